@@ -1,0 +1,1 @@
+"""The HTTP service: REST, webhooks and the audit viewer."""

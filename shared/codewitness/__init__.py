@@ -1,0 +1,1 @@
+"""Answers plain-English questions about code, with proof."""

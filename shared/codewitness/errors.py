@@ -1,0 +1,93 @@
+"""Failures that a user can act on. Each has a stable `code` and a message that says what to do."""
+
+from __future__ import annotations
+
+
+class CodewitnessError(Exception):
+    """The base of every failure that codewitness reports."""
+
+    code = "error"
+
+
+class InvalidInput(CodewitnessError, ValueError):
+    """A question, name, parameter or other input is empty, too large or malformed."""
+
+    code = "invalid_input"
+
+
+class InvalidSettings(CodewitnessError):
+    """A setting has a value that cannot be used."""
+
+    code = "invalid_settings"
+
+
+class NotFound(CodewitnessError, LookupError):
+    """No such record, job, key or file exists, or the caller may not see it."""
+
+    code = "not_found"
+
+
+class UnknownProject(NotFound):
+    """No project has that name, or it has not been indexed yet."""
+
+    code = "unknown_project"
+
+
+class Forbidden(CodewitnessError):
+    """The caller's role does not allow the action."""
+
+    code = "forbidden"
+
+
+class Conflict(CodewitnessError):
+    """The action clashes with what already exists."""
+
+    code = "conflict"
+
+
+class TooBusy(CodewitnessError):
+    """A rate or queue limit was reached."""
+
+    code = "too_busy"
+
+
+class SourceError(CodewitnessError):
+    """A folder or git repository cannot be read."""
+
+    code = "source_error"
+
+
+class StoreUnavailable(CodewitnessError):
+    """A database, the broker or a store is down. Jobs that meet this are tried again."""
+
+    code = "store_unavailable"
+
+
+class SnapshotGone(CodewitnessError):
+    """The derived data of a snapshot is missing, or was replaced while it was being read."""
+
+    code = "snapshot_gone"
+
+
+class LeaseLost(CodewitnessError):
+    """The job was cancelled or given to another worker, so this one must not publish."""
+
+    code = "lease_lost"
+
+
+class QueryFailed(CodewitnessError):
+    """The graph engine refused or could not finish a query."""
+
+    code = "query_failed"
+
+
+class QueryTimeout(QueryFailed):
+    """A query was stopped at its deadline."""
+
+    code = "query_timeout"
+
+
+class ModelError(CodewitnessError):
+    """The model server is not set, is down, is too slow or gave an unusable reply."""
+
+    code = "model_error"

@@ -1,0 +1,1 @@
+"""Graph and vector stores. Both hold derived data only."""

@@ -1,0 +1,66 @@
+"""What a graph store must do."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Mapping, Sequence
+from typing import Any, Literal, Protocol
+
+from codewitness.graph import Graph, GraphRef
+from codewitness.settings import Settings
+
+
+class GraphStore(Protocol):
+    """Safe to share between threads. Raises `StoreUnavailable` when the engine cannot be reached."""
+
+    dialect: Literal["neo4j", "arcadedb"]
+
+    def write(self, graph: Graph, *, live: GraphRef | None, fence: int) -> GraphRef:
+        """Store `graph` without disturbing `live`, writing only what differs where that is quicker.
+
+        `fence` grows with each claim of the project. A writer with a lower one must not damage the
+        work of a higher one, and may be stopped with `LeaseLost`.
+        """
+
+    def write_aside(self, graph: Graph) -> GraphRef:
+        """Store a graph that will never be published, as replay needs. The caller drops it."""
+
+    def has(self, ref: GraphRef) -> bool:
+        """Whether the graph is in this store, whole and in today's format."""
+
+    def scopes(self, refs: Sequence[GraphRef]) -> list[str]:
+        """The values of `SCOPE_PROPERTY` that the nodes of these graphs carry."""
+
+    def read(
+        self, refs: Sequence[GraphRef], cypher: str, parameters: Mapping[str, Any], *, timeout: float
+    ) -> list[dict[str, Any]]:
+        """Run a query in a read-only session, and return plain JSON values, the same from every engine.
+
+        A node is its properties and `label`. An edge is its properties, `label`, `from` and `to`.
+        A path is `{"nodes": [...], "relationships": [...]}`. `SCOPE_PROPERTY` never shows.
+        Raises `QueryTimeout`, `QueryFailed`, or `SnapshotGone` if a graph is missing or changed meanwhile.
+        """
+
+    def load(self, ref: GraphRef) -> Graph:
+        """The nodes and edges as the engine holds them."""
+
+    def drop(self, ref: GraphRef) -> None:
+        """Remove one graph."""
+
+    def prune(self, project: str, keep: Collection[GraphRef]) -> None:
+        """Free what the project's other graphs hold, but not one being written. Keeping none removes all."""
+
+    def ping(self) -> str:
+        """The engine's name and version."""
+
+    def close(self) -> None: ...
+
+
+def open_graph_store(settings: Settings) -> GraphStore:
+    """Neo4j if `GRAPH_URL` is set, or else the embedded engine."""
+    if settings.graph_url:
+        from codewitness.stores.neo4j_store import Neo4jStore
+
+        return Neo4jStore(settings)
+    from codewitness.stores.arcade_store import ArcadeStore
+
+    return ArcadeStore(settings)
