@@ -1,0 +1,190 @@
+"""Connections to SQLite or PostgreSQL, and migration on first use."""
+
+from __future__ import annotations
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+from sqlalchemy import (
+    URL,
+    Connection,
+    Engine,
+    Insert,
+    Table,
+    create_engine,
+    event,
+    exc,
+    inspect,
+    make_url,
+    select,
+    text,
+)
+
+from codewitness.errors import InvalidSettings, StoreUnavailable
+from codewitness.records import tables
+from codewitness.settings import Settings
+
+_MIGRATION_LOCK = 0x636F6465
+
+
+class Database:
+    """Safe to share between threads. Nothing connects until the first read or write."""
+
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self.url = _url(settings)
+        self.is_sqlite = self.url.get_backend_name() == "sqlite"
+        self.engine = _sqlite_engine(self.url) if self.is_sqlite else _postgres_engine(self.url)
+        self._migrated = False
+
+    @contextmanager
+    def read(self) -> Iterator[Connection]:
+        """A connection on which each statement sees all that was committed before it."""
+        self.migrate()
+        with self._outages(), self.engine.connect() as connection:
+            yield connection
+
+    @contextmanager
+    def write(self) -> Iterator[Connection]:
+        """A transaction, committed on leaving."""
+        self.migrate()
+        with self._transaction() as connection:
+            yield connection
+
+    @cached_property
+    def installation(self) -> str:
+        """A random id, which keeps apart installations that share a graph or vector server."""
+        with self.read() as connection:
+            return str(connection.scalar(select(tables.installation.c.id)))
+
+    def migrate(self) -> None:
+        """Bring the tables up to date. Several processes may do so at once."""
+        if self._migrated:
+            return
+        make_home(self.settings)
+        with self._outages(), self.engine.connect() as connection:
+            current = _revision(connection) == tables.REVISION
+        if not current:
+            self._upgrade()
+        self._migrated = True
+
+    def insert_new(self, table: Table) -> Insert:
+        """An INSERT that passes over rows which already exist."""
+        dialect = import_module(f"sqlalchemy.dialects.{self.engine.dialect.name}")
+        statement: Insert = dialect.insert(table).on_conflict_do_nothing()
+        return statement
+
+    def ping(self) -> str:
+        with self.read() as connection:
+            connection.execute(select(tables.audit_head.c.seq))
+            return f"{connection.dialect.name} {'.'.join(map(str, connection.dialect.server_version_info or ()))}"
+
+    def close(self) -> None:
+        self.engine.dispose()
+
+    def _upgrade(self) -> None:
+        from alembic import command
+        from alembic.config import Config
+        from alembic.util import CommandError
+        from filelock import FileLock
+
+        # Alembic keeps its context in globals, and SQLite does not wait to change its journal mode.
+        with FileLock(self.settings.home / "migration.lock"):
+            if self.is_sqlite:
+                with self._outages(), self.engine.connect() as connection:
+                    connection.exec_driver_sql("PRAGMA journal_mode=WAL")
+            with self._transaction() as connection:
+                if not self.is_sqlite:
+                    connection.execute(text("SELECT pg_advisory_xact_lock(:key)"), {"key": _MIGRATION_LOCK})
+                config = Config(attributes={"connection": connection})
+                config.set_main_option("script_location", str(migrations_folder()).replace("%", "%%"))
+                try:
+                    command.upgrade(config, "head")
+                except CommandError as error:
+                    raise InvalidSettings(
+                        f"The database was written by a newer codewitness ({error}). Upgrade this installation."
+                    ) from None
+
+    @contextmanager
+    def _transaction(self) -> Iterator[Connection]:
+        with self._outages(), self.engine.begin() as connection:
+            if self.is_sqlite:
+                # A deferred transaction that reads and then writes fails at once instead of waiting its turn.
+                connection.exec_driver_sql("BEGIN IMMEDIATE")
+            yield connection
+
+    @contextmanager
+    def _outages(self) -> Iterator[None]:
+        try:
+            yield
+        except (exc.DBAPIError, exc.TimeoutError) as error:
+            cause = getattr(error, "orig", error)
+            is_outage = isinstance(error, exc.OperationalError | exc.InterfaceError | exc.TimeoutError)
+            is_damage = type(cause) is sqlite3.DatabaseError
+            if not (is_outage or is_damage):
+                raise
+            place = self.url.set(query={}).render_as_string(hide_password=True)
+            reason = str(cause).strip().partition("\n")[0]
+            raise StoreUnavailable(f"The database at {place} cannot be used: {reason}") from None
+
+
+def make_home(settings: Settings) -> None:
+    """Make the data folder. It holds source code and secrets, so only its owner may enter a new one."""
+    try:
+        settings.home.mkdir(mode=0o700, parents=True, exist_ok=True)
+    except OSError as error:
+        raise InvalidSettings(
+            f"The data folder {settings.home} cannot be made: {error.strerror}. Set CODEWITNESS_HOME to another."
+        ) from None
+
+
+def migrations_folder() -> Path:
+    """The copy that the wheel carries, or the checkout's own."""
+    package = Path(__file__).resolve().parents[1]
+    installed = package / "_migrations"
+    return installed if installed.is_dir() else package.parents[1] / "migrations"
+
+
+def _revision(connection: Connection) -> str | None:
+    if not inspect(connection).has_table("alembic_version"):
+        return None
+    return str(connection.scalar(text("SELECT version_num FROM alembic_version")))
+
+
+def _url(settings: Settings) -> URL:
+    if not settings.database_url:
+        return URL.create("sqlite", database=str(settings.home / "records.db"))
+    try:
+        url = make_url(settings.database_url)
+    except (exc.ArgumentError, ValueError):
+        url = URL.create("unknown")
+    if url.get_backend_name() in ("postgres", "postgresql"):
+        return url.set(drivername="postgresql+psycopg")
+    if url.drivername == "sqlite" and url.database not in (None, "", ":memory:"):
+        return url
+    raise InvalidSettings("CODEWITNESS_DATABASE_URL must be postgresql://USER:PASSWORD@HOST/NAME or sqlite:///FILE.")
+
+
+def _sqlite_engine(url: URL) -> Engine:
+    arguments = {"timeout": 60, "isolation_level": None}
+    engine = create_engine(url, connect_args=arguments, max_overflow=-1, hide_parameters=True)
+
+    @event.listens_for(engine, "connect")
+    def configure(connection: sqlite3.Connection, _record: Any) -> None:
+        connection.execute("PRAGMA foreign_keys=ON")
+        # Erased text must not linger in free pages.
+        connection.execute("PRAGMA secure_delete=ON")
+
+    return engine
+
+
+def _postgres_engine(url: URL) -> Engine:
+    arguments = {} if "connect_timeout" in url.query else {"connect_timeout": 5}
+    return create_engine(
+        url, connect_args=arguments, pool_pre_ping=True, pool_size=10, max_overflow=10, hide_parameters=True
+    )
