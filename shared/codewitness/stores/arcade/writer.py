@@ -1,0 +1,100 @@
+"""Loading and patching a database that nobody reads yet, inside an engine process."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import arcadedb
+import msgspec
+
+from codewitness.graph import SCOPE_PROPERTY, Node
+from codewitness.schema import SCHEMA
+from codewitness.stores.changes import INDEXED_PROPERTIES, Link, Patch
+
+
+class Writer:
+    def __init__(self) -> None:
+        self._database: Any = None
+        self._batch: Any = None
+        self._rids: list[str] = []
+
+    def create(self, folder: str) -> None:
+        self._database = arcadedb.create_database(folder)
+        statements = [f"CREATE VERTEX TYPE `{label}`" for label in SCHEMA.nodes]
+        statements += [f"CREATE EDGE TYPE `{label}`" for label in SCHEMA.relationships]
+        self._script(statements)
+
+    def open(self, folder: str) -> None:
+        self._database = arcadedb.open_database(folder)
+
+    def close(self) -> None:
+        self._database.close()
+
+    def begin_load(self) -> None:
+        self._rids = []
+        self._batch = self._database.graph_batch(use_wal=False, light_edges=False)
+
+    def add_nodes(self, label: str, rows: list[dict[str, Any]]) -> None:
+        self._rids += self._batch.create_vertices(label, rows)
+
+    def add_edges(self, label: str, sources: list[int], targets: list[int], rows: list[dict[str, Any]]) -> None:
+        """The ends count nodes in the order in which they were added."""
+        rids = self._rids
+        self._batch.new_edges(
+            [rids[n] for n in sources], label, [rids[n] for n in targets], rows if any(rows) else None
+        )
+
+    def end_load(self) -> None:
+        self._batch.close()
+
+    def index(self) -> None:
+        statements = []
+        for label, node in SCHEMA.nodes.items():
+            for name in INDEXED_PROPERTIES[:2]:
+                if name in (node.properties or ()):
+                    statements.append(f"CREATE PROPERTY `{label}`.`{name}` STRING")
+                    statements.append(f"CREATE INDEX ON `{label}` (`{name}`) NOTUNIQUE")
+        self._script(statements)
+
+    def patch(self, scope: str, plain_patch: dict[str, Any]) -> None:
+        patch = msgspec.convert(plain_patch, Patch)
+        with self._database.transaction():
+            for label, ids in patch.removed.items():
+                for id in ids:
+                    self._command(f"DELETE FROM {self._find(label, id)}")
+            rids = [self._put_node(change.node, scope) for change in patch.changed]
+            for rid, change in zip(rids, patch.changed, strict=True):
+                self._put_links(rid, change.links)
+
+    def _put_node(self, node: Node, scope: str) -> str:
+        row = {**node.properties, "id": node.id, SCOPE_PROPERTY: scope}
+        if rid := self._find(node.label, node.id):
+            self._command(f"UPDATE {rid} CONTENT :row", {"row": row})
+            return rid
+        return str(self._command(f"CREATE VERTEX `{node.label}` CONTENT :row", {"row": row}).one().get_rid())
+
+    def _put_links(self, source: str, links: list[Link]) -> None:
+        """Edges that stay are updated in place, since removing one scans all the edges of its target."""
+        wanted = {(link.label, link.target): link for link in links}
+        leaving = f"SELECT @rid AS rid, @type AS label, @in.id AS target FROM (SELECT expand(outE()) FROM {source})"
+        for edge in self._database.query("sql", leaving).to_list():
+            link = wanted.pop((edge["label"], edge["target"]), None)
+            if link is None:
+                self._command(f"DELETE FROM {edge['rid']}")
+            else:
+                self._command(f"UPDATE {edge['rid']} CONTENT :row", {"row": link.properties})
+        for link in wanted.values():
+            target = self._find(link.target_label, link.target)
+            self._command(
+                f"CREATE EDGE `{link.label}` FROM {source} TO {target} CONTENT :row", {"row": link.properties}
+            )
+
+    def _find(self, label: str, id: str) -> str | None:
+        row = self._database.query("sql", f"SELECT @rid AS rid FROM `{label}` WHERE id = :id", {"id": id}).first()
+        return None if row is None else str(row.get("rid"))
+
+    def _command(self, statement: str, *parameters: dict[str, Any]) -> Any:
+        return self._database.command("sql", statement, *parameters)
+
+    def _script(self, statements: list[str]) -> None:
+        self._database.command("sqlscript", ";".join(statements))
