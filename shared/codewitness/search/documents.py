@@ -1,0 +1,105 @@
+"""What is searched of each symbol."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+import msgspec
+
+from codewitness.graph import Graph, Node
+
+_LABELS = frozenset({"Module", "Class", "Function", "Variable"})
+_MAX_CODE = 6000
+_MAX_MINOR_CODE = 400
+_MAX_DOCSTRING = 2000
+
+
+class Document(msgspec.Struct, gc=False):
+    """The payload of a symbol's point."""
+
+    node: str
+    label: str
+    name: str
+    owner: str
+    """The class or function around it, if any."""
+    path: str
+    docstring: str
+    code: str
+    """Its own lines, without its docstring and the symbols inside it."""
+    is_minor: bool
+    """A test or generated code: found less readily, and embedded last."""
+
+
+def symbols_by_path(graph: Graph) -> dict[str, list[Node]]:
+    """The searchable nodes of each file. A field is found through its class."""
+    files: dict[str, list[Node]] = defaultdict(list)
+    for node in graph.nodes:
+        if node.label in _LABELS and node.properties.get("kind") != "field":
+            files[node.properties["path"]].append(node)
+    for nodes in files.values():
+        nodes.sort(key=_outermost_first)
+    return files
+
+
+def documents_of(nodes: Sequence[Node], text: str) -> Iterator[Document]:
+    """A document for each of one file's nodes, as `symbols_by_path` orders them."""
+    lines = text.split("\n")
+    is_generated = any(node.properties.get("is_generated") for node in nodes)
+    for node, inner in zip(nodes, _inner_nodes(nodes), strict=True):
+        properties = node.properties
+        is_minor = is_generated or bool(properties.get("is_test"))
+        docstring = properties.get("docstring") or ""
+        code = _without(docstring, _own_text(node, inner, lines))
+        yield Document(
+            node.id,
+            node.label,
+            properties["name"],
+            _owner(node, nodes[0]),
+            properties["path"],
+            docstring[:_MAX_DOCSTRING],
+            code[: _MAX_MINOR_CODE if is_minor else _MAX_CODE],
+            is_minor,
+        )
+
+
+def _outermost_first(node: Node) -> tuple[bool, int, int, str]:
+    return node.label != "Module", node.properties["start_line"], -node.properties["end_line"], node.id
+
+
+def _inner_nodes(nodes: Sequence[Node]) -> list[list[Node]]:
+    """For each node, those that lie directly within its lines."""
+    inner: list[list[Node]] = [[] for _ in nodes]
+    around: list[int] = []
+    for position, node in enumerate(nodes):
+        while around and nodes[around[-1]].properties["end_line"] < node.properties["end_line"]:
+            around.pop()
+        if around:
+            inner[around[-1]].append(node)
+        around.append(position)
+    return inner
+
+
+def _own_text(node: Node, inner: Sequence[Node], lines: Sequence[str]) -> str:
+    start = node.properties["start_line"] - 1
+    own: list[str] = []
+    # What a function nests is part of what it does, but a class is not the sum of its methods.
+    if node.label != "Function":
+        for child in inner:
+            own += lines[start : child.properties["start_line"] - 1]
+            start = max(start, child.properties["end_line"])
+    own += lines[start : node.properties["end_line"]]
+    return "\n".join(filter(None, map(str.strip, own)))
+
+
+def _without(docstring: str, code: str) -> str:
+    if not docstring:
+        return code
+    return code.replace("\n".join(filter(None, map(str.strip, docstring.split("\n")))), "", 1)
+
+
+def _owner(node: Node, module: Node) -> str:
+    qualified: str = node.properties["qualified_name"].replace("::", ".")
+    prefix: str = module.properties["qualified_name"].replace("::", ".")
+    parts = qualified.removeprefix(prefix).split(".")
+    return parts[-2] if len(parts) > 1 else ""
