@@ -1,0 +1,7 @@
+"""The analyses that are one logical form each."""
+
+from __future__ import annotations
+
+from codewitness.analyses.analysis import Analysis
+
+ANALYSES: tuple[Analysis, ...] = ()

@@ -1,0 +1,71 @@
+"""Finds an analysis by name, checks its arguments and runs it."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from difflib import get_close_matches
+from typing import TYPE_CHECKING, Any
+
+from codewitness.analyses import basic, impact
+from codewitness.analyses.analysis import Analysis
+from codewitness.analyses.linking import Unlinked
+from codewitness.answer import AnalysisCall, Answer
+from codewitness.errors import NotFound
+
+if TYPE_CHECKING:
+    from codewitness.answering.session import Session
+
+
+def catalog() -> list[Analysis]:
+    """Every analysis."""
+    return [*basic.ANALYSES, *impact.ANALYSES]
+
+
+def check_arguments(name: str, arguments: Mapping[str, Any]) -> dict[str, Any]:
+    """The arguments in their own types. Raises `NotFound` for the name, or `InvalidInput` for an argument."""
+    return _named(name).parse(arguments)
+
+
+def run(session: Session, name: str, arguments: Mapping[str, Any]) -> Answer:
+    """Run an analysis. A name that fits several symbols, or none, gives an answer that says so."""
+    analysis = _named(name)
+    checked = analysis.parse(arguments)
+    try:
+        answer = analysis.answer(session, **checked)
+    except Unlinked as problem:
+        answer = _ask_again(analysis, checked, problem)
+    answer.route = "analysis"
+    answer.analysis = AnalysisCall(name, checked)
+    return answer
+
+
+def _named(name: str) -> Analysis:
+    analyses = {analysis.name: analysis for analysis in catalog()}
+    if name in analyses:
+        return analyses[name]
+    near = get_close_matches(name[:100], analyses, n=1)
+    advice = f"Did you mean `{near[0]}`?" if near else f"The analyses are: {', '.join(analyses)}."
+    raise NotFound(f"There is no analysis named {name!r:.60}. {advice}")
+
+
+def _ask_again(analysis: Analysis, arguments: dict[str, Any], problem: Unlinked) -> Answer:
+    candidates = [
+        {**row, "question": analysis.question(**_respelled(arguments, problem.spelling, row["symbol"]))}
+        for row in problem.candidates
+    ]
+    return Answer(
+        outcome=problem.outcome,
+        interpretation=analysis.question(**arguments),
+        answer=str(problem),
+        candidates=candidates,
+        evidence=problem.evidence,
+    )
+
+
+def _respelled(value: Any, old: str, new: str) -> Any:
+    if isinstance(value, dict):
+        keywords = ("kind", "op", "relation", "property", "test", "by")
+        return {key: item if key in keywords else _respelled(item, old, new) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_respelled(item, old, new) for item in value]
+    return new if value == old else value
