@@ -41,6 +41,12 @@ class EdgeStore:
                 if collection:
                     collection.close()
 
+    def labels(self, project: str) -> dict[str, str]:
+        try:
+            return _read_labels(self._folder(project))
+        except (OSError, ValueError):
+            return {}
+
     def create(self, project: str) -> None:
         folder = self._folder(project)
         config = edge.EdgeConfig(
@@ -86,7 +92,7 @@ class EdgeStore:
 class EdgeCollection:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
-        self._labels: dict[str, str] = dict(json.loads((folder / _LABELS).read_bytes()))
+        self._labels = _read_labels(folder)
         self._shard = edge.EdgeShard.load(str(folder / _SHARD))
 
     def labels(self) -> dict[str, str]:
@@ -162,6 +168,10 @@ def _load(folder: Path) -> EdgeCollection | None:
     except Exception as error:
         logger.warning("The vectors in %s cannot be opened: %s", folder, error)
         return None
+
+
+def _read_labels(folder: Path) -> dict[str, str]:
+    return dict(json.loads((folder / _LABELS).read_bytes()))
 
 
 def _write_labels(folder: Path, labels: Mapping[str, str]) -> None:

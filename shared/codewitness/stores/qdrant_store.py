@@ -37,6 +37,10 @@ class QdrantStore:
         with self._client() as client:
             yield QdrantCollection(client, name) if client.collection_exists(name) else None
 
+    def labels(self, project: str) -> dict[str, str]:
+        with self.open(project) as collection:
+            return collection.labels() if collection else {}
+
     def create(self, project: str) -> None:
         self.drop(project)
         with self._client() as client:

@@ -82,6 +82,9 @@ class VectorStore(Protocol):
     def open(self, project: str) -> AbstractContextManager[VectorCollection | None]:
         """The project's collection, or None. Others may have to wait until the block ends, so keep it short."""
 
+    def labels(self, project: str) -> dict[str, str]:
+        """The labels of the project's collection, if it has one, at less cost than opening it."""
+
     def create(self, project: str) -> None:
         """Give the project an empty collection, in place of any that it has."""
 

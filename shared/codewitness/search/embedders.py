@@ -1,0 +1,183 @@
+"""Text to dense vectors, by a local ONNX model or an OpenAI-compatible endpoint."""
+
+from __future__ import annotations
+
+import functools
+import importlib.util
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from codewitness.errors import ModelError
+from codewitness.settings import Settings
+
+Vectors = NDArray[np.float32]
+
+_MAX_TOKENS = 128
+_TEXTS_PER_REQUEST = 32
+_TOKENIZER = "tokenizer.json"
+_WEIGHTS = ("onnx/model_quantized.onnx", "model_quantized.onnx", "onnx/model.onnx", "model.onnx")
+_CONNECT_SECONDS = 5
+
+
+class Embedder(Protocol):
+    def embed(self, texts: Sequence[str]) -> Vectors:
+        """A unit vector for each text. Raises `ModelError`."""
+
+
+def open_embedder(settings: Settings, *, for_query: bool) -> Embedder:
+    """For a query someone is waiting, so nothing is downloaded and nothing is tried twice."""
+    if settings.embedding_base_url:
+        return EndpointEmbedder(settings, for_query=for_query)
+    if importlib.util.find_spec("onnxruntime") is None:
+        raise ModelError("The embedding model needs onnxruntime. Install it, or set CODEWITNESS_EMBEDDING_BASE_URL.")
+    model = settings.embedding_model
+    if files := _local_files(model):
+        return _load_onnx(*files)
+    if for_query:
+        raise ModelError(f"The embedding model {model} is not on this machine yet. `codewitness index` fetches it.")
+    return _load_onnx(*_download(model))
+
+
+class OnnxEmbedder:
+    """A sentence model whose token vectors are averaged."""
+
+    def __init__(self, tokenizer: Path, weights: Path) -> None:
+        import onnxruntime
+        from tokenizers import Tokenizer
+
+        self._tokenizer = Tokenizer.from_file(str(tokenizer))
+        self._tokenizer.no_padding()
+        self._tokenizer.enable_truncation(_MAX_TOKENS)
+        options = onnxruntime.SessionOptions()
+        options.log_severity_level = 3
+        # Idle threads would otherwise spin, and take the cores from questions.
+        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+        self._session = onnxruntime.InferenceSession(str(weights), options, providers=["CPUExecutionProvider"])
+
+    def embed(self, texts: Sequence[str]) -> Vectors:
+        return _unit(np.stack([self._embed_one(text) for text in texts]))
+
+    def _embed_one(self, text: str) -> Vectors:
+        # A quantised model scales a whole batch together, so only a text on its own always gets the same vector.
+        ids = np.array([self._tokenizer.encode(text).ids], dtype=np.int64)
+        inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
+        output = self._session.run(None, {wanted.name: inputs[wanted.name] for wanted in self._session.get_inputs()})
+        vectors: Vectors = output[0][0]
+        return vectors.mean(axis=0) if vectors.ndim == 2 else vectors
+
+
+class EndpointEmbedder:
+    def __init__(self, settings: Settings, *, for_query: bool) -> None:
+        self._settings = settings
+        self._timeout = settings.query_timeout if for_query else settings.llm_timeout
+        self._retries = 0 if for_query else settings.llm_retries
+
+    def embed(self, texts: Sequence[str]) -> Vectors:
+        import openai
+
+        try:
+            rows = self._request(texts)
+            vectors = np.array(rows, dtype=np.float32)
+            if vectors.ndim == 2 and len(vectors) == len(texts) and vectors.size and np.isfinite(vectors).all():
+                return _unit(vectors)
+        except openai.APIStatusError as error:
+            raise ModelError(
+                f"The embedding server answered {error.status_code} for the model {self._settings.embedding_model}. "
+                "Check CODEWITNESS_EMBEDDING_MODEL and CODEWITNESS_EMBEDDING_API_KEY."
+            ) from None
+        except openai.APIConnectionError:
+            raise ModelError("The embedding server did not answer. Check CODEWITNESS_EMBEDDING_BASE_URL.") from None
+        except (openai.OpenAIError, AttributeError, TypeError, ValueError):
+            pass
+        raise ModelError(
+            "The embedding server did not give a vector for each text. Check CODEWITNESS_EMBEDDING_BASE_URL."
+        )
+
+    def _request(self, texts: Sequence[str]) -> list[list[float]]:
+        import openai
+
+        settings = self._settings
+        rows: list[list[float]] = []
+        # With no key given, the client would send OPENAI_API_KEY to whichever server this is.
+        with openai.OpenAI(
+            base_url=settings.embedding_base_url,
+            api_key=settings.embedding_api_key or "none",
+            timeout=self._timeout,
+            max_retries=self._retries,
+        ) as client:
+            for start in range(0, len(texts), _TEXTS_PER_REQUEST):
+                part = list(texts[start : start + _TEXTS_PER_REQUEST])
+                reply = client.embeddings.create(model=settings.embedding_model, input=part, encoding_format="float")
+                rows += [item.embedding for item in sorted(reply.data, key=lambda item: item.index or 0)]
+        return rows
+
+
+@functools.lru_cache(maxsize=1)
+def _load_onnx(tokenizer: Path, weights: Path) -> OnnxEmbedder:
+    try:
+        embedder = OnnxEmbedder(tokenizer, weights)
+        embedder.embed(["ping"])
+    except Exception as error:
+        # Neither library has a base class for its errors.
+        raise ModelError(f"The embedding model at {weights} cannot be run: {error}") from None
+    return embedder
+
+
+def _local_files(model: str) -> tuple[Path, Path] | None:
+    """The tokenizer and weights of a folder, or of a model in the Hugging Face cache."""
+    folder = Path(model).expanduser()
+    # A relative name is never a folder, or an indexed repository could supply the model.
+    if not folder.is_absolute():
+        return _files_in(cached) if (cached := _cached_folder(model)) else None
+    if files := _files_in(folder):
+        return files
+    raise ModelError(f"CODEWITNESS_EMBEDDING_MODEL names {folder}, which must hold {_TOKENIZER} and model.onnx.")
+
+
+def _files_in(folder: Path) -> tuple[Path, Path] | None:
+    weights = next((folder / name for name in _WEIGHTS if (folder / name).is_file()), None)
+    return (folder / _TOKENIZER, weights) if weights and (folder / _TOKENIZER).is_file() else None
+
+
+def _cached_folder(model: str) -> Path | None:
+    from huggingface_hub import try_to_load_from_cache
+
+    try:
+        found = try_to_load_from_cache(model, _TOKENIZER)
+    except ValueError:
+        raise ModelError(
+            f"CODEWITNESS_EMBEDDING_MODEL cannot be {model!r}: give a Hugging Face name or a folder's absolute path."
+        ) from None
+    return Path(found).parent if isinstance(found, str) else None
+
+
+def _download(model: str) -> tuple[Path, Path]:
+    from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url
+    from huggingface_hub.errors import RemoteEntryNotFoundError
+
+    try:
+        # A download retries for long, so first see with one request that the hub answers.
+        get_hf_file_metadata(hf_hub_url(model, _TOKENIZER), timeout=_CONNECT_SECONDS)
+        tokenizer = Path(hf_hub_download(model, _TOKENIZER))
+        for name in _WEIGHTS:
+            try:
+                return tokenizer, Path(hf_hub_download(model, name))
+            except RemoteEntryNotFoundError:
+                continue
+        reason = "it has no ONNX file"
+    except Exception as error:
+        # The hub's errors, its HTTP library's and the disk's share no base class.
+        reason = (str(error) or type(error).__name__).splitlines()[0].rstrip(".")
+    raise ModelError(
+        f"The embedding model {model} cannot be downloaded ({reason}). "
+        "Index again when online, or set CODEWITNESS_EMBEDDING_MODEL to a folder that holds it."
+    )
+
+
+def _unit(vectors: Vectors) -> Vectors:
+    unit: Vectors = vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-12)
+    return unit

@@ -1,0 +1,91 @@
+"""Give dense vectors to the symbols that lack them."""
+
+from __future__ import annotations
+
+import hashlib
+from collections.abc import Callable, Mapping
+from typing import TYPE_CHECKING
+
+import msgspec
+
+from codewitness.search.documents import Document
+from codewitness.search.index import opened
+from codewitness.search.views import VIEWS, views_of
+from codewitness.settings import Settings
+from codewitness.stores.vectors import Payload, Vector, VectorCollection
+
+if TYPE_CHECKING:
+    from codewitness.backends import Backends
+
+_SYMBOLS_PER_WRITE = 128
+
+
+def space_of(settings: Settings) -> str:
+    """The name of the dense vectors that these settings make."""
+    return f"dense-{VIEWS}-{_model_stamp(settings)}"
+
+
+def embed_pending(backends: Backends, project_name: str, *, progress: Callable[[str, int, int], None]) -> int:
+    """Embed what is not yet embedded, tests last, and return how many symbols that was.
+
+    What is written stays if this is stopped. Raises `ModelError` when there is no model to be had.
+    """
+    store, space = backends.vectors, space_of(backends.settings)
+    with store.open(project_name) as collection:
+        pending = _pending(collection, space) if collection else []
+    for done in range(0, len(pending), _SYMBOLS_PER_WRITE):
+        progress("embed", done, len(pending))
+        with opened(store, project_name) as collection:
+            payloads = collection.payloads(pending[done : done + _SYMBOLS_PER_WRITE], Document.__struct_fields__)
+        if vectors := _embed(backends.settings, payloads):
+            with opened(store, project_name) as collection:
+                _adopt(collection, space, dimensions=len(next(iter(vectors.values()))[0]))
+                collection.set_vectors(space, vectors)
+    progress("embed", len(pending), len(pending))
+    return len(pending)
+
+
+def describe_embedder(settings: Settings) -> str:
+    """Embed one text, without downloading anything, and say what did it. Raises `ModelError`."""
+    from codewitness.search.embedders import open_embedder
+
+    dimensions = open_embedder(settings, for_query=True).embed(["ping"]).shape[1]
+    return f"{settings.embedding_model}, {dimensions} dimensions"
+
+
+def _model_stamp(settings: Settings) -> str:
+    """The same for settings whose vectors can be compared. A server may move, so its address is no part of it."""
+    kind = "endpoint" if settings.embedding_base_url else "onnx"
+    return hashlib.sha256(f"{kind} {settings.embedding_model}".encode()).hexdigest()[:16]
+
+
+def _pending(collection: VectorCollection, space: str) -> list[int]:
+    ids = collection.ids(lacking=space if collection.labels().get("space") == space else None)
+    payloads = collection.payloads(sorted(ids), ["is_minor"])
+    return sorted(payloads, key=lambda id: (payloads[id]["is_minor"], id))
+
+
+def _embed(settings: Settings, payloads: Mapping[int, Payload]) -> dict[int, list[Vector]]:
+    from codewitness.search.cache import EmbeddingCache
+    from codewitness.search.embedders import open_embedder
+
+    views = {id: views_of(msgspec.convert(payload, Document)) for id, payload in payloads.items()}
+    texts = sorted({text for texts in views.values() for text in texts})
+    cache = EmbeddingCache(settings.home / "embeddings" / f"{_model_stamp(settings)}.sqlite")
+    known = cache.get(texts)
+    if missing := [text for text in texts if text not in known]:
+        made = dict(zip(missing, open_embedder(settings, for_query=False).embed(missing), strict=True))
+        cache.put(made)
+        known |= made
+    return {id: [known[text].tolist() for text in texts] for id, texts in views.items()}
+
+
+def _adopt(collection: VectorCollection, space: str, dimensions: int) -> None:
+    """Make `space` the collection's only one."""
+    previous = collection.labels().get("space")
+    if previous != space:
+        if previous:
+            collection.label(space="")
+            collection.remove_space(previous)
+        collection.add_space(space, dimensions)
+        collection.label(space=space, dimensions=str(dimensions))

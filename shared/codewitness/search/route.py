@@ -1,0 +1,62 @@
+"""The `search` route: rank by the vectors, then read the rows from the graph."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from codewitness.answer import Answer, Row
+from codewitness.errors import InvalidInput
+from codewitness.search.ranking import rank
+from codewitness.search.retrieval import Retrieval
+
+if TYPE_CHECKING:
+    from codewitness.answering.session import Session
+
+_DEPTH = 100
+_NAMED_IN_PROSE = 3
+
+_ROWS = """\
+UNWIND $hits AS hit
+MATCH (n:Function|Class|Variable|Module {id: hit.id})
+WHERE n.project = hit.project
+RETURN n.name AS name, n.qualified_name AS qualified_name, coalesce(n.kind, 'module') AS kind, n.path AS path, \
+n.start_line AS start_line, n.end_line AS end_line, n.project AS project, hit.score AS score
+ORDER BY score DESC, project, path, start_line, name"""
+
+
+def search(session: Session, text: str, limit: int) -> Answer:
+    """The symbols most like `text`, best first. Raises `SnapshotGone` if a project's vectors are lost."""
+    text = " ".join(text.encode(errors="replace").decode().split())
+    if not text:
+        raise InvalidInput("There is nothing to search for. Describe the code, as in: sign the session cookie.")
+    if limit < 1:
+        raise InvalidInput(f"A search cannot be limited to {limit} rows. Ask for 1 or more.")
+    allowed = min(limit, session.settings.max_result_rows)
+    with session.steps.step("search", text=text) as step:
+        retrieval = Retrieval(session.backends.vectors, session.settings, text, max(_DEPTH, 2 * allowed))
+        for snapshot in session.snapshots:
+            retrieval.add(snapshot)
+        ranked = rank(retrieval.candidates, text)
+        step.update(mode="hybrid" if retrieval.used_meaning else "keywords", candidates=len(ranked))
+    hits = [{"id": hit.node, "project": hit.project, "score": round(score, 4)} for hit, score in ranked[:allowed]]
+    rows = session.query(_ROWS, {"hits": hits})
+    return Answer(
+        outcome="answered",
+        route="search",
+        interpretation=f"The symbols most like “{text}”",
+        answer=_prose(rows),
+        cypher=_ROWS,
+        parameters={"hits": hits},
+        rows=rows,
+        truncated=allowed < min(limit, len(ranked)),
+        evidence=[session.evidence(row["project"], row["path"], row["start_line"], row["end_line"]) for row in rows],
+        caveats=retrieval.caveats,
+    )
+
+
+def _prose(rows: Sequence[Row]) -> str:
+    if not rows:
+        return "No symbol resembles the text."
+    best = ", ".join(f"{row['qualified_name']} ({row['path']}:{row['start_line']})" for row in rows[:_NAMED_IN_PROSE])
+    return f"Closest to the text: {best}. This ranks by likeness, and does not show that the code does what was asked."
