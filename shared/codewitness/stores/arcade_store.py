@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 import importlib.util
 import os
 import re
@@ -18,14 +17,15 @@ from codewitness.graph import SCOPE_PROPERTY, Edge, Graph, GraphRef, Node
 from codewitness.settings import Settings
 from codewitness.stores.arcade.folders import GraphFolder, folders_in
 from codewitness.stores.arcade.processes import EngineError, EngineProcess, ProcessPool
-from codewitness.stores.changes import Contents
+from codewitness.stores.changes import Contents, short_hash
+from codewitness.stores.graph import ASIDE_SECONDS
 from codewitness.stores.results import gone, graph_from, timed_out
 
 MAX_COMBINED_DATABASES = 8
-ASIDE_SECONDS = 86400
-"""A graph written aside and not dropped within this time was left by a process that died."""
 
 _CHUNK = 10_000
+_PATCH_SHARE = 10
+"""Once more than one node in this many has changed, loading afresh is quicker than patching."""
 
 
 class ArcadeStore:
@@ -44,6 +44,9 @@ class ArcadeStore:
 
     def write(self, graph: Graph, *, live: GraphRef | None, fence: int) -> GraphRef:
         return self._write(graph, str(fence), live)
+
+    def prepare_update(self, graph: Graph, *, live: GraphRef, fence: int) -> None:
+        """There is nothing to prepare: an update patches a copy of the live folder."""
 
     def write_aside(self, graph: Graph) -> GraphRef:
         return self._write(graph, "aside", None)
@@ -90,7 +93,7 @@ class ArcadeStore:
 
     def _project_folder(self, project: str) -> Path:
         # The hash keeps apart names that a file system would fold together or refuse.
-        return self._root / f"{re.sub(r'[^a-z0-9]+', '_', project.lower())[:24]}-{_hash(project)}"
+        return self._root / f"{re.sub(r'[^a-z0-9]+', '_', project.lower())[:24]}-{short_hash(project)}"
 
     def _folder(self, ref: GraphRef) -> GraphFolder:
         return GraphFolder(self._project_folder(ref.project) / (re.sub(r"[^\w-]", "_", ref.location) or "_"))
@@ -102,7 +105,7 @@ class ArcadeStore:
             contents = Contents(graph)
             old = self._folder(live).digest() if live else None
             patch = None if old is None else contents.patch_from(old)
-            if live and patch is not None:
+            if live and patch is not None and len(patch) <= max(50, len(graph.nodes) // _PATCH_SHARE):
                 folder.copy_database_from(self._folder(live))
                 engine.send("writer.open", folder.database)
                 engine.send("writer.patch", graph.project, patch)
@@ -159,7 +162,7 @@ class ArcadeStore:
         """One database that holds all these graphs: a copy of the largest, with the others loaded into it."""
         from filelock import FileLock
 
-        folder = GraphFolder(self._root / "combined" / _hash(repr(refs)))
+        folder = GraphFolder(self._root / "combined" / short_hash(repr(refs)))
         if not folder.stamp():
             with FileLock(self._root / "combined.lock"):
                 if not folder.stamp():
@@ -222,10 +225,6 @@ def _send_graph(engine: EngineProcess, graph: Graph) -> None:
             sources, targets = [position[edge.source] for edge in part], [position[edge.target] for edge in part]
             engine.send("writer.add_edges", label, sources, targets, [edge.properties for edge in part])
     engine.send("writer.end_load")
-
-
-def _hash(text: str) -> str:
-    return hashlib.sha256(text.encode(errors="surrogatepass")).hexdigest()[:16]
 
 
 def _fence_of(location: str) -> int:

@@ -65,12 +65,10 @@ class Contents:
         for node in graph.nodes:
             self.digest[node.label][node.id] = sha(encode((node.properties, leaving(node.id)))).digest()[:8]
 
-    def patch_from(self, old: Digest) -> Patch | None:
-        """What turns the graph of `old` into this one, or None where loading afresh is quicker."""
+    def patch_from(self, old: Digest) -> Patch:
+        """What turns the graph of `old` into this one."""
         removed = {label: sorted(ids.keys() - self.digest.get(label, {}).keys()) for label, ids in old.items()}
         stale = {id for label, ids in self.digest.items() for id, _ in ids.items() - old.get(label, {}).items()}
-        if len(stale) + sum(map(len, removed.values())) > max(50, len(self.graph.nodes) // 10):
-            return None
         labels = {node.id: node.label for node in self.graph.nodes}
         # Removing a node takes its edges along, so one that came back under another label needs them again.
         if relabelled := {id for ids in removed.values() for id in ids if id in labels}:
@@ -89,6 +87,10 @@ def encode_digest(digest: Digest) -> bytes:
 
 def decode_digest(data: bytes) -> Digest:
     return msgspec.msgpack.decode(data, type=Digest)
+
+
+def short_hash(text: str) -> str:
+    return hashlib.sha256(text.encode(errors="surrogatepass")).hexdigest()[:16]
 
 
 def _has_overlong_keys(graph: Graph) -> bool:
@@ -127,4 +129,4 @@ def _id(text: str) -> str:
     """As `_key`, but different ids stay different."""
     if (key := _key(text)) == text:
         return text
-    return key[: MAX_INDEXED_LENGTH - 17] + "~" + hashlib.sha256(text.encode(errors="surrogatepass")).hexdigest()[:16]
+    return key[: MAX_INDEXED_LENGTH - 17] + "~" + short_hash(text)

@@ -8,6 +8,9 @@ from typing import Any, Literal, Protocol
 from codewitness.graph import Graph, GraphRef
 from codewitness.settings import Settings
 
+ASIDE_SECONDS = 86400
+"""A graph written aside and not dropped within this time was left by a process that died."""
+
 
 class GraphStore(Protocol):
     """Safe to share between threads. Raises `StoreUnavailable` when the engine cannot be reached."""
@@ -20,6 +23,9 @@ class GraphStore(Protocol):
         `fence` grows with each claim of the project. A writer with a lower one must not damage the
         work of a higher one, and may be stopped with `LeaseLost`.
         """
+
+    def prepare_update(self, graph: Graph, *, live: GraphRef, fence: int) -> None:
+        """Once `graph` is published as `live`, do any slow work that the next `write` would otherwise wait for."""
 
     def write_aside(self, graph: Graph) -> GraphRef:
         """Store a graph that will never be published, as replay needs. The caller drops it."""
@@ -47,7 +53,10 @@ class GraphStore(Protocol):
         """Remove one graph."""
 
     def prune(self, project: str, keep: Collection[GraphRef]) -> None:
-        """Free what the project's other graphs hold, but not one being written. Keeping none removes all."""
+        """Free what the project's other graphs hold, but not one being written. Keeping none removes all.
+
+        A store may hold on to one more graph, as the base of the next `write`.
+        """
 
     def ping(self) -> str:
         """The engine's name and version."""
@@ -55,12 +64,15 @@ class GraphStore(Protocol):
     def close(self) -> None: ...
 
 
-def open_graph_store(settings: Settings) -> GraphStore:
-    """Neo4j if `GRAPH_URL` is set, or else the embedded engine."""
+def open_graph_store(settings: Settings, namespace: str = "") -> GraphStore:
+    """Neo4j if `GRAPH_URL` is set, or else the embedded engine.
+
+    `namespace` keeps apart installations that share one server.
+    """
     if settings.graph_url:
         from codewitness.stores.neo4j_store import Neo4jStore
 
-        return Neo4jStore(settings)
+        return Neo4jStore(settings, namespace)
     from codewitness.stores.arcade_store import ArcadeStore
 
     return ArcadeStore(settings)
