@@ -61,6 +61,13 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("digest", name=op.f("pk_blobs")),
     )
     op.create_table(
+        "health",
+        sa.Column("component", sa.Text(), nullable=False),
+        sa.Column("problem", sa.Text(), nullable=True),
+        sa.Column("checked_at", sa.Double(), nullable=False),
+        sa.PrimaryKeyConstraint("component", name=op.f("pk_health")),
+    )
+    op.create_table(
         "installation",
         sa.Column("id", sa.Text(), nullable=False),
         sa.Column("last_fence", sa.BigInteger(), nullable=False),

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any, Literal
 
 import msgspec
+
+from codewitness.errors import error_for
 
 Row = dict[str, Any]
 Status = Literal["queued", "running", "succeeded", "failed", "cancelled"]
@@ -86,6 +88,14 @@ class Record(Answer, kw_only=True):
         """The record as plain JSON values."""
         return dict(msgspec.to_builtins(self))
 
+    def or_raise(self) -> Record:
+        """This record, unless its job failed or was cancelled: then the typed error, which carries the record."""
+        if self.status in ("failed", "cancelled") and self.error:
+            error = error_for(self.error.code, self.error.message)
+            error.record = self
+            raise error
+        return self
+
 
 class Steps:
     """The timeline of a job: `{stage, duration_ms, ...}` for each stage, in the order they began.
@@ -95,12 +105,16 @@ class Steps:
     `parameters` and `rows` (a count).
     """
 
-    def __init__(self) -> None:
+    def __init__(self, on_stage: Callable[[str], None] | None = None) -> None:
+        """`on_stage` hears of each stage before it begins, and may stop the job by raising."""
         self.items: list[dict[str, Any]] = []
+        self._on_stage = on_stage
 
     @contextmanager
     def step(self, stage: str, **detail: Any) -> Iterator[dict[str, Any]]:
         """Time a stage. Add JSON values to the yielded step; a failure is noted in it."""
+        if self._on_stage:
+            self._on_stage(stage)
         item: dict[str, Any] = {"stage": stage, "duration_ms": 0.0, **detail}
         self.items.append(item)
         start = time.perf_counter()

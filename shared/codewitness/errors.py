@@ -2,11 +2,18 @@
 
 from __future__ import annotations
 
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from codewitness.answer import Record
+
 
 class CodewitnessError(Exception):
     """The base of every failure that codewitness reports."""
 
     code = "error"
+    record: Record | None = None
+    """The audit record, where the failure ended a question."""
 
 
 class InvalidInput(CodewitnessError, ValueError):
@@ -91,3 +98,15 @@ class ModelError(CodewitnessError):
     """The model server is not set, is down, is too slow or gave an unusable reply."""
 
     code = "model_error"
+
+
+def error_for(code: str, message: str) -> CodewitnessError:
+    """The exception behind a recorded failure."""
+    kinds: list[type[CodewitnessError]] = [CodewitnessError]
+    for kind in kinds:
+        if kind.code == code:
+            return kind(message)
+        kinds.extend(kind.__subclasses__())
+    error = CodewitnessError(message)
+    error.code = code
+    return error

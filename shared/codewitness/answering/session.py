@@ -14,6 +14,7 @@ from codewitness.errors import UnknownProject
 from codewitness.graph import UnresolvedCall
 from codewitness.records import snapshots as stored
 from codewitness.records.snapshots import Snapshot
+from codewitness.settings import Settings
 
 if TYPE_CHECKING:
     from codewitness.backends import Backends
@@ -29,16 +30,17 @@ class Session:
     """Everything read through a session comes from one snapshot of each project, and from no other project."""
 
     def __init__(
-        self, backends: Backends, snapshots: Sequence[Snapshot], steps: Steps | None = None, *, limited: bool = False
+        self,
+        backends: Backends,
+        snapshots: Sequence[Snapshot],
+        steps: Steps | None = None,
+        settings: Settings | None = None,
     ) -> None:
-        """A `limited` caller may see only some projects, and so may call no procedure."""
         self.backends = backends
-        self.settings = backends.settings
+        self.settings = settings or backends.settings
         self.snapshots = tuple(snapshots)
         self.steps = steps or Steps()
-        self.limits = gate.Limits.from_settings(
-            self.settings.replace(allowed_procedures=()) if limited else self.settings
-        )
+        self.limits = gate.Limits.from_settings(self.settings)
         self._refs = [snapshot.graph for snapshot in self.snapshots]
 
     def query(self, cypher: str, parameters: Mapping[str, Any] | None = None) -> list[Row]:

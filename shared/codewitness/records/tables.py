@@ -145,6 +145,14 @@ deliveries = Table(
     Column("received_at", Double, nullable=False),
 )
 
+health = Table(
+    "health",
+    metadata,
+    Column("component", Text, primary_key=True),
+    Column("problem", Text),
+    Column("checked_at", Double, nullable=False),
+)
+
 audit_head = Table(
     "audit_head",
     metadata,

@@ -1,0 +1,78 @@
+"""Answers a query job from one snapshot of each of its projects."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Any
+
+from codewitness import indexing
+from codewitness.answer import Answer, Notice, SnapshotName, Steps
+from codewitness.answering import replay
+from codewitness.answering.routes import answer_request
+from codewitness.answering.session import Session
+from codewitness.backends import Backends
+from codewitness.errors import SnapshotGone
+from codewitness.records import jobs, snapshots, views
+from codewitness.records.jobs import Ending, Job
+from codewitness.records.snapshots import Snapshot
+from codewitness.settings import Settings
+
+Rebuild = Callable[[Job, str], None]
+_TRIES = 4
+
+
+def answer_job(backends: Backends, job: Job, steps: Steps, rebuild: Rebuild) -> Ending:
+    settings = backends.settings
+    if job.request["limited"]:
+        # The gate cannot confine a procedure to the caller's projects.
+        settings = settings.replace(allowed_procedures=())
+    comparison: dict[str, Any] = {}
+    if job.kind != "replay":
+        answer, read = _answer_now(backends, settings, job, job.kind, job.request, steps, rebuild)
+    elif job.request["latest"]:
+        original, kind, request = replay.original_of(backends.db, job)
+        answer, read = _answer_now(backends, settings, job, kind, request, steps, rebuild)
+        comparison = replay.compare(original, answer)
+    else:
+        answer, read, comparison = replay.reproduce(backends, settings, job, steps)
+    names = [SnapshotName(snapshot.project, snapshot.commit) for snapshot in read]
+    return views.query_ending(job, "succeeded", answer, names, steps.items, **comparison)
+
+
+def _answer_now(
+    backends: Backends,
+    settings: Settings,
+    job: Job,
+    kind: str,
+    request: Mapping[str, Any],
+    steps: Steps,
+    rebuild: Rebuild,
+) -> tuple[Answer, list[Snapshot]]:
+    """Answer from the published snapshots. If one goes away meanwhile, all of the work starts again."""
+    for _ in range(_TRIES):
+        with steps.step("snapshots", **replay.limits_of(settings)):
+            held = snapshots.hold_live(backends.db, job.id, job.projects)
+        if all(snapshot.indexer == indexing.indexer_version() for snapshot in held):
+            try:
+                answer = answer_request(Session(backends, held, steps, settings), kind, request)
+            except SnapshotGone:
+                pass
+            else:
+                answer.caveats = [*answer.caveats, *_freshness_caveats(backends, held)]
+                return answer, held
+        for name in job.projects:
+            if (live := snapshots.live(backends.db, name)) and not indexing.is_current(backends, live):
+                with steps.step("rebuild", project=name):
+                    rebuild(job, name)
+    raise SnapshotGone("The graph kept changing while it was being read. Ask again.")
+
+
+def _freshness_caveats(backends: Backends, held: Sequence[Snapshot]) -> Iterator[Notice]:
+    updating = {job.projects[0] for job in jobs.unfinished(backends.db, "index")}
+    for snapshot in held:
+        if skipped := snapshot.summary.get("skipped"):
+            some = "; ".join(f"{entry['path']} ({entry['reason']})" for entry in skipped[:3])
+            more = f"; and {len(skipped) - 3} more" if len(skipped) > 3 else ""
+            yield Notice("skipped_files", f"Not indexed in {snapshot.project}: {some}{more}.")
+        if snapshot.project in updating:
+            yield Notice("newer_commit", f"{snapshot.project} is being reindexed, so a newer commit may be waiting.")

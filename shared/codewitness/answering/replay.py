@@ -1,0 +1,126 @@
+"""Runs a recorded query again at its recorded commits, and compares the rows."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import ExitStack
+from typing import Any
+
+import msgspec
+
+from codewitness import indexing
+from codewitness.answer import Answer, Notice, Record, Row, Steps
+from codewitness.answering.routes import answer_cypher, run_analysis
+from codewitness.answering.session import Session
+from codewitness.backends import Backends
+from codewitness.errors import Conflict, SnapshotGone
+from codewitness.records import jobs, snapshots, views
+from codewitness.records.database import Database
+from codewitness.records.jobs import Job
+from codewitness.records.snapshots import Snapshot
+from codewitness.settings import Settings
+
+_LIMITS = ("max_depth", "max_result_rows")
+
+
+def limits_of(settings: Settings) -> dict[str, int]:
+    """The settings that decide which rows come back. A record keeps them, so that its replay can use the same."""
+    return {name: getattr(settings, name) for name in _LIMITS}
+
+
+def original_of(db: Database, job: Job) -> tuple[Record, str, dict[str, Any]]:
+    """The record that a job replays, with the kind and request of the question that began the chain of replays."""
+    record = None
+    request: dict[str, Any] | None = job.request
+    while request is not None and job.kind == "replay":
+        earlier = jobs.find(db, request["replay_of"])
+        assert earlier is not None
+        job, request = earlier, views.request_of(db, earlier)
+        record = record or views.record_of(db, earlier)
+    if record is None or request is None:
+        raise Conflict("The text of that record was erased, so it cannot be replayed.")
+    return record, job.kind, request
+
+
+def reproduce(
+    backends: Backends, settings: Settings, job: Job, steps: Steps
+) -> tuple[Answer, list[Snapshot], dict[str, Any]]:
+    """The answer at the recorded commits, the snapshots read, and the fields that compare it with the record."""
+    original, _, _ = original_of(backends.db, job)
+    recorded = snapshots.read_by(backends.db, original.id)
+    if reason := _why_not_replayable(original):
+        answer = Answer(outcome="unanswerable", route=original.route, answer=reason)
+        return answer, recorded, {"reproduced": None, "reproduced_reason": reason}
+    snapshots.hold(backends.db, job.id, recorded)
+    then = next(step for step in original.steps if step["stage"] == "snapshots")
+    settings = settings.replace(**{name: then[name] for name in _LIMITS})
+    try:
+        answer = _run_at(backends, settings, original, recorded, steps, use_live=True)
+    except SnapshotGone:
+        answer = _run_at(backends, settings, original, recorded, steps, use_live=False)
+    comparison = compare(original, answer)
+    if any(snapshot.indexer != indexing.indexer_version() for snapshot in recorded):
+        message = "The indexer has changed since the record was made, so the same source may give another graph."
+        answer.caveats = [*answer.caveats, Notice("indexer_changed", message)]
+        comparison["reproduced_reason"] += f" {message}"
+    return answer, recorded, comparison
+
+
+def _why_not_replayable(original: Record) -> str | None:
+    if original.route == "search":
+        return "A search ranks by the vectors of its day, which are not kept, so its rows cannot be compared."
+    if original.outcome == "rejected" or not (original.analysis or original.cypher):
+        return "No query ran for that record, so there are no rows to compare."
+    return None
+
+
+def _run_at(
+    backends: Backends,
+    settings: Settings,
+    original: Record,
+    recorded: Sequence[Snapshot],
+    steps: Steps,
+    *,
+    use_live: bool,
+) -> Answer:
+    with ExitStack() as cleanup:
+        readable = []
+        with steps.step("snapshots", **limits_of(settings), rebuilt=[]) as step:
+            for snapshot in recorded:
+                live = snapshots.live(backends.db, snapshot.project) if use_live else None
+                if not (live and live.id == snapshot.id and indexing.is_current(backends, live)):
+                    aside = backends.graph.write_aside(indexing.graph_of(backends, snapshot))
+                    cleanup.callback(backends.graph.drop, aside)
+                    snapshot = msgspec.structs.replace(snapshot, graph=aside)
+                    step["rebuilt"].append(snapshot.project)
+                readable.append(snapshot)
+        session = Session(backends, readable, steps, settings)
+        if original.analysis:
+            return run_analysis(session, original.analysis.name, original.analysis.arguments)
+        return answer_cypher(session, original.cypher or "", original.parameters)
+
+
+def compare(original: Record, answer: Answer) -> dict[str, Any]:
+    """The record fields `reproduced`, `reproduced_reason` and `difference`. The order of rows does not count."""
+    if original.outcome is None:
+        return {"reproduced": None, "reproduced_reason": "The first run gave no answer to compare with."}
+    difference = {"added": _without(answer.rows, original.rows), "removed": _without(original.rows, answer.rows)}
+    if answer.outcome != original.outcome:
+        same, reason = False, f"The outcome was {original.outcome} and is now {answer.outcome}."
+    elif difference["added"] or difference["removed"]:
+        same, reason = False, f"Rows added: {len(difference['added'])}. Rows gone: {len(difference['removed'])}."
+    else:
+        same, reason = True, "The rows are the same."
+    return {"reproduced": same, "reproduced_reason": reason, "difference": difference}
+
+
+def _without(rows: Sequence[Row], others: Sequence[Row]) -> list[Row]:
+    spare = Counter(msgspec.json.encode(row, order="sorted") for row in others)
+    kept = []
+    for row in rows:
+        key = msgspec.json.encode(row, order="sorted")
+        spare[key] -= 1
+        if spare[key] < 0:
+            kept.append(row)
+    return kept

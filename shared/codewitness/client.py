@@ -1,0 +1,156 @@
+"""The Python interface: index and ask in this process, leaving the same records as the service."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from typing import TYPE_CHECKING, Any, Self
+
+import msgspec
+
+from codewitness.answer import Record
+from codewitness.backends import Backends
+from codewitness.errors import Conflict, error_for
+from codewitness.jobs.desk import Desk
+from codewitness.jobs.heartbeat import Progress
+from codewitness.jobs.registration import register_local
+from codewitness.jobs.runner import Runner
+from codewitness.records import projects as registry
+from codewitness.records import snapshots, views
+from codewitness.records.callers import local_caller
+from codewitness.records.jobs import Job
+from codewitness.records.projects import Credential, Project
+from codewitness.settings import Settings
+
+if TYPE_CHECKING:
+    from codewitness.answering.session import Session
+    from codewitness.indexing import IndexSummary
+
+Projects = str | Sequence[str] | None
+"""One project's name, several, or None where only one is indexed."""
+
+
+class Codewitness:
+    """Indexes repositories and answers questions about them.
+
+    A question that is understood but cannot be answered gives a record whose `outcome` says why. A failure raises
+    a `CodewitnessError`, whose `record` is the audit record if a question was under way.
+    """
+
+    def __init__(self, settings: Settings | None = None, **overrides: Any) -> None:
+        """Without `settings`, they come from the environment. Keyword arguments replace single ones."""
+        self.settings = settings.replace(**overrides) if settings else Settings.load(**overrides)
+        self.backends = Backends(self.settings)
+        self._db = self.backends.db
+        self._desk = Desk(self._db, local_caller())
+        self._runner = Runner(self.backends)
+
+    def index(
+        self,
+        source: str | os.PathLike[str],
+        *,
+        project: str | None = None,
+        ref: str | None = None,
+        vectors: bool = False,
+        token: str | None = None,
+        progress: Progress | None = None,
+    ) -> IndexSummary:
+        """Index a folder or git URL, doing only what changed. `vectors` goes on to `embed`."""
+        from codewitness.indexing import IndexSummary
+
+        credential = Credential(token) if token else None
+        name = register_local(self._db, self._desk.caller, os.fspath(source), project, ref, credential)
+        summary = msgspec.convert(self._result(self._desk.index(name, "local", vectors=False), progress), IndexSummary)
+        if vectors:
+            self.embed(name, progress=progress)
+        return summary
+
+    def embed(self, project: str | None = None, *, progress: Progress | None = None) -> None:
+        """Make the dense vectors that search by meaning uses. An interrupted run goes on where it stopped."""
+        self._result(self._desk.maintain("embed", self._snapshots(project)[0].project), progress)
+
+    def ask(self, question: str, *, projects: Projects = None) -> Record:
+        """Answer a question in plain English."""
+        return self._record(self._desk.ask(question, _names(projects)))
+
+    def cypher(self, query: str, *, parameters: Mapping[str, Any] | None = None, projects: Projects = None) -> Record:
+        """Send Cypher through the gate and run it."""
+        return self._record(self._desk.cypher(query, parameters, _names(projects)))
+
+    def search(self, text: str, *, limit: int = 10, projects: Projects = None) -> Record:
+        """Find code by what it does."""
+        return self._record(self._desk.search(text, _names(projects), limit))
+
+    def analyse(self, name: str, /, *, projects: Projects = None, **arguments: Any) -> Record:
+        """Run an analysis by its name."""
+        return self._record(self._desk.analyse(name, arguments, _names(projects)))
+
+    def replay(self, record_id: str, *, latest: bool = False) -> Record:
+        """Run a record's query again at its commits, or with `latest` ask it again at today's."""
+        return self._record(self._desk.replay(record_id, latest=latest))
+
+    def record(self, record_id: str) -> Record:
+        """An earlier record."""
+        return views.record_of(self._db, views.visible_query(self._db, self._desk.caller, record_id))
+
+    def projects(self) -> list[Project]:
+        return registry.visible(self._db, self._desk.caller)
+
+    def delete(self, project: str) -> None:
+        """Remove a project's graph, vectors and mirror. Its audit records stay."""
+        self._result(self._desk.delete_project(project), None)
+
+    def export(self, project: str | None = None) -> Iterator[bytes]:
+        """The graph as JSON Lines, in a fixed order."""
+        return self.backends.graph.load(self._snapshots(project, current=True)[0].graph).export()
+
+    @contextmanager
+    def session(self, projects: Projects = None) -> Iterator[Session]:
+        """The published snapshots as an analysis sees them. For work on codewitness itself: no record is left."""
+        from codewitness.answering.session import Session
+
+        yield Session(self.backends, self._snapshots(projects, current=True))
+
+    def close(self) -> None:
+        self.backends.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _snapshots(self, projects: Projects, *, current: bool = False) -> list[snapshots.Snapshot]:
+        from codewitness import indexing
+
+        found = []
+        for project in registry.choose(self._db, self._desk.caller, _names(projects)):
+            snapshot = snapshots.live(self._db, project.name)
+            if current and snapshot and not indexing.is_current(self.backends, snapshot):
+                self._result(self._desk.maintain("rebuild", project.name), None)
+                snapshot = snapshots.live(self._db, project.name)
+            if snapshot:
+                found.append(snapshot)
+        return found
+
+    def _run(self, job: Job, progress: Progress | None) -> Job:
+        try:
+            return self._runner.run_to_end(job, progress)
+        except KeyboardInterrupt:
+            with suppress(Conflict):
+                self._desk.cancel(job.id)
+            raise
+
+    def _result(self, job: Job, progress: Progress | None) -> Any:
+        report = views.report_of(self._db, self._run(job, progress))
+        if report.error:
+            raise error_for(report.error.code, report.error.message)
+        return report.result
+
+    def _record(self, job: Job) -> Record:
+        return views.record_of(self._db, self._run(job, None)).or_raise()
+
+
+def _names(projects: Projects) -> Sequence[str]:
+    return [projects] if isinstance(projects, str) else projects or ()

@@ -1,0 +1,66 @@
+"""Turning what a user names as a source into a registered project."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+from pathlib import Path
+from typing import Any
+
+from codewitness.errors import Conflict, InvalidInput, SourceError
+from codewitness.records import projects
+from codewitness.records.callers import Caller
+from codewitness.records.database import Database
+from codewitness.records.projects import Credential
+from codewitness.source import urls
+
+
+def source_fields(source: str) -> dict[str, Any]:
+    """The `source` to store, and the `credential` if the URL held one."""
+    if not source.strip():
+        raise InvalidInput("The source is empty. Give a folder or a git URL.")
+    if not urls.is_git_url(source):
+        return {"source": os.path.realpath(os.path.expanduser(source))}
+    urls.check_url(source)
+    url, login = urls.split_credential(source)
+    if login is None:
+        return {"source": url}
+    username, _, token = login.partition(":")
+    return {"source": url, "credential": Credential(token, username) if token else Credential(username)}
+
+
+def register_local(
+    db: Database, caller: Caller, source: str, name: str | None, ref: str | None, credential: Credential | None = None
+) -> str:
+    """Find or make the project for a source that this machine's user named, and return its name."""
+    fields = source_fields(source) | {"ref": ref and urls.check_ref(ref)}
+    if credential:
+        fields["credential"] = credential
+    if not urls.is_git_url(source) and not Path(fields["source"]).is_dir():
+        problem = "is a file, not a folder" if Path(fields["source"]).exists() else "does not exist"
+        raise SourceError(f"{source} {problem}. Give a folder or a git URL.")
+    name = name or _name_for(db, caller, fields["source"], ref)
+    if projects.find(db, name) is None:
+        try:
+            projects.create(db, caller, name, **fields)
+            return name
+        except Conflict:
+            # Another process may have registered it just now.
+            if projects.find(db, name) is None:
+                raise
+    known = projects.get(db, caller, name)
+    if (known.source, known.ref) != (fields["source"], ref) or "credential" in fields:
+        projects.change(db, caller, name, **fields)
+    return name
+
+
+def _name_for(db: Database, caller: Caller, source: str, ref: str | None) -> str:
+    """Two folders that are both called `src` must not take each other's place."""
+    known = projects.visible(db, caller)
+    for project in known:
+        if (project.source, project.ref) == (source, ref):
+            return project.name
+    name = urls.default_project_name(source)
+    if any(project.name == name for project in known):
+        return f"{name}-{hashlib.sha256(os.fsencode(f'{source} {ref}')).hexdigest()[:6]}"
+    return name

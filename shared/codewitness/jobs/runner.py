@@ -1,0 +1,125 @@
+"""Runs a stored job, in a worker or in the process that asked."""
+
+from __future__ import annotations
+
+import logging
+import time
+from collections.abc import Callable
+from typing import Any
+
+from codewitness.answer import Answer, Notice, SnapshotName, Steps
+from codewitness.backends import Backends
+from codewitness.errors import CodewitnessError, LeaseLost, StoreUnavailable, UnknownProject, error_for
+from codewitness.jobs.desk import Desk
+from codewitness.jobs.heartbeat import Heartbeat, Progress
+from codewitness.logs import current_job
+from codewitness.records import jobs, projects, snapshots, views
+from codewitness.records.callers import Caller
+from codewitness.records.jobs import Ending, Job
+
+log = logging.getLogger(__name__)
+
+OUTAGE_PATIENCE = 15 * 60
+"""For how many seconds after it was made a worker's job waits for a store to come back."""
+_OUTAGE_PAUSE = 3
+
+
+class Runner:
+    def __init__(self, backends: Backends, enqueue: Callable[[Job], None] | None = None) -> None:
+        """A worker gives `enqueue`. Without it a person is waiting, so an outage fails the job at once."""
+        self.backends = backends
+        self.db = backends.db
+        self._enqueue = enqueue
+
+    def run(self, job_id: str, progress: Progress | None = None) -> bool:
+        """Run the job if it can be claimed. Delivering it twice does no harm."""
+        job = jobs.claim(self.db, job_id)
+        if job is None:
+            return False
+        token = current_job.set(job.id)
+        try:
+            with Heartbeat(self.db, job, progress) as heartbeat:
+                ending = self._attempt(job, heartbeat)
+            if ending and jobs.finish(self.db, job, ending):
+                log.info("%s %s", job.kind, ending.outcome)
+            self._wake_followers(job)
+        finally:
+            current_job.reset(token)
+        return True
+
+    def run_to_end(self, job: Job, progress: Progress | None = None) -> Job:
+        """Run the job here, or wait while another process runs it or the job ahead of it."""
+        while not self.run(job.id, progress):
+            jobs.expire_dead_owners(self.db)
+            if (ahead := jobs.ahead_of(self.db, job)) and not self.run(ahead.id, progress) and progress:
+                progress("waiting for an earlier run", 0, 0)
+            if (latest := jobs.wait(self.db, job.id, 0.2)) and latest.ended:
+                return latest
+        latest = jobs.find(self.db, job.id) or job
+        return latest if latest.ended else self.run_to_end(latest, progress)
+
+    def _attempt(self, job: Job, heartbeat: Heartbeat) -> Ending | None:
+        """The job's ending, or None if it is not this worker's to end."""
+        if job.attempts > self.backends.settings.max_attempts:
+            message = f"The worker died each of the {job.attempts - 1} times that it ran this job. See its log."
+            return views.stopped(job, "failed", Notice("worker_died", message))
+        steps = Steps(lambda stage: heartbeat.report(stage, 0, 0))
+        try:
+            if job.kind in jobs.QUERY_KINDS:
+                from codewitness.answering.pipeline import answer_job
+
+                return answer_job(self.backends, job, steps, self._rebuild)
+            return views.project_ending(job, "succeeded", self._work_on_project(job, heartbeat.report))
+        except LeaseLost:
+            return None
+        except CodewitnessError as error:
+            is_outage = isinstance(error, StoreUnavailable)
+            if is_outage and self._enqueue and time.time() < job.created_at + OUTAGE_PATIENCE:
+                log.warning("postponed: %s", error)
+                jobs.postpone(self.db, job, _OUTAGE_PAUSE, str(error))
+                return None
+            failure = Notice(error.code, str(error))
+        except Exception as error:
+            log.exception("%s failed", job.kind)
+            message = f"A fault in codewitness stopped the job ({type(error).__name__}). The log has the details."
+            failure = Notice("internal_error", message)
+        if job.kind not in jobs.QUERY_KINDS:
+            return views.stopped(job, "failed", failure)
+        read = [SnapshotName(each.project, each.commit) for each in snapshots.read_by(self.db, job.id)]
+        return views.query_ending(job, "failed", Answer(error=failure), read, steps.items)
+
+    def _work_on_project(self, job: Job, progress: Progress) -> Any:
+        from codewitness import indexing, search
+
+        name = job.projects[0]
+        if job.kind == "delete":
+            indexing.delete_project_data(self.backends, name)
+            projects.remove(self.db, name)
+            snapshots.prune(self.db, name)
+            return None
+        project = projects.find(self.db, name)
+        if project is None:
+            raise UnknownProject(f"The project {name!r} was deleted.")
+        if job.kind == "embed":
+            return search.embed_pending(self.backends, name, progress=progress)
+        assert job.fence is not None
+        if job.kind == "rebuild":
+            return indexing.rebuild(self.backends, project, fence=job.fence, progress=progress)
+        summary = indexing.index_project(self.backends, project, fence=job.fence, progress=progress)
+        projects.mark_checked(self.db, name)
+        if self._enqueue and job.request.get("vectors") and not summary.unchanged:
+            Desk(self.db, Caller(job.caller), self._enqueue).maintain("embed", name)
+        return summary
+
+    def _rebuild(self, job: Job, project: str) -> None:
+        """Make a project's derived data again, for a question that found it stale or missing."""
+        rebuild = Desk(self.db, Caller(job.caller)).maintain("rebuild", project)
+        report = views.report_of(self.db, Runner(self.backends).run_to_end(rebuild))
+        if report.error:
+            raise error_for(report.error.code, report.error.message)
+
+    def _wake_followers(self, job: Job) -> None:
+        if self._enqueue and job.kind not in jobs.QUERY_KINDS:
+            for other in jobs.unfinished(self.db, *jobs.WRITER_KINDS, "embed"):
+                if other.status == "queued" and (other.projects, other.queue) == (job.projects, job.queue):
+                    self._enqueue(other)

@@ -1,0 +1,167 @@
+"""Reading the audit log: filters, pages and streams, within what a caller may see."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from typing import Any
+
+import msgspec
+from sqlalchemy import ColumnElement, Row, Select, exists, func, literal_column, or_, select
+
+from codewitness.errors import InvalidInput, NotFound
+from codewitness.records.callers import Caller
+from codewitness.records.database import Database
+from codewitness.records.encoding import from_json, storable, timestamp
+from codewitness.records.tables import audit_events as events
+from codewitness.records.tables import audit_projects
+
+MAX_PAGE = 500
+_LARGEST = 2**63 - 1
+
+
+class Filters(msgspec.Struct, frozen=True, kw_only=True):
+    project: str | None = None
+    caller: str | None = None
+    kind: str | None = None
+    route: str | None = None
+    outcome: str | None = None
+    since: str | None = None
+    """An ISO 8601 date or time, in UTC unless it says otherwise."""
+    until: str | None = None
+    """Not included."""
+    text: str | None = None
+    """Words that the question or summary holds."""
+
+
+class Event(msgspec.Struct, frozen=True):
+    seq: int
+    id: str
+    """The job, project or key that the event is about."""
+    at: str
+    kind: str
+    caller: str
+    projects: list[str]
+    route: str | None
+    outcome: str
+    duration_ms: int
+    tokens: int
+    summary: str | None
+    """The question, or what happened. Null once erased."""
+    hash: str
+    payload: Any | msgspec.UnsetType = msgspec.UNSET
+
+
+class Page(msgspec.Struct, frozen=True):
+    items: list[Event]
+    next: str | None
+    """The cursor of the following page."""
+
+
+def page(
+    db: Database,
+    caller: Caller,
+    filters: Filters,
+    cursor: str | None = None,
+    limit: int = 50,
+    *,
+    payloads: bool = False,
+) -> Page:
+    """Newest first."""
+    if not 1 <= limit <= MAX_PAGE:
+        raise InvalidInput(f"A page holds from 1 to {MAX_PAGE} events.")
+    query = _select(payloads).where(*conditions(db, caller, filters))
+    order = events.c.seq
+    if filters.project:
+        # Walking the project's own index finds the newest events of a quiet project at once.
+        query = query.join(audit_projects).where(audit_projects.c.project == storable(filters.project))
+        order = audit_projects.c.seq
+    if cursor:
+        if not (cursor.isascii() and cursor.isdigit() and len(cursor) < 19):
+            raise InvalidInput("The cursor must be the `next` of an earlier page.")
+        query = query.where(order < int(cursor))
+    with db.read() as connection:
+        rows = connection.execute(query.order_by(order.desc()).limit(limit + 1)).all()
+    return Page([_event(row) for row in rows[:limit]], str(rows[limit - 1].seq) if len(rows) > limit else None)
+
+
+def stream(db: Database, caller: Caller, filters: Filters, *, payloads: bool = True) -> Iterator[Event]:
+    """Every matching event, newest first, in flat memory. Bad filters are refused before the first is taken."""
+
+    def walk(current: Page) -> Iterator[Event]:
+        yield from current.items
+        while current.next:
+            current = page(db, caller, filters, current.next, 200, payloads=payloads)
+            yield from current.items
+
+    return walk(page(db, caller, filters, None, 200, payloads=payloads))
+
+
+def event(db: Database, caller: Caller, seq: int) -> Event:
+    """One event with its payload."""
+    query = _select(True).where(events.c.seq == max(0, min(seq, _LARGEST)), *conditions(db, caller, Filters()))
+    with db.read() as connection:
+        row = connection.execute(query).first()
+    if row is None:
+        raise NotFound(f"There is no audit event {seq}.")
+    return _event(row)
+
+
+def conditions(db: Database, caller: Caller, filters: Filters) -> list[ColumnElement[bool]]:
+    """What `Caller.sees_record` says, as SQL, with every filter but the project."""
+    found: list[ColumnElement[bool]] = []
+    own = events.c.caller == caller.id
+    if caller.role == "member":
+        found.append(own)
+    if caller.projects is not None:
+        filed = audit_projects.alias()
+        found.append(~exists().where(filed.c.seq == events.c.seq, filed.c.project.not_in(caller.projects)))
+        found.append(or_(own, events.c.projects != "[]"))
+    for name in ("caller", "kind", "route", "outcome"):
+        if value := getattr(filters, name):
+            found.append(events.c[name] == storable(value))
+    if filters.since:
+        found.append(events.c.at >= parse_time(filters.since))
+    if filters.until:
+        found.append(events.c.at < parse_time(filters.until))
+    if filters.text and filters.text.strip():
+        found.extend(_holds_words(db, storable(filters.text)))
+    return found
+
+
+def _holds_words(db: Database, text: str) -> list[ColumnElement[bool]]:
+    if db.is_sqlite:
+        return [events.c.summary.icontains(word, autoescape=True) for word in text.split()[:20]]
+    simple: ColumnElement[str] = literal_column("'simple'")
+    return [func.to_tsvector(simple, events.c.summary).bool_op("@@")(func.plainto_tsquery(simple, text))]
+
+
+def parse_time(text: str) -> float:
+    try:
+        moment = datetime.fromisoformat(text.strip())
+        return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
+    except (ValueError, OverflowError):
+        raise InvalidInput(f"{text[:40]!r} is not a time such as 2026-01-31 or 2026-01-31T09:00:00Z.") from None
+
+
+def _select(payloads: bool) -> Select[Any]:
+    left_out = ("salt", "digest") if payloads else ("salt", "digest", "payload")
+    return select(*(column for column in events.c if column.name not in left_out))
+
+
+def _event(row: Row[Any]) -> Event:
+    return Event(
+        row.seq,
+        row.subject,
+        timestamp(row.at),
+        row.kind,
+        row.caller,
+        from_json(row.projects),
+        row.route,
+        row.outcome,
+        row.duration_ms,
+        row.tokens,
+        row.summary,
+        row.hash,
+        from_json(row.payload) if "payload" in row._fields else msgspec.UNSET,
+    )

@@ -1,0 +1,31 @@
+"""What workers last found of themselves and of the stores, which the API may not open itself."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Iterable, Mapping
+
+from sqlalchemy import select, update
+
+from codewitness.records.database import Database
+from codewitness.records.tables import health
+
+REPORT_SECONDS = 3
+_STALE_SECONDS = 30
+
+
+def report(db: Database, problems: Mapping[str, str | None]) -> None:
+    """Note each component's problem, or None if it is well."""
+    with db.write() as connection:
+        for component, problem in sorted(problems.items()):
+            values = {"problem": problem, "checked_at": time.time()}
+            if not connection.execute(update(health).where(health.c.component == component).values(values)).rowcount:
+                connection.execute(db.insert_new(health), {"component": component, **values})
+
+
+def problems(db: Database, components: Iterable[str]) -> dict[str, str | None]:
+    with db.read() as connection:
+        fresh = select(health).where(health.c.checked_at > time.time() - _STALE_SECONDS)
+        reported = {row.component: row.problem for row in connection.execute(fresh)}
+    silent = f"No process has reported on it in the last {_STALE_SECONDS} seconds."
+    return {component: reported.get(component, silent) for component in components}

@@ -1,0 +1,285 @@
+"""The job table. A job is claimed under a lease, and ends once, in the transaction that writes its audit event."""
+
+from __future__ import annotations
+
+import time
+import uuid
+from collections.abc import Sequence
+from typing import Any
+
+import msgspec
+from sqlalchemy import ColumnElement, Connection, Row, and_, exc, func, insert, or_, select, update
+
+from codewitness.answer import Status
+from codewitness.errors import LeaseLost
+from codewitness.records import audit, leases
+from codewitness.records.database import Database
+from codewitness.records.encoding import from_json, storable, to_json
+from codewitness.records.tables import audit_events, installation, jobs, projects
+
+QUERY_KINDS = ("question", "cypher", "search", "analysis", "replay")
+WRITER_KINDS = ("index", "rebuild", "delete")
+"""These change a project's graph, so one of them runs at a time."""
+UNFINISHED = ("queued", "running")
+QUEUES = ("questions", "indexing", "embedding")
+
+
+class Job(msgspec.Struct, frozen=True):
+    id: str
+    kind: str
+    status: Status
+    caller: str
+    projects: list[str]
+    request: dict[str, Any]
+    """Empty once the job has ended."""
+    progress: dict[str, Any] | None
+    attempts: int
+    lease_owner: str | None
+    fence: int | None
+    created_at: float
+    finished_at: float | None
+    event_seq: int | None
+
+    @property
+    def ended(self) -> bool:
+        return self.status not in UNFINISHED
+
+    @property
+    def queue(self) -> str:
+        return queue_of(self.kind)
+
+
+class Ending(msgspec.Struct, frozen=True, kw_only=True):
+    """How a job ended: what goes into its audit event."""
+
+    status: Status
+    summary: str
+    payload: dict[str, Any]
+    outcome: str
+    route: str | None = None
+    tokens: int = 0
+
+
+def queue_of(kind: str) -> str:
+    return "questions" if kind in QUERY_KINDS else "indexing" if kind in WRITER_KINDS else "embedding"
+
+
+def _job(row: Row[Any]) -> Job:
+    values = {name: row._mapping[name] for name in Job.__struct_fields__}
+    decoded = {"projects": from_json(row.projects), "request": from_json(row.request) or {}}
+    return Job(**values | decoded | {"progress": from_json(row.progress)})
+
+
+def _one(connection: Connection, *conditions: ColumnElement[bool]) -> Job | None:
+    row = connection.execute(select(jobs).where(*conditions)).first()
+    return _job(row) if row else None
+
+
+def _lane(kind: str, names: Sequence[str]) -> str | None:
+    """What a job holds to itself while it runs."""
+    return None if kind in QUERY_KINDS else f"{queue_of(kind)}:{names[0]}"
+
+
+def _claimable(now: float) -> ColumnElement[bool]:
+    return or_(jobs.c.status == "queued", and_(jobs.c.status == "running", jobs.c.lease_until <= now))
+
+
+def find(db: Database, job_id: str) -> Job | None:
+    with db.read() as connection:
+        return _one(connection, jobs.c.id == storable(job_id))
+
+
+def find_by_key(db: Database, idempotency_key: str) -> Job | None:
+    with db.read() as connection:
+        return _one(connection, jobs.c.idempotency_key == idempotency_key)
+
+
+def unfinished(db: Database, *kinds: str) -> list[Job]:
+    """Oldest first."""
+    query = select(jobs).where(jobs.c.status.in_(UNFINISHED), jobs.c.kind.in_(kinds)).order_by(jobs.c.created_at)
+    with db.read() as connection:
+        return [_job(row) for row in connection.execute(query)]
+
+
+def payload_of(db: Database, job: Job) -> dict[str, Any] | None:
+    """What an ended job left in its audit event, unless that was erased."""
+    with db.read() as connection:
+        text = connection.scalar(select(audit_events.c.payload).where(audit_events.c.seq == job.event_seq))
+    return None if text is None else dict(from_json(text))
+
+
+def wait(db: Database, job_id: str, seconds: float) -> Job | None:
+    """The job once it has ended, or as it stands when the time is up."""
+    start = time.monotonic()
+    while (job := find(db, job_id)) and not job.ended and (waited := time.monotonic() - start) < seconds:
+        time.sleep(min(0.008 + waited / 8, 0.25, seconds - waited))
+    return job
+
+
+def add(
+    connection: Connection,
+    db: Database,
+    caller: str,
+    kind: str,
+    names: Sequence[str],
+    request: dict[str, Any],
+    idempotency_key: str | None = None,
+) -> Job:
+    """Store a job. An earlier one is returned instead if it has the same key, or is the same work and still waits."""
+    now = time.time()
+    waiting_key = None if kind in QUERY_KINDS else f"{kind}:{names[0]}"
+    row = {
+        "id": uuid.uuid4().hex,
+        "kind": kind,
+        "status": "queued",
+        "caller": storable(caller),
+        "projects": to_json(names),
+        "request": to_json(request),
+        "attempts": 0,
+        "waiting_key": waiting_key,
+        "idempotency_key": idempotency_key,
+        "created_at": now,
+        "enqueued_at": now,
+    }
+    if not (waiting_key or idempotency_key):
+        return _job(connection.execute(insert(jobs).values(row).returning(jobs)).one())
+    twin = jobs.c.waiting_key == waiting_key if waiting_key else jobs.c.idempotency_key == idempotency_key
+    while True:
+        connection.execute(db.insert_new(jobs), row)
+        # The twin may have been claimed between these two statements.
+        if job := _one(connection, twin):
+            return job
+
+
+def load(db: Database, caller: str) -> tuple[int, int]:
+    """How many jobs wait, and how many this caller made in the last minute."""
+    waiting = select(func.count()).where(jobs.c.status == "queued")
+    recent = select(func.count()).where(jobs.c.caller == caller, jobs.c.created_at > time.time() - 60)
+    with db.read() as connection:
+        depth, rate = connection.execute(select(waiting.scalar_subquery(), recent.scalar_subquery())).one()
+    return depth, rate
+
+
+def claim(db: Database, job_id: str) -> Job | None:
+    """Take a job. None if it has ended, is under a live lease, or must wait for another job of its project."""
+    now = time.time()
+    lease = {"lease_owner": leases.new_owner(), "lease_until": now + db.settings.lease_seconds}
+    take = update(jobs).where(jobs.c.id == job_id, _claimable(now))
+    take = take.values(status="running", attempts=jobs.c.attempts + 1, waiting_key=None, **lease)
+    try:
+        with db.write() as connection:
+            row = connection.execute(take.returning(jobs)).first()
+            if row is None:
+                return None
+            job = _job(row)
+            if job.kind in QUERY_KINDS:
+                return job
+            this = update(jobs).where(jobs.c.id == job_id)
+            connection.execute(this.values(running_key=_lane(job.kind, job.projects)))
+            if job.kind in WRITER_KINDS:
+                job = msgspec.structs.replace(job, fence=_fence_off(connection, job.projects[0]))
+                connection.execute(this.values(fence=job.fence))
+            return job
+    except exc.IntegrityError:
+        return None
+
+
+def _fence_off(connection: Connection, project: str) -> int:
+    """Give the project a new fencing token, so that no earlier writer can publish."""
+    advance = update(installation).values(last_fence=installation.c.last_fence + 1)
+    fence = connection.execute(advance.returning(installation.c.last_fence)).scalar_one()
+    connection.execute(update(projects).where(projects.c.name == project).values(fence=fence))
+    return int(fence)
+
+
+def _ours(job: Job) -> ColumnElement[bool]:
+    return and_(jobs.c.id == job.id, jobs.c.status == "running", jobs.c.lease_owner == job.lease_owner)
+
+
+def renew(db: Database, job: Job, progress: dict[str, Any] | None) -> None:
+    values = {"lease_until": time.time() + db.settings.lease_seconds, "progress": to_json(progress)}
+    with db.write() as connection:
+        if not connection.execute(update(jobs).where(_ours(job)).values(values)).rowcount:
+            raise LeaseLost("The job was cancelled, or given to another worker.")
+
+
+def postpone(db: Database, job: Job, seconds: float, reason: str) -> None:
+    """Give a job back after an outage. It keeps its place, and the try does not count."""
+    values = {
+        "lease_owner": None,
+        "lease_until": time.time() + seconds,
+        "enqueued_at": 0,
+        "attempts": job.attempts - 1,
+        "progress": to_json({"stage": "waiting", "reason": reason}),
+    }
+    with db.write() as connection:
+        connection.execute(update(jobs).where(_ours(job)).values(values))
+
+
+def finish(db: Database, job: Job, ending: Ending) -> bool:
+    """End a job that this worker holds. False if it no longer does."""
+    with db.write() as connection:
+        return _end(connection, job, _ours(job), ending)
+
+
+def cancel(db: Database, job: Job, ending: Ending) -> bool:
+    """End a job whoever holds it. False if it had ended."""
+    with db.write() as connection:
+        return _end(connection, job, and_(jobs.c.id == job.id, jobs.c.status.in_(UNFINISHED)), ending)
+
+
+def _end(connection: Connection, job: Job, condition: ColumnElement[bool], ending: Ending) -> bool:
+    now = time.time()
+    cleared = dict.fromkeys(("request", "progress", "lease_owner", "lease_until", "waiting_key", "running_key"))
+    close = update(jobs).where(condition).values(status=ending.status, finished_at=now, **cleared)
+    row = connection.execute(close.returning(jobs.c.fence)).first()
+    if row is None:
+        return False
+    if row.fence is not None and ending.status == "cancelled":
+        _fence_off(connection, job.projects[0])
+    seq = audit.append(
+        connection,
+        job.kind,
+        job.caller,
+        job.id,
+        ending.summary,
+        ending.payload,
+        projects=job.projects,
+        outcome=ending.outcome,
+        route=ending.route,
+        duration_ms=round((now - job.created_at) * 1000),
+        tokens=ending.tokens,
+    )
+    connection.execute(update(jobs).where(jobs.c.id == job.id).values(event_seq=seq))
+    return True
+
+
+def ahead_of(db: Database, job: Job) -> Job | None:
+    """The running job for which this one waits."""
+    if (lane := _lane(job.kind, job.projects)) is None:
+        return None
+    with db.read() as connection:
+        return _one(connection, jobs.c.running_key == lane, jobs.c.id != job.id)
+
+
+def expire_dead_owners(db: Database) -> None:
+    """End at once the leases of processes on this machine that are gone."""
+    held = select(jobs.c.lease_owner).where(jobs.c.status == "running", jobs.c.lease_owner.is_not(None))
+    with db.read() as connection:
+        dead = [owner for owner in connection.scalars(held) if leases.is_dead(owner)]
+    if dead:
+        freed = {"lease_owner": None, "lease_until": 0, "enqueued_at": 0}
+        with db.write() as connection:
+            connection.execute(update(jobs).where(jobs.c.lease_owner.in_(dead)).values(freed))
+
+
+def take_overdue(db: Database, patience: float) -> list[Job]:
+    """The jobs that could run but were last sent over `patience` seconds ago. The caller sends them again."""
+    now = time.time()
+    overdue = _claimable(now), jobs.c.enqueued_at <= now - patience
+    with db.read() as connection:
+        if connection.scalar(select(jobs.c.id).where(*overdue).limit(1)) is None:
+            return []
+    with db.write() as connection:
+        rows = connection.execute(update(jobs).where(*overdue).values(enqueued_at=now).returning(jobs))
+        return sorted(map(_job, rows), key=lambda job: job.created_at)

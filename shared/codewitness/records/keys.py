@@ -1,0 +1,109 @@
+"""API keys. Only a digest of each is stored."""
+
+from __future__ import annotations
+
+import hashlib
+import secrets
+import time
+from collections.abc import Sequence
+from typing import Any, get_args
+
+import msgspec
+from sqlalchemy import Row, insert, select, update
+
+from codewitness.errors import Forbidden, InvalidInput, NotFound
+from codewitness.records import audit
+from codewitness.records.callers import Caller, Role
+from codewitness.records.database import Database
+from codewitness.records.encoding import from_json, optional_timestamp, storable, timestamp, to_json
+from codewitness.records.projects import check_name
+from codewitness.records.tables import api_keys
+
+
+class Key(msgspec.Struct, frozen=True):
+    id: str
+    name: str | None
+    role: Role
+    projects: list[str] | None
+    """Null means every project."""
+    created_at: str
+    revoked_at: str | None
+
+    @property
+    def caller(self) -> Caller:
+        return Caller(f"key:{self.id}", self.role, None if self.projects is None else tuple(self.projects))
+
+
+def _key(row: Row[Any]) -> Key:
+    created, revoked = timestamp(row.created_at), optional_timestamp(row.revoked_at)
+    return Key(row.id, row.name, row.role, from_json(row.projects), created, revoked)
+
+
+def digest_of(secret: str) -> str:
+    # A secret is 256 random bits, so a fast hash is as safe as a slow one.
+    return hashlib.sha256(secret.encode("utf-8", "replace")).hexdigest()
+
+
+def create(
+    db: Database, caller: Caller, role: Role, projects: Sequence[str] | None = None, name: str | None = None
+) -> tuple[Key, str]:
+    """A new key, and its secret, which cannot be had again."""
+    caller.require("make keys", "admin")
+    if role not in get_args(Role):
+        raise InvalidInput(f"A role is one of {', '.join(get_args(Role))}.")
+    names = None if projects is None else sorted(set(projects))
+    for project in names or ():
+        check_name(project)
+    if not _is_within(caller, names):
+        raise Forbidden("A key that is limited to some projects can only make keys for those projects.")
+    key_id = secrets.token_hex(6)
+    secret = f"cw_{key_id}_{secrets.token_hex(32)}"
+    values = {
+        "id": key_id,
+        "name": name and storable(name),
+        "digest": digest_of(secret),
+        "role": role,
+        "projects": None if names is None else to_json(names),
+        "created_at": time.time(),
+    }
+    with db.write() as connection:
+        key = _key(connection.execute(insert(api_keys).values(values).returning(api_keys)).one())
+        summary = f"Key {key.id} made for the role {role}"
+        audit.append(connection, "key", caller.id, key.id, summary, key, projects=names or (), outcome="created")
+    return key, secret
+
+
+def visible(db: Database, caller: Caller) -> list[Key]:
+    caller.require("manage keys", "admin")
+    with db.read() as connection:
+        found = map(_key, connection.execute(select(api_keys).order_by(api_keys.c.created_at)))
+        return [key for key in found if _is_within(caller, key.projects)]
+
+
+def revoke(db: Database, caller: Caller, key_id: str) -> None:
+    key = next((key for key in visible(db, caller) if key.id == key_id), None)
+    if key is None:
+        raise NotFound(f"There is no key with the id {key_id[:16]!r}. `codewitness keys list` shows the ids.")
+    live = update(api_keys).where(api_keys.c.id == key.id, api_keys.c.revoked_at.is_(None))
+    with db.write() as connection:
+        if connection.execute(live.values(revoked_at=time.time())).rowcount:
+            summary, names = f"Key {key.id} revoked", key.projects or ()
+            audit.append(connection, "key", caller.id, key.id, summary, key, projects=names, outcome="revoked")
+
+
+def authenticate(db: Database, secret: str) -> Key | None:
+    return _live(db, api_keys.c.digest == digest_of(secret))
+
+
+def find_live(db: Database, key_id: str) -> Key | None:
+    return _live(db, api_keys.c.id == key_id)
+
+
+def _live(db: Database, condition: Any) -> Key | None:
+    with db.read() as connection:
+        row = connection.execute(select(api_keys).where(condition, api_keys.c.revoked_at.is_(None))).first()
+    return _key(row) if row else None
+
+
+def _is_within(caller: Caller, projects: Sequence[str] | None) -> bool:
+    return caller.projects is None or (projects is not None and set(projects) <= set(caller.projects))
