@@ -1,0 +1,89 @@
+"""Spell out what is implicit, so that later passes can add variables and columns without changing the rows."""
+
+from __future__ import annotations
+
+import re
+from typing import Any
+
+from codewitness.cypher import tree as t
+from codewitness.cypher.binding import Bindings
+from codewitness.cypher.columns import column_name, results
+from codewitness.cypher.execution.names import Names
+from codewitness.cypher.functions import aggregates_in, merges_rows
+
+
+def expand_stars(query: t.Query, bindings: Bindings, names: Names) -> None:
+    inner = {id(result) for subquery in t.find(query, t.Subquery, t.CallSubquery) for result in results(subquery.query)}  # type: ignore[attr-defined]
+    for projection in t.find(query, t.Projection):
+        if projection.star and id(projection) not in inner:
+            visible = sorted(bindings.scope_at(projection).keys() - {item.name for item in projection.items})
+            projection.items[:0] = [t.Item(t.Variable(name)) for name in visible]
+            projection.items = projection.items or [t.Item(t.Constant(1), names.new())]
+            projection.star = False
+
+
+def name_columns(query: t.Query, names: Names) -> dict[str, str]:
+    """Give each column a plain alias. Returns the alias of each column, by the name that the user expects."""
+    aliases: dict[str, str] = {}
+    for result in results(query):
+        for item in result.items:
+            column = column_name(item)
+            if column not in aliases:
+                aliases[column] = item.name or names.new()
+            if item.name is None:
+                item.alias = aliases[column]
+    plain = _rename_odd_variables(query, names)
+    return {column: plain.get(alias, alias) for column, alias in aliases.items()}
+
+
+def _rename_odd_variables(query: t.Query, names: Names) -> dict[str, str]:
+    """Engines differ on names that need backticks."""
+    odd = sorted(name for name in t.variable_names(query) if not re.fullmatch(r"[A-Za-z_]\w*", name, re.ASCII))
+    plain = {name: names.new() for name in odd}
+    for node in t.walk(query) if plain else ():
+        for field in ("name",) if isinstance(node, t.Variable) else ("variable", "alias", "accumulator"):
+            if (name := getattr(node, field, None)) in plain:
+                setattr(node, field, plain[name])
+    return plain
+
+
+def sort_by_aliases(query: t.Query) -> None:
+    """After DISTINCT or an aggregation, name a projected value by its alias and not by its expression."""
+    for projection in t.find(query, t.Projection):
+        if merges_rows(projection):
+            _use_aliases(projection)
+
+
+def _use_aliases(projection: t.Projection) -> None:
+    rebound = {item.alias for item in projection.items if item.alias and item.value != t.Variable(item.alias)}
+
+    def replace(tree: Any) -> Any:
+        for item in projection.items:
+            if item.name and tree == item.value and (aggregates_in(tree) or not t.variable_names(tree) & rebound):
+                return t.Variable(item.name)
+        if not isinstance(tree, t.Comprehension | t.Reduce):
+            t.map_children(tree, replace)
+        return tree
+
+    for key in projection.order:
+        key.value = replace(key.value)
+    projection.where = projection.where and replace(projection.where)
+
+
+def patterns_to_subqueries(query: t.Query) -> None:
+    """A bare pattern can declare no variable and have no WHERE; `EXISTS {}` can."""
+    t.rewrite(query, lambda node: t.subquery_of("EXISTS", node.path) if isinstance(node, t.PatternTest) else None)
+
+
+def hoist_conditions(query: t.Query) -> None:
+    """Move each WHERE inside a pattern to the pattern's own WHERE, where that means the same."""
+    for owner in t.walk(query):
+        if isinstance(owner, t.Match | t.PatternComprehension | t.Group):
+            for path in paths_of(owner):
+                for part in path.parts if not (path.selector or path.function) else ():
+                    if isinstance(part, t.NodePattern) or (isinstance(part, t.EdgePattern) and not part.repeat):
+                        owner.where, part.where = t.all_of(owner.where, part.where), None
+
+
+def paths_of(owner: t.Match | t.PatternComprehension | t.Group) -> list[t.Path]:
+    return owner.paths if isinstance(owner, t.Match) else [owner.path]

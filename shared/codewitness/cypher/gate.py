@@ -1,0 +1,64 @@
+"""The gate: parse a query, run the passes over it, and print what they leave."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+from codewitness.cypher.columns import keep_column_names
+from codewitness.cypher.lexer import Refusal
+from codewitness.cypher.parser import parse
+from codewitness.cypher.passes import allowlists, bounds, dialect, directions, labels, properties, variables
+from codewitness.cypher.printer import show
+from codewitness.cypher.verdict import Limits, Review, Verdict
+from codewitness.schema import SCHEMA, Schema
+
+_MAX_ERRORS = 20
+_DEFAULT_LIMITS = Limits()
+
+_PASSES = (
+    allowlists.refuse_reserved_names,
+    allowlists.require_parameters,
+    allowlists.allow_strict_clauses,
+    allowlists.allow_procedures,
+    labels.mend_labels,
+    dialect.mend_old_syntax,
+    allowlists.allow_functions,
+    properties.mend_properties,
+    properties.refuse_lists_as_text,
+    directions.mend_directions,
+    variables.check_variables,
+    variables.check_columns,
+    variables.check_aggregates,
+    bounds.bound_paths,
+    bounds.bound_ranges,
+    bounds.bound_rows,
+)
+
+
+def check(
+    text: str, *, schema: Schema = SCHEMA, limits: Limits = _DEFAULT_LIMITS, parameters: Mapping[str, Any] | None = None
+) -> Verdict:
+    """Accept, repair or reject a query. Any text gets a verdict.
+
+    Without `parameters` their values are not judged; running the query judges them.
+    """
+    review = Review(text, schema, limits, parameters)
+    try:
+        cypher = _mended(review)
+    except Refusal as refusal:
+        review.reject(refusal.at, refusal.code, refusal.message)
+    except RecursionError:
+        review.reject(0, "too_deep", "The query or one of its parameters nests too deeply.")
+    if review.errors:
+        errors = sorted(review.errors, key=lambda error: (error.line, error.column))
+        return Verdict("reject", None, review.repairs, errors[:_MAX_ERRORS], limits=limits)
+    return Verdict("repair" if review.repairs else "accept", cypher, review.repairs, [], review.caveats, limits)
+
+
+def _mended(review: Review) -> str:
+    query = parse(review.text)
+    keep_column_names(query, review.text)
+    for run in _PASSES:
+        run(query, review)
+    return show(query)

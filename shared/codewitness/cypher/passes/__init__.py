@@ -1,0 +1,1 @@
+"""The checks and repairs of the gate. Each takes the tree and the review, and changes them in place."""
