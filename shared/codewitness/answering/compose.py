@@ -80,9 +80,10 @@ def _describe(row: Row) -> str:
     values = list(row.values())
     if len(values) == 1 and isinstance(values[0], dict) and "name" in values[0]:
         return _describe(values[0])
-    # A column of `RETURN f.name` is called `f.name`. With two such nodes in a row, neither speaks for it.
-    short = {column.rpartition(".")[2]: value for column, value in row.items()}
-    fields = short if len(short) == len(row) else dict(row)
+    # A column of `RETURN f.name` is called `f.name`. With columns of two nodes, neither speaks for the row.
+    owners = {column.partition(".")[0] + "." for column in row if "." in column}
+    prefix = owners.pop() if len(owners) == 1 else ""
+    fields = {column.removeprefix(prefix): value for column, value in row.items()}
     name = fields.pop("qualified_name", None) or fields.get("name")
     if not isinstance(name, str):
         return ", ".join(f"{one_line(column)} = {_value(value)}" for column, value in row.items())

@@ -18,7 +18,7 @@ _CODE_SPAN = re.compile(r"`([^`\n]+)`|\*\*([\w.]+)\*\*|[\"\u201c]([\w.]+)[\"\u20
 _CODE_SHAPE = re.compile(r"[_./:]|[a-z][A-Z]|[A-Z]{2}[a-z]{2}|[A-Za-z]\d")
 _CAPITALISED = re.compile(r"(?<=[\w,`] )[A-Z]\w+")
 # A bare word that stands where a name would: "is called by checkout and refund."
-_LISTED_WORD = re.compile(r"(?:\bcalls|\bimports|\bby|\band|,) (\w+)(?=[.;]|$| \(| and\b| in \S+\.\w)")
+_LISTED_WORD = re.compile(r"(?:\bcalls|\bimports|\bby|\band|,) (\w+)(?=[.;](?!\w)|$| \(| and\b| in \S+\.\w)")
 _ORDINARY = frozenset(
     """e.g i.e and/or etc others more it itself them both all none nothing too respectively also name line lines size
     length count complexity path file files module modules class classes function functions method methods test tests

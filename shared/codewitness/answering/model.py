@@ -7,19 +7,17 @@ import math
 import os
 import re
 import time
-from collections.abc import Awaitable, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from typing import Any, TypeVar
+from collections.abc import Sequence
+from typing import Any
 from urllib.parse import urlsplit
 
 import msgspec
 
 from codewitness.answer import Steps
 from codewitness.answering.replies import Message, Reply, parse_reply, server_message
+from codewitness.answering.waiting import wait_for
 from codewitness.errors import ModelError
 from codewitness.settings import Settings
-
-T = TypeVar("T")
 
 _OPENAI_URL = "https://api.openai.com/v1"
 _FIRST_WAIT = 0.25
@@ -120,15 +118,13 @@ class Model:
     async def _post(self, body: dict[str, Any], deadline: float) -> str:
         import openai
 
-        key = self.settings.llm_api_key
+        key = self.settings.llm_api_key or "none"
+        headers: dict[str, Any] = {**dict.fromkeys(_ambient_headers(), openai.omit), "Authorization": f"Bearer {key}"}
         client = openai.AsyncOpenAI(
             # Each of these is given so that the library does not fall back on an OPENAI_* variable.
-            api_key=key or "none",
+            api_key=key,
             base_url=self._url,
-            default_headers={
-                **dict.fromkeys(_ambient_headers(), openai.omit),
-                "Authorization": f"Bearer {key or 'none'}",
-            },  # type: ignore[dict-item]
+            default_headers=headers,
             max_retries=0,
             timeout=None,
             http_client=openai.DefaultAsyncHttpxClient(follow_redirects=False, timeout=None),
@@ -198,22 +194,6 @@ def cut_short(settings: Settings) -> ModelError:
         f"The model reached its limit of {settings.llm_max_tokens} tokens before it finished its reply. "
         "Raise CODEWITNESS_LLM_MAX_TOKENS: a model's reasoning counts toward it."
     )
-
-
-def wait_for(awaitable: Awaitable[T]) -> T:
-    """Finish an awaitable from synchronous code, even where an event loop is running, as in a notebook."""
-
-    async def finish() -> T:
-        return await awaitable
-
-    try:
-        asyncio.get_running_loop()
-    except RuntimeError:
-        pass
-    else:
-        with ThreadPoolExecutor(1) as pool:
-            return pool.submit(asyncio.run, finish()).result()
-    return asyncio.run(finish())
 
 
 def _checked_url(settings: Settings) -> str:
