@@ -6,6 +6,7 @@ import time
 import uuid
 import zlib
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from contextlib import suppress
 from typing import Any
 
 import msgspec
@@ -166,6 +167,12 @@ def publish(
         raise StoreUnavailable("Stored source was pruned while it was being published. Index again.") from None
 
 
+def set_summary(db: Database, snapshot_id: str, summary: Any) -> None:
+    """The files that were skipped can change while those that were indexed stay the same."""
+    with db.write() as connection:
+        connection.execute(update(snapshots).where(snapshots.c.id == snapshot_id).values(summary=to_json(summary)))
+
+
 def prune(db: Database, project: str) -> None:
     """Remove the project's snapshots that are not published and that no record names, and the texts only they had."""
     unused = (
@@ -178,12 +185,22 @@ def prune(db: Database, project: str) -> None:
         with db.write() as connection:
             digests = set(connection.scalars(select(snapshot_files.c.digest).where(their_files)))
             connection.execute(delete(snapshots).where(*unused))
-            for batch in _batches(digests):
-                orphan = ~exists().where(snapshot_files.c.digest == blobs.c.digest)
-                connection.execute(delete(blobs).where(blobs.c.digest.in_(batch), orphan))
+            _delete_orphans(connection, digests)
     except exc.IntegrityError:
         # A job took hold of one of them meanwhile. The next run prunes the rest.
         return
+
+
+def discard_texts(db: Database, digests: Collection[str]) -> None:
+    """Remove those of these texts that no snapshot has, after a run that stored them failed."""
+    with suppress(exc.IntegrityError), db.write() as connection:
+        _delete_orphans(connection, digests)
+
+
+def _delete_orphans(connection: Connection, digests: Collection[str]) -> None:
+    orphan = ~exists().where(snapshot_files.c.digest == blobs.c.digest)
+    for batch in _batches(digests):
+        connection.execute(delete(blobs).where(blobs.c.digest.in_(batch), orphan))
 
 
 def _batches(digests: Collection[str]) -> Iterator[list[str]]:

@@ -1,0 +1,127 @@
+"""Derived data under `HOME/cache`. Losing or damaging any of it costs only time."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import logging
+import os
+import sqlite3
+import tempfile
+import time
+import zlib
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+
+import msgspec
+
+from codewitness.indexing.extraction import Extracted
+from codewitness.indexing.version import indexer_version
+from codewitness.settings import Settings
+from codewitness.source.scanning import Sighting
+
+DAY = 86400
+KEEP_DAYS = 30
+"""Facts that no run has used for this long are dropped. A failure is kept for a day at most, then tried again."""
+
+_SCHEMA = """
+PRAGMA auto_vacuum=FULL;
+PRAGMA journal_mode=WAL;
+CREATE TABLE IF NOT EXISTS facts (key TEXT PRIMARY KEY, expires INTEGER, is_failure INTEGER, crc INTEGER, data BLOB);
+CREATE INDEX IF NOT EXISTS facts_by_expiry ON facts (expires);
+"""
+_AMONG = "key IN (SELECT value FROM json_each(?))"
+
+logger = logging.getLogger(__name__)
+
+
+class FactCache:
+    """Facts by content, shared by all projects and processes. Each indexer version has its own SQLite file."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._path = settings.home / "cache" / "facts" / f"{indexer_version()}.db"
+
+    def get(self, keys: Collection[str]) -> Iterator[tuple[str, Extracted]]:
+        decode = msgspec.msgpack.Decoder(Extracted).decode
+        now, wanted = int(time.time()), json.dumps(list(keys))
+        with suppress(_Unusable), self._connection() as connection:
+            query = f"SELECT key, crc, data FROM facts WHERE {_AMONG} AND (expires > ? OR NOT is_failure)"
+            for key, crc, data in connection.execute(query, (wanted, now)):
+                if isinstance(data, bytes) and zlib.crc32(data) == crc:
+                    yield key, decode(data)
+            renewal = f"UPDATE facts SET expires = ? WHERE {_AMONG} AND expires < ? AND NOT is_failure"
+            connection.execute(renewal, (now + KEEP_DAYS * DAY, wanted, now + KEEP_DAYS * DAY // 2))
+
+    def put(self, results: Mapping[str, Extracted]) -> None:
+        now = int(time.time())
+        rows = (_row(key, result, now) for key, result in results.items())
+        with suppress(_Unusable), self._connection() as connection:
+            connection.executemany("INSERT OR REPLACE INTO facts VALUES (?, ?, ?, ?, ?)", rows)
+            connection.execute("DELETE FROM facts WHERE expires < ?", (now,))
+        self._remove_other_versions(unused_since=now - DAY)
+
+    def forget(self, keys: Collection[str]) -> None:
+        with suppress(_Unusable), self._connection() as connection:
+            connection.execute(f"DELETE FROM facts WHERE {_AMONG}", (json.dumps(list(keys)),))
+        self._remove_other_versions(unused_since=time.time())
+
+    @contextmanager
+    def _connection(self) -> Iterator[sqlite3.Connection]:
+        try:
+            self._path.parent.mkdir(parents=True, exist_ok=True)
+            with closing(sqlite3.connect(self._path, timeout=30)) as connection, connection:
+                if not connection.execute("SELECT count(*) FROM sqlite_master").fetchone()[0]:
+                    connection.executescript(_SCHEMA)
+                connection.execute("PRAGMA synchronous=NORMAL")
+                yield connection
+        except (sqlite3.Error, OSError) as error:
+            logger.info("The fact cache cannot be used: %s", error)
+            if type(error) is sqlite3.DatabaseError or getattr(error, "sqlite_errorname", "") == "SQLITE_ERROR":
+                _remove_database(self._path)
+            raise _Unusable from error
+
+    def _remove_other_versions(self, *, unused_since: float) -> None:
+        with suppress(OSError):
+            for path in self._path.parent.glob("*.db"):
+                if path != self._path and path.stat().st_mtime < unused_since:
+                    _remove_database(path)
+
+
+class _Unusable(Exception):
+    """The run goes on without the cache."""
+
+
+def _row(key: str, result: Extracted, now: int) -> tuple[str, int, bool, int, bytes]:
+    data, is_failure = msgspec.msgpack.encode(result), result.problem is not None
+    return key, now + (DAY if is_failure else KEEP_DAYS * DAY), is_failure, zlib.crc32(data), data
+
+
+def _remove_database(path: Path) -> None:
+    for suffix in ("", "-wal", "-shm"):
+        with suppress(OSError):
+            os.unlink(f"{path}{suffix}")
+
+
+class SightingCache:
+    """What a project's last scan saw, so that the next reads only the files whose size, times or blob id differ."""
+
+    def __init__(self, settings: Settings, project: str) -> None:
+        self._path = settings.home / "cache" / "scans" / hashlib.sha256(project.encode()).hexdigest()[:20]
+
+    def load(self) -> dict[str, Sighting]:
+        with suppress(OSError, ValueError, msgspec.DecodeError):
+            version, sightings = msgspec.msgpack.decode(self._path.read_bytes(), type=tuple[str, dict[str, Sighting]])
+            if version == indexer_version():
+                return sightings
+        return {}
+
+    def save(self, sightings: Mapping[str, Sighting]) -> None:
+        with suppress(OSError):
+            self._path.parent.mkdir(parents=True, exist_ok=True)
+            with tempfile.NamedTemporaryFile(dir=self._path.parent, delete=False) as file:
+                file.write(msgspec.msgpack.encode((indexer_version(), sightings)))
+            os.replace(file.name, self._path)
+
+    def delete(self) -> None:
+        self._path.unlink(missing_ok=True)

@@ -1,0 +1,146 @@
+"""Extracts many files on all cores.
+
+Plain subprocesses do the work, since `multiprocessing` fails inside Celery's prefork pool, is unsafe to fork from
+threads, and would run a user's script again if it has no `__main__` guard.
+"""
+
+from __future__ import annotations
+
+import logging
+import os
+import queue
+import subprocess
+import sys
+import threading
+from collections import deque
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import suppress
+from typing import IO, NamedTuple, cast
+
+from codewitness.indexing import worker
+from codewitness.indexing.extraction import Extracted, extract_file
+from codewitness.indexing.version import indexer_version
+from codewitness.settings import Settings
+
+CHARACTERS_PER_PROCESS = 200_000
+"""With less than this to parse, starting a process costs more than it saves."""
+MAX_DEFAULT_PROCESSES = 16
+_BATCH_CHARACTERS = 100_000
+
+logger = logging.getLogger(__name__)
+
+
+class Task(NamedTuple):
+    key: str
+    dialect: str
+    text: str
+
+
+def extract_all(tasks: Sequence[Task], settings: Settings) -> Generator[tuple[str, Extracted], None, None]:
+    """Each task's key and result, in any order. Closing the generator ends the processes."""
+    wanted = settings.index_processes or min(_usable_cores(), MAX_DEFAULT_PROCESSES)
+    worthwhile = sum(len(task.text) for task in tasks) // CHARACTERS_PER_PROCESS
+    left = {task.key: task for task in tasks}
+    if worthwhile > 1:
+        pool = _Pool(tasks, settings.parse_timeout)
+        try:
+            for key, extracted in pool.run(min(wanted, worthwhile, len(tasks))):
+                del left[key]
+                yield key, extracted
+        finally:
+            pool.stop()
+    for task in left.values():
+        yield task.key, extract_file(task.dialect, task.text, settings.parse_timeout)
+
+
+class _Pool:
+    """One thread feeds each process. Tasks are left undone only if no process can be started."""
+
+    def __init__(self, tasks: Sequence[Task], timeout: float) -> None:
+        self._batches = deque(_batches(tasks))
+        self._timeout = timeout
+        self._results: queue.SimpleQueue[tuple[str, Extracted] | None] = queue.SimpleQueue()
+        self._processes: list[subprocess.Popen[bytes]] = []
+        self._suspects: set[str] = set()
+        self._stopped = False
+
+    def run(self, count: int) -> Iterator[tuple[str, Extracted]]:
+        for _ in range(count):
+            threading.Thread(target=self._work, name="extraction", daemon=True).start()
+        for _ in range(count):
+            yield from iter(self._results.get, None)
+
+    def stop(self) -> None:
+        self._stopped = True
+        for process in self._processes:
+            process.kill()
+
+    def _work(self) -> None:
+        try:
+            while self._batches and not self._stopped:
+                with suppress(BrokenPipeError), self._start() as process:
+                    self._processes.append(process)
+                    self._feed(cast(IO[bytes], process.stdin), cast(IO[bytes], process.stdout))
+                    process.kill()
+        except (OSError, EOFError) as error:
+            if not self._stopped:
+                logger.warning("An extraction process could not be started, so indexing is slower: %r", error)
+        finally:
+            self._results.put(None)
+
+    def _start(self) -> subprocess.Popen[bytes]:
+        # -P keeps the working folder, which may be the repository being indexed, off the module path.
+        return subprocess.Popen(
+            [sys.executable or "python", "-P", "-m", worker.__name__, str(self._timeout)],
+            env={**os.environ, "PYTHONPATH": os.pathsep.join(filter(os.path.isabs, sys.path))},
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+        )
+
+    def _feed(self, requests: IO[bytes], replies: IO[bytes]) -> None:
+        """Return when the work is done or the process dies."""
+        if worker.receive(replies, str) != indexer_version():
+            raise OSError("codewitness was upgraded while it was running")
+        while not self._stopped and (batch := self._take()):
+            try:
+                worker.send(requests, [(task.dialect, task.text) for task in batch])
+                while batch:
+                    self._results.put((batch[0].key, worker.receive(replies, Extracted)))
+                    batch.popleft()
+            except (OSError, EOFError):
+                self._recover(batch)
+                return
+
+    def _take(self) -> deque[Task] | None:
+        try:
+            return self._batches.popleft()
+        except IndexError:
+            return None
+
+    def _recover(self, batch: deque[Task]) -> None:
+        """Blame a file only when a second process dies on it, since the first may have been killed from outside."""
+        suspect = batch[0]
+        if suspect.key in self._suspects:
+            self._results.put((batch.popleft().key, Extracted(problem="not parsed: the parser crashed or hung")))
+        self._suspects.add(suspect.key)
+        if batch:
+            self._batches.append(batch)
+
+
+def _batches(tasks: Sequence[Task]) -> Iterator[deque[Task]]:
+    """The largest files first, so that the processes finish together."""
+    batch: deque[Task] = deque()
+    size = 0
+    for task in sorted(tasks, key=lambda task: -len(task.text)):
+        batch.append(task)
+        size += len(task.text)
+        if size >= _BATCH_CHARACTERS:
+            yield batch
+            batch, size = deque(), 0
+    if batch:
+        yield batch
+
+
+def _usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1

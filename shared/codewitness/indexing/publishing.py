@@ -1,0 +1,108 @@
+"""Writes a graph aside, with its source and vectors, and then makes it the one that answers come from."""
+
+from __future__ import annotations
+
+import logging
+import time
+from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any
+
+from codewitness import search
+from codewitness.errors import CodewitnessError, LeaseLost, StoreUnavailable
+from codewitness.graph import Graph, GraphRef
+from codewitness.indexing.sources import Sources
+from codewitness.indexing.summary import Progress
+from codewitness.indexing.version import indexer_version
+from codewitness.records import snapshots
+
+if TYPE_CHECKING:
+    from codewitness.backends import Backends
+
+_POLL_SECONDS = 0.05
+
+logger = logging.getLogger(__name__)
+
+
+def publish(
+    backends: Backends, sources: Sources, graph: Graph, summary: Mapping[str, Any], *, fence: int, progress: Progress
+) -> list[str]:
+    """Return warnings. Any failure before the pointer moves leaves the last snapshot as it was."""
+    live = snapshots.live(backends.db, graph.project)
+    if live and backends.graph.dialect == "neo4j":
+        _wait_for_readers(backends, live, progress)
+    progress("write", 0, 1)
+    try:
+        # The engine loads in another process, so this one has time to spare meanwhile.
+        with ThreadPoolExecutor(1, "indexing") as spare:
+            stored = spare.submit(snapshots.store_texts, backends.db, sources.files.values(), sources.text_of)
+            # Vectors are changed in place, so those that answers are using must wait for the pointer.
+            early = None if live else spare.submit(update_vectors, backends, sources, graph)
+            ref = backends.graph.write(graph, live=live.graph if live else None, fence=fence)
+            stored.result()
+        progress("write", 1, 1)
+        _move_pointer(backends, sources, graph, ref, summary, fence)
+    except Exception:
+        with suppress(StoreUnavailable):
+            snapshots.discard_texts(backends.db, sources.files.values())
+        raise
+    warnings = early.result() if early else update_vectors(backends, sources, graph)
+    _prune(backends, graph.project)
+    with suppress(StoreUnavailable, LeaseLost):
+        backends.graph.prepare_update(graph, live=ref, fence=fence)
+    return warnings
+
+
+def update_vectors(backends: Backends, sources: Sources, graph: Graph) -> list[str]:
+    """Return warnings: the graph answers without vectors, and the next run tries them again."""
+    try:
+        search.update_index(backends, graph, sources.read, sources.files)
+    except CodewitnessError as error:
+        return [vector_warning(error)]
+    return []
+
+
+def vector_warning(error: Exception) -> str:
+    return f"Search was not brought up to date; the next index run tries again. {error}"
+
+
+def _prune(backends: Backends, project: str) -> None:
+    """Free the graphs and snapshots that nothing reads any more. What a failure leaves, the next run frees."""
+    try:
+        if live := snapshots.live(backends.db, project):
+            backends.graph.prune(
+                project, {live.graph, *(held.graph for held in snapshots.in_use(backends.db, project))}
+            )
+        snapshots.prune(backends.db, project)
+    except StoreUnavailable as error:
+        logger.warning("Old snapshots of %s were not pruned: %s", project, error)
+
+
+def _move_pointer(
+    backends: Backends, sources: Sources, graph: Graph, ref: GraphRef, summary: Mapping[str, Any], fence: int
+) -> None:
+    snapshots.publish(
+        backends.db,
+        ref,
+        fence=fence,
+        commit=sources.commit,
+        indexer=indexer_version(),
+        summary=summary,
+        manifest=sources.files,
+        unresolved=graph.unresolved,
+    )
+
+
+def _wait_for_readers(backends: Backends, live: snapshots.Snapshot, progress: Progress) -> None:
+    """The idle slot holds the snapshot before the live one, which a question may still be reading.
+
+    A reader that outlasts the wait gets `SnapshotGone` from the store, never a mixture.
+    """
+    deadline = time.monotonic() + backends.settings.agent_timeout + backends.settings.query_timeout
+    while time.monotonic() < deadline and any(
+        held.graph != live.graph and backends.graph.has(held.graph)
+        for held in snapshots.in_use(backends.db, live.project)
+    ):
+        progress("wait", 0, 1)
+        time.sleep(_POLL_SECONDS)

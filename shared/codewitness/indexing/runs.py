@@ -1,0 +1,175 @@
+"""The jobs that change a project's data: index, rebuild and delete."""
+
+from __future__ import annotations
+
+import time
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+import msgspec
+
+from codewitness import search
+from codewitness.errors import CodewitnessError, UnknownProject
+from codewitness.indexing import publishing
+from codewitness.indexing.building import Built, build, paths_by_key, paused_gc
+from codewitness.indexing.cache import FactCache, SightingCache
+from codewitness.indexing.history import graph_of
+from codewitness.indexing.sources import Sources, is_wanted, origin_of
+from codewitness.indexing.summary import IndexSummary, Progress, SkippedFile
+from codewitness.indexing.version import indexer_version, is_current
+from codewitness.records import snapshots
+from codewitness.source.mirror import delete_mirror
+from codewitness.source.origins import Origin
+from codewitness.source.scanning import Scanner, digest_of
+
+if TYPE_CHECKING:
+    from codewitness.backends import Backends
+    from codewitness.records.projects import Project
+
+_PROGRESS_SECONDS = 0.1
+_SYMBOL_LABELS = ("Class", "Function", "Variable")
+_STAMP = "source_stamp"
+"""The key, in a stored summary, of a hash of all that chose the snapshot's files, apart from the commit."""
+
+
+def index_project(backends: Backends, project: Project, *, fence: int, progress: Progress) -> IndexSummary:
+    """Bring a project's graph and keyword vectors up to date with its source."""
+    progress = _throttled(progress)
+    progress("fetch", 0, 1)
+    origin = origin_of(backends, project)
+    live = snapshots.live(backends.db, project.name)
+    stamp = _source_stamp(backends, project)
+    same = live if live and live.summary.get(_STAMP) == stamp and is_current(backends, live) else None
+    if same and (commit := origin.peek()) and same.commit.startswith(commit):
+        return _unchanged(backends, same, _summary_of(same))
+    stored = Sources.from_snapshot(backends.db, live) if live else None
+    sources = _scan(backends, project, origin, stored, progress)
+    if same and stored and (stored.commit, stored.files) == (sources.commit, sources.files):
+        unparsable = {path: reason for path, reason in stored.skipped.items() if path in stored.files}
+        summary = msgspec.structs.replace(_summary_of(same), skipped=_listed(sources.skipped | unparsable))
+        if summary != _summary_of(same):
+            snapshots.set_summary(backends.db, same.id, _stored_form(summary, stamp))
+        return _unchanged(backends, same, summary)
+    return _index(backends, sources, live, stamp, fence, progress)
+
+
+def rebuild(backends: Backends, project: Project, *, fence: int, progress: Progress) -> IndexSummary:
+    """Make again, from stored source, whichever of the published snapshot's graph and vectors is stale or lost."""
+    live = snapshots.live(backends.db, project.name)
+    if live is None:
+        raise UnknownProject(f"The project {project.name!r} has not been indexed yet.")
+    if is_current(backends, live):
+        return _unchanged(backends, live, _summary_of(live))
+    stored = Sources.from_snapshot(backends.db, live)
+    unread = {path: reason for path, reason in stored.skipped.items() if path not in stored.files}
+    return _index(
+        backends, replace(stored, skipped=unread), live, live.summary.get(_STAMP), fence, _throttled(progress)
+    )
+
+
+def delete_project_data(backends: Backends, project_name: str) -> None:
+    """Remove a project's graphs, vectors, mirror and cached facts. Safe to run twice."""
+    settings = backends.settings
+    if live := snapshots.live(backends.db, project_name):
+        FactCache(settings).forget(paths_by_key(snapshots.files(backends.db, live.id), settings))
+    SightingCache(settings, project_name).delete()
+    delete_mirror(settings, project_name)
+    backends.graph.prune(project_name, ())
+    search.drop_project(backends, project_name)
+
+
+def _scan(backends: Backends, project: Project, origin: Origin, stored: Sources | None, progress: Progress) -> Sources:
+    cache = SightingCache(backends.settings, project.name)
+    known, digests = cache.load(), set(stored.files.values() if stored else ())
+    scan = origin.scan(Scanner(backends.settings, is_wanted, known, digests, partial(progress, "read")))
+    if scan.sightings != known:
+        cache.save(scan.sightings)
+    return Sources.from_scan(backends.db, project.name, scan)
+
+
+def _index(
+    backends: Backends,
+    sources: Sources,
+    live: snapshots.Snapshot | None,
+    stamp: str | None,
+    fence: int,
+    progress: Progress,
+) -> IndexSummary:
+    with paused_gc():
+        built = build(sources, backends.settings, progress)
+        summary = _summarise(sources, built, live.commit if live else None)
+        stored = _stored_form(summary, stamp)
+        warnings = publishing.publish(backends, sources, built.graph, stored, fence=fence, progress=progress)
+        del built
+    return msgspec.structs.replace(summary, warnings=summary.warnings + warnings)
+
+
+def _unchanged(backends: Backends, live: snapshots.Snapshot, summary: IndexSummary) -> IndexSummary:
+    warnings = summary.warnings + _mend_vectors(backends, live)
+    return msgspec.structs.replace(summary, previous_commit=live.commit, unchanged=True, parsed=0, warnings=warnings)
+
+
+def _mend_vectors(backends: Backends, live: snapshots.Snapshot) -> list[str]:
+    try:
+        if search.is_indexed(backends, live.project, live.commit):
+            return []
+    except CodewitnessError as error:
+        return [publishing.vector_warning(error)]
+    return publishing.update_vectors(backends, Sources.from_snapshot(backends.db, live), graph_of(backends, live))
+
+
+def _summarise(sources: Sources, built: Built, previous_commit: str | None) -> IndexSummary:
+    nodes = built.graph.nodes
+    languages = Counter(node.properties["language"] for node in nodes if node.label == "Module")
+    skipped = _listed(sources.skipped | built.unparsable)
+    return IndexSummary(
+        project=sources.project,
+        commit=sources.commit,
+        previous_commit=previous_commit,
+        files=languages.total(),
+        parsed=built.parsed,
+        symbols=sum(node.label in _SYMBOL_LABELS for node in nodes),
+        languages=dict(languages.most_common()),
+        calls=built.graph.calls,
+        skipped=skipped,
+        syntax_errors=built.syntax_errors,
+        warnings=[] if languages else [_empty_warning(sources.project)],
+    )
+
+
+def _empty_warning(project: str) -> str:
+    return f"{project} is empty: it has no source file in a supported language that is not ignored or skipped."
+
+
+def _listed(skipped: Mapping[str, str]) -> list[SkippedFile]:
+    return [SkippedFile(path, reason) for path, reason in sorted(skipped.items())]
+
+
+def _stored_form(summary: IndexSummary, stamp: str | None) -> dict[str, Any]:
+    return {**msgspec.to_builtins(summary), _STAMP: stamp}
+
+
+def _summary_of(snapshot: snapshots.Snapshot) -> IndexSummary:
+    return msgspec.convert(snapshot.summary, IndexSummary)
+
+
+def _source_stamp(backends: Backends, project: Project) -> str:
+    settings = backends.settings
+    choices = project.source, project.ref, settings.include_vendored, settings.max_file_bytes
+    return digest_of(ascii((*choices, float(settings.parse_timeout), indexer_version())))[:16]
+
+
+def _throttled(progress: Progress) -> Progress:
+    """Pass on the start and end of a stage, and little between: a report may cost a database write."""
+    last = 0.0
+
+    def report(stage: str, done: int, total: int) -> None:
+        nonlocal last
+        if done in (0, total) or time.monotonic() - last > _PROGRESS_SECONDS:
+            last = time.monotonic()
+            progress(stage, done, total)
+
+    return report

@@ -1,0 +1,46 @@
+"""The stamp on derived data. It follows the code that makes a graph, so nobody has to remember to raise it."""
+
+from __future__ import annotations
+
+import hashlib
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from codewitness.backends import Backends
+    from codewitness.records.snapshots import Snapshot
+
+_PACKAGE = Path(__file__).parents[1]
+_FOLDERS = ("languages", "resolve", "source")
+_FILES = ("facts.py", "graph.py", "schema.py", "indexing/building.py", "indexing/extraction.py")
+_PARSERS = ("tree_sitter", "tree_sitter_language_pack", "tree_sitter_c_sharp")
+
+
+@cache
+def indexer_version() -> str:
+    """A hash of the extractors, the resolver and the grammars' versions. It is the same on every machine."""
+    found = [path for folder in _FOLDERS for path in (_PACKAGE / folder).rglob("*") if path.suffix in (".py", ".scm")]
+    digest = hashlib.sha256(" ".join(map(_version_of, _PARSERS)).encode())
+    for name in sorted([*_FILES, *(path.relative_to(_PACKAGE).as_posix() for path in found)]):
+        digest.update(name.encode() + b"\0" + (_PACKAGE / name).read_bytes().replace(b"\r\n", b"\n"))
+    return digest.hexdigest()[:16]
+
+
+def is_current(backends: Backends, snapshot: Snapshot) -> bool:
+    """Whether today's indexer made the snapshot's graph, and the store still has it."""
+    return snapshot.indexer == indexer_version() and backends.graph.has(snapshot.graph)
+
+
+def _version_of(package: str) -> str:
+    """Read from a folder's name where possible, since importing `importlib.metadata` would slow every question."""
+    spec = find_spec(package)
+    if spec is None or spec.origin is None:
+        return ""
+    folders = list(Path(spec.origin).parents[1].glob(f"{package}-*.dist-info"))
+    if len(folders) == 1:
+        return folders[0].stem.partition("-")[2]
+    from importlib.metadata import version
+
+    return version(package)

@@ -1,0 +1,53 @@
+"""A process that extracts facts for `pool`: batches come in on standard input, and each file's result goes out."""
+
+from __future__ import annotations
+
+import faulthandler
+import gc
+import os
+import sys
+from contextlib import suppress
+from typing import IO, Any, TypeVar
+
+import msgspec
+
+from codewitness.indexing.extraction import extract_file
+from codewitness.indexing.version import indexer_version
+
+Message = TypeVar("Message")
+
+_LENGTH_BYTES = 8
+_PATIENCE = 4
+"""How many parse timeouts one file may take in all, should an extractor never look at its clock."""
+
+
+def send(stream: IO[bytes], message: Any) -> None:
+    data = msgspec.msgpack.encode(message)
+    stream.write(len(data).to_bytes(_LENGTH_BYTES) + data)
+    stream.flush()
+
+
+def receive(stream: IO[bytes], kind: type[Message]) -> Message:
+    length = int.from_bytes(stream.read(_LENGTH_BYTES))
+    try:
+        return msgspec.msgpack.decode(stream.read(min(length, 2**30)), type=kind)
+    except msgspec.DecodeError:
+        raise EOFError from None
+
+
+def main() -> None:
+    timeout = float(sys.argv[1])
+    replies = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)
+    gc.set_threshold(100_000)
+    send(replies, indexer_version())
+    with suppress(EOFError):
+        while True:
+            for dialect, text in receive(sys.stdin.buffer, list[tuple[str, str]]):
+                faulthandler.dump_traceback_later(_PATIENCE * timeout + 10, exit=True)
+                send(replies, extract_file(dialect, text, timeout))
+            faulthandler.cancel_dump_traceback_later()
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,170 @@
+"""Reads the chosen files of a tree, but not those that an earlier scan has already seen."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+from collections.abc import Callable, Container, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import msgspec
+
+from codewitness.errors import SourceError
+from codewitness.settings import Settings
+from codewitness.source import classify
+from codewitness.source.checkout import Checkout, find_checkout
+from codewitness.source.decoding import decode
+from codewitness.source.git import Git, GitFailed
+from codewitness.source.selection import INCLUDE_HINT, Selection, unreadable
+from codewitness.source.trees import CommitTree, DiskTree, printable
+
+CONTENT_PREFIX = "content-"
+
+
+class Sighting(msgspec.Struct, array_like=True, gc=False):
+    """What one version of a file turned out to be."""
+
+    stamp: str | None
+    blob: str = ""
+    """The id that git gives these bytes."""
+    digest: str = ""
+    problem: str | None = None
+    is_minified: bool = False
+
+
+@dataclass
+class Scan:
+    commit: str = ""
+    files: dict[str, str] = field(default_factory=dict)
+    """The digest of each file's text, by path, in order."""
+    texts: dict[str, str] = field(default_factory=dict)
+    """By digest, for the files that had to be read."""
+    skipped: dict[str, str] = field(default_factory=dict)
+    sightings: dict[str, Sighting] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Scanner:
+    settings: Settings
+    is_wanted: Callable[[str], bool]
+    known: Mapping[str, Sighting] = field(default_factory=dict)
+    """What an earlier scan saw, by path."""
+    stored: Container[str] = ()
+    """The digests of the texts that the caller can get elsewhere."""
+    progress: Callable[[int, int], None] = lambda done, total: None
+
+    def scan_commit(self, git: Git, commit: str) -> Scan:
+        tree = CommitTree(git, commit)
+        scan = self._scan(Selection(tree, self.is_wanted, self.settings.include_vendored, uses_gitignore=False))
+        scan.commit = commit
+        return scan
+
+    def scan_folder(self, folder: Path) -> Scan:
+        """The folder as it is on disk. It is named by HEAD only if the indexed files are exactly that commit's."""
+        checkout = find_checkout(folder, self.settings.git_timeout)
+        selection = Selection(
+            DiskTree(folder),
+            self.is_wanted,
+            self.settings.include_vendored,
+            uses_gitignore=True,
+            checkout=checkout,
+            data_folder=_data_folder_in(folder, self.settings),
+        )
+        try:
+            scan = self._scan(selection)
+        except OSError as error:
+            raise SourceError(f"The folder {printable(str(folder))} cannot be read: {error.strerror}.") from None
+        scan.commit = (checkout and self._matching_head(checkout, scan)) or content_name(scan.files)
+        return scan
+
+    def _matching_head(self, checkout: Checkout, scan: Scan) -> str | None:
+        """Compares texts ourselves, because `git status` would run the repository's filters."""
+        head = checkout.git.commit_of("HEAD")
+        if head is None:
+            return None
+        by_blob = {path: msgspec.structs.replace(seen, stamp=seen.blob) for path, seen in scan.sightings.items()}
+        try:
+            scanner = Scanner(self.settings, self.is_wanted, by_blob, set(scan.files.values()))
+            committed = scanner.scan_commit(checkout.git, head)
+        except GitFailed:
+            return None
+        return head if committed.files == scan.files else None
+
+    def _scan(self, selection: Selection) -> Scan:
+        selection.run()
+        scan = Scan(skipped={printable(path): reason for path, reason in selection.skipped.items()})
+        self._sight(selection, scan)
+        for path in selection.paths:
+            name = printable(path)
+            seen = scan.sightings[name]
+            if reason := _reason_to_skip(seen, path, selection):
+                scan.skipped[name] = reason
+            else:
+                scan.files[name] = seen.digest
+        return scan
+
+    def _sight(self, selection: Selection, scan: Scan) -> None:
+        tree, limit = selection.tree, self.settings.max_file_bytes
+        unseen: dict[str, str | None] = {}
+        for path in selection.paths:
+            name = printable(path)
+            try:
+                size, stamp = tree.status(path)
+            except OSError as error:
+                scan.sightings[name] = Sighting(None, problem=unreadable(error))
+                continue
+            seen = self.known.get(name)
+            is_same = stamp is not None and seen is not None and seen.stamp == stamp
+            if size > limit:
+                scan.sightings[name] = _too_large(limit)
+            elif seen and is_same and (seen.digest in self.stored or _reason_to_skip(seen, path, selection)):
+                scan.sightings[name] = seen
+            else:
+                unseen[path] = stamp
+        for done, (path, content) in enumerate(zip(unseen, tree.read(list(unseen), limit), strict=True), 1):
+            scan.sightings[printable(path)] = self._inspect(path, unseen[path], content, scan.texts)
+            self.progress(done, len(unseen))
+
+    def _inspect(self, path: str, stamp: str | None, content: bytes | OSError, texts: dict[str, str]) -> Sighting:
+        if isinstance(content, OSError):
+            return Sighting(None, problem=unreadable(content))
+        if len(content) > self.settings.max_file_bytes:
+            return _too_large(self.settings.max_file_bytes)
+        blob = hashlib.sha1(b"blob %d\0%b" % (len(content), content), usedforsecurity=False).hexdigest()
+        text = decode(content)
+        if text is None:
+            return Sighting(stamp, blob, problem="binary: not a text file")
+        if classify.is_lfs_pointer(text):
+            return Sighting(stamp, blob, problem="Git LFS pointer: its content is not fetched")
+        if classify.is_qt_translation(path, text):
+            return Sighting(stamp, blob, problem="not source: a Qt translation")
+        digest = digest_of(text)
+        texts[digest] = text
+        return Sighting(stamp, blob, digest, is_minified=classify.is_minified(path, text))
+
+
+def digest_of(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()
+
+
+def content_name(files: Mapping[str, str]) -> str:
+    """What stands for a commit where there is none."""
+    return CONTENT_PREFIX + hashlib.sha256(msgspec.json.encode(files, order="sorted")).hexdigest()[:32]
+
+
+def _reason_to_skip(seen: Sighting, path: str, selection: Selection) -> str | None:
+    if seen.is_minified and not (selection.include_vendored or path in selection.forced):
+        return f"minified: {INCLUDE_HINT}"
+    return seen.problem
+
+
+def _too_large(limit: int) -> Sighting:
+    return Sighting(None, problem=f"too large: over {limit:,} bytes; raise CODEWITNESS_MAX_FILE_BYTES to index it")
+
+
+def _data_folder_in(folder: Path, settings: Settings) -> str | None:
+    home = Path(os.path.realpath(settings.home))
+    if home == folder:
+        raise SourceError(f"{folder} is codewitness's own data folder. Point CODEWITNESS_HOME somewhere else.")
+    return home.relative_to(folder).as_posix() if home.is_relative_to(folder) else None
