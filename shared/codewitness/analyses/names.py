@@ -12,7 +12,7 @@ from codewitness.analyses.symbols import Symbol, in_order, symbol_columns
 if TYPE_CHECKING:
     from codewitness.answering.session import Session
 
-NAMED_LABELS = ("Function", "Class", "Variable", "Module", "External")
+NAMED_LABELS = ("Function", "Class", "Variable", "Module", "External", "EnvVar")
 
 # Kept for one job only, since the keys are whatever users type.
 _looked_up: WeakKeyDictionary[Session, dict[str, list[Symbol]]] = WeakKeyDictionary()
@@ -93,3 +93,8 @@ def around(session: Session, file: tuple[str, str], line: int) -> list[Symbol]:
     rows = session.query(cypher, {"path": path, "line": line})
     found = [symbol for symbol in in_order(map(Symbol.from_row, rows)) if symbol.project == project]
     return sorted(found, key=lambda symbol: (symbol.end_line or 0) - (symbol.start_line or 0))
+
+
+def all_decorators(session: Session) -> list[str]:
+    cypher = "MATCH (n:Class|Function) UNWIND n.decorators AS decorator RETURN DISTINCT decorator"
+    return session.cached("decorators", lambda: sorted(row["decorator"] for row in session.query(cypher)))

@@ -1,0 +1,155 @@
+"""Answers a logical form: its rows, the lines behind them, and what they may lack."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
+
+from codewitness.analyses import caveats, names, prose
+from codewitness.analyses.compiler import MEASURES, Compiler, Query, site_link
+from codewitness.analyses.form import MEANINGS, Form
+from codewitness.analyses.plan import Link, Selection, links_of
+from codewitness.analyses.planner import Planner
+from codewitness.analyses.symbols import Symbol, definition_evidence, site_evidence
+from codewitness.analyses.walking import Hop
+from codewitness.analyses.wording import Wording
+from codewitness.answer import Answer, Evidence, Notice, Row
+from codewitness.errors import InvalidInput
+
+if TYPE_CHECKING:
+    from codewitness.answering.session import Session
+
+_MOST_SITES_CITED = 1000
+
+
+def find(session: Session, form: Form) -> Answer:
+    planner = Planner(session)
+    selection = planner.plan(form)
+    cap = session.settings.max_result_rows
+    limit = min(form.limit or cap, cap)
+    query = Compiler(session).rows(selection, form.order, limit)
+    fetched = session.query(query.cypher, query.parameters | {"limit": limit + 1})
+    rows = fetched[:limit]
+    is_cut = len(fetched) > limit and form.limit != limit
+    total = len(rows)
+    if form.count or (is_cut and not form.order):
+        counting = _counting(session, form, selection)
+        total = session.query(counting.cypher, counting.parameters)[0]["count"]
+        query = counting if form.count else query
+    support = _support(selection, rows)
+    hops = list(dict.fromkeys(hop for each in support.values() for hop in each))
+    wording = Wording(planner.titles)
+    notices = [
+        *planner.caveats,
+        *_unresolved(session, form, selection, rows),
+        *caveats.guessed_edges(hops + [hop for link, _ in links_of(selection) for hop in _indirect(selection, link)]),
+        *_tie(form, fetched, limit),
+        *_dispatch(selection),
+    ]
+    return Answer(
+        outcome="answered",
+        interpretation=wording.question(form),
+        answer=prose.compose(form, wording, selection, rows, total, is_cut, support),
+        cypher=query.cypher,
+        parameters=query.parameters,
+        rows=[{"count": total}] if form.count else rows,
+        truncated=is_cut and not form.count,
+        evidence=_evidence(session, selection, rows, hops),
+        caveats=list(dict.fromkeys(notices)),
+    )
+
+
+def _counting(session: Session, form: Form, selection: Selection) -> Query:
+    if form.count != "sites":
+        return Compiler(session).count(selection)
+    if site_link(selection) is None:
+        raise InvalidInput("Sites can be counted only for a direct call, construction or import of something named.")
+    return Compiler(session).count_sites(selection)
+
+
+def _own_links(selection: Selection) -> list[Link]:
+    """The links that the rows themselves satisfy, rather than things that they are related to."""
+    links = list(links_of(selection))
+    nested = [inner for link, _ in links for inner, _ in links_of(link.far)]
+    return [link for link, holds in links if holds and not any(link is inner for inner in nested)]
+
+
+def _indirect(selection: Selection, link: Link) -> list[Hop]:
+    """The edges of a link that decides the rows without being shown beside them."""
+    return [] if any(link is own for own in _own_links(selection)) else link.hops
+
+
+def _support(selection: Selection, rows: Sequence[Row]) -> prose.Support:
+    """For each row, the edges that put it there: its own first, then those that lead on to the symbol asked about."""
+    support: prose.Support = {prose.identity(row): [] for row in rows}
+    into: dict[Symbol, list[Hop]] = defaultdict(list)
+    for link, holds in links_of(selection):
+        for hop in link.hops if holds else ():
+            if not into[hop.reached] or hop.depth == 1 or hop.depth == into[hop.reached][0].depth:
+                into[hop.reached].append(hop)
+    lie_in = defaultdict(list)
+    is_of_files = selection.labels == ("Module",)
+    for symbol in into:
+        lie_in[symbol.identity].append(symbol)
+        if is_of_files and symbol.label != "Module":
+            lie_in[symbol.project, symbol.path or "", ""].append(symbol)
+    own = {id(hop) for link in _own_links(selection) for hop in link.hops}
+    for key, found in support.items():
+        found += [hop for symbol in lie_in[key] + lie_in[*key[:2], ""] for hop in into[symbol] if id(hop) in own]
+        found += _leading_on(found, into)
+    return support
+
+
+def _leading_on(hops: Sequence[Hop], into: dict[Symbol, list[Hop]]) -> list[Hop]:
+    """One way back from each edge to a named symbol."""
+    further: dict[Hop, None] = {}
+    for hop in hops:
+        current: Hop | None = hop
+        while current := next((each for each in into.get(current.origin, ()) if each != current), None):
+            if current in further or current in hops:
+                break
+            further[current] = None
+    return list(further)
+
+
+def _evidence(session: Session, selection: Selection, rows: Sequence[Row], hops: Sequence[Hop]) -> list[Evidence]:
+    named = [symbol for link, _ in links_of(selection) for symbol in link.far.named]
+    definitions = [*rows, *(symbol.row() for symbol in (*selection.named * bool(rows), *named))]
+    sites = [cited for hop in hops for cited in site_evidence(session, hop.source, hop.lines)]
+    found = list(dict.fromkeys([*definition_evidence(session, definitions), *sites[:_MOST_SITES_CITED]]))
+    return found or [Evidence(snapshot.project, snapshot.commit) for snapshot in session.snapshots]
+
+
+def _unresolved(session: Session, form: Form, selection: Selection, rows: Sequence[Row]) -> list[Notice]:
+    """Unbound calls of whatever is asked about as a callee, and inside whatever is asked about as a caller."""
+    callees: list[Symbol] = []
+    callers: list[Symbol] = []
+    open_ended = [MEANINGS[form.order.by].backwards] if form.order and form.order.by in ("calls", "called_by") else []
+    for link, _ in links_of(selection):
+        if not {"CALLS", "INSTANTIATES"} & set(link.types):
+            continue
+        if not (link.origins or link.far.tests):
+            open_ended.append(link.backwards)
+        (callers if link.backwards else callees).extend(link.walked)
+    if open_ended:
+        wanted = {prose.identity(row) for row in rows}
+        found = names.look_up(session, {row["name"] for row in rows}).values()
+        shown = [symbol for each in found for symbol in each if symbol.identity in wanted]
+        callees += shown * any(open_ended)
+        callers += shown * (not all(open_ended))
+    return [*caveats.unresolved_calls_of(session, callees), *caveats.unresolved_calls_in(session, callers)]
+
+
+def _tie(form: Form, fetched: Sequence[Row], limit: int) -> Iterator[Notice]:
+    if form.order and len(fetched) > limit:
+        column = MEASURES.get(form.order.by, "count")
+        if fetched[limit][column] == fetched[limit - 1][column]:
+            yield Notice("tie", f"`{fetched[limit]['qualified_name']}` ties with the last row, and is left out.")
+
+
+def _dispatch(selection: Selection) -> Iterator[Notice]:
+    for link, _ in links_of(selection):
+        if called := sorted({hop.origin.qualified_name for hop in link.hops if hop.origin in link.bases}):
+            bases = ", ".join(f"`{name}`" for name in called)
+            yield Notice("through_base", f"Calls of {bases} are counted too, since they may run the override.")
