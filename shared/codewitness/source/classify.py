@@ -31,8 +31,8 @@ _HEADER = re.compile(
     r"""(?:\s+|<\?php|/\*.*?(?:\*/|\Z)|\"\"\".*?(?:\"\"\"|\Z)|'''.*?(?:'''|\Z)|(?://|\#|--)[^\n]*)*+""", re.DOTALL
 )
 _GENERATED_NOTICE = re.compile(
-    r"^\W*(?:@generated\b|<auto-?generated|code generated\b|generated (?:by|from|code|file)\b"
-    r"|(?:auto-?|automatically )generated(?: (?:by|from|with|using|code|file)\b| *[^\w\s]|$)"
+    r"^\W*(?:@generated\b|<auto-?generated|code generated\b|(?-i:G)enerated (?:by|from|code|file)\b"
+    r"|(?:auto[- ]?|automatically )generated(?: (?:by|from|with|using|code|file)\b| *[^\w\s]|$)"
     r"|(?:\w+: )?this (?:\w+ )?(?:file|code|class|module) (?:is|was|has been) "
     r"(?:auto-?|automatically |machine.)?generated\b)"
     r"|^.*\bgenerated\b.*\bdo not (?:edit|modify)\b|^\W*do not (?:edit|modify)\b.*generated\b",

@@ -59,7 +59,7 @@ def _as_declared(data: bytes) -> str | None:
         return None
     encoding = re.sub(r"-(unix|dos|mac)$", "", line[1].decode())
     try:
-        if codecs.lookup(encoding).name == "utf-8" or b"coding".decode(encoding) != "coding":
+        if codecs.lookup(encoding).name in ("utf-8", "unicode-escape") or b"coding".decode(encoding) != "coding":
             return None
         return _SURROGATE.sub("\ufffd", data.decode(encoding, "replace"))
     except (LookupError, ValueError):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+import unicodedata
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
@@ -50,7 +51,7 @@ def default_project_name(source: str) -> str:
     location = split_credential(source)[0] if is_git_url(source) else os.path.abspath(os.path.expanduser(source))
     parts = [part for part in re.split(r"[/\\:]", location) if part and part != ".git"]
     name = unquote(parts[-1]).removesuffix(".git") if parts else ""
-    return re.sub(r"[^A-Za-z0-9._-]+", "-", name).strip("._-")[:64] or "project"
+    return re.sub(r"[^\w.@+-]+", "-", unicodedata.normalize("NFC", name)).lstrip(".@+-").rstrip(".-")[:100] or "project"
 
 
 def check_ref(ref: str) -> str:
