@@ -1,0 +1,112 @@
+"""Where Python finds a module, worked out from the layout alone."""
+
+from __future__ import annotations
+
+import sys
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from posixpath import dirname, join
+
+from codewitness.resolve.model import File
+from codewitness.resolve.values import Namespace
+
+
+def _upwards(folder: str) -> Iterator[str]:
+    while folder:
+        yield folder
+        folder = dirname(folder)
+    yield ""
+
+
+class Modules:
+    """A module is keyed by its path without the extension, a package by its folder."""
+
+    def __init__(self, files: Mapping[str, File], manifests: Iterable[str]) -> None:
+        self._namespaces: dict[str, Namespace] = {}
+        self._packages = {file.folder for file in files.values() if file.stem == "__init__"}
+        # A package hides a module of its name, and a source file its stub.
+        for file in sorted(files.values(), key=lambda file: (file.stem != "__init__", file.path.endswith(".pyi"))):
+            self._namespaces.setdefault(self._key(file), Namespace(self._key(file), [file.scope]))
+        for folder in sorted({folder for file in files.values() for folder in _upwards(file.folder)}):
+            self._namespaces.setdefault(folder, Namespace(folder))
+        projects = {"", *(dirname(path) for path in manifests if path.endswith(("pyproject.toml", "setup.cfg")))}
+        projects |= {file.folder for file in files.values() if file.basename == "setup.py"}
+        self._declared = (projects | {join(project, "src") for project in projects}) - self._packages
+        self._tops: dict[str, list[str]] = defaultdict(list)
+        """For a top-level name, the folders that offer it to the whole project."""
+        for key in sorted(self._namespaces):
+            folder, _, name = key.rpartition("/")
+            if folder in self._declared or (key in self._packages and not self._in_package(folder)):
+                self._tops[name].append(folder)
+        self._root_name = ""
+        if "" in self._packages:
+            self._root_name = self._guess_root_name(files.values())
+
+    def _guess_root_name(self, files: Iterable[File]) -> str:
+        """The indexed folder is itself a package, whose name shows only in how its files import each other."""
+        votes: dict[str, int] = defaultdict(int)
+        for file in files:
+            for imported in file.facts.imports:
+                expr = file.exprs[imported.target]
+                top, _, rest = (file.exprs[expr.parts[0]] if expr.parts else expr).text.partition(".")
+                if top and rest and top not in sys.stdlib_module_names and top not in self._namespaces:
+                    votes[top] += 1 if rest.replace(".", "/") in self._namespaces else -3
+        best = max(sorted(votes), key=lambda name: votes[name], default="")
+        return best if best and votes[best] > 0 else ""
+
+    @staticmethod
+    def _key(file: File) -> str:
+        return file.folder if file.stem == "__init__" else join(file.folder, file.stem)
+
+    def _in_package(self, folder: str) -> bool:
+        for each in _upwards(folder):
+            if each in self._packages and each:
+                return True
+            if each in self._declared:
+                return False
+        return False
+
+    def import_name(self, file: File) -> str:
+        """From the source root that holds the file's outermost package, or else from the nearest declared root."""
+        folders = []
+        for folder in _upwards(file.folder):
+            if folder in self._declared or not folder:
+                root = folder
+                break
+            folders.append(folder)
+        packages = [folder for folder in folders if folder in self._packages]
+        if packages and not root.endswith("src") and "" not in self._packages:
+            root = dirname(packages[-1])
+        name = self._key(file).removeprefix(root).strip("/").replace("/", ".")
+        return ".".join(filter(None, (self._root_name, name))) or file.stem
+
+    def child(self, package: Namespace, name: str) -> Namespace | None:
+        return self._namespaces.get(join(package.name, name))
+
+    def find(self, file: File, module: str) -> Namespace | None:
+        dotted = module.lstrip(".")
+        path = dotted.replace(".", "/")
+        if level := len(module) - len(dotted):
+            folders = list(_upwards(file.folder))
+            return self._namespaces.get(join(folders[level - 1], path).rstrip("/")) if level <= len(folders) else None
+        top, _, rest = path.partition("/")
+        if top == self._root_name:
+            return self._namespaces.get(rest)
+        found = [self._namespaces.get(join(root, path)) for root in self._roots(file, top)]
+        # A folder without `__init__.py` is a package only if nothing else has the name.
+        real = next((each for each in found if each and each.scopes), None)
+        return real or (None if top in sys.stdlib_module_names else next(filter(None, found), None))
+
+    def _roots(self, file: File, top: str) -> list[str]:
+        """The folders around the file that are no packages, then the project's source roots, nearest first."""
+        around = [folder for folder in _upwards(file.folder) if not self._in_package(folder)]
+        if top in sys.stdlib_module_names:
+            # Only a script's own folder comes before the standard library.
+            return [folder for folder in around if folder == file.folder and folder not in self._packages]
+        offered = self._tops.get(top, [])
+        for folder in _upwards(file.folder):
+            near = [root for root in offered if not folder or root == folder or root.startswith(folder + "/")]
+            if near:
+                declared = [root for root in near if root in self._declared]
+                return around + (declared or (near if len(near) == 1 else []))
+        return around

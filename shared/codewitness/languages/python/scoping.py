@@ -1,0 +1,175 @@
+"""Python's rules for names: modules, assignments in order, and classes that their methods cannot see."""
+
+from __future__ import annotations
+
+import builtins
+from collections.abc import Iterable, Sequence
+from typing import ClassVar
+
+from codewitness.facts import END, Binding, Expr, Import, Op, ScopeKind
+from codewitness.languages.python.library import ALIASES
+from codewitness.languages.python.modules import Modules
+from codewitness.resolve.model import File, Scope
+from codewitness.resolve.names import reaching
+from codewitness.resolve.policy import Policy
+from codewitness.resolve.values import (
+    External,
+    Instance,
+    Meaning,
+    Namespace,
+    Type,
+    Value,
+    concrete,
+    join,
+    options,
+)
+
+# What the interpreter adds to `builtins` at run time, or in a newer release, must not change the graph.
+_BUILTINS = frozenset(name for name in vars(builtins) if not name.startswith("_")) | {
+    "__import__", "exit", "quit", "help", "copyright", "credits", "license", "WindowsError", "PythonFinalizationError",
+}  # fmt: skip
+_TYPING = ("typing.", "typing_extensions.", "collections.abc.")
+
+
+class PythonScoping(Policy):
+    builtins: ClassVar[frozenset[str]] = _BUILTINS
+
+    def prepare(self) -> None:
+        self._found = Modules(self.files, self.manifests)
+        self._names = {file: self._found.import_name(file) for file in self.files.values()}
+        self._located: dict[tuple[str, str], Value | None] = {}
+
+    def module_name(self, file: File) -> str:
+        return self._names[file]
+
+    def package_name(self, external: str) -> str:
+        top = external.partition(".")[0]
+        return "builtins" if top in _BUILTINS else top
+
+    def locate(self, file: File, module: Expr) -> Value | None:
+        key = file.folder, module.text
+        if key not in self._located:
+            outside = None if module.text.startswith(".") else External(module.text)
+            self._located[key] = self._found.find(file, module.text) or outside
+        return self._located[key]
+
+    def import_targets(self, file: File, imported: Import) -> Iterable[File | str]:
+        expr = file.exprs[imported.target]
+        module = self.value(file, expr.parts[0] if expr.op == Op.IMPORTED else imported.target)
+        if expr.op == Op.IMPORTED and isinstance(module, Namespace):
+            child = self._found.child(module, expr.text)
+            if child is not None and child.scopes and self.value(file, imported.target) in (child, None):
+                module = child
+        return self.homes(module)
+
+    def submodule(self, namespace: Namespace, name: str) -> Meaning | None:
+        child = self._found.child(namespace, name)
+        return child and Meaning(child)
+
+    def exported(self, namespace: Namespace, name: str, role: int) -> Meaning | None:
+        for scope in namespace.scopes:
+            found = self.in_scope(scope, name, role, END - 1, False) if name in scope.names else None
+            # `from . import x` in a package binds x to itself, and means the submodule.
+            if found is not None and (found.value is not None or found.symbol is not None):
+                return found
+            found = found or self.in_wildcards(scope, name, role)
+            if found is not None:
+                return found if found.value or found.symbol else self.submodule(namespace, name) or found
+        return self.submodule(namespace, name)
+
+    def imported(self, file: File, index: int, role: int) -> Meaning:
+        expr = file.exprs[index]
+        source = self.value(file, expr.parts[0])
+        is_own_package = isinstance(source, Namespace) and file.scope in source.scopes
+        own = self.submodule(source, expr.text) if is_own_package and isinstance(source, Namespace) else None
+        return own or super().imported(file, index, 0)
+
+    def wildcard_takes(self, source: Namespace | Type, name: str) -> bool:
+        if not isinstance(source, Namespace) or not source.scopes:
+            return False
+        scope = source.scopes[0]
+        listed = scope.file.facts.notes.get("__all__")
+        if listed is not None and (name in listed or "*" not in listed):
+            return name in listed
+        return not name.startswith("_") and (name in scope.names or bool(scope.wildcards))
+
+    def external(self, name: str) -> Value | None:
+        if name.startswith(_TYPING):
+            last = name.rpartition(".")[2]
+            return External(ALIASES.get(last, f"typing.{last}"))
+        return External(name.removeprefix("builtins."))
+
+    def in_class(self, scope: Scope, name: str, role: int, position: int, inline: bool) -> Meaning | None:
+        # A method cannot see its class body, so a bare `save()` never means `self.save()`.
+        if not inline or name not in scope.names:
+            return None
+        return self.meaning_of(scope, reaching([each for each in scope.names[name] if each.until], position), role)
+
+    def in_scope(self, scope: Scope, name: str, role: int, position: int, inline: bool) -> Meaning | None:
+        bindings = scope.names[name]
+        if len(bindings) == 1 and not bindings[0].narrows:
+            binding = bindings[0]
+            if inline and position < binding.position and scope.kind != ScopeKind.FUNCTION:
+                # `open = wrap(open)` reads the outer name, but an annotation may look ahead.
+                is_class = binding.definition >= 0 and scope.file.symbols[binding.definition].label == "Class"
+                if not is_class and (name in _BUILTINS or scope.kind == ScopeKind.BLOCK):
+                    return None
+            return self.binding_meaning(scope.file, binding, role)
+        return self._assigned(scope, bindings, role, position, inline)
+
+    def _assigned(
+        self, scope: Scope, bindings: Sequence[Binding], role: int, position: int, inline: bool
+    ) -> Meaning | None:
+        file = scope.file
+        real = [each for each in bindings if not each.narrows]
+        live = reaching(bindings, position) if inline or scope.kind != ScopeKind.MODULE else []
+        if live and live[0].narrows:
+            before = self.lookup(scope, live[0].name, role, live[0].position - 1)
+            narrowed = self.narrowed(before and before.value, self.type_at(file, live[0].type))
+            later = self.meaning_of(scope, live[1:], role)
+            return Meaning(join([narrowed, later and later.value]), before and before.symbol, True)
+        if not real:
+            return None
+        live = self.with_overloads(file, real, live or reaching(real) or real)
+        if not inline:
+            live += [each for each in real if not each.until and each not in live]
+        found = self.meaning_of(scope, live, role)
+        declared = next(filter(None, (self._declared_type(file, each) for each in real)), 0)
+        if declared and found is not None and not any(self._declared_type(file, each) for each in live):
+            return Meaning(self.assigned(self.type_at(file, declared), found.value), found.symbol, found.inferred)
+        return found
+
+    @staticmethod
+    def with_overloads(file: File, bindings: Sequence[Binding], live: list[Binding]) -> list[Binding]:
+        """A function keeps its overload signatures, and a property's setter does not replace it."""
+        last = live[-1].definition
+        if last < 0 or file.symbols[last].label != "Function":
+            return live
+        symbols = [(each, file.symbols[each.definition]) for each in bindings if each.definition >= 0]
+        if file.symbols[last].has("setter"):
+            return [binding for binding, symbol in symbols if symbol.has("property")][-1:] or live
+        return [binding for binding, symbol in symbols if symbol.has("overload") and binding not in live] + live
+
+    @staticmethod
+    def _declared_type(file: File, binding: Binding) -> int:
+        value = file.exprs[binding.value]
+        if value.op == Op.PARAMETER:
+            parameter = file.facts.definitions[value.parts[0]].parameters[value.parts[1]]
+            return 0 if parameter.variadic else parameter.type
+        return binding.type
+
+    def assigned(self, declared: Value | None, value: Value | None) -> Value | None:
+        """A declared variable after an assignment: the value's own type, unless that says less."""
+        instance = concrete(value)
+        if isinstance(instance, Instance) and not isinstance(instance.of, str):
+            same = [each for each in options(declared) if isinstance(each, Instance) and each.of is instance.of]
+            return same[0] if same else value
+        return declared or value
+
+    def narrowed(self, before: Value | None, tested: Value | None) -> Value | None:
+        """A value that passed `isinstance`. It keeps what was known of it where that says more."""
+        found: list[Value | None] = []
+        for wanted in options(tested):
+            kept = [each for each in options(before) if isinstance(wanted, Instance) and self.view(each, wanted.of)]
+            found += kept or [wanted]
+        return join(found)

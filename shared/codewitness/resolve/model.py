@@ -1,0 +1,148 @@
+"""A file's facts with their indices turned into objects, and room for what the resolver learns about them."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from codewitness.facts import (
+    CLASS_KINDS,
+    FUNCTION_KINDS,
+    VARIABLE_KINDS,
+    Binding,
+    Definition,
+    FileFacts,
+    Op,
+    ScopeKind,
+)
+
+if TYPE_CHECKING:
+    from codewitness.resolve.policy import Policy
+    from codewitness.resolve.values import Instance, Meaning, Site
+
+_LABELS = (
+    dict.fromkeys(CLASS_KINDS, "Class")
+    | dict.fromkeys(FUNCTION_KINDS, "Function")
+    | dict.fromkeys(VARIABLE_KINDS, "Variable")
+)
+
+
+class Scope:
+    __slots__ = ("file", "holder", "kind", "names", "parent", "symbol", "wildcards")
+
+    def __init__(self, file: File, kind: int, parent: Scope | None, symbol: Symbol | None) -> None:
+        self.file = file
+        self.kind = kind
+        self.parent = parent
+        self.symbol = symbol
+        self.names: dict[str, list[Binding]] = {}
+        self.wildcards: tuple[int, ...] = ()
+        """Indices into the file's imports."""
+        self.holder: Symbol | None = symbol if symbol and symbol.is_node else parent and parent.holder
+        """The innermost definition with a node: the caller of the calls made here. None is the module."""
+
+
+class Symbol:
+    """A definition."""
+
+    __slots__ = (
+        "attached", "bases", "definition", "file", "id", "is_node", "label", "meaning", "members", "name",
+        "nested_name", "order", "owner",
+    )  # fmt: skip
+
+    def __init__(self, file: File, definition: Definition) -> None:
+        self.file = file
+        self.definition = definition
+        self.name = definition.name
+        self.label = _LABELS.get(definition.kind, "")
+        self.is_node = bool(self.label and self.name) and "overload" not in definition.modifiers
+        self.id = ""
+        self.nested_name = ""
+        """Its name after those of the definitions around it."""
+        self.owner: Symbol | None = None
+        """The class that it is a member of."""
+        self.attached: tuple[Scope, ...] = ()
+        """Scopes of members that are declared apart from this class."""
+        self.meaning: Meaning | None = None
+        self.bases: list[Instance] | None = None
+        self.order: list[Instance] | None = None
+        self.members: dict[tuple[str, int], Meaning | None] | None = None
+
+    @property
+    def scope(self) -> Scope:
+        """Where it is declared."""
+        return self.file.scopes[self.definition.scope]
+
+    @property
+    def body(self) -> Scope | None:
+        return self.file.scopes[self.definition.body] if self.definition.body else None
+
+    def has(self, modifier: str) -> bool:
+        return modifier in self.definition.modifiers
+
+    def __repr__(self) -> str:
+        return f"<{self.definition.kind} {self.name} at {self.file.path}:{self.definition.start_line}>"
+
+
+class File:
+    def __init__(self, path: str, facts: FileFacts, language: str, policy: Policy) -> None:
+        self.path = path
+        self.folder, _, self.basename = path.rpartition("/")
+        self.stem = self.basename.rpartition(".")[0] or self.basename
+        self.id = f"Module:{path}"
+        self.facts = facts
+        self.exprs = facts.exprs
+        self.language = language
+        self.policy = policy
+        self.meanings: list[Meaning | None] = [None] * len(facts.exprs)
+        self.imported: dict[tuple[int, int], Meaning] = {}
+        self.sites: dict[int, Site] = {}
+        """What each call is bound to, by the index of its expression. Complete once the file is linked."""
+        self.symbols = [Symbol(self, definition) for definition in facts.definitions]
+        self.scopes: list[Scope] = []
+        self._build_scopes()
+        self.scope = self.scopes[0]
+
+    def _build_scopes(self) -> None:
+        scopes = self.scopes
+        for scope in self.facts.scopes:
+            symbol = self.symbols[scope.definition] if scope.definition >= 0 else None
+            scopes.append(Scope(self, scope.kind, scopes[scope.parent] if scopes else None, symbol))
+        for binding in self.facts.bindings:
+            scopes[binding.scope].names.setdefault(binding.name, []).append(binding)
+        for index, imported in enumerate(self.facts.imports):
+            if imported.wildcard:
+                scopes[self.exprs[imported.target].scope].wildcards += (index,)
+        for symbol in self.symbols:
+            home = scopes[symbol.definition.scope]
+            if home.kind == ScopeKind.CLASS:
+                symbol.owner = home.symbol
+
+    def scope_of(self, index: int) -> Scope:
+        return self.scopes[self.exprs[index].scope]
+
+    def caller_id(self, index: int) -> str:
+        """The id of the node that holds an expression."""
+        holder = self.scope_of(index).holder
+        return holder.id if holder else self.id
+
+    def callee_name(self, index: int) -> str:
+        """The last name of what a call calls, if it has one."""
+        callee = self.exprs[self.exprs[index].parts[0]]
+        if callee.op == Op.APPLY:
+            callee = self.exprs[callee.parts[0]]
+        return callee.text if callee.op in (Op.NAME, Op.ATTRIBUTE) else ""
+
+    def dotted(self, index: int) -> str:
+        """An expression as a dotted name, without arguments: `app.task` for `app.task(bind=True)`."""
+        names = []
+        expr = self.exprs[index]
+        while expr.op in (Op.ATTRIBUTE, Op.CALL, Op.NEW, Op.APPLY, Op.SUBSCRIPT):
+            if expr.op == Op.ATTRIBUTE:
+                names.append(expr.text)
+            expr = self.exprs[expr.parts[0]]
+        if expr.op == Op.NAME:
+            names.append(expr.text)
+        return ".".join(reversed(names))
+
+    def __repr__(self) -> str:
+        return f"<file {self.path}>"

@@ -1,0 +1,110 @@
+"""The nodes of folders, files and definitions, and the edges that nest them."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from codewitness.graph import Node
+from codewitness.resolve.builder import GraphBuilder
+from codewitness.resolve.model import File, Scope, Symbol
+
+
+def add_file(graph: GraphBuilder, file: File, is_generated: bool) -> None:
+    facts, policy = file.facts, file.policy
+    common = {
+        "project": graph.project,
+        "path": file.path,
+        "language": file.language,
+        "is_test": policy.is_test_file(file),
+    }
+    properties = common | {
+        "name": file.stem,
+        "qualified_name": policy.module_name(file),
+        "start_line": 1,
+        "end_line": max(facts.lines, 1),
+        "lines": facts.lines,
+        "is_generated": is_generated,
+    }
+    if facts.docstring:
+        properties["docstring"] = facts.docstring
+    graph.nodes[file.id] = Node(file.id, "Module", properties)
+    graph.edge("CONTAINS", _add_folder(graph, file.folder), file.id)
+    for symbol in file.symbols:
+        if symbol.is_node:
+            graph.nodes[symbol.id] = Node(symbol.id, symbol.label, common | _properties(symbol))
+            parent = symbol.owner if symbol.owner and symbol.owner.is_node else symbol.scope.holder
+            graph.edge("DEFINES", parent.id if parent else file.id, symbol.id)
+
+
+def _add_folder(graph: GraphBuilder, path: str) -> str:
+    if not path:
+        return graph.project_id
+    if f"Folder:{path}" not in graph.nodes:
+        parent, _, name = path.rpartition("/")
+        graph.edge("CONTAINS", _add_folder(graph, parent), graph.node("Folder", path, name, path=path))
+    return f"Folder:{path}"
+
+
+def name_symbols(file: File) -> None:
+    """Gives each definition its id: label, path, nesting and name, with an ordinal from the second namesake on."""
+    seen: dict[str, int] = {}
+    for symbol in file.symbols:
+        symbol.nested_name = file.policy.separator.join(_nesting(symbol))
+        if symbol.is_node:
+            plain = f"{symbol.label}:{file.path}:{symbol.nested_name}"
+            count = seen[plain] = seen.get(plain, 0) + 1
+            symbol.id = plain if count == 1 else f"{plain}#{count}"
+
+
+def _nesting(symbol: Symbol) -> list[str]:
+    names: list[str] = []
+    current: Symbol | None = symbol
+    seen = set()
+    while current is not None and current not in seen:
+        seen.add(current)
+        if current.name:
+            names.append(current.name)
+        current = current.owner or _around(current.scope)
+    return names[::-1]
+
+
+def _around(scope: Scope | None) -> Symbol | None:
+    while scope is not None and scope.symbol is None:
+        scope = scope.parent
+    return scope.symbol if scope else None
+
+
+def _within_test(symbol: Symbol) -> bool:
+    current: Symbol | None = symbol
+    while current is not None and not symbol.file.policy.is_test(current):
+        current = _around(current.scope)
+    return current is not None
+
+
+def _properties(symbol: Symbol) -> dict[str, Any]:
+    definition, file = symbol.definition, symbol.file
+    properties: dict[str, Any] = {
+        "name": symbol.name,
+        "qualified_name": file.policy.qualified_name(symbol),
+        "start_line": definition.start_line,
+        "end_line": definition.end_line,
+        "kind": definition.kind,
+        "is_public": definition.is_public,
+    }
+    if _within_test(symbol):
+        properties["is_test"] = True
+    if symbol.label == "Variable":
+        return properties
+    names = [name for name in map(file.dotted, definition.decorators) if name]
+    properties["decorators"] = list(dict.fromkeys(form for name in names for form in (name, name.rpartition(".")[2])))
+    properties["lines"] = definition.end_line - definition.start_line + 1
+    if definition.docstring:
+        properties["docstring"] = definition.docstring
+    if symbol.label == "Function":
+        properties["signature"] = definition.signature
+        properties["parameters"] = [parameter.name for parameter in definition.parameters]
+        properties["is_async"] = "async" in definition.modifiers
+        properties["complexity"] = definition.complexity
+        if definition.return_type:
+            properties["return_type"] = definition.return_type
+    return properties

@@ -1,0 +1,107 @@
+"""All that a language may decide for itself. This last layer names things and says which edges they make."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING
+
+from codewitness.facts import Import, Op, Role
+from codewitness.resolve.calls import Calls
+from codewitness.resolve.model import File, Symbol
+from codewitness.resolve.values import External, Functions, Instance, Namespace, Type, Value, options
+
+if TYPE_CHECKING:
+    from codewitness.resolve.builder import GraphBuilder
+
+_TEST_PATH = re.compile(
+    r"(^|/)(tests?|__tests__|spec|testdata)/|(^|/)(test_[^/]*|conftest|tests|[^/]*[_.](test|spec))\.[^/.]+$"
+)
+
+
+class Policy(Calls):
+    """One object serves all of a project's files in one language. Only `locate` has no default."""
+
+    def __init__(self, manifests: Mapping[str, str]) -> None:
+        super().__init__()
+        self.manifests = manifests
+        self.files: dict[str, File] = {}
+        """By path, in sorted order."""
+
+    def prepare(self) -> None:
+        """Runs once `files` is complete and before anything is evaluated: the place to index modules."""
+
+    def attach_members(self) -> None:
+        for file in self.files.values():
+            for symbol in file.symbols:
+                if symbol.definition.receiver:
+                    self.attach(symbol)
+
+    def module_name(self, file: File) -> str:
+        """The qualified name of a file's Module node."""
+        return (f"{file.folder}/{file.stem}" if file.folder else file.stem).replace("/", self.separator)
+
+    def qualified_name(self, symbol: Symbol) -> str:
+        prefix = symbol.file.facts.package or self.module_name(symbol.file)
+        return f"{prefix}{self.separator}{symbol.nested_name}"
+
+    def is_test_file(self, file: File) -> bool:
+        return bool(_TEST_PATH.search(file.path))
+
+    def is_test(self, symbol: Symbol) -> bool:
+        """Whether a definition outside the test files is a test. What it holds is then one too."""
+        return symbol.has("test")
+
+    def package_name(self, external: str) -> str:
+        """The package that an outside name belongs to."""
+        return external.partition(self.separator)[0]
+
+    def import_targets(self, file: File, imported: Import) -> Iterable[File | str]:
+        """The files, or the outside module, that an import's IMPORTS edges go to."""
+        expr = file.exprs[imported.target]
+        value = self.value(file, imported.target)
+        if expr.op == Op.IMPORTED and not isinstance(value, Namespace):
+            value = self.value(file, expr.parts[0])
+        return self.homes(value)
+
+    @staticmethod
+    def homes(value: Value | None) -> Sequence[File | str]:
+        if isinstance(value, Namespace):
+            return value.files
+        if isinstance(value, Type) and isinstance(value.instance, Instance):
+            of = value.instance.of
+            return [of if isinstance(of, str) else of.file]
+        return [value.name] if isinstance(value, External) else []
+
+    def base_edges(self, symbol: Symbol) -> Iterator[tuple[str, Symbol | str]]:
+        """The INHERITS_FROM and IMPLEMENTS edges of a class."""
+        for label, part, base in self.declared_bases(symbol):
+            for value in options(self.type_at(part.file, base)):
+                if isinstance(value, Instance) and value.of is not symbol:
+                    yield label, value.of
+
+    def overridden(self, method: Symbol) -> Iterator[Symbol]:
+        """The methods that a method replaces or implements: the nearest along each base of its class."""
+        if method.owner is None or method.definition.kind == "constructor":
+            return
+        for base in self.bases(method.owner):
+            for ancestor in self.ancestors(base):
+                found = [other for other in self.methods(ancestor.of, method.name) if self.overrides(method, other)]
+                if found:
+                    yield from found
+                    break
+
+    def methods(self, of: Symbol | str, name: str) -> list[Symbol]:
+        """A type's own methods of that name."""
+        if not any(name in scope.names for scope in self.member_scopes(of)):
+            return []
+        found = self.own_member(of, name, Role.CALLEE)
+        symbols = found.value.symbols if found and isinstance(found.value, Functions) else ()
+        return [symbol for symbol in symbols if symbol.is_node and symbol.name == name]
+
+    def overrides(self, method: Symbol, other: Symbol) -> bool:
+        """Whether a method replaces an ancestor's method of the same name."""
+        return method is not other
+
+    def finish(self, graph: GraphBuilder) -> None:
+        """Adds the edges that only this language has, once all others are in."""
