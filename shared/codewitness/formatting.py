@@ -67,11 +67,12 @@ def _markdown_cell(value: Any) -> str:
 
 def _csv(rows: Rows) -> str:
     output = io.StringIO()
-    csv.writer(output, lineterminator="\n").writerows(_table(rows, _csv_cell))
+    csv.writer(output, lineterminator="\n").writerows(_table(rows, csv_cell))
     return output.getvalue().removesuffix("\n")
 
 
-def _csv_cell(value: Any) -> str:
+def csv_cell(value: Any) -> str:
+    """A value as text that a spreadsheet will not run as a formula."""
     text = _UNSAFE_IN_CSV.sub(_escape, _cell(value))
     return "'" + text if isinstance(value, str) and _FORMULA.match(text) else text
 

@@ -103,6 +103,8 @@ def test_a_mistaken_call_is_explained_and_the_loop_goes_on(ask, model_server, ca
     model_server.script(calls(call), calls(READ), CITED)
     record = ask(QUESTION, projects=["depot", "vault"])
     assert advice in outputs(record)[0]
+    (repeated,) = model_server.requests[1].body["messages"][2]["tool_calls"]
+    assert isinstance(json.loads(repeated["function"]["arguments"]), dict)
     assert record.answer == CITED
 
 

@@ -7,7 +7,7 @@ from codewitness.answer import Steps
 from codewitness.answering.model import Model
 from codewitness.errors import ModelError
 from codewitness.settings import Settings
-from tests.model.server import Response, fails, says, stalls
+from tests.model.server import ModelServer, Response, fails, says, stalls
 
 HELLO = [{"role": "user", "content": "hello"}]
 KEY = "sk-not-a-real-key"
@@ -141,3 +141,20 @@ def test_a_key_that_the_server_echoes_shows_in_no_step_or_error(model_server, co
     with pytest.raises(ModelError) as raised:
         model.chat("generate", HELLO)
     assert KEY[:9] not in str(raised.value) + json.dumps(model.steps.items)
+
+
+def test_a_short_key_is_hidden_in_errors_and_garbles_no_reply(model_server, connect):
+    model_server.script("a test reply", fails(403, "The key test is banned."))
+    model = connect(llm_api_key="test")
+    assert model.chat("generate", HELLO).text == "a test reply"
+    with pytest.raises(ModelError, match=r"key \*\*\* is"):
+        model.chat("generate", HELLO)
+
+
+def test_a_local_server_is_not_called_through_a_proxy(model_server, connect, monkeypatch):
+    with ModelServer() as proxy:
+        monkeypatch.setenv("http_proxy", proxy.url.removesuffix("/v1"))
+        monkeypatch.setenv("no_proxy", "")
+        model_server.script("hi")
+        assert connect().chat("generate", HELLO).text == "hi"
+        assert proxy.requests == []

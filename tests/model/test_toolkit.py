@@ -133,3 +133,8 @@ def test_a_bad_question_is_refused_unsent(model_server, generator, question):
     with pytest.raises(InvalidInput, match="question"):
         generator().generate(question)
     assert model_server.requests == []
+
+
+def test_a_query_with_a_parameter_goes_back_since_nothing_can_fill_it(model_server, generator):
+    model_server.script(writes("MATCH (f:Function {name: $name}) RETURN f"), writes(GOOD))
+    assert generator().generate("Name them all").cypher == GOOD

@@ -67,7 +67,7 @@ class CypherGenerator:
         if re.search(r"[\ud800-\udfff]", question):
             raise InvalidInput("The question is not valid Unicode. Check the encoding that it was read with.")
         names = [projects] if isinstance(projects, str) else projects
-        check = partial(validate_cypher, settings=self.settings)
+        check = partial(validate_cypher, parameters={}, settings=self.settings)
         return await write_cypher(Model(self.settings, Steps()), question, names, check)
 
 

@@ -13,6 +13,7 @@ _ANY_PATH = r"[\w@./-]*\w\.[A-Za-z]\w*"
 _TOKEN = re.compile(r"\w+(?:(?:[./]|::)\w+)*")
 _NUMBER = re.compile(r"\d+(?:\.\d+)?")
 _THOUSANDS = re.compile(r"(?<![\d,])\d{1,3}(?:,\d{3})+(?![\d,])")
+_LINE_NUMBERS = re.compile(r"\blines? \d+(?:(?:[-\u2013]|, |,? and | to )\d+)*")
 _LIST_NUMBER = re.compile(r"^[ \t]*\d{1,3}[.)] ", re.MULTILINE)
 _CODE_SPAN = re.compile(r"`([^`\n]+)`|\*\*([\w.]+)\*\*|[\"\u201c]([\w.]+)[\"\u201d]|(\w+)\(\)")
 _CODE_SHAPE = re.compile(r"[_./:]|[a-z][A-Z]|[A-Z]{2}[a-z]{2}|[A-Za-z]\d")
@@ -66,23 +67,15 @@ def citations(prose: str, known_paths: Collection[str]) -> list[Citation]:
 def unsupported_claims(prose: str, question: str, rows: Sequence[Row], evidence: Sequence[Evidence]) -> list[str]:
     """The citations, names, paths and numbers in the prose that neither rows, evidence nor question hold."""
     paths = [item.path for item in evidence if item.path]
-    claims = []
-    for citation in citations(prose, paths):
-        if not (_in_evidence(citation, evidence) or any(_in_row(citation, row) for row in rows)):
-            claims.append(citation.text)
-    for citation in sorted(citations(prose, paths), key=lambda citation: -len(citation.text)):
+    cited = citations(prose, paths)
+    claims = [each.text for each in cited if not (_in_evidence(each, evidence) or _in_rows(each, rows))]
+    for citation in sorted(cited, key=lambda citation: -len(citation.text)):
         prose = prose.replace(citation.text, citation.path + "`" * citation.text.count("`"))
     prose = _LIST_NUMBER.sub("", prose)
-    source = "\n".join([question, *paths, *_leaves(rows)])
+    source = "\n".join([question, str(len(rows)), *paths, *_leaves(rows)])
     claims += unsupported_names(prose, source)
-    words = {word.lower() for word in re.findall(r"\w+", source)} | _ORDINARY | _NUMBER_WORDS.keys()
-    suspects = _CAPITALISED.findall(prose) + _LISTED_WORD.findall(prose)
-    claims += [word for word in suspects if word.lower() not in words and not word.isdigit()]
-    lines = {str(line) for item in evidence for line in (item.start_line, item.end_line) if line}
-    for written, number in _numbers(prose):
-        is_line = number in lines and re.search(rf"\blines? (?:\d+(?:\W+|\W+(?:and|to) ))*{number}\b", prose)
-        if not (is_line or number == str(len(rows)) or any(number == held for _, held in _numbers(source))):
-            claims.append(written)
+    claims += _unsupported_words(prose, source)
+    claims += _unsupported_numbers(prose, source, evidence)
     return list(dict.fromkeys(claims))
 
 
@@ -95,6 +88,21 @@ def unsupported_names(prose: str, source: str) -> list[str]:
         for name in dict.fromkeys(marked + shaped)
         if not _NUMBER.fullmatch(name) and not re.search(rf"(?<!\w){re.escape(name)}(?!\w)", source)
     ]
+
+
+def _unsupported_words(prose: str, source: str) -> list[str]:
+    """Plain words that are capitalised or placed as names are, and that the source does not contain."""
+    known = {word.lower() for word in re.findall(r"\w+", source)} | _ORDINARY | _NUMBER_WORDS.keys()
+    suspects = _CAPITALISED.findall(prose) + _LISTED_WORD.findall(prose)
+    return [word for word in suspects if word.lower() not in known and not word.isdigit()]
+
+
+def _unsupported_numbers(prose: str, source: str, evidence: Iterable[Evidence]) -> list[str]:
+    """A line of the evidence supports a number only where the prose calls it a line."""
+    lines = {str(line) for item in evidence for line in (item.start_line, item.end_line) if line}
+    prose = _LINE_NUMBERS.sub(lambda match: " ".join(sorted(set(re.findall(r"\d+", match[0])) - lines)), prose)
+    held = {number for _, number in _numbers(source)}
+    return [written for written, number in _numbers(prose) if number not in held]
 
 
 def _numbers(text: str) -> Iterator[tuple[str, str]]:
@@ -114,9 +122,9 @@ def _in_evidence(citation: Citation, evidence: Iterable[Evidence]) -> bool:
     )
 
 
-def _in_row(citation: Citation, row: Row) -> bool:
-    values = set(_leaves(row))
-    return {str(citation.start_line), str(citation.end_line)} <= values and any(map(citation.names, values))
+def _in_rows(citation: Citation, rows: Iterable[Row]) -> bool:
+    lines = {str(citation.start_line), str(citation.end_line)}
+    return any(lines <= set(_leaves(row)) and any(map(citation.names, _leaves(row))) for row in rows)
 
 
 def _leaves(value: object) -> Iterator[str]:

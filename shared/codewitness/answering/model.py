@@ -8,7 +8,7 @@ import os
 import re
 import time
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
 import msgspec
@@ -18,6 +18,9 @@ from codewitness.answering.replies import Message, Reply, parse_reply, server_me
 from codewitness.answering.waiting import wait_for
 from codewitness.errors import ModelError
 from codewitness.settings import Settings
+
+if TYPE_CHECKING:
+    import openai
 
 _OPENAI_URL = "https://api.openai.com/v1"
 _FIRST_WAIT = 0.25
@@ -54,6 +57,8 @@ class Model:
         self._url = _checked_url(settings)
         parts = urlsplit(self._url)
         self._server = f"The model server at {parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"
+        # A proxy from the environment must not carry a local model's prompts off the machine.
+        self._is_local = parts.scheme == "http" and parts.hostname in ("localhost", "127.0.0.1", "::1")
         self._secrets = [secret for secret in (settings.llm_api_key, parts.password) if secret]
         self._token_parameter: str = settings.llm_token_parameter
         self._sends_temperature = True
@@ -118,17 +123,7 @@ class Model:
     async def _post(self, body: dict[str, Any], deadline: float) -> str:
         import openai
 
-        key = self.settings.llm_api_key or "none"
-        headers: dict[str, Any] = {**dict.fromkeys(_ambient_headers(), openai.omit), "Authorization": f"Bearer {key}"}
-        client = openai.AsyncOpenAI(
-            # Each of these is given so that the library does not fall back on an OPENAI_* variable.
-            api_key=key,
-            base_url=self._url,
-            default_headers=headers,
-            max_retries=0,
-            timeout=None,
-            http_client=openai.DefaultAsyncHttpxClient(follow_redirects=False, timeout=None),
-        )
+        client = self._client()
         allowed = min(self.settings.llm_timeout, deadline - time.monotonic())
         try:
             # The library's own timeout is for each read, so a server that trickles would never meet it.
@@ -151,6 +146,21 @@ class Model:
                 "Check that it runs, and CODEWITNESS_LLM_BASE_URL."
             ) from None
         return self._redact(data.decode("utf-8-sig", "replace"))
+
+    def _client(self) -> openai.AsyncOpenAI:
+        import openai
+
+        try:
+            transport = openai.DefaultAsyncHttpxClient(follow_redirects=False, trust_env=not self._is_local)
+        except (ImportError, OSError, ValueError) as error:
+            advice = "Check the proxy variables and SSL_CERT_FILE"
+            raise ModelError(f"{self._server} cannot be called ({type(error).__name__}). {advice}.") from None
+        key = self.settings.llm_api_key or "none"
+        headers: dict[str, Any] = {**dict.fromkeys(_ambient_headers(), openai.omit), "Authorization": f"Bearer {key}"}
+        # The key, URL and headers are always given, so that the library never falls back on an OPENAI_* variable.
+        return openai.AsyncOpenAI(
+            api_key=key, base_url=self._url, default_headers=headers, max_retries=0, timeout=None, http_client=transport
+        )
 
     def _refusal(self, body: dict[str, Any], status: int, text: str, retry_after: str | None) -> ModelError:
         if status == 401:
@@ -180,7 +190,11 @@ class Model:
         return False
 
     def _quote(self, text: str) -> str:
-        return repr(" ".join(self._redact(server_message(text)).split())[:300])
+        """A server's words, made fit for an error."""
+        message = self._redact(server_message(text))
+        for secret in self._secrets:
+            message = re.sub(rf"(?<!\w){re.escape(secret)}(?!\w)", "***", message)
+        return repr(" ".join(message.split())[:300])
 
     def _redact(self, text: str) -> str:
         # Local servers take any key, and hiding a stand-in such as "test" would garble their replies.

@@ -43,7 +43,7 @@ class Reply(msgspec.Struct, frozen=True):
     def as_message(self) -> Message:
         """The reply as the next request must repeat it."""
         calls = [
-            {"id": call.id, "type": "function", "function": {"name": call.name, "arguments": call.arguments}}
+            {"id": call.id, "type": "function", "function": {"name": call.name, "arguments": _valid(call.arguments)}}
             for call in self.tool_calls
         ]
         return {"role": "assistant", "content": self.text, **({"tool_calls": calls} if calls else {})}
@@ -115,6 +115,15 @@ def server_message(body: str) -> str:
     for key in ("error", "message", "detail"):
         found = found.get(key, found) if isinstance(found, dict) else found
     return found if isinstance(found, str) else body
+
+
+def _valid(arguments: str) -> str:
+    """Servers parse the tool calls in a history, and refuse the request if one is malformed."""
+    try:
+        msgspec.json.decode(arguments, type=dict)
+    except (msgspec.DecodeError, RecursionError):
+        return "{}"
+    return arguments
 
 
 def _tool_call(call: _Call, number: int) -> ToolCall:

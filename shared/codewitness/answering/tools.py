@@ -14,7 +14,7 @@ from codewitness.answer import Answer, Evidence, Notice
 from codewitness.answering.grounding import Citation, place
 from codewitness.answering.replies import Message, ToolCall
 from codewitness.answering.specs import openai_tool, query_properties
-from codewitness.errors import InvalidInput, NotFound, QueryFailed
+from codewitness.errors import InvalidInput, NotFound, QueryFailed, SourceError
 
 if TYPE_CHECKING:
     from codewitness.answering.session import Session
@@ -96,7 +96,7 @@ class Toolbox:
         with self._session.steps.step("tool", name=call.name, arguments=call.arguments) as step:
             try:
                 output = self._dispatch(call)
-            except (InvalidInput, NotFound, QueryFailed, msgspec.DecodeError) as error:
+            except (InvalidInput, NotFound, QueryFailed, SourceError, msgspec.DecodeError) as error:
                 step["error"] = str(error)
                 output = f"Error: {error}"[:_OUTPUT_LENGTH]
             step["output"] = output
