@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from codewitness.records.snapshots import Snapshot
 
 _PACKAGE = Path(__file__).parents[1]
-_FOLDERS = ("languages", "resolve", "source")
+_FOLDERS = ("frameworks", "languages", "resolve", "source")
 _FILES = ("facts.py", "graph.py", "schema.py", "indexing/building.py", "indexing/extraction.py")
 _PARSERS = ("tree_sitter", "tree_sitter_language_pack", "tree_sitter_c_sharp")
 
