@@ -103,7 +103,7 @@ def test_a_model_that_declines_leaves_the_question_unanswerable(ask, model_serve
     assert "knows no rhymes" in record.answer
 
 
-FAILING = "MATCH (f:Function {name: 'base_rate'}) WHERE f.name =~ '(' + f.docstring RETURN f.name"
+FAILING = "MATCH (f:Function {name: 'base_rate'}) WHERE date(f.docstring) IS NULL RETURN f.name"
 
 
 def test_an_engine_error_goes_back_without_the_data_that_it_quotes(ask, model_server):

@@ -24,7 +24,7 @@ _ENGINE_ADVICE = {
     r"regex|regular expression": "A regular expression is invalid.",
     r"aggregat": "An aggregate is misplaced. Compute it in a WITH first.",
     r"memory|heap": "It ran out of memory. Start from a named node, and avoid unconnected patterns.",
-    r"type|cast|convert|coerce|expected": "A value has the wrong type for an operator or function.",
+    r"type|cast|convert|coerce|expect|operand|parse": "A value has the wrong type for an operator or function.",
 }
 
 
