@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
@@ -13,6 +14,10 @@ _LABELS = frozenset({"Module", "Class", "Function", "Variable"})
 _MAX_CODE = 6000
 _MAX_MINOR_CODE = 400
 _MAX_DOCSTRING = 2000
+_MAX_LINES_ABOVE = 200
+_DECORATORS = ("@", "#[")
+_COMMENTS = ("#", "//", "/*", "*")
+_WORD = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+|[^\W\d_A-Za-z]+")
 
 
 class Document(msgspec.Struct, gc=False):
@@ -27,8 +32,15 @@ class Document(msgspec.Struct, gc=False):
     docstring: str
     code: str
     """Its own lines, without its docstring and the symbols inside it."""
+    size: int
+    """The length of `code`, for those who do not fetch it."""
     is_minor: bool
     """A test or generated code: found less readily, and embedded last."""
+
+
+def split_words(text: str) -> list[str]:
+    """`parseHTTPHeader_v2` gives parse, http, header, v and 2."""
+    return [word.lower() for word in _WORD.findall(text)]
 
 
 def symbols_by_path(graph: Graph) -> dict[str, list[Node]]:
@@ -44,13 +56,13 @@ def symbols_by_path(graph: Graph) -> dict[str, list[Node]]:
 
 def documents_of(nodes: Sequence[Node], text: str) -> Iterator[Document]:
     """A document for each of one file's nodes, as `symbols_by_path` orders them."""
-    lines = text.split("\n")
+    lines = list(map(str.strip, text.split("\n")))
     is_generated = any(node.properties.get("is_generated") for node in nodes)
     for node, inner in zip(nodes, _inner_nodes(nodes), strict=True):
         properties = node.properties
         is_minor = is_generated or bool(properties.get("is_test"))
         docstring = properties.get("docstring") or ""
-        code = _without(docstring, _own_text(node, inner, lines))
+        code = _without(docstring, _own_text(node, inner, lines))[: _MAX_MINOR_CODE if is_minor else _MAX_CODE]
         yield Document(
             node.id,
             node.label,
@@ -58,7 +70,8 @@ def documents_of(nodes: Sequence[Node], text: str) -> Iterator[Document]:
             _owner(node, nodes[0]),
             properties["path"],
             docstring[:_MAX_DOCSTRING],
-            code[: _MAX_MINOR_CODE if is_minor else _MAX_CODE],
+            code,
+            len(code),
             is_minor,
         )
 
@@ -81,15 +94,24 @@ def _inner_nodes(nodes: Sequence[Node]) -> list[list[Node]]:
 
 
 def _own_text(node: Node, inner: Sequence[Node], lines: Sequence[str]) -> str:
-    start = node.properties["start_line"] - 1
+    start = _top(node, lines, _DECORATORS if node.properties.get("docstring") else _DECORATORS + _COMMENTS)
     own: list[str] = []
     # What a function nests is part of what it does, but a class is not the sum of its methods.
     if node.label != "Function":
         for child in inner:
-            own += lines[start : child.properties["start_line"] - 1]
+            own += lines[start : _top(child, lines, _DECORATORS + _COMMENTS)]
             start = max(start, child.properties["end_line"])
     own += lines[start : node.properties["end_line"]]
-    return "\n".join(filter(None, map(str.strip, own)))
+    return "\n".join(filter(None, own))
+
+
+def _top(node: Node, lines: Sequence[str], openings: tuple[str, ...]) -> int:
+    """The index of a node's first line, counting the lines right above it that have such an opening."""
+    first: int = min(node.properties["start_line"] - 1, len(lines))
+    top = first
+    while top > max(0, first - _MAX_LINES_ABOVE) and lines[top - 1].startswith(openings):
+        top -= 1
+    return top
 
 
 def _without(docstring: str, code: str) -> str:

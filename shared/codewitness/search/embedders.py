@@ -47,11 +47,11 @@ class OnnxEmbedder:
 
     def __init__(self, tokenizer: Path, weights: Path) -> None:
         import onnxruntime
-        from tokenizers import Tokenizer
+        from tokenizers import Tokenizer, Truncation
 
-        self._tokenizer = Tokenizer.from_file(str(tokenizer))
-        self._tokenizer.no_padding()
-        self._tokenizer.enable_truncation(_MAX_TOKENS)
+        draft = Tokenizer.from_file(tokenizer)
+        draft.padding, draft.truncation = None, Truncation(_MAX_TOKENS)
+        self._tokenizer = draft.compile()
         options = onnxruntime.SessionOptions()
         options.log_severity_level = 3
         # Idle threads would otherwise spin, and take the cores from questions.

@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
+from codewitness.errors import ModelError
 from codewitness.search.documents import Document
 from codewitness.search.index import opened
-from codewitness.search.views import VIEWS, views_of
+from codewitness.search.views import VIEWS, blend, views_of
 from codewitness.settings import Settings
 from codewitness.stores.vectors import Payload, Vector, VectorCollection
 
@@ -18,6 +19,10 @@ if TYPE_CHECKING:
     from codewitness.backends import Backends
 
 _SYMBOLS_PER_WRITE = 128
+_MODEL_CHANGED = (
+    "The embedding model gives vectors of another size than it did under the same name. "
+    "Set CODEWITNESS_EMBEDDING_MODEL to the new model's name, and everything is embedded again."
+)
 
 
 def space_of(settings: Settings) -> str:
@@ -25,8 +30,8 @@ def space_of(settings: Settings) -> str:
     return f"dense-{VIEWS}-{_model_stamp(settings)}"
 
 
-def embed_pending(backends: Backends, project_name: str, *, progress: Callable[[str, int, int], None]) -> int:
-    """Embed what is not yet embedded, tests last, and return how many symbols that was.
+def embed_pending(backends: Backends, project_name: str, *, progress: Callable[[str, int, int], None]) -> None:
+    """Embed what is not yet embedded, tests last.
 
     What is written stays if this is stopped. Raises `ModelError` when there is no model to be had.
     """
@@ -42,7 +47,6 @@ def embed_pending(backends: Backends, project_name: str, *, progress: Callable[[
                 _adopt(collection, space, dimensions=len(next(iter(vectors.values()))[0]))
                 collection.set_vectors(space, vectors)
     progress("embed", len(pending), len(pending))
-    return len(pending)
 
 
 def describe_embedder(settings: Settings) -> str:
@@ -77,7 +81,9 @@ def _embed(settings: Settings, payloads: Mapping[int, Payload]) -> dict[int, lis
         made = dict(zip(missing, open_embedder(settings, for_query=False).embed(missing), strict=True))
         cache.put(made)
         known |= made
-    return {id: [known[text].tolist() for text in texts] for id, texts in views.items()}
+    if len({len(vector) for vector in known.values()}) > 1:
+        raise ModelError(_MODEL_CHANGED)
+    return {id: blend([known[text] for text in texts]) for id, texts in views.items()}
 
 
 def _adopt(collection: VectorCollection, space: str, dimensions: int) -> None:
@@ -89,3 +95,5 @@ def _adopt(collection: VectorCollection, space: str, dimensions: int) -> None:
             collection.remove_space(previous)
         collection.add_space(space, dimensions)
         collection.label(space=space, dimensions=str(dimensions))
+    elif collection.labels()["dimensions"] != str(dimensions):
+        raise ModelError(_MODEL_CHANGED)

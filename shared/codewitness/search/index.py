@@ -22,7 +22,7 @@ from codewitness.stores.vectors import Point, VectorCollection, VectorStore
 if TYPE_CHECKING:
     from codewitness.backends import Backends
 
-RECIPE = "1"
+RECIPE = "2"
 """Raise this when documents or keyword vectors are made differently: every collection is then built again."""
 
 _POINTS_PER_WRITE = 10_000

@@ -2,19 +2,18 @@
 
 from __future__ import annotations
 
-import re
 import string
 import zlib
 from collections import Counter
 from collections.abc import Iterator
+from importlib.resources import files
 from itertools import chain
 
 import qdrant_edge as edge
 
-from codewitness.search.documents import Document
+from codewitness.search.documents import Document, split_words
 from codewitness.stores.vectors import Keywords
 
-_WORD = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+|[^\W\d_A-Za-z]+")
 _PUNCTUATION = str.maketrans(dict.fromkeys(string.punctuation.replace("_", ""), " "))
 _FILLER = frozenset(
     """a an and are as at be been being by can code def do does for from func has have how i if in into is it its me
@@ -22,14 +21,10 @@ _FILLER = frozenset(
     who will with you""".split()  # noqa: SIM905
 )
 
-_SATURATION = 1.6
+_SATURATION = 1.2
+_SYNONYM = 0.5
 _NAME, _OWNER, _PATH, _DOCSTRING, _CODE = 3.0, 1.0, 0.7, 1.3, 0.6
-_USUAL_DOCSTRING, _USUAL_CODE = 25, 60
-
-
-def split_words(text: str) -> list[str]:
-    """`parseHTTPHeader_v2` gives parse, http, header, v and 2."""
-    return [word.lower() for word in _WORD.findall(text)]
+_USUAL_DOCSTRING, _USUAL_CODE = 25, 100
 
 
 class Vocabulary(dict[str, tuple[int, ...]]):
@@ -54,8 +49,13 @@ class Vocabulary(dict[str, tuple[int, ...]]):
         return chain.from_iterable(map(self.__getitem__, text.translate(_PUNCTUATION).split()))
 
     def of_query(self, text: str) -> Keywords:
-        terms = sorted(set(self.terms(text)))
-        return Keywords(terms, [1.0] * len(terms))
+        """The text's terms and, for less, the other words that programmers use for them."""
+        asked = set(self.terms(text))
+        weights = dict.fromkeys(asked, 1.0)
+        for line in files(__package__).joinpath("synonyms.txt").read_text(encoding="utf-8").splitlines():
+            if not asked.isdisjoint(synonyms := list(self.terms(line))):
+                weights = dict.fromkeys(synonyms, _SYNONYM) | weights
+        return Keywords(list(weights), list(weights.values()))
 
     def of_document(self, document: Document) -> Keywords:
         frequencies = self._damped(document.code, _CODE, _USUAL_CODE)

@@ -1,26 +1,87 @@
-"""One score from keyword and dense scores."""
+"""One score, from 0 to 1, out of a symbol's keyword score, its dense score and what kind of symbol it is."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import re
+from collections.abc import Callable, Sequence
 
 import msgspec
 
+DEPTH = 100
+"""How many symbols each of the two methods puts forward at least."""
+
+_SHARE_OF_MEANING = 0.63
+# Without a second opinion a symbol must not outrank those on which both methods agree.
+_NOT_EMBEDDED = 0.8
+_NAMED = 0.6
+
+_BY_LABEL = {"Variable": 0.75, "Module": 0.7}
+_MINOR, _SPECIAL_METHOD, _EXAMPLE = 0.6, 0.75, 0.85
+_FULL_SIZE, _SIZE_EXPONENT = 2000, 0.06
+
+_EXAMPLE_FOLDER = re.compile(r"(?:^|/)_?(?:examples?|samples?|demos?|docs|benchmarks?)/")
+_ASKS_FOR_TESTS = re.compile(r"\btests? (?:for|of|that|which)\b|\b(?:which|what) tests?\b|\btested\b", re.IGNORECASE)
+
 
 class Candidate(msgspec.Struct, kw_only=True):
+    """A symbol with its two raw scores. The other fields are its `Document`'s."""
+
     project: str
+    keywords: float
+    meaning: float | None
+    """None if the symbol is not embedded."""
     node: str
     label: str
     name: str
     owner: str
     path: str
+    size: int
     is_minor: bool
-    keywords: float
-    meaning: float | None
-    """None if the symbol is not embedded."""
 
 
 def rank(candidates: Sequence[Candidate], text: str) -> list[tuple[Candidate, float]]:
-    best = max((candidate.keywords for candidate in candidates), default=0) or 1
-    scored = [(c, (0.25 * c.keywords / best + (c.meaning or 0)) * (0.75 if c.is_minor else 1)) for c in candidates]
-    return sorted(scored, key=lambda pair: (-pair[1], pair[0].project, pair[0].node))
+    """The candidates with their scores, best first. Of a symbol's overloads only the best stays."""
+    likeness = _likeness(candidates)
+    wants_tests = bool(_ASKS_FOR_TESTS.search(text))
+    scores = [likeness(candidate) * _prior(candidate, wants_tests) for candidate in candidates]
+    spelled = "." + text.strip("`'\"").removesuffix("()").replace("::", ".")
+    if any(named := [f".{candidate.owner}.{candidate.name}".endswith(spelled) for candidate in candidates]):
+        scores = [_NAMED * is_it + (1 - _NAMED) * score for is_it, score in zip(named, scores, strict=True)]
+    best: dict[tuple[str, ...], tuple[Candidate, float]] = {}
+    for candidate, score in sorted(zip(candidates, scores, strict=True), key=_best_first):
+        symbol = candidate.project, candidate.path, candidate.label, candidate.owner, candidate.name
+        best.setdefault(symbol, (candidate, score))
+    return list(best.values())
+
+
+def _likeness(candidates: Sequence[Candidate]) -> Callable[[Candidate], float]:
+    """Both scores count relative to the other candidates', since each model has its own range of cosines."""
+    most_keywords = max((candidate.keywords for candidate in candidates), default=0) or 1
+    nearest = sorted((each.meaning for each in candidates if each.meaning is not None), reverse=True)[:DEPTH]
+
+    def likeness(candidate: Candidate) -> float:
+        keywords = candidate.keywords / most_keywords
+        if candidate.meaning is None:
+            return keywords * (_NOT_EMBEDDED if nearest else 1)
+        spread = nearest[0] - nearest[-1]
+        meaning = max(0, candidate.meaning - nearest[-1]) / spread if spread else 1
+        return _SHARE_OF_MEANING * meaning + (1 - _SHARE_OF_MEANING) * keywords
+
+    return likeness
+
+
+def _prior(candidate: Candidate, wants_tests: bool) -> float:
+    """People mostly look for the code that does a thing, not for what names, declares, shows or tests it."""
+    prior: float = min(1, (candidate.size + 20) / _FULL_SIZE) ** _SIZE_EXPONENT * _BY_LABEL.get(candidate.label, 1)
+    if candidate.is_minor != wants_tests:
+        prior *= _MINOR
+    if candidate.label == "Function" and candidate.name.startswith("__") and candidate.name.endswith("__"):
+        prior *= _SPECIAL_METHOD
+    if _EXAMPLE_FOLDER.search(candidate.path):
+        prior *= _EXAMPLE
+    return prior
+
+
+def _best_first(scored: tuple[Candidate, float]) -> tuple[float, str, str]:
+    candidate, score = scored
+    return -score, candidate.project, candidate.node

@@ -9,7 +9,6 @@ from codewitness.errors import ModelError, SnapshotGone
 from codewitness.search.embedding import space_of
 from codewitness.search.index import RECIPE
 from codewitness.search.ranking import Candidate
-from codewitness.search.views import view_of_query
 from codewitness.settings import Settings
 from codewitness.stores.vectors import Vector, VectorCollection
 
@@ -17,7 +16,7 @@ if TYPE_CHECKING:
     from codewitness.records.snapshots import Snapshot
     from codewitness.stores.vectors import VectorStore
 
-_FIELDS = ("node", "label", "name", "owner", "path", "is_minor")
+_FIELDS = ("node", "label", "name", "owner", "path", "size", "is_minor")
 
 
 class Retrieval:
@@ -56,7 +55,7 @@ class Retrieval:
         if self._embedded is None:
             try:
                 embedder = open_embedder(self._settings, for_query=True)
-                self._embedded = embedder.embed([view_of_query(self._text)])[0].tolist()
+                self._embedded = embedder.embed([self._text])[0].tolist()
             except ModelError as error:
                 self._embedded = error
         return self._embedded

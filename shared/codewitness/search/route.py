@@ -5,16 +5,16 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from codewitness.answer import Answer, Row
+from codewitness.answer import Answer, Notice, Row
 from codewitness.errors import InvalidInput
-from codewitness.search.ranking import rank
+from codewitness.search.ranking import DEPTH, rank
 from codewitness.search.retrieval import Retrieval
 
 if TYPE_CHECKING:
     from codewitness.answering.session import Session
 
-_DEPTH = 100
 _NAMED_IN_PROSE = 3
+_NO_SHARED_WORDS = Notice("no_shared_words", "No symbol has a word of the text, so the rows may be unrelated to it.")
 
 _ROWS = """\
 UNWIND $hits AS hit
@@ -34,13 +34,14 @@ def search(session: Session, text: str, limit: int) -> Answer:
         raise InvalidInput(f"A search cannot be limited to {limit} rows. Ask for 1 or more.")
     allowed = min(limit, session.settings.max_result_rows)
     with session.steps.step("search", text=text) as step:
-        retrieval = Retrieval(session.backends.vectors, session.settings, text, max(_DEPTH, 2 * allowed))
+        retrieval = Retrieval(session.backends.vectors, session.settings, text, max(DEPTH, 2 * allowed))
         for snapshot in session.snapshots:
             retrieval.add(snapshot)
         ranked = rank(retrieval.candidates, text)
         step.update(mode="hybrid" if retrieval.used_meaning else "keywords", candidates=len(ranked))
     hits = [{"id": hit.node, "project": hit.project, "score": round(score, 4)} for hit, score in ranked[:allowed]]
     rows = session.query(_ROWS, {"hits": hits})
+    shares_words = any(candidate.keywords for candidate, _ in ranked)
     return Answer(
         outcome="answered",
         route="search",
@@ -51,7 +52,7 @@ def search(session: Session, text: str, limit: int) -> Answer:
         rows=rows,
         truncated=allowed < min(limit, len(ranked)),
         evidence=[session.evidence(row["project"], row["path"], row["start_line"], row["end_line"]) for row in rows],
-        caveats=retrieval.caveats,
+        caveats=retrieval.caveats + ([] if shares_words or not rows else [_NO_SHARED_WORDS]),
     )
 
 

@@ -65,7 +65,7 @@ class VectorCollection(Protocol):
         """Remove a space and its vectors, if it exists."""
 
     def set_vectors(self, space: str, vectors: Mapping[int, list[Vector]]) -> None:
-        """Give points their unit vectors. Points that have been removed are passed over."""
+        """Give points their vectors. Points that have been removed are passed over."""
 
     def by_keywords(self, keywords: Keywords, limit: int, *, among: Sequence[int] | None = None) -> dict[int, float]:
         """The scores of the best points that share a term with `keywords`, best first."""
@@ -73,7 +73,7 @@ class VectorCollection(Protocol):
     def by_meaning(
         self, space: str, vector: Vector, limit: int, *, among: Sequence[int] | None = None
     ) -> dict[int, float]:
-        """The cosine between `vector` and the nearest vector of each of the best points, best first."""
+        """The best points, best first, each with the largest dot product of `vector` and one of its own."""
 
 
 class VectorStore(Protocol):
