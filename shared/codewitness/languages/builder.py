@@ -99,7 +99,11 @@ class FactsBuilder:
                 break
             found.append(self.text(previous).rstrip("\n"))
             previous = before
-        return _COMMENT_MARKS.sub("", "\n".join(reversed(found))[: 2 * MAX_TEXT]).strip()[:MAX_TEXT]
+        return self.uncommented("\n".join(reversed(found)))
+
+    @staticmethod
+    def uncommented(comment: str) -> str:
+        return _COMMENT_MARKS.sub("", comment[: 2 * MAX_TEXT]).strip()[:MAX_TEXT]
 
     def add(self, op: int, node: Node, text: str = "", parts: tuple[int, ...] = (), role: int = Role.VALUE) -> int:
         """Adds an expression, on the line where the node starts."""
@@ -216,6 +220,14 @@ class FactsBuilder:
             target = self.add(Op.IMPORTED, node, member, (target,))
         self.facts.imports.append(Import(target, wildcard))
         return target
+
+    def keep_lone_overloads(self) -> None:
+        """Where no implementation follows, as in an interface, the first `overload` stands for the function."""
+        real = {(each.scope, each.name) for each in self.definitions if "overload" not in each.modifiers}
+        for stub in self.definitions:
+            if (stub.scope, stub.name) not in real:
+                real.add((stub.scope, stub.name))
+                stub.modifiers = tuple("signature" if each == "overload" else each for each in stub.modifiers)
 
     def count_branch(self) -> None:
         """Adds one to the cyclomatic complexity of the named function around the current scope."""

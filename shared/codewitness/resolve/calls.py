@@ -190,7 +190,7 @@ class Calls(Members):
 
     def declared_overload(self, callee: Functions, file: File, call: Expr) -> Symbol:
         """The definition whose types a call sees."""
-        signatures = tuple([symbol for symbol in callee.symbols if symbol.has("overload")])
+        signatures = tuple([each for each in callee.symbols if each.has("overload") or each.has("signature")])
         return self.choose(Functions(signatures, callee.receiver) if signatures else callee, file, call)[0]
 
     def function_result(self, callee: Functions, file: File, call: Expr) -> Meaning:

@@ -46,19 +46,22 @@ class Members(Names):
     def attach(self, symbol: Symbol) -> None:
         """Gives a method or an extension block, declared apart from its type and not bound there, to that type."""
         target = concrete(self.type_at(symbol.file, symbol.definition.receiver))
-        if not isinstance(target, Instance):
-            return
+        if isinstance(target, Instance):
+            self.attach_to(target.of, symbol)
+
+    def attach_to(self, target: Symbol | str, symbol: Symbol) -> None:
         scope = symbol.body if symbol.definition.kind == "extension" else None
         if scope is None:
             scope = Scope(symbol.file, ScopeKind.CLASS, symbol.scope, None)
             index = symbol.file.symbols.index(symbol)
             scope.names[symbol.name] = [Binding(symbol.definition.scope, symbol.name, 0, definition=index)]
-        if isinstance(target.of, str):
-            self.foreign_scopes.setdefault(target.of, []).append(scope)
+        if isinstance(target, str):
+            self.foreign_scopes.setdefault(target, []).append(scope)
             return
-        target.of.attached += (scope,)
+        target.attached += (scope,)
+        target.members = None
         for member in self.declared_in(scope):
-            member.owner = target.of
+            member.owner = target
 
     @staticmethod
     def declared_in(scope: Scope) -> Iterator[Symbol]:
@@ -151,6 +154,14 @@ class Members(Names):
         if not isinstance(instance, Instance):
             return None
         return instance if instance.of == of else next((up for up in self.ancestors(instance) if up.of == of), None)
+
+    def narrowed(self, before: Value | None, tested: Value | None) -> Value | None:
+        """A value that passed a type test. It keeps what was known of it where that says more."""
+        found: list[Value | None] = []
+        for wanted in options(tested):
+            kept = [each for each in options(before) if isinstance(wanted, Instance) and self.view(each, wanted.of)]
+            found += kept or [wanted]
+        return join(found)
 
     def member(self, receiver: Value, name: str, role: int) -> Meaning | None:
         """What `receiver.name` means, or None if the receiver is not known to have such a member."""

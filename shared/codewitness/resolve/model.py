@@ -37,7 +37,7 @@ class Scope:
         self.names: dict[str, list[Binding]] = {}
         self.wildcards: tuple[int, ...] = ()
         """Indices into the file's imports."""
-        self.holder: Symbol | None = symbol if symbol and symbol.is_node else parent and parent.holder
+        self.holder: Symbol | None = symbol if symbol and symbol.is_node else parent.holder if parent else None
         """The innermost definition with a node: the caller of the calls made here. None is the module."""
 
 

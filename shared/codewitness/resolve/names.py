@@ -223,7 +223,7 @@ class Names(Expressions):
         if definition.kind == "alias" and definition.type:
             return Type(self.type_at(symbol.file, definition.type))
         if definition.kind == "namespace":
-            return symbol.body and self.module(symbol.body, symbol.name)
+            return self.module(body, symbol.name) if (body := symbol.body) else None
         return Type(Instance(symbol))
 
 

@@ -292,7 +292,7 @@ class PythonPolicy(PythonScoping):
         if name == "super":
             receiver = self.this(file.scopes[call.scope])
             of = class_of(self.value(file, arguments[0]) if arguments else receiver)
-            return of and Super(of, receiver if class_of(receiver) else Instance(of))
+            return Super(of, receiver if class_of(receiver) else Instance(of)) if of else None
         if arguments:
             if name == "typing.cast":
                 return self.type_at(file, arguments[0])

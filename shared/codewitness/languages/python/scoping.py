@@ -6,7 +6,7 @@ import builtins
 from collections.abc import Iterable, Sequence
 from typing import ClassVar
 
-from codewitness.facts import END, Binding, Expr, Import, Op, ScopeKind
+from codewitness.facts import END, Binding, Expr, Import, Op, Role, ScopeKind
 from codewitness.languages.python.library import ALIASES
 from codewitness.languages.python.modules import Modules
 from codewitness.resolve.model import File, Scope
@@ -80,9 +80,13 @@ class PythonScoping(Policy):
     def imported(self, file: File, index: int, role: int) -> Meaning:
         expr = file.exprs[index]
         source = self.value(file, expr.parts[0])
-        is_own_package = isinstance(source, Namespace) and file.scope in source.scopes
-        own = self.submodule(source, expr.text) if is_own_package and isinstance(source, Namespace) else None
-        return own or super().imported(file, index, 0)
+        if isinstance(source, Namespace) and file.scope in source.scopes:
+            # A module that imports from itself gets what it has bound so far, or else a submodule.
+            earlier = [each for each in file.scope.names.get(expr.text, ()) if each.position <= index]
+            found = self.meaning_of(file.scope, reaching(earlier), role) or self.submodule(source, expr.text)
+            if found is not None:
+                return found
+        return super().imported(file, index, Role.VALUE)
 
     def wildcard_takes(self, source: Namespace | Type, name: str) -> bool:
         if not isinstance(source, Namespace) or not source.scopes:
@@ -165,11 +169,3 @@ class PythonScoping(Policy):
             same = [each for each in options(declared) if isinstance(each, Instance) and each.of is instance.of]
             return same[0] if same else value
         return declared or value
-
-    def narrowed(self, before: Value | None, tested: Value | None) -> Value | None:
-        """A value that passed `isinstance`. It keeps what was known of it where that says more."""
-        found: list[Value | None] = []
-        for wanted in options(tested):
-            kept = [each for each in options(before) if isinstance(wanted, Instance) and self.view(each, wanted.of)]
-            found += kept or [wanted]
-        return join(found)

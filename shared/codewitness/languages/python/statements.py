@@ -44,17 +44,7 @@ class PythonExtractor(PythonExpressions):
     def visit_file(self, root: Node) -> None:
         self.facts.docstring = self._docstring(root)
         self.on_block(root)
-        self._keep_lone_overloads()
-
-    def _keep_lone_overloads(self) -> None:
-        """In a stub or protocol no implementation follows, so the first signature stands for the function."""
-        stubs = [each for each in self.definitions if "overload" in each.modifiers]
-        if stubs:
-            real = {(each.scope, each.name) for each in self.definitions if "overload" not in each.modifiers}
-            for stub in stubs:
-                if (stub.scope, stub.name) not in real:
-                    real.add((stub.scope, stub.name))
-                    stub.modifiers = tuple(each for each in stub.modifiers if each != "overload")
+        self.keep_lone_overloads()
 
     def _docstring(self, body: Node | None) -> str:
         first = body.named_child(0) if body and body.named_child_count else None

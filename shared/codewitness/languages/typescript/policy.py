@@ -1,0 +1,272 @@
+"""TypeScript's and JavaScript's rules for classes, objects, prototypes and calls."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import ClassVar
+
+from codewitness.facts import END, Binding, Expr, Op, Role, ScopeKind
+from codewitness.languages.typescript.library import LIBRARY
+from codewitness.languages.typescript.scoping import TypeScriptScoping
+from codewitness.resolve.library import Library
+from codewitness.resolve.model import File, Scope, Symbol
+from codewitness.resolve.values import (
+    TUPLE,
+    UNKNOWN,
+    External,
+    Functions,
+    Instance,
+    Meaning,
+    Namespace,
+    Signature,
+    Substitution,
+    Type,
+    Value,
+    class_of,
+    concrete,
+    instance_of,
+    join,
+    options,
+    substitute,
+)
+
+_SAME_MEMBERS = frozenset({"Partial", "Required", "Readonly", "NonNullable", "Omit", "Pick", "Exclude"})
+
+
+class TypeScriptPolicy(TypeScriptScoping):
+    library: ClassVar[Library] = LIBRARY
+    string_type: ClassVar[str] = "String"
+    root_members: ClassVar[frozenset[str]] = frozenset({"toString", "valueOf", "hasOwnProperty", "isPrototypeOf"})
+    constructor_name: ClassVar[str] = "constructor"
+    rest_type: ClassVar[str] = "Array"
+
+    def type_at(self, file: File, index: int) -> Value | None:
+        value = self.whole(self.value(file, index))
+        if isinstance(value, Functions):
+            return Instance(value.symbols[0])
+        return instance_of(value)
+
+    def apply(self, generic: Meaning, arguments: tuple[Value | None, ...]) -> Value | None:
+        name, first = generic.value.name if isinstance(generic.value, External) else "", next(iter(arguments), None)
+        if name in _SAME_MEMBERS:
+            return Type(first)
+        if name in ("ReturnType", "InstanceType", "Awaited"):
+            return Type(first and (self.awaited(first) if name == "Awaited" else self.returned_by(first)))
+        if len(options(generic.value)) > 1 and not (generic.symbol and generic.symbol.definition.kind == "alias"):
+            return join([self.apply(Meaning(option), arguments) for option in options(generic.value)])
+        return super().apply(Meaning(self.whole(generic.value), generic.symbol), arguments)
+
+    def special(self, file: File, expr: Expr, index: int) -> Meaning:
+        match expr.text:
+            case "is":
+                return Meaning(Type(Instance("Boolean")))
+            case "each":
+                collection = self.type_at(file, expr.parts[0])
+                return Meaning(Type(join([self.element(each) for each in options(collection)])))
+            case "guard":
+                return Meaning(Type(self._guarded_type(self.value(file, expr.parts[0]))))
+            case "exports":
+                return Meaning(self.module(file.scope, file.path))
+            case "local":
+                return self.lookup(file.scope, file.exprs[expr.parts[0]].text, Role.VALUE, END - 1) or UNKNOWN
+        return UNKNOWN
+
+    def _guarded_type(self, guard: Value | None) -> Value | None:
+        """The T of a function that returns `x is T`."""
+        if isinstance(guard, Functions):
+            function = guard.symbols[0]
+            result = function.file.exprs[function.definition.type]
+            if result.op == Op.SPECIAL and result.text == "is":
+                return self.type_at(function.file, result.parts[0])
+        return None
+
+    def attach(self, symbol: Symbol) -> None:
+        """`A.prototype.f = ...` and `a.f = ...` add to a class, a function or one object literal, never to a type."""
+        target = self._extended(symbol)
+        if target is not None:
+            self.attach_to(target, symbol)
+
+    def _extended(self, symbol: Symbol) -> Symbol | None:
+        file, receiver = symbol.file, symbol.file.exprs[symbol.definition.receiver]
+        is_prototype = receiver.op == Op.ATTRIBUTE
+        value = self.whole(self.value(file, receiver.parts[0] if is_prototype else symbol.definition.receiver))
+        if isinstance(value, Functions):
+            return value.symbols[0]
+        if isinstance(value, Namespace) and value.scopes[0] is file.scope and symbol.name:
+            # The receiver is another name for `module.exports`.
+            self._exports[file].setdefault(symbol.name, f"export {symbol.name}")
+            binding = Binding(0, symbol.name, 0, definition=file.symbols.index(symbol))
+            file.scope.names.setdefault(f"export {symbol.name}", []).append(binding)
+        owner = class_of(value)
+        return owner if owner and (isinstance(value, Type) or owner.definition.kind == "object") else None
+
+    def member_scopes(self, of: Symbol | str) -> Sequence[Scope]:
+        return of.attached if isinstance(of, Symbol) and of.label == "Function" else super().member_scopes(of)
+
+    def own_member(self, of: Symbol | str, name: str, role: int) -> Meaning | None:
+        found = super().own_member(of, name, role)
+        if found is None and isinstance(of, Symbol) and of.label == "Function" and (body := of.body):
+            return self.meaning_of(body, body.names.get(f"this.{name}", ()), role)
+        return found
+
+    def this(self, scope: Scope) -> Value | None:
+        """An arrow function takes `this` from around it, even from around an object literal."""
+        current: Scope | None = scope
+        while current is not None:
+            symbol = current.symbol
+            if symbol is not None and current.kind == ScopeKind.FUNCTION and not symbol.has("arrow"):
+                return self._receiver_in(symbol, current)
+            if symbol is not None and symbol.has("static") and symbol.owner is not None:
+                return Type(Instance(symbol.owner))
+            if symbol is not None and current.kind == ScopeKind.CLASS and symbol.label == "Class":
+                return self.self_type(symbol)
+            current = current.parent
+        return None
+
+    def _receiver_in(self, function: Symbol, body: Scope) -> Value | None:
+        file, owner = function.file, function.owner
+        if "this" in body.names:
+            return self.type_at(file, body.names["this"][0].type)
+        if owner is not None and owner.definition.kind != "extension":
+            return Type(Instance(owner)) if function.has("static") else self.self_type(owner)
+        if function.definition.receiver:
+            return self.value(file, function.definition.receiver)
+        if function.has("exported") and not function.attached:
+            return self.module(file.scope, file.path)
+        return Instance(function) if function.attached or function.name[:1].isupper() else None
+
+    def member(self, receiver: Value, name: str, role: int) -> Meaning | None:
+        value = concrete(receiver)
+        if name == "constructor" and isinstance(value, Instance):
+            return Meaning(Type(receiver))
+        if name == "prototype" and isinstance(value, Functions | Type | External):
+            return Meaning(Instance(value.symbols[0]) if isinstance(value, Functions) else instance_of(value))
+        if isinstance(value, Functions | Signature):
+            return self._function_member(value, name, role)
+        if isinstance(value, Instance) and value.of == "Record":
+            return Meaning(self.well_known(value, "@index"))
+        if isinstance(value, Instance) and value.of == TUPLE:
+            receiver = Instance("Array", (join(value.arguments),))
+        found = super().member(receiver, name, role)
+        if found is None and name in ("call", "apply", "bind") and (signature := self.signature_of(value)):
+            return self._function_member(signature, name, role)
+        return found
+
+    def _function_member(self, function: Functions | Signature, name: str, role: int) -> Meaning | None:
+        if isinstance(function, Functions) and (own := self.own_member(function.symbols[0], name, role)):
+            return own
+        if name in ("call", "apply"):
+            return Meaning(function, None, True)
+        return self.foreign_member(Instance("Function", (function,)), name) if name == "bind" else None
+
+    def member_bindings(self, scope: Scope, bindings: Sequence[Binding], role: int) -> Sequence[Binding]:
+        """A method or a declared type settles what a property is. Otherwise any assignment may have set it."""
+        if len(bindings) == 1:
+            return bindings
+        symbols = scope.file.symbols
+        methods = [each for each in bindings if each.definition >= 0 and symbols[each.definition].label == "Function"]
+        getters = [each for each in methods if symbols[each.definition].has("property")]
+        return getters or methods or [each for each in bindings if each.type][:1] or bindings[:8]
+
+    def bound(self, found: Meaning | None, receiver: Value | None, name: str) -> Meaning | None:
+        if found is not None and isinstance(found.value, Functions) and len(found.value.symbols) > 1:
+            fitting = tuple([each for each in found.value.symbols if each.has("static") == isinstance(receiver, Type)])
+            if fitting and len(fitting) < len(found.value.symbols):
+                found = Meaning(Functions(fitting), next((each for each in fitting if each.is_node), None))
+        return super().bound(found, receiver, name)
+
+    def indexed(self, container: Value, file: File, keys: Sequence[int]) -> Value | None:
+        key = file.exprs[keys[0]]
+        if key.op == Op.STRING and (found := self.member(container, key.text, Role.VALUE)) is not None:
+            return found.value
+        return self.well_known(container, "@index") or self.element(container)
+
+    def subscript(self, file: File, expr: Expr, index: int) -> Meaning:
+        source = self.meaning(file, expr.parts[0])
+        if expr.text and isinstance(source.value, Instance) and source.value.of == TUPLE:
+            return Meaning(self.item(source.value, int(expr.text[:4])), None, source.inferred)
+        return super().subscript(file, expr, index)
+
+    def well_known(self, value: Value, name: str) -> Value | None:
+        """An index signature, a call signature or an iterator of the project's own comes before the library's."""
+        symbol = class_of(value) if not isinstance(value, Type) else None
+        key = "[Symbol.iterator]" if name == "@element" else name
+        found = self.class_member(symbol, key, Role.VALUE) if symbol else None
+        if found is None or symbol is None:
+            return super().well_known(value, name)
+        if not isinstance(found.value, Functions):
+            instance = concrete(value)
+            return substitute(found.value, self.arguments_of(instance)) if isinstance(instance, Instance) else None
+        function = found.value.symbols[0]
+        result = self.result_of(function).value
+        if name == "@element":
+            result = substitute(result, self.seen_through(function, value))
+            return result and super().well_known(result, name)
+        parameters = tuple([self.type_at(function.file, each.type) for each in function.definition.parameters])
+        return substitute(Signature(parameters, result), self.seen_through(function, value))
+
+    def result_of(self, function: Symbol) -> Meaning:
+        found, definition = super().result_of(function), function.definition
+        if definition.type:
+            return found
+        if definition.yields:
+            yielded = join([self.value(function.file, each) for each in definition.yields])
+            return Meaning(Instance("Generator", (yielded,)), None, True)
+        if "async" in definition.modifiers:
+            return Meaning(Instance("Promise", (join(map(self.awaited, options(found.value))),)), None, True)
+        return found
+
+    def callables(self, callee: Value, call: Expr) -> Sequence[Value]:
+        value = self.whole(callee)
+        if call.op == Op.NEW and isinstance(value, Instance):
+            return options(self.well_known(value, "@new"))
+        return super().callables(value, call) if value else ()
+
+    def function_result(self, callee: Functions, file: File, call: Expr) -> Meaning:
+        return (
+            Meaning(Instance(callee.symbols[0])) if call.op == Op.NEW else super().function_result(callee, file, call)
+        )
+
+    def infer(self, function: Symbol, callee: Functions, file: File, call: Expr, before: int = 0) -> Substitution:
+        """A type parameter that nothing settles takes its default."""
+        known = super().infer(function, callee, file, call, before)
+        for name in function.definition.type_parameters:
+            if known[name] is None and (body := function.body):
+                default = function.file.symbols[body.names[name][0].definition].definition.returns
+                known[name] = self.type_at(function.file, default[0]) if default else None
+        return known
+
+    def external_result(self, callee: External, file: File, call: Expr) -> Value | None:
+        signature = self.external_signature(callee)
+        if signature is not None and callee.arguments and call.op == Op.CALL and callee.receiver is None:
+            return substitute(signature.result, {"T": callee.arguments[0]})
+        return super().external_result(callee, file, call)
+
+    def parameter(self, function: Symbol, place: int) -> Meaning:
+        found, parameter = super().parameter(function, place), function.definition.parameters[place]
+        if found.value is None and not parameter.type and parameter.default:
+            default = self.value(function.file, parameter.default)
+            symbol = class_of(default)
+            # A function given as a default is meant to be replaced, and `{}` says nothing.
+            if isinstance(default, Instance) and (symbol is None or symbol.is_node):
+                return Meaning(default, None, True)
+        return found
+
+    def base_edges(self, symbol: Symbol) -> Iterator[tuple[str, Symbol | str]]:
+        """An edge goes to the type that the clause names, even if that is an alias."""
+        for label, part, base in self.declared_bases(symbol):
+            expr = part.file.exprs[base]
+            named = self.meaning(part.file, expr.parts[0] if expr.op == Op.APPLY else base)
+            if named.symbol is not None and named.symbol.label == "Class":
+                targets: list[Symbol | str] = [named.symbol]
+            elif isinstance(named.value, External):
+                targets = [named.value.name]
+            else:
+                targets = [each.of for each in options(self.type_at(part.file, base)) if isinstance(each, Instance)]
+            yield from ((label, to) for to in targets if isinstance(to, str) or (to.label == "Class" and to != symbol))
+
+    def overridden(self, method: Symbol) -> Iterator[Symbol]:
+        return super().overridden(method) if method.owner and method.owner.label == "Class" else iter(())
+
+    def overrides(self, method: Symbol, other: Symbol) -> bool:
+        return method is not other and method.has("static") == other.has("static") and method.name[0] != "#"

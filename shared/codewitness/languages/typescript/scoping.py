@@ -1,0 +1,143 @@
+"""TypeScript's and JavaScript's rules for names: modules of both kinds, hoisting, and types apart from values."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from typing import ClassVar
+
+from codewitness.facts import END, Binding, Expr, Import, Op, Role, ScopeKind
+from codewitness.languages.typescript.library import GLOBALS
+from codewitness.languages.typescript.modules import Modules, package_of
+from codewitness.languages.typescript.statements import WHOLE_MODULE
+from codewitness.resolve.model import File, Scope
+from codewitness.resolve.policy import Policy
+from codewitness.resolve.values import External, Meaning, Namespace, Type, Value, join
+
+
+class TypeScriptScoping(Policy):
+    builtins: ClassVar[frozenset[str]] = GLOBALS
+
+    def prepare(self) -> None:
+        self._found = Modules(self.files, self.manifests)
+        self._located: dict[tuple[str, str], File | None] = {}
+        self._outside: set[str] = set()
+        self._exports: dict[File, dict[str, str]] = {}
+        self._globals: dict[str, list[File]] = {}
+        for file in self.files.values():
+            names = file.facts.notes.get("exports", [])
+            self._exports[file] = dict(zip(names[::2], names[1::2], strict=True))
+            # To the compiler, what a file with no import or export declares is global.
+            if not names and not file.facts.imports and file.language == "typescript":
+                for name in file.scope.names:
+                    self._globals.setdefault(name, []).append(file)
+            modules = (expr.text.removeprefix("node:") for expr in file.exprs if expr.op == Op.IMPORT)
+            self._outside.update(package_of(module) for module in modules)
+
+    def package_name(self, external: str) -> str:
+        """A package's name may hold dots, as `socket.io` does."""
+        name = package_of(external)
+        while name and name not in self._outside:
+            name = name.rpartition(".")[0]
+        return name or "builtins"
+
+    def _find(self, file: File, specifier: str) -> File | None:
+        key = file.folder, specifier
+        if key not in self._located:
+            self._located[key] = self._found.find(*key)
+        return self._located[key]
+
+    @staticmethod
+    def _outside_name(specifier: str) -> str:
+        """Empty for a path or an alias, which is the project's even if no source file answers to it."""
+        return "" if specifier.startswith((".", "/", "#", "~", "@/")) else specifier.removeprefix("node:")
+
+    def locate(self, file: File, module: Expr) -> Value | None:
+        target = self._find(file, module.text)
+        if target is None:
+            return External(name) if (name := self._outside_name(module.text)) else None
+        return self.module(target.scope, target.path)
+
+    def import_targets(self, file: File, imported: Import) -> Iterable[File | str]:
+        expr = file.exprs[imported.target]
+        specifier = (file.exprs[expr.parts[0]] if expr.op == Op.IMPORTED else expr).text
+        return [self._find(file, specifier) or self._outside_name(specifier)]
+
+    def whole(self, value: Value | None) -> Value | None:
+        """What a CommonJS module has put in place of its exports, or else the value itself."""
+        for _ in range(8):
+            found = self.namespace_member(value, WHOLE_MODULE, Role.VALUE) if isinstance(value, Namespace) else None
+            if found is None:
+                break
+            value = found.value
+        return value
+
+    def exported(self, namespace: Namespace, name: str, role: int) -> Meaning | None:
+        scope = namespace.scopes[0]
+        if scope.kind != ScopeKind.MODULE:
+            return self.in_scope(scope, name, role, END - 1, False) if name in scope.names else None
+        local = self._exports[scope.file].get(name)
+        if local:
+            return self.lookup(scope, local, role, END - 1)
+        if name == WHOLE_MODULE:
+            return None
+        if name == "default":
+            return self.namespace_member(namespace, WHOLE_MODULE, role) or Meaning(namespace)
+        whole = self.namespace_member(namespace, WHOLE_MODULE, Role.VALUE)
+        if whole is not None and whole.value is not None:
+            return self.member(whole.value, name, role)
+        return super().in_wildcards(scope, name, role, True) or self._from_outside_star(scope, name)
+
+    def _from_outside_star(self, scope: Scope, name: str) -> Meaning | None:
+        sources = [self.value(scope.file, scope.file.facts.imports[index].target) for index in scope.wildcards]
+        only = sources[0] if len(sources) == 1 else None
+        return self.external_member(only, name) if isinstance(only, External) else None
+
+    def in_wildcards(self, scope: Scope, name: str, role: int, exported: bool = False) -> Meaning | None:
+        """`export *` passes names on without bringing them in."""
+        return None
+
+    def external_member(self, value: External, name: str) -> Meaning | None:
+        if name == "default" or (value.name in ("window", "globalThis", "global", "self") and name in GLOBALS):
+            return Meaning(value if name == "default" else External(name))
+        if value.name in ("window", "globalThis", "global", "self"):
+            return None
+        return super().external_member(value, name)
+
+    def fallback(self, file: File, name: str, role: int) -> Meaning | None:
+        if name == "exports":
+            return Meaning(self.module(file.scope, file.path))
+        homes = self._globals.get(name, ()) if name not in GLOBALS and file.language == "typescript" else ()
+        if len(homes) == 1:
+            return self.in_scope(homes[0].scope, name, role, END - 1, False)
+        return super().fallback(file, name, role)
+
+    def in_role(self, scope: Scope, bindings: Sequence[Binding], role: int) -> Sequence[Binding]:
+        file, found = scope.file, []
+        for binding in bindings:
+            symbol = file.symbols[binding.definition] if binding.definition >= 0 else None
+            if role != Role.TYPE:
+                fits = symbol is None or symbol.definition.kind not in ("interface", "alias", "type_parameter")
+            elif symbol is None:
+                fits = self.is_import(file, binding) or isinstance(self.value(file, binding.value), Type | Namespace)
+            else:
+                fits = symbol.label not in ("Variable", "Function")
+            if fits:
+                found.append(binding)
+        return found
+
+    def in_scope(self, scope: Scope, name: str, role: int, position: int, inline: bool) -> Meaning | None:
+        """A name is known throughout its scope. Its declared type counts, or else all that it is assigned."""
+        bindings, file = scope.names[name], scope.file
+        tests = [each for each in bindings if each.narrows and each.position <= position < each.reach]
+        if tests and role != Role.TYPE and (tested := self.type_at(file, tests[-1].type)) is not None:
+            before = self.lookup(scope, name, role, tests[-1].position - 1)
+            return Meaning(self.narrowed(before and before.value, tested), before and before.symbol, True)
+        real = self.in_role(scope, [each for each in bindings if not each.narrows], role)
+        if len(real) > 1 and role != Role.TYPE:
+            first = self.binding_meaning(file, real[0], role)
+            is_typed = real[0].type or (file.exprs[real[0].value].op == Op.PARAMETER and not first.inferred)
+            if is_typed and first.value is not None:
+                return first
+            if file.exprs[real[0].value].op == Op.PARAMETER or real[0].type:
+                return Meaning(join([self.value(file, each.value) for each in real]), first.symbol, True)
+        return self.meaning_of(scope, real, role)
