@@ -1,5 +1,6 @@
 import gc
 import shutil
+from pathlib import Path
 
 import pytest
 from sqlalchemy import update
@@ -10,7 +11,7 @@ from codewitness.jobs.desk import Desk
 from codewitness.records import jobs, projects, snapshots, tables
 from codewitness.records.callers import local_caller
 from tests.indexing.helpers import CAKE, count, exported, ignore, live, nodes
-from tests.support import write_tree
+from tests.support import commit, write_tree
 
 
 def claim_index(witness):
@@ -112,9 +113,11 @@ def test_another_indexers_graph_is_rebuilt_from_stored_source(stack, root):
 
 def test_a_corrupt_cache_is_made_again(witness, root):
     witness.index(root)
-    for file in witness.settings.home.glob("cache/*/*"):
-        file.write_bytes(b"damaged" * 1000)
-    assert witness.index(write_tree(root, CAKE)).parsed == 3
+    for file in filter(Path.is_file, witness.settings.home.glob("cache/**/*")):
+        file.write_bytes(file.read_bytes()[:90] + b"damaged" * 1000)
+    commit(root, "")
+    assert witness.index(root).parsed == 2
+    assert set(nodes(witness, "Function")) == {"bake", "heat"}
     assert witness.index(root, project="twin").parsed == 0
 
 

@@ -3,7 +3,7 @@ import shutil
 
 import pytest
 
-from codewitness import indexing
+from codewitness import Codewitness, indexing
 from codewitness.errors import NotFound
 from codewitness.records import projects, snapshots, tables
 from tests.indexing.helpers import CAKE, count, exported, fresh_export, live, nodes
@@ -91,6 +91,13 @@ def test_a_newly_skipped_file_is_reported_without_a_new_snapshot(witness, root):
     assert live(witness).summary["skipped"][0]["path"] == "link.py"
 
 
+def test_a_file_that_timed_out_is_tried_again_with_a_longer_timeout(witness, root):
+    (root / "long.py").write_text("def f(): ...\n" * 500)
+    with Codewitness(witness.settings, parse_timeout=1e-9) as hasty:
+        assert "long.py" in [each.path for each in hasty.index(root).skipped]
+    assert witness.index(root).skipped == []
+
+
 def test_a_url_gives_the_graph_of_its_folder_and_is_not_fetched_twice(witness, root, tmp_path):
     commit(root, "--- vendor/lib.py\ndef borrowed(): ...\n")
     with git_server(tmp_path, TOKEN) as server:
@@ -104,7 +111,7 @@ def test_a_url_gives_the_graph_of_its_folder_and_is_not_fetched_twice(witness, r
         head = commit(root, CAKE)
         pushed = witness.index(url)
         assert (pushed.commit, pushed.parsed) == (head, 1)
-        with type(witness)(witness.settings, include_vendored=True) as wider:
+        with Codewitness(witness.settings, include_vendored=True) as wider:
             assert wider.index(url).files == pushed.files + 1
     assert files_holding(witness.settings.home, TOKEN) == []
 
@@ -123,7 +130,7 @@ def test_a_snapshot_that_a_record_names_outlives_its_source(stack, root):
         stack.index(write_tree(root, f"--- oven.py\ndef heat():\n    return {degrees}\n"))
     assert (count(stack, tables.snapshots), count(stack, tables.blobs)) == (2, 4)
     shutil.rmtree(root)
-    commit_id, graph, read = indexing.graph_at(stack.backends, projects.find(stack.backends.db, "bakery"), first)
+    commit_id, graph, read = indexing.graph_at(stack.backends, projects.find(stack.backends.db, "bakery"), first[:12])
     assert (commit_id, b"".join(graph.export())) == (first, before)
     assert "200" in read("oven.py")
 

@@ -3,15 +3,18 @@
 from __future__ import annotations
 
 import gc
+import hashlib
 import threading
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager
-from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import msgspec
 
 from codewitness import facts, languages
 from codewitness.graph import Graph
-from codewitness.indexing.cache import FactCache
+from codewitness.indexing.cache import FactCache, ProjectCache, Resolved
 from codewitness.indexing.extraction import Extracted
 from codewitness.indexing.pool import Task, extract_all
 from codewitness.indexing.sources import Sources
@@ -22,47 +25,31 @@ from codewitness.source.classify import has_generated_name
 _RESULTS_PER_WRITE = 1000
 
 
-@dataclass
-class Built:
+class Built(NamedTuple):
     graph: Graph
     parsed: int
     unparsable: dict[str, str]
     syntax_errors: list[str]
 
 
-@dataclass
-class _Gathered:
-    files: dict[str, facts.FileFacts] = field(default_factory=dict)
-    generated: set[str] = field(default_factory=set)
-    unparsable: dict[str, str] = field(default_factory=dict)
-    parsed: int = 0
-
-    def add(self, paths: list[str], extracted: Extracted) -> None:
-        for path in paths:
-            if extracted.problem:
-                self.unparsable[path] = extracted.problem
-                continue
-            self.files[path] = facts.decode(extracted.facts)
-            if extracted.is_generated or has_generated_name(path):
-                self.generated.add(path)
-
-
-def build(sources: Sources, settings: Settings, progress: Progress) -> Built:
+def build(sources: Sources, settings: Settings, progress: Progress, *, remember: bool = False) -> Built:
+    """With `remember`, the graph is kept for a later run whose facts are the same, as after a commit to the docs."""
     with paused_gc():
-        gathered = _gather(sources, settings, progress)
+        extracted, parsed = _gather(sources, settings, progress)
+        unparsable = {path: each.problem for path, each in extracted.items() if each.problem}
+        usable = {path: extracted[path] for path in sorted(extracted) if path not in unparsable}
+        manifests = {path: sources.files[path] for path in sorted(filter(languages.is_manifest, sources.files))}
         progress("resolve", 0, 1)
-        manifests = sorted(filter(languages.is_manifest, sources.files))
-        sources.fetch([sources.files[path] for path in manifests])
-        graph = languages.build_graph(
-            sources.project,
-            sources.commit,
-            dict(sorted(gathered.files.items())),
-            {path: sources.read(path) for path in manifests},
-            gathered.generated,
-        )
+        cache = ProjectCache(settings, sources.project)
+        inputs = hashlib.sha256(msgspec.msgpack.encode((usable, manifests))).hexdigest()
+        if resolved := cache.resolved(inputs):
+            _set_commit(resolved.graph, sources.commit)
+        else:
+            resolved = _resolve(sources, usable, manifests)
+            if remember:
+                cache.keep_resolved(inputs, resolved)
         progress("resolve", 1, 1)
-        syntax_errors = sorted(path for path, found in gathered.files.items() if found.has_errors)
-        return Built(graph, gathered.parsed, gathered.unparsable, syntax_errors)
+        return Built(resolved.graph, len(parsed - unparsable.keys()), unparsable, resolved.syntax_errors)
 
 
 def paths_by_key(files: Mapping[str, str], settings: Settings) -> dict[str, list[str]]:
@@ -74,27 +61,36 @@ def paths_by_key(files: Mapping[str, str], settings: Settings) -> dict[str, list
     return paths
 
 
-def _gather(sources: Sources, settings: Settings, progress: Progress) -> _Gathered:
-    gathered, cache = _Gathered(), FactCache(settings)
-    missing = paths_by_key(sources.files, settings)
-    for key, extracted in cache.get(missing):
-        gathered.add(missing.pop(key), extracted)
-    if not missing:
-        return gathered
+def _gather(sources: Sources, settings: Settings, progress: Progress) -> tuple[dict[str, Extracted], set[str]]:
+    """Each source file's facts, and the paths that were not in the cache."""
+    cache, missing = FactCache(settings), paths_by_key(sources.files, settings)
+    found = {path: extracted for key, extracted in cache.get(missing) for path in missing.pop(key)}
     sources.fetch([sources.files[paths[0]] for paths in missing.values()])
     tasks = [Task(key, key.partition(" ")[0], sources.read(paths[0])) for key, paths in missing.items()]
     progress("parse", 0, len(tasks))
     unsaved: dict[str, Extracted] = {}
     with closing(extract_all(tasks, settings)) as results:
         for done, (key, extracted) in enumerate(results, 1):
-            gathered.add(missing[key], extracted)
-            gathered.parsed += 0 if extracted.problem else len(missing[key])
+            found.update(dict.fromkeys(missing[key], extracted))
             unsaved[key] = extracted
             if len(unsaved) == _RESULTS_PER_WRITE or done == len(tasks):
                 cache.put(unsaved)
                 unsaved.clear()
             progress("parse", done, len(tasks))
-    return gathered
+    return found, {path for paths in missing.values() for path in paths}
+
+
+def _resolve(sources: Sources, extracted: Mapping[str, Extracted], manifests: Mapping[str, str]) -> Resolved:
+    files = {path: facts.decode(each.facts) for path, each in extracted.items()}
+    syntax_errors = [path for path, found in files.items() if found.has_errors]
+    generated = {path for path, each in extracted.items() if each.is_generated or has_generated_name(path)}
+    sources.fetch(manifests.values())
+    texts = {path: sources.read(path) for path in manifests}
+    return Resolved(languages.build_graph(sources.project, sources.commit, files, texts, generated), syntax_errors)
+
+
+def _set_commit(graph: Graph, commit: str) -> None:
+    next(node for node in graph.nodes if node.label == "Project").properties["commit"] = commit
 
 
 _gc_lock = threading.Lock()

@@ -6,16 +6,18 @@ import hashlib
 import json
 import logging
 import os
+import shutil
 import sqlite3
-import tempfile
 import time
 import zlib
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
+from typing import TypeVar
 
 import msgspec
 
+from codewitness.graph import Graph
 from codewitness.indexing.extraction import Extracted
 from codewitness.indexing.version import indexer_version
 from codewitness.settings import Settings
@@ -32,8 +34,16 @@ CREATE TABLE IF NOT EXISTS facts (key TEXT PRIMARY KEY, expires INTEGER, is_fail
 CREATE INDEX IF NOT EXISTS facts_by_expiry ON facts (expires);
 """
 _AMONG = "key IN (SELECT value FROM json_each(?))"
+_MAX_HEADER = 200
+
+Value = TypeVar("Value")
 
 logger = logging.getLogger(__name__)
+
+
+class Resolved(msgspec.Struct):
+    graph: Graph
+    syntax_errors: list[str]
 
 
 class FactCache:
@@ -103,25 +113,46 @@ def _remove_database(path: Path) -> None:
             os.unlink(f"{path}{suffix}")
 
 
-class SightingCache:
-    """What a project's last scan saw, so that the next reads only the files whose size, times or blob id differ."""
+class ProjectCache:
+    """What a project's last run found, so that the next can skip what is the same."""
 
     def __init__(self, settings: Settings, project: str) -> None:
-        self._path = settings.home / "cache" / "scans" / hashlib.sha256(project.encode()).hexdigest()[:20]
+        self._folder = settings.home / "cache" / "projects" / hashlib.sha256(project.encode()).hexdigest()[:20]
 
-    def load(self) -> dict[str, Sighting]:
-        with suppress(OSError, ValueError, msgspec.DecodeError):
-            version, sightings = msgspec.msgpack.decode(self._path.read_bytes(), type=tuple[str, dict[str, Sighting]])
-            if version == indexer_version():
-                return sightings
-        return {}
+    def sightings(self) -> dict[str, Sighting]:
+        return self._load("sightings", "", dict[str, Sighting]) or {}
 
-    def save(self, sightings: Mapping[str, Sighting]) -> None:
-        with suppress(OSError):
-            self._path.parent.mkdir(parents=True, exist_ok=True)
-            with tempfile.NamedTemporaryFile(dir=self._path.parent, delete=False) as file:
-                file.write(msgspec.msgpack.encode((indexer_version(), sightings)))
-            os.replace(file.name, self._path)
+    def keep_sightings(self, sightings: Mapping[str, Sighting]) -> None:
+        self._save("sightings", "", sightings)
+
+    def resolved(self, inputs: str) -> Resolved | None:
+        """The last graph, if it was made from the same inputs."""
+        return self._load("graph", inputs, Resolved)
+
+    def keep_resolved(self, inputs: str, resolved: Resolved) -> None:
+        self._save("graph", inputs, resolved)
 
     def delete(self) -> None:
-        self._path.unlink(missing_ok=True)
+        shutil.rmtree(self._folder, ignore_errors=True)
+
+    def _load(self, name: str, key: str, kind: type[Value]) -> Value | None:
+        with suppress(OSError), (self._folder / name).open("rb") as file:
+            if file.readline(_MAX_HEADER) == _header(key):
+                checksum, data = file.read(4), file.read()
+                if data and checksum == zlib.crc32(data).to_bytes(4):
+                    return msgspec.msgpack.decode(data, type=kind)
+        return None
+
+    def _save(self, name: str, key: str, value: object) -> None:
+        """The checksum gives away a file that is cut short or still being written."""
+        data = msgspec.msgpack.encode(value)
+        with suppress(OSError):
+            self._folder.mkdir(parents=True, exist_ok=True)
+            # A new file, so that a header can never be followed by another writer's data.
+            (self._folder / name).unlink(missing_ok=True)
+            with (self._folder / name).open("xb") as file:
+                file.writelines([_header(key), zlib.crc32(data).to_bytes(4), data])
+
+
+def _header(key: str) -> bytes:
+    return f"{indexer_version()} {key}\n".encode()

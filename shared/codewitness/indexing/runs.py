@@ -15,7 +15,7 @@ from codewitness import search
 from codewitness.errors import CodewitnessError, UnknownProject
 from codewitness.indexing import publishing
 from codewitness.indexing.building import Built, build, paths_by_key, paused_gc
-from codewitness.indexing.cache import FactCache, SightingCache
+from codewitness.indexing.cache import FactCache, ProjectCache
 from codewitness.indexing.history import graph_of
 from codewitness.indexing.sources import Sources, is_wanted, origin_of
 from codewitness.indexing.summary import IndexSummary, Progress, SkippedFile
@@ -42,18 +42,23 @@ def index_project(backends: Backends, project: Project, *, fence: int, progress:
     origin = origin_of(backends, project)
     live = snapshots.live(backends.db, project.name)
     stamp = _source_stamp(backends, project)
-    same = live if live and live.summary.get(_STAMP) == stamp and is_current(backends, live) else None
-    if same and (commit := origin.peek()) and same.commit.startswith(commit):
-        return _unchanged(backends, same, _summary_of(same))
-    stored = Sources.from_snapshot(backends.db, live) if live else None
+    if live is None:
+        return _index(backends, _scan(backends, project, origin, None, progress), None, stamp, fence, progress)
+    is_usable, has_same_rules = is_current(backends, live), live.summary.get(_STAMP) == stamp
+    if is_usable and has_same_rules and (commit := origin.peek()) and live.commit.startswith(commit):
+        return _unchanged(backends, live, _summary_of(live))
+
+    stored = Sources.from_snapshot(backends.db, live)
     sources = _scan(backends, project, origin, stored, progress)
-    if same and stored and (stored.commit, stored.files) == (sources.commit, sources.files):
-        unparsable = {path: reason for path, reason in stored.skipped.items() if path in stored.files}
-        summary = msgspec.structs.replace(_summary_of(same), skipped=_listed(sources.skipped | unparsable))
-        if summary != _summary_of(same):
-            snapshots.set_summary(backends.db, same.id, _stored_form(summary, stamp))
-        return _unchanged(backends, same, summary)
-    return _index(backends, sources, live, stamp, fence, progress)
+    unparsable = {path: reason for path, reason in stored.skipped.items() if path in stored.files}
+    is_same = (stored.commit, stored.files) == (sources.commit, sources.files)
+    # Under other rules, such as a longer timeout, a file that could not be parsed gets another chance.
+    if not (is_usable and is_same) or (unparsable and not has_same_rules):
+        return _index(backends, sources, live, stamp, fence, progress)
+    summary = msgspec.structs.replace(_summary_of(live), skipped=_listed(sources.skipped | unparsable))
+    if _stored_form(summary, stamp) != live.summary:
+        snapshots.set_summary(backends.db, live.id, _stored_form(summary, stamp))
+    return _unchanged(backends, live, summary)
 
 
 def rebuild(backends: Backends, project: Project, *, fence: int, progress: Progress) -> IndexSummary:
@@ -75,18 +80,18 @@ def delete_project_data(backends: Backends, project_name: str) -> None:
     settings = backends.settings
     if live := snapshots.live(backends.db, project_name):
         FactCache(settings).forget(paths_by_key(snapshots.files(backends.db, live.id), settings))
-    SightingCache(settings, project_name).delete()
+    ProjectCache(settings, project_name).delete()
     delete_mirror(settings, project_name)
     backends.graph.prune(project_name, ())
     search.drop_project(backends, project_name)
 
 
 def _scan(backends: Backends, project: Project, origin: Origin, stored: Sources | None, progress: Progress) -> Sources:
-    cache = SightingCache(backends.settings, project.name)
-    known, digests = cache.load(), set(stored.files.values() if stored else ())
+    cache = ProjectCache(backends.settings, project.name)
+    known, digests = cache.sightings(), set(stored.files.values() if stored else ())
     scan = origin.scan(Scanner(backends.settings, is_wanted, known, digests, partial(progress, "read")))
     if scan.sightings != known:
-        cache.save(scan.sightings)
+        cache.keep_sightings(scan.sightings)
     return Sources.from_scan(backends.db, project.name, scan)
 
 
@@ -99,7 +104,7 @@ def _index(
     progress: Progress,
 ) -> IndexSummary:
     with paused_gc():
-        built = build(sources, backends.settings, progress)
+        built = build(sources, backends.settings, progress, remember=True)
         summary = _summarise(sources, built, live.commit if live else None)
         stored = _stored_form(summary, stamp)
         warnings = publishing.publish(backends, sources, built.graph, stored, fence=fence, progress=progress)

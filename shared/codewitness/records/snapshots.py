@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import time
 import uuid
 import zlib
@@ -19,6 +20,7 @@ from codewitness.records.encoding import from_json, storable, to_json
 from codewitness.records.tables import blobs, job_snapshots, jobs, projects, snapshot_files, snapshots
 
 _BATCH = 500
+_ABBREVIATION = re.compile(r"[0-9a-f]{7,}|content-[0-9a-f]{4,}")
 
 
 class Snapshot(msgspec.Struct, frozen=True):
@@ -54,9 +56,12 @@ def live(db: Database, project: str) -> Snapshot | None:
 
 
 def find(db: Database, project: str, commit: str) -> Snapshot | None:
-    """The newest stored snapshot of that commit."""
-    same = snapshots.c.project == storable(project), snapshots.c.commit == storable(commit)
-    return next(iter(_all(db, _SELECT.where(*same).order_by(snapshots.c.created_at.desc()).limit(1))), None)
+    """The newest stored snapshot of that commit, which may be abbreviated if that leaves no doubt."""
+    column = snapshots.c.commit
+    named = column.startswith(commit) if _ABBREVIATION.fullmatch(commit) else column == storable(commit)
+    query = _SELECT.where(snapshots.c.project == storable(project), named).order_by(snapshots.c.created_at.desc())
+    found = _all(db, query)
+    return found[0] if len({each.commit for each in found}) == 1 else None
 
 
 def read_by(db: Database, job_id: str) -> list[Snapshot]:
