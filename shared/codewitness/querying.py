@@ -2,14 +2,19 @@
 
 from __future__ import annotations
 
+import time
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from codewitness.answer import Evidence, Notice, Row, Steps
 from codewitness.cypher import Verdict, check
+from codewitness.cypher import tree as t
+from codewitness.cypher.execution import provenance
+from codewitness.cypher.execution.evidence import evidence_of
 from codewitness.cypher.execution.plan import Plan, plan
 from codewitness.cypher.parser import parse
-from codewitness.errors import InvalidInput
+from codewitness.cypher.passes.bounds import row_count
+from codewitness.errors import InvalidInput, QueryFailed, QueryTimeout
 from codewitness.graph import GraphRef
 
 if TYPE_CHECKING:
@@ -19,8 +24,10 @@ if TYPE_CHECKING:
 class Result(NamedTuple):
     rows: list[Row]
     truncated: bool
+    """Whether the limit on rows left some out. A smaller LIMIT of the query's own gives a caveat instead."""
     evidence: list[Evidence]
     caveats: list[Notice]
+    """Those of the verdict too."""
 
 
 def run_trusted(
@@ -33,7 +40,8 @@ def run_trusted(
     steps: Steps,
 ) -> list[Row]:
     """Run our own Cypher: scoped and fitted to the engine, but with no bounds, repairs or provenance."""
-    return _read(store, refs, plan(parse(cypher), parameters or {}, store.dialect, store.scopes(refs)), timeout, steps)
+    planned = plan(parse(cypher), parameters or {}, store.dialect, store.scopes(refs))
+    return _visible(_read(store, refs, planned, timeout, steps), planned)
 
 
 def run_checked(
@@ -46,16 +54,61 @@ def run_checked(
     timeout: float,
     steps: Steps,
 ) -> Result:
-    """Run a query that the gate let through."""
-    final = check(verdict.cypher, limits=verdict.limits, parameters=parameters or {}) if verdict.cypher else verdict
+    """Run a query that the gate let through. Raises `InvalidInput` if it did not, or if the parameters do not fit."""
+    parameters = parameters or {}
+    # The verdict may have been given before the parameters were known.
+    final = check(verdict.cypher, limits=verdict.limits, parameters=parameters) if verdict.cypher else verdict
     if final.cypher is None:
         raise InvalidInput(" ".join(error.message for error in final.errors))
-    rows = run_trusted(store, refs, final.cypher, parameters, timeout=timeout, steps=steps)
-    return Result(rows, False, [Evidence(*commit) for commit in commits.items()], verdict.caveats)
+    query = parse(final.cypher)
+    limit = _ask_for_one_more(query, parameters)
+    rows, planned = _read_traced(store, refs, query, parameters, timeout, steps)
+    is_cut, rows = limit is not None and len(rows) > limit, rows[:limit]
+    evidence, caveats = evidence_of((row.get(provenance.COLUMN, [provenance.LEFT_OUT]) for row in rows), commits)
+    truncated = is_cut and limit == verdict.limits.max_rows
+    if is_cut and not truncated:
+        caveats.append(Notice("limit_reached", f"More rows match than the query's LIMIT {limit} lets through."))
+    caveats = list(dict.fromkeys([*verdict.caveats, *final.caveats, *caveats]))
+    return Result(_visible(rows, planned), truncated, evidence, caveats)
+
+
+def _ask_for_one_more(query: t.Query, parameters: Mapping[str, Any]) -> int | None:
+    """Raise the closing LIMIT by a row, which shows whether it cuts. Returns what it was."""
+    result = query.branches[0].result
+    if len(query.branches) > 1 or result is None or result.limit is None:
+        return None
+    limit = row_count(result.limit, parameters) or 0
+    result.limit = t.Constant(limit + 1)
+    return limit
+
+
+def _read_traced(
+    store: GraphStore,
+    refs: Sequence[GraphRef],
+    query: t.Query,
+    parameters: Mapping[str, Any],
+    timeout: float,
+    steps: Steps,
+) -> tuple[list[Row], Plan]:
+    """Gathering sources takes memory that the bare query does not, so a failure is tried again without them."""
+    deadline, scopes = time.monotonic() + timeout, store.scopes(refs)
+    planned = plan(query, parameters, store.dialect, scopes, ordered=True, traced=True)
+    try:
+        return _read(store, refs, planned, timeout, steps), planned
+    except QueryFailed as error:
+        remaining = deadline - time.monotonic()
+        if isinstance(error, QueryTimeout) or remaining <= 0:
+            raise
+    planned = plan(query, parameters, store.dialect, scopes, ordered=True)
+    return _read(store, refs, planned, remaining, steps), planned
 
 
 def _read(store: GraphStore, refs: Sequence[GraphRef], planned: Plan, timeout: float, steps: Steps) -> list[Row]:
     with steps.step("query", cypher=planned.cypher, parameters=planned.parameters) as step:
         rows = store.read(refs, planned.cypher, planned.parameters, timeout=timeout)
         step["rows"] = len(rows)
+    return rows
+
+
+def _visible(rows: list[Row], planned: Plan) -> list[Row]:
     return [{column: row.get(alias) for column, alias in planned.columns.items()} for row in rows]

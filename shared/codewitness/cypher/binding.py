@@ -83,6 +83,7 @@ class Bindings:
         # Each entry keeps its tree alive, so that no later tree gets the same id.
         self._types: dict[int, tuple[t.Tree, Type]] = {}
         self._scopes: dict[int, tuple[t.Tree, Scope]] = {}
+        self._stars: dict[int, list[str]] = {}
         self._query(query, {})
 
     def type_of(self, tree: t.Tree) -> Type:
@@ -92,6 +93,10 @@ class Bindings:
     def scope_at(self, tree: t.Clause | t.Path) -> Scope:
         """The variables that are bound before the clause or path."""
         return self._scopes[id(tree)][1]
+
+    def starred(self, projection: t.Projection) -> list[str]:
+        """The variables that the projection's `*` stands for."""
+        return self._stars[id(projection)]
 
     def _query(self, query: t.Query, outer: Scope, importable: Scope | None = None) -> Scope:
         """`outer` stays visible throughout. `importable` is what a leading WITH may name."""
@@ -134,6 +139,7 @@ class Bindings:
     def _projection(self, projection: t.Projection, scope: Scope, outer: Scope) -> Scope:
         types = [(item.name, self._type(item.value, scope)) for item in projection.items]
         projected = {name: known for name, known in scope.items() if projection.star and name not in outer}
+        self._stars[id(projection)] = sorted(projected.keys() - {name for name, _ in types})
         projected |= {name: known for name, known in types if name}
         before = len(self.undefined)
         later = [*(key.value for key in projection.order), projection.where]

@@ -12,8 +12,7 @@ def column_name(item: t.Item) -> str:
 
 
 def column_names(projection: t.Projection, bindings: Bindings) -> list[str]:
-    named = [column_name(item) for item in projection.items]
-    return sorted(bindings.scope_at(projection).keys() - named) * projection.star + named
+    return bindings.starred(projection) + [column_name(item) for item in projection.items]
 
 
 def results(query: t.Query) -> list[t.Projection]:

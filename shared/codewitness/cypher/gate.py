@@ -8,7 +8,7 @@ from typing import Any
 from codewitness.cypher.columns import keep_column_names
 from codewitness.cypher.lexer import Refusal
 from codewitness.cypher.parser import parse
-from codewitness.cypher.passes import allowlists, bounds, dialect, directions, labels, properties, variables
+from codewitness.cypher.passes import allowlists, bounds, dialect, directions, labels, properties, values, variables
 from codewitness.cypher.printer import show
 from codewitness.cypher.verdict import Limits, Review, Verdict
 from codewitness.schema import SCHEMA, Schema
@@ -23,9 +23,12 @@ _PASSES = (
     allowlists.allow_procedures,
     labels.mend_labels,
     dialect.mend_old_syntax,
+    dialect.mend_shortest_paths,
     allowlists.allow_functions,
     properties.mend_properties,
-    properties.refuse_lists_as_text,
+    values.refuse_lists_as_text,
+    values.check_patterns,
+    values.mend_kinds,
     directions.mend_directions,
     variables.check_variables,
     variables.check_columns,

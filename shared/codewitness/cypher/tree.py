@@ -340,8 +340,8 @@ def rewrite(tree: Tree, change: Callable[[Tree], Tree | None]) -> None:
 
 
 def clone(tree: T) -> T:
-    values = {field: getattr(tree, field) for field in tree.__struct_fields__}
-    copy = type(tree)(**{field: value[:] if isinstance(value, list) else value for field, value in values.items()})
+    lists = {field: value[:] for field in tree.__struct_fields__ if isinstance(value := getattr(tree, field), list)}
+    copy = msgspec.structs.replace(tree, **lists)
     map_children(copy, clone)
     return copy
 

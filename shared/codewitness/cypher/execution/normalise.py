@@ -11,15 +11,31 @@ from codewitness.cypher.columns import column_name, results
 from codewitness.cypher.execution.names import Names
 from codewitness.cypher.functions import aggregates_in, merges_rows
 
+Owner = t.Match | t.PatternComprehension | t.Group
+"""What has patterns and a WHERE for them."""
+
+
+def owners(query: t.Query) -> list[Owner]:
+    return [node for node in t.walk(query) if isinstance(node, Owner)]
+
+
+def paths_of(owner: Owner) -> list[t.Path]:
+    return owner.paths if isinstance(owner, t.Match) else [owner.path]
+
 
 def expand_stars(query: t.Query, bindings: Bindings, names: Names) -> None:
-    inner = {id(result) for subquery in t.find(query, t.Subquery, t.CallSubquery) for result in results(subquery.query)}  # type: ignore[attr-defined]
     for projection in t.find(query, t.Projection):
-        if projection.star and id(projection) not in inner:
-            visible = sorted(bindings.scope_at(projection).keys() - {item.name for item in projection.items})
-            projection.items[:0] = [t.Item(t.Variable(name)) for name in visible]
-            projection.items = projection.items or [t.Item(t.Constant(1), names.new())]
-            projection.star = False
+        projection.items[:0] = [t.Item(t.Variable(name)) for name in bindings.starred(projection)]
+        projection.items = projection.items or [t.Item(t.Constant(1), names.new())]
+        projection.star = False
+
+
+def split_return(branch: t.Branch) -> None:
+    """Do the work in a WITH, so that the RETURN can add columns for only the rows that are left."""
+    if result := branch.result:
+        result.keyword = "WITH"
+        passed = [t.Item(t.Variable(item.name)) for item in result.items if item.name]
+        branch.clauses.append(t.Projection("RETURN", passed))
 
 
 def name_columns(query: t.Query, names: Names) -> dict[str, str]:
@@ -32,6 +48,8 @@ def name_columns(query: t.Query, names: Names) -> dict[str, str]:
                 aliases[column] = item.name or names.new()
             if item.name is None:
                 item.alias = aliases[column]
+    for item in t.find(query, t.Item):
+        item.alias = item.alias if item.name else names.new()
     plain = _rename_odd_variables(query, names)
     return {column: plain.get(alias, alias) for column, alias in aliases.items()}
 
@@ -77,13 +95,18 @@ def patterns_to_subqueries(query: t.Query) -> None:
 
 def hoist_conditions(query: t.Query) -> None:
     """Move each WHERE inside a pattern to the pattern's own WHERE, where that means the same."""
-    for owner in t.walk(query):
-        if isinstance(owner, t.Match | t.PatternComprehension | t.Group):
-            for path in paths_of(owner):
-                for part in path.parts if not (path.selector or path.function) else ():
-                    if isinstance(part, t.NodePattern) or (isinstance(part, t.EdgePattern) and not part.repeat):
-                        owner.where, part.where = t.all_of(owner.where, part.where), None
+    for owner in owners(query):
+        for path in paths_of(owner):
+            for part in path.parts if not path.function else ():
+                if isinstance(part, t.NodePattern) or (isinstance(part, t.EdgePattern) and not part.repeat):
+                    owner.where, part.where = t.all_of(owner.where, part.where), None
 
 
-def paths_of(owner: t.Match | t.PatternComprehension | t.Group) -> list[t.Path]:
-    return owner.paths if isinstance(owner, t.Match) else [owner.path]
+def part_shortest_path_ends(query: t.Query, names: Names) -> None:
+    """Neo4j fails the whole query when a shortest path of one hop or more is asked to end where it starts."""
+    for match in t.find(query, t.Match):
+        for path in match.paths:
+            match path.parts:
+                case [t.NodePattern() as start, t.EdgePattern(repeat=repeat), t.NodePattern() as end] if path.function:
+                    if repeat is None or repeat.low > 0:
+                        match.where = t.all_of(match.where, t.Operation(["<>"], [names.of(start), names.of(end)]))

@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 
 from codewitness.cypher import tree as t
 from codewitness.cypher.binding import Bindings
-from codewitness.cypher.execution import normalise, scope
+from codewitness.cypher.columns import wrap_union
+from codewitness.cypher.execution import anchors, normalise, order, provenance, scope
 from codewitness.cypher.execution.names import Names
 from codewitness.cypher.printer import show
 from codewitness.schema import SCHEMA
@@ -20,14 +21,40 @@ class Plan(NamedTuple):
     """The engine's name for each of the user's columns."""
 
 
-def plan(query: t.Query, parameters: Mapping[str, Any], dialect: str, scopes: Sequence[str]) -> Plan:
-    names = Names()
-    normalise.expand_stars(query, Bindings(query, SCHEMA), names)
+def plan(
+    query: t.Query,
+    parameters: Mapping[str, Any],
+    dialect: str,
+    scopes: Sequence[str],
+    *,
+    ordered: bool = False,
+    traced: bool = False,
+) -> Plan:
+    """Scope the query and fit it to the engine. `ordered` adds tie-breakers, and `traced` the column of sources."""
+    query, names = t.clone(query), Names()
+
+    def bindings() -> Bindings:
+        return Bindings(query, SCHEMA)
+
+    normalise.expand_stars(query, bindings(), names)
+    if traced and len(query.branches) > 1:
+        wrap_union(query, bindings())
     columns = normalise.name_columns(query, names)
     normalise.sort_by_aliases(query)
     normalise.patterns_to_subqueries(query)
     normalise.hoist_conditions(query)
-    bindings = Bindings(query, SCHEMA)
-    own = scope.confine(query, bindings, names, scopes)
-    scope.hide_scope(query, bindings, names)
+    normalise.part_shortest_path_ends(query, names)
+    if ordered:
+        order.comprehensions_to_subqueries(query, names)
+        order.break_ties(query, bindings(), names)
+    if traced:
+        normalise.split_return(query.branches[0])
+    if dialect == "arcadedb":
+        anchors.start_at_anchors(query, bindings(), names)
+    if traced:
+        provenance.add_provenance(query, bindings(), names)
+    if dialect == "neo4j":
+        anchors.label_anchors(query, bindings())
+    scope.hide_scope(query, bindings(), names)
+    own = scope.confine(query, bindings(), names, scopes)
     return Plan(show(query), {**parameters, **own}, columns)

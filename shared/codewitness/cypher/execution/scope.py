@@ -8,7 +8,7 @@ from typing import Any
 from codewitness.cypher import tree as t
 from codewitness.cypher.binding import Bindings
 from codewitness.cypher.execution.names import Names
-from codewitness.cypher.execution.normalise import paths_of
+from codewitness.cypher.execution.normalise import owners, paths_of
 from codewitness.cypher.verdict import RESERVED_PREFIX
 from codewitness.graph import SCOPE_PROPERTY
 
@@ -20,15 +20,14 @@ def confine(query: t.Query, bindings: Bindings, names: Names, scopes: Sequence[s
 
     No edge leaves its graph, so the nodes inside a variable-length path need no test of their own.
     """
-    for owner in t.walk(query):
-        if isinstance(owner, t.Match | t.PatternComprehension | t.Group):
-            for path in paths_of(owner):
-                tested = {name for name, known in bindings.scope_at(path).items() if known.kind == "node"}
-                for node in path.parts:
-                    if isinstance(node, t.NodePattern) and node.variable not in tested:
-                        subject = t.Property(names.of(node), SCOPE_PROPERTY)
-                        test = t.Operation(["=" if len(scopes) == 1 else "IN"], [subject, t.Parameter(_PARAMETER)])
-                        owner.where = t.all_of(owner.where, test)
+    for owner in owners(query):
+        for path in paths_of(owner):
+            tested = {name for name, known in bindings.scope_at(path).items() if known.kind == "node"}
+            for node in path.parts:
+                if isinstance(node, t.NodePattern) and node.variable not in tested:
+                    subject = t.Property(names.of(node), SCOPE_PROPERTY)
+                    test = t.Operation(["=" if len(scopes) == 1 else "IN"], [subject, t.Parameter(_PARAMETER)])
+                    owner.where = t.all_of(owner.where, test)
     return {_PARAMETER: scopes[0] if len(scopes) == 1 else list(scopes)}
 
 

@@ -1,10 +1,12 @@
-"""Cypher that Neo4j 5 no longer takes, mended to today's."""
+"""Cypher that one of the engines does not take, mended to what both do."""
 
 from __future__ import annotations
 
 from codewitness.cypher import tree as t
 from codewitness.cypher.binding import Bindings
 from codewitness.cypher.verdict import Review
+
+_SELECTORS = {"SHORTEST 1": "shortestPath", "ANY 1": "shortestPath", "ALL SHORTEST": "allShortestPaths"}
 
 
 def mend_old_syntax(query: t.Query, review: Review) -> None:
@@ -53,3 +55,22 @@ def _needs_subquery(path: t.Path, bindings: Bindings) -> bool:
         or (part.variable is not None and part.variable not in bound)
         for part in path.parts
     )
+
+
+def mend_shortest_paths(query: t.Query, review: Review) -> None:
+    for match in t.find(query, t.Match):
+        filtered = t.variable_names(match.where) if match.where else set()
+        for path in match.paths:
+            match path:
+                # A selector applies before the WHERE and the function after it, so the WHERE must not test the path.
+                case t.Path([_, t.EdgePattern(where=None) as edge, _], variable, None, str(selector)) if (
+                    selector in _SELECTORS and not {variable, edge.variable} & filtered
+                ):
+                    path.function, path.selector, edge.quantified = _SELECTORS[selector], None, False
+                    review.repaired(f"Replaced {selector} with {path.function}().")
+    for path in t.find(query, t.Path):
+        if path.selector:
+            message = f"{path.selector} is not supported here. Use shortestPath() or allShortestPaths()."
+            review.reject(path, "unsupported", message)
+        elif path.function and any(repeat.low > 1 for repeat in t.find(path, t.Repeat)):
+            review.reject(path, "syntax", f"The lower bound of {path.function}() must be 0 or 1.")

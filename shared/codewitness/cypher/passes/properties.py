@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from codewitness.cypher import tree as t
 from codewitness.cypher.binding import EDGE, NODE, Bindings, Type, declared_properties
 from codewitness.cypher.passes.spelling import folded, respelled, suggestion
-from codewitness.cypher.printer import show
 from codewitness.cypher.verdict import Review
 
 _SYNONYMS = {
@@ -36,12 +35,11 @@ _NEAR_MISSES = {
     "names": "name",
     "paths": "path",
 }
-_TEXT_TESTS = ("CONTAINS", "STARTS WITH", "ENDS WITH", "=~")
 
 
 def mend_properties(query: t.Query, review: Review) -> None:
     for owner, place in _accesses(query, Bindings(query, review.schema)):
-        known = _properties(owner, review)
+        known = known_properties(owner, review)
         name = place.value if isinstance(place, t.Constant) else place.key
         if known is None or not isinstance(name, str) or name in known:
             continue
@@ -70,7 +68,7 @@ def _accesses(query: t.Query, bindings: Bindings) -> Iterator[tuple[Type, t.Prop
                 yield from ((bindings.type_of(node), entry) for entry in entries)
 
 
-def _properties(owner: Type, review: Review) -> dict[str, str] | None:
+def known_properties(owner: Type, review: Review) -> dict[str, str] | None:
     """None where they cannot be known."""
     tables = declared_properties(review.schema, owner) if owner.is_entity else [None]
     return None if None in tables else {name: kind for table in tables if table for name, kind in table.items()}
@@ -81,7 +79,7 @@ def _mended(name: str, owner: Type, known: dict[str, str], review: Review) -> st
     if _SYNONYMS.get(word) in known:
         # An edge's `lines` are places, and no synonym means those.
         return _SYNONYMS[word] if owner.kind == "node" else None
-    elsewhere = {*(_properties(NODE, review) or ()), *(_properties(EDGE, review) or ())} - known.keys()
+    elsewhere = {*(known_properties(NODE, review) or ()), *(known_properties(EDGE, review) or ())} - known.keys()
     return None if word in _NEAR_MISSES or word in map(folded, elsewhere) else respelled(name, known)
 
 
@@ -91,27 +89,3 @@ def _explained(name: str, owner: Type, known: dict[str, str]) -> str:
     if owner.names is None:
         return f"No {'node' if owner.kind == 'node' else 'relationship'} has a property `{name}`. {hint}"
     return f"{' or '.join(sorted(owner.names))} has no property `{name}`. {hint}"
-
-
-def refuse_lists_as_text(query: t.Query, review: Review) -> None:
-    """`f.decorators CONTAINS 'task'` is valid Cypher that finds nothing and says nothing."""
-    bindings = Bindings(query, review.schema)
-    for node in t.walk(query):
-        match node:
-            case t.Operation([operator], [t.Property() as left, right]) if bindings.type_of(left).kind == "list":
-                if operator in _TEXT_TESTS or (operator == "=" and _is_text(right)):
-                    _refuse_list(left, show(left), review)
-            case t.NodePattern(variable, properties=entries):
-                known = _properties(bindings.type_of(node), review) or {}
-                for entry in entries:
-                    if known.get(entry.key, "").endswith("[]") and _is_text(entry.value):
-                        _refuse_list(entry, f"{variable or 'n'}.{entry.key}", review)
-
-
-def _is_text(value: t.Expression | None) -> bool:
-    return isinstance(value, t.Constant) and isinstance(value.value, str)
-
-
-def _refuse_list(place: t.Tree, name: str, review: Review) -> None:
-    message = f"`{name}` is a list. Write `'text' IN {name}`, or `any(x IN {name} WHERE x CONTAINS 'text')`."
-    review.reject(place, "list_as_text", message)
