@@ -12,18 +12,22 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, Literal
 
+from msgspec.json import encode
+
 from codewitness.errors import InvalidSettings, QueryFailed, StoreUnavailable
 from codewitness.graph import SCOPE_PROPERTY, Edge, Graph, GraphRef, Node
 from codewitness.settings import Settings
 from codewitness.stores.arcade.folders import GraphFolder, folders_in
 from codewitness.stores.arcade.processes import EngineError, EngineProcess, ProcessPool
-from codewitness.stores.changes import Contents, short_hash
+from codewitness.stores.changes import Contents, Patch, short_hash
 from codewitness.stores.graph import ASIDE_SECONDS
 from codewitness.stores.results import gone, graph_from, timed_out
 
 MAX_COMBINED_DATABASES = 8
 
-_CHUNK = 10_000
+_CHUNK = 2000
+_LARGE_GRAPH = 20_000
+"""Nodes. A process that has loaded more keeps hundreds of megabytes, so it is not reused."""
 _PATCH_SHARE = 10
 """Once more than one node in this many has changed, loading afresh is quicker than patching."""
 
@@ -103,9 +107,8 @@ class ArcadeStore:
         folder = self._folder(ref)
         with self._writing(folder) as engine:
             contents = Contents(graph)
-            old = self._folder(live).digest() if live else None
-            patch = None if old is None else contents.patch_from(old)
-            if live and patch is not None and len(patch) <= max(50, len(graph.nodes) // _PATCH_SHARE):
+            patch = _small_patch(contents, self._folder(live)) if live else None
+            if live and patch is not None:
                 folder.copy_database_from(self._folder(live))
                 engine.send("writer.open", folder.database)
                 engine.send("writer.patch", graph.project, patch)
@@ -113,8 +116,11 @@ class ArcadeStore:
                 engine.send("writer.create", folder.database)
                 _send_graph(engine, contents.graph)
                 engine.send("writer.index")
+            folder.write_digest(contents.digest)
             engine.call("writer.close")
-            folder.seal(digest=contents.digest)
+            folder.seal()
+            if patch is None and len(graph.nodes) > _LARGE_GRAPH:
+                engine.stop()
         return ref
 
     @contextmanager
@@ -177,6 +183,8 @@ class ArcadeStore:
             with self._writing(folder) as engine:
                 largest, *others = sorted(refs, key=lambda ref: -self._folder(ref).size())
                 folder.copy_database_from(self._folder(largest))
+                # A process has one handle a path, and this one may have read an earlier database of this name.
+                engine.send("reader.close", folder.database)
                 engine.send("writer.open", folder.database)
                 for ref in others:
                     _send_graph(engine, self.load(ref))
@@ -204,6 +212,13 @@ class ArcadeStore:
                 folder.remove()
 
 
+def _small_patch(contents: Contents, base: GraphFolder) -> Patch | None:
+    if (old := base.digest()) is None:
+        return None
+    patch = contents.patch_from(old)
+    return patch if len(patch) <= max(50, len(contents.graph.nodes) // _PATCH_SHARE) else None
+
+
 def _send_graph(engine: EngineProcess, graph: Graph) -> None:
     """Stream the graph in chunks, which the engine loads while the next ones are made."""
     nodes: defaultdict[str, list[Node]] = defaultdict(list)
@@ -214,7 +229,7 @@ def _send_graph(engine: EngineProcess, graph: Graph) -> None:
         for start in range(0, len(group), _CHUNK):
             chunk = group[start : start + _CHUNK]
             rows = [{**node.properties, "id": node.id, SCOPE_PROPERTY: graph.project} for node in chunk]
-            engine.send("writer.add_nodes", label, rows)
+            engine.send("writer.add_nodes", label, encode(rows))
     position = {node.id: n for n, node in enumerate(node for group in nodes.values() for node in group)}
     edges: defaultdict[str, list[Edge]] = defaultdict(list)
     for edge in graph.edges:
@@ -223,7 +238,7 @@ def _send_graph(engine: EngineProcess, graph: Graph) -> None:
         for start in range(0, len(links), _CHUNK):
             part = links[start : start + _CHUNK]
             sources, targets = [position[edge.source] for edge in part], [position[edge.target] for edge in part]
-            engine.send("writer.add_edges", label, sources, targets, [edge.properties for edge in part])
+            engine.send("writer.add_edges", label, sources, targets, encode([edge.properties for edge in part]))
     engine.send("writer.end_load")
 
 

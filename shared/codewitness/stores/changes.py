@@ -5,6 +5,9 @@ from __future__ import annotations
 import hashlib
 import re
 from collections import defaultdict
+from functools import cached_property
+from itertools import groupby
+from operator import attrgetter
 from typing import Any
 
 import msgspec
@@ -18,6 +21,7 @@ MAX_INDEXED_LENGTH = 1500
 Digest = dict[str, dict[str, bytes]]
 """By label and id, a hash of each node together with the edges that leave it."""
 
+_SOURCE = attrgetter("source")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -50,35 +54,37 @@ class Contents:
     """A graph made fit for an engine, with its digest."""
 
     def __init__(self, graph: Graph) -> None:
-        try:
-            self._take(_mended(graph) if _has_overlong_keys(graph) else graph)
-        except UnicodeEncodeError:
-            self._take(_mended(graph))
+        self.graph = graph if _is_storable(graph.nodes) else _mended(graph)
 
-    def _take(self, graph: Graph) -> None:
-        self.graph = graph
-        self._leaving: defaultdict[str, list[Edge]] = defaultdict(list)
-        for edge in graph.edges:
-            self._leaving[edge.source].append(edge)
-        encode, leaving, sha = msgspec.msgpack.Encoder().encode, self._leaving.get, hashlib.sha256
-        self.digest: Digest = defaultdict(dict)
-        for node in graph.nodes:
-            self.digest[node.label][node.id] = sha(encode((node.properties, leaving(node.id)))).digest()[:8]
+    @cached_property
+    def digest(self) -> Digest:
+        encode, sha = msgspec.msgpack.Encoder().encode, hashlib.sha256
+        leaving = {
+            source: sha(encode(list(edges))).digest()
+            for source, edges in groupby(sorted(self.graph.edges, key=_SOURCE), _SOURCE)
+        }
+        digest: Digest = defaultdict(dict)
+        for node in self.graph.nodes:
+            digest[node.label][node.id] = sha(encode((node.properties, leaving.get(node.id)))).digest()[:8]
+        return digest
 
     def patch_from(self, old: Digest) -> Patch:
         """What turns the graph of `old` into this one."""
-        removed = {label: sorted(ids.keys() - self.digest.get(label, {}).keys()) for label, ids in old.items()}
-        stale = {id for label, ids in self.digest.items() for id, _ in ids.items() - old.get(label, {}).items()}
-        labels = {node.id: node.label for node in self.graph.nodes}
+        removed, stale = {}, set[str]()
+        for label in old.keys() | self.digest.keys():
+            before, after = old.get(label, {}), self.digest.get(label, {})
+            stale.update([id for id, hashed in after.items() if before.get(id) != hashed])
+            if ids := before.keys() - after.keys():
+                removed[label] = sorted(ids)
         # Removing a node takes its edges along, so one that came back under another label needs them again.
-        if relabelled := {id for ids in removed.values() for id in ids if id in labels}:
+        if relabelled := {id for ids in removed.values() for id in ids if id in stale}:
             stale.update(edge.source for edge in self.graph.edges if edge.target in relabelled)
-        changed = [
-            Change(node, [Link(e.label, labels[e.target], e.target, e.properties) for e in self._leaving[node.id]])
-            for node in self.graph.nodes
-            if node.id in stale
-        ]
-        return Patch({label: ids for label, ids in removed.items() if ids}, changed)
+        changes = {node.id: Change(node, []) for node in self.graph.nodes if node.id in stale}
+        labels = {node.id: node.label for node in self.graph.nodes}
+        for edge in self.graph.edges:
+            if edge.source in stale:
+                changes[edge.source].links.append(Link(edge.label, labels[edge.target], edge.target, edge.properties))
+        return Patch(removed, list(changes.values()))
 
 
 def encode_digest(digest: Digest) -> bytes:
@@ -93,13 +99,14 @@ def short_hash(text: str) -> str:
     return hashlib.sha256(text.encode(errors="surrogatepass")).hexdigest()[:16]
 
 
-def _has_overlong_keys(graph: Graph) -> bool:
-    if max((len(node.id) for node in graph.nodes), default=0) > MAX_INDEXED_LENGTH:
-        return True
-    return any(
-        max([len(node.properties.get(name, "")) for node in graph.nodes], default=0) > MAX_INDEXED_LENGTH
-        for name in INDEXED_PROPERTIES[1:]
-    )
+def _is_storable(nodes: list[Node]) -> bool:
+    encode = msgspec.msgpack.Encoder().encode
+    try:
+        large = [node for node in nodes if len(encode(node)) > MAX_INDEXED_LENGTH]
+    except UnicodeEncodeError:
+        return False
+    keys = [{**node.properties, "id": node.id}.get(name, "") for node in large for name in INDEXED_PROPERTIES]
+    return all(len(key) <= MAX_INDEXED_LENGTH for key in keys)
 
 
 def _mended(graph: Graph) -> Graph:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import shutil
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -39,10 +40,11 @@ class GraphFolder:
         except (OSError, msgspec.DecodeError):
             return None
 
-    def seal(self, *, digest: Digest | None = None, members: list[GraphRef] | None = None) -> None:
-        if digest is not None:
-            (self.path / "digest").write_bytes(encode_digest(digest))
-        (self.path / "stamp.json").write_bytes(msgspec.json.encode(Stamp(FORMAT, self._sizes(), members or [])))
+    def seal(self, members: Sequence[GraphRef] = ()) -> None:
+        (self.path / "stamp.json").write_bytes(msgspec.json.encode(Stamp(FORMAT, self._sizes(), list(members))))
+
+    def write_digest(self, digest: Digest) -> None:
+        (self.path / "digest").write_bytes(encode_digest(digest))
 
     def digest(self) -> Digest | None:
         try:

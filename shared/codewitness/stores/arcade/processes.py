@@ -24,7 +24,7 @@ MAX_IDLE_PROCESSES = 4
 
 
 class EngineError(Exception):
-    """The engine reported a failure, and its process lives on."""
+    """A failure that the engine reported, with the name of its exception class."""
 
     def __init__(self, kind: str, message: str) -> None:
         super().__init__(message)
@@ -41,6 +41,9 @@ class EngineProcess:
     def __init__(self, logs: Path, memory_mb: int) -> None:
         options = [
             f"-Xmx{memory_mb}m",
+            # These two halve the time of a load, which otherwise goes into searching pages for free space.
+            "-Darcadedb.bucketDefaultPageSize=24576",
+            "-Darcadedb.bucketReuseSpaceMode=low",
             "-Darcadedb.opencypher.loadCsv.allowFileUrls=false",
             "-Darcadedb.opencypher.loadCsv.allowRemoteUrls=false",
         ]
@@ -110,6 +113,8 @@ class EngineProcess:
             self._unanswered -= 1
             failure, value = msgspec.msgpack.decode(frame)
             if failure:
+                if failure[0] == "OutOfMemoryError":
+                    self.stop()
                 raise EngineError(*failure)
         return value
 
@@ -133,7 +138,8 @@ class ProcessPool:
     def take(self) -> EngineProcess:
         """A process that the caller must stop or give back."""
         while process := self._pop():
-            if process.is_ready:
+            with suppress(EngineDied):
+                process.call("reader.version")
                 return process
             process.stop()
         return EngineProcess(*self._options)

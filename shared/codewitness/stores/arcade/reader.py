@@ -34,11 +34,12 @@ class Reader:
         database = self._open.pop(folder, None)
         for other in list(self._open):
             if len(self._open) >= MAX_OPEN_DATABASES or not Path(other).is_dir():
-                self._open.pop(other).close()
-        try:
-            self._open[folder] = database or arcadedb.open_database(folder, read_only=True)
-        except arcadedb.ArcadeDBError as error:
-            raise Unreadable(str(error)) from error
+                self.close(other)
+        self._open[folder] = database or _opened(folder)
+
+    def close(self, folder: str) -> None:
+        if database := self._open.pop(folder, None):
+            database.close()
 
     def query(self, folder: str, cypher: str, parameters: dict[str, Any]) -> list[dict[str, Any]]:
         database = self._open[folder]
@@ -66,24 +67,38 @@ class _Records:
     def __init__(self, database: Any, *, paths: bool) -> None:
         self._database = database
         self._paths = paths
-        self._found: dict[str, dict[str, Any]] = {}
+        self._found: dict[str, dict[str, Any] | None] = {}
 
     def convert(self, value: Any) -> Any:
+        """A string or map that only looks like a record stays as it is."""
         if isinstance(value, dict) and re.fullmatch(_RID, str(value.get("@rid"))):
             if value.get("@type") in SCHEMA.nodes:
                 return _properties(value) | {"label": value["@type"]}
-            return self._record(str(value["@rid"]))
+            return self._record(value["@rid"]) or value
         if self._paths and isinstance(value, str) and _PATH.fullmatch(value):
             records = [self._record(rid) for rid in re.findall(_RID, value)]
-            return {"nodes": records[::2], "relationships": records[1::2]}
+            return {"nodes": records[::2], "relationships": records[1::2]} if all(records) else value
         return value
 
-    def _record(self, rid: str) -> dict[str, Any]:
+    def _record(self, rid: str) -> dict[str, Any] | None:
         if rid not in self._found:
             columns = "*, @type AS label, @out.id AS `from`, @in.id AS `to`"
-            row = self._database.query("sql", f"SELECT {columns} FROM {rid}").one().to_dict()
-            self._found[rid] = _properties(row)
+            row = self._database.query("sql", f"SELECT {columns} FROM {rid}").first()
+            self._found[rid] = row and _properties(row.to_dict())
         return self._found[rid]
+
+
+def _opened(folder: str) -> Any:
+    try:
+        database = arcadedb.open_database(folder, read_only=True)
+        types = {row.get("name") for row in database.query("sql", "SELECT name FROM schema:types")}
+    except arcadedb.ArcadeDBError as error:
+        raise Unreadable(str(error)) from error
+    # With a damaged schema file the engine opens all the same, and every query would find nothing.
+    if not types >= {*SCHEMA.nodes, *SCHEMA.relationships}:
+        database.close()
+        raise Unreadable("The database lacks some of the schema's types.")
+    return database
 
 
 def _properties(record: dict[str, Any]) -> dict[str, Any]:

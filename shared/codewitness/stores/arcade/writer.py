@@ -6,10 +6,16 @@ from typing import Any
 
 import arcadedb
 import msgspec
+from arcadedb._native.database import _call as native_call
+from msgspec.json import encode
 
 from codewitness.graph import SCOPE_PROPERTY, Node
 from codewitness.schema import SCHEMA
-from codewitness.stores.changes import INDEXED_PROPERTIES, Link, Patch
+from codewitness.stores.changes import Link, Patch
+
+_EDGE_PAGE_BYTES = 14336
+"""An insert scans the records of its page, and edges are tiny. The first 8 KB of any page are its header."""
+_INDEXED = ("id", "name")
 
 
 class Writer:
@@ -21,7 +27,7 @@ class Writer:
     def create(self, folder: str) -> None:
         self._database = arcadedb.create_database(folder)
         statements = [f"CREATE VERTEX TYPE `{label}`" for label in SCHEMA.nodes]
-        statements += [f"CREATE EDGE TYPE `{label}`" for label in SCHEMA.relationships]
+        statements += [f"CREATE EDGE TYPE `{label}` PAGESIZE {_EDGE_PAGE_BYTES}" for label in SCHEMA.relationships]
         self._script(statements)
 
     def open(self, folder: str) -> None:
@@ -32,28 +38,30 @@ class Writer:
 
     def begin_load(self) -> None:
         self._rids = []
-        self._batch = self._database.graph_batch(use_wal=False, light_edges=False)
+        self._batch = self._database.graph_batch(use_wal=False, light_edges=False, edge_list_initial_size=64)
 
-    def add_nodes(self, label: str, rows: list[dict[str, Any]]) -> None:
-        self._rids += self._batch.create_vertices(label, rows)
+    def add_nodes(self, label: str, rows: bytes) -> None:
+        """`rows` is a JSON list."""
+        self._rids += self._load("create_vertices", type=label, rows=msgspec.Raw(rows))["rids"]
 
-    def add_edges(self, label: str, sources: list[int], targets: list[int], rows: list[dict[str, Any]]) -> None:
+    def add_edges(self, label: str, sources: list[int], targets: list[int], rows: bytes) -> None:
         """The ends count nodes in the order in which they were added."""
-        rids = self._rids
-        self._batch.new_edges(
-            [rids[n] for n in sources], label, [rids[n] for n in targets], rows if any(rows) else None
-        )
+        source_rids, target_rids = ([self._rids[n] for n in ends] for ends in (sources, targets))
+        self._load("new_edges", type=label, src=source_rids, dst=target_rids, props=msgspec.Raw(rows))
+
+    def _load(self, operation: str, **arguments: Any) -> Any:
+        # The public methods make this same call, after walking every value in Python: a quarter of a load's time.
+        return native_call(operation, "arcadedb_n_gb", self._batch._gb, operation.encode(), encode(arguments))
 
     def end_load(self) -> None:
         self._batch.close()
 
     def index(self) -> None:
         statements = []
-        for label, node in SCHEMA.nodes.items():
-            for name in INDEXED_PROPERTIES[:2]:
-                if name in (node.properties or ()):
-                    statements.append(f"CREATE PROPERTY `{label}`.`{name}` STRING")
-                    statements.append(f"CREATE INDEX ON `{label}` (`{name}`) NOTUNIQUE")
+        for label in SCHEMA.nodes:
+            for name in _INDEXED:
+                statements.append(f"CREATE PROPERTY `{label}`.`{name}` STRING")
+                statements.append(f"CREATE INDEX ON `{label}` (`{name}`) NOTUNIQUE")
         self._script(statements)
 
     def patch(self, scope: str, plain_patch: dict[str, Any]) -> None:
