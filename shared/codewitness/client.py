@@ -12,8 +12,8 @@ import msgspec
 from codewitness.answer import Record
 from codewitness.backends import Backends
 from codewitness.errors import Conflict, error_for
+from codewitness.indexing import IndexSummary, Progress, is_current
 from codewitness.jobs.desk import Desk
-from codewitness.jobs.heartbeat import Progress
 from codewitness.jobs.registration import register_local
 from codewitness.jobs.runner import Runner
 from codewitness.records import projects as registry
@@ -25,7 +25,6 @@ from codewitness.settings import Settings
 
 if TYPE_CHECKING:
     from codewitness.answering.session import Session
-    from codewitness.indexing import IndexSummary
 
 Projects = str | Sequence[str] | None
 """One project's name, several, or None where only one is indexed."""
@@ -57,8 +56,6 @@ class Codewitness:
         progress: Progress | None = None,
     ) -> IndexSummary:
         """Index a folder or git URL, doing only what changed. `vectors` goes on to `embed`."""
-        from codewitness.indexing import IndexSummary
-
         credential = Credential(token) if token else None
         name = register_local(self._db, self._desk.caller, os.fspath(source), project, ref, credential)
         summary = msgspec.convert(self._result(self._desk.index(name, "local", vectors=False), progress), IndexSummary)
@@ -122,12 +119,10 @@ class Codewitness:
         self.close()
 
     def _snapshots(self, projects: Projects, *, current: bool = False) -> list[snapshots.Snapshot]:
-        from codewitness import indexing
-
         found = []
         for project in registry.choose(self._db, self._desk.caller, _names(projects)):
             snapshot = snapshots.live(self._db, project.name)
-            if current and snapshot and not indexing.is_current(self.backends, snapshot):
+            if current and snapshot and not is_current(self.backends, snapshot):
                 self._result(self._desk.maintain("rebuild", project.name), None)
                 snapshot = snapshots.live(self._db, project.name)
             if snapshot:

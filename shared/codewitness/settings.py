@@ -50,6 +50,7 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
     agent_timeout: Seconds = 120
     intent_threshold: Annotated[float, msgspec.Meta(ge=0)] = 0.8
 
+    embeddings: bool = True
     embedding_model: str = "Xenova/all-MiniLM-L6-v2"
     embedding_base_url: str | None = None
     embedding_api_key: str | None = None

@@ -59,7 +59,7 @@ def reproduce(
         answer = _run_at(backends, settings, original, recorded, steps, use_live=True)
     except SnapshotGone:
         answer = _run_at(backends, settings, original, recorded, steps, use_live=False)
-    comparison = compare(original, answer)
+    comparison = compare(original, answer) if original.route != "agent" else _compare_tools(original, answer, steps)
     if any(snapshot.indexer != indexing.indexer_version() for snapshot in recorded):
         message = "The indexer has changed since the record was made, so the same source may give another graph."
         answer.caveats = [*answer.caveats, Notice("indexer_changed", message)]
@@ -70,6 +70,8 @@ def reproduce(
 def _why_not_replayable(original: Record) -> str | None:
     if original.route == "search":
         return "A search ranks by the vectors of its day, which are not kept, so its rows cannot be compared."
+    if original.route == "agent":
+        return None if _tool_calls(original.steps) else "The agent ran no query, so there are no rows to compare."
     if original.outcome == "rejected" or not (original.analysis or original.cypher):
         return "No query ran for that record, so there are no rows to compare."
     return None
@@ -96,9 +98,37 @@ def _run_at(
                     step["rebuilt"].append(snapshot.project)
                 readable.append(snapshot)
         session = Session(backends, readable, steps, settings)
+        if original.route == "agent":
+            return _repeat_tools(session, original)
         if original.analysis:
             return run_analysis(session, original.analysis.name, original.analysis.arguments)
         return answer_cypher(session, original.cypher or "", original.parameters)
+
+
+def _tool_calls(steps: Sequence[dict[str, Any]]) -> list[dict[str, Any]]:
+    return [step for step in steps if step["stage"] == "tool" and step["name"] != "semantic_search"]
+
+
+def _repeat_tools(session: Session, original: Record) -> Answer:
+    """An agent's queries and reads, in their order. Its prose and its searches are not replayed."""
+    from codewitness.answering.replies import ToolCall
+    from codewitness.answering.tools import Toolbox
+
+    toolbox = Toolbox(session)
+    for step in _tool_calls(original.steps):
+        toolbox.call(ToolCall("replay", step["name"], step["arguments"]))
+    answer = toolbox.last_query or Answer(outcome="answered")
+    answer.route, answer.answer = "agent", "The agent's queries and reads were run again. Its prose was not."
+    return answer
+
+
+def _compare_tools(original: Record, answer: Answer, steps: Steps) -> dict[str, Any]:
+    before = _tool_calls(original.steps)
+    after = _tool_calls(steps.items)[-len(before) :]
+    changed = sum(old.get("output") != new.get("output") for old, new in zip(before, after, strict=True))
+    reason = f"Of the agent's {len(before)} queries and reads, {changed or 'none'} gave another result."
+    difference = compare(original, answer).get("difference") if changed else {"added": [], "removed": []}
+    return {"reproduced": not changed, "reproduced_reason": reason, "difference": difference}
 
 
 def compare(original: Record, answer: Answer) -> dict[str, Any]:

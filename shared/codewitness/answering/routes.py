@@ -21,7 +21,7 @@ def answer_request(session: Session, kind: str, request: Mapping[str, Any]) -> A
         return answer_cypher(session, request["text"], request["parameters"])
     if kind == "search":
         return _search(session, request["text"], request["limit"])
-    if kind == "analysis":
+    if kind in ("analysis", "impact"):
         return run_analysis(session, request["name"], request["arguments"])
     return answer_question(session, request["text"])
 

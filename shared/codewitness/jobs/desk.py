@@ -48,12 +48,14 @@ class Desk:
             request = {"text": query, "parameters": _checked_parameters(parameters or {})}
             return self._submit("cypher", self._choose(names), request, idempotency_key)
 
-    def search(self, text: str, names: Sequence[str] = (), limit: int = 10) -> Job:
+    def search(
+        self, text: str, names: Sequence[str] = (), limit: int = 10, *, idempotency_key: str | None = None
+    ) -> Job:
         with self._logging_refusal("search", text):
             _check_text("search text", text, self.db.settings.max_question_length)
             if not 1 <= limit <= self.db.settings.max_result_rows:
                 raise InvalidInput(f"The limit must be from 1 to {self.db.settings.max_result_rows}.")
-            return self._submit("search", self._choose(names), {"text": text, "limit": limit})
+            return self._submit("search", self._choose(names), {"text": text, "limit": limit}, idempotency_key)
 
     def analyse(self, name: str, arguments: Mapping[str, Any], names: Sequence[str] = ()) -> Job:
         from codewitness import analyses
@@ -84,6 +86,11 @@ class Desk:
     def maintain(self, kind: str, project: str) -> Job:
         """A `rebuild` or `embed` job, which the service starts of its own accord."""
         return self._store(kind, [project], {})
+
+    def record_impact(self, project: str, base: str, head: str) -> Job:
+        """Work out what a range of commits changed, and keep the answer in the log."""
+        request = {"name": "changes", "arguments": {"base": base, "head": head}, "limited": False}
+        return self._store("impact", [project], {"text": f"What changed from {base[:12]} to {head[:12]}?", **request})
 
     def delete_project(self, project: str) -> Job:
         self.caller.require("delete projects", "admin")

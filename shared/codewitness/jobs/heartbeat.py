@@ -4,15 +4,12 @@ from __future__ import annotations
 
 import threading
 import time
-from collections.abc import Callable
 from typing import Any, Self
 
 from codewitness.errors import LeaseLost, StoreUnavailable
+from codewitness.indexing import Progress
 from codewitness.records import jobs
 from codewitness.records.database import Database
-
-Progress = Callable[[str, int, int], None]
-"""Hears a stage's name, how much of it is done and its total, which is 0 if unknown."""
 
 _BEAT_SECONDS = 0.5
 

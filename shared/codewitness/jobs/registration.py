@@ -33,7 +33,8 @@ def register_local(
     db: Database, caller: Caller, source: str, name: str | None, ref: str | None, credential: Credential | None = None
 ) -> str:
     """Find or make the project for a source that this machine's user named, and return its name."""
-    fields = source_fields(source) | {"ref": ref and urls.check_ref(ref)}
+    fields = source_fields(source)
+    fields["ref"] = None if ref is None else urls.check_ref(ref)
     if credential:
         fields["credential"] = credential
     if not urls.is_git_url(source) and not Path(fields["source"]).is_dir():

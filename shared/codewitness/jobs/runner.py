@@ -7,15 +7,19 @@ import time
 from collections.abc import Callable
 from typing import Any
 
+from codewitness import indexing
 from codewitness.answer import Answer, Notice, SnapshotName, Steps
 from codewitness.backends import Backends
 from codewitness.errors import CodewitnessError, LeaseLost, StoreUnavailable, UnknownProject, error_for
+from codewitness.indexing import Progress
 from codewitness.jobs.desk import Desk
-from codewitness.jobs.heartbeat import Heartbeat, Progress
+from codewitness.jobs.heartbeat import Heartbeat
 from codewitness.logs import current_job
 from codewitness.records import jobs, projects, snapshots, views
 from codewitness.records.callers import Caller
 from codewitness.records.jobs import Ending, Job
+from codewitness.records.projects import Project
+from codewitness.source.urls import is_git_url
 
 log = logging.getLogger(__name__)
 
@@ -89,7 +93,7 @@ class Runner:
         return views.query_ending(job, "failed", Answer(error=failure), read, steps.items)
 
     def _work_on_project(self, job: Job, progress: Progress) -> Any:
-        from codewitness import indexing, search
+        from codewitness import search
 
         name = job.projects[0]
         if job.kind == "delete":
@@ -107,9 +111,18 @@ class Runner:
             return indexing.rebuild(self.backends, project, fence=job.fence, progress=progress)
         summary = indexing.index_project(self.backends, project, fence=job.fence, progress=progress)
         projects.mark_checked(self.db, name)
-        if self._enqueue and job.request.get("vectors") and not summary.unchanged:
-            Desk(self.db, Caller(job.caller), self._enqueue).maintain("embed", name)
+        if self._enqueue:
+            self._follow_up(job, project, summary)
         return summary
+
+    def _follow_up(self, job: Job, project: Project, summary: indexing.IndexSummary) -> None:
+        desk = Desk(self.db, Caller(job.caller), self._enqueue)
+        wants_vectors = job.request["vectors"] and self.backends.settings.embeddings
+        # A run that a person asked for also takes up embeddings that failed earlier.
+        if wants_vectors and (not summary.unchanged or job.request["trigger"] == "request"):
+            desk.maintain("embed", project.name)
+        if is_git_url(project.source) and summary.previous_commit not in (None, summary.commit):
+            desk.record_impact(project.name, str(summary.previous_commit), summary.commit)
 
     def _rebuild(self, job: Job, project: str) -> None:
         """Make a project's derived data again, for a question that found it stale or missing."""

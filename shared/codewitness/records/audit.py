@@ -13,11 +13,13 @@ import msgspec
 from sqlalchemy import Connection, RowMapping, delete, insert, select, update
 
 from codewitness.errors import Conflict, InvalidInput, NotFound
+from codewitness.records import snapshots
 from codewitness.records.callers import Caller
 from codewitness.records.database import Database
 from codewitness.records.encoding import from_json, storable, timestamp, to_json
 from codewitness.records.tables import audit_events as events
 from codewitness.records.tables import audit_head, audit_projects, job_snapshots
+from codewitness.records.tables import snapshots as snapshots_table
 
 GENESIS = "0" * 64
 ERASURE = "erasure"
@@ -175,6 +177,7 @@ def erase(db: Database, caller: Caller, seq: int, reason: str) -> None:
             raise Conflict("An erasure cannot be erased: it is what shows that the other text was removed on purpose.")
         if row.payload is not None:
             _erase(connection, caller, [seq], reason, from_json(row.projects))
+    _release(db)
 
 
 def erase_before(db: Database, caller: Caller, before: float) -> int:
@@ -186,15 +189,25 @@ def erase_before(db: Database, caller: Caller, before: float) -> int:
             batch = select(events.c.seq).where(*old, events.c.seq > last).order_by(events.c.seq).limit(_BATCH)
             numbers = list(connection.scalars(batch))
             if not numbers:
-                return count
+                break
             _erase(connection, caller, numbers, f"Retention: older than {timestamp(before)}", ())
         count, last = count + len(numbers), numbers[-1]
+    _release(db)
+    return count
+
+
+def _release(db: Database) -> None:
+    """Remove the stored source that only erased records had held on to."""
+    with db.read() as connection:
+        names = list(connection.scalars(select(snapshots_table.c.project).distinct()))
+    for name in names:
+        snapshots.prune(db, name)
+    db.forget_old_pages()
 
 
 def _erase(connection: Connection, caller: Caller, numbers: list[int], reason: str, projects: Sequence[str]) -> None:
     chosen = events.c.seq.in_(numbers)
     connection.execute(update(events).where(chosen).values(summary=None, payload=None, salt=None))
-    # With nothing left to replay, the source that these records held on to may be pruned.
     connection.execute(delete(job_snapshots).where(job_snapshots.c.job_id.in_(select(events.c.subject).where(chosen))))
     span = str(numbers[0]) if len(numbers) == 1 else f"{numbers[0]}-{numbers[-1]}"
     payload = {"events": numbers, "reason": reason}

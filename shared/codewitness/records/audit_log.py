@@ -107,6 +107,23 @@ def event(db: Database, caller: Caller, seq: int) -> Event:
     return _event(row)
 
 
+def newest(db: Database) -> int:
+    """The number of the last event."""
+    with db.read() as connection:
+        return int(connection.scalar(select(func.max(events.c.seq))) or 0)
+
+
+def after(db: Database, seq: int) -> Iterator[Event]:
+    """Every later event with its payload, oldest first, whoever it belongs to."""
+    while True:
+        with db.read() as connection:
+            rows = connection.execute(_select(True).where(events.c.seq > seq).order_by(events.c.seq).limit(200)).all()
+        if not rows:
+            return
+        yield from map(_event, rows)
+        seq = rows[-1].seq
+
+
 def conditions(db: Database, caller: Caller, filters: Filters) -> list[ColumnElement[bool]]:
     """What `Caller.sees_record` says, as SQL, with every filter but the project."""
     found: list[ColumnElement[bool]] = []

@@ -79,6 +79,12 @@ class Database:
         statement: Insert = dialect.insert(table).on_conflict_do_nothing()
         return statement
 
+    def forget_old_pages(self) -> None:
+        """Empty SQLite's write-ahead log, which holds earlier copies of rows that were just erased."""
+        if self.is_sqlite:
+            with self.read() as connection:
+                connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
+
     def ping(self) -> str:
         with self.read() as connection:
             connection.execute(select(tables.audit_head.c.seq))

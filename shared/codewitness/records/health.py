@@ -3,15 +3,25 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 
 from sqlalchemy import select, update
 
+from codewitness.errors import CodewitnessError
 from codewitness.records.database import Database
 from codewitness.records.tables import health
 
 REPORT_SECONDS = 3
 _STALE_SECONDS = 30
+
+
+def problem_of(probe: Callable[[], object]) -> str | None:
+    """Why a probe fails, or None if it does not."""
+    try:
+        probe()
+    except CodewitnessError as error:
+        return str(error)
+    return None
 
 
 def report(db: Database, problems: Mapping[str, str | None]) -> None:

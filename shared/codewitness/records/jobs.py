@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import msgspec
-from sqlalchemy import ColumnElement, Connection, Row, and_, exc, func, insert, or_, select, update
+from sqlalchemy import ColumnElement, Connection, Row, and_, case, exc, func, insert, or_, select, update
 
 from codewitness.answer import Status
 from codewitness.errors import LeaseLost
@@ -17,7 +17,8 @@ from codewitness.records.database import Database
 from codewitness.records.encoding import from_json, storable, to_json
 from codewitness.records.tables import audit_events, installation, jobs, projects
 
-QUERY_KINDS = ("question", "cypher", "search", "analysis", "replay")
+QUERY_KINDS = ("question", "cypher", "search", "analysis", "replay", "impact")
+"""These end in an answer record. `impact` is the analysis of what a push changed."""
 WRITER_KINDS = ("index", "rebuild", "delete")
 """These change a project's graph, so one of them runs at a time."""
 UNFINISHED = ("queued", "running")
@@ -61,7 +62,9 @@ class Ending(msgspec.Struct, frozen=True, kw_only=True):
 
 
 def queue_of(kind: str) -> str:
-    return "questions" if kind in QUERY_KINDS else "indexing" if kind in WRITER_KINDS else "embedding"
+    if kind in (*WRITER_KINDS, "impact"):
+        return "indexing"
+    return "questions" if kind in QUERY_KINDS else "embedding"
 
 
 def _job(row: Row[Any]) -> Job:
@@ -186,7 +189,9 @@ def claim(db: Database, job_id: str) -> Job | None:
 
 def _fence_off(connection: Connection, project: str) -> int:
     """Give the project a new fencing token, so that no earlier writer can publish."""
-    advance = update(installation).values(last_fence=installation.c.last_fence + 1)
+    # The clock keeps tokens growing after a backup is restored, while the graph server remembers later ones.
+    clock, following = int(time.time() * 1000), installation.c.last_fence + 1
+    advance = update(installation).values(last_fence=case((following > clock, following), else_=clock))
     fence = connection.execute(advance.returning(installation.c.last_fence)).scalar_one()
     connection.execute(update(projects).where(projects.c.name == project).values(fence=fence))
     return int(fence)

@@ -216,7 +216,7 @@ def _columns(db: Database, fields: dict[str, Any]) -> dict[str, Any]:
 
 
 def _log(connection: Connection, caller: Caller, name: str, action: str, values: dict[str, Any]) -> None:
-    shown = {key: values[key] for key in ("source", "ref", "schedule") if key in values}
+    shown: dict[str, Any] = {key: values[key] for key in ("source", "ref", "schedule") if key in values}
     shown |= {key: "set" if values[key] else None for key in ("credential", "webhook_secret") if key in values}
     summary = f"Project {name} {action}"
     audit.append(connection, "project", caller.id, name, summary, shown, projects=[name], outcome=action)

@@ -1,0 +1,128 @@
+"""Push deliveries as GitHub, GitLab and Gitea or Forgejo send them."""
+
+from __future__ import annotations
+
+import base64
+import binascii
+import hmac
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+from urllib.parse import parse_qs
+
+import msgspec
+from werkzeug.datastructures import Headers
+
+# Gitea and Forgejo send GitHub's headers too, so they are looked for first.
+_EVENT_HEADERS = {
+    "forgejo": "X-Forgejo-Event",
+    "gitea": "X-Gitea-Event",
+    "gitlab": "X-Gitlab-Event",
+    "github": "X-GitHub-Event",
+}
+_ID_HEADERS = (
+    "X-Forgejo-Delivery",
+    "X-Gitea-Delivery",
+    "X-GitHub-Delivery",
+    "Idempotency-Key",
+    "webhook-id",
+    "X-Gitlab-Event-UUID",
+)
+_PUSH_EVENTS = ("push", "Push Hook", "Tag Push Hook")
+_CLOCK_TOLERANCE = 5 * 60
+
+
+class _Repository(msgspec.Struct):
+    default_branch: str | None = None
+
+
+class Push(msgspec.Struct):
+    """The little that is read of a payload. A push is only a hint: git says what changed."""
+
+    ref: str
+    before: str | None = None
+    after: str | None = None
+    deleted: bool | None = None
+    repository: _Repository | None = None
+    project: _Repository | None = None
+
+    def why_ignored(self, followed: str | None) -> str | None:
+        """None if the push may have moved `followed`, or the default branch if that is None."""
+        if self.deleted or (self.after and not self.after.strip("0")):
+            return "The ref was deleted. Answers still come from the last indexed commit."
+        defaults = [each.default_branch for each in (self.project, self.repository) if each and each.default_branch]
+        if followed:
+            wanted = self.ref in (followed, f"refs/heads/{followed}", f"refs/tags/{followed}")
+        else:
+            wanted = self.ref == f"refs/heads/{defaults[0]}" if defaults else self.ref.startswith("refs/heads/")
+        return None if wanted else f"The project follows {followed or 'the default branch'}."
+
+
+@dataclass(frozen=True)
+class Delivery:
+    headers: Headers
+    body: bytes
+    is_form: bool
+
+    @property
+    def host(self) -> str | None:
+        return next((host for host, header in _EVENT_HEADERS.items() if header in self.headers), None)
+
+    @property
+    def event(self) -> str:
+        return self.headers[_EVENT_HEADERS[self.host]][:100] if self.host else ""
+
+    @property
+    def id(self) -> str | None:
+        return next((self.headers[header][:100] for header in _ID_HEADERS if self.headers.get(header)), None)
+
+    @property
+    def is_push(self) -> bool:
+        return self.event in _PUSH_EVENTS
+
+    @property
+    def json(self) -> bytes:
+        if not self.is_form:
+            return self.body
+        try:
+            fields = parse_qs(self.body.decode("latin-1"), encoding="latin-1", max_num_fields=20)
+        except ValueError:
+            return self.body
+        return fields["payload"][0].encode("latin-1") if "payload" in fields else self.body
+
+    def is_signed_with(self, secret: str) -> bool:
+        # Compared as bytes, since `compare_digest` raises on text that is not ASCII.
+        return any(hmac.compare_digest(_bytes(given), wanted.encode()) for given, wanted in self._proofs(secret))
+
+    def _proofs(self, secret: str) -> Iterator[tuple[str, str]]:
+        """Each proof that came, with what it should be."""
+        if token := self.headers.get("X-Gitlab-Token"):
+            yield token, secret
+        if signature := self.headers.get("X-Hub-Signature-256"):
+            yield signature, "sha256=" + _sign(secret.encode(), self.body).hex()
+        if signature := self.headers.get("X-Forgejo-Signature") or self.headers.get("X-Gitea-Signature"):
+            # These hosts sign the JSON even when they send it in a form.
+            yield signature, _sign(secret.encode(), self.json).hex()
+        if wanted := self._standard_signature(secret):
+            yield from ((signature, wanted) for signature in self.headers.get("webhook-signature", "").split())
+
+    def _standard_signature(self, secret: str) -> str | None:
+        """GitLab's signing token, which follows the Standard Webhooks specification."""
+        sent = self.headers.get("webhook-timestamp", "")[:20]
+        if not (sent.isascii() and sent.isdigit()) or abs(time.time() - int(sent)) > _CLOCK_TOLERANCE:
+            return None
+        try:
+            key = base64.b64decode(secret[6:]) if secret.startswith("whsec_") else secret.encode()
+        except (binascii.Error, ValueError):
+            return None
+        message = _bytes(f"{self.headers.get('webhook-id', '')}.{sent}.") + self.body
+        return "v1," + base64.b64encode(_sign(key, message)).decode()
+
+
+def _sign(key: bytes, message: bytes) -> bytes:
+    return hmac.digest(key, message, "sha256")
+
+
+def _bytes(header: Any) -> bytes:
+    return str(header).encode("latin-1", "replace")

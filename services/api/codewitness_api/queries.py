@@ -1,0 +1,114 @@
+"""Routes that ask, poll, cancel and replay."""
+
+from __future__ import annotations
+
+import re
+from typing import Any
+
+import msgspec
+from flask import Response, request, url_for
+
+from codewitness import analyses
+from codewitness.answer import Record
+from codewitness.errors import InvalidInput
+from codewitness.records import views
+from codewitness.records.jobs import Job
+from codewitness_api.context import MAX_WAIT_SECONDS, caller, desk, service
+from codewitness_api.openapi import parameter
+from codewitness_api.routing import Routes, reply
+
+routes = Routes("queries")
+
+_PREFER = parameter("Prefer", "header", f"`wait=N` waits up to N seconds (at most {MAX_WAIT_SECONDS}) for the end.")
+_IDEMPOTENCY = parameter("Idempotency-Key", "header", "A repeat with the same key returns the first job.")
+_PROJECT = parameter("project", "query", "Needed if the key sees several.", type="array", items={"type": "string"})
+_SYMBOL = parameter("symbol", "query", "Most analyses take one. `GET /api/analysis` lists the other arguments.")
+
+
+class Query(msgspec.Struct, forbid_unknown_fields=True):
+    """Give one of `question`, `cypher` and `search`."""
+
+    question: str | None = None
+    cypher: str | None = None
+    search: str | None = None
+    parameters: dict[str, Any] | None = None
+    limit: int = 10
+    projects: list[str] | None = None
+
+
+class ReplayOptions(msgspec.Struct):
+    latest: bool = False
+
+
+class AnalysisInfo(msgspec.Struct):
+    name: str
+    description: str
+    parameters: list[dict[str, Any]]
+
+
+class Analyses(msgspec.Struct):
+    items: list[AnalysisInfo]
+
+
+@routes.add("POST", "/api/query", {200: Record, 202: Record}, _PREFER, _IDEMPOTENCY)
+def submit_query(body: Query) -> Response:
+    """Ask a question, run Cypher or search."""
+    if [body.question, body.cypher, body.search].count(None) != 2:
+        raise InvalidInput("Give exactly one of `question`, `cypher` and `search`.")
+    if body.parameters and body.cypher is None:
+        raise InvalidInput("`parameters` go with `cypher` only.")
+    names, key = body.projects or (), request.headers.get("Idempotency-Key")
+    if body.cypher is not None:
+        return _accepted(desk().cypher(body.cypher, body.parameters, names, idempotency_key=key))
+    if body.search is not None:
+        return _accepted(desk().search(body.search, names, body.limit, idempotency_key=key))
+    return _accepted(desk().ask(body.question or "", names, idempotency_key=key))
+
+
+@routes.add("GET", "/api/query/<id>", {200: Record}, _PREFER)
+def get_query(id: str) -> Response:
+    """Poll a question."""
+    job = service().wait(views.visible_query(service().db, caller(), id), _preferred_wait() or 0)
+    return reply(views.record_of(service().db, job))
+
+
+@routes.add("DELETE", "/api/query/<id>", {200: Record})
+def cancel_query(id: str) -> Response:
+    """Cancel a question that has not ended. Its record stays."""
+    job = views.visible_query(service().db, caller(), id)
+    return reply(views.record_of(service().db, desk().cancel(job.id)))
+
+
+@routes.add("POST", "/api/query/<id>/replay", {200: Record, 202: Record}, _PREFER)
+def replay_query(id: str, query: ReplayOptions) -> Response:
+    """Run a record's query again at its commits.
+
+    With `latest`, ask the question again at today's commits. Either way the new record holds the difference.
+    """
+    return _accepted(desk().replay(id, latest=query.latest))
+
+
+@routes.add("GET", "/api/analysis", {200: Analyses})
+def list_analyses() -> Response:
+    """List the analyses, each with its parameters."""
+    return reply(Analyses([AnalysisInfo(**each.to_dict()) for each in analyses.catalog()]))
+
+
+@routes.add("GET", "/api/analysis/<name>", {200: Record, 202: Record}, _PROJECT, _SYMBOL, _PREFER)
+def run_analysis(name: str) -> Response:
+    """Run an analysis and wait for its record."""
+    arguments = {key: value for key, value in request.args.items() if key != "project" and value}
+    job = desk().analyse(name, arguments, [project for project in request.args.getlist("project") if project])
+    return _accepted(job, MAX_WAIT_SECONDS)
+
+
+def _accepted(job: Job, default_wait: int = 0) -> Response:
+    preferred = _preferred_wait()
+    job = service().wait(job, default_wait if preferred is None else preferred)
+    location = url_for("queries.get_query", id=job.id)
+    return reply(views.record_of(service().db, job), 200 if job.ended else 202, location)
+
+
+def _preferred_wait() -> int | None:
+    found = re.search(r'(?:^|[,;])\s*wait\s*=\s*"?([0-9]{1,9})', request.headers.get("Prefer", ""), re.IGNORECASE)
+    return int(found[1]) if found else None

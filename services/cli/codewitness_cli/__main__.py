@@ -1,0 +1,3 @@
+from codewitness_cli.main import main
+
+main()

@@ -1,0 +1,39 @@
+"""The `codewitness` command. Commands import what they need when they run, so that `--help` is instant."""
+
+from __future__ import annotations
+
+import io
+import os
+import sys
+
+import click
+
+from codewitness_cli import admin, asking, indexing, serving
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+@click.version_option(package_name="codewitness")
+@click.option("--env-file", metavar="FILE", help="Read CODEWITNESS_* settings from this file too.")
+@click.option("--server", metavar="URL", help="Ask a team's server, with the key in CODEWITNESS_API_KEY.")
+def cli(env_file: str | None, server: str | None) -> None:
+    """Answer plain-English questions about code, with proof.
+
+    \b
+    Start with:  codewitness ask "who calls validate_token?" --repo path/to/repo
+    """
+    if env_file:
+        os.environ["CODEWITNESS_ENV_FILE"] = env_file
+    if server:
+        os.environ["CODEWITNESS_SERVER_URL"] = server
+
+
+for module in (asking, indexing, serving, admin):
+    for command in module.COMMANDS:
+        cli.add_command(command)
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    cli(prog_name="codewitness")

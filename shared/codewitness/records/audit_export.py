@@ -1,0 +1,36 @@
+"""The audit log as a stream of JSON Lines or CSV."""
+
+from __future__ import annotations
+
+import csv
+import io
+from collections.abc import Iterable, Iterator
+from itertools import chain
+from typing import Literal
+
+import msgspec
+
+from codewitness.formatting import csv_cell
+from codewitness.records import audit_log
+from codewitness.records.audit_log import Event, Filters
+from codewitness.records.callers import Caller
+from codewitness.records.database import Database
+
+Format = Literal["jsonl", "csv"]
+MEDIA_TYPES: dict[Format, str] = {"jsonl": "application/x-ndjson", "csv": "text/csv"}
+_COLUMNS = [name for name in Event.__struct_fields__ if name != "payload"]
+
+
+def export(db: Database, caller: Caller, filters: Filters, form: Format) -> Iterator[bytes]:
+    """JSON Lines carry each event's payload. CSV has the columns of the list."""
+    events = audit_log.stream(db, caller, filters, payloads=form == "jsonl")
+    if form == "jsonl":
+        return (msgspec.json.encode(event) + b"\n" for event in events)
+    rows = ([csv_cell(getattr(event, column)) for column in _COLUMNS] for event in events)
+    return map(_csv_line, chain([_COLUMNS], rows))
+
+
+def _csv_line(cells: Iterable[str]) -> bytes:
+    line = io.StringIO()
+    csv.writer(line).writerow(cells)
+    return line.getvalue().encode()
