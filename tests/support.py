@@ -2,6 +2,7 @@
 
 import os
 import re
+import socket
 import subprocess
 import textwrap
 import time
@@ -56,3 +57,9 @@ def eventually(probe, seconds=90):
         assert time.monotonic() < deadline, "gave up waiting"
         time.sleep(0.05)
     return value
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
