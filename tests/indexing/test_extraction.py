@@ -8,7 +8,8 @@ import pytest
 
 import codewitness
 from codewitness.indexing import indexer_version
-from codewitness.indexing.extraction import extract_file
+from codewitness.indexing.cache import FactCache
+from codewitness.indexing.extraction import Extracted, extract_file
 from codewitness.indexing.pool import CHARACTERS_PER_PROCESS, Task, extract_all
 from tests.indexing.helpers import nodes
 from tests.support import write_tree
@@ -45,8 +46,9 @@ def test_a_crash_costs_only_a_file_that_crashes_twice(settings, tmp_path, monkey
     assert results == in_process(task for task in TASKS if task.key != "f3")
 
 
-def test_the_work_is_done_here_if_it_is_small_or_no_process_starts(settings, tmp_path, monkeypatch, caplog):
-    run_in_workers_first(monkeypatch, tmp_path, "import os; os._exit(1)")
+@pytest.mark.parametrize("start", ["import os; os._exit(1)", "print('Welcome', flush=True)"])
+def test_the_work_is_done_here_if_it_is_small_or_no_process_starts(settings, tmp_path, monkeypatch, caplog, start):
+    run_in_workers_first(monkeypatch, tmp_path, start)
     assert dict(extract_all(TASKS[:5], settings)) == in_process(TASKS[:5])
     assert not caplog.records
     assert dict(extract_all(TASKS, settings)) == in_process(TASKS)
@@ -63,6 +65,23 @@ def test_a_script_with_no_main_guard_runs_once_and_imports_nothing_from_the_repo
     result = subprocess.run([sys.executable, script], cwd=root, capture_output=True, text=True, check=True)
     assert (result.stdout, result.stderr) == ("21\n", "")
     assert not (root / "imported").exists()
+
+
+def test_several_processes_share_a_new_cache(settings):
+    code = """if True:
+        import sys
+        from codewitness.indexing.cache import Extracted, FactCache, Settings
+        cache = FactCache(Settings.load(home=sys.argv[1]))
+        sys.stdin.read()
+        for n in range(20):
+            cache.put({f"{sys.argv[2]}{n}": Extracted(bytes([n]))})
+    """
+    writers = [subprocess.Popen([sys.executable, "-c", code, settings.home, x], stdin=subprocess.PIPE) for x in "abc"]
+    for writer in writers:
+        writer.stdin.close()
+    assert [writer.wait() for writer in writers] == [0, 0, 0]
+    expected = {f"{name}{n}": Extracted(bytes([n])) for name in "abc" for n in range(20)}
+    assert dict(FactCache(settings).get(expected)) == expected
 
 
 def test_hard_files_cost_at_most_themselves(witness, root):

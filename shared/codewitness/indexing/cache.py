@@ -82,7 +82,7 @@ class FactCache:
             self._path.parent.mkdir(parents=True, exist_ok=True)
             with closing(sqlite3.connect(self._path, timeout=30)) as connection, connection:
                 if not connection.execute("SELECT count(*) FROM sqlite_master").fetchone()[0]:
-                    connection.executescript(_SCHEMA)
+                    self._create(connection)
                 connection.execute("PRAGMA synchronous=NORMAL")
                 yield connection
         except (sqlite3.Error, OSError) as error:
@@ -90,6 +90,13 @@ class FactCache:
             if type(error) is sqlite3.DatabaseError or getattr(error, "sqlite_errorname", "") == "SQLITE_ERROR":
                 _remove_database(self._path)
             raise _Unusable from error
+
+    def _create(self, connection: sqlite3.Connection) -> None:
+        from filelock import FileLock
+
+        # SQLite does not wait its turn to change the journal mode.
+        with FileLock(self._path.with_name("creation.lock")):
+            connection.executescript(_SCHEMA)
 
     def _remove_other_versions(self, *, unused_since: float) -> None:
         with suppress(OSError):

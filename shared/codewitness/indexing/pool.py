@@ -82,9 +82,9 @@ class _Pool:
                     self._processes.append(process)
                     self._feed(cast(IO[bytes], process.stdin), cast(IO[bytes], process.stdout))
                     process.kill()
-        except (OSError, EOFError) as error:
+        except OSError as error:
             if not self._stopped:
-                logger.warning("An extraction process could not be started, so indexing is slower: %r", error)
+                logger.warning("An extraction process could not be started, so indexing is slower: %s", error)
         finally:
             self._results.put(None)
 
@@ -100,8 +100,9 @@ class _Pool:
 
     def _feed(self, requests: IO[bytes], replies: IO[bytes]) -> None:
         """Return when the work is done or the process dies."""
-        if worker.receive(replies, str) != indexer_version():
-            raise OSError("codewitness was upgraded while it was running")
+        if (greeting := replies.readline().strip()) != indexer_version().encode():
+            # The installation was upgraded under this process, or the interpreter failed or printed as it started.
+            raise OSError(f"expected the indexer's version, but got {greeting[:80]!r}")
         while not self._stopped and (batch := self._take()):
             try:
                 worker.send(requests, [(task.dialect, task.text) for task in batch])

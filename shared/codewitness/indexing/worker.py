@@ -30,7 +30,7 @@ def send(stream: IO[bytes], message: Any) -> None:
 def receive(stream: IO[bytes], kind: type[Message]) -> Message:
     length = int.from_bytes(stream.read(_LENGTH_BYTES))
     try:
-        return msgspec.msgpack.decode(stream.read(min(length, 2**30)), type=kind)
+        return msgspec.msgpack.decode(stream.read(length), type=kind)
     except msgspec.DecodeError:
         raise EOFError from None
 
@@ -40,7 +40,8 @@ def main() -> None:
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
     gc.set_threshold(100_000)
-    send(replies, indexer_version())
+    replies.write(f"{indexer_version()}\n".encode())
+    replies.flush()
     with suppress(EOFError):
         while True:
             for dialect, text in receive(sys.stdin.buffer, list[tuple[str, str]]):
