@@ -9,12 +9,12 @@ import pytest
 from codewitness.settings import Settings
 from codewitness.stores.vectors import Keywords, Point, open_vector_store
 
-BIG = 2**62 - 1
+BIG = 2**63 - 1
 UP, RIGHT, BETWEEN = [0.0, 1.0], [1.0, 0.0], [0.6, 0.8]
 
 
 def point(id, *terms):
-    return Point(id, Keywords(list(terms), [1.0] * len(terms)), {"name": f"n{id}", "code": "é\0"})
+    return Point(id, Keywords(list(terms), [1.0] * len(terms)), f"é\0{id}")
 
 
 def words(*terms):
@@ -50,10 +50,11 @@ def test_points_and_labels_outlive_the_store(store, store_settings, namespace):
     with store.open("shop") as collection:
         collection.label(commit="a", recipe="1")
         collection.label(commit="b")
+    assert (store.labels("shop")["commit"], store.labels("other")) == ("b", {})
     with closing(open_vector_store(store_settings, namespace)) as again, again.open("shop") as collection:
         assert collection.labels() == {"commit": "b", "recipe": "1"}
         assert (collection.count(), collection.ids()) == (3, {1, 2, BIG})
-        assert collection.payloads([BIG, 99], ["code"]) == {BIG: {"code": "é\0"}}
+        assert collection.texts([BIG, 99]) == {BIG: f"é\0{BIG}"}
 
 
 def test_a_rare_term_outweighs_a_common_one(store):

@@ -12,7 +12,7 @@ from codewitness.graph import Graph, Node
 
 _LABELS = frozenset({"Module", "Class", "Function", "Variable"})
 _MAX_CODE = 6000
-_MAX_MINOR_CODE = 400
+_MAX_MINOR_CODE = 300
 _MAX_DOCSTRING = 2000
 _MAX_LINES_ABOVE = 200
 _DECORATORS = ("@", "#[")
@@ -20,8 +20,8 @@ _COMMENTS = ("#", "//", "/*", "*")
 _WORD = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+|[^\W\d_A-Za-z]+")
 
 
-class Document(msgspec.Struct, gc=False):
-    """The payload of a symbol's point."""
+class Document(msgspec.Struct, array_like=True, gc=False):
+    """A symbol, as its point keeps it."""
 
     node: str
     label: str
@@ -32,15 +32,20 @@ class Document(msgspec.Struct, gc=False):
     docstring: str
     code: str
     """Its own lines, without its docstring and the symbols inside it."""
-    size: int
-    """The length of `code`, for those who do not fetch it."""
     is_minor: bool
     """A test or generated code: found less readily, and embedded last."""
+
+    def encode(self) -> str:
+        return msgspec.json.encode(self).decode()
+
+    @classmethod
+    def decode(cls, text: str) -> Document:
+        return msgspec.json.decode(text, type=cls)
 
 
 def split_words(text: str) -> list[str]:
     """`parseHTTPHeader_v2` gives parse, http, header, v and 2."""
-    return [word.lower() for word in _WORD.findall(text)]
+    return list(map(str.lower, _WORD.findall(text)))
 
 
 def symbols_by_path(graph: Graph) -> dict[str, list[Node]]:
@@ -49,13 +54,12 @@ def symbols_by_path(graph: Graph) -> dict[str, list[Node]]:
     for node in graph.nodes:
         if node.label in _LABELS and node.properties.get("kind") != "field":
             files[node.properties["path"]].append(node)
-    for nodes in files.values():
-        nodes.sort(key=_outermost_first)
     return files
 
 
 def documents_of(nodes: Sequence[Node], text: str) -> Iterator[Document]:
-    """A document for each of one file's nodes, as `symbols_by_path` orders them."""
+    """A document for each of one file's nodes, in the order of their lines."""
+    nodes = sorted(nodes, key=_outermost_first)
     lines = list(map(str.strip, text.split("\n")))
     is_generated = any(node.properties.get("is_generated") for node in nodes)
     for node, inner in zip(nodes, _inner_nodes(nodes), strict=True):
@@ -71,7 +75,6 @@ def documents_of(nodes: Sequence[Node], text: str) -> Iterator[Document]:
             properties["path"],
             docstring[:_MAX_DOCSTRING],
             code,
-            len(code),
             is_minor,
         )
 

@@ -6,14 +6,12 @@ import hashlib
 from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING
 
-import msgspec
-
 from codewitness.errors import ModelError
 from codewitness.search.documents import Document
-from codewitness.search.index import opened
+from codewitness.search.index import RECIPE, opened
 from codewitness.search.views import VIEWS, blend, views_of
 from codewitness.settings import Settings
-from codewitness.stores.vectors import Payload, Vector, VectorCollection
+from codewitness.stores.vectors import Vector, VectorCollection
 
 if TYPE_CHECKING:
     from codewitness.backends import Backends
@@ -41,8 +39,8 @@ def embed_pending(backends: Backends, project_name: str, *, progress: Callable[[
     for done in range(0, len(pending), _SYMBOLS_PER_WRITE):
         progress("embed", done, len(pending))
         with opened(store, project_name) as collection:
-            payloads = collection.payloads(pending[done : done + _SYMBOLS_PER_WRITE], Document.__struct_fields__)
-        if vectors := _embed(backends.settings, payloads):
+            documents = collection.texts(pending[done : done + _SYMBOLS_PER_WRITE])
+        if vectors := _embed(backends.settings, documents):
             with opened(store, project_name) as collection:
                 _adopt(collection, space, dimensions=len(next(iter(vectors.values()))[0]))
                 collection.set_vectors(space, vectors)
@@ -64,16 +62,17 @@ def _model_stamp(settings: Settings) -> str:
 
 
 def _pending(collection: VectorCollection, space: str) -> list[int]:
-    ids = collection.ids(lacking=space if collection.labels().get("space") == space else None)
-    payloads = collection.payloads(sorted(ids), ["is_minor"])
-    return sorted(payloads, key=lambda id: (payloads[id]["is_minor"], id))
+    labels = collection.labels()
+    if labels.get("recipe") != RECIPE:
+        return []
+    return sorted(collection.ids(lacking=space if labels.get("space") == space else None))
 
 
-def _embed(settings: Settings, payloads: Mapping[int, Payload]) -> dict[int, list[Vector]]:
+def _embed(settings: Settings, documents: Mapping[int, str]) -> dict[int, list[Vector]]:
     from codewitness.search.cache import EmbeddingCache
     from codewitness.search.embedders import open_embedder
 
-    views = {id: views_of(msgspec.convert(payload, Document)) for id, payload in payloads.items()}
+    views = {id: views_of(Document.decode(document)) for id, document in documents.items()}
     texts = sorted({text for texts in views.values() for text in texts})
     cache = EmbeddingCache(settings.home / "embeddings" / f"{_model_stamp(settings)}.sqlite")
     known = cache.get(texts)

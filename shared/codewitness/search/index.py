@@ -1,7 +1,7 @@
 """Keep a project's keyword vectors in step with its graph.
 
 A point's id is a hash of all that it was made from, so an update is a difference of two sets of ids,
-and one that was interrupted is finished by the next.
+and one that was interrupted is finished by the next. Its top bit puts tests and generated code last in order.
 """
 
 from __future__ import annotations
@@ -22,10 +22,12 @@ from codewitness.stores.vectors import Point, VectorCollection, VectorStore
 if TYPE_CHECKING:
     from codewitness.backends import Backends
 
-RECIPE = "2"
+RECIPE = "3"
 """Raise this when documents or keyword vectors are made differently: every collection is then built again."""
 
-_POINTS_PER_WRITE = 10_000
+_POINTS_PER_WRITE = 25_000
+_POINTS_MADE_WHILE_OPEN = 2000
+_MINOR_BIT = 1 << 62
 
 
 def update_index(
@@ -35,25 +37,27 @@ def update_index(
     store, project = backends.vectors, graph.project
     files = symbols_by_path(graph)
     ids = {path: _point_ids(nodes, hashes[path] if hashes else read_text(path)) for path, nodes in files.items()}
-    stored = _begin(store, project)
-    changed = [path for path in files if not stored.issuperset(ids[path])]
-    points = _points((ids[path], files[path], read_text(path)) for path in changed)
-    while batch := list(islice(points, _POINTS_PER_WRITE)):
+    with _opened_or_made(store, project) as collection:
+        collection.label(recipe=RECIPE, commit="")
+        stored = {id & ~_MINOR_BIT: id for id in collection.ids()}
+        changed = [path for path in files if not all(map(stored.__contains__, ids[path]))]
+        stale = [stored[id] for id in set(stored).difference(*ids.values())]
+        points = _points((ids[path], files[path], read_text(path)) for path in changed)
+        # Opening a large collection again costs more than making a few points.
+        if sum(len(ids[path]) for path in changed) <= _POINTS_MADE_WHILE_OPEN:
+            _finish(collection, list(points), stale, graph)
+            return
+    while len(batch := list(islice(points, _POINTS_PER_WRITE))) == _POINTS_PER_WRITE:
         with opened(store, project) as collection:
             collection.add(batch)
+        batch.clear()
     with opened(store, project) as collection:
-        if stale := stored.difference(*ids.values()):
-            collection.remove(sorted(stale))
-        collection.label(commit=_commit_of(graph), points=str(sum(map(len, ids.values()))))
+        _finish(collection, batch, stale, graph)
 
 
 def is_indexed(backends: Backends, project_name: str, commit: str) -> bool:
     """Whether the keyword vectors are those of this commit, whole and made by today's recipe."""
-    with backends.vectors.open(project_name) as collection:
-        if collection is None:
-            return False
-        wanted = {"recipe": RECIPE, "commit": commit, "points": str(collection.count())}
-        return wanted.items() <= collection.labels().items()
+    return {"recipe": RECIPE, "commit": commit}.items() <= backends.vectors.labels(project_name).items()
 
 
 def drop_project(backends: Backends, project_name: str) -> None:
@@ -70,23 +74,30 @@ def opened(store: VectorStore, project: str) -> Iterator[VectorCollection]:
         yield collection
 
 
-def _begin(store: VectorStore, project: str) -> set[int]:
-    """Mark the collection as belonging to no commit, and return the points that it holds."""
+@contextmanager
+def _opened_or_made(store: VectorStore, project: str) -> Iterator[VectorCollection]:
     with store.open(project) as collection:
         if collection is not None and collection.labels().get("recipe") == RECIPE:
-            collection.label(commit="")
-            return collection.ids()
+            yield collection
+            return
     store.create(project)
     with opened(store, project) as collection:
-        collection.label(recipe=RECIPE)
-    return set()
+        yield collection
+
+
+def _finish(collection: VectorCollection, last: Sequence[Point], stale: Sequence[int], graph: Graph) -> None:
+    if last:
+        collection.add(last)
+    if stale:
+        collection.remove(stale)
+    collection.label(commit=next(node.properties["commit"] for node in graph.nodes if node.label == "Project"))
 
 
 def _point_ids(nodes: Sequence[Node], content: str) -> range:
     # Other files, such as a manifest, can change these properties while the content stays.
-    names = [(node.id, node.properties["qualified_name"], node.properties.get("is_test")) for node in nodes]
-    key = msgspec.msgpack.encode((content, names, nodes[0].properties.get("is_generated")))
-    first = int.from_bytes(hashlib.sha256(key).digest()[:8]) >> 2
+    names = sorted((node.id, node.properties["qualified_name"], node.properties.get("is_test")) for node in nodes)
+    is_generated = any(node.properties.get("is_generated") for node in nodes if node.label == "Module")
+    first = int.from_bytes(hashlib.sha256(msgspec.msgpack.encode((content, names, is_generated))).digest()[:8]) >> 3
     return range(first, first + len(nodes))
 
 
@@ -96,8 +107,4 @@ def _points(files: Iterator[tuple[range, Sequence[Node], str]]) -> Iterator[Poin
     vocabulary = Vocabulary()
     for ids, nodes, text in files:
         for id, document in zip(ids, documents_of(nodes, text), strict=True):
-            yield Point(id, vocabulary.of_document(document), msgspec.structs.asdict(document))
-
-
-def _commit_of(graph: Graph) -> str:
-    return next((str(node.properties["commit"]) for node in graph.nodes if node.label == "Project"), "")
+            yield Point(id | _MINOR_BIT * document.is_minor, vocabulary.of_document(document), document.encode())

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import string
 import zlib
-from collections import Counter
 from collections.abc import Iterator
 from importlib.resources import files
 from itertools import chain
@@ -14,7 +13,8 @@ import qdrant_edge as edge
 from codewitness.search.documents import Document, split_words
 from codewitness.stores.vectors import Keywords
 
-_PUNCTUATION = str.maketrans(dict.fromkeys(string.punctuation.replace("_", ""), " "))
+_PUNCTUATION = string.punctuation.replace("_", "").encode()
+_TO_SPACES = bytes.maketrans(_PUNCTUATION, b" " * len(_PUNCTUATION))
 _FILLER = frozenset(
     """a an and are as at be been being by can code def do does for from func has have how i if in into is it its me
     my of on or our self so that the their them then there these they this to was we were what when where which
@@ -27,26 +27,28 @@ _NAME, _OWNER, _PATH, _DOCSTRING, _CODE = 3.0, 1.0, 0.7, 1.3, 0.6
 _USUAL_DOCSTRING, _USUAL_CODE = 25, 100
 
 
-class Vocabulary(dict[str, tuple[int, ...]]):
+class Vocabulary(dict[bytes, tuple[int, ...]]):
     """The terms of each identifier met so far: its stemmed words and, if they are several, the whole of it."""
 
     def __init__(self) -> None:
         self._stemmer = edge.Bm25(edge.Bm25Config(stopwords=edge.StopwordsSet(), ascii_folding=True))
 
-    def __missing__(self, identifier: str) -> tuple[int, ...]:
-        words = split_words(identifier)
-        if words == [identifier]:
-            is_noise = identifier in _FILLER or (len(identifier) == 1 and identifier.isascii())
-            terms = () if is_noise else tuple(self._stemmer.embed_query(identifier).indices)
+    def __missing__(self, identifier: bytes) -> tuple[int, ...]:
+        text = identifier.decode()
+        words = split_words(text)
+        if words == [text]:
+            is_noise = text in _FILLER or len(identifier) == 1
+            terms = () if is_noise else tuple(self._stemmer.embed_query(text).indices)
         else:
-            terms = tuple(chain.from_iterable(self[word] for word in words))
+            terms = tuple(chain.from_iterable(map(self.__getitem__, map(str.encode, words))))
             if len(words) > 1:
                 terms += (zlib.crc32("".join(words).encode()),)
         self[identifier] = terms
         return terms
 
     def terms(self, text: str) -> Iterator[int]:
-        return chain.from_iterable(map(self.__getitem__, text.translate(_PUNCTUATION).split()))
+        # Bytes are translated and split several times faster than text.
+        return chain.from_iterable(map(self.__getitem__, text.encode().translate(_TO_SPACES).split()))
 
     def of_query(self, text: str) -> Keywords:
         """The text's terms and, for less, the other words that programmers use for them."""
@@ -59,17 +61,21 @@ class Vocabulary(dict[str, tuple[int, ...]]):
 
     def of_document(self, document: Document) -> Keywords:
         frequencies = self._damped(document.code, _CODE, _USUAL_CODE)
+        known = frequencies.get
         if document.docstring:
             for term, frequency in self._damped(document.docstring, _DOCSTRING, _USUAL_DOCSTRING).items():
-                frequencies[term] = frequencies.get(term, 0) + frequency
+                frequencies[term] = known(term, 0) + frequency
         place = document.path.rpartition(".")[0]
         for text, weight in ((document.name, _NAME), (document.owner, _OWNER), (place, _PATH)):
-            for term in set(self.terms(text)):
-                frequencies[term] = frequencies.get(term, 0) + weight
+            for term in self.terms(text):
+                frequencies[term] = known(term, 0) + weight
         return Keywords(list(frequencies), [count / (count + _SATURATION) for count in frequencies.values()])
 
     def _damped(self, text: str, weight: float, usual_length: int) -> dict[int, float]:
         """Each term's count, worth less in a long text."""
-        counts = Counter(self.terms(text))
-        scale = weight / (0.4 + 0.6 * counts.total() / usual_length)
-        return {term: count * scale for term, count in counts.items()}
+        terms = list(self.terms(text))
+        each = weight / (0.4 + 0.6 * len(terms) / usual_length)
+        frequencies = dict.fromkeys(terms, 0.0)
+        for term in terms:
+            frequencies[term] += each
+        return frequencies

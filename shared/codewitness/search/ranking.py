@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
-import msgspec
+from codewitness.search.documents import Document
 
 DEPTH = 100
 """How many symbols each of the two methods puts forward at least."""
@@ -23,35 +24,31 @@ _EXAMPLE_FOLDER = re.compile(r"(?:^|/)_?(?:examples?|samples?|demos?|docs|benchm
 _ASKS_FOR_TESTS = re.compile(r"\btests? (?:for|of|that|which)\b|\b(?:which|what) tests?\b|\btested\b", re.IGNORECASE)
 
 
-class Candidate(msgspec.Struct, kw_only=True):
-    """A symbol with its two raw scores. The other fields are its `Document`'s."""
-
+class Candidate(NamedTuple):
     project: str
+    symbol: Document
     keywords: float
     meaning: float | None
     """None if the symbol is not embedded."""
-    node: str
-    label: str
-    name: str
-    owner: str
-    path: str
-    size: int
-    is_minor: bool
 
 
 def rank(candidates: Sequence[Candidate], text: str) -> list[tuple[Candidate, float]]:
     """The candidates with their scores, best first. Of a symbol's overloads only the best stays."""
     likeness = _likeness(candidates)
     wants_tests = bool(_ASKS_FOR_TESTS.search(text))
-    scores = [likeness(candidate) * _prior(candidate, wants_tests) for candidate in candidates]
-    spelled = "." + text.strip("`'\"").removesuffix("()").replace("::", ".")
-    if any(named := [f".{candidate.owner}.{candidate.name}".endswith(spelled) for candidate in candidates]):
+    scores = [likeness(candidate) * _prior(candidate.symbol, wants_tests) for candidate in candidates]
+    if any(named := [_is_named(candidate.symbol, text) for candidate in candidates]):
         scores = [_NAMED * is_it + (1 - _NAMED) * score for is_it, score in zip(named, scores, strict=True)]
     best: dict[tuple[str, ...], tuple[Candidate, float]] = {}
     for candidate, score in sorted(zip(candidates, scores, strict=True), key=_best_first):
-        symbol = candidate.project, candidate.path, candidate.label, candidate.owner, candidate.name
-        best.setdefault(symbol, (candidate, score))
+        symbol = candidate.symbol
+        best.setdefault((candidate.project, symbol.path, symbol.label, symbol.owner, symbol.name), (candidate, score))
     return list(best.values())
+
+
+def _is_named(symbol: Document, text: str) -> bool:
+    """Whether the text is just the symbol's name, as in `total` or `Cart.total()`."""
+    return text.strip("`'\"").removesuffix("()").replace("::", ".") in (symbol.name, f"{symbol.owner}.{symbol.name}")
 
 
 def _likeness(candidates: Sequence[Candidate]) -> Callable[[Candidate], float]:
@@ -70,18 +67,18 @@ def _likeness(candidates: Sequence[Candidate]) -> Callable[[Candidate], float]:
     return likeness
 
 
-def _prior(candidate: Candidate, wants_tests: bool) -> float:
+def _prior(symbol: Document, wants_tests: bool) -> float:
     """People mostly look for the code that does a thing, not for what names, declares, shows or tests it."""
-    prior: float = min(1, (candidate.size + 20) / _FULL_SIZE) ** _SIZE_EXPONENT * _BY_LABEL.get(candidate.label, 1)
-    if candidate.is_minor != wants_tests:
+    prior: float = min(1, (len(symbol.code) + 20) / _FULL_SIZE) ** _SIZE_EXPONENT * _BY_LABEL.get(symbol.label, 1)
+    if symbol.is_minor != wants_tests:
         prior *= _MINOR
-    if candidate.label == "Function" and candidate.name.startswith("__") and candidate.name.endswith("__"):
+    if symbol.label == "Function" and symbol.name.startswith("__") and symbol.name.endswith("__"):
         prior *= _SPECIAL_METHOD
-    if _EXAMPLE_FOLDER.search(candidate.path):
+    if _EXAMPLE_FOLDER.search(symbol.path):
         prior *= _EXAMPLE
     return prior
 
 
 def _best_first(scored: tuple[Candidate, float]) -> tuple[float, str, str]:
     candidate, score = scored
-    return -score, candidate.project, candidate.node
+    return -score, candidate.project, candidate.symbol.node

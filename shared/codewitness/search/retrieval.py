@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from codewitness.answer import Notice
 from codewitness.errors import ModelError, SnapshotGone
+from codewitness.search.documents import Document
 from codewitness.search.embedding import space_of
 from codewitness.search.index import RECIPE
 from codewitness.search.ranking import Candidate
@@ -15,8 +16,6 @@ from codewitness.stores.vectors import Vector, VectorCollection
 if TYPE_CHECKING:
     from codewitness.records.snapshots import Snapshot
     from codewitness.stores.vectors import VectorStore
-
-_FIELDS = ("node", "label", "name", "owner", "path", "size", "is_minor")
 
 
 class Retrieval:
@@ -90,10 +89,9 @@ class Retrieval:
                 by_meaning |= collection.by_meaning(self._space, vector, len(rest), among=rest)
             if has_words and (rest := list(by_meaning.keys() - by_keywords)):
                 by_keywords |= collection.by_keywords(self._keywords, len(rest), among=rest)
-        payloads = collection.payloads(sorted(by_keywords.keys() | by_meaning), _FIELDS)
         return [
-            Candidate(project=project, keywords=by_keywords.get(id, 0), meaning=by_meaning.get(id), **payload)
-            for id, payload in payloads.items()
+            Candidate(project, Document.decode(text), by_keywords.get(id, 0), by_meaning.get(id))
+            for id, text in collection.texts(sorted(by_keywords.keys() | by_meaning)).items()
         ]
 
     def _note(self, code: str, message: str) -> None:

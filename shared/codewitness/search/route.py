@@ -39,7 +39,9 @@ def search(session: Session, text: str, limit: int) -> Answer:
             retrieval.add(snapshot)
         ranked = rank(retrieval.candidates, text)
         step.update(mode="hybrid" if retrieval.used_meaning else "keywords", candidates=len(ranked))
-    hits = [{"id": hit.node, "project": hit.project, "score": round(score, 4)} for hit, score in ranked[:allowed]]
+    hits = [
+        {"id": hit.symbol.node, "project": hit.project, "score": round(score, 4)} for hit, score in ranked[:allowed]
+    ]
     rows = session.query(_ROWS, {"hits": hits})
     shares_words = any(candidate.keywords for candidate, _ in ranked)
     return Answer(

@@ -17,7 +17,7 @@ from typing import Any, cast
 import qdrant_edge as edge
 
 from codewitness.errors import StoreUnavailable
-from codewitness.stores.vectors import KEYWORDS, Keywords, Payload, Point, Vector, collection_name, locked
+from codewitness.stores.vectors import KEYWORDS, Keywords, Point, Vector, collection_name, locked
 
 logger = logging.getLogger(__name__)
 
@@ -42,8 +42,9 @@ class EdgeStore:
                     collection.close()
 
     def labels(self, project: str) -> dict[str, str]:
+        folder = self._folder(project)
         try:
-            return _read_labels(self._folder(project))
+            return _read_labels(folder) if (folder / _SHARD).is_dir() else {}
         except (OSError, ValueError):
             return {}
 
@@ -111,12 +112,12 @@ class EdgeCollection:
         request = edge.ScrollRequest(limit=self.count() + 1, filter=_lacking(lacking), with_payload=False)
         return {cast(int, record.id) for record in self._shard.scroll(request)[0]}
 
-    def payloads(self, ids: Sequence[int], fields: Sequence[str]) -> dict[int, Payload]:
-        records = self._shard.retrieve(list(ids), with_payload=list(fields), with_vector=False)
-        return {cast(int, record.id): record.payload or {} for record in records}
+    def texts(self, ids: Sequence[int]) -> dict[int, str]:
+        records = self._shard.retrieve(list(ids), with_payload=True, with_vector=False)
+        return {cast(int, record.id): (record.payload or {})["text"] for record in records}
 
     def add(self, points: Sequence[Point]) -> None:
-        made = [edge.Point(id, {KEYWORDS: edge.SparseVector(*keywords)}, payload) for id, keywords, payload in points]
+        made = [edge.Point(id, {KEYWORDS: edge.SparseVector(*words)}, {"text": text}) for id, words, text in points]
         self._shard.update(edge.UpdateOperation.upsert_points(made))
 
     def remove(self, ids: Sequence[int]) -> None:
@@ -135,7 +136,7 @@ class EdgeCollection:
         self._shard.update(edge.UpdateOperation.delete_vector_name(space))
 
     def set_vectors(self, space: str, vectors: Mapping[int, list[Vector]]) -> None:
-        if updates := [edge.PointVectors(id, {space: vectors[id]}) for id in self.payloads(list(vectors), [])]:
+        if updates := [edge.PointVectors(id, {space: vectors[id]}) for id in self.texts(list(vectors))]:
             self._shard.update(edge.UpdateOperation.update_vectors(updates))
 
     def by_keywords(self, keywords: Keywords, limit: int, *, among: Sequence[int] | None = None) -> dict[int, float]:
@@ -167,6 +168,7 @@ def _load(folder: Path) -> EdgeCollection | None:
         return EdgeCollection(folder)
     except Exception as error:
         logger.warning("The vectors in %s cannot be opened: %s", folder, error)
+        (folder / _LABELS).unlink()
         return None
 
 

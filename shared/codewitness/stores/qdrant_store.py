@@ -15,7 +15,7 @@ from qdrant_client.common.client_exceptions import QdrantException
 from qdrant_client.http.exceptions import ApiException, UnexpectedResponse
 
 from codewitness.errors import InvalidSettings, StoreUnavailable
-from codewitness.stores.vectors import KEYWORDS, Keywords, Payload, Point, Vector, collection_name, locked
+from codewitness.stores.vectors import KEYWORDS, Keywords, Point, Vector, collection_name, locked
 
 T = TypeVar("T")
 
@@ -104,18 +104,18 @@ class QdrantCollection:
             if offset is None:
                 return found
 
-    def payloads(self, ids: Sequence[int], fields: Sequence[str]) -> dict[int, Payload]:
+    def texts(self, ids: Sequence[int]) -> dict[int, str]:
         return {
-            cast(int, record.id): record.payload or {}
+            cast(int, record.id): (record.payload or {})["text"]
             for part in _parts(ids, _IDS_PER_REQUEST)
-            for record in self._client.retrieve(self._name, part, with_payload=list(fields) or False)
+            for record in self._client.retrieve(self._name, part)
         }
 
     def add(self, points: Sequence[Point]) -> None:
         for part in _parts(points, _POINTS_PER_REQUEST):
             made = [
-                models.PointStruct(id=id, vector={KEYWORDS: _sparse(keywords)}, payload=payload)
-                for id, keywords, payload in part
+                models.PointStruct(id=id, vector={KEYWORDS: _sparse(keywords)}, payload={"text": text})
+                for id, keywords, text in part
             ]
             self._client.upsert(self._name, made)
 
@@ -137,7 +137,7 @@ class QdrantCollection:
             self._client.delete_vector_name(self._name, space)
 
     def set_vectors(self, space: str, vectors: Mapping[int, list[Vector]]) -> None:
-        for part in _parts(list(self.payloads(list(vectors), [])), _DENSE_POINTS_PER_REQUEST):
+        for part in _parts(list(self.texts(list(vectors))), _DENSE_POINTS_PER_REQUEST):
             updates = [models.PointVectors(id=id, vector={space: vectors[id]}) for id in part]
             self._client.update_vectors(self._name, updates)
 

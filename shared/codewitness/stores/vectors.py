@@ -9,7 +9,7 @@ import hashlib
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
-from typing import Any, NamedTuple, Protocol
+from typing import NamedTuple, Protocol
 
 from codewitness.errors import StoreUnavailable
 from codewitness.settings import Settings
@@ -19,7 +19,6 @@ KEYWORDS = "keywords"
 
 _LOCK_SECONDS = 60
 
-Payload = dict[str, Any]
 Vector = list[float]
 
 
@@ -33,7 +32,8 @@ class Keywords(NamedTuple):
 class Point(NamedTuple):
     id: int
     keywords: Keywords
-    payload: Payload
+    text: str
+    """Whatever the caller keeps with the point. One string is written much faster than several fields."""
 
 
 class VectorCollection(Protocol):
@@ -51,8 +51,8 @@ class VectorCollection(Protocol):
     def ids(self, *, lacking: str | None = None) -> set[int]:
         """The points that `count` counts."""
 
-    def payloads(self, ids: Sequence[int], fields: Sequence[str]) -> dict[int, Payload]:
-        """Some fields of those of the points that exist."""
+    def texts(self, ids: Sequence[int]) -> dict[int, str]:
+        """The texts of those of the points that exist."""
 
     def add(self, points: Sequence[Point]) -> None: ...
 
