@@ -78,7 +78,9 @@ def test_a_run_does_only_what_changed(witness, root):
 
     edited = witness.index(write_tree(root, CAKE))
     assert (edited.unchanged, edited.files, edited.parsed, edited.previous_commit) == (False, 3, 1, first.commit)
-    head = commit(root, "")
+    (root / "cake.py").unlink()
+    assert witness.index(root).commit == first.commit
+    head = commit(root, CAKE)
     assert (witness.index(root).parsed, nodes(witness, "Project")["bakery"]["commit"]) == (0, head)
     assert witness.index(root, project="twin").parsed == 0
 

@@ -180,7 +180,7 @@ def test_the_variables_of_a_git_hook_do_not_redirect_git(settings, root, tmp_pat
 
 def test_only_settled_and_untouched_files_are_taken_from_an_earlier_scan(settings, root):
     def rescan(earlier):
-        return Scanner(settings, is_wanted, earlier.sightings, set(earlier.files.values())).scan_folder(root)
+        return Scanner(settings, is_wanted, earlier.memory, set(earlier.files.values())).scan_folder(root)
 
     os.utime(root / "a.py", (time.time() + 60,) * 2)
     assert rescan(scan(settings, root)).texts

@@ -21,7 +21,7 @@ from codewitness.graph import Graph
 from codewitness.indexing.extraction import Extracted
 from codewitness.indexing.version import indexer_version
 from codewitness.settings import Settings
-from codewitness.source.scanning import Sighting
+from codewitness.source.scanning import Memory
 
 DAY = 86400
 KEEP_DAYS = 30
@@ -126,11 +126,11 @@ class ProjectCache:
     def __init__(self, settings: Settings, project: str) -> None:
         self._folder = settings.home / "cache" / "projects" / hashlib.sha256(project.encode()).hexdigest()[:20]
 
-    def sightings(self) -> dict[str, Sighting]:
-        return self._load("sightings", "", dict[str, Sighting]) or {}
+    def memory(self) -> Memory:
+        return self._load("scan", "", Memory) or Memory()
 
-    def keep_sightings(self, sightings: Mapping[str, Sighting]) -> None:
-        self._save("sightings", "", sightings)
+    def keep_memory(self, memory: Memory) -> None:
+        self._save("scan", "", memory)
 
     def resolved(self, inputs: str) -> Resolved | None:
         """The last graph, if it was made from the same inputs."""

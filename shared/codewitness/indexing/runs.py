@@ -88,10 +88,10 @@ def delete_project_data(backends: Backends, project_name: str) -> None:
 
 def _scan(backends: Backends, project: Project, origin: Origin, stored: Sources | None, progress: Progress) -> Sources:
     cache = ProjectCache(backends.settings, project.name)
-    known, digests = cache.sightings(), set(stored.files.values() if stored else ())
+    known, digests = cache.memory(), set(stored.files.values() if stored else ())
     scan = origin.scan(Scanner(backends.settings, is_wanted, known, digests, partial(progress, "read")))
-    if scan.sightings != known:
-        cache.keep_sightings(scan.sightings)
+    if scan.memory != known:
+        cache.keep_memory(scan.memory)
     return Sources.from_scan(backends.db, project.name, scan)
 
 

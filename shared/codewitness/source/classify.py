@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Set
 
 _ALWAYS_VENDORED = frozenset(
     {
@@ -51,7 +51,7 @@ def is_vendored(folder: str, siblings: Collection[str], names: Collection[str]) 
         return True
     if "CACHEDIR.TAG" in names or _TOOL_FOLDERS.get(name) in names:
         return True
-    if _has_any(names, _ENVIRONMENT_FILES) and _has_any(names, ("bin", "Scripts", "lib", "Lib")):
+    if _has_any(names, _ENVIRONMENT_FILES) and _has_any(names, {"bin", "Scripts", "lib", "Lib"}):
         return True
     if name.lower() not in _OFTEN_VENDORED:
         return False
@@ -94,5 +94,5 @@ def has_generated_notice(text: str) -> bool:
     return bool(header and "generated" in header[0].lower() and _GENERATED_NOTICE.search(header[0]))
 
 
-def _has_any(names: Collection[str], wanted: Collection[str]) -> bool:
-    return any(name in names for name in wanted)
+def _has_any(names: Collection[str], wanted: Set[str]) -> bool:
+    return not wanted.isdisjoint(names)

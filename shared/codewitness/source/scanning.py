@@ -5,6 +5,7 @@ from __future__ import annotations
 import hashlib
 import os
 from collections.abc import Callable, Container, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -33,6 +34,15 @@ class Sighting(msgspec.Struct, array_like=True, gc=False):
     is_minified: bool = False
 
 
+class Memory(msgspec.Struct):
+    """What one scan hands on to the next."""
+
+    sightings: dict[str, Sighting] = {}
+    """By path."""
+    content_names: dict[str, str] = {}
+    """Of the files at HEAD, by the commit and the settings that chose them."""
+
+
 @dataclass
 class Scan:
     commit: str = ""
@@ -41,15 +51,14 @@ class Scan:
     texts: dict[str, str] = field(default_factory=dict)
     """By digest, for the files that had to be read."""
     skipped: dict[str, str] = field(default_factory=dict)
-    sightings: dict[str, Sighting] = field(default_factory=dict)
+    memory: Memory = field(default_factory=Memory)
 
 
 @dataclass(frozen=True)
 class Scanner:
     settings: Settings
     is_wanted: Callable[[str], bool]
-    known: Mapping[str, Sighting] = field(default_factory=dict)
-    """What an earlier scan saw, by path."""
+    known: Memory = field(default_factory=Memory)
     stored: Container[str] = ()
     """The digests of the texts that the caller can get elsewhere."""
     progress: Callable[[int, int], None] = lambda done, total: None
@@ -75,21 +84,25 @@ class Scanner:
             scan = self._scan(selection)
         except OSError as error:
             raise SourceError(f"The folder {printable(str(folder))} cannot be read: {error.strerror}.") from None
-        scan.commit = (checkout and self._matching_head(checkout, scan)) or content_name(scan.files)
+        scan.commit = content_name(scan.files)
+        head = checkout.git.commit_of("HEAD") if checkout else None
+        if checkout and head and self._content_name_at(head, checkout, scan.memory) == scan.commit:
+            scan.commit = head
         return scan
 
-    def _matching_head(self, checkout: Checkout, scan: Scan) -> str | None:
-        """Compares texts ourselves, because `git status` would run the repository's filters."""
-        head = checkout.git.commit_of("HEAD")
-        if head is None:
-            return None
-        by_blob = {path: msgspec.structs.replace(seen, stamp=seen.blob) for path, seen in scan.sightings.items()}
-        try:
-            scanner = Scanner(self.settings, self.is_wanted, by_blob, set(scan.files.values()))
-            committed = scanner.scan_commit(checkout.git, head)
-        except GitFailed:
-            return None
-        return head if committed.files == scan.files else None
+    def _content_name_at(self, head: str, checkout: Checkout, memory: Memory) -> str | None:
+        """Texts are compared here, because `git status` would run the repository's filters."""
+        key = f"{head} {checkout.prefix!r} {self.settings.include_vendored} {self.settings.max_file_bytes}"
+        if key in self.known.content_names:
+            memory.content_names = self.known.content_names
+        else:
+            by_blob = {path: msgspec.structs.replace(seen, stamp=seen.blob) for path, seen in memory.sightings.items()}
+            scanner = Scanner(
+                self.settings, self.is_wanted, Memory(by_blob), {seen.digest for seen in by_blob.values()}
+            )
+            with suppress(GitFailed):
+                memory.content_names[key] = content_name(scanner.scan_commit(checkout.git, head).files)
+        return memory.content_names.get(key)
 
     def _scan(self, selection: Selection) -> Scan:
         selection.run()
@@ -97,7 +110,7 @@ class Scanner:
         self._sight(selection, scan)
         for path in selection.paths:
             name = printable(path)
-            seen = scan.sightings[name]
+            seen = scan.memory.sightings[name]
             if reason := _reason_to_skip(seen, path, selection):
                 scan.skipped[name] = reason
             else:
@@ -112,18 +125,18 @@ class Scanner:
             try:
                 size, stamp = tree.status(path)
             except OSError as error:
-                scan.sightings[name] = Sighting(None, problem=unreadable(error))
+                scan.memory.sightings[name] = Sighting(None, problem=unreadable(error))
                 continue
-            seen = self.known.get(name)
+            seen = self.known.sightings.get(name)
             is_same = stamp is not None and seen is not None and seen.stamp == stamp
             if size > limit:
-                scan.sightings[name] = _too_large(limit)
+                scan.memory.sightings[name] = _too_large(limit)
             elif seen and is_same and (seen.digest in self.stored or _reason_to_skip(seen, path, selection)):
-                scan.sightings[name] = seen
+                scan.memory.sightings[name] = seen
             else:
                 unseen[path] = stamp
         for done, (path, content) in enumerate(zip(unseen, tree.read(list(unseen), limit), strict=True), 1):
-            scan.sightings[printable(path)] = self._inspect(path, unseen[path], content, scan.texts)
+            scan.memory.sightings[printable(path)] = self._inspect(path, unseen[path], content, scan.texts)
             self.progress(done, len(unseen))
 
     def _inspect(self, path: str, stamp: str | None, content: bytes | OSError, texts: dict[str, str]) -> Sighting:
