@@ -21,6 +21,7 @@ from codewitness_cli.common import (
     print_table,
     projects_option,
     reporting,
+    run_once,
 )
 from codewitness_cli.indexing import describe, progress_bar
 
@@ -46,6 +47,8 @@ def ask(question: str | None, repo: str | None, projects: Sequence[str], form: s
     """Answer a question. With none, open a prompt."""
     if question is None and not sys.stdin.isatty():
         question = sys.stdin.read(1_000_000).strip()
+    if question is not None:
+        run_once()
     asker, names = prepare(repo, projects)
     if question is not None:
         return show(asker, asker.ask(question, projects=names), form, as_json)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import gc
 import logging
 import sys
 from collections.abc import Callable, Iterable
@@ -63,6 +64,12 @@ def open_local() -> Codewitness:
         raise InvalidInput("This command works on this machine's data. Leave out --server and CODEWITNESS_SERVER_URL.")
     logs.configure(settings.log_format, logging.WARNING)
     return click.get_current_context().with_resource(Codewitness(settings))
+
+
+def run_once() -> None:
+    """Declare that this process does one job and exits, so that collecting its garbage would be wasted time."""
+    gc.disable()
+    click.get_current_context().call_on_close(gc.freeze)
 
 
 def open_database() -> Database:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,7 +11,16 @@ from typing import TYPE_CHECKING
 import click
 
 from codewitness.errors import ModelError
-from codewitness_cli.common import guarded, open_local, print_bytes, print_error, print_json, print_table, reporting
+from codewitness_cli.common import (
+    guarded,
+    open_local,
+    print_bytes,
+    print_error,
+    print_json,
+    print_table,
+    reporting,
+    run_once,
+)
 
 if TYPE_CHECKING:
     from codewitness.indexing import IndexSummary, Progress
@@ -26,12 +36,14 @@ _SKIPS_SHOWN = 10
 @reporting
 def index(source: str, project: str | None, ref: str | None, no_vectors: bool, as_json: bool) -> None:
     """Index a folder or a git URL. A second run does only what changed."""
+    run_once()
     witness = open_local()
     with progress_bar() as progress:
         summary = witness.index(source, project=project, ref=ref, progress=progress)
     if not as_json:
         click.echo("\n".join(describe(summary)))
     if witness.settings.embeddings and not no_vectors:
+        gc.enable()
         try:
             with progress_bar() as progress:
                 witness.embed(summary.project, progress=progress)

@@ -49,22 +49,29 @@ def _answer_now(
     rebuild: Rebuild,
 ) -> tuple[Answer, list[Snapshot]]:
     """Answer from the published snapshots. If one goes away meanwhile, all of the work starts again."""
+    gone = SnapshotGone("Workers of different versions keep rebuilding the graph. Upgrade them all.")
     for _ in range(_TRIES):
         with steps.step("snapshots", **replay.limits_of(settings)):
             held = snapshots.hold_live(backends.db, job.id, job.projects)
         if all(snapshot.indexer == indexing.indexer_version() for snapshot in held):
             try:
                 answer = answer_request(Session(backends, held, steps, settings), kind, request)
-            except SnapshotGone:
-                pass
+            except SnapshotGone as error:
+                gone = error
             else:
                 answer.caveats = [*answer.caveats, *_freshness_caveats(backends, held)]
                 return answer, held
         for name in job.projects:
-            if (live := snapshots.live(backends.db, name)) and not indexing.is_current(backends, live):
+            if (live := snapshots.live(backends.db, name)) and not _is_whole(backends, live):
                 with steps.step("rebuild", project=name):
                     rebuild(job, name)
-    raise SnapshotGone("The graph kept changing while it was being read. Ask again.")
+    raise gone
+
+
+def _is_whole(backends: Backends, snapshot: Snapshot) -> bool:
+    from codewitness import search
+
+    return indexing.is_current(backends, snapshot) and search.is_indexed(backends, snapshot.project, snapshot.commit)
 
 
 def _freshness_caveats(backends: Backends, held: Sequence[Snapshot]) -> Iterator[Notice]:

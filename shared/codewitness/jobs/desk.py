@@ -19,6 +19,7 @@ from codewitness.records.jobs import Job
 MAX_CYPHER_LENGTH = 20_000
 MAX_PARAMETERS_LENGTH = 100_000
 MAX_PROJECTS = 50
+MAX_SEARCH_LIMIT = 10_000
 
 
 class Desk:
@@ -53,8 +54,8 @@ class Desk:
     ) -> Job:
         with self._logging_refusal("search", text):
             _check_text("search text", text, self.db.settings.max_question_length)
-            if not 1 <= limit <= self.db.settings.max_result_rows:
-                raise InvalidInput(f"The limit must be from 1 to {self.db.settings.max_result_rows}.")
+            if not 1 <= limit <= MAX_SEARCH_LIMIT:
+                raise InvalidInput(f"The limit must be from 1 to {MAX_SEARCH_LIMIT:,}.")
             return self._submit("search", self._choose(names), {"text": text, "limit": limit}, idempotency_key)
 
     def analyse(self, name: str, arguments: Mapping[str, Any], names: Sequence[str] = ()) -> Job:

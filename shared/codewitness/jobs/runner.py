@@ -15,8 +15,8 @@ from codewitness.indexing import Progress
 from codewitness.jobs.desk import Desk
 from codewitness.jobs.heartbeat import Heartbeat
 from codewitness.logs import current_job
-from codewitness.records import jobs, projects, snapshots, views
-from codewitness.records.callers import Caller
+from codewitness.records import audit_log, jobs, projects, snapshots, views
+from codewitness.records.callers import SCHEDULER, Caller
 from codewitness.records.jobs import Ending, Job
 from codewitness.records.projects import Project
 from codewitness.source.urls import is_git_url
@@ -105,7 +105,8 @@ class Runner:
         if project is None:
             raise UnknownProject(f"The project {name!r} was deleted.")
         if job.kind == "embed":
-            return search.embed_pending(self.backends, name, progress=progress)
+            search.embed_pending(self.backends, name, progress=progress)
+            return None
         assert job.fence is not None
         if job.kind == "rebuild":
             return indexing.rebuild(self.backends, project, fence=job.fence, progress=progress)
@@ -116,13 +117,20 @@ class Runner:
         return summary
 
     def _follow_up(self, job: Job, project: Project, summary: indexing.IndexSummary) -> None:
-        desk = Desk(self.db, Caller(job.caller), self._enqueue)
-        wants_vectors = job.request["vectors"] and self.backends.settings.embeddings
-        # A run that a person asked for also takes up embeddings that failed earlier.
-        if wants_vectors and (not summary.unchanged or job.request["trigger"] == "request"):
-            desk.maintain("embed", project.name)
+        is_idle_poll = summary.unchanged and job.request["trigger"] == "schedule"
+        if job.request["vectors"] and not (is_idle_poll and self._was_embedded(project.name)):
+            self._embed_later(job, project.name)
         if is_git_url(project.source) and summary.previous_commit not in (None, summary.commit):
+            desk = Desk(self.db, Caller(job.caller), self._enqueue)
             desk.record_impact(project.name, str(summary.previous_commit), summary.commit)
+
+    def _was_embedded(self, project: str) -> bool:
+        last = audit_log.page(self.db, SCHEDULER, audit_log.Filters(project=project, kind="embed"), limit=1).items
+        return bool(last) and last[0].outcome == "succeeded"
+
+    def _embed_later(self, job: Job, project: str) -> None:
+        if self._enqueue and self.backends.settings.embeddings:
+            Desk(self.db, Caller(job.caller), self._enqueue).maintain("embed", project)
 
     def _rebuild(self, job: Job, project: str) -> None:
         """Make a project's derived data again, for a question that found it stale or missing."""
@@ -130,6 +138,7 @@ class Runner:
         report = views.report_of(self.db, Runner(self.backends).run_to_end(rebuild))
         if report.error:
             raise error_for(report.error.code, report.error.message)
+        self._embed_later(job, project)
 
     def _wake_followers(self, job: Job) -> None:
         if self._enqueue and job.kind not in jobs.QUERY_KINDS:
