@@ -1,0 +1,5 @@
+from codewitness.languages.dialect import Dialect
+from codewitness.languages.go.policy import GoPolicy
+from codewitness.languages.go.statements import GoExtractor
+
+DIALECTS = {"go": Dialect("go", "go", GoExtractor.extract, GoPolicy)}

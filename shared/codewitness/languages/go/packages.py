@@ -1,0 +1,128 @@
+"""Which folder an import path names, and which of its files make up the package for a given reader."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping
+
+from codewitness.facts import Op
+from codewitness.languages.go.builds import builds_of
+from codewitness.resolve.model import File
+from codewitness.resolve.values import Namespace
+
+_MODULE = re.compile(r'^\W*?module[\s(]+"?([^\s"()]+)', re.MULTILINE)
+_REPLACE = re.compile(r'^[ \t]*(?:replace[ \t]+)?"?([^\s"/][^\s"]*)"?(?:[ \t]+v\S+)?[ \t]*=>[ \t]*"?(\.[^\s"]*)', re.M)
+_COMMENT = re.compile(r"//.*")
+_VERSION = re.compile(r"[/.]v\d+$")
+_STANDARD = re.compile(
+    r"(archive|bufio|bytes|cmp|compress|container|context|crypto|database|debug|embed|encoding|errors|expvar|flag|fmt"
+    r"|go|hash|html|image|index|io|iter|log|maps|math|mime|net|os|path|plugin|reflect|regexp|runtime|slices|sort"
+    r"|strconv|strings|structs|sync|syscall|testing|text|time|unicode|unique|unsafe|weak|C)(/|$)"
+)
+
+
+def is_standard(path: str) -> bool:
+    return bool(_STANDARD.match(path))
+
+
+def is_test(file: File) -> bool:
+    return file.stem.endswith("_test")
+
+
+def likely_names(path: str) -> list[str]:
+    """What an outside package may call itself, best first: `yaml` for `gopkg.in/yaml.v3`, `v1` for `api/core/v1`."""
+    last = _VERSION.sub("", path).rpartition("/")[2]
+    words = [word for word in re.split(r"[-.]", last) if word not in ("go", "golang")]
+    return ["".join(words), path.rpartition("/")[2], last.replace("-", ""), *reversed(words), last.removeprefix("go")]
+
+
+class Packages:
+    def __init__(self, files: Mapping[str, File], manifests: Mapping[str, str]) -> None:
+        self.builds = {file: builds_of(file.stem, file.facts.notes.get("build", ())) for file in files.values()}
+        self._folders: dict[str, list[File]] = defaultdict(list)
+        for file in files.values():
+            self._folders[file.folder].append(file)
+        self._views: dict[tuple[str, str, int, bool], Namespace] = {}
+        self._roots: dict[str, list[str]] = defaultdict(list)
+        """The folders of each module path."""
+        for path, text in manifests.items():
+            if posixpath.basename(path) in ("go.mod", "go.work"):
+                self._read_manifest(posixpath.dirname(path), _COMMENT.sub("", text))
+        if not any("" in roots for roots in self._roots.values()) and (root := self._root_path(files)):
+            self._roots[root].append("")
+
+    def _read_manifest(self, folder: str, text: str) -> None:
+        if module := _MODULE.search(text):
+            self._roots[module[1]].append(folder)
+        for name, target in _REPLACE.findall(text):
+            self._roots[name].append(_joined(folder, target))
+
+    def _root_path(self, files: Mapping[str, File]) -> str:
+        """With no `go.mod` at the root: the path that most imports put before a folder that has what they use."""
+        votes: Counter[str] = Counter()
+        for file in files.values():
+            for path in (file.exprs[each.target].text for each in file.facts.imports):
+                if not is_standard(path) and self._folder(file, path) is None:
+                    votes.update(prefix for prefix, folder in _splits(path) if self._serves(folder, file, path))
+        return max(sorted(votes), key=votes.__getitem__, default="")
+
+    def _serves(self, folder: str, reader: File, path: str) -> bool:
+        package = self._importable(folder, reader)
+        if package is None or package is self.own(reader) or package.name not in likely_names(path):
+            return False
+        exprs = reader.exprs
+        used = {each.text for each in exprs if each.op == Op.ATTRIBUTE and exprs[each.parts[0]].text == package.name}
+        return bool(used) and all(any(name in scope.names for scope in package.scopes) for name in used)
+
+    def own(self, file: File) -> Namespace:
+        return self._view(file.folder, file.facts.package, file)
+
+    def find(self, reader: File, path: str) -> Namespace | None:
+        folder = self._folder(reader, path)
+        return None if folder is None else self._importable(folder, reader)
+
+    def _folder(self, reader: File, path: str) -> str | None:
+        if path.startswith("."):
+            return _joined(reader.folder, path)
+        for module, rest in _splits(path):
+            folders = [each for root in self._roots.get(module, ()) if (each := _joined(root, rest)) in self._folders]
+            if folders:
+                return max(folders, key=lambda each: len(posixpath.commonprefix([f"{each}/", reader.path])))
+        if is_standard(path):
+            return None
+        return next((each for each in (f"vendor/{path}", f"src/{path}") if each in self._folders), None)
+
+    def _importable(self, folder: str, reader: File) -> Namespace | None:
+        files = [file for file in self._folders.get(folder, ()) if not is_test(file) and file.facts.package != "main"]
+        if not files:
+            return None
+        return self._view(folder, max(files, key=lambda file: self.builds[file] & 1).facts.package, reader)
+
+    def _view(self, folder: str, name: str, reader: File) -> Namespace:
+        """The files that are compiled together with the reader, those of its plainest build first."""
+        builds, with_tests = self.builds[reader], is_test(reader) and reader.folder == folder
+        key = folder, name, builds, with_tests
+        if key not in self._views:
+            files = [
+                file
+                for file in self._folders[folder]
+                if file.facts.package == name and (with_tests or not is_test(file))
+            ]
+            files = [file for file in files if self.builds[file] & builds] or files
+            files.sort(key=lambda file: (shared := self.builds[file] & builds) & -shared)
+            self._views[key] = Namespace(name, [file.scope for file in files])
+        return self._views[key]
+
+
+def _splits(path: str) -> Iterator[tuple[str, str]]:
+    """Each way to cut an import path into a module and a folder, the longest module first."""
+    parts = path.split("/")
+    for cut in range(len(parts), 0, -1):
+        yield "/".join(parts[:cut]), "/".join(parts[cut:])
+
+
+def _joined(folder: str, relative: str) -> str:
+    found = posixpath.normpath(posixpath.join(folder, relative))
+    return "" if found == "." else found

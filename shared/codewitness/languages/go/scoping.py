@@ -1,0 +1,116 @@
+"""Go's rules for names: blocks, packages and imports."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Sequence
+
+from codewitness.facts import Binding, Expr, Import, Role, ScopeKind
+from codewitness.languages.go.library import ALIASES, FUNCTIONS, TYPES
+from codewitness.languages.go.packages import Packages, likely_names
+from codewitness.resolve.model import File, Scope, Symbol
+from codewitness.resolve.policy import Policy
+from codewitness.resolve.values import External, Functions, Instance, Meaning, Namespace, Type, Value
+
+_TEST_PATH = re.compile(r"_test\.go$|(^|/)(tests?|testdata)/")
+
+
+class GoScoping(Policy):
+    def prepare(self) -> None:
+        self.packages = Packages(self.files, self.manifests)
+        self._import_names: dict[File, dict[str, Value]] = {}
+        self.import_paths = {
+            file.exprs[each.target].text for file in self.files.values() for each in file.facts.imports
+        }
+
+    def qualified_name(self, symbol: Symbol) -> str:
+        """The folders above the package, then the name that its users know it by. Commands go by their folder."""
+        file = symbol.file
+        *above, last = file.folder.split("/")
+        package = last if file.facts.package in ("main", "") and last else file.facts.package
+        return ".".join(filter(None, [*above, package, symbol.nested_name]))
+
+    def is_test_file(self, file: File) -> bool:
+        return bool(_TEST_PATH.search(file.path))
+
+    def package_name(self, external: str) -> str:
+        path = external
+        while path and path not in self.import_paths:
+            path = path.rpartition(".")[0]
+        folders, slash, last = external.rpartition("/")
+        first = last.partition(".")[0]
+        return path or ("builtin" if not slash and (first in TYPES or first in FUNCTIONS) else folders + slash + first)
+
+    def locate(self, file: File, module: Expr) -> Value | None:
+        return self.packages.find(file, module.text) or External(module.text)
+
+    def import_targets(self, file: File, imported: Import) -> Iterable[File | str]:
+        found = self.homes(self.value(file, imported.target))
+        return [each for each in found if isinstance(each, str) or not each.stem.endswith("_test")]
+
+    def package_of(self, file: File) -> Namespace:
+        return self.packages.own(file)
+
+    def external(self, name: str) -> Value | None:
+        return External(ALIASES.get(name, name))
+
+    def in_role(self, scope: Scope, bindings: Sequence[Binding], role: int) -> Sequence[Binding]:
+        """Types, functions and variables share one set of names."""
+        return bindings
+
+    def in_scope(self, scope: Scope, name: str, role: int, position: int, inline: bool) -> Meaning | None:
+        """A later `:=` in the same block only assigns, so the first binding settles the type."""
+        first = scope.names[name][0]
+        if scope.kind != ScopeKind.MODULE and position < first.position:
+            return None
+        return self.binding_meaning(scope.file, first, role)
+
+    def exported(self, namespace: Namespace, name: str, role: int) -> Meaning | None:
+        """A function that is written once for each platform stands for all of its twins."""
+        declared = [
+            (scope, binding)
+            for scope in namespace.scopes
+            for binding in scope.names.get(name, ())[:1]
+            if binding.definition >= 0
+        ]
+        if not declared:
+            return None
+        first = self.binding_meaning(declared[0][0].file, declared[0][1], role)
+        symbols = tuple([scope.file.symbols[binding.definition] for scope, binding in declared])
+        if len(symbols) > 1 and all(symbol.label == "Function" for symbol in symbols):
+            return Meaning(Functions(symbols), first.symbol)
+        return first
+
+    def wildcard_takes(self, source: Namespace | Type, name: str) -> bool:
+        return name[:1].isupper()
+
+    def fallback(self, file: File, name: str, role: int) -> Meaning | None:
+        if file not in self._import_names:
+            self._import_names[file] = self._unaliased(file)
+        if name in self._import_names[file]:
+            return Meaning(self._import_names[file][name])
+        if name in TYPES:
+            return Meaning(Type(Instance(ALIASES.get(name, name))))
+        if name in FUNCTIONS:
+            return Meaning(External(name))
+        return self._from_dot_import(file, name) if name[:1].isupper() else None
+
+    def _unaliased(self, file: File) -> dict[str, Value]:
+        """The imports that go by the name of their package."""
+        aliased = {binding.value for bindings in file.scope.names.values() for binding in bindings}
+        ranked: list[tuple[int, str, Value]] = []
+        for imported in file.facts.imports:
+            source = None if imported.wildcard or imported.target in aliased else self.value(file, imported.target)
+            if isinstance(source, Namespace):
+                ranked.append((0, source.name, source))
+            elif isinstance(source, External):
+                names = enumerate(likely_names(source.name), 1)
+                ranked += [(rank, name, source) for rank, name in names if name not in TYPES | FUNCTIONS or rank == 1]
+        return {name: source for _, name, source in sorted(ranked, key=lambda each: -each[0])}
+
+    def _from_dot_import(self, file: File, name: str) -> Meaning | None:
+        sources = [self.value(file, file.facts.imports[index].target) for index in file.scope.wildcards]
+        outside = [source for source in sources if isinstance(source, External)]
+        if len(outside) == 1:
+            return self.member(outside[0], name, Role.VALUE)
+        return Meaning(External("")) if outside else None
