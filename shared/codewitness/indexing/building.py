@@ -14,7 +14,7 @@ import msgspec
 
 from codewitness import facts, languages
 from codewitness.graph import Graph
-from codewitness.indexing.cache import FactCache, ProjectCache, Resolved
+from codewitness.indexing.cache import FactCache, ProjectCache
 from codewitness.indexing.extraction import Extracted
 from codewitness.indexing.pool import Task, extract_all
 from codewitness.indexing.sources import Sources
@@ -42,14 +42,15 @@ def build(sources: Sources, settings: Settings, progress: Progress, *, remember:
         progress("resolve", 0, 1)
         cache = ProjectCache(settings, sources.project)
         inputs = hashlib.sha256(msgspec.msgpack.encode((usable, manifests))).hexdigest()
-        if resolved := cache.resolved(inputs):
-            _set_commit(resolved.graph, sources.commit)
+        if graph := cache.graph(inputs):
+            _set_commit(graph, sources.commit)
         else:
-            resolved = _resolve(sources, usable, manifests)
+            graph = _resolve(sources, usable, manifests)
             if remember:
-                cache.keep_resolved(inputs, resolved)
+                cache.keep_graph(inputs, graph)
         progress("resolve", 1, 1)
-        return Built(resolved.graph, len(parsed - unparsable.keys()), unparsable, resolved.syntax_errors)
+        syntax_errors = [path for path, each in usable.items() if each.has_errors]
+        return Built(graph, len(parsed - unparsable.keys()), unparsable, syntax_errors)
 
 
 def paths_by_key(files: Mapping[str, str], settings: Settings) -> dict[str, list[str]]:
@@ -80,13 +81,12 @@ def _gather(sources: Sources, settings: Settings, progress: Progress) -> tuple[d
     return found, {path for paths in missing.values() for path in paths}
 
 
-def _resolve(sources: Sources, extracted: Mapping[str, Extracted], manifests: Mapping[str, str]) -> Resolved:
+def _resolve(sources: Sources, extracted: Mapping[str, Extracted], manifests: Mapping[str, str]) -> Graph:
     files = {path: facts.decode(each.facts) for path, each in extracted.items()}
-    syntax_errors = [path for path, found in files.items() if found.has_errors]
     generated = {path for path, each in extracted.items() if each.is_generated or has_generated_name(path)}
     sources.fetch(manifests.values())
     texts = {path: sources.read(path) for path in manifests}
-    return Resolved(languages.build_graph(sources.project, sources.commit, files, texts, generated), syntax_errors)
+    return languages.build_graph(sources.project, sources.commit, files, texts, generated)
 
 
 def _set_commit(graph: Graph, commit: str) -> None:

@@ -41,11 +41,6 @@ Value = TypeVar("Value")
 logger = logging.getLogger(__name__)
 
 
-class Resolved(msgspec.Struct):
-    graph: Graph
-    syntax_errors: list[str]
-
-
 class FactCache:
     """Facts by content, shared by all projects and processes. Each indexer version has its own SQLite file."""
 
@@ -132,12 +127,12 @@ class ProjectCache:
     def keep_memory(self, memory: Memory) -> None:
         self._save("scan", "", memory)
 
-    def resolved(self, inputs: str) -> Resolved | None:
+    def graph(self, inputs: str) -> Graph | None:
         """The last graph, if it was made from the same inputs."""
-        return self._load("graph", inputs, Resolved)
+        return self._load("graph", inputs, Graph)
 
-    def keep_resolved(self, inputs: str, resolved: Resolved) -> None:
-        self._save("graph", inputs, resolved)
+    def keep_graph(self, inputs: str, graph: Graph) -> None:
+        self._save("graph", inputs, graph)
 
     def delete(self) -> None:
         shutil.rmtree(self._folder, ignore_errors=True)
