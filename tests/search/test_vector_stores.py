@@ -1,13 +1,18 @@
 """The contract that every vector store keeps."""
 
+import socket
+import subprocess
+import sys
 import uuid
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import pytest
 
+from codewitness.errors import InvalidSettings, StoreUnavailable
 from codewitness.settings import Settings
 from codewitness.stores.vectors import Keywords, Point, open_vector_store
+from tests.support import server_url
 
 BIG = 2**63 - 1
 UP, RIGHT, BETWEEN = [0.0, 1.0], [1.0, 0.0], [0.6, 0.8]
@@ -24,8 +29,6 @@ def words(*terms):
 @pytest.fixture(params=["edge", "local mode", pytest.param("server", marks=pytest.mark.servers)])
 def store_settings(request, tmp_path):
     if request.param == "server":
-        from tests.support import server_url
-
         return Settings(home=tmp_path, vector_url=server_url("VECTOR"))
     return Settings(home=tmp_path, vector_url=(tmp_path / "a folder").as_uri() if request.param != "edge" else None)
 
@@ -140,3 +143,41 @@ def test_threads_take_turns(store):
 
 def test_ping_names_the_engine(store):
     assert "qdrant" in store.ping().lower()
+
+
+WRITER = """
+import os, sys
+from pathlib import Path
+from codewitness.settings import Settings
+from codewitness.stores.vectors import Keywords, Point, open_vector_store
+store = open_vector_store(Settings(home=Path(sys.argv[1])))
+for id in range(int(sys.argv[2]), int(sys.argv[2]) + 4):
+    with store.open("shop") as collection:
+        collection.add([Point(id, Keywords([10], [1.0]), "")])
+with store.open("shop") as collection:
+    collection.add([Point(id + 1, Keywords([10], [1.0]), "")])
+    os._exit(9)
+"""
+
+
+def test_processes_share_a_shard_and_may_die_holding_it(tmp_path):
+    store = open_vector_store(Settings(home=tmp_path))
+    store.create("shop")
+    writers = [subprocess.Popen([sys.executable, "-c", WRITER, tmp_path, first]) for first in ("0", "5")]
+    assert [writer.wait() for writer in writers] == [9, 9]
+    with store.open("shop") as collection:
+        assert set(collection.by_keywords(words(10), 20)) == collection.ids() >= {0, 1, 2, 3, 5, 6, 7, 8}
+
+
+@pytest.mark.parametrize("url", ["localhost:6333", "grpc://localhost", "http://", "http://localhost:port"])
+def test_an_unusable_url_is_refused(tmp_path, url):
+    with pytest.raises(InvalidSettings, match="CODEWITNESS_VECTOR_URL"):
+        open_vector_store(Settings(home=tmp_path, vector_url=url))
+
+
+def test_a_server_that_is_down_is_unavailable(tmp_path):
+    with socket.socket() as unused:
+        unused.bind(("127.0.0.1", 0))
+        store = open_vector_store(Settings(home=tmp_path, vector_url=f"http://127.0.0.1:{unused.getsockname()[1]}"))
+        with closing(store), pytest.raises(StoreUnavailable, match="cannot be reached"):
+            store.ping()
