@@ -172,6 +172,15 @@ class FileFacts(msgspec.Struct, array_like=True):
     notes: dict[str, list[str]] = {}
     """Anything else that the language's policy needs."""
 
+    def definitions_in(self, index: int) -> list[int]:
+        """The lambdas and anonymous classes that an argument or value may be."""
+        expr = self.exprs[index]
+        if expr.op == Op.DEFINITION:
+            return [expr.parts[0]]
+        if expr.op == Op.KEYWORD or expr.op == Op.EITHER:
+            return [found for part in expr.parts for found in self.definitions_in(part)]
+        return self.definitions_in(expr.parts[0]) if expr.op == Op.CAST else []
+
 
 _ENCODER = msgspec.msgpack.Encoder()
 _DECODER = msgspec.msgpack.Decoder(FileFacts)

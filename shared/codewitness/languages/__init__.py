@@ -2,21 +2,22 @@
 
 from __future__ import annotations
 
-import gc
 import re
-from collections.abc import Collection, Mapping
-from functools import cache
+from collections.abc import Callable, Collection, Mapping
+from functools import cache, partial
 from importlib import import_module
 from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
-from codewitness.facts import FileFacts
+from codewitness.facts import FileFacts, decode
 from codewitness.graph import Graph
 
 if TYPE_CHECKING:
     from codewitness.languages.dialect import Dialect
+    from codewitness.resolve.linker import Linker, Source
+    from codewitness.resolve.updates import Encoded, Linked
 
-__all__ = ["Unparsable", "build_graph", "dialect_of", "extract", "is_manifest"]
+__all__ = ["Unparsable", "build_graph", "dialect_of", "extract", "is_manifest", "update_graph"]
 
 # Each dialect with the package whose DIALECTS holds it, and its extensions.
 _REGISTRY = {
@@ -93,19 +94,39 @@ def build_graph(
     manifests: Mapping[str, str],
     generated: Collection[str],
 ) -> Graph:
-    from codewitness.resolve.linker import Source, link
+    sources = {path: _source(facts.dialect, partial(files.__getitem__, path)) for path, facts in files.items()}
+    return _linker(project, manifests, generated).link_all(commit, sources)
 
-    sources = {}
-    for path, facts in files.items():
-        dialect = _dialect(facts.dialect)
-        sources[path] = Source(facts, dialect.language, dialect.policy)
+
+def update_graph(
+    project: str,
+    commit: str,
+    files: Mapping[str, Encoded],
+    manifests: Mapping[str, str],
+    generated: Collection[str],
+    *,
+    previous: bytes | None,
+    earlier: Callable[[str], bytes | None],
+) -> Linked:
+    """The graph that `build_graph` gives, reusing what it can of the `state` of a previous call.
+
+    `earlier` finds the encoded facts that had some key then, if they are still at hand.
+    """
+    from codewitness.resolve.updates import Update
+
+    sources = {path: _source(dialect_of(path) or "", partial(decode, each.facts)) for path, each in files.items()}
+    return Update(_linker(project, manifests, generated), files, earlier).run(commit, sources, previous)
+
+
+def _source(dialect: str, read: Callable[[], FileFacts]) -> Source:
+    from codewitness.resolve.linker import Source
+
+    return Source(read, _dialect(dialect).language, _dialect(dialect).policy)
+
+
+def _linker(project: str, manifests: Mapping[str, str], generated: Collection[str]) -> Linker:
+    from codewitness.resolve.linker import Linker
+
     spec = find_spec("codewitness.frameworks")
-    passes = import_module("codewitness.frameworks").PASSES if spec and spec.origin else ()
-    # Linking makes millions of objects and frees almost none, so collecting meanwhile only costs time.
-    collecting = gc.isenabled()
-    gc.disable()
-    try:
-        return link(project, commit, sources, manifests, generated, passes)
-    finally:
-        if collecting:
-            gc.enable()
+    extensions = getattr(import_module("codewitness.frameworks"), "EXTENSIONS", ()) if spec and spec.origin else ()
+    return Linker(project, manifests, generated, extensions)

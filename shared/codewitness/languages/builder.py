@@ -29,6 +29,7 @@ MAX_SIGNATURE = 1000
 MAX_STRING = 300
 MAX_NAME = 300
 _MAX_RETURNS = 8
+_HOLDS_LAMBDA = frozenset({Op.DEFINITION, Op.KEYWORD, Op.EITHER, Op.CAST})
 _COMMENT_MARKS = re.compile(r"^[ \t]*(?:/\*+!?|//[/!]?|\*(?!/)|#+|--+) ?|[ \t]*\*+/[ \t]*$", re.MULTILINE)
 
 
@@ -136,17 +137,15 @@ class FactsBuilder:
             if named.role == Role.VALUE:
                 named.role = Role.CALLEE
         for argument in exprs[index].parts[1:]:
-            expr = exprs[argument]
-            if expr.op == Op.KEYWORD:
-                expr = exprs[expr.parts[0]]
-            if expr.op == Op.DEFINITION:
-                self.definitions[expr.parts[0]].context = index
+            if exprs[argument].op in _HOLDS_LAMBDA:
+                self.expect(argument, index)
         return index
 
-    def expect(self, value: int, type: int) -> None:
-        """Tells a lambda the type that is asked of it."""
-        if type and self.exprs[value].op == Op.DEFINITION:
-            self.definitions[self.exprs[value].parts[0]].context = type
+    def expect(self, value: int, context: int) -> None:
+        """Tells a lambda the type that is asked of it, or the call that it is passed to."""
+        if context and self.exprs[value].op in _HOLDS_LAMBDA:
+            for definition in self.facts.definitions_in(value):
+                self.definitions[definition].context = context
 
     def bind(self, name: str, value: int = 0, type: int = 0, definition: int = -1, scope: int | None = None) -> Binding:
         """Binds a name from here on. Visit the value first, so that it does not see the name."""

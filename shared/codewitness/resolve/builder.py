@@ -2,24 +2,38 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left
 from collections.abc import Mapping
 from typing import Any
 
-from codewitness.graph import CallCounts, Edge, Graph, Node, UnresolvedCall
+import msgspec
+
+from codewitness.graph import CallCounts, Edge, Node, UnresolvedCall
 from codewitness.resolve.model import File
 from codewitness.resolve.values import Site
 
 
-class GraphBuilder:
-    """An extension pass gets this once every file is linked. `file.policy` evaluates the file's expressions."""
+class Part(msgspec.Struct, array_like=True):
+    """One file's share of the graph."""
 
-    def __init__(self, project: str, files: Mapping[str, File], manifests: Mapping[str, str]) -> None:
+    nodes: list[Node]
+    edges: list[Edge]
+    unresolved: list[UnresolvedCall]
+    calls: CallCounts
+    findings: list[bytes]
+    """Those of each extension, encoded."""
+    has_errors: bool
+
+
+class GraphBuilder:
+    def __init__(self, project: str, manifests: Mapping[str, str]) -> None:
         self.project = project
         self.project_id = "Project:"
-        self.files = files
         self.manifests = manifests
         self.nodes: dict[str, Node] = {}
         self.edges: dict[tuple[str, str, str], Edge] = {}
+        self._unresolved: list[UnresolvedCall] = []
+        self._calls = CallCounts()
 
     def node(self, label: str, key: str, name: str, **properties: Any) -> str:
         """Adds a node unless it is there, and gives its id."""
@@ -47,8 +61,10 @@ class GraphBuilder:
             self.edges[label, source, target] = Edge(label, source, target, properties)
         elif line:
             lines = edge.properties["lines"]
-            if line != lines[-1]:
+            if line > lines[-1]:
                 lines.append(line)
+            elif lines[place := bisect_left(lines, line)] != line:
+                lines.insert(place, line)
             if resolution == "exact":
                 edge.properties["resolution"] = resolution
 
@@ -67,19 +83,33 @@ class GraphBuilder:
             if name:
                 self.edge("CALLS", caller, self.external(file, name), line, resolution)
 
-    def graph(self) -> Graph:
-        counts, unresolved = CallCounts(), set()
-        for file in self.files.values():
-            for index, site in file.sites.items():
-                if site.functions or site.classes:
-                    counts.bound += 1
-                elif site.externals:
-                    counts.external += 1
-                else:
-                    counts.unknown += 1
-                    if name := file.callee_name(index):
-                        unresolved.add(UnresolvedCall(name, file.path, file.exprs[index].line, file.caller_id(index)))
-        for edge in self.edges.values():
-            if len(lines := edge.properties.get("lines", ())) > 1:
-                edge.properties["lines"] = sorted(set(lines))
-        return Graph(self.project, list(self.nodes.values()), list(self.edges.values()), sorted(unresolved), counts)
+    def include(self, part: Part) -> None:
+        nodes, edges = self.nodes, self.edges
+        for node in part.nodes:
+            nodes.setdefault(node.id, node)
+        for edge in part.edges:
+            edges.setdefault((edge.label, edge.source, edge.target), edge)
+        self._unresolved += part.unresolved
+        self._calls.bound += part.calls.bound
+        self._calls.external += part.calls.external
+        self._calls.unknown += part.calls.unknown
+
+    def part(self, file: File | None = None, findings: list[bytes] | None = None) -> Part:
+        """All that was collected, with the call sites of the file that it came from."""
+        if file is not None:
+            self._count_sites(file)
+        nodes, edges = list(self.nodes.values()), list(self.edges.values())
+        return Part(nodes, edges, self._unresolved, self._calls, findings or [], bool(file and file.facts.has_errors))
+
+    def _count_sites(self, file: File) -> None:
+        unresolved = set()
+        for index, site in file.sites.items():
+            if site.functions or site.classes:
+                self._calls.bound += 1
+            elif site.externals:
+                self._calls.external += 1
+            else:
+                self._calls.unknown += 1
+                if name := file.callee_name(index):
+                    unresolved.add(UnresolvedCall(name, file.path, file.exprs[index].line, file.caller_id(index)))
+        self._unresolved += sorted(unresolved)

@@ -207,7 +207,7 @@ class Calls(Members):
         known.update(dict.fromkeys(own))
         known.update(zip(own, callee.arguments, strict=False))
         for parameter, argument in self.pair_arguments(function, callee, file, call):
-            if before and argument >= before and file.exprs[argument].op == Op.DEFINITION:
+            if before and argument >= before and file.facts.definitions_in(argument):
                 continue
             wanted = self.type_at(function.file, parameter.type)
             if is_generic(wanted):
@@ -249,8 +249,8 @@ class Calls(Members):
     def _infer_external(self, signature: Signature, file: File, call: Expr, before: int = 0) -> Substitution:
         known: Substitution = {}
         for wanted, argument in zip(signature.parameters, call.parts[1:], strict=False):
-            op = file.exprs[argument].op
-            if op != Op.KEYWORD and not (before and argument >= before and op == Op.DEFINITION) and is_generic(wanted):
+            is_pending = before and argument >= before and file.facts.definitions_in(argument)
+            if file.exprs[argument].op != Op.KEYWORD and not is_pending and is_generic(wanted):
                 self.unify(wanted, self.value(file, argument), known)
         return known
 
@@ -284,8 +284,7 @@ class Calls(Members):
 
     @staticmethod
     def _is(file: File, index: int, function: Symbol) -> bool:
-        expr = file.exprs[index]
-        return expr.op == Op.DEFINITION and file.symbols[expr.parts[0]] is function
+        return any(file.symbols[each] is function for each in file.facts.definitions_in(index))
 
     def expected_argument(self, target: Value, file: File, call: Expr, argument: int) -> Value | None:
         """The type of the parameter that an argument fills, as far as the receiver and other arguments settle it."""

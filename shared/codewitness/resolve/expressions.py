@@ -8,6 +8,7 @@ from typing import ClassVar
 
 from codewitness.facts import Expr, Op, Role
 from codewitness.resolve.library import Library
+from codewitness.resolve.memo import MAX_DEPTH, SETTLED, Memo, Unsettled
 from codewitness.resolve.model import File, Scope, Symbol
 from codewitness.resolve.values import (
     TUPLE,
@@ -28,20 +29,20 @@ from codewitness.resolve.values import (
     substitute,
 )
 
-MAX_DEPTH = 250
-"""How many evaluations may wait on each other. What lies deeper is unknown."""
 _SAMPLE = 4
 """A literal collection takes its element type from this many items."""
+
+_UNFINISHED = [Unsettled(UNKNOWN, depth) for depth in range(MAX_DEPTH + 2)]
 
 _Handler = Callable[[File, Expr, int], Meaning]
 
 
-class Expressions(ABC):
+class Expressions(Memo, ABC):
     library: ClassVar[Library] = Library()
     string_type: ClassVar[str] = "string"
 
     def __init__(self) -> None:
-        self.depth = 0
+        super().__init__()
         handlers: dict[int, _Handler] = {
             Op.NAME: self._name,
             Op.ATTRIBUTE: self._attribute,
@@ -62,17 +63,23 @@ class Expressions(ABC):
         self._handlers = [handlers.get(op, self._plain) for op in range(Op.SPECIAL + 1)]
 
     def meaning(self, file: File, index: int) -> Meaning:
-        """Evaluates an expression once. One that depends on itself sees itself as unknown."""
-        found = file.meanings[index]
+        """Evaluates an expression. This is `once` written out, since it runs millions of times."""
+        meanings = file.meanings
+        found = meanings[index]
         if found is not None:
-            return found
-        if self.depth > MAX_DEPTH:
+            return found if type(found) is Meaning else self.recall(found)  # type: ignore[arg-type]
+        depth = self.depth
+        if depth > MAX_DEPTH and self.is_too_deep():
             return UNKNOWN
         expr = file.exprs[index]
-        file.meanings[index] = UNKNOWN
-        self.depth += 1
-        found = file.meanings[index] = self._handlers[expr.op](file, expr, index)
-        self.depth -= 1
+        outer, self.waits_for, self.depth = self.waits_for, SETTLED, depth + 1
+        meanings[index] = _UNFINISHED[depth + 1]
+        found = meanings[index] = self._handlers[expr.op](file, expr, index)
+        if self.waits_for == SETTLED:
+            self.waits_for = outer
+        else:
+            self.unsettle(meanings, index, outer)
+        self.depth = depth
         return found
 
     def value(self, file: File, index: int) -> Value | None:

@@ -1,101 +1,103 @@
-"""Runs each language's policy over its files and collects the graph."""
+"""Runs each language's policy over its files and joins the parts into a graph."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterable, Mapping
-from typing import NamedTuple
+from collections.abc import Callable, Collection, Mapping, Sequence
+from typing import Any, NamedTuple
 
-from codewitness.facts import FileFacts, Op, Role
+import msgspec
+
+from codewitness.facts import FileFacts
 from codewitness.graph import Graph
-from codewitness.resolve import nodes
-from codewitness.resolve.builder import GraphBuilder
-from codewitness.resolve.model import File, Symbol
+from codewitness.resolve.builder import GraphBuilder, Part
+from codewitness.resolve.extension import Extension
+from codewitness.resolve.files import link_file
+from codewitness.resolve.model import File, UnreadFile
+from codewitness.resolve.nodes import add_folder
 from codewitness.resolve.policy import Policy
-
-Pass = Callable[[GraphBuilder], None]
 
 
 class Source(NamedTuple):
-    facts: FileFacts
+    read: Callable[[], FileFacts]
     language: str
     policy: type[Policy]
 
 
-def link(
-    project: str,
-    commit: str,
-    sources: Mapping[str, Source],
-    manifests: Mapping[str, str],
-    generated: Collection[str],
-    passes: Iterable[Pass],
-) -> Graph:
+class Linker:
     """Everything runs in the order of the paths, so the graph does not depend on the order given."""
-    manifests = dict(sorted(manifests.items()))
-    policies: dict[type[Policy], Policy] = {}
-    files: dict[str, File] = {}
-    for path in sorted(sources):
-        facts, language, policy_type = sources[path]
-        if policy_type not in policies:
-            policies[policy_type] = policy_type(manifests)
-        policy = policies[policy_type]
-        files[path] = policy.files[path] = File(path, facts, language, policy)
-    for policy in policies.values():
+
+    def __init__(
+        self, project: str, manifests: Mapping[str, str], generated: Collection[str], extensions: Sequence[Extension]
+    ) -> None:
+        self.project = project
+        self.manifests = dict(sorted(manifests.items()))
+        self.generated = set(generated)
+        self.extensions = extensions
+        self._policies: list[Policy] = []
+
+    @staticmethod
+    def families(sources: Mapping[str, Source]) -> list[dict[str, Source]]:
+        """The files by policy. No family can see another."""
+        found: dict[type[Policy], dict[str, Source]] = {}
+        for path in sorted(sources):
+            found.setdefault(sources[path].policy, {})[path] = sources[path]
+        return list(found.values())
+
+    def open(self, family: Mapping[str, Source], *, lazily: bool = False) -> Policy:
+        policy = next(iter(family.values())).policy(self.manifests)
+        self._policies.append(policy)
+        for path, (read, language, _) in family.items():
+            file = UnreadFile(path, read, language, policy) if lazily else File(path, read(), language, policy)
+            policy.files[path] = file
         policy.prepare()
         policy.attach_members()
+        for file in policy.files.values():
+            if not isinstance(file, UnreadFile):
+                file.name_symbols()
+        return policy
 
-    graph = GraphBuilder(project, files, manifests)
-    graph.node("Project", "", project, commit=commit)
-    for file in files.values():
-        nodes.name_symbols(file)
-    generated = set(generated)
-    for file in files.values():
-        nodes.add_file(graph, file, file.path in generated)
-        _link_imports(graph, file)
-        _link_definitions(graph, file)
-        _link_expressions(graph, file)
-    for policy in policies.values():
+    def link(self, file: File) -> Part:
+        graph = GraphBuilder(self.project, self.manifests)
+        link_file(graph, file, file.path in self.generated)
+        findings = [msgspec.msgpack.encode(list(each.find(graph, file))) for each in self.extensions]
+        return graph.part(file, findings)
+
+    def finish(self, policy: Policy) -> Part:
+        """What a language adds for its files as a whole."""
+        graph = GraphBuilder(self.project, self.manifests)
+        policy.start_file()
         policy.finish(graph)
-    for extend in passes:
-        extend(graph)
-    return graph.graph()
+        return graph.part()
 
+    def join(self, commit: str, parts: Mapping[str, Part], finishes: Sequence[Part]) -> Graph:
+        graph = GraphBuilder(self.project, self.manifests)
+        graph.node("Project", "", self.project, commit=commit)
+        ordered = [parts[path] for path in sorted(parts)]
+        for path in sorted(parts):
+            graph.edge("CONTAINS", add_folder(graph, path.rpartition("/")[0]), f"Module:{path}")
+        for part in (*ordered, *finishes):
+            graph.include(part)
+        for place, extension in enumerate(self.extensions):
+            listed: Any = list[extension.finding]  # type: ignore[name-defined]
+            decode = msgspec.msgpack.Decoder(listed).decode
+            extension.join(graph, [finding for part in ordered for finding in decode(part.findings[place])])
+        whole = graph.part()
+        return Graph(self.project, whole.nodes, whole.edges, sorted(whole.unresolved), whole.calls)
 
-def _link_imports(graph: GraphBuilder, file: File) -> None:
-    for imported in file.facts.imports:
-        line = file.exprs[imported.target].line
-        for target in file.policy.import_targets(file, imported):
-            if target and target is not file:
-                target_id = graph.external(file, target) if isinstance(target, str) else target.id
-                graph.edge("IMPORTS", file.id, target_id, line)
+    def close(self) -> None:
+        """Breaks the cycles among the resolver's objects, so that their memory is free at once."""
+        for policy in self._policies:
+            for file in policy.files.values():
+                vars(file).clear()
+            vars(policy).clear()
+        self._policies.clear()
 
-
-def _link_definitions(graph: GraphBuilder, file: File) -> None:
-    for symbol in file.symbols:
-        if not symbol.is_node:
-            continue
-        if symbol.label == "Class":
-            for label, base in file.policy.base_edges(symbol):
-                if base.is_node if isinstance(base, Symbol) else base:
-                    graph.edge(label, symbol.id, graph.external(file, base) if isinstance(base, str) else base.id)
-        elif symbol.label == "Function" and symbol.owner is not None:
-            for other in file.policy.overridden(symbol):
-                graph.edge("OVERRIDES", symbol.id, other.id)
-
-
-def _link_expressions(graph: GraphBuilder, file: File) -> None:
-    policy, scopes = file.policy, file.scopes
-    for index, expr in enumerate(file.exprs):
-        op = expr.op
-        if op == Op.NAME or op == Op.ATTRIBUTE:
-            symbol = policy.meaning(file, index).symbol
-            # Calling what a variable holds reads the variable.
-            if symbol is not None and symbol.is_node and (expr.role != Role.CALLEE or _is_read(symbol)):
-                holder = scopes[expr.scope].holder
-                if holder is not symbol:
-                    graph.edge("REFERENCES", holder.id if holder else file.id, symbol.id, expr.line)
-        elif (op == Op.CALL or op == Op.NEW) and (site := policy.site(file, index)) is not None:
-            graph.bind(file, index, site)
-
-
-def _is_read(symbol: Symbol) -> bool:
-    return symbol.label == "Variable" or symbol.has("property")
+    def link_all(self, commit: str, sources: Mapping[str, Source]) -> Graph:
+        parts: dict[str, Part] = {}
+        finishes = []
+        for family in self.families(sources):
+            policy = self.open(family)
+            parts.update({path: self.link(file) for path, file in policy.files.items()})
+            finishes.append(self.finish(policy))
+            self.close()
+        return self.join(commit, parts, finishes)

@@ -6,7 +6,6 @@ from collections.abc import Iterator, Sequence
 from typing import ClassVar
 
 from codewitness.facts import Binding, ScopeKind
-from codewitness.resolve.expressions import MAX_DEPTH
 from codewitness.resolve.model import Scope, Symbol
 from codewitness.resolve.names import Names
 from codewitness.resolve.values import (
@@ -42,6 +41,9 @@ class Members(Names):
         super().__init__()
         self.foreign_scopes: dict[str, list[Scope]] = {}
         """Members that the project adds to outside types."""
+        self._bases: dict[Symbol, list[Instance]] = {}
+        self._orders: dict[Symbol, list[Instance]] = {}
+        self._members: dict[tuple[Symbol, str, int], Meaning | None] = {}
 
     def attach(self, symbol: Symbol) -> None:
         """Gives a method or an extension block, declared apart from its type and not bound there, to that type."""
@@ -59,7 +61,7 @@ class Members(Names):
             self.foreign_scopes.setdefault(target, []).append(scope)
             return
         target.attached += (scope,)
-        target.members = None
+        self._members.clear()
         for member in self.declared_in(scope):
             member.owner = target
 
@@ -101,28 +103,24 @@ class Members(Names):
 
     def bases(self, symbol: Symbol) -> list[Instance]:
         """The direct bases from which a class takes members."""
-        if symbol.bases is None:
-            symbol.bases = []
-            found = [self.type_at(part.file, base) for _, part, base in self.declared_bases(symbol)]
-            flat = [option for value in found for option in options(value)]
-            symbol.bases = [base for base in flat if isinstance(base, Instance) and base.of is not symbol]
-            # Resolving the bases may have looked into the class while it seemed to have none.
-            symbol.order = symbol.members = None
-        return symbol.bases
+        return self.once(self._bases, symbol, lambda: self._find_bases(symbol), [])
+
+    def _find_bases(self, symbol: Symbol) -> list[Instance]:
+        found = [self.type_at(part.file, base) for _, part, base in self.declared_bases(symbol)]
+        return [
+            base for value in found for base in options(value) if isinstance(base, Instance) and base.of is not symbol
+        ]
 
     def order(self, symbol: Symbol) -> list[Instance]:
         """The class and its ancestors, in the order in which members are sought, in terms of its type parameters."""
-        if symbol.order is None:
-            own = Instance(symbol, tuple(map(TypeVariable, self.type_parameters(symbol))))
-            if self.depth > MAX_DEPTH:
-                return [own]
-            self.depth += 1
-            bases = self.bases(symbol)
-            symbol.order = [own]
-            lines = [[each for each in self.ancestors(base) if each.of is not symbol] for base in bases]
-            symbol.order = [own, *self.linearize(lines)]
-            self.depth -= 1
-        return symbol.order
+        found = self._orders.get(symbol)
+        if type(found) is list:
+            return found
+        return self.once(self._orders, symbol, lambda: self.find_order(symbol), [Instance(symbol)])
+
+    def find_order(self, symbol: Symbol) -> list[Instance]:
+        lines = [[each for each in self.ancestors(base) if each.of is not symbol] for base in self.bases(symbol)]
+        return [Instance(symbol, tuple(map(TypeVariable, self.type_parameters(symbol)))), *self.linearize(lines)]
 
     def linearize(self, lines: list[list[Instance]]) -> list[Instance]:
         """Merges the orders of the direct bases: depth first, unless the language says otherwise."""
@@ -213,16 +211,11 @@ class Members(Names):
 
     def class_member(self, symbol: Symbol, name: str, role: int) -> Meaning | None:
         """A member that the project declares for a class or its ancestors, not yet bound to a receiver."""
-        key = name, role
-        if symbol.members is not None and key in symbol.members:
-            return symbol.members[key]
-        found = self.inherited(self.order(symbol), name, role)
-        # An unknown value may be one that is still being worked out.
-        if found is None or found.value is not None:
-            if symbol.members is None:
-                symbol.members = {}
-            symbol.members[key] = found
-        return found
+        key = symbol, name, role
+        found = self._members.get(key)
+        if type(found) is Meaning:
+            return found
+        return self.once(self._members, key, lambda: self.inherited(self.order(symbol), name, role), None)
 
     def inherited(self, order: Sequence[Instance], name: str, role: int) -> Meaning | None:
         """The first member of that name along an order of classes."""
@@ -293,7 +286,7 @@ class Members(Names):
 
     def unify(self, pattern: Value | None, actual: Value | None, known: Substitution) -> None:
         """Learns what the type variables in `pattern` stand for, from a value that fits it."""
-        if pattern is None or actual is None or self.depth > MAX_DEPTH:
+        if pattern is None or actual is None or self.is_too_deep():
             return
         self.depth += 1
         if isinstance(pattern, TypeVariable):

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
 
 from codewitness.facts import (
     CLASS_KINDS,
@@ -16,6 +17,7 @@ from codewitness.facts import (
 )
 
 if TYPE_CHECKING:
+    from codewitness.resolve.memo import Unsettled
     from codewitness.resolve.policy import Policy
     from codewitness.resolve.values import Instance, Meaning, Site
 
@@ -45,8 +47,7 @@ class Symbol:
     """A definition."""
 
     __slots__ = (
-        "attached", "bases", "definition", "file", "id", "is_node", "label", "meaning", "members", "name",
-        "nested_name", "order", "owner",
+        "attached", "definition", "file", "id", "is_node", "label", "name", "nested_name", "order", "owner",
     )  # fmt: skip
 
     def __init__(self, file: File, definition: Definition) -> None:
@@ -62,10 +63,7 @@ class Symbol:
         """The class that it is a member of."""
         self.attached: tuple[Scope, ...] = ()
         """Scopes of members that are declared apart from this class."""
-        self.meaning: Meaning | None = None
-        self.bases: list[Instance] | None = None
         self.order: list[Instance] | None = None
-        self.members: dict[tuple[str, int], Meaning | None] | None = None
 
     @property
     def scope(self) -> Scope:
@@ -76,6 +74,22 @@ class Symbol:
     def body(self) -> Scope | None:
         return self.file.scopes[self.definition.body] if self.definition.body else None
 
+    def enclosing(self) -> Symbol | None:
+        """The definition in whose text it stands."""
+        scope: Scope | None = self.scope
+        while scope is not None and scope.symbol is None:
+            scope = scope.parent
+        return scope.symbol if scope else None
+
+    def nesting(self) -> list[str]:
+        """The names of the definitions that it belongs to, from the outermost to its own."""
+        chain: list[Symbol] = []
+        current: Symbol | None = self
+        while current is not None and current not in chain:
+            chain.append(current)
+            current = current.owner or current.enclosing()
+        return [each.name for each in reversed(chain) if each.name]
+
     def has(self, modifier: str) -> bool:
         return modifier in self.definition.modifiers
 
@@ -85,16 +99,21 @@ class Symbol:
 
 class File:
     def __init__(self, path: str, facts: FileFacts, language: str, policy: Policy) -> None:
+        self._place(path, language, policy)
+        self._read(facts)
+
+    def _place(self, path: str, language: str, policy: Policy) -> None:
         self.path = path
         self.folder, _, self.basename = path.rpartition("/")
         self.stem = self.basename.rpartition(".")[0] or self.basename
         self.id = f"Module:{path}"
-        self.facts = facts
-        self.exprs = facts.exprs
         self.language = language
         self.policy = policy
-        self.meanings: list[Meaning | None] = [None] * len(facts.exprs)
-        self.imported: dict[tuple[int, int], Meaning] = {}
+
+    def _read(self, facts: FileFacts) -> None:
+        self.facts = facts
+        self.exprs = facts.exprs
+        self.meanings: list[Meaning | Unsettled | None] = [None] * len(facts.exprs)
         self.sites: dict[int, Site] = {}
         """What each call is bound to, by the index of its expression. Complete once the file is linked."""
         self.symbols = [Symbol(self, definition) for definition in facts.definitions]
@@ -116,6 +135,16 @@ class File:
             home = scopes[symbol.definition.scope]
             if home.kind == ScopeKind.CLASS:
                 symbol.owner = home.symbol
+
+    def name_symbols(self) -> None:
+        """Gives each definition its id: label, path, nesting and name, with an ordinal from the second namesake on."""
+        seen: dict[str, int] = {}
+        for symbol in self.symbols:
+            symbol.nested_name = self.policy.separator.join(symbol.nesting())
+            if symbol.is_node:
+                plain = f"{symbol.label}:{self.path}:{symbol.nested_name}"
+                count = seen[plain] = seen.get(plain, 0) + 1
+                symbol.id = plain if count == 1 else f"{plain}#{count}"
 
     def scope_of(self, index: int) -> Scope:
         return self.scopes[self.exprs[index].scope]
@@ -146,3 +175,18 @@ class File:
 
     def __repr__(self) -> str:
         return f"<file {self.path}>"
+
+
+class UnreadFile(File):
+    """Becomes a File when more than its path is asked for. An update reads few of a project's files."""
+
+    def __init__(self, path: str, read: Callable[[], FileFacts], language: str, policy: Policy) -> None:
+        self._place(path, language, policy)
+        self._reader = read
+
+    def __getattr__(self, name: str) -> Any:
+        # Keeping this method would slow every other attribute down.
+        self.__class__ = File  # type: ignore[assignment]
+        self._read(self._reader())
+        self.name_symbols()
+        return getattr(self, name)

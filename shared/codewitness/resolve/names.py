@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import ClassVar
 
 from codewitness.facts import END, Binding, Op, Role, ScopeKind
-from codewitness.resolve.expressions import MAX_DEPTH, Expressions
+from codewitness.resolve.expressions import Expressions
 from codewitness.resolve.model import File, Scope, Symbol
 from codewitness.resolve.values import (
     UNKNOWN,
@@ -33,6 +33,9 @@ class Names(Expressions):
     def __init__(self) -> None:
         super().__init__()
         self._modules: dict[Scope, Namespace] = {}
+        self._exported: dict[tuple[Namespace, str, int], Meaning | None] = {}
+        self._imported: dict[tuple[File, int, int], Meaning] = {}
+        self._symbols: dict[Symbol, Meaning] = {}
 
     def lookup(self, scope: Scope, name: str, role: int, position: int) -> Meaning | None:
         """Seeks a name from the inside out. Past a function's edge, the code around it may already have ended."""
@@ -122,14 +125,7 @@ class Names(Expressions):
         return found
 
     def namespace_member(self, namespace: Namespace, name: str, role: int) -> Meaning | None:
-        key = name, role
-        if key in namespace.members or self.depth > MAX_DEPTH:
-            return namespace.members.get(key)
-        namespace.members[key] = None
-        self.depth += 1
-        found = namespace.members[key] = self.exported(namespace, name, role)
-        self.depth -= 1
-        return found
+        return self.once(self._exported, (namespace, name, role), lambda: self.exported(namespace, name, role), None)
 
     def exported(self, namespace: Namespace, name: str, role: int) -> Meaning | None:
         """What a namespace offers to other files under a name."""
@@ -148,14 +144,15 @@ class Names(Expressions):
 
     def imported(self, file: File, index: int, role: int) -> Meaning:
         """What an IMPORTED expression means in a role."""
-        found = file.imported.get((index, role))
-        if found is None:
-            file.imported[index, role] = UNKNOWN
-            expr = file.exprs[index]
-            source = self.value(file, expr.parts[0])
-            found = (source and self.member(source, expr.text, role)) or UNKNOWN
-            file.imported[index, role] = found
-        return found
+        found = self._imported.get((file, index, role))
+        if type(found) is Meaning:
+            return found
+        return self.once(self._imported, (file, index, role), lambda: self.import_meaning(file, index, role), UNKNOWN)
+
+    def import_meaning(self, file: File, index: int, role: int) -> Meaning:
+        expr = file.exprs[index]
+        source = self.value(file, expr.parts[0])
+        return (source and self.member(source, expr.text, role)) or UNKNOWN
 
     @staticmethod
     def is_import(file: File, binding: Binding) -> bool:
@@ -209,10 +206,12 @@ class Names(Expressions):
 
     def symbol_meaning(self, symbol: Symbol) -> Meaning:
         """What the name of a class, function, alias, type parameter or namespace means."""
-        if symbol.meaning is None:
-            symbol.meaning = Meaning(None, symbol)
-            symbol.meaning = Meaning(self.symbol_value(symbol), symbol)
-        return symbol.meaning
+        found = self._symbols.get(symbol)
+        if type(found) is Meaning:
+            return found
+        return self.once(
+            self._symbols, symbol, lambda: Meaning(self.symbol_value(symbol), symbol), Meaning(None, symbol)
+        )
 
     def symbol_value(self, symbol: Symbol) -> Value | None:
         definition = symbol.definition

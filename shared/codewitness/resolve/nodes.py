@@ -6,7 +6,7 @@ from typing import Any
 
 from codewitness.graph import Node
 from codewitness.resolve.builder import GraphBuilder
-from codewitness.resolve.model import File, Scope, Symbol
+from codewitness.resolve.model import File, Symbol
 
 
 def add_file(graph: GraphBuilder, file: File, is_generated: bool) -> None:
@@ -28,7 +28,6 @@ def add_file(graph: GraphBuilder, file: File, is_generated: bool) -> None:
     if facts.docstring:
         properties["docstring"] = facts.docstring
     graph.nodes[file.id] = Node(file.id, "Module", properties)
-    graph.edge("CONTAINS", _add_folder(graph, file.folder), file.id)
     for symbol in file.symbols:
         if symbol.is_node:
             graph.nodes[symbol.id] = Node(symbol.id, symbol.label, common | _properties(symbol))
@@ -36,48 +35,19 @@ def add_file(graph: GraphBuilder, file: File, is_generated: bool) -> None:
             graph.edge("DEFINES", parent.id if parent else file.id, symbol.id)
 
 
-def _add_folder(graph: GraphBuilder, path: str) -> str:
+def add_folder(graph: GraphBuilder, path: str) -> str:
     if not path:
         return graph.project_id
     if f"Folder:{path}" not in graph.nodes:
         parent, _, name = path.rpartition("/")
-        graph.edge("CONTAINS", _add_folder(graph, parent), graph.node("Folder", path, name, path=path))
+        graph.edge("CONTAINS", add_folder(graph, parent), graph.node("Folder", path, name, path=path))
     return f"Folder:{path}"
-
-
-def name_symbols(file: File) -> None:
-    """Gives each definition its id: label, path, nesting and name, with an ordinal from the second namesake on."""
-    seen: dict[str, int] = {}
-    for symbol in file.symbols:
-        symbol.nested_name = file.policy.separator.join(_nesting(symbol))
-        if symbol.is_node:
-            plain = f"{symbol.label}:{file.path}:{symbol.nested_name}"
-            count = seen[plain] = seen.get(plain, 0) + 1
-            symbol.id = plain if count == 1 else f"{plain}#{count}"
-
-
-def _nesting(symbol: Symbol) -> list[str]:
-    names: list[str] = []
-    current: Symbol | None = symbol
-    seen = set()
-    while current is not None and current not in seen:
-        seen.add(current)
-        if current.name:
-            names.append(current.name)
-        current = current.owner or _around(current.scope)
-    return names[::-1]
-
-
-def _around(scope: Scope | None) -> Symbol | None:
-    while scope is not None and scope.symbol is None:
-        scope = scope.parent
-    return scope.symbol if scope else None
 
 
 def _within_test(symbol: Symbol) -> bool:
     current: Symbol | None = symbol
     while current is not None and not symbol.file.policy.is_test(current):
-        current = _around(current.scope)
+        current = current.enclosing()
     return current is not None
 
 

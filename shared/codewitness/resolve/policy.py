@@ -37,6 +37,21 @@ class Policy(Calls):
                 if symbol.definition.receiver:
                     self.attach(symbol)
 
+    def layout(self) -> str | None:
+        """What `prepare` has concluded from the content of all files, if an update may link files one by one.
+
+        That is sound where files reach each other only as `changes` describes, and all caching goes through `once`.
+        """
+        return None
+
+    def export_names(self, file: File) -> Mapping[str, str]:
+        """Names under which others reach a file's top-level names. `changes.EVERYTHING` needs no name."""
+        return {}
+
+    def outward_notes(self, file: File) -> object:
+        """Whatever else of a file matters to others."""
+        return file.facts.notes
+
     def module_name(self, file: File) -> str:
         """The qualified name of a file's Module node."""
         return (f"{file.folder}/{file.stem}" if file.folder else file.stem).replace("/", self.separator)

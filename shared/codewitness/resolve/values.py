@@ -73,12 +73,11 @@ class Super(Struct, frozen=True):
 class Namespace:
     """A module, package or namespace of the project. A policy makes one object for each."""
 
-    __slots__ = ("members", "name", "scopes")
+    __slots__ = ("name", "scopes")
 
     def __init__(self, name: str, scopes: Iterable[Scope] = ()) -> None:
         self.name = name
         self.scopes = list(scopes)
-        self.members: dict[tuple[str, int], Meaning | None] = {}
 
     @property
     def files(self) -> list[File]:

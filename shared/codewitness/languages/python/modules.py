@@ -22,25 +22,26 @@ class Modules:
     """A module is keyed by its path without the extension, a package by its folder."""
 
     def __init__(self, files: Mapping[str, File], manifests: Iterable[str]) -> None:
+        self._sources: dict[str, File | None] = {}
         self._namespaces: dict[str, Namespace] = {}
         self._packages = {file.folder for file in files.values() if file.stem == "__init__"}
         # A package hides a module of its name, and a source file its stub.
         for file in sorted(files.values(), key=lambda file: (file.stem != "__init__", file.path.endswith(".pyi"))):
-            self._namespaces.setdefault(self._key(file), Namespace(self._key(file), [file.scope]))
+            self._sources.setdefault(self._key(file), file)
         for folder in sorted({folder for file in files.values() for folder in _upwards(file.folder)}):
-            self._namespaces.setdefault(folder, Namespace(folder))
+            self._sources.setdefault(folder, None)
         projects = {"", *(dirname(path) for path in manifests if path.endswith(("pyproject.toml", "setup.cfg")))}
         projects |= {file.folder for file in files.values() if file.basename == "setup.py"}
         self._declared = (projects | {join(project, "src") for project in projects}) - self._packages
         self._tops: dict[str, list[str]] = defaultdict(list)
         """For a top-level name, the folders that offer it to the whole project."""
-        for key in sorted(self._namespaces):
+        for key in sorted(self._sources):
             folder, _, name = key.rpartition("/")
             if folder in self._declared or (key in self._packages and not self._in_package(folder)):
                 self._tops[name].append(folder)
-        self._root_name = ""
+        self.root_name = ""
         if "" in self._packages:
-            self._root_name = self._guess_root_name(files.values())
+            self.root_name = self._guess_root_name(files.values())
 
     def _guess_root_name(self, files: Iterable[File]) -> str:
         """The indexed folder is itself a package, whose name shows only in how its files import each other."""
@@ -49,8 +50,8 @@ class Modules:
             for imported in file.facts.imports:
                 expr = file.exprs[imported.target]
                 top, _, rest = (file.exprs[expr.parts[0]] if expr.parts else expr).text.partition(".")
-                if top and rest and top not in sys.stdlib_module_names and top not in self._namespaces:
-                    votes[top] += 1 if rest.replace(".", "/") in self._namespaces else -3
+                if top and rest and top not in sys.stdlib_module_names and top not in self._sources:
+                    votes[top] += 1 if rest.replace(".", "/") in self._sources else -3
         best = max(sorted(votes), key=lambda name: votes[name], default="")
         return best if best and votes[best] > 0 else ""
 
@@ -78,21 +79,27 @@ class Modules:
         if packages and not root.endswith("src") and "" not in self._packages:
             root = dirname(packages[-1])
         name = self._key(file).removeprefix(root).strip("/").replace("/", ".")
-        return ".".join(filter(None, (self._root_name, name))) or file.stem
+        return ".".join(filter(None, (self.root_name, name))) or file.stem
+
+    def _namespace(self, key: str) -> Namespace | None:
+        if key in self._sources and key not in self._namespaces:
+            source = self._sources[key]
+            self._namespaces[key] = Namespace(key, [source.scope] if source else ())
+        return self._namespaces.get(key)
 
     def child(self, package: Namespace, name: str) -> Namespace | None:
-        return self._namespaces.get(join(package.name, name))
+        return self._namespace(join(package.name, name))
 
     def find(self, file: File, module: str) -> Namespace | None:
         dotted = module.lstrip(".")
         path = dotted.replace(".", "/")
         if level := len(module) - len(dotted):
             folders = list(_upwards(file.folder))
-            return self._namespaces.get(join(folders[level - 1], path).rstrip("/")) if level <= len(folders) else None
+            return self._namespace(join(folders[level - 1], path).rstrip("/")) if level <= len(folders) else None
         top, _, rest = path.partition("/")
-        if top == self._root_name:
-            return self._namespaces.get(rest)
-        found = [self._namespaces.get(join(root, path)) for root in self._roots(file, top)]
+        if top == self.root_name:
+            return self._namespace(rest)
+        found = [self._namespace(join(root, path)) for root in self._roots(file, top)]
         # A folder without `__init__.py` is a package only if nothing else has the name.
         real = next((each for each in found if each and each.scopes), None)
         return real or (None if top in sys.stdlib_module_names else next(filter(None, found), None))

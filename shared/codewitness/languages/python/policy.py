@@ -163,14 +163,13 @@ class PythonPolicy(PythonScoping):
     def type_parameters(self, symbol: Symbol) -> tuple[str, ...]:
         if symbol.label != "Class" or symbol.definition.type_parameters:
             return symbol.definition.type_parameters
-        if symbol not in self._type_parameters:
-            self._type_parameters[symbol] = ()
-            bases = [self.type_at(symbol.file, base) for base in symbol.definition.bases]
-            generic = [base for base in bases if isinstance(base, Instance) and base.arguments]
-            listed = [base for base in generic if base.of in _MARKERS] or generic
-            names = [each.name for base in listed for each in base.arguments if isinstance(each, TypeVariable)]
-            self._type_parameters[symbol] = tuple(dict.fromkeys(names))
-        return self._type_parameters[symbol]
+        return self.once(self._type_parameters, symbol, lambda: self._variables_in_bases(symbol), ())
+
+    def _variables_in_bases(self, symbol: Symbol) -> tuple[str, ...]:
+        generic = [base for base in self.bases(symbol) if base.arguments]
+        listed = [base for base in generic if base.of in _MARKERS] or generic
+        names = [each.name for base in listed for each in base.arguments if isinstance(each, TypeVariable)]
+        return tuple(dict.fromkeys(names))
 
     def ancestors(self, instance: Instance) -> list[Instance]:
         return [] if instance.of in _MARKERS else super().ancestors(instance)

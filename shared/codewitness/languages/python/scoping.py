@@ -6,7 +6,7 @@ import builtins
 from collections.abc import Iterable, Sequence
 from typing import ClassVar
 
-from codewitness.facts import END, Binding, Expr, Import, Op, Role, ScopeKind
+from codewitness.facts import END, Binding, Expr, Import, Op, ScopeKind
 from codewitness.languages.python.library import ALIASES
 from codewitness.languages.python.modules import Modules
 from codewitness.resolve.model import File, Scope
@@ -36,10 +36,18 @@ class PythonScoping(Policy):
 
     def prepare(self) -> None:
         self._found = Modules(self.files, self.manifests)
-        self._names = {file: self._found.import_name(file) for file in self.files.values()}
+        self._names: dict[File, str] = {}
         self._located: dict[tuple[str, str], Value | None] = {}
 
+    def attach_members(self) -> None:
+        """Python has none to attach, and looking would read every file."""
+
+    def layout(self) -> str | None:
+        return self._found.root_name
+
     def module_name(self, file: File) -> str:
+        if file not in self._names:
+            self._names[file] = self._found.import_name(file)
         return self._names[file]
 
     def package_name(self, external: str) -> str:
@@ -77,7 +85,7 @@ class PythonScoping(Policy):
                 return found if found.value or found.symbol else self.submodule(namespace, name) or found
         return self.submodule(namespace, name)
 
-    def imported(self, file: File, index: int, role: int) -> Meaning:
+    def import_meaning(self, file: File, index: int, role: int) -> Meaning:
         expr = file.exprs[index]
         source = self.value(file, expr.parts[0])
         if isinstance(source, Namespace) and file.scope in source.scopes:
@@ -86,7 +94,7 @@ class PythonScoping(Policy):
             found = self.meaning_of(file.scope, reaching(earlier), role) or self.submodule(source, expr.text)
             if found is not None:
                 return found
-        return super().imported(file, index, Role.VALUE)
+        return super().import_meaning(file, index, role)
 
     def wildcard_takes(self, source: Namespace | Type, name: str) -> bool:
         if not isinstance(source, Namespace) or not source.scopes:

@@ -23,6 +23,7 @@ GLOBALS = frozenset(
 
 LIBRARY = Library("""
     Array.from: (Iterable<T>) -> Array<T>
+    Array.isArray: () -> Boolean<Array>
     Array Array.of: () -> Array<?>
     Set: (Iterable<T>) -> Set<T>
     Map: (Iterable<tuple<K, V>>) -> Map<K, V>

@@ -59,7 +59,9 @@ class TypeScriptPolicy(TypeScriptScoping):
     def special(self, file: File, expr: Expr, index: int) -> Meaning:
         match expr.text:
             case "is":
-                return Meaning(Type(Instance("Boolean")))
+                return Meaning(Type(Instance("Boolean", (self.type_at(file, expr.parts[0]),))))
+            case "this":
+                return Meaning(Type(Instance("this", (self.type_at(file, expr.parts[0]),))))
             case "each":
                 collection = self.type_at(file, expr.parts[0])
                 return Meaning(Type(join([self.element(each) for each in options(collection)])))
@@ -72,13 +74,11 @@ class TypeScriptPolicy(TypeScriptScoping):
         return UNKNOWN
 
     def _guarded_type(self, guard: Value | None) -> Value | None:
-        """The T of a function that returns `x is T`."""
-        if isinstance(guard, Functions):
-            function = guard.symbols[0]
-            result = function.file.exprs[function.definition.type]
-            if result.op == Op.SPECIAL and result.text == "is":
-                return self.type_at(function.file, result.parts[0])
-        return None
+        """The T of a function that returns `x is T`, which is kept as the type argument of its Boolean."""
+        callee = self.external_signature(guard) if isinstance(guard, External) else guard
+        result = callee and self.returned_by(callee)
+        is_guard = isinstance(result, Instance) and result.of == "Boolean" and result.arguments
+        return concrete(result.arguments[0]) if isinstance(result, Instance) and is_guard else None
 
     def attach(self, symbol: Symbol) -> None:
         """`A.prototype.f = ...` and `a.f = ...` add to a class, a function or one object literal, never to a type."""
@@ -127,6 +127,9 @@ class TypeScriptPolicy(TypeScriptScoping):
         file, owner = function.file, function.owner
         if "this" in body.names:
             return self.type_at(file, body.names["this"][0].type)
+        expected = self.signature_of(self.expected(function))
+        if expected and expected.parameters and (declared := self.view(expected.parameters[-1], "this")):
+            return declared.arguments[0]
         if owner is not None and owner.definition.kind != "extension":
             return Type(Instance(owner)) if function.has("static") else self.self_type(owner)
         if function.definition.receiver:
@@ -197,13 +200,11 @@ class TypeScriptPolicy(TypeScriptScoping):
         if not isinstance(found.value, Functions):
             instance = concrete(value)
             return substitute(found.value, self.arguments_of(instance)) if isinstance(instance, Instance) else None
-        function = found.value.symbols[0]
-        result = self.result_of(function).value
-        if name == "@element":
-            result = substitute(result, self.seen_through(function, value))
-            return result and super().well_known(result, name)
-        parameters = tuple([self.type_at(function.file, each.type) for each in function.definition.parameters])
-        return substitute(Signature(parameters, result), self.seen_through(function, value))
+        method = Functions(found.value.symbols, value)
+        if name != "@element":
+            return self._as_signature(method)
+        iterator = self.returned_by(method)
+        return iterator and super().well_known(iterator, name)
 
     def result_of(self, function: Symbol) -> Meaning:
         found, definition = super().result_of(function), function.definition
@@ -251,6 +252,28 @@ class TypeScriptPolicy(TypeScriptScoping):
             if isinstance(default, Instance) and (symbol is None or symbol.is_node):
                 return Meaning(default, None, True)
         return found
+
+    def expected(self, function: Symbol) -> Value | None:
+        """The members of an object literal take their types from the type that is asked of the object."""
+        owner = function.owner
+        if function.definition.context or owner is None or owner.definition.kind != "object":
+            return super().expected(function)
+        whole = join(map(self.awaited, options(self.expected(owner))))
+        found = self.member(whole, function.name, Role.VALUE) if whole else None
+        return self._as_signature(found.value) if found else None
+
+    def _as_signature(self, value: Value | None) -> Value | None:
+        if not isinstance(value, Functions):
+            return value
+        function = value.symbols[0]
+        parameters = tuple([self.type_at(function.file, each.type) for each in function.definition.parameters])
+        signature = Signature(parameters, self.result_of(function).value)
+        return substitute(signature, self.seen_through(function, value.receiver))
+
+    def unify(self, pattern: Value | None, actual: Value | None, known: Substitution) -> None:
+        if isinstance(pattern, Instance) and pattern.of == "Record" and actual and class_of(actual):
+            actual = Instance("Record", (None, self.well_known(actual, "@index")))
+        super().unify(pattern, actual, known)
 
     def base_edges(self, symbol: Symbol) -> Iterator[tuple[str, Symbol | str]]:
         """An edge goes to the type that the clause names, even if that is an alias."""

@@ -2,16 +2,27 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import ClassVar
 
 from codewitness.facts import END, Binding, Expr, Import, Op, Role, ScopeKind
 from codewitness.languages.typescript.library import GLOBALS
 from codewitness.languages.typescript.modules import Modules, package_of
 from codewitness.languages.typescript.statements import WHOLE_MODULE
+from codewitness.resolve.changes import EVERYTHING
 from codewitness.resolve.model import File, Scope
 from codewitness.resolve.policy import Policy
-from codewitness.resolve.values import External, Meaning, Namespace, Type, Value, join
+from codewitness.resolve.values import External, Functions, Meaning, Namespace, Type, Value
+
+
+def _exports_of(file: File) -> dict[str, str]:
+    names = file.facts.notes.get("exports", [])
+    return dict(zip(names[::2], names[1::2], strict=True))
+
+
+def _is_global(file: File) -> bool:
+    """To the compiler, what a file with no import or export declares is global."""
+    return file.language == "typescript" and not file.facts.notes.get("exports") and not file.facts.imports
 
 
 class TypeScriptScoping(Policy):
@@ -24,14 +35,21 @@ class TypeScriptScoping(Policy):
         self._exports: dict[File, dict[str, str]] = {}
         self._globals: dict[str, list[File]] = {}
         for file in self.files.values():
-            names = file.facts.notes.get("exports", [])
-            self._exports[file] = dict(zip(names[::2], names[1::2], strict=True))
-            # To the compiler, what a file with no import or export declares is global.
-            if not names and not file.facts.imports and file.language == "typescript":
+            self._exports[file] = _exports_of(file)
+            if _is_global(file):
                 for name in file.scope.names:
                     self._globals.setdefault(name, []).append(file)
             modules = (expr.text.removeprefix("node:") for expr in file.exprs if expr.op == Op.IMPORT)
-            self._outside.update(package_of(module) for module in modules)
+            self._outside.update(package_of(module) for module in modules if self._outside_name(module))
+
+    def layout(self) -> str | None:
+        return " ".join(sorted(self._outside))
+
+    def export_names(self, file: File) -> Mapping[str, str]:
+        return {EVERYTHING if name == WHOLE_MODULE else name: local for name, local in _exports_of(file).items()}
+
+    def outward_notes(self, file: File) -> object:
+        return _is_global(file)
 
     def package_name(self, external: str) -> str:
         """A package's name may hold dots, as `socket.io` does."""
@@ -133,11 +151,11 @@ class TypeScriptScoping(Policy):
             before = self.lookup(scope, name, role, tests[-1].position - 1)
             return Meaning(self.narrowed(before and before.value, tested), before and before.symbol, True)
         real = self.in_role(scope, [each for each in bindings if not each.narrows], role)
-        if len(real) > 1 and role != Role.TYPE:
+        if len(real) > 1 and role != Role.TYPE and (real[0].value or real[0].type):
             first = self.binding_meaning(file, real[0], role)
-            is_typed = real[0].type or (file.exprs[real[0].value].op == Op.PARAMETER and not first.inferred)
-            if is_typed and first.value is not None:
+            if first.value is not None and not first.inferred and not isinstance(first.value, Functions | Type):
                 return first
-            if file.exprs[real[0].value].op == Op.PARAMETER or real[0].type:
-                return Meaning(join([self.value(file, each.value) for each in real]), first.symbol, True)
+        if inline and len(real) > 1:
+            earlier = [each for each in real if each.position <= position or not each.value]
+            real = earlier if any(each.value for each in earlier) else real
         return self.meaning_of(scope, real, role)

@@ -97,7 +97,10 @@ class TypeScriptTypes(FactsBuilder, ABC):
             self.type_parameters(index, node)
         listed = node.child_by_field_name("parameters")
         own = [each for each in (listed.named_children if listed else ()) if each.type.endswith("_parameter")]
-        declared = [self.visit_field(each, "type") for each in own if self.text(each.named_child(0)) != "this"]
+        declared = [self.visit_field(each, "type") for each in own]
+        if own and self.text(own[0].named_child(0)) == "this":
+            # The type of `this` goes last, where it does not shift the parameters.
+            declared.append(self.add(Op.SPECIAL, node, "this", (declared.pop(0),)))
         result = self.visit(node.child_by_field_name("return_type") or node.child_by_field_name("type"))
         if is_generic:
             self.leave()

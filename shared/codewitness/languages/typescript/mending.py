@@ -1,0 +1,44 @@
+"""TypeScript that the grammar cannot read, made readable."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+
+from tree_sitter import Node
+
+from codewitness.languages.mending import isolate_errors
+
+_OPAQUE = re.compile(
+    rb'"(?:[^"\\\n]|\\.)*+"|'
+    rb"'(?:[^'\\\n]|\\.)*+'|`(?:[^`\\]|\\.)*+`|//[^\n]*|/\*.*?(?:\*/|\Z)|"
+    rb"(?<=[(=,:!&| ])/(?![ >])(?:[^/\\\n\[]|\\.|\[(?:[^\]\\\n]|\\.)*+\])++/",
+    re.DOTALL,
+)
+_GAPS = (
+    # A generic call signature that follows a member with no semicolon.
+    (
+        re.compile(rb"([\w>\])}])((?:[ \t]*//[^\n]*)?\n(?:\s|//[^\n]*+|/\*(?:[^*]|\*(?!/))*+\*/)*+)(?=<\w[^\n]*>\()"),
+        rb"\1;\2",
+    ),
+    (re.compile(rb"([<,]\s*+)(?:in +out|in|out) +(?=\w+\s*+(?:[,>=]|extends\b))"), rb"\1"),
+    (re.compile(rb"\b(export|import) +(?:type|defer) +\*"), rb"\1 *"),
+    (re.compile(rb"""\bimport\(["'][^"'\n]*["']\)\.(?=[A-Z]\w*[<\[])"""), rb"$."),
+)
+
+
+def mend(source: bytes, parse: Callable[[bytes], Node]) -> bytes:
+    for gap, replacement in _GAPS:
+        source = gap.sub(replacement, source)
+    return isolate_errors(source, parse, _OPAQUE) if _loses_lines(parse(source)) else source
+
+
+def _loses_lines(node: Node) -> bool:
+    """Whether the parser gave up on more than a line, or had to make up a closing bracket."""
+    pending = [node]
+    while pending:
+        node = pending.pop()
+        if (node.is_missing and node.type in ")]}") or (node.is_error and node.end_point[0] > node.start_point[0]):
+            return True
+        pending += [child for child in node.children if child.has_error]
+    return False

@@ -1,0 +1,23 @@
+"""A pass that adds to the graph what no language knows of, such as the routes of a web framework."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from codewitness.resolve.builder import GraphBuilder
+from codewitness.resolve.model import File
+
+
+@dataclass(frozen=True)
+class Extension:
+    """It comes in two steps, so that an update repeats the first for the changed files only."""
+
+    finding: Any
+    """The type of its findings, for msgspec."""
+    find: Callable[[GraphBuilder, File], Iterable[Any]]
+    """Runs when a file has been linked. It may add that file's nodes and edges, and follow names into other files,
+    but it keeps no state. A finding refers to another file by ids and names, never by lines or indices."""
+    join: Callable[[GraphBuilder, list[Any]], None]
+    """Runs on the whole graph, with all findings in the order of the paths."""

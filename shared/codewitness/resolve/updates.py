@@ -1,0 +1,121 @@
+"""Links again only what a change can affect. The graph is the one that linking everything would give."""
+
+from __future__ import annotations
+
+import hashlib
+from collections.abc import Callable, Mapping
+from typing import NamedTuple
+
+import msgspec
+
+from codewitness import facts
+from codewitness.graph import Graph
+from codewitness.resolve.builder import Part
+from codewitness.resolve.changes import affected
+from codewitness.resolve.linker import Linker, Source
+from codewitness.resolve.model import File
+from codewitness.resolve.policy import Policy
+
+_encode = msgspec.msgpack.Encoder().encode
+_decode_part = msgspec.msgpack.Decoder(Part).decode
+
+
+class Encoded(NamedTuple):
+    key: str
+    """Changes whenever the facts do."""
+    facts: bytes
+
+
+class Linked(NamedTuple):
+    graph: Graph
+    state: bytes
+    """For the next update by this version of the indexer."""
+    syntax_errors: list[str]
+    relinked: list[str]
+
+
+class _FileState(msgspec.Struct, array_like=True):
+    key: str
+    is_generated: bool
+    part: msgspec.Raw
+
+
+class _Family(msgspec.Struct, array_like=True):
+    files: dict[str, _FileState]
+    finish: msgspec.Raw
+    layout: str | None
+    """None where files cannot be linked again one by one."""
+
+
+class _State(msgspec.Struct, array_like=True):
+    setting: str
+    """A hash of the project's name and manifests."""
+    families: dict[str, _Family]
+
+
+class Update:
+    def __init__(self, linker: Linker, encoded: Mapping[str, Encoded], earlier: Callable[[str], bytes | None]) -> None:
+        self._linker = linker
+        self._encoded = encoded
+        self._earlier = earlier
+        self._fresh: dict[str, Part] = {}
+
+    def run(self, commit: str, sources: Mapping[str, Source], previous: bytes | None) -> Linked:
+        setting = hashlib.sha256(_encode((self._linker.project, self._linker.manifests))).hexdigest()
+        before, families = self._families_in(previous, setting), {}
+        for family in self._linker.families(sources):
+            name = next(iter(family.values())).policy.__qualname__
+            families[name] = self._update(family, before.get(name))
+            self._linker.close()
+        files = {path: state for family in families.values() for path, state in family.files.items()}
+        parts = {path: self._fresh.get(path) or _decode_part(files[path].part) for path in sorted(files)}
+        graph = self._linker.join(commit, parts, [_decode_part(family.finish) for family in families.values()])
+        broken = [path for path, part in parts.items() if part.has_errors]
+        return Linked(graph, _encode(_State(setting, families)), broken, sorted(self._fresh))
+
+    @staticmethod
+    def _families_in(previous: bytes | None, setting: str) -> dict[str, _Family]:
+        try:
+            state = msgspec.msgpack.decode(previous or b"", type=_State)
+        except msgspec.DecodeError:
+            return {}
+        return state.families if state.setting == setting else {}
+
+    def _update(self, family: Mapping[str, Source], before: _Family | None) -> _Family:
+        if before is not None and before.files.keys() == family.keys():
+            now = {path: (self._encoded[path].key, path in self._linker.generated) for path in family}
+            changed = [path for path, old in before.files.items() if (old.key, old.is_generated) != now[path]]
+            if not changed:
+                return before
+            if before.layout is not None and (patched := self._patch(family, before, changed)):
+                return patched
+        policy = self._linker.open(family)
+        return self._family(policy, {path: self._link(file) for path, file in policy.files.items()})
+
+    def _patch(self, family: Mapping[str, Source], before: _Family, changed: list[str]) -> _Family | None:
+        if len(changed) > max(len(family) // 4, 20):
+            return None
+        old = {path: data for path in changed if (data := self._earlier(before.files[path].key)) is not None}
+        policy = self._linker.open(family, lazily=True)
+        if len(old) < len(changed) or policy.layout() != before.layout:
+            return None
+
+        def load(path: str, data: bytes | None = None) -> File:
+            file = File(path, facts.decode(data or self._encoded[path].facts), family[path].language, policy)
+            file.name_symbols()
+            return file
+
+        edits = [(load(path, data), load(path)) for path, data in old.items()]
+        paths = affected(edits, {path: self._encoded[path].facts for path in family}, load)
+        if paths is None:
+            return None
+        patched = self._family(policy, before.files | {path: self._link(policy.files[path]) for path in sorted(paths)})
+        return None if patched.layout is None else patched
+
+    def _link(self, file: File) -> _FileState:
+        part = self._fresh[file.path] = self._linker.link(file)
+        return _FileState(self._encoded[file.path].key, file.path in self._linker.generated, msgspec.Raw(_encode(part)))
+
+    def _family(self, policy: Policy, files: dict[str, _FileState]) -> _Family:
+        finish = msgspec.Raw(_encode(self._linker.finish(policy)))
+        return _Family(files, finish, None if policy.went_too_deep else policy.layout())
