@@ -3,9 +3,12 @@
 import shutil
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from codewitness import Codewitness, indexing, search
 from codewitness.records import snapshots
+from codewitness.search.documents import Document
 from codewitness.search.keywords import Vocabulary
 from tests.search.helpers import caveats, names
 from tests.support import write_tree
@@ -111,3 +114,22 @@ def test_a_qdrant_url_gives_the_same_rows(library, folder, tmp_path):
 def test_stored_terms_keep_their_numbers():
     """If an upgrade of the stemmer breaks this, raise `RECIPE`."""
     assert list(Vocabulary().terms("Signing signed")) == [1622730881, 1622730881]
+
+
+@settings(derandomize=True, max_examples=150, deadline=None)
+@given(st.text(), st.text())
+def test_any_text_gives_a_sparse_vector_that_the_stores_accept(name, code):
+    keywords = Vocabulary().of_document(Document("id", "Function", name, "", "a.py", code, code, is_minor=False))
+    assert len(set(keywords.terms)) == len(keywords.weights)
+    assert all(0 <= term < 2**32 for term in keywords.terms)
+    assert all(0 < weight < 1 for weight in keywords.weights)
+
+
+def test_odd_files_are_indexed_and_embedded(library, folder):
+    (folder / "windows.py").write_bytes(
+        'def stamp():\r\n    """Ink the card."""\r\n    return due\r\n'.encode("utf-16")
+    )
+    (folder / "escapes.py").write_text('def _():\n    "\\ud800 \\0 ledger"\n\f\nclass One: x = 1\n')
+    (folder / "empty.py").touch()
+    assert library.index(folder, project="library", vectors=True).warnings == []
+    assert [names(library.search(text))[0] for text in ("ink", "due", "ledger")] == ["stamp", "stamp", "_"]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import importlib.util
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Protocol
@@ -21,6 +22,7 @@ _TEXTS_PER_REQUEST = 32
 _TOKENIZER = "tokenizer.json"
 _WEIGHTS = ("onnx/model_quantized.onnx", "model_quantized.onnx", "onnx/model.onnx", "model.onnx")
 _CONNECT_SECONDS = 5
+_HUB_NAME = re.compile(r"(?:\w[\w.-]*/)?\w[\w.-]*")
 
 
 class Embedder(Protocol):
@@ -144,15 +146,18 @@ def _files_in(folder: Path) -> tuple[Path, Path] | None:
 
 
 def _cached_folder(model: str) -> Path | None:
-    from huggingface_hub import try_to_load_from_cache
+    """Follows the cache's documented layout: the hub's own look-up imports an HTTP client, which slows a search."""
+    from huggingface_hub.constants import HF_HUB_CACHE
 
-    try:
-        found = try_to_load_from_cache(model, _TOKENIZER)
-    except ValueError:
+    if not _HUB_NAME.fullmatch(model):
         raise ModelError(
             f"CODEWITNESS_EMBEDDING_MODEL cannot be {model!r}: give a Hugging Face name or a folder's absolute path."
-        ) from None
-    return Path(found).parent if isinstance(found, str) else None
+        )
+    repository = Path(HF_HUB_CACHE, "models--" + model.replace("/", "--"))
+    try:
+        return repository / "snapshots" / (repository / "refs" / "main").read_text(encoding="ascii").strip()
+    except OSError:
+        return None
 
 
 def _download(model: str) -> tuple[Path, Path]:
