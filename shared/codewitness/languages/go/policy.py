@@ -107,7 +107,7 @@ class GoPolicy(GoScoping):
             # `var check Rule = func...` has the methods of Rule.
             function = receiver.symbols[0]
             declared = self.type_at(function.file, function.definition.context)
-            return declared and self.member(declared, name, role)
+            return self.member(declared, name, role) if declared else None
         found = super().member(receiver, name, role)
         if found is None or not isinstance(found.value, External) or found.value.receiver is None:
             return found

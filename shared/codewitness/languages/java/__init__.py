@@ -1,0 +1,5 @@
+from codewitness.languages.dialect import Dialect
+from codewitness.languages.java.declarations import JavaExtractor
+from codewitness.languages.java.policy import JavaPolicy
+
+DIALECTS = {"java": Dialect("java", "java", JavaExtractor.extract, JavaPolicy)}
