@@ -37,10 +37,14 @@ def random_module(rng):
 def random_change(rng, history):
     files = dict(history[-1])
     old, new = rng.choice(sorted(files) or ["oven.py"]), rng.choice(MODULES) + ".py"
-    match rng.choice(["write", "write", "append", "append", "rename", "copy", "delete", "undo", "ignore"]):
+    match rng.choice(
+        ["write", "write", "prepend", "prepend", "extend", "extend", "rename", "copy", "delete", "undo", "ignore"]
+    ):
         case "write":
             files[new] = random_module(rng)
-        case "append":
+        case "extend":
+            files[old] = files.get(old, "") + f"def extra():\n    return {rng.choice(NAMES)}()\n"
+        case "prepend":
             files[old] = random_module(rng) + files.get(old, "")
         case "rename":
             files[new] = files.pop(old, "")

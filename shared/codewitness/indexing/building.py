@@ -3,16 +3,13 @@
 from __future__ import annotations
 
 import gc
-import hashlib
 import threading
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-import msgspec
-
-from codewitness import facts, languages
+from codewitness import languages
 from codewitness.graph import Graph
 from codewitness.indexing.cache import FactCache, ProjectCache
 from codewitness.indexing.extraction import Extracted
@@ -21,6 +18,9 @@ from codewitness.indexing.sources import Sources
 from codewitness.indexing.summary import Progress
 from codewitness.settings import Settings
 from codewitness.source.classify import has_generated_name
+
+if TYPE_CHECKING:
+    from codewitness.resolve.updates import Linked
 
 _RESULTS_PER_WRITE = 1000
 
@@ -33,24 +33,20 @@ class Built(NamedTuple):
 
 
 def build(sources: Sources, settings: Settings, progress: Progress, *, remember: bool = False) -> Built:
-    """With `remember`, the graph is kept for a later run whose facts are the same, as after a commit to the docs."""
+    """With `remember`, the resolver's state is kept, so that the next run links only what a change can affect."""
     with paused_gc():
-        extracted, parsed = _gather(sources, settings, progress)
-        unparsable = {path: each.problem for path, each in extracted.items() if each.problem}
-        usable = {path: extracted[path] for path in sorted(extracted) if path not in unparsable}
-        manifests = {path: sources.files[path] for path in sorted(filter(languages.is_manifest, sources.files))}
+        paths = paths_by_key(sources.files, settings)
+        extracted, parsed = _gather(paths, sources, settings, progress)
         progress("resolve", 0, 1)
+        usable = {key: each for key, each in extracted.items() if not each.problem}
         cache = ProjectCache(settings, sources.project)
-        inputs = hashlib.sha256(msgspec.msgpack.encode((usable, manifests))).hexdigest()
-        if graph := cache.graph(inputs):
-            _set_commit(graph, sources.commit)
-        else:
-            graph = _resolve(sources, usable, manifests)
-            if remember:
-                cache.keep_graph(inputs, graph)
+        linked = _link(usable, paths, sources, FactCache(settings), cache.resolver_state())
+        if remember:
+            cache.keep_resolver_state(linked.state)
         progress("resolve", 1, 1)
-        syntax_errors = [path for path, each in usable.items() if each.has_errors]
-        return Built(graph, len(parsed - unparsable.keys()), unparsable, syntax_errors)
+        unparsable = {path: each.problem for key, each in extracted.items() if each.problem for path in paths[key]}
+        count = sum(len(paths[key]) for key in parsed if key in usable)
+        return Built(linked.graph, count, unparsable, linked.syntax_errors)
 
 
 def paths_by_key(files: Mapping[str, str], settings: Settings) -> dict[str, list[str]]:
@@ -62,35 +58,52 @@ def paths_by_key(files: Mapping[str, str], settings: Settings) -> dict[str, list
     return paths
 
 
-def _gather(sources: Sources, settings: Settings, progress: Progress) -> tuple[dict[str, Extracted], set[str]]:
-    """Each source file's facts, and the paths that were not in the cache."""
-    cache, missing = FactCache(settings), paths_by_key(sources.files, settings)
-    found = {path: extracted for key, extracted in cache.get(missing) for path in missing.pop(key)}
-    sources.fetch([sources.files[paths[0]] for paths in missing.values()])
-    tasks = [Task(key, key.partition(" ")[0], sources.read(paths[0])) for key, paths in missing.items()]
+def _gather(
+    paths: Mapping[str, list[str]], sources: Sources, settings: Settings, progress: Progress
+) -> tuple[dict[str, Extracted], list[str]]:
+    """The facts for each key, and the keys that were not in the cache."""
+    cache = FactCache(settings)
+    found = dict(cache.get(paths))
+    missing = {key: copies[0] for key, copies in paths.items() if key not in found}
+    sources.fetch([sources.files[path] for path in missing.values()])
+    tasks = [Task(key, key.partition(" ")[0], sources.read(path)) for key, path in missing.items()]
     progress("parse", 0, len(tasks))
     unsaved: dict[str, Extracted] = {}
     with closing(extract_all(tasks, settings)) as results:
         for done, (key, extracted) in enumerate(results, 1):
-            found.update(dict.fromkeys(missing[key], extracted))
-            unsaved[key] = extracted
+            found[key] = unsaved[key] = extracted
             if len(unsaved) == _RESULTS_PER_WRITE or done == len(tasks):
                 cache.put(unsaved)
                 unsaved.clear()
             progress("parse", done, len(tasks))
-    return found, {path for paths in missing.values() for path in paths}
+    return found, list(missing)
 
 
-def _resolve(sources: Sources, extracted: Mapping[str, Extracted], manifests: Mapping[str, str]) -> Graph:
-    files = {path: facts.decode(each.facts) for path, each in extracted.items()}
-    generated = {path for path, each in extracted.items() if each.is_generated or has_generated_name(path)}
-    sources.fetch(manifests.values())
-    texts = {path: sources.read(path) for path in manifests}
-    return languages.build_graph(sources.project, sources.commit, files, texts, generated)
+def _link(
+    extracted: Mapping[str, Extracted],
+    paths: Mapping[str, list[str]],
+    sources: Sources,
+    cache: FactCache,
+    previous: bytes | None,
+) -> Linked:
+    from codewitness.resolve.updates import Encoded
 
+    def earlier(key: str) -> bytes | None:
+        found = dict(cache.get([key]))
+        return found[key].facts if found else None
 
-def _set_commit(graph: Graph, commit: str) -> None:
-    next(node for node in graph.nodes if node.label == "Project").properties["commit"] = commit
+    keys = dict(sorted((path, key) for key in extracted for path in paths[key]))
+    manifests = sorted(filter(languages.is_manifest, sources.files))
+    sources.fetch([sources.files[path] for path in manifests])
+    return languages.update_graph(
+        sources.project,
+        sources.commit,
+        {path: Encoded(key, extracted[key].facts) for path, key in keys.items()},
+        {path: sources.read(path) for path in manifests},
+        {path for path, key in keys.items() if extracted[key].is_generated or has_generated_name(path)},
+        previous=previous,
+        earlier=earlier,
+    )
 
 
 _gc_lock = threading.Lock()

@@ -13,11 +13,9 @@ import zlib
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
-from typing import TypeVar
 
 import msgspec
 
-from codewitness.graph import Graph
 from codewitness.indexing.extraction import Extracted
 from codewitness.indexing.version import indexer_version
 from codewitness.settings import Settings
@@ -34,9 +32,6 @@ CREATE TABLE IF NOT EXISTS facts (key TEXT PRIMARY KEY, expires INTEGER, is_fail
 CREATE INDEX IF NOT EXISTS facts_by_expiry ON facts (expires);
 """
 _AMONG = "key IN (SELECT value FROM json_each(?))"
-_MAX_HEADER = 200
-
-Value = TypeVar("Value")
 
 logger = logging.getLogger(__name__)
 
@@ -122,39 +117,34 @@ class ProjectCache:
         self._folder = settings.home / "cache" / "projects" / hashlib.sha256(project.encode()).hexdigest()[:20]
 
     def memory(self) -> Memory:
-        return self._load("scan", "", Memory) or Memory()
+        data = self._load("scan")
+        return msgspec.msgpack.decode(data, type=Memory) if data else Memory()
 
     def keep_memory(self, memory: Memory) -> None:
-        self._save("scan", "", memory)
+        self._save("scan", msgspec.msgpack.encode(memory))
 
-    def graph(self, inputs: str) -> Graph | None:
-        """The last graph, if it was made from the same inputs."""
-        return self._load("graph", inputs, Graph)
+    def resolver_state(self) -> bytes | None:
+        return self._load("resolver")
 
-    def keep_graph(self, inputs: str, graph: Graph) -> None:
-        self._save("graph", inputs, graph)
+    def keep_resolver_state(self, state: bytes) -> None:
+        self._save("resolver", state)
 
     def delete(self) -> None:
         shutil.rmtree(self._folder, ignore_errors=True)
 
-    def _load(self, name: str, key: str, kind: type[Value]) -> Value | None:
-        with suppress(OSError), (self._folder / name).open("rb") as file:
-            if file.readline(_MAX_HEADER) == _header(key):
-                checksum, data = file.read(4), file.read()
-                if data and checksum == zlib.crc32(data).to_bytes(4):
-                    return msgspec.msgpack.decode(data, type=kind)
+    def _load(self, name: str) -> bytes | None:
+        with suppress(OSError), (self._folder / name).open("rb", buffering=0) as file:
+            header, data = file.read(len(_header(b""))), file.readall()
+            return data if header == _header(data) else None
         return None
 
-    def _save(self, name: str, key: str, value: object) -> None:
-        """The checksum gives away a file that is cut short or still being written."""
-        data = msgspec.msgpack.encode(value)
+    def _save(self, name: str, data: bytes) -> None:
         with suppress(OSError):
             self._folder.mkdir(parents=True, exist_ok=True)
-            # A new file, so that a header can never be followed by another writer's data.
-            (self._folder / name).unlink(missing_ok=True)
-            with (self._folder / name).open("xb") as file:
-                file.writelines([_header(key), zlib.crc32(data).to_bytes(4), data])
+            with (self._folder / name).open("wb") as file:
+                file.writelines([_header(data), data])
 
 
-def _header(key: str) -> bytes:
-    return f"{indexer_version()} {key}\n".encode()
+def _header(data: bytes) -> bytes:
+    """Gives away a file of another version, and one that was cut short or that two processes wrote at once."""
+    return f"{indexer_version()} {zlib.crc32(data):08x}\n".encode()

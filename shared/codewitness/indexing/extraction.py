@@ -10,7 +10,6 @@ from codewitness.source.classify import has_generated_notice
 
 class Extracted(msgspec.Struct, array_like=True, gc=False):
     facts: bytes = b""
-    has_errors: bool = False
     is_generated: bool = False
     problem: str | None = None
     """Why the file is skipped."""
@@ -19,7 +18,7 @@ class Extracted(msgspec.Struct, array_like=True, gc=False):
 def extract_file(dialect: str, text: str, timeout: float) -> Extracted:
     try:
         found = languages.extract(dialect, text, timeout=timeout)
-        return Extracted(facts.encode(found), found.has_errors, has_generated_notice(text))
+        return Extracted(facts.encode(found), has_generated_notice(text))
     except languages.Unparsable as error:
         return Extracted(problem=f"not parsed: {error}")
     except RecursionError:
