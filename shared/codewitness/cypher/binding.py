@@ -15,6 +15,8 @@ class Type(NamedTuple):
     names: frozenset[str] | None = None
     """The labels of a node or the types of an edge, one of which it has. None is any."""
     element: Type | None = None
+    fields: tuple[tuple[str, Type], ...] = ()
+    """Those of a map that are known."""
 
     @property
     def item(self) -> Type:
@@ -47,6 +49,8 @@ _RESULTS = {
 def _either(types: Iterable[Type]) -> Type:
     """What is known of a value that has one of these types."""
     options = set(types)
+    if len(options) == 1:
+        return options.pop()
     if len({option.kind for option in options}) != 1:
         return UNKNOWN
     kind = next(iter(options)).kind
@@ -244,8 +248,9 @@ class Bindings:
                 return list_of(of(subject).item)
             case t.ListOf(items):
                 return list_of(_either(map(of, items)))
-            case t.MapOf() | t.MapProjection():
-                return MAP
+            case t.MapOf(entries) | t.MapProjection(_, entries):
+                fields = {entry.key: of(entry.value) if entry.value else UNKNOWN for entry in entries}
+                return Type("map", fields=tuple(fields.items()))
             case t.Operation(operators, operands) if "+" in operators or "||" in operators:
                 return _either(map(of, operands))
             case t.Case(_, branches, otherwise):
@@ -257,7 +262,7 @@ class Bindings:
 
     def _property_type(self, subject: Type, key: str) -> Type:
         if not subject.is_entity:
-            return UNKNOWN
+            return dict(subject.fields).get(key, UNKNOWN)
         declared = (properties.get(key) for properties in declared_properties(self._schema, subject) if properties)
         return _either(list_of(SCALAR) if kind.endswith("[]") else SCALAR for kind in declared if kind)
 

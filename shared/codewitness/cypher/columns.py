@@ -33,5 +33,5 @@ def wrap_union(query: t.Query, bindings: Bindings) -> None:
     for item in (item for result in results(query) for item in result.items):
         item.alias = item.alias if item.name else column_name(item)
     union = t.CallSubquery(t.Query(query.branches, query.union_all))
-    query.branches = [t.Branch([union, t.Projection("RETURN", [t.Item(t.Variable(name)) for name in names])])]
+    query.branches = [t.Branch([union, t.Projection("RETURN", t.passing(names))])]
     query.union_all = False

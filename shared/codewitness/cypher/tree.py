@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any, Literal, TypeVar
 
 import msgspec
@@ -360,6 +360,11 @@ def joined(operator: str, operands: list[Expression]) -> Expression:
 def all_of(*tests: Expression | None) -> Expression | None:
     parts = [part for test in tests for part in conjuncts(test)]
     return joined("AND", parts) if parts else None
+
+
+def passing(variables: Iterable[str | None]) -> list[Item]:
+    """The items of a WITH or RETURN that pass these variables on."""
+    return [Item(Variable(name)) for name in variables if name]
 
 
 def subquery_of(kind: Literal["EXISTS", "COUNT"], path: Path) -> Subquery:

@@ -8,7 +8,6 @@ from codewitness.cypher import tree as t
 from codewitness.cypher.binding import Bindings
 from codewitness.cypher.columns import results
 from codewitness.cypher.execution.names import Names
-from codewitness.cypher.execution.normalise import Owner, owners, paths_of
 from codewitness.schema import SCHEMA
 
 _BOUND, _NAMED, _MATCHED, _FEW, _FILTERED, _LABELLED = 100, 80, 40, 20, 10, 1
@@ -51,11 +50,11 @@ def names_something(query: t.Query) -> bool:
 
 def label_anchors(query: t.Query, bindings: Bindings) -> None:
     """Neo4j's indexes go by label, and without one it would scan every project on the server."""
-    for owner in owners(query):
-        for path in paths_of(owner) if not isinstance(owner, t.Group) else ():
+    for match in t.find(query, t.Match):
+        for path in match.paths:
             nodes = [(place, node) for place, node in enumerate(path.parts) if isinstance(node, t.NodePattern)]
-            ranks = [selectivity(node, owner.where, bindings.scope_at(path)) for _, node in nodes]
-            if nodes and max(ranks) < _BOUND:
+            ranks = [selectivity(node, match.where, bindings.scope_at(path)) for _, node in nodes]
+            if max(ranks) < _BOUND:
                 place, node = nodes[ranks.index(max(ranks))]
                 node.labels = node.labels or _implied_labels(path, place, bindings)
 
@@ -73,19 +72,18 @@ def _implied_labels(path: t.Path, place: int, bindings: Bindings) -> t.Labels | 
 
 def start_at_anchors(query: t.Query, bindings: Bindings, names: Names) -> None:
     """ArcadeDB walks a pattern from the left, so put the bound or most selective node there."""
-    for owner in owners(query):
-        paths = paths_of(owner)
-        if isinstance(owner, t.Group) or any(_refers_to_itself(path, paths) for path in paths):
+    for match in t.find(query, t.Match):
+        paths = match.paths
+        if any(_refers_to_itself(path, paths) for path in paths):
             continue
         bound, waiting, ordered = set(bindings.scope_at(paths[0])), list(paths), []
         while waiting:
-            ranked = [(path, *_anchor(path, owner, bound)) for path in waiting]
+            ranked = [(path, *_anchor(path, match, bound)) for path in waiting]
             path, _, place = max(ranked, key=lambda entry: (not entry[0].function, entry[1]))
             waiting = [other for other in waiting if other is not path]
             bound |= t.variable_names(path)
-            ordered += _entered_at(place, path, owner, query, names)
-        if isinstance(owner, t.Match):
-            owner.paths = ordered
+            ordered += _entered_at(place, path, query, names)
+        match.paths = ordered
 
 
 def _refers_to_itself(path: t.Path, paths: list[t.Path]) -> bool:
@@ -98,24 +96,24 @@ def _refers_to_itself(path: t.Path, paths: list[t.Path]) -> bool:
     )
 
 
-def _anchor(path: t.Path, owner: Owner, bound: set[str]) -> tuple[int, int]:
+def _anchor(path: t.Path, match: t.Match, bound: set[str]) -> tuple[int, int]:
     """The rank and place of the best node. An end wins a tie, and the left end first."""
     last = len(path.parts) - 1
     places = [0, last, *range(1, last)]
     ranks = [
-        (selectivity(node, owner.where, bound), place)
+        (selectivity(node, match.where, bound), place)
         for place in places
         if isinstance(node := path.parts[place], t.NodePattern)
     ]
-    return max(ranks, key=lambda pair: pair[0], default=(0, 0))
+    return max(ranks, key=lambda pair: pair[0])
 
 
-def _entered_at(place: int, path: t.Path, owner: Owner, query: t.Query, names: Names) -> list[t.Path]:
+def _entered_at(place: int, path: t.Path, query: t.Query, names: Names) -> list[t.Path]:
     """The path, turned or cut in two so that it starts at the node in that place."""
     node, is_last = path.parts[place], place == len(path.parts) - 1
     if place == 0 or path.function or not isinstance(node, t.NodePattern):
         return [path]
-    if not is_last and (path.variable or not isinstance(owner, t.Match)):
+    if not is_last and path.variable:
         return [path]
     head = path.parts[: place + 1]
     if not _mirror_uses([*_list_variables(head), *filter(None, [path.variable])], path, query):

@@ -11,7 +11,7 @@ from codewitness.cypher.columns import column_name, results
 from codewitness.cypher.execution.names import Names
 from codewitness.cypher.functions import aggregates_in, merges_rows
 
-Owner = t.Match | t.PatternComprehension | t.Group
+Owner = t.Match | t.Group
 """What has patterns and a WHERE for them."""
 
 
@@ -25,7 +25,7 @@ def paths_of(owner: Owner) -> list[t.Path]:
 
 def expand_stars(query: t.Query, bindings: Bindings, names: Names) -> None:
     for projection in t.find(query, t.Projection):
-        projection.items[:0] = [t.Item(t.Variable(name)) for name in bindings.starred(projection)]
+        projection.items[:0] = t.passing(bindings.starred(projection))
         projection.items = projection.items or [t.Item(t.Constant(1), names.new())]
         projection.star = False
 
@@ -34,8 +34,7 @@ def split_return(branch: t.Branch) -> None:
     """Do the work in a WITH, so that the RETURN can add columns for only the rows that are left."""
     if result := branch.result:
         result.keyword = "WITH"
-        passed = [t.Item(t.Variable(item.name)) for item in result.items if item.name]
-        branch.clauses.append(t.Projection("RETURN", passed))
+        branch.clauses.append(t.Projection("RETURN", t.passing(item.name for item in result.items)))
 
 
 def name_columns(query: t.Query, names: Names) -> dict[str, str]:
@@ -88,11 +87,6 @@ def _use_aliases(projection: t.Projection) -> None:
     projection.where = projection.where and replace(projection.where)
 
 
-def patterns_to_subqueries(query: t.Query) -> None:
-    """A bare pattern can declare no variable and have no WHERE; `EXISTS {}` can."""
-    t.rewrite(query, lambda node: t.subquery_of("EXISTS", node.path) if isinstance(node, t.PatternTest) else None)
-
-
 def hoist_conditions(query: t.Query) -> None:
     """Move each WHERE inside a pattern to the pattern's own WHERE, where that means the same."""
     for owner in owners(query):
@@ -102,11 +96,13 @@ def hoist_conditions(query: t.Query) -> None:
                     owner.where, part.where = t.all_of(owner.where, part.where), None
 
 
-def part_shortest_path_ends(query: t.Query, names: Names) -> None:
-    """Neo4j fails the whole query when a shortest path of one hop or more is asked to end where it starts."""
-    for match in t.find(query, t.Match):
-        for path in match.paths:
-            match path.parts:
-                case [t.NodePattern() as start, t.EdgePattern(repeat=repeat), t.NodePattern() as end] if path.function:
-                    if repeat is None or repeat.low > 0:
-                        match.where = t.all_of(match.where, t.Operation(["<>"], [names.of(start), names.of(end)]))
+def pad_groups(query: t.Query) -> None:
+    """Put a node on each side of a quantified pattern. Repeated no times, it matches a node that must be scoped too."""
+    for path in t.find(query, t.Path):
+        parts, path.parts = path.parts, []
+        for part in parts:
+            if isinstance(part, t.Group) and not (path.parts and isinstance(path.parts[-1], t.NodePattern)):
+                path.parts.append(t.NodePattern())
+            path.parts.append(part)
+        if isinstance(parts[-1], t.Group):
+            path.parts.append(t.NodePattern())

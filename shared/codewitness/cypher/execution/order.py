@@ -18,19 +18,6 @@ Order = list[t.SortKey] | None
 """The keys that the rows are sorted by so far. None if they have an order that no key expresses."""
 
 
-def comprehensions_to_subqueries(query: t.Query, names: Names) -> None:
-    """A pattern comprehension cannot be sorted, and `COLLECT {}` can. One that is only counted needs no order."""
-    counted = {id(call.arguments[0]) for call in t.find(query, t.Call) if t.is_call(call, "size", "isempty")}
-
-    def change(node: t.Tree) -> t.Tree | None:
-        if not isinstance(node, t.PatternComprehension) or id(node) in counted:
-            return None
-        result = t.Projection("RETURN", [t.Item(node.value, names.new())])
-        return t.Subquery("COLLECT", t.Query([t.Branch([t.Match([node.path], node.where), result])]))
-
-    t.rewrite(query, change)
-
-
 def break_ties(query: t.Query, bindings: Bindings, names: Names) -> None:
     whole = {id(query)} | {id(inner.query) for inner in t.find(query, t.Subquery) if inner.kind == "COLLECT"}
     sorter = _Sorter(bindings, names, whole)
@@ -55,9 +42,10 @@ def identity(value: t.Expression, known: Type, names: Names) -> list[t.Expressio
         case "list" if known.item.kind not in ("scalar", "unknown"):
             item = names.new()
             keys = identity(t.Variable(item), known.item, names)
-            return [t.Comprehension(item, t.clone(value), None, t.ListOf(keys))] if keys else []
+            return [t.Comprehension(item, t.clone(value), None, t.ListOf(keys))]
         case "map":
-            return []
+            fields = known.fields or (("id", UNKNOWN),)
+            return [key for name, field in fields for key in identity(t.Property(value, name), field, names)]
     return [t.clone(value)]
 
 
@@ -81,15 +69,43 @@ class _Sorter:
                     branch.clauses += self.before_collecting(clause, order)
                 order = self.projection(clause, order, is_shown=is_shown and clause.keyword == "RETURN")
             elif _has_own_order(clause) and not _is_sorted_again(clauses[place:], is_shown):
-                if order is not None and place:
-                    scope = self.bindings.scope_at(clause)
-                    branch.clauses += self.sorting(order, [(t.Variable(name), scope[name]) for name in sorted(scope)])
-                if isinstance(clause, t.CallSubquery):
-                    self.shown.add(id(clause.query))
-                order = None
+                order = self.streamed(clause, clauses[place:], order, branch.clauses)
             branch.clauses.append(clause)
 
+    def streamed(self, clause: t.Clause, later: list[t.Clause], order: Order, before: list[t.Clause]) -> Order:
+        """For a clause that gives rows in an order of its own, add what sorts its input to the clauses `before`."""
+        if isinstance(clause, t.CallSubquery):
+            self.shown.add(id(clause.query))
+        if order is None:
+            return None
+        scope = self.bindings.scope_at(clause)
+        sorts = self.sorting(order, [(t.Variable(name), scope[name]) for name in sorted(scope)]) if before else []
+        before += sorts
+        if not (isinstance(clause, t.Unwind) and self.can_number(clause, later)):
+            return None
+        before.append(positions := self.numbered(clause))
+        return [*(sorts[0].order if sorts else order), t.SortKey(t.Variable(positions.variable))]
+
+    def can_number(self, unwind: t.Unwind, later: list[t.Clause]) -> bool:
+        """Whether several rows may follow from one element of a list that is cheap to read again."""
+        is_cheap = isinstance(unwind.source, t.Parameter | t.ListOf)
+        return is_cheap and not self.bindings.type_of(unwind.source).item.is_entity and t.Match in map(type, later)
+
+    def numbered(self, unwind: t.Unwind) -> t.Unwind:
+        """Make the UNWIND take one element, by position. Returns the clause that gives the positions."""
+        # Like UNWIND itself, this takes null for no elements, and any other single value for one.
+        items = t.Call("coalesce", [t.joined("+", [t.ListOf([]), unwind.source]), t.ListOf([])])
+        last = t.joined("-", [t.Call("size", [t.clone(items)]), t.Constant(1)])
+        positions = t.Unwind(t.Call("range", [t.Constant(0), last]), self.names.new())
+        unwind.source = t.ListOf([t.Subscript(items, t.Variable(positions.variable))])
+        return positions
+
     def projection(self, projection: t.Projection, before: Order, *, is_shown: bool) -> Order:
+        projection.order = [
+            t.SortKey(value, key.descending)
+            for key in projection.order
+            for value in identity(key.value, self.bindings.type_of(key.value), self.names)
+        ]
         inherited = _restated(before, projection)
         if inherited is None and (projection.order or is_grouping(projection)):
             inherited = []
@@ -103,10 +119,11 @@ class _Sorter:
         return inherited if all(_free(key) <= kept and not _is_random(key) for key in inherited) else None
 
     def tie_breakers(self, projection: t.Projection) -> list[t.Expression]:
-        columns: list[Typed] = []
-        for item in projection.items:
-            if item.name and not aggregates_in(item):
-                columns += self.fields(t.Variable(item.name), item.value)
+        columns: list[Typed] = [
+            (t.Variable(item.name), self.bindings.type_of(item.value))
+            for item in projection.items
+            if item.name and not aggregates_in(item)
+        ]
         if not merges_rows(projection):
             named = {item.name for item in projection.items}
             scope = self.bindings.scope_at(projection)
@@ -114,16 +131,6 @@ class _Sorter:
                 (t.Variable(name), scope[name]) for name in sorted(scope.keys() - named) if scope[name].is_entity
             ]
         return self.keys(columns)
-
-    def fields(self, name: t.Expression, value: t.Expression) -> list[Typed]:
-        """A value, or for a map its entries, since engines sort maps differently."""
-        if not isinstance(value, t.MapOf | t.MapProjection):
-            return [(name, self.bindings.type_of(value))]
-        found: list[Typed] = []
-        for entry in value.entries:
-            field = t.Property(t.clone(name), entry.key)
-            found += self.fields(field, entry.value) if entry.value else [(field, UNKNOWN)]
-        return found
 
     def keys(self, values: list[Typed]) -> list[t.Expression]:
         # Lists go last, since the order inside one may itself depend on the engine.

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from codewitness.cypher import tree as t
 from codewitness.cypher.binding import Bindings
 from codewitness.cypher.columns import wrap_union
-from codewitness.cypher.execution import anchors, normalise, order, provenance, scope
+from codewitness.cypher.execution import anchors, mends, normalise, order, provenance, scope, shortest
 from codewitness.cypher.execution.names import Names
 from codewitness.cypher.printer import show
 from codewitness.schema import SCHEMA
@@ -41,11 +41,16 @@ def plan(
         wrap_union(query, bindings())
     columns = normalise.name_columns(query, names)
     normalise.sort_by_aliases(query)
-    normalise.patterns_to_subqueries(query)
-    normalise.hoist_conditions(query)
-    normalise.part_shortest_path_ends(query, names)
+    mends.filter_after_limit(query, bindings())
+    mends.patterns_to_subqueries(query, names)
+    mends.aggregate_first(query, names)
+    shortest.part_ends(query, names)
     if ordered:
-        order.comprehensions_to_subqueries(query, names)
+        shortest.choose_paths(query, bindings(), names)
+    mends.group_filtered_hops(query)
+    normalise.pad_groups(query)
+    normalise.hoist_conditions(query)
+    if ordered:
         order.break_ties(query, bindings(), names)
     if traced:
         normalise.split_return(query.branches[0])
@@ -55,6 +60,8 @@ def plan(
         provenance.add_provenance(query, bindings(), names)
     if dialect == "neo4j":
         anchors.label_anchors(query, bindings())
+    else:
+        mends.carry_imports(query, bindings())
     scope.hide_scope(query, bindings(), names)
     own = scope.confine(query, bindings(), names, scopes)
     return Plan(show(query), {**parameters, **own}, columns)

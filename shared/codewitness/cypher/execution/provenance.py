@@ -80,7 +80,8 @@ class _Tracer:
                     found[self.names.of(part).name] = NODE
                 elif not repeats:
                     found[self.names.of(part).name] = EDGE
-            if repeats:
+            # A shortest path with no variable only finds the ends, and a subquery after it has the path itself.
+            if repeats and (path.variable or not path.function):
                 found[self.names.of(path).name] = PATH
         return found
 
@@ -154,4 +155,4 @@ def _distinct_after(union: t.Query) -> t.Projection:
     union.union_all = True
     result = union.branches[0].result
     assert result is not None
-    return t.Projection("WITH", [t.Item(t.Variable(item.name)) for item in result.items if item.name], distinct=True)
+    return t.Projection("WITH", t.passing(item.name for item in result.items), distinct=True)
