@@ -150,6 +150,13 @@ def test_a_damaged_or_outdated_folder_is_gone_and_is_written_afresh(store, setti
     assert names_in(store, store.write(chain("shop", "a"), live=ref, fence=2)) == ["a"]
 
 
+def test_an_update_does_not_depend_on_a_sound_live_folder(store, settings):
+    live = store.write(chain("shop", "a"), live=None, fence=1)
+    for file in snapshot_folders(settings)[0].glob("database/schema*.json"):
+        file.write_bytes(b"?" * file.stat().st_size)
+    assert names_in(store, store.write(chain("shop", "a", "b"), live=live, fence=2)) == ["a", "b"]
+
+
 def test_prune_frees_old_abandoned_and_combined_folders(store, settings):
     old, other = (store.write(chain(name, "a"), live=None, fence=1) for name in ("shop", "other"))
     names_in(store, old, other)

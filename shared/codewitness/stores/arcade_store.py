@@ -28,7 +28,7 @@ MAX_COMBINED_DATABASES = 8
 _CHUNK = 2000
 _LARGE_GRAPH = 20_000
 """Nodes. A process that has loaded more keeps hundreds of megabytes, so it is not reused."""
-_PATCH_SHARE = 10
+_PATCH_SHARE = 20
 """Once more than one node in this many has changed, loading afresh is quicker than patching."""
 
 
@@ -47,7 +47,11 @@ class ArcadeStore:
         self._pool = ProcessPool(settings.home / "logs", settings.graph_memory_mb)
 
     def write(self, graph: Graph, *, live: GraphRef | None, fence: int) -> GraphRef:
-        return self._write(graph, str(fence), live)
+        if live:
+            # The live folder may be damaged in a way that only the engine notices.
+            with suppress(StoreUnavailable):
+                return self._write(graph, str(fence), live)
+        return self._write(graph, str(fence), None)
 
     def prepare_update(self, graph: Graph, *, live: GraphRef, fence: int) -> None:
         """There is nothing to prepare: an update patches a copy of the live folder."""

@@ -86,7 +86,7 @@ def _rows(transaction: neo4j.Transaction, records: list[neo4j.Record]) -> list[R
         return value.iso_format() if hasattr(value, "iso_format") else value
 
     def converted() -> list[Row]:
-        return [{column: plain(value, convert) for column, value in record.items()} for record in records]
+        return [{column: plain(value, convert) for column, value in dict(record).items()} for record in records]
 
     rows = converted()
     if not ends:
