@@ -1,0 +1,40 @@
+import pytest
+
+from codewitness import InvalidSettings, Settings
+
+
+def test_arguments_beat_the_environment_which_beats_the_file(tmp_path, monkeypatch):
+    (tmp_path / "env").write_text("CODEWITNESS_MAX_DEPTH=1\nCODEWITNESS_MAX_REPAIRS=1\nCODEWITNESS_LLM_RETRIES=1\n")
+    monkeypatch.setenv("CODEWITNESS_MAX_REPAIRS", "2")
+    monkeypatch.setenv("CODEWITNESS_LLM_RETRIES", "2")
+    settings = Settings.load(tmp_path / "env", llm_retries=3)
+    assert (settings.max_depth, settings.max_repairs, settings.llm_retries) == (1, 2, 3)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_a_file_reads_the_same_however_it_was_saved(tmp_path, encoding):
+    content = 'CODEWITNESS_STRICT=yes\r\n# A note.\r\nexport CODEWITNESS_GIT_HOSTS="a.example, b.example"\r\n'
+    (tmp_path / "env").write_bytes(content.encode(encoding))
+    settings = Settings.load(tmp_path / "env")
+    assert (settings.strict, settings.git_hosts) == (True, ("a.example", "b.example"))
+
+
+def test_a_file_in_the_current_folder_is_not_read(tmp_path, monkeypatch):
+    (tmp_path / ".env").write_text("CODEWITNESS_LLM_MODEL=planted\n")
+    monkeypatch.chdir(tmp_path)
+    assert Settings.load().llm_model is None
+
+
+@pytest.mark.parametrize(("name", "value"), [("MAX_DEPTH", "deep"), ("QUERY_TIMEOUT", "-1"), ("LOG_FORMAT", "xml")])
+def test_a_bad_value_is_named(monkeypatch, name, value):
+    monkeypatch.setenv(f"CODEWITNESS_{name}", value)
+    with pytest.raises(InvalidSettings, match=f"CODEWITNESS_{name} cannot be '{value}'"):
+        Settings.load()
+
+
+def test_a_child_process_gets_the_same_settings(settings, monkeypatch):
+    settings = settings.replace(git_hosts=(), strict=True, query_timeout=0.5, llm_api_key="hunter2")
+    for name, value in settings.as_environment().items():
+        monkeypatch.setenv(name, value)
+    assert Settings.load() == settings
+    assert "hunter2" not in repr(settings)
