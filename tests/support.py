@@ -1,11 +1,13 @@
 """Helpers that several areas of the tests share."""
 
 import os
+import random
 import re
 import socket
 import subprocess
 import textwrap
 import time
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 import pytest
@@ -59,7 +61,11 @@ def eventually(probe, seconds=90):
     return value
 
 
-def free_port():
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return probe.getsockname()[1]
+def free_port(run=1):
+    """The first of `run` loopback ports that are free, below those that the system hands out by itself."""
+    while True:
+        first = random.SystemRandom().randrange(20_000, 30_000)
+        with suppress(OSError), ExitStack() as probes:
+            for port in range(first, first + run):
+                probes.enter_context(socket.socket()).bind(("127.0.0.1", port))
+            return first

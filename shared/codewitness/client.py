@@ -11,7 +11,7 @@ import msgspec
 
 from codewitness.answer import Record
 from codewitness.backends import Backends
-from codewitness.errors import Conflict, error_for
+from codewitness.errors import Conflict, InvalidInput, SourceError, error_for
 from codewitness.indexing import IndexSummary, Progress, is_current
 from codewitness.jobs.desk import Desk
 from codewitness.jobs.registration import register_local
@@ -57,8 +57,14 @@ class Codewitness:
     ) -> IndexSummary:
         """Index a folder or git URL, doing only what changed. `vectors` goes on to `embed`."""
         credential = Credential(token) if token else None
+        earlier = {known.name: known for known in self.projects()}
         name = register_local(self._db, self._desk.caller, os.fspath(source), project, ref, credential)
-        summary = msgspec.convert(self._result(self._desk.index(name, "local", vectors=False), progress), IndexSummary)
+        try:
+            result = self._result(self._desk.index(name, "local", vectors=False), progress)
+        except (SourceError, InvalidInput):
+            self._undo_registration(name, earlier.get(name))
+            raise
+        summary = msgspec.convert(result, IndexSummary)
         if vectors:
             self.embed(name, progress=progress)
         return summary
@@ -117,6 +123,14 @@ class Codewitness:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+    def _undo_registration(self, name: str, earlier: Project | None) -> None:
+        """A mistyped URL or ref must not leave a project behind, or spoil one that worked."""
+        now = registry.find(self._db, name)
+        if now and earlier is None and now.commit is None:
+            self.delete(name)
+        elif now and earlier and (now.source, now.ref) != (earlier.source, earlier.ref):
+            registry.change(self._db, self._desk.caller, name, source=earlier.source, ref=earlier.ref)
 
     def _snapshots(self, projects: Projects, *, current: bool = False) -> list[snapshots.Snapshot]:
         found = []

@@ -11,6 +11,7 @@ from codewitness.errors import Conflict, InvalidInput, SourceError
 from codewitness.records import projects
 from codewitness.records.callers import Caller
 from codewitness.records.database import Database
+from codewitness.records.encoding import storable
 from codewitness.records.projects import Credential
 from codewitness.source import urls
 
@@ -20,7 +21,10 @@ def source_fields(source: str) -> dict[str, Any]:
     if not source.strip():
         raise InvalidInput("The source is empty. Give a folder or a git URL.")
     if not urls.is_git_url(source):
-        return {"source": os.path.realpath(os.path.expanduser(source))}
+        path = source if "\0" in source else os.path.realpath(os.path.expanduser(source))
+        if storable(path) != path:
+            raise InvalidInput(f"The path {storable(path)} is not valid UTF-8. Rename the folder, or set PYTHONUTF8=1.")
+        return {"source": path}
     urls.check_url(source)
     url, login = urls.split_credential(source)
     if login is None:

@@ -1,0 +1,253 @@
+"""Processes and servers die under the service. Every accepted job must still end once, with nobody's help."""
+
+import os
+import shlex
+import shutil
+import subprocess
+import tempfile
+import time
+from contextlib import contextmanager
+
+import pytest
+import yaml
+
+from codewitness.jobs.broker import Broker
+from codewitness.records import audit, jobs
+from codewitness.records.database import Database
+from tests.model.server import ModelServer, stalls, writes
+from tests.service.conftest import STACKS, stack_settings
+from tests.service.harness import Api, Process, Served
+from tests.support import ROOT, commit, eventually, free_port, server_url
+
+pytestmark = [pytest.mark.slow, pytest.mark.timeout(600)]
+
+NEEDS_A_MODEL = "Which functions have an odd number of lines?"
+COUNT = "MATCH (f:Function) RETURN count(f) AS functions"
+# Leases are short so that recovery is quick. A server that has just started is slow over its first query.
+PATIENT = {"lease_seconds": 8, "query_timeout": 120, "llm_sees_rows": False}
+
+
+def modules(count, functions):
+    body = "".join(f"def f{number}(): return f{number // 2}()\n" for number in range(functions))
+    return "".join(f"--- m{number}.py\n# {number}\n{body}" for number in range(count))
+
+
+def assert_ended_once(api, job_ids):
+    endings = [api.ended(f"/api/jobs/{job_id}") for job_id in job_ids]
+    assert [(each["status"], each["error"]) for each in endings] == [("succeeded", None)] * len(job_ids)
+    logged = [event["id"] for event in api.events()]
+    assert [logged.count(job_id) for job_id in job_ids] == [1] * len(job_ids)
+    assert audit.verify(api.db).intact
+
+
+def submit(api, **body):
+    accepted = api.post("/api/query", body or {"cypher": COUNT})
+    assert accepted.status_code == 202, accepted.text
+    return accepted.json()["id"]
+
+
+class Deployment(Api):
+    """The commands of docker-compose.yml, each as a process. As in containers, no two share a data folder."""
+
+    def __init__(self, settings, folder):
+        services = yaml.safe_load((ROOT / "docker-compose.yml").read_text())["services"]
+        ours = {name: service["command"] for name, service in services.items() if "build" in service}
+        self.commands = {name: shlex.split(it) if isinstance(it, str) else it for name, it in ours.items()}
+        self.settings, self.folder, self.running, self.starts = settings, folder, {}, 0
+        assert self.start(self.named("migrate")).process.wait() == 0
+        api = self.named("api")
+        self.commands[api] = ["api", "--host", "127.0.0.1", "--port", "0"]
+        for name in self.commands.keys() - self.running.keys():
+            self.start(name)
+        super().__init__(self.running[api].wait_for(r"Listening on (\S+)\n")[1], Database(settings))
+
+    def named(self, word):
+        return next(name for name, command in self.commands.items() if word in command)
+
+    def start(self, name):
+        self.starts += 1
+        settings = self.settings
+        if settings.database_url:
+            settings = settings.replace(home=self.folder / f"home-{self.starts}", secret_key="shared by all")
+        arguments = [part for part in self.commands[name] if part != "codewitness"]
+        self.running[name] = Process(settings, self.folder / f"{name}-{self.starts}.log", *arguments)
+        return self.running[name]
+
+    def kill_and_restart(self, queue):
+        self.running[self.named(queue)].kill()
+        self.start(self.named(queue))
+
+    def down(self):
+        return self.get("/readyz", key="").json()["down"]
+
+
+class PrivateServers:
+    """A set of servers that these tests may stop."""
+
+    def __init__(self):
+        self.folder = tempfile.mkdtemp(prefix="codewitness-faults-")
+        self.environment = os.environ | {
+            "CODEWITNESS_SERVERS_DIR": self.folder,
+            "CODEWITNESS_SERVERS_PORT": str(free_port(run=3)),
+        }
+
+    def __call__(self, *arguments):
+        command = [ROOT / "deploy" / "servers", *arguments]
+        return subprocess.run(command, env=self.environment, check=True, stdout=subprocess.PIPE, text=True).stdout
+
+    def url(self, name):
+        return dict(line.split("=", 1) for line in self("env").splitlines())[f"export CODEWITNESS_TEST_{name}_URL"]
+
+
+@contextmanager
+def private_servers(stack):
+    if stack == "embedded":
+        yield None
+        return
+    server_url("GRAPH")
+    servers = PrivateServers()
+    try:
+        servers("start")
+        yield servers
+    finally:
+        servers("stop")
+        shutil.rmtree(servers.folder)
+
+
+@contextmanager
+def deploy(stack, folder):
+    with (
+        ModelServer() as model,
+        private_servers(stack) as servers,
+        stack_settings(stack, folder, servers and servers.url, **PATIENT) as settings,
+    ):
+        deployment = Deployment(model.configure(settings), folder)
+        deployment.model, deployment.servers, deployment.repository = model, servers, folder / "repository"
+        try:
+            commit(deployment.repository, modules(1, 2))
+            deployment.add_project("project", deployment.repository.as_uri())
+            yield deployment
+        finally:
+            for process in deployment.running.values():
+                process.kill()
+            deployment.db.close()
+
+
+@pytest.fixture(scope="module", params=STACKS)
+def deployment(request, tmp_path_factory):
+    with deploy(request.param, tmp_path_factory.mktemp("faults")) as deployment:
+        yield deployment
+
+
+def test_a_task_delivered_many_times_runs_once(deployment):
+    deployment.model.script(writes(COUNT))
+    asked = len(deployment.model.requests)
+    job = jobs.find(deployment.db, submit(deployment, question=NEEDS_A_MODEL))
+    broker = Broker(deployment.settings, deployment.db.installation)
+    for _ in range(5):
+        broker.enqueue(job)
+    assert_ended_once(deployment, [job.id])
+    broker.enqueue(job)
+    assert_ended_once(deployment, [submit(deployment), job.id])
+    assert len(deployment.model.requests) == asked + 1
+
+
+def test_a_worker_killed_in_mid_question(deployment):
+    deployment.model.script(stalls(), writes(COUNT))
+    job_id = submit(deployment, question=NEEDS_A_MODEL)
+    eventually(lambda: len(deployment.model.replies) == 1)
+    deployment.kill_and_restart("questions")
+    assert_ended_once(deployment, [job_id])
+    assert deployment.get(f"/api/query/{job_id}").json()["outcome"] == "answered"
+
+
+def test_a_job_that_always_kills_its_worker_fails_and_blocks_nothing(deployment):
+    job_id = None
+    for _ in range(deployment.settings.max_attempts):
+        deployment.model.script(stalls())
+        job_id = job_id or submit(deployment, question=NEEDS_A_MODEL)
+        eventually(lambda: not deployment.model.replies)
+        deployment.kill_and_restart("questions")
+    assert deployment.ended(f"/api/query/{job_id}")["error"]["code"] == "worker_died"
+    assert [event["outcome"] for event in deployment.events() if event["id"] == job_id] == ["failed"]
+    assert_ended_once(deployment, [submit(deployment)])
+
+
+def test_a_worker_killed_in_mid_index(deployment):
+    before = deployment.query(cypher=COUNT)
+    head = commit(deployment.repository, modules(100, 60))
+    job_id = deployment.post("/api/projects/project/index").json()["id"]
+    eventually(lambda: (jobs.find(deployment.db, job_id).progress or {}).get("stage") in ("parse", "resolve", "write"))
+    deployment.kill_and_restart("indexing")
+    counts = {before["snapshots"][0]["commit"]: before["rows"], head: [{"functions": 6000}]}
+
+    def answer_is_from_the_new_commit():
+        record = deployment.query(cypher=COUNT)
+        assert record["rows"] == counts[record["snapshots"][0]["commit"]]
+        time.sleep(0.5)
+        return record["snapshots"][0]["commit"] == head
+
+    eventually(answer_is_from_the_new_commit, 300)
+    assert_ended_once(deployment, [job_id])
+    assert jobs.find(deployment.db, job_id).attempts == 2
+
+
+@pytest.fixture
+def servers(deployment):
+    return deployment.servers or pytest.skip("the embedded stack has no server to stop")
+
+
+def test_redis_comes_back_empty(deployment, servers):
+    worker = deployment.named("questions")
+    deployment.running[worker].kill()
+    lost = submit(deployment)
+    servers("stop", "redis")
+    never_sent = submit(deployment)
+    assert "broker" in deployment.down()
+    deployment.start(worker)
+    servers("start", "redis")
+    assert_ended_once(deployment, [lost, never_sent, deployment.post("/api/projects/project/index").json()["id"]])
+
+
+def test_neo4j_stops_and_starts(deployment, servers):
+    servers("stop", "neo4j")
+    head = commit(deployment.repository, "--- while_down.py\nX = 1\n")
+    accepted = [submit(deployment), deployment.post("/api/projects/project/index").json()["id"]]
+    eventually(lambda: "graph" in deployment.down())
+    servers("start", "neo4j")
+    assert_ended_once(deployment, accepted)
+    assert deployment.get("/api/projects/project").json()["commit"] == head
+    eventually(lambda: not deployment.down())
+
+
+def test_postgres_stops_under_a_running_question(deployment, servers):
+    def reply_once_postgres_is_down(_request):
+        servers("stop", "postgres")
+        return writes(COUNT)
+
+    deployment.model.script(reply_once_postgres_is_down, writes(COUNT))
+    job_id = submit(deployment, question=NEEDS_A_MODEL)
+    eventually(lambda: "database" in deployment.down())
+    assert deployment.post("/api/query", {"cypher": COUNT}).status_code == 503
+    deployment.running[deployment.named("questions")].wait_for(f"{job_id} will be sent again")
+    servers("start", "postgres")
+    assert_ended_once(deployment, [job_id, submit(deployment)])
+    eventually(lambda: not deployment.down())
+
+
+def test_serve_is_killed_with_work_under_way_and_started_again(tmp_path):
+    commit(tmp_path / "repository", modules(1, 2))
+    with ModelServer() as model, stack_settings("embedded", tmp_path, **PATIENT) as settings:
+        settings = model.configure(settings)
+        with Served(settings, tmp_path / "first.log") as first:
+            first.add_project("project", (tmp_path / "repository").as_uri())
+            model.script(stalls(), writes(COUNT))
+            accepted = [submit(first, question=NEEDS_A_MODEL)]
+            eventually(lambda: model.requests)
+            head = commit(tmp_path / "repository", modules(40, 40))
+            accepted += [first.post("/api/projects/project/index").json()["id"], submit(first), submit(first)]
+            first.server.kill()
+        with Served(settings, tmp_path / "second.log", first.admin_key) as second:
+            assert_ended_once(second, accepted)
+            assert second.get("/api/projects/project").json()["commit"] == head
+            assert "cw_" not in second.server.output
