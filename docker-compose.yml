@@ -1,6 +1,17 @@
 # See docs/deployment.md. The secrets have no defaults: put them in .env first.
 name: codewitness
 
+x-health: &health
+  interval: 10s
+  timeout: 10s
+  retries: 6
+  start_period: 60s
+
+# Workers and the scheduler touch this file for as long as they can report to the database.
+x-alive: &alive
+  <<: *health
+  test: [CMD-SHELL, find /tmp/alive -mmin -1 | grep -q .]
+
 x-codewitness: &codewitness
   build:
     context: .
@@ -28,17 +39,12 @@ x-codewitness: &codewitness
 
 x-worker: &worker
   <<: *codewitness
+  healthcheck: *alive
   volumes: ["cache:/var/lib/codewitness"]
   depends_on:
     <<: *after-migration
     neo4j: {condition: service_healthy}
     qdrant: {condition: service_healthy}
-
-x-health: &health
-  interval: 10s
-  timeout: 10s
-  retries: 6
-  start_period: 60s
 
 services:
   migrate:
@@ -59,19 +65,20 @@ services:
   # A worker for each queue, so that questions never wait behind indexing, nor a push behind embedding.
   question-worker:
     <<: *worker
-    command: [codewitness, worker, --queue, questions]
+    command: [codewitness, worker, --queue, questions, --alive-file, /tmp/alive]
 
   index-worker:
     <<: *worker
-    command: [codewitness, worker, --queue, indexing]
+    command: [codewitness, worker, --queue, indexing, --alive-file, /tmp/alive]
 
   embedding-worker:
     <<: *worker
-    command: [codewitness, worker, --queue, embedding]
+    command: [codewitness, worker, --queue, embedding, --alive-file, /tmp/alive]
 
   scheduler:
     <<: *codewitness
-    command: [codewitness, scheduler]
+    command: [codewitness, scheduler, --alive-file, /tmp/alive]
+    healthcheck: *alive
     deploy: {replicas: 1}
 
   postgres:

@@ -1,10 +1,5 @@
 """Processes and servers die under the service. Every accepted job must still end once, with nobody's help."""
 
-import os
-import shlex
-import shutil
-import subprocess
-import tempfile
 import time
 from contextlib import contextmanager
 
@@ -15,9 +10,10 @@ from codewitness.jobs.broker import Broker
 from codewitness.records import audit, jobs
 from codewitness.records.database import Database
 from tests.model.server import ModelServer, stalls, writes
+from tests.servers import private_servers
 from tests.service.conftest import STACKS, stack_settings
 from tests.service.harness import Api, Process, Served
-from tests.support import ROOT, commit, eventually, free_port, server_url
+from tests.support import ROOT, commit, eventually, server_url
 
 pytestmark = [pytest.mark.slow, pytest.mark.timeout(600)]
 
@@ -47,16 +43,16 @@ def submit(api, **body):
 
 
 class Deployment(Api):
-    """The commands of docker-compose.yml, each as a process. As in containers, no two share a data folder."""
+    """The commands of docker-compose.yml, each as a process. On servers, no two share a data folder."""
 
     def __init__(self, settings, folder):
         services = yaml.safe_load((ROOT / "docker-compose.yml").read_text())["services"]
-        ours = {name: service["command"] for name, service in services.items() if "build" in service}
-        self.commands = {name: shlex.split(it) if isinstance(it, str) else it for name, it in ours.items()}
+        ours = {name: service["command"][1:] for name, service in services.items() if "build" in service}
+        local = {"0.0.0.0": "127.0.0.1", "8000": "0", "/tmp/alive": str(folder / "alive")}
+        self.commands = {name: [local.get(part, part) for part in command] for name, command in ours.items()}
         self.settings, self.folder, self.running, self.starts = settings, folder, {}, 0
         assert self.start(self.named("migrate")).process.wait() == 0
         api = self.named("api")
-        self.commands[api] = ["api", "--host", "127.0.0.1", "--port", "0"]
         for name in self.commands.keys() - self.running.keys():
             self.start(name)
         super().__init__(self.running[api].wait_for(r"Listening on (\S+)\n")[1], Database(settings))
@@ -69,8 +65,7 @@ class Deployment(Api):
         settings = self.settings
         if settings.database_url:
             settings = settings.replace(home=self.folder / f"home-{self.starts}", secret_key="shared by all")
-        arguments = [part for part in self.commands[name] if part != "codewitness"]
-        self.running[name] = Process(settings, self.folder / f"{name}-{self.starts}.log", *arguments)
+        self.running[name] = Process(settings, self.folder / f"{name}-{self.starts}.log", *self.commands[name])
         return self.running[name]
 
     def kill_and_restart(self, queue):
@@ -81,44 +76,22 @@ class Deployment(Api):
         return self.get("/readyz", key="").json()["down"]
 
 
-class PrivateServers:
-    """A set of servers that these tests may stop."""
-
-    def __init__(self):
-        self.folder = tempfile.mkdtemp(prefix="codewitness-faults-")
-        self.environment = os.environ | {
-            "CODEWITNESS_SERVERS_DIR": self.folder,
-            "CODEWITNESS_SERVERS_PORT": str(free_port(run=3)),
-        }
-
-    def __call__(self, *arguments):
-        command = [ROOT / "deploy" / "servers", *arguments]
-        return subprocess.run(command, env=self.environment, check=True, stdout=subprocess.PIPE, text=True).stdout
-
-    def url(self, name):
-        return dict(line.split("=", 1) for line in self("env").splitlines())[f"export CODEWITNESS_TEST_{name}_URL"]
-
-
 @contextmanager
-def private_servers(stack):
+def stoppable_servers(stack):
     if stack == "embedded":
         yield None
         return
     server_url("GRAPH")
-    servers = PrivateServers()
-    try:
-        servers("start")
+    with private_servers() as servers:
+        servers.run("start")
         yield servers
-    finally:
-        servers("stop")
-        shutil.rmtree(servers.folder)
 
 
 @contextmanager
 def deploy(stack, folder):
     with (
         ModelServer() as model,
-        private_servers(stack) as servers,
+        stoppable_servers(stack) as servers,
         stack_settings(stack, folder, servers and servers.url, **PATIENT) as settings,
     ):
         deployment = Deployment(model.configure(settings), folder)
@@ -137,6 +110,10 @@ def deploy(stack, folder):
 def deployment(request, tmp_path_factory):
     with deploy(request.param, tmp_path_factory.mktemp("faults")) as deployment:
         yield deployment
+
+
+def test_the_compose_commands_make_a_ready_service(deployment):
+    eventually(lambda: not deployment.down() and (deployment.folder / "alive").exists())
 
 
 def test_a_task_delivered_many_times_runs_once(deployment):
@@ -201,20 +178,20 @@ def test_redis_comes_back_empty(deployment, servers):
     worker = deployment.named("questions")
     deployment.running[worker].kill()
     lost = submit(deployment)
-    servers("stop", "redis")
+    servers.run("stop", "redis")
     never_sent = submit(deployment)
     assert "broker" in deployment.down()
     deployment.start(worker)
-    servers("start", "redis")
+    servers.run("start", "redis")
     assert_ended_once(deployment, [lost, never_sent, deployment.post("/api/projects/project/index").json()["id"]])
 
 
 def test_neo4j_stops_and_starts(deployment, servers):
-    servers("stop", "neo4j")
+    servers.run("stop", "neo4j")
     head = commit(deployment.repository, "--- while_down.py\nX = 1\n")
     accepted = [submit(deployment), deployment.post("/api/projects/project/index").json()["id"]]
     eventually(lambda: "graph" in deployment.down())
-    servers("start", "neo4j")
+    servers.run("start", "neo4j")
     assert_ended_once(deployment, accepted)
     assert deployment.get("/api/projects/project").json()["commit"] == head
     eventually(lambda: not deployment.down())
@@ -222,7 +199,7 @@ def test_neo4j_stops_and_starts(deployment, servers):
 
 def test_postgres_stops_under_a_running_question(deployment, servers):
     def reply_once_postgres_is_down(_request):
-        servers("stop", "postgres")
+        servers.run("stop", "postgres")
         return writes(COUNT)
 
     deployment.model.script(reply_once_postgres_is_down, writes(COUNT))
@@ -230,7 +207,7 @@ def test_postgres_stops_under_a_running_question(deployment, servers):
     eventually(lambda: "database" in deployment.down())
     assert deployment.post("/api/query", {"cypher": COUNT}).status_code == 503
     deployment.running[deployment.named("questions")].wait_for(f"{job_id} will be sent again")
-    servers("start", "postgres")
+    servers.run("start", "postgres")
     assert_ended_once(deployment, [job_id, submit(deployment)])
     eventually(lambda: not deployment.down())
 

@@ -31,7 +31,7 @@ def test_every_image_is_pinned():
 
 
 def test_servers_have_health_checks_and_keep_their_data():
-    assert {name for name, service in SERVICES.items() if "healthcheck" in service} == {*SERVERS, "api"}
+    assert {name for name, service in SERVICES.items() if "healthcheck" in service} == SERVICES.keys() - {"migrate"}
     assert {name for name, service in SERVERS.items() if "volumes" in service} == {"postgres", "neo4j", "qdrant"}
 
 

@@ -9,10 +9,11 @@ import pytest
 
 from codewitness.errors import InvalidSettings, LeaseLost, SnapshotGone, StoreUnavailable
 from codewitness.stores.neo4j_store import Neo4jStore
-from tests.stores.helpers import chain, exported, free_ports, names_in, private_servers, read
+from tests.servers import private_servers
+from tests.stores.helpers import chain, exported, names_in, read
 from tests.stores.parity import answer, executed
 from tests.stores.shop_graph import shop_graph
-from tests.support import eventually, server_url
+from tests.support import eventually, free_port, server_url
 
 servers = pytest.mark.servers
 
@@ -158,7 +159,7 @@ def test_a_malformed_url_is_refused_without_being_shown(settings, url):
 
 
 def test_a_server_that_is_down_is_unavailable(settings):
-    store = Neo4jStore(settings.replace(graph_url=f"bolt://neo4j:hunter2@127.0.0.1:{free_ports()}"))
+    store = Neo4jStore(settings.replace(graph_url=f"bolt://neo4j:hunter2@127.0.0.1:{free_port()}"))
     for use in (store.ping, lambda: names_in(store), lambda: store.write(chain("shop"), live=None, fence=1)):
         with pytest.raises(StoreUnavailable, match=r"Neo4j at 127\.0\.0\.1:\d+ cannot be reached"):
             use()

@@ -6,7 +6,7 @@ import psycopg
 import pytest
 import redis
 
-from tests.stores.helpers import private_servers
+from tests.servers import private_servers
 from tests.support import server_url
 
 pytestmark = pytest.mark.servers

@@ -7,6 +7,7 @@ import signal
 import sys
 import threading
 from collections.abc import Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
@@ -20,6 +21,11 @@ if TYPE_CHECKING:
 _QUEUES = ("questions", "indexing", "embedding")
 
 host_option = click.option("--host", default="127.0.0.1", show_default=True, metavar="H")
+alive_option = click.option(
+    "--alive-file",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Touched every few seconds, for a health check.",
+)
 port_option = click.option("--port", type=click.IntRange(0, 65535), default=8000, show_default=True, metavar="P")
 
 
@@ -60,23 +66,25 @@ def api(host: str, port: int) -> None:
 @click.option("--queue", "queues", multiple=True, type=click.Choice(_QUEUES), help="By default, all of them.")
 @click.option("--concurrency", type=click.IntRange(1), metavar="N", help="Jobs at once: 8 for questions, else 1.")
 @click.option("--with-parent", is_flag=True, hidden=True)
+@alive_option
 @guarded
-def worker(queues: Sequence[str], concurrency: int | None, with_parent: bool) -> int:
+def worker(queues: Sequence[str], concurrency: int | None, with_parent: bool, alive_file: Path | None) -> int:
     """Run only a Celery worker."""
     if with_parent:
         threading.Thread(target=_exit_with_parent, daemon=True).start()
     from codewitness_worker.worker import run_worker
 
-    return run_worker(_service_settings(), queues or _QUEUES, concurrency)
+    return run_worker(_service_settings(), queues or _QUEUES, concurrency, alive_file)
 
 
 @click.command()
+@alive_option
 @guarded
-def scheduler() -> None:
+def scheduler(alive_file: Path | None) -> None:
     """Run only Celery beat, which starts scheduled runs and recovers lost jobs."""
     from codewitness_worker.scheduler import run_scheduler
 
-    run_scheduler(_service_settings())
+    run_scheduler(_service_settings(), alive_file)
 
 
 @click.command()

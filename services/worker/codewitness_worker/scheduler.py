@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import logging
 import time
+from pathlib import Path
 from typing import Any
 
 from celery import beat
@@ -25,7 +26,8 @@ _PRUNE_SECONDS = 60
 class Upkeep:
     """One round of the scheduler's work. Two schedulers would only repeat each other, which does no harm."""
 
-    def __init__(self, db: Database, broker: Broker) -> None:
+    def __init__(self, db: Database, broker: Broker, alive_file: Path | None) -> None:
+        self._alive_file = alive_file
         self._db = db
         self._broker = broker
         self._patience = 0.0
@@ -36,7 +38,7 @@ class Upkeep:
         self._start_due_runs(now)
         self._resend()
         if now - self._reported_at >= health.REPORT_SECONDS:
-            health.report(self._db, {"scheduler": None})
+            health.report(self._db, {"scheduler": None}, self._alive_file)
             self._reported_at = now
         if now - self._pruned_at >= _PRUNE_SECONDS:
             self._broker.prune()
@@ -75,9 +77,9 @@ class _DatabaseScheduler(beat.Scheduler):  # type: ignore[misc]
         return _TICK_SECONDS
 
 
-def run_scheduler(settings: Settings) -> None:
+def run_scheduler(settings: Settings, alive_file: Path | None = None) -> None:
     """Run until the process ends."""
     db = Database(settings)
     broker = Broker(settings, db.installation)
-    broker.app.upkeep = Upkeep(db, broker)
+    broker.app.upkeep = Upkeep(db, broker, alive_file)
     beat.Service(broker.app, max_interval=_TICK_SECONDS, scheduler_cls=_DatabaseScheduler).start()

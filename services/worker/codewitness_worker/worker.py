@@ -10,6 +10,7 @@ import warnings
 from collections.abc import Sequence
 from contextlib import suppress
 from importlib import import_module
+from pathlib import Path
 
 from celery import signals
 
@@ -25,7 +26,9 @@ log = logging.getLogger(__name__)
 _QUESTION_THREADS = 8
 
 
-def run_worker(settings: Settings, queues: Sequence[str], concurrency: int | None = None) -> int:
+def run_worker(
+    settings: Settings, queues: Sequence[str], concurrency: int | None = None, alive_file: Path | None = None
+) -> int:
     """Work until stopped, and return the exit status."""
     backends = Backends(settings)
     broker = Broker(settings, backends.db.installation)
@@ -51,7 +54,7 @@ def run_worker(settings: Settings, queues: Sequence[str], concurrency: int | Non
     warnings.filterwarnings("ignore", "You're running the worker with superuser")
     # Celery leaves logging alone once this signal has a receiver.
     signals.setup_logging.connect(lambda **_: None, weak=False)
-    threading.Thread(target=_report_health, args=(backends, queues), name="health", daemon=True).start()
+    threading.Thread(target=_report_health, args=(backends, queues, alive_file), name="health", daemon=True).start()
     # Threads, since prefork children may not start processes and the embedded engine does not survive a fork.
     worker = broker.app.Worker(
         queues=list(queues),
@@ -70,12 +73,12 @@ def run_worker(settings: Settings, queues: Sequence[str], concurrency: int | Non
     return int(worker.exitcode or 0)
 
 
-def _report_health(backends: Backends, queues: Sequence[str]) -> None:
+def _report_health(backends: Backends, queues: Sequence[str], alive_file: Path | None) -> None:
     while True:
         problems: dict[str, str | None] = {f"worker:{queue}": None for queue in queues}
         if "questions" in queues:
             problems["graph"] = health.problem_of(lambda: backends.graph.ping())
             problems["vectors"] = health.problem_of(lambda: backends.vectors.ping())
         with suppress(StoreUnavailable):
-            health.report(backends.db, problems)
+            health.report(backends.db, problems, alive_file)
         time.sleep(health.REPORT_SECONDS)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
 
 from sqlalchemy import select, update
 
@@ -24,13 +25,15 @@ def problem_of(probe: Callable[[], object]) -> str | None:
     return None
 
 
-def report(db: Database, problems: Mapping[str, str | None]) -> None:
-    """Note each component's problem, or None if it is well."""
+def report(db: Database, problems: Mapping[str, str | None], alive_file: Path | None = None) -> None:
+    """Note each component's problem, or None if it is well. Then touch `alive_file`, for a container's health check."""
     with db.write() as connection:
         for component, problem in sorted(problems.items()):
             values = {"problem": problem, "checked_at": time.time()}
             if not connection.execute(update(health).where(health.c.component == component).values(values)).rowcount:
                 connection.execute(db.insert_new(health), {"component": component, **values})
+    if alive_file:
+        alive_file.touch()
 
 
 def problems(db: Database, components: Iterable[str]) -> dict[str, str | None]:
