@@ -6,7 +6,7 @@ from codewitness import Codewitness
 from codewitness.errors import InvalidInput
 from codewitness.search import search
 from tests.search.helpers import LIBRARY, caveats, names
-from tests.support import write_tree
+from tests.support import server_url, write_tree
 
 MORE = """
     --- library/web.py
@@ -111,3 +111,13 @@ def test_projects_are_searched_apart_or_together(library, folder):
     assert library.search("overdue fee", projects="library").rows == alone
     both = library.search("overdue fee", projects=["library", "fork"]).rows
     assert sorted(row["project"] for row in both if row["name"] == "overdue_fee") == ["fork", "library"]
+
+
+@pytest.mark.servers
+def test_neo4j_gives_the_same_rows(library, folder, tmp_path):
+    with Codewitness(home=tmp_path / "other", graph_url=server_url("GRAPH")) as other:
+        other.index(folder, project="library")
+        try:
+            assert other.search("library loans").rows == library.search("library loans").rows
+        finally:
+            other.backends.graph.prune("library", keep=())

@@ -16,7 +16,7 @@ from codewitness.stores.vectors import Vector, VectorCollection
 if TYPE_CHECKING:
     from codewitness.backends import Backends
 
-_SYMBOLS_PER_WRITE = 128
+_SMALLEST_BATCH, _LARGEST_BATCH = 128, 2000
 _MODEL_CHANGED = (
     "The embedding model gives vectors of another size than it did under the same name. "
     "Set CODEWITNESS_EMBEDDING_MODEL to the new model's name, and everything is embedded again."
@@ -36,10 +36,12 @@ def embed_pending(backends: Backends, project_name: str, *, progress: Callable[[
     store, space = backends.vectors, space_of(backends.settings)
     with store.open(project_name) as collection:
         pending = _pending(collection, space) if collection else []
-    for done in range(0, len(pending), _SYMBOLS_PER_WRITE):
+    # A larger collection takes longer to open, so it is written in larger batches.
+    batch = min(max(_SMALLEST_BATCH, len(pending) // 100), _LARGEST_BATCH)
+    for done in range(0, len(pending), batch):
         progress("embed", done, len(pending))
         with opened(store, project_name) as collection:
-            documents = collection.texts(pending[done : done + _SYMBOLS_PER_WRITE])
+            documents = collection.texts(pending[done : done + batch])
         if vectors := _embed(backends.settings, documents):
             with opened(store, project_name) as collection:
                 _adopt(collection, space, dimensions=len(next(iter(vectors.values()))[0]))

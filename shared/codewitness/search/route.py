@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import TYPE_CHECKING
 
 from codewitness.answer import Answer, Notice, Row
@@ -16,12 +16,14 @@ if TYPE_CHECKING:
 _NAMED_IN_PROSE = 3
 _NO_SHARED_WORDS = Notice("no_shared_words", "No symbol has a word of the text, so the rows may be unrelated to it.")
 
+# A look-up for each label can use its index, where one pattern for all of them scans the graph for every hit.
+_LOOK_UP = "  UNWIND $hits AS hit MATCH (n:{label} {{id: hit.id}}) WHERE n.project = hit.project RETURN n, hit"
 _ROWS = """\
-UNWIND $hits AS hit
-MATCH (n:Function|Class|Variable|Module {id: hit.id})
-WHERE n.project = hit.project
-RETURN n.name AS name, n.qualified_name AS qualified_name, coalesce(n.kind, 'module') AS kind, n.path AS path, \
-n.start_line AS start_line, n.end_line AS end_line, n.project AS project, hit.score AS score
+CALL {{
+{look_ups}
+}}
+RETURN n.name AS name, n.qualified_name AS qualified_name, coalesce(n.kind, 'module') AS kind, n.path AS path,
+  n.start_line AS start_line, n.end_line AS end_line, n.project AS project, hit.score AS score
 ORDER BY score DESC, project, path, start_line, name"""
 
 
@@ -42,20 +44,25 @@ def search(session: Session, text: str, limit: int) -> Answer:
     hits = [
         {"id": hit.symbol.node, "project": hit.project, "score": round(score, 4)} for hit, score in ranked[:allowed]
     ]
-    rows = session.query(_ROWS, {"hits": hits})
+    cypher = _rows_query({hit.symbol.label for hit, _ in ranked[:allowed]} or {"Function"})
+    rows = session.query(cypher, {"hits": hits})
     shares_words = any(candidate.keywords for candidate, _ in ranked)
     return Answer(
         outcome="answered",
         route="search",
         interpretation=f"The symbols most like “{text}”",
         answer=_prose(rows),
-        cypher=_ROWS,
+        cypher=cypher,
         parameters={"hits": hits},
         rows=rows,
         truncated=allowed < min(limit, len(ranked)),
         evidence=[session.evidence(row["project"], row["path"], row["start_line"], row["end_line"]) for row in rows],
         caveats=retrieval.caveats + ([] if shares_words or not rows else [_NO_SHARED_WORDS]),
     )
+
+
+def _rows_query(labels: Collection[str]) -> str:
+    return _ROWS.format(look_ups="\n  UNION ALL\n".join(_LOOK_UP.format(label=label) for label in sorted(labels)))
 
 
 def _prose(rows: Sequence[Row]) -> str:
