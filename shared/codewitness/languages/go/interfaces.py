@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
-from codewitness.languages.go.library import INTERFACES, method_names
+from codewitness.languages.go.library import WELL_KNOWN_INTERFACES, is_interface, method_names
 from codewitness.languages.go.type_syntax import SLICE
 from codewitness.resolve.model import Symbol
 from codewitness.resolve.values import Instance, Signature, Substitution, TypeVariable, Value, substitute
@@ -59,7 +59,7 @@ def _interfaces(policy: GoPolicy, sets: dict[Symbol, MethodSet]) -> Iterator[tup
         parts = [each.of for each in policy.order(symbol) if isinstance(each.of, Symbol)]
         if policy.is_interface(symbol) and not any(part.has("constraint") for part in parts):
             yield symbol, wanted
-    for name in INTERFACES:
+    for name in WELL_KNOWN_INTERFACES:
         if name == "error" or name.rpartition(".")[0] in policy.import_paths:
             yield name, _method_set(policy, [Instance(name)])
 
@@ -70,15 +70,13 @@ def _method_set(policy: GoPolicy, order: list[Instance]) -> MethodSet:
     taken: set[str] = set()
     opaque = set()
     for ancestor in order:
-        outside = ancestor if isinstance(ancestor.of, str) else policy.underlying(ancestor)
-        if isinstance(outside, Instance) and isinstance(outside.of, str):
-            names = method_names(outside.of) if outside is ancestor or outside.of in INTERFACES else ()
-            for name in names:
-                if name not in taken:
-                    methods[name] = Method(policy.library.member(outside, name))
-            taken.update(names)
-            if outside is ancestor and not names and outside.of not in ("any", "comparable"):
-                opaque.add(outside.of)
+        if (outside := _outside_source(policy, ancestor)) is not None:
+            names = method_names(str(outside.of))
+            if names is None:
+                opaque.add(str(outside.of))
+            for name in [name for name in names or () if name not in taken]:
+                methods[name] = Method(policy.library.member(outside, name))
+                taken.add(name)
         for name in [name for scope in policy.member_scopes(ancestor.of) for name in scope.names]:
             if name not in taken and (symbols := policy.methods(ancestor.of, name)):
                 # A name in lower case belongs to its package.
@@ -86,6 +84,14 @@ def _method_set(policy: GoPolicy, order: list[Instance]) -> MethodSet:
                 methods[key] = Method(_signature(policy, symbols[0], ancestor), tuple(symbols))
             taken.add(name)
     return MethodSet(methods, frozenset(opaque))
+
+
+def _outside_source(policy: GoPolicy, ancestor: Instance) -> Instance | None:
+    """The outside type whose methods a type has: itself, or the interface that it gives a new name."""
+    if isinstance(ancestor.of, str):
+        return ancestor
+    shape = policy.underlying(ancestor)
+    return shape if isinstance(shape, Instance) and isinstance(shape.of, str) and is_interface(shape.of) else None
 
 
 def _signature(policy: GoPolicy, method: Symbol, receiver: Instance) -> Value | None:
@@ -98,9 +104,12 @@ def _signature(policy: GoPolicy, method: Symbol, receiver: Instance) -> Value | 
 
 
 def _satisfies(own: MethodSet, wanted: MethodSet) -> bool:
-    # An embedded outside interface asks for at least one more method, which the type must be able to supply.
-    if len(wanted.opaque - own.opaque) > len(own.methods) - len(wanted.methods) and not own.opaque:
-        return False
+    # An unknown embedded interface asks for more methods. The type must have room for them, and must match on
+    # something more telling than standard methods such as Read.
+    if unknown := wanted.opaque - own.opaque:
+        has_room = own.opaque or len(own.methods) >= len(wanted.methods) + len(unknown)
+        if not has_room or not any(method.symbols for method in wanted.methods.values()):
+            return False
     known: Substitution = {}
     return all(
         name in own.methods and _is_same(method.signature, own.methods[name].signature, known)

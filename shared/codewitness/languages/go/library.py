@@ -1,10 +1,16 @@
-"""What is known of Go's built-ins, its standard library and the routers that projects build on."""
+"""What is known of Go's built-ins, its standard library and Gin.
+
+`standard.txt` has a section for each standard package, in the notation of `resolve.library`.
+"""
 
 from __future__ import annotations
 
 import re
+from functools import cache
+from importlib.resources import files
 
 from codewitness.resolve.library import Library
+from codewitness.resolve.values import Instance, Value
 
 TYPES = frozenset({
     "any", "bool", "byte", "comparable", "complex64", "complex128", "error", "float32", "float64", "int", "int8",
@@ -14,142 +20,21 @@ FUNCTIONS = frozenset({
     "append", "cap", "clear", "close", "complex", "copy", "delete", "imag", "len", "max", "min", "panic", "print",
     "println", "real", "recover",
 })  # fmt: skip
-ALIASES = {
-    "byte": "uint8",
-    "rune": "int32",
-    "os.FileInfo": "io/fs.FileInfo",
-    "os.FileMode": "io/fs.FileMode",
-    "os.DirEntry": "io/fs.DirEntry",
-    "golang.org/x/net/context.Context": "context.Context",
-}
+ALIASES = {"byte": "uint8", "rune": "int32", "golang.org/x/net/context.Context": "context.Context"}
 GENERIC_PACKAGES = frozenset({"cmp", "iter", "maps", "slices", "sync", "unique", "weak"})
+WELL_KNOWN_INTERFACES = (
+    "error", "container/heap.Interface", "context.Context", "database/sql.Scanner", "database/sql/driver.Valuer",
+    "encoding.BinaryMarshaler", "encoding.BinaryUnmarshaler", "encoding.TextMarshaler", "encoding.TextUnmarshaler",
+    "encoding/json.Marshaler", "encoding/json.Unmarshaler", "encoding/xml.Marshaler", "encoding/xml.Unmarshaler",
+    "flag.Value", "fmt.Formatter", "fmt.GoStringer", "fmt.Stringer", "hash.Hash", "io.Closer", "io.Reader",
+    "io.ReaderAt", "io.ReaderFrom", "io.Seeker", "io.Writer", "io.WriterAt", "io.WriterTo", "io/fs.FS", "io/fs.File",
+    "io/fs.FileInfo", "log/slog.Handler", "net.Addr", "net.Conn", "net.Listener", "net/http.Flusher",
+    "net/http.Handler", "net/http.Hijacker", "net/http.ResponseWriter", "net/http.RoundTripper", "sort.Interface",
+    "sync.Locker",
+)  # fmt: skip
+"""The outside interfaces that IMPLEMENTS edges go to."""
 
-# `tuple<>` is the result of a function that returns nothing.
-_SIGNATURES = {
-    "Error": "() -> string",
-    "String": "() -> string",
-    "Read": "([]<uint8>) -> tuple<int, error>",
-    "Write": "([]<uint8>) -> tuple<int, error>",
-    "Close": "() -> error",
-    "Seek": "(int64, int) -> tuple<int64, error>",
-    "ReadAt": "([]<uint8>, int64) -> tuple<int, error>",
-    "WriteAt": "([]<uint8>, int64) -> tuple<int, error>",
-    "ReadFrom": "(io.Reader) -> tuple<int64, error>",
-    "WriteTo": "(io.Writer) -> tuple<int64, error>",
-    "WriteString": "(string) -> tuple<int, error>",
-    "ReadByte": "() -> tuple<uint8, error>",
-    "WriteByte": "(uint8) -> error",
-    "ReadRune": "() -> tuple<int32, int, error>",
-    "Len": "() -> int",
-    "Less": "(int, int) -> bool",
-    "Swap": "(int, int) -> tuple<>",
-    "Push": "(any) -> tuple<>",
-    "Pop": "() -> any",
-    "Lock": "() -> tuple<>",
-    "Unlock": "() -> tuple<>",
-    "RLock": "() -> tuple<>",
-    "RUnlock": "() -> tuple<>",
-    "Set": "(string) -> error",
-    "Scan": "(any) -> error",
-    "Sync": "() -> error",
-    "MarshalJSON": "() -> tuple<[]<uint8>, error>",
-    "UnmarshalJSON": "([]<uint8>) -> error",
-    "MarshalText": "() -> tuple<[]<uint8>, error>",
-    "UnmarshalText": "([]<uint8>) -> error",
-    "MarshalBinary": "() -> tuple<[]<uint8>, error>",
-    "UnmarshalBinary": "([]<uint8>) -> error",
-    "Deadline": "() -> tuple<time.Time, bool>",
-    "Done": "() -> chan<struct{}>",
-    "Err": "() -> error",
-    "Value": "(any) -> any",
-    "ServeHTTP": "(net/http.ResponseWriter, net/http.Request) -> tuple<>",
-    "RoundTrip": "(net/http.Request) -> tuple<net/http.Response, error>",
-    "Header": "() -> net/http.Header",
-    "WriteHeader": "(int) -> tuple<>",
-    "Flush": "() -> tuple<>",
-    "Hijack": "() -> tuple<net.Conn, bufio.ReadWriter, error>",
-    "CloseNotify": "() -> chan<bool>",
-    "Accept": "() -> tuple<net.Conn, error>",
-    "Network": "() -> string",
-    "Addr": "() -> net.Addr",
-    "LocalAddr": "() -> net.Addr",
-    "RemoteAddr": "() -> net.Addr",
-    "SetDeadline": "(time.Time) -> error",
-    "SetReadDeadline": "(time.Time) -> error",
-    "SetWriteDeadline": "(time.Time) -> error",
-    "Name": "() -> string",
-    "Size": "() -> int64",
-    "Mode": "() -> io/fs.FileMode",
-    "ModTime": "() -> time.Time",
-    "IsDir": "() -> bool",
-    "Sys": "() -> any",
-    "Stat": "() -> tuple<io/fs.FileInfo, error>",
-    "Open": "(string) -> tuple<io/fs.File, error>",
-}
-INTERFACES = {
-    "error": "Error",
-    "fmt.Stringer": "String",
-    "io.Reader": "Read",
-    "io.Writer": "Write",
-    "io.Closer": "Close",
-    "io.Seeker": "Seek",
-    "io.ReaderAt": "ReadAt",
-    "io.WriterAt": "WriteAt",
-    "io.ReaderFrom": "ReadFrom",
-    "io.WriterTo": "WriteTo",
-    "io.StringWriter": "WriteString",
-    "io.ByteReader": "ReadByte",
-    "io.ByteWriter": "WriteByte",
-    "io.RuneReader": "ReadRune",
-    "io.ReadCloser": "Read Close",
-    "io.WriteCloser": "Write Close",
-    "io.ReadWriter": "Read Write",
-    "io.ReadSeeker": "Read Seek",
-    "io.WriteSeeker": "Write Seek",
-    "io.ReadWriteCloser": "Read Write Close",
-    "io.ReadSeekCloser": "Read Seek Close",
-    "io.ReadWriteSeeker": "Read Write Seek",
-    "io/fs.FS": "Open",
-    "io/fs.File": "Stat Read Close",
-    "io/fs.FileInfo": "Name Size Mode ModTime IsDir Sys",
-    "sort.Interface": "Len Less Swap",
-    "container/heap.Interface": "Len Less Swap Push Pop",
-    "sync.Locker": "Lock Unlock",
-    "flag.Value": "String Set",
-    "database/sql.Scanner": "Scan",
-    "encoding/json.Marshaler": "MarshalJSON",
-    "encoding/json.Unmarshaler": "UnmarshalJSON",
-    "encoding.TextMarshaler": "MarshalText",
-    "encoding.TextUnmarshaler": "UnmarshalText",
-    "encoding.BinaryMarshaler": "MarshalBinary",
-    "encoding.BinaryUnmarshaler": "UnmarshalBinary",
-    "context.Context": "Deadline Done Err Value",
-    "net.Addr": "Network String",
-    "net.Conn": "Read Write Close LocalAddr RemoteAddr SetDeadline SetReadDeadline SetWriteDeadline",
-    "net.Listener": "Accept Close Addr",
-    "net/http.Handler": "ServeHTTP",
-    "net/http.RoundTripper": "RoundTrip",
-    "net/http.ResponseWriter": "Header Write WriteHeader",
-    "net/http.Flusher": "Flush",
-    "net/http.Hijacker": "Hijack",
-    "net/http.CloseNotifier": "CloseNotify",
-}
-_METHODS = INTERFACES | {
-    "sync.Mutex": "Lock Unlock",
-    "sync.RWMutex": "Lock Unlock RLock RUnlock",
-    "bytes.Buffer": "Read Write WriteString ReadByte WriteByte ReadRune ReadFrom WriteTo Len String",
-    "bytes.Reader": "Read ReadAt ReadByte ReadRune Seek WriteTo Len Size",
-    "strings.Builder": "Write WriteString WriteByte Len String",
-    "os.File": "Read Write Close Seek ReadAt WriteAt WriteString ReadFrom WriteTo Name Stat Sync",
-}
-
-
-def method_names(outside_type: str) -> list[str]:
-    """The methods through which an outside type, or a type that embeds it, satisfies interfaces."""
-    return _METHODS.get(outside_type, "").split()
-
-
-_DECLARATIONS = """
+_UNLISTED = """
 append min max cmp.Or slices.Clone slices.Clip slices.Grow slices.Insert slices.Delete slices.DeleteFunc: (T) -> T
 slices.Compact slices.CompactFunc slices.Concat slices.Replace slices.Repeat maps.Clone: (T) -> T
 slices.Max slices.Min slices.MaxFunc slices.MinFunc: ([]<T>) -> T
@@ -163,30 +48,11 @@ sync.OnceValue: (() -> T) -> () -> T
 len cap copy: () -> int
 errors.New errors.Join errors.Unwrap fmt.Errorf: () -> error
 fmt.Sprint fmt.Sprintf fmt.Sprintln os.Getenv: () -> string
-context.Background context.TODO context.WithValue: () -> context.Context
-context.WithCancel context.WithTimeout context.WithDeadline: () -> tuple<context.Context, context.CancelFunc>
-time.Now: () -> time.Time
-time.Duration: Type<time.Duration>
 unsafe.Pointer: Type<unsafe.Pointer>
-bytes.NewBuffer bytes.NewBufferString: () -> bytes.Buffer
-bufio.NewScanner: () -> bufio.Scanner
-bufio.NewReader: () -> bufio.Reader
-bufio.NewWriter: () -> bufio.Writer
-os.Open os.Create os.OpenFile os.CreateTemp: () -> tuple<os.File, error>
-os/exec.Command os/exec.CommandContext: () -> os/exec.Cmd
-regexp.MustCompile: () -> regexp.Regexp
-reflect.ValueOf: () -> reflect.Value
-reflect.TypeOf: () -> reflect.Type
-encoding/json.NewDecoder: () -> encoding/json.Decoder
-encoding/json.NewEncoder: () -> encoding/json.Encoder
-database/sql.Open: () -> tuple<database/sql.DB, error>
-net/url.Parse: () -> tuple<net/url.URL, error>
-net/http.NewServeMux: () -> net/http.ServeMux
-net/http.DefaultClient: net/http.Client
-net/http.DefaultServeMux: net/http.ServeMux
-net/http.NewRequest net/http.NewRequestWithContext: () -> tuple<net/http.Request, error>
-net/http.Get net/http.Post: () -> tuple<net/http.Response, error>
 GIN.New GIN.Default: () -> GIN.Engine
+error:
+    Error: () -> string
+    @interface: bool
 []<T>:
     @key: int
     @element: T
@@ -197,24 +63,56 @@ chan<T>, iter.Seq<T>:
     @key @element: T
 sync/atomic.Pointer<T>:
     Load Swap: () -> T
-net/http.Request:
-    URL: net/url.URL
-    Header: net/http.Header
-    Body: io.ReadCloser
-    Context: () -> context.Context
-net/http.Response:
-    Header: net/http.Header
-    Body: io.ReadCloser
-net/http.Client:
-    Do Get Post: () -> tuple<net/http.Response, error>
 GIN.Engine, GIN.RouterGroup, GIN.IRouter:
     Group: () -> GIN.RouterGroup
     Use: () -> Self
 GIN.Context:
     Request: net/http.Request
-"""
-_METHOD_DECLARATIONS = "".join(
-    f"{name}:\n" + "".join(f"    {method}: {_SIGNATURES[method]}\n" for method in method_names(name))
-    for name in _METHODS
-)
-LIBRARY = Library(re.sub(r"\bGIN\b", "github.com/gin-gonic/gin", _DECLARATIONS) + _METHOD_DECLARATIONS)
+""".replace("GIN.", "github.com/gin-gonic/gin.")
+
+
+class _GoLibrary(Library):
+    """Reads a standard package only once something asks about it."""
+
+    def declared(self, name: str) -> Value | None:
+        return super().declared(name) or _standard(_package_of(name)).declared(name)
+
+    def member(self, receiver: Instance, name: str) -> Value | None:
+        package = _package_of(receiver.of) if isinstance(receiver.of, str) else ""
+        return super().member(receiver, name) or _standard(package).member(receiver, name)
+
+
+LIBRARY = _GoLibrary(_UNLISTED)
+
+
+def is_interface(outside_type: str) -> bool:
+    return LIBRARY.member(Instance(outside_type), "@interface") is not None
+
+
+def method_names(outside_type: str) -> list[str] | None:
+    """The methods of an outside type, or None if they are not known."""
+    if outside_type in TYPES:
+        return ["Error"] if outside_type == "error" else []
+    section = _sections().get(_package_of(outside_type), "")
+    if f"\n{outside_type}: Type<" not in section:
+        return None
+    members = re.search(rf"^{re.escape(outside_type)}:((?:\n .*)*)$", section, re.MULTILINE)
+    return re.findall(r"^ (\w+): \(", members[1], re.MULTILINE) if members else []
+
+
+def _package_of(name: str) -> str:
+    """The standard package that a name starts with, or nothing. None of them has a dot in its path."""
+    package = name.partition(".")[0]
+    return package if package in _sections() else ""
+
+
+@cache
+def _sections() -> dict[str, str]:
+    text = files(__package__).joinpath("standard.txt").read_text(encoding="utf-8")
+    _, *parts = re.split(r"^package (.*)", text, flags=re.MULTILINE)
+    return dict(zip(parts[::2], parts[1::2], strict=True))
+
+
+@cache
+def _standard(package: str) -> Library:
+    return Library(_sections().get(package, ""))

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, ClassVar
 from codewitness.facts import Expr, Op, Role
 from codewitness.languages.go.expressions import KEY_ROLE
 from codewitness.languages.go.interfaces import link_interfaces
-from codewitness.languages.go.library import FUNCTIONS, GENERIC_PACKAGES, LIBRARY
+from codewitness.languages.go.library import FUNCTIONS, GENERIC_PACKAGES, LIBRARY, is_interface
 from codewitness.languages.go.packages import is_standard
 from codewitness.languages.go.scoping import GoScoping
 from codewitness.languages.go.type_syntax import SLICE
@@ -62,6 +62,9 @@ class GoPolicy(GoScoping):
         return (class_of(self.underlying(Instance(symbol))) if is_renamed else None) or symbol
 
     def is_interface(self, symbol: Symbol) -> bool:
+        shape = self.underlying(Instance(symbol))
+        if isinstance(shape, Instance) and isinstance(shape.of, str):
+            return is_interface(shape.of)
         return self._shape(symbol).definition.kind == "interface"
 
     def member_scopes(self, of: Symbol | str) -> Sequence[Scope]:
@@ -116,7 +119,7 @@ class GoPolicy(GoScoping):
         return found
 
     def undeclared_member(self, receiver: Value | None, name: str) -> Meaning | None:
-        instance = concrete(receiver)
+        instance = concrete(receiver.instance if isinstance(receiver, Type) else receiver)
         if not isinstance(instance, Instance):
             return None
         ancestors = self.ancestors(instance)

@@ -121,6 +121,7 @@ class JavaExtractor(JavaStatements):
             made = self.visit(given)
         call = self.call(node, made, self.arguments(node), Op.NEW)
         if (body := child_of_type(node, "class_body")) is not None:
+            self.anonymous_classes[call] = len(self.definitions)
             self._anonymous_class(body, self.add(Op.TYPE_OF, node, "", (call,)))
         return call
 

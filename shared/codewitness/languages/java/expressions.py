@@ -37,6 +37,11 @@ class JavaExpressions(FactsBuilder):
     """The special forms are `as` (a value, and an expression of the type asked of it), `common` (what its parts
     have in common), `this` and `super` (of the class given, if any), and `this()` and `super()` (constructors)."""
 
+    def __init__(self, source: bytes) -> None:
+        super().__init__(source)
+        self.anonymous_classes: dict[int, int] = {}
+        """The definition of each, by the expression that makes it."""
+
     def on_line_comment(self, node: Node) -> int:
         return 0
 
@@ -140,10 +145,17 @@ class JavaExpressions(FactsBuilder):
     def _receiver(self, node: Node) -> int:
         """What stands before the dot, which may be `Type.super`."""
         given = node.child_by_field_name("object")
-        found = self.visit(given)
+        found = self.with_own_class(given)
         if given is not None and given.type != "super" and child_of_type(node, "super") is not None:
             return self.add(Op.SPECIAL, node, "super", (found,))
         return found
+
+    def with_own_class(self, node: Node | None) -> int:
+        """A value in a place that can see the members of an anonymous class: before a dot, or after `var`."""
+        found = self.visit(node)
+        if node is None or found not in self.anonymous_classes:
+            return found
+        return self.add(Op.CAST, node, "", (self.add(Op.DEFINITION, node, "", (self.anonymous_classes[found],)),))
 
     def on_field_access(self, node: Node) -> int:
         name = node.child_by_field_name("field")

@@ -90,7 +90,7 @@ class JavaHierarchy(JavaScoping):
         if body is None or not symbol.definition.type_parameters:
             return []
         scope = body.parent if symbol.label == "Class" and body.parent else body
-        declared = [scope.file.symbols[scope.names[name][0].definition] for name in symbol.definition.type_parameters]
+        declared = [each for each in self.declared_in(scope) if each.definition.kind == "type_parameter"]
         found = [instance_of(self.symbol_meaning(each).value) for each in declared]
         return [
             value if isinstance(value, TypeVariable) else TypeVariable(each.name)

@@ -139,9 +139,16 @@ class JavaOverloads(JavaMembers):
         best = max(sum(fits) for _, fits in rated)
         choices = [choice for choice, fits in rated if sum(fits) == best]
         is_certain = len(rated) == 1 or best == Fit.YES * len(arguments)
-        if len(choices) > 1:
-            choices.sort(key=lambda one: -sum(self._is_narrower(one, other, file, arguments) for other in choices))
-        return choices[0]._replace(is_certain=is_certain)
+        return self._narrowest(choices, file, arguments)._replace(is_certain=is_certain)
+
+    def _narrowest(self, choices: list[Choice], file: File, arguments: Sequence[int] = ()) -> Choice:
+        found = choices[0]
+        for other in choices[1:]:
+            if self._is_narrower(other, found, file, arguments) and not self._is_narrower(
+                found, other, file, arguments
+            ):
+                found = other
+        return found
 
     def _is_narrower(self, one: Choice, other: Choice, file: File, arguments: Sequence[int]) -> bool:
         pairs = list(zip(one.parameters, other.parameters, strict=True))
@@ -184,8 +191,7 @@ class JavaOverloads(JavaMembers):
         best = max((fits[0] for _, fits in rated), default=Fit.NO)
         choices = [choice for choice, fits in rated if fits[0] == best]
         alike = [each for each in choices if len(each.parameters) == len(choices[0].parameters)]
-        alike.sort(key=lambda one: -sum(self._is_narrower(one, other, file, ()) for other in alike))
-        return alike[0].method if alike else None
+        return self._narrowest(alike, file).method if alike else None
 
 
 def open_names(value: Value | None) -> list[str]:

@@ -94,7 +94,7 @@ class JavaStatements(JavaExpressions):
         if given is not None and given.type == "lambda_expression":
             value = self.lambda_named(given, self.text(declarator.child_by_field_name("name")), declarator)
         else:
-            value = self.visit(given)
+            value = self.visit(given) if declared else self.with_own_class(given)
         self._asked_as(declarator, value, declared)
         return value, declared
 
