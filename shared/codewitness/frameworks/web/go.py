@@ -1,0 +1,120 @@
+"""Gin and net/http."""
+
+from __future__ import annotations
+
+import re
+
+from codewitness.facts import Op, Role
+from codewitness.frameworks.terms import HOLE, Term, short
+from codewitness.frameworks.web.findings import ANY, VERBS
+from codewitness.frameworks.web.reader import Place, Reader, handler_of, joined, text_of, under_base
+from codewitness.resolve.model import Symbol
+from codewitness.resolve.values import Functions, Instance
+
+_GIN_TYPES = frozenset({"gin.Engine", "gin.RouterGroup", "gin.IRouter", "gin.IRoutes"})
+_TYPES = _GIN_TYPES | {"http.ServeMux"}
+_MAKERS = frozenset({"gin.Default", "gin.New", "http.NewServeMux"})
+_GIN_VERBS = {verb.upper(): verb.upper() for verb in VERBS} | {"Any": ANY}
+_DEFAULT_MUX = "net/http.DefaultServeMux"
+_SENDERS = {"Get": "GET", "Head": "HEAD", "Post": "POST", "PostForm": "POST"}
+_PATTERN = re.compile(r"(?:([A-Z]+)[ \t]+)?[^/\0]*(.*)", re.DOTALL)
+
+
+def _callees(call: Term) -> set[str]:
+    return set(map(short, call.callee_names()))
+
+
+class GoReader(Reader):
+    def read_call(self, call: Term) -> None:
+        name, given = call.method, call.arguments
+        if name in _GIN_VERBS and len(given) > 1:
+            self._read_gin(call, [_GIN_VERBS[name]], given)
+        elif name in ("Handle", "Match") and len(given) > 2:
+            self._read_gin(call, [_method(each) for each in _listed(given[0])], given[1:])
+        elif name in ("Handle", "HandleFunc") and len(given) == 2:
+            self._read_mux(call, *given)
+        elif name in _SENDERS and given and ({f"http.{name}"} & _callees(call) or _is_client(call.receiver)):
+            self._send(call, _SENDERS[name], given[0])
+        elif name in ("NewRequest", "NewRequestWithContext") and len(given) > 2:
+            if f"httptest.{name}" in _callees(call):
+                self.request(call, _method(given[-3]), given[-2].text(), test=True)
+            elif f"http.{name}" in _callees(call):
+                self._send(call, _method(given[-3]), given[-2])
+        else:
+            self.pass_routers(call)
+
+    def is_router_type(self, term: Term) -> bool:
+        return isinstance(term.value, Instance) and not _TYPES.isdisjoint(term.types())
+
+    def may_be_router(self, argument: Term) -> bool:
+        if self.is_router_type(argument):
+            return True
+        origin = argument.origin() if argument.value in (None, Instance("")) else argument
+        return origin.method == "Group" or not _MAKERS.isdisjoint(_callees(origin))
+
+    def made(self, origin: Term, depth: int) -> Place | None:
+        if not _MAKERS.isdisjoint(_callees(origin)):
+            return self.declare(self.key(origin), is_application=True)
+        if origin.method in ("Group", "Use") and (on := self.router(origin.receiver, depth + 1)):
+            return Place(on.key, joined(on.prefix, text_of(origin.argument(0)))) if origin.method == "Group" else on
+        return None
+
+    def _read_gin(self, call: Term, methods: list[str], given: list[Term]) -> None:
+        if on := self.router(call.receiver):
+            known = [ANY if HOLE in method else method for method in methods]
+            self.endpoint(call, on, known, given[0].text(), handler_of(given[-1]))
+
+    def _read_mux(self, call: Term, pattern: Term, handler: Term) -> None:
+        is_default = f"net/http.{call.method}" in call.callee_names()
+        on = self.declare(_DEFAULT_MUX, is_application=True) if is_default else self.router(call.receiver)
+        match = _PATTERN.fullmatch(pattern.text())
+        if on is None or match is None or not match[2]:
+            return
+        inner, stripped = handler.origin(), ""
+        if "net/http.StripPrefix" in inner.callee_names():
+            inner, stripped = inner.part(2), inner.part(1).text()
+        if self.may_be_router(inner) and (child := self.router(inner)):
+            self.mount(call, on, child, stripped)
+            return
+        url = match[2].removesuffix("{$}")
+        function = _serves(handler) or handler_of(handler)
+        self.endpoint(call, on, [match[1] or ANY], url, function, subtree=match[2].endswith("/"))
+
+    def _send(self, call: Term, method: str, url: Term) -> None:
+        text, first = url.text(), url.origin()
+        while first.op == Op.BINARY:
+            first = first.part(0)
+        if "fmt.Sprintf" in first.callee_names():
+            first = first.part(2)
+        # In a test, a request with no host is handed straight to a handler.
+        if _is_test_server(first) or (text.startswith("/") and self.file.policy.is_test_file(self.file)):
+            self.request(call, method, text.removeprefix(HOLE), test=True)
+        else:
+            self.request(call, method, under_base(HOLE, text))
+
+
+def _listed(term: Term) -> list[Term]:
+    found = term.origin() if term.op != Op.CAST else term
+    return [Term(found.file, each) for each in found.expr.parts[1:]] if found.op == Op.CAST else [term]
+
+
+def _method(term: Term) -> str:
+    named = [name.removeprefix("net/http.Method") for name in term.names() if name.startswith("net/http.Method")]
+    return (named[0] if named else term.text() or "GET").upper()
+
+
+def _is_client(term: Term) -> bool:
+    return "http.Client" in term.types() or "net/http.DefaultClient" in term.names()
+
+
+def _is_test_server(term: Term) -> bool:
+    if term.op != Op.ATTRIBUTE or term.expr.text != "URL":
+        return False
+    server = term.part(0)
+    return any(name.startswith("httptest.") for name in server.types() | _callees(server.origin()))
+
+
+def _serves(handler: Term) -> Symbol | None:
+    value = handler.value
+    found = handler.file.policy.member(value, "ServeHTTP", Role.CALLEE) if isinstance(value, Instance) else None
+    return found.symbol if found and isinstance(found.value, Functions) else None

@@ -1,0 +1,117 @@
+"""Express, and the clients fetch, axios and supertest."""
+
+from __future__ import annotations
+
+from codewitness.facts import Op
+from codewitness.frameworks.terms import Term
+from codewitness.frameworks.web.findings import ANY, VERBS
+from codewitness.frameworks.web.reader import MAX_DEPTH, Place, Reader, handler_of, joined, text_of, under_base
+
+_ROUTING = VERBS | {"all"}
+_TYPES = frozenset({"express.Express", "express.Application", "express.Router", "express.IRouter"})
+_FETCH = frozenset({"fetch", "node-fetch", "cross-fetch", "undici.fetch"})
+_SUPERTEST = frozenset({"supertest", "supertest.agent"})
+_TEXTS = (Op.STRING, Op.TEMPLATE, Op.BINARY)
+
+
+class JavaScriptReader(Reader):
+    def read_call(self, call: Term) -> None:
+        name, site = call.method, self.file.sites[call.at]
+        if site.functions:
+            self.pass_routers(call)
+        elif not call.arguments or self._read_request(call, name):
+            return
+        elif name in _ROUTING:
+            self._read_route(call, ANY if name == "all" else name.upper())
+        elif name == "use":
+            self._read_use(call)
+
+    def is_router_type(self, term: Term) -> bool:
+        return not _TYPES.isdisjoint(term.types())
+
+    def may_be_router(self, argument: Term) -> bool:
+        if argument.op != Op.NAME:
+            return False
+        if argument.value is not None:
+            return self.is_router_type(argument)
+        origin = argument.origin()
+        return origin.is_call or origin.expr.op == Op.PARAMETER
+
+    def made(self, origin: Term, depth: int) -> Place | None:
+        names = origin.callee_names()
+        if "express" in names or "express.Router" in names:
+            return self.declare(self.key(origin), is_application="express" in names)
+        if origin.method in _ROUTING or origin.method in ("use", "route"):
+            on = self.router(origin.receiver._replace(variable=origin.variable), depth + 1)
+            if on and origin.method == "route":
+                return Place(on.key, joined(on.prefix, text_of(origin.argument(0))))
+            return on
+        return None
+
+    def _read_route(self, call: Term, method: str) -> None:
+        given = call.arguments
+        if not (on := self.router(call.receiver)):
+            return
+        last = given[-1].items()[-1:]
+        handler = handler_of(last[0]) if last else None
+        if on.prefix:
+            self.endpoint(call, on, [method], "", handler)
+        elif len(given) > 1:
+            for url in (each.text() for each in given[0].items()):
+                if url.startswith(("/", "*")) or "/" in url:
+                    self.endpoint(call, on, [method], url, handler)
+
+    def _read_use(self, call: Term) -> None:
+        if not (parent := self.router(call.receiver)):
+            return
+        given = call.arguments
+        children = [self.router(each) for each in given]
+        paths = given[0].items()
+        has_path = len(given) > 1 and children[0] is None and not _is_middleware(paths[0] if paths else given[0])
+        for prefix in [each.text() for each in paths] if has_path else [""]:
+            for child in filter(None, children):
+                self.mount(call, parent, child, prefix)
+
+    def _read_request(self, call: Term, name: str) -> bool:
+        """Whether the call is a client's."""
+        first, externals = call.arguments[0], self.file.sites[call.at].externals
+        if not _FETCH.isdisjoint(externals):
+            self.request(call, _method(call.argument(1)), first.text())
+            return True
+        is_direct = name not in VERBS and name != "request"
+        client = call.part(0) if is_direct else call.receiver
+        if (base := _axios_base(client)) is not None:
+            url = first.entry("url")
+            method = name if name in VERBS else _method(first if url else call.argument(1))
+            self.request(call, method, under_base(base, (url or first).text()))
+            return True
+        made = client.origin()
+        if name in VERBS and not _SUPERTEST.isdisjoint(made.callee_names()):
+            self.request(call, name, first.text(), test=True, to=self.router(made.part(1), MAX_DEPTH // 2))
+            return True
+        return False
+
+
+def _is_middleware(term: Term) -> bool:
+    found = term.origin()
+    return found.op not in _TEXTS and (found.is_call or found.op == Op.DEFINITION or term.function() is not None)
+
+
+def _method(options: Term | None) -> str:
+    if options is None:
+        return "GET"
+    method = options.entry("method")
+    return method.text() if method else "GET" if options.origin().op == Op.CAST else options.text()
+
+
+def _axios_base(client: Term) -> str | None:
+    """The base URL of axios or of an instance of it. None for anything else."""
+    if "axios" in client.names():
+        return ""
+    made = client.origin()
+    if "axios.create" not in made.callee_names():
+        return None
+    settings = made.argument(0)
+    if settings is None:
+        return ""
+    return text_of(settings.entry("baseURL")) if settings.origin().op == Op.CAST else settings.text()

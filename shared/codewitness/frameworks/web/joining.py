@@ -1,0 +1,169 @@
+"""Puts each endpoint under the prefixes of its routers, and finds the route that each request reaches."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter, defaultdict
+from posixpath import commonpath
+from typing import NamedTuple
+
+from codewitness.frameworks.terms import HOLE
+from codewitness.frameworks.web.findings import ANY, Endpoint, Finding, Mount, Request, Router
+from codewitness.frameworks.web.patterns import Pattern, segments
+from codewitness.frameworks.web.reader import MAX_DEPTH, joined
+from codewitness.resolve.builder import GraphBuilder
+
+_MAX_PREFIXES = 16
+"""A router that is mounted in more ways than this gets routes for the first of them."""
+_ABSOLUTE = re.compile(r"(?:[a-z]+:)?//(?:[^/@]*@)?(\[[^\]/]*\]|[^/:]*)[^/]*(.*)", re.DOTALL | re.IGNORECASE)
+_LOOPBACK = re.compile(r"(.+\.)?localhost|127\.\d+\.\d+\.\d+|0\.0\.0\.0|\[::1\]")
+_UNKNOWN_PART = "{?}"
+
+
+class Mounting(NamedTuple):
+    """One way to reach a router."""
+
+    prefix: str
+    routers: tuple[str, ...]
+    """From the outermost to itself."""
+    within: frozenset[str]
+    """The functions that mount it."""
+
+
+class Route(NamedTuple):
+    id: str
+    endpoint: Endpoint
+    pattern: Pattern
+    mounting: Mounting
+
+
+class Routers:
+    def __init__(self, findings: list[Finding]) -> None:
+        self._declared: dict[str, Router] = {}
+        self._mounts: dict[str, list[Mount]] = defaultdict(list)
+        self._known: dict[str, list[Mounting]] = {}
+        for each in findings:
+            if isinstance(each, Router) and (each.key not in self._declared or each.prefix or each.is_application):
+                self._declared[each.key] = each
+            elif isinstance(each, Mount):
+                self._mounts[each.child].append(each)
+
+    def is_application(self, key: str) -> bool:
+        return key in self._declared and self._declared[key].is_application
+
+    def mountings(self, key: str, depth: int = 0) -> list[Mounting]:
+        """None for a key that never proved to be a router."""
+        if key in self._known or depth > MAX_DEPTH:
+            return self._known.get(key, [])
+        self._known[key] = []
+        own = self._declared[key].prefix if key in self._declared else ""
+        found = [
+            Mounting(
+                joined(joined(outer.prefix, mount.prefix), "" if mount.replaces else own),
+                (*outer.routers, key),
+                outer.within | {mount.within},
+            )
+            for mount in self._mounts.get(key, ())
+            for outer in self.mountings(mount.parent, depth + 1)
+        ]
+        if not found and key in self._declared:
+            found = [Mounting(own, (key,), frozenset())]
+        self._known[key] = list(dict.fromkeys(found))[:_MAX_PREFIXES]
+        return self._known[key]
+
+
+def join(graph: GraphBuilder, findings: list[Finding]) -> None:
+    routers = Routers(findings)
+    by_start: dict[str, list[Route]] = defaultdict(list)
+    for route in _add_routes(graph, routers, [each for each in findings if isinstance(each, Endpoint)]):
+        by_start[route.pattern.start].append(route)
+    for request in findings:
+        if isinstance(request, Request) and (target := _target(request, by_start, routers)) is not None:
+            graph.edge("REQUESTS", request.caller, target.id)
+
+
+def _add_routes(graph: GraphBuilder, routers: Routers, endpoints: list[Endpoint]) -> list[Route]:
+    routes, seen = [], Counter[str]()
+    for endpoint in sorted(endpoints, key=lambda each: (each.path, each.line)):
+        ids: dict[str, str] = {}
+        for mounting in routers.mountings(endpoint.router):
+            url = "/" + joined(mounting.prefix, endpoint.url).lstrip("/")
+            if url not in ids:
+                ids[url] = _add_route(graph, endpoint, re.sub(f"{HOLE}+", _UNKNOWN_PART, url), seen)
+            routes.append(Route(ids[url], endpoint, Pattern.parse(url, endpoint.is_subtree), mounting))
+    return routes
+
+
+def _add_route(graph: GraphBuilder, endpoint: Endpoint, url: str, seen: Counter[str]) -> str:
+    name = f"{endpoint.method} {url}"
+    key = f"{endpoint.path}:{name}"
+    seen[key] += 1
+    key += f"#{seen[key]}" * (seen[key] > 1)
+    route = graph.node(
+        "Route", key, name, method=endpoint.method, url=url, path=endpoint.path, start_line=endpoint.line
+    )
+    if endpoint.handler in graph.nodes:
+        graph.edge("HANDLES", endpoint.handler, route)
+    return route
+
+
+def _target(request: Request, by_start: dict[str, list[Route]], routers: Routers) -> Route | None:
+    """The best route, unless one of another application is as good."""
+    host, path = _split(request)
+    if path is None:
+        return None
+    start = next(iter(segments(path)), "")
+    ranked = [
+        ((*standing, fit, route.endpoint.method == request.method), route)
+        for route in by_start.get(start, []) + (by_start.get("", []) if start else [])
+        if route.endpoint.method in (request.method, ANY)
+        and (standing := _standing(request, host, route, routers)) is not None
+        and (fit := route.pattern.fit(path)) is not None
+    ]
+    if not ranked:
+        return None
+    top = max(rank for rank, _ in ranked)
+    best = [route for rank, route in ranked if rank == top]
+    if len({route.mounting.routers[0] for route in best}) > 1 and request.is_test_client:
+        nearest = max(_nearness(request, route) for route in best)
+        best = [route for route in best if _nearness(request, route) == nearest]
+    is_settled = len({route.id for route in best}) == 1 or len({route.mounting.routers for route in best}) == 1
+    return best[0] if is_settled else None
+
+
+def _split(request: Request) -> tuple[str, str | None]:
+    """The host, where it is not surely this machine, and the path, where it is known."""
+    url = re.split(r"[?#]", request.url, maxsplit=1)[0]
+    if (match := _ABSOLUTE.fullmatch(url)) is None:
+        is_rooted = url.startswith("/") or (request.is_test_client and not url.startswith(HOLE))
+        return "", url if is_rooted else None
+    host = match[1].lower()
+    return "" if request.is_test_client or _LOOPBACK.fullmatch(host) else host or HOLE, match[2] or "/"
+
+
+def _standing(request: Request, host: str, route: Route, routers: Routers) -> tuple[bool, bool] | None:
+    """Whether the route is the requesting function's own, and its application's. None if it is out of reach."""
+    endpoint, mounting = route.endpoint, route.mounting
+    # A bare host name is one of the project's services if the route's code is in a folder of that name.
+    if host and ("." in host or host not in endpoint.path.lower().split("/")[:-1]):
+        return None
+    is_own = any(each == endpoint.within or each in mounting.within for each in request.within)
+    is_same = request.application in mounting.routers
+    if is_own:
+        return True, is_same
+    if routers.is_application(request.application) and routers.is_application(mounting.routers[0]) and not is_same:
+        return None
+    if endpoint.in_test:
+        folder = endpoint.path.rpartition("/")[0]
+        is_near = request.is_test_client and (is_same or request.path.startswith(folder + "/") or not folder)
+        if _is_test_function(endpoint.within) or not is_near:
+            return None
+    return False, is_same
+
+
+def _is_test_function(key: str) -> bool:
+    return "@" in key or (key.startswith("Function:") and bool(re.search(r"(^|\.)[tT]est", key.rpartition(":")[2])))
+
+
+def _nearness(request: Request, route: Route) -> int:
+    return len(commonpath([request.path, route.endpoint.path]))

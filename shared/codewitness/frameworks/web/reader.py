@@ -1,0 +1,146 @@
+"""What the readers of all web frameworks share."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from codewitness.facts import Op, ScopeKind
+from codewitness.frameworks.terms import HOLE, Term, calls_in, returned, scope_key
+from codewitness.frameworks.web.findings import Endpoint, Finding, Mount, Request, Router
+from codewitness.resolve.model import File, Scope, Symbol
+from codewitness.resolve.values import Functions
+
+MAX_DEPTH = 12
+"""How many wrappers, factories and chained calls are followed."""
+
+
+class Place(NamedTuple):
+    """A router, or a part of one under a prefix."""
+
+    key: str
+    prefix: str = ""
+
+
+class Reader(ABC):
+    def __init__(self, file: File) -> None:
+        self.file = file
+        self._found: dict[Finding, None] = {}
+
+    def read(self) -> list[Finding]:
+        for call in calls_in(self.file):
+            self.read_call(call)
+        return list(self._found)
+
+    @abstractmethod
+    def read_call(self, call: Term) -> None: ...
+
+    def made(self, origin: Term, depth: int) -> Place | None:
+        """The router that an expression makes or derives, by the framework's own means."""
+        return None
+
+    def is_router_type(self, term: Term) -> bool:
+        return False
+
+    def router(self, term: Term, depth: int = 0) -> Place | None:
+        """A parameter gets a key too: whether it is a router shows when someone passes one for it."""
+        if depth > MAX_DEPTH or not term.at:
+            return None
+        origin = term.origin()
+        if (found := self.made(origin, depth)) is not None:
+            return found
+        if (result := returned(origin)) and (found := self.router(result, depth + 1)):
+            return found
+        key = self._key_of_unseen(origin)
+        if self.is_router_type(term):
+            return self.declare(key or self.key(origin))
+        return Place(key) if key else None
+
+    @staticmethod
+    def _key_of_unseen(origin: Term) -> str:
+        if origin.op != Op.PARAMETER:
+            return ""
+        function = origin.file.symbols[origin.expr.parts[0]]
+        return function.id and f"{function.id}/{function.definition.parameters[origin.expr.parts[1]].name}"
+
+    @staticmethod
+    def key(origin: Term) -> str:
+        return origin.variable or f"{scope_key(origin.file.scope_of(origin.at))}/{origin.file.dotted(origin.at)}"
+
+    def declare(self, key: str, prefix: str = "", *, is_application: bool = False) -> Place:
+        self._found[Router(key, prefix, is_application)] = None
+        return Place(key)
+
+    def mount(self, call: Term, parent: Place, child: Place, prefix: str, *, replaces: bool = False) -> None:
+        within = scope_key(self.file.scope_of(call.at))
+        self._found[Mount(parent.key, child.key, joined(parent.prefix, prefix), replaces, within)] = None
+
+    def pass_routers(self, call: Term) -> None:
+        """A router that is handed to one of the project's functions is what that function's parameter stands for."""
+        functions = self.file.sites[call.at].functions
+        if len(functions) != 1 or len(call.expr.parts) < 2:
+            return
+        function, callee = functions[0], call.part(0).value
+        callee = callee if isinstance(callee, Functions) else Functions(functions, callee)
+        for parameter, index in self.file.policy.pair_arguments(function, callee, self.file, call.expr):
+            argument = Term(self.file, index)
+            if self.may_be_router(argument) and (given := self.router(argument)) is not None:
+                self.mount(call, given, Place(f"{function.id}/{parameter.name}"), "")
+
+    def may_be_router(self, argument: Term) -> bool:
+        return self.is_router_type(argument)
+
+    def endpoint(
+        self, call: Term, on: Place, methods: Iterable[str], url: str, handler: Symbol | None, *, subtree: bool = False
+    ) -> None:
+        if url == HOLE:
+            return
+        file = self.file
+        scope = file.scope_of(call.at)
+        if handler is not None and scope.symbol is handler and scope.kind == ScopeKind.BLOCK:
+            scope = handler.scope
+        facts = file.path, call.expr.line, scope_key(scope), file.policy.is_test_file(file), subtree
+        for method in methods:
+            self._found[Endpoint(on.key, method, joined(on.prefix, url), handler.id if handler else "", *facts)] = None
+
+    def request(self, call: Term, method: str, url: str, *, test: bool = False, to: Place | None = None) -> None:
+        caller = self.file.caller_id(call.at)
+        if not caller.startswith("Function:") or "/" not in url or HOLE in method:
+            return
+        around = []
+        scope: Scope | None = self.file.scope_of(call.at)
+        while scope is not None:
+            if scope.kind == ScopeKind.FUNCTION:
+                around.append(scope_key(scope))
+            scope = scope.parent
+        found = Request(caller, method.upper(), url, self.file.path, tuple(around), test, to.key if to else "")
+        self._found[found] = None
+
+
+def handler_of(term: Term, depth: int = 0) -> Symbol | None:
+    """The function itself, the one that wrappers are put around, or else the factory that makes it."""
+    if (function := term.function()) is not None or depth > MAX_DEPTH:
+        return function
+    call = term.origin()
+    if call.op != Op.CALL:
+        return None
+    for argument in reversed(call.arguments[-3:]):
+        if argument.op == Op.DEFINITION:
+            return argument.function()
+        if inner := argument.function() or (argument.is_call and handler_of(argument, depth + 1)):
+            return inner
+    return call.part(0).function()
+
+
+def joined(prefix: str, url: str) -> str:
+    return f"{prefix.rstrip('/')}/{url.lstrip('/')}" if prefix and url else prefix or url
+
+
+def text_of(term: Term | None) -> str:
+    return term.text() if term and term.at else ""
+
+
+def under_base(base: str, url: str) -> str:
+    """A client's URL, which may be relative to its base."""
+    return url if "://" in url else joined(base, url)
