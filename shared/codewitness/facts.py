@@ -46,7 +46,8 @@ class Op:
     APPLY: Final = 26  # generic type or function, *type arguments
     FUNCTION_TYPE: Final = 27  # result type, *parameter types
     TYPE_OF: Final = 28  # value
-    SPECIAL: Final = 29  # whatever the language's policy makes of it
+    NARROWED: Final = 29  # value, what a type test has shown it to be
+    SPECIAL: Final = 30  # whatever the language's policy makes of it
 
 
 class Role:

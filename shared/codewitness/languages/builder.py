@@ -222,10 +222,11 @@ class FactsBuilder:
 
     def keep_lone_overloads(self) -> None:
         """Where no implementation follows, as in an interface, the first `overload` stands for the function."""
-        real = {(each.scope, each.name) for each in self.definitions if "overload" not in each.modifiers}
-        for stub in self.definitions:
-            if (stub.scope, stub.name) not in real:
-                real.add((stub.scope, stub.name))
+        keys = [(each.scope, each.name, "static" in each.modifiers) for each in self.definitions]
+        real = {key for key, each in zip(keys, self.definitions, strict=True) if "overload" not in each.modifiers}
+        for key, stub in zip(keys, self.definitions, strict=True):
+            if key not in real:
+                real.add(key)
                 stub.modifiers = tuple("signature" if each == "overload" else each for each in stub.modifiers)
 
     def count_branch(self) -> None:

@@ -32,6 +32,7 @@ class GraphBuilder:
         self.manifests = manifests
         self.nodes: dict[str, Node] = {}
         self.edges: dict[tuple[str, str, str], Edge] = {}
+        self._included: list[Edge] = []
         self._unresolved: list[UnresolvedCall] = []
         self._calls = CallCounts()
 
@@ -84,11 +85,11 @@ class GraphBuilder:
                 self.edge("CALLS", caller, self.external(file, name), line, resolution)
 
     def include(self, part: Part) -> None:
-        nodes, edges = self.nodes, self.edges
+        """Takes in a file's part. Its edges start in that file, so no other file's part has them."""
+        nodes = self.nodes
         for node in part.nodes:
             nodes.setdefault(node.id, node)
-        for edge in part.edges:
-            edges.setdefault((edge.label, edge.source, edge.target), edge)
+        self._included += part.edges
         self._unresolved += part.unresolved
         self._calls.bound += part.calls.bound
         self._calls.external += part.calls.external
@@ -98,7 +99,11 @@ class GraphBuilder:
         """All that was collected, with the call sites of the file that it came from."""
         if file is not None:
             self._count_sites(file)
-        nodes, edges = list(self.nodes.values()), list(self.edges.values())
+        labels = {label for label, _, _ in self.edges}
+        for edge in self._included:
+            if edge.label in labels:
+                self.edges.pop((edge.label, edge.source, edge.target), None)
+        nodes, edges = list(self.nodes.values()), [*self._included, *self.edges.values()]
         return Part(nodes, edges, self._unresolved, self._calls, findings or [], bool(file and file.facts.has_errors))
 
     def _count_sites(self, file: File) -> None:

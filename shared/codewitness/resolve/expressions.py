@@ -55,6 +55,7 @@ class Expressions(Memo, ABC):
             Op.TYPE_OF: self._derived(Type),
             Op.ITEM: self._item,
             Op.EITHER: self._either,
+            Op.NARROWED: self._narrowed,
             Op.IMPORTED: lambda file, _, index: self.imported(file, index, Role.VALUE),
             Op.DEFINITION: lambda file, expr, _: self.symbol_meaning(file.symbols[expr.parts[0]]),
             Op.PARAMETER: lambda file, expr, _: self.parameter(file.symbols[expr.parts[0]], expr.parts[1]),
@@ -113,6 +114,10 @@ class Expressions(Memo, ABC):
     def _either(self, file: File, expr: Expr, index: int) -> Meaning:
         found = [self.meaning(file, part) for part in expr.parts]
         return Meaning(join([each.value for each in found]), None, any(each.inferred for each in found))
+
+    def _narrowed(self, file: File, expr: Expr, index: int) -> Meaning:
+        plain, tested = self.meaning(file, expr.parts[0]), self.value(file, expr.parts[1])
+        return plain if tested is None else Meaning(self.narrowed(plain.value, tested), None, True)
 
     def _plain(self, file: File, expr: Expr, index: int) -> Meaning:
         value = self._plain_value(file, expr)
@@ -234,6 +239,9 @@ class Expressions(Memo, ABC):
 
     @abstractmethod
     def ancestors(self, instance: Instance) -> list[Instance]: ...
+
+    @abstractmethod
+    def narrowed(self, before: Value | None, tested: Value | None) -> Value | None: ...
 
     @abstractmethod
     def this(self, scope: Scope) -> Value | None: ...

@@ -75,8 +75,11 @@ class Linker:
         ordered = [parts[path] for path in sorted(parts)]
         for path in sorted(parts):
             graph.edge("CONTAINS", add_folder(graph, path.rpartition("/")[0]), f"Module:{path}")
-        for part in (*ordered, *finishes):
+        for part in ordered:
             graph.include(part)
+        for part in finishes:
+            graph.nodes.update({node.id: node for node in part.nodes if node.id not in graph.nodes})
+            graph.edges.update({(edge.label, edge.source, edge.target): edge for edge in part.edges})
         for place, extension in enumerate(self.extensions):
             listed: Any = list[extension.finding]  # type: ignore[name-defined]
             decode = msgspec.msgpack.Decoder(listed).decode

@@ -27,6 +27,8 @@ class Policy(Calls):
         self.manifests = manifests
         self.files: dict[str, File] = {}
         """By path, in sorted order."""
+        self.reached: set[str] = set()
+        """The paths that other files have looked into. Only a policy with a `layout` need keep it."""
 
     def prepare(self) -> None:
         """Runs once `files` is complete and before anything is evaluated: the place to index modules."""
@@ -45,7 +47,7 @@ class Policy(Calls):
         return None
 
     def export_names(self, file: File) -> Mapping[str, str]:
-        """Names under which others reach a file's top-level names. `changes.EVERYTHING` needs no name."""
+        """Names under which others reach a file's top-level names. `faces.EVERYTHING` needs no name."""
         return {}
 
     def outward_notes(self, file: File) -> object:

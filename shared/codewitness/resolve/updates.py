@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from functools import partial
 from typing import NamedTuple
 
 import msgspec
@@ -11,7 +12,7 @@ import msgspec
 from codewitness import facts
 from codewitness.graph import Graph
 from codewitness.resolve.builder import Part
-from codewitness.resolve.changes import affected
+from codewitness.resolve.changes import affected, is_few
 from codewitness.resolve.linker import Linker, Source
 from codewitness.resolve.model import File
 from codewitness.resolve.policy import Policy
@@ -45,6 +46,7 @@ class _Family(msgspec.Struct, array_like=True):
     finish: msgspec.Raw
     layout: str | None
     """None where files cannot be linked again one by one."""
+    reached: list[str]
 
 
 class _State(msgspec.Struct, array_like=True):
@@ -89,33 +91,40 @@ class Update:
                 return before
             if before.layout is not None and (patched := self._patch(family, before, changed)):
                 return patched
+            self._linker.close()
         policy = self._linker.open(family)
-        return self._family(policy, {path: self._link(file) for path, file in policy.files.items()})
+        return self._family(policy, {path: self._link(file) for path, file in policy.files.items()}, ())
 
     def _patch(self, family: Mapping[str, Source], before: _Family, changed: list[str]) -> _Family | None:
-        if len(changed) > max(len(family) // 4, 20):
+        if not is_few(len(changed), len(family)):
             return None
-        old = {path: data for path in changed if (data := self._earlier(before.files[path].key)) is not None}
         policy = self._linker.open(family, lazily=True)
-        if len(old) < len(changed) or policy.layout() != before.layout:
-            return None
-
-        def load(path: str, data: bytes | None = None) -> File:
-            file = File(path, facts.decode(data or self._encoded[path].facts), family[path].language, policy)
-            file.name_symbols()
-            return file
-
-        edits = [(load(path, data), load(path)) for path, data in old.items()]
-        paths = affected(edits, {path: self._encoded[path].facts for path in family}, load)
+        paths = self._affected(policy, family, before, changed) if policy.layout() == before.layout else None
         if paths is None:
             return None
-        patched = self._family(policy, before.files | {path: self._link(policy.files[path]) for path in sorted(paths)})
+        files = before.files | {path: self._link(policy.files[path]) for path in sorted(paths)}
+        patched = self._family(policy, files, before.reached)
         return None if patched.layout is None else patched
+
+    def _affected(
+        self, policy: Policy, family: Mapping[str, Source], before: _Family, changed: list[str]
+    ) -> set[str] | None:
+        reached = policy.reached.union(before.reached)
+        if reached.isdisjoint(changed):
+            return set(changed)
+        earlier = dict(family)
+        for path in changed:
+            if (data := self._earlier(before.files[path].key)) is None:
+                return None
+            earlier[path] = family[path]._replace(read=partial(facts.decode, data))
+        encoded = {path: self._encoded[path].facts for path in family}
+        return affected(changed, self._linker.open(earlier, lazily=True), policy, encoded, reached)
 
     def _link(self, file: File) -> _FileState:
         part = self._fresh[file.path] = self._linker.link(file)
         return _FileState(self._encoded[file.path].key, file.path in self._linker.generated, msgspec.Raw(_encode(part)))
 
-    def _family(self, policy: Policy, files: dict[str, _FileState]) -> _Family:
+    def _family(self, policy: Policy, files: dict[str, _FileState], reached: Iterable[str]) -> _Family:
         finish = msgspec.Raw(_encode(self._linker.finish(policy)))
-        return _Family(files, finish, None if policy.went_too_deep else policy.layout())
+        layout = None if policy.went_too_deep else policy.layout()
+        return _Family(files, finish, layout, sorted(policy.reached.union(reached)))

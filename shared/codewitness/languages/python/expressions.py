@@ -7,7 +7,7 @@ import re
 from tree_sitter import Node
 
 from codewitness.facts import Op, Parameter, ScopeKind
-from codewitness.languages.builder import FactsBuilder
+from codewitness.languages.flow import FlowBuilder, TypeTests
 from codewitness.languages.python.quoted import quoted_type
 
 _MAX_ITEMS = 64
@@ -17,11 +17,8 @@ _SPLATS = {"list_splat_pattern": "*", "dictionary_splat_pattern": "**"}
 _SEQUENCE_PATTERNS = frozenset({"pattern_list", "tuple_pattern", "list_pattern", "tuple", "list", "expression_list"})
 _PLACE = re.compile(r"-?\d{1,3}")
 
-TypeTests = list[tuple[str, int]]
-"""Names, each with the type that a condition proves it to have."""
 
-
-class PythonExpressions(FactsBuilder):
+class PythonExpressions(FlowBuilder):
     def __init__(self, source: bytes) -> None:
         super().__init__(source)
         self.in_annotation = False
@@ -36,7 +33,7 @@ class PythonExpressions(FactsBuilder):
         return self.add(Op.NAME, node, self.source[node.start_byte : node.end_byte].decode())
 
     def on_attribute(self, node: Node) -> int:
-        receiver = self.visit(node.child_by_field_name("object"))
+        receiver = self.receiver(node.child_by_field_name("object"))
         return self.attribute(receiver, node.child_by_field_name("attribute"))
 
     def on_member_type(self, node: Node) -> int:
@@ -50,6 +47,8 @@ class PythonExpressions(FactsBuilder):
         return found
 
     def on_call(self, node: Node) -> int:
+        if node.end_byte - node.start_byte == 7 and self.source.startswith(b"super()", node.start_byte):
+            return self.add(Op.SUPER, node)
         callee = self.visit(node.child_by_field_name("function"))
         listed = node.child_by_field_name("arguments")
         if listed is not None and listed.type == "generator_expression":
@@ -207,8 +206,9 @@ class PythonExpressions(FactsBuilder):
         if condition.type in ("not_operator", "parenthesized_expression"):
             return self.type_tests(children[0], holds == (condition.type != "not_operator"))
         if condition.type == "boolean_operator":
+            left, right = self.type_tests(children[0], holds), self.type_tests(children[-1], holds)
             both = holds == (self.text(condition.child_by_field_name("operator")) == "and")
-            return [test for child in children for test in self.type_tests(child, holds)] if both else []
+            return left + right if both else self.either_test(condition, left, right)
         if holds and condition.type == "call" and self.text(children[0]) == "isinstance":
             arguments = children[-1].named_children
             if len(arguments) == 2 and arguments[0].type in ("identifier", "attribute"):
@@ -219,10 +219,6 @@ class PythonExpressions(FactsBuilder):
         if node.type in ("tuple", "binary_operator"):
             return self.add(Op.EITHER, node, "", tuple(map(self._tested_type, node.named_children)))
         return self.visit(node) if node.type in ("identifier", "attribute") else 0
-
-    def narrow(self, tests: TypeTests) -> None:
-        for name, tested in tests:
-            self.bind(name, type=tested).narrows = True
 
     def guarded(self, node: Node | None, tests: TypeTests) -> int:
         """Visits what runs only on some condition."""

@@ -21,15 +21,18 @@ def _upwards(folder: str) -> Iterator[str]:
 class Modules:
     """A module is keyed by its path without the extension, a package by its folder."""
 
-    def __init__(self, files: Mapping[str, File], manifests: Iterable[str]) -> None:
-        self._sources: dict[str, File | None] = {}
+    def __init__(self, files: Mapping[str, File], manifests: Iterable[str], reached: set[str]) -> None:
+        self._reached = reached
+        self._sources: dict[str, list[File]] = {}
         self._namespaces: dict[str, Namespace] = {}
         self._packages = {file.folder for file in files.values() if file.stem == "__init__"}
-        # A package hides a module of its name, and a source file its stub.
+        # A package hides a module of its name, and a stub only adds to its source file.
         for file in sorted(files.values(), key=lambda file: (file.stem != "__init__", file.path.endswith(".pyi"))):
-            self._sources.setdefault(self._key(file), file)
+            known = self._sources.setdefault(self._key(file), [])
+            if not known or (file.path == known[0].path + "i"):
+                known.append(file)
         for folder in sorted({folder for file in files.values() for folder in _upwards(file.folder)}):
-            self._sources.setdefault(folder, None)
+            self._sources.setdefault(folder, [])
         projects = {"", *(dirname(path) for path in manifests if path.endswith(("pyproject.toml", "setup.cfg")))}
         projects |= {file.folder for file in files.values() if file.basename == "setup.py"}
         self._declared = (projects | {join(project, "src") for project in projects}) - self._packages
@@ -83,8 +86,8 @@ class Modules:
 
     def _namespace(self, key: str) -> Namespace | None:
         if key in self._sources and key not in self._namespaces:
-            source = self._sources[key]
-            self._namespaces[key] = Namespace(key, [source.scope] if source else ())
+            self._namespaces[key] = Namespace(key, [file.scope for file in self._sources[key]])
+            self._reached.update(file.path for file in self._sources[key])
         return self._namespaces.get(key)
 
     def child(self, package: Namespace, name: str) -> Namespace | None:

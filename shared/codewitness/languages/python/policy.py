@@ -3,13 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from posixpath import dirname
-from posixpath import join as join_path
 from typing import ClassVar
 
 from codewitness.facts import Binding, Expr, Op, Parameter, Role
+from codewitness.languages.python.fixtures import PytestFixtures
 from codewitness.languages.python.library import LIBRARY
-from codewitness.languages.python.scoping import PythonScoping
 from codewitness.resolve.library import Library
 from codewitness.resolve.model import File, Scope, Symbol
 from codewitness.resolve.names import reaching
@@ -40,7 +38,7 @@ _OPERATORS = {"+": "add", "-": "sub", "*": "mul", "/": "truediv", "%": "mod", "|
 _IMPLICIT_CLASS_METHODS = ("__new__", "__init_subclass__", "__class_getitem__")
 
 
-class PythonPolicy(PythonScoping):
+class PythonPolicy(PytestFixtures):
     library: ClassVar[Library] = LIBRARY
     string_type: ClassVar[str] = "str"
     root_type: ClassVar[str] = "object"
@@ -327,34 +325,4 @@ class PythonPolicy(PythonScoping):
             )
         if function.definition.context:
             return super().parameter(function, place)
-        if (fixture := self._fixture(function, parameter)) is not None:
-            result = self.result_of(fixture).value
-            return Meaning(self.element(result) if result and fixture.definition.yields else result, fixture, True)
-        return UNKNOWN
-
-    def _fixture(self, function: Symbol, parameter: Parameter) -> Symbol | None:
-        """The pytest fixture that a parameter asks for: from the class, the module, then each `conftest.py` above."""
-        if parameter.optional or not (function.has("fixture") or function.name.startswith("test")):
-            return None
-        file, name = function.file, parameter.name
-        if self._is_parametrized(function, name):
-            return None
-        found = [self.class_member(function.owner, name, Role.VALUE)] if function.owner else []
-        homes, folder = [file], file.path
-        while folder:
-            folder = dirname(folder)
-            homes += filter(None, [self.files.get(join_path(folder, "conftest.py"))])
-        found += [self.namespace_member(self.module(home.scope), name, Role.VALUE) for home in homes]
-        symbols = (each.symbol for each in found if each and each.symbol)
-        return next((each for each in symbols if each.has("fixture") and each is not function), None)
-
-    @staticmethod
-    def _is_parametrized(function: Symbol, name: str) -> bool:
-        exprs = function.file.exprs
-        for decorator in (exprs[each] for each in function.definition.decorators):
-            if decorator.op == Op.CALL and exprs[decorator.parts[0]].text == "parametrize" and decorator.parts[1:]:
-                first = exprs[decorator.parts[1]]
-                names = [exprs[part].text for part in first.parts] or first.text.replace(",", " ").split()
-                if name in names:
-                    return True
-        return False
+        return self.fixture_value(function, parameter) or UNKNOWN

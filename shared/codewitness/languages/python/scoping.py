@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import builtins
+import re
 from collections.abc import Iterable, Sequence
 from typing import ClassVar
 
@@ -14,6 +15,7 @@ from codewitness.resolve.names import reaching
 from codewitness.resolve.policy import Policy
 from codewitness.resolve.values import (
     External,
+    Functions,
     Instance,
     Meaning,
     Namespace,
@@ -28,6 +30,7 @@ from codewitness.resolve.values import (
 _BUILTINS = frozenset(name for name in vars(builtins) if not name.startswith("_")) | {
     "__import__", "exit", "quit", "help", "copyright", "credits", "license", "WindowsError", "PythonFinalizationError",
 }  # fmt: skip
+_TEST_MODULE = re.compile(r"test_.*|.*_tests?|tests|conftest")
 _TYPING = ("typing.", "typing_extensions.", "collections.abc.")
 
 
@@ -35,7 +38,10 @@ class PythonScoping(Policy):
     builtins: ClassVar[frozenset[str]] = _BUILTINS
 
     def prepare(self) -> None:
-        self._found = Modules(self.files, self.manifests)
+        self._found = Modules(self.files, self.manifests, self.reached)
+        self.reached.update(path for path, file in self.files.items() if file.stem == "conftest")
+        tests = (file.path for file in self.files.values() if _TEST_MODULE.fullmatch(file.stem))
+        self._test_folders = {"test"} | {path.partition("/test/")[0] + "/test" for path in tests if "/test/" in path}
         self._names: dict[File, str] = {}
         self._located: dict[tuple[str, str], Value | None] = {}
 
@@ -49,6 +55,13 @@ class PythonScoping(Policy):
         if file not in self._names:
             self._names[file] = self._found.import_name(file)
         return self._names[file]
+
+    def is_test_file(self, file: File) -> bool:
+        """A folder named `test` may be a library of test tools, as in Django, unless it holds tests itself."""
+        folders = file.folder.split("/")
+        if _TEST_MODULE.fullmatch(file.stem) or "tests" in folders:
+            return True
+        return "test" in folders and "/".join(folders[: folders.index("test") + 1]) in self._test_folders
 
     def package_name(self, external: str) -> str:
         top = external.partition(".")[0]
@@ -68,7 +81,7 @@ class PythonScoping(Policy):
             child = self._found.child(module, expr.text)
             if child is not None and child.scopes and self.value(file, imported.target) in (child, None):
                 module = child
-        return self.homes(module)
+        return self.homes(module)[:1]
 
     def submodule(self, namespace: Namespace, name: str) -> Meaning | None:
         child = self._found.child(namespace, name)
@@ -136,13 +149,16 @@ class PythonScoping(Policy):
         real = [each for each in bindings if not each.narrows]
         live = reaching(bindings, position) if inline or scope.kind != ScopeKind.MODULE else []
         if live and live[0].narrows:
-            before = self.lookup(scope, live[0].name, role, live[0].position - 1)
+            before = self._before_test(scope, real, live[0], role)
             narrowed = self.narrowed(before and before.value, self.type_at(file, live[0].type))
             later = self.meaning_of(scope, live[1:], role)
             return Meaning(join([narrowed, later and later.value]), before and before.symbol, True)
         if not real:
             return None
-        live = self.with_overloads(file, real, live or reaching(real) or real)
+        if not any(each.value or each.type or each.definition >= 0 for each in live):
+            # Nothing or None so far: in a loop or a closure, a later assignment comes first.
+            live = reaching(real) or real
+        live = self.with_overloads(file, real, live)
         if not inline:
             live += [each for each in real if not each.until and each not in live]
         found = self.meaning_of(scope, live, role)
@@ -150,6 +166,11 @@ class PythonScoping(Policy):
         if declared and found is not None and not any(self._declared_type(file, each) for each in live):
             return Meaning(self.assigned(self.type_at(file, declared), found.value), found.symbol, found.inferred)
         return found
+
+    def _before_test(self, scope: Scope, real: Sequence[Binding], test: Binding, role: int) -> Meaning | None:
+        if real:
+            return self._assigned(scope, real, role, test.position, True)
+        return self.lookup(scope, test.name, role, 0)
 
     @staticmethod
     def with_overloads(file: File, bindings: Sequence[Binding], live: list[Binding]) -> list[Binding]:
@@ -176,4 +197,5 @@ class PythonScoping(Policy):
         if isinstance(instance, Instance) and not isinstance(instance.of, str):
             same = [each for each in options(declared) if isinstance(each, Instance) and each.of is instance.of]
             return same[0] if same else value
-        return declared or value
+        is_function = any(isinstance(each, Functions) for each in options(value))
+        return value if is_function else declared or value

@@ -4,12 +4,15 @@ from __future__ import annotations
 
 import inspect
 
+from msgspec.structs import replace
 from tree_sitter import Node
 
-from codewitness.facts import Op, ScopeKind
+from codewitness.facts import END, Binding, Op, ScopeKind
 from codewitness.languages.builder import MAX_TEXT
-from codewitness.languages.python.expressions import PythonExpressions, TypeTests
+from codewitness.languages.flow import TypeTests
+from codewitness.languages.python.expressions import PythonExpressions
 
+_MAX_TESTS = 4
 _EXITS = frozenset({"return_statement", "raise_statement", "continue_statement"})
 _MODIFIERS = {
     "staticmethod": "static",
@@ -282,19 +285,41 @@ class PythonExtractor(PythonExpressions):
 
     def on_if_statement(self, node: Node) -> None:
         disproved: TypeTests = []
-        all_exit = True
-        for clause in (node, *node.children_by_field_name("alternative")):
+        clauses = (node, *node.children_by_field_name("alternative"))
+        survivors: list[list[Binding]] = []
+        for clause in clauses:
             condition = clause.child_by_field_name("condition")
-            if condition is None:
-                self._branch(clause.child_by_field_name("body"), disproved)
-                return
-            self.count_branch()
-            self.visit(condition)
-            body = clause.child_by_field_name("consequence")
-            all_exit &= self._branch(body, disproved + self.type_tests(condition, True))
-            disproved += self.type_tests(condition, False)
-        if all_exit:
+            if condition is not None:
+                self.count_branch()
+                self.visit(condition)
+            first = len(self.facts.bindings)
+            body = clause.child_by_field_name("consequence") or clause.child_by_field_name("body")
+            if not self._branch(body, disproved + self.type_tests(condition, True)):
+                survivors.append(self._set_aside(first) if len(clauses) > 1 else [])
+            disproved = [*disproved[-_MAX_TESTS:], *self.type_tests(condition, False)]
+        is_complete = clauses[-1].type == "else_clause"
+        self._rejoin(survivors, is_complete)
+        if not survivors and not is_complete:
             self.narrow(disproved)
+
+    def _set_aside(self, first: int) -> list[Binding]:
+        """Hides a branch's local assignments from the branches after it."""
+        end = len(self.exprs)
+        made = [each for each in self.facts.bindings[first:] if each.scope == self.scope and each.reach == END]
+        local = made if self.scope_kind == ScopeKind.FUNCTION else []
+        for binding in local:
+            binding.reach = end
+        return local
+
+    def _rejoin(self, branches: list[list[Binding]], is_complete: bool) -> None:
+        """After the `if`, any branch may have run. A name that all of them assign has lost its earlier value."""
+        end = len(self.exprs)
+        certain = [{each.name for each in made if each.until == each.reach} for made in branches]
+        replaced = set.intersection(*certain) if is_complete and certain else set()
+        for binding in (each for made in branches for each in made):
+            until = END if binding.name in replaced else end
+            replaced.discard(binding.name)
+            self.facts.bindings.append(replace(binding, position=end, until=until, reach=END))
 
     def on_assert_statement(self, node: Node) -> None:
         self.visit_children(node)

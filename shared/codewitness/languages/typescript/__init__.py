@@ -1,9 +1,11 @@
 from codewitness.languages.dialect import Dialect
+from codewitness.languages.typescript.jsdoc import JavaScriptExtractor
 from codewitness.languages.typescript.mending import mend
 from codewitness.languages.typescript.policy import TypeScriptPolicy
 from codewitness.languages.typescript.statements import TypeScriptExtractor
 
 DIALECTS = {
-    grammar: Dialect(language, grammar, TypeScriptExtractor.extract, TypeScriptPolicy, mend)
-    for grammar, language in (("typescript", "typescript"), ("tsx", "typescript"), ("javascript", "javascript"))
+    "typescript": Dialect("typescript", "typescript", TypeScriptExtractor.extract, TypeScriptPolicy, mend),
+    "tsx": Dialect("typescript", "tsx", TypeScriptExtractor.extract, TypeScriptPolicy, mend),
+    "javascript": Dialect("javascript", "javascript", JavaScriptExtractor.extract, TypeScriptPolicy, mend),
 }

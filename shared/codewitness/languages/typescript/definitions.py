@@ -26,7 +26,9 @@ class TypeScriptDefinitions(TypeScriptExpressions):
             node = parent
         while (previous := node.prev_sibling) is not None and previous.type == "decorator":
             node = previous
-        return self.comment_before(node)
+        # A JSDoc comment belongs to what follows it, even after a blank line, unless it opens the file.
+        is_jsdoc = previous is not None and previous.start_byte and self.source.startswith(b"/**", previous.start_byte)
+        return self.uncommented(self.text(previous)) if is_jsdoc else self.comment_before(node)
 
     def named(self, kind: str, name: str, node: Node, *, bind: bool = True) -> int:
         """Defines a name, which is private until something exports it."""
@@ -76,7 +78,8 @@ class TypeScriptDefinitions(TypeScriptExpressions):
         for parameter in listed.named_children if listed else node.children_by_field_name("parameter"):
             if not parameter.is_extra:
                 self._parameter(index, parameter)
-        definition.type = self.visit(result or node.child_by_field_name("type"))
+        declared = self.visit(result or node.child_by_field_name("type"))
+        definition.type = declared or self.documented_result(definition, node)
         if body is not None and body.type == "statement_block":
             self.visit_children(body)
         else:
@@ -108,6 +111,7 @@ class TypeScriptDefinitions(TypeScriptExpressions):
         name = self.one_line(target.start_byte, target.end_byte).removeprefix("...")
         optional = given is not None or node.type == "optional_parameter"
         each = self.add(Op.SPECIAL, node, "each", (declared,)) if is_rest and declared else declared
+        each = each or self.documented_parameter(self.definitions[index], name, node)
         value = self.add_parameter(index, Parameter(name, each, default, optional, "*" * is_rest), node, bind=False)
         self.pattern(target, value, 0, "parameter")
         function = self.definitions[index]
@@ -189,7 +193,7 @@ class TypeScriptDefinitions(TypeScriptExpressions):
             self.expect(value, self.visit_field(node, "type"))
             self.definitions[index].modifiers += self.modifiers(node)
         else:
-            declared, value = self.visit_field(node, "type"), self.visit(given)
+            declared, value = self.visit_field(node, "type") or self.documented_variable(node), self.visit(given)
             if not in_class:
                 self.bind(name, value, declared)
                 return

@@ -8,14 +8,13 @@ from typing import ClassVar
 from tree_sitter import Node
 
 from codewitness.facts import Op, Role, ScopeKind
+from codewitness.languages.flow import TypeTests
 from codewitness.languages.typescript.types import TypeScriptTypes
 
 _MAX_ITEMS = 64
 _WRAPPERS = frozenset({"parenthesized_expression", "non_null_expression", "satisfies_expression", "as_expression"})
+_PATHS = ("identifier", "member_expression")
 _EXITS = frozenset({"return_statement", "throw_statement", "continue_statement", "break_statement"})
-
-TypeTests = list[tuple[str, int]]
-"""Names, each with the type that a condition proves it to have."""
 
 
 def unwrapped(node: Node | None) -> Node | None:
@@ -49,7 +48,7 @@ class TypeScriptExpressions(TypeScriptTypes):
         return self.add(Op.SUPER, node)
 
     def on_member_expression(self, node: Node) -> int:
-        return self.attribute(self.visit_field(node, "object"), node.child_by_field_name("property"))
+        return self.attribute(self.receiver(node.child_by_field_name("object")), node.child_by_field_name("property"))
 
     def on_subscript_expression(self, node: Node) -> int:
         container, key = self.visit_field(node, "object"), node.child_by_field_name("index")
@@ -194,13 +193,14 @@ class TypeScriptExpressions(TypeScriptTypes):
         operator, children = self._operator(node), node.named_children
         if operator == "!":
             return self.type_tests(children[-1], not holds)
-        if operator == ("&&" if holds else "||"):
-            return [test for child in children for test in self.type_tests(child, holds)]
-        if holds and operator == "instanceof" and children[0].type == "identifier":
+        if operator in ("&&", "||"):
+            left, right = self.type_tests(children[0], holds), self.type_tests(children[-1], holds)
+            return left + right if holds == (operator == "&&") else self.either_test(node, left, right)
+        if holds and operator == "instanceof" and children[0].type in _PATHS:
             return [(self.text(children[0]), self._plain_name(children[-1], Role.VALUE))]
         if holds and node.type == "call_expression" and children[-1].named_child_count:
-            subject, guard = children[-1].named_children[0], self._plain_name(children[0], Role.CALLEE)
-            if guard and subject.type == "identifier":
+            subject = children[-1].named_children[0]
+            if subject.type in _PATHS and (guard := self._plain_name(children[0], Role.CALLEE)):
                 return [(self.text(subject), self.add(Op.SPECIAL, node, "guard", (guard,)))]
         return []
 
@@ -210,10 +210,6 @@ class TypeScriptExpressions(TypeScriptTypes):
             return self.name(node, role)
         owner = self._plain_name(node.named_children[0], Role.VALUE) if node.type == "member_expression" else 0
         return owner and self.attribute(owner, node.child_by_field_name("property"), role)
-
-    def narrow(self, tests: TypeTests) -> None:
-        for name, tested in tests:
-            self.bind(name, type=tested).narrows = True
 
     def guarded(self, node: Node | None, tests: TypeTests) -> int:
         """Visits what runs only on some condition."""

@@ -106,7 +106,7 @@ class TypeScriptPolicy(TypeScriptScoping):
     def own_member(self, of: Symbol | str, name: str, role: int) -> Meaning | None:
         found = super().own_member(of, name, role)
         if found is None and isinstance(of, Symbol) and of.label == "Function" and (body := of.body):
-            return self.meaning_of(body, body.names.get(f"this.{name}", ()), role)
+            return self.meaning_of(body, body.names.get(f"this {name}", ()), role)
         return found
 
     def this(self, scope: Scope) -> Value | None:
@@ -146,6 +146,9 @@ class TypeScriptPolicy(TypeScriptScoping):
             return Meaning(Instance(value.symbols[0]) if isinstance(value, Functions) else instance_of(value))
         if isinstance(value, Functions | Signature):
             return self._function_member(value, name, role)
+        if isinstance(value, Instance) and value.of in ("Object", "Function") and name not in self.root_members:
+            # Any object has these types, the project's own too.
+            return self._function_member(Signature((), None), name, role) if name == "bind" else None
         if isinstance(value, Instance) and value.of == "Record":
             return Meaning(self.well_known(value, "@index"))
         if isinstance(value, Instance) and value.of == TUPLE:
@@ -180,7 +183,9 @@ class TypeScriptPolicy(TypeScriptScoping):
 
     def indexed(self, container: Value, file: File, keys: Sequence[int]) -> Value | None:
         key = file.exprs[keys[0]]
-        if key.op == Op.STRING and (found := self.member(container, key.text, Role.VALUE)) is not None:
+        name = key.text if key.op == Op.STRING else f"[{key.text}]" if key.op == Op.NAME and class_of(container) else ""
+        found = self.member(container, name, Role.VALUE) if name else None
+        if found is not None and not isinstance(found.value, External):
             return found.value
         return self.well_known(container, "@index") or self.element(container)
 

@@ -9,10 +9,14 @@ from codewitness.facts import END, Binding, Expr, Import, Op, Role, ScopeKind
 from codewitness.languages.typescript.library import GLOBALS
 from codewitness.languages.typescript.modules import Modules, package_of
 from codewitness.languages.typescript.statements import WHOLE_MODULE
-from codewitness.resolve.changes import EVERYTHING
+from codewitness.resolve.faces import EVERYTHING
 from codewitness.resolve.model import File, Scope
 from codewitness.resolve.policy import Policy
 from codewitness.resolve.values import External, Functions, Meaning, Namespace, Type, Value
+
+_MAX_TESTS = 8
+_TYPE_FORMS = (Op.NAME, Op.ATTRIBUTE, Op.APPLY, Op.EITHER)
+"""A name bound to one of these may be another name for a type or a namespace."""
 
 
 def _exports_of(file: File) -> dict[str, str]:
@@ -36,6 +40,8 @@ class TypeScriptScoping(Policy):
         self._globals: dict[str, list[File]] = {}
         for file in self.files.values():
             self._exports[file] = _exports_of(file)
+            if _is_global(file) or any(each.receiver for each in file.facts.definitions):
+                self.reached.add(file.path)
             if _is_global(file):
                 for name in file.scope.names:
                     self._globals.setdefault(name, []).append(file)
@@ -61,7 +67,8 @@ class TypeScriptScoping(Policy):
     def _find(self, file: File, specifier: str) -> File | None:
         key = file.folder, specifier
         if key not in self._located:
-            self._located[key] = self._found.find(*key)
+            found = self._located[key] = self._found.find(*key)
+            self.reached.update([found.path] if found else ())
         return self._located[key]
 
     @staticmethod
@@ -136,9 +143,9 @@ class TypeScriptScoping(Policy):
             if role != Role.TYPE:
                 fits = symbol is None or symbol.definition.kind not in ("interface", "alias", "type_parameter")
             elif symbol is None:
-                fits = self.is_import(file, binding) or isinstance(self.value(file, binding.value), Type | Namespace)
+                fits = self.is_import(file, binding) or file.exprs[binding.value].op in _TYPE_FORMS
             else:
-                fits = symbol.label not in ("Variable", "Function")
+                fits = symbol.label != "Variable" and (symbol.label != "Function" or file.language == "javascript")
             if fits:
                 found.append(binding)
         return found
@@ -147,9 +154,10 @@ class TypeScriptScoping(Policy):
         """A name is known throughout its scope. Its declared type counts, or else all that it is assigned."""
         bindings, file = scope.names[name], scope.file
         tests = [each for each in bindings if each.narrows and each.position <= position < each.reach]
-        if tests and role != Role.TYPE and (tested := self.type_at(file, tests[-1].type)) is not None:
-            before = self.lookup(scope, name, role, tests[-1].position - 1)
-            return Meaning(self.narrowed(before and before.value, tested), before and before.symbol, True)
+        for test in reversed(tests[-_MAX_TESTS:] if role != Role.TYPE else ()):
+            if (tested := self.type_at(file, test.type)) is not None:
+                before = self.lookup(scope, name, role, 0)
+                return Meaning(self.narrowed(before and before.value, tested), before and before.symbol, True)
         real = self.in_role(scope, [each for each in bindings if not each.narrows], role)
         if len(real) > 1 and role != Role.TYPE and (real[0].value or real[0].type):
             first = self.binding_meaning(file, real[0], role)

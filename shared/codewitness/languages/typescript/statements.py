@@ -60,7 +60,7 @@ class TypeScriptExtractor(TypeScriptDefinitions):
 
     def _declare_variable(self, node: Node, keyword: str) -> None:
         target, given = node.child_by_field_name("name"), node.child_by_field_name("value")
-        declared = self.visit_field(node, "type")
+        declared = self.visit_field(node, "type") or self.documented_variable(node)
         is_name = target is not None and target.type == "identifier"
         value = self.value_of(given, self.text(target), node) if is_name else self.visit(given)
         self._declarator = node
@@ -141,13 +141,13 @@ class TypeScriptExtractor(TypeScriptDefinitions):
 
     def _assign_field(self, name: str, node: Node, value: int) -> None:
         """`this.name = value` sets a field of the class around it, or of what a constructor function makes."""
-        scopes, scope = self.facts.scopes, self.scope
+        scopes, scope, declared = self.facts.scopes, self.scope, self.documented_variable(node)
         while scope:
             definition = self.definitions[scopes[scope].definition] if scopes[scope].definition >= 0 else None
             if definition and scopes[scope].kind == ScopeKind.FUNCTION and "arrow" not in definition.modifiers:
                 is_member = scopes[definition.scope].kind == ScopeKind.CLASS
                 if not is_member:
-                    self.bind(f"this.{name}", value, scope=scope)
+                    self.bind(f"this {name}", value, declared, scope=scope)
                     return
                 scope = definition.scope
                 break
@@ -162,7 +162,7 @@ class TypeScriptExtractor(TypeScriptDefinitions):
             self.fields.add((scope, name))
             field = self.define("field", name, node, bind=False, is_public=not name.startswith(("_", "#")))
             self.definitions[field].scope = scope
-        self.bind(name, value, definition=field, scope=scope).until = 0
+        self.bind(name, value, declared, field, scope).until = 0
 
     def _export_whole(self, given: Node, span: Node) -> int:
         if given.type != "object":

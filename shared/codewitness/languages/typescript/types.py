@@ -6,16 +6,26 @@ from abc import ABC, abstractmethod
 
 from tree_sitter import Node
 
-from codewitness.facts import Op, Role, ScopeKind
-from codewitness.languages.builder import FactsBuilder
+from codewitness.facts import Definition, Op, Role, ScopeKind
+from codewitness.languages.flow import FlowBuilder
 
-_PRIMITIVES = {"string": "String", "number": "Number", "boolean": "Boolean", "bigint": "BigInt", "symbol": "Symbol"}
+PRIMITIVES = {"string": "String", "number": "Number", "boolean": "Boolean", "bigint": "BigInt", "symbol": "Symbol"}
 
 
-class TypeScriptTypes(FactsBuilder, ABC):
+class TypeScriptTypes(FlowBuilder, ABC):
     @abstractmethod
     def members(self, body: Node | None) -> None:
         """Visits the body of a class, an interface or an object type, within its scope."""
+
+    def documented_parameter(self, function: Definition, name: str, node: Node) -> int:
+        """The type that a comment gives, where the dialect reads such comments. Likewise the next two."""
+        return 0
+
+    def documented_result(self, function: Definition, node: Node) -> int:
+        return 0
+
+    def documented_variable(self, node: Node) -> int:
+        return 0
 
     def first(self, node: Node) -> int:
         """The expression of a node that only wraps another."""
@@ -41,7 +51,7 @@ class TypeScriptTypes(FactsBuilder, ABC):
     on_nested_identifier = on_nested_type_identifier
 
     def on_predefined_type(self, node: Node) -> int:
-        name = _PRIMITIVES.get(self.text(node))
+        name = PRIMITIVES.get(self.text(node))
         return self.constant(Op.BUILTIN, name) if name else 0
 
     def on_literal_type(self, node: Node) -> int:
