@@ -170,6 +170,8 @@ class FileFacts(msgspec.Struct, array_like=True):
     definitions: list[Definition] = []
     bindings: list[Binding] = []
     imports: list[Import] = []
+    written: list[int] = []
+    """The attributes and subscripts that are assigned or deleted, and so not read."""
     notes: dict[str, list[str]] = {}
     """Anything else that the language's policy needs."""
 

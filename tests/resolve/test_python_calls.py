@@ -304,3 +304,16 @@ def test_a_local_name_hides_an_import():
             [0 for tidy in ()]
             tidy()  # calls: labels.tidy
     """)
+
+
+def test_a_base_that_is_a_parameter_gives_members_but_no_edge():
+    graph = check_calls("""
+        --- m.py
+        class Base:
+            def run(self): ...
+        def extend(base: type[Base]):
+            class Logged(base):
+                def run(self):
+                    super().run()  # calls: m.Base.run
+    """)
+    assert edges(graph, "INHERITS_FROM", "OVERRIDES") == set()

@@ -122,3 +122,20 @@ def test_either_side_of_an_optional_import_may_be_called():
             def parse(): ...
         parse()  # calls: external:fast.parse m.parse
     """)
+
+
+def test_a_backport_for_an_old_python_is_not_called():
+    check_calls("""
+        --- m.py
+        import sys
+        if sys.version_info >= (3, 9):
+            from functools import cache
+        else:
+            def cache(): ...
+        if sys.version_info >= (3, 99):
+            from future import soon
+        else:
+            def soon(): ...
+        cache()  # calls: external:functools.cache
+        soon()   # calls: external:future.soon m.soon
+    """)

@@ -27,6 +27,13 @@ class FlowBuilder(FactsBuilder):
         other = dict(right)
         return [(name, self.add(Op.EITHER, node, "", (tested, other[name]))) for name, tested in left if name in other]
 
+    def write(self, target: Node) -> int:
+        """Visits what is assigned or deleted."""
+        found = self.visit(target)
+        if self.exprs[found].op in (Op.ATTRIBUTE, Op.SUBSCRIPT):
+            self.facts.written.append(found)
+        return found
+
     def receiver(self, node: Node | None) -> int:
         """The expression before a dot. A dotted name that was tested is looked up as a name of its own too."""
         found = self.visit(node)

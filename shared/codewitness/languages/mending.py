@@ -23,6 +23,17 @@ def isolate_errors(source: bytes, parse: Callable[[bytes], Node], opaque: re.Pat
     return b"\n".join(mender.lines)
 
 
+def loses_lines(node: Node) -> bool:
+    """Whether the parser gave up on more than a line, or had to make up a closing bracket."""
+    pending = [node]
+    while pending:
+        node = pending.pop()
+        if (node.is_missing and node.type in ")]}") or (node.is_error and node.end_point[0] > node.start_point[0]):
+            return True
+        pending += [child for child in node.children if child.has_error]
+    return False
+
+
 def _masked(match: re.Match[bytes]) -> bytes:
     """A string or comment without its content. Its later lines read as continuations."""
     lines = match[0].split(b"\n")

@@ -14,6 +14,7 @@ def link_file(graph: GraphBuilder, file: File, is_generated: bool) -> None:
     _link_imports(graph, file)
     _link_definitions(graph, file)
     _link_expressions(graph, file)
+    file.policy.link_more(graph, file)
 
 
 def _link_imports(graph: GraphBuilder, file: File) -> None:

@@ -19,7 +19,7 @@ from codewitness.facts import (
 if TYPE_CHECKING:
     from codewitness.resolve.memo import Unsettled
     from codewitness.resolve.policy import Policy
-    from codewitness.resolve.values import Instance, Meaning, Site
+    from codewitness.resolve.values import Meaning, Site
 
 _LABELS = (
     dict.fromkeys(CLASS_KINDS, "Class")
@@ -47,7 +47,7 @@ class Symbol:
     """A definition."""
 
     __slots__ = (
-        "attached", "definition", "file", "id", "is_node", "label", "name", "nested_name", "order", "owner",
+        "attached", "definition", "file", "id", "is_node", "label", "name", "nested_name",  "owner",
     )  # fmt: skip
 
     def __init__(self, file: File, definition: Definition) -> None:
@@ -63,7 +63,6 @@ class Symbol:
         """The class that it is a member of."""
         self.attached: tuple[Scope, ...] = ()
         """Scopes of members that are declared apart from this class."""
-        self.order: list[Instance] | None = None
 
     @property
     def scope(self) -> Scope:

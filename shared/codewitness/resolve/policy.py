@@ -120,5 +120,8 @@ class Policy(Calls):
         """Whether a method replaces an ancestor's method of the same name."""
         return method is not other
 
+    def link_more(self, graph: GraphBuilder, file: File) -> None:
+        """Adds a file's edges that only this language has."""
+
     def finish(self, graph: GraphBuilder) -> None:
-        """Adds the edges that only this language has, once all others are in."""
+        """Adds the edges that take all of the language's files to find."""

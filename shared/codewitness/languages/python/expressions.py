@@ -146,8 +146,9 @@ class PythonExpressions(FlowBuilder):
     on_false = on_true
 
     def on_comparison_operator(self, node: Node) -> int:
-        for child in node.named_children:
-            self.visit(child)
+        parts = self.visit_children(node)
+        if len(parts) == 2 and self.exprs[parts[0]].op == Op.STRING and node.children[1].type in ("in", "not in"):
+            self.add(Op.BINARY, node, "in", tuple(parts))
         return self.constant(Op.LITERAL, "bool")
 
     on_not_operator = on_comparison_operator
@@ -316,10 +317,10 @@ class PythonExpressions(FlowBuilder):
         elif kind == "attribute":
             self.assign_attribute(target, value, declared)
         else:
-            self.visit(target)
+            self.write(target)
 
     def assign_name(self, target: Node, value: int, declared: int) -> None:
         self.bind(self.text(target), value, declared)
 
     def assign_attribute(self, target: Node, value: int, declared: int) -> None:
-        self.visit(target)
+        self.write(target)

@@ -26,7 +26,7 @@ class PytestFixtures(PythonScoping):
         if parameter.optional or not (is_test or function.has("fixture")) or _is_parametrized(function, parameter.name):
             return None
         for found in self._candidates(function, parameter.name):
-            fixture = found and found.symbol
+            fixture = found.symbol if found else None
             if fixture is not None and fixture.has("fixture") and fixture is not function:
                 result = self.result_of(fixture).value
                 return Meaning(self.element(result) if result and fixture.definition.yields else result, fixture, True)

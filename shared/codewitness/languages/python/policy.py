@@ -186,7 +186,20 @@ class PythonPolicy(PytestFixtures):
         return found
 
     def base_edges(self, symbol: Symbol) -> Iterator[tuple[str, Symbol | str]]:
-        return ((label, "tuple" if base == _OPEN_TUPLE else base) for label, base in super().base_edges(symbol))
+        for label, base in super().base_edges(symbol) if not self._takes_base(symbol) else ():
+            yield label, TUPLE if base == _OPEN_TUPLE else base
+
+    def overridden(self, method: Symbol) -> Iterator[Symbol]:
+        return iter(()) if method.owner and self._takes_base(method.owner) else super().overridden(method)
+
+    @staticmethod
+    def _takes_base(symbol: Symbol) -> bool:
+        """Whether a class's only base is a parameter, whose type bounds the real base without being it."""
+        bases, factory = symbol.definition.bases, symbol.scope.holder
+        if len(bases) != 1 or factory is None:
+            return False
+        base = symbol.file.exprs[bases[0]]
+        return base.op == Op.NAME and any(each.name == base.text for each in factory.definition.parameters)
 
     def overrides(self, method: Symbol, other: Symbol) -> bool:
         name = method.name

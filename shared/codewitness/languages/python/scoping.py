@@ -14,6 +14,7 @@ from codewitness.resolve.model import File, Scope
 from codewitness.resolve.names import reaching
 from codewitness.resolve.policy import Policy
 from codewitness.resolve.values import (
+    UNKNOWN,
     External,
     Functions,
     Instance,
@@ -85,7 +86,7 @@ class PythonScoping(Policy):
 
     def submodule(self, namespace: Namespace, name: str) -> Meaning | None:
         child = self._found.child(namespace, name)
-        return child and Meaning(child)
+        return Meaning(child) if child else None
 
     def exported(self, namespace: Namespace, name: str, role: int) -> Meaning | None:
         for scope in namespace.scopes:
@@ -149,10 +150,10 @@ class PythonScoping(Policy):
         real = [each for each in bindings if not each.narrows]
         live = reaching(bindings, position) if inline or scope.kind != ScopeKind.MODULE else []
         if live and live[0].narrows:
-            before = self._before_test(scope, real, live[0], role)
-            narrowed = self.narrowed(before and before.value, self.type_at(file, live[0].type))
-            later = self.meaning_of(scope, live[1:], role)
-            return Meaning(join([narrowed, later and later.value]), before and before.symbol, True)
+            before = self._before_test(scope, real, live[0], role) or UNKNOWN
+            narrowed = self.narrowed(before.value, self.type_at(file, live[0].type))
+            later = self.meaning_of(scope, live[1:], role) or UNKNOWN
+            return Meaning(join([narrowed, later.value]), before.symbol, True)
         if not real:
             return None
         if not any(each.value or each.type or each.definition >= 0 for each in live):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import inspect
+import re
 
 from msgspec.structs import replace
 from tree_sitter import Node
@@ -12,6 +13,7 @@ from codewitness.languages.builder import MAX_TEXT
 from codewitness.languages.flow import TypeTests
 from codewitness.languages.python.expressions import PythonExpressions
 
+_OLD_VERSION = re.compile(rb"sys\.version_info(?:\[:2\])? *([<>])=? *\((?:2|3|3, *(?:\d|10|11))(?:,[ \d]*)?\)")
 _MAX_TESTS = 4
 _EXITS = frozenset({"return_statement", "raise_statement", "continue_statement"})
 _MODIFIERS = {
@@ -252,12 +254,17 @@ class PythonExtractor(PythonExpressions):
 
     def assign_attribute(self, target: Node, value: int, declared: int) -> None:
         receiver, scope = self._receiver
-        self.visit(target)
+        self.write(target)
         if receiver and self.text(target.child_by_field_name("object")) == receiver:
             name = self.text(target.child_by_field_name("attribute"))
             is_lambda = self.exprs[value].op == Op.DEFINITION and self._statement is None
             # An `until` of 0 marks an assignment that is not part of the scope's own flow.
             self.bind(name, value, declared, -1 if is_lambda else self._variable(scope, name, target), scope).until = 0
+
+    def on_delete_statement(self, node: Node) -> None:
+        for child in node.named_children:
+            for target in child.named_children if child.type == "expression_list" else [child]:
+                self.write(target)
 
     def on_global_statement(self, node: Node) -> None:
         for child in node.named_children:
@@ -273,13 +280,13 @@ class PythonExtractor(PythonExpressions):
     def on_return_statement(self, node: Node) -> None:
         self.add_return(self.on_parenthesized_expression(node))
 
-    def _branch(self, body: Node | None, tests: TypeTests) -> bool:
+    def _branch(self, body: Node | None, tests: TypeTests, is_obsolete: bool = False) -> bool:
         """Visits a block that may not run, and says whether it leaves the flow."""
         first = len(self.facts.bindings)
         self.narrow(tests)
         self.visit(body)
         last = body.named_child(body.named_child_count - 1) if body and body.named_child_count else None
-        exits = last is not None and last.type in _EXITS
+        exits = is_obsolete or (last is not None and last.type in _EXITS)
         self.end_branch(first, exits=exits)
         return exits
 
@@ -287,6 +294,7 @@ class PythonExtractor(PythonExpressions):
         disproved: TypeTests = []
         clauses = (node, *node.children_by_field_name("alternative"))
         survivors: list[list[Binding]] = []
+        has_run = False
         for clause in clauses:
             condition = clause.child_by_field_name("condition")
             if condition is not None:
@@ -294,13 +302,20 @@ class PythonExtractor(PythonExpressions):
                 self.visit(condition)
             first = len(self.facts.bindings)
             body = clause.child_by_field_name("consequence") or clause.child_by_field_name("body")
-            if not self._branch(body, disproved + self.type_tests(condition, True)):
+            is_obsolete = has_run or self._is_version_test(condition, b"<")
+            has_run = has_run or self._is_version_test(condition, b">")
+            if not self._branch(body, disproved + self.type_tests(condition, True), is_obsolete):
                 survivors.append(self._set_aside(first) if len(clauses) > 1 else [])
             disproved = [*disproved[-_MAX_TESTS:], *self.type_tests(condition, False)]
         is_complete = clauses[-1].type == "else_clause"
         self._rejoin(survivors, is_complete)
         if not survivors and not is_complete:
             self.narrow(disproved)
+
+    def _is_version_test(self, condition: Node | None, sign: bytes) -> bool:
+        """Whether it compares Python's version with one that is long out, so that its outcome is known."""
+        match = _OLD_VERSION.fullmatch(self.source, condition.start_byte, condition.end_byte) if condition else None
+        return match is not None and match[1] == sign
 
     def _set_aside(self, first: int) -> list[Binding]:
         """Hides a branch's local assignments from the branches after it."""

@@ -117,6 +117,13 @@ class TypeScriptExpressions(TypeScriptTypes):
         self.expect(value, target)
         return self.add(Op.CAST, node, "", (target, value))
 
+    def on_unary_expression(self, node: Node) -> None:
+        operand = node.named_children[-1]
+        if self._operator(node) == "delete":
+            self.write(operand)
+        else:
+            self.visit(operand)
+
     def on_sequence_expression(self, node: Node) -> int:
         return self.visit_children(node)[-1]
 
@@ -287,7 +294,7 @@ class TypeScriptExpressions(TypeScriptTypes):
         elif node.type == "rest_pattern":
             self.pattern(node.named_child(0), value, 0, keyword)
         else:
-            self.visit(node)
+            self.write(node)
 
     def _property_pattern(self, node: Node, source: int, keyword: str) -> None:
         if node.type == "rest_pattern" or node.is_extra:

@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 from tree_sitter import Node
 
-from codewitness.languages.mending import isolate_errors
+from codewitness.languages.mending import isolate_errors, loses_lines
 
 _OPAQUE = re.compile(
     rb'"(?:[^"\\\n]|\\.)*+"|'
@@ -30,15 +30,4 @@ _GAPS = (
 def mend(source: bytes, parse: Callable[[bytes], Node]) -> bytes:
     for gap, replacement in _GAPS:
         source = gap.sub(replacement, source)
-    return isolate_errors(source, parse, _OPAQUE) if _loses_lines(parse(source)) else source
-
-
-def _loses_lines(node: Node) -> bool:
-    """Whether the parser gave up on more than a line, or had to make up a closing bracket."""
-    pending = [node]
-    while pending:
-        node = pending.pop()
-        if (node.is_missing and node.type in ")]}") or (node.is_error and node.end_point[0] > node.start_point[0]):
-            return True
-        pending += [child for child in node.children if child.has_error]
-    return False
+    return isolate_errors(source, parse, _OPAQUE) if loses_lines(parse(source)) else source

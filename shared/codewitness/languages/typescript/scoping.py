@@ -12,7 +12,7 @@ from codewitness.languages.typescript.statements import WHOLE_MODULE
 from codewitness.resolve.faces import EVERYTHING
 from codewitness.resolve.model import File, Scope
 from codewitness.resolve.policy import Policy
-from codewitness.resolve.values import External, Functions, Meaning, Namespace, Type, Value
+from codewitness.resolve.values import UNKNOWN, External, Functions, Meaning, Namespace, Type, Value
 
 _MAX_TESTS = 8
 _TYPE_FORMS = (Op.NAME, Op.ATTRIBUTE, Op.APPLY, Op.EITHER)
@@ -156,8 +156,8 @@ class TypeScriptScoping(Policy):
         tests = [each for each in bindings if each.narrows and each.position <= position < each.reach]
         for test in reversed(tests[-_MAX_TESTS:] if role != Role.TYPE else ()):
             if (tested := self.type_at(file, test.type)) is not None:
-                before = self.lookup(scope, name, role, 0)
-                return Meaning(self.narrowed(before and before.value, tested), before and before.symbol, True)
+                before = self.lookup(scope, name, role, 0) or UNKNOWN
+                return Meaning(self.narrowed(before.value, tested), before.symbol, True)
         real = self.in_role(scope, [each for each in bindings if not each.narrows], role)
         if len(real) > 1 and role != Role.TYPE and (real[0].value or real[0].type):
             first = self.binding_meaning(file, real[0], role)

@@ -127,7 +127,7 @@ class TypeScriptExtractor(TypeScriptDefinitions):
             return self._export_value(name, right, node)
         if name == "prototype" and right.type == "object":
             return self.on_object(right, "", self.visit(left))
-        target = self.visit(left)
+        target = self.write(left)
         value = self.value_of(right, name, node)
         function = self._defined(value)
         if owner.type == "this":
