@@ -58,3 +58,6 @@ MATCH (a:Module), (b:Module) WHERE EXISTS { (a)-[:IMPORTS]->(b) } AND NOT EXISTS
 MATCH (f:Function) WHERE f.name =~ 'r.*' AND f.name STARTS WITH '' RETURN substring(f.name, 2, 50), right(f.name, 20), split(f.qualified_name, '.')[-2], f.parameters[9], 'a' + f.lines, f.parameters + 'z'
 MATCH (f:Function) OPTIONAL MATCH p = shortestPath((f)-[:CALLS*..3]->(e:External {name: 'run'})) RETURN f.id, length(p), e.id
 MATCH (f:Function), (e:External) WHERE EXISTS { MATCH shortestPath((f)-[:CALLS*..2]->(e)) } RETURN f.id, e.id
+MATCH (m:Module) CALL (m) { MATCH (m)-[:DEFINES]->(f:Class) WITH count(f) AS n RETURN n + m.lines AS x } RETURN m.id, x
+MATCH (m:Module) WHERE EXISTS { MATCH (m)-[:DEFINES]->(f) WITH count(f) AS n WHERE n * 30 > m.lines } RETURN m.id
+MATCH (f:Function) WITH f.name AS name ORDER BY f.lines DESC, name LIMIT 4 WHERE f.lines > 14 RETURN name

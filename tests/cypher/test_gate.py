@@ -21,6 +21,7 @@ ACCEPTED = [
     "MATCH p = (:Function)-[:CALLS*1..3]->() UNWIND range(0, length(p) - 1) AS i RETURN nodes(p)[i].name",
     "MATCH (f:Function) RETURN f.path, count(*) AS n ORDER BY count(*) DESC, f.path",
     "MATCH (f:Function) RETURN f.name AS name LIMIT 50 UNION MATCH (c:Class) RETURN c.name AS name",
+    "MATCH (a) " + "WITH {x: a, y: [a], z: a} AS a " * 50 + "RETURN a",
     "RETURN " + " OR ".join(["true"] * 2000),
 ]
 
@@ -53,7 +54,8 @@ REJECTED = {
         "MATCH (a)-[*3..2]->(b) RETURN b",
         "MATCH (a) ((x)-[*1..5]->(y)){1,5} (b) RETURN b",
     ],
-    "too_long": ["RETURN 1" + " " * 30_000],
+    "too_long": ["RETURN 1" + " " * 30_000, "RETURN 1" + "+1" * 2000 + " AS a, [1" + ",1" * 5000 + "] AS b"],
+    "too_large": ["MATCH ()" + "-->()" * 3000 + " RETURN 1", "MATCH (a) " + "WITH a " * 200 + "RETURN a"],
     "too_deep": ["RETURN " + "(" * 500 + "1" + ")" * 500, "RETURN {}" + ".a" * 500, "RETURN " + "NOT " * 500 + "true"],
     "unbounded_path": [
         "MATCH (a)-[*]->(b) RETURN b",

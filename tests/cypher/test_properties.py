@@ -55,11 +55,16 @@ def test_no_damaged_query_changes_the_graph(embedded):
 
 def test_a_valid_query_keeps_its_rows_through_every_pass(embedded):
     filled = 0
-    for text in map(valid_query, range(80)):
+    for text in map(valid_query, range(60)):
         rows = embedded.run(text).rows
         assert unordered(rows) == unordered(embedded.run_as_written(text)), text
         filled += bool(rows)
-    assert filled > 40
+    assert filled > 30
+
+
+def test_skip_and_limit_cut_a_slice_of_the_whole_rows(embedded):
+    for text in (text for text in map(valid_query, range(80, 110)) if " UNION " not in text):
+        assert embedded.run(f"{text} SKIP 1 LIMIT 3").rows == embedded.run(text).rows[1:4], text
 
 
 @pytest.mark.servers

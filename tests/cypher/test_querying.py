@@ -213,6 +213,8 @@ MAIN_TO = "MATCH p = shortestPath(({{id: 'main'}})-[hops:CALLS*..3]->({{id: '{}'
     ("cypher", "values"),
     [
         ("UNWIND [1, 2, 3, 4] AS n WITH n ORDER BY n LIMIT 2 WHERE n > 1 RETURN n", [2]),
+        ("UNWIND [3, 3, 1, 2] AS n MATCH (:Project) WITH n + 0 AS n RETURN DISTINCT n SKIP 1 LIMIT 1", [1]),
+        ("UNWIND [1, 2] AS n RETURN count(n) SKIP 1", []),
         ("UNWIND [1, 2] AS n RETURN 2 IN collect(n)", [True]),
         ("MATCH (c:Class {name: 'User'})-->(m) WITH c, c {n: count(m)} AS map RETURN map", [{"n": 2}]),
         ("OPTIONAL MATCH (f {name: 'nothing'}) RETURN [(f)-->(g) | g.name], size([(f)-->(g) | g])", [[], 0]),

@@ -33,7 +33,12 @@ Scope = dict[str, Type]
 
 
 def list_of(element: Type) -> Type:
-    return Type("list", element=element)
+    return Type("list", element=UNKNOWN if element.item.item.kind == "list" else element)
+
+
+def _flat(known: Type) -> Type:
+    """Without the fields of its maps. Maps that are nested clause by clause would otherwise grow exponentially."""
+    return list_of(_flat(known.item)) if known.kind == "list" else known._replace(fields=())
 
 
 _RESULTS = {
@@ -88,6 +93,7 @@ class Bindings:
         self._types: dict[int, tuple[t.Tree, Type]] = {}
         self._scopes: dict[int, tuple[t.Tree, Scope]] = {}
         self._stars: dict[int, list[str]] = {}
+        self._imports: dict[int, set[str]] = {}
         self._query(query, {})
 
     def type_of(self, tree: t.Tree) -> Type:
@@ -97,6 +103,10 @@ class Bindings:
     def scope_at(self, tree: t.Clause | t.Path) -> Scope:
         """The variables that are bound before the clause or path."""
         return self._scopes[id(tree)][1]
+
+    def imported_at(self, projection: t.Projection) -> set[str]:
+        """The variables of an enclosing query, which stay visible though the projection does not name them."""
+        return self._imports[id(projection)] - {item.name for item in projection.items}
 
     def starred(self, projection: t.Projection) -> list[str]:
         """The variables that the projection's `*` stands for."""
@@ -143,6 +153,7 @@ class Bindings:
     def _projection(self, projection: t.Projection, scope: Scope, outer: Scope) -> Scope:
         types = [(item.name, self._type(item.value, scope)) for item in projection.items]
         projected = {name: known for name, known in scope.items() if projection.star and name not in outer}
+        self._imports[id(projection)] = set(outer)
         self._stars[id(projection)] = sorted(projected.keys() - {name for name, _ in types})
         projected |= {name: known for name, known in types if name}
         before = len(self.undefined)
@@ -249,7 +260,7 @@ class Bindings:
             case t.ListOf(items):
                 return list_of(_either(map(of, items)))
             case t.MapOf(entries) | t.MapProjection(_, entries):
-                fields = {entry.key: of(entry.value) if entry.value else UNKNOWN for entry in entries}
+                fields = {entry.key: _flat(of(entry.value)) if entry.value else UNKNOWN for entry in entries}
                 return Type("map", fields=tuple(fields.items()))
             case t.Operation(operators, operands) if "+" in operators or "||" in operators:
                 return _either(map(of, operands))

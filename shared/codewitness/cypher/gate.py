@@ -61,7 +61,12 @@ def check(
 
 def _mended(review: Review) -> str:
     query = parse(review.text)
+    bounds.bound_size(query)
     keep_column_names(query, review.text)
     for run in _PASSES:
         run(query, review)
-    return show(query)
+    cypher = show(query)
+    if not review.errors:
+        # Printing and repairs can take a query past the caps, which it must meet again when it runs.
+        bounds.bound_size(parse(cypher))
+    return cypher

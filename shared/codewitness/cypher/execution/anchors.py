@@ -11,6 +11,8 @@ from codewitness.cypher.execution.names import Names
 from codewitness.schema import SCHEMA
 
 _BOUND, _NAMED, _MATCHED, _FEW, _FILTERED, _LABELLED = 100, 80, 40, 20, 10, 1
+_MAX_SORTED_PATHS = 20
+"""Sorting the paths of one MATCH takes cubic time."""
 _NAMING = ("id", "name", "qualified_name", "path", "url", "package")
 _NUMEROUS = frozenset({"Function", "Variable", "Class", "External", "Module"})
 
@@ -74,7 +76,7 @@ def start_at_anchors(query: t.Query, bindings: Bindings, names: Names) -> None:
     """ArcadeDB walks a pattern from the left, so put the bound or most selective node there."""
     for match in t.find(query, t.Match):
         paths = match.paths
-        if any(_refers_to_itself(path, paths) for path in paths):
+        if len(paths) > _MAX_SORTED_PATHS or any(_refers_to_itself(path, paths) for path in paths):
             continue
         bound, waiting, ordered = set(bindings.scope_at(paths[0])), list(paths), []
         while waiting:
@@ -148,13 +150,15 @@ def _mirror_uses(variables: list[str], path: t.Path, query: t.Query) -> bool:
     declared = [getattr(node, field, None) for node in nodes for field in ("variable", "alias", "accumulator")]
     if any(declared.count(name) > 1 for name in variables):
         return False
-    shown = {id(item) for result in results(query) if not result.order for item in result.items}
+    shown = {id(item): result for result in results(query) for item in result.items}
     mirrors: dict[int, t.Tree] = {}
     for parent in (node for node in nodes if id(node) not in inside):
         for use in t.children(parent):
             if not (isinstance(use, t.Variable) and use.name in variables):
                 continue
             if id(parent) in shown and isinstance(parent, t.Item):
+                if shown[id(parent)].order:
+                    return False
                 mirrored = _path_backwards(use) if use.name == path.variable else _backwards(use)
                 mirrors[id(parent)] = t.Item(mirrored, parent.name)
             elif _ignores_direction(parent):

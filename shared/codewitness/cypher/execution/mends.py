@@ -10,7 +10,7 @@ from typing import Any
 from codewitness.cypher import tree as t
 from codewitness.cypher.binding import Bindings
 from codewitness.cypher.execution.names import Names
-from codewitness.cypher.functions import aggregates_in, is_aggregate, merges_rows
+from codewitness.cypher.functions import aggregates_in, is_aggregate, is_grouping, merges_rows
 
 
 def patterns_to_subqueries(query: t.Query, names: Names) -> None:
@@ -80,16 +80,27 @@ def _grouping_of(projection: t.Projection, names: Names) -> t.Projection:
 def carry_imports(query: t.Query, bindings: Bindings) -> None:
     """ArcadeDB forgets a subquery's outer variables at the first WITH, where Neo4j keeps them throughout."""
     for branch in t.find(query, t.Branch):
-        needed: set[str] = set()
-        for place, clause in reversed(list(enumerate(branch.clauses))):
-            if needed and isinstance(clause, t.Projection) and not clause.star:
-                kept = needed & bindings.scope_at(branch.clauses[place + 1]).keys() - {
-                    item.name for item in clause.items
-                }
+        _carry_imports(branch, bindings)
+
+
+def _carry_imports(branch: t.Branch, bindings: Bindings) -> None:
+    needed: set[str] = set()
+    for place, clause in reversed(list(enumerate(branch.clauses))):
+        if isinstance(clause, t.Projection) and clause.keyword == "WITH" and not clause.star:
+            kept = sorted((needed | t.variable_names(clause.where or t.Tree())) & bindings.imported_at(clause))
+            if kept and all(map(aggregates_in, clause.items)):
                 # A first grouping key would turn the one row of an empty aggregate into none.
-                if not all(map(aggregates_in, clause.items)):
-                    clause.items += t.passing(sorted(kept))
-            needed |= t.variable_names(clause)
+                inner = t.Branch(branch.clauses[: place + 1])
+                after = t.Projection(
+                    "WITH", t.passing([*kept, *(item.name for item in clause.items)]), where=clause.where
+                )
+                clause.keyword, clause.where = "RETURN", None
+                imports = [t.Variable(name) for name in sorted(bindings.imported_at(clause))]
+                branch.clauses[: place + 1] = [t.CallSubquery(t.Query([inner]), imports), after]
+                return _carry_imports(inner, bindings)
+            clause.items += t.passing(kept)
+        needed |= t.variable_names(clause)
+    return None
 
 
 def filter_after_limit(query: t.Query, bindings: Bindings) -> None:
@@ -102,3 +113,13 @@ def filter_after_limit(query: t.Query, bindings: Bindings) -> None:
                 tested = t.variable_names(clause.where) & bindings.scope_at(clause).keys() - {*projected}
                 clause.items += [] if merges_rows(clause) else t.passing(sorted(tested))
                 clause.where = None
+
+
+def limit_after_grouping(query: t.Query) -> None:
+    """ArcadeDB ignores the SKIP and LIMIT of a WITH that aggregates and does not sort."""
+    for branch in t.find(query, t.Branch):
+        for place, clause in reversed(list(enumerate(branch.clauses))):
+            match clause:
+                case t.Projection("WITH", order=[], skip=skip, limit=limit) if (skip or limit) and is_grouping(clause):
+                    branch.clauses.insert(place + 1, t.Projection("WITH", [], star=True, skip=skip, limit=limit))
+                    clause.skip = clause.limit = None

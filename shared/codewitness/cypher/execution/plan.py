@@ -61,6 +61,7 @@ def plan(
     if dialect == "neo4j":
         anchors.label_anchors(query, bindings())
     else:
+        mends.limit_after_grouping(query)
         mends.carry_imports(query, bindings())
     scope.hide_scope(query, bindings(), names)
     own = scope.confine(query, bindings(), names, scopes)

@@ -9,10 +9,26 @@ from typing import Any
 from codewitness.cypher import tree as t
 from codewitness.cypher.binding import Bindings
 from codewitness.cypher.columns import wrap_union
+from codewitness.cypher.lexer import Refusal
 from codewitness.cypher.printer import show
 from codewitness.cypher.verdict import Review
 
 MAX_RANGE = 100_000
+_MAX_PARTS: dict[type[t.Tree], tuple[int, str]] = {
+    t.Clause: (100, "clauses"),
+    t.NodePattern: (100, "node patterns"),
+    t.Label: (300, "labels"),
+    t.Item: (300, "columns"),
+    t.SortKey: (100, "sort keys"),
+}
+
+
+def bound_size(query: t.Query) -> None:
+    """The passes, and an engine's planner, take more than linear time in these."""
+    nodes = t.walk(query)
+    for kind, (most, name) in _MAX_PARTS.items():
+        if len(found := [node for node in nodes if isinstance(node, kind)]) > most:
+            raise Refusal("too_large", f"The query has more than {most} {name}.", found[most].at)
 
 
 def bound_paths(query: t.Query, review: Review) -> None:

@@ -107,7 +107,9 @@ class _Mender:
         if kind == "edge" or (kind != "node" and names & self.schema.relationships.keys()):
             self._read_types(test.labels, _TYPES, may_turn=False)
         elif kinds := self._read_labels(test.labels):
-            return _as_test(test.subject, test.labels, kinds)
+            if not t.find(test.subject, t.HasLabels):
+                return _as_test(test.subject, test.labels, kinds)
+            self.review.reject(test, "unknown_label", "Only a node has a kind. Test its `kind` property.")
         return test
 
     def _read_labels(self, labels: t.Labels) -> dict[int, tuple[str, ...]]:
