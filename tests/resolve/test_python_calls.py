@@ -317,3 +317,22 @@ def test_a_base_that_is_a_parameter_gives_members_but_no_edge():
                     super().run()  # calls: m.Base.run
     """)
     assert edges(graph, "INHERITS_FROM", "OVERRIDES") == set()
+
+
+def test_an_assignment_narrows_a_declared_variable():
+    check_calls("""
+        --- m.py
+        from typing import Callable
+        class Base:
+            def run(self): ...
+        class Fast(Base):
+            def run(self): ...
+        def f(given: Base, other):
+            given = Fast()
+            given.run()  # calls: m.Fast.run
+            given = other
+            given.run()  # calls: m.Base.run
+            step: Callable[[], None]
+            def step(): ...
+            step()  # calls: m.f.step
+    """)

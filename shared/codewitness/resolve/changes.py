@@ -24,7 +24,7 @@ def is_few(count: int, total: int) -> bool:
 def affected(
     edited: Iterable[str], old: Policy, new: Policy, encoded: Mapping[str, bytes], reached: Collection[str]
 ) -> set[str] | None:
-    """The paths to link again, or None for all. `reached` holds the files that any other has looked into."""
+    """The paths to link again, or None for all. `reached` is that of the policy, so far."""
     paths, pending = set(), set(edited)
     current: dict[str, dict[str, Face]] = {}
     changed: dict[str, set[str]] = {}
@@ -34,7 +34,7 @@ def affected(
         if not is_few(len(paths), len(encoded)):
             return None
         for path in sorted(pending.intersection(reached)):
-            before, after = faces(old.files[path]), faces(new.files[path])
+            before, after = faces(old.files[path], reached), faces(new.files[path], reached)
             current[path] = after
             changed[path] = {name for name in before.keys() | after.keys() if before.get(name) != after.get(name)}
         further = _spread(current, changed) - names

@@ -5,7 +5,7 @@ It has no lines and nothing that stays within a function. Two versions with equa
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from typing import Any, NamedTuple
 
 import msgspec
@@ -30,10 +30,11 @@ class _Nameless(Exception):
     """A value holds something of another file that has no top-level name."""
 
 
-def faces(file: File) -> dict[str, Face]:
+def faces(file: File, reached: Collection[str]) -> dict[str, Face]:
+    """`reached` has the ids of the functions whose results others have read as expressions."""
     file.policy.start_file()
-    found = {name: _Tracer(file).trace(bindings) for name, bindings in file.scope.names.items()}
-    tracer = _Tracer(file)
+    found = {name: _Tracer(file, reached).trace(bindings) for name, bindings in file.scope.names.items()}
+    tracer = _Tracer(file, reached)
     unnamed = [(each.exported, tracer.expr(each.target)) for each in file.facts.imports if each.wildcard]
     attached = [tracer.symbol(symbol) for symbol in file.symbols if symbol.definition.receiver]
     found[EVERYTHING] = tracer.trace(())
@@ -48,8 +49,9 @@ def faces(file: File) -> dict[str, Face]:
 class _Tracer:
     """Lists all that can be reached from some bindings, numbered in the order of discovery."""
 
-    def __init__(self, file: File) -> None:
+    def __init__(self, file: File, reached: Collection[str]) -> None:
         self.file = file
+        self.reached = reached
         self.numbers: dict[tuple[str, int], int] = {}
         self.queue: list[tuple[Callable[[Any], Any], Any]] = []
         self.face = Face([], set(), set())
@@ -159,7 +161,8 @@ class _Tracer:
         ]
         groups = own.bases, own.interfaces, own.decorators, (own.type, own.receiver, own.context)
         exprs = [[self.expr(index) for index in group] for group in groups]
-        exprs += [list(map(self._result, own.returns)), list(map(self._result, own.yields))]
+        result = self.expr if symbol.id in self.reached else self._result
+        exprs += [list(map(result, own.returns)), list(map(result, own.yields))]
         variables = [self._in_sight(symbol.body, name, END - 1) for name in own.type_parameters]
         scopes = self.scope(symbol.scope), self.scope(symbol.body)
         return symbol.id, own.kind, own.name, own.modifiers, own.type_parameters, variables, parameters, exprs, scopes

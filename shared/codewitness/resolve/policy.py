@@ -28,7 +28,12 @@ class Policy(Calls):
         self.files: dict[str, File] = {}
         """By path, in sorted order."""
         self.reached: set[str] = set()
-        """The paths that other files have looked into. Only a policy with a `layout` need keep it."""
+        """What other files have looked into: paths, which a policy with a `layout` adds, and ids of functions."""
+
+    def result_expressions(self, function: Symbol) -> tuple[int, ...]:
+        """What a function yields or returns, for a caller that needs more than its value."""
+        self.reached.add(function.id)
+        return function.definition.yields or function.definition.returns
 
     def prepare(self) -> None:
         """Runs once `files` is complete and before anything is evaluated: the place to index modules."""

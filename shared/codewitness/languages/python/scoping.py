@@ -22,7 +22,7 @@ from codewitness.resolve.values import (
     Namespace,
     Type,
     Value,
-    concrete,
+    class_of,
     join,
     options,
 )
@@ -194,9 +194,11 @@ class PythonScoping(Policy):
 
     def assigned(self, declared: Value | None, value: Value | None) -> Value | None:
         """A declared variable after an assignment: the value's own type, unless that says less."""
-        instance = concrete(value)
-        if isinstance(instance, Instance) and not isinstance(instance.of, str):
-            same = [each for each in options(declared) if isinstance(each, Instance) and each.of is instance.of]
-            return same[0] if same else value
-        is_function = any(isinstance(each, Functions) for each in options(value))
-        return value if is_function else declared or value
+        found: list[Value | None] = []
+        for option in options(value):
+            if class_of(option) is not None and not isinstance(option, Type):
+                same = [each for each in options(declared) if class_of(each) is class_of(option)]
+                found.append(same[0] if same and isinstance(same[0], Instance) else option)
+            else:
+                found.append(option if isinstance(option, Functions) else declared or option)
+        return join(found) or declared
