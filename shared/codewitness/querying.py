@@ -12,6 +12,7 @@ from codewitness.cypher import tree as t
 from codewitness.cypher.execution import provenance
 from codewitness.cypher.execution.evidence import evidence_of
 from codewitness.cypher.execution.plan import Plan, plan
+from codewitness.cypher.functions import merges_rows
 from codewitness.cypher.parser import parse
 from codewitness.cypher.passes.bounds import row_count
 from codewitness.errors import InvalidInput, QueryFailed, QueryTimeout
@@ -68,6 +69,8 @@ def run_checked(
     truncated = is_cut and limit == verdict.limits.max_rows
     if is_cut and not truncated:
         caveats.append(Notice("limit_reached", f"More rows match than the query's LIMIT {limit} lets through."))
+    if is_cut and not planned.ordered:
+        caveats.append(Notice("not_repeatable", "Too many rows match to sort them, so another run may return others."))
     caveats = list(dict.fromkeys([*verdict.caveats, *final.caveats, *caveats]))
     return Result(_visible(rows, planned), truncated, evidence, caveats)
 
@@ -90,17 +93,28 @@ def _read_traced(
     timeout: float,
     steps: Steps,
 ) -> tuple[list[Row], Plan]:
-    """Gathering sources takes memory that the bare query does not, so a failure is tried again without them."""
-    deadline, scopes = time.monotonic() + timeout, store.scopes(refs)
+    """Sorting and gathering sources take time and memory that the bare query does not, so each has a fallback."""
+    deadline, scopes, streams = time.monotonic() + timeout, store.scopes(refs), _streams(query)
     planned = plan(query, parameters, store.dialect, scopes, ordered=True, traced=True)
     try:
-        return _read(store, refs, planned, timeout, steps), planned
+        return _read(store, refs, planned, timeout / 2 if streams else timeout, steps), planned
     except QueryFailed as error:
-        remaining = deadline - time.monotonic()
-        if isinstance(error, QueryTimeout) or remaining <= 0:
+        is_slow = isinstance(error, QueryTimeout)
+        if is_slow and not streams:
             raise
-    planned = plan(query, parameters, store.dialect, scopes, ordered=True)
-    return _read(store, refs, planned, remaining, steps), planned
+    planned = plan(query, parameters, store.dialect, scopes, ordered=not is_slow, traced=is_slow)
+    try:
+        return _read(store, refs, planned, max(deadline - time.monotonic(), timeout / 10), steps), planned
+    except QueryTimeout:
+        raise QueryTimeout(
+            f"The query was stopped after {timeout:g} s. Narrow it, or raise CODEWITNESS_QUERY_TIMEOUT."
+        ) from None
+
+
+def _streams(query: t.Query) -> bool:
+    """Whether an engine can stop at the limit, unless it has to sort."""
+    projections = [clause for clause in query.branches[0].clauses if isinstance(clause, t.Projection)]
+    return not any(projection.order or merges_rows(projection) for projection in projections)
 
 
 def _read(store: GraphStore, refs: Sequence[GraphRef], planned: Plan, timeout: float, steps: Steps) -> list[Row]:

@@ -3,11 +3,11 @@ import json
 import pytest
 
 from codewitness.answer import Evidence, Steps
-from codewitness.cypher import Limits
+from codewitness.cypher import Limits, check
 from codewitness.cypher.execution.plan import plan
 from codewitness.cypher.parser import parse
 from codewitness.errors import InvalidInput, QueryFailed
-from codewitness.querying import run_trusted
+from codewitness.querying import run_checked, run_trusted
 from tests.stores.shop_graph import shop_graph
 
 GRAPH = shop_graph()
@@ -227,3 +227,11 @@ MAIN_TO = "MATCH p = shortestPath(({{id: 'main'}})-[hops:CALLS*..3]->({{id: '{}'
 )
 def test_what_the_engines_differ_on_has_one_answer(engine, cypher, values):
     assert column(engine.run(cypher)) == values
+
+
+@pytest.mark.slow
+def test_a_limit_over_too_many_rows_to_sort_still_answers(embedded):
+    verdict = check("MATCH (a:Function), (b), (c), (d), (e), (f), (g) RETURN a.name LIMIT 2")
+    result = run_checked(embedded.store, [embedded.refs["shop"]], {"shop": "c"}, verdict, {}, timeout=6, steps=Steps())
+    assert (len(result.rows), codes(result)) == (2, ["limit_reached", "not_repeatable"])
+    assert all(evidence.path for evidence in result.evidence)

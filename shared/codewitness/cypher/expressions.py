@@ -207,11 +207,11 @@ class ExpressionParser(Cursor, ABC):
 
     def number(self) -> int | float:
         token = self.take()
-        text = token.value[:400]
+        text = token.value.replace("_", "")[:400]
         if text[:2] in ("0x", "0o"):
             value: int | float = int(text, 0)
         else:
-            value = int(text) if text.replace("_", "").isdigit() else float(token.value)
+            value = int(text) if text.isdigit() else float(token.value)
         if value >= (2**63 if isinstance(value, int) else math.inf):
             raise Refusal("syntax", f"The number {text[:30]} is too large.", token.start)
         return value

@@ -19,6 +19,7 @@ class Plan(NamedTuple):
     parameters: dict[str, Any]
     columns: dict[str, str]
     """The engine's name for each of the user's columns."""
+    ordered: bool
 
 
 def plan(
@@ -45,7 +46,7 @@ def plan(
     mends.patterns_to_subqueries(query, names)
     mends.aggregate_first(query, names)
     shortest.part_ends(query, names)
-    if ordered:
+    if ordered or traced:
         shortest.choose_paths(query, bindings(), names)
     mends.group_filtered_hops(query)
     normalise.pad_groups(query)
@@ -65,4 +66,4 @@ def plan(
         mends.carry_imports(query, bindings())
     scope.hide_scope(query, bindings(), names)
     own = scope.confine(query, bindings(), names, scopes)
-    return Plan(show(query), {**parameters, **own}, columns)
+    return Plan(show(query), {**parameters, **own}, columns, ordered)
