@@ -72,6 +72,21 @@ def test_a_type_implements_the_interfaces_whose_methods_it_has():
     assert edges(graph, "OVERRIDES") == {("p.Disk.Save", "p.Saver.Save"), ("p.Disk.seal", "p.sealed.seal")}
 
 
+def test_embedded_outside_types_count_as_far_as_their_methods_are_known():
+    graph = build("""
+        --- p.go
+        package p
+        import ( "bufio"; "io"; "example.org/far"
+        )
+        type Peeker interface { io.Reader; Peek(int) ([]byte, error) }
+        type Resetting interface { io.Reader; far.Resetter }
+        type Buffered struct{ *bufio.Reader }
+        type Remote struct { io.Reader; far.Resetter }
+    """)
+    own = {pair for pair in edges(graph, "IMPLEMENTS") if not pair[1].startswith("external:")}
+    assert own == {("p.Buffered", "p.Peeker"), ("p.Remote", "p.Resetting")}
+
+
 def test_a_generic_interface_is_implemented_where_one_type_fits_throughout():
     graph = build("""
         --- p.go

@@ -165,6 +165,8 @@ RULES = {
                 void run() { hidden(); }  // calls: Use.hidden
             }
             void run(Use other, Dog dog) {
+                var made = new Object() { void go() {} };
+                made.go();                // calls: Use.run.go
                 other.new Inner().run();  // calls: Use.Inner Use.Inner.run
                 class Local { void go() { dog.feed(); } }  // calls: Dog.feed
                 new Local().go();         // calls: Use.run.Local Use.run.Local.go

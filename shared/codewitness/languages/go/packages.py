@@ -44,14 +44,25 @@ class Packages:
         self._folders: dict[str, list[File]] = defaultdict(list)
         for file in files.values():
             self._folders[file.folder].append(file)
+        self._names = {folder: self._package_name(listed) for folder, listed in self._folders.items()}
         self._views: dict[tuple[str, str, int, bool], Namespace] = {}
         self._roots: dict[str, list[str]] = defaultdict(list)
         """The folders of each module path."""
         for path, text in manifests.items():
             if posixpath.basename(path) in ("go.mod", "go.work"):
                 self._read_manifest(posixpath.dirname(path), _COMMENT.sub("", text))
-        if not any("" in roots for roots in self._roots.values()) and (root := self._root_path(files)):
-            self._roots[root].append("")
+        has_root = any("" in roots for roots in self._roots.values())
+        self.inferred_root = "" if has_root else self._root_path(files)
+        if self.inferred_root:
+            self._roots[self.inferred_root].append("")
+
+    def _package_name(self, files: list[File]) -> str:
+        """The package that a folder offers. Tests, generators and a file with a broken clause may name others."""
+        names: Counter[str] = Counter()
+        for file in files:
+            if not is_test(file) and file.facts.package not in ("main", ""):
+                names[file.facts.package] += 2 if self.builds[file] & 1 else 1
+        return max(names, key=names.__getitem__, default="")
 
     def _read_manifest(self, folder: str, text: str) -> None:
         if module := _MODULE.search(text):
@@ -95,10 +106,8 @@ class Packages:
         return next((each for each in (f"vendor/{path}", f"src/{path}") if each in self._folders), None)
 
     def _importable(self, folder: str, reader: File) -> Namespace | None:
-        files = [file for file in self._folders.get(folder, ()) if not is_test(file) and file.facts.package != "main"]
-        if not files:
-            return None
-        return self._view(folder, max(files, key=lambda file: self.builds[file] & 1).facts.package, reader)
+        name = self._names.get(folder)
+        return self._view(folder, name, reader) if name else None
 
     def _view(self, folder: str, name: str, reader: File) -> Namespace:
         """The files that are compiled together with the reader, those of its plainest build first."""

@@ -6,7 +6,7 @@ from collections import deque
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, ClassVar
 
-from codewitness.facts import Expr, Op, Role
+from codewitness.facts import Binding, Expr, Op, Role, ScopeKind
 from codewitness.languages.go.expressions import KEY_ROLE
 from codewitness.languages.go.interfaces import link_interfaces
 from codewitness.languages.go.library import FUNCTIONS, GENERIC_PACKAGES, LIBRARY, is_interface
@@ -46,6 +46,20 @@ class GoPolicy(GoScoping):
     calling_constructs: ClassVar[bool] = False
     rest_type: ClassVar[str] = SLICE
 
+    def attach_members(self) -> None:
+        """One scope holds all the methods that a file gives a type, as generated clients have thousands."""
+        for file in self.files.values():
+            scopes: dict[Symbol, Scope] = {}
+            for index, method in enumerate(file.symbols):
+                owner = class_of(self.type_at(file, method.definition.receiver))
+                if owner is None:
+                    continue
+                if owner not in scopes:
+                    scopes[owner] = Scope(file, ScopeKind.CLASS, file.scope, None)
+                    owner.attached += (scopes[owner],)
+                scopes[owner].names.setdefault(method.name, []).append(Binding(0, method.name, 0, definition=index))
+                method.owner = owner
+
     def underlying(self, value: Value | None) -> Value | None:
         """The struct, interface, collection, function or outside type that a type is made from."""
         value = concrete(value)
@@ -77,20 +91,18 @@ class GoPolicy(GoScoping):
         shape = self._shape(symbol)
         return (("INHERITS_FROM", shape, base) for base in shape.definition.bases)
 
-    def order(self, symbol: Symbol) -> list[Instance]:
+    def find_order(self, symbol: Symbol) -> list[Instance]:
         """Breadth first, as the shallowest embedded member wins."""
-        if symbol.order is None:
-            own = Instance(symbol, tuple(map(TypeVariable, self.type_parameters(symbol))))
-            found: dict[Symbol | str, Instance] = {symbol: own}
-            pending = deque(self.bases(symbol))
-            while pending:
-                base = pending.popleft()
-                if found.setdefault(base.of, base) is base and isinstance(base.of, Symbol):
-                    known = self.arguments_of(base)
-                    above = [substitute(each, known) for each in self.bases(base.of) if each.of not in found]
-                    pending += [each for each in above if isinstance(each, Instance)]
-            symbol.order = list(found.values())
-        return symbol.order
+        own = Instance(symbol, tuple(map(TypeVariable, self.type_parameters(symbol))))
+        found: dict[Symbol | str, Instance] = {symbol: own}
+        pending = deque(self.bases(symbol))
+        while pending:
+            base = pending.popleft()
+            if found.setdefault(base.of, base) is base and isinstance(base.of, Symbol):
+                known = self.arguments_of(base)
+                above = [substitute(each, known) for each in self.bases(base.of) if each.of not in found]
+                pending += [each for each in above if isinstance(each, Instance)]
+        return list(found.values())
 
     def overridden(self, method: Symbol) -> Iterator[Symbol]:
         """The embedded methods that a method hides. Those that it implements are linked in `finish`."""
@@ -213,14 +225,13 @@ class GoPolicy(GoScoping):
 
     def finish(self, graph: GraphBuilder) -> None:
         link_interfaces(self, graph)
-        for file in self.files.values():
-            for symbol in file.symbols:
-                if symbol.is_node and symbol.has("assigned"):
-                    holder = symbol.scope.holder
-                    graph.edge("REFERENCES", holder.id if holder else file.id, symbol.id, symbol.definition.start_line)
-            self._link_conversions(graph, file)
 
-    def _link_conversions(self, graph: GraphBuilder, file: File) -> None:
+    def link_more(self, graph: GraphBuilder, file: File) -> None:
+        """A function that is put in a field, and the type of a conversion, are used without being called."""
+        for symbol in file.symbols:
+            if symbol.is_node and symbol.has("assigned"):
+                holder = symbol.scope.holder
+                graph.edge("REFERENCES", holder.id if holder else file.id, symbol.id, symbol.definition.start_line)
         for index, expr in enumerate(file.exprs):
             if expr.role == Role.CALLEE and (named := self.meaning(file, index).symbol) and named.label == "Class":
                 graph.edge("REFERENCES", file.caller_id(index), named.id, expr.line)

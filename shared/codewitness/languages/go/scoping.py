@@ -17,11 +17,19 @@ _TEST_PATH = re.compile(r"_test\.go$|(^|/)(tests?|testdata)/")
 
 class GoScoping(Policy):
     def prepare(self) -> None:
+        self.reached.update(self.files)
         self.packages = Packages(self.files, self.manifests)
         self._import_names: dict[File, dict[str, Value]] = {}
         self.import_paths = {
             file.exprs[each.target].text for file in self.files.values() for each in file.facts.imports
         }
+
+    def layout(self) -> str:
+        return " ".join([self.packages.inferred_root, *sorted(self.import_paths)])
+
+    def outward_notes(self, file: File) -> object:
+        """An import with no alias has no binding that would show a change."""
+        return file.facts.notes, [file.exprs[each.target].text for each in file.facts.imports]
 
     def qualified_name(self, symbol: Symbol) -> str:
         """The folders above the package, then the name that its users know it by. Commands go by their folder."""

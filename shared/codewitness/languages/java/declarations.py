@@ -30,12 +30,19 @@ class JavaExtractor(JavaStatements):
     def on_import_declaration(self, node: Node) -> None:
         dotted = self._dotted(node)
         holder, _, name = dotted.rpartition(".")
+        is_static = any(child.type == "static" for child in node.children)
         if child_of_type(node, "asterisk") is not None:
-            self.add_import(node, dotted, wildcard=True)
-        elif holder and any(child.type == "static" for child in node.children):
-            self.bind(name, self.add_import(node, holder, name))
+            self._import(node, dotted, wildcard=True)
         elif name:
-            self.bind(name, self.add_import(node, dotted))
+            self.bind(name, self._import(node, holder, name) if holder and is_static else self._import(node, dotted))
+
+    def _import(self, node: Node, dotted: str, member: str = "", *, wildcard: bool = False) -> int:
+        """The words become parts of the import, since an update relinks the files that mention a changed class."""
+        words = tuple([self.constant(Op.STRING, word) for word in dotted.split(".")])
+        source = len(self.exprs)
+        target = self.add_import(node, dotted, member, wildcard=wildcard)
+        self.exprs[source].parts = words
+        return target
 
     def _javadoc(self, node: Node) -> str:
         before = node.prev_sibling

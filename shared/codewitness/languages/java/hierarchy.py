@@ -98,9 +98,9 @@ class JavaHierarchy(JavaScoping):
         ]
 
     def self_type(self, symbol: Symbol) -> Instance:
-        if symbol not in self._self_types:
-            self._self_types[symbol] = Instance(symbol, tuple(self.variables_of(symbol)))
-        return self._self_types[symbol]
+        return self.once(
+            self._self_types, symbol, lambda: Instance(symbol, tuple(self.variables_of(symbol))), Instance(symbol)
+        )
 
     def bases(self, symbol: Symbol) -> list[Instance]:
         found = super().bases(symbol)

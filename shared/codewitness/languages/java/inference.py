@@ -6,7 +6,6 @@ from codewitness.facts import Op
 from codewitness.languages.java.hierarchy import NULL, OUTSIDE, VOID, boxed, instances, is_primitive
 from codewitness.languages.java.jdk import ARRAY, OBJECT, Method
 from codewitness.languages.java.overloads import Choice, JavaOverloads, open_names
-from codewitness.resolve.expressions import MAX_DEPTH
 from codewitness.resolve.model import File, Symbol
 from codewitness.resolve.values import (
     UNKNOWN,
@@ -116,13 +115,7 @@ class JavaInference(JavaOverloads):
 
     def target(self, file: File, index: int) -> Value | None:
         """The type that an expression's surroundings ask of it."""
-        key = file, index
-        if key not in self._targets and self.depth <= MAX_DEPTH:
-            self._targets[key] = None
-            self.depth += 1
-            self._targets[key] = self._target(file, index)
-            self.depth -= 1
-        return self._targets.get(key)
+        return self.once(self._targets, (file, index), lambda: self._target(file, index), None)
 
     def _target(self, file: File, index: int) -> Value | None:
         asker = self._places_in(file)[0].get(index, 0)

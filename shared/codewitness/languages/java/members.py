@@ -67,17 +67,18 @@ class JavaMembers(JavaHierarchy):
 
     def declared(self, symbol: Symbol) -> Method:
         """A method, a constructor, or the constructor that a record's header stands for."""
-        if symbol not in self._declared:
-            definition, file = symbol.definition, symbol.file
-            types = [self.type_at(file, each.type) for each in definition.parameters]
-            is_variadic = any(each.variadic for each in definition.parameters[-1:])
-            if is_variadic:
-                types[-1] = Instance(ARRAY, (types[-1],))
-            result = self.type_at(file, definition.type)
-            method = Method(symbol, tuple(types), result, is_variadic, symbol.has("static"), symbol.has("abstract"))
-            own = self.open_variables(symbol) if symbol.label == "Function" else {}
-            self._declared[symbol] = filled_method(method, own) if own else method
-        return self._declared[symbol]
+        return self.once(self._declared, symbol, lambda: self._find_declared(symbol), Method(symbol, (), None))
+
+    def _find_declared(self, symbol: Symbol) -> Method:
+        definition, file = symbol.definition, symbol.file
+        types = [self.type_at(file, each.type) for each in definition.parameters]
+        is_variadic = any(each.variadic for each in definition.parameters[-1:])
+        if is_variadic:
+            types[-1] = Instance(ARRAY, (types[-1],))
+        result = self.type_at(file, definition.type)
+        method = Method(symbol, tuple(types), result, is_variadic, symbol.has("static"), symbol.has("abstract"))
+        own = self.open_variables(symbol) if symbol.label == "Function" else {}
+        return filled_method(method, own) if own else method
 
     def open_variables(self, symbol: Symbol) -> Substitution:
         """Marks type parameters as those that a call settles, so that they cannot clash with the caller's."""
@@ -127,15 +128,15 @@ class JavaMembers(JavaHierarchy):
 
     def methods_of(self, instance: Instance, name: str) -> list[Method]:
         """The overloads that a type declares or inherits, without those that they override."""
-        key = instance, name
-        if key not in self._methods:
-            found = list(self.own_methods(instance, name))
-            for ancestor in [*self.ancestors(instance)[1:], OBJECT]:
-                for method in self.own_methods(ancestor, name):
-                    if _is_inherited(method, ancestor):
-                        self._inherit(found, method)
-            self._methods[key] = found
-        return self._methods[key]
+        return self.once(self._methods, (instance, name), lambda: self._find_methods(instance, name), [])
+
+    def _find_methods(self, instance: Instance, name: str) -> list[Method]:
+        found = list(self.own_methods(instance, name))
+        for ancestor in [*self.ancestors(instance)[1:], OBJECT]:
+            for method in self.own_methods(ancestor, name):
+                if _is_inherited(method, ancestor):
+                    self._inherit(found, method)
+        return found
 
     @staticmethod
     def _inherit(found: list[Method], method: Method) -> None:
@@ -185,15 +186,16 @@ class JavaMembers(JavaHierarchy):
 
     def _method_meaning(self, instance: Instance, receiver: Value, name: str) -> Meaning | None:
         """It names no method, since only the arguments settle which overload is meant."""
-        origins = [method.origin for method in self.methods_of(instance, name)]
-        if not origins or (isinstance(instance.of, str) and is_opaque(instance)):
+        methods = self.methods_of(instance, name)
+        origins = [method.origin for method in methods]
+        if not methods or is_opaque(instance):
             return None
         if symbols := tuple([each for each in origins if isinstance(each, Symbol) and each.label == "Function"]):
             return Meaning(Functions(symbols, receiver))
         first = origins[0]
         if isinstance(first, str) and first:
             return Meaning(External(first, instance))
-        written = self.methods_of(instance, name)[0]
+        written = methods[0]
         return Meaning(Signature(written.parameters, written.result), first if isinstance(first, Symbol) else None)
 
     def opaque_member(self, instance: Instance, name: str, role: int) -> Meaning | None:

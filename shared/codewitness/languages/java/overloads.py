@@ -41,12 +41,7 @@ class JavaOverloads(JavaMembers):
 
     def choice(self, file: File, index: int) -> Choice | None:
         """The method or constructor that a call goes to, if the project or the JDK declares one that applies."""
-        key = file, index
-        if key not in self._choices:
-            self._choices[key] = None
-            call = file.exprs[index]
-            self._choices[key] = self._choose(self._candidates(file, index), file, call)
-        return self._choices[key]
+        return self.once(self._choices, (file, index), lambda: self._choose(file, index), None)
 
     def _candidates(self, file: File, index: int) -> list[Method]:
         callee = self.value(file, file.exprs[index].parts[0])
@@ -87,7 +82,8 @@ class JavaOverloads(JavaMembers):
         found = self.own_methods(made, CONSTRUCTOR) or [Method(made.of if isinstance(made.of, str) else "", (), None)]
         return [method._replace(result=made) for method in found]
 
-    def _choose(self, methods: list[Method], file: File, call: Expr) -> Choice | None:
+    def _choose(self, file: File, index: int) -> Choice | None:
+        call, methods = file.exprs[index], self._candidates(file, index)
         arguments = call.parts[1:]
         fixed = [Choice(method, method.parameters) for method in methods if len(method.parameters) == len(arguments)]
         spread = [

@@ -138,11 +138,10 @@ class JavaPolicy(JavaInference):
             value = External(value.instance.of)
         return Site(externals=(value.name,), inferred=callee.inferred) if isinstance(value, External) else UNBOUND
 
-    def finish(self, graph: GraphBuilder) -> None:
+    def link_more(self, graph: GraphBuilder, file: File) -> None:
         """A method reference uses the overload that its place asks for."""
-        for file in self.files.values():
-            for reference in (symbol for symbol in file.symbols if symbol.has("reference")):
-                method = self.referenced(reference, self.asked_of(reference))
-                if method is not None and isinstance(method.origin, Symbol):
-                    target = reference.definition.returns[0]
-                    graph.edge("REFERENCES", file.caller_id(target), method.origin.id, file.exprs[target].line)
+        for reference in (symbol for symbol in file.symbols if symbol.has("reference")):
+            method = self.referenced(reference, self.asked_of(reference))
+            if method is not None and isinstance(method.origin, Symbol):
+                target = reference.definition.returns[0]
+                graph.edge("REFERENCES", file.caller_id(target), method.origin.id, file.exprs[target].line)

@@ -21,9 +21,13 @@ _TOP_PACKAGES = frozenset({"java", "javax", "jakarta", "jdk", "sun", "org", "com
 
 class JavaScoping(Policy):
     def prepare(self) -> None:
+        self.reached.update(self.files)
         self._projects = Projects(self.files, self.manifests)
         self._packages: dict[tuple[str, str], Namespace] = {}
         self._roots: dict[Namespace, str] = {}
+
+    def layout(self) -> str:
+        return " ".join(sorted(self._projects.packages))
 
     def module_name(self, file: File) -> str:
         return f"{file.facts.package}.{file.stem}".removeprefix(".")
