@@ -161,3 +161,10 @@ def test_an_empty_repository_says_so(witness, tmp_path):
         summary = witness.index(source, project="bakery")
         assert summary.files == 0
         assert "bakery is empty" in summary.warnings[0]
+
+
+def test_a_malformed_manifest_is_named_with_its_line(witness, root):
+    write_tree(root, '--- web/package.json\n{\n"name": "web",\n}\n--- web/tsconfig.json\n// Comments are valid.\n{}\n')
+    (warning,) = witness.index(root).warnings
+    assert warning.startswith("web/package.json is malformed")
+    assert "line" in warning

@@ -17,6 +17,7 @@ from codewitness.indexing import publishing
 from codewitness.indexing.building import Built, build, paths_by_key, paused_gc
 from codewitness.indexing.cache import FactCache, ProjectCache
 from codewitness.indexing.history import graph_of
+from codewitness.indexing.manifests import manifest_warnings
 from codewitness.indexing.sources import Sources, is_wanted, origin_of
 from codewitness.indexing.summary import IndexSummary, Progress, SkippedFile
 from codewitness.indexing.version import indexer_version, is_current
@@ -141,7 +142,7 @@ def _summarise(sources: Sources, built: Built, previous_commit: str | None) -> I
         calls=built.graph.calls,
         skipped=skipped,
         syntax_errors=built.syntax_errors,
-        warnings=[] if languages else [_empty_warning(sources.project)],
+        warnings=manifest_warnings(sources) if languages else [_empty_warning(sources.project)],
     )
 
 
