@@ -30,6 +30,13 @@ _SITE_TYPES = {"CALLS", "INSTANTIATES", "REFERENCES", "IMPORTS"}
 _TREE_TYPES = {"INHERITS_FROM", "IMPLEMENTS", "OVERRIDES", "DEFINES"}
 _LONGEST_DENSE_PATTERN = 2
 _OPERATORS = {"starts_with": "STARTS WITH", "ends_with": "ENDS WITH", "contains": "CONTAINS"}
+_DERIVED = {
+    "is_dunder": "{n}.name STARTS WITH '__' AND {n}.name ENDS WITH '__'",
+    "is_static": "'staticmethod' IN {n}.decorators OR {n}.signature CONTAINS 'static '",
+    "is_abstract": "'abstractmethod' IN {n}.decorators OR {n}.signature CONTAINS 'abstract '",
+    "is_private": "NOT {n}.is_public AND CASE {n}.language WHEN 'python' THEN {n}.name STARTS WITH '_' "
+    "WHEN 'java' THEN coalesce({n}.signature STARTS WITH 'private ', true) ELSE true END",
+}
 _IDENTITY = "n.name AS name, n.qualified_name AS qualified_name, {kind} AS kind, n.path AS path"
 _BY_PLACE = "project, path, start_line, qualified_name"
 
@@ -93,7 +100,7 @@ class Compiler:
 
     def _measure(self, order: Order, clauses: list[str]) -> str:
         if order.by == "parameter_count":
-            return "max(size(n.parameters))"
+            return f"max({_parameter_count('n')})"
         if order.by == "lines" or order.by == "complexity":
             return f"max(n.{order.by})"
         meaning = MEANINGS[order.by]
@@ -247,6 +254,8 @@ class Compiler:
         return _joined(conditions, "AND")
 
     def _has(self, test: Has, node: str, labels: Sequence[str]) -> str:
+        if test.property in _DERIVED:
+            return f"coalesce({_DERIVED[test.property].format(n=node)}, false)"
         name = "parameters" if test.property == "parameter_count" else test.property
         holders = [label for label in labels if name in (SCHEMA.nodes[label].properties or {})]
         if not holders:
@@ -257,9 +266,9 @@ class Compiler:
         elif is_list:
             text = f"{self._parameter(name.removesuffix('s'), test.value)} IN {value}"
         else:
-            value = f"size({value})" if test.property == "parameter_count" else value
+            value = _parameter_count(node) if test.property == "parameter_count" else value
             text = f"{value} {_OPERATORS.get(test.test, test.test)} {self._parameter(test.property, test.value)}"
-        may_be_null = len(holders) < len(labels) or name in ("docstring", "return_type")
+        may_be_null = len(holders) < len(labels) or name in ("docstring", "signature", "return_type")
         return f"coalesce({text}, false)" if may_be_null else text
 
 
@@ -270,6 +279,10 @@ def _possible_labels(selection: Selection) -> Sequence[str]:
         if isinstance(test, Link) and not test.times:
             labels = [label for label in labels if label in MEANINGS[test.relation].near] or labels
     return labels
+
+
+def _parameter_count(node: str) -> str:
+    return f"size([each IN {node}.parameters WHERE NOT each IN ['self', 'cls']])"
 
 
 def _kind_of(selection: Selection) -> str:

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from codewitness.analyses import caveats, names, prose
 from codewitness.analyses.compiler import MEASURES, Compiler, Query, site_link
 from codewitness.analyses.form import MEANINGS, Form
-from codewitness.analyses.plan import Link, Selection, links_of
+from codewitness.analyses.plan import Link, Selection, links_of, own_links
 from codewitness.analyses.planner import Planner
 from codewitness.analyses.symbols import Symbol, definition_evidence, site_evidence
 from codewitness.analyses.walking import Hop
@@ -43,7 +42,7 @@ def find(session: Session, form: Form) -> Answer:
     notices = [
         *planner.caveats,
         *_unresolved(session, form, selection, rows),
-        *caveats.guessed_edges(hops + [hop for link, _ in links_of(selection) for hop in _indirect(selection, link)]),
+        *caveats.guessed_edges(hops + [hop for link, holds in links_of(selection) if not holds for hop in link.hops]),
         *_tie(form, fetched, limit),
         *_dispatch(selection),
     ]
@@ -68,49 +67,26 @@ def _counting(session: Session, form: Form, selection: Selection) -> Query:
     return Compiler(session).count_sites(selection)
 
 
-def _own_links(selection: Selection) -> list[Link]:
-    """The links that the rows themselves satisfy, rather than things that they are related to."""
-    links = list(links_of(selection))
-    nested = [inner for link, _ in links for inner, _ in links_of(link.far)]
-    return [link for link, holds in links if holds and not any(link is inner for inner in nested)]
-
-
-def _indirect(selection: Selection, link: Link) -> list[Hop]:
-    """The edges of a link that decides the rows without being shown beside them."""
-    return [] if any(link is own for own in _own_links(selection)) else link.hops
-
-
 def _support(selection: Selection, rows: Sequence[Row]) -> prose.Support:
-    """For each row, the edges that put it there: its own first, then those that lead on to the symbol asked about."""
+    """For each row, the edges that put it there: its own, and those that lead on to the symbol asked about."""
     support: prose.Support = {prose.identity(row): [] for row in rows}
-    into: dict[Symbol, list[Hop]] = defaultdict(list)
-    for link, holds in links_of(selection):
-        for hop in link.hops if holds else ():
-            if not into[hop.reached] or hop.depth == 1 or hop.depth == into[hop.reached][0].depth:
-                into[hop.reached].append(hop)
-    lie_in = defaultdict(list)
-    is_of_files = selection.labels == ("Module",)
-    for symbol in into:
-        lie_in[symbol.identity].append(symbol)
-        if is_of_files and symbol.label != "Module":
-            lie_in[symbol.project, symbol.path or "", ""].append(symbol)
-    own = {id(hop) for link in _own_links(selection) for hop in link.hops}
-    for key, found in support.items():
-        found += [hop for symbol in lie_in[key] + lie_in[*key[:2], ""] for hop in into[symbol] if id(hop) in own]
-        found += _leading_on(found, into)
+    files = {key[:2]: key for key in support} if selection.labels == ("Module",) else {}
+    for link in own_links(selection):
+        for symbol in link.nearest:
+            key = files.get(symbol.identity[:2], symbol.identity)
+            if key in support:
+                support[key] += _way_back(link, symbol)
     return support
 
 
-def _leading_on(hops: Sequence[Hop], into: dict[Symbol, list[Hop]]) -> list[Hop]:
-    """One way back from each edge to a named symbol."""
-    further: dict[Hop, None] = {}
-    for hop in hops:
-        current: Hop | None = hop
-        while current := next((each for each in into.get(current.origin, ()) if each != current), None):
-            if current in further or current in hops:
-                break
-            further[current] = None
-    return list(further)
+def _way_back(link: Link, symbol: Symbol) -> Iterator[Hop]:
+    for hop in link.nearest.get(symbol, ()):
+        yield hop
+        while hop.depth > 1:
+            hop = link.nearest[hop.origin][0]
+            yield hop
+        for further in own_links(link.far):
+            yield from _way_back(further, hop.origin)
 
 
 def _evidence(session: Session, selection: Selection, rows: Sequence[Row], hops: Sequence[Hop]) -> list[Evidence]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import Annotated, Any, Literal, NamedTuple
+from typing import Annotated, Any, Literal, NamedTuple, get_args
 
 import msgspec
 
@@ -45,6 +45,8 @@ Relation = Literal[
     "imported_by",
     "inherits",
     "inherited_by",
+    "implements",
+    "implemented_by",
     "embeds",
     "embedded_by",
     "overrides",
@@ -60,12 +62,17 @@ Property = Literal[
     "language",
     "decorators",
     "parameters",
+    "signature",
     "return_type",
     "docstring",
     "lines",
     "complexity",
     "parameter_count",
     "is_public",
+    "is_private",
+    "is_dunder",
+    "is_static",
+    "is_abstract",
     "is_async",
     "is_test",
     "is_generated",
@@ -211,6 +218,7 @@ MEANINGS: dict[Relation, Meaning] = {
     **_both_ways("uses", "used_by", _USES, _CODE, "Class Function Variable External EnvVar"),
     **_both_ways("imports", "imported_by", "IMPORTS", "Module", "Module External"),
     **_both_ways("inherits", "inherited_by", "INHERITS_FROM IMPLEMENTS", "Class", "Class External"),
+    **_both_ways("implements", "implemented_by", "INHERITS_FROM IMPLEMENTS", "Class", "Class External"),
     **_both_ways("embeds", "embedded_by", "INHERITS_FROM", "Class", "Class External"),
     **_both_ways("overrides", "overridden_by", "OVERRIDES", "Function", "Function"),
     **_both_ways("defines", "defined_by", "DEFINES", _CODE, "Class Function Variable"),
@@ -220,10 +228,10 @@ MEANINGS: dict[Relation, Meaning] = {
 _COMPARISONS = ("=", ">", ">=", "<", "<=")
 _TEXT_TESTS = ("=", "starts_with", "ends_with", "contains", "present")
 _TESTS: dict[str, tuple[str, ...]] = {
-    **dict.fromkeys(("name", "path", "language", "return_type", "docstring"), _TEXT_TESTS),
+    **dict.fromkeys(("name", "path", "language", "signature", "return_type", "docstring"), _TEXT_TESTS),
     **dict.fromkeys(("decorators", "parameters"), ("contains", "present")),
     **dict.fromkeys(("lines", "complexity", "parameter_count"), _COMPARISONS),
-    **dict.fromkeys(("is_public", "is_async", "is_test", "is_generated"), ("present",)),
+    **{name: ("present",) for name in get_args(Property) if name.startswith("is_")},
 }
 
 

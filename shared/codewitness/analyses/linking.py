@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -111,19 +111,29 @@ def _link_exactly(session: Session, written: str, labels: Collection[str]) -> Ta
     if groups:
         [symbols] = groups
         title = unique_spelling(session, symbols[0])
-        return Target(symbols, title, _inheritance_note(session, spelling, symbols[0], title))
+        return Target(symbols, title, tuple(_notes(session, spelling, symbols[0], title, labels)))
     if "External" in labels and (outside := names.externals_under(session, spelling.text)):
         return Target(tuple(outside), spelling.text)
     return None
 
 
-def _inheritance_note(session: Session, spelling: Spelling, found: Symbol, title: str) -> tuple[Notice, ...]:
-    if len(spelling.parts) < 2 or found.label == "External" or spelling.parts[-2] in segments(found.qualified_name):
-        return ()
-    if not any(symbol.label == "Class" for symbol in names.named(session, spelling.parts[-2])):
-        return ()
-    message = f"`{spelling.text}` is inherited: the answer is about `{title}`, whichever class it is used through."
-    return (Notice("inherited_member", message),)
+def _notes(
+    session: Session, spelling: Spelling, found: Symbol, title: str, labels: Collection[str]
+) -> Iterator[Notice]:
+    """Say so where the name is an inherited one, or is shared between the project and the world outside."""
+    if spelling.is_outside or not spelling.parts:
+        return
+    for other in names.named(session, spelling.parts[-1]):
+        is_across = (other.label == "External") != (found.label == "External") and other.label in labels
+        if is_across and spelling.text in (other.qualified_name, other.name * (other.label == "Module")):
+            yield Notice(
+                "namesake", f"`{spelling.text}` was read as `{title}`, not `{unique_spelling(session, other)}`."
+            )
+    owner = spelling.parts[-2] if len(spelling.parts) > 1 and found.kind in ("method", "constructor", "field") else None
+    is_class = owner and any(symbol.label == "Class" for symbol in names.named(session, owner))
+    if is_class and owner not in segments(found.qualified_name):
+        message = f"`{spelling.text}` is inherited: the answer is about `{title}`, whichever class it is used through."
+        yield Notice("inherited_member", message)
 
 
 def _grouped(symbols: Iterable[Symbol]) -> list[tuple[Symbol, ...]]:

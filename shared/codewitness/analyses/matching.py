@@ -18,7 +18,6 @@ if TYPE_CHECKING:
 INHERITANCE = ("INHERITS_FROM", "IMPLEMENTS")
 
 _PACKAGE_FILES = ("__init__", "index", "mod")
-_BUILT_IN = ("builtins", "builtin", "globalThis")
 
 
 def matches(session: Session, spelling: Spelling, labels: Collection[str]) -> list[Symbol]:
@@ -56,17 +55,15 @@ def _by_bare_name(
     session: Session, spelling: Spelling, labels: Collection[str], own: list[Symbol], outside: list[Symbol]
 ) -> Iterator[Iterable[Symbol]]:
     name = spelling.parts[0]
-    spelled_in_full = [each for each in outside if each.qualified_name in (name, *(f"{b}.{name}" for b in _BUILT_IN))]
     definitions = [symbol for symbol in own if symbol.label in labels and symbol.label != "Module"]
     if "Folder" in labels:
         # As a place, `console` is sooner a file or a folder than one of the methods of that name.
         yield (symbol for symbol in definitions if symbol.label == "Class")
         yield (folder for folder in names.folders(session) if folder.path == name)
         yield [*(symbol for symbol in own if symbol.label == "Module"), *_folders_ending(session, spelling.parts)]
-    if definitions:
-        yield [*definitions, *spelled_in_full]
+    yield definitions
     yield (symbol for symbol in own if symbol.qualified_name == name)
-    yield spelled_in_full
+    yield (symbol for symbol in outside if symbol.qualified_name == name)
     yield own
     yield from _folders(session, spelling, labels)
 

@@ -57,6 +57,10 @@ def externals_under(session: Session, prefix: str) -> list[Symbol]:
     return in_order(map(Symbol.from_row, rows))
 
 
+def folder(project: str, path: str) -> Symbol:
+    return Symbol(f"Folder:{path}", project, "Folder", path.rpartition("/")[2], path + "/", "folder", path)
+
+
 def folders(session: Session) -> list[Symbol]:
     """Every folder that holds an indexed file."""
 
@@ -65,9 +69,7 @@ def folders(session: Session) -> list[Symbol]:
         for snapshot in session.snapshots:
             holders = {path.rpartition("/")[0] for path in session.paths(snapshot.project)}
             paths = {str(each) for holder in holders for each in PurePosixPath(holder, "file").parents} - {"."}
-            for path in sorted(paths):
-                name = path.rpartition("/")[2]
-                found.append(Symbol(f"Folder:{path}", snapshot.project, "Folder", name, path + "/", "folder", path))
+            found += [folder(snapshot.project, path) for path in sorted(paths)]
         return found
 
     return session.cached("folders", collect)

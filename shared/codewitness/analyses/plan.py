@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from codewitness.analyses.form import Has, Relation, Times
 from codewitness.analyses.symbols import Symbol
@@ -62,6 +63,15 @@ class Link:
     super_callers: tuple[Symbol, ...] = ()
     """Those that call a base's own body, and so never the override."""
 
+    @cached_property
+    def nearest(self) -> dict[Symbol, list[Hop]]:
+        """For each node reached, its direct edges, or else the last edge of one shortest way."""
+        found: dict[Symbol, list[Hop]] = {}
+        for hop in self.hops:
+            if hop.depth == 1 or hop.reached not in found:
+                found.setdefault(hop.reached, []).append(hop)
+        return found
+
 
 @dataclass
 class SameFile:
@@ -89,6 +99,18 @@ class Group:
 
 
 Test = Link | SameFile | Place | Has | Negation | Group | Selection
+
+
+def own_links(test: Test) -> Iterator[Link]:
+    """The links that hold of the selected nodes themselves, or of the code in a selected file."""
+    match test:
+        case Link():
+            yield test
+        case SameFile(far):
+            yield from own_links(far)
+        case Selection(tests=tests) | Group(tests):
+            for each in tests:
+                yield from own_links(each)
 
 
 def links_of(test: Test, holds: bool = True) -> Iterator[tuple[Link, bool]]:

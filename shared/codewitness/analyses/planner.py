@@ -31,7 +31,11 @@ from codewitness.answer import Notice
 if TYPE_CHECKING:
     from codewitness.answering.session import Session
 
-_LANGUAGES_OWN_DECORATORS = ("classmethod", "staticmethod", "property", "abstractmethod", "dataclass", "Override")
+LANGUAGES_OWN_DECORATORS = (
+    *("classmethod", "staticmethod", "property", "cached_property", "abstractmethod", "dataclass", "fixture"),
+    *("deprecated", "Deprecated", "Override", "test", "Test"),
+)
+"""Their spelling needs no check, so a project that has none of them gets an empty answer."""
 
 
 def linkable_labels(form: Form, relation: Relation | None = None) -> tuple[str, ...]:
@@ -139,7 +143,7 @@ class Planner:
                 self.session, further, found.types, backwards=backwards, depth=None if depth == "any" else depth - 1
             )
             found.hops += [hop._replace(depth=hop.depth + 1) for hop in rest if hop.origin not in found.origins]
-        distances = {hop.reached: hop.depth for hop in reversed(found.hops)}
+        distances = {symbol: hops[0].depth for symbol, hops in found.nearest.items()}
         passed = (symbol for symbol, distance in distances.items() if depth == "any" or distance < depth)
         found.walked = (*found.origins, *passed)
         found.depth = max(distances.values(), default=1)
@@ -170,7 +174,7 @@ class Planner:
             return condition
         if condition.property == "name" and condition.test == "=" and not names.named(self.session, value):
             raise _missing(value, "Nothing is named", names.all_names(self.session, SORTS["symbol"].labels))
-        if condition.property != "decorators" or value in _LANGUAGES_OWN_DECORATORS:
+        if condition.property != "decorators" or value in LANGUAGES_OWN_DECORATORS:
             return condition
         used = names.all_decorators(self.session)
         last = value.rpartition(".")[2]

@@ -35,7 +35,7 @@ def run(session: Session, name: str, arguments: Mapping[str, Any]) -> Answer:
     except Unlinked as problem:
         answer = _ask_again(analysis, checked, problem)
     answer.route = "analysis"
-    answer.analysis = AnalysisCall(name, checked)
+    answer.analysis = answer.analysis or AnalysisCall(name, checked)
     return answer
 
 

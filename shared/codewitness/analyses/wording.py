@@ -39,6 +39,8 @@ _VERBS: dict[Relation, str] = {
     "imported_by": "be imported by",
     "inherits": "inherit from",
     "inherited_by": "be inherited by",
+    "implements": "implement",
+    "implemented_by": "be implemented by",
     "embeds": "embed",
     "embedded_by": "be embedded by",
     "overrides": "override",
@@ -48,15 +50,19 @@ _VERBS: dict[Relation, str] = {
     "contains": "contain",
     "within": "be in",
 }
-DEEP_BY_DEFAULT: tuple[Relation, ...] = ("inherits", "inherited_by", "overrides", "overridden_by")
+DEEP_BY_DEFAULT: tuple[Relation, ...] = (
+    "inherits",
+    "inherited_by",
+    "implements",
+    "implemented_by",
+    "overrides",
+    "overridden_by",
+)
 
 _COMPARISONS: dict[str, str] = {"=": "exactly", ">": "more than", ">=": "at least", "<": "fewer than", "<=": "at most"}
 _TEXT_TESTS = {"=": "equal to", "starts_with": "starting with", "ends_with": "ending with", "contains": "containing"}
 _PRESENT = {
-    "is_public": "be public",
-    "is_async": "be async",
     "is_test": "be test code",
-    "is_generated": "be generated",
     "decorators": "have a decorator",
     "parameters": "have parameters",
 }
@@ -89,8 +95,12 @@ class Wording:
             return f"Is it true that {self.claim(form)}?"
         if form.count:
             return f"The number of {'call sites in ' * (form.count == 'sites')}{self.things(form)}."
-        text = f"{'The first ' if not form.order else 'The '}{form.limit} " if form.limit else ""
-        text += self.things(form) + (f", {_ordered(form.order)}" if form.order else "")
+        is_one = form.limit == 1
+        number = f"{form.limit} " if form.limit and not is_one else ""
+        if form.order:
+            ranked = f"The {number}{self.things(form.but(where=()), is_one)} {_ordered(form.order)}"
+            return f"{ranked} that {self._all(form.where, is_one)}." if form.where else f"{ranked}."
+        text = f"the first {form.limit} {self.things(form, is_one)}" if form.limit else self.things(form)
         return text[0].upper() + text[1:] + "."
 
     def claim(self, form: Form) -> str:
@@ -139,6 +149,9 @@ class Wording:
         return f"{_VERBS[relation]} {target}{reach}"
 
     def _object(self, form: Form, is_one: bool) -> str:
+        match form:
+            case Form(symbol=None, where=(Has("name", "=", name),)):
+                return f"{self._object(form.but(where=()), True)} named `{name}`"
         text = self.things(form, is_one)
         if is_one and not form.symbol:
             text = f"{'an' if text[0] in 'aeiou' else 'a'} {text}"
@@ -152,7 +165,8 @@ def _amount(test: Comparison | str, value: object) -> str:
 def _has(condition: Has) -> str:
     name, test, value = condition.property, condition.test, condition.value
     if test == "present":
-        return _PRESENT.get(name, f"have a {name.replace('_', ' ')}")
+        usual = name.replace("is_", "be ") if name.startswith("is_") else f"have a {name.replace('_', ' ')}"
+        return _PRESENT.get(name, usual)
     match name:
         case "decorators":
             return f"be decorated with `{value}`"
@@ -170,7 +184,8 @@ def _has(condition: Has) -> str:
 
 
 def _ordered(order: Order) -> str:
-    return f"sorted by {_COUNTED.get(order.by, order.by)}, {'least' if order.ascending else 'most'} first"
+    least, most = ("lowest", "highest") if order.by == "complexity" else ("fewest", "most")
+    return f"with the {least if order.ascending else most} {_COUNTED.get(order.by, order.by)}"
 
 
 def _conjugated(phrase: str, is_one: bool, holds: bool) -> str:

@@ -1,25 +1,127 @@
-"""What a question was taken to ask."""
+"""Chooses the cheapest reading of a question that accounts for every word and fits the index."""
 
 from __future__ import annotations
 
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from typing import TYPE_CHECKING
 
+from codewitness.analyses import names
+from codewitness.analyses.basic import DEFAULT_LIMIT, call_for
+from codewitness.analyses.form import Form, Order, Related, from_json, to_json
 from codewitness.answer import AnalysisCall
+from codewitness.answering.understand import unread
+from codewitness.answering.understand.chart import Chart, Grammar, Match
+from codewitness.answering.understand.fitting import Fitting
+from codewitness.answering.understand.lexicon import LEXICON
+from codewitness.answering.understand.meanings import Asked, Claim, Noun, Request
+from codewitness.answering.understand.naming import Misfit, Naming
+from codewitness.answering.understand.rules import RULES
+from codewitness.answering.understand.scanning import Scanning, names_in, split_compounds
+from codewitness.answering.understand.small_words import SMALL_WORDS
+from codewitness.answering.understand.tokens import Token, tokenize
+from codewitness.errors import InvalidInput
 
 if TYPE_CHECKING:
     from codewitness.answering.session import Session
 
+MAX_TOKENS = 70
+
+_MOST_READINGS_TRIED = 16
+_GREATEST_SAVING = 1.0
+"""The most that fitting can take off a reading's cost."""
+_PLAIN_COST = 1.7
+_CONFIDENCE_PER_COST = 0.03
+
 
 @dataclass(frozen=True)
 class Reading:
+    """What a question was taken to ask."""
+
     call: AnalysisCall | None = None
     confidence: float = 0.0
+    """1 for a plain reading. Each typo, preamble and word taken for a name lowers it."""
     search: str | None = None
+    """The text to search for, where the question describes code instead of naming it."""
     is_open: bool = False
+    """Whether it asks how or why."""
     reason: str | None = None
+    """What was not understood."""
     suggestions: list[str] = field(default_factory=list)
 
 
+@cache
+def grammar() -> Grammar:
+    return Grammar(RULES, LEXICON, SMALL_WORDS)
+
+
 def understand(session: Session, question: str) -> Reading:
-    return Reading(reason="No reading fits the question.")
+    tokens = tokenize(question)
+    if len(tokens) > MAX_TOKENS:
+        reason = f"The question has more than {MAX_TOKENS} words and marks, too many to read without a model."
+        return Reading(is_open=unread.is_open(tokens), reason=reason)
+    known = _known_words(session, tokens)
+    tokens = split_compounds(tokens, grammar().vocabulary, known)
+    scanning = Scanning(tokens, grammar().vocabulary, known, [snapshot.project for snapshot in session.snapshots])
+    chart = Chart(grammar(), scanning.wordings, scanning.scanners)
+    plain_words = {token.text for token in tokens if token.kind == "word" and "/" not in token.text}
+    best, misfit = _best_fit(session, chart.readings("question"), plain_words)
+    if best:
+        return Reading(best.value, round(min(1, max(0, 1 - _CONFIDENCE_PER_COST * best.cost)), 2))
+    is_for_agent = unread.is_open(tokens) and session.settings.llm_model is not None
+    return Reading(
+        search=question.strip() if unread.is_vague(tokens, known) and not is_for_agent else None,
+        is_open=unread.is_open(tokens),
+        reason=unread.reason(tokens, scanning.unknown_words(), misfit, chart.furthest),
+        suggestions=unread.suggestions(session, tokens, grammar().vocabulary),
+    )
+
+
+def _known_words(session: Session, tokens: Sequence[Token]) -> set[str]:
+    found = {name for name, symbols in names.look_up(session, names_in(tokens)).items() if symbols}
+    folders = names.folders(session)
+    return found | {folder.name for folder in folders} | {folder.path or "" for folder in folders}
+
+
+def _best_fit(session: Session, readings: Sequence[Match], plain_words: Collection[str]) -> tuple[Match | None, str]:
+    """The cheapest call, or else why the cheapest reading does not fit."""
+    best, misfit = None, ""
+    for end, asked, cost in readings[:_MOST_READINGS_TRIED]:
+        if best and cost - _GREATEST_SAVING >= best.cost:
+            break
+        fitting = Fitting(session, Naming(session, plain_words, is_strained=cost > _PLAIN_COST))
+        try:
+            call = _call(fitting, asked)
+        except (Misfit, InvalidInput) as problem:
+            misfit = misfit or str(problem)
+            continue
+        if best is None or cost + fitting.cost < best.cost:
+            best = Match(end, call, cost + fitting.cost)
+    return best, misfit
+
+
+def _call(fitting: Fitting, asked: Asked) -> AnalysisCall:
+    if isinstance(asked, Request):
+        arguments = {
+            name: fitting.naming.spelling(value) if isinstance(value, Form) else value
+            for name, value in asked.arguments
+        }
+        return AnalysisCall(asked.analysis, arguments)
+    if isinstance(asked, Claim):
+        form = fitting.claim(asked.subject, asked.conditions)
+    else:
+        form = fitting.question(_with_limit(asked))
+    return call_for(from_json(to_json(form)))
+
+
+def _with_limit(asked: Noun) -> Form:
+    """`the longest function` is one, and `the longest functions` are a few."""
+    form = asked.form
+    if form.count == "sites" and not any(isinstance(each, Related) and each.depth == 1 for each in form.where):
+        raise Misfit("Only direct calls can be counted by their sites.")
+    if form.order is None:
+        return form
+    if form.kind == "function" and form.order == Order("used_by"):
+        form = form.but(order=Order("called_by"))
+    return form.but(limit=form.limit or (DEFAULT_LIMIT if asked.is_plural else 1))

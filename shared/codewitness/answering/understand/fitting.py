@@ -1,0 +1,377 @@
+"""Fits a parsed form to the index: what a word means depends on what the names beside it turn out to be."""
+
+from __future__ import annotations
+
+import re
+from typing import TYPE_CHECKING
+
+from codewitness.analyses import names
+from codewitness.analyses.form import (
+    ANYTHING,
+    MEANINGS,
+    SORTS,
+    AllOf,
+    AnyOf,
+    Condition,
+    Form,
+    Has,
+    Is,
+    Kind,
+    Not,
+    Related,
+    Relation,
+)
+from codewitness.analyses.walking import step
+from codewitness.answering.understand.lexicon import IS_DUNDER, IS_PRIVATE, IS_PUBLIC
+from codewitness.answering.understand.meanings import IS_INTERNAL, IS_TEST, IS_TOP_LEVEL, description_in
+from codewitness.answering.understand.modifying import modified
+from codewitness.answering.understand.naming import Misfit, Naming
+
+if TYPE_CHECKING:
+    from codewitness.answering.session import Session
+
+_COST_OF_LIFTING = 0.3
+_ACTS: tuple[Relation, ...] = ("calls", "instantiates", "uses", "references")
+_ACTED: tuple[Relation, ...] = ("called_by", "instantiated_by", "used_by", "referenced_by")
+_ROLES = ("handlers", "hooks", "views", "callbacks", "tasks", "commands", "routes", "endpoints", "listeners")
+_FILES = {"Module", "Folder"}
+_KIND_OF_LABELS: dict[frozenset[str], Kind] = {
+    frozenset({"Module"}): "module",
+    frozenset({"Class"}): "type",
+    frozenset({"Function"}): "function",
+    frozenset({"Class", "Function", "Variable"}): "symbol",
+}
+_IS_A_TEST = AnyOf(
+    (
+        Has("name", "starts_with", "test"),
+        Has("name", "starts_with", "Test"),
+        Has("decorators", "contains", "test"),
+        Has("decorators", "contains", "Test"),
+    )
+)
+
+
+class Fitting:
+    """Fits one reading. `cost` grows with each stretch of meaning, so that a plainer reading can win."""
+
+    def __init__(self, session: Session, naming: Naming) -> None:
+        self._session = session
+        self.naming = naming
+        self._stretch = 0.0
+
+    @property
+    def cost(self) -> float:
+        return self._stretch + self.naming.cost
+
+    def question(self, form: Form) -> Form:
+        """Raises `Misfit` where the form makes no sense of this index."""
+        if defined := form if form.symbol else self._asks_for_definition(form):
+            if self.naming.labels(defined) & {"Folder", "External"}:
+                raise Misfit(f"`{defined.symbol}` has no definition in the project.")
+            return self.naming.settled(defined, None)
+        if any(isinstance(each, Is) and each.form.symbol for each in form.where):
+            raise Misfit("The question does not say what to look for.")
+        fitted = self._things(self._own_overrides(form))
+        if fitted.kind == "code" and not fitted.where:
+            raise Misfit("The question does not say what to look for.")
+        if fitted.kind == "code" and all(_is_about_itself(each) for each in fitted.where):
+            fitted = fitted.but(kind="definition")
+        if fitted.kind == "function" and IS_TEST in form.where and all(map(_is_about_itself, fitted.where)):
+            fitted = fitted.having(_IS_A_TEST)
+        return fitted
+
+    def claim(self, subject: Form, conditions: tuple[Condition, ...]) -> Form:
+        named = self.naming.settled(subject, None)
+        kind = _KIND_OF_LABELS.get(frozenset(self.naming.labels(named)), "code")
+        fitted = modified(Form(), *(self._condition(each, kind) for each in conditions)) or Form()
+        return named.but(where=fitted.where if fitted.kind == "code" else (Is(fitted),))
+
+    def _asks_for_definition(self, form: Form) -> Form | None:
+        """`which file has X` and `where is X implemented`, of a plain function, ask where X is."""
+        only = form.where[0] if len(form.where) == 1 and not form.count and not form.symbol else None
+        if not isinstance(only, Related) or not only.to.symbol or form.kind not in ("code", "module"):
+            return None
+        if only.relation in ("defines", "contains"):
+            return only.to
+        if only.relation != "implements":
+            return None
+        found = [symbol for group in self.naming.meanings(only.to) for symbol in group]
+        below = step(self._session, found, ("OVERRIDES", "IMPLEMENTS", "INHERITS_FROM"), backwards=True)
+        return only.to if found and not below and found[0].kind not in ("interface", "trait") else None
+
+    def _own_overrides(self, form: Form) -> Form:
+        """`the methods that Child overrides` are best shown as Child's own."""
+        only = form.where[0] if len(form.where) == 1 else None
+        is_turned = isinstance(only, Related) and only.relation in ("overridden_by", "implemented_by")
+        if not isinstance(only, Related) or not is_turned or self.naming.labels(only.to) != {"Class"}:
+            return form
+        if only.relation == "implemented_by":
+            return form.but(where=(Related("within", only.to),)) if form.kind in ("method", "function") else form
+        return form.but(kind="method", where=(Related("within", only.to), Related("overrides")))
+
+    def _things(self, form: Form) -> Form:
+        kind = self._narrowed(form)
+        relations = {each.relation for each in form.where if isinstance(each, Related)}
+        conditions = []
+        for condition in form.where:
+            if _is_borne_out(condition, form):
+                continue
+            if condition == IS_INTERNAL:
+                if relations & {"called_by", "imported_by", "used_by"} or kind == "module":
+                    continue
+                condition = IS_PRIVATE
+            conditions.append(self._condition(condition, kind, is_subclass="inherits" in relations))
+        fitted = modified(form.but(kind=kind, where=()), *conditions) or form
+        return fitted.but(kind=self._narrowed(fitted))
+
+    def _narrowed(self, form: Form) -> Kind:
+        """What `who` and `what` stand for, going by what is said of them."""
+        if form.kind != "code":
+            return form.kind
+        labels = {"Module", "Class", "Function", "Variable"}
+        for condition in form.where:
+            if isinstance(condition, Related) and condition.relation != "within":
+                labels &= set(MEANINGS[self._meant(condition, "code")].near)
+        if form.order and form.order.by in MEANINGS:
+            labels &= set(MEANINGS[form.order.by].near)
+        return _KIND_OF_LABELS.get(frozenset(labels), "code")
+
+    def _condition(self, condition: Condition, kind: Kind, is_subclass: bool = False) -> Condition:
+        match condition:
+            case Not(Is(form)) if form.symbol:
+                return Not(self._exception(form, kind))
+            case Not(Has("is_public")) if kind != "module":
+                return condition
+            case Has() if condition in (IS_PUBLIC, IS_PRIVATE):
+                return self._visibility(condition, kind)
+            case Not(inner):
+                fitted = self._condition(inner, kind, is_subclass)
+                return fitted.condition if isinstance(fitted, Not) else Not(fitted)
+            case AllOf(parts) | AnyOf(parts):
+                return type(condition)(tuple(self._condition(part, kind, is_subclass) for part in parts))
+            case Is(form):
+                return self._exception(form, kind) if form.symbol else Is(self._things(form))
+            case Has():
+                return self._property(condition, kind)
+            case Related():
+                return self._related(condition, kind, is_subclass)
+
+    def _visibility(self, condition: Has, kind: Kind) -> Condition:
+        """A module is private by its name. Python's special methods are neither public nor private."""
+        if kind == "module":
+            hidden = Has("name", "starts_with", "_")
+            return Not(hidden) if condition == IS_PUBLIC else hidden
+        has_dunders = "Function" in SORTS[kind].labels and "py" in self.naming.extensions
+        return AllOf((condition, Not(IS_DUNDER))) if has_dunders and condition == IS_PUBLIC else condition
+
+    def _exception(self, form: Form, kind: Kind) -> Condition:
+        """To leave out a file, or a class from a list of functions, is to leave out what is in it."""
+        labels = self.naming.labels(form, "within")
+        is_place = labels <= _FILES or (labels == {"Class"} and SORTS[kind].labels != ("Class",))
+        if labels and is_place:
+            return Related("within", self.naming.settled(form, "within"))
+        if (form.symbol or "").islower():
+            self.naming.require_code(form.symbol or "")
+        return Is(self.naming.settled(form, None, must_exist=True))
+
+    def _property(self, condition: Has, kind: Kind) -> Condition:
+        if word := description_in(condition):
+            raise Misfit(f"`{word}` is not a kind of thing that the index knows.")
+        if condition == IS_INTERNAL:
+            return IS_PRIVATE
+        if condition.property == "decorators" and isinstance(condition.value, str):
+            condition = self.naming.decorator(condition)
+        if condition.property in ("name", "return_type", "parameters") and isinstance(condition.value, str):
+            self.naming.check_word(condition, kind)
+        if kind == "module" and condition.property in ("decorators", "is_async"):
+            self._stretch += _COST_OF_LIFTING
+            return Related("contains", Form("definition", where=(condition,)))
+        only_functions = (
+            "is_async",
+            "is_static",
+            "is_abstract",
+            "complexity",
+            "parameters",
+            "parameter_count",
+            "return_type",
+        )
+        if condition.property in only_functions and "Function" not in SORTS[kind].labels:
+            raise Misfit(f"Only functions have `{condition.property}`.")
+        return condition
+
+    def _meant(self, condition: Related, kind: Kind) -> Relation:
+        """The relation that a verb stands for, with this object."""
+        relation, far = condition.relation, self.naming.labels(condition.to)
+        is_of_files = kind in ("code", "module", "external")
+        if relation == "uses" and is_of_files and ((far and far <= _FILES) or self.naming.is_package(condition.to)):
+            return "imports"
+        if relation == "used_by" and is_of_files and far and far <= _FILES:
+            return "imported_by"
+        is_method = (
+            self.naming.labels(condition.to, "uses") == {"Function"} and (condition.to.symbol or "").isidentifier()
+        )
+        if relation == "implements" and is_method and SORTS[kind].labels == ("Class",):
+            return "defines"
+        if relation in ("implements", "inherits") and self.naming.labels(condition.to, "uses") == {"Function"}:
+            return "overrides"
+        if relation in ("implemented_by", "inherited_by") and far == {"Function"}:
+            return "overridden_by"
+        if relation == "instantiates" and self.naming.labels(condition.to, "uses") == {"External"}:
+            return "calls"
+        if (
+            relation == "imported_by"
+            and condition.to.symbol
+            and far <= {"External"}
+            and self.naming.is_package(condition.to)
+        ):
+            return "imports"
+        if relation == "called_by" and SORTS[kind].labels == ("Class",):
+            return "instantiated_by"
+        return relation
+
+    def _related(self, condition: Related, kind: Kind, is_subclass: bool) -> Condition:
+        if condition == IS_TOP_LEVEL and kind != "module":
+            return condition
+        relation = self._meant(condition, kind)
+        condition = condition.but(relation=relation)
+        near = set(SORTS[kind].labels)
+        if relation in ("within", "defined_by"):
+            return self._place(condition, kind)
+        if relation in ("defines", "contains"):
+            return self._member(condition, kind)
+        if relation == "overrides" and condition.to.symbol:
+            return self._override(condition, kind, is_subclass)
+        if holder := self._lifted(condition, near):
+            return holder
+        if not near & set(MEANINGS[relation].near):
+            raise Misfit(f"No {kind} {relation.replace('_', ' ').replace('ed by', 'ed is by')} anything.")
+        if relation == "overridden_by" and condition.to.symbol and self.naming.labels(condition.to) == {"Function"}:
+            condition = condition.but(depth=1)
+        if relation in ("implements", "implemented_by"):
+            return self._implementation(condition, kind)
+        return condition.but(to=self._far_end(condition))
+
+    def _lifted(self, condition: Related, near: set[str]) -> Condition | None:
+        """A file or a class calls what the code in it calls."""
+        relation = condition.relation
+        is_holder = near == {"Module"} and relation not in ("imports", "imported_by")
+        is_holder |= near == {"Class"} and relation in (*_ACTS, "overrides")
+        if not is_holder or (near == {"Class"} and relation == "uses" and condition.to == ANYTHING):
+            return None
+        if condition.times:
+            raise Misfit("Such a count is kept for each function, and not for a whole file or class.")
+        self._stretch += _COST_OF_LIFTING
+        return Related("contains", self._things(Form(where=(condition,))))
+
+    def _far_end(self, condition: Related) -> Form:
+        """Likewise, what is called by a file or class is called by the code in it."""
+        relation, to = condition.relation, condition.to
+        if to == ANYTHING:
+            return to
+        far = self.naming.labels(to)
+        is_holder = bool(far) and far <= _FILES and relation not in ("imports", "imported_by")
+        is_holder |= far == {"Class"} and relation in (*_ACTED, "overrides", "overridden_by")
+        if is_holder and to.where != (IS_TEST,) and not condition.times:
+            self._stretch += _COST_OF_LIFTING / 2
+            inner = (
+                "code"
+                if relation in _ACTED
+                else _KIND_OF_LABELS.get(frozenset(MEANINGS[relation].far) - {"External"}, "symbol")
+            )
+            return Form(inner, where=(self._place(Related("within", to), inner),))
+        if to.symbol:
+            return self.naming.settled(to, relation)
+        if relation in ("imports", "imported_by") and to.kind in ("code", "function"):
+            to = Form("module", where=to.where) if to.kind == "code" or to.where == (IS_TEST,) else to
+        fitted = self._things(to)
+        allowed = {*MEANINGS[relation].far, *(("Class",) if relation == "calls" else ())}
+        is_vague = fitted.kind == "code" and "Function" not in allowed and not all(map(_is_about_itself, fitted.where))
+        if is_vague or not allowed & set(SORTS[fitted.kind].labels):
+            raise Misfit(f"The relation `{relation}` does not lead to a {fitted.kind}.")
+        return fitted
+
+    def _place(self, condition: Related, kind: Kind) -> Condition:
+        to = condition.to
+        if condition.times or to == ANYTHING:
+            raise Misfit("The question does not say where to look.")
+        if kind in ("method", "constructor", "field") and to.kind == "code" and to.symbol:
+            far = self.naming.labels(to, "within")
+            is_class_name = not far and re.fullmatch(r"[A-Z]\w*", to.symbol)
+            if is_class_name or (not far <= _FILES and self.naming.meanings(to.but(kind="type"))):
+                return Related("defined_by", self.naming.settled(to.but(kind="type"), "defines"))
+        holder = self.naming.settled(to, "within") if to.symbol else self._things(to)
+        far = self.naming.labels(holder, "within")
+        if kind == "external" or (kind == "module" and far and not far <= _FILES):
+            raise Misfit(f"No {kind} lies there.")
+        self._stretch += 2 * _COST_OF_LIFTING * (far == {"Class"} and SORTS[kind].labels == ("Class",))
+        is_member = far == {"Class"} and kind != "code" and SORTS[kind].labels != ("Class",)
+        is_direct = is_member or (condition.relation == "defined_by" and "Folder" not in far)
+        return Related("defined_by" if is_direct else "within", holder)
+
+    def _member(self, condition: Related, kind: Kind) -> Condition:
+        """`defines save` is about any member of that name."""
+        to = condition.to
+        if to.where == (IS_TEST,) and kind != "module":
+            raise Misfit("To find the tests of something, ask which tests reach it.")
+        if to.symbol and not to.where and to.symbol.isidentifier():
+            if kind == "function":
+                self.naming.require_code(to.symbol)
+            to = Form("symbol" if to.kind == "code" else to.kind, where=(Has("name", "=", to.symbol),))
+        fitted = self.naming.settled(to, "defines") if to.symbol else self._things(to)
+        if not {"Class", "Function", "Variable"} & set(SORTS[fitted.kind].labels) or kind == "variable":
+            raise Misfit(f"No {kind} defines a {fitted.kind}.")
+        is_direct = condition.times or (kind != "module" and condition.relation == "defines")
+        return condition.but(relation="defines" if is_direct else "contains", to=fitted, depth=1)
+
+    def _override(self, condition: Related, kind: Kind, is_subclass: bool) -> Condition:
+        """`overrides save`, with no class before it, is about every method of that name."""
+        to = condition.to
+        is_bare = not to.where and (to.symbol or "").isidentifier() and self.naming.labels(to) != {"Class"}
+        is_holder = SORTS[kind].labels in (("Class",), ("Module",))
+        groups = self.naming.meanings(to.but(kind="function"))
+        if not is_bare or (len(groups) <= 1 and not is_subclass) or (not groups and not is_holder):
+            overriding: tuple[Condition, ...] = (condition.but(to=self._far_end(condition)),)
+        else:
+            named = Has("name", "=", to.symbol)
+            self.naming.check_word(named, "function")
+            # A base outside the project leaves no edge, so then any subclass's method of that name counts.
+            is_seen = step(self._session, names.named(self._session, to.symbol or ""), ("OVERRIDES",))
+            proof = (
+                Related("overrides") if is_seen else Related("defined_by", Form("type", where=(Related("inherits"),)))
+            )
+            overriding = (named,) if is_subclass else (named, proof)
+        if is_holder:
+            return Related("contains" if kind == "module" else "defines", Form("method", where=overriding))
+        return AllOf(overriding) if len(overriding) > 1 else overriding[0]
+
+    def _implementation(self, condition: Related, kind: Kind) -> Condition:
+        """In Python any base can be implemented. Elsewhere only an interface can, and not by another one."""
+        is_below = condition.relation == "implements"
+        inheritance = condition.but(relation="inherits" if is_below else "inherited_by")
+        inheritance = inheritance.but(to=self._far_end(inheritance))
+        if kind in ("type", "class") and "py" not in self.naming.extensions:
+            is_interface = Is(Form("interface"))
+            return AllOf((inheritance, Not(is_interface) if is_below else is_interface))
+        return inheritance
+
+
+def _is_borne_out(condition: Condition, form: Form) -> bool:
+    """`the schedulers that extend AsyncScheduler` are simply its subclasses, and a decorator makes a handler."""
+    links = [each for each in form.where if isinstance(each, Related) and each.relation in ("inherits", "implements")]
+    bases = " ".join(link.to.symbol or "" for link in links).lower()
+    bases += " exception error" * bool(re.search("error|exception", bases))
+    word = description_in(condition)
+    is_decorated = any(isinstance(each, Has) and each.property == "decorators" for each in form.where)
+    return word is not None and (re.sub("e?s$", "", word) in bases or (is_decorated and word in _ROLES))
+
+
+def _is_about_itself(condition: Condition) -> bool:
+    """Whether it says where or what a thing is, rather than what it does."""
+    match condition:
+        case Related(relation):
+            return relation in ("within", "defined_by")
+        case Not(inner):
+            return _is_about_itself(inner)
+        case AllOf(parts) | AnyOf(parts):
+            return all(map(_is_about_itself, parts))
+    return isinstance(condition, Has)

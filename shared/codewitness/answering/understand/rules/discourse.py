@@ -1,0 +1,193 @@
+"""What stands around the core of a question: courtesies, preambles, afterthoughts and follow-ups."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+from codewitness.analyses.form import Form, Is, Related, parts_of
+from codewitness.answering.understand.chart import Rule
+from codewitness.answering.understand.meanings import (
+    HOLE,
+    IT,
+    THIS,
+    THOSE,
+    Asked,
+    Claim,
+    Modifier,
+    Noun,
+    Owner,
+    Reach,
+    Request,
+    related,
+    replaced,
+)
+from codewitness.answering.understand.modifying import with_agent, without_echoes
+from codewitness.answering.understand.rules.questions import group
+
+_UNSAID = (HOLE, IT, THIS)
+
+
+@dataclass(frozen=True)
+class Context:
+    """Words that ask nothing, with the names that a pronoun may stand for."""
+
+    names: tuple[Form, ...] = ()
+    is_topic: bool = False
+    """A name that is set before the question, as in `save: who calls it?`, must have a part in it."""
+
+
+Aside = Modifier | Noun | Context
+
+
+def _topic(form: Form) -> Context | None:
+    return None if form in _UNSAID else Context((form,), is_topic=True)
+
+
+def _question(openings: tuple[Aside, ...], core: Asked, sequels: tuple[Aside, ...]) -> Asked | None:
+    asked: Asked | None = core
+    for aside in (*sequels, *openings):
+        asked = asked and _followed_by(asked, aside)
+    if isinstance(asked, Noun):
+        asked = replace(asked, form=with_agent(without_echoes(asked.form)))
+    contexts = [aside for aside in (*openings, *sequels) if isinstance(aside, Context)]
+    mentioned = list(dict.fromkeys(name for context in contexts for name in context.names))
+    whole = asked and _with_antecedent(asked, mentioned)
+    return None if whole == asked and any(context.is_topic for context in contexts) else whole
+
+
+def _followed_by(asked: Asked, aside: Aside) -> Asked | None:
+    if isinstance(aside, Context):
+        return asked
+    if isinstance(asked, Claim):
+        return None
+    if isinstance(asked, Noun) and asked.form.symbol is None:
+        return _second_question(asked, aside.form) if isinstance(aside, Noun) else group(asked, aside)
+    if isinstance(asked, Request) and asked.analysis != "blast_radius":
+        return None
+    if isinstance(aside, Noun):
+        # `Find X and list its callers`: the first part only brings X into view.
+        subject = asked.form if isinstance(asked, Noun) else asked.arguments[0][1]
+        is_about_it = any(part in _UNSAID for part in parts_of(aside.form))
+        return _with_antecedent(aside, [subject]) if is_about_it and isinstance(subject, Form) else None
+    if isinstance(asked, Request) and isinstance(aside, Reach) and isinstance(aside.depth, int):
+        return replace(asked, arguments=(*asked.arguments, ("depth", aside.depth)))
+    return None
+
+
+def _second_question(first: Noun, second: Form) -> Noun | None:
+    """It may go a step further (`and who calls those?`), or say the same again (`show the callers`)."""
+    link = next((each for each in first.form.where if isinstance(each, Related)), None)
+    again, *more = without_echoes(second).where or (None,)
+    if link is None or not isinstance(again, Related) or not _is_same_relation(link, again):
+        return None
+    if again.to == THOSE or again.to.where in [(link,), *((link.but(to=pronoun),) for pronoun in _UNSAID)]:
+        is_bounded = isinstance(link.depth, int) and again.depth != "any"
+        return None if more else group(first, Reach(int(link.depth) + 1 if is_bounded else "any"))
+    if again.to not in (*_UNSAID, link.to):
+        return None
+    depth = link.depth if again.depth == related(again.relation).depth else again.depth
+    restated = link.but(relation=again.relation, depth=depth)
+    where = tuple(restated if each is link else each for each in first.form.where)
+    kind = first.form.kind if second.kind in ("code", "type") else second.kind
+    return group(Noun(second.but(kind=kind, where=where)), *more)
+
+
+def _is_same_relation(first: Related, second: Related) -> bool:
+    """`Is X used? Who calls it?` narrows the first verb."""
+    return first.relation == second.relation or (first.relation, second.relation) in (
+        ("uses", "calls"),
+        ("uses", "imports"),
+    )
+
+
+def _with_antecedent(asked: Asked, mentioned: list[Form]) -> Asked | None:
+    """Put the one name in view where a pronoun stands, or where a noun still lacks its owner."""
+    if isinstance(asked, Request):
+        if not any(value in _UNSAID for _, value in asked.arguments):
+            return asked
+        if len(mentioned) != 1:
+            return None
+        return replace(asked, arguments=tuple((key, mentioned[0] if v in _UNSAID else v) for key, v in asked.arguments))
+    form = asked.form if isinstance(asked, Noun) else Form(where=(Is(asked.subject), *asked.conditions))
+    named = [part for part in parts_of(form) if isinstance(part, Form) and part.symbol]
+    open_ends = [part for part in named if part.but(where=()) in (*_UNSAID, THOSE)]
+    if isinstance(asked, Noun) and not named and len(mentioned) == 1:
+        # `I am reading Cart. What methods are there?`
+        return group(asked, Owner(mentioned[0]))
+    if not open_ends:
+        return asked
+    candidates = mentioned or [part for part in named if part not in open_ends][:1] * (open_ends == [IT])
+    if len(candidates) != 1 or THOSE in open_ends:
+        return None
+    for pronoun in _UNSAID:
+        form = replaced(form, pronoun, candidates[0])
+    subject = form.where[0] if form.where else None
+    if isinstance(asked, Claim) and isinstance(subject, Is):
+        return Claim(subject.form, form.where[1:])
+    return Noun(form, isinstance(asked, Noun) and asked.is_plural)
+
+
+def _only_a_list(core: Asked) -> Noun | None:
+    return core if isinstance(core, Noun) else None
+
+
+_BREAK = "{.|?|,|-|;|:|!|\\(}"
+_IF_SO = "{and|or}? {if (so|yes|it is|it does|there are|they do|any)}?"
+_REGARDING = "{for|regarding|about|re|given|take|consider|concerning|as for|looking at|starting (from|at|with)|with|on}"
+_WHO_THEN = (
+    "{[from] where|where from|by (whom|what|who)|who|what|which [ones|one]|where (is it|are they)|"
+    "(what|which|who) are they|who does|what does|where at}"
+)
+_THEM = (
+    "{them|them all|those|these|it|each [one]|all|everything|which [ones]|where|who|[the|their] (names|list|locations)}"
+)
+_COLUMNS = (
+    "{(file|files|paths|path) and (line|lines|line numbers|line number)|line numbers|line number|locations|file paths|"
+    "file names|paths|line counts|lengths|where (they|each) (are|is|live|lives) [defined]}"
+)
+_OF_THEM = (
+    "{(which|what) (of (them|those|these)|ones)|of (them|those|these) which [ones]|(do|are) any of (them|those|these)}"
+)
+_COUNT_THEM = (
+    "{how many [are there|of them]|count [them]|(give me|i (need|want)) [a|the] (count|number)|(a|the) (count|number)}"
+)
+
+RULES = [
+    Rule("question", "opening* core sequel*", _question),
+    Rule("opening", "LEAD", Context, 0.02),
+    Rule("opening", "MOTIVE", Context, 2),
+    Rule("opening", "MENTION", _topic, 2.5),
+    Rule("opening", f"{_REGARDING} named", _topic, 0.7),
+    Rule("opening", "named {:|-|,|?|.|->|<}", _topic, 1.2),
+    Rule("opening", "{when|whenever|once|as} named {runs|executes|(is|gets) (called|run|invoked|imported)}", _topic),
+    Rule("opening", "place", cost=0.3),
+    Rule("opening", "exclusion", cost=0.3),
+    Rule("opening", "restriction", cost=0.3),
+    Rule("opening", f"only {_BREAK}", cost=0.1),
+    Rule("opening", "reach", cost=0.3),
+    Rule("opening", "ranking", cost=0.3),
+    Rule("sequel", "REASON", Context, 2),
+    Rule("sequel", f"{{,|?|-|.|;|and|or|if (so|yes)}} {_IF_SO} {_WHO_THEN}", Context, 0.3),
+    Rule("sequel", f"{_IF_SO} LEAD {_THEM}? {{out}}?", Context, 0.4),
+    Rule("sequel", f"{{with|and|including|plus|along with}} {{their|the|its}}? {_COLUMNS}", Context, 0.3),
+    Rule(
+        "sequel", "{(file|path) and line [number]|names|[the] (names|list) (is|are) (fine|enough)|or not}", Context, 0.4
+    ),
+    Rule("sequel", "{in turn|or is it (dead|unused|dead code)}", Context),
+    Rule("sequel", f"{_IF_SO} {_COUNT_THEM}", lambda: "count", 0.3),
+    Rule("sequel", f"{_IF_SO} LEAD* core", _only_a_list, 0.4),
+    Rule("sequel", "{plus|as well as|along with|including|followed by} core", _only_a_list, 0.4),
+    Rule("sequel", f"{_IF_SO} LEAD* {_OF_THEM} top_modifier top_modifier*", lambda *modifiers: modifiers, 0.2),
+    Rule(
+        "sequel",
+        "{and}? {how many of (them|those|these)} top_modifier top_modifier*",
+        lambda *more: (*more, "count"),
+        0.2,
+    ),
+    Rule("sequel", "{and|but}? LEAD? reach", cost=0.3),
+    Rule("sequel", "{and|but}? exclusion", cost=0.3),
+    Rule("sequel", "{and}? LEAD ranking", cost=0.3),
+    Rule("sequel", f"{_BREAK} LEAD said", cost=0.6),
+    Rule("sequel", "{and|but} {keep|filter (to|for)|pick|pick out|select|narrow (to|down to)} said", cost=0.3),
+    Rule("sequel", f"{_BREAK} {{but|and}}? LEAD? only", cost=0.1),
+]

@@ -1,0 +1,228 @@
+"""Depth, order and exclusions, and which phrase each modifier belongs to."""
+
+from __future__ import annotations
+
+from functools import partial
+
+from codewitness.analyses.form import Condition, Form, Has, Order
+from codewitness.answering.understand.chart import Rule
+from codewitness.answering.understand.lexicon import IS_DUNDER, IS_NESTED, IS_PRIVATE, IS_PUBLIC
+from codewitness.answering.understand.meanings import (
+    ANY_DEPTH,
+    DIRECT,
+    IS_TEST,
+    IS_TOP_LEVEL,
+    Joined,
+    Limit,
+    Modifier,
+    Objects,
+    Owner,
+    Reach,
+    any_of,
+    being,
+    having,
+    most,
+    negated,
+    relate,
+    spread,
+    steps,
+    without_holes,
+)
+
+_IN_ANYWAY = (IS_TEST, IS_NESTED, IS_PRIVATE, IS_PUBLIC, IS_DUNDER, IS_TOP_LEVEL, Has("is_async"), Has("decorators"))
+
+
+def _excluded(objects: Objects) -> Condition | None:
+    return negated(spread(objects, lambda form: being(without_holes(form)), loosely=True))
+
+
+def _restricted(objects: Objects) -> Condition | None:
+    def one(form: Form) -> Condition | None:
+        return relate("within", form) if form.symbol else being(without_holes(form))
+
+    return spread(objects, one, loosely=True)
+
+
+def _included(objects: Objects) -> Modifier | None:
+    """`including the tests` changes nothing, since nothing is left out unasked."""
+    if isinstance(objects, Joined):
+        return "nothing" if all(_included(item) for item in objects.items) else None
+    if not isinstance(objects, Form):
+        return None
+    form = without_holes(objects)
+    if form.symbol:
+        return "nothing" if form.symbol.endswith("/") or form.symbol in ("examples", "docs") else None
+    is_placed = [getattr(each, "relation", None) for each in form.where] == ["within"]
+    is_mere_kind = form.kind in ("method", "constructor", "function") or bool(form.where)
+    is_in_anyway = all(each in _IN_ANYWAY or getattr(each, "property", "") == "decorators" for each in form.where)
+    return "nothing" if is_placed or (is_mere_kind and is_in_anyway) else None
+
+
+_ONES = "{[the] ones|those|any|anything|everything|stuff|[the] (results|hits|matches)}"
+_NO = "{no|not|without|but not|and not|nothing|rather than}"
+_FAR = (
+    "{deep|away|up|down|out|back|removed|upstream|downstream|upward|upwards|downward|downwards|above [it]|below [it]|"
+    "from it|of (it|indirection|separation|depth|calls|callers|inheritance)}* {or (fewer|less)|max|maximum|"
+    "at most|tops}?"
+)
+_AT_MOST = (
+    "{up to|[in|within|through|via|at] (at most|up to|no more than|[a] (max|maximum) [of])|within|to|out to|down to|"
+    "in|through|via|for|limited to|limit to|<=|up|down|back|at|over|across|no (further|deeper) than}?"
+)
+_LEVELS = "(depth|depths|level|levels|distance)"
+_ANY_DEPTH = (
+    f"{{[at|to|of|on|across] (any|every|all|whatever|unlimited|arbitrary) {_LEVELS}|regardless of depth|and so on|"
+    "all the way [up|down] [the (chain|tree|hierarchy|stack)|to the (top|root|bottom)]|in the [class] hierarchy|"
+    "(up|down) the [whole|entire] (chain|tree|hierarchy)|[the] (whole|full|entire) (tree|chain|hierarchy)|"
+    "(however|no matter how) (deep|deeply|far|indirect|indirectly|distant|distantly|remote|remotely) [down|up|removed]|"
+    "(through|via) any (chain|path|number of (calls|levels|steps))|at some (level|depth)|near or far|"
+    "[directly] or (through|via) (other|another|intermediate|an intermediate|a|its|their) "
+    "(class|classes|subclass|subclasses|function|functions|calls|parent|base)}"
+)
+_DIRECTLY = (
+    "{(with|without) (nothing|anything|no class|no classes|any class) in between|(no|without) (intermediates|"
+    "intermediaries|indirection|intermediate (classes|calls|functions))|in (their|its) class (statement|definition)|"
+    "not (through|via) (another|other|a|an intermediate) (class|classes|function|functions|subclass|helper)}"
+)
+_ONE_BETWEEN = (
+    "{[[either] directly] [or] (through|via|with) [at most|up to] (one|1|a single) [other|intermediate] "
+    "(function|call|caller|helper|wrapper|intermediary|intermediate) [in between]}"
+)
+_DEPTH_OF = (
+    "{to|up to|at|with|within|down to|limited to|out to}? {a|the}? {max|maximum}? {call}? {depth|level|distance}"
+)
+
+_DEPTH = [
+    Rule("reach", "DEPTH_ADVERB"),
+    Rule(
+        "reach",
+        "{the}? DEPTH_ADJECTIVE {ones|calls|callers|subclasses|children|imports|parents|bases|closure}?",
+        cost=0.2,
+    ),
+    Rule(
+        "reach",
+        "{going|go|looking|searching|following (calls|them|it)|stopping|stop|capped} {back|up|down|out}? reach",
+        cost=0.1,
+    ),
+    Rule("reach", "{[either] directly or}? {via|through|by|in|with|along}? {a chain of|chains of|a path of} reach"),
+    Rule("reach", "{[either] directly (or|and) [indirectly]} reach", cost=0.1),
+    Rule("reach", _ANY_DEPTH, lambda: ANY_DEPTH),
+    Rule("reach", _DIRECTLY, lambda: DIRECT),
+    Rule("reach", _ONE_BETWEEN, lambda: Reach(2)),
+    Rule("reach", f"{_AT_MOST} {{one or|1 or}}? NUMBER {{or (fewer|less)}}? STEPS {_FAR}", steps),
+    Rule(
+        "reach",
+        f"{_AT_MOST} {{one or|1 or}}? NUMBER {{or (fewer|less)}}? CALL_STEPS {_FAR}",
+        partial(steps, in_calls=True),
+        -0.1,
+    ),
+    Rule("reach", f"{_AT_MOST} NUMBER {{deep|up|down}}", steps),
+    Rule("reach", f"{_DEPTH_OF} {{of|=|<=|limit [of]|up to|at most}}? NUMBER {{or less|max}}?", steps),
+    Rule(
+        "reach",
+        f"{{[at] exactly}} NUMBER {{calls|hops|steps|levels}} {_FAR}",
+        lambda n: Reach(n, n - 1) if n else None,
+        -0.1,
+    ),
+    Rule("reach", f"{_NO} {{the}}? DEEPER", lambda: DIRECT),
+    Rule("reach", "EXCEPT {the}? DEEPER", lambda: DIRECT),
+    Rule("reach", "INCLUDING {the|all}? DEEPER", lambda: ANY_DEPTH, 0.1),
+    Rule("reach", "DEEPER {included|too|as well|count}", lambda: ANY_DEPTH),
+]
+
+_ORDER = [
+    Rule("ranking", "RANKED_BY {the|their}? criterion direction?", lambda order, least: Order(order.by, bool(least))),
+    Rule("ranking", "{in|counting} MEASURE", Order),
+    Rule("ranking", "SUPERLATIVE {first}"),
+    Rule("ranking", "{top|limit|limit to|first|the top|the first} NUMBER {results|rows}?", Limit),
+    Rule("ranking", "{the}? {top}? NUMBER SUPERLATIVE", lambda number, order: (Limit(number), order), 0.2),
+    Rule("criterion", "MEASURE", Order),
+    Rule("criterion", "{how (long|big) they are|how many lines they (have|span)}", lambda: Order("lines")),
+    Rule("criterion", "{number of|count of|how many}? things {count}?", lambda form: most(having(form), False)),
+    Rule("criterion", "{fan in}", lambda: Order("called_by")),
+    Rule("criterion", "{fan out}", lambda: Order("calls")),
+    Rule("direction", "{descending|desc|(most|highest|largest|longest|biggest) first}", lambda: False),
+    Rule("direction", "{ascending|asc|(least|fewest|lowest|smallest|shortest) first}", lambda: True),
+]
+
+_EXCLUSIONS = [
+    Rule("exclusion", "EXCEPT objects", _excluded),
+    Rule("exclusion", f"EXCEPT {_ONES}? THAT? BE? participle", negated, 0.05),
+    Rule("exclusion", f"EXCEPT {_ONES} THAT clause", negated, 0.05),
+    Rule("exclusion", "EXCEPT {the|any}? adjective {ones|stuff}?", negated, 0.05),
+    Rule("exclusion", f"{_NO} objects", _excluded, 0.6),
+    Rule("exclusion", f"{_NO} {{the}}? adjective {{ones}}?", negated, 0.1),
+    Rule("exclusion", "{no} possession", negated, 0.3),
+    Rule("exclusion", f"{_NO} {_ONES} participle", negated, 0.1),
+    Rule("exclusion", "objects {excluded|aside|left out|ignored|omitted|do not count|does not count}", _excluded),
+    Rule("exclusion", "{leave|leaving|keep|keeping} objects {out|aside} {of it}?", _excluded),
+    Rule("exclusion", f"{_NO} absent_anyway", lambda _: "own", -0.2),
+    Rule("exclusion", "EXCEPT absent_anyway", lambda _: "own", -0.2),
+    Rule("exclusion", "absent_anyway {excluded|aside|do not count|do not matter}", lambda _: "own", -0.2),
+    Rule("absent_anyway", "INHERITED", lambda: True),
+    Rule("absent_anyway", "{the|any|anything|from|calls (to|into)|anything (from|in) [the]}? OUTSIDERS", lambda: True),
+    Rule("absent_anyway", "{the|any}? OUTSIDERS {and|or|,|nor} absent_anyway"),
+    Rule("exclusion", "INCLUDING INHERITED", lambda: "with inherited", -0.2),
+    Rule("exclusion", "{including|include|counting} objects", _included),
+    Rule(
+        "exclusion",
+        "{including|include|counting|and} {the|any}? adjective {ones}?",
+        lambda one: _included(Form(where=(one,))),
+        0.5,
+    ),
+    Rule("exclusion", f"{{including|include|counting}} {_ONES}? place", lambda _: "nothing", 0.1),
+    Rule("exclusion", "objects {included|count}", _included, 0.1),
+    Rule("exclusion", "{including|include|counting|plus} named {itself}", lambda _: "itself too", -0.1),
+    Rule(
+        "exclusion",
+        "{including|counting|with} {their|the|its}? {docstrings|docstring|comments}",
+        lambda: "nothing",
+        0.2,
+    ),
+    Rule("restriction", "RESTRICT {it|this|that|the search|results|down|yourself}* {to} objects", _restricted),
+    Rule("restriction", "{(looking|look|searching|search|considering|staying|stay) [at]} place"),
+    Rule(
+        "restriction", "{(looking|look) at|considering|consider|counting|(focus|focusing) on} objects", _restricted, 0.5
+    ),
+    Rule("only", "{only|just} objects", _restricted, 0.5),
+    Rule("only", "objects {only|alone}", _restricted, 0.5),
+]
+
+# A phrase inside another takes its first modifier. A later one sooner belongs to the thing asked for.
+_ATTACHMENT = [
+    Rule("inner_modifier", "{of|for|to} objects", Owner),
+    Rule("inner_modifier", "participle"),
+    Rule("inner_modifier", "{with|having} possession"),
+    Rule("inner_modifier", "{without} possession", negated),
+    Rule("inner_modifier", "THAT clauses"),
+    Rule("inner_modifier", "THAT? gap", cost=0.4),
+    Rule("inner_modifier", "whose"),
+    Rule("later_modifier", "THAT clauses"),
+    Rule("later_modifier", "inner_modifier", cost=0.25),
+    Rule("inner_modifiers", "inner_modifier later_modifier*", lambda first, later: (first, *later)),
+    Rule("top_modifier", "{and|but|yet|while|though|and then|plus}? said", cost=0.1),
+    Rule("top_modifier", "{of|for|to|on|into} objects", Owner),
+    Rule("top_modifier", "{from|starting (from|at|with)} named", Owner, 0.8),
+    Rule(
+        "top_modifier", "{common to|shared by|shared between} several", lambda some: Owner(Joined("both", some.items))
+    ),
+    Rule("top_modifier", "{and|but}? reach"),
+    Rule("top_modifier", "ranking"),
+    Rule("top_modifier", "{and|but}? exclusion"),
+    Rule("top_modifier", "EXISTING", lambda: "nothing", 0.2),
+    Rule("said", "THAT? clause"),
+    Rule("said", "DEPTH_ADVERB? VERBED objects", lambda reach, verb, to: relate(verb, to, reach), 1.5),
+    Rule("said", "participle"),
+    Rule("said", "NOT participle", negated),
+    Rule("said", "participle {or} either_state", any_of),
+    Rule("said", "NOT participle {or|nor} either_state", lambda one, other: negated(any_of(one, other))),
+    Rule("said", "{that|which|where|(in|from|by|on) which|whom}? gap"),
+    Rule("said", "whose"),
+    Rule("said", "states", cost=0.7),
+    Rule("said", "{without} DEPTH_ADVERB? VERBING objects", lambda reach, verb, to: negated(relate(verb, to, reach))),
+    Rule("said", "restriction"),
+    Rule("said", "{[the] ones|those|i (want|need|care about|mean) [the ones|those]} said", cost=0.3),
+    Rule("said", "{the}? adjective {ones}"),
+]
+
+RULES = [*_DEPTH, *_ORDER, *_EXCLUSIONS, *_ATTACHMENT]

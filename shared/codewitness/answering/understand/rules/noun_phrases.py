@@ -1,0 +1,235 @@
+"""What a question is about: a named symbol, or a kind of thing with what stands before and after it."""
+
+from __future__ import annotations
+
+from functools import partial
+from typing import Literal
+
+from codewitness.analyses.form import SORTS, Form, Has, Is, Related, Times, parts_of
+from codewitness.answering.understand.chart import Rule
+from codewitness.answering.understand.lexicon import decorated
+from codewitness.answering.understand.meanings import (
+    HOLE,
+    IS_INTERNAL,
+    IS_TEST,
+    IT,
+    THIS,
+    THOSE,
+    Counted,
+    Joined,
+    Limit,
+    Modifier,
+    Noun,
+    Objects,
+    Owner,
+    any_of,
+    described_as,
+    negated,
+    steps,
+)
+from codewitness.answering.understand.modifying import either_kind, modified
+
+Before = tuple[Modifier, ...]
+
+
+def _name(name: str) -> Form:
+    return Form(symbol=name)
+
+
+def _folder(name: str) -> Form:
+    return Form(symbol=name.rstrip("/") + "/")
+
+
+def _labelled(name: str, noun: Noun) -> Form | None:
+    """`the save method`. Only a noun in the singular can say what a name is."""
+    form = noun.form
+    if noun.is_plural or form.count or form.kind == "code":
+        return None
+    if HOLE in parts_of(form):
+        return Form("type", name) if form.kind == "type" else None
+    return Form("code" if form.kind in ("symbol", "definition", "field", "external") else form.kind, name)
+
+
+def _labelled_member(owner: str, name: str, noun: Noun) -> Form | None:
+    return _labelled(f"{owner}.{name}", noun) if owner[0].isupper() else None
+
+
+def _inside(member: Form, holder: Form) -> Form | None:
+    return None if member.where or member in (IT, THIS) else member.having(Related("within", holder))
+
+
+def _head(before: Before, noun: Noun, owner: Form | None = None) -> Noun | None:
+    form = modified(noun.form, owner and Owner(owner), before)
+    return form and Noun(form, noun.is_plural)
+
+
+def _compound(before: Before, owner: Form, between: Before, noun: Noun) -> Noun | None:
+    """`Cart methods` and `save callers`. `Cart method` sooner names a method."""
+    is_plain = noun.is_plural or between or HOLE in parts_of(noun.form)
+    return _head(before + between, noun, owner) if is_plain else None
+
+
+def _compound_of_any_name(before: Before, owner: Form, between: Before, noun: Noun) -> Noun | None:
+    """An ordinary word describes (`error classes`), unless the noun needs an owner (`save callers`)."""
+    is_owner = owner.kind != "code" or (owner.symbol or "").endswith("/") or HOLE in parts_of(noun.form)
+    return _compound(before, owner, between, noun) if is_owner else None
+
+
+def _any_named(before: Before, name: str, noun: Noun) -> Noun | None:
+    """`a save method` is any method of that name."""
+    if HOLE in parts_of(noun.form) or not name.isidentifier() or SORTS[noun.form.kind].labels == ("Module",):
+        return None
+    return _head(before, Noun(noun.form.having(Has("name", "=", name)), noun.is_plural))
+
+
+def _outside(noun: Noun) -> Noun | None:
+    """`external functions` are not the project's functions, but externals."""
+    return Noun(noun.form.but(kind="external", count=None), noun.is_plural) if noun.form.kind != "external" else None
+
+
+def _described(word: str, noun: Noun | None) -> Noun:
+    return Noun((noun.form if noun else Form()).having(described_as(word)))
+
+
+def _things(head: Noun, modifiers: Before = ()) -> Form | None:
+    return modified(head.form, modifiers)
+
+
+def _none_of(form: Form | None) -> Joined | None:
+    return form and Joined("not", (form,))
+
+
+def _listed(by: Literal["and", "both", "or"], first: Objects, middle: tuple[Objects, ...], last: Objects) -> Joined:
+    return Joined(by, (first, *middle, last))
+
+
+def _but_not(wanted: Objects, unwanted: Objects) -> Joined:
+    return Joined("both", (wanted, Joined("not", (unwanted,))))
+
+
+_AGAIN = "{from|by|in|of|to|on|with|under}?"
+_TRAIT = "{public|private|abstract|static|async|internal|helper|utility|base|top level|exported|unexported|nested}"
+_ENV = "{env var|environment variable|env variable}"
+_ALL_OF = "{all|all of|any of|each of|every one of}?"
+_BUT_NOT = "{but not|and not|but never|and never|, not|yet not|yet never|without|but no|and no|though not|minus}"
+_OTHERS = "{those|them|these|they|(each|any|all) of (those|them|these)}"
+
+_NAMES = [
+    Rule("name", "NAME", _name),
+    Rule("name", "{the} NAME", _name, 0.2),
+    Rule("name", "label NAME", lambda _, name: _name(name), 0.6),
+    Rule("name", "label NAME NOUN", lambda _, name, noun: _labelled(name, noun)),
+    Rule("name", "label NOUN {named|called}? NAME", lambda _, noun, name: _labelled(name, noun), 0.05),
+    Rule("name", "label NAME PACKAGE", lambda _, name: _name(name)),
+    Rule("name", "label PACKAGE NAME", lambda _, name: _name(name)),
+    Rule("name", "{the}? NAME FOLDER", _folder),
+    Rule("name", "{the}? FOLDER NAME", _folder),
+    Rule("name", "{the}? NAME {operator|utility|util|hook|macro|builtin|api|handler|callback|factory}", _name, 0.1),
+    Rule("name", "{the}? {operator|utility|builtin|impl|impl block (of|for)|the impl (of|for)} NAME", _name, 0.05),
+    Rule("name", "{the}? NAME {exception|error|mixin|protocol|abc|impl|impl block}", partial(Form, "type"), 0.3),
+    Rule("name", f"{{the}}? NAME {_ENV}", _name),
+    Rule("name", f"{{the}}? {_ENV} NAME", _name),
+    Rule("label", f"{{the|our}}? {_TRAIT}* PREDEFINED? LANGUAGE?", lambda _: True),
+    Rule("named", "name"),
+    Rule("named", "name {of|on|in|from|inside|under|(defined|declared) (in|on)|that (is in|lives in)} named", _inside),
+    Rule("named", "name {the one (in|on|from|defined in)} named", _inside),
+    Rule("named", "name {'s} name", lambda holder, member: _inside(member, holder)),
+    Rule("named", "{its} name", lambda member: _inside(member, IT)),
+    Rule("named", "{the}? NAME NAME NOUN", _labelled_member, 1),
+    Rule("named", "{the (body|implementation|code) of} named", cost=0.3),
+    Rule("named", "name {'s (body|implementation|code)|body}", cost=0.3),
+    Rule("named", "{it}", lambda: IT, 0.1),
+    Rule("named", "{this|that|this one|that one|this thing|that thing}", lambda: THIS, 0.3),
+    Rule("named", "{this|that|the|said} NOUN", lambda noun: _labelled("", noun) and THIS, 1),
+    Rule("instance", "{[a|an|the|any] [new] (instance|instances|object|objects) (of|of type)} {a|an}? named"),
+    Rule("instance", "{a|an|the|any}? {new}? named INSTANCE"),
+    Rule("instance", "{a|an|new|a new|a fresh} named", cost=0.2),
+]
+
+_HEADS = [
+    Rule("adjective", "ADJECTIVE"),
+    Rule("adjective", "{non|not} ADJECTIVE", negated),
+    Rule("adjective", "LANGUAGE"),
+    Rule("adjective", "{internal}", lambda: IS_INTERNAL),
+    Rule("adjective", "AT_NAME {decorated|annotated|marked|wrapped}?", decorated),
+    Rule("adjective", "ANY_NAME {decorated|annotated|wrapped}", decorated, 0.3),
+    Rule("adjective", "GLOB"),
+    Rule("before", "adjective"),
+    Rule("before", "adjective {or} adjective", lambda a, b: "nothing" if negated(a) == b else any_of(a, b)),
+    Rule("before", "adjective {and} adjective", lambda a, b: "nothing" if negated(a) == b else (a, b)),
+    Rule("before", "{non} NOUN", lambda noun: negated(Is(noun.form)), 0.1),
+    Rule("before", "DEPTH_ADJECTIVE"),
+    Rule("before", "DEPTH_ADVERB", cost=0.2),
+    Rule("before", "{up to}? NUMBER STEPS {deep}? {of}?", steps),
+    Rule("before", "{depth|level} NUMBER", steps),
+    Rule("before", "SUPERLATIVE"),
+    Rule("before", "{top|first}? NUMBER", Limit, 0.05),
+    Rule("before", "{own|our|my|local|declared|defined|non inherited|single|helper|sibling|named}", lambda: "own", 0.1),
+    Rule("before", "{project|repo|<project>|non library|non third party|non builtin}", lambda: "own"),
+    Rule("before", "{production|prod}", lambda: negated(IS_TEST)),
+    Rule("before", "{inherited}", lambda: "only inherited"),
+    Rule("noun", "NOUN"),
+    Rule("noun", "NOUN {list|listing|names|inventory}", lambda noun: Noun(noun.form)),
+    Rule("noun", "NOUN {and|or|and or|plus} noun", either_kind, 0.05),
+    Rule("noun", "NOUN {,} NOUN {and|or} noun", lambda a, b, c: either_kind(a, either_kind(b, c)), 0.05),
+    Rule("noun", "DESCRIPTION {or|and} NOUN", lambda _, noun: noun if noun.form.kind == "function" else None, 0.5),
+    Rule("noun", "PREDEFINED noun", _outside),
+    Rule("noun", "PREDEFINED {packages|package}", lambda: Noun(Form("external"))),
+    Rule("noun", "DESCRIPTION NOUN?", _described, 1.2),
+    Rule("head", "DETERMINER? before* noun", _head),
+    Rule("head", "DETERMINER? before* owner before* noun", _compound, 0.1),
+    Rule("head", "DETERMINER? before* name before* noun", _compound_of_any_name, 0.3),
+    Rule("head", "DETERMINER? before* owner noun", lambda before, owner, noun: _head(before, noun, owner), 1.2),
+    Rule("head", f"{_ALL_OF} named {{'s}} before* noun", lambda owner, before, noun: _head(before, noun, owner)),
+    Rule("head", f"{_ALL_OF} {{its}} before* noun", lambda before, noun: _head(before, noun, IT)),
+    Rule("head", f"{_ALL_OF} {{their}} before* noun", lambda before, noun: _head(before, noun, THOSE)),
+    Rule("head", "{a|an|any|every|each|its own|their own|own} before* NAME NOUN", _any_named, 0.1),
+    Rule("head", "DETERMINER? before* KNOWN_NAME NOUN", _any_named, 0.9),
+    Rule("owner", "OWNER_NAME", _name),
+]
+
+_OBJECTS = [
+    Rule("things", "head inner_modifiers", _things),
+    Rule("things", "head", lambda head: _things(head) if head.is_plural or head.form.where else None, 0.15),
+    Rule("things", "head", _things, 1.6),
+    Rule("things", "WHO inner_modifiers?", partial(modified, Form()), 0.15),
+    Rule("things", "{\\(} group {\\)}", _things, -0.5),
+    Rule("things", "{\\(} named THAT top_modifier* {\\)}", modified, 0.5),
+    Rule("object", "named"),
+    Rule("object", "things"),
+    Rule("object", "{a|an} name", cost=0.7),
+    Rule("object", "WHICH head inner_modifiers?", lambda head, modifiers: _things(head, modifiers or ())),
+    Rule("object", f"{_OTHERS} noun?", lambda _: THOSE),
+    Rule("next_object", "{,} object"),
+    Rule("list", "object next_object*", lambda first, middle: (first, middle)),
+    Rule("objects", "object"),
+    Rule("objects", "amount things", Counted),
+    Rule("objects", "{no} things", _none_of),
+    Rule("objects", "NOBODY inner_modifiers?", lambda modifiers: _none_of(modified(Form(), modifiers))),
+    Rule("objects", "several"),
+    Rule("objects", "neither"),
+    Rule("objects", f"object {_BUT_NOT} {_AGAIN} objects", _but_not),
+    Rule("objects", f"several {_BUT_NOT} {_AGAIN} objects", _but_not),
+    Rule("objects", "object {but|and} neither", lambda wanted, unwanted: Joined("both", (wanted, unwanted))),
+    Rule(
+        "neither", f"{{neither}} list {{nor|or}} {_AGAIN} object", lambda a, b: Joined("not", (_listed("or", *a, b),))
+    ),
+    Rule("several", f"list AND {_AGAIN} object", lambda some, last: _listed("and", *some, last)),
+    Rule(
+        "several", f"{{both|all of|each of}} list AND {_AGAIN} object", lambda some, last: _listed("both", *some, last)
+    ),
+    Rule("several", "list AND object TOGETHER", lambda some, last: _listed("both", *some, last)),
+    Rule(
+        "several",
+        f"EITHER? list {{or|nor}} {_AGAIN} object {{or both}}?",
+        lambda some, last: _listed("or", *some, last),
+    ),
+    Rule("several", "EITHER list {and|,} object", lambda some, last: _listed("or", *some, last)),
+    Rule("amount", "COMPARED NUMBER", Times),
+    Rule("amount", "NUMBER OR_MORE", lambda number, test: Times(test, number)),
+    Rule("amount", "NUMBER", partial(Times, "="), 0.2),
+    Rule("amount", "{multiple|several|more than a single}", lambda: Times(">", 1)),
+    Rule("amount", "{a single}", lambda: Times("=", 1)),
+]
+
+RULES = [*_NAMES, *_HEADS, *_OBJECTS]

@@ -1,0 +1,250 @@
+"""The core of a question: a wh-question, a command, a count, a yes-or-no question, or where something is."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from codewitness.analyses.form import ANYTHING, Form, Has, Is, Order, Related, Relation
+from codewitness.answering.understand.chart import Rule
+from codewitness.answering.understand.meanings import (
+    HOLE,
+    Claim,
+    Joined,
+    Limit,
+    Modifier,
+    Noun,
+    Objects,
+    Owner,
+    Reach,
+    all_of,
+    inverse,
+    related,
+)
+from codewitness.answering.understand.modifying import modified
+
+Modifiers = tuple[Modifier, ...]
+
+
+def group(head: Noun, *modifiers: Modifier) -> Noun | None:
+    changed = modified(head.form, *modifiers)
+    return changed and Noun(changed, head.is_plural)
+
+
+def _whatever(*modifiers: Modifier) -> Noun | None:
+    return group(Noun(Form()), *modifiers)
+
+
+def _calls_made(head: Noun, caller: Objects, modifiers: Modifiers) -> Noun | None:
+    """`the calls made by X` are its callees."""
+    form = head.form
+    first = form.where[0] if form.where else None
+    is_of_calls = isinstance(first, Related) and (first.relation, first.to) == ("calls", HOLE)
+    if not isinstance(first, Related) or not is_of_calls or (form.count != "sites" and form.kind != "external"):
+        return None
+    kind = "external" if form.kind == "external" else "function"
+    callees = form.but(kind=kind, count=None, where=(first.but(relation="called_by"), *form.where[1:]))
+    return group(Noun(callees), Owner(caller), modifiers)
+
+
+def _listing(asked: Noun) -> Noun:
+    """To list call sites is to list the callers, with their lines."""
+    return replace(asked, form=asked.form.but(count=None)) if asked.form.count == "sites" else asked
+
+
+def _counting(asked: Noun | None, *modifiers: Modifier) -> Noun | None:
+    return asked and group(asked, *modifiers, "count")
+
+
+def _times(*modifiers: Modifier) -> Noun | None:
+    return group(Noun(Form(count="sites")), *modifiers)
+
+
+def _about(subject: Form, said: Modifier, modifiers: Modifiers) -> Noun | Claim | None:
+    """`X is called by what` and `is X ever called` ask for the other end, but `does X call Y` for yes or no."""
+    if isinstance(said, Related) and said.to.symbol is None and not said.times:
+        other = Form() if said.to == ANYTHING else said.to
+        turned = "within" if said.relation in ("defines", "contains") else inverse(said.relation)
+        return group(Noun(other.but(where=(Related(turned, subject, said.depth), *other.where))), modifiers)
+    whole = modified(Form(), said, modifiers)
+    if whole is None or whole.order or whole.limit or whole.count:
+        return None
+    conditions = whole.where if whole.kind == "code" else (Is(whole),)
+    return Claim(subject, conditions) if conditions else None
+
+
+def _done_to(subject: Form, reach: Reach | None, verb: Relation, modifiers: Modifiers) -> Noun | Claim | None:
+    """`is X ever called`."""
+    return None if verb == "defines" else _about(subject, related(inverse(verb)), (reach or "nothing", *modifiers))
+
+
+def _headline(subject: Form, said: Modifier, modifiers: Modifiers) -> Noun | Claim | None:
+    """`X called by what`, with no `is`."""
+    is_open = isinstance(said, Related) and said.to.symbol is None and said.relation != "within"
+    return _about(subject, said, modifiers) if is_open else None
+
+
+def _counted_object(subject: Form, relation: Relation, asked: Noun) -> Noun | None:
+    """`X defines how many classes`."""
+    is_holding = relation in ("defines", "contains")
+    return _counting(asked, Owner(subject) if is_holding else related(inverse(relation), subject))
+
+
+def _telegram(head: Noun, owner: Form, modifiers: Modifiers) -> Noun | None:
+    """`callers: save`. `imports X` and `calls X` could be read either way round, so they are not read."""
+    first = head.form.where[0] if head.form.where else None
+    is_unclear = head.form.count or (isinstance(first, Related) and first.relation == "imported_by")
+    return group(head, Owner(owner), modifiers) if head.is_plural and not is_unclear else None
+
+
+def _claim(subject: Form, clauses: Modifiers) -> Claim | None:
+    whole = all_of(*clauses)
+    return whole and Claim(subject, (whole,))
+
+
+def _ranked(number: int | None, order: Order, head: Noun) -> Noun | None:
+    return group(head, order, Limit(number or 1))
+
+
+def _definition(form: Form) -> Noun:
+    return Noun(form, is_plural=False)
+
+
+def _every_definition(form: Form) -> Noun:
+    if not (form.symbol or "").isidentifier():
+        return Noun(form)
+    return Noun(Form("symbol" if form.kind == "code" else form.kind, where=(Has("name", "=", form.symbol),)))
+
+
+_DEFINED = (
+    "{[is|gets|get|be] (defined|declared|located|found|written|introduced|kept|hiding) [at|in]|at|is|"
+    "live|lives|reside|resides|sit|sits|(come|comes|coming) from|exist|exists|originate|originates|start|starts}"
+)
+_DEFINITION = (
+    "{definition|def|declaration|location|source location|defn|file and line [number]|file [path]|path|"
+    "line [number]|home}"
+)
+_WHERE = (
+    "{where|whereabouts|[in|on|at] (which|what) (file|module|line|source file|file and line|line of (which|what) file)}"
+)
+_ANYWHERE = "{where|where all|(from|by|in) (where|whom|what|who)|wherever|everywhere|anywhere|[all] the ones}"
+_HOW_MANY = "{how many|[the|a] (number|count|amount) of|count|count up|tally|tally up|# of|#|num|num of|count how many}"
+_MADE = "{[that] [are] (made|issued|performed) [directly]|(happen|occur|are there)}? {by|from|in|inside|within|out of}"
+_TREE = "{[whole|full|entire] [inheritance|class|type|call] (tree|hierarchy|chain|graph)}"
+_AMONG = "{of|among|amongst|out of|from|for}"
+
+_LISTS = [
+    Rule("group", "asker top_modifier*", group),
+    Rule("asker", "WHICH? head"),
+    Rule("asker", "{in|from|by|at|on|to|for} WHICH head", cost=0.1),
+    Rule("asker", "WHO", _whatever, 0.05),
+    Rule("asker", _ANYWHERE, _whatever, 0.05),
+    Rule("asker", "{the}? {top}? NUMBER? SUPERLATIVE {of|among} head", _ranked),
+    Rule("asker", "WHICH? {the}? {top}? NUMBER {of} head", lambda number, head: group(head, Limit(number)), 0.3),
+    Rule("core", "group", _listing),
+    Rule("core", "AUXILIARY group", _listing, 0.2),
+    Rule("core", "{where} BE group", _listing, 0.2),
+    Rule("core", f"{{where}} AUXILIARY group {_DEFINED}", _listing, 0.2),
+    Rule(
+        "core",
+        f"{_AMONG} group LEAD* {{(which|what) [ones|one]|who|those|the ones}} top_modifier*",
+        lambda some, more: group(_listing(some), more),
+    ),
+    Rule("core", "AUXILIARY WE DO? action top_modifier*", _whatever, 0.3),
+    Rule("core", "AUXILIARY WE participle top_modifier*", _whatever, 0.4),
+    Rule("core", f"{{the}}? {_TREE}? vertical top_modifier*", _whatever, 0.3),
+    Rule(
+        "core",
+        "DETERMINER? {uses|usages|use|usage|users|applications|occurrences} {of} decorators top_modifier*",
+        _whatever,
+    ),
+    Rule("core", "decorators {usages|uses|usage|users|[is] (used|applied) where} top_modifier*", _whatever),
+    Rule(
+        "core", "decorators {[is] (on|used on|applied to)|decorates|wraps} group", lambda used, some: group(some, used)
+    ),
+    Rule(
+        "core",
+        "DETERMINER? {common|shared|mutual} head {of|for|between|to} several top_modifier*",
+        lambda head, some, more: group(head, Owner(Joined("both", some.items)), more),
+    ),
+    Rule("core", "head named top_modifier*", _telegram, 1),
+    Rule("core", "calls_made"),
+    Rule("calls_made", f"WHICH? head {_MADE} object top_modifier*", _calls_made),
+    Rule(
+        "calls_made",
+        "WHICH? head {that|does|do|is}? object {make|makes|making|perform|performs|contain|contains} top_modifier*",
+        _calls_made,
+    ),
+]
+
+_COUNTS = [
+    Rule("counted", "group"),
+    Rule("counted", "calls_made"),
+    Rule("core", f"{_HOW_MANY} {{of}}? counted", _counting),
+    Rule("core", "{(in|from|by) how many} group", _counting),
+    Rule("core", "counted {count|tally}", _counting, 0.2),
+    Rule(
+        "core",
+        "head {count} {of|for|in|on} objects top_modifier*",
+        lambda head, of, more: _counting(head, Owner(of), more),
+    ),
+    Rule("core", f"{_AMONG} group {{how many}} top_modifier*", _counting),
+    Rule("core", "{how many times|how often|[the] number of times} gap top_modifier*", _times),
+    Rule("core", "subject_named BE? VERBED {how many times|how often}", lambda form, verb: _times(related(verb, form))),
+    Rule(
+        "core",
+        "subject_named BE? VERBED BY {how many} group",
+        lambda form, verb, some: _counting(some, related(verb, form)),
+    ),
+    Rule("core", "subject_named VERB {how many} group", _counted_object),
+    Rule("core", "subject_named {has|has got} {how many} group", lambda form, some: _counting(some, Owner(form))),
+]
+
+_NAMED_SUBJECTS = [
+    Rule("subject_named", "named"),
+    Rule("subject_named", "instance", cost=0.2),
+    Rule(
+        "core",
+        "AUXILIARY? subject_named BE? DEPTH_ADVERB? VERBED {by|from|in|at}? {where}? top_modifier*",
+        _done_to,
+        0.2,
+    ),
+    Rule("core", "AUXILIARY? subject_named verb_phrase top_modifier*", _about, 0.3),
+    Rule("core", "{is|was} subject_named states top_modifier*", _about, 0.5),
+    Rule("core", "subject_named participle top_modifier*", _headline, 0.7),
+    Rule("core", "{is it true that} named clauses", _claim),
+]
+
+_DEFINITIONS = [
+    Rule("core", f"{_WHERE} AUXILIARY named {_DEFINED}? {{in|on|at}}?", _definition, -0.1),
+    Rule("core", f"{_WHERE} named {_DEFINED} {{in|on}}?", _definition),
+    Rule(
+        "core",
+        "{where} AUXILIARY? WE? {define|defined|declare|find|keep|see|put|to find|look for} named",
+        _definition,
+        -0.1,
+    ),
+    Rule(
+        "core",
+        f"{_WHERE} {{should|do|must}} WE {{open|read|look (in|at)|go to}} {{to (see|find|read|edit)|for}} named",
+        _definition,
+    ),
+    Rule(
+        "core",
+        f"{_WHERE}? {{is|has|contains|holds}}? {{the}}? {_DEFINITION} {{of|for|to}}? named {{live|located}}?",
+        _definition,
+        -0.1,
+    ),
+    Rule("core", f"{_WHERE}? {{is}}? named {{'s}}? {_DEFINITION}", _definition, -0.1),
+    Rule("core", "{where is the (implementation|code|source|body|source code) (of|for)} named", _definition, -0.2),
+    Rule("core", f"named {_DEFINED}? {_WHERE}", _definition),
+    Rule("core", f"AUXILIARY named {_DEFINED}", _definition, 0.3),
+    Rule("core", "{a|an}? named", _definition, 1),
+    Rule(
+        "core",
+        "DETERMINER? {definitions|declarations|overloads|every definition} {of|for} name",
+        _every_definition,
+        -0.1,
+    ),
+]
+
+RULES = [*_LISTS, *_COUNTS, *_NAMED_SUBJECTS, *_DEFINITIONS]

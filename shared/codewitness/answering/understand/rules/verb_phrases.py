@@ -1,0 +1,220 @@
+"""What things do and where they are: active and passive verbs, places, and clauses that lack their object."""
+
+from __future__ import annotations
+
+from functools import partial
+
+from codewitness.analyses.form import Condition, Form, Is, Order, Relation
+from codewitness.answering.understand.chart import Rule
+from codewitness.answering.understand.lexicon import decorated
+from codewitness.answering.understand.meanings import (
+    ANY_DEPTH,
+    IS_TOP_LEVEL,
+    Limit,
+    Modifier,
+    Noun,
+    Objects,
+    Owner,
+    Reach,
+    all_of,
+    any_of,
+    being,
+    in_role,
+    inverse,
+    most,
+    negated,
+    reaching,
+    relate,
+    related,
+)
+
+_HOLDING: tuple[Relation, ...] = ("defines", "contains")
+
+
+def _active(reach: Reach | None, relation: Relation, objects: Objects) -> Condition | None:
+    return relate(relation, objects, reach)
+
+
+def _split_active(relation: Relation, reach: Reach, objects: Objects) -> Condition | None:
+    return relate(relation, objects, reach)
+
+
+def _constructs(reach: Reach | None, relation: Relation, objects: Objects) -> Condition | None:
+    return relate(relation, objects, reach) if relation in ("instantiates", "uses") else None
+
+
+def _passive(reach: Reach | None, relation: Relation, later: Reach | None, agents: Objects) -> Condition | None:
+    """`called by X`. What is `defined in` X is for the rules of place."""
+    return None if relation in _HOLDING else relate(inverse(relation), agents, reach or later)
+
+
+def _passive_outside(reach: Reach | None, relation: Relation, places: Objects) -> Condition | None:
+    outside = negated(relate("within", places))
+    return outside and _passive(reach, relation, None, Form(where=(outside,)))
+
+
+def _passive_alone(relation: Relation) -> Condition | None:
+    return None if relation in _HOLDING else related(inverse(relation))
+
+
+def _both_verbs(first: Relation, joint: str, second: Relation, objects: Objects) -> Condition | None:
+    return (any_of if joint == "or" else all_of)(relate(first, objects), relate(second, objects))
+
+
+def _deeply(clause: Modifier, reach: Reach | None) -> Modifier | None:
+    if reach is None:
+        return clause
+    return reaching(clause, reach) if isinstance(clause, Condition) else None
+
+
+def _either_clause(clause: Modifier, rest: tuple[Modifier, ...]) -> tuple[Modifier] | None:
+    joined = any_of(clause, *rest)
+    return (joined,) if joined and len(rest) == 1 else None
+
+
+def _within(reach: Reach | None, later: Reach | None, places: Objects) -> Condition | None:
+    return relate("within", places, reach or later)
+
+
+def _vertical(relation: Relation, reach: Reach | None, end: Form) -> Condition | None:
+    """`two levels below X` goes down a class hierarchy or a call graph, as X is a class or a function."""
+    kind = "function" if relation in ("calls", "called_by") else "type"
+    return relate(relation, end.but(kind=kind), reach or ANY_DEPTH)
+
+
+def _object_first(subject: Objects, reach: Reach | None, relation: Relation) -> Condition | None:
+    """`(the functions that) X calls`."""
+    return relate("within" if relation in _HOLDING else inverse(relation), subject, reach)
+
+
+def _agent_first(subject: Objects, reach: Reach | None, relation: Relation, later: Reach | None) -> Condition | None:
+    """`(the functions that) X is called by`."""
+    return relate(relation, subject, reach or later)
+
+
+def _owned(subject: Objects, reach: Reach | None) -> Modifier:
+    """`(how many subclasses does) X have`."""
+    return (Owner(subject), reach) if reach else Owner(subject)
+
+
+def _role_first(subject: Objects, head: Noun) -> Condition | None:
+    """`(which class) is X a direct subclass of`."""
+    return in_role(head.form, subject)
+
+
+_LEVEL = "(top|module|file|package|global) (level|scope)"
+_DERIVED = "{(derived|descended|subclassed|extended) from|(based|built) on}"
+_REACH = "{reach|reaches|(lead|leads|get|gets) to|(end|ends|wind|winds) up (at|in|calling|reaching|invoking|hitting)}"
+_DOWN = "{below|under|beneath|underneath|down [the call graph] from|downstream (of|from)}"
+_UP = "{above|up [the call graph] from|(back|backwards|upward|upwards) from|upstream (of|from)}"
+_IS_IN = (
+    "{[is|are] (in|inside|on)|(live|lives|reside|resides|sit|sits|located|found) [in]|(belong|belongs) to|"
+    "(come|comes) from|[is] a (member|method|part) of|[is] (defined|declared) on}"
+)
+
+_ACTIONS = [
+    Rule("action", "DEPTH_ADVERB? VERB objects", _active),
+    Rule("action", "VERB DEPTH_ADVERB {from|on|into|to} objects", _split_active),
+    Rule("action", "BARE_VERB DEPTH_ADVERB {from|on} objects", _split_active),
+    Rule("action", "VERB JOINT VERB objects", _both_verbs),
+    Rule("action", "DEPTH_ADVERB? VERB instance", _constructs),
+    Rule("action", "KEEP DEPTH_ADVERB? VERBING objects", _active, 0.1),
+    Rule("action", "{do|does|call|calls|use|uses|write|say|has|have} {new} named", partial(relate, "instantiates")),
+    Rule("action", f"DEPTH_ADVERB? {_REACH} objects", lambda reach, to: relate("calls", to, reach or ANY_DEPTH)),
+    Rule("action", "{(make|makes) up|form|comprise|compose|constitute} named", partial(relate, "within"), -0.2),
+    Rule("action", "{belong|belongs|belonging} {to|in} objects", partial(relate, "within")),
+    Rule("action", "VERB MOST things", lambda verb, ascending, form: most(relate(verb, form), ascending)),
+    Rule("action", "SUPPLY OWN {(version|implementation|copy) of}? objects", partial(relate, "defines")),
+    Rule("action", "LIVE place"),
+    Rule("action", "BE states"),
+    Rule("verb_phrase", "DO? action"),
+    Rule("verb_phrase", "DO? NOT actions", negated),
+    Rule("verb_phrase", "{neither} action {nor} DO? action", lambda one, other: negated(any_of(one, other))),
+    Rule("verb_phrase", "{both} action {and} action", all_of),
+    Rule("verb_phrase", "{\\(} clauses {\\)}", lambda clauses: all_of(*clauses), -0.5),
+    Rule("actions", "action"),
+    Rule("actions", "action {or|nor} actions", any_of),
+    Rule("clause", "verb_phrase"),
+    Rule("clause", "{either}? verb_phrase {or} THAT? clause", any_of, 0.05),
+    Rule("deep_clause", "clause reach?", _deeply),
+    Rule("clauses", "deep_clause", lambda clause: (clause,)),
+    Rule("clauses", "deep_clause {and|but|yet} clauses", lambda clause, rest: (clause, *rest)),
+    Rule("clauses", "deep_clause {or} clauses", _either_clause, 0.1),
+]
+
+_STATES = [
+    Rule("participle", "DEPTH_ADVERB? VERBED DEPTH_ADVERB? BY objects", _passive),
+    Rule("participle", "DEPTH_ADVERB? VERBED OUTSIDE objects", _passive_outside),
+    Rule("participle", "DEPTH_ADVERB? VERBING objects", _active),
+    Rule("participle", "DEPTH_ADVERB? VERBING instance", _constructs),
+    Rule("participle", "VERBING DEPTH_ADVERB {from} objects", _split_active),
+    Rule("participle", "BARE_VERBING DEPTH_ADVERB {from|on} objects", _split_active),
+    Rule("participle", f"DEPTH_ADVERB? {_DERIVED} objects", lambda reach, to: relate("inherits", to, reach), -0.1),
+    Rule("participle", "{(reachable|reached) (from|by)} objects", lambda to: relate("called_by", to, ANY_DEPTH)),
+    Rule("participle", "{reaching|leading to} objects", lambda to: relate("calls", to, ANY_DEPTH)),
+    Rule("participle", "{dependent on} objects", partial(relate, "uses")),
+    Rule("participle", "VERBED {the}? {most|most often|most frequently}", lambda verb: Order(inverse(verb))),
+    Rule("participle", "VERBED BY MOST things", lambda verb, least, form: most(relate(inverse(verb), form), least)),
+    Rule("participle", "NOT VERBED", lambda verb: negated(_passive_alone(verb)) if verb != "inherits" else None, 0.3),
+    Rule("participle", "vertical"),
+    Rule("participle", "place"),
+    Rule("vertical", f"reach? {_DOWN} named", partial(_vertical, "inherits"), 0.4),
+    Rule("vertical", f"reach? {_UP} named", partial(_vertical, "inherited_by"), 0.4),
+    Rule("vertical", f"reach? {_DOWN} named", partial(_vertical, "called_by"), 0.45),
+    Rule("vertical", f"reach? {_UP} named", partial(_vertical, "calls"), 0.45),
+    Rule("vertical", "reach {of|from} named {upstream|upwards|going up}", partial(_vertical, "calls")),
+    Rule("vertical", "{up|back} reach {from} named", partial(_vertical, "calls"), 0.4),
+    Rule("vertical", "{up} reach {from} named", partial(_vertical, "inherited_by"), 0.45),
+    Rule("state", "participle"),
+    Rule("state", "adjective", cost=0.05),
+    Rule("state", "VERBED", _passive_alone, 0.3),
+    Rule("state", "VERBED {nowhere}", lambda verb: negated(_passive_alone(verb))),
+    Rule("state", "{the}? SUPERLATIVE {one|ones}?"),
+    Rule("state", "{the}? {top}? NUMBER SUPERLATIVE {ones}?", lambda number, order: (Limit(number), order)),
+    Rule("state", "things", being, 0.1),
+    Rule("state", "{a|an} NOUN", lambda noun: being(noun.form), 0.1),
+    Rule("state", "named", Is, 1.5),
+    Rule("state", "{a|an|a kind of|kinds of|a type of} named", partial(relate, "inherits"), 0.8),
+    Rule("state", "AT_NAME", decorated),
+    Rule("either_state", "state"),
+    Rule("either_state", "{either}? state {or|nor} either_state", any_of, 0.02),
+    Rule("states", "either_state"),
+    Rule("states", "NOT either_state", negated),
+    Rule("states", "{neither} state {nor} state", lambda one, other: negated(any_of(one, other))),
+    Rule("states", "{both}? state {and|but} states", all_of, 0.02),
+]
+
+_PLACES = [
+    Rule("place", "DEPTH_ADVERB? LOCATED? DEPTH_ADVERB? IN objects", _within),
+    Rule("place", "DEPTH_ADVERB? LOCATED DEPTH_ADVERB? {on|by|for} objects", _within),
+    Rule("place", "{directly}? {on|attached to|available on|hanging off} objects", partial(relate, "defined_by"), 0.1),
+    Rule("place", "LOCATED? OUTSIDE objects", lambda places: negated(relate("within", places)), -0.05),
+    Rule("place", f"LOCATED? {{(at|on|in) [the] {_LEVEL}}}", lambda: IS_TOP_LEVEL),
+    Rule(
+        "place",
+        f"LOCATED? {{(at|on) [the] {_LEVEL} of}} objects",
+        lambda to: all_of(IS_TOP_LEVEL, relate("within", to)),
+    ),
+    Rule("place", "{nested (in|inside|within)} objects", partial(relate, "within")),
+]
+
+_GAPS = [
+    Rule("gap", "AUXILIARY? objects DO? DEPTH_ADVERB? VERB", _object_first),
+    Rule("gap", "AUXILIARY? objects DO? NOT DEPTH_ADVERB? VERB", lambda *parts: negated(_object_first(*parts))),
+    Rule("gap", "AUXILIARY? objects BE? DEPTH_ADVERB? VERBING", _object_first, 0.2),
+    Rule("gap", "AUXILIARY? objects BARE_VERB DEPTH_ADVERB {from|on}", lambda s, verb, r: _object_first(s, r, verb)),
+    Rule("gap", f"AUXILIARY? objects BE? DEPTH_ADVERB? {_DERIVED}", partial(_object_first, relation="inherits"), -0.1),
+    Rule("gap", "AUXILIARY? objects BE? head {of}", _role_first, 0.1),
+    Rule("gap", f"AUXILIARY? objects DO? {_REACH}", lambda subject: _object_first(subject, ANY_DEPTH, "calls")),
+    Rule("gap", "AUXILIARY? objects DEPTH_ADVERB? {have|has|got|has got|consist of|consists of|come with}", _owned),
+    Rule("gap", "AUXILIARY? subject BE? DEPTH_ADVERB? VERBED DEPTH_ADVERB? BY?", _agent_first, 0.1),
+    Rule("gap", "AUXILIARY? subject BE? {reachable|reached} {from}?", lambda to: relate("calls", to, ANY_DEPTH)),
+    Rule("gap", f"AUXILIARY? objects {_IS_IN}", partial(relate, "contains"), 0.2),
+    Rule("gap", "AUXILIARY? WE DO? action", cost=0.1),
+    Rule("gap", "AUXILIARY? WE BE? participle", cost=0.2),
+    Rule("gap", "{can (i|you|we|one) call on} {a|an}? named INSTANCE?", partial(relate, "defined_by")),
+    Rule("subject", "objects"),
+    Rule("subject", "instance"),
+]
+
+RULES = [*_ACTIONS, *_STATES, *_PLACES, *_GAPS]
