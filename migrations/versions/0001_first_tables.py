@@ -177,6 +177,14 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(["project"], ["projects.name"], name=op.f("fk_deliveries_project"), ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("project", "id", name=op.f("pk_deliveries")),
     )
+    op.create_table(
+        "outlines",
+        sa.Column("project", sa.Text(), nullable=False),
+        sa.Column("location", sa.Text(), nullable=False),
+        sa.Column("data", sa.LargeBinary(), nullable=False),
+        sa.ForeignKeyConstraint(["project"], ["projects.name"], name=op.f("fk_outlines_project"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("project", name=op.f("pk_outlines")),
+    )
     op.execute(sa.text("INSERT INTO installation VALUES (:id, 0)").bindparams(id=uuid.uuid4().hex[:12]))
     op.execute(sa.text("INSERT INTO audit_head VALUES (1, 0, :genesis)").bindparams(genesis="0" * 64))
     if op.get_bind().dialect.name == "postgresql":

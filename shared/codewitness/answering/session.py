@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import threading
 from collections import OrderedDict
-from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from codewitness import cypher as gate
@@ -12,6 +12,8 @@ from codewitness import querying
 from codewitness.answer import Evidence, Row, Steps
 from codewitness.errors import UnknownProject
 from codewitness.graph import UnresolvedCall
+from codewitness.outline import Outline
+from codewitness.records import outlines, projects
 from codewitness.records import snapshots as stored
 from codewitness.records.snapshots import Snapshot
 from codewitness.settings import Settings
@@ -99,6 +101,32 @@ class Session:
     def read_file(self, project: str, path: str) -> str:
         """An indexed file as it was at the snapshot's commit."""
         return stored.read_file(self.backends.db, self.snapshot(project), path)
+
+    def texts(self, project: str) -> Iterator[tuple[str, str]]:
+        """Every indexed file's path and text, in no order."""
+        paths: dict[str, list[str]] = {}
+        for path, digest in stored.files(self.backends.db, self.snapshot(project).id).items():
+            paths.setdefault(digest, []).append(path)
+        return ((path, text) for digest, text in stored.texts(self.backends.db, paths) for path in paths[digest])
+
+    def outline(self, project: str) -> Outline:
+        """The one that was kept when the snapshot was published, or else one made from its graph."""
+        snapshot = self.snapshot(project)
+        with self.steps.step("outline", project=project):
+            return outlines.find(self.backends.db, snapshot.graph) or Outline.of(
+                self.backends.graph.load(snapshot.graph)
+            )
+
+    def revision(self, project: str, name: str) -> tuple[str, Outline, Callable[[str], str]]:
+        """Another revision of a project: its commit, its outline and a reader of its files."""
+        from codewitness import indexing
+
+        registered = projects.find(self.backends.db, self.snapshot(project).project) or projects.Project(project, "")
+        if not registered.source and not stored.find(self.backends.db, project, name):
+            raise UnknownProject(f"The project {project!r} was deleted, and its history with it.")
+        with self.steps.step("revision", project=project, name=name):
+            commit, graph, read = indexing.graph_at(self.backends, registered, name)
+            return commit, Outline.of(graph), read
 
     def cached(self, key: Hashable, make: Callable[[], T]) -> T:
         """A value derived from these snapshots, kept for later jobs. Use a fixed set of keys, and never change it."""

@@ -66,6 +66,14 @@ snapshots = Table(
     Column("created_at", Double, nullable=False),
 )
 
+outlines = Table(
+    "outlines",
+    metadata,
+    Column("project", Text, ForeignKey("projects.name", ondelete="CASCADE"), primary_key=True),
+    Column("location", Text, nullable=False),
+    Column("data", LargeBinary, nullable=False),
+)
+
 blobs = Table(
     "blobs",
     metadata,

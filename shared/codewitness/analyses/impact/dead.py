@@ -1,0 +1,167 @@
+"""Dead code: the functions and classes that no entry point leads to. Every doubt spares a symbol."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from functools import partial
+from itertools import chain
+from typing import TYPE_CHECKING
+
+from codewitness.analyses.impact.results import Hit, answer_with
+from codewitness.analyses.impact.web import Web, webs_of
+from codewitness.analyses.symbols import counted, in_order, listed
+from codewitness.answer import Answer, Notice
+
+if TYPE_CHECKING:
+    from codewitness.answering.session import Session
+
+_USES = ("CALLS", "INSTANTIATES", "REFERENCES", "INHERITS_FROM", "IMPLEMENTS")
+_RUN_BY_THE_LANGUAGE = frozenset({"main", "init", "Main", "readObject", "writeObject", "readResolve", "writeReplace"})
+_PASSIVE_DECORATORS = frozenset(
+    "staticmethod classmethod property cached_property cache lru_cache contextmanager asynccontextmanager dataclass "  # noqa: SIM905
+    "final wraps total_ordering Deprecated SuppressWarnings inline derive must_use allow cold".split()
+)
+"""Any other decorator may register what it adorns: as a task, a command, a listener."""
+_NAME = re.compile(r"[^\W\d]\w*")
+_NAME_PREFIX = re.compile(r"""["'`]([^\W\d]\w+_)(?:["'`]|\$?\{|%)""")
+_BY_NAME_AT_RUN_TIME = Notice(
+    "dynamic_use", "Code that is named only in templates, configuration or other repositories cannot be seen in use."
+)
+
+
+def dead_code(session: Session, public: bool = False) -> Answer:
+    dead, exported = [], 0
+    for web in webs_of(session):
+        unused, without_exports = session.cached(("dead", web.project), partial(_unused, session, web))
+        dead += [web.symbol(node) for node in (unused if public else without_exports)]
+        exported += 0 if public else len(set(unused) - set(without_exports))
+    dead = in_order(dead)
+    names = listed(f"`{symbol.name}` ({symbol.place})" for symbol in dead)
+    prose = f"No entry point leads to {counted(len(dead), 'symbol')}: {names}." if dead else "No dead code was found."
+    caveats = [_BY_NAME_AT_RUN_TIME]
+    if exported:
+        message = f"{counted(exported, 'more symbol')} would be dead if nothing were exported. Pass public=true to see."
+        caveats.append(Notice("exports_spared", message))
+    hits = [Hit(symbol, {}) for symbol in dead[: session.settings.max_result_rows]]
+    return answer_with(session, hits, len(dead), prose, caveats)
+
+
+def _unused(session: Session, web: Web) -> tuple[list[int], list[int]]:
+    """The outermost dead symbols: if exports are no entry points, and if they are."""
+    liveness = _Liveness(session, web)
+    entry_points = [node for node in range(len(web.places)) if liveness.is_entry_point(node)]
+    liveness.revive(chain(entry_points, *(web.closure(node, "DEFINES", backwards=True) for node in entry_points)))
+    # A name alone spares a method, but not a class that nothing else uses.
+    unresolved = session.unresolved(web.project)
+    liveness.revive(node for node, place in enumerate(web.places) if place.name in unresolved)
+    liveness.read_mentions()
+    unused = liveness.outermost_dead()
+    liveness.revive([node for node in range(len(web.places)) if liveness.is_exported(node)])
+    return unused, liveness.outermost_dead()
+
+
+class _Liveness:
+    def __init__(self, session: Session, web: Web) -> None:
+        self._session, self._web = session, web
+        self._alive: set[int] = set()
+        self._mentioned_by: dict[int, set[int]] = defaultdict(set)
+        paths = session.paths(web.project)
+        self._package_roots = [posixpath.dirname(path) for path in paths if self._builds_a_package(path)]
+
+    def is_entry_point(self, node: int) -> bool:
+        place = self._web.places[node]
+        if place.label not in ("Function", "Class"):
+            return place.label == "Module"
+        return (
+            place.is_test
+            or place.name in _RUN_BY_THE_LANGUAGE
+            or (place.name.startswith("__") and place.name.endswith("__") and place.kind == "function")
+            or any(name.rpartition(".")[2] not in _PASSIVE_DECORATORS for name in place.decorators)
+            or any(self._web.targets(node, "HANDLES"))
+        )
+
+    def is_exported(self, node: int) -> bool:
+        """Python has no word for it, so there a public name counts if the project builds a package."""
+        place = self._web.places[node]
+        if node in self._alive or not place.is_public:
+            return False
+        owners = (self._web.places[owner] for owner in self._web.closure(node, "DEFINES", backwards=True))
+        if not all(owner.label == "Module" or (owner.label == "Class" and owner.is_public) for owner in owners):
+            return False
+        path = place.path or ""
+        return place.language != "python" or any(f"/{path}".startswith(f"/{root}") for root in self._package_roots)
+
+    def revive(self, nodes: Iterable[int]) -> None:
+        waiting = list(nodes)
+        while waiting:
+            node = waiting.pop()
+            if node not in self._alive:
+                self._alive.add(node)
+                waiting += self._kept_by(node)
+
+    def read_mentions(self) -> None:
+        """Spare what live code names in a way that made no edge: in `__all__`, a string, or on an unknown object."""
+        by_name: dict[str, list[int]] = defaultdict(list)
+        by_path: dict[str | None, list[int]] = defaultdict(list)
+        for node in self._dead():
+            by_name[self._web.places[node].name].append(node)
+            by_path[self._web.places[node].path].append(node)
+        prefixes: set[str] = set()
+        mentioned: list[int] = []
+        for path, text in self._session.texts(self._web.project):
+            prefixes.update(_NAME_PREFIX.findall(text))
+            names = by_name.keys() & _NAME.findall(text)
+            for name, holder in self._holders(text, names, by_path[path]):
+                if holder is None:
+                    mentioned += by_name[name]
+                else:
+                    self._mentioned_by[holder].update(by_name[name])
+        # A string such as "visit_" begins names that are put together at run time.
+        starts = tuple(prefixes)
+        mentioned += [node for name, nodes in by_name.items() if name.startswith(starts) for node in nodes]
+        self.revive(mentioned)
+
+    def outermost_dead(self) -> list[int]:
+        dead = set(self._dead())
+        return sorted(node for node in dead if dead.isdisjoint(self._web.closure(node, "DEFINES", backwards=True)))
+
+    def _dead(self) -> Iterator[int]:
+        places = enumerate(self._web.places)
+        return (node for node, place in places if place.label in ("Function", "Class") and node not in self._alive)
+
+    def _holders(self, text: str, names: set[str], dead: list[int]) -> Iterator[tuple[str, int | None]]:
+        """Each mention of the names, with the innermost dead symbol around it. A definition mentions nothing."""
+        if not (names and dead):
+            yield from ((name, None) for name in names)
+            return
+        places = self._web.places
+        around: dict[int, int] = {}
+        for node in sorted(dead, key=lambda node: (places[node].start_line or 0, -(places[node].end_line or 0))):
+            around |= dict.fromkeys(range(places[node].start_line or 0, (places[node].end_line or 0) + 1), node)
+        for number, line in enumerate(text.split("\n"), 1):
+            holder = around.get(number)
+            for name in names.intersection(_NAME.findall(line)):
+                if holder is None or places[holder].name != name:
+                    yield name, holder
+                elif f".{name} = " in line:
+                    # A function that is defined by assigning it to an object is that object's to call.
+                    yield name, None
+
+    def _kept_by(self, node: int) -> Iterator[int]:
+        web = self._web
+        yield from (link.other for link in web.targets(node, *_USES, "OVERRIDES"))
+        yield from (link.other for link in web.sources(node, "OVERRIDES"))
+        yield from self._mentioned_by.get(node, ())
+        if web.places[node].label == "Class":
+            for member, _ in web.targets(node, "DEFINES"):
+                if web.places[member].kind == "constructor" or web.is_called_by_outsiders(member):
+                    yield member
+
+    def _builds_a_package(self, path: str) -> bool:
+        name = posixpath.basename(path)
+        if name == "pyproject.toml":
+            return "[build-system]" in self._session.read_file(self._web.project, path)
+        return name == "setup.py"

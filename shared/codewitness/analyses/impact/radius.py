@@ -1,0 +1,111 @@
+"""Analyses that follow the ways in which one symbol is reached: blast radius, call path and tests."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from functools import partial
+from typing import TYPE_CHECKING
+
+from codewitness.analyses.caveats import unresolved_calls_of
+from codewitness.analyses.impact import reach as ways
+from codewitness.analyses.impact.reach import Reach
+from codewitness.analyses.impact.results import Hit, answer_with, fair_share, hit_of
+from codewitness.analyses.impact.web import Web, web_of
+from codewitness.analyses.linking import Target, link
+from codewitness.analyses.symbols import counted, listed, site_evidence
+from codewitness.answer import Answer, Notice
+
+if TYPE_CHECKING:
+    from codewitness.answering.session import Session
+
+DEFAULT_DEPTH = 5
+
+Found = tuple[Reach, int]
+
+
+def blast_radius(session: Session, symbol: str, depth: int = DEFAULT_DEPTH) -> Answer:
+    target = link(session, symbol)
+    reaches = [ways.blast(web, origins, depth) for web, origins in _origins(session, target)]
+    found = _nearest_first((reach, node) for reach in reaches for node in reach.steps)
+    caveats = [*target.caveats, *_unresolved(session, reaches)]
+    if any(reach.is_cut for reach in reaches):
+        caveats.append(Notice("depth_limit", f"More is affected beyond {counted(depth, 'step')}. Ask for more levels."))
+    if found:
+        places = [reach.web.places[node] for reach, node in found]
+        direct = [reach.web.symbol(node) for reach, node in found if reach.depths[node] == 1]
+        routes = sum(place.label == "Route" for place in places)
+        prose = (
+            f"A change to `{target.title}` may affect {counted(len(found), 'symbol')} in "
+            f"{counted(len({place.path for place in places}), 'file')} within {counted(depth, 'step')}, among them "
+            f"{counted(routes, 'route')} and {sum(place.is_test for place in places)} in tests. "
+            f"Directly: {listed(f'`{each.name}` ({each.place})' for each in direct)}."
+        )
+    else:
+        prose = f"Nothing in the indexed code depends on `{target.title}` ({target.first.place})."
+    hits = [hit_of(session, reach, node) for reach, node in found[: session.settings.max_result_rows]]
+    return answer_with(session, hits, len(found), prose, caveats)
+
+
+def tests(session: Session, symbol: str) -> Answer:
+    target = link(session, symbol)
+    reaches = [ways.tests_of(web, origins) for web, origins in _origins(session, target)]
+    found = _nearest_first((each, node) for each in reaches for node in each.steps if ways.is_test_case(each.web, node))
+    caveats = [*target.caveats, *_unresolved(session, reaches)]
+    files = Counter(reach.web.places[node].path for reach, node in found)
+    if found:
+        shares = listed((f"{path} ({count})" for path, count in files.items()), 200)
+        prose = f"{counted(len(found), 'test')} in {counted(len(files), 'file')} may run `{target.title}`: {shares}."
+        caveats.append(Notice("static_reach", "Each test has a way to the code. A run may not take that branch."))
+    else:
+        prose = f"No test was found that reaches `{target.title}` ({target.first.place})."
+    shown = fair_share(found, lambda each: each[0].web.places[each[1]].path, session.settings.max_result_rows)
+    return answer_with(session, [hit_of(session, *each) for each in shown], len(found), prose, caveats)
+
+
+def call_path(session: Session, symbol: str, target: str) -> Answer:
+    start, end = link(session, symbol), link(session, target)
+    web = web_of(session, start.first.project)
+    starts = set(ways.with_contents(web, web.find(start.symbols)))
+    reach = Reach(web, ways.with_contents(web, web.find(end.symbols))).spread(partial(ways.invokers, web))
+    # The first step is looked for apart, so that a way from a function back to itself is found too.
+    first = next((step for node in reach.depths for step in ways.invokers(web, node) if step.node in starts), None)
+    caveats = [*start.caveats, *end.caveats]
+    if first is None:
+        prose = f"No chain of calls leads from `{start.title}` to `{end.title}`."
+        return answer_with(session, [], 0, prose, [*caveats, *_unresolved(session, [reach])])
+    steps = [first, *reach.way_from(first.towards)]
+    hits, sentences = [], []
+    for number, step in enumerate(steps):
+        holder = web.symbol(step.node)
+        line = step.line or holder.start_line or 1
+        then = f"{step.relation} {ways.short_name(web, step.towards)}"
+        hits.append(Hit(holder, {"step": number, "next": then}, site_evidence(session, holder, [line])))
+        sentences.append(f"- `{ways.short_name(web, step.node)}` {then} ({holder.path}:{line})")
+    hits.append(Hit(web.symbol(steps[-1].towards), {"step": len(steps), "next": ""}))
+    heading = f"A shortest way from `{start.title}` to `{end.title}` has {counted(len(steps), 'step')}:"
+    return answer_with(session, hits, len(hits), "\n".join([heading, *sentences]), caveats)
+
+
+def _origins(session: Session, target: Target) -> list[tuple[Web, list[int]]]:
+    webs = [web_of(session, project) for project in sorted({symbol.project for symbol in target.symbols})]
+    return [(web, ways.with_contents(web, web.find(target.symbols))) for web in webs]
+
+
+def _nearest_first(found: Iterable[Found]) -> list[Found]:
+    def rank(each: Found) -> tuple[int, bool, str, int]:
+        place = each[0].web.places[each[1]]
+        return each[0].depths[each[1]], place.is_test, place.path or "", place.start_line or 0
+
+    return sorted(found, key=rank)
+
+
+def _unresolved(session: Session, reaches: Sequence[Reach]) -> list[Notice]:
+    """A call that could not be bound, of any name on the way, may be one more way in."""
+    symbols = [
+        reach.web.symbol(node)
+        for reach in reaches
+        for node in reach.depths
+        if reach.web.places[node].name in session.unresolved(reach.web.project)
+    ]
+    return unresolved_calls_of(session, symbols)

@@ -1,0 +1,106 @@
+"""A project's graph in a compact form, for the analyses that walk all of it."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
+
+import msgspec
+
+from codewitness.analyses.symbols import Symbol
+from codewitness.outline import Outline, Place
+
+if TYPE_CHECKING:
+    from codewitness.answering.session import Session
+
+
+class Link(NamedTuple):
+    """An edge as seen from one end."""
+
+    other: int
+    line: int
+    """The first line of the edge in its source's file, or 0."""
+
+
+class Web:
+    """Nodes are known by their numbers in `places`."""
+
+    def __init__(self, project: str, outline: Outline) -> None:
+        self.project = project
+        self.places = outline.places
+        self._edges = outline.edges
+        self._links: dict[tuple[str, bool], Mapping[int, Sequence[int]]] = {}
+
+    @cached_property
+    def numbers(self) -> dict[str, int]:
+        return {place.id: number for number, place in enumerate(self.places)}
+
+    def find(self, symbols: Iterable[Symbol]) -> list[int]:
+        return [self.numbers[each.id] for each in symbols if each.project == self.project and each.id in self.numbers]
+
+    def symbol(self, number: int) -> Symbol:
+        place = self.places[number]
+        return Symbol(place.id, self.project, *msgspec.structs.astuple(place)[1:8])
+
+    def sources(self, number: int, *types: str) -> Iterator[Link]:
+        """The nodes with an edge of these types to this one."""
+        return self._neighbours(number, types, backwards=True)
+
+    def targets(self, number: int, *types: str) -> Iterator[Link]:
+        return self._neighbours(number, types, backwards=False)
+
+    def owner(self, number: int) -> int | None:
+        return next((link.other for link in self.sources(number, "DEFINES")), None)
+
+    def closure(self, number: int, *types: str, backwards: bool = False) -> list[int]:
+        """What edges of these types lead to in any number of steps, nearest first."""
+        found, seen = [number], {number}
+        for current in found:
+            for link in self._neighbours(current, types, backwards):
+                if link.other not in seen:
+                    seen.add(link.other)
+                    found.append(link.other)
+        return found[1:]
+
+    def is_called_by_outsiders(self, number: int) -> bool:
+        """Whether the language, or a base class outside the project, may call this method on any instance."""
+        owner = self.owner(number)
+        method: Place = self.places[number]
+        if owner is None or method.label != "Function" or self.places[owner].label != "Class":
+            return False
+        # Such as `__len__`, or `_repr_html_`, which notebooks look for.
+        is_special = method.name.startswith("_") and method.name.endswith("_")
+        return method.kind != "constructor" and (is_special or self._has_foreign_base(owner))
+
+    def _has_foreign_base(self, number: int) -> bool:
+        bases = (self.places[each] for each in self.closure(number, "INHERITS_FROM", "IMPLEMENTS"))
+        return any(base.label == "External" and base.name not in _INERT_BASES for base in bases)
+
+    def _neighbours(self, number: int, types: Sequence[str], backwards: bool) -> Iterator[Link]:
+        for name in types:
+            if edges := self._edges.get(name):
+                others = edges.sources if backwards else edges.targets
+                for at in self._by_end(name, backwards).get(number, ()):
+                    yield Link(others[at], edges.lines[at])
+
+    def _by_end(self, name: str, backwards: bool) -> Mapping[int, Sequence[int]]:
+        if (name, backwards) not in self._links:
+            grouped: dict[int, list[int]] = defaultdict(list)
+            for at, end in enumerate(self._edges[name].targets if backwards else self._edges[name].sources):
+                grouped[end].append(at)
+            self._links[name, backwards] = grouped
+        return self._links[name, backwards]
+
+
+_INERT_BASES = frozenset({"object", "Object", "ABC", "Generic", "Protocol", "NamedTuple", "TypedDict", "Enum"})
+"""These call no ordinary method of a subclass."""
+
+
+def web_of(session: Session, project: str) -> Web:
+    return session.cached(("web", project), lambda: Web(project, session.outline(project)))
+
+
+def webs_of(session: Session) -> list[Web]:
+    return [web_of(session, snapshot.project) for snapshot in session.snapshots]

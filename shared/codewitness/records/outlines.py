@@ -1,0 +1,26 @@
+"""The outline of each project's newest graph. It is derived data, kept here so that every worker can reach it."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+
+from sqlalchemy import delete, exc, select
+
+from codewitness.graph import GraphRef
+from codewitness.outline import Outline
+from codewitness.records.database import Database
+from codewitness.records.tables import outlines
+
+
+def keep(db: Database, graph: GraphRef, data: bytes) -> None:
+    """Store an encoded outline in place of the project's last. Nothing is kept for a project that was deleted."""
+    with suppress(exc.IntegrityError), db.write() as connection:
+        connection.execute(delete(outlines).where(outlines.c.project == graph.project))
+        connection.execute(db.insert_new(outlines), {**graph._asdict(), "data": data})
+
+
+def find(db: Database, graph: GraphRef) -> Outline | None:
+    same = outlines.c.project == graph.project, outlines.c.location == graph.location
+    with db.read() as connection:
+        data = connection.scalar(select(outlines.c.data).where(*same))
+    return None if data is None else Outline.decode(data)
