@@ -213,6 +213,10 @@ RULES = {
         class Use { void run(Bag bag) {
             bag.size();  // calls: Sized.size
         } }""",
+    "methods outside any class": """
+        void main() { greet("a"); }  // calls: greet#2
+        void greet(int times) {}
+        void greet(String name) {}""",
     "Lombok's accessors": """
         import lombok.Data;
         @Data class Home { private Cat cat; }

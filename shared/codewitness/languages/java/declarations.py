@@ -28,6 +28,8 @@ class JavaExtractor(JavaStatements):
         self.facts.docstring = self._javadoc(node)
 
     def on_import_declaration(self, node: Node) -> None:
+        if self.text(node).split()[1:2] == ["module"]:
+            return
         dotted = self._dotted(node)
         holder, _, name = dotted.rpartition(".")
         is_static = any(child.type == "static" for child in node.children)

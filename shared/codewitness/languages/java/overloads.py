@@ -54,6 +54,8 @@ class JavaOverloads(JavaMembers):
     def _overloads(self, callee: Value | None, name: str) -> list[Method]:
         if isinstance(callee, Signature):
             return [Method("", callee.parameters, callee.result)]
+        if isinstance(callee, Functions) and callee.receiver is None:
+            return [self.declared(symbol) for symbol in callee.symbols]
         if not isinstance(callee, Functions | External) or callee.receiver is None:
             return []
         receiver = callee.receiver.instance if isinstance(callee.receiver, Type) else callee.receiver

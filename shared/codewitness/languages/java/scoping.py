@@ -93,14 +93,14 @@ class JavaScoping(Policy):
         if scope.kind != ScopeKind.MODULE:
             declared = [each for each in self.in_role(scope, bindings, role) if each.position <= position]
             return self.meaning_of(scope, declared[-1:], role)
+        if (own := self.meaning_of(scope, self.in_role(scope, _not_imported(bindings), role), role)) is not None:
+            return own
         for binding in bindings:
             expr = file.exprs[binding.value]
             if expr.op == Op.IMPORTED:
                 found = self._static_member(self.value(file, expr.parts[0]), name, role, is_named=True)
-            elif expr.op == Op.IMPORT:
-                found = self._imported_type(file, binding) if role == Role.TYPE else None
             else:
-                found = self.meaning_of(scope, self.in_role(scope, [binding], role), role)
+                found = self._imported_type(file, binding) if expr.op == Op.IMPORT and role == Role.TYPE else None
             if found is not None:
                 return found
         return None
@@ -171,6 +171,10 @@ class JavaScoping(Policy):
         if is_member:
             return Meaning(External("")) if sources else None
         return Meaning(External(name))
+
+
+def _not_imported(bindings: Sequence[Binding]) -> list[Binding]:
+    return [binding for binding in bindings if binding.definition >= 0]
 
 
 def _role_of(file: File, binding: Binding) -> int:
