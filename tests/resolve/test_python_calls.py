@@ -1,6 +1,6 @@
 import pytest
 
-from tests.resolve.helpers import check_calls, edges
+from tests.resolve.helpers import build, check_calls, edges
 
 
 def test_a_call_follows_the_receiver_not_the_method_name():
@@ -336,3 +336,31 @@ def test_an_assignment_narrows_a_declared_variable():
             def step(): ...
             step()  # calls: m.f.step
     """)
+
+
+def test_a_test_refers_to_every_fixture_that_runs_for_it():
+    graph = build("""
+        --- conftest.py
+        from pytest import fixture
+        @fixture(autouse=True)
+        def clean(): ...
+        @fixture(autouse=False)
+        def idle(): ...
+        @fixture(name="app")
+        def make_app(): ...
+        @fixture
+        def database(app): ...
+        @fixture
+        def clock(): ...
+        --- test_it.py
+        import pytest
+        @pytest.mark.usefixtures("clock")
+        class TestIt:
+            @pytest.fixture
+            def user(self): ...
+            def test_one(self, database: object, user): ...
+    """)
+    used = {"conftest.clean", "conftest.database", "conftest.clock", "test_it.TestIt.user"}
+    assert {("conftest.database", "conftest.make_app")} | {
+        ("test_it.TestIt.test_one", fixture) for fixture in used
+    } == edges(graph, "REFERENCES")

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from posixpath import dirname, join
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
 
-from codewitness.facts import Op, Parameter, Role
+from codewitness.facts import Expr, Op, Parameter, Role
 from codewitness.languages.python.scoping import PythonScoping
-from codewitness.resolve.model import Symbol
+from codewitness.resolve.builder import GraphBuilder
+from codewitness.resolve.model import File, Scope, Symbol
 from codewitness.resolve.values import Instance, Meaning
 
 _BUILT_IN = {
@@ -20,36 +21,102 @@ _BUILT_IN = {
 }
 
 
+class _Declared(NamedTuple):
+    """The fixtures of a module or class that their functions' names do not lead to."""
+
+    renamed: dict[str, Symbol]
+    automatic: list[Symbol]
+
+
 class PytestFixtures(PythonScoping):
+    def prepare(self) -> None:
+        super().prepare()
+        self._declared: dict[Scope, _Declared] = {}
+        self._homes: dict[File, list[File]] = {}
+
+    def export_names(self, file: File) -> Mapping[str, str]:
+        return {name: fixture.name for name, fixture in self._declared_in(file.scope).renamed.items()}
+
+    def outward_notes(self, file: File) -> object:
+        return file.facts.notes, [fixture.id for fixture in self._declared_in(file.scope).automatic]
+
+    def link_more(self, graph: GraphBuilder, file: File) -> None:
+        """A test refers to each fixture that runs for it, whether or not its body uses the value."""
+        for function in file.symbols:
+            if function.label == "Function" and function.is_node and self._takes_fixtures(function):
+                for fixture in self._used_by(function):
+                    graph.edge("REFERENCES", function.id, fixture.id, function.definition.start_line)
+
     def fixture_value(self, function: Symbol, parameter: Parameter) -> Meaning | None:
-        is_test = function.name.startswith("test") and self.is_test_file(function.file)
-        if parameter.optional or not (is_test or function.has("fixture")) or _is_parametrized(function, parameter.name):
+        if not self._takes_fixtures(function) or not _asks_for_fixture(function, parameter):
             return None
-        for found in self._candidates(function, parameter.name):
-            fixture = found.symbol if found else None
-            if fixture is not None and fixture.has("fixture") and fixture is not function:
-                result = self.result_of(fixture).value
-                return Meaning(self.element(result) if result and fixture.definition.yields else result, fixture, True)
-        return Meaning(Instance(_BUILT_IN[parameter.name]), None, True) if parameter.name in _BUILT_IN else None
+        fixture = self._fixture(function, parameter.name)
+        if fixture is None:
+            return Meaning(Instance(_BUILT_IN[parameter.name]), None, True) if parameter.name in _BUILT_IN else None
+        result = self.result_of(fixture).value
+        return Meaning(self.element(result) if result and fixture.definition.yields else result, fixture, True)
 
-    def _candidates(self, function: Symbol, name: str) -> Iterator[Meaning | None]:
-        """From the class, the module, then each `conftest.py` above it."""
-        if function.owner is not None:
-            yield self.class_member(function.owner, name, Role.VALUE)
-        homes, folder = [function.file], function.file.path
-        while folder:
-            folder = dirname(folder)
-            homes += filter(None, [self.files.get(join(folder, "conftest.py"))])
-        for home in homes:
-            yield self.namespace_member(self.module(home.scope, home.path), name, Role.VALUE)
+    def _takes_fixtures(self, function: Symbol) -> bool:
+        if function.has("fixture"):
+            return True
+        is_collected = function.definition.scope == 0 or function.owner is not None
+        return is_collected and function.name.startswith("test") and self.is_test_file(function.file)
+
+    def _used_by(self, function: Symbol) -> Iterator[Symbol]:
+        parameters = function.definition.parameters[function.owner is not None :]
+        names = [each.name for each in parameters if _asks_for_fixture(function, each)]
+        marks = () if function.has("fixture") else _marks(function, "usefixtures")
+        names += [each.text for mark in marks for each in mark if each.op == Op.STRING]
+        yield from filter(None, (self._fixture(function, name) for name in names))
+        if not function.has("fixture"):
+            for scope in self._scopes_around(function):
+                yield from self._declared_in(scope).automatic
+
+    def _fixture(self, function: Symbol, name: str) -> Symbol | None:
+        for scope in self._scopes_around(function):
+            found = self._declared_in(scope).renamed.get(name)
+            if found is None and (name in scope.names or scope.wildcards):
+                named = self.namespace_member(self.module(scope, scope.file.path), name, Role.VALUE)
+                found = named.symbol if named else None
+            if found is not None and found.has("fixture") and found is not function:
+                return found
+        return None
+
+    def _scopes_around(self, function: Symbol) -> list[Scope]:
+        """Its class and that class's bases, its module, then each `conftest.py` above it."""
+        file = function.file
+        if file not in self._homes:
+            folders = file.folder.split("/") if file.folder else []
+            paths = ("/".join([*folders[:depth], "conftest.py"]) for depth in range(len(folders), -1, -1))
+            self._homes[file] = [file, *(self.files[path] for path in paths if path in self.files)]
+        classes = [each.of for each in self.order(function.owner)] if function.owner else []
+        bodies = [body for each in classes if isinstance(each, Symbol) and (body := each.body)]
+        return bodies + [home.scope for home in self._homes[file]]
+
+    def _declared_in(self, scope: Scope) -> _Declared:
+        if scope not in self._declared:
+            found = self._declared[scope] = _Declared({}, [])
+            for fixture in (each for each in self.declared_in(scope) if each.has("fixture")):
+                exprs = fixture.file.exprs
+                for option in (each for mark in _marks(fixture, "fixture") for each in mark if each.op == Op.KEYWORD):
+                    if option.text == "name":
+                        found.renamed[exprs[option.parts[0]].text] = fixture
+                if fixture.has("autouse"):
+                    found.automatic.append(fixture)
+        return self._declared[scope]
 
 
-def _is_parametrized(function: Symbol, name: str) -> bool:
+def _marks(function: Symbol, name: str) -> Iterator[list[Expr]]:
+    """The arguments of each decorator of that name, on the function or its class."""
     exprs = function.file.exprs
-    marks = function.definition.decorators + (function.owner.definition.decorators if function.owner else ())
-    for mark in (exprs[each] for each in marks):
-        if mark.op == Op.CALL and exprs[mark.parts[0]].text == "parametrize" and mark.parts[1:]:
-            first = exprs[mark.parts[1]]
-            if name in ([exprs[part].text for part in first.parts] or first.text.replace(",", " ").split()):
-                return True
-    return False
+    for index in function.definition.decorators + (function.owner.definition.decorators if function.owner else ()):
+        if exprs[index].op == Op.CALL and function.file.callee_name(index) == name:
+            yield [exprs[argument] for argument in exprs[index].parts[1:]]
+
+
+def _asks_for_fixture(function: Symbol, parameter: Parameter) -> bool:
+    exprs = function.file.exprs
+    for listed in (mark[0] for mark in _marks(function, "parametrize") if mark):
+        if parameter.name in ([exprs[part].text for part in listed.parts] or listed.text.replace(",", " ").split()):
+            return False
+    return not parameter.optional and not parameter.variadic

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import inspect
+import re
 
 from tree_sitter import Node
 
@@ -10,6 +11,7 @@ from codewitness.facts import Op, ScopeKind
 from codewitness.languages.builder import MAX_TEXT
 from codewitness.languages.python.control import PythonControl
 
+_AUTOUSE = re.compile(r"\bautouse\s*=\s*True")
 _MODIFIERS = {
     "staticmethod": "static",
     "classmethod": "class",
@@ -103,6 +105,8 @@ class PythonExtractor(PythonControl):
             definition.decorators = tuple([called.get(each.id) or self.visit(each) for each in decorators])
             names = [self._last_name(each) for each in definition.decorators]
             definition.modifiers = tuple([_MODIFIERS[name] for name in names if name in _MODIFIERS])
+            if "fixture" in names and any(_AUTOUSE.search(self.text(each)) for each in decorators):
+                definition.modifiers += ("autouse",)
         self._type_parameters(index, node.child_by_field_name("type_parameters"))
         definition.docstring = self._docstring(node.child_by_field_name("body"))
         return index

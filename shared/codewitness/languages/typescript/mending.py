@@ -22,6 +22,7 @@ _GAPS = (
         rb"\1;\2",
     ),
     (re.compile(rb"([<,]\s*+)(?:in +out|in|out) +(?=\w+\s*+(?:[,>=]|extends\b))"), rb"\1"),
+    (re.compile(rb"^([ \t]+)global \{", re.MULTILINE), rb"\1declare global {"),
     (re.compile(rb"\b(export|import) +(?:type|defer) +\*"), rb"\1 *"),
     (re.compile(rb"""\bimport\(["'][^"'\n]*["']\)\.(?=[A-Z]\w*[<\[])"""), rb"$."),
 )
