@@ -10,9 +10,10 @@ from codewitness.answer import Evidence, Notice, Row, Steps
 from codewitness.cypher import Verdict, check
 from codewitness.cypher import tree as t
 from codewitness.cypher.execution import provenance
+from codewitness.cypher.execution.anchors import names_something
 from codewitness.cypher.execution.evidence import evidence_of
 from codewitness.cypher.execution.plan import Plan, plan
-from codewitness.cypher.functions import merges_rows
+from codewitness.cypher.functions import is_aggregate, merges_rows
 from codewitness.cypher.parser import parse
 from codewitness.cypher.passes.bounds import row_count
 from codewitness.errors import InvalidInput, QueryFailed, QueryTimeout
@@ -95,14 +96,15 @@ def _read_traced(
 ) -> tuple[list[Row], Plan]:
     """Sorting and gathering sources take time and memory that the bare query does not, so each has a fallback."""
     deadline, scopes, streams = time.monotonic() + timeout, store.scopes(refs), _streams(query)
+    may_be_slow = streams or _groups_everything(query)
     planned = plan(query, parameters, store.dialect, scopes, ordered=True, traced=True)
     try:
-        return _read(store, refs, planned, timeout / 2 if streams else timeout, steps), planned
+        return _read(store, refs, planned, timeout / 2 if may_be_slow else timeout, steps), planned
     except QueryFailed as error:
         is_slow = isinstance(error, QueryTimeout)
-        if is_slow and not streams:
+        if is_slow and not may_be_slow:
             raise
-    planned = plan(query, parameters, store.dialect, scopes, ordered=not is_slow, traced=is_slow)
+    planned = plan(query, parameters, store.dialect, scopes, ordered=not is_slow, traced=is_slow and streams)
     try:
         return _read(store, refs, planned, max(deadline - time.monotonic(), timeout / 10), steps), planned
     except QueryTimeout:
@@ -115,6 +117,15 @@ def _streams(query: t.Query) -> bool:
     """Whether an engine can stop at the limit, unless it has to sort."""
     projections = [clause for clause in query.branches[0].clauses if isinstance(clause, t.Projection)]
     return not any(projection.order or merges_rows(projection) for projection in projections)
+
+
+def _groups_everything(query: t.Query) -> bool:
+    """Whether it makes groups of the whole graph, which takes several times as long with their members gathered."""
+    merging = [projection for projection in t.find(query, t.Projection) if merges_rows(projection)]
+    values = [item.value for projection in merging for item in projection.items]
+    return not names_something(query) and any(
+        not is_aggregate(value) or t.is_call(value, "collect") for value in values
+    )
 
 
 def _read(store: GraphStore, refs: Sequence[GraphRef], planned: Plan, timeout: float, steps: Steps) -> list[Row]:

@@ -145,7 +145,8 @@ class _Sorter:
                 [value] = call.arguments
                 if isinstance(value, t.Variable | t.Property):
                     values.append((value, self.bindings.type_of(value)))
-                values += [(t.Variable(name), scope[name]) for name in sorted(_free(value) & scope.keys())]
+                else:
+                    values += [(t.Variable(name), scope[name]) for name in sorted(_free(value) & scope.keys())]
         return self.sorting(order, values)
 
     def sorting(self, order: list[t.SortKey], values: list[Typed]) -> list[t.Projection]:
