@@ -7,7 +7,6 @@ from pathlib import Path
 import pytest
 
 import codewitness
-from codewitness.indexing import indexer_version
 from codewitness.indexing.cache import FactCache
 from codewitness.indexing.extraction import Extracted, extract_file
 from codewitness.indexing.pool import CHARACTERS_PER_PROCESS, Task, extract_all
@@ -124,12 +123,17 @@ def test_hard_files_cost_at_most_themselves(witness, root):
     assert witness.index(root).skipped == summary.skipped
 
 
-@pytest.mark.parametrize(("edited", "changes"), [("resolve/__init__.py", True), ("errors.py", False)])
-def test_the_version_follows_the_code_that_makes_graphs(tmp_path, edited, changes):
+def test_the_version_follows_the_code_that_makes_graphs(tmp_path):
     copy = shutil.copytree(Path(codewitness.__file__).parent, tmp_path / "codewitness")
-    with (copy / edited).open("a") as file:
-        file.write("# edited\n")
     code = "from codewitness.indexing import indexer_version as v; import sys; print(v(), 'tree_sitter' in sys.modules)"
-    output = subprocess.check_output([sys.executable, "-c", code], env={**os.environ, "PYTHONPATH": str(tmp_path)})
-    version, has_parser = output.decode().split()
-    assert (version != indexer_version(), has_parser) == (changes, "False")
+
+    def version_after_editing(path):
+        with (copy / path).open("a") as file:
+            file.write("# edited\n")
+        output = subprocess.check_output([sys.executable, "-c", code], env={**os.environ, "PYTHONPATH": str(tmp_path)})
+        version, has_parser = output.split()
+        assert has_parser == b"False"
+        return version
+
+    first, second, third = map(version_after_editing, ["errors.py", "errors.py", "resolve/__init__.py"])
+    assert first == second != third

@@ -5,7 +5,8 @@ import pytest
 
 from codewitness import Codewitness, indexing
 from codewitness.errors import NotFound
-from codewitness.records import projects, snapshots, tables
+from codewitness.outline import Outline
+from codewitness.records import outlines, projects, snapshots, tables
 from tests.indexing.helpers import CAKE, count, exported, fresh_export, live, nodes
 from tests.source.helpers import TOKEN, files_holding, git_server
 from tests.support import commit, git, write_tree
@@ -78,6 +79,7 @@ def test_a_run_does_only_what_changed(witness, root):
     assert (first.files, first.parsed, first.symbols, first.calls.bound) == (2, 2, 2, 1)
     assert (first.commit, first.previous_commit) == (git(root, "rev-parse", "HEAD"), None)
     snapshot, again = live(witness), witness.index(root)
+    assert outlines.find(witness.backends.db, snapshot.graph) == Outline.of(witness.backends.graph.load(snapshot.graph))
     assert (again.unchanged, again.files, again.parsed, live(witness)) == (True, 2, 0, snapshot)
 
     edited = witness.index(write_tree(root, CAKE))

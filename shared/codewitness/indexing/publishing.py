@@ -15,7 +15,8 @@ from codewitness.graph import Graph, GraphRef
 from codewitness.indexing.sources import Sources
 from codewitness.indexing.summary import Progress
 from codewitness.indexing.version import indexer_version
-from codewitness.records import snapshots
+from codewitness.outline import Outline
+from codewitness.records import outlines, snapshots
 
 if TYPE_CHECKING:
     from codewitness.backends import Backends
@@ -37,6 +38,7 @@ def publish(
         # The engine loads in another process, so this one has time to spare meanwhile.
         with ThreadPoolExecutor(1, "indexing") as spare:
             stored = spare.submit(snapshots.store_texts, backends.db, sources.files.values(), sources.text_of)
+            outline = spare.submit(lambda: Outline.of(graph).encode())
             # Vectors are changed in place, so those that answers are using must wait for the pointer.
             early = None if live else spare.submit(update_vectors, backends, sources, graph)
             ref = backends.graph.write(graph, live=live.graph if live else None, fence=fence)
@@ -47,6 +49,8 @@ def publish(
         with suppress(StoreUnavailable):
             snapshots.discard_texts(backends.db, sources.files.values())
         raise
+    with suppress(StoreUnavailable):
+        outlines.keep(backends.db, ref, outline.result())
     warnings = early.result() if early else update_vectors(backends, sources, graph)
     _prune(backends, graph.project)
     with suppress(StoreUnavailable, LeaseLost):

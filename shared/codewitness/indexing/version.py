@@ -14,7 +14,13 @@ if TYPE_CHECKING:
 
 _PACKAGE = Path(__file__).parents[1]
 _FOLDERS = ("frameworks", "languages", "resolve", "source")
-_FILES = ("facts.py", "graph.py", "schema.py", *(f"indexing/{name}.py" for name in ("building", "cache", "extraction")))
+_FILES = (
+    "facts.py",
+    "graph.py",
+    "outline.py",
+    "schema.py",
+    *(f"indexing/{name}.py" for name in ("building", "cache", "extraction")),
+)
 _PARSERS = ("tree_sitter", "tree_sitter_language_pack", "tree_sitter_c_sharp")
 
 
