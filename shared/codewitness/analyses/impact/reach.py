@@ -97,6 +97,10 @@ def _is_super_call(web: Web, caller: int, base: int) -> bool:
 
 def runners(web: Web, node: int) -> Iterator[Step]:
     """What may cause the node to run: its callers, and those that hand it to something that calls it."""
+    return _variables_around(web, _direct_runners(web, node))
+
+
+def _direct_runners(web: Web, node: int) -> Iterator[Step]:
     yield from invokers(web, node)
     place, owner = web.places[node], web.owner(node)
     # Naming a class, as an annotation does, runs none of it. One that nobody instantiates must be run by others.
@@ -110,8 +114,19 @@ def runners(web: Web, node: int) -> Iterator[Step]:
         return
     if web.places[owner].label == "Function":
         yield Step(owner, "defines", node, place.start_line or 0)
-    elif web.is_called_by_outsiders(node) and not any(web.sources(node, "CALLS")):
+    elif web.is_called_by_outsiders(node) and (place.is_public or not any(web.sources(node, "CALLS"))):
         yield Step(owner, "has instances that may run", node, place.start_line or 0)
+
+
+def _variables_around(web: Web, steps: Iterable[Step]) -> Iterator[Step]:
+    """In `cache = Cache()`, what uses the variable uses the instance."""
+    for step in steps:
+        yield step
+        if step.line and web.places[step.node].label in ("Module", "Class"):
+            for member, _ in web.targets(step.node, "DEFINES"):
+                place = web.places[member]
+                if place.label == "Variable" and (place.start_line or 0) <= step.line <= (place.end_line or 0):
+                    yield step._replace(node=member)
 
 
 def blast(web: Web, origins: Iterable[int], depth: int | None) -> Reach:
@@ -139,12 +154,22 @@ def is_test_case(web: Web, node: int) -> bool:
     return is_marked or place.name.lower().startswith(("test", "benchmark", "example", "fuzz"))
 
 
+def _is_for_others(web: Web, node: int) -> bool:
+    """A public method that only tests call is there for whatever is handed an instance, such as a library."""
+    place = web.places[node]
+    if place.kind != "method" or not place.is_public or place.is_test:
+        return False
+    return all(web.places[step.node].is_test for step in _direct_runners(web, node))
+
+
 def tests_of(web: Web, origins: Iterable[int]) -> Reach:
     """The search that finds test cases, through set-up methods as well."""
 
     def onward(node: int) -> Iterator[Step]:
         yield from runners(web, node)
         place, owner = web.places[node], web.owner(node)
+        if owner is not None and _is_for_others(web, node):
+            yield Step(owner, "has instances that may run", node, place.start_line or 0)
         words = (place.name, *place.decorators)
         is_set_up = any(word.lower().replace("_", "").startswith(("setup", "teardown", "before")) for word in words)
         if place.is_test and is_set_up and owner is not None:

@@ -1,0 +1,1 @@
+"""Repeatable measurements. `docs/benchmarks.md` gives each one's command and latest figures."""
