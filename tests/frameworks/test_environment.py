@@ -9,6 +9,10 @@ def test_python():
         KEY = "BY_CONSTANT"
         DEBUG = os.environ["DEBUG"]
         def aliased(): return read("A"), variables.get("B"), os.getenv(KEY)
+        def written():
+            os.environ["SET"] = "1"
+            del os.environ["GONE"]
+            return "TESTED" in os.environ
         def flag(name, default): return os.environ.get(name, default)
         def helped(): return flag("VERBOSE", "NO")
         def decoy(environ, suffix): return environ["PATH_INFO"], environ.get("HOST"), os.getenv(f"APP_{suffix}")
@@ -18,6 +22,7 @@ def test_python():
         ("aliased", "B"),
         ("aliased", "BY_CONSTANT"),
         ("helped", "VERBOSE"),
+        ("written", "TESTED"),
     }
 
 
@@ -26,6 +31,7 @@ def test_javascript():
         --- config.ts
         import { env } from "node:process";
         function read() { const { A, B: b = 1 } = process.env; return process.env.C.trim() + process.env["D"] + env.E; }
+        function write() { process.env.SET = "1"; }
         function decoy(process) { return process.env.X + env.hasOwnProperty("x"); }
     """) == {("read", name) for name in "ABCDE"}
 

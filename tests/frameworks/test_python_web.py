@@ -139,6 +139,15 @@ def test_a_test_reaches_the_route_that_it_defines_even_where_flask_is_the_projec
                 opened.get("/")
         def test_missing(client):
             client.get("/")
+        --- tests/test_other.py
+        import flask
+        def make():
+            app = flask.Flask("other")
+            @app.route("/")
+            def index(): ...
+        --- tests/test_helper.py
+        def check(app):
+            app.test_client().get("/")
     """)
     assert [(caller, handler.split(".")[-2]) for caller, handler in requests(graph)] == [
         ("test_one", "test_one"),

@@ -83,7 +83,10 @@ def _is_reader(call: Term, names: tuple[str, ...]) -> bool:
 
 
 def _table_reads(file: File) -> Iterator[tuple[int, Term | str]]:
+    written = set(file.facts.written)
     for index, expr in enumerate(file.exprs):
+        if index in written:
+            continue
         term = Term(file, index)
         if expr.op == Op.SUBSCRIPT and _is_table(term.part(0)):
             yield index, term.part(1)

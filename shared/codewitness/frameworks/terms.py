@@ -224,7 +224,7 @@ def returned(call: Term) -> Term | None:
 
 
 def _result(function: Symbol) -> Term | None:
-    results = function.definition.yields or function.definition.returns
+    results = function.file.policy.result_expressions(function)
     return Term(function.file, results[-1]) if results else None
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter, defaultdict
-from posixpath import commonpath
+from posixpath import commonpath, dirname
 from typing import NamedTuple
 
 from codewitness.frameworks.terms import HOLE
@@ -153,12 +153,19 @@ def _standing(request: Request, host: str, route: Route, routers: Routers) -> tu
         return True, is_same
     if routers.is_application(request.application) and routers.is_application(mounting.routers[0]) and not is_same:
         return None
-    if endpoint.in_test:
-        folder = endpoint.path.rpartition("/")[0]
-        is_near = request.is_test_client and (is_same or request.path.startswith(folder + "/") or not folder)
-        if _is_test_function(endpoint.within) or not is_near:
-            return None
+    if endpoint.in_test and not _is_shared(endpoint, request, is_same):
+        return None
     return False, is_same
+
+
+def _is_shared(endpoint: Endpoint, request: Request, is_same_application: bool) -> bool:
+    """Whether a route in test code serves a test other than the one that declares it."""
+    if not request.is_test_client or _is_test_function(endpoint.within):
+        return False
+    is_above = endpoint.within.startswith("Module:") and f"/{request.path}".startswith(
+        dirname(f"/{endpoint.path}").rstrip("/") + "/"
+    )
+    return is_same_application or is_above or endpoint.path == request.path
 
 
 def _is_test_function(key: str) -> bool:

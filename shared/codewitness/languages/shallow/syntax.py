@@ -1,0 +1,51 @@
+"""What a query cannot say about a language's source."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+from typing import Final
+
+from codewitness.languages.shallow import imports
+
+CONSTRUCTOR: Final = "<init>"
+"""The name under which a constructor is bound where the source names it after its class."""
+_ANGLES = re.compile(r"<[^<>]*>")
+
+
+@dataclass(frozen=True)
+class Syntax:
+    read_import: imports.Reader
+    queries: tuple[str, ...] = ()
+    """Other languages whose queries also apply."""
+    self_words: tuple[str, ...] = ("this",)
+    super_word: str = "super"
+    type_arguments: re.Pattern[str] = _ANGLES
+    public: re.Pattern[str] | None = None
+    """What a public definition starts with, where one is otherwise private."""
+    private_prefix: str | None = None
+    new_method: str = ""
+    """The method whose call constructs its receiver."""
+    suffixes: tuple[str, ...] = ()
+    """Node types that the grammar lists after the expression that they belong to, instead of around it."""
+    has_trailing_lambdas: bool = False
+
+
+SYNTAX = {
+    "c": Syntax(imports.include, self_words=(), super_word=""),
+    "cpp": Syntax(imports.cpp, queries=("c",), super_word=""),
+    "csharp": Syntax(imports.csharp, super_word="base", public=re.compile(r"\bpublic\b")),
+    "php": Syntax(imports.php, self_words=("$this", "self", "static"), super_word="parent"),
+    "ruby": Syntax(imports.ruby, self_words=("self",), new_method="new"),
+    "kotlin": Syntax(imports.kotlin, has_trailing_lambdas=True),
+    "scala": Syntax(imports.scala, type_arguments=re.compile(r"\[[^\[\]]*\]")),
+    "swift": Syntax(
+        imports.swift, self_words=("self", "Self"), public=re.compile(r"\b(public|open)\b"), has_trailing_lambdas=True
+    ),
+    "dart": Syntax(
+        imports.dart,
+        private_prefix="_",
+        suffixes=("selector", "unconditional_assignable_selector", "function_body"),
+    ),
+    "lua": Syntax(imports.lua, self_words=("self",), super_word=""),
+}
