@@ -21,10 +21,12 @@ def encoded(key):
     return facts.encode(languages.extract(languages.dialect_of(path), text, timeout=30))
 
 
-def update(files, previous=None, earlier=encoded, manifests=None):
+def update(files, previous=None, earlier=encoded, manifests=None, helpers=None):
     keys = {path: f"{path}\n{text}" for path, text in files.items()}
     given = {path: Encoded(key, encoded(key)) for path, key in keys.items()}
-    return languages.update_graph("demo", "0" * 40, given, manifests or {}, (), previous=previous, earlier=earlier)
+    return languages.update_graph(
+        "demo", "0" * 40, given, manifests or {}, (), previous=previous, earlier=earlier, helpers=helpers
+    )
 
 
 @pytest.mark.parametrize(
@@ -68,3 +70,17 @@ def test_any_edits_give_the_graph_of_a_fresh_index(edits):
         linked = update(files, state)
         state = linked.state
         assert linked.graph == update(files).graph
+
+
+def working(request):
+    return lambda: languages.link_share(request)
+
+
+def failing(request):
+    return lambda: None
+
+
+@pytest.mark.parametrize("helpers", [[working], [working, failing, working], [working] * 20])
+def test_helpers_change_neither_the_graph_nor_the_next_update(helpers):
+    shared, alone = update(PROJECT, helpers=lambda size: helpers), update(PROJECT)
+    assert shared == alone

@@ -9,15 +9,18 @@ from importlib import import_module
 from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
+import msgspec
+
 from codewitness.facts import FileFacts, decode
 from codewitness.graph import Graph
 
 if TYPE_CHECKING:
     from codewitness.languages.dialect import Dialect
     from codewitness.resolve.linker import Linker, Source
+    from codewitness.resolve.sharing import Helpers
     from codewitness.resolve.updates import Encoded, Linked
 
-__all__ = ["Unparsable", "build_graph", "dialect_of", "extract", "is_manifest", "update_graph"]
+__all__ = ["Unparsable", "build_graph", "dialect_of", "extract", "is_manifest", "link_share", "update_graph"]
 
 # Each dialect with the package whose DIALECTS holds it, and its extensions.
 _REGISTRY = {
@@ -107,15 +110,25 @@ def update_graph(
     *,
     previous: bytes | None,
     earlier: Callable[[str], bytes | None],
+    helpers: Helpers | None = None,
 ) -> Linked:
     """The graph that `build_graph` gives, reusing what it can of the `state` of a previous call.
 
-    `earlier` finds the encoded facts that had some key then, if they are still at hand.
+    `earlier` finds the encoded facts that had some key then, if they are still at hand. `helpers` run `link_share`.
     """
     from codewitness.resolve.updates import Update
 
     sources = {path: _source(dialect_of(path) or "", partial(decode, each.facts)) for path, each in files.items()}
-    return Update(_linker(project, manifests, generated), files, earlier).run(commit, sources, previous)
+    return Update(_linker(project, manifests, generated), files, earlier, helpers).run(commit, sources, previous)
+
+
+def link_share(request: bytes) -> bytes:
+    """A helper's side of `update_graph`."""
+    from codewitness.resolve import sharing
+
+    share = msgspec.msgpack.decode(request, type=sharing.Share)
+    family = {path: _source(dialect_of(path) or "", partial(decode, data)) for path, data in share.facts.items()}
+    return sharing.link_share(_linker(share.project, share.manifests, share.generated), family, share.paths)
 
 
 def _source(dialect: str, read: Callable[[], FileFacts]) -> Source:

@@ -16,6 +16,7 @@ from codewitness.resolve.changes import affected, is_few
 from codewitness.resolve.linker import Linker, Source
 from codewitness.resolve.model import File
 from codewitness.resolve.policy import Policy
+from codewitness.resolve.sharing import Helpers, Result, Share, split
 
 _encode = msgspec.msgpack.Encoder().encode
 _decode_part = msgspec.msgpack.Decoder(Part).decode
@@ -56,11 +57,19 @@ class _State(msgspec.Struct, array_like=True):
 
 
 class Update:
-    def __init__(self, linker: Linker, encoded: Mapping[str, Encoded], earlier: Callable[[str], bytes | None]) -> None:
+    def __init__(
+        self,
+        linker: Linker,
+        encoded: Mapping[str, Encoded],
+        earlier: Callable[[str], bytes | None],
+        helpers: Helpers | None,
+    ) -> None:
+        self._helpers = helpers
         self._linker = linker
         self._encoded = encoded
         self._earlier = earlier
-        self._fresh: dict[str, Part] = {}
+        self._fresh: dict[str, Part | None] = {}
+        """The files linked in this run. A helper's parts are still encoded."""
 
     def run(self, commit: str, sources: Mapping[str, Source], previous: bytes | None) -> Linked:
         setting = hashlib.sha256(_encode((self._linker.project, self._linker.manifests))).hexdigest()
@@ -92,8 +101,33 @@ class Update:
             if before.layout is not None and (patched := self._patch(family, before, changed)):
                 return patched
             self._linker.close()
+        if shared := self._share(family):
+            return shared
+        self._linker.close()
         policy = self._linker.open(family)
         return self._family(policy, {path: self._link(file) for path, file in policy.files.items()}, ())
+
+    def _share(self, family: Mapping[str, Source]) -> _Family | None:
+        """Links all of a family with helpers, where there are any and the graph is sure to be the same."""
+        linker, encoded = self._linker, {path: self._encoded[path].facts for path in family}
+        helpers = self._helpers(sum(map(len, encoded.values()))) if self._helpers else ()
+        if not helpers or next(iter(family.values())).policy.layout is Policy.layout:
+            return None
+        own, *others = split({path: len(data) for path, data in encoded.items()}, len(helpers) + 1)
+        shares = (Share(linker.project, linker.manifests, linker.generated, encoded, paths) for paths in others)
+        waits = [helper(_encode(share)) for helper, share in zip(helpers, shares, strict=True)]
+        policy = linker.open(family, lazily=True)
+        files = {path: self._link(policy.files[path]) for path in own}
+        for paths, wait in zip(others, waits, strict=True):
+            if (reply := wait()) is None:
+                files |= {path: self._link(policy.files[path]) for path in paths}
+                continue
+            result = msgspec.msgpack.decode(reply, type=Result)
+            files |= {path: self._state(path, part) for path, part in result.parts.items()}
+            self._fresh |= dict.fromkeys(paths)
+            policy.reached |= result.reached
+            policy.went_too_deep |= result.went_too_deep
+        return None if policy.went_too_deep else self._family(policy, files, ())
 
     def _patch(self, family: Mapping[str, Source], before: _Family, changed: list[str]) -> _Family | None:
         if not is_few(len(changed), len(family)):
@@ -122,7 +156,10 @@ class Update:
 
     def _link(self, file: File) -> _FileState:
         part = self._fresh[file.path] = self._linker.link(file)
-        return _FileState(self._encoded[file.path].key, file.path in self._linker.generated, msgspec.Raw(_encode(part)))
+        return self._state(file.path, msgspec.Raw(_encode(part)))
+
+    def _state(self, path: str, part: msgspec.Raw) -> _FileState:
+        return _FileState(self._encoded[path].key, path in self._linker.generated, part)
 
     def _family(self, policy: Policy, files: dict[str, _FileState], reached: Iterable[str]) -> _Family:
         finish = msgspec.Raw(_encode(self._linker.finish(policy)))
