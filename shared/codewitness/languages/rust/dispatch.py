@@ -1,0 +1,173 @@
+"""Which function a call is bound to, where its name alone leaves several impls."""
+
+from __future__ import annotations
+
+from codewitness.facts import Expr, Op
+from codewitness.languages.rust.calls import RustCalls
+from codewitness.languages.rust.forms import ANNOTATION, BORROWS
+from codewitness.languages.rust.library import full_name
+from codewitness.languages.rust.methods import takes_self
+from codewitness.languages.rust.traits import borrow_of
+from codewitness.languages.rust.types import Solution, fits, is_trait
+from codewitness.resolve.model import File, Symbol
+from codewitness.resolve.values import (
+    SELF,
+    UNBOUND,
+    External,
+    Functions,
+    Instance,
+    Site,
+    Type,
+    TypeVariable,
+    Value,
+    class_of,
+)
+
+_MAX_ALIASES = 8
+
+
+class RustDispatch(RustCalls):
+    def prepare(self) -> None:
+        super().prepare()
+        self._borrows: dict[File, dict[int, str]] = {}
+
+    def site(self, file: File, index: int) -> Site | None:
+        call = file.exprs[index]
+        if file.exprs[call.parts[0]].role == ANNOTATION:
+            return None
+        named = self.meaning(file, call.parts[0])
+        if call.op == Op.NEW:
+            made = class_of(named.value)
+            return Site(classes=(made,)) if made else None
+        callee = self.callee(file, index)
+        if isinstance(callee, External):
+            if callee.name in ("Some", "Ok", "Err"):
+                return None
+            return Site(externals=("" if callee.name.startswith("::") else full_name(callee.name),))
+        if not isinstance(callee, Functions):
+            return UNBOUND
+        if callee.symbols[0].label != "Function":
+            return Site(classes=(class_of(callee.receiver) or callee.symbols[0],))
+        functions = tuple([each for each in callee.symbols if each.is_node])
+        return Site(functions, inferred=named.inferred or callee != named.value)
+
+    def callee(self, file: File, index: int) -> Value | None:
+        call = file.exprs[index]
+        value = self._dispatched(self.value(file, call.parts[0]), file, index)
+        return self._chosen(value, file, call) if isinstance(value, Functions) else value
+
+    def _dispatched(self, callee: Value | None, file: File, index: int) -> Value | None:
+        """In `Trait::method(x)` and `Default::default()`, the type is that of x or the one that is asked for."""
+        receiver = callee.receiver if isinstance(callee, Functions | External) else None
+        call, scope, name = file.exprs[index], file.scope_of(index), file.callee_name(index)
+        if isinstance(callee, Functions) and isinstance(receiver, Type) and isinstance(receiver.instance, Instance):
+            trait, sample = receiver.instance, callee.symbols[0]
+            if sample.scope.symbol is not trait.of or not is_trait(trait):
+                return callee
+        elif isinstance(receiver, Instance) and receiver.of == "::" and isinstance(receiver.arguments[0], Instance):
+            trait = receiver.arguments[0]
+            if (implemented := self.implemented.get((trait.of, name))) is None:
+                return callee
+            sample = implemented
+        else:
+            return callee
+        if takes_self(sample):
+            candidates = list(self.steps(self.value(file, call.parts[1]), scope)) if call.parts[1:] else []
+        else:
+            solution = Solution({}, None, scope)
+            result = self.type_at(sample.file, sample.definition.type) if isinstance(trait.of, Symbol) else None
+            self.learn(result or TypeVariable(SELF), self.wanted(file, index), solution)
+            candidates = list(filter(None, [solution.known.get(SELF)]))
+        found = (self.through_trait(each, trait, name, scope) for each in candidates[:1])
+        return next((each.value for each in found if each and isinstance(each.value, Functions)), callee)
+
+    def _chosen(self, callee: Functions, file: File, call: Expr) -> Value | None:
+        """Of several impls of a trait, the one that takes the arguments. Twins under `cfg` are all kept."""
+        first = self.impl_of.get(callee.symbols[0].scope.symbol)
+        if len(callee.symbols) == 1 and not (first and first.trait and first.trait.arguments):
+            return callee
+        ranks = {each: self._rank(each, callee, file, call) for each in callee.symbols}
+        top = max(ranks.values())
+        is_outside = first and first.trait and isinstance(first.trait.of, str) and not class_of(first.target)
+        if is_outside and top <= 0 and call.parts[1:]:
+            # The standard library has impls of its own, such as `From<&str> for String`.
+            return External("::") if top < 0 else None
+        best = [each for each, rank in ranks.items() if rank == top]
+        if len({self._variety(each) for each in best}) > 1:
+            best = self._by_borrows(best, file, call, is_path=isinstance(callee.receiver, Type))
+        if top < 0 or len({self._variety(each) for each in best}) != 1:
+            return None
+        return Functions(tuple(best), callee.receiver, callee.arguments)
+
+    def _variety(self, function: Symbol) -> object:
+        """Equal for the twins of a function."""
+        impl = self.impl_of.get(function.scope.symbol)
+        return impl and (impl.target, impl.trait, *self._borrows_taken(function))
+
+    def _rank(self, function: Symbol, callee: Functions, file: File, call: Expr) -> int:
+        """How many arguments surely fit, or -1 if one does not."""
+        scope, rank = file.scopes[call.scope], 0
+        declared = self.declared_function(function, callee, scope).parameters.values()
+        if len(declared) != len(call.parts) - 1:
+            return -1
+        for wanted, argument in zip(declared, call.parts[1:], strict=True):
+            given = self.value(file, argument)
+            if not any(fits(wanted, step) for step in [given, *self.steps(given, scope)]):
+                return -1
+            rank += isinstance(wanted, Instance) and isinstance(given, Instance) and wanted.of == given.of
+        return rank
+
+    def _by_borrows(self, functions: list[Symbol], file: File, call: Expr, is_path: bool) -> list[Symbol]:
+        """Tells the impls for `T`, `&T` and `&mut T` apart."""
+        named = file.exprs[call.parts[0]]
+        receiver = () if is_path or named.op != Op.ATTRIBUTE else named.parts
+        given = [self._borrow_at(file, each) for each in (*receiver, *call.parts[1:])]
+        return [
+            function
+            for function in functions
+            if all(one in (None, other) for one, other in zip(given, self._borrows_taken(function), strict=False))
+        ]
+
+    def _borrows_taken(self, function: Symbol) -> list[str]:
+        noted, block = self._noted(function.file), function.scope.symbol
+        taken = [noted.get(each.type, "") for each in function.definition.parameters]
+        return [borrow_of(block) or taken[0], *taken[1:]] if block and takes_self(function) else taken
+
+    def _noted(self, file: File) -> dict[int, str]:
+        if file not in self._borrows:
+            self._borrows[file] = {int(each): kind for kind in BORROWS for each in file.facts.notes.get(kind, ())}
+        return self._borrows[file]
+
+    def _borrow_at(self, file: File, index: int) -> str | None:
+        """The kind of reference that an expression is: empty for none, None where that is not plain to see."""
+        noted = self._noted(file)
+        for _ in range(_MAX_ALIASES):
+            expr = file.exprs[index]
+            if index in noted or expr.op == Op.NEW:
+                return noted.get(index, "")
+            if expr.op == Op.PARAMETER:
+                function = file.symbols[expr.parts[0]]
+                return self._borrows_taken(function)[expr.parts[1]] if not function.has("closure") else None
+            if expr.op == Op.CALL:
+                return self._borrow_of_result(file, index)
+            if expr.op == Op.ATTRIBUTE:
+                return self._borrow_of_field(self.meaning(file, index).symbol)
+            if expr.op != Op.NAME or (binding := self.local(file.scopes[expr.scope], expr.text, index)) is None:
+                return None
+            if binding.type:
+                return noted.get(binding.type, "")
+            index = binding.value
+        return None
+
+    def _borrow_of_result(self, file: File, index: int) -> str | None:
+        callee = self.value(file, file.exprs[index].parts[0])
+        if not isinstance(callee, Functions):
+            return "" if file.callee_name(index) in ("clone", "collect", "default") else None
+        function = callee.symbols[0]
+        return self._noted(function.file).get(function.definition.type, "")
+
+    def _borrow_of_field(self, field: Symbol | None) -> str | None:
+        fields = field.owner.definition.parameters if field and field.owner else ()
+        return next(
+            (self._noted(field.file).get(each.type, "") for each in fields if field and each.name == field.name), None
+        )

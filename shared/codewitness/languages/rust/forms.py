@@ -1,0 +1,34 @@
+"""What the extractor and the policy agree on, beyond the facts that every language has."""
+
+from __future__ import annotations
+
+from typing import Final
+
+ANNOTATION: Final = 3
+"""The role of an attribute's name, which is never looked up."""
+
+# The texts of SPECIAL expressions. A macro's is its name with `!`.
+TRY: Final = "?"  # value
+AWAIT: Final = "await"  # value
+ELEMENT: Final = "for"  # iterable
+DEREF: Final = "*"  # value
+DEREF_TWICE: Final = "**"  # value
+ASSIGN: Final = "="  # target, value
+PAYLOAD: Final = "."  # followed by a field's name or place; the path of a pattern, the value that it matches
+
+# Types that have syntax instead of a name.
+SLICE: Final = "slice"
+POINTER: Final = "ptr"
+ALL_OF: Final = "+"  # *bounds
+QUALIFIED: Final = "as"  # type, trait
+EQUALS: Final = "="  # followed by the name of an associated type; its value
+
+UNWRAPPING: Final = "unwrapping macros"
+"""The note that lists the macros which do what `?` does."""
+CONDITIONS: Final = "cfg {0.position} {0.name}"
+"""Formatted with a binding, the note that lists the conditions under which it is compiled."""
+BORROWS: Final = ("&", "&mut")
+"""The notes that list which expressions and types are references. An impl block for one has it as a modifier."""
+
+WHERE: Final = "where "
+"""Followed by a type variable, the name to which a scope binds that variable's bounds."""
