@@ -121,6 +121,14 @@ def test_long_chains_end():
     assert len(edges(graph, "INHERITS_FROM")) == 400
 
 
+@pytest.mark.parametrize("step", ["({0}, {0})", "twice({0})", "Pair({0}, {0})", "tuple[{0}, {0}]"])
+def test_a_type_that_doubles_at_each_step_is_cut(step):
+    chains = [f"{name}{n + 1} = " + step.format(f"{name}{n}") for name in "ab" for n in range(80)]
+    header = "def twice[T](x: T) -> tuple[T, T]: ...\nclass Pair[A, B]:\n    def __init__(self, a: A, b: B): ...\n"
+    graph = build({"m.py": header + "\n".join(["a0 = b0 = int", *chains, "(a80 or b80).count()", "twice(1)"])})
+    assert ("m", "m.twice") in edges(graph, "CALLS")
+
+
 @settings(derandomize=True, max_examples=150, deadline=None)
 @given(
     st.sampled_from(sorted(PROJECT)),

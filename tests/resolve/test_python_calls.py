@@ -47,6 +47,7 @@ def test_an_outside_base_answers_for_what_the_project_does_not_declare():
         --- m.py
         import unittest
         class Mixin:
+            def __init__(self): ...
             def helper(self):
                 self.assertTrue(1)  # calls: unknown
         class Case(unittest.TestCase, Mixin):
@@ -54,6 +55,7 @@ def test_an_outside_base_answers_for_what_the_project_does_not_declare():
                 self.assertTrue(1)  # calls: external:unittest.TestCase.assertTrue
                 self.helper()       # calls: m.Mixin.helper
                 self.client.get()   # calls: unknown
+        Case()  # calls: m.Case
     """)
     assert edges(graph, "INHERITS_FROM") == {("m.Case", "external:unittest.TestCase"), ("m.Case", "m.Mixin")}
 

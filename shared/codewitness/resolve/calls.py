@@ -22,6 +22,7 @@ from codewitness.resolve.values import (
     Type,
     Union,
     Value,
+    bounded,
     concrete,
     instance_of,
     is_generic,
@@ -183,7 +184,7 @@ class Calls(Members):
         if isinstance(target, Functions):
             return self.function_result(target, file, call)
         if isinstance(target, Type):
-            return Meaning(self.constructed(target, file, call))
+            return Meaning(bounded(self.constructed(target, file, call)))
         if isinstance(target, External):
             return Meaning(self.external_result(target, file, call))
         return Meaning(target.result) if isinstance(target, Signature) else UNKNOWN

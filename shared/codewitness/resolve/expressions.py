@@ -21,6 +21,7 @@ from codewitness.resolve.values import (
     Super,
     Type,
     Value,
+    bounded,
     class_of,
     concrete,
     instance_of,
@@ -121,7 +122,7 @@ class Expressions(Memo, ABC):
 
     def _plain(self, file: File, expr: Expr, index: int) -> Meaning:
         value = self._plain_value(file, expr)
-        return UNKNOWN if value is None else Meaning(value)
+        return UNKNOWN if value is None else Meaning(bounded(value) if expr.parts else value)
 
     def _plain_value(self, file: File, expr: Expr) -> Value | None:
         parts = expr.parts

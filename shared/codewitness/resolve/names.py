@@ -23,6 +23,8 @@ from codewitness.resolve.values import (
 
 _MAX_ASSIGNMENTS = 12
 """A name that more assignments than this may reach is not followed."""
+_MAX_BINDINGS = 300
+"""Nor is one that a scope binds more often than this, since each use would read them all."""
 
 
 class Names(Expressions):
@@ -43,9 +45,12 @@ class Names(Expressions):
         current: Scope | None = scope
         while current is not None:
             kind = current.kind
+            bindings = current.names.get(name)
+            if bindings and len(bindings) > _MAX_BINDINGS:
+                return UNKNOWN
             if kind == ScopeKind.CLASS:
                 found = self.in_class(current, name, role, position, inline)
-            elif name in current.names:
+            elif bindings:
                 found = self.in_scope(current, name, role, position, inline)
             else:
                 found = None

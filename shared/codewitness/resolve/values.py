@@ -13,7 +13,7 @@ SELF: Final = "Self"
 """The type variable that stands for a method's receiver."""
 TUPLE: Final = "tuple"
 _MAX_OPTIONS = 8
-_MAX_TYPE_DEPTH = 6
+_MAX_PARTS = 200
 
 
 class Instance(Struct, frozen=True):
@@ -158,39 +158,55 @@ def instance_of(value: Value | None) -> Value | None:
     return None
 
 
-def substitute(value: Value | None, known: Mapping[str, Value | None], depth: int = 0) -> Value | None:
-    """The value with its type variables filled in. Types that grow without end are cut off."""
+def substitute(value: Value | None, known: Mapping[str, Value | None]) -> Value | None:
+    """The value with its type variables filled in."""
+    return bounded(_filled(value, known))
+
+
+def _filled(value: Value | None, known: Mapping[str, Value | None]) -> Value | None:
     if isinstance(value, TypeVariable):
         return (known[value.name] or value.bound) if value.name in known else value
-    if value is None or depth > _MAX_TYPE_DEPTH:
-        return None
-    depth += 1
-    if isinstance(value, Instance):
-        if not value.arguments:
-            return value
-        return Instance(value.of, tuple([substitute(each, known, depth) for each in value.arguments]))
+    if isinstance(value, Instance) and value.arguments:
+        return Instance(value.of, tuple([_filled(each, known) for each in value.arguments]))
     if isinstance(value, Union):
-        return join([substitute(option, known, depth) for option in value.options])
+        return join([_filled(option, known) for option in value.options])
     if isinstance(value, Type):
-        return Type(substitute(value.instance, known, depth))
+        return Type(_filled(value.instance, known))
     if isinstance(value, Signature):
-        parameters = tuple([substitute(each, known, depth) for each in value.parameters])
-        return Signature(parameters, substitute(value.result, known, depth))
+        return Signature(tuple([_filled(each, known) for each in value.parameters]), _filled(value.result, known))
     return value
 
 
-def is_generic(value: Value | None, depth: int = 0) -> bool:
+def _parts(value: Value | None) -> tuple[Value | None, ...]:
+    if isinstance(value, (Instance, External)):
+        return value.arguments
+    if isinstance(value, Union):
+        return value.options
+    if isinstance(value, Type):
+        return (value.instance,)
+    return (value.result, *value.parameters) if isinstance(value, Signature) else ()
+
+
+def is_generic(value: Value | None) -> bool:
     """Whether a type variable occurs in the value."""
-    if isinstance(value, TypeVariable):
-        return True
+    return isinstance(value, TypeVariable) or any(map(is_generic, _parts(value)))
+
+
+def bounded(value: Value | None) -> Value | None:
+    """The value, or its outline if it is too large. A type made of other types can double in size at each step."""
+    parts = list(_parts(value))
+    for part in parts:
+        parts += _parts(part)
+        if len(parts) > _MAX_PARTS:
+            return _outline(value)
+    return value
+
+
+def _outline(value: Value | None) -> Value | None:
+    if isinstance(value, Type):
+        return Type(_outline(value.instance))
+    if isinstance(value, Union):
+        return join(map(_outline, value.options))
     if isinstance(value, Instance):
-        parts = value.arguments
-    elif isinstance(value, Union):
-        parts = value.options
-    elif isinstance(value, Type):
-        parts = (value.instance,)
-    elif isinstance(value, Signature):
-        parts = (value.result, *value.parameters)
-    else:
-        return False
-    return bool(parts) and depth <= _MAX_TYPE_DEPTH and any(is_generic(part, depth + 1) for part in parts)
+        return Instance(value.of)
+    return None if _parts(value) else value

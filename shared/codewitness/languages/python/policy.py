@@ -23,6 +23,7 @@ from codewitness.resolve.values import (
     Type,
     TypeVariable,
     Value,
+    bounded,
     class_of,
     instance_of,
     join,
@@ -72,9 +73,9 @@ class PythonPolicy(PytestFixtures):
         generic = self.meaning(file, expr.parts[0])
         value, keys = generic.value, expr.parts[1:]
         if isinstance(value, Type) and not self._is_enum(value):
-            return Meaning(self.apply(generic, tuple([self.type_at(file, key) for key in keys])))
+            return Meaning(bounded(self.apply(generic, tuple([self.type_at(file, key) for key in keys]))))
         if isinstance(value, External) and value.receiver is None:
-            return Meaning(self._outside_generic(value.name, file, keys))
+            return Meaning(bounded(self._outside_generic(value.name, file, keys)))
         if expr.text and isinstance(value, Instance) and value.of == TUPLE:
             return Meaning(self.item(value, int(expr.text)), None, generic.inferred)
         return super().subscript(file, expr, index)
@@ -223,6 +224,9 @@ class PythonPolicy(PytestFixtures):
         """An assignment in a subclass keeps the type that a base declares, and cannot replace its property."""
         first: Meaning | None = None
         for ancestor in order:
+            # An outside base may have any member, but it is only sure to have a constructor.
+            if isinstance(ancestor.of, str) and name == "__init__":
+                break
             if isinstance(ancestor.of, str) or (body := ancestor.of.body) is None or name not in body.names:
                 continue
             found = self.own_member(ancestor.of, name, role)

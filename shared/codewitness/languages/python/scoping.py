@@ -27,10 +27,12 @@ from codewitness.resolve.values import (
     options,
 )
 
-# What the interpreter adds to `builtins` at run time, or in a newer release, must not change the graph.
-_BUILTINS = frozenset(name for name in vars(builtins) if not name.startswith("_")) | {
-    "__import__", "exit", "quit", "help", "copyright", "credits", "license", "WindowsError", "PythonFinalizationError",
-}  # fmt: skip
+# What a shell has added to `builtins`, or what only some platforms and releases have, must not change the graph.
+_BUILTINS = frozenset(
+    name
+    for name, value in vars(builtins).items()
+    if not name.startswith("_") and getattr(value, "__module__", "builtins") == "builtins"
+) | {"__import__", "open", "exit", "quit", "help", "WindowsError", "PythonFinalizationError"}
 _TEST_MODULE = re.compile(r"test_.*|.*_tests?|tests|conftest")
 _TYPING = ("typing.", "typing_extensions.", "collections.abc.")
 
