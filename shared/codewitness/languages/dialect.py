@@ -23,3 +23,5 @@ class Dialect:
     """Dialects with the same policy can import from each other."""
     mend: Callable[[bytes, Callable[[bytes], Node]], bytes] | None = None
     """Rewrites a source that has syntax errors, given a parser, so that more of it parses. It keeps the lines."""
+    prepare: Callable[[bytes], bytes] | None = None
+    """Rewrites what the grammar would misread without reporting an error. It keeps the lines."""

@@ -41,6 +41,8 @@ def parse(dialect: Dialect, text: str, timeout: float) -> Parsed:
 
     # Some grammars take a NUL for the end of the file.
     source = text.encode(errors="replace").replace(b"\0", b" ")
+    if dialect.prepare:
+        source = dialect.prepare(source)
     root = run(source)
     has_errors = root.has_error
     if b"<<<<<<<" in source and _CONFLICT.search(source):
