@@ -143,3 +143,13 @@ def test_damage_to_one_file_leaves_the_others_indexed(path, at, length, inserted
     ids = {each.id for each in graph.nodes}
     assert {f"Module:{each}" for each in PROJECT} <= ids
     assert all(edge.source in ids and edge.target in ids for edge in graph.edges)
+
+
+@pytest.mark.parametrize("extension", "py ts tsx js java go rs c cpp cs php rb kt scala swift dart lua".split())  # noqa: SIM905
+def test_an_empty_file_of_each_dialect_is_a_module(extension):
+    assert f"Module:a.{extension}" in {each.id for each in build({f"a.{extension}": ""}).nodes}
+
+
+@pytest.mark.parametrize("path", ["notes.txt", ".py", "py", "build.gradle.kts", "a.py/README"])
+def test_other_files_have_no_dialect(path):
+    assert languages.dialect_of(path) is None

@@ -6,7 +6,6 @@ import re
 from collections.abc import Callable, Collection, Mapping
 from functools import cache, partial
 from importlib import import_module
-from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
 import msgspec
@@ -56,14 +55,8 @@ class Unparsable(Exception):
 
 def dialect_of(path: str) -> str | None:
     stem, _, extension = path.rpartition("/")[2].rpartition(".")
-    dialect = _DIALECTS.get(extension) if stem and not is_manifest(path) else None
-    return dialect if dialect and _has_landed(_REGISTRY[dialect][0]) else None
-
-
-@cache
-def _has_landed(package: str) -> bool:
-    spec = find_spec(f"{__name__}.{package}")
-    return spec is not None and spec.origin is not None
+    dialect = _DIALECTS.get(extension) if stem else None
+    return None if dialect is None or is_manifest(path) else dialect
 
 
 def is_manifest(path: str) -> bool:
@@ -138,8 +131,7 @@ def _source(dialect: str, read: Callable[[], FileFacts]) -> Source:
 
 
 def _linker(project: str, manifests: Mapping[str, str], generated: Collection[str]) -> Linker:
+    from codewitness.frameworks import EXTENSIONS
     from codewitness.resolve.linker import Linker
 
-    spec = find_spec("codewitness.frameworks")
-    extensions = getattr(import_module("codewitness.frameworks"), "EXTENSIONS", ()) if spec and spec.origin else ()
-    return Linker(project, manifests, generated, extensions)
+    return Linker(project, manifests, generated, EXTENSIONS)
