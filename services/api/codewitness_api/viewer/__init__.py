@@ -1,9 +1,15 @@
-"""The web viewer."""
+"""The web viewer: pages rendered on the server, through the same functions as the REST routes."""
 
 from __future__ import annotations
 
 from flask import Flask
 
+# Importing a module adds its routes and filters to the blueprint.
+from codewitness_api.viewer import asking, auditing, managing, overview, sessions, sources, wording  # noqa: F401
+from codewitness_api.viewer.site import pages
+
 
 def install(app: Flask) -> None:
     """Add the viewer's pages to the application."""
+    app.jinja_options = {**app.jinja_options, "trim_blocks": True, "lstrip_blocks": True}
+    app.register_blueprint(pages)

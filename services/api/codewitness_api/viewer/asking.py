@@ -1,0 +1,118 @@
+"""The question box, and the page of an answer."""
+
+from __future__ import annotations
+
+import json
+from typing import Any
+
+from flask import request
+from werkzeug import Response
+
+from codewitness.errors import InvalidInput, NotFound, TooBusy
+from codewitness.records import audit_log, projects, views
+from codewitness.records.jobs import Job
+from codewitness_api import problems
+from codewitness_api.context import caller, desk, service
+from codewitness_api.viewer.graphs import graph_of
+from codewitness_api.viewer.layout import lay_out
+from codewitness_api.viewer.presenting import Presenter
+from codewitness_api.viewer.site import field, go_to, page, pages
+from codewitness_api.viewer.sources import cited_files
+
+EXAMPLES = (
+    "Give an overview of the project.",
+    "Which functions have the most callers?",
+    "What are the 10 longest functions?",
+    "List the routes.",
+    "Are there import cycles?",
+    "Is there dead code?",
+)
+_PATIENCE = 1.0
+"""Most answers come within so many seconds, and then no waiting page flashes by."""
+_RECENT = 6
+
+
+@pages.get("/")
+def home() -> Response:
+    if caller().role == "auditor":
+        return go_to("audit")
+    return _ask_page(text=request.args.get("q", ""), chosen=request.args.getlist("project"))
+
+
+@pages.post("/ask")
+def ask() -> Response:
+    """An example, a suggestion or one of several namesakes comes as `offered`, and is always in English."""
+    text, mode = (field("offered"), "question") if field("offered") else (field("text"), field("mode"))
+    names = request.form.getlist("project")
+    try:
+        if mode == "cypher":
+            return _show(desk().cypher(text, _parameters(), names))
+        return _show(desk().search(text, names) if mode == "search" else desk().ask(text, names))
+    except (InvalidInput, NotFound, TooBusy) as error:
+        problem = problems.describe(error)
+        given = {"text": text, "mode": mode, "chosen": names, "parameters": field("parameters")}
+        return _ask_page(problem.status, error=problem.detail, **given)
+
+
+@pages.get("/answers/<id>")
+def answer(id: str) -> Response:
+    db = service().db
+    job = views.visible_query(db, caller(), id)
+    record = views.record_of(db, job)
+    presenter = Presenter(record)
+    is_asked = job.kind in ("question", "cypher", "search")
+    parameters = (views.request_of(db, job) or {}).get("parameters")
+    return page(
+        "answer.html",
+        job=job,
+        record=record,
+        presenter=presenter,
+        drawing=lay_out(graph_of(record, presenter.url_of)),
+        files=cited_files(record.evidence, record.id),
+        indexed=_indexed(),
+        chosen=job.projects,
+        mode=job.kind if is_asked else "question",
+        text=record.question if job.kind == "cypher" else "",
+        parameters=json.dumps(parameters, ensure_ascii=False) if parameters else "",
+    )
+
+
+@pages.post("/answers/<id>/replay")
+def replay(id: str) -> Response:
+    return _show(desk().replay(id, latest=bool(field("latest"))))
+
+
+@pages.post("/answers/<id>/cancel")
+def cancel(id: str) -> Response:
+    job = views.visible_query(service().db, caller(), id)
+    return go_to("answer", id=(job if job.ended else desk().cancel(job.id)).id)
+
+
+def _show(job: Job) -> Response:
+    return go_to("answer", id=service().wait(job, _PATIENCE).id)
+
+
+def _indexed() -> list[projects.Project]:
+    return [project for project in projects.visible(service().db, caller()) if project.commit]
+
+
+def _ask_page(status: int = 200, *, chosen: list[str], **values: Any) -> Response:
+    own = audit_log.Filters(caller=caller().id, kind="question")
+    events = audit_log.page(service().db, caller(), own, limit=5 * _RECENT).items
+    recent: dict[str, audit_log.Event] = {}
+    for event in events:
+        if event.id and event.summary:
+            recent.setdefault(event.summary, event)
+    latest = list(recent.values())[:_RECENT]
+    chosen = chosen or (latest[0].projects if latest else [])
+    return page("ask.html", status, indexed=_indexed(), chosen=chosen, examples=EXAMPLES, recent=latest, **values)
+
+
+def _parameters() -> dict[str, Any]:
+    try:
+        parameters = json.loads(field("parameters") or "{}")
+    except (ValueError, RecursionError):
+        parameters = None
+    if not isinstance(parameters, dict):
+        raise InvalidInput('The parameters must be a JSON object, such as {"name": "checkout"}.')
+    return parameters

@@ -1,0 +1,154 @@
+"""The list of projects, and the page of one."""
+
+from __future__ import annotations
+
+import time
+from typing import Any, NamedTuple, TypeVar
+
+import msgspec
+from flask import request, url_for
+from werkzeug import Response
+
+from codewitness.answer import Record
+from codewitness.errors import Conflict, Forbidden, InvalidInput, SourceError
+from codewitness.records import audit_log, jobs, projects, snapshots
+from codewitness.records.audit_log import Event
+from codewitness.source import urls
+from codewitness_api import management, problems
+from codewitness_api.context import caller, desk, service
+from codewitness_api.viewer.presenting import Presenter
+from codewitness_api.viewer.sessions import is_https
+from codewitness_api.viewer.site import field, go_to, page, pages
+
+Body = TypeVar("Body")
+
+_MISTAKES = (InvalidInput, SourceError, Conflict, Forbidden)
+_CREDENTIAL = ("token", "username", "deploy_key")
+_WORK = ("index", "rebuild", "embed")
+_SHOWN = 8
+
+
+class Standing(NamedTuple):
+    project: projects.Project
+    summary: dict[str, Any]
+    """Of the published snapshot. Empty if there is none."""
+    work: list[jobs.Job]
+    runs: list[Event]
+
+    @property
+    def behind_since(self) -> float | None:
+        return next((job.created_at for job in self.work if job.kind == "index"), None)
+
+    @property
+    def has_failed(self) -> bool:
+        return bool(self.runs) and self.runs[0].outcome == "failed"
+
+
+@pages.get("/projects")
+def project_list() -> Response:
+    return _list_page()
+
+
+@pages.post("/projects")
+def add_project() -> Response:
+    caller().require("add projects", "admin")
+    given = {name: _secret_or_text(name) for name in management.NewProject.__struct_fields__}
+    try:
+        given["name"] = given["name"] or (given["source"] and urls.default_project_name(given["source"]))
+        secret, _ = management.create_project(_checked(given, management.NewProject))
+    except _MISTAKES as error:
+        return _list_page(problems.describe(error).status, str(error))
+    return _project_page(given["name"], 201, secret=secret)
+
+
+@pages.get("/projects/<name>")
+def project(name: str) -> Response:
+    return _project_page(name, is_saved="saved" in request.args)
+
+
+@pages.post("/projects/<name>/index")
+def index_now(name: str) -> Response:
+    desk().index(name, "request")
+    return go_to("project", name=name)
+
+
+@pages.post("/projects/<name>/settings")
+def change_project(name: str) -> Response:
+    caller().require("change projects", "admin")
+    current = projects.get(service().db, caller(), name)
+    texts = [each for each in ("source", "ref", "schedule") if each in request.form]
+    given = {each: field(each) for each in texts if field(each) != (getattr(current, each) or "")}
+    given |= {each: _secret_or_text(each) for each in _CREDENTIAL if field(each)}
+    try:
+        management.change_project(name, _checked(given, management.ProjectChanges))
+    except _MISTAKES as error:
+        return _project_page(name, problems.describe(error).status, error=str(error))
+    return go_to("project", name=name, saved=1, _anchor="settings")
+
+
+@pages.post("/projects/<name>/secret")
+def renew_secret(name: str) -> Response:
+    secret = projects.new_webhook_secret()
+    management.change_project(name, management.ProjectChanges(webhook_secret=secret))
+    return _project_page(name, secret=secret)
+
+
+@pages.post("/projects/<name>/delete")
+def delete_project(name: str) -> Response:
+    caller().require("delete projects", "admin")
+    if field("confirm") != name:
+        return _project_page(name, 422, error="The name that you typed is not the project's, so nothing was deleted.")
+    desk().delete_project(name)
+    return go_to("project_list")
+
+
+def _secret_or_text(name: str) -> str:
+    # OpenSSH refuses a key whose last line has no end.
+    return field(name) + "\n" * (name == "deploy_key" and bool(field(name)))
+
+
+def _checked(given: dict[str, str], kind: type[Body]) -> Body:
+    try:
+        return msgspec.convert(given, kind)
+    except msgspec.ValidationError as error:
+        raise InvalidInput(f"A field is too long: {error}.") from None
+
+
+def _events(name: str, kind: str, limit: int) -> list[Event]:
+    filters = audit_log.Filters(project=name, kind=kind)
+    return audit_log.page(service().db, caller(), filters, limit=limit, payloads=True).items
+
+
+def _standing(project: projects.Project, unfinished: list[jobs.Job], runs: int) -> Standing:
+    live = snapshots.live(service().db, project.name)
+    work = [job for job in unfinished if job.projects == [project.name]]
+    return Standing(project, live.summary if live else {}, work, _events(project.name, "index", runs))
+
+
+def _list_page(status: int = 200, error: str | None = None) -> Response:
+    db = service().db
+    unfinished = jobs.unfinished(db, *_WORK)
+    standings = [_standing(each, unfinished, 1) for each in projects.visible(db, caller())]
+    # A URL may hold a password, which must not come back in the page.
+    source = urls.redact(field("source"))
+    return page("projects.html", status, standings=standings, error=error, source=source, settings=service().settings)
+
+
+def _project_page(name: str, status: int = 200, **values: Any) -> Response:
+    db = service().db
+    found = projects.get(db, caller(), name)
+    standing = _standing(found, jobs.unfinished(db, *_WORK, "impact"), _SHOWN)
+    pushes = [each.payload["record"] for each in _events(name, "impact", 1) if isinstance(each.payload, dict)]
+    impact = msgspec.convert(pushes[0], Record) if pushes else None
+    return page(
+        "project.html",
+        status,
+        standing=standing,
+        source=urls.redact(request.form.get("source", found.source)),
+        deliveries=_events(name, "webhook", _SHOWN),
+        now=time.time(),
+        impact=impact,
+        presenter=impact and Presenter(impact),
+        hook=url_for("webhooks.receive_push", name=name, _external=True, _scheme="https" if is_https() else "http"),
+        **values,
+    )

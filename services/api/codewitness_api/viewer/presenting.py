@@ -1,0 +1,138 @@
+"""An answer's prose and rows, with each place that they name linked to its source."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from itertools import groupby
+from typing import Any, NamedTuple
+
+from markupsafe import Markup
+
+from codewitness.answer import Record, Row
+from codewitness_api.viewer.site import pages
+from codewitness_api.viewer.sources import source_url
+
+_CODE = re.compile(r"`([^`\n]+)`")
+_BULLET = re.compile(r"\s*[-*] ")
+_FENCE = re.compile(r"^```.*\n((?:.*\n)*?)```$", re.MULTILINE)
+_QUOTING_ANALYSES = ("source", "read_file")
+_LONG_TEXT = 40
+_PLACE_COLUMNS = ("path", "start_line", "end_line")
+
+
+class Block(NamedTuple):
+    kind: str
+    """`text`, `list` or `code`."""
+    lines: Sequence[Markup | str]
+
+
+class Cell(NamedTuple):
+    text: str
+    style: str = ""
+    url: str | None = None
+    whole: Any = None
+    """A value that the text only sums up."""
+
+
+class Table(NamedTuple):
+    columns: list[str]
+    rows: list[list[Cell]]
+
+
+@pages.app_template_filter()
+def ticks(text: str) -> Markup:
+    """Text with its `backticked` parts set as code."""
+    parts = _CODE.split(text)
+    return Markup("").join(Markup("<code>{}</code>").format(part) if at % 2 else part for at, part in enumerate(parts))
+
+
+class Presenter:
+    """Links only files that the record's evidence names, so that nothing a model wrote can pass for a citation."""
+
+    def __init__(self, record: Record) -> None:
+        self._record = record
+        self._homes: dict[str, set[tuple[str, str]]] = defaultdict(set)
+        self._starts: dict[tuple[str, int | None], set[tuple[str, str]]] = defaultdict(set)
+        for each in record.evidence:
+            if each.path:
+                self._homes[each.path].add((each.project, each.commit))
+                self._starts[each.path, each.start_line].add((each.project, each.commit))
+        paths = "|".join(re.escape(path) for path in sorted(self._homes, key=len, reverse=True)) or "(?!)"
+        self._place = re.compile(rf"`?(?<![\w/.-])({paths}):([0-9]{{1,9}})(?:-([0-9]{{1,9}}))?`?")
+
+    def url(self, path: Any, first: Any = None, last: Any = None, project: Any = None) -> str | None:
+        """The source page of a place, unless it is uncited or could lie in either of two snapshots."""
+        if not isinstance(path, str):
+            return None
+        first = first if isinstance(first, int) else None
+        homes = self._starts.get((path, first)) or self._homes.get(path, ())
+        chosen = [home for home in homes if project in (None, home[0])]
+        if len(chosen) != 1:
+            return None
+        spans = [(first, last if isinstance(last, int) else first)] if first else []
+        return source_url(*chosen[0], path, spans, self._record.id)
+
+    def url_of(self, row: Row) -> str | None:
+        return self.url(*(row.get(column) for column in (*_PLACE_COLUMNS, "project")))
+
+    def prose(self) -> list[Block]:
+        text, analysis = self._record.answer or "", self._record.analysis
+        if analysis and analysis.name in _QUOTING_ANALYSES and self._record.outcome == "answered":
+            return [Block("code", [text])]
+        blocks = []
+        for at, part in enumerate(_FENCE.split(text)):
+            if at % 2:
+                blocks.append(Block("code", [part]))
+                continue
+            for is_list, lines in groupby(filter(str.strip, part.split("\n")), lambda line: bool(_BULLET.match(line))):
+                bare = (_BULLET.sub("", line, count=1) if is_list else line for line in lines)
+                blocks.append(Block("list" if is_list else "text", [self._linked(line) for line in bare]))
+        # The candidates stand below as buttons.
+        return [block for block in blocks if not (block.kind == "list" and self._record.candidates)]
+
+    def _linked(self, line: str) -> Markup:
+        parts, position = [], 0
+        for found in self._place.finditer(line):
+            url = self.url(found[1], int(found[2]), found[3] and int(found[3]))
+            if url and found[0].count("`") != 1:
+                link = Markup('<a class="place" href="{}">{}</a>').format(url, found[0].strip("`"))
+                parts += [ticks(line[position : found.start()]), link]
+                position = found.end()
+        return Markup("").join([*parts, ticks(line[position:])])
+
+    def table(self, rows: Sequence[Row], *, is_linked: bool = True) -> Table:
+        """An analysis's rows are tidied. Those of a Cypher query keep the columns that it asked for."""
+        columns = list(dict.fromkeys(column for row in rows for column in row))
+        is_tidied = self._record.route in ("analysis", "search") and "qualified_name" in columns
+        if is_tidied:
+            hidden = {"name", "start_line", "end_line", *["project"] * (len(self._record.snapshots) == 1)}
+            columns = [
+                each for each in columns if each not in hidden and any(row.get(each) is not None for row in rows)
+            ]
+        cells = [[self._cell(row, column, is_tidied) for column in columns] for row in rows]
+        return Table(columns, cells if is_linked else [[cell._replace(url=None) for cell in row] for row in cells])
+
+    def _cell(self, row: Row, column: str, is_tidied: bool) -> Cell:
+        value = row.get(column)
+        if isinstance(value, dict):
+            return Cell(_summary(value), "mono", self.url_of(value), value)
+        if isinstance(value, list) and any(isinstance(item, dict | list) for item in value):
+            return Cell(f"list of {len(value)}", "mono", None, value)
+        if isinstance(value, list):
+            return Cell(", ".join(map(str, value)), "mono")
+        if not isinstance(value, str):
+            return Cell("–", "muted") if value is None else Cell(json.dumps(value), "number")
+        if column.endswith("path"):
+            stem = column.removesuffix("path")
+            first, last = row.get(f"{stem}start_line"), row.get(f"{stem}end_line")
+            text = f"{value}:{first}" if is_tidied and first and not stem else value
+            return Cell(text, "mono", self.url(value, first, last, row.get("project")))
+        return Cell(value, "mono" if column.endswith("name") else "long" if len(value) > _LONG_TEXT else "")
+
+
+def _summary(value: Row) -> str:
+    name = value.get("qualified_name") or value.get("name") or value.get("label")
+    return str(name) if name else "path" if "relationships" in value else f"map of {len(value)}"
