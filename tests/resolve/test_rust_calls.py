@@ -25,6 +25,9 @@ impl Source for Decoy { type Out = Item; fn get(&self) -> Item {} }
 fn pull<S: Source>(source: S) -> S::Out {}
 fn apply<T, R, F>(value: T, function: F) -> R where F: FnOnce(T) -> R {}
 fn first<I: IntoIterator<Item = T>, T>(all: I) -> T {}
+fn numbered<I: IntoIterator>(all: I) -> std::iter::Enumerate<I::IntoIter> {}
+type Twin<T> = Pair<T, T>;
+impl<A> Pair<A, A> { fn of(both: A) -> Self {} }
 async fn fetch() -> Outcome<Item> {}
 fn take(all: Vec<Item>) {}
 static SHARED: Item = Item;
@@ -53,6 +56,9 @@ static SHARED: Item = Item;
         ("x: Vec<Wrapper>", "x.iter().map(|y| &y.0).collect::<Vec<_>>()[0].hit()"),
         ("x: Items", "let all: Vec<_> = x.filter(|_| true).collect(); all.first().unwrap().hit()"),
         ("x: Items", "x[0].hit()"),
+        ("x: impl IntoIterator<Item = Item>", "x.into_iter().map(|y| y.hit())"),
+        ("x: Vec<Item>", "for (_, y) in numbered(&x) { y.hit() }"),
+        ("", "Twin::of(Item).0.hit()"),
         ("x: HashMap<u8, Item>", "for (_, y) in &x { y.hit() }"),
         ("x: HashMap<u8, Item>", "x.entry(1).or_default().hit()"),
         ("x: impl Iterator<Item = Item>", "x.peekable().peek().unwrap().hit()"),
@@ -181,12 +187,16 @@ def test_the_expected_type_picks_the_default():
         impl Default for Limits { fn default() -> Self {} }
         struct Config { limits: Option<Limits>, name: String }
         fn take(limits: Limits) {}
+        trait Load { fn load() -> Result<Self, ()>; }
+        impl Load for Limits { fn load() -> Result<Self, ()> {} }
         fn go() -> Limits {
             Config {
                 limits: Some(Default::default()),  // calls: crate::Limits::default
                 name: Default::default(),          // calls: external:std::default::Default::default
             };
             take(Default::default());              // calls: crate::take crate::Limits::default
+            let read: Limits = Load::load()        // calls: crate::Limits::load
+                .unwrap();
             Limits { ..Default::default() };       // calls: crate::Limits crate::Limits::default
             Default::default()                     // calls: crate::Limits::default
         }
@@ -229,5 +239,76 @@ def test_bounds_reach_fields_and_associated_types():
         }
         impl<T: Named> Named for Box<T> {
             fn name(&self) { (**self).name() }  // calls: crate::Named::name
+        }
+    """)
+
+
+def test_references_pick_the_impl():
+    check_calls("""
+        --- src/lib.rs
+        struct Bag;
+        impl IntoIterator for Bag { fn into_iter(self) {} }
+        impl<'a> IntoIterator for &'a Bag { fn into_iter(self) {} }
+        impl<'a> IntoIterator for &'a mut Bag { fn into_iter(self) {} }
+        trait Step { fn step(self); }
+        impl<T> Step for *const T { fn step(self) {} }
+        impl<T> Step for *mut T { fn step(self) {} }
+        trait Size { fn size(&self); }
+        impl Size for [u8] { fn size(&self) {} }
+        impl Size for [u8; 2] { fn size(&self) { self[..].size() } }  // calls: crate::slice::size
+        impl Size for Bag { fn size(&self) {} }
+        impl Size for &Bag { fn size(&self) { (*self).size() } }  // calls: crate::Bag::size
+        fn make() -> Bag {}
+        fn go(shared: &Bag, bytes: &[u8]) {
+            let mut own = make();
+            own.into_iter();         // calls: crate::Bag::into_iter
+            shared.into_iter();      // calls: crate::Bag::into_iter#2
+            (&mut own).into_iter();  // calls: crate::Bag::into_iter#3
+            let start = bytes.as_ptr();
+            start.step();            // calls: crate::ptr::step
+        }
+    """)
+
+
+def test_the_body_reveals_the_impl_behind_impl_trait():
+    check_calls("""
+        --- src/lib.rs
+        trait Parser { fn parse(&self); }
+        struct Digit;
+        impl Digit { fn parse(&self) {} }
+        impl Parser for Digit { fn parse(&self) {} }
+        impl<F: Fn()> Parser for F { fn parse(&self) {} }
+        fn digit() -> impl Parser { Digit }
+        fn traced(parser: impl Parser) -> impl Parser { parser }
+        fn opaque() -> impl Parser { outside() }
+        fn go() {
+            digit()
+                .parse();  // calls: crate::Digit::parse#2
+            traced(|| ())
+                .parse();  // calls: crate::F::parse
+            opaque()
+                .parse();  // calls: crate::Parser::parse
+            go.parse();    // calls: crate::F::parse
+        }
+    """)
+
+
+def test_the_macros_of_the_project_lend_their_types():
+    check_calls("""
+        --- src/lib.rs
+        macro_rules! ok { ($e:expr) => { match $e { Ok(value) => value, Err(error) => return Err(error) } }; }
+        macro_rules! indexed {
+            ($($key:ty),*) => { $(impl std::ops::Index<$key> for Row { fn index(&self, _: $key) -> &Cell {} })* };
+        }
+        indexed!(usize, u8);
+        declare! {
+            pub struct Sheet { first: Row }
+            @own syntax
+        }
+        struct Row; struct Cell;
+        impl Cell { fn show(&self) {} }
+        fn go(row: Result<Row, ()>, sheet: Sheet) {
+            ok!(row)[0].show();     // calls: crate::Cell::show
+            sheet.first[0].show();  // calls: crate::Cell::show
         }
     """)

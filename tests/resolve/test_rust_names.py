@@ -207,9 +207,24 @@ def test_a_broken_manifest_and_an_undeclared_file_still_resolve():
 
 def test_the_usual_configuration_wins_and_twin_functions_are_all_called():
     check_calls("""
+        --- Cargo.toml
+        [package]
+        name = "os"
+        edition = "2021"
+        [features]
+        default = ["full"]
+        full = ["color"]
         --- src/lib.rs
+        #[cfg(not(feature = "color"))]
+        use plain::paint;
+        #[cfg(feature = "color")]
+        use color::paint;
         mod windows { pub fn open() {} }
         mod unix { pub fn open() {} }
+        #[cfg(windows)]
+        use windows::*;
+        #[cfg(unix)]
+        use unix::*;
         #[cfg(windows)]
         use windows as sys;
         #[cfg(not(any(windows, target_os = "wasi")))]
@@ -219,8 +234,10 @@ def test_the_usual_configuration_wins_and_twin_functions_are_all_called():
         #[cfg(not(feature = "fast"))]
         fn sum() {}
         fn go() {
-            sys::open();  // calls: crate::unix::open
-            sum();        // calls: crate::sum crate::sum#2
+            sys::open();  // calls: os::unix::open
+            open();       // calls: os::unix::open
+            sum();        // calls: os::sum os::sum#2
+            paint();      // calls: external:color::paint
         }
     """)
 

@@ -7,9 +7,19 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from codewitness.facts import Expr, Op
+from codewitness.languages.rust.forms import HIDDEN, POINTER
 from codewitness.languages.rust.library import ANY, STANDARD, full_name, last_name
 from codewitness.languages.rust.methods import RustMethods
-from codewitness.languages.rust.types import OUTSIDE, Solution, arguments_in, has_holes, is_foreign
+from codewitness.languages.rust.types import (
+    OUTSIDE,
+    Solution,
+    arguments_in,
+    has_holes,
+    hiding,
+    is_foreign,
+    is_trait,
+    revealed,
+)
 from codewitness.resolve.model import File, Scope, Symbol
 from codewitness.resolve.values import (
     UNKNOWN,
@@ -103,7 +113,7 @@ class RustCalls(RustMethods):
 
     @staticmethod
     def arity(kind: str) -> int:
-        return 0 if kind in ("String", "str") else 2 if kind.endswith(("Map", "Entry", "Result")) else 1
+        return 0 if kind in ("String", "str") else 2 if kind.endswith(("Map", "Entry", "Result", POINTER)) else 1
 
     def declared_for(self, file: File, index: int, *, by_arguments: bool = True) -> Declared | None:
         """The types of a call's callee or of a struct literal."""
@@ -152,7 +162,9 @@ class RustCalls(RustMethods):
         if declared.solution is None:
             result = declared.result or self.result_of_calling(named.value, file.scope_of(index))
             return Meaning(result, None, named.inferred)
-        if not is_generic(declared.result):
+        if isinstance(named.value, Functions) and named.value.symbols[0].definition.return_type.startswith("impl "):
+            declared = self._revealing(declared, named.value.symbols[0], file, expr)
+        if declared.solution is None or not is_generic(declared.result):
             return Meaning(declared.result, None, named.inferred)
         self.learn_arguments(declared, file, expr, index)
         result = self.fill(declared.result, declared.solution)
@@ -162,6 +174,16 @@ class RustCalls(RustMethods):
         if isinstance(named.value, External) and named.value.name == "Iterator::collect":
             result = _gathered(result, declared.solution.known.get("0"))
         return Meaning(result, None, named.inferred)
+
+    def _revealing(self, declared: Declared, function: Symbol, file: File, call: Expr) -> Declared:
+        """The body settles which impl is behind `-> impl Trait`, and may hand an `impl Trait` parameter through."""
+        if declared.solution is None or not is_trait(declared.result) or not function.definition.returns:
+            return declared
+        names = reversed([each.name for each in function.definition.parameters])
+        for name, argument in zip(names, reversed(call.parts[1:]), strict=False):
+            declared.solution.known[HIDDEN + name] = revealed(self.value(file, argument))
+        hidden = self.value(function.file, function.definition.returns[-1])
+        return declared._replace(result=hiding(declared.result, hidden))
 
     def _undeclared_result(self, callee: Value, file: File, call: Expr) -> Value | None:
         """The standard library can give one of the project's types only if it was handed one."""

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from codewitness.facts import Expr, Op
 from codewitness.languages.rust.calls import RustCalls
-from codewitness.languages.rust.forms import ANNOTATION, BORROWS
+from codewitness.languages.rust.forms import ANNOTATION, BORROWS, DEREF, DEREF_TWICE
 from codewitness.languages.rust.library import full_name
 from codewitness.languages.rust.methods import takes_self
 from codewitness.languages.rust.traits import borrow_of
-from codewitness.languages.rust.types import Solution, fits, is_trait
-from codewitness.resolve.model import File, Symbol
+from codewitness.languages.rust.types import Solution, fits, is_trait, revealed
+from codewitness.resolve.model import File, Scope, Symbol
 from codewitness.resolve.values import (
     SELF,
     UNBOUND,
@@ -24,12 +24,14 @@ from codewitness.resolve.values import (
 )
 
 _MAX_ALIASES = 8
+_Borrows = tuple[str, ...]
+"""The references around a type, from the outermost."""
 
 
 class RustDispatch(RustCalls):
     def prepare(self) -> None:
         super().prepare()
-        self._borrows: dict[File, dict[int, str]] = {}
+        self._borrows: dict[File, dict[int, _Borrows]] = {}
 
     def site(self, file: File, index: int) -> Site | None:
         call = file.exprs[index]
@@ -48,8 +50,16 @@ class RustDispatch(RustCalls):
             return UNBOUND
         if callee.symbols[0].label != "Function":
             return Site(classes=(class_of(callee.receiver) or callee.symbols[0],))
-        functions = tuple([each for each in callee.symbols if each.is_node])
+        functions = tuple([each for each in self._behind_impl_trait(callee, file.scope_of(index)) if each.is_node])
         return Site(functions, inferred=named.inferred or callee != named.value)
+
+    def _behind_impl_trait(self, callee: Functions, scope: Scope) -> tuple[Symbol, ...]:
+        """A trait's method on an `impl Trait` is that of the hidden type."""
+        hidden, method = revealed(callee.receiver), callee.symbols[0]
+        if hidden is callee.receiver or (trait := method.scope.symbol) is None or trait.label != "Class":
+            return callee.symbols
+        found = self.through_trait(hidden, Instance(trait), method.name, scope)
+        return (found.symbol,) if found and found.symbol else callee.symbols
 
     def callee(self, file: File, index: int) -> Value | None:
         call = file.exprs[index]
@@ -118,56 +128,53 @@ class RustDispatch(RustCalls):
         return rank
 
     def _by_borrows(self, functions: list[Symbol], file: File, call: Expr, is_path: bool) -> list[Symbol]:
-        """Tells the impls for `T`, `&T` and `&mut T` apart."""
+        """Tells the impls for `T`, `&T` and `&mut T` apart. A receiver is borrowed only if it does not fit as it is."""
         named = file.exprs[call.parts[0]]
         receiver = () if is_path or named.op != Op.ATTRIBUTE else named.parts
-        given = [self._borrow_at(file, each) for each in (*receiver, *call.parts[1:])]
-        return [
-            function
-            for function in functions
-            if all(one in (None, other) for one, other in zip(given, self._borrows_taken(function), strict=False))
-        ]
+        given = [self._borrows_at(file, each) for each in (*receiver, *call.parts[1:])]
+        attempts = [given]
+        if receiver and (own := given[0]) is not None:
+            attempts += [[(kind, *own), *given[1:]] for kind in BORROWS]
+        for attempt in attempts:
+            if found := [each for each in functions if _agree(attempt, self._borrows_taken(each))]:
+                return found
+        return []
 
-    def _borrows_taken(self, function: Symbol) -> list[str]:
-        noted, block = self._noted(function.file), function.scope.symbol
-        taken = [noted.get(each.type, "") for each in function.definition.parameters]
-        return [borrow_of(block) or taken[0], *taken[1:]] if block and takes_self(function) else taken
+    def _borrows_taken(self, function: Symbol) -> list[_Borrows]:
+        taken = [self._noted(function.file, each.type) for each in function.definition.parameters]
+        if (block := function.scope.symbol) is not None and takes_self(function) and borrow_of(block):
+            taken[0] += (borrow_of(block),)
+        return taken
 
-    def _noted(self, file: File) -> dict[int, str]:
+    def _noted(self, file: File, index: int) -> _Borrows:
         if file not in self._borrows:
-            self._borrows[file] = {int(each): kind for kind in BORROWS for each in file.facts.notes.get(kind, ())}
-        return self._borrows[file]
+            self._borrows[file] = {int(each): (kind,) for kind in BORROWS for each in file.facts.notes.get(kind, ())}
+        return self._borrows[file].get(index, ())
 
-    def _borrow_at(self, file: File, index: int) -> str | None:
-        """The kind of reference that an expression is: empty for none, None where that is not plain to see."""
-        noted = self._noted(file)
-        for _ in range(_MAX_ALIASES):
-            expr = file.exprs[index]
-            if index in noted or expr.op == Op.NEW:
-                return noted.get(index, "")
-            if expr.op == Op.PARAMETER:
-                function = file.symbols[expr.parts[0]]
-                return self._borrows_taken(function)[expr.parts[1]] if not function.has("closure") else None
-            if expr.op == Op.CALL:
-                return self._borrow_of_result(file, index)
-            if expr.op == Op.ATTRIBUTE:
-                return self._borrow_of_field(self.meaning(file, index).symbol)
-            if expr.op != Op.NAME or (binding := self.local(file.scopes[expr.scope], expr.text, index)) is None:
-                return None
-            if binding.type:
-                return noted.get(binding.type, "")
-            index = binding.value
+    def _borrows_at(self, file: File, index: int, depth: int = 0) -> _Borrows | None:
+        """None where it is not plain to see."""
+        expr = file.exprs[index]
+        if (noted := self._noted(file, index)) or expr.op == Op.NEW:
+            return noted
+        match expr.op if depth < _MAX_ALIASES else Op.UNKNOWN:
+            case Op.PARAMETER if not (function := file.symbols[expr.parts[0]]).has("closure"):
+                return self._borrows_taken(function)[expr.parts[1]]
+            case Op.CALL if isinstance(callee := self.value(file, expr.parts[0]), Functions):
+                return self._noted(callee.symbols[0].file, callee.symbols[0].definition.type)
+            case Op.CALL if file.callee_name(index) in ("clone", "collect", "default"):
+                return ()
+            case Op.ATTRIBUTE if (field := self.meaning(file, index).symbol) and field.owner:
+                declared = (each.type for each in field.owner.definition.parameters if each.name == field.name)
+                return self._noted(field.file, next(declared, 0))
+            case Op.SPECIAL if expr.text in (DEREF, DEREF_TWICE):
+                inner = self._borrows_at(file, expr.parts[0], depth + 1)
+                return inner and inner[len(expr.text) :]
+            case Op.NAME if binding := self.local(file.scopes[expr.scope], expr.text, index):
+                if binding.type:
+                    return self._noted(file, binding.type)
+                return self._borrows_at(file, binding.value, depth + 1)
         return None
 
-    def _borrow_of_result(self, file: File, index: int) -> str | None:
-        callee = self.value(file, file.exprs[index].parts[0])
-        if not isinstance(callee, Functions):
-            return "" if file.callee_name(index) in ("clone", "collect", "default") else None
-        function = callee.symbols[0]
-        return self._noted(function.file).get(function.definition.type, "")
 
-    def _borrow_of_field(self, field: Symbol | None) -> str | None:
-        fields = field.owner.definition.parameters if field and field.owner else ()
-        return next(
-            (self._noted(field.file).get(each.type, "") for each in fields if field and each.name == field.name), None
-        )
+def _agree(given: list[_Borrows | None], taken: list[_Borrows]) -> bool:
+    return all(one in (None, other) for one, other in zip(given, taken, strict=False))

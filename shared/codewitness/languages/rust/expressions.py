@@ -8,7 +8,7 @@ from abc import ABC, abstractmethod
 from tree_sitter import Node
 
 from codewitness.facts import Op, Parameter, Role, ScopeKind
-from codewitness.languages.rust.forms import ASSIGN, AWAIT, DEREF, DEREF_TWICE, ELEMENT, PAYLOAD, SLICE, TRY
+from codewitness.languages.rust.forms import ARRAY, ASSIGN, AWAIT, DEREF, DEREF_TWICE, ELEMENT, PAYLOAD, TRY
 from codewitness.languages.rust.type_syntax import RustTypes, parts_of
 from codewitness.resolve.values import TUPLE
 
@@ -32,7 +32,7 @@ class RustExpressions(RustTypes, ABC):
     def on_string_literal(self, node: Node) -> int:
         text = self.text(node)
         if text.startswith("b"):
-            return self.add(Op.COLLECTION, node, SLICE, (self.constant(Op.LITERAL, "u8"),))
+            return self.add(Op.COLLECTION, node, ARRAY, (self.constant(Op.LITERAL, "u8"),))
         return self.constant(Op.STRING, text.partition('"')[2].rpartition('"')[0])
 
     on_raw_string_literal = on_string_literal
@@ -81,9 +81,9 @@ class RustExpressions(RustTypes, ABC):
     def on_array_expression(self, node: Node) -> int:
         start, end = node.start_byte, node.end_byte
         if end - start > _TABLE_BYTES and _DATA.fullmatch(self.source, start, end):
-            return self.add(Op.COLLECTION, node, SLICE, (self.visit(node.named_child(0)),))
+            return self.add(Op.COLLECTION, node, ARRAY, (self.visit(node.named_child(0)),))
         items = self.each(node)
-        return self.add(Op.COLLECTION, node, SLICE, tuple(items[:1] if node.child_by_field_name("length") else items))
+        return self.add(Op.COLLECTION, node, ARRAY, tuple(items[:1] if node.child_by_field_name("length") else items))
 
     def on_range_expression(self, node: Node) -> int:
         return self.add(Op.COLLECTION, node, "Range", tuple(self.each(node)))

@@ -18,15 +18,17 @@ PAYLOAD: Final = "."  # followed by a field's name or place; the path of a patte
 
 # Types that have syntax instead of a name.
 SLICE: Final = "slice"
+ARRAY: Final = "array"
 POINTER: Final = "ptr"
 ALL_OF: Final = "+"  # *bounds
+HIDDEN: Final = "impl"  # the type behind an `impl Trait`, listed among its bounds
 QUALIFIED: Final = "as"  # type, trait
 EQUALS: Final = "="  # followed by the name of an associated type; its value
 
 UNWRAPPING: Final = "unwrapping macros"
 """The note that lists the macros which do what `?` does."""
-CONDITIONS: Final = "cfg {0.position} {0.name}"
-"""Formatted with a binding, the note that lists the conditions under which it is compiled."""
+CONDITIONS: Final = "cfg {} {}"
+"""The note that lists when a name is compiled: by its binding's position and name, or by a glob's place and `*`."""
 BORROWS: Final = ("&", "&mut")
 """The notes that list which expressions and types are references. An impl block for one has it as a modifier."""
 

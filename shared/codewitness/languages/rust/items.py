@@ -9,14 +9,16 @@ from tree_sitter import Node
 from codewitness.facts import Definition, Import, Op, Parameter, ScopeKind
 from codewitness.languages import Unparsable
 from codewitness.languages.rust.attributes import Preamble, needs_test
-from codewitness.languages.rust.forms import ANNOTATION, CONDITIONS
+from codewitness.languages.rust.forms import ANNOTATION, CONDITIONS, POINTER, SLICE
 from codewitness.languages.rust.macros import RustMacros
 from codewitness.languages.rust.type_syntax import borrow_in, parts_of
+from codewitness.resolve.values import TUPLE
 
 _TEST = re.compile(r"(\w+::)*(\w+_)?(test|bench|rstest|test_case|quickcheck|proptest)")
 _DERIVED = re.compile(r"\bderive\s*\(([^()]*)\)")
 _STRING = re.compile(r'"((?:[^"\\]|\\.)*)"')
-_TYPE_NAME = re.compile(r"(?:&|'\w+\s|mut\s|dyn\s|\w*::|\s)*(\w*)")
+_TYPE_NAME = re.compile(r"(?:&|'\w+\s|mut\s|dyn\s|\w*::|\s)*+([*\[(]|\w*)")
+_BUILT_IN = {"*": POINTER, "[": SLICE, "(": TUPLE}
 
 
 class RustExtractor(RustMacros):
@@ -42,12 +44,18 @@ class RustExtractor(RustMacros):
             elif child.type == "inner_attribute_item":
                 self._inner_attribute(child)
             else:
-                first, self._preamble = len(self.facts.bindings), preamble
-                value = self.visit(child)
-                if preamble.attributes and (conditions := self._conditions(preamble)):
-                    own = [each for each in self.facts.bindings[first:] if each.scope == self.scope]
-                    self.facts.notes.update({CONDITIONS.format(each): conditions for each in own})
+                value = self._statement(child, preamble)
                 preamble = self._preamble = Preamble()
+        return value
+
+    def _statement(self, node: Node, preamble: Preamble) -> int:
+        facts, self._preamble = self.facts, preamble
+        first_binding, first_import = len(facts.bindings), len(facts.imports)
+        value = self.visit(node)
+        if preamble.attributes and (conditions := self._conditions(preamble)):
+            keys = [(each.position, each.name) for each in facts.bindings[first_binding:] if each.scope == self.scope]
+            keys += [(place, "*") for place in range(first_import, len(facts.imports)) if facts.imports[place].wildcard]
+            facts.notes.update({CONDITIONS.format(*key): conditions for key in keys})
         return value
 
     def on_ERROR(self, node: Node) -> None:
@@ -197,8 +205,9 @@ class RustExtractor(RustMacros):
 
     def on_impl_item(self, node: Node) -> None:
         target = self.text(node.child_by_field_name("type"))
-        name = _TYPE_NAME.match(target)
-        index = self._item("extension", node, *filter(None, [borrow_in(target)]), name=name[1] if name else "")
+        start = _TYPE_NAME.match(target)
+        name = _BUILT_IN.get(start[1], start[1]) if start else ""
+        index = self._item("extension", node, *filter(None, [borrow_in(target)]), name=name)
         self._open(index, node)
         block = self.definitions[index]
         trait = self.visit_field(node, "trait")

@@ -16,7 +16,7 @@ def _words(text: str) -> frozenset[str]:
 STANDARD = frozenset({"std", "core", "alloc"})
 PRIMITIVES = _words("bool char str f32 f64 i8 i16 i32 i64 i128 isize u8 u16 u32 u64 u128 usize")
 _HOMES = {
-    "": " ".join([*PRIMITIVES, "slice", "tuple", "ptr"]),
+    "": " ".join([*PRIMITIVES, "array", "slice", "tuple", "ptr"]),
     "any": "Any",
     "borrow": "Cow ToOwned Borrow BorrowMut",
     "boxed": "Box",
@@ -113,7 +113,10 @@ LIBRARY = Library("""
         try_into: () -> Result<X, ?>
         downcast_ref downcast_mut: () -> Option<X>
         downcast: () -> Result<X, ?>
-        ::default ::from ::from_iter: () -> S
+        pow abs wrapping_add wrapping_sub wrapping_mul saturating_add saturating_sub saturating_mul: () -> S
+        checked_add checked_sub checked_mul checked_div: () -> Option<S>
+        count_ones count_zeros leading_zeros trailing_zeros: () -> u32
+        ::default ::from ::from_iter ::from_ne_bytes ::from_le_bytes ::from_be_bytes: () -> S
         ::clone: (S) -> S
         ::try_from ::from_str: () -> Result<S, ?>
     Into<T>, AsRef<T>, AsMut<T>, Borrow<T>, BorrowMut<T>:
@@ -214,17 +217,24 @@ LIBRARY = Library("""
         @Item: T
         recv try_recv recv_timeout: () -> Result<T, ?>
         iter try_iter: () -> Iterator<T>
-    ptr<T>, NonNull<T>:
-        as_ptr add sub offset cast_mut cast_const: () -> ptr<T>
-        cast: () -> ptr<X>
+    ptr<T, M>:
+        add sub offset wrapping_add wrapping_sub: () -> Self
+        cast: () -> ptr<X, M>
+        cast_mut: () -> ptr<T, mut>
+        cast_const: () -> ptr<T, const>
         read: () -> T
         is_null: () -> bool
-    ptr<T>:
         as_ref as_mut: () -> Option<T>
     NonNull<T>:
+        as_ptr: () -> ptr<T, mut>
         as_ref as_mut: () -> T
-    Vec<T>, SmallVec<T>, ArrayVec<T>:
+        ::new: (ptr<T>) -> Option<Self>
+        ::new_unchecked: (ptr<T>) -> Self
+    Vec<T>, SmallVec<T>, ArrayVec<T>, array<T>:
         @Target: slice<T>
+    array<T>:
+        @Item: T
+        map: ((T) -> R) -> array<R>
     slice<T>, Vec<T>, VecDeque<T>, LinkedList<T>, BinaryHeap<T>, HashSet<T>, BTreeSet<T>, IndexSet<T>, ArrayVec<T>:
         @Item @Index: T
         len capacity: () -> usize
@@ -251,7 +261,8 @@ LIBRARY = Library("""
         to_vec into_vec: () -> Vec<T>
         as_ref as_mut: () -> Self
         get_unchecked get_unchecked_mut: () -> T
-        as_ptr as_mut_ptr: () -> ptr<T>
+        as_ptr: () -> ptr<T, const>
+        as_mut_ptr: () -> ptr<T, mut>
         chunks chunks_mut chunks_exact windows split: ((T) -> ?) -> Iterator<Self>
         split_at split_at_mut: () -> tuple<Self, Self>
         split_first split_last split_first_mut split_last_mut: () -> Option<tuple<T, Self>>
@@ -259,7 +270,6 @@ LIBRARY = Library("""
         sort_by sort_unstable_by: ((T, T) -> ?) -> tuple
         sort_by_key sort_unstable_by_key sort_by_cached_key binary_search_by partition_point: ((T) -> ?) -> tuple
         binary_search_by_key: (?, (T) -> ?) -> tuple
-        map: ((T) -> R) -> slice<R>
     HashMap<K, V>, BTreeMap<K, V>, IndexMap<K, V>, FxHashMap<K, V>, AHashMap<K, V>:
         @Item: tuple<K, V>
         @Index: V

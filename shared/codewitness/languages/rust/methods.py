@@ -8,7 +8,7 @@ from codewitness.facts import Expr, Op, Role
 from codewitness.languages.rust.forms import QUALIFIED
 from codewitness.languages.rust.library import ANY, DERIVED_METHODS, PRELUDE_TRAITS, PRIMITIVES, last_name
 from codewitness.languages.rust.traits import Impl, RustTraits
-from codewitness.languages.rust.types import OUTSIDE, Solution, arguments_in, is_foreign, is_trait, plain
+from codewitness.languages.rust.types import OUTSIDE, Solution, arguments_in, is_foreign, is_outside, is_trait, plain
 from codewitness.resolve.model import File, Scope, Symbol
 from codewitness.resolve.values import (
     SELF,
@@ -106,28 +106,31 @@ class RustMethods(RustTraits):
 
     def _on(self, value: Value, name: str, scope: Scope, is_path: bool) -> Meaning | None:
         """A member of the type itself, with no dereference."""
-        traits = (
-            [each for each in self.traits_of(value, scope) if isinstance(each, Instance)] if is_trait(value) else []
-        )
-        impls = [impl for each in traits or [value] for impl in self.impls_for(each)]
+        bounds = self.traits_of(value, scope) if is_trait(value) else []
+        views: list[Value] = [each for each in bounds if isinstance(each, Instance)] or [value]
+        impls = [impl for view in views for impl in self.impls_for(view) if self._offered(impl, name, is_path)]
         found = [member for impl in impls if impl.trait is None for member in self._offered(impl, name, is_path)]
-        for trait in traits:
-            found = found or (self._callable(trait.of.body, name, is_path) if isinstance(trait.of, Symbol) else [])
+        for trait in filter(None, map(class_of, bounds)):
+            found = found or self._callable(trait.body, name, is_path)
         if found:
             return self._bound(found, value, scope, is_path)
-        is_outside = isinstance(value, Instance) and isinstance(value.of, str) and not traits
-        if is_outside and not is_path and (known := self._in_library([value], value, name, scope)):
-            return known
-        offering = [impl for impl in impls if impl.trait and self._offered(impl, name, is_path)]
-        if (found_in_traits := self._among(offering, value, name, scope, is_path)) is not None:
-            return found_in_traits
-        if not is_path and (known := self._in_library(traits, value, name, scope)):
-            return known
-        if (derived := DERIVED_METHODS.get(name)) and not is_path:
-            # A pointer that cannot be cloned, such as the guard of a lock, leaves the call to what it points to.
-            is_guard = is_outside and last_name(str(getattr(value, "of", ""))).endswith(("Guard", "Ref", "RefMut"))
-            if (is_outside and not is_guard) or any(trait.of == derived for trait in traits):
-                return self._outside(derived, name, value, is_path)
+        known = None if is_path else self._in_library(views, value, name, scope)
+        return (
+            (known if is_outside(value) else None)
+            or self._among(impls, value, name, scope, is_path)
+            or known
+            or (None if is_path else self._standard_derived(views, value, name))
+            or self._of_blanket(value, name, scope, is_path)
+        )
+
+    def _standard_derived(self, views: list[Value], value: Value, name: str) -> Meaning | None:
+        """`clone` and its kin. The guard of a lock has none, and leaves the call to what it points to."""
+        trait = DERIVED_METHODS.get(name, "")
+        names = [view.of for view in views if isinstance(view, Instance) and isinstance(view.of, str)]
+        has_it = trait in names or (is_outside(value) and not names[0].endswith(("Guard", "Ref", "RefMut")))
+        return self._outside(trait, name, value, is_path=False) if trait and has_it else None
+
+    def _of_blanket(self, value: Value, name: str, scope: Scope, is_path: bool) -> Meaning | None:
         blankets = [impl for impl in self._blankets_with(name, scope, is_path) if self.applies(impl, value, scope)]
         return self._among(blankets, value, name, scope, is_path) if blankets else None
 
@@ -151,6 +154,8 @@ class RustMethods(RustTraits):
         last = steps[-1]
         if isinstance(last, Instance) and not self._is_known_to_the_end(last):
             return self._outside(last.of, name, last, is_path) if is_path and isinstance(last.of, str) else None
+        if last == OUTSIDE and (name in self._extension_methods or self._blankets_with(name, scope, is_path)):
+            return None
         for step in reversed(steps):
             blankets = self._blankets_with(name, scope, is_path)
             if (found := self._among(blankets, step, name, scope, is_path)) is not None and found.symbol is not None:
@@ -158,8 +163,6 @@ class RustMethods(RustTraits):
         if name == "into_iter" and not is_path:
             return self._outside("IntoIterator", name, self.iterator_of(steps[0], scope), is_path)
         if isinstance(last, Instance) and isinstance(last.of, str) and not is_trait(last):
-            if not last.of and name in self._extension_methods:
-                return None
             return self._outside(last.of, name, last if is_path or steps[1:] else steps[0], is_path)
         traits = self.traits_of(last, scope) if is_trait(last) else [each.trait for each in self.impls_for(last)]
         may_be_provided = any(isinstance(each, Instance) and isinstance(each.of, str) for each in traits)
@@ -178,7 +181,7 @@ class RustMethods(RustTraits):
         """The receiver of an External is the type that it was reached through, as the one argument of `ANY`."""
         return Meaning(External(f"{owner}::{name}", Instance("::" if is_path else ANY, (value,))))
 
-    def _in_library(self, views: list[Instance] | list[Value], value: Value, name: str, scope: Scope) -> Meaning | None:
+    def _in_library(self, views: list[Value], value: Value, name: str, scope: Scope) -> Meaning | None:
         """A method that the library declares for an outside type, for outside traits, or for iterators."""
         for view in views:
             if isinstance(view, Instance) and isinstance(view.of, str) and view.of != "Iterator":

@@ -10,9 +10,9 @@ from codewitness.facts import Binding, Expr, Op, Role
 from codewitness.languages.rust import forms
 from codewitness.languages.rust.calls import Declared
 from codewitness.languages.rust.dispatch import RustDispatch
-from codewitness.languages.rust.types import OUTSIDE, fits, has_holes, is_foreign, is_trait, merge, plain
+from codewitness.languages.rust.types import OUTSIDE, fits, has_holes, hiding, is_foreign, is_trait, merge, plain
 from codewitness.resolve.model import File, Scope, Symbol
-from codewitness.resolve.values import TUPLE, UNKNOWN, External, Instance, Meaning, Value, class_of
+from codewitness.resolve.values import TUPLE, UNKNOWN, External, Instance, Meaning, TypeVariable, Value, class_of
 
 _MAX_USES = 12
 """How many later uses of a variable are asked for its type."""
@@ -131,8 +131,10 @@ class RustPolicy(RustDispatch):
                 return self._wanted_by(file, outer, str(parent.parts.index(index) - 1))
             case Op.SPECIAL if parent.text == forms.ASSIGN and index == parent.parts[1]:
                 return self.value(file, parent.parts[0])
-            case Op.SPECIAL if parent.text == forms.TRY:
+            case Op.SPECIAL if parent.text == forms.TRY or parent.text in self._unwrapping:
                 return Instance("Result", (self.wanted(file, outer), None))
+            case Op.ATTRIBUTE if parent.text in ("unwrap", "expect"):
+                return Instance("Result", (self.wanted(file, self._around(file).parents.get(outer, 0)), None))
             case Op.COLLECTION if isinstance(whole := self.wanted(file, outer), Instance):
                 if parent.text == TUPLE:
                     return self.item(whole, parent.parts.index(index))
@@ -150,7 +152,9 @@ class RustPolicy(RustDispatch):
     def parameter(self, function: Symbol, place: int) -> Meaning:
         file, declared = function.file, function.definition.parameters[place].type
         if declared or not function.has("closure"):
-            return Meaning(self.type_at(file, declared))
+            value, name = self.type_at(file, declared), function.definition.parameters[place].name
+            may_return_it = function.definition.return_type.startswith("impl ") and isinstance(value, Instance)
+            return Meaning(hiding(value, TypeVariable(forms.HIDDEN + name)) if may_return_it else value)
         found = (self._passed(function, use, place) for use in self._closure_uses(function))
         return Meaning(next(filter(None, found), None), None, True)
 
@@ -255,7 +259,9 @@ class RustPolicy(RustDispatch):
         if isinstance(value, Instance) and value.of == forms.POINTER:
             return value.arguments[0]
         # One `*` on a type of the project is taken to undo a reference, which is not tracked.
-        is_pointer = isinstance(value, Instance) and value.of not in ("Vec", "String") and isinstance(value.of, str)
+        is_pointer = (
+            isinstance(value, Instance) and value.of not in ("Vec", "String", forms.ARRAY) and isinstance(value.of, str)
+        )
         return (self.dereferenced(value, scope) if is_pointer or form == forms.DEREF_TWICE else None) or value
 
     def _payload(self, path: Meaning, name: str, value: Value | None, scope: Scope) -> Value | None:

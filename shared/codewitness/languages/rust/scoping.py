@@ -36,6 +36,7 @@ class RustScoping(Policy):
 
     def prepare(self) -> None:
         self.crates = Crates(self.files, self.manifests)
+        self._globs: dict[Scope, list[Import]] = {}
 
     def module_name(self, file: File) -> str:
         return self.crates.modules[file.scope].name
@@ -127,7 +128,9 @@ class RustScoping(Policy):
         """What the usual build compiles comes first, then items before imports. A function comes with its twins."""
         file = scope.file
         if len(bindings) > 1:
-            bindings = sorted(bindings, key=lambda each: (not self._is_usual(scope, each), each.definition < 0))
+            bindings = sorted(
+                bindings, key=lambda each: (not self._is_usual(scope, each.position, each.name), each.definition < 0)
+            )
         items = [each for each in bindings if not self._is_local(file, each)]
         for binding in items:
             if binding.definition < 0:
@@ -142,9 +145,10 @@ class RustScoping(Policy):
                 return Meaning(Functions(tuple([each for each in twins if each.label == "Function"])), symbol)
         return None
 
-    def _is_usual(self, scope: Scope, binding: Binding) -> bool:
+    def _is_usual(self, scope: Scope, place: int, name: str) -> bool:
+        conditions = scope.file.facts.notes.get(CONDITIONS.format(place, name), ())
         features = self.crates.module_of(scope).package.features
-        return all(holds_usually(each, features) for each in scope.file.facts.notes.get(CONDITIONS.format(binding), ()))
+        return all(holds_usually(each, features) for each in conditions)
 
     def _globbed(
         self, scope: Scope, name: str, role: int, seen: set[Scope], user: Module | None = None
@@ -153,7 +157,10 @@ class RustScoping(Policy):
         if not scope.wildcards:
             return None
         file, module = scope.file, self.crates.module_of(scope)
-        for imported in (file.facts.imports[index] for index in scope.wildcards):
+        if scope not in self._globs:
+            places = sorted(scope.wildcards, key=lambda place: not self._is_usual(scope, place, "*"))
+            self._globs[scope] = [file.facts.imports[place] for place in places]
+        for imported in self._globs[scope]:
             if user is not None and not imported.exported and not user.is_within(module):
                 continue
             source, found = self.imported(file, imported.target, Role.TYPE).value, None

@@ -9,15 +9,16 @@ from collections.abc import Iterator
 from typing import ClassVar, NamedTuple
 
 from codewitness.facts import Op, Role
-from codewitness.languages.rust.forms import ALL_OF, BORROWS, EQUALS, QUALIFIED, WHERE
+from codewitness.languages.rust.forms import ALL_OF, BORROWS, EQUALS, HIDDEN, QUALIFIED, WHERE
 from codewitness.languages.rust.library import ADAPTORS, ITERATORS, LIBRARY, MARKERS, full_name, last_name
 from codewitness.languages.rust.scoping import RustScoping
-from codewitness.languages.rust.types import Solution, arguments_in, fits, is_outside, is_trait, merge, plain
+from codewitness.languages.rust.types import OUTSIDE, Solution, arguments_in, fits, is_outside, is_trait, merge, plain
 from codewitness.resolve.library import Library
 from codewitness.resolve.model import File, Scope, Symbol
 from codewitness.resolve.values import (
     SELF,
     TUPLE,
+    Functions,
     Instance,
     Meaning,
     Signature,
@@ -125,8 +126,8 @@ class RustTraits(RustScoping):
         found: list[Instance | Signature] = []
         while pending and len(found) < _MAX_TRAITS:
             each = pending.pop(0)
-            if isinstance(each, Instance) and each.of == ALL_OF:
-                pending += each.arguments
+            if isinstance(each, Instance) and each.of in (ALL_OF, HIDDEN):
+                pending += each.arguments if each.of == ALL_OF else ()
             elif isinstance(each, Instance | Signature) and each not in found:
                 found.append(each)
                 if isinstance(each, Instance) and isinstance(trait := each.of, Symbol):
@@ -170,7 +171,8 @@ class RustTraits(RustScoping):
         if value is None or bound is None:
             return None
         if not isinstance(bound, Instance):
-            return self.call_signature(value, scope) is not None or (None if isinstance(value, Instance) else False)
+            is_callable = isinstance(value, Functions) or self.call_signature(value, scope) is not None
+            return is_callable or (None if value == OUTSIDE else False)
         if bound.of in MARKERS or self.as_trait(value, bound.of, scope) or self.derives(value, bound.of):
             return True
         if isinstance(bound.of, str):

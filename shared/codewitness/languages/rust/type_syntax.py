@@ -8,7 +8,7 @@ from tree_sitter import Node
 
 from codewitness.facts import Op, Role
 from codewitness.languages.builder import FactsBuilder
-from codewitness.languages.rust.forms import ALL_OF, EQUALS, POINTER, QUALIFIED, SLICE, WHERE
+from codewitness.languages.rust.forms import ALL_OF, ARRAY, EQUALS, POINTER, QUALIFIED, SLICE, WHERE
 from codewitness.resolve.values import TUPLE
 
 _MUTABLE = re.compile(r"&\s*(?:'\w+\s+)?mut\b")
@@ -93,11 +93,12 @@ class RustTypes(FactsBuilder):
     on_higher_ranked_trait_bound = on_reference_type
 
     def on_pointer_type(self, node: Node) -> int:
-        return self.built(node, POINTER, [self.visit_field(node, "type")])
+        kind = "mut" if any(each.type == "mutable_specifier" for each in node.children) else "const"
+        return self.built(node, POINTER, [self.visit_field(node, "type"), self.constant(Op.BUILTIN, kind)])
 
     def on_array_type(self, node: Node) -> int:
-        self.visit_field(node, "length")
-        return self.built(node, SLICE, [self.visit_field(node, "element")])
+        self.visit(length := node.child_by_field_name("length"))
+        return self.built(node, ARRAY if length else SLICE, [self.visit_field(node, "element")])
 
     def on_tuple_type(self, node: Node) -> int:
         parts = self.types(node)

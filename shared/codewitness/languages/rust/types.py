@@ -5,7 +5,7 @@ from __future__ import annotations
 from itertools import zip_longest
 from typing import Final, NamedTuple
 
-from codewitness.languages.rust.forms import ALL_OF, EQUALS
+from codewitness.languages.rust.forms import ALL_OF, EQUALS, HIDDEN
 from codewitness.languages.rust.library import last_name
 from codewitness.resolve.model import Scope, Symbol
 from codewitness.resolve.values import External, Instance, Substitution, TypeVariable, Union, Value
@@ -41,6 +41,17 @@ def is_trait(value: Value | None) -> bool:
 
 def is_outside(value: Value | None) -> bool:
     return isinstance(value, Instance) and isinstance(value.of, str) and value.of != ALL_OF
+
+
+def hiding(bounds: Value | None, hidden: Value | None) -> Value | None:
+    """An `impl Trait` with the type that is behind it."""
+    return Instance(ALL_OF, (bounds, Instance(HIDDEN, (revealed(hidden),)))) if hidden and is_trait(bounds) else bounds
+
+
+def revealed(value: Value | None) -> Value | None:
+    """The type behind an `impl Trait`, if it is known, or else the value itself."""
+    last = value.arguments[-1] if isinstance(value, Instance) and value.of == ALL_OF and value.arguments else None
+    return (last.arguments[0] or value) if isinstance(last, Instance) and last.of == HIDDEN else value
 
 
 def arguments_in(instance: Instance) -> tuple[Value | None, ...]:
