@@ -55,3 +55,15 @@ def test_java():
             }
         }
     """) == {("read", "A"), ("read", "B")}
+
+
+def test_rust():
+    found = variables_read("""
+        --- src/main.rs
+        use std::env;
+        fn var(name: &str) {}
+        fn main() {
+            env::var("A"); std::env::var_os("B"); let _ = env!("BUILT"); var("DECOY"); env::set_var("SET", "1");
+        }
+    """)
+    assert {name for _, name in found} == {"A", "B", "BUILT"}

@@ -198,12 +198,41 @@ def test_django_follows_include_and_class_views():
     assert requests(graph) == [("test_archive", "blog.views.archive"), ("test_post", "blog.views.Post.post")]
 
 
+def test_patterns_that_a_function_builds_have_a_prefix_only_where_they_are_included():
+    graph = build("""
+        --- urls.py
+        from django.test import Client
+        from django.urls import include, path
+        def view(request): ...
+        def included(): return [path("a/", view)]
+        def elsewhere(): return [path("<path:rest>", view)]
+        urlpatterns = [path("in/", include(included()))]
+        def visit(): Client().get("/other/")
+    """)
+    assert routes(graph) == ["ANY /in/a/ urls.view", "ANY /{?}/<path:rest> urls.view"]
+    assert requests(graph) == []
+
+
+def test_a_catch_all_among_the_tests_claims_no_other_requests():
+    graph = build("""
+        --- tests/urls.py
+        from django.urls import path, re_path
+        def anything(request): ...
+        def page(request): ...
+        urlpatterns = [re_path("^(.+)/$", anything), path("page/", page)]
+        --- tests/test_pages.py
+        from django.test import Client
+        def test_page(): Client().get("/page/")
+        def test_other(): Client().get("/other/")
+    """)
+    assert requests(graph) == [("test_page", "tests.urls.page")]
+
+
 def test_routers_mounted_on_each_other_and_unknown_prefixes_do_no_harm():
     graph = build("""
         --- api.py
         from fastapi import APIRouter
         from outside import PREFIX
-        a, b = APIRouter(), APIRouter()
         c = APIRouter()
         d = APIRouter(prefix=PREFIX)
         c.include_router(c, prefix="/again")

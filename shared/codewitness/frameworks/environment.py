@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from operator import attrgetter
 
 import msgspec
 
@@ -19,13 +20,16 @@ _READERS = frozenset(
     """
     os.getenv os.environ.get os.environ.pop os.environ.setdefault Deno.env.get Deno.env.has
     os.Getenv os.LookupEnv syscall.Getenv java.lang.System.getenv
-    std::env::var std::env::var_os env! option_env! std::env! std::option_env!
+    std::env::var std::env::var_os
     """.split()  # noqa: SIM905
 )
 _MAP_READERS = frozenset({"get", "getOrDefault", "containsKey"})
 _NAME = re.compile(r"[A-Za-z_][\w.-]*")
 _CONVENTIONAL_NAME = re.compile(r"[A-Z][A-Z0-9_]+")
 _SCRIPTS = ("typescript", "javascript")
+_WITH_TABLES = ("python", *_SCRIPTS)
+_TABLE_NAMES = frozenset({"env", "environ"})
+_MACROS = ("env!", "option_env!")
 
 
 class Helper(msgspec.Struct, array_like=True, tag=True):
@@ -69,21 +73,24 @@ def _add(graph: GraphBuilder, reader: str, name: str) -> None:
 def _reads(file: File) -> Iterator[tuple[int, Term | str]]:
     """Each expression that reads a variable, with the name or the expression for it."""
     for index, site in file.sites.items():
-        if site.externals and _is_reader(call := Term(file, index), site.externals):
-            yield from ((index, key) for key in [call.argument(0, "key")] if key)
-    if any(expr.text in ("env", "environ") for expr in file.exprs):
+        is_reader = not _READERS.isdisjoint(site.externals) or (
+            file.language == "java" and _is_lookup(Term(file, index))
+        )
+        if is_reader and (key := Term(file, index).argument(0, "key")) is not None:
+            yield index, key
+    if file.language == "rust":
+        macros = (at for at, expr in enumerate(file.exprs) if expr.op == Op.SPECIAL and expr.text in _MACROS)
+        yield from ((at, Term(file, at).part(0)) for at in macros)
+    elif file.language in _WITH_TABLES and not _TABLE_NAMES.isdisjoint(map(attrgetter("text"), file.exprs)):
         yield from _table_reads(file)
 
 
-def _is_reader(call: Term, names: tuple[str, ...]) -> bool:
-    if not _READERS.isdisjoint(names):
-        return True
-    is_lookup = call.file.language == "java" and call.method in _MAP_READERS
-    return is_lookup and "java.lang.System.getenv" in call.receiver.origin().callee_names()
+def _is_lookup(call: Term) -> bool:
+    return call.method in _MAP_READERS and "java.lang.System.getenv" in call.receiver.origin().callee_names()
 
 
 def _table_reads(file: File) -> Iterator[tuple[int, Term | str]]:
-    written = set(file.facts.written)
+    written, has_properties = set(file.facts.written), file.language in _SCRIPTS
     for index, expr in enumerate(file.exprs):
         if index in written:
             continue
@@ -92,9 +99,8 @@ def _table_reads(file: File) -> Iterator[tuple[int, Term | str]]:
             yield index, term.part(1)
         elif expr.op == Op.BINARY and expr.text == "in" and _is_table(term.part(1)):
             yield index, term.part(0)
-        elif expr.op == Op.ATTRIBUTE and file.language in _SCRIPTS and expr.role != Role.CALLEE:  # noqa: SIM102
-            if _is_table(term.part(0)):
-                yield index, expr.text
+        elif has_properties and expr.op == Op.ATTRIBUTE and expr.role != Role.CALLEE and _is_table(term.part(0)):
+            yield index, expr.text
 
 
 def _is_table(term: Term) -> bool:

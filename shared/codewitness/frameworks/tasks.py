@@ -17,8 +17,8 @@ _SIGNATURES = frozenset({"s", "si", "signature", "subtask", "set"})
 
 def find(graph: GraphBuilder, file: File) -> Iterable[None]:
     if file.language == "python":
-        for call in calls_in(file):
-            if call.method in _SENDERS and (task := _task(call.receiver)) is not None:
+        for call in calls_in(file, _SENDERS):
+            if (task := _task(call.receiver)) is not None:
                 graph.bind(file, call.at, Site((task,), inferred=True))
     return ()
 

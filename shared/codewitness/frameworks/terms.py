@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from typing import Final, NamedTuple
 
 from codewitness.facts import Binding, Expr, Op, Role, ScopeKind
@@ -149,8 +149,10 @@ def short(name: str) -> str:
     return f"{parts[0]}.{parts[-1]}"
 
 
-def calls_in(file: File) -> Iterator[Term]:
-    return (Term(file, index) for index in list(file.sites))
+def calls_in(file: File, names: Container[str] | None = None) -> list[Term]:
+    """All calls, or those of a function or method with one of these names."""
+    exprs = file.exprs
+    return [Term(file, at) for at in file.sites if names is None or exprs[exprs[at].parts[0]].text in names]
 
 
 def _reads_environment(term: Term) -> bool:

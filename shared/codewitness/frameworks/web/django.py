@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from codewitness.facts import Expr, Op, Role
-from codewitness.frameworks.terms import HOLE, Term, scope_key, short
+from codewitness.frameworks.terms import HOLE, Term, short
 from codewitness.frameworks.web.findings import ANY, VERBS
 from codewitness.frameworks.web.reader import Place, Reader, handler_of, text_of
 from codewitness.resolve.model import Symbol
 from codewitness.resolve.values import Functions, Namespace, class_of
 
-_PATTERNS = frozenset({"django.path", "django.re_path", "django.url"})
+CALLEES = frozenset({"path", "re_path", "url"})
+_PATTERNS = frozenset(f"django.{name}" for name in CALLEES)
 _LISTS_METHODS = frozenset({"django.require_http_methods", "rest_framework.api_view"})
 _ONLY = {"django.require_GET": ["GET"], "django.require_POST": ["POST"], "django.require_safe": ["GET", "HEAD"]}
 
@@ -19,7 +20,7 @@ def _is(call: Term, names: frozenset[str] | set[str]) -> bool:
 
 
 def is_pattern(call: Term) -> bool:
-    return call.method in ("path", "re_path", "url") and _is(call, _PATTERNS)
+    return call.method in CALLEES and _is(call, _PATTERNS)
 
 
 def is_test_client(term: Term) -> bool:
@@ -60,14 +61,21 @@ def read_patterns(reader: Reader, patterns: list[Term]) -> None:
     homes: dict[int, Place] = {}
     included = {call.at: _included(reader, call, homes) for call in patterns}
     for call in patterns:
-        on = homes.get(call.at) or reader.declare(scope_key(reader.file.scope_of(call.at)))
+        on = homes.get(call.at) or _configuration(reader, call)
         url, view = text_of(call.argument(0, "route")), call.argument(1, "view")
         if call.method != "path":
             url = url.removeprefix("^").removesuffix("$")
         if (child := included[call.at]) is not None:
-            reader.mount(call, on, child, url)
+            reader.mount(call, on, child, url, replaces=True)
         elif view is not None and not _holds_patterns(view):
             _read_view(reader, call, on, url, view)
+
+
+def _configuration(reader: Reader, call: Term) -> Place:
+    """What a function builds goes under some prefix that is unknown, unless an `include` shows it."""
+    holder = reader.file.scope_of(call.at).holder
+    is_built = holder is not None and holder.label == "Function"
+    return reader.declare(holder.id if holder else reader.file.id, HOLE if is_built else "")
 
 
 def _holds_patterns(view: Term) -> bool:
@@ -84,6 +92,8 @@ def _included(reader: Reader, call: Term, homes: dict[int, Place]) -> Place | No
     if (pair := given.origin()).op == Op.COLLECTION and pair.expr.text == "tuple":
         given = pair.part(0)
     source, file = given.origin(), reader.file
+    if source.op == Op.CALL and (builder := source.part(0).function()) is not None:
+        return Place(builder.id)
     if source.op in (Op.COLLECTION, Op.BINARY):
         if source.file is not file:
             return Place(source.file.id)

@@ -25,6 +25,10 @@ def _callees(call: Term) -> set[str]:
 
 
 class GoReader(Reader):
+    callees = frozenset(
+        {*_GIN_VERBS, *_SENDERS, "Match", "Handle", "HandleFunc", "NewRequest", "NewRequestWithContext"}
+    )
+
     def read_call(self, call: Term) -> None:
         name, given = call.method, call.arguments
         if name in _GIN_VERBS and len(given) > 1:
@@ -40,13 +44,16 @@ class GoReader(Reader):
                 self.request(call, _method(given[-3]), given[-2].text(), test=True)
             elif f"http.{name}" in _callees(call):
                 self._send(call, _method(given[-3]), given[-2])
-        else:
-            self.pass_routers(call)
 
     def is_router_type(self, term: Term) -> bool:
         return isinstance(term.value, Instance) and not _TYPES.isdisjoint(term.types())
 
-    def may_be_router(self, argument: Term) -> bool:
+    def may_be_router(self, argument: int) -> bool:
+        return isinstance(self.file.policy.value(self.file, argument), Instance | None) and self._is_router(
+            Term(self.file, argument)
+        )
+
+    def _is_router(self, argument: Term) -> bool:
         if self.is_router_type(argument):
             return True
         origin = argument.origin() if argument.value in (None, Instance("")) else argument
@@ -73,7 +80,7 @@ class GoReader(Reader):
         inner, stripped = handler.origin(), ""
         if "net/http.StripPrefix" in inner.callee_names():
             inner, stripped = inner.part(2), inner.part(1).text()
-        if self.may_be_router(inner) and (child := self.router(inner)):
+        if self._is_router(inner) and (child := self.router(inner)):
             self.mount(call, on, child, stripped)
             return
         url = match[2].removesuffix("{$}")

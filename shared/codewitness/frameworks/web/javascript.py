@@ -17,11 +17,9 @@ _TEXTS = (Op.STRING, Op.TEMPLATE, Op.BINARY)
 class JavaScriptReader(Reader):
     def read_call(self, call: Term) -> None:
         name, site = call.method, self.file.sites[call.at]
-        if site.functions:
-            self.pass_routers(call)
-        elif not call.arguments or self._read_request(call, name):
+        if site.functions or not call.arguments or self._read_request(call, name):
             return
-        elif name in _ROUTING:
+        if name in _ROUTING:
             self._read_route(call, ANY if name == "all" else name.upper())
         elif name == "use":
             self._read_use(call)
@@ -29,13 +27,11 @@ class JavaScriptReader(Reader):
     def is_router_type(self, term: Term) -> bool:
         return not _TYPES.isdisjoint(term.types())
 
-    def may_be_router(self, argument: Term) -> bool:
-        if argument.op != Op.NAME:
+    def may_be_router(self, argument: int) -> bool:
+        if self.file.exprs[argument].op != Op.NAME:
             return False
-        if argument.value is not None:
-            return self.is_router_type(argument)
-        origin = argument.origin()
-        return origin.is_call or origin.expr.op == Op.PARAMETER
+        term = Term(self.file, argument)
+        return term.value is None or self.is_router_type(term)
 
     def made(self, origin: Term, depth: int) -> Place | None:
         names = origin.callee_names()

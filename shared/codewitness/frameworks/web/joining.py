@@ -52,7 +52,7 @@ class Routers:
         return key in self._declared and self._declared[key].is_application
 
     def mountings(self, key: str, depth: int = 0) -> list[Mounting]:
-        """None for a key that never proved to be a router."""
+        """Empty for a key that never proved to be a router."""
         if key in self._known or depth > MAX_DEPTH:
             return self._known.get(key, [])
         self._known[key] = []
@@ -153,19 +153,22 @@ def _standing(request: Request, host: str, route: Route, routers: Routers) -> tu
         return True, is_same
     if routers.is_application(request.application) and routers.is_application(mounting.routers[0]) and not is_same:
         return None
-    if endpoint.in_test and not _is_shared(endpoint, request, is_same):
+    if endpoint.in_test and not _is_shared(route, request, is_same):
         return None
     return False, is_same
 
 
-def _is_shared(endpoint: Endpoint, request: Request, is_same_application: bool) -> bool:
+def _is_shared(route: Route, request: Request, is_same_application: bool) -> bool:
     """Whether a route in test code serves a test other than the one that declares it."""
+    endpoint = route.endpoint
     if not request.is_test_client or _is_test_function(endpoint.within):
         return False
-    is_above = endpoint.within.startswith("Module:") and f"/{request.path}".startswith(
-        dirname(f"/{endpoint.path}").rstrip("/") + "/"
-    )
-    return is_same_application or is_above or endpoint.path == request.path
+    if is_same_application or endpoint.path == request.path:
+        return True
+    # Test folders hold many URL configurations, and one that takes any URL would claim the others' requests.
+    folder = dirname(endpoint.path)
+    is_above = endpoint.within.startswith("Module:") and (not folder or request.path.startswith(f"{folder}/"))
+    return is_above and not route.pattern.is_all_parameters
 
 
 def _is_test_function(key: str) -> bool:

@@ -38,6 +38,10 @@ class Pattern(NamedTuple):
         """The first segment that a path must have, or "" for any."""
         return self.parts[0] if self.parts and not _MARKS.search(self.parts[0]) else ""
 
+    @property
+    def is_all_parameters(self) -> bool:
+        return bool(self.parts) and not _MARKS.sub("", "".join(self.parts))
+
     def fit(self, path: str) -> tuple[int, ...] | None:
         """None if the path does not match. Otherwise the greater, the more exactly the pattern spells it."""
         given, parts = segments(path), self.parts

@@ -12,6 +12,7 @@ from codewitness.frameworks.web.reader import Place, Reader, handler_of, text_of
 from codewitness.resolve.model import File, Symbol
 from codewitness.resolve.values import Instance
 
+_NAMED = (Op.NAME, Op.ATTRIBUTE, Op.KEYWORD)
 _APPLICATIONS = frozenset({"flask.Flask", "quart.Quart", "fastapi.FastAPI"})
 _ROUTERS = _APPLICATIONS | {"flask.Blueprint", "quart.Blueprint", "fastapi.APIRouter"}
 _DECORATORS = VERBS | {"route", "api_route"}
@@ -27,6 +28,8 @@ _TEST_CLIENTS = frozenset(
 
 
 class PythonReader(Reader):
+    callees = _DECORATORS | _SENDERS | _ADDERS | _MOUNTS | django.CALLEES
+
     def __init__(self, file: File) -> None:
         super().__init__(file)
         self._patterns: list[Term] = []
@@ -55,8 +58,14 @@ class PythonReader(Reader):
             self._read_mount(call, name)
         elif django.is_pattern(call):
             self._patterns.append(call)
-        else:
-            self.pass_routers(call)
+
+    def may_be_router(self, argument: int) -> bool:
+        if self.file.exprs[argument].op not in _NAMED:
+            return False
+        value = self.file.policy.value(self.file, argument)
+        if not isinstance(value, Instance) or self._router_types.get(value.of) is False:
+            return False
+        return self.is_router_type(Term(self.file, argument))
 
     def is_router_type(self, term: Term) -> bool:
         value = term.value

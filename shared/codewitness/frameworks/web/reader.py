@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
 from codewitness.facts import Op, ScopeKind
 from codewitness.frameworks.terms import HOLE, Term, calls_in, returned, scope_key
@@ -24,13 +24,19 @@ class Place(NamedTuple):
 
 
 class Reader(ABC):
+    callees: ClassVar[frozenset[str] | None] = None
+    """The names of the calls that it reads, or None for all."""
+
     def __init__(self, file: File) -> None:
         self.file = file
         self._found: dict[Finding, None] = {}
 
     def read(self) -> list[Finding]:
-        for call in calls_in(self.file):
+        for call in calls_in(self.file, self.callees):
             self.read_call(call)
+        for index, site in self.file.sites.items():
+            if len(site.functions) == 1 and any(map(self.may_be_router, self.file.exprs[index].parts[1:])):
+                self._pass_routers(Term(self.file, index), site.functions[0])
         return list(self._found)
 
     @abstractmethod
@@ -76,20 +82,17 @@ class Reader(ABC):
         within = scope_key(self.file.scope_of(call.at))
         self._found[Mount(parent.key, child.key, joined(parent.prefix, prefix), replaces, within)] = None
 
-    def pass_routers(self, call: Term) -> None:
+    def _pass_routers(self, call: Term, function: Symbol) -> None:
         """A router that is handed to one of the project's functions is what that function's parameter stands for."""
-        functions = self.file.sites[call.at].functions
-        if len(functions) != 1 or len(call.expr.parts) < 2:
-            return
-        function, callee = functions[0], call.part(0).value
-        callee = callee if isinstance(callee, Functions) else Functions(functions, callee)
+        callee = call.part(0).value
+        callee = callee if isinstance(callee, Functions) else Functions((function,), callee)
         for parameter, index in self.file.policy.pair_arguments(function, callee, self.file, call.expr):
-            argument = Term(self.file, index)
-            if self.may_be_router(argument) and (given := self.router(argument)) is not None:
+            if self.may_be_router(index) and (given := self.router(Term(self.file, index))) is not None:
                 self.mount(call, given, Place(f"{function.id}/{parameter.name}"), "")
 
-    def may_be_router(self, argument: Term) -> bool:
-        return self.is_router_type(argument)
+    def may_be_router(self, argument: int) -> bool:
+        """A quick first look, since it is taken at every argument of every call."""
+        return False
 
     def endpoint(
         self, call: Term, on: Place, methods: Iterable[str], url: str, handler: Symbol | None, *, subtree: bool = False

@@ -1,0 +1,44 @@
+import hashlib
+
+import pytest
+
+from codewitness import facts, languages
+from codewitness.resolve.updates import Encoded
+from tests.frameworks.helpers import routes
+from tests.resolve.helpers import build, split_files
+
+FILES = split_files("""
+    --- names.py
+    PREFIX = "/old"
+    --- making.py
+    from fastapi import APIRouter
+    from names import PREFIX
+    def make():
+        router = APIRouter(prefix=PREFIX + "/made")
+        return router
+    --- api.py
+    from making import make
+    router = make()
+    @router.get("/items")
+    def items(): ...
+""")
+
+
+def update(files, previous, known):
+    encoded = {}
+    for path, text in files.items():
+        data = facts.encode(languages.extract("python", text, timeout=30))
+        encoded[path] = Encoded(hashlib.sha256(data).hexdigest(), data)
+        known[encoded[path].key] = data
+    return languages.update_graph("demo", "0" * 40, encoded, {}, (), previous=previous, earlier=known.get)
+
+
+@pytest.mark.parametrize(
+    ("path", "old", "url"), [("names.py", "/old", "/new/made/items"), ("making.py", "/made", "/old/new/items")]
+)
+def test_an_edit_elsewhere_moves_the_route(path, old, url):
+    known = {}
+    edited = FILES | {path: FILES[path].replace(old, "/new")}
+    graph = update(edited, update(FILES, None, known).state, known).graph
+    assert routes(graph) == [f"GET {url} api.items"]
+    assert list(graph.export()) == list(build(edited).export())
