@@ -50,6 +50,33 @@ def test_csharp():
     assert not node(graph, "Shop.Carts.Cart.Tax")["is_public"]
 
 
+def test_inherited_overloads_compete_and_global_usings_reach_every_file():
+    check_calls("""
+        --- Usings.cs
+        global using Shop;
+        global using static Shop.Tools;
+        --- Base.cs
+        namespace Shop;
+        class Tools { public static void Log() {} }
+        class Base {
+            public void Add(int id) {}
+            public void Add(int id, int count) {}
+            public virtual void Clear() {}
+        }
+        --- Cart.cs
+        class Cart : Base {
+            public void Add(string name) {}
+            public override void Clear() {
+                Add(1);        // calls: unknown
+                Add(1, 2);     // calls: Shop.Base.Add#2
+                Clear();       // calls: Cart.Clear
+                base.Clear();  // calls: Shop.Base.Clear
+                Log();         // calls: Shop.Tools.Log
+            }
+        }
+    """)
+
+
 def test_kotlin():
     graph = check_calls("""
         --- Cart.kt

@@ -3,9 +3,11 @@
 from functools import partial
 
 from codewitness.languages.dialect import Dialect
-from codewitness.languages.shallow import c_family, policies, syntax
+from codewitness.languages.shallow import c_family, policies
 from codewitness.languages.shallow.extractor import extract
+from codewitness.languages.shallow.mending import MENDERS, PREPARERS
 from codewitness.languages.shallow.policy import ShallowPolicy
+from codewitness.languages.shallow.syntax import SYNTAX
 
 _POLICIES: dict[str, type[ShallowPolicy]] = {
     "c": c_family.CPolicy,
@@ -21,12 +23,6 @@ _POLICIES: dict[str, type[ShallowPolicy]] = {
 }
 
 DIALECTS = {
-    name: Dialect(
-        name,
-        name,
-        partial(extract, name, syntax.SYNTAX[name]),
-        policy,
-        c_family.without_macros if policy is c_family.CPolicy else None,
-    )
+    name: Dialect(name, name, partial(extract, name, SYNTAX[name]), policy, MENDERS.get(name), PREPARERS.get(name))
     for name, policy in _POLICIES.items()
 }

@@ -1,12 +1,10 @@
-"""C and C++: includes, declarations apart from definitions, and macros that get in the parser's way."""
+"""C and C++: includes, and declarations apart from definitions."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from typing import ClassVar
-
-from tree_sitter import Node
 
 from codewitness.facts import Binding, Expr, Import, Op, Role
 from codewitness.languages.shallow.expressions import ROOT
@@ -16,23 +14,10 @@ from codewitness.languages.shallow.syntax import CONSTRUCTOR
 from codewitness.resolve.model import File, Scope, Symbol
 from codewitness.resolve.values import External, Functions, Instance, Meaning, Namespace, Value, class_of
 
-_MACRO = rb"_*[A-Z][A-Z0-9]*+(?:_[A-Z0-9]*+)++"
-_NOISE = re.compile(
-    rb"^[ \t]*#[^\n]*"
-    rb"|(?P<macro>(?:(?<=class )|(?<=struct ))[A-Z][A-Z0-9_]++(?= +(?!final\b)\w)"
-    rb"|^[ \t]*" + _MACRO + rb"(?=[ \t]*$(?!\s*[,)}])| +(?:[A-Za-z_~][\w:]*+[ *&<]+[\w(]|[A-Z]\w*[a-z]\w*\())"
-    rb"|(?:(?<=\) )|(?<=const ))" + _MACRO + rb"(?= *[;{]))",
-    re.MULTILINE,
-)
-
-
-def without_macros(source: bytes, parse: Callable[[bytes], Node]) -> bytes:
-    """Blanks the macros that stand for an attribute or for nothing, as in `class LIB_API Node`."""
-    return _NOISE.sub(lambda match: b" " * len(match[0]) if match["macro"] else match[0], source)
-
 
 class CPolicy(ShallowPolicy):
     sees_outer_namespaces: ClassVar[bool] = True
+    inherits_overloads: ClassVar[bool] = False
 
     def prepare(self) -> None:
         super().prepare()
@@ -107,9 +92,9 @@ class CPolicy(ShallowPolicy):
         return not (is_static or is_unnamed or function.definition.signature.startswith("#"))
 
     def settle(self, entries: list[Entry], role: int, seen_from: File | None) -> Meaning:
-        """`typedef struct A A` adds no second type."""
+        """`typedef struct A A` adds no second type. A file's own specialisation of a template hides no other."""
         real = [each for each in entries if (symbol := symbol_of(each)) is None or symbol.definition.kind != "alias"]
-        return super().settle(real or entries, role, seen_from)
+        return super().settle(real or entries, role, None)
 
     def attach(self, symbol: Symbol) -> None:
         file, holder = symbol.file, self.value(symbol.file, symbol.definition.receiver)

@@ -53,7 +53,7 @@ class ShallowExpressions(FactsBuilder):
         return text.strip()
 
     def steps(self, text: str) -> list[str]:
-        """The names in a dotted name. None at all for any other text."""
+        """The names in a dotted name. Empty for any other text."""
         text = _PREFIXES.sub("", text.replace("global::", "::"))
         is_rooted = text.startswith(("::", "\\"))
         names = self.plain(text).split(".")[is_rooted:]

@@ -23,7 +23,7 @@ _HIDDEN = frozenset({"private", "fileprivate", "protected", "local"})
 _CONSTRUCTORS = frozenset({"__construct", "initialize"})
 _TESTS = frozenset({"Test", "Fact", "Theory", "TestMethod", "TestCase"})
 _TYPE_MARKS = CLASS_KINDS | {"object", "extension"}
-_BODIES = ("body", "block", "_clause_body", "preproc_arg")
+_BODIES = ("body", "block", "statements", "preproc_arg")
 _COMMENT = re.compile(r"(?<!\S)//[^\n]*|/\*[^*]*\*/")
 _DEFAULT = re.compile(rb"\s*=")
 
@@ -58,6 +58,7 @@ class ShallowExtractor(ShallowExpressions):
         """Where the names start that a mark has already accounted for."""
         self._variables: dict[tuple[int, str], Binding] = {}
         self._statics_end = 0
+        self._detached_body: Node | None = None
 
     def open(self, mark: Mark) -> None:
         if mark.kind in _TYPE_MARKS:
@@ -124,13 +125,13 @@ class ShallowExtractor(ShallowExpressions):
         return self.scope_kind == ScopeKind.CLASS or "static" not in words.split()
 
     def _open_type(self, mark: Mark) -> None:
-        node, named = mark.node, mark.get("name")
+        node, named, last = mark.node, mark.get("name"), self._last_of(mark.node)
         named = named and declared_name(named)[0]
         *above, name = self.steps(self.text(named)) or [""]
         if above and mark.kind != "extension":
             self._enter_namespace(above, node, node.end_byte)
         target = self.type_named(mark.get("type") or (named if mark.kind == "extension" else None))
-        definition = self._declare("class" if mark.kind == "object" else mark.kind, name, mark, node).definition
+        definition = self._declare("class" if mark.kind == "object" else mark.kind, name, mark, last).definition
         index = len(self.definitions) - 1
         definition.modifiers += ("object",) * (mark.kind == "object")
         if mark.kind == "extension":
@@ -139,7 +140,15 @@ class ShallowExtractor(ShallowExpressions):
             definition.type = target
             self.bind(name, definition=index)
         if mark.kind != "alias":
-            self._enter(ScopeKind.CLASS, index, node.end_byte)
+            self._enter(ScopeKind.CLASS, index, last.end_byte)
+
+    def _last_of(self, node: Node) -> Node:
+        """The body that follows a definition, or else the definition itself."""
+        after = node.next_named_sibling if self.syntax.detached_body and _body_of(node) is None else None
+        if after is None or after.type != self.syntax.detached_body:
+            return node
+        self._detached_body = after
+        return after
 
     def _open_function(self, mark: Mark) -> None:
         node, given = mark.node, mark.get("name")
@@ -149,8 +158,7 @@ class ShallowExtractor(ShallowExpressions):
         if mark.kind == "prototype" and (not is_function or self.function() is not None):
             return
         self._names.add(named.start_byte)
-        after = node.next_named_sibling
-        last = after if after is not None and after.type in self.syntax.suffixes else node
+        last = self._last_of(node)
         spelled = self.one_line(named.start_byte, named.end_byte)
         *above, name = self.steps(spelled) or [spelled]
         holder = self._holder() if self.scope_kind == ScopeKind.CLASS else None
@@ -172,7 +180,7 @@ class ShallowExtractor(ShallowExpressions):
 
     def _describe(self, opened: Opened, mark: Mark, last: Node) -> None:
         definition, node, result = opened.definition, mark.node, mark.get("type")
-        definition.signature = self.one_line(node.start_byte, opened.header_end).rstrip(" ;={")
+        definition.signature = self.one_line(node.start_byte, _signature_end(node, opened.header_end)).rstrip(" ;={")
         definition.return_type = self.one_line(result.start_byte, result.end_byte) if result else ""
         marks = {
             "overload": mark.kind == "prototype",
@@ -207,7 +215,11 @@ class ShallowExtractor(ShallowExpressions):
         self._enter(ScopeKind.FUNCTION, index, mark.node.end_byte)
 
     def _open_block(self, mark: Mark) -> None:
-        self._enter(ScopeKind.BLOCK, -1, mark.node.end_byte)
+        if mark.node != self._detached_body:
+            self._enter(ScopeKind.BLOCK, -1, mark.node.end_byte)
+
+    def _open_ignored(self, mark: Mark) -> None:
+        """The mark keeps a later pattern from taking the node."""
 
     def _open_statics(self, mark: Mark) -> None:
         self._statics_end = mark.node.end_byte
@@ -332,6 +344,12 @@ class ShallowExtractor(ShallowExpressions):
     def _open_export(self, mark: Mark) -> None:
         if mark.node.named_child_count == 1:
             self.await_value(mark.node.named_children[0], self.bind(EXPORT))
+
+
+def _signature_end(node: Node, body_start: int) -> int:
+    """Before the comments and the initializers of a constructor."""
+    before = (child for child in node.children if child.end_byte <= body_start and not child.is_extra)
+    return max((child.end_byte for child in before if "initializer" not in child.type), default=body_start)
 
 
 def _body_of(node: Node) -> Node | None:

@@ -10,6 +10,7 @@
 | `@call`, `@new` | `@arguments`, `@method` (where the callee ends), `@type` |
 | `@base` `@implements` `@decorator` `@access`: of the definition around them | |
 | `@import` `@export` `@word` (a call, unless a variable) `@table` `@block` `@lambda` `@statics` `@branch` | |
+| `@ignored`: what a later pattern must not take | |
 
 Of two patterns that mark one node differently, the first in the file wins. A capture that starts with `_` is ignored.
 """

@@ -20,6 +20,7 @@ class ShallowPolicy(ShallowScoping):
     constructor_name: ClassVar[str] = CONSTRUCTOR
     inherits_constructors: ClassVar[bool] = False
     has_overloads: ClassVar[bool] = True
+    inherits_overloads: ClassVar[bool] = True
     has_namespaces: ClassVar[bool] = True
     """Whether a qualified name starts with the namespace. Otherwise it starts with the file."""
 
@@ -76,6 +77,25 @@ class ShallowPolicy(ShallowScoping):
         return mixins + sorted(
             (each for each in found if each not in mixins), key=lambda each: _kind(each) == "interface"
         )
+
+    def inherited(self, order: Sequence[Instance], name: str, role: int) -> Meaning | None:
+        """A method competes with the overloads that its class inherits and does not replace."""
+        first = super().inherited(order, name, role)
+        merges = self.has_overloads and self.inherits_overloads and name != self.constructor_name
+        if first is None or not isinstance(first.value, Functions) or not merges:
+            return first
+        found: list[Symbol] = []
+        for ancestor in order:
+            own = self.own_member(ancestor.of, name, role)
+            more = own.value.symbols if own and isinstance(own.value, Functions) else ()
+            found += [other for other in more if not any(self._replaces(each, other) for each in found)]
+        return Meaning(Functions(tuple(found)), first.symbol)
+
+    def _replaces(self, method: Symbol, other: Symbol) -> bool:
+        """The types may differ where the base is generic."""
+        is_abstract = other.owner is not None and other.owner.definition.kind in ("interface", "trait")
+        may_differ = (method.has("override") or is_abstract) and self.overrides(method, other)
+        return may_differ or _parameter_types(method) == _parameter_types(other)
 
     def undeclared_member(self, receiver: Value | None, name: str) -> Meaning | None:
         """It may come from an outside base, an extension or a macro."""

@@ -28,6 +28,8 @@ class Syntax:
     """The method whose call constructs its receiver."""
     suffixes: tuple[str, ...] = ()
     """Node types that the grammar lists after the expression that they belong to, instead of around it."""
+    detached_body: str = ""
+    """The node type of a body that the grammar may put after its definition."""
     has_trailing_lambdas: bool = False
 
 
@@ -38,14 +40,15 @@ SYNTAX = {
     "php": Syntax(imports.php, self_words=("$this", "self", "static"), super_word="parent"),
     "ruby": Syntax(imports.ruby, self_words=("self",), new_method="new"),
     "kotlin": Syntax(imports.kotlin, has_trailing_lambdas=True),
-    "scala": Syntax(imports.scala, type_arguments=re.compile(r"\[[^\[\]]*\]")),
+    "scala": Syntax(imports.scala, type_arguments=re.compile(r"\[[^\[\]]*\]"), detached_body="block"),
     "swift": Syntax(
         imports.swift, self_words=("self", "Self"), public=re.compile(r"\b(public|open)\b"), has_trailing_lambdas=True
     ),
     "dart": Syntax(
         imports.dart,
         private_prefix="_",
-        suffixes=("selector", "unconditional_assignable_selector", "function_body"),
+        suffixes=("selector", "unconditional_assignable_selector"),
+        detached_body="function_body",
     ),
     "lua": Syntax(imports.lua, self_words=("self",), super_word=""),
 }

@@ -13,6 +13,7 @@
 (for_range_loop type: (_) @type declarator: (_) @variable)
 (structured_binding_declarator (identifier) @variable)
 
+(call_expression function: (template_function name: (_) @_word) (#match? @_word "_cast$")) @ignored
 (new_expression type: (_) @type arguments: (_)? @arguments) @new
 (declaration type: (_) @type declarator: (init_declarator declarator: (identifier) value: [(argument_list) (initializer_list)] @arguments @new))
 (lambda_expression) @lambda

@@ -28,7 +28,7 @@
 (from_clause name: (_) @variable)
 (implicit_parameter) @variable
 
-(invocation_expression function: (identifier) @_word (#eq? @_word "nameof")) @block
+(invocation_expression function: (identifier) @_word (#eq? @_word "nameof")) @ignored
 (invocation_expression arguments: (_) @arguments) @call
 (object_creation_expression type: (_) @type arguments: (_)? @arguments) @new
 [(lambda_expression) (anonymous_method_expression)] @lambda

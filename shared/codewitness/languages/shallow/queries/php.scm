@@ -25,6 +25,7 @@
 (list_literal (variable_name) @variable)
 (catch_clause name: (_) @variable)
 
+(function_call_expression function: (name) @_word (#any-of? @_word "isset" "empty")) @ignored
 (function_call_expression arguments: (_) @arguments) @call
 (member_call_expression arguments: (_) @arguments) @call
 (nullsafe_member_call_expression arguments: (_) @arguments) @call

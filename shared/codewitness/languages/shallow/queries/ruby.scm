@@ -25,10 +25,10 @@
 [(block_parameters (identifier) @variable) (lambda_parameters (identifier) @variable)]
 [(block_parameters (_ name: (identifier) @variable)) (lambda_parameters (_ name: (identifier) @variable))]
 (destructured_parameter (identifier) @variable)
-(alias (identifier) @block)
+(alias (identifier) @ignored)
 
 ; To assign `a.b` calls `b=`, and not `b`.
-(assignment left: (call method: (_) @block) @block)
+(assignment left: (call method: (_) @ignored) @ignored)
 (call method: [(identifier) (constant)] @method) @call
 (identifier) @word
 [(block) (do_block) (lambda)] @lambda
