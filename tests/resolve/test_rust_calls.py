@@ -6,6 +6,7 @@ from tests.resolve.helpers import build, check_calls, edges
 
 PRELUDE = """
 use std::{cell::RefCell, collections::HashMap, ops::{Deref, Index}, rc::Rc, sync::{Arc, Mutex}};
+use std::collections::hash_map::Entry;
 #[derive(Clone)]
 struct Item;
 struct Decoy;
@@ -63,6 +64,9 @@ static SHARED: Item = Item;
         ("x: HashMap<u8, Item>", "x.entry(1).or_default().hit()"),
         ("x: impl Iterator<Item = Item>", "x.peekable().peek().unwrap().hit()"),
         ("x: Box<dyn Fn() -> Item + Send>", "x().hit()"),
+        ("x: HashMap<u8, Item>", "if let Entry::Occupied(y) = x.entry(1) { y.get().hit() }"),
+        ("x: tokio::sync::mpsc::Receiver<Item>", "while let Some(y) = x.recv().await { y.hit() }"),
+        ("x: Arc<Item>", "Arc::downgrade(&x).upgrade().unwrap().hit()"),
         ("x: &str", "x.parse::<Item>().unwrap().hit()"),
         ("", "fetch().await?.hit()"),
         ("", "Pair(Decoy, Item::new()).1.hit()"),

@@ -34,7 +34,7 @@ def graph():
         }
         fn double(value: u8) -> u8 { value }
         fn helper() {}
-        macro_rules! help { () => { helper() }; }
+        macro_rules! help { ($m:ident) => { use std::$m; helper(); String::$m() }; }
         custom! { fn generated() {} }
         #[tokio::test]
         async fn alone() {}
@@ -89,7 +89,7 @@ def test_uses_that_are_no_calls_are_references(graph):
 
 
 def test_the_calls_of_a_macro_belong_to_where_it_is_defined(graph):
-    assert ("crate", "crate::helper") in edges(graph, "CALLS")
+    assert {target for source, target in edges(graph, "CALLS", "IMPORTS") if source == "crate"} == {"crate::helper"}
 
 
 def test_derive_implements(graph):
@@ -107,6 +107,7 @@ def test_a_syntax_error_costs_only_its_statement():
         fn broken() {
             let x = (1, '(';
         }
+        #[]
         fn after() {
             before();  // calls: crate::before
         }

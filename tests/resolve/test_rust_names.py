@@ -25,7 +25,9 @@ def test_modules_are_found_by_declaration_and_by_path_attribute():
         pub mod deep;
         pub fn run() {}
         --- src/a/deep.rs
+        use super::super::run as outermost;
         pub fn run() {
+            outermost();            // calls: crate::run
             super::run();           // calls: crate::a::run
             super::super::run();    // calls: crate::run
         }

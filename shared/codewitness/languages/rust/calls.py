@@ -87,6 +87,7 @@ class RustCalls(RustMethods):
         return declared
 
     def _declared_outside(self, callee: External, scope: Scope) -> Declared | None:
+        """The receiver of an External names its entry in the library, or wraps a type that may have none."""
         name, through = last_name(callee.name), callee.receiver
         solution = Solution({"X": callee.arguments[0] if callee.arguments else None}, None, scope)
         if through is None:
@@ -100,20 +101,15 @@ class RustCalls(RustMethods):
             if found is None and through.of == "::" and name == "new" and is_foreign(receiver):
                 found = Signature((), receiver)
         else:
-            solution.known["S"] = through.arguments[-1] if through.arguments else None
             found = self._in_entry(through, str(through.of), name, solution)
         return Declared(_numbered(found.parameters), found.result, solution) if isinstance(found, Signature) else None
 
     def _in_entry(self, receiver: Instance, kind: str, key: str, solution: Solution) -> Value | None:
         solution.known.update(zip("01", arguments_in(receiver), strict=False))
-        found = self.library.member(Instance(kind, _PLACES[: self.arity(kind)]), key)
+        found = self.library.member(Instance(kind, _PLACES[: _arity(kind)]), key)
         if isinstance(found, Signature) and isinstance(found.result, Instance) and found.result.of == kind:
             return Signature(found.parameters, Instance(receiver.of, found.result.arguments))
         return found
-
-    @staticmethod
-    def arity(kind: str) -> int:
-        return 0 if kind in ("String", "str") else 2 if kind.endswith(("Map", "Entry", "Result", POINTER)) else 1
 
     def declared_for(self, file: File, index: int, *, by_arguments: bool = True) -> Declared | None:
         """The types of a call's callee or of a struct literal."""
@@ -204,6 +200,11 @@ class RustCalls(RustMethods):
         if declared is None or declared.solution is None:
             return declared.result if declared else None
         return self.fill(declared.result, declared.solution)
+
+
+def _arity(kind: str) -> int:
+    """How many type arguments an entry of the library has."""
+    return 0 if kind in ("String", "str") else 2 if kind.endswith(("Map", "Entry", "Result", POINTER)) else 1
 
 
 def _numbered(types: Sequence[Value | None]) -> dict[str, Value | None]:

@@ -9,7 +9,7 @@ from tree_sitter import Node
 
 from codewitness.facts import Op, Parameter, Role, ScopeKind
 from codewitness.languages.rust.forms import ARRAY, ASSIGN, AWAIT, DEREF, DEREF_TWICE, ELEMENT, PAYLOAD, TRY
-from codewitness.languages.rust.type_syntax import RustTypes, parts_of
+from codewitness.languages.rust.type_syntax import RustTypes, first_of, parts_of
 from codewitness.resolve.values import TUPLE
 
 _SUFFIX = re.compile(r"[iu](?:8|16|32|64|128|size)$|^[\d_.]+(f32|f64)$")
@@ -81,7 +81,7 @@ class RustExpressions(RustTypes, ABC):
     def on_array_expression(self, node: Node) -> int:
         start, end = node.start_byte, node.end_byte
         if end - start > _TABLE_BYTES and _DATA.fullmatch(self.source, start, end):
-            return self.add(Op.COLLECTION, node, ARRAY, (self.visit(node.named_child(0)),))
+            return self.add(Op.COLLECTION, node, ARRAY, (self.visit(first_of(node)),))
         items = self.each(node)
         return self.add(Op.COLLECTION, node, ARRAY, tuple(items[:1] if node.child_by_field_name("length") else items))
 
@@ -110,7 +110,7 @@ class RustExpressions(RustTypes, ABC):
             value = self.last(part)
             if part.type == "base_field_initializer":
                 arguments.append(self.add(Op.SPREAD, part, "", (value,)))
-            elif name := part.child_by_field_name("field") or next(iter(parts_of(part)), None):
+            elif name := part.child_by_field_name("field") or first_of(part):
                 self.attribute(instance, name)
                 arguments.append(self.add(Op.KEYWORD, part, self.word(name), (value,)))
         return self.call(node, made, arguments, Op.NEW)
@@ -193,7 +193,7 @@ class RustExpressions(RustTypes, ABC):
                 self.count_branch()
             self.enter(ScopeKind.BLOCK)
             if (test := arm.child_by_field_name("pattern")) is not None:
-                self.pattern(test.child(0), value)
+                self.pattern(next(iter(test.children), None), value)
                 self.visit_field(test, "condition")
             outcomes.append(self.visit_field(arm, "value"))
             self.leave()

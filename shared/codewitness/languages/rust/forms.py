@@ -25,6 +25,9 @@ HIDDEN: Final = "impl"  # the type behind an `impl Trait`, listed among its boun
 QUALIFIED: Final = "as"  # type, trait
 EQUALS: Final = "="  # followed by the name of an associated type; its value
 
+METAVARIABLE: Final = "Metavariable__"
+"""Stands for the `$` in a macro's rule, so that the rule parses."""
+
 UNWRAPPING: Final = "unwrapping macros"
 """The note that lists the macros which do what `?` does."""
 CONDITIONS: Final = "cfg {} {}"

@@ -9,9 +9,9 @@ from tree_sitter import Node
 from codewitness.facts import Definition, Import, Op, Parameter, ScopeKind
 from codewitness.languages import Unparsable
 from codewitness.languages.rust.attributes import Preamble, needs_test
-from codewitness.languages.rust.forms import ANNOTATION, CONDITIONS, POINTER, SLICE
+from codewitness.languages.rust.forms import ANNOTATION, CONDITIONS, METAVARIABLE, POINTER, SLICE
 from codewitness.languages.rust.macros import RustMacros
-from codewitness.languages.rust.type_syntax import borrow_in, parts_of
+from codewitness.languages.rust.type_syntax import borrow_in, first_of, parts_of
 from codewitness.resolve.values import TUPLE
 
 _TEST = re.compile(r"(\w+::)*(\w+_)?(test|bench|rstest|test_case|quickcheck|proptest)")
@@ -62,17 +62,17 @@ class RustExtractor(RustMacros):
         self.statements(node)
 
     def _inner_attribute(self, node: Node) -> None:
-        if self.scope == 0 and needs_test(self.text(node.named_child(0))):
+        if self.scope == 0 and needs_test(self.text(first_of(node))):
             self.facts.notes["test"] = []
 
     def _conditions(self, preamble: Preamble) -> list[str]:
-        return [self.text(each) for each in preamble.attributes if self.text(each.named_child(0)) == "cfg"]
+        return [self.text(each) for each in preamble.attributes if self.text(first_of(each)) == "cfg"]
 
     def _documentation(self, comments: list[Node]) -> str:
         return self.uncommented("\n".join(self.text(each).rstrip("\n") for each in comments)) if comments else ""
 
     def _visibility(self, node: Node) -> str:
-        first = node.child(0)
+        first = first_of(node)
         return self.text(first) if first and first.type == "visibility_modifier" else ""
 
     def _holder(self) -> Definition | None:
@@ -87,7 +87,7 @@ class RustExtractor(RustMacros):
         is_public = visibility == "pub"
         if holder is not None and (holder.kind in ("trait", "enum") or (holder.receiver and holder.interfaces)):
             is_public = holder.is_public or bool(holder.receiver)
-        paths = [self.text(each.named_child(0)) for each in preamble.attributes]
+        paths = [self.text(first_of(each)) for each in preamble.attributes]
         if any(map(_TEST.fullmatch, paths)) or any(map(needs_test, self._conditions(preamble))):
             modifiers += ("test",)
         index = self.define(
@@ -143,8 +143,10 @@ class RustExtractor(RustMacros):
             self._use(listed, prefix + self._segments(node.child_by_field_name("path")), exported)
             return
         is_glob, alias = node.type == "use_wildcard", node.child_by_field_name("alias")
-        path = prefix + self._segments(next(iter(parts_of(node)), None) if is_glob or alias else node)
+        path = prefix + self._segments(first_of(node) if is_glob or alias else node)
         path = (path[:-1] if path[1:] and path[-1] == "self" else path) or ["crate"]
+        if any(METAVARIABLE in name for name in path):
+            return
         target = self.add(Op.IMPORT, node, path[0])
         for name in path[1:]:
             target = self.add(Op.IMPORTED, node, name, (target,))
@@ -225,10 +227,13 @@ class RustExtractor(RustMacros):
     on_associated_type = on_type_item
 
     def on_const_item(self, node: Node) -> None:
-        if self.word(node.child_by_field_name("name")) != "_":
-            index = self._item("constant" if node.type == "const_item" else "variable", node)
-            self.definitions[index].type = self.visit_field(node, "type")
-        self.visit_field(node, "value")
+        if self.word(node.child_by_field_name("name")) == "_":
+            self.visit_field(node, "value")
+            return
+        constant = self.definitions[self._item("constant" if node.type == "const_item" else "variable", node)]
+        binding = self.facts.bindings[-1]
+        constant.type = binding.type = self.visit_field(node, "type")
+        binding.value = self.visit_field(node, "value")
 
     on_static_item = on_const_item
 

@@ -29,7 +29,7 @@ _HOMES = {
     "fmt": "Debug Display",
     "future": "Future",
     "hash": "Hash",
-    "iter": "Iterator IntoIterator DoubleEndedIterator ExactSizeIterator Extend FromIterator Peekable",
+    "iter": "Iterator IntoIterator DoubleEndedIterator ExactSizeIterator Extend FromIterator Peekable Flatten",
     "marker": "Copy Send Sync Sized Unpin",
     "mem": "drop ManuallyDrop MaybeUninit",
     "ops": "Deref DerefMut Drop Fn FnMut FnOnce Range",
@@ -102,7 +102,7 @@ LIBRARY = Library("""
     slice::from_raw_parts slice::from_raw_parts_mut: (ptr<T>) -> slice<T>
     std::thread::spawn: (() -> T) -> JoinHandle<T>
     tokio::spawn tokio::task::spawn: (Future<T>) -> Future<Result<T, ?>>
-    std::sync::mpsc::channel std::sync::mpsc::sync_channel: () -> tuple<Sender<X>, Receiver<X>>
+    std::sync::mpsc::channel: () -> tuple<std::sync::mpsc::Sender<X>, std::sync::mpsc::Receiver<X>>
     serde_json::from_str serde_json::from_slice serde_json::from_value serde_json::from_reader: () -> Result<X, ?>
     toml::from_str: () -> Result<X, ?>
     any:
@@ -175,9 +175,14 @@ LIBRARY = Library("""
         ::leak ::make_mut ::unwrap_or_clone: (Self) -> T
         ::get_mut: (Self) -> Option<T>
         ::try_unwrap: (Self) -> Result<T, Self>
-        ::downgrade: (Self) -> Weak<T>
         ::from_raw: (ptr<T>) -> Self
         ::into_raw ::as_ptr: (Self) -> ptr<T>
+    Rc<T>:
+        ::downgrade: (Self) -> std::rc::Weak<T>
+    Arc<T>:
+        ::downgrade: (Self) -> std::sync::Weak<T>
+    std::sync::Weak<T>:
+        upgrade: () -> Option<Arc<T>>
     Weak<T>:
         upgrade: () -> Option<Rc<T>>
     Pin<T>:
@@ -213,7 +218,9 @@ LIBRARY = Library("""
         @Output: Result<T, ?>
     Sender<T>, SyncSender<T>, UnboundedSender<T>:
         send: (T) -> ?
-    Receiver<T>, UnboundedReceiver<T>:
+    tokio::sync::mpsc::Receiver<T>, tokio::sync::mpsc::UnboundedReceiver<T>:
+        recv: () -> Future<Option<T>>
+    Receiver<T>:
         @Item: T
         recv try_recv recv_timeout: () -> Result<T, ?>
         iter try_iter: () -> Iterator<T>
@@ -277,7 +284,6 @@ LIBRARY = Library("""
         is_empty clear contains_key: () -> bool
         get get_mut remove shift_remove swap_remove: () -> Option<V>
         insert: (K, V) -> Option<V>
-        entry: (K) -> Entry<K, V>
         iter iter_mut drain range range_mut: () -> Iterator<tuple<K, V>>
         keys into_keys: () -> Iterator<K>
         values values_mut into_values: () -> Iterator<V>
@@ -288,6 +294,12 @@ LIBRARY = Library("""
         extend: (IntoIterator<tuple<K, V>>) -> tuple
         ::new ::with_capacity: () -> Self
         ::from ::from_iter: (IntoIterator<tuple<K, V>>) -> Self
+    HashMap<K, V>, FxHashMap<K, V>, AHashMap<K, V>:
+        entry: (K) -> std::collections::hash_map::Entry<K, V>
+    BTreeMap<K, V>:
+        entry: (K) -> std::collections::btree_map::Entry<K, V>
+    IndexMap<K, V>:
+        entry: (K) -> indexmap::map::Entry<K, V>
     Entry<K, V>, OccupiedEntry<K, V>, VacantEntry<K, V>:
         or_insert insert: (V) -> V
         or_insert_with: (() -> V) -> V

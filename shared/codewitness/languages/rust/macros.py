@@ -13,8 +13,8 @@ from codewitness.facts import Op, Role, ScopeKind
 from codewitness.languages.dialect import Dialect
 from codewitness.languages.parsing import parse
 from codewitness.languages.rust.expressions import RustExpressions
-from codewitness.languages.rust.forms import UNWRAPPING
-from codewitness.languages.rust.type_syntax import parts_of
+from codewitness.languages.rust.forms import METAVARIABLE, UNWRAPPING
+from codewitness.languages.rust.type_syntax import first_of, parts_of
 
 _QUOTING = re.compile(r"(parse_)?quote(_spanned)?|stringify|cfg|concat_idents")
 _MATCHING = frozenset({"matches", "assert_matches", "debug_assert_matches"})
@@ -68,7 +68,7 @@ class RustMacros(RustExpressions):
         text = bytearray(self.source[start : tokens.end_byte])
         for first, last in edits:
             text[first - start : last - start] = re.sub(rb"[^\n;]", b" ", text[first - start : last - start])
-        return text[1:-1].decode(errors="replace").replace("$crate", "crate").replace("$", "Meta_")
+        return text[1:-1].decode(errors="replace").replace("$crate", "crate").replace("$", METAVARIABLE)
 
     def _mention_callees(self, tokens: Node) -> None:
         """Where a rule is no Rust by itself, the plain names that it calls still count as references."""
@@ -112,8 +112,7 @@ class RustMacros(RustExpressions):
 
     def _listed(self, root: Node) -> list[int]:
         """The values in `[a, name = b];`."""
-        statement = root.named_child(0)
-        array = statement.named_child(0) if statement else None
+        array = first_of(first_of(root))
         found = [
             self.visit_field(each, "right") if each.type == "assignment_expression" else self.visit(each)
             for each in parts_of(array)

@@ -178,7 +178,7 @@ class RustMethods(RustTraits):
 
     @staticmethod
     def _outside(owner: Symbol | str, name: str, value: Value, is_path: bool) -> Meaning:
-        """The receiver of an External is the type that it was reached through, as the one argument of `ANY`."""
+        """An outside member that no entry of the library is known to declare. Its receiver wraps the type."""
         return Meaning(External(f"{owner}::{name}", Instance("::" if is_path else ANY, (value,))))
 
     def _in_library(self, views: list[Value], value: Value, name: str, scope: Scope) -> Meaning | None:

@@ -102,7 +102,7 @@ class RustScoping(Policy):
         module = self.crates.module_of(scope)
         if name.startswith("::"):
             at_root = module.package.edition in ("2015", "") and self.namespace_member(module.root, name[2:], role)
-            return at_root or Meaning(self._crate(module, name[2:]))
+            return at_root or (Meaning(self._crate(module, name[2:])) if role == Role.TYPE else None)
         if name in PRELUDE:
             return Meaning(Instance("Option", (None,)) if name == "None" else External(name))
         if role != Role.TYPE or not name[:1].islower():
@@ -254,11 +254,10 @@ class RustScoping(Policy):
         if expr.op == Op.IMPORT:
             return self._first_segment(file, expr, role)
         head = file.exprs[expr.parts[0]]
-        if role == Role.TYPE and head.op == Op.IMPORT and head.text == expr.text:
+        namesakes = file.scopes[expr.scope].names.get(head.text, ()) if head.op == Op.IMPORT else ()
+        if role == Role.TYPE and [each.value for each in namesakes] == [index]:
             # In `use anyhow::anyhow`, the first name is not the one being imported.
-            scope = file.scopes[expr.scope]
-            if all(each.definition < 0 for each in scope.names.get(head.text, ())):
-                return UNKNOWN
+            return UNKNOWN
         source = self.imported(file, expr.parts[0], Role.TYPE).value
         if isinstance(source, External):
             return Meaning(self.external(f"{source.name}::{expr.text}"))

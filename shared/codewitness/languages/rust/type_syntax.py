@@ -8,7 +8,7 @@ from tree_sitter import Node
 
 from codewitness.facts import Op, Role
 from codewitness.languages.builder import FactsBuilder
-from codewitness.languages.rust.forms import ALL_OF, ARRAY, EQUALS, POINTER, QUALIFIED, SLICE, WHERE
+from codewitness.languages.rust.forms import ALL_OF, ARRAY, EQUALS, METAVARIABLE, POINTER, QUALIFIED, SLICE, WHERE
 from codewitness.resolve.values import TUPLE
 
 _MUTABLE = re.compile(r"&\s*(?:'\w+\s+)?mut\b")
@@ -19,6 +19,10 @@ _NAMES = frozenset({"identifier", "type_identifier", "self", "super", "crate", "
 def parts_of(node: Node | None) -> list[Node]:
     """A node's children, without comments, attributes and lifetimes."""
     return [each for each in node.named_children if not each.is_extra and each.type not in _NO_TYPES] if node else []
+
+
+def first_of(node: Node | None) -> Node | None:
+    return next(iter(parts_of(node)), None)
 
 
 def borrow_in(text: str) -> str:
@@ -40,10 +44,13 @@ class RustTypes(FactsBuilder):
         return self.text(node).removeprefix("r#")
 
     def name(self, node: Node, role: int = Role.VALUE) -> int:
-        return self.add(Op.NAME, node, self.word(node), (), role)
+        word = self.word(node)
+        return 0 if word.startswith(METAVARIABLE) else self.add(Op.NAME, node, word, (), role)
 
     def attribute(self, receiver: int, name: Node | None, role: int = Role.VALUE) -> int:
-        return self.add(Op.ATTRIBUTE, name, self.word(name), (receiver,), role) if name else 0
+        if name is None or (word := self.word(name)).startswith(METAVARIABLE):
+            return 0
+        return self.add(Op.ATTRIBUTE, name, word, (receiver,), role)
 
     def path(self, node: Node | None, role: int) -> int:
         """What stands before `::` has the role of a type, which tells `a::b` from `a.b`."""
