@@ -180,6 +180,7 @@ def test_type_arguments_and_arguments_pick_the_impl():
             Error::from(outside);   // calls: unknown
             String::from(Error);    // calls: crate::String::from
             String::from("text");   // calls: nothing
+            <String as From<char>>::from(outside);  // calls: external:std::convert::From::from
         }
     """)
 

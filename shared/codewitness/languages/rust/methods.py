@@ -8,7 +8,16 @@ from codewitness.facts import Expr, Op, Role
 from codewitness.languages.rust.forms import QUALIFIED
 from codewitness.languages.rust.library import ANY, DERIVED_METHODS, PRELUDE_TRAITS, PRIMITIVES, last_name
 from codewitness.languages.rust.traits import Impl, RustTraits
-from codewitness.languages.rust.types import OUTSIDE, Solution, arguments_in, is_foreign, is_outside, is_trait, plain
+from codewitness.languages.rust.types import (
+    OUTSIDE,
+    Solution,
+    arguments_in,
+    fits,
+    is_foreign,
+    is_outside,
+    is_trait,
+    plain,
+)
 from codewitness.resolve.model import File, Scope, Symbol
 from codewitness.resolve.values import (
     SELF,
@@ -94,6 +103,7 @@ class RustMethods(RustTraits):
             return None
         if value is not None and not is_trait(value):
             impls = [each for each in self.impls_for(value) if each.trait and each.trait.of == trait.of]
+            impls = [each for each in impls if fits(each.trait, trait)]
             blankets = [each for each in self.blankets if each.trait and each.trait.of == trait.of]
             impls = impls or [each for each in blankets if self.applies(each, value, scope) is not False]
             exact = [each for each in impls if trait.arguments and each.trait == trait]
