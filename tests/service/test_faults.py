@@ -23,9 +23,9 @@ COUNT = "MATCH (f:Function) RETURN count(f) AS functions"
 PATIENT = {"lease_seconds": 8, "query_timeout": 120, "llm_sees_rows": False}
 
 
-def modules(count, functions):
-    body = "".join(f"def f{number}(): return f{number // 2}()\n" for number in range(functions))
-    return "".join(f"--- m{number}.py\n# {number}\n{body}" for number in range(count))
+def modules(count, calls):
+    """So many files of one function each. More calls make indexing take longer."""
+    return "".join(f"--- m{number}.py\ndef f():\n" + f"    f({number})\n" * calls for number in range(count))
 
 
 def assert_ended_once(api, job_ids):
@@ -152,11 +152,11 @@ def test_a_job_that_always_kills_its_worker_fails_and_blocks_nothing(deployment)
 
 def test_a_worker_killed_in_mid_index(deployment):
     before = deployment.query(cypher=COUNT)
-    head = commit(deployment.repository, modules(100, 60))
+    head = commit(deployment.repository, modules(100, 1500))
     job_id = deployment.post("/api/projects/project/index").json()["id"]
     eventually(lambda: (jobs.find(deployment.db, job_id).progress or {}).get("stage") in ("parse", "resolve", "write"))
     deployment.kill_and_restart("indexing")
-    counts = {before["snapshots"][0]["commit"]: before["rows"], head: [{"functions": 6000}]}
+    counts = {before["snapshots"][0]["commit"]: before["rows"], head: [{"functions": 100}]}
 
     def answer_is_from_the_new_commit():
         record = deployment.query(cypher=COUNT)
@@ -221,7 +221,7 @@ def test_serve_is_killed_with_work_under_way_and_started_again(tmp_path):
             model.script(stalls(), writes(COUNT))
             accepted = [submit(first, question=NEEDS_A_MODEL)]
             eventually(lambda: model.requests)
-            head = commit(tmp_path / "repository", modules(40, 40))
+            head = commit(tmp_path / "repository", modules(40, 400))
             accepted += [first.post("/api/projects/project/index").json()["id"], submit(first), submit(first)]
             first.server.kill()
         with Served(settings, tmp_path / "second.log", first.admin_key) as second:
