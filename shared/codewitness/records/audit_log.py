@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 import msgspec
-from sqlalchemy import ColumnElement, Row, Select, exists, func, literal_column, or_, select
+from sqlalchemy import ColumnElement, Connection, Row, Select, exists, func, literal_column, or_, select
 
 from codewitness.errors import InvalidInput, NotFound
 from codewitness.records.callers import Caller
@@ -18,6 +18,10 @@ from codewitness.records.tables import audit_projects
 
 MAX_PAGE = 500
 _LARGEST = 2**63 - 1
+_MOST_CHARACTERS = 2000
+_MOST_WALKS = 20
+_CLOCK_SLACK = 5000
+"""By how many events the order of times may differ from the order of numbers, since writers' clocks differ."""
 
 
 class Filters(msgspec.Struct, frozen=True, kw_only=True):
@@ -70,19 +74,38 @@ def page(
     """Newest first."""
     if not 1 <= limit <= MAX_PAGE:
         raise InvalidInput(f"A page holds from 1 to {MAX_PAGE} events.")
+    if cursor and not (cursor.isascii() and cursor.isdigit() and len(cursor) < 19):
+        raise InvalidInput("The cursor must be the `next` of an earlier page.")
     query = _select(payloads).where(*conditions(db, caller, filters))
-    order = events.c.seq
-    if filters.project:
-        # Walking the project's own index finds the newest events of a quiet project at once.
-        query = query.join(audit_projects).where(audit_projects.c.project == storable(filters.project))
-        order = audit_projects.c.seq
-    if cursor:
-        if not (cursor.isascii() and cursor.isdigit() and len(cursor) < 19):
-            raise InvalidInput("The cursor must be the `next` of an earlier page.")
-        query = query.where(order < int(cursor))
+    found: dict[int, Row[Any]] = {}
     with db.read() as connection:
-        rows = connection.execute(query.order_by(order.desc()).limit(limit + 1)).all()
+        bounds = [int(cursor)] if cursor else []
+        if filters.until:
+            bounds.append(_last_before(connection, parse_time(filters.until)) + 1)
+        for walk, order in _walks(query, caller, filters.project):
+            bounded = walk.where(order < min(bounds), events.c.seq < min(bounds)) if bounds else walk
+            found |= {row.seq: row for row in connection.execute(bounded.order_by(order.desc()).limit(limit + 1))}
+    rows = [found[seq] for seq in sorted(found, reverse=True)]
     return Page([_event(row) for row in rows[:limit]], str(rows[limit - 1].seq) if len(rows) > limit else None)
+
+
+def _walks(query: Select[Any], caller: Caller, project: str | None) -> list[tuple[Select[Any], ColumnElement[int]]]:
+    """Queries that together cover the page, each with its order. A project's own index finds a quiet one at once."""
+
+    def through(name: str) -> tuple[Select[Any], ColumnElement[int]]:
+        return query.join(audit_projects).where(audit_projects.c.project == storable(name)), audit_projects.c.seq
+
+    if project:
+        return [through(project)] if caller.sees_project(project) else []
+    if caller.role == "member" or caller.projects is None or len(caller.projects) > _MOST_WALKS:
+        return [(query, events.c.seq)]
+    return [*map(through, caller.projects), (query.where(events.c.caller == caller.id), events.c.seq)]
+
+
+def _last_before(connection: Connection, moment: float) -> int:
+    """Where a walk back from that time begins. The planner would begin at the newest event of all."""
+    latest = select(events.c.seq).where(events.c.at < moment).order_by(events.c.at.desc()).limit(_CLOCK_SLACK)
+    return int(connection.scalar(select(func.max(latest.subquery().c.seq))) or 0)
 
 
 def stream(db: Database, caller: Caller, filters: Filters, *, payloads: bool = True) -> Iterator[Event]:
@@ -142,6 +165,8 @@ def conditions(db: Database, caller: Caller, filters: Filters) -> list[ColumnEle
     if filters.until:
         found.append(events.c.at < parse_time(filters.until))
     if filters.text and filters.text.strip():
+        if len(filters.text) > _MOST_CHARACTERS:
+            raise InvalidInput(f"The text to look for may have up to {_MOST_CHARACTERS:,} characters.")
         found.extend(_holds_words(db, storable(filters.text)))
     return found
 
