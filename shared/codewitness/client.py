@@ -57,7 +57,7 @@ class Codewitness:
     ) -> IndexSummary:
         """Index a folder or git URL, doing only what changed. `vectors` goes on to `embed`."""
         credential = Credential(token) if token else None
-        earlier = {known.name: known for known in self.projects()}
+        earlier = registry.origins(self._db)
         name = register_local(self._db, self._desk.caller, os.fspath(source), project, ref, credential)
         try:
             result = self._result(self._desk.index(name, "local", vectors=False), progress)
@@ -124,13 +124,13 @@ class Codewitness:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _undo_registration(self, name: str, earlier: Project | None) -> None:
-        """A mistyped URL or ref must not leave a project behind, or spoil one that worked."""
+    def _undo_registration(self, name: str, earlier: registry.Origin | None) -> None:
+        """A mistyped URL, ref or token must not leave a project behind, or spoil one that worked."""
         now = registry.find(self._db, name)
         if now and earlier is None and now.commit is None:
             self.delete(name)
-        elif now and earlier and (now.source, now.ref) != (earlier.source, earlier.ref):
-            registry.change(self._db, self._desk.caller, name, source=earlier.source, ref=earlier.ref)
+        elif now and earlier and earlier != registry.origins(self._db).get(name):
+            registry.restore(self._db, self._desk.caller, name, earlier)
 
     def _snapshots(self, projects: Projects, *, current: bool = False) -> list[snapshots.Snapshot]:
         found = []

@@ -18,6 +18,7 @@ from codewitness.records.jobs import Job
 
 MAX_CYPHER_LENGTH = 20_000
 MAX_PARAMETERS_LENGTH = 100_000
+MAX_PARAMETER_DEPTH = 32
 MAX_PROJECTS = 50
 MAX_SEARCH_LIMIT = 10_000
 
@@ -94,8 +95,10 @@ class Desk:
         return self._store("impact", [project], {"text": f"What changed from {base[:12]} to {head[:12]}?", **request})
 
     def delete_project(self, project: str) -> Job:
+        """Hide a project and queue the removal of its data. A deletion that failed can be asked for again."""
         self.caller.require("delete projects", "admin")
-        name = projects.get(self.db, self.caller, project).name
+        is_repeat = self.caller.sees_project(project) and projects.is_deleting(self.db, project)
+        name = project if is_repeat else projects.get(self.db, self.caller, project).name
         for job in jobs.unfinished(self.db, "index", "rebuild", "embed"):
             if job.projects == [name]:
                 self._cancel(job, "The project was deleted.")
@@ -180,6 +183,14 @@ def _checked_parameters(parameters: Mapping[str, Any]) -> Any:
     try:
         text = json.dumps(dict(parameters), allow_nan=False, ensure_ascii=False)
         _check_text("set of parameters", text, MAX_PARAMETERS_LENGTH)
-        return json.loads(to_json(json.loads(text)))
+        values = json.loads(to_json(json.loads(text)))
     except (TypeError, ValueError, RecursionError, OverflowError) as error:
         raise InvalidInput(f"Parameters must be plain JSON values. {error}") from None
+    # Deep nesting overflows the graph engine's stack, which a worker would take for an outage and try again.
+    level = list(values.values())
+    for _ in range(MAX_PARAMETER_DEPTH + 1):
+        holders = [each.values() if isinstance(each, dict) else each for each in level if isinstance(each, dict | list)]
+        if not holders:
+            return values
+        level = [item for holder in holders for item in holder]
+    raise InvalidInput(f"A parameter may nest lists and objects up to {MAX_PARAMETER_DEPTH} deep.")

@@ -97,8 +97,10 @@ class Runner:
 
         name = job.projects[0]
         if job.kind == "delete":
-            indexing.delete_project_data(self.backends, name)
-            projects.remove(self.db, name)
+            # By a second try, the name may belong to a new project.
+            if projects.is_deleting(self.db, name):
+                indexing.delete_project_data(self.backends, name)
+                projects.remove(self.db, name)
             snapshots.prune(self.db, name)
             return None
         project = projects.find(self.db, name)

@@ -7,7 +7,7 @@ import secrets
 import time
 from collections.abc import Sequence
 from datetime import UTC, datetime
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 from sqlalchemy import Connection, exc, insert, select, update
@@ -48,6 +48,15 @@ class Project(msgspec.Struct, frozen=True):
     created_at: float = 0
     checked_at: float | None = None
     """When an index run last found the project up to date, or made it so."""
+
+
+class Origin(NamedTuple):
+    """Where a project is fetched from, as it is stored."""
+
+    source: str
+    ref: str | None
+    credential: str | None
+    """Still encrypted."""
 
 
 _SELECT = (
@@ -139,7 +148,9 @@ def create(db: Database, caller: Caller, name: str, source: str, **fields: Any) 
             connection.execute(insert(projects), row)
             _log(connection, caller, name, "created", values)
     except exc.IntegrityError:
-        raise Conflict(f"A project named {name!r} exists, or is still being deleted.") from None
+        if is_deleting(db, name):
+            raise Conflict(f"The project {name!r} is still being deleted. If that failed, delete it again.") from None
+        raise Conflict(f"A project named {name!r} exists.") from None
 
 
 def change(db: Database, caller: Caller, name: str, **fields: Any) -> None:
@@ -154,11 +165,29 @@ def change(db: Database, caller: Caller, name: str, **fields: Any) -> None:
             _log(connection, caller, name, "changed", values)
 
 
+def origins(db: Database) -> dict[str, Origin]:
+    query = select(projects.c.name, projects.c.source, projects.c.ref, projects.c.credential)
+    with db.read() as connection:
+        return {name: Origin(*rest) for name, *rest in connection.execute(query.where(~projects.c.deleting))}
+
+
+def restore(db: Database, caller: Caller, name: str, origin: Origin) -> None:
+    """Put back what `origins` gave."""
+    with db.write() as connection:
+        connection.execute(update(projects).where(projects.c.name == name).values(origin._asdict()))
+        _log(connection, caller, name, "changed", origin._asdict())
+
+
 def mark_deleting(connection: Connection, caller: Caller, name: str) -> None:
     """Hide the project and forget its secrets at once. A job removes its data, and then calls `remove`."""
     values = {"deleting": True, "credential": None, "webhook_secret": None, "next_run_at": None}
     connection.execute(update(projects).where(projects.c.name == name).values(values))
     _log(connection, caller, name, "deleted", {})
+
+
+def is_deleting(db: Database, name: str) -> bool:
+    with db.read() as connection:
+        return bool(connection.scalar(select(projects.c.deleting).where(projects.c.name == storable(name))))
 
 
 def remove(db: Database, name: str) -> None:
