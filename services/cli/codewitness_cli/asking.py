@@ -46,7 +46,7 @@ def answering(command: Callable[..., int | None]) -> Callable[..., None]:
 def ask(question: str | None, repo: str | None, projects: Sequence[str], form: str | None, as_json: bool) -> int:
     """Answer a question. With none, open a prompt."""
     if question is None and not sys.stdin.isatty():
-        question = sys.stdin.read(1_000_000).strip()
+        question = _piped_text()
     if question is not None:
         run_once()
     asker, names = prepare(repo, projects)
@@ -205,6 +205,14 @@ def _list_analyses(as_json: bool) -> None:
         arguments = " ".join(it.name if it.required else f"[{it.name}]" for it in each.parameters)
         rows.append({"name": each.name, "arguments": arguments, "description": each.description})
     print_table(rows, "")
+
+
+def _piped_text() -> str:
+    """Bytes that are not UTF-8 are kept, so that the desk refuses them as it does in an argument."""
+    data = sys.stdin.buffer.read(1_000_000)
+    if data[:2] in (b"\xff\xfe", b"\xfe\xff"):
+        return data.decode("utf-16", "replace").strip()
+    return data.decode("utf-8-sig", "surrogateescape").strip()
 
 
 def _split(pairs: Sequence[str]) -> dict[str, str]:
