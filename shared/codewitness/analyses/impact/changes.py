@@ -9,6 +9,7 @@ from functools import cache, partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from codewitness.analyses.impact import reach as ways
+from codewitness.analyses.impact.radius import blind_spots
 from codewitness.analyses.impact.results import Hit, answer_with, fair_share
 from codewitness.analyses.impact.web import Web, web_of
 from codewitness.analyses.symbols import Symbol, counted, listed
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
 
 _DEPTH = 5
 _CODE = ("Module", "Class", "Function", "Variable")
+_USES = ("CALLS", "INSTANTIATES", "REFERENCES", "INHERITS_FROM", "IMPLEMENTS", "HANDLES")
 _ORDER = ("removed", "altered", "added", "route", "test", "affected")
 
 
@@ -38,6 +40,9 @@ class _Revision:
                 numbers -= set(range(inner.start_line or 0, (inner.end_line or 0) + 1))
         text = self.lines(place.path or "")
         return [line for number in sorted(numbers) if number <= len(text) and (line := text[number - 1].rstrip())]
+
+    def uses(self, node: int) -> set[str]:
+        return {self.web.places[link.other].id for link in self.web.targets(node, *_USES)}
 
 
 class _Finding(NamedTuple):
@@ -71,7 +76,9 @@ def changes(session: Session, base: str, head: str | None = None) -> Answer:
 
     # Only what the published graph holds can be read from it. The rest comes from the two revisions' source.
     in_graph = [each.hit() for each in shown if each.revision.commit == snapshot.commit]
-    answer = answer_with(session, in_graph, len(in_graph), _prose(old, new, findings), [])
+    # Unresolved calls are kept for the published commit only, but their names hold for a near one too.
+    reaches = [ways.Reach(it.web, (each.node for each in findings if each.revision is it)) for it in (old, new)]
+    answer = answer_with(session, in_graph, len(in_graph), _prose(old, new, findings), blind_spots(session, reaches))
     if len(in_graph) < len(shown):
         answer.rows = [each.symbol.row() | each.hit().columns for each in shown]
         message = "Rows of another commit than the published one come from its source, so the Cypher leaves them out."
@@ -94,7 +101,7 @@ def _revision(session: Session, name: str) -> _Revision:
         commit, web, read = name, web_of(session, snapshot.project), partial(session.read_file, snapshot.project)
     else:
         commit, outline, read = session.revision(snapshot.project, name)
-        web = Web(snapshot.project, outline)
+        web = Web(snapshot.project, outline, read)
     return _Revision(commit, web, cache(lambda path: read(path).split("\n")))
 
 
@@ -110,6 +117,9 @@ def _edits(old: _Revision, new: _Revision) -> Iterator[_Finding]:
                 yield _Finding("added", new, node)
             elif not is_same(place.path) and old.own_text(earlier) != new.own_text(node):
                 yield _Finding("altered", new, node)
+            elif not is_same(place.path) and old.uses(earlier) != new.uses(node):
+                # Its lines are the same, but an import or a definition beside it gave its names another meaning.
+                yield _Finding("affected", new, node)
 
 
 def _consequences(old: _Revision, new: _Revision, edits: list[_Finding]) -> Iterator[_Finding]:

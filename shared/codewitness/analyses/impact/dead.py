@@ -11,9 +11,10 @@ from itertools import chain
 from typing import TYPE_CHECKING
 
 from codewitness.analyses.impact.results import Hit, answer_with
-from codewitness.analyses.impact.web import Web, webs_of
+from codewitness.analyses.impact.web import FULLY_READ, Web, webs_of
 from codewitness.analyses.symbols import counted, in_order, listed
 from codewitness.answer import Answer, Notice
+from codewitness.outline import Place
 
 if TYPE_CHECKING:
     from codewitness.answering.session import Session
@@ -25,6 +26,11 @@ _PASSIVE_DECORATORS = frozenset(
     "final wraps total_ordering Deprecated SuppressWarnings inline derive must_use allow cold".split()
 )
 """Any other decorator may register what it adorns: as a task, a command, a listener."""
+_RUN_BY_LIBRARIES = frozenset(
+    "read readline readinto write writelines flush close seek tell fileno isatty keys throw "  # noqa: SIM905
+    "toString toJSON valueOf then next return handleEvent equals hashCode clone finalize".split()
+)
+"""Methods that a standard library looks for on any object that it is handed."""
 _NAME = re.compile(r"[^\W\d]\w*")
 _NAME_PREFIX = re.compile(r"""["'`]([^\W\d]\w+_)(?:["'`]|\$?\{|%)""")
 _BY_NAME_AT_RUN_TIME = Notice(
@@ -63,6 +69,18 @@ def _unused(session: Session, web: Web) -> tuple[list[int], list[int]]:
     return unused, liveness.outermost_dead()
 
 
+def _may_run_unnamed(member: Place) -> bool:
+    """Whether a live class's member may run though no mention of it can be found."""
+    return member.label == "Function" and (
+        member.kind == "constructor"
+        or member.name in _RUN_BY_LIBRARIES
+        or not _NAME.fullmatch(member.name)
+        or member.language not in FULLY_READ
+        # A Go type satisfies a library's interface without saying so.
+        or (member.language == "go" and member.name[0].isupper())
+    )
+
+
 class _Liveness:
     def __init__(self, session: Session, web: Web) -> None:
         self._session, self._web = session, web
@@ -78,6 +96,7 @@ class _Liveness:
         return (
             place.is_test
             or place.name in _RUN_BY_THE_LANGUAGE
+            or (place.kind == "function" and not _NAME.fullmatch(place.name))
             or (place.name.startswith("__") and place.name.endswith("__") and place.kind == "function")
             or any(name.rpartition(".")[2] not in _PASSIVE_DECORATORS for name in place.decorators)
             or any(self._web.targets(node, "HANDLES"))
@@ -157,7 +176,7 @@ class _Liveness:
         yield from self._mentioned_by.get(node, ())
         if web.places[node].label == "Class":
             for member, _ in web.targets(node, "DEFINES"):
-                if web.places[member].kind == "constructor" or web.is_called_by_outsiders(member):
+                if _may_run_unnamed(web.places[member]) or web.is_called_by_outsiders(member):
                     yield member
 
     def _builds_a_package(self, path: str) -> bool:

@@ -11,7 +11,7 @@ from codewitness.analyses.caveats import unresolved_calls_of
 from codewitness.analyses.impact import reach as ways
 from codewitness.analyses.impact.reach import Reach
 from codewitness.analyses.impact.results import Hit, answer_with, fair_share, hit_of
-from codewitness.analyses.impact.web import Web, web_of
+from codewitness.analyses.impact.web import FULLY_READ, Web, web_of
 from codewitness.analyses.linking import Target, link
 from codewitness.analyses.symbols import counted, listed, site_evidence
 from codewitness.answer import Answer, Notice
@@ -28,7 +28,7 @@ def blast_radius(session: Session, symbol: str, depth: int = DEFAULT_DEPTH) -> A
     target = link(session, symbol)
     reaches = [ways.blast(web, origins, depth) for web, origins in _origins(session, target)]
     found = _nearest_first((reach, node) for reach in reaches for node in reach.steps)
-    caveats = [*target.caveats, *_unresolved(session, reaches)]
+    caveats = [*target.caveats, *blind_spots(session, reaches)]
     if any(reach.is_cut for reach in reaches):
         caveats.append(Notice("depth_limit", f"More is affected beyond {counted(depth, 'step')}. Ask for more levels."))
     if found:
@@ -51,7 +51,7 @@ def tests(session: Session, symbol: str) -> Answer:
     target = link(session, symbol)
     reaches = [ways.tests_of(web, origins) for web, origins in _origins(session, target)]
     found = _nearest_first((each, node) for each in reaches for node in each.steps if ways.is_test_case(each.web, node))
-    caveats = [*target.caveats, *_unresolved(session, reaches)]
+    caveats = [*target.caveats, *blind_spots(session, reaches)]
     files = Counter(reach.web.places[node].path for reach, node in found)
     if found:
         shares = listed((f"{path} ({count})" for path, count in files.items()), 200)
@@ -67,13 +67,15 @@ def call_path(session: Session, symbol: str, target: str) -> Answer:
     start, end = link(session, symbol), link(session, target)
     web = web_of(session, start.first.project)
     starts = set(ways.with_contents(web, web.find(start.symbols)))
-    reach = Reach(web, ways.with_contents(web, web.find(end.symbols))).spread(partial(ways.invokers, web))
+    ends = ways.with_contents(web, web.find(end.symbols))
+    reach = Reach(web, ends).spread(partial(ways.invokers, web))
     # The first step is looked for apart, so that a way from a function back to itself is found too.
     first = next((step for node in reach.depths for step in ways.invokers(web, node) if step.node in starts), None)
     caveats = [*start.caveats, *end.caveats]
     if first is None:
         prose = f"No chain of calls leads from `{start.title}` to `{end.title}`."
-        return answer_with(session, [], 0, prose, [*caveats, *_unresolved(session, [reach])])
+        caveats += [*_indirect_way(web, starts, ends), *blind_spots(session, [reach])]
+        return answer_with(session, [], 0, prose, caveats)
     steps = [first, *reach.way_from(first.towards)]
     hits, sentences = [], []
     for number, step in enumerate(steps):
@@ -85,6 +87,13 @@ def call_path(session: Session, symbol: str, target: str) -> Answer:
     hits.append(Hit(web.symbol(steps[-1].towards), {"step": len(steps), "next": ""}))
     heading = f"A shortest way from `{start.title}` to `{end.title}` has {counted(len(steps), 'step')}:"
     return answer_with(session, hits, len(hits), "\n".join([heading, *sentences]), caveats)
+
+
+def _indirect_way(web: Web, starts: set[int], ends: list[int]) -> list[Notice]:
+    """With no chain of calls, a callback or a decorator may still lead there."""
+    reach = Reach(web, ends).spread(partial(ways.runners, web))
+    node = next((node for node in reach.steps if node in starts), None)
+    return [] if node is None else [Notice("indirect_way", f"It may still run it: {reach.describe(node)}.")]
 
 
 def _origins(session: Session, target: Target) -> list[tuple[Web, list[int]]]:
@@ -100,12 +109,17 @@ def _nearest_first(found: Iterable[Found]) -> list[Found]:
     return sorted(found, key=rank)
 
 
-def _unresolved(session: Session, reaches: Sequence[Reach]) -> list[Notice]:
-    """A call that could not be bound, of any name on the way, may be one more way in."""
+def blind_spots(session: Session, reaches: Sequence[Reach]) -> list[Notice]:
+    """Further ways in: a call that could not be bound, of any name on the way, or a language that is read in part."""
     symbols = [
         reach.web.symbol(node)
         for reach in reaches
         for node in reach.depths
         if reach.web.places[node].name in session.unresolved(reach.web.project)
     ]
-    return unresolved_calls_of(session, symbols)
+    caveats = unresolved_calls_of(session, symbols)
+    languages = {reach.web.places[node].language or "" for reach in reaches for node in reach.depths}
+    if partly_read := sorted(languages - FULLY_READ - {""}):
+        message = f"In {listed(partly_read)}, callbacks are not followed and overrides may be missed."
+        caveats.append(Notice("partial_language", message))
+    return caveats

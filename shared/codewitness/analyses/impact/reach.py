@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
@@ -83,16 +84,31 @@ def invokers(web: Web, node: int) -> Iterator[Step]:
         yield Step(link.other, "calls", node, link.line)
     for link in web.sources(node, "INSTANTIATES"):
         yield Step(link.other, "instantiates", node, link.line)
+    yield from _through_bases(web, node, "CALLS", "calls")
+
+
+def _through_bases(web: Web, node: int, kind: str, verb: str) -> Iterator[Step]:
     if web.places[node].kind != "constructor":
         for base in web.closure(node, "OVERRIDES"):
-            for link in web.sources(base, "CALLS"):
-                if not _is_super_call(web, link.other, base):
-                    yield Step(link.other, f"calls {short_name(web, base)} and so may run", node, link.line)
+            for link in web.sources(base, kind):
+                if not _uses_only_super(web, link.other, base):
+                    yield Step(link.other, f"{verb} {short_name(web, base)} and so may run", node, link.line)
 
 
-def _is_super_call(web: Web, caller: int, base: int) -> bool:
-    """An override that calls its own base runs that base, never a sibling."""
-    return web.places[caller].name == web.places[base].name and base in web.closure(caller, "OVERRIDES")
+def _uses_only_super(web: Web, user: int, base: int) -> bool:
+    """An override that calls its own base never runs a sibling. One that wraps another instance may.
+
+    Both make the same edge, so only the source tells them apart.
+    """
+    name = web.places[base].name
+    if web.places[user].name != name or base not in web.closure(user, "OVERRIDES"):
+        return False
+    owner = web.owner(user)
+    ancestors = [] if owner is None else [web.places[each].name for each in web.closure(owner, "INHERITS_FROM")]
+    receivers = "|".join([r"super(\([^()]*\))?", *map(re.escape, ancestors)])
+    member = rf"(\.|::|->)\s*{re.escape(name)}\b"
+    rest, found = re.subn(rf"\b({receivers}){member}", "", web.text(user))
+    return found > 0 and not re.search(member, rest)
 
 
 def runners(web: Web, node: int) -> Iterator[Step]:
@@ -107,6 +123,7 @@ def _direct_runners(web: Web, node: int) -> Iterator[Step]:
     if place.label != "Class" or not any(web.sources(node, "INSTANTIATES")):
         for link in web.sources(node, "REFERENCES"):
             yield Step(link.other, "refers to", node, link.line)
+    yield from _through_bases(web, node, "REFERENCES", "refers to")
     if place.label == "Class":
         for link in web.sources(node, "INHERITS_FROM", "IMPLEMENTS"):
             yield Step(link.other, "inherits from", node, 0)

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import cached_property
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, NamedTuple
 
 import msgspec
@@ -14,6 +14,10 @@ from codewitness.outline import Outline, Place
 
 if TYPE_CHECKING:
     from codewitness.answering.session import Session
+
+
+FULLY_READ = frozenset({"python", "typescript", "javascript", "go", "java", "rust"})
+"""In any other language a callback makes no edge, and an override may make none."""
 
 
 class Link(NamedTuple):
@@ -27,8 +31,10 @@ class Link(NamedTuple):
 class Web:
     """Nodes are known by their numbers in `places`."""
 
-    def __init__(self, project: str, outline: Outline) -> None:
+    def __init__(self, project: str, outline: Outline, read_file: Callable[[str], str]) -> None:
         self.project = project
+        self._read_file = read_file
+        self._texts: dict[int, str] = {}
         self.places = outline.places
         self._edges = outline.edges
         self._links: dict[tuple[str, bool], Mapping[int, Sequence[int]]] = {}
@@ -43,6 +49,14 @@ class Web:
     def symbol(self, number: int) -> Symbol:
         place = self.places[number]
         return Symbol(place.id, self.project, *msgspec.structs.astuple(place)[1:8])
+
+    def text(self, number: int) -> str:
+        """A symbol's source. It is kept, so ask for few."""
+        if number not in self._texts:
+            place = self.places[number]
+            lines = self._read_file(place.path or "").split("\n")
+            self._texts[number] = "\n".join(lines[(place.start_line or 1) - 1 : place.end_line])
+        return self._texts[number]
 
     def sources(self, number: int, *types: str) -> Iterator[Link]:
         """The nodes with an edge of these types to this one."""
@@ -99,7 +113,8 @@ _INERT_BASES = frozenset({"object", "Object", "ABC", "Generic", "Protocol", "Nam
 
 
 def web_of(session: Session, project: str) -> Web:
-    return session.cached(("web", project), lambda: Web(project, session.outline(project)))
+    read_file = partial(session.read_file, project)
+    return session.cached(("web", project), lambda: Web(project, session.outline(project), read_file))
 
 
 def webs_of(session: Session) -> list[Web]:
