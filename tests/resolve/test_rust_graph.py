@@ -138,3 +138,17 @@ def test_cycles_end():
 def test_nesting_within_a_macro_is_limited_too():
     with pytest.raises(languages.Unparsable, match="nested"):
         languages.extract("rust", f"fn f() {{ m!({'1 + ' * 3000}1); }}", timeout=30)
+
+
+def test_identifiers_are_compared_in_composed_form():
+    check_calls("""
+        --- src/lib.rs
+        fn caf\u00e9() {}
+        fn go() { cafe\u0301(); }  // calls: crate::caf\u00e9
+    """)
+
+
+def test_the_try_macro_is_no_syntax_error():
+    found = languages.extract("rust", "/// Uses try!.\nfn go() { try!(go()); }", timeout=30)
+    assert not found.has_errors
+    assert found.definitions[0].docstring == "Uses try!."

@@ -30,7 +30,7 @@ _PARSE_SECONDS = 5
 def _unmended() -> Dialect:
     from codewitness.languages.rust import DIALECTS
 
-    return replace(DIALECTS["rust"], mend=None)
+    return replace(DIALECTS["rust"], mend=None, prepare=None)
 
 
 class RustMacros(RustExpressions):

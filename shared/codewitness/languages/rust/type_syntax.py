@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import unicodedata
 
 from tree_sitter import Node
 
@@ -41,7 +42,8 @@ class RustTypes(FactsBuilder):
         return self.source[start:end].decode(errors="replace")
 
     def word(self, node: Node | None) -> str:
-        return self.text(node).removeprefix("r#")
+        """An identifier as the compiler compares it."""
+        return unicodedata.normalize("NFC", self.text(node).removeprefix("r#"))
 
     def name(self, node: Node, role: int = Role.VALUE) -> int:
         word = self.word(node)
