@@ -147,8 +147,10 @@ class Codewitness:
         try:
             return self._runner.run_to_end(job, progress)
         except KeyboardInterrupt:
-            with suppress(Conflict):
-                self._desk.cancel(job.id)
+            # The job may be that of a push, which was waiting already. The service takes it up again.
+            if job.caller == self._desk.caller.id:
+                with suppress(Conflict):
+                    self._desk.cancel(job.id)
             raise
 
     def _result(self, job: Job, progress: Progress | None) -> Any:

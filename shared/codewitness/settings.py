@@ -90,20 +90,26 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
         for name in cls.__struct_fields__:
             if text := variables.get(PREFIX + name.upper(), "").strip():
                 values[name] = _parse(name, text)
-        if unknown := sorted(set(overrides) - set(cls.__struct_fields__)):
-            raise InvalidSettings(f"There is no setting named {', '.join(unknown)}.")
-        try:
-            settings = msgspec.convert(values | overrides, cls, strict=False, dec_hook=lambda kind, value: kind(value))
-        except msgspec.ValidationError as error:
-            problem, _, place = str(error).partition(" - at `$.")
-            name = re.split(r"\W", place)[0]
-            given = (values | overrides).get(name)
-            raise InvalidSettings(f"{PREFIX}{name.upper()} cannot be {given!r}: {problem}.") from None
-        return msgspec.structs.replace(settings, home=settings.home.expanduser().absolute())
+        return cls._checked(values | overrides)
 
     def replace(self, **changes: Any) -> Settings:
         """A copy with some values changed."""
-        return msgspec.structs.replace(self, **changes)
+        return self._checked(msgspec.structs.asdict(self) | changes)
+
+    @classmethod
+    def _checked(cls, values: dict[str, Any]) -> Settings:
+        if unknown := sorted(set(values) - set(cls.__struct_fields__)):
+            raise InvalidSettings(f"There is no setting named {', '.join(unknown)}.")
+        try:
+            settings = msgspec.convert(values, cls, strict=False, dec_hook=lambda kind, value: kind(value))
+        except msgspec.ValidationError as error:
+            problem, _, place = str(error).partition(" - at `$.")
+            name = re.split(r"\W", place)[0]
+            raise InvalidSettings(f"{PREFIX}{name.upper()} cannot be {values.get(name)!r}: {problem}.") from None
+        try:
+            return msgspec.structs.replace(settings, home=settings.home.expanduser().absolute())
+        except RuntimeError:
+            raise InvalidSettings(f"{PREFIX}HOME cannot be {settings.home}: that user has no home folder.") from None
 
     def as_environment(self) -> dict[str, str]:
         """The variables from which a child process loads these same settings."""

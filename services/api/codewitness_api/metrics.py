@@ -67,7 +67,7 @@ class _Backlog(Collector):
         depth = GaugeMetricFamily("codewitness_queue_depth", "Jobs waiting", labels=["queue"])
         age = GaugeMetricFamily("codewitness_queue_age_seconds", "The wait of the oldest job", labels=["queue"])
         for queue in jobs.QUEUES:
-            waits = [now - job.created_at for job in unfinished if job.queue == queue and job.status == "queued"]
+            waits = [now - job.created_at for job in unfinished if job.queue == queue and not job.lease_owner]
             depth.add_metric([queue], len(waits))
             age.add_metric([queue], max(waits, default=0))
         lag = GaugeMetricFamily("codewitness_index_lag_seconds", "The age of an unmet update", labels=["project"])

@@ -31,6 +31,8 @@ class Broker:
             raise InvalidSettings(
                 "CODEWITNESS_BROKER_URL must be redis://[:PASSWORD@]HOST[:PORT][/NUMBER], or rediss://."
             )
+        if self._file and "?" in str(self._file):
+            raise InvalidSettings("The embedded broker cannot work under a path with `?`. Move CODEWITNESS_HOME.")
         self.app = Celery("codewitness", set_as_current=False, fixups=[])
         self.app.conf.update(
             broker_read_url=self._url,

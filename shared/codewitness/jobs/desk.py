@@ -138,14 +138,15 @@ class Desk:
     def _check_load(self) -> None:
         if self._enqueue is None:
             return
-        settings = self.db.settings
         depth, rate = jobs.load(self.db, self.caller.id)
-        if settings.rate_limit and rate >= settings.rate_limit:
-            raise TooBusy(
-                f"This key has made {settings.rate_limit} requests in a minute, its limit. Try again shortly."
-            )
-        if depth >= settings.max_queue_depth:
+        self._check_rate(rate)
+        if depth >= self.db.settings.max_queue_depth:
             raise TooBusy(f"{depth} jobs are waiting, which is the limit. Try again shortly.")
+
+    def _check_rate(self, rate: int) -> None:
+        limit = self.db.settings.rate_limit
+        if limit and rate >= limit:
+            raise TooBusy(f"This key has made {limit} requests in a minute, its limit. Try again shortly.")
 
     def _store(self, kind: str, names: list[str], request: dict[str, Any], key: str | None = None) -> Job:
         with self.db.write() as connection:
@@ -162,6 +163,9 @@ class Desk:
         try:
             yield
         except (InvalidInput, NotFound) as error:
+            if self._enqueue:
+                # A refusal makes no job, but it does grow the log.
+                self._check_rate(jobs.refusals(self.db, self.caller.id))
             payload = {"error": Notice(error.code, str(error))}
             with self.db.write() as connection:
                 audit.append(connection, kind, self.caller.id, "", str(text), payload, outcome="refused")

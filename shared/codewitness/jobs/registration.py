@@ -27,6 +27,9 @@ def source_fields(source: str) -> dict[str, Any]:
         return {"source": path}
     urls.check_url(source)
     url, login = urls.split_credential(source)
+    if urls.redact(url) != url:
+        # The source is stored as it is, and shown to every key of the project.
+        raise InvalidInput(f"{urls.redact(url)} holds a secret. Take it out of the URL, and give it as the token.")
     if login is None:
         return {"source": url}
     username, _, token = login.partition(":")

@@ -155,12 +155,21 @@ def add(
 
 
 def load(db: Database, caller: str) -> tuple[int, int]:
-    """How many jobs wait, and how many this caller made in the last minute."""
-    waiting = select(func.count()).where(jobs.c.status == "queued")
+    """How many jobs wait, for a worker or for a store, and how many this caller made in the last minute."""
+    waiting = select(func.count()).where(jobs.c.status.in_(UNFINISHED), jobs.c.lease_owner.is_(None))
     recent = select(func.count()).where(jobs.c.caller == caller, jobs.c.created_at > time.time() - 60)
     with db.read() as connection:
         depth, rate = connection.execute(select(waiting.scalar_subquery(), recent.scalar_subquery())).one()
     return depth, rate
+
+
+def refusals(db: Database, caller: str) -> int:
+    """How many of this caller's requests were refused in the last minute."""
+    theirs = audit_events.c.caller == caller, audit_events.c.outcome == "refused"
+    with db.read() as connection:
+        return connection.execute(
+            select(func.count()).where(*theirs, audit_events.c.at > time.time() - 60)
+        ).scalar_one()
 
 
 def claim(db: Database, job_id: str) -> Job | None:
