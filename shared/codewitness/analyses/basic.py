@@ -84,6 +84,8 @@ def call_for(form: Form) -> AnalysisCall:
     }
     for name, (_, parameters, make) in _FORMS.items():
         arguments = {each.name: known[each.name] for each in parameters if known.get(each.name)}
-        if all(each.name in arguments for each in parameters if each.required) and make(**arguments) == form:
-            return AnalysisCall(name, arguments)
+        required = {each.name: known.get(each.name) for each in parameters if each.required}
+        for given in (required, arguments) if all(required.values()) else ():
+            if make(**given) == form:
+                return AnalysisCall(name, given)
     return AnalysisCall("find", {"form": to_json(form)})

@@ -28,7 +28,7 @@ MEASURES = {
 
 _SITE_TYPES = {"CALLS", "INSTANTIATES", "REFERENCES", "IMPORTS"}
 _TREE_TYPES = {"INHERITS_FROM", "IMPLEMENTS", "OVERRIDES", "DEFINES"}
-_LONGEST_DENSE_PATTERN = 2
+_MOST_PATHS = 2000
 _OPERATORS = {"starts_with": "STARTS WITH", "ends_with": "ENDS WITH", "contains": "CONTAINS"}
 _DERIVED = {
     "is_dunder": "{n}.name STARTS WITH '__' AND {n}.name ENDS WITH '__'",
@@ -37,7 +37,7 @@ _DERIVED = {
     "is_private": "NOT {n}.is_public AND CASE {n}.language WHEN 'python' THEN {n}.name STARTS WITH '_' "
     "WHEN 'java' THEN coalesce({n}.signature STARTS WITH 'private ', true) ELSE true END",
 }
-_IDENTITY = "n.name AS name, n.qualified_name AS qualified_name, {kind} AS kind, n.path AS path"
+_IDENTITY = "n.name AS name, n.qualified_name AS qualified_name,\n  {kind} AS kind, n.path AS path"
 _BY_PLACE = "project, path, start_line, qualified_name"
 
 
@@ -66,7 +66,8 @@ class Compiler:
         return self._query([*self._match(selection, "n"), f"RETURN DISTINCT {symbol_columns('n')}"])
 
     def count(self, selection: Selection) -> Query:
-        distinct = "WITH DISTINCT n.project AS project, n.path AS path, n.qualified_name AS qualified_name"
+        path = "" if set(_possible_labels(selection)) == {"External"} else " n.path AS path,"
+        distinct = f"WITH DISTINCT n.project AS project,{path} n.qualified_name AS qualified_name"
         return self._query([*self._match(selection, "n"), distinct, "RETURN count(*) AS count"])
 
     def count_sites(self, selection: Selection) -> Query:
@@ -80,6 +81,9 @@ class Compiler:
         clauses = self._match(selection, "n", "site" if sites else "")
         identity = _IDENTITY.format(kind=_kind_of(selection))
         columns = [identity, "min(n.start_line) AS start_line, min(n.end_line) AS end_line, n.project AS project"]
+        if set(_possible_labels(selection)) == {"External"}:
+            columns = [identity.replace("n.path", "null"), "null AS start_line, null AS end_line, n.project AS project"]
+            clauses += [] if order else ["WITH DISTINCT n"]
         sort = _BY_PLACE
         if order:
             column = MEASURES.get(order.by, "count")
@@ -106,7 +110,7 @@ class Compiler:
         meaning = MEANINGS[order.by]
         label = ":Function" if order.by in ("defines", "calls") else ""
         match = f"MATCH (n){_arrow(meaning.types, meaning.backwards)}(related{label})"
-        clauses += ["WITH DISTINCT n", "OPTIONAL " * order.ascending + match]
+        clauses.append("OPTIONAL " * order.ascending + match)
         return "count(DISTINCT related)"
 
     def _query(self, clauses: Sequence[str]) -> Query:
@@ -152,32 +156,22 @@ class Compiler:
 
     def _follow(self, link: Link, selection: Selection, node: str, edge: str) -> tuple[list[str], list[str]]:
         """Start at the far end of a link, and come along it to `node`."""
-        far = self._fresh("target")
-        if link.far.named and not link.far.tests:
+        far, depth = self._fresh("target"), link.depth
+        if not self._fits_a_pattern(link):
+            # The walk has found all that lies on the way, and one step from there is the whole answer.
+            labels = "|".join(sorted({symbol.label for symbol in link.walked}))
+            clauses, origin, conditions, depth = [], f"({far}:{labels})", self._among(link.walked, far, "on_the_way"), 1
+        elif link.far.named and not link.far.tests:
             clauses, (origin, conditions) = [], self._start(link.far, far)
         else:
             clauses, origin, conditions = [*self._match(link.far, far), f"WITH DISTINCT {far}"], f"({far})", []
-        reachable = MEANINGS[link.relation].near
-        labels = [label for label in selection.labels if label in reachable] or selection.labels
-        end = f"({node})" if len(labels) == len(reachable) > 1 else f"({node}:{'|'.join(labels)})"
-        backwards = not link.backwards
-        if link.depth == 1 or (self._fits_a_pattern(link) and not link.bases):
-            clauses.append(f"MATCH {origin}{_arrow(link.types, backwards, link.least, link.depth, edge)}{end}")
-            return clauses, conditions + self._not_super(link, node, far)
-        # The paths of a deep pattern multiply. A level at a time, each node is met once.
-        reached = self._fresh("level")
-        clauses.append(f"MATCH {origin}{_arrow(link.types, backwards, link.least)}({reached})")
-        clauses += _where(conditions + self._not_super(link, reached, far))
-        for level in range(2, link.depth + 1):
-            following = node if level == link.depth else self._fresh("level")
-            pattern = f"({reached}){_arrow(link.types, backwards, 0)}{end if following == node else f'({following})'}"
-            clauses.append(f"WITH DISTINCT {reached} MATCH {pattern}")
-            reached = following
-        return clauses, []
+        arrow = _arrow(link.types, not link.backwards, link.least, depth, edge)
+        end = _node(node, selection.labels, MEANINGS[link.relation].near)
+        return [*clauses, f"MATCH {origin}{arrow}{end}"], conditions + self._not_super(link, node, far)
 
     def _fits_a_pattern(self, link: Link) -> bool:
-        longest = self._max_depth if set(link.types) <= _TREE_TYPES else _LONGEST_DENSE_PATTERN
-        return link.depth <= min(longest, self._max_depth)
+        """A pattern of variable length meets every path, and the gate bounds its depth if a user pastes it."""
+        return link.depth == 1 or (link.depth <= self._max_depth and not link.bases and link.paths <= _MOST_PATHS)
 
     def _not_super(self, link: Link, caller: str, callee: str) -> list[str]:
         if not link.super_callers:
@@ -201,7 +195,11 @@ class Compiler:
         left_out = [kind for kind in SCHEMA.kinds[selection.labels[0]] if kind not in selection.kinds]
         if len(selection.kinds) == 1:
             return [f"{node}.kind = '{selection.kinds[0]}'"]
-        return [f"{node}.kind <> '{left_out[0]}'" if len(left_out) == 1 else f"{node}.kind IN {list(selection.kinds)}"]
+        return [
+            f"{node}.kind <> '{left_out[0]}'"
+            if len(left_out) == 1 < len(selection.kinds) - 1
+            else f"{node}.kind IN {list(selection.kinds)}"
+        ]
 
     def _test(self, test: Test, node: str, owner: Selection) -> str:
         """An expression that is true or false, and never null."""
@@ -230,14 +228,12 @@ class Compiler:
         return named + self._kinds(selection, node) + [self._test(test, node, selection) for test in selection.tests]
 
     def _linked(self, link: Link, node: str) -> str:
-        if link.depth > 1 and (link.bases or not self._fits_a_pattern(link)):
+        if link.depth > 1 and not (self._fits_a_pattern(link) and set(link.types) <= _TREE_TYPES):
             reached = [hop.reached for hop in link.hops] + list(link.origins if link.least == 0 else ())
             return _joined(self._among(reached, node, "reached"), "AND")
         other = self._fresh("other")
-        reachable = MEANINGS[link.relation].far
-        labels = [label for label in link.far.labels if label in reachable] or link.far.labels
-        end = other if len(labels) == len(reachable) > 1 else f"{other}:{'|'.join(labels)}"
-        pattern = f"({node}){_arrow(link.types, link.backwards, link.least, link.depth)}({end})"
+        end = _node(other, link.far.labels, MEANINGS[link.relation].far)
+        pattern = f"({node}){_arrow(link.types, link.backwards, link.least, link.depth)}{end}"
         conditions = self._conditions(link.far, other) + self._not_super(link, node, other)
         body = f"MATCH {pattern}" + (f" WHERE {' AND '.join(conditions)}" if conditions else "")
         if link.times:
@@ -292,6 +288,12 @@ def _kind_of(selection: Selection) -> str:
     if len(labels) == 1:
         return f"'{labels[0].lower()}'"
     return "coalesce(n.kind, toLower(labels(n)[0]))"
+
+
+def _node(name: str, wanted: Sequence[str], reachable: Sequence[str]) -> str:
+    """A node's pattern, with no labels where the edge allows no others."""
+    labels = [label for label in wanted if label in reachable] or wanted
+    return f"({name})" if len(labels) == len(reachable) > 1 else f"({name}:{'|'.join(labels)})"
 
 
 def _arrow(types: Sequence[str], backwards: bool, least: int = 1, most: int = 1, name: str = "") -> str:

@@ -10,8 +10,8 @@ from codewitness.analyses.compiler import MEASURES, Compiler, Query, site_link
 from codewitness.analyses.form import MEANINGS, Form
 from codewitness.analyses.plan import Link, Selection, links_of, own_links
 from codewitness.analyses.planner import Planner
-from codewitness.analyses.symbols import Symbol, definition_evidence, site_evidence
-from codewitness.analyses.walking import Hop
+from codewitness.analyses.symbols import Symbol, definition_evidence, listed, site_evidence
+from codewitness.analyses.walking import Hop, step
 from codewitness.analyses.wording import Wording
 from codewitness.answer import Answer, Evidence, Notice, Row
 from codewitness.errors import InvalidInput
@@ -44,7 +44,7 @@ def find(session: Session, form: Form) -> Answer:
         *_unresolved(session, form, selection, rows),
         *caveats.guessed_edges(hops + [hop for link, holds in links_of(selection) if not holds for hop in link.hops]),
         *_tie(form, fetched, limit),
-        *_dispatch(selection),
+        *_dispatch(session, selection),
     ]
     return Answer(
         outcome="answered",
@@ -124,8 +124,13 @@ def _tie(form: Form, fetched: Sequence[Row], limit: int) -> Iterator[Notice]:
             yield Notice("tie", f"`{fetched[limit]['qualified_name']}` ties with the last row, and is left out.")
 
 
-def _dispatch(selection: Selection) -> Iterator[Notice]:
+def _dispatch(session: Session, selection: Selection) -> Iterator[Notice]:
     for link, _ in links_of(selection):
         if called := sorted({hop.origin.qualified_name for hop in link.hops if hop.origin in link.bases}):
             bases = ", ".join(f"`{name}`" for name in called)
             yield Notice("through_base", f"Calls of {bases} are counted too, since they may run the override.")
+        passed = set(link.walked) - set(link.origins) if link.relation == "calls" else ()
+        if overriding := sorted({hop.origin.qualified_name for hop in step(session, passed, ("OVERRIDES",))}):
+            methods = listed(f"`{name}`" for name in overriding)
+            message = f"Calls that reach {methods} through a base class are not followed. `blast_radius` follows them."
+            yield Notice("overrides_not_followed", message)

@@ -86,7 +86,7 @@ def meanings(session: Session, written: str, labels: Collection[str] = ANYTHING)
 def unique_spelling(session: Session, symbol: Symbol) -> str:
     """A spelling that fits this symbol and its overloads, and nothing else."""
     if symbol.label == "Folder":
-        options = [symbol.qualified_name]
+        options = [symbol.qualified_name, f"./{symbol.qualified_name}"]
     elif symbol.label == "External":
         options = [symbol.qualified_name, OUTSIDE + symbol.qualified_name]
     elif symbol.label == "Module":

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from functools import partial
 from itertools import zip_longest
 from pathlib import PurePosixPath
 from typing import TYPE_CHECKING
@@ -59,7 +60,7 @@ def _by_bare_name(
     if "Folder" in labels:
         # As a place, `console` is sooner a file or a folder than one of the methods of that name.
         yield (symbol for symbol in definitions if symbol.label == "Class")
-        yield (folder for folder in names.folders(session) if folder.path == name)
+        yield _root_folder(session, spelling)
         yield [*(symbol for symbol in own if symbol.label == "Module"), *_folders_ending(session, spelling.parts)]
     yield definitions
     yield (symbol for symbol in own if symbol.qualified_name == name)
@@ -115,13 +116,33 @@ def _in_file(session: Session, spelling: Spelling) -> Iterator[Iterable[Symbol]]
 
 def _folders(session: Session, spelling: Spelling, labels: Collection[str]) -> Iterator[Iterable[Symbol]]:
     """Folders; or where a module is wanted, the modules that stand for them."""
-    ending = _folders_ending(session, spelling.parts)
-    for fit in ([folder for folder in ending if segments(folder.path or "") == spelling.parts], ending):
+    for fit in (_root_folder(session, spelling), _folders_ending(session, spelling.parts)):
         if "Folder" in labels:
             yield fit
         elif "Module" in labels:
             modules = [module for folder in fit for module in names.modules_in(session, folder)]
             yield (module for module in modules if module.name in _PACKAGE_FILES)
+
+
+def _root_folder(session: Session, spelling: Spelling) -> list[Symbol]:
+    """The folder at that very path. By its bare name it must also be the largest, lest a stub hide the real one."""
+    parts, projects = spelling.parts, [snapshot.project for snapshot in session.snapshots]
+    if "." in spelling.text.partition("/")[0] and (last := max(map(partial(_position, parts), projects))) > 0:
+        parts = parts[last + 1 :] or parts
+    namesakes = _folders_ending(session, parts)
+    exact = [folder for folder in namesakes if segments(folder.path or "") == parts]
+    if len(parts) > 1 or spelling.is_rooted or len(exact) in (0, len(namesakes)):
+        return exact
+
+    def size(folder: Symbol) -> int:
+        return sum(path.startswith(folder.qualified_name) for path in session.paths(folder.project))
+
+    return exact if max(namesakes, key=size) in exact else []
+
+
+def _position(parts: Sequence[str], project: str) -> int:
+    """Where the project's name stands in an import path such as `example.com/team/shop/cart`."""
+    return parts.index(project) if project in parts else -1
 
 
 def _folders_ending(session: Session, parts: Sequence[str]) -> list[Symbol]:

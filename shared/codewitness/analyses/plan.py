@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -71,6 +72,17 @@ class Link:
             if hop.depth == 1 or hop.reached not in found:
                 found.setdefault(hop.reached, []).append(hop)
         return found
+
+    @cached_property
+    def paths(self) -> int:
+        """At most how many paths of up to `depth` edges leave the origins."""
+        ways, total = Counter(self.origins), 0
+        for _ in range(self.depth):
+            before, ways = ways, Counter()
+            for hop in self.hops:
+                ways[hop.reached] += before[hop.origin]
+            total += ways.total()
+        return total
 
 
 @dataclass

@@ -15,7 +15,7 @@ from codewitness.answer import Row
 Identity = tuple[str, str, str]
 Support = dict[Identity, list[Hop]]
 
-_MOST_LINES = 25
+_MOST_LINES = 20
 _MOST_SITES = 5
 _ACTS = {"CALLS": "calls", "INSTANTIATES": "instantiates", "REFERENCES": "mentions", "IMPORTS": "imports"}
 _DONE = {"CALLS": "called", "INSTANTIATES": "instantiated", "REFERENCES": "mentioned", "IMPORTS": "imported"}
@@ -81,12 +81,14 @@ def _site(hop: Hop) -> str:
 
 
 def _left_out(selection: Selection) -> Iterator[str]:
-    """Rows are the project's own symbols. Name the externals that the same edges reach."""
-    if (
-        len(selection.tests) == 1
-        and isinstance(link := selection.tests[0], Link)
-        and "External" not in selection.labels
-    ):
-        outside = sorted({hop.reached.qualified_name for hop in link.hops if hop.reached.label == "External"})
-        if outside:
-            yield f"Outside the project: {listed((f'`{name}`' for name in outside), _MOST_LINES)}."
+    """Name what the same edges reach, but the rows leave out: externals, and code outside any function."""
+    link = selection.tests[0] if len(selection.tests) == 1 else None
+    if not isinstance(link, Link) or link.types == ("DEFINES",):
+        return
+    others = [symbol for symbol in link.nearest if symbol.label not in selection.labels]
+    if outside := sorted({f"`{each.qualified_name}`" for each in others if each.label == "External"}):
+        yield f"Outside the project: {listed(outside, _MOST_LINES)}."
+    if selection.labels == ("Function",) and not link.backwards:
+        hops = [link.nearest[symbol][0] for symbol in others]
+        if places := [f"{hop.source.path}:{line}" for hop in hops for line in hop.lines]:
+            yield f"Also outside any function, at {listed(places)}."

@@ -23,6 +23,8 @@ class Spelling(NamedTuple):
     line: int | None = None
     project: str | None = None
     is_outside: bool = False
+    is_rooted: bool = False
+    """Whether it began with `./`."""
 
     @property
     def is_in_file(self) -> bool:
@@ -31,7 +33,8 @@ class Spelling(NamedTuple):
 
 def read_spelling(written: str) -> Spelling:
     """Take apart `a.b`, `a::b`, `A#b`, `(*A).b`, `b(x)`, `path:b`, `path:line`, `external:b` and `b@project`."""
-    text = written.strip().strip("`'\"").replace("\\", "/").removeprefix("new ").removeprefix("./")
+    text = written.strip().strip("`'\"").replace("\\", "/").removeprefix("new ")
+    is_rooted, text = text.startswith("./"), text.removeprefix("./")
     project = None
     if found := re.fullmatch(r"(.*[^/])@([\w.-]+)", text):
         text, project = found.groups()
@@ -42,7 +45,7 @@ def read_spelling(written: str) -> Spelling:
         line = int(file["line"]) if file["line"] else None
         return Spelling(text, _name_parts(_bare(file["name"] or "")), file["file"], line, project)
     text = text if file else _bare(text)
-    return Spelling(text, _name_parts(text), text if file else None, None, project, is_outside)
+    return Spelling(text, _name_parts(text), text if file else None, None, project, is_outside, is_rooted)
 
 
 def segments(qualified_name: str) -> tuple[str, ...]:

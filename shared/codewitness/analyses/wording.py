@@ -94,7 +94,7 @@ class Wording:
         if form.symbol:
             return f"Is it true that {self.claim(form)}?"
         if form.count:
-            return f"The number of {'call sites in ' * (form.count == 'sites')}{self.things(form)}."
+            return f"The number of {'sites in ' * (form.count == 'sites')}{self.things(form)}."
         is_one = form.limit == 1
         number = f"{form.limit} " if form.limit and not is_one else ""
         if form.order:
@@ -137,6 +137,8 @@ class Wording:
         relation, depth = condition.relation, condition.depth
         if condition == Related("defined_by", Form("module")):
             return "be top-level"
+        if condition == Related("defined_by", Form("definition")):
+            return "be nested"
         target = self._object(condition.to, False)
         if condition.times:
             target = f"{_amount(condition.times.test, condition.times.value)} {target}"

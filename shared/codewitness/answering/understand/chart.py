@@ -2,7 +2,7 @@
 
 A rule is a line of items. `name` is another rule, and `NAME` is a class of the lexicon or a scanner; each gives the
 rule's action one argument. `{the (a|b) [c]}` is a choice of words, and gives none, nor does a class of small words.
-`?` and `*` follow an item.
+`?` and `*` follow an item. A backslash makes a bracket an ordinary mark.
 """
 
 from __future__ import annotations
@@ -10,14 +10,15 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, cached_property
 from typing import Any, NamedTuple
 
 NOISE = "NOISE"
 """The class of words that may stand anywhere and mean nothing. The value of each is the cost of passing over it."""
 
 _KEPT_FOR_A_SPAN = 6
+_MOST_ATTEMPTS = 30_000
+_PIECE = re.compile(r"\\.|[][()|]|[^][()|\s]+")
 _ITEM = re.compile(r"(\{[^}]*\}|\w+)([?*]?)")
 
 
@@ -42,36 +43,67 @@ Wordings = Sequence[Sequence[tuple[str, float]]]
 """For each token, the words that it may be read as, each with a cost."""
 
 
-@dataclass
+_Run = tuple["str | list[_Run]", ...]
+"""Words, and choices between further runs."""
+
+
 class _Branch:
-    following: dict[str, _Branch] = field(default_factory=dict)
-    values: list[Hashable] = field(default_factory=list)
+    """A node of a tree of phrases. It is unfolded on first use, since a question meets few of a pattern's phrases."""
 
-    def add(self, pattern: str, value: Hashable) -> None:
-        for phrase in phrases(pattern):
-            branch = self
-            for word in phrase:
-                branch = branch.following.get(word) or branch.following.setdefault(word, _Branch())
-            branch.values.append(value)
+    def __init__(self) -> None:
+        self.pending: list[tuple[_Run, Hashable]] = []
+
+    @cached_property
+    def unfolded(self) -> tuple[list[Hashable], dict[str, _Branch]]:
+        """The values of the phrases that end here, and the branch for each next word."""
+        values: dict[Hashable, None] = {}
+        following: dict[str, _Branch] = defaultdict(_Branch)
+        runs = list(self.pending)
+        for run, value in runs:
+            if not run:
+                values[value] = None
+            elif isinstance(run[0], str):
+                following[run[0]].pending.append((run[1:], value))
+            else:
+                runs.extend((choice + run[1:], value) for choice in run[0])
+        return list(values), dict(following)
+
+    def phrases(self) -> Iterator[tuple[str, ...]]:
+        values, following = self.unfolded
+        if values:
+            yield ()
+        for word, branch in following.items():
+            yield from ((word, *rest) for rest in branch.phrases())
 
 
-def phrases(pattern: str) -> list[tuple[str, ...]]:
-    """Every run of words that a pattern allows. A backslash makes a bracket an ordinary mark."""
-    return _choices(iter(re.findall(r"\\.|[][()|]|[^][()|\s]+", pattern)))
+def phrases(pattern: str) -> Iterator[tuple[str, ...]]:
+    """Every run of words that a pattern allows."""
+    return _tree({pattern: True}).phrases()
 
 
-def _choices(pieces: Iterator[str]) -> list[tuple[str, ...]]:
-    done: list[tuple[str, ...]] = []
-    growing: list[tuple[str, ...]] = [()]
+def _tree(entries: Mapping[str, Hashable]) -> _Branch:
+    root = _Branch()
+    for pattern, value in entries.items():
+        root.pending += [(run, value) for run in _choices(iter(_PIECE.findall(pattern)))]
+    return root
+
+
+def _choices(pieces: Iterator[str]) -> list[_Run]:
+    choices: list[_Run] = [()]
     for piece in pieces:
         if piece in ")]":
             break
         if piece == "|":
-            done, growing = done + growing, [()]
-            continue
-        endings = _choices(pieces) + [()] * (piece == "[") if piece in "([" else [(piece.removeprefix("\\"),)]
-        growing = [start + ending for start in growing for ending in endings]
-    return done + growing
+            choices.append(())
+        elif piece in "([":
+            choices[-1] += (_choices(pieces) + [()] * (piece == "["),)
+        else:
+            choices[-1] += (piece.removeprefix("\\"),)
+    return choices
+
+
+class TooTangled(Exception):
+    """The input has too many readings to weigh."""
 
 
 class Grammar:
@@ -86,13 +118,7 @@ class Grammar:
         self.silent |= {name for name in self._entries if name[0] == "{"}
         patterns = " ".join(pattern for entries in self._entries.values() for pattern in entries)
         self.vocabulary = frozenset(re.findall(r"[a-z]+", patterns))
-        self.words = cache(self._words)
-
-    def _words(self, word_class: str) -> _Branch:
-        root = _Branch()
-        for pattern, value in self._entries[word_class].items():
-            root.add(pattern, value)
-        return root
+        self.words = cache(lambda word_class: _tree(self._entries[word_class]))
 
 
 class Chart:
@@ -104,11 +130,12 @@ class Chart:
         self._scanners = scanners
         self._found: dict[tuple[str, int], list[Match]] = {}
         self._after_noise: dict[int, dict[int, float]] = {}
+        self._attempts = 0
         self.furthest = 0
         """How many tokens the most successful attempt took in."""
 
     def readings(self, symbol: str) -> list[Match]:
-        """The meanings of the whole input, cheapest first."""
+        """The meanings of the whole input, cheapest first. Raises `TooTangled`."""
         size = len(self._wordings)
         whole = [
             match._replace(cost=match.cost + self._starts(match.end)[size])
@@ -127,6 +154,9 @@ class Chart:
         if symbol in self._grammar.rules:
             for rule, items in self._grammar.rules[symbol]:
                 for end, values, cost in self._sequence(items, start):
+                    self._attempts += 1
+                    if self._attempts > _MOST_ATTEMPTS:
+                        raise TooTangled
                     if (value := rule.action(*values)) is not None:
                         yield Match(end, value, cost + rule.cost)
         elif symbol in self._scanners:
@@ -166,12 +196,13 @@ class Chart:
         return found
 
     def _phrases(self, branch: _Branch, start: int, cost: float, *, through_noise: bool) -> Iterator[Match]:
-        yield from (Match(start, value, cost) for value in branch.values)
-        if not branch.following:
+        values, following = branch.unfolded
+        yield from (Match(start, value, cost) for value in values)
+        if not following:
             return
         for position, skipped in (self._starts(start) if through_noise else {start: 0.0}).items():
             for word, price in self._wordings[position] if position < len(self._wordings) else ():
-                if reached := branch.following.get(word):
+                if reached := following.get(word):
                     yield from self._phrases(reached, position + 1, cost + skipped + price, through_noise=through_noise)
 
     def _starts(self, position: int) -> dict[int, float]:

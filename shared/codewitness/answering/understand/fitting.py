@@ -23,7 +23,7 @@ from codewitness.analyses.form import (
 )
 from codewitness.analyses.walking import step
 from codewitness.answering.understand.lexicon import IS_DUNDER, IS_PRIVATE, IS_PUBLIC
-from codewitness.answering.understand.meanings import IS_INTERNAL, IS_TEST, IS_TOP_LEVEL, description_in
+from codewitness.answering.understand.meanings import IS_INTERNAL, IS_TEST, IS_TOP_LEVEL, description_in, related
 from codewitness.answering.understand.modifying import modified
 from codewitness.answering.understand.naming import Misfit, Naming
 
@@ -225,6 +225,8 @@ class Fitting:
             and self.naming.is_package(condition.to)
         ):
             return "imports"
+        if relation == "calls" and far == {"Variable"} and condition.to.symbol:
+            return "uses"
         if relation == "called_by" and SORTS[kind].labels == ("Class",):
             return "instantiated_by"
         return relation
@@ -232,13 +234,16 @@ class Fitting:
     def _related(self, condition: Related, kind: Kind, is_subclass: bool) -> Condition:
         if condition == IS_TOP_LEVEL and kind != "module":
             return condition
+        match condition:
+            case Related("calls", Form("constructor", None, (Related("within", owner),))) if owner.symbol:
+                condition = condition.but(relation="instantiates", to=owner)
         relation = self._meant(condition, kind)
         condition = condition.but(relation=relation)
         near = set(SORTS[kind].labels)
         if relation in ("within", "defined_by"):
             return self._place(condition, kind)
         if relation in ("defines", "contains"):
-            return self._member(condition, kind)
+            return self._member(condition, kind, is_subclass)
         if relation == "overrides" and condition.to.symbol:
             return self._override(condition, kind, is_subclass)
         if holder := self._lifted(condition, near):
@@ -299,6 +304,14 @@ class Fitting:
             is_class_name = not far and re.fullmatch(r"[A-Z]\w*", to.symbol)
             if is_class_name or (not far <= _FILES and self.naming.meanings(to.but(kind="type"))):
                 return Related("defined_by", self.naming.settled(to.but(kind="type"), "defines"))
+        folders = [group[0].qualified_name for group in self.naming.meanings(to, "within")] if to.symbol else []
+        if (
+            len(folders) > 1
+            and len({re.sub(r".*/(java|kotlin)/", "", folder) for folder in folders}) == 1
+            and "/" in folders[0]
+        ):
+            # A Java package has a folder under each source root.
+            return AnyOf(tuple(Related("within", Form(symbol=folder)) for folder in folders))
         holder = self.naming.settled(to, "within") if to.symbol else self._things(to)
         far = self.naming.labels(holder, "within")
         if kind == "external" or (kind == "module" and far and not far <= _FILES):
@@ -308,11 +321,14 @@ class Fitting:
         is_direct = is_member or (condition.relation == "defined_by" and "Folder" not in far)
         return Related("defined_by" if is_direct else "within", holder)
 
-    def _member(self, condition: Related, kind: Kind) -> Condition:
+    def _member(self, condition: Related, kind: Kind, is_subclass: bool) -> Condition:
         """`defines save` is about any member of that name."""
         to = condition.to
         if to.where == (IS_TEST,) and kind != "module":
             raise Misfit("To find the tests of something, ask which tests reach it.")
+        is_base_method = to.symbol and not to.symbol.isidentifier() and self.naming.labels(to) == {"Function"}
+        if is_base_method and is_subclass:
+            return self._override(related("overrides", to), kind, is_subclass)
         if to.symbol and not to.where and to.symbol.isidentifier():
             if kind == "function":
                 self.naming.require_code(to.symbol)

@@ -50,7 +50,9 @@ IS_ABSTRACT = Has("is_abstract")
 
 _KINDS = {
     "function+|helper+|func+|fn+|def+|routine+|procedure+|subroutine+|callable+|function definition+": Form("function"),
-    "method+|member function+|meth+|method definition+|receiver (method+|function+)": Form("method"),
+    "method+|member function+|associated (function+|fn+)|meth+|method definition+|receiver (method+|function+)": Form(
+        "method"
+    ),
     "constructor+|ctor+|initializer+|initialiser+": Form("constructor"),
     "class+|class definition+": Form("class"),
     "type+|type definition+|data type+": Form("type"),
@@ -66,7 +68,8 @@ _KINDS = {
     "field+|attribute+|attr+|(instance|class|member) (variable+|attribute+)": Form("field"),
     "symbol+|member+|name+|identifier+": Form("symbol"),
     "definition+|declaration+|item+": Form("definition"),
-    "place+|location+|spot+|thing+|[source] code|(piece+|part+|bit+) of [the] code|code path+|scope+": Form(),
+    "place+|location+|spot+|thing+|[source] code|(piece+|part+|bit+) of [the] code|code path+|scope+|parts|bits|"
+    "pieces|areas": Form(),
     "external+|(external|third party|outside) (symbol+|name+)|library+|lib+": Form("external"),
     "classmethod+|class method+": _things("method", decorated("classmethod")),
     "staticmethod+": _things("method", IS_STATIC),
@@ -86,6 +89,11 @@ _KINDS = {
 _RELATIONAL = {
     "caller+|invoker+|(calling|caller) (function+|method+|code)|(incoming|inbound) (call+|edge+)|fan in": _of(
         "code", "calls"
+    ),
+    "[incoming|reverse|inbound] call hierarchy|(incoming|reverse|inbound) call (tree|graph|chain+)|caller (tree|"
+    "hierarchy|graph|chain+)": _things("code", Related("calls", HOLE, "any")),
+    "(outgoing|forward) call (tree|graph|hierarchy)|callee (tree|hierarchy|graph)": _things(
+        "function", Related("called_by", HOLE, "any")
     ),
     "callers (and|plus) ([the] callers of [the|those] callers|grandcallers|grand callers|their callers)": _things(
         "code", Related("calls", HOLE, 2)

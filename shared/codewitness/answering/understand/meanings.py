@@ -188,7 +188,10 @@ def being(form: Form) -> Condition | None:
     if form.order or form.limit:
         return None
     first = form.where[0] if form.where and form.symbol is None else None
-    is_implied = form.kind == "type" and isinstance(first, Related) and first.relation.startswith("inherit")
+    is_implied = isinstance(first, Related) and (form.kind, first.relation[:7]) in (
+        ("type", "inherit"),
+        ("function", "overrid"),
+    )
     if first and (form.kind == "code" or first == IS_TEST or is_implied):
         return all_of(*form.where)
     return Is(form)
@@ -209,7 +212,7 @@ def having(form: Form) -> Condition | None:
 def in_role(role: Form, holders: Objects) -> Condition | None:
     """`has X as a base`, from `base` and X."""
     held = having(role)
-    if not isinstance(held, Related) or held.relation == "defines":
+    if not isinstance(held, Related) or held.relation == "defines" or role.count:
         return None
     return spread(holders, lambda holder: held.but(to=holder))
 

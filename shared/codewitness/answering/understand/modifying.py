@@ -165,6 +165,11 @@ def without_echoes(form: Form) -> Form:
     links = [each for each in form.where if isinstance(each, Related)]
     stated = {link.relation: link for link in links if HOLE not in parts_of(link)}
     is_overriding = bool(stated.keys() & {"overrides", "implements"})
+    member = stated.get("defines")
+    if member and "." in (member.to.symbol or "") and _A_SUBCLASS.where[0] in links:
+        # `Which subclasses have their own Base.save?`
+        overriding = related("overrides", member.to)
+        return without_echoes(form.but(where=tuple(overriding if each is member else each for each in form.where)))
     changes: dict[Condition, Condition | None] = {}
     for link in links:
         echoed = stated.get(link.relation) or stated.get(_SAME_IN_EFFECT.get(link.relation, link.relation))

@@ -36,6 +36,12 @@ _CIRCUMSTANCE = re.compile(
     r"trace|map|\w+ed|\w+ly|\w+s|<name>|\W+)(?= |$)"
 )
 _STRUCTURE = re.compile(r"\b(?:call|import|subclass|inherit|overrid|method|function|class|test|file|module|that)")
+_AFTER_A_COMMAND = ("me", "us", "the", "all", "every", "out", "up", "which", "what", "who", "where", "how")
+_OTHER_WORK = re.compile(
+    r"delete|remove|rename|fix|refactor|rewrite|optimi[sz]e|explain|describe|summari[sz]e|review|document|compare|"
+    r"debug|profile|benchmark|patch|mock|update|improve|speed|time|rate|judge|draw|translate|convert|port|blame|"
+    r"predict|estimate|suggest|recommend|assess|evaluate|critique|among|excepting|barring|unlike|despite|\w+ed|\w+ing"
+)
 _MOST_WORDS = 25
 
 
@@ -56,3 +62,15 @@ def is_mention(words: Sequence[str]) -> bool:
     text = " ".join(words)
     is_sentence = 2 < len(words) <= _MOST_WORDS and re.match(r"(?:a|an|the|this|there|my|our|some|<name>) ", text)
     return bool(is_sentence and not _CONDITION.search(text) and not _STRUCTURE.search(text))
+
+
+def is_small_talk(words: Sequence[str]) -> bool:
+    """Whether a whole sentence before the question, such as `Noob here.`, has no bearing on it."""
+    text = " ".join(words)
+    is_unrelated = "<name>" not in words and not _CONDITION.search(text) and not _STRUCTURE.search(text)
+    return len(words) <= _MOST_WORDS and is_unrelated and not _CIRCUMSTANCE.match(text)
+
+
+def is_command(words: Sequence[str]) -> bool:
+    """Whether an unknown first word, going by the next, is one more way to say `show`."""
+    return len(words) == 2 and words[1] in _AFTER_A_COMMAND and not _OTHER_WORK.fullmatch(words[0])

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache
 from typing import TYPE_CHECKING
@@ -12,7 +13,7 @@ from codewitness.analyses.basic import DEFAULT_LIMIT, call_for
 from codewitness.analyses.form import Form, Order, Related, from_json, to_json
 from codewitness.answer import AnalysisCall
 from codewitness.answering.understand import unread
-from codewitness.answering.understand.chart import Chart, Grammar, Match
+from codewitness.answering.understand.chart import Chart, Grammar, Match, TooTangled
 from codewitness.answering.understand.fitting import Fitting
 from codewitness.answering.understand.lexicon import LEXICON
 from codewitness.answering.understand.meanings import Asked, Claim, Noun, Request
@@ -58,9 +59,13 @@ def grammar() -> Grammar:
 
 def understand(session: Session, question: str) -> Reading:
     tokens = tokenize(question)
-    if len(tokens) > MAX_TOKENS:
-        reason = f"The question has more than {MAX_TOKENS} words and marks, too many to read without a model."
-        return Reading(is_open=unread.is_open(tokens), reason=reason)
+    if len(tokens) <= MAX_TOKENS:
+        with suppress(TooTangled, RecursionError):
+            return _read(session, question, tokens)
+    return Reading(is_open=unread.is_open(tokens), reason="It is too long or too involved. Ask it in shorter parts.")
+
+
+def _read(session: Session, question: str, tokens: Sequence[Token]) -> Reading:
     known = _known_words(session, tokens)
     tokens = split_compounds(tokens, grammar().vocabulary, known)
     scanning = Scanning(tokens, grammar().vocabulary, known, [snapshot.project for snapshot in session.snapshots])

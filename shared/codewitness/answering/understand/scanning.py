@@ -8,13 +8,14 @@ from collections.abc import Collection, Iterator, Sequence
 from codewitness.analyses.form import AllOf, Form, Has
 from codewitness.analyses.spelling import read_spelling
 from codewitness.answering.understand.chart import Match, Scanner, Wordings
-from codewitness.answering.understand.motives import is_mention, is_motive
-from codewitness.answering.understand.small_words import PROJECT_WORD
+from codewitness.answering.understand.motives import is_command, is_mention, is_motive, is_small_talk
+from codewitness.answering.understand.small_words import PROJECT_WORD, SMALL_WORDS
 from codewitness.answering.understand.tokens import Token
 
 _COST_OF_TYPO = 0.8
 _BREAKS = frozenset(",;:.?!-()") | {"..."}
 _QUESTION_STARTS = frozenset({"who", "what", "which", "where", "how", "can", "could", "show", "list", "so", "and"})
+_SMALL = frozenset(re.findall(r"\w+", " ".join(pattern for entries in SMALL_WORDS.values() for pattern in entries)))
 _WISHES = ("need", "want", "would")
 _KINDS_OF_NAME = ("function", "method", "module", "package", "library", "folder", "directory")
 _DESCRIPTIONS = ("error", "exception", "handlers", "routes", "endpoints")
@@ -56,6 +57,8 @@ class Scanning:
             "REVISION": self._revision,
             "RANGE": self._range,
             "DECORATOR_AHEAD": self._decorator_ahead,
+            "PLURAL_NAME": self._plural_name,
+            "COMMAND": self._command,
             "MOTIVE": self._motive,
             "MENTION": self._mention,
             "REASON": self._reason,
@@ -92,7 +95,8 @@ class Scanning:
 
     def _is_proper_name(self, index: int) -> bool:
         text = self._tokens[index].text
-        return text[0].isupper() and text in self._known and not self._begins_sentence(index)
+        is_capital_anyway = self._begins_sentence(index) and text.lower() in _SMALL
+        return text[0].isupper() and text in self._known and not is_capital_anyway
 
     def _is_common_noun(self, index: int) -> bool:
         """`the database` describes, where `the database module` names."""
@@ -105,7 +109,7 @@ class Scanning:
         token = self._tokens[index]
         text, is_ordinary = token.text, token.text.lower() in self._vocabulary
         if token.kind == "code":
-            if not re.search(r"^[@*]\w+$|\w\*$|^#\[", text):
+            if not re.search(r"^@\w+$|^\*[^A-Z]|\w\*$|^#\[", text):
                 yield Match(index + 1, _without_call(text), 0)
         elif token.kind == "mark" or token.number is not None or text in _NEVER_NAMES:
             return
@@ -123,6 +127,18 @@ class Scanning:
 
     def _known_name(self, index: int) -> Iterator[Match]:
         return (match for match in self._name(index) if match.value in self._known)
+
+    def _plural_name(self, index: int) -> Iterator[Match]:
+        """`who builds Carts`."""
+        text = self._tokens[index].text
+        if text[0].isupper() and text not in self._known and text.removesuffix("s") in self._known:
+            yield Match(index + 1, text.removesuffix("s"), 0)
+
+    def _command(self, index: int) -> Iterator[Match]:
+        words = [token.text.lower() for token in self._tokens[index : index + 2]]
+        is_first = self._begins_sentence(index) or self._tokens[index - 1].text.lower() in ("please", "you")
+        if is_first and self._tokens[index].kind == "word" and not self.wordings[index] and is_command(words):
+            yield Match(index + 1, True, 0)
 
     def _description(self, index: int) -> Iterator[Match]:
         token = self._tokens[index]
@@ -177,7 +193,7 @@ class Scanning:
 
     def _motive(self, start: int) -> Iterator[Match]:
         """A preamble ends at a mark, or where the question begins."""
-        for end in range(start + 2, len(self._tokens)):
+        for end in range(start + 1, len(self._tokens)):
             following = self._tokens[end].text.lower()
             is_request = (
                 following in ("i", "we") and end + 1 < len(self._tokens) and self._tokens[end + 1].text in _WISHES
@@ -208,7 +224,8 @@ class Scanning:
 
     def _aside(self, start: int, end: int) -> Iterator[Match]:
         named, words = self._masked(start, end)
-        if is_motive(words):
+        is_sentence = self._begins_sentence(start) and end < len(self._tokens) and self._tokens[end].text in ".!"
+        if is_motive(words) or (is_sentence and is_small_talk(words)):
             plain = [
                 index
                 for index in range(start, end)
@@ -233,11 +250,16 @@ def split_compounds(tokens: Sequence[Token], vocabulary: Collection[str], known:
 def names_in(tokens: Sequence[Token]) -> set[str]:
     """Every word that may be the name of a symbol or of its owner."""
     spellings = (read_spelling(token.text) for token in tokens if token.kind != "mark")
-    return {part for spelling in spellings for part in spelling.parts[-2:]}
+    parts = {part for spelling in spellings for part in spelling.parts[-2:]}
+    return parts | {part.removesuffix("s") for part in parts if part[0].isupper()}
 
 
 def _without_call(text: str) -> str:
-    text = re.sub(r"^(?:def|class|func|fn|function) +|/\*+$", lambda found: "/" * ("/" in found[0]), text)
+    text = re.sub(
+        r"^(?:def|class|func|fn|function|impl|struct|type|trait|interface|enum) +|/\*+$",
+        lambda found: "/" * ("/" in found[0]),
+        text,
+    )
     return re.sub(r"(?<=[\w>])\(.*\)$", "", text) if not re.search(r"\)\.\w", text) else text.removesuffix("()")
 
 

@@ -21,16 +21,19 @@ _NOISE = (
     "(hey|hi) there|btw|by the way|sorry|well|lol|asap|for me|for us|real quick|quickly|if (you can|possible)|again",
     "actually|really|exactly|currently|ever|even|still|also|just|only|right now|now|today|at the moment|already|simply",
     "specifically|precisely|at all|in total|total|altogether|overall|in all|if any|if there are any|at least once",
-    "anywhere|somewhere|everywhere|anyplace|here|around here|out there|else|as well|too|then|anymore|any more",
+    "anywhere|somewhere|everywhere|anyplace|here|around here|out there|else|as well|too|then|anymore|any more|"
+    "these days|nowadays|at present|presently",
     "itself|themselves|(by|for) (itself|themselves)|(on|of) (its|their) own|distinct|different|unique|separate|various",
     "other|individual|existing|known|actual|possible|concrete|statically|the heck|the hell|on earth|all of them",
     f"(in|inside|within|across|throughout|from|of|inside of|from (within|inside)) ({_THE_PROJECT})",
     f"[(that|which) (are|is)] (defined|declared|living|located) (in|inside|within) ({_THE_PROJECT})",
-    f"(that|which) (live in|belong to|are part of|are in|are from) ({_THE_PROJECT})|belonging to ({_THE_PROJECT})",
+    f"(that|which) (live in|lives in|belong to|belongs to|(is|are) (part of|in|from)) ({_THE_PROJECT})|"
+    f"belonging to ({_THE_PROJECT})",
     f"(internal|local) to ({_THE_PROJECT})|(repo|project|codebase) wide|globally|internally|locally",
     "(first|1st) party|in (repo|project|house|tree)|(project|repo) (internal|local|defined|level)|intra (project|repo)",
     f"intra package|non (external|stdlib|library)|user defined|({_THE_PROJECT}) 's [own]|our [own]|my [own]",
-    f"(project|repo|our|own|first party|internal|local|in repo|{PROJECT_WORD}) (code|ones|stuff) only",
+    f"(project|repo|our|own|first party|internal|local|in repo|{PROJECT_WORD}) [code|ones|stuff|functions|modules|"
+    "files] only",
     f"(only|just) (project|repo|our|own|our own|first party|internal|local|in repo|{PROJECT_WORD}) (code|ones|stuff)",
     f"(our own|first party|in repo) ones|(staying|stay|keep it|keeping) (in|inside|within|to) ({_THE_PROJECT})",
     f"(the|those) ones (in|from|defined in) ({_THE_PROJECT})|that we (wrote|own|define|defined)|of ours|of its own",
@@ -47,7 +50,7 @@ _LIGHT = (
     "upward|upwards|downward|downwards|backwards|forward|onwards|straight|right|simple|quick|quickly|briefly|little",
     "as in|i mean|meaning|namely|that is|i.e.|in other words|basically|essentially|literally|honestly|literal",
     "know|see|want|need|like|tell|show|give|find|look|check|let|try|trying|able|sure|guess|think|wonder|say|mean",
-    "i|am|have|has|it is|they|them|these|those|each|every|everything|anything|something|way|sort of|bit|lot|around",
+    "i|am|it is|they|them|these|those|each|every|everything|anything|something|way|sort of|bit|lot|around",
     "results|result|answer|names|details|info|information|entries|matches|hits|occurrences|set|bunch|spots|anyway",
     "alphabetically|in (any|alphabetical) order|one per line|as a (list|table)|if (that|it) matters|i (think|"
     "guess|mean)",
@@ -71,7 +74,7 @@ _CLASSES = {
     "(i|we) (would be|am|are) (interested|curious) [in|to (know|see)]|is it possible to|any chance you (can|could)|"
     "how (do|can) i (find|see|list|get)|catalog|catalogue|inventory|compile|produce|provide|generate|extract|surface|"
     "discover|spot|detect|scan for|run through|go through|walk (me through|up|down|through)|follow|climb|explore|"
-    "go|keep|take|pick|select|determine|retrieve|rank|sort|walk|let (me|us) (see|know)|do you know|(does anyone|"
+    "expand|go|keep|take|pick|select|determine|retrieve|rank|sort|walk|let (me|us) (see|know)|do you know|(does anyone|"
     "anyone) know|any idea|know|"
     "(i|we) [would|will] (need|want|like|love|have) [to (know|see|find|find out|get|list|understand|check)]|"
     "(need|want|wanna) [to] [know|see|find]|[i am|we are|i was] (looking for|searching for|trying to (find|see|figure "
@@ -84,6 +87,7 @@ _CLASSES = {
     "WHICH": "which|what|whichever|whatever|(which|what) (of|among)|which (one|ones) of|what all",
     "WHO": "who|what|whom|who all|what all|everything|anything|something|anyone|anybody|everyone|everybody|someone|"
     "somebody|whatever|whoever|all|stuff",
+    "SOMETHING": "everything|anything|something|anyone|anybody|everyone|someone|whatever|whoever|all|stuff",
     "NOBODY": "nothing|nobody|no one|noone|none",
     "THAT": "that|which|who",
     "BE": "is|are|be|get|gets|is being|are being|is getting|are getting|being|was|were",
@@ -93,7 +97,7 @@ _CLASSES = {
     "NOT": "not|never|no longer|fail to|fails to",
     "HAVE": "have|has|having|with|got|(have|has) got|carry|carries|carrying",
     "WE": "we|i|you|one|someone|anyone|they|people|the code|this code|it|" + _THE_PROJECT,
-    "IN": "in|inside|inside of|within|under|underneath|beneath|below|from|from (within|inside|in)|across|throughout|"
+    "IN": "in|inside|inside of|within|under|underneath|from|from (within|inside|in)|across|throughout|"
     "part of|if (i|you) (open|look (in|at|inside))|at|among|amongst",
     "OUTSIDE": "outside|outside of|from outside [of]|out of|elsewhere than [in]|beyond|external to|other than in|"
     "[from|in] (somewhere|anywhere) (other than|besides|except|but) [in]|"
@@ -123,7 +127,7 @@ _CLASSES = {
     "RESTRICT": "restrict|restricted|restricting|limit|limited|limiting|scope|scoped|narrow|narrowed|filter|filtered|"
     "confine|confined|stick|sticking|keep|keeping",
     "INHERITED": "[the|any|anything|those] inherited [ones|methods|members|stuff]|inheriting (it|them|one)|"
-    "(what|[the] ones|anything|those) (it|they) (inherit|inherits)|via inheritance|inherit (it|them|one)|"
+    "(what|[the] ones|anything|those) (it|they) (inherit|inherits)|[via] inheritance|inherit (it|them|one)|"
     "[the ones|anything|those|methods] from (its|the|their) (parent|parents|base|bases|base (class|classes)|"
     "superclass)",
     "EXISTING": "[that] (is|are) there|[that] (exist|exists)|there (are|is)|[that] (do|does) (we|i) have|we have|"

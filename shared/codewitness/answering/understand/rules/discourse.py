@@ -121,6 +121,11 @@ def _with_antecedent(asked: Asked, mentioned: list[Form]) -> Asked | None:
         return None
     for pronoun in _UNSAID:
         form = replaced(form, pronoun, candidates[0])
+    distinct = form.but(where=()).having(*form.where)
+    if not mentioned and distinct == form:
+        # With no preamble, `it` may only repeat: `who calls X, as in calls it directly`.
+        return None
+    form = distinct
     subject = form.where[0] if form.where else None
     if isinstance(asked, Claim) and isinstance(subject, Is):
         return Claim(subject.form, form.where[1:])
@@ -155,6 +160,7 @@ _COUNT_THEM = (
 RULES = [
     Rule("question", "opening* core sequel*", _question),
     Rule("opening", "LEAD", Context, 0.02),
+    Rule("opening", "COMMAND", lambda _: Context(), 1.5),
     Rule("opening", "MOTIVE", Context, 2),
     Rule("opening", "MENTION", _topic, 2.5),
     Rule("opening", f"{_REGARDING} named", _topic, 0.7),

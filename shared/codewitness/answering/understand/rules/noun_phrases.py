@@ -36,6 +36,10 @@ def _name(name: str) -> Form:
     return Form(symbol=name)
 
 
+def _labelled_by(is_outside: bool, form: Form | None) -> Form | None:
+    return form and form.but(kind="external") if is_outside else form
+
+
 def _folder(name: str) -> Form:
     return Form(symbol=name.rstrip("/") + "/")
 
@@ -95,12 +99,15 @@ def _things(head: Noun, modifiers: Before = ()) -> Form | None:
     return modified(head.form, modifiers)
 
 
-def _none_of(form: Form | None) -> Joined | None:
+def _none_of(form: Objects | None) -> Joined | None:
     return form and Joined("not", (form,))
 
 
-def _listed(by: Literal["and", "both", "or"], first: Objects, middle: tuple[Objects, ...], last: Objects) -> Joined:
-    return Joined(by, (first, *middle, last))
+def _listed(
+    by: Literal["and", "both", "or"], first: Objects, middle: tuple[Objects, ...], last: Objects
+) -> Joined | None:
+    """After `and`, a bare `what` begins another question."""
+    return None if last == Form() else Joined(by, (first, *middle, last))
 
 
 def _but_not(wanted: Objects, unwanted: Objects) -> Joined:
@@ -117,32 +124,40 @@ _OTHERS = "{those|them|these|they|(each|any|all) of (those|them|these)}"
 _NAMES = [
     Rule("name", "NAME", _name),
     Rule("name", "{the} NAME", _name, 0.2),
-    Rule("name", "label NAME", lambda _, name: _name(name), 0.6),
-    Rule("name", "label NAME NOUN", lambda _, name, noun: _labelled(name, noun)),
-    Rule("name", "label NOUN {named|called}? NAME", lambda _, noun, name: _labelled(name, noun), 0.05),
+    Rule("name", "label NAME", lambda outside, name: _labelled_by(outside, _name(name)), 0.6),
+    Rule("name", "label NAME NOUN", lambda outside, name, noun: _labelled_by(outside, _labelled(name, noun))),
+    Rule(
+        "name",
+        "label NOUN {named|called}? NAME",
+        lambda outside, noun, name: _labelled_by(outside, _labelled(name, noun)),
+        0.05,
+    ),
     Rule("name", "label NAME PACKAGE", lambda _, name: _name(name)),
     Rule("name", "label PACKAGE NAME", lambda _, name: _name(name)),
     Rule("name", "{the}? NAME FOLDER", _folder),
     Rule("name", "{the}? FOLDER NAME", _folder),
     Rule("name", "{the}? NAME {operator|utility|util|hook|macro|builtin|api|handler|callback|factory}", _name, 0.1),
-    Rule("name", "{the}? {operator|utility|builtin|impl|impl block (of|for)|the impl (of|for)} NAME", _name, 0.05),
+    Rule("name", "{the}? {operator|utility|impl|impl block (of|for)|the impl (of|for)} NAME", _name, 0.05),
     Rule("name", "{the}? NAME {exception|error|mixin|protocol|abc|impl|impl block}", partial(Form, "type"), 0.3),
     Rule("name", f"{{the}}? NAME {_ENV}", _name),
     Rule("name", f"{{the}}? {_ENV} NAME", _name),
-    Rule("label", f"{{the|our}}? {_TRAIT}* PREDEFINED? LANGUAGE?", lambda _: True),
+    Rule("label", f"{{the|our}}? {_TRAIT}* LANGUAGE?", lambda _: False),
+    Rule("label", "{the}? LANGUAGE? {'s}? PREDEFINED {'s}?", lambda _: True, -0.3),
     Rule("named", "name"),
     Rule("named", "name {of|on|in|from|inside|under|(defined|declared) (in|on)|that (is in|lives in)} named", _inside),
     Rule("named", "name {the one (in|on|from|defined in)} named", _inside),
     Rule("named", "name {'s} name", lambda holder, member: _inside(member, holder)),
     Rule("named", "{its} name", lambda member: _inside(member, IT)),
     Rule("named", "{the}? NAME NAME NOUN", _labelled_member, 1),
-    Rule("named", "{the (body|implementation|code) of} named", cost=0.3),
-    Rule("named", "name {'s (body|implementation|code)|body}", cost=0.3),
+    Rule("named", "{the [class|function] (body|implementation|code) of} named", cost=0.3),
+    Rule("named", "name {'s [class|function] (body|implementation|code)|[class] body}", cost=0.1),
+    Rule("named", "name {on} instance", _inside),
     Rule("named", "{it}", lambda: IT, 0.1),
     Rule("named", "{this|that|this one|that one|this thing|that thing}", lambda: THIS, 0.3),
     Rule("named", "{this|that|the|said} NOUN", lambda noun: _labelled("", noun) and THIS, 1),
     Rule("instance", "{[a|an|the|any] [new] (instance|instances|object|objects) (of|of type)} {a|an}? named"),
     Rule("instance", "{a|an|the|any}? {new}? named INSTANCE"),
+    Rule("instance", "{new}? PLURAL_NAME", _name, 0.2),
     Rule("instance", "{a|an|new|a new|a fresh} named", cost=0.2),
 ]
 
@@ -192,13 +207,14 @@ _OBJECTS = [
     Rule("things", "head inner_modifiers", _things),
     Rule("things", "head", lambda head: _things(head) if head.is_plural or head.form.where else None, 0.15),
     Rule("things", "head", _things, 1.6),
-    Rule("things", "WHO inner_modifiers?", partial(modified, Form()), 0.15),
+    Rule("things", "WHO", Form, 0.15),
+    Rule("things", "SOMETHING inner_modifiers", partial(modified, Form()), 0.15),
     Rule("things", "{\\(} group {\\)}", _things, -0.5),
     Rule("things", "{\\(} named THAT top_modifier* {\\)}", modified, 0.5),
     Rule("object", "named"),
     Rule("object", "things"),
     Rule("object", "{a|an} name", cost=0.7),
-    Rule("object", "WHICH head inner_modifiers?", lambda head, modifiers: _things(head, modifiers or ())),
+    Rule("objects", "WHICH head inner_modifiers?", lambda head, modifiers: _things(head, modifiers or ())),
     Rule("object", f"{_OTHERS} noun?", lambda _: THOSE),
     Rule("next_object", "{,} object"),
     Rule("list", "object next_object*", lambda first, middle: (first, middle)),
@@ -211,9 +227,7 @@ _OBJECTS = [
     Rule("objects", f"object {_BUT_NOT} {_AGAIN} objects", _but_not),
     Rule("objects", f"several {_BUT_NOT} {_AGAIN} objects", _but_not),
     Rule("objects", "object {but|and} neither", lambda wanted, unwanted: Joined("both", (wanted, unwanted))),
-    Rule(
-        "neither", f"{{neither}} list {{nor|or}} {_AGAIN} object", lambda a, b: Joined("not", (_listed("or", *a, b),))
-    ),
+    Rule("neither", f"{{neither}} list {{nor|or}} {_AGAIN} object", lambda a, b: _none_of(_listed("or", *a, b))),
     Rule("several", f"list AND {_AGAIN} object", lambda some, last: _listed("and", *some, last)),
     Rule(
         "several", f"{{both|all of|each of}} list AND {_AGAIN} object", lambda some, last: _listed("both", *some, last)

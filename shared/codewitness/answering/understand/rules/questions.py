@@ -78,7 +78,7 @@ def _done_to(subject: Form, reach: Reach | None, verb: Relation, modifiers: Modi
 
 
 def _headline(subject: Form, said: Modifier, modifiers: Modifiers) -> Noun | Claim | None:
-    """`X called by what`, with no `is`."""
+    """`X calls what`. With no auxiliary, it is not a yes-or-no question."""
     is_open = isinstance(said, Related) and said.to.symbol is None and said.relation != "within"
     return _about(subject, said, modifiers) if is_open else None
 
@@ -181,6 +181,7 @@ _COUNTS = [
     Rule("counted", "calls_made"),
     Rule("core", f"{_HOW_MANY} {{of}}? counted", _counting),
     Rule("core", "{(in|from|by) how many} group", _counting),
+    Rule("core", "{the number of sites in} group", lambda some: Noun(some.form.but(count="sites"))),
     Rule("core", "counted {count|tally}", _counting, 0.2),
     Rule(
         "core",
@@ -208,7 +209,9 @@ _NAMED_SUBJECTS = [
         _done_to,
         0.2,
     ),
-    Rule("core", "AUXILIARY? subject_named verb_phrase top_modifier*", _about, 0.3),
+    Rule("core", "AUXILIARY subject_named verb_phrase top_modifier*", _about, 0.3),
+    Rule("core", "subject_named verb_phrase top_modifier*", _headline, 0.3),
+    Rule("core", "{if|whether} subject_named verb_phrase top_modifier*", _about, 0.3),
     Rule("core", "{is|was} subject_named states top_modifier*", _about, 0.5),
     Rule("core", "subject_named participle top_modifier*", _headline, 0.7),
     Rule("core", "{is it true that} named clauses", _claim),
@@ -236,6 +239,12 @@ _DEFINITIONS = [
     ),
     Rule("core", f"{_WHERE}? {{is}}? named {{'s}}? {_DEFINITION}", _definition, -0.1),
     Rule("core", "{where is the (implementation|code|source|body|source code) (of|for)} named", _definition, -0.2),
+    Rule(
+        "core",
+        "{the}? {(path|name) (to|of)}? {the}? {file|module} {that|which|where}? {defines|declares|contains|holds|"
+        "has|with} named",
+        _definition,
+    ),
     Rule("core", f"named {_DEFINED}? {_WHERE}", _definition),
     Rule("core", f"AUXILIARY named {_DEFINED}", _definition, 0.3),
     Rule("core", "{a|an}? named", _definition, 1),

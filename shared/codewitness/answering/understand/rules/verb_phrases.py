@@ -126,6 +126,8 @@ _ACTIONS = [
     Rule("action", "VERB MOST things", lambda verb, ascending, form: most(relate(verb, form), ascending)),
     Rule("action", "SUPPLY OWN {(version|implementation|copy) of}? objects", partial(relate, "defines")),
     Rule("action", "LIVE place"),
+    Rule("action", "LIVE vertical"),
+    Rule("action", "{rely on|relies on|depend on|depends on} named {being called}", partial(relate, "calls")),
     Rule("action", "BE states"),
     Rule("verb_phrase", "DO? action"),
     Rule("verb_phrase", "DO? NOT actions", negated),
@@ -165,6 +167,12 @@ _STATES = [
     Rule("vertical", "reach {of|from} named {upstream|upwards|going up}", partial(_vertical, "calls")),
     Rule("vertical", "{up|back} reach {from} named", partial(_vertical, "calls"), 0.4),
     Rule("vertical", "{up} reach {from} named", partial(_vertical, "inherited_by"), 0.45),
+    Rule(
+        "vertical",
+        "reach {from} named",
+        lambda reach, end: _vertical("calls", reach, end) if reach.in_calls else None,
+        0.8,
+    ),
     Rule("state", "participle"),
     Rule("state", "adjective", cost=0.05),
     Rule("state", "VERBED", _passive_alone, 0.3),
@@ -195,6 +203,7 @@ _PLACES = [
         f"LOCATED? {{(at|on) [the] {_LEVEL} of}} objects",
         lambda to: all_of(IS_TOP_LEVEL, relate("within", to)),
     ),
+    Rule("place", "LOCATED? {below|beneath} objects", partial(relate, "within"), 0.6),
     Rule("place", "{nested (in|inside|within)} objects", partial(relate, "within")),
 ]
 
