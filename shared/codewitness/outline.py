@@ -3,11 +3,17 @@
 from __future__ import annotations
 
 import zlib
-from operator import attrgetter
+from bisect import bisect_left
+from collections.abc import Iterable, Mapping
+from itertools import compress, groupby
+from operator import attrgetter, itemgetter
 
 import msgspec
 
-from codewitness.graph import Graph, Node
+from codewitness.graph import Edge, Graph, Node
+from codewitness.packing import Packed
+
+_Row = tuple[int, int, int]
 
 
 class Place(msgspec.Struct, array_like=True, frozen=True, gc=False):
@@ -26,11 +32,36 @@ class Place(msgspec.Struct, array_like=True, frozen=True, gc=False):
 
 
 class Edges(msgspec.Struct, array_like=True):
-    """The edges of one type, as columns. An end is a number in `places`."""
+    """The edges of one type, as columns, in order. An end is a number in `places`."""
 
     sources: list[int]
     targets: list[int]
     lines: list[int]
+
+    def renumbered(self, numbers: list[int], kept: list[bool]) -> Edges:
+        """Those that leave the kept places. Both lists go by the old numbers."""
+        stays, number = list(map(kept.__getitem__, self.sources)), numbers.__getitem__
+        sources, targets = (list(map(number, compress(ends, stays))) for ends in (self.sources, self.targets))
+        return Edges(sources, targets, list(compress(self.lines, stays)))
+
+    def merged(self, rows: list[_Row]) -> Edges:
+        """With more edges, which leave other places than these do."""
+        rows.sort()
+        if not self.sources:
+            return Edges(*(list(map(itemgetter(column), rows)) for column in range(3)))
+        merged, done = Edges([], [], []), 0
+        for source, run in groupby(rows, itemgetter(0)):
+            end = bisect_left(self.sources, source, done)
+            merged._extend(self.sources[done:end], self.targets[done:end], self.lines[done:end])
+            merged._extend(*zip(*run, strict=True))
+            done = end
+        merged._extend(self.sources[done:], self.targets[done:], self.lines[done:])
+        return merged
+
+    def _extend(self, sources: Iterable[int], targets: Iterable[int], lines: Iterable[int]) -> None:
+        self.sources += sources
+        self.targets += targets
+        self.lines += lines
 
 
 class Outline(msgspec.Struct, array_like=True):
@@ -38,16 +69,25 @@ class Outline(msgspec.Struct, array_like=True):
     edges: dict[str, Edges]
 
     @classmethod
-    def of(cls, graph: Graph) -> Outline:
+    def of(cls, graph: Graph | Packed) -> Outline:
         """The same outline, whatever the order of the graph's nodes and edges."""
-        places = [_place(node) for node in sorted(graph.nodes, key=attrgetter("id"))]
+        return cls([], {}).updated(Packed.of(graph), {})
+
+    def updated(self, graph: Packed, keys: Mapping[str, bytes]) -> Outline:
+        """The outline of `graph`, given that this one was made from pieces with these keys."""
+        changed = graph.changed_since(keys)
+        unchanged = graph.keys.keys() - changed
+        ids = list(map(attrgetter("id"), self.places))
+        kept = list(map(unchanged.__contains__, map(graph.homes.get, ids)))
+        places = sorted([*compress(self.places, kept), *map(_place, graph.nodes(changed))], key=attrgetter("id"))
         numbers = {place.id: number for number, place in enumerate(places)}
-        rows: dict[str, list[tuple[int, int, int]]] = {}
-        for edge in graph.edges:
-            lines = edge.properties.get("lines")
-            row = numbers[edge.source], numbers[edge.target], lines[0] if lines else 0
-            rows.setdefault(edge.label, []).append(row)
-        return cls(places, {name: Edges(*map(list, zip(*sorted(each), strict=True))) for name, each in rows.items()})
+        new_numbers = [numbers.get(id, -1) for id in ids]
+        rows, edges = _rows(graph.edges(changed), numbers), {}
+        for label in sorted(self.edges.keys() | rows.keys()):
+            old = self.edges.get(label, Edges([], [], []))
+            if (merged := old.renumbered(new_numbers, kept).merged(rows.get(label, []))).sources:
+                edges[label] = merged
+        return Outline(places, edges)
 
     def encode(self) -> bytes:
         return zlib.compress(msgspec.msgpack.encode(self), 1)
@@ -55,6 +95,14 @@ class Outline(msgspec.Struct, array_like=True):
     @classmethod
     def decode(cls, data: bytes) -> Outline:
         return msgspec.msgpack.decode(zlib.decompress(data), type=cls)
+
+
+def _rows(edges: Iterable[Edge], numbers: Mapping[str, int]) -> dict[str, list[_Row]]:
+    rows: dict[str, list[_Row]] = {}
+    for edge in edges:
+        lines = edge.properties.get("lines")
+        rows.setdefault(edge.label, []).append((numbers[edge.source], numbers[edge.target], lines[0] if lines else 0))
+    return rows
 
 
 def _place(node: Node) -> Place:

@@ -36,7 +36,7 @@ def fresh_export(settings, root, home):
     """The export of a graph made with no cache, stored snapshot or engine."""
     settings = settings.replace(home=home)
     sources = Sources.from_scan(None, "bakery", Scanner(settings, is_wanted).scan_folder(root))
-    return b"".join(build(sources, settings, ignore).graph.export())
+    return b"".join(build(sources, settings, ignore).graph.unpacked().export())
 
 
 def live(witness, project="bakery"):

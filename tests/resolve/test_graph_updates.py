@@ -83,4 +83,4 @@ def failing(request):
 @pytest.mark.parametrize("helpers", [[working], [working, failing, working], [working] * 20])
 def test_helpers_change_neither_the_graph_nor_the_next_update(helpers):
     shared, alone = update(PROJECT, helpers=lambda size: helpers), update(PROJECT)
-    assert shared == alone
+    assert (shared.graph, *shared[1:]) == (alone.graph, *alone[1:])

@@ -28,7 +28,7 @@ def store(settings):
 
 def python(code, home, **options):
     """Run `code` in another process, with a store on the same home."""
-    preamble = """import sys
+    preamble = """import os, sys
 from codewitness import Settings
 from codewitness.graph import GraphRef
 from codewitness.stores.arcade_store import ArcadeStore

@@ -10,12 +10,13 @@ from contextlib import closing, contextmanager
 from typing import TYPE_CHECKING, NamedTuple
 
 from codewitness import languages
-from codewitness.graph import Graph
 from codewitness.indexing.cache import FactCache, ProjectCache
 from codewitness.indexing.extraction import Extracted
-from codewitness.indexing.pool import Task, extract_all
+from codewitness.indexing.linking import link_helpers
+from codewitness.indexing.pool import Task, extract_all, process_count
 from codewitness.indexing.sources import Sources
 from codewitness.indexing.summary import Progress
+from codewitness.packing import Packed
 from codewitness.settings import Settings
 from codewitness.source.classify import has_generated_name
 
@@ -26,27 +27,25 @@ _RESULTS_PER_WRITE = 1000
 
 
 class Built(NamedTuple):
-    graph: Graph
+    graph: Packed
     parsed: int
     unparsable: dict[str, str]
     syntax_errors: list[str]
+    state: bytes
+    """The resolver's. If it is kept in the project's cache, the next run links only what a change can affect."""
 
 
-def build(sources: Sources, settings: Settings, progress: Progress, *, remember: bool = False) -> Built:
-    """With `remember`, the resolver's state is kept, so that the next run links only what a change can affect."""
+def build(sources: Sources, settings: Settings, progress: Progress) -> Built:
     with paused_gc():
         paths = paths_by_key(sources.files, settings)
         extracted, parsed = _gather(paths, sources, settings, progress)
         progress("resolve", 0, 1)
         usable = {key: each for key, each in extracted.items() if not each.problem}
-        cache = ProjectCache(settings, sources.project)
-        linked = _link(usable, paths, sources, FactCache(settings), cache.resolver_state())
-        if remember:
-            cache.keep_resolver_state(linked.state)
+        linked = _link(usable, paths, sources, settings)
         progress("resolve", 1, 1)
         unparsable = {path: each.problem for key, each in extracted.items() if each.problem for path in paths[key]}
         count = sum(len(paths[key]) for key in parsed if key in usable)
-        return Built(linked.graph, count, unparsable, linked.syntax_errors)
+        return Built(linked.packed, count, unparsable, linked.syntax_errors, linked.state)
 
 
 def paths_by_key(files: Mapping[str, str], settings: Settings) -> dict[str, list[str]]:
@@ -80,30 +79,28 @@ def _gather(
 
 
 def _link(
-    extracted: Mapping[str, Extracted],
-    paths: Mapping[str, list[str]],
-    sources: Sources,
-    cache: FactCache,
-    previous: bytes | None,
+    extracted: Mapping[str, Extracted], paths: Mapping[str, list[str]], sources: Sources, settings: Settings
 ) -> Linked:
     from codewitness.resolve.updates import Encoded
 
     def earlier(key: str) -> bytes | None:
-        found = dict(cache.get([key]))
+        found = dict(FactCache(settings).get([key]))
         return found[key].facts if found else None
 
     keys = dict(sorted((path, key) for key in extracted for path in paths[key]))
     manifests = sorted(filter(languages.is_manifest, sources.files))
     sources.fetch([sources.files[path] for path in manifests])
-    return languages.update_graph(
-        sources.project,
-        sources.commit,
-        {path: Encoded(key, extracted[key].facts) for path, key in keys.items()},
-        {path: sources.read(path) for path in manifests},
-        {path for path, key in keys.items() if extracted[key].is_generated or has_generated_name(path)},
-        previous=previous,
-        earlier=earlier,
-    )
+    with link_helpers(process_count(settings)) as helpers:
+        return languages.update_graph(
+            sources.project,
+            sources.commit,
+            {path: Encoded(key, extracted[key].facts) for path, key in keys.items()},
+            {path: sources.read(path) for path in manifests},
+            {path for path, key in keys.items() if extracted[key].is_generated or has_generated_name(path)},
+            previous=ProjectCache(settings, sources.project).resolver_state(),
+            earlier=earlier,
+            helpers=helpers,
+        )
 
 
 _gc_lock = threading.Lock()

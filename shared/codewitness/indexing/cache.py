@@ -110,6 +110,16 @@ def _remove_database(path: Path) -> None:
             os.unlink(f"{path}{suffix}")
 
 
+class Published(msgspec.Struct):
+    """What the outline and the keyword vectors were last made from."""
+
+    location: str = ""
+    """Of the graph."""
+    keys: dict[str, bytes] = {}
+    """Of its pieces."""
+    spans: dict[bytes, tuple[int, int]] = {}
+
+
 class ProjectCache:
     """What a project's last run found, so that the next can skip what is the same."""
 
@@ -128,6 +138,13 @@ class ProjectCache:
 
     def keep_resolver_state(self, state: bytes) -> None:
         self._save("resolver", state)
+
+    def published(self) -> Published:
+        data = self._load("published")
+        return msgspec.msgpack.decode(data, type=Published) if data else Published()
+
+    def keep_published(self, published: Published) -> None:
+        self._save("published", msgspec.msgpack.encode(published))
 
     def delete(self) -> None:
         shutil.rmtree(self._folder, ignore_errors=True)

@@ -35,4 +35,4 @@ def graph_at(backends: Backends, project: Project, revision: str) -> tuple[str, 
 def _graph_from(backends: Backends, sources: Sources) -> Graph:
     # A file that timed out when the snapshot was made must stay out, even if it would be parsed in time now.
     files = {path: digest for path, digest in sources.files.items() if path not in sources.skipped}
-    return build(replace(sources, files=files), backends.settings, lambda stage, done, total: None).graph
+    return build(replace(sources, files=files), backends.settings, lambda stage, done, total: None).graph.unpacked()

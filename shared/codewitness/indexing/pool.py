@@ -38,13 +38,12 @@ class Task(NamedTuple):
 
 def extract_all(tasks: Sequence[Task], settings: Settings) -> Generator[tuple[str, Extracted], None, None]:
     """Each task's key and result, in any order. Closing the generator ends the processes."""
-    wanted = settings.index_processes or min(_usable_cores(), MAX_DEFAULT_PROCESSES)
     worthwhile = sum(len(task.text) for task in tasks) // CHARACTERS_PER_PROCESS
     left = {task.key: task for task in tasks}
     if worthwhile > 1:
         pool = _Pool(tasks, settings.parse_timeout)
         try:
-            for key, extracted in pool.run(min(wanted, worthwhile, len(tasks))):
+            for key, extracted in pool.run(min(process_count(settings), worthwhile, len(tasks))):
                 del left[key]
                 yield key, extracted
         finally:
@@ -78,7 +77,7 @@ class _Pool:
     def _work(self) -> None:
         try:
             while self._batches and not self._stopped:
-                with suppress(BrokenPipeError), self._start() as process:
+                with suppress(BrokenPipeError), start_python(worker.__name__, str(self._timeout)) as process:
                     self._processes.append(process)
                     self._feed(cast(IO[bytes], process.stdin), cast(IO[bytes], process.stdout))
                     process.kill()
@@ -87,16 +86,6 @@ class _Pool:
                 logger.warning("An extraction process could not be started, so indexing is slower: %s", error)
         finally:
             self._results.put(None)
-
-    def _start(self) -> subprocess.Popen[bytes]:
-        # -P keeps the working folder, which may be the repository being indexed, off the module path.
-        return subprocess.Popen(
-            [sys.executable or "python", "-P", "-m", worker.__name__, str(self._timeout)],
-            env={**os.environ, "PYTHONPATH": os.pathsep.join(filter(os.path.isabs, sys.path))},
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
-        )
 
     def _feed(self, requests: IO[bytes], replies: IO[bytes]) -> None:
         """Return when the work is done or the process dies."""
@@ -143,5 +132,17 @@ def _batches(tasks: Sequence[Task]) -> Iterator[deque[Task]]:
         yield batch
 
 
-def _usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+def process_count(settings: Settings) -> int:
+    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+    return settings.index_processes or min(cores, MAX_DEFAULT_PROCESSES)
+
+
+def start_python(module: str, *arguments: str) -> subprocess.Popen[bytes]:
+    # -P keeps the working folder, which may be the repository being indexed, off the module path.
+    return subprocess.Popen(
+        [sys.executable or "python", "-P", "-m", module, *arguments],
+        env={**os.environ, "PYTHONPATH": os.pathsep.join(filter(os.path.isabs, sys.path))},
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.DEVNULL,
+    )

@@ -12,14 +12,17 @@ from typing import TYPE_CHECKING, Any
 from codewitness import search
 from codewitness.errors import CodewitnessError, LeaseLost, StoreUnavailable
 from codewitness.graph import Graph, GraphRef
+from codewitness.indexing.cache import ProjectCache, Published
 from codewitness.indexing.sources import Sources
 from codewitness.indexing.summary import Progress
 from codewitness.indexing.version import indexer_version
 from codewitness.outline import Outline
+from codewitness.packing import Packed
 from codewitness.records import outlines, snapshots
 
 if TYPE_CHECKING:
     from codewitness.backends import Backends
+    from codewitness.search.index import Spans
 
 _POLL_SECONDS = 0.05
 
@@ -27,20 +30,22 @@ logger = logging.getLogger(__name__)
 
 
 def publish(
-    backends: Backends, sources: Sources, graph: Graph, summary: Mapping[str, Any], *, fence: int, progress: Progress
+    backends: Backends, sources: Sources, graph: Packed, summary: Mapping[str, Any], *, fence: int, progress: Progress
 ) -> list[str]:
     """Return warnings. Any failure before the pointer moves leaves the last snapshot as it was."""
     live = snapshots.live(backends.db, graph.project)
     if live and backends.graph.dialect == "neo4j":
         _wait_for_readers(backends, live, progress)
     progress("write", 0, 1)
+    cache = ProjectCache(backends.settings, graph.project)
+    last = cache.published()
     try:
         # The engine loads in another process, so this one has time to spare meanwhile.
         with ThreadPoolExecutor(1, "indexing") as spare:
             stored = spare.submit(snapshots.store_texts, backends.db, sources.files.values(), sources.text_of)
-            outline = spare.submit(lambda: Outline.of(graph).encode())
+            outline = spare.submit(_encoded_outline, backends, graph, last)
             # Vectors are changed in place, so those that answers are using must wait for the pointer.
-            early = None if live else spare.submit(update_vectors, backends, sources, graph)
+            early = None if live else spare.submit(update_vectors, backends, sources, graph, last.spans)
             ref = backends.graph.write(graph, live=live.graph if live else None, fence=fence)
             stored.result()
         progress("write", 1, 1)
@@ -51,17 +56,20 @@ def publish(
         raise
     with suppress(StoreUnavailable):
         outlines.keep(backends.db, ref, outline.result())
-    warnings = early.result() if early else update_vectors(backends, sources, graph)
+    warnings = early.result() if early else update_vectors(backends, sources, graph, last.spans)
+    cache.keep_published(Published(ref.location, graph.keys, last.spans))
     _prune(backends, graph.project)
     with suppress(StoreUnavailable, LeaseLost):
         backends.graph.prepare_update(graph, live=ref, fence=fence)
     return warnings
 
 
-def update_vectors(backends: Backends, sources: Sources, graph: Graph) -> list[str]:
+def update_vectors(
+    backends: Backends, sources: Sources, graph: Graph | Packed, spans: Spans | None = None
+) -> list[str]:
     """Return warnings: the graph answers without vectors, and the next run tries them again."""
     try:
-        search.update_index(backends, graph, sources.read, sources.files)
+        search.update_index(backends, graph, sources.read, sources.files, spans)
     except CodewitnessError as error:
         return [vector_warning(error)]
     return []
@@ -69,6 +77,11 @@ def update_vectors(backends: Backends, sources: Sources, graph: Graph) -> list[s
 
 def vector_warning(error: Exception) -> str:
     return f"Search was not brought up to date; the next index run tries again. {error}"
+
+
+def _encoded_outline(backends: Backends, graph: Packed, last: Published) -> bytes:
+    earlier = outlines.find(backends.db, GraphRef(graph.project, last.location))
+    return (earlier.updated(graph, last.keys) if earlier else Outline.of(graph)).encode()
 
 
 def _prune(backends: Backends, project: str) -> None:
@@ -84,7 +97,7 @@ def _prune(backends: Backends, project: str) -> None:
 
 
 def _move_pointer(
-    backends: Backends, sources: Sources, graph: Graph, ref: GraphRef, summary: Mapping[str, Any], fence: int
+    backends: Backends, sources: Sources, graph: Packed, ref: GraphRef, summary: Mapping[str, Any], fence: int
 ) -> None:
     snapshots.publish(
         backends.db,
@@ -94,7 +107,7 @@ def _move_pointer(
         indexer=indexer_version(),
         summary=summary,
         manifest=sources.files,
-        unresolved=graph.unresolved,
+        unresolved=graph.loose.unresolved,
     )
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import time
 from collections import Counter
 from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
@@ -31,7 +32,6 @@ if TYPE_CHECKING:
     from codewitness.records.projects import Project
 
 _PROGRESS_SECONDS = 0.1
-_SYMBOL_LABELS = ("Class", "Function", "Variable")
 _STAMP = "source_stamp"
 """The key, in a stored summary, of a hash of all that chose the snapshot's files, apart from the commit."""
 
@@ -104,8 +104,9 @@ def _index(
     fence: int,
     progress: Progress,
 ) -> IndexSummary:
-    with paused_gc():
-        built = build(sources, backends.settings, progress, remember=True)
+    with paused_gc(), ThreadPoolExecutor(1, "indexing") as spare:
+        built = build(sources, backends.settings, progress)
+        spare.submit(ProjectCache(backends.settings, sources.project).keep_resolver_state, built.state)
         summary = _summarise(sources, built, live.commit if live else None)
         stored = _stored_form(summary, stamp)
         warnings = publishing.publish(backends, sources, built.graph, stored, fence=fence, progress=progress)
@@ -128,8 +129,8 @@ def _mend_vectors(backends: Backends, live: snapshots.Snapshot) -> list[str]:
 
 
 def _summarise(sources: Sources, built: Built, previous_commit: str | None) -> IndexSummary:
-    nodes = built.graph.nodes
-    languages = Counter(node.properties["language"] for node in nodes if node.label == "Module")
+    pieces = built.graph.pieces.values()
+    languages = Counter(piece.language for piece in pieces)
     skipped = _listed(sources.skipped | built.unparsable)
     return IndexSummary(
         project=sources.project,
@@ -137,9 +138,9 @@ def _summarise(sources: Sources, built: Built, previous_commit: str | None) -> I
         previous_commit=previous_commit,
         files=languages.total(),
         parsed=built.parsed,
-        symbols=sum(node.label in _SYMBOL_LABELS for node in nodes),
+        symbols=sum(len(piece.ids) - 1 for piece in pieces),
         languages=dict(languages.most_common()),
-        calls=built.graph.calls,
+        calls=built.graph.loose.calls,
         skipped=skipped,
         syntax_errors=built.syntax_errors,
         warnings=manifest_warnings(sources) if languages else [_empty_warning(sources.project)],

@@ -18,6 +18,7 @@ _FILES = (
     "facts.py",
     "graph.py",
     "outline.py",
+    "packing.py",
     "schema.py",
     *(f"indexing/{name}.py" for name in ("building", "cache", "extraction")),
 )

@@ -9,20 +9,26 @@ from typing import Any
 import msgspec
 
 from codewitness.graph import CallCounts, Edge, Node, UnresolvedCall
+from codewitness.packing import Piece
 from codewitness.resolve.model import File
 from codewitness.resolve.values import Site
+
+_OWN_LABELS = frozenset({"Module", "Class", "Function", "Variable"})
 
 
 class Part(msgspec.Struct, array_like=True):
     """One file's share of the graph."""
 
     nodes: list[Node]
+    """Those that other files may name too, such as externals."""
     edges: list[Edge]
+    """Those that leave no node of the piece."""
     unresolved: list[UnresolvedCall]
     calls: CallCounts
     findings: list[bytes]
     """Those of each extension, encoded."""
     has_errors: bool
+    piece: Piece | None = None
 
 
 class GraphBuilder:
@@ -33,6 +39,7 @@ class GraphBuilder:
         self.nodes: dict[str, Node] = {}
         self.edges: dict[tuple[str, str, str], Edge] = {}
         self._included: list[Edge] = []
+        self._packed: set[str] = set()
         self._unresolved: list[UnresolvedCall] = []
         self._calls = CallCounts()
 
@@ -42,6 +49,10 @@ class GraphBuilder:
         if node_id not in self.nodes:
             self.nodes[node_id] = Node(node_id, label, {"project": self.project, "name": name, **properties})
         return node_id
+
+    def has(self, node_id: str) -> bool:
+        """`nodes` lacks the modules and symbols of the parts that were included."""
+        return node_id in self.nodes or node_id in self._packed
 
     def external(self, file: File, name: str) -> str:
         node_id = f"External:{name}"
@@ -89,6 +100,7 @@ class GraphBuilder:
         nodes = self.nodes
         for node in part.nodes:
             nodes.setdefault(node.id, node)
+        self._packed.update(part.piece.ids if part.piece else ())
         self._included += part.edges
         self._unresolved += part.unresolved
         self._calls.bound += part.calls.bound
@@ -104,7 +116,15 @@ class GraphBuilder:
             if edge.label in labels:
                 self.edges.pop((edge.label, edge.source, edge.target), None)
         nodes, edges = list(self.nodes.values()), [*self._included, *self.edges.values()]
-        return Part(nodes, edges, self._unresolved, self._calls, findings or [], bool(file and file.facts.has_errors))
+        if file is None:
+            return Part(nodes, edges, self._unresolved, self._calls, [], has_errors=False)
+        own = {node.id: node for node in nodes if node.label in _OWN_LABELS}
+        piece = Piece.of(file.language, list(own.values()), [edge for edge in edges if edge.source in own])
+        nodes, edges = (
+            [node for node in nodes if node.id not in own],
+            [edge for edge in edges if edge.source not in own],
+        )
+        return Part(nodes, edges, self._unresolved, self._calls, findings or [], file.facts.has_errors, piece)
 
     def _count_sites(self, file: File) -> None:
         unresolved = set()

@@ -20,4 +20,4 @@ class Extension:
     """Runs when a file has been linked. It may add that file's nodes and edges, and follow names into other files,
     but it keeps no state. A finding refers to another file by ids and names, never by lines or indices."""
     join: Callable[[GraphBuilder, list[Any]], None]
-    """Runs with all nodes in the graph and all findings in the order of the paths."""
+    """Runs with all findings in the order of the paths. Of modules and symbols it can only ask `graph.has`."""

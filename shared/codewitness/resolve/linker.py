@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Mapping, Sequence
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 import msgspec
 
 from codewitness.facts import FileFacts
 from codewitness.graph import Graph
+from codewitness.packing import Packed
 from codewitness.resolve.builder import GraphBuilder, Part
 from codewitness.resolve.extension import Extension
 from codewitness.resolve.files import link_file
@@ -69,7 +71,7 @@ class Linker:
         policy.finish(graph)
         return graph.part()
 
-    def join(self, commit: str, parts: Mapping[str, Part], finishes: Sequence[Part]) -> Graph:
+    def join(self, commit: str, parts: Mapping[str, Part], finishes: Sequence[Part]) -> Packed:
         graph = GraphBuilder(self.project, self.manifests)
         graph.node("Project", "", self.project, commit=commit)
         ordered = [parts[path] for path in sorted(parts)]
@@ -78,14 +80,17 @@ class Linker:
         for part in ordered:
             graph.include(part)
         for part in finishes:
-            graph.nodes.update({node.id: node for node in part.nodes if node.id not in graph.nodes})
+            graph.nodes.update({node.id: node for node in part.nodes if not graph.has(node.id)})
             graph.edges.update({(edge.label, edge.source, edge.target): edge for edge in part.edges})
         for place, extension in enumerate(self.extensions):
             listed: Any = list[extension.finding]  # type: ignore[name-defined]
             decode = msgspec.msgpack.Decoder(listed).decode
             extension.join(graph, [finding for part in ordered for finding in decode(part.findings[place])])
         whole = graph.part()
-        return Graph(self.project, whole.nodes, whole.edges, sorted(whole.unresolved), whole.calls)
+        # The files come in order, and each has sorted its own calls.
+        unresolved = sorted(whole.unresolved, key=attrgetter("name"))
+        rest = Graph(self.project, whole.nodes, whole.edges, unresolved, whole.calls)
+        return Packed(rest, {path: piece for path in sorted(parts) if (piece := parts[path].piece)})
 
     def close(self) -> None:
         """Breaks the cycles among the resolver's objects, so that their memory is free at once."""
@@ -103,4 +108,4 @@ class Linker:
             parts.update({path: self.link(file) for path, file in policy.files.items()})
             finishes.append(self.finish(policy))
             self.close()
-        return self.join(commit, parts, finishes)
+        return self.join(commit, parts, finishes).unpacked()

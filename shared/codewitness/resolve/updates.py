@@ -11,6 +11,7 @@ import msgspec
 
 from codewitness import facts
 from codewitness.graph import Graph
+from codewitness.packing import Packed
 from codewitness.resolve.builder import Part
 from codewitness.resolve.changes import affected, is_few
 from codewitness.resolve.linker import Linker, Source
@@ -29,11 +30,15 @@ class Encoded(NamedTuple):
 
 
 class Linked(NamedTuple):
-    graph: Graph
+    packed: Packed
     state: bytes
     """For the next update by this version of the indexer."""
     syntax_errors: list[str]
     relinked: list[str]
+
+    @property
+    def graph(self) -> Graph:
+        return self.packed.unpacked()
 
 
 class _FileState(msgspec.Struct, array_like=True):
@@ -68,8 +73,7 @@ class Update:
         self._linker = linker
         self._encoded = encoded
         self._earlier = earlier
-        self._fresh: dict[str, Part | None] = {}
-        """The files linked in this run. A helper's parts are still encoded."""
+        self._relinked: set[str] = set()
 
     def run(self, commit: str, sources: Mapping[str, Source], previous: bytes | None) -> Linked:
         setting = hashlib.sha256(_encode((self._linker.project, self._linker.manifests))).hexdigest()
@@ -79,10 +83,10 @@ class Update:
             families[name] = self._update(family, before.get(name))
             self._linker.close()
         files = {path: state for family in families.values() for path, state in family.files.items()}
-        parts = {path: self._fresh.get(path) or _decode_part(files[path].part) for path in sorted(files)}
+        parts = {path: _decode_part(files[path].part) for path in sorted(files)}
         graph = self._linker.join(commit, parts, [_decode_part(family.finish) for family in families.values()])
         broken = [path for path, part in parts.items() if part.has_errors]
-        return Linked(graph, _encode(_State(setting, families)), broken, sorted(self._fresh))
+        return Linked(graph, _encode(_State(setting, families)), broken, sorted(self._relinked))
 
     @staticmethod
     def _families_in(previous: bytes | None, setting: str) -> dict[str, _Family]:
@@ -124,7 +128,7 @@ class Update:
                 continue
             result = msgspec.msgpack.decode(reply, type=Result)
             files |= {path: self._state(path, part) for path, part in result.parts.items()}
-            self._fresh |= dict.fromkeys(paths)
+            self._relinked.update(paths)
             policy.reached |= result.reached
             policy.went_too_deep |= result.went_too_deep
         return None if policy.went_too_deep else self._family(policy, files, ())
@@ -155,8 +159,8 @@ class Update:
         return affected(changed, self._linker.open(earlier, lazily=True), policy, encoded, reached)
 
     def _link(self, file: File) -> _FileState:
-        part = self._fresh[file.path] = self._linker.link(file)
-        return self._state(file.path, msgspec.Raw(_encode(part)))
+        self._relinked.add(file.path)
+        return self._state(file.path, msgspec.Raw(_encode(self._linker.link(file))))
 
     def _state(self, path: str, part: msgspec.Raw) -> _FileState:
         return _FileState(self._encoded[path].key, path in self._linker.generated, part)

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import msgspec
 
-from codewitness.graph import Graph, Node
+from codewitness.graph import Node
 
 _LABELS = frozenset({"Module", "Class", "Function", "Variable"})
 _MAX_CODE = 6000
@@ -48,10 +48,10 @@ def split_words(text: str) -> list[str]:
     return list(map(str.lower, _WORD.findall(text)))
 
 
-def symbols_by_path(graph: Graph) -> dict[str, list[Node]]:
+def symbols_by_path(nodes: Iterable[Node]) -> dict[str, list[Node]]:
     """The searchable nodes of each file. A field is found through its class."""
     files: dict[str, list[Node]] = defaultdict(list)
-    for node in graph.nodes:
+    for node in nodes:
         if node.label in _LABELS and node.properties.get("kind") != "field":
             files[node.properties["path"]].append(node)
     return files

@@ -16,6 +16,7 @@ import msgspec
 
 from codewitness.errors import StoreUnavailable
 from codewitness.graph import Graph, Node
+from codewitness.packing import Packed
 from codewitness.search.documents import documents_of, symbols_by_path
 from codewitness.stores.vectors import Point, VectorCollection, VectorStore
 
@@ -29,30 +30,52 @@ _POINTS_PER_WRITE = 25_000
 _POINTS_MADE_WHILE_OPEN = 2000
 _MINOR_BIT = 1 << 62
 
+Spans = dict[bytes, tuple[int, int]]
+"""Where the ids of a piece's points start and stop, by all that they follow from."""
+
 
 def update_index(
-    backends: Backends, graph: Graph, read_text: Callable[[str], str], hashes: Mapping[str, str] | None = None
+    backends: Backends,
+    graph: Graph | Packed,
+    read_text: Callable[[str], str],
+    hashes: Mapping[str, str] | None = None,
+    spans: Spans | None = None,
 ) -> None:
-    """Write the symbols of the files that changed. Given each file's content hash, it reads no other file."""
-    store, project = backends.vectors, graph.project
-    files = symbols_by_path(graph)
-    ids = {path: _point_ids(nodes, hashes[path] if hashes else read_text(path)) for path, nodes in files.items()}
+    """Write the symbols of the files that changed. Given each file's content hash, it reads no other file.
+
+    Given the `spans` that an earlier call filled, it unpacks no other file either.
+    """
+    store, project, packed = backends.vectors, graph.project, Packed.of(graph)
+    loose = symbols_by_path(packed.loose.nodes)
+
+    def symbols(path: str) -> list[Node]:
+        return loose.get(path) or symbols_by_path(packed.nodes_of(path))[path]
+
+    content = hashes.__getitem__ if hashes else read_text
+    ids = {path: _point_ids(nodes, content(path)) for path, nodes in loose.items()}
+    spans = {} if spans is None else spans
+    known = spans.copy()
+    spans.clear()
+    for path, piece in packed.pieces.items():
+        key = hashlib.sha256(piece.key + (RECIPE + content(path)).encode()).digest()[:12]
+        ids[path] = range(*known[key]) if key in known else _point_ids(symbols(path), content(path))
+        spans[key] = ids[path].start, ids[path].stop
     with _opened_or_made(store, project) as collection:
         collection.label(recipe=RECIPE, commit="")
         stored = {id & ~_MINOR_BIT: id for id in collection.ids()}
-        changed = [path for path in files if not all(map(stored.__contains__, ids[path]))]
+        changed = [path for path in ids if not all(map(stored.__contains__, ids[path]))]
         stale = [stored[id] for id in set(stored).difference(*ids.values())]
-        points = _points((ids[path], files[path], read_text(path)) for path in changed)
+        points = _points((ids[path], symbols(path), read_text(path)) for path in changed)
         # Opening a large collection again costs more than making a few points.
         if sum(len(ids[path]) for path in changed) <= _POINTS_MADE_WHILE_OPEN:
-            _finish(collection, list(points), stale, graph)
+            _finish(collection, list(points), stale, packed.loose)
             return
     while len(batch := list(islice(points, _POINTS_PER_WRITE))) == _POINTS_PER_WRITE:
         with opened(store, project) as collection:
             collection.add(batch)
         batch.clear()
     with opened(store, project) as collection:
-        _finish(collection, batch, stale, graph)
+        _finish(collection, batch, stale, packed.loose)
 
 
 def is_indexed(backends: Backends, project_name: str, commit: str) -> bool:

@@ -7,15 +7,16 @@ import os
 import re
 import time
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 
 from msgspec.json import encode
 
 from codewitness.errors import InvalidSettings, QueryFailed, StoreUnavailable
 from codewitness.graph import SCOPE_PROPERTY, Edge, Graph, GraphRef, Node
+from codewitness.packing import Packed
 from codewitness.settings import Settings
 from codewitness.stores.arcade.folders import GraphFolder, folders_in
 from codewitness.stores.arcade.processes import EngineError, EngineProcess, ProcessPool
@@ -30,6 +31,8 @@ _LARGE_GRAPH = 20_000
 """Nodes. A process that has loaded more keeps hundreds of megabytes, so it is not reused."""
 _PATCH_SHARE = 20
 """Once more than one node in this many has changed, loading afresh is quicker than patching."""
+
+Labelled = TypeVar("Labelled", Node, Edge)
 
 
 class ArcadeStore:
@@ -46,14 +49,14 @@ class ArcadeStore:
         self._root = settings.home / "graphs"
         self._pool = ProcessPool(settings.home / "logs", settings.graph_memory_mb)
 
-    def write(self, graph: Graph, *, live: GraphRef | None, fence: int) -> GraphRef:
+    def write(self, graph: Graph | Packed, *, live: GraphRef | None, fence: int) -> GraphRef:
         if live:
             # The live folder may be damaged in a way that only the engine notices.
             with suppress(StoreUnavailable):
                 return self._write(graph, str(fence), live)
         return self._write(graph, str(fence), None)
 
-    def prepare_update(self, graph: Graph, *, live: GraphRef, fence: int) -> None:
+    def prepare_update(self, graph: Graph | Packed, *, live: GraphRef, fence: int) -> None:
         """There is nothing to prepare: an update patches a copy of the live folder."""
 
     def write_aside(self, graph: Graph) -> GraphRef:
@@ -106,7 +109,7 @@ class ArcadeStore:
     def _folder(self, ref: GraphRef) -> GraphFolder:
         return GraphFolder(self._project_folder(ref.project) / (re.sub(r"[^\w-]", "_", ref.location) or "_"))
 
-    def _write(self, graph: Graph, prefix: str, live: GraphRef | None) -> GraphRef:
+    def _write(self, graph: Graph | Packed, prefix: str, live: GraphRef | None) -> GraphRef:
         ref = GraphRef(graph.project, f"{prefix}-{os.urandom(6).hex()}")
         folder = self._folder(ref)
         with self._writing(folder) as engine:
@@ -123,7 +126,7 @@ class ArcadeStore:
             folder.write_digest(contents.digest)
             engine.call("writer.close")
             folder.seal()
-            if patch is None and len(graph.nodes) > _LARGE_GRAPH:
+            if patch is None and contents.graph.node_count > _LARGE_GRAPH:
                 engine.stop()
         return ref
 
@@ -191,7 +194,7 @@ class ArcadeStore:
                 engine.send("reader.close", folder.database)
                 engine.send("writer.open", folder.database)
                 for ref in others:
-                    _send_graph(engine, self.load(ref))
+                    _send_graph(engine, Packed.of(self.load(ref)))
                 engine.call("writer.close")
                 self._require(refs)
                 folder.seal(members=refs)
@@ -219,31 +222,33 @@ class ArcadeStore:
 def _small_patch(contents: Contents, base: GraphFolder) -> Patch | None:
     if (old := base.digest()) is None:
         return None
-    patch = contents.patch_from(old)
-    return patch if len(patch) <= max(50, len(contents.graph.nodes) // _PATCH_SHARE) else None
+    is_small = contents.count_changes(old) <= max(50, contents.graph.node_count // _PATCH_SHARE)
+    return contents.patch_from(old) if is_small else None
 
 
-def _send_graph(engine: EngineProcess, graph: Graph) -> None:
+def _send_graph(engine: EngineProcess, graph: Packed) -> None:
     """Stream the graph in chunks, which the engine loads while the next ones are made."""
-    nodes: defaultdict[str, list[Node]] = defaultdict(list)
-    for node in graph.nodes:
-        nodes[node.label].append(node)
     engine.send("writer.begin_load")
-    for label, group in nodes.items():
-        for start in range(0, len(group), _CHUNK):
-            chunk = group[start : start + _CHUNK]
-            rows = [{**node.properties, "id": node.id, SCOPE_PROPERTY: graph.project} for node in chunk]
-            engine.send("writer.add_nodes", label, encode(rows))
-    position = {node.id: n for n, node in enumerate(node for group in nodes.values() for node in group)}
-    edges: defaultdict[str, list[Edge]] = defaultdict(list)
-    for edge in graph.edges:
-        edges[edge.label].append(edge)
-    for label, links in edges.items():
-        for start in range(0, len(links), _CHUNK):
-            part = links[start : start + _CHUNK]
-            sources, targets = [position[edge.source] for edge in part], [position[edge.target] for edge in part]
-            engine.send("writer.add_edges", label, sources, targets, encode([edge.properties for edge in part]))
+    position: dict[str, int] = {}
+    for label, nodes in _chunks(graph.nodes(graph.pieces)):
+        position.update({node.id: n for n, node in enumerate(nodes, len(position))})
+        rows = [{**node.properties, "id": node.id, SCOPE_PROPERTY: graph.project} for node in nodes]
+        engine.send("writer.add_nodes", label, encode(rows))
+    for label, edges in _chunks(graph.edges(graph.pieces)):
+        sources, targets = [position[edge.source] for edge in edges], [position[edge.target] for edge in edges]
+        engine.send("writer.add_edges", label, sources, targets, encode([edge.properties for edge in edges]))
     engine.send("writer.end_load")
+
+
+def _chunks(items: Iterable[Labelled]) -> Iterator[tuple[str, list[Labelled]]]:
+    """Of one label each."""
+    filling: defaultdict[str, list[Labelled]] = defaultdict(list)
+    for item in items:
+        chunk = filling[item.label]
+        chunk.append(item)
+        if len(chunk) == _CHUNK:
+            yield item.label, filling.pop(item.label)
+    yield from filling.items()
 
 
 def _fence_of(location: str) -> int:

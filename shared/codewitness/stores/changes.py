@@ -13,16 +13,25 @@ from typing import Any
 import msgspec
 
 from codewitness.graph import Edge, Graph, Node
+from codewitness.packing import Packed
 
 INDEXED_PROPERTIES = ("id", "name", "qualified_name", "path")
 MAX_INDEXED_LENGTH = 1500
 """Characters. Neo4j refuses an index key of about 8 KB, and a character takes up to four bytes."""
 
-Digest = dict[str, dict[str, bytes]]
-"""By label and id, a hash of each node together with the edges that leave it."""
-
 _SOURCE = attrgetter("source")
 _SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+class Digest(msgspec.Struct, array_like=True):
+    """What a store remembers of the graph that it holds."""
+
+    keys: dict[str, bytes] = {}
+    """Of the pieces, by path."""
+    ids: dict[str, list[str]] = {}
+    """Of each piece's nodes."""
+    loose: dict[str, dict[str, bytes]] = {}
+    """By label and id, a hash of each other node together with the edges that leave it."""
 
 
 class Link(msgspec.Struct, array_like=True, gc=False):
@@ -46,45 +55,69 @@ class Patch(msgspec.Struct):
     """Ids by label."""
     changed: list[Change]
 
-    def __len__(self) -> int:
-        return len(self.changed) + sum(map(len, self.removed.values()))
-
 
 class Contents:
     """A graph made fit for an engine, with its digest."""
 
-    def __init__(self, graph: Graph) -> None:
-        self.graph = graph if _is_storable(graph.nodes) else _mended(graph)
+    def __init__(self, graph: Graph | Packed) -> None:
+        packed = Packed.of(graph)
+        self.graph = packed if _is_storable(packed) else Packed.of(_mended(packed.unpacked()))
 
     @cached_property
     def digest(self) -> Digest:
         encode, sha = msgspec.msgpack.Encoder().encode, hashlib.sha256
         leaving = {
             source: sha(encode(list(edges))).digest()
-            for source, edges in groupby(sorted(self.graph.edges, key=_SOURCE), _SOURCE)
+            for source, edges in groupby(sorted(self.graph.loose.edges, key=_SOURCE), _SOURCE)
         }
-        digest: Digest = defaultdict(dict)
-        for node in self.graph.nodes:
-            digest[node.label][node.id] = sha(encode((node.properties, leaving.get(node.id)))).digest()[:8]
-        return digest
+        loose: dict[str, dict[str, bytes]] = defaultdict(dict)
+        for node in self.graph.loose.nodes:
+            loose[node.label][node.id] = sha(encode((node.properties, leaving.get(node.id)))).digest()[:8]
+        return Digest(self.graph.keys, {path: piece.ids for path, piece in self.graph.pieces.items()}, loose)
+
+    def count_changes(self, old: Digest) -> int:
+        """How many nodes `patch_from` would name, found without unpacking them."""
+        return len(self._removed(old)) + len(self._stale(old))
 
     def patch_from(self, old: Digest) -> Patch:
-        """What turns the graph of `old` into this one."""
-        removed, stale = {}, set[str]()
-        for label in old.keys() | self.digest.keys():
-            before, after = old.get(label, {}), self.digest.get(label, {})
-            stale.update([id for id, hashed in after.items() if before.get(id) != hashed])
-            if ids := before.keys() - after.keys():
-                removed[label] = sorted(ids)
+        """What turns the graph of `old` into this one. A piece that changed is written whole."""
+        graph, removed, stale = self.graph, self._removed(old), self._stale(old)
+        paths = graph.changed_since(old.keys)
         # Removing a node takes its edges along, so one that came back under another label needs them again.
-        if relabelled := {id for ids in removed.values() for id in ids if id in stale}:
-            stale.update(edge.source for edge in self.graph.edges if edge.target in relabelled)
-        changes = {node.id: Change(node, []) for node in self.graph.nodes if node.id in stale}
-        labels = {node.id: node.label for node in self.graph.nodes}
-        for edge in self.graph.edges:
+        if relabelled := stale.intersection(removed):
+            paths = list(graph.pieces)
+            stale.update(edge.source for edge in graph.edges(paths) if edge.target in relabelled)
+        changes = {node.id: Change(node, []) for node in graph.nodes(paths) if node.id in stale}
+        for edge in graph.edges(paths):
             if edge.source in stale:
-                changes[edge.source].links.append(Link(edge.label, labels[edge.target], edge.target, edge.properties))
-        return Patch(removed, list(changes.values()))
+                link = Link(edge.label, self._label_of(edge.target), edge.target, edge.properties)
+                changes[edge.source].links.append(link)
+        by_label: dict[str, list[str]] = {}
+        for id, label in sorted(removed.items()):
+            by_label.setdefault(label, []).append(id)
+        return Patch(by_label, list(changes.values()))
+
+    def _removed(self, old: Digest) -> dict[str, str]:
+        """The label of each node of `old` that this graph lacks, or has under another label."""
+        keys = self.graph.keys
+        before = {id: label for label, hashes in old.loose.items() for id in hashes}
+        before |= {id: _prefix(id) for path, key in old.keys.items() if keys.get(path) != key for id in old.ids[path]}
+        return {id: label for id, label in before.items() if self._label_of(id) != label}
+
+    def _stale(self, old: Digest) -> set[str]:
+        stale = {id for path in self.graph.changed_since(old.keys) for id in self.graph.pieces[path].ids}
+        for label, hashes in self.digest.loose.items():
+            before = old.loose.get(label, {})
+            stale.update([id for id, hashed in hashes.items() if before.get(id) != hashed])
+        return stale
+
+    def _label_of(self, id: str) -> str:
+        """Empty if there is no such node."""
+        return _prefix(id) if id in self.graph.homes else self._loose_labels.get(id, "")
+
+    @cached_property
+    def _loose_labels(self) -> dict[str, str]:
+        return {node.id: node.label for node in self.graph.loose.nodes}
 
 
 def encode_digest(digest: Digest) -> bytes:
@@ -99,10 +132,16 @@ def short_hash(text: str) -> str:
     return hashlib.sha256(text.encode(errors="surrogatepass")).hexdigest()[:16]
 
 
-def _is_storable(nodes: list[Node]) -> bool:
+def _prefix(id: str) -> str:
+    return id.partition(":")[0]
+
+
+def _is_storable(graph: Packed) -> bool:
+    if any(piece.longest_name > MAX_INDEXED_LENGTH for piece in graph.pieces.values()):
+        return False
     encode = msgspec.msgpack.Encoder().encode
     try:
-        large = [node for node in nodes if len(encode(node)) > MAX_INDEXED_LENGTH]
+        large = [node for node in graph.loose.nodes if len(encode(node)) > MAX_INDEXED_LENGTH]
     except UnicodeEncodeError:
         return False
     keys = [{**node.properties, "id": node.id}.get(name, "") for node in large for name in INDEXED_PROPERTIES]

@@ -6,6 +6,7 @@ from collections.abc import Collection, Mapping, Sequence
 from typing import Any, Literal, Protocol
 
 from codewitness.graph import Graph, GraphRef
+from codewitness.packing import Packed
 from codewitness.settings import Settings
 
 ASIDE_SECONDS = 86400
@@ -17,14 +18,14 @@ class GraphStore(Protocol):
 
     dialect: Literal["neo4j", "arcadedb"]
 
-    def write(self, graph: Graph, *, live: GraphRef | None, fence: int) -> GraphRef:
+    def write(self, graph: Graph | Packed, *, live: GraphRef | None, fence: int) -> GraphRef:
         """Store `graph` without disturbing `live`, writing only what differs where that is quicker.
 
         `fence` grows with each claim of the project. A writer with a lower one must not damage the
         work of a higher one, and may be stopped with `LeaseLost`.
         """
 
-    def prepare_update(self, graph: Graph, *, live: GraphRef, fence: int) -> None:
+    def prepare_update(self, graph: Graph | Packed, *, live: GraphRef, fence: int) -> None:
         """Once `graph` is published as `live`, do any slow work that the next `write` would otherwise wait for."""
 
     def write_aside(self, graph: Graph) -> GraphRef:

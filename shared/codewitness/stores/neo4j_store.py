@@ -12,6 +12,7 @@ from typing import Any, Literal
 
 from codewitness.errors import QueryFailed, QueryTimeout
 from codewitness.graph import SCOPE_PROPERTY, Graph, GraphRef
+from codewitness.packing import Packed
 from codewitness.schema import SCHEMA
 from codewitness.settings import Settings
 from codewitness.stores.bolt.connection import Connection
@@ -33,10 +34,10 @@ class Neo4jStore:
         self._connection = Connection(settings.graph_url or "")
         self._reader = Reader(self._connection)
 
-    def write(self, graph: Graph, *, live: GraphRef | None, fence: int) -> GraphRef:
+    def write(self, graph: Graph | Packed, *, live: GraphRef | None, fence: int) -> GraphRef:
         return self._write(graph, _idle_slot(live), fence)
 
-    def prepare_update(self, graph: Graph, *, live: GraphRef, fence: int) -> None:
+    def prepare_update(self, graph: Graph | Packed, *, live: GraphRef, fence: int) -> None:
         """Fill the idle slot if it holds no graph, so that even the first update is only a patch."""
         if not self._stamps([self._scope(live.project, _idle_slot(live))]):
             self.write(graph, live=live, fence=fence)
@@ -100,7 +101,7 @@ class Neo4jStore:
     def _scope(self, project: str, slot: str) -> str:
         return f"{self._key(project)}.{slot}"
 
-    def _write(self, graph: Graph, slot: str, fence: int | None) -> GraphRef:
+    def _write(self, graph: Graph | Packed, slot: str, fence: int | None) -> GraphRef:
         ensure_indexes(self._connection)
         writer = SlotWriter(self._connection, self._scope(graph.project, slot))
         contents = Contents(graph)

@@ -102,7 +102,7 @@ def _add_route(graph: GraphBuilder, endpoint: Endpoint, url: str, seen: Counter[
     route = graph.node(
         "Route", key, name, method=endpoint.method, url=url, path=endpoint.path, start_line=endpoint.line
     )
-    if endpoint.handler in graph.nodes:
+    if endpoint.handler and graph.has(endpoint.handler):
         graph.edge("HANDLES", endpoint.handler, route)
     return route
 

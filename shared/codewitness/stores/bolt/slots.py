@@ -18,7 +18,7 @@ from codewitness.schema import SCHEMA
 from codewitness.stores.bolt.connection import Connection
 from codewitness.stores.changes import Contents, Digest, Patch, decode_digest, encode_digest
 
-FORMAT = 1
+FORMAT = 2
 """Raise this with any change to what a slot holds."""
 FENCE = "_CodewitnessFence"
 SLOT = "_CodewitnessSlot"
@@ -67,7 +67,7 @@ class SlotWriter:
         old = self._take_digest()
         if old is None:
             self._clear()
-        self._apply(contents.patch_from(old or {}), is_empty=not old)
+        self._apply(contents.patch_from(old or Digest()), is_empty=old in (None, Digest()))
         stamp = os.urandom(8).hex()
         digest = zlib.compress(encode_digest(contents.digest), 1)
         statement = f"{_HELD} SET slot.stamp = $stamp, slot.digest = $digest, slot.format = {FORMAT} RETURN true"
@@ -79,7 +79,7 @@ class SlotWriter:
         empty, format, digest = self._run(f"{_HELD} RETURN [slot.empty, slot.format, slot.digest]")
         self._run(f"{_HELD} REMOVE slot.empty, slot.digest RETURN true")
         if empty:
-            return {}
+            return Digest()
         return decode_digest(zlib.decompress(digest)) if digest and format == FORMAT else None
 
     def _clear(self) -> None:
