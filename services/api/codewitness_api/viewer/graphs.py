@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass, field
-from itertools import pairwise
+from itertools import pairwise, product
 from typing import Any, NamedTuple
 
 from codewitness.answer import AnalysisCall, Record, Row
@@ -80,8 +80,7 @@ def graph_of(record: Record, locate: Locate) -> Graph:
     elif any("via" in row for row in rows):
         _add_ways(graph, rows, locate)
     else:
-        for relation, symbol, is_direct in _named_relations(record.analysis):
-            _add_star(graph, rows, locate, relation, symbol, is_direct)
+        _add_stars(graph, rows, locate, list(_named_relations(record.analysis)))
     return graph
 
 
@@ -129,7 +128,11 @@ def _add_chain(graph: Graph, rows: list[Row], locate: Locate) -> None:
 
 
 def _add_loops(graph: Graph, rows: list[Row], locate: Locate) -> None:
+    """One loop of each group. All of a group's loops together are a tangle."""
+    examples: dict[int, Row] = {}
     for row in rows:
+        examples.setdefault(row["cycle"], row)
+    for row in examples.values():
         for pair in pairwise(row["via"].split(" -> ")):
             ends = [Node(path.rpartition("/")[2], path, locate({"path": path})) for path in pair]
             graph.join(Edge((row["project"], pair[0]), (row["project"], pair[1]), "imports"), *ends)
@@ -137,7 +140,7 @@ def _add_loops(graph: Graph, rows: list[Row], locate: Locate) -> None:
 
 def _add_ways(graph: Graph, rows: list[Row], locate: Locate) -> None:
     """Ways such as `a calls b, which calls c`. Short names can clash, so a node is known by the rest of its way."""
-    for number, row in enumerate(rows):
+    for number, row in enumerate(sorted(rows, key=lambda row: row["depth"])):
         words = _STEP.split(row["via"].replace(", which ", " "))
         if len(words) != 2 * row["depth"] + 1 or not row["depth"]:
             continue
@@ -162,11 +165,16 @@ def _named_relations(call: AnalysisCall) -> Iterator[tuple[str, str, bool]]:
                 yield condition["relation"], condition["to"]["symbol"], condition.get("depth", 1) == 1
 
 
-def _add_star(graph: Graph, rows: list[Row], locate: Locate, relation: str, symbol: str, is_direct: bool) -> None:
-    verb = next((active for active, passive in _VERBS.items() if passive == relation), relation)
-    said = "inherits from" if verb == "inherits" else verb
-    for number, row in enumerate(rows):
-        named = row.get("through") or symbol
+def _add_stars(graph: Graph, rows: list[Row], locate: Locate, relations: list[tuple[str, str, bool]]) -> None:
+    for (number, row), (relation, symbol, is_direct) in product(enumerate(rows), relations):
+        verb = next((active for active, passive in _VERBS.items() if passive == relation), relation)
+        said = "inherits from" if verb == "inherits" else verb
+        named, base = symbol, row.get("through")
+        if base and len(relations) == 1:
+            named = base
+        elif base:
+            # The row does not say which of the relations passes through a base method.
+            is_direct = False
         node, subject = _node(row, locate), Node(named, is_subject=named == symbol)
         if verb == relation:
             graph.join(Edge(number, named, said, is_direct), node, subject)

@@ -10,7 +10,8 @@ from itertools import groupby
 
 from markupsafe import Markup, escape
 from pygments import lexers
-from pygments.lexer import Lexer
+from pygments.lexer import Lexer, inherit
+from pygments.lexers.graph import CypherLexer
 from pygments.token import Token
 from pygments.util import ClassNotFound
 
@@ -33,6 +34,20 @@ _STYLES = (
     (Token.Name.Label, "f"),
     (Token.Name.Builtin, "n"),
 )
+
+
+class _Cypher(CypherLexer):
+    """Pygments's own takes `$limit` and `n.end` for keywords, and knows no labels or string tests."""
+
+    tokens = {  # noqa: RUF012
+        "root": [
+            (r"\$\w+", Token.Name.Builtin),
+            (r"(?<=\w)\.[^\W\d]\w*", Token.Name),
+            (r"(?<=[:|])[^\W\d]\w*", Token.Name.Label),
+            (r"(?:contains|detach|starts|ends|optional|exists)\b", Token.Keyword),
+            inherit,
+        ]
+    }
 
 
 def highlight(text: str, language: str) -> Markup:
@@ -92,7 +107,7 @@ def _span(style: str, text: str) -> Markup:
 
 @lru_cache
 def _lexer_named(language: str) -> Lexer:
-    return lexers.get_lexer_by_name(language)
+    return _Cypher() if language == "cypher" else lexers.get_lexer_by_name(language)
 
 
 @lru_cache

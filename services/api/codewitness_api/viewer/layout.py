@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from codewitness_api.viewer.graphs import Edge, Graph, Node
 
-_MOST_NODES = 20
+_MOST_NODES = 16
 _BOX_HEIGHT = 42
 _PITCH = _BOX_HEIGHT + 10
 _GUTTER = 72
@@ -57,12 +57,15 @@ def lay_out(graph: Graph) -> Drawing | None:
         return None
     verbs = [edge.verb for edge in edges]
     usual = max(dict.fromkeys(verbs), key=verbs.count)
-    boxes = _boxes(graph, _columns(edges), edges, _GUTTER if len(set(verbs)) == 1 else _LABELLED_GUTTER)
+    columns = _columns(edges)
+    levels = {node: level for level, column in enumerate(columns) for node in column}
+    # An arrow that goes round below needs room between the rows.
+    room = 0 if all(levels[edge.source] == levels[edge.target] + 1 for edge in edges) else _BOX_HEIGHT // 2
+    tops = {node: round(height * (_PITCH + room)) for node, height in _heights(columns, edges).items()}
+    boxes = _boxes(graph, columns, tops, _GUTTER if len(set(verbs)) == 1 else _LABELLED_GUTTER)
     arrows = [_arrow(edge, boxes[edge.source], boxes[edge.target], usual) for edge in edges]
     width = max(box.x + box.width for box in boxes.values()) + _MARGIN
-    height = max(box.y for box in boxes.values()) + _BOX_HEIGHT + _MARGIN
-    if any(boxes[edge.source].x >= boxes[edge.target].x for edge in edges):
-        height += _BOX_HEIGHT // 2
+    height = max(box.y for box in boxes.values()) + _BOX_HEIGHT + _MARGIN + room
     return Drawing(width, height, list(boxes.values()), arrows, usual, len(graph.nodes) - len(boxes))
 
 
@@ -92,28 +95,41 @@ def _columns(edges: Sequence[Edge]) -> list[list[Hashable]]:
 
 
 def _heights(columns: list[list[Hashable]], edges: Sequence[Edge]) -> dict[Hashable, float]:
-    """Each column is ordered by where its arrows end, so that few cross, and is centred."""
-    tallest = max(map(len, columns))
+    """Columns are ordered by where their arrows end, so that few cross. Each node faces those that point to it."""
+    ranks: dict[Hashable, float] = {}
     heights: dict[Hashable, float] = {}
 
     def pull(node: Hashable) -> float:
-        return fmean([heights[edge.target] for edge in edges if edge.source == node and edge.target in heights] or [0])
+        return fmean([ranks[edge.target] for edge in edges if edge.source == node and edge.target in ranks] or [0])
 
     for column in columns:
-        heights |= {node: at + (tallest - len(column)) / 2 for at, node in enumerate(sorted(column, key=pull))}
-    return heights
+        ranks |= {node: rank for rank, node in enumerate(sorted(column, key=pull))}
+    for column in reversed(columns):
+        wishes = {
+            node: [heights[edge.source] for edge in edges if edge.target == node and edge.source in heights]
+            for node in column
+        }
+        placed, free = {}, min(heights.values(), default=0)
+        for node in sorted(column, key=ranks.__getitem__):
+            placed[node] = max(free, fmean(wishes[node] or [free]))
+            free = placed[node] + 1
+        # Making room pushes nodes only downwards, so the column is lifted by as much again.
+        lift = fmean([placed[node] - fmean(wished) for node, wished in wishes.items() if wished] or [0])
+        heights |= {node: height - lift for node, height in placed.items()}
+    top = min(heights.values())
+    return {node: height - top for node, height in heights.items()}
 
 
-def _boxes(graph: Graph, columns: list[list[Hashable]], edges: Sequence[Edge], gutter: int) -> dict[Hashable, Box]:
-    heights, boxes, x = _heights(columns, edges), {}, _MARGIN
+def _boxes(graph: Graph, columns: list[list[Hashable]], tops: dict[Hashable, int], gutter: int) -> dict[Hashable, Box]:
+    boxes, x = {}, _MARGIN
     for column in reversed(columns):
         texts = {key: (_cut(graph.nodes[key].label), _cut(graph.nodes[key].detail)) for key in column}
         widest = max(
             max(len(label) * _LETTER_WIDTH, len(detail) * _SMALL_LETTER_WIDTH) for label, detail in texts.values()
         )
         width = round(widest) + 2 * _PADDING
-        for key in sorted(column, key=heights.__getitem__):
-            boxes[key] = Box(graph.nodes[key], *texts[key], x, _MARGIN + round(heights[key] * _PITCH), width)
+        for key in sorted(column, key=tops.__getitem__):
+            boxes[key] = Box(graph.nodes[key], *texts[key], x, _MARGIN + tops[key], width)
         x += width + gutter
     return boxes
 
@@ -124,7 +140,8 @@ def _cut(text: str) -> str:
 
 
 def _arrow(edge: Edge, source: Box, target: Box, usual: str) -> Arrow:
-    if source.x < target.x:
+    """An arrow to any but the next column goes round below, lest it seem to end at a box in between."""
+    if 0 < target.x - source.x - source.width <= _LABELLED_GUTTER:
         x1, y1, x2, y2 = source.x + source.width, source.y + _BOX_HEIGHT // 2, target.x - 2, target.y + _BOX_HEIGHT // 2
         middle = (x1 + x2) // 2
         path = f"M{x1} {y1}C{middle} {y1} {middle} {y2} {x2 - 8} {y2}H{x2}"

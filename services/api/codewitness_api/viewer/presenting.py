@@ -11,16 +11,19 @@ from typing import Any, NamedTuple
 
 from markupsafe import Markup
 
-from codewitness.answer import Record, Row
+from codewitness.answer import Notice, Record, Row
 from codewitness_api.viewer.site import pages
 from codewitness_api.viewer.sources import source_url
 
 _CODE = re.compile(r"`([^`\n]+)`")
 _BULLET = re.compile(r"\s*[-*] ")
 _FENCE = re.compile(r"^```.*\n((?:.*\n)*?)```$", re.MULTILINE)
+_LINK = Markup('<a class="place" href="{}">{}</a>')
 _QUOTING_ANALYSES = ("source", "read_file")
-_LONG_TEXT = 40
-_PLACE_COLUMNS = ("path", "start_line", "end_line")
+_LONG_TEXT = 32
+_LONGEST_RECITAL = 200
+_RECITAL = re.compile(r"Found (more than )?[0-9]+ rows?(?=[:.])")
+_SITE = re.compile(r"(?<=` at )([^\s`,]+):([0-9]{1,9})")
 
 
 class Block(NamedTuple):
@@ -63,25 +66,30 @@ class Presenter:
         paths = "|".join(re.escape(path) for path in sorted(self._homes, key=len, reverse=True)) or "(?!)"
         self._place = re.compile(rf"`?(?<![\w/.-])({paths}):([0-9]{{1,9}})(?:-([0-9]{{1,9}}))?`?")
 
-    def url(self, path: Any, first: Any = None, last: Any = None, project: Any = None) -> str | None:
-        """The source page of a place, unless it is uncited or could lie in either of two snapshots."""
+    def url_of(self, row: Row, stem: str = "") -> str | None:
+        """The source page of a row's place, unless it is uncited or could lie in either of two snapshots."""
+        path, first, last = (row.get(stem + column) for column in ("path", "start_line", "end_line"))
         if not isinstance(path, str):
             return None
         first = first if isinstance(first, int) else None
         homes = self._starts.get((path, first)) or self._homes.get(path, ())
-        chosen = [home for home in homes if project in (None, home[0])]
+        chosen = [home for home in homes if row.get("project") in (None, home[0])]
+        if len(chosen) > 1 and self._record.analysis and "change" in row:
+            commit = self._record.analysis.arguments.get("base" if row["change"] == "removed" else "head")
+            chosen = [home for home in chosen if home[1] == commit]
         if len(chosen) != 1:
             return None
         spans = [(first, last if isinstance(last, int) else first)] if first else []
         return source_url(*chosen[0], path, spans, self._record.id)
 
-    def url_of(self, row: Row) -> str | None:
-        return self.url(*(row.get(column) for column in (*_PLACE_COLUMNS, "project")))
-
     def prose(self) -> list[Block]:
         text, analysis = self._record.answer or "", self._record.analysis
         if analysis and analysis.name in _QUOTING_ANALYSES and self._record.outcome == "answered":
             return [Block("code", [text])]
+        is_composed = any(step["stage"] == "compose" and step["by"] == "model" for step in self._record.steps)
+        if len(text) > _LONGEST_RECITAL and not is_composed and (opening := _RECITAL.match(text)):
+            # The rest only recites the rows, which the table shows better.
+            return [Block("text", [f"{opening[0]}."])]
         blocks = []
         for at, part in enumerate(_FENCE.split(text)):
             if at % 2:
@@ -93,13 +101,23 @@ class Presenter:
         # The candidates stand below as buttons.
         return [block for block in blocks if not (block.kind == "list" and self._record.candidates)]
 
+    def caveat(self, caveat: Notice) -> Markup:
+        """Unresolved calls are no evidence, but the reader will want to look at them."""
+        if caveat.code != "unresolved_calls" or len(self._record.snapshots) != 1:
+            return ticks(caveat.message)
+        home, (opening, *rest) = self._record.snapshots[0], _SITE.split(caveat.message)
+        parts = [ticks(opening)]
+        for path, line, following in zip(rest[::3], rest[1::3], rest[2::3], strict=True):
+            url = source_url(home.project, home.commit, path, [(int(line), int(line))], self._record.id)
+            parts += [_LINK.format(url, f"{path}:{line}"), ticks(following)]
+        return Markup("").join(parts)
+
     def _linked(self, line: str) -> Markup:
         parts, position = [], 0
         for found in self._place.finditer(line):
-            url = self.url(found[1], int(found[2]), found[3] and int(found[3]))
+            url = self.url_of({"path": found[1], "start_line": int(found[2]), "end_line": int(found[3] or found[2])})
             if url and found[0].count("`") != 1:
-                link = Markup('<a class="place" href="{}">{}</a>').format(url, found[0].strip("`"))
-                parts += [ticks(line[position : found.start()]), link]
+                parts += [ticks(line[position : found.start()]), _LINK.format(url, found[0].strip("`"))]
                 position = found.end()
         return Markup("").join([*parts, ticks(line[position:])])
 
@@ -125,14 +143,16 @@ class Presenter:
             return Cell(", ".join(map(str, value)), "mono")
         if not isinstance(value, str):
             return Cell("–", "muted") if value is None else Cell(json.dumps(value), "number")
+        wrapping = " long" * (len(value) > _LONG_TEXT)
         if column.endswith("path"):
-            stem = column.removesuffix("path")
-            first, last = row.get(f"{stem}start_line"), row.get(f"{stem}end_line")
-            text = f"{value}:{first}" if is_tidied and first and not stem else value
-            return Cell(text, "mono", self.url(value, first, last, row.get("project")))
-        return Cell(value, "mono" if column.endswith("name") else "long" if len(value) > _LONG_TEXT else "")
+            line = row.get("start_line") if is_tidied and column == "path" else None
+            url = self.url_of(row, column.removesuffix("path"))
+            return Cell(f"{value}:{line}" if line else value, f"mono{wrapping}", url)
+        return Cell(value, "mono" * column.endswith("name") + wrapping)
 
 
 def _summary(value: Row) -> str:
+    if "relationships" in value and isinstance(nodes := value.get("nodes"), list):
+        return " – ".join(str(node.get("name")) for node in nodes if isinstance(node, dict)) or "path"
     name = value.get("qualified_name") or value.get("name") or value.get("label")
-    return str(name) if name else "path" if "relationships" in value else f"map of {len(value)}"
+    return str(name) if name else f"map of {len(value)}"

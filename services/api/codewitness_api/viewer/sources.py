@@ -19,7 +19,7 @@ from codewitness_api.viewer.site import page, pages
 Span = tuple[int, int]
 
 _MOST_SPANS = 100
-_FILES_QUOTED = 6
+_FILES_QUOTED = 12
 _LONGEST_QUOTE = 200
 _SPAN = re.compile(r"([0-9]{1,9})(?:-([0-9]{1,9}))?")
 
@@ -79,6 +79,7 @@ def source(project: str, commit: str) -> Response:
         path=path,
         lines=lines,
         marked=marked,
+        pinpointed={first for first, last in spans if first == last},
         places=[(span[0], _written(span)) for span in spans],
         today=today,
         answer=_answer_to_return_to(),

@@ -13,6 +13,7 @@ from codewitness_api.viewer.highlighting import compare_cypher, highlight
 from codewitness_api.viewer.site import pages
 
 _UNITS = ((86400, "day"), (3600, "hour"), (60, "minute"), (1, "second"))
+_A_MOMENT = 5
 _TONES = {
     "good": ("answered", "succeeded", "accept", "created", "added"),
     "warn": ("ambiguous", "not_found", "unanswerable", "repair", "altered"),
@@ -35,6 +36,11 @@ def age(value: str | float) -> str:
     seconds = abs(time.time() - moment(value).timestamp())
     size, unit = next((each for each in _UNITS if seconds >= each[0]), _UNITS[-1])
     return counted(int(seconds // size), unit)
+
+
+@pages.app_template_filter()
+def since(value: str | float) -> str:
+    return "just now" if time.time() - moment(value).timestamp() < _A_MOMENT else f"{age(value)} ago"
 
 
 @pages.app_template_filter()
