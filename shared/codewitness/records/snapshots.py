@@ -79,8 +79,10 @@ def in_use(db: Database, project: str) -> list[Snapshot]:
 def hold_live(db: Database, job_id: str, names: Sequence[str]) -> list[Snapshot]:
     """The published snapshots of these projects, noted as read by the job so that they are never pruned."""
     with db.write() as connection:
-        query = _LIVE.where(projects.c.name.in_(names), ~projects.c.deleting).order_by(projects.c.name)
-        found = [_snapshot(row) for row in connection.execute(query.with_for_update(read=True, of=projects))]
+        chosen = projects.c.name.in_(names), ~projects.c.deleting
+        # Locked apart: after waiting for a publish, PostgreSQL would join the new pointer to the old snapshot.
+        connection.execute(select(projects.c.name).where(*chosen).order_by(projects.c.name).with_for_update(read=True))
+        found = [_snapshot(row) for row in connection.execute(_LIVE.where(*chosen).order_by(projects.c.name))]
         if missing := sorted(set(names) - {snapshot.project for snapshot in found}):
             raise UnknownProject(f"The project {missing[0]!r} was deleted, or has not been indexed yet.")
         _hold(connection, job_id, found)
