@@ -136,8 +136,12 @@ def compare(original: Record, answer: Answer) -> dict[str, Any]:
     if original.outcome is None:
         return {"reproduced": None, "reproduced_reason": "The first run gave no answer to compare with."}
     difference = {"added": _without(answer.rows, original.rows), "removed": _without(original.rows, answer.rows)}
+    is_sample = any(caveat.code == "not_repeatable" for caveat in (*original.caveats, *answer.caveats))
+    same: bool | None
     if answer.outcome != original.outcome:
         same, reason = False, f"The outcome was {original.outcome} and is now {answer.outcome}."
+    elif is_sample and any(difference.values()):
+        same, reason = None, "Too many rows match to sort them, so each run may return others."
     elif difference["added"] or difference["removed"]:
         same, reason = False, f"Rows added: {len(difference['added'])}. Rows gone: {len(difference['removed'])}."
     else:
