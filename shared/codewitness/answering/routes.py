@@ -8,6 +8,7 @@ from typing import Any
 from codewitness.answer import Answer, Notice
 from codewitness.answering.compose import plain
 from codewitness.answering.session import Session
+from codewitness.answering.unresolved import missed_callers
 
 HOW_TO_SET_A_MODEL = (
     "To have other questions turned into Cypher, set CODEWITNESS_LLM_MODEL, with CODEWITNESS_LLM_BASE_URL for a "
@@ -69,7 +70,7 @@ def answer_cypher(session: Session, query: str, parameters: Mapping[str, Any]) -
     result = session.run(verdict, parameters)
     answer.outcome, answer.cypher, answer.answer = "answered", verdict.cypher, plain(result.rows, result.truncated)
     answer.rows, answer.truncated, answer.evidence = result.rows, result.truncated, list(result.evidence)
-    answer.caveats = list(dict.fromkeys([*verdict.caveats, *result.caveats]))
+    answer.caveats = [*result.caveats, *missed_callers(session, verdict.cypher, parameters)]
     return answer
 
 
