@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from codewitness.client import Codewitness
     from codewitness.errors import (
         CodewitnessError,
+        Conflict,
         InvalidInput,
         InvalidSettings,
         ModelError,
@@ -39,6 +40,7 @@ __all__ = [
     "SCHEMA",
     "Codewitness",
     "CodewitnessError",
+    "Conflict",
     "CypherGenerator",
     "InvalidInput",
     "InvalidSettings",
