@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
@@ -17,6 +18,8 @@ from codewitness.formatting import one_line
 
 _PLACE = ("path", "start_line", "end_line")
 _HIDDEN_FOR_SYMBOLS = ("id", "name", "label", "question", "symbol")
+_CITATION = re.compile(r"\S+:\d+")
+_MORE_ROWS = re.compile(r"- and \d+ more in the rows")
 
 
 def print_record(record: Record, sources: Mapping[str, str]) -> None:
@@ -24,10 +27,13 @@ def print_record(record: Record, sources: Mapping[str, str]) -> None:
     console = _console()
     if record.interpretation:
         _line(console, f"Understood as: {record.interpretation}", "dim")
-    for line in (record.answer or "").splitlines():
+    before, rows, after = _without_repeats(record)
+    for line in before:
         _line(console, line, "bold" if record.outcome == "answered" else "yellow")
-    if rows := record.rows or record.candidates:
+    if rows := rows or record.candidates:
         console.print(Padding(_table(record, rows, sources), (1, 0), expand=False))
+    for line in after:
+        _line(console, line)
     for suggestion in record.suggestions:
         _line(console, f"  Try: {suggestion}")
     _notes(console, record)
@@ -39,6 +45,25 @@ def print_record(record: Record, sources: Mapping[str, str]) -> None:
         _line(console, f"  with {one_line(record.parameters)[:400]}", "cyan")
     read = ", ".join(f"{snapshot.project} at {snapshot.commit[:20]}" for snapshot in record.snapshots)
     _line(console, f"Record {record.id}" + (f", from {read}" if read else ""), "dim")
+
+
+def _without_repeats(record: Record) -> tuple[list[str], list[Row], list[str]]:
+    """The prose before and after its list of the rows, and the rows with the places that only that list gave."""
+    lines, rows = (record.answer or "").splitlines(), [dict(row) for row in record.rows]
+    if record.route != "analysis":
+        return lines, rows, []
+    count = len(lines)
+    for row in rows:
+        place = f"{row['path']}:{row.get('start_line')}" if row.get("path") else "outside the project"
+        start = f"- `{row.get('qualified_name')}` ({place})"
+        if line := next((line for line in lines if line.startswith(start)), None):
+            lines.remove(line)
+            rest = line.removeprefix(start).strip()
+            if set(_CITATION.findall(rest)) - {f"{row['path']}:{number}" for number in row.get("at_lines") or ()}:
+                row["evidence"] = rest.replace("`", "")
+    if len(lines) == count:
+        return lines, rows, []
+    return lines[:1], rows, [line for line in lines[1:] if not _MORE_ROWS.fullmatch(line)]
 
 
 def print_notes(record: Record) -> None:
@@ -89,12 +114,15 @@ def _table(record: Record, rows: Sequence[Row], sources: Mapping[str, str]) -> T
     for row in rows:
         cells = {column: Text(one_line(row.get(column))) for column in columns}
         if has_place and "path" in cells and isinstance(row.get("path"), str):
-            cells["path"] = _place(row, sources.get(str(row.get("project") or only_project)))
+            source = sources.get(str(row.get("project") or only_project))
+            cells["path"] = _place(row["path"], row.get("start_line"), source)
+            if record.route == "analysis" and row.get("at_lines"):
+                cells["at_lines"] = Text(", ").join(_place(row["path"], line, source) for line in row["at_lines"])
         table.add_row(*cells.values())
     return table
 
 
-def _place(row: Row, source: str | None) -> Text:
+def _place(path: str, line: object, source: str | None) -> Text:
     folder = Path(source) if source and Path(source).is_absolute() else None
-    label = one_line(f"{row['path']}:{row['start_line']}" if row.get("start_line") else row["path"])
-    return Text(label, Style(color="blue", link=(folder / row["path"]).as_uri() if folder else None))
+    label = one_line(f"{path}:{line}" if line else path)
+    return Text(label, Style(color="blue", link=(folder / path).as_uri() if folder else None))
