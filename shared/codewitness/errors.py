@@ -68,6 +68,7 @@ class StoreUnavailable(CodewitnessError):
     """A database, the broker or a store is down. Jobs that meet this are tried again."""
 
     code = "store_unavailable"
+    is_worth_waiting = True
 
 
 class SnapshotGone(CodewitnessError):

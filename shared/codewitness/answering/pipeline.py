@@ -55,7 +55,8 @@ def _answer_now(
             held = snapshots.hold_live(backends.db, job.id, job.projects)
         if all(snapshot.indexer == indexing.indexer_version() for snapshot in held):
             try:
-                answer = answer_request(Session(backends, held, steps, settings), kind, request)
+                session = Session(backends, held, steps, settings, limited=job.request["limited"])
+                answer = answer_request(session, kind, request)
             except SnapshotGone as error:
                 gone = error
             else:

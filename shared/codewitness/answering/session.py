@@ -37,7 +37,11 @@ class Session:
         snapshots: Sequence[Snapshot],
         steps: Steps | None = None,
         settings: Settings | None = None,
+        *,
+        limited: bool = False,
     ) -> None:
+        """A `limited` caller may not see other branches, which may be other projects."""
+        self._limited = limited
         self.backends = backends
         self.settings = settings or backends.settings
         self.snapshots = tuple(snapshots)
@@ -125,7 +129,7 @@ class Session:
         if not registered.source and not stored.find(self.backends.db, project, name):
             raise UnknownProject(f"The project {project!r} was deleted, and its history with it.")
         with self.steps.step("revision", project=project, name=name):
-            commit, graph, read = indexing.graph_at(self.backends, registered, name)
+            commit, graph, read = indexing.graph_at(self.backends, registered, name, own_history=self._limited)
             return commit, Outline.of(graph), read
 
     def cached(self, key: Hashable, make: Callable[[], T]) -> T:

@@ -22,12 +22,15 @@ def graph_of(backends: Backends, snapshot: snapshots.Snapshot) -> Graph:
     return _graph_from(backends, Sources.from_snapshot(backends.db, snapshot))
 
 
-def graph_at(backends: Backends, project: Project, revision: str) -> tuple[str, Graph, Callable[[str], str]]:
+def graph_at(
+    backends: Backends, project: Project, revision: str, *, own_history: bool = False
+) -> tuple[str, Graph, Callable[[str], str]]:
     """The commit, its graph and a reader of its files. `revision` is a stored snapshot's commit or a git revision."""
     if snapshot := snapshots.find(backends.db, project.name, revision):
         sources = Sources.from_snapshot(backends.db, snapshot)
     else:
-        scan = origin_of(backends, project).scan_revision(Scanner(backends.settings, is_wanted), revision)
+        scanner = Scanner(backends.settings, is_wanted)
+        scan = origin_of(backends, project).scan_revision(scanner, revision, own_history=own_history)
         sources = Sources.from_scan(backends.db, project.name, scan)
     return sources.commit, _graph_from(backends, sources), sources.read
 

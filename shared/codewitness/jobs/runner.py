@@ -77,7 +77,7 @@ class Runner:
         except LeaseLost:
             return None
         except CodewitnessError as error:
-            is_outage = isinstance(error, StoreUnavailable)
+            is_outage = isinstance(error, StoreUnavailable) and error.is_worth_waiting
             if is_outage and self._enqueue and time.time() < job.created_at + OUTAGE_PATIENCE:
                 log.warning("postponed: %s", error)
                 jobs.postpone(self.db, job, _OUTAGE_PAUSE, str(error))

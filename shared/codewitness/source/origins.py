@@ -24,8 +24,11 @@ class Origin(Protocol):
     def scan(self, scanner: Scanner) -> Scan:
         """The files that the project follows."""
 
-    def scan_revision(self, scanner: Scanner, revision: str) -> Scan:
-        """The files at any git revision, such as `v1.2` or `HEAD~3`."""
+    def scan_revision(self, scanner: Scanner, revision: str, *, own_history: bool = False) -> Scan:
+        """The files at any git revision, such as `v1.2` or `HEAD~3`.
+
+        With `own_history`, a revision that is no ancestor of the followed ref is taken not to exist.
+        """
 
 
 def open_origin(
@@ -63,9 +66,10 @@ class Local:
                 return Scan(content_name({}))
             raise SourceError(str(error)) from None
 
-    def scan_revision(self, scanner: Scanner, revision: str) -> Scan:
+    def scan_revision(self, scanner: Scanner, revision: str, *, own_history: bool = False) -> Scan:
         _check_revision(revision)
-        if commit := self._git.commit_of(revision) or self._git.commit_of(f"origin/{revision}"):
+        commit = self._git.commit_of(revision) or self._git.commit_of(f"origin/{revision}")
+        if commit and (not own_history or _is_ancestor(self._git, commit, self._ref or "HEAD")):
             return scanner.scan_commit(self._git, commit)
         try:
             self._git.run("rev-parse", "--git-dir")
@@ -85,11 +89,20 @@ class Remote:
     def scan(self, scanner: Scanner) -> Scan:
         return self._mirror.read(self._target, scanner.scan_commit) if self._target else Scan(content_name({}))
 
-    def scan_revision(self, scanner: Scanner, revision: str) -> Scan:
+    def scan_revision(self, scanner: Scanner, revision: str, *, own_history: bool = False) -> Scan:
         _check_revision(revision)
-        if self._target and (scan := self._mirror.read_history(self._target, revision, scanner.scan_commit)):
+
+        def read(git: Git, commit: str) -> Scan | None:
+            return scanner.scan_commit(git, commit) if not own_history or _is_ancestor(git, commit, "HEAD") else None
+
+        if self._target and (scan := self._mirror.read_history(self._target, revision, read)):
             return scan
         raise NotFound(f"The repository has no branch, tag or commit named {revision}.")
+
+
+def _is_ancestor(git: Git, commit: str, revision: str) -> bool:
+    tip = git.commit_of(revision)
+    return tip is not None and not git.run("rev-list", "--max-count=1", commit, f"^{tip}").strip()
 
 
 def _check_revision(revision: str) -> None:

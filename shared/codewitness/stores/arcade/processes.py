@@ -32,7 +32,9 @@ class EngineError(Exception):
 
 
 class EngineDied(StoreUnavailable):
-    pass
+    """Most likely the work itself killed it, and would again."""
+
+    is_worth_waiting = False
 
 
 class EngineProcess:
