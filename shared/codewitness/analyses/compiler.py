@@ -159,8 +159,10 @@ class Compiler:
         far, depth = self._fresh("target"), link.depth
         if not self._fits_a_pattern(link):
             # The walk has found all that lies on the way, and one step from there is the whole answer.
-            labels = "|".join(sorted({symbol.label for symbol in link.walked}))
-            clauses, origin, conditions, depth = [], f"({far}:{labels})", self._among(link.walked, far, "on_the_way"), 1
+            passed = {hop.origin for hop in link.hops} | set(link.origins)
+            labels, each = "|".join(sorted({symbol.label for symbol in passed})), self._fresh("id")
+            clauses = [f"UNWIND {self._parameter('on_the_way', _ids(passed))} AS {each}"]
+            origin, conditions, depth = f"({far}:{labels} {{id: {each}}})", self._in_projects(passed, far), 1
         elif link.far.named and not link.far.tests:
             clauses, (origin, conditions) = [], self._start(link.far, far)
         else:
@@ -180,11 +182,14 @@ class Compiler:
         return [f"NOT ({callee}.id IN {bases} AND {caller}.id IN {self._parameter('super_callers', callers)})"]
 
     def _among(self, symbols: Sequence[Symbol], node: str, name: str = "symbols") -> list[str]:
-        conditions = [f"{node}.id IN {self._parameter(name, _ids(symbols))}"]
-        if self._several_projects:
-            keys = sorted({f"{symbol.project} {symbol.id}" for symbol in symbols})
-            conditions.append(f"{node}.project + ' ' + {node}.id IN {self._parameter('in_projects', keys)}")
-        return conditions
+        return [f"{node}.id IN {self._parameter(name, _ids(symbols))}", *self._in_projects(symbols, node)]
+
+    def _in_projects(self, symbols: Iterable[Symbol], node: str) -> list[str]:
+        """Two branches of one repository share their ids."""
+        if not self._several_projects:
+            return []
+        keys = sorted({f"{symbol.project} {symbol.id}" for symbol in symbols})
+        return [f"{node}.project + ' ' + {node}.id IN {self._parameter('in_projects', keys)}"]
 
     def _file(self, node: str) -> str:
         return f"{node}.project + ' ' + {node}.path" if self._several_projects else f"{node}.path"

@@ -166,12 +166,16 @@ class Fitting:
 
     def _exception(self, form: Form, kind: Kind) -> Condition:
         """To leave out a file, or a class from a list of functions, is to leave out what is in it."""
+        name = form.symbol or ""
+        is_code = not form.where and name.isidentifier() and not name.isalpha()
+        if is_code and SORTS[kind].labels == ("Function",) and self.naming.meanings(form.but(kind="function")):
+            return Has("name", "=", name)
         labels = self.naming.labels(form, "within")
         is_place = labels <= _FILES or (labels == {"Class"} and SORTS[kind].labels != ("Class",))
         if labels and is_place:
             return Related("within", self.naming.settled(form, "within"))
-        if (form.symbol or "").islower():
-            self.naming.require_code(form.symbol or "")
+        if name.islower():
+            self.naming.require_code(name)
         return Is(self.naming.settled(form, None, must_exist=True))
 
     def _property(self, condition: Has, kind: Kind) -> Condition:

@@ -139,7 +139,8 @@ _VERBS: dict[Relation, str] = {
     "(make|contain|include|issue|perform) [a|an|any] [direct] (call|calls|invocation) (to|into|of)",
     "instantiates": "instantiate|construct|create|build|make|allocate|new up|spin up|initialize|initialise",
     "references": "mention",
-    "uses": "use|reference|refer to|access|depend (on|upon)|rely (on|upon)|make use of|read|touch|consume|need|"
+    "uses": "use|reference|refer to|access|depend (on|upon)|rely (on|upon)|make use of|read|touch|consume|check|"
+    "consult|"
     "(contain|make) [a|any] (reference|references|dependency) (to|on)",
     "imports": "import|import [anything|something|stuff|things|names] from|require|pull in|bring in|load|"
     "contain [an|any] (import|imports|import statement) [of|for|from]",
@@ -192,7 +193,8 @@ def _verbs(*forms: int) -> Entries:
 
 _ADJECTIVES: Entries = {
     "public|exported|pub|publicly (visible|accessible)": IS_PUBLIC,
-    "private|underscore|underscored|underscore (prefixed|named)|leading underscore": IS_PRIVATE,
+    "private": IS_PRIVATE,
+    "underscore|underscored|underscore (prefixed|named)|leading underscore": Has("name", "starts_with", "_"),
     "non public|unexported|non exported": Not(IS_PUBLIC),
     "protected": Has("signature", "starts_with", "protected"),
     "async|asynchronous|async def": Has("is_async"),
@@ -225,7 +227,7 @@ _LANGUAGES = {
 }
 _OFTEN = "[often|frequently|commonly|widely|heavily]"
 _SUPERLATIVES: Entries = {
-    "longest|largest|biggest|lengthiest": Order("lines"),
+    "longest|largest|biggest|lengthiest|most (long|large|big|lengthy)": Order("lines"),
     "shortest|smallest|tiniest": Order("lines", ascending=True),
     "most (complex|complicated)": Order("complexity"),
     "simplest|least (complex|complicated)": Order("complexity", ascending=True),
@@ -245,7 +247,7 @@ LEXICON: dict[str, Entries] = {
     "VERBED": _verbs(3),
     "BARE_VERB": {"inherit|inherits|derive|derives|descend|descends": "inherits", "depend|depends|rely|relies": "uses"},
     "BARE_VERBING": {"inheriting|deriving|derived|descending|descended": "inherits", "depending|relying": "uses"},
-    "CODE_VERB": {"extends": "inherits", "implements": "implements", "import": "imports"},
+    "CODE_VERB": {"extends": "inherits", "implements": "implements", "import": "imports", "new": "instantiates"},
     "ACT": {
         "(call|calls|invocation|invocations) (to|into|of)": "calls",
         "(import|imports|import statement|import statements) (of|for|from)": "imports",

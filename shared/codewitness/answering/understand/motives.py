@@ -54,7 +54,7 @@ def is_motive(words: Sequence[str]) -> bool:
         return False
     if _PURPOSE.search(text):
         return bool(_SPEAKER.match(text)) or not _CIRCUMSTANCE.match(text)
-    return bool(re.match(r"(?:i|we) (?:am|are|have|was|were|keep)\b", text))
+    return bool(re.match(r"(?:i|we) (?:am|are|have|was|were|keep)\b|(?:if|when|before) (?:i|we) \w+ <name>$", text))
 
 
 def is_mention(words: Sequence[str]) -> bool:
@@ -64,11 +64,11 @@ def is_mention(words: Sequence[str]) -> bool:
     return bool(is_sentence and not _CONDITION.search(text) and not _STRUCTURE.search(text))
 
 
-def is_small_talk(words: Sequence[str]) -> bool:
+def is_small_talk(words: Sequence[str], is_before_but: bool) -> bool:
     """Whether a whole sentence before the question, such as `Noob here.`, has no bearing on it."""
     text = " ".join(words)
     is_unrelated = "<name>" not in words and not _CONDITION.search(text) and not _STRUCTURE.search(text)
-    return len(words) <= _MOST_WORDS and is_unrelated and not _CIRCUMSTANCE.match(text)
+    return len(words) <= _MOST_WORDS and is_unrelated and (is_before_but or not _CIRCUMSTANCE.match(text))
 
 
 def is_command(words: Sequence[str]) -> bool:

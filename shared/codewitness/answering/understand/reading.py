@@ -33,7 +33,7 @@ _MOST_READINGS_TRIED = 16
 _GREATEST_SAVING = 1.0
 """The most that fitting can take off a reading's cost."""
 _PLAIN_COST = 1.7
-_CONFIDENCE_PER_COST = 0.03
+_CONFIDENCE_PER_COST = 0.035
 
 
 @dataclass(frozen=True)

@@ -80,7 +80,7 @@ class Scanning:
         token = self._tokens[index]
         word = token.text.lower()
         if word in self._projects:
-            yield PROJECT_WORD, 0.05
+            yield PROJECT_WORD, 0.8 if token.text[0].isupper() and token.text in self._known else 0.05
         if token.kind == "mark" or token.number is not None or word in ("1st", "2nd", "node_modules"):
             yield word, 0
         elif token.kind == "word" and word in self._vocabulary:
@@ -225,7 +225,9 @@ class Scanning:
     def _aside(self, start: int, end: int) -> Iterator[Match]:
         named, words = self._masked(start, end)
         is_sentence = self._begins_sentence(start) and end < len(self._tokens) and self._tokens[end].text in ".!"
-        if is_motive(words) or (is_sentence and is_small_talk(words)):
+        following = [token.text for token in self._tokens[end : end + 2]]
+        is_apology = self._begins_sentence(start) and following == [",", "but"]
+        if is_motive(words) or ((is_sentence or is_apology) and is_small_talk(words, is_apology)):
             plain = [
                 index
                 for index in range(start, end)
@@ -243,6 +245,8 @@ def split_compounds(tokens: Sequence[Token], vocabulary: Collection[str], known:
         is_compound = token.kind == "word" and len(words) + ("/" in token.text) > 1 and token.text not in known
         is_compound = is_compound and token.text.lower().replace("-", "") not in vocabulary
         is_ordinary = all(word in vocabulary or Token(word, "word").number for word in words)
+        if is_compound and words[-1] in ("decorated", "annotated"):
+            words, is_ordinary = token.text.rsplit("-", 1), True
         split += [Token(word, "word") for word in words] if is_compound and is_ordinary else [token]
     return split
 

@@ -24,7 +24,8 @@ _NOISE = (
     "anywhere|somewhere|everywhere|anyplace|here|around here|out there|else|as well|too|then|anymore|any more|"
     "these days|nowadays|at present|presently",
     "itself|themselves|(by|for) (itself|themselves)|(on|of) (its|their) own|distinct|different|unique|separate|various",
-    "other|individual|existing|known|actual|possible|concrete|statically|the heck|the hell|on earth|all of them",
+    "other|individual|existing|known|actual|possible|concrete|statically|the heck|the hell|on earth|all of them|"
+    "nothing else|nothing more",
     f"(in|inside|within|across|throughout|from|of|inside of|from (within|inside)) ({_THE_PROJECT})",
     f"[(that|which) (are|is)] (defined|declared|living|located) (in|inside|within) ({_THE_PROJECT})",
     f"(that|which) (live in|lives in|belong to|belongs to|(is|are) (part of|in|from)) ({_THE_PROJECT})|"
@@ -44,11 +45,11 @@ _LIGHT = (
     "me|us|we|you|our|my|its|their|own|one|ones|stuff|thing|things|code|part|list|out|up|down|back|and|like|kind of",
     "defined|declared|found|located|made|listed|present|available|given|relevant|corresponding|respective|specific",
     "particular|whole|entire|full|complete|exact|real|proper|plain|regular|normal|such|possibly|potentially|maybe",
-    "[in|from|of|through|along|on|per] [the] (call graph|graph|index|hierarchy|class hierarchy|"
-    "inheritance (tree|chain))",
+    "[in|from|of|through|along|on|per] [the] (call graph|graph|hierarchy|class hierarchy|inheritance (tree|chain))",
     "[in|from] [the|their|its] (body|bodies)|at (some|any) point|in (some|any) (way|form)|by name|in general",
-    "upward|upwards|downward|downwards|backwards|forward|onwards|straight|right|simple|quick|quickly|briefly|little",
-    "as in|i mean|meaning|namely|that is|i.e.|in other words|basically|essentially|literally|honestly|literal",
+    "incoming|inbound|upward|upwards|downward|downwards|backwards|forward|onwards|straight|right|simple|quick|"
+    "quickly|briefly|little",
+    "as in|i mean|meaning|namely|that is|in other words|basically|essentially|literally|honestly|literal",
     "know|see|want|need|like|tell|show|give|find|look|check|let|try|trying|able|sure|guess|think|wonder|say|mean",
     "i|am|it is|they|them|these|those|each|every|everything|anything|something|way|sort of|bit|lot|around",
     "results|result|answer|names|details|info|information|entries|matches|hits|occurrences|set|bunch|spots|anyway",
@@ -103,7 +104,8 @@ _CLASSES = {
     "[from|in] (somewhere|anywhere) (other than|besides|except|but) [in]|"
     "(in|from) [a|any|some] (file|files|module|modules|places) (other than|besides|except)",
     "BY": "by|from|in|inside|inside of|within|from (within|inside)|into|as part of",
-    "LOCATED": "defined|declared|located|living|found|contained|implemented|written|residing|sitting|kept|"
+    "LOCATED": "coming|originating|defined|declared|located|living|found|contained|implemented|written|residing|"
+    "sitting|kept|"
     "placed|present",
     "LIVE": "live|lives|reside|resides|sit|sits|exist|exists|appear|appears|occur|occurs|come|comes|happen|happens",
     "EXCEPT": "except [for]|excluding|exclude|ignoring|ignore|omitting|omit|skipping|skip|(leaving|leave) out|minus|"

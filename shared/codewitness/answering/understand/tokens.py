@@ -21,6 +21,7 @@ _TOKEN = re.compile(
     """,
     re.VERBOSE,
 )
+_SECOND_THOUGHT = re.compile(r"\b(?:no,? wait|wait,? no|scratch that|never ?mind that)\b", re.IGNORECASE)
 _PLAIN_QUOTES = str.maketrans("‘’“”–—→", "''\"\"--›")
 _ENDINGS = {"m": "am", "re": "are", "ve": "have", "d": "would", "ll": "will", "s": "is"}
 _SHORT_FORMS = {
@@ -44,6 +45,7 @@ _SHORT_FORMS = {
     "incl.": "including",
     "excl.": "excluding",
     "no.": "number",
+    "i.e.": "namely",
     "&": "and",
     "›": "->",
     "≥": ">=",
@@ -73,7 +75,10 @@ class Token(NamedTuple):
 
 def tokenize(question: str) -> list[Token]:
     text = unicodedata.normalize("NFC", question).translate(_PLAIN_QUOTES).replace("…", "...")
+    text = re.sub(r"\*\*(\S[^*]*)\*\*", r"\1", text)
+    text = "".join(each for each in text if unicodedata.category(each) != "So")
     text = "".join(each if each.isprintable() else " " * each.isspace() for each in text)
+    text = _SECOND_THOUGHT.split(text)[-1]
     tokens = []
     for found in _TOKEN.finditer(text):
         piece = found[0]

@@ -126,6 +126,8 @@ def _with_antecedent(asked: Asked, mentioned: list[Form]) -> Asked | None:
         # With no preamble, `it` may only repeat: `who calls X, as in calls it directly`.
         return None
     form = distinct
+    if mentioned and sum(part == candidates[0] for part in parts_of(form)) > 1 and len(open_ends) > 1:
+        return None
     subject = form.where[0] if form.where else None
     if isinstance(asked, Claim) and isinstance(subject, Is):
         return Claim(subject.form, form.where[1:])
@@ -178,6 +180,12 @@ RULES = [
     Rule("sequel", f"{{with|and|including|plus|along with}} {{their|the|its}}? {_COLUMNS}", Context, 0.3),
     Rule(
         "sequel", "{(file|path) and line [number]|names|[the] (names|list) (is|are) (fine|enough)|or not}", Context, 0.4
+    ),
+    Rule(
+        "sequel",
+        f"{_IF_SO} LEAD {{all|everything|whatever|what|each one}} {{that}}? {{you}} ANY_NAME",
+        lambda _: Context(),
+        0.4,
     ),
     Rule("sequel", "{in turn|or is it (dead|unused|dead code)}", Context),
     Rule("sequel", f"{_IF_SO} {_COUNT_THEM}", lambda: "count", 0.3),

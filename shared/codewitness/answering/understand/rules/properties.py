@@ -66,6 +66,10 @@ def _whose_member(member: Form, clause: Modifier) -> Condition | None:
     return Related("defines", Form("function", where=(Has("name", "=", member.symbol), clause)))
 
 
+def _inherits_as_is(members: Objects) -> Condition | None:
+    return negated(spread(members, partial(Related, "defines"), loosely=True))
+
+
 def _word(text: str) -> Form:
     return Form(symbol=text)
 
@@ -73,12 +77,26 @@ def _word(text: str) -> Form:
 _ARGUMENTS = "(parameters|parameter|params|param|arguments|argument|args|arg)"
 _GIVE = "{list|lists|listing|name|names|naming|declare|declares|declaring|use|uses|using|specify|specifies|take|takes}"
 _TAKE = "{take|takes|taking|accept|accepts|accepting|require|requires}"
+_RELY = "{(rely on|relies on|use|uses|keep|keeps|fall back (on|to)|falls back (on|to)|stick with) the}"
+_AS_IS = (
+    "{(instead of|rather than|without) (defining|overriding|redefining|implementing) (it|one|their own)|"
+    "unchanged|as is}"
+)
 _PUT = "{applied|used as a decorator|put|attached|placed|added}"
 
 _HAVING = [
     Rule("action", "HAVE possession"),
     Rule("action", "{lack|lacks|lacking|missing|without|omit|omits|(are|is) missing} possession", negated),
     Rule("action", f"{_GIVE} role"),
+    Rule(
+        "action",
+        "{leave|leaves|keep|keeps} objects {alone|untouched|as is|to (the|their) (base|parent) [class]}",
+        _inherits_as_is,
+    ),
+    Rule("action", f"{{inherit|inherits}} objects {_AS_IS}", _inherits_as_is),
+    Rule(
+        "action", f"{_RELY} {{inherited|default|base|base class|parent|parent 's}} objects {_AS_IS}?", _inherits_as_is
+    ),
     Rule(
         "possession",
         "OWN? {a|an}? {(version|implementation|override|definition) (of|for)}? objects",
@@ -133,7 +151,7 @@ _DECORATORS = [
     Rule("possession", "decorator_names {as (a|their|its) decorator}", _decorated),
     Rule("possession", "{a|an|any}? DECORATOR", lambda: Has("decorators")),
     Rule("role", "decorator_names {as (a|their|its) decorator}", _decorated),
-    Rule("participle", "DECORATED decorator_names", _decorated),
+    Rule("participle", "DECORATED decorator_names", _decorated, -0.3),
     Rule("participle", "{using|applying|bearing|wearing|under|behind|(guarded|protected|cached) (by|with)} decorators"),
     Rule("participle", "{marked|declared|defined} {as}? ADJECTIVE"),
     Rule("gap", f"AUXILIARY? decorator_names BE? {_PUT} {{to|on}}?", _decorated),
@@ -175,6 +193,8 @@ _TEXTS = [
 
 _SIZES = [
     Rule("participle", "amount {lines|line|loc|lines of code} {long|in length}?", partial(_measured, "lines")),
+    Rule("participle", "{of|with}? NUMBER MEASURE {long}? OR_MORE", lambda number, name, test: Has(name, test, number)),
+    Rule("possession", "NUMBER MEASURE OR_MORE", lambda number, name, test: Has(name, test, number)),
     Rule("participle", "{of} amount MEASURE", _amount_of),
     Rule("participle", "{between} NUMBER {and} NUMBER MEASURE {long}?", _between),
     Rule("action", "{span|spans|spanning|run|runs|(run|runs) to|running|take up|go|goes} amount MEASURE", _amount_of),

@@ -96,6 +96,11 @@ def _telegram(head: Noun, owner: Form, modifiers: Modifiers) -> Noun | None:
     return group(head, Owner(owner), modifiers) if head.is_plural and not is_unclear else None
 
 
+def _written_as(relation: Relation, target: Form, modifiers: Modifiers) -> Noun | None:
+    """`uses of new X`."""
+    return _whatever(related(relation, target), modifiers)
+
+
 def _claim(subject: Form, clauses: Modifiers) -> Claim | None:
     whole = all_of(*clauses)
     return whole and Claim(subject, (whole,))
@@ -130,6 +135,7 @@ _ANYWHERE = "{where|where all|(from|by|in) (where|whom|what|who)|wherever|everyw
 _HOW_MANY = "{how many|[the|a] (number|count|amount) of|count|count up|tally|tally up|# of|#|num|num of|count how many}"
 _MADE = "{[that] [are] (made|issued|performed) [directly]|(happen|occur|are there)}? {by|from|in|inside|within|out of}"
 _TREE = "{[whole|full|entire] [inheritance|class|type|call] (tree|hierarchy|chain|graph)}"
+_USES = "{usages|uses|usage|calls|expressions|sites|statements|occurrences|instances}"
 _AMONG = "{of|among|amongst|out of|from|for}"
 
 _LISTS = [
@@ -166,6 +172,8 @@ _LISTS = [
         "DETERMINER? {common|shared|mutual} head {of|for|between|to} several top_modifier*",
         lambda head, some, more: group(head, Owner(Joined("both", some.items)), more),
     ),
+    Rule("core", f"DETERMINER? CODE_VERB named {_USES}? top_modifier*", _written_as, 0.3),
+    Rule("core", f"DETERMINER? {_USES} {{of|to}} CODE_VERB named top_modifier*", _written_as),
     Rule("core", "head named top_modifier*", _telegram, 1),
     Rule("core", "calls_made"),
     Rule("calls_made", f"WHICH? head {_MADE} object top_modifier*", _calls_made),

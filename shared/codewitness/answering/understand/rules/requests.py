@@ -50,8 +50,12 @@ _CHANGE = "(change|modify|edit|touch|rename|remove|delete|refactor|break|alter|r
 _CHANGING = "(changing|modifying|editing|touching|renaming|removing|deleting|refactoring|breaking|altering|rewriting)"
 _AFFECTED = (
     "{[will|would|could|might|may|can|(is|are) going to] (break|breaks|fail|fails|be (affected|impacted|broken))|"
-    "(is|are|gets|get) (affected|impacted|broken|at risk)|affected|impacted|(need|needs) (updating|to change)|"
-    "(do|would|will|might|could) (i|we) (break|affect|(need|have) to (update|change|fix|check|touch))}"
+    "(is|are|gets|get) (affected|impacted|broken|at risk)|affected|impacted|"
+    "(do|would|will|might|could) (i|we) (break|affect|(need|have) to check)}"
+)
+_TO_UPDATE = (
+    "{(need|needs) (updating|to change|to be (updated|changed))|(do|would|will) (i|we) (need|"
+    "have) to (update|change|fix|touch)}"
 )
 _WHAT = "{what|who|(what|which) (code|functions|symbols|things|parts)|everything|code|functions}"
 _RADIUS = "{blast radius|[change] impact [analysis]|ripple effect|ripple effects|fallout}"
@@ -80,6 +84,8 @@ _IMPACT = [
     Rule("core", f"{{its|the}} {_RADIUS} reach?", partial(_blast_radius, None)),
     Rule("core", "{what (does|would|will)} change {affect|break|impact} reach?", _blast_radius),
     Rule("core", f"{{(is it safe to|can i safely|how risky is it to) {_CHANGE}}} named", _blast_radius),
+    Rule("top_modifier", f"THAT? {_TO_UPDATE} change?", lambda symbol: Related("uses", symbol or IT), 0.7),
+    Rule("top_modifier", f"THAT? {_TO_UPDATE} change?", lambda symbol: Owner(symbol or IT), 0.6),
     Rule("top_modifier", f"THAT? {_AFFECTED} change?", lambda symbol: Owner(symbol or IT), 0.6),
     Rule("core", f"WHICH? AUXILIARY? DETERMINER? {_TESTS} THAT? {_COVER} named", _tests, -0.2),
     Rule("core", f"WHICH? DETERMINER? {_TESTS} THAT? {_AFFECTED} change?", _tests, -0.2),

@@ -57,6 +57,11 @@ def _passive_alone(relation: Relation) -> Condition | None:
     return None if relation in _HOLDING else related(inverse(relation))
 
 
+def _through_imports(relation: Relation, module: Form) -> Condition | None:
+    """`pulled in by the imports of X` is only `imported by X`."""
+    return relate("imported_by", module) if relation == "imports" else None
+
+
 def _both_verbs(first: Relation, joint: str, second: Relation, objects: Objects) -> Condition | None:
     return (any_of if joint == "or" else all_of)(relate(first, objects), relate(second, objects))
 
@@ -158,6 +163,7 @@ _STATES = [
     Rule("participle", "VERBED {the}? {most|most often|most frequently}", lambda verb: Order(inverse(verb))),
     Rule("participle", "VERBED BY MOST things", lambda verb, least, form: most(relate(inverse(verb), form), least)),
     Rule("participle", "NOT VERBED", lambda verb: negated(_passive_alone(verb)) if verb != "inherits" else None, 0.3),
+    Rule("participle", "VERBED BY {the (imports|import statements) (of|in)} named", _through_imports, -0.5),
     Rule("participle", "vertical"),
     Rule("participle", "place"),
     Rule("vertical", f"reach? {_DOWN} named", partial(_vertical, "inherits"), 0.4),
@@ -169,7 +175,7 @@ _STATES = [
     Rule("vertical", "{up} reach {from} named", partial(_vertical, "inherited_by"), 0.45),
     Rule(
         "vertical",
-        "reach {from} named",
+        "reach {from [reaching|calling]} named",
         lambda reach, end: _vertical("calls", reach, end) if reach.in_calls else None,
         0.8,
     ),
