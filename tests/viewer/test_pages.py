@@ -59,6 +59,15 @@ def test_rows_of_any_shape_are_shown(site, admin):
     assert "list of 2" in text_of(answer_page(site, admin, cypher=f"RETURN {odd}, [] AS qualified_name"))
 
 
+def test_a_call_through_a_base_is_not_drawn_as_a_direct_one(site, admin):
+    tree = "--- a.py\nclass A:\n    def go(self): ...\nclass B(A):\n    def go(self): ...\n"
+    tree += "def run(a: A):\n    a.go()\n"
+    site.witness.index(write_tree(site.folder / "base", tree), project="base", vectors=False)
+    for name, expected in {"callers": "run calls a.A.go", "blast_radius": "run may run B.go"}.items():
+        record = site.witness.analyse(name, projects=["base"], symbol="B.go")
+        assert {each for each in arrows(admin.get(f"/answers/{record.id}")) if each.startswith("run")} == {expected}
+
+
 def test_an_unresolved_call_and_an_import_cycle_lead_to_their_source(site, admin):
     tree = "--- a.py\nimport b\nclass A:\n    def go(self): ...\nclass B:\n    def go(self): ...\n"
     tree += "--- b.py\nimport a\ndef run(thing):\n    thing.go()\n"
@@ -122,7 +131,7 @@ def test_a_project_is_added_changed_and_deleted(site, admin):
     assert refused.status_code == 403 and "GIT_HOSTS" in text_of(refused) and "hunter" not in refused.text
     added = admin.post("/projects", source=str(site.folder / "missing"))
     secret = projects.webhook_secret(site.db, "missing")
-    assert added.status_code == 201 and secret in added.text and "an update has been" in text_of(admin.get("/projects"))
+    assert added.status_code == 201 and secret in added.text and "has been updating" in text_of(admin.get("/projects"))
     site.work()
     failed = admin.get("/projects/missing")
     assert "last run failed" in text_of(failed) and secret not in failed.text

@@ -13,7 +13,7 @@ from codewitness.answer import AnalysisCall, Record, Row
 Locate = Callable[[Row], str | None]
 
 _STEP = re.compile(
-    r" (?:calls \S+ and so |has instances that )?"
+    r" (?:(?:calls|refers to) \S+ and so |has instances that )?"
     "(may run|calls|instantiates|refers to|inherits from|overrides|imports|defines|requests"
     "|is handled by|is set up by) "
 )
