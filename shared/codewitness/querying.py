@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from codewitness.answer import Evidence, Notice, Row, Steps
 from codewitness.cypher import Verdict, check
 from codewitness.cypher import tree as t
-from codewitness.cypher.execution import provenance
+from codewitness.cypher.execution import provenance, regexes
 from codewitness.cypher.execution.anchors import names_something
 from codewitness.cypher.execution.evidence import evidence_of
 from codewitness.cypher.execution.plan import Plan, plan
@@ -130,7 +130,10 @@ def _groups_everything(query: t.Query) -> bool:
 
 def _read(store: GraphStore, refs: Sequence[GraphRef], planned: Plan, timeout: float, steps: Steps) -> list[Row]:
     with steps.step("query", cypher=planned.cypher, parameters=planned.parameters) as step:
-        rows = store.read(refs, planned.cypher, planned.parameters, timeout=timeout)
+        try:
+            rows = store.read(refs, planned.cypher, planned.parameters, timeout=timeout)
+        except QueryFailed as error:
+            raise regexes.explained(error) from error.__cause__
         step["rows"] = len(rows)
     return rows
 

@@ -117,3 +117,11 @@ CALL { MATCH (n:Class) RETURN n.name AS `n.name` UNION MATCH (n:Module) RETURN n
 // A column keeps the name that it was typed with
 MATCH (f:Function) RETURN count( * ), max(f.lines)+1
 MATCH (f:Function) RETURN count(*) AS `count( * )`, max(f.lines) + 1 AS `max(f.lines)+1` LIMIT 100
+
+// A number or truth value written as another type
+MATCH (f:Function {is_test: 'False'}) WHERE '10' < f.lines AND f.is_async IN [1] RETURN f.name LIMIT 5
+MATCH (f:Function {is_test: false}) WHERE 10 < f.lines AND f.is_async IN [true] RETURN f.name LIMIT 5
+
+// A comparison with null
+MATCH (f:Function) WHERE f.docstring = null OR f.return_type != null RETURN f.name LIMIT 5
+MATCH (f:Function) WHERE f.docstring IS NULL OR f.return_type IS NOT NULL RETURN f.name LIMIT 5

@@ -92,6 +92,15 @@ REJECTED = {
         "MATCH (f:Function) WHERE f.decorators CONTAINS 'task' RETURN f",
         "MATCH (f:Function {decorator: 'task'}) RETURN f",
     ],
+    "wrong_type": [
+        "MATCH (f:Function) WHERE f.docstring RETURN f",
+        "MATCH (f:Function) WHERE f.is_test AND NOT f.decorators RETURN f",
+        "MATCH (f:Function) WHERE 'self' IN f.signature RETURN f",
+        "MATCH (f:Function) WHERE f.start_line STARTS WITH '1' RETURN f",
+        "MATCH (f:Function {is_test: 'no'}) RETURN f",
+        "MATCH (f:Function) WHERE f.parameters > 3 RETURN f",
+        "MATCH ()-[r:CALLS]->() WHERE r.lines = 12 RETURN r",
+    ],
     "invalid_pattern": ["MATCH (f) WHERE f.name =~ '*test*' RETURN f", "RETURN 'a' =~ '('"],
     "undefined_variable": [
         "MATCH (f) WITH f.name AS name RETURN f",

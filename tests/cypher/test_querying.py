@@ -199,6 +199,12 @@ def test_a_failure_at_the_engine_is_raised(engine):
         engine.run("MATCH (f:Function) RETURN f.lines / 0")
 
 
+@pytest.mark.parametrize("pattern", ["'(' + 'a'", "'(?P<name>a)'", "'.*{.*'", "'[z-a]'"])
+def test_a_broken_regular_expression_is_never_taken_for_no_match(engine, pattern):
+    with pytest.raises(QueryFailed, match=r"regular expression .* is broken|Invalid Regex"):
+        engine.run(f"MATCH (f:Function) WHERE f.name =~ {pattern} RETURN f.name")
+
+
 def test_trusted_queries_are_scoped_but_not_bounded(engine):
     cypher, steps = "MATCH p = (:Function {name: $name})-[:CALLS*6..]->(f) RETURN DISTINCT f.name, f.project", Steps()
     rows = run_trusted(engine.store, [engine.refs["shop"]], cypher, {"name": "main"}, timeout=120, steps=steps)
@@ -220,6 +226,8 @@ MAIN_TO = "MATCH p = shortestPath(({{id: 'main'}})-[hops:CALLS*..3]->({{id: '{}'
         ("OPTIONAL MATCH (f {name: 'nothing'}) RETURN [(f)-->(g) | g.name], size([(f)-->(g) | g])", [[], 0]),
         ("MATCH ({id: 'validate'})-[r:CALLS WHERE r.resolution = 'exact']->{0,2}(f) RETURN f.id", ["validate"]),
         ("MATCH (p:Project) CALL (p) { MATCH (e:EnvVar) WITH e LIMIT 1 RETURN p.name AS name } RETURN name", ["shop"]),
+        ("RETURN keys({b: 1, c: 2, a: 3}), keys(null)", [["a", "b", "c"], None]),
+        ("UNWIND ['(a|b)+', 'c{2}', null] AS pattern RETURN 'ab' =~ pattern", [True, False, None]),
         (MAIN_TO("create_order") + " WHERE length(p) > 1 RETURN length(p)", [2]),
         (MAIN_TO("save_user") + " RETURN size(hops), nodes(p)[1].id", [2, "create_order"]),
         (MAIN_TO("main") + " RETURN p", []),

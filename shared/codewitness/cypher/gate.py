@@ -8,7 +8,17 @@ from typing import Any
 from codewitness.cypher.columns import keep_column_names
 from codewitness.cypher.lexer import Refusal
 from codewitness.cypher.parser import parse
-from codewitness.cypher.passes import allowlists, bounds, dialect, directions, labels, properties, values, variables
+from codewitness.cypher.passes import (
+    allowlists,
+    bounds,
+    comparisons,
+    dialect,
+    directions,
+    labels,
+    properties,
+    values,
+    variables,
+)
 from codewitness.cypher.printer import show
 from codewitness.cypher.verdict import Limits, Review, Verdict
 from codewitness.schema import SCHEMA, Schema
@@ -27,6 +37,8 @@ _PASSES = (
     allowlists.allow_functions,
     properties.mend_properties,
     values.refuse_lists_as_text,
+    comparisons.mend_null_tests,
+    comparisons.check_types,
     values.check_patterns,
     values.mend_kinds,
     directions.mend_directions,

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from codewitness.cypher import tree as t
 from codewitness.cypher.binding import Bindings
 from codewitness.cypher.columns import wrap_union
-from codewitness.cypher.execution import anchors, mends, normalise, order, provenance, scope, shortest
+from codewitness.cypher.execution import anchors, mends, normalise, order, provenance, regexes, scope, shortest
 from codewitness.cypher.execution.names import Names
 from codewitness.cypher.printer import show
 from codewitness.schema import SCHEMA
@@ -64,6 +64,7 @@ def plan(
     else:
         mends.limit_after_grouping(query)
         mends.carry_imports(query, bindings())
+        regexes.guard_regexes(query, names)
     scope.hide_scope(query, bindings(), names)
     own = scope.confine(query, bindings(), names, scopes)
     return Plan(show(query), {**parameters, **own}, columns, ordered)

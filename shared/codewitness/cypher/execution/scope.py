@@ -38,11 +38,20 @@ def hide_scope(query: t.Query, bindings: Bindings, names: Names) -> None:
     def change(node: t.Tree) -> t.Tree | None:
         match node:
             case t.Call(name) if name.lower() == "keys":
-                key = names.new()
-                return t.Comprehension(key, node, t.Operation(["<>"], [t.Variable(key), hidden]), None)
+                return _visible_keys(node, names)
             case t.Subscript(subject, index) if bindings.type_of(subject).kind != "list":
                 if index == hidden or not isinstance(index, t.Constant):
                     node.index = t.Call("nullIf", [index, hidden])
         return None
 
     t.rewrite(query, change)
+
+
+def _visible_keys(keys: t.Expression, names: Names) -> t.Expression:
+    """Sorted as well, since each engine lists them in an order of its own. Those of null stay null."""
+    every, key = t.Variable(names.new()), t.Variable(names.new())
+    shown = t.Comprehension(key.name, every, t.Operation(["<>"], [key, t.Constant(SCOPE_PROPERTY)]), None)
+    result = t.Projection("RETURN", [t.Item(key)], order=[t.SortKey(key)])
+    ordered = t.Subquery("COLLECT", t.Query([t.Branch([t.Unwind(shown, key.name), result])]))
+    unless_null = t.Case(None, [t.When(t.Postfix("IS NOT NULL", every), ordered)], None)
+    return t.Call("head", [t.Comprehension(every.name, t.ListOf([keys]), None, unless_null)])
