@@ -1,5 +1,6 @@
 import pytest
 
+from codewitness import InvalidInput
 from codewitness.answering.extract import extract_cypher
 
 Q = "MATCH (f:Function) RETURN f.name"
@@ -35,6 +36,8 @@ CASES = {
     "reasoning": (f"<think>```cypher\n{OTHER}\n```</think>\n{Q}", Q),
     "reasoning with no opening tag": (f"Maybe `{OTHER}`?</think>{Q}", Q),
     "reasoning that never ended": (f"<think>```cypher\n{OTHER}\n```", ""),
+    "tags that the query looks for": ("MATCH (f) WHERE f.docstring IN ['<think>', '</think>'] RETURN f",) * 2,
+    "a fence that the query looks for": ("```cypher\nRETURN '```' AS mark\n```", "RETURN '```' AS mark"),
     "nothing": ("", ""),
 }
 
@@ -42,3 +45,8 @@ CASES = {
 @pytest.mark.parametrize(("reply", "expected"), CASES.values(), ids=CASES)
 def test_the_query_is_lifted_from_a_reply(reply, expected):
     assert extract_cypher(reply) == expected
+
+
+def test_a_reply_with_no_text_is_refused():
+    with pytest.raises(InvalidInput, match="must be text"):
+        extract_cypher(None)

@@ -8,7 +8,7 @@ from tests.model.server import fails, writes
 
 QUESTION = "Which functions have a name that rhymes with note?"
 QUERY = "MATCH (f:Function) WHERE f.name ENDS WITH 'ote' RETURN f.name AS name, f.path AS path LIMIT 100"
-PLAIN = "Found 1 row: quote (depot/rates.py)."
+PLAIN = "Found 1 row: quote (depot/rates.py). See depot/rates.py:8."
 WRITE = "MATCH (f:Function) DETACH DELETE f"
 
 
@@ -129,6 +129,23 @@ def test_rows_that_a_limit_cut_are_never_passed_off_as_all(ask, model_server):
     assert "limit_reached" in caveats(ask(QUESTION))
     record = ask(QUESTION, max_result_rows=2)
     assert record.truncated and "more rows" in record.answer
+
+
+def test_a_limit_with_no_order_is_not_the_whole_answer(ask, model_server):
+    model_server.script(writes("MATCH (f:Function) RETURN f.name AS name LIMIT 1"), "It is `base_rate`.")
+    assert ask(QUESTION).answer == "It is `base_rate`. There are more rows than those shown. See depot/rates.py:1."
+
+
+def test_a_limit_that_cuts_nothing_gets_no_caveat(ask, model_server):
+    model_server.script(writes("MATCH (f:Function) RETURN f.name AS name LIMIT 3"))
+    assert list(caveats(ask(QUESTION, llm_sees_rows=False))) == ["generated_cypher"]
+
+
+def test_a_query_that_reads_nothing_is_no_answer(ask, model_server):
+    model_server.script(*[writes("RETURN 'vote' AS name")] * 2)
+    record = ask(QUESTION, max_repairs=1)
+    assert (record.outcome, record.rows) == ("unanswerable", [])
+    assert "reads nothing" in record.answer and "reads nothing" in model_server.requests[1].text
 
 
 def test_a_failing_server_leaves_a_record(ask, model_server):

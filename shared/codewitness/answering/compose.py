@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from codewitness.answer import Evidence, Row
-from codewitness.answering.grounding import place, unsupported_claims
+from codewitness.answering.grounding import citations, place, unsupported_claims
 from codewitness.errors import ModelError
 from codewitness.formatting import one_line
 
@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from codewitness.answering.model import Model
 
 _ROWS_LISTED = 10
+_PLACES_LISTED = 5
 _VALUE_LENGTH = 120
 _PROMPT_LENGTH = 8000
 _INSTRUCTIONS = """\
@@ -42,9 +43,20 @@ def compose(model: Model, question: str, rows: Sequence[Row], truncated: bool, e
         prose, objection = _model_prose(model, question, rows, truncated, evidence)
         if objection:
             step["reason"] = objection
-            return plain(rows, truncated)
-        step["by"] = "model"
-        return prose
+            prose = plain(rows, truncated)
+        else:
+            step["by"] = "model"
+        return prose + _places_left_out(prose, evidence)
+
+
+def _places_left_out(prose: str, evidence: Sequence[Evidence]) -> str:
+    """A sentence that cites the evidence, for prose that cites none of it."""
+    located = [item for item in evidence if item.path and item.start_line]
+    if not located or citations(prose, [str(item.path) for item in located]):
+        return ""
+    places = list(dict.fromkeys(f"{one_line(item.path)}:{item.start_line}" for item in located))
+    rest = len(places) - _PLACES_LISTED
+    return f" See {', '.join(places[:_PLACES_LISTED])}{f' and {rest} more' * (rest > 0)}."
 
 
 def _model_prose(

@@ -6,13 +6,16 @@ import re
 import textwrap
 from collections.abc import Iterator
 
+from codewitness.errors import InvalidInput
+
 _REASONING_TAG = r"(?:think|thinking|reasoning)"
-_REASONING_END = re.compile(rf"</{_REASONING_TAG}>", re.IGNORECASE)
-_REASONING_BLOCK = re.compile(rf"<({_REASONING_TAG})>.*?(?:</\1>|\Z)", re.IGNORECASE | re.DOTALL)
+# A tag or fence beside a quote is text that the query looks for.
+_REASONING_END = re.compile(rf"</{_REASONING_TAG}>(?!['\"])", re.IGNORECASE)
+_REASONING_BLOCK = re.compile(rf"(?<!['\"])<({_REASONING_TAG})>.*?(?:</\1>|\Z)", re.IGNORECASE | re.DOTALL)
 _FENCE = re.compile(
     r"(?P<mark>(?<!`)`{3,}+|(?<!~)~{3,}+)[ \t]*+"
     r"(?:(?P<tag>(?i:(?:open)?cypher|cql|neo4j))\b|(?!(?i:match|return)\b)[\w+-]*+(?=[ \t]*\n))?"
-    r"(?P<body>.*?)(?:(?P=mark)[`~]*|\Z)",
+    r"(?P<body>.*?)(?:(?P=mark)[`~]*+(?!['\"])|\Z)",
     re.DOTALL,
 )
 _INLINE = re.compile(r"(?<!`)(`{1,2})(?!`)(.+?)(?<!`)\1(?!`)", re.DOTALL)
@@ -38,6 +41,8 @@ def extract_cypher(text: str) -> str:
     It takes the first that it finds of: a fence tagged as Cypher, any fence that looks like Cypher, inline backticks,
     lines that start with a clause, the whole text. Nothing is validated.
     """
+    if not isinstance(text, str):
+        raise InvalidInput(f"The reply must be text, not {type(text).__name__}. A reply of tool calls may have none.")
     return find_query(text) or _tidy(strip_reasoning(text))
 
 

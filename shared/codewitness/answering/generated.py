@@ -9,7 +9,10 @@ from codewitness.answer import Answer, Notice
 from codewitness.answering.compose import compose
 from codewitness.answering.generate import Generation, write_cypher
 from codewitness.answering.model import Model
+from codewitness.answering.unresolved import missed_callers
 from codewitness.answering.waiting import wait_for
+from codewitness.cypher import tree as t
+from codewitness.cypher.parser import parse
 from codewitness.errors import QueryFailed, QueryTimeout
 
 if TYPE_CHECKING:
@@ -18,6 +21,8 @@ if TYPE_CHECKING:
     from codewitness.querying import Result
 
 _GENERATED = Notice("generated_cypher", "A model wrote this query. Check that it asks what you meant.")
+# The rows of `RETURN 'login' AS caller` are the model's own words, and would pass for facts.
+_READS_NOTHING = Notice("reads_nothing", "It reads nothing from the graph.")
 # An engine's own message may quote values from the graph, so the model is told only the kind of failure.
 _ENGINE_ADVICE = {
     r"by zero": "It divided by zero. Guard the divisor with CASE.",
@@ -42,8 +47,15 @@ def answer_by_generation(session: Session, question: str, model: Model) -> Answe
     answer.cypher = generation.cypher
     answer.interpretation = f"{question.strip()} (as translated into Cypher by {session.settings.llm_model})"
     if answer.outcome == "answered":
-        answer.answer = compose(model, question, answer.rows, answer.truncated, answer.evidence)
+        answer.caveats += missed_callers(session, answer.cypher)
+        answer.answer = compose(model, question, answer.rows, _has_more(answer), answer.evidence)
     return answer
+
+
+def _has_more(answer: Answer) -> bool:
+    """Models add a LIMIT that nobody asked for. Only after an ORDER BY are the first few rows a whole answer."""
+    is_cut = any(caveat.code == "limit_reached" for caveat in answer.caveats)
+    return answer.truncated or (is_cut and not t.find(parse(answer.cypher or ""), t.SortKey))
 
 
 class _Trial:
@@ -52,13 +64,16 @@ class _Trial:
     def __init__(self, session: Session) -> None:
         self._session = session
         self.result: Result | None = None
-        self.failure: QueryFailed | None = None
+        self.failure: Notice | None = None
 
     def run(self, verdict: Verdict) -> str | None:
+        if not t.find(parse(verdict.cypher or ""), t.NodePattern, t.CallProcedure):
+            self.failure = _READS_NOTHING
+            return "It reads nothing from the graph. Find the answer with MATCH."
         try:
             self.result = self._session.run(verdict)
         except QueryFailed as failure:
-            self.failure = failure
+            self.failure = Notice(failure.code, str(failure))
             return _advice(failure)
         return None
 
@@ -70,29 +85,20 @@ def _advice(failure: QueryFailed) -> str:
     return f"The graph engine could not run the query. {next(kinds, 'Write it more simply.')}"
 
 
-def _own_limit(generation: Generation, result: Result) -> list[Notice]:
-    """Models add a LIMIT that nobody asked for, and rows cut by it do not count as `truncated`."""
-    count = len(result.rows)
-    if count > 1 and not result.truncated and (generation.cypher or "").endswith(f"LIMIT {count}"):
-        return [Notice("limit_reached", f"The query stops at {count} rows, and there may be more.")]
-    return []
-
-
 def _outcome(generation: Generation, trial: _Trial) -> Answer:
     if result := trial.result:
-        mends = generation.verdict.caveats if generation.verdict else []
         return Answer(
             outcome="answered",
             rows=result.rows,
             truncated=result.truncated,
             evidence=result.evidence,
-            caveats=list(dict.fromkeys([_GENERATED, *mends, *result.caveats, *_own_limit(generation, result)])),
+            caveats=[_GENERATED, *result.caveats],
         )
     if generation.declined is not None or generation.verdict is None:
         return Answer(outcome="unanswerable", answer=f"The model declined to write a query: {generation.declined}")
     if generation.ok and trial.failure:
-        message = f"The graph engine could not run the model's query. {trial.failure}"
-        return Answer(outcome="unanswerable", answer=message, error=Notice(trial.failure.code, str(trial.failure)))
+        message = f"The model's query gave no answer. {trial.failure.message}"
+        return Answer(outcome="unanswerable", answer=message, error=trial.failure)
     errors = generation.verdict.errors
     message = " ".join(map(str, errors))
     return Answer(

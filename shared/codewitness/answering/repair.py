@@ -31,6 +31,8 @@ def validate_cypher(
     """The gate's verdict: `accept`, `repair` with the mended query, or `reject` with the errors. Nothing is run."""
     if not isinstance(cypher, str):
         raise InvalidInput(f"The query must be text, not {type(cypher).__name__}.")
+    if not isinstance(parameters, Mapping | None):
+        raise InvalidInput(f"The parameters must map names to values, and not be a {type(parameters).__name__}.")
     limits = gate.Limits.from_settings(settings or Settings.load())
     return gate.check(cypher, schema=schema, limits=limits, parameters=parameters)
 

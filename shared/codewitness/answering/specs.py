@@ -11,12 +11,12 @@ from codewitness.settings import Settings
 
 
 def cypher_tool_spec(
-    description: str = "", *, format: str = "anthropic", settings: Settings | None = None
+    description: str | None = None, *, format: str = "anthropic", settings: Settings | None = None
 ) -> dict[str, Any]:
     """The `execute_cypher` tool, in `anthropic` or `openai` shape. It carries your description, then the schema."""
     if format not in ("anthropic", "openai"):
         raise InvalidInput(f"There is no tool format {format!r}. Choose anthropic or openai.")
-    opening = description.strip() or "Runs a read-only Cypher query over a graph of source code."
+    opening = (description or "").strip() or "Runs a read-only Cypher query over a graph of source code."
     text = f"{opening}\n\n{describe_graph(settings or Settings.load())}"
     if format == "openai":
         return openai_tool("execute_cypher", text, query_properties(), ["query"])

@@ -14,6 +14,7 @@ from codewitness.answer import Answer, Evidence, Notice
 from codewitness.answering.grounding import Citation, place
 from codewitness.answering.replies import Message, ToolCall
 from codewitness.answering.specs import openai_tool, query_properties
+from codewitness.answering.unresolved import missed_callers
 from codewitness.errors import InvalidInput, NotFound, QueryFailed, SourceError
 
 if TYPE_CHECKING:
@@ -113,20 +114,22 @@ class Toolbox:
         Of a symbol that was only listed, the model has seen the place and not the body, so only the place counts.
         """
         first, last = citation.start_line, citation.end_line
-        files = {
-            file
-            for file, lines in self._read_lines.items()
+        found = [
+            self._session.evidence(project, path, first, last)
+            for (project, path), lines in self._read_lines.items()
             if 0 <= last - first < len(lines) and lines.issuperset(range(first, last + 1))
-        }
-        files |= {
-            (item.project, item.path)
+        ]
+        # A listed place keeps its own commit: `changes` cites removed code at the older one.
+        found += [
+            msgspec.structs.replace(item, end_line=last)
             for item in self._places
-            if item.path and first == item.start_line and last in (first, item.end_line)
-        }
-        named = {file for file in files if file[1] == citation.path} or {f for f in files if citation.names(f[1])}
-        if len({path for _, path in named}) > 1:
+            if first == item.start_line and last in (first, item.end_line)
+        ]
+        named = [item for item in found if item.path == citation.path]
+        named = named or [item for item in found if citation.names(str(item.path))]
+        if len({item.path for item in named}) > 1:
             return []
-        return [self._session.evidence(project, path, first, last) for project, path in sorted(named)]
+        return sorted(set(named), key=lambda item: (item.project, item.commit))
 
     def _dispatch(self, call: ToolCall) -> str:
         if call.name not in self._tools:
@@ -158,7 +161,7 @@ class Toolbox:
                 rows=result.rows,
                 truncated=result.truncated,
                 evidence=result.evidence,
-                caveats=[*verdict.caveats, *result.caveats],
+                caveats=[*result.caveats, *missed_callers(self._session, verdict.cypher, request.parameters)],
             )
         )
 
