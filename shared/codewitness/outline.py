@@ -13,6 +13,9 @@ import msgspec
 from codewitness.graph import Edge, Graph, Node
 from codewitness.packing import Packed
 
+_FEW_PIECES, _CHANGED_SHARE = 2, 50
+"""Once more than a few pieces and one in this many differ from the base, a new base is made."""
+
 _Row = tuple[int, int, int]
 
 
@@ -71,30 +74,64 @@ class Outline(msgspec.Struct, array_like=True):
     @classmethod
     def of(cls, graph: Graph | Packed) -> Outline:
         """The same outline, whatever the order of the graph's nodes and edges."""
-        return cls([], {}).updated(Packed.of(graph), {})
-
-    def updated(self, graph: Packed, keys: Mapping[str, bytes]) -> Outline:
-        """The outline of `graph`, given that this one was made from pieces with these keys."""
-        changed = graph.changed_since(keys)
-        unchanged = graph.keys.keys() - changed
-        ids = list(map(attrgetter("id"), self.places))
-        kept = list(map(unchanged.__contains__, map(graph.homes.get, ids)))
-        places = sorted([*compress(self.places, kept), *map(_place, graph.nodes(changed))], key=attrgetter("id"))
-        numbers = {place.id: number for number, place in enumerate(places)}
-        new_numbers = [numbers.get(id, -1) for id in ids]
-        rows, edges = _rows(graph.edges(changed), numbers), {}
-        for label in sorted(self.edges.keys() | rows.keys()):
-            old = self.edges.get(label, Edges([], [], []))
-            if (merged := old.renumbered(new_numbers, kept).merged(rows.get(label, []))).sources:
-                edges[label] = merged
-        return Outline(places, edges)
-
-    def encode(self) -> bytes:
-        return zlib.compress(msgspec.msgpack.encode(self), 1)
+        packed = Packed.of(graph)
+        return cls([], {})._with([], packed.nodes(packed.pieces), packed.edges(packed.pieces))
 
     @classmethod
     def decode(cls, data: bytes) -> Outline:
-        return msgspec.msgpack.decode(zlib.decompress(data), type=cls)
+        stored = msgspec.msgpack.decode(data, type=_Stored)
+        base = msgspec.msgpack.decode(zlib.decompress(stored.base), type=cls)
+        if not stored.changes:
+            return base
+        changes = msgspec.msgpack.decode(zlib.decompress(stored.changes), type=_Changes)
+        kept = [place.path in changes.unchanged and place.id not in stored.loose for place in base.places]
+        return base._with(kept, changes.nodes, changes.edges)
+
+    def _with(self, kept: list[bool], nodes: Iterable[Node], edges: Iterable[Edge]) -> Outline:
+        """The kept places and the edges that leave them, together with these nodes and edges."""
+        places = sorted([*compress(self.places, kept), *map(_place, nodes)], key=attrgetter("id"))
+        numbers = {place.id: number for number, place in enumerate(places)}
+        new_numbers = [numbers.get(place.id, -1) for place in self.places]
+        rows, columns = _rows(edges, numbers), {}
+        for label in sorted(self.edges.keys() | rows.keys()):
+            old = self.edges.get(label, Edges([], [], []))
+            if (merged := old.renumbered(new_numbers, kept).merged(rows.get(label, []))).sources:
+                columns[label] = merged
+        return Outline(places, columns)
+
+
+class _Stored(msgspec.Struct, array_like=True):
+    """An outline that updates pass on untouched, and what has changed since it was made."""
+
+    base: bytes
+    keys: dict[str, bytes]
+    """Of the base's pieces."""
+    loose: set[str]
+    """The ids of the base's other nodes."""
+    changes: bytes = b""
+
+
+class _Changes(msgspec.Struct, array_like=True):
+    unchanged: set[str]
+    """The paths of the base's pieces that still hold."""
+    nodes: list[Node]
+    edges: list[Edge]
+
+
+def encode_outline(graph: Packed, earlier: bytes | None) -> bytes:
+    """For `Outline.decode`. Given what this returned for a similar graph, it unpacks only the pieces that differ."""
+    if earlier:
+        stored = msgspec.msgpack.decode(earlier, type=_Stored)
+        changed = graph.changed_since(stored.keys)
+        if len(changed) <= max(_FEW_PIECES, len(graph.pieces) // _CHANGED_SHARE):
+            changes = _Changes(graph.keys.keys() - changed, list(graph.nodes(changed)), list(graph.edges(changed)))
+            return msgspec.msgpack.encode(msgspec.structs.replace(stored, changes=_compressed(changes)))
+    loose = {node.id for node in graph.loose.nodes}
+    return msgspec.msgpack.encode(_Stored(_compressed(Outline.of(graph)), graph.keys, loose))
+
+
+def _compressed(value: Outline | _Changes) -> bytes:
+    return zlib.compress(msgspec.msgpack.encode(value), 1)
 
 
 def _rows(edges: Iterable[Edge], numbers: Mapping[str, int]) -> dict[str, list[_Row]]:

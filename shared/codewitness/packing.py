@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hashlib
+import zlib
 from collections.abc import Iterable, Iterator, Mapping
 
 import msgspec
@@ -24,15 +25,17 @@ class Piece(msgspec.Struct, array_like=True, gc=False):
     """Each is its node's label, a colon and more."""
     longest_name: int
     """Of the ids and qualified names."""
-    nodes: msgspec.Raw
-    edges: msgspec.Raw
+    nodes: bytes
+    edges: bytes
+    """Both are compressed, to a tenth: every update reads and writes all pieces."""
 
     @classmethod
     def of(cls, language: str, nodes: list[Node], edges: list[Edge]) -> Piece:
         ids = [node.id for node in nodes]
         longest = max(map(len, ids + [node.properties["qualified_name"] for node in nodes]))
         node_data, edge_data = _encode(nodes), _encode(edges)
-        return cls(_hash(node_data + edge_data), language, ids, longest, msgspec.Raw(node_data), msgspec.Raw(edge_data))
+        key = _hash(node_data + edge_data)
+        return cls(key, language, ids, longest, zlib.compress(node_data, 1), zlib.compress(edge_data, 1))
 
 
 class Packed:
@@ -68,10 +71,10 @@ class Packed:
         return [path for path, key in self.keys.items() if keys.get(path) != key]
 
     def nodes_of(self, path: str) -> list[Node]:
-        return _decode_nodes(self.pieces[path].nodes)
+        return _decode_nodes(zlib.decompress(self.pieces[path].nodes))
 
     def edges_of(self, path: str) -> list[Edge]:
-        edges = _decode_edges(self.pieces[path].edges)
+        edges = _decode_edges(zlib.decompress(self.pieces[path].edges))
         if joined := self._joined.get(path):
             own = {(edge.label, edge.source, edge.target) for edge in edges}
             edges += [edge for edge in joined if (edge.label, edge.source, edge.target) not in own]

@@ -72,6 +72,8 @@ def test_an_update_equals_a_fresh_index(stack, tmp_path, seed):
         history.append(after)
         stack.index(root)
         assert exported(stack) == fresh_export(stack.settings, root, tmp_path / f"fresh{step}"), step
+        graph = live(stack).graph
+        assert outlines.find(stack.backends.db, graph) == Outline.of(stack.backends.graph.load(graph)), step
 
 
 def test_a_run_does_only_what_changed(witness, root):

@@ -18,6 +18,7 @@ import msgspec
 
 from codewitness.indexing.extraction import Extracted
 from codewitness.indexing.version import indexer_version
+from codewitness.search.index import Spans
 from codewitness.settings import Settings
 from codewitness.source.scanning import Memory
 
@@ -110,16 +111,6 @@ def _remove_database(path: Path) -> None:
             os.unlink(f"{path}{suffix}")
 
 
-class Published(msgspec.Struct):
-    """What the outline and the keyword vectors were last made from."""
-
-    location: str = ""
-    """Of the graph."""
-    keys: dict[str, bytes] = {}
-    """Of its pieces."""
-    spans: dict[bytes, tuple[int, int]] = {}
-
-
 class ProjectCache:
     """What a project's last run found, so that the next can skip what is the same."""
 
@@ -139,12 +130,12 @@ class ProjectCache:
     def keep_resolver_state(self, state: bytes) -> None:
         self._save("resolver", state)
 
-    def published(self) -> Published:
-        data = self._load("published")
-        return msgspec.msgpack.decode(data, type=Published) if data else Published()
+    def spans(self) -> Spans:
+        data = self._load("spans")
+        return msgspec.msgpack.decode(data, type=Spans) if data else {}
 
-    def keep_published(self, published: Published) -> None:
-        self._save("published", msgspec.msgpack.encode(published))
+    def keep_spans(self, spans: Spans) -> None:
+        self._save("spans", msgspec.msgpack.encode(spans))
 
     def delete(self) -> None:
         shutil.rmtree(self._folder, ignore_errors=True)

@@ -12,17 +12,16 @@ from typing import TYPE_CHECKING, Any
 from codewitness import search
 from codewitness.errors import CodewitnessError, LeaseLost, StoreUnavailable
 from codewitness.graph import Graph, GraphRef
-from codewitness.indexing.cache import ProjectCache, Published
+from codewitness.indexing.cache import ProjectCache
 from codewitness.indexing.sources import Sources
 from codewitness.indexing.summary import Progress
 from codewitness.indexing.version import indexer_version
-from codewitness.outline import Outline
+from codewitness.outline import encode_outline
 from codewitness.packing import Packed
 from codewitness.records import outlines, snapshots
 
 if TYPE_CHECKING:
     from codewitness.backends import Backends
-    from codewitness.search.index import Spans
 
 _POLL_SECONDS = 0.05
 
@@ -37,15 +36,13 @@ def publish(
     if live and backends.graph.dialect == "neo4j":
         _wait_for_readers(backends, live, progress)
     progress("write", 0, 1)
-    cache = ProjectCache(backends.settings, graph.project)
-    last = cache.published()
     try:
         # The engine loads in another process, so this one has time to spare meanwhile.
         with ThreadPoolExecutor(1, "indexing") as spare:
             stored = spare.submit(snapshots.store_texts, backends.db, sources.files.values(), sources.text_of)
-            outline = spare.submit(_encoded_outline, backends, graph, last)
+            outline = spare.submit(_encoded_outline, backends, graph, live)
             # Vectors are changed in place, so those that answers are using must wait for the pointer.
-            early = None if live else spare.submit(update_vectors, backends, sources, graph, last.spans)
+            early = None if live else spare.submit(update_vectors, backends, sources, graph)
             ref = backends.graph.write(graph, live=live.graph if live else None, fence=fence)
             stored.result()
         progress("write", 1, 1)
@@ -56,22 +53,22 @@ def publish(
         raise
     with suppress(StoreUnavailable):
         outlines.keep(backends.db, ref, outline.result())
-    warnings = early.result() if early else update_vectors(backends, sources, graph, last.spans)
-    cache.keep_published(Published(ref.location, graph.keys, last.spans))
+    warnings = early.result() if early else update_vectors(backends, sources, graph)
     _prune(backends, graph.project)
     with suppress(StoreUnavailable, LeaseLost):
         backends.graph.prepare_update(graph, live=ref, fence=fence)
     return warnings
 
 
-def update_vectors(
-    backends: Backends, sources: Sources, graph: Graph | Packed, spans: Spans | None = None
-) -> list[str]:
+def update_vectors(backends: Backends, sources: Sources, graph: Graph | Packed) -> list[str]:
     """Return warnings: the graph answers without vectors, and the next run tries them again."""
+    cache = ProjectCache(backends.settings, graph.project)
+    spans = cache.spans()
     try:
         search.update_index(backends, graph, sources.read, sources.files, spans)
     except CodewitnessError as error:
         return [vector_warning(error)]
+    cache.keep_spans(spans)
     return []
 
 
@@ -79,9 +76,9 @@ def vector_warning(error: Exception) -> str:
     return f"Search was not brought up to date; the next index run tries again. {error}"
 
 
-def _encoded_outline(backends: Backends, graph: Packed, last: Published) -> bytes:
-    earlier = outlines.find(backends.db, GraphRef(graph.project, last.location))
-    return (earlier.updated(graph, last.keys) if earlier else Outline.of(graph)).encode()
+def _encoded_outline(backends: Backends, graph: Packed, live: snapshots.Snapshot | None) -> bytes:
+    earlier = outlines.find_encoded(backends.db, live.graph) if live and live.indexer == indexer_version() else None
+    return encode_outline(graph, earlier)
 
 
 def _prune(backends: Backends, project: str) -> None:

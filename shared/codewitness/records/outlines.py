@@ -20,7 +20,12 @@ def keep(db: Database, graph: GraphRef, data: bytes) -> None:
 
 
 def find(db: Database, graph: GraphRef) -> Outline | None:
+    data = find_encoded(db, graph)
+    return None if data is None else Outline.decode(data)
+
+
+def find_encoded(db: Database, graph: GraphRef) -> bytes | None:
     same = outlines.c.project == graph.project, outlines.c.location == graph.location
     with db.read() as connection:
-        data = connection.scalar(select(outlines.c.data).where(*same))
-    return None if data is None else Outline.decode(data)
+        data: bytes | None = connection.scalar(select(outlines.c.data).where(*same))
+    return data

@@ -66,9 +66,11 @@ def update_index(
         changed = [path for path in ids if not all(map(stored.__contains__, ids[path]))]
         stale = [stored[id] for id in set(stored).difference(*ids.values())]
         points = _points((ids[path], symbols(path), read_text(path)) for path in changed)
-        # Opening a large collection again costs more than making a few points.
-        if sum(len(ids[path]) for path in changed) <= _POINTS_MADE_WHILE_OPEN:
-            _finish(collection, list(points), stale, packed.loose)
+        # Opening a large collection again costs more than making a few points, and nobody waits for an empty one.
+        if not stored or sum(len(ids[path]) for path in changed) <= _POINTS_MADE_WHILE_OPEN:
+            while batch := list(islice(points, _POINTS_MADE_WHILE_OPEN)):
+                collection.add(batch)
+            _finish(collection, [], stale, packed.loose)
             return
     while len(batch := list(islice(points, _POINTS_PER_WRITE))) == _POINTS_PER_WRITE:
         with opened(store, project) as collection:

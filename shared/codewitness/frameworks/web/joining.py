@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter, defaultdict
-from posixpath import commonpath, dirname
+from posixpath import commonpath
 from typing import NamedTuple
 
 from codewitness.frameworks.terms import HOLE
@@ -166,7 +166,7 @@ def _is_shared(route: Route, request: Request, is_same_application: bool) -> boo
     if is_same_application or endpoint.path == request.path:
         return True
     # Test folders hold many URL configurations, and one that takes any URL would claim the others' requests.
-    folder = dirname(endpoint.path)
+    folder = endpoint.path.rpartition("/")[0]
     is_above = endpoint.within.startswith("Module:") and (not folder or request.path.startswith(f"{folder}/"))
     return is_above and not route.pattern.is_all_parameters
 

@@ -38,7 +38,9 @@ class Writer:
 
     def begin_load(self) -> None:
         self._rids = []
-        self._batch = self._database.graph_batch(use_wal=False, light_edges=False, edge_list_initial_size=64)
+        self._batch = self._database.graph_batch(
+            use_wal=False, light_edges=False, edge_list_initial_size=64, batch_size=20_000
+        )
 
     def add_nodes(self, label: str, rows: bytes) -> None:
         """`rows` is a JSON list."""

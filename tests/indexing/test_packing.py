@@ -1,0 +1,67 @@
+"""Updates that unpack only some files, and linking in other processes, give what the plain way gives."""
+
+from codewitness import facts, languages
+from codewitness.indexing.linking import BYTES_PER_PROCESS, link_helpers
+from codewitness.outline import Outline, encode_outline
+from codewitness.resolve.updates import Encoded
+from codewitness.stores.changes import MAX_INDEXED_LENGTH, Contents
+from tests.indexing.test_extraction import run_in_workers_first
+
+FILES = {
+    "cart.go": "package shop\ntype Cart struct{}\ntype Priced interface { Total() int }\n",
+    "total.go": "package shop\nfunc (c Cart) Total() int { return 0 }\n",
+    "oven.py": "import os\ndef bake():\n    return os.getcwd()\n",
+    "cake.py": "from oven import bake\ndef cake():\n    bake()\n",
+}
+
+
+def link(files, helpers=None):
+    extracted = {path: languages.extract(languages.dialect_of(path), text, timeout=30) for path, text in files.items()}
+    encoded = {path: Encoded(files[path], facts.encode(each)) for path, each in extracted.items()}
+    return languages.update_graph("shop", "0" * 40, encoded, {}, (), previous=None, earlier={}.get, helpers=helpers)
+
+
+def test_a_patch_names_only_the_files_that_changed():
+    old = Contents(link(FILES).packed).digest
+    new = Contents(link(FILES | {"oven.py": "def bake(): ...\n"}).packed)
+    patch = new.patch_from(old)
+    assert {change.node.id for change in patch.changed} == {"Module:oven.py", "Function:oven.py:bake"}
+    assert list(patch.removed) == ["External"]
+    assert new.count_changes(old) == 2 + len(patch.removed["External"])
+
+
+def test_a_file_changes_when_another_gives_its_node_an_edge():
+    old, new = link(FILES | {"total.go": "package shop\n"}).packed, link(FILES).packed
+    assert old.pieces["cart.go"] == new.pieces["cart.go"]
+    assert new.changed_since(old.keys) == ["cart.go", "total.go"]
+    earlier = encode_outline(old, None)
+    assert Outline.decode(encode_outline(new, earlier)) == Outline.of(new.unpacked())
+    assert Outline.decode(encode_outline(old, encode_outline(new, earlier))) == Outline.of(old.unpacked())
+
+
+def test_an_overlong_id_in_a_piece_is_mended():
+    nested = "".join(f"{' ' * depth}def {'f' * 290}():\n" for depth in range(6)) + "       pass\n"
+    packed = link({"deep.py": nested}).packed
+    assert max(map(len, packed.homes)) > MAX_INDEXED_LENGTH
+    assert max(len(node.id) for node in Contents(packed).graph.unpacked().nodes) == MAX_INDEXED_LENGTH
+
+
+def test_another_process_links_a_share_or_else_this_one_does(tmp_path, monkeypatch):
+    replies = []
+
+    def link_with_a_process():
+        with link_helpers(2) as helpers:
+            assert not helpers(BYTES_PER_PROCESS)
+            (start,) = helpers(10 * BYTES_PER_PROCESS)
+
+            def watched(request):
+                replies.append(start(request)())
+                return lambda: replies[-1]
+
+            return link(FILES, lambda size: [watched]).state
+
+    assert link_with_a_process() == link(FILES).state
+    assert replies and all(replies)
+    run_in_workers_first(monkeypatch, tmp_path, "import os; os._exit(1)")
+    assert link_with_a_process() == link(FILES).state
+    assert replies[-1] is None
