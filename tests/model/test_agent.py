@@ -7,6 +7,7 @@ import pytest
 from codewitness import Codewitness
 from tests.model.helpers import caveats, places, steps
 from tests.model.server import calls, fails, stalls, writes
+from tests.support import commit
 
 QUESTION = "How does booking work?"
 READ = ("read_file", {"path": "depot/rates.py", "start_line": 1, "end_line": 5})
@@ -138,3 +139,15 @@ def test_a_model_without_tool_calls_falls_back_to_generation(ask, model_server, 
     assert (record.route, record.rows, record.answer) == ("cypher", [{"count": 3}], "There are 3 functions.")
     assert "no_agent" in caveats(record)
     assert ["tools" in request.body for request in model_server.requests] == [True, False, False]
+
+
+def test_removed_code_is_cited_at_the_commit_that_had_it(settings, tmp_path, model_server):
+    before = commit(tmp_path / "app", "--- app.py\ndef kept(): ...\ndef dropped(): ...\n")
+    commit(tmp_path / "app", "--- app.py\ndef kept(): ...\n")
+    model_server.script(
+        calls(("run_analysis", {"name": "changes", "arguments": {"base": before}})), "`dropped` is gone (app.py:2)."
+    )
+    with Codewitness(model_server.configure(settings)) as witness:
+        witness.index(tmp_path / "app")
+        record = witness.ask(QUESTION)
+    assert [(item.commit, item.path, item.start_line) for item in record.evidence] == [(before, "app.py", 2)]
