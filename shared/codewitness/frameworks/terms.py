@@ -90,6 +90,11 @@ class Term(NamedTuple):
         found = self.origin()
         return [Term(found.file, each) for each in found.expr.parts] if found.op == Op.COLLECTION else [self]
 
+    def turns(self) -> list[Term]:
+        """What the variable of a loop over a literal collection is in turn, or else the value itself."""
+        found = self.origin()
+        return found.part(0).items() if found.op == Op.ELEMENT else [self]
+
     def names(self) -> set[str]:
         """The qualified names of the function or class that this is, be it the project's or not."""
         found = {qualified(symbol)} if (symbol := self.symbol) else set()

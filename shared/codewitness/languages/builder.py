@@ -30,6 +30,7 @@ MAX_STRING = 300
 MAX_NAME = 300
 _MAX_RETURNS = 8
 _HOLDS_LAMBDA = frozenset({Op.DEFINITION, Op.KEYWORD, Op.EITHER, Op.CAST})
+_COMPARISONS = frozenset({"==", "!=", "<", "<=", ">", ">=", "&&", "||"})
 _COMMENT_MARKS = re.compile(r"^[ \t]*(?:/\*+!?|//[/!]?|\*(?!/)|#+|--+) ?|[ \t]*\*+/[ \t]*$", re.MULTILINE)
 
 
@@ -140,6 +141,16 @@ class FactsBuilder:
             if exprs[argument].op in _HOLDS_LAMBDA:
                 self.expect(argument, index)
         return index
+
+    def binary(self, node: Node, boolean: str) -> int:
+        """An operation with C's operators, in a language whose comparisons all give the type `boolean`."""
+        parts = self.visit_field(node, "left"), self.visit_field(node, "right")
+        operator = self.text(node.child_by_field_name("operator"))
+        if operator in ("&&", "||"):
+            self.count_branch()
+        if operator in _COMPARISONS:
+            return self.constant(Op.LITERAL, boolean)
+        return self.add(Op.BINARY, node, operator, parts)
 
     def expect(self, value: int, context: int) -> None:
         """Tells a lambda the type that is asked of it, or the call that it is passed to."""

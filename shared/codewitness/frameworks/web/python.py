@@ -102,9 +102,10 @@ class PythonReader(Reader):
             child, prefix = call.argument(1, "app"), call.argument(0, "path")
         else:
             child, prefix = call.argument(0, "blueprint", "router"), call.argument(None, "url_prefix", "prefix")
-        if child and (parent := self.router(call.receiver)) and (mounted := self.router(child)):
+        if child and (parent := self.router(call.receiver)):
             replaces = name == "register_blueprint" and bool(prefix and prefix.at)
-            self.mount(call, parent, mounted, text_of(prefix), replaces=replaces)
+            for mounted in filter(None, map(self.router, child.turns())):
+                self.mount(call, parent, mounted, text_of(prefix), replaces=replaces)
 
     def _read_request(self, call: Term, name: str) -> None:
         takes_method = name in ("request", "stream")

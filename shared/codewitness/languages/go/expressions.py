@@ -13,7 +13,6 @@ KEY_ROLE: Final = 3
 """The role of a name before a colon in a composite literal: a field if its one part is a struct, or else a value."""
 _MAX_ITEMS = 64
 """A longer literal is data: only its first items are kept."""
-_COMPARISONS = frozenset({"==", "!=", "<", "<=", ">", ">=", "&&", "||"})
 _LITERALS = {
     "int_literal": "int",
     "iota": "int",
@@ -51,13 +50,7 @@ class GoExpressions(GoTypes):
         return self.add(Op.ELEMENT, node, "", (operand,)) if is_receive else operand
 
     def on_binary_expression(self, node: Node) -> int:
-        parts = self.visit_field(node, "left"), self.visit_field(node, "right")
-        operator = self.text(node.child_by_field_name("operator"))
-        if operator in ("&&", "||"):
-            self.count_branch()
-        if operator in _COMPARISONS:
-            return self.constant(Op.LITERAL, "bool")
-        return self.add(Op.BINARY, node, operator, parts)
+        return self.binary(node, "bool")
 
     def on_index_expression(self, node: Node) -> int:
         return self.add(Op.SUBSCRIPT, node, "", (self.visit_field(node, "operand"), self.visit_field(node, "index")))

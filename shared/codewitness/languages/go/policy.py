@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import deque
 from collections.abc import Iterator, Sequence
+from itertools import takewhile
 from typing import TYPE_CHECKING, ClassVar
 
 from codewitness.facts import Binding, Expr, Op, Role, ScopeKind
@@ -103,6 +104,11 @@ class GoPolicy(GoScoping):
                 above = [substitute(each, known) for each in self.bases(base.of) if each.of not in found]
                 pending += [each for each in above if isinstance(each, Instance)]
         return list(found.values())
+
+    def inherited(self, order: Sequence[Instance], name: str, role: int) -> Meaning | None:
+        """A member of an embedded standard type hides the project's deeper ones."""
+        nearer = takewhile(lambda each: self.library.member(each, name) is None, order)
+        return super().inherited(list(nearer), name, role)
 
     def overridden(self, method: Symbol) -> Iterator[Symbol]:
         """The embedded methods that a method hides. Those that it implements are linked in `finish`."""

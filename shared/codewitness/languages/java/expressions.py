@@ -15,7 +15,6 @@ METHOD_ROLE: Final = 3
 LABEL_ROLE: Final = 4
 """The role of a `case` label: a constant of its one part's enum, or else a value."""
 _MAX_ITEMS = 64
-_COMPARISONS = frozenset({"==", "!=", "<", "<=", ">", ">=", "&&", "||"})
 _ANNOTATIONS = frozenset({"annotation", "marker_annotation"})
 _LITERALS = {"true": "boolean", "false": "boolean", "character_literal": "char", "null_literal": "null"}
 _STATEMENTS = frozenset(
@@ -48,7 +47,8 @@ class JavaExpressions(FactsBuilder):
     on_block_comment = on_break_statement = on_continue_statement = on_line_comment
 
     def on_type_identifier(self, node: Node) -> int:
-        return 0 if self.text(node) == "var" else self.name(node, Role.TYPE)
+        """`val` is Lombok's final `var`."""
+        return 0 if self.text(node) in ("var", "val") else self.name(node, Role.TYPE)
 
     def on_integral_type(self, node: Node) -> int:
         return self.constant(Op.BUILTIN, self.text(node))
@@ -199,13 +199,7 @@ class JavaExpressions(FactsBuilder):
         return self.add(Op.CAST, node, "", (target, self.visit_field(node, "value")))
 
     def on_binary_expression(self, node: Node) -> int:
-        parts = self.visit_field(node, "left"), self.visit_field(node, "right")
-        operator = self.text(node.child_by_field_name("operator"))
-        if operator in ("&&", "||"):
-            self.count_branch()
-        if operator in _COMPARISONS:
-            return self.constant(Op.LITERAL, "boolean")
-        return self.add(Op.BINARY, node, operator, parts)
+        return self.binary(node, "boolean")
 
     def on_ternary_expression(self, node: Node) -> int:
         self.count_branch()

@@ -17,6 +17,7 @@ from codewitness.languages.java.hierarchy import (
     is_opaque,
 )
 from codewitness.languages.java.jdk import ARRAY, CONSTRUCTOR, OBJECT, Method
+from codewitness.languages.java.libraries import builder_of
 from codewitness.resolve.model import File, Symbol
 from codewitness.resolve.values import (
     External,
@@ -113,6 +114,8 @@ class JavaMembers(JavaHierarchy):
             yield Method("", (Instance(self.string_type),), Instance(of), is_static=True)
         elif of.has("record") and (field := self.own_member(of, name, Role.VALUE)) and field.symbol:
             yield Method(field.symbol, (), field.value)
+        elif name in ("builder", "toBuilder") and self.lombok(of) & {"Builder", "SuperBuilder"}:
+            yield Method("", (), builder_of(Instance(of)), is_static=name == "builder")
         elif match := _ACCESSOR.fullmatch(name):
             field = self.own_member(of, match[2].lower() + match[3], Role.VALUE)
             if field and field.symbol and _LOMBOK[match[1]] & (self.lombok(of) | self.lombok(field.symbol)):

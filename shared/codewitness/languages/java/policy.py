@@ -10,6 +10,7 @@ from codewitness.languages.java.expressions import LABEL_ROLE
 from codewitness.languages.java.hierarchy import NUMBERS, OUTSIDE, instances, is_interface, unboxed
 from codewitness.languages.java.inference import JavaInference
 from codewitness.languages.java.jdk import ARRAY, OBJECT
+from codewitness.languages.java.libraries import library_result
 from codewitness.languages.java.members import holds_own
 from codewitness.resolve.model import File, Scope, Symbol
 from codewitness.resolve.values import (
@@ -108,6 +109,9 @@ class JavaPolicy(JavaInference):
             return Meaning(instance_of(callee.value))
         if not isinstance(callee.value, External):
             return UNKNOWN
+        receiver = callee.value.receiver
+        if receiver and (known := library_result(receiver, file.callee_name(index), len(expr.parts) - 1)):
+            return Meaning(known, None, callee.inferred)
         # Outside code can give one of the project's types only by being generic.
         given = [self.value(file, each) for each in expr.parts[1:]]
         given += [callee.value.receiver or OUTSIDE, *callee.value.arguments]

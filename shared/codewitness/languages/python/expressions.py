@@ -15,6 +15,8 @@ _MAX_ITEMS = 64
 _COMPREHENSIONS = {"list_comprehension": "list", "set_comprehension": "set", "generator_expression": "Iterator"}
 _SPLATS = {"list_splat_pattern": "*", "dictionary_splat_pattern": "**"}
 _SEQUENCE_PATTERNS = frozenset({"pattern_list", "tuple_pattern", "list_pattern", "tuple", "list", "expression_list"})
+_LOADERS = frozenset({"import_module", "insert", "append"})
+_QUOTED = re.compile(r"""["']([^"'\n]*)["']""")
 _PLACE = re.compile(r"-?\d{1,3}")
 
 
@@ -22,6 +24,7 @@ class PythonExpressions(FlowBuilder):
     def __init__(self, source: bytes) -> None:
         super().__init__(source)
         self.in_annotation = False
+        self.private_attributes: list[int] = []
 
     def annotation(self, node: Node | None) -> int:
         outer, self.in_annotation = self.in_annotation, True
@@ -34,7 +37,10 @@ class PythonExpressions(FlowBuilder):
 
     def on_attribute(self, node: Node) -> int:
         receiver = self.receiver(node.child_by_field_name("object"))
-        return self.attribute(receiver, node.child_by_field_name("attribute"))
+        found = self.attribute(receiver, node.child_by_field_name("attribute"))
+        if (name := self.exprs[found].text).startswith("__") and not name.endswith("__"):
+            self.private_attributes.append(found)
+        return found
 
     def on_member_type(self, node: Node) -> int:
         return self.attribute(self.visit(node.named_children[0]), node.named_children[-1])
@@ -56,7 +62,19 @@ class PythonExpressions(FlowBuilder):
         if self.exprs[callee].text == "cast" and listed is not None and listed.named_child_count == 2:
             target, value = listed.named_children
             return self.call(node, callee, [self.annotation(target), self.visit(value)])
-        return self.call(node, callee, self.visit_children(listed))
+        call = self.call(node, callee, self.visit_children(listed))
+        return self._load_modules(node, call) if self.exprs[callee].text in _LOADERS else call
+
+    def _load_modules(self, node: Node, call: int) -> int:
+        """`import_module("a.b")` is an import. The note `sys.path` holds the written part of each added folder."""
+        callee, last = self.text(node.child_by_field_name("function")), self.exprs[self.exprs[call].parts[-1]]
+        if callee in ("importlib.import_module", "import_module") and len(self.exprs[call].parts) == 2:
+            is_absolute = last.op == Op.STRING and all(map(str.isidentifier, last.text.split(".")))
+            return self.add_import(node, last.text) if is_absolute else call
+        if callee in ("sys.path.insert", "sys.path.append"):
+            steps = "/".join(_QUOTED.findall(self.text(node))).split("/")
+            self.facts.notes.setdefault("sys.path", []).append("/".join(each for each in steps if each.strip(".")))
+        return call
 
     def on_keyword_argument(self, node: Node) -> int:
         name, given = self.text(node.child_by_field_name("name")), node.child_by_field_name("value")

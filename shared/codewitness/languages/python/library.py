@@ -1,5 +1,7 @@
 """The parts of Python's standard library that pass a project's types along, or give well-known ones."""
 
+import builtins
+
 from codewitness.resolve.library import Library
 
 ALIASES = {
@@ -37,6 +39,7 @@ LIBRARY = Library("""
 -> typing.Iterator<tuple<A, B, C>>
     copy.copy copy.deepcopy dataclasses.replace contextlib.closing contextlib.nullcontext: (T) -> T
     asyncio.run asyncio.wait_for asyncio.create_task: (T) -> T
+    asyncio.gather: (A, B, C, D, E, F) -> tuple<A, B, C, D, E, F>
     weakref.ref: (T) -> () -> T
     str repr chr format input hex oct bin ascii json.dumps os.getcwd os.getenv re.sub re.escape: () -> str
     os.path.join os.path.dirname os.path.basename os.path.abspath os.path.normpath os.path.realpath: () -> str
@@ -114,3 +117,14 @@ contextlib.AbstractAsyncContextManager<T>:
         glob rglob iterdir: () -> typing.Iterator<pathlib.Path>
         read_text as_posix: () -> str
 """)
+
+_HOOKS = {
+    "unittest.TestCase": ("setUp", "tearDown", "setUpClass", "tearDownClass", "run"),
+    "threading.Thread": ("start", "run", "join"),
+}
+
+
+def surely_has(base: str, name: str) -> bool:
+    """An outside base may have any member. These it is known to have, so they hide those of later bases."""
+    builtin = vars(builtins).get(base)
+    return name == "__init__" or name in _HOOKS.get(base, ()) or (isinstance(builtin, type) and name in vars(builtin))

@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from posixpath import dirname, join
 
+from codewitness.languages.python.roots import listed_roots
 from codewitness.resolve.model import File
 from codewitness.resolve.values import Namespace
 
@@ -21,7 +22,7 @@ def _upwards(folder: str) -> Iterator[str]:
 class Modules:
     """A module is keyed by its path without the extension, a package by its folder."""
 
-    def __init__(self, files: Mapping[str, File], manifests: Iterable[str], reached: set[str]) -> None:
+    def __init__(self, files: Mapping[str, File], manifests: Mapping[str, str], reached: set[str]) -> None:
         self._reached = reached
         self._sources: dict[str, list[File]] = {}
         self._namespaces: dict[str, Namespace] = {}
@@ -36,11 +37,12 @@ class Modules:
         projects = {"", *(dirname(path) for path in manifests if path.endswith(("pyproject.toml", "setup.cfg")))}
         projects |= {file.folder for file in files.values() if file.basename == "setup.py"}
         self._declared = (projects | {join(project, "src") for project in projects}) - self._packages
+        self._offering = self._declared | set(listed_roots(manifests))
         self._tops: dict[str, list[str]] = defaultdict(list)
         """For a top-level name, the folders that offer it to the whole project."""
         for key in sorted(self._sources):
             folder, _, name = key.rpartition("/")
-            if folder in self._declared or (key in self._packages and not self._in_package(folder)):
+            if folder in self._offering or (key in self._packages and not self._in_package(folder)):
                 self._tops[name].append(folder)
         self.root_name = ""
         if "" in self._packages:
@@ -113,10 +115,14 @@ class Modules:
         if top in sys.stdlib_module_names:
             # Only a script's own folder comes before the standard library.
             return [folder for folder in around if folder == file.folder and folder not in self._packages]
+        added = [
+            join(up, each) for each in file.facts.notes.get("sys.path", ()) if each for up in _upwards(file.folder)
+        ]
+        around = added + around
         offered = self._tops.get(top, [])
         for folder in _upwards(file.folder):
             near = [root for root in offered if not folder or root == folder or root.startswith(folder + "/")]
             if near:
-                declared = [root for root in near if root in self._declared]
+                declared = [root for root in near if root in self._offering]
                 return around + (declared or (near if len(near) == 1 else []))
         return around

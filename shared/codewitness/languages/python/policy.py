@@ -7,7 +7,8 @@ from typing import ClassVar
 
 from codewitness.facts import Binding, Expr, Op, Parameter, Role
 from codewitness.languages.python.fixtures import PytestFixtures
-from codewitness.languages.python.library import LIBRARY
+from codewitness.languages.python.library import LIBRARY, surely_has
+from codewitness.languages.python.literals import literal_entry
 from codewitness.resolve.library import Library
 from codewitness.resolve.model import File, Scope, Symbol
 from codewitness.resolve.names import reaching
@@ -32,6 +33,7 @@ from codewitness.resolve.values import (
 
 _OPEN_TUPLE = "tuple..."
 _WRAPPERS = {f"typing.{name}" for name in ("Final", "ClassVar", "Annotated", "Required", "NotRequired", "ReadOnly")}
+_WRAPPERS |= {"dataclasses.InitVar", "sqlalchemy.orm.Mapped"}
 _MARKERS = {"object", "typing.Generic", "typing.Protocol", "abc.ABC"}
 """Bases that bring no members."""
 _UNTYPED = {"typing.Any", "object", "typing.Final", "typing.ClassVar", "typing.Callable", "type"}
@@ -78,7 +80,12 @@ class PythonPolicy(PytestFixtures):
             return Meaning(bounded(self._outside_generic(value.name, file, keys)))
         if expr.text and isinstance(value, Instance) and value.of == TUPLE:
             return Meaning(self.item(value, int(expr.text)), None, generic.inferred)
-        return super().subscript(file, expr, index)
+        found = super().subscript(file, expr, index)
+        is_fixed = expr.text or (keys and file.exprs[keys[0]].op == Op.STRING)
+        is_mixed = len(options(found.value)) > 1 and isinstance(value, Instance) and value.of in ("dict", "list")
+        if is_fixed and is_mixed and (generic.inferred or file.exprs[expr.parts[0]].op in (Op.MAPPING, Op.COLLECTION)):
+            return Meaning(self.value(file, literal_entry(file, expr)), None, True)
+        return found
 
     def _outside_generic(self, name: str, file: File, keys: Sequence[int]) -> Value | None:
         arguments = tuple([self.type_at(file, key) for key in keys])
@@ -224,8 +231,7 @@ class PythonPolicy(PytestFixtures):
         """An assignment in a subclass keeps the type that a base declares, and cannot replace its property."""
         first: Meaning | None = None
         for ancestor in order:
-            # An outside base may have any member, but it is only sure to have a constructor.
-            if isinstance(ancestor.of, str) and name == "__init__":
+            if isinstance(ancestor.of, str) and surely_has(ancestor.of, name):
                 break
             if isinstance(ancestor.of, str) or (body := ancestor.of.body) is None or name not in body.names:
                 continue

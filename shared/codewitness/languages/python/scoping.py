@@ -71,7 +71,7 @@ class PythonScoping(Policy):
         return "builtins" if top in _BUILTINS else top
 
     def locate(self, file: File, module: Expr) -> Value | None:
-        key = file.folder, module.text
+        key = file.path if "sys.path" in file.facts.notes else file.folder, module.text
         if key not in self._located:
             outside = None if module.text.startswith(".") else External(module.text)
             self._located[key] = self._found.find(file, module.text) or outside

@@ -46,6 +46,19 @@ class PythonExtractor(PythonControl):
         self.facts.docstring = self._docstring(root)
         self.on_block(root)
         self.keep_lone_overloads()
+        if self.private_attributes:
+            self._hide_private_attributes()
+
+    def _hide_private_attributes(self) -> None:
+        """`x.__name` is mangled with the class around it, and so cannot reach the member of another class."""
+        scopes, bound = self.facts.scopes, {(each.scope, each.name) for each in self.facts.bindings}
+        for index in self.private_attributes:
+            expr = self.exprs[index]
+            scope = expr.scope
+            while scope and scopes[scope].kind != ScopeKind.CLASS:
+                scope = scopes[scope].parent
+            if scope and (scope, expr.text) not in bound:
+                expr.parts = (0,)
 
     def _docstring(self, body: Node | None) -> str:
         first = body.named_child(0) if body and body.named_child_count else None

@@ -15,7 +15,6 @@ from codewitness.resolve.values import TUPLE
 _SUFFIX = re.compile(r"[iu](?:8|16|32|64|128|size)$|^[\d_.]+(f32|f64)$")
 _DATA = re.compile(rb"""(?:[\s,()\[\]&.-]++|\d\w*+|b?'(?:[^'\\]|\\.)++'|b?"(?:[^"\\]|\\.)*+")*+""")
 _TABLE_BYTES = 400
-_COMPARISONS = frozenset({"==", "!=", "<", ">", "<=", ">=", "&&", "||"})
 _MAX_OUTCOMES = 8
 
 
@@ -140,13 +139,7 @@ class RustExpressions(RustTypes, ABC):
         return self.add(Op.SPECIAL, node, DEREF, (value,))
 
     def on_binary_expression(self, node: Node) -> int:
-        parts = self.visit_field(node, "left"), self.visit_field(node, "right")
-        operator = self.text(node.child_by_field_name("operator"))
-        if operator in ("&&", "||"):
-            self.count_branch()
-        if operator in _COMPARISONS:
-            return self.constant(Op.LITERAL, "bool")
-        return self.add(Op.BINARY, node, operator, parts)
+        return self.binary(node, "bool")
 
     def on_assignment_expression(self, node: Node) -> None:
         self.add(Op.SPECIAL, node, ASSIGN, (self.visit_field(node, "left"), self.visit_field(node, "right")))

@@ -205,7 +205,7 @@ class TypeScriptDefinitions(TypeScriptExpressions):
         self.scope = home
 
     def on_object(self, node: Node, name: str = "", receiver: int = 0) -> int:
-        """An object literal is an instance of a class of its own, which has no node."""
+        """An object literal is an instance of its own class, which has no node. Its last spread is its first base."""
         index = self.define("extension" if receiver else "object", name, node, bind=False, receiver=receiver)
         self.enter(ScopeKind.CLASS, index)
         for child in node.named_children:
@@ -216,7 +216,8 @@ class TypeScriptDefinitions(TypeScriptExpressions):
             elif child.type == "method_definition":
                 self._member(child, [])
             elif child.type == "spread_element":
-                self.definitions[index].bases += (self.add(Op.TYPE_OF, child, "", (self.first(child),)),)
+                spread = self.add(Op.TYPE_OF, child, "", (self.first(child),))
+                self.definitions[index].bases = (spread, *self.definitions[index].bases)
         self.leave()
         return self.add(Op.CAST, node, "", (self.add(Op.DEFINITION, node, "", (index,)),))
 

@@ -10,6 +10,7 @@ from tree_sitter import Node
 from codewitness.facts import Op, Role, ScopeKind
 from codewitness.languages.flow import TypeTests
 from codewitness.languages.typescript.types import TypeScriptTypes
+from codewitness.resolve.values import TUPLE
 
 _MAX_ITEMS = 64
 _WRAPPERS = frozenset({"parenthesized_expression", "non_null_expression", "satisfies_expression", "as_expression"})
@@ -27,6 +28,12 @@ def unwrapped(node: Node | None) -> Node | None:
         else:
             break
     return node
+
+
+def is_plain_string(node: Node) -> bool:
+    if node.type == "template_string":
+        return all(each.type == "string_fragment" for each in node.named_children)
+    return node.type == "string"
 
 
 class TypeScriptExpressions(TypeScriptTypes):
@@ -59,16 +66,31 @@ class TypeScriptExpressions(TypeScriptTypes):
         function, listed = node.child_by_field_name("function"), node.child_by_field_name("arguments")
         if function is not None and listed is not None and listed.named_child_count:
             loads = function.type == "import" or (function.type == "identifier" and self.text(function) == "require")
-            if loads and (module := listed.named_children[0]).type == "string":
+            if loads and is_plain_string(module := listed.named_children[0]):
                 found = self.add_import(node, self.string(module))
                 return self.add(Op.COLLECTION, node, "Promise", (found,)) if function.type == "import" else found
-        # The grammar reads `await f<T>(x)` as a call of `await f`.
-        if function is not None and function.type == "await_expression":
-            call = self.call(node, self.applied(self.first(function), node), self.visit_children(listed))
-            return self.add(Op.AWAIT, node, "", (call,))
+        return self._call(node, function, listed)
+
+    def _call(self, node: Node, function: Node | None, listed: Node | None) -> int:
+        # The grammar reads `await f<T>(x)` as a call of `await f`, and likewise after an operator.
+        if function is not None and function.type in ("await_expression", "unary_expression", "binary_expression"):
+            self.visit_field(function, "left")
+            call = self._call(node, function.named_children[-1], listed)
+            return self.add(Op.AWAIT, node, "", (call,)) if function.type == "await_expression" else 0
         callee = self.applied(self.visit(function), node)
         is_tagged = listed is not None and listed.type == "template_string"
-        return self.call(node, callee, [self.visit(listed)] if is_tagged else self.visit_children(listed))
+        arguments = [self.visit(listed)] if is_tagged else self.visit_children(listed)
+        if arguments and self.exprs[callee].text == "all" and self.text(function) == "Promise.all":
+            self._keep_places(arguments[0])
+        return self.call(node, callee, arguments)
+
+    def _keep_places(self, value: int) -> int:
+        """Makes an array literal a tuple, where the compiler does."""
+        expr = self.exprs[value]
+        is_array = expr.op == Op.COLLECTION and expr.text == "Array"
+        if is_array and all(self.exprs[part].op != Op.SPREAD for part in expr.parts):
+            expr.text = TUPLE
+        return value
 
     def on_new_expression(self, node: Node) -> int:
         callee = self.applied(self.visit_field(node, "constructor"), node)
@@ -104,7 +126,7 @@ class TypeScriptExpressions(TypeScriptTypes):
 
     def on_as_expression(self, node: Node) -> int:
         value, *rest = self.visit_children(node)
-        return self._cast(node, value, rest[0]) if rest else value
+        return self._cast(node, value, rest[0]) if rest else self._keep_places(value)
 
     def on_type_assertion(self, node: Node) -> int:
         target = self.first(node.named_children[0])
@@ -285,6 +307,7 @@ class TypeScriptExpressions(TypeScriptTypes):
             for child in node.named_children:
                 self._property_pattern(child, value, keyword)
         elif node.type == "array_pattern":
+            self._keep_places(value)
             place = 0
             for child in node.children:
                 place += child.type == ","

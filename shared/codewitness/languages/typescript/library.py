@@ -27,7 +27,7 @@ LIBRARY = Library("""
     Array Array.of: () -> Array<?>
     Set: (Iterable<T>) -> Set<T>
     Map: (Iterable<tuple<K, V>>) -> Map<K, V>
-    Object.assign Object.freeze Object.seal Object.create structuredClone Proxy: (T) -> T
+    Object.freeze Object.seal Object.create structuredClone Proxy: (T) -> T
     Object.keys Object.getOwnPropertyNames: () -> Array<String>
     Object.values: (Record<K, V>) -> Array<V>
     Object.entries: (Record<K, V>) -> Array<tuple<String, V>>
@@ -38,6 +38,7 @@ LIBRARY = Library("""
     fetch: () -> Promise<Response>
     expect: () -> Matchers
     react.memo react.forwardRef react.useCallback: (T) -> T
+    @angular/core.inject: (Type<T>) -> T
     react.useMemo: (() -> T) -> T
     react.useState: (T) -> tuple<T, Function>
     react.useRef: (T) -> react.RefObject<T>

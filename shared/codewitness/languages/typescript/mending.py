@@ -25,6 +25,7 @@ _GAPS = (
     (re.compile(rb"^([ \t]+)global \{", re.MULTILINE), rb"\1declare global {"),
     (re.compile(rb"\b(export|import) +(?:type|defer) +\*"), rb"\1 *"),
     (re.compile(rb"""\bimport\(["'][^"'\n]*["']\)\.(?=[A-Z]\w*[<\[])"""), rb"$."),
+    (re.compile(rb"""(?<=<)typeof import\(["'][^"'\n]*["']\)(?=>)"""), rb"any"),
 )
 
 

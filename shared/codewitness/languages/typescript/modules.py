@@ -18,6 +18,9 @@ _STRING = r'"(?:[^"\\\n]|\\.)*+"'
 _COMMENT = re.compile(rf"({_STRING})|//[^\n]*|/\*.*?(?:\*/|\Z)", re.DOTALL)
 _LAST_COMMA = re.compile(rf"({_STRING})|,(?=\s*+[}}\]])")
 _MAX_EXTENDS = 16
+_USUAL_ALIASES = {"@": "src", "~": "src", "$lib": "src/lib"}
+"""What bundlers are set to by convention, in code that cannot be read. No package can have these names."""
+_MAJOR = re.compile(r"[\^~=]?(\d+)[\w.+-]*")
 
 
 class _Options(NamedTuple):
@@ -110,7 +113,8 @@ class Modules:
     def find(self, folder: str, specifier: str) -> File | None:
         if specifier.startswith("."):
             return self._probe(_path(folder, specifier), folder_only=specifier.endswith(("/", ".")))
-        for options in next((self._options[each] for each in _upwards(folder) if each in self._options), ()):
+        configs = next((self._options[each] for each in _upwards(folder) if each in self._options), ())
+        for options in configs:
             base = options.paths_folder if options.base_url is None else options.base_url
             targets = _mapped(options.paths or {}, specifier) + [specifier] * (options.base_url is not None)
             if found := next(filter(None, (self._probe(_path(base, target)) for target in targets)), None):
@@ -118,6 +122,10 @@ class Modules:
         if specifier.startswith("#"):
             home = next((each for each in _upwards(folder) if each in self._packages), "")
             return self._entry(home, _mapped(_table(self._packages.get(home, {}).get("imports")), specifier))
+        alias, _, rest = specifier.partition("/")
+        if alias in _USUAL_ALIASES and not any(_mapped(each.paths or {}, specifier) for each in configs):
+            home = next((each for each in _upwards(folder) if each in self._packages), "")
+            return self._probe(_path(home, join(_USUAL_ALIASES[alias], rest)))
         return self._in_workspace(folder, specifier)
 
     def _in_workspace(self, folder: str, specifier: str) -> File | None:
@@ -125,13 +133,20 @@ class Modules:
         homes = self._by_name.get(name, [])
         if len(homes) > 1:
             homes = [each for each in _upwards(folder) if each in homes][:1]
-        if not homes:
+        if not homes or self._wants_other_release(folder, name, homes[0]):
             return None
         home, subpath = homes[0], "." + specifier.removeprefix(name)
         exports = self._packages[home].get("exports")
         by_path = _table(exports) if any(key.startswith(".") for key in _table(exports)) else {".": exports}
         found = self._entry(home, _mapped(by_path, subpath))
         return found or (self._main(home) if subpath == "." else self._entry(home, [subpath, f"src/{subpath}"]))
+
+    def _wants_other_release(self, folder: str, name: str, home: str) -> bool:
+        """Whether the importer asks for a major version that the project's package of that name does not have."""
+        importers = (self._packages[each] for each in _upwards(folder) if each in self._packages)
+        lists = (_table(each.get(key)) for each in importers for key in ("dependencies", "devDependencies"))
+        wanted = _MAJOR.fullmatch(str(next((each[name] for each in lists if name in each), "")))
+        return wanted is not None and wanted[1] != str(self._packages[home].get("version")).partition(".")[0]
 
     def _main(self, home: str) -> File | None:
         fields = [self._packages[home].get(key) for key in ("source", "module", "main", "types")]
@@ -141,8 +156,16 @@ class Modules:
         """A package's entry point. It often names what a build makes, whose source is the better answer."""
         plain = [normpath(target) for target in targets]
         sources = [_BUILT_EXTENSION.sub("", _BUILT.sub("src/", target)) for target in plain if _BUILT.match(target)]
-        paths = (_path(home, target) for target in sources + plain)
+        paths = (_path(home, target) for target in [*self._compiled_from(home, plain), *sources, *plain])
         return next(filter(None, (self._file(path) or self._file(join(path, "index")) for path in paths)), None)
+
+    def _compiled_from(self, home: str, targets: list[str]) -> Iterator[str]:
+        """The sources of built files, by the `outDir` and `rootDir` of the package's own tsconfig."""
+        own = _table(self._json.get(join(home, "tsconfig.json"), {}).get("compilerOptions"))
+        built, root = normpath(str(own.get("outDir"))) + "/", str(own.get("rootDir", "."))
+        for target in targets:
+            if target.startswith(built):
+                yield _BUILT_EXTENSION.sub("", join(root, target.removeprefix(built)))
 
     def _probe(self, path: str, folder_only: bool = False) -> File | None:
         found = None if folder_only else self._file(path)

@@ -31,6 +31,8 @@ from codewitness.resolve.values import (
 )
 
 _SAME_MEMBERS = frozenset({"Partial", "Required", "Readonly", "NonNullable", "Omit", "Pick", "Exclude"})
+_LAZY_COMPONENTS = frozenset({"react.lazy", "next/dynamic"})
+_BY_ARGUMENTS = _LAZY_COMPONENTS | {"Promise.all"}
 
 
 class TypeScriptPolicy(TypeScriptScoping):
@@ -108,6 +110,16 @@ class TypeScriptPolicy(TypeScriptScoping):
         if found is None and isinstance(of, Symbol) and of.label == "Function" and (body := of.body):
             return self.meaning_of(body, body.names.get(f"this {name}", ()), role)
         return found
+
+    def inherited(self, order: Sequence[Instance], name: str, role: int) -> Meaning | None:
+        """In an object literal, a spread replaces the properties that come before it."""
+        of = order[0].of if order else ""
+        if isinstance(of, Symbol) and of.definition.kind == "object" and of.body and name in of.body.names:
+            for spread in of.definition.bases:
+                source = class_of(self.type_at(of.file, spread)) if spread >= of.body.names[name][-1].position else None
+                if source and (found := self.class_member(source, name, role)):
+                    return found
+        return super().inherited(order, name, role)
 
     def this(self, scope: Scope) -> Value | None:
         """An arrow function takes `this` from around it, even from around an object literal."""
@@ -219,7 +231,7 @@ class TypeScriptPolicy(TypeScriptScoping):
             yielded = join([self.value(function.file, each) for each in definition.yields])
             return Meaning(Instance("Generator", (yielded,)), None, True)
         if "async" in definition.modifiers:
-            return Meaning(Instance("Promise", (join(map(self.awaited, options(found.value))),)), None, True)
+            return Meaning(Instance("Promise", (self._settled(found.value),)), None, True)
         return found
 
     def callables(self, callee: Value, call: Expr) -> Sequence[Value]:
@@ -243,10 +255,33 @@ class TypeScriptPolicy(TypeScriptScoping):
         return known
 
     def external_result(self, callee: External, file: File, call: Expr) -> Value | None:
+        first = self.value(file, call.parts[1]) if callee.name in _BY_ARGUMENTS and call.parts[1:] else None
+        if callee.name == "Object.assign":
+            return join([self.value(file, each) for each in call.parts[1:]])
+        if callee.name == "Promise.all" and isinstance(first, Instance) and first.of == TUPLE:
+            return Instance("Promise", (Instance(TUPLE, tuple(map(self._settled, first.arguments))),))
+        if callee.name in _LAZY_COMPONENTS and first is not None:
+            loaded = self._settled(self.returned_by(first))
+            default = loaded and self.member(loaded, "default", Role.VALUE)
+            return default.value if default else None
         signature = self.external_signature(callee)
         if signature is not None and callee.arguments and call.op == Op.CALL and callee.receiver is None:
             return substitute(signature.result, {"T": callee.arguments[0]})
         return super().external_result(callee, file, call)
+
+    def _settled(self, value: Value | None) -> Value | None:
+        return join(map(self.awaited, options(value)))
+
+    def find_order(self, symbol: Symbol) -> list[Instance]:
+        """In `extends Mixin(Base)`, the class that the project's function makes extends the one that it is given."""
+        order, file = super().find_order(symbol), symbol.file
+        base = file.exprs[next(iter(symbol.definition.bases), 0)]
+        while base.op == Op.CALL and base.parts[1:] and isinstance(self.value(file, base.parts[0]), Functions):
+            given = self.value(file, base.parts[1])
+            if isinstance(given, Type) and isinstance(given.instance, Instance):
+                order = self.linearize([order, self.ancestors(given.instance)])
+            base = file.exprs[base.parts[1]]
+        return order
 
     def parameter(self, function: Symbol, place: int) -> Meaning:
         found, parameter = super().parameter(function, place), function.definition.parameters[place]
@@ -263,7 +298,7 @@ class TypeScriptPolicy(TypeScriptScoping):
         owner = function.owner
         if function.definition.context or owner is None or owner.definition.kind != "object":
             return super().expected(function)
-        whole = join(map(self.awaited, options(self.expected(owner))))
+        whole = self._settled(self.expected(owner))
         found = self.member(whole, function.name, Role.VALUE) if whole else None
         return self._as_signature(found.value) if found else None
 

@@ -8,7 +8,7 @@ from typing import ClassVar
 from codewitness.facts import END, Binding, Expr, Import, Op, Role, ScopeKind
 from codewitness.languages.typescript.library import GLOBALS
 from codewitness.languages.typescript.modules import Modules, package_of
-from codewitness.languages.typescript.statements import WHOLE_MODULE
+from codewitness.languages.typescript.statements import CERTAIN, WHOLE_MODULE
 from codewitness.resolve.faces import EVERYTHING
 from codewitness.resolve.model import File, Scope
 from codewitness.resolve.policy import Policy
@@ -166,4 +166,9 @@ class TypeScriptScoping(Policy):
         if inline and len(real) > 1:
             earlier = [each for each in real if each.position <= position or not each.value]
             real = earlier if any(each.value for each in earlier) else real
+            last = max((place for place, each in enumerate(earlier) if each.until == CERTAIN), default=0)
+            latest = self.meaning_of(scope, earlier[last:], role) if last else None
+            # In TypeScript, a value of which nothing is known still has the variable's type.
+            if latest is not None and (latest.value is not None or file.language == "javascript"):
+                return Meaning(latest.value, self.binding_meaning(file, real[0], role).symbol, True)
         return self.meaning_of(scope, real, role)

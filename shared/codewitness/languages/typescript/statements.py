@@ -8,13 +8,22 @@ from __future__ import annotations
 
 from tree_sitter import Node
 
-from codewitness.facts import Op, ScopeKind
+from codewitness.facts import END, Op, ScopeKind
 from codewitness.languages.typescript.definitions import CALLABLES, TypeScriptDefinitions
-from codewitness.languages.typescript.expressions import unwrapped
+from codewitness.languages.typescript.expressions import is_plain_string, unwrapped
 
 WHOLE_MODULE = "="
 _UNNAMED_EXPORT = "<default>"
 _EXPORTS = ("exports", "module.exports")
+CERTAIN = END - 1
+"""The `until` of an assignment that is a statement of its variable's own block, and so replaces the earlier ones."""
+
+
+def _is_plain_assignment(target: Node) -> bool:
+    assignment = target.parent
+    statement = assignment.parent if assignment and assignment.type == "assignment_expression" else None
+    block = statement.parent if statement and statement.type == "expression_statement" else None
+    return block is not None and block.type in ("statement_block", "program")
 
 
 class TypeScriptExtractor(TypeScriptDefinitions):
@@ -23,6 +32,8 @@ class TypeScriptExtractor(TypeScriptDefinitions):
         self._declared: set[tuple[int, str]] = set()
         self._exports: dict[str, str] = {}
         self._declarator: Node | None = None
+        self._prototypes: dict[tuple[int, str], int] = {}
+        """The base that each constructor function is given, which may come before the function does."""
 
     def visit_file(self, root: Node) -> None:
         self.visit_children(root)
@@ -34,6 +45,8 @@ class TypeScriptExtractor(TypeScriptDefinitions):
             if binding.scope == 0 and binding.definition >= 0 and binding.name in exported:
                 self.definitions[binding.definition].is_public = True
         for definition in self.definitions:
+            if definition.kind == "function" and (base := self._prototypes.get((definition.scope, definition.name))):
+                definition.bases = (base,)
             holder = self.facts.scopes[definition.scope].definition
             if holder >= 0 and self.definitions[holder].kind == "object":
                 home = self.definitions[holder]
@@ -83,7 +96,9 @@ class TypeScriptExtractor(TypeScriptDefinitions):
         elif keyword and is_new and self._declarator and self._is_top(scope) and not self._is_required(value):
             kind = "constant" if keyword == "const" else "variable"
             definition = self.define(kind, text, self._declarator, bind=False, is_public=False)
-        self.bind(text, value, declared, definition, scope)
+        binding = self.bind(text, value, declared, definition, scope)
+        if not keyword and scope == self.scope and value and _is_plain_assignment(name):
+            binding.until = CERTAIN
 
     def _defined(self, value: int) -> int:
         """The named function or class that an expression defines, or -1."""
@@ -104,6 +119,9 @@ class TypeScriptExtractor(TypeScriptDefinitions):
             return self.first(node)
         if left.type == "member_expression":
             return self._assign_property(node, left, right)
+        key = left.child_by_field_name("index")
+        if key and is_plain_string(key) and self.text(left.child_by_field_name("object")) in _EXPORTS:
+            return self._export_value(self.string(key), right, node)
         value = self.value_of(right, self.text(left), node) if left.type == "identifier" else self.visit(right)
         if self.text(left) != "exports":
             self.pattern(left, value, 0, "")
@@ -129,6 +147,8 @@ class TypeScriptExtractor(TypeScriptDefinitions):
             return self.on_object(right, "", self.visit(left))
         target = self.write(left)
         value = self.value_of(right, name, node)
+        if name == "prototype":
+            self._inherit(owner_text, self.add(Op.TYPE_OF, node, "", (value,)))
         function = self._defined(value)
         if owner.type == "this":
             self._assign_field(name, node, value)
@@ -138,6 +158,31 @@ class TypeScriptExtractor(TypeScriptDefinitions):
         if function >= 0:
             self.expect(value, self.add(Op.TYPE_OF, left, "", (target,)))
         return value
+
+    def on_member_expression(self, node: Node) -> int:
+        is_own = node.end_byte - node.start_byte == len("module.exports") and self.text(node) == "module.exports"
+        return self.add(Op.SPECIAL, node, "exports") if is_own else super().on_member_expression(node)
+
+    def on_call_expression(self, node: Node) -> int:
+        """Some calls do what `export` and `extends` do in newer code."""
+        function, listed = node.child_by_field_name("function"), node.child_by_field_name("arguments")
+        is_pair = listed is not None and listed.named_child_count == 2
+        if listed is None or function is None or not is_pair or function.end_byte - function.start_byte > 30:
+            return super().on_call_expression(node)
+        callee, (first, second) = self.text(function), listed.named_children
+        if callee == "Object.assign" and second.type == "object" and self.text(first) in _EXPORTS:
+            self.call(node, self.visit(function), ())
+            return self._export_whole(second, node)
+        found = super().on_call_expression(node)
+        if callee in ("inherits", "util.inherits"):
+            self._inherit(self.text(first), self.exprs[found].parts[-1])
+        elif callee == "Object.setPrototypeOf" and self.text(first).endswith(".prototype"):
+            base = self.add(Op.TYPE_OF, node, "", self.exprs[found].parts[-1:])
+            self._inherit(self.text(first).removesuffix(".prototype"), base)
+        return found
+
+    def _inherit(self, constructor: str, base: int) -> None:
+        self._prototypes[self.scope, constructor] = base
 
     def _assign_field(self, name: str, node: Node, value: int) -> None:
         """`this.name = value` sets a field of the class around it, or of what a constructor function makes."""
@@ -177,7 +222,11 @@ class TypeScriptExtractor(TypeScriptDefinitions):
                 name = self.key(child.child_by_field_name("name"))
                 index = self.named("function", name, child, bind=False)
                 self.function_body(index, child)
-                self._export_as(name, 0, index)
+                getter = self.definitions[index]
+                if "property" in getter.modifiers and getter.returns:
+                    self._export_as(name, getter.returns[0])
+                else:
+                    self._export_as(name, 0, index)
             elif child.type == "spread_element" and self.exprs[source := self.first(child)].op == Op.IMPORT:
                 self._export_all(child, self.exprs[source].text)
         return self.add(Op.SPECIAL, span, "exports")

@@ -1,0 +1,27 @@
+"""The one entry that a fixed key takes from a literal whose entries differ in type."""
+
+from __future__ import annotations
+
+from codewitness.facts import Expr, Op
+from codewitness.resolve.model import File, Scope
+
+
+def literal_entry(file: File, subscript: Expr) -> int:
+    """The expression that `table["key"]` or `row[0]` picks, or 0 if the file does not show it."""
+    literal, key = _assigned_once(file, file.exprs[subscript.parts[0]]), subscript.parts[1]
+    parts = literal.parts
+    if literal.op == Op.MAPPING and not subscript.text:
+        return dict(zip(parts[::2], parts[1::2], strict=False)).get(key, 0)
+    if literal.op == Op.COLLECTION and subscript.text.isdecimal():
+        place = int(subscript.text)
+        is_known = place < len(parts) and all(file.exprs[each].op != Op.SPREAD for each in parts[:place])
+        return parts[place] if is_known else 0
+    return 0
+
+
+def _assigned_once(file: File, expr: Expr) -> Expr:
+    scope: Scope | None = file.scopes[expr.scope] if expr.op == Op.NAME else None
+    while scope is not None and expr.text not in scope.names:
+        scope = scope.parent
+    bindings = scope.names[expr.text] if scope else ()
+    return file.exprs[bindings[0].value] if len(bindings) == 1 else expr
