@@ -219,6 +219,9 @@ def _source(term: Term) -> Term | None:
         return _result(fixture) if fixture else None
     if expr.op == Op.AWAIT or (expr.op == Op.ITEM and expr.text == "0" and file.language == "go"):
         return term.part(0)
+    if expr.op == Op.ITEM and (whole := term.part(0)).op == Op.COLLECTION:
+        is_spread = any(file.exprs[each].op == Op.SPREAD for each in whole.expr.parts)
+        return None if is_spread else whole.part(int(expr.text))
     if expr.op == Op.CAST and len(expr.parts) == 2:
         return term.part(1)
     return None
