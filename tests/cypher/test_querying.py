@@ -109,6 +109,14 @@ def test_evidence_follows_a_path_through_a_subquery(engine):
     )
 
 
+@pytest.mark.parametrize("stages", [2, 4, 9])
+def test_evidence_outlasts_any_number_of_groupings(engine, stages):
+    start = "MATCH (a)-[:CALLS]->(:Function {name: 'save_user'})"
+    regrouped = " ".join(f"WITH DISTINCT a MATCH (a)-[:CALLS*0..0]->(b{stage})" for stage in range(stages))
+    result = engine.run(f"{start} {regrouped} RETURN a.name, min(a.lines)")
+    assert cited(result) == cited(engine.run(f"{start} RETURN a.name")) and not result.caveats
+
+
 def test_rows_that_a_limit_cut_are_not_cited(engine):
     result = engine.run("MATCH (f:Function) RETURN f.name ORDER BY f.complexity DESC LIMIT 1")
     assert cited(result) == {definition("create_order")}

@@ -108,6 +108,9 @@ class _Tracer:
         for name in wanted:
             alias, known = self.names.new(), carried[name]
             value: t.Expression = t.Variable(name)
+            if merges and known.item.kind == "list":
+                # Types are followed only a few lists deep, so make the places while it is known what these hold.
+                value, known = self.places(value, known), SCALAR
             if merges:
                 value = t.Slice(t.Call("collect", [value], distinct=True), None, t.Constant(MAX_GROUP + 1))
                 known, has_aggregate = list_of(known), True
