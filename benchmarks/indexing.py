@@ -6,11 +6,13 @@ Set CODEWITNESS_GRAPH_URL to measure on Neo4j. `--codegraph` and `--code-graph-r
 from __future__ import annotations
 
 import argparse
+import compileall
 import shutil
 import statistics
 import tempfile
 import time
 from collections.abc import Callable
+from importlib import import_module
 from pathlib import Path
 
 from benchmarks.common import CODEWITNESS, DJANGO, FLASK, Cost, bare_parse, corpus, measure, report
@@ -112,6 +114,9 @@ def main() -> None:
     parser.add_argument("--code-graph-rag", metavar="COMMAND")
     parser.add_argument("--tenfold", action="store_true", help="also index ten times Django")
     options = parser.parse_args()
+    # As an installer does. A checkout that may not write bytecode would compile itself in every process.
+    for package in ("codewitness", "codewitness_cli"):
+        compileall.compile_dir(Path(import_module(package).__path__[0]), quiet=1)
     with tempfile.TemporaryDirectory() as scratch:
         run = Run(Path(scratch))
         ours(run)

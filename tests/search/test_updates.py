@@ -33,6 +33,15 @@ def test_an_update_equals_a_fresh_index(library, folder):
     assert points(library) == points(library, "fresh")
 
 
+def test_an_update_restores_a_point_that_was_lost(library, folder):
+    with library.backends.vectors.open("library") as collection:
+        collection.remove([min(collection.ids())])
+    write_tree(folder, "--- library/fees.py\ndef waive_fee(): ...\n")
+    library.index(folder, project="library")
+    library.index(folder, project="fresh")
+    assert points(library) == points(library, "fresh")
+
+
 def test_only_changed_files_are_read(library, folder):
     graph = indexing.graph_of(library.backends, live(library))
     hashes = {node.properties["path"]: "1" for node in graph.nodes if node.label == "Module"}

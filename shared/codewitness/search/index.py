@@ -7,7 +7,7 @@ and one that was interrupted is finished by the next. Its top bit puts tests and
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import islice
 from typing import TYPE_CHECKING
@@ -45,39 +45,27 @@ def update_index(
 
     Given the `spans` that an earlier call filled, it unpacks no other file either.
     """
-    store, project, packed = backends.vectors, graph.project, Packed.of(graph)
-    loose = symbols_by_path(packed.loose.nodes)
-
-    def symbols(path: str) -> list[Node]:
-        return loose.get(path) or symbols_by_path(packed.nodes_of(path))[path]
-
-    content = hashes.__getitem__ if hashes else read_text
-    ids = {path: _point_ids(nodes, content(path)) for path, nodes in loose.items()}
+    store, project, files = backends.vectors, graph.project, _Files(Packed.of(graph))
     spans = {} if spans is None else spans
-    known = spans.copy()
-    spans.clear()
-    for path, piece in packed.pieces.items():
-        key = hashlib.sha256(piece.key + (RECIPE + content(path)).encode()).digest()[:12]
-        ids[path] = range(*known[key]) if key in known else _point_ids(symbols(path), content(path))
-        spans[key] = ids[path].start, ids[path].stop
+    earlier = {range(*span) for span in spans.values()}
+    ids = files.ids(hashes.__getitem__ if hashes else read_text, spans)
+    labels = {"commit": files.commit, "points": _stamp(ids.values())}
     with _opened_or_made(store, project) as collection:
-        collection.label(recipe=RECIPE, commit="")
-        stored = {id & ~_MINOR_BIT: id for id in collection.ids()}
-        changed = [path for path in ids if not all(map(stored.__contains__, ids[path]))]
-        stale = [stored[id] for id in set(stored).difference(*ids.values())]
-        points = _points((ids[path], symbols(path), read_text(path)) for path in changed)
+        changed, stale = _difference(collection, ids, earlier)
+        collection.label(recipe=RECIPE, commit="", points="")
+        points = _points((ids[path], files.symbols(path), read_text(path)) for path in changed)
         # Opening a large collection again costs more than making a few points, and nobody waits for an empty one.
-        if not stored or sum(len(ids[path]) for path in changed) <= _POINTS_MADE_WHILE_OPEN:
+        if sum(len(ids[path]) for path in changed) <= _POINTS_MADE_WHILE_OPEN or not collection.count():
             while batch := list(islice(points, _POINTS_MADE_WHILE_OPEN)):
                 collection.add(batch)
-            _finish(collection, [], stale, packed.loose)
+            _finish(collection, [], stale, labels)
             return
     while len(batch := list(islice(points, _POINTS_PER_WRITE))) == _POINTS_PER_WRITE:
         with opened(store, project) as collection:
             collection.add(batch)
         batch.clear()
     with opened(store, project) as collection:
-        _finish(collection, batch, stale, packed.loose)
+        _finish(collection, batch, stale, labels)
 
 
 def is_indexed(backends: Backends, project_name: str, commit: str) -> bool:
@@ -110,12 +98,53 @@ def _opened_or_made(store: VectorStore, project: str) -> Iterator[VectorCollecti
         yield collection
 
 
-def _finish(collection: VectorCollection, last: Sequence[Point], stale: Sequence[int], graph: Graph) -> None:
+class _Files:
+    """The searchable nodes of a graph, by file."""
+
+    def __init__(self, graph: Packed) -> None:
+        self._graph = graph
+        self._loose = symbols_by_path(graph.loose.nodes)
+        self.commit: str = next(node.properties["commit"] for node in graph.loose.nodes if node.label == "Project")
+
+    def symbols(self, path: str) -> list[Node]:
+        return self._loose.get(path) or symbols_by_path(self._graph.nodes_of(path))[path]
+
+    def ids(self, content: Callable[[str], str], spans: Spans) -> dict[str, range]:
+        """Of each file's points. Afterwards `spans` has those of this graph's pieces, and no others."""
+        ids = {path: _point_ids(nodes, content(path)) for path, nodes in self._loose.items()}
+        known = spans.copy()
+        spans.clear()
+        for path, piece in self._graph.pieces.items():
+            key = hashlib.sha256(piece.key + (RECIPE + content(path)).encode()).digest()[:12]
+            ids[path] = range(*known[key]) if key in known else _point_ids(self.symbols(path), content(path))
+            spans[key] = ids[path].start, ids[path].stop
+        return ids
+
+
+def _difference(
+    collection: VectorCollection, ids: Mapping[str, range], earlier: set[range]
+) -> tuple[list[str], list[int]]:
+    """The files to write and the points to remove. A collection that holds just `earlier` need not list its points."""
+    if collection.labels().get("points") == _stamp(earlier) and collection.count() == sum(map(len, earlier)):
+        gone = [id | bit for span in earlier.difference(ids.values()) for id in span for bit in (0, _MINOR_BIT)]
+        return [path for path in ids if ids[path] not in earlier], list(collection.texts(gone))
+    stored = {id & ~_MINOR_BIT: id for id in collection.ids()}
+    changed = [path for path in ids if not all(map(stored.__contains__, ids[path]))]
+    return changed, [stored[id] for id in set(stored).difference(*ids.values())]
+
+
+def _stamp(spans: Collection[range]) -> str:
+    return hashlib.sha256(msgspec.msgpack.encode(sorted(span.start for span in spans))).hexdigest()[:16]
+
+
+def _finish(
+    collection: VectorCollection, last: Sequence[Point], stale: Sequence[int], labels: Mapping[str, str]
+) -> None:
     if last:
         collection.add(last)
     if stale:
         collection.remove(stale)
-    collection.label(commit=next(node.properties["commit"] for node in graph.nodes if node.label == "Project"))
+    collection.label(**labels)
 
 
 def _point_ids(nodes: Sequence[Node], content: str) -> range:
