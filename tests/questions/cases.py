@@ -41,6 +41,7 @@ CASES = {
     "late_fee take_back summary test_late_fee remind Desk.close nightly": [
         "who calls _chargeable, directly or indirectly",
         "transitive callers of _chargeable",
+        "callers of _chargeable, and callers of those, and callers of those",
     ],
     "lend acquire": ["top-level functions in desk.py that do not reach _chargeable"],
     "_chargeable rate": [

@@ -42,6 +42,12 @@ def test_the_interpretation_and_the_cypher_each_give_the_same_rows_again(ask, se
         "I only care about the slow ones. Who calls late_fee?",
         "subclasses of Item that were added last week",
         "who wrote late_fee",
+        "who created Book",
+        "who used to call late_fee",
+        "who is the author of Item",
+        "methods of Item that should be private",
+        "functions that read files",
+        "add a method to Item",
         "which functions use recursion",
         "who calls the slowest function",
         "what calls late_fee and what does it call?",
@@ -122,9 +128,14 @@ def test_a_vague_question_is_for_search_and_an_open_one_for_the_agent(session, q
     assert (reading.call, reading.search is not None, reading.is_open) == (None, is_search, is_open)
 
 
-@pytest.mark.parametrize("question", ["functions in " * 34, "who calls " * 500, "?", "`", "\x00‮", "callers of 0"])
+@pytest.mark.parametrize("question", ["who calls " * 500, "?", "`", "\x00‮", "callers of 0"])
 def test_tangled_or_empty_text_is_declined(session, question):
     assert understand(session, question).call is None
+
+
+@pytest.mark.slow
+def test_a_question_with_endless_readings_is_given_up(session):
+    assert "too involved" in understand(session, "functions that call " * 20 + "rate").reason
 
 
 _NAMES = [

@@ -33,7 +33,7 @@ if TYPE_CHECKING:
 
 LANGUAGES_OWN_DECORATORS = (
     *("classmethod", "staticmethod", "property", "cached_property", "abstractmethod", "dataclass", "fixture"),
-    *("deprecated", "Deprecated", "Override", "test", "Test"),
+    *("Deprecated", "Override", "test", "Test"),
 )
 """Their spelling needs no check, so a project that has none of them gets an empty answer."""
 

@@ -170,6 +170,8 @@ class Chart:
     def _sequence(self, items: Sequence[tuple[str, str]], start: int) -> list[Match]:
         partial = [Match(start, (), 0)]
         for symbol, repeat in items:
+            # Nothing is dropped after the last item, since the rule's action may yet refuse the cheapest.
+            partial = _cheapest(partial) if len(partial) > _KEPT_FOR_A_SPAN else partial
             is_silent = symbol in self._grammar.silent
             grown = []
             for end, values, cost in partial:
@@ -180,7 +182,7 @@ class Chart:
                     grown.append(Match(further, values if is_silent else (*values, value), cost + more))
             if not grown:
                 return []
-            partial = _cheapest(grown) if len(grown) > _KEPT_FOR_A_SPAN else grown
+            partial = grown
         return partial
 
     def _repeated(self, symbol: str, start: int) -> list[Match]:

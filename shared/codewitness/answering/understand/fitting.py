@@ -26,6 +26,14 @@ from codewitness.answering.understand.lexicon import IS_DUNDER, IS_PRIVATE, IS_P
 from codewitness.answering.understand.meanings import IS_INTERNAL, IS_TEST, IS_TOP_LEVEL, description_in, related
 from codewitness.answering.understand.modifying import modified
 from codewitness.answering.understand.naming import Misfit, Naming
+from codewitness.answering.understand.senses import (
+    FILES,
+    is_about_itself,
+    is_borne_out,
+    kind_of,
+    meant_relation,
+    narrowed_kind,
+)
 
 if TYPE_CHECKING:
     from codewitness.answering.session import Session
@@ -33,14 +41,7 @@ if TYPE_CHECKING:
 _COST_OF_LIFTING = 0.3
 _ACTS: tuple[Relation, ...] = ("calls", "instantiates", "uses", "references")
 _ACTED: tuple[Relation, ...] = ("called_by", "instantiated_by", "used_by", "referenced_by")
-_ROLES = ("handlers", "hooks", "views", "callbacks", "tasks", "commands", "routes", "endpoints", "listeners")
-_FILES = {"Module", "Folder"}
-_KIND_OF_LABELS: dict[frozenset[str], Kind] = {
-    frozenset({"Module"}): "module",
-    frozenset({"Class"}): "type",
-    frozenset({"Function"}): "function",
-    frozenset({"Class", "Function", "Variable"}): "symbol",
-}
+_OF_FUNCTIONS = ("is_async", "is_static", "is_abstract", "complexity", "parameters", "parameter_count", "return_type")
 _IS_A_TEST = AnyOf(
     (
         Has("name", "starts_with", "test"),
@@ -68,21 +69,23 @@ class Fitting:
         if defined := form if form.symbol else self._asks_for_definition(form):
             if self.naming.labels(defined) & {"Folder", "External"}:
                 raise Misfit(f"`{defined.symbol}` has no definition in the project.")
+            if defined.where and self.naming.labels(defined) == {"Variable"}:
+                self.naming.require_code(defined.symbol or "")
             return self.naming.settled(defined, None)
         if any(isinstance(each, Is) and each.form.symbol for each in form.where):
             raise Misfit("The question does not say what to look for.")
         fitted = self._things(self._own_overrides(form))
         if fitted.kind == "code" and not fitted.where:
             raise Misfit("The question does not say what to look for.")
-        if fitted.kind == "code" and all(_is_about_itself(each) for each in fitted.where):
+        if fitted.kind == "code" and all(is_about_itself(each) for each in fitted.where):
             fitted = fitted.but(kind="definition")
-        if fitted.kind == "function" and IS_TEST in form.where and all(map(_is_about_itself, fitted.where)):
+        if fitted.kind == "function" and IS_TEST in form.where and all(map(is_about_itself, fitted.where)):
             fitted = fitted.having(_IS_A_TEST)
         return fitted
 
     def claim(self, subject: Form, conditions: tuple[Condition, ...]) -> Form:
         named = self.naming.settled(subject, None)
-        kind = _KIND_OF_LABELS.get(frozenset(self.naming.labels(named)), "code")
+        kind = kind_of(self.naming.labels(named))
         fitted = modified(Form(), *(self._condition(each, kind) for each in conditions)) or Form()
         return named.but(where=fitted.where if fitted.kind == "code" else (Is(fitted),))
 
@@ -110,11 +113,11 @@ class Fitting:
         return form.but(kind="method", where=(Related("within", only.to), Related("overrides")))
 
     def _things(self, form: Form) -> Form:
-        kind = self._narrowed(form)
+        kind = narrowed_kind(self.naming, form)
         relations = {each.relation for each in form.where if isinstance(each, Related)}
         conditions = []
         for condition in form.where:
-            if _is_borne_out(condition, form):
+            if is_borne_out(condition, form):
                 continue
             if condition == IS_INTERNAL:
                 if relations & {"called_by", "imported_by", "used_by"} or kind == "module":
@@ -122,19 +125,7 @@ class Fitting:
                 condition = IS_PRIVATE
             conditions.append(self._condition(condition, kind, is_subclass="inherits" in relations))
         fitted = modified(form.but(kind=kind, where=()), *conditions) or form
-        return fitted.but(kind=self._narrowed(fitted))
-
-    def _narrowed(self, form: Form) -> Kind:
-        """What `who` and `what` stand for, going by what is said of them."""
-        if form.kind != "code":
-            return form.kind
-        labels = {"Module", "Class", "Function", "Variable"}
-        for condition in form.where:
-            if isinstance(condition, Related) and condition.relation != "within":
-                labels &= set(MEANINGS[self._meant(condition, "code")].near)
-        if form.order and form.order.by in MEANINGS:
-            labels &= set(MEANINGS[form.order.by].near)
-        return _KIND_OF_LABELS.get(frozenset(labels), "code")
+        return fitted.but(kind=narrowed_kind(self.naming, fitted))
 
     def _condition(self, condition: Condition, kind: Kind, is_subclass: bool = False) -> Condition:
         match condition:
@@ -171,7 +162,7 @@ class Fitting:
         if is_code and SORTS[kind].labels == ("Function",) and self.naming.meanings(form.but(kind="function")):
             return Has("name", "=", name)
         labels = self.naming.labels(form, "within")
-        is_place = labels <= _FILES or (labels == {"Class"} and SORTS[kind].labels != ("Class",))
+        is_place = labels <= FILES or (labels == {"Class"} and SORTS[kind].labels != ("Class",))
         if labels and is_place:
             return Related("within", self.naming.settled(form, "within"))
         if name.islower():
@@ -184,56 +175,15 @@ class Fitting:
         if condition == IS_INTERNAL:
             return IS_PRIVATE
         if condition.property == "decorators" and isinstance(condition.value, str):
-            condition = self.naming.decorator(condition)
+            self.naming.check_decorator(condition)
         if condition.property in ("name", "return_type", "parameters") and isinstance(condition.value, str):
             self.naming.check_word(condition, kind)
         if kind == "module" and condition.property in ("decorators", "is_async"):
             self._stretch += _COST_OF_LIFTING
             return Related("contains", Form("definition", where=(condition,)))
-        only_functions = (
-            "is_async",
-            "is_static",
-            "is_abstract",
-            "complexity",
-            "parameters",
-            "parameter_count",
-            "return_type",
-        )
-        if condition.property in only_functions and "Function" not in SORTS[kind].labels:
+        if condition.property in _OF_FUNCTIONS and "Function" not in SORTS[kind].labels:
             raise Misfit(f"Only functions have `{condition.property}`.")
         return condition
-
-    def _meant(self, condition: Related, kind: Kind) -> Relation:
-        """The relation that a verb stands for, with this object."""
-        relation, far = condition.relation, self.naming.labels(condition.to)
-        is_of_files = kind in ("code", "module", "external")
-        if relation == "uses" and is_of_files and ((far and far <= _FILES) or self.naming.is_package(condition.to)):
-            return "imports"
-        if relation == "used_by" and is_of_files and far and far <= _FILES:
-            return "imported_by"
-        is_method = (
-            self.naming.labels(condition.to, "uses") == {"Function"} and (condition.to.symbol or "").isidentifier()
-        )
-        if relation == "implements" and is_method and SORTS[kind].labels == ("Class",):
-            return "defines"
-        if relation in ("implements", "inherits") and self.naming.labels(condition.to, "uses") == {"Function"}:
-            return "overrides"
-        if relation in ("implemented_by", "inherited_by") and far == {"Function"}:
-            return "overridden_by"
-        if relation == "instantiates" and self.naming.labels(condition.to, "uses") == {"External"}:
-            return "calls"
-        if (
-            relation == "imported_by"
-            and condition.to.symbol
-            and far <= {"External"}
-            and self.naming.is_package(condition.to)
-        ):
-            return "imports"
-        if relation == "calls" and far == {"Variable"} and condition.to.symbol:
-            return "uses"
-        if relation == "called_by" and SORTS[kind].labels == ("Class",):
-            return "instantiated_by"
-        return relation
 
     def _related(self, condition: Related, kind: Kind, is_subclass: bool) -> Condition:
         if condition == IS_TOP_LEVEL and kind != "module":
@@ -241,7 +191,7 @@ class Fitting:
         match condition:
             case Related("calls", Form("constructor", None, (Related("within", owner),))) if owner.symbol:
                 condition = condition.but(relation="instantiates", to=owner)
-        relation = self._meant(condition, kind)
+        relation = meant_relation(self.naming, condition, kind)
         condition = condition.but(relation=relation)
         near = set(SORTS[kind].labels)
         if relation in ("within", "defined_by"):
@@ -253,7 +203,7 @@ class Fitting:
         if holder := self._lifted(condition, near):
             return holder
         if not near & set(MEANINGS[relation].near):
-            raise Misfit(f"No {kind} {relation.replace('_', ' ').replace('ed by', 'ed is by')} anything.")
+            raise Misfit(f"The relation `{relation}` does not apply to any {kind}.")
         if relation == "overridden_by" and condition.to.symbol and self.naming.labels(condition.to) == {"Function"}:
             condition = condition.but(depth=1)
         if relation in ("implements", "implemented_by"):
@@ -278,23 +228,22 @@ class Fitting:
         if to == ANYTHING:
             return to
         far = self.naming.labels(to)
-        is_holder = bool(far) and far <= _FILES and relation not in ("imports", "imported_by")
+        is_holder = bool(far) and far <= FILES and relation not in ("imports", "imported_by")
         is_holder |= far == {"Class"} and relation in (*_ACTED, "overrides", "overridden_by")
-        if is_holder and to.where != (IS_TEST,) and not condition.times:
+        is_particular = to.symbol or to.where not in ((), (IS_TEST,))
+        if is_holder and is_particular and not condition.times:
             self._stretch += _COST_OF_LIFTING / 2
-            inner = (
-                "code"
-                if relation in _ACTED
-                else _KIND_OF_LABELS.get(frozenset(MEANINGS[relation].far) - {"External"}, "symbol")
-            )
+            inner = "code" if relation in _ACTED else kind_of(set(MEANINGS[relation].far) - {"External", "EnvVar"})
             return Form(inner, where=(self._place(Related("within", to), inner),))
+        if to.symbol and far == {"Variable"} and to.kind == "code" and to.symbol.islower():
+            self.naming.require_code(to.symbol)
         if to.symbol:
             return self.naming.settled(to, relation)
         if relation in ("imports", "imported_by") and to.kind in ("code", "function"):
             to = Form("module", where=to.where) if to.kind == "code" or to.where == (IS_TEST,) else to
         fitted = self._things(to)
         allowed = {*MEANINGS[relation].far, *(("Class",) if relation == "calls" else ())}
-        is_vague = fitted.kind == "code" and "Function" not in allowed and not all(map(_is_about_itself, fitted.where))
+        is_vague = fitted.kind == "code" and "Function" not in allowed and not all(map(is_about_itself, fitted.where))
         if is_vague or not allowed & set(SORTS[fitted.kind].labels):
             raise Misfit(f"The relation `{relation}` does not lead to a {fitted.kind}.")
         return fitted
@@ -306,7 +255,7 @@ class Fitting:
         if kind in ("method", "constructor", "field") and to.kind == "code" and to.symbol:
             far = self.naming.labels(to, "within")
             is_class_name = not far and re.fullmatch(r"[A-Z]\w*", to.symbol)
-            if is_class_name or (not far <= _FILES and self.naming.meanings(to.but(kind="type"))):
+            if is_class_name or (not far <= FILES and self.naming.meanings(to.but(kind="type"))):
                 return Related("defined_by", self.naming.settled(to.but(kind="type"), "defines"))
         folders = [group[0].qualified_name for group in self.naming.meanings(to, "within")] if to.symbol else []
         if (
@@ -318,7 +267,7 @@ class Fitting:
             return AnyOf(tuple(Related("within", Form(symbol=folder)) for folder in folders))
         holder = self.naming.settled(to, "within") if to.symbol else self._things(to)
         far = self.naming.labels(holder, "within")
-        if kind == "external" or (kind == "module" and far and not far <= _FILES):
+        if kind == "external" or far == {"External"} or (kind == "module" and far and not far <= FILES):
             raise Misfit(f"No {kind} lies there.")
         self._stretch += 2 * _COST_OF_LIFTING * (far == {"Class"} and SORTS[kind].labels == ("Class",))
         is_member = far == {"Class"} and kind != "code" and SORTS[kind].labels != ("Class",)
@@ -328,13 +277,16 @@ class Fitting:
     def _member(self, condition: Related, kind: Kind, is_subclass: bool) -> Condition:
         """`defines save` is about any member of that name."""
         to = condition.to
+        if to == Form():
+            raise Misfit("The question does not say what to look for.")
         if to.where == (IS_TEST,) and kind != "module":
             raise Misfit("To find the tests of something, ask which tests reach it.")
         is_base_method = to.symbol and not to.symbol.isidentifier() and self.naming.labels(to) == {"Function"}
         if is_base_method and is_subclass:
             return self._override(related("overrides", to), kind, is_subclass)
         if to.symbol and not to.where and to.symbol.isidentifier():
-            if kind == "function":
+            is_sure = to.kind != "code" or is_subclass or self.naming.meanings(to.but(kind="function"))
+            if kind in ("function", "method", "code") or not is_sure:
                 self.naming.require_code(to.symbol)
             to = Form("symbol" if to.kind == "code" else to.kind, where=(Has("name", "=", to.symbol),))
         fitted = self.naming.settled(to, "defines") if to.symbol else self._things(to)
@@ -373,25 +325,3 @@ class Fitting:
             is_interface = Is(Form("interface"))
             return AllOf((inheritance, Not(is_interface) if is_below else is_interface))
         return inheritance
-
-
-def _is_borne_out(condition: Condition, form: Form) -> bool:
-    """`the schedulers that extend AsyncScheduler` are simply its subclasses, and a decorator makes a handler."""
-    links = [each for each in form.where if isinstance(each, Related) and each.relation in ("inherits", "implements")]
-    bases = " ".join(link.to.symbol or "" for link in links).lower()
-    bases += " exception error" * bool(re.search("error|exception", bases))
-    word = description_in(condition)
-    is_decorated = any(isinstance(each, Has) and each.property == "decorators" for each in form.where)
-    return word is not None and (re.sub("e?s$", "", word) in bases or (is_decorated and word in _ROLES))
-
-
-def _is_about_itself(condition: Condition) -> bool:
-    """Whether it says where or what a thing is, rather than what it does."""
-    match condition:
-        case Related(relation):
-            return relation in ("within", "defined_by")
-        case Not(inner):
-            return _is_about_itself(inner)
-        case AllOf(parts) | AnyOf(parts):
-            return all(map(_is_about_itself, parts))
-    return isinstance(condition, Has)

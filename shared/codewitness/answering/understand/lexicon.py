@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Hashable
 
-from codewitness.analyses.form import AllOf, AnyOf, Condition, Form, Has, Kind, Not, Order, Related, Relation
+from codewitness.analyses.form import AllOf, Condition, Form, Has, Kind, Not, Order, Related, Relation
 from codewitness.answering.understand.chart import phrases
 from codewitness.answering.understand.meanings import (
     ANY_DEPTH,
@@ -79,7 +79,7 @@ _KINDS = {
     "cached property+": _things("method", decorated("cached_property")),
     "dataclass+|data class+": _things("class", decorated("dataclass")),
     "[pytest] fixture+": _things("function", decorated("fixture")),
-    "coroutine+|coroutine function+": _things("function", Has("is_async")),
+    "coroutine+": _things("function", Has("is_async")),
     "dunder+": _things("method", IS_DUNDER),
     "closure+|inner function+": _things("function", Related("defined_by", Form("function"))),
     "[unit] test+|test case+": _things("function", IS_TEST),
@@ -103,7 +103,7 @@ _RELATIONAL = {
     ),
     "subclass+|sub class+|subtype+|sub type+|descendant+|descendent+|(child|derived|descendant|inheriting) "
     "(class+|type+)|inheritor+|specialization+|specialisation+|extender+|children|child|"
-    "(subclass|descendant) (tree|hierarchy)|kids|offspring": _of("type", "inherits"),
+    "(subclass|descendant) (tree|hierarchy)|kids|offspring|kinds|flavours|flavors": _of("type", "inherits"),
     "subinterface+|sub interface+|subtrait+": _of("interface", "inherits"),
     "ancestor+|ancestor (class+|type+)|ancestry|(inheritance|superclass|ancestor|parent|base class) chain|lineage|"
     "mro": _of("type", "inherited_by"),
@@ -135,14 +135,14 @@ _NOUNS = _nouns(_KINDS | _RELATIONAL | {_CALL_SITES: CALL_SITES}) | {
 
 # Each verb's plain form, with what follows it: the other forms are made from these.
 _VERBS: dict[Relation, str] = {
-    "calls": "call|call into|call out to|call to|invoke|execute|trigger|hit|run|fire|dispatch to|delegate to|"
+    "calls": "call|call into|call out to|call to|invoke|execute|trigger|hit|dispatch to|delegate to|"
     "(make|contain|include|issue|perform) [a|an|any] [direct] (call|calls|invocation) (to|into|of)",
     "instantiates": "instantiate|construct|create|build|make|allocate|new up|spin up|initialize|initialise",
     "references": "mention",
     "uses": "use|reference|refer to|access|depend (on|upon)|rely (on|upon)|make use of|read|touch|consume|check|"
     "consult|"
     "(contain|make) [a|any] (reference|references|dependency) (to|on)",
-    "imports": "import|import [anything|something|stuff|things|names] from|require|pull in|bring in|load|"
+    "imports": "import|import [anything|something|stuff|things|names] from|require|pull in|bring in|"
     "contain [an|any] (import|imports|import statement) [of|for|from]",
     "inherits": "inherit from|inherit|extend|extend from|subclass|subclass from|derive from|descend from|"
     "specialize|specialise|mix in",
@@ -151,10 +151,9 @@ _VERBS: dict[Relation, str] = {
     "overrides": "(provide|define|supply) an override (of|for)|replace|override|overwrite|redefine|reimplement|"
     "re implement|shadow",
     "defines": "define|declare|provide|expose|offer",
-    "contains": "contain|hold|house",
+    "contains": "contain|hold",
 }
 _IRREGULAR = {
-    "run": ("runs", "running", "run"),
     "pull": ("pulls", "pulling", "pulled"),
     "spin": ("spins", "spinning", "spun"),
     "hit": ("hits", "hitting", "hit"),
@@ -197,7 +196,7 @@ _ADJECTIVES: Entries = {
     "underscore|underscored|underscore (prefixed|named)|leading underscore": Has("name", "starts_with", "_"),
     "non public|unexported|non exported": Not(IS_PUBLIC),
     "protected": Has("signature", "starts_with", "protected"),
-    "async|asynchronous|async def": Has("is_async"),
+    "async|asynchronous|async def|coroutine": Has("is_async"),
     "sync|synchronous": Not(Has("is_async")),
     "(top|module|file|package|global) (level|scope)|toplevel|free|standalone|free standing|freestanding|"
     "stand alone|global|plain|outermost": IS_TOP_LEVEL,
@@ -215,7 +214,6 @@ _ADJECTIVES: Entries = {
     "unused|unreferenced": AllOf((Not(Related("used_by")), Not(Related("overrides")))),
     "overriding": Related("overrides"),
     "overridden": Related("overridden_by"),
-    "deprecated": AnyOf((decorated("deprecated"), decorated("Deprecated"))),
 }
 _LANGUAGES = {
     "python|py": "python",

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 # After these, a word can hardly be anything but a name, so one that the index lacks is reported as missing.
 _TAKE_ONLY_NAMES = ("calls", "called_by", "inherits", "inherited_by", "imports", "imported_by", "overrides", "defines")
+_BUILT_IN_TYPES = ("str", "int", "bool", "float", "bytes", "dict", "list", "string", "number", "void", "error")
 _LOOKS_DESCRIPTIVE = re.compile(
     r"[a-z]+(?:est|ed|ing|ous|ive|ful|able|ible|al|ly|tion|ment|s)|slow|fast|old|new|bad|wrong"
 )
@@ -31,8 +32,8 @@ class Misfit(Exception):
 class Naming:
     def __init__(self, session: Session, plain_words: Collection[str], is_strained: bool) -> None:
         """`plain_words` were not marked as code. A reading that `is_strained` may not take one for a missing name."""
-        self._is_strained = is_strained
         self._session = session
+        self._is_strained = is_strained
         self._plain_words = plain_words
         self.cost = 0.0
 
@@ -84,7 +85,8 @@ class Naming:
             return self._placed(form, relation, groups)
         if groups:
             return self._plainest(form, relation, groups)
-        if (relation is None or "External" in linkable_labels(form, relation)) and self._is_outside(written):
+        may_be_outside = relation is None or "External" in linkable_labels(form, relation)
+        if may_be_outside and names.externals_under(self._session, written):
             return Form(symbol=written)
         if other := meanings(self._session, written, (*ANYTHING, "Folder")):
             is_mislabelled = form.kind != "code" and written not in self._plain_words and other[0][0].label != "Module"
@@ -106,12 +108,11 @@ class Naming:
         is_narrowed = settled.kind != "code" and len(groups) == 1
         return unique_spelling(self._session, groups[0][0]) if is_narrowed else settled.symbol or ""
 
-    def decorator(self, condition: Has) -> Has:
+    def check_decorator(self, condition: Has) -> None:
         name = str(condition.value)
         is_doubtful = name in self._plain_words and name not in LANGUAGES_OWN_DECORATORS
         if is_doubtful and name not in names.all_decorators(self._session):
             raise Misfit(f"Nothing is decorated with `{name}`.")
-        return condition
 
     def check_word(self, condition: Has, kind: Kind) -> None:
         """A plain word is taken for a name or a type only if the index has it."""
@@ -121,7 +122,7 @@ class Naming:
         labels = {symbol.label for symbol in names.named(self._session, word)}
         if labels and condition.property == "name" and not labels & set(SORTS[kind].labels):
             raise Misfit(f"No {kind} is named `{word}`.")
-        if labels:
+        if labels and (condition.property != "return_type" or "Class" in labels):
             return
         is_name = condition.property == "name" and self._may_be_missing(Form(symbol=word), "defines", False)
         if not (is_name or condition.property == "parameters" or word in _BUILT_IN_TYPES or word[0].isupper()):
@@ -130,9 +131,6 @@ class Naming:
     def require_code(self, word: str) -> None:
         if word in self._plain_words:
             raise Misfit(f"`{word}` was not understood. If it is a name, put it in backticks.")
-
-    def _is_outside(self, written: str) -> bool:
-        return bool(names.externals_under(self._session, written))
 
     def _may_be_missing(self, form: Form, relation: Relation | None, must_exist: bool) -> bool:
         written = form.symbol or ""
@@ -179,6 +177,8 @@ class Naming:
         qualified = self._qualified(form)
         if not groups:
             if qualified and "." not in (form.symbol or "") and (form.kind != "code" or not namesakes):
+                if form.kind == "code" and relation is None:
+                    self.require_code(form.symbol or "")
                 self.cost += 0.6 if namesakes else 0.4
                 return Form(symbol=qualified)
             self.settled(_holder(form), "within")
@@ -192,25 +192,9 @@ class Naming:
         return Form(symbol=unique_spelling(self._session, groups[0][0]))
 
 
-_BUILT_IN_TYPES = (
-    "str",
-    "int",
-    "bool",
-    "float",
-    "bytes",
-    "dict",
-    "list",
-    "string",
-    "number",
-    "boolean",
-    "void",
-    "error",
-)
-
-
 def _holder(form: Form) -> Form:
-    [place] = form.where
-    if not isinstance(place, Related) or place.relation != "within" or place.to.symbol is None:
+    place, *others = form.where
+    if others or not isinstance(place, Related) or place.relation != "within" or place.to.symbol is None:
         raise Misfit(f"`{form.symbol}` names one thing, and takes no conditions here.")
     return place.to
 

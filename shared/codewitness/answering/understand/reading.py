@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from codewitness.analyses import names
 from codewitness.analyses.basic import DEFAULT_LIMIT, call_for
-from codewitness.analyses.form import Form, Order, Related, from_json, to_json
+from codewitness.analyses.form import Condition, Form, Order, Related, from_json, to_json
 from codewitness.answer import AnalysisCall
 from codewitness.answering.understand import unread
 from codewitness.answering.understand.chart import Chart, Grammar, Match, TooTangled
@@ -33,7 +33,9 @@ _MOST_READINGS_TRIED = 16
 _GREATEST_SAVING = 1.0
 """The most that fitting can take off a reading's cost."""
 _PLAIN_COST = 1.7
-_CONFIDENCE_PER_COST = 0.035
+"""A dearer reading is too strained to report an unknown word as a missing name."""
+_FREE_COST = 0.5
+_CONFIDENCE_PER_COST = 0.04
 
 
 @dataclass(frozen=True)
@@ -73,7 +75,7 @@ def _read(session: Session, question: str, tokens: Sequence[Token]) -> Reading:
     plain_words = {token.text for token in tokens if token.kind == "word" and "/" not in token.text}
     best, misfit = _best_fit(session, chart.readings("question"), plain_words)
     if best:
-        return Reading(best.value, round(min(1, max(0, 1 - _CONFIDENCE_PER_COST * best.cost)), 2))
+        return Reading(best.value, round(1 - _CONFIDENCE_PER_COST * min(max(0, best.cost - _FREE_COST), 25), 2))
     is_for_agent = unread.is_open(tokens) and session.settings.llm_model is not None
     return Reading(
         search=question.strip() if unread.is_vague(tokens, known) and not is_for_agent else None,
@@ -117,14 +119,21 @@ def _call(fitting: Fitting, asked: Asked) -> AnalysisCall:
         form = fitting.claim(asked.subject, asked.conditions)
     else:
         form = fitting.question(_with_limit(asked))
+    if form.count == "sites" and not any(map(_has_sites, form.where)):
+        raise Misfit("Only the direct calls, constructions and imports of something named can be counted by site.")
     return call_for(from_json(to_json(form)))
+
+
+def _has_sites(condition: Condition) -> bool:
+    match condition:
+        case Related("calls" | "instantiates" | "imports", Form(symbol=str()), 1):
+            return True
+    return False
 
 
 def _with_limit(asked: Noun) -> Form:
     """`the longest function` is one, and `the longest functions` are a few."""
     form = asked.form
-    if form.count == "sites" and not any(isinstance(each, Related) and each.depth == 1 for each in form.where):
-        raise Misfit("Only direct calls can be counted by their sites.")
     if form.order is None:
         return form
     if form.kind == "function" and form.order == Order("used_by"):

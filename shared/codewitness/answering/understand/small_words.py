@@ -41,8 +41,8 @@ _NOISE = (
 )
 # These have a use in the grammar. Where it has no place for one, it still narrows nothing and turns nothing round.
 _LIGHT = (
-    "the|a|an|all|any|some|there|that|do|does|can|will|would|should|must|be|been|get|gets|got|go|goes|going|to|as",
-    "me|us|we|you|our|my|its|their|own|one|ones|stuff|thing|things|code|part|list|out|up|down|back|and|like|kind of",
+    "the|all|any|some|there|do|does|get|gets|got|go|goes|going",
+    "me|us|we|you|our|my|its|their|own|one|ones|stuff|thing|things|code|part|list|out|up|down|back|and|kind of",
     "defined|declared|found|located|made|listed|present|available|given|relevant|corresponding|respective|specific",
     "particular|whole|entire|full|complete|exact|real|proper|plain|regular|normal|such|possibly|potentially|maybe",
     "[in|from|of|through|along|on|per] [the] (call graph|graph|hierarchy|class hierarchy|inheritance (tree|chain))",
@@ -50,7 +50,6 @@ _LIGHT = (
     "incoming|inbound|upward|upwards|downward|downwards|backwards|forward|onwards|straight|right|simple|quick|"
     "quickly|briefly|little",
     "as in|i mean|meaning|namely|that is|in other words|basically|essentially|literally|honestly|literal",
-    "know|see|want|need|like|tell|show|give|find|look|check|let|try|trying|able|sure|guess|think|wonder|say|mean",
     "i|am|it is|they|them|these|those|each|every|everything|anything|something|way|sort of|bit|lot|around",
     "results|result|answer|names|details|info|information|entries|matches|hits|occurrences|set|bunch|spots|anyway",
     "alphabetically|in (any|alphabetical) order|one per line|as a (list|table)|if (that|it) matters|i (think|"
@@ -91,10 +90,10 @@ _CLASSES = {
     "SOMETHING": "everything|anything|something|anyone|anybody|everyone|someone|whatever|whoever|all|stuff",
     "NOBODY": "nothing|nobody|no one|noone|none",
     "THAT": "that|which|who",
-    "BE": "is|are|be|get|gets|is being|are being|is getting|are getting|being|was|were",
+    "BE": "is|are|be|[has|have] been|get|gets|is being|are being|is getting|are getting|being|was|were",
     "KEEP": "(end|ends|wind|winds) up|keep|keeps|(is|are) (responsible for|in charge of)|responsible for",
     "AUXILIARY": "has|have|do|does|did|is|are|can|could|will|would|may|might|was|were",
-    "DO": "do|does|can|could|will|would|may|might|end up|ends up|happen to|happens to",
+    "DO": "do|does|can|could|will|would|may|might|[would|will] (need|have) to|end up|ends up|happen to|happens to",
     "NOT": "not|never|no longer|fail to|fails to",
     "HAVE": "have|has|having|with|got|(have|has) got|carry|carries|carrying",
     "WE": "we|i|you|one|someone|anyone|they|people|the code|this code|it|" + _THE_PROJECT,

@@ -168,6 +168,7 @@ RULES = [
     Rule("opening", f"{_REGARDING} named", _topic, 0.7),
     Rule("opening", "named {:|-|,|?|.|->|<}", _topic, 1.2),
     Rule("opening", "{when|whenever|once|as} named {runs|executes|(is|gets) (called|run|invoked|imported)}", _topic),
+    Rule("opening", "{what (can|does)} {a|an}? named {do|offer} {?|.}", _topic, 0.5),
     Rule("opening", "place", cost=0.3),
     Rule("opening", "exclusion", cost=0.3),
     Rule("opening", "restriction", cost=0.3),
@@ -176,7 +177,8 @@ RULES = [
     Rule("opening", "ranking", cost=0.3),
     Rule("sequel", "REASON", Context, 2),
     Rule("sequel", f"{{,|?|-|.|;|and|or|if (so|yes)}} {_IF_SO} {_WHO_THEN}", Context, 0.3),
-    Rule("sequel", f"{_IF_SO} LEAD {_THEM}? {{out}}?", Context, 0.4),
+    Rule("sequel", f"{_IF_SO} LEAD {_THEM} {{out}}?", Context, 0.4),
+    Rule("sequel", f"{_BREAK} {_IF_SO} LEAD", Context, 0.4),
     Rule("sequel", f"{{with|and|including|plus|along with}} {{their|the|its}}? {_COLUMNS}", Context, 0.3),
     Rule(
         "sequel", "{(file|path) and line [number]|names|[the] (names|list) (is|are) (fine|enough)|or not}", Context, 0.4

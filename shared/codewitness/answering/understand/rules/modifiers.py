@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from functools import partial
 
-from codewitness.analyses.form import Condition, Form, Has, Order
+from codewitness.analyses.form import Condition, Form, Has, Order, Relation
 from codewitness.answering.understand.chart import Rule
 from codewitness.answering.understand.lexicon import IS_DUNDER, IS_NESTED, IS_PRIVATE, IS_PUBLIC
 from codewitness.answering.understand.meanings import (
@@ -41,6 +41,11 @@ def _restricted(objects: Objects) -> Condition | None:
         return relate("within", form) if form.symbol else being(without_holes(form))
 
     return spread(objects, one, loosely=True)
+
+
+def _past(reach: Reach | None, relation: Relation, objects: Objects) -> Condition | None:
+    """`who created X` and `who implemented X` ask about people."""
+    return relate(relation, objects, reach) if relation in ("calls", "imports", "inherits", "overrides") else None
 
 
 def _included(objects: Objects) -> Modifier | None:
@@ -211,14 +216,16 @@ _ATTACHMENT = [
     Rule("top_modifier", "{and|but}? exclusion"),
     Rule("top_modifier", "EXISTING", lambda: "nothing", 0.2),
     Rule("said", "THAT? clause"),
-    Rule("said", "DEPTH_ADVERB? VERBED objects", lambda reach, verb, to: relate(verb, to, reach), 1.5),
+    Rule("said", "DEPTH_ADVERB? VERBED objects", _past, 1.5),
     Rule("said", "participle"),
     Rule("said", "NOT participle", negated),
     Rule("said", "participle {or} either_state", any_of),
     Rule("said", "NOT participle {or|nor} either_state", lambda one, other: negated(any_of(one, other))),
     Rule("said", "{that|which|where|(in|from|by|on) which|whom}? gap"),
     Rule("said", "whose"),
-    Rule("said", "states", cost=0.7),
+    Rule("said", "adjective", cost=0.7),
+    Rule("said", "NOT either_state", negated, 0.7),
+    Rule("top_modifier", "{and|but} states", cost=0.7),
     Rule("said", "{without} DEPTH_ADVERB? VERBING objects", lambda reach, verb, to: negated(relate(verb, to, reach))),
     Rule("said", "restriction"),
     Rule("said", "{[the] ones|those|i (want|need|care about|mean) [the ones|those]} said", cost=0.3),

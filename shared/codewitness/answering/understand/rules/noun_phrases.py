@@ -86,6 +86,11 @@ def _any_named(before: Before, name: str, noun: Noun) -> Noun | None:
     return _head(before, Noun(noun.form.having(Has("name", "=", name)), noun.is_plural))
 
 
+def _all_named(before: Before, name: str, noun: Noun) -> Noun | None:
+    """`the save methods`."""
+    return _any_named(before, name, noun) if noun.is_plural else None
+
+
 def _outside(noun: Noun) -> Noun | None:
     """`external functions` are not the project's functions, but externals."""
     return Noun(noun.form.but(kind="external", count=None), noun.is_plural) if noun.form.kind != "external" else None
@@ -199,7 +204,7 @@ _HEADS = [
     Rule("head", f"{_ALL_OF} {{its}} before* noun", lambda before, noun: _head(before, noun, IT)),
     Rule("head", f"{_ALL_OF} {{their}} before* noun", lambda before, noun: _head(before, noun, THOSE)),
     Rule("head", "{a|an|any|every|each|its own|their own|own} before* NAME NOUN", _any_named, 0.1),
-    Rule("head", "DETERMINER? before* KNOWN_NAME NOUN", _any_named, 0.9),
+    Rule("head", "DETERMINER? before* KNOWN_NAME NOUN", _all_named, 0.9),
     Rule("owner", "OWNER_NAME", _name),
 ]
 

@@ -88,6 +88,7 @@ _HAVING = [
     Rule("action", "HAVE possession"),
     Rule("action", "{lack|lacks|lacking|missing|without|omit|omits|(are|is) missing} possession", negated),
     Rule("action", f"{_GIVE} role"),
+    Rule("action", "{say|says|write|writes|declare|declares|contain|contains|use|uses} CODE_VERB named", relate),
     Rule(
         "action",
         "{leave|leaves|keep|keeps} objects {alone|untouched|as is|to (the|their) (base|parent) [class]}",

@@ -148,6 +148,7 @@ _LISTS = [
     Rule("asker", "WHICH? {the}? {top}? NUMBER {of} head", lambda number, head: group(head, Limit(number)), 0.3),
     Rule("core", "group", _listing),
     Rule("core", "AUXILIARY group", _listing, 0.2),
+    Rule("core", "{is|are} group states", lambda some, state: group(_listing(some), state), 0.6),
     Rule("core", "{where} BE group", _listing, 0.2),
     Rule("core", f"{{where}} AUXILIARY group {_DEFINED}", _listing, 0.2),
     Rule(

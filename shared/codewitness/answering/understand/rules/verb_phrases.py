@@ -200,7 +200,8 @@ _STATES = [
 
 _PLACES = [
     Rule("place", "DEPTH_ADVERB? LOCATED? DEPTH_ADVERB? IN objects", _within),
-    Rule("place", "DEPTH_ADVERB? LOCATED DEPTH_ADVERB? {on|by|for} objects", _within),
+    Rule("place", "DEPTH_ADVERB? LOCATED DEPTH_ADVERB? {on|for} objects", _within),
+    Rule("place", "DEPTH_ADVERB? {defined|declared|provided|exposed} DEPTH_ADVERB? {by} objects", _within),
     Rule("place", "{directly}? {on|attached to|available on|hanging off} objects", partial(relate, "defined_by"), 0.1),
     Rule("place", "LOCATED? OUTSIDE objects", lambda places: negated(relate("within", places)), -0.05),
     Rule("place", f"LOCATED? {{(at|on|in) [the] {_LEVEL}}}", lambda: IS_TOP_LEVEL),
