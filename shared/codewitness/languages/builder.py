@@ -49,8 +49,13 @@ class FactsBuilder:
         self.exprs = self.facts.exprs
         self.definitions = self.facts.definitions
         self.scope = 0
-        self._methods = _methods_of(type(self))
+        self._methods = self._methods_by_node_type()
         self._constants: dict[tuple[int, str], int] = {}
+
+    @classmethod
+    @cache
+    def _methods_by_node_type(cls) -> dict[str, Callable[[Any, Node], int | None]]:
+        return {name[3:]: getattr(cls, name) for name in dir(cls) if name.startswith("on_")}
 
     @classmethod
     def extract(cls, root: Node, source: bytes) -> FileFacts:
@@ -260,8 +265,3 @@ class FactsBuilder:
                 binding.until = position
             if binding.reach == END and (exits or binding.narrows):
                 binding.reach = position
-
-
-@cache
-def _methods_of(builder: type[FactsBuilder]) -> dict[str, Callable[[Any, Node], int | None]]:
-    return {name[3:]: getattr(builder, name) for name in dir(builder) if name.startswith("on_")}

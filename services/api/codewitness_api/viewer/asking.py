@@ -50,8 +50,8 @@ def ask() -> Response:
         return _show(desk().search(text, names) if mode == "search" else desk().ask(text, names))
     except (InvalidInput, NotFound, TooBusy) as error:
         problem = problems.describe(error)
-        given = {"text": text, "mode": mode, "chosen": names, "parameters": field("parameters")}
-        return _ask_page(problem.status, error=problem.detail, **given)
+        given = {"text": text, "mode": mode, "parameters": field("parameters")}
+        return _ask_page(problem.status, chosen=names, error=problem.detail, **given)
 
 
 @pages.get("/answers/<id>")

@@ -12,7 +12,7 @@ from markupsafe import Markup, escape
 from pygments import lexers
 from pygments.lexer import Lexer, inherit
 from pygments.lexers.graph import CypherLexer
-from pygments.token import Token
+from pygments.token import Token, is_token_subtype
 from pygments.util import ClassNotFound
 
 _MOST_CHARACTERS = 300_000
@@ -97,7 +97,7 @@ def _pieces(text: str, lexer: Lexer | None) -> Iterator[tuple[str, str]]:
         yield "", text
         return
     for _, kind, piece in tokens:
-        yield next((style for family, style in _STYLES if kind in family), ""), piece
+        yield next((style for family, style in _STYLES if is_token_subtype(kind, family)), ""), piece
 
 
 def _span(style: str, text: str) -> Markup:

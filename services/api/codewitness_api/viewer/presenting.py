@@ -72,7 +72,7 @@ class Presenter:
         if not isinstance(path, str):
             return None
         first = first if isinstance(first, int) else None
-        homes = self._starts.get((path, first)) or self._homes.get(path, ())
+        homes = self._starts.get((path, first)) or self._homes.get(path, set())
         chosen = [home for home in homes if row.get("project") in (None, home[0])]
         if len(chosen) > 1 and self._record.analysis and "change" in row:
             commit = self._record.analysis.arguments.get("base" if row["change"] == "removed" else "head")
@@ -80,7 +80,8 @@ class Presenter:
         if len(chosen) != 1:
             return None
         spans = [(first, last if isinstance(last, int) else first)] if first else []
-        return source_url(*chosen[0], path, spans, self._record.id)
+        project, commit = chosen[0]
+        return source_url(project, commit, path, spans, self._record.id)
 
     def prose(self) -> list[Block]:
         text, analysis = self._record.answer or "", self._record.analysis

@@ -180,7 +180,8 @@ class RustExpressions(RustTypes, ABC):
         self.leave()
 
     def on_match_expression(self, node: Node) -> int:
-        value, outcomes = self.visit_field(node, "value"), []
+        value = self.visit_field(node, "value")
+        outcomes: list[int] = []
         for arm in parts_of(node.child_by_field_name("body")):
             if outcomes:
                 self.count_branch()

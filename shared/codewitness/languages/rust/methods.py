@@ -42,11 +42,11 @@ class RustMethods(RustTraits):
     def _attribute(self, file: File, expr: Expr, index: int) -> Meaning:
         head, scope = file.exprs[expr.parts[0]], file.scopes[expr.scope]
         source = self.meaning(file, expr.parts[0])
+        if head.role == Role.TYPE and source.symbol is not None and source.symbol.definition.kind == "alias":
+            source = Meaning(self.apply(source, (None,) * len(source.symbol.definition.type_parameters)))
         if source.value is None:
             return UNKNOWN
         if head.role == Role.TYPE:
-            if source.symbol is not None and source.symbol.definition.kind == "alias":
-                source = Meaning(self.apply(source, (None,) * len(source.symbol.definition.type_parameters)))
             found = self._in_path(source.value, expr, scope, head.op == Op.NAME and head.text == SELF)
         elif expr.role == Role.CALLEE:
             found = self.method(source.value, expr.text, scope)
@@ -79,13 +79,14 @@ class RustMethods(RustTraits):
                 continue
             if step.of == TUPLE and name.isdecimal():
                 return Meaning(self.item(step, int(name)) if len(name) < 4 else None)
-            if isinstance(struct := step.of, Symbol):
+            struct = step.of
+            if isinstance(struct, Symbol):
                 for declared in struct.definition.parameters:
                     if declared.name == name:
                         solution = Solution(self.arguments_of(step), None, scope)
                         node = next(iter(self.named_in(struct.body, name)), None)
                         return Meaning(self.fill(self.type_at(struct.file, declared.type), solution), node)
-            elif last_name(step.of).startswith("Range") and step.arguments:
+            elif last_name(struct).startswith("Range") and step.arguments:
                 return Meaning(step.arguments[0])
         return Meaning(OUTSIDE) if is_foreign(value) else None
 

@@ -122,7 +122,9 @@ class RustTraits(RustScoping):
 
     def traits_of(self, value: Value | None, scope: Scope) -> list[Instance | Signature]:
         """The traits that a type variable, `dyn` or `impl` type stands for, with their supertraits."""
-        pending = [*self.bounds(value.name, scope), value.bound] if isinstance(value, TypeVariable) else [value]
+        pending: list[Value | None] = [value]
+        if isinstance(value, TypeVariable):
+            pending = [*self.bounds(value.name, scope), value.bound]
         found: list[Instance | Signature] = []
         while pending and len(found) < _MAX_TRAITS:
             each = pending.pop(0)

@@ -28,7 +28,7 @@ class Solution(NamedTuple):
 def plain(value: Value | None) -> Value | None:
     """The items of a literal array all have one type, and an outside constant has an outside one."""
     if isinstance(value, Union):
-        return plain(merge(*value.options[:2]))
+        return plain(merge(value.options[0], value.options[1]))
     return OUTSIDE if isinstance(value, External) else value
 
 
