@@ -137,5 +137,5 @@ def test_the_version_follows_the_code_that_makes_graphs(tmp_path):
 
     first, second, third = map(version_after_editing, ["errors.py", "errors.py", "resolve/__init__.py"])
     assert first == second != third
-    tables = {path.suffix: path for path in (copy / "languages").rglob("*.*") if path.suffix not in (".py", ".pyc")}
-    assert len({third, *map(version_after_editing, tables.values())}) == 1 + len(tables) > 1
+    data = [next((copy / "languages").rglob(pattern)) for pattern in ("*.txt", "*.scm")]
+    assert len({third, *map(version_after_editing, data)}) == 3

@@ -22,7 +22,7 @@ _FILES = (
     "schema.py",
     *(f"indexing/{name}.py" for name in ("building", "cache", "extraction")),
 )
-_SUFFIXES = (".py", ".scm", ".txt", ".go", ".java")
+_SUFFIXES = (".py", ".scm", ".txt")
 _PARSERS = ("tree_sitter", "tree_sitter_language_pack", "tree_sitter_c_sharp")
 
 
