@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter, defaultdict
+from functools import lru_cache
 from posixpath import commonpath
 from typing import NamedTuple
 
@@ -147,7 +148,7 @@ def _standing(request: Request, host: str, route: Route, routers: Routers) -> tu
     # A bare host name is one of the project's services if the route's code is in a folder of that name.
     if host and ("." in host or host not in endpoint.path.lower().split("/")[:-1]):
         return None
-    is_own = any(each == endpoint.within or each in mounting.within for each in request.within)
+    is_own = endpoint.within in request.within or any(map(request.within.__contains__, mounting.within))
     is_same = request.application in mounting.routers
     if is_own:
         return True, is_same
@@ -171,6 +172,7 @@ def _is_shared(route: Route, request: Request, is_same_application: bool) -> boo
     return is_above and not route.pattern.is_all_parameters
 
 
+@lru_cache(maxsize=4096)
 def _is_test_function(key: str) -> bool:
     return "@" in key or (key.startswith("Function:") and bool(re.search(r"(^|\.)[tT]est", key.rpartition(":")[2])))
 
