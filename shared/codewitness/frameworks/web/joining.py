@@ -148,7 +148,7 @@ def _standing(request: Request, host: str, route: Route, routers: Routers) -> tu
     # A bare host name is one of the project's services if the route's code is in a folder of that name.
     if host and ("." in host or host not in endpoint.path.lower().split("/")[:-1]):
         return None
-    is_own = endpoint.within in request.within or any(map(request.within.__contains__, mounting.within))
+    is_own = endpoint.within in request.within or not mounting.within.isdisjoint(request.within)
     is_same = request.application in mounting.routers
     if is_own:
         return True, is_same
