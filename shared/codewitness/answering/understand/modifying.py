@@ -196,7 +196,7 @@ def with_agent(form: Form) -> Form:
     return form
 
 
-def either_kind(first: Noun, second: Noun) -> Noun | None:
+def either_kind(first: Noun, second: Noun) -> Noun:
     """`classes and functions`, or `callers and callees`."""
     one, other = first.form, second.form
     if one.where == other.where and (one.kind == other.kind or _is_narrower(other, one)):

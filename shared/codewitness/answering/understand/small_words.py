@@ -63,7 +63,8 @@ _DEEPER = "(grandchildren|grandparents|indirect|transitive|deeper|further|distan
 _STEPS = "(level|levels|hop|hops|step|steps|layer|layers|degree|degrees|generation|generations|jump|jumps|edge|edges)"
 
 _CLASSES = {
-    "LEAD": "(can|could|would|will) (you|u|someone|anyone)|(can|could|may) (i|we) (see|get|have)|help [me]|"
+    "LEAD": "(can|could|would|will) (you|u|someone|anyone|somebody|anybody)|(can|could|may) (i|we) (see|get|have)|"
+    "help [me]|"
     "(tell|show|give|get|find|fetch|gimme|list|remind|bring|send|pull|grab) [me|us]|(list|print|find|work|figure|point|"
     "map|spell|lay|dig) out|(look|pull|bring|dig|round) up|(search|look|grep|check|hunt) for|(track|hunt) down|"
     "display|enumerate|print|name|identify|locate|return|output|dump|report|see|view|check|trace|collect|gather|search|"

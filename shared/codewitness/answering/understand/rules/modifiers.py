@@ -80,7 +80,8 @@ _ANY_DEPTH = (
     "all the way [up|down] [the (chain|tree|hierarchy|stack)|to the (top|root|bottom)]|in the [class] hierarchy|"
     "(up|down) the [whole|entire] (chain|tree|hierarchy)|[the] (whole|full|entire) (tree|chain|hierarchy)|"
     "(however|no matter how) (deep|deeply|far|indirect|indirectly|distant|distantly|remote|remotely) [down|up|removed]|"
-    "(through|via) any (chain|path|number of (calls|levels|steps))|at some (level|depth)|near or far|"
+    "(through|via) any (chain|path|number of (calls|levels|steps))|at some (level|depth)|near or far|(up|"
+    "down) to the (top|root|bottom)|"
     "[directly] or (through|via) (other|another|intermediate|an intermediate|a|its|their) "
     "(class|classes|subclass|subclasses|function|functions|calls|parent|base)}"
 )

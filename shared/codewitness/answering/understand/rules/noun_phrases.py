@@ -63,8 +63,8 @@ def _inside(member: Form, holder: Form) -> Form | None:
 
 
 def _head(before: Before, noun: Noun, owner: Form | None = None) -> Noun | None:
-    form = modified(noun.form, owner and Owner(owner), before)
-    return form and Noun(form, noun.is_plural)
+    form = modified(noun.form, Owner(owner) if owner else None, before)
+    return Noun(form, noun.is_plural) if form else None
 
 
 def _compound(before: Before, owner: Form, between: Before, noun: Noun) -> Noun | None:
@@ -105,14 +105,12 @@ def _things(head: Noun, modifiers: Before = ()) -> Form | None:
 
 
 def _none_of(form: Objects | None) -> Joined | None:
-    return form and Joined("not", (form,))
+    return Joined("not", (form,)) if form else None
 
 
-def _listed(
-    by: Literal["and", "both", "or"], first: Objects, middle: tuple[Objects, ...], last: Objects
-) -> Joined | None:
+def _listed(by: Literal["and", "both", "or"], first: tuple[Objects, ...], last: Objects) -> Joined | None:
     """After `and`, a bare `what` begins another question."""
-    return None if last == Form() else Joined(by, (first, *middle, last))
+    return None if last == Form() else Joined(by, (*first, last))
 
 
 def _but_not(wanted: Objects, unwanted: Objects) -> Joined:
@@ -222,7 +220,7 @@ _OBJECTS = [
     Rule("objects", "WHICH head inner_modifiers?", lambda head, modifiers: _things(head, modifiers or ())),
     Rule("object", f"{_OTHERS} noun?", lambda _: THOSE),
     Rule("next_object", "{,} object"),
-    Rule("list", "object next_object*", lambda first, middle: (first, middle)),
+    Rule("list", "object next_object*", lambda first, middle: (first, *middle)),
     Rule("objects", "object"),
     Rule("objects", "amount things", Counted),
     Rule("objects", "{no} things", _none_of),
@@ -232,18 +230,16 @@ _OBJECTS = [
     Rule("objects", f"object {_BUT_NOT} {_AGAIN} objects", _but_not),
     Rule("objects", f"several {_BUT_NOT} {_AGAIN} objects", _but_not),
     Rule("objects", "object {but|and} neither", lambda wanted, unwanted: Joined("both", (wanted, unwanted))),
-    Rule("neither", f"{{neither}} list {{nor|or}} {_AGAIN} object", lambda a, b: _none_of(_listed("or", *a, b))),
-    Rule("several", f"list AND {_AGAIN} object", lambda some, last: _listed("and", *some, last)),
-    Rule(
-        "several", f"{{both|all of|each of}} list AND {_AGAIN} object", lambda some, last: _listed("both", *some, last)
-    ),
-    Rule("several", "list AND object TOGETHER", lambda some, last: _listed("both", *some, last)),
+    Rule("neither", f"{{neither}} list {{nor|or}} {_AGAIN} object", lambda a, b: _none_of(_listed("or", a, b))),
+    Rule("several", f"list AND {_AGAIN} object", partial(_listed, "and")),
+    Rule("several", f"{{both|all of|each of}} list AND {_AGAIN} object", partial(_listed, "both")),
+    Rule("several", "list AND object TOGETHER", partial(_listed, "both")),
     Rule(
         "several",
         f"EITHER? list {{or|nor}} {_AGAIN} object {{or both}}?",
-        lambda some, last: _listed("or", *some, last),
+        partial(_listed, "or"),
     ),
-    Rule("several", "EITHER list {and|,} object", lambda some, last: _listed("or", *some, last)),
+    Rule("several", "EITHER list {and|,} object", partial(_listed, "or")),
     Rule("amount", "COMPARED NUMBER", Times),
     Rule("amount", "NUMBER OR_MORE", lambda number, test: Times(test, number)),
     Rule("amount", "NUMBER", partial(Times, "="), 0.2),

@@ -53,7 +53,7 @@ def _name_pattern(test: Test, words: Objects) -> Condition | None:
 def _as_role(holders: Objects, before: tuple[Modifier, ...], noun: Noun) -> Condition | None:
     """`(has) X as a direct base`."""
     role = modified(noun.form, before)
-    return role and in_role(role, holders)
+    return in_role(role, holders) if role else None
 
 
 def _whose_things(form: Form, clause: Modifier) -> Condition | None:

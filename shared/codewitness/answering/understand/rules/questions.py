@@ -27,7 +27,7 @@ Modifiers = tuple[Modifier, ...]
 
 def group(head: Noun, *modifiers: Modifier) -> Noun | None:
     changed = modified(head.form, *modifiers)
-    return changed and Noun(changed, head.is_plural)
+    return Noun(changed, head.is_plural) if changed else None
 
 
 def _whatever(*modifiers: Modifier) -> Noun | None:
@@ -103,7 +103,7 @@ def _written_as(relation: Relation, target: Form, modifiers: Modifiers) -> Noun 
 
 def _claim(subject: Form, clauses: Modifiers) -> Claim | None:
     whole = all_of(*clauses)
-    return whole and Claim(subject, (whole,))
+    return Claim(subject, (whole,)) if whole else None
 
 
 def _ranked(number: int | None, order: Order, head: Noun) -> Noun | None:

@@ -6,7 +6,7 @@ from functools import partial
 
 from codewitness.analyses.form import Condition, Form, Is, Order, Relation
 from codewitness.answering.understand.chart import Rule
-from codewitness.answering.understand.lexicon import decorated
+from codewitness.answering.understand.lexicon import IS_PUBLIC, decorated
 from codewitness.answering.understand.meanings import (
     ANY_DEPTH,
     IS_TOP_LEVEL,
@@ -100,6 +100,10 @@ def _agent_first(subject: Objects, reach: Reach | None, relation: Relation, late
 def _owned(subject: Objects, reach: Reach | None) -> Modifier:
     """`(how many subclasses does) X have`."""
     return (Owner(subject), reach) if reach else Owner(subject)
+
+
+def _exported_by(module: Form) -> Condition | None:
+    return all_of(IS_PUBLIC, IS_TOP_LEVEL, relate("within", module))
 
 
 def _role_first(subject: Objects, head: Noun) -> Condition | None:
@@ -226,6 +230,8 @@ _GAPS = [
     Rule("gap", "AUXILIARY? subject BE? DEPTH_ADVERB? VERBED DEPTH_ADVERB? BY?", _agent_first, 0.1),
     Rule("gap", "AUXILIARY? subject BE? {reachable|reached} {from}?", lambda to: relate("calls", to, ANY_DEPTH)),
     Rule("gap", f"AUXILIARY? objects {_IS_IN}", partial(relate, "contains"), 0.2),
+    Rule("gap", "AUXILIARY? named {export|exports}", _exported_by),
+    Rule("participle", "{exported (by|from)} named", _exported_by, -0.2),
     Rule("gap", "AUXILIARY? WE DO? action", cost=0.1),
     Rule("gap", "AUXILIARY? WE BE? participle", cost=0.2),
     Rule("gap", "{can (i|you|we|one) call on} {a|an}? named INSTANCE?", partial(relate, "defined_by")),
