@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import time
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from codewitness.answer import Evidence, Notice, Row, Steps
@@ -42,8 +43,15 @@ def run_trusted(
     steps: Steps,
 ) -> list[Row]:
     """Run our own Cypher: scoped and fitted to the engine, but with no bounds, repairs or provenance."""
-    planned = plan(parse(cypher), parameters or {}, store.dialect, store.scopes(refs))
+    planned = _trusted_plan(cypher, store.dialect, tuple(store.scopes(refs)))
+    planned = planned._replace(parameters={**(parameters or {}), **planned.parameters})
     return _visible(_read(store, refs, planned, timeout, steps), planned)
+
+
+@lru_cache(maxsize=1024)
+def _trusted_plan(cypher: str, dialect: str, scopes: tuple[str, ...]) -> Plan:
+    """Our own queries recur, and planning one costs more than running it."""
+    return plan(parse(cypher), {}, dialect, scopes)
 
 
 def run_checked(
