@@ -15,6 +15,12 @@ from typing import Any, NamedTuple
 
 NOISE = "NOISE"
 """The class of words that may stand anywhere and mean nothing. The value of each is the cost of passing over it."""
+_BARRED = {
+    "UNBROKEN": {*",;:.?!-()", "...", "and", "the", "their", "its"},
+    "SAME_SENTENCE": {*";.?!"},
+    "SAME_QUESTION": {"who"},
+}
+"""Items that take no words, and hold unless one of these comes next."""
 
 _KEPT_FOR_A_SPAN = 6
 _MOST_ATTEMPTS = 30_000
@@ -110,7 +116,7 @@ class Grammar:
     def __init__(self, rules: Iterable[Rule], lexicon: Lexicon, small_words: Lexicon) -> None:
         self.rules: dict[str, list[tuple[Rule, list[tuple[str, str]]]]] = defaultdict(list)
         self._entries = {**lexicon, **small_words}
-        self.silent = set(small_words)
+        self.silent = {*small_words, *_BARRED}
         for rule in rules:
             items = _ITEM.findall(rule.items)
             self.rules[rule.symbol].append((rule, items))
@@ -159,6 +165,9 @@ class Chart:
                         raise TooTangled
                     if (value := rule.action(*values)) is not None:
                         yield Match(end, value, cost + rule.cost)
+        elif symbol in _BARRED:
+            if start < len(self._wordings) and not any(word in _BARRED[symbol] for word, _ in self._wordings[start]):
+                yield Match(start, True, 0)
         elif symbol in self._scanners:
             for position, skipped in self._starts(start).items():
                 yield from (Match(end, value, cost + skipped) for end, value, cost in self._scanners[symbol](position))

@@ -41,6 +41,7 @@ if TYPE_CHECKING:
 _COST_OF_LIFTING = 0.3
 _ACTS: tuple[Relation, ...] = ("calls", "instantiates", "uses", "references")
 _ACTED: tuple[Relation, ...] = ("called_by", "instantiated_by", "used_by", "referenced_by")
+_DOINGS: tuple[Relation, ...] = (*_ACTS, *_ACTED, "overrides")
 _OF_FUNCTIONS = ("is_async", "is_static", "is_abstract", "complexity", "parameters", "parameter_count", "return_type")
 _IS_A_TEST = AnyOf(
     (
@@ -50,6 +51,17 @@ _IS_A_TEST = AnyOf(
         Has("decorators", "contains", "Test"),
     )
 )
+
+
+def _is_among(place: Related, kind: Kind, relations: set[Relation]) -> bool:
+    """`the calls in async functions` are made by those functions, and not by others nested in them."""
+    is_functions = place.to.symbol is None and SORTS[place.to.kind].labels == ("Function",)
+    is_acting = kind == "code" or (SORTS[kind].labels == ("Function",) and not relations.isdisjoint(_DOINGS))
+    return place.relation == "within" and is_functions and is_acting and not place.times
+
+
+def _can_be_both(one: Kind, other: Kind) -> bool:
+    return "code" in (one, other) or not set(SORTS[one].labels).isdisjoint(SORTS[other].labels)
 
 
 class Fitting:
@@ -71,6 +83,7 @@ class Fitting:
                 raise Misfit(f"`{defined.symbol}` has no definition in the project.")
             if defined.where and self.naming.labels(defined) == {"Variable"}:
                 self.naming.require_code(defined.symbol or "")
+            self.naming.require_sought(defined)
             return self.naming.settled(defined, None)
         if any(isinstance(each, Is) and each.form.symbol for each in form.where):
             raise Misfit("The question does not say what to look for.")
@@ -119,6 +132,10 @@ class Fitting:
         for condition in form.where:
             if is_borne_out(condition, form):
                 continue
+            if isinstance(condition, Related) and _is_among(condition, kind, relations):
+                condition = Is(condition.to)
+            if isinstance(condition, Is) and not condition.form.symbol and not _can_be_both(kind, condition.form.kind):
+                raise Misfit(f"No {kind} is a {condition.form.kind}.")
             if condition == IS_INTERNAL:
                 if relations & {"called_by", "imported_by", "used_by"} or kind == "module":
                     continue
@@ -191,6 +208,8 @@ class Fitting:
         match condition:
             case Related("calls", Form("constructor", None, (Related("within", owner),))) if owner.symbol:
                 condition = condition.but(relation="instantiates", to=owner)
+            case Related("calls", Form("constructor", str(name), ())):
+                condition = condition.but(relation="instantiates", to=Form(symbol=name))
         relation = meant_relation(self.naming, condition, kind)
         condition = condition.but(relation=relation)
         near = set(SORTS[kind].labels)
@@ -200,6 +219,8 @@ class Fitting:
             return self._member(condition, kind, is_subclass)
         if relation == "overrides" and condition.to.symbol:
             return self._override(condition, kind, is_subclass)
+        if relation == "implemented_by" and kind in ("method", "function") and not self.naming.labels(condition.to):
+            return self._place(condition.but(relation="within", depth=1), kind)
         if holder := self._lifted(condition, near):
             return holder
         if not near & set(MEANINGS[relation].near):
@@ -250,7 +271,7 @@ class Fitting:
 
     def _place(self, condition: Related, kind: Kind) -> Condition:
         to = condition.to
-        if condition.times or to == ANYTHING:
+        if condition.times or to == ANYTHING or (condition.relation == "within" and to in (Form(), Form("module"))):
             raise Misfit("The question does not say where to look.")
         if kind in ("method", "constructor", "field") and to.kind == "code" and to.symbol:
             far = self.naming.labels(to, "within")
@@ -269,10 +290,24 @@ class Fitting:
         far = self.naming.labels(holder, "within")
         if kind == "external" or far == {"External"} or (kind == "module" and far and not far <= FILES):
             raise Misfit(f"No {kind} lies there.")
+        if kind == "method" and far == {"Function"} and not to.symbol:
+            raise Misfit("Methods are defined in classes, and not in functions.")
+        if to.symbol and self._is_empty_place(holder, far, kind):
+            raise Misfit(f"No {kind} is defined inside `{to.symbol}`.")
         self._stretch += 2 * _COST_OF_LIFTING * (far == {"Class"} and SORTS[kind].labels == ("Class",))
         is_member = far == {"Class"} and kind != "code" and SORTS[kind].labels != ("Class",)
         is_direct = is_member or (condition.relation == "defined_by" and "Folder" not in far)
         return Related("defined_by" if is_direct else "within", holder)
+
+    def _is_empty_place(self, holder: Form, far: set[str], kind: Kind) -> bool:
+        """Classes are seldom in a class, or methods in a function. Where none is, something else was meant."""
+        is_class = SORTS[kind].labels == ("Class",)
+        if not (
+            (far == {"Class"} and is_class) or (far == {"Function"} and (is_class or kind in ("method", "symbol")))
+        ):
+            return False
+        holders = [symbol for group in self.naming.meanings(holder, "within") for symbol in group]
+        return not any(hop.reached.label in SORTS[kind].labels for hop in step(self._session, holders, ("DEFINES",)))
 
     def _member(self, condition: Related, kind: Kind, is_subclass: bool) -> Condition:
         """`defines save` is about any member of that name."""

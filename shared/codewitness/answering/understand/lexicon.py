@@ -98,12 +98,14 @@ _RELATIONAL = {
     "callers (and|plus) ([the] callers of [the|those] callers|grandcallers|grand callers|their callers)": _things(
         "code", Related("calls", HOLE, 2)
     ),
+    "(children|subclasses) (and|plus) grandchildren": _things("type", Related("inherits", HOLE, 2)),
     "callee+|(called|invoked) (function+|method+)|(outgoing|outbound) (call+|edge+)|fan out": _of(
         "function", "called_by"
     ),
     "subclass+|sub class+|subtype+|sub type+|descendant+|descendent+|(child|derived|descendant|inheriting) "
     "(class+|type+)|inheritor+|specialization+|specialisation+|extender+|children|child|"
-    "(subclass|descendant) (tree|hierarchy)|kids|offspring|kinds|flavours|flavors": _of("type", "inherits"),
+    "(subclass|descendant) (tree|hierarchy)|(subclass|descendant) (chain|list)|kids|offspring|progeny|heirs|kinds|"
+    "variants|flavours|flavors": _of("type", "inherits"),
     "subinterface+|sub interface+|subtrait+": _of("interface", "inherits"),
     "ancestor+|ancestor (class+|type+)|ancestry|(inheritance|superclass|ancestor|parent|base class) chain|lineage|"
     "mro": _of("type", "inherited_by"),
@@ -111,7 +113,8 @@ _RELATIONAL = {
     "parent+|parent (class+|type+)|base+": _of("type", "inherited_by", direct=True),
     "superinterface+|super interface+|supertrait+": _of("interface", "inherited_by"),
     "implementation+|implementer+|implementor+|impl+|implementing (class+|type+|struct+)": _of("code", "implements"),
-    "override+|overrider+|overriding (method+|function+|implementation+|version+)|reimplementation+|"
+    "override+|overrider+|overriding (method+|function+|implementation+|version+|definition+)|redefinition+|"
+    "reimplementation+|"
     "subclass (override+|implementation+|version+)|overridden version+": _of("function", "overrides"),
     "(base|parent|super|superclass|baseclass|base class|parent class|inherited|original|overridden) (method|"
     "implementation|version|definition)": _of("function", "overridden_by", direct=True),
@@ -121,8 +124,10 @@ _RELATIONAL = {
     "use) site+": _of("code", "uses"),
     "dependency+|dep+": _of("code", "used_by"),
     "instantiation+|construction+|creator+|instantiator+|(instantiation|construction|creation) (site+|point+)|"
-    "constructor (call+|invocation+|call site+)": _of("code", "instantiates"),
-    "contents|outline": _of("symbol", "defined_by"),
+    "constructor (call+|invocation+|call site+|caller+|usage+|use+)|allocation+|allocation site+": _of(
+        "code", "instantiates"
+    ),
+    "contents|outline|table of contents": _of("symbol", "defined_by"),
 }
 _CALL_SITES = "call+|invocation+|call (site+|location+)|callsite+|(function|method) call+"
 CALL_SITES = _of("code", "calls").but(count="sites")
@@ -136,20 +141,27 @@ _NOUNS = _nouns(_KINDS | _RELATIONAL | {_CALL_SITES: CALL_SITES}) | {
 # Each verb's plain form, with what follows it: the other forms are made from these.
 _VERBS: dict[Relation, str] = {
     "calls": "call|call into|call out to|call to|invoke|execute|trigger|hit|dispatch to|delegate to|"
-    "(make|contain|include|issue|perform) [a|an|any] [direct] (call|calls|invocation) (to|into|of)",
-    "instantiates": "instantiate|construct|create|build|make|allocate|new up|spin up|initialize|initialise",
+    "(make|contain|include|issue|perform) [a|an|any] [direct] (call|calls|invocation) (to|into|of)|"
+    "(rely|depend) on (calls|a call) to|call on|call upon|call through to|fire|kick off|"
+    "forward to|hand off to|defer to|"
+    "reach out to|place [a|any] (call|calls) to",
+    "instantiates": "instantiate|spawn|manufacture|construct|create|build|make|allocate|new up|"
+    "spin up|initialize|initialise",
     "references": "mention",
-    "uses": "use|reference|refer to|access|depend (on|upon)|rely (on|upon)|make use of|read|touch|consume|check|"
+    "uses": "use|reference|refer to|access|utilize|utilise|employ|lean on|depend (on|upon)|rely (on|upon)|"
+    "make use of|read|touch|consume|check|"
     "consult|"
     "(contain|make) [a|any] (reference|references|dependency) (to|on)",
-    "imports": "import|import [anything|something|stuff|things|names] from|require|pull in|bring in|"
+    "imports": "import|import in|pull from|import [anything|something|stuff|things|names] from|"
+    "require|pull in|bring in|"
     "contain [an|any] (import|imports|import statement) [of|for|from]",
     "inherits": "inherit from|inherit|extend|extend from|subclass|subclass from|derive from|descend from|"
-    "specialize|specialise|mix in",
-    "implements": "implement|satisfy|conform to|fulfil|fulfill|impl|provide an implementation (of|for)",
+    "specialize|specialise|mix in|subtype|build (on|upon)|build on top of|inherit off|stem from",
+    "implements": "implement|satisfy|conform to|realize|realise|adhere to|fulfil|fulfill|impl|"
+    "provide an implementation (of|for)",
     "embeds": "embed",
     "overrides": "(provide|define|supply) an override (of|for)|replace|override|overwrite|redefine|reimplement|"
-    "re implement|shadow",
+    "re implement|shadow|supersede|redeclare|customize|customise",
     "defines": "define|declare|provide|expose|offer",
     "contains": "contain|hold",
 }
@@ -166,6 +178,9 @@ _IRREGULAR = {
     "embed": ("embeds", "embedding", "embedded"),
     "override": ("overrides", "overriding", "overridden"),
     "overwrite": ("overwrites", "overwriting", "overwritten"),
+    "new": ("news", "newing", "newed"),
+    "defer": ("defers", "deferring", "deferred"),
+    "stem": ("stems", "stemming", "stemmed"),
     "re": ("re", "re", "re"),
 }
 
@@ -216,12 +231,12 @@ _ADJECTIVES: Entries = {
     "overridden": Related("overridden_by"),
 }
 _LANGUAGES = {
-    "python|py": "python",
-    "typescript|ts": "typescript",
-    "javascript|js": "javascript",
-    "go|golang": "go",
-    "java": "java",
-    "rust": "rust",
+    "python|py|.py": "python",
+    "typescript|ts|.ts": "typescript",
+    "javascript|js|.js": "javascript",
+    "go|golang|.go": "go",
+    "java|.java": "java",
+    "rust|.rs": "rust",
 }
 _OFTEN = "[often|frequently|commonly|widely|heavily]"
 _SUPERLATIVES: Entries = {
@@ -245,13 +260,23 @@ LEXICON: dict[str, Entries] = {
     "VERBED": _verbs(3),
     "BARE_VERB": {"inherit|inherits|derive|derives|descend|descends": "inherits", "depend|depends|rely|relies": "uses"},
     "BARE_VERBING": {"inheriting|deriving|derived|descending|descended": "inherits", "depending|relying": "uses"},
+    "LOOSE_VERB": {"need|needs": "uses", "run|runs": "calls", "load|loads": "imports", "house|houses": "contains"},
     "CODE_VERB": {"extends": "inherits", "implements": "implements", "import": "imports", "new": "instantiates"},
     "ACT": {
         "(call|calls|invocation|invocations) (to|into|of)": "calls",
         "(import|imports|import statement|import statements) (of|for|from)": "imports",
         "(reference|references) to|(dependency|dependence) on|(use|uses|usage) of": "uses",
-        "(instantiation|instantiations|construction) of": "instantiates",
-        "(override|overrides) (of|for)": "overrides",
+        "(instantiation|instantiations|construction|constructions) of|constructor (call|calls) (to|"
+        "of|for)": "instantiates",
+        "(override|overrides|redefinition|reimplementation) (of|for)": "overrides",
+    },
+    "MEANS": {
+        "import|imports|importing|import (statement|statements)": "imports",
+        "new|new (keyword|operator|expression)|constructor|constructor (call|calls)|(struct|composite) literal": (
+            "instantiates"
+        ),
+        "[direct|function|method] (call|calls)|calling it": "calls",
+        "subclassing|extends": "inherits",
     },
     "ADJECTIVE": _ADJECTIVES,
     "JOINT": {"or": "or", "and": "and"},
@@ -293,11 +318,12 @@ LEXICON: dict[str, Entries] = {
     "DEPTH_ADJECTIVE": {
         "direct|immediate|(first|1st) (level|degree|order|generation)|nearest|closest|non transitive": DIRECT,
         "transitive|recursive|indirect|(direct|immediate) (and|or|plus|+) (indirect|transitive)|"
-        "(indirect|transitive) (and|or) direct|upstream|downstream|eventual": ANY_DEPTH,
+        "(indirect|transitive) (and|or) direct|eventual": ANY_DEPTH,
+        "upstream|downstream": Reach("any", is_implied=True),
         "(first|1st) (and|or) (second|2nd) (level|degree|order)|(second|2nd) (level|degree|order)": Reach(2),
     },
     "DEPTH_ADVERB": {
-        "directly|immediately|explicitly|straight|non (transitively|recursively)": DIRECT,
+        "directly|immediately|explicitly|straight|first hand|firsthand|non (transitively|recursively)": DIRECT,
         "transitively|recursively|indirectly|eventually|ultimately|[either|whether|both] directly (and|or) "
         "(indirectly|transitively|not|otherwise)|even indirectly|(indirectly|transitively) (and|"
         "or) directly": ANY_DEPTH,

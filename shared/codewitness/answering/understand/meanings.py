@@ -58,6 +58,8 @@ class Reach:
     depth: Depth
     beyond: int = 0
     in_calls: bool = False
+    is_implied: bool = False
+    """`upstream` means at any depth only if no depth is given."""
 
 
 @dataclass(frozen=True)
@@ -115,7 +117,7 @@ class Request:
 
 Asked = Noun | Claim | Request
 DIRECT, ANY_DEPTH = Reach(1), Reach("any")
-Remark = Literal["nothing", "with inherited", "only inherited", "own", "itself too", "count"]
+Remark = Literal["nothing", "with inherited", "only inherited", "own", "itself too", "count", "both", "either"]
 Modifier = Condition | Reach | Order | Limit | Owner | Remark | tuple["Modifier", ...]
 
 

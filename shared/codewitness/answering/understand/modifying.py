@@ -22,8 +22,12 @@ from codewitness.analyses.form import (
     parts_of,
 )
 from codewitness.answering.understand.meanings import (
+    ANY_DEPTH,
     HOLE,
     IS_TOP_LEVEL,
+    IT,
+    THOSE,
+    Joined,
     Limit,
     Modifier,
     Noun,
@@ -62,7 +66,11 @@ _SAME_IN_EFFECT: dict[Relation, Relation] = {
 def modified(form: Form | None, *modifiers: Modifier | None) -> Form | None:
     """The form with each modifier applied. One that needs a later one, as `direct` needs `call X`, waits for it."""
     waiting = []
-    for modifier in _flattened(modifiers):
+    given = list(_flattened(modifiers))
+    is_depth_given = any(isinstance(each, Reach) and not each.is_implied for each in given)
+    for modifier in given:
+        if is_depth_given and isinstance(modifier, Reach) and modifier.is_implied:
+            continue
         changed = form and _apply(form, modifier)
         if changed is None:
             waiting.append(modifier)
@@ -90,6 +98,8 @@ def _apply(form: Form, modifier: Modifier) -> Form | None:
             return _with_inherited(form, modifier == "only inherited")
         case "itself too":
             return _with_itself(form)
+        case "both" | "either":
+            return _rejoined(form, modifier == "both")
         case Reach():
             return _with_reach(form, modifier)
         case Order():
@@ -103,6 +113,19 @@ def _apply(form: Form, modifier: Modifier) -> Form | None:
         case Is(other) if other.symbol is None and (other.kind == form.kind or _is_narrower(other, form)):
             return form.but(kind=other.kind).having(*other.where)
     return form.having(modifier) if isinstance(modifier, Condition) else None
+
+
+def _rejoined(form: Form, is_both: bool) -> Form | None:
+    """`(it must call both)` settles what `and` meant."""
+    choices = [each for each in form.where if isinstance(each, AnyOf)]
+    links = [each for each in form.where if isinstance(each, Related) and each.to.symbol]
+    links = [each for each in links if each.relation == links[-1].relation]
+    if len(choices) + (len(links) > 1) != 1:
+        return None
+    if is_both != bool(choices):
+        return form
+    rest = form.but(where=tuple(each for each in form.where if each not in (choices or links)))
+    return rest.having(*choices[0].conditions) if is_both else rest.having(AnyOf(tuple(links)))
 
 
 def _is_narrower(form: Form, than: Form) -> bool:
@@ -121,6 +144,9 @@ def _with_reach(form: Form, reach: Reach) -> Form | None:
     if not fitting:
         return None
     relation = _relation_of(form.where[(deep or fitting)[-1]])
+    links = (part for each in form.where for part in parts_of(each) if isinstance(part, Related))
+    if reach == ANY_DEPTH and any(link.relation == relation and link.depth not in (1, "any") for link in links):
+        return form
     changed = [reaching(each, reach) if _relation_of(each) == relation else each for each in form.where]
     return None if None in changed else modified(form.but(where=()), *changed)
 
@@ -133,11 +159,23 @@ def _with_owner(form: Form, objects: Objects) -> Form | None:
     if HOLE not in parts_of(form):
         place = relate("within", objects)
         return None if place is None or form.kind == "code" else modified(form, place)
+    if objects == Form() or _repeats_the_noun(form, objects):
+        return None
     filled = [
         spread(objects, partial(replaced, each, HOLE), loosely=True) if HOLE in parts_of(each) else each
         for each in form.where
     ]
     return None if None in filled else modified(form.but(where=()), *filled)
+
+
+def _repeats_the_noun(form: Form, objects: Objects) -> bool:
+    """`callers of A but not callers of B` is not about what calls the callers of B."""
+    if not isinstance(objects, Joined):
+        return False
+    items = [each.items[0] if isinstance(each, Joined) and each.by == "not" else each for each in objects.items]
+    relation = _relation_of(form.where[0])
+    links = (link for each in items if isinstance(each, Form) for link in each.where if isinstance(link, Related))
+    return any(link.relation == relation and link.to not in (*items, IT, THOSE) for link in links)
 
 
 def _with_inherited(form: Form, only: bool) -> Form | None:

@@ -21,7 +21,8 @@ _PURPOSE = re.compile(
     r"look|work|writ|plan|break|brok|tweak|drop|port|onboard|new|curious|wonder|forg[eo]t|remember|lost|confus|"
     r"trac|chas|hunt|bug|ticket|pr|impact|sure|safe|going away|go away|dead|unused|check|question|help|stuck|"
     r"mock|patch|swap|simplif|tidy|tidi|get rid|getting rid|retir|kill|find|know|familiar|head around|mess|join|"
-    r"deprecation|estimat|scop|suspect|think|study|studi|cleanup|overhaul|untangl|mak|map|see|subclass|extend|optimi[sz])"
+    r"deprecation|estimat|scop|suspect|think|study|studi|cleanup|overhaul|untangl|mak|map|see|"
+    "subclass|extend|optimi[sz])"
     r"(?:e|es|ed|ing|s|y|ied|ying|ging|ped|ping|ting|ion|ation|en|ten|k|king)?\b"
 )
 _CONDITION = re.compile(
@@ -32,7 +33,8 @@ _CONDITION = re.compile(
 # These begin a circumstance (`when debugging is on`), or a part of the question itself.
 _CIRCUMSTANCE = re.compile(
     r"(?:in|on|at|during|under|when|whenever|while|if|since|after|until|with|from|by|according|assuming|as|that|and|or|"
-    r"but|what|how|why|is|are|does|do|did|was|were|has|have|not|no|the|a|an|all|any|to|of|find|show|list|check|look|see|"
+    r"but|what|how|why|is|are|does|do|did|was|were|has|have|not|no|the|a|an|all|any|to|of|find|"
+    "show|list|check|look|see|"
     r"trace|map|\w+ed|\w+ly|\w+s|<name>|\W+)(?= |$)"
 )
 _STRUCTURE = re.compile(r"\b(?:call|import|subclass|inherit|overrid|method|function|class|test|file|module|that)")

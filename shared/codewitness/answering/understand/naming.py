@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 # After these, a word can hardly be anything but a name, so one that the index lacks is reported as missing.
 _TAKE_ONLY_NAMES = ("calls", "called_by", "inherits", "inherited_by", "imports", "imported_by", "overrides", "defines")
+_SEEKS = re.compile(r"where|def|declar|locat|find|file|module|go|jump|open|exist|there", re.IGNORECASE)
 _BUILT_IN_TYPES = ("str", "int", "bool", "float", "bytes", "dict", "list", "string", "number", "void", "error")
 _LOOKS_DESCRIPTIVE = re.compile(
     r"[a-z]+(?:est|ed|ing|ous|ive|ful|able|ible|al|ly|tion|ment|s)|slow|fast|old|new|bad|wrong"
@@ -30,8 +31,11 @@ class Misfit(Exception):
 
 
 class Naming:
-    def __init__(self, session: Session, plain_words: Collection[str], is_strained: bool) -> None:
-        """`plain_words` were not marked as code. A reading that `is_strained` may not take one for a missing name."""
+    def __init__(self, session: Session, plain_words: Collection[str], is_strained: bool, has_name: bool) -> None:
+        """`plain_words` were not marked as code. One is not taken for a missing name by a reading that `is_strained`,
+        nor, unless it is labelled, in a question that `has_name` elsewhere.
+        """
+        self._has_name = has_name
         self._session = session
         self._is_strained = is_strained
         self._plain_words = plain_words
@@ -80,6 +84,8 @@ class Naming:
     def settled(self, form: Form, relation: Relation | None, *, must_exist: bool = False) -> Form:
         """The form with one spelling for its name, place and all. Raises `Misfit` if it is no name for this slot."""
         written = form.symbol or ""
+        if written.startswith("<") and written[1:-1].isalpha():
+            raise Misfit("It is not clear what the question refers back to.")
         groups = self.meanings(form, relation)
         if form.where:
             return self._placed(form, relation, groups)
@@ -128,6 +134,11 @@ class Naming:
         if not (is_name or condition.property == "parameters" or word in _BUILT_IN_TYPES or word[0].isupper()):
             raise Misfit(f"`{word}` is neither a name in the index nor a word that is understood here.")
 
+    def require_sought(self, form: Form) -> None:
+        """A phrase that asks nothing, as `the public API`, is not a search for a name that happens to be missing."""
+        if not self.meanings(form) and not any(_SEEKS.match(word) for word in self._plain_words):
+            self.require_code(form.symbol or "")
+
     def require_code(self, word: str) -> None:
         if word in self._plain_words:
             raise Misfit(f"`{word}` was not understood. If it is a name, put it in backticks.")
@@ -139,6 +150,8 @@ class Naming:
         if written[0].isupper():
             return relation not in ("within", "uses", "used_by") or form.kind != "code"
         is_folder = written.endswith("/")
+        if relation != "imports" and not is_folder and ("-" in written or (self._has_name and form.kind == "code")):
+            return False
         is_slot = relation in _TAKE_ONLY_NAMES or (relation == "within" and (is_folder or form.kind != "code"))
         is_slot |= relation is None and any(word.startswith(("defin", "declar")) for word in self._plain_words)
         return (

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -10,7 +11,7 @@ from typing import TYPE_CHECKING
 
 from codewitness.analyses import names
 from codewitness.analyses.basic import DEFAULT_LIMIT, call_for
-from codewitness.analyses.form import Condition, Form, Order, Related, from_json, to_json
+from codewitness.analyses.form import MEANINGS, Condition, Form, Order, Related, from_json, to_json
 from codewitness.answer import AnalysisCall
 from codewitness.answering.understand import unread
 from codewitness.answering.understand.chart import Chart, Grammar, Match, TooTangled
@@ -34,6 +35,8 @@ _GREATEST_SAVING = 1.0
 """The most that fitting can take off a reading's cost."""
 _PLAIN_COST = 1.7
 """A dearer reading is too strained to report an unknown word as a missing name."""
+_ONLY_THE_TOP = re.compile(r"\b(?:top|most|least|(?!test|rest)[a-z]{2,}est)\b(?! first| level)")
+_TIE = 0.005
 _FREE_COST = 0.5
 _CONFIDENCE_PER_COST = 0.04
 
@@ -72,8 +75,7 @@ def _read(session: Session, question: str, tokens: Sequence[Token]) -> Reading:
     tokens = split_compounds(tokens, grammar().vocabulary, known)
     scanning = Scanning(tokens, grammar().vocabulary, known, [snapshot.project for snapshot in session.snapshots])
     chart = Chart(grammar(), scanning.wordings, scanning.scanners)
-    plain_words = {token.text for token in tokens if token.kind == "word" and "/" not in token.text}
-    best, misfit = _best_fit(session, chart.readings("question"), plain_words)
+    best, misfit = _best_fit(session, chart.readings("question"), tokens, known)
     if best:
         return Reading(best.value, round(1 - _CONFIDENCE_PER_COST * min(max(0, best.cost - _FREE_COST), 25), 2))
     is_for_agent = unread.is_open(tokens) and session.settings.llm_model is not None
@@ -91,24 +93,37 @@ def _known_words(session: Session, tokens: Sequence[Token]) -> set[str]:
     return found | {folder.name for folder in folders} | {folder.path or "" for folder in folders}
 
 
-def _best_fit(session: Session, readings: Sequence[Match], plain_words: Collection[str]) -> tuple[Match | None, str]:
+def _best_fit(
+    session: Session, readings: Sequence[Match], tokens: Sequence[Token], known: Collection[str]
+) -> tuple[Match | None, str]:
     """The cheapest call, or else why the cheapest reading does not fit."""
-    best, misfit = None, ""
+    plain_words = {token.text for token in tokens if token.kind == "word" and "/" not in token.text}
+    has_name = any(token.kind == "code" or (token.text in known and token.text[0].isupper()) for token in tokens)
+    wants_few = bool(_ONLY_THE_TOP.search(" ".join(token.text.lower() for token in tokens if token.kind == "word")))
+    fits: list[Match] = []
+    misfit = ""
     for end, asked, cost in readings[:_MOST_READINGS_TRIED]:
-        if best and cost - _GREATEST_SAVING >= best.cost:
+        if fits and cost - _GREATEST_SAVING >= min(fit.cost for fit in fits):
             break
-        fitting = Fitting(session, Naming(session, plain_words, is_strained=cost > _PLAIN_COST))
+        fitting = Fitting(session, Naming(session, plain_words, cost > _PLAIN_COST, has_name))
         try:
-            call = _call(fitting, asked)
+            call = _call(fitting, asked, wants_few)
         except (Misfit, InvalidInput) as problem:
             misfit = misfit or str(problem)
             continue
-        if best is None or cost + fitting.cost < best.cost:
-            best = Match(end, call, cost + fitting.cost)
+        fits.append(Match(end, call, cost + fitting.cost))
+    best = min(fits, key=lambda fit: fit.cost, default=None)
+    if best and any(fit.cost - best.cost < _TIE and _gist(fit.value) != _gist(best.value) for fit in fits):
+        return None, "It can be read in two ways. Ask it in other words."
     return best, misfit
 
 
-def _call(fitting: Fitting, asked: Asked) -> AnalysisCall:
+def _gist(call: AnalysisCall) -> tuple[str, list[str]]:
+    """What two calls share if they differ only in the order of their conditions."""
+    return call.name, sorted(re.findall(r"\w+", repr(call.arguments)))
+
+
+def _call(fitting: Fitting, asked: Asked, wants_few: bool) -> AnalysisCall:
     if isinstance(asked, Request):
         arguments = {
             name: fitting.naming.spelling(value) if isinstance(value, Form) else value
@@ -118,7 +133,7 @@ def _call(fitting: Fitting, asked: Asked) -> AnalysisCall:
     if isinstance(asked, Claim):
         form = fitting.claim(asked.subject, asked.conditions)
     else:
-        form = fitting.question(_with_limit(asked))
+        form = fitting.question(_with_limit(asked, wants_few))
     if form.count == "sites" and not any(map(_has_sites, form.where)):
         raise Misfit("Only the direct calls, constructions and imports of something named can be counted by site.")
     return call_for(from_json(to_json(form)))
@@ -131,11 +146,17 @@ def _has_sites(condition: Condition) -> bool:
     return False
 
 
-def _with_limit(asked: Noun) -> Form:
-    """`the longest function` is one, and `the longest functions` are a few."""
+def _with_limit(asked: Noun, wants_few: bool) -> Form:
+    """`the longest function` is one, and `the longest functions` are a few. To sort is to leave none out."""
     form = asked.form
     if form.order is None:
+        if form.limit == 1:
+            raise Misfit("The question does not say which one.")
         return form
     if form.kind == "function" and form.order == Order("used_by"):
         form = form.but(order=Order("called_by"))
+    if asked.is_plural and not wants_few:
+        if form.limit is None and form.order and form.order.by in MEANINGS:
+            raise Misfit("To rank by a relation, say how many are wanted.")
+        return form
     return form.but(limit=form.limit or (DEFAULT_LIMIT if asked.is_plural else 1))

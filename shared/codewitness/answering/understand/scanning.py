@@ -84,7 +84,10 @@ class Scanning:
         if token.kind == "mark" or token.number is not None or word in ("1st", "2nd", "node_modules"):
             yield word, 0
         elif token.kind == "word" and word in self._vocabulary:
-            yield word, 1.0 * self._is_proper_name(index)
+            # Inside a sentence, a name that the index has is not passed off as the word that it is spelt like.
+            is_only_a_name = token.text.istitle() and not self._begins_sentence(index) and word not in ("go", "java")
+            if not (is_only_a_name and self._is_proper_name(index)):
+                yield word, 1.0 * self._is_proper_name(index)
         elif token.kind == "word" and word.replace("-", "") in self._vocabulary:
             yield word.replace("-", ""), 0
         elif token.kind == "word" and word not in _NOT_TYPOS and (token.text.islower() or self._begins_sentence(index)):
@@ -245,8 +248,6 @@ def split_compounds(tokens: Sequence[Token], vocabulary: Collection[str], known:
         is_compound = token.kind == "word" and len(words) + ("/" in token.text) > 1 and token.text not in known
         is_compound = is_compound and token.text.lower().replace("-", "") not in vocabulary
         is_ordinary = all(word in vocabulary or Token(word, "word").number for word in words)
-        if is_compound and words[-1] in ("decorated", "annotated"):
-            words, is_ordinary = token.text.rsplit("-", 1), True
         split += [Token(word, "word") for word in words] if is_compound and is_ordinary else [token]
     return split
 
@@ -279,6 +280,6 @@ def _respellings(word: str, vocabulary: Collection[str]) -> list[str]:
     slips |= {start + rest[1:] for start, rest in cuts if rest and (len(word) > 5 or rest[0] == start[-1:])}
     if len(word) >= 3:
         slips |= {start + letter + rest for start, rest in cuts[1:] for letter in letters}
-    if len(word) >= 7:
+    if len(word) >= 7 and not any(slip in vocabulary for slip in slips):
         slips |= {start + letter + rest[1:] for start, rest in cuts[1:] if rest for letter in letters}
     return sorted(slip for slip in slips if slip in vocabulary and len(slip) >= 3)

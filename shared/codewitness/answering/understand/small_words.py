@@ -20,7 +20,8 @@ _NOISE = (
     "please|pls|plz|kindly|thanks|thank you|thx|ty|cheers|thanks (a lot|in advance)|hey|hi|hello|yo|ok|okay|so|um|hmm",
     "(hey|hi) there|btw|by the way|sorry|well|lol|asap|for me|for us|real quick|quickly|if (you can|possible)|again",
     "actually|really|exactly|currently|ever|even|still|also|just|only|right now|now|today|at the moment|already|simply",
-    "specifically|precisely|at all|in total|total|altogether|overall|in all|if any|if there are any|at least once",
+    "in the [class] hierarchy|specifically|precisely|at all|in total|total|altogether|overall|in all|if any|"
+    "if there are any|at least once",
     "anywhere|somewhere|everywhere|anyplace|here|around here|out there|else|as well|too|then|anymore|any more|"
     "these days|nowadays|at present|presently",
     "itself|themselves|(by|for) (itself|themselves)|(on|of) (its|their) own|distinct|different|unique|separate|various",
@@ -30,6 +31,7 @@ _NOISE = (
     f"[(that|which) (are|is)] (defined|declared|living|located) (in|inside|within) ({_THE_PROJECT})",
     f"(that|which) (live in|lives in|belong to|belongs to|(is|are) (part of|in|from)) ({_THE_PROJECT})|"
     f"belonging to ({_THE_PROJECT})",
+    f"(in|from) the rest of ({_THE_PROJECT})|(to|into) (our|our own|project|repo|first party) code",
     f"(internal|local) to ({_THE_PROJECT})|(repo|project|codebase) wide|globally|internally|locally",
     "(first|1st) party|in (repo|project|house|tree)|(project|repo) (internal|local|defined|level)|intra (project|repo)",
     f"intra package|non (external|stdlib|library)|user defined|({_THE_PROJECT}) 's [own]|our [own]|my [own]",
@@ -43,10 +45,13 @@ _NOISE = (
 _LIGHT = (
     "the|all|any|some|there|do|does|get|gets|got|go|goes|going",
     "me|us|we|you|our|my|its|their|own|one|ones|stuff|thing|things|code|part|list|out|up|down|back|and|kind of",
-    "defined|declared|found|located|made|listed|present|available|given|relevant|corresponding|respective|specific",
+    "left|defined|declared|found|located|made|listed|present|available|given|relevant|"
+    "corresponding|respective|specific",
     "particular|whole|entire|full|complete|exact|real|proper|plain|regular|normal|such|possibly|potentially|maybe",
-    "[in|from|of|through|along|on|per] [the] (call graph|graph|hierarchy|class hierarchy|inheritance (tree|chain))",
-    "[in|from] [the|their|its] (body|bodies)|at (some|any) point|in (some|any) (way|form)|by name|in general",
+    "[in|from|of|through|along|on|per] [the] (hierarchy|class hierarchy|inheritance (tree|chain))",
+    "(in|from|through|along|on|per|up|down|of) [the] [call] graph|(in|at) (any|some) (place|stage)",
+    "[in|from] [the|their|its] (body|bodies)|(in|inside|within) (them|themselves)|"
+    "at (some|any) point|in (some|any) (way|form)|by name|in general",
     "incoming|inbound|upward|upwards|downward|downwards|backwards|forward|onwards|straight|right|simple|quick|"
     "quickly|briefly|little",
     "as in|i mean|meaning|namely|that is|in other words|basically|essentially|literally|honestly|literal",
@@ -68,6 +73,9 @@ _CLASSES = {
     "(tell|show|give|get|find|fetch|gimme|list|remind|bring|send|pull|grab) [me|us]|(list|print|find|work|figure|point|"
     "map|spell|lay|dig) out|(look|pull|bring|dig|round) up|(search|look|grep|check|hunt) for|(track|hunt) down|"
     "display|enumerate|print|name|identify|locate|return|output|dump|report|see|view|check|trace|collect|gather|search|"
+    "grep|task|request|question|q|read off|rattle off|reel off|jot down|write (down|out)|put together|"
+    "(i|we) would (appreciate|be grateful for)|(i|we) (require|am trying to (list|locate|identify|work out))|"
+    "could do with|let us (see|find|list|have|get)|(can|could) (i|we) (list|find|know)|point to|pinpoint|itemize|"
     "xrefs|xref|lookup|query|sanity check|(dumb|silly|stupid|simple|another|next|last|one more) (question|one|thing)|"
     "good (morning|afternoon|evening)|excuse me|i (forget|forgot)|(i|we) (do not|can not) (know|remember|recall|"
     "tell|find)|"
@@ -82,7 +90,8 @@ _CLASSES = {
     "out|find out)|wondering|curious [about]|interested in|after)|i wonder|[a|one] [quick] (question|q|one)|"
     "out of curiosity|[a|an|the] [full|complete|whole|entire] (list|set|listing|rundown|inventory|overview|names) of|"
     "(what|which|who) (is|are|were|would be)|(what|how) about|(is|are) there|(do|does) (we|it|there) (have|exist)|"
-    "if|whether|and|but|(go|jump|navigate) to|goto|(take|point|direct) me (to|at)|open|there (is|are)|where can i find",
+    "if|whether|and|but|(go|jump|navigate) to|goto|(take|point|direct) me (to|at)|open|there (is|are)|"
+    "where can i (find|see|read)",
     "DETERMINER": "the|all|all [of] the|all of|every|every single|each|each of the|any|any of the|some|a|an|"
     "those|one of the|any of|all the various|the (full|complete|whole|entire)|full|complete",
     "WHICH": "which|what|whichever|whatever|(which|what) (of|among)|which (one|ones) of|what all",
@@ -106,7 +115,7 @@ _CLASSES = {
     "BY": "by|from|in|inside|inside of|within|from (within|inside)|into|as part of",
     "LOCATED": "coming|originating|defined|declared|located|living|found|contained|implemented|written|residing|"
     "sitting|kept|"
-    "placed|present",
+    "placed|present|housed|situated|stored|sat",
     "LIVE": "live|lives|reside|resides|sit|sits|exist|exists|appear|appears|occur|occurs|come|comes|happen|happens",
     "EXCEPT": "except [for]|excluding|exclude|ignoring|ignore|omitting|omit|skipping|skip|(leaving|leave) out|minus|"
     "(not|without|do not) (counting|including|count|include)|other than|apart from|aside from|besides|"
@@ -120,6 +129,10 @@ _CLASSES = {
     "STEPS": _STEPS + "|[call|inheritance|import] " + _STEPS,
     "CALL_STEPS": f"call|calls|callers|frames|function calls|caller {_STEPS}",
     "AND": "and|+|as well as|along with|together with|plus",
+    "GLOSS": "i mean|as in|namely|meaning|that is|in other words|by which i mean|in the sense of|or rather|i am after",
+    "ENOUGH": "(is|are|would be|will be) (enough|fine|sufficient|ok|okay|good|great|plenty|all i (need|want))|"
+    "[will|would] (suffice|suffices)|(will|would) do",
+    "PROVIDED": "(provided|providing|assuming|given) [that]|(as|so) long as|if|when|where|on condition that|such that",
     "EITHER": "either|any of|one of|either of|at least one of",
     "TOGETHER": "both|together|at once|at the same time|in the same (function|method|body|file|module|place)",
     "OWN": "[their|its] own|[a] custom|their|its",

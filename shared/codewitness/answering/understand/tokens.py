@@ -22,6 +22,7 @@ _TOKEN = re.compile(
     re.VERBOSE,
 )
 _SECOND_THOUGHT = re.compile(r"\b(?:no,? wait|wait,? no|scratch that|never ?mind that)\b", re.IGNORECASE)
+_EXTENSION = re.compile(r"\.(?:py|ts|js|go|java|rs)")
 _PLAIN_QUOTES = str.maketrans("‘’“”–—→", "''\"\"--›")
 _ENDINGS = {"m": "am", "re": "are", "ve": "have", "d": "would", "ll": "will", "s": "is"}
 _SHORT_FORMS = {
@@ -40,6 +41,7 @@ _SHORT_FORMS = {
     "wheres": "where is",
     "thats": "that is",
     "im": "i am",
+    "ie": "namely",
     "w/": "with",
     "w/o": "without",
     "incl.": "including",
@@ -78,6 +80,7 @@ def tokenize(question: str) -> list[Token]:
     text = re.sub(r"\*\*(\S[^*]*)\*\*", r"\1", text)
     text = "".join(each for each in text if unicodedata.category(each) != "So")
     text = "".join(each if each.isprintable() else " " * each.isspace() for each in text)
+    text = re.sub(r"(?<![\w/])`?\*?(\.(?:py|ts|js|go|java|rs))`?(?= )", r"\1", text)
     text = _SECOND_THOUGHT.split(text)[-1]
     tokens = []
     for found in _TOKEN.finditer(text):
@@ -113,6 +116,12 @@ def _code(text: str) -> list[Token]:
 def _run(piece: str) -> list[Token]:
     if found := re.fullmatch(r"(\d+)-([a-z]+)|(top)-?(\d+)|(depth)-(\d+)", piece, re.IGNORECASE):
         return [Token(part, "word") for part in found.groups() if part]
+    if found := re.fullmatch(r"(.+)-(decorated|annotated|wrapped|derived)", piece):
+        return [*_run(found[1]), Token(found[2], "word")]
+    if found := re.fullmatch(r"(callers|callees|subclasses|importers|overrides|methods)(?::(\w.*)|\((.+)\))", piece):
+        return [Token(found[1], "word"), Token("of", "word"), Token(found[2] or found[3], "code")]
+    if _EXTENSION.fullmatch(piece):
+        return [Token(piece, "mark")]
     if found := re.fullmatch(r"([a-z]+)\((e?s)\)", piece):
         return [Token(found[1] + found[2], "word")]
     is_word = re.fullmatch(r"[A-Za-z][a-z]*(?:[-/][a-z]+)*|[A-Z]+|\d+|[12](?:st|nd)", piece)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 
-from codewitness.analyses.form import Form, Is, Related, parts_of
+from codewitness.analyses.form import Form, Is, Related, Relation, parts_of
 from codewitness.answering.understand.chart import Rule
 from codewitness.answering.understand.meanings import (
     HOLE,
@@ -18,6 +18,7 @@ from codewitness.answering.understand.meanings import (
     Owner,
     Reach,
     Request,
+    inverse,
     related,
     replaced,
 )
@@ -25,6 +26,13 @@ from codewitness.answering.understand.modifying import with_agent, without_echoe
 from codewitness.answering.understand.rules.questions import group
 
 _UNSAID = (HOLE, IT, THIS)
+_SENSES: dict[Relation, tuple[Relation, ...]] = {
+    "uses": ("calls", "imports", "instantiates", "inherits"),
+    "used_by": ("called_by", "imported_by"),
+    "calls": ("instantiates",),
+    "inherits": ("implements",),
+    "implements": ("inherits", "overrides"),
+}
 
 
 @dataclass(frozen=True)
@@ -77,6 +85,8 @@ def _followed_by(asked: Asked, aside: Aside) -> Asked | None:
 def _second_question(first: Noun, second: Form) -> Noun | None:
     """It may go a step further (`and who calls those?`), or say the same again (`show the callers`)."""
     link = next((each for each in first.form.where if isinstance(each, Related)), None)
+    if not second.where and second.symbol is None:
+        return _of_kind(first, second)
     again, *more = without_echoes(second).where or (None,)
     if link is None or not isinstance(again, Related) or not _is_same_relation(link, again):
         return None
@@ -92,12 +102,30 @@ def _second_question(first: Noun, second: Form) -> Noun | None:
     return group(Noun(second.but(kind=kind, where=where)), *more)
 
 
+def _of_kind(first: Noun, kind: Form) -> Noun | None:
+    """`list the methods` says what the rows are."""
+    if kind.order or kind.limit or not first.form.where:
+        return None
+    if kind.count:
+        return group(first, "count") if kind.kind in ("code", first.form.kind) else None
+    if kind.kind in ("code", "symbol", "definition") or (kind.kind, first.form.kind) == ("function", "method"):
+        return first
+    return group(first, Is(kind))
+
+
+def _meaning(condition: Modifier) -> Noun | None:
+    """`as in calls it`."""
+    return Noun(Form(where=(condition,))) if isinstance(condition, Related) and condition.to in _UNSAID else None
+
+
+def _by_means(relation: Relation) -> Noun:
+    """`via import`."""
+    return Noun(Form(where=(related(relation, IT),)))
+
+
 def _is_same_relation(first: Related, second: Related) -> bool:
     """`Is X used? Who calls it?` narrows the first verb."""
-    return first.relation == second.relation or (first.relation, second.relation) in (
-        ("uses", "calls"),
-        ("uses", "imports"),
-    )
+    return second.relation in (first.relation, *_SENSES.get(first.relation, ()))
 
 
 def _with_antecedent(asked: Asked, mentioned: list[Form]) -> Asked | None:
@@ -158,6 +186,11 @@ _OF_THEM = (
 _COUNT_THEM = (
     "{how many [are there|of them]|count [them]|(give me|i (need|want)) [a|the] (count|number)|(a|the) (count|number)}"
 )
+_LAYOUT = "{names|[plain|flat|simple] list|[function|method|caller] names|(file|path) and name}"
+_BY = "{via|through|by|with|using|going by|by way of|in terms of|in|as} {a|an|the|its|their}?"
+_ONE_FURTHER = "{one (more|further|extra) (level|hop|step) [up]|one (level|hop|step) (above|beyond) (that|them|those)}"
+_A_STEP_FURTHER = Noun(Form(where=(Related("calls", THOSE),)))
+_MUST = "{[it|they|each] (must|has to|have to|needs to|need to|should)}"
 
 RULES = [
     Rule("question", "opening* core sequel*", _question),
@@ -175,6 +208,8 @@ RULES = [
     Rule("opening", f"only {_BREAK}", cost=0.1),
     Rule("opening", "reach", cost=0.3),
     Rule("opening", "ranking", cost=0.3),
+    Rule("opening", "{[a|the] (number|count) :}", lambda: "count", 0.5),
+    Rule("opening", "{if|when|suppose|say} named {changes|changed|breaks|broke|goes away|went away}", _topic, 0.5),
     Rule("sequel", "REASON", Context, 2),
     Rule("sequel", f"{{,|?|-|.|;|and|or|if (so|yes)}} {_IF_SO} {_WHO_THEN}", Context, 0.3),
     Rule("sequel", f"{_IF_SO} LEAD {_THEM} {{out}}?", Context, 0.4),
@@ -189,6 +224,26 @@ RULES = [
         lambda _: Context(),
         0.4,
     ),
+    Rule("sequel", "GLOSS core", _only_a_list, 0.2),
+    Rule("sequel", f"{_BREAK} GLOSS? {{that|which|who}}? action GLOSS?", _meaning, 0.5),
+    Rule("sequel", "GLOSS action", _meaning, 0.3),
+    Rule("sequel", f"{_BREAK} GLOSS? gap", _meaning, 0.7),
+    Rule("sequel", f"{_BY} MEANS", _by_means),
+    Rule("sequel", f"{_BY} MEANS", lambda relation: _by_means(inverse(relation))),
+    Rule("sequel", f"{_BREAK} LEAD? {{a|the}}? {_LAYOUT} ENOUGH?", Context, 0.3),
+    Rule("sequel", f"{_BREAK} LEAD? NOUN {{names|name|level}}? ENOUGH", cost=0.3),
+    Rule("sequel", f"{{and|plus|then}} {_ONE_FURTHER}", lambda: _A_STEP_FURTHER, -0.1),
+    Rule("sequel", "reach ENOUGH", cost=0.2),
+    Rule("sequel", f"{{no need for|(i|we) do not need|no|without|skip}} {{the}}? {_COLUMNS}", Context, 0.3),
+    Rule(
+        "sequel",
+        "{[grouped|listed|broken down] (by|per) (function|caller|method)|(grouped|broken down) by (file|"
+        "module)|and stop there}",
+        Context,
+        0.3,
+    ),
+    Rule("sequel", f"{_BREAK} {_MUST}? VERB? {{both|both of them|all (three|of them) at once}}", lambda _: "both", 0.3),
+    Rule("sequel", f"{_BREAK} VERB? {{either|either one|one of them}} {{counts}}? ENOUGH?", lambda _: "either", 0.3),
     Rule("sequel", "{in turn|or is it (dead|unused|dead code)}", Context),
     Rule("sequel", f"{_IF_SO} {_COUNT_THEM}", lambda: "count", 0.3),
     Rule("sequel", f"{_IF_SO} LEAD* core", _only_a_list, 0.4),

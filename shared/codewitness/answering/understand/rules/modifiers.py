@@ -48,6 +48,10 @@ def _past(reach: Reach | None, relation: Relation, objects: Objects) -> Conditio
     return relate(relation, objects, reach) if relation in ("calls", "imports", "inherits", "overrides") else None
 
 
+def _most_of(form: Form) -> Order | None:
+    return most(having(form), ascending=False)
+
+
 def _included(objects: Objects) -> Modifier | None:
     """`including the tests` changes nothing, since nothing is left out unasked."""
     if isinstance(objects, Joined):
@@ -77,10 +81,14 @@ _AT_MOST = (
 _LEVELS = "(depth|depths|level|levels|distance)"
 _ANY_DEPTH = (
     f"{{[at|to|of|on|across] (any|every|all|whatever|unlimited|arbitrary) {_LEVELS}|regardless of depth|and so on|"
-    "all the way [up|down] [the (chain|tree|hierarchy|stack)|to the (top|root|bottom)]|in the [class] hierarchy|"
+    "all the way [up|down] [the (chain|tree|hierarchy|stack)|to the (top|root|bottom)]|"
     "(up|down) the [whole|entire] (chain|tree|hierarchy)|[the] (whole|full|entire) (tree|chain|hierarchy)|"
     "(however|no matter how) (deep|deeply|far|indirect|indirectly|distant|distantly|remote|remotely) [down|up|removed]|"
-    "(through|via) any (chain|path|number of (calls|levels|steps))|at some (level|depth)|near or far|(up|"
+    "(through|via) any (chain|path|number of (calls|levels|steps))|at some (level|depth)|near or far|"
+    "[the] (whole|entire) family|"
+    "not (just|only) [the] (direct|immediate) [ones|callers|subclasses|children|parent|parents|base|bases]|"
+    "not (just|only) (directly|the (parent|children|first level))|(at|of|in) (any|every|all) (generation|generations)|"
+    "(up|"
     "down) to the (top|root|bottom)|"
     "[directly] or (through|via) (other|another|intermediate|an intermediate|a|its|their) "
     "(class|classes|subclass|subclasses|function|functions|calls|parent|base)}"
@@ -98,6 +106,10 @@ _DEPTH_OF = (
     "{to|up to|at|with|within|down to|limited to|out to}? {a|the}? {max|maximum}? {call}? {depth|level|distance}"
 )
 
+_CHAIN = "{[a|any] [call] (chain|chains|path|paths) [of calls]}"
+_LONG = "{of|with}? {[a] [max|maximum] length [of]}? {at most|up to|<=|no longer than|no more than}?"
+_OR_LESS = "{calls|hops|steps|edges}? {or (less|fewer|shorter)|at most|max}?"
+
 _DEPTH = [
     Rule("reach", "DEPTH_ADVERB"),
     Rule(
@@ -112,6 +124,13 @@ _DEPTH = [
     ),
     Rule("reach", "{[either] directly or}? {via|through|by|in|with|along}? {a chain of|chains of|a path of} reach"),
     Rule("reach", "{[either] directly (or|and) [indirectly]} reach", cost=0.1),
+    Rule("reach", f"{{via|through|by|in|with|along|over}} {_CHAIN} {_LONG} NUMBER {_OR_LESS}", steps),
+    Rule(
+        "reach",
+        "{do not|no need to} {(go|follow|chase) [any] (deeper|further|transitive|transitively)|recurse}",
+        lambda: DIRECT,
+        -0.1,
+    ),
     Rule("reach", _ANY_DEPTH, lambda: ANY_DEPTH),
     Rule("reach", _DIRECTLY, lambda: DIRECT),
     Rule("reach", _ONE_BETWEEN, lambda: Reach(2)),
@@ -144,7 +163,9 @@ _ORDER = [
     Rule("ranking", "{the}? {top}? NUMBER SUPERLATIVE", lambda number, order: (Limit(number), order), 0.2),
     Rule("criterion", "MEASURE", Order),
     Rule("criterion", "{how (long|big) they are|how many lines they (have|span)}", lambda: Order("lines")),
-    Rule("criterion", "{number of|count of|how many}? things {count}?", lambda form: most(having(form), False)),
+    Rule("criterion", "{number of|count of|how many} things", _most_of),
+    Rule("criterion", "things {count}", _most_of),
+    Rule("criterion", "things", lambda form: _most_of(form) if form.where else None, 0.6),
     Rule("criterion", "{fan in}", lambda: Order("called_by")),
     Rule("criterion", "{fan out}", lambda: Order("calls")),
     Rule("direction", "{descending|desc|(most|highest|largest|longest|biggest) first}", lambda: False),
@@ -177,6 +198,7 @@ _EXCLUSIONS = [
         0.5,
     ),
     Rule("exclusion", f"{{including|include|counting}} {_ONES}? place", lambda _: "nothing", 0.1),
+    Rule("exclusion", "adjective {ones}? {included}", lambda one: _included(Form(where=(one,))), 0.3),
     Rule("exclusion", "objects {included|count}", _included, 0.1),
     Rule("exclusion", "{including|include|counting|plus} named {itself}", lambda _: "itself too", -0.1),
     Rule(
@@ -206,7 +228,8 @@ _ATTACHMENT = [
     Rule("later_modifier", "THAT clauses"),
     Rule("later_modifier", "inner_modifier", cost=0.25),
     Rule("inner_modifiers", "inner_modifier later_modifier*", lambda first, later: (first, *later)),
-    Rule("top_modifier", "{and|but|yet|while|though|and then|plus}? said", cost=0.1),
+    Rule("top_modifier", "{but|yet|while|though|and then|plus}? said", cost=0.1),
+    Rule("top_modifier", "{and} SAME_QUESTION said", cost=0.1),
     Rule("top_modifier", "{of|for|to|on|into} objects", Owner),
     Rule("top_modifier", "{from|starting (from|at|with)} named", Owner, 0.8),
     Rule(
@@ -224,6 +247,10 @@ _ATTACHMENT = [
     Rule("said", "NOT participle {or|nor} either_state", lambda one, other: negated(any_of(one, other))),
     Rule("said", "{that|which|where|(in|from|by|on) which|whom}? gap"),
     Rule("said", "whose"),
+    Rule("said", "{unless|except (if|when|where)} {they|it} clause", negated, 0.2),
+    Rule("said", "PROVIDED {they|it} clause", cost=0.2),
+    Rule("said", "{they|it|each|each one}? {must|have to|has to|need to|needs to} action", cost=0.4),
+    Rule("said", "{as} NOUN", lambda noun: being(noun.form) if noun.is_plural else None, 0.5),
     Rule("said", "adjective", cost=0.7),
     Rule("said", "NOT either_state", negated, 0.7),
     Rule("top_modifier", "{and|but} states", cost=0.7),

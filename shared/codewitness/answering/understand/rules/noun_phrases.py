@@ -7,8 +7,9 @@ from typing import Literal
 
 from codewitness.analyses.form import SORTS, Form, Has, Is, Related, Times, parts_of
 from codewitness.answering.understand.chart import Rule
-from codewitness.answering.understand.lexicon import decorated
+from codewitness.answering.understand.lexicon import CALL_SITES, decorated
 from codewitness.answering.understand.meanings import (
+    ANY_DEPTH,
     HOLE,
     IS_INTERNAL,
     IS_TEST,
@@ -25,6 +26,7 @@ from codewitness.answering.understand.meanings import (
     any_of,
     described_as,
     negated,
+    related,
     steps,
 )
 from codewitness.answering.understand.modifying import either_kind, modified
@@ -67,10 +69,20 @@ def _head(before: Before, noun: Noun, owner: Form | None = None) -> Noun | None:
     return Noun(form, noun.is_plural) if form else None
 
 
+def _possessed(owner: Form, before: Before, noun: Noun) -> Noun | None:
+    """`save's calls` may be those that it makes or those that it gets."""
+    return None if noun.form == CALL_SITES else _head(before, noun, owner)
+
+
 def _compound(before: Before, owner: Form, between: Before, noun: Noun) -> Noun | None:
     """`Cart methods` and `save callers`. `Cart method` sooner names a method."""
-    is_plain = noun.is_plural or between or HOLE in parts_of(noun.form)
+    is_plain = noun.is_plural or between or (HOLE in parts_of(noun.form) and not noun.form.count)
     return _head(before + between, noun, owner) if is_plain else None
+
+
+def _loose_compound(before: Before, owner: Form, noun: Noun) -> Noun | None:
+    """In `save call`, the second word is a verb."""
+    return None if noun.form.count else _head(before, noun, owner)
 
 
 def _compound_of_any_name(before: Before, owner: Form, between: Before, noun: Noun) -> Noun | None:
@@ -96,6 +108,17 @@ def _outside(noun: Noun) -> Noun | None:
     return Noun(noun.form.but(kind="external", count=None), noun.is_plural) if noun.form.kind != "external" else None
 
 
+def _all_the_way(noun: Noun) -> Noun | None:
+    """`the chain of parents`."""
+    form = modified(noun.form, ANY_DEPTH) if HOLE in parts_of(noun.form) and not noun.form.count else None
+    return Noun(form) if form else None
+
+
+def _glossed(noun: Noun, gloss: Noun) -> Noun | None:
+    """`defs (functions)`."""
+    return noun if noun.form == gloss.form else None
+
+
 def _described(word: str, noun: Noun | None) -> Noun:
     return Noun((noun.form if noun else Form()).having(described_as(word)))
 
@@ -108,13 +131,19 @@ def _none_of(form: Objects | None) -> Joined | None:
     return Joined("not", (form,)) if form else None
 
 
+def _is_mixed(*items: Objects) -> bool:
+    """A bare kind is never listed beside a name: `in cart.py, not methods` says two things."""
+    forms = [item for item in items if isinstance(item, Form)]
+    return any(form.symbol for form in forms) and any(not form.symbol and not form.where for form in forms)
+
+
 def _listed(by: Literal["and", "both", "or"], first: tuple[Objects, ...], last: Objects) -> Joined | None:
     """After `and`, a bare `what` begins another question."""
-    return None if last == Form() else Joined(by, (*first, last))
+    return None if last == Form() or _is_mixed(*first, last) else Joined(by, (*first, last))
 
 
-def _but_not(wanted: Objects, unwanted: Objects) -> Joined:
-    return Joined("both", (wanted, Joined("not", (unwanted,))))
+def _but_not(wanted: Objects, unwanted: Objects) -> Joined | None:
+    return None if _is_mixed(wanted, unwanted) else Joined("both", (wanted, Joined("not", (unwanted,))))
 
 
 _AGAIN = "{from|by|in|of|to|on|with|under}?"
@@ -139,7 +168,8 @@ _NAMES = [
     Rule("name", "label PACKAGE NAME", lambda _, name: _name(name)),
     Rule("name", "{the}? NAME FOLDER", _folder),
     Rule("name", "{the}? FOLDER NAME", _folder),
-    Rule("name", "{the}? NAME {operator|utility|util|hook|macro|builtin|api|handler|callback|factory}", _name, 0.1),
+    Rule("name", "{the}? NAME {operator|utility|util|hook|macro|builtin|handler|callback|factory}", _name, 0.1),
+    Rule("name", "{the} NAME {api}", _name, 0.1),
     Rule("name", "{the}? {operator|utility|impl|impl block (of|for)|the impl (of|for)} NAME", _name, 0.05),
     Rule("name", "{the}? NAME {exception|error|mixin|protocol|abc|impl|impl block}", partial(Form, "type"), 0.3),
     Rule("name", f"{{the}}? NAME {_ENV}", _name),
@@ -148,10 +178,12 @@ _NAMES = [
     Rule("label", "{the}? LANGUAGE? {'s}? PREDEFINED {'s}?", lambda _: True, -0.3),
     Rule("named", "name"),
     Rule("named", "name {of|on|in|from|inside|under|(defined|declared) (in|on)|that (is in|lives in)} named", _inside),
+    Rule("named", "name {on} name", _inside, -0.5),
     Rule("named", "name {the one (in|on|from|defined in)} named", _inside),
+    Rule("named", "name {\\( the|, the} name {one}", _inside),
     Rule("named", "name {'s} name", lambda holder, member: _inside(member, holder)),
     Rule("named", "{its} name", lambda member: _inside(member, IT)),
-    Rule("named", "{the}? NAME NAME NOUN", _labelled_member, 1),
+    Rule("named", "{the}? NAME UNBROKEN NAME UNBROKEN NOUN", _labelled_member, 1),
     Rule("named", "{the [class|function] (body|implementation|code) of} named", cost=0.3),
     Rule("named", "name {'s [class|function] (body|implementation|code)|[class] body}", cost=0.1),
     Rule("named", "name {on} instance", _inside),
@@ -170,8 +202,9 @@ _HEADS = [
     Rule("adjective", "LANGUAGE"),
     Rule("adjective", "{internal}", lambda: IS_INTERNAL),
     Rule("adjective", "AT_NAME {decorated|annotated|marked|wrapped}?", decorated),
-    Rule("adjective", "ANY_NAME {decorated|annotated|wrapped}", decorated, 0.3),
+    Rule("adjective", "ANY_NAME {decorated|annotated|wrapped}", decorated),
     Rule("adjective", "GLOB"),
+    Rule("before", "owner UNBROKEN {derived}", lambda base: related("inherits", base), -0.2),
     Rule("before", "adjective"),
     Rule("before", "adjective {or} adjective", lambda a, b: "nothing" if negated(a) == b else any_of(a, b)),
     Rule("before", "adjective {and} adjective", lambda a, b: "nothing" if negated(a) == b else (a, b)),
@@ -182,27 +215,38 @@ _HEADS = [
     Rule("before", "{depth|level} NUMBER", steps),
     Rule("before", "SUPERLATIVE"),
     Rule("before", "{top|first}? NUMBER", Limit, 0.05),
-    Rule("before", "{own|our|my|local|declared|defined|non inherited|single|helper|sibling|named}", lambda: "own", 0.1),
+    Rule(
+        "before",
+        "{own|our|my|local|declared|defined|non inherited|single|helper|sibling|remaining|current|"
+        "named|explicit|dedicated}",
+        lambda: "own",
+        0.1,
+    ),
     Rule("before", "{project|repo|<project>|non library|non third party|non builtin}", lambda: "own"),
     Rule("before", "{production|prod}", lambda: negated(IS_TEST)),
     Rule("before", "{inherited}", lambda: "only inherited"),
     Rule("noun", "NOUN"),
-    Rule("noun", "NOUN {list|listing|names|inventory}", lambda noun: Noun(noun.form)),
+    Rule("noun", "{chain|tree|hierarchy|line|stack} {of} NOUN", _all_the_way),
+    Rule(
+        "noun", "NOUN {list|listing|names|inventory|roster|catalog|index|lineup|rundown}", lambda noun: Noun(noun.form)
+    ),
     Rule("noun", "NOUN {and|or|and or|plus} noun", either_kind, 0.05),
     Rule("noun", "NOUN {,} NOUN {and|or} noun", lambda a, b, c: either_kind(a, either_kind(b, c)), 0.05),
     Rule("noun", "DESCRIPTION {or|and} NOUN", lambda _, noun: noun if noun.form.kind == "function" else None, 0.5),
+    Rule("noun", "NOUN {\\(} NOUN {\\)}", _glossed, 0.1),
     Rule("noun", "PREDEFINED noun", _outside),
     Rule("noun", "PREDEFINED {packages|package}", lambda: Noun(Form("external"))),
     Rule("noun", "DESCRIPTION NOUN?", _described, 1.2),
     Rule("head", "DETERMINER? before* noun", _head),
-    Rule("head", "DETERMINER? before* owner before* noun", _compound, 0.1),
-    Rule("head", "DETERMINER? before* name before* noun", _compound_of_any_name, 0.3),
-    Rule("head", "DETERMINER? before* owner noun", lambda before, owner, noun: _head(before, noun, owner), 1.2),
-    Rule("head", f"{_ALL_OF} named {{'s}} before* noun", lambda owner, before, noun: _head(before, noun, owner)),
+    Rule("head", "DETERMINER? before* owner UNBROKEN before* noun", _compound, 0.1),
+    Rule("head", "DETERMINER? before* name UNBROKEN before* noun", _compound_of_any_name, 0.3),
+    Rule("head", "DETERMINER? before* owner UNBROKEN noun", _loose_compound, 1.2),
+    Rule("head", f"{_ALL_OF} named {{'s}} before* noun", _possessed),
+    Rule("head", "named {'s (call sites|callsites|invocations)}", lambda owner: _head((), Noun(CALL_SITES), owner)),
     Rule("head", f"{_ALL_OF} {{its}} before* noun", lambda before, noun: _head(before, noun, IT)),
     Rule("head", f"{_ALL_OF} {{their}} before* noun", lambda before, noun: _head(before, noun, THOSE)),
-    Rule("head", "{a|an|any|every|each|its own|their own|own} before* NAME NOUN", _any_named, 0.1),
-    Rule("head", "DETERMINER? before* KNOWN_NAME NOUN", _all_named, 0.9),
+    Rule("head", "{a|an|any|every|each|its own|their own|own} before* NAME UNBROKEN NOUN", _any_named, 0.1),
+    Rule("head", "DETERMINER? before* KNOWN_NAME UNBROKEN NOUN", _all_named, 0.9),
     Rule("owner", "OWNER_NAME", _name),
 ]
 
@@ -210,6 +254,7 @@ _OBJECTS = [
     Rule("things", "head inner_modifiers", _things),
     Rule("things", "head", lambda head: _things(head) if head.is_plural or head.form.where else None, 0.15),
     Rule("things", "head", _things, 1.6),
+    Rule("things", "{the}? adjective {ones}", partial(modified, Form())),
     Rule("things", "WHO", Form, 0.15),
     Rule("things", "SOMETHING inner_modifiers", partial(modified, Form()), 0.15),
     Rule("things", "{\\(} group {\\)}", _things, -0.5),
@@ -231,7 +276,7 @@ _OBJECTS = [
     Rule("objects", f"several {_BUT_NOT} {_AGAIN} objects", _but_not),
     Rule("objects", "object {but|and} neither", lambda wanted, unwanted: Joined("both", (wanted, unwanted))),
     Rule("neither", f"{{neither}} list {{nor|or}} {_AGAIN} object", lambda a, b: _none_of(_listed("or", a, b))),
-    Rule("several", f"list AND {_AGAIN} object", partial(_listed, "and")),
+    Rule("several", f"list SAME_SENTENCE AND {_AGAIN} object", partial(_listed, "and")),
     Rule("several", f"{{both|all of|each of}} list AND {_AGAIN} object", partial(_listed, "both")),
     Rule("several", "list AND object TOGETHER", partial(_listed, "both")),
     Rule(

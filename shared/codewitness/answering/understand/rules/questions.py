@@ -3,11 +3,15 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from functools import partial
 
-from codewitness.analyses.form import ANYTHING, Form, Has, Is, Order, Related, Relation
+from codewitness.analyses.form import ANYTHING, AnyOf, Form, Has, Is, Order, Related, Relation
 from codewitness.answering.understand.chart import Rule
 from codewitness.answering.understand.meanings import (
     HOLE,
+    IT,
+    THIS,
+    THOSE,
     Claim,
     Joined,
     Limit,
@@ -17,6 +21,7 @@ from codewitness.answering.understand.meanings import (
     Owner,
     Reach,
     all_of,
+    being,
     inverse,
     related,
 )
@@ -83,6 +88,26 @@ def _headline(subject: Form, said: Modifier, modifiers: Modifiers) -> Noun | Cla
     return _about(subject, said, modifiers) if is_open else None
 
 
+def _intersection(one: Noun, other: Noun) -> Noun | None:
+    return group(_listing(one), being(_listing(other).form) or Is(other.form))
+
+
+def _union(one: Noun, other: Noun) -> Noun | None:
+    """`callers of A and callers of B`."""
+    first, second = _listing(one).form, _listing(other).form
+    match first.where, second.where:
+        case (Related(relation, near) as link,), (Related(again, far) as more,) if relation == again:
+            is_named = all(end.symbol and end not in (HOLE, IT, THIS, THOSE) for end in (near, far))
+            if is_named and first.but(where=()) == second.but(where=()):
+                return Noun(first.but(where=(AnyOf((link, more)),)))
+    return None
+
+
+def _in_place(gap: Modifier, head: Noun, modifiers: Modifiers) -> Noun | None:
+    """`X is reached from which functions`."""
+    return group(head, gap, modifiers)
+
+
 def _counted_object(subject: Form, relation: Relation, asked: Noun) -> Noun | None:
     """`X defines how many classes`."""
     is_holding = relation in ("defines", "contains")
@@ -121,17 +146,20 @@ def _every_definition(form: Form) -> Noun:
 
 
 _DEFINED = (
-    "{[is|gets|get|be] (defined|declared|located|found|written|introduced|kept|hiding) [at|in]|at|is|"
+    "{[is|gets|get|be] (defined|declared|located|found|written|introduced|kept|hiding|housed|coded) [at|in]|at|is|"
     "live|lives|reside|resides|sit|sits|(come|comes|coming) from|exist|exists|originate|originates|start|starts}"
 )
 _DEFINITION = (
-    "{definition|def|declaration|location|source location|defn|file and line [number]|file [path]|path|"
+    "{(definition|declaration|def) (site|location|point)|definition|def|declaration|location|source location|defn|"
+    "file and line [number]|file [path]|path|"
     "line [number]|home}"
 )
 _WHERE = (
     "{where|whereabouts|[in|on|at] (which|what) (file|module|line|source file|file and line|line of (which|what) file)}"
 )
-_ANYWHERE = "{where|where all|(from|by|in) (where|whom|what|who)|wherever|everywhere|anywhere|[all] the ones}"
+_ANYWHERE = (
+    "{where|where all|whereabouts|(from|by|in) (where|whom|what|who)|wherever|everywhere|anywhere|[all] the ones}"
+)
 _HOW_MANY = "{how many|[the|a] (number|count|amount) of|count|count up|tally|tally up|# of|#|num|num of|count how many}"
 _MADE = "{[that] [are] (made|issued|performed) [directly]|(happen|occur|are there)}? {by|from|in|inside|within|out of}"
 _TREE = "{[whole|full|entire] [inheritance|class|type|call] (tree|hierarchy|chain|graph)}"
@@ -176,7 +204,12 @@ _LISTS = [
     Rule("core", f"DETERMINER? CODE_VERB named {_USES}? top_modifier*", _written_as, 0.3),
     Rule("core", f"DETERMINER? {_USES} {{of|to}} CODE_VERB named top_modifier*", _written_as),
     Rule("core", "head named top_modifier*", _telegram, 1),
+    Rule("core", "{the}? {(intersection|overlap) (of|between)} group {and|with} group", _intersection),
+    Rule("core", "{(which|what) (file|module) owns} named", _definition),
+    Rule("core", "{[the] union of}? group {and|or|plus|as well as} group", _union, 0.3),
+    Rule("core", "DETERMINER? {inherited} group", lambda some: group(some, "only inherited"), 0.2),
     Rule("core", "calls_made"),
+    Rule("core", "{(what|which) calls (does|do)} named {have} top_modifier*", partial(_written_as, "called_by"), -0.3),
     Rule("calls_made", f"WHICH? head {_MADE} object top_modifier*", _calls_made),
     Rule(
         "calls_made",
@@ -222,6 +255,11 @@ _NAMED_SUBJECTS = [
     Rule("core", "subject_named verb_phrase top_modifier*", _headline, 0.3),
     Rule("core", "{if|whether} subject_named verb_phrase top_modifier*", _about, 0.3),
     Rule("core", "{is|was} subject_named states top_modifier*", _about, 0.5),
+    Rule("core", "gap {in|from|by|at|inside|within}? WHICH head top_modifier*", _in_place, 0.9),
+    Rule("core", "gap {from|by|in}? {where|what|who|whom} top_modifier*", _whatever, 0.9),
+    Rule("core", "DETERMINER? instances top_modifier*", partial(_written_as, "instantiates"), 0.5),
+    Rule("instances", "{instances of} named"),
+    Rule("instances", "named UNBROKEN {instances}"),
     Rule("core", "subject_named participle top_modifier*", _headline, 0.7),
     Rule("core", "{is it true that} named clauses", _claim),
 ]
@@ -231,7 +269,7 @@ _DEFINITIONS = [
     Rule("core", f"{_WHERE} named {_DEFINED} {{in|on}}?", _definition),
     Rule(
         "core",
-        "{where} AUXILIARY? WE? {define|defined|declare|find|keep|see|put|to find|look for} named",
+        f"{_WHERE} AUXILIARY? WE? {{define|defined|declare|find|keep|see|put|to find|look for}} named",
         _definition,
         -0.1,
     ),
@@ -250,7 +288,7 @@ _DEFINITIONS = [
     Rule("core", "{where is the (implementation|code|source|body|source code) (of|for)} named", _definition, -0.2),
     Rule(
         "core",
-        "{the}? {(path|name) (to|of)}? {the}? {file|module} {that|which|where}? {defines|declares|contains|holds|"
+        "{the}? {(path|name) (to|of)}? {the}? {file|module} {that|which|where}? {defines|declares|contains|holds|owns|"
         "has|with} named",
         _definition,
     ),

@@ -54,7 +54,8 @@ _AFFECTED = (
     "(do|would|will|might|could) (i|we) (break|affect|(need|have) to check)}"
 )
 _TO_UPDATE = (
-    "{(need|needs) (updating|to change|to be (updated|changed))|(do|would|will) (i|we) (need|"
+    "{[will|would] (need|needs|have|has) (updating|changing|to change|to be (updated|changed|touched|fixed))|"
+    "must (change|be (updated|changed))|(do|would|will) (i|we) (need|"
     "have) to (update|change|fix|touch)}"
 )
 _WHAT = "{what|who|(what|which) (code|functions|symbols|things|parts)|everything|code|functions}"

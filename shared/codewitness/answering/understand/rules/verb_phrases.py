@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from functools import partial
 
-from codewitness.analyses.form import Condition, Form, Is, Order, Relation
+from codewitness.analyses.form import Condition, Form, Is, Order, Related, Relation
 from codewitness.answering.understand.chart import Rule
 from codewitness.answering.understand.lexicon import IS_PUBLIC, decorated
 from codewitness.answering.understand.meanings import (
     ANY_DEPTH,
+    HOLE,
     IS_TOP_LEVEL,
     Limit,
     Modifier,
@@ -89,6 +90,8 @@ def _vertical(relation: Relation, reach: Reach | None, end: Form) -> Condition |
 
 def _object_first(subject: Objects, reach: Reach | None, relation: Relation) -> Condition | None:
     """`(the functions that) X calls`."""
+    if subject == Form():
+        return None
     return relate("within" if relation in _HOLDING else inverse(relation), subject, reach)
 
 
@@ -111,9 +114,26 @@ def _role_first(subject: Objects, head: Noun) -> Condition | None:
     return in_role(head.form, subject)
 
 
+def _reached(subject: Objects, reach: Reach | None, later: Reach | None) -> Condition | None:
+    return relate("calls", subject, reach or later or ANY_DEPTH)
+
+
+def _held_by(subject: Form, head: Noun) -> Condition | None:
+    """`(where does) X have overrides`."""
+    link, *others = head.form.where or (None,)
+    return link.but(to=subject) if isinstance(link, Related) and link.to == HOLE and not others else None
+
+
+def _acts_on(subject: Form, relation: Relation) -> Condition | None:
+    """`(what does) X have a dependency on`."""
+    return relate(inverse(relation), subject)
+
+
 _LEVEL = "(top|module|file|package|global) (level|scope)"
 _DERIVED = "{(derived|descended|subclassed|extended) from|(based|built) on}"
 _REACH = "{reach|reaches|(lead|leads|get|gets) to|(end|ends|wind|winds) up (at|in|calling|reaching|invoking|hitting)}"
+_FAMILY = "{[class|type|inheritance|subclass] (hierarchy|family|family tree)|(inheritance|subclass) tree}"
+_BORN = "{originate|come (from|into (being|existence))|(are|get|is|gets) (born|produced|generated)}"
 _DOWN = "{below|under|beneath|underneath|down [the call graph] from|downstream (of|from)}"
 _UP = "{above|up [the call graph] from|(back|backwards|upward|upwards) from|upstream (of|from)}"
 _IS_IN = (
@@ -134,6 +154,8 @@ _ACTIONS = [
     Rule("action", "{belong|belongs|belonging} {to|in} objects", partial(relate, "within")),
     Rule("action", "VERB MOST things", lambda verb, ascending, form: most(relate(verb, form), ascending)),
     Rule("action", "SUPPLY OWN {(version|implementation|copy) of}? objects", partial(relate, "defines")),
+    Rule("action", "{(hang|hangs) (off|off of|on|from)|(attach|attaches) to} named", partial(relate, "defined_by")),
+    Rule("action", "DEPTH_ADVERB? LOOSE_VERB named", _active, 0.6),
     Rule("action", "LIVE place"),
     Rule("action", "LIVE vertical"),
     Rule("action", "{rely on|relies on|depend on|depends on} named {being called}", partial(relate, "calls")),
@@ -168,6 +190,9 @@ _STATES = [
     Rule("participle", "VERBED BY MOST things", lambda verb, least, form: most(relate(inverse(verb), form), least)),
     Rule("participle", "NOT VERBED", lambda verb: negated(_passive_alone(verb)) if verb != "inherits" else None, 0.3),
     Rule("participle", "VERBED BY {the (imports|import statements) (of|in)} named", _through_imports, -0.5),
+    Rule("participle", "{run (by|from|in|inside)} named", partial(relate, "called_by"), 0.3),
+    Rule("participle", "{needed by} named", partial(relate, "used_by"), 0.3),
+    Rule("participle", "{owned by} named", partial(relate, "defined_by")),
     Rule("participle", "vertical"),
     Rule("participle", "place"),
     Rule("vertical", f"reach? {_DOWN} named", partial(_vertical, "inherits"), 0.4),
@@ -175,6 +200,7 @@ _STATES = [
     Rule("vertical", f"reach? {_DOWN} named", partial(_vertical, "called_by"), 0.45),
     Rule("vertical", f"reach? {_UP} named", partial(_vertical, "calls"), 0.45),
     Rule("vertical", "reach {of|from} named {upstream|upwards|going up}", partial(_vertical, "calls")),
+    Rule("vertical", "reach {from|of} {reaching|calling} named", partial(_vertical, "calls")),
     Rule("vertical", "{up|back} reach {from} named", partial(_vertical, "calls"), 0.4),
     Rule("vertical", "{up} reach {from} named", partial(_vertical, "inherited_by"), 0.45),
     Rule(
@@ -215,11 +241,16 @@ _PLACES = [
         lambda to: all_of(IS_TOP_LEVEL, relate("within", to)),
     ),
     Rule("place", "LOCATED? {below|beneath} objects", partial(relate, "within"), 0.6),
-    Rule("place", "{nested (in|inside|within)} objects", partial(relate, "within")),
+    Rule("place", "{nested (in|inside|within)} named", partial(relate, "within")),
+    Rule("place", "{nested (in|inside|within)} things", partial(relate, "defined_by")),
+    Rule("place", "{among|amongst|out of|from among} things", being, -0.2),
+    Rule("place", f"{{in|within}} {{the}}? {_FAMILY} {{of|under|below}} named", partial(relate, "inherits"), -0.1),
+    Rule("place", f"{{in|within}} named {{'s}}? {_FAMILY}", partial(relate, "inherits"), -0.1),
 ]
 
 _GAPS = [
     Rule("gap", "AUXILIARY? objects DO? DEPTH_ADVERB? VERB", _object_first),
+    Rule("gap", "AUXILIARY? named DEPTH_ADVERB? LOOSE_VERB", _object_first, 0.6),
     Rule("gap", "AUXILIARY? objects DO? NOT DEPTH_ADVERB? VERB", lambda *parts: negated(_object_first(*parts))),
     Rule("gap", "AUXILIARY? objects BE? DEPTH_ADVERB? VERBING", _object_first, 0.2),
     Rule("gap", "AUXILIARY? objects BARE_VERB DEPTH_ADVERB {from|on}", lambda s, verb, r: _object_first(s, r, verb)),
@@ -228,10 +259,16 @@ _GAPS = [
     Rule("gap", f"AUXILIARY? objects DO? {_REACH}", lambda subject: _object_first(subject, ANY_DEPTH, "calls")),
     Rule("gap", "AUXILIARY? objects DEPTH_ADVERB? {have|has|got|has got|consist of|consists of|come with}", _owned),
     Rule("gap", "AUXILIARY? subject BE? DEPTH_ADVERB? VERBED DEPTH_ADVERB? BY?", _agent_first, 0.1),
-    Rule("gap", "AUXILIARY? subject BE? {reachable|reached} {from}?", lambda to: relate("calls", to, ANY_DEPTH)),
+    Rule("gap", "AUXILIARY? subject BE? DEPTH_ADVERB? {reachable|reached} DEPTH_ADVERB? {from|by}?", _reached),
+    Rule("gap", f"AUXILIARY? instance {_BORN}", partial(relate, "instantiates")),
+    Rule("gap", "AUXILIARY? named {have|has|get|gets|receive|receives} head {from|in}?", _held_by, -0.4),
+    Rule("gap", "AUXILIARY? named {make|makes|contain|contains|have|has} {a|any}? ACT", _acts_on, 0.1),
     Rule("gap", f"AUXILIARY? objects {_IS_IN}", partial(relate, "contains"), 0.2),
+    Rule("gap", "AUXILIARY? named {inherit|inherits}", lambda heir: (Owner(heir), "only inherited"), 0.4),
+    Rule("gap", "AUXILIARY? named {own|owns|support|supports}", Owner, 0.2),
     Rule("gap", "AUXILIARY? named {export|exports}", _exported_by),
     Rule("participle", "{exported (by|from)} named", _exported_by, -0.2),
+    Rule("gap", "AUXILIARY? subject BE NOT VERBED", lambda to, verb: negated(relate(verb, to)), 0.1),
     Rule("gap", "AUXILIARY? WE DO? action", cost=0.1),
     Rule("gap", "AUXILIARY? WE BE? participle", cost=0.2),
     Rule("gap", "{can (i|you|we|one) call on} {a|an}? named INSTANCE?", partial(relate, "defined_by")),

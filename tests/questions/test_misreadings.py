@@ -1,0 +1,89 @@
+"""Wordings with a cheap reading that no one means, and the glosses and turns of phrase that lie close to them."""
+
+import pytest
+
+from codewitness.answering.understand import understand
+
+
+@pytest.mark.parametrize(
+    ("question", "plainly"),
+    [
+        ("what specialises Item (subtypes, I mean)", "subclasses of Item"),
+        ("users of Book (constructor calls)", "who instantiates Book"),
+        ("who uses late_fee (I mean calls it)", "who calls late_fee"),
+        ("what does lend depend on (functions it calls)", "what does lend call"),
+        ("what does Item define? list the methods", "methods of Item"),
+        ("who invokes rate? Function names only.", "which functions call rate"),
+        ("who invokes rate? A list is fine", "who calls rate"),
+        ("rate invocations, per caller", "who calls rate"),
+        ("which files depend on json through an import", "who imports json"),
+        ("callers of rate and late_fee (must call both)", "who calls both rate and late_fee"),
+        ("who calls rate and late_fee (either is fine)", "who calls rate or late_fee"),
+        ("who calls rate, as long as they call late_fee", "who calls both rate and late_fee"),
+        ("who calls rate, unless it calls late_fee", "who calls rate but not late_fee"),
+        ("the overlap between callers of rate and callers of late_fee", "who calls both rate and late_fee"),
+        ("anything async among the functions of desk.py", "functions that are async and are in desk.py"),
+        ("who calls take_back in async functions", "functions that call take_back and are async"),
+        ("two-hop upstream callers of rate", "callers of rate within 2 steps"),
+        ("direct upstream callers of rate", "who calls rate"),
+        ("callers of rate within 2 hops, recursively", "callers of rate within 2 steps"),
+        ("callers of rate, and one level above that", "callers of rate within 2 steps"),
+        ("who calls rate via a chain of length 2 or less", "callers of rate within 2 steps"),
+        ("who calls rate? don't go transitive", "who calls rate"),
+        ("the chain of parents of Novel", "ancestors of Novel"),
+        ("classes in the hierarchy of Item", "classes that inherit from Item"),
+        ("decendants of Item", "subclasses of Item"),
+        ("the one caller of summary", "who calls summary"),
+        ("what calls does lend have", "what does lend call"),
+        ("who invokes close on Desk", "who calls Desk.close"),
+        ("lru_cache-decorated functions", "functions decorated with @lru_cache"),
+        ("which .py files import json", "which python files import json"),
+        ("rate is reached directly from which functions", "which functions call rate"),
+        ("Item.describe has overrides in which methods", "which methods override Item.describe"),
+        ("where do Book instances come from", "who instantiates Book"),
+        ("who calls the Book constructor", "who instantiates Book"),
+        ("who calls rate and who calls late_fee", "who calls rate or late_fee"),
+        ("callers of rate but not callers of late_fee", "who calls rate but not late_fee"),
+        ("methods of Desk and methods of Shelf", "methods of Desk or Shelf"),
+        ("functions in desk.py, not methods", "top-level functions in desk.py"),
+        ("functions in desk.py, excluding methods and async ones", "top-level sync functions in desk.py"),
+        ("what methods does Film inherit", "inherited methods of Film"),
+        ("callers(rate)", "who calls rate"),
+        ("instances of Book", "who instantiates Book"),
+        ("in which file will I find rate", "where is rate defined"),
+    ],
+)
+def test_a_turn_of_phrase_is_read_as_the_plain_question_is(ask, question, plainly):
+    answer, plain = ask(question), ask(plainly)
+    assert answer.outcome == plain.outcome == "answered"
+    assert answer.route == "analysis"
+    assert answer.rows == plain.rows != []
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "subclasses of Item and their methods",
+        "Item's methods and what they call",
+        "what does lend call, and who calls it",
+        "who calls rate? and late_fee?",
+        "who calls rate in one file",
+        "leaf subclasses of Item",
+        "what does Novel inherit from Item",
+        "which methods of Item are called by users",
+        "the call graph of lend",
+        "lend's calls",
+        "We are deprecating rate. Who is still on it?",
+        "the public API of fees.py",
+        "who calls low-level",
+    ],
+)
+def test_a_reading_that_no_one_means_is_not_claimed(session, question):
+    assert understand(session, question).call is None
+
+
+def test_sorting_leaves_nothing_out_but_a_superlative_does(ask):
+    everything = ask("functions in library/").rows
+    assert len(ask("functions in library/ sorted by length").rows) == len(everything) > 10
+    assert len(ask("functions in library/, longest first").rows) == len(everything)
+    assert len(ask("the longest functions in library/").rows) == 10
