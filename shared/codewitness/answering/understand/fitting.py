@@ -312,7 +312,7 @@ class Fitting:
     def _member(self, condition: Related, kind: Kind, is_subclass: bool) -> Condition:
         """`defines save` is about any member of that name."""
         to = condition.to
-        if to == Form():
+        if to in (Form(), ANYTHING):
             raise Misfit("The question does not say what to look for.")
         if to.where == (IS_TEST,) and kind != "module":
             raise Misfit("To find the tests of something, ask which tests reach it.")

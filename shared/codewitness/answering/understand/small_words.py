@@ -25,6 +25,8 @@ _NOISE = (
     "anywhere|somewhere|everywhere|anyplace|here|around here|out there|else|as well|too|then|anymore|any more|"
     "these days|nowadays|at present|presently",
     "itself|themselves|(by|for) (itself|themselves)|(on|of) (its|their) own|distinct|different|unique|separate|various",
+    "under the (hood|covers)|behind the scenes|along the way|in (its|their) implementation|enclosing|ourselves",
+    f"(things|stuff|ones|those|what is) (defined|declared) in ({_THE_PROJECT})|(in|from) (our|my) own (code|codebase)",
     "other|individual|existing|known|actual|possible|concrete|statically|the heck|the hell|on earth|all of them|"
     "nothing else|nothing more",
     f"(in|inside|within|across|throughout|from|of|inside of|from (within|inside)) ({_THE_PROJECT})",
@@ -137,7 +139,7 @@ _CLASSES = {
     "TOGETHER": "both|together|at once|at the same time|in the same (function|method|body|file|module|place)",
     "OWN": "[their|its] own|[a] custom|their|its",
     "SUPPLY": "define|defines|defining|provide|provides|providing|implement|implements|implementing|supply|supplies|"
-    "bring|brings|write|writes|declare|declares|declaring|add|adds|roll|ship|ships|get|gets|carry|carries",
+    "give|gives|bring|brings|write|writes|declare|declares|declaring|add|adds|roll|ship|ships|get|gets|carry|carries",
     "RANKED_BY": "by|in terms of|measured (by|in)|(sorted|ordered|ranked) by|based on|going by|according to",
     "RESTRICT": "restrict|restricted|restricting|limit|limited|limiting|scope|scoped|narrow|narrowed|filter|filtered|"
     "confine|confined|stick|sticking|keep|keeping",

@@ -84,6 +84,7 @@ _ANY_DEPTH = (
     "all the way [up|down] [the (chain|tree|hierarchy|stack)|to the (top|root|bottom)]|"
     "(up|down) the [whole|entire] (chain|tree|hierarchy)|[the] (whole|full|entire) (tree|chain|hierarchy)|"
     "(however|no matter how) (deep|deeply|far|indirect|indirectly|distant|distantly|remote|remotely) [down|up|removed]|"
+    "(however|no matter how|regardless of how) many (levels|hops|steps|calls) [down|up|deep|away]|"
     "(through|via) any (chain|path|number of (calls|levels|steps))|at some (level|depth)|near or far|"
     "[the] (whole|entire) family|"
     "not (just|only) [the] (direct|immediate) [ones|callers|subclasses|children|parent|parents|base|bases]|"
@@ -96,7 +97,8 @@ _ANY_DEPTH = (
 _DIRECTLY = (
     "{(with|without) (nothing|anything|no class|no classes|any class) in between|(no|without) (intermediates|"
     "intermediaries|indirection|intermediate (classes|calls|functions))|in (their|its) class (statement|definition)|"
-    "not (through|via) (another|other|a|an intermediate) (class|classes|function|functions|subclass|helper)}"
+    "at one remove|(not|without going) "
+    "(through|via) (another|other|a|an intermediate) (class|classes|function|functions|subclass|helper)}"
 )
 _ONE_BETWEEN = (
     "{[[either] directly] [or] (through|via|with) [at most|up to] (one|1|a single) [other|intermediate] "

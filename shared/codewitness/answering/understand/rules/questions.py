@@ -160,7 +160,9 @@ _WHERE = (
 _ANYWHERE = (
     "{where|where all|whereabouts|(from|by|in) (where|whom|what|who)|wherever|everywhere|anywhere|[all] the ones}"
 )
-_HOW_MANY = "{how many|[the|a] (number|count|amount) of|count|count up|tally|tally up|# of|#|num|num of|count how many}"
+_HOW_MANY = (
+    "{how many|[the|a] (number|count|amount) of|count|count up|total|tally|tally up|# of|#|num|num of|count how many}"
+)
 _MADE = "{[that] [are] (made|issued|performed) [directly]|(happen|occur|are there)}? {by|from|in|inside|within|out of}"
 _TREE = "{[whole|full|entire] [inheritance|class|type|call] (tree|hierarchy|chain|graph)}"
 _USES = "{usages|uses|usage|calls|expressions|sites|statements|occurrences|instances}"

@@ -114,6 +114,11 @@ def _role_first(subject: Objects, head: Noun) -> Condition | None:
     return in_role(head.form, subject)
 
 
+def _own_version(method: Form) -> Condition | None:
+    """To have one's own `Base.save` is to override it."""
+    return relate("overrides", method) if "." in (method.symbol or "") else None
+
+
 def _reached(subject: Objects, reach: Reach | None, later: Reach | None) -> Condition | None:
     return relate("calls", subject, reach or later or ANY_DEPTH)
 
@@ -134,7 +139,7 @@ _DERIVED = "{(derived|descended|subclassed|extended) from|(based|built) on}"
 _REACH = "{reach|reaches|(lead|leads|get|gets) to|(end|ends|wind|winds) up (at|in|calling|reaching|invoking|hitting)}"
 _FAMILY = "{[class|type|inheritance|subclass] (hierarchy|family|family tree)|(inheritance|subclass) tree}"
 _BORN = "{originate|come (from|into (being|existence))|(are|get|is|gets) (born|produced|generated)}"
-_DOWN = "{below|under|beneath|underneath|down [the call graph] from|downstream (of|from)}"
+_DOWN = "{rooted (at|in)|below|under|beneath|underneath|down [the call graph] from|downstream (of|from)}"
 _UP = "{above|up [the call graph] from|(back|backwards|upward|upwards) from|upstream (of|from)}"
 _IS_IN = (
     "{[is|are] (in|inside|on)|(live|lives|reside|resides|sit|sits|located|found) [in]|(belong|belongs) to|"
@@ -153,6 +158,8 @@ _ACTIONS = [
     Rule("action", "{(make|makes) up|form|comprise|compose|constitute} named", partial(relate, "within"), -0.2),
     Rule("action", "{belong|belongs|belonging} {to|in} objects", partial(relate, "within")),
     Rule("action", "VERB MOST things", lambda verb, ascending, form: most(relate(verb, form), ascending)),
+    Rule("action", "SUPPLY OWN {(version|implementation|copy|definition) of|take on}? named", _own_version, -0.2),
+    Rule("action", "HAVE OWN {(version|implementation|copy|definition) of|take on}? named", _own_version, -0.2),
     Rule("action", "SUPPLY OWN {(version|implementation|copy) of}? objects", partial(relate, "defines")),
     Rule("action", "{(hang|hangs) (off|off of|on|from)|(attach|attaches) to} named", partial(relate, "defined_by")),
     Rule("action", "DEPTH_ADVERB? LOOSE_VERB named", _active, 0.6),
@@ -191,6 +198,7 @@ _STATES = [
     Rule("participle", "NOT VERBED", lambda verb: negated(_passive_alone(verb)) if verb != "inherits" else None, 0.3),
     Rule("participle", "VERBED BY {the (imports|import statements) (of|in)} named", _through_imports, -0.5),
     Rule("participle", "{run (by|from|in|inside)} named", partial(relate, "called_by"), 0.3),
+    Rule("participle", "{called|invoked|executed} {when|while} named {runs|executes}", partial(relate, "called_by")),
     Rule("participle", "{needed by} named", partial(relate, "used_by"), 0.3),
     Rule("participle", "{owned by} named", partial(relate, "defined_by")),
     Rule("participle", "vertical"),
