@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import posixpath
 import re
+import string
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import partial
@@ -32,6 +33,7 @@ _RUN_BY_LIBRARIES = frozenset(
 )
 """Methods that a standard library looks for on any object that it is handed."""
 _NAME = re.compile(r"[^\W\d]\w*")
+_TO_SPACES = bytes.maketrans(string.punctuation.replace("_", " ").encode(), b" " * len(string.punctuation))
 _NAME_PREFIX = re.compile(r"""["'`]([^\W\d]\w+_)(?:["'`]|\$?\{|%)""")
 _BY_NAME_AT_RUN_TIME = Notice(
     "dynamic_use", "Code that is named only in templates, configuration or other repositories cannot be seen in use."
@@ -69,6 +71,11 @@ def _unused(session: Session, web: Web) -> tuple[list[int], list[int]]:
     return unused, liveness.outermost_dead()
 
 
+def _names_in(text: str) -> list[str]:
+    """Splitting bytes is much quicker than the pattern, which then sees each word once."""
+    return _NAME.findall(b" ".join(set(text.encode().translate(_TO_SPACES).split())).decode())
+
+
 def _may_run_unnamed(member: Place) -> bool:
     """Whether a live class's member may run though no mention of it can be found."""
     return member.label == "Function" and (
@@ -84,6 +91,7 @@ def _may_run_unnamed(member: Place) -> bool:
 class _Liveness:
     def __init__(self, session: Session, web: Web) -> None:
         self._session, self._web = session, web
+        self._used, self._overriding = web.ends(*_USES, "OVERRIDES"), web.ends("OVERRIDES", backwards=True)
         self._alive: set[int] = set()
         self._mentioned_by: dict[int, set[int]] = defaultdict(set)
         paths = session.paths(web.project)
@@ -99,7 +107,7 @@ class _Liveness:
             or (place.kind == "function" and not _NAME.fullmatch(place.name))
             or (place.name.startswith("__") and place.name.endswith("__") and place.kind == "function")
             or any(name.rpartition(".")[2] not in _PASSIVE_DECORATORS for name in place.decorators)
-            or any(self._web.targets(node, "HANDLES"))
+            or node in self._web.ends("HANDLES")
         )
 
     def is_exported(self, node: int) -> bool:
@@ -132,7 +140,7 @@ class _Liveness:
         mentioned: list[int] = []
         for path, text in self._session.texts(self._web.project):
             prefixes.update(_NAME_PREFIX.findall(text))
-            names = by_name.keys() & _NAME.findall(text)
+            names = by_name.keys() & _names_in(text)
             for name, holder in self._holders(text, names, by_path[path]):
                 if holder is None:
                     mentioned += by_name[name]
@@ -171,11 +179,11 @@ class _Liveness:
 
     def _kept_by(self, node: int) -> Iterator[int]:
         web = self._web
-        yield from (link.other for link in web.targets(node, *_USES, "OVERRIDES"))
-        yield from (link.other for link in web.sources(node, "OVERRIDES"))
+        yield from self._used.get(node, ())
+        yield from self._overriding.get(node, ())
         yield from self._mentioned_by.get(node, ())
         if web.places[node].label == "Class":
-            for member, _ in web.targets(node, "DEFINES"):
+            for member in web.ends("DEFINES").get(node, ()):
                 if _may_run_unnamed(web.places[member]) or web.is_called_by_outsiders(member):
                     yield member
 

@@ -37,6 +37,7 @@ class Web:
         self._texts: dict[int, str] = {}
         self.places = outline.places
         self._edges = outline.edges
+        self._ends: dict[tuple[tuple[str, ...], bool], Mapping[int, Sequence[int]]] = {}
         self._links: dict[tuple[str, bool], Mapping[int, Sequence[int]]] = {}
 
     @cached_property
@@ -65,17 +66,28 @@ class Web:
     def targets(self, number: int, *types: str) -> Iterator[Link]:
         return self._neighbours(number, types, backwards=False)
 
+    def ends(self, *types: str, backwards: bool = False) -> Mapping[int, Sequence[int]]:
+        """Where edges of these types lead from each node that has any. Quicker than links, for a long walk."""
+        if (types, backwards) not in self._ends:
+            grouped: dict[int, list[int]] = defaultdict(list)
+            for edges in filter(None, map(self._edges.get, types)):
+                starts, ends = (edges.targets, edges.sources) if backwards else (edges.sources, edges.targets)
+                for start, end in zip(starts, ends, strict=True):
+                    grouped[start].append(end)
+            self._ends[types, backwards] = grouped
+        return self._ends[types, backwards]
+
     def owner(self, number: int) -> int | None:
-        return next((link.other for link in self.sources(number, "DEFINES")), None)
+        return next(iter(self.ends("DEFINES", backwards=True).get(number, ())), None)
 
     def closure(self, number: int, *types: str, backwards: bool = False) -> list[int]:
         """What edges of these types lead to in any number of steps, nearest first."""
-        found, seen = [number], {number}
+        found, seen, ends = [number], {number}, self.ends(*types, backwards=backwards)
         for current in found:
-            for link in self._neighbours(current, types, backwards):
-                if link.other not in seen:
-                    seen.add(link.other)
-                    found.append(link.other)
+            for other in ends.get(current, ()):
+                if other not in seen:
+                    seen.add(other)
+                    found.append(other)
         return found[1:]
 
     def is_called_by_outsiders(self, number: int) -> bool:
