@@ -234,6 +234,8 @@ def reaching(condition: Condition, reach: Reach) -> Condition | None:
             direct: Relation = "defined_by" if relation in ("within", "defined_by") else "defines"
             return condition.but(relation=direct) if reach.depth == 1 else condition if reach.depth == "any" else None
         case Related(times=None):
+            if reach.in_calls and condition.relation == "uses":
+                condition = condition.but(relation="calls")
             deep = condition.but(depth=reach.depth)
             return AllOf((deep, Not(condition.but(depth=reach.beyond)))) if reach.beyond else deep
         case Related():

@@ -108,7 +108,9 @@ _DEPTH_OF = (
     "{to|up to|at|with|within|down to|limited to|out to}? {a|the}? {max|maximum}? {call}? {depth|level|distance}"
 )
 
-_CHAIN = "{[a|any] [call] (chain|chains|path|paths) [of calls]}"
+_ALONG = "{via|through|by|in|with|along|over}"
+_CHAIN = "{[a|any] (chain|chains|path|paths)}"
+_CALL_CHAIN = "{[a|any] (call (chain|chains|path|paths)|(chain|chains|path|paths) of calls)}"
 _LONG = "{of|with}? {[a] [max|maximum] length [of]}? {at most|up to|<=|no longer than|no more than}?"
 _OR_LESS = "{calls|hops|steps|edges}? {or (less|fewer|shorter)|at most|max}?"
 
@@ -126,7 +128,8 @@ _DEPTH = [
     ),
     Rule("reach", "{[either] directly or}? {via|through|by|in|with|along}? {a chain of|chains of|a path of} reach"),
     Rule("reach", "{[either] directly (or|and) [indirectly]} reach", cost=0.1),
-    Rule("reach", f"{{via|through|by|in|with|along|over}} {_CHAIN} {_LONG} NUMBER {_OR_LESS}", steps),
+    Rule("reach", f"{_ALONG} {_CHAIN} {_LONG} NUMBER {_OR_LESS}", steps),
+    Rule("reach", f"{_ALONG} {_CALL_CHAIN} {_LONG} NUMBER {_OR_LESS}", partial(steps, in_calls=True)),
     Rule(
         "reach",
         "{do not|no need to} {(go|follow|chase) [any] (deeper|further|transitive|transitively)|recurse}",

@@ -100,7 +100,7 @@ _HAVING = [
     ),
     Rule(
         "possession",
-        "OWN? {a|an}? {(version|implementation|override|definition) (of|for)}? objects",
+        "OWN? {a|an}? {explicit|dedicated}? {(version|implementation|override|definition) (of|for)}? objects",
         lambda owned: spread(owned, having),
         0.1,
     ),

@@ -103,6 +103,13 @@ def _union(one: Noun, other: Noun) -> Noun | None:
     return None
 
 
+def _done_in(place: Form, reach: Reach | None, verb: Relation, target: Form, modifiers: Modifiers) -> Noun | None:
+    """`where does cart.py call save`."""
+    if verb not in ("calls", "instantiates", "uses"):
+        return None
+    return _whatever(related(verb, target), reach or "nothing", related("within", place), modifiers)
+
+
 def _in_place(gap: Modifier, head: Noun, modifiers: Modifiers) -> Noun | None:
     """`X is reached from which functions`."""
     return group(head, gap, modifiers)
@@ -187,6 +194,7 @@ _LISTS = [
         lambda some, more: group(_listing(some), more),
     ),
     Rule("core", "AUXILIARY WE DO? action top_modifier*", _whatever, 0.3),
+    Rule("core", "{where (does|do)} named DEPTH_ADVERB? VERB named top_modifier*", _done_in, 0.3),
     Rule("core", "AUXILIARY WE participle top_modifier*", _whatever, 0.4),
     Rule("core", f"{{the}}? {_TREE}? vertical top_modifier*", _whatever, 0.3),
     Rule(
