@@ -111,13 +111,15 @@ def test_deleting_a_project_leaves_nothing(store, driver):
 
 @servers
 @pytest.mark.parametrize("key", ["id", "name", "qualified_name", "path"])
-def test_a_scoped_lookup_uses_an_index(store, driver, key):
+def test_a_scoped_lookup_can_seek_its_index(store, driver, key):
     def operators(plan):
         return [plan, *(operator for child in plan.get("children", []) for operator in operators(child))]
 
     ref = store.write(shop_graph(), live=None, fence=1)
     step = executed(store, ref, f"MATCH (caller)-[:CALLS]->(f:Function {{{key}: 'x'}}) RETURN caller.name")
-    plan = driver.execute_query("EXPLAIN " + step["cypher"], step["parameters"]).summary.plan
+    # The planner's own choice hangs on what else the server holds, but it refuses a hint that it cannot use.
+    hinted = step["cypher"].replace(" WHERE ", f" USING INDEX SEEK f:Function(_scope, {key}) WHERE ", 1)
+    plan = driver.execute_query(f"EXPLAIN {hinted}", step["parameters"]).summary.plan
     assert any(
         "NodeIndexSeek" in operator["operatorType"] and f"Function(_scope, {key})" in operator["args"]["Details"]
         for operator in operators(plan)
