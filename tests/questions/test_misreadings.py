@@ -15,6 +15,7 @@ from codewitness.answering.understand import understand
         ("what does Item define? list the methods", "methods of Item"),
         ("who invokes rate? Function names only.", "which functions call rate"),
         ("who invokes rate? A list is fine", "who calls rate"),
+        ("who invokes rate? Function names are enough.", "which functions call rate"),
         ("rate invocations, per caller", "who calls rate"),
         ("which files depend on json through an import", "who imports json"),
         ("callers of rate and late_fee (must call both)", "who calls both rate and late_fee"),

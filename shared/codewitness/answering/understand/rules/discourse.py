@@ -231,7 +231,7 @@ RULES = [
     Rule("sequel", f"{_BY} MEANS", _by_means),
     Rule("sequel", f"{_BY} MEANS", lambda relation: _by_means(inverse(relation))),
     Rule("sequel", f"{_BREAK} LEAD? {{a|the}}? {_LAYOUT} ENOUGH?", Context, 0.3),
-    Rule("sequel", f"{_BREAK} LEAD? NOUN {{names|name|level}}? ENOUGH", cost=0.3),
+    Rule("sequel", f"{_BREAK} LEAD? NOUN {{names|name|level}}? ENOUGH", cost=0.2),
     Rule("sequel", f"{{and|plus|then}} {_ONE_FURTHER}", lambda: _A_STEP_FURTHER, -0.1),
     Rule("sequel", "{(with|and|along with|plus) (its|their|the) enclosing (function|functions)}", Context, 0.3),
     Rule("sequel", "reach ENOUGH", cost=0.2),
