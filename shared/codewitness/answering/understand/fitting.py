@@ -22,7 +22,7 @@ from codewitness.analyses.form import (
     Relation,
 )
 from codewitness.analyses.walking import step
-from codewitness.answering.understand.lexicon import IS_DUNDER, IS_PRIVATE, IS_PUBLIC
+from codewitness.answering.understand.lexicon import IS_DUNDER, IS_PRIVATE, IS_PUBLIC, decorated, language_of
 from codewitness.answering.understand.meanings import IS_INTERNAL, IS_TEST, IS_TOP_LEVEL, description_in, related
 from codewitness.answering.understand.modifying import modified
 from codewitness.answering.understand.naming import Misfit, Naming
@@ -104,9 +104,15 @@ class Fitting:
 
     def _asks_for_definition(self, form: Form) -> Form | None:
         """`which file has X` and `where is X implemented`, of a plain function, ask where X is."""
-        only = form.where[0] if len(form.where) == 1 and not form.count and not form.symbol else None
+        languages = {each: each.value for each in form.where if isinstance(each, Has) and each.property == "language"}
+        others = [each for each in form.where if each not in languages]
+        only = others[0] if len(others) == 1 and not form.count and not form.symbol else None
         if not isinstance(only, Related) or not only.to.symbol or form.kind not in ("code", "module"):
             return None
+        if languages:
+            written_in = {language_of(group[0].path or "") for group in self.naming.meanings(only.to)}
+            if not written_in <= set(languages.values()):
+                return None
         if only.relation in ("defines", "contains"):
             return only.to
         if only.relation != "implements":
@@ -316,6 +322,15 @@ class Fitting:
             raise Misfit("The question does not say what to look for.")
         if to.where == (IS_TEST,) and kind != "module":
             raise Misfit("To find the tests of something, ask which tests reach it.")
+        is_function = SORTS[kind].labels == ("Function",)
+        if (is_function or kind == "code") and to.kind == "code" and not to.symbol and condition.relation == "defines":
+            raise Misfit("The question does not say how its two parts are related.")
+        if is_function and to.kind == "method" and not to.symbol and condition.relation == "defines":
+            raise Misfit("No function defines a method. Put `@` before a decorator.")
+        if kind != "module" and self.naming.is_only_a_decorator(to, kind):
+            if not is_function:
+                raise Misfit(f"`{to.symbol}` is a decorator. Say what is decorated with it.")
+            return decorated(to.symbol or "")
         is_base_method = to.symbol and not to.symbol.isidentifier() and self.naming.labels(to) == {"Function"}
         if is_base_method and is_subclass:
             return self._override(related("overrides", to), kind, is_subclass)

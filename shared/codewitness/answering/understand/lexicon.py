@@ -87,7 +87,7 @@ _KINDS = {
     "(production|prod|library|application|shipped) code": _things("code", Not(IS_TEST)),
 }
 _RELATIONAL = {
-    "caller+|invoker+|(calling|caller) (function+|method+|code)|(incoming|inbound) (call+|edge+)|fan in": _of(
+    "caller+|invoker+|(calling|caller) (function+|method+|code)|(incoming|inbound) (call+|[call] edge+)|fan in": _of(
         "code", "calls"
     ),
     "[incoming|reverse|inbound] call hierarchy|(incoming|reverse|inbound) call (tree|graph|chain+)|caller (tree|"
@@ -99,7 +99,7 @@ _RELATIONAL = {
         "code", Related("calls", HOLE, 2)
     ),
     "(children|subclasses) (and|plus) grandchildren": _things("type", Related("inherits", HOLE, 2)),
-    "callee+|(called|invoked) (function+|method+)|(outgoing|outbound) (call+|edge+)|fan out": _of(
+    "callee+|(called|invoked) (function+|method+)|(outgoing|outbound) (call+|[call] edge+)|fan out": _of(
         "function", "called_by"
     ),
     "subclass+|sub class+|subtype+|sub type+|descendant+|descendent+|(child|derived|descendant|inheriting) "
@@ -118,8 +118,9 @@ _RELATIONAL = {
     "subclass (override+|implementation+|version+)|overridden version+": _of("function", "overrides"),
     "(base|parent|super|superclass|baseclass|base class|parent class|inherited|original|overridden) (method|"
     "implementation|version|definition)": _of("function", "overridden_by", direct=True),
-    "importer+|importing (module+|file+)|(reverse|incoming) import+": _of("module", "imports"),
+    "importer+|importing (module+|file+)|(reverse|incoming|inbound) [internal] import+": _of("module", "imports"),
     "import+|(imported|import) (module+|file+)|import (list|dependency+)": _of("module", "imported_by"),
+    "(outgoing|outbound) [internal] import+": _of("module", "imported_by"),
     "user+|usage+|use+|consumer+|client+|dependent+|dependant+|reverse dependency+|reference+|ref+|(usage|"
     "use) site+": _of("code", "uses"),
     "dependency+|dep+": _of("code", "used_by"),
@@ -238,6 +239,13 @@ _LANGUAGES = {
     "java|.java": "java",
     "rust|.rs": "rust",
 }
+
+
+def language_of(path: str) -> str | None:
+    extension = "." + path.rpartition(".")[2]
+    return next((name for words, name in _LANGUAGES.items() if extension in words.split("|")), None)
+
+
 _OFTEN = "[often|frequently|commonly|widely|heavily]"
 _SUPERLATIVES: Entries = {
     "longest|largest|biggest|lengthiest|most (long|large|big|lengthy)": Order("lines"),

@@ -35,6 +35,7 @@ THIS = Form(symbol="<this>")
 """Unlike `it`, this points only to a name before the question: inside one, `that` is sooner no pronoun."""
 THOSE = Form(symbol="<those>")
 _DESCRIBED = "<described> "
+_KINSHIP = ("inherits", "inherited_by", "implements", "implemented_by", "overrides", "overridden_by")
 IS_TEST = Has("is_test")
 IS_INTERNAL = Has("path")
 """`internal` means private, except of what something calls or imports."""
@@ -60,6 +61,8 @@ class Reach:
     in_calls: bool = False
     is_implied: bool = False
     """`upstream` means at any depth only if no depth is given."""
+    is_of_kin: bool = False
+    """`and their subclasses` deepens inheritance, and nothing else."""
 
 
 @dataclass(frozen=True)
@@ -230,6 +233,8 @@ def most(condition: Condition | None, ascending: bool) -> Order | None:
 
 def reaching(condition: Condition, reach: Reach) -> Condition | None:
     match condition:
+        case Related(relation) if reach.is_of_kin and relation not in _KINSHIP:
+            return None
         case Related("within" | "contains" | "defines" | "defined_by" as relation):
             direct: Relation = "defined_by" if relation in ("within", "defined_by") else "defines"
             return condition.but(relation=direct) if reach.depth == 1 else condition if reach.depth == "any" else None

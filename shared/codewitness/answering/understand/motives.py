@@ -42,6 +42,7 @@ _AFTER_A_COMMAND = ("me", "us", "the", "all", "every", "out", "up", "which", "wh
 _OTHER_WORK = re.compile(
     r"delete|remove|rename|fix|refactor|rewrite|optimi[sz]e|explain|describe|summari[sz]e|review|document|compare|"
     r"debug|profile|benchmark|patch|mock|update|improve|speed|time|rate|judge|draw|translate|convert|port|blame|"
+    r"intersect|subtract|diff|contrast|cross|correlate|"
     r"predict|estimate|suggest|recommend|assess|evaluate|critique|among|excepting|barring|unlike|despite|\w+ed|\w+ing"
 )
 _MOST_WORDS = 25

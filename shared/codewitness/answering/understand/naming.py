@@ -120,6 +120,15 @@ class Naming:
         if is_doubtful and name not in names.all_decorators(self._session):
             raise Misfit(f"Nothing is decorated with `{name}`.")
 
+    def is_only_a_decorator(self, form: Form, holder: Kind) -> bool:
+        """Whether, in `with lru_cache`, the name decorates something and no such holder has a member of that name."""
+        if form.kind != "code" or form.where or form.symbol not in names.all_decorators(self._session):
+            return False
+        if any(word.startswith(("defin", "declar")) for word in self._plain_words):
+            return False
+        hops = step(self._session, names.named(self._session, form.symbol or ""), ("DEFINES",), backwards=True)
+        return not any(hop.reached.label in SORTS[holder].labels for hop in hops)
+
     def check_word(self, condition: Has, kind: Kind) -> None:
         """A plain word is taken for a name or a type only if the index has it."""
         word = str(condition.value)

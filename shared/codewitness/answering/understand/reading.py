@@ -15,6 +15,7 @@ from codewitness.analyses.form import MEANINGS, Condition, Form, Order, Related,
 from codewitness.answer import AnalysisCall
 from codewitness.answering.understand import unread
 from codewitness.answering.understand.chart import Chart, Grammar, Match, TooTangled
+from codewitness.answering.understand.emphasis import require_heeded
 from codewitness.answering.understand.fitting import Fitting
 from codewitness.answering.understand.lexicon import LEXICON
 from codewitness.answering.understand.meanings import Asked, Claim, Noun, Request
@@ -107,6 +108,7 @@ def _best_fit(
             break
         fitting = Fitting(session, Naming(session, plain_words, cost > _PLAIN_COST, has_name))
         try:
+            require_heeded(asked, tokens, known)
             call = _call(fitting, asked, wants_few)
         except (Misfit, InvalidInput) as problem:
             misfit = misfit or str(problem)

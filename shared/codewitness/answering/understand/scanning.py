@@ -81,6 +81,8 @@ class Scanning:
         word = token.text.lower()
         if word in self._projects:
             yield PROJECT_WORD, 0.8 if token.text[0].isupper() and token.text in self._known else 0.05
+        if word == "were" and any(each.text in ("is", "are", "do", "does") for each in self._tokens[index + 1 :][:1]):
+            yield "where", _COST_OF_TYPO
         if token.kind == "mark" or token.number is not None or word in ("1st", "2nd", "node_modules"):
             yield word, 0
         elif token.kind == "word" and word in self._vocabulary:

@@ -22,7 +22,7 @@ _NOISE = (
     "actually|really|exactly|currently|ever|even|still|also|just|only|right now|now|today|at the moment|already|simply",
     "in the [class] hierarchy|specifically|precisely|at all|in total|total|altogether|overall|in all|if any|"
     "if there are any|at least once",
-    "anywhere|somewhere|everywhere|anyplace|here|around here|out there|else|as well|too|then|anymore|any more|"
+    "anywhere|somewhere|everywhere|anyplace|[in|around] here|out there|else|as well|too|then|anymore|any more|"
     "these days|nowadays|at present|presently",
     "itself|themselves|(by|for) (itself|themselves)|(on|of) (its|their) own|distinct|different|unique|separate|various",
     "under the (hood|covers)|behind the scenes|along the way|in (its|their) implementation|enclosing|ourselves",
@@ -102,7 +102,7 @@ _CLASSES = {
     "SOMETHING": "everything|anything|something|anyone|anybody|everyone|someone|whatever|whoever|all|stuff",
     "NOBODY": "nothing|nobody|no one|noone|none",
     "THAT": "that|which|who",
-    "BE": "is|are|be|[has|have] been|get|gets|is being|are being|is getting|are getting|being|was|were",
+    "BE": "is|are|be|[has|have] been|get|gets|is being|are being|is getting|are getting|getting|being|was|were",
     "KEEP": "(end|ends|wind|winds) up|keep|keeps|(is|are) (responsible for|in charge of)|responsible for",
     "AUXILIARY": "has|have|do|does|did|is|are|can|could|will|would|may|might|was|were",
     "DO": "do|does|can|could|will|would|may|might|[would|will] (need|have) to|end up|ends up|happen to|happens to",
@@ -113,7 +113,8 @@ _CLASSES = {
     "part of|if (i|you) (open|look (in|at|inside))|at|among|amongst",
     "OUTSIDE": "outside|outside of|from outside [of]|out of|elsewhere than [in]|beyond|external to|other than in|"
     "[from|in] (somewhere|anywhere) (other than|besides|except|but) [in]|"
-    "(in|from) [a|any|some] (file|files|module|modules|places) (other than|besides|except)",
+    "(in|from) [a|any|some] (file|files|module|modules|places) (other than|besides|except)|"
+    "(in|from) (other|another|[a] different) (file|files|module|modules|places) than",
     "BY": "by|from|in|inside|inside of|within|from (within|inside)|into|as part of",
     "LOCATED": "coming|originating|defined|declared|located|living|found|contained|implemented|written|residing|"
     "sitting|kept|"
@@ -126,8 +127,8 @@ _CLASSES = {
     "INCLUDING": "including|include|includes|counting|incl|plus|along with|together with|and|with",
     "OUTSIDERS": f"{_OUTSIDE} [{_OUTSIDE_THINGS}]|externals|builtins|libraries|dependencies|deps",
     "DEEPER": f"{_DEEPER} [ones|subclasses|descendants|callers|calls|imports|ancestors|levels|children|bases]|"
-    "[their|its] (descendants|subclasses|children|ancestors|parents)|(subclasses of subclasses|sub subclasses)|"
     "[the] (whole|full|entire) (tree|chain|hierarchy|mro)|transitivity|recursion",
+    "KIN": "[their|its] (descendants|subclasses|children|ancestors|parents)|subclasses of subclasses|sub subclasses",
     "STEPS": _STEPS + "|[call|inheritance|import] " + _STEPS,
     "CALL_STEPS": f"call|calls|callers|frames|function calls|caller {_STEPS}",
     "AND": "and|+|as well as|along with|together with|plus",
@@ -149,7 +150,8 @@ _CLASSES = {
     "superclass)",
     "EXISTING": "[that] (is|are) there|[that] (exist|exists)|there (are|is)|[that] (do|does) (we|i) have|we have|"
     "[that] (are|is) (defined|declared|available|present|made|listed)|defined|made|"
-    "(can|do|will|would) (you|i|we) (find|see|get)|you can find",
+    "(can|do|will|would) (you|i|we) (find|see|get)|you can find|"
+    "[defined|declared] in (their|its) own [class] (body|bodies)",
     "DECORATOR": "decorator|decorators|annotation|annotations|attribute|marker|attribute macro",
     "DECORATED": "(decorated|annotated|marked|tagged|wrapped|flagged|adorned|registered|labelled|labeled) "
     "[with|by|as|in|using|via]",

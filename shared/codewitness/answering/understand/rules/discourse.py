@@ -203,6 +203,7 @@ RULES = [
     Rule("opening", "{when|whenever|once|as} named {runs|executes|(is|gets) (called|run|invoked|imported)}", _topic),
     Rule("opening", "{what (can|does)} {a|an}? named {do|offer} {?|.}", _topic, 0.5),
     Rule("opening", "place", cost=0.3),
+    Rule("opening", "vertical {:|,}", cost=0.5),
     Rule("opening", "exclusion", cost=0.3),
     Rule("opening", "restriction", cost=0.3),
     Rule("opening", f"only {_BREAK}", cost=0.1),

@@ -158,6 +158,10 @@ _DEPTH = [
     Rule("reach", "EXCEPT {the}? DEEPER", lambda: DIRECT),
     Rule("reach", "INCLUDING {the|all}? DEEPER", lambda: ANY_DEPTH, 0.1),
     Rule("reach", "DEEPER {included|too|as well|count}", lambda: ANY_DEPTH),
+    Rule("reach", f"{_NO} {{the}}? KIN", lambda: Reach(1, is_of_kin=True)),
+    Rule("reach", "EXCEPT {the}? KIN", lambda: Reach(1, is_of_kin=True)),
+    Rule("reach", "INCLUDING {the|all}? KIN", lambda: Reach("any", is_of_kin=True), 0.1),
+    Rule("reach", "KIN {included|too|as well|count}", lambda: Reach("any", is_of_kin=True)),
 ]
 
 _ORDER = [

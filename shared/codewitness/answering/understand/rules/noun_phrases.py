@@ -142,6 +142,19 @@ def _listed(by: Literal["and", "both", "or"], first: tuple[Objects, ...], last: 
     return None if last == Form() or _is_mixed(*first, last) else Joined(by, (*first, last))
 
 
+def _with_family(root: Form, before: Before, noun: Noun) -> Joined | None:
+    """`Item and its subclasses`. With other nouns, as in `and its callers`, a second question begins."""
+    is_below = any(isinstance(each, Related) and each.relation in ("inherits", "overrides") for each in noun.form.where)
+    family = _head(before, noun, root) if is_below else None
+    return Joined("or", (root, family.form)) if family else None
+
+
+def _of_either(before: Before, one: Form, other: Form, noun: Noun) -> Noun | None:
+    """`Book or Film subclasses`."""
+    form = modified(noun.form, Owner(Joined("or", (one, other))), before) if noun.is_plural else None
+    return Noun(form) if form else None
+
+
 def _but_not(wanted: Objects, unwanted: Objects) -> Joined | None:
     return None if _is_mixed(wanted, unwanted) else Joined("both", (wanted, Joined("not", (unwanted,))))
 
@@ -241,6 +254,7 @@ _HEADS = [
     Rule("head", "DETERMINER? before* owner UNBROKEN before* noun", _compound, 0.1),
     Rule("head", "DETERMINER? before* name UNBROKEN before* noun", _compound_of_any_name, 0.3),
     Rule("head", "DETERMINER? before* owner UNBROKEN noun", _loose_compound, 1.2),
+    Rule("head", "DETERMINER? before* owner {or} owner UNBROKEN NOUN", _of_either, 0.4),
     Rule("head", f"{_ALL_OF} named {{'s}} before* noun", _possessed),
     Rule("head", "named {'s (call sites|callsites|invocations)}", lambda owner: _head((), Noun(CALL_SITES), owner)),
     Rule("head", f"{_ALL_OF} {{its}} before* noun", lambda before, noun: _head(before, noun, IT)),
@@ -271,6 +285,7 @@ _OBJECTS = [
     Rule("objects", "{no} things", _none_of),
     Rule("objects", "NOBODY inner_modifiers?", lambda modifiers: _none_of(modified(Form(), modifiers))),
     Rule("objects", "several"),
+    Rule("objects", "named {and|or|plus} {[all|all of|any of] its} before* NOUN", _with_family, 0.2),
     Rule("objects", "neither"),
     Rule("objects", f"object {_BUT_NOT} {_AGAIN} objects", _but_not),
     Rule("objects", f"several {_BUT_NOT} {_AGAIN} objects", _but_not),

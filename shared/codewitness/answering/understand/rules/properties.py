@@ -147,6 +147,7 @@ _DECORATORS = [
     ),
     Rule("decorators", "DECORATOR_AHEAD decorator_names", lambda _, names: _decorated(names), -0.2),
     Rule("action", "{use|uses|apply|applies|wear|wears|bear|bears|sport|get|gets} decorators"),
+    Rule("action", "{decorate|annotate} {anything|something} {with} decorator_names", _decorated),
     Rule("possession", "decorators {(on|above|over) (it|them|top)|applied [to (it|them)]|attached}?"),
     Rule("possession", f"decorator_names {_PUT} {{(to|on) (it|them)}}?", _decorated, 0.3),
     Rule("possession", "decorator_names {as (a|their|its) decorator}", _decorated),

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 from functools import partial
 
-from codewitness.analyses.form import ANYTHING, AnyOf, Form, Has, Is, Order, Related, Relation
+from codewitness.analyses.form import ANYTHING, AnyOf, Form, Has, Is, Not, Order, Related, Relation
 from codewitness.answering.understand.chart import Rule
 from codewitness.answering.understand.meanings import (
     HOLE,
@@ -110,6 +110,17 @@ def _done_in(place: Form, reach: Reach | None, verb: Relation, target: Form, mod
     return _whatever(related(verb, target), reach or "nothing", related("within", place), modifiers)
 
 
+def _done_in_which(place: Form, verb: Relation, target: Form, head: Noun) -> Noun | None:
+    """`does cart.py call save? In which functions?`"""
+    done = _done_in(place, None, verb, target, ())
+    return done and group(head, done.form.where)
+
+
+def _elsewhere(target: Form, verb: Relation, seen: Form) -> Noun | None:
+    """`save is called in pay. Where else?`"""
+    return _whatever(related(verb, target), Not(Is(seen)))
+
+
 def _in_place(gap: Modifier, head: Noun, modifiers: Modifiers) -> Noun | None:
     """`X is reached from which functions`."""
     return group(head, gap, modifiers)
@@ -173,6 +184,7 @@ _HOW_MANY = (
 _MADE = "{[that] [are] (made|issued|performed) [directly]|(happen|occur|are there)}? {by|from|in|inside|within|out of}"
 _TREE = "{[whole|full|entire] [inheritance|class|type|call] (tree|hierarchy|chain|graph)}"
 _USES = "{usages|uses|usage|calls|expressions|sites|statements|occurrences|instances}"
+_SEEN = "{(i|we) (see|saw|know|found|noticed) [that]}?"
 _AMONG = "{of|among|amongst|out of|from|for}"
 
 _LISTS = [
@@ -214,7 +226,7 @@ _LISTS = [
     Rule("core", f"DETERMINER? CODE_VERB named {_USES}? top_modifier*", _written_as, 0.3),
     Rule("core", f"DETERMINER? {_USES} {{of|to}} CODE_VERB named top_modifier*", _written_as),
     Rule("core", "head named top_modifier*", _telegram, 1),
-    Rule("core", "{the}? {(intersection|overlap) (of|between)} group {and|with} group", _intersection),
+    Rule("core", "{the}? {(intersection|overlap) (of|between)|intersect} group {and|with} group", _intersection),
     Rule("core", "{(which|what) (file|module) owns} named", _definition),
     Rule("core", "{[the] union of}? group {and|or|plus|as well as} group", _union, 0.3),
     Rule("core", "DETERMINER? {inherited} group", lambda some: group(some, "only inherited"), 0.2),
@@ -271,6 +283,16 @@ _NAMED_SUBJECTS = [
     Rule("instances", "{instances of} named"),
     Rule("instances", "named UNBROKEN {instances}"),
     Rule("core", "subject_named participle top_modifier*", _headline, 0.7),
+    Rule("core", f"{_SEEN} named BE? VERBED BY named {{(where|anywhere|who) else}}", _elsewhere, -0.3),
+    Rule("core", f"{_SEEN} named VERB named {{who else [does]}}", lambda by, verb, to: _elsewhere(to, verb, by), -0.3),
+    # The whole list settles whether one is alone in it.
+    Rule("core", "{is} named {the (only|sole)} group", lambda _, some: _listing(some)),
+    Rule("core", "{does|do} named VERB named {?|,} {if so}? {in|from} WHICH head", _done_in_which),
+    Rule(
+        "core",
+        "subject_named BE VERBED OUTSIDE named {by} WHICH head",
+        lambda to, verb, place, head: group(head, related(verb, to), Not(related("within", place))),
+    ),
     Rule("core", "{is it true that} named clauses", _claim),
 ]
 
@@ -285,7 +307,8 @@ _DEFINITIONS = [
     ),
     Rule(
         "core",
-        f"{_WHERE} {{should|do|must}} WE {{open|read|look (in|at)|go to}} {{to (see|find|read|edit)|for}} named",
+        f"{_WHERE} {{should|do|must|would}} WE {{(need|have) to}}? {{open|read|look (in|at)|go to|edit|modify}} "
+        "{to (see|find|read|edit|change|modify)|for} named",
         _definition,
     ),
     Rule(

@@ -96,8 +96,9 @@ def _object_first(subject: Objects, reach: Reach | None, relation: Relation) -> 
 
 
 def _agent_first(subject: Objects, reach: Reach | None, relation: Relation, later: Reach | None) -> Condition | None:
-    """`(the functions that) X is called by`."""
-    return relate(relation, subject, reach or later)
+    """`(the functions that) X is called by`. In `which functions are called`, a bare kind is no such X."""
+    is_bare = isinstance(subject, Form) and subject.symbol is None and not subject.where
+    return None if is_bare else relate(relation, subject, reach or later)
 
 
 def _owned(subject: Objects, reach: Reach | None) -> Modifier:
@@ -263,6 +264,8 @@ _GAPS = [
     Rule("gap", "AUXILIARY? objects BE? DEPTH_ADVERB? VERBING", _object_first, 0.2),
     Rule("gap", "AUXILIARY? objects BARE_VERB DEPTH_ADVERB {from|on}", lambda s, verb, r: _object_first(s, r, verb)),
     Rule("gap", f"AUXILIARY? objects BE? DEPTH_ADVERB? {_DERIVED}", partial(_object_first, relation="inherits"), -0.1),
+    Rule("gap", "AUXILIARY named DEPTH_ADVERB? {derived|descended}", partial(_object_first, relation="inherits"), 0.2),
+    Rule("gap", "several BE {both|all} VERBED", lambda some, verb: relate(verb, some), 0.1),
     Rule("gap", "AUXILIARY? objects BE? head {of}", _role_first, 0.1),
     Rule("gap", f"AUXILIARY? objects DO? {_REACH}", lambda subject: _object_first(subject, ANY_DEPTH, "calls")),
     Rule("gap", "AUXILIARY? objects DEPTH_ADVERB? {have|has|got|has got|consist of|consists of|come with}", _owned),
