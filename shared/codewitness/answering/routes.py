@@ -14,6 +14,7 @@ HOW_TO_SET_A_MODEL = (
     "To have other questions turned into Cypher, set CODEWITNESS_LLM_MODEL, with CODEWITNESS_LLM_BASE_URL for a "
     "local server or CODEWITNESS_LLM_API_KEY for a hosted one."
 )
+_LOOSELY_READ = Notice("loose_reading", "The wording was unusual and was read loosely. Check the interpretation.")
 
 
 def answer_request(session: Session, kind: str, request: Mapping[str, Any]) -> Answer:
@@ -35,7 +36,13 @@ def answer_question(session: Session, question: str) -> Answer:
         reading = understand(session, question)
         step.update(confidence=reading.confidence, threshold=settings.intent_threshold, reason=reading.reason)
     if reading.call and reading.confidence >= settings.intent_threshold:
-        return run_analysis(session, reading.call.name, reading.call.arguments)
+        answer = run_analysis(session, reading.call.name, reading.call.arguments)
+        if not reading.is_loose:
+            return answer
+        # A misreading most often finds nothing, and "nothing" is the answer that people act on unchecked.
+        if answer.outcome != "answered" or answer.rows not in ([], [{"count": 0}]):
+            answer.caveats = [*answer.caveats, _LOOSELY_READ]
+            return answer
     if reading.search:
         return _search(session, reading.search, min(10, settings.max_result_rows))
     if not settings.llm_model:

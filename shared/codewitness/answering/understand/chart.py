@@ -21,6 +21,8 @@ _BARRED = {
     "SAME_QUESTION": {"who"},
 }
 """Items that take no words, and hold unless one of these comes next."""
+_SOLID = {"NOUN"}
+"""No noise stands inside a phrase of these classes: `the class, all methods` holds no `class methods`."""
 
 _KEPT_FOR_A_SPAN = 6
 _MOST_ATTEMPTS = 30_000
@@ -172,9 +174,11 @@ class Chart:
             for position, skipped in self._starts(start).items():
                 yield from (Match(end, value, cost + skipped) for end, value, cost in self._scanners[symbol](position))
         else:
-            for match in self._phrases(self._grammar.words(symbol), start, 0, through_noise=True):
-                self.furthest = max(self.furthest, match.end)
-                yield match
+            words, is_solid = self._grammar.words(symbol), symbol in _SOLID
+            for position, skipped in (self._starts(start) if is_solid else {start: 0.0}).items():
+                for match in self._phrases(words, position, skipped, through_noise=not is_solid):
+                    self.furthest = max(self.furthest, match.end)
+                    yield match
 
     def _sequence(self, items: Sequence[tuple[str, str]], start: int) -> list[Match]:
         partial = [Match(start, (), 0)]

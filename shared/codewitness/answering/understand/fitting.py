@@ -163,6 +163,8 @@ class Fitting:
                 return fitted.condition if isinstance(fitted, Not) else Not(fitted)
             case AllOf(parts) | AnyOf(parts):
                 return type(condition)(tuple(self._condition(part, kind, is_subclass) for part in parts))
+            case Is(Form("module", None) as files) if kind != "module" and files.where:
+                return self._place(Related("within", files), kind)
             case Is(form):
                 return self._exception(form, kind) if form.symbol else Is(self._things(form))
             case Has():
@@ -296,6 +298,8 @@ class Fitting:
         far = self.naming.labels(holder, "within")
         if kind == "external" or far == {"External"} or (kind == "module" and far and not far <= FILES):
             raise Misfit(f"No {kind} lies there.")
+        if kind == "module" and far == {"Module"} and condition.relation == "defined_by":
+            raise Misfit("No module is defined in another.")
         if kind == "method" and far == {"Function"} and not to.symbol:
             raise Misfit("Methods are defined in classes, and not in functions.")
         if to.symbol and self._is_empty_place(holder, far, kind):

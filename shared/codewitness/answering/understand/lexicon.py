@@ -271,8 +271,8 @@ LEXICON: dict[str, Entries] = {
     "LOOSE_VERB": {"need|needs": "uses", "run|runs": "calls", "load|loads": "imports", "house|houses": "contains"},
     "CODE_VERB": {"extends": "inherits", "implements": "implements", "import": "imports", "new": "instantiates"},
     "ACT": {
-        "(call|calls|invocation|invocations) (to|into|of)": "calls",
-        "(import|imports|import statement|import statements) (of|for|from)": "imports",
+        "(call|calls|invocation|invocations) (to|into|of)|call (site|sites) (of|for)": "calls",
+        "(import|imports|import statement|import statements|import line|import lines) (of|for|from|on)": "imports",
         "(reference|references) to|(dependency|dependence) on|(use|uses|usage) of": "uses",
         "(instantiation|instantiations|construction|constructions) of|constructor (call|calls) (to|"
         "of|for)": "instantiates",
@@ -292,7 +292,8 @@ LEXICON: dict[str, Entries] = {
     "SUPERLATIVE": _SUPERLATIVES,
     "MEASURE": {
         "[source] lines [of (code|source)]|loc|sloc|line (count|length|counts)|length|size|(number|count) of lines "
-        "[of code]|line span|(body|function|method|total) (length|size)|(total|raw) (lines|line count)": "lines",
+        "[of code]|line span|(length|size) in lines [of code]|"
+        "(body|function|method|total) (length|size)|(total|raw) (lines|line count)": "lines",
         "[cyclomatic|mccabe] complexity [score]": "complexity",
         "parameters|parameter|params|param|arguments|argument|args|arg|arity|(parameter|argument) count|"
         "number of (parameters|params|arguments|args)": "parameter_count",

@@ -38,6 +38,7 @@ _CIRCUMSTANCE = re.compile(
     r"trace|map|\w+ed|\w+ly|\w+s|<name>|\W+)(?= |$)"
 )
 _STRUCTURE = re.compile(r"\b(?:call|import|subclass|inherit|overrid|method|function|class|test|file|module|that)")
+_WISH = re.compile(r"\b(?:want|need|mean|after|looking for|like|prefer|just|must|should)\b")
 _AFTER_A_COMMAND = ("me", "us", "the", "all", "every", "out", "up", "which", "what", "who", "where", "how")
 _OTHER_WORK = re.compile(
     r"delete|remove|rename|fix|refactor|rewrite|optimi[sz]e|explain|describe|summari[sz]e|review|document|compare|"
@@ -72,6 +73,21 @@ def is_small_talk(words: Sequence[str], is_before_but: bool) -> bool:
     text = " ".join(words)
     is_unrelated = "<name>" not in words and not _CONDITION.search(text) and not _STRUCTURE.search(text)
     return len(words) <= _MOST_WORDS and is_unrelated and (is_before_but or not _CIRCUMSTANCE.match(text))
+
+
+def is_remark(words: Sequence[str]) -> bool:
+    """Whether these words are a statement about the asker or a name, which says nothing of the rows wanted."""
+    text = " ".join(words)
+    is_statement = re.match(r"(?:(?:so|ok|hi|hello|hey|,) )*(?:(?:i|we|my|our|someone) |(?:the )?<name> [a-z])", text)
+    is_unrelated = not (_CONDITION.search(text) or _STRUCTURE.search(text) or _WISH.search(text))
+    return bool(is_statement) and is_unrelated and len(words) <= _MOST_WORDS and "?" not in words
+
+
+def is_deed(words: Sequence[str]) -> bool:
+    """Whether these words say what code does in everyday terms, and nothing of its structure."""
+    text = " ".join(words)
+    is_plain = all(word.isalpha() for word in words) and not re.search(r"\b(?:not|no|never|and|or|is|are)\b", text)
+    return is_plain and not (_CONDITION.search(text) or _STRUCTURE.search(text))
 
 
 def is_command(words: Sequence[str]) -> bool:

@@ -31,10 +31,13 @@ class Misfit(Exception):
 
 
 class Naming:
-    def __init__(self, session: Session, plain_words: Collection[str], is_strained: bool, has_name: bool) -> None:
+    def __init__(
+        self, session: Session, plain_words: Collection[str], is_strained: bool, has_name: bool, is_loose: bool
+    ) -> None:
         """`plain_words` were not marked as code. One is not taken for a missing name by a reading that `is_strained`,
-        nor, unless it is labelled, in a question that `has_name` elsewhere.
+        nor, unless it is labelled, in a question that `has_name` elsewhere. A reading that `is_loose` never does so.
         """
+        self._is_loose = is_loose
         self._has_name = has_name
         self._session = session
         self._is_strained = is_strained
@@ -102,7 +105,7 @@ class Naming:
             raise Misfit(f"`{written}` is {_article(other[0][0].kind)}, which does not fit the rest of the question.")
         if written.rstrip("/") in self._plain_words and not self._may_be_missing(form, relation, must_exist):
             raise Misfit(f"`{written}` is neither a name in the index nor a word that is understood here.")
-        self.cost += 0.5
+        self.cost += 2.5 if must_exist else 0.5
         return form
 
     def spelling(self, form: Form) -> str:
@@ -154,7 +157,7 @@ class Naming:
 
     def _may_be_missing(self, form: Form, relation: Relation | None, must_exist: bool) -> bool:
         written = form.symbol or ""
-        if must_exist:
+        if must_exist or self._is_loose:
             return False
         if written[0].isupper():
             return relation not in ("within", "uses", "used_by") or form.kind != "code"

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Collection, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import TYPE_CHECKING
 
@@ -18,9 +18,10 @@ from codewitness.answering.understand.chart import Chart, Grammar, Match, TooTan
 from codewitness.answering.understand.emphasis import require_heeded
 from codewitness.answering.understand.fitting import Fitting
 from codewitness.answering.understand.lexicon import LEXICON
+from codewitness.answering.understand.loosening import LOOSE_WORDS, loosened
 from codewitness.answering.understand.meanings import Asked, Claim, Noun, Request
 from codewitness.answering.understand.naming import Misfit, Naming
-from codewitness.answering.understand.rules import RULES
+from codewitness.answering.understand.rules import RULES, loose
 from codewitness.answering.understand.scanning import Scanning, names_in, split_compounds
 from codewitness.answering.understand.small_words import SMALL_WORDS
 from codewitness.answering.understand.tokens import Token, tokenize
@@ -37,7 +38,8 @@ _GREATEST_SAVING = 1.0
 _PLAIN_COST = 1.7
 """A dearer reading is too strained to report an unknown word as a missing name."""
 _ONLY_THE_TOP = re.compile(r"\b(?:top|most|least|(?!test|rest)[a-z]{2,}est)\b(?! first| level)")
-_TIE = 0.005
+_TIE, _LOOSE_TIE = 0.005, 0.1
+_TWO_WAYS = "It can be read in two ways. Ask it in other words."
 _FREE_COST = 0.5
 _CONFIDENCE_PER_COST = 0.04
 
@@ -49,6 +51,8 @@ class Reading:
     call: AnalysisCall | None = None
     confidence: float = 0.0
     """1 for a plain reading. Each typo, preamble and word taken for a name lowers it."""
+    is_loose: bool = False
+    """Whether the call comes from the second try. The fields below then say what to do without it."""
     search: str | None = None
     """The text to search for, where the question describes code instead of naming it."""
     is_open: bool = False
@@ -63,6 +67,11 @@ def grammar() -> Grammar:
     return Grammar(RULES, LEXICON, SMALL_WORDS)
 
 
+@cache
+def _loose_grammar() -> Grammar:
+    return Grammar([*RULES, *loose.RULES], LEXICON, LOOSE_WORDS)
+
+
 def understand(session: Session, question: str) -> Reading:
     tokens = tokenize(question)
     if len(tokens) <= MAX_TOKENS:
@@ -73,19 +82,31 @@ def understand(session: Session, question: str) -> Reading:
 
 def _read(session: Session, question: str, tokens: Sequence[Token]) -> Reading:
     known = _known_words(session, tokens)
-    tokens = split_compounds(tokens, grammar().vocabulary, known)
-    scanning = Scanning(tokens, grammar().vocabulary, known, [snapshot.project for snapshot in session.snapshots])
+    projects = {snapshot.project.lower() for snapshot in session.snapshots}
+    tokens = split_compounds(tokens, grammar().vocabulary | projects, known)
+    scanning = Scanning(tokens, grammar().vocabulary, known, projects)
     chart = Chart(grammar(), scanning.wordings, scanning.scanners)
-    best, misfit = _best_fit(session, chart.readings("question"), tokens, known)
+    best, misfit = _best_fit(session, chart.readings("question"), tokens, known, is_loose=False)
     if best:
-        return Reading(best.value, round(1 - _CONFIDENCE_PER_COST * min(max(0, best.cost - _FREE_COST), 25), 2))
+        return Reading(best.value, _confidence(best))
     is_for_agent = unread.is_open(tokens) and session.settings.llm_model is not None
-    return Reading(
+    failure = Reading(
         search=question.strip() if unread.is_vague(tokens, known) and not is_for_agent else None,
         is_open=unread.is_open(tokens),
         reason=unread.reason(tokens, scanning.unknown_words(), misfit, chart.furthest),
         suggestions=unread.suggestions(session, tokens, grammar().vocabulary),
     )
+    if misfit != _TWO_WAYS and unread.is_about_structure(tokens, known):
+        scanning = Scanning(tokens, _loose_grammar().vocabulary, known, projects)
+        chart = Chart(_loose_grammar(), loosened(scanning.wordings), scanning.scanners)
+        with suppress(TooTangled):
+            if best := _best_fit(session, chart.readings("question"), tokens, known, is_loose=True)[0]:
+                return replace(failure, call=best.value, confidence=_confidence(best), is_loose=True)
+    return failure
+
+
+def _confidence(fit: Match) -> float:
+    return round(1 - _CONFIDENCE_PER_COST * min(max(0, fit.cost - _FREE_COST), 25), 2)
 
 
 def _known_words(session: Session, tokens: Sequence[Token]) -> set[str]:
@@ -95,7 +116,7 @@ def _known_words(session: Session, tokens: Sequence[Token]) -> set[str]:
 
 
 def _best_fit(
-    session: Session, readings: Sequence[Match], tokens: Sequence[Token], known: Collection[str]
+    session: Session, readings: Sequence[Match], tokens: Sequence[Token], known: Collection[str], *, is_loose: bool
 ) -> tuple[Match | None, str]:
     """The cheapest call, or else why the cheapest reading does not fit."""
     plain_words = {token.text for token in tokens if token.kind == "word" and "/" not in token.text}
@@ -106,7 +127,7 @@ def _best_fit(
     for end, asked, cost in readings[:_MOST_READINGS_TRIED]:
         if fits and cost - _GREATEST_SAVING >= min(fit.cost for fit in fits):
             break
-        fitting = Fitting(session, Naming(session, plain_words, cost > _PLAIN_COST, has_name))
+        fitting = Fitting(session, Naming(session, plain_words, cost > _PLAIN_COST, has_name, is_loose))
         try:
             require_heeded(asked, tokens, known)
             call = _call(fitting, asked, wants_few)
@@ -115,8 +136,9 @@ def _best_fit(
             continue
         fits.append(Match(end, call, cost + fitting.cost))
     best = min(fits, key=lambda fit: fit.cost, default=None)
-    if best and any(fit.cost - best.cost < _TIE and _gist(fit.value) != _gist(best.value) for fit in fits):
-        return None, "It can be read in two ways. Ask it in other words."
+    tie = _LOOSE_TIE if is_loose else _TIE
+    if best and any(fit.cost - best.cost < tie and _gist(fit.value) != _gist(best.value) for fit in fits):
+        return None, _TWO_WAYS
     return best, misfit
 
 

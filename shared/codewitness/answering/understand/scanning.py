@@ -8,7 +8,14 @@ from collections.abc import Collection, Iterator, Sequence
 from codewitness.analyses.form import AllOf, Form, Has
 from codewitness.analyses.spelling import read_spelling
 from codewitness.answering.understand.chart import Match, Scanner, Wordings
-from codewitness.answering.understand.motives import is_command, is_mention, is_motive, is_small_talk
+from codewitness.answering.understand.motives import (
+    is_command,
+    is_deed,
+    is_mention,
+    is_motive,
+    is_remark,
+    is_small_talk,
+)
 from codewitness.answering.understand.small_words import PROJECT_WORD, SMALL_WORDS
 from codewitness.answering.understand.tokens import Token
 
@@ -62,6 +69,9 @@ class Scanning:
             "MOTIVE": self._motive,
             "MENTION": self._mention,
             "REASON": self._reason,
+            "REMARK": self._remark,
+            "DEED": self._deed,
+            "FILE_ENDING": self._file_ending,
         }
         return {name: self._within_bounds(scan) for name, scan in single.items()}
 
@@ -184,6 +194,17 @@ class Scanning:
             if wanted := tuple(test for test in tests if test.value):
                 yield Match(index + 1, wanted[0] if len(wanted) == 1 else AllOf(wanted), 0)
 
+    def _file_ending(self, index: int) -> Iterator[Match]:
+        if found := re.fullmatch(r"\*(\w*(?:\.\w+)+)|(_test\.go|\.(?:spec|test)\.\w+)", self._tokens[index].text):
+            yield Match(index + 1, Has("path", "ends_with", found[1] or found[2]), 0)
+
+    def _deed(self, start: int) -> Iterator[Match]:
+        """What a call is made for, as in `(who) spawns processes (by calling Popen)`."""
+        for end in range(start + 1, min(start + 5, len(self._tokens))):
+            named, words = self._masked(start, end)
+            if not named and self._tokens[start].kind == "word" and is_deed(words):
+                yield Match(end, True, 0)
+
     def _number(self, index: int) -> Iterator[Match]:
         if (number := self._tokens[index].number) is not None:
             yield Match(index + 1, number, 0)
@@ -212,6 +233,14 @@ class Scanning:
         named, words = self._masked(start, end)
         if len(named) == 1 and is_mention(words):
             yield Match(end, Form(symbol=_without_call(self._tokens[named[0]].text)), 0)
+
+    def _remark(self, start: int) -> Iterator[Match]:
+        """A statement before the question, with the names that it brings into view."""
+        for end in range(start + 2, len(self._tokens) - 1):
+            if self._begins_sentence(start) and self._tokens[end].text in ".!;:-,":
+                named, words = self._masked(start, end)
+                if is_remark(words):
+                    yield Match(end, tuple(Form(symbol=_without_call(self._tokens[at].text)) for at in named), 0)
 
     def _masked(self, start: int, end: int) -> tuple[list[int], list[str]]:
         """Where the names are in a stretch of tokens, and its words with `<name>` for each."""

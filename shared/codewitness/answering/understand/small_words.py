@@ -36,6 +36,7 @@ _NOISE = (
     f"(in|from) the rest of ({_THE_PROJECT})|(to|into) (our|our own|project|repo|first party) code",
     f"(internal|local) to ({_THE_PROJECT})|(repo|project|codebase) wide|globally|internally|locally",
     "(first|1st) party|in (repo|project|house|tree)|(project|repo) (internal|local|defined|level)|intra (project|repo)",
+    f"{PROJECT_WORD} (internal|local|defined|owned)",
     f"intra package|non (external|stdlib|library)|user defined|({_THE_PROJECT}) 's [own]|our [own]|my [own]",
     f"(project|repo|our|own|first party|internal|local|in repo|{PROJECT_WORD}) [code|ones|stuff|functions|modules|"
     "files] only",
@@ -66,7 +67,10 @@ _OUTSIDE = (
     "(external|third party|3rd party|stdlib|std|standard library|builtin|built in|library|outside|node_modules|npm)"
 )
 _OUTSIDE_THINGS = "(ones|stuff|code|calls|imports|modules|packages|libraries|libs|dependencies|deps|functions|classes)"
-_DEEPER = "(grandchildren|grandparents|indirect|transitive|deeper|further|distant|indirectly|transitively|recursively)"
+_DEEPER = (
+    "(grandchildren|grandparents|indirect|transitive|recursive|deeper|further|distant|indirectly|transitively|"
+    "recursively)"
+)
 _STEPS = "(level|levels|hop|hops|step|steps|layer|layers|degree|degrees|generation|generations|jump|jumps|edge|edges)"
 
 _CLASSES = {

@@ -13,6 +13,7 @@ _TOKEN = re.compile(
     | (?P<possessive>(?<=[\w)`])'s?\b|(?<=s)'(?!\w))
     | (?P<contraction>[A-Za-z]+'(?:t|m|re|ve|d|ll)\b|(?i:(?:what|who|where|that|there|it|how|let|here)'s\b))
     | (?P<abbreviation>(?i:(?:incl|excl|etc|e\.g|i\.e|vs|no(?=\.\ of))\.|w/o\b|w/(?=\s)))
+    | (?P<ending>\*\w*(?:\.\w+)+|(?<!\S)\.(?:spec|test)\.\w+)
     | (?P<run>
         (?:\(\*?\w+\)\.|\#\[|[@#*/]|\.{1,2}/|\.(?<!\S\.))?[\w$]+
         (?:<[\w,?\ ]+>|(?:::?|->|\.\.\.?(?=v?\d|HEAD)|[-./\\#@$~^]|/@|/\.|\.\#|\.?\(\*?\w+\)\.)[\w$]+)*
@@ -97,6 +98,8 @@ def tokenize(question: str) -> list[Token]:
             stem, _, ending = piece.lower().partition("'")
             words = (stem.removesuffix("n"), "not") if ending == "t" else (stem, _ENDINGS[ending])
             tokens += [Token(word, "word") for word in words]
+        elif found["ending"]:
+            tokens.append(Token(piece, "code"))
         elif found["run"]:
             tokens += _run(piece)
         else:

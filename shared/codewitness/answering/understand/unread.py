@@ -52,6 +52,13 @@ def is_vague(tokens: Sequence[Token], known: Collection[str]) -> bool:
     return bool(_SEEKING.match(text)) or not _QUESTION.match(text)
 
 
+def is_about_structure(tokens: Sequence[Token], known: Collection[str]) -> bool:
+    """Whether it names code, or speaks of how code is related, and asks neither how nor why."""
+    text = _text(tokens)
+    has_name = any(token.kind == "code" or (token.text in known and token.text[0].isupper()) for token in tokens)
+    return not is_open(tokens) and bool(has_name or _STRUCTURAL.search(text) or _RELATION.search(text))
+
+
 def reason(tokens: Sequence[Token], unknown_words: Sequence[str], misfit: str, furthest: int) -> str:
     if unknown_words:
         return f"These words were not understood: {', '.join(dict.fromkeys(unknown_words))}."

@@ -84,11 +84,15 @@ def _followed_by(asked: Asked, aside: Aside) -> Asked | None:
 
 def _second_question(first: Noun, second: Form) -> Noun | None:
     """It may go a step further (`and who calls those?`), or say the same again (`show the callers`)."""
-    link = next((each for each in first.form.where if isinstance(each, Related)), None)
     if not second.where and second.symbol is None:
         return _of_kind(first, second)
     again, *more = without_echoes(second).where or (None,)
-    if link is None or not isinstance(again, Related) or not _is_same_relation(link, again):
+    if not isinstance(again, Related):
+        return None
+    link = next(
+        (each for each in first.form.where if isinstance(each, Related) and _is_same_relation(each, again)), None
+    )
+    if link is None or (again.to == THOSE and again.relation == "instantiates"):
         return None
     if again.to == THOSE or again.to.where in [(link,), *((link.but(to=pronoun),) for pronoun in _UNSAID)]:
         is_bounded = isinstance(link.depth, int) and again.depth != "any"
@@ -166,7 +170,7 @@ def _only_a_list(core: Asked) -> Noun | None:
     return core if isinstance(core, Noun) else None
 
 
-_BREAK = "{.|?|,|-|;|:|!|\\(}"
+BREAK = "{.|?|,|-|;|:|!|\\(}"
 _IF_SO = "{and|or}? {if (so|yes|it is|it does|there are|they do|any)}?"
 _REGARDING = "{for|regarding|about|re|given|take|consider|concerning|as for|looking at|starting (from|at|with)|with|on}"
 _WHO_THEN = (
@@ -206,7 +210,7 @@ RULES = [
     Rule("opening", "vertical {:|,}", cost=0.5),
     Rule("opening", "exclusion", cost=0.3),
     Rule("opening", "restriction", cost=0.3),
-    Rule("opening", f"only {_BREAK}", cost=0.1),
+    Rule("opening", f"only {BREAK}", cost=0.1),
     Rule("opening", "reach", cost=0.3),
     Rule("opening", "ranking", cost=0.3),
     Rule("opening", "{[a|the] (number|count) :}", lambda: "count", 0.5),
@@ -214,7 +218,7 @@ RULES = [
     Rule("sequel", "REASON", Context, 2),
     Rule("sequel", f"{{,|?|-|.|;|and|or|if (so|yes)}} {_IF_SO} {_WHO_THEN}", Context, 0.3),
     Rule("sequel", f"{_IF_SO} LEAD {_THEM} {{out}}?", Context, 0.4),
-    Rule("sequel", f"{_BREAK} {_IF_SO} LEAD", Context, 0.4),
+    Rule("sequel", f"{BREAK} {_IF_SO} LEAD", Context, 0.4),
     Rule("sequel", f"{{with|and|including|plus|along with}} {{their|the|its}}? {_COLUMNS}", Context, 0.3),
     Rule(
         "sequel", "{(file|path) and line [number]|names|[the] (names|list) (is|are) (fine|enough)|or not}", Context, 0.4
@@ -225,14 +229,15 @@ RULES = [
         lambda _: Context(),
         0.4,
     ),
+    Rule("sequel", "WHICH NOUN {make|makes|contain|contains|hold|holds} {them|those|(those|these|the) calls}"),
     Rule("sequel", "GLOSS core", _only_a_list, 0.2),
-    Rule("sequel", f"{_BREAK} GLOSS? {{that|which|who}}? action GLOSS?", _meaning, 0.5),
+    Rule("sequel", f"{BREAK} GLOSS? {{that|which|who}}? action GLOSS?", _meaning, 0.5),
     Rule("sequel", "GLOSS action", _meaning, 0.3),
-    Rule("sequel", f"{_BREAK} GLOSS? gap", _meaning, 0.7),
+    Rule("sequel", f"{BREAK} GLOSS? gap", _meaning, 0.7),
     Rule("sequel", f"{_BY} MEANS", _by_means),
     Rule("sequel", f"{_BY} MEANS", lambda relation: _by_means(inverse(relation))),
-    Rule("sequel", f"{_BREAK} LEAD? {{a|the}}? {_LAYOUT} ENOUGH?", Context, 0.3),
-    Rule("sequel", f"{_BREAK} LEAD? NOUN {{names|name|level}}? ENOUGH", cost=0.2),
+    Rule("sequel", f"{BREAK} LEAD? {{a|the}}? {_LAYOUT} ENOUGH?", Context, 0.3),
+    Rule("sequel", f"{BREAK} LEAD? NOUN {{names|name|level}}? ENOUGH", cost=0.2),
     Rule("sequel", f"{{and|plus|then}} {_ONE_FURTHER}", lambda: _A_STEP_FURTHER, -0.1),
     Rule("sequel", "{(with|and|along with|plus) (its|their|the) enclosing (function|functions)}", Context, 0.3),
     Rule("sequel", "reach ENOUGH", cost=0.2),
@@ -244,8 +249,8 @@ RULES = [
         Context,
         0.3,
     ),
-    Rule("sequel", f"{_BREAK} {_MUST}? VERB? {{both|both of them|all (three|of them) at once}}", lambda _: "both", 0.3),
-    Rule("sequel", f"{_BREAK} VERB? {{either|either one|one of them}} {{counts}}? ENOUGH?", lambda _: "either", 0.3),
+    Rule("sequel", f"{BREAK} {_MUST}? VERB? {{both|both of them|all (three|of them) at once}}", lambda _: "both", 0.3),
+    Rule("sequel", f"{BREAK} VERB? {{either|either one|one of them}} {{counts}}? ENOUGH?", lambda _: "either", 0.3),
     Rule("sequel", "{in turn|or is it (dead|unused|dead code)}", Context),
     Rule("sequel", f"{_IF_SO} {_COUNT_THEM}", lambda: "count", 0.3),
     Rule("sequel", f"{_IF_SO} LEAD* core", _only_a_list, 0.4),
@@ -260,7 +265,7 @@ RULES = [
     Rule("sequel", "{and|but}? LEAD? reach", cost=0.3),
     Rule("sequel", "{and|but}? exclusion", cost=0.3),
     Rule("sequel", "{and}? LEAD ranking", cost=0.3),
-    Rule("sequel", f"{_BREAK} LEAD said", cost=0.6),
+    Rule("sequel", f"{BREAK} LEAD said", cost=0.6),
     Rule("sequel", "{and|but} {keep|filter (to|for)|pick|pick out|select|narrow (to|down to)} said", cost=0.3),
-    Rule("sequel", f"{_BREAK} {{but|and}}? LEAD? only", cost=0.1),
+    Rule("sequel", f"{BREAK} {{but|and}}? LEAD? only", cost=0.1),
 ]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from functools import partial
 
-from codewitness.analyses.form import Condition, Form, Has, Order, Relation
+from codewitness.analyses.form import Condition, Form, Has, Order
 from codewitness.answering.understand.chart import Rule
 from codewitness.answering.understand.lexicon import IS_DUNDER, IS_NESTED, IS_PRIVATE, IS_PUBLIC
 from codewitness.answering.understand.meanings import (
@@ -21,6 +21,7 @@ from codewitness.answering.understand.meanings import (
     any_of,
     being,
     having,
+    in_role,
     most,
     negated,
     relate,
@@ -28,6 +29,7 @@ from codewitness.answering.understand.meanings import (
     steps,
     without_holes,
 )
+from codewitness.answering.understand.rules.verb_phrases import past
 
 _IN_ANYWAY = (IS_TEST, IS_NESTED, IS_PRIVATE, IS_PUBLIC, IS_DUNDER, IS_TOP_LEVEL, Has("is_async"), Has("decorators"))
 
@@ -43,9 +45,8 @@ def _restricted(objects: Objects) -> Condition | None:
     return spread(objects, one, loosely=True)
 
 
-def _past(reach: Reach | None, relation: Relation, objects: Objects) -> Condition | None:
-    """`who created X` and `who implemented X` ask about people."""
-    return relate(relation, objects, reach) if relation in ("calls", "imports", "inherits", "overrides") else None
+def _chain_to(length: int, end: Form) -> Condition | None:
+    return relate("calls", end, Reach(length)) if length else None
 
 
 def _most_of(form: Form) -> Order | None:
@@ -96,7 +97,8 @@ _ANY_DEPTH = (
 )
 _DIRECTLY = (
     "{(with|without) (nothing|anything|no class|no classes|any class) in between|(no|without) (intermediates|"
-    "intermediaries|indirection|intermediate (classes|calls|functions))|in (their|its) class (statement|definition)|"
+    "intermediaries|indirection|intermediate (classes|calls|functions))|"
+    "[right] (in|on) (their|its|the) [own] class (statement|definition|declaration|header|line|signature)|"
     "at one remove|(not|without going) "
     "(through|via) (another|other|a|an intermediate) (class|classes|function|functions|subclass|helper)}"
 )
@@ -113,6 +115,7 @@ _CHAIN = "{[a|any] (chain|chains|path|paths)}"
 _CALL_CHAIN = "{[a|any] (call (chain|chains|path|paths)|(chain|chains|path|paths) of calls)}"
 _LONG = "{of|with}? {[a] [max|maximum] length [of]}? {at most|up to|<=|no longer than|no more than}?"
 _OR_LESS = "{calls|hops|steps|edges}? {or (less|fewer|shorter)|at most|max}?"
+_CHAIN_OF = f"{_CALL_CHAIN} {_LONG} NUMBER {_OR_LESS}"
 
 _DEPTH = [
     Rule("reach", "DEPTH_ADVERB"),
@@ -136,6 +139,7 @@ _DEPTH = [
         lambda: DIRECT,
         -0.1,
     ),
+    Rule("participle", f"{{with|having|that have}} {_CHAIN_OF} {{[leading] (to|into)}} named", _chain_to),
     Rule("reach", _ANY_DEPTH, lambda: ANY_DEPTH),
     Rule("reach", _DIRECTLY, lambda: DIRECT),
     Rule("reach", _ONE_BETWEEN, lambda: Reach(2)),
@@ -190,7 +194,9 @@ _EXCLUSIONS = [
     Rule("exclusion", f"{_NO} {{the}}? adjective {{ones}}?", negated, 0.1),
     Rule("exclusion", "{no} possession", negated, 0.3),
     Rule("exclusion", f"{_NO} {_ONES} participle", negated, 0.1),
-    Rule("exclusion", "objects {excluded|aside|left out|ignored|omitted|do not count|does not count}", _excluded),
+    Rule(
+        "exclusion", "{with}? objects {excluded|aside|left out|ignored|omitted|do not count|does not count}", _excluded
+    ),
     Rule("exclusion", "{leave|leaving|keep|keeping} objects {out|aside} {of it}?", _excluded),
     Rule("exclusion", f"{_NO} absent_anyway", lambda _: "own", -0.2),
     Rule("exclusion", "EXCEPT absent_anyway", lambda _: "own", -0.2),
@@ -208,6 +214,12 @@ _EXCLUSIONS = [
     ),
     Rule("exclusion", f"{{including|include|counting}} {_ONES}? place", lambda _: "nothing", 0.1),
     Rule("exclusion", "adjective {ones}? {included}", lambda one: _included(Form(where=(one,))), 0.3),
+    Rule(
+        "exclusion",
+        "{[including] (trait|interface) (impls|implementations|methods) [included]}",
+        lambda: "nothing",
+        0.3,
+    ),
     Rule("exclusion", "objects {included|count}", _included, 0.1),
     Rule("exclusion", "{including|include|counting|plus} named {itself}", lambda _: "itself too", -0.1),
     Rule(
@@ -217,6 +229,7 @@ _EXCLUSIONS = [
         0.2,
     ),
     Rule("restriction", "RESTRICT {it|this|that|the search|results|down|yourself}* {to} objects", _restricted),
+    Rule("restriction", "{(i|we) (care about|(am|are) (interested in|concerned with))} named", _restricted, 0.3),
     Rule("restriction", "{(looking|look|searching|search|considering|staying|stay) [at]} place"),
     Rule(
         "restriction", "{(looking|look) at|considering|consider|counting|(focus|focusing) on} objects", _restricted, 0.5
@@ -249,13 +262,14 @@ _ATTACHMENT = [
     Rule("top_modifier", "{and|but}? exclusion"),
     Rule("top_modifier", "EXISTING", lambda: "nothing", 0.2),
     Rule("said", "THAT? clause"),
-    Rule("said", "DEPTH_ADVERB? VERBED objects", _past, 1.5),
+    Rule("said", "DEPTH_ADVERB? VERBED objects", past, 1.5),
     Rule("said", "participle"),
     Rule("said", "NOT participle", negated),
     Rule("said", "participle {or} either_state", any_of),
     Rule("said", "NOT participle {or|nor} either_state", lambda one, other: negated(any_of(one, other))),
     Rule("said", "{that|which|where|(in|from|by|on) which|whom}? gap"),
     Rule("said", "whose"),
+    Rule("said", "{(for|of|to) (which|whom)|where} named BE head", lambda to, head: in_role(head.form, to)),
     Rule("said", "{unless|except (if|when|where)} {they|it} clause", negated, 0.2),
     Rule("said", "PROVIDED {they|it} clause", cost=0.2),
     Rule("said", "{they|it|each|each one}? {must|have to|has to|need to|needs to} action", cost=0.4),

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from functools import partial
 from typing import Literal
 
@@ -58,6 +59,12 @@ def _labelled(name: str, noun: Noun) -> Form | None:
 
 def _labelled_member(owner: str, name: str, noun: Noun) -> Form | None:
     return _labelled(f"{owner}.{name}", noun) if owner[0].isupper() else None
+
+
+def _spelt_out(short: Form, full: Form) -> Form | None:
+    """`the reports package (library/reports)`."""
+    ending = re.escape((short.symbol or "").rstrip("/"))
+    return full if re.search(rf"[./:]{ending}(?:/|\.\w+)?$", full.symbol or "") else None
 
 
 def _inside(member: Form, holder: Form) -> Form | None:
@@ -190,6 +197,7 @@ _NAMES = [
     Rule("label", f"{{the|our}}? {_TRAIT}* LANGUAGE?", lambda _: False),
     Rule("label", "{the}? LANGUAGE? {'s}? PREDEFINED {'s}?", lambda _: True, -0.3),
     Rule("named", "name"),
+    Rule("named", "name {\\(} name {\\)}", _spelt_out, -0.2),
     Rule("named", "name {of|on|in|from|inside|under|(defined|declared) (in|on)|that (is in|lives in)} named", _inside),
     Rule("named", "name {on} name", _inside, -0.5),
     Rule("named", "name {the one (in|on|from|defined in)} named", _inside),
@@ -204,9 +212,9 @@ _NAMES = [
     Rule("named", "{this|that|this one|that one|this thing|that thing}", lambda: THIS, 0.3),
     Rule("named", "{this|that|the|said} NOUN", lambda noun: _labelled("", noun) and THIS, 1),
     Rule("instance", "{[a|an|the|any] [new] (instance|instances|object|objects) (of|of type)} {a|an}? named"),
-    Rule("instance", "{a|an|the|any}? {new}? named INSTANCE"),
+    Rule("instance", "{a|an|the|any}? {[brand] new|fresh}? named INSTANCE"),
     Rule("instance", "{new}? PLURAL_NAME", _name, 0.2),
-    Rule("instance", "{a|an|new|a new|a fresh} named", cost=0.2),
+    Rule("instance", "{a|an|[a] [brand] new|[a] fresh} named", cost=0.2),
 ]
 
 _HEADS = [
@@ -217,6 +225,7 @@ _HEADS = [
     Rule("adjective", "AT_NAME {decorated|annotated|marked|wrapped}?", decorated),
     Rule("adjective", "ANY_NAME {decorated|annotated|wrapped}", decorated),
     Rule("adjective", "GLOB"),
+    Rule("adjective", "FILE_ENDING", cost=-0.5),
     Rule("before", "owner UNBROKEN {derived}", lambda base: related("inherits", base), -0.2),
     Rule("before", "adjective"),
     Rule("before", "adjective {or} adjective", lambda a, b: "nothing" if negated(a) == b else any_of(a, b)),

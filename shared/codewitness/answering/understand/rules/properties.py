@@ -82,6 +82,7 @@ _AS_IS = (
     "{(instead of|rather than|without) (defining|overriding|redefining|implementing) (it|one|their own)|"
     "unchanged|as is}"
 )
+_SPAN = "{span|spans|spanning|(run|runs) [to]|running|(take|takes|taking) up|go|goes|occupy|occupies|cover|covers}"
 _PUT = "{applied|used as a decorator|put|attached|placed|added}"
 
 _HAVING = [
@@ -104,7 +105,7 @@ _HAVING = [
         lambda owned: spread(owned, having),
         0.1,
     ),
-    Rule("possession", "{a|an|any}? DEPTH_ADJECTIVE? ACT objects", lambda reach, act, to: relate(act, to, reach), -0.1),
+    Rule("possession", "act", cost=-0.1),
     Rule("possession", "{a|an}? {new} named", partial(relate, "instantiates")),
     Rule("possession", "CODE_VERB named", relate),
     Rule("possession", "{no|zero} possession", negated, 0.05),
@@ -150,12 +151,13 @@ _DECORATORS = [
     Rule("action", "{decorate|annotate} {anything|something} {with} decorator_names", _decorated),
     Rule("possession", "decorators {(on|above|over) (it|them|top)|applied [to (it|them)]|attached}?"),
     Rule("possession", f"decorator_names {_PUT} {{(to|on) (it|them)}}?", _decorated, 0.3),
-    Rule("possession", "decorator_names {as (a|their|its) decorator}", _decorated),
+    Rule("possession", "decorator_names {as [a|their|its] decorator}", _decorated),
     Rule("possession", "{a|an|any}? DECORATOR", lambda: Has("decorators")),
-    Rule("role", "decorator_names {as (a|their|its) decorator}", _decorated),
+    Rule("role", "decorator_names {as [a|their|its] decorator}", _decorated),
     Rule("participle", "DECORATED decorator_names", _decorated, -0.3),
     Rule("participle", "{using|applying|bearing|wearing|under|behind|(guarded|protected|cached) (by|with)} decorators"),
     Rule("participle", "{marked|declared|defined} {as}? ADJECTIVE"),
+    Rule("participle", "{declared|defined|written} {as|with} decorators"),
     Rule("gap", f"AUXILIARY? decorator_names BE? {_PUT} {{to|on}}?", _decorated),
     Rule("gap", "AUXILIARY? decorators BE? {used|used on|on|decorate|decorates|wrap|wraps|appear|appears}"),
     Rule("gap", "AUXILIARY? decorator_names {decorate|decorates|decorating}", _decorated),
@@ -199,7 +201,8 @@ _SIZES = [
     Rule("possession", "NUMBER MEASURE OR_MORE", lambda number, name, test: Has(name, test, number)),
     Rule("participle", "{of} amount MEASURE", _amount_of),
     Rule("participle", "{between} NUMBER {and} NUMBER MEASURE {long}?", _between),
-    Rule("action", "{span|spans|spanning|run|runs|(run|runs) to|running|take up|go|goes} amount MEASURE", _amount_of),
+    Rule("action", f"{_SPAN} amount MEASURE", _amount_of),
+    Rule("action", f"{_SPAN} MOST MEASURE", lambda ascending, measure: Order(measure, ascending)),
     Rule("action", "{exceed|exceeds|(go|goes|run|runs) past|top} NUMBER MEASURE", lambda n, name: Has(name, ">", n)),
     Rule("action", f"{_TAKE} parameters"),
     # After `with`, an argument is one that a call passes, which the graph does not hold.

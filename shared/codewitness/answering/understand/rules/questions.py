@@ -35,7 +35,7 @@ def group(head: Noun, *modifiers: Modifier) -> Noun | None:
     return Noun(changed, head.is_plural) if changed else None
 
 
-def _whatever(*modifiers: Modifier) -> Noun | None:
+def whatever(*modifiers: Modifier) -> Noun | None:
     return group(Noun(Form()), *modifiers)
 
 
@@ -107,7 +107,7 @@ def _done_in(place: Form, reach: Reach | None, verb: Relation, target: Form, mod
     """`where does cart.py call save`."""
     if verb not in ("calls", "instantiates", "uses"):
         return None
-    return _whatever(related(verb, target), reach or "nothing", related("within", place), modifiers)
+    return whatever(related(verb, target), reach or "nothing", related("within", place), modifiers)
 
 
 def _done_in_which(place: Form, verb: Relation, target: Form, head: Noun) -> Noun | None:
@@ -118,7 +118,7 @@ def _done_in_which(place: Form, verb: Relation, target: Form, head: Noun) -> Nou
 
 def _elsewhere(target: Form, verb: Relation, seen: Form) -> Noun | None:
     """`save is called in pay. Where else?`"""
-    return _whatever(related(verb, target), Not(Is(seen)))
+    return whatever(related(verb, target), Not(Is(seen)))
 
 
 def _in_place(gap: Modifier, head: Noun, modifiers: Modifiers) -> Noun | None:
@@ -141,7 +141,12 @@ def _telegram(head: Noun, owner: Form, modifiers: Modifiers) -> Noun | None:
 
 def _written_as(relation: Relation, target: Form, modifiers: Modifiers) -> Noun | None:
     """`uses of new X`."""
-    return _whatever(related(relation, target), modifiers)
+    return whatever(related(relation, target), modifiers)
+
+
+def _done_by(head: Noun, relation: Relation, target: Form, modifiers: Modifiers) -> Noun | None:
+    """`from which functions is called X`."""
+    return group(head, related(relation, target), modifiers)
 
 
 def _claim(subject: Form, clauses: Modifiers) -> Claim | None:
@@ -173,7 +178,8 @@ _DEFINITION = (
     "line [number]|home}"
 )
 _WHERE = (
-    "{where|whereabouts|[in|on|at] (which|what) (file|module|line|source file|file and line|line of (which|what) file)}"
+    "{where|whereabouts|[in|on|at] (which|what) (file|module|line|path|source file|file and line|"
+    "line of (which|what) file)}"
 )
 _ANYWHERE = (
     "{where|where all|whereabouts|(from|by|in) (where|whom|what|who)|wherever|everywhere|anywhere|[all] the ones}"
@@ -191,8 +197,8 @@ _LISTS = [
     Rule("group", "asker top_modifier*", group),
     Rule("asker", "WHICH? head"),
     Rule("asker", "{in|from|by|at|on|to|for} WHICH head", cost=0.1),
-    Rule("asker", "WHO", _whatever, 0.05),
-    Rule("asker", _ANYWHERE, _whatever, 0.05),
+    Rule("asker", "WHO", whatever, 0.05),
+    Rule("asker", _ANYWHERE, whatever, 0.05),
     Rule("asker", "{the}? {top}? NUMBER? SUPERLATIVE {of|among} head", _ranked),
     Rule("asker", "WHICH? {the}? {top}? NUMBER {of} head", lambda number, head: group(head, Limit(number)), 0.3),
     Rule("core", "group", _listing),
@@ -205,16 +211,16 @@ _LISTS = [
         f"{_AMONG} group LEAD* {{(which|what) [ones|one]|who|those|the ones}} top_modifier*",
         lambda some, more: group(_listing(some), more),
     ),
-    Rule("core", "AUXILIARY WE DO? action top_modifier*", _whatever, 0.3),
+    Rule("core", "AUXILIARY WE DO? action top_modifier*", whatever, 0.3),
     Rule("core", "{where (does|do)} named DEPTH_ADVERB? VERB named top_modifier*", _done_in, 0.3),
-    Rule("core", "AUXILIARY WE participle top_modifier*", _whatever, 0.4),
-    Rule("core", f"{{the}}? {_TREE}? vertical top_modifier*", _whatever, 0.3),
+    Rule("core", "AUXILIARY WE participle top_modifier*", whatever, 0.4),
+    Rule("core", f"{{the}}? {_TREE}? vertical top_modifier*", whatever, 0.3),
     Rule(
         "core",
         "DETERMINER? {uses|usages|use|usage|users|applications|occurrences} {of} decorators top_modifier*",
-        _whatever,
+        whatever,
     ),
-    Rule("core", "decorators {usages|uses|usage|users|[is] (used|applied) where} top_modifier*", _whatever),
+    Rule("core", "decorators {usages|uses|usage|users|[is] (used|applied) where} top_modifier*", whatever),
     Rule(
         "core", "decorators {[is] (on|used on|applied to)|decorates|wraps} group", lambda used, some: group(some, used)
     ),
@@ -278,7 +284,11 @@ _NAMED_SUBJECTS = [
     Rule("core", "{if|whether} subject_named verb_phrase top_modifier*", _about, 0.3),
     Rule("core", "{is|was} subject_named states top_modifier*", _about, 0.5),
     Rule("core", "gap {in|from|by|at|inside|within}? WHICH head top_modifier*", _in_place, 0.9),
-    Rule("core", "gap {from|by|in}? {where|what|who|whom} top_modifier*", _whatever, 0.9),
+    Rule("core", "{from|by|in} WHICH head BE VERBED named top_modifier*", _done_by, -0.3),
+    Rule("core", "{who|what} {called} named top_modifier*", partial(_written_as, "calls"), -0.3),
+    Rule("core", "WHICH head {called} named", lambda head, to: _done_by(head, "calls", to, ()), -0.3),
+    Rule("core", "{[from] where|by whom} BE VERBED named top_modifier*", _written_as, -0.3),
+    Rule("core", "gap {from|by|in}? {where|what|who|whom} top_modifier*", whatever, 0.9),
     Rule("core", "DETERMINER? instances top_modifier*", partial(_written_as, "instantiates"), 0.5),
     Rule("instances", "{instances of} named"),
     Rule("instances", "named UNBROKEN {instances}"),

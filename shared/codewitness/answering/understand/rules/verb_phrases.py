@@ -40,6 +40,11 @@ def _split_active(relation: Relation, reach: Reach, objects: Objects) -> Conditi
     return relate(relation, objects, reach)
 
 
+def past(reach: Reach | None, relation: Relation, objects: Objects) -> Condition | None:
+    """`who created X` and `who implemented X` ask about people."""
+    return relate(relation, objects, reach) if relation in ("calls", "imports", "inherits", "overrides") else None
+
+
 def _constructs(reach: Reach | None, relation: Relation, objects: Objects) -> Condition | None:
     return relate(relation, objects, reach) if relation in ("instantiates", "uses") else None
 
@@ -58,9 +63,12 @@ def _passive_alone(relation: Relation) -> Condition | None:
     return None if relation in _HOLDING else related(inverse(relation))
 
 
+_imported_by = partial(relate, "imported_by")
+
+
 def _through_imports(relation: Relation, module: Form) -> Condition | None:
     """`pulled in by the imports of X` is only `imported by X`."""
-    return relate("imported_by", module) if relation == "imports" else None
+    return _imported_by(module) if relation == "imports" else None
 
 
 def _both_verbs(first: Relation, joint: str, second: Relation, objects: Objects) -> Condition | None:
@@ -124,6 +132,10 @@ def _reached(subject: Objects, reach: Reach | None, later: Reach | None) -> Cond
     return relate("calls", subject, reach or later or ANY_DEPTH)
 
 
+def _called(target: Form, reach: Reach | None) -> Condition | None:
+    return relate("calls", target, reach)
+
+
 def _held_by(subject: Form, head: Noun) -> Condition | None:
     """`(where does) X have overrides`."""
     link, *others = head.form.where or (None,)
@@ -135,10 +147,17 @@ def _acts_on(subject: Form, relation: Relation) -> Condition | None:
     return relate(inverse(relation), subject)
 
 
+_PERFORM = (
+    "{make|makes|making|do|does|doing|perform|performs|performing|issue|issues|hold|holds|contain|contains|"
+    "containing|include|includes|involve|involves|feature|features|(depend|depends|rely|relies) on}"
+)
 _LEVEL = "(top|module|file|package|global) (level|scope)"
-_DERIVED = "{(derived|descended|subclassed|extended) from|(based|built) on}"
-_REACH = "{reach|reaches|(lead|leads|get|gets) to|(end|ends|wind|winds) up (at|in|calling|reaching|invoking|hitting)}"
+_DERIVED = "{(derived|descended|subclassed|extended) from|(based|built) (on|upon|on top of)}"
+_REACH = (
+    "{reach|reaches|(lead|leads|get|gets) (to|into)|(end|ends|wind|winds) up (at|in|calling|reaching|invoking|hitting)}"
+)
 _FAMILY = "{[class|type|inheritance|subclass] (hierarchy|family|family tree)|(inheritance|subclass) tree}"
+_IMPORTS = "[the] (imports|import (statements|lines|block|section|list))"
 _BORN = "{originate|come (from|into (being|existence))|(are|get|is|gets) (born|produced|generated)}"
 _DOWN = "{rooted (at|in)|below|under|beneath|underneath|down [the call graph] from|downstream (of|from)}"
 _UP = "{above|up [the call graph] from|(back|backwards|upward|upwards) from|upstream (of|from)}"
@@ -164,6 +183,10 @@ _ACTIONS = [
     Rule("action", "SUPPLY OWN {(version|implementation|copy) of}? objects", partial(relate, "defines")),
     Rule("action", "{(hang|hangs) (off|off of|on|from)|(attach|attaches) to} named", partial(relate, "defined_by")),
     Rule("action", "DEPTH_ADVERB? LOOSE_VERB named", _active, 0.6),
+    Rule("action", f"{_PERFORM} act", cost=-0.1),
+    Rule("act", "{a|an|any|the|some}? DEPTH_ADJECTIVE? ACT objects", lambda reach, act, to: relate(act, to, reach)),
+    Rule("action", "{has|have} DEPTH_ADVERB? VERBED objects", past, 0.3),
+    Rule("action", "{come|comes|ship|ships} {with} possession"),
     Rule("action", "LIVE place"),
     Rule("action", "LIVE vertical"),
     Rule("action", "{rely on|relies on|depend on|depends on} named {being called}", partial(relate, "calls")),
@@ -250,6 +273,7 @@ _PLACES = [
         lambda to: all_of(IS_TOP_LEVEL, relate("within", to)),
     ),
     Rule("place", "LOCATED? {below|beneath} objects", partial(relate, "within"), 0.6),
+    Rule("place", f"{{[named|listed|mentioned] (in|among) {_IMPORTS} (of|in)}} named", _imported_by, -0.5),
     Rule("place", "{nested (in|inside|within)} named", partial(relate, "within")),
     Rule("place", "{nested (in|inside|within)} things", partial(relate, "defined_by")),
     Rule("place", "{among|amongst|out of|from among} things", being, -0.2),
@@ -280,6 +304,9 @@ _GAPS = [
     Rule("gap", "AUXILIARY? named {export|exports}", _exported_by),
     Rule("participle", "{exported (by|from)} named", _exported_by, -0.2),
     Rule("gap", "AUXILIARY? subject BE NOT VERBED", lambda to, verb: negated(relate(verb, to)), 0.1),
+    Rule("gap", "AUXILIARY? act BE? LIVE", cost=0.1),
+    Rule("gap", "AUXILIARY? act BE? {made|found|present|located|done|performed}", cost=0.1),
+    Rule("gap", "AUXILIARY? named BE? {reached (by|via|through) [a]} DEPTH_ADJECTIVE? {call|calls} {from}?", _called),
     Rule("gap", "AUXILIARY? WE DO? action", cost=0.1),
     Rule("gap", "AUXILIARY? WE BE? participle", cost=0.2),
     Rule("gap", "{can (i|you|we|one) call on} {a|an}? named INSTANCE?", partial(relate, "defined_by")),
