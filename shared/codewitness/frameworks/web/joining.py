@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import re
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 from functools import lru_cache
-from posixpath import commonpath
+from itertools import accumulate
+from posixpath import commonpath, dirname
 from typing import NamedTuple
 
 from codewitness.frameworks.terms import HOLE
@@ -73,13 +75,33 @@ class Routers:
         return self._known[key]
 
 
+class Routes:
+    """Finds the few routes that a request might reach. Trying all would take a time of requests times routes."""
+
+    def __init__(self, routes: list[Route]) -> None:
+        self._routes = routes
+        self._places: dict[tuple[str, str], list[int]] = defaultdict(list)
+        for place, route in enumerate(routes):
+            endpoint, mounting, start = route.endpoint, route.mounting, route.pattern.start
+            # A route in test code is out of reach unless it has one of these in common with the request.
+            ties = (endpoint.within, *mounting.within, *mounting.routers, endpoint.path, dirname(endpoint.path))
+            for tie in ties if endpoint.in_test else ("",):
+                self._places[start, tie].append(place)
+
+    def near(self, request: Request, path: str) -> Iterator[Route]:
+        """Those that start as the path does, then those that start with a parameter."""
+        folders = accumulate(request.path.split("/"), "{}/{}".format)
+        ties = {"", request.application, *request.within, *folders}
+        for start in dict.fromkeys([*segments(path)[:1], ""]):
+            places = {place for tie in ties for place in self._places.get((start, tie), ())}
+            yield from map(self._routes.__getitem__, sorted(places))
+
+
 def join(graph: GraphBuilder, findings: list[Finding]) -> None:
     routers = Routers(findings)
-    by_start: dict[str, list[Route]] = defaultdict(list)
-    for route in _add_routes(graph, routers, [each for each in findings if isinstance(each, Endpoint)]):
-        by_start[route.pattern.start].append(route)
+    routes = Routes(_add_routes(graph, routers, [each for each in findings if isinstance(each, Endpoint)]))
     for request in findings:
-        if isinstance(request, Request) and (target := _target(request, by_start, routers)) is not None:
+        if isinstance(request, Request) and (target := _target(request, routes, routers)) is not None:
             graph.edge("REQUESTS", request.caller, target.id)
 
 
@@ -108,15 +130,14 @@ def _add_route(graph: GraphBuilder, endpoint: Endpoint, url: str, seen: Counter[
     return route
 
 
-def _target(request: Request, by_start: dict[str, list[Route]], routers: Routers) -> Route | None:
+def _target(request: Request, routes: Routes, routers: Routers) -> Route | None:
     """The best route, unless one of another application is as good."""
     host, path = _split(request)
     if path is None:
         return None
-    start = next(iter(segments(path)), "")
     ranked = [
         ((*standing, fit, route.endpoint.method == request.method), route)
-        for route in by_start.get(start, []) + (by_start.get("", []) if start else [])
+        for route in routes.near(request, path)
         if route.endpoint.method in (request.method, ANY)
         and (standing := _standing(request, host, route, routers)) is not None
         and (fit := route.pattern.fit(path)) is not None
