@@ -16,6 +16,8 @@ from codewitness.stores.changes import Link, Patch
 _EDGE_PAGE_BYTES = 14336
 """An insert scans the records of its page, and edges are tiny. The first 8 KB of any page are its header."""
 _INDEXED = ("id", "name")
+_SORTED = 'METADATA {"buildMode": "SORTED"}'
+"""Sorting the keys first takes half the time of inserting them one by one."""
 
 
 class Writer:
@@ -63,7 +65,7 @@ class Writer:
         for label in SCHEMA.nodes:
             for name in _INDEXED:
                 statements.append(f"CREATE PROPERTY `{label}`.`{name}` STRING")
-                statements.append(f"CREATE INDEX ON `{label}` (`{name}`) NOTUNIQUE")
+                statements.append(f"CREATE INDEX ON `{label}` (`{name}`) NOTUNIQUE {_SORTED}")
         self._script(statements)
 
     def patch(self, scope: str, plain_patch: dict[str, Any]) -> None:
