@@ -6,6 +6,7 @@ import faulthandler
 import gc
 import os
 import sys
+import time
 from contextlib import suppress
 from typing import IO, Any, TypeVar
 
@@ -44,8 +45,12 @@ def main() -> None:
     replies.flush()
     with suppress(EOFError):
         while True:
+            renew_at = 0.0
             for dialect, text in receive(sys.stdin.buffer, list[tuple[str, str]]):
-                faulthandler.dump_traceback_later(_PATIENCE * timeout + 10, exit=True)
+                # Each renewal ends a thread and starts another, which takes longer than a small file.
+                if (now := time.monotonic()) >= renew_at:
+                    faulthandler.dump_traceback_later(_PATIENCE * timeout + 10, exit=True)
+                    renew_at = now + 1
                 send(replies, extract_file(dialect, text, timeout))
             faulthandler.cancel_dump_traceback_later()
 

@@ -43,10 +43,11 @@ _REGISTRY = {
 }
 _DIALECTS = {extension: dialect for dialect, (_, extensions) in _REGISTRY.items() for extension in extensions.split()}
 _MANIFEST = re.compile(
-    r"(^|/)(pyproject\.toml|setup\.cfg|Pipfile|[^/]*requirements[^/]*\.(txt|in)|requirements/[^/]+\.(txt|in)"
+    r"pyproject\.toml|setup\.cfg|Pipfile|[^/]*requirements[^/]*\.(txt|in)"
     r"|package\.json|[tj]sconfig[^/]*\.json|go\.mod|go\.work|Cargo\.toml|pom\.xml|build\.gradle(\.kts)?"
-    r"|composer\.json|Gemfile|pubspec\.yaml|[^/]+\.csproj)$"
+    r"|composer\.json|Gemfile|pubspec\.yaml|[^/]+\.csproj"
 )
+_LIST = re.compile(r"[^/]+\.(txt|in)")
 
 
 class Unparsable(Exception):
@@ -61,7 +62,8 @@ def dialect_of(path: str) -> str | None:
 
 def is_manifest(path: str) -> bool:
     """Whether a file declares dependencies or says where modules are found."""
-    return bool(_MANIFEST.search(path))
+    folder, _, name = path.rpartition("/")
+    return bool(_MANIFEST.fullmatch(name) or (folder.rpartition("/")[2] == "requirements" and _LIST.fullmatch(name)))
 
 
 @cache

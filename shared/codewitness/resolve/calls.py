@@ -68,7 +68,7 @@ class Calls(Members):
 
     def callables(self, callee: Value, call: Expr) -> Sequence[Value]:
         """What runs when a value is called: Functions, a Type to construct, an External or a Signature."""
-        if isinstance(callee, Functions | External):
+        if isinstance(callee, (Functions, External)):
             return (callee,)
         found: list[Value] = []
         for option in options(concrete(callee)):

@@ -32,6 +32,8 @@ class Vocabulary(dict[bytes, tuple[int, ...]]):
 
     def __init__(self) -> None:
         self._stemmer = edge.Bm25(edge.Bm25Config(stopwords=edge.StopwordsSet(), ascii_folding=True))
+        self._repeated: dict[str, tuple[int, ...]] = {}
+        """The terms of paths and owners, each of which many symbols share."""
 
     def __missing__(self, identifier: bytes) -> tuple[int, ...]:
         text = identifier.decode()
@@ -66,10 +68,16 @@ class Vocabulary(dict[bytes, tuple[int, ...]]):
             for term, frequency in self._damped(document.docstring, _DOCSTRING, _USUAL_DOCSTRING).items():
                 frequencies[term] = known(term, 0) + frequency
         place = document.path.rpartition(".")[0]
-        for text, weight in ((document.name, _NAME), (document.owner, _OWNER), (place, _PATH)):
-            for term in self.terms(text):
+        name, owner = self.terms(document.name), self._repeated_terms(document.owner)
+        for terms, weight in ((name, _NAME), (owner, _OWNER), (self._repeated_terms(place), _PATH)):
+            for term in terms:
                 frequencies[term] = known(term, 0) + weight
         return Keywords(list(frequencies), [count / (count + _SATURATION) for count in frequencies.values()])
+
+    def _repeated_terms(self, text: str) -> tuple[int, ...]:
+        if text not in self._repeated:
+            self._repeated[text] = tuple(self.terms(text))
+        return self._repeated[text]
 
     def _damped(self, text: str, weight: float, usual_length: int) -> dict[int, float]:
         """Each term's count, worth less in a long text."""

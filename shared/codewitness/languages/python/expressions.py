@@ -6,7 +6,7 @@ import re
 
 from tree_sitter import Node
 
-from codewitness.facts import Op, Parameter, ScopeKind
+from codewitness.facts import Expr, Op, Parameter, ScopeKind
 from codewitness.languages.flow import FlowBuilder, TypeTests
 from codewitness.languages.python.quoted import quoted_type
 
@@ -33,7 +33,10 @@ class PythonExpressions(FlowBuilder):
         return found
 
     def on_identifier(self, node: Node) -> int:
-        return self.add(Op.NAME, node, self.source[node.start_byte : node.end_byte].decode())
+        # `add` written out, since a third of all expressions are names.
+        exprs, name = self.exprs, self.source[node.start_byte : node.end_byte].decode()
+        exprs.append(Expr(Op.NAME, name, (), self.scope, node.start_point[0] + 1))
+        return len(exprs) - 1
 
     def on_attribute(self, node: Node) -> int:
         receiver = self.receiver(node.child_by_field_name("object"))

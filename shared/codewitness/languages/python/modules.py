@@ -15,7 +15,7 @@ from codewitness.resolve.values import Namespace
 def _upwards(folder: str) -> Iterator[str]:
     while folder:
         yield folder
-        folder = dirname(folder)
+        folder = folder.rpartition("/")[0]
     yield ""
 
 
@@ -32,7 +32,8 @@ class Modules:
             known = self._sources.setdefault(self._key(file), [])
             if not known or (file.path == known[0].path + "i"):
                 known.append(file)
-        for folder in sorted({folder for file in files.values() for folder in _upwards(file.folder)}):
+        folders = {file.folder for file in files.values()}
+        for folder in sorted({up for each in folders for up in _upwards(each)}):
             self._sources.setdefault(folder, [])
         projects = {"", *(dirname(path) for path in manifests if path.endswith(("pyproject.toml", "setup.cfg")))}
         projects |= {file.folder for file in files.values() if file.basename == "setup.py"}
@@ -62,7 +63,7 @@ class Modules:
 
     @staticmethod
     def _key(file: File) -> str:
-        return file.folder if file.stem == "__init__" else join(file.folder, file.stem)
+        return file.folder if file.stem == "__init__" else file.path.rpartition(".")[0]
 
     def _in_package(self, folder: str) -> bool:
         for each in _upwards(folder):
