@@ -18,14 +18,14 @@ class GraphRef(NamedTuple):
     location: str
 
 
-class Node(msgspec.Struct, gc=False):
+class Node(msgspec.Struct, array_like=True, gc=False):
     id: str
     label: str
     properties: dict[str, Any]
     """Those of the schema, with `project` and `name` but not `id`. A null is left out."""
 
 
-class Edge(msgspec.Struct, gc=False):
+class Edge(msgspec.Struct, array_like=True, gc=False):
     """There is at most one edge for each (label, source, target)."""
 
     label: str

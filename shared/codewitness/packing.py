@@ -5,12 +5,14 @@ from __future__ import annotations
 import hashlib
 import zlib
 from collections.abc import Iterable, Iterator, Mapping
+from itertools import accumulate
 
 import msgspec
 
 from codewitness.graph import Edge, Graph, Node
 
 _encode = msgspec.msgpack.Encoder().encode
+_decode_ids = msgspec.msgpack.Decoder(list[str]).decode
 _decode_nodes = msgspec.msgpack.Decoder(list[Node]).decode
 _decode_edges = msgspec.msgpack.Decoder(list[Edge]).decode
 
@@ -21,13 +23,15 @@ class Piece(msgspec.Struct, array_like=True, gc=False):
     key: bytes
     """A hash of the nodes and edges."""
     language: str
-    ids: list[str]
-    """Each is its node's label, a colon and more."""
+    count: int
+    """Of the nodes."""
     longest_name: int
     """Of the ids and qualified names."""
+    ids: bytes
+    """Each is its node's label, a colon and the file's path, and for a symbol another colon and more."""
     nodes: bytes
     edges: bytes
-    """Both are compressed, to a tenth: every update reads and writes all pieces."""
+    """All three are compressed, to a tenth: every update reads and writes all pieces."""
 
     @classmethod
     def of(cls, language: str, nodes: list[Node], edges: list[Edge]) -> Piece:
@@ -35,7 +39,36 @@ class Piece(msgspec.Struct, array_like=True, gc=False):
         longest = max(map(len, ids + [node.properties["qualified_name"] for node in nodes]))
         node_data, edge_data = _encode(nodes), _encode(edges)
         key = _hash(node_data + edge_data)
-        return cls(key, language, ids, longest, zlib.compress(node_data, 1), zlib.compress(edge_data, 1))
+        packed_ids, packed_nodes, packed_edges = (
+            zlib.compress(data, 1) for data in (_encode(ids), node_data, edge_data)
+        )
+        return cls(key, language, len(ids), longest, packed_ids, packed_nodes, packed_edges)
+
+
+def unpack_ids(ids: bytes) -> list[str]:
+    return _decode_ids(zlib.decompress(ids))
+
+
+class Homes:
+    """Finds the piece that holds a node, unpacking only the ids of a piece whose path the node's id contains."""
+
+    def __init__(self, pieces: Mapping[str, Piece]) -> None:
+        self._pieces = pieces
+        self._ids: dict[str, set[str]] = {}
+
+    def get(self, id: str) -> str | None:
+        # A path may have colons of its own.
+        for path in accumulate(id.split(":")[1:], "{}:{}".format):
+            if path in self._pieces:
+                if path not in self._ids:
+                    self._ids[path] = set(unpack_ids(self._pieces[path].ids))
+                if id in self._ids[path]:
+                    return path
+        return None
+
+    def __iter__(self) -> Iterator[str]:
+        """The ids of all the pieces' nodes."""
+        return (id for piece in self._pieces.values() for id in unpack_ids(piece.ids))
 
 
 class Packed:
@@ -45,8 +78,8 @@ class Packed:
         """An edge of `rest` that leaves a piece's node joins that piece, unless the piece has it already."""
         self.project = rest.project
         self.pieces = pieces
-        self.homes = {id: path for path, piece in pieces.items() for id in piece.ids}
-        """The path of the piece that holds each node."""
+        self.homes = Homes(pieces)
+        self._nodes: dict[str, list[Node]] = {}
         self._joined: dict[str, list[Edge]] = {}
         loose: list[Edge] = []
         for edge in rest.edges:
@@ -64,14 +97,17 @@ class Packed:
 
     @property
     def node_count(self) -> int:
-        return len(self.homes) + len(self.loose.nodes)
+        return sum(piece.count for piece in self.pieces.values()) + len(self.loose.nodes)
 
     def changed_since(self, keys: Mapping[str, bytes]) -> list[str]:
         """The paths of the pieces that a graph with these keys did not have just so."""
         return [path for path, key in self.keys.items() if keys.get(path) != key]
 
     def nodes_of(self, path: str) -> list[Node]:
-        return _decode_nodes(zlib.decompress(self.pieces[path].nodes))
+        """Unpacked once for the stores, the outline and search, so none of them may change what it is given."""
+        if path not in self._nodes:
+            self._nodes[path] = _decode_nodes(zlib.decompress(self.pieces[path].nodes))
+        return self._nodes[path]
 
     def edges_of(self, path: str) -> list[Edge]:
         edges = _decode_edges(zlib.decompress(self.pieces[path].edges))

@@ -46,6 +46,23 @@ def test_an_overlong_id_in_a_piece_is_mended():
     assert max(len(node.id) for node in Contents(packed).graph.unpacked().nodes) == MAX_INDEXED_LENGTH
 
 
+def test_a_node_is_found_in_a_file_whose_path_has_a_colon():
+    homes = link({"a.py": "def f(): ...\n", "a.py:b.py": "def f(): ...\n"}).packed.homes
+    assert homes.get("Function:a.py:f") == "a.py"
+    assert homes.get("Function:a.py:b.py:f") == homes.get("Module:a.py:b.py") == "a.py:b.py"
+    assert homes.get("Function:a.py:g") is None
+
+
+def test_a_file_that_was_linked_and_shelved_still_serves_a_later_one():
+    files = {
+        "a.py": "class Oven:\n    def bake(self): ...\ndef make():\n    return Oven()\nmake().bake()\n",
+        "b.py": "from a import make\nmake().bake()\n",
+    }
+    lazily = link(files, lambda size: [lambda request: lambda: None])
+    assert lazily.state == link(files).state
+    assert ("Module:b.py", "Function:a.py:Oven.bake") in {(edge.source, edge.target) for edge in lazily.graph.edges}
+
+
 def test_another_process_links_a_share_or_else_this_one_does(tmp_path, monkeypatch):
     replies = []
 

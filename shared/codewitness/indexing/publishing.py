@@ -41,12 +41,15 @@ def publish(
         with ThreadPoolExecutor(1, "indexing") as spare:
             stored = spare.submit(snapshots.store_texts, backends.db, sources.files.values(), sources.text_of)
             outline = spare.submit(_encoded_outline, backends, graph, live)
+            unresolved = spare.submit(snapshots.encode_unresolved, graph.loose.unresolved)
+            # Loads the vector store's libraries. `update_vectors` reports whatever is wrong with it.
+            spare.submit(lambda: backends.vectors.ping())
             # Vectors are changed in place, so those that answers are using must wait for the pointer.
             early = None if live else spare.submit(update_vectors, backends, sources, graph)
             ref = backends.graph.write(graph, live=live.graph if live else None, fence=fence)
             stored.result()
         progress("write", 1, 1)
-        _move_pointer(backends, sources, graph, ref, summary, fence)
+        _move_pointer(backends, sources, unresolved.result(), ref, summary, fence)
     except Exception:
         with suppress(StoreUnavailable):
             snapshots.discard_texts(backends.db, sources.files.values())
@@ -94,7 +97,7 @@ def _prune(backends: Backends, project: str) -> None:
 
 
 def _move_pointer(
-    backends: Backends, sources: Sources, graph: Packed, ref: GraphRef, summary: Mapping[str, Any], fence: int
+    backends: Backends, sources: Sources, unresolved: bytes, ref: GraphRef, summary: Mapping[str, Any], fence: int
 ) -> None:
     snapshots.publish(
         backends.db,
@@ -104,7 +107,7 @@ def _move_pointer(
         indexer=indexer_version(),
         summary=summary,
         manifest=sources.files,
-        unresolved=graph.loose.unresolved,
+        unresolved=unresolved,
     )
 
 

@@ -105,6 +105,8 @@ def _index(
     progress: Progress,
 ) -> IndexSummary:
     with paused_gc(), ThreadPoolExecutor(1, "indexing") as spare:
+        # An embedded engine starts while the graph is built. If that fails, so will the write, with the reason.
+        spare.submit(lambda: backends.graph.ping())
         built = build(sources, backends.settings, progress)
         spare.submit(ProjectCache(backends.settings, sources.project).keep_resolver_state, built.state)
         summary = _summarise(sources, built, live.commit if live else None)
@@ -138,7 +140,7 @@ def _summarise(sources: Sources, built: Built, previous_commit: str | None) -> I
         previous_commit=previous_commit,
         files=languages.total(),
         parsed=built.parsed,
-        symbols=sum(len(piece.ids) - 1 for piece in pieces),
+        symbols=sum(piece.count - 1 for piece in pieces),
         languages=dict(languages.most_common()),
         calls=built.graph.loose.calls,
         skipped=skipped,

@@ -129,6 +129,10 @@ def unresolved(db: Database, snapshot_id: str) -> list[UnresolvedCall]:
     return msgspec.msgpack.decode(zlib.decompress(data), type=list[UnresolvedCall])
 
 
+def encode_unresolved(calls: Sequence[UnresolvedCall]) -> bytes:
+    return zlib.compress(msgspec.msgpack.encode(calls), 1)
+
+
 def store_texts(db: Database, digests: Collection[str], text_of: Callable[[str], str]) -> None:
     """Store the texts that are not stored yet, in short transactions that keep no question waiting."""
     for batch in _batches(digests):
@@ -148,9 +152,12 @@ def publish(
     indexer: str,
     summary: Any,
     manifest: Mapping[str, str],
-    unresolved: Sequence[UnresolvedCall],
+    unresolved: Sequence[UnresolvedCall] | bytes,
 ) -> None:
-    """Make a new snapshot the one that answers come from. Its texts must be stored already."""
+    """Make a new snapshot the one that answers come from. Its texts must be stored already.
+
+    `unresolved` may have been through `encode_unresolved`.
+    """
     row = {
         "id": uuid.uuid4().hex,
         "project": graph.project,
@@ -158,7 +165,7 @@ def publish(
         "indexer": indexer,
         "location": graph.location,
         "summary": to_json(summary),
-        "unresolved": zlib.compress(msgspec.msgpack.encode(unresolved), 1),
+        "unresolved": unresolved if isinstance(unresolved, bytes) else encode_unresolved(unresolved),
         "created_at": time.time(),
     }
     entries = [{"snapshot_id": row["id"], "path": path, "digest": digest} for path, digest in manifest.items()]

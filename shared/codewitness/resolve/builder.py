@@ -9,7 +9,7 @@ from typing import Any
 import msgspec
 
 from codewitness.graph import CallCounts, Edge, Node, UnresolvedCall
-from codewitness.packing import Piece
+from codewitness.packing import Homes, Piece
 from codewitness.resolve.model import File
 from codewitness.resolve.values import Site
 
@@ -39,7 +39,8 @@ class GraphBuilder:
         self.nodes: dict[str, Node] = {}
         self.edges: dict[tuple[str, str, str], Edge] = {}
         self._included: list[Edge] = []
-        self._packed: set[str] = set()
+        self._pieces: dict[str, Piece] = {}
+        self._homes = Homes(self._pieces)
         self._unresolved: list[UnresolvedCall] = []
         self._calls = CallCounts()
 
@@ -52,7 +53,7 @@ class GraphBuilder:
 
     def has(self, node_id: str) -> bool:
         """`nodes` lacks the modules and symbols of the parts that were included."""
-        return node_id in self.nodes or node_id in self._packed
+        return node_id in self.nodes or self._homes.get(node_id) is not None
 
     def external(self, file: File, name: str) -> str:
         node_id = f"External:{name}"
@@ -95,12 +96,13 @@ class GraphBuilder:
             if name:
                 self.edge("CALLS", caller, self.external(file, name), line, resolution)
 
-    def include(self, part: Part) -> None:
+    def include(self, path: str, part: Part) -> None:
         """Takes in a file's part. Its edges start in that file, so no other file's part has them."""
         nodes = self.nodes
         for node in part.nodes:
             nodes.setdefault(node.id, node)
-        self._packed.update(part.piece.ids if part.piece else ())
+        if part.piece:
+            self._pieces[path] = part.piece
         self._included += part.edges
         self._unresolved += part.unresolved
         self._calls.bound += part.calls.bound

@@ -62,7 +62,10 @@ class Linker:
         graph = GraphBuilder(self.project, self.manifests)
         link_file(graph, file, file.path in self.generated)
         findings = [msgspec.msgpack.encode(list(each.find(graph, file))) for each in self.extensions]
-        return graph.part(file, findings)
+        part = graph.part(file, findings)
+        if file.path not in file.policy.reached:
+            file.shelve()
+        return part
 
     def finish(self, policy: Policy) -> Part:
         """What a language adds for its files as a whole."""
@@ -77,8 +80,8 @@ class Linker:
         ordered = [parts[path] for path in sorted(parts)]
         for path in sorted(parts):
             graph.edge("CONTAINS", add_folder(graph, path.rpartition("/")[0]), f"Module:{path}")
-        for part in ordered:
-            graph.include(part)
+        for path in sorted(parts):
+            graph.include(path, parts[path])
         for part in finishes:
             graph.nodes.update({node.id: node for node in part.nodes if not graph.has(node.id)})
             graph.edges.update({(edge.label, edge.source, edge.target): edge for edge in part.edges})

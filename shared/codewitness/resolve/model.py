@@ -97,6 +97,8 @@ class Symbol:
 
 
 class File:
+    _reader: Callable[[], FileFacts] | None = None
+
     def __init__(self, path: str, facts: FileFacts, language: str, policy: Policy) -> None:
         self._place(path, language, policy)
         self._read(facts)
@@ -110,15 +112,24 @@ class File:
         self.policy = policy
 
     def _read(self, facts: FileFacts) -> None:
-        self.facts = facts
-        self.exprs = facts.exprs
-        self.meanings: list[Meaning | Unsettled | None] = [None] * len(facts.exprs)
-        self.sites: dict[int, Site] = {}
-        """What each call is bound to, by the index of its expression. Complete once the file is linked."""
+        self._read_expressions(facts)
         self.symbols = [Symbol(self, definition) for definition in facts.definitions]
         self.scopes: list[Scope] = []
         self._build_scopes()
         self.scope = self.scopes[0]
+
+    def _read_expressions(self, facts: FileFacts) -> None:
+        self.facts = facts
+        self.exprs = facts.exprs
+        self.meanings: list[Meaning | Unsettled | None] = [None] * len(facts.exprs)
+        self.sites: dict[int, Site] = {}
+        """What each call is bound to, by the index of its expression. Complete only while the file is linked."""
+
+    def shelve(self) -> None:
+        """Frees the expressions and their meanings, which are most of a file's memory, if they can be read again."""
+        if self._reader is not None:
+            del self.facts, self.exprs, self.meanings, self.sites
+            self.__class__ = _ShelvedFile
 
     def _build_scopes(self) -> None:
         scopes = self.scopes
@@ -179,6 +190,8 @@ class File:
 class UnreadFile(File):
     """Becomes a File when more than its path is asked for. An update reads few of a project's files."""
 
+    _reader: Callable[[], FileFacts]
+
     def __init__(self, path: str, read: Callable[[], FileFacts], language: str, policy: Policy) -> None:
         self._place(path, language, policy)
         self._reader = read
@@ -188,4 +201,15 @@ class UnreadFile(File):
         self.__class__ = File  # type: ignore[assignment]
         self._read(self._reader())
         self.name_symbols()
+        return getattr(self, name)
+
+
+class _ShelvedFile(File):
+    """Keeps its symbols and scopes, which others may hold, and becomes a File when an expression is asked for."""
+
+    _reader: Callable[[], FileFacts]
+
+    def __getattr__(self, name: str) -> Any:
+        self.__class__ = File  # type: ignore[assignment]
+        self._read_expressions(self._reader())
         return getattr(self, name)

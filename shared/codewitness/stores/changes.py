@@ -13,7 +13,7 @@ from typing import Any
 import msgspec
 
 from codewitness.graph import Edge, Graph, Node
-from codewitness.packing import Packed
+from codewitness.packing import Packed, unpack_ids
 
 INDEXED_PROPERTIES = ("id", "name", "qualified_name", "path")
 MAX_INDEXED_LENGTH = 1500
@@ -28,8 +28,8 @@ class Digest(msgspec.Struct, array_like=True):
 
     keys: dict[str, bytes] = {}
     """Of the pieces, by path."""
-    ids: dict[str, list[str]] = {}
-    """Of each piece's nodes."""
+    ids: dict[str, bytes] = {}
+    """Of each piece's nodes, as the piece packs them."""
     loose: dict[str, dict[str, bytes]] = {}
     """By label and id, a hash of each other node together with the edges that leave it."""
 
@@ -99,21 +99,24 @@ class Contents:
 
     def _removed(self, old: Digest) -> dict[str, str]:
         """The label of each node of `old` that this graph lacks, or has under another label."""
-        keys = self.graph.keys
+        gone = (old.ids[path] for path, key in old.keys.items() if self.graph.keys.get(path) != key)
         before = {id: label for label, hashes in old.loose.items() for id in hashes}
-        before |= {id: _prefix(id) for path, key in old.keys.items() if keys.get(path) != key for id in old.ids[path]}
-        return {id: label for id, label in before.items() if self._label_of(id) != label}
+        before |= {id: _prefix(id) for ids in gone for id in unpack_ids(ids)}
+        now = self._loose_labels | {id: _prefix(id) for id in self._in_changed_pieces(old)}
+        return {id: label for id, label in before.items() if now.get(id) != label}
+
+    def _in_changed_pieces(self, old: Digest) -> set[str]:
+        return {id for path in self.graph.changed_since(old.keys) for id in unpack_ids(self.graph.pieces[path].ids)}
 
     def _stale(self, old: Digest) -> set[str]:
-        stale = {id for path in self.graph.changed_since(old.keys) for id in self.graph.pieces[path].ids}
+        stale = self._in_changed_pieces(old)
         for label, hashes in self.digest.loose.items():
             before = old.loose.get(label, {})
             stale.update([id for id, hashed in hashes.items() if before.get(id) != hashed])
         return stale
 
     def _label_of(self, id: str) -> str:
-        """Empty if there is no such node."""
-        return _prefix(id) if id in self.graph.homes else self._loose_labels.get(id, "")
+        return self._loose_labels.get(id) or _prefix(id)
 
     @cached_property
     def _loose_labels(self) -> dict[str, str]:

@@ -13,7 +13,7 @@ import msgspec
 from codewitness.graph import GraphRef
 from codewitness.stores.changes import Digest, decode_digest, encode_digest
 
-FORMAT = 2
+FORMAT = 3
 """Raise this with any change to what a folder holds, or to the pinned engine."""
 
 

@@ -18,7 +18,7 @@ from codewitness.schema import SCHEMA
 from codewitness.stores.bolt.connection import Connection
 from codewitness.stores.changes import Contents, Digest, Patch, decode_digest, encode_digest
 
-FORMAT = 2
+FORMAT = 3
 """Raise this with any change to what a slot holds."""
 FENCE = "_CodewitnessFence"
 SLOT = "_CodewitnessSlot"
@@ -76,8 +76,10 @@ class SlotWriter:
 
     def _take_digest(self) -> Digest | None:
         """None if the slot holds the remains of a write that was cut short, or another format."""
-        empty, format, digest = self._run(f"{_HELD} RETURN [slot.empty, slot.format, slot.digest]")
-        self._run(f"{_HELD} REMOVE slot.empty, slot.digest RETURN true")
+        empty, format, digest = self._run(
+            f"""{_HELD} WITH slot, [slot.empty, slot.format, slot.digest] AS found
+            REMOVE slot.empty, slot.digest RETURN found"""
+        )
         if empty:
             return Digest()
         return decode_digest(zlib.decompress(digest)) if digest and format == FORMAT else None
@@ -114,23 +116,26 @@ class SlotWriter:
         named = {(change.node.label, change.node.id) for change in patch.changed}
         named.update((link.target_label, link.target) for change in patch.changed for link in change.links)
         elements: dict[str, str] = {}
-        for label, ids in _grouped(named):
-            elements.update(self._change(f"UNWIND $ids AS id {_match(label)}", "collect([id, elementId(n)])", ids=ids))
+        finds = " UNION ALL ".join(f"UNWIND $ids.{label} AS id {_match(label)} RETURN id, n" for label in SCHEMA.nodes)
+        for batch in _batches(list(named)):
+            elements.update(self._change(f"CALL {{ {finds} }}", "collect([id, elementId(n)])", ids=_by_label(batch)))
         return elements
 
     def _add_edges(self, patch: Patch, elements: dict[str, str]) -> None:
-        edges = (
+        edges = [
             (link.label, (elements[change.node.id], elements[link.target], link.properties))
             for change in patch.changed
             for link in change.links
-        )
-        for label, rows in _grouped(edges):
-            self._change(
-                f"""UNWIND $rows AS row
+        ]
+        # One statement serves all types: a small patch's time goes into its commits.
+        creations = " ".join(
+            f"""CALL {{ UNWIND $rows.{label} AS row
                 MATCH (a) WHERE elementId(a) = row[0] MATCH (b) WHERE elementId(b) = row[1]
-                CREATE (a)-[edge:{label}]->(b) SET edge = row[2]""",
-                rows=rows,
-            )
+                CREATE (a)-[edge:{label}]->(b) SET edge = row[2] }}"""
+            for label in SCHEMA.relationships
+        )
+        for batch in _batches(edges):
+            self._change(creations, rows=_by_label(batch))
 
     def _change(self, body: str, result: str = "count(*)", **parameters: Any) -> Any:
         return self._run(f"{_HELD} CALL {{ {body} RETURN {result} AS result }} RETURN result", **parameters)
@@ -151,9 +156,13 @@ def _batches(items: Sequence[T]) -> Iterator[Sequence[T]]:
     return (items[start : start + _BATCH] for start in range(0, len(items), _BATCH))
 
 
-def _grouped(labelled: Iterable[tuple[str, T]]) -> Iterator[tuple[str, Sequence[T]]]:
-    """Batches of one label each."""
+def _by_label(labelled: Iterable[tuple[str, T]]) -> dict[str, list[T]]:
     groups: defaultdict[str, list[T]] = defaultdict(list)
     for label, item in labelled:
         groups[label].append(item)
-    return ((label, batch) for label, items in groups.items() for batch in _batches(items))
+    return groups
+
+
+def _grouped(labelled: Iterable[tuple[str, T]]) -> Iterator[tuple[str, Sequence[T]]]:
+    """Batches of one label each."""
+    return ((label, batch) for label, items in _by_label(labelled).items() for batch in _batches(items))
