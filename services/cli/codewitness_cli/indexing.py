@@ -38,6 +38,8 @@ def index(source: str, project: str | None, ref: str | None, no_vectors: bool, a
     """Index a folder or a git URL. A second run does only what changed."""
     run_once()
     witness = open_local()
+    if witness.settings.graph_url:
+        _import_driver_alone()
     with progress_bar() as progress:
         summary = witness.index(source, project=project, ref=ref, progress=progress)
     if not as_json:
@@ -134,6 +136,16 @@ def describe(summary: IndexSummary) -> Iterator[str]:
         some = ", ".join(broken[:3]) + ", ..." * (len(broken) > 3)
         yield one_line(f"Indexed around syntax errors in {_count(len(broken), 'file')}: {some}")
     yield from map(one_line, summary.warnings)
+
+
+def _import_driver_alone() -> None:
+    """Neo4j's driver imports NumPy if it can, which takes as long as all the rest. Nothing here sends it arrays."""
+    if "numpy" not in sys.modules:
+        sys.modules["numpy"] = None  # type: ignore[assignment]
+        try:
+            import neo4j  # noqa: F401
+        finally:
+            del sys.modules["numpy"]
 
 
 def _count(number: int, noun: str) -> str:
