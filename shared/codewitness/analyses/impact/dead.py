@@ -6,9 +6,9 @@ import posixpath
 import re
 import string
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from functools import partial
-from itertools import chain
+from itertools import chain, repeat
 from typing import TYPE_CHECKING
 
 from codewitness.analyses.impact.results import Hit, answer_with
@@ -33,8 +33,9 @@ _RUN_BY_LIBRARIES = frozenset(
 )
 """Methods that a standard library looks for on any object that it is handed."""
 _NAME = re.compile(r"[^\W\d]\w*")
-_TO_SPACES = bytes.maketrans(string.punctuation.replace("_", " ").encode(), b" " * len(string.punctuation))
-_NAME_PREFIX = re.compile(r"""["'`]([^\W\d]\w+_)(?:["'`]|\$?\{|%)""")
+_SEPARATORS = bytes(code for code in range(128) if not re.match(r"\w", chr(code)))
+_TO_SPACES = bytes.maketrans(_SEPARATORS, b" " * len(_SEPARATORS))
+_NAME_PREFIX = re.compile(r"""["'`]([^\W\d]\w{2,}+)(?<=_)(?:["'`]|\$?\{|%)""")
 _BY_NAME_AT_RUN_TIME = Notice(
     "dynamic_use", "Code that is named only in templates, configuration or other repositories cannot be seen in use."
 )
@@ -60,20 +61,35 @@ def dead_code(session: Session, public: bool = False) -> Answer:
 def _unused(session: Session, web: Web) -> tuple[list[int], list[int]]:
     """The outermost dead symbols: if exports are no entry points, and if they are."""
     liveness = _Liveness(session, web)
-    entry_points = [node for node in range(len(web.places)) if liveness.is_entry_point(node)]
-    liveness.revive(chain(entry_points, *(web.closure(node, "DEFINES", backwards=True) for node in entry_points)))
+    liveness.revive(_with_owners(web, liveness.entry_points()))
     # A name alone spares a method, but not a class that nothing else uses.
     unresolved = session.unresolved(web.project)
     liveness.revive(node for node, place in enumerate(web.places) if place.name in unresolved)
     liveness.read_mentions()
     unused = liveness.outermost_dead()
-    liveness.revive([node for node in range(len(web.places)) if liveness.is_exported(node)])
+    liveness.revive([node for node in liveness.unreached() if liveness.is_exported(node)])
     return unused, liveness.outermost_dead()
 
 
-def _names_in(text: str) -> list[str]:
-    """Splitting bytes is much quicker than the pattern, which then sees each word once."""
-    return _NAME.findall(b" ".join(set(text.encode().translate(_TO_SPACES).split())).decode())
+def _with_owners(web: Web, nodes: Iterable[int]) -> set[int]:
+    """These nodes, and the definitions around them."""
+    owners, found, new = web.ends("DEFINES", backwards=True), set[int](), set(nodes)
+    while new:
+        found |= new
+        new = _ends_of(new, owners) - found
+    return found
+
+
+def _ends_of(nodes: Iterable[int], ends: Mapping[int, Iterable[int]]) -> set[int]:
+    return set(chain.from_iterable(filter(None, map(ends.get, nodes))))
+
+
+def _names_in(text: str) -> Iterable[str]:
+    """Splitting is much quicker than the pattern, which only a text that is not all ASCII needs."""
+    words = set(text.encode().translate(_TO_SPACES).decode().split())
+    if text.isascii():
+        return map(str.lstrip, words, repeat(string.digits))
+    return _NAME.findall(" ".join(words))
 
 
 def _may_run_unnamed(member: Place) -> bool:
@@ -97,8 +113,13 @@ class _Liveness:
         paths = session.paths(web.project)
         self._package_roots = [posixpath.dirname(path) for path in paths if self._builds_a_package(path)]
 
-    def is_entry_point(self, node: int) -> bool:
-        place = self._web.places[node]
+    def entry_points(self) -> list[int]:
+        return [node for node, place in enumerate(self._web.places) if self._is_entry_point(node, place)]
+
+    def unreached(self) -> set[int]:
+        return set(range(len(self._web.places))) - self._alive
+
+    def _is_entry_point(self, node: int, place: Place) -> bool:
         if place.label not in ("Function", "Class"):
             return place.label == "Module"
         return (
@@ -113,7 +134,7 @@ class _Liveness:
     def is_exported(self, node: int) -> bool:
         """Python has no word for it, so there a public name counts if the project builds a package."""
         place = self._web.places[node]
-        if node in self._alive or not place.is_public:
+        if not place.is_public:
             return False
         owners = (self._web.places[owner] for owner in self._web.closure(node, "DEFINES", backwards=True))
         if not all(owner.label == "Module" or (owner.label == "Class" and owner.is_public) for owner in owners):
@@ -122,12 +143,10 @@ class _Liveness:
         return place.language != "python" or any(f"/{path}".startswith(f"/{root}") for root in self._package_roots)
 
     def revive(self, nodes: Iterable[int]) -> None:
-        waiting = list(nodes)
-        while waiting:
-            node = waiting.pop()
-            if node not in self._alive:
-                self._alive.add(node)
-                waiting += self._kept_by(node)
+        new = set(nodes) - self._alive
+        while new:
+            self._alive |= new
+            new = self._kept_by(new) - self._alive
 
     def read_mentions(self) -> None:
         """Spare what live code names in a way that made no edge: in `__all__`, a string, or on an unknown object."""
@@ -138,10 +157,10 @@ class _Liveness:
             by_path[self._web.places[node].path].append(node)
         prefixes: set[str] = set()
         mentioned: list[int] = []
+        wanted = set(by_name)
         for path, text in self._session.texts(self._web.project):
             prefixes.update(_NAME_PREFIX.findall(text))
-            names = by_name.keys() & _names_in(text)
-            for name, holder in self._holders(text, names, by_path[path]):
+            for name, holder in self._holders(text, wanted.intersection(_names_in(text)), by_path[path]):
                 if holder is None:
                     mentioned += by_name[name]
                 else:
@@ -156,8 +175,7 @@ class _Liveness:
         return sorted(node for node in dead if dead.isdisjoint(self._web.closure(node, "DEFINES", backwards=True)))
 
     def _dead(self) -> Iterator[int]:
-        places = enumerate(self._web.places)
-        return (node for node, place in places if place.label in ("Function", "Class") and node not in self._alive)
+        return (node for node in sorted(self.unreached()) if self._web.places[node].label in ("Function", "Class"))
 
     def _holders(self, text: str, names: set[str], dead: list[int]) -> Iterator[tuple[str, int | None]]:
         """Each mention of the names, with the innermost dead symbol around it. A definition mentions nothing."""
@@ -177,15 +195,14 @@ class _Liveness:
                     # A function that is defined by assigning it to an object is that object's to call.
                     yield name, None
 
-    def _kept_by(self, node: int) -> Iterator[int]:
+    def _kept_by(self, nodes: set[int]) -> set[int]:
         web = self._web
-        yield from self._used.get(node, ())
-        yield from self._overriding.get(node, ())
-        yield from self._mentioned_by.get(node, ())
-        if web.places[node].label == "Class":
-            for member in web.ends("DEFINES").get(node, ()):
-                if _may_run_unnamed(web.places[member]) or web.is_called_by_outsiders(member):
-                    yield member
+        kept = _ends_of(nodes, self._used) | _ends_of(nodes, self._overriding) | _ends_of(nodes, self._mentioned_by)
+        classes = (node for node in nodes if web.places[node].label == "Class")
+        members = _ends_of(classes, web.ends("DEFINES")) - self._alive - kept
+        return kept | {
+            each for each in members if _may_run_unnamed(web.places[each]) or web.is_called_by_outsiders(each)
+        }
 
     def _builds_a_package(self, path: str) -> bool:
         name = posixpath.basename(path)

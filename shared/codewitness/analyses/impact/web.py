@@ -35,6 +35,7 @@ class Web:
         self.project = project
         self._read_file = read_file
         self._texts: dict[int, str] = {}
+        self._foreign: dict[int, bool] = {}
         self.places = outline.places
         self._edges = outline.edges
         self._ends: dict[tuple[tuple[str, ...], bool], Mapping[int, Sequence[int]]] = {}
@@ -101,8 +102,10 @@ class Web:
         return method.kind != "constructor" and (is_special or self._has_foreign_base(owner))
 
     def _has_foreign_base(self, number: int) -> bool:
-        bases = (self.places[each] for each in self.closure(number, "INHERITS_FROM", "IMPLEMENTS"))
-        return any(base.label == "External" and base.name not in _INERT_BASES for base in bases)
+        if number not in self._foreign:
+            bases = (self.places[each] for each in self.closure(number, "INHERITS_FROM", "IMPLEMENTS"))
+            self._foreign[number] = any(base.label == "External" and base.name not in _INERT_BASES for base in bases)
+        return self._foreign[number]
 
     def _neighbours(self, number: int, types: Sequence[str], backwards: bool) -> Iterator[Link]:
         for name in types:
