@@ -11,6 +11,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from functools import cache, cached_property
+from itertools import accumulate
 from typing import Any, NamedTuple
 
 NOISE = "NOISE"
@@ -23,6 +24,9 @@ _BARRED = {
 """Items that take no words, and hold unless one of these comes next."""
 _SOLID = {"NOUN"}
 """No noise stands inside a phrase of these classes: `the class, all methods` holds no `class methods`."""
+_PAUSES = {",": 0.3} | dict.fromkeys(";:.?!-()", 0.7)
+"""What these marks cost as noise inside a phrase. They cost nothing at the end, or before one of `_PARTS`."""
+_PARTS = {"opening", "core", "sequel", "top_modifier", "reach"}
 
 _KEPT_FOR_A_SPAN = 6
 _MOST_ATTEMPTS = 30_000
@@ -138,6 +142,9 @@ class Chart:
         self._scanners = scanners
         self._found: dict[tuple[str, int], list[Match]] = {}
         self._after_noise: dict[int, dict[int, float]] = {}
+        words = [readings[0][0] if readings else "" for readings in wordings]
+        self._paused = [0.0, *accumulate(map(_pause, words, [*words[1:], ""]))]
+        """The cost of all the pauses before each position."""
         self._attempts = 0
         self.furthest = 0
         """How many tokens the most successful attempt took in."""
@@ -146,7 +153,7 @@ class Chart:
         """The meanings of the whole input, cheapest first. Raises `TooTangled`."""
         size = len(self._wordings)
         whole = [
-            match._replace(cost=match.cost + self._starts(match.end)[size])
+            match._replace(cost=match.cost + self._after_pauses(match.end)[size])
             for match in self._matches(symbol, 0)
             if size in self._starts(match.end)
         ]
@@ -160,8 +167,9 @@ class Chart:
 
     def _derive(self, symbol: str, start: int) -> Iterator[Match]:
         if symbol in self._grammar.rules:
+            starts = self._after_pauses(start) if symbol in _PARTS else {start: 0.0}
             for rule, items in self._grammar.rules[symbol]:
-                for end, values, cost in self._sequence(items, start):
+                for end, values, cost in self._sequence(items, starts):
                     self._attempts += 1
                     if self._attempts > _MOST_ATTEMPTS:
                         raise TooTangled
@@ -180,8 +188,8 @@ class Chart:
                     self.furthest = max(self.furthest, match.end)
                     yield match
 
-    def _sequence(self, items: Sequence[tuple[str, str]], start: int) -> list[Match]:
-        partial = [Match(start, (), 0)]
+    def _sequence(self, items: Sequence[tuple[str, str]], starts: Mapping[int, float]) -> list[Match]:
+        partial = [Match(start, (), cost) for start, cost in starts.items()]
         for symbol, repeat in items:
             # Nothing is dropped after the last item, since the rule's action may yet refuse the cheapest.
             partial = _cheapest(partial) if len(partial) > _KEPT_FOR_A_SPAN else partial
@@ -220,16 +228,31 @@ class Chart:
                 if reached := following.get(word):
                     yield from self._phrases(reached, position + 1, cost + skipped + price, through_noise=through_noise)
 
+    def _after_pauses(self, position: int) -> dict[int, float]:
+        """As `_starts`, but only those at the end or just after a pause, and with the pauses free."""
+        paused, size = self._paused, len(self._wordings)
+        return {
+            end: cost - (paused[end] - paused[position])
+            for end, cost in self._starts(position).items()
+            if end in (position, size) or paused[end] > paused[end - 1]
+        }
+
     def _starts(self, position: int) -> dict[int, float]:
         """The position itself, and those that only noise lies before."""
         if position not in self._after_noise:
             reachable = {position: 0.0}
             for noise in self._phrases(self._grammar.words(NOISE), position, 0, through_noise=False):
                 for end, further in self._starts(noise.end).items():
-                    cost = noise.value + noise.cost + further
+                    cost = noise.value + noise.cost + self._paused[noise.end] - self._paused[position] + further
                     reachable[end] = min(reachable.get(end, cost), cost)
             self._after_noise[position] = reachable
         return self._after_noise[position]
+
+
+def _pause(word: str, following: str) -> float:
+    """Some words bridge a pause within a sentence, as in `A (but not B)`."""
+    is_bridged = word in (",", ";", "-", "(", ")") and following in ("and", "or", "but", "nor", "yet", "of")
+    return 0.001 if is_bridged else _PAUSES.get(word, 0)
 
 
 def _cheapest(matches: Iterable[Match]) -> list[Match]:

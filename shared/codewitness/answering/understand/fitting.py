@@ -226,6 +226,8 @@ class Fitting:
         if relation in ("defines", "contains"):
             return self._member(condition, kind, is_subclass)
         if relation == "overrides" and condition.to.symbol:
+            groups = self.naming.meanings(condition.to)
+            self._stretch += bool(groups) and all(group[0].kind == "function" for group in groups)
             return self._override(condition, kind, is_subclass)
         if relation == "implemented_by" and kind in ("method", "function") and not self.naming.labels(condition.to):
             return self._place(condition.but(relation="within", depth=1), kind)
@@ -264,7 +266,7 @@ class Fitting:
             self._stretch += _COST_OF_LIFTING / 2
             inner = "code" if relation in _ACTED else kind_of(set(MEANINGS[relation].far) - {"External", "EnvVar"})
             return Form(inner, where=(self._place(Related("within", to), inner),))
-        if to.symbol and far == {"Variable"} and to.kind == "code" and to.symbol.islower():
+        if to.symbol and self.naming.labels(to, relation) == {"Variable"} and to.kind == "code" and to.symbol.islower():
             self.naming.require_code(to.symbol)
         if to.symbol:
             return self.naming.settled(to, relation)

@@ -49,10 +49,12 @@ IS_STATIC = Has("is_static")
 IS_ABSTRACT = Has("is_abstract")
 
 _KINDS = {
-    "function+|helper+|func+|fn+|def+|routine+|procedure+|subroutine+|callable+|function definition+": Form("function"),
+    "function+|function (body+|implementation+)|helper+|func+|fn+|def+|routine+|procedure+|subroutine+|callable+|"
+    "function definition+": Form("function"),
     "method+|member function+|associated (function+|fn+)|meth+|method definition+|receiver (method+|function+)": Form(
         "method"
     ),
+    "(subclass|child class|derived class) method+": _things("method", Related("within", _of("type", "inherits"))),
     "constructor+|ctor+|initializer+|initialiser+": Form("constructor"),
     "class+|class definition+": Form("class"),
     "type+|type definition+|data type+": Form("type"),
@@ -95,10 +97,10 @@ _RELATIONAL = {
     "(outgoing|forward) call (tree|graph|hierarchy)|callee (tree|hierarchy|graph)": _things(
         "function", Related("called_by", HOLE, "any")
     ),
-    "callers (and|plus) ([the] callers of [the|those] callers|grandcallers|grand callers|their callers)": _things(
+    "callers [,] (and|plus) ([the] callers of [the|those] callers|grandcallers|grand callers|their callers)": _things(
         "code", Related("calls", HOLE, 2)
     ),
-    "(children|subclasses) (and|plus) grandchildren": _things("type", Related("inherits", HOLE, 2)),
+    "(children|subclasses) [,] (and|plus) grandchildren": _things("type", Related("inherits", HOLE, 2)),
     "callee+|(called|invoked) (function+|method+)|(outgoing|outbound) (call+|[call] edge+)|fan out": _of(
         "function", "called_by"
     ),
@@ -145,16 +147,17 @@ _VERBS: dict[Relation, str] = {
     "(make|contain|include|issue|perform) [a|an|any] [direct] (call|calls|invocation) (to|into|of)|"
     "(rely|depend) on (calls|a call) to|call on|call upon|call through to|fire|kick off|"
     "forward to|hand off to|defer to|"
+    "(hand|farm) [work] (off|out) [work] to|pass control to|reach for|(rely|depend) on calling|jump into|"
     "reach out to|place [a|any] (call|calls) to",
     "instantiates": "instantiate|spawn|manufacture|construct|create|build|make|allocate|new up|"
-    "spin up|initialize|initialise",
+    "spin up|initialize|initialise|set up|whip up|mint",
     "references": "mention",
     "uses": "use|reference|refer to|access|utilize|utilise|employ|lean on|depend (on|upon)|rely (on|upon)|"
     "make use of|read|touch|consume|check|"
     "consult|"
     "(contain|make) [a|any] (reference|references|dependency) (to|on)",
     "imports": "import|import in|pull from|import [anything|something|stuff|things|names] from|"
-    "require|pull in|bring in|"
+    "require|pull in|bring in|(take|pull|grab|get|borrow) (anything|something|names|things|stuff) from|"
     "contain [an|any] (import|imports|import statement) [of|for|from]",
     "inherits": "inherit from|inherit|extend|extend from|subclass|subclass from|derive from|descend from|"
     "specialize|specialise|mix in|subtype|build (on|upon)|build on top of|inherit off|stem from",
@@ -162,9 +165,9 @@ _VERBS: dict[Relation, str] = {
     "provide an implementation (of|for)",
     "embeds": "embed",
     "overrides": "(provide|define|supply) an override (of|for)|replace|override|overwrite|redefine|reimplement|"
-    "re implement|shadow|supersede|redeclare|customize|customise",
+    "take the place of|re implement|re define|shadow|supersede|redeclare|customize|customise",
     "defines": "define|declare|provide|expose|offer",
-    "contains": "contain|hold",
+    "contains": "contain|hold|host",
 }
 _IRREGULAR = {
     "pull": ("pulls", "pulling", "pulled"),
@@ -181,6 +184,11 @@ _IRREGULAR = {
     "overwrite": ("overwrites", "overwriting", "overwritten"),
     "new": ("news", "newing", "newed"),
     "defer": ("defers", "deferring", "deferred"),
+    "set": ("sets", "setting", "set"),
+    "take": ("takes", "taking", "taken"),
+    "get": ("gets", "getting", "got"),
+    "grab": ("grabs", "grabbing", "grabbed"),
+    "whip": ("whips", "whipping", "whipped"),
     "stem": ("stems", "stemming", "stemmed"),
     "re": ("re", "re", "re"),
 }
@@ -190,7 +198,7 @@ def _inflected(verb: str) -> tuple[str, str, str]:
     """The forms in -s, -ing and -ed."""
     if verb in _IRREGULAR:
         return _IRREGULAR[verb]
-    if verb.endswith("y"):
+    if verb.endswith("y") and verb[-2] not in "aeo":
         return verb[:-1] + "ies", verb + "ing", verb[:-1] + "ied"
     stem = verb.removesuffix("e")
     return verb + ("es" if verb.endswith(("s", "ch", "x")) else "s"), stem + "ing", stem + "ed"
@@ -268,7 +276,18 @@ LEXICON: dict[str, Entries] = {
     "VERBED": _verbs(3),
     "BARE_VERB": {"inherit|inherits|derive|derives|descend|descends": "inherits", "depend|depends|rely|relies": "uses"},
     "BARE_VERBING": {"inheriting|deriving|derived|descending|descended": "inherits", "depending|relying": "uses"},
-    "LOOSE_VERB": {"need|needs": "uses", "run|runs": "calls", "load|loads": "imports", "house|houses": "contains"},
+    "LOOSE_VERB": {
+        "need|needs": "uses",
+        "produce|produces": "instantiates",
+        "run|runs": "calls",
+        "load|loads": "imports",
+        "house|houses": "contains",
+    },
+    "PARTED_VERB": {
+        "delegate|delegates|dispatch|dispatches|(make|makes) [a|any] [direct] (call|calls)": "calls",
+        "inherit|inherits|derive|derives|descend|descends": "inherits",
+        "depend|depends|rely|relies": "uses",
+    },
     "CODE_VERB": {"extends": "inherits", "implements": "implements", "import": "imports", "new": "instantiates"},
     "ACT": {
         "(call|calls|invocation|invocations) (to|into|of)|call (site|sites) (of|for)": "calls",
@@ -284,7 +303,7 @@ LEXICON: dict[str, Entries] = {
             "instantiates"
         ),
         "[direct|function|method] (call|calls)|calling it": "calls",
-        "subclassing|extends": "inherits",
+        "subclassing|extends|inheritance": "inherits",
     },
     "ADJECTIVE": _ADJECTIVES,
     "JOINT": {"or": "or", "and": "and"},
@@ -326,8 +345,8 @@ LEXICON: dict[str, Entries] = {
     },
     "DEPTH_ADJECTIVE": {
         "direct|immediate|(first|1st) (level|degree|order|generation)|nearest|closest|non transitive": DIRECT,
-        "transitive|recursive|indirect|(direct|immediate) (and|or|plus|+) (indirect|transitive)|"
-        "(indirect|transitive) (and|or) direct|eventual": ANY_DEPTH,
+        "transitive|recursive|indirect|(direct|immediate) (and|or|plus|+) (indirect|transitive|not|otherwise)|"
+        "(indirect|transitive) (and|or|plus|+) direct|eventual": ANY_DEPTH,
         "upstream|downstream": Reach("any", is_implied=True),
         "(first|1st) (and|or) (second|2nd) (level|degree|order)|(second|2nd) (level|degree|order)": Reach(2),
     },

@@ -37,13 +37,15 @@ _SPARE = (
     f"[that|which] [do|would|will] (i|we) [will|would] (need|have|want) to {_MENDING}|"
     f"[that|which] (must|should) (i|we) {_MENDING}",
     "(family|group|collection|set|list|lot|range|series|roster|inventory|rundown|catalogue|catalog|picture) of",
-    "(on|along) the way|in (this|that) case|in (the|a) list|in (the|your) (answer|result|results|output)|as it stands|"
+    "in (this|that) case|in (the|a) list|in (the|your) (answer|result|results|output)|as it stands|"
     "on (its|their) own|by (itself|themselves)|of any (kind|sort)|of course|in fact|to be (clear|exact|precise)",
     "statement|statements|expression|expressions|keyword|syntax|clause|clauses|edge|edges",
-    "fresh|brand|very|quite|truly|merely|purely|strictly|explicitly|physically|textually|lexically|presently|yet",
+    "worth|alike|fresh|brand|very|quite|truly|merely|purely|strictly|explicitly|physically|textually|lexically|"
+    "presently|yet",
 )
 
-LOOSE_WORDS: dict[str, Entries] = SMALL_WORDS | {NOISE: SMALL_WORDS[NOISE] | {"|".join(_SPARE): 0.6}}
+_MORE_WORDS: dict[str, Entries] = {NOISE: {"|".join(_SPARE): 0.6}, "THAT": {"what": True}}
+LOOSE_WORDS = {name: entries | _MORE_WORDS.get(name, {}) for name, entries in SMALL_WORDS.items()}
 
 
 def loosened(wordings: Wordings) -> Wordings:

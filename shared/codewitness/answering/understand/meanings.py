@@ -94,6 +94,7 @@ class Owner:
     """`of X`: whose callers, or whose methods."""
 
     objects: Objects
+    may_be_place: bool = True
 
 
 @dataclass(frozen=True)

@@ -106,8 +106,8 @@ def _apply(form: Form, modifier: Modifier) -> Form | None:
             return form.but(order=modifier) if form.order in (None, modifier) else None
         case Limit(number):
             return form.but(limit=number) if number and form.limit in (None, number) else None
-        case Owner(objects):
-            return _with_owner(form, objects)
+        case Owner(objects, may_be_place):
+            return _with_owner(form, objects) if may_be_place or HOLE in parts_of(form) else None
         case AllOf(conditions):
             return form.having(*conditions)
         case Is(other) if other.symbol is None and (other.kind == form.kind or _is_narrower(other, form)):
@@ -212,7 +212,8 @@ def without_echoes(form: Form) -> Form:
     for link in links:
         echoed = stated.get(link.relation) or stated.get(_SAME_IN_EFFECT.get(link.relation, link.relation))
         if link.to == HOLE and echoed:
-            changes |= {link: None, echoed: echoed.but(depth=1) if link.depth == 1 != echoed.depth else echoed}
+            is_stated = link.depth != "any" and (link.depth != 1 or echoed.depth == "any")
+            changes |= {link: None, echoed: echoed.but(depth=link.depth) if is_stated else echoed}
         elif is_overriding and _A_SUBCLASS.where[0] in (link, *link.to.where):
             changes[link] = None
     return form.but(where=tuple(filter(None, (changes.get(each, each) for each in form.where))))

@@ -34,7 +34,7 @@ _CONDITION = re.compile(
 _CIRCUMSTANCE = re.compile(
     r"(?:in|on|at|during|under|when|whenever|while|if|since|after|until|with|from|by|according|assuming|as|that|and|or|"
     r"but|what|how|why|is|are|does|do|did|was|were|has|have|not|no|the|a|an|all|any|to|of|find|"
-    "show|list|check|look|see|"
+    "show|list|check|look|see|they|each|these|"
     r"trace|map|\w+ed|\w+ly|\w+s|<name>|\W+)(?= |$)"
 )
 _STRUCTURE = re.compile(r"\b(?:call|import|subclass|inherit|overrid|method|function|class|test|file|module|that)")

@@ -20,6 +20,8 @@ if TYPE_CHECKING:
 # After these, a word can hardly be anything but a name, so one that the index lacks is reported as missing.
 _TAKE_ONLY_NAMES = ("calls", "called_by", "inherits", "inherited_by", "imports", "imported_by", "overrides", "defines")
 _SEEKS = re.compile(r"where|def|declar|locat|find|file|module|go|jump|open|exist|there", re.IGNORECASE)
+_MAY_BE_A_NAME = re.compile(r"^(?![A-Z]+/\d|.$|\w+://)")
+"""What is not a protocol, a lone letter or a URL."""
 _BUILT_IN_TYPES = ("str", "int", "bool", "float", "bytes", "dict", "list", "string", "number", "void", "error")
 _LOOKS_DESCRIPTIVE = re.compile(
     r"[a-z]+(?:est|ed|ing|ous|ive|ful|able|ible|al|ly|tion|ment|s)|slow|fast|old|new|bad|wrong"
@@ -105,6 +107,8 @@ class Naming:
             raise Misfit(f"`{written}` is {_article(other[0][0].kind)}, which does not fit the rest of the question.")
         if written.rstrip("/") in self._plain_words and not self._may_be_missing(form, relation, must_exist):
             raise Misfit(f"`{written}` is neither a name in the index nor a word that is understood here.")
+        if not _MAY_BE_A_NAME.search(written):
+            raise Misfit(f"`{written}` is no name in the index.")
         self.cost += 2.5 if must_exist else 0.5
         return form
 

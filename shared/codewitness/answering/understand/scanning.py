@@ -25,6 +25,7 @@ _QUESTION_STARTS = frozenset({"who", "what", "which", "where", "how", "can", "co
 _SMALL = frozenset(re.findall(r"\w+", " ".join(pattern for entries in SMALL_WORDS.values() for pattern in entries)))
 _WISHES = ("need", "want", "would")
 _KINDS_OF_NAME = ("function", "method", "module", "package", "library", "folder", "directory")
+_DECORATORS_ALONE = ("staticmethod", "classmethod", "abstractmethod", "dataclass")
 _DESCRIPTIONS = ("error", "exception", "handlers", "routes", "endpoints")
 _NEVER_NAMES = frozenset({"the", "a", "an", "that", "which", "who", "what", "are", "does", "in", "by", "it", "this"})
 # Ordinary words that lie one slip away from a word of the grammar, and mean something else.
@@ -35,6 +36,11 @@ _NOT_TYPOS = frozenset(
     throw throws thrown though thread threads state states stale star sort sorted short late later never ever over
     important export exports exported report reports uses user users fix fixed fixes bad bug bugs hot cost costs
     month most must host post posts parse parses parsed pass passes passed patch cache cached caller cell cells
+    aliased changing checker classed closes compiler confirm container contexts director drives exit exits exiting
+    explode flat handles handling interval learning leaking lifting loading locale locking log looping marking masking
+    modifier multiply partly plan pod polling prevent printer producer product properly protect provider quiet relaying
+    replies router routing scanning settling simpler skipped slowing stacking staging starving stepping storing
+    subtract supplier thin thorough throughput timers writer writers
     """.split()  # noqa: SIM905
 )
 
@@ -71,6 +77,7 @@ class Scanning:
             "REASON": self._reason,
             "REMARK": self._remark,
             "DEED": self._deed,
+            "WRITTEN_CALL": self._written_call,
             "FILE_ENDING": self._file_ending,
         }
         return {name: self._within_bounds(scan) for name, scan in single.items()}
@@ -169,7 +176,8 @@ class Scanning:
         if token.kind == "code":
             yield Match(index + 1, _decorator(token.text) if token.text[0] in "@#" else _without_call(token.text), 0)
         elif token.kind == "word" and token.text not in _NEVER_NAMES and token.number is None:
-            yield Match(index + 1, token.text, 0.9 if token.text.lower() in self._vocabulary else 0.3)
+            is_ordinary = token.text.lower() in self._vocabulary and token.text not in _DECORATORS_ALONE
+            yield Match(index + 1, token.text, 0.9 if is_ordinary else 0.3)
         elif token.text == "_":
             yield Match(index + 1, "_", 0)
 
@@ -197,6 +205,9 @@ class Scanning:
     def _file_ending(self, index: int) -> Iterator[Match]:
         if found := re.fullmatch(r"\*(\w*(?:\.\w+)+)|(_test\.go|\.(?:spec|test)\.\w+)", self._tokens[index].text):
             yield Match(index + 1, Has("path", "ends_with", found[1] or found[2]), 0)
+
+    def _written_call(self, index: int) -> Iterator[Match]:
+        return self._name(index) if self._tokens[index].text.endswith(")") else iter(())
 
     def _deed(self, start: int) -> Iterator[Match]:
         """What a call is made for, as in `(who) spawns processes (by calling Popen)`."""
@@ -308,7 +319,7 @@ def _respellings(word: str, vocabulary: Collection[str]) -> list[str]:
     cuts = [(word[:index], word[index:]) for index in range(len(word) + 1)]
     letters = "abcdefghijklmnopqrstuvwxyz"
     slips = {start + rest[1] + rest[0] + rest[2:] for start, rest in cuts if len(rest) > 1}
-    slips |= {start + rest[1:] for start, rest in cuts if rest and (len(word) > 5 or rest[0] == start[-1:])}
+    slips |= {start + rest[1:] for start, rest in cuts[1:] if rest and (len(word) > 5 or rest[0] == start[-1:])}
     if len(word) >= 3:
         slips |= {start + letter + rest for start, rest in cuts[1:] for letter in letters}
     if len(word) >= 7 and not any(slip in vocabulary for slip in slips):

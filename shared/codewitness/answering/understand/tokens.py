@@ -22,7 +22,9 @@ _TOKEN = re.compile(
     """,
     re.VERBOSE,
 )
-_SECOND_THOUGHT = re.compile(r"\b(?:no,? wait|wait,? no|scratch that|never ?mind that)\b", re.IGNORECASE)
+_SECOND_THOUGHT = re.compile(
+    r"\b(?:no,? wait|wait,? no|scratch that|never ?mind that)\b|\.\.\. ?(?:well|no|sorry),", re.IGNORECASE
+)
 _EXTENSION = re.compile(r"\.(?:py|ts|js|go|java|rs)")
 _PLAIN_QUOTES = str.maketrans("‘’“”–—→", "''\"\"--›")
 _ENDINGS = {"m": "am", "re": "are", "ve": "have", "d": "would", "ll": "will", "s": "is"}
@@ -113,6 +115,8 @@ def _code(text: str) -> list[Token]:
         r"(import|new|extends|implements) +([^\s(]+)(?:\(.*\))?;?|from +(\S+) +(import)(?: +(?:\*|\.\.\.))?", text
     ):
         return [Token(found[1] or found[4], "word"), Token(found[2] or found[3], "code")]
+    if text in ("async def", "async fn", "pub fn"):
+        return [Token(text.split()[0], "word")]
     return [Token(text, "code")]
 
 

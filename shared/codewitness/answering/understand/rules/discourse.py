@@ -99,7 +99,8 @@ def _second_question(first: Noun, second: Form) -> Noun | None:
         return None if more else group(first, Reach(int(link.depth) + 1 if is_bounded else "any"))
     if again.to not in (*_UNSAID, link.to):
         return None
-    depth = link.depth if again.depth == related(again.relation).depth else again.depth
+    is_restated = again.depth == related(again.relation).depth
+    depth = link.depth if is_restated else again.depth
     restated = link.but(relation=again.relation, depth=depth)
     where = tuple(restated if each is link else each for each in first.form.where)
     kind = first.form.kind if second.kind in ("code", "type") else second.kind
@@ -114,6 +115,10 @@ def _of_kind(first: Noun, kind: Form) -> Noun | None:
         return group(first, "count") if kind.kind in ("code", first.form.kind) else None
     if kind.kind in ("code", "symbol", "definition") or (kind.kind, first.form.kind) == ("function", "method"):
         return first
+    if kind.kind == "method" and any(
+        isinstance(each, Related) and each.relation == "overrides" for each in first.form.where
+    ):
+        return Noun(first.form.but(kind="method"))
     return group(first, Is(kind))
 
 
@@ -251,10 +256,16 @@ RULES = [
     ),
     Rule("sequel", f"{BREAK} {_MUST}? VERB? {{both|both of them|all (three|of them) at once}}", lambda _: "both", 0.3),
     Rule("sequel", f"{BREAK} VERB? {{either|either one|one of them}} {{counts}}? ENOUGH?", lambda _: "either", 0.3),
+    Rule(
+        "sequel",
+        "{what (do|did|can) (you|we|i) (find|get|see|hit|meet)|what (is there|comes up|turns up)}",
+        Context,
+        0.3,
+    ),
     Rule("sequel", "{in turn|or is it (dead|unused|dead code)}", Context),
     Rule("sequel", f"{_IF_SO} {_COUNT_THEM}", lambda: "count", 0.3),
     Rule("sequel", f"{_IF_SO} LEAD* core", _only_a_list, 0.4),
-    Rule("sequel", "{plus|as well as|along with|including|followed by} core", _only_a_list, 0.4),
+    Rule("sequel", "{plus|as well as|along with|together with|including|followed by} core", _only_a_list, 0.4),
     Rule("sequel", f"{_IF_SO} LEAD* {_OF_THEM} top_modifier top_modifier*", lambda *modifiers: modifiers, 0.2),
     Rule(
         "sequel",

@@ -49,6 +49,11 @@ def _chain_to(length: int, end: Form) -> Condition | None:
     return relate("calls", end, Reach(length)) if length else None
 
 
+def _made_by(module: Form) -> Condition | None:
+    """`the imports made by X`."""
+    return relate("imported_by", module)
+
+
 def _most_of(form: Form) -> Order | None:
     return most(having(form), ascending=False)
 
@@ -77,7 +82,10 @@ _FAR = (
 )
 _AT_MOST = (
     "{up to|[in|within|through|via|at] (at most|up to|no more than|[a] (max|maximum) [of])|within|to|out to|down to|"
-    "in|through|via|for|limited to|limit to|<=|up|down|back|at|over|across|no (further|deeper) than}?"
+    "with a (limit|cap|maximum|max|depth|radius|bound) of|in|through|via|for|limited to|limit [it] to|limit|<=|up|"
+    "down|back|"
+    "at|"
+    "over|across|no (further|deeper) than}?"
 )
 _LEVELS = "(depth|depths|level|levels|distance)"
 _ANY_DEPTH = (
@@ -90,24 +98,27 @@ _ANY_DEPTH = (
     "[the] (whole|entire) family|"
     "not (just|only) [the] (direct|immediate) [ones|callers|subclasses|children|parent|parents|base|bases]|"
     "not (just|only) (directly|the (parent|children|first level))|(at|of|in) (any|every|all) (generation|generations)|"
-    "(up|"
-    "down) to the (top|root|bottom)|"
+    "(up|down) to the (top|root|bottom|leaves)|"
     "[directly] or (through|via) (other|another|intermediate|an intermediate|a|its|their) "
     "(class|classes|subclass|subclasses|function|functions|calls|parent|base)}"
 )
 _DIRECTLY = (
-    "{(with|without) (nothing|anything|no class|no classes|any class) in between|(no|without) (intermediates|"
-    "intermediaries|indirection|intermediate (classes|calls|functions))|"
+    "{(with|without) (nothing|anything|no class|no classes|any class) in between|"
+    "[with] (no|without [a|an|any]) (intermediates|"
+    "intermediaries|intermediary|middleman|indirection|(intermediate|intervening) (class|classes|calls|functions))|"
     "[right] (in|on) (their|its|the) [own] class (statement|definition|declaration|header|line|signature)|"
-    "at one remove|(not|without going) "
+    "at one remove|(not|without going|rather than|instead of|as opposed to) "
     "(through|via) (another|other|a|an intermediate) (class|classes|function|functions|subclass|helper)}"
 )
 _ONE_BETWEEN = (
     "{[[either] directly] [or] (through|via|with) [at most|up to] (one|1|a single) [other|intermediate] "
     "(function|call|caller|helper|wrapper|intermediary|intermediate) [in between]}"
 )
+_THROUGH = "{[[either] directly] [or] (through|via|with) [at most|up to|no more than]}"
+_BETWEEN = "{intermediate (functions|calls|callers|methods)|intermediaries|(functions|calls|callers) in between}"
 _DEPTH_OF = (
-    "{to|up to|at|with|within|down to|limited to|out to}? {a|the}? {max|maximum}? {call}? {depth|level|distance}"
+    "{to|up to|at|with|within|down to|(limit|limited|cap|capped) [it] (to|at)|out to}? {a|the}? {max|maximum}? "
+    "{call}? {depth|level|distance}"
 )
 
 _ALONG = "{via|through|by|in|with|along|over}"
@@ -126,7 +137,8 @@ _DEPTH = [
     ),
     Rule(
         "reach",
-        "{going|go|looking|searching|following (calls|them|it)|stopping|stop|capped} {back|up|down|out}? reach",
+        "{going|go|looking|searching|following (calls|them|it)|stopping|stop|capped|cut off|ending} {back|up|down|out|"
+        "after}? reach",
         cost=0.1,
     ),
     Rule("reach", "{[either] directly or}? {via|through|by|in|with|along}? {a chain of|chains of|a path of} reach"),
@@ -142,6 +154,8 @@ _DEPTH = [
     Rule("participle", f"{{with|having|that have}} {_CHAIN_OF} {{[leading] (to|into)}} named", _chain_to),
     Rule("reach", _ANY_DEPTH, lambda: ANY_DEPTH),
     Rule("reach", _DIRECTLY, lambda: DIRECT),
+    Rule("reach", "{(direct|directly) or (one (step|level|hop)|once) removed}", lambda: Reach(2), -0.2),
+    Rule("reach", f"{_THROUGH} NUMBER {_BETWEEN}", lambda number: Reach(number + 1), -0.1),
     Rule("reach", _ONE_BETWEEN, lambda: Reach(2)),
     Rule("reach", f"{_AT_MOST} {{one or|1 or}}? NUMBER {{or (fewer|less)}}? STEPS {_FAR}", steps),
     Rule(
@@ -151,7 +165,10 @@ _DEPTH = [
         -0.1,
     ),
     Rule("reach", f"{_AT_MOST} NUMBER {{deep|up|down}}", steps),
-    Rule("reach", f"{_DEPTH_OF} {{of|=|<=|limit [of]|up to|at most}}? NUMBER {{or less|max}}?", steps),
+    Rule("reach", "{whose [call] distance is} {at most|no more than|<=} NUMBER", steps),
+    Rule("exclusion", "{counting a direct call as} {one|1} STEPS?", lambda: "nothing"),
+    Rule("reach", "{but not theirs}", lambda: DIRECT),
+    Rule("reach", f"{_DEPTH_OF} {{of|=|<=|limit [of]|up to|at most|[of] (1|one) to}}? NUMBER {{or less|max}}?", steps),
     Rule(
         "reach",
         f"{{[at] exactly}} NUMBER {{calls|hops|steps|levels}} {_FAR}",
@@ -195,9 +212,13 @@ _EXCLUSIONS = [
     Rule("exclusion", "{no} possession", negated, 0.3),
     Rule("exclusion", f"{_NO} {_ONES} participle", negated, 0.1),
     Rule(
-        "exclusion", "{with}? objects {excluded|aside|left out|ignored|omitted|do not count|does not count}", _excluded
+        "exclusion",
+        "{with}? objects "
+        "{[are|is] (excluded|left out|filtered out|ignored|omitted|skipped|not (included|counted|needed|wanted|"
+        "relevant)|irrelevant)|aside|(do|does) not (count|matter|interest me)}",
+        _excluded,
     ),
-    Rule("exclusion", "{leave|leaving|keep|keeping} objects {out|aside} {of it}?", _excluded),
+    Rule("exclusion", "{leave|leaving|keep|keeping|set|setting|put|putting} objects {out|aside} {of it}?", _excluded),
     Rule("exclusion", f"{_NO} absent_anyway", lambda _: "own", -0.2),
     Rule("exclusion", "EXCEPT absent_anyway", lambda _: "own", -0.2),
     Rule("exclusion", "absent_anyway {excluded|aside|do not count|do not matter}", lambda _: "own", -0.2),
@@ -213,13 +234,19 @@ _EXCLUSIONS = [
         0.5,
     ),
     Rule("exclusion", f"{{including|include|counting}} {_ONES}? place", lambda _: "nothing", 0.1),
-    Rule("exclusion", "adjective {ones}? {included}", lambda one: _included(Form(where=(one,))), 0.3),
+    Rule(
+        "exclusion",
+        "adjective {[ones] included|ones (too|as well|also|count)}",
+        lambda one: _included(Form(where=(one,))),
+        -0.2,
+    ),
     Rule(
         "exclusion",
         "{[including] (trait|interface) (impls|implementations|methods) [included]}",
         lambda: "nothing",
         0.3,
     ),
+    Rule("exclusion", "{,|;|-|\\(} objects {too|as well}", _included, -0.2),
     Rule("exclusion", "objects {included|count}", _included, 0.1),
     Rule("exclusion", "{including|include|counting|plus} named {itself}", lambda _: "itself too", -0.1),
     Rule(
@@ -242,7 +269,7 @@ _EXCLUSIONS = [
 _ATTACHMENT = [
     Rule("inner_modifier", "{of|for|to} objects", Owner),
     Rule("inner_modifier", "participle"),
-    Rule("inner_modifier", "{with|having} possession"),
+    Rule("inner_modifier", "{with|having} possessions"),
     Rule("inner_modifier", "{without} possession", negated),
     Rule("inner_modifier", "THAT clauses"),
     Rule("inner_modifier", "THAT? gap", cost=0.4),
@@ -253,6 +280,7 @@ _ATTACHMENT = [
     Rule("top_modifier", "{but|yet|while|though|and then|plus}? said", cost=0.1),
     Rule("top_modifier", "{and} SAME_QUESTION said", cost=0.1),
     Rule("top_modifier", "{of|for|to|on|into} objects", Owner),
+    Rule("top_modifier", "{(made|done|performed) (by|in)} named", _made_by),
     Rule("top_modifier", "{from|starting (from|at|with)} named", Owner, 0.8),
     Rule(
         "top_modifier", "{common to|shared by|shared between} several", lambda some: Owner(Joined("both", some.items))
@@ -267,12 +295,12 @@ _ATTACHMENT = [
     Rule("said", "NOT participle", negated),
     Rule("said", "participle {or} either_state", any_of),
     Rule("said", "NOT participle {or|nor} either_state", lambda one, other: negated(any_of(one, other))),
-    Rule("said", "{that|which|where|(in|from|by|on) which|whom}? gap"),
+    Rule("said", "{that|which|where|(in|from|by|on|to|upon) which|whom}? gap"),
     Rule("said", "whose"),
     Rule("said", "{(for|of|to) (which|whom)|where} named BE head", lambda to, head: in_role(head.form, to)),
     Rule("said", "{unless|except (if|when|where)} {they|it} clause", negated, 0.2),
     Rule("said", "PROVIDED {they|it} clause", cost=0.2),
-    Rule("said", "{they|it|each|each one}? {must|have to|has to|need to|needs to} action", cost=0.4),
+    Rule("said", "{they|it|each|each one|,|;|-|.|\\(} {must|have to|has to|need to|needs to} action", cost=0.4),
     Rule("said", "{as} NOUN", lambda noun: being(noun.form) if noun.is_plural else None, 0.5),
     Rule("said", "adjective", cost=0.7),
     Rule("said", "NOT either_state", negated, 0.7),

@@ -149,6 +149,11 @@ def _listed(by: Literal["and", "both", "or"], first: tuple[Objects, ...], last: 
     return None if last == Form() or _is_mixed(*first, last) else Joined(by, (*first, last))
 
 
+def _chained(by: Literal["and", "or"], a: Objects, b: Objects, c: Objects, more: tuple[Objects, ...]) -> Joined | None:
+    """`A or B or C`."""
+    return _listed(by, (a, b, *(c, *more)[:-1]), (c, *more)[-1])
+
+
 def _with_family(root: Form, before: Before, noun: Noun) -> Joined | None:
     """`Item and its subclasses`. With other nouns, as in `and its callers`, a second question begins."""
     is_below = any(isinstance(each, Related) and each.relation in ("inherits", "overrides") for each in noun.form.where)
@@ -166,8 +171,9 @@ def _but_not(wanted: Objects, unwanted: Objects) -> Joined | None:
     return None if _is_mixed(wanted, unwanted) else Joined("both", (wanted, Joined("not", (unwanted,))))
 
 
+_HELD = "{of|on|in|from|inside|under|(defined|declared) (in|on)|that (is in|lives in)}"
 _AGAIN = "{from|by|in|of|to|on|with|under}?"
-_TRAIT = "{public|private|abstract|static|async|internal|helper|utility|base|top level|exported|unexported|nested}"
+_TRAIT = "{public|private|abstract|static|async|internal|helper|utility|base|free|top level|exported|unexported|nested}"
 _ENV = "{env var|environment variable|env variable}"
 _ALL_OF = "{all|all of|any of|each of|every one of}?"
 _BUT_NOT = "{but not|and not|but never|and never|, not|yet not|yet never|without|but no|and no|though not|minus}"
@@ -184,6 +190,8 @@ _NAMES = [
         lambda outside, noun, name: _labelled_by(outside, _labelled(name, noun)),
         0.05,
     ),
+    Rule("name", "{this|the following} NOUN {:} NAME", lambda noun, name: _labelled(name, noun)),
+    Rule("name", "{this|the following} {:} NAME", _name),
     Rule("name", "label NAME PACKAGE", lambda _, name: _name(name)),
     Rule("name", "label PACKAGE NAME", lambda _, name: _name(name)),
     Rule("name", "{the}? NAME FOLDER", _folder),
@@ -198,9 +206,9 @@ _NAMES = [
     Rule("label", "{the}? LANGUAGE? {'s}? PREDEFINED {'s}?", lambda _: True, -0.3),
     Rule("named", "name"),
     Rule("named", "name {\\(} name {\\)}", _spelt_out, -0.2),
-    Rule("named", "name {of|on|in|from|inside|under|(defined|declared) (in|on)|that (is in|lives in)} named", _inside),
+    Rule("named", f"name {{\\(|,}}? {_HELD} named", _inside),
     Rule("named", "name {on} name", _inside, -0.5),
-    Rule("named", "name {the one (in|on|from|defined in)} named", _inside),
+    Rule("named", "name {\\(|,|-}? {the one (in|on|from|defined in)} named", _inside, -0.1),
     Rule("named", "name {\\( the|, the} name {one}", _inside),
     Rule("named", "name {'s} name", lambda holder, member: _inside(member, holder)),
     Rule("named", "{its} name", lambda member: _inside(member, IT)),
@@ -208,7 +216,7 @@ _NAMES = [
     Rule("named", "{the [class|function] (body|implementation|code) of} named", cost=0.3),
     Rule("named", "name {'s [class|function] (body|implementation|code)|[class] body}", cost=0.1),
     Rule("named", "name {on} instance", _inside),
-    Rule("named", "{it}", lambda: IT, 0.1),
+    Rule("named", "{it|its (body|code|implementation)}", lambda: IT, 0.1),
     Rule("named", "{this|that|this one|that one|this thing|that thing}", lambda: THIS, 0.3),
     Rule("named", "{this|that|the|said} NOUN", lambda noun: _labelled("", noun) and THIS, 1),
     Rule("instance", "{[a|an|the|any] [new] (instance|instances|object|objects) (of|of type)} {a|an}? named"),
@@ -227,13 +235,14 @@ _HEADS = [
     Rule("adjective", "GLOB"),
     Rule("adjective", "FILE_ENDING", cost=-0.5),
     Rule("before", "owner UNBROKEN {derived}", lambda base: related("inherits", base), -0.2),
-    Rule("before", "adjective"),
+    Rule("before", "adjective", cost=0.02),
     Rule("before", "adjective {or} adjective", lambda a, b: "nothing" if negated(a) == b else any_of(a, b)),
     Rule("before", "adjective {and} adjective", lambda a, b: "nothing" if negated(a) == b else (a, b)),
     Rule("before", "{non} NOUN", lambda noun: negated(Is(noun.form)), 0.1),
     Rule("before", "DEPTH_ADJECTIVE"),
     Rule("before", "DEPTH_ADVERB", cost=0.2),
-    Rule("before", "{up to}? NUMBER STEPS {deep}? {of}?", steps),
+    Rule("before", "{up to|first}? NUMBER STEPS {deep|'s worth|worth}? {of}?", steps),
+    Rule("before", "DEPTH_ADJECTIVE {of}", cost=0.2),
     Rule("before", "{depth|level} NUMBER", steps),
     Rule("before", "SUPERLATIVE"),
     Rule("before", "{top|first}? NUMBER", Limit, 0.05),
@@ -302,6 +311,12 @@ _OBJECTS = [
     Rule("neither", f"{{neither}} list {{nor|or}} {_AGAIN} object", lambda a, b: _none_of(_listed("or", a, b))),
     Rule("several", f"list SAME_SENTENCE AND {_AGAIN} object", partial(_listed, "and")),
     Rule("several", f"{{both|all of|each of}} list AND {_AGAIN} object", partial(_listed, "both")),
+    Rule("several", "{not (only|just)} object {but [also]} object", lambda one, other: _listed("both", (one,), other)),
+    Rule("several", "EITHER? object {or} object or_object or_object*", partial(_chained, "or")),
+    Rule("or_object", "{or} object"),
+    Rule("several", "named {and} named and_named and_named*", partial(_chained, "and")),
+    Rule("and_named", "{and} named"),
+    Rule("several", "{(any|one|either) of (these|the following)} {:} list", lambda items: Joined("or", items)),
     Rule("several", "list AND object TOGETHER", partial(_listed, "both")),
     Rule(
         "several",

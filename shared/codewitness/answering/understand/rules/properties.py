@@ -12,6 +12,7 @@ from codewitness.answering.understand.meanings import (
     Modifier,
     Noun,
     Objects,
+    all_of,
     having,
     in_role,
     most,
@@ -36,6 +37,11 @@ def _between(low: int, high: int, measure: Property) -> AllOf:
 
 def _parameter(name: str) -> Has | None:
     return Has("parameters", "contains", name) if name.isidentifier() else None
+
+
+def _returning(name: str) -> Has | None:
+    """The graph holds declared types, and not the values that are returned."""
+    return None if name.lower() in ("none", "null", "nil", "true", "false") else Has("return_type", "=", name)
 
 
 def _decorated(names: Objects) -> Condition | None:
@@ -75,7 +81,10 @@ def _word(text: str) -> Form:
 
 
 _ARGUMENTS = "(parameters|parameter|params|param|arguments|argument|args|arg)"
-_GIVE = "{list|lists|listing|name|names|naming|declare|declares|declaring|use|uses|using|specify|specifies|take|takes}"
+_GIVE = (
+    "{count|counts|list|lists|listing|name|names|naming|declare|declares|declaring|use|uses|using|"
+    "specify|specifies|take|takes}"
+)
 _TAKE = "{take|takes|taking|accept|accepts|accepting|require|requires}"
 _RELY = "{(rely on|relies on|use|uses|keep|keeps|fall back (on|to)|falls back (on|to)|stick with) the}"
 _AS_IS = (
@@ -83,10 +92,16 @@ _AS_IS = (
     "unchanged|as is}"
 )
 _SPAN = "{span|spans|spanning|(run|runs) [to]|running|(take|takes|taking) up|go|goes|occupy|occupies|cover|covers}"
+_OF_NAME = "of (the|their|its) (name|names)"
+_LACK = "((has|have) no|lack|lacks|(do|does) not have)"
+_UNDERSCORE = "{[a] leading (underscore|underscores)|[an] underscore prefix}"
+_UNDERSCORED = Has("name", "starts_with", "_")
 _PUT = "{applied|used as a decorator|put|attached|placed|added}"
 
 _HAVING = [
-    Rule("action", "HAVE possession"),
+    Rule("action", "HAVE possessions"),
+    Rule("possessions", "possession"),
+    Rule("possessions", "{both}? possession SAME_SENTENCE {and|as well as} possession", all_of, 0.6),
     Rule("action", "{lack|lacks|lacking|missing|without|omit|omits|(are|is) missing} possession", negated),
     Rule("action", f"{_GIVE} role"),
     Rule("action", "{say|says|write|writes|declare|declares|contain|contains|use|uses} CODE_VERB named", relate),
@@ -149,17 +164,26 @@ _DECORATORS = [
     Rule("decorators", "DECORATOR_AHEAD decorator_names", lambda _, names: _decorated(names), -0.2),
     Rule("action", "{use|uses|apply|applies|wear|wears|bear|bears|sport|get|gets} decorators"),
     Rule("action", "{decorate|annotate} {anything|something} {with} decorator_names", _decorated),
-    Rule("possession", "decorators {(on|above|over) (it|them|top)|applied [to (it|them)]|attached}?"),
+    Rule(
+        "possession",
+        "decorators {(on|above|over) (it|them|top [of (it|them)]|(its|their|the) (def|definition|signature))|"
+        "applied [to (it|them)]|attached}?",
+    ),
     Rule("possession", f"decorator_names {_PUT} {{(to|on) (it|them)}}?", _decorated, 0.3),
     Rule("possession", "decorator_names {as [a|their|its] decorator}", _decorated),
     Rule("possession", "{a|an|any}? DECORATOR", lambda: Has("decorators")),
     Rule("role", "decorator_names {as [a|their|its] decorator}", _decorated),
     Rule("participle", "DECORATED decorator_names", _decorated, -0.3),
-    Rule("participle", "{using|applying|bearing|wearing|under|behind|(guarded|protected|cached) (by|with)} decorators"),
+    Rule(
+        "participle",
+        "{using|applying|bearing|wearing|under|behind|(guarded|protected|cached|preceded|topped) (by|with)|"
+        "(sitting|sit|sits) (under|below|beneath)} decorators",
+    ),
     Rule("participle", "{marked|declared|defined} {as}? ADJECTIVE"),
     Rule("participle", "{declared|defined|written} {as|with} decorators"),
     Rule("gap", f"AUXILIARY? decorator_names BE? {_PUT} {{to|on}}?", _decorated),
     Rule("gap", "AUXILIARY? decorators BE? {used|used on|on|decorate|decorates|wrap|wraps|appear|appears}"),
+    Rule("gap", "AUXILIARY? WE {decorate|annotate|mark|tag|wrap} {with|as|in} decorator_names", _decorated),
     Rule("gap", "AUXILIARY? decorator_names {decorate|decorates|decorating}", _decorated),
 ]
 
@@ -171,9 +195,10 @@ _TEXTS = [
     Rule("text", "{[an|a] [single|leading] underscore|underscores}", lambda: _word("_"), -0.1),
     Rule("text", "{[a] double underscore|two underscores}", lambda: _word("__"), -0.1),
     Rule("action", "PATTERN text", _name_pattern),
-    Rule("action", "{return|returns|returning} {a|an}? ANY_NAME", partial(Has, "return_type", "="), 0.5),
+    Rule("action", "{return|returns|returning} {a|an}? ANY_NAME", _returning, 0.5),
     Rule("participle", "{named|called|by the name [of]} words", partial(_text, "name", "="), 0.1),
     Rule("participle", "{named|called|matching|like|named like} GLOB"),
+    Rule("participle", "{named [with]} PATTERN text", _name_pattern),
     Rule("participle", "{prefixed (with|by)} text", partial(_text, "name", "starts_with")),
     Rule("participle", "{written in} LANGUAGE"),
     Rule("possession", "PATTERN text", _name_pattern),
@@ -185,23 +210,25 @@ _TEXTS = [
     Rule("possession", "{a|an|the}? TEXT_PROPERTY THAT? PATTERN text", _text),
     Rule("possession", "{the}? {name} words", partial(_text, "name", "=")),
     Rule("possession", "{the}? {return type} ANY_NAME", partial(Has, "return_type", "=")),
+    Rule("possession", f"text {{at the (start|beginning|front) {_OF_NAME}}}", partial(_text, "name", "starts_with")),
+    Rule("possession", f"text {{at the end {_OF_NAME}}}", partial(_text, "name", "ends_with")),
     Rule("possession", "text {in (the|their|its)} TEXT_PROPERTY", lambda words, name: _text(name, "contains", words)),
-    Rule(
-        "possession",
-        "{[a] leading (underscore|underscores)|an underscore prefix}",
-        lambda: Has("name", "starts_with", "_"),
-    ),
+    Rule("possession", _UNDERSCORE, lambda: _UNDERSCORED),
     Rule("whose", "{whose|where the} TEXT_PROPERTY PATTERN text", _text),
+    Rule("whose", f"{{whose (name|names) (has|have)}} {_UNDERSCORE}", lambda: _UNDERSCORED, -0.3),
+    Rule("whose", f"{{whose (name|names) {_LACK}}} {_UNDERSCORE}", lambda: negated(_UNDERSCORED), -0.3),
     Rule("whose", "{whose} TEXT_PROPERTY {do not|does not} PATTERN text", lambda *parts: negated(_text(*parts))),
 ]
 
 _SIZES = [
-    Rule("participle", "amount {lines|line|loc|lines of code} {long|in length}?", partial(_measured, "lines")),
+    Rule("participle", "amount {lines|line|loc|lines of code} {long}?", partial(_measured, "lines")),
+    Rule("participle", "amount {(lines|loc) in length}", partial(_measured, "lines"), -0.1),
     Rule("participle", "{of|with}? NUMBER MEASURE {long}? OR_MORE", lambda number, name, test: Has(name, test, number)),
     Rule("possession", "NUMBER MEASURE OR_MORE", lambda number, name, test: Has(name, test, number)),
     Rule("participle", "{of} amount MEASURE", _amount_of),
     Rule("participle", "{between} NUMBER {and} NUMBER MEASURE {long}?", _between),
     Rule("action", f"{_SPAN} amount MEASURE", _amount_of),
+    Rule("action", f"{_SPAN} NUMBER MEASURE OR_MORE", lambda number, name, test: Has(name, test, number)),
     Rule("action", f"{_SPAN} MOST MEASURE", lambda ascending, measure: Order(measure, ascending)),
     Rule("action", "{exceed|exceeds|(go|goes|run|runs) past|top} NUMBER MEASURE", lambda n, name: Has(name, ">", n)),
     Rule("action", f"{_TAKE} parameters"),

@@ -105,7 +105,7 @@ def _union(one: Noun, other: Noun) -> Noun | None:
 
 def _done_in(place: Form, reach: Reach | None, verb: Relation, target: Form, modifiers: Modifiers) -> Noun | None:
     """`where does cart.py call save`."""
-    if verb not in ("calls", "instantiates", "uses"):
+    if verb not in ("calls", "instantiates", "uses", "overrides"):
         return None
     return whatever(related(verb, target), reach or "nothing", related("within", place), modifiers)
 
@@ -149,6 +149,20 @@ def _done_by(head: Noun, relation: Relation, target: Form, modifiers: Modifiers)
     return group(head, related(relation, target), modifiers)
 
 
+def _done_by_it(subject: Form, reach: Reach | None, verb: Relation, modifiers: Modifiers) -> Noun | None:
+    """`(show) what X calls`, which holds no `X calls` in the sense of calls of X."""
+    return whatever(related(inverse(verb), subject), reach or "nothing", modifiers) if verb == "calls" else None
+
+
+def _traced(start: Form, reach: Reach) -> Noun | None:
+    return whatever(related("calls", start.but(kind="function")), reach)
+
+
+def _climbed(levels: int) -> Noun | None:
+    """`(starting at X,) go two levels up`."""
+    return whatever(Related("calls", IT, levels)) if levels else None
+
+
 def _claim(subject: Form, clauses: Modifiers) -> Claim | None:
     whole = all_of(*clauses)
     return Claim(subject, (whole,)) if whole else None
@@ -185,12 +199,15 @@ _ANYWHERE = (
     "{where|where all|whereabouts|(from|by|in) (where|whom|what|who)|wherever|everywhere|anywhere|[all] the ones}"
 )
 _HOW_MANY = (
-    "{how many|[the|a] (number|count|amount) of|count|count up|total|tally|tally up|# of|#|num|num of|count how many}"
+    "{how many|how (big|large) is the (set|list|number) of|[the|a] (number|count|amount|headcount|tally|total) of|"
+    "count|count up|total|tally|tally up|# of|#|num|num of|count how many|what number of}"
 )
 _MADE = "{[that] [are] (made|issued|performed) [directly]|(happen|occur|are there)}? {by|from|in|inside|within|out of}"
-_TREE = "{[whole|full|entire] [inheritance|class|type|call] (tree|hierarchy|chain|graph)}"
+_TREE = "{[whole|full|entire] [inheritance|class|type|call|family] (tree|subtree|hierarchy|chain|graph)}"
 _USES = "{usages|uses|usage|calls|expressions|sites|statements|occurrences|instances}"
 _SEEN = "{(i|we) (see|saw|know|found|noticed) [that]}?"
+_CLIMB = "{go|climb|walk|move|look} {at most|up to}?"
+_TRACE = "{trace|track|follow|walk}"
 _AMONG = "{of|among|amongst|out of|from|for}"
 
 _LISTS = [
@@ -208,11 +225,11 @@ _LISTS = [
     Rule("core", f"{{where}} AUXILIARY group {_DEFINED}", _listing, 0.2),
     Rule(
         "core",
-        f"{_AMONG} group LEAD* {{(which|what) [ones|one]|who|those|the ones}} top_modifier*",
+        f"{_AMONG} group LEAD* {{(which|what) [ones|one]|who|those|[the|any] ones|any}} top_modifier*",
         lambda some, more: group(_listing(some), more),
     ),
     Rule("core", "AUXILIARY WE DO? action top_modifier*", whatever, 0.3),
-    Rule("core", "{where (does|do)} named DEPTH_ADVERB? VERB named top_modifier*", _done_in, 0.3),
+    Rule("core", "{where (does|do)} object DEPTH_ADVERB? VERB named top_modifier*", _done_in, 0.3),
     Rule("core", "AUXILIARY WE participle top_modifier*", whatever, 0.4),
     Rule("core", f"{{the}}? {_TREE}? vertical top_modifier*", whatever, 0.3),
     Rule(
@@ -237,6 +254,15 @@ _LISTS = [
     Rule("core", "{[the] union of}? group {and|or|plus|as well as} group", _union, 0.3),
     Rule("core", "DETERMINER? {inherited} group", lambda some: group(some, "only inherited"), 0.2),
     Rule("core", "calls_made"),
+    Rule("core", f"{_CLIMB} NUMBER {{(callers|[caller] (levels|hops|steps)) (up|back)}}", _climbed, 0.3),
+    Rule("core", "{what} named DEPTH_ADVERB? VERB top_modifier*", _done_by_it, -0.2),
+    Rule("core", "whose top_modifier*", whatever, 0.5),
+    Rule("core", f"{_TRACE} named {{up|back|upward|upwards|backwards}} {{to its callers}}? reach", _traced, 0.3),
+    Rule(
+        "core",
+        f"{_TRACE} named {{[up|back] to its}} head top_modifier*",
+        lambda to, head, more: group(head, Owner(to), more),
+    ),
     Rule("core", "{(what|which) calls (does|do)} named {have} top_modifier*", partial(_written_as, "called_by"), -0.3),
     Rule("calls_made", f"WHICH? head {_MADE} object top_modifier*", _calls_made),
     Rule(
@@ -283,7 +309,7 @@ _NAMED_SUBJECTS = [
     Rule("core", "subject_named verb_phrase top_modifier*", _headline, 0.3),
     Rule("core", "{if|whether} subject_named verb_phrase top_modifier*", _about, 0.3),
     Rule("core", "{is|was} subject_named states top_modifier*", _about, 0.5),
-    Rule("core", "gap {in|from|by|at|inside|within}? WHICH head top_modifier*", _in_place, 0.9),
+    Rule("core", "gap SAME_SENTENCE {in|from|by|at|inside|within}? WHICH head top_modifier*", _in_place, 0.9),
     Rule("core", "{from|by|in} WHICH head BE VERBED named top_modifier*", _done_by, -0.3),
     Rule("core", "{who|what} {called} named top_modifier*", partial(_written_as, "calls"), -0.3),
     Rule("core", "WHICH head {called} named", lambda head, to: _done_by(head, "calls", to, ()), -0.3),
@@ -311,7 +337,8 @@ _DEFINITIONS = [
     Rule("core", f"{_WHERE} named {_DEFINED} {{in|on}}?", _definition),
     Rule(
         "core",
-        f"{_WHERE} AUXILIARY? WE? {{define|defined|declare|find|keep|see|put|to find|look for}} named",
+        f"{_WHERE} AUXILIARY? WE? {{define|defined|declare|find|keep|see|put|to find|look for}} "
+        "{the (definition|declaration) (of|for)}? named",
         _definition,
         -0.1,
     ),
@@ -323,7 +350,8 @@ _DEFINITIONS = [
     ),
     Rule(
         "core",
-        f"{_WHERE}? {{is|has|contains|holds}}? {{the}}? {_DEFINITION} {{of|for|to}}? named {{live|located}}?",
+        f"{_WHERE}? {{is|has|contains|holds|can|does}}? {{the}}? {_DEFINITION} {{of|for|to}}? named {{live|located|"
+        f"be found}}?",
         _definition,
         -0.1,
     ),

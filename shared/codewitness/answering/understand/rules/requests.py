@@ -6,7 +6,7 @@ from functools import partial
 
 from codewitness.analyses.form import Form, Related
 from codewitness.answering.understand.chart import Rule
-from codewitness.answering.understand.meanings import IT, Noun, Owner, Reach, Request
+from codewitness.answering.understand.meanings import IT, THIS, Noun, Owner, Reach, Request
 
 
 def _about(analysis: str, symbol: Form | None) -> Request:
@@ -47,6 +47,10 @@ _source = partial(_about, "source")
 _users = partial(_about, "dependency_users")
 
 _CHANGE = "(change|modify|edit|touch|rename|remove|delete|refactor|break|alter|rewrite|drop|update|move)"
+_IS_CHANGED = (
+    "{changes|changed|breaks|(is|was|were|gets) (changed|modified|removed|deleted|renamed)|goes away|"
+    "(gains|gets|loses) (a|an) [new|extra] (parameter|argument)}"
+)
 _CHANGING = "(changing|modifying|editing|touching|renaming|removing|deleting|refactoring|breaking|altering|rewriting)"
 _AFFECTED = (
     "{[will|would|could|might|may|can|(is|are) going to] (break|breaks|fail|fails|be (affected|impacted|broken))|"
@@ -76,7 +80,7 @@ _IMPACT = [
     Rule("change", f"{{(if|when|after|before|once|should) (i|we|you|someone) [were to] {_CHANGE}}} changed"),
     Rule("change", "{if (i|we) (changed|modified|removed|deleted|renamed|broke)} changed"),
     Rule("change", f"{{[by|from|after|when|before] {_CHANGING}|[by] [a] (change|changes) (to|in|of)}} changed"),
-    Rule("change", "{if|when} named {changes|changed|breaks|is (changed|modified|removed|deleted|renamed)|goes away}"),
+    Rule("change", f"{{if|when}} named {_IS_CHANGED}"),
     Rule("change", "{by} named"),
     Rule("core", f"{_WHAT} {{that}}? reach? {_AFFECTED} reach? change? reach?", _affected),
     Rule("core", f"{{the}}? {_RADIUS} {{of|for}}? change reach?", _blast_radius),
@@ -86,8 +90,8 @@ _IMPACT = [
     Rule("core", "{what (does|would|will)} change {affect|break|impact} reach?", _blast_radius),
     Rule("core", f"{{(is it safe to|can i safely|how risky is it to) {_CHANGE}}} named", _blast_radius),
     Rule("top_modifier", f"THAT? {_TO_UPDATE} change?", lambda symbol: Related("uses", symbol or IT), 0.7),
-    Rule("top_modifier", f"THAT? {_TO_UPDATE} change?", lambda symbol: Owner(symbol or IT), 0.6),
-    Rule("top_modifier", f"THAT? {_AFFECTED} change?", lambda symbol: Owner(symbol or IT), 0.6),
+    Rule("top_modifier", f"THAT? {_TO_UPDATE} change?", lambda symbol: Owner(symbol or IT, False), 0.6),
+    Rule("top_modifier", f"THAT? {_AFFECTED} change?", lambda symbol: Owner(symbol or THIS, False), 0.6),
     Rule("core", f"WHICH? AUXILIARY? DETERMINER? {_TESTS} THAT? {_COVER} named", _tests, -0.2),
     Rule("core", f"WHICH? DETERMINER? {_TESTS} THAT? {_AFFECTED} change?", _tests, -0.2),
     Rule("core", f"WHICH? {_TESTS} {_RUN} {{for}}? change?", _tests),

@@ -158,9 +158,13 @@ _REACH = (
 )
 _FAMILY = "{[class|type|inheritance|subclass] (hierarchy|family|family tree)|(inheritance|subclass) tree}"
 _IMPORTS = "[the] (imports|import (statements|lines|block|section|list))"
+_IN_HIERARCHY = "{in the [class|type|inheritance] (hierarchy|tree)}"
+_LINEAGE = "{ancestry|lineage|mro|(inheritance|superclass|ancestor) chain}"
 _BORN = "{originate|come (from|into (being|existence))|(are|get|is|gets) (born|produced|generated)}"
-_DOWN = "{rooted (at|in)|below|under|beneath|underneath|down [the call graph] from|downstream (of|from)}"
-_UP = "{above|up [the call graph] from|(back|backwards|upward|upwards) from|upstream (of|from)}"
+_DOWN = (
+    "{rooted (at|in)|below|under|beneath|underneath|down [the call (graph|chain|stack|tree)] from|downstream (of|from)}"
+)
+_UP = "{above|up [the call (graph|chain|stack|tree)] from|(back|backwards|upward|upwards) from|upstream (of|from)}"
 _IS_IN = (
     "{[is|are] (in|inside|on)|(live|lives|reside|resides|sit|sits|located|found) [in]|(belong|belongs) to|"
     "(come|comes) from|[is] a (member|method|part) of|[is] (defined|declared) on}"
@@ -168,10 +172,15 @@ _IS_IN = (
 
 _ACTIONS = [
     Rule("action", "DEPTH_ADVERB? VERB objects", _active),
-    Rule("action", "VERB DEPTH_ADVERB {from|on|into|to} objects", _split_active),
-    Rule("action", "BARE_VERB DEPTH_ADVERB {from|on} objects", _split_active),
+    Rule("action", "VERB DEPTH_ADVERB {from|on|into|to}? objects", _split_active),
+    Rule("action", "BARE_VERB reach {from|on} objects", _split_active),
     Rule("action", "VERB JOINT VERB objects", _both_verbs),
     Rule("action", "DEPTH_ADVERB? VERB instance", _constructs),
+    Rule("action", "{bring|brings} instance {into (existence|being)}", partial(relate, "instantiates")),
+    Rule("action", "{produce|produces|generate|generates} instance", partial(relate, "instantiates")),
+    Rule("action", "{(trace|traces|go|goes) back to} named", partial(relate, "inherits"), 0.3),
+    Rule("action", "{do|does|make|makes|contain|contains|have|has} {no} act", negated),
+    Rule("action", "{do|does|write|writes|say|says} WRITTEN_CALL", lambda name: related("calls", Form(symbol=name))),
     Rule("action", "KEEP DEPTH_ADVERB? VERBING objects", _active, 0.1),
     Rule("action", "{do|does|call|calls|use|uses|write|say|has|have} {new} named", partial(relate, "instantiates")),
     Rule("action", f"DEPTH_ADVERB? {_REACH} objects", lambda reach, to: relate("calls", to, reach or ANY_DEPTH)),
@@ -185,6 +194,10 @@ _ACTIONS = [
     Rule("action", "DEPTH_ADVERB? LOOSE_VERB named", _active, 0.6),
     Rule("action", f"{_PERFORM} act", cost=-0.1),
     Rule("act", "{a|an|any|the|some}? DEPTH_ADJECTIVE? ACT objects", lambda reach, act, to: relate(act, to, reach)),
+    Rule("act", "{a|the} {call|invocation} WRITTEN_CALL", lambda name: related("calls", Form(symbol=name))),
+    Rule("act", "named UNBROKEN {calls|invocations}", partial(relate, "calls"), 0.3),
+    Rule("act", "{a|an|any} named UNBROKEN {call|invocation}", partial(relate, "calls"), 0.1),
+    Rule("act", "{a|an|any} named UNBROKEN {import}", partial(relate, "imports"), 0.1),
     Rule("action", "{has|have} DEPTH_ADVERB? VERBED objects", past, 0.3),
     Rule("action", "{come|comes|ship|ships} {with} possession"),
     Rule("action", "LIVE place"),
@@ -231,8 +244,11 @@ _STATES = [
     Rule("vertical", f"reach? {_UP} named", partial(_vertical, "inherited_by"), 0.4),
     Rule("vertical", f"reach? {_DOWN} named", partial(_vertical, "called_by"), 0.45),
     Rule("vertical", f"reach? {_UP} named", partial(_vertical, "calls"), 0.45),
+    Rule("vertical", f"reach? {_DOWN} named {_IN_HIERARCHY}", partial(_vertical, "inherits"), -0.3),
+    Rule("vertical", f"reach? {_UP} named {_IN_HIERARCHY}", partial(_vertical, "inherited_by"), -0.3),
     Rule("vertical", "reach {of|from} named {upstream|upwards|going up}", partial(_vertical, "calls")),
-    Rule("vertical", "reach {from|of} {reaching|calling} named", partial(_vertical, "calls")),
+    Rule("vertical", "reach {from|of} {reaching|calling [into]} named", partial(_vertical, "calls")),
+    Rule("vertical", "reach {of|from} named {on the (caller|calling|upstream) side}", partial(_vertical, "calls")),
     Rule("vertical", "{up|back} reach {from} named", partial(_vertical, "calls"), 0.4),
     Rule("vertical", "{up} reach {from} named", partial(_vertical, "inherited_by"), 0.45),
     Rule(
@@ -277,6 +293,8 @@ _PLACES = [
     Rule("place", "{nested (in|inside|within)} named", partial(relate, "within")),
     Rule("place", "{nested (in|inside|within)} things", partial(relate, "defined_by")),
     Rule("place", "{among|amongst|out of|from among} things", being, -0.2),
+    Rule("place", f"{{in}} named {{'s}} {_LINEAGE}", partial(relate, "inherited_by"), -0.3),
+    Rule("place", f"{{in the}} {_LINEAGE} {{of}} named", partial(relate, "inherited_by"), -0.3),
     Rule("place", f"{{in|within}} {{the}}? {_FAMILY} {{of|under|below}} named", partial(relate, "inherits"), -0.1),
     Rule("place", f"{{in|within}} named {{'s}}? {_FAMILY}", partial(relate, "inherits"), -0.1),
 ]
@@ -289,10 +307,15 @@ _GAPS = [
     Rule("gap", "AUXILIARY? objects BARE_VERB DEPTH_ADVERB {from|on}", lambda s, verb, r: _object_first(s, r, verb)),
     Rule("gap", f"AUXILIARY? objects BE? DEPTH_ADVERB? {_DERIVED}", partial(_object_first, relation="inherits"), -0.1),
     Rule("gap", "AUXILIARY named DEPTH_ADVERB? {derived|descended}", partial(_object_first, relation="inherits"), 0.2),
+    Rule("gap", "AUXILIARY? named DO? DEPTH_ADVERB? PARTED_VERB", _object_first, 0.5),
     Rule("gap", "several BE {both|all} VERBED", lambda some, verb: relate(verb, some), 0.1),
     Rule("gap", "AUXILIARY? objects BE? head {of}", _role_first, 0.1),
     Rule("gap", f"AUXILIARY? objects DO? {_REACH}", lambda subject: _object_first(subject, ANY_DEPTH, "calls")),
-    Rule("gap", "AUXILIARY? objects DEPTH_ADVERB? {have|has|got|has got|consist of|consists of|come with}", _owned),
+    Rule(
+        "gap",
+        "AUXILIARY? objects DEPTH_ADVERB? {have|has|got|has got|consist of|consists of|come with|[is] made [up] of}",
+        _owned,
+    ),
     Rule("gap", "AUXILIARY? subject BE? DEPTH_ADVERB? VERBED DEPTH_ADVERB? BY?", _agent_first, 0.1),
     Rule("gap", "AUXILIARY? subject BE? DEPTH_ADVERB? {reachable|reached} DEPTH_ADVERB? {from|by}?", _reached),
     Rule("gap", f"AUXILIARY? instance {_BORN}", partial(relate, "instantiates")),
@@ -307,6 +330,8 @@ _GAPS = [
     Rule("gap", "AUXILIARY? act BE? LIVE", cost=0.1),
     Rule("gap", "AUXILIARY? act BE? {made|found|present|located|done|performed}", cost=0.1),
     Rule("gap", "AUXILIARY? named BE? {reached (by|via|through) [a]} DEPTH_ADJECTIVE? {call|calls} {from}?", _called),
+    Rule("gap", "AUXILIARY? WE DO? {define|declare|write|put|find|see} place", cost=0.2),
+    Rule("gap", "AUXILIARY? WE {define|declare|write} {for|on} named", partial(relate, "within"), 0.2),
     Rule("gap", "AUXILIARY? WE DO? action", cost=0.1),
     Rule("gap", "AUXILIARY? WE BE? participle", cost=0.2),
     Rule("gap", "{can (i|you|we|one) call on} {a|an}? named INSTANCE?", partial(relate, "defined_by")),
