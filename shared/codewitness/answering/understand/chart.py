@@ -12,6 +12,7 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from functools import cache, cached_property
 from itertools import accumulate
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 NOISE = "NOISE"
@@ -118,9 +119,13 @@ class TooTangled(Exception):
     """The input has too many readings to weigh."""
 
 
+_Parts = tuple[Rule, list[tuple[str, str]]]
+"""A rule and its items, each with the `?` or `*` that follows it."""
+
+
 class Grammar:
     def __init__(self, rules: Iterable[Rule], lexicon: Lexicon, small_words: Lexicon) -> None:
-        self.rules: dict[str, list[tuple[Rule, list[tuple[str, str]]]]] = defaultdict(list)
+        self.rules: dict[str, list[_Parts]] = defaultdict(list)
         self._entries = {**lexicon, **small_words}
         self.silent = {*small_words, *_BARRED}
         for rule in rules:
@@ -131,6 +136,13 @@ class Grammar:
         patterns = " ".join(pattern for entries in self._entries.values() for pattern in entries)
         self.vocabulary = frozenset(re.findall(r"[a-z]+", patterns))
         self.words = cache(lambda word_class: _tree(self._entries[word_class]))
+
+    def may_match(self, item: str, words: set[str]) -> bool:
+        """False only for a class of words, if none of its phrases begins with one of these."""
+        if item not in self._entries:
+            return True
+        values, following = self.words(item).unfolded
+        return bool(values) or not following.keys().isdisjoint(words)
 
 
 class Chart:
@@ -145,6 +157,8 @@ class Chart:
         words = [readings[0][0] if readings else "" for readings in wordings]
         self._paused = [0.0, *accumulate(map(_pause, words, [*words[1:], ""]))]
         """The cost of all the pauses before each position."""
+        self._present = {word for readings in wordings for word, _ in readings}
+        self._rules: dict[str, list[_Parts]] = {}
         self._attempts = 0
         self.furthest = 0
         """How many tokens the most successful attempt took in."""
@@ -168,7 +182,7 @@ class Chart:
     def _derive(self, symbol: str, start: int) -> Iterator[Match]:
         if symbol in self._grammar.rules:
             starts = self._after_pauses(start) if symbol in _PARTS else {start: 0.0}
-            for rule, items in self._grammar.rules[symbol]:
+            for rule, items in self._possible_rules(symbol):
                 for end, values, cost in self._sequence(items, starts):
                     self._attempts += 1
                     if self._attempts > _MOST_ATTEMPTS:
@@ -187,6 +201,16 @@ class Chart:
                 for match in self._phrases(words, position, skipped, through_noise=not is_solid):
                     self.furthest = max(self.furthest, match.end)
                     yield match
+
+    def _possible_rules(self, symbol: str) -> list[_Parts]:
+        """Most rules need a word that the input lacks, and are not worth trying at each position."""
+        if symbol not in self._rules:
+            self._rules[symbol] = [
+                (rule, items)
+                for rule, items in self._grammar.rules[symbol]
+                if all(repeat or self._grammar.may_match(item, self._present) for item, repeat in items)
+            ]
+        return self._rules[symbol]
 
     def _sequence(self, items: Sequence[tuple[str, str]], starts: Mapping[int, float]) -> list[Match]:
         partial = [Match(start, (), cost) for start, cost in starts.items()]
@@ -256,8 +280,11 @@ def _pause(word: str, following: str) -> float:
 
 
 def _cheapest(matches: Iterable[Match]) -> list[Match]:
+    ordered = sorted(matches, key=itemgetter(2))
+    if len(ordered) < 2:
+        return ordered
     by_end: dict[int, dict[Hashable, Match]] = defaultdict(dict)
-    for match in sorted(matches, key=lambda match: match.cost):
+    for match in ordered:
         kept = by_end[match.end]
         if len(kept) < _KEPT_FOR_A_SPAN:
             kept.setdefault(match.value, match)
