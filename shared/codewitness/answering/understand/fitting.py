@@ -333,6 +333,8 @@ class Fitting:
             raise Misfit("The question does not say how its two parts are related.")
         if is_function and to.kind == "method" and not to.symbol and condition.relation == "defines":
             raise Misfit("No function defines a method. Put `@` before a decorator.")
+        if is_function and to.symbol and self.naming.is_never_local(to):
+            raise Misfit(f"No function defines `{to.symbol}`.")
         if kind != "module" and self.naming.is_only_a_decorator(to, kind):
             if not is_function:
                 raise Misfit(f"`{to.symbol}` is a decorator. Say what is decorated with it.")

@@ -136,6 +136,12 @@ class Naming:
         hops = step(self._session, names.named(self._session, form.symbol or ""), ("DEFINES",), backwards=True)
         return not any(hop.reached.label in SORTS[holder].labels for hop in hops)
 
+    def is_never_local(self, form: Form) -> bool:
+        """Whether it names only classes and functions, none of them inside a function."""
+        found = [symbol for group in self.meanings(form) for symbol in group]
+        holders = {hop.reached.label for hop in step(self._session, found, ("DEFINES",), backwards=True)}
+        return bool(holders) and "Function" not in holders and all(each.label != "Variable" for each in found)
+
     def check_word(self, condition: Has, kind: Kind) -> None:
         """A plain word is taken for a name or a type only if the index has it."""
         word = str(condition.value)

@@ -65,7 +65,8 @@ _LIGHT = (
     "as in|i mean|meaning|namely|that is|in other words|basically|essentially|literally|honestly|literal",
     "i|am|it is|they|them|these|those|each|every|everything|anything|something|way|sort of|bit|lot|around",
     "results|result|answer|names|details|info|information|entries|matches|hits|occurrences|set|bunch|spots|anyway",
-    "alphabetically|in (any|alphabetical) order|one per line|as a (list|table)|if (that|it) matters|i (think|"
+    "flattened|deduplicated|deduped|alphabetically|in (any|alphabetical) order|one per line|as a (list|table)|"
+    "if (that|it) matters|i (think|"
     "guess|mean)",
 )
 _OUTSIDE = (

@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 
 _TOKEN = re.compile(
     r"""
-      `+(?P<ticked>[^`]+)`+(?:\(\))?
+      `+(?P<ticked>[^`]+)`+(?:\(\)|e?s\b)?
     | (?<![\w)`])(?P<quote>["'])(?P<quoted>[^"'\s][^"']*)(?P=quote)(?!\w)
     | (?P<possessive>(?<=[\w)`])'s?\b|(?<=s)'(?!\w))
     | (?P<contraction>[A-Za-z]+'(?:t|m|re|ve|d|ll)\b|(?i:(?:what|who|where|that|there|it|how|let|here)'s\b))

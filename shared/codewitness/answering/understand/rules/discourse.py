@@ -235,6 +235,7 @@ RULES = [
         0.4,
     ),
     Rule("sequel", "WHICH NOUN {make|makes|contain|contains|hold|holds} {them|those|(those|these|the) calls}"),
+    Rule("sequel", "WHICH NOUN {(are they|is it|do they (sit|live|occur|appear)) in}", cost=-0.1),
     Rule("sequel", "GLOSS core", _only_a_list, 0.2),
     Rule("sequel", f"{BREAK} GLOSS? {{that|which|who}}? action GLOSS?", _meaning, 0.5),
     Rule("sequel", "GLOSS action", _meaning, 0.3),

@@ -85,7 +85,7 @@ _AT_MOST = (
     "with a (limit|cap|maximum|max|depth|radius|bound) of|in|through|via|for|limited to|limit [it] to|limit|<=|up|"
     "down|back|"
     "at|"
-    "over|across|no (further|deeper) than}?"
+    "over|across|no (further|farther|deeper) than|as (far|deep) as}?"
 )
 _LEVELS = "(depth|depths|level|levels|distance)"
 _ANY_DEPTH = (
@@ -137,7 +137,8 @@ _DEPTH = [
     ),
     Rule(
         "reach",
-        "{going|go|looking|searching|following (calls|them|it)|stopping|stop|capped|cut off|ending} {back|up|down|out|"
+        "{going|go|back|looking|searching|following (calls|them|it)|stopping|stop|capped|cut off|ending} {back|up|"
+        "down|out|"
         "after}? reach",
         cost=0.1,
     ),

@@ -181,7 +181,7 @@ _DECORATORS = [
     ),
     Rule("participle", "{marked|declared|defined} {as}? ADJECTIVE"),
     Rule("participle", "{declared|defined|written} {as|with} decorators"),
-    Rule("gap", f"AUXILIARY? decorator_names BE? {_PUT} {{to|on}}?", _decorated),
+    Rule("gap", f"AUXILIARY? decorator_names BE? {_PUT} {{to|on}}? {{as a decorator}}?", _decorated),
     Rule("gap", "AUXILIARY? decorators BE? {used|used on|on|decorate|decorates|wrap|wraps|appear|appears}"),
     Rule("gap", "AUXILIARY? WE {decorate|annotate|mark|tag|wrap} {with|as|in} decorator_names", _decorated),
     Rule("gap", "AUXILIARY? decorator_names {decorate|decorates|decorating}", _decorated),

@@ -7,6 +7,7 @@ from functools import partial
 
 from codewitness.analyses.form import ANYTHING, AnyOf, Form, Has, Is, Not, Order, Related, Relation
 from codewitness.answering.understand.chart import Rule
+from codewitness.answering.understand.lexicon import decorated
 from codewitness.answering.understand.meanings import (
     HOLE,
     IT,
@@ -236,6 +237,9 @@ _LISTS = [
         "core",
         "DETERMINER? {uses|usages|use|usage|users|applications|occurrences} {of} decorators top_modifier*",
         whatever,
+    ),
+    Rule(
+        "core", "{every|each|all [the]} AT_NAME top_modifier*", lambda name, more: whatever(decorated(name), more), 0.2
     ),
     Rule("core", "decorators {usages|uses|usage|users|[is] (used|applied) where} top_modifier*", whatever),
     Rule(

@@ -160,6 +160,7 @@ _FAMILY = "{[class|type|inheritance|subclass] (hierarchy|family|family tree)|(in
 _IMPORTS = "[the] (imports|import (statements|lines|block|section|list))"
 _IN_HIERARCHY = "{in the [class|type|inheritance] (hierarchy|tree)}"
 _LINEAGE = "{ancestry|lineage|mro|(inheritance|superclass|ancestor) chain}"
+_OR_FROM_IT = "{or [import|imports] [something|anything|names] from it}"
 _BORN = "{originate|come (from|into (being|existence))|(are|get|is|gets) (born|produced|generated)}"
 _DOWN = (
     "{rooted (at|in)|below|under|beneath|underneath|down [the call (graph|chain|stack|tree)] from|downstream (of|from)}"
@@ -200,6 +201,8 @@ _ACTIONS = [
     Rule("act", "{a|an|any} named UNBROKEN {import}", partial(relate, "imports"), 0.1),
     Rule("action", "{has|have} DEPTH_ADVERB? VERBED objects", past, 0.3),
     Rule("action", "{come|comes|ship|ships} {with} possession"),
+    Rule("action", "{come|comes|ship|ships} {with} named", partial(relate, "within"), 0.5),
+    Rule("action", f"{{do|have|say}}? {{import|imports}} named {_OR_FROM_IT}", partial(relate, "imports"), -0.1),
     Rule("action", "LIVE place"),
     Rule("action", "LIVE vertical"),
     Rule("action", "{rely on|relies on|depend on|depends on} named {being called}", partial(relate, "calls")),
@@ -323,7 +326,7 @@ _GAPS = [
     Rule("gap", "AUXILIARY? named {make|makes|contain|contains|have|has} {a|any}? ACT", _acts_on, 0.1),
     Rule("gap", f"AUXILIARY? objects {_IS_IN}", partial(relate, "contains"), 0.2),
     Rule("gap", "AUXILIARY? named {inherit|inherits}", lambda heir: (Owner(heir), "only inherited"), 0.4),
-    Rule("gap", "AUXILIARY? named {own|owns|support|supports}", Owner, 0.2),
+    Rule("gap", "AUXILIARY? named {own|owns|support|supports|list|lists|specify|specifies}", Owner, 0.2),
     Rule("gap", "AUXILIARY? named {export|exports}", _exported_by),
     Rule("participle", "{exported (by|from)} named", _exported_by, -0.2),
     Rule("gap", "AUXILIARY? subject BE NOT VERBED", lambda to, verb: negated(relate(verb, to)), 0.1),
