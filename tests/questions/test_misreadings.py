@@ -88,6 +88,8 @@ from codewitness.answering.understand import understand
         ("does desk.py create Book anywhere? In which functions?", "who instantiates Book"),
         ("which file would I edit to change late_fee", "where is late_fee defined"),
         ("who called rate", "who calls rate"),
+        ("classes with dataclass", "classes decorated with @dataclass"),
+        ("which callers of rate skip late_fee?", "who calls rate but not late_fee"),
         ("what methods come with Item", "methods of Item"),
         ("`rate` invocations, which functions are they in", "which functions call rate"),
         ("list every @staticmethod in the project", "functions decorated with @staticmethod"),

@@ -171,6 +171,7 @@ _DECORATORS = [
     ),
     Rule("possession", f"decorator_names {_PUT} {{(to|on) (it|them)}}?", _decorated, 0.3),
     Rule("possession", "decorator_names {as [a|their|its] decorator}", _decorated),
+    Rule("possession", "{dataclass}", lambda: decorated("dataclass"), -0.2),
     Rule("possession", "{a|an|any}? DECORATOR", lambda: Has("decorators")),
     Rule("role", "decorator_names {as [a|their|its] decorator}", _decorated),
     Rule("participle", "DECORATED decorator_names", _decorated, -0.3),

@@ -164,6 +164,11 @@ def _climbed(levels: int) -> Noun | None:
     return whatever(Related("calls", IT, levels)) if levels else None
 
 
+def _doing_without(some: Noun, callee: Form) -> Noun | None:
+    """In `which callers of A skip B`, the verb is no order to leave B out."""
+    return group(_listing(some), Not(related("calls", callee)))
+
+
 def _claim(subject: Form, clauses: Modifiers) -> Claim | None:
     whole = all_of(*clauses)
     return Claim(subject, (whole,)) if whole else None
@@ -258,6 +263,7 @@ _LISTS = [
     Rule("core", "{[the] union of}? group {and|or|plus|as well as} group", _union, 0.3),
     Rule("core", "DETERMINER? {inherited} group", lambda some: group(some, "only inherited"), 0.2),
     Rule("core", "calls_made"),
+    Rule("core", "WHICH group {skip|omit|avoid|bypass} named", _doing_without, -0.1),
     Rule("core", f"{_CLIMB} NUMBER {{(callers|[caller] (levels|hops|steps)) (up|back)}}", _climbed, 0.3),
     Rule("core", "{what} named DEPTH_ADVERB? VERB top_modifier*", _done_by_it, -0.2),
     Rule("core", "whose top_modifier*", whatever, 0.5),
