@@ -26,6 +26,22 @@ def store(settings):
     store.close()
 
 
+def test_an_expected_write_uses_its_copy_and_an_unused_copy_is_pruned(store, settings):
+    def folders():
+        return {path.name for path in settings.home.glob("graphs/shop-*/*")}
+
+    first = store.write(chain("shop", "a", "b"), live=None, fence=1)
+    store.expect_write(live=first, fence=2)
+    assert len(folders()) == 2
+    second = store.write(chain("shop", "a", "c"), live=first, fence=2)
+    assert folders() == {first.location, second.location}
+    assert (names_in(store, first), names_in(store, second)) == (["a", "b"], ["a", "c"])
+    store.expect_write(live=second, fence=3)
+    third = store.write(chain("shop", *map(str, range(100))), live=second, fence=3)
+    store.prune("shop", [third])
+    assert folders() == {third.location}
+
+
 def python(code, home, **options):
     """Run `code` in another process, with a store on the same home."""
     preamble = """import os, sys

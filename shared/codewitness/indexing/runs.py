@@ -105,9 +105,9 @@ def _index(
     progress: Progress,
 ) -> IndexSummary:
     with paused_gc(), ThreadPoolExecutor(1, "indexing") as spare:
-        # An embedded engine starts while the graph is built. If that fails, so will the write, with the reason.
-        spare.submit(lambda: backends.graph.ping())
+        expected = spare.submit(backends.graph.expect_write, live=live.graph if live else None, fence=fence)
         built = build(sources, backends.settings, progress)
+        expected.result()
         spare.submit(ProjectCache(backends.settings, sources.project).keep_resolver_state, built.state)
         summary = _summarise(sources, built, live.commit if live else None)
         stored = _stored_form(summary, stamp)

@@ -56,6 +56,13 @@ class ArcadeStore:
                 return self._write(graph, str(fence), live)
         return self._write(graph, str(fence), None)
 
+    def expect_write(self, *, live: GraphRef | None, fence: int) -> None:
+        """Start an engine, and make the copy that a patch needs. One that goes unused is pruned like an old graph."""
+        with suppress(OSError):
+            self._pool.warm()
+            if live and self.has(live):
+                self._spare(live, str(fence)).keep_copy_of(self._folder(live))
+
     def prepare_update(self, graph: Graph | Packed, *, live: GraphRef, fence: int) -> None:
         """There is nothing to prepare: an update patches a copy of the live folder."""
 
@@ -109,6 +116,9 @@ class ArcadeStore:
     def _folder(self, ref: GraphRef) -> GraphFolder:
         return GraphFolder(self._project_folder(ref.project) / (re.sub(r"[^\w-]", "_", ref.location) or "_"))
 
+    def _spare(self, live: GraphRef, prefix: str) -> GraphFolder:
+        return self._folder(GraphRef(live.project, f"{prefix}-copy-of-{live.location}"))
+
     def _write(self, graph: Graph | Packed, prefix: str, live: GraphRef | None) -> GraphRef:
         ref = GraphRef(graph.project, f"{prefix}-{os.urandom(6).hex()}")
         folder = self._folder(ref)
@@ -116,7 +126,8 @@ class ArcadeStore:
             contents = Contents(graph)
             patch = _small_patch(contents, self._folder(live)) if live else None
             if live and patch is not None:
-                folder.copy_database_from(self._folder(live))
+                if not folder.take_database_from(self._spare(live, prefix)):
+                    folder.copy_database_from(self._folder(live))
                 engine.send("writer.open", folder.database)
                 engine.send("writer.patch", graph.project, patch)
             else:
@@ -128,6 +139,7 @@ class ArcadeStore:
             folder.seal()
             if patch is None and contents.graph.node_count > _LARGE_GRAPH:
                 engine.stop()
+                self._pool.warm()
         return ref
 
     @contextmanager

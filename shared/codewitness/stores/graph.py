@@ -25,6 +25,9 @@ class GraphStore(Protocol):
         work of a higher one, and may be stopped with `LeaseLost`.
         """
 
+    def expect_write(self, *, live: GraphRef | None, fence: int) -> None:
+        """While a graph is still being built, do the work of its `write` that does not depend on it."""
+
     def prepare_update(self, graph: Graph | Packed, *, live: GraphRef, fence: int) -> None:
         """Once `graph` is published as `live`, do any slow work that the next `write` would otherwise wait for."""
 

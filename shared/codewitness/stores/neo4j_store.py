@@ -37,6 +37,9 @@ class Neo4jStore:
     def write(self, graph: Graph | Packed, *, live: GraphRef | None, fence: int) -> GraphRef:
         return self._write(graph, _idle_slot(live), fence)
 
+    def expect_write(self, *, live: GraphRef | None, fence: int) -> None:
+        """There is nothing to do: the idle slot is waiting."""
+
     def prepare_update(self, graph: Graph | Packed, *, live: GraphRef, fence: int) -> None:
         """Fill the idle slot if it holds no graph, so that even the first update is only a patch."""
         if not self._stamps([self._scope(live.project, _idle_slot(live))]):

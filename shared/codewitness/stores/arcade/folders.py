@@ -58,6 +58,22 @@ class GraphFolder:
     def copy_database_from(self, other: GraphFolder) -> None:
         shutil.copytree(other.database, self.database)
 
+    def keep_copy_of(self, other: GraphFolder) -> None:
+        """For `take_database_from`. The files are flushed now, or else the engine would wait for that as it closes."""
+        self.copy_database_from(other)
+        for name in self._sizes():
+            with open(os.path.join(self.database, name), "r+b") as file:
+                os.fsync(file.fileno())
+        self.seal()
+
+    def take_database_from(self, spare: GraphFolder) -> bool:
+        """Move its database here, if it has a whole one."""
+        if spare.stamp() is None:
+            return False
+        os.rename(spare.database, self.database)
+        spare.remove()
+        return True
+
     def remove(self) -> None:
         # Windows keeps files that a reader has open. Without the stamp they are only litter for the next prune.
         with suppress(OSError):

@@ -146,6 +146,10 @@ class ProcessPool:
             process.stop()
         return EngineProcess(*self._options)
 
+    def warm(self) -> None:
+        """Have a process start now, unless one is idle, so that the next `take` need not wait for it."""
+        self.give_back(self._pop() or EngineProcess(*self._options))
+
     def give_back(self, process: EngineProcess) -> None:
         with self._lock:
             if process.is_ready and len(self._idle) < MAX_IDLE_PROCESSES:
