@@ -27,6 +27,7 @@ KEEP_DAYS = 30
 """Facts that no run has used for this long are dropped. A failure is kept for a day at most, then tried again."""
 
 _SCHEMA = """
+PRAGMA page_size=16384;
 PRAGMA auto_vacuum=FULL;
 PRAGMA journal_mode=WAL;
 CREATE TABLE IF NOT EXISTS facts (key TEXT PRIMARY KEY, expires INTEGER, is_failure INTEGER, crc INTEGER, data BLOB);

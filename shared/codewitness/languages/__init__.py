@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Collection, Mapping
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from importlib import import_module
 from typing import TYPE_CHECKING
 
@@ -54,6 +54,7 @@ class Unparsable(Exception):
     """A file is past the time or nesting limit. The message is the reason."""
 
 
+@lru_cache(maxsize=1 << 16)
 def dialect_of(path: str) -> str | None:
     stem, _, extension = path.rpartition("/")[2].rpartition(".")
     dialect = _DIALECTS.get(extension) if stem else None

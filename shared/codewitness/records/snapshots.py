@@ -103,7 +103,7 @@ def files(db: Database, snapshot_id: str) -> dict[str, str]:
     """The manifest: each path with the digest of its text."""
     query = select(snapshot_files.c.path, snapshot_files.c.digest).where(snapshot_files.c.snapshot_id == snapshot_id)
     with db.read() as connection:
-        return {row.path: row.digest for row in connection.execute(query)}
+        return dict(connection.execute(query).all())
 
 
 def read_file(db: Database, snapshot: Snapshot, path: str) -> str:
@@ -194,10 +194,12 @@ def prune(db: Database, project: str) -> None:
         ~exists().where(projects.c.snapshot_id == snapshots.c.id),
         ~exists().where(job_snapshots.c.snapshot_id == snapshots.c.id),
     )
-    their_files = snapshot_files.c.snapshot_id.in_(select(snapshots.c.id).where(*unused))
+    digest, holder = select(snapshot_files.c.digest), snapshot_files.c.snapshot_id
+    their_digests = digest.where(holder.in_(select(snapshots.c.id).where(*unused)))
+    live_digests = digest.where(holder.in_(select(projects.c.snapshot_id).where(projects.c.name == project)))
     try:
         with db.write() as connection:
-            digests = set(connection.scalars(select(snapshot_files.c.digest).where(their_files)))
+            digests = set(connection.scalars(their_digests.except_(live_digests)))
             connection.execute(delete(snapshots).where(*unused))
             _delete_orphans(connection, digests)
     except exc.IntegrityError:

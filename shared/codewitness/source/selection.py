@@ -17,6 +17,9 @@ MAX_PATH_BYTES = 1024
 INCLUDE_HINT = "set CODEWITNESS_INCLUDE_VENDORED=true to index it"
 
 _NEVER_SOURCE = frozenset({".git", ".hg", ".svn", ".jj", "__pycache__", "__MACOSX"})
+_FOLDERS = (Kind.FOLDER, Kind.SUBMODULE)
+_DISGUISES = ((Kind.FOLDER, Kind.SUBMODULE), (Kind.FILE, Kind.LINK))
+"""What something looks like on disk, and what git knows it to be."""
 _REASONS = {
     Kind.LINK: "symbolic link: not followed",
     Kind.SUBMODULE: "submodule: index it as a project of its own",
@@ -89,9 +92,9 @@ class Selection:
 
     def _visit(self, parent: _Folder, path: str, kind: Kind) -> _Folder | None:
         tracked_as = self._tracked.get(path)
-        if (kind, tracked_as) in ((Kind.FOLDER, Kind.SUBMODULE), (Kind.FILE, Kind.LINK)):
-            kind = tracked_as or kind
-        is_folder = kind in (Kind.FOLDER, Kind.SUBMODULE)
+        if tracked_as and (kind, tracked_as) in _DISGUISES:
+            kind = tracked_as
+        is_folder = kind in _FOLDERS
         might_be_folder = kind is Kind.LINK and "." not in path.rpartition("/")[2]
         if path == self.data_folder or not (is_folder or might_be_folder or self.is_wanted(path)):
             return None

@@ -80,6 +80,7 @@ class Routes:
 
     def __init__(self, routes: list[Route]) -> None:
         self._routes = routes
+        self._literals = [route.pattern.literals for route in routes]
         self._places: dict[tuple[str, str], list[int]] = defaultdict(list)
         for place, route in enumerate(routes):
             endpoint, mounting, start = route.endpoint, route.mounting, route.pattern.start
@@ -92,9 +93,10 @@ class Routes:
         """Those that start as the path does, then those that start with a parameter."""
         folders = accumulate(request.path.split("/"), "{}/{}".format)
         ties = {"", request.application, *request.within, *folders}
-        for start in dict.fromkeys([*segments(path)[:1], ""]):
+        given = segments(path)
+        for start in dict.fromkeys([*given[:1], ""]):
             places = {place for tie in ties for place in self._places.get((start, tie), ())}
-            yield from map(self._routes.__getitem__, sorted(places))
+            yield from (self._routes[place] for place in sorted(places) if self._literals[place].issubset(given))
 
 
 def join(graph: GraphBuilder, findings: list[Finding]) -> None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from itertools import filterfalse
 from typing import NamedTuple
 
 from codewitness.frameworks.terms import HOLE
@@ -37,6 +38,11 @@ class Pattern(NamedTuple):
     def start(self) -> str:
         """The first segment that a path must have, or "" for any."""
         return self.parts[0] if self.parts and not _MARKS.search(self.parts[0]) else ""
+
+    @property
+    def literals(self) -> frozenset[str]:
+        """Segments that a path must have."""
+        return frozenset(filterfalse(_MARKS.search, self.parts))
 
     @property
     def is_all_parameters(self) -> bool:

@@ -7,7 +7,6 @@ A slot has a stamp only while it is whole, and never the same stamp twice.
 from __future__ import annotations
 
 import os
-import zlib
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, TypeVar
@@ -69,7 +68,7 @@ class SlotWriter:
             self._clear()
         self._apply(contents.patch_from(old or Digest()), is_empty=old in (None, Digest()))
         stamp = os.urandom(8).hex()
-        digest = zlib.compress(encode_digest(contents.digest), 1)
+        digest = encode_digest(contents.digest)
         statement = f"{_HELD} SET slot.stamp = $stamp, slot.digest = $digest, slot.format = {FORMAT} RETURN true"
         self._run(statement, stamp=stamp, digest=digest)
         return stamp
@@ -82,7 +81,7 @@ class SlotWriter:
         )
         if empty:
             return Digest()
-        return decode_digest(zlib.decompress(digest)) if digest and format == FORMAT else None
+        return decode_digest(digest) if digest and format == FORMAT else None
 
     def _clear(self) -> None:
         for label in SCHEMA.nodes:
