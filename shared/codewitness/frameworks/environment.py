@@ -29,6 +29,7 @@ _CONVENTIONAL_NAME = re.compile(r"[A-Z][A-Z0-9_]+")
 _SCRIPTS = ("typescript", "javascript")
 _WITH_TABLES = ("python", *_SCRIPTS)
 _TABLE_NAMES = frozenset({"env", "environ"})
+_TABLE_READS = frozenset({Op.SUBSCRIPT, Op.BINARY, Op.ATTRIBUTE})
 _MACROS = ("env!", "option_env!")
 
 
@@ -92,7 +93,7 @@ def _is_lookup(call: Term) -> bool:
 def _table_reads(file: File) -> Iterator[tuple[int, Term | str]]:
     written, has_properties = set(file.facts.written), file.language in _SCRIPTS
     for index, expr in enumerate(file.exprs):
-        if index in written:
+        if expr.op not in _TABLE_READS or index in written:
             continue
         term = Term(file, index)
         if expr.op == Op.SUBSCRIPT and _is_table(term.part(0)):

@@ -29,6 +29,7 @@ MAX_SIGNATURE = 1000
 MAX_STRING = 300
 MAX_NAME = 300
 _MAX_RETURNS = 8
+_NAMED = frozenset({Op.NAME, Op.ATTRIBUTE})
 _HOLDS_LAMBDA = frozenset({Op.DEFINITION, Op.KEYWORD, Op.EITHER, Op.CAST})
 _COMPARISONS = frozenset({"==", "!=", "<", "<=", ">", ">=", "&&", "||"})
 _COMMENT_MARKS = re.compile(r"^[ \t]*(?:/\*+!?|//[/!]?|\*(?!/)|#+|--+) ?|[ \t]*\*+/[ \t]*$", re.MULTILINE)
@@ -131,18 +132,24 @@ class FactsBuilder:
         return self.add(Op.NAME, node, self.text(node), (), role)
 
     def attribute(self, receiver: int, name: Node | None, role: int = Role.VALUE) -> int:
-        return self.add(Op.ATTRIBUTE, name, self.text(name), (receiver,), role) if name else 0
+        if name is None:
+            return 0
+        exprs, text = self.exprs, self.source[name.start_byte : name.end_byte].decode(errors="replace")
+        exprs.append(Expr(Op.ATTRIBUTE, text, (receiver,), self.scope, name.start_point[0] + 1, role))
+        return len(exprs) - 1
 
     def call(self, node: Node, callee: int, arguments: Iterable[int], op: int = Op.CALL) -> int:
         """Adds a CALL or NEW on the line of the callee's name, and tells the lambdas among its arguments of it."""
         exprs = self.exprs
-        index = self.add(op, node, "", (callee, *arguments))
-        named = exprs[exprs[callee].parts[0]] if exprs[callee].op == Op.APPLY else exprs[callee]
-        if named.op == Op.NAME or named.op == Op.ATTRIBUTE:
-            exprs[index].line = named.line
-            if named.role == Role.VALUE:
-                named.role = Role.CALLEE
-        for argument in exprs[index].parts[1:]:
+        parts, named = (callee, *arguments), exprs[callee]
+        if named.op == Op.APPLY:
+            named = exprs[named.parts[0]]
+        is_named = named.op in _NAMED
+        if is_named and named.role == Role.VALUE:
+            named.role = Role.CALLEE
+        index = len(exprs)
+        exprs.append(Expr(op, "", parts, self.scope, named.line if is_named else node.start_point[0] + 1))
+        for argument in parts[1:]:
             if exprs[argument].op in _HOLDS_LAMBDA:
                 self.expect(argument, index)
         return index
