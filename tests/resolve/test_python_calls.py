@@ -181,6 +181,59 @@ def test_a_type_test_holds_within_its_branch():
     """)
 
 
+def test_a_failed_type_test_rules_out_its_types():
+    check_calls(f"""{PARTS}
+    --- m.py
+    from parts import Bolt, Nut
+    def branches(x: Bolt | Nut | str):
+        if isinstance(x, str):
+            pass
+        elif isinstance(x, Bolt):
+            x.turn()  # calls: parts.Bolt.turn
+        else:
+            x.turn()  # calls: parts.Nut.turn
+    def early(x: Bolt | Nut, y: Nut):
+        if isinstance(y, Bolt) or isinstance(x, Nut):
+            return
+        x.turn()  # calls: parts.Bolt.turn
+        y.turn()  # calls: parts.Nut.turn
+    def undecided(x: Nut, ready):
+        if not (isinstance(x, Nut) and ready):
+            x.turn()  # calls: parts.Nut.turn
+        if not (isinstance(x, Bolt) and isinstance(x, str)):
+            x.turn()  # calls: parts.Nut.turn
+    """)
+
+
+def test_a_yield_gives_what_its_generator_is_sent():
+    check_calls(f"""{PARTS}
+    --- m.py
+    from collections.abc import Generator, Iterator
+    from parts import Bolt, Nut
+    def trade() -> Generator[Bolt, Nut, None]:
+        got = yield Bolt()
+        got.turn()  # calls: parts.Nut.turn
+    def give() -> Iterator[Bolt]:
+        got = yield Bolt()
+        got.turn()  # calls: unknown
+    """)
+
+
+def test_an_override_takes_the_parameter_types_of_its_base():
+    check_calls(f"""{PARTS}
+    --- m.py
+    from parts import Bolt
+    class Tool:
+        def use(self, part: Bolt): ...
+    class Wrench(Tool):
+        def use(self, part):
+            part.turn()  # calls: parts.Bolt.turn
+    class Odd(Tool):
+        def use(self, other, part):
+            part.turn()  # calls: unknown
+    """)
+
+
 def test_fields_properties_and_context_managers():
     check_calls(f"""{PARTS}
     --- m.py

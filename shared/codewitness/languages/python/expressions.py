@@ -230,12 +230,19 @@ class PythonExpressions(FlowBuilder):
         if condition.type == "boolean_operator":
             left, right = self.type_tests(children[0], holds), self.type_tests(children[-1], holds)
             both = holds == (self.text(condition.child_by_field_name("operator")) == "and")
-            return left + right if both else self.either_test(condition, left, right)
-        if holds and condition.type == "call" and self.text(children[0]) == "isinstance":
+            return left + right if both else self.either_test(condition, self._proofs(left), self._proofs(right))
+        if condition.type == "call" and self.text(children[0]) == "isinstance":
             arguments = children[-1].named_children
-            if len(arguments) == 2 and arguments[0].type in ("identifier", "attribute"):
-                return [(self.text(arguments[0]), self._tested_type(arguments[1]))]
+            if len(arguments) == 2 and arguments[0].type in (("identifier", "attribute") if holds else ("identifier",)):
+                tested = self._tested_type(arguments[1])
+                return [
+                    (self.text(arguments[0]), tested if holds else self.add(Op.SPECIAL, condition, "not", (tested,)))
+                ]
         return []
+
+    def _proofs(self, tests: TypeTests) -> TypeTests:
+        """Those that say what a name is, and not what it is not."""
+        return [(name, tested) for name, tested in tests if self.exprs[tested].op != Op.SPECIAL]
 
     def _tested_type(self, node: Node) -> int:
         if node.type in ("tuple", "binary_operator"):
@@ -277,11 +284,14 @@ class PythonExpressions(FlowBuilder):
 
     on_set_comprehension = on_generator_expression = on_dictionary_comprehension = on_list_comprehension
 
-    def on_yield(self, node: Node) -> None:
+    def on_yield(self, node: Node) -> int:
         value, function = self.on_parenthesized_expression(node), self.function()
+        delegates = node.child_count > 1 and node.children[1].type == "from"
         if function is not None and len(function.yields) < 4:
-            delegates = node.child_count > 1 and node.children[1].type == "from"
             function.yields += (self.add(Op.ELEMENT, node, "", (value,)) if delegates else value,)
+        return (
+            self.add(Op.SPECIAL, node, "sent", (function.type,)) if function and function.type and not delegates else 0
+        )
 
     def on_lambda(self, node: Node) -> int:
         index = self.define("function", "", node)

@@ -37,6 +37,7 @@ _WRAPPERS |= {"dataclasses.InitVar", "sqlalchemy.orm.Mapped"}
 _MARKERS = {"object", "typing.Generic", "typing.Protocol", "abc.ABC"}
 """Bases that bring no members."""
 _UNTYPED = {"typing.Any", "object", "typing.Final", "typing.ClassVar", "typing.Callable", "type"}
+_GENERATORS = ("typing.Generator", "typing.AsyncGenerator")
 _OPERATORS = {"+": "add", "-": "sub", "*": "mul", "/": "truediv", "%": "mod", "|": "or", "&": "and", "@": "matmul"}
 _IMPLICIT_CLASS_METHODS = ("__new__", "__init_subclass__", "__class_getitem__")
 
@@ -152,6 +153,10 @@ class PythonPolicy(PytestFixtures):
         return left and self._protocol(left, f"__{_OPERATORS.get(expr.text)}__")
 
     def special(self, file: File, expr: Expr, index: int) -> Meaning:
+        if expr.text == "sent":
+            generator = self.type_at(file, expr.parts[0])
+            if isinstance(generator, Instance) and generator.of in _GENERATORS and len(generator.arguments) > 1:
+                return Meaning(generator.arguments[1])
         if expr.text != "with":
             return UNKNOWN
         manager = self.meaning(file, expr.parts[0])
@@ -348,4 +353,13 @@ class PythonPolicy(PytestFixtures):
             )
         if function.definition.context:
             return super().parameter(function, place)
-        return self.fixture_value(function, parameter) or UNKNOWN
+        return self.fixture_value(function, parameter) or self._declared_by_base(function, place)
+
+    def _declared_by_base(self, method: Symbol, place: int) -> Meaning:
+        """An override with the same parameters as its base's method takes their types from it."""
+        base = next(self.overridden(method), None)
+        if base is None:
+            return UNKNOWN
+        own, inherited = ([each.name for each in symbol.definition.parameters] for symbol in (method, base))
+        declared = base.definition.parameters[place].type if own == inherited else 0
+        return Meaning(self.type_at(base.file, declared), None, True) if declared else UNKNOWN

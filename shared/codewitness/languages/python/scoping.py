@@ -5,6 +5,7 @@ from __future__ import annotations
 import builtins
 import re
 from collections.abc import Iterable, Sequence
+from itertools import takewhile
 from typing import ClassVar
 
 from codewitness.facts import END, Binding, Expr, Import, Op, ScopeKind
@@ -151,6 +152,8 @@ class PythonScoping(Policy):
         file = scope.file
         real = [each for each in bindings if not each.narrows]
         live = reaching(bindings, position) if inline or scope.kind != ScopeKind.MODULE else []
+        if live and live[0].narrows and file.exprs[live[0].type].op == Op.SPECIAL:
+            return self._ruled_out(scope, bindings, live, role)
         if live and live[0].narrows:
             before = self._before_test(scope, real, live[0], role) or UNKNOWN
             narrowed = self.narrowed(before.value, self.type_at(file, live[0].type))
@@ -169,6 +172,19 @@ class PythonScoping(Policy):
         if declared and found is not None and not any(self._declared_type(file, each) for each in live):
             return Meaning(self.assigned(self.type_at(file, declared), found.value), found.symbol, found.inferred)
         return found
+
+    def _ruled_out(self, scope: Scope, bindings: Sequence[Binding], live: list[Binding], role: int) -> Meaning | None:
+        """After a type test that failed, the name has what is left of its union."""
+        test, *later = live
+        earlier = list(takewhile(lambda each: each is not test, bindings))
+        before = self._assigned(scope, earlier, role, test.position, True) or self.lookup(scope, test.name, role, 0)
+        if before is None:
+            return self.meaning_of(scope, later, role)
+        tested = options(self.type_at(scope.file, scope.file.exprs[test.type].parts[0]))
+        failed = [each.of for each in tested if isinstance(each, Instance)]
+        left = [each for each in options(before.value) if not any(self.view(each, of) for of in failed)]
+        since = self.meaning_of(scope, later, role) or UNKNOWN
+        return Meaning(join([*left, since.value]), before.symbol, before.inferred or since.inferred)
 
     def _before_test(self, scope: Scope, real: Sequence[Binding], test: Binding, role: int) -> Meaning | None:
         if real:
