@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import partial
 
 from codewitness.analyses.form import ANYTHING, AnyOf, Form, Has, Is, Not, Order, Related, Relation
+from codewitness.analyses.spelling import read_spelling
 from codewitness.answering.understand.chart import Rule
 from codewitness.answering.understand.lexicon import decorated
 from codewitness.answering.understand.meanings import (
@@ -23,7 +24,10 @@ from codewitness.answering.understand.meanings import (
     Reach,
     all_of,
     being,
+    having,
     inverse,
+    negated,
+    relate,
     related,
 )
 from codewitness.answering.understand.modifying import modified
@@ -50,6 +54,15 @@ def _calls_made(head: Noun, caller: Objects, modifiers: Modifiers) -> Noun | Non
     kind = "external" if form.kind == "external" else "function"
     callees = form.but(kind=kind, count=None, where=(first.but(relation="called_by"), *form.where[1:]))
     return group(Noun(callees), Owner(caller), modifiers)
+
+
+def _lacking_in_file(head: Noun, lacked: Noun, place: Form) -> Noun | None:
+    """In `functions with no callers in a.py`, the file holds the functions. A file of tests holds the callers."""
+    file = read_spelling(place.symbol or "").file
+    if file is None or "test" in file.lower() or ".spec." in file or head.form.kind in ("module", "folder"):
+        return None
+    lack, within = negated(having(lacked.form)), relate("within", place)
+    return group(head, lack, within) if lack and within else None
 
 
 def _listing(asked: Noun) -> Noun:
@@ -214,10 +227,12 @@ _USES = "{usages|uses|usage|calls|expressions|sites|statements|occurrences|insta
 _SEEN = "{(i|we) (see|saw|know|found|noticed) [that]}?"
 _CLIMB = "{go|climb|walk|move|look} {at most|up to}?"
 _TRACE = "{trace|track|follow|walk}"
+_LACKING = "{(with|having|[that|which] (have|has)) (no|zero)|without [any]}"
 _AMONG = "{of|among|amongst|out of|from|for}"
 
 _LISTS = [
     Rule("group", "asker top_modifier*", group),
+    Rule("group", f"asker {_LACKING} head {{in}} named", _lacking_in_file, -0.2),
     Rule("asker", "WHICH? head"),
     Rule("asker", "{in|from|by|at|on|to|for} WHICH head", cost=0.1),
     Rule("asker", "WHO", whatever, 0.05),
