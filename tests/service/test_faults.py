@@ -169,6 +169,36 @@ def test_a_worker_killed_in_mid_index(deployment):
     assert jobs.find(deployment.db, job_id).attempts == 2
 
 
+def test_index_workers_share_out_projects_with_no_common_disk(deployment):
+    if not deployment.servers:
+        pytest.skip("on the embedded stack, workers share a data folder")
+    name = deployment.named("indexing")
+    workers = [deployment.running[name], deployment.start(name)]
+    repositories = {f"team{number}": deployment.folder / f"team{number}" for number in range(4)}
+
+    def assert_indexed(job_ids, functions):
+        assert_ended_once(deployment, job_ids)
+        counts = [deployment.query(cypher=COUNT, projects=[project])["rows"] for project in repositories]
+        assert counts == [[{"functions": functions}]] * len(repositories)
+
+    try:
+        workers[1].wait_for("ready")
+        for repository in repositories.values():
+            commit(repository, modules(20, 500))
+        sources = [{"name": project, "source": path.as_uri()} for project, path in repositories.items()]
+        first = [deployment.post("/api/projects", source).json()["job"]["id"] for source in sources]
+        assert_indexed(first, 20)
+        assert all(any(job_id in worker.output for job_id in first) for worker in workers)
+    finally:
+        workers[0].kill()
+    # The worker that is left also updates the projects that the other indexed.
+    for repository in repositories.values():
+        commit(repository, modules(21, 500))
+    assert_indexed([deployment.post(f"/api/projects/{project}/index").json()["id"] for project in repositories], 21)
+    for project in repositories:
+        deployment.ended(f"/api/jobs/{deployment.delete(f'/api/projects/{project}').json()['id']}")
+
+
 @pytest.fixture
 def servers(deployment):
     return deployment.servers or pytest.skip("the embedded stack has no server to stop")
