@@ -54,7 +54,7 @@ def run_worker(
     warnings.filterwarnings("ignore", "You're running the worker with superuser")
     # Celery leaves logging alone once this signal has a receiver.
     signals.setup_logging.connect(lambda **_: None, weak=False)
-    signals.worker_ready.connect(lambda **_: log.info("ready for %s jobs", " and ".join(queues)), weak=False)
+    signals.worker_ready.connect(lambda **_: log.info("worker ready: %s", ", ".join(queues)), weak=False)
     threading.Thread(target=_report_health, args=(backends, queues, alive_file), name="health", daemon=True).start()
     # Threads, since prefork children may not start processes and the embedded engine does not survive a fork.
     worker = broker.app.Worker(
