@@ -50,6 +50,10 @@ class Op:
     SPECIAL: Final = 30  # whatever the language's policy makes of it
 
 
+NAMING_OPS: Final = frozenset({Op.NAME, Op.ATTRIBUTE})
+CALLING_OPS: Final = frozenset({Op.CALL, Op.NEW})
+
+
 class Role:
     """How a name is used. Many languages let a type, a field and a method share one."""
 

@@ -66,10 +66,6 @@ class Homes:
                     return path
         return None
 
-    def __iter__(self) -> Iterator[str]:
-        """The ids of all the pieces' nodes."""
-        return (id for piece in self._pieces.values() for id in unpack_ids(piece.ids))
-
 
 class Packed:
     """The pieces by path, and the loose rest: nodes of no one file, and the edges that leave those."""

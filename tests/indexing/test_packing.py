@@ -3,6 +3,7 @@
 from codewitness import facts, languages
 from codewitness.indexing.linking import BYTES_PER_PROCESS, link_helpers
 from codewitness.outline import Outline, encode_outline
+from codewitness.packing import unpack_ids
 from codewitness.resolve.updates import Encoded
 from codewitness.stores.changes import MAX_INDEXED_LENGTH, Contents
 from tests.indexing.test_extraction import run_in_workers_first
@@ -42,7 +43,7 @@ def test_a_file_changes_when_another_gives_its_node_an_edge():
 def test_an_overlong_id_in_a_piece_is_mended():
     nested = "".join(f"{' ' * depth}def {'f' * 290}():\n" for depth in range(6)) + "       pass\n"
     packed = link({"deep.py": nested}).packed
-    assert max(map(len, packed.homes)) > MAX_INDEXED_LENGTH
+    assert max(len(id) for piece in packed.pieces.values() for id in unpack_ids(piece.ids)) > MAX_INDEXED_LENGTH
     assert max(len(node.id) for node in Contents(packed).graph.unpacked().nodes) == MAX_INDEXED_LENGTH
 
 

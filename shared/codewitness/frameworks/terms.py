@@ -6,7 +6,7 @@ import re
 from collections.abc import Container, Iterator
 from typing import Final, NamedTuple
 
-from codewitness.facts import Binding, Expr, Op, Role, ScopeKind
+from codewitness.facts import CALLING_OPS, Binding, Expr, Op, Role, ScopeKind
 from codewitness.resolve.model import File, Scope, Symbol
 from codewitness.resolve.values import External, Functions, Instance, Namespace, Type, Value, concrete, options
 
@@ -38,7 +38,7 @@ class Term(NamedTuple):
 
     @property
     def is_call(self) -> bool:
-        return self.op in (Op.CALL, Op.NEW)
+        return self.op in CALLING_OPS
 
     @property
     def value(self) -> Value | None:

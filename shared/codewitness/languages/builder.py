@@ -11,6 +11,7 @@ from tree_sitter import Node
 
 from codewitness.facts import (
     END,
+    NAMING_OPS,
     Binding,
     Definition,
     Expr,
@@ -29,7 +30,6 @@ MAX_SIGNATURE = 1000
 MAX_STRING = 300
 MAX_NAME = 300
 _MAX_RETURNS = 8
-_NAMED = frozenset({Op.NAME, Op.ATTRIBUTE})
 _HOLDS_LAMBDA = frozenset({Op.DEFINITION, Op.KEYWORD, Op.EITHER, Op.CAST})
 _COMPARISONS = frozenset({"==", "!=", "<", "<=", ">", ">=", "&&", "||"})
 _COMMENT_MARKS = re.compile(r"^[ \t]*(?:/\*+!?|//[/!]?|\*(?!/)|#+|--+) ?|[ \t]*\*+/[ \t]*$", re.MULTILINE)
@@ -144,7 +144,7 @@ class FactsBuilder:
         parts, named = (callee, *arguments), exprs[callee]
         if named.op == Op.APPLY:
             named = exprs[named.parts[0]]
-        is_named = named.op in _NAMED
+        is_named = named.op in NAMING_OPS
         if is_named and named.role == Role.VALUE:
             named.role = Role.CALLEE
         index = len(exprs)

@@ -152,11 +152,11 @@ def publish(
     indexer: str,
     summary: Any,
     manifest: Mapping[str, str],
-    unresolved: Sequence[UnresolvedCall] | bytes,
+    unresolved: bytes,
 ) -> None:
     """Make a new snapshot the one that answers come from. Its texts must be stored already.
 
-    `unresolved` may have been through `encode_unresolved`.
+    `unresolved` comes from `encode_unresolved`.
     """
     row = {
         "id": uuid.uuid4().hex,
@@ -165,7 +165,7 @@ def publish(
         "indexer": indexer,
         "location": graph.location,
         "summary": to_json(summary),
-        "unresolved": unresolved if isinstance(unresolved, bytes) else encode_unresolved(unresolved),
+        "unresolved": unresolved,
         "created_at": time.time(),
     }
     entries = [{"snapshot_id": row["id"], "path": path, "digest": digest} for path, digest in manifest.items()]

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import ClassVar
 
-from codewitness.facts import Expr, Op, Parameter, Role
+from codewitness.facts import CALLING_OPS, Expr, Op, Parameter, Role
 from codewitness.resolve.members import Members
 from codewitness.resolve.model import File, Symbol
 from codewitness.resolve.values import (
@@ -270,7 +270,7 @@ class Calls(Members):
         """The type that a lambda's surroundings ask of it."""
         file, context = function.file, function.definition.context
         call = file.exprs[context]
-        if call.op not in (Op.CALL, Op.NEW):
+        if call.op not in CALLING_OPS:
             return self.type_at(file, context)
         argument = next((each for each in self._plain_arguments(file, call) if self._is(file, each, function)), 0)
         callee = self.value(file, call.parts[0])

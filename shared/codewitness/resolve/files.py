@@ -2,13 +2,10 @@
 
 from __future__ import annotations
 
-from codewitness.facts import Op, Role
+from codewitness.facts import CALLING_OPS, NAMING_OPS, Role
 from codewitness.resolve import nodes
 from codewitness.resolve.builder import GraphBuilder
 from codewitness.resolve.model import File, Symbol
-
-_NAMED = frozenset({Op.NAME, Op.ATTRIBUTE})
-_CALLS = frozenset({Op.CALL, Op.NEW})
 
 
 def link_file(graph: GraphBuilder, file: File, is_generated: bool) -> None:
@@ -46,14 +43,14 @@ def _link_expressions(graph: GraphBuilder, file: File) -> None:
     policy, scopes = file.policy, file.scopes
     for index, expr in enumerate(file.exprs):
         op = expr.op
-        if op in _NAMED:
+        if op in NAMING_OPS:
             symbol = policy.meaning(file, index).symbol
             # Calling what a variable holds reads the variable.
             if symbol is not None and symbol.is_node and (expr.role != Role.CALLEE or _is_read(symbol)):
                 holder = scopes[expr.scope].holder
                 if holder is not symbol:
                     graph.edge("REFERENCES", holder.id if holder else file.id, symbol.id, expr.line)
-        elif op in _CALLS and (site := policy.site(file, index)) is not None:
+        elif op in CALLING_OPS and (site := policy.site(file, index)) is not None:
             graph.bind(file, index, site)
 
 

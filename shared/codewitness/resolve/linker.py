@@ -77,23 +77,23 @@ class Linker:
     def join(self, commit: str, parts: Mapping[str, Part], finishes: Sequence[Part]) -> Packed:
         graph = GraphBuilder(self.project, self.manifests)
         graph.node("Project", "", self.project, commit=commit)
-        ordered = [parts[path] for path in sorted(parts)]
-        for path in sorted(parts):
+        ordered = {path: parts[path] for path in sorted(parts)}
+        for path in ordered:
             graph.edge("CONTAINS", add_folder(graph, path.rpartition("/")[0]), f"Module:{path}")
-        for path in sorted(parts):
-            graph.include(path, parts[path])
+        for path, part in ordered.items():
+            graph.include(path, part)
         for part in finishes:
             graph.nodes.update({node.id: node for node in part.nodes if not graph.has(node.id)})
             graph.edges.update({(edge.label, edge.source, edge.target): edge for edge in part.edges})
         for place, extension in enumerate(self.extensions):
             listed: Any = list[extension.finding]  # type: ignore[name-defined]
             decode = msgspec.msgpack.Decoder(listed).decode
-            extension.join(graph, [finding for part in ordered for finding in decode(part.findings[place])])
+            extension.join(graph, [finding for part in ordered.values() for finding in decode(part.findings[place])])
         whole = graph.part()
         # The files come in order, and each has sorted its own calls.
         unresolved = sorted(whole.unresolved, key=attrgetter("name"))
         rest = Graph(self.project, whole.nodes, whole.edges, unresolved, whole.calls)
-        return Packed(rest, {path: piece for path in sorted(parts) if (piece := parts[path].piece)})
+        return Packed(rest, {path: part.piece for path, part in ordered.items() if part.piece})
 
     def close(self) -> None:
         """Breaks the cycles among the resolver's objects, so that their memory is free at once."""

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 from codewitness.facts import (
     CLASS_KINDS,
     FUNCTION_KINDS,
+    NAMING_OPS,
     VARIABLE_KINDS,
     Binding,
     Definition,
@@ -169,7 +170,7 @@ class File:
         callee = self.exprs[self.exprs[index].parts[0]]
         if callee.op == Op.APPLY:
             callee = self.exprs[callee.parts[0]]
-        return callee.text if callee.op in (Op.NAME, Op.ATTRIBUTE) else ""
+        return callee.text if callee.op in NAMING_OPS else ""
 
     def dotted(self, index: int) -> str:
         """An expression as a dotted name, without arguments: `app.task` for `app.task(bind=True)`."""

@@ -77,11 +77,11 @@ class Contents:
 
     def count_changes(self, old: Digest) -> int:
         """How many nodes `patch_from` would name, found without unpacking them."""
-        return len(self._removed(old)) + len(self._stale(old))
+        return sum(map(len, self._differences(old)))
 
     def patch_from(self, old: Digest) -> Patch:
         """What turns the graph of `old` into this one. A piece that changed is written whole."""
-        graph, removed, stale = self.graph, self._removed(old), self._stale(old)
+        graph, (removed, stale) = self.graph, self._differences(old)
         paths = graph.changed_since(old.keys)
         # Removing a node takes its edges along, so one that came back under another label needs them again.
         if relabelled := stale.intersection(removed):
@@ -97,19 +97,21 @@ class Contents:
             by_label.setdefault(label, []).append(id)
         return Patch(by_label, list(changes.values()))
 
-    def _removed(self, old: Digest) -> dict[str, str]:
+    def _differences(self, old: Digest) -> tuple[dict[str, str], set[str]]:
+        pieces = self.graph.pieces
+        rewritten = {id for path in self.graph.changed_since(old.keys) for id in unpack_ids(pieces[path].ids)}
+        return self._removed(old, rewritten), rewritten | self._stale_loose(old)
+
+    def _removed(self, old: Digest, rewritten: set[str]) -> dict[str, str]:
         """The label of each node of `old` that this graph lacks, or has under another label."""
         gone = (old.ids[path] for path, key in old.keys.items() if self.graph.keys.get(path) != key)
         before = {id: label for label, hashes in old.loose.items() for id in hashes}
         before |= {id: _prefix(id) for ids in gone for id in unpack_ids(ids)}
-        now = self._loose_labels | {id: _prefix(id) for id in self._in_changed_pieces(old)}
+        now = self._loose_labels | {id: _prefix(id) for id in rewritten}
         return {id: label for id, label in before.items() if now.get(id) != label}
 
-    def _in_changed_pieces(self, old: Digest) -> set[str]:
-        return {id for path in self.graph.changed_since(old.keys) for id in unpack_ids(self.graph.pieces[path].ids)}
-
-    def _stale(self, old: Digest) -> set[str]:
-        stale = self._in_changed_pieces(old)
+    def _stale_loose(self, old: Digest) -> set[str]:
+        stale: set[str] = set()
         for label, hashes in self.digest.loose.items():
             before = old.loose.get(label, {})
             stale.update([id for id, hashed in hashes.items() if before.get(id) != hashed])

@@ -24,7 +24,7 @@ from codewitness.answering.understand.naming import Misfit, Naming
 from codewitness.answering.understand.rules import RULES, loose
 from codewitness.answering.understand.scanning import Scanning, names_in, split_compounds
 from codewitness.answering.understand.small_words import SMALL_WORDS
-from codewitness.answering.understand.tokens import Token, tokenize
+from codewitness.answering.understand.tokens import Token, holds_a_name, tokenize
 from codewitness.errors import InvalidInput
 
 if TYPE_CHECKING:
@@ -120,7 +120,7 @@ def _best_fit(
 ) -> tuple[Match | None, str]:
     """The cheapest call, or else why the cheapest reading does not fit."""
     plain_words = {token.text for token in tokens if token.kind == "word" and "/" not in token.text}
-    has_name = any(token.kind == "code" or (token.text in known and token.text[0].isupper()) for token in tokens)
+    has_name = holds_a_name(tokens, known)
     wants_few = bool(_ONLY_THE_TOP.search(" ".join(token.text.lower() for token in tokens if token.kind == "word")))
     fits: list[Match] = []
     misfit = ""

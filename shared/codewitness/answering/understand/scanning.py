@@ -247,8 +247,10 @@ class Scanning:
 
     def _remark(self, start: int) -> Iterator[Match]:
         """A statement before the question, with the names that it brings into view."""
+        if not self._begins_sentence(start):
+            return
         for end in range(start + 2, len(self._tokens) - 1):
-            if self._begins_sentence(start) and self._tokens[end].text in ".!;:-,":
+            if self._tokens[end].text in ".!;:-,":
                 named, words = self._masked(start, end)
                 if is_remark(words):
                     yield Match(end, tuple(Form(symbol=_without_call(self._tokens[at].text)) for at in named), 0)

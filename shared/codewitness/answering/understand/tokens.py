@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
+from collections.abc import Collection, Iterable
 from typing import Literal, NamedTuple
 
 _TOKEN = re.compile(
@@ -107,6 +108,11 @@ def tokenize(question: str) -> list[Token]:
         else:
             tokens.append(Token("-" if set(piece) == {"-"} else piece, "word" if found["abbreviation"] else "mark"))
     return tokens
+
+
+def holds_a_name(tokens: Iterable[Token], known: Collection[str]) -> bool:
+    """Whether one is written as code, or is a capitalised name that the index has."""
+    return any(token.kind == "code" or (token.text in known and token.text[0].isupper()) for token in tokens)
 
 
 def _code(text: str) -> list[Token]:

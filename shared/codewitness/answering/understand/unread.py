@@ -7,7 +7,7 @@ from collections.abc import Collection, Sequence
 from typing import TYPE_CHECKING
 
 from codewitness.analyses.linking import DEFINITIONS, meanings
-from codewitness.answering.understand.tokens import Token
+from codewitness.answering.understand.tokens import Token, holds_a_name
 
 if TYPE_CHECKING:
     from codewitness.answering.session import Session
@@ -44,7 +44,7 @@ def is_open(tokens: Sequence[Token]) -> bool:
 def is_vague(tokens: Sequence[Token], known: Collection[str]) -> bool:
     """Whether it describes code by what it does. A search would drop the conditions of a structural question."""
     text = _text(tokens)
-    has_name = any(token.kind == "code" or (token.text in known and token.text[0].isupper()) for token in tokens[1:])
+    has_name = holds_a_name(tokens[1:], known)
     if sum(token.kind != "mark" for token in tokens) == 0 or (has_name and _RELATION.search(text)):
         return False
     if _STRUCTURAL.search(text) and (has_name or not re.match(_COURTESY + r"(?:find|search|where)\b", text)):
@@ -55,8 +55,9 @@ def is_vague(tokens: Sequence[Token], known: Collection[str]) -> bool:
 def is_about_structure(tokens: Sequence[Token], known: Collection[str]) -> bool:
     """Whether it names code, or speaks of how code is related, and asks neither how nor why."""
     text = _text(tokens)
-    has_name = any(token.kind == "code" or (token.text in known and token.text[0].isupper()) for token in tokens)
-    return not is_open(tokens) and bool(has_name or _STRUCTURAL.search(text) or _RELATION.search(text))
+    return not is_open(tokens) and bool(
+        holds_a_name(tokens, known) or _STRUCTURAL.search(text) or _RELATION.search(text)
+    )
 
 
 def reason(tokens: Sequence[Token], unknown_words: Sequence[str], misfit: str, furthest: int) -> str:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from codewitness.facts import Op
+from codewitness.facts import NAMING_OPS, Op
 from codewitness.frameworks.terms import HOLE, Term
 from codewitness.frameworks.web.findings import ANY, VERBS, Finding
 from codewitness.frameworks.web.reader import Place, Reader, joined, under_base
@@ -79,4 +79,4 @@ def _paths(mapping: Term | None) -> list[str]:
 
 def _methods(mapping: Term | None) -> list[str]:
     given = mapping.argument(None, "method") if mapping and mapping.is_call else None
-    return [each.expr.text for each in given.items() if each.op in (Op.NAME, Op.ATTRIBUTE)] if given else []
+    return [each.expr.text for each in given.items() if each.op in NAMING_OPS] if given else []

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from codewitness.facts import Op
+from codewitness.facts import CALLING_OPS, Op
 from codewitness.languages.java.hierarchy import NULL, OUTSIDE, VOID, boxed, instances, is_primitive
 from codewitness.languages.java.jdk import ARRAY, OBJECT, Method
 from codewitness.languages.java.overloads import Choice, JavaOverloads, open_names
@@ -25,7 +25,7 @@ class JavaInference(JavaOverloads):
         self._targets: dict[tuple[File, int], Value | None] = {}
 
     def argument_type(self, file: File, index: int) -> Value | None:
-        if file.exprs[index].op in (Op.CALL, Op.NEW) and (choice := self.choice(file, index)) is not None:
+        if file.exprs[index].op in CALLING_OPS and (choice := self.choice(file, index)) is not None:
             result = choice.method.result
             if isinstance(result, Instance) and result.of != ARRAY:
                 return result
@@ -120,7 +120,7 @@ class JavaInference(JavaOverloads):
     def _target(self, file: File, index: int) -> Value | None:
         asker = self._places_in(file)[0].get(index, 0)
         expr = file.exprs[asker]
-        if expr.op in (Op.CALL, Op.NEW):
+        if expr.op in CALLING_OPS:
             return self._parameter_for(file, asker, index)
         if expr.op == Op.CAST:
             return self.value(file, asker)
@@ -151,7 +151,7 @@ class JavaInference(JavaOverloads):
     def _stands_alone(self, file: File, index: int) -> bool:
         """Whether an expression has its type whatever is asked of it."""
         expr = file.exprs[index]
-        if expr.op in (Op.CALL, Op.NEW) and (choice := self.choice(file, index)) is not None:
+        if expr.op in CALLING_OPS and (choice := self.choice(file, index)) is not None:
             has_lambda = any(file.exprs[each].op == Op.DEFINITION for each in expr.parts[1:])
             given = {name for each in choice.parameters for name in open_names(each)} if not has_lambda else set()
             return given.issuperset(open_names(choice.method.result))

@@ -29,7 +29,7 @@ from codewitness.answering.understand.meanings import (
     steps,
     without_holes,
 )
-from codewitness.answering.understand.rules.verb_phrases import past
+from codewitness.answering.understand.rules.verb_phrases import imported_by, past
 
 _IN_ANYWAY = (IS_TEST, IS_NESTED, IS_PRIVATE, IS_PUBLIC, IS_DUNDER, IS_TOP_LEVEL, Has("is_async"), Has("decorators"))
 
@@ -47,11 +47,6 @@ def _restricted(objects: Objects) -> Condition | None:
 
 def _chain_to(length: int, end: Form) -> Condition | None:
     return relate("calls", end, Reach(length)) if length else None
-
-
-def _made_by(module: Form) -> Condition | None:
-    """`the imports made by X`."""
-    return relate("imported_by", module)
 
 
 def _most_of(form: Form) -> Order | None:
@@ -83,9 +78,7 @@ _FAR = (
 _AT_MOST = (
     "{up to|[in|within|through|via|at] (at most|up to|no more than|[a] (max|maximum) [of])|within|to|out to|down to|"
     "with a (limit|cap|maximum|max|depth|radius|bound) of|in|through|via|for|limited to|limit [it] to|limit|<=|up|"
-    "down|back|"
-    "at|"
-    "over|across|no (further|farther|deeper) than|as (far|deep) as}?"
+    "down|back|at|over|across|no (further|farther|deeper) than|as (far|deep) as}?"
 )
 _LEVELS = "(depth|depths|level|levels|distance)"
 _ANY_DEPTH = (
@@ -281,7 +274,7 @@ _ATTACHMENT = [
     Rule("top_modifier", "{but|yet|while|though|and then|plus}? said", cost=0.1),
     Rule("top_modifier", "{and} SAME_QUESTION said", cost=0.1),
     Rule("top_modifier", "{of|for|to|on|into} objects", Owner),
-    Rule("top_modifier", "{(made|done|performed) (by|in)} named", _made_by),
+    Rule("top_modifier", "{(made|done|performed) (by|in)} named", imported_by),
     Rule("top_modifier", "{from|starting (from|at|with)} named", Owner, 0.8),
     Rule(
         "top_modifier", "{common to|shared by|shared between} several", lambda some: Owner(Joined("both", some.items))

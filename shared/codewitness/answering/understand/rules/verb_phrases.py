@@ -63,12 +63,12 @@ def _passive_alone(relation: Relation) -> Condition | None:
     return None if relation in _HOLDING else related(inverse(relation))
 
 
-_imported_by = partial(relate, "imported_by")
+imported_by = partial(relate, "imported_by")
 
 
 def _through_imports(relation: Relation, module: Form) -> Condition | None:
     """`pulled in by the imports of X` is only `imported by X`."""
-    return _imported_by(module) if relation == "imports" else None
+    return imported_by(module) if relation == "imports" else None
 
 
 def _both_verbs(first: Relation, joint: str, second: Relation, objects: Objects) -> Condition | None:
@@ -132,6 +132,10 @@ def _reached(subject: Objects, reach: Reach | None, later: Reach | None) -> Cond
     return relate("calls", subject, reach or later or ANY_DEPTH)
 
 
+def _calling(name: str) -> Condition:
+    return related("calls", Form(symbol=name))
+
+
 def _called(target: Form, reach: Reach | None) -> Condition | None:
     return relate("calls", target, reach)
 
@@ -181,7 +185,7 @@ _ACTIONS = [
     Rule("action", "{produce|produces|generate|generates} instance", partial(relate, "instantiates")),
     Rule("action", "{(trace|traces|go|goes) back to} named", partial(relate, "inherits"), 0.3),
     Rule("action", "{do|does|make|makes|contain|contains|have|has} {no} act", negated),
-    Rule("action", "{do|does|write|writes|say|says} WRITTEN_CALL", lambda name: related("calls", Form(symbol=name))),
+    Rule("action", "{do|does|write|writes|say|says} WRITTEN_CALL", _calling),
     Rule("action", "KEEP DEPTH_ADVERB? VERBING objects", _active, 0.1),
     Rule("action", "{do|does|call|calls|use|uses|write|say|has|have} {new} named", partial(relate, "instantiates")),
     Rule("action", f"DEPTH_ADVERB? {_REACH} objects", lambda reach, to: relate("calls", to, reach or ANY_DEPTH)),
@@ -195,7 +199,7 @@ _ACTIONS = [
     Rule("action", "DEPTH_ADVERB? LOOSE_VERB named", _active, 0.6),
     Rule("action", f"{_PERFORM} act", cost=-0.1),
     Rule("act", "{a|an|any|the|some}? DEPTH_ADJECTIVE? ACT objects", lambda reach, act, to: relate(act, to, reach)),
-    Rule("act", "{a|the} {call|invocation} WRITTEN_CALL", lambda name: related("calls", Form(symbol=name))),
+    Rule("act", "{a|the} {call|invocation} WRITTEN_CALL", _calling),
     Rule("act", "named UNBROKEN {calls|invocations}", partial(relate, "calls"), 0.3),
     Rule("act", "{a|an|any} named UNBROKEN {call|invocation}", partial(relate, "calls"), 0.1),
     Rule("act", "{a|an|any} named UNBROKEN {import}", partial(relate, "imports"), 0.1),
@@ -292,7 +296,7 @@ _PLACES = [
         lambda to: all_of(IS_TOP_LEVEL, relate("within", to)),
     ),
     Rule("place", "LOCATED? {below|beneath} objects", partial(relate, "within"), 0.6),
-    Rule("place", f"{{[named|listed|mentioned] (in|among) {_IMPORTS} (of|in)}} named", _imported_by, -0.5),
+    Rule("place", f"{{[named|listed|mentioned] (in|among) {_IMPORTS} (of|in)}} named", imported_by, -0.5),
     Rule("place", "{nested (in|inside|within)} named", partial(relate, "within")),
     Rule("place", "{nested (in|inside|within)} things", partial(relate, "defined_by")),
     Rule("place", "{among|amongst|out of|from among} things", being, -0.2),
