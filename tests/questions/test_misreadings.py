@@ -188,3 +188,11 @@ def test_sorting_leaves_nothing_out_but_a_superlative_does(ask):
     assert len(ask("functions in library/ sorted by length").rows) == len(everything) > 10
     assert len(ask("functions in library/, longest first").rows) == len(everything)
     assert len(ask("the longest functions in library/").rows) == 10
+
+
+@pytest.mark.parametrize("file", ["latest.py", "testing.py", "Contest.java"])
+def test_a_file_is_not_one_of_tests_for_having_those_letters(session, file):
+    def conditions(question):
+        return sorted(map(repr, understand(session, question).call.arguments["form"]["where"]))
+
+    assert conditions(f"functions with no callers in {file}") == conditions(f"functions in {file} with no callers")

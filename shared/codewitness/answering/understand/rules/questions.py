@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import replace
 from functools import partial
 
@@ -34,6 +35,8 @@ from codewitness.answering.understand.modifying import modified
 
 Modifiers = tuple[Modifier, ...]
 
+_OF_TESTS = re.compile(r"(?:(?<![a-z])(?:conf)?test|Test)s?(?![a-z])|\.spec\.")
+
 
 def group(head: Noun, *modifiers: Modifier) -> Noun | None:
     changed = modified(head.form, *modifiers)
@@ -59,7 +62,7 @@ def _calls_made(head: Noun, caller: Objects, modifiers: Modifiers) -> Noun | Non
 def _lacking_in_file(head: Noun, lacked: Noun, place: Form) -> Noun | None:
     """In `functions with no callers in a.py`, the file holds the functions. A file of tests holds the callers."""
     file = read_spelling(place.symbol or "").file
-    if file is None or "test" in file.lower() or ".spec." in file or head.form.kind in ("module", "folder"):
+    if file is None or _OF_TESTS.search(file) or head.form.kind in ("module", "folder"):
         return None
     lack, within = negated(having(lacked.form)), relate("within", place)
     return group(head, lack, within) if lack and within else None
