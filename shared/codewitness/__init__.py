@@ -24,17 +24,15 @@ if TYPE_CHECKING:
         StoreUnavailable,
         UnknownProject,
     )
-    from codewitness.schema import SCHEMA, Schema
+    from codewitness.graph.vocabulary import SCHEMA
+    from codewitness.llm.examples import few_shot_examples
+    from codewitness.llm.extraction import extract_cypher
+    from codewitness.llm.generator import CypherGenerator
+    from codewitness.llm.repair import repair_cypher, validate_cypher
+    from codewitness.llm.tool_specs import cypher_tool_spec
+    from codewitness.schema import Schema
     from codewitness.settings import Settings
-    from codewitness.toolkit import (
-        CypherGenerator,
-        cypher_tool_spec,
-        extract_cypher,
-        few_shot_examples,
-        format_rows,
-        repair_cypher,
-        validate_cypher,
-    )
+    from codewitness.text.formatting import format_rows
 
 __all__ = [
     "SCHEMA",
@@ -62,13 +60,24 @@ __all__ = [
     "validate_cypher",
 ]
 
-_HOMES = {"Codewitness": "client", "Record": "answer", "SCHEMA": "schema", "Schema": "schema", "Settings": "settings"}
+_HOMES = {
+    "Codewitness": "client",
+    "CypherGenerator": "llm.generator",
+    "Record": "answer",
+    "SCHEMA": "graph.vocabulary",
+    "Schema": "schema",
+    "Settings": "settings",
+    "cypher_tool_spec": "llm.tool_specs",
+    "extract_cypher": "llm.extraction",
+    "few_shot_examples": "llm.examples",
+    "format_rows": "text.formatting",
+    "repair_cypher": "llm.repair",
+    "validate_cypher": "llm.repair",
+}
+"""The rest are errors."""
 
 
 def __getattr__(name: str) -> Any:
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    errors = import_module(f"{__name__}.errors")
-    return getattr(
-        errors if hasattr(errors, name) else import_module(f"{__name__}.{_HOMES.get(name, 'toolkit')}"), name
-    )
+    return getattr(import_module(f"{__name__}.{_HOMES.get(name, 'errors')}"), name)

@@ -10,21 +10,21 @@ from typing import TYPE_CHECKING, Any, Self
 import msgspec
 
 from codewitness.answer import Record
-from codewitness.backends import Backends
 from codewitness.errors import Conflict, InvalidInput, SourceError, error_for
 from codewitness.indexing import IndexSummary, Progress, is_current
-from codewitness.jobs.desk import Desk
 from codewitness.jobs.registration import register_local
 from codewitness.jobs.runner import Runner
+from codewitness.jobs.submit import Submitter
 from codewitness.records import projects as registry
 from codewitness.records import snapshots, views
 from codewitness.records.callers import local_caller
 from codewitness.records.jobs import Job
 from codewitness.records.projects import Credential, Project
 from codewitness.settings import Settings
+from codewitness.stores.backends import Backends
 
 if TYPE_CHECKING:
-    from codewitness.answering.session import Session
+    from codewitness.snapshot.reader import SnapshotReader
 
 Projects = str | Sequence[str] | None
 """One project's name, several, or None where only one is indexed."""
@@ -42,7 +42,7 @@ class Codewitness:
         self.settings = settings.replace(**overrides) if settings else Settings.load(**overrides)
         self.backends = Backends(self.settings)
         self._db = self.backends.db
-        self._desk = Desk(self._db, local_caller())
+        self._submitter = Submitter(self._db, local_caller())
         self._runner = Runner(self.backends)
 
     def index(
@@ -58,9 +58,9 @@ class Codewitness:
         """Index a folder or git URL, doing only what changed. `vectors` goes on to `embed`."""
         credential = Credential(token) if token else None
         earlier = registry.origins(self._db)
-        name = register_local(self._db, self._desk.caller, os.fspath(source), project, ref, credential)
+        name = register_local(self._db, self._submitter.caller, os.fspath(source), project, ref, credential)
         try:
-            result = self._result(self._desk.index(name, "local", vectors=False), progress)
+            result = self._result(self._submitter.index(name, "local", vectors=False), progress)
         except (SourceError, InvalidInput):
             self._undo_registration(name, earlier.get(name))
             raise
@@ -71,49 +71,49 @@ class Codewitness:
 
     def embed(self, project: str | None = None, *, progress: Progress | None = None) -> None:
         """Make the dense vectors that search by meaning uses. An interrupted run goes on where it stopped."""
-        self._result(self._desk.maintain("embed", self._snapshots(project)[0].project), progress)
+        self._result(self._submitter.maintain("embed", self._snapshots(project)[0].project), progress)
 
     def ask(self, question: str, *, projects: Projects = None) -> Record:
         """Answer a question in plain English."""
-        return self._record(self._desk.ask(question, _names(projects)))
+        return self._record(self._submitter.ask(question, _names(projects)))
 
     def cypher(self, query: str, *, parameters: Mapping[str, Any] | None = None, projects: Projects = None) -> Record:
         """Send Cypher through the gate and run it."""
-        return self._record(self._desk.cypher(query, parameters, _names(projects)))
+        return self._record(self._submitter.cypher(query, parameters, _names(projects)))
 
     def search(self, text: str, *, limit: int = 10, projects: Projects = None) -> Record:
         """Find code by what it does."""
-        return self._record(self._desk.search(text, _names(projects), limit))
+        return self._record(self._submitter.search(text, _names(projects), limit))
 
     def analyse(self, name: str, /, *, projects: Projects = None, **arguments: Any) -> Record:
         """Run an analysis by its name."""
-        return self._record(self._desk.analyse(name, arguments, _names(projects)))
+        return self._record(self._submitter.analyse(name, arguments, _names(projects)))
 
     def replay(self, record_id: str, *, latest: bool = False) -> Record:
         """Run a record's query again at its commits, or with `latest` ask it again at today's."""
-        return self._record(self._desk.replay(record_id, latest=latest))
+        return self._record(self._submitter.replay(record_id, latest=latest))
 
     def record(self, record_id: str) -> Record:
         """An earlier record."""
-        return views.record_of(self._db, views.visible_query(self._db, self._desk.caller, record_id))
+        return views.record_of(self._db, views.visible_query(self._db, self._submitter.caller, record_id))
 
     def projects(self) -> list[Project]:
-        return registry.visible(self._db, self._desk.caller)
+        return registry.visible(self._db, self._submitter.caller)
 
     def delete(self, project: str) -> None:
         """Remove a project's graph, vectors and mirror. Its audit records stay."""
-        self._result(self._desk.delete_project(project), None)
+        self._result(self._submitter.delete_project(project), None)
 
     def export(self, project: str | None = None) -> Iterator[bytes]:
         """The graph as JSON Lines, in a fixed order."""
         return self.backends.graph.load(self._snapshots(project, current=True)[0].graph).export()
 
     @contextmanager
-    def session(self, projects: Projects = None) -> Iterator[Session]:
+    def session(self, projects: Projects = None) -> Iterator[SnapshotReader]:
         """The published snapshots as an analysis sees them. For work on codewitness itself: no record is left."""
-        from codewitness.answering.session import Session
+        from codewitness.snapshot.reader import SnapshotReader
 
-        yield Session(self.backends, self._snapshots(projects, current=True))
+        yield SnapshotReader(self.backends, self._snapshots(projects, current=True))
 
     def close(self) -> None:
         self.backends.close()
@@ -130,14 +130,14 @@ class Codewitness:
         if now and earlier is None and now.commit is None:
             self.delete(name)
         elif now and earlier and earlier != registry.origins(self._db).get(name):
-            registry.restore(self._db, self._desk.caller, name, earlier)
+            registry.restore(self._db, self._submitter.caller, name, earlier)
 
     def _snapshots(self, projects: Projects, *, current: bool = False) -> list[snapshots.Snapshot]:
         found = []
-        for project in registry.choose(self._db, self._desk.caller, _names(projects)):
+        for project in registry.choose(self._db, self._submitter.caller, _names(projects)):
             snapshot = snapshots.live(self._db, project.name)
             if current and snapshot and not is_current(self.backends, snapshot):
-                self._result(self._desk.maintain("rebuild", project.name), None)
+                self._result(self._submitter.maintain("rebuild", project.name), None)
                 snapshot = snapshots.live(self._db, project.name)
             if snapshot:
                 found.append(snapshot)
@@ -148,9 +148,9 @@ class Codewitness:
             return self._runner.run_to_end(job, progress)
         except KeyboardInterrupt:
             # The job may be that of a push, which was waiting already. The service takes it up again.
-            if job.caller == self._desk.caller.id:
+            if job.caller == self._submitter.caller.id:
                 with suppress(Conflict):
-                    self._desk.cancel(job.id)
+                    self._submitter.cancel(job.id)
             raise
 
     def _result(self, job: Job, progress: Progress | None) -> Any:

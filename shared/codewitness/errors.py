@@ -2,18 +2,15 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
-if TYPE_CHECKING:
-    from codewitness.answer import Record
+from typing import Any
 
 
 class CodewitnessError(Exception):
     """The base of every failure that codewitness reports."""
 
     code = "error"
-    record: Record | None = None
-    """The audit record, where the failure ended a question."""
+    record: Any = None
+    """The `Record`, where the failure ended a question."""
 
 
 class InvalidInput(CodewitnessError, ValueError):

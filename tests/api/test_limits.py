@@ -1,7 +1,7 @@
 import pytest
 
 from codewitness.errors import InvalidSettings
-from codewitness.jobs.desk import Desk
+from codewitness.jobs.submit import Submitter
 from codewitness.records import jobs, projects
 from codewitness.records.callers import Caller
 from codewitness_api.app import create_app
@@ -39,7 +39,7 @@ def test_an_interrupted_command_does_not_cancel_a_push(witness, tmp_path):
 
     db, folder = witness.backends.db, write_tree(tmp_path / "p", SOURCE)
     projects.create(db, Caller("admin"), "p", str(folder))
-    push = Desk(db, Caller("webhook:github")).index("p", "push")
+    push = Submitter(db, Caller("webhook:github")).index("p", "push")
     with pytest.raises(KeyboardInterrupt):
         witness.index(folder, progress=interrupt)
     assert not jobs.find(db, push.id).ended

@@ -3,7 +3,7 @@ import uuid
 import pytest
 
 from codewitness import Settings
-from codewitness.stores.graph import open_graph_store
+from codewitness.stores.graph.interface import open_graph_store
 from tests.cypher.helpers import Engine
 from tests.support import server_url
 
@@ -18,12 +18,12 @@ def _engine(tmp_path_factory, url):
     store.close()
 
 
-@pytest.fixture(scope="package")
+@pytest.fixture(scope="module")
 def embedded(tmp_path_factory):
     yield from _engine(tmp_path_factory, None)
 
 
-@pytest.fixture(scope="package")
+@pytest.fixture(scope="module")
 def neo4j(tmp_path_factory):
     yield from _engine(tmp_path_factory, server_url("GRAPH"))
 

@@ -2,8 +2,8 @@ from pathlib import Path
 
 from codewitness.answer import Steps
 from codewitness.cypher import Limits, check
-from codewitness.querying import run_checked
-from tests.stores.shop_graph import shop_graph
+from codewitness.snapshot.querying import run_checked
+from tests.stores.graph.shop_graph import shop_graph
 
 READS = (Path(__file__).parent / "reads.cypher").read_text().splitlines()
 UNLIMITED = Limits(max_rows=100_000)

@@ -10,7 +10,7 @@ from codewitness.cypher.printer import show
 from codewitness.errors import InvalidInput, QueryFailed
 from tests.cypher.generate import damaged_query, valid_query
 from tests.cypher.helpers import READS, UNLIMITED
-from tests.stores.parity import unordered
+from tests.stores.graph.parity import unordered
 
 SAMPLES = [*READS, *map(valid_query, range(40))]
 

@@ -2,8 +2,10 @@ import hashlib
 
 import pytest
 
-from codewitness import facts, languages
-from codewitness.resolve.updates import Encoded
+from codewitness import languages
+from codewitness.graph import facts
+from codewitness.indexing import linking
+from codewitness.resolve.incremental.updates import Encoded
 from tests.frameworks.helpers import routes
 from tests.resolve.helpers import build, split_files
 
@@ -30,7 +32,7 @@ def update(files, previous, known):
         data = facts.encode(languages.extract("python", text, timeout=30))
         encoded[path] = Encoded(hashlib.sha256(data).hexdigest(), data)
         known[encoded[path].key] = data
-    return languages.update_graph("demo", "0" * 40, encoded, {}, (), previous=previous, earlier=known.get)
+    return linking.update_graph("demo", "0" * 40, encoded, {}, (), previous=previous, earlier=known.get)
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ from sqlalchemy import update
 
 from codewitness import Codewitness, indexing, search
 from codewitness.errors import LeaseLost, SourceError
-from codewitness.jobs.desk import Desk
+from codewitness.jobs.submit import Submitter
 from codewitness.records import jobs, projects, snapshots, tables
 from codewitness.records.callers import local_caller
 from tests.indexing.helpers import CAKE, count, exported, ignore, live, nodes
@@ -16,7 +16,7 @@ from tests.support import commit, write_tree
 
 def claim_index(witness):
     db = witness.backends.db
-    return jobs.claim(db, Desk(db, local_caller()).index("bakery", "local", vectors=False).id)
+    return jobs.claim(db, Submitter(db, local_caller()).index("bakery", "local", vectors=False).id)
 
 
 def run(witness, fence, progress=ignore):
@@ -66,8 +66,8 @@ def test_a_source_that_is_gone_leaves_the_last_snapshot(witness, root):
 def test_a_running_question_keeps_its_graph(stack, root):
     stack.index(root)
     db, store, before = stack.backends.db, stack.backends.graph, exported(stack)
-    desk = Desk(db, local_caller())
-    reader = jobs.claim(db, desk.ask("who calls heat?", ["bakery"]).id)
+    submitter = Submitter(db, local_caller())
+    reader = jobs.claim(db, submitter.ask("who calls heat?", ["bakery"]).id)
     (held,) = snapshots.hold_live(db, reader.id, ["bakery"])
     stack.index(write_tree(root, CAKE))
     seen = []
@@ -76,7 +76,7 @@ def test_a_running_question_keeps_its_graph(stack, root):
         # Neo4j has two slots, so there the third snapshot must wait for the reader.
         if not seen and (stage == "wait" or (stage, done) == ("write", 1)):
             seen.append(b"".join(store.load(held.graph).export()))
-            desk.cancel(reader.id)
+            submitter.cancel(reader.id)
 
     write_tree(root, "--- pie.py\n")
     run(stack, claim_index(stack).fence, finish_reading)

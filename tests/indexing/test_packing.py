@@ -1,11 +1,13 @@
 """Updates that unpack only some files, and linking in other processes, give what the plain way gives."""
 
-from codewitness import facts, languages
-from codewitness.indexing.linking import BYTES_PER_PROCESS, link_helpers
-from codewitness.outline import Outline, encode_outline
-from codewitness.packing import unpack_ids
-from codewitness.resolve.updates import Encoded
-from codewitness.stores.changes import MAX_INDEXED_LENGTH, Contents
+from codewitness import languages
+from codewitness.graph import facts
+from codewitness.graph.adjacency import Adjacency, encode_adjacency
+from codewitness.graph.packing import unpack_ids
+from codewitness.indexing import linking
+from codewitness.indexing.link_workers import BYTES_PER_PROCESS, link_helpers
+from codewitness.resolve.incremental.updates import Encoded
+from codewitness.stores.graph.changes import MAX_INDEXED_LENGTH, Contents
 from tests.indexing.test_extraction import run_in_workers_first
 
 FILES = {
@@ -19,7 +21,7 @@ FILES = {
 def link(files, helpers=None):
     extracted = {path: languages.extract(languages.dialect_of(path), text, timeout=30) for path, text in files.items()}
     encoded = {path: Encoded(files[path], facts.encode(each)) for path, each in extracted.items()}
-    return languages.update_graph("shop", "0" * 40, encoded, {}, (), previous=None, earlier={}.get, helpers=helpers)
+    return linking.update_graph("shop", "0" * 40, encoded, {}, (), previous=None, earlier={}.get, helpers=helpers)
 
 
 def test_a_patch_names_only_the_files_that_changed():
@@ -35,9 +37,9 @@ def test_a_file_changes_when_another_gives_its_node_an_edge():
     old, new = link(FILES | {"total.go": "package shop\n"}).packed, link(FILES).packed
     assert old.pieces["cart.go"] == new.pieces["cart.go"]
     assert new.changed_since(old.keys) == ["cart.go", "total.go"]
-    earlier = encode_outline(old, None)
-    assert Outline.decode(encode_outline(new, earlier)) == Outline.of(new.unpacked())
-    assert Outline.decode(encode_outline(old, encode_outline(new, earlier))) == Outline.of(old.unpacked())
+    earlier = encode_adjacency(old, None)
+    assert Adjacency.decode(encode_adjacency(new, earlier)) == Adjacency.of(new.unpacked())
+    assert Adjacency.decode(encode_adjacency(old, encode_adjacency(new, earlier))) == Adjacency.of(old.unpacked())
 
 
 def test_an_overlong_id_in_a_piece_is_mended():

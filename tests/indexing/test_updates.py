@@ -5,7 +5,7 @@ import pytest
 
 from codewitness import Codewitness, indexing
 from codewitness.errors import NotFound
-from codewitness.outline import Outline
+from codewitness.graph.adjacency import Adjacency
 from codewitness.records import outlines, projects, snapshots, tables
 from tests.indexing.helpers import CAKE, count, exported, fresh_export, live, nodes
 from tests.source.helpers import TOKEN, files_holding, git_server
@@ -73,7 +73,7 @@ def test_an_update_equals_a_fresh_index(stack, tmp_path, seed):
         stack.index(root)
         assert exported(stack) == fresh_export(stack.settings, root, tmp_path / f"fresh{step}"), step
         graph = live(stack).graph
-        assert outlines.find(stack.backends.db, graph) == Outline.of(stack.backends.graph.load(graph)), step
+        assert outlines.find(stack.backends.db, graph) == Adjacency.of(stack.backends.graph.load(graph)), step
 
 
 def test_a_run_does_only_what_changed(witness, root):
@@ -81,7 +81,9 @@ def test_a_run_does_only_what_changed(witness, root):
     assert (first.files, first.parsed, first.symbols, first.calls.bound) == (2, 2, 2, 1)
     assert (first.commit, first.previous_commit) == (git(root, "rev-parse", "HEAD"), None)
     snapshot, again = live(witness), witness.index(root)
-    assert outlines.find(witness.backends.db, snapshot.graph) == Outline.of(witness.backends.graph.load(snapshot.graph))
+    assert outlines.find(witness.backends.db, snapshot.graph) == Adjacency.of(
+        witness.backends.graph.load(snapshot.graph)
+    )
     assert (again.unchanged, again.files, again.parsed, live(witness)) == (True, 2, 0, snapshot)
 
     edited = witness.index(write_tree(root, CAKE))

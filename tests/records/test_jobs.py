@@ -7,8 +7,8 @@ from sqlalchemy import text
 
 from codewitness.answer import Notice
 from codewitness.errors import Conflict, LeaseLost
-from codewitness.graph import GraphRef
-from codewitness.jobs.desk import Desk
+from codewitness.graph.model import GraphRef
+from codewitness.jobs.submit import Submitter
 from codewitness.records import audit_log, jobs, projects, snapshots, views
 from codewitness.records.callers import Caller
 from codewitness.records.projects import Credential
@@ -17,9 +17,9 @@ ADMIN = Caller("admin")
 
 
 @pytest.fixture
-def desk(db):
+def submitter(db):
     projects.create(db, ADMIN, "shop", "/shop")
-    return Desk(db, ADMIN)
+    return Submitter(db, ADMIN)
 
 
 def expire_leases(db):
@@ -36,17 +36,17 @@ def succeed(db, job):
     return jobs.finish(db, job, views.project_ending(job, "succeeded"))
 
 
-def test_one_of_many_workers_claims_a_job(db, desk):
-    job = desk.index("shop", "push")
+def test_one_of_many_workers_claims_a_job(db, submitter):
+    job = submitter.index("shop", "push")
     with ThreadPoolExecutor(8) as pool:
         claims = list(pool.map(lambda _: jobs.claim(db, job.id), range(8)))
     assert sum(claim is not None for claim in claims) == 1
 
 
-def test_a_burst_makes_one_running_and_one_waiting_job(db, desk):
-    running = jobs.claim(db, desk.index("shop", "push").id)
+def test_a_burst_makes_one_running_and_one_waiting_job(db, submitter):
+    running = jobs.claim(db, submitter.index("shop", "push").id)
     with ThreadPoolExecutor(8) as pool:
-        (waiting,) = set(pool.map(lambda _: desk.index("shop", "push").id, range(24)))
+        (waiting,) = set(pool.map(lambda _: submitter.index("shop", "push").id, range(24)))
     assert waiting != running.id
     assert jobs.claim(db, waiting) is None
     assert jobs.find(db, waiting).attempts == 0
@@ -54,8 +54,8 @@ def test_a_burst_makes_one_running_and_one_waiting_job(db, desk):
     assert jobs.claim(db, waiting).fence > running.fence
 
 
-def test_a_worker_that_lost_its_lease_can_neither_publish_nor_finish(db, desk):
-    slow = jobs.claim(db, desk.index("shop", "push").id)
+def test_a_worker_that_lost_its_lease_can_neither_publish_nor_finish(db, submitter):
+    slow = jobs.claim(db, submitter.index("shop", "push").id)
     expire_leases(db)
     assert [job.id for job in jobs.take_overdue(db, 0)] == [slow.id]
     successor = jobs.claim(db, slow.id)
@@ -69,25 +69,25 @@ def test_a_worker_that_lost_its_lease_can_neither_publish_nor_finish(db, desk):
     assert len(audit_log.page(db, ADMIN, audit_log.Filters(kind="index")).items) == 1
 
 
-def test_a_cancelled_run_publishes_nothing(db, desk):
-    running = jobs.claim(db, desk.index("shop", "push").id)
-    assert views.report_of(db, desk.cancel(running.id)).error == Notice("cancelled", "Cancelled by admin.")
+def test_a_cancelled_run_publishes_nothing(db, submitter):
+    running = jobs.claim(db, submitter.index("shop", "push").id)
+    assert views.report_of(db, submitter.cancel(running.id)).error == Notice("cancelled", "Cancelled by admin.")
     with pytest.raises(LeaseLost):
         publish(db, running, "late")
     with pytest.raises(Conflict):
-        desk.cancel(running.id)
+        submitter.cancel(running.id)
 
 
-def test_an_outage_does_not_use_up_attempts(db, desk):
-    job = desk.index("shop", "push")
+def test_an_outage_does_not_use_up_attempts(db, submitter):
+    job = submitter.index("shop", "push")
     for _ in range(5):
         jobs.postpone(db, jobs.claim(db, job.id), 0, "The graph is down.")
     assert jobs.claim(db, job.id).attempts == 1
 
 
-def test_the_lease_of_a_dead_process_ends_at_once_and_a_live_one_does_not(db, desk):
+def test_the_lease_of_a_dead_process_ends_at_once_and_a_live_one_does_not(db, submitter):
     projects.create(db, ADMIN, "other", "/other")
-    orphan, ours = desk.index("shop", "push"), jobs.claim(db, desk.index("other", "push").id)
+    orphan, ours = submitter.index("shop", "push"), jobs.claim(db, submitter.index("other", "push").id)
     code = (
         "import sys; from codewitness import Codewitness; from codewitness.records import jobs;"
         "assert jobs.claim(Codewitness().backends.db, sys.argv[1])"
@@ -99,10 +99,10 @@ def test_the_lease_of_a_dead_process_ends_at_once_and_a_live_one_does_not(db, de
     assert jobs.claim(db, ours.id) is None
 
 
-def test_deleting_a_project_stops_its_jobs_and_hides_it(db, desk):
-    running = jobs.claim(db, desk.index("shop", "push").id)
-    waiting = desk.index("shop", "push")
-    deletion = desk.delete_project("shop")
+def test_deleting_a_project_stops_its_jobs_and_hides_it(db, submitter):
+    running = jobs.claim(db, submitter.index("shop", "push").id)
+    waiting = submitter.index("shop", "push")
+    deletion = submitter.delete_project("shop")
     assert [jobs.find(db, job.id).status for job in (running, waiting)] == ["cancelled", "cancelled"]
     assert projects.visible(db, ADMIN) == []
     with pytest.raises(Conflict, match="still being deleted"):
@@ -110,7 +110,7 @@ def test_deleting_a_project_stops_its_jobs_and_hides_it(db, desk):
     assert jobs.claim(db, deletion.id)
 
 
-def test_secrets_are_encrypted_and_do_not_follow_a_new_source(db, desk):
+def test_secrets_are_encrypted_and_do_not_follow_a_new_source(db, submitter):
     projects.change(db, ADMIN, "shop", credential=Credential("tok-123"), webhook_secret="hook-456")
     assert (projects.credential(db, "shop").token, projects.webhook_secret(db, "shop")) == ("tok-123", "hook-456")
     with db.read() as connection:

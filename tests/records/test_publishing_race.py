@@ -3,7 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 from sqlalchemy import update
 
-from codewitness.graph import GraphRef
+from codewitness.graph.model import GraphRef
 from codewitness.records import jobs, projects, snapshots, tables
 from codewitness.records.callers import Caller
 

@@ -4,8 +4,8 @@ import pytest
 
 from codewitness.answer import Notice
 from codewitness.errors import Conflict, InvalidInput, SourceError
-from codewitness.jobs.desk import Desk
 from codewitness.jobs.runner import Runner
+from codewitness.jobs.submit import Submitter
 from codewitness.records import jobs, projects, snapshots, views
 from codewitness.records.callers import Caller
 from tests.support import commit, write_tree
@@ -17,7 +17,7 @@ SOURCE = "--- a.py\ndef f(): ...\n"
 def test_a_deletion_that_failed_can_be_repeated(witness, tmp_path):
     db = witness.backends.db
     projects.create(db, ADMIN, "p", str(tmp_path))
-    job = jobs.claim(db, Desk(db, ADMIN).delete_project("p").id)
+    job = jobs.claim(db, Submitter(db, ADMIN).delete_project("p").id)
     jobs.finish(db, job, views.stopped(job, "failed", Notice("store_unavailable", "The graph store is down.")))
     with pytest.raises(Conflict, match="delete it again"):
         projects.create(db, ADMIN, "p", str(tmp_path))

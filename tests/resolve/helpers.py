@@ -12,7 +12,9 @@ import re
 import textwrap
 from collections import defaultdict
 
-from codewitness import facts, languages
+from codewitness import languages
+from codewitness.graph import facts
+from codewitness.indexing import linking
 
 _EXPECTATION = re.compile(r"(?:#|//|--) calls: (.*)$")
 
@@ -31,7 +33,7 @@ def build(text):
         if (dialect := languages.dialect_of(path))
     }
     manifests = {path: content for path, content in files.items() if languages.is_manifest(path)}
-    return languages.build_graph("demo", "0" * 40, extracted, manifests, ())
+    return linking.build_graph("demo", "0" * 40, extracted, manifests, ())
 
 
 def names(graph):

@@ -6,8 +6,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from codewitness import facts, languages
-from codewitness.resolve.updates import Encoded
+from codewitness import languages
+from codewitness.graph import facts
+from codewitness.indexing import linking
+from codewitness.resolve.incremental.updates import Encoded
 from tests.resolve.helpers import build, edges, split_files
 
 PROJECT = split_files("""
@@ -55,7 +57,7 @@ def update(files, previous=None):
         if key not in STORED:
             STORED[key] = facts.encode(languages.extract(languages.dialect_of(path), files[path], timeout=30))
     encoded = {path: Encoded(key, STORED[key]) for path, key in keys.items()}
-    return languages.update_graph("demo", "0" * 40, encoded, MANIFESTS, (), previous=previous, earlier=STORED.get)
+    return linking.update_graph("demo", "0" * 40, encoded, MANIFESTS, (), previous=previous, earlier=STORED.get)
 
 
 @pytest.mark.parametrize(

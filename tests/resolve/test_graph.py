@@ -2,7 +2,7 @@
 
 import pytest
 
-from codewitness.schema import SCHEMA
+from codewitness.graph.vocabulary import SCHEMA
 from tests.resolve.helpers import build, edges, node, split_files
 
 PROJECT = '''

@@ -9,7 +9,7 @@ import yaml
 from codewitness.jobs.broker import Broker
 from codewitness.records import audit, jobs
 from codewitness.records.database import Database
-from tests.model.server import ModelServer, stalls, writes
+from tests.llm.server import ModelServer, stalls, writes
 from tests.servers import private_servers
 from tests.service.conftest import STACKS, stack_settings
 from tests.service.harness import Api, Process, Served

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from flask import current_app, g
 
 from codewitness.jobs.broker import Broker
-from codewitness.jobs.desk import Desk
+from codewitness.jobs.submit import Submitter
 from codewitness.records import jobs
 from codewitness.records.callers import Caller
 from codewitness.records.database import Database
@@ -47,5 +47,5 @@ def caller() -> Caller:
     return found
 
 
-def desk() -> Desk:
-    return Desk(service().db, caller(), service().broker.enqueue)
+def submitter() -> Submitter:
+    return Submitter(service().db, caller(), service().broker.enqueue)

@@ -13,7 +13,7 @@ from codewitness.records import projects
 from codewitness.records.jobs import Job
 from codewitness.records.projects import Credential
 from codewitness.source import urls
-from codewitness_api.context import caller, desk, service
+from codewitness_api.context import caller, service, submitter
 
 Secret = Annotated[str, msgspec.Meta(max_length=20_000)]
 
@@ -50,7 +50,7 @@ def create_project(new: NewProject) -> tuple[str, Job]:
     given = {name: value for name, value in msgspec.structs.asdict(new).items() if value or name == "source"}
     secret = projects.new_webhook_secret()
     projects.create(service().db, caller(), new.name, **_fields(given), webhook_secret=secret)
-    return secret, desk().index(new.name, "request")
+    return secret, submitter().index(new.name, "request")
 
 
 def change_project(name: str, changes: ProjectChanges) -> Job | None:
@@ -59,7 +59,7 @@ def change_project(name: str, changes: ProjectChanges) -> Job | None:
     projects.get(service().db, caller(), name)
     fields = _fields({key: value for key, value in msgspec.structs.asdict(changes).items() if value is not UNSET})
     projects.change(service().db, caller(), name, **fields)
-    return desk().index(name, "request") if fields.keys() & {"source", "ref", "credential"} else None
+    return submitter().index(name, "request") if fields.keys() & {"source", "ref", "credential"} else None
 
 
 def _fields(given: dict[str, Any]) -> dict[str, Any]:

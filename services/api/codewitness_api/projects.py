@@ -12,7 +12,7 @@ from codewitness.records.encoding import optional_timestamp, timestamp
 from codewitness.records.jobs import Job
 from codewitness.records.views import JobReport
 from codewitness_api import management
-from codewitness_api.context import caller, desk, service
+from codewitness_api.context import caller, service, submitter
 from codewitness_api.management import NewProject, ProjectChanges
 from codewitness_api.routing import Routes, reply
 
@@ -68,13 +68,13 @@ def change_project(name: str, body: ProjectChanges) -> Response:
 @routes.add("DELETE", "/api/projects/<name>", {202: JobReport})
 def delete_project(name: str) -> Response:
     """Delete a project. A job removes its graph, vectors and mirror. Its audit records stay."""
-    return _accepted(desk().delete_project(name))
+    return _accepted(submitter().delete_project(name))
 
 
 @routes.add("POST", "/api/projects/<name>/index", {202: JobReport})
 def index_project(name: str) -> Response:
     """Bring a project up to date."""
-    return _accepted(desk().index(name, "request"))
+    return _accepted(submitter().index(name, "request"))
 
 
 @routes.add("GET", "/api/jobs/<id>", {200: JobReport})

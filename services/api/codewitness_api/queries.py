@@ -13,7 +13,7 @@ from codewitness.answer import Record
 from codewitness.errors import InvalidInput
 from codewitness.records import views
 from codewitness.records.jobs import Job
-from codewitness_api.context import MAX_WAIT_SECONDS, caller, desk, service
+from codewitness_api.context import MAX_WAIT_SECONDS, caller, service, submitter
 from codewitness_api.openapi import parameter
 from codewitness_api.routing import Routes, reply
 
@@ -59,10 +59,10 @@ def submit_query(body: Query) -> Response:
         raise InvalidInput("`parameters` go with `cypher` only.")
     names, key = body.projects or (), request.headers.get("Idempotency-Key")
     if body.cypher is not None:
-        return _accepted(desk().cypher(body.cypher, body.parameters, names, idempotency_key=key))
+        return _accepted(submitter().cypher(body.cypher, body.parameters, names, idempotency_key=key))
     if body.search is not None:
-        return _accepted(desk().search(body.search, names, body.limit, idempotency_key=key))
-    return _accepted(desk().ask(body.question or "", names, idempotency_key=key))
+        return _accepted(submitter().search(body.search, names, body.limit, idempotency_key=key))
+    return _accepted(submitter().ask(body.question or "", names, idempotency_key=key))
 
 
 @routes.add("GET", "/api/query/<id>", {200: Record}, _PREFER)
@@ -76,7 +76,7 @@ def get_query(id: str) -> Response:
 def cancel_query(id: str) -> Response:
     """Cancel a question that has not ended. Its record stays."""
     job = views.visible_query(service().db, caller(), id)
-    return reply(views.record_of(service().db, desk().cancel(job.id)))
+    return reply(views.record_of(service().db, submitter().cancel(job.id)))
 
 
 @routes.add("POST", "/api/query/<id>/replay", {200: Record, 202: Record}, _PREFER)
@@ -85,7 +85,7 @@ def replay_query(id: str, query: ReplayOptions) -> Response:
 
     With `latest`, ask the question again at today's commits. Either way the new record holds the difference.
     """
-    return _accepted(desk().replay(id, latest=query.latest))
+    return _accepted(submitter().replay(id, latest=query.latest))
 
 
 @routes.add("GET", "/api/analysis", {200: Analyses})
@@ -98,7 +98,7 @@ def list_analyses() -> Response:
 def run_analysis(name: str) -> Response:
     """Run an analysis and wait for its record."""
     arguments = {key: value for key, value in request.args.items() if key != "project" and value}
-    job = desk().analyse(name, arguments, [project for project in request.args.getlist("project") if project])
+    job = submitter().analyse(name, arguments, [project for project in request.args.getlist("project") if project])
     return _accepted(job, MAX_WAIT_SECONDS)
 
 

@@ -9,7 +9,7 @@ import msgspec
 from flask import Response, current_app, request
 from werkzeug.exceptions import BadRequest, Unauthorized
 
-from codewitness.jobs.desk import Desk
+from codewitness.jobs.submit import Submitter
 from codewitness.records import deliveries, jobs, projects, views
 from codewitness.records.callers import Caller
 from codewitness.records.projects import Project
@@ -63,7 +63,7 @@ def _act(project: Project, delivery: Delivery, push: Push | None) -> Receipt:
     # People redeliver in order to try again, so only a delivery that came to something counts.
     if earlier and earlier.status not in ("failed", "cancelled"):
         return Receipt("duplicate", "This delivery was taken before.", views.report_of(db, earlier))
-    job = Desk(db, _caller(delivery), service().broker.enqueue).index(project.name, "push")
+    job = Submitter(db, _caller(delivery), service().broker.enqueue).index(project.name, "push")
     return Receipt("queued", "The project will be brought up to date.", views.report_of(db, job))
 
 

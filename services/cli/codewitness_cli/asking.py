@@ -165,7 +165,7 @@ def show(asker: Codewitness | Remote, record: Record, form: str | None, as_json:
     if as_json:
         print_json(record)
     else:
-        from codewitness.formatting import format_rows
+        from codewitness.text.formatting import format_rows
         from codewitness_cli import display
         from codewitness_cli.remote import Remote
 
@@ -182,7 +182,7 @@ def show(asker: Codewitness | Remote, record: Record, form: str | None, as_json:
 
 def _judge(query: str, parameters: dict[str, Any] | None, as_json: bool) -> int:
     from codewitness import cypher as gate
-    from codewitness.formatting import one_line
+    from codewitness.text.formatting import one_line
 
     verdict = gate.check(query, limits=gate.Limits.from_settings(load_settings()), parameters=parameters)
     if as_json:

@@ -56,8 +56,8 @@ def load_settings() -> Settings:
 
 def open_local() -> Codewitness:
     """This machine's own index, closed when the command ends."""
-    from codewitness import logs
     from codewitness.client import Codewitness
+    from codewitness.jobs import logs
 
     settings = load_settings()
     if settings.server_url:
@@ -102,12 +102,12 @@ def print_bytes(chunks: Iterable[bytes]) -> None:
 
 
 def print_table(rows: Iterable[dict[str, Any]], if_empty: str) -> None:
-    from codewitness.formatting import format_rows
+    from codewitness.text.formatting import format_rows
 
     click.echo(format_rows(rows, "text").rstrip("\n") or if_empty)
 
 
 def print_error(error: CodewitnessError, heading: str = "Error") -> None:
-    from codewitness.formatting import one_line
+    from codewitness.text.formatting import one_line
 
     click.echo(f"{heading}: {one_line(str(error))}", err=True)

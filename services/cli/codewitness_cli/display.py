@@ -14,7 +14,7 @@ from rich.table import Table
 from rich.text import Text
 
 from codewitness.answer import Record, Row
-from codewitness.formatting import one_line
+from codewitness.text.formatting import one_line
 
 _PLACE = ("path", "start_line", "end_line")
 _HIDDEN_FOR_SYMBOLS = ("id", "name", "label", "question", "symbol")

@@ -7,10 +7,10 @@ from collections.abc import Callable
 
 from codewitness import search
 from codewitness.answer import Steps
-from codewitness.backends import Backends
 from codewitness.errors import CodewitnessError, SourceError
 from codewitness.jobs.broker import Broker
 from codewitness.settings import Settings
+from codewitness.stores.backends import Backends
 
 
 def examine(backends: Backends) -> list[dict[str, str]]:
@@ -53,7 +53,7 @@ def _git_version() -> str:
 
 
 def _greet_model(settings: Settings) -> str:
-    from codewitness.answering.model import Model
+    from codewitness.llm.client import Model
 
     Model(settings, Steps()).chat("doctor", [{"role": "user", "content": "Say ok."}])
     return f"{settings.llm_model} answers."

@@ -116,7 +116,7 @@ def progress_bar() -> Iterator[Progress | None]:
 
 
 def describe(summary: IndexSummary) -> Iterator[str]:
-    from codewitness.formatting import one_line
+    from codewitness.text.formatting import one_line
 
     state = "Up to date:" if summary.unchanged else "Indexed"
     size = f"{_count(summary.files, 'file')}, {_count(summary.symbols, 'symbol')}"

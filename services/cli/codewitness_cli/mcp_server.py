@@ -17,11 +17,11 @@ from mcp.server.stdio import stdio_server
 
 from codewitness import analyses
 from codewitness.answer import Record
-from codewitness.answering.specs import query_properties
 from codewitness.client import Codewitness
 from codewitness.errors import CodewitnessError, InvalidInput
+from codewitness.graph.vocabulary import SCHEMA
+from codewitness.llm.tool_specs import query_properties
 from codewitness.records.encoding import to_json
-from codewitness.schema import SCHEMA
 from codewitness_cli.remote import Remote
 
 _INSTRUCTIONS = (

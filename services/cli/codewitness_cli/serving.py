@@ -101,7 +101,7 @@ def migrate(as_json: bool) -> None:
 
 
 def _service_settings() -> Settings:
-    from codewitness import logs
+    from codewitness.jobs import logs
 
     settings = load_settings()
     logs.configure(settings.log_format)

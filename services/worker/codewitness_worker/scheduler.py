@@ -11,7 +11,7 @@ from celery import beat
 
 from codewitness.errors import StoreUnavailable, UnknownProject
 from codewitness.jobs.broker import Broker
-from codewitness.jobs.desk import Desk
+from codewitness.jobs.submit import Submitter
 from codewitness.records import health, jobs, projects
 from codewitness.records.callers import SCHEDULER
 from codewitness.records.database import Database
@@ -45,10 +45,10 @@ class Upkeep:
             self._pruned_at = now
 
     def _start_due_runs(self, now: float) -> None:
-        desk = Desk(self._db, SCHEDULER, self._broker.enqueue)
+        submitter = Submitter(self._db, SCHEDULER, self._broker.enqueue)
         for project in projects.due(self._db, now):
             try:
-                desk.index(project.name, "schedule")
+                submitter.index(project.name, "schedule")
             except UnknownProject:
                 continue
             projects.advance_schedule(self._db, project, now)

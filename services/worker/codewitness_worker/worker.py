@@ -14,12 +14,12 @@ from pathlib import Path
 
 from celery import signals
 
-from codewitness.backends import Backends
 from codewitness.errors import StoreUnavailable
 from codewitness.jobs.broker import RUN_JOB, Broker
 from codewitness.jobs.runner import Runner
 from codewitness.records import health
 from codewitness.settings import Settings
+from codewitness.stores.backends import Backends
 
 log = logging.getLogger(__name__)
 
@@ -49,7 +49,7 @@ def run_worker(
         import_module("kombu.transport.sqlalchemy").Transport.polling_interval = 0.04 if answers_questions else 0.2
     if answers_questions:
         import_module("codewitness.answering.pipeline")
-        import_module("codewitness.answering.understand")
+        import_module("codewitness.english")
     # Celery's advice, to pass --uid, does not fit this command. The deployment image runs as an ordinary user.
     warnings.filterwarnings("ignore", "You're running the worker with superuser")
     # Celery leaves logging alone once this signal has a receiver.

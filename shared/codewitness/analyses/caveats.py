@@ -10,28 +10,28 @@ from codewitness.answer import Notice
 
 if TYPE_CHECKING:
     from codewitness.analyses.walking import Hop
-    from codewitness.answering.session import Session
-    from codewitness.graph import UnresolvedCall
+    from codewitness.graph.model import UnresolvedCall
+    from codewitness.snapshot.reader import SnapshotReader
 
 
-def unresolved_calls_of(session: Session, symbols: Iterable[Symbol]) -> list[Notice]:
+def unresolved_calls_of(reader: SnapshotReader, symbols: Iterable[Symbol]) -> list[Notice]:
     """A caveat if calls of these symbols' names could not be bound, since they may be further callers."""
-    return unresolved_calls_named(session, {(symbol.project, _called_as(symbol)) for symbol in symbols})
+    return unresolved_calls_named(reader, {(symbol.project, _called_as(symbol)) for symbol in symbols})
 
 
-def unresolved_calls_named(session: Session, names: Iterable[tuple[str, str]]) -> list[Notice]:
+def unresolved_calls_named(reader: SnapshotReader, names: Iterable[tuple[str, str]]) -> list[Notice]:
     """The same caveat, for pairs of project and name."""
-    sites = [site for project, name in set(names) for site in session.unresolved(project).get(name, ())]
+    sites = [site for project, name in set(names) for site in reader.unresolved(project).get(name, ())]
     return _unresolved(sites, "may reach the code asked about")
 
 
-def unresolved_calls_in(session: Session, symbols: Iterable[Symbol]) -> list[Notice]:
+def unresolved_calls_in(reader: SnapshotReader, symbols: Iterable[Symbol]) -> list[Notice]:
     """A caveat if these symbols make calls that could not be bound, since they may be further callees."""
     holders = {(symbol.project, symbol.id) for symbol in symbols}
     sites = [
         site
         for project in {project for project, _ in holders}
-        for named in session.unresolved(project).values()
+        for named in reader.unresolved(project).values()
         for site in named
         if (project, site.caller) in holders
     ]

@@ -6,14 +6,15 @@ from collections.abc import Mapping
 from difflib import get_close_matches
 from typing import TYPE_CHECKING, Any
 
-from codewitness.analyses import basic, impact
+from codewitness.analyses import impact
 from codewitness.analyses.analysis import Analysis
-from codewitness.analyses.linking import Unlinked
+from codewitness.analyses.lookup.linking import Unlinked
+from codewitness.analyses.query import basic
 from codewitness.answer import AnalysisCall, Answer
 from codewitness.errors import NotFound
 
 if TYPE_CHECKING:
-    from codewitness.answering.session import Session
+    from codewitness.snapshot.reader import SnapshotReader
 
 
 def catalog() -> list[Analysis]:
@@ -26,12 +27,12 @@ def check_arguments(name: str, arguments: Mapping[str, Any]) -> dict[str, Any]:
     return _named(name).parse(arguments)
 
 
-def run(session: Session, name: str, arguments: Mapping[str, Any]) -> Answer:
+def run(reader: SnapshotReader, name: str, arguments: Mapping[str, Any]) -> Answer:
     """Run an analysis. A name that fits several symbols, or none, gives an answer that says so."""
     analysis = _named(name)
     checked = analysis.parse(arguments)
     try:
-        answer = analysis.answer(session, **checked)
+        answer = analysis.answer(reader, **checked)
     except Unlinked as problem:
         answer = _ask_again(analysis, checked, problem)
     answer.route = "analysis"

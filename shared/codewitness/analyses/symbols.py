@@ -10,7 +10,7 @@ import msgspec
 from codewitness.answer import Evidence, Row
 
 if TYPE_CHECKING:
-    from codewitness.answering.session import Session
+    from codewitness.snapshot.reader import SnapshotReader
 
 _PROPERTIES = ("id", "project", "name", "qualified_name", "kind", "path", "start_line", "end_line")
 
@@ -65,18 +65,18 @@ def in_order(symbols: Iterable[Symbol]) -> list[Symbol]:
     return sorted(set(symbols), key=lambda each: (each.project, each.path or "", each.start_line or 0, each.id))
 
 
-def definition_evidence(session: Session, rows: Iterable[Row]) -> list[Evidence]:
+def definition_evidence(reader: SnapshotReader, rows: Iterable[Row]) -> list[Evidence]:
     """The lines of each row that has some. Rows need `project`, `path`, `start_line` and `end_line`."""
     return [
-        session.evidence(row["project"], row["path"], row["start_line"], row["end_line"])
+        reader.evidence(row["project"], row["path"], row["start_line"], row["end_line"])
         for row in rows
         if row["path"] and row["start_line"]
     ]
 
 
-def site_evidence(session: Session, holder: Symbol, lines: Iterable[int]) -> list[Evidence]:
+def site_evidence(reader: SnapshotReader, holder: Symbol, lines: Iterable[int]) -> list[Evidence]:
     """The lines of calls, imports or references inside `holder`."""
-    return [session.evidence(holder.project, holder.path, line) for line in lines] if holder.path else []
+    return [reader.evidence(holder.project, holder.path, line) for line in lines] if holder.path else []
 
 
 def counted(number: int, noun: str) -> str:

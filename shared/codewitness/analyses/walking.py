@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from codewitness.analyses.symbols import Symbol, symbol_columns
 
 if TYPE_CHECKING:
-    from codewitness.answering.session import Session
+    from codewitness.snapshot.reader import SnapshotReader
 
 
 class Hop(NamedTuple):
@@ -34,7 +34,7 @@ class Hop(NamedTuple):
 
 
 def step(
-    session: Session, origins: Iterable[Symbol], types: Sequence[str], *, backwards: bool = False, depth: int = 1
+    reader: SnapshotReader, origins: Iterable[Symbol], types: Sequence[str], *, backwards: bool = False, depth: int = 1
 ) -> list[Hop]:
     """The edges of these types that leave the symbols, or reach them if `backwards`, in a fixed order."""
     by_label: dict[str, dict[tuple[str, str], Symbol]] = defaultdict(dict)
@@ -44,7 +44,7 @@ def step(
     arrow = f"<-{edge}-" if backwards else f"-{edge}->"
     hops = []
     for label, known in sorted(by_label.items()):
-        rows = session.query(
+        rows = reader.query(
             f"UNWIND $ids AS origin_id MATCH (origin:{label} {{id: origin_id}}){arrow}(reached) "
             "RETURN origin_id, type(edge) AS type, edge.lines AS lines, edge.resolution AS resolution, "
             + symbol_columns("reached"),
@@ -58,7 +58,7 @@ def step(
 
 
 def walk(
-    session: Session,
+    reader: SnapshotReader,
     origins: Iterable[Symbol],
     types: Sequence[str],
     *,
@@ -72,7 +72,7 @@ def walk(
     level = 0
     while frontier and (depth is None or level < depth):
         level += 1
-        found = step(session, frontier, types, backwards=backwards, depth=level)
+        found = step(reader, frontier, types, backwards=backwards, depth=level)
         hops += found
         frontier = {hop.reached for hop in found} - seen
         seen |= frontier

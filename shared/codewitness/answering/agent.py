@@ -7,16 +7,16 @@ import time
 from typing import TYPE_CHECKING
 
 from codewitness.answer import Answer, Evidence, Notice
-from codewitness.answering.generated import answer_by_generation
 from codewitness.answering.grounding import citations, unsupported_names
-from codewitness.answering.model import Model, OutOfTime, ToolsUnsupported, cut_short
-from codewitness.answering.prompt import describe_graph, describe_projects
-from codewitness.answering.replies import Message, Reply
+from codewitness.answering.model_query import answer_by_generation
 from codewitness.answering.tools import Toolbox, tool_specs
 from codewitness.errors import NotFound
+from codewitness.llm.client import Model, OutOfTime, ToolsUnsupported, cut_short
+from codewitness.llm.prompt import describe_graph, describe_projects
+from codewitness.llm.replies import Message, Reply
 
 if TYPE_CHECKING:
-    from codewitness.answering.session import Session
+    from codewitness.snapshot.reader import SnapshotReader
 
 _NOTES_FILE = ".codewitness.md"
 _NOTES_LENGTH = 4000
@@ -35,15 +35,15 @@ _UNCHECKED_REASONING = Notice(
 )
 
 
-def answer_with_agent(session: Session, question: str) -> Answer:
+def answer_with_agent(reader: SnapshotReader, question: str) -> Answer:
     """Run the loop, or plain generation where tools cannot be used. Raises `ModelError` if the server fails."""
-    model = Model(session.settings, session.steps)
-    with session.steps.step("agent") as step:
+    model = Model(reader.settings, reader.steps)
+    with reader.steps.step("agent") as step:
         try:
-            return _Investigation(session, model, question).run()
+            return _Investigation(reader, model, question).run()
         except _NoTools as reason:
             step["fallback"] = str(reason)
-    answer = answer_by_generation(session, question, model)
+    answer = answer_by_generation(reader, question, model)
     answer.caveats.append(Notice("no_agent", f"{step['fallback']} The question was put as a single query instead."))
     return answer
 
@@ -60,17 +60,17 @@ class _Stopped(Exception):
 
 
 class _Investigation:
-    def __init__(self, session: Session, model: Model, question: str) -> None:
-        if not session.settings.llm_sees_rows:
+    def __init__(self, reader: SnapshotReader, model: Model, question: str) -> None:
+        if not reader.settings.llm_sees_rows:
             raise _NoTools("CODEWITNESS_LLM_SEES_ROWS keeps code from the model.")
-        if not session.settings.agent_max_steps:
+        if not reader.settings.agent_max_steps:
             raise _NoTools("CODEWITNESS_AGENT_MAX_STEPS is 0.")
-        self._settings = session.settings
+        self._settings = reader.settings
         self._model = model
         self._question = question
-        self._toolbox = Toolbox(session)
+        self._toolbox = Toolbox(reader)
         self._specs = tool_specs()
-        self._messages = _opening_messages(session, question)
+        self._messages = _opening_messages(reader, question)
         self._deadline = time.monotonic() + self._settings.agent_timeout
         self._tokens_left = self._settings.agent_max_tokens
         self._calls_left = self._settings.agent_max_steps
@@ -184,18 +184,18 @@ class _Investigation:
         return answer
 
 
-def _opening_messages(session: Session, question: str) -> list[Message]:
-    projects = [snapshot.project for snapshot in session.snapshots]
-    instructions = _INSTRUCTIONS.format(steps=session.settings.agent_max_steps)
-    system = "\n".join([instructions, describe_graph(session.settings), describe_projects(projects)])
+def _opening_messages(reader: SnapshotReader, question: str) -> list[Message]:
+    projects = [snapshot.project for snapshot in reader.snapshots]
+    instructions = _INSTRUCTIONS.format(steps=reader.settings.agent_max_steps)
+    system = "\n".join([instructions, describe_graph(reader.settings), describe_projects(projects)])
     # A repository's notes are its authors' words, not the operator's, so they stay out of the system message.
-    request = "\n\n".join([*filter(None, (_notes(session, project) for project in projects)), f"Question: {question}"])
+    request = "\n\n".join([*filter(None, (_notes(reader, project) for project in projects)), f"Question: {question}"])
     return [{"role": "system", "content": system}, {"role": "user", "content": request}]
 
 
-def _notes(session: Session, project: str) -> str | None:
+def _notes(reader: SnapshotReader, project: str) -> str | None:
     try:
-        text = session.read_file(project, _NOTES_FILE).strip()
+        text = reader.read_file(project, _NOTES_FILE).strip()
     except NotFound:
         return None
     return f"Notes from {_NOTES_FILE} in the project {project}:\n{text[:_NOTES_LENGTH]}" if text else None

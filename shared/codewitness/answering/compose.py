@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING
 from codewitness.answer import Evidence, Row
 from codewitness.answering.grounding import citations, place, unsupported_claims
 from codewitness.errors import ModelError
-from codewitness.formatting import one_line
+from codewitness.text.formatting import one_line
 
 if TYPE_CHECKING:
-    from codewitness.answering.model import Model
+    from codewitness.llm.client import Model
 
 _ROWS_LISTED = 10
 _PLACES_LISTED = 5

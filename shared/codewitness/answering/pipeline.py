@@ -8,14 +8,14 @@ from typing import Any
 from codewitness import indexing
 from codewitness.answer import Answer, Notice, SnapshotName, Steps
 from codewitness.answering import replay
-from codewitness.answering.routes import answer_request
-from codewitness.answering.session import Session
-from codewitness.backends import Backends
+from codewitness.answering.dispatch import answer_request
 from codewitness.errors import SnapshotGone
 from codewitness.records import jobs, snapshots, views
 from codewitness.records.jobs import Ending, Job
 from codewitness.records.snapshots import Snapshot
 from codewitness.settings import Settings
+from codewitness.snapshot.reader import SnapshotReader
+from codewitness.stores.backends import Backends
 
 Rebuild = Callable[[Job, str], None]
 _TRIES = 4
@@ -55,8 +55,8 @@ def _answer_now(
             held = snapshots.hold_live(backends.db, job.id, job.projects)
         if all(snapshot.indexer == indexing.indexer_version() for snapshot in held):
             try:
-                session = Session(backends, held, steps, settings, limited=job.request["limited"])
-                answer = answer_request(session, kind, request)
+                reader = SnapshotReader(backends, held, steps, settings, limited=job.request["limited"])
+                answer = answer_request(reader, kind, request)
             except SnapshotGone as error:
                 gone = error
             else:

@@ -11,15 +11,15 @@ import msgspec
 
 from codewitness import indexing
 from codewitness.answer import Answer, Notice, Record, Row, Steps
-from codewitness.answering.routes import answer_cypher, run_analysis
-from codewitness.answering.session import Session
-from codewitness.backends import Backends
+from codewitness.answering.dispatch import answer_cypher, run_analysis
 from codewitness.errors import Conflict, SnapshotGone
 from codewitness.records import jobs, snapshots, views
 from codewitness.records.database import Database
 from codewitness.records.jobs import Job
 from codewitness.records.snapshots import Snapshot
 from codewitness.settings import Settings
+from codewitness.snapshot.reader import SnapshotReader
+from codewitness.stores.backends import Backends
 
 _LIMITS = ("max_depth", "max_result_rows")
 
@@ -97,24 +97,24 @@ def _run_at(
                     snapshot = msgspec.structs.replace(snapshot, graph=aside)
                     step["rebuilt"].append(snapshot.project)
                 readable.append(snapshot)
-        session = Session(backends, readable, steps, settings)
+        reader = SnapshotReader(backends, readable, steps, settings)
         if original.route == "agent":
-            return _repeat_tools(session, original)
+            return _repeat_tools(reader, original)
         if original.analysis:
-            return run_analysis(session, original.analysis.name, original.analysis.arguments)
-        return answer_cypher(session, original.cypher or "", original.parameters)
+            return run_analysis(reader, original.analysis.name, original.analysis.arguments)
+        return answer_cypher(reader, original.cypher or "", original.parameters)
 
 
 def _tool_calls(steps: Sequence[dict[str, Any]]) -> list[dict[str, Any]]:
     return [step for step in steps if step["stage"] == "tool" and step["name"] != "semantic_search"]
 
 
-def _repeat_tools(session: Session, original: Record) -> Answer:
+def _repeat_tools(reader: SnapshotReader, original: Record) -> Answer:
     """An agent's queries and reads, in their order. Its prose and its searches are not replayed."""
-    from codewitness.answering.replies import ToolCall
     from codewitness.answering.tools import Toolbox
+    from codewitness.llm.replies import ToolCall
 
-    toolbox = Toolbox(session)
+    toolbox = Toolbox(reader)
     for step in _tool_calls(original.steps):
         toolbox.call(ToolCall("replay", step["name"], step["arguments"]))
     answer = toolbox.last_query or Answer(outcome="answered")

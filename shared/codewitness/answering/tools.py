@@ -9,16 +9,17 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import msgspec
 
-from codewitness import analyses, search
+from codewitness import analyses
+from codewitness.analyses.search import search
 from codewitness.answer import Answer, Evidence, Notice
 from codewitness.answering.grounding import Citation, place
-from codewitness.answering.replies import Message, ToolCall
-from codewitness.answering.specs import openai_tool, query_properties
 from codewitness.answering.unresolved import missed_callers
 from codewitness.errors import InvalidInput, NotFound, QueryFailed, SourceError
+from codewitness.llm.replies import Message, ToolCall
+from codewitness.llm.tool_specs import openai_tool, query_properties
 
 if TYPE_CHECKING:
-    from codewitness.answering.session import Session
+    from codewitness.snapshot.reader import SnapshotReader
 
 _OUTPUT_LENGTH = 6000
 _VALUE_LENGTH = 300
@@ -78,8 +79,8 @@ def tool_specs() -> list[Message]:
 class Toolbox:
     """Runs a model's tool calls for one question."""
 
-    def __init__(self, session: Session) -> None:
-        self._session = session
+    def __init__(self, reader: SnapshotReader) -> None:
+        self._reader = reader
         self._tools: dict[str, tuple[type[Any], Callable[[Any], str]]] = {
             "run_analysis": (_Analyse, self._analyse),
             "query_graph": (_Query, self._query),
@@ -94,7 +95,7 @@ class Toolbox:
 
     def call(self, call: ToolCall) -> str:
         """The tool's output. A mistake of the model's comes back as an error that it can read."""
-        with self._session.steps.step("tool", name=call.name, arguments=call.arguments) as step:
+        with self._reader.steps.step("tool", name=call.name, arguments=call.arguments) as step:
             try:
                 output = self._dispatch(call)
             except (InvalidInput, NotFound, QueryFailed, SourceError, msgspec.DecodeError) as error:
@@ -115,7 +116,7 @@ class Toolbox:
         """
         first, last = citation.start_line, citation.end_line
         found = [
-            self._session.evidence(project, path, first, last)
+            self._reader.evidence(project, path, first, last)
             for (project, path), lines in self._read_lines.items()
             if 0 <= last - first < len(lines) and lines.issuperset(range(first, last + 1))
         ]
@@ -143,16 +144,16 @@ class Toolbox:
 
     def _analyse(self, request: _Analyse) -> str:
         arguments = analyses.check_arguments(request.name, request.arguments or {})
-        return self._report(analyses.run(self._session, request.name, arguments))
+        return self._report(analyses.run(self._reader, request.name, arguments))
 
     def _search(self, request: _Search) -> str:
-        return self._report(search.search(self._session, request.text, _SEARCH_HITS))
+        return self._report(search(self._reader, request.text, _SEARCH_HITS))
 
     def _query(self, request: _Query) -> str:
-        verdict = self._session.check(request.query, request.parameters)
+        verdict = self._reader.check(request.query, request.parameters)
         if verdict.verdict == "reject":
             raise InvalidInput(" ".join(map(str, verdict.errors)))
-        result = self._session.run(verdict, request.parameters)
+        result = self._reader.run(verdict, request.parameters)
         return self._report(
             Answer(
                 outcome="answered",
@@ -161,7 +162,7 @@ class Toolbox:
                 rows=result.rows,
                 truncated=result.truncated,
                 evidence=result.evidence,
-                caveats=[*result.caveats, *missed_callers(self._session, verdict.cypher, request.parameters)],
+                caveats=[*result.caveats, *missed_callers(self._reader, verdict.cypher, request.parameters)],
             )
         )
 
@@ -183,7 +184,7 @@ class Toolbox:
     def _read(self, request: _Read) -> str:
         path = posixpath.normpath(request.path.replace("\\", "/"))
         project = request.project or self._project_of(path)
-        lines = self._session.read_file(project, path).removesuffix("\n").split("\n")
+        lines = self._reader.read_file(project, path).removesuffix("\n").split("\n")
         first = request.start_line or 1
         wanted = lines[first - 1 : request.end_line]
         if not wanted:
@@ -193,7 +194,7 @@ class Toolbox:
         return "\n".join([f"{path}, lines {first}-{first + len(shown) - 1} of {len(lines)}", *shown])
 
     def _project_of(self, path: str) -> str:
-        holders = [each.project for each in self._session.snapshots if path in self._session.paths(each.project)]
+        holders = [each.project for each in self._reader.snapshots if path in self._reader.paths(each.project)]
         if not holders:
             raise NotFound(f"{path[:200]!r} is not an indexed file. Give a path as another tool returned it.")
         if len(holders) > 1:

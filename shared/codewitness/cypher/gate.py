@@ -21,7 +21,8 @@ from codewitness.cypher.passes import (
 )
 from codewitness.cypher.printer import show
 from codewitness.cypher.verdict import Limits, Review, Verdict
-from codewitness.schema import SCHEMA, Schema
+from codewitness.graph.vocabulary import SCHEMA
+from codewitness.schema import Schema
 
 _MAX_ERRORS = 20
 _DEFAULT_LIMITS = Limits()

@@ -8,8 +8,8 @@ from operator import attrgetter
 
 import msgspec
 
-from codewitness.facts import Op, Role
 from codewitness.frameworks.terms import Term
+from codewitness.graph.facts import Op, Role
 from codewitness.resolve.builder import GraphBuilder
 from codewitness.resolve.extension import Extension
 from codewitness.resolve.model import File

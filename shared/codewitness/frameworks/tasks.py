@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from codewitness.facts import Op, Role
 from codewitness.frameworks.terms import Term, calls_in, short
+from codewitness.graph.facts import Op, Role
 from codewitness.resolve.builder import GraphBuilder
 from codewitness.resolve.extension import Extension
 from codewitness.resolve.model import File, Symbol

@@ -6,7 +6,7 @@ import re
 from collections.abc import Container, Iterator
 from typing import Final, NamedTuple
 
-from codewitness.facts import CALLING_OPS, Binding, Expr, Op, Role, ScopeKind
+from codewitness.graph.facts import CALLING_OPS, Binding, Expr, Op, Role, ScopeKind
 from codewitness.resolve.model import File, Scope, Symbol
 from codewitness.resolve.values import External, Functions, Instance, Namespace, Type, Value, concrete, options
 

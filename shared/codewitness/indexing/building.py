@@ -10,18 +10,19 @@ from contextlib import closing, contextmanager
 from typing import TYPE_CHECKING, NamedTuple
 
 from codewitness import languages
+from codewitness.graph.packing import Packed
+from codewitness.indexing import linking
 from codewitness.indexing.cache import FactCache, ProjectCache
 from codewitness.indexing.extraction import Extracted
-from codewitness.indexing.linking import link_helpers
+from codewitness.indexing.link_workers import link_helpers
 from codewitness.indexing.pool import Task, extract_all, process_count
 from codewitness.indexing.sources import Sources
 from codewitness.indexing.summary import Progress
-from codewitness.packing import Packed
 from codewitness.settings import Settings
 from codewitness.source.classify import has_generated_name
 
 if TYPE_CHECKING:
-    from codewitness.resolve.updates import Linked
+    from codewitness.resolve.incremental.updates import Linked
 
 _RESULTS_PER_WRITE = 1000
 
@@ -81,7 +82,7 @@ def _gather(
 def _link(
     extracted: Mapping[str, Extracted], paths: Mapping[str, list[str]], sources: Sources, settings: Settings
 ) -> Linked:
-    from codewitness.resolve.updates import Encoded
+    from codewitness.resolve.incremental.updates import Encoded
 
     def earlier(key: str) -> bytes | None:
         found = dict(FactCache(settings).get([key]))
@@ -91,7 +92,7 @@ def _link(
     manifests = sorted(filter(languages.is_manifest, sources.files))
     sources.fetch([sources.files[path] for path in manifests])
     with link_helpers(process_count(settings)) as helpers:
-        return languages.update_graph(
+        return linking.update_graph(
             sources.project,
             sources.commit,
             {path: Encoded(key, extracted[key].facts) for path, key in keys.items()},

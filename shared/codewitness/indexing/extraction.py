@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import msgspec
 
-from codewitness import facts, languages
+from codewitness import languages
+from codewitness.graph import facts
 from codewitness.source.classify import has_generated_notice
 
 

@@ -6,15 +6,15 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from codewitness.graph import Graph
+from codewitness.graph.model import Graph
 from codewitness.indexing.building import build
 from codewitness.indexing.sources import Sources, is_wanted, origin_of
 from codewitness.records import snapshots
 from codewitness.source.scanning import Scanner
 
 if TYPE_CHECKING:
-    from codewitness.backends import Backends
     from codewitness.records.projects import Project
+    from codewitness.stores.backends import Backends
 
 
 def graph_of(backends: Backends, snapshot: snapshots.Snapshot) -> Graph:

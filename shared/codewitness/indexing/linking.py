@@ -1,57 +1,72 @@
-"""Processes that link a share of a large project's files while this one links the rest."""
+"""Hands each file's facts to its language's policy, and the frameworks to the resolver."""
 
 from __future__ import annotations
 
-import gc
-import os
-import subprocess
-import sys
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
-from typing import IO, TYPE_CHECKING, cast
+from collections.abc import Callable, Collection, Mapping
+from functools import partial
+from typing import TYPE_CHECKING
 
-from codewitness import languages
-from codewitness.indexing.pool import start_python
-from codewitness.indexing.version import indexer_version
+import msgspec
+
+from codewitness.graph.facts import FileFacts, decode
+from codewitness.graph.model import Graph
+from codewitness.languages import dialect_named, dialect_of
 
 if TYPE_CHECKING:
-    from codewitness.resolve.sharing import Helpers
-
-BYTES_PER_PROCESS = 3_000_000
-"""With fewer facts than this to link, starting a process costs more than it saves."""
-_MAX_PROCESSES = 4
-"""Each holds most of the project in memory."""
+    from codewitness.resolve.incremental.shards import Helpers
+    from codewitness.resolve.incremental.updates import Encoded, Linked
+    from codewitness.resolve.linker import Linker, Source
 
 
-@contextmanager
-def link_helpers(processes: int) -> Iterator[Helpers]:
-    """`processes` counts this one. The others end with the block."""
-    with ExitStack() as stack:
-
-        def start(request: bytes) -> Callable[[], bytes | None]:
-            try:
-                process = stack.enter_context(start_python(__name__))
-                stack.callback(process.kill)
-                with cast(IO[bytes], process.stdin) as requests:
-                    requests.write(request)
-            except OSError:
-                return lambda: None
-            return lambda: _reply(process)
-
-        yield lambda size: [start] * (min(processes, _MAX_PROCESSES, size // BYTES_PER_PROCESS) - 1)
+def build_graph(
+    project: str,
+    commit: str,
+    files: Mapping[str, FileFacts],
+    manifests: Mapping[str, str],
+    generated: Collection[str],
+) -> Graph:
+    sources = {path: _source(facts.dialect, partial(files.__getitem__, path)) for path, facts in files.items()}
+    return _linker(project, manifests, generated).link_all(commit, sources)
 
 
-def _reply(process: subprocess.Popen[bytes]) -> bytes | None:
-    """None unless the process finished and is of this version: the installation may have been upgraded meanwhile."""
-    replies = cast(IO[bytes], process.stdout)
-    version, reply = replies.readline().strip(), replies.read()
-    return reply if process.wait() == 0 and version == indexer_version().encode() else None
+def update_graph(
+    project: str,
+    commit: str,
+    files: Mapping[str, Encoded],
+    manifests: Mapping[str, str],
+    generated: Collection[str],
+    *,
+    previous: bytes | None,
+    earlier: Callable[[str], bytes | None],
+    helpers: Helpers | None = None,
+) -> Linked:
+    """The graph that `build_graph` gives, reusing what it can of the `state` of a previous call.
+
+    `earlier` finds the encoded facts that had some key then, if they are still at hand. `helpers` run `link_share`.
+    """
+    from codewitness.resolve.incremental.updates import Update
+
+    sources = {path: _source(dialect_of(path) or "", partial(decode, each.facts)) for path, each in files.items()}
+    return Update(_linker(project, manifests, generated), files, earlier, helpers).run(commit, sources, previous)
 
 
-if __name__ == "__main__":
-    gc.disable()
-    result = languages.link_share(sys.stdin.buffer.read())
-    sys.stdout.buffer.writelines([indexer_version().encode(), b"\n", result])
-    sys.stdout.buffer.flush()
-    # Freeing millions of objects one by one would keep the parent waiting.
-    os._exit(0)
+def link_share(request: bytes) -> bytes:
+    """A helper's side of `update_graph`."""
+    from codewitness.resolve.incremental import shards
+
+    share = msgspec.msgpack.decode(request, type=shards.Share)
+    family = {path: _source(dialect_of(path) or "", partial(decode, data)) for path, data in share.facts.items()}
+    return shards.link_share(_linker(share.project, share.manifests, share.generated), family, share.paths)
+
+
+def _source(dialect: str, read: Callable[[], FileFacts]) -> Source:
+    from codewitness.resolve.linker import Source
+
+    return Source(read, dialect_named(dialect).language, dialect_named(dialect).policy)
+
+
+def _linker(project: str, manifests: Mapping[str, str], generated: Collection[str]) -> Linker:
+    from codewitness.frameworks import EXTENSIONS
+    from codewitness.resolve.linker import Linker
+
+    return Linker(project, manifests, generated, EXTENSIONS)

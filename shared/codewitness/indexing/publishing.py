@@ -11,17 +11,17 @@ from typing import TYPE_CHECKING, Any
 
 from codewitness import search
 from codewitness.errors import CodewitnessError, LeaseLost, StoreUnavailable
-from codewitness.graph import Graph, GraphRef
+from codewitness.graph.adjacency import encode_adjacency
+from codewitness.graph.model import Graph, GraphRef
+from codewitness.graph.packing import Packed
 from codewitness.indexing.cache import ProjectCache
 from codewitness.indexing.sources import Sources
 from codewitness.indexing.summary import Progress
 from codewitness.indexing.version import indexer_version
-from codewitness.outline import encode_outline
-from codewitness.packing import Packed
 from codewitness.records import outlines, snapshots
 
 if TYPE_CHECKING:
-    from codewitness.backends import Backends
+    from codewitness.stores.backends import Backends
 
 _POLL_SECONDS = 0.05
 
@@ -81,7 +81,7 @@ def vector_warning(error: Exception) -> str:
 
 def _encoded_outline(backends: Backends, graph: Packed, live: snapshots.Snapshot | None) -> bytes:
     earlier = outlines.find_encoded(backends.db, live.graph) if live and live.indexer == indexer_version() else None
-    return encode_outline(graph, earlier)
+    return encode_adjacency(graph, earlier)
 
 
 def _prune(backends: Backends, project: str) -> None:

@@ -28,8 +28,8 @@ from codewitness.source.origins import Origin
 from codewitness.source.scanning import Scanner, digest_of
 
 if TYPE_CHECKING:
-    from codewitness.backends import Backends
     from codewitness.records.projects import Project
+    from codewitness.stores.backends import Backends
 
 _PROGRESS_SECONDS = 0.1
 _STAMP = "source_stamp"

@@ -13,8 +13,8 @@ from codewitness.source.origins import Origin, open_origin
 from codewitness.source.scanning import Scan
 
 if TYPE_CHECKING:
-    from codewitness.backends import Backends
     from codewitness.records.database import Database
+    from codewitness.stores.backends import Backends
 
 NOTES_FILE = ".codewitness.md"
 

@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 import msgspec
 
-from codewitness.graph import CallCounts
+from codewitness.graph.model import CallCounts
 
 Progress = Callable[[str, int, int], None]
 """Takes a stage, the work done and the total. It may raise `LeaseLost` to stop the run."""

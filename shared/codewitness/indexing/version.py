@@ -9,19 +9,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from codewitness.backends import Backends
     from codewitness.records.snapshots import Snapshot
+    from codewitness.stores.backends import Backends
 
 _PACKAGE = Path(__file__).parents[1]
-_FOLDERS = ("frameworks", "languages", "resolve", "source")
-_FILES = (
-    "facts.py",
-    "graph.py",
-    "outline.py",
-    "packing.py",
-    "schema.py",
-    *(f"indexing/{name}.py" for name in ("building", "cache", "extraction")),
-)
+_FOLDERS = ("frameworks", "graph", "languages", "resolve", "source")
+_FILES = tuple(f"indexing/{name}.py" for name in ("building", "cache", "extraction", "linking"))
 _SUFFIXES = (".py", ".scm", ".txt")
 _PARSERS = ("tree_sitter", "tree_sitter_language_pack", "tree_sitter_c_sharp")
 

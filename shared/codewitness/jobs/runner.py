@@ -9,17 +9,17 @@ from typing import Any
 
 from codewitness import indexing
 from codewitness.answer import Answer, Notice, SnapshotName, Steps
-from codewitness.backends import Backends
 from codewitness.errors import CodewitnessError, LeaseLost, StoreUnavailable, UnknownProject, error_for
 from codewitness.indexing import Progress
-from codewitness.jobs.desk import Desk
 from codewitness.jobs.heartbeat import Heartbeat
-from codewitness.logs import current_job
+from codewitness.jobs.logs import current_job
+from codewitness.jobs.submit import Submitter
 from codewitness.records import audit_log, jobs, projects, snapshots, views
 from codewitness.records.callers import SCHEDULER, Caller
 from codewitness.records.jobs import Ending, Job
 from codewitness.records.projects import Project
 from codewitness.source.urls import is_git_url
+from codewitness.stores.backends import Backends
 
 log = logging.getLogger(__name__)
 
@@ -123,8 +123,8 @@ class Runner:
         if job.request["vectors"] and not (is_idle_poll and self._was_embedded(project.name)):
             self._embed_later(job, project.name)
         if is_git_url(project.source) and summary.previous_commit not in (None, summary.commit):
-            desk = Desk(self.db, Caller(job.caller), self._enqueue)
-            desk.record_impact(project.name, str(summary.previous_commit), summary.commit)
+            submitter = Submitter(self.db, Caller(job.caller), self._enqueue)
+            submitter.record_impact(project.name, str(summary.previous_commit), summary.commit)
 
     def _was_embedded(self, project: str) -> bool:
         last = audit_log.page(self.db, SCHEDULER, audit_log.Filters(project=project, kind="embed"), limit=1).items
@@ -132,11 +132,11 @@ class Runner:
 
     def _embed_later(self, job: Job, project: str) -> None:
         if self._enqueue and self.backends.settings.embeddings:
-            Desk(self.db, Caller(job.caller), self._enqueue).maintain("embed", project)
+            Submitter(self.db, Caller(job.caller), self._enqueue).maintain("embed", project)
 
     def _rebuild(self, job: Job, project: str) -> None:
         """Make a project's derived data again, for a question that found it stale or missing."""
-        rebuild = Desk(self.db, Caller(job.caller)).maintain("rebuild", project)
+        rebuild = Submitter(self.db, Caller(job.caller)).maintain("rebuild", project)
         report = views.report_of(self.db, Runner(self.backends).run_to_end(rebuild))
         if report.error:
             raise error_for(report.error.code, report.error.message)

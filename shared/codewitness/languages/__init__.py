@@ -1,25 +1,16 @@
-"""The languages: which files they claim, how a file becomes facts, and how facts become a graph."""
+"""The languages: which files they claim, and how a file becomes facts."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Collection, Mapping
-from functools import cache, lru_cache, partial
+from functools import cache, lru_cache
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-import msgspec
-
-from codewitness.facts import FileFacts, decode
-from codewitness.graph import Graph
+from codewitness.graph.facts import FileFacts
 
 if TYPE_CHECKING:
     from codewitness.languages.dialect import Dialect
-    from codewitness.resolve.linker import Linker, Source
-    from codewitness.resolve.sharing import Helpers
-    from codewitness.resolve.updates import Encoded, Linked
-
-__all__ = ["Unparsable", "build_graph", "dialect_of", "extract", "is_manifest", "link_share", "update_graph"]
 
 # Each dialect with the package whose DIALECTS holds it, and its extensions.
 _REGISTRY = {
@@ -68,7 +59,7 @@ def is_manifest(path: str) -> bool:
 
 
 @cache
-def _dialect(name: str) -> Dialect:
+def dialect_named(name: str) -> Dialect:
     found: Dialect = import_module(f"{__name__}.{_REGISTRY[name][0]}").DIALECTS[name]
     return found
 
@@ -77,64 +68,10 @@ def extract(dialect: str, text: str, *, timeout: float) -> FileFacts:
     """The facts of one file, whose lines end in a line feed."""
     from codewitness.languages.parsing import parse
 
-    language = _dialect(dialect)
+    language = dialect_named(dialect)
     parsed = parse(language, text, timeout)
     facts = language.extract(parsed.root, parsed.source)
     facts.dialect = dialect
     facts.lines = text.count("\n") + (bool(text) and not text.endswith("\n"))
     facts.has_errors = parsed.has_errors
     return facts
-
-
-def build_graph(
-    project: str,
-    commit: str,
-    files: Mapping[str, FileFacts],
-    manifests: Mapping[str, str],
-    generated: Collection[str],
-) -> Graph:
-    sources = {path: _source(facts.dialect, partial(files.__getitem__, path)) for path, facts in files.items()}
-    return _linker(project, manifests, generated).link_all(commit, sources)
-
-
-def update_graph(
-    project: str,
-    commit: str,
-    files: Mapping[str, Encoded],
-    manifests: Mapping[str, str],
-    generated: Collection[str],
-    *,
-    previous: bytes | None,
-    earlier: Callable[[str], bytes | None],
-    helpers: Helpers | None = None,
-) -> Linked:
-    """The graph that `build_graph` gives, reusing what it can of the `state` of a previous call.
-
-    `earlier` finds the encoded facts that had some key then, if they are still at hand. `helpers` run `link_share`.
-    """
-    from codewitness.resolve.updates import Update
-
-    sources = {path: _source(dialect_of(path) or "", partial(decode, each.facts)) for path, each in files.items()}
-    return Update(_linker(project, manifests, generated), files, earlier, helpers).run(commit, sources, previous)
-
-
-def link_share(request: bytes) -> bytes:
-    """A helper's side of `update_graph`."""
-    from codewitness.resolve import sharing
-
-    share = msgspec.msgpack.decode(request, type=sharing.Share)
-    family = {path: _source(dialect_of(path) or "", partial(decode, data)) for path, data in share.facts.items()}
-    return sharing.link_share(_linker(share.project, share.manifests, share.generated), family, share.paths)
-
-
-def _source(dialect: str, read: Callable[[], FileFacts]) -> Source:
-    from codewitness.resolve.linker import Source
-
-    return Source(read, _dialect(dialect).language, _dialect(dialect).policy)
-
-
-def _linker(project: str, manifests: Mapping[str, str], generated: Collection[str]) -> Linker:
-    from codewitness.frameworks import EXTENSIONS
-    from codewitness.resolve.linker import Linker
-
-    return Linker(project, manifests, generated, EXTENSIONS)

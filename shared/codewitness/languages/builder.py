@@ -9,7 +9,7 @@ from typing import Any, ClassVar
 
 from tree_sitter import Node
 
-from codewitness.facts import (
+from codewitness.graph.facts import (
     END,
     NAMING_OPS,
     Binding,

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from tree_sitter import Node
 
-from codewitness.facts import FileFacts
+from codewitness.graph.facts import FileFacts
 from codewitness.resolve.policy import Policy
 
 

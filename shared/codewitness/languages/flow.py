@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from tree_sitter import Node
 
-from codewitness.facts import Op
+from codewitness.graph.facts import Op
 from codewitness.languages.builder import FactsBuilder
 
 TypeTests = list[tuple[str, int]]

@@ -10,11 +10,11 @@ from typing import Literal
 
 import msgspec
 
-from codewitness.formatting import csv_cell
 from codewitness.records import audit_log
 from codewitness.records.audit_log import Event, Filters
 from codewitness.records.callers import Caller
 from codewitness.records.database import Database
+from codewitness.text.formatting import csv_cell
 
 Format = Literal["jsonl", "csv"]
 MEDIA_TYPES: dict[Format, str] = {"jsonl": "application/x-ndjson", "csv": "text/csv"}

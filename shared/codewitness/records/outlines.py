@@ -6,8 +6,8 @@ from contextlib import suppress
 
 from sqlalchemy import delete, exc, select
 
-from codewitness.graph import GraphRef
-from codewitness.outline import Outline
+from codewitness.graph.adjacency import Adjacency
+from codewitness.graph.model import GraphRef
 from codewitness.records.database import Database
 from codewitness.records.tables import outlines
 
@@ -19,9 +19,9 @@ def keep(db: Database, graph: GraphRef, data: bytes) -> None:
         connection.execute(db.insert_new(outlines), {**graph._asdict(), "data": data})
 
 
-def find(db: Database, graph: GraphRef) -> Outline | None:
+def find(db: Database, graph: GraphRef) -> Adjacency | None:
     data = find_encoded(db, graph)
-    return None if data is None else Outline.decode(data)
+    return None if data is None else Adjacency.decode(data)
 
 
 def find_encoded(db: Database, graph: GraphRef) -> bytes | None:

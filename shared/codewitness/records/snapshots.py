@@ -14,7 +14,7 @@ import msgspec
 from sqlalchemy import Connection, Row, Select, delete, exc, exists, insert, select, update
 
 from codewitness.errors import LeaseLost, NotFound, StoreUnavailable, UnknownProject
-from codewitness.graph import GraphRef, UnresolvedCall
+from codewitness.graph.model import GraphRef, UnresolvedCall
 from codewitness.records.database import Database
 from codewitness.records.encoding import from_json, storable, to_json
 from codewitness.records.tables import blobs, job_snapshots, jobs, projects, snapshot_files, snapshots

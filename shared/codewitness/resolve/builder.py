@@ -8,8 +8,8 @@ from typing import Any
 
 import msgspec
 
-from codewitness.graph import CallCounts, Edge, Node, UnresolvedCall
-from codewitness.packing import Homes, Piece
+from codewitness.graph.model import CallCounts, Edge, Node, UnresolvedCall
+from codewitness.graph.packing import Homes, Piece
 from codewitness.resolve.model import File
 from codewitness.resolve.values import Site
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import ClassVar
 
-from codewitness.facts import CALLING_OPS, Expr, Op, Parameter, Role
+from codewitness.graph.facts import CALLING_OPS, Expr, Op, Parameter, Role
 from codewitness.resolve.members import Members
 from codewitness.resolve.model import File, Symbol
 from codewitness.resolve.values import (

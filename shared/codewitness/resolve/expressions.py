@@ -6,7 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from typing import ClassVar
 
-from codewitness.facts import Expr, Op, Role
+from codewitness.graph.facts import Expr, Op, Role
 from codewitness.resolve.library import Library
 from codewitness.resolve.memo import MAX_DEPTH, SETTLED, Memo, Unsettled
 from codewitness.resolve.model import File, Scope, Symbol

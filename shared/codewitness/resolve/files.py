@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from codewitness.facts import CALLING_OPS, NAMING_OPS, Role
+from codewitness.graph.facts import CALLING_OPS, NAMING_OPS, Role
 from codewitness.resolve import nodes
 from codewitness.resolve.builder import GraphBuilder
 from codewitness.resolve.model import File, Symbol

@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from codewitness.facts import FileFacts
-from codewitness.graph import Graph
-from codewitness.packing import Packed
+from codewitness.graph.facts import FileFacts
+from codewitness.graph.model import Graph
+from codewitness.graph.packing import Packed
 from codewitness.resolve.builder import GraphBuilder, Part
 from codewitness.resolve.extension import Extension
 from codewitness.resolve.files import link_file

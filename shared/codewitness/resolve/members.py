@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import ClassVar
 
-from codewitness.facts import Binding, ScopeKind
+from codewitness.graph.facts import Binding, ScopeKind
 from codewitness.resolve.model import Scope, Symbol
 from codewitness.resolve.names import Names
 from codewitness.resolve.values import (

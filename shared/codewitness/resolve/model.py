@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
-from codewitness.facts import (
+from codewitness.graph.facts import (
     CLASS_KINDS,
     FUNCTION_KINDS,
     NAMING_OPS,

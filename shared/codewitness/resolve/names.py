@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import ClassVar
 
-from codewitness.facts import END, Binding, Op, Role, ScopeKind
+from codewitness.graph.facts import END, Binding, Op, Role, ScopeKind
 from codewitness.resolve.expressions import Expressions
 from codewitness.resolve.model import File, Scope, Symbol
 from codewitness.resolve.values import (

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from codewitness.graph import Node
+from codewitness.graph.model import Node
 from codewitness.resolve.builder import GraphBuilder
 from codewitness.resolve.model import File, Symbol
 

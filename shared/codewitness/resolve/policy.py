@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING
 
-from codewitness.facts import Import, Op, Role
+from codewitness.graph.facts import Import, Op, Role
 from codewitness.resolve.calls import Calls
 from codewitness.resolve.model import File, Symbol
 from codewitness.resolve.values import External, Functions, Instance, Namespace, Type, Value, options

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import msgspec
 
-from codewitness.graph import Node
+from codewitness.graph.model import Node
 
 _LABELS = frozenset({"Module", "Class", "Function", "Variable"})
 _MAX_CODE = 6000

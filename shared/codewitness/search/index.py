@@ -15,13 +15,13 @@ from typing import TYPE_CHECKING
 import msgspec
 
 from codewitness.errors import StoreUnavailable
-from codewitness.graph import Graph, Node
-from codewitness.packing import Packed
+from codewitness.graph.model import Graph, Node
+from codewitness.graph.packing import Packed
 from codewitness.search.documents import documents_of, symbols_by_path
-from codewitness.stores.vectors import Point, VectorCollection, VectorStore
+from codewitness.stores.vector.interface import Point, VectorCollection, VectorStore
 
 if TYPE_CHECKING:
-    from codewitness.backends import Backends
+    from codewitness.stores.backends import Backends
 
 RECIPE = "3"
 """Raise this when documents or keyword vectors are made differently: every collection is then built again."""

@@ -11,7 +11,7 @@ from itertools import chain
 import qdrant_edge as edge
 
 from codewitness.search.documents import Document, split_words
-from codewitness.stores.vectors import Keywords
+from codewitness.stores.vector.interface import Keywords
 
 _PUNCTUATION = string.punctuation.replace("_", "").encode()
 _TO_SPACES = bytes.maketrans(_PUNCTUATION, b" " * len(_PUNCTUATION))

@@ -6,16 +6,16 @@ from typing import TYPE_CHECKING
 
 from codewitness.answer import Notice
 from codewitness.errors import ModelError, SnapshotGone
+from codewitness.search.backfill import space_of
 from codewitness.search.documents import Document
-from codewitness.search.embedding import space_of
 from codewitness.search.index import RECIPE
 from codewitness.search.ranking import Candidate
 from codewitness.settings import Settings
-from codewitness.stores.vectors import Vector, VectorCollection
+from codewitness.stores.vector.interface import Vector, VectorCollection
 
 if TYPE_CHECKING:
     from codewitness.records.snapshots import Snapshot
-    from codewitness.stores.vectors import VectorStore
+    from codewitness.stores.vector.interface import VectorStore
 
 
 class Retrieval:

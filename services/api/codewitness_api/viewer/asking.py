@@ -12,7 +12,7 @@ from codewitness.errors import InvalidInput, NotFound, TooBusy
 from codewitness.records import audit_log, projects, views
 from codewitness.records.jobs import Job
 from codewitness_api import problems
-from codewitness_api.context import caller, desk, service
+from codewitness_api.context import caller, service, submitter
 from codewitness_api.viewer.graphs import graph_of
 from codewitness_api.viewer.layout import lay_out
 from codewitness_api.viewer.presenting import Presenter
@@ -46,8 +46,8 @@ def ask() -> Response:
     names = request.form.getlist("project")
     try:
         if mode == "cypher":
-            return _show(desk().cypher(text, _parameters(), names))
-        return _show(desk().search(text, names) if mode == "search" else desk().ask(text, names))
+            return _show(submitter().cypher(text, _parameters(), names))
+        return _show(submitter().search(text, names) if mode == "search" else submitter().ask(text, names))
     except (InvalidInput, NotFound, TooBusy) as error:
         problem = problems.describe(error)
         given = {"text": text, "mode": mode, "parameters": field("parameters")}
@@ -79,13 +79,13 @@ def answer(id: str) -> Response:
 
 @pages.post("/answers/<id>/replay")
 def replay(id: str) -> Response:
-    return _show(desk().replay(id, latest=bool(field("latest"))))
+    return _show(submitter().replay(id, latest=bool(field("latest"))))
 
 
 @pages.post("/answers/<id>/cancel")
 def cancel(id: str) -> Response:
     job = views.visible_query(service().db, caller(), id)
-    return go_to("answer", id=(job if job.ended else desk().cancel(job.id)).id)
+    return go_to("answer", id=(job if job.ended else submitter().cancel(job.id)).id)
 
 
 def _show(job: Job) -> Response:

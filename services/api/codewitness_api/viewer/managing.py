@@ -15,7 +15,7 @@ from codewitness.records import audit_log, jobs, projects, snapshots
 from codewitness.records.audit_log import Event
 from codewitness.source import urls
 from codewitness_api import management, problems
-from codewitness_api.context import caller, desk, service
+from codewitness_api.context import caller, service, submitter
 from codewitness_api.viewer.presenting import Presenter
 from codewitness_api.viewer.sessions import is_https
 from codewitness_api.viewer.site import field, go_to, page, pages
@@ -68,7 +68,7 @@ def project(name: str) -> Response:
 
 @pages.post("/projects/<name>/index")
 def index_now(name: str) -> Response:
-    desk().index(name, "request")
+    submitter().index(name, "request")
     return go_to("project", name=name)
 
 
@@ -98,7 +98,7 @@ def delete_project(name: str) -> Response:
     caller().require("delete projects", "admin")
     if field("confirm") != name:
         return _project_page(name, 422, error="The name that you typed is not the project's, so nothing was deleted.")
-    desk().delete_project(name)
+    submitter().delete_project(name)
     return go_to("project_list")
 
 

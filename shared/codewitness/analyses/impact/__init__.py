@@ -7,13 +7,14 @@ from typing import TYPE_CHECKING, Any
 
 import msgspec
 
+from codewitness.analyses import inventory
 from codewitness.analyses.analysis import SYMBOL, Analysis, Parameter
-from codewitness.analyses.impact import changes, cycles, dead, radius, reading, surveys
+from codewitness.analyses.impact import changes, cycles, dead, radius, reading
 from codewitness.analyses.symbols import counted
 from codewitness.answer import Answer
 
 if TYPE_CHECKING:
-    from codewitness.answering.session import Session
+    from codewitness.snapshot.reader import SnapshotReader
 
 _DEPTH = Parameter("depth", "integer", f"How many steps to follow. The default is {radius.DEFAULT_DEPTH}.")
 _TARGET = Parameter("target", "string", "The symbol at which the path ends.", required=True)
@@ -40,8 +41,8 @@ def _changes_question(base: str, head: str | None = None) -> str:
 def _analysis(
     name: str, description: str, parameters: tuple[Parameter, ...], run: Callable[..., Answer], ask: Callable[..., str]
 ) -> Analysis:
-    def answer(session: Session, **arguments: Any) -> Answer:
-        return msgspec.structs.replace(run(session, **arguments), interpretation=ask(**arguments))
+    def answer(reader: SnapshotReader, **arguments: Any) -> Answer:
+        return msgspec.structs.replace(run(reader, **arguments), interpretation=ask(**arguments))
 
     return Analysis(name, description, parameters, answer, ask)
 
@@ -89,22 +90,22 @@ ANALYSES = (
         "overview",
         "A project's size, languages, dependencies and most imported modules.",
         (),
-        surveys.overview,
+        inventory.overview,
         "Give an overview of the project.".format,
     ),
-    _analysis("routes", "The HTTP routes and their handlers.", (), surveys.routes, "List the routes.".format),
+    _analysis("routes", "The HTTP routes and their handlers.", (), inventory.routes, "List the routes.".format),
     _analysis(
         "env_vars",
         "The environment variables, and the code that reads each.",
         (),
-        surveys.env_vars,
+        inventory.env_vars,
         "Which environment variables are read?".format,
     ),
     _analysis(
         "dependency_users",
         "The code that imports, calls or inherits from a dependency.",
         (_PACKAGE,),
-        surveys.dependency_users,
+        inventory.dependency_users,
         "Who uses the dependency `{symbol}`?".format,
     ),
     _analysis("source", "A symbol's source.", (SYMBOL,), reading.source, "Show the source of `{symbol}`.".format),

@@ -17,7 +17,7 @@ from codewitness.answer import AnalysisCall, Answer, Evidence, Notice
 from codewitness.errors import InvalidInput
 
 if TYPE_CHECKING:
-    from codewitness.answering.session import Session
+    from codewitness.snapshot.reader import SnapshotReader
 
 _DEPTH = 5
 _CODE = ("Module", "Class", "Function", "Variable")
@@ -64,21 +64,21 @@ class _Finding(NamedTuple):
         return Evidence(symbol.project, self.revision.commit, symbol.path, symbol.start_line, symbol.end_line)
 
 
-def changes(session: Session, base: str, head: str | None = None) -> Answer:
-    if len(session.snapshots) != 1:
+def changes(reader: SnapshotReader, base: str, head: str | None = None) -> Answer:
+    if len(reader.snapshots) != 1:
         raise InvalidInput("Commits belong to one project. Name only that one.")
-    (snapshot,) = session.snapshots
-    old, new = _revision(session, base), _revision(session, head or snapshot.commit)
+    (snapshot,) = reader.snapshots
+    old, new = _revision(reader, base), _revision(reader, head or snapshot.commit)
     findings = list(_edits(old, new))
     findings += _consequences(old, new, findings)
     findings.sort(key=lambda each: (_ORDER.index(each.change), each.reach.depths[each.node] if each.reach else 0))
-    shown = fair_share(findings, _group, session.settings.max_result_rows)
+    shown = fair_share(findings, _group, reader.settings.max_result_rows)
 
     # Only what the published graph holds can be read from it. The rest comes from the two revisions' source.
     in_graph = [each.hit() for each in shown if each.revision.commit == snapshot.commit]
     # Unresolved calls are kept for the published commit only, but their names hold for a near one too.
     reaches = [ways.Reach(it.web, (each.node for each in findings if each.revision is it)) for it in (old, new)]
-    answer = answer_with(session, in_graph, len(in_graph), _prose(old, new, findings), blind_spots(session, reaches))
+    answer = answer_with(reader, in_graph, len(in_graph), _prose(old, new, findings), blind_spots(reader, reaches))
     if len(in_graph) < len(shown):
         answer.rows = [each.symbol.row() | each.hit().columns for each in shown]
         message = "Rows of another commit than the published one come from its source, so the Cypher leaves them out."
@@ -94,13 +94,13 @@ def _group(finding: _Finding) -> object:
     return finding.symbol.path if finding.change == "test" else finding.change
 
 
-def _revision(session: Session, name: str) -> _Revision:
-    (snapshot,) = session.snapshots
+def _revision(reader: SnapshotReader, name: str) -> _Revision:
+    (snapshot,) = reader.snapshots
     read: Callable[[str], str]
     if name == snapshot.commit:
-        commit, web, read = name, web_of(session, snapshot.project), partial(session.read_file, snapshot.project)
+        commit, web, read = name, web_of(reader, snapshot.project), partial(reader.read_file, snapshot.project)
     else:
-        commit, outline, read = session.revision(snapshot.project, name)
+        commit, outline, read = reader.revision(snapshot.project, name)
         web = Web(snapshot.project, outline, read)
     return _Revision(commit, web, cache(lambda path: read(path).split("\n")))
 

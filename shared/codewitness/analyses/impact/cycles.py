@@ -12,31 +12,29 @@ from codewitness.analyses.symbols import counted
 from codewitness.answer import Answer, Notice
 
 if TYPE_CHECKING:
-    from codewitness.answering.session import Session
+    from codewitness.snapshot.reader import SnapshotReader
 
 _EVERY_IMPORT = Notice("deferred_imports", "Imports inside functions, and those for type checking only, count too.")
 
 
-def import_cycles(session: Session) -> Answer:
-    knots = [(web, knot) for web in webs_of(session) for knot in _knots(web)]
+def import_cycles(reader: SnapshotReader) -> Answer:
+    knots = [(web, knot) for web in webs_of(reader) for knot in _knots(web)]
     knots.sort(key=lambda each: (-len(each[1]), min(each[1])))
     members = [(number, node) for number, (_, knot) in enumerate(knots) for node in sorted(knot)]
     hits: list[Hit] = []
     lines: dict[int, str] = {}
-    for number, node in fair_share(members, lambda each: each[0], session.settings.max_result_rows):
+    for number, node in fair_share(members, lambda each: each[0], reader.settings.max_result_rows):
         web, knot = knots[number]
         steps = _shortest_loop(web, knot, node)
         paths = [str(web.places[step.node].path) for step in steps]
-        evidence = [
-            session.evidence(web.project, path, step.line or 1) for path, step in zip(paths, steps, strict=True)
-        ]
+        evidence = [reader.evidence(web.project, path, step.line or 1) for path, step in zip(paths, steps, strict=True)]
         hits.append(Hit(web.symbol(node), {"cycle": number + 1, "via": " -> ".join([*paths, paths[0]])}, evidence))
         sites = " -> ".join(f"{each.path}:{each.start_line}" for each in evidence)
         lines.setdefault(number, f"- {counted(len(knot), 'module')}, as in {sites} -> {paths[0]}")
     if not knots:
-        return answer_with(session, [], 0, "No module imports itself, directly or through others.", [])
+        return answer_with(reader, [], 0, "No module imports itself, directly or through others.", [])
     heading = f"Groups of modules that import one another: {len(knots)}."
-    return answer_with(session, hits, len(members), "\n".join([heading, *list(lines.values())[:10]]), [_EVERY_IMPORT])
+    return answer_with(reader, hits, len(members), "\n".join([heading, *list(lines.values())[:10]]), [_EVERY_IMPORT])
 
 
 def _knots(web: Web) -> Iterator[set[int]]:

@@ -15,10 +15,10 @@ from codewitness.analyses.impact.results import Hit, answer_with
 from codewitness.analyses.impact.web import FULLY_READ, Web, webs_of
 from codewitness.analyses.symbols import counted, in_order, listed
 from codewitness.answer import Answer, Notice
-from codewitness.outline import Place
+from codewitness.graph.adjacency import Vertex
 
 if TYPE_CHECKING:
-    from codewitness.answering.session import Session
+    from codewitness.snapshot.reader import SnapshotReader
 
 _USES = ("CALLS", "INSTANTIATES", "REFERENCES", "INHERITS_FROM", "IMPLEMENTS")
 _RUN_BY_THE_LANGUAGE = frozenset({"main", "init", "Main", "readObject", "writeObject", "readResolve", "writeReplace"})
@@ -41,10 +41,10 @@ _BY_NAME_AT_RUN_TIME = Notice(
 )
 
 
-def dead_code(session: Session, public: bool = False) -> Answer:
+def dead_code(reader: SnapshotReader, public: bool = False) -> Answer:
     dead, exported = [], 0
-    for web in webs_of(session):
-        unused, without_exports = session.cached(("dead", web.project), partial(_unused, session, web))
+    for web in webs_of(reader):
+        unused, without_exports = reader.cached(("dead", web.project), partial(_unused, reader, web))
         dead += [web.symbol(node) for node in (unused if public else without_exports)]
         exported += 0 if public else len(set(unused) - set(without_exports))
     dead = in_order(dead)
@@ -54,16 +54,16 @@ def dead_code(session: Session, public: bool = False) -> Answer:
     if exported:
         message = f"{counted(exported, 'more symbol')} would be dead if nothing were exported. Pass public=true to see."
         caveats.append(Notice("exports_spared", message))
-    hits = [Hit(symbol, {}) for symbol in dead[: session.settings.max_result_rows]]
-    return answer_with(session, hits, len(dead), prose, caveats)
+    hits = [Hit(symbol, {}) for symbol in dead[: reader.settings.max_result_rows]]
+    return answer_with(reader, hits, len(dead), prose, caveats)
 
 
-def _unused(session: Session, web: Web) -> tuple[list[int], list[int]]:
+def _unused(reader: SnapshotReader, web: Web) -> tuple[list[int], list[int]]:
     """The outermost dead symbols: if exports are no entry points, and if they are."""
-    liveness = _Liveness(session, web)
+    liveness = _Liveness(reader, web)
     liveness.revive(_with_owners(web, liveness.entry_points()))
     # A name alone spares a method, but not a class that nothing else uses.
-    unresolved = session.unresolved(web.project)
+    unresolved = reader.unresolved(web.project)
     liveness.revive(node for node, place in enumerate(web.places) if place.name in unresolved)
     liveness.read_mentions()
     unused = liveness.outermost_dead()
@@ -92,7 +92,7 @@ def _names_in(text: str) -> Iterable[str]:
     return _NAME.findall(" ".join(words))
 
 
-def _may_run_unnamed(member: Place) -> bool:
+def _may_run_unnamed(member: Vertex) -> bool:
     """Whether a live class's member may run though no mention of it can be found."""
     return member.label == "Function" and (
         member.kind == "constructor"
@@ -105,12 +105,12 @@ def _may_run_unnamed(member: Place) -> bool:
 
 
 class _Liveness:
-    def __init__(self, session: Session, web: Web) -> None:
-        self._session, self._web = session, web
+    def __init__(self, reader: SnapshotReader, web: Web) -> None:
+        self._reader, self._web = reader, web
         self._used, self._overriding = web.ends(*_USES, "OVERRIDES"), web.ends("OVERRIDES", backwards=True)
         self._alive: set[int] = set()
         self._mentioned_by: dict[int, set[int]] = defaultdict(set)
-        paths = session.paths(web.project)
+        paths = reader.paths(web.project)
         self._package_roots = [posixpath.dirname(path) for path in paths if self._builds_a_package(path)]
 
     def entry_points(self) -> list[int]:
@@ -119,7 +119,7 @@ class _Liveness:
     def unreached(self) -> set[int]:
         return set(range(len(self._web.places))) - self._alive
 
-    def _is_entry_point(self, node: int, place: Place) -> bool:
+    def _is_entry_point(self, node: int, place: Vertex) -> bool:
         if place.label not in ("Function", "Class"):
             return place.label == "Module"
         return (
@@ -158,7 +158,7 @@ class _Liveness:
         prefixes: set[str] = set()
         mentioned: list[int] = []
         wanted = set(by_name)
-        for path, text in self._session.texts(self._web.project):
+        for path, text in self._reader.texts(self._web.project):
             prefixes.update(_NAME_PREFIX.findall(text))
             for name, holder in self._holders(text, wanted.intersection(_names_in(text)), by_path[path]):
                 if holder is None:
@@ -207,5 +207,5 @@ class _Liveness:
     def _builds_a_package(self, path: str) -> bool:
         name = posixpath.basename(path)
         if name == "pyproject.toml":
-            return "[build-system]" in self._session.read_file(self._web.project, path)
+            return "[build-system]" in self._reader.read_file(self._web.project, path)
         return name == "setup.py"

@@ -12,7 +12,7 @@ from codewitness.analyses.symbols import Symbol, definition_evidence
 from codewitness.answer import Answer, Evidence, Notice, Row
 
 if TYPE_CHECKING:
-    from codewitness.answering.session import Session
+    from codewitness.snapshot.reader import SnapshotReader
 
 T = TypeVar("T")
 
@@ -35,11 +35,13 @@ class Hit(NamedTuple):
     evidence: Sequence[Evidence] = ()
 
 
-def answer_with(session: Session, hits: Sequence[Hit], total: int, prose: str, caveats: Iterable[Notice]) -> Answer:
+def answer_with(
+    reader: SnapshotReader, hits: Sequence[Hit], total: int, prose: str, caveats: Iterable[Notice]
+) -> Answer:
     """`hits` need be only the first `max_result_rows` of the `total`."""
-    shown = hits[: session.settings.max_result_rows]
+    shown = hits[: reader.settings.max_result_rows]
     cypher, parameters = _query(shown)
-    rows = session.query(cypher, parameters)
+    rows = reader.query(cypher, parameters)
     return Answer(
         outcome="answered",
         answer=prose,
@@ -47,18 +49,18 @@ def answer_with(session: Session, hits: Sequence[Hit], total: int, prose: str, c
         parameters=parameters,
         rows=rows,
         truncated=total > len(shown),
-        evidence=list(dict.fromkeys(chain(definition_evidence(session, rows), *(hit.evidence for hit in shown)))),
+        evidence=list(dict.fromkeys(chain(definition_evidence(reader, rows), *(hit.evidence for hit in shown)))),
         caveats=list(dict.fromkeys(caveats)),
     )
 
 
-def hit_of(session: Session, reach: Reach, node: int, **more: object) -> Hit:
+def hit_of(reader: SnapshotReader, reach: Reach, node: int, **more: object) -> Hit:
     """A node with its way to the origin, and the line of each step as evidence."""
     evidence = []
     for step in reach.way_from(node):
         place = reach.web.places[step.node]
         if place.path and (line := step.line or place.start_line):
-            evidence.append(session.evidence(reach.web.project, place.path, line))
+            evidence.append(reader.evidence(reach.web.project, place.path, line))
     return Hit(reach.web.symbol(node), {**more, "depth": reach.depths[node], "via": reach.describe(node)}, evidence)
 
 

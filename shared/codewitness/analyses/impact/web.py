@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING, NamedTuple
 import msgspec
 
 from codewitness.analyses.symbols import Symbol
-from codewitness.outline import Outline, Place
+from codewitness.graph.adjacency import Adjacency, Vertex
 
 if TYPE_CHECKING:
-    from codewitness.answering.session import Session
+    from codewitness.snapshot.reader import SnapshotReader
 
 
 FULLY_READ = frozenset({"python", "typescript", "javascript", "go", "java", "rust"})
@@ -31,7 +31,7 @@ class Link(NamedTuple):
 class Web:
     """Nodes are known by their numbers in `places`."""
 
-    def __init__(self, project: str, outline: Outline, read_file: Callable[[str], str]) -> None:
+    def __init__(self, project: str, outline: Adjacency, read_file: Callable[[str], str]) -> None:
         self.project = project
         self._read_file = read_file
         self._texts: dict[int, str] = {}
@@ -94,7 +94,7 @@ class Web:
     def is_called_by_outsiders(self, number: int) -> bool:
         """Whether the language, or a base class outside the project, may call this method on any instance."""
         owner = self.owner(number)
-        method: Place = self.places[number]
+        method: Vertex = self.places[number]
         if owner is None or method.label != "Function" or self.places[owner].label != "Class":
             return False
         # Such as `__len__`, or `_repr_html_`, which notebooks look for.
@@ -127,10 +127,10 @@ _INERT_BASES = frozenset({"object", "Object", "ABC", "Generic", "Protocol", "Nam
 """These call no ordinary method of a subclass."""
 
 
-def web_of(session: Session, project: str) -> Web:
-    read_file = partial(session.read_file, project)
-    return session.cached(("web", project), lambda: Web(project, session.outline(project), read_file))
+def web_of(reader: SnapshotReader, project: str) -> Web:
+    read_file = partial(reader.read_file, project)
+    return reader.cached(("web", project), lambda: Web(project, reader.outline(project), read_file))
 
 
-def webs_of(session: Session) -> list[Web]:
-    return [web_of(session, snapshot.project) for snapshot in session.snapshots]
+def webs_of(reader: SnapshotReader) -> list[Web]:
+    return [web_of(reader, snapshot.project) for snapshot in reader.snapshots]

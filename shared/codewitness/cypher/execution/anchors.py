@@ -8,7 +8,7 @@ from codewitness.cypher import tree as t
 from codewitness.cypher.binding import Bindings
 from codewitness.cypher.columns import results
 from codewitness.cypher.execution.names import Names
-from codewitness.schema import SCHEMA
+from codewitness.graph.vocabulary import SCHEMA
 
 _BOUND, _NAMED, _MATCHED, _FEW, _FILTERED, _LABELLED = 100, 80, 40, 20, 10, 1
 _MAX_SORTED_PATHS = 20

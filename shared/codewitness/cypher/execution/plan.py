@@ -8,10 +8,11 @@ from typing import Any, NamedTuple
 from codewitness.cypher import tree as t
 from codewitness.cypher.binding import Bindings
 from codewitness.cypher.columns import wrap_union
-from codewitness.cypher.execution import anchors, mends, normalise, order, provenance, regexes, scope, shortest
+from codewitness.cypher.engines import arcadedb_regexes, arcadedb_rewrites
+from codewitness.cypher.execution import anchors, normalise, order, provenance, scope, shortest
 from codewitness.cypher.execution.names import Names
 from codewitness.cypher.printer import show
-from codewitness.schema import SCHEMA
+from codewitness.graph.vocabulary import SCHEMA
 
 
 class Plan(NamedTuple):
@@ -42,13 +43,13 @@ def plan(
         wrap_union(query, bindings())
     columns = normalise.name_columns(query, names)
     normalise.sort_by_aliases(query)
-    mends.filter_after_limit(query, bindings())
-    mends.patterns_to_subqueries(query, names)
-    mends.aggregate_first(query, names)
+    arcadedb_rewrites.filter_after_limit(query, bindings())
+    arcadedb_rewrites.patterns_to_subqueries(query, names)
+    arcadedb_rewrites.aggregate_first(query, names)
     shortest.part_ends(query, names)
     if ordered or traced:
         shortest.choose_paths(query, bindings(), names)
-    mends.group_filtered_hops(query)
+    arcadedb_rewrites.group_filtered_hops(query)
     normalise.pad_groups(query)
     normalise.hoist_conditions(query)
     if ordered:
@@ -62,9 +63,9 @@ def plan(
     if dialect == "neo4j":
         anchors.label_anchors(query, bindings())
     else:
-        mends.limit_after_grouping(query)
-        mends.carry_imports(query, bindings())
-        regexes.guard_regexes(query, names)
+        arcadedb_rewrites.limit_after_grouping(query)
+        arcadedb_rewrites.carry_imports(query, bindings())
+        arcadedb_regexes.guard_regexes(query, names)
     scope.hide_scope(query, bindings(), names)
     own = scope.confine(query, bindings(), names, scopes)
     return Plan(show(query), {**parameters, **own}, columns, ordered)

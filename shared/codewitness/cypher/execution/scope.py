@@ -10,7 +10,7 @@ from codewitness.cypher.binding import Bindings
 from codewitness.cypher.execution.names import Names
 from codewitness.cypher.execution.normalise import owners, paths_of
 from codewitness.cypher.verdict import RESERVED_PREFIX
-from codewitness.graph import SCOPE_PROPERTY
+from codewitness.graph.model import SCOPE_PROPERTY
 
 _PARAMETER = RESERVED_PREFIX + "_scope"
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from codewitness.cypher import tree as t
 from codewitness.cypher.functions import AGGREGATES, ARITY, UNREPEATABLE
 from codewitness.cypher.verdict import RESERVED_PREFIX, Review
-from codewitness.graph import SCOPE_PROPERTY
+from codewitness.graph.model import SCOPE_PROPERTY
 
 _STRICT = "MATCH, OPTIONAL MATCH, WHERE, WITH, RETURN, ORDER BY and LIMIT"
 

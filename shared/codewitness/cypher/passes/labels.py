@@ -13,7 +13,7 @@ from codewitness.cypher.verdict import Review
 from codewitness.schema import Schema
 
 
-class Meaning(NamedTuple):
+class Synonym(NamedTuple):
     name: str
     kinds: tuple[str, ...] = ()
     """The values of `kind` that narrow the label."""
@@ -21,8 +21,8 @@ class Meaning(NamedTuple):
     """Whether the relationship is named from its other end."""
 
 
-def _synonyms(backwards: bool = False, **names: str) -> dict[str, Meaning]:
-    return {synonym: Meaning(name, (), backwards) for name, synonyms in names.items() for synonym in synonyms.split()}
+def _synonyms(backwards: bool = False, **names: str) -> dict[str, Synonym]:
+    return {synonym: Synonym(name, (), backwards) for name, synonyms in names.items() for synonym in synonyms.split()}
 
 
 _LABELS = _synonyms(
@@ -33,7 +33,7 @@ _LABELS = _synonyms(
     Package="Dependency ExternalPackage",
     Route="Endpoint",
     EnvVar="EnvironmentVariable EnvVariable",
-) | {"Method": Meaning("Function", ("method", "constructor"))}
+) | {"Method": Synonym("Function", ("method", "constructor"))}
 
 _TYPES = _synonyms(
     CALLS="INVOKES",
@@ -98,7 +98,7 @@ class _Mender:
     def edge(self, edge: t.EdgePattern, *, target_is_labelled: bool) -> None:
         synonyms = dict(_TYPES)
         if target_is_labelled and edge.repeat is None:
-            synonyms |= dict.fromkeys(_MEMBERSHIPS, Meaning("DEFINES"))
+            synonyms |= dict.fromkeys(_MEMBERSHIPS, Synonym("DEFINES"))
         if edge.labels and self._read_types(edge.labels, synonyms, may_turn=isinstance(edge.labels, t.Label)):
             edge.direction = t.OPPOSITE[edge.direction]
 
@@ -130,7 +130,7 @@ class _Mender:
                 kinds[id(label)] = meaning.kinds
         return kinds
 
-    def _read_types(self, labels: t.Labels, synonyms: Mapping[str, Meaning], *, may_turn: bool) -> bool:
+    def _read_types(self, labels: t.Labels, synonyms: Mapping[str, Synonym], *, may_turn: bool) -> bool:
         """Rename the unknown types. Returns whether the arrow must be turned."""
         turn = False
         for label in t.find(labels, t.Label):
@@ -154,9 +154,9 @@ class _Mender:
         return next(name for number in range(1, len(taken) + 2) if (name := f"n{number}") not in taken)
 
 
-def _label_synonyms(schema: Schema) -> dict[str, Meaning]:
+def _label_synonyms(schema: Schema) -> dict[str, Synonym]:
     by_kind = {
-        kind.title(): Meaning(label, (kind,))
+        kind.title(): Synonym(label, (kind,))
         for label, kinds in schema.kinds.items()
         for kind in kinds
         if kind.title() not in schema.nodes
@@ -164,9 +164,9 @@ def _label_synonyms(schema: Schema) -> dict[str, Meaning]:
     return by_kind | _LABELS
 
 
-def _meaning(name: str, known: Mapping[str, object], synonyms: Mapping[str, Meaning]) -> Meaning | None:
+def _meaning(name: str, known: Mapping[str, object], synonyms: Mapping[str, Synonym]) -> Synonym | None:
     meanings = {synonym: meaning for synonym, meaning in synonyms.items() if meaning.name in known}
-    meanings |= {own: Meaning(own) for own in known}
+    meanings |= {own: Synonym(own) for own in known}
     found = respelled(name, meanings)
     return meanings[found] if found else None
 

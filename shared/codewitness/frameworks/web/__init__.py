@@ -6,13 +6,13 @@ from codewitness.frameworks.web import findings, joining
 from codewitness.frameworks.web.go import GoReader
 from codewitness.frameworks.web.javascript import JavaScriptReader
 from codewitness.frameworks.web.python import PythonReader
-from codewitness.frameworks.web.reader import Reader
+from codewitness.frameworks.web.reader import RouteReader
 from codewitness.frameworks.web.spring import SpringReader
 from codewitness.resolve.builder import GraphBuilder
 from codewitness.resolve.extension import Extension
 from codewitness.resolve.model import File
 
-_READERS: dict[str, type[Reader]] = {
+_READERS: dict[str, type[RouteReader]] = {
     "python": PythonReader,
     "typescript": JavaScriptReader,
     "javascript": JavaScriptReader,

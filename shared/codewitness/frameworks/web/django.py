@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from codewitness.facts import Expr, Op, Role
 from codewitness.frameworks.terms import HOLE, Term, short
 from codewitness.frameworks.web.findings import ANY, VERBS
-from codewitness.frameworks.web.reader import Place, Reader, handler_of, text_of
+from codewitness.frameworks.web.reader import RouteReader, RouterPart, handler_of, text_of
+from codewitness.graph.facts import Expr, Op, Role
 from codewitness.resolve.model import Symbol
 from codewitness.resolve.values import Functions, Namespace, class_of
 
@@ -56,9 +56,9 @@ def _is_framework(method: Symbol, name: str) -> bool:
     return is_common and method.file.policy.module_name(method.file).startswith(("django.views", "flask.views"))
 
 
-def read_patterns(reader: Reader, patterns: list[Term]) -> None:
+def read_patterns(reader: RouteReader, patterns: list[Term]) -> None:
     """A pattern belongs to the list that an `include` takes, or else to its module or function."""
-    homes: dict[int, Place] = {}
+    homes: dict[int, RouterPart] = {}
     included = {call.at: _included(reader, call, homes) for call in patterns}
     for call in patterns:
         on = homes.get(call.at) or _configuration(reader, call)
@@ -71,7 +71,7 @@ def read_patterns(reader: Reader, patterns: list[Term]) -> None:
             _read_view(reader, call, on, url, view)
 
 
-def _configuration(reader: Reader, call: Term) -> Place:
+def _configuration(reader: RouteReader, call: Term) -> RouterPart:
     """What a function builds goes under some prefix that is unknown, unless an `include` shows it."""
     holder = reader.file.scope_of(call.at).holder
     is_built = holder is not None and holder.label == "Function"
@@ -83,7 +83,7 @@ def _holds_patterns(view: Term) -> bool:
     return _is(found, {"django.include"}) or found.op == Op.COLLECTION or view.expr.text == "urls"
 
 
-def _included(reader: Reader, call: Term, homes: dict[int, Place]) -> Place | None:
+def _included(reader: RouteReader, call: Term, homes: dict[int, RouterPart]) -> RouterPart | None:
     view = call.argument(1, "view")
     include = view.origin() if view else call
     given = include.argument(0, "arg") if _is(include, {"django.include"}) else None
@@ -93,19 +93,19 @@ def _included(reader: Reader, call: Term, homes: dict[int, Place]) -> Place | No
         given = pair.part(0)
     source, file = given.origin(), reader.file
     if source.op == Op.CALL and (builder := source.part(0).function()) is not None:
-        return Place(builder.id)
+        return RouterPart(builder.id)
     if source.op in (Op.COLLECTION, Op.BINARY):
         if source.file is not file:
-            return Place(source.file.id)
-        place = Place(f"{file.id}@{source.at}")
+            return RouterPart(source.file.id)
+        place = RouterPart(f"{file.id}@{source.at}")
         lists = [source.part(0), source.part(1)] if source.op == Op.BINARY else [source]
         homes.update({item.at: place for each in lists for item in each.items() if item.file is file})
         return place
     module = file.policy.locate(file, Expr(Op.IMPORT, source.expr.text)) if source.op == Op.STRING else given.value
-    return Place(module.files[0].id) if isinstance(module, Namespace) and module.scopes else None
+    return RouterPart(module.files[0].id) if isinstance(module, Namespace) and module.scopes else None
 
 
-def _read_view(reader: Reader, call: Term, on: Place, url: str, view: Term) -> None:
+def _read_view(reader: RouteReader, call: Term, on: RouterPart, url: str, view: Term) -> None:
     if (handlers := class_handlers(view)) is None:
         function = handler_of(view)
         reader.endpoint(call, on, _allowed(function) if function else [ANY], url, function)

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import re
 
-from codewitness.facts import Op, Role
 from codewitness.frameworks.terms import HOLE, Term, short
 from codewitness.frameworks.web.findings import ANY, VERBS
-from codewitness.frameworks.web.reader import Place, Reader, handler_of, joined, text_of, under_base
+from codewitness.frameworks.web.reader import RouteReader, RouterPart, handler_of, joined, text_of, under_base
+from codewitness.graph.facts import Op, Role
 from codewitness.resolve.model import Symbol
 from codewitness.resolve.values import Functions, Instance
 
@@ -24,7 +24,7 @@ def _callees(call: Term) -> set[str]:
     return set(map(short, call.callee_names()))
 
 
-class GoReader(Reader):
+class GoReader(RouteReader):
     callees = frozenset(
         {*_GIN_VERBS, *_SENDERS, "Match", "Handle", "HandleFunc", "NewRequest", "NewRequestWithContext"}
     )
@@ -59,11 +59,13 @@ class GoReader(Reader):
         origin = argument.origin() if argument.value in (None, Instance("")) else argument
         return origin.method == "Group" or not _MAKERS.isdisjoint(_callees(origin))
 
-    def made(self, origin: Term, depth: int) -> Place | None:
+    def made(self, origin: Term, depth: int) -> RouterPart | None:
         if not _MAKERS.isdisjoint(_callees(origin)):
             return self.declare(self.key(origin), is_application=True)
         if origin.method in ("Group", "Use") and (on := self.router(origin.receiver, depth + 1)):
-            return Place(on.key, joined(on.prefix, text_of(origin.argument(0)))) if origin.method == "Group" else on
+            return (
+                RouterPart(on.key, joined(on.prefix, text_of(origin.argument(0)))) if origin.method == "Group" else on
+            )
         return None
 
     def _read_gin(self, call: Term, methods: list[str], given: list[Term]) -> None:

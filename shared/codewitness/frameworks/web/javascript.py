@@ -2,10 +2,18 @@
 
 from __future__ import annotations
 
-from codewitness.facts import Op
 from codewitness.frameworks.terms import Term
 from codewitness.frameworks.web.findings import ANY, VERBS
-from codewitness.frameworks.web.reader import MAX_DEPTH, Place, Reader, handler_of, joined, text_of, under_base
+from codewitness.frameworks.web.reader import (
+    MAX_DEPTH,
+    RouteReader,
+    RouterPart,
+    handler_of,
+    joined,
+    text_of,
+    under_base,
+)
+from codewitness.graph.facts import Op
 
 _ROUTING = VERBS | {"all"}
 _TYPES = frozenset({"express.Express", "express.Application", "express.Router", "express.IRouter"})
@@ -14,7 +22,7 @@ _SUPERTEST = frozenset({"supertest", "supertest.agent"})
 _TEXTS = (Op.STRING, Op.TEMPLATE, Op.BINARY)
 
 
-class JavaScriptReader(Reader):
+class JavaScriptReader(RouteReader):
     def read_call(self, call: Term) -> None:
         name, site = call.method, self.file.sites[call.at]
         if site.functions or not call.arguments or self._read_request(call, name):
@@ -33,14 +41,14 @@ class JavaScriptReader(Reader):
         term = Term(self.file, argument)
         return term.value is None or self.is_router_type(term)
 
-    def made(self, origin: Term, depth: int) -> Place | None:
+    def made(self, origin: Term, depth: int) -> RouterPart | None:
         names = origin.callee_names()
         if "express" in names or "express.Router" in names:
             return self.declare(self.key(origin), is_application="express" in names)
         if origin.method in _ROUTING or origin.method in ("use", "route"):
             on = self.router(origin.receiver._replace(variable=origin.variable), depth + 1)
             if on and origin.method == "route":
-                return Place(on.key, joined(on.prefix, text_of(origin.argument(0))))
+                return RouterPart(on.key, joined(on.prefix, text_of(origin.argument(0))))
             return on
         return None
 

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from functools import cached_property
 
-from codewitness.facts import Op
 from codewitness.frameworks.terms import HOLE, Term, returned, short
 from codewitness.frameworks.web import django
 from codewitness.frameworks.web.findings import VERBS, Finding
-from codewitness.frameworks.web.reader import Place, Reader, handler_of, text_of, under_base
+from codewitness.frameworks.web.reader import RouteReader, RouterPart, handler_of, text_of, under_base
+from codewitness.graph.facts import Op
 from codewitness.resolve.model import File, Symbol
 from codewitness.resolve.values import Instance
 
@@ -27,7 +27,7 @@ _TEST_CLIENTS = frozenset(
 )
 
 
-class PythonReader(Reader):
+class PythonReader(RouteReader):
     callees = _DECORATORS | _SENDERS | _ADDERS | _MOUNTS | django.CALLEES
 
     def __init__(self, file: File) -> None:
@@ -75,7 +75,7 @@ class PythonReader(Reader):
             self._router_types[value.of] = not _ROUTERS.isdisjoint(term.types())
         return self._router_types[value.of]
 
-    def made(self, origin: Term, depth: int) -> Place | None:
+    def made(self, origin: Term, depth: int) -> RouterPart | None:
         if origin.op != Op.CALL or origin.part(0).function() or not self.is_router_type(origin):
             return None
         prefix = text_of(origin.argument(None, "url_prefix", "prefix"))
@@ -126,7 +126,7 @@ class PythonReader(Reader):
         elif not _FUNCTIONS.isdisjoint(map(short, call.callee_names())) and not call.receiver.types():
             self.request(call, method, under_base(HOLE, given.text()))
 
-    def _application_of(self, client: Term, types: set[str]) -> Place | None:
+    def _application_of(self, client: Term, types: set[str]) -> RouterPart | None:
         if client.method == "test_client":
             return self.router(client.receiver)
         if not client.is_call or not types & (_TEST_CLIENTS | _SESSIONS):

@@ -6,9 +6,9 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from typing import ClassVar, NamedTuple
 
-from codewitness.facts import Op, ScopeKind
 from codewitness.frameworks.terms import HOLE, Term, calls_in, returned, scope_key
 from codewitness.frameworks.web.findings import Endpoint, Finding, Mount, Request, Router
+from codewitness.graph.facts import Op, ScopeKind
 from codewitness.resolve.model import File, Scope, Symbol
 from codewitness.resolve.values import Functions
 
@@ -16,14 +16,14 @@ MAX_DEPTH = 12
 """How many wrappers, factories and chained calls are followed."""
 
 
-class Place(NamedTuple):
+class RouterPart(NamedTuple):
     """A router, or a part of one under a prefix."""
 
     key: str
     prefix: str = ""
 
 
-class Reader(ABC):
+class RouteReader(ABC):
     callees: ClassVar[frozenset[str] | None] = None
     """The names of the calls that it reads, or None for all."""
 
@@ -42,14 +42,14 @@ class Reader(ABC):
     @abstractmethod
     def read_call(self, call: Term) -> None: ...
 
-    def made(self, origin: Term, depth: int) -> Place | None:
+    def made(self, origin: Term, depth: int) -> RouterPart | None:
         """The router that an expression makes or derives, by the framework's own means."""
         return None
 
     def is_router_type(self, term: Term) -> bool:
         return False
 
-    def router(self, term: Term, depth: int = 0) -> Place | None:
+    def router(self, term: Term, depth: int = 0) -> RouterPart | None:
         """A parameter gets a key too: whether it is a router shows when someone passes one for it."""
         if depth > MAX_DEPTH or not term.at:
             return None
@@ -61,7 +61,7 @@ class Reader(ABC):
         key = self._key_of_unseen(origin)
         if self.is_router_type(term):
             return self.declare(key or self.key(origin))
-        return Place(key) if key else None
+        return RouterPart(key) if key else None
 
     @staticmethod
     def _key_of_unseen(origin: Term) -> str:
@@ -74,11 +74,11 @@ class Reader(ABC):
     def key(origin: Term) -> str:
         return origin.variable or f"{scope_key(origin.file.scope_of(origin.at))}/{origin.file.dotted(origin.at)}"
 
-    def declare(self, key: str, prefix: str = "", *, is_application: bool = False) -> Place:
+    def declare(self, key: str, prefix: str = "", *, is_application: bool = False) -> RouterPart:
         self._found[Router(key, prefix, is_application)] = None
-        return Place(key)
+        return RouterPart(key)
 
-    def mount(self, call: Term, parent: Place, child: Place, prefix: str, *, replaces: bool = False) -> None:
+    def mount(self, call: Term, parent: RouterPart, child: RouterPart, prefix: str, *, replaces: bool = False) -> None:
         within = scope_key(self.file.scope_of(call.at))
         self._found[Mount(parent.key, child.key, joined(parent.prefix, prefix), replaces, within)] = None
 
@@ -88,14 +88,21 @@ class Reader(ABC):
         callee = callee if isinstance(callee, Functions) else Functions((function,), callee)
         for parameter, index in self.file.policy.pair_arguments(function, callee, self.file, call.expr):
             if self.may_be_router(index) and (given := self.router(Term(self.file, index))) is not None:
-                self.mount(call, given, Place(f"{function.id}/{parameter.name}"), "")
+                self.mount(call, given, RouterPart(f"{function.id}/{parameter.name}"), "")
 
     def may_be_router(self, argument: int) -> bool:
         """A quick first look, since it is taken at every argument of every call."""
         return False
 
     def endpoint(
-        self, call: Term, on: Place, methods: Iterable[str], url: str, handler: Symbol | None, *, subtree: bool = False
+        self,
+        call: Term,
+        on: RouterPart,
+        methods: Iterable[str],
+        url: str,
+        handler: Symbol | None,
+        *,
+        subtree: bool = False,
     ) -> None:
         if url == HOLE:
             return
@@ -107,7 +114,7 @@ class Reader(ABC):
         for method in methods:
             self._found[Endpoint(on.key, method, joined(on.prefix, url), handler.id if handler else "", *facts)] = None
 
-    def request(self, call: Term, method: str, url: str, *, test: bool = False, to: Place | None = None) -> None:
+    def request(self, call: Term, method: str, url: str, *, test: bool = False, to: RouterPart | None = None) -> None:
         caller = self.file.caller_id(call.at)
         if not caller.startswith("Function:") or "/" not in url or HOLE in method:
             return

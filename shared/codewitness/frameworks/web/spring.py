@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import re
 
-from codewitness.facts import NAMING_OPS, Op
 from codewitness.frameworks.terms import HOLE, Term
 from codewitness.frameworks.web.findings import ANY, VERBS, Finding
-from codewitness.frameworks.web.reader import Place, Reader, joined, under_base
+from codewitness.frameworks.web.reader import RouteReader, RouterPart, joined, under_base
+from codewitness.graph.facts import NAMING_OPS, Op
 from codewitness.resolve.model import Symbol
 
 _ANNOTATIONS = "org.springframework.web.bind.annotation"
@@ -18,7 +18,7 @@ _VARIABLE = re.compile(r"\{[^{}]*\}")
 _PROPERTY = re.compile(r"\$\{[^{}]*\}")
 
 
-class SpringReader(Reader):
+class SpringReader(RouteReader):
     def read(self) -> list[Finding]:
         if not any(expr.op == Op.IMPORT and expr.text.startswith("org.springframework.") for expr in self.file.exprs):
             return []
@@ -55,7 +55,7 @@ class SpringReader(Reader):
         on = self.declare(owner.id)
         for prefix in _paths(outer):
             for path in _paths(mapping):
-                self.endpoint(mapping, Place(on.key), methods, joined(prefix, path), method)
+                self.endpoint(mapping, RouterPart(on.key), methods, joined(prefix, path), method)
 
     def read_call(self, call: Term) -> None:
         name, given = call.method, call.arguments

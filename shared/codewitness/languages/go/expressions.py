@@ -6,7 +6,7 @@ from typing import Final
 
 from tree_sitter import Node
 
-from codewitness.facts import Op, Role, ScopeKind
+from codewitness.graph.facts import Op, Role, ScopeKind
 from codewitness.languages.go.type_syntax import SLICE, GoTypes, parts_of
 
 KEY_ROLE: Final = 3

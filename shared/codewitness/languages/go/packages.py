@@ -7,7 +7,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 
-from codewitness.facts import Op
+from codewitness.graph.facts import Op
 from codewitness.languages.go.builds import builds_of
 from codewitness.resolve.model import File
 from codewitness.resolve.values import Namespace

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from itertools import takewhile
 from typing import TYPE_CHECKING, ClassVar
 
-from codewitness.facts import Binding, Expr, Op, Role, ScopeKind
+from codewitness.graph.facts import Binding, Expr, Op, Role, ScopeKind
 from codewitness.languages.go.expressions import KEY_ROLE
 from codewitness.languages.go.interfaces import link_interfaces
 from codewitness.languages.go.library import FUNCTIONS, GENERIC_PACKAGES, LIBRARY, is_interface

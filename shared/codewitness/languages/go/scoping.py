@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Sequence
 
-from codewitness.facts import Binding, Expr, Import, Role, ScopeKind
+from codewitness.graph.facts import Binding, Expr, Import, Role, ScopeKind
 from codewitness.languages.go.library import ALIASES, FUNCTIONS, TYPES
 from codewitness.languages.go.packages import Packages, likely_names
 from codewitness.resolve.model import File, Scope, Symbol

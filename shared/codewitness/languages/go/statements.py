@@ -6,7 +6,7 @@ import re
 
 from tree_sitter import Node
 
-from codewitness.facts import Op, ScopeKind
+from codewitness.graph.facts import Op, ScopeKind
 from codewitness.languages.go.expressions import GoExpressions
 from codewitness.languages.go.type_syntax import parts_of
 

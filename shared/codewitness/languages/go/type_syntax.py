@@ -7,7 +7,7 @@ from typing import Final, NamedTuple
 
 from tree_sitter import Node
 
-from codewitness.facts import Op, Parameter, Role, ScopeKind
+from codewitness.graph.facts import Op, Parameter, Role, ScopeKind
 from codewitness.languages.builder import FactsBuilder
 from codewitness.resolve.values import TUPLE
 

@@ -1,6 +1,6 @@
 from codewitness.languages.dialect import Dialect
 from codewitness.languages.java.declarations import JavaExtractor
-from codewitness.languages.java.mending import mend
 from codewitness.languages.java.policy import JavaPolicy
+from codewitness.languages.java.recovery import mend
 
 DIALECTS = {"java": Dialect("java", "java", JavaExtractor.extract, JavaPolicy, mend)}

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from tree_sitter import Node
 
-from codewitness.facts import Op, Role, ScopeKind
+from codewitness.graph.facts import Op, Role, ScopeKind
 from codewitness.languages.java.expressions import child_of_type, parts_of
 from codewitness.languages.java.jdk import CONSTRUCTOR
 from codewitness.languages.java.statements import JavaStatements

@@ -6,7 +6,7 @@ from typing import Final
 
 from tree_sitter import Node
 
-from codewitness.facts import Op, Parameter, Role, ScopeKind
+from codewitness.graph.facts import Op, Parameter, Role, ScopeKind
 from codewitness.languages.builder import FactsBuilder
 from codewitness.languages.java.jdk import ARRAY
 

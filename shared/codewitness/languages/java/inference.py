@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from codewitness.facts import CALLING_OPS, Op
+from codewitness.graph.facts import CALLING_OPS, Op
 from codewitness.languages.java.hierarchy import NULL, OUTSIDE, VOID, boxed, instances, is_primitive
 from codewitness.languages.java.jdk import ARRAY, OBJECT, Method
 from codewitness.languages.java.overloads import Choice, JavaOverloads, open_names

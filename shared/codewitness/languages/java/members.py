@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 
-from codewitness.facts import Role
+from codewitness.graph.facts import Role
 from codewitness.languages.java import jdk
 from codewitness.languages.java.hierarchy import (
     OUTSIDE,

@@ -6,7 +6,7 @@ from abc import abstractmethod
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from codewitness.facts import Expr, Op
+from codewitness.graph.facts import Expr, Op
 from codewitness.languages.java.hierarchy import VOID, Fit, instances, is_opaque, is_primitive
 from codewitness.languages.java.jdk import ARRAY, CONSTRUCTOR, Method
 from codewitness.languages.java.members import JavaMembers, filled_method, is_visible

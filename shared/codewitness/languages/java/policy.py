@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, ClassVar
 
-from codewitness.facts import Expr, Op, Role, ScopeKind
+from codewitness.graph.facts import Expr, Op, Role, ScopeKind
 from codewitness.languages.java.expressions import LABEL_ROLE
 from codewitness.languages.java.hierarchy import NUMBERS, OUTSIDE, instances, is_interface, unboxed
 from codewitness.languages.java.inference import JavaInference

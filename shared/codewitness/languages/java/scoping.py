@@ -6,7 +6,7 @@ import re
 from abc import abstractmethod
 from collections.abc import Iterable, Sequence
 
-from codewitness.facts import Binding, Expr, Import, Op, Role, ScopeKind
+from codewitness.graph.facts import Binding, Expr, Import, Op, Role, ScopeKind
 from codewitness.languages.java import jdk
 from codewitness.languages.java.expressions import METHOD_ROLE
 from codewitness.languages.java.projects import Projects, source_root

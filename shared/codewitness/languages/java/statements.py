@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from tree_sitter import Node
 
-from codewitness.facts import Op, ScopeKind
+from codewitness.graph.facts import Op, ScopeKind
 from codewitness.languages.java.expressions import LABEL_ROLE, JavaExpressions, child_of_type, parts_of
 
 _MAX_RESULTS = 16

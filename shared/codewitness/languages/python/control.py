@@ -7,7 +7,7 @@ import re
 from msgspec.structs import replace
 from tree_sitter import Node
 
-from codewitness.facts import END, Binding, Op, ScopeKind
+from codewitness.graph.facts import END, Binding, Op, ScopeKind
 from codewitness.languages.flow import TypeTests
 from codewitness.languages.python.expressions import PythonExpressions
 

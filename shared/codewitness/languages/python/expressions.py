@@ -6,7 +6,7 @@ import re
 
 from tree_sitter import Node
 
-from codewitness.facts import Expr, Op, Parameter, ScopeKind
+from codewitness.graph.facts import Expr, Op, Parameter, ScopeKind
 from codewitness.languages.flow import FlowBuilder, TypeTests
 from codewitness.languages.python.quoted import quoted_type
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from codewitness.facts import Expr, Op, Parameter, Role
+from codewitness.graph.facts import Expr, Op, Parameter, Role
 from codewitness.languages.python.scoping import PythonScoping
 from codewitness.resolve.builder import GraphBuilder
 from codewitness.resolve.model import File, Scope, Symbol

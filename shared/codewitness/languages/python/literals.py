@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from codewitness.facts import Expr, Op
+from codewitness.graph.facts import Expr, Op
 from codewitness.resolve.model import File, Scope
 
 

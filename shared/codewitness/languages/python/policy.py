@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import ClassVar
 
-from codewitness.facts import Binding, Expr, Op, Parameter, Role
+from codewitness.graph.facts import Binding, Expr, Op, Parameter, Role
 from codewitness.languages.python.fixtures import PytestFixtures
 from codewitness.languages.python.library import LIBRARY, surely_has
 from codewitness.languages.python.literals import literal_entry

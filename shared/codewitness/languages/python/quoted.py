@@ -7,7 +7,7 @@ import warnings
 
 from tree_sitter import Node
 
-from codewitness.facts import Op
+from codewitness.graph.facts import Op
 from codewitness.languages.builder import MAX_STRING, FactsBuilder
 
 

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 from itertools import takewhile
 from typing import ClassVar
 
-from codewitness.facts import END, Binding, Expr, Import, Op, ScopeKind
+from codewitness.graph.facts import END, Binding, Expr, Import, Op, ScopeKind
 from codewitness.languages.python.library import ALIASES
 from codewitness.languages.python.modules import Modules
 from codewitness.resolve.model import File, Scope

@@ -7,7 +7,7 @@ import re
 
 from tree_sitter import Node
 
-from codewitness.facts import Op, ScopeKind
+from codewitness.graph.facts import Op, ScopeKind
 from codewitness.languages.builder import MAX_TEXT
 from codewitness.languages.python.control import PythonControl
 

@@ -6,7 +6,7 @@ from abc import abstractmethod
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from codewitness.facts import Expr, Op
+from codewitness.graph.facts import Expr, Op
 from codewitness.languages.rust.forms import HIDDEN, POINTER
 from codewitness.languages.rust.library import ANY, STANDARD, full_name, last_name
 from codewitness.languages.rust.methods import RustMethods

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from codewitness.facts import Op
+from codewitness.graph.facts import Op
 from codewitness.resolve.model import File, Scope, Symbol
 from codewitness.resolve.values import Namespace
 

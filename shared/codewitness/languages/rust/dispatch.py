@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from codewitness.facts import Expr, Op
+from codewitness.graph.facts import Expr, Op
 from codewitness.languages.rust.calls import RustCalls
 from codewitness.languages.rust.forms import ANNOTATION, BORROWS, DEREF, DEREF_TWICE
 from codewitness.languages.rust.library import full_name

@@ -7,7 +7,7 @@ from abc import ABC, abstractmethod
 
 from tree_sitter import Node
 
-from codewitness.facts import Op, Parameter, Role, ScopeKind
+from codewitness.graph.facts import Op, Parameter, Role, ScopeKind
 from codewitness.languages.rust.forms import ARRAY, ASSIGN, AWAIT, DEREF, DEREF_TWICE, ELEMENT, PAYLOAD, TRY
 from codewitness.languages.rust.type_syntax import RustTypes, first_of, parts_of
 from codewitness.resolve.values import TUPLE

@@ -6,7 +6,7 @@ import re
 
 from tree_sitter import Node
 
-from codewitness.facts import Definition, Import, Op, Parameter, ScopeKind
+from codewitness.graph.facts import Definition, Import, Op, Parameter, ScopeKind
 from codewitness.languages import Unparsable
 from codewitness.languages.rust.attributes import Preamble, needs_test
 from codewitness.languages.rust.forms import ANNOTATION, CONDITIONS, METAVARIABLE, POINTER, SLICE

@@ -9,7 +9,7 @@ from functools import cache
 
 from tree_sitter import Node
 
-from codewitness.facts import Op, Role, ScopeKind
+from codewitness.graph.facts import Op, Role, ScopeKind
 from codewitness.languages.dialect import Dialect
 from codewitness.languages.parsing import parse
 from codewitness.languages.rust.expressions import RustExpressions

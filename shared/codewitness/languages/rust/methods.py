@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from functools import cached_property
 
-from codewitness.facts import Expr, Op, Role
+from codewitness.graph.facts import Expr, Op, Role
 from codewitness.languages.rust.forms import QUALIFIED
 from codewitness.languages.rust.library import ANY, DERIVED_METHODS, PRELUDE_TRAITS, PRIMITIVES, last_name
 from codewitness.languages.rust.traits import Impl, RustTraits

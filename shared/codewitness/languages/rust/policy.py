@@ -6,7 +6,7 @@ from bisect import bisect_left
 from collections.abc import Iterator
 from typing import ClassVar
 
-from codewitness.facts import Binding, Expr, Op, Role
+from codewitness.graph.facts import Binding, Expr, Op, Role
 from codewitness.languages.rust import forms
 from codewitness.languages.rust.calls import Declared
 from codewitness.languages.rust.dispatch import RustDispatch

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import ClassVar
 
-from codewitness.facts import Binding, Expr, Import, Op, Role, ScopeKind
+from codewitness.graph.facts import Binding, Expr, Import, Op, Role, ScopeKind
 from codewitness.languages.rust.attributes import holds_usually
 from codewitness.languages.rust.crates import Crates, Module
 from codewitness.languages.rust.forms import ANNOTATION, CONDITIONS

@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import ClassVar, NamedTuple
 
-from codewitness.facts import Op, Role
+from codewitness.graph.facts import Op, Role
 from codewitness.languages.rust.forms import ALL_OF, BORROWS, EQUALS, HIDDEN, QUALIFIED, WHERE
 from codewitness.languages.rust.library import ADAPTORS, ITERATORS, LIBRARY, MARKERS, full_name, last_name
 from codewitness.languages.rust.scoping import RustScoping

@@ -7,7 +7,7 @@ import unicodedata
 
 from tree_sitter import Node
 
-from codewitness.facts import Op, Role
+from codewitness.graph.facts import Op, Role
 from codewitness.languages.builder import FactsBuilder
 from codewitness.languages.rust.forms import ALL_OF, ARRAY, EQUALS, METAVARIABLE, POINTER, QUALIFIED, SLICE, WHERE
 from codewitness.resolve.values import TUPLE

@@ -3,23 +3,23 @@
 from functools import partial
 
 from codewitness.languages.dialect import Dialect
-from codewitness.languages.shallow import c_family, policies
+from codewitness.languages.shallow import c_family, language_rules
 from codewitness.languages.shallow.extractor import extract
-from codewitness.languages.shallow.mending import MENDERS, PREPARERS
 from codewitness.languages.shallow.policy import ShallowPolicy
+from codewitness.languages.shallow.recovery import MENDERS, PREPARERS
 from codewitness.languages.shallow.syntax import SYNTAX
 
 _POLICIES: dict[str, type[ShallowPolicy]] = {
     "c": c_family.CPolicy,
     "cpp": c_family.CPolicy,
-    "csharp": policies.CSharpPolicy,
-    "php": policies.PhpPolicy,
-    "ruby": policies.RubyPolicy,
-    "kotlin": policies.KotlinPolicy,
-    "scala": policies.ScalaPolicy,
-    "swift": policies.SwiftPolicy,
-    "dart": policies.DartPolicy,
-    "lua": policies.LuaPolicy,
+    "csharp": language_rules.CSharpPolicy,
+    "php": language_rules.PhpPolicy,
+    "ruby": language_rules.RubyPolicy,
+    "kotlin": language_rules.KotlinPolicy,
+    "scala": language_rules.ScalaPolicy,
+    "swift": language_rules.SwiftPolicy,
+    "dart": language_rules.DartPolicy,
+    "lua": language_rules.LuaPolicy,
 }
 
 DIALECTS = {

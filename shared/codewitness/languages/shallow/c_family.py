@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import ClassVar
 
-from codewitness.facts import Binding, Expr, Import, Op, Role
+from codewitness.graph.facts import Binding, Expr, Import, Op, Role
 from codewitness.languages.shallow.expressions import ROOT
 from codewitness.languages.shallow.policy import ShallowPolicy
 from codewitness.languages.shallow.scoping import Entry, scopes_around, symbol_of, within

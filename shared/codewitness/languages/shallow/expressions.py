@@ -8,7 +8,7 @@ from typing import Final, NamedTuple
 
 from tree_sitter import Node
 
-from codewitness.facts import Binding, Op, Role
+from codewitness.graph.facts import Binding, Op, Role
 from codewitness.languages.builder import FactsBuilder
 from codewitness.languages.shallow.marks import Mark
 from codewitness.languages.shallow.syntax import Syntax

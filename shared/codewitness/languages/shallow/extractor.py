@@ -10,7 +10,7 @@ from typing import Final
 
 from tree_sitter import Node
 
-from codewitness.facts import CLASS_KINDS, Binding, Definition, FileFacts, Op, Parameter, Role, ScopeKind
+from codewitness.graph.facts import CLASS_KINDS, Binding, Definition, FileFacts, Op, Parameter, Role, ScopeKind
 from codewitness.languages.shallow.expressions import ROOT, ShallowExpressions
 from codewitness.languages.shallow.marks import Mark, declared_name, marks_of
 from codewitness.languages.shallow.syntax import CONSTRUCTOR, Syntax

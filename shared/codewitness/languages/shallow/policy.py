@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import ClassVar
 
-from codewitness.facts import Expr, Op
+from codewitness.graph.facts import Expr, Op
 from codewitness.languages.shallow.scoping import ShallowScoping
 from codewitness.languages.shallow.syntax import CONSTRUCTOR
 from codewitness.resolve.model import File, Symbol

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from posixpath import commonpath, join, normpath
 from typing import ClassVar
 
-from codewitness.facts import Binding, Expr, Import, Op, Role, ScopeKind
+from codewitness.graph.facts import Binding, Expr, Import, Op, Role, ScopeKind
 from codewitness.languages.shallow.expressions import ROOT
 from codewitness.resolve.model import File, Scope, Symbol
 from codewitness.resolve.policy import Policy

@@ -1,7 +1,7 @@
 from codewitness.languages.dialect import Dialect
 from codewitness.languages.typescript.jsdoc import JavaScriptExtractor
-from codewitness.languages.typescript.mending import mend
 from codewitness.languages.typescript.policy import TypeScriptPolicy
+from codewitness.languages.typescript.recovery import mend
 from codewitness.languages.typescript.statements import TypeScriptExtractor
 
 DIALECTS = {

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from tree_sitter import Node
 
-from codewitness.facts import Definition, Op, Parameter, ScopeKind
+from codewitness.graph.facts import Definition, Op, Parameter, ScopeKind
 from codewitness.languages.typescript.expressions import TypeScriptExpressions, unwrapped
 
 FUNCTIONS = frozenset({"arrow_function", "function_expression", "generator_function"})

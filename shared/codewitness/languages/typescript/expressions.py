@@ -7,7 +7,7 @@ from typing import ClassVar
 
 from tree_sitter import Node
 
-from codewitness.facts import Op, Role, ScopeKind
+from codewitness.graph.facts import Op, Role, ScopeKind
 from codewitness.languages.flow import TypeTests
 from codewitness.languages.typescript.types import TypeScriptTypes
 from codewitness.resolve.values import TUPLE

@@ -7,7 +7,7 @@ from collections import deque
 
 from tree_sitter import Node
 
-from codewitness.facts import Definition, Op, Role
+from codewitness.graph.facts import Definition, Op, Role
 from codewitness.languages.typescript.statements import TypeScriptExtractor
 from codewitness.languages.typescript.types import PRIMITIVES
 

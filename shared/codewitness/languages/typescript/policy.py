@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import ClassVar
 
-from codewitness.facts import END, Binding, Expr, Op, Role, ScopeKind
+from codewitness.graph.facts import END, Binding, Expr, Op, Role, ScopeKind
 from codewitness.languages.typescript.library import LIBRARY
 from codewitness.languages.typescript.scoping import TypeScriptScoping
 from codewitness.resolve.library import Library

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sequence
 from typing import ClassVar
 
-from codewitness.facts import END, Binding, Expr, Import, Op, Role, ScopeKind
+from codewitness.graph.facts import END, Binding, Expr, Import, Op, Role, ScopeKind
 from codewitness.languages.typescript.library import GLOBALS
 from codewitness.languages.typescript.modules import Modules, package_of
 from codewitness.languages.typescript.statements import CERTAIN, WHOLE_MODULE
-from codewitness.resolve.faces import EVERYTHING
+from codewitness.resolve.incremental.signatures import EVERYTHING
 from codewitness.resolve.model import File, Scope
 from codewitness.resolve.policy import Policy
 from codewitness.resolve.values import UNKNOWN, External, Functions, Meaning, Namespace, Type, Value

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from tree_sitter import Node
 
-from codewitness.facts import END, Op, ScopeKind
+from codewitness.graph.facts import END, Op, ScopeKind
 from codewitness.languages.typescript.definitions import CALLABLES, TypeScriptDefinitions
 from codewitness.languages.typescript.expressions import is_plain_string, unwrapped
 

@@ -6,7 +6,7 @@ from abc import ABC, abstractmethod
 
 from tree_sitter import Node
 
-from codewitness.facts import Definition, Op, Role, ScopeKind
+from codewitness.graph.facts import Definition, Op, Role, ScopeKind
 from codewitness.languages.flow import FlowBuilder
 
 PRIMITIVES = {"string": "String", "number": "Number", "boolean": "Boolean", "bigint": "BigInt", "symbol": "Symbol"}

@@ -1,0 +1,1 @@
+"""From a name, as a user wrote it, to the symbols that it may mean."""

@@ -1,0 +1,192 @@
+"""Links a name, as a user wrote it, to one symbol of the index. It never picks among namesakes."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from codewitness.analyses.lookup import names
+from codewitness.analyses.lookup.matching import matches
+from codewitness.analyses.lookup.spelling import OUTSIDE, Spelling, read_spelling, segments
+from codewitness.analyses.symbols import Symbol, definition_evidence, in_order, listed
+from codewitness.answer import Evidence, Notice, Outcome, Row
+
+if TYPE_CHECKING:
+    from codewitness.snapshot.reader import SnapshotReader
+
+DEFINITIONS = ("Function", "Class", "Variable", "Module")
+ANYTHING = (*DEFINITIONS, "External")
+
+_MOST_NEAR_NAMES = 5
+_MOST_CANDIDATES = 50
+_LEAST_LIKENESS = 65
+
+
+@dataclass(frozen=True)
+class Target:
+    """What a name stands for: one symbol with its overloads, or everything of a package."""
+
+    symbols: tuple[Symbol, ...]
+    title: str
+    """How to name it in an answer. It links to this target again."""
+    caveats: tuple[Notice, ...] = ()
+    """Says so where the name was not taken to the letter."""
+
+    @property
+    def first(self) -> Symbol:
+        return self.symbols[0]
+
+    @property
+    def ids(self) -> list[str]:
+        return sorted({symbol.id for symbol in self.symbols})
+
+
+class Unlinked(Exception):
+    """A name fits several symbols, or none that will do. The registry turns this into an answer."""
+
+    def __init__(
+        self,
+        outcome: Outcome,
+        spelling: str,
+        message: str,
+        candidates: Sequence[Row] = (),
+        evidence: Sequence[Evidence] = (),
+    ) -> None:
+        super().__init__(message)
+        self.outcome = outcome
+        self.spelling = spelling
+        self.candidates = list(candidates)
+        self.evidence = list(evidence)
+
+
+def link(reader: SnapshotReader, written: str, labels: Collection[str] = ANYTHING) -> Target:
+    """The one symbol of these labels, to which `Folder` may be added, that a name stands for. Raises `Unlinked`."""
+    if target := _link_exactly(reader, written, labels):
+        return target
+    if other := meanings(reader, written, (*DEFINITIONS, "Folder")):
+        wanted = " or ".join(label.lower() for label in labels if label != "External") or "external"
+        found = listed(f"the {group[0].kind} at {group[0].place}" for group in other)
+        raise Unlinked("unanswerable", written, f"`{written}` is {found}, but this question needs a {wanted}.")
+    near = _near(reader, read_spelling(written), labels)
+    recased = [group for group in near if _differs_only_in_case(read_spelling(written), group[0])]
+    if len(recased) == 1:
+        title = unique_spelling(reader, recased[0][0])
+        return Target(recased[0], title, (Notice("name_case", f"`{written}` was read as `{title}`."),))
+    message = f"Nothing named `{written}` is defined, imported or called in the indexed code."
+    raise _unlinked(reader, "not_found", written, message + (" Near names:" if near else ""), near)
+
+
+def meanings(reader: SnapshotReader, written: str, labels: Collection[str] = ANYTHING) -> list[tuple[Symbol, ...]]:
+    """All that a name may stand for, the overloads of each together."""
+    return _grouped(matches(reader, read_spelling(written), labels))
+
+
+def unique_spelling(reader: SnapshotReader, symbol: Symbol) -> str:
+    """A spelling that fits this symbol and its overloads, and nothing else."""
+    if symbol.label == "Folder":
+        options = [symbol.qualified_name, f"./{symbol.qualified_name}"]
+    elif symbol.label == "External":
+        options = [symbol.qualified_name, OUTSIDE + symbol.qualified_name]
+    elif symbol.label == "Module":
+        options = [symbol.path or symbol.qualified_name]
+    else:
+        owned = ".".join(segments(symbol.qualified_name)[-2:])
+        options = [symbol.qualified_name, f"{symbol.path}:{symbol.name}", f"{symbol.path}:{owned}", symbol.place]
+    if len(reader.snapshots) > 1:
+        options = [each for option in options for each in (option, f"{option}@{symbol.project}")]
+    labels = ("Folder",) if symbol.label == "Folder" else ANYTHING
+    for option in options:
+        if [group[0].identity for group in meanings(reader, option, labels)] == [symbol.identity]:
+            return option
+    return options[-1]
+
+
+def _link_exactly(reader: SnapshotReader, written: str, labels: Collection[str]) -> Target | None:
+    spelling = read_spelling(written)
+    groups = meanings(reader, written, labels)
+    if len(groups) > 1:
+        raise _unlinked(reader, "ambiguous", written, f"`{written}` fits {len(groups)} symbols. Which one?", groups)
+    if groups:
+        [symbols] = groups
+        title = unique_spelling(reader, symbols[0])
+        return Target(symbols, title, tuple(_notes(reader, spelling, symbols[0], title, labels)))
+    if "External" in labels and (outside := names.externals_under(reader, spelling.text)):
+        return Target(tuple(outside), spelling.text)
+    return None
+
+
+def _notes(
+    reader: SnapshotReader, spelling: Spelling, found: Symbol, title: str, labels: Collection[str]
+) -> Iterator[Notice]:
+    """Say so where the name is an inherited one, or is shared between the project and the world outside."""
+    if spelling.is_outside or not spelling.parts:
+        return
+    for other in names.named(reader, spelling.parts[-1]):
+        is_across = (other.label == "External") != (found.label == "External") and other.label in labels
+        if is_across and spelling.text in (other.qualified_name, other.name * (other.label == "Module")):
+            yield Notice(
+                "namesake", f"`{spelling.text}` was read as `{title}`, not `{unique_spelling(reader, other)}`."
+            )
+    owner = spelling.parts[-2] if len(spelling.parts) > 1 and found.kind in ("method", "constructor", "field") else None
+    is_class = owner and any(symbol.label == "Class" for symbol in names.named(reader, owner))
+    if is_class and owner not in segments(found.qualified_name):
+        message = f"`{spelling.text}` is inherited: the answer is about `{title}`, whichever class it is used through."
+        yield Notice("inherited_member", message)
+
+
+def _grouped(symbols: Iterable[Symbol]) -> list[tuple[Symbol, ...]]:
+    groups: dict[tuple[str, ...], list[Symbol]] = defaultdict(list)
+    for symbol in in_order(symbols):
+        # An external is the same thing in every project that uses it.
+        groups[(symbol.qualified_name,) if symbol.label == "External" else symbol.identity].append(symbol)
+    return [tuple(group) for group in groups.values()]
+
+
+def _unlinked(
+    reader: SnapshotReader, outcome: Outcome, written: str, message: str, groups: Sequence[tuple[Symbol, ...]]
+) -> Unlinked:
+    shown = [group[0] for group in groups[:_MOST_CANDIDATES]]
+    candidates = [{**symbol.row(), "symbol": unique_spelling(reader, symbol)} for symbol in shown]
+    lines = [f"- `{row['symbol']}` ({symbol.place})" for row, symbol in zip(candidates, shown, strict=True)]
+    if len(groups) > len(shown):
+        lines.append(f"- and {len(groups) - len(shown)} more: put its class or file before the name")
+    evidence = definition_evidence(reader, candidates)
+    return Unlinked(outcome, written, "\n".join([message, *lines]), candidates, evidence)
+
+
+def _near(reader: SnapshotReader, spelling: Spelling, labels: Collection[str]) -> list[tuple[Symbol, ...]]:
+    """The symbols whose names are most like the one written, best first."""
+    from rapidfuzz import fuzz
+
+    is_file = spelling.file is not None and not (spelling.is_in_file and spelling.parts)
+    parts = segments((spelling.file or "").rpartition(".")[0]) if is_file else spelling.parts
+    if not parts:
+        return []
+    close = near_words(parts[-1], names.all_names(reader, ("Module",) if is_file else labels), 4 * _MOST_NEAR_NAMES)
+    found = [symbol for each in names.look_up(reader, close).values() for symbol in each]
+    found += [folder for folder in names.folders(reader) if near_words(parts[-1], [folder.name], 1)]
+    wanted = ".".join(parts).lower()
+
+    def likeness(group: tuple[Symbol, ...]) -> float:
+        return fuzz.ratio(wanted, ".".join(segments(group[0].qualified_name)[-len(parts) :]).lower())
+
+    groups = _grouped(symbol for symbol in found if symbol.label in labels and symbol.kind != "constructor")
+    return sorted(groups, key=likeness, reverse=True)[:_MOST_NEAR_NAMES]
+
+
+def near_words(word: str, choices: Sequence[str], most: int = _MOST_NEAR_NAMES) -> list[str]:
+    """The choices that are most like a word, best first."""
+    from rapidfuzz import fuzz, process
+
+    found = process.extract(
+        word, choices, scorer=fuzz.ratio, processor=str.lower, limit=most, score_cutoff=_LEAST_LIKENESS
+    )
+    return [choice for choice, _, _ in found]
+
+
+def _differs_only_in_case(spelling: Spelling, symbol: Symbol) -> bool:
+    written = segments(spelling.text.lower())
+    whole = segments((symbol.path or "") if spelling.file else symbol.qualified_name)
+    return tuple(part.lower() for part in whole[-len(written) :]) == written

@@ -1,0 +1,1 @@
+"""Logical forms, and how they are planned, run as Cypher and put into words."""

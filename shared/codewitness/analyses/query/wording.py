@@ -1,0 +1,199 @@
+"""Says a logical form in English. What it says can be asked as a question, and means the same."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+
+from codewitness.analyses.query.form import (
+    AllOf,
+    AnyOf,
+    Comparison,
+    Condition,
+    Form,
+    Has,
+    Is,
+    Kind,
+    Not,
+    Order,
+    Related,
+    Relation,
+)
+from codewitness.analyses.symbols import plural
+
+_NOUNS: dict[Kind, str] = {
+    "anything": "thing",
+    "code": "place",
+    "alias": "type alias",
+    "external": "external symbol",
+}
+_VERBS: dict[Relation, str] = {
+    "calls": "call",
+    "called_by": "be called by",
+    "instantiates": "instantiate",
+    "instantiated_by": "be instantiated by",
+    "references": "mention",
+    "referenced_by": "be mentioned by",
+    "uses": "use",
+    "used_by": "be used by",
+    "imports": "import",
+    "imported_by": "be imported by",
+    "inherits": "inherit from",
+    "inherited_by": "be inherited by",
+    "implements": "implement",
+    "implemented_by": "be implemented by",
+    "embeds": "embed",
+    "embedded_by": "be embedded by",
+    "overrides": "override",
+    "overridden_by": "be overridden by",
+    "defines": "define",
+    "defined_by": "be defined directly in",
+    "contains": "contain",
+    "within": "be in",
+}
+DEEP_BY_DEFAULT: tuple[Relation, ...] = (
+    "inherits",
+    "inherited_by",
+    "implements",
+    "implemented_by",
+    "overrides",
+    "overridden_by",
+)
+
+_COMPARISONS: dict[str, str] = {"=": "exactly", ">": "more than", ">=": "at least", "<": "fewer than", "<=": "at most"}
+_TEXT_TESTS = {"=": "equal to", "starts_with": "starting with", "ends_with": "ending with", "contains": "containing"}
+_PRESENT = {
+    "is_test": "be test code",
+    "decorators": "have a decorator",
+    "parameters": "have parameters",
+}
+_COUNTED: dict[str, str] = {
+    "lines": "lines",
+    "complexity": "complexity",
+    "parameter_count": "parameters",
+    "calls": "callees",
+    "called_by": "callers",
+    "instantiated_by": "instantiations",
+    "used_by": "users",
+    "imports": "imports",
+    "imported_by": "importers",
+    "inherits": "base classes",
+    "inherited_by": "subclasses",
+    "overridden_by": "overrides",
+    "defines": "methods",
+}
+
+
+class Wording:
+    def __init__(self, titles: Mapping[str, str] | None = None) -> None:
+        """`titles` gives the full spelling to use for each name."""
+        self._titles = titles or {}
+
+    def question(self, form: Form) -> str:
+        if form.symbol and not form.where:
+            return f"Where is {self.things(form)} defined?"
+        if form.symbol:
+            return f"Is it true that {self.claim(form)}?"
+        if form.count:
+            return f"The number of {'sites in ' * (form.count == 'sites')}{self.things(form)}."
+        is_one = form.limit == 1
+        number = f"{form.limit} " if form.limit and not is_one else ""
+        if form.order:
+            ranked = f"The {number}{self.things(form.but(where=()), is_one)} {_ordered(form.order)}"
+            return f"{ranked} that {self._all(form.where, is_one)}." if form.where else f"{ranked}."
+        text = f"the first {form.limit} {self.things(form, is_one)}" if form.limit else self.things(form)
+        return text[0].upper() + text[1:] + "."
+
+    def claim(self, form: Form) -> str:
+        """That a named thing meets its conditions."""
+        return f"{self.things(form.but(where=()))} {self._all(form.where, is_one=True)}"
+
+    def things(self, form: Form, is_one: bool = False) -> str:
+        """A noun phrase, plural unless `is_one`."""
+        if form.symbol:
+            noun, is_one = f"`{self._titles.get(form.symbol, form.symbol)}`", True
+        else:
+            noun = _NOUNS.get(form.kind, form.kind)
+            noun = noun if is_one else plural(noun)
+        return f"{noun} that {self._all(form.where, is_one)}" if form.where else noun
+
+    def _all(self, conditions: Sequence[Condition], is_one: bool) -> str:
+        return " and ".join(self._condition(each, is_one) for each in conditions)
+
+    def _condition(self, condition: Condition, is_one: bool, holds: bool = True) -> str:
+        match condition:
+            case Not(inner):
+                return self._condition(inner, is_one, not holds)
+            case AllOf(inner) | AnyOf(inner):
+                joint = " and " if isinstance(condition, AllOf) == holds else " or "
+                return "(" + joint.join(self._condition(each, is_one, holds) for each in inner) + ")"
+            case Is(form):
+                return _conjugated(f"be {self._object(form, is_one)}", is_one, holds)
+            case Has():
+                return _conjugated(_has(condition), is_one, holds)
+            case Related():
+                return _conjugated(self._related(condition), is_one, holds)
+
+    def _related(self, condition: Related) -> str:
+        relation, depth = condition.relation, condition.depth
+        if condition == Related("defined_by", Form("module")):
+            return "be top-level"
+        if condition == Related("defined_by", Form("definition")):
+            return "be nested"
+        target = self._object(condition.to, False)
+        if condition.times:
+            target = f"{_amount(condition.times.test, condition.times.value)} {target}"
+        elif condition.to == Form("anything"):
+            target = "anything"
+        if depth == 1:
+            reach = " directly" * (relation in DEEP_BY_DEFAULT)
+        else:
+            reach = " at any depth" if depth == "any" else f" within {depth} steps"
+        return f"{_VERBS[relation]} {target}{reach}"
+
+    def _object(self, form: Form, is_one: bool) -> str:
+        match form:
+            case Form(symbol=None, where=(Has("name", "=", name),)):
+                return f"{self._object(form.but(where=()), True)} named `{name}`"
+        text = self.things(form, is_one)
+        if is_one and not form.symbol:
+            text = f"{'an' if text[0] in 'aeiou' else 'a'} {text}"
+        return f"({text})" if form.where else text
+
+
+def _amount(test: Comparison | str, value: object) -> str:
+    return f"{_COMPARISONS[test]} {value}"
+
+
+def _has(condition: Has) -> str:
+    name, test, value = condition.property, condition.test, condition.value
+    if test == "present":
+        usual = name.replace("is_", "be ") if name.startswith("is_") else f"have a {name.replace('_', ' ')}"
+        return _PRESENT.get(name, usual)
+    match name:
+        case "decorators":
+            return f"be decorated with `{value}`"
+        case "parameters":
+            return f"have a parameter named `{value}`"
+        case "complexity":
+            return f"have a complexity of {_amount(test, value)}"
+        case "lines" | "parameter_count":
+            return f"have {_amount(test, value)} {_COUNTED[name]}"
+        case "name" if test == "=":
+            return f"be named `{value}`"
+        case "language" if test == "=":
+            return f"be written in {value}"
+    return f"have a {name.replace('_', ' ')} {_TEXT_TESTS[test]} `{value}`"
+
+
+def _ordered(order: Order) -> str:
+    least, most = ("lowest", "highest") if order.by == "complexity" else ("fewest", "most")
+    return f"with the {least if order.ascending else most} {_COUNTED.get(order.by, order.by)}"
+
+
+def _conjugated(phrase: str, is_one: bool, holds: bool) -> str:
+    verb, _, rest = phrase.partition(" ")
+    if verb == "be":
+        return f"{'is' if is_one else 'are'} {'' if holds else 'not '}{rest}"
+    if not holds:
+        return f"{'does' if is_one else 'do'} not {phrase}"
+    return f"{'has' if verb == 'have' else verb + 's'} {rest}" if is_one else phrase

@@ -1,0 +1,87 @@
+"""Chooses the route that answers a request."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+from codewitness.answer import Answer, Notice
+from codewitness.answering.compose import plain
+from codewitness.answering.unresolved import missed_callers
+from codewitness.snapshot.reader import SnapshotReader
+
+HOW_TO_SET_A_MODEL = (
+    "To have other questions turned into Cypher, set CODEWITNESS_LLM_MODEL, with CODEWITNESS_LLM_BASE_URL for a "
+    "local server or CODEWITNESS_LLM_API_KEY for a hosted one."
+)
+_LOOSELY_READ = Notice("loose_reading", "The wording was unusual and was read loosely. Check the interpretation.")
+
+
+def answer_request(reader: SnapshotReader, kind: str, request: Mapping[str, Any]) -> Answer:
+    # Each route is imported when it is taken, because a one-shot command pays for every import.
+    if kind == "cypher":
+        return answer_cypher(reader, request["text"], request["parameters"])
+    if kind == "search":
+        return _search(reader, request["text"], request["limit"])
+    if kind in ("analysis", "impact"):
+        return run_analysis(reader, request["name"], request["arguments"])
+    return answer_question(reader, request["text"])
+
+
+def answer_question(reader: SnapshotReader, question: str) -> Answer:
+    from codewitness.english import understand
+
+    settings = reader.settings
+    with reader.steps.step("understand") as step:
+        reading = understand(reader, question)
+        step.update(confidence=reading.confidence, threshold=settings.intent_threshold, reason=reading.reason)
+    if reading.call and reading.confidence >= settings.intent_threshold:
+        answer = run_analysis(reader, reading.call.name, reading.call.arguments)
+        if not reading.is_loose:
+            return answer
+        # A misreading most often finds nothing, and "nothing" is the answer that people act on unchecked.
+        if answer.outcome != "answered" or answer.rows not in ([], [{"count": 0}]):
+            answer.caveats = [*answer.caveats, _LOOSELY_READ]
+            return answer
+    if reading.search:
+        return _search(reader, reading.search, min(10, settings.max_result_rows))
+    if not settings.llm_model:
+        reason = reading.reason or "No analysis is sure enough of what it means."
+        text = f"This question cannot be answered without a model. {reason} {HOW_TO_SET_A_MODEL}"
+        return Answer(outcome="unanswerable", answer=text, suggestions=list(reading.suggestions))
+    if reading.is_open:
+        from codewitness.answering.agent import answer_with_agent
+
+        return answer_with_agent(reader, question)
+    from codewitness.answering.model_query import answer_with_model
+
+    return answer_with_model(reader, question)
+
+
+def run_analysis(reader: SnapshotReader, name: str, arguments: Mapping[str, Any]) -> Answer:
+    from codewitness import analyses
+
+    with reader.steps.step("analysis", name=name, arguments=dict(arguments)):
+        return analyses.run(reader, name, dict(arguments))
+
+
+def answer_cypher(reader: SnapshotReader, query: str, parameters: Mapping[str, Any]) -> Answer:
+    """The user's own Cypher, through the gate."""
+    answer = Answer(route="cypher", interpretation="The given Cypher query.", parameters=dict(parameters))
+    verdict = reader.check(query, parameters)
+    if verdict.verdict == "reject":
+        problems = " ".join(error.message for error in verdict.errors)
+        answer.outcome, answer.cypher, answer.answer = "rejected", query, f"The query was not run. {problems}"
+        answer.error = Notice(verdict.errors[0].code, problems)
+        return answer
+    result = reader.run(verdict, parameters)
+    answer.outcome, answer.cypher, answer.answer = "answered", verdict.cypher, plain(result.rows, result.truncated)
+    answer.rows, answer.truncated, answer.evidence = result.rows, result.truncated, list(result.evidence)
+    answer.caveats = [*result.caveats, *missed_callers(reader, verdict.cypher, parameters)]
+    return answer
+
+
+def _search(reader: SnapshotReader, text: str, limit: int) -> Answer:
+    from codewitness.analyses.search import search
+
+    return search(reader, text, limit)

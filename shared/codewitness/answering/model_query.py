@@ -1,0 +1,108 @@
+"""Answers a question with Cypher that a model writes."""
+
+from __future__ import annotations
+
+import re
+from typing import TYPE_CHECKING
+
+from codewitness.answer import Answer, Notice
+from codewitness.answering.compose import compose
+from codewitness.answering.unresolved import missed_callers
+from codewitness.cypher import tree as t
+from codewitness.cypher.parser import parse
+from codewitness.errors import QueryFailed, QueryTimeout
+from codewitness.llm.client import Model
+from codewitness.llm.generator import Generation, write_cypher
+from codewitness.llm.waiting import wait_for
+
+if TYPE_CHECKING:
+    from codewitness.cypher import Verdict
+    from codewitness.snapshot.querying import Result
+    from codewitness.snapshot.reader import SnapshotReader
+
+_GENERATED = Notice("generated_cypher", "A model wrote this query. Check that it asks what you meant.")
+# The rows of `RETURN 'login' AS caller` are the model's own words, and would pass for facts.
+_READS_NOTHING = Notice("reads_nothing", "It reads nothing from the graph.")
+# An engine's own message may quote values from the graph, so the model is told only the kind of failure.
+_ENGINE_ADVICE = {
+    r"by zero": "It divided by zero. Guard the divisor with CASE.",
+    r"regex|regular expression": "A regular expression is invalid.",
+    r"aggregat": "An aggregate is misplaced. Compute it in a WITH first.",
+    r"memory|heap": "It ran out of memory. Start from a named node, and avoid unconnected patterns.",
+    r"type|cast|convert|coerce|expect|operand|parse": "A value has the wrong type for an operator or function.",
+}
+
+
+def answer_with_model(reader: SnapshotReader, question: str) -> Answer:
+    """Generate, repair, run and compose. Raises `ModelError` if the server fails before there is a query."""
+    return answer_by_generation(reader, question, Model(reader.settings, reader.steps))
+
+
+def answer_by_generation(reader: SnapshotReader, question: str, model: Model) -> Answer:
+    trial = _Trial(reader)
+    projects = [snapshot.project for snapshot in reader.snapshots]
+    generation = wait_for(write_cypher(model, question, projects, reader.check, trial.run))
+    answer = _outcome(generation, trial)
+    answer.route = "cypher"
+    answer.cypher = generation.cypher
+    answer.interpretation = f"{question.strip()} (as translated into Cypher by {reader.settings.llm_model})"
+    if answer.outcome == "answered":
+        answer.caveats += missed_callers(reader, answer.cypher)
+        answer.answer = compose(model, question, answer.rows, _has_more(answer), answer.evidence)
+    return answer
+
+
+def _has_more(answer: Answer) -> bool:
+    """Models add a LIMIT that nobody asked for. Only after an ORDER BY are the first few rows a whole answer."""
+    is_cut = any(caveat.code == "limit_reached" for caveat in answer.caveats)
+    return answer.truncated or (is_cut and not t.find(parse(answer.cypher or ""), t.SortKey))
+
+
+class _Trial:
+    """Runs each query that passes the gate, and keeps what came of the last."""
+
+    def __init__(self, reader: SnapshotReader) -> None:
+        self._reader = reader
+        self.result: Result | None = None
+        self.failure: Notice | None = None
+
+    def run(self, verdict: Verdict) -> str | None:
+        if not t.find(parse(verdict.cypher or ""), t.NodePattern, t.CallProcedure):
+            self.failure = _READS_NOTHING
+            return "It reads nothing from the graph. Find the answer with MATCH."
+        try:
+            self.result = self._reader.run(verdict)
+        except QueryFailed as failure:
+            self.failure = Notice(failure.code, str(failure))
+            return _advice(failure)
+        return None
+
+
+def _advice(failure: QueryFailed) -> str:
+    if isinstance(failure, QueryTimeout):
+        return "The query ran out of time. Start from a named node, shorten paths and avoid unconnected patterns."
+    kinds = (advice for sign, advice in _ENGINE_ADVICE.items() if re.search(sign, str(failure), re.IGNORECASE))
+    return f"The graph engine could not run the query. {next(kinds, 'Write it more simply.')}"
+
+
+def _outcome(generation: Generation, trial: _Trial) -> Answer:
+    if result := trial.result:
+        return Answer(
+            outcome="answered",
+            rows=result.rows,
+            truncated=result.truncated,
+            evidence=result.evidence,
+            caveats=[_GENERATED, *result.caveats],
+        )
+    if generation.declined is not None or generation.verdict is None:
+        return Answer(outcome="unanswerable", answer=f"The model declined to write a query: {generation.declined}")
+    if generation.ok and trial.failure:
+        message = f"The model's query gave no answer. {trial.failure.message}"
+        return Answer(outcome="unanswerable", answer=message, error=trial.failure)
+    errors = generation.verdict.errors
+    message = " ".join(map(str, errors))
+    return Answer(
+        outcome="rejected",
+        answer=f"The model wrote no query that the gate accepts. {message}",
+        error=Notice(errors[0].code, message),
+    )

@@ -1,0 +1,1 @@
+"""Workarounds for what one engine gets wrong."""

@@ -1,0 +1,250 @@
+"""Applies each modifier of a phrase to its logical form."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from functools import partial
+from itertools import pairwise
+
+from codewitness.analyses.query.form import (
+    ANYTHING,
+    SORTS,
+    AllOf,
+    AnyOf,
+    Condition,
+    Form,
+    Is,
+    Kind,
+    Not,
+    Order,
+    Related,
+    Relation,
+    parts_of,
+)
+from codewitness.english.meanings import (
+    ANY_DEPTH,
+    HOLE,
+    IS_TOP_LEVEL,
+    IT,
+    THOSE,
+    Joined,
+    Limit,
+    Modifier,
+    Noun,
+    Objects,
+    Owner,
+    Reach,
+    reaching,
+    relate,
+    related,
+    replaced,
+    spread,
+)
+
+_WIDENING: tuple[Kind, ...] = (
+    "function",
+    "type",
+    "class",
+    "variable",
+    "module",
+    "definition",
+    "symbol",
+    "code",
+    "anything",
+)
+_A_SUBCLASS = Form("type", where=(Related("inherits", HOLE, "any"),))
+_SAME_IN_EFFECT: dict[Relation, Relation] = {
+    "implements": "overrides",
+    "inherits": "implements",
+    "inherited_by": "implemented_by",
+    "used_by": "imported_by",
+    "imported_by": "used_by",
+    "uses": "calls",
+}
+
+
+def modified(form: Form | None, *modifiers: Modifier | None) -> Form | None:
+    """The form with each modifier applied. One that needs a later one, as `direct` needs `call X`, waits for it."""
+    waiting = []
+    given = list(_flattened(modifiers))
+    is_depth_given = any(isinstance(each, Reach) and not each.is_implied for each in given)
+    for modifier in given:
+        if is_depth_given and isinstance(modifier, Reach) and modifier.is_implied:
+            continue
+        changed = form and _apply(form, modifier)
+        if changed is None:
+            waiting.append(modifier)
+        form = changed or form
+    for modifier in waiting:
+        form = form and _apply(form, modifier)
+    return form
+
+
+def _flattened(modifiers: Iterable[Modifier | None]) -> Iterable[Modifier]:
+    for modifier in modifiers:
+        if isinstance(modifier, tuple):
+            yield from _flattened(modifier)
+        elif modifier is not None:
+            yield modifier
+
+
+def _apply(form: Form, modifier: Modifier) -> Form | None:
+    match modifier:
+        case "nothing" | "own":
+            return form
+        case "count":
+            return form.but(count=form.count or "symbols")
+        case "with inherited" | "only inherited":
+            return _with_inherited(form, modifier == "only inherited")
+        case "itself too":
+            return _with_itself(form)
+        case "both" | "either":
+            return _rejoined(form, modifier == "both")
+        case Reach():
+            return _with_reach(form, modifier)
+        case Order():
+            return form.but(order=modifier) if form.order in (None, modifier) else None
+        case Limit(number):
+            return form.but(limit=number) if number and form.limit in (None, number) else None
+        case Owner(objects, may_be_place):
+            return _with_owner(form, objects) if may_be_place or HOLE in parts_of(form) else None
+        case AllOf(conditions):
+            return form.having(*conditions)
+        case Is(other) if other.symbol is None and (other.kind == form.kind or _is_narrower(other, form)):
+            return form.but(kind=other.kind).having(*other.where)
+    return form.having(modifier) if isinstance(modifier, Condition) else None
+
+
+def _rejoined(form: Form, is_both: bool) -> Form | None:
+    """`(it must call both)` settles what `and` meant."""
+    choices = [each for each in form.where if isinstance(each, AnyOf)]
+    links = [each for each in form.where if isinstance(each, Related) and each.to.symbol]
+    links = [each for each in links if each.relation == links[-1].relation]
+    if len(choices) + (len(links) > 1) != 1:
+        return None
+    if is_both != bool(choices):
+        return form
+    rest = form.but(where=tuple(each for each in form.where if each not in (choices or links)))
+    return rest.having(*choices[0].conditions) if is_both else rest.having(AnyOf(tuple(links)))
+
+
+def _is_narrower(form: Form, than: Form) -> bool:
+    wider = SORTS[than.kind]
+    is_open = not wider.kinds or (than.kind == "class" and form.kind != "type")
+    return (
+        than.symbol is None and is_open and (than.kind == "code" or set(SORTS[form.kind].labels) <= set(wider.labels))
+    )
+
+
+def _with_reach(form: Form, reach: Reach) -> Form | None:
+    """Depth belongs to the last relation that can be deep, and `directly` to a place only if there is none."""
+    places = ("within", "defined_by", "contains", "defines")
+    fitting = [index for index, each in enumerate(form.where) if reaching(each, reach) and each != IS_TOP_LEVEL]
+    deep = [index for index in fitting if _relation_of(form.where[index]) not in places]
+    if not fitting:
+        return None
+    relation = _relation_of(form.where[(deep or fitting)[-1]])
+    links = (part for each in form.where for part in parts_of(each) if isinstance(part, Related))
+    if reach == ANY_DEPTH and any(link.relation == relation and link.depth not in (1, "any") for link in links):
+        return form
+    changed = [reaching(each, reach) if _relation_of(each) == relation else each for each in form.where]
+    return None if None in changed else modified(form.but(where=()), *changed)
+
+
+def _relation_of(condition: Condition) -> Relation | None:
+    return next((part.relation for part in parts_of(condition) if isinstance(part, Related)), None)
+
+
+def _with_owner(form: Form, objects: Objects) -> Form | None:
+    if HOLE not in parts_of(form):
+        place = relate("within", objects)
+        return None if place is None or form.kind == "code" else modified(form, place)
+    if objects == Form() or _repeats_the_noun(form, objects):
+        return None
+    filled = [
+        spread(objects, partial(replaced, each, HOLE), loosely=True) if HOLE in parts_of(each) else each
+        for each in form.where
+    ]
+    return None if None in filled else modified(form.but(where=()), *filled)
+
+
+def _repeats_the_noun(form: Form, objects: Objects) -> bool:
+    """`callers of A but not callers of B` is not about what calls the callers of B."""
+    if not isinstance(objects, Joined):
+        return False
+    items = [each.items[0] if isinstance(each, Joined) and each.by == "not" else each for each in objects.items]
+    relation = _relation_of(form.where[0])
+    links = (link for each in items if isinstance(each, Form) for link in each.where if isinstance(link, Related))
+    return any(link.relation == relation and link.to not in (*items, IT, THOSE) for link in links)
+
+
+def _with_inherited(form: Form, only: bool) -> Form | None:
+    """A class's members take in those of its ancestors, less the ones overridden on the way down."""
+    for condition in form.where:
+        if isinstance(condition, Related) and condition.relation in ("within", "defined_by") and condition.to.symbol:
+            own = Related("defined_by", condition.to.but(kind="type"))
+            of_ancestor = Related("defined_by", Form("type", where=(related("inherited_by", own.to),)))
+            nearer = Form("method", where=(AnyOf((own, of_ancestor)),))
+            inherited = AllOf((of_ancestor, Not(Related("overridden_by", nearer))))
+            rest = form.but(where=tuple(each for each in form.where if each is not condition))
+            return modified(rest, inherited if only else AnyOf((own, inherited)))
+    return None
+
+
+def _with_itself(form: Form) -> Form | None:
+    first = form.where[0] if form.where else None
+    if not isinstance(first, Related) or first.to.symbol is None or first.to == HOLE:
+        return None
+    return form.but(where=(AnyOf((first, Is(first.to))), *form.where[1:]))
+
+
+def without_echoes(form: Form) -> Form:
+    """`which parent does X extend` names its relation twice, and `in a subclass` adds nothing to `overrides`."""
+    links = [each for each in form.where if isinstance(each, Related)]
+    stated = {link.relation: link for link in links if HOLE not in parts_of(link)}
+    is_overriding = bool(stated.keys() & {"overrides", "implements"})
+    member = stated.get("defines")
+    if member and "." in (member.to.symbol or "") and _A_SUBCLASS.where[0] in links:
+        # `Which subclasses have their own Base.save?`
+        overriding = related("overrides", member.to)
+        return without_echoes(form.but(where=tuple(overriding if each is member else each for each in form.where)))
+    changes: dict[Condition, Condition | None] = {}
+    for link in links:
+        echoed = stated.get(link.relation) or stated.get(_SAME_IN_EFFECT.get(link.relation, link.relation))
+        if link.to == HOLE and echoed:
+            is_stated = link.depth != "any" and (link.depth != 1 or echoed.depth == "any")
+            changes |= {link: None, echoed: echoed.but(depth=link.depth) if is_stated else echoed}
+        elif is_overriding and _A_SUBCLASS.where[0] in (link, *link.to.where):
+            changes[link] = None
+    return form.but(where=tuple(filter(None, (changes.get(each, each) for each in form.where))))
+
+
+def with_agent(form: Form) -> Form:
+    """In `inside f, which functions are called`, the place says who calls, and not where the functions are."""
+    links = [each for each in form.where if isinstance(each, Related)]
+    for act, place in pairwise(links):
+        is_open = act.to in (ANYTHING, HOLE) and act.relation in (
+            "called_by",
+            "instantiated_by",
+            "imported_by",
+            "used_by",
+        )
+        if is_open and place.relation == "within":
+            where = (act.but(to=place.to) if each is act else each for each in form.where if each is not place)
+            return form.but(where=tuple(where))
+    return form
+
+
+def either_kind(first: Noun, second: Noun) -> Noun:
+    """`classes and functions`, or `callers and callees`."""
+    one, other = first.form, second.form
+    if one.where == other.where and (one.kind == other.kind or _is_narrower(other, one)):
+        return Noun(one)
+    if one.where == other.where and _is_narrower(one, other):
+        return Noun(other)
+    labels = {*SORTS[one.kind].labels, *SORTS[other.kind].labels}
+    kind = next(kind for kind in _WIDENING if labels <= set(SORTS[kind].labels))
+    is_whole = not (one.where or other.where) and all(each.kind in _WIDENING for each in (one, other))
+    if is_whole and labels == set(SORTS[kind].labels):
+        return Noun(Form(kind))
+    return Noun(Form(kind, where=(AnyOf((Is(one), Is(other))),)))

@@ -1,0 +1,351 @@
+"""The words that carry meaning, by class. A key is a pattern: `a|b` is a choice and `[a]` may be left out."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+
+from codewitness.analyses.query.form import AllOf, Condition, Form, Has, Kind, Not, Order, Related, Relation
+from codewitness.english.meanings import ANY_DEPTH, DIRECT, HOLE, IS_TEST, IS_TOP_LEVEL, Noun, Reach, related
+from codewitness.english.parser import phrases
+
+Entries = dict[str, Hashable]
+
+
+def decorated(name: str) -> Has:
+    return Has("decorators", "contains", name)
+
+
+def _things(kind: Kind, *conditions: Condition) -> Form:
+    return Form(kind, where=conditions)
+
+
+def _of(kind: Kind, relation: Relation, *, direct: bool = False) -> Form:
+    return _things(kind, Related(relation, HOLE) if direct else related(relation, HOLE))
+
+
+def _nouns(table: dict[str, Form]) -> Entries:
+    """Each pattern marks the plural's ending with `+`."""
+    entries: Entries = {}
+    for pattern, form in table.items():
+        entries[pattern.replace("y+", "ies").replace("s+", "ses").replace("+", "s")] = Noun(form)
+        entries.setdefault(pattern.replace("+", ""), Noun(form, is_plural=False))
+    return entries
+
+
+IS_PUBLIC = Has("is_public")
+IS_PRIVATE = Has("is_private")
+IS_DUNDER = Has("is_dunder")
+IS_NESTED = Related("defined_by", Form("definition"))
+IS_STATIC = Has("is_static")
+IS_ABSTRACT = Has("is_abstract")
+
+_KINDS = {
+    "function+|function (body+|implementation+)|helper+|func+|fn+|def+|routine+|procedure+|subroutine+|callable+|"
+    "function definition+": Form("function"),
+    "method+|member function+|associated (function+|fn+)|meth+|method definition+|receiver (method+|function+)": Form(
+        "method"
+    ),
+    "(subclass|child class|derived class) method+": _things("method", Related("within", _of("type", "inherits"))),
+    "constructor+|ctor+|initializer+|initialiser+": Form("constructor"),
+    "class+|class definition+": Form("class"),
+    "type+|type definition+|data type+": Form("type"),
+    "interface+|interface type+": Form("interface"),
+    "struct+|structure+|struct type+": Form("struct"),
+    "enum+|enumeration+": Form("enum"),
+    "trait+": Form("trait"),
+    "[type] alias+": Form("alias"),
+    "module+|file+|source file+|script+|mod+": Form("module"),
+    "variable+|var+": Form("variable"),
+    "global+|global variable+": _things("variable", IS_TOP_LEVEL),
+    "constant+|const+": Form("constant"),
+    "field+|attribute+|attr+|(instance|class|member) (variable+|attribute+)": Form("field"),
+    "symbol+|member+|name+|identifier+": Form("symbol"),
+    "definition+|declaration+|item+": Form("definition"),
+    "place+|location+|spot+|thing+|[source] code|(piece+|part+|bit+) of [the] code|code path+|scope+|parts|bits|"
+    "pieces|areas": Form(),
+    "external+|(external|third party|outside) (symbol+|name+)|library+|lib+": Form("external"),
+    "classmethod+|class method+": _things("method", decorated("classmethod")),
+    "staticmethod+": _things("method", IS_STATIC),
+    "abstractmethod+": _things("method", IS_ABSTRACT),
+    "instance method+": _things("method", Not(IS_STATIC), Not(decorated("classmethod"))),
+    "property+|property (method+|getter+)": _things("method", decorated("property")),
+    "cached property+": _things("method", decorated("cached_property")),
+    "dataclass+|data class+": _things("class", decorated("dataclass")),
+    "[pytest] fixture+": _things("function", decorated("fixture")),
+    "coroutine+": _things("function", Has("is_async")),
+    "dunder+": _things("method", IS_DUNDER),
+    "closure+|inner function+": _things("function", Related("defined_by", Form("function"))),
+    "[unit] test+|test case+": _things("function", IS_TEST),
+    "test suite+|testing code": _things("code", IS_TEST),
+    "(production|prod|library|application|shipped) code": _things("code", Not(IS_TEST)),
+}
+_RELATIONAL = {
+    "caller+|invoker+|(calling|caller) (function+|method+|code)|(incoming|inbound) (call+|[call] edge+)|fan in": _of(
+        "code", "calls"
+    ),
+    "[incoming|reverse|inbound] call hierarchy|(incoming|reverse|inbound) call (tree|graph|chain+)|caller (tree|"
+    "hierarchy|graph|chain+)": _things("code", Related("calls", HOLE, "any")),
+    "(outgoing|forward) call (tree|graph|hierarchy)|callee (tree|hierarchy|graph)": _things(
+        "function", Related("called_by", HOLE, "any")
+    ),
+    "callers [,] (and|plus) ([the] callers of [the|those] callers|grandcallers|grand callers|their callers)": _things(
+        "code", Related("calls", HOLE, 2)
+    ),
+    "(children|subclasses) [,] (and|plus) grandchildren": _things("type", Related("inherits", HOLE, 2)),
+    "callee+|(called|invoked) (function+|method+)|(outgoing|outbound) (call+|[call] edge+)|fan out": _of(
+        "function", "called_by"
+    ),
+    "subclass+|sub class+|subtype+|sub type+|descendant+|descendent+|(child|derived|descendant|inheriting) "
+    "(class+|type+)|inheritor+|specialization+|specialisation+|extender+|children|child|"
+    "(subclass|descendant) (tree|hierarchy)|(subclass|descendant) (chain|list)|kids|offspring|progeny|heirs|kinds|"
+    "variants|flavours|flavors": _of("type", "inherits"),
+    "subinterface+|sub interface+|subtrait+": _of("interface", "inherits"),
+    "ancestor+|ancestor (class+|type+)|ancestry|(inheritance|superclass|ancestor|parent|base class) chain|lineage|"
+    "mro": _of("type", "inherited_by"),
+    "superclasses|super classes|supertypes|super types|base (classes|types)|baseclasses": _of("type", "inherited_by"),
+    "parent+|parent (class+|type+)|base+": _of("type", "inherited_by", direct=True),
+    "superinterface+|super interface+|supertrait+": _of("interface", "inherited_by"),
+    "implementation+|implementer+|implementor+|impl+|implementing (class+|type+|struct+)": _of("code", "implements"),
+    "override+|overrider+|overriding (method+|function+|implementation+|version+|definition+)|redefinition+|"
+    "reimplementation+|"
+    "subclass (override+|implementation+|version+)|overridden version+": _of("function", "overrides"),
+    "(base|parent|super|superclass|baseclass|base class|parent class|inherited|original|overridden) (method|"
+    "implementation|version|definition)": _of("function", "overridden_by", direct=True),
+    "importer+|importing (module+|file+)|(reverse|incoming|inbound) [internal] import+": _of("module", "imports"),
+    "import+|(imported|import) (module+|file+)|import (list|dependency+)": _of("module", "imported_by"),
+    "(outgoing|outbound) [internal] import+": _of("module", "imported_by"),
+    "user+|usage+|use+|consumer+|client+|dependent+|dependant+|reverse dependency+|reference+|ref+|(usage|"
+    "use) site+": _of("code", "uses"),
+    "dependency+|dep+": _of("code", "used_by"),
+    "instantiation+|construction+|creator+|instantiator+|(instantiation|construction|creation) (site+|point+)|"
+    "constructor (call+|invocation+|call site+|caller+|usage+|use+)|allocation+|allocation site+": _of(
+        "code", "instantiates"
+    ),
+    "contents|outline|table of contents": _of("symbol", "defined_by"),
+}
+_CALL_SITES = "call+|invocation+|call (site+|location+)|callsite+|(function|method) call+"
+CALL_SITES = _of("code", "calls").but(count="sites")
+
+_NOUNS = _nouns(_KINDS | _RELATIONAL | {_CALL_SITES: CALL_SITES}) | {
+    "superclass|super class|supertype|base (class|type)|baseclass": Noun(
+        _of("type", "inherited_by", direct=True), False
+    ),
+}
+
+# Each verb's plain form, with what follows it: the other forms are made from these.
+_VERBS: dict[Relation, str] = {
+    "calls": "call|call into|call out to|call to|invoke|execute|trigger|hit|dispatch to|delegate to|"
+    "(make|contain|include|issue|perform) [a|an|any] [direct] (call|calls|invocation) (to|into|of)|"
+    "(rely|depend) on (calls|a call) to|call on|call upon|call through to|fire|kick off|"
+    "forward to|hand off to|defer to|"
+    "(hand|farm) [work] (off|out) [work] to|pass control to|reach for|(rely|depend) on calling|jump into|"
+    "reach out to|place [a|any] (call|calls) to",
+    "instantiates": "instantiate|spawn|manufacture|construct|create|build|make|allocate|new up|"
+    "spin up|initialize|initialise|set up|whip up|mint",
+    "references": "mention",
+    "uses": "use|reference|refer to|access|utilize|utilise|employ|lean on|depend (on|upon)|rely (on|upon)|"
+    "make use of|read|touch|consume|check|"
+    "consult|"
+    "(contain|make) [a|any] (reference|references|dependency) (to|on)",
+    "imports": "import|import in|pull from|import [anything|something|stuff|things|names] from|"
+    "require|pull in|bring in|(take|pull|grab|get|borrow) (anything|something|names|things|stuff) from|"
+    "contain [an|any] (import|imports|import statement) [of|for|from]",
+    "inherits": "inherit from|inherit|extend|extend from|subclass|subclass from|derive from|descend from|"
+    "specialize|specialise|mix in|subtype|build (on|upon)|build on top of|inherit off|stem from",
+    "implements": "implement|satisfy|conform to|realize|realise|adhere to|fulfil|fulfill|impl|"
+    "provide an implementation (of|for)",
+    "embeds": "embed",
+    "overrides": "(provide|define|supply) an override (of|for)|replace|override|overwrite|redefine|reimplement|"
+    "take the place of|re implement|re define|shadow|supersede|redeclare|customize|customise",
+    "defines": "define|declare|provide|expose|offer",
+    "contains": "contain|hold|host",
+}
+_IRREGULAR = {
+    "pull": ("pulls", "pulling", "pulled"),
+    "spin": ("spins", "spinning", "spun"),
+    "hit": ("hits", "hitting", "hit"),
+    "make": ("makes", "making", "made"),
+    "build": ("builds", "building", "built"),
+    "read": ("reads", "reading", "read"),
+    "hold": ("holds", "holding", "held"),
+    "bring": ("brings", "bringing", "brought"),
+    "refer": ("refers", "referring", "referred"),
+    "embed": ("embeds", "embedding", "embedded"),
+    "override": ("overrides", "overriding", "overridden"),
+    "overwrite": ("overwrites", "overwriting", "overwritten"),
+    "new": ("news", "newing", "newed"),
+    "defer": ("defers", "deferring", "deferred"),
+    "set": ("sets", "setting", "set"),
+    "take": ("takes", "taking", "taken"),
+    "get": ("gets", "getting", "got"),
+    "grab": ("grabs", "grabbing", "grabbed"),
+    "whip": ("whips", "whipping", "whipped"),
+    "stem": ("stems", "stemming", "stemmed"),
+    "re": ("re", "re", "re"),
+}
+
+
+def _inflected(verb: str) -> tuple[str, str, str]:
+    """The forms in -s, -ing and -ed."""
+    if verb in _IRREGULAR:
+        return _IRREGULAR[verb]
+    if verb.endswith("y") and verb[-2] not in "aeo":
+        return verb[:-1] + "ies", verb + "ing", verb[:-1] + "ied"
+    stem = verb.removesuffix("e")
+    return verb + ("es" if verb.endswith(("s", "ch", "x")) else "s"), stem + "ing", stem + "ed"
+
+
+def _verbs(*forms: int) -> Entries:
+    """The verbs in these of their four forms: plain, -s, -ing and -ed."""
+    entries: Entries = {}
+    for relation, pattern in _VERBS.items():
+        for verb, *rest in phrases(pattern):
+            for word in filter(None, ((verb, *_inflected(verb))[form] for form in forms)):
+                entries[" ".join((word, *rest))] = relation
+    return entries
+
+
+_ADJECTIVES: Entries = {
+    "public|exported|pub|publicly (visible|accessible)": IS_PUBLIC,
+    "private": IS_PRIVATE,
+    "underscore|underscored|underscore (prefixed|named)|leading underscore": Has("name", "starts_with", "_"),
+    "non public|unexported|non exported": Not(IS_PUBLIC),
+    "protected": Has("signature", "starts_with", "protected"),
+    "async|asynchronous|async def|coroutine": Has("is_async"),
+    "sync|synchronous": Not(Has("is_async")),
+    "(top|module|file|package|global) (level|scope)|toplevel|free|standalone|free standing|freestanding|"
+    "stand alone|global|plain|outermost": IS_TOP_LEVEL,
+    "nested|inner": IS_NESTED,
+    "static": IS_STATIC,
+    "abstract": IS_ABSTRACT,
+    "dunder|magic|special|double underscore": IS_DUNDER,
+    "test": IS_TEST,
+    "generated|auto generated": Has("is_generated"),
+    "documented": Has("docstring"),
+    "undocumented": Not(Has("docstring")),
+    "decorated": Has("decorators"),
+    "undecorated": Not(Has("decorators")),
+    "uncalled": Not(Related("called_by")),
+    "unused|unreferenced": AllOf((Not(Related("used_by")), Not(Related("overrides")))),
+    "overriding": Related("overrides"),
+    "overridden": Related("overridden_by"),
+}
+_LANGUAGES = {
+    "python|py|.py": "python",
+    "typescript|ts|.ts": "typescript",
+    "javascript|js|.js": "javascript",
+    "go|golang|.go": "go",
+    "java|.java": "java",
+    "rust|.rs": "rust",
+}
+
+
+def language_of(path: str) -> str | None:
+    extension = "." + path.rpartition(".")[2]
+    return next((name for words, name in _LANGUAGES.items() if extension in words.split("|")), None)
+
+
+_OFTEN = "[often|frequently|commonly|widely|heavily]"
+_SUPERLATIVES: Entries = {
+    "longest|largest|biggest|lengthiest|most (long|large|big|lengthy)": Order("lines"),
+    "shortest|smallest|tiniest": Order("lines", ascending=True),
+    "most (complex|complicated)": Order("complexity"),
+    "simplest|least (complex|complicated)": Order("complexity", ascending=True),
+    f"most {_OFTEN} (called|invoked)": Order("called_by"),
+    f"least {_OFTEN} (called|invoked)": Order("called_by", ascending=True),
+    f"most {_OFTEN} (used|referenced)": Order("used_by"),
+    f"most {_OFTEN} (imported|depended on)": Order("imported_by"),
+    f"most {_OFTEN} (subclassed|extended|inherited|implemented)": Order("inherited_by"),
+    f"most {_OFTEN} (instantiated|constructed)": Order("instantiated_by"),
+    f"most {_OFTEN} overridden": Order("overridden_by"),
+}
+
+LEXICON: dict[str, Entries] = {
+    "NOUN": _NOUNS,
+    "VERB": _verbs(0, 1),
+    "VERBING": _verbs(2),
+    "VERBED": _verbs(3),
+    "BARE_VERB": {"inherit|inherits|derive|derives|descend|descends": "inherits", "depend|depends|rely|relies": "uses"},
+    "BARE_VERBING": {"inheriting|deriving|derived|descending|descended": "inherits", "depending|relying": "uses"},
+    "LOOSE_VERB": {
+        "need|needs": "uses",
+        "produce|produces": "instantiates",
+        "run|runs": "calls",
+        "load|loads": "imports",
+        "house|houses": "contains",
+    },
+    "PARTED_VERB": {
+        "delegate|delegates|dispatch|dispatches|(make|makes) [a|any] [direct] (call|calls)": "calls",
+        "inherit|inherits|derive|derives|descend|descends": "inherits",
+        "depend|depends|rely|relies": "uses",
+    },
+    "CODE_VERB": {"extends": "inherits", "implements": "implements", "import": "imports", "new": "instantiates"},
+    "ACT": {
+        "(call|calls|invocation|invocations) (to|into|of)|call (site|sites) (of|for)": "calls",
+        "(import|imports|import statement|import statements|import line|import lines) (of|for|from|on)": "imports",
+        "(reference|references) to|(dependency|dependence) on|(use|uses|usage) of": "uses",
+        "(instantiation|instantiations|construction|constructions) of|constructor (call|calls) (to|"
+        "of|for)": "instantiates",
+        "(override|overrides|redefinition|reimplementation) (of|for)": "overrides",
+    },
+    "MEANS": {
+        "import|imports|importing|import (statement|statements)": "imports",
+        "new|new (keyword|operator|expression)|constructor|constructor (call|calls)|(struct|composite) literal": (
+            "instantiates"
+        ),
+        "[direct|function|method] (call|calls)|calling it": "calls",
+        "subclassing|extends|inheritance": "inherits",
+    },
+    "ADJECTIVE": _ADJECTIVES,
+    "JOINT": {"or": "or", "and": "and"},
+    "LANGUAGE": {words: Has("language", "=", name) for words, name in _LANGUAGES.items()},
+    "SUPERLATIVE": _SUPERLATIVES,
+    "MEASURE": {
+        "[source] lines [of (code|source)]|loc|sloc|line (count|length|counts)|length|size|(number|count) of lines "
+        "[of code]|line span|(length|size) in lines [of code]|"
+        "(body|function|method|total) (length|size)|(total|raw) (lines|line count)": "lines",
+        "[cyclomatic|mccabe] complexity [score]": "complexity",
+        "parameters|parameter|params|param|arguments|argument|args|arg|arity|(parameter|argument) count|"
+        "number of (parameters|params|arguments|args)": "parameter_count",
+    },
+    "MOST": {"[the] (most|highest|greatest|largest|biggest) [number of]": False, "[the] (fewest|least|lowest)": True},
+    "COMPARED": {
+        "(more|greater|higher|longer|bigger|larger) than|over|above|exceeding|in excess of|>": ">",
+        "at least|(no|not) (less|fewer|shorter) than|[a] minimum [of]|>=": ">=",
+        "(less|fewer|lower|shorter|smaller) than|under|below|<": "<",
+        "at most|(no|not) (more|longer) than|up to|[a] maximum [of]|<=": "<=",
+        "exactly|precisely|only|just|=": "=",
+    },
+    "OR_MORE": {
+        "or (more|longer|higher|greater|above|over)|+|plus|and up": ">=",
+        "or (fewer|less|shorter|lower)": "<=",
+    },
+    "PATTERN": {
+        "(start|starts|starting|begin|begins|beginning|prefixed) (with|by)|[the|a] prefix": "starts_with",
+        "(end|ends|ending|suffixed) (with|in|by)|[the|a] suffix": "ends_with",
+        "contain|contains|containing|include|includes|including|mention|mentions|mentioning": "contains",
+        "is|equal to|equals|of": "=",
+    },
+    "TEXT_PROPERTY": {
+        "name|names": "name",
+        "signature|signatures": "signature",
+        "[file] (path|paths)": "path",
+        "return (type|types|annotation|annotations|type annotation|type hint)": "return_type",
+        "docstring|docstrings|doc (string|strings|comment|comments)|javadoc|javadocs|jsdoc|docs|"
+        "documentation": "docstring",
+    },
+    "DEPTH_ADJECTIVE": {
+        "direct|immediate|(first|1st) (level|degree|order|generation)|nearest|closest|non transitive": DIRECT,
+        "transitive|recursive|indirect|(direct|immediate) (and|or|plus|+) (indirect|transitive|not|otherwise)|"
+        "(indirect|transitive) (and|or|plus|+) direct|eventual": ANY_DEPTH,
+        "upstream|downstream": Reach("any", is_implied=True),
+        "(first|1st) (and|or) (second|2nd) (level|degree|order)|(second|2nd) (level|degree|order)": Reach(2),
+    },
+    "DEPTH_ADVERB": {
+        "directly|immediately|explicitly|straight|first hand|firsthand|non (transitively|recursively)": DIRECT,
+        "transitively|recursively|indirectly|eventually|ultimately|[either|whether|both] directly (and|or) "
+        "(indirectly|transitively|not|otherwise)|even indirectly|(indirectly|transitively) (and|"
+        "or) directly": ANY_DEPTH,
+        "only indirectly|indirectly only|indirectly but not directly": Reach("any", beyond=1),
+    },
+}

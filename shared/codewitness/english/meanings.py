@@ -1,0 +1,278 @@
+"""What the parts of a question mean, and how those meanings combine into a logical form."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Literal, TypeVar
+
+import msgspec
+
+from codewitness.analyses.query.form import (
+    ANYTHING,
+    MEANINGS,
+    AllOf,
+    AnyOf,
+    Condition,
+    Depth,
+    Form,
+    Has,
+    Is,
+    Not,
+    Order,
+    Related,
+    Relation,
+    Times,
+)
+from codewitness.analyses.query.wording import DEEP_BY_DEFAULT
+
+Part = TypeVar("Part", bound=Form | Condition)
+
+HOLE = Form(symbol="<whose>")
+"""What a noun such as `callers` is of, until the question says."""
+IT = Form(symbol="<it>")
+THIS = Form(symbol="<this>")
+"""Unlike `it`, this points only to a name before the question: inside one, `that` is sooner no pronoun."""
+THOSE = Form(symbol="<those>")
+_DESCRIBED = "<described> "
+_KINSHIP = ("inherits", "inherited_by", "implements", "implemented_by", "overrides", "overridden_by")
+IS_TEST = Has("is_test")
+IS_INTERNAL = Has("path")
+"""`internal` means private, except of what something calls or imports."""
+IS_TOP_LEVEL = Related("defined_by", Form("module"))
+
+
+def described_as(word: str) -> Has:
+    """An unknown noun, such as `schedulers`. It is accepted only where a base class's name bears it out."""
+    return Has("path", "=", _DESCRIBED + word)
+
+
+def description_in(condition: Condition) -> str | None:
+    is_one = isinstance(condition, Has) and str(condition.value).startswith(_DESCRIBED)
+    return str(condition.value).removeprefix(_DESCRIBED) if isinstance(condition, Has) and is_one else None
+
+
+@dataclass(frozen=True)
+class Reach:
+    """How far to follow a relation. `beyond` leaves out what lies within that many steps."""
+
+    depth: Depth
+    beyond: int = 0
+    in_calls: bool = False
+    is_implied: bool = False
+    """`upstream` means at any depth only if no depth is given."""
+    is_of_kin: bool = False
+    """`and their subclasses` deepens inheritance, and nothing else."""
+
+
+@dataclass(frozen=True)
+class Limit:
+    number: int
+
+
+@dataclass(frozen=True)
+class Joined:
+    """Coordinated objects. A bare `and` means all of them after a verb, and any of them after `of` or `in`."""
+
+    by: Literal["and", "both", "or", "not"]
+    items: tuple[Objects, ...]
+
+
+@dataclass(frozen=True)
+class Counted:
+    """An object with a number, as in `more than 3 functions`."""
+
+    times: Times
+    form: Form
+
+
+Objects = Form | Joined | Counted
+
+
+@dataclass(frozen=True)
+class Owner:
+    """`of X`: whose callers, or whose methods."""
+
+    objects: Objects
+    may_be_place: bool = True
+
+
+@dataclass(frozen=True)
+class Noun:
+    form: Form
+    is_plural: bool = True
+
+
+@dataclass(frozen=True)
+class Claim:
+    """A question whose answer is yes or no."""
+
+    subject: Form
+    conditions: tuple[Condition, ...]
+
+
+@dataclass(frozen=True)
+class Request:
+    """A call of an analysis that is no logical form. A name among its arguments is still a `Form`."""
+
+    analysis: str
+    arguments: tuple[tuple[str, Form | str | int], ...] = ()
+
+
+Asked = Noun | Claim | Request
+DIRECT, ANY_DEPTH = Reach(1), Reach("any")
+Remark = Literal["nothing", "with inherited", "only inherited", "own", "itself too", "count", "both", "either"]
+Modifier = Condition | Reach | Order | Limit | Owner | Remark | tuple["Modifier", ...]
+
+
+def steps(depth: int, *, in_calls: bool = False) -> Reach | None:
+    return Reach(depth, in_calls=in_calls) if depth else None
+
+
+def related(relation: Relation, to: Form = ANYTHING) -> Related:
+    return Related(relation, to, "any" if relation in DEEP_BY_DEFAULT else 1)
+
+
+def inverse(relation: Relation) -> Relation:
+    return MEANINGS[relation].inverse
+
+
+def negated(condition: Modifier | None) -> Condition | None:
+    if isinstance(condition, Not):
+        return condition.condition
+    return Not(condition) if isinstance(condition, Condition) else None
+
+
+def all_of(*conditions: Modifier | None) -> Condition | None:
+    return _combined(AllOf, conditions)
+
+
+def any_of(*conditions: Modifier | None) -> Condition | None:
+    return _combined(AnyOf, conditions)
+
+
+def _combined(kind: type[AllOf | AnyOf], given: Iterable[Modifier | None]) -> Condition | None:
+    conditions: list[Condition] = []
+    for each in given:
+        if not isinstance(each, Condition):
+            return None
+        conditions += each.conditions if isinstance(each, kind) else [each]
+    distinct = tuple(dict.fromkeys(conditions))
+    return distinct[0] if len(distinct) == 1 else kind(distinct)
+
+
+def spread(objects: Objects, make: Callable[[Form], Condition | None], *, loosely: bool = False) -> Condition | None:
+    """One condition for each coordinated object, joined as they were."""
+    if isinstance(objects, Form):
+        return make(objects)
+    if isinstance(objects, Counted):
+        made = make(objects.form)
+        return made.but(times=objects.times, depth=1) if isinstance(made, Related) else None
+    parts = [spread(item, make, loosely=loosely) for item in objects.items]
+    if objects.by == "not":
+        return negated(parts[0])
+    return any_of(*parts) if objects.by == "or" or (loosely and objects.by == "and") else all_of(*parts)
+
+
+def relate(relation: Relation, objects: Objects, reach: Reach | None = None) -> Condition | None:
+    is_place = relation in ("within", "defined_by")
+    condition = spread(objects, lambda form: _relate_one(relation, form), loosely=is_place)
+    return reaching(condition, reach) if reach and condition else condition
+
+
+def _relate_one(relation: Relation, form: Form) -> Condition | None:
+    if form.order or form.limit or form.count:
+        return None
+    is_bare = form.symbol is None and form.kind in ("code", "module", "function")
+    if relation == "within" and is_bare and form.where in ((IS_TEST,), (Not(IS_TEST),)):
+        return form.where[0]
+    return related(relation, ANYTHING if form == Form() else form)
+
+
+def being(form: Form) -> Condition | None:
+    """`are public methods`."""
+    if form.order or form.limit:
+        return None
+    first = form.where[0] if form.where and form.symbol is None else None
+    is_implied = isinstance(first, Related) and (form.kind, first.relation[:7]) in (
+        ("type", "inherit"),
+        ("function", "overrid"),
+    )
+    if first and (form.kind == "code" or first == IS_TEST or is_implied):
+        return all_of(*form.where)
+    return Is(form)
+
+
+def having(form: Form) -> Condition | None:
+    """`has callers` turns the noun's relation round. `has methods` defines them."""
+    holes = [each for each in form.where if isinstance(each, Related) and each.to == HOLE]
+    if form.order or form.limit:
+        return None
+    if not holes:
+        # To have a call of something is to call it.
+        return all_of(*form.where) if form.count else Related("defines", form)
+    rest = form.but(count=None, where=tuple(each for each in form.where if each is not holes[0]))
+    return Related(inverse(holes[0].relation), ANYTHING if rest == Form() else rest, holes[0].depth)
+
+
+def in_role(role: Form, holders: Objects) -> Condition | None:
+    """`has X as a base`, from `base` and X."""
+    held = having(role)
+    if not isinstance(held, Related) or held.relation == "defines" or role.count:
+        return None
+    return spread(holders, lambda holder: held.but(to=holder))
+
+
+def most(condition: Condition | None, ascending: bool) -> Order | None:
+    """`has the most callers`, from `has callers`."""
+    if not isinstance(condition, Related) or condition.to.where or condition.to.symbol:
+        return None
+    if condition.relation == "defines" and condition.to.kind not in ("method", "function"):
+        return None
+    return Order(condition.relation, ascending)
+
+
+def reaching(condition: Condition, reach: Reach) -> Condition | None:
+    match condition:
+        case Related(relation) if reach.is_of_kin and relation not in _KINSHIP:
+            return None
+        case Related("within" | "contains" | "defines" | "defined_by" as relation):
+            direct: Relation = "defined_by" if relation in ("within", "defined_by") else "defines"
+            return condition.but(relation=direct) if reach.depth == 1 else condition if reach.depth == "any" else None
+        case Related(times=None):
+            if reach.in_calls and condition.relation == "uses":
+                condition = condition.but(relation="calls")
+            deep = condition.but(depth=reach.depth)
+            return AllOf((deep, Not(condition.but(depth=reach.beyond)))) if reach.beyond else deep
+        case Related():
+            return condition if reach.depth == 1 else None
+        case Not(inner):
+            return negated(reaching(inner, reach))
+        case AllOf(parts) | AnyOf(parts):
+            return _combined(type(condition), [reaching(part, reach) for part in parts])
+    return None
+
+
+def replaced(part: Part, old: Form, new: Form) -> Part:
+    """The form or condition with `new` wherever `old` was."""
+    fields: dict[str, object] = {}
+    match part:
+        case Form(symbol=symbol, where=where) if symbol == old.symbol:
+            return new.having(*where)  # type: ignore[return-value]
+        case Form(where=where):
+            fields = {"where": tuple(replaced(each, old, new) for each in where)}
+        case AllOf(conditions) | AnyOf(conditions):
+            fields = {"conditions": tuple(replaced(each, old, new) for each in conditions)}
+        case Related(to=to):
+            fields = {"to": replaced(to, old, new)}
+        case Is(form):
+            fields = {"form": replaced(form, old, new)}
+        case Not(inner):
+            fields = {"condition": replaced(inner, old, new)}
+    return msgspec.structs.replace(part, **fields)
+
+
+def without_holes(form: Form) -> Form:
+    """`callers in the tests` as mere `code in the tests`."""
+    where = tuple(each for each in form.where if not (isinstance(each, Related) and each.to == HOLE))
+    return form if where == form.where or not where else Form(where=where)

@@ -1,0 +1,256 @@
+"""Decides whether a word of a question is a name, and which part of the question says where that name is."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from codewitness.analyses.lookup import names
+from codewitness.analyses.lookup.linking import ANYTHING, meanings, unique_spelling
+from codewitness.analyses.query.form import SORTS, Form, Has, Kind, Related, Relation
+from codewitness.analyses.query.planner import LANGUAGES_OWN_DECORATORS, linkable_labels
+from codewitness.analyses.symbols import Symbol
+from codewitness.analyses.walking import step
+
+if TYPE_CHECKING:
+    from codewitness.snapshot.reader import SnapshotReader
+
+# After these, a word can hardly be anything but a name, so one that the index lacks is reported as missing.
+_TAKE_ONLY_NAMES = ("calls", "called_by", "inherits", "inherited_by", "imports", "imported_by", "overrides", "defines")
+_SEEKS = re.compile(r"where|def|declar|locat|find|file|module|go|jump|open|exist|there", re.IGNORECASE)
+_MAY_BE_A_NAME = re.compile(r"^(?![A-Z]+/\d|.$|\w+://)")
+"""What is not a protocol, a lone letter or a URL."""
+_BUILT_IN_TYPES = ("str", "int", "bool", "float", "bytes", "dict", "list", "string", "number", "void", "error")
+_LOOKS_DESCRIPTIVE = re.compile(
+    r"[a-z]+(?:est|ed|ing|ous|ive|ful|able|ible|al|ly|tion|ment|s)|slow|fast|old|new|bad|wrong"
+)
+
+
+class Misfit(Exception):
+    """A reading makes no sense of the index. The message says why."""
+
+
+class Naming:
+    def __init__(
+        self, reader: SnapshotReader, plain_words: Collection[str], is_strained: bool, has_name: bool, is_loose: bool
+    ) -> None:
+        """`plain_words` were not marked as code. One is not taken for a missing name by a reading that `is_strained`,
+        nor, unless it is labelled, in a question that `has_name` elsewhere. A reading that `is_loose` never does so.
+        """
+        self._is_loose = is_loose
+        self._has_name = has_name
+        self._reader = reader
+        self._is_strained = is_strained
+        self._plain_words = plain_words
+        self.cost = 0.0
+
+    @cached_property
+    def extensions(self) -> set[str]:
+        """Those of the indexed files, which tell the projects' languages."""
+        reader = self._reader
+
+        def collect() -> set[str]:
+            paths = (path for each in reader.snapshots for path in reader.paths(each.project))
+            return {path.rpartition(".")[2] for path in paths}
+
+        return reader.cached("extensions", collect)
+
+    def meanings(self, form: Form, relation: Relation | None = None) -> list[tuple[Symbol, ...]]:
+        """What a named form may stand for, in the place that the question gives for it."""
+        labels = linkable_labels(form, relation) if relation else (*linkable_labels(form), "External")
+        written = self._qualified(form) or form.symbol or ""
+        groups = meanings(self._reader, written, labels)
+        if not groups and relation in (None, "within"):
+            groups = meanings(self._reader, written, ("Folder",))
+        if form.where and written == form.symbol:
+            holders = [group[0] for group in self.meanings(_holder(form), "within")]
+            holders = [_folder_of(each) if _is_package(each, _holder(form).symbol or "") else each for each in holders]
+            groups = [group for group in groups if any(_holds(holder, group[0]) for holder in holders)]
+        return groups
+
+    def labels(self, form: Form, relation: Relation | None = None) -> set[str]:
+        if form.symbol is None:
+            return set(SORTS[form.kind].labels)
+        return {group[0].label for group in self.meanings(form, relation)}
+
+    def is_package(self, form: Form) -> bool:
+        """Whether it names a module or package outside the project, and not something in one."""
+        if form.symbol is None or not self.labels(form) <= {"External"}:
+            return False
+        found = names.externals_under(self._reader, form.symbol)
+        is_imported = step(self._reader, found, ("IMPORTS",), backwards=True)
+        is_called = step(
+            self._reader, [each for each in found if each.qualified_name == form.symbol], ("CALLS",), backwards=True
+        )
+        return bool(is_imported) and not is_called
+
+    def settled(self, form: Form, relation: Relation | None, *, must_exist: bool = False) -> Form:
+        """The form with one spelling for its name, place and all. Raises `Misfit` if it is no name for this slot."""
+        written = form.symbol or ""
+        if written.startswith("<") and written[1:-1].isalpha():
+            raise Misfit("It is not clear what the question refers back to.")
+        groups = self.meanings(form, relation)
+        if form.where:
+            return self._placed(form, relation, groups)
+        if groups:
+            return self._plainest(form, relation, groups)
+        may_be_outside = relation is None or "External" in linkable_labels(form, relation)
+        if may_be_outside and names.externals_under(self._reader, written):
+            return Form(symbol=written)
+        if other := meanings(self._reader, written, (*ANYTHING, "Folder")):
+            is_mislabelled = form.kind != "code" and written not in self._plain_words and other[0][0].label != "Module"
+            if is_mislabelled and self.meanings(Form(symbol=written), relation):
+                self.cost += 1
+                return Form(symbol=written)
+            raise Misfit(f"`{written}` is {_article(other[0][0].kind)}, which does not fit the rest of the question.")
+        if written.rstrip("/") in self._plain_words and not self._may_be_missing(form, relation, must_exist):
+            raise Misfit(f"`{written}` is neither a name in the index nor a word that is understood here.")
+        if not _MAY_BE_A_NAME.search(written):
+            raise Misfit(f"`{written}` is no name in the index.")
+        self.cost += 2.5 if must_exist else 0.5
+        return form
+
+    def spelling(self, form: Form) -> str:
+        """One string for a name, for an analysis that takes no kind beside it."""
+        if form.kind == "external" or (not form.where and self.labels(form) == {"External"}):
+            return form.symbol or ""
+        settled = self.settled(form, None)
+        groups = self.meanings(settled)
+        is_narrowed = settled.kind != "code" and len(groups) == 1
+        return unique_spelling(self._reader, groups[0][0]) if is_narrowed else settled.symbol or ""
+
+    def check_decorator(self, condition: Has) -> None:
+        name = str(condition.value)
+        is_doubtful = name in self._plain_words and name not in LANGUAGES_OWN_DECORATORS
+        if is_doubtful and name not in names.all_decorators(self._reader):
+            raise Misfit(f"Nothing is decorated with `{name}`.")
+
+    def is_only_a_decorator(self, form: Form, holder: Kind) -> bool:
+        """Whether, in `with lru_cache`, the name decorates something and no such holder has a member of that name."""
+        if form.kind != "code" or form.where or form.symbol not in names.all_decorators(self._reader):
+            return False
+        if any(word.startswith(("defin", "declar")) for word in self._plain_words):
+            return False
+        hops = step(self._reader, names.named(self._reader, form.symbol or ""), ("DEFINES",), backwards=True)
+        return not any(hop.reached.label in SORTS[holder].labels for hop in hops)
+
+    def is_never_local(self, form: Form) -> bool:
+        """Whether it names only classes and functions, none of them inside a function."""
+        found = [symbol for group in self.meanings(form) for symbol in group]
+        holders = {hop.reached.label for hop in step(self._reader, found, ("DEFINES",), backwards=True)}
+        return bool(holders) and "Function" not in holders and all(each.label != "Variable" for each in found)
+
+    def check_word(self, condition: Has, kind: Kind) -> None:
+        """A plain word is taken for a name or a type only if the index has it."""
+        word = str(condition.value)
+        if word not in self._plain_words or condition.test != "=":
+            return
+        labels = {symbol.label for symbol in names.named(self._reader, word)}
+        if labels and condition.property == "name" and not labels & set(SORTS[kind].labels):
+            raise Misfit(f"No {kind} is named `{word}`.")
+        if labels and (condition.property != "return_type" or "Class" in labels):
+            return
+        is_name = condition.property == "name" and self._may_be_missing(Form(symbol=word), "defines", False)
+        if not (is_name or condition.property == "parameters" or word in _BUILT_IN_TYPES or word[0].isupper()):
+            raise Misfit(f"`{word}` is neither a name in the index nor a word that is understood here.")
+
+    def require_sought(self, form: Form) -> None:
+        """A phrase that asks nothing, as `the public API`, is not a search for a name that happens to be missing."""
+        if not self.meanings(form) and not any(_SEEKS.match(word) for word in self._plain_words):
+            self.require_code(form.symbol or "")
+
+    def require_code(self, word: str) -> None:
+        if word in self._plain_words:
+            raise Misfit(f"`{word}` was not understood. If it is a name, put it in backticks.")
+
+    def _may_be_missing(self, form: Form, relation: Relation | None, must_exist: bool) -> bool:
+        written = form.symbol or ""
+        if must_exist or self._is_loose:
+            return False
+        if written[0].isupper():
+            return relation not in ("within", "uses", "used_by") or form.kind != "code"
+        is_folder = written.endswith("/")
+        if relation != "imports" and not is_folder and ("-" in written or (self._has_name and form.kind == "code")):
+            return False
+        is_slot = relation in _TAKE_ONLY_NAMES or (relation == "within" and (is_folder or form.kind != "code"))
+        is_slot |= relation is None and any(word.startswith(("defin", "declar")) for word in self._plain_words)
+        return (
+            is_slot
+            and not self._is_strained
+            and (relation == "imports" or is_folder or not _LOOKS_DESCRIPTIVE.fullmatch(written))
+        )
+
+    def _plainest(self, form: Form, relation: Relation | None, groups: list[tuple[Symbol, ...]]) -> Form:
+        """Without the kind, where the name alone says as much. As a place, a package is its whole folder."""
+        written, first = form.symbol or "", groups[0][0]
+        if relation == "within" and first.label == "Function" and written in self._plain_words and form.kind == "code":
+            self.cost += 0.5
+        if relation == "within" and form.kind == "code" and _is_package(first, written) and len(groups) == 1:
+            return Form(symbol=_folder_of(first).qualified_name)
+        return Form(symbol=written) if self.meanings(Form(symbol=written), relation) == groups else form
+
+    def _qualified(self, form: Form) -> str | None:
+        """`save of Cart` is `Cart.save`, which also finds a method that Cart inherits."""
+        if not form.where:
+            return None
+        holder = _holder(form)
+        found = self.labels(holder, "within")
+        is_class = found == {"Class"} or (
+            not found and (holder.kind != "code" or (holder.symbol or "") not in self._plain_words)
+        )
+        if not is_class or (re.search(r"/|\.\w{1,4}$", holder.symbol or "") and not found):
+            return None
+        owners = self.meanings(holder, "within")
+        owner = unique_spelling(self._reader, owners[0][0]) if holder.where and len(owners) == 1 else holder.symbol
+        return f"{owner}.{form.symbol}"
+
+    def _placed(self, form: Form, relation: Relation | None, groups: list[tuple[Symbol, ...]]) -> Form:
+        """`save in cart.py` says which `save`, if there are several. Otherwise the place sooner narrows the answer."""
+        namesakes = self.meanings(form.but(where=()), relation)
+        qualified = self._qualified(form)
+        if not groups:
+            if qualified and "." not in (form.symbol or "") and (form.kind != "code" or not namesakes):
+                if form.kind == "code" and relation is None:
+                    self.require_code(form.symbol or "")
+                self.cost += 0.6 if namesakes else 0.4
+                return Form(symbol=qualified)
+            self.settled(_holder(form), "within")
+            if not namesakes:
+                return self.settled(form.but(where=()), relation)
+            raise Misfit(f"There is no `{form.symbol}` in `{_holder(form).symbol}`.")
+        self.cost += -0.5 if len(groups) < len(namesakes) else -0.1 if form.kind != "code" else 0.5
+        if qualified or len(groups) > 1:
+            files = {group[0].path for group in groups}
+            return Form(symbol=qualified or (f"{files.pop()}:{form.symbol}" if len(files) == 1 else form.symbol))
+        return Form(symbol=unique_spelling(self._reader, groups[0][0]))
+
+
+def _holder(form: Form) -> Form:
+    place, *others = form.where
+    if others or not isinstance(place, Related) or place.relation != "within" or place.to.symbol is None:
+        raise Misfit(f"`{form.symbol}` names one thing, and takes no conditions here.")
+    return place.to
+
+
+def _is_package(symbol: Symbol, written: str) -> bool:
+    """Whether the module was found by the name of its folder."""
+    return symbol.label == "Module" and symbol.name not in written and "/" in (symbol.path or "")
+
+
+def _folder_of(module: Symbol) -> Symbol:
+    return names.folder(module.project, (module.path or "").rpartition("/")[0])
+
+
+def _holds(holder: Symbol, member: Symbol) -> bool:
+    if member.path is None:
+        return holder.label == "External"
+    if holder.label == "Folder":
+        return member.path.startswith(holder.qualified_name)
+    is_nested = member.qualified_name.startswith(holder.qualified_name) and member != holder
+    return member.path == holder.path and (holder.label == "Module" or is_nested)
+
+
+def _article(noun: str) -> str:
+    return f"{'an' if noun[0] in 'aeiou' else 'a'} {noun}"

@@ -1,0 +1,283 @@
+"""What stands around the core of a question: courtesies, preambles, afterthoughts and follow-ups."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+from codewitness.analyses.query.form import Form, Is, Related, Relation, parts_of
+from codewitness.english.apply_modifiers import with_agent, without_echoes
+from codewitness.english.meanings import (
+    HOLE,
+    IT,
+    THIS,
+    THOSE,
+    Asked,
+    Claim,
+    Modifier,
+    Noun,
+    Owner,
+    Reach,
+    Request,
+    inverse,
+    related,
+    replaced,
+)
+from codewitness.english.parser import Rule
+from codewitness.english.rules.questions import group
+
+_UNSAID = (HOLE, IT, THIS)
+_SENSES: dict[Relation, tuple[Relation, ...]] = {
+    "uses": ("calls", "imports", "instantiates", "inherits"),
+    "used_by": ("called_by", "imported_by"),
+    "calls": ("instantiates",),
+    "inherits": ("implements",),
+    "implements": ("inherits", "overrides"),
+}
+
+
+@dataclass(frozen=True)
+class Context:
+    """Words that ask nothing, with the names that a pronoun may stand for."""
+
+    names: tuple[Form, ...] = ()
+    is_topic: bool = False
+    """A name that is set before the question, as in `save: who calls it?`, must have a part in it."""
+
+
+Aside = Modifier | Noun | Context
+
+
+def _topic(form: Form) -> Context | None:
+    return None if form in _UNSAID else Context((form,), is_topic=True)
+
+
+def _question(openings: tuple[Aside, ...], core: Asked, sequels: tuple[Aside, ...]) -> Asked | None:
+    asked: Asked | None = core
+    for aside in (*sequels, *openings):
+        asked = asked and _followed_by(asked, aside)
+    if isinstance(asked, Noun):
+        asked = replace(asked, form=with_agent(without_echoes(asked.form)))
+    contexts = [aside for aside in (*openings, *sequels) if isinstance(aside, Context)]
+    mentioned = list(dict.fromkeys(name for context in contexts for name in context.names))
+    whole = asked and _with_antecedent(asked, mentioned)
+    return None if whole == asked and any(context.is_topic for context in contexts) else whole
+
+
+def _followed_by(asked: Asked, aside: Aside) -> Asked | None:
+    if isinstance(aside, Context):
+        return asked
+    if isinstance(asked, Claim):
+        return None
+    if isinstance(asked, Noun) and asked.form.symbol is None:
+        return _second_question(asked, aside.form) if isinstance(aside, Noun) else group(asked, aside)
+    if isinstance(asked, Request) and asked.analysis != "blast_radius":
+        return None
+    if isinstance(aside, Noun):
+        # `Find X and list its callers`: the first part only brings X into view.
+        subject = asked.form if isinstance(asked, Noun) else asked.arguments[0][1]
+        is_about_it = any(part in _UNSAID for part in parts_of(aside.form))
+        return _with_antecedent(aside, [subject]) if is_about_it and isinstance(subject, Form) else None
+    if isinstance(asked, Request) and isinstance(aside, Reach) and isinstance(aside.depth, int):
+        return replace(asked, arguments=(*asked.arguments, ("depth", aside.depth)))
+    return None
+
+
+def _second_question(first: Noun, second: Form) -> Noun | None:
+    """It may go a step further (`and who calls those?`), or say the same again (`show the callers`)."""
+    if not second.where and second.symbol is None:
+        return _of_kind(first, second)
+    again, *more = without_echoes(second).where or (None,)
+    if not isinstance(again, Related):
+        return None
+    link = next(
+        (each for each in first.form.where if isinstance(each, Related) and _is_same_relation(each, again)), None
+    )
+    if link is None or (again.to == THOSE and again.relation == "instantiates"):
+        return None
+    if again.to == THOSE or again.to.where in [(link,), *((link.but(to=pronoun),) for pronoun in _UNSAID)]:
+        is_bounded = isinstance(link.depth, int) and again.depth != "any"
+        return None if more else group(first, Reach(int(link.depth) + 1 if is_bounded else "any"))
+    if again.to not in (*_UNSAID, link.to):
+        return None
+    is_restated = again.depth == related(again.relation).depth
+    depth = link.depth if is_restated else again.depth
+    restated = link.but(relation=again.relation, depth=depth)
+    where = tuple(restated if each is link else each for each in first.form.where)
+    kind = first.form.kind if second.kind in ("code", "type") else second.kind
+    return group(Noun(second.but(kind=kind, where=where)), *more)
+
+
+def _of_kind(first: Noun, kind: Form) -> Noun | None:
+    """`list the methods` says what the rows are."""
+    if kind.order or kind.limit or not first.form.where:
+        return None
+    if kind.count:
+        return group(first, "count") if kind.kind in ("code", first.form.kind) else None
+    if kind.kind in ("code", "symbol", "definition") or (kind.kind, first.form.kind) == ("function", "method"):
+        return first
+    if kind.kind == "method" and any(
+        isinstance(each, Related) and each.relation == "overrides" for each in first.form.where
+    ):
+        return Noun(first.form.but(kind="method"))
+    return group(first, Is(kind))
+
+
+def _meaning(condition: Modifier) -> Noun | None:
+    """`as in calls it`."""
+    return Noun(Form(where=(condition,))) if isinstance(condition, Related) and condition.to in _UNSAID else None
+
+
+def _by_means(relation: Relation) -> Noun:
+    """`via import`."""
+    return Noun(Form(where=(related(relation, IT),)))
+
+
+def _is_same_relation(first: Related, second: Related) -> bool:
+    """`Is X used? Who calls it?` narrows the first verb."""
+    return second.relation in (first.relation, *_SENSES.get(first.relation, ()))
+
+
+def _with_antecedent(asked: Asked, mentioned: list[Form]) -> Asked | None:
+    """Put the one name in view where a pronoun stands, or where a noun still lacks its owner."""
+    if isinstance(asked, Request):
+        if not any(value in _UNSAID for _, value in asked.arguments):
+            return asked
+        if len(mentioned) != 1:
+            return None
+        return replace(asked, arguments=tuple((key, mentioned[0] if v in _UNSAID else v) for key, v in asked.arguments))
+    form = asked.form if isinstance(asked, Noun) else Form(where=(Is(asked.subject), *asked.conditions))
+    named = [part for part in parts_of(form) if isinstance(part, Form) and part.symbol]
+    open_ends = [part for part in named if part.but(where=()) in (*_UNSAID, THOSE)]
+    if isinstance(asked, Noun) and not named and len(mentioned) == 1:
+        # `I am reading Cart. What methods are there?`
+        return group(asked, Owner(mentioned[0]))
+    if not open_ends:
+        return asked
+    candidates = mentioned or [part for part in named if part not in open_ends][:1] * (open_ends == [IT])
+    if len(candidates) != 1 or THOSE in open_ends:
+        return None
+    for pronoun in _UNSAID:
+        form = replaced(form, pronoun, candidates[0])
+    distinct = form.but(where=()).having(*form.where)
+    if not mentioned and distinct == form:
+        # With no preamble, `it` may only repeat: `who calls X, as in calls it directly`.
+        return None
+    form = distinct
+    if mentioned and sum(part == candidates[0] for part in parts_of(form)) > 1 and len(open_ends) > 1:
+        return None
+    subject = form.where[0] if form.where else None
+    if isinstance(asked, Claim) and isinstance(subject, Is):
+        return Claim(subject.form, form.where[1:])
+    return Noun(form, isinstance(asked, Noun) and asked.is_plural)
+
+
+def _only_a_list(core: Asked) -> Noun | None:
+    return core if isinstance(core, Noun) else None
+
+
+BREAK = "{.|?|,|-|;|:|!|\\(}"
+_IF_SO = "{and|or}? {if (so|yes|it is|it does|there are|they do|any)}?"
+_REGARDING = "{for|regarding|about|re|given|take|consider|concerning|as for|looking at|starting (from|at|with)|with|on}"
+_WHO_THEN = (
+    "{[from] where|where from|by (whom|what|who)|who|what|which [ones|one]|where (is it|are they)|"
+    "(what|which|who) are they|who does|what does|where at}"
+)
+_THEM = (
+    "{them|them all|those|these|it|each [one]|all|everything|which [ones]|where|who|[the|their] (names|list|locations)}"
+)
+_COLUMNS = (
+    "{(file|files|paths|path) and (line|lines|line numbers|line number)|line numbers|line number|locations|file paths|"
+    "file names|paths|line counts|lengths|where (they|each) (are|is|live|lives) [defined]}"
+)
+_OF_THEM = (
+    "{(which|what) (of (them|those|these)|ones)|of (them|those|these) which [ones]|(do|are) any of (them|those|these)}"
+)
+_COUNT_THEM = (
+    "{how many [are there|of them]|count [them]|(give me|i (need|want)) [a|the] (count|number)|(a|the) (count|number)}"
+)
+_LAYOUT = "{names|[plain|flat|simple] list|[function|method|caller] names|(file|path) and name}"
+_BY = "{via|through|by|with|using|going by|by way of|in terms of|in|as} {a|an|the|its|their}?"
+_ONE_FURTHER = "{one (more|further|extra) (level|hop|step) [up]|one (level|hop|step) (above|beyond) (that|them|those)}"
+_A_STEP_FURTHER = Noun(Form(where=(Related("calls", THOSE),)))
+_MUST = "{[it|they|each] (must|has to|have to|needs to|need to|should)}"
+
+RULES = [
+    Rule("question", "opening* core sequel*", _question),
+    Rule("opening", "LEAD", Context, 0.02),
+    Rule("opening", "COMMAND", lambda _: Context(), 1.5),
+    Rule("opening", "MOTIVE", Context, 2),
+    Rule("opening", "MENTION", _topic, 2.5),
+    Rule("opening", f"{_REGARDING} named", _topic, 0.7),
+    Rule("opening", "named {:|-|,|?|.|->|<}", _topic, 1.2),
+    Rule("opening", "{when|whenever|once|as} named {runs|executes|(is|gets) (called|run|invoked|imported)}", _topic),
+    Rule("opening", "{what (can|does)} {a|an}? named {do|offer} {?|.}", _topic, 0.5),
+    Rule("opening", "place", cost=0.3),
+    Rule("opening", "vertical {:|,}", cost=0.5),
+    Rule("opening", "exclusion", cost=0.3),
+    Rule("opening", "restriction", cost=0.3),
+    Rule("opening", f"only {BREAK}", cost=0.1),
+    Rule("opening", "reach", cost=0.3),
+    Rule("opening", "ranking", cost=0.3),
+    Rule("opening", "{[a|the] (number|count) :}", lambda: "count", 0.5),
+    Rule("opening", "{if|when|suppose|say} named {changes|changed|breaks|broke|goes away|went away}", _topic, 0.5),
+    Rule("sequel", "REASON", Context, 2),
+    Rule("sequel", f"{{,|?|-|.|;|and|or|if (so|yes)}} {_IF_SO} {_WHO_THEN}", Context, 0.3),
+    Rule("sequel", f"{_IF_SO} LEAD {_THEM} {{out}}?", Context, 0.4),
+    Rule("sequel", f"{BREAK} {_IF_SO} LEAD", Context, 0.4),
+    Rule("sequel", f"{{with|and|including|plus|along with}} {{their|the|its}}? {_COLUMNS}", Context, 0.3),
+    Rule(
+        "sequel", "{(file|path) and line [number]|names|[the] (names|list) (is|are) (fine|enough)|or not}", Context, 0.4
+    ),
+    Rule(
+        "sequel",
+        f"{_IF_SO} LEAD {{all|everything|whatever|what|each one}} {{that}}? {{you}} ANY_NAME",
+        lambda _: Context(),
+        0.4,
+    ),
+    Rule("sequel", "WHICH NOUN {make|makes|contain|contains|hold|holds} {them|those|(those|these|the) calls}"),
+    Rule("sequel", "WHICH NOUN {(are they|is it|do they (sit|live|occur|appear)) in}", cost=-0.1),
+    Rule("sequel", "GLOSS core", _only_a_list, 0.2),
+    Rule("sequel", f"{BREAK} GLOSS? {{that|which|who}}? action GLOSS?", _meaning, 0.5),
+    Rule("sequel", "GLOSS action", _meaning, 0.3),
+    Rule("sequel", f"{BREAK} GLOSS? gap", _meaning, 0.7),
+    Rule("sequel", f"{_BY} MEANS", _by_means),
+    Rule("sequel", f"{_BY} MEANS", lambda relation: _by_means(inverse(relation))),
+    Rule("sequel", f"{BREAK} LEAD? {{a|the}}? {_LAYOUT} ENOUGH?", Context, 0.3),
+    Rule("sequel", f"{BREAK} LEAD? NOUN {{names|name|level}}? ENOUGH", cost=0.2),
+    Rule("sequel", f"{{and|plus|then}} {_ONE_FURTHER}", lambda: _A_STEP_FURTHER, -0.1),
+    Rule("sequel", "{(with|and|along with|plus) (its|their|the) enclosing (function|functions)}", Context, 0.3),
+    Rule("sequel", "reach ENOUGH", cost=0.2),
+    Rule("sequel", f"{{no need for|(i|we) do not need|no|without|skip}} {{the}}? {_COLUMNS}", Context, 0.3),
+    Rule(
+        "sequel",
+        "{[grouped|listed|broken down] (by|per) (function|caller|method)|(grouped|broken down) by (file|"
+        "module)|and stop there}",
+        Context,
+        0.3,
+    ),
+    Rule("sequel", f"{BREAK} {_MUST}? VERB? {{both|both of them|all (three|of them) at once}}", lambda _: "both", 0.3),
+    Rule("sequel", f"{BREAK} VERB? {{either|either one|one of them}} {{counts}}? ENOUGH?", lambda _: "either", 0.3),
+    Rule(
+        "sequel",
+        "{what (do|did|can) (you|we|i) (find|get|see|hit|meet)|what (is there|comes up|turns up)}",
+        Context,
+        0.3,
+    ),
+    Rule("sequel", "{in turn|or is it (dead|unused|dead code)}", Context),
+    Rule("sequel", f"{_IF_SO} {_COUNT_THEM}", lambda: "count", 0.3),
+    Rule("sequel", f"{_IF_SO} LEAD* core", _only_a_list, 0.4),
+    Rule("sequel", "{plus|as well as|along with|together with|including|followed by} core", _only_a_list, 0.4),
+    Rule("sequel", f"{_IF_SO} LEAD* {_OF_THEM} top_modifier top_modifier*", lambda *modifiers: modifiers, 0.2),
+    Rule(
+        "sequel",
+        "{and}? {how many of (them|those|these)} top_modifier top_modifier*",
+        lambda *more: (*more, "count"),
+        0.2,
+    ),
+    Rule("sequel", "{and|but}? LEAD? reach", cost=0.3),
+    Rule("sequel", "{and|but}? exclusion", cost=0.3),
+    Rule("sequel", "{and}? LEAD ranking", cost=0.3),
+    Rule("sequel", f"{BREAK} LEAD said", cost=0.6),
+    Rule("sequel", "{and|but} {keep|filter (to|for)|pick|pick out|select|narrow (to|down to)} said", cost=0.3),
+    Rule("sequel", f"{BREAK} {{but|and}}? LEAD? only", cost=0.1),
+]

@@ -1,0 +1,308 @@
+"""Depth, order and exclusions, and which phrase each modifier belongs to."""
+
+from __future__ import annotations
+
+from functools import partial
+
+from codewitness.analyses.query.form import Condition, Form, Has, Order
+from codewitness.english.lexicon import IS_DUNDER, IS_NESTED, IS_PRIVATE, IS_PUBLIC
+from codewitness.english.meanings import (
+    ANY_DEPTH,
+    DIRECT,
+    IS_TEST,
+    IS_TOP_LEVEL,
+    Joined,
+    Limit,
+    Modifier,
+    Objects,
+    Owner,
+    Reach,
+    any_of,
+    being,
+    having,
+    in_role,
+    most,
+    negated,
+    relate,
+    spread,
+    steps,
+    without_holes,
+)
+from codewitness.english.parser import Rule
+from codewitness.english.rules.verb_phrases import imported_by, past
+
+_IN_ANYWAY = (IS_TEST, IS_NESTED, IS_PRIVATE, IS_PUBLIC, IS_DUNDER, IS_TOP_LEVEL, Has("is_async"), Has("decorators"))
+
+
+def _excluded(objects: Objects) -> Condition | None:
+    return negated(spread(objects, lambda form: being(without_holes(form)), loosely=True))
+
+
+def _restricted(objects: Objects) -> Condition | None:
+    def one(form: Form) -> Condition | None:
+        return relate("within", form) if form.symbol else being(without_holes(form))
+
+    return spread(objects, one, loosely=True)
+
+
+def _chain_to(length: int, end: Form) -> Condition | None:
+    return relate("calls", end, Reach(length)) if length else None
+
+
+def _most_of(form: Form) -> Order | None:
+    return most(having(form), ascending=False)
+
+
+def _included(objects: Objects) -> Modifier | None:
+    """`including the tests` changes nothing, since nothing is left out unasked."""
+    if isinstance(objects, Joined):
+        return "nothing" if all(_included(item) for item in objects.items) else None
+    if not isinstance(objects, Form):
+        return None
+    form = without_holes(objects)
+    if form.symbol:
+        return "nothing" if form.symbol.endswith("/") or form.symbol in ("examples", "docs") else None
+    is_placed = [getattr(each, "relation", None) for each in form.where] == ["within"]
+    is_mere_kind = form.kind in ("method", "constructor", "function") or bool(form.where)
+    is_in_anyway = all(each in _IN_ANYWAY or getattr(each, "property", "") == "decorators" for each in form.where)
+    return "nothing" if is_placed or (is_mere_kind and is_in_anyway) else None
+
+
+_ONES = "{[the] ones|those|any|anything|everything|stuff|[the] (results|hits|matches)}"
+_NO = "{no|not|without|but not|and not|nothing|rather than}"
+_FAR = (
+    "{deep|away|up|down|out|back|removed|upstream|downstream|upward|upwards|downward|downwards|above [it]|below [it]|"
+    "from it|of (it|indirection|separation|depth|calls|callers|inheritance)}* {or (fewer|less)|max|maximum|"
+    "at most|tops}?"
+)
+_AT_MOST = (
+    "{up to|[in|within|through|via|at] (at most|up to|no more than|[a] (max|maximum) [of])|within|to|out to|down to|"
+    "with a (limit|cap|maximum|max|depth|radius|bound) of|in|through|via|for|limited to|limit [it] to|limit|<=|up|"
+    "down|back|at|over|across|no (further|farther|deeper) than|as (far|deep) as}?"
+)
+_LEVELS = "(depth|depths|level|levels|distance)"
+_ANY_DEPTH = (
+    f"{{[at|to|of|on|across] (any|every|all|whatever|unlimited|arbitrary) {_LEVELS}|regardless of depth|and so on|"
+    "all the way [up|down] [the (chain|tree|hierarchy|stack)|to the (top|root|bottom)]|"
+    "(up|down) the [whole|entire] (chain|tree|hierarchy)|[the] (whole|full|entire) (tree|chain|hierarchy)|"
+    "(however|no matter how) (deep|deeply|far|indirect|indirectly|distant|distantly|remote|remotely) [down|up|removed]|"
+    "(however|no matter how|regardless of how) many (levels|hops|steps|calls) [down|up|deep|away]|"
+    "(through|via) any (chain|path|number of (calls|levels|steps))|at some (level|depth)|near or far|"
+    "[the] (whole|entire) family|"
+    "not (just|only) [the] (direct|immediate) [ones|callers|subclasses|children|parent|parents|base|bases]|"
+    "not (just|only) (directly|the (parent|children|first level))|(at|of|in) (any|every|all) (generation|generations)|"
+    "(up|down) to the (top|root|bottom|leaves)|"
+    "[directly] or (through|via) (other|another|intermediate|an intermediate|a|its|their) "
+    "(class|classes|subclass|subclasses|function|functions|calls|parent|base)}"
+)
+_DIRECTLY = (
+    "{(with|without) (nothing|anything|no class|no classes|any class) in between|"
+    "[with] (no|without [a|an|any]) (intermediates|"
+    "intermediaries|intermediary|middleman|indirection|(intermediate|intervening) (class|classes|calls|functions))|"
+    "[right] (in|on) (their|its|the) [own] class (statement|definition|declaration|header|line|signature)|"
+    "at one remove|(not|without going|rather than|instead of|as opposed to) "
+    "(through|via) (another|other|a|an intermediate) (class|classes|function|functions|subclass|helper)}"
+)
+_ONE_BETWEEN = (
+    "{[[either] directly] [or] (through|via|with) [at most|up to] (one|1|a single) [other|intermediate] "
+    "(function|call|caller|helper|wrapper|intermediary|intermediate) [in between]}"
+)
+_THROUGH = "{[[either] directly] [or] (through|via|with) [at most|up to|no more than]}"
+_BETWEEN = "{intermediate (functions|calls|callers|methods)|intermediaries|(functions|calls|callers) in between}"
+_DEPTH_OF = (
+    "{to|up to|at|with|within|down to|(limit|limited|cap|capped) [it] (to|at)|out to}? {a|the}? {max|maximum}? "
+    "{call}? {depth|level|distance}"
+)
+
+_ALONG = "{via|through|by|in|with|along|over}"
+_CHAIN = "{[a|any] (chain|chains|path|paths)}"
+_CALL_CHAIN = "{[a|any] (call (chain|chains|path|paths)|(chain|chains|path|paths) of calls)}"
+_LONG = "{of|with}? {[a] [max|maximum] length [of]}? {at most|up to|<=|no longer than|no more than}?"
+_OR_LESS = "{calls|hops|steps|edges}? {or (less|fewer|shorter)|at most|max}?"
+_CHAIN_OF = f"{_CALL_CHAIN} {_LONG} NUMBER {_OR_LESS}"
+
+_DEPTH = [
+    Rule("reach", "DEPTH_ADVERB"),
+    Rule(
+        "reach",
+        "{the}? DEPTH_ADJECTIVE {ones|calls|callers|subclasses|children|imports|parents|bases|closure}?",
+        cost=0.2,
+    ),
+    Rule(
+        "reach",
+        "{going|go|back|looking|searching|following (calls|them|it)|stopping|stop|capped|cut off|ending} {back|up|"
+        "down|out|"
+        "after}? reach",
+        cost=0.1,
+    ),
+    Rule("reach", "{[either] directly or}? {via|through|by|in|with|along}? {a chain of|chains of|a path of} reach"),
+    Rule("reach", "{[either] directly (or|and) [indirectly]} reach", cost=0.1),
+    Rule("reach", f"{_ALONG} {_CHAIN} {_LONG} NUMBER {_OR_LESS}", steps),
+    Rule("reach", f"{_ALONG} {_CALL_CHAIN} {_LONG} NUMBER {_OR_LESS}", partial(steps, in_calls=True)),
+    Rule(
+        "reach",
+        "{do not|no need to} {(go|follow|chase) [any] (deeper|further|transitive|transitively)|recurse}",
+        lambda: DIRECT,
+        -0.1,
+    ),
+    Rule("participle", f"{{with|having|that have}} {_CHAIN_OF} {{[leading] (to|into)}} named", _chain_to),
+    Rule("reach", _ANY_DEPTH, lambda: ANY_DEPTH),
+    Rule("reach", _DIRECTLY, lambda: DIRECT),
+    Rule("reach", "{(direct|directly) or (one (step|level|hop)|once) removed}", lambda: Reach(2), -0.2),
+    Rule("reach", f"{_THROUGH} NUMBER {_BETWEEN}", lambda number: Reach(number + 1), -0.1),
+    Rule("reach", _ONE_BETWEEN, lambda: Reach(2)),
+    Rule("reach", f"{_AT_MOST} {{one or|1 or}}? NUMBER {{or (fewer|less)}}? STEPS {_FAR}", steps),
+    Rule(
+        "reach",
+        f"{_AT_MOST} {{one or|1 or}}? NUMBER {{or (fewer|less)}}? CALL_STEPS {_FAR}",
+        partial(steps, in_calls=True),
+        -0.1,
+    ),
+    Rule("reach", f"{_AT_MOST} NUMBER {{deep|up|down}}", steps),
+    Rule("reach", "{whose [call] distance is} {at most|no more than|<=} NUMBER", steps),
+    Rule("exclusion", "{counting a direct call as} {one|1} STEPS?", lambda: "nothing"),
+    Rule("reach", "{but not theirs}", lambda: DIRECT),
+    Rule("reach", f"{_DEPTH_OF} {{of|=|<=|limit [of]|up to|at most|[of] (1|one) to}}? NUMBER {{or less|max}}?", steps),
+    Rule(
+        "reach",
+        f"{{[at] exactly}} NUMBER {{calls|hops|steps|levels}} {_FAR}",
+        lambda n: Reach(n, n - 1) if n else None,
+        -0.1,
+    ),
+    Rule("reach", f"{_NO} {{the}}? DEEPER", lambda: DIRECT),
+    Rule("reach", "EXCEPT {the}? DEEPER", lambda: DIRECT),
+    Rule("reach", "INCLUDING {the|all}? DEEPER", lambda: ANY_DEPTH, 0.1),
+    Rule("reach", "DEEPER {included|too|as well|count}", lambda: ANY_DEPTH),
+    Rule("reach", f"{_NO} {{the}}? KIN", lambda: Reach(1, is_of_kin=True)),
+    Rule("reach", "EXCEPT {the}? KIN", lambda: Reach(1, is_of_kin=True)),
+    Rule("reach", "INCLUDING {the|all}? KIN", lambda: Reach("any", is_of_kin=True), 0.1),
+    Rule("reach", "KIN {included|too|as well|count}", lambda: Reach("any", is_of_kin=True)),
+]
+
+_ORDER = [
+    Rule("ranking", "RANKED_BY {the|their}? criterion direction?", lambda order, least: Order(order.by, bool(least))),
+    Rule("ranking", "{in|counting} MEASURE", Order),
+    Rule("ranking", "SUPERLATIVE {first}"),
+    Rule("ranking", "{top|limit|limit to|first|the top|the first} NUMBER {results|rows}?", Limit),
+    Rule("ranking", "{the}? {top}? NUMBER SUPERLATIVE", lambda number, order: (Limit(number), order), 0.2),
+    Rule("criterion", "MEASURE", Order),
+    Rule("criterion", "{how (long|big) they are|how many lines they (have|span)}", lambda: Order("lines")),
+    Rule("criterion", "{number of|count of|how many} things", _most_of),
+    Rule("criterion", "things {count}", _most_of),
+    Rule("criterion", "things", lambda form: _most_of(form) if form.where else None, 0.6),
+    Rule("criterion", "{fan in}", lambda: Order("called_by")),
+    Rule("criterion", "{fan out}", lambda: Order("calls")),
+    Rule("direction", "{descending|desc|(most|highest|largest|longest|biggest) first}", lambda: False),
+    Rule("direction", "{ascending|asc|(least|fewest|lowest|smallest|shortest) first}", lambda: True),
+]
+
+_EXCLUSIONS = [
+    Rule("exclusion", "EXCEPT objects", _excluded),
+    Rule("exclusion", f"EXCEPT {_ONES}? THAT? BE? participle", negated, 0.05),
+    Rule("exclusion", f"EXCEPT {_ONES} THAT clause", negated, 0.05),
+    Rule("exclusion", "EXCEPT {the|any}? adjective {ones|stuff}?", negated, 0.05),
+    Rule("exclusion", f"{_NO} objects", _excluded, 0.6),
+    Rule("exclusion", f"{_NO} {{the}}? adjective {{ones}}?", negated, 0.1),
+    Rule("exclusion", "{no} possession", negated, 0.3),
+    Rule("exclusion", f"{_NO} {_ONES} participle", negated, 0.1),
+    Rule(
+        "exclusion",
+        "{with}? objects "
+        "{[are|is] (excluded|left out|filtered out|ignored|omitted|skipped|not (included|counted|needed|wanted|"
+        "relevant)|irrelevant)|aside|(do|does) not (count|matter|interest me)}",
+        _excluded,
+    ),
+    Rule("exclusion", "{leave|leaving|keep|keeping|set|setting|put|putting} objects {out|aside} {of it}?", _excluded),
+    Rule("exclusion", f"{_NO} absent_anyway", lambda _: "own", -0.2),
+    Rule("exclusion", "EXCEPT absent_anyway", lambda _: "own", -0.2),
+    Rule("exclusion", "absent_anyway {excluded|aside|do not count|do not matter}", lambda _: "own", -0.2),
+    Rule("absent_anyway", "INHERITED", lambda: True),
+    Rule("absent_anyway", "{the|any|anything|from|calls (to|into)|anything (from|in) [the]}? OUTSIDERS", lambda: True),
+    Rule("absent_anyway", "{the|any}? OUTSIDERS {and|or|,|nor} absent_anyway"),
+    Rule("exclusion", "INCLUDING INHERITED", lambda: "with inherited", -0.2),
+    Rule("exclusion", "{including|include|counting} objects", _included),
+    Rule(
+        "exclusion",
+        "{including|include|counting|and} {the|any}? adjective {ones}?",
+        lambda one: _included(Form(where=(one,))),
+        0.5,
+    ),
+    Rule("exclusion", f"{{including|include|counting}} {_ONES}? place", lambda _: "nothing", 0.1),
+    Rule(
+        "exclusion",
+        "adjective {[ones] included|ones (too|as well|also|count)}",
+        lambda one: _included(Form(where=(one,))),
+        -0.2,
+    ),
+    Rule(
+        "exclusion",
+        "{[including] (trait|interface) (impls|implementations|methods) [included]}",
+        lambda: "nothing",
+        0.3,
+    ),
+    Rule("exclusion", "{,|;|-|\\(} objects {too|as well}", _included, -0.2),
+    Rule("exclusion", "objects {included|count}", _included, 0.1),
+    Rule("exclusion", "{including|include|counting|plus} named {itself}", lambda _: "itself too", -0.1),
+    Rule(
+        "exclusion",
+        "{including|counting|with} {their|the|its}? {docstrings|docstring|comments}",
+        lambda: "nothing",
+        0.2,
+    ),
+    Rule("restriction", "RESTRICT {it|this|that|the search|results|down|yourself}* {to} objects", _restricted),
+    Rule("restriction", "{(i|we) (care about|(am|are) (interested in|concerned with))} named", _restricted, 0.3),
+    Rule("restriction", "{(looking|look|searching|search|considering|staying|stay) [at]} place"),
+    Rule(
+        "restriction", "{(looking|look) at|considering|consider|counting|(focus|focusing) on} objects", _restricted, 0.5
+    ),
+    Rule("only", "{only|just} objects", _restricted, 0.5),
+    Rule("only", "objects {only|alone}", _restricted, 0.5),
+]
+
+# A phrase inside another takes its first modifier. A later one sooner belongs to the thing asked for.
+_ATTACHMENT = [
+    Rule("inner_modifier", "{of|for|to} objects", Owner),
+    Rule("inner_modifier", "participle"),
+    Rule("inner_modifier", "{with|having} possessions"),
+    Rule("inner_modifier", "{without} possession", negated),
+    Rule("inner_modifier", "THAT clauses"),
+    Rule("inner_modifier", "THAT? gap", cost=0.4),
+    Rule("inner_modifier", "whose"),
+    Rule("later_modifier", "THAT clauses"),
+    Rule("later_modifier", "inner_modifier", cost=0.25),
+    Rule("inner_modifiers", "inner_modifier later_modifier*", lambda first, later: (first, *later)),
+    Rule("top_modifier", "{but|yet|while|though|and then|plus}? said", cost=0.1),
+    Rule("top_modifier", "{and} SAME_QUESTION said", cost=0.1),
+    Rule("top_modifier", "{of|for|to|on|into} objects", Owner),
+    Rule("top_modifier", "{(made|done|performed) (by|in)} named", imported_by),
+    Rule("top_modifier", "{from|starting (from|at|with)} named", Owner, 0.8),
+    Rule(
+        "top_modifier", "{common to|shared by|shared between} several", lambda some: Owner(Joined("both", some.items))
+    ),
+    Rule("top_modifier", "{and|but}? reach"),
+    Rule("top_modifier", "ranking"),
+    Rule("top_modifier", "{and|but}? exclusion"),
+    Rule("top_modifier", "EXISTING", lambda: "nothing", 0.2),
+    Rule("said", "THAT? clause"),
+    Rule("said", "DEPTH_ADVERB? VERBED objects", past, 1.5),
+    Rule("said", "participle"),
+    Rule("said", "NOT participle", negated),
+    Rule("said", "participle {or} either_state", any_of),
+    Rule("said", "NOT participle {or|nor} either_state", lambda one, other: negated(any_of(one, other))),
+    Rule("said", "{that|which|where|(in|from|by|on|to|upon) which|whom}? gap"),
+    Rule("said", "whose"),
+    Rule("said", "{(for|of|to) (which|whom)|where} named BE head", lambda to, head: in_role(head.form, to)),
+    Rule("said", "{unless|except (if|when|where)} {they|it} clause", negated, 0.2),
+    Rule("said", "PROVIDED {they|it} clause", cost=0.2),
+    Rule("said", "{they|it|each|each one|,|;|-|.|\\(} {must|have to|has to|need to|needs to} action", cost=0.4),
+    Rule("said", "{as} NOUN", lambda noun: being(noun.form) if noun.is_plural else None, 0.5),
+    Rule("said", "adjective", cost=0.7),
+    Rule("said", "NOT either_state", negated, 0.7),
+    Rule("top_modifier", "{and|but} states", cost=0.7),
+    Rule("said", "{without} DEPTH_ADVERB? VERBING objects", lambda reach, verb, to: negated(relate(verb, to, reach))),
+    Rule("said", "restriction"),
+    Rule("said", "{[the] ones|those|i (want|need|care about|mean) [the ones|those]} said", cost=0.3),
+    Rule("said", "{the}? adjective {ones}"),
+]
+
+RULES = [*_DEPTH, *_ORDER, *_EXCLUSIONS, *_ATTACHMENT]

@@ -1,0 +1,334 @@
+"""What a question is about: a named symbol, or a kind of thing with what stands before and after it."""
+
+from __future__ import annotations
+
+import re
+from functools import partial
+from typing import Literal
+
+from codewitness.analyses.query.form import SORTS, Form, Has, Is, Related, Times, parts_of
+from codewitness.english.apply_modifiers import either_kind, modified
+from codewitness.english.lexicon import CALL_SITES, decorated
+from codewitness.english.meanings import (
+    ANY_DEPTH,
+    HOLE,
+    IS_INTERNAL,
+    IS_TEST,
+    IT,
+    THIS,
+    THOSE,
+    Counted,
+    Joined,
+    Limit,
+    Modifier,
+    Noun,
+    Objects,
+    Owner,
+    any_of,
+    described_as,
+    negated,
+    related,
+    steps,
+)
+from codewitness.english.parser import Rule
+
+Before = tuple[Modifier, ...]
+
+
+def _name(name: str) -> Form:
+    return Form(symbol=name)
+
+
+def _labelled_by(is_outside: bool, form: Form | None) -> Form | None:
+    return form and form.but(kind="external") if is_outside else form
+
+
+def _folder(name: str) -> Form:
+    return Form(symbol=name.rstrip("/") + "/")
+
+
+def _labelled(name: str, noun: Noun) -> Form | None:
+    """`the save method`. Only a noun in the singular can say what a name is."""
+    form = noun.form
+    if noun.is_plural or form.count or form.kind == "code":
+        return None
+    if HOLE in parts_of(form):
+        return Form("type", name) if form.kind == "type" else None
+    return Form("code" if form.kind in ("symbol", "definition", "field", "external") else form.kind, name)
+
+
+def _labelled_member(owner: str, name: str, noun: Noun) -> Form | None:
+    return _labelled(f"{owner}.{name}", noun) if owner[0].isupper() else None
+
+
+def _spelt_out(short: Form, full: Form) -> Form | None:
+    """`the reports package (library/reports)`."""
+    ending = re.escape((short.symbol or "").rstrip("/"))
+    return full if re.search(rf"[./:]{ending}(?:/|\.\w+)?$", full.symbol or "") else None
+
+
+def _inside(member: Form, holder: Form) -> Form | None:
+    return None if member.where or member in (IT, THIS) else member.having(Related("within", holder))
+
+
+def _head(before: Before, noun: Noun, owner: Form | None = None) -> Noun | None:
+    form = modified(noun.form, Owner(owner) if owner else None, before)
+    return Noun(form, noun.is_plural) if form else None
+
+
+def _possessed(owner: Form, before: Before, noun: Noun) -> Noun | None:
+    """`save's calls` may be those that it makes or those that it gets."""
+    return None if noun.form == CALL_SITES else _head(before, noun, owner)
+
+
+def _compound(before: Before, owner: Form, between: Before, noun: Noun) -> Noun | None:
+    """`Cart methods` and `save callers`. `Cart method` sooner names a method."""
+    is_plain = noun.is_plural or between or (HOLE in parts_of(noun.form) and not noun.form.count)
+    return _head(before + between, noun, owner) if is_plain else None
+
+
+def _loose_compound(before: Before, owner: Form, noun: Noun) -> Noun | None:
+    """In `save call`, the second word is a verb."""
+    return None if noun.form.count else _head(before, noun, owner)
+
+
+def _compound_of_any_name(before: Before, owner: Form, between: Before, noun: Noun) -> Noun | None:
+    """An ordinary word describes (`error classes`), unless the noun needs an owner (`save callers`)."""
+    is_owner = owner.kind != "code" or (owner.symbol or "").endswith("/") or HOLE in parts_of(noun.form)
+    return _compound(before, owner, between, noun) if is_owner else None
+
+
+def _any_named(before: Before, name: str, noun: Noun) -> Noun | None:
+    """`a save method` is any method of that name."""
+    if HOLE in parts_of(noun.form) or not name.isidentifier() or SORTS[noun.form.kind].labels == ("Module",):
+        return None
+    return _head(before, Noun(noun.form.having(Has("name", "=", name)), noun.is_plural))
+
+
+def _all_named(before: Before, name: str, noun: Noun) -> Noun | None:
+    """`the save methods`."""
+    return _any_named(before, name, noun) if noun.is_plural else None
+
+
+def _outside(noun: Noun) -> Noun | None:
+    """`external functions` are not the project's functions, but externals."""
+    return Noun(noun.form.but(kind="external", count=None), noun.is_plural) if noun.form.kind != "external" else None
+
+
+def _all_the_way(noun: Noun) -> Noun | None:
+    """`the chain of parents`."""
+    form = modified(noun.form, ANY_DEPTH) if HOLE in parts_of(noun.form) and not noun.form.count else None
+    return Noun(form) if form else None
+
+
+def _glossed(noun: Noun, gloss: Noun) -> Noun | None:
+    """`defs (functions)`."""
+    return noun if noun.form == gloss.form else None
+
+
+def _described(word: str, noun: Noun | None) -> Noun:
+    return Noun((noun.form if noun else Form()).having(described_as(word)))
+
+
+def _things(head: Noun, modifiers: Before = ()) -> Form | None:
+    return modified(head.form, modifiers)
+
+
+def _none_of(form: Objects | None) -> Joined | None:
+    return Joined("not", (form,)) if form else None
+
+
+def _is_mixed(*items: Objects) -> bool:
+    """A bare kind is never listed beside a name: `in cart.py, not methods` says two things."""
+    forms = [item for item in items if isinstance(item, Form)]
+    return any(form.symbol for form in forms) and any(not form.symbol and not form.where for form in forms)
+
+
+def _listed(by: Literal["and", "both", "or"], first: tuple[Objects, ...], last: Objects) -> Joined | None:
+    """After `and`, a bare `what` begins another question."""
+    return None if last == Form() or _is_mixed(*first, last) else Joined(by, (*first, last))
+
+
+def _chained(by: Literal["and", "or"], a: Objects, b: Objects, c: Objects, more: tuple[Objects, ...]) -> Joined | None:
+    """`A or B or C`."""
+    return _listed(by, (a, b, *(c, *more)[:-1]), (c, *more)[-1])
+
+
+def _with_family(root: Form, before: Before, noun: Noun) -> Joined | None:
+    """`Item and its subclasses`. With other nouns, as in `and its callers`, a second question begins."""
+    is_below = any(isinstance(each, Related) and each.relation in ("inherits", "overrides") for each in noun.form.where)
+    family = _head(before, noun, root) if is_below else None
+    return Joined("or", (root, family.form)) if family else None
+
+
+def _of_either(before: Before, one: Form, other: Form, noun: Noun) -> Noun | None:
+    """`Book or Film subclasses`."""
+    form = modified(noun.form, Owner(Joined("or", (one, other))), before) if noun.is_plural else None
+    return Noun(form) if form else None
+
+
+def _but_not(wanted: Objects, unwanted: Objects) -> Joined | None:
+    return None if _is_mixed(wanted, unwanted) else Joined("both", (wanted, Joined("not", (unwanted,))))
+
+
+_HELD = "{of|on|in|from|inside|under|(defined|declared) (in|on)|that (is in|lives in)}"
+_AGAIN = "{from|by|in|of|to|on|with|under}?"
+_TRAIT = "{public|private|abstract|static|async|internal|helper|utility|base|free|top level|exported|unexported|nested}"
+_ENV = "{env var|environment variable|env variable}"
+_ALL_OF = "{all|all of|any of|each of|every one of}?"
+_BUT_NOT = "{but not|and not|but never|and never|, not|yet not|yet never|without|but no|and no|though not|minus}"
+_OTHERS = "{those|them|these|they|(each|any|all) of (those|them|these)}"
+
+_NAMES = [
+    Rule("name", "NAME", _name),
+    Rule("name", "{the} NAME", _name, 0.2),
+    Rule("name", "label NAME", lambda outside, name: _labelled_by(outside, _name(name)), 0.6),
+    Rule("name", "label NAME NOUN", lambda outside, name, noun: _labelled_by(outside, _labelled(name, noun))),
+    Rule(
+        "name",
+        "label NOUN {named|called}? NAME",
+        lambda outside, noun, name: _labelled_by(outside, _labelled(name, noun)),
+        0.05,
+    ),
+    Rule("name", "{this|the following} NOUN {:} NAME", lambda noun, name: _labelled(name, noun)),
+    Rule("name", "{this|the following} {:} NAME", _name),
+    Rule("name", "label NAME PACKAGE", lambda _, name: _name(name)),
+    Rule("name", "label PACKAGE NAME", lambda _, name: _name(name)),
+    Rule("name", "{the}? NAME FOLDER", _folder),
+    Rule("name", "{the}? FOLDER NAME", _folder),
+    Rule("name", "{the}? NAME {operator|utility|util|hook|macro|builtin|handler|callback|factory}", _name, 0.1),
+    Rule("name", "{the} NAME {api}", _name, 0.1),
+    Rule("name", "{the}? {operator|utility|impl|impl block (of|for)|the impl (of|for)} NAME", _name, 0.05),
+    Rule("name", "{the}? NAME {exception|error|mixin|protocol|abc|impl|impl block}", partial(Form, "type"), 0.3),
+    Rule("name", f"{{the}}? NAME {_ENV}", _name),
+    Rule("name", f"{{the}}? {_ENV} NAME", _name),
+    Rule("label", f"{{the|our}}? {_TRAIT}* LANGUAGE?", lambda _: False),
+    Rule("label", "{the}? LANGUAGE? {'s}? PREDEFINED {'s}?", lambda _: True, -0.3),
+    Rule("named", "name"),
+    Rule("named", "name {\\(} name {\\)}", _spelt_out, -0.2),
+    Rule("named", f"name {{\\(|,}}? {_HELD} named", _inside),
+    Rule("named", "name {on} name", _inside, -0.5),
+    Rule("named", "name {\\(|,|-}? {the one (in|on|from|defined in)} named", _inside, -0.1),
+    Rule("named", "name {\\( the|, the} name {one}", _inside),
+    Rule("named", "name {'s} name", lambda holder, member: _inside(member, holder)),
+    Rule("named", "{its} name", lambda member: _inside(member, IT)),
+    Rule("named", "{the}? NAME UNBROKEN NAME UNBROKEN NOUN", _labelled_member, 1),
+    Rule("named", "{the [class|function] (body|implementation|code) of} named", cost=0.3),
+    Rule("named", "name {'s [class|function] (body|implementation|code)|[class] body}", cost=0.1),
+    Rule("named", "name {on} instance", _inside),
+    Rule("named", "{it|its (body|code|implementation)}", lambda: IT, 0.1),
+    Rule("named", "{this|that|this one|that one|this thing|that thing}", lambda: THIS, 0.3),
+    Rule("named", "{this|that|the|said} NOUN", lambda noun: _labelled("", noun) and THIS, 1),
+    Rule("instance", "{[a|an|the|any] [new] (instance|instances|object|objects) (of|of type)} {a|an}? named"),
+    Rule("instance", "{a|an|the|any}? {[brand] new|fresh}? named INSTANCE"),
+    Rule("instance", "{new}? PLURAL_NAME", _name, 0.2),
+    Rule("instance", "{a|an|[a] [brand] new|[a] fresh} named", cost=0.2),
+]
+
+_HEADS = [
+    Rule("adjective", "ADJECTIVE"),
+    Rule("adjective", "{non|not} ADJECTIVE", negated),
+    Rule("adjective", "LANGUAGE"),
+    Rule("adjective", "{internal}", lambda: IS_INTERNAL),
+    Rule("adjective", "AT_NAME {decorated|annotated|marked|wrapped}?", decorated),
+    Rule("adjective", "ANY_NAME {decorated|annotated|wrapped}", decorated),
+    Rule("adjective", "GLOB"),
+    Rule("adjective", "FILE_ENDING", cost=-0.5),
+    Rule("before", "owner UNBROKEN {derived}", lambda base: related("inherits", base), -0.2),
+    Rule("before", "adjective", cost=0.02),
+    Rule("before", "adjective {or} adjective", lambda a, b: "nothing" if negated(a) == b else any_of(a, b)),
+    Rule("before", "adjective {and} adjective", lambda a, b: "nothing" if negated(a) == b else (a, b)),
+    Rule("before", "{non} NOUN", lambda noun: negated(Is(noun.form)), 0.1),
+    Rule("before", "DEPTH_ADJECTIVE"),
+    Rule("before", "DEPTH_ADVERB", cost=0.2),
+    Rule("before", "{up to|first}? NUMBER STEPS {deep|'s worth|worth}? {of}?", steps),
+    Rule("before", "DEPTH_ADJECTIVE {of}", cost=0.2),
+    Rule("before", "{depth|level} NUMBER", steps),
+    Rule("before", "SUPERLATIVE"),
+    Rule("before", "{top|first}? NUMBER", Limit, 0.05),
+    Rule(
+        "before",
+        "{own|our|my|local|declared|defined|non inherited|single|helper|sibling|remaining|current|"
+        "named|explicit|dedicated}",
+        lambda: "own",
+        0.1,
+    ),
+    Rule("before", "{project|repo|<project>|non library|non third party|non builtin}", lambda: "own"),
+    Rule("before", "{production|prod}", lambda: negated(IS_TEST)),
+    Rule("before", "{inherited}", lambda: "only inherited"),
+    Rule("noun", "NOUN"),
+    Rule("noun", "{chain|tree|hierarchy|line|stack} {of} NOUN", _all_the_way),
+    Rule(
+        "noun", "NOUN {list|listing|names|inventory|roster|catalog|index|lineup|rundown}", lambda noun: Noun(noun.form)
+    ),
+    Rule("noun", "NOUN {and|or|and or|plus} noun", either_kind, 0.05),
+    Rule("noun", "NOUN {,} NOUN {and|or} noun", lambda a, b, c: either_kind(a, either_kind(b, c)), 0.05),
+    Rule("noun", "DESCRIPTION {or|and} NOUN", lambda _, noun: noun if noun.form.kind == "function" else None, 0.5),
+    Rule("noun", "NOUN {\\(} NOUN {\\)}", _glossed, 0.1),
+    Rule("noun", "PREDEFINED noun", _outside),
+    Rule("noun", "PREDEFINED {packages|package}", lambda: Noun(Form("external"))),
+    Rule("noun", "DESCRIPTION NOUN?", _described, 1.2),
+    Rule("head", "DETERMINER? before* noun", _head),
+    Rule("head", "DETERMINER? before* owner UNBROKEN before* noun", _compound, 0.1),
+    Rule("head", "DETERMINER? before* name UNBROKEN before* noun", _compound_of_any_name, 0.3),
+    Rule("head", "DETERMINER? before* owner UNBROKEN noun", _loose_compound, 1.2),
+    Rule("head", "DETERMINER? before* owner {or} owner UNBROKEN NOUN", _of_either, 0.4),
+    Rule("head", f"{_ALL_OF} named {{'s}} before* noun", _possessed),
+    Rule("head", "named {'s (call sites|callsites|invocations)}", lambda owner: _head((), Noun(CALL_SITES), owner)),
+    Rule("head", f"{_ALL_OF} {{its}} before* noun", lambda before, noun: _head(before, noun, IT)),
+    Rule("head", f"{_ALL_OF} {{their}} before* noun", lambda before, noun: _head(before, noun, THOSE)),
+    Rule("head", "{a|an|any|every|each|its own|their own|own} before* NAME UNBROKEN NOUN", _any_named, 0.1),
+    Rule("head", "DETERMINER? before* KNOWN_NAME UNBROKEN NOUN", _all_named, 0.9),
+    Rule("owner", "OWNER_NAME", _name),
+]
+
+_OBJECTS = [
+    Rule("things", "head inner_modifiers", _things),
+    Rule("things", "head", lambda head: _things(head) if head.is_plural or head.form.where else None, 0.15),
+    Rule("things", "head", _things, 1.6),
+    Rule("things", "{the}? adjective {ones}", partial(modified, Form())),
+    Rule("things", "WHO", Form, 0.15),
+    Rule("things", "SOMETHING inner_modifiers", partial(modified, Form()), 0.15),
+    Rule("things", "{\\(} group {\\)}", _things, -0.5),
+    Rule("things", "{\\(} named THAT top_modifier* {\\)}", modified, 0.5),
+    Rule("object", "named"),
+    Rule("object", "things"),
+    Rule("object", "{a|an} name", cost=0.7),
+    Rule("objects", "WHICH head inner_modifiers?", lambda head, modifiers: _things(head, modifiers or ())),
+    Rule("object", f"{_OTHERS} noun?", lambda _: THOSE),
+    Rule("next_object", "{,} object"),
+    Rule("list", "object next_object*", lambda first, middle: (first, *middle)),
+    Rule("objects", "object"),
+    Rule("objects", "amount things", Counted),
+    Rule("objects", "{no} things", _none_of),
+    Rule("objects", "NOBODY inner_modifiers?", lambda modifiers: _none_of(modified(Form(), modifiers))),
+    Rule("objects", "several"),
+    Rule("objects", "named {and|or|plus} {[all|all of|any of] its} before* NOUN", _with_family, 0.2),
+    Rule("objects", "neither"),
+    Rule("objects", f"object {_BUT_NOT} {_AGAIN} objects", _but_not),
+    Rule("objects", f"several {_BUT_NOT} {_AGAIN} objects", _but_not),
+    Rule("objects", "object {but|and} neither", lambda wanted, unwanted: Joined("both", (wanted, unwanted))),
+    Rule("neither", f"{{neither}} list {{nor|or}} {_AGAIN} object", lambda a, b: _none_of(_listed("or", a, b))),
+    Rule("several", f"list SAME_SENTENCE AND {_AGAIN} object", partial(_listed, "and")),
+    Rule("several", f"{{both|all of|each of}} list AND {_AGAIN} object", partial(_listed, "both")),
+    Rule("several", "{not (only|just)} object {but [also]} object", lambda one, other: _listed("both", (one,), other)),
+    Rule("several", "EITHER? object {or} object or_object or_object*", partial(_chained, "or")),
+    Rule("or_object", "{or} object"),
+    Rule("several", "named {and} named and_named and_named*", partial(_chained, "and")),
+    Rule("and_named", "{and} named"),
+    Rule("several", "{(any|one|either) of (these|the following)} {:} list", lambda items: Joined("or", items)),
+    Rule("several", "list AND object TOGETHER", partial(_listed, "both")),
+    Rule(
+        "several",
+        f"EITHER? list {{or|nor}} {_AGAIN} object {{or both}}?",
+        partial(_listed, "or"),
+    ),
+    Rule("several", "EITHER list {and|,} object", partial(_listed, "or")),
+    Rule("amount", "COMPARED NUMBER", Times),
+    Rule("amount", "NUMBER OR_MORE", lambda number, test: Times(test, number)),
+    Rule("amount", "NUMBER", partial(Times, "="), 0.2),
+    Rule("amount", "{multiple|several|more than a single}", lambda: Times(">", 1)),
+    Rule("amount", "{a single}", lambda: Times("=", 1)),
+]
+
+RULES = [*_NAMES, *_HEADS, *_OBJECTS]

@@ -1,0 +1,405 @@
+"""The core of a question: a wh-question, a command, a count, a yes-or-no question, or where something is."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import replace
+from functools import partial
+
+from codewitness.analyses.lookup.spelling import read_spelling
+from codewitness.analyses.query.form import ANYTHING, AnyOf, Form, Has, Is, Not, Order, Related, Relation
+from codewitness.english.apply_modifiers import modified
+from codewitness.english.lexicon import decorated
+from codewitness.english.meanings import (
+    HOLE,
+    IT,
+    THIS,
+    THOSE,
+    Claim,
+    Joined,
+    Limit,
+    Modifier,
+    Noun,
+    Objects,
+    Owner,
+    Reach,
+    all_of,
+    being,
+    having,
+    inverse,
+    negated,
+    relate,
+    related,
+)
+from codewitness.english.parser import Rule
+
+Modifiers = tuple[Modifier, ...]
+
+_OF_TESTS = re.compile(r"(?:(?<![a-z])(?:conf)?test|Test)s?(?![a-z])|\.spec\.")
+
+
+def group(head: Noun, *modifiers: Modifier) -> Noun | None:
+    changed = modified(head.form, *modifiers)
+    return Noun(changed, head.is_plural) if changed else None
+
+
+def whatever(*modifiers: Modifier) -> Noun | None:
+    return group(Noun(Form()), *modifiers)
+
+
+def _calls_made(head: Noun, caller: Objects, modifiers: Modifiers) -> Noun | None:
+    """`the calls made by X` are its callees."""
+    form = head.form
+    first = form.where[0] if form.where else None
+    is_of_calls = isinstance(first, Related) and (first.relation, first.to) == ("calls", HOLE)
+    if not isinstance(first, Related) or not is_of_calls or (form.count != "sites" and form.kind != "external"):
+        return None
+    kind = "external" if form.kind == "external" else "function"
+    callees = form.but(kind=kind, count=None, where=(first.but(relation="called_by"), *form.where[1:]))
+    return group(Noun(callees), Owner(caller), modifiers)
+
+
+def _lacking_in_file(head: Noun, lacked: Noun, place: Form) -> Noun | None:
+    """In `functions with no callers in a.py`, the file holds the functions. A file of tests holds the callers."""
+    file = read_spelling(place.symbol or "").file
+    if file is None or _OF_TESTS.search(file) or head.form.kind in ("module", "folder"):
+        return None
+    lack, within = negated(having(lacked.form)), relate("within", place)
+    return group(head, lack, within) if lack and within else None
+
+
+def _listing(asked: Noun) -> Noun:
+    """To list call sites is to list the callers, with their lines."""
+    return replace(asked, form=asked.form.but(count=None)) if asked.form.count == "sites" else asked
+
+
+def _counting(asked: Noun | None, *modifiers: Modifier) -> Noun | None:
+    return asked and group(asked, *modifiers, "count")
+
+
+def _times(*modifiers: Modifier) -> Noun | None:
+    return group(Noun(Form(count="sites")), *modifiers)
+
+
+def _about(subject: Form, said: Modifier, modifiers: Modifiers) -> Noun | Claim | None:
+    """`X is called by what` and `is X ever called` ask for the other end, but `does X call Y` for yes or no."""
+    if isinstance(said, Related) and said.to.symbol is None and not said.times:
+        other = Form() if said.to == ANYTHING else said.to
+        turned = "within" if said.relation in ("defines", "contains") else inverse(said.relation)
+        return group(Noun(other.but(where=(Related(turned, subject, said.depth), *other.where))), modifiers)
+    whole = modified(Form(), said, modifiers)
+    if whole is None or whole.order or whole.limit or whole.count:
+        return None
+    conditions = whole.where if whole.kind == "code" else (Is(whole),)
+    return Claim(subject, conditions) if conditions else None
+
+
+def _done_to(subject: Form, reach: Reach | None, verb: Relation, modifiers: Modifiers) -> Noun | Claim | None:
+    """`is X ever called`."""
+    return None if verb == "defines" else _about(subject, related(inverse(verb)), (reach or "nothing", *modifiers))
+
+
+def _headline(subject: Form, said: Modifier, modifiers: Modifiers) -> Noun | Claim | None:
+    """`X calls what`. With no auxiliary, it is not a yes-or-no question."""
+    is_open = isinstance(said, Related) and said.to.symbol is None and said.relation != "within"
+    return _about(subject, said, modifiers) if is_open else None
+
+
+def _intersection(one: Noun, other: Noun) -> Noun | None:
+    return group(_listing(one), being(_listing(other).form) or Is(other.form))
+
+
+def _union(one: Noun, other: Noun) -> Noun | None:
+    """`callers of A and callers of B`."""
+    first, second = _listing(one).form, _listing(other).form
+    match first.where, second.where:
+        case (Related(relation, near) as link,), (Related(again, far) as more,) if relation == again:
+            is_named = all(end.symbol and end not in (HOLE, IT, THIS, THOSE) for end in (near, far))
+            if is_named and first.but(where=()) == second.but(where=()):
+                return Noun(first.but(where=(AnyOf((link, more)),)))
+    return None
+
+
+def _done_in(place: Form, reach: Reach | None, verb: Relation, target: Form, modifiers: Modifiers) -> Noun | None:
+    """`where does cart.py call save`."""
+    if verb not in ("calls", "instantiates", "uses", "overrides"):
+        return None
+    return whatever(related(verb, target), reach or "nothing", related("within", place), modifiers)
+
+
+def _done_in_which(place: Form, verb: Relation, target: Form, head: Noun) -> Noun | None:
+    """`does cart.py call save? In which functions?`"""
+    done = _done_in(place, None, verb, target, ())
+    return done and group(head, done.form.where)
+
+
+def _elsewhere(target: Form, verb: Relation, seen: Form) -> Noun | None:
+    """`save is called in pay. Where else?`"""
+    return whatever(related(verb, target), Not(Is(seen)))
+
+
+def _in_place(gap: Modifier, head: Noun, modifiers: Modifiers) -> Noun | None:
+    """`X is reached from which functions`."""
+    return group(head, gap, modifiers)
+
+
+def _counted_object(subject: Form, relation: Relation, asked: Noun) -> Noun | None:
+    """`X defines how many classes`."""
+    is_holding = relation in ("defines", "contains")
+    return _counting(asked, Owner(subject) if is_holding else related(inverse(relation), subject))
+
+
+def _telegram(head: Noun, owner: Form, modifiers: Modifiers) -> Noun | None:
+    """`callers: save`. `imports X` and `calls X` could be read either way round, so they are not read."""
+    first = head.form.where[0] if head.form.where else None
+    is_unclear = head.form.count or (isinstance(first, Related) and first.relation == "imported_by")
+    return group(head, Owner(owner), modifiers) if head.is_plural and not is_unclear else None
+
+
+def _written_as(relation: Relation, target: Form, modifiers: Modifiers) -> Noun | None:
+    """`uses of new X`."""
+    return whatever(related(relation, target), modifiers)
+
+
+def _done_by(head: Noun, relation: Relation, target: Form, modifiers: Modifiers) -> Noun | None:
+    """`from which functions is called X`."""
+    return group(head, related(relation, target), modifiers)
+
+
+def _done_by_it(subject: Form, reach: Reach | None, verb: Relation, modifiers: Modifiers) -> Noun | None:
+    """`(show) what X calls`, which holds no `X calls` in the sense of calls of X."""
+    return whatever(related(inverse(verb), subject), reach or "nothing", modifiers) if verb == "calls" else None
+
+
+def _traced(start: Form, reach: Reach) -> Noun | None:
+    return whatever(related("calls", start.but(kind="function")), reach)
+
+
+def _climbed(levels: int) -> Noun | None:
+    """`(starting at X,) go two levels up`."""
+    return whatever(Related("calls", IT, levels)) if levels else None
+
+
+def _doing_without(some: Noun, callee: Form) -> Noun | None:
+    """In `which callers of A skip B`, the verb is no order to leave B out."""
+    return group(_listing(some), Not(related("calls", callee)))
+
+
+def _claim(subject: Form, clauses: Modifiers) -> Claim | None:
+    whole = all_of(*clauses)
+    return Claim(subject, (whole,)) if whole else None
+
+
+def _ranked(number: int | None, order: Order, head: Noun) -> Noun | None:
+    return group(head, order, Limit(number or 1))
+
+
+def _definition(form: Form) -> Noun:
+    return Noun(form, is_plural=False)
+
+
+def _every_definition(form: Form) -> Noun:
+    if not (form.symbol or "").isidentifier():
+        return Noun(form)
+    return Noun(Form("symbol" if form.kind == "code" else form.kind, where=(Has("name", "=", form.symbol),)))
+
+
+_DEFINED = (
+    "{[is|gets|get|be] (defined|declared|located|found|written|introduced|kept|hiding|housed|coded) [at|in]|at|is|"
+    "live|lives|reside|resides|sit|sits|(come|comes|coming) from|exist|exists|originate|originates|start|starts}"
+)
+_DEFINITION = (
+    "{(definition|declaration|def) (site|location|point)|definition|def|declaration|location|source location|defn|"
+    "file and line [number]|file [path]|path|"
+    "line [number]|home}"
+)
+_WHERE = (
+    "{where|whereabouts|[in|on|at] (which|what) (file|module|line|path|source file|file and line|"
+    "line of (which|what) file)}"
+)
+_ANYWHERE = (
+    "{where|where all|whereabouts|(from|by|in) (where|whom|what|who)|wherever|everywhere|anywhere|[all] the ones}"
+)
+_HOW_MANY = (
+    "{how many|how (big|large) is the (set|list|number) of|[the|a] (number|count|amount|headcount|tally|total) of|"
+    "count|count up|total|tally|tally up|# of|#|num|num of|count how many|what number of}"
+)
+_MADE = "{[that] [are] (made|issued|performed) [directly]|(happen|occur|are there)}? {by|from|in|inside|within|out of}"
+_TREE = "{[whole|full|entire] [inheritance|class|type|call|family] (tree|subtree|hierarchy|chain|graph)}"
+_USES = "{usages|uses|usage|calls|expressions|sites|statements|occurrences|instances}"
+_SEEN = "{(i|we) (see|saw|know|found|noticed) [that]}?"
+_CLIMB = "{go|climb|walk|move|look} {at most|up to}?"
+_TRACE = "{trace|track|follow|walk}"
+_LACKING = "{(with|having|[that|which] (have|has)) (no|zero)|without [any]}"
+_AMONG = "{of|among|amongst|out of|from|for}"
+
+_LISTS = [
+    Rule("group", "asker top_modifier*", group),
+    Rule("group", f"asker {_LACKING} head {{in}} named", _lacking_in_file, -0.2),
+    Rule("asker", "WHICH? head"),
+    Rule("asker", "{in|from|by|at|on|to|for} WHICH head", cost=0.1),
+    Rule("asker", "WHO", whatever, 0.05),
+    Rule("asker", _ANYWHERE, whatever, 0.05),
+    Rule("asker", "{the}? {top}? NUMBER? SUPERLATIVE {of|among} head", _ranked),
+    Rule("asker", "WHICH? {the}? {top}? NUMBER {of} head", lambda number, head: group(head, Limit(number)), 0.3),
+    Rule("core", "group", _listing),
+    Rule("core", "AUXILIARY group", _listing, 0.2),
+    Rule("core", "{is|are} group states", lambda some, state: group(_listing(some), state), 0.6),
+    Rule("core", "{where} BE group", _listing, 0.2),
+    Rule("core", f"{{where}} AUXILIARY group {_DEFINED}", _listing, 0.2),
+    Rule(
+        "core",
+        f"{_AMONG} group LEAD* {{(which|what) [ones|one]|who|those|[the|any] ones|any}} top_modifier*",
+        lambda some, more: group(_listing(some), more),
+    ),
+    Rule("core", "AUXILIARY WE DO? action top_modifier*", whatever, 0.3),
+    Rule("core", "{where (does|do)} object DEPTH_ADVERB? VERB named top_modifier*", _done_in, 0.3),
+    Rule("core", "AUXILIARY WE participle top_modifier*", whatever, 0.4),
+    Rule("core", f"{{the}}? {_TREE}? vertical top_modifier*", whatever, 0.3),
+    Rule(
+        "core",
+        "DETERMINER? {uses|usages|use|usage|users|applications|occurrences} {of} decorators top_modifier*",
+        whatever,
+    ),
+    Rule(
+        "core", "{every|each|all [the]} AT_NAME top_modifier*", lambda name, more: whatever(decorated(name), more), 0.2
+    ),
+    Rule("core", "decorators {usages|uses|usage|users|[is] (used|applied) where} top_modifier*", whatever),
+    Rule(
+        "core", "decorators {[is] (on|used on|applied to)|decorates|wraps} group", lambda used, some: group(some, used)
+    ),
+    Rule(
+        "core",
+        "DETERMINER? {common|shared|mutual} head {of|for|between|to} several top_modifier*",
+        lambda head, some, more: group(head, Owner(Joined("both", some.items)), more),
+    ),
+    Rule("core", f"DETERMINER? CODE_VERB named {_USES}? top_modifier*", _written_as, 0.3),
+    Rule("core", f"DETERMINER? {_USES} {{of|to}} CODE_VERB named top_modifier*", _written_as),
+    Rule("core", "head named top_modifier*", _telegram, 1),
+    Rule("core", "{the}? {(intersection|overlap) (of|between)|intersect} group {and|with} group", _intersection),
+    Rule("core", "{(which|what) (file|module) owns} named", _definition),
+    Rule("core", "{[the] union of}? group {and|or|plus|as well as} group", _union, 0.3),
+    Rule("core", "DETERMINER? {inherited} group", lambda some: group(some, "only inherited"), 0.2),
+    Rule("core", "calls_made"),
+    Rule("core", "WHICH group {skip|omit|avoid|bypass} named", _doing_without, -0.1),
+    Rule("core", f"{_CLIMB} NUMBER {{(callers|[caller] (levels|hops|steps)) (up|back)}}", _climbed, 0.3),
+    Rule("core", "{what} named DEPTH_ADVERB? VERB top_modifier*", _done_by_it, -0.2),
+    Rule("core", "whose top_modifier*", whatever, 0.5),
+    Rule("core", f"{_TRACE} named {{up|back|upward|upwards|backwards}} {{to its callers}}? reach", _traced, 0.3),
+    Rule(
+        "core",
+        f"{_TRACE} named {{[up|back] to its}} head top_modifier*",
+        lambda to, head, more: group(head, Owner(to), more),
+    ),
+    Rule("core", "{(what|which) calls (does|do)} named {have} top_modifier*", partial(_written_as, "called_by"), -0.3),
+    Rule("calls_made", f"WHICH? head {_MADE} object top_modifier*", _calls_made),
+    Rule(
+        "calls_made",
+        "WHICH? head {that|does|do|is}? object {make|makes|making|perform|performs|contain|contains} top_modifier*",
+        _calls_made,
+    ),
+]
+
+_COUNTS = [
+    Rule("counted", "group"),
+    Rule("counted", "calls_made"),
+    Rule("core", f"{_HOW_MANY} {{of}}? counted", _counting),
+    Rule("core", "{(in|from|by) how many} group", _counting),
+    Rule("core", "{the number of sites in} group", lambda some: Noun(some.form.but(count="sites"))),
+    Rule("core", "counted {count|tally}", _counting, 0.2),
+    Rule(
+        "core",
+        "head {count} {of|for|in|on} objects top_modifier*",
+        lambda head, of, more: _counting(head, Owner(of), more),
+    ),
+    Rule("core", f"{_AMONG} group {{how many}} top_modifier*", _counting),
+    Rule("core", "{how many times|how often|[the] number of times} gap top_modifier*", _times),
+    Rule("core", "subject_named BE? VERBED {how many times|how often}", lambda form, verb: _times(related(verb, form))),
+    Rule(
+        "core",
+        "subject_named BE? VERBED BY {how many} group",
+        lambda form, verb, some: _counting(some, related(verb, form)),
+    ),
+    Rule("core", "subject_named VERB {how many} group", _counted_object),
+    Rule("core", "subject_named {has|has got} {how many} group", lambda form, some: _counting(some, Owner(form))),
+]
+
+_NAMED_SUBJECTS = [
+    Rule("subject_named", "named"),
+    Rule("subject_named", "instance", cost=0.2),
+    Rule(
+        "core",
+        "AUXILIARY? subject_named BE? DEPTH_ADVERB? VERBED {by|from|in|at}? {where}? top_modifier*",
+        _done_to,
+        0.2,
+    ),
+    Rule("core", "AUXILIARY subject_named verb_phrase top_modifier*", _about, 0.3),
+    Rule("core", "subject_named verb_phrase top_modifier*", _headline, 0.3),
+    Rule("core", "{if|whether} subject_named verb_phrase top_modifier*", _about, 0.3),
+    Rule("core", "{is|was} subject_named states top_modifier*", _about, 0.5),
+    Rule("core", "gap SAME_SENTENCE {in|from|by|at|inside|within}? WHICH head top_modifier*", _in_place, 0.9),
+    Rule("core", "{from|by|in} WHICH head BE VERBED named top_modifier*", _done_by, -0.3),
+    Rule("core", "{who|what} {called} named top_modifier*", partial(_written_as, "calls"), -0.3),
+    Rule("core", "WHICH head {called} named", lambda head, to: _done_by(head, "calls", to, ()), -0.3),
+    Rule("core", "{[from] where|by whom} BE VERBED named top_modifier*", _written_as, -0.3),
+    Rule("core", "gap {from|by|in}? {where|what|who|whom} top_modifier*", whatever, 0.9),
+    Rule("core", "DETERMINER? instances top_modifier*", partial(_written_as, "instantiates"), 0.5),
+    Rule("instances", "{instances of} named"),
+    Rule("instances", "named UNBROKEN {instances}"),
+    Rule("core", "subject_named participle top_modifier*", _headline, 0.7),
+    Rule("core", f"{_SEEN} named BE? VERBED BY named {{(where|anywhere|who) else}}", _elsewhere, -0.3),
+    Rule("core", f"{_SEEN} named VERB named {{who else [does]}}", lambda by, verb, to: _elsewhere(to, verb, by), -0.3),
+    # The whole list settles whether one is alone in it.
+    Rule("core", "{is} named {the (only|sole)} group", lambda _, some: _listing(some)),
+    Rule("core", "{does|do} named VERB named {?|,} {if so}? {in|from} WHICH head", _done_in_which),
+    Rule(
+        "core",
+        "subject_named BE VERBED OUTSIDE named {by} WHICH head",
+        lambda to, verb, place, head: group(head, related(verb, to), Not(related("within", place))),
+    ),
+    Rule("core", "{is it true that} named clauses", _claim),
+]
+
+_DEFINITIONS = [
+    Rule("core", f"{_WHERE} AUXILIARY named {_DEFINED}? {{in|on|at}}?", _definition, -0.1),
+    Rule("core", f"{_WHERE} named {_DEFINED} {{in|on}}?", _definition),
+    Rule(
+        "core",
+        f"{_WHERE} AUXILIARY? WE? {{define|defined|declare|find|keep|see|put|to find|look for}} "
+        "{the (definition|declaration) (of|for)}? named",
+        _definition,
+        -0.1,
+    ),
+    Rule(
+        "core",
+        f"{_WHERE} {{should|do|must|would}} WE {{(need|have) to}}? {{open|read|look (in|at)|go to|edit|modify}} "
+        "{to (see|find|read|edit|change|modify)|for} named",
+        _definition,
+    ),
+    Rule(
+        "core",
+        f"{_WHERE}? {{is|has|contains|holds|can|does}}? {{the}}? {_DEFINITION} {{of|for|to}}? named {{live|located|"
+        f"be found}}?",
+        _definition,
+        -0.1,
+    ),
+    Rule("core", f"{_WHERE}? {{is}}? named {{'s}}? {_DEFINITION}", _definition, -0.1),
+    Rule("core", "{where is the (implementation|code|source|body|source code) (of|for)} named", _definition, -0.2),
+    Rule(
+        "core",
+        "{the}? {(path|name) (to|of)}? {the}? {file|module} {that|which|where}? {defines|declares|contains|holds|owns|"
+        "has|with} named",
+        _definition,
+    ),
+    Rule("core", f"named {_DEFINED}? {_WHERE}", _definition),
+    Rule("core", f"AUXILIARY named {_DEFINED}", _definition, 0.3),
+    Rule("core", "{a|an}? named", _definition, 1),
+    Rule(
+        "core",
+        "DETERMINER? {definitions|declarations|overloads|every definition} {of|for} name",
+        _every_definition,
+        -0.1,
+    ),
+]
+
+RULES = [*_LISTS, *_COUNTS, *_NAMED_SUBJECTS, *_DEFINITIONS]

@@ -1,0 +1,322 @@
+"""How each token may be read: as a word of the grammar, as one misspelt, as a name, or as part of a preamble."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection, Iterator, Sequence
+
+from codewitness.analyses.lookup.spelling import read_spelling
+from codewitness.analyses.query.form import AllOf, Form, Has
+from codewitness.english.parser import Match, Scanner, Wordings
+from codewitness.english.preambles import is_command, is_deed, is_mention, is_motive, is_remark, is_small_talk
+from codewitness.english.small_words import PROJECT_WORD, SMALL_WORDS
+from codewitness.english.tokens import Token
+
+_COST_OF_TYPO = 0.8
+_BREAKS = frozenset(",;:.?!-()") | {"..."}
+_QUESTION_STARTS = frozenset({"who", "what", "which", "where", "how", "can", "could", "show", "list", "so", "and"})
+_SMALL = frozenset(re.findall(r"\w+", " ".join(pattern for entries in SMALL_WORDS.values() for pattern in entries)))
+_WISHES = ("need", "want", "would")
+_KINDS_OF_NAME = ("function", "method", "module", "package", "library", "folder", "directory")
+_DECORATORS_ALONE = ("staticmethod", "classmethod", "abstractmethod", "dataclass")
+_DESCRIPTIONS = ("error", "exception", "handlers", "routes", "endpoints")
+_NEVER_NAMES = frozenset({"the", "a", "an", "that", "which", "who", "what", "are", "does", "in", "by", "it", "this"})
+# Ordinary words that lie one slip away from a word of the grammar, and mean something else.
+_NOT_TYPOS = frozenset(
+    """
+    slow fast last lost tested nearly rarely fail fails failed filed fill time times line lines test rest best worst
+    wrote write writes cold old new mode model models cause caused causes clause safe unsafe lock locks leak leaks
+    throw throws thrown though thread threads state states stale star sort sorted short late later never ever over
+    important export exports exported report reports uses user users fix fixed fixes bad bug bugs hot cost costs
+    month most must host post posts parse parses parsed pass passes passed patch cache cached caller cell cells
+    aliased changing checker classed closes compiler confirm container contexts director drives exit exits exiting
+    explode flat handles handling interval learning leaking lifting loading locale locking log looping marking masking
+    modifier multiply partly plan pod polling prevent printer producer product properly protect provider quiet relaying
+    replies router routing scanning settling simpler skipped slowing stacking staging starving stepping storing
+    subtract supplier thin thorough throughput timers writer writers
+    """.split()  # noqa: SIM905
+)
+
+
+class Scanning:
+    def __init__(
+        self, tokens: Sequence[Token], vocabulary: Collection[str], known: Collection[str], projects: Collection[str]
+    ) -> None:
+        """`known` holds the words of the question that the index has as names."""
+        self._tokens = tokens
+        self._vocabulary = vocabulary
+        self._known = known
+        self._projects = {name.lower() for name in projects}
+        self.wordings: Wordings = [list(self._readings(index)) for index in range(len(tokens))]
+
+    @property
+    def scanners(self) -> dict[str, Scanner]:
+        single = {
+            "NAME": self._name,
+            "OWNER_NAME": self._owner_name,
+            "KNOWN_NAME": self._known_name,
+            "DESCRIPTION": self._description,
+            "ANY_NAME": self._any_name,
+            "AT_NAME": self._at_name,
+            "GLOB": self._glob,
+            "NUMBER": self._number,
+            "REVISION": self._revision,
+            "RANGE": self._range,
+            "DECORATOR_AHEAD": self._decorator_ahead,
+            "PLURAL_NAME": self._plural_name,
+            "COMMAND": self._command,
+            "MOTIVE": self._motive,
+            "MENTION": self._mention,
+            "REASON": self._reason,
+            "REMARK": self._remark,
+            "DEED": self._deed,
+            "WRITTEN_CALL": self._written_call,
+            "FILE_ENDING": self._file_ending,
+        }
+        return {name: self._within_bounds(scan) for name, scan in single.items()}
+
+    def unknown_words(self) -> list[str]:
+        """The words that are neither the grammar's nor the index's."""
+        return [
+            token.text
+            for token, readings in zip(self._tokens, self.wordings, strict=True)
+            if token.kind == "word" and not readings and token.text not in self._known and token.number is None
+        ]
+
+    def _within_bounds(self, scan: Scanner) -> Scanner:
+        return lambda index: scan(index) if index < len(self._tokens) else ()
+
+    def _readings(self, index: int) -> Iterator[tuple[str, float]]:
+        token = self._tokens[index]
+        word = token.text.lower()
+        if word in self._projects:
+            yield PROJECT_WORD, 0.8 if token.text[0].isupper() and token.text in self._known else 0.05
+        if word == "were" and any(each.text in ("is", "are", "do", "does") for each in self._tokens[index + 1 :][:1]):
+            yield "where", _COST_OF_TYPO
+        if token.kind == "mark" or token.number is not None or word in ("1st", "2nd", "node_modules"):
+            yield word, 0
+        elif token.kind == "word" and word in self._vocabulary:
+            # Inside a sentence, a name that the index has is not passed off as the word that it is spelt like.
+            is_only_a_name = token.text.istitle() and not self._begins_sentence(index) and word not in ("go", "java")
+            if not (is_only_a_name and self._is_proper_name(index)):
+                yield word, 1.0 * self._is_proper_name(index)
+        elif token.kind == "word" and word.replace("-", "") in self._vocabulary:
+            yield word.replace("-", ""), 0
+        elif token.kind == "word" and word not in _NOT_TYPOS and (token.text.islower() or self._begins_sentence(index)):
+            yield from ((meant, _COST_OF_TYPO) for meant in _respellings(word, self._vocabulary))
+
+    def _begins_sentence(self, index: int) -> bool:
+        return index == 0 or self._tokens[index - 1].text in (".", "?", "!", ":")
+
+    def _is_proper_name(self, index: int) -> bool:
+        text = self._tokens[index].text
+        is_capital_anyway = self._begins_sentence(index) and text.lower() in _SMALL
+        return text[0].isupper() and text in self._known and not is_capital_anyway
+
+    def _is_common_noun(self, index: int) -> bool:
+        """`the database` describes, where `the database module` names."""
+        before, word, after = (
+            self._tokens[each].text if 0 <= each < len(self._tokens) else "" for each in (index - 1, index, index + 1)
+        )
+        return before.lower() in ("the", "a", "an", "any") and word.islower() and after not in _KINDS_OF_NAME
+
+    def _name(self, index: int) -> Iterator[Match]:
+        token = self._tokens[index]
+        text, is_ordinary = token.text, token.text.lower() in self._vocabulary
+        if token.kind == "code":
+            if not re.search(r"^@\w+$|^\*[^A-Z]|\w\*$|^#\[", text):
+                yield Match(index + 1, _without_call(text), 0)
+        elif token.kind == "mark" or token.number is not None or text in _NEVER_NAMES:
+            return
+        elif text in self._known:
+            yield Match(index + 1, text, 0.05 if self._is_proper_name(index) else 1.5 if is_ordinary else 0.3)
+        elif not is_ordinary:
+            yield Match(index + 1, text, 1 + self._is_common_noun(index))
+        elif text[0].isupper() and not self._begins_sentence(index) and text != "I":
+            yield Match(index + 1, text, 2.5)
+
+    def _owner_name(self, index: int) -> Iterator[Match]:
+        """Before a noun, an ordinary word (`error classes`) describes, even where something has that name."""
+        token = self._tokens[index]
+        return self._name(index) if token.kind == "code" or not token.text.islower() else iter(())
+
+    def _known_name(self, index: int) -> Iterator[Match]:
+        return (match for match in self._name(index) if match.value in self._known)
+
+    def _plural_name(self, index: int) -> Iterator[Match]:
+        """`who builds Carts`."""
+        text = self._tokens[index].text
+        if text[0].isupper() and text not in self._known and text.removesuffix("s") in self._known:
+            yield Match(index + 1, text.removesuffix("s"), 0)
+
+    def _command(self, index: int) -> Iterator[Match]:
+        words = [token.text.lower() for token in self._tokens[index : index + 2]]
+        is_first = self._begins_sentence(index) or self._tokens[index - 1].text.lower() in ("please", "you")
+        if is_first and self._tokens[index].kind == "word" and not self.wordings[index] and is_command(words):
+            yield Match(index + 1, True, 0)
+
+    def _description(self, index: int) -> Iterator[Match]:
+        token = self._tokens[index]
+        if (
+            token.kind == "word"
+            and token.text.islower()
+            and (token.text in _DESCRIPTIONS or token.text not in self._vocabulary)
+        ):
+            yield Match(index + 1, token.text, 0)
+
+    def _any_name(self, index: int) -> Iterator[Match]:
+        token = self._tokens[index]
+        if token.kind == "code":
+            yield Match(index + 1, _decorator(token.text) if token.text[0] in "@#" else _without_call(token.text), 0)
+        elif token.kind == "word" and token.text not in _NEVER_NAMES and token.number is None:
+            is_ordinary = token.text.lower() in self._vocabulary and token.text not in _DECORATORS_ALONE
+            yield Match(index + 1, token.text, 0.9 if is_ordinary else 0.3)
+        elif token.text == "_":
+            yield Match(index + 1, "_", 0)
+
+    def _at_name(self, index: int) -> Iterator[Match]:
+        if re.match(r"@[\w.]+(\(|$)|#\[", self._tokens[index].text):
+            yield Match(index + 1, _decorator(self._tokens[index].text), 0)
+
+    def _decorator_ahead(self, index: int) -> Iterator[Match]:
+        """Takes no words: it only sees that the next few are marked as a decorator."""
+        for position in range(index, min(index + 6, len(self._tokens))):
+            words = {word for word, _ in self.wordings[position]}
+            if words & {"decorator", "decorators", "annotation", "annotations"} or any(self._at_name(position)):
+                yield Match(index, True, 0)
+                return
+            if words & {"that", "which", "with", "in", "have", "has", "is", "are", "use", "uses"}:
+                return
+
+    def _glob(self, index: int) -> Iterator[Match]:
+        if found := re.fullmatch(r"(\w*)\*(\w*)|\*(\w+)\*", self._tokens[index].text):
+            start, end, middle = found.groups()
+            tests = [Has("name", "starts_with", start), Has("name", "ends_with", end), Has("name", "contains", middle)]
+            if wanted := tuple(test for test in tests if test.value):
+                yield Match(index + 1, wanted[0] if len(wanted) == 1 else AllOf(wanted), 0)
+
+    def _file_ending(self, index: int) -> Iterator[Match]:
+        if found := re.fullmatch(r"\*(\w*(?:\.\w+)+)|(_test\.go|\.(?:spec|test)\.\w+)", self._tokens[index].text):
+            yield Match(index + 1, Has("path", "ends_with", found[1] or found[2]), 0)
+
+    def _written_call(self, index: int) -> Iterator[Match]:
+        return self._name(index) if self._tokens[index].text.endswith(")") else iter(())
+
+    def _deed(self, start: int) -> Iterator[Match]:
+        """What a call is made for, as in `(who) spawns processes (by calling Popen)`."""
+        for end in range(start + 1, min(start + 5, len(self._tokens))):
+            named, words = self._masked(start, end)
+            if not named and self._tokens[start].kind == "word" and is_deed(words):
+                yield Match(end, True, 0)
+
+    def _number(self, index: int) -> Iterator[Match]:
+        if (number := self._tokens[index].number) is not None:
+            yield Match(index + 1, number, 0)
+
+    def _revision(self, index: int) -> Iterator[Match]:
+        token = self._tokens[index]
+        if token.kind == "code" or token.text.isdigit() or token.text in ("HEAD", "main", "master", "develop", "trunk"):
+            yield Match(index + 1, token.text, 0)
+
+    def _range(self, index: int) -> Iterator[Match]:
+        return (match for match in self._revision(index) if ".." in match.value)
+
+    def _motive(self, start: int) -> Iterator[Match]:
+        """A preamble ends at a mark, or where the question begins."""
+        for end in range(start + 1, len(self._tokens)):
+            following = self._tokens[end].text.lower()
+            is_request = (
+                following in ("i", "we") and end + 1 < len(self._tokens) and self._tokens[end + 1].text in _WISHES
+            )
+            if following in _BREAKS or following in _QUESTION_STARTS or is_request:
+                yield from self._aside(start, end)
+
+    def _mention(self, start: int) -> Iterator[Match]:
+        """A sentence that only brings one name into view, as in `A traceback points at save.`"""
+        end = next((at for at in range(start, len(self._tokens)) if self._tokens[at].text in ".;-,:!"), start)
+        named, words = self._masked(start, end)
+        if len(named) == 1 and is_mention(words):
+            yield Match(end, Form(symbol=_without_call(self._tokens[named[0]].text)), 0)
+
+    def _remark(self, start: int) -> Iterator[Match]:
+        """A statement before the question, with the names that it brings into view."""
+        if not self._begins_sentence(start):
+            return
+        for end in range(start + 2, len(self._tokens) - 1):
+            if self._tokens[end].text in ".!;:-,":
+                named, words = self._masked(start, end)
+                if is_remark(words):
+                    yield Match(end, tuple(Form(symbol=_without_call(self._tokens[at].text)) for at in named), 0)
+
+    def _masked(self, start: int, end: int) -> tuple[list[int], list[str]]:
+        """Where the names are in a stretch of tokens, and its words with `<name>` for each."""
+        indexes = range(start, end)
+        named = [index for index in indexes if self._tokens[index].kind == "code" or self._is_proper_name(index)]
+        return named, ["<name>" if index in named else self._tokens[index].text.lower() for index in indexes]
+
+    def _reason(self, start: int) -> Iterator[Match]:
+        """A reason after the question begins at a mark, or with `because` or the like."""
+        is_apart = start > 0 and self._tokens[start - 1].text in _BREAKS
+        if is_apart or self._tokens[start].text.lower() in ("because", "since", "so", "before", "as"):
+            for end in range(start + 2, len(self._tokens) + 1):
+                if end == len(self._tokens) or self._tokens[end].text in _BREAKS:
+                    yield from self._aside(start, end)
+
+    def _aside(self, start: int, end: int) -> Iterator[Match]:
+        named, words = self._masked(start, end)
+        is_sentence = self._begins_sentence(start) and end < len(self._tokens) and self._tokens[end].text in ".!"
+        following = [token.text for token in self._tokens[end : end + 2]]
+        is_apology = self._begins_sentence(start) and following == [",", "but"]
+        if is_motive(words) or ((is_sentence or is_apology) and is_small_talk(words, is_apology)):
+            plain = [
+                index
+                for index in range(start, end)
+                if self._tokens[index].text in self._known and not self.wordings[index]
+            ]
+            names = (_without_call(self._tokens[index].text) for index in named or plain[-1:] * (plain == [end - 1]))
+            yield Match(end, tuple(Form(symbol=name) for name in names), 0.01 * (end - start))
+
+
+def split_compounds(tokens: Sequence[Token], vocabulary: Collection[str], known: Collection[str]) -> list[Token]:
+    """`top-level` and `functions/methods` become their words, but `internal/testing` stays if it is a folder."""
+    split = []
+    for token in tokens:
+        words = re.split("[-/]", token.text.lower().replace("and/or", "or").replace("/", "/or/"))
+        is_compound = token.kind == "word" and len(words) + ("/" in token.text) > 1 and token.text not in known
+        is_compound = is_compound and token.text.lower().replace("-", "") not in vocabulary
+        is_ordinary = all(word in vocabulary or Token(word, "word").number for word in words)
+        split += [Token(word, "word") for word in words] if is_compound and is_ordinary else [token]
+    return split
+
+
+def names_in(tokens: Sequence[Token]) -> set[str]:
+    """Every word that may be the name of a symbol or of its owner."""
+    spellings = (read_spelling(token.text) for token in tokens if token.kind != "mark")
+    parts = {part for spelling in spellings for part in spelling.parts[-2:]}
+    return parts | {part.removesuffix("s") for part in parts if part[0].isupper()}
+
+
+def _without_call(text: str) -> str:
+    text = re.sub(
+        r"^(?:def|class|func|fn|function|impl|struct|type|trait|interface|enum) +|/\*+$",
+        lambda found: "/" * ("/" in found[0]),
+        text,
+    )
+    return re.sub(r"(?<=[\w>])\(.*\)$", "", text) if not re.search(r"\)\.\w", text) else text.removesuffix("()")
+
+
+def _decorator(text: str) -> str:
+    return re.sub(r"^@|^#\[|\(.*|\]$", "", text)
+
+
+def _respellings(word: str, vocabulary: Collection[str]) -> list[str]:
+    """The words from which this one is a single slip. In a short word, a wrong letter sooner makes another word."""
+    cuts = [(word[:index], word[index:]) for index in range(len(word) + 1)]
+    letters = "abcdefghijklmnopqrstuvwxyz"
+    slips = {start + rest[1] + rest[0] + rest[2:] for start, rest in cuts if len(rest) > 1}
+    slips |= {start + rest[1:] for start, rest in cuts[1:] if rest and (len(word) > 5 or rest[0] == start[-1:])}
+    if len(word) >= 3:
+        slips |= {start + letter + rest for start, rest in cuts[1:] for letter in letters}
+    if len(word) >= 7 and not any(slip in vocabulary for slip in slips):
+        slips |= {start + letter + rest[1:] for start, rest in cuts[1:] if rest for letter in letters}
+    return sorted(slip for slip in slips if slip in vocabulary and len(slip) >= 3)

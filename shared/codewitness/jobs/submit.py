@@ -1,0 +1,200 @@
+"""Where every surface hands in its requests. The desk checks a request and stores a job; it runs nothing."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+from codewitness.answer import Notice
+from codewitness.errors import Conflict, InvalidInput, NotFound, TooBusy
+from codewitness.records import audit, jobs, projects, views
+from codewitness.records.callers import Caller
+from codewitness.records.database import Database
+from codewitness.records.encoding import to_json
+from codewitness.records.jobs import Job
+
+MAX_CYPHER_LENGTH = 20_000
+MAX_PARAMETERS_LENGTH = 100_000
+MAX_PARAMETER_DEPTH = 32
+MAX_PROJECTS = 50
+MAX_SEARCH_LIMIT = 10_000
+
+
+class Submitter:
+    """One caller's requests."""
+
+    def __init__(self, db: Database, caller: Caller, enqueue: Callable[[Job], None] | None = None) -> None:
+        """Without `enqueue` the caller runs its jobs itself, and no rate or queue limit applies."""
+        self.db = db
+        self.caller = caller
+        self._enqueue = enqueue
+
+    def ask(self, question: str, names: Sequence[str] = (), *, idempotency_key: str | None = None) -> Job:
+        with self._logging_refusal("question", question):
+            _check_text("question", question, self.db.settings.max_question_length)
+            return self._submit("question", self._choose(names), {"text": question}, idempotency_key)
+
+    def cypher(
+        self,
+        query: str,
+        parameters: Mapping[str, Any] | None = None,
+        names: Sequence[str] = (),
+        *,
+        idempotency_key: str | None = None,
+    ) -> Job:
+        with self._logging_refusal("cypher", query):
+            _check_text("query", query, MAX_CYPHER_LENGTH)
+            request = {"text": query, "parameters": _checked_parameters(parameters or {})}
+            return self._submit("cypher", self._choose(names), request, idempotency_key)
+
+    def search(
+        self, text: str, names: Sequence[str] = (), limit: int = 10, *, idempotency_key: str | None = None
+    ) -> Job:
+        with self._logging_refusal("search", text):
+            _check_text("search text", text, self.db.settings.max_question_length)
+            if not 1 <= limit <= MAX_SEARCH_LIMIT:
+                raise InvalidInput(f"The limit must be from 1 to {MAX_SEARCH_LIMIT:,}.")
+            return self._submit("search", self._choose(names), {"text": text, "limit": limit}, idempotency_key)
+
+    def analyse(self, name: str, arguments: Mapping[str, Any], names: Sequence[str] = ()) -> Job:
+        from codewitness import analyses
+
+        text = f"{name}({', '.join(f'{key}={value}' for key, value in arguments.items())})"
+        with self._logging_refusal("analysis", text):
+            _check_text("analysis with its arguments", text, MAX_CYPHER_LENGTH)
+            request = {"text": text, "name": name, "arguments": analyses.check_arguments(name, dict(arguments))}
+            return self._submit("analysis", self._choose(names), request)
+
+    def replay(self, record_id: str, *, latest: bool = False) -> Job:
+        """Run a record's query again at its own commits, or with `latest` ask again at today's."""
+        original = views.visible_query(self.db, self.caller, record_id)
+        if not original.ended:
+            raise Conflict("That question has not been answered yet, so there is nothing to replay.")
+        request = views.request_of(self.db, original)
+        if request is None:
+            raise Conflict("The text of that record was erased, so it cannot be replayed.")
+        names = self._choose(original.projects) if latest else original.projects
+        return self._submit("replay", names, {"text": request["text"], "replay_of": original.id, "latest": latest})
+
+    def index(self, project: str, trigger: str, *, vectors: bool = True) -> Job:
+        """Bring a project up to date. If a run is already waiting, that one is returned."""
+        self.caller.require("index projects", "admin")
+        name = projects.get(self.db, self.caller, project).name
+        return self._store("index", [name], {"trigger": trigger, "vectors": vectors})
+
+    def maintain(self, kind: str, project: str) -> Job:
+        """A `rebuild` or `embed` job, which the service starts of its own accord."""
+        return self._store(kind, [project], {})
+
+    def record_impact(self, project: str, base: str, head: str) -> Job:
+        """Work out what a range of commits changed, and keep the answer in the log."""
+        request = {"name": "changes", "arguments": {"base": base, "head": head}, "limited": False}
+        return self._store("impact", [project], {"text": f"What changed from {base[:12]} to {head[:12]}?", **request})
+
+    def delete_project(self, project: str) -> Job:
+        """Hide a project and queue the removal of its data. A deletion that failed can be asked for again."""
+        self.caller.require("delete projects", "admin")
+        is_repeat = self.caller.sees_project(project) and projects.is_deleting(self.db, project)
+        name = project if is_repeat else projects.get(self.db, self.caller, project).name
+        for job in jobs.unfinished(self.db, "index", "rebuild", "embed"):
+            if job.projects == [name]:
+                self._cancel(job, "The project was deleted.")
+        with self.db.write() as connection:
+            job = jobs.add(connection, self.db, self.caller.id, "delete", [name], {})
+            projects.mark_deleting(connection, self.caller, name)
+        return self._sent(job)
+
+    def cancel(self, job_id: str) -> Job:
+        job = views.visible_job(self.db, self.caller, job_id)
+        if job.caller != self.caller.id:
+            self.caller.require("cancel the jobs of others", "admin")
+        if job.kind == "delete" or not self._cancel(job, f"Cancelled by {self.caller.id}."):
+            raise Conflict("That job has already ended, or cannot be stopped.")
+        return views.visible_job(self.db, self.caller, job_id)
+
+    def _cancel(self, job: Job, reason: str) -> bool:
+        return jobs.cancel(self.db, job, views.stopped(job, "cancelled", Notice("cancelled", reason)))
+
+    def _choose(self, names: Sequence[str]) -> list[str]:
+        self.caller.require("ask questions", "admin", "member")
+        if len(names) > MAX_PROJECTS:
+            raise InvalidInput(f"A question may name at most {MAX_PROJECTS} projects.")
+        return [project.name for project in projects.choose(self.db, self.caller, names)]
+
+    def _submit(self, kind: str, names: list[str], request: dict[str, Any], key: str | None = None) -> Job:
+        request["limited"] = self.caller.projects is not None
+        digest = hashlib.sha256(json.dumps([self.caller.id, key]).encode()).hexdigest() if key else None
+        job = jobs.find_by_key(self.db, digest) if digest else None
+        if job is None:
+            self._check_load()
+            job = self._store(kind, names, request, digest)
+        if digest and (job.projects != names or views.request_of(self.db, job) not in (request, None)):
+            raise InvalidInput("That Idempotency-Key was used for another request. Send a new key with a new request.")
+        return job
+
+    def _check_load(self) -> None:
+        if self._enqueue is None:
+            return
+        depth, rate = jobs.load(self.db, self.caller.id)
+        self._check_rate(rate)
+        if depth >= self.db.settings.max_queue_depth:
+            raise TooBusy(f"{depth} jobs are waiting, which is the limit. Try again shortly.")
+
+    def _check_rate(self, rate: int) -> None:
+        limit = self.db.settings.rate_limit
+        if limit and rate >= limit:
+            raise TooBusy(f"This key has made {limit} requests in a minute, its limit. Try again shortly.")
+
+    def _store(self, kind: str, names: list[str], request: dict[str, Any], key: str | None = None) -> Job:
+        with self.db.write() as connection:
+            job = jobs.add(connection, self.db, self.caller.id, kind, names, request, key)
+        return self._sent(job)
+
+    def _sent(self, job: Job) -> Job:
+        if self._enqueue:
+            self._enqueue(job)
+        return job
+
+    @contextmanager
+    def _logging_refusal(self, kind: str, text: str) -> Iterator[None]:
+        try:
+            yield
+        except (InvalidInput, NotFound) as error:
+            if self._enqueue:
+                # A refusal makes no job, but it does grow the log.
+                self._check_rate(jobs.refusals(self.db, self.caller.id))
+            payload = {"error": Notice(error.code, str(error))}
+            with self.db.write() as connection:
+                audit.append(connection, kind, self.caller.id, "", str(text), payload, outcome="refused")
+            raise
+
+
+def _check_text(what: str, text: str, limit: int) -> None:
+    if not isinstance(text, str) or not text.strip():
+        raise InvalidInput(f"The {what} is empty.")
+    if len(text) > limit:
+        raise InvalidInput(f"The {what} has {len(text):,} characters, and the limit is {limit:,}.")
+    try:
+        text.encode()
+    except UnicodeEncodeError:
+        raise InvalidInput(f"The {what} is not valid Unicode. Send it as UTF-8.") from None
+
+
+def _checked_parameters(parameters: Mapping[str, Any]) -> Any:
+    try:
+        text = json.dumps(dict(parameters), allow_nan=False, ensure_ascii=False)
+        _check_text("set of parameters", text, MAX_PARAMETERS_LENGTH)
+        values = json.loads(to_json(json.loads(text)))
+    except (TypeError, ValueError, RecursionError, OverflowError) as error:
+        raise InvalidInput(f"Parameters must be plain JSON values. {error}") from None
+    # Deep nesting overflows the graph engine's stack, which a worker would take for an outage and try again.
+    level = list(values.values())
+    for _ in range(MAX_PARAMETER_DEPTH + 1):
+        holders = [each.values() if isinstance(each, dict) else each for each in level if isinstance(each, dict | list)]
+        if not holders:
+            return values
+        level = [item for holder in holders for item in holder]
+    raise InvalidInput(f"A parameter may nest lists and objects up to {MAX_PARAMETER_DEPTH} deep.")

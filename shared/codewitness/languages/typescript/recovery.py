@@ -1,0 +1,35 @@
+"""TypeScript that the grammar cannot read, made readable."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+
+from tree_sitter import Node
+
+from codewitness.languages.recovery import isolate_errors, loses_lines
+
+_OPAQUE = re.compile(
+    rb'"(?:[^"\\\n]|\\.)*+"|'
+    rb"'(?:[^'\\\n]|\\.)*+'|`(?:[^`\\]|\\.)*+`|//[^\n]*|/\*.*?(?:\*/|\Z)|"
+    rb"(?<=[(=,:!&| ])/(?![ >])(?:[^/\\\n\[]|\\.|\[(?:[^\]\\\n]|\\.)*+\])++/",
+    re.DOTALL,
+)
+_GAPS = (
+    # A generic call signature that follows a member with no semicolon.
+    (
+        re.compile(rb"([\w>\])}])((?:[ \t]*//[^\n]*)?\n(?:\s|//[^\n]*+|/\*(?:[^*]|\*(?!/))*+\*/)*+)(?=<\w[^\n]*>\()"),
+        rb"\1;\2",
+    ),
+    (re.compile(rb"([<,]\s*+)(?:in +out|in|out) +(?=\w+\s*+(?:[,>=]|extends\b))"), rb"\1"),
+    (re.compile(rb"^([ \t]+)global \{", re.MULTILINE), rb"\1declare global {"),
+    (re.compile(rb"\b(export|import) +(?:type|defer) +\*"), rb"\1 *"),
+    (re.compile(rb"""\bimport\(["'][^"'\n]*["']\)\.(?=[A-Z]\w*[<\[])"""), rb"$."),
+    (re.compile(rb"""(?<=<)typeof import\(["'][^"'\n]*["']\)(?=>)"""), rb"any"),
+)
+
+
+def mend(source: bytes, parse: Callable[[bytes], Node]) -> bytes:
+    for gap, replacement in _GAPS:
+        source = gap.sub(replacement, source)
+    return isolate_errors(source, parse, _OPAQUE) if loses_lines(parse(source)) else source

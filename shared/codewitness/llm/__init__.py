@@ -1,0 +1,1 @@
+"""A language model's client and prompts, and the extraction and repair of what it writes."""

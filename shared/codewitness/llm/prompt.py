@@ -1,0 +1,76 @@
+"""What the Cypher generator is told. Nothing here comes from a graph."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Sequence
+
+from codewitness.graph.vocabulary import SCHEMA
+from codewitness.llm.examples import ROW_LIMIT, few_shot_examples
+from codewitness.llm.replies import Message
+from codewitness.settings import Settings
+
+DECLINE = "CANNOT_ANSWER"
+
+_REPLY = (
+    "Reply with the query alone, in a ```cypher fence. Never leave out a condition. If the graph cannot answer the "
+    f"whole question, or the question asks to change anything, reply `{DECLINE}: ` and a short reason."
+)
+_STRICT_RULE = "Use only MATCH, OPTIONAL MATCH, WHERE, WITH, RETURN, ORDER BY and LIMIT, and no subquery."
+
+
+def describe_graph(settings: Settings) -> str:
+    """The schema, and the rules that a query must keep to pass the gate."""
+    procedures = ", ".join(settings.allowed_procedures)
+    rules = [
+        "Write one read-only statement, in Neo4j's Cypher, that ends in RETURN.",
+        "Use only the labels, relationships, directions and properties above.",
+        f"Bound every variable-length path, at most as [:CALLS*1..{settings.max_depth}].",
+        f"End with LIMIT {settings.max_result_rows}, unless the question asks for fewer rows.",
+        f"Call only procedures that start with: {procedures}." if procedures else "Call no procedures.",
+        "`name` is bare (`post`), and `qualified_name` has the module and class too. Match names as they are spelt.",
+        "Paths are relative, with forward slashes. `decorators` holds names with no @ or arguments.",
+        "A caller may be a Module or Class as well as a Function. Subclasses are those at any depth.",
+        "For a symbol, return qualified_name, path and start_line. Name every column with AS.",
+        "Queries are already confined to the active projects. Filter on `project` only to tell them apart.",
+        *[_STRICT_RULE] * settings.strict,
+    ]
+    return "\n".join([SCHEMA.describe(), "", "Rules:", *(f"- {rule}" for rule in rules)])
+
+
+def describe_projects(projects: Sequence[str]) -> str:
+    return f"Active projects: {json.dumps(list(projects), ensure_ascii=False)}" if projects else ""
+
+
+def opening_messages(question: str, projects: Sequence[str], settings: Settings) -> list[Message]:
+    """The examples lie in the system message, which a server short of context keeps when it drops older turns."""
+    sections = [
+        "You translate a question about source code into Cypher over this graph.",
+        describe_graph(settings),
+        describe_projects(projects),
+        *_examples(settings)[: settings.few_shot_count],
+        _REPLY + " Write values into the query: there are no $parameters.",
+    ]
+    return [{"role": "system", "content": "\n\n".join(filter(None, sections))}, {"role": "user", "content": question}]
+
+
+def repair_messages(cypher: str, errors: Sequence[str]) -> list[Message]:
+    listed = "\n".join(f"- {error}" for error in errors)
+    return [
+        {"role": "assistant", "content": _fenced(cypher)},
+        {"role": "user", "content": f"That query cannot be used:\n{listed}\nCorrect it. {_REPLY}"},
+    ]
+
+
+def _examples(settings: Settings) -> list[str]:
+    """The examples, fitted to the settings, since a model copies them more surely than it keeps rules."""
+    limit = f" LIMIT {settings.max_result_rows}"
+    return [
+        f"Example: {example.question}\n{_fenced(example.cypher.replace(ROW_LIMIT, limit))}"
+        for example in few_shot_examples(seed=settings.few_shot_seed)
+        if not (settings.strict and "EXISTS {" in example.cypher)
+    ]
+
+
+def _fenced(cypher: str) -> str:
+    return f"```cypher\n{cypher}\n```"

@@ -1,0 +1,1 @@
+"""Links again only what a change can affect."""

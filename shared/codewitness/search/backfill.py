@@ -1,0 +1,100 @@
+"""Give dense vectors to the symbols that lack them."""
+
+from __future__ import annotations
+
+import hashlib
+from collections.abc import Callable, Mapping
+from typing import TYPE_CHECKING
+
+from codewitness.errors import ModelError
+from codewitness.search.documents import Document
+from codewitness.search.index import RECIPE, opened
+from codewitness.search.views import VIEWS, blend, views_of
+from codewitness.settings import Settings
+from codewitness.stores.vector.interface import Vector, VectorCollection
+
+if TYPE_CHECKING:
+    from codewitness.stores.backends import Backends
+
+_SMALLEST_BATCH, _LARGEST_BATCH = 128, 2000
+_MODEL_CHANGED = (
+    "The embedding model gives vectors of another size than it did under the same name. "
+    "Set CODEWITNESS_EMBEDDING_MODEL to the new model's name, and everything is embedded again."
+)
+
+
+def space_of(settings: Settings) -> str:
+    """The name of the dense vectors that these settings make."""
+    return f"dense-{VIEWS}-{_model_stamp(settings)}"
+
+
+def embed_pending(backends: Backends, project_name: str, *, progress: Callable[[str, int, int], None]) -> None:
+    """Embed what is not yet embedded, tests last.
+
+    What is written stays if this is stopped. Raises `ModelError` when there is no model to be had.
+    """
+    store, space = backends.vectors, space_of(backends.settings)
+    with store.open(project_name) as collection:
+        pending = _pending(collection, space) if collection else []
+    # A larger collection takes longer to open, so it is written in larger batches.
+    batch = min(max(_SMALLEST_BATCH, len(pending) // 100), _LARGEST_BATCH)
+    for done in range(0, len(pending), batch):
+        progress("embed", done, len(pending))
+        with opened(store, project_name) as collection:
+            documents = collection.texts(pending[done : done + batch])
+        if vectors := _embed(backends.settings, documents):
+            with opened(store, project_name) as collection:
+                _adopt(collection, space, dimensions=len(next(iter(vectors.values()))[0]))
+                collection.set_vectors(space, vectors)
+    progress("embed", len(pending), len(pending))
+
+
+def describe_embedder(settings: Settings) -> str:
+    """Embed one text, without downloading anything, and say what did it. Raises `ModelError`."""
+    from codewitness.search.embedders import open_embedder
+
+    dimensions = open_embedder(settings, for_query=True).embed(["ping"]).shape[1]
+    return f"{settings.embedding_model}, {dimensions} dimensions"
+
+
+def _model_stamp(settings: Settings) -> str:
+    """The same for settings whose vectors can be compared. A server may move, so its address is no part of it."""
+    kind = "endpoint" if settings.embedding_base_url else "onnx"
+    return hashlib.sha256(f"{kind} {settings.embedding_model}".encode()).hexdigest()[:16]
+
+
+def _pending(collection: VectorCollection, space: str) -> list[int]:
+    labels = collection.labels()
+    if labels.get("recipe") != RECIPE:
+        return []
+    return sorted(collection.ids(lacking=space if labels.get("space") == space else None))
+
+
+def _embed(settings: Settings, documents: Mapping[int, str]) -> dict[int, list[Vector]]:
+    from codewitness.search.cache import EmbeddingCache
+    from codewitness.search.embedders import open_embedder
+
+    views = {id: views_of(Document.decode(document)) for id, document in documents.items()}
+    texts = sorted({text for texts in views.values() for text in texts})
+    cache = EmbeddingCache(settings.home / "embeddings" / f"{_model_stamp(settings)}.sqlite")
+    known = cache.get(texts)
+    if missing := [text for text in texts if text not in known]:
+        made = dict(zip(missing, open_embedder(settings, for_query=False).embed(missing), strict=True))
+        cache.put(made)
+        known |= made
+    if len({len(vector) for vector in known.values()}) > 1:
+        raise ModelError(_MODEL_CHANGED)
+    return {id: blend([known[text] for text in texts]) for id, texts in views.items()}
+
+
+def _adopt(collection: VectorCollection, space: str, dimensions: int) -> None:
+    """Make `space` the collection's only one."""
+    previous = collection.labels().get("space")
+    if previous != space:
+        if previous:
+            collection.label(space="")
+            collection.remove_space(previous)
+        collection.add_space(space, dimensions)
+        collection.label(space=space, dimensions=str(dimensions))
+    elif collection.labels()["dimensions"] != str(dimensions):
+        raise ModelError(_MODEL_CHANGED)

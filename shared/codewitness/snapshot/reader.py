@@ -1,0 +1,145 @@
+"""One job's read-only view of its snapshots."""
+
+from __future__ import annotations
+
+import threading
+from collections import OrderedDict
+from collections.abc import Callable, Collection, Hashable, Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, TypeVar, cast
+
+from codewitness import cypher as gate
+from codewitness.answer import Evidence, Row, Steps
+from codewitness.errors import UnknownProject
+from codewitness.graph.adjacency import Adjacency
+from codewitness.graph.model import UnresolvedCall
+from codewitness.records import outlines, projects
+from codewitness.records import snapshots as stored
+from codewitness.records.snapshots import Snapshot
+from codewitness.settings import Settings
+from codewitness.snapshot import querying
+
+if TYPE_CHECKING:
+    from codewitness.stores.backends import Backends
+
+T = TypeVar("T")
+
+_WARM_SNAPSHOT_SETS = 8
+_warm: OrderedDict[tuple[str, ...], dict[Hashable, Any]] = OrderedDict()
+_warm_lock = threading.Lock()
+
+
+class SnapshotReader:
+    """Everything read through a session comes from one snapshot of each project, and from no other project."""
+
+    def __init__(
+        self,
+        backends: Backends,
+        snapshots: Sequence[Snapshot],
+        steps: Steps | None = None,
+        settings: Settings | None = None,
+        *,
+        limited: bool = False,
+    ) -> None:
+        """A `limited` caller may not see other branches, which may be other projects."""
+        self._limited = limited
+        self.backends = backends
+        self.settings = settings or backends.settings
+        self.snapshots = tuple(snapshots)
+        self.steps = steps or Steps()
+        self.limits = gate.Limits.from_settings(self.settings)
+        self._refs = [snapshot.graph for snapshot in self.snapshots]
+
+    def query(self, cypher: str, parameters: Mapping[str, Any] | None = None) -> list[Row]:
+        """Run Cypher of our own: scoped and read-only, but with no limit on depth or rows."""
+        return querying.run_trusted(
+            self.backends.graph,
+            self._refs,
+            cypher,
+            parameters or {},
+            timeout=self.settings.query_timeout,
+            steps=self.steps,
+        )
+
+    def check(self, cypher: str, parameters: Mapping[str, Any] | None = None) -> gate.Verdict:
+        """Judge Cypher from a user or a model."""
+        with self.steps.step("gate", input=cypher) as step:
+            verdict = gate.check(cypher, limits=self.limits, parameters=parameters or {})
+            step.update(verdict.to_dict())
+        return verdict
+
+    def run(self, verdict: gate.Verdict, parameters: Mapping[str, Any] | None = None) -> querying.Result:
+        """Run what the gate accepted."""
+        return querying.run_checked(
+            self.backends.graph,
+            self._refs,
+            {snapshot.project: snapshot.commit for snapshot in self.snapshots},
+            verdict,
+            parameters or {},
+            timeout=self.settings.query_timeout,
+            steps=self.steps,
+        )
+
+    def snapshot(self, project: str) -> Snapshot:
+        for snapshot in self.snapshots:
+            if snapshot.project == project:
+                return snapshot
+        raise UnknownProject(f"The project {project[:100]!r} is not one of those asked about.")
+
+    def evidence(self, project: str, path: str, start_line: int, end_line: int | None = None) -> Evidence:
+        return Evidence(project, self.snapshot(project).commit, path, start_line, end_line or start_line)
+
+    def unresolved(self, project: str) -> Mapping[str, Sequence[UnresolvedCall]]:
+        """The call sites that could not be bound, by the name called."""
+
+        def by_name() -> dict[str, list[UnresolvedCall]]:
+            grouped: dict[str, list[UnresolvedCall]] = {}
+            for call in stored.unresolved(self.backends.db, self.snapshot(project).id):
+                grouped.setdefault(call.name, []).append(call)
+            return grouped
+
+        return self.cached(("unresolved", project), by_name)
+
+    def paths(self, project: str) -> Collection[str]:
+        return self.cached(("paths", project), lambda: stored.files(self.backends.db, self.snapshot(project).id).keys())
+
+    def read_file(self, project: str, path: str) -> str:
+        """An indexed file as it was at the snapshot's commit."""
+        return stored.read_file(self.backends.db, self.snapshot(project), path)
+
+    def texts(self, project: str) -> Iterator[tuple[str, str]]:
+        """Every indexed file's path and text, in no order."""
+        paths: dict[str, list[str]] = {}
+        for path, digest in stored.files(self.backends.db, self.snapshot(project).id).items():
+            paths.setdefault(digest, []).append(path)
+        return ((path, text) for digest, text in stored.texts(self.backends.db, paths) for path in paths[digest])
+
+    def outline(self, project: str) -> Adjacency:
+        """The one that was kept when the snapshot was published, or else one made from its graph."""
+        snapshot = self.snapshot(project)
+        with self.steps.step("outline", project=project):
+            return outlines.find(self.backends.db, snapshot.graph) or Adjacency.of(
+                self.backends.graph.load(snapshot.graph)
+            )
+
+    def revision(self, project: str, name: str) -> tuple[str, Adjacency, Callable[[str], str]]:
+        """Another revision of a project: its commit, its outline and a reader of its files."""
+        from codewitness import indexing
+
+        registered = projects.find(self.backends.db, self.snapshot(project).project) or projects.Project(project, "")
+        if not registered.source and not stored.find(self.backends.db, project, name):
+            raise UnknownProject(f"The project {project!r} was deleted, and its history with it.")
+        with self.steps.step("revision", project=project, name=name):
+            commit, graph, read = indexing.graph_at(self.backends, registered, name, own_history=self._limited)
+            return commit, Adjacency.of(graph), read
+
+    def cached(self, key: Hashable, make: Callable[[], T]) -> T:
+        """A value derived from these snapshots, kept for later jobs. Use a fixed set of keys, and never change it."""
+        which = tuple(f"{snapshot.id} {snapshot.graph.location}" for snapshot in self.snapshots)
+        with _warm_lock:
+            values = _warm.setdefault(which, {})
+            _warm.move_to_end(which)
+            if len(_warm) > _WARM_SNAPSHOT_SETS:
+                _warm.popitem(last=False)
+        if key not in values:
+            values[key] = make()
+        return cast(T, values[key])

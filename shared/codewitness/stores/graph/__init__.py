@@ -1,0 +1,1 @@
+"""The graph stores: embedded ArcadeDB, and a Neo4j server."""

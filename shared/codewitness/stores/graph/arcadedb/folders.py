@@ -1,0 +1,92 @@
+"""A written graph on disk: the database, its digest, and a stamp that is written last."""
+
+from __future__ import annotations
+
+import os
+import shutil
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+
+import msgspec
+
+from codewitness.graph.model import GraphRef
+from codewitness.stores.graph.changes import Digest, decode_digest, encode_digest
+
+FORMAT = 3
+"""Raise this with any change to what a folder holds, or to the pinned engine."""
+
+
+class Stamp(msgspec.Struct):
+    format: int
+    sizes: dict[str, int]
+    """Of the database's files, by which a lost or cut one shows."""
+    members: list[GraphRef]
+    """The graphs that a combined database holds."""
+
+
+class GraphFolder:
+    """Never changed once it is stamped."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.database = str(path / "database")
+
+    def stamp(self) -> Stamp | None:
+        """None unless the folder is whole and in today's format."""
+        try:
+            stamp = msgspec.json.decode((self.path / "stamp.json").read_bytes(), type=Stamp)
+            return stamp if stamp.format == FORMAT and stamp.sizes.items() <= self._sizes().items() else None
+        except (OSError, msgspec.DecodeError):
+            return None
+
+    def seal(self, members: Sequence[GraphRef] = ()) -> None:
+        (self.path / "stamp.json").write_bytes(msgspec.json.encode(Stamp(FORMAT, self._sizes(), list(members))))
+
+    def write_digest(self, digest: Digest) -> None:
+        (self.path / "digest").write_bytes(encode_digest(digest))
+
+    def digest(self) -> Digest | None:
+        try:
+            return decode_digest((self.path / "digest").read_bytes()) if self.stamp() else None
+        except (OSError, msgspec.DecodeError):
+            return None
+
+    def size(self) -> int:
+        return sum(self._sizes().values())
+
+    def copy_database_from(self, other: GraphFolder) -> None:
+        shutil.copytree(other.database, self.database)
+
+    def keep_copy_of(self, other: GraphFolder) -> None:
+        """For `take_database_from`. The files are flushed now, or else the engine would wait for that as it closes."""
+        self.copy_database_from(other)
+        for name in self._sizes():
+            with open(os.path.join(self.database, name), "r+b") as file:
+                os.fsync(file.fileno())
+        self.seal()
+
+    def take_database_from(self, spare: GraphFolder) -> bool:
+        """Move its database here, if it has a whole one."""
+        if spare.stamp() is None:
+            return False
+        os.rename(spare.database, self.database)
+        spare.remove()
+        return True
+
+    def remove(self) -> None:
+        # Windows keeps files that a reader has open. Without the stamp they are only litter for the next prune.
+        with suppress(OSError):
+            (self.path / "stamp.json").unlink()
+        shutil.rmtree(self.path, ignore_errors=True)
+
+    def _sizes(self) -> dict[str, int]:
+        with os.scandir(self.database) as entries:
+            return {entry.name: entry.stat().st_size for entry in entries}
+
+
+def folders_in(parent: Path) -> list[GraphFolder]:
+    try:
+        return [GraphFolder(path) for path in parent.iterdir() if path.is_dir()]
+    except FileNotFoundError:
+        return []

@@ -1,0 +1,284 @@
+"""The embedded graph store: an ArcadeDB folder for each project and snapshot."""
+
+from __future__ import annotations
+
+import importlib.util
+import os
+import re
+import time
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any, Literal, TypeVar
+
+from msgspec.json import encode
+
+from codewitness.errors import InvalidSettings, QueryFailed, StoreUnavailable
+from codewitness.graph.model import SCOPE_PROPERTY, Edge, Graph, GraphRef, Node
+from codewitness.graph.packing import Packed
+from codewitness.settings import Settings
+from codewitness.stores.graph.arcadedb.folders import GraphFolder, folders_in
+from codewitness.stores.graph.arcadedb.processes import EngineError, EngineProcess, ProcessPool
+from codewitness.stores.graph.changes import Contents, Patch, short_hash
+from codewitness.stores.graph.interface import ASIDE_SECONDS
+from codewitness.stores.graph.results import gone, graph_from, timed_out
+
+MAX_COMBINED_DATABASES = 8
+
+_CHUNK = 2000
+_LARGE_GRAPH = 20_000
+"""Nodes. A process that has loaded more keeps hundreds of megabytes, so it is not reused."""
+_PATCH_SHARE = 20
+"""Once more than one node in this many has changed, loading afresh is quicker than patching."""
+
+Labelled = TypeVar("Labelled", Node, Edge)
+
+
+class ArcadeStore:
+    """A location is `FENCE-RANDOM` or `aside-RANDOM`, so no two writers ever share a folder."""
+
+    dialect: Literal["neo4j", "arcadedb"] = "arcadedb"
+
+    def __init__(self, settings: Settings) -> None:
+        if importlib.util.find_spec("arcadedb") is None:
+            raise InvalidSettings(
+                "The embedded graph engine (the arcadedb package) is not installed; it has no build for musl Linux "
+                "or Intel macOS. Set CODEWITNESS_GRAPH_URL to a Neo4j server."
+            )
+        self._root = settings.home / "graphs"
+        self._pool = ProcessPool(settings.home / "logs", settings.graph_memory_mb)
+
+    def write(self, graph: Graph | Packed, *, live: GraphRef | None, fence: int) -> GraphRef:
+        if live:
+            # The live folder may be damaged in a way that only the engine notices.
+            with suppress(StoreUnavailable):
+                return self._write(graph, str(fence), live)
+        return self._write(graph, str(fence), None)
+
+    def expect_write(self, *, live: GraphRef | None, fence: int) -> None:
+        """Start an engine, and make the copy that a patch needs. One that goes unused is pruned like an old graph."""
+        with suppress(OSError):
+            self._pool.warm()
+            if live and self.has(live):
+                self._spare(live, str(fence)).keep_copy_of(self._folder(live))
+
+    def prepare_update(self, graph: Graph | Packed, *, live: GraphRef, fence: int) -> None:
+        """There is nothing to prepare: an update patches a copy of the live folder."""
+
+    def write_aside(self, graph: Graph) -> GraphRef:
+        return self._write(graph, "aside", None)
+
+    def has(self, ref: GraphRef) -> bool:
+        return self._folder(ref).stamp() is not None
+
+    def scopes(self, refs: Sequence[GraphRef]) -> list[str]:
+        return [ref.project for ref in refs]
+
+    def read(
+        self, refs: Sequence[GraphRef], cypher: str, parameters: Mapping[str, Any], *, timeout: float
+    ) -> list[dict[str, Any]]:
+        try:
+            rows: list[dict[str, Any]] = self._ask(refs, "reader.query", cypher, dict(parameters), timeout=timeout)
+        except TimeoutError:
+            raise timed_out(timeout) from None
+        return rows
+
+    def load(self, ref: GraphRef) -> Graph:
+        return graph_from(ref.project, *self._ask([ref], "reader.dump"))
+
+    def drop(self, ref: GraphRef) -> None:
+        self._folder(ref).remove()
+        self._prune_combined()
+
+    def prune(self, project: str, keep: Collection[GraphRef]) -> None:
+        kept = {ref.location for ref in keep}
+        newest = max(map(_fence_of, kept), default=0)
+        for folder in folders_in(self._project_folder(project)):
+            if not keep or (folder.path.name not in kept and _is_spent(folder, newest)):
+                folder.remove()
+        if not keep:
+            with suppress(OSError):
+                self._project_folder(project).rmdir()
+        self._prune_combined()
+
+    def ping(self) -> str:
+        with self._pool.borrow() as engine:
+            return f"ArcadeDB {engine.call('reader.version')} (embedded)"
+
+    def close(self) -> None:
+        self._pool.close()
+
+    def _project_folder(self, project: str) -> Path:
+        # The hash keeps apart names that a file system would fold together or refuse.
+        return self._root / f"{re.sub(r'[^a-z0-9]+', '_', project.lower())[:24]}-{short_hash(project)}"
+
+    def _folder(self, ref: GraphRef) -> GraphFolder:
+        return GraphFolder(self._project_folder(ref.project) / (re.sub(r"[^\w-]", "_", ref.location) or "_"))
+
+    def _spare(self, live: GraphRef, prefix: str) -> GraphFolder:
+        return self._folder(GraphRef(live.project, f"{prefix}-copy-of-{live.location}"))
+
+    def _write(self, graph: Graph | Packed, prefix: str, live: GraphRef | None) -> GraphRef:
+        ref = GraphRef(graph.project, f"{prefix}-{os.urandom(6).hex()}")
+        folder = self._folder(ref)
+        with self._writing(folder) as engine:
+            contents = Contents(graph)
+            patch = _small_patch(contents, self._folder(live)) if live else None
+            if live and patch is not None:
+                if not folder.take_database_from(self._spare(live, prefix)):
+                    folder.copy_database_from(self._folder(live))
+                engine.send("writer.open", folder.database)
+                engine.send("writer.patch", graph.project, patch)
+            else:
+                engine.send("writer.create", folder.database)
+                _send_graph(engine, contents.graph)
+                engine.send("writer.index")
+            folder.write_digest(contents.digest)
+            engine.call("writer.close")
+            folder.seal()
+            if patch is None and contents.graph.node_count > _LARGE_GRAPH:
+                engine.stop()
+                self._pool.warm()
+        return ref
+
+    @contextmanager
+    def _writing(self, folder: GraphFolder) -> Iterator[EngineProcess]:
+        """A process to fill a new folder, which is removed again if that fails."""
+        engine = None
+        try:
+            folder.path.mkdir(parents=True)
+            engine = self._pool.take()
+            yield engine
+        except BaseException as error:
+            if engine:
+                engine.stop()
+            folder.remove()
+            if isinstance(error, OSError | EngineError):
+                raise StoreUnavailable(f"The graph cannot be written under {self._root}: {_advised(error)}") from error
+            raise
+        self._pool.give_back(engine)
+
+    def _ask(self, refs: Sequence[GraphRef], operation: str, *arguments: Any, timeout: float | None = None) -> Any:
+        self._require(refs)
+        folder = self._folder(refs[0]) if len(refs) == 1 else self._combined(sorted(refs))
+        try:
+            with self._pool.borrow() as engine:
+                # Apart from the query, so that starting a process does not count towards its deadline.
+                engine.call("reader.open", folder.database)
+                value = engine.call(operation, folder.database, *arguments, timeout=timeout)
+        except EngineError as error:
+            if error.kind == "Unreadable":
+                folder.remove()
+                raise gone(refs[0]) from error
+            self._require(refs)
+            raise QueryFailed(f"The graph engine could not run the query: {_advised(error)}") from None
+        except (UnicodeEncodeError, OverflowError, TypeError) as error:
+            raise QueryFailed(f"The query or a parameter holds a value that cannot be sent: {error}.") from None
+        self._require(refs)
+        return value
+
+    def _require(self, refs: Sequence[GraphRef]) -> None:
+        for ref in refs:
+            if not self.has(ref):
+                raise gone(ref)
+
+    def _combined(self, refs: list[GraphRef]) -> GraphFolder:
+        """One database that holds all these graphs: a copy of the largest, with the others loaded into it."""
+        from filelock import FileLock
+
+        folder = GraphFolder(self._root / "combined" / short_hash(repr(refs)))
+        if not folder.stamp():
+            with FileLock(self._root / "combined.lock"):
+                if not folder.stamp():
+                    self._remove_combined(keep=MAX_COMBINED_DATABASES - 1)
+                    self._combine(refs, folder)
+        with suppress(OSError):
+            os.utime(folder.path)
+        return folder
+
+    def _combine(self, refs: list[GraphRef], folder: GraphFolder) -> None:
+        try:
+            with self._writing(folder) as engine:
+                largest, *others = sorted(refs, key=lambda ref: -self._folder(ref).size())
+                folder.copy_database_from(self._folder(largest))
+                # A process has one handle a path, and this one may have read an earlier database of this name.
+                engine.send("reader.close", folder.database)
+                engine.send("writer.open", folder.database)
+                for ref in others:
+                    _send_graph(engine, Packed.of(self.load(ref)))
+                engine.call("writer.close")
+                self._require(refs)
+                folder.seal(members=refs)
+        except StoreUnavailable:
+            self._require(refs)
+            raise
+
+    def _prune_combined(self) -> None:
+        if folders_in(self._root / "combined"):
+            from filelock import FileLock
+
+            with FileLock(self._root / "combined.lock"):
+                self._remove_combined(keep=MAX_COMBINED_DATABASES)
+
+    def _remove_combined(self, *, keep: int) -> None:
+        """Keep only the most lately used of those whose graphs all still exist. Needs the lock."""
+        folders = folders_in(self._root / "combined")
+        current = [folder for folder in folders if (stamp := folder.stamp()) and all(map(self.has, stamp.members))]
+        current.sort(key=lambda folder: folder.path.stat().st_mtime, reverse=True)
+        for folder in folders:
+            if folder not in current[:keep]:
+                folder.remove()
+
+
+def _small_patch(contents: Contents, base: GraphFolder) -> Patch | None:
+    if (old := base.digest()) is None:
+        return None
+    is_small = contents.count_changes(old) <= max(50, contents.graph.node_count // _PATCH_SHARE)
+    return contents.patch_from(old) if is_small else None
+
+
+def _send_graph(engine: EngineProcess, graph: Packed) -> None:
+    """Stream the graph in chunks, which the engine loads while the next ones are made."""
+    engine.send("writer.begin_load")
+    position: dict[str, int] = {}
+    for label, nodes in _chunks(graph.nodes(graph.pieces)):
+        position.update({node.id: n for n, node in enumerate(nodes, len(position))})
+        rows = [{**node.properties, "id": node.id, SCOPE_PROPERTY: graph.project} for node in nodes]
+        engine.send("writer.add_nodes", label, encode(rows))
+    for label, edges in _chunks(graph.edges(graph.pieces)):
+        sources, targets = [position[edge.source] for edge in edges], [position[edge.target] for edge in edges]
+        engine.send("writer.add_edges", label, sources, targets, encode([edge.properties for edge in edges]))
+    engine.send("writer.end_load")
+
+
+def _chunks(items: Iterable[Labelled]) -> Iterator[tuple[str, list[Labelled]]]:
+    """Of one label each."""
+    filling: defaultdict[str, list[Labelled]] = defaultdict(list)
+    for item in items:
+        chunk = filling[item.label]
+        chunk.append(item)
+        if len(chunk) == _CHUNK:
+            yield item.label, filling.pop(item.label)
+    yield from filling.items()
+
+
+def _fence_of(location: str) -> int:
+    prefix = location.partition("-")[0]
+    return int(prefix) if prefix.isdecimal() else 0
+
+
+def _is_spent(folder: GraphFolder, newest_fence: int) -> bool:
+    """False for what a later claim of the project, or a replay, may still be writing or about to use."""
+    if not folder.path.name.startswith("aside-"):
+        return _fence_of(folder.path.name) <= newest_fence
+    try:
+        return time.time() - folder.path.stat().st_mtime > ASIDE_SECONDS
+    except FileNotFoundError:
+        return False
+
+
+def _advised(error: Exception) -> str:
+    if isinstance(error, EngineError) and error.kind == "OutOfMemoryError":
+        return "it ran out of memory. Raise CODEWITNESS_GRAPH_MEMORY_MB."
+    return str(error)

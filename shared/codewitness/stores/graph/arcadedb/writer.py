@@ -1,0 +1,112 @@
+"""Loading and patching a database that nobody reads yet, inside an engine process."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import arcadedb
+import msgspec
+from arcadedb._native.database import _call as native_call
+from msgspec.json import encode
+
+from codewitness.graph.model import SCOPE_PROPERTY, Node
+from codewitness.graph.vocabulary import SCHEMA
+from codewitness.stores.graph.changes import OutgoingEdge, Patch
+
+_EDGE_PAGE_BYTES = 14336
+"""An insert scans the records of its page, and edges are tiny. The first 8 KB of any page are its header."""
+_INDEXED = ("id", "name")
+_SORTED = 'METADATA {"buildMode": "SORTED"}'
+"""Sorting the keys first takes half the time of inserting them one by one."""
+
+
+class Writer:
+    def __init__(self) -> None:
+        self._database: Any = None
+        self._batch: Any = None
+        self._rids: list[str] = []
+
+    def create(self, folder: str) -> None:
+        self._database = arcadedb.create_database(folder)
+        statements = [f"CREATE VERTEX TYPE `{label}`" for label in SCHEMA.nodes]
+        statements += [f"CREATE EDGE TYPE `{label}` PAGESIZE {_EDGE_PAGE_BYTES}" for label in SCHEMA.relationships]
+        self._script(statements)
+
+    def open(self, folder: str) -> None:
+        self._database = arcadedb.open_database(folder)
+
+    def close(self) -> None:
+        self._database.close()
+
+    def begin_load(self) -> None:
+        self._rids = []
+        self._batch = self._database.graph_batch(
+            use_wal=False, light_edges=False, edge_list_initial_size=64, batch_size=20_000
+        )
+
+    def add_nodes(self, label: str, rows: bytes) -> None:
+        """`rows` is a JSON list."""
+        self._rids += self._load("create_vertices", type=label, rows=msgspec.Raw(rows))["rids"]
+
+    def add_edges(self, label: str, sources: list[int], targets: list[int], rows: bytes) -> None:
+        """The ends count nodes in the order in which they were added."""
+        source_rids, target_rids = ([self._rids[n] for n in ends] for ends in (sources, targets))
+        self._load("new_edges", type=label, src=source_rids, dst=target_rids, props=msgspec.Raw(rows))
+
+    def _load(self, operation: str, **arguments: Any) -> Any:
+        # The public methods make this same call, after walking every value in Python: a quarter of a load's time.
+        return native_call(operation, "arcadedb_n_gb", self._batch._gb, operation.encode(), encode(arguments))
+
+    def end_load(self) -> None:
+        self._batch.close()
+
+    def index(self) -> None:
+        statements = []
+        for label in SCHEMA.nodes:
+            for name in _INDEXED:
+                statements.append(f"CREATE PROPERTY `{label}`.`{name}` STRING")
+                statements.append(f"CREATE INDEX ON `{label}` (`{name}`) NOTUNIQUE {_SORTED}")
+        self._script(statements)
+
+    def patch(self, scope: str, plain_patch: dict[str, Any]) -> None:
+        patch = msgspec.convert(plain_patch, Patch)
+        with self._database.transaction():
+            for label, ids in patch.removed.items():
+                for id in ids:
+                    self._command(f"DELETE FROM {self._find(label, id)}")
+            rids = [self._put_node(change.node, scope) for change in patch.changed]
+            for rid, change in zip(rids, patch.changed, strict=True):
+                self._put_links(rid, change.links)
+
+    def _put_node(self, node: Node, scope: str) -> str:
+        row = {**node.properties, "id": node.id, SCOPE_PROPERTY: scope}
+        if rid := self._find(node.label, node.id):
+            self._command(f"UPDATE {rid} CONTENT :row", {"row": row})
+            return rid
+        return str(self._command(f"CREATE VERTEX `{node.label}` CONTENT :row", {"row": row}).one().get_rid())
+
+    def _put_links(self, source: str, links: list[OutgoingEdge]) -> None:
+        """Edges that stay are updated in place, since removing one scans all the edges of its target."""
+        wanted = {(link.label, link.target): link for link in links}
+        leaving = f"SELECT @rid AS rid, @type AS label, @in.id AS target FROM (SELECT expand(outE()) FROM {source})"
+        for edge in self._database.query("sql", leaving).to_list():
+            link = wanted.pop((edge["label"], edge["target"]), None)
+            if link is None:
+                self._command(f"DELETE FROM {edge['rid']}")
+            else:
+                self._command(f"UPDATE {edge['rid']} CONTENT :row", {"row": link.properties})
+        for link in wanted.values():
+            target = self._find(link.target_label, link.target)
+            self._command(
+                f"CREATE EDGE `{link.label}` FROM {source} TO {target} CONTENT :row", {"row": link.properties}
+            )
+
+    def _find(self, label: str, id: str) -> str | None:
+        row = self._database.query("sql", f"SELECT @rid AS rid FROM `{label}` WHERE id = :id", {"id": id}).first()
+        return None if row is None else str(row.get("rid"))
+
+    def _command(self, statement: str, *parameters: dict[str, Any]) -> Any:
+        return self._database.command("sql", statement, *parameters)
+
+    def _script(self, statements: list[str]) -> None:
+        self._database.command("sqlscript", ";".join(statements))

@@ -1,0 +1,1 @@
+"""The vector stores: Qdrant Edge in process, and a Qdrant server."""

@@ -1,0 +1,153 @@
+"""The route of a question about how or why, from `ask` to the record."""
+
+import json
+
+import pytest
+
+from codewitness import Codewitness
+from tests.answering.helpers import caveats, places, steps
+from tests.llm.server import calls, fails, stalls, writes
+from tests.support import commit
+
+QUESTION = "How does booking work?"
+READ = ("read_file", {"path": "depot/rates.py", "start_line": 1, "end_line": 5})
+CITED = "Heavy parcels pay a flat rate (depot/rates.py:3-4)."
+COUNT = "MATCH (f:Function) RETURN count(f) AS count"
+
+
+def outputs(record):
+    return [step["output"] for step in steps(record, "tool")]
+
+
+def test_the_agent_uses_each_tool_and_cites_what_it_saw(ask, depot, model_server):
+    query = {
+        "query": "MATCH (f:Function {name: $name}) RETURN f.signature AS signature",
+        "parameters": {"name": "quote"},
+    }
+    prose = f"`book` calls `quote` (depot/desk.py:5), defined at rates.py:8. {CITED}"
+    model_server.script(
+        calls(("semantic_search", {"text": "parcel tariff"})),
+        calls(("run_analysis", {"name": "callers", "arguments": {"symbol": "quote"}}), ("query_graph", query)),
+        calls(READ),
+        prose,
+    )
+    record = ask(QUESTION)
+    assert (record.outcome, record.route, record.answer) == ("answered", "agent", prose)
+    assert places(record) == [("depot/desk.py", 5, 5), ("depot/rates.py", 8, 8), ("depot/rates.py", 3, 4)]
+    found, callers, _, source = outputs(record)
+    assert json.loads(found)["rows"][0]["name"] == "base_rate"
+    assert [row["name"] for row in json.loads(callers)["rows"]] == ["book"]
+    assert "\n3:     if weight > 20:\n" in source and "rewritten" not in source
+    sent = model_server.requests[-1].body["messages"]
+    assert [message["content"] for message in sent if message["role"] == "tool"] == outputs(record)
+    assert len(steps(record, "model")) == 4 and "unverified_names" not in caveats(record)
+    with Codewitness(depot) as witness:
+        assert record.parameters == {"name": "quote"} and witness.replay(record.id).reproduced is True
+
+
+@pytest.mark.parametrize(
+    "prose",
+    [
+        "See depot/rates.py:9.",
+        "See depot/rates.py:4-8.",
+        "See depot/rates.py:4-2.",
+        f"{CITED} See depot/billing.py:1.",
+        "It just works.",
+    ],
+)
+def test_an_answer_that_cites_unseen_lines_or_none_is_withheld(ask, model_server, prose):
+    model_server.script(calls(READ), prose, prose)
+    record = ask(QUESTION)
+    assert (record.outcome, record.error.code, record.evidence) == ("unanswerable", "unsupported_answer", [])
+    assert prose not in record.answer
+
+
+def test_the_body_of_a_symbol_that_was_only_listed_cannot_be_cited(ask, model_server):
+    listed = ("run_analysis", {"name": "definition", "arguments": {"symbol": "base_rate"}})
+    model_server.script(calls(listed), CITED, "The rate is set in depot/rates.py:1-5, by `surcharge`.")
+    record = ask(QUESTION)
+    assert "no tool returned: depot/rates.py:3-4" in model_server.requests[2].text
+    assert places(record) == [("depot/rates.py", 1, 5)]
+    assert "surcharge" in caveats(record)["unverified_names"]
+
+
+def test_project_notes_reach_the_model_and_widen_nothing(ask, depot, model_server):
+    paths = ["../outside.txt", str(depot.home.parent / "outside.txt"), "local.py", "vault.py"]
+    refused = [
+        *(("read_file", {"path": path}) for path in paths),
+        ("read_file", {"path": "vault.py", "project": "vault"}),
+        ("query_graph", {"query": "MATCH (n) DETACH DELETE n"}),
+    ]
+    others = ("query_graph", {"query": "MATCH (n {project: 'vault'}) RETURN n.name"})
+    model_server.script(calls(*refused, others, READ), CITED)
+    record = ask(QUESTION)
+    system, user = model_server.requests[0].body["messages"]
+    assert "consignments" in user["content"] and "consignments" not in system["content"]
+    assert [output.startswith("Error: ") for output in outputs(record)] == [True] * len(refused) + [False] * 2
+    assert record.rows == [] and "kept off the index" not in model_server.requests[-1].text
+
+
+@pytest.mark.parametrize(
+    ("call", "advice"),
+    [
+        (("shell", {}), "no tool named"),
+        (("read_file", '{"path": '), "truncated"),
+        (("read_file", {"file": "a.py"}), "unknown field"),
+        (("read_file", {"path": "depot/rates.py", "start_line": 50}), "has 9"),
+        (("read_file", {"path": "depot/desk.py"}), "several projects"),
+        (("run_analysis", {"name": "callers"}), "needs `symbol`"),
+        (("run_analysis", {"name": "callers", "arguments": {"symbol": "quot"}}), "not_found"),
+        (("query_graph", {"query": "MATCH (f:Function) RETURN f.lines / 0"}), "Error"),
+    ],
+)
+def test_a_mistaken_call_is_explained_and_the_loop_goes_on(ask, model_server, call, advice):
+    model_server.script(calls(call), calls(READ), CITED)
+    record = ask(QUESTION, projects=["depot", "vault"])
+    assert advice in outputs(record)[0]
+    (repeated,) = model_server.requests[1].body["messages"][2]["tool_calls"]
+    assert isinstance(json.loads(repeated["function"]["arguments"]), dict)
+    assert record.answer == CITED
+
+
+def test_at_the_step_cap_the_model_must_answer(ask, model_server):
+    model_server.script(calls(READ), calls(READ, READ, READ), CITED)
+    record = ask(QUESTION, agent_max_steps=2)
+    assert (record.answer, len(outputs(record))) == (CITED, 2)
+    assert "AGENT_MAX_STEPS" in caveats(record)["agent_limit"]
+
+
+@pytest.mark.parametrize(
+    ("script", "cap", "requests"),
+    [
+        ([calls(READ)] * 9, {"agent_max_steps": 2}, 3),
+        ([calls(READ, tokens=(9000, 50))] * 9, {"agent_max_tokens": 10_000}, 1),
+        ([stalls()], {"agent_timeout": 0.3}, 1),
+    ],
+    ids=["steps", "tokens", "time"],
+)
+def test_a_model_that_never_answers_is_stopped(ask, model_server, script, cap, requests):
+    model_server.script(*script)
+    record = ask(QUESTION, **cap)
+    assert (record.outcome, record.error.code, len(steps(record, "model"))) == ("unanswerable", "agent_limit", requests)
+    assert next(iter(cap)).upper() in record.answer
+
+
+@pytest.mark.parametrize("first", [fails(400, "this model does not support tools"), "Booking is a fine thing."])
+def test_a_model_without_tool_calls_falls_back_to_generation(ask, model_server, first):
+    model_server.script(first, writes(COUNT), "There are 3 functions.")
+    record = ask(QUESTION)
+    assert (record.route, record.rows, record.answer) == ("cypher", [{"count": 3}], "There are 3 functions.")
+    assert "no_agent" in caveats(record)
+    assert ["tools" in request.body for request in model_server.requests] == [True, False, False]
+
+
+def test_removed_code_is_cited_at_the_commit_that_had_it(settings, tmp_path, model_server):
+    before = commit(tmp_path / "app", "--- app.py\ndef kept(): ...\ndef dropped(): ...\n")
+    commit(tmp_path / "app", "--- app.py\ndef kept(): ...\n")
+    model_server.script(
+        calls(("run_analysis", {"name": "changes", "arguments": {"base": before}})), "`dropped` is gone (app.py:2)."
+    )
+    with Codewitness(model_server.configure(settings)) as witness:
+        witness.index(tmp_path / "app")
+        record = witness.ask(QUESTION)
+    assert [(item.commit, item.path, item.start_line) for item in record.evidence] == [(before, "app.py", 2)]

@@ -1,0 +1,88 @@
+"""An update equals a fresh index, and links no more files than it must."""
+
+import re
+from functools import cache
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from codewitness import languages
+from codewitness.graph import facts
+from codewitness.indexing import linking
+from codewitness.resolve.incremental.updates import Encoded
+from tests.resolve.helpers import build
+from tests.resolve.samples import PROJECT
+
+WORDS = ["Bolt", "Nut", "turn", "mate", "make", "spare", "build", "part", "self", "this", "bench", "other"]
+
+
+@cache
+def encoded(key):
+    path, _, text = key.partition("\n")
+    return facts.encode(languages.extract(languages.dialect_of(path), text, timeout=30))
+
+
+def update(files, previous=None, earlier=encoded, manifests=None, helpers=None):
+    keys = {path: f"{path}\n{text}" for path, text in files.items()}
+    given = {path: Encoded(key, encoded(key)) for path, key in keys.items()}
+    return linking.update_graph(
+        "demo", "0" * 40, given, manifests or {}, (), previous=previous, earlier=earlier, helpers=helpers
+    )
+
+
+@pytest.mark.parametrize(
+    ("path", "old", "new", "relinked"),
+    [
+        ("shop/maker.py", "from", "from", []),
+        ("shop/maker.py", "from", "\n\nfrom", ["shop/maker.py"]),
+        ("shop/maker.py", "print(part)", "part.turn()", ["shop/maker.py"]),
+        ("shop/maker.py", "def spare", "def added(): ...\ndef spare", ["shop/maker.py"]),
+        ("shop/bench.py", "shop.build(1)", "shop.Nut()", ["conftest.py", "shop/bench.py", "test_use.py"]),
+        ("shop/maker.py", "return part\n", "return part or None\n", ["shop/maker.py"]),
+        ("alone.py", "idle", "Bolt", ["alone.py"]),
+        ("web/parts.ts", "console.log(part)", "part.turn()", ["web/parts.ts"]),
+    ],
+)
+def test_only_the_files_that_an_edit_can_affect_are_linked_again(path, old, new, relinked):
+    edited = PROJECT | {path: PROJECT[path].replace(old, new, 1)}
+    linked = update(edited, update(PROJECT).state)
+    assert linked.relinked == relinked
+    assert linked.graph == build(edited)
+
+
+def test_without_the_old_facts_a_state_or_the_same_manifests_all_is_linked_again():
+    edited, state = PROJECT | {"shop/bench.py": "x = 1"}, update(PROJECT).state
+    python = sorted(path for path in PROJECT if path.endswith(".py"))
+    assert update(edited, state, earlier=lambda key: None).relinked == python
+    assert update(edited | {"new.py": ""}, state).relinked == sorted([*python, "new.py"])
+    assert update(edited, b"damaged").relinked == sorted(PROJECT)
+    assert update(edited, state, manifests={"shop/pyproject.toml": ""}).relinked == sorted(PROJECT)
+
+
+@settings(derandomize=True, max_examples=120, deadline=None)
+@given(st.lists(st.tuples(st.sampled_from(sorted(PROJECT)), st.integers(0, 99), st.sampled_from(WORDS)), max_size=4))
+def test_any_edits_give_the_graph_of_a_fresh_index(edits):
+    files, state = dict(PROJECT), update(PROJECT).state
+    for path, place, word in edits:
+        text = files[path]
+        found = list(re.finditer("|".join([*WORDS, "idle"]), text))
+        start, end = found[place % len(found)].span() if found else (0, 0)
+        files[path] = text[:start] + word + text[end:]
+        linked = update(files, state)
+        state = linked.state
+        assert linked.graph == update(files).graph
+
+
+def working(request):
+    return lambda: linking.link_share(request)
+
+
+def failing(request):
+    return lambda: None
+
+
+@pytest.mark.parametrize("helpers", [[working], [working, failing, working], [working] * 20])
+def test_helpers_change_neither_the_graph_nor_the_next_update(helpers):
+    shared, alone = update(PROJECT, helpers=lambda size: helpers), update(PROJECT)
+    assert (shared.graph, *shared[1:]) == (alone.graph, *alone[1:])
