@@ -7,6 +7,8 @@ from typing import Any, NamedTuple
 
 import msgspec
 
+from codewitness.graph.gaps import Gap
+
 SCOPE_PROPERTY = "_scope"
 """Stores put this on every node, and every executed query is confined by it. Users never see it."""
 
@@ -58,6 +60,7 @@ class Graph(msgspec.Struct):
     edges: list[Edge]
     unresolved: list[UnresolvedCall] = []
     calls: CallCounts = msgspec.field(default_factory=CallCounts)
+    gaps: list[Gap] = []
 
     def export(self) -> Iterator[bytes]:
         """JSON Lines in a fixed order."""

@@ -8,6 +8,7 @@ from typing import Any
 
 import msgspec
 
+from codewitness.graph.gaps import Gap
 from codewitness.graph.model import CallCounts, Edge, Node, UnresolvedCall
 from codewitness.graph.packing import Homes, Piece
 from codewitness.resolve.model import File
@@ -25,6 +26,7 @@ class Part(msgspec.Struct, array_like=True):
     """Those that leave no node of the piece."""
     unresolved: list[UnresolvedCall]
     calls: CallCounts
+    gaps: list[Gap]
     findings: list[bytes]
     """Those of each extension, encoded."""
     has_errors: bool
@@ -43,6 +45,7 @@ class GraphBuilder:
         self._homes = Homes(self._pieces)
         self._unresolved: list[UnresolvedCall] = []
         self._calls = CallCounts()
+        self._gaps: set[Gap] = set()
 
     def node(self, label: str, key: str, name: str, **properties: Any) -> str:
         """Adds a node unless it is there, and gives its id."""
@@ -81,6 +84,9 @@ class GraphBuilder:
             if resolution == "exact":
                 edge.properties["resolution"] = resolution
 
+    def gap(self, gap: Gap) -> None:
+        self._gaps.add(gap)
+
     def bind(self, file: File, index: int, site: Site) -> None:
         """Records what a call is bound to. An extension pass may bind one that was left unknown."""
         file.sites[index] = site
@@ -105,6 +111,7 @@ class GraphBuilder:
             self._pieces[path] = part.piece
         self._included += part.edges
         self._unresolved += part.unresolved
+        self._gaps.update(part.gaps)
         self._calls.bound += part.calls.bound
         self._calls.external += part.calls.external
         self._calls.unknown += part.calls.unknown
@@ -118,15 +125,16 @@ class GraphBuilder:
             if edge.label in labels:
                 self.edges.pop((edge.label, edge.source, edge.target), None)
         nodes, edges = list(self.nodes.values()), [*self._included, *self.edges.values()]
+        gaps = sorted(self._gaps)
         if file is None:
-            return Part(nodes, edges, self._unresolved, self._calls, [], has_errors=False)
+            return Part(nodes, edges, self._unresolved, self._calls, gaps, [], has_errors=False)
         own = {node.id: node for node in nodes if node.label in _OWN_LABELS}
         piece = Piece.of(file.language, list(own.values()), [edge for edge in edges if edge.source in own])
         nodes, edges = (
             [node for node in nodes if node.id not in own],
             [edge for edge in edges if edge.source not in own],
         )
-        return Part(nodes, edges, self._unresolved, self._calls, findings or [], file.facts.has_errors, piece)
+        return Part(nodes, edges, self._unresolved, self._calls, gaps, findings or [], file.facts.has_errors, piece)
 
     def _count_sites(self, file: File) -> None:
         unresolved = set()

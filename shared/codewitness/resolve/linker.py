@@ -85,6 +85,8 @@ class Linker:
         for part in finishes:
             graph.nodes.update({node.id: node for node in part.nodes if not graph.has(node.id)})
             graph.edges.update({(edge.label, edge.source, edge.target): edge for edge in part.edges})
+            for gap in part.gaps:
+                graph.gap(gap)
         for place, extension in enumerate(self.extensions):
             listed: Any = list[extension.finding]  # type: ignore[name-defined]
             decode = msgspec.msgpack.Decoder(listed).decode
@@ -92,7 +94,7 @@ class Linker:
         whole = graph.part()
         # The files come in order, and each has sorted its own calls.
         unresolved = sorted(whole.unresolved, key=attrgetter("name"))
-        rest = Graph(self.project, whole.nodes, whole.edges, unresolved, whole.calls)
+        rest = Graph(self.project, whole.nodes, whole.edges, unresolved, whole.calls, whole.gaps)
         return Packed(rest, {path: part.piece for path, part in ordered.items() if part.piece})
 
     def close(self) -> None:
