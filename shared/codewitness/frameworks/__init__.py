@@ -1,5 +1,5 @@
 """What no language knows of: dependencies, the environment, HTTP routes and their clients, and background tasks."""
 
-from codewitness.frameworks import dependencies, environment, tasks, web
+from codewitness.frameworks import clients, dependencies, environment, tasks
 
-EXTENSIONS = (dependencies.EXTENSION, environment.EXTENSION, tasks.EXTENSION, web.EXTENSION)
+EXTENSIONS = (dependencies.EXTENSION, environment.EXTENSION, tasks.EXTENSION, clients.EXTENSION)

@@ -160,6 +160,20 @@ def calls_in(file: File, names: Container[str] | None = None) -> list[Term]:
     return [Term(file, at) for at in file.sites if names is None or exprs[exprs[at].parts[0]].text in names]
 
 
+def text_of(term: Term | None) -> str:
+    return term.text() if term and term.at else ""
+
+
+def comes_from(term: Term, holder: str) -> bool:
+    """Among several outside wildcards, the resolver cannot tell which one brought a name in."""
+    name = term.expr.text
+    if f"{holder}.{name}" in term.names():
+        return True
+    imports = term.file.facts.imports
+    is_open = any(each.wildcard and term.file.exprs[each.target].text == holder for each in imports)
+    return is_open and term.symbol is None and term.names() <= {name, ""}
+
+
 def _reads_environment(term: Term) -> bool:
     return any(name.startswith("process.env.") for name in term.names())
 

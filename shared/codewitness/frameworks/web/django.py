@@ -1,10 +1,10 @@
-"""Django's URL configurations and test client, and the class-based views that Flask has too."""
+"""Django's URL configurations, and the class-based views that Flask has too."""
 
 from __future__ import annotations
 
-from codewitness.frameworks.terms import HOLE, Term, short
+from codewitness.frameworks.terms import HOLE, Term, short, text_of
 from codewitness.frameworks.web.findings import ANY, VERBS
-from codewitness.frameworks.web.reader import RouteReader, RouterPart, handler_of, text_of
+from codewitness.frameworks.web.reader import RouteReader, RouterPart, handler_of
 from codewitness.graph.facts import Expr, Op, Role
 from codewitness.resolve.model import Symbol
 from codewitness.resolve.values import Functions, Namespace, class_of
@@ -21,13 +21,6 @@ def _is(call: Term, names: frozenset[str] | set[str]) -> bool:
 
 def is_pattern(call: Term) -> bool:
     return call.method in CALLEES and _is(call, _PATTERNS)
-
-
-def is_test_client(term: Term) -> bool:
-    """The client that Django gives each test case."""
-    if term.op != Op.ATTRIBUTE or term.expr.text not in ("client", "async_client"):
-        return False
-    return any(each.startswith(("django.", "rest_framework.")) and "TestCase" in each for each in term.part(0).types())
 
 
 def methods_in(listed: Term) -> list[str]:

@@ -1,4 +1,4 @@
-"""What one file says about routes and requests. Routers are named by keys that all files agree on."""
+"""What one file says about routes. Routers are named by keys that all files agree on."""
 
 from __future__ import annotations
 
@@ -43,16 +43,4 @@ class Endpoint(Struct, array_like=True, tag=True, frozen=True):
     """Whether it also serves all URLs that start with its own."""
 
 
-class Request(Struct, array_like=True, tag=True, frozen=True):
-    caller: str
-    method: str
-    url: str
-    path: str
-    within: tuple[str, ...]
-    """The keys of the functions around it, from the inside out."""
-    is_test_client: bool
-    application: str
-    """The key of the router that a test client was made for, if known."""
-
-
-Finding: TypeAlias = Router | Mount | Endpoint | Request
+Finding: TypeAlias = Router | Mount | Endpoint

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import re
 
-from codewitness.frameworks.terms import HOLE, Term, short
+from codewitness.frameworks.terms import HOLE, Term, short, text_of
 from codewitness.frameworks.web.findings import ANY, VERBS
-from codewitness.frameworks.web.reader import RouteReader, RouterPart, handler_of, joined, text_of, under_base
+from codewitness.frameworks.web.patterns import joined
+from codewitness.frameworks.web.reader import RouteReader, RouterPart, handler_of
 from codewitness.graph.facts import Op, Role
 from codewitness.resolve.model import Symbol
 from codewitness.resolve.values import Functions, Instance
@@ -16,7 +17,6 @@ _TYPES = _GIN_TYPES | {"http.ServeMux"}
 _MAKERS = frozenset({"gin.Default", "gin.New", "http.NewServeMux"})
 _GIN_VERBS = {verb.upper(): verb.upper() for verb in VERBS} | {"Any": ANY}
 _DEFAULT_MUX = "net/http.DefaultServeMux"
-_SENDERS = {"Get": "GET", "Head": "HEAD", "Post": "POST", "PostForm": "POST"}
 _PATTERN = re.compile(r"(?:([A-Z]+)[ \t]+)?[^/\0]*(.*)", re.DOTALL)
 
 
@@ -25,9 +25,7 @@ def _callees(call: Term) -> set[str]:
 
 
 class GoReader(RouteReader):
-    callees = frozenset(
-        {*_GIN_VERBS, *_SENDERS, "Match", "Handle", "HandleFunc", "NewRequest", "NewRequestWithContext"}
-    )
+    callees = frozenset({*_GIN_VERBS, "Match", "Handle", "HandleFunc"})
 
     def read_call(self, call: Term) -> None:
         name, given = call.method, call.arguments
@@ -37,13 +35,6 @@ class GoReader(RouteReader):
             self._read_gin(call, [_method(each) for each in _listed(given[0])], given[1:])
         elif name in ("Handle", "HandleFunc") and len(given) == 2:
             self._read_mux(call, *given)
-        elif name in _SENDERS and given and ({f"http.{name}"} & _callees(call) or _is_client(call.receiver)):
-            self._send(call, _SENDERS[name], given[0])
-        elif name in ("NewRequest", "NewRequestWithContext") and len(given) > 2:
-            if f"httptest.{name}" in _callees(call):
-                self.request(call, _method(given[-3]), given[-2].text(), test=True)
-            elif f"http.{name}" in _callees(call):
-                self._send(call, _method(given[-3]), given[-2])
 
     def is_router_type(self, term: Term) -> bool:
         return isinstance(term.value, Instance) and not _TYPES.isdisjoint(term.types())
@@ -89,18 +80,6 @@ class GoReader(RouteReader):
         function = _serves(handler) or handler_of(handler)
         self.endpoint(call, on, [match[1] or ANY], url, function, subtree=match[2].endswith("/"))
 
-    def _send(self, call: Term, method: str, url: Term) -> None:
-        text, first = url.text(), url.origin()
-        while first.op == Op.BINARY:
-            first = first.part(0)
-        if "fmt.Sprintf" in first.callee_names():
-            first = first.part(2)
-        # In a test, a request with no host is handed straight to a handler.
-        if _is_test_server(first) or (text.startswith("/") and self.file.policy.is_test_file(self.file)):
-            self.request(call, method, text.removeprefix(HOLE), test=True)
-        else:
-            self.request(call, method, under_base(HOLE, text))
-
 
 def _listed(term: Term) -> list[Term]:
     found = term.origin() if term.op != Op.CAST else term
@@ -110,17 +89,6 @@ def _listed(term: Term) -> list[Term]:
 def _method(term: Term) -> str:
     named = [name.removeprefix("net/http.Method") for name in term.names() if name.startswith("net/http.Method")]
     return (named[0] if named else term.text() or "GET").upper()
-
-
-def _is_client(term: Term) -> bool:
-    return "http.Client" in term.types() or "net/http.DefaultClient" in term.names()
-
-
-def _is_test_server(term: Term) -> bool:
-    if term.op != Op.ATTRIBUTE or term.expr.text != "URL":
-        return False
-    server = term.part(0)
-    return any(name.startswith("httptest.") for name in server.types() | _callees(server.origin()))
 
 
 def _serves(handler: Term) -> Symbol | None:

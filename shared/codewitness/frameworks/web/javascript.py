@@ -1,31 +1,22 @@
-"""Express, and the clients fetch, axios and supertest."""
+"""Express."""
 
 from __future__ import annotations
 
-from codewitness.frameworks.terms import Term
+from codewitness.frameworks.terms import Term, text_of
 from codewitness.frameworks.web.findings import ANY, VERBS
-from codewitness.frameworks.web.reader import (
-    MAX_DEPTH,
-    RouteReader,
-    RouterPart,
-    handler_of,
-    joined,
-    text_of,
-    under_base,
-)
+from codewitness.frameworks.web.patterns import joined
+from codewitness.frameworks.web.reader import RouteReader, RouterPart, handler_of
 from codewitness.graph.facts import Op
 
 _ROUTING = VERBS | {"all"}
 _TYPES = frozenset({"express.Express", "express.Application", "express.Router", "express.IRouter"})
-_FETCH = frozenset({"fetch", "node-fetch", "cross-fetch", "undici.fetch"})
-_SUPERTEST = frozenset({"supertest", "supertest.agent"})
 _TEXTS = (Op.STRING, Op.TEMPLATE, Op.BINARY)
 
 
 class JavaScriptReader(RouteReader):
     def read_call(self, call: Term) -> None:
         name, site = call.method, self.file.sites[call.at]
-        if site.functions or not call.arguments or self._read_request(call, name):
+        if site.functions or not call.arguments:
             return
         if name in _ROUTING:
             self._read_route(call, ANY if name == "all" else name.upper())
@@ -76,46 +67,7 @@ class JavaScriptReader(RouteReader):
             for child in filter(None, children):
                 self.mount(call, parent, child, prefix)
 
-    def _read_request(self, call: Term, name: str) -> bool:
-        """Whether the call is a client's."""
-        first, externals = call.arguments[0], self.file.sites[call.at].externals
-        if not _FETCH.isdisjoint(externals):
-            self.request(call, _method(call.argument(1)), first.text())
-            return True
-        is_direct = name not in VERBS and name != "request"
-        client = call.part(0) if is_direct else call.receiver
-        if (base := _axios_base(client)) is not None:
-            url = first.entry("url")
-            method = name if name in VERBS else _method(first if url else call.argument(1))
-            self.request(call, method, under_base(base, (url or first).text()))
-            return True
-        made = client.origin()
-        if name in VERBS and not _SUPERTEST.isdisjoint(made.callee_names()):
-            self.request(call, name, first.text(), test=True, to=self.router(made.part(1), MAX_DEPTH // 2))
-            return True
-        return False
-
 
 def _is_middleware(term: Term) -> bool:
     found = term.origin()
     return found.op not in _TEXTS and (found.is_call or found.op == Op.DEFINITION or term.function() is not None)
-
-
-def _method(options: Term | None) -> str:
-    if options is None:
-        return "GET"
-    method = options.entry("method")
-    return method.text() if method else "GET" if options.origin().op == Op.CAST else options.text()
-
-
-def _axios_base(client: Term) -> str | None:
-    """The base URL of axios or of an instance of it. None for anything else."""
-    if "axios" in client.names():
-        return ""
-    made = client.origin()
-    if "axios.create" not in made.callee_names():
-        return None
-    settings = made.argument(0)
-    if settings is None:
-        return ""
-    return text_of(settings.entry("baseURL")) if settings.origin().op == Op.CAST else settings.text()

@@ -21,6 +21,10 @@ def _mark(parameter: re.Match[str]) -> str:
     return _REST if _TAKES_REST.search(parameter[0]) else _NUMBER if _TAKES_NUMBER.search(parameter[0]) else _ONE
 
 
+def joined(prefix: str, url: str) -> str:
+    return f"{prefix.rstrip('/')}/{url.lstrip('/')}" if prefix and url else prefix or url
+
+
 def segments(path: str) -> list[str]:
     return [each for each in path.split("/") if each]
 

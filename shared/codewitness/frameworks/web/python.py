@@ -1,13 +1,13 @@
-"""Flask and FastAPI, and Python's HTTP clients."""
+"""Flask and FastAPI."""
 
 from __future__ import annotations
 
 from functools import cached_property
 
-from codewitness.frameworks.terms import HOLE, Term, returned, short
+from codewitness.frameworks.terms import Term, text_of
 from codewitness.frameworks.web import django
 from codewitness.frameworks.web.findings import VERBS, Finding
-from codewitness.frameworks.web.reader import RouteReader, RouterPart, handler_of, text_of, under_base
+from codewitness.frameworks.web.reader import RouteReader, RouterPart, handler_of
 from codewitness.graph.facts import Op
 from codewitness.resolve.model import File, Symbol
 from codewitness.resolve.values import Instance
@@ -18,17 +18,10 @@ _ROUTERS = _APPLICATIONS | {"flask.Blueprint", "quart.Blueprint", "fastapi.APIRo
 _DECORATORS = VERBS | {"route", "api_route"}
 _ADDERS = frozenset({"add_url_rule", "add_api_route"})
 _MOUNTS = frozenset({"register_blueprint", "include_router", "mount"})
-_SENDERS = VERBS | {"request", "stream", "open"}
-_FUNCTIONS = frozenset(f"{package}.{name}" for package in ("requests", "httpx") for name in _SENDERS)
-_SESSIONS = frozenset({"requests.Session", "requests.session", "httpx.Client", "httpx.AsyncClient"})
-_TEST_CLIENTS = frozenset(
-    {"flask.FlaskClient", "werkzeug.Client", "fastapi.TestClient", "starlette.TestClient", "rest_framework.APIClient"}
-    | {"django.Client", "django.AsyncClient"}
-)
 
 
 class PythonReader(RouteReader):
-    callees = _DECORATORS | _SENDERS | _ADDERS | _MOUNTS | django.CALLEES
+    callees = _DECORATORS | _ADDERS | _MOUNTS | django.CALLEES
 
     def __init__(self, file: File) -> None:
         super().__init__(file)
@@ -50,8 +43,6 @@ class PythonReader(RouteReader):
             if function.label == "Function" and (on := self.router(call.receiver)):
                 methods = [name.upper()] if name in VERBS else self._methods(call) or ["GET"]
                 self.endpoint(call, on, methods, text_of(call.argument(0, "rule", "path")), function)
-        elif name in _SENDERS:
-            self._read_request(call, name)
         elif name in _ADDERS:
             self._read_added(call, name)
         elif name in _MOUNTS:
@@ -106,32 +97,3 @@ class PythonReader(RouteReader):
             replaces = name == "register_blueprint" and bool(prefix and prefix.at)
             for mounted in filter(None, map(self.router, child.turns())):
                 self.mount(call, parent, mounted, text_of(prefix), replaces=replaces)
-
-    def _read_request(self, call: Term, name: str) -> None:
-        takes_method = name in ("request", "stream")
-        given = call.argument(int(takes_method), "url", "path")
-        if given is None or "/" not in given.text():
-            return
-        client = call.receiver.origin()
-        if (result := returned(client)) is not None and client.method != "test_client":
-            client = result.origin()
-        types = call.receiver.types() | set(map(short, client.callee_names()))
-        method = name if name in VERBS else text_of(call.argument(0 if takes_method else None, "method")) or "GET"
-        application = self._application_of(client, types)
-        if application or types & _TEST_CLIENTS or django.is_test_client(call.receiver):
-            self.request(call, method, given.text(), test=True, to=application)
-        elif types & _SESSIONS:
-            base = text_of(client.argument(None, "base_url")) if client.is_call else ""
-            self.request(call, method, under_base(base or HOLE, given.text()))
-        elif not _FUNCTIONS.isdisjoint(map(short, call.callee_names())) and not call.receiver.types():
-            self.request(call, method, under_base(HOLE, given.text()))
-
-    def _application_of(self, client: Term, types: set[str]) -> RouterPart | None:
-        if client.method == "test_client":
-            return self.router(client.receiver)
-        if not client.is_call or not types & (_TEST_CLIENTS | _SESSIONS):
-            return None
-        transport = client.argument(None, "transport")
-        holder = transport.origin() if transport else client
-        given = holder.argument(0, "app") if holder.is_call else None
-        return self.router(given) if given else None

@@ -7,9 +7,10 @@ from collections.abc import Iterable
 from typing import ClassVar, NamedTuple
 
 from codewitness.frameworks.terms import HOLE, Term, calls_in, returned, scope_key
-from codewitness.frameworks.web.findings import Endpoint, Finding, Mount, Request, Router
+from codewitness.frameworks.web.findings import Endpoint, Finding, Mount, Router
+from codewitness.frameworks.web.patterns import joined
 from codewitness.graph.facts import Op, ScopeKind
-from codewitness.resolve.model import File, Scope, Symbol
+from codewitness.resolve.model import File, Symbol
 from codewitness.resolve.values import Functions
 
 MAX_DEPTH = 12
@@ -114,19 +115,6 @@ class RouteReader(ABC):
         for method in methods:
             self._found[Endpoint(on.key, method, joined(on.prefix, url), handler.id if handler else "", *facts)] = None
 
-    def request(self, call: Term, method: str, url: str, *, test: bool = False, to: RouterPart | None = None) -> None:
-        caller = self.file.caller_id(call.at)
-        if not caller.startswith("Function:") or "/" not in url or HOLE in method:
-            return
-        around = []
-        scope: Scope | None = self.file.scope_of(call.at)
-        while scope is not None:
-            if scope.kind == ScopeKind.FUNCTION:
-                around.append(scope_key(scope))
-            scope = scope.parent
-        found = Request(caller, method.upper(), url, self.file.path, tuple(around), test, to.key if to else "")
-        self._found[found] = None
-
 
 def handler_of(term: Term, depth: int = 0) -> Symbol | None:
     """The function itself, the one that wrappers are put around, or else the factory that makes it."""
@@ -141,16 +129,3 @@ def handler_of(term: Term, depth: int = 0) -> Symbol | None:
         if inner := argument.function() or (argument.is_call and handler_of(argument, depth + 1)):
             return inner
     return call.part(0).function()
-
-
-def joined(prefix: str, url: str) -> str:
-    return f"{prefix.rstrip('/')}/{url.lstrip('/')}" if prefix and url else prefix or url
-
-
-def text_of(term: Term | None) -> str:
-    return term.text() if term and term.at else ""
-
-
-def under_base(base: str, url: str) -> str:
-    """A client's URL, which may be relative to its base."""
-    return url if "://" in url else joined(base, url)

@@ -1,20 +1,18 @@
-"""Spring's request mappings, RestTemplate and MockMvc."""
+"""Spring's request mappings."""
 
 from __future__ import annotations
 
 import re
 
-from codewitness.frameworks.terms import HOLE, Term
+from codewitness.frameworks.terms import HOLE, Term, comes_from
 from codewitness.frameworks.web.findings import ANY, VERBS, Finding
-from codewitness.frameworks.web.reader import RouteReader, RouterPart, joined, under_base
+from codewitness.frameworks.web.patterns import joined
+from codewitness.frameworks.web.reader import RouteReader, RouterPart
 from codewitness.graph.facts import NAMING_OPS, Op
 from codewitness.resolve.model import Symbol
 
 _ANNOTATIONS = "org.springframework.web.bind.annotation"
-_MOCK_REQUESTS = "org.springframework.test.web.servlet.request.MockMvcRequestBuilders"
 _MAPPINGS = {f"{verb.title()}Mapping": verb.upper() for verb in VERBS} | {"RequestMapping": ANY}
-_SENDER = re.compile(r"(get|post|patch|head|options)For[A-Z]\w+|(put|delete)|exchange|execute")
-_VARIABLE = re.compile(r"\{[^{}]*\}")
 _PROPERTY = re.compile(r"\$\{[^{}]*\}")
 
 
@@ -27,19 +25,10 @@ class SpringReader(RouteReader):
                 self._read_method(method, method.owner)
         return super().read()
 
-    def _comes_from(self, term: Term, holder: str) -> bool:
-        """Among several outside wildcards, the resolver cannot tell which one brought a name in."""
-        name = term.expr.text
-        if f"{holder}.{name}" in term.names():
-            return True
-        imports = self.file.facts.imports
-        is_open = any(each.wildcard and self.file.exprs[each.target].text == holder for each in imports)
-        return is_open and term.symbol is None and term.names() <= {name, ""}
-
     def _mapping(self, symbol: Symbol) -> Term | None:
         for annotation in (Term(self.file, each) for each in symbol.definition.decorators):
             named = annotation.part(0) if annotation.is_call else annotation
-            if named.expr.text in _MAPPINGS and self._comes_from(named, _ANNOTATIONS):
+            if named.expr.text in _MAPPINGS and comes_from(named, _ANNOTATIONS):
                 return annotation
         return None
 
@@ -58,18 +47,7 @@ class SpringReader(RouteReader):
                 self.endpoint(mapping, RouterPart(on.key), methods, joined(prefix, path), method)
 
     def read_call(self, call: Term) -> None:
-        name, given = call.method, call.arguments
-        if not given:
-            return
-        if name in VERBS and self._comes_from(call.part(0), _MOCK_REQUESTS):
-            self.request(call, name, _VARIABLE.sub(HOLE, given[0].text()), test=True)
-        elif (match := _SENDER.fullmatch(name)) and (types := call.receiver.types()):
-            method = match[1] or match[2] or call.part(2).expr.text
-            url = _VARIABLE.sub(HOLE, given[0].text())
-            if "org.TestRestTemplate" in types and not url.startswith("http"):
-                self.request(call, method, url, test=True)
-            elif types & {"org.RestTemplate", "org.RestOperations", "org.TestRestTemplate"}:
-                self.request(call, method, under_base(HOLE, url))
+        return
 
 
 def _paths(mapping: Term | None) -> list[str]:

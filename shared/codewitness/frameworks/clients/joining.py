@@ -1,78 +1,22 @@
-"""Puts each endpoint under the prefixes of its routers, and finds the route that each request reaches."""
+"""Finds the route that each request reaches."""
 
 from __future__ import annotations
 
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator
 from functools import lru_cache
 from itertools import accumulate
 from posixpath import commonpath, dirname
-from typing import NamedTuple
 
+from codewitness.frameworks.clients.reader import Request
 from codewitness.frameworks.terms import HOLE
-from codewitness.frameworks.web.findings import ANY, Endpoint, Finding, Mount, Request, Router
-from codewitness.frameworks.web.patterns import Pattern, segments
-from codewitness.frameworks.web.reader import MAX_DEPTH, joined
+from codewitness.frameworks.web.patterns import segments
+from codewitness.frameworks.web.table import Route, Routers, RouteTable, dispatch
 from codewitness.resolve.builder import GraphBuilder
 
-_MAX_PREFIXES = 16
-"""A router that is mounted in more ways than this gets routes for the first of them."""
 _ABSOLUTE = re.compile(r"(?:[a-z]+:)?//(?:[^/@]*@)?(\[[^\]/]*\]|[^/:]*)[^/]*(.*)", re.DOTALL | re.IGNORECASE)
 _LOOPBACK = re.compile(r"(.+\.)?localhost|127\.\d+\.\d+\.\d+|0\.0\.0\.0|\[::1\]")
-_UNKNOWN_PART = "{?}"
-
-
-class Mounting(NamedTuple):
-    """One way to reach a router."""
-
-    prefix: str
-    routers: tuple[str, ...]
-    """From the outermost to itself."""
-    within: frozenset[str]
-    """The functions that mount it."""
-
-
-class Route(NamedTuple):
-    id: str
-    endpoint: Endpoint
-    pattern: Pattern
-    mounting: Mounting
-
-
-class Routers:
-    def __init__(self, findings: list[Finding]) -> None:
-        self._declared: dict[str, Router] = {}
-        self._mounts: dict[str, list[Mount]] = defaultdict(list)
-        self._known: dict[str, list[Mounting]] = {}
-        for each in findings:
-            if isinstance(each, Router) and (each.key not in self._declared or each.prefix or each.is_application):
-                self._declared[each.key] = each
-            elif isinstance(each, Mount):
-                self._mounts[each.child].append(each)
-
-    def is_application(self, key: str) -> bool:
-        return key in self._declared and self._declared[key].is_application
-
-    def mountings(self, key: str, depth: int = 0) -> list[Mounting]:
-        """Empty for a key that never proved to be a router."""
-        if key in self._known or depth > MAX_DEPTH:
-            return self._known.get(key, [])
-        self._known[key] = []
-        own = self._declared[key].prefix if key in self._declared else ""
-        found = [
-            Mounting(
-                joined(joined(outer.prefix, mount.prefix), "" if mount.replaces else own),
-                (*outer.routers, key),
-                outer.within | {mount.within},
-            )
-            for mount in self._mounts.get(key, ())
-            for outer in self.mountings(mount.parent, depth + 1)
-        ]
-        if not found and key in self._declared:
-            found = [Mounting(own, (key,), frozenset())]
-        self._known[key] = list(dict.fromkeys(found))[:_MAX_PREFIXES]
-        return self._known[key]
 
 
 class Routes:
@@ -99,37 +43,11 @@ class Routes:
             yield from (self._routes[place] for place in sorted(places) if self._literals[place].issubset(given))
 
 
-def join(graph: GraphBuilder, findings: list[Finding]) -> None:
-    routers = Routers(findings)
-    routes = Routes(_add_routes(graph, routers, [each for each in findings if isinstance(each, Endpoint)]))
-    for request in findings:
-        if isinstance(request, Request) and (target := _target(request, routes, routers)) is not None:
+def join(graph: GraphBuilder, requests: list[Request], table: RouteTable) -> None:
+    routes = Routes(table.routes)
+    for request in requests:
+        if (target := _target(request, routes, table.routers)) is not None:
             graph.edge("REQUESTS", request.caller, target.id)
-
-
-def _add_routes(graph: GraphBuilder, routers: Routers, endpoints: list[Endpoint]) -> list[Route]:
-    routes, seen = [], Counter[str]()
-    for endpoint in sorted(endpoints, key=lambda each: (each.path, each.line)):
-        ids: dict[str, str] = {}
-        for mounting in routers.mountings(endpoint.router):
-            url = "/" + joined(mounting.prefix, endpoint.url).lstrip("/")
-            if url not in ids:
-                ids[url] = _add_route(graph, endpoint, re.sub(f"{HOLE}+", _UNKNOWN_PART, url), seen)
-            routes.append(Route(ids[url], endpoint, Pattern.parse(url, endpoint.is_subtree), mounting))
-    return routes
-
-
-def _add_route(graph: GraphBuilder, endpoint: Endpoint, url: str, seen: Counter[str]) -> str:
-    name = f"{endpoint.method} {url}"
-    key = f"{endpoint.path}:{name}"
-    seen[key] += 1
-    key += f"#{seen[key]}" * (seen[key] > 1)
-    route = graph.node(
-        "Route", key, name, method=endpoint.method, url=url, path=endpoint.path, start_line=endpoint.line
-    )
-    if endpoint.handler and graph.has(endpoint.handler):
-        graph.edge("HANDLES", endpoint.handler, route)
-    return route
 
 
 def _target(request: Request, routes: Routes, routers: Routers) -> Route | None:
@@ -138,16 +56,14 @@ def _target(request: Request, routes: Routes, routers: Routers) -> Route | None:
     if path is None:
         return None
     ranked = [
-        ((*standing, fit, route.endpoint.method == request.method), route)
+        (standing, route)
         for route in routes.near(request, path)
-        if route.endpoint.method in (request.method, ANY)
-        and (standing := _standing(request, host, route, routers)) is not None
-        and (fit := route.pattern.fit(path)) is not None
+        if route.serves(request.method, path) and (standing := _standing(request, host, route, routers)) is not None
     ]
     if not ranked:
         return None
     top = max(rank for rank, _ in ranked)
-    best = [route for rank, route in ranked if rank == top]
+    best = dispatch([route for rank, route in ranked if rank == top], request.method, path)
     if len({route.mounting.routers[0] for route in best}) > 1 and request.is_test_client:
         nearest = max(_nearness(request, route) for route in best)
         best = [route for route in best if _nearness(request, route) == nearest]
