@@ -26,13 +26,13 @@ FILES = split_files("""
 """)
 
 
-def update(files, previous, known):
+def update(files, previous, known, manifests=None):
     encoded = {}
     for path, text in files.items():
         data = facts.encode(languages.extract("python", text, timeout=30))
         encoded[path] = Encoded(hashlib.sha256(data).hexdigest(), data)
         known[encoded[path].key] = data
-    return linking.update_graph("demo", "0" * 40, encoded, {}, (), previous=previous, earlier=known.get)
+    return linking.update_graph("demo", "0" * 40, encoded, manifests or {}, (), previous=previous, earlier=known.get)
 
 
 @pytest.mark.parametrize(
@@ -44,3 +44,9 @@ def test_an_edit_elsewhere_moves_the_route(path, old, url):
     graph = update(edited, update(FILES, None, known).state, known).graph
     assert routes(graph) == [f"GET {url} api.items"]
     assert list(graph.export()) == list(build(edited).export())
+
+
+@pytest.mark.parametrize(("path", "relinked"), [("db/schema.sql", []), ("pyproject.toml", sorted(FILES))])
+def test_a_changed_resource_links_no_source_again(path, relinked):
+    first = update(FILES, None, {}, {path: ""})
+    assert update(FILES, first.state, {}, {path: "\n"}).relinked == relinked

@@ -10,7 +10,7 @@ import msgspec
 
 from codewitness.graph.facts import FileFacts, decode
 from codewitness.graph.model import Graph
-from codewitness.languages import dialect_named, dialect_of
+from codewitness.languages import dialect_named, dialect_of, is_resource
 
 if TYPE_CHECKING:
     from codewitness.resolve.incremental.shards import Helpers
@@ -69,4 +69,6 @@ def _linker(project: str, manifests: Mapping[str, str], generated: Collection[st
     from codewitness.frameworks import EXTENSIONS
     from codewitness.resolve.linker import Linker
 
-    return Linker(project, manifests, generated, EXTENSIONS)
+    resources = {path: text for path, text in manifests.items() if is_resource(path)}
+    others = {path: text for path, text in manifests.items() if path not in resources}
+    return Linker(project, others, resources, generated, EXTENSIONS)

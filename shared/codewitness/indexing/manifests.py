@@ -12,7 +12,7 @@ def manifest_warnings(sources: Sources) -> list[str]:
     warnings = [
         f"{path} is malformed, so its dependencies and module paths may be missing: {fault}."
         for path in sorted(filter(languages.is_manifest, sources.files))
-        if (fault := _fault_in(path, sources.read(path)))
+        if not languages.is_resource(path) and (fault := _fault_in(path, sources.read(path)))
     ]
     if len(warnings) > _MAX_WARNINGS:
         warnings[_MAX_WARNINGS:] = [f"Malformed manifests not listed: {len(warnings) - _MAX_WARNINGS}."]

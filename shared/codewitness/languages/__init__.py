@@ -38,6 +38,14 @@ _MANIFEST = re.compile(
     r"|package\.json|[tj]sconfig[^/]*\.json|go\.mod|go\.work|Cargo\.toml|pom\.xml|build\.gradle(\.kts)?"
     r"|composer\.json|Gemfile|pubspec\.yaml|[^/]+\.csproj"
 )
+_RESOURCES = (
+    r"\.codewitness\.toml",
+    r"[^/]+\.(sql|prisma)",
+    r"[^/]+(Mapper|Dao|DAO)\.xml|(mappers?|mybatis|sqlmap)/.+\.xml",
+    r"(application|bootstrap)(-[^/]+)?\.(properties|ya?ml)",
+)
+"""Each matches the end of a path, from the start of a name."""
+_RESOURCE = re.compile(rf"(^|/)({'|'.join(_RESOURCES)})$")
 _LIST = re.compile(r"[^/]+\.(txt|in)")
 
 
@@ -53,9 +61,15 @@ def dialect_of(path: str) -> str | None:
 
 
 def is_manifest(path: str) -> bool:
-    """Whether a file declares dependencies or says where modules are found."""
+    """Whether a file declares dependencies, says where modules are found, or is a resource."""
     folder, _, name = path.rpartition("/")
-    return bool(_MANIFEST.fullmatch(name) or (folder.rpartition("/")[2] == "requirements" and _LIST.fullmatch(name)))
+    is_list = folder.rpartition("/")[2] == "requirements" and _LIST.fullmatch(name)
+    return bool(_MANIFEST.fullmatch(name) or is_list) or is_resource(path)
+
+
+def is_resource(path: str) -> bool:
+    """Whether only the frameworks' join step reads a file, so that a change to it links no source again."""
+    return bool(_RESOURCE.search(path))
 
 
 @cache

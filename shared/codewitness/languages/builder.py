@@ -27,7 +27,8 @@ from codewitness.graph.facts import (
 MAX_TEXT = 4000
 """Docstrings are cut to this many characters."""
 MAX_SIGNATURE = 1000
-MAX_STRING = 300
+MAX_STRING = 8000
+"""Long enough for the SQL that a string may hold."""
 MAX_NAME = 300
 _MAX_RETURNS = 8
 _HOLDS_LAMBDA = frozenset({Op.DEFINITION, Op.KEYWORD, Op.EITHER, Op.CAST})

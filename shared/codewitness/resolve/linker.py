@@ -29,10 +29,17 @@ class Linker:
     """Everything runs in the order of the paths, so the graph does not depend on the order given."""
 
     def __init__(
-        self, project: str, manifests: Mapping[str, str], generated: Collection[str], extensions: Sequence[Extension]
+        self,
+        project: str,
+        manifests: Mapping[str, str],
+        resources: Mapping[str, str],
+        generated: Collection[str],
+        extensions: Sequence[Extension],
     ) -> None:
         self.project = project
         self.manifests = dict(sorted(manifests.items()))
+        self._resources = resources
+        """Only `join` sees them, among its manifests."""
         self.generated = set(generated)
         self.extensions = extensions
         self._policies: list[Policy] = []
@@ -75,7 +82,7 @@ class Linker:
         return graph.part()
 
     def join(self, commit: str, parts: Mapping[str, Part], finishes: Sequence[Part]) -> Packed:
-        graph = GraphBuilder(self.project, self.manifests)
+        graph = GraphBuilder(self.project, dict(sorted({**self.manifests, **self._resources}.items())))
         graph.node("Project", "", self.project, commit=commit)
         ordered = {path: parts[path] for path in sorted(parts)}
         for path in ordered:

@@ -8,13 +8,13 @@ import warnings
 from tree_sitter import Node
 
 from codewitness.graph.facts import Op
-from codewitness.languages.builder import MAX_STRING, FactsBuilder
+from codewitness.languages.builder import MAX_NAME, FactsBuilder
 
 
 def quoted_type(builder: FactsBuilder, node: Node, text: str) -> int:
     if text.isidentifier():
         return builder.add(Op.NAME, node, text)
-    if len(text) > MAX_STRING or "\\" in text:
+    if len(text) > MAX_NAME or "\\" in text:
         return 0
     try:
         with warnings.catch_warnings(action="ignore"):
