@@ -57,6 +57,10 @@ class Answer(msgspec.Struct, kw_only=True):
     parameters: dict[str, Any] = {}
     rows: list[Row] = []
     truncated: bool = False
+    total: int | None = None
+    """How many rows there are before the limit. Null where Cypher of the user's or a model's was cut."""
+    complete: bool | None = None
+    """Whether no known gap could add or remove a row. Null for a search and for the agent."""
     evidence: list[Evidence] = []
     caveats: list[Notice] = []
     candidates: list[Row] = []

@@ -63,5 +63,5 @@ class Schema:
 
 
 def _listed(properties: Mapping[str, PropertyType] | None) -> str:
-    names = [name + "[]" * kind.endswith("[]") for name, kind in (properties or {}).items()]
+    names = [f"{name}[]" if kind.endswith("[]") else name for name, kind in (properties or {}).items()]
     return " {" + ", ".join(names) + "}" if names else ""

@@ -1,4 +1,4 @@
-"""What an answer may lack: calls that could not be bound, and edges that were guessed."""
+"""What an answer may lack: calls that could not be bound."""
 
 from __future__ import annotations
 
@@ -9,7 +9,6 @@ from codewitness.analyses.symbols import Symbol, counted, listed
 from codewitness.answer import Notice
 
 if TYPE_CHECKING:
-    from codewitness.analyses.walking import Hop
     from codewitness.graph.model import UnresolvedCall
     from codewitness.snapshot.reader import SnapshotReader
 
@@ -36,15 +35,6 @@ def unresolved_calls_in(reader: SnapshotReader, symbols: Iterable[Symbol]) -> li
         if (project, site.caller) in holders
     ]
     return _unresolved(sites, "may lead to more than is shown")
-
-
-def guessed_edges(hops: Iterable[Hop]) -> list[Notice]:
-    """A caveat if any of these edges was bound by its name alone."""
-    places = sorted({(hop.source.path, line, hop.target.name) for hop in hops if hop.guessed for line in hop.lines})
-    if not places:
-        return []
-    cited = listed(f"`{name}` at {path}:{line}" for path, line, name in places)
-    return [Notice("guessed_edges", f"Bound by name alone, and so possibly wrong: {cited}.")]
 
 
 def _called_as(symbol: Symbol) -> str:

@@ -20,7 +20,6 @@ class Hop(NamedTuple):
     type: str
     backwards: bool
     lines: tuple[int, ...]
-    guessed: bool
     depth: int
 
     @property
@@ -46,14 +45,13 @@ def step(
     for label, known in sorted(by_label.items()):
         rows = reader.query(
             f"UNWIND $ids AS origin_id MATCH (origin:{label} {{id: origin_id}}){arrow}(reached) "
-            "RETURN origin_id, type(edge) AS type, edge.lines AS lines, edge.resolution AS resolution, "
-            + symbol_columns("reached"),
+            "RETURN origin_id, type(edge) AS type, edge.lines AS lines, " + symbol_columns("reached"),
             {"ids": sorted({identifier for _, identifier in known})},
         )
         for row in rows:
             if origin := known.get((row["project"], row["origin_id"])):
-                lines, guessed = tuple(row["lines"] or ()), row["resolution"] == "guessed"
-                hops.append(Hop(origin, Symbol.from_row(row), row["type"], backwards, lines, guessed, depth))
+                lines = tuple(row["lines"] or ())
+                hops.append(Hop(origin, Symbol.from_row(row), row["type"], backwards, lines, depth))
     return sorted(hops, key=lambda hop: (hop.reached.project, hop.reached.id, hop.origin.id, hop.type))
 
 

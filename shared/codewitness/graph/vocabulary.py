@@ -1,17 +1,70 @@
-"""The one definition of the graph. It feeds the stores, the model's prompt, the gate and the docs."""
+"""The one declaration of each label, relationship and language.
+
+The stores, the gate, the model's prompt, the logical form, the lexicon and the traversal all read it, so whatever is
+declared here can be asked about, filtered and drawn.
+"""
 
 from __future__ import annotations
 
+from dataclasses import dataclass
+from enum import Flag, auto
+from itertools import product
+from typing import Literal
+
 from codewitness.schema import NodeType, PropertyType, RelationshipType, Schema
 
-
-def _node(label: str, description: str, **properties: PropertyType) -> NodeType:
-    return NodeType(label, {"id": "string", "project": "string", "name": "string", **properties}, description)
+CODE = ("Module", "Class", "Function")
 
 
-def _link(name: str, sources: str, targets: str, description: str, **properties: PropertyType) -> RelationshipType:
-    endpoints = frozenset((source, target) for source in sources.split() for target in targets.split())
-    return RelationshipType(name, endpoints, properties, description)
+@dataclass(frozen=True)
+class Label:
+    name: str
+    description: str
+    nouns: tuple[str, ...]
+    """In the singular. Answers use the first."""
+    properties: dict[str, PropertyType]
+    """Beside `id`, `project` and `name`."""
+    kinds: tuple[str, ...] = ()
+    """The values of its property `kind`."""
+
+
+class Change(Flag):
+    """Which end of an edge is affected when the other changes."""
+
+    NEITHER = 0
+    SOURCE = auto()
+    TARGET = auto()
+    SOURCE_IF_DIRECT = auto()
+    """The source depends on the target's shape alone, so it matters only if the target itself is edited."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Relationship:
+    name: str
+    description: str
+    sources: tuple[str, ...]
+    targets: tuple[str, ...]
+    properties: dict[str, PropertyType]
+    relation: str
+    """Its name in a logical form, read from the source."""
+    inverse: str
+    """Its name in a logical form, read from the target."""
+    verbs: tuple[str, ...]
+    """In the infinitive, with the source as subject. Answers use the first."""
+    passive: str
+    """What follows "is", with the target as subject."""
+    change: Change = Change.NEITHER
+    is_use: bool = False
+
+
+@dataclass(frozen=True)
+class Language:
+    name: str
+    """The value of the property `language`."""
+    names: tuple[str, ...]
+    """What people call it. Answers use the first."""
+    depth: Literal["full", "shallow"]
+    """In a shallow language a callback makes no edge, and an override may make none."""
 
 
 _SYMBOL: dict[str, PropertyType] = {
@@ -30,71 +83,357 @@ _DEFINITION: dict[str, PropertyType] = {
     "is_public": "boolean",
     "lines": "integer",
 }
-_CODE = "Module Class Function"
+_SITES: dict[str, PropertyType] = {"lines": "integer[]"}
 
-_NODES = (
-    _node("Project", "An indexed repository.", commit="string"),
-    _node("Folder", "A directory.", path="string"),
-    _node(
+_LABELS = (
+    Label("Project", "An indexed repository.", ("project", "repository", "repo"), {"commit": "string"}),
+    Label("Folder", "A directory.", ("folder", "directory"), {"path": "string"}),
+    Label(
         "Module",
         "A source file; name is its stem.",
-        **_SYMBOL,
-        docstring="string",
-        lines="integer",
-        is_generated="boolean",
+        ("module", "file"),
+        {**_SYMBOL, "docstring": "string", "lines": "integer", "is_generated": "boolean"},
     ),
-    _node("Class", "A named type.", **_DEFINITION),
-    _node(
+    Label("Class", "A named type.", ("type",), _DEFINITION, ("class", "interface", "struct", "enum", "trait", "alias")),
+    Label(
         "Function",
         "A function, or a method if a Class DEFINES it.",
-        **_DEFINITION,
-        signature="string",
-        parameters="string[]",
-        return_type="string",
-        is_async="boolean",
-        complexity="integer",
+        ("function",),
+        {
+            **_DEFINITION,
+            "signature": "string",
+            "parameters": "string[]",
+            "return_type": "string",
+            "is_async": "boolean",
+            "complexity": "integer",
+        },
+        ("function", "method", "constructor"),
     ),
-    _node("Variable", "A module-level variable or a field.", **_SYMBOL, kind="string", is_public="boolean"),
-    _node(
+    Label(
+        "Variable",
+        "A module-level variable or a field.",
+        ("variable",),
+        {**_SYMBOL, "kind": "string", "is_public": "boolean"},
+        ("constant", "variable", "field"),
+    ),
+    Label(
         "External",
         "A symbol or module outside the repository, such as subprocess.run.",
-        qualified_name="string",
-        package="string",
+        ("external symbol",),
+        {"qualified_name": "string", "package": "string"},
     ),
-    _node("Package", "A declared dependency.", version="string", ecosystem="string"),
-    _node(
+    Label(
+        "Package",
+        "A declared dependency.",
+        ("dependency", "declared package"),
+        {"version": "string", "ecosystem": "string"},
+    ),
+    Label(
         "Route",
-        "An HTTP route that the project serves.",
-        method="string",
-        url="string",
-        path="string",
-        start_line="integer",
+        "An HTTP route or rpc that the project serves.",
+        ("route", "endpoint", "rpc"),
+        {"method": "string", "url": "string", "path": "string", "start_line": "integer", "is_test": "boolean"},
     ),
-    _node("EnvVar", "An environment variable."),
+    Label("EnvVar", "An environment variable.", ("environment variable", "env var", "env variable"), {}),
+    Label("Table", "A database table, by the name that the database knows.", ("table", "database table"), {}),
+    Label("Topic", "A queue, topic, subject, named task or in-process event.", ("topic", "queue", "event"), {}),
+    Label(
+        "Service",
+        "A deployable unit: a folder with its own manifest, image or entry point.",
+        ("service", "microservice"),
+        {"path": "string"},
+    ),
 )
 
 _RELATIONSHIPS = (
-    _link("CONTAINS", "Project Folder", "Folder Module", "The directory tree."),
-    _link("DEFINES", _CODE, "Class Function Variable", "Direct nesting."),
-    _link("IMPORTS", "Module", "Module External", "An import, at any depth in the file.", lines="integer[]"),
-    _link("CALLS", _CODE, "Function External", "A call, as statically bound.", lines="integer[]", resolution="string"),
-    _link("INSTANTIATES", _CODE, "Class", "A construction.", lines="integer[]", resolution="string"),
-    _link("REFERENCES", _CODE, "Class Function Variable", "A use that is no call.", lines="integer[]"),
-    _link("INHERITS_FROM", "Class", "Class External", "A direct base."),
-    _link("IMPLEMENTS", "Class", "Class External", "An interface or trait."),
-    _link("OVERRIDES", "Function", "Function", "From a method to the one that it replaces or implements."),
-    _link("HANDLES", "Function", "Route", "The route's handler."),
-    _link("REQUESTS", "Function", "Route", "An HTTP client call to one of the project's routes."),
-    _link("READS_ENV", _CODE, "EnvVar", "A read of the environment."),
-    _link("DEPENDS_ON", "Project", "Package", "A dependency in a manifest."),
+    Relationship(
+        name="CONTAINS",
+        description="The directory tree.",
+        sources=("Project", "Folder"),
+        targets=("Folder", "Module"),
+        properties={},
+        relation="holds",
+        inverse="held_by",
+        verbs=("hold",),
+        passive="held by",
+    ),
+    Relationship(
+        name="DEFINES",
+        description="Direct nesting.",
+        sources=CODE,
+        targets=("Class", "Function", "Variable"),
+        properties={},
+        relation="defines",
+        inverse="defined_by",
+        verbs=("define", "declare"),
+        passive="defined directly in",
+    ),
+    Relationship(
+        name="IMPORTS",
+        description="An import, at any depth in the file.",
+        sources=("Module",),
+        targets=("Module", "External"),
+        properties=_SITES,
+        relation="imports",
+        inverse="imported_by",
+        verbs=("import",),
+        passive="imported by",
+        change=Change.SOURCE_IF_DIRECT,
+    ),
+    Relationship(
+        name="CALLS",
+        description="A call, as statically bound.",
+        sources=CODE,
+        targets=("Function", "External"),
+        properties={**_SITES, "resolution": "string"},
+        relation="calls",
+        inverse="called_by",
+        verbs=("call", "invoke"),
+        passive="called by",
+        change=Change.SOURCE,
+        is_use=True,
+    ),
+    Relationship(
+        name="INSTANTIATES",
+        description="A construction.",
+        sources=CODE,
+        targets=("Class",),
+        properties={**_SITES, "resolution": "string"},
+        relation="instantiates",
+        inverse="instantiated_by",
+        verbs=("instantiate", "construct"),
+        passive="instantiated by",
+        change=Change.SOURCE,
+        is_use=True,
+    ),
+    Relationship(
+        name="REFERENCES",
+        description="A use that is no call.",
+        sources=CODE,
+        targets=("Class", "Function", "Variable"),
+        properties=_SITES,
+        relation="references",
+        inverse="referenced_by",
+        verbs=("mention", "reference", "refer to"),
+        passive="mentioned by",
+        change=Change.SOURCE,
+        is_use=True,
+    ),
+    Relationship(
+        name="INHERITS_FROM",
+        description="A direct base.",
+        sources=("Class",),
+        targets=("Class", "External"),
+        properties={},
+        relation="inherits",
+        inverse="inherited_by",
+        verbs=("inherit from", "extend"),
+        passive="inherited by",
+        change=Change.SOURCE,
+        is_use=True,
+    ),
+    Relationship(
+        name="IMPLEMENTS",
+        description="An interface or trait.",
+        sources=("Class",),
+        targets=("Class", "External"),
+        properties={},
+        relation="implements",
+        inverse="implemented_by",
+        verbs=("implement",),
+        passive="implemented by",
+        change=Change.SOURCE,
+        is_use=True,
+    ),
+    Relationship(
+        name="OVERRIDES",
+        description="From a method to the one that it replaces or implements.",
+        sources=("Function",),
+        targets=("Function",),
+        properties={},
+        relation="overrides",
+        inverse="overridden_by",
+        verbs=("override",),
+        passive="overridden by",
+        change=Change.SOURCE_IF_DIRECT,
+    ),
+    Relationship(
+        name="HANDLES",
+        description="The route's handler.",
+        sources=("Function",),
+        targets=("Route",),
+        properties=_SITES,
+        relation="handles",
+        inverse="handled_by",
+        verbs=("handle", "serve"),
+        passive="handled by",
+        change=Change.TARGET,
+    ),
+    Relationship(
+        name="REQUESTS",
+        description="A client's call to one of the project's routes.",
+        sources=CODE,
+        targets=("Route",),
+        properties=_SITES,
+        relation="requests",
+        inverse="requested_by",
+        verbs=("request", "fetch"),
+        passive="requested by",
+        change=Change.SOURCE,
+        is_use=True,
+    ),
+    Relationship(
+        name="READS_ENV",
+        description="A read of the environment.",
+        sources=CODE,
+        targets=("EnvVar",),
+        properties=_SITES,
+        relation="reads_env",
+        inverse="env_read_by",
+        verbs=("read",),
+        passive="read by",
+        change=Change.SOURCE,
+        is_use=True,
+    ),
+    Relationship(
+        name="DEPENDS_ON",
+        description="A dependency in a manifest.",
+        sources=("Project",),
+        targets=("Package",),
+        properties={},
+        relation="depends_on",
+        inverse="required_by",
+        verbs=("require",),
+        passive="required by",
+    ),
+    Relationship(
+        name="READS",
+        description="A query of a table.",
+        sources=CODE,
+        targets=("Table",),
+        properties=_SITES,
+        relation="reads",
+        inverse="read_by",
+        verbs=("read", "read from", "query", "select from"),
+        passive="read by",
+        change=Change.SOURCE,
+        is_use=True,
+    ),
+    Relationship(
+        name="WRITES",
+        description="An insert, update or delete.",
+        sources=CODE,
+        targets=("Table",),
+        properties=_SITES,
+        relation="writes",
+        inverse="written_by",
+        verbs=("write to", "write", "modify"),
+        passive="written to by",
+        change=Change.SOURCE,
+        is_use=True,
+    ),
+    Relationship(
+        name="MAPS_TO",
+        description="From a model class to its table.",
+        sources=("Class",),
+        targets=("Table",),
+        properties={},
+        relation="maps_to",
+        inverse="mapped_by",
+        verbs=("map to",),
+        passive="mapped by",
+        change=Change.SOURCE_IF_DIRECT,
+        is_use=True,
+    ),
+    Relationship(
+        name="PUBLISHES",
+        description="Sends a message, task or event.",
+        sources=CODE,
+        targets=("Topic",),
+        properties=_SITES,
+        relation="publishes",
+        inverse="published_by",
+        verbs=("publish to", "publish", "emit", "send to"),
+        passive="published to by",
+        change=Change.SOURCE | Change.TARGET,
+        is_use=True,
+    ),
+    Relationship(
+        name="CONSUMES",
+        description="Receives them.",
+        sources=CODE,
+        targets=("Topic",),
+        properties=_SITES,
+        relation="consumes",
+        inverse="consumed_by",
+        verbs=("consume", "subscribe to", "listen to"),
+        passive="consumed by",
+        change=Change.SOURCE | Change.TARGET,
+        is_use=True,
+    ),
+    Relationship(
+        name="RAISES",
+        description="Raises or throws an exception.",
+        sources=CODE,
+        targets=("Class", "External"),
+        properties=_SITES,
+        relation="raises",
+        inverse="raised_by",
+        verbs=("raise", "throw"),
+        passive="raised by",
+        change=Change.SOURCE_IF_DIRECT,
+        is_use=True,
+    ),
+    Relationship(
+        name="CATCHES",
+        description="Catches one.",
+        sources=CODE,
+        targets=("Class", "External"),
+        properties=_SITES,
+        relation="catches",
+        inverse="caught_by",
+        verbs=("catch",),
+        passive="caught by",
+        change=Change.SOURCE_IF_DIRECT,
+        is_use=True,
+    ),
 )
 
+_LANGUAGES = (
+    Language("python", ("Python", "py"), "full"),
+    Language("typescript", ("TypeScript", "ts"), "full"),
+    Language("javascript", ("JavaScript", "js"), "full"),
+    Language("go", ("Go", "golang"), "full"),
+    Language("java", ("Java",), "full"),
+    Language("rust", ("Rust",), "full"),
+    Language("csharp", ("C#", "csharp", "c sharp"), "shallow"),
+    Language("c", ("C",), "shallow"),
+    Language("cpp", ("C++", "cpp"), "shallow"),
+    Language("php", ("PHP",), "shallow"),
+    Language("ruby", ("Ruby",), "shallow"),
+    Language("kotlin", ("Kotlin",), "shallow"),
+    Language("scala", ("Scala",), "shallow"),
+    Language("swift", ("Swift",), "shallow"),
+    Language("dart", ("Dart",), "shallow"),
+    Language("lua", ("Lua",), "shallow"),
+)
+
+LABELS = {label.name: label for label in _LABELS}
+RELATIONSHIPS = {relationship.name: relationship for relationship in _RELATIONSHIPS}
+LANGUAGES = {language.name: language for language in _LANGUAGES}
+
+USES = tuple(each.name for each in _RELATIONSHIPS if each.is_use)
+FULLY_READ = frozenset(each.name for each in _LANGUAGES if each.depth == "full")
+
+_COMMON: dict[str, PropertyType] = {"id": "string", "project": "string", "name": "string"}
+
 SCHEMA = Schema(
-    {node.label: node for node in _NODES},
-    {link.name: link for link in _RELATIONSHIPS},
+    {each.name: NodeType(each.name, _COMMON | each.properties, each.description) for each in _LABELS},
     {
-        "Class": ("class", "interface", "struct", "enum", "trait", "alias"),
-        "Function": ("function", "method", "constructor"),
-        "Variable": ("constant", "variable", "field"),
+        each.name: RelationshipType(
+            each.name, frozenset(product(each.sources, each.targets)), each.properties, each.description
+        )
+        for each in _RELATIONSHIPS
     },
+    {each.name: each.kinds for each in _LABELS if each.kinds},
 )

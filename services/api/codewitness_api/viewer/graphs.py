@@ -102,7 +102,7 @@ def _add_relationships(graph: Graph, rows: list[Row], locate: Locate) -> None:
         if all(isinstance(each.get(key), str) for key in ("from", "to", "label")):
             ends = [_node(nodes.get(end) or _from_id(end), locate) for end in (each["from"], each["to"])]
             verb = each["label"].lower().replace("_", " ")
-            graph.join(Edge(each["from"], each["to"], verb, each.get("resolution") != "guessed"), *ends)
+            graph.join(Edge(each["from"], each["to"], verb, True), *ends)
 
 
 def _from_id(identifier: str) -> Row:

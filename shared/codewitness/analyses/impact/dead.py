@@ -12,10 +12,11 @@ from itertools import chain, repeat
 from typing import TYPE_CHECKING
 
 from codewitness.analyses.impact.results import Hit, answer_with
-from codewitness.analyses.impact.web import FULLY_READ, Web, webs_of
+from codewitness.analyses.impact.web import Web, webs_of
 from codewitness.analyses.symbols import counted, in_order, listed
 from codewitness.answer import Answer, Notice
 from codewitness.graph.adjacency import Vertex
+from codewitness.graph.vocabulary import FULLY_READ
 
 if TYPE_CHECKING:
     from codewitness.snapshot.reader import SnapshotReader

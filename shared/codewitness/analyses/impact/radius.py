@@ -11,10 +11,11 @@ from codewitness.analyses.caveats import unresolved_calls_of
 from codewitness.analyses.impact import reach as ways
 from codewitness.analyses.impact.reach import Reach
 from codewitness.analyses.impact.results import Hit, answer_with, fair_share, hit_of
-from codewitness.analyses.impact.web import FULLY_READ, Web, web_of
+from codewitness.analyses.impact.web import Web, web_of
 from codewitness.analyses.lookup.linking import Target, link
 from codewitness.analyses.symbols import counted, listed, site_evidence
 from codewitness.answer import Answer, Notice
+from codewitness.graph.vocabulary import FULLY_READ
 
 if TYPE_CHECKING:
     from codewitness.snapshot.reader import SnapshotReader

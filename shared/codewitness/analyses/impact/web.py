@@ -16,10 +16,6 @@ if TYPE_CHECKING:
     from codewitness.snapshot.reader import SnapshotReader
 
 
-FULLY_READ = frozenset({"python", "typescript", "javascript", "go", "java", "rust"})
-"""In any other language a callback makes no edge, and an override may make none."""
-
-
 class Link(NamedTuple):
     """An edge as seen from one end."""
 

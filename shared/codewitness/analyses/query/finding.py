@@ -44,7 +44,6 @@ def find(reader: SnapshotReader, form: Form) -> Answer:
     notices = [
         *planner.caveats,
         *_unresolved(reader, form, selection, rows),
-        *caveats.guessed_edges(hops + [hop for link, holds in links_of(selection) if not holds for hop in link.hops]),
         *_tie(form, fetched, limit),
         *_dispatch(reader, selection),
     ]

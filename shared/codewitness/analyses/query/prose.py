@@ -74,10 +74,9 @@ def _touches(row: Row, hop: Hop) -> bool:
 
 def _site(hop: Hop) -> str:
     places = listed((f"{hop.source.path}:{line}" for line in hop.lines), _MOST_SITES)
-    guessed = " (guessed)" * hop.guessed
     if hop.backwards:
-        return f"{_ACTS[hop.type]} `{hop.target.name}` at {places}{guessed}"
-    return f"is {_DONE[hop.type]} by `{hop.source.name}` at {places}{guessed}"
+        return f"{_ACTS[hop.type]} `{hop.target.name}` at {places}"
+    return f"is {_DONE[hop.type]} by `{hop.source.name}` at {places}"
 
 
 def _left_out(selection: Selection) -> Iterator[str]:
