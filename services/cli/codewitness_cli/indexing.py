@@ -128,6 +128,8 @@ def describe(summary: IndexSummary) -> Iterator[str]:
             f"Calls bound: {share:.0%} ({calls.bound:,} in the project, {calls.external:,} outside it; "
             f"{calls.unknown:,} unknown)."
         )
+    if summary.unread:
+        yield "Not parsed: " + ", ".join(f"{count:,} {suffix}" for suffix, count in summary.unread.items()) + "."
     for skipped in summary.skipped[:_SKIPS_SHOWN]:
         yield one_line(f"Skipped {skipped.path}: {skipped.reason}")
     if len(summary.skipped) > _SKIPS_SHOWN:

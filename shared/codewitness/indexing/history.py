@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from codewitness.graph.model import Graph
 from codewitness.indexing.building import build
-from codewitness.indexing.sources import Sources, is_wanted, origin_of
+from codewitness.indexing.sources import Sources, is_wanted, kept_text, origin_of
 from codewitness.records import snapshots
 from codewitness.source.scanning import Scanner
 
@@ -29,7 +29,7 @@ def graph_at(
     if snapshot := snapshots.find(backends.db, project.name, revision):
         sources = Sources.from_snapshot(backends.db, snapshot)
     else:
-        scanner = Scanner(backends.settings, is_wanted)
+        scanner = Scanner(backends.settings, is_wanted, kept_text=kept_text)
         scan = origin_of(backends, project).scan_revision(scanner, revision, own_history=own_history)
         sources = Sources.from_scan(backends.db, project.name, scan)
     return sources.commit, _graph_from(backends, sources), sources.read

@@ -19,9 +19,10 @@ from codewitness.indexing.building import Built, build, paths_by_key, paused_gc
 from codewitness.indexing.cache import FactCache, ProjectCache
 from codewitness.indexing.history import graph_of
 from codewitness.indexing.manifests import manifest_warnings
-from codewitness.indexing.sources import Sources, is_wanted, origin_of
+from codewitness.indexing.sources import Sources, is_wanted, kept_text, origin_of
 from codewitness.indexing.summary import IndexSummary, Progress, SkippedFile
 from codewitness.indexing.version import indexer_version, is_current
+from codewitness.languages.unread import count_unread
 from codewitness.records import snapshots
 from codewitness.source.mirror import delete_mirror
 from codewitness.source.origins import Origin
@@ -90,7 +91,7 @@ def delete_project_data(backends: Backends, project_name: str) -> None:
 def _scan(backends: Backends, project: Project, origin: Origin, stored: Sources | None, progress: Progress) -> Sources:
     cache = ProjectCache(backends.settings, project.name)
     known, digests = cache.memory(), set(stored.files.values() if stored else ())
-    scan = origin.scan(Scanner(backends.settings, is_wanted, known, digests, partial(progress, "read")))
+    scan = origin.scan(Scanner(backends.settings, is_wanted, known, digests, partial(progress, "read"), kept_text))
     if scan.memory != known:
         cache.keep_memory(scan.memory)
     return Sources.from_scan(backends.db, project.name, scan)
@@ -142,6 +143,7 @@ def _summarise(sources: Sources, built: Built, previous_commit: str | None) -> I
         parsed=built.parsed,
         symbols=sum(piece.count - 1 for piece in pieces),
         languages=dict(languages.most_common()),
+        unread=count_unread(sources.files),
         calls=built.graph.loose.calls,
         skipped=skipped,
         syntax_errors=built.syntax_errors,

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from codewitness import languages
 from codewitness.errors import NotFound, StoreUnavailable
+from codewitness.languages import unread
 from codewitness.records import projects, snapshots
 from codewitness.source.origins import Origin, open_origin
 from codewitness.source.scanning import Scan
@@ -58,7 +59,16 @@ class Sources:
 
 def is_wanted(path: str) -> bool:
     """Whether a snapshot stores this file."""
-    return languages.dialect_of(path) is not None or languages.is_manifest(path) or path == NOTES_FILE
+    is_parsed = languages.dialect_of(path) is not None or languages.is_manifest(path)
+    return is_parsed or path == NOTES_FILE or unread.unread_type(path) is not None
+
+
+def kept_text(path: str, text: str) -> str:
+    """What a snapshot stores of a file. Configuration may hold secrets, so only what is needed of it is kept."""
+    found = unread.unread_type(path)
+    if found and found.kind == "configuration":
+        return unread.dotted_names(text)
+    return text
 
 
 def origin_of(backends: Backends, project: projects.Project) -> Origin:

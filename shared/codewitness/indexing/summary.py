@@ -32,6 +32,8 @@ class IndexSummary(msgspec.Struct, frozen=True, kw_only=True):
     """Classes, functions and variables."""
     languages: dict[str, int] = {}
     """Files, by language."""
+    unread: dict[str, int] = {}
+    """Files of code and templates that no parser reads, by suffix."""
     calls: CallCounts = msgspec.field(default_factory=CallCounts)
     skipped: list[SkippedFile] = []
     syntax_errors: list[str] = []

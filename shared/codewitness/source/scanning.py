@@ -62,6 +62,8 @@ class Scanner:
     stored: Container[str] = ()
     """The digests of the texts that the caller can get elsewhere."""
     progress: Callable[[int, int], None] = lambda done, total: None
+    kept_text: Callable[[str, str], str] = lambda path, text: text
+    """What is kept of a file's text. The rest reaches no digest, store or cache."""
 
     def scan_commit(self, git: Git, commit: str) -> Scan:
         tree = CommitTree(git, commit)
@@ -97,9 +99,8 @@ class Scanner:
             memory.content_names = self.known.content_names
         else:
             by_blob = {path: msgspec.structs.replace(seen, stamp=seen.blob) for path, seen in memory.sightings.items()}
-            scanner = Scanner(
-                self.settings, self.is_wanted, Memory(by_blob), {seen.digest for seen in by_blob.values()}
-            )
+            digests = {seen.digest for seen in by_blob.values()}
+            scanner = Scanner(self.settings, self.is_wanted, Memory(by_blob), digests, kept_text=self.kept_text)
             with suppress(GitFailed):
                 memory.content_names[key] = content_name(scanner.scan_commit(checkout.git, head).files)
         return memory.content_names.get(key)
@@ -152,6 +153,7 @@ class Scanner:
             return Sighting(stamp, blob, problem="Git LFS pointer: its content is not fetched")
         if classify.is_qt_translation(path, text):
             return Sighting(stamp, blob, problem="not source: a Qt translation")
+        text = self.kept_text(path, text)
         digest = digest_of(text)
         texts[digest] = text
         return Sighting(stamp, blob, digest, is_minified=classify.is_minified(path, text))
