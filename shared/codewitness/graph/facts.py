@@ -32,7 +32,7 @@ class Op:
     AWAIT: Final = 12  # value
     STRING: Final = 13  # content
     TEMPLATE: Final = 14  # *strings and interpolated values
-    LITERAL: Final = 15  # name of a built-in type: a number, a boolean
+    LITERAL: Final = 15  # name of a built-in type: a number, a boolean. A boolean's part is the STRING true or false
     COLLECTION: Final = 16  # name of a built-in type; *items. The items of a "tuple" keep their places
     MAPPING: Final = 17  # name of a built-in type; key, value, key, value...
     EITHER: Final = 18  # *alternatives: a conditional value or a union type
@@ -160,6 +160,8 @@ class Import(msgspec.Struct, array_like=True, gc=False):
     """An IMPORT or IMPORTED expression, which also gives the scope and the line."""
     wildcard: bool = False
     exported: bool = False
+    deferred: bool = False
+    """It does not run when the file is loaded: it is in a function, or for the type checker alone."""
 
 
 class FileFacts(msgspec.Struct, array_like=True):
@@ -176,6 +178,10 @@ class FileFacts(msgspec.Struct, array_like=True):
     imports: list[Import] = []
     written: list[int] = []
     """The attributes and subscripts that are assigned or deleted, and so not read."""
+    raised: list[int] = []
+    """What is thrown, or returned as an error."""
+    caught: list[int] = []
+    """The types of exception or error that are handled."""
     notes: dict[str, list[str]] = {}
     """Anything else that the language's policy needs."""
 

@@ -170,10 +170,10 @@ _RELATIONSHIPS = (
     ),
     Relationship(
         name="IMPORTS",
-        description="An import, at any depth in the file.",
+        description="An import, at any depth in the file. A deferred one does not run when the file is loaded.",
         sources=("Module",),
         targets=("Module", "External"),
-        properties=_SITES,
+        properties={**_SITES, "is_deferred": "boolean"},
         relation="imports",
         inverse="imported_by",
         verbs=("import",),

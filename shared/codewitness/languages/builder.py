@@ -129,6 +129,11 @@ class FactsBuilder:
             self.exprs.append(Expr(*key))
         return index
 
+    def boolean(self, type_name: str, node: Node) -> int:
+        spelling = self.constant(Op.STRING, self.text(node).lower())
+        self.exprs.append(Expr(Op.LITERAL, type_name, (spelling,)))
+        return len(self.exprs) - 1
+
     def name(self, node: Node, role: int = Role.VALUE) -> int:
         return self.add(Op.NAME, node, self.text(node), (), role)
 
@@ -241,8 +246,13 @@ class FactsBuilder:
         target = self.add(Op.IMPORT, node, module)
         if member:
             target = self.add(Op.IMPORTED, node, member, (target,))
-        self.facts.imports.append(Import(target, wildcard))
+        self.facts.imports.append(Import(target, wildcard, deferred=self.function() is not None))
         return target
+
+    def defer_imports(self, first: int) -> None:
+        """Marks the imports made since `len(facts.imports)` was `first` as not running when the file is loaded."""
+        for imported in self.facts.imports[first:]:
+            imported.deferred = True
 
     def keep_lone_overloads(self) -> None:
         """Where no implementation follows, as in an interface, the first `overload` stands for the function."""

@@ -18,8 +18,6 @@ _LITERALS = {
     "iota": "int",
     "float_literal": "float64",
     "rune_literal": "int32",
-    "true": "bool",
-    "false": "bool",
 }
 
 
@@ -37,7 +35,12 @@ class GoExpressions(GoTypes):
     def on_int_literal(self, node: Node) -> int:
         return self.constant(Op.LITERAL, _LITERALS[node.type])
 
-    on_iota = on_float_literal = on_rune_literal = on_true = on_false = on_int_literal
+    on_iota = on_float_literal = on_rune_literal = on_int_literal
+
+    def on_true(self, node: Node) -> int:
+        return self.boolean("bool", node)
+
+    on_false = on_true
 
     def on_interpreted_string_literal(self, node: Node) -> int:
         return self.constant(Op.STRING, self.text(node)[1:-1])
@@ -98,7 +101,12 @@ class GoExpressions(GoTypes):
             callee = self.add(Op.APPLY, node, "", (callee, *self.visit_children(applied)))
         elif self.exprs[callee].op == Op.SUBSCRIPT:
             self.exprs[callee].op = Op.APPLY
-        return self.call(node, callee, self.visit_children(listed))
+        arguments = self.visit_children(listed)
+        if self.exprs[callee].op == Op.NAME and self.exprs[callee].text == "panic":
+            self.facts.raised += arguments
+        elif self.exprs[callee].text == "As" and self.text(function) == "errors.As":
+            self.facts.caught += [self.add(Op.TYPE_OF, node, "", (target,)) for target in arguments[1:]]
+        return self.call(node, callee, arguments)
 
     def on_composite_literal(self, node: Node) -> int:
         return self._composite(node, self.visit_field(node, "type"), node.child_by_field_name("body"))

@@ -6,7 +6,7 @@ import re
 
 from tree_sitter import Node
 
-from codewitness.graph.facts import Op, ScopeKind
+from codewitness.graph.facts import CALLING_OPS, Op, ScopeKind
 from codewitness.languages.go.expressions import GoExpressions
 from codewitness.languages.go.type_syntax import parts_of
 
@@ -178,6 +178,16 @@ class GoExtractor(GoExpressions):
         self.leave()
 
     on_expression_switch_statement = on_default_case = on_block
+
+    def on_return_statement(self, node: Node) -> None:
+        function = self.function()
+        values = [value for listed in parts_of(node) for value in self.visit_children(listed)]
+        if function is None or not values:
+            return
+        if function.return_type == "string":
+            function.returns += (values[0],)
+        elif function.return_type.rstrip(")").endswith("error") and self.exprs[values[-1]].op in CALLING_OPS:
+            self.facts.raised.append(values[-1])
 
     def on_if_statement(self, node: Node) -> None:
         self.count_branch()

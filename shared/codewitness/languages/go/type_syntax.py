@@ -154,9 +154,11 @@ class GoTypes(FactsBuilder):
             owner.bases += (declared,)
             embedded = self.exprs[declared]
             names = [self.exprs[embedded.parts[0]].text if embedded.op == Op.APPLY else embedded.text]
+        tag = self.visit_field(node, "tag")
         for name in names:
             if owner.name and name != "_":
-                self.define_variable("field", name, node, type=declared, is_public=name[:1].isupper())
+                field = self.define_variable("field", name, node, type=declared, is_public=name[:1].isupper())
+                self.definitions[field].decorators = (tag,) if tag else ()
             else:
                 self.bind(name, type=declared)
 

@@ -16,7 +16,7 @@ LABEL_ROLE: Final = 4
 """The role of a `case` label: a constant of its one part's enum, or else a value."""
 _MAX_ITEMS = 64
 _ANNOTATIONS = frozenset({"annotation", "marker_annotation"})
-_LITERALS = {"true": "boolean", "false": "boolean", "character_literal": "char", "null_literal": "null"}
+_LITERALS = {"character_literal": "char", "null_literal": "null"}
 _STATEMENTS = frozenset(
     {"method_invocation", "object_creation_expression", "assignment_expression", "update_expression"}
 )
@@ -124,9 +124,14 @@ class JavaExpressions(FactsBuilder):
         return self.constant(Op.STRING, text[3:-3].strip() if text.startswith('"""') else text[1:-1])
 
     def on_true(self, node: Node) -> int:
+        return self.boolean("boolean", node)
+
+    on_false = on_true
+
+    def on_null_literal(self, node: Node) -> int:
         return self.constant(Op.LITERAL, _LITERALS[node.type])
 
-    on_false = on_character_literal = on_null_literal = on_true
+    on_character_literal = on_null_literal
 
     def on_decimal_integer_literal(self, node: Node) -> int:
         return self.constant(Op.LITERAL, "long" if self.source[node.end_byte - 1] in b"lL" else "int")

@@ -73,6 +73,7 @@ class JavaStatements(JavaExpressions):
 
     def on_catch_formal_parameter(self, node: Node) -> None:
         types = self.visit_children(child_of_type(node, "catch_type"))
+        self.facts.caught += types
         name = self.text(node.child_by_field_name("name"))
         if len(types) == 1:
             self.bind(name, type=types[0])
@@ -113,6 +114,9 @@ class JavaStatements(JavaExpressions):
             self._asked_as(node, given[0], function.type)
             if not function.type:
                 function.returns = (*function.returns, given[0])[:_MAX_RESULTS]
+
+    def on_throw_statement(self, node: Node) -> None:
+        self.facts.raised += self.visit_children(node)
 
     def on_yield_statement(self, node: Node) -> None:
         self._yielded.append(self.on_parenthesized_expression(node))

@@ -12,6 +12,7 @@ from codewitness.languages.flow import TypeTests
 from codewitness.languages.python.expressions import PythonExpressions
 
 _OLD_VERSION = re.compile(rb"sys\.version_info(?:\[:2\])? *([<>])=? *\((?:[23],?|3, *(?:\d|10|11)(?:, *\d+)?)\)")
+_NOT_ON_IMPORT = re.compile(r"(\w+\.)?TYPE_CHECKING|MYPY|False|__name__ *== *.__main__.")
 _MAX_TESTS = 4
 _EXITS = frozenset({"return_statement", "raise_statement", "continue_statement"})
 
@@ -19,6 +20,9 @@ _EXITS = frozenset({"return_statement", "raise_statement", "continue_statement"}
 class PythonControl(PythonExpressions):
     def on_return_statement(self, node: Node) -> None:
         self.add_return(self.on_parenthesized_expression(node))
+
+    def on_raise_statement(self, node: Node) -> None:
+        self.facts.raised += self.visit_children(node)[:1]
 
     def _branch(self, body: Node | None, tests: TypeTests, is_obsolete: bool = False) -> bool:
         """Visits a block that may not run, and says whether it leaves the flow."""
@@ -40,12 +44,14 @@ class PythonControl(PythonExpressions):
             if condition is not None:
                 self.count_branch()
                 self.visit(condition)
-            first = len(self.facts.bindings)
+            first, first_import = len(self.facts.bindings), len(self.facts.imports)
             body = clause.child_by_field_name("consequence") or clause.child_by_field_name("body")
             is_obsolete = has_run or self._is_version_test(condition, b"<")
             has_run = has_run or self._is_version_test(condition, b">")
             if not self._branch(body, disproved + self.type_tests(condition, True), is_obsolete):
                 survivors.append(self._set_aside(first) if len(clauses) > 1 else [])
+            if _NOT_ON_IMPORT.fullmatch(self.text(condition)):
+                self.defer_imports(first_import)
             disproved = [*disproved[-_MAX_TESTS:], *self.type_tests(condition, False)]
         is_complete = clauses[-1].type == "else_clause"
         self._rejoin(survivors, is_complete)
@@ -110,13 +116,14 @@ class PythonControl(PythonExpressions):
         exits = False
         for child in node.named_children:
             if child.type == "as_pattern":
-                caught = self.add(Op.CAST, child, "", (self._tested_type(child.named_children[0]),))
-                self.assign(child.child_by_field_name("alias"), caught)
+                caught = self._tested_type(child.named_children[0])
+                self.facts.caught.append(caught)
+                self.assign(child.child_by_field_name("alias"), self.add(Op.CAST, child, "", (caught,)))
             elif child.type == "block":
                 self.visit(child)
                 exits = bool(child.named_child_count) and child.named_children[-1].type in _EXITS
             else:
-                self.visit(child)
+                self.facts.caught.append(self.visit(child))
         self.end_branch(first, exits=exits)
 
     def on_match_statement(self, node: Node) -> None:

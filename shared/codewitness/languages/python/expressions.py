@@ -7,6 +7,7 @@ import re
 from tree_sitter import Node
 
 from codewitness.graph.facts import Expr, Op, Parameter, ScopeKind
+from codewitness.languages.builder import MAX_STRING
 from codewitness.languages.flow import FlowBuilder, TypeTests
 from codewitness.languages.python.quoted import quoted_type
 
@@ -135,7 +136,7 @@ class PythonExpressions(FlowBuilder):
         start, end = node.start_byte, node.end_byte
         if self.source[start] in b"'\"":
             quote = 3 if end - start >= 6 and self.source[start + 1] == self.source[start] else 1
-            content = self.source[start + quote : min(end - quote, start + 1200)].decode(errors="ignore")
+            content = self.source[start + quote : min(end - quote, start + MAX_STRING)].decode(errors="ignore")
             return quoted_type(self, node, content) if self.in_annotation else self.constant(Op.STRING, content)
         parts = []
         for child in node.named_children:
@@ -162,7 +163,7 @@ class PythonExpressions(FlowBuilder):
         return self.constant(Op.LITERAL, "float")
 
     def on_true(self, node: Node) -> int:
-        return self.constant(Op.LITERAL, "bool")
+        return self.boolean("bool", node)
 
     on_false = on_true
 

@@ -100,7 +100,14 @@ class RustExpressions(RustTypes, ABC):
         if function is not None and function.type == "parenthesized_expression":
             # `(a.b)()` calls what the field holds.
             callee = self.add(Op.EITHER, node, "", (callee,))
-        return self.call(node, callee, self.each(node.child_by_field_name("arguments")))
+        arguments = self.each(node.child_by_field_name("arguments"))
+        if self.exprs[callee].text == "Err":
+            # A variable holds an error that is only passed on.
+            self.facts.raised += [each for each in arguments if not self._is_variable(each)]
+        return self.call(node, callee, arguments)
+
+    def _is_variable(self, index: int) -> bool:
+        return self.exprs[index].op == Op.NAME and not self.exprs[index].text[:1].isupper()
 
     def on_struct_expression(self, node: Node) -> int:
         made = self.path(node.child_by_field_name("name"), Role.TYPE)
@@ -274,10 +281,18 @@ class RustExpressions(RustTypes, ABC):
                 path = self.path(node.child_by_field_name("type"), Role.VALUE)
                 for place, part in self._places(node):
                     self.pattern(part, self.add(Op.SPECIAL, part, f"{PAYLOAD}{place}", (path, value)))
+                    if self.exprs[path].text == "Err":
+                        self._catch(part)
             case "struct_pattern":
                 self._struct_pattern(node, value)
             case _:
                 self.visit(node)
+
+    def _catch(self, pattern: Node) -> None:
+        """The pattern within `Err(...)` may name a struct, or a variant of an enum."""
+        named = pattern.child_by_field_name("type") or pattern
+        if named is not pattern or named.type == "scoped_identifier":
+            self.facts.caught.append(self.path(named.child_by_field_name("path") or named, Role.TYPE))
 
     def _struct_pattern(self, node: Node, value: int) -> None:
         path = self.path(node.child_by_field_name("type"), Role.TYPE)

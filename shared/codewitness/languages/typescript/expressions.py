@@ -68,6 +68,7 @@ class TypeScriptExpressions(TypeScriptTypes):
             loads = function.type == "import" or (function.type == "identifier" and self.text(function) == "require")
             if loads and is_plain_string(module := listed.named_children[0]):
                 found = self.add_import(node, self.string(module))
+                self.facts.imports[-1].deferred |= function.type == "import"
                 return self.add(Op.COLLECTION, node, "Promise", (found,)) if function.type == "import" else found
         return self._call(node, function, listed)
 
@@ -179,8 +180,11 @@ class TypeScriptExpressions(TypeScriptTypes):
     def on_number(self, node: Node) -> int:
         return self.constant(Op.LITERAL, "Number")
 
+    def on_meta_property(self, node: Node) -> int:
+        return self.add(Op.SPECIAL, node, self.text(node))
+
     def on_true(self, node: Node) -> int:
-        return self.constant(Op.LITERAL, "Boolean")
+        return self.boolean("Boolean", node)
 
     on_false = on_true
 
@@ -284,9 +288,16 @@ class TypeScriptExpressions(TypeScriptTypes):
     def on_catch_clause(self, node: Node) -> None:
         self.count_branch()
         self.enter(ScopeKind.BLOCK)
-        self.pattern(node.child_by_field_name("parameter"), 0, 0, "let")
+        parameter, first = node.child_by_field_name("parameter"), len(self.facts.bindings)
+        self.pattern(parameter, 0, 0, "let")
         self.visit_field(node, "body")
         self.leave()
+        # A clause takes everything. The types that it handles are those that it tests for.
+        tests = (each for each in self.facts.bindings[first:] if each.narrows)
+        self.facts.caught += [each.type for each in tests if each.name == self.text(parameter)]
+
+    def on_throw_statement(self, node: Node) -> None:
+        self.facts.raised.append(self.first(node))
 
     def on_return_statement(self, node: Node) -> None:
         self.add_return(self.first(node))

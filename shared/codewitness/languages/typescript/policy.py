@@ -71,6 +71,8 @@ class TypeScriptPolicy(TypeScriptScoping):
                 return Meaning(Type(self._guarded_type(self.value(file, expr.parts[0]))))
             case "exports":
                 return Meaning(self.module(file.scope, file.path))
+            case "import.meta":
+                return Meaning(External(expr.text))
             case "local":
                 return self.lookup(file.scope, file.exprs[expr.parts[0]].text, Role.VALUE, END - 1) or UNKNOWN
         return UNKNOWN

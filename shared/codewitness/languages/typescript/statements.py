@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from tree_sitter import Node
 
-from codewitness.graph.facts import END, Op, ScopeKind
+from codewitness.graph.facts import END, Op, Role, ScopeKind
 from codewitness.languages.typescript.definitions import CALLABLES, TypeScriptDefinitions
 from codewitness.languages.typescript.expressions import is_plain_string, unwrapped
 
@@ -41,6 +41,7 @@ class TypeScriptExtractor(TypeScriptDefinitions):
         self.facts.docstring = self._file_comment(root)
         self.facts.notes["exports"] = [name for pair in self._exports.items() for name in pair]
         exported = set(self._exports.values())
+        self._defer_imports_of_types(exported)
         for binding in self.facts.bindings:
             if binding.scope == 0 and binding.definition >= 0 and binding.name in exported:
                 self.definitions[binding.definition].is_public = True
@@ -52,6 +53,22 @@ class TypeScriptExtractor(TypeScriptDefinitions):
                 home = self.definitions[holder]
                 home.is_public = home.scope == 0 and home.name in exported
                 definition.is_public = home.is_public
+
+    def _defer_imports_of_types(self, exported: set[str]) -> None:
+        """The compiler drops the import of a name that is used as a type alone, unless decorators may record it."""
+        if any(each.decorators for each in self.definitions):
+            return
+        names = [expr for expr in self.exprs if expr.op == Op.NAME]
+        types = {expr.text for expr in names if expr.role == Role.TYPE}
+        types -= exported | {expr.text for expr in names if expr.role != Role.TYPE}
+        dropped = {each.value for each in self.facts.bindings if each.scope == 0 and each.name in types}
+        for imported in self.facts.imports:
+            imported.deferred |= imported.target in dropped
+
+    def _defer_if_for_types(self, node: Node, first: int) -> None:
+        """As in `import type {A}` and `export {type A}`."""
+        if any(child.type == "type" for child in node.children):
+            self.defer_imports(first)
 
     def _file_comment(self, root: Node) -> str:
         """A first comment describes the file unless it sits directly on a definition."""
@@ -256,7 +273,7 @@ class TypeScriptExtractor(TypeScriptDefinitions):
 
     def on_export_statement(self, node: Node) -> None:
         source, declaration = node.child_by_field_name("source"), node.child_by_field_name("declaration")
-        marks = {child.type for child in node.children}
+        marks, count = {child.type for child in node.children}, len(self.facts.imports)
         self._exports.setdefault("", "")
         if declaration is not None:
             self._export_declaration(declaration, "default" in marks)
@@ -270,6 +287,7 @@ class TypeScriptExtractor(TypeScriptDefinitions):
                 self._export_as(self.key(child.named_child(0)) or "default", self.add_import(node, self.string(source)))
             elif child.type == "export_clause":
                 self._export_clause(child, source)
+        self._defer_if_for_types(node, count)
 
     def _export_declaration(self, declaration: Node, is_default: bool) -> None:
         first = len(self.facts.bindings)
@@ -288,6 +306,7 @@ class TypeScriptExtractor(TypeScriptDefinitions):
                 name = self.key(child.child_by_field_name("alias")) or local
                 if source is not None:
                     self._export_as(name, self.add_import(clause, self.string(source), local))
+                    self._defer_if_for_types(child, -1)
                 elif self.scope == 0:
                     self._exports[name] = local
 
@@ -309,8 +328,10 @@ class TypeScriptExtractor(TypeScriptDefinitions):
                     if name := self.key(each.child_by_field_name("name")):
                         alias = self.text(each.child_by_field_name("alias"))
                         self.bind(alias or name, self.add_import(node, module, name))
+                        self._defer_if_for_types(each, -1)
         if len(self.facts.imports) == count:
             self.add_import(node, module)
+        self._defer_if_for_types(node, count)
 
     def on_import_alias(self, node: Node) -> None:
         self.bind(self.text(node.named_children[0]), self.visit(node.named_children[-1]))
