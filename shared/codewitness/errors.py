@@ -74,6 +74,18 @@ class SnapshotGone(CodewitnessError):
     code = "snapshot_gone"
 
 
+class DamagedSource(CodewitnessError):
+    """Source that is stored in the database no longer matches its digest."""
+
+    code = "damaged_source"
+
+
+class TooLarge(CodewitnessError):
+    """A row or a record is past its limit in bytes."""
+
+    code = "too_large"
+
+
 class LeaseLost(CodewitnessError):
     """The job was cancelled or given to another worker, so this one must not publish."""
 

@@ -6,13 +6,17 @@ import pytest
 from codewitness import Codewitness, indexing
 from codewitness.errors import NotFound
 from codewitness.graph.adjacency import Adjacency
-from codewitness.records import outlines, projects, snapshots, tables
+from codewitness.records import projects, snapshots, tables
 from tests.indexing.helpers import CAKE, count, exported, fresh_export, live, nodes
 from tests.source.helpers import TOKEN, files_holding, git_server
 from tests.support import commit, git, write_tree
 
 MODULES = ["oven", "bread", "shop/__init__", "shop/till", "shop/shelf", "tests/test_till", "vendor/lib"]
 NAMES = ["heat", "bake", "sell", "Tray", "Tin"]
+
+
+def kept_adjacency(witness):
+    return Adjacency.decode(snapshots.attachment(witness.backends.db, live(witness).id, "adjacency"))
 
 
 def random_module(rng):
@@ -72,8 +76,7 @@ def test_an_update_equals_a_fresh_index(stack, tmp_path, seed):
         history.append(after)
         stack.index(root)
         assert exported(stack) == fresh_export(stack.settings, root, tmp_path / f"fresh{step}"), step
-        graph = live(stack).graph
-        assert outlines.find(stack.backends.db, graph) == Adjacency.of(stack.backends.graph.load(graph)), step
+        assert kept_adjacency(stack) == Adjacency.of(stack.backends.graph.load(live(stack).graph)), step
 
 
 def test_a_run_does_only_what_changed(witness, root):
@@ -81,9 +84,7 @@ def test_a_run_does_only_what_changed(witness, root):
     assert (first.files, first.parsed, first.symbols, first.calls.bound) == (2, 2, 2, 1)
     assert (first.commit, first.previous_commit) == (git(root, "rev-parse", "HEAD"), None)
     snapshot, again = live(witness), witness.index(root)
-    assert outlines.find(witness.backends.db, snapshot.graph) == Adjacency.of(
-        witness.backends.graph.load(snapshot.graph)
-    )
+    assert kept_adjacency(witness) == Adjacency.of(witness.backends.graph.load(snapshot.graph))
     assert (again.unchanged, again.files, again.parsed, live(witness)) == (True, 2, 0, snapshot)
 
     edited = witness.index(write_tree(root, CAKE))

@@ -47,7 +47,7 @@ def test_concurrent_writers_make_one_unbroken_chain(db):
         (["UPDATE audit_events SET at = at - 60 WHERE seq = 1"], 1, "altered"),
         (["DELETE FROM audit_events WHERE seq = 2"], 2, "removed"),
         (["DELETE FROM audit_events WHERE seq = 4"], 4, "removed"),
-        (["INSERT INTO audit_projects VALUES ('other', 3)"], 3, "other projects"),
+        (["INSERT INTO audit_projects VALUES ('other', 3, 'other')"], 3, "other projects"),
         (["UPDATE audit_events SET payload = NULL, summary = NULL, salt = NULL WHERE seq = 2"], 2, "no erasure"),
         ([f"UPDATE audit_events SET seq = {to} WHERE seq = {at}" for at, to in ((2, 9), (3, 2), (9, 3))], 2, "moved"),
     ],

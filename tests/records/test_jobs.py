@@ -28,7 +28,7 @@ def expire_leases(db):
 
 
 def publish(db, job, commit):
-    fields = {"indexer": "1", "summary": {}, "manifest": {}, "unresolved": snapshots.encode_unresolved([])}
+    fields = {"indexer": "1", "summary": {}, "manifest": {}, "attached": {}}
     snapshots.publish(db, GraphRef("shop", commit), fence=job.fence, commit=commit, **fields)
 
 

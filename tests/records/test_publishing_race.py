@@ -9,7 +9,7 @@ from codewitness.records.callers import Caller
 
 
 def publish(db, commit):
-    details = {"indexer": "1", "summary": {}, "manifest": {}, "unresolved": snapshots.encode_unresolved([])}
+    details = {"indexer": "1", "summary": {}, "manifest": {}, "attached": {}}
     snapshots.publish(db, GraphRef("p", commit), fence=0, commit=commit, **details)
     return snapshots.live(db, "p")
 

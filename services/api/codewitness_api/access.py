@@ -25,6 +25,7 @@ class NewKey(msgspec.Struct, forbid_unknown_fields=True):
 
 class CreatedKey(keys.Key, frozen=True):
     key: str
+    warnings: list[str]
 
 
 class Keys(msgspec.Struct):
@@ -35,7 +36,9 @@ class Keys(msgspec.Struct):
 def create_key(body: NewKey) -> Response:
     """Make a key. It is shown only here."""
     key, secret = keys.create(service().db, caller(), body.role, body.projects, body.name)
-    return reply(CreatedKey(**msgspec.structs.asdict(key), key=secret), 201)
+    return reply(
+        CreatedKey(**msgspec.structs.asdict(key), key=secret, warnings=keys.warnings_for(service().db, key)), 201
+    )
 
 
 @routes.add("GET", "/api/keys", {200: Keys})

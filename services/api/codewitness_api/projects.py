@@ -31,6 +31,8 @@ class Project(msgspec.Struct, kw_only=True):
     commit: str | None
     created_at: str
     checked_at: str | None
+    id: str
+    failed_job: str | None
     job: JobReport | msgspec.UnsetType = msgspec.UNSET
     webhook_secret: str | msgspec.UnsetType = msgspec.UNSET
 

@@ -64,8 +64,12 @@ def create_key(role: Role, projects: Sequence[str], name: str | None, as_json: b
 
     from codewitness.records import callers, keys
 
-    key, secret = keys.create(open_database(), callers.local_caller(), role, projects or None, name)
-    _say(as_json, {"key": secret, **msgspec.structs.asdict(key)}, secret)
+    db = open_database()
+    key, secret = keys.create(db, callers.local_caller(), role, projects or None, name)
+    warnings = keys.warnings_for(db, key)
+    for warning in warnings:
+        click.echo(f"Warning: {warning}", err=True)
+    _say(as_json, {"key": secret, **msgspec.structs.asdict(key), "warnings": warnings}, secret)
 
 
 @keys_group.command("list")

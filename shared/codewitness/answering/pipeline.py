@@ -10,7 +10,7 @@ from codewitness.answer import Answer, Notice, SnapshotName, Steps
 from codewitness.answering import replay
 from codewitness.answering.dispatch import answer_request
 from codewitness.errors import SnapshotGone
-from codewitness.records import jobs, snapshots, views
+from codewitness.records import jobs, projects, snapshots, views
 from codewitness.records.jobs import Ending, Job
 from codewitness.records.snapshots import Snapshot
 from codewitness.settings import Settings
@@ -52,7 +52,7 @@ def _answer_now(
     gone = SnapshotGone("Workers of different versions keep rebuilding the graph. Upgrade them all.")
     for _ in range(_TRIES):
         with steps.step("snapshots", **replay.limits_of(settings)):
-            held = snapshots.hold_live(backends.db, job.id, job.projects)
+            held = snapshots.hold_live(backends.db, job.id, job.project_ids)
         if all(snapshot.indexer == indexing.indexer_version() for snapshot in held):
             try:
                 reader = SnapshotReader(backends, held, steps, settings, limited=job.request["limited"])
@@ -61,6 +61,9 @@ def _answer_now(
                 gone = error
             else:
                 answer.caveats = [*answer.caveats, *_freshness_caveats(backends, held)]
+                if stale := list(_failed_updates(backends, held)):
+                    answer.caveats += stale
+                    answer.complete = None if answer.complete is None else False
                 return answer, held
         for name in job.projects:
             if (live := snapshots.live(backends.db, name)) and not _is_whole(backends, live):
@@ -73,6 +76,19 @@ def _is_whole(backends: Backends, snapshot: Snapshot) -> bool:
     from codewitness import search
 
     return indexing.is_current(backends, snapshot) and search.is_indexed(backends, snapshot.project, snapshot.commit)
+
+
+def _failed_updates(backends: Backends, held: Sequence[Snapshot]) -> Iterator[Notice]:
+    for snapshot in held:
+        project = projects.find(backends.db, snapshot.project)
+        if project and project.failed_job and (job := jobs.find(backends.db, project.failed_job)):
+            report = views.report_of(backends.db, job)
+            cause = f" {report.error.message}" if report.error else ""
+            yield Notice(
+                "update_failed",
+                f"This is from {snapshot.project} at {snapshot.commit[:12]}, which may be out of date: "
+                f"its last update failed at {report.finished_at}.{cause}",
+            )
 
 
 def _freshness_caveats(backends: Backends, held: Sequence[Snapshot]) -> Iterator[Notice]:

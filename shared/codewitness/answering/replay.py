@@ -13,7 +13,7 @@ from codewitness import indexing
 from codewitness.answer import Answer, Notice, Record, Row, Steps
 from codewitness.answering.dispatch import answer_cypher, run_analysis
 from codewitness.errors import Conflict, SnapshotGone
-from codewitness.records import jobs, snapshots, views
+from codewitness.records import blobs, jobs, snapshots, views
 from codewitness.records.database import Database
 from codewitness.records.jobs import Job
 from codewitness.records.snapshots import Snapshot
@@ -53,6 +53,9 @@ def reproduce(
         answer = Answer(outcome="unanswerable", route=original.route, answer=reason)
         return answer, recorded, {"reproduced": None, "reproduced_reason": reason}
     snapshots.hold(backends.db, job.id, recorded)
+    for snapshot in recorded:
+        # The graph may come from cached facts, which would hide that its source was altered.
+        blobs.check(backends.db, snapshots.files(backends.db, snapshot.id).values())
     then = next(step for step in original.steps if step["stage"] == "snapshots")
     settings = settings.replace(**{name: then[name] for name in _LIMITS})
     try:
@@ -87,17 +90,18 @@ def _run_at(
     use_live: bool,
 ) -> Answer:
     with ExitStack() as cleanup:
-        readable = []
+        readable, rebuilt = [], {}
         with steps.step("snapshots", **limits_of(settings), rebuilt=[]) as step:
             for snapshot in recorded:
                 live = snapshots.live(backends.db, snapshot.project) if use_live else None
                 if not (live and live.id == snapshot.id and indexing.is_current(backends, live)):
-                    aside = backends.graph.write_aside(indexing.graph_of(backends, snapshot))
+                    rebuilt[snapshot.project] = indexing.graph_of(backends, snapshot)
+                    aside = backends.graph.write_aside(rebuilt[snapshot.project])
                     cleanup.callback(backends.graph.drop, aside)
                     snapshot = msgspec.structs.replace(snapshot, graph=aside)
                     step["rebuilt"].append(snapshot.project)
                 readable.append(snapshot)
-        reader = SnapshotReader(backends, readable, steps, settings)
+        reader = SnapshotReader(backends, readable, steps, settings, rebuilt=rebuilt)
         if original.route == "agent":
             return _repeat_tools(reader, original)
         if original.analysis:

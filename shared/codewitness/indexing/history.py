@@ -26,7 +26,7 @@ def graph_at(
     backends: Backends, project: Project, revision: str, *, own_history: bool = False
 ) -> tuple[str, Graph, Callable[[str], str]]:
     """The commit, its graph and a reader of its files. `revision` is a stored snapshot's commit or a git revision."""
-    if snapshot := snapshots.find(backends.db, project.name, revision):
+    if snapshot := snapshots.find(backends.db, project.name, revision, [project.id]):
         sources = Sources.from_snapshot(backends.db, snapshot)
     else:
         scanner = Scanner(backends.settings, is_wanted, kept_text=kept_text)

@@ -7,18 +7,19 @@ import time
 from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from codewitness import search
 from codewitness.errors import CodewitnessError, LeaseLost, StoreUnavailable
-from codewitness.graph.adjacency import encode_adjacency
-from codewitness.graph.model import Graph, GraphRef
+from codewitness.graph.attachments import ENCODERS
+from codewitness.graph.model import Graph
 from codewitness.graph.packing import Packed
 from codewitness.indexing.cache import ProjectCache
 from codewitness.indexing.sources import Sources
 from codewitness.indexing.summary import Progress
 from codewitness.indexing.version import indexer_version
-from codewitness.records import outlines, snapshots
+from codewitness.records import blobs, snapshots
 
 if TYPE_CHECKING:
     from codewitness.stores.backends import Backends
@@ -36,12 +37,12 @@ def publish(
     if live and backends.graph.dialect == "neo4j":
         _wait_for_readers(backends, live, progress)
     progress("write", 0, 1)
+    texts = {digest: sources.texts[digest] for digest in sources.files.values() if digest in sources.texts}
     try:
         # The engine loads in another process, so this one has time to spare meanwhile.
         with ThreadPoolExecutor(1, "indexing") as spare:
-            stored = spare.submit(snapshots.store_texts, backends.db, sources.files.values(), sources.text_of)
-            outline = spare.submit(_encoded_outline, backends, graph, live)
-            unresolved = spare.submit(snapshots.encode_unresolved, graph.loose.unresolved)
+            stored = spare.submit(blobs.store, backends.db, texts)
+            attached = spare.submit(_attachments, backends, graph, live)
             # Loads the vector store's libraries. `update_vectors` reports whatever is wrong with it.
             spare.submit(lambda: backends.vectors.ping())
             # Vectors are changed in place, so those that answers are using must wait for the pointer.
@@ -49,13 +50,26 @@ def publish(
             ref = backends.graph.write(graph, live=live.graph if live else None, fence=fence)
             stored.result()
         progress("write", 1, 1)
-        _move_pointer(backends, sources, unresolved.result(), ref, summary, fence)
-    except Exception:
+        move_pointer = partial(
+            snapshots.publish,
+            backends.db,
+            ref,
+            fence=fence,
+            commit=sources.commit,
+            indexer=indexer_version(),
+            summary=summary,
+            manifest=sources.files,
+            attached=attached.result(),
+        )
+        if not move_pointer():
+            # An erasure took the new texts for the remains of a run that died.
+            blobs.store(backends.db, texts)
+            if not move_pointer():
+                raise StoreUnavailable("Stored source was pruned while it was being published. Index again.")
+    except BaseException:
         with suppress(StoreUnavailable):
-            snapshots.discard_texts(backends.db, sources.files.values())
+            blobs.discard(backends.db, texts)
         raise
-    with suppress(StoreUnavailable):
-        outlines.keep(backends.db, ref, outline.result())
     warnings = early.result() if early else update_vectors(backends, sources, graph)
     _prune(backends, graph.project)
     with suppress(StoreUnavailable, LeaseLost):
@@ -79,9 +93,11 @@ def vector_warning(error: Exception) -> str:
     return f"Search was not brought up to date; the next index run tries again. {error}"
 
 
-def _encoded_outline(backends: Backends, graph: Packed, live: snapshots.Snapshot | None) -> bytes:
-    earlier = outlines.find_encoded(backends.db, live.graph) if live and live.indexer == indexer_version() else None
-    return encode_adjacency(graph, earlier)
+def _attachments(backends: Backends, graph: Packed, live: snapshots.Snapshot | None) -> dict[str, bytes]:
+    def earlier(name: str) -> bytes | None:
+        return snapshots.attachment(backends.db, live.id, name) if live and live.indexer == indexer_version() else None
+
+    return {name: encode(graph, earlier(name)) for name, encode in ENCODERS.items()}
 
 
 def _prune(backends: Backends, project: str) -> None:
@@ -94,21 +110,6 @@ def _prune(backends: Backends, project: str) -> None:
         snapshots.prune(backends.db, project)
     except StoreUnavailable as error:
         logger.warning("Old snapshots of %s were not pruned: %s", project, error)
-
-
-def _move_pointer(
-    backends: Backends, sources: Sources, unresolved: bytes, ref: GraphRef, summary: Mapping[str, Any], fence: int
-) -> None:
-    snapshots.publish(
-        backends.db,
-        ref,
-        fence=fence,
-        commit=sources.commit,
-        indexer=indexer_version(),
-        summary=summary,
-        manifest=sources.files,
-        unresolved=unresolved,
-    )
 
 
 def _wait_for_readers(backends: Backends, live: snapshots.Snapshot, progress: Progress) -> None:

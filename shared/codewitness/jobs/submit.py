@@ -76,8 +76,12 @@ class Submitter:
         request = views.request_of(self.db, original)
         if request is None:
             raise Conflict("The text of that record was erased, so it cannot be replayed.")
-        names = self._choose(original.projects) if latest else original.projects
-        return self._submit("replay", names, {"text": request["text"], "replay_of": original.id, "latest": latest})
+        if latest:
+            self._choose(original.projects)
+            if [projects.get(self.db, self.caller, name).id for name in original.projects] != original.project_ids:
+                raise Conflict("That record's project was deleted, and another has its name. Ask the question anew.")
+        request = {"text": request["text"], "replay_of": original.id, "latest": latest}
+        return self._submit("replay", original.projects, request)
 
     def index(self, project: str, trigger: str, *, vectors: bool = True) -> Job:
         """Bring a project up to date. If a run is already waiting, that one is returned."""

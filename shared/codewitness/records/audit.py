@@ -13,7 +13,7 @@ import msgspec
 from sqlalchemy import Connection, RowMapping, delete, insert, select, update
 
 from codewitness.errors import Conflict, InvalidInput, NotFound
-from codewitness.records import snapshots
+from codewitness.records import identities, snapshots
 from codewitness.records.callers import Caller
 from codewitness.records.database import Database
 from codewitness.records.encoding import from_json, storable, timestamp, to_json
@@ -36,6 +36,7 @@ def append(
     payload: Any,
     *,
     projects: Sequence[str] = (),
+    project_ids: Sequence[str] = (),
     outcome: str = "done",
     route: str | None = None,
     duration_ms: int = 0,
@@ -43,14 +44,15 @@ def append(
 ) -> int:
     """Add an event in the caller's transaction, and return its number.
 
+    It is filed under the projects that now have the names in `projects`, and under those with `project_ids`.
     This locks the chain's head until the commit, so call it after the transaction's other locks are taken.
     """
-    names = sorted(set(projects))
+    filed = {identities.name_in(each): each for each in (*identities.of(connection, projects), *project_ids)}
     row: dict[str, Any] = {
         "kind": kind,
         "caller": storable(caller),
         "subject": storable(subject),
-        "projects": to_json(names),
+        "projects": to_json(sorted(filed)),
         "route": route,
         "outcome": outcome,
         "duration_ms": duration_ms,
@@ -66,8 +68,8 @@ def append(
     row["hash"] = link(previous, row)
     connection.execute(insert(events), row)
     connection.execute(update(audit_head).values(hash=row["hash"]))
-    if names:
-        connection.execute(insert(audit_projects), [{"project": name, "seq": row["seq"]} for name in names])
+    for name, project_id in filed.items():
+        connection.execute(insert(audit_projects), {"project": name, "project_id": project_id, "seq": row["seq"]})
     return int(row["seq"])
 
 
@@ -151,7 +153,7 @@ def _all_events(db: Database) -> Iterator[tuple[RowMapping, set[str]]]:
             if not rows:
                 return
             span = audit_projects.c.seq.between(rows[0]["seq"], rows[-1]["seq"])
-            for project, seq in connection.execute(select(audit_projects).where(span)):
+            for project, seq in connection.execute(select(audit_projects.c.project, audit_projects.c.seq).where(span)):
                 listed.setdefault(seq, set()).add(project)
         yield from ((row, listed.get(row["seq"], set())) for row in rows)
         query = page.where(events.c.seq > rows[-1]["seq"])
@@ -171,12 +173,13 @@ def erase(db: Database, caller: Caller, seq: int, reason: str) -> None:
         raise InvalidInput("Give a reason for the erasure: it is kept in the log.")
     with db.write() as connection:
         row = connection.execute(select(events).where(events.c.seq == seq)).first() if 0 < seq < 2**63 else None
-        if row is None or not caller.sees_record(row.caller, from_json(row.projects)):
+        ids = connection.scalars(select(audit_projects.c.project_id).filter_by(seq=row.seq)).all() if row else []
+        if row is None or not caller.sees_record(row.caller, ids):
             raise NotFound(f"There is no audit event {seq}.")
         if row.kind == ERASURE:
             raise Conflict("An erasure cannot be erased: it is what shows that the other text was removed on purpose.")
         if row.payload is not None:
-            _erase(connection, caller, [seq], reason, from_json(row.projects))
+            _erase(connection, caller, [seq], reason, ids)
     _release(db)
 
 
@@ -211,4 +214,4 @@ def _erase(connection: Connection, caller: Caller, numbers: list[int], reason: s
     connection.execute(delete(job_snapshots).where(job_snapshots.c.job_id.in_(select(events.c.subject).where(chosen))))
     span = str(numbers[0]) if len(numbers) == 1 else f"{numbers[0]}-{numbers[-1]}"
     payload = {"events": numbers, "reason": reason}
-    append(connection, ERASURE, caller.id, span, f"Erased the text of {span}: {reason}", payload, projects=projects)
+    append(connection, ERASURE, caller.id, span, f"Erased the text of {span}: {reason}", payload, project_ids=projects)

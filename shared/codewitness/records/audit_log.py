@@ -10,6 +10,7 @@ import msgspec
 from sqlalchemy import ColumnElement, Connection, Row, Select, exists, func, literal_column, or_, select
 
 from codewitness.errors import InvalidInput, NotFound
+from codewitness.records import identities
 from codewitness.records.callers import Caller
 from codewitness.records.database import Database
 from codewitness.records.encoding import from_json, storable, timestamp
@@ -95,11 +96,12 @@ def _walks(query: Select[Any], caller: Caller, project: str | None) -> list[tupl
     def through(name: str) -> tuple[Select[Any], ColumnElement[int]]:
         return query.join(audit_projects).where(audit_projects.c.project == storable(name)), audit_projects.c.seq
 
+    names = None if caller.project_ids is None else [identities.name_in(each) for each in caller.project_ids]
     if project:
-        return [through(project)] if caller.sees_project(project) else []
-    if caller.role == "member" or caller.projects is None or len(caller.projects) > _MOST_WALKS:
+        return [through(project)] if names is None or project in names else []
+    if caller.role == "member" or names is None or len(names) > _MOST_WALKS:
         return [(query, events.c.seq)]
-    return [*map(through, caller.projects), (query.where(events.c.caller == caller.id), events.c.seq)]
+    return [*map(through, names), (query.where(events.c.caller == caller.id), events.c.seq)]
 
 
 def _last_before(connection: Connection, moment: float) -> int:
@@ -153,9 +155,9 @@ def conditions(db: Database, caller: Caller, filters: Filters) -> list[ColumnEle
     own = events.c.caller == caller.id
     if caller.role == "member":
         found.append(own)
-    if caller.projects is not None:
+    if caller.project_ids is not None:
         filed = audit_projects.alias()
-        found.append(~exists().where(filed.c.seq == events.c.seq, filed.c.project.not_in(caller.projects)))
+        found.append(~exists().where(filed.c.seq == events.c.seq, filed.c.project_id.not_in(caller.project_ids)))
         found.append(or_(own, events.c.projects != "[]"))
     for name in ("caller", "kind", "route", "outcome"):
         if value := getattr(filters, name):

@@ -19,17 +19,26 @@ class Caller(msgspec.Struct, frozen=True):
     id: str
     role: Role = "admin"
     projects: tuple[str, ...] | None = None
-    """None means every project."""
+    """The names of the projects that it may use today. None means every project."""
+    project_ids: tuple[str, ...] | None = None
+    """The identities of its projects, deleted ones too. Left out, they are those of the first projects of the names."""
+
+    def __post_init__(self) -> None:
+        if self.project_ids is None:
+            msgspec.structs.force_setattr(self, "project_ids", self.projects)
 
     def sees_project(self, name: str) -> bool:
         return self.projects is None or name in self.projects
 
-    def sees_record(self, owner: str, projects: Iterable[str]) -> bool:
+    def sees_record(self, owner: str, project_ids: Iterable[str]) -> bool:
         """A record that names no project, such as a key change, is hidden from others' limited keys."""
-        names = list(projects)
-        if not all(map(self.sees_project, names)):
+        ids = list(project_ids)
+        if not self.covers(ids):
             return False
-        return owner == self.id or (self.role != "member" and (bool(names) or self.projects is None))
+        return owner == self.id or (self.role != "member" and (bool(ids) or self.projects is None))
+
+    def covers(self, project_ids: Iterable[str]) -> bool:
+        return self.project_ids is None or set(project_ids) <= set(self.project_ids)
 
     def require(self, action: str, *roles: Role) -> None:
         if self.role not in roles:

@@ -12,7 +12,7 @@ from sqlalchemy import ColumnElement, Connection, Row, and_, case, exc, func, in
 
 from codewitness.answer import Status
 from codewitness.errors import LeaseLost
-from codewitness.records import audit, leases
+from codewitness.records import audit, identities, leases
 from codewitness.records.database import Database
 from codewitness.records.encoding import from_json, storable, to_json
 from codewitness.records.tables import audit_events, installation, jobs, projects
@@ -31,6 +31,7 @@ class Job(msgspec.Struct, frozen=True):
     status: Status
     caller: str
     projects: list[str]
+    project_ids: list[str]
     request: dict[str, Any]
     """Empty once the job has ended."""
     progress: dict[str, Any] | None
@@ -69,8 +70,9 @@ def queue_of(kind: str) -> str:
 
 def _job(row: Row[Any]) -> Job:
     values = {name: row._mapping[name] for name in Job.__struct_fields__}
-    decoded = {"projects": from_json(row.projects), "request": from_json(row.request) or {}}
-    return Job(**values | decoded | {"progress": from_json(row.progress)})
+    values |= {name: from_json(values[name]) for name in ("projects", "project_ids", "progress")}
+    values["request"] = from_json(row.request) or {}
+    return Job(**values)
 
 
 def _one(connection: Connection, *conditions: ColumnElement[bool]) -> Job | None:
@@ -128,7 +130,11 @@ def add(
     request: dict[str, Any],
     idempotency_key: str | None = None,
 ) -> Job:
-    """Store a job. An earlier one is returned instead if it has the same key, or is the same work and still waits."""
+    """Store a job. An earlier one is returned instead if it has the same key, or is the same work and still waits.
+
+    A replay is about the projects of its original, whoever has their names now.
+    """
+    original = _one(connection, jobs.c.id == request["replay_of"]) if "replay_of" in request else None
     now = time.time()
     waiting_key = None if kind in QUERY_KINDS else f"{kind}:{names[0]}"
     row = {
@@ -137,6 +143,8 @@ def add(
         "status": "queued",
         "caller": storable(caller),
         "projects": to_json(names),
+        "project_ids": to_json(original.project_ids if original else identities.of(connection, names)),
+        "replay_of": original and original.id,
         "request": to_json(request),
         "attempts": 0,
         "waiting_key": waiting_key,
@@ -251,6 +259,9 @@ def _end(connection: Connection, job: Job, condition: ColumnElement[bool], endin
         return False
     if row.fence is not None and ending.status == "cancelled":
         _fence_off(connection, job.projects[0])
+    if job.kind == "index":
+        failed_job = None if ending.status == "succeeded" else job.id
+        connection.execute(update(projects).where(projects.c.id == job.project_ids[0]).values(failed_job=failed_job))
     seq = audit.append(
         connection,
         job.kind,
@@ -258,7 +269,7 @@ def _end(connection: Connection, job: Job, condition: ColumnElement[bool], endin
         job.id,
         ending.summary,
         ending.payload,
-        projects=job.projects,
+        project_ids=job.project_ids,
         outcome=ending.outcome,
         route=ending.route,
         duration_ms=round((now - job.created_at) * 1000),

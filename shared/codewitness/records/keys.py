@@ -9,14 +9,14 @@ from collections.abc import Sequence
 from typing import Any, get_args
 
 import msgspec
-from sqlalchemy import Row, insert, select, update
+from sqlalchemy import Connection, Row, insert, select, update
 
 from codewitness.errors import Forbidden, InvalidInput, NotFound
-from codewitness.records import audit
+from codewitness.records import audit, identities
 from codewitness.records.callers import Caller, Role
 from codewitness.records.database import Database
 from codewitness.records.encoding import from_json, optional_timestamp, storable, timestamp, to_json
-from codewitness.records.projects import check_name
+from codewitness.records.projects import check_name, find
 from codewitness.records.tables import api_keys
 
 
@@ -25,18 +25,24 @@ class Key(msgspec.Struct, frozen=True):
     name: str | None
     role: Role
     projects: list[str] | None
-    """Null means every project."""
+    """Null means every project. One that was deleted is left out, since a later one of its name is not covered."""
+    project_ids: list[str] | None
+    """The identities of its projects, deleted ones too, whose records it can still read."""
     created_at: str
     revoked_at: str | None
 
     @property
     def caller(self) -> Caller:
-        return Caller(f"key:{self.id}", self.role, None if self.projects is None else tuple(self.projects))
+        if self.projects is None or self.project_ids is None:
+            return Caller(f"key:{self.id}", self.role)
+        return Caller(f"key:{self.id}", self.role, tuple(self.projects), tuple(self.project_ids))
 
 
-def _key(row: Row[Any]) -> Key:
-    created, revoked = timestamp(row.created_at), optional_timestamp(row.revoked_at)
-    return Key(row.id, row.name, row.role, from_json(row.projects), created, revoked)
+def _key(connection: Connection, row: Row[Any]) -> Key:
+    names, ids = from_json(row.projects), from_json(row.project_ids)
+    if names:
+        names = [identities.name_in(each) for each in identities.of(connection, names) if each in ids]
+    return Key(row.id, row.name, row.role, names, ids, timestamp(row.created_at), optional_timestamp(row.revoked_at))
 
 
 def digest_of(secret: str) -> str:
@@ -54,7 +60,9 @@ def create(
     names = None if projects is None else sorted(set(projects))
     for project in names or ():
         check_name(project)
-    if not _is_within(caller, names):
+    with db.read() as connection:
+        ids = None if names is None else identities.of(connection, names)
+    if not _is_within(caller, ids):
         raise Forbidden("A key that is limited to some projects can only make keys for those projects.")
     key_id = secrets.token_hex(6)
     secret = f"cw_{key_id}_{secrets.token_hex(32)}"
@@ -64,20 +72,30 @@ def create(
         "digest": digest_of(secret),
         "role": role,
         "projects": None if names is None else to_json(names),
+        "project_ids": None if ids is None else to_json(ids),
         "created_at": time.time(),
     }
     with db.write() as connection:
-        key = _key(connection.execute(insert(api_keys).values(values).returning(api_keys)).one())
+        key = _key(connection, connection.execute(insert(api_keys).values(values).returning(api_keys)).one())
         summary = f"Key {key.id} made for the role {role}"
-        audit.append(connection, "key", caller.id, key.id, summary, key, projects=names or (), outcome="created")
+        audit.append(connection, "key", caller.id, key.id, summary, key, project_ids=ids or (), outcome="created")
     return key, secret
+
+
+def warnings_for(db: Database, key: Key) -> list[str]:
+    """For whoever has just made the key."""
+    return [
+        f"There is no project named {name!r}. The key will cover the next project that takes that name."
+        for name in key.projects or ()
+        if find(db, name) is None
+    ]
 
 
 def visible(db: Database, caller: Caller) -> list[Key]:
     caller.require("manage keys", "admin")
     with db.read() as connection:
-        found = map(_key, connection.execute(select(api_keys).order_by(api_keys.c.created_at)))
-        return [key for key in found if _is_within(caller, key.projects)]
+        rows = connection.execute(select(api_keys).order_by(api_keys.c.created_at)).all()
+        return [_key(connection, row) for row in rows if _is_within(caller, from_json(row.project_ids))]
 
 
 def revoke(db: Database, caller: Caller, key_id: str) -> None:
@@ -87,8 +105,8 @@ def revoke(db: Database, caller: Caller, key_id: str) -> None:
     live = update(api_keys).where(api_keys.c.id == key.id, api_keys.c.revoked_at.is_(None))
     with db.write() as connection:
         if connection.execute(live.values(revoked_at=time.time())).rowcount:
-            summary, names = f"Key {key.id} revoked", key.projects or ()
-            audit.append(connection, "key", caller.id, key.id, summary, key, projects=names, outcome="revoked")
+            summary, ids = f"Key {key.id} revoked", key.project_ids or ()
+            audit.append(connection, "key", caller.id, key.id, summary, key, project_ids=ids, outcome="revoked")
 
 
 def authenticate(db: Database, secret: str) -> Key | None:
@@ -102,8 +120,8 @@ def find_live(db: Database, key_id: str) -> Key | None:
 def _live(db: Database, condition: Any) -> Key | None:
     with db.read() as connection:
         row = connection.execute(select(api_keys).where(condition, api_keys.c.revoked_at.is_(None))).first()
-    return _key(row) if row else None
+        return _key(connection, row) if row else None
 
 
-def _is_within(caller: Caller, projects: Sequence[str] | None) -> bool:
-    return caller.projects is None or (projects is not None and set(projects) <= set(caller.projects))
+def _is_within(caller: Caller, project_ids: Sequence[str] | None) -> bool:
+    return caller.projects is None if project_ids is None else caller.covers(project_ids)

@@ -14,7 +14,7 @@ from sqlalchemy import Connection, exc, insert, select, update
 from sqlalchemy import delete as delete_from
 
 from codewitness.errors import Conflict, InvalidInput, UnknownProject
-from codewitness.records import audit
+from codewitness.records import audit, identities
 from codewitness.records.callers import Caller
 from codewitness.records.database import Database
 from codewitness.records.encoding import storable, to_json
@@ -48,6 +48,10 @@ class Project(msgspec.Struct, frozen=True):
     created_at: float = 0
     checked_at: float | None = None
     """When an index run last found the project up to date, or made it so."""
+    id: str = ""
+    """Unlike its name, this is never another project's."""
+    failed_job: str | None = None
+    """The last index job, if it failed or was cancelled."""
 
 
 class Origin(NamedTuple):
@@ -70,6 +74,8 @@ _SELECT = (
         snapshots.c.commit,
         projects.c.created_at,
         projects.c.checked_at,
+        projects.c.id,
+        projects.c.failed_job,
     )
     .select_from(projects.outerjoin(snapshots, projects.c.snapshot_id == snapshots.c.id))
     .where(~projects.c.deleting)
@@ -144,8 +150,11 @@ def create(db: Database, caller: Caller, name: str, source: str, **fields: Any) 
     values = _columns(db, {"source": source, **fields})
     try:
         with db.write() as connection:
-            row = {"name": name, "fence": 0, "deleting": False, "created_at": time.time(), **values}
-            connection.execute(insert(projects), row)
+            row = {"name": name, "fence": 0, "writes": 0, "deleting": False, "created_at": time.time(), **values}
+            connection.execute(insert(projects), {"id": "", **row})
+            # Read after the insert, which waits for the removal of an earlier project of this name.
+            [project_id] = identities.of(connection, [name])
+            connection.execute(update(projects).where(projects.c.name == name).values(id=project_id))
             _log(connection, caller, name, "created", values)
     except exc.IntegrityError:
         if is_deleting(db, name):
@@ -192,7 +201,8 @@ def is_deleting(db: Database, name: str) -> bool:
 
 def remove(db: Database, name: str) -> None:
     with db.write() as connection:
-        connection.execute(delete_from(projects).where(projects.c.name == name, projects.c.deleting))
+        if connection.execute(delete_from(projects).where(projects.c.name == name, projects.c.deleting)).rowcount:
+            identities.retire(connection, name)
 
 
 def mark_checked(db: Database, name: str) -> None:

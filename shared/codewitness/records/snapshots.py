@@ -5,21 +5,20 @@ from __future__ import annotations
 import re
 import time
 import uuid
-import zlib
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
 import msgspec
-from sqlalchemy import Connection, Row, Select, delete, exc, exists, insert, select, update
+from sqlalchemy import Connection, Row, Select, bindparam, delete, exc, exists, func, insert, or_, select, update
 
-from codewitness.errors import LeaseLost, NotFound, StoreUnavailable, UnknownProject
-from codewitness.graph.model import GraphRef, UnresolvedCall
+from codewitness.errors import LeaseLost, NotFound, UnknownProject
+from codewitness.graph.model import GraphRef
+from codewitness.records import blobs, identities, tables
 from codewitness.records.database import Database
 from codewitness.records.encoding import from_json, storable, to_json
-from codewitness.records.tables import blobs, job_snapshots, jobs, projects, snapshot_files, snapshots
+from codewitness.records.tables import attachments, job_snapshots, jobs, projects, snapshots
 
-_BATCH = 500
 _ABBREVIATION = re.compile(r"[0-9a-f]{7,}|content-[0-9a-f]{4,}")
 
 
@@ -34,15 +33,23 @@ class Snapshot(msgspec.Struct, frozen=True):
     summary: dict[str, Any]
     """The index summary; `skipped` lists `{path, reason}`."""
     created_at: float
+    project_id: str
 
 
-_SELECT = select(*(column for column in snapshots.c if column.name != "unresolved"))
+_SELECT = select(snapshots)
 _LIVE = _SELECT.join(projects, projects.c.snapshot_id == snapshots.c.id)
+_FILES = tables.files.c
+_HOLDS_FILE = (
+    snapshots.c.project_id == _FILES.project_id,
+    snapshots.c.number >= _FILES.since,
+    or_(_FILES.until.is_(None), snapshots.c.number < _FILES.until),
+)
 
 
 def _snapshot(row: Row[Any]) -> Snapshot:
     graph = GraphRef(row.project, row.location)
-    return Snapshot(row.id, row.project, row.commit, row.indexer, graph, from_json(row.summary), row.created_at)
+    summary = from_json(row.summary)
+    return Snapshot(row.id, row.project, row.commit, row.indexer, graph, summary, row.created_at, row.project_id)
 
 
 def _all(db: Database, query: Select[Any]) -> list[Snapshot]:
@@ -55,12 +62,15 @@ def live(db: Database, project: str) -> Snapshot | None:
     return next(iter(_all(db, _LIVE.where(projects.c.name == project))), None)
 
 
-def find(db: Database, project: str, commit: str) -> Snapshot | None:
-    """The newest stored snapshot of that commit, which may be abbreviated if that leaves no doubt."""
+def find(db: Database, project: str, commit: str, among: Collection[str] | None) -> Snapshot | None:
+    """The newest stored snapshot of that commit, which may be abbreviated if that leaves no doubt.
+
+    `among` holds the identities that count. With None, every project that ever had the name does.
+    """
     column = snapshots.c.commit
     named = column.startswith(commit) if _ABBREVIATION.fullmatch(commit) else column == storable(commit)
     query = _SELECT.where(snapshots.c.project == storable(project), named).order_by(snapshots.c.created_at.desc())
-    found = _all(db, query)
+    found = [each for each in _all(db, query) if among is None or each.project_id in among]
     return found[0] if len({each.commit for each in found}) == 1 else None
 
 
@@ -71,20 +81,20 @@ def read_by(db: Database, job_id: str) -> list[Snapshot]:
 
 def in_use(db: Database, project: str) -> list[Snapshot]:
     """The project's snapshots that running jobs are reading."""
-    readers = select(job_snapshots.c.snapshot_id).join(jobs)
-    readers = readers.where(jobs.c.status == "running", jobs.c.lease_until > time.time())
-    return _all(db, _SELECT.where(snapshots.c.project == project, snapshots.c.id.in_(readers)))
+    return _all(db, _SELECT.where(snapshots.c.project == project, snapshots.c.id.in_(_being_read())))
 
 
-def hold_live(db: Database, job_id: str, names: Sequence[str]) -> list[Snapshot]:
+def hold_live(db: Database, job_id: str, project_ids: Sequence[str]) -> list[Snapshot]:
     """The published snapshots of these projects, noted as read by the job so that they are never pruned."""
     with db.write() as connection:
-        chosen = projects.c.name.in_(names), ~projects.c.deleting
+        chosen = projects.c.id.in_(project_ids), ~projects.c.deleting
         # Locked apart: after waiting for a publish, PostgreSQL would join the new pointer to the old snapshot.
         connection.execute(select(projects.c.name).where(*chosen).order_by(projects.c.name).with_for_update(read=True))
         found = [_snapshot(row) for row in connection.execute(_LIVE.where(*chosen).order_by(projects.c.name))]
-        if missing := sorted(set(names) - {snapshot.project for snapshot in found}):
-            raise UnknownProject(f"The project {missing[0]!r} was deleted, or has not been indexed yet.")
+        if missing := sorted(set(project_ids) - {snapshot.project_id for snapshot in found}):
+            raise UnknownProject(
+                f"The project {identities.name_in(missing[0])!r} was deleted, or has not been indexed yet."
+            )
         _hold(connection, job_id, found)
     return found
 
@@ -101,46 +111,31 @@ def _hold(connection: Connection, job_id: str, held: Sequence[Snapshot]) -> None
 
 def files(db: Database, snapshot_id: str) -> dict[str, str]:
     """The manifest: each path with the digest of its text."""
-    query = select(snapshot_files.c.path, snapshot_files.c.digest).where(snapshot_files.c.snapshot_id == snapshot_id)
+    query = select(_FILES.path, _FILES.digest).where(snapshots.c.id == snapshot_id, *_HOLDS_FILE)
     with db.read() as connection:
         return dict(connection.execute(query).all())
 
 
 def read_file(db: Database, snapshot: Snapshot, path: str) -> str:
-    chosen = snapshot_files.c.snapshot_id == snapshot.id, snapshot_files.c.path == storable(path)
+    query = select(_FILES.digest).where(snapshots.c.id == snapshot.id, _FILES.path == storable(path), *_HOLDS_FILE)
     with db.read() as connection:
-        data = connection.scalar(select(blobs.c.data).join(snapshot_files).where(*chosen))
-    if data is None:
-        raise NotFound(f"{path[:200]!r} is not an indexed file of {snapshot.project} at {snapshot.commit[:12]}.")
-    return zlib.decompress(data).decode()
+        digests = connection.scalars(query).all()
+    for _, text in blobs.read(db, digests):
+        return text
+    raise NotFound(f"{path[:200]!r} is not an indexed file of {snapshot.project} at {snapshot.commit[:12]}.")
 
 
 def texts(db: Database, digests: Collection[str]) -> Iterator[tuple[str, str]]:
     """(digest, text) for each of the stored ones."""
-    for batch in _batches(digests):
-        with db.read() as connection:
-            rows = connection.execute(select(blobs).where(blobs.c.digest.in_(batch))).all()
-        yield from ((digest, zlib.decompress(data).decode()) for digest, data in rows)
+    return blobs.read(db, digests)
 
 
-def unresolved(db: Database, snapshot_id: str) -> list[UnresolvedCall]:
+def attachment(db: Database, snapshot_id: str, name: str) -> bytes | None:
+    """One of those that `graph.attachments` lists. None once the snapshot's graph can no longer be read."""
+    query = select(attachments.c.data).where(attachments.c.snapshot_id == snapshot_id, attachments.c.name == name)
     with db.read() as connection:
-        data = connection.execute(select(snapshots.c.unresolved).where(snapshots.c.id == snapshot_id)).scalar_one()
-    return msgspec.msgpack.decode(zlib.decompress(data), type=list[UnresolvedCall])
-
-
-def encode_unresolved(calls: Sequence[UnresolvedCall]) -> bytes:
-    return zlib.compress(msgspec.msgpack.encode(calls), 1)
-
-
-def store_texts(db: Database, digests: Collection[str], text_of: Callable[[str], str]) -> None:
-    """Store the texts that are not stored yet, in short transactions that keep no question waiting."""
-    for batch in _batches(digests):
-        with db.read() as connection:
-            missing = set(batch) - set(connection.scalars(select(blobs.c.digest).where(blobs.c.digest.in_(batch))))
-        if rows := [{"digest": each, "data": zlib.compress(text_of(each).encode(), 3)} for each in sorted(missing)]:
-            with db.write() as connection:
-                connection.execute(db.insert_new(blobs), rows)
+        data: bytes | None = connection.scalar(query)
+    return data
 
 
 def publish(
@@ -152,33 +147,47 @@ def publish(
     indexer: str,
     summary: Any,
     manifest: Mapping[str, str],
-    unresolved: bytes,
-) -> None:
-    """Make a new snapshot the one that answers come from. Its texts must be stored already.
-
-    `unresolved` comes from `encode_unresolved`.
-    """
-    row = {
-        "id": uuid.uuid4().hex,
-        "project": graph.project,
-        "commit": commit,
-        "indexer": indexer,
-        "location": graph.location,
-        "summary": to_json(summary),
-        "unresolved": unresolved,
-        "created_at": time.time(),
-    }
-    entries = [{"snapshot_id": row["id"], "path": path, "digest": digest} for path, digest in manifest.items()]
+    attached: Mapping[str, bytes],
+) -> bool:
+    """Make a new snapshot the one that answers come from. False, with nothing done, if a text is not stored."""
     ours = projects.c.name == graph.project, projects.c.fence == fence, ~projects.c.deleting
+    snapshot_id = uuid.uuid4().hex
     try:
         with db.write() as connection:
-            connection.execute(insert(snapshots), row)
-            if entries:
-                connection.execute(insert(snapshot_files), entries)
-            if not connection.execute(update(projects).where(*ours).values(snapshot_id=row["id"])).rowcount:
+            project_id = connection.scalar(select(projects.c.id).where(*ours).with_for_update())
+            if project_id is None:
                 raise LeaseLost(f"Another job has taken over {graph.project}, so this one publishes nothing.")
+            last = connection.scalar(select(func.max(snapshots.c.number)).where(snapshots.c.project_id == project_id))
+            number = (last or 0) + 1
+            row = {
+                "id": snapshot_id,
+                "project": graph.project,
+                "project_id": project_id,
+                "number": number,
+                "commit": commit,
+                "indexer": indexer,
+                "location": graph.location,
+                "summary": to_json(summary),
+                "created_at": time.time(),
+            }
+            connection.execute(insert(snapshots), row)
+            _store_changes(connection, project_id, number, manifest)
+            for name, data in attached.items():
+                connection.execute(insert(attachments), {"snapshot_id": snapshot_id, "name": name, "data": data})
+            connection.execute(update(projects).where(*ours).values(snapshot_id=snapshot_id))
     except exc.IntegrityError:
-        raise StoreUnavailable("Stored source was pruned while it was being published. Index again.") from None
+        return False
+    return True
+
+
+def _store_changes(connection: Connection, project_id: str, number: int, manifest: Mapping[str, str]) -> None:
+    is_open = _FILES.project_id == project_id, _FILES.until.is_(None)
+    before = dict(connection.execute(select(_FILES.path, _FILES.digest).where(*is_open)).all())
+    if gone := [{"gone": path} for path, digest in before.items() if manifest.get(path) != digest]:
+        close = update(tables.files).where(*is_open, _FILES.path == bindparam("gone")).values(until=number)
+        connection.execute(close, gone)
+    if new := [{"path": path, "digest": digest} for path, digest in manifest.items() if before.get(path) != digest]:
+        connection.execute(insert(tables.files).values(project_id=project_id, since=number), new)
 
 
 def set_summary(db: Database, snapshot_id: str, summary: Any) -> None:
@@ -188,37 +197,22 @@ def set_summary(db: Database, snapshot_id: str, summary: Any) -> None:
 
 
 def prune(db: Database, project: str) -> None:
-    """Remove the project's snapshots that are not published and that no record names, and the texts only they had."""
-    unused = (
-        snapshots.c.project == project,
-        ~exists().where(projects.c.snapshot_id == snapshots.c.id),
-        ~exists().where(job_snapshots.c.snapshot_id == snapshots.c.id),
-    )
-    digest, holder = select(snapshot_files.c.digest), snapshot_files.c.snapshot_id
-    their_digests = digest.where(holder.in_(select(snapshots.c.id).where(*unused)))
-    live_digests = digest.where(holder.in_(select(projects.c.snapshot_id).where(projects.c.name == project)))
-    try:
-        with db.write() as connection:
-            digests = set(connection.scalars(their_digests.except_(live_digests)))
-            connection.execute(delete(snapshots).where(*unused))
-            _delete_orphans(connection, digests)
-    except exc.IntegrityError:
-        # A job took hold of one of them meanwhile. The next run prunes the rest.
-        return
+    """Remove the project's snapshots that are not published and that no record names, and the texts only they had.
 
-
-def discard_texts(db: Database, digests: Collection[str]) -> None:
-    """Remove those of these texts that no snapshot has, after a run that stored them failed."""
+    Attachments stay only with the graphs that can still be read.
+    """
+    unpublished = snapshots.c.project == project, ~exists().where(projects.c.snapshot_id == snapshots.c.id)
+    unnamed = ~exists().where(job_snapshots.c.snapshot_id == snapshots.c.id)
+    unread = select(snapshots.c.id).where(*unpublished, snapshots.c.id.not_in(_being_read()))
+    # A job may take hold of one of them meanwhile. Then the next run prunes the rest.
     with suppress(exc.IntegrityError), db.write() as connection:
-        _delete_orphans(connection, digests)
+        connection.execute(delete(attachments).where(attachments.c.snapshot_id.in_(unread)))
+        owners = connection.scalars(delete(snapshots).where(*unpublished, unnamed).returning(snapshots.c.project_id))
+        if project_ids := set(owners):
+            unheld = delete(tables.files).where(_FILES.project_id.in_(project_ids), ~exists().where(*_HOLDS_FILE))
+            blobs.delete_unused(connection, set(connection.scalars(unheld.returning(_FILES.digest))))
 
 
-def _delete_orphans(connection: Connection, digests: Collection[str]) -> None:
-    orphan = ~exists().where(snapshot_files.c.digest == blobs.c.digest)
-    for batch in _batches(digests):
-        connection.execute(delete(blobs).where(blobs.c.digest.in_(batch), orphan))
-
-
-def _batches(digests: Collection[str]) -> Iterator[list[str]]:
-    ordered = sorted(set(digests))
-    return (ordered[start : start + _BATCH] for start in range(0, len(ordered), _BATCH))
+def _being_read() -> Select[Any]:
+    readers = select(job_snapshots.c.snapshot_id).join(jobs)
+    return readers.where(jobs.c.status == "running", jobs.c.lease_until > time.time())

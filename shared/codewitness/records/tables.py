@@ -16,7 +16,7 @@ from sqlalchemy import (
     Text,
 )
 
-REVISION = "0001"
+REVISION = "0002"
 """The newest migration. Knowing it here spares a start the import of Alembic."""
 
 metadata = MetaData(
@@ -51,6 +51,18 @@ projects = Table(
     Column("deleting", Boolean, nullable=False),
     Column("created_at", Double, nullable=False),
     Column("checked_at", Double),
+    Column("id", Text, nullable=False),
+    # The last index job, if it did not succeed.
+    Column("failed_job", Text),
+    # How often the graph and vectors were written since they were empty. Each write may leave old text in their files.
+    Column("writes", BigInteger, nullable=False),
+)
+
+retired_names = Table(
+    "retired_names",
+    metadata,
+    Column("name", Text, primary_key=True),
+    Column("times", Integer, nullable=False),
 )
 
 snapshots = Table(
@@ -62,15 +74,18 @@ snapshots = Table(
     Column("indexer", Text, nullable=False),
     Column("location", Text, nullable=False),
     Column("summary", Text, nullable=False),
-    Column("unresolved", LargeBinary, nullable=False),
     Column("created_at", Double, nullable=False),
+    Column("project_id", Text, nullable=False),
+    # Counts the project's snapshots. The published one has the highest.
+    Column("number", BigInteger, nullable=False),
+    Index(None, "project_id", "number"),
 )
 
-outlines = Table(
-    "outlines",
+attachments = Table(
+    "attachments",
     metadata,
-    Column("project", Text, ForeignKey("projects.name", ondelete="CASCADE"), primary_key=True),
-    Column("location", Text, nullable=False),
+    Column("snapshot_id", Text, ForeignKey("snapshots.id", ondelete="CASCADE"), primary_key=True),
+    Column("name", Text, primary_key=True),
     Column("data", LargeBinary, nullable=False),
 )
 
@@ -81,11 +96,14 @@ blobs = Table(
     Column("data", LargeBinary, nullable=False),
 )
 
-snapshot_files = Table(
-    "snapshot_files",
+# A file belongs to the snapshots numbered from `since` up to, but not including, `until`. So an edit adds one row.
+files = Table(
+    "files",
     metadata,
-    Column("snapshot_id", Text, ForeignKey("snapshots.id", ondelete="CASCADE"), primary_key=True),
+    Column("project_id", Text, primary_key=True),
     Column("path", Text, primary_key=True),
+    Column("since", BigInteger, primary_key=True, autoincrement=False),
+    Column("until", BigInteger),
     Column("digest", Text, ForeignKey("blobs.digest"), nullable=False, index=True),
 )
 
@@ -112,6 +130,8 @@ jobs = Table(
     Column("enqueued_at", Double, nullable=False),
     Column("finished_at", Double),
     Column("event_seq", BigInteger),
+    Column("project_ids", Text, nullable=False),
+    Column("replay_of", Text, index=True),
     Index(None, "status", "created_at"),
     Index(None, "caller", "created_at"),
 )
@@ -121,6 +141,14 @@ job_snapshots = Table(
     metadata,
     Column("job_id", Text, ForeignKey("jobs.id", ondelete="CASCADE"), primary_key=True),
     Column("snapshot_id", Text, ForeignKey("snapshots.id"), primary_key=True, index=True),
+)
+
+long_records = Table(
+    "long_records",
+    metadata,
+    Column("job_id", Text, ForeignKey("jobs.id", ondelete="CASCADE"), primary_key=True),
+    Column("data", LargeBinary, nullable=False),
+    Column("expires_at", Double, nullable=False),
 )
 
 api_keys = Table(
@@ -133,6 +161,7 @@ api_keys = Table(
     Column("projects", Text),
     Column("created_at", Double, nullable=False),
     Column("revoked_at", Double),
+    Column("project_ids", Text),
 )
 
 sign_ins = Table(
@@ -199,4 +228,5 @@ audit_projects = Table(
     metadata,
     Column("project", Text, primary_key=True),
     Column("seq", BigInteger, ForeignKey("audit_events.seq"), primary_key=True, index=True),
+    Column("project_id", Text, nullable=False),
 )

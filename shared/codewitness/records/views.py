@@ -38,8 +38,8 @@ class JobReport(msgspec.Struct, kw_only=True):
 def visible_job(db: Database, caller: Caller, job_id: str) -> Job:
     """A job that the caller may not see is reported exactly as one that does not exist."""
     if job := jobs.find(db, job_id):
-        is_about_a_project = job.queue != "questions" and caller.sees_project(job.projects[0])
-        if is_about_a_project or caller.sees_record(job.caller, job.projects):
+        is_about_a_project = job.queue != "questions" and caller.covers(job.project_ids)
+        if is_about_a_project or caller.sees_record(job.caller, job.project_ids):
             return job
     raise NotFound(f"There is no job or record with the id {job_id[:64]!r}.")
 

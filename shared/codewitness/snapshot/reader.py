@@ -9,10 +9,12 @@ from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from codewitness import cypher as gate
 from codewitness.answer import Evidence, Row, Steps
-from codewitness.errors import UnknownProject
+from codewitness.errors import SnapshotGone, UnknownProject
+from codewitness.graph import attachments
 from codewitness.graph.adjacency import Adjacency
-from codewitness.graph.model import UnresolvedCall
-from codewitness.records import outlines, projects
+from codewitness.graph.model import Graph, UnresolvedCall
+from codewitness.graph.packing import Packed
+from codewitness.records import projects
 from codewitness.records import snapshots as stored
 from codewitness.records.snapshots import Snapshot
 from codewitness.settings import Settings
@@ -39,8 +41,13 @@ class SnapshotReader:
         settings: Settings | None = None,
         *,
         limited: bool = False,
+        rebuilt: Mapping[str, Graph] | None = None,
     ) -> None:
-        """A `limited` caller may not see other branches, which may be other projects."""
+        """A `limited` caller may not see other branches, which may be other projects.
+
+        `rebuilt` has, by project, the graphs that were made again for a replay.
+        """
+        self._rebuilt = rebuilt or {}
         self._limited = limited
         self.backends = backends
         self.settings = settings or backends.settings
@@ -88,12 +95,22 @@ class SnapshotReader:
     def evidence(self, project: str, path: str, start_line: int, end_line: int | None = None) -> Evidence:
         return Evidence(project, self.snapshot(project).commit, path, start_line, end_line or start_line)
 
+    def attachment(self, project: str, name: str) -> bytes:
+        """One of those that `graph.attachments` lists."""
+        snapshot = self.snapshot(project)
+        if project in self._rebuilt:
+            return attachments.ENCODERS[name](Packed.of(self._rebuilt[project]), None)
+        data = stored.attachment(self.backends.db, snapshot.id, name)
+        if data is None:
+            raise SnapshotGone(f"A newer snapshot of {project} was published while this one was being read.")
+        return data
+
     def unresolved(self, project: str) -> Mapping[str, Sequence[UnresolvedCall]]:
         """The call sites that could not be bound, by the name called."""
 
         def by_name() -> dict[str, list[UnresolvedCall]]:
             grouped: dict[str, list[UnresolvedCall]] = {}
-            for call in stored.unresolved(self.backends.db, self.snapshot(project).id):
+            for call in attachments.unpack(self.attachment(project, "unresolved"), list[UnresolvedCall]):
                 grouped.setdefault(call.name, []).append(call)
             return grouped
 
@@ -114,20 +131,18 @@ class SnapshotReader:
         return ((path, text) for digest, text in stored.texts(self.backends.db, paths) for path in paths[digest])
 
     def outline(self, project: str) -> Adjacency:
-        """The one that was kept when the snapshot was published, or else one made from its graph."""
-        snapshot = self.snapshot(project)
         with self.steps.step("outline", project=project):
-            return outlines.find(self.backends.db, snapshot.graph) or Adjacency.of(
-                self.backends.graph.load(snapshot.graph)
-            )
+            return Adjacency.decode(self.attachment(project, "adjacency"))
 
     def revision(self, project: str, name: str) -> tuple[str, Adjacency, Callable[[str], str]]:
         """Another revision of a project: its commit, its outline and a reader of its files."""
         from codewitness import indexing
 
-        registered = projects.find(self.backends.db, self.snapshot(project).project) or projects.Project(project, "")
-        if not registered.source and not stored.find(self.backends.db, project, name):
-            raise UnknownProject(f"The project {project!r} was deleted, and its history with it.")
+        project_id, registered = self.snapshot(project).project_id, projects.find(self.backends.db, project)
+        if registered is None or registered.id != project_id:
+            registered = projects.Project(project, "", id=project_id)
+            if not stored.find(self.backends.db, project, name, [project_id]):
+                raise UnknownProject(f"The project {project!r} was deleted, and its history with it.")
         with self.steps.step("revision", project=project, name=name):
             commit, graph, read = indexing.graph_at(self.backends, registered, name, own_history=self._limited)
             return commit, Adjacency.of(graph), read

@@ -72,7 +72,7 @@ def source(project: str, commit: str) -> Response:
     snapshot = _snapshot(project, commit)
     lines = source_lines(snapshots.read_file(service().db, snapshot, path), path)
     marked = {number for first, last in spans for number in range(first, min(last, len(lines)) + 1)}
-    today = projects.find(service().db, project)
+    today = projects.find(service().db, project) if caller().sees_project(project) else None
     return page(
         "source.html",
         snapshot=snapshot,
@@ -87,7 +87,7 @@ def source(project: str, commit: str) -> Response:
 
 
 def _snapshot(project: str, commit: str) -> snapshots.Snapshot:
-    if caller().sees_project(project) and (found := snapshots.find(service().db, project, commit)):
+    if found := snapshots.find(service().db, project, commit, caller().project_ids):
         return found
     raise NotFound(
         f"No source of {project[:100]!r} is stored at {commit[:40]!r}. "

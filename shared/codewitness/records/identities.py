@@ -1,0 +1,33 @@
+"""A project's identity, which access follows. A name is free again once its project is deleted; an identity never is.
+
+The first project of a name has that name as its identity, and a later one adds how many went before, as in `shop#1`.
+So the identity of a project that is yet to be made is known too.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from sqlalchemy import Connection, insert, select, update
+
+from codewitness.records.tables import retired_names
+
+
+def of(connection: Connection, names: Sequence[str]) -> list[str]:
+    """For each name, the identity of the project that has it, or else of the next to take it."""
+    if not names:
+        return []
+    query = select(retired_names.c.name, retired_names.c.times).where(retired_names.c.name.in_(names))
+    retired = dict(connection.execute(query).all())
+    return [f"{name}#{retired[name]}" if name in retired else name for name in names]
+
+
+def name_in(project_id: str) -> str:
+    return project_id.partition("#")[0]
+
+
+def retire(connection: Connection, name: str) -> None:
+    """Call this as a project's row is removed."""
+    again = update(retired_names).where(retired_names.c.name == name).values(times=retired_names.c.times + 1)
+    if not connection.execute(again).rowcount:
+        connection.execute(insert(retired_names), {"name": name, "times": 1})
