@@ -41,6 +41,8 @@ class ShallowExpressions(FactsBuilder):
         """By the byte where it starts, the end and the expression of the longest call so far."""
         self._chain_starts: dict[int, int] = {}
         self._awaited: dict[int, Awaited] = {}
+        self.expressions_read: dict[int, int] = {}
+        """Those of calls and blocks, by the id of the node."""
 
     def between(self, start: int, end: int) -> str:
         return self.source[max(start, end - _LONGEST) : end].decode(errors="ignore").strip()
@@ -79,7 +81,9 @@ class ShallowExpressions(FactsBuilder):
     def read_call(self, mark: Mark) -> None:
         node, listed, method = mark.node, mark.get("arguments"), mark.get("method")
         start, place = self._start_of(node), method or listed or node
-        arguments = list(self._arguments(listed)) if listed else []
+        arguments = list(self.arguments(listed)) if listed else []
+        if (block := mark.get("block_argument")) is not None:
+            arguments.append(self.expressions_read.get(block.id, 0))
         if mark.kind == "new":
             made = self.type_named(mark.get("type"))
             found = made and self.call(node, made, arguments, Op.NEW)
@@ -87,6 +91,7 @@ class ShallowExpressions(FactsBuilder):
             return
         else:
             found = self._call(place, start, method.end_byte if method else place.start_byte, arguments)
+        self.expressions_read[node.id] = found
         self.give(start, node.end_byte, found)
 
     def _start_of(self, node: Node) -> int:
@@ -103,6 +108,8 @@ class ShallowExpressions(FactsBuilder):
             # A second list of arguments belongs to the same call.
             if self.syntax.has_trailing_lambdas and self.exprs[receiver].op == Op.CALL:
                 self.exprs[receiver].parts += tuple(arguments)
+                for argument in arguments:
+                    self.expect(argument, receiver)
             return receiver if self.syntax.has_trailing_lambdas else 0
         names = self.steps(text if receiver is None else "_" + text) if end - after <= _LONGEST else []
         if receiver is not None:
@@ -117,12 +124,12 @@ class ShallowExpressions(FactsBuilder):
             return self.add(Op.NEW, place, "", (made, *arguments))
         return self.call(place, self.dotted(place, names, receiver=receiver), arguments)
 
-    def _arguments(self, node: Node) -> Iterator[int]:
+    def arguments(self, node: Node) -> Iterator[int]:
         """Only their number and their labels are kept."""
         if node.type in _ARGUMENT_LISTS or node.type in _OUTER_LISTS:
             for child in node.named_children:
                 if not child.is_extra and child.type != "type_arguments":
-                    yield from [0] if child.type in _OUTER_LISTS else self._arguments(child)
+                    yield from [0] if child.type in _OUTER_LISTS else self.arguments(child)
         elif node.type == "value_argument":
             yield self.add(Op.KEYWORD, node, self.text(node.child_by_field_name("name")) or UNLABELLED, (0,))
         else:

@@ -11,9 +11,10 @@ from typing import Final
 from tree_sitter import Node
 
 from codewitness.graph.facts import CLASS_KINDS, Binding, Definition, FileFacts, Op, Parameter, Role, ScopeKind
-from codewitness.languages.shallow.expressions import ROOT, ShallowExpressions
+from codewitness.languages.shallow.expressions import ROOT
 from codewitness.languages.shallow.marks import Mark, declared_name, marks_of
 from codewitness.languages.shallow.syntax import CONSTRUCTOR, Syntax
+from codewitness.languages.shallow.values import ShallowValues
 
 EXPORT: Final = "="
 """The name that is bound to what a module returns."""
@@ -49,7 +50,7 @@ def extract(language: str, syntax: Syntax, root: Node, source: bytes) -> FileFac
     return extractor.facts
 
 
-class ShallowExtractor(ShallowExpressions):
+class ShallowExtractor(ShallowValues):
     def __init__(self, source: bytes, syntax: Syntax) -> None:
         super().__init__(source, syntax)
         self._pending: list[tuple[int, Callable[[], object]]] = []
@@ -212,6 +213,8 @@ class ShallowExtractor(ShallowExpressions):
 
     def _open_lambda(self, mark: Mark) -> None:
         index = self.define("function", "", mark.node)
+        if self.syntax.reads_values:
+            self.expressions_read[mark.node.id] = self.add(Op.DEFINITION, mark.node, "", (index,))
         self._enter(ScopeKind.FUNCTION, index, mark.node.end_byte)
 
     def _open_block(self, mark: Mark) -> None:
@@ -250,8 +253,14 @@ class ShallowExtractor(ShallowExpressions):
         holder = self._holder()
         if holder and mark.node.start_byte < holder.header_end and holder.parameter_list is None:
             found = self.type_named(mark.node)
-            holder.definition.decorators += (found,)
-            holder.definition.modifiers += ("test",) * (self.exprs[found].text in _TESTS)
+            if self.exprs[found].text in _TESTS:
+                holder.definition.modifiers += ("test",)
+            last = mark.get("arguments") or mark.node
+            self._pending.append((last.end_byte, partial(self._decorate, holder.definition, found, mark)))
+
+    def _decorate(self, definition: Definition, named: int, mark: Mark) -> None:
+        listed = mark.get("arguments")
+        definition.decorators += (self.call(mark.node, named, self.arguments(listed)) if listed else named,)
 
     def _open_parameter(self, mark: Mark) -> None:
         node, holder, text = mark.node, self._holder(), self.text(mark.node)
@@ -293,6 +302,24 @@ class ShallowExtractor(ShallowExpressions):
         scope = earlier.scope if earlier else self.scope
         binding = self._bind_variable(name, declaration or named, self.type_named(mark.get("type")), scope)
         self.assign(named, declaration, binding)
+        if self.syntax.reads_values and declaration is not None:
+            self._pending.append((declaration.end_byte, partial(self._give_value, declaration, binding)))
+
+    def _give_value(self, declaration: Node, binding: Binding) -> None:
+        last = declaration.named_children[-1]
+        if not binding.value and self.awaiting(last.start_byte, last.end_byte) is binding:
+            binding.value, binding.position = self.value(last), len(self.exprs)
+
+    def _open_value(self, mark: Mark) -> None:
+        self._pending.append((mark.node.end_byte, partial(self.value, mark.node)))
+
+    def _open_setter(self, mark: Mark) -> None:
+        self._pending.append((mark.node.end_byte, partial(self._read_setter, mark)))
+
+    def _read_setter(self, mark: Mark) -> None:
+        node = mark.node
+        callee = self.dotted(node, ["self", f"{self.text(mark.get('method'))}="])
+        self.call(node, callee, [self.value(node.named_children[-1])])
 
     _open_assignment = _open_variable
 

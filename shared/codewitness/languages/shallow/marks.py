@@ -7,9 +7,10 @@
 | `@namespace`, `@package` (a namespace for the rest of the file) | `@name` |
 | `@variable`, `@assignment` (of a variable that may be further out), on the name | `@type`, `@declaration` |
 | `@parameter` | `@name`, `@type`, `@label`, `@field` (it declares one too) |
-| `@call`, `@new` | `@arguments`, `@method` (where the callee ends), `@type` |
-| `@base` `@implements` `@decorator` `@access`: of the definition around them | |
+| `@call`, `@new` | `@arguments`, `@block_argument`, `@method` (where the callee ends), `@type` |
+| `@base` `@implements` `@decorator` `@access`: of the definition around them | `@arguments` |
 | `@import` `@export` `@word` (a call, unless a variable) `@table` `@block` `@lambda` `@statics` `@branch` | |
+| `@value` (an expression that frameworks read), `@setter` (an assignment that calls `name=`) | `@method` |
 | `@ignored`: what a later pattern must not take | |
 
 Of two patterns that mark one node differently, the first in the file wins. A capture that starts with `_` is ignored.
@@ -25,7 +26,9 @@ from typing import Any, cast
 from tree_sitter import Node, Query, QueryCursor
 from tree_sitter_language_pack import get_language
 
-_DETAILS = frozenset({"name", "type", "receiver", "declaration", "label", "field", "arguments", "method"})
+_DETAILS = frozenset(
+    {"name", "type", "receiver", "declaration", "label", "field", "arguments", "block_argument", "method"}
+)
 
 
 @dataclass(slots=True)

@@ -7,11 +7,11 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import ClassVar
 
-from codewitness.graph.facts import Expr, Op
+from codewitness.graph.facts import Expr, Op, Role
 from codewitness.languages.shallow.scoping import ShallowScoping
 from codewitness.languages.shallow.syntax import CONSTRUCTOR
 from codewitness.resolve.model import File, Symbol
-from codewitness.resolve.values import Functions, Instance, Meaning, Type, Value, class_of
+from codewitness.resolve.values import Functions, Instance, Meaning, Site, Type, Value, class_of
 
 _TEST_PATH = re.compile(r"(^|/)(\w+[.])?[Tt]ests?/|(^|/)src/\w+Test/|\w(Tests?|Spec|Suite)\.\w+$")
 
@@ -139,6 +139,12 @@ class ShallowPolicy(ShallowScoping):
         if found is not None and isinstance(of, Symbol) and of.definition.parameters:
             return Functions((*found.symbols, of), instance)
         return found
+
+    def site(self, file: File, index: int) -> Site | None:
+        """An annotation with arguments has the form of a call, but calls nothing."""
+        expr = file.exprs[index]
+        is_annotation = expr.op == Op.CALL and file.exprs[expr.parts[0]].role == Role.TYPE
+        return None if is_annotation else super().site(file, index)
 
     def candidates(self, callee: Functions, file: File, call: Expr) -> Sequence[Symbol]:
         if not self.has_overloads:

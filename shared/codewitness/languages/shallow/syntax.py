@@ -31,15 +31,17 @@ class Syntax:
     detached_body: str = ""
     """The node type of a body that the grammar may put after its definition."""
     has_trailing_lambdas: bool = False
+    reads_values: bool = False
+    """Whether `values.py` knows its grammar. Otherwise only the number and the labels of arguments are kept."""
 
 
 SYNTAX = {
     "c": Syntax(imports.include, self_words=(), super_word=""),
     "cpp": Syntax(imports.cpp, queries=("c",), super_word=""),
     "csharp": Syntax(imports.csharp, super_word="base", public=re.compile(r"\bpublic\b")),
-    "php": Syntax(imports.php, self_words=("$this", "self", "static"), super_word="parent"),
-    "ruby": Syntax(imports.ruby, self_words=("self",), new_method="new"),
-    "kotlin": Syntax(imports.kotlin, has_trailing_lambdas=True),
+    "php": Syntax(imports.php, self_words=("$this", "self", "static"), super_word="parent", reads_values=True),
+    "ruby": Syntax(imports.ruby, self_words=("self",), new_method="new", reads_values=True),
+    "kotlin": Syntax(imports.kotlin, has_trailing_lambdas=True, reads_values=True),
     "scala": Syntax(imports.scala, type_arguments=re.compile(r"\[[^\[\]]*\]"), detached_body="block"),
     "swift": Syntax(
         imports.swift, self_words=("self", "Self"), public=re.compile(r"\b(public|open)\b"), has_trailing_lambdas=True

@@ -12,7 +12,8 @@
 (class_declaration (delegation_specifier [(user_type) @implements (explicit_delegation (user_type) @implements)]))
 (object_declaration (delegation_specifier (user_type) @implements))
 (object_literal (delegation_specifier (user_type) @implements))
-(annotation [(user_type) @decorator (constructor_invocation (user_type) @decorator)])
+(annotation (user_type) @decorator)
+(annotation (constructor_invocation (user_type) @decorator (value_arguments) @arguments))
 
 (function_declaration (simple_identifier) @name) @function
 (function_declaration (function_value_parameters) . [(user_type) (nullable_type)] @type) @function

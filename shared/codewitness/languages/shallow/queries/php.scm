@@ -9,7 +9,7 @@
 (base_clause [(name) (qualified_name)] @base)
 (class_interface_clause [(name) (qualified_name)] @implements)
 (use_declaration [(name) (qualified_name)] @implements)
-(attribute . [(name) (qualified_name)] @decorator)
+(attribute . [(name) (qualified_name)] @decorator (arguments)? @arguments)
 
 (function_definition name: (_) @name return_type: (_)? @type) @function
 (method_declaration name: (_) @name return_type: (_)? @type) @function
@@ -17,8 +17,8 @@
 (variadic_parameter name: (_) @name) @parameter
 (property_promotion_parameter type: (_)? @type name: (_) @name @field) @parameter
 
-(property_declaration type: (_)? @type (property_element name: (_) @variable))
-(const_element . (name) @variable)
+(property_declaration type: (_)? @type (property_element name: (_) @variable) @declaration)
+(const_element . (name) @variable) @declaration
 (assignment_expression left: (variable_name) @variable) @declaration
 (foreach_statement (_) . (variable_name) @variable)
 (pair (variable_name) @variable)
@@ -30,7 +30,8 @@
 (member_call_expression arguments: (_) @arguments) @call
 (nullsafe_member_call_expression arguments: (_) @arguments) @call
 (scoped_call_expression arguments: (_) @arguments) @call
-(object_creation_expression . [(name) (qualified_name)] @type) @new
+(object_creation_expression . [(name) (qualified_name)] @type (arguments)? @arguments) @new
+(subscript_expression . (variable_name) @_word (#any-of? @_word "$_ENV" "$_SERVER")) @value
 [(anonymous_function) (arrow_function)] @lambda
 [(if_statement) (else_if_clause) (for_statement) (foreach_statement) (while_statement) (case_statement)] @branch
 [(conditional_expression) (catch_clause) (match_conditional_expression) "&&" "||" "??"] @branch

@@ -29,7 +29,9 @@
 
 ; To assign `a.b` calls `b=`, and not `b`.
 (assignment left: (call method: (_) @ignored) @ignored)
-(call method: [(identifier) (constant)] @method) @call
+(assignment left: (call receiver: (self) method: (_) @method)) @setter
+(call method: [(identifier) (constant)] @method arguments: (_)? @arguments block: (_)? @block_argument) @call
+(element_reference object: (constant)) @value
 (identifier) @word
 [(block) (do_block) (lambda)] @lambda
 [(if) (elsif) (unless) (while) (until) (for) (when) (rescue) (conditional) (if_modifier) (unless_modifier)] @branch
