@@ -38,3 +38,22 @@ def test_a_child_process_gets_the_same_settings(settings, monkeypatch):
         monkeypatch.setenv(name, value)
     assert Settings.load() == settings
     assert "hunter2" not in repr(settings)
+
+
+def test_a_misspelt_setting_is_refused_with_the_nearest_one(tmp_path, monkeypatch):
+    (tmp_path / "env").write_text("CODEWITNESS_EMBEDINGS=false\n")
+    with pytest.raises(InvalidSettings, match=r"Did you mean CODEWITNESS_EMBEDDINGS\?"):
+        Settings.load(tmp_path / "env")
+    monkeypatch.setenv("CODEWITNESS_LLM_SEE_ROWS", "false")
+    with pytest.raises(InvalidSettings, match=r"LLM_SEE_ROWS\. Did you mean CODEWITNESS_LLM_SEES_ROWS\?"):
+        Settings.load()
+
+
+@pytest.mark.parametrize(
+    "variable",
+    ["TEST_ALL=1", "SERVERS_DIR=/srv", "API_SERVICE_HOST=10.0.0.1", "PORT=tcp://10.0.0.1:80", "PORT_80_TCP_PROTO=tcp"],
+)
+def test_variables_of_the_tests_and_of_kubernetes_are_left_alone(monkeypatch, variable):
+    expected = Settings.load()
+    monkeypatch.setenv(*f"CODEWITNESS_{variable}".split("="))
+    assert Settings.load() == expected

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -12,6 +12,7 @@ import msgspec
 import platformdirs
 
 from codewitness.errors import InvalidSettings
+from codewitness.text.decoding import decode
 
 PREFIX = "CODEWITNESS_"
 FILE_VARIABLE = PREFIX + "ENV_FILE"
@@ -21,6 +22,10 @@ Positive = Annotated[int, msgspec.Meta(gt=0)]
 Seconds = Annotated[float, msgspec.Meta(gt=0, le=7 * 86400)]
 
 _SECRETS = ("llm_api_key", "embedding_api_key", "vector_api_key", "secret_key", "api_key")
+_NOT_SETTINGS = (PREFIX + "TEST_", PREFIX + "SERVERS_")
+"""The variables of the test suite and of `deploy/servers`."""
+_SERVICE_LINK = re.compile(r"\w+_(?:SERVICE_(?:HOST|PORT\w*)=.*|PORT=(?:tcp|udp)://.*|PORT_\d+_(?:TCP|UDP)\w*=.*)")
+"""What Kubernetes sets in every container for a service whose name starts with `codewitness`."""
 
 
 class Settings(msgspec.Struct, frozen=True, kw_only=True):
@@ -86,6 +91,7 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
         """Read the settings. Keyword arguments beat the environment, which beats the file."""
         named = env_file or os.environ.get(FILE_VARIABLE)
         variables = {**(_read_file(Path(named)) if named else {}), **os.environ}
+        _refuse_misspelt(variables)
         values: dict[str, Any] = {}
         for name in cls.__struct_fields__:
             if text := variables.get(PREFIX + name.upper(), "").strip():
@@ -99,7 +105,8 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
     @classmethod
     def _checked(cls, values: dict[str, Any]) -> Settings:
         if unknown := sorted(set(values) - set(cls.__struct_fields__)):
-            raise InvalidSettings(f"There is no setting named {', '.join(unknown)}.")
+            nearest = _nearest(unknown[0], cls.__struct_fields__)
+            raise InvalidSettings(f"There is no setting named {unknown[0]}. Did you mean {nearest}?")
         try:
             settings = msgspec.convert(values, cls, strict=False, dec_hook=lambda kind, value: kind(value))
         except msgspec.ValidationError as error:
@@ -126,6 +133,22 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
         return f"Settings({', '.join(shown)})"
 
 
+def _refuse_misspelt(variables: Mapping[str, str]) -> None:
+    """Ignoring `CODEWITNESS_LLM_SEE_ROWS=false` would send source to the model."""
+    known = [FILE_VARIABLE, *(PREFIX + name.upper() for name in Settings.__struct_fields__)]
+    for name, value in sorted(variables.items()):
+        if not name.upper().startswith(PREFIX) or name in known or name.startswith(_NOT_SETTINGS):
+            continue
+        if not _SERVICE_LINK.fullmatch(f"{name}={value}"):
+            raise InvalidSettings(f"There is no setting named {name}. Did you mean {_nearest(name.upper(), known)}?")
+
+
+def _nearest(name: str, known: Sequence[str]) -> str:
+    import difflib
+
+    return difflib.get_close_matches(name, known, n=1, cutoff=0)[0]
+
+
 def _parse(name: str, text: str) -> Any:
     annotation = Settings.__annotations__[name]
     if annotation.startswith("tuple"):
@@ -145,6 +168,8 @@ def _read_file(path: Path) -> Mapping[str, str]:
         data = path.read_bytes()
     except OSError as error:
         raise InvalidSettings(f"The settings file {path} cannot be read: {error.strerror}.") from None
-    encoding = "utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig"
-    values = dotenv_values(stream=io.StringIO(data.decode(encoding, "replace"), newline=None), interpolate=False)
+    text = decode(data)
+    if text is None:
+        raise InvalidSettings(f"The settings file {path} is not a text file.")
+    values = dotenv_values(stream=io.StringIO(text), interpolate=False)
     return {name: value for name, value in values.items() if value is not None}

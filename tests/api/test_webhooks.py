@@ -140,3 +140,29 @@ def test_a_redelivery_starts_nothing_unless_the_first_came_to_nothing(api, hook)
 def test_a_push_may_be_far_larger_than_other_bodies_but_must_be_a_push(api, hook):
     assert hook.send("github", push(commits=[{"message": "x" * 1000}] * 2048))["outcome"] == "queued"
     assert api.post(hook.path, **delivery("github", hook.secret, ["no push"])).status_code == 400
+
+
+def cloud_change(kind, name, *, deleted=False):
+    ref = {"type": kind, "name": name, "target": {"hash": "b" * 40}}
+    return {"old": ref, "new": None if deleted else ref}
+
+
+@pytest.mark.parametrize(
+    ("event", "payload", "outcome"),
+    [
+        ("repo:push", {"push": {"changes": [cloud_change("tag", "v1"), cloud_change("branch", "main")]}}, "queued"),
+        ("repo:push", {"push": {"changes": [cloud_change("branch", "other")]}}, "ignored"),
+        ("repo:push", {"push": {"changes": [cloud_change("branch", "main", deleted=True)]}}, "ignored"),
+        ("repo:refs_changed", {"changes": [{"refId": "refs/heads/main", "toHash": "b" * 40}]}, "queued"),
+        ("pullrequest:created", {}, "ignored"),
+    ],
+)
+def test_bitbuckets_signed_push_is_taken(api, event, payload, outcome):
+    hook, body = Hook(api, ref="main"), json.dumps(payload).encode()
+
+    def send(secret):
+        headers = {"X-Event-Key": event, "X-Hub-Signature": f"sha256={sign(secret, body)}"}
+        return api.post(hook.path, data=body, headers=headers, key="")
+
+    assert send("another secret").status_code == 401
+    assert send(hook.secret).json()["outcome"] == outcome

@@ -96,3 +96,55 @@ def test_our_own_ignore_file_drops_tracked_files_and_brings_back_vendored_ones(s
     commit(root, "")
     for source in (root, root.as_uri()):
         assert list(scan(settings, source).files) == ["a.py", "kept.min.js", "vendor/lib.py"]
+
+
+@pytest.fixture
+def global_config(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "xdg"))
+    monkeypatch.setenv("GIT_CONFIG_GLOBAL", str(tmp_path / "gitconfig"))
+    return tmp_path / "gitconfig"
+
+
+@pytest.mark.parametrize("place", ["xdg/git/ignore", "linked"])
+def test_the_global_ignore_file_counts(settings, tmp_path, global_config, place):
+    write_tree(tmp_path, "--- dotfiles/ignore\nlocal.py\n--- xdg/git/config\n")
+    (tmp_path / place).symlink_to(tmp_path / "dotfiles/ignore")
+    if place == "linked":
+        global_config.write_text(f"[core]\nexcludesFile = {tmp_path / place}\n")
+    commit(tmp_path / "all/code", "--- a.py\n")
+    root = touch(tmp_path / "all/code", "local.py")
+    assert list(scan(settings, root).files) == ["a.py"]
+    assert list(scan(settings, root.parent).files) == ["code/a.py"]
+
+
+@pytest.mark.parametrize("folder", ["new", "build"])
+def test_an_untracked_folder_obeys_the_rules_above_it(settings, tmp_path, folder):
+    commit(tmp_path / "code", "--- .gitignore\nlocal.py\nbuild/\n")
+    assert list(scan(settings, touch(tmp_path / "code" / folder, "a.py", "local.py")).files) == ["a.py"]
+
+
+def test_a_repository_that_ignores_everything_does_not_empty_a_folder_under_it(settings, tmp_path):
+    commit(tmp_path / "dotfiles", "--- .gitignore\n*\n")
+    assert list(scan(settings, touch(tmp_path / "dotfiles/code", "a.py")).files) == ["a.py"]
+
+
+def test_an_ignored_folder_gives_only_its_tracked_files(settings, tmp_path):
+    commit(tmp_path / "code", "--- out/tracked.py\n")
+    commit(tmp_path / "code", "--- .gitignore\nout/\n")
+    assert list(scan(settings, touch(tmp_path / "code/out", "untracked.py")).files) == ["tracked.py"]
+
+
+def test_the_exclude_file_counts_in_a_linked_work_tree_and_where_git_refuses_the_repository(settings, tmp_path):
+    root = tmp_path / "code"
+    commit(root, "--- a.py\n")
+    write_tree(root, "--- .git/info/exclude\nlocal.py\n")
+    git(root, "worktree", "add", "-q", str(tmp_path / "linked"))
+    assert list(scan(settings, touch(tmp_path / "linked", "local.py")).files) == ["a.py"]
+    git(root, "config", "core.repositoryFormatVersion", "99")
+    assert list(scan(settings, touch(root, "local.py")).files) == ["a.py"]
+
+
+def test_case_is_ignored_where_git_ignores_it(settings, tmp_path):
+    commit(tmp_path / "code", "--- a.py\n--- .gitignore\nlocal.py\n")
+    git(tmp_path / "code", "config", "core.ignoreCase", "true")
+    assert list(scan(settings, touch(tmp_path / "code", "Local.py")).files) == ["a.py"]

@@ -24,25 +24,11 @@ def test_sources_are_told_apart_and_named(source, is_url, name):
     assert (urls.is_git_url(source), urls.default_project_name(source)) == (is_url, name)
 
 
-@pytest.mark.parametrize(
-    ("text", "shown"),
-    [
-        ("see https://me:pw@host/a and http://tok@host/b", "see https://***@host/a and http://***@host/b"),
-        ("https://me:p@ss@host/a", "https://***@host/a"),
-        ("https://me:p/w@host/a", "https://***@host/a"),
-        ("ssh://git:pw@host/a", "ssh://git:***@host/a"),
-        ("https://host/a?private_token=abc&x=1", "https://host/a?private_token=***&x=1"),
-        ("ssh://git@host/a", "ssh://git@host/a"),
-        ("https://host:8443/@team/a", "https://host:8443/@team/a"),
-    ],
-)
-def test_credentials_are_redacted(text, shown):
-    assert urls.redact(text) == shown
-
-
 def test_a_typed_credential_is_split_from_its_url():
     assert urls.split_credential("https://me:p%40ss@host/a.git") == ("https://host/a.git", "me:p@ss")
     assert urls.split_credential("git@host:a.git") == ("git@host:a.git", None)
+    assert urls.split_credential("https://alice@host/a.git") == ("https://host/a.git", "alice:")
+    assert urls.split_credential(f"https://ghp_{'x' * 36}@host/a.git")[1] == f"ghp_{'x' * 36}"
 
 
 @pytest.mark.parametrize("ref", ["main", "release/1.x", "v1.2+build", "größe", "a" * 40, "refs/pull/7/head"])

@@ -1,4 +1,4 @@
-"""Push deliveries as GitHub, GitLab and Gitea or Forgejo send them."""
+"""Push deliveries as GitHub, GitLab, Bitbucket and Gitea or Forgejo send them."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ import hmac
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
+from typing import Annotated, Any
 from urllib.parse import parse_qs
 
 import msgspec
@@ -20,6 +20,7 @@ _EVENT_HEADERS = {
     "gitea": "X-Gitea-Event",
     "gitlab": "X-Gitlab-Event",
     "github": "X-GitHub-Event",
+    "bitbucket": "X-Event-Key",
 }
 _ID_HEADERS = (
     "X-Forgejo-Delivery",
@@ -28,6 +29,7 @@ _ID_HEADERS = (
     "Idempotency-Key",
     "webhook-id",
     "X-Gitlab-Event-UUID",
+    "X-Request-UUID",
 )
 _PUSH_EVENTS = ("push", "Push Hook", "Tag Push Hook")
 _CLOCK_TOLERANCE = 5 * 60
@@ -59,6 +61,44 @@ class Push(msgspec.Struct):
         return None if wanted else f"The project follows {followed or 'the default branch'}."
 
 
+class _CloudRef(msgspec.Struct):
+    type: str
+    name: str
+    target: dict[str, Any] = {}
+
+    @property
+    def ref(self) -> str:
+        return f"refs/{'tags' if self.type.endswith('tag') else 'heads'}/{self.name}"
+
+
+class _CloudChange(msgspec.Struct):
+    old: _CloudRef | None = None
+    new: _CloudRef | None = None
+
+    def as_push(self) -> Push:
+        named = self.new or self.old
+        before, after = (str(side.target.get("hash", "")) if side else None for side in (self.old, self.new))
+        return Push(named.ref if named else "", before, after, deleted=self.new is None)
+
+
+class _CloudChanges(msgspec.Struct):
+    changes: Annotated[list[_CloudChange], msgspec.Meta(min_length=1)]
+
+
+class _BitbucketCloudPush(msgspec.Struct):
+    push: _CloudChanges
+
+
+class _DataCenterChange(msgspec.Struct, rename="camel"):
+    ref_id: str
+    from_hash: str | None = None
+    to_hash: str | None = None
+
+
+class _BitbucketDataCenterPush(msgspec.Struct):
+    changes: Annotated[list[_DataCenterChange], msgspec.Meta(min_length=1)]
+
+
 @dataclass(frozen=True)
 class Delivery:
     headers: Headers
@@ -78,10 +118,6 @@ class Delivery:
         return next((self.headers[header][:100] for header in _ID_HEADERS if self.headers.get(header)), None)
 
     @property
-    def is_push(self) -> bool:
-        return self.event in _PUSH_EVENTS
-
-    @property
     def json(self) -> bytes:
         if not self.is_form:
             return self.body
@@ -91,6 +127,16 @@ class Delivery:
             return self.body
         return fields["payload"][0].encode("latin-1") if "payload" in fields else self.body
 
+    def pushes(self) -> list[Push]:
+        """One for each ref that moved: Bitbucket sends several at once. Raises `msgspec.DecodeError`."""
+        if self.event == "repo:push":
+            cloud = msgspec.json.decode(self.json, type=_BitbucketCloudPush)
+            return [change.as_push() for change in cloud.push.changes]
+        if self.event == "repo:refs_changed":
+            changes = msgspec.json.decode(self.json, type=_BitbucketDataCenterPush).changes
+            return [Push(change.ref_id, change.from_hash, change.to_hash) for change in changes]
+        return [msgspec.json.decode(self.json, type=Push)] if self.event in _PUSH_EVENTS else []
+
     def is_signed_with(self, secret: str) -> bool:
         # Compared as bytes, since `compare_digest` raises on text that is not ASCII.
         return any(hmac.compare_digest(_bytes(given), wanted.encode()) for given, wanted in self._proofs(secret))
@@ -99,7 +145,8 @@ class Delivery:
         """Each proof that came, with what it should be."""
         if token := self.headers.get("X-Gitlab-Token"):
             yield token, secret
-        if signature := self.headers.get("X-Hub-Signature-256"):
+        # GitHub puts SHA-1 in the header that Bitbucket uses for SHA-256.
+        if signature := self.headers.get("X-Hub-Signature-256") or self.headers.get("X-Hub-Signature"):
             yield signature, "sha256=" + _sign(secret.encode(), self.body).hex()
         if signature := self.headers.get("X-Forgejo-Signature") or self.headers.get("X-Gitea-Signature"):
             # These hosts sign the JSON even when they send it in a form.

@@ -33,7 +33,7 @@ class Receipt(msgspec.Struct):
 
 @routes.add("POST", "/api/webhooks/<name>", {202: Receipt}, is_open=True)
 def receive_push(name: str) -> Response:
-    """Take a push from GitHub, GitLab, Gitea or Forgejo, signed with the project's webhook secret."""
+    """Take a push from GitHub, GitLab, Bitbucket, Gitea or Forgejo, signed with the project's webhook secret."""
     db = service().db
     is_form = request.mimetype == "application/x-www-form-urlencoded"
     delivery = Delivery(request.headers, read_body(MAX_BODY_BYTES), is_form)
@@ -43,10 +43,11 @@ def receive_push(name: str) -> Response:
             _log_refusal(project, delivery)
         raise Unauthorized("The signature is missing or wrong. Give the host this project's webhook secret.")
     try:
-        push = msgspec.json.decode(delivery.json, type=Push) if delivery.is_push else None
+        pushes = delivery.pushes()
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
         _log(project, delivery, "refused", "The payload is not a push in JSON.")
         raise BadRequest(f"The payload is not a push in JSON: {error}.") from None
+    push = min(pushes, key=lambda push: push.why_ignored(project.ref) is not None, default=None)
     receipt = _act(project, delivery, push)
     detail = {"ref": push.ref[:300], "before": push.before, "after": push.after} if push else {}
     _log(project, delivery, receipt.outcome, receipt.reason, receipt.job.id if receipt.job else None, **detail)
@@ -56,7 +57,8 @@ def receive_push(name: str) -> Response:
 def _act(project: Project, delivery: Delivery, push: Push | None) -> Receipt:
     db = service().db
     if push is None:
-        return Receipt("ignored", "The webhook works." if delivery.event == "ping" else "The event is not a push.")
+        is_ping = delivery.event in ("ping", "diagnostics:ping")
+        return Receipt("ignored", "The webhook works." if is_ping else "The event is not a push.")
     if reason := push.why_ignored(project.ref):
         return Receipt("ignored", reason)
     earlier = jobs.find(db, deliveries.job_of(db, project.name, delivery.id) or "") if delivery.id else None

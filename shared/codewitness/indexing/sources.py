@@ -10,6 +10,7 @@ from codewitness import languages
 from codewitness.errors import NotFound, StoreUnavailable
 from codewitness.languages import unread
 from codewitness.records import projects, snapshots
+from codewitness.source.classify import as_shown
 from codewitness.source.origins import Origin, open_origin
 from codewitness.source.scanning import Scan
 
@@ -54,7 +55,8 @@ class Sources:
     def read(self, path: str) -> str:
         if path not in self.files:
             raise NotFound(f"{path[:200]!r} is not an indexed file of {self.project} at {self.commit[:12]}.")
-        return self.text_of(self.files[path])
+        # An earlier release stored manifests with their credentials.
+        return as_shown(path, self.text_of(self.files[path]))
 
 
 def is_wanted(path: str) -> bool:

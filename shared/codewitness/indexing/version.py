@@ -13,17 +13,17 @@ if TYPE_CHECKING:
     from codewitness.stores.backends import Backends
 
 _PACKAGE = Path(__file__).parents[1]
-_FOLDERS = ("frameworks", "graph", "languages", "resolve", "source")
-_FILES = tuple(f"indexing/{name}.py" for name in ("building", "cache", "extraction", "linking"))
+_FOLDERS = ("frameworks", "graph", "languages", "resolve", "source", "text")
+_FILES = tuple(f"indexing/{name}.py" for name in ("building", "cache", "extraction", "linking", "sources"))
 _SUFFIXES = (".py", ".scm", ".txt")
-_PARSERS = ("tree_sitter", "tree_sitter_language_pack", "tree_sitter_c_sharp")
+_LIBRARIES = ("chardet", "tree_sitter", "tree_sitter_language_pack", "tree_sitter_c_sharp")
 
 
 @cache
 def indexer_version() -> str:
-    """A hash of the extractors, the resolver and the grammars' versions. It is the same on every machine."""
+    """A hash of the extractors, the resolver and the versions of the grammars and the decoder. It is the same on every machine."""
     found = [path for folder in _FOLDERS for path in (_PACKAGE / folder).rglob("*") if path.suffix in _SUFFIXES]
-    digest = hashlib.sha256(" ".join(map(_version_of, _PARSERS)).encode())
+    digest = hashlib.sha256(" ".join(map(_version_of, _LIBRARIES)).encode())
     for name in sorted([*_FILES, *(path.relative_to(_PACKAGE).as_posix() for path in found)]):
         digest.update(name.encode() + b"\0" + (_PACKAGE / name).read_bytes().replace(b"\r\n", b"\n"))
     return digest.hexdigest()[:16]

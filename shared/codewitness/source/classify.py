@@ -1,9 +1,11 @@
-"""Tells a project's own source from vendored, minified and generated code."""
+"""Tells a project's own source from vendored, minified and generated code, and from configuration."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Collection, Set
+
+from codewitness.text.redaction import redact
 
 _ALWAYS_VENDORED = frozenset(
     {
@@ -40,6 +42,12 @@ _GENERATED_NOTICE = re.compile(
 )
 _HEADER_LENGTH = 3000
 
+_CONFIGURATION = re.compile(
+    r"(?:^|/)(?:[^./]+|\.[^/]+|Dockerfile[^/]*|setup\.py)$"
+    r"|\.(?:toml|cfg|ini|conf|config|txt|in|json\w?|ya?ml|xml|env|properties|mod|work|lock|gradle|kts|sbt|gemspec"
+    r"|\w+proj|props|targets|prisma|sql|tf|tfvars|md)$"
+)
+
 
 def is_vendored(folder: str, siblings: Collection[str], names: Collection[str]) -> bool:
     """Whether a folder holds other people's code or a tool's cache, given the names beside it and in it.
@@ -73,6 +81,11 @@ def is_minified(path: str, text: str) -> bool:
     long_lines = (line for line in text.split("\n") if len(line) > _LONG_LINE)
     dense = (line for line in long_lines if sum(map(line.count, ("){", "=>", ");", "),"))) > len(line) / 200)
     return sum(map(len, dense)) > len(text) / 2
+
+
+def as_shown(path: str, text: str) -> str:
+    """A file's text as it may be stored and shown. A program's own source is left as it is."""
+    return redact(text) if _CONFIGURATION.search(path) else text
 
 
 def is_lfs_pointer(text: str) -> bool:

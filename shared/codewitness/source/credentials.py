@@ -16,6 +16,7 @@ from codewitness.source import urls
 from codewitness.source.git import Git
 
 _TOKEN_USERS = {"bitbucket.org": "x-token-auth", "gitlab.com": "oauth2"}
+_ATLASSIAN_API_TOKEN = "ATAT"
 
 
 @contextmanager
@@ -39,11 +40,21 @@ def connected(git: Git, url: str, credential: str | None, known_hosts: Path) -> 
 
 
 def _with_token(git: Git, url: str, token: str) -> Git:
-    pair = token if ":" in token else f"{_TOKEN_USERS.get(urls.host_of(url), 'x-access-token')}:{token}"
+    pair = token if ":" in token else f"{user_for(urls.host_of(url), token)}:{token}"
     user, _, password = pair.partition(":")
+    if not password:
+        # A clone button's `https://alice@host/` only tells the user's credential helper whose password to give.
+        return replace(git, config={f"credential.{urls.origin_of(url)}.username": user}, secrets=(f"{user}@",))
     encoded = base64.b64encode(pair.encode()).decode()
     config = {f"http.{urls.origin_of(url)}.extraHeader": f"Authorization: Basic {encoded}", "credential.helper": ""}
-    return replace(git, config=config, secrets=(encoded, password or user or pair))
+    return replace(git, config=config, secrets=(encoded, password))
+
+
+def user_for(host: str, token: str) -> str:
+    """The user name that a host wants beside a token."""
+    if host == "bitbucket.org" and token.startswith(_ATLASSIAN_API_TOKEN):
+        return "x-bitbucket-api-token-auth"
+    return _TOKEN_USERS.get(host, "x-access-token")
 
 
 @contextmanager

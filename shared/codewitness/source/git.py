@@ -4,15 +4,17 @@ from __future__ import annotations
 
 import contextlib
 import os
+import re
 import signal
 import subprocess
 import sys
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 
 from codewitness.errors import SourceError
-from codewitness.source.urls import redact
+from codewitness.text.redaction import redact
 
 _CONFIG = {
     "core.fsmonitor": "false",
@@ -36,6 +38,15 @@ _ENVIRONMENT = {
 # Any other GIT_ variable may point at another repository (as it does inside a hook), or trace a credential.
 _INHERITED = ("GIT_SSH", "GIT_SSL_", "GIT_PROXY_", "GIT_HTTP_", "GIT_EXEC_PATH", "GIT_CEILING_", "GIT_CONFIG_")
 _MAX_MESSAGE = 500
+_OLDEST = (2, 31)
+"""Earlier releases ignore settings in the environment, so they would drop the token and run a repository's hooks."""
+_MISSING_FROM_PARTIAL_CLONE = re.compile(
+    rb"promisor remote|lazy fetching disabled|transport '\w+' not allowed.*fetch", re.S
+)
+PARTIAL_CLONE = (
+    "This is a partial clone, which lacks the files of that revision. Index the repository's URL instead, "
+    "or fetch them with `git fetch --refetch --no-filter`"
+)
 
 
 class GitFailed(SourceError):
@@ -79,18 +90,12 @@ class Git:
         return commit if commit.isalnum() else None
 
     def _start(self, arguments: tuple[str, ...]) -> subprocess.Popen[bytes]:
+        git_version()
         pipe = subprocess.PIPE
-        try:
-            return subprocess.Popen(
-                ["git", "-C", self.folder, *arguments],
-                env=self._variables(),
-                stdin=pipe,
-                stdout=pipe,
-                stderr=pipe,
-                start_new_session=True,
-            )
-        except FileNotFoundError:
-            raise GitFailed("git is not installed, or is not on PATH") from None
+        command = ["git", "-C", os.fspath(self.folder), *arguments]
+        return subprocess.Popen(
+            command, env=self._variables(), stdin=pipe, stdout=pipe, stderr=pipe, start_new_session=True
+        )
 
     def _variables(self) -> dict[str, str]:
         variables = {
@@ -107,12 +112,30 @@ class Git:
         return {**variables, **_ENVIRONMENT, **self.environment, "GIT_CONFIG_COUNT": str(count)}
 
     def _explain(self, errors: bytes) -> str:
+        if _MISSING_FROM_PARTIAL_CLONE.search(errors):
+            return PARTIAL_CLONE
         text = errors.decode("utf-8", "replace")
         for secret in self.secrets:
             text = text.replace(secret, "***")
         lines = (line.removeprefix("fatal: ").strip() for line in text.splitlines() if not line.startswith("hint:"))
         message = "".join(filter(str.isprintable, " ".join(filter(None, lines))))
         return redact(message[: 4 * _MAX_MESSAGE])[:_MAX_MESSAGE].rstrip(".")
+
+
+def git_version() -> str:
+    """What `git --version` says. Raises `GitFailed` if git is missing or too old."""
+    return _version_on(os.environ.get("PATH"))
+
+
+@cache
+def _version_on(path: str | None) -> str:
+    try:
+        said = subprocess.run(["git", "--version"], capture_output=True, text=True, check=True).stdout.strip()
+    except (OSError, subprocess.CalledProcessError):
+        raise GitFailed("git is not installed, or is not on PATH") from None
+    if tuple(map(int, re.findall(r"\d+", said)[:2])) < _OLDEST:
+        raise GitFailed(f"{said} is too old: install git {_OLDEST[0]}.{_OLDEST[1]} or later")
+    return said
 
 
 def _kill(process: subprocess.Popen[bytes]) -> None:

@@ -40,14 +40,15 @@ class _Rule(NamedTuple):
 class _Matcher:
     """Finds the last of many rules that matches, with one search of the name and one of the path."""
 
-    def __init__(self, rules: Iterable[_Rule]) -> None:
+    def __init__(self, rules: Iterable[_Rule], ignores_case: bool) -> None:
+        self._flags = re.DOTALL | re.IGNORECASE if ignores_case else re.DOTALL
         self._rules = list(rules)[::-1]
         self._by_name, self._by_path = self._compile(anchored=False), self._compile(anchored=True)
 
     def _compile(self, *, anchored: bool) -> tuple[re.Pattern[bytes], list[int]]:
         places = [place for place, rule in enumerate(self._rules) if rule.anchored == anchored]
         choices = b"|".join(self._rules[place].regex + rb"\Z()" for place in places)
-        return re.compile(choices or _NEVER, re.DOTALL), places
+        return re.compile(choices or _NEVER, self._flags), places
 
     def ignores(self, path: bytes) -> bool | None:
         places = [
@@ -63,13 +64,21 @@ class IgnoreRules:
     """The ignore files that apply in one folder, innermost first."""
 
     _layers: tuple[tuple[int, _Matcher, _Matcher], ...] = ()
+    ignores_case: bool = False
 
     def extended(self, folder: bytes, content: bytes) -> IgnoreRules:
         """These rules under those of one more file. `folder`, which holds it, is empty or ends in a slash."""
         lines = content.removeprefix(b"\xef\xbb\xbf").split(b"\n")
         rules = [rule for line in lines if (rule := _parse(line.removesuffix(b"\r")))]
-        for_files = _Matcher(rule for rule in rules if not rule.folders_only)
-        return IgnoreRules(((len(folder), for_files, _Matcher(rules)), *self._layers))
+        if not rules:
+            return self
+        for_files = _Matcher((rule for rule in rules if not rule.folders_only), self.ignores_case)
+        layer = (len(folder), for_files, _Matcher(rules, self.ignores_case))
+        return IgnoreRules((layer, *self._layers), self.ignores_case)
+
+    def within(self, outer: IgnoreRules) -> IgnoreRules:
+        """These rules, and those of `outer` for a path that none of these names."""
+        return IgnoreRules(self._layers + outer._layers, self.ignores_case)
 
     def ignores(self, path: bytes, *, is_folder: bool) -> bool | None:
         """True if a rule ignores the path, False if a `!` rule keeps it, and None if no rule names it."""

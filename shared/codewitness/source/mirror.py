@@ -15,6 +15,7 @@ from codewitness.settings import Settings
 from codewitness.source import urls
 from codewitness.source.credentials import connected
 from codewitness.source.git import Git, GitFailed
+from codewitness.text.redaction import redact
 
 Result = TypeVar("Result")
 
@@ -58,7 +59,7 @@ class Mirror:
             return self.locate(branches[0]) if branches else None
         missing = f"branch or tag named {ref}" if ref else "default branch"
         advice = f"Name one of its branches as the ref: {', '.join(branches[:10])}." if branches else "It is empty."
-        raise SourceError(f"{urls.redact(self._url)} has no {missing}. {advice}")
+        raise SourceError(f"{redact(self._url)} has no {missing}. {advice}")
 
     def read(self, target: Target, reader: Callable[[Git, str], Result]) -> Result:
         """Fetch one commit and hand it to `reader`."""
@@ -109,7 +110,7 @@ class Mirror:
                 self._fetch([], refspec)
         commit = self._git.commit_of(_INDEXED if target.ref else target.commit)
         if commit is None:
-            raise SourceError(f"{urls.redact(self._url)} has no commit {target.ref or target.commit}.")
+            raise SourceError(f"{redact(self._url)} has no commit {target.ref or target.commit}.")
         return commit
 
     def _fetch_everything(self) -> None:
@@ -142,11 +143,12 @@ class Mirror:
         if re.search(
             r"could not read (Username|Password)|Authentication failed|error: 40[13]|Permission denied", cause
         ):
-            cause = "the host refused the credential" if self._credential else "the host asks for a credential"
+            has_secret = self._credential and not self._credential.endswith(":")
+            cause = "the host refused the credential" if has_secret else "the host asks for a credential"
             advice = "Check the URL, and give the project a token or deploy key that may read it."
         elif re.search(r"error: 30\d", cause):
             advice = "Redirects are not followed: give the repository's current URL, ending in .git."
-        return SourceError(f"{urls.redact(self._url)} cannot be read: {cause}. {advice}")
+        return SourceError(f"{redact(self._url)} cannot be read: {cause}. {advice}")
 
 
 def delete_mirror(settings: Settings, project: str) -> None:

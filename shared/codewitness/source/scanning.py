@@ -14,11 +14,11 @@ import msgspec
 from codewitness.errors import SourceError
 from codewitness.settings import Settings
 from codewitness.source import classify
-from codewitness.source.checkout import Checkout, find_checkout
-from codewitness.source.decoding import decode
+from codewitness.source.checkout import Checkout, find_checkout, repository_rules, surroundings_of
 from codewitness.source.git import Git, GitFailed
 from codewitness.source.selection import INCLUDE_HINT, Selection, unreadable
-from codewitness.source.trees import CommitTree, DiskTree, printable
+from codewitness.source.trees import CommitTree, DiskTree, printable, to_bytes
+from codewitness.text.decoding import decode
 
 CONTENT_PREFIX = "content-"
 
@@ -73,13 +73,17 @@ class Scanner:
 
     def scan_folder(self, folder: Path) -> Scan:
         """The folder as it is on disk. It is named by HEAD only if the indexed files are exactly that commit's."""
-        checkout = find_checkout(folder, self.settings.git_timeout)
+        timeout = self.settings.git_timeout
+        checkout = find_checkout(folder, timeout)
+        around = surroundings_of(folder, timeout, is_tracked=checkout is not None)
         selection = Selection(
             DiskTree(folder),
             self.is_wanted,
             self.settings.include_vendored,
             uses_gitignore=True,
             checkout=checkout,
+            surroundings=around,
+            rules_of_clone=lambda path: repository_rules(folder / path, around.prefix + to_bytes(path), timeout),
             data_folder=_data_folder_in(folder, self.settings),
         )
         try:
@@ -94,7 +98,7 @@ class Scanner:
 
     def _content_name_at(self, head: str, checkout: Checkout, memory: Memory) -> str | None:
         """Texts are compared here, because `git status` would run the repository's filters."""
-        key = f"{head} {checkout.prefix!r} {self.settings.include_vendored} {self.settings.max_file_bytes}"
+        key = f"{head} {checkout.git.folder!r} {self.settings.include_vendored} {self.settings.max_file_bytes}"
         if key in self.known.content_names:
             memory.content_names = self.known.content_names
         else:
@@ -153,7 +157,7 @@ class Scanner:
             return Sighting(stamp, blob, problem="Git LFS pointer: its content is not fetched")
         if classify.is_qt_translation(path, text):
             return Sighting(stamp, blob, problem="not source: a Qt translation")
-        text = self.kept_text(path, text)
+        text = classify.as_shown(path, self.kept_text(path, text))
         digest = digest_of(text)
         texts[digest] = text
         return Sighting(stamp, blob, digest, is_minified=classify.is_minified(path, text))

@@ -7,10 +7,10 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from codewitness.source import classify
-from codewitness.source.checkout import MAX_IGNORE_BYTES, Checkout
-from codewitness.source.decoding import decode
+from codewitness.source.checkout import MAX_IGNORE_BYTES, Checkout, Surroundings
 from codewitness.source.ignore import IgnoreRules
 from codewitness.source.trees import Kind, Tree, to_bytes
+from codewitness.text.decoding import decode
 
 OWN_IGNORE_FILE = ".codewitnessignore"
 MAX_PATH_BYTES = 1024
@@ -46,6 +46,9 @@ class Selection:
     uses_gitignore: bool
     """False for a commit, whose files are all tracked."""
     checkout: Checkout | None = None
+    surroundings: Surroundings = field(default_factory=Surroundings)
+    rules_of_clone: Callable[[str], IgnoreRules] | None = None
+    """The rules that a repository inside the tree keeps outside its files, by its path."""
     data_folder: str | None = None
     paths: list[str] = field(default_factory=list)
     forced: set[str] = field(default_factory=set)
@@ -53,12 +56,12 @@ class Selection:
     skipped: dict[str, str] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        self._prefix = self.checkout.prefix if self.checkout else b""
+        self._prefix = self.surroundings.prefix
         self._tracked = self.checkout.tracked if self.checkout else {}
 
     def run(self) -> None:
-        rules = self.checkout.rules if self.checkout else IgnoreRules()
-        pending = [_Folder("", self.tree.children(""), rules, IgnoreRules(), is_ignored=False)]
+        rules, _, is_ignored = self.surroundings
+        pending = [_Folder("", self.tree.children(""), rules, IgnoreRules(), is_ignored)]
         while pending:
             folder = self._with_ignore_files(pending.pop())
             for name, kind in folder.children.items():
@@ -67,6 +70,8 @@ class Selection:
         self.paths.sort()
 
     def _with_ignore_files(self, folder: _Folder) -> _Folder:
+        if self.rules_of_clone and folder.path and ".git" in folder.children:
+            folder = folder._replace(git_rules=self.rules_of_clone(folder.path).within(folder.git_rules))
         if self.uses_gitignore and (content := self._read_ignore_file(folder, ".gitignore")):
             folder = folder._replace(git_rules=folder.git_rules.extended(self._prefix + to_bytes(folder.path), content))
         if content := self._read_ignore_file(folder, OWN_IGNORE_FILE):

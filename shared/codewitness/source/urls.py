@@ -10,6 +10,7 @@ from urllib.parse import unquote, urlsplit
 
 from codewitness.errors import Forbidden, InvalidInput
 from codewitness.settings import Settings
+from codewitness.text.redaction import redact as redact
 
 MAX_SOURCE_LENGTH = 2000
 MAX_REF_LENGTH = 255
@@ -20,9 +21,7 @@ _SCP = re.compile(r"(?:[^@/:\s]+@[^@/:\s]+|[\w-]+(?:\.[\w-]+)+):.")
 _HOST = r"(?P<host>\w[\w.-]*|\[[0-9a-fA-F:.]+\])"
 _AUTHORITY = re.compile(rf"(?:(?P<user>[^-@/\\?#][^/\\?#]*)@)?{_HOST}(?::(?P<port>\d{{1,5}}))?", re.ASCII)
 _SCP_AUTHORITY = re.compile(rf"(?:\w[\w.-]*@)?{_HOST}", re.ASCII)
-_WEB_USER = re.compile(r"(https?://)(?:[^/\s]+|[^/\s:]+:(?!\d+/)\S+)@", re.IGNORECASE)
-_PASSWORD = re.compile(r"(://[^/\s:@]*:)[^/\s]+@")
-_QUERY_SECRET = re.compile(r"([?&][\w-]{0,40}(?:token|password|secret|key)=)[^&\s]+", re.IGNORECASE)
+_TOKEN = re.compile(r"(?:gh[a-z]_|github_pat_|gl[a-z]+-|AT[A-Z]{2})\S{16,}|(?=.*\d)[\w=+/-]{32,}")
 _BAD_REF = re.compile(r"[\x00-\x20\x7f~^:?*\[\\\ud800-\udfff]|\.\.|@\{|//|^[-+/.]|/\.|\.lock(/|$)|[/.]$|^@$")
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f\ud800-\udfff]")
 
@@ -32,18 +31,17 @@ def is_git_url(text: str) -> bool:
     return bool(_SCHEME.match(text) or _SCP.match(text))
 
 
-def redact(text: str) -> str:
-    """`text` with the credentials of any URL in it hidden. Over HTTP the user name may itself be a token."""
-    return _QUERY_SECRET.sub(r"\1***", _PASSWORD.sub(r"\1***@", _WEB_USER.sub(r"\1***@", text)))
-
-
 def split_credential(source: str) -> tuple[str, str | None]:
-    """An HTTP URL without its `user:password@`, and that pair. Any other source comes back as it is."""
+    """An HTTP URL without its login, and the login: `user:password`, a token, or `user:` for a user name alone.
+
+    Any other source comes back as it is.
+    """
     found = re.fullmatch(r"(https?://)([^/]+)@([^/@]+(?:/.*)?)", source, re.IGNORECASE)
     if not found:
         return source, None
-    user, _, password = found[2].partition(":")
-    return found[1] + found[3], f"{unquote(user)}:{unquote(password)}"
+    user, _, password = map(unquote, found[2].partition(":"))
+    is_token = not password and _TOKEN.fullmatch(user)
+    return found[1] + found[3], user if is_token else f"{user}:{password}"
 
 
 def default_project_name(source: str) -> str:
