@@ -20,6 +20,6 @@ def test_a_piped_question_may_have_a_byte_order_mark(shop_cli, encoding):
     assert (status, record["question"]) == (0, QUESTION)
 
 
-def test_piped_bytes_that_are_not_utf8_are_refused(cli):
-    status, document = ask(cli, b"who calls caf\xe9?")
+def test_piped_bytes_that_are_not_text_are_refused(cli):
+    status, document = ask(cli, bytes(range(256)))
     assert (status, document["error"]["code"]) == (2, "invalid_input")

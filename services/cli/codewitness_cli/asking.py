@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from codewitness.errors import InvalidInput
+from codewitness.text.decoding import decode
 from codewitness_cli.common import (
     NO_ANSWER,
     guarded,
@@ -208,11 +209,10 @@ def _list_analyses(as_json: bool) -> None:
 
 
 def _piped_text() -> str:
-    """Bytes that are not UTF-8 are kept, so that the desk refuses them as it does in an argument."""
-    data = sys.stdin.buffer.read(1_000_000)
-    if data[:2] in (b"\xff\xfe", b"\xfe\xff"):
-        return data.decode("utf-16", "replace").strip()
-    return data.decode("utf-8-sig", "surrogateescape").strip()
+    text = decode(sys.stdin.buffer.read(1_000_000))
+    if text is None:
+        raise InvalidInput("Standard input is not text.")
+    return text.strip()
 
 
 def _split(pairs: Sequence[str]) -> dict[str, str]:

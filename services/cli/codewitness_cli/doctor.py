@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-import subprocess
 from collections.abc import Callable
 
 from codewitness import search
 from codewitness.answer import Steps
-from codewitness.errors import CodewitnessError, SourceError
+from codewitness.errors import CodewitnessError
 from codewitness.jobs.broker import Broker
 from codewitness.settings import Settings
+from codewitness.source.git import git_version
 from codewitness.stores.backends import Backends
 
 
@@ -21,7 +21,7 @@ def examine(backends: Backends) -> list[dict[str, str]]:
         _finding("broker", lambda: Broker(settings, "doctor").ping()),
         _finding("graph", lambda: backends.graph.ping()),
         _finding("vectors", lambda: backends.vectors.ping()),
-        _finding("git", _git_version),
+        _finding("git", git_version),
     ]
     if settings.embeddings:
         findings.append(_finding("embeddings", lambda: search.describe_embedder(settings), otherwise="off"))
@@ -43,13 +43,6 @@ def _finding(component: str, probe: Callable[[], str], otherwise: str = "down") 
 
 def _off(component: str, detail: str) -> dict[str, str]:
     return {"component": component, "status": "off", "detail": detail}
-
-
-def _git_version() -> str:
-    try:
-        return subprocess.run(["git", "--version"], capture_output=True, text=True, check=True).stdout.strip()
-    except (OSError, subprocess.CalledProcessError):
-        raise SourceError("git is not on PATH. Install it to index git URLs.") from None
 
 
 def _greet_model(settings: Settings) -> str:

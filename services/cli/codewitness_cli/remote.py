@@ -15,7 +15,7 @@ import msgspec
 
 from codewitness.answer import Record
 from codewitness.errors import CodewitnessError, InvalidSettings, StoreUnavailable, error_for
-from codewitness.source.urls import redact
+from codewitness.text.redaction import redact
 
 _WAIT_SECONDS = 30
 

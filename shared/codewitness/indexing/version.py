@@ -21,7 +21,7 @@ _LIBRARIES = ("chardet", "tree_sitter", "tree_sitter_language_pack", "tree_sitte
 
 @cache
 def indexer_version() -> str:
-    """A hash of the extractors, the resolver and the versions of the grammars and the decoder. It is the same on every machine."""
+    """A hash of the extractors, the resolver and their libraries' versions. It is the same on every machine."""
     found = [path for folder in _FOLDERS for path in (_PACKAGE / folder).rglob("*") if path.suffix in _SUFFIXES]
     digest = hashlib.sha256(" ".join(map(_version_of, _LIBRARIES)).encode())
     for name in sorted([*_FILES, *(path.relative_to(_PACKAGE).as_posix() for path in found)]):

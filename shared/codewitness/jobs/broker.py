@@ -6,6 +6,7 @@ import logging
 import sqlite3
 from contextlib import closing
 from typing import Any
+from urllib.parse import parse_qsl, urlencode
 
 from celery import Celery
 from filelock import FileLock
@@ -14,7 +15,7 @@ from codewitness.errors import InvalidSettings, StoreUnavailable
 from codewitness.records.database import make_home
 from codewitness.records.jobs import QUEUES, Job
 from codewitness.settings import Settings
-from codewitness.source.urls import redact
+from codewitness.text.redaction import redact
 
 log = logging.getLogger(__name__)
 
@@ -26,7 +27,7 @@ class Broker:
     def __init__(self, settings: Settings, namespace: str) -> None:
         """`namespace` keeps apart the queues of installations that share one Redis."""
         self._file = None if settings.broker_url else settings.home / "broker.db"
-        self._url = settings.broker_url or f"sqla+sqlite:///{self._file}"
+        self._url = _verifying(settings.broker_url) if settings.broker_url else f"sqla+sqlite:///{self._file}"
         if settings.broker_url and not self._url.startswith(("redis://", "rediss://")):
             raise InvalidSettings(
                 "CODEWITNESS_BROKER_URL must be redis://[:PASSWORD@]HOST[:PORT][/NUMBER], or rediss://."
@@ -96,3 +97,12 @@ class Broker:
             with self.app.connection_for_write() as connection:
                 for queue in QUEUES:
                     self.app.amqp.queues[queue](connection.default_channel).declare()
+
+
+def _verifying(url: str) -> str:
+    """Unless it is told to check, kombu takes any certificate."""
+    if not url.startswith("rediss://"):
+        return url
+    address, _, query = url.partition("?")
+    options = {"ssl_cert_reqs": "required"} | dict(parse_qsl(query))
+    return f"{address}?{urlencode(options)}"

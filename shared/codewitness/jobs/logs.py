@@ -7,7 +7,7 @@ import logging
 from contextvars import ContextVar
 
 from codewitness.records.encoding import timestamp
-from codewitness.source.urls import redact
+from codewitness.text.redaction import redact
 
 current_job: ContextVar[str | None] = ContextVar("current_job", default=None)
 

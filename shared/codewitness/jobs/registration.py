@@ -14,6 +14,7 @@ from codewitness.records.database import Database
 from codewitness.records.encoding import storable
 from codewitness.records.projects import Credential
 from codewitness.source import urls
+from codewitness.text.redaction import redact
 
 
 def source_fields(source: str) -> dict[str, Any]:
@@ -27,13 +28,13 @@ def source_fields(source: str) -> dict[str, Any]:
         return {"source": path}
     urls.check_url(source)
     url, login = urls.split_credential(source)
-    if urls.redact(url) != url:
+    if redact(url) != url:
         # The source is stored as it is, and shown to every key of the project.
-        raise InvalidInput(f"{urls.redact(url)} holds a secret. Take it out of the URL, and give it as the token.")
+        raise InvalidInput(f"{redact(url)} holds a secret. Take it out of the URL, and give it as the token.")
     if login is None:
         return {"source": url}
-    username, _, token = login.partition(":")
-    return {"source": url, "credential": Credential(token, username) if token else Credential(username)}
+    username, colon, token = login.partition(":")
+    return {"source": url, "credential": Credential(token or None, username) if colon else Credential(login)}
 
 
 def register_local(

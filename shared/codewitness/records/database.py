@@ -27,6 +27,7 @@ from sqlalchemy import (
 
 from codewitness.errors import InvalidSettings, StoreUnavailable
 from codewitness.records import tables
+from codewitness.runtime.data_folder import make_private_folder
 from codewitness.settings import Settings
 
 _MIGRATION_LOCK = 0x636F6465
@@ -140,13 +141,7 @@ class Database:
 
 
 def make_home(settings: Settings) -> None:
-    """Make the data folder. It holds source code and secrets, so only its owner may enter a new one."""
-    try:
-        settings.home.mkdir(mode=0o700, parents=True, exist_ok=True)
-    except OSError as error:
-        raise InvalidSettings(
-            f"The data folder {settings.home} cannot be made: {error.strerror}. Set CODEWITNESS_HOME to another."
-        ) from None
+    make_private_folder(settings.home)
 
 
 def migrations_folder() -> Path:

@@ -10,7 +10,7 @@ from urllib.parse import unquote, urlsplit
 
 from codewitness.errors import Forbidden, InvalidInput
 from codewitness.settings import Settings
-from codewitness.text.redaction import redact as redact
+from codewitness.text.redaction import redact
 
 MAX_SOURCE_LENGTH = 2000
 MAX_REF_LENGTH = 255

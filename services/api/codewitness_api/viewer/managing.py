@@ -14,6 +14,7 @@ from codewitness.errors import Conflict, Forbidden, InvalidInput, SourceError
 from codewitness.records import audit_log, jobs, projects, snapshots
 from codewitness.records.audit_log import Event
 from codewitness.source import urls
+from codewitness.text.redaction import redact
 from codewitness_api import management, problems
 from codewitness_api.context import caller, service, submitter
 from codewitness_api.viewer.presenting import Presenter
@@ -130,7 +131,7 @@ def _list_page(status: int = 200, error: str | None = None) -> Response:
     unfinished = jobs.unfinished(db, *_WORK)
     standings = [_standing(each, unfinished, 1) for each in projects.visible(db, caller())]
     # A URL may hold a password, which must not come back in the page.
-    source = urls.redact(field("source"))
+    source = redact(field("source"))
     return page("projects.html", status, standings=standings, error=error, source=source, settings=service().settings)
 
 
@@ -144,7 +145,7 @@ def _project_page(name: str, status: int = 200, **values: Any) -> Response:
         "project.html",
         status,
         standing=standing,
-        source=urls.redact(request.form.get("source", found.source)),
+        source=redact(request.form.get("source", found.source)),
         deliveries=_events(name, "webhook", _SHOWN),
         now=time.time(),
         impact=impact,

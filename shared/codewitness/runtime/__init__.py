@@ -1,0 +1,1 @@
+"""What any part may need of the machine: a private folder, child processes, a client for a model's server."""
