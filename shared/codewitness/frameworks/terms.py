@@ -6,18 +6,32 @@ import re
 from collections.abc import Container, Iterator
 from typing import Final, NamedTuple
 
-from codewitness.graph.facts import CALLING_OPS, Binding, Expr, Op, Role, ScopeKind
+from codewitness.graph.facts import CALLING_OPS, END, Binding, Expr, Op, Role, ScopeKind
 from codewitness.resolve.model import File, Scope, Symbol
-from codewitness.resolve.values import External, Functions, Instance, Namespace, Type, Value, concrete, options
+from codewitness.resolve.values import (
+    External,
+    Functions,
+    Instance,
+    Namespace,
+    Type,
+    Value,
+    class_of,
+    concrete,
+    options,
+)
 
 HOLE: Final = "\0"
 """Stands in a text for a part that is not known."""
-_MAX_STEPS = 24
+_MAX_STEPS = 40
 _MAX_PIECES = 64
 _FORMAT_FIELD = re.compile(r"%(?:\(\w+\))?[-+0-9.]*[sdvqr]|\{[^{}]*\}")
 _FORMATTERS = frozenset({"fmt.Sprintf", "java.lang.String.format"})
-_WITH_DEFAULT = frozenset({"os.getenv", "os.environ.get"})
-_SAME_TEXT = frozenset({"java.net.URI", "java.net.URI.create", "URL", "str"})
+_READS_SETTING = re.compile(r"env|conf|setting|property", re.IGNORECASE)
+_JOINERS = re.compile(r"(node:)?(path(/filepath|\.posix)?|posixpath|os\.path)\.(join|Join|resolve)")
+_SAME_TEXT = frozenset({"java.net.URI", "java.net.URI.create", "URL", "str", "String"})
+_KEEP_TEXT = frozenset({"to_string", "to_owned", "as_str", "into", "toString", "freeze", "strip", "trim"})
+_LOOPS = frozenset({"forEach", "map"})
+_DJANGO_SETTINGS = "django.conf.settings."
 
 
 class Term(NamedTuple):
@@ -27,6 +41,16 @@ class Term(NamedTuple):
     at: int
     variable: str = ""
     """Names, for the whole project, the variable through which it was reached."""
+    turn: int = -1
+    """Which item the variable of a loop over a literal collection stands for. See `in_each_turn`."""
+
+    def beside(self, at: int) -> Term:
+        """Another expression of the same file."""
+        return Term(self.file, at, "", self.turn)
+
+    @property
+    def parts(self) -> list[Term]:
+        return [self.beside(each) for each in self.expr.parts]
 
     @property
     def expr(self) -> Expr:
@@ -51,7 +75,7 @@ class Term(NamedTuple):
     def part(self, place: int) -> Term:
         """The unknown expression if there is no such part."""
         parts = self.expr.parts
-        return Term(self.file, parts[place] if -len(parts) <= place < len(parts) else 0)
+        return self.beside(parts[place] if -len(parts) <= place < len(parts) else 0)
 
     @property
     def method(self) -> str:
@@ -68,32 +92,71 @@ class Term(NamedTuple):
     @property
     def arguments(self) -> list[Term]:
         """The positional ones."""
-        return [Term(self.file, each) for each in self.expr.parts[1:] if self.file.exprs[each].op != Op.KEYWORD]
+        return [each for each in self.parts[1:] if each.op != Op.KEYWORD]
 
     def argument(self, place: int | None, *keywords: str) -> Term | None:
         for index in self.expr.parts[1:]:
             expr = self.file.exprs[index]
             if expr.op == Op.KEYWORD and expr.text in keywords:
-                return Term(self.file, expr.parts[0])
+                return self.beside(expr.parts[0])
         given = self.arguments
         return given[place] if place is not None and place < len(given) else None
 
     def entry(self, name: str) -> Term | None:
-        """A property of a JavaScript object literal."""
+        """A property of an object literal, the value for a string key of a mapping, or a field of a Go struct."""
         literal = self.origin()
-        inner = literal.part(0) if literal.op == Op.CAST else literal
-        body = inner.file.symbols[inner.expr.parts[0]].body if inner.op == Op.DEFINITION else None
-        return Term(inner.file, body.names[name][-1].value) if body and name in body.names else None
+        if literal.op == Op.MAPPING:
+            return next((value for key, value in literal.pairs() if key.op == Op.STRING and key.text() == name), None)
+        if literal.op == Op.NEW and literal.file.language == "go":
+            return _struct_field(literal, name)
+        body = literal._object_body()
+        if body is None or name not in body.names:
+            return None
+        return literal.beside(body.names[name][-1].value)
+
+    def method_entry(self, name: str) -> Symbol | None:
+        """A function that an object literal defines under that name."""
+        body = self.origin()._object_body()
+        index = body.names[name][-1].definition if body and name in body.names else -1
+        return (
+            body.file.symbols[index] if body and index >= 0 and body.file.symbols[index].label == "Function" else None
+        )
+
+    def _object_body(self) -> Scope | None:
+        inner = self.part(0) if self.op == Op.CAST else self
+        symbol = inner.file.symbols[inner.expr.parts[0]] if inner.op == Op.DEFINITION else None
+        return symbol.body if symbol and symbol.label != "Function" else None
+
+    def pairs(self) -> list[tuple[Term, Term]]:
+        """The keys and values of a literal mapping."""
+        found = self.origin()
+        parts = found.parts if found.op == Op.MAPPING else []
+        return list(zip(parts[::2], parts[1::2], strict=False))
+
+    def listed(self) -> list[Term] | None:
+        """What a literal collection holds. None for any other value."""
+        for found in self.trail():
+            if found.op == Op.COLLECTION:
+                return found.parts
+            if found.op == Op.CAST and found.file.language == "go" and found.part(0).op == Op.APPLY:
+                return found.parts[1:]
+        return None
 
     def items(self) -> list[Term]:
         """What a literal collection holds, or else the value itself."""
-        found = self.origin()
-        return [Term(found.file, each) for each in found.expr.parts] if found.op == Op.COLLECTION else [self]
+        listed = self.listed()
+        return [self] if listed is None else listed
 
     def turns(self) -> list[Term]:
         """What the variable of a loop over a literal collection is in turn, or else the value itself."""
         found = self.origin()
         return found.part(0).items() if found.op == Op.ELEMENT else [self]
+
+    def flag(self) -> bool | None:
+        """None unless this is a literal true or false."""
+        found = self.origin()
+        spelling = found.part(0).expr.text or found.expr.text if found.op == Op.LITERAL else ""
+        return {"true": True, "false": False}.get(spelling)
 
     def names(self) -> set[str]:
         """The qualified names of the function or class that this is, be it the project's or not."""
@@ -108,14 +171,18 @@ class Term(NamedTuple):
     def callee_names(self) -> set[str]:
         return self.part(0).names() if self.is_call else set()
 
-    def types(self) -> set[str]:
-        """The short names of the value's class and of its ancestors."""
+    def type_names(self) -> set[str]:
+        """The qualified names of the value's class and of its ancestors."""
         return {
-            short(qualified(ancestor.of))
+            qualified(ancestor.of)
             for value in options(concrete(self.value))
             if isinstance(value, Instance)
             for ancestor in self.file.policy.ancestors(value)
         }
+
+    def types(self) -> set[str]:
+        """The short names of the value's class and of its ancestors."""
+        return set(map(short, self.type_names()))
 
     def function(self) -> Symbol | None:
         """The project's function that this is."""
@@ -127,13 +194,7 @@ class Term(NamedTuple):
 
     def trail(self) -> Iterator[Term]:
         """This, then each expression that it takes its value from."""
-        current: Term | None = self
-        for _ in range(_MAX_STEPS):
-            if current is None:
-                return
-            yield current
-            source = _source(current)
-            current = source and source._replace(variable=source.variable or current.variable)
+        return _trail(self, iter(range(_MAX_STEPS)))
 
     def origin(self) -> Term:
         *_, last = self.trail()
@@ -142,6 +203,10 @@ class Term(NamedTuple):
     def text(self) -> str:
         """The string that this is, with a HOLE for each part that only a run would tell."""
         return self.expr.text if self.op == Op.STRING else _Speller().spell(self)
+
+    def template(self) -> str:
+        """Like `text`, with `${NAME}` for one of Django's settings, whose value only the join step knows."""
+        return _Speller(names_settings=True).spell(self)
 
 
 def qualified(of: Symbol | str) -> str:
@@ -160,6 +225,56 @@ def calls_in(file: File, names: Container[str] | None = None) -> list[Term]:
     return [Term(file, at) for at in file.sites if names is None or exprs[exprs[at].parts[0]].text in names]
 
 
+def decorators_of(symbol: Symbol) -> list[Term]:
+    return [Term(symbol.file, each) for each in symbol.definition.decorators]
+
+
+def lineage(symbol: Symbol) -> list[Symbol]:
+    """A class and its ancestors within the project, the nearest first."""
+    return [each.of for each in symbol.file.policy.ancestors(Instance(symbol)) if isinstance(each.of, Symbol)]
+
+
+def django_setting(term: Term) -> str:
+    """The name in `django.conf.settings.NAME`, or ""."""
+    if term.op != Op.ATTRIBUTE or not term.expr.text.isupper():
+        return ""
+    return term.expr.text if _DJANGO_SETTINGS + term.expr.text in term.names() else ""
+
+
+def in_each_turn(call: Term) -> list[Term]:
+    """A call once for each item of the literal collection that its arguments loop over, or else just once."""
+    loops, pending = {}, call.parts[1:]
+    for term in pending:
+        found = term.origin()
+        if (iterable := _iterated(found)) is not None:
+            loops[iterable.at] = iterable
+        elif found.file is call.file and found.op not in (Op.DEFINITION, Op.PARAMETER) and len(pending) < _MAX_PIECES:
+            pending += found.parts
+    items = _looped_items(*loops.values()) if len(loops) == 1 else None
+    return [call] if items is None else [call._replace(turn=turn) for turn in range(len(items))]
+
+
+def _iterated(term: Term) -> Term | None:
+    """The collection whose items a loop's variable, or the parameter of a `forEach`, stands for."""
+    if term.op == Op.ELEMENT:
+        return term.part(0)
+    if term.op != Op.PARAMETER or term.expr.parts[1]:
+        return None
+    call = term.beside(term.file.symbols[term.expr.parts[0]].definition.context)
+    return call.receiver if call.method in _LOOPS else None
+
+
+def _looped_items(iterable: Term) -> list[Term] | None:
+    items = iterable._replace(turn=-1).listed()
+    return None if items is None or any(each.op == Op.SPREAD for each in items) else items
+
+
+def _struct_field(literal: Term, name: str) -> Term | None:
+    struct = class_of(literal.value)
+    fields = list(struct.body.names) if struct and struct.body else []
+    return literal.argument(fields.index(name) if name in fields else None, name)
+
+
 def text_of(term: Term | None) -> str:
     return term.text() if term and term.at else ""
 
@@ -175,30 +290,47 @@ def comes_from(term: Term, holder: str) -> bool:
 
 
 def _reads_environment(term: Term) -> bool:
-    return any(name.startswith("process.env.") for name in term.names())
+    return bool(_READS_SETTING.search(term.file.dotted(term.at))) or any(
+        "process.env." in each for each in term.names()
+    )
 
 
 class _Speller:
     """Puts a string together. It has a budget, since constants made of constants can double at each step."""
 
-    def __init__(self) -> None:
+    def __init__(self, *, names_settings: bool = False) -> None:
         self._pieces = 0
+        self._names_settings = names_settings
 
     def spell(self, term: Term) -> str:
         self._pieces += 1
         if self._pieces > _MAX_PIECES:
             return HOLE
+        if self._names_settings and (default := self._unless_configured(term)) is not None:
+            return default
         found = term.origin()
         expr = found.expr
         if expr.op == Op.STRING:
             return expr.text
         if expr.op == Op.TEMPLATE or (expr.op == Op.BINARY and expr.text == "+"):
-            return "".join([self.spell(Term(found.file, each)) for each in expr.parts])
+            return "".join(map(self.spell, found.parts))
         if expr.op == Op.BINARY and expr.text == "%":
             return self._formatted(found.part(0), found.part(1).items())
+        if expr.op == Op.SPECIAL and expr.text == "format!":
+            return self._formatted(found.part(0), found.parts[1:])
         if expr.op == Op.EITHER and _reads_environment(found.part(0)):
             return self.spell(found.part(-1))
+        if self._names_settings and (setting := django_setting(found)):
+            return f"${{{setting}}}"
         return self._called(found) if found.is_call else HOLE
+
+    def _unless_configured(self, term: Term) -> str | None:
+        """The first value of a variable that only a branch replaces, with something that a run would tell."""
+        bindings = term.file.scope.names.get(term.expr.text, []) if term.op == Op.NAME and not _local(term) else []
+        if len(bindings) < 2 or bindings[0].until != END or any(each.until == END for each in bindings[1:]):
+            return None
+        first, *others = (term.beside(each.value) for each in bindings)
+        return first.text() if first.op == Op.STRING and all(HOLE in self.spell(each) for each in others) else None
 
     def _called(self, call: Term) -> str:
         names, given = call.callee_names(), call.arguments
@@ -206,9 +338,22 @@ class _Speller:
             return self._formatted(given[0], given[1:])
         if call.method in ("format", "formatted"):
             return self._formatted(call.receiver, given)
-        if len(given) == 2 and names & _WITH_DEFAULT:
-            return self.spell(given[1])
-        return self.spell(given[0]) if len(given) == 1 and names & _SAME_TEXT else HOLE
+        if any(map(_JOINERS.fullmatch, names)):
+            return re.sub("/+", "/", "/".join(filter(None, map(self.spell, given))))
+        if (default := _default_of_setting(call)) is not None:
+            return self.spell(default)
+        if len(given) == 1 and names & _SAME_TEXT:
+            return self.spell(given[0])
+        if call.method in ("strip", "lstrip", "rstrip") and len(given) == 1:
+            return str(getattr(self.spell(call.receiver), call.method)(self.spell(given[0])))
+        if call.method in _KEEP_TEXT and not given:
+            return self.spell(call.receiver)
+        return self._only_result(call)
+
+    def _only_result(self, call: Term) -> str:
+        function = call.part(0).function() if call.op == Op.CALL else None
+        results = function.file.policy.result_expressions(function) if function else ()
+        return self.spell(Term(function.file, results[0])) if function and len(results) == 1 else HOLE
 
     def _formatted(self, template: Term, values: list[Term]) -> str:
         remaining = iter(values)
@@ -220,8 +365,46 @@ class _Speller:
         return _FORMAT_FIELD.sub(fill, self.spell(template))
 
 
+def _default_of_setting(call: Term) -> Term | None:
+    """The second argument of `os.getenv("A", "b")` and its like, or the default of a pydantic field."""
+    if call.method == "Field":
+        return call.argument(0, "default")
+    name = call.argument(0)
+    is_reader = _READS_SETTING.search(call.file.dotted(call.at)) or "os.getenv" in call.callee_names()
+    if not is_reader or name is None or name.origin().op != Op.STRING or "/" in name.text():
+        return None
+    return call.argument(1 if len(call.arguments) == 2 else None, "default")
+
+
+def _trail(term: Term, steps: Iterator[int]) -> Iterator[Term]:
+    """The steps are shared with the trails of the objects on the way, since `a = a.next` leads back to itself."""
+    yield term
+    current = term
+    for _ in steps:
+        source = _source(current) or _part_of_literal(current, steps)
+        if source is None:
+            return
+        current = Term(source.file, source.at, source.variable or current.variable, term.turn)
+        yield current
+
+
+def _part_of_literal(term: Term, steps: Iterator[int]) -> Term | None:
+    """A property of a JavaScript object, or a part of the item that a loop has come to."""
+    is_property = term.op == Op.ATTRIBUTE and term.file.language in ("javascript", "typescript")
+    if not is_property and (term.turn < 0 or term.op not in (Op.ATTRIBUTE, Op.ITEM)):
+        return None
+    *_, whole = _trail(term.part(0), steps)
+    if term.op == Op.ITEM:
+        return whole.part(int(term.expr.text)) if whole.op == Op.COLLECTION else None
+    found = whole.entry(term.expr.text) if whole.op in (Op.CAST, Op.NEW) and not _source(whole) else None
+    return found if found and found.at else None
+
+
 def _source(term: Term) -> Term | None:
     file, expr = term.file, term.expr
+    if term.turn >= 0 and (iterable := _iterated(term)) is not None:
+        items = _looped_items(iterable) or []
+        return items[term.turn] if term.turn < len(items) else None
     if expr.op == Op.NAME and (local := _local(term)) is not None:
         return _assigned(*local)
     if expr.op in (Op.NAME, Op.ATTRIBUTE, Op.IMPORTED, Op.IMPORT, Op.SPECIAL):

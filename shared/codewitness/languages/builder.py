@@ -238,7 +238,7 @@ class FactsBuilder:
         function = self.function()
         if function is not None and value:
             self.expect(value, function.type)
-            if not function.type and len(function.returns) < _MAX_RETURNS and value not in function.returns:
+            if len(function.returns) < _MAX_RETURNS and value not in function.returns:
                 function.returns += (value,)
 
     def add_import(self, node: Node, module: str, member: str = "", *, wildcard: bool = False) -> int:

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from codewitness.resolve.builder import GraphBuilder
-from codewitness.resolve.model import File
+from codewitness.resolve.model import File, Symbol
 
 
 @dataclass(frozen=True)
@@ -21,3 +21,5 @@ class Extension:
     but it keeps no state. A finding refers to another file by ids and names, never by lines or indices."""
     join: Callable[[GraphBuilder, list[Any]], None]
     """Runs with all findings in the order of the paths. Of modules and symbols it can only ask `graph.has`."""
+    name_functions: Callable[[File], Mapping[Symbol, str]] | None = None
+    """Runs before a file is linked, and names the unnamed functions that should be nodes, such as inline handlers."""

@@ -67,9 +67,12 @@ class Linker:
 
     def link(self, file: File) -> Part:
         graph = GraphBuilder(self.project, self.manifests)
-        link_file(graph, file, file.path in self.generated)
-        findings = [msgspec.msgpack.encode(list(each.find(graph, file))) for each in self.extensions]
-        part = graph.part(file, findings)
+        file.policy.start_file()
+        namers = (each.name_functions for each in self.extensions if each.name_functions)
+        with file.naming({function: name for namer in namers for function, name in namer(file).items()}):
+            link_file(graph, file, file.path in self.generated)
+            findings = [msgspec.msgpack.encode(list(each.find(graph, file))) for each in self.extensions]
+            part = graph.part(file, findings)
         if file.path not in file.policy.reached:
             file.shelve()
         return part

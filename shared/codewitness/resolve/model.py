@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
 from codewitness.graph.facts import (
@@ -40,8 +41,13 @@ class Scope:
         self.names: dict[str, list[Binding]] = {}
         self.wildcards: tuple[int, ...] = ()
         """Indices into the file's imports."""
-        self.holder: Symbol | None = symbol if symbol and symbol.is_node else parent.holder if parent else None
+        self.holder: Symbol | None = self.find_holder()
         """The innermost definition with a node: the caller of the calls made here. None is the module."""
+
+    def find_holder(self) -> Symbol | None:
+        if self.symbol and self.symbol.is_node:
+            return self.symbol
+        return self.parent.holder if self.parent else None
 
 
 class Symbol:
@@ -153,9 +159,30 @@ class File:
         for symbol in self.symbols:
             symbol.nested_name = self.policy.separator.join(symbol.nesting())
             if symbol.is_node:
-                plain = f"{symbol.label}:{self.path}:{symbol.nested_name}"
-                count = seen[plain] = seen.get(plain, 0) + 1
-                symbol.id = plain if count == 1 else f"{plain}#{count}"
+                symbol.id = self._new_id(symbol, seen)
+
+    def _new_id(self, symbol: Symbol, seen: dict[str, int]) -> str:
+        plain = f"{symbol.label}:{self.path}:{symbol.nested_name}"
+        count = seen[plain] = seen.get(plain, 0) + 1
+        return plain if count == 1 else f"{plain}#{count}"
+
+    @contextmanager
+    def naming(self, names: Mapping[Symbol, str]) -> Iterator[None]:
+        """Makes nodes of unnamed functions for a while. Other files see the same whether or not this one was linked."""
+        self._rename(names)
+        yield
+        self._rename(dict.fromkeys(names, ""))
+
+    def _rename(self, names: Mapping[Symbol, str]) -> None:
+        if not names:
+            return
+        seen: dict[str, int] = {}
+        for symbol in filter(names.__contains__, self.symbols):
+            symbol.name, symbol.is_node = names[symbol], bool(names[symbol])
+            symbol.nested_name = self.policy.separator.join(symbol.nesting())
+            symbol.id = self._new_id(symbol, seen) if symbol.is_node else ""
+        for scope in self.scopes:
+            scope.holder = scope.find_holder()
 
     def scope_of(self, index: int) -> Scope:
         return self.scopes[self.exprs[index].scope]

@@ -161,8 +161,7 @@ class GoExtractor(GoExpressions):
                 self.facts.bindings[-1].definition = len(self.definitions)
                 self.function_literal(value, self.text(target))
             else:
-                self.visit(target)
-                self.assigned(target, value)
+                self.facts.assignments.append((self.visit(target), self.assigned(target, value)))
 
     def _was_just_declared(self, statement: Node, target: Node) -> bool:
         """`var walk func()` followed by `walk = func() {...}` is how a closure gets to call itself."""
@@ -184,9 +183,9 @@ class GoExtractor(GoExpressions):
         values = [value for listed in parts_of(node) for value in self.visit_children(listed)]
         if function is None or not values:
             return
-        if function.return_type == "string":
+        if function.return_type and self.exprs[values[0]].text != "nil":
             function.returns += (values[0],)
-        elif function.return_type.rstrip(")").endswith("error") and self.exprs[values[-1]].op in CALLING_OPS:
+        if function.return_type.rstrip(")").endswith("error") and self.exprs[values[-1]].op in CALLING_OPS:
             self.facts.raised.append(values[-1])
 
     def on_if_statement(self, node: Node) -> None:

@@ -162,7 +162,8 @@ class _Tracer:
         groups = own.bases, own.interfaces, own.decorators, (own.type, own.receiver, own.context)
         exprs = [[self.expr(index) for index in group] for group in groups]
         result = self.expr if symbol.id in self.reached else self._result
-        exprs += [list(map(result, own.returns)), list(map(result, own.yields))]
+        returns = own.returns if symbol.id in self.reached or not own.type else ()
+        exprs += [list(map(result, returns)), list(map(result, own.yields))]
         variables = [self._in_sight(symbol.body, name, END - 1) for name in own.type_parameters]
         scopes = self.scope(symbol.scope), self.scope(symbol.body)
         return symbol.id, own.kind, own.name, own.modifiers, own.type_parameters, variables, parameters, exprs, scopes
