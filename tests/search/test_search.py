@@ -3,8 +3,8 @@
 import pytest
 
 from codewitness import Codewitness
+from codewitness.analyses.search import search
 from codewitness.errors import InvalidInput
-from codewitness.search import search
 from tests.search.helpers import LIBRARY, caveats, names
 from tests.support import server_url, write_tree
 

@@ -46,9 +46,9 @@ def python(code, home, **options):
     """Run `code` in another process, with a store on the same home."""
     preamble = """import os, sys
 from codewitness import Settings
-from codewitness.graph import GraphRef
-from codewitness.stores.arcade_store import ArcadeStore
-from tests.stores.helpers import *
+from codewitness.graph.model import GraphRef
+from codewitness.stores.graph.arcadedb.store import ArcadeStore
+from tests.stores.graph.helpers import *
 """
     command = [sys.executable, "-c", preamble + code.replace("STORE", "ArcadeStore(Settings.load(home=sys.argv[1]))")]
     return subprocess.Popen([*command, home], cwd=ROOT, stdout=subprocess.PIPE, text=True, **options)

@@ -149,7 +149,7 @@ WRITER = """
 import os, sys
 from pathlib import Path
 from codewitness.settings import Settings
-from codewitness.stores.vectors import Keywords, Point, open_vector_store
+from codewitness.stores.vector.interface import Keywords, Point, open_vector_store
 store = open_vector_store(Settings(home=Path(sys.argv[1])))
 for id in range(int(sys.argv[2]), int(sys.argv[2]) + 4):
     with store.open("shop") as collection:
