@@ -1,5 +1,5 @@
 """What no language knows of: dependencies, the environment, HTTP routes and their clients, and background tasks."""
 
-from codewitness.frameworks import clients, dependencies, environment, tasks
+from codewitness.frameworks import clients, dependencies, environment, reflection, tasks
 
-EXTENSIONS = (dependencies.EXTENSION, environment.EXTENSION, tasks.EXTENSION, clients.EXTENSION)
+EXTENSIONS = (dependencies.EXTENSION, environment.EXTENSION, tasks.EXTENSION, clients.EXTENSION, reflection.EXTENSION)

@@ -28,5 +28,6 @@ def unpack(data: bytes, kind: type[T]) -> T:
 ENCODERS: Mapping[str, Callable[[Packed, bytes | None], bytes]] = {
     "adjacency": encode_adjacency,
     "unresolved": lambda graph, _: pack(graph.loose.unresolved),
+    "gaps": lambda graph, _: pack(graph.loose.gaps),
 }
 """Each also gets what it made of the project's last graph, if that is at hand, to save work."""

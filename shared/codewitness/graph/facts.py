@@ -164,10 +164,19 @@ class Import(msgspec.Struct, array_like=True, gc=False):
     """It does not run when the file is loaded: it is in a function, or for the type checker alone."""
 
 
+class Damage(msgspec.Struct, array_like=True):
+    """What syntax errors may have hidden."""
+
+    line: int
+    names: dict[str, int]
+    """The words that no fact accounts for, each with its first line."""
+
+
 class FileFacts(msgspec.Struct, array_like=True):
     dialect: str = ""
     lines: int = 0
     has_errors: bool = False
+    damage: Damage | None = None
     docstring: str = ""
     package: str = ""
     """The package or namespace that the file declares."""

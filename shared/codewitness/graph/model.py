@@ -44,6 +44,10 @@ class UnresolvedCall(msgspec.Struct, array_like=True, frozen=True, order=True, g
     line: int
     caller: str
     """The id of the node that holds the call."""
+    is_member: bool = False
+    """Whether it calls a member of some object, as opposed to a bare name or the value of a field."""
+    receiver: str = ""
+    """The id of that object's class, where it is known and lacks the member."""
 
 
 class CallCounts(msgspec.Struct):

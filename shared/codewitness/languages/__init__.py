@@ -7,7 +7,7 @@ from functools import cache, lru_cache
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from codewitness.graph.facts import FileFacts
+from codewitness.graph.facts import Damage, FileFacts
 
 if TYPE_CHECKING:
     from codewitness.languages.dialect import Dialect
@@ -46,6 +46,7 @@ _RESOURCES = (
 )
 """Each matches the end of a path, from the start of a name."""
 _RESOURCE = re.compile(rf"(^|/)({'|'.join(_RESOURCES)})$")
+NAME = re.compile(r"[^\W\d]\w*")
 _LIST = re.compile(r"[^/]+\.(txt|in)")
 
 
@@ -58,6 +59,12 @@ def dialect_of(path: str) -> str | None:
     stem, _, extension = path.rpartition("/")[2].rpartition(".")
     dialect = _DIALECTS.get(extension) if stem else None
     return None if dialect is None or is_manifest(path) else dialect
+
+
+def language_of(path: str) -> str:
+    """The value of the property `language`, or "" for a file that is not parsed."""
+    dialect = dialect_of(path) or ""
+    return "typescript" if dialect == "tsx" else dialect
 
 
 def is_manifest(path: str) -> bool:
@@ -88,4 +95,18 @@ def extract(dialect: str, text: str, *, timeout: float) -> FileFacts:
     facts.dialect = dialect
     facts.lines = text.count("\n") + (bool(text) and not text.endswith("\n"))
     facts.has_errors = parsed.has_errors
+    if parsed.first_loss:
+        facts.damage = Damage(parsed.first_loss, _unaccounted_names(text, facts))
     return facts
+
+
+def _unaccounted_names(text: str, facts: FileFacts) -> dict[str, int]:
+    """An error can make code look like a string far from where it is reported, so the whole file is gone through."""
+    read = {(expr.text, expr.line) for expr in facts.exprs}
+    read |= {(definition.name, definition.start_line) for definition in facts.definitions}
+    found: dict[str, int] = {}
+    for number, line in enumerate(text.split("\n"), 1):
+        for name in NAME.findall(line):
+            if (name, number) not in read:
+                found.setdefault(name, number)
+    return found

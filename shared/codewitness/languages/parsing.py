@@ -28,6 +28,8 @@ class Parsed(NamedTuple):
     root: Node
     source: bytes
     has_errors: bool
+    first_loss: int = 0
+    """The first line that recovery dropped or could not read, or 0."""
 
 
 def parse(dialect: Dialect, text: str, timeout: float) -> Parsed:
@@ -44,7 +46,7 @@ def parse(dialect: Dialect, text: str, timeout: float) -> Parsed:
     if dialect.prepare:
         source = dialect.prepare(source)
     root = run(source)
-    has_errors = root.has_error
+    has_errors, given = root.has_error, source
     if b"<<<<<<<" in source and _CONFLICT.search(source):
         has_errors = True
         for keep_theirs in (True, False):
@@ -56,7 +58,18 @@ def parse(dialect: Dialect, text: str, timeout: float) -> Parsed:
         source, root = mended, run(mended)
     if _is_too_deep(root):
         raise Unparsable(f"nested more than {MAX_NESTING} levels deep")
-    return Parsed(root, source, has_errors)
+    return Parsed(root, source, has_errors, _first_loss(given, source, root) if has_errors else 0)
+
+
+def _first_loss(given: bytes, mended: bytes, root: Node) -> int:
+    pairs = enumerate(zip(given.split(b"\n"), mended.split(b"\n"), strict=False), 1)
+    lines = [number for number, (before, after) in pairs if before.strip() and not after.strip()]
+    if root.has_error:
+        node = root
+        while broken := [child for child in node.children if child.has_error]:
+            node = broken[0]
+        lines.append(node.start_point[0] + 1)
+    return min(lines, default=0)
 
 
 def _parse(grammar: str, source: bytes, deadline: float) -> Node | None:

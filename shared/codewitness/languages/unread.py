@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
-from codewitness.languages import dialect_of, is_manifest
+from codewitness.languages import NAME, dialect_of, is_manifest
 
 Kind = Literal["code", "component", "script", "template", "configuration"]
 
@@ -51,7 +51,6 @@ _CODE_IN_MARKUP = re.compile(
     r"""\{\{[^}]*+|\{%[^%]*+|<%(?:[^%]|%(?!>))*+|[$*\#]\{[^}]*+|<script\b(?:[^<]|<(?!/script))*+"""
     r"""|\s(?:on\w+|[(\[*@:][\w.:-]+[)\]]?|(?:x|v|ng|data)-[\w.:-]+)=(?:"[^"]*+|'[^']*+)"""
 )
-_NAME = re.compile(r"[^\W\d]\w*")
 _DOTTED_NAME = re.compile(r"(?<![\w./+@-])[A-Za-z_]\w{0,59}(?:(?:\.|::?|\\{1,2})[A-Za-z_]\w{0,59})+(?![\w/+=@-])")
 _ABOUT_A_SECRET = re.compile(r"passw|pwd|secret|token|key|credential|://", re.IGNORECASE)
 
@@ -86,7 +85,7 @@ def mentions(path: str, text: str) -> dict[str, int]:
         text = _only_code(text)
     found: dict[str, int] = {}
     for number, line in enumerate(text.split("\n"), 1):
-        for name in _NAME.findall(line):
+        for name in NAME.findall(line):
             found.setdefault(name, number)
     return found
 

@@ -11,6 +11,7 @@ import msgspec
 from codewitness.graph.gaps import Gap
 from codewitness.graph.model import CallCounts, Edge, Node, UnresolvedCall
 from codewitness.graph.packing import Homes, Piece
+from codewitness.resolve.gaps import unresolved_call
 from codewitness.resolve.model import File
 from codewitness.resolve.values import Site
 
@@ -145,6 +146,6 @@ class GraphBuilder:
                 self._calls.external += 1
             else:
                 self._calls.unknown += 1
-                if name := file.callee_name(index):
-                    unresolved.add(UnresolvedCall(name, file.path, file.exprs[index].line, file.caller_id(index)))
+                if file.callee_name(index):
+                    unresolved.add(unresolved_call(file, index))
         self._unresolved += sorted(unresolved)

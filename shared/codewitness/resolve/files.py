@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from codewitness.graph.facts import CALLING_OPS, NAMING_OPS, Op, Role
 from codewitness.resolve import nodes
 from codewitness.resolve.builder import GraphBuilder
+from codewitness.resolve.gaps import gaps_in
 from codewitness.resolve.model import File, Symbol
 from codewitness.resolve.values import TUPLE, Instance, Value, instance_of, options
 
@@ -19,6 +20,8 @@ def link_file(graph: GraphBuilder, file: File, is_generated: bool) -> None:
     _link_expressions(graph, file)
     _link_exceptions(graph, file)
     file.policy.link_more(graph, file)
+    for gap in gaps_in(file):
+        graph.gap(gap)
 
 
 def _link_imports(graph: GraphBuilder, file: File) -> None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import threading
 from collections import OrderedDict
-from collections.abc import Callable, Collection, Hashable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Container, Hashable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from codewitness import cypher as gate
@@ -117,18 +117,22 @@ class SnapshotReader:
         return self.cached(("unresolved", project), by_name)
 
     def paths(self, project: str) -> Collection[str]:
-        return self.cached(("paths", project), lambda: stored.files(self.backends.db, self.snapshot(project).id).keys())
+        return self._files(project).keys()
 
     def read_file(self, project: str, path: str) -> str:
         """An indexed file as it was at the snapshot's commit."""
         return stored.read_file(self.backends.db, self.snapshot(project), path)
 
-    def texts(self, project: str) -> Iterator[tuple[str, str]]:
-        """Every indexed file's path and text, in no order."""
+    def texts(self, project: str, only: Container[str] | None = None) -> Iterator[tuple[str, str]]:
+        """The path and text of every indexed file, or of only these, in no order."""
         paths: dict[str, list[str]] = {}
-        for path, digest in stored.files(self.backends.db, self.snapshot(project).id).items():
-            paths.setdefault(digest, []).append(path)
+        for path, digest in self._files(project).items():
+            if only is None or path in only:
+                paths.setdefault(digest, []).append(path)
         return ((path, text) for digest, text in stored.texts(self.backends.db, paths) for path in paths[digest])
+
+    def _files(self, project: str) -> Mapping[str, str]:
+        return self.cached(("files", project), lambda: stored.files(self.backends.db, self.snapshot(project).id))
 
     def outline(self, project: str) -> Adjacency:
         with self.steps.step("outline", project=project):

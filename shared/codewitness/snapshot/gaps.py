@@ -1,0 +1,135 @@
+"""One snapshot's gaps: those that linking found, and the files that never reached it."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterator, Mapping
+from fnmatch import fnmatchcase
+from typing import TYPE_CHECKING, TypeVar
+
+from codewitness import languages
+from codewitness.graph.attachments import unpack
+from codewitness.graph.gaps import Gap
+from codewitness.graph.model import UnresolvedCall
+from codewitness.graph.vocabulary import LABELS, RELATIONSHIPS
+from codewitness.languages import unread
+
+if TYPE_CHECKING:
+    from codewitness.snapshot.reader import SnapshotReader
+
+CALLS = ("CALLS", "INSTANTIATES")
+_USES = (*CALLS, "REFERENCES")
+_SERVED = ("Route", "HANDLES", "Table", "MAPS_TO", "Package", "DEPENDS_ON", "Service")
+_HIDDEN_BY: dict[unread.Kind, tuple[str, ...]] = {
+    "code": (),
+    "component": tuple(fact for fact in (*LABELS, *RELATIONSHIPS) if fact not in _SERVED),
+    "script": ("EnvVar", "READS_ENV"),
+    "template": _USES,
+    "configuration": _USES,
+}
+_NOT_THE_PROJECTS = ("vendored", "submodule", "another git repository", "not source")
+"""Reasons to skip a file that hide none of the project's own code."""
+_HIDE_A_FOLDER = ("unreadable", "too deep")
+
+
+T = TypeVar("T")
+
+
+def _kept(make: Callable[[ProjectGaps], T]) -> Callable[[ProjectGaps], T]:
+    """Reads a part when it is first needed, and keeps it for later questions about the same snapshots."""
+    return lambda gaps: gaps._reader.cached((make, gaps._project), lambda: make(gaps))
+
+
+class ProjectGaps:
+    def __init__(self, reader: SnapshotReader, project: str) -> None:
+        self._reader, self._project = reader, project
+
+    def everywhere(self) -> list[Gap]:
+        """All but the unresolved calls, with no look at the names in unread files."""
+        return [*self._found(), *self._skipped(), *self._unread().values()]
+
+    def naming(self, names: Collection[str]) -> Iterator[tuple[str, Gap]]:
+        """Each gap that may touch one of these names, narrowed to that name and the line that mentions it."""
+        calls, (exact, patterns) = self.calls_by_name(), self._by_name()
+        for name in names:
+            for call in calls.get(name, ()):
+                yield name, as_gap(call)
+            for gap, line in exact.get(name, ()):
+                yield name, gap.but(names=(name,), line=line, lines=())
+            yield from ((name, gap) for pattern, gap in patterns if fnmatchcase(name, pattern))
+
+    def in_file(self, path: str) -> list[Gap]:
+        return self._by_path().get(path, [])
+
+    @_kept
+    def calls(self) -> list[UnresolvedCall]:
+        return unpack(self._reader.attachment(self._project, "unresolved"), list[UnresolvedCall])
+
+    @_kept
+    def calls_by_name(self) -> Mapping[str, list[UnresolvedCall]]:
+        grouped = defaultdict(list)
+        for call in self.calls():
+            grouped[call.name].append(call)
+        return dict(grouped)
+
+    @_kept
+    def _found(self) -> list[Gap]:
+        return unpack(self._reader.attachment(self._project, "gaps"), list[Gap])
+
+    @_kept
+    def _by_path(self) -> Mapping[str, list[Gap]]:
+        grouped = defaultdict(list)
+        for gap in self._found():
+            grouped[gap.path].append(gap)
+        return dict(grouped)
+
+    @_kept
+    def _by_name(self) -> tuple[Mapping[str, list[tuple[Gap, int]]], list[tuple[str, Gap]]]:
+        exact, patterns = defaultdict(list), []
+        for gap in (*self._found(), *self._skipped()):
+            for name, line in zip(gap.names, gap.lines or [gap.line] * len(gap.names), strict=True):
+                if "*" in name:
+                    patterns.append((name, gap))
+                else:
+                    exact[name].append((gap, line))
+        unread_files = self._unread()
+        for path, text in self._reader.texts(self._project, unread_files):
+            for name, line in unread.mentions(path, text).items():
+                exact[name].append((unread_files[path], line))
+        return dict(exact), patterns
+
+    @_kept
+    def _unread(self) -> Mapping[str, Gap]:
+        types = {path: unread.unread_type(path) for path in self._reader.paths(self._project)}
+        return {
+            path: Gap("unread_file", path, 0, f"{found.kind} that is not parsed", _HIDDEN_BY[found.kind])
+            for path, found in types.items()
+            if found
+        }
+
+    @_kept
+    def _skipped(self) -> list[Gap]:
+        entries = self._reader.snapshot(self._project).summary.get("skipped", ())
+        return [gap for entry in entries if (gap := _skipped_gap(entry["path"], entry["reason"]))]
+
+
+def _skipped_gap(path: str, reason: str) -> Gap | None:
+    gap = Gap("skipped_files", path, 0, reason)
+    if reason.startswith(_NOT_THE_PROJECTS):
+        return None
+    if language := languages.language_of(path):
+        # A bundle is built from source that is indexed, or is a library. It can still call a global function.
+        return gap.but(language=language, hides=_USES if reason.startswith("minified") else ())
+    if found := unread.unread_type(path):
+        return gap.but(hides=_HIDDEN_BY[found.kind]) if found.kind in ("code", "component") else None
+    if languages.is_manifest(path):
+        return gap.but(hides=("Package", "DEPENDS_ON"))
+    return gap if reason.startswith(_HIDE_A_FOLDER) else None
+
+
+def as_gap(call: UnresolvedCall) -> Gap:
+    language = languages.language_of(call.path)
+    reason = "a call could not be resolved"
+    return Gap(
+        "unresolved_calls", call.path, call.line, reason, CALLS, (call.name,), language, call.caller, call.receiver
+    )
