@@ -48,7 +48,8 @@ class CSharpExpressions(FactsBuilder):
     - `as`, with an expression of the type that is asked of a value, and that value.
     - `new`, the callee of `new()`, and `asked`, which is `default` or `out var x`: each has the type asked of it.
     - `[]`, a collection expression; `(A,B)`, a tuple with the names of its elements; `common`, one of its parts.
-    - `using`, with the type that an alias or a `using static` names; `base`; `global`; the callees `this()` and `base()`.
+    - `using`, with the type that an alias or a `using static` names.
+    - `base`, `global`, and the callees `this()` and `base()`.
     """
 
     def __init__(self, source: bytes) -> None:
@@ -171,7 +172,8 @@ class CSharpExpressions(FactsBuilder):
         return self.call(node, callee, self.visit_children(listed))
 
     def on_argument(self, node: Node) -> int:
-        value, name = self.visit((parts_of(node) or [None])[-1]), node.child_by_field_name("name")
+        parts, name = parts_of(node), node.child_by_field_name("name")
+        value = self.visit(parts[-1]) if parts else 0
         return value if name is None else self.add(Op.KEYWORD, node, self.identifier(name), (value,))
 
     on_attribute_argument = on_argument

@@ -100,7 +100,8 @@ class CSharpHierarchy(CSharpScoping):
     def linearize(self, lines: list[list[Instance]]) -> list[Instance]:
         """Classes come first, and each interface before those that it extends, once for each set of arguments."""
         backwards = dict.fromkeys(each for line in reversed(lines) for each in reversed(line) if each != OBJECT)
-        return sorted(reversed(backwards), key=lambda each: kind_of(each.of) == "interface")
+        found = list(reversed(backwards))
+        return sorted(found, key=lambda each: kind_of(each.of) == "interface")
 
     def ancestors(self, instance: Instance) -> list[Instance]:
         if instance.of != ARRAY:

@@ -173,8 +173,8 @@ class CSharpScoping(NominalPolicy):
         return self.namespace(self.imported_namespace(file, module), self.project_of[file])
 
     def find_type(self, dotted: str, viewer: Project) -> Meaning | None:
-        """A reference or a linked file may be set in a file that is not read, so a namespace's one type always counts."""
-        declared = self.types.get(dotted, ())
+        """A reference may be set in a file that is not read, so a type that only one project has always counts."""
+        declared = self.types.get(dotted, [])
         for project in self._projects.reached(viewer) if declared else ():
             for symbol in declared:
                 if self.project_of[symbol.file] is project:

@@ -1,4 +1,4 @@
-"""Ten languages on one extractor. Each has a query in `queries/`, a `Syntax`, and a policy for its differences."""
+"""Nine languages on one extractor. Each has a query in `queries/`, a `Syntax`, and a policy for its differences."""
 
 from functools import partial
 
@@ -12,7 +12,6 @@ from codewitness.languages.shallow.syntax import SYNTAX
 _POLICIES: dict[str, type[ShallowPolicy]] = {
     "c": c_family.CPolicy,
     "cpp": c_family.CPolicy,
-    "csharp": language_rules.CSharpPolicy,
     "php": language_rules.PhpPolicy,
     "ruby": language_rules.RubyPolicy,
     "kotlin": language_rules.KotlinPolicy,

@@ -43,12 +43,6 @@ def cpp(text: str) -> Iterator[Imported]:
         yield found._replace(module="::" + found.module)
 
 
-def csharp(text: str) -> Iterator[Imported]:
-    if match := re.match(r"(global )?using (?:static )?(?:(\w+) ?= ?)?(?:global::)?([\w.]+)", text):
-        is_global, alias, dotted = bool(match[1]), match[2], match[3]
-        yield _named(dotted, alias, exported=is_global) if alias else Imported(dotted, "", "", True, is_global)
-
-
 def php(text: str) -> Iterator[Imported]:
     if not text.startswith("use"):
         match = re.fullmatch(r"""\w+[ (]*((?:__DIR__|dirname\(__FILE__\)) ?\. ?)?["']([^"'$]+)["'][ )]*""", text)

@@ -16,32 +16,6 @@ from codewitness.resolve.model import File, Scope, Symbol
 from codewitness.resolve.values import External, Functions, Instance, Meaning, Namespace, Site, Type, Value, class_of
 
 
-class CSharpPolicy(ShallowPolicy):
-    sees_outer_namespaces: ClassVar[bool] = True
-    calling_constructs: ClassVar[bool] = False
-
-    def prepare(self) -> None:
-        super().prepare()
-        self._projects = sorted({dirname(path) for path in self.manifests if path.endswith(".csproj")}, reverse=True)
-        self._global = [file for file in self.files.values() if any(each.exported for each in file.facts.imports)]
-
-    def _project(self, file: File) -> str:
-        return next((each for each in self._projects if file.path.startswith(f"{each}/")), "")
-
-    def beyond_file(self, file: File, name: str, role: int) -> Meaning | None:
-        """A `global using` holds throughout its project."""
-        homes = (each for each in self._global if self._project(each) == self._project(file))
-        return next(filter(None, (self.in_wildcards(each.scope, name, role, exported=True) for each in homes)), None)
-
-    def base_label(self, symbol: Symbol, written: str, base: Symbol | str) -> str:
-        is_interface = isinstance(base, str) and re.match(r"I[A-Z]", base.rpartition(".")[2])
-        return super().base_label(symbol, "IMPLEMENTS" if is_interface else written, base)
-
-    def overrides(self, method: Symbol, other: Symbol) -> bool:
-        is_interface = other.owner is not None and other.owner.definition.kind == "interface"
-        return super().overrides(method, other) and (is_interface or method.has("override"))
-
-
 class PhpPolicy(ShallowPolicy):
     implicit_this: ClassVar[bool] = False
     is_dynamic: ClassVar[bool] = True

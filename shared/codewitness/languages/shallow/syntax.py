@@ -38,7 +38,6 @@ class Syntax:
 SYNTAX = {
     "c": Syntax(imports.include, self_words=(), super_word=""),
     "cpp": Syntax(imports.cpp, queries=("c",), super_word=""),
-    "csharp": Syntax(imports.csharp, super_word="base", public=re.compile(r"\bpublic\b")),
     "php": Syntax(imports.php, self_words=("$this", "self", "static"), super_word="parent", reads_values=True),
     "ruby": Syntax(imports.ruby, self_words=("self",), new_method="new", reads_values=True),
     "kotlin": Syntax(imports.kotlin, has_trailing_lambdas=True, reads_values=True),
