@@ -4,7 +4,7 @@ import java.nio.file.*;
 import java.util.*;
 import java.util.stream.*;
 
-/** Prints the table that jdk.py reads, from the running JDK: {@code java ListJdk.java > jdk.txt}. */
+/** Prints the table that resolve/catalog.py reads, from the running JDK: {@code java ListJdk.java > jdk.txt}. */
 public class ListJdk {
     static final List<String> PACKAGES = List.of(
             "java.io", "java.lang", "java.lang.annotation", "java.lang.ref", "java.lang.reflect", "java.math",

@@ -6,8 +6,8 @@ from tree_sitter import Node
 
 from codewitness.graph.facts import Op, Role, ScopeKind
 from codewitness.languages.java.expressions import child_of_type, parts_of
-from codewitness.languages.java.jdk import CONSTRUCTOR
 from codewitness.languages.java.statements import JavaStatements
+from codewitness.resolve.catalog import CONSTRUCTOR
 
 _KINDS = {"interface_declaration": "interface", "annotation_type_declaration": "interface", "enum_declaration": "enum"}
 _KEPT_MODIFIERS = frozenset({"public", "protected", "private", "static", "final", "abstract"})

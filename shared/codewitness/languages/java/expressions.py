@@ -8,7 +8,7 @@ from tree_sitter import Node
 
 from codewitness.graph.facts import Op, Parameter, Role, ScopeKind
 from codewitness.languages.builder import FactsBuilder
-from codewitness.languages.java.jdk import ARRAY
+from codewitness.resolve.catalog import ARRAY
 
 METHOD_ROLE: Final = 3
 """The role of the name in `Type::name`: a method that is not called."""

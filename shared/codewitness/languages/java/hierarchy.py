@@ -3,26 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from enum import IntEnum
 
-from codewitness.languages.java import jdk
-from codewitness.languages.java.jdk import ARRAY, OBJECT
+from codewitness.languages.java.jdk import JDK, OBJECT
 from codewitness.languages.java.scoping import JavaScoping
+from codewitness.resolve import nominal
+from codewitness.resolve.catalog import ARRAY
 from codewitness.resolve.model import Symbol
+from codewitness.resolve.nominal import NULL, OUTSIDE, Fit
 from codewitness.resolve.values import (
     Instance,
-    Substitution,
-    TypeVariable,
     Value,
     concrete,
-    instance_of,
-    options,
-    substitute,
 )
 
-NULL = Instance("null")
 VOID = Instance("void")
-OUTSIDE = Instance("")
 NUMBERS = ("byte", "short", "int", "long", "float", "double")
 """Each widens to those after it."""
 _BOXES = {name: f"java.lang.{name.title()}" for name in (*NUMBERS, "boolean")} | {
@@ -31,12 +25,6 @@ _BOXES = {name: f"java.lang.{name.title()}" for name in (*NUMBERS, "boolean")} |
 }
 _PRIMITIVES = {box: name for name, box in _BOXES.items()}
 _ARRAY_BASES = [Instance("java.lang.Cloneable"), Instance("java.io.Serializable")]
-
-
-class Fit(IntEnum):
-    NO = 0
-    MAYBE = 1
-    YES = 2
 
 
 def is_primitive(value: Value | None) -> bool:
@@ -55,22 +43,17 @@ def unboxed(value: Value | None) -> Value | None:
 def is_opaque(instance: Instance) -> bool:
     """Whether nothing is known of a type's bases and members."""
     of = instance.of
-    return isinstance(of, str) and not jdk.has_class(of) and of not in _BOXES and of not in (ARRAY, "null", "void")
+    return isinstance(of, str) and not JDK.has_class(of) and of not in _BOXES and of not in (ARRAY, "null", "void")
 
 
 def is_interface(of: Symbol | str) -> bool:
     if isinstance(of, Symbol):
         return of.definition.kind == "interface"
-    return (known := jdk.find(of)) is not None and known.is_interface
+    return (known := JDK.find(of)) is not None and known.kind == "interface"
 
 
 def instances(value: Value | None) -> list[Instance]:
-    """The classes whose members a value has: several for a bound such as `A & B`."""
-    if isinstance(value, Instance):
-        return [value]
-    if isinstance(value, TypeVariable):
-        return instances(value.bound) or [OBJECT]
-    return [each for option in options(value) if option is not value for each in instances(option)]
+    return nominal.instances(value, OBJECT)
 
 
 def erasure(value: Value | None) -> Value | None:
@@ -79,29 +62,6 @@ def erasure(value: Value | None) -> Value | None:
 
 
 class JavaHierarchy(JavaScoping):
-    def prepare(self) -> None:
-        super().prepare()
-        self._self_types: dict[Symbol, Instance] = {}
-        self._jdk_orders: dict[str, list[Instance]] = {}
-
-    def variables_of(self, symbol: Symbol) -> list[TypeVariable]:
-        """The type parameters of a class or method, with their bounds."""
-        body = symbol.body
-        if body is None or not symbol.definition.type_parameters:
-            return []
-        scope = body.parent if symbol.label == "Class" and body.parent else body
-        declared = [each for each in self.declared_in(scope) if each.definition.kind == "type_parameter"]
-        found = [instance_of(self.symbol_meaning(each).value) for each in declared]
-        return [
-            value if isinstance(value, TypeVariable) else TypeVariable(each.name)
-            for each, value in zip(declared, found, strict=True)
-        ]
-
-    def self_type(self, symbol: Symbol) -> Instance:
-        return self.once(
-            self._self_types, symbol, lambda: Instance(symbol, tuple(self.variables_of(symbol))), Instance(symbol)
-        )
-
     def bases(self, symbol: Symbol) -> list[Instance]:
         found = super().bases(symbol)
         if symbol.definition.kind == "enum":
@@ -119,29 +79,8 @@ class JavaHierarchy(JavaScoping):
             found[ancestor.of] = found.pop(ancestor.of, ancestor)
         return sorted(found.values(), key=lambda each: is_interface(each.of))
 
-    def arguments_of(self, instance: Instance) -> Substitution:
-        known = jdk.find(instance.of)
-        if known is None:
-            return super().arguments_of(instance)
-        return dict.fromkeys(known.variables) | dict(zip(known.variables, instance.arguments, strict=False))
-
     def ancestors(self, instance: Instance) -> list[Instance]:
-        if isinstance(instance.of, Symbol):
-            return super().ancestors(instance)
-        declared = jdk.find(instance.of)
-        if declared is None:
-            return [instance, *_ARRAY_BASES] if instance.of == ARRAY else [instance]
-        if instance.of not in self._jdk_orders:
-            self._jdk_orders[instance.of] = self.linearize([self.ancestors(base) for base in declared.bases])
-        above = self._jdk_orders[instance.of]
-        return [instance, *(self.filled(above, self.arguments_of(instance)) if declared.variables else above)]
-
-    @staticmethod
-    def filled(types: Sequence[Instance], known: Substitution) -> list[Instance]:
-        return [Instance(each.of, tuple([substitute(part, known) for part in each.arguments])) for each in types]
-
-    def view(self, value: Value | None, of: Symbol | str) -> Instance | None:
-        return next((up for each in instances(value) for up in self.ancestors(each) if up.of == of), None)
+        return [instance, *_ARRAY_BASES] if instance.of == ARRAY else super().ancestors(instance)
 
     def converts(self, given: Value | None, wanted: Value | None, *, boxing: bool = False) -> Fit:
         """Whether a value may be passed for a type, going by classes alone and not by their type arguments."""

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from codewitness.graph.facts import CALLING_OPS, Op
-from codewitness.languages.java.hierarchy import NULL, OUTSIDE, VOID, boxed, instances, is_primitive
-from codewitness.languages.java.jdk import ARRAY, OBJECT, Method
-from codewitness.languages.java.overloads import Choice, JavaOverloads, open_names
+from codewitness.languages.java.hierarchy import VOID, boxed, instances, is_primitive
+from codewitness.languages.java.jdk import OBJECT
+from codewitness.languages.java.overloads import Choice, JavaOverloads
+from codewitness.resolve.catalog import ARRAY, Method
 from codewitness.resolve.model import File, Symbol
+from codewitness.resolve.nominal import NULL, OUTSIDE, open_names, settled
 from codewitness.resolve.values import (
     UNKNOWN,
     Instance,
@@ -14,7 +16,6 @@ from codewitness.resolve.values import (
     Substitution,
     TypeVariable,
     Value,
-    substitute,
 )
 
 
@@ -42,7 +43,7 @@ class JavaInference(JavaOverloads):
             self._learn_from(parameter, file, argument, known)
         if not all(name in known for name in wanted):
             self._learn_from_target(result, self.target(file, index), known)
-        return _settled(result, known)
+        return settled(result, known)
 
     def _learn_from(self, parameter: Value | None, file: File, argument: int, known: Substitution) -> None:
         names, expr = open_names(parameter), file.exprs[argument]
@@ -62,7 +63,7 @@ class JavaInference(JavaOverloads):
             self._learn(wanted.result, self.common([self.value(file, each) for each in definition.returns]), known)
 
     def _reference_result(self, reference: Symbol, wanted: Method, known: Substitution) -> Value | None:
-        given = [_settled(each, known) for each in wanted.parameters]
+        given = [settled(each, known) for each in wanted.parameters]
         method = self.referenced(reference, wanted._replace(parameters=tuple(given)))
         file, target = reference.file, reference.definition.returns[0]
         if method is None or (reference.has("new") and not open_names(method.result)):
@@ -76,7 +77,7 @@ class JavaInference(JavaOverloads):
         own: Substitution = {}
         for parameter, value in zip(method.parameters, given, strict=False):
             self._learn(parameter, value, own)
-        return _settled(method.result, own)
+        return settled(method.result, own)
 
     def _learn(self, pattern: Value | None, given: Value | None, known: Substitution, *, widens: bool = False) -> None:
         """With `widens`, a variable that is met again becomes what both values have in common."""
@@ -146,7 +147,7 @@ class JavaInference(JavaOverloads):
                 self._learn_from(parameter, file, other, known)
         if not all(name in known for name in names):
             self._learn_from_target(choice.method.result, self.target(file, call), known)
-        return _settled(wanted, known)
+        return settled(wanted, known)
 
     def _stands_alone(self, file: File, index: int) -> bool:
         """Whether an expression has its type whatever is asked of it."""
@@ -167,11 +168,3 @@ class JavaInference(JavaOverloads):
             return super().parameter(function, place)
         wanted = self.asked_of(function)
         return Meaning(wanted.parameters[place], None, True) if wanted and wanted.parameters[place:] else UNKNOWN
-
-
-def _settled(value: Value | None, known: Substitution) -> Value | None:
-    """A variable that nothing settles stands for its bound."""
-    for _ in range(2):
-        if names := open_names(value):
-            value = substitute(value, dict.fromkeys(names) | known)
-    return value

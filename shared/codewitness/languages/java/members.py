@@ -6,19 +6,12 @@ import re
 from collections.abc import Iterator, Sequence
 
 from codewitness.graph.facts import Role
-from codewitness.languages.java import jdk
-from codewitness.languages.java.hierarchy import (
-    OUTSIDE,
-    VOID,
-    JavaHierarchy,
-    erasure,
-    instances,
-    is_interface,
-    is_opaque,
-)
-from codewitness.languages.java.jdk import ARRAY, CONSTRUCTOR, OBJECT, Method
+from codewitness.languages.java.hierarchy import VOID, JavaHierarchy, erasure, instances, is_interface, is_opaque
+from codewitness.languages.java.jdk import JDK, OBJECT
 from codewitness.languages.java.libraries import builder_of
+from codewitness.resolve.catalog import ARRAY, CONSTRUCTOR, Method
 from codewitness.resolve.model import File, Symbol
+from codewitness.resolve.nominal import OUTSIDE, filled, holds_own
 from codewitness.resolve.values import (
     External,
     Functions,
@@ -26,27 +19,13 @@ from codewitness.resolve.values import (
     Meaning,
     Namespace,
     Signature,
-    Substitution,
     Type,
-    TypeVariable,
     Value,
     substitute,
 )
 
 _ACCESSOR = re.compile(r"(get|is|set)([A-Z])(\w*)")
 _LOMBOK = {"get": {"Getter", "Data", "Value"}, "is": {"Getter", "Data", "Value"}, "set": {"Setter", "Data"}}
-
-
-def holds_own(value: Value | None) -> bool:
-    """Whether one of the project's types may be part of a value's type."""
-    if isinstance(value, Instance):
-        return isinstance(value.of, Symbol) or any(map(holds_own, value.arguments))
-    return not isinstance(value, External)
-
-
-def filled_method(method: Method, known: Substitution) -> Method:
-    parameters = tuple([substitute(each, known) for each in method.parameters])
-    return method._replace(parameters=parameters, result=substitute(method.result, known))
 
 
 def has_same_parameters(one: Method, other: Method) -> bool:
@@ -63,41 +42,19 @@ def _erases_alike(one: Value | None, other: Value | None) -> bool:
 class JavaMembers(JavaHierarchy):
     def prepare(self) -> None:
         super().prepare()
-        self._declared: dict[Symbol, Method] = {}
         self._methods: dict[tuple[Instance, str], list[Method]] = {}
-
-    def declared(self, symbol: Symbol) -> Method:
-        """A method, a constructor, or the constructor that a record's header stands for."""
-        return self.once(self._declared, symbol, lambda: self._find_declared(symbol), Method(symbol, (), None))
-
-    def _find_declared(self, symbol: Symbol) -> Method:
-        definition, file = symbol.definition, symbol.file
-        types = [self.type_at(file, each.type) for each in definition.parameters]
-        is_variadic = any(each.variadic for each in definition.parameters[-1:])
-        if is_variadic:
-            types[-1] = Instance(ARRAY, (types[-1],))
-        result = self.type_at(file, definition.type)
-        method = Method(symbol, tuple(types), result, is_variadic, symbol.has("static"), symbol.has("abstract"))
-        own = self.open_variables(symbol) if symbol.label == "Function" else {}
-        return filled_method(method, own) if own else method
-
-    def open_variables(self, symbol: Symbol) -> Substitution:
-        """Marks type parameters as those that a call settles, so that they cannot clash with the caller's."""
-        variables = self.variables_of(symbol)
-        plain: Substitution = {each.name: TypeVariable(f"?{each.name}") for each in variables}
-        return {each.name: TypeVariable(f"?{each.name}", substitute(each.bound, plain)) for each in variables}
 
     def own_methods(self, instance: Instance, name: str) -> list[Method]:
         of = instance.of
         if isinstance(of, str):
-            found = declared.methods.get(name, []) if (declared := jdk.find(of)) else []
+            found = declared.methods.get(name, []) if (declared := JDK.find(of)) else []
             if of == ARRAY and name == "clone":
                 return [Method(f"{OBJECT.of}.clone", (), instance)]
         else:
             found = [self.declared(symbol) for symbol in self._own_symbols(of, name)]
             found += [each for each in self._written(of, name) if not any(has_same_parameters(each, m) for m in found)]
         known = self.arguments_of(instance) if found else None
-        return [filled_method(method, known) for method in found] if known else found
+        return [method.filled(known) for method in found] if known else found
 
     def _own_symbols(self, of: Symbol, name: str) -> list[Symbol]:
         body = of.body
@@ -177,9 +134,9 @@ class JavaMembers(JavaHierarchy):
         if role == Role.VALUE and instance.of == ARRAY:
             return Meaning(Instance("int"))
         for ancestor in self.ancestors(instance):
-            if (declared := jdk.find(ancestor.of)) is None:
+            if (declared := JDK.find(ancestor.of)) is None:
                 continue
-            if role == Role.TYPE and jdk.has_class(nested := f"{ancestor.of}.{name}"):
+            if role == Role.TYPE and JDK.has_class(nested := f"{ancestor.of}.{name}"):
                 return Meaning(Type(Instance(nested)))
             if role == Role.VALUE and name in declared.fields:
                 return Meaning(substitute(declared.fields[name], self.arguments_of(ancestor)))
@@ -237,7 +194,7 @@ class JavaMembers(JavaHierarchy):
             return
         seen.add(of.of)
         method, name, file = self.declared(symbol), symbol.name, symbol.file
-        for base in self.filled(self.bases(of.of), self.arguments_of(of)):
+        for base in filled(self.bases(of.of), self.arguments_of(of)):
             found = [
                 other.origin
                 for other in self.own_methods(base, name)
@@ -265,5 +222,5 @@ def _is_inherited(method: Method, holder: Instance) -> bool:
 def _abstract_names(of: Symbol | str) -> list[str]:
     if isinstance(of, Symbol):
         return list(of.body.names) if of.body else []
-    declared = jdk.find(of)
+    declared = JDK.find(of)
     return [name for name, found in declared.methods.items() if any(m.is_abstract for m in found)] if declared else []

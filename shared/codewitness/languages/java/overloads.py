@@ -7,10 +7,11 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from codewitness.graph.facts import Expr, Op
-from codewitness.languages.java.hierarchy import VOID, Fit, instances, is_opaque, is_primitive
-from codewitness.languages.java.jdk import ARRAY, CONSTRUCTOR, Method
-from codewitness.languages.java.members import JavaMembers, filled_method, is_visible
+from codewitness.languages.java.hierarchy import VOID, instances, is_opaque, is_primitive
+from codewitness.languages.java.members import JavaMembers, is_visible
+from codewitness.resolve.catalog import ARRAY, CONSTRUCTOR, Method
 from codewitness.resolve.model import File, Symbol
+from codewitness.resolve.nominal import Fit, is_open, open_names
 from codewitness.resolve.values import (
     External,
     Functions,
@@ -68,9 +69,7 @@ class JavaOverloads(JavaMembers):
             names = [f"?{name}" for name in method.origin.definition.type_parameters]
         else:
             names = list(dict.fromkeys(open_names(method.result)))
-        return (
-            filled_method(method, dict(zip(names, arguments, strict=True))) if len(names) == len(arguments) else method
-        )
+        return method.filled(dict(zip(names, arguments, strict=True))) if len(names) == len(arguments) else method
 
     def constructors_of(self, made: Value | None) -> list[Method]:
         """Without type arguments, those of the class are left for the call to settle."""
@@ -192,15 +191,8 @@ class JavaOverloads(JavaMembers):
         return self._narrowest(alike, file).method if alike else None
 
 
-def open_names(value: Value | None) -> list[str]:
-    """The type variables in a type that a call has yet to settle."""
-    if isinstance(value, TypeVariable):
-        return [value.name] if value.name.startswith("?") else []
-    return [name for each in value.arguments for name in open_names(each)] if isinstance(value, Instance) else []
-
-
 def _if_settled(value: Value | None) -> Value | None:
-    return None if isinstance(value, TypeVariable) and value.name.startswith("?") else value
+    return None if is_open(value) else value
 
 
 def _element(variadic: Method) -> Value | None:

@@ -7,12 +7,13 @@ from typing import TYPE_CHECKING, ClassVar
 
 from codewitness.graph.facts import Expr, Op, Role, ScopeKind
 from codewitness.languages.java.expressions import LABEL_ROLE
-from codewitness.languages.java.hierarchy import NUMBERS, OUTSIDE, instances, is_interface, unboxed
+from codewitness.languages.java.hierarchy import NUMBERS, instances, is_interface, unboxed
 from codewitness.languages.java.inference import JavaInference
-from codewitness.languages.java.jdk import ARRAY, OBJECT
+from codewitness.languages.java.jdk import OBJECT
 from codewitness.languages.java.libraries import library_result
-from codewitness.languages.java.members import holds_own
+from codewitness.resolve.catalog import ARRAY
 from codewitness.resolve.model import File, Scope, Symbol
+from codewitness.resolve.nominal import OUTSIDE, holds_own
 from codewitness.resolve.values import (
     UNBOUND,
     UNKNOWN,
@@ -34,7 +35,6 @@ if TYPE_CHECKING:
 
 class JavaPolicy(JavaInference):
     string_type: ClassVar[str] = "java.lang.String"
-    rest_type: ClassVar[str] = ARRAY
 
     def lookup(self, scope: Scope, name: str, role: int, position: int) -> Meaning | None:
         """A name that is no variable may be a type, and one that is no type a package."""

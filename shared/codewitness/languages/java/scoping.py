@@ -5,13 +5,15 @@ from __future__ import annotations
 import re
 from abc import abstractmethod
 from collections.abc import Iterable, Sequence
+from typing import ClassVar
 
 from codewitness.graph.facts import Binding, Expr, Import, Op, Role, ScopeKind
-from codewitness.languages.java import jdk
 from codewitness.languages.java.expressions import METHOD_ROLE
+from codewitness.languages.java.jdk import JDK, OBJECT
 from codewitness.languages.java.projects import Projects, source_root
+from codewitness.resolve.catalog import Catalog
 from codewitness.resolve.model import File, Scope, Symbol
-from codewitness.resolve.policy import Policy
+from codewitness.resolve.nominal import NominalPolicy
 from codewitness.resolve.values import External, Instance, Meaning, Namespace, Type, Value
 
 _TEST_PATH = re.compile(r"(^|/)(src/(it|\w*Test|test\w*)|tests?|javatests)/")
@@ -19,9 +21,12 @@ _PACKAGE = re.compile(r"[a-z_]\w*(?:\.[a-z_]\w*)*(?=\.|$)")
 _TOP_PACKAGES = frozenset({"java", "javax", "jakarta", "jdk", "sun", "org", "com", "net", "io", "android", "lombok"})
 
 
-class JavaScoping(Policy):
+class JavaScoping(NominalPolicy):
+    catalog: ClassVar[Catalog] = JDK
+    root: ClassVar[Instance] = OBJECT
+
     def prepare(self) -> None:
-        self.reached.update(self.files)
+        super().prepare()
         self._projects = Projects(self.files, self.manifests)
         self._packages: dict[tuple[str, str], Namespace] = {}
         self._roots: dict[Namespace, str] = {}
@@ -53,7 +58,7 @@ class JavaScoping(Policy):
         return self._package(file.facts.package, source_root(file))
 
     def external(self, name: str) -> Value | None:
-        return Type(Instance(name)) if jdk.has_class(name) else External(name)
+        return Type(Instance(name)) if JDK.has_class(name) else External(name)
 
     def exported(self, namespace: Namespace, name: str, role: int) -> Meaning | None:
         """What a qualified name leads to. The project shares packages such as `org` with the outside."""
@@ -64,7 +69,7 @@ class JavaScoping(Policy):
 
     def _class_in(self, package: Namespace, name: str) -> Meaning | None:
         dotted = f"{package.name}.{name}".removeprefix(".")
-        is_known = dotted in self._projects.classes or jdk.has_class(dotted)
+        is_known = dotted in self._projects.classes or JDK.has_class(dotted)
         return self.namespace_member(package, name, Role.TYPE) if is_known else None
 
     def locate(self, file: File, module: Expr) -> Value | None:
@@ -163,7 +168,7 @@ class JavaScoping(Policy):
             source.name
             for source in self._wildcards(file)
             if isinstance(source, External)
-            and not jdk.has_package(source.name)
+            and source.name not in JDK.packages
             and is_member == (self.package_name(source.name) != source.name)
         ]
         if len(sources) == 1:
@@ -185,4 +190,4 @@ def _role_of(file: File, binding: Binding) -> int:
 
 
 def _jdk_class(package: str, name: str) -> Meaning | None:
-    return Meaning(Type(Instance(f"{package}.{name}"))) if jdk.has_class(f"{package}.{name}") else None
+    return Meaning(Type(Instance(f"{package}.{name}"))) if JDK.has_class(f"{package}.{name}") else None
