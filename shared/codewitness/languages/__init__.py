@@ -23,7 +23,7 @@ _REGISTRY = {
     "rust": ("rust", "rs"),
     "c": ("shallow", "c"),
     "cpp": ("shallow", "h cc cpp cxx hh hpp hxx"),
-    "csharp": ("shallow", "cs"),
+    "csharp": ("csharp", "cs"),
     "php": ("shallow", "php"),
     "ruby": ("shallow", "rb rake"),
     "kotlin": ("shallow", "kt kts"),
