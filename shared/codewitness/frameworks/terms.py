@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Container, Iterator
-from typing import Final, NamedTuple
+from typing import NamedTuple
 
 from codewitness.graph.facts import CALLING_OPS, END, Binding, Expr, Op, Role, ScopeKind
+from codewitness.graph.url_patterns import HOLE as HOLE
 from codewitness.resolve.model import File, Scope, Symbol
 from codewitness.resolve.values import (
     External,
@@ -20,8 +21,6 @@ from codewitness.resolve.values import (
     options,
 )
 
-HOLE: Final = "\0"
-"""Stands in a text for a part that is not known."""
 _MAX_STEPS = 40
 _MAX_PIECES = 64
 _FORMAT_FIELD = re.compile(r"%(?:\(\w+\))?[-+0-9.]*[sdvqr]|\{[^{}]*\}")

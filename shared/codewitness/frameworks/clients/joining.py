@@ -11,8 +11,8 @@ from posixpath import commonpath, dirname
 
 from codewitness.frameworks.clients.reader import Request
 from codewitness.frameworks.terms import HOLE
-from codewitness.frameworks.web.patterns import segments
 from codewitness.frameworks.web.table import Route, Routers, RouteTable, dispatch
+from codewitness.graph.url_patterns import segments
 from codewitness.resolve.builder import GraphBuilder
 
 _ABSOLUTE = re.compile(r"(?:[a-z]+:)?//(?:[^/@]*@)?(\[[^\]/]*\]|[^/:]*)[^/]*(.*)", re.DOTALL | re.IGNORECASE)

@@ -8,8 +8,8 @@ from typing import ClassVar
 from msgspec import Struct
 
 from codewitness.frameworks.terms import HOLE, Term, calls_in, scope_key
-from codewitness.frameworks.web.patterns import joined
 from codewitness.graph.facts import ScopeKind
+from codewitness.graph.url_patterns import joined
 from codewitness.resolve.model import File, Scope
 
 

@@ -6,9 +6,9 @@ import re
 
 from codewitness.frameworks.terms import HOLE, Term, short, text_of
 from codewitness.frameworks.web.findings import ANY, VERBS
-from codewitness.frameworks.web.patterns import joined
 from codewitness.frameworks.web.reader import RouteReader, RouterPart, handler_of
 from codewitness.graph.facts import Op, Role
+from codewitness.graph.url_patterns import joined
 from codewitness.resolve.model import Symbol
 from codewitness.resolve.values import Functions, Instance
 

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from codewitness.frameworks.terms import Term, text_of
 from codewitness.frameworks.web.findings import ANY, VERBS
-from codewitness.frameworks.web.patterns import joined
 from codewitness.frameworks.web.reader import RouteReader, RouterPart, handler_of
 from codewitness.graph.facts import Op
+from codewitness.graph.url_patterns import joined
 
 _ROUTING = VERBS | {"all"}
 _TYPES = frozenset({"express.Express", "express.Application", "express.Router", "express.IRouter"})

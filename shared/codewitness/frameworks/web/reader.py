@@ -8,8 +8,8 @@ from typing import ClassVar, NamedTuple
 
 from codewitness.frameworks.terms import HOLE, Term, calls_in, returned, scope_key
 from codewitness.frameworks.web.findings import Endpoint, Finding, Mount, Router
-from codewitness.frameworks.web.patterns import joined
 from codewitness.graph.facts import Op, ScopeKind
+from codewitness.graph.url_patterns import joined
 from codewitness.resolve.model import File, Symbol
 from codewitness.resolve.values import Functions
 

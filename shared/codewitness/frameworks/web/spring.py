@@ -6,9 +6,9 @@ import re
 
 from codewitness.frameworks.terms import HOLE, Term, comes_from
 from codewitness.frameworks.web.findings import ANY, VERBS, Finding
-from codewitness.frameworks.web.patterns import joined
 from codewitness.frameworks.web.reader import RouteReader, RouterPart
 from codewitness.graph.facts import NAMING_OPS, Op
+from codewitness.graph.url_patterns import joined
 from codewitness.resolve.model import Symbol
 
 _ANNOTATIONS = "org.springframework.web.bind.annotation"

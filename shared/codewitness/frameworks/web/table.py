@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from codewitness.frameworks.terms import HOLE
 from codewitness.frameworks.web.findings import ANY, Endpoint, Finding, Mount, Router
-from codewitness.frameworks.web.patterns import Pattern, joined
 from codewitness.frameworks.web.reader import MAX_DEPTH
+from codewitness.graph.url_patterns import Pattern, joined
 from codewitness.resolve.builder import GraphBuilder
 
 _MAX_PREFIXES = 16

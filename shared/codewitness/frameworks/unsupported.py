@@ -1,0 +1,134 @@
+"""Frameworks that a project uses and no reader knows. Each is a gap, so that no list of routes passes for whole."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from codewitness.frameworks import manifests
+from codewitness.graph.facts import Op
+from codewitness.graph.gaps import Gap
+from codewitness.resolve.builder import GraphBuilder
+from codewitness.resolve.extension import Extension
+from codewitness.resolve.model import File
+
+
+class Hidden(NamedTuple):
+    noun: str
+    facts: tuple[str, ...]
+
+
+ROUTES = Hidden("routes", ("Route", "HANDLES", "REQUESTS"))
+TABLES = Hidden("tables", ("Table", "MAPS_TO", "READS", "WRITES"))
+MESSAGES = Hidden("messages", ("Topic", "PUBLISHES", "CONSUMES"))
+
+_UNSUPPORTED: dict[Hidden, dict[str, str]] = {
+    ROUTES: {
+        "pypi": """
+            aiohttp.web blacksheep bottle cherrypy connexion django-tastypie=tastypie falcon flask-appbuilder
+            flask-classful flask-smorest litestar pyramid robyn sanic tornado.web twisted.web.resource
+            web.py=web chalice odoo.http
+        """,
+        "npm": """
+            @adonisjs/core @feathersjs/feathers @hapi/hapi hapi @loopback/rest @trpc/server @tsed/common @strapi/strapi
+            @remix-run/node @react-router/dev @tanstack/react-start @solidjs/start astro egg elysia h3 nitropack nuxt
+            inversify-express-utils itty-router polka restify routing-controllers sails tsoa @ts-rest/express koa-route
+            express-openapi @sveltejs/kit
+        """,
+        "go": """
+            github.com/astaxie/beego github.com/beego/beego github.com/cloudwego/hertz github.com/danielgtaylor/huma
+            github.com/emicklei/go-restful github.com/fasthttp/router github.com/go-martini/martini
+            github.com/gobuffalo/buffalo github.com/gogf/gf github.com/grpc-ecosystem/grpc-gateway
+            github.com/revel/revel github.com/uptrace/bunrouter github.com/zeromicro/go-zero/rest goa.design/goa goji.io
+            gopkg.in/macaron.v1 github.com/kataras/iris
+        """,
+        "maven": """
+            io.javalin io.jooby io.ktor.server io.micronaut.http.annotation io.vertx.ext.web io.helidon.webserver
+            com.sparkjava=spark org.apache.struts=org.apache.struts2 org.http4k.routing org.http4s.dsl
+            akka.http.scaladsl.server org.apache.pekko.http.scaladsl.server play.api.mvc play.mvc ratpack.handling
+            org.springframework.web.reactive.function.server org.springframework.web.servlet.function
+            org.springframework.data.rest jakarta.servlet.annotation.WebServlet javax.servlet.annotation.WebServlet
+        """,
+        "cargo": "gotham ntex poem rocket salvo tide warp",
+        "rubygems": "cuba grape hanami padrino roda sinatra",
+        "composer": """
+            api-platform/core cakephp/cakephp codeigniter4/framework laminas/laminas-mvc laravel/lumen-framework
+            mezzio/mezzio slim/slim symfony/framework-bundle yiisoft/yii2
+        """,
+        "nuget": "Carter FastEndpoints Nancy ServiceStack",
+        "pub": "dart_frog serverpod shelf_router",
+        "swift": "Hummingbird Vapor",
+    },
+    TABLES: {},
+    MESSAGES: {},
+}
+"""By what they hide and by ecosystem. A row is a name that is declared or imported, or else `declared=imported`."""
+
+_ECOSYSTEMS = {
+    "python": "pypi", "javascript": "npm", "typescript": "npm", "go": "go", "java": "maven", "kotlin": "maven",
+    "scala": "maven", "rust": "cargo", "ruby": "rubygems", "php": "composer", "csharp": "nuget", "dart": "pub",
+    "swift": "swift",
+}  # fmt: skip
+_SEPARATORS = re.compile(r"[./:]+")
+
+
+def _steps(name: str) -> tuple[str, ...]:
+    return tuple(_SEPARATORS.split(name.lower().replace("-", "_")))
+
+
+_ROWS = [
+    (ecosystem, row, hidden)
+    for hidden, ecosystems in _UNSUPPORTED.items()
+    for ecosystem, rows in ecosystems.items()
+    for row in rows.split()
+]
+_BY_NAME: dict[tuple[str, tuple[str, ...]], list[tuple[str, Hidden]]] = {}
+for _ecosystem, _row, _hidden in _ROWS:
+    for _name in _row.split("="):
+        _BY_NAME.setdefault((_ecosystem, _steps(_name)), []).append((_row.partition("=")[0], _hidden))
+
+
+class Use(NamedTuple):
+    ecosystem: str
+    name: str
+    path: str
+    line: int
+
+
+def _rows_for(ecosystem: str, name: str) -> Iterator[tuple[str, Hidden]]:
+    steps = _steps(name)
+    for length in range(1, len(steps) + 1):
+        yield from _BY_NAME.get((ecosystem, steps[:length]), ())
+
+
+def find(graph: GraphBuilder, file: File) -> Iterator[Use]:
+    ecosystem = _ECOSYSTEMS.get(file.language, "")
+    for imported in file.facts.imports:
+        expr = file.exprs[imported.target]
+        name = f"{file.exprs[expr.parts[0]].text}.{expr.text}" if expr.op == Op.IMPORTED else expr.text
+        if any(_rows_for(ecosystem, name)) and not file.policy.is_test_file(file):
+            targets = file.policy.import_targets(file, imported)
+            if not any(isinstance(each, File) for each in targets):
+                yield Use(ecosystem, name, file.path, expr.line)
+
+
+def _declared(graph: GraphBuilder) -> Iterator[Use]:
+    for path, text in graph.manifests.items():
+        if (manifest := manifests.read(path, text)) is not None:
+            for name in (each.name for each in manifest.dependencies):
+                if any(_rows_for(manifest.ecosystem, name)):
+                    yield Use(manifest.ecosystem, name, path, text.count("\n", 0, max(text.find(name), 0)) + 1)
+
+
+def join(graph: GraphBuilder, imports: list[Use]) -> None:
+    """A gap at each import, or else where the dependency is declared."""
+    imported = {row for use in imports for row in _rows_for(use.ecosystem, use.name)}
+    for uses, known in ((imports, set()), (_declared(graph), imported)):
+        for use in uses:
+            for name, hidden in set(_rows_for(use.ecosystem, use.name)) - known:
+                reason = f"the {hidden.noun} of {name} are not read"
+                graph.gap(Gap("unknown_framework", use.path, use.line, reason, hidden.facts))
+
+
+EXTENSION = Extension(Use, find, join)

@@ -1,0 +1,30 @@
+from tests.resolve.helpers import build
+
+
+def gaps(text):
+    return [(gap.path, gap.line, gap.reason) for gap in build(text).gaps if gap.cause == "unknown_framework"]
+
+
+def test_a_framework_with_no_reader_is_a_gap_where_it_is_imported_or_else_declared():
+    assert gaps("""
+        --- requirements.txt
+        CherryPy==18.10.0
+        falcon
+        aiohttp
+        --- site.py
+        import aiohttp
+        import cherrypy
+    """) == [
+        ("requirements.txt", 2, "the routes of falcon are not read"),
+        ("site.py", 2, "the routes of cherrypy are not read"),
+    ]
+
+
+def test_a_namesake_in_the_project_or_a_use_in_tests_is_no_gap():
+    assert not gaps("""
+        --- bottle.py
+        --- cellar.py
+        import bottle
+        --- tests/test_client.py
+        from aiohttp import web
+    """)
