@@ -96,7 +96,8 @@ class GoTypes(FactsBuilder):
         parameters, results = self.slots(node.child_by_field_name("parameters")), self.slots(result)
         definition.type = self._result_type(node, results)
         for name, declared, is_variadic in parameters:
-            self.add_parameter(index, Parameter(name, declared, variadic="*" * is_variadic), node, bind=name != "_")
+            parameter = Parameter(name, declared, variadic="*" if is_variadic else "")
+            self.add_parameter(index, parameter, node, bind=name != "_")
         for slot in results:
             if slot.name != "_":
                 self.bind(slot.name, type=slot.type)

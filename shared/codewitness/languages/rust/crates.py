@@ -183,6 +183,13 @@ def _package(folder: str, tables: Mapping[str, dict[str, Any]]) -> Package:
     package.roots = {_joined(folder, _table(target).get("path", "")) for targets in listed for target in targets}
     package.roots.add(package.library)
     package.features = _default_features(_table(table, "features"))
+    package.dependencies.update(_path_dependencies(folder, tables))
+    return package
+
+
+def _path_dependencies(folder: str, tables: Mapping[str, dict[str, Any]]) -> Iterator[tuple[str, str]]:
+    """The name under which code uses each crate of the repository, and that crate's folder."""
+    table = tables[folder]
     workspace = next((each for each in _upward(folder) if _table(tables, each, "workspace")), "")
     for section in (table, *_table(table, "target").values()):
         for key, entry in (pair for kind in _DEPENDENCIES for pair in _table(section, kind).items()):
@@ -192,5 +199,4 @@ def _package(folder: str, tables: Mapping[str, dict[str, Any]]) -> Package:
             if path := source.get("path") or patch.get("path"):
                 home = _joined(folder if "path" in source and not is_shared else workspace, path)
                 own_name = None if "package" in source else _table(tables, home, "lib").get("name")
-                package.dependencies[str(own_name or key).replace("-", "_")] = home
-    return package
+                yield str(own_name or key).replace("-", "_"), home

@@ -68,19 +68,10 @@ class RustDispatch(RustCalls):
 
     def _dispatched(self, callee: Value | None, file: File, index: int) -> Value | None:
         """In `Trait::method(x)` and `Default::default()`, the type is that of x or the one that is asked for."""
-        receiver = callee.receiver if isinstance(callee, Functions | External) else None
         call, scope, name = file.exprs[index], file.scope_of(index), file.callee_name(index)
-        if isinstance(callee, Functions) and isinstance(receiver, Type) and isinstance(receiver.instance, Instance):
-            trait, sample = receiver.instance, callee.symbols[0]
-            if sample.scope.symbol is not trait.of or not is_trait(trait):
-                return callee
-        elif isinstance(receiver, Instance) and receiver.of == "::" and isinstance(receiver.arguments[0], Instance):
-            trait = receiver.arguments[0]
-            if (implemented := self.implemented.get((trait.of, name))) is None:
-                return callee
-            sample = implemented
-        else:
+        if (named := self._trait_and_method(callee, name)) is None:
             return callee
+        trait, sample = named
         if takes_self(sample):
             candidates = list(self.steps(self.value(file, call.parts[1]), scope)) if call.parts[1:] else []
         else:
@@ -90,6 +81,17 @@ class RustDispatch(RustCalls):
             candidates = list(filter(None, [solution.known.get(SELF)]))
         found = (self.through_trait(each, trait, name, scope) for each in candidates[:1])
         return next((each.value for each in found if each and isinstance(each.value, Functions)), callee)
+
+    def _trait_and_method(self, callee: Value | None, name: str) -> tuple[Instance, Symbol] | None:
+        """The trait that a path names, with its method or, for an outside trait, some implementation of that."""
+        receiver = callee.receiver if isinstance(callee, Functions | External) else None
+        if isinstance(callee, Functions) and isinstance(receiver, Type) and isinstance(receiver.instance, Instance):
+            trait, method = receiver.instance, callee.symbols[0]
+            return (trait, method) if method.scope.symbol is trait.of and is_trait(trait) else None
+        if isinstance(receiver, Instance) and receiver.of == "::" and isinstance(receiver.arguments[0], Instance):
+            implemented = self.implemented.get((receiver.arguments[0].of, name))
+            return None if implemented is None else (receiver.arguments[0], implemented)
+        return None
 
     def _chosen(self, callee: Functions, file: File, call: Expr) -> Value | None:
         """Of several impls of a trait, the one that takes the arguments. Twins under `cfg` are all kept."""
@@ -102,10 +104,14 @@ class RustDispatch(RustCalls):
         if is_outside and top <= 0 and call.parts[1:]:
             # The standard library has impls of its own, such as `From<&str> for String`.
             return External("::") if top < 0 else None
-        best = [each for each, rank in ranks.items() if rank == top]
+        if top < 0:
+            return None
+        return self._of_one_impl([each for each, rank in ranks.items() if rank == top], callee, file, call)
+
+    def _of_one_impl(self, best: list[Symbol], callee: Functions, file: File, call: Expr) -> Functions | None:
         if len({self._variety(each) for each in best}) > 1:
             best = self._by_borrows(best, file, call, is_path=isinstance(callee.receiver, Type))
-        if top < 0 or len({self._variety(each) for each in best}) != 1:
+        if len({self._variety(each) for each in best}) != 1:
             return None
         return Functions(tuple(best), callee.receiver, callee.arguments)
 

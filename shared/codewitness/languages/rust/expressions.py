@@ -267,12 +267,7 @@ class RustExpressions(RustTypes, ABC):
                 for part in parts_of(node):
                     self.pattern(part, value)
             case "tuple_pattern":
-                places = self._places(node)
-                if len(places) == 1 and all(each.type != "," for each in node.children):
-                    self.pattern(places[0][1], value)
-                    return
-                for place, part in places:
-                    self.pattern(part, self.add(Op.ITEM, part, str(place), (value,)))
+                self._tuple_pattern(node, value)
             case "slice_pattern":
                 element = self.add(Op.SPECIAL, node, ELEMENT, (value,))
                 for part in parts_of(node):
@@ -293,6 +288,12 @@ class RustExpressions(RustTypes, ABC):
         named = pattern.child_by_field_name("type") or pattern
         if named is not pattern or named.type == "scoped_identifier":
             self.facts.caught.append(self.path(named.child_by_field_name("path") or named, Role.TYPE))
+
+    def _tuple_pattern(self, node: Node, value: int) -> None:
+        places = self._places(node)
+        is_parenthesised = len(places) == 1 and all(each.type != "," for each in node.children)
+        for place, part in places:
+            self.pattern(part, value if is_parenthesised else self.add(Op.ITEM, part, str(place), (value,)))
 
     def _struct_pattern(self, node: Node, value: int) -> None:
         path = self.path(node.child_by_field_name("type"), Role.TYPE)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from functools import cached_property
 
 from codewitness.graph.facts import Expr, Op, Role
@@ -103,27 +104,31 @@ class RustMethods(RustTraits):
         if not isinstance(trait, Instance):
             return None
         if value is not None and not is_trait(value):
-            impls = [each for each in self.impls_for(value) if each.trait and each.trait.of == trait.of]
-            impls = [each for each in impls if fits(each.trait, trait)]
-            blankets = [each for each in self.blankets if each.trait and each.trait.of == trait.of]
-            impls = impls or [each for each in blankets if self.applies(each, value, scope) is not False]
-            exact = [each for each in impls if trait.arguments and each.trait == trait]
-            if found := [member for each in exact or impls for member in self._offered(each, name, is_path=True)]:
+            impls = self._impls_of_trait(value, trait, scope)
+            if found := [member for each in impls for member in self._offered(each, name, is_path=True)]:
                 return self._bound(found, value, scope, is_path=True)
         if isinstance(trait.of, str):
             return Meaning(External(f"{trait.of}::{name}" if trait.of else ""))
         found = self.named_in(trait.of.body, name)
         return self._bound(found, value or trait, scope, is_path=True) if found else None
 
+    def _impls_of_trait(self, value: Value, trait: Instance, scope: Scope) -> list[Impl]:
+        """The type's own, or else the blanket ones. One with just these type arguments wins."""
+
+        def of_trait(impls: Iterable[Impl]) -> list[Impl]:
+            return [each for each in impls if each.trait and each.trait.of == trait.of]
+
+        impls = [each for each in of_trait(self.impls_for(value)) if fits(each.trait, trait)]
+        impls = impls or [each for each in of_trait(self.blankets) if self.applies(each, value, scope) is not False]
+        exact = [each for each in impls if trait.arguments and each.trait == trait]
+        return exact or impls
+
     def _on(self, value: Value, name: str, scope: Scope, is_path: bool) -> Meaning | None:
         """A member of the type itself, with no dereference."""
         bounds = self.traits_of(value, scope) if is_trait(value) else []
         views: list[Value] = [each for each in bounds if isinstance(each, Instance)] or [value]
         impls = [impl for view in views for impl in self.impls_for(view) if self._offered(impl, name, is_path)]
-        found = [member for impl in impls if impl.trait is None for member in self._offered(impl, name, is_path)]
-        for trait in filter(None, map(class_of, bounds)):
-            found = found or self._callable(trait.body, name, is_path)
-        if found:
+        if found := self._inherent(impls, bounds, name, is_path):
             return self._bound(found, value, scope, is_path)
         known = None if is_path else self._in_library(views, value, name, scope)
         return (
@@ -145,19 +150,28 @@ class RustMethods(RustTraits):
         blankets = [impl for impl in self._blankets_with(name, scope, is_path) if self.applies(impl, value, scope)]
         return self._among(blankets, value, name, scope, is_path) if blankets else None
 
+    def _inherent(self, impls: list[Impl], bounds: Iterable[Value], name: str, is_path: bool) -> list[Symbol]:
+        """The members of blocks with no trait. For a trait object, those of its traits count as such."""
+        found = [member for impl in impls if impl.trait is None for member in self._offered(impl, name, is_path)]
+        for trait in filter(None, map(class_of, bounds)):
+            found = found or self._callable(trait.body, name, is_path)
+        return found
+
     def _among(self, impls: list[Impl], value: Value, name: str, scope: Scope, is_path: bool) -> Meaning | None:
         """Picks from the blocks of traits, and from `derive`, by which of the traits are in scope."""
         derived = DERIVED_METHODS.get(name, "")
-        is_derived = bool(derived) and self.derives(value, derived)
         visible = [each for each in impls if each.trait and self._is_visible(each.trait.of, scope)]
-        if is_derived and not visible:
+        if derived and not visible and self.derives(value, derived):
             return self._outside(derived, name, value, is_path)
-        own = class_of(value) is not None
-        impls = [each for each in visible or (impls if own else []) if self.applies(each, value, scope) is not False]
-        found = [member for impl in impls for member in self._offered(impl, name, is_path)]
-        if not own and len(found) == 1 and found[0] is scope.holder and not is_trait(value):
+        is_own = class_of(value) is not None
+        return self._from_impls(impls if is_own and not visible else visible, value, name, scope, is_path)
+
+    def _from_impls(self, impls: list[Impl], value: Value, name: str, scope: Scope, is_path: bool) -> Meaning | None:
+        fitting = [each for each in impls if self.applies(each, value, scope) is not False]
+        found = [member for impl in fitting for member in self._offered(impl, name, is_path)]
+        if found == [scope.holder] and class_of(value) is None and not is_trait(value) and is_foreign(value):
             # A trait's method that calls its own name on an outside type hands over to an inherent method.
-            return None if is_foreign(value) else self._bound(found, value, scope, is_path)
+            return None
         return self._bound(found, value, scope, is_path) if found else None
 
     def _otherwise(self, steps: list[Value], name: str, scope: Scope, is_path: bool) -> Meaning | None:
@@ -171,6 +185,10 @@ class RustMethods(RustTraits):
             blankets = self._blankets_with(name, scope, is_path)
             if (found := self._among(blankets, step, name, scope, is_path)) is not None and found.symbol is not None:
                 return found
+        return self._of_a_library(steps, name, scope, is_path)
+
+    def _of_a_library(self, steps: list[Value], name: str, scope: Scope, is_path: bool) -> Meaning | None:
+        last = steps[-1]
         if name == "into_iter" and not is_path:
             return self._outside("IntoIterator", name, self.iterator_of(steps[0], scope), is_path)
         if isinstance(last, Instance) and isinstance(last.of, str) and not is_trait(last):

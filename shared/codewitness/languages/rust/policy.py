@@ -95,7 +95,11 @@ class RustPolicy(RustDispatch):
         call, scope = parents.get(parents[use], 0), file.scope_of(use)
         if not isinstance(value, Instance) or parent.role != Role.CALLEE or file.exprs[call].op != Op.CALL:
             return None
-        found = self.method(value, parent.text, scope)
+        return self._hint_of_call(file, call, value, parent.text, scope)
+
+    def _hint_of_call(self, file: File, call: int, value: Instance, name: str, scope: Scope) -> Value | None:
+        """What the arguments of a method show of its receiver's type, as in `items.push(order)`."""
+        found = self.method(value, name, scope)
         declared = self.declared(found.value, scope) if found else None
         if found is None or declared is None or declared.solution is None:
             return None

@@ -150,27 +150,35 @@ class RustScoping(Policy):
         features = self.crates.module_of(scope).package.features
         return all(holds_usually(each, features) for each in conditions)
 
+    def _taken_from(self, source: Module, name: str, role: int, seen: set[Scope], taker: Module) -> Meaning | None:
+        scope = source.scopes[0]
+        offered = [each for each in scope.names.get(name, ()) if each.exported or taker.is_within(source)]
+        return self._declared(scope, offered, role) or self._globbed(scope, name, role, seen, taker)
+
+    def _globs_of(self, scope: Scope) -> list[Import]:
+        """Those of the usual configuration come first."""
+        if scope not in self._globs:
+            places = sorted(scope.wildcards, key=lambda place: not self._is_usual(scope, place, "*"))
+            self._globs[scope] = [scope.file.facts.imports[place] for place in places]
+        return self._globs[scope]
+
     def _globbed(
         self, scope: Scope, name: str, role: int, seen: set[Scope], user: Module | None = None
     ) -> Meaning | None:
         """A name that `use ...::*` brings in. Private names reach only the modules within their own."""
         if not scope.wildcards:
             return None
-        file, module = scope.file, self.crates.module_of(scope)
-        if scope not in self._globs:
-            places = sorted(scope.wildcards, key=lambda place: not self._is_usual(scope, place, "*"))
-            self._globs[scope] = [file.facts.imports[place] for place in places]
-        for imported in self._globs[scope]:
+        module = self.crates.module_of(scope)
+        for imported in self._globs_of(scope):
             if user is not None and not imported.exported and not user.is_within(module):
                 continue
-            source, found = self.imported(file, imported.target, Role.TYPE).value, None
+            source, found = self.imported(scope.file, imported.target, Role.TYPE).value, None
             if isinstance(source, Type) and (enum := class_of(source)) is not None:
                 found = self.variant(enum, name, role)
             elif isinstance(source, Module) and (other := source.scopes[0]) not in seen:
                 seen.add(other)
                 taker = user if user is not None and module.is_within(source) else module
-                offered = [each for each in other.names.get(name, ()) if each.exported or taker.is_within(source)]
-                found = self._declared(other, offered, role) or self._globbed(other, name, role, seen, taker)
+                found = self._taken_from(source, name, role, seen, taker)
             if found is not None:
                 return found
         return None

@@ -62,16 +62,14 @@ class RustTraits(RustScoping):
     def attach(self, symbol: Symbol) -> None:
         file, block = symbol.file, symbol.definition
         target = self.type_at(file, block.receiver)
-        trait = self.type_at(file, block.interfaces[0]) if block.interfaces else None
+        trait = self._trait_of(symbol)
         if isinstance(target, Instance) and target.of == ALL_OF and target.arguments:
             target = target.arguments[0]
-        if block.interfaces and not isinstance(trait, Instance):
-            trait = Instance("")
         if symbol.body is None:
             return
-        impl = Impl(symbol, symbol.body, target or Instance(""), trait if isinstance(trait, Instance) else None)
+        impl = Impl(symbol, symbol.body, target or Instance(""), trait)
         self.impl_of[symbol] = impl
-        for member in self.declared_in(impl.body) if impl.trait else ():
+        for member in self.declared_in(impl.body):
             if impl.trait and member.label == "Function":
                 self.implemented.setdefault((impl.trait.of, member.name), member)
         if isinstance(target, Instance):
@@ -80,6 +78,12 @@ class RustTraits(RustScoping):
             self.blankets.append(impl)
         if (owner := self._owner(file, block.receiver, target)) is not None:
             self.attach_to(owner, symbol)
+
+    def _trait_of(self, block: Symbol) -> Instance | None:
+        if not block.definition.interfaces:
+            return None
+        trait = self.type_at(block.file, block.definition.interfaces[0])
+        return trait if isinstance(trait, Instance) else Instance("")
 
     def _owner(self, file: File, index: int, target: Value | None) -> Symbol | None:
         """The project's type that a block is for, be it only an alias of an outside one."""
@@ -179,9 +183,14 @@ class RustTraits(RustScoping):
             return True
         if isinstance(bound.of, str):
             return (bound.of in ("Iterator", "IntoIterator") and self.is_iterator(value, scope)) or None
-        blankets = [each for each in self.blankets if each.trait and each.trait.of is bound.of]
+        return self._has_by_blanket(value, bound.of, scope)
+
+    def _has_by_blanket(self, value: Value, trait: Symbol, scope: Scope) -> bool | None:
+        blankets = [each for each in self.blankets if each.trait and each.trait.of is trait]
         verdicts = [self.applies(each, value, scope) for each in blankets]
-        return True if True in verdicts else None if None in verdicts else False
+        if True in verdicts:
+            return True
+        return None if None in verdicts else False
 
     def as_trait(self, value: Value, trait: Symbol | str, scope: Scope) -> Instance | None:
         """A trait with the type arguments that it has for a type, if the type is known to have it."""
@@ -262,15 +271,20 @@ class RustTraits(RustScoping):
             return declared
         if name != "Item" or not arguments:
             return None
+        return self._item_of(value.of, arguments, scope)
+
+    def _item_of(self, iterator: str, arguments: tuple[Value | None, ...], scope: Scope) -> Value | None:
+        """What one of the standard library's iterators yields."""
+        kind = last_name(iterator)
         if kind in ("Iter", "IterMut", "IntoIter", "Drain"):
-            return Instance(TUPLE, arguments[:2]) if "map" in value.of and arguments[1:] else arguments[0]
-        first = self.associated(arguments[0], name, scope)
+            return Instance(TUPLE, arguments[:2]) if "map" in iterator and arguments[1:] else arguments[0]
+        first = self.associated(arguments[0], "Item", scope)
         if kind == "Enumerate":
             return Instance(TUPLE, (Instance("usize"), first))
         if kind == "Zip":
-            return Instance(TUPLE, (first, self.associated(arguments[-1], name, scope)))
+            return Instance(TUPLE, (first, self.associated(arguments[-1], "Item", scope)))
         if kind == "Flatten":
-            return self.associated(first, name, scope)
+            return self.associated(first, "Item", scope)
         return first if kind in ADAPTORS or kind in ("Box", "Rc", "Arc") else None
 
     def dereferenced(self, value: Value, scope: Scope) -> Value | None:
