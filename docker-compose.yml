@@ -130,6 +130,9 @@ services:
     environment:
       QDRANT__SERVICE__API_KEY: ${QDRANT_API_KEY:?set it in .env}
       QDRANT__TELEMETRY_DISABLED: "true"
+    # A collection keeps many files open, and each project has one.
+    ulimits:
+      nofile: {soft: 65535, hard: 65535}
     volumes: ["qdrant:/qdrant/storage"]
     healthcheck:
       <<: *health

@@ -67,6 +67,7 @@ class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         self.server.requests.append(request | {"key": self.headers["Authorization"], "path": self.path})
+        self.server.last_headers = str(self.headers)
         data = [{"index": i, "embedding": self.server.vector_of(text)} for i, text in enumerate(request["input"])]
         status, body = self.server.reply or (200, json.dumps({"data": data[::-1]}))
         self.send_response(status)

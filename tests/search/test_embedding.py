@@ -3,12 +3,14 @@
 import os
 import subprocess
 import sys
+from contextlib import closing
 
 import pytest
 
 from codewitness import Codewitness, search
 from codewitness.errors import LeaseLost, ModelError
-from tests.search.helpers import caveats, names, quiet, topic_vector
+from codewitness.search.embedders import open_embedder
+from tests.search.helpers import EmbeddingServer, caveats, names, quiet, topic_vector
 from tests.support import write_tree
 
 
@@ -166,3 +168,16 @@ def test_the_real_model_by_name_and_from_a_folder(witness, folder):
     with Codewitness(witness.settings, embedding_model=model) as from_folder:
         from_folder.embed()
         assert from_folder.search("penalty charged when overtime").rows == by_name.rows
+
+
+def test_code_for_a_local_server_passes_no_proxy_and_carries_no_ambient_header(settings, server, monkeypatch):
+    with closing(EmbeddingServer()) as proxy:
+        monkeypatch.setenv("HTTP_PROXY", proxy.url.removesuffix("/v1"))
+        monkeypatch.setenv("http_proxy", proxy.url.removesuffix("/v1"))
+        monkeypatch.setenv("NO_PROXY", "")
+        monkeypatch.setenv("no_proxy", "")
+        monkeypatch.setenv("OPENAI_ORG_ID", "ambient")
+        monkeypatch.setenv("OPENAI_CUSTOM_HEADERS", "X-Secret: ambient")
+        open_embedder(settings.replace(embedding_base_url=server.url), for_query=True).embed(["fee"])
+    assert not proxy.requests
+    assert (server.take_texts(), "ambient" in server.last_headers) == (["fee"], False)

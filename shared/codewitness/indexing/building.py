@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-import gc
-import threading
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
-from contextlib import closing, contextmanager
+from collections.abc import Mapping
+from contextlib import closing
+from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from codewitness import languages
@@ -14,7 +13,7 @@ from codewitness.graph.packing import Packed
 from codewitness.indexing import linking
 from codewitness.indexing.cache import FactCache, ProjectCache
 from codewitness.indexing.extraction import Extracted
-from codewitness.indexing.link_workers import link_helpers
+from codewitness.indexing.link_workers import link_helpers, with_deep_stack
 from codewitness.indexing.pool import Task, extract_all, process_count
 from codewitness.indexing.sources import Sources
 from codewitness.indexing.summary import Progress
@@ -37,16 +36,15 @@ class Built(NamedTuple):
 
 
 def build(sources: Sources, settings: Settings, progress: Progress) -> Built:
-    with paused_gc():
-        paths = paths_by_key(sources.files, settings)
-        extracted, parsed = _gather(paths, sources, settings, progress)
-        progress("resolve", 0, 1)
-        usable = {key: each for key, each in extracted.items() if not each.problem}
-        linked = _link(usable, paths, sources, settings)
-        progress("resolve", 1, 1)
-        unparsable = {path: each.problem for key, each in extracted.items() if each.problem for path in paths[key]}
-        count = sum(len(paths[key]) for key in parsed if key in usable)
-        return Built(linked.packed, count, unparsable, linked.syntax_errors, linked.state)
+    paths = paths_by_key(sources.files, settings)
+    extracted, parsed = _gather(paths, sources, settings, progress)
+    progress("resolve", 0, 1)
+    usable = {key: each for key, each in extracted.items() if not each.problem}
+    linked = _link(usable, paths, sources, settings)
+    progress("resolve", 1, 1)
+    unparsable = {path: each.problem for key, each in extracted.items() if each.problem for path in paths[key]}
+    count = sum(len(paths[key]) for key in parsed if key in usable)
+    return Built(linked.packed, count, unparsable, linked.syntax_errors, linked.state)
 
 
 def paths_by_key(files: Mapping[str, str], settings: Settings) -> dict[str, list[str]]:
@@ -84,39 +82,26 @@ def _link(
 ) -> Linked:
     from codewitness.resolve.incremental.updates import Encoded
 
-    def earlier(key: str) -> bytes | None:
-        found = dict(FactCache(settings).get([key]))
-        return found[key].facts if found else None
-
     keys = dict(sorted((path, key) for key in extracted for path in paths[key]))
     manifests = sorted(filter(languages.is_manifest, sources.files))
     sources.fetch([sources.files[path] for path in manifests])
-    with link_helpers(process_count(settings)) as helpers:
-        return linking.update_graph(
-            sources.project,
-            sources.commit,
-            {path: Encoded(key, extracted[key].facts) for path, key in keys.items()},
-            {path: sources.read(path) for path in manifests},
-            {path for path, key in keys.items() if extracted[key].is_generated or has_generated_name(path)},
-            previous=ProjectCache(settings, sources.project).resolver_state(),
-            earlier=earlier,
-            helpers=helpers,
-        )
-
-
-_gc_lock = threading.Lock()
-_gc_pauses: list[bool] = []
-
-
-@contextmanager
-def paused_gc() -> Iterator[None]:
-    """Millions of objects that all stay alive would be searched for cycles again and again. Threads may overlap."""
-    with _gc_lock:
-        _gc_pauses.append(gc.isenabled() or any(_gc_pauses))
-        gc.disable()
+    link = partial(
+        linking.update_graph,
+        sources.project,
+        sources.commit,
+        {path: Encoded(key, extracted[key].facts) for path, key in keys.items()},
+        {path: sources.read(path) for path in manifests},
+        {path for path, key in keys.items() if extracted[key].is_generated or has_generated_name(path)},
+        previous=ProjectCache(settings, sources.project).resolver_state(),
+        earlier=partial(_cached_facts, FactCache(settings)),
+    )
     try:
-        yield
-    finally:
-        with _gc_lock:
-            if _gc_pauses.pop() and not _gc_pauses:
-                gc.enable()
+        with link_helpers(process_count(settings)) as helpers:
+            return link(helpers=helpers)
+    except RecursionError:
+        return with_deep_stack(link)
+
+
+def _cached_facts(cache: FactCache, key: str) -> bytes | None:
+    found = dict(cache.get([key]))
+    return found[key].facts if found else None

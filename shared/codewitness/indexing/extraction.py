@@ -8,6 +8,8 @@ from codewitness import languages
 from codewitness.graph import facts
 from codewitness.source.classify import has_generated_notice
 
+TOO_DEEP = "not parsed: it is nested too deeply"
+
 
 class Extracted(msgspec.Struct, array_like=True, gc=False):
     facts: bytes = b""
@@ -23,6 +25,6 @@ def extract_file(dialect: str, text: str, timeout: float) -> Extracted:
     except languages.Unparsable as error:
         return Extracted(problem=f"not parsed: {error}")
     except RecursionError:
-        return Extracted(problem="not parsed: it is nested too deeply")
+        return Extracted(problem=TOO_DEEP)
     except Exception as error:
         return Extracted(problem=f"not parsed: the extractor failed with {error!r:.200}")

@@ -1,8 +1,4 @@
-"""Extracts many files on all cores.
-
-Plain subprocesses do the work, since `multiprocessing` fails inside Celery's prefork pool, is unsafe to fork from
-threads, and would run a user's script again if it has no `__main__` guard.
-"""
+"""Extracts many files on all cores."""
 
 from __future__ import annotations
 
@@ -18,8 +14,9 @@ from contextlib import suppress
 from typing import IO, NamedTuple, cast
 
 from codewitness.indexing import worker
-from codewitness.indexing.extraction import Extracted, extract_file
+from codewitness.indexing.extraction import TOO_DEEP, Extracted, extract_file
 from codewitness.indexing.version import indexer_version
+from codewitness.runtime.processes import receive, send, start_python
 from codewitness.settings import Settings
 
 CHARACTERS_PER_PROCESS = 200_000
@@ -41,15 +38,26 @@ def extract_all(tasks: Sequence[Task], settings: Settings) -> Generator[tuple[st
     worthwhile = sum(len(task.text) for task in tasks) // CHARACTERS_PER_PROCESS
     left = {task.key: task for task in tasks}
     if worthwhile > 1:
-        pool = _Pool(tasks, settings.parse_timeout)
-        try:
-            for key, extracted in pool.run(min(process_count(settings), worthwhile, len(tasks))):
-                del left[key]
-                yield key, extracted
-        finally:
-            pool.stop()
-    for task in left.values():
-        yield task.key, extract_file(task.dialect, task.text, settings.parse_timeout)
+        yield from _in_processes(left, min(process_count(settings), worthwhile, len(tasks)), settings)
+    for task in list(left.values()):
+        extracted = extract_file(task.dialect, task.text, settings.parse_timeout)
+        if extracted.problem != TOO_DEEP:
+            yield left.pop(task.key).key, extracted
+    if left:
+        # The recursion limit of this process may be its host's to set. A child has room for any file that parses.
+        yield from _in_processes(left, 1, settings)
+        yield from ((key, Extracted(problem=TOO_DEEP)) for key in left)
+
+
+def _in_processes(left: dict[str, Task], count: int, settings: Settings) -> Iterator[tuple[str, Extracted]]:
+    """Takes each task that is done out of `left`."""
+    pool = _Pool(list(left.values()), settings.parse_timeout)
+    try:
+        for key, extracted in pool.run(count):
+            del left[key]
+            yield key, extracted
+    finally:
+        pool.stop()
 
 
 class _Pool:
@@ -94,9 +102,9 @@ class _Pool:
             raise OSError(f"expected the indexer's version, but got {greeting[:80]!r}")
         while not self._stopped and (batch := self._take()):
             try:
-                worker.send(requests, [(task.dialect, task.text) for task in batch])
+                send(requests, [(task.dialect, task.text) for task in batch])
                 while batch:
-                    self._results.put((batch[0].key, worker.receive(replies, Extracted)))
+                    self._results.put((batch[0].key, receive(replies, Extracted)))
                     batch.popleft()
             except (OSError, EOFError):
                 self._recover(batch)
@@ -135,14 +143,3 @@ def _batches(tasks: Sequence[Task]) -> Iterator[deque[Task]]:
 def process_count(settings: Settings) -> int:
     cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
     return settings.index_processes or min(cores, MAX_DEFAULT_PROCESSES)
-
-
-def start_python(module: str, *arguments: str) -> subprocess.Popen[bytes]:
-    # -P keeps the working folder, which may be the repository being indexed, off the module path.
-    return subprocess.Popen(
-        [sys.executable or "python", "-P", "-m", module, *arguments],
-        env={**os.environ, "PYTHONPATH": os.pathsep.join(filter(os.path.isabs, sys.path))},
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.DEVNULL,
-    )

@@ -4,42 +4,22 @@ from __future__ import annotations
 
 import faulthandler
 import gc
-import os
 import sys
 import time
 from contextlib import suppress
-from typing import IO, Any, TypeVar
-
-import msgspec
 
 from codewitness.indexing.extraction import extract_file
 from codewitness.indexing.version import indexer_version
+from codewitness.runtime.processes import RECURSION_LIMIT, receive, send, take_reply_stream
 
-Message = TypeVar("Message")
-
-_LENGTH_BYTES = 8
 _PATIENCE = 4
 """How many parse timeouts one file may take in all, should an extractor never look at its clock."""
 
 
-def send(stream: IO[bytes], message: Any) -> None:
-    data = msgspec.msgpack.encode(message)
-    stream.write(len(data).to_bytes(_LENGTH_BYTES) + data)
-    stream.flush()
-
-
-def receive(stream: IO[bytes], kind: type[Message]) -> Message:
-    length = int.from_bytes(stream.read(_LENGTH_BYTES))
-    try:
-        return msgspec.msgpack.decode(stream.read(length), type=kind)
-    except msgspec.DecodeError:
-        raise EOFError from None
-
-
 def main() -> None:
     timeout = float(sys.argv[1])
-    replies = os.fdopen(os.dup(1), "wb")
-    os.dup2(2, 1)
+    replies = take_reply_stream()
+    sys.setrecursionlimit(RECURSION_LIMIT)
     gc.set_threshold(100_000)
     replies.write(f"{indexer_version()}\n".encode())
     replies.flush()

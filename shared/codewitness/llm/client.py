@@ -4,12 +4,10 @@ from __future__ import annotations
 
 import asyncio
 import math
-import os
 import re
 import time
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
-from urllib.parse import urlsplit
+from typing import Any
 
 import msgspec
 
@@ -17,10 +15,8 @@ from codewitness.answer import Steps
 from codewitness.errors import ModelError
 from codewitness.llm.replies import Message, Reply, parse_reply, server_message
 from codewitness.llm.waiting import wait_for
+from codewitness.runtime.openai_client import Endpoint
 from codewitness.settings import Settings
-
-if TYPE_CHECKING:
-    import openai
 
 _OPENAI_URL = "https://api.openai.com/v1"
 _FIRST_WAIT = 0.25
@@ -54,12 +50,8 @@ class Model:
     def __init__(self, settings: Settings, steps: Steps) -> None:
         self.settings = settings
         self.steps = steps
-        self._url = _checked_url(settings)
-        parts = urlsplit(self._url)
-        self._server = f"The model server at {parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"
-        # A proxy from the environment must not carry a local model's prompts off the machine.
-        self._is_local = parts.scheme == "http" and parts.hostname in ("localhost", "127.0.0.1", "::1")
-        self._secrets = [secret for secret in (settings.llm_api_key, parts.password) if secret]
+        self._endpoint = _endpoint_of(settings)
+        self._server = f"The model server at {self._endpoint.address}"
         self._token_parameter: str = settings.llm_token_parameter
         self._sends_temperature = True
 
@@ -82,9 +74,9 @@ class Model:
             except _Passing as failure:
                 wait = min(_FIRST_WAIT * 2**failures, _LONGEST_WAIT) if failure.wait is None else failure.wait
                 failures += 1
-                message = f"{failure} Gave up after {failures} attempt{'s' * (failures > 1)}."
                 if failures > self.settings.llm_retries or wait > _LONGEST_WAIT or time.monotonic() + wait > deadline:
-                    raise ModelError(message) from None
+                    attempts = "1 attempt" if failures == 1 else f"{failures} attempts"
+                    raise ModelError(f"{failure} Gave up after {attempts}.") from None
             await asyncio.sleep(wait)
 
     async def _attempt(
@@ -123,7 +115,7 @@ class Model:
     async def _post(self, body: dict[str, Any], deadline: float) -> str:
         import openai
 
-        client = self._client()
+        client = self._endpoint.async_client()
         allowed = min(self.settings.llm_timeout, deadline - time.monotonic())
         try:
             # The library's own timeout is for each read, so a server that trickles would never meet it.
@@ -146,21 +138,6 @@ class Model:
                 "Check that it runs, and CODEWITNESS_LLM_BASE_URL."
             ) from None
         return self._redact(data.decode("utf-8-sig", "replace"))
-
-    def _client(self) -> openai.AsyncOpenAI:
-        import openai
-
-        try:
-            transport = openai.DefaultAsyncHttpxClient(follow_redirects=False, trust_env=not self._is_local)
-        except (ImportError, OSError, ValueError) as error:
-            advice = "Check the proxy variables and SSL_CERT_FILE"
-            raise ModelError(f"{self._server} cannot be called ({type(error).__name__}). {advice}.") from None
-        key = self.settings.llm_api_key or "none"
-        headers: dict[str, Any] = {**dict.fromkeys(_ambient_headers(), openai.omit), "Authorization": f"Bearer {key}"}
-        # The key, URL and headers are always given, so that the library never falls back on an OPENAI_* variable.
-        return openai.AsyncOpenAI(
-            api_key=key, base_url=self._url, default_headers=headers, max_retries=0, timeout=None, http_client=transport
-        )
 
     def _refusal(self, body: dict[str, Any], status: int, text: str, retry_after: str | None) -> ModelError:
         if status == 401:
@@ -192,13 +169,13 @@ class Model:
     def _quote(self, text: str) -> str:
         """A server's words, made fit for an error."""
         message = self._redact(server_message(text))
-        for secret in self._secrets:
+        for secret in self._endpoint.secrets:
             message = re.sub(rf"(?<!\w){re.escape(secret)}(?!\w)", "***", message)
         return repr(" ".join(message.split())[:300])
 
     def _redact(self, text: str) -> str:
         # Local servers take any key, and hiding a stand-in such as "test" would garble their replies.
-        for secret in self._secrets:
+        for secret in self._endpoint.secrets:
             text = text.replace(secret, "***") if len(secret) >= 8 else text
         return text
 
@@ -210,8 +187,8 @@ def cut_short(settings: Settings) -> ModelError:
     )
 
 
-def _checked_url(settings: Settings) -> str:
-    """The server's base URL, once the settings are known to be enough to call it."""
+def _endpoint_of(settings: Settings) -> Endpoint:
+    """The server, once the settings are known to be enough to call it."""
     if not settings.llm_model:
         raise ModelError(
             "No model is set. Set CODEWITNESS_LLM_MODEL, and CODEWITNESS_LLM_BASE_URL for your own server."
@@ -221,24 +198,8 @@ def _checked_url(settings: Settings) -> str:
             "Set CODEWITNESS_LLM_BASE_URL for your own server, or CODEWITNESS_LLM_API_KEY for OpenAI. "
             "OPENAI_API_KEY is never read."
         )
-    if not re.fullmatch(r"[!-~]*", settings.llm_api_key or ""):
-        raise ModelError("CODEWITNESS_LLM_API_KEY holds a space or a character outside ASCII. Copy the key again.")
     url = (settings.llm_base_url or _OPENAI_URL).rstrip("/").removesuffix("/chat/completions")
-    try:
-        parts = urlsplit(url)
-        if parts.scheme in ("http", "https") and parts.hostname and parts.port != 0 and url.isprintable():
-            return url
-    except ValueError:
-        pass
-    raise ModelError("CODEWITNESS_LLM_BASE_URL must be an http or https URL, such as http://localhost:11434/v1.")
-
-
-def _ambient_headers() -> list[str]:
-    """The headers that the library would fill from the environment. They are meant for another program's server."""
-    custom = [line.partition(":")[0].strip() for line in os.environ.get("OPENAI_CUSTOM_HEADERS", "").split("\n")]
-    return [
-        name for name in (*custom, "OpenAI-Organization", "OpenAI-Project") if name.lower() not in ("", "authorization")
-    ]
+    return Endpoint(url, settings.llm_api_key, "CODEWITNESS_LLM")
 
 
 def _seconds(retry_after: str | None) -> float | None:

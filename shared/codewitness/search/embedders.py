@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import functools
 import importlib.util
-import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Protocol
@@ -13,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from codewitness.errors import ModelError
+from codewitness.runtime.openai_client import Endpoint
 from codewitness.settings import Settings
 
 Vectors = NDArray[np.float32]
@@ -22,7 +22,6 @@ _TEXTS_PER_REQUEST = 32
 _TOKENIZER = "tokenizer.json"
 _WEIGHTS = ("onnx/model_quantized.onnx", "model_quantized.onnx", "onnx/model.onnx", "model.onnx")
 _CONNECT_SECONDS = 5
-_HUB_NAME = re.compile(r"(?:\w[\w.-]*/)?\w[\w.-]*")
 
 
 class Embedder(Protocol):
@@ -75,6 +74,8 @@ class OnnxEmbedder:
 class EndpointEmbedder:
     def __init__(self, settings: Settings, *, for_query: bool) -> None:
         self._settings = settings
+        url = (settings.embedding_base_url or "").rstrip("/").removesuffix("/embeddings")
+        self._endpoint = Endpoint(url, settings.embedding_api_key, "CODEWITNESS_EMBEDDING")
         self._timeout = settings.query_timeout if for_query else settings.llm_timeout
         self._retries = 0 if for_query else settings.llm_retries
 
@@ -100,17 +101,9 @@ class EndpointEmbedder:
         )
 
     def _request(self, texts: Sequence[str]) -> list[list[float]]:
-        import openai
-
         settings = self._settings
         rows: list[list[float]] = []
-        # With no key given, the client would send OPENAI_API_KEY to whichever server this is.
-        with openai.OpenAI(
-            base_url=settings.embedding_base_url,
-            api_key=settings.embedding_api_key or "none",
-            timeout=self._timeout,
-            max_retries=self._retries,
-        ) as client:
+        with self._endpoint.client(timeout=self._timeout, retries=self._retries) as client:
             for start in range(0, len(texts), _TEXTS_PER_REQUEST):
                 part = list(texts[start : start + _TEXTS_PER_REQUEST])
                 reply = client.embeddings.create(model=settings.embedding_model, input=part, encoding_format="float")
@@ -146,18 +139,15 @@ def _files_in(folder: Path) -> tuple[Path, Path] | None:
 
 
 def _cached_folder(model: str) -> Path | None:
-    """Follows the cache's documented layout: the hub's own look-up imports an HTTP client, which slows a search."""
-    from huggingface_hub.constants import HF_HUB_CACHE
+    from huggingface_hub import try_to_load_from_cache
 
-    if not _HUB_NAME.fullmatch(model):
+    try:
+        tokenizer = try_to_load_from_cache(model, _TOKENIZER)
+    except ValueError:
         raise ModelError(
             f"CODEWITNESS_EMBEDDING_MODEL cannot be {model!r}: give a Hugging Face name or a folder's absolute path."
-        )
-    repository = Path(HF_HUB_CACHE, "models--" + model.replace("/", "--"))
-    try:
-        return repository / "snapshots" / (repository / "refs" / "main").read_text(encoding="ascii").strip()
-    except OSError:
-        return None
+        ) from None
+    return Path(tokenizer).parent if isinstance(tokenizer, str) else None
 
 
 def _download(model: str) -> tuple[Path, Path]:

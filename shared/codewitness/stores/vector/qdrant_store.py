@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from importlib.metadata import version
@@ -15,6 +16,7 @@ from qdrant_client.common.client_exceptions import QdrantException
 from qdrant_client.http.exceptions import ApiException, UnexpectedResponse
 
 from codewitness.errors import InvalidSettings, StoreUnavailable
+from codewitness.runtime.proxies import may_use_proxy
 from codewitness.stores.vector.interface import KEYWORDS, Keywords, Point, Vector, collection_name, locked
 
 T = TypeVar("T")
@@ -24,6 +26,8 @@ _TIMEOUT_SECONDS = 30
 _POINTS_PER_REQUEST = 500
 _DENSE_POINTS_PER_REQUEST = 32
 _IDS_PER_REQUEST = 10_000
+_OLDEST = (1, 18)
+"""The first release that adds a named vector to a collection that exists."""
 
 
 class QdrantStore:
@@ -44,6 +48,8 @@ class QdrantStore:
     def create(self, project: str) -> None:
         self.drop(project)
         with self._client() as client:
+            if not isinstance(self._place, Path):
+                self._checked_version(client)
             client.create_collection(
                 collection_name(self._namespace, project),
                 vectors_config={},
@@ -60,7 +66,13 @@ class QdrantStore:
             client.collection_exists(collection_name(self._namespace, ""))
             if isinstance(self._place, Path):
                 return f"qdrant-client {version('qdrant-client')}, local mode"
-            return f"Qdrant {client.info().version}"
+            return f"Qdrant {self._checked_version(client)}"
+
+    def _checked_version(self, client: QdrantClient) -> str:
+        found = client.info().version
+        if tuple(map(int, re.findall(r"\d+", found)[:2])) < _OLDEST:
+            raise StoreUnavailable(f"Qdrant {found} is too old: upgrade it to {_OLDEST[0]}.{_OLDEST[1]} or later.")
+        return found
 
     def close(self) -> None:
         if isinstance(self._place, QdrantClient):
@@ -173,7 +185,14 @@ def _connect(url: str, api_key: str | None) -> QdrantClient:
         if parts.scheme in ("http", "https") and parts.hostname:
             # The client would put its own default port in place of the scheme's.
             port = parts.port or (443 if parts.scheme == "https" else 6333)
-            return QdrantClient(url, port=port, api_key=api_key, timeout=_TIMEOUT_SECONDS, check_compatibility=False)
+            return QdrantClient(
+                url,
+                port=port,
+                api_key=api_key,
+                timeout=_TIMEOUT_SECONDS,
+                check_compatibility=False,
+                trust_env=may_use_proxy(url),
+            )
     except ValueError:
         pass
     raise InvalidSettings("CODEWITNESS_VECTOR_URL must be an http, https or file URL, such as http://localhost:6333.")

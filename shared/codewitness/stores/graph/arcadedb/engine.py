@@ -14,15 +14,14 @@ from typing import IO, Any
 
 import msgspec
 
-from codewitness.stores.graph.arcadedb.wire import pack, read_frame
+from codewitness.runtime.processes import pack, receive, take_reply_stream
 
 
 def main() -> None:
     # Ctrl-C reaches the whole process group, and the parent decides what it means.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    replies = os.fdopen(os.dup(1), "wb")
-    os.dup2(2, 1)
-    requests: queue.SimpleQueue[bytes] = queue.SimpleQueue()
+    replies = take_reply_stream()
+    requests: queue.SimpleQueue[msgspec.Raw] = queue.SimpleQueue()
     threading.Thread(target=_receive, args=(sys.stdin.buffer, requests), daemon=True).start()
 
     # The bindings import NumPy if they can. Nothing here needs it, and it would double the start-up time.
@@ -42,11 +41,13 @@ def main() -> None:
         replies.flush()
 
 
-def _receive(stream: IO[bytes], requests: queue.SimpleQueue[bytes]) -> None:
+def _receive(stream: IO[bytes], requests: queue.SimpleQueue[msgspec.Raw]) -> None:
     """Queue requests, and end the process, even in mid-query, when the parent's end of the pipe closes."""
-    while (frame := read_frame(stream)) is not None:
-        requests.put(frame)
-    os._exit(0)
+    try:
+        while True:
+            requests.put(receive(stream, msgspec.Raw))
+    finally:
+        os._exit(0)
 
 
 def _describe(error: Exception) -> tuple[str, str]:

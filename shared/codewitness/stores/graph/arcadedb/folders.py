@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import os
 import shutil
-from collections.abc import Sequence
+import zlib
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 
 import msgspec
@@ -13,14 +15,14 @@ import msgspec
 from codewitness.graph.model import GraphRef
 from codewitness.stores.graph.changes import Digest, decode_digest, encode_digest
 
-FORMAT = 3
+FORMAT = 4
 """Raise this with any change to what a folder holds, or to the pinned engine."""
 
 
 class Stamp(msgspec.Struct):
     format: int
-    sizes: dict[str, int]
-    """Of the database's files, by which a lost or cut one shows."""
+    checksums: dict[str, int]
+    """Of the database's files. The engine has none of its own, and reads a zeroed page as an empty one."""
     members: list[GraphRef]
     """The graphs that a combined database holds."""
 
@@ -36,12 +38,14 @@ class GraphFolder:
         """None unless the folder is whole and in today's format."""
         try:
             stamp = msgspec.json.decode((self.path / "stamp.json").read_bytes(), type=Stamp)
-            return stamp if stamp.format == FORMAT and stamp.sizes.items() <= self._sizes().items() else None
+            is_whole = stamp.format == FORMAT and stamp.checksums == self._checksums(stamp.checksums)
+            return stamp if is_whole else None
         except (OSError, msgspec.DecodeError):
             return None
 
     def seal(self, members: Sequence[GraphRef] = ()) -> None:
-        (self.path / "stamp.json").write_bytes(msgspec.json.encode(Stamp(FORMAT, self._sizes(), list(members))))
+        stamp = Stamp(FORMAT, self._checksums(self._sizes()), list(members))
+        (self.path / "stamp.json").write_bytes(msgspec.json.encode(stamp))
 
     def write_digest(self, digest: Digest) -> None:
         (self.path / "digest").write_bytes(encode_digest(digest))
@@ -80,9 +84,27 @@ class GraphFolder:
             (self.path / "stamp.json").unlink()
         shutil.rmtree(self.path, ignore_errors=True)
 
+    def _checksums(self, names: Iterable[str]) -> dict[str, int]:
+        checksums = {}
+        for name in names:
+            path = os.path.join(self.database, name)
+            found = os.stat(path)
+            checksums[name] = _checksum(path, (found.st_ino, found.st_size, found.st_mtime_ns, found.st_ctime_ns))
+        return checksums
+
     def _sizes(self) -> dict[str, int]:
         with os.scandir(self.database) as entries:
             return {entry.name: entry.stat().st_size for entry in entries}
+
+
+@lru_cache(maxsize=1 << 14)
+def _checksum(path: str, version: tuple[int, ...]) -> int:
+    """A process reads each version of a file once."""
+    checksum = 0
+    with open(path, "rb", buffering=0) as file:
+        while block := file.read(1 << 18):
+            checksum = zlib.crc32(block, checksum)
+    return checksum
 
 
 def folders_in(parent: Path) -> list[GraphFolder]:

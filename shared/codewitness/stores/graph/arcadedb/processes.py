@@ -7,18 +7,14 @@ children that can be killed.
 from __future__ import annotations
 
 import os
-import subprocess
-import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any, cast
 
-import msgspec
-
 from codewitness.errors import StoreUnavailable
-from codewitness.stores.graph.arcadedb.wire import pack, read_frame
+from codewitness.runtime.processes import pack, receive, start_python
 
 MAX_IDLE_PROCESSES = 4
 
@@ -49,8 +45,7 @@ class EngineProcess:
             "-Darcadedb.opencypher.loadCsv.allowFileUrls=false",
             "-Darcadedb.opencypher.loadCsv.allowRemoteUrls=false",
         ]
-        environment = {name: value for name, value in os.environ.items() if not name.startswith("CODEWITNESS_")}
-        environment |= {
+        variables = {
             "ARCADEDB_NATIVE_ISOLATE_ARGS": " ".join(options),
             "ARCADEDB_LOG_CONSOLE": "0",
             "ARCADEDB_LOG_DIR": str(logs),
@@ -58,11 +53,7 @@ class EngineProcess:
         self._log = logs / "engine-process.log"
         logs.mkdir(parents=True, exist_ok=True)
         with self._log.open("ab") as log:
-            # -P keeps the working directory, which may be the indexed repository, off the import path.
-            command = [sys.executable, "-P", "-m", "codewitness.stores.graph.arcadedb.engine"]
-            self._process = subprocess.Popen(
-                command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=log, env=environment
-            )
+            self._process = start_python("codewitness.stores.graph.arcadedb.engine", variables=variables, errors=log)
         self._requests = cast(IO[bytes], self._process.stdin)
         self._replies = cast(IO[bytes], self._process.stdout)
         self._unanswered = 0
@@ -108,12 +99,12 @@ class EngineProcess:
     def _wait(self) -> Any:
         value = None
         while self._unanswered:
-            frame = read_frame(self._replies)
-            if frame is None:
+            try:
+                failure, value = receive(self._replies)
+            except EOFError:
                 status = self._process.wait()
-                raise EngineDied(f"The embedded graph engine ended with status {status}. See {self._log}.")
+                raise EngineDied(f"The embedded graph engine ended with status {status}. See {self._log}.") from None
             self._unanswered -= 1
-            failure, value = msgspec.msgpack.decode(frame)
             if failure:
                 if failure[0] == "OutOfMemoryError":
                     self.stop()

@@ -27,7 +27,10 @@ class Connection:
         if parts.scheme not in _SCHEMES or not parts.hostname or parts.query or parts.fragment or "@" in parts.path:
             raise _malformed()
         self._address = f"[{parts.hostname}]:{port}" if ":" in parts.hostname else f"{parts.hostname}:{port}"
-        self._database = unquote(parts.path.strip("/")) or "neo4j"
+        self._database = unquote(parts.path.strip("/")) or None
+        """None is the user's home database. Newer Aura instances have none named `neo4j`."""
+        self._bookmarks = neo4j.GraphDatabase.bookmark_manager()
+        """In a cluster, these make a member wait until it has all that this process has written or read."""
         self._driver = neo4j.GraphDatabase.driver(
             f"{parts.scheme}://{self._address}",
             auth=(unquote(parts.username), unquote(parts.password or "")) if parts.username else None,
@@ -43,7 +46,9 @@ class Connection:
     def session(self, *, write: bool = False) -> Iterator[neo4j.Session]:
         mode = neo4j.WRITE_ACCESS if write else neo4j.READ_ACCESS
         try:
-            with self._driver.session(database=self._database, default_access_mode=mode, fetch_size=-1) as session:
+            with self._driver.session(
+                database=self._database, default_access_mode=mode, fetch_size=-1, bookmark_manager=self._bookmarks
+            ) as session:
                 yield session
         except Neo4jError as error:
             raise self._translated(error, write=write) from error
@@ -66,9 +71,14 @@ class Connection:
 
     def _translated(self, error: Neo4jError, *, write: bool) -> CodewitnessError:
         code = error.code or ""
+        if "Bookmark" in code:
+            # The database was replaced or restored, so it will never reach what this process has seen.
+            self._bookmarks = neo4j.GraphDatabase.bookmark_manager()
         if isinstance(error, AuthError) or code.endswith(("AuthenticationRateLimit", "CredentialsExpired")):
             return InvalidSettings(f"Neo4j at {self._address} refused the user and password of CODEWITNESS_GRAPH_URL.")
-        is_down = isinstance(error, TransientError) or code.endswith(("Terminated", "DatabaseNotFound"))
+        is_down = isinstance(error, TransientError) or code.endswith(
+            ("Terminated", "DatabaseNotFound", "InvalidBookmark")
+        )
         if write or (is_down and "Memory" not in code):
             return StoreUnavailable(f"Neo4j at {self._address} failed: {error.message}")
         return QueryFailed(f"The graph engine could not run the query: {error.message}")

@@ -42,7 +42,7 @@ class Neo4jStore:
 
     def prepare_update(self, graph: Graph | Packed, *, live: GraphRef, fence: int) -> None:
         """Fill the idle slot if it holds no graph, so that even the first update is only a patch."""
-        if not self._stamps([self._scope(live.project, _idle_slot(live))]):
+        if not self._stamps([self._scope(live.project, _idle_slot(live))], from_leader=True):
             self.write(graph, live=live, fence=fence)
 
     def write_aside(self, graph: Graph) -> GraphRef:
@@ -57,6 +57,8 @@ class Neo4jStore:
     def read(
         self, refs: Sequence[GraphRef], cypher: str, parameters: Mapping[str, Any], *, timeout: float
     ) -> list[dict[str, Any]]:
+        # Seeing the stamps first leaves a bookmark, so that no member of a cluster answers from a half-filled slot.
+        self._require(refs)
         try:
             rows = self._reader.query(cypher, parameters, timeout)
         except QueryFailed as error:
@@ -67,6 +69,7 @@ class Neo4jStore:
         return rows
 
     def load(self, ref: GraphRef) -> Graph:
+        self._require([ref])
         [scope] = self.scopes([ref])
         nodes: list[Any] = []
         edges: list[Any] = []
@@ -111,15 +114,20 @@ class Neo4jStore:
         writer.take(self._key(graph.project), fence)
         return GraphRef(graph.project, f"{slot}-{writer.fill(contents)}")
 
-    def _stamps(self, scopes: list[str]) -> dict[str, str]:
+    def _stamps(self, scopes: list[str], *, from_leader: bool) -> dict[str, str]:
         """Of those slots that hold a whole graph."""
         statement = f"""
             MATCH (slot:{SLOT}) WHERE slot.scope IN $scopes AND slot.format = {FORMAT} RETURN slot.scope, slot.stamp"""
-        return {scope: stamp for scope, stamp in self._connection.read(statement, scopes=scopes) if stamp}
+        run = self._connection.write if from_leader else self._connection.read
+        return {scope: stamp for scope, stamp in run(statement, scopes=scopes) if stamp}
 
     def _missing(self, refs: Sequence[GraphRef]) -> list[GraphRef]:
+        # A member of a cluster may lag behind another process's write. Only the leader can say that a graph is gone.
+        return self._unstamped(refs, from_leader=False) and self._unstamped(refs, from_leader=True)
+
+    def _unstamped(self, refs: Sequence[GraphRef], *, from_leader: bool) -> list[GraphRef]:
         scopes = self.scopes(refs)
-        stamps = self._stamps(scopes)
+        stamps = self._stamps(scopes, from_leader=from_leader)
         return [ref for ref, scope in zip(refs, scopes, strict=True) if stamps.get(scope) != _stamp_of(ref)]
 
     def _require(self, refs: Sequence[GraphRef]) -> None:
