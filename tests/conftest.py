@@ -1,4 +1,5 @@
 import os
+import sys
 import uuid
 from contextlib import contextmanager
 
@@ -6,9 +7,13 @@ import pytest
 from sqlalchemy import create_engine, make_url
 
 from codewitness import Codewitness, Settings
+from codewitness.runtime.processes import RECURSION_LIMIT
 from tests.support import SHOP, server_url
 
 collect_ignore = ["fixtures"]
+
+# Many tests call the extractors and the resolver directly, as only our own processes do.
+sys.setrecursionlimit(RECURSION_LIMIT)
 
 # The settings of whoever runs the tests must not reach them.
 for variable in [name for name in os.environ if name.startswith("CODEWITNESS_") and "_TEST_" not in name]:

@@ -22,7 +22,7 @@ import codewitness
 
 with codewitness.Codewitness(home=sys.argv[1], embeddings=False) as witness:
     summary = witness.index(sys.argv[2], progress=note)
-    rows = witness.query("MATCH (a)-[:CALLS]->(b:Function) RETURN a.name AS a, b.name AS b ORDER BY a, b").rows
+    rows = witness.cypher("MATCH (a)-[:CALLS]->(b:Function) RETURN a.name AS a, b.name AS b ORDER BY a, b").rows
 note()
 print(json.dumps([len(seen), sorted(blanked), len(summary.skipped), [[row["a"], row["b"]] for row in rows]]))
 """

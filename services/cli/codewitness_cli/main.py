@@ -10,6 +10,7 @@ import sys
 
 import click
 
+from codewitness.runtime.processes import RECURSION_LIMIT
 from codewitness_cli import admin, asking, indexing, serving
 
 
@@ -38,6 +39,7 @@ def main() -> None:
     # Searching the imported modules for cycles, at the start and again at exit, is a fifth of a short command's time.
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)
+    sys.setrecursionlimit(RECURSION_LIMIT)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")

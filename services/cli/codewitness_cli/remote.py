@@ -9,12 +9,13 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 from urllib.error import HTTPError
 from urllib.parse import quote, urlencode
-from urllib.request import HTTPRedirectHandler, Request, build_opener
+from urllib.request import HTTPRedirectHandler, ProxyHandler, Request, build_opener
 
 import msgspec
 
 from codewitness.answer import Record
 from codewitness.errors import CodewitnessError, InvalidSettings, StoreUnavailable, error_for
+from codewitness.runtime.proxies import may_use_proxy
 from codewitness.text.redaction import redact
 
 _WAIT_SECONDS = 30
@@ -75,8 +76,9 @@ class Remote:
     def _call(self, method: str, path: str, body: Any = None) -> dict[str, Any]:
         data = None if body is None else json.dumps(body).encode()
         request = Request(self._url + path, data, self._headers, method=method)
+        proxies = ProxyHandler(None if may_use_proxy(self._url) else {})
         try:
-            with build_opener(_NoRedirects).open(request, timeout=2 * _WAIT_SECONDS) as response:
+            with build_opener(_NoRedirects, proxies).open(request, timeout=2 * _WAIT_SECONDS) as response:
                 return msgspec.json.decode(response.read(), type=dict[str, Any])
         except HTTPError as refusal:
             with refusal:

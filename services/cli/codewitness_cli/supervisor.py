@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import logging
-import os
 import subprocess
-import sys
 import threading
 import time
 from collections.abc import Sequence
 from typing import Self
 
+from codewitness.runtime.processes import start_python
 from codewitness.settings import Settings
 
 log = logging.getLogger(__name__)
@@ -23,7 +22,7 @@ class Supervisor:
 
     def __init__(self, settings: Settings, commands: Sequence[Sequence[str]]) -> None:
         self._commands = commands
-        self._environment = os.environ | settings.as_environment()
+        self._variables = settings.as_environment()
         self._stopping = threading.Event()
         self._watcher = threading.Thread(target=self._watch, name="supervisor", daemon=True)
         self._children: list[subprocess.Popen[bytes]] = []
@@ -48,10 +47,13 @@ class Supervisor:
                 child.wait()
 
     def _start(self, command: Sequence[str]) -> subprocess.Popen[bytes]:
-        # -P keeps the current folder, which may be a repository under study, off the import path.
-        arguments = [sys.executable, "-P", "-m", "codewitness_cli", *command]
-        return subprocess.Popen(
-            arguments, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, env=self._environment, start_new_session=True
+        return start_python(
+            "codewitness_cli",
+            *command,
+            variables=self._variables,
+            errors=None,
+            output=subprocess.DEVNULL,
+            has_own_session=True,
         )
 
     def _watch(self) -> None:

@@ -15,7 +15,7 @@ import msgspec
 from codewitness import search
 from codewitness.errors import CodewitnessError, UnknownProject
 from codewitness.indexing import publishing
-from codewitness.indexing.building import Built, build, paths_by_key, paused_gc
+from codewitness.indexing.building import Built, build, paths_by_key
 from codewitness.indexing.cache import FactCache, ProjectCache
 from codewitness.indexing.history import graph_of
 from codewitness.indexing.manifests import manifest_warnings
@@ -105,7 +105,7 @@ def _index(
     fence: int,
     progress: Progress,
 ) -> IndexSummary:
-    with paused_gc(), ThreadPoolExecutor(1, "indexing") as spare:
+    with ThreadPoolExecutor(1, "indexing") as spare:
         expected = spare.submit(backends.graph.expect_write, live=live.graph if live else None, fence=fence)
         built = build(sources, backends.settings, progress)
         expected.result()

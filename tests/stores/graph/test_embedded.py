@@ -153,6 +153,7 @@ def test_a_home_may_have_any_name_and_may_move(settings, tmp_path):
         ("stamp.json", lambda data: data.replace(b'"format":', b'"format":9')),
         ("stamp.json", lambda data: data[:10]),
         ("database/Function_0.*", lambda data: data[:100]),
+        ("database/Function_0.*", lambda data: bytes(len(data))),
         ("database/schema*.json", lambda data: b"?" * len(data)),
     ],
 )

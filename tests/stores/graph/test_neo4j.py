@@ -2,12 +2,14 @@
 
 import uuid
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from urllib.parse import urlsplit
 
 import neo4j
 import pytest
 
 from codewitness.errors import InvalidSettings, LeaseLost, SnapshotGone, StoreUnavailable
+from codewitness.stores.graph.neo4j.connection import Connection
 from codewitness.stores.graph.neo4j.store import Neo4jStore
 from tests.servers import private_servers
 from tests.stores.graph.helpers import chain, exported, names_in, read
@@ -183,3 +185,13 @@ def test_a_store_recovers_from_a_restart(settings):
         assert names_in(store, live) == ["a"]
         assert names_in(store, store.write(chain("shop", "b"), live=live, fence=2)) == ["b"]
         store.close()
+
+
+@servers
+def test_sessions_use_the_home_database_and_carry_bookmarks(caplog):
+    with closing(Connection(server_url("GRAPH"))) as connection, caplog.at_level("DEBUG", "neo4j"):
+        connection.write("RETURN 1")
+        connection.read("RETURN 2")
+    first, second = (line for line in caplog.messages if "C: RUN" in line)
+    assert "'db'" not in first
+    assert "'bookmarks'" in second

@@ -6,6 +6,7 @@ import sys
 import uuid
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
@@ -181,3 +182,24 @@ def test_a_server_that_is_down_is_unavailable(tmp_path):
         store = open_vector_store(Settings(home=tmp_path, vector_url=f"http://127.0.0.1:{unused.getsockname()[1]}"))
         with closing(store), pytest.raises(StoreUnavailable, match="cannot be reached"):
             store.ping()
+
+
+class OldQdrant(BaseHTTPRequestHandler):
+    def do_GET(self):
+        self.send_response(200)
+        self.end_headers()
+        self.wfile.write(b'{"title": "qdrant", "version": "1.17.1", "result": {"exists": false}}')
+
+    def log_message(self, *arguments):
+        pass
+
+
+def test_a_server_that_is_too_old_is_named(tmp_path):
+    with HTTPServer(("127.0.0.1", 0), OldQdrant) as server, ThreadPoolExecutor(1) as pool:
+        pool.submit(server.serve_forever, 0.01)
+        store = open_vector_store(Settings(home=tmp_path, vector_url=f"http://127.0.0.1:{server.server_port}"))
+        try:
+            with closing(store), pytest.raises(StoreUnavailable, match=r"1\.17\.1 is too old: upgrade it to 1\.18"):
+                store.ping()
+        finally:
+            server.shutdown()

@@ -7,7 +7,6 @@ import re
 from tree_sitter import Node
 
 from codewitness.graph.facts import Definition, Import, Op, Parameter, ScopeKind
-from codewitness.languages import Unparsable
 from codewitness.languages.rust.attributes import Preamble, needs_test
 from codewitness.languages.rust.forms import ANNOTATION, CONDITIONS, METAVARIABLE, POINTER, SLICE
 from codewitness.languages.rust.macros import RustMacros
@@ -29,10 +28,7 @@ class RustExtractor(RustMacros):
     def visit_file(self, root: Node) -> None:
         inner = [each for each in root.named_children if each.child_by_field_name("inner")]
         self.facts.docstring = self._documentation(inner)
-        try:
-            self.statements(root)
-        except RecursionError:
-            raise Unparsable("the arguments of its macros are nested too deeply") from None
+        self.statements(root)
 
     def statements(self, node: Node | None) -> int:
         value, preamble = 0, Preamble()
