@@ -17,6 +17,8 @@ from codewitness.stores.graph.changes import Digest, decode_digest, encode_diges
 
 FORMAT = 4
 """Raise this with any change to what a folder holds, or to the pinned engine."""
+REWRITTEN_BY_READERS = "statistics.json"
+"""The engine writes this file as it closes a database, even one that it opened read-only."""
 
 
 class Stamp(msgspec.Struct):
@@ -44,7 +46,7 @@ class GraphFolder:
             return None
 
     def seal(self, members: Sequence[GraphRef] = ()) -> None:
-        stamp = Stamp(FORMAT, self._checksums(self._sizes()), list(members))
+        stamp = Stamp(FORMAT, self._checksums(sorted(self._sizes().keys() - {REWRITTEN_BY_READERS})), list(members))
         (self.path / "stamp.json").write_bytes(msgspec.json.encode(stamp))
 
     def write_digest(self, digest: Digest) -> None:
