@@ -33,7 +33,8 @@ class Parsed(NamedTuple):
 
 
 def parse(dialect: Dialect, text: str, timeout: float) -> Parsed:
-    deadline = time.monotonic() + timeout
+    # Processor time, so that a pause or a busy machine drops no healthy file.
+    deadline = time.thread_time() + timeout
 
     def run(source: bytes) -> Node:
         root = _parse(dialect.grammar, source, deadline)
@@ -81,7 +82,7 @@ def _parse(grammar: str, source: bytes, deadline: float) -> Node | None:
         # The deadline is only checked when the source comes through a function.
         tree = parser.parse(
             lambda offset, _: source[offset : offset + _CHUNK],
-            progress_callback=lambda *_: time.monotonic() > deadline,
+            progress_callback=lambda *_: time.thread_time() > deadline,
         )
     except ValueError:
         parser.reset()
