@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from tree_sitter import Node
 
 from codewitness.graph.facts import Definition, Op, Parameter, ScopeKind
@@ -13,6 +15,25 @@ _FIELDS = frozenset({"public_field_definition", "field_definition", "property_si
 _METHODS = frozenset({"method_definition", "method_signature", "abstract_method_signature"})
 _MODIFIERS = {"static": "static", "async": "async", "get": "property", "set": "setter", "static get": "property"}
 _STATEMENTS = ("lexical_declaration", "variable_declaration", "export_statement", "ambient_declaration")
+_HANDLER_WRAPPER = re.compile(rb"(\w+\.)?(with[A-Z]\w*|auth|(?!create)\w*([aA]sync|[cC]atch|[wW]rap|[hH]andler)\w*)")
+_TAKES_REQUEST = re.compile(rb"\(?\s*_?(req|request|ctx|c)\b")
+
+
+def callable_in(value: Node | None) -> Node | None:
+    """The function or class that a value is. A request handler counts within its wrapper, as in `catchAsync(f)`."""
+    inner = unwrapped(value)
+    if inner is None or inner.type != "call_expression":
+        return inner if inner is not None and inner.type in CALLABLES else None
+    callee, listed = inner.child_by_field_name("function"), inner.child_by_field_name("arguments")
+    if callee is None or listed is None or callee.end_byte - callee.start_byte > 100:
+        return None
+    if not _HANDLER_WRAPPER.fullmatch(callee.text or b""):
+        return None
+    for argument in listed.named_children:
+        parameters = argument.child_by_field_name("parameters") or argument.child_by_field_name("parameter")
+        if argument.type in FUNCTIONS and parameters and _TAKES_REQUEST.match(parameters.text or b""):
+            return argument
+    return None
 
 
 class TypeScriptDefinitions(TypeScriptExpressions):
@@ -48,13 +69,17 @@ class TypeScriptDefinitions(TypeScriptExpressions):
 
     def callable(self, value: Node, name: str, span: Node, kind: str = "function") -> int:
         """A function or class expression under the name that `span` gives it. The caller binds that name."""
-        inner = unwrapped(value) or value
+        inner = callable_in(value) or value
         index = self.named("class" if inner.type == "class" else kind, name, span, bind=False)
         if inner.type == "class":
             self.class_body(index, inner)
         else:
             self.function_body(index, inner, span)
         found = self.add(Op.DEFINITION, span, "", (index,))
+        if (wrapper := unwrapped(value)) is not None and wrapper.type == "call_expression":
+            listed = wrapper.named_children[-1].named_children
+            given = [found if each == inner else self.visit(each) for each in listed if not each.is_extra]
+            self.call(wrapper, self.visit_field(wrapper, "function"), given)
         if value.type in ("as_expression", "satisfies_expression") and value.named_child_count > 1:
             self.expect(found, self.visit(value.named_children[-1]))
         return found
@@ -178,7 +203,7 @@ class TypeScriptDefinitions(TypeScriptExpressions):
 
     def _member(self, node: Node, decorators: list[Node]) -> None:
         key, given = self._member_name(node), node.child_by_field_name("value")
-        name, inner = self.key(key), unwrapped(given)
+        name = self.key(key)
         if key is not None and key.type == "computed_property_name":
             self.visit(key)
         in_class = self.definitions[self.facts.scopes[self.scope].definition].kind not in ("object", "extension")
@@ -186,7 +211,7 @@ class TypeScriptDefinitions(TypeScriptExpressions):
         if node.type in _METHODS:
             index = self.named(kind, name, node)
             self.function_body(index, node)
-        elif given is not None and inner is not None and inner.type in CALLABLES:
+        elif given is not None and callable_in(given):
             value = self.callable(given, name, node, "method")
             index = self.exprs[value].parts[0]
             self.bind(name, definition=index)
@@ -231,8 +256,7 @@ class TypeScriptDefinitions(TypeScriptExpressions):
 
     def value_of(self, given: Node | None, name: str, span: Node) -> int:
         """A value that is given a name, which a function, class or object then bears."""
-        inner = unwrapped(given)
-        if given is not None and inner is not None and inner.type in CALLABLES:
+        if given is not None and callable_in(given):
             return self.callable(given, name, span)
         return self.on_object(given, name) if given is not None and given.type == "object" else self.visit(given)
 

@@ -9,7 +9,7 @@ from __future__ import annotations
 from tree_sitter import Node
 
 from codewitness.graph.facts import END, Op, Role, ScopeKind
-from codewitness.languages.typescript.definitions import CALLABLES, TypeScriptDefinitions
+from codewitness.languages.typescript.definitions import TypeScriptDefinitions, callable_in
 from codewitness.languages.typescript.expressions import is_plain_string, unwrapped
 
 WHOLE_MODULE = "="
@@ -253,10 +253,9 @@ class TypeScriptExtractor(TypeScriptDefinitions):
             self._exports[name] = self.text(given)
             # Unlike a NAME this makes no reference: to export a name is not to use it.
             return self.add(Op.SPECIAL, given, "local", (self.constant(Op.STRING, self.text(given)),))
-        inner, label = unwrapped(given), name
+        inner, label = callable_in(given), name
         if name in (WHOLE_MODULE, "default"):
-            is_callable = inner is not None and inner.type in CALLABLES
-            label = (self.text(inner.child_by_field_name("name")) or _UNNAMED_EXPORT) if inner and is_callable else ""
+            label = (self.text(inner.child_by_field_name("name")) or _UNNAMED_EXPORT) if inner else ""
         value = self.value_of(given, label, span)
         self._export_as(name, value, self._defined(value))
         return value
