@@ -38,7 +38,7 @@ class Method(NamedTuple):
     parameters: tuple[Value | None, ...]
     result: Value | None
     is_variadic: bool = False
-    """The last parameter is then an array."""
+    """The last parameter is then an array, or in C# any collection."""
     is_static: bool = False
     is_abstract: bool = False
     is_extension: bool = False

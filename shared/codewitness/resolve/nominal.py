@@ -142,7 +142,7 @@ class NominalPolicy(Policy):
             symbol,
             tuple(types),
             self.type_at(file, definition.type),
-            is_variadic,
+            is_variadic or symbol.has("params"),
             is_static=symbol.has("static"),
             is_abstract=symbol.has("abstract"),
             is_extension=symbol.has("extension"),

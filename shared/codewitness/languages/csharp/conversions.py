@@ -25,6 +25,10 @@ def is_task(value: Value | None) -> bool:
     return isinstance(value, Instance) and str(value.of).startswith("System.Threading.Tasks.")
 
 
+def is_method(value: Value | None) -> bool:
+    return isinstance(value, Functions) or (isinstance(value, External) and value.receiver is not None)
+
+
 def lambda_at(file: File, index: int) -> Symbol | None:
     expr = file.exprs[index]
     return file.symbols[expr.parts[0]] if expr.op == Op.DEFINITION else None
@@ -68,7 +72,7 @@ class CSharpConversions(CSharpMembers):
             is_collection = wanted is None or (wanted != STRING and self.element(wanted) is not None)
             return Fit.MAYBE if is_collection else Fit.NO
         given = self.value(file, index)
-        if isinstance(given, Functions):
+        if is_method(given):
             return self._method_fit(file, index, wanted)
         fit = self.converts(given, wanted)
         return Fit.MAYBE if fit == Fit.NO and self._literal_converts(expr.op, given, wanted) else fit

@@ -54,6 +54,10 @@ def is_tuple(value: Value | None) -> bool:
     return isinstance(value, Instance) and isinstance(value.of, str) and value.of.startswith("(")
 
 
+def is_span(value: Value | None) -> bool:
+    return isinstance(value, Instance) and value.of in ("System.Span`1", "System.ReadOnlySpan`1")
+
+
 def instances(value: Value | None) -> list[Instance]:
     return nominal.instances(value, OBJECT)
 

@@ -368,9 +368,8 @@ class CSharpExpressions(FactsBuilder):
             self.declare_parameter(index, node)
         # The grammar puts the type and the name of a `params` parameter directly into the list.
         if (name := listed.child_by_field_name("name")) is not None:
-            collection = self.exprs[self.type_field(listed)]
-            element = collection.parts[-1] if collection.op == Op.APPLY else 0
-            self.add_parameter(index, Parameter(self.identifier(name), element, variadic="*"), name)
+            self.definitions[index].modifiers += ("params",)
+            self.add_parameter(index, Parameter(self.identifier(name), self.type_field(listed)), name)
 
     def declare_parameter(self, index: int, node: Node) -> None:
         self.attributes(node)
@@ -378,4 +377,6 @@ class CSharpExpressions(FactsBuilder):
         declared, default = self.type_field(node), self.visit(parts_of(node)[-1]) if is_optional else 0
         self.ask(node, declared, default)
         name = self.identifier(node.child_by_field_name("name"))
-        self.add_parameter(index, Parameter(name, declared, default, is_optional), node)
+        # Each branch of an `#if` may declare it.
+        if name == "_" or all(name != each.name for each in self.definitions[index].parameters):
+            self.add_parameter(index, Parameter(name, declared, default, is_optional), node)

@@ -14,6 +14,7 @@ from codewitness.languages.csharp.dotnet import (
     STRING,
     instances,
     is_opaque,
+    is_span,
     is_tuple,
     kind_of,
     without_arity,
@@ -115,17 +116,26 @@ class CSharpHierarchy(CSharpScoping):
     def converts(self, given: Value | None, wanted: Value | None, *, by_operator: bool = True) -> Fit:
         """Whether a value may be passed for a type. `T?` counts as `T`."""
         sources = instances(given)
-        if wanted == OBJECT or (given == wanted and given is not None) or (is_open(wanted) and not _bound(wanted)):
+        if given == wanted and given is not None:
             return Fit.YES
+        if wanted == OBJECT or is_open(wanted):
+            return self._meets_bounds(given, wanted)
         if wanted is None or not sources:
             return Fit.MAYBE
-        if isinstance(wanted, TypeVariable) and not is_open(wanted):
+        if isinstance(wanted, TypeVariable):
             if isinstance(given, TypeVariable):
                 return Fit.YES if given.name == wanted.name else Fit.MAYBE if given.bound else Fit.NO
             return Fit.MAYBE if given in (NULL, OUTSIDE) else Fit.NO
         fits = [max(self._converts(source, target) for source in sources) for target in instances(wanted)]
         found = min(fits, default=Fit.MAYBE)
         return self._by_operator(given, wanted) if found == Fit.NO and by_operator else found
+
+    def _meets_bounds(self, given: Value | None, wanted: Value | None) -> Fit:
+        """The arguments of a bound are not compared, since they may name the variables of its class."""
+        if is_span(given):
+            return Fit.NO
+        bounds = [Instance(each.of) for each in instances(wanted) if each != OBJECT]
+        return min((self.converts(given, bound, by_operator=False) for bound in bounds), default=Fit.YES)
 
     def _converts(self, given: Instance, wanted: Instance) -> Fit:
         if given == NULL:
@@ -174,8 +184,8 @@ class CSharpHierarchy(CSharpScoping):
         for holder in (*instances(given), *instances(wanted)):
             for operator in (each for up in self.ancestors(holder) for each in self.own_methods(up, CONVERSION)):
                 steps = zip((given, operator.result), (*operator.parameters, wanted), strict=False)
-                if all(self.converts(*step, by_operator=False) for step in steps):
-                    return Fit.MAYBE
+                if fit := min(self.converts(*step, by_operator=False) for step in steps):
+                    return fit
         return Fit.NO
 
     def common(self, values: Sequence[Value | None]) -> Value | None:
@@ -184,7 +194,3 @@ class CSharpHierarchy(CSharpScoping):
         if len(known) > 1:
             known = [value for value in known if value != OUTSIDE]
         return next((each for each in known if all(self.converts(other, each) for other in known)), None)
-
-
-def _bound(value: Value | None) -> Value | None:
-    return value.bound if isinstance(value, TypeVariable) else None

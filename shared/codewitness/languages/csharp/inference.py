@@ -3,15 +3,13 @@
 from __future__ import annotations
 
 from codewitness.graph.facts import Op
-from codewitness.languages.csharp.conversions import is_task, lambda_at
-from codewitness.languages.csharp.dotnet import VOID, instances, is_tuple
+from codewitness.languages.csharp.conversions import is_method, is_task, lambda_at
+from codewitness.languages.csharp.dotnet import VOID, instances, is_span, is_tuple
 from codewitness.languages.csharp.overloads import Choice, CSharpOverloads
 from codewitness.resolve.model import File, Symbol
 from codewitness.resolve.nominal import NULL, is_open, open_names, settled
 from codewitness.resolve.values import (
     UNKNOWN,
-    External,
-    Functions,
     Instance,
     Meaning,
     Substitution,
@@ -43,7 +41,7 @@ class CSharpInference(CSharpOverloads):
         for argument, parameter in zip(choice.arguments, choice.parameters, strict=True):
             if argument == asking or not open_names(parameter) or self.takes_any_type(file, argument):
                 continue
-            if self.invoked(parameter) and (lambda_at(file, argument) or self._is_method(file, argument)):
+            if self.invoked(parameter) and (lambda_at(file, argument) or is_method(self.value(file, argument))):
                 functions.append((argument, parameter))
             elif not lambda_at(file, argument):
                 self._learn(parameter, self.value(file, argument), known)
@@ -51,9 +49,6 @@ class CSharpInference(CSharpOverloads):
             if not known.keys() >= set(names) and (not asking or argument < asking):
                 self._learn_from_function(file, argument, parameter, known)
         return settled(wanted, known)
-
-    def _is_method(self, file: File, index: int) -> bool:
-        return isinstance(self.value(file, index), Functions | External)
 
     def _learn_from_function(self, file: File, argument: int, parameter: Value | None, known: Substitution) -> None:
         wanted, function = self.invoked(parameter), lambda_at(file, argument)
@@ -91,7 +86,7 @@ class CSharpInference(CSharpOverloads):
     @staticmethod
     def _lines_up(pattern: Instance, given: Instance) -> bool:
         """Whether two unrelated types have their arguments in common: tuples, tasks, or an array and its span."""
-        return is_tuple(given) or (is_task(pattern) and is_task(given)) or "Span`1" in str(pattern.of)
+        return is_tuple(given) or (is_task(pattern) and is_task(given)) or is_span(pattern)
 
     def _askers_in(self, file: File) -> dict[int, int | Symbol]:
         """For each expression, the one that asks a type of it, or the function that returns it."""

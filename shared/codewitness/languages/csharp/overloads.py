@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from codewitness.graph.facts import Expr, Op
 from codewitness.languages.csharp.conversions import CSharpConversions
-from codewitness.languages.csharp.dotnet import INDEXER, instances, is_opaque, kind_of
-from codewitness.resolve.catalog import ARRAY, CONSTRUCTOR, Method
+from codewitness.languages.csharp.dotnet import INDEXER, instances, is_opaque, is_span, kind_of
+from codewitness.resolve.catalog import CONSTRUCTOR, Method
 from codewitness.resolve.model import File, Scope, Symbol
 from codewitness.resolve.nominal import OUTSIDE, Fit, is_open, open_names
 from codewitness.resolve.values import Functions, Instance, Type, Value
@@ -23,6 +23,8 @@ class Choice(NamedTuple):
     is_expanded: bool = False
     """Whether the last arguments fill a `params` array."""
     is_certain: bool = True
+    rivals: tuple[Symbol | str, ...] = ()
+    """The other methods that fit as well, for all that is known of the arguments."""
 
 
 class Group(NamedTuple):
@@ -122,7 +124,7 @@ class CSharpOverloads(CSharpConversions):
         for is_expanded in (False, True) if method.is_variadic else (False,):
             types = list(method.parameters)
             if is_expanded:
-                types[fixed:] = [_element(types[-1])] * len(given)
+                types[fixed:] = [types[-1] and self.element(types[-1])] * len(given)
             elif method.is_variadic and fixed not in filled:
                 continue
             if all(place < len(types) for place in filled):
@@ -133,8 +135,7 @@ class CSharpOverloads(CSharpConversions):
         found = [self.argument_fit(file, *pair) for pair in zip(choice.arguments, choice.parameters, strict=True)]
         if is_extension:
             receiver, wanted = self.value(file, choice.arguments[0]), choice.parameters[0]
-            is_span = any("Span`1" in str(each.of) for each in instances(wanted))
-            found[0] = self.converts(receiver, wanted, by_operator=is_span)
+            found[0] = self.converts(receiver, wanted, by_operator=is_span(wanted))
             # Any class of a package might be one that the platform extends, and might as well have such a method.
             if found[0] == Fit.MAYBE and not self._may_extend(choice.method, receiver):
                 found[0] = Fit.NO
@@ -150,12 +151,15 @@ class CSharpOverloads(CSharpConversions):
 
     def _best(self, rated: list[tuple[Choice, list[Fit]]], file: File) -> Choice:
         top = max(sum(fits) for _, fits in rated)
-        found, *others = [choice for choice, fits in rated if sum(fits) == top]
-        for other in others:
+        close = [choice for choice, fits in rated if sum(fits) == top]
+        found = close[0]
+        for other in close[1:]:
             if self._is_better(other, found, file):
                 found = other
-        is_certain = len({each.method.origin for each, _ in rated}) == 1 or top == Fit.YES * len(found.arguments)
-        return found._replace(is_certain=is_certain)
+        tied = [each.method.origin for each in close if not self._is_better(found, each, file)]
+        rivals = tuple([origin for origin in tied if origin != found.method.origin])
+        is_sure = len({each.method.origin for each, _ in rated}) == 1 or top == Fit.YES * len(found.arguments)
+        return found._replace(is_certain=is_sure and not rivals, rivals=rivals)
 
     def _is_better(self, one: Choice, other: Choice, file: File) -> bool:
         triples = zip(one.arguments, one.parameters, other.parameters, strict=True)
@@ -168,10 +172,6 @@ def _place(method: Method, argument: Expr, position: int) -> int | None:
         return position
     names = [parameter.name for parameter in method.origin.definition.parameters]
     return names.index(argument.text) if argument.text in names else None
-
-
-def _element(array: Value | None) -> Value | None:
-    return array.arguments[0] if isinstance(array, Instance) and array.of == ARRAY else None
 
 
 def _can_infer(method: Method) -> bool:

@@ -182,7 +182,7 @@ class CSharpPolicy(CSharpInference):
         origin = choice.method.origin if choice else ""
         is_inferred = callee.inferred or (choice is not None and not choice.is_certain)
         if isinstance(origin, Symbol):
-            return Site(self._twins(origin), inferred=is_inferred) if origin.label == "Function" else UNBOUND
+            return Site(self._functions(choice), inferred=is_inferred)
         if not origin and isinstance(callee.value, External) and not self._may_be_own_extension(file, index):
             return Site(externals=(without_arity(callee.value.name),), inferred=is_inferred)
         return Site(externals=(without_arity(origin),), inferred=is_inferred) if origin else UNBOUND
@@ -193,19 +193,16 @@ class CSharpPolicy(CSharpInference):
         of = made.instance.of
         if isinstance(of, str):
             return None if made.instance == OBJECT and not is_new else Site(externals=(without_arity(of),))
-        origin = choice.method.origin if choice else None
-        functions = self._twins(origin) if isinstance(origin, Symbol) and origin.label == "Function" else ()
+        functions = self._functions(choice)
         if not functions and not is_new:
             return None
         return Site(functions, (of,) if is_new else (), (), choice is not None and not choice.is_certain)
 
-    def _twins(self, function: Symbol) -> tuple[Symbol, ...]:
-        """A method with the others that have its signature: in each branch of an `#if`, or `partial`."""
-        if function.owner is None:
-            return (function,)
-        name = CONSTRUCTOR if function.definition.kind == "constructor" else function.name
-        written = _written_parameters(function)
-        return tuple([each for each in self.own_symbols(function.owner, name) if _written_parameters(each) == written])
+    @staticmethod
+    def _functions(choice: Choice | None) -> tuple[Symbol, ...]:
+        """Each branch of an `#if` may declare the method, and so does each half of a partial one."""
+        origins = (choice.method.origin, *choice.rivals) if choice else ()
+        return tuple([each for each in origins if isinstance(each, Symbol) and each.label == "Function"])
 
     def import_targets(self, file: File, imported: Import) -> Iterable[File | str]:
         """A using goes to the files of its namespace whose types and extension methods are used."""
@@ -260,7 +257,3 @@ class CSharpPolicy(CSharpInference):
 
 def _outside_unless_own(value: Value | None) -> Value | None:
     return None if holds_own(value) else OUTSIDE
-
-
-def _written_parameters(function: Symbol) -> str:
-    return function.definition.signature.partition(function.name)[2]
