@@ -18,6 +18,7 @@ from codewitness.records import blobs, identities, tables
 from codewitness.records.database import Database
 from codewitness.records.encoding import from_json, storable, to_json
 from codewitness.records.tables import attachments, job_snapshots, jobs, projects, snapshots
+from codewitness.source.classify import as_shown
 
 _ABBREVIATION = re.compile(r"[0-9a-f]{7,}|content-[0-9a-f]{4,}")
 
@@ -121,7 +122,8 @@ def read_file(db: Database, snapshot: Snapshot, path: str) -> str:
     with db.read() as connection:
         digests = connection.scalars(query).all()
     for _, text in blobs.read(db, digests):
-        return text
+        # An earlier release stored manifests with their credentials.
+        return as_shown(path, text)
     raise NotFound(f"{path[:200]!r} is not an indexed file of {snapshot.project} at {snapshot.commit[:12]}.")
 
 

@@ -108,7 +108,7 @@ class Names(Expressions):
     def in_wildcards(self, scope: Scope, name: str, role: int, exported: bool = False) -> Meaning | None:
         """A name that a wildcard import of the project's own code brings in. An outside one could bring in any."""
         file = scope.file
-        for index in scope.wildcards:
+        for index in self.wildcards_offering(scope, name):
             imported = file.facts.imports[index]
             if exported and not imported.exported:
                 continue
@@ -118,6 +118,10 @@ class Names(Expressions):
                 if found is not None:
                     return found
         return None
+
+    def wildcards_offering(self, scope: Scope, name: str) -> Sequence[int]:
+        """A language may leave out the wildcard imports that it knows to lack the name."""
+        return scope.wildcards
 
     def wildcard_takes(self, source: Namespace | Type, name: str) -> bool:
         return True

@@ -123,3 +123,14 @@ def limit_after_grouping(query: t.Query) -> None:
                 case t.Projection("WITH", order=[], skip=skip, limit=limit) if (skip or limit) and is_grouping(clause):
                     branch.clauses.insert(place + 1, t.Projection("WITH", [], star=True, skip=skip, limit=limit))
                     clause.skip = clause.limit = None
+
+
+def narrow_before_sorting(query: t.Query, bindings: Bindings) -> None:
+    """While it sorts, ArcadeDB keeps all earlier variables: after UNWIND, the whole list again for each item."""
+    for branch in t.find(query, t.Branch):
+        for place, clause in reversed(list(enumerate(branch.clauses))):
+            follows_unwind = place > 0 and isinstance(branch.clauses[place - 1], t.Unwind)
+            if follows_unwind and isinstance(clause, t.Projection) and clause.order and not clause.star:
+                used = t.variable_names(clause) & bindings.scope_at(clause).keys()
+                if used:
+                    branch.clauses.insert(place, t.Projection("WITH", t.passing(sorted(used))))

@@ -64,6 +64,7 @@ def plan(
         anchors.label_anchors(query, bindings())
     else:
         arcadedb_rewrites.limit_after_grouping(query)
+        arcadedb_rewrites.narrow_before_sorting(query, bindings())
         arcadedb_rewrites.carry_imports(query, bindings())
         arcadedb_regexes.guard_regexes(query, names)
     scope.hide_scope(query, bindings(), names)

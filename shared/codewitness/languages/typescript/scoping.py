@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import ClassVar
 
 from codewitness.graph.facts import END, Binding, Expr, Import, Op, Role, ScopeKind
+from codewitness.languages.typescript import barrels
 from codewitness.languages.typescript.library import GLOBALS
 from codewitness.languages.typescript.modules import Modules, package_of
 from codewitness.languages.typescript.statements import CERTAIN, WHOLE_MODULE
@@ -37,6 +38,7 @@ class TypeScriptScoping(Policy):
         self._located: dict[tuple[str, str], File | None] = {}
         self._outside: set[str] = set()
         self._exports: dict[File, dict[str, str]] = {}
+        self._barrels: dict[File, barrels.Barrel] = {}
         self._globals: dict[str, list[File]] = {}
         for file in self.files.values():
             self._exports[file] = _exports_of(file)
@@ -112,9 +114,17 @@ class TypeScriptScoping(Policy):
             return self.member(whole.value, name, role)
         return super().in_wildcards(scope, name, role, True) or self._from_outside_star(scope, name)
 
+    def wildcards_offering(self, scope: Scope, name: str) -> Sequence[int]:
+        if len(scope.wildcards) < barrels.MIN_STARS:
+            return scope.wildcards
+        if scope.file not in self._barrels:
+            self._barrels[scope.file] = barrels.Barrel(scope.file, self._exports, self._find)
+        return self._barrels[scope.file].offering(name)
+
     def _from_outside_star(self, scope: Scope, name: str) -> Meaning | None:
-        sources = [self.value(scope.file, scope.file.facts.imports[index].target) for index in scope.wildcards]
-        only = sources[0] if len(sources) == 1 else None
+        if len(scope.wildcards) != 1:
+            return None
+        only = self.value(scope.file, scope.file.facts.imports[scope.wildcards[0]].target)
         return self.external_member(only, name) if isinstance(only, External) else None
 
     def in_wildcards(self, scope: Scope, name: str, role: int, exported: bool = False) -> Meaning | None:
