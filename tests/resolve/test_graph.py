@@ -62,7 +62,8 @@ def test_every_node_and_edge_fits_the_schema(graph):
         assert declared - {"docstring", "return_type"} <= set(each.properties) <= declared
     for edge in graph.edges:
         assert (labels[edge.source], labels[edge.target]) in SCHEMA.relationships[edge.label].endpoints
-        assert set(edge.properties) == set(SCHEMA.relationships[edge.label].properties)
+        declared = set(SCHEMA.relationships[edge.label].properties)
+        assert declared - {"skips_overrides"} <= set(edge.properties) <= declared
 
 
 @pytest.mark.parametrize(

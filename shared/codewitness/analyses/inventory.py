@@ -1,65 +1,77 @@
-"""Analyses that are one query: routes, environment variables, a dependency's users and a project's overview."""
+"""Analyses that are one query: routes, environment variables and a dependency's users."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
+from msgspec import Meta
+
+from codewitness.analyses.analysis import Analysis, Arguments
+from codewitness.analyses.filtering import Filter
+from codewitness.analyses.listing import SYMBOL_ITEMS, answer_from_query
 from codewitness.analyses.lookup.linking import Unlinked, near_words
-from codewitness.analyses.symbols import counted, definition_evidence, listed
+from codewitness.analyses.query.form import Text
+from codewitness.analyses.symbols import counted, listed
 from codewitness.answer import Answer, Notice, Row
+from codewitness.graph.vocabulary import CODE
 
 if TYPE_CHECKING:
     from codewitness.snapshot.reader import SnapshotReader
 
-_SYMBOL = (
-    "n.name AS name, n.qualified_name AS qualified_name, coalesce(n.kind, 'module') AS kind, n.path AS path, "
-    "n.start_line AS start_line, n.end_line AS end_line, n.project AS project"
-)
-_ROUTES = """MATCH (r:Route) OPTIONAL MATCH (r)<-[:HANDLES]-(n:Function)
-RETURN r.method AS method, r.url AS url, coalesce(n.name, r.name) AS name,
+_ROUTES = """{match}RETURN r.method AS method, r.url AS url, coalesce(n.name, r.name) AS name,
   coalesce(n.qualified_name, r.name) AS qualified_name, coalesce(n.kind, 'route') AS kind,
   coalesce(n.path, r.path) AS path, coalesce(n.start_line, r.start_line) AS start_line,
-  coalesce(n.end_line, r.start_line) AS end_line, r.project AS project, coalesce(n.is_test, false) AS is_test
+  coalesce(n.end_line, r.start_line) AS end_line, r.project AS project,
+  coalesce(r.is_test, n.is_test, false) AS is_test
 ORDER BY is_test, url, method, project, path, start_line"""
-_ENV_VARS = f"""MATCH (e:EnvVar)<-[:READS_ENV]-(n)
-RETURN e.name AS variable, {_SYMBOL}
+_ENV_VARS = """MATCH (e:EnvVar)<-[:READS_ENV]-(n)
+{where}RETURN e.name AS variable, {symbol}
 ORDER BY variable, project, path, start_line, qualified_name"""
-_USERS = f"""MATCH (e:External)<-[r]-(n) WHERE e.package IN $packages
-WITH n, e, r ORDER BY e.qualified_name
+_USERS = """MATCH (e:External)<-[r]-(n) WHERE e.package IN $packages
+{where}WITH n, e, r ORDER BY e.qualified_name
 WITH n, collect(DISTINCT e.qualified_name) AS uses, min(r.lines[0]) AS line
-RETURN {_SYMBOL}, uses, line
+RETURN {symbol}, uses, line
 ORDER BY project, path, start_line, qualified_name"""
-_CENTRAL = """MATCH (n:Module)<-[:IMPORTS]-(importer:Module) WHERE NOT n.is_test
-WITH n, count(importer) AS importers
-RETURN n.name AS name, n.qualified_name AS qualified_name, 'module' AS kind, n.path AS path,
-  n.start_line AS start_line, n.end_line AS end_line, n.project AS project, importers
-ORDER BY importers DESC, project, path LIMIT 10"""
 _RECOGNISED = Notice(
     "recognised_forms", "Only known frameworks and names that are written out in the source are found."
 )
 
 
-def routes(reader: SnapshotReader) -> Answer:
+class AboutDependency(Arguments, frozen=True):
+    symbol: Annotated[Text, Meta(description="A dependency's name, such as `requests`.")]
+
+
+def routes(reader: SnapshotReader, arguments: Arguments) -> Answer:
     def prose(rows: list[Row]) -> str:
         each = (f"{row['method']} {row['url']} (`{row['name']}`, {row['path']}:{row['start_line']})" for row in rows)
         return f"{counted(len(rows), 'route')}: {listed(each)}." if rows else "No HTTP route was found."
 
-    return _answer(reader, _ROUTES, {}, prose, _RECOGNISED)
+    only = Filter(reader, arguments.only)
+    if only.allows("Route"):
+        where = only.where("r", ("Route",))
+        match = f"MATCH (r:Route)\n{where.cypher}OPTIONAL MATCH (r)<-[:HANDLES]-(n:Function)\n"
+    else:
+        where = only.where("n", ("Function",))
+        match = f"MATCH (r:Route)<-[:HANDLES]-(n:Function)\n{where.cypher}"
+    return answer_from_query(reader, _ROUTES.format(match=match), where.parameters, prose, [*only.caveats, _RECOGNISED])
 
 
-def env_vars(reader: SnapshotReader) -> Answer:
+def env_vars(reader: SnapshotReader, arguments: Arguments) -> Answer:
     def prose(rows: list[Row]) -> str:
         first = {row["variable"]: row for row in reversed(rows)}
         each = (f"`{name}` ({row['path']}:{row['start_line']})" for name, row in sorted(first.items()))
         found = f"The code reads {counted(len(first), 'environment variable')}: {listed(each, 50)}."
         return found if rows else "No read of an environment variable was found."
 
-    return _answer(reader, _ENV_VARS, {}, prose, _RECOGNISED)
+    only = Filter(reader, arguments.only)
+    where = only.where("n", CODE) if any(map(only.allows, CODE)) else only.where("e", ("EnvVar",))
+    cypher = _ENV_VARS.format(where=where.cypher, symbol=SYMBOL_ITEMS)
+    return answer_from_query(reader, cypher, where.parameters, prose, [*only.caveats, _RECOGNISED])
 
 
-def dependency_users(reader: SnapshotReader, symbol: str) -> Answer:
+def dependency_users(reader: SnapshotReader, arguments: AboutDependency) -> Answer:
+    symbol, only = arguments.symbol, Filter(reader, arguments.only)
     used = _column(reader, "MATCH (e:External) WHERE e.package IS NOT NULL RETURN DISTINCT e.package AS value")
     declared = _column(reader, "MATCH (p:Package) RETURN DISTINCT p.name AS value")
     packages = _matching(symbol, used)
@@ -73,60 +85,14 @@ def dependency_users(reader: SnapshotReader, symbol: str) -> Answer:
         first = {row["path"]: row["line"] or row["start_line"] for row in reversed(rows)}
         places = listed(f"{path}:{line}" for path, line in sorted(first.items()))
         unused = f"`{symbol}` is declared, but nothing imports it under that name."
+        unused = f"Nothing that the filter keeps uses `{symbol}`." if packages else unused
         return f"`{symbol}` is used in {counted(len(first), 'file')}: {places}." if rows else unused
 
-    answer = _answer(reader, _USERS, {"packages": packages}, prose)
+    where = only.where("n", CODE)
+    cypher = _USERS.format(where=where.cypher, symbol=SYMBOL_ITEMS)
+    answer = answer_from_query(reader, cypher, {"packages": packages, **where.parameters}, prose, only.caveats)
     answer.evidence += [reader.evidence(row["project"], row["path"], row["line"]) for row in answer.rows if row["line"]]
     return answer
-
-
-def overview(reader: SnapshotReader) -> Answer:
-    languages = reader.query(
-        "MATCH (m:Module) RETURN m.language AS language, count(m) AS files, sum(m.lines) AS lines "
-        "ORDER BY lines DESC, language"
-    )
-    folders = reader.query(
-        "MATCH (m:Module) WHERE m.path CONTAINS '/' "
-        "RETURN split(m.path, '/')[0] AS folder, count(m) AS files ORDER BY files DESC, folder"
-    )
-    counts = {
-        noun: _column(reader, f"MATCH (n:{pattern}) RETURN count(n) AS value")[0]
-        for noun, pattern in (("class", "Class"), ("function", "Function"), ("route", "Route"))
-    }
-    tests = _column(reader, "MATCH (n:Module) WHERE n.is_test RETURN count(n) AS value")[0]
-    packages = _column(reader, "MATCH (p:Package) RETURN DISTINCT p.name AS value ORDER BY value")
-
-    def prose(rows: list[Row]) -> str:
-        sizes = (f"{counted(row['files'], 'file')} of {row['language']} ({row['lines']:,} lines)" for row in languages)
-        parts = {
-            "Source": listed(sizes),
-            "It holds": listed(
-                [*(counted(number, noun) for noun, number in counts.items()), counted(tests, "test file")]
-            ),
-            "Top folders": listed(f"{row['folder']}/ ({row['files']})" for row in folders),
-            "Declared dependencies": listed(packages, 20),
-            "Most imported": listed(f"{row['path']} ({row['importers']})" for row in rows),
-        }
-        return "\n".join(f"{heading}: {text}." for heading, text in parts.items() if text)
-
-    return _answer(reader, _CENTRAL, {}, prose)
-
-
-def _answer(
-    reader: SnapshotReader, cypher: str, parameters: Row, prose: Callable[[list[Row]], str], *caveats: Notice
-) -> Answer:
-    rows = reader.query(cypher, parameters)
-    shown = rows[: reader.settings.max_result_rows]
-    return Answer(
-        outcome="answered",
-        answer=prose(rows),
-        cypher=cypher,
-        parameters=parameters,
-        rows=shown,
-        truncated=len(shown) < len(rows),
-        evidence=list(dict.fromkeys(definition_evidence(reader, shown))),
-        caveats=list(caveats),
-    )
 
 
 def _column(reader: SnapshotReader, cypher: str) -> list[Any]:
@@ -141,3 +107,20 @@ def _matching(written: str, names: list[str]) -> list[str]:
 
     whole = [name for name in names if plain(name) == plain(written)]
     return sorted(whole or (name for name in names if plain(re.split("[/:]", name)[-1]) == plain(written)))
+
+
+ROUTES = Analysis("routes", "The HTTP routes and their handlers.", Arguments, routes, lambda _: "List the routes.")
+ENV_VARS = Analysis(
+    "env_vars",
+    "The environment variables, and the code that reads each.",
+    Arguments,
+    env_vars,
+    lambda _: "Which environment variables are read?",
+)
+DEPENDENCY_USERS = Analysis(
+    "dependency_users",
+    "The code that imports, calls or inherits from a dependency.",
+    AboutDependency,
+    dependency_users,
+    lambda asked: f"Who uses the dependency `{asked.symbol}`?",
+)

@@ -6,8 +6,9 @@ from collections.abc import Mapping
 from difflib import get_close_matches
 from typing import TYPE_CHECKING, Any
 
-from codewitness.analyses import impact
+from codewitness.analyses import inventory, overview, reading
 from codewitness.analyses.analysis import Analysis
+from codewitness.analyses.impact import changes, cycles, dead, radius
 from codewitness.analyses.lookup.linking import Unlinked
 from codewitness.analyses.query import basic
 from codewitness.answer import AnalysisCall, Answer
@@ -19,23 +20,38 @@ if TYPE_CHECKING:
 
 def catalog() -> list[Analysis]:
     """Every analysis."""
-    return [*basic.ANALYSES, *impact.ANALYSES]
+    return [
+        *basic.ANALYSES,
+        radius.BLAST_RADIUS,
+        radius.CALL_PATH,
+        radius.TESTS,
+        changes.CHANGES,
+        dead.DEAD_CODE,
+        cycles.IMPORT_CYCLES,
+        overview.OVERVIEW,
+        inventory.ROUTES,
+        inventory.ENV_VARS,
+        inventory.DEPENDENCY_USERS,
+        reading.SOURCE,
+        reading.READ_FILE,
+    ]
 
 
 def check_arguments(name: str, arguments: Mapping[str, Any]) -> dict[str, Any]:
     """The arguments in their own types. Raises `NotFound` for the name, or `InvalidInput` for an argument."""
-    return _named(name).parse(arguments)
+    return _named(name).check(arguments)
 
 
 def run(reader: SnapshotReader, name: str, arguments: Mapping[str, Any]) -> Answer:
     """Run an analysis. A name that fits several symbols, or none, gives an answer that says so."""
     analysis = _named(name)
-    checked = analysis.parse(arguments)
+    checked = analysis.check(arguments)
     try:
-        answer = analysis.answer(reader, **checked)
+        answer = analysis.answer(reader, analysis.read(checked))
     except Unlinked as problem:
         answer = _ask_again(analysis, checked, problem)
     answer.route = "analysis"
+    answer.interpretation = answer.interpretation or analysis.question(**checked)
     answer.analysis = answer.analysis or AnalysisCall(name, checked)
     return answer
 
@@ -56,7 +72,6 @@ def _ask_again(analysis: Analysis, arguments: dict[str, Any], problem: Unlinked)
     ]
     return Answer(
         outcome=problem.outcome,
-        interpretation=analysis.question(**arguments),
         answer=str(problem),
         candidates=candidates,
         evidence=problem.evidence,
@@ -65,7 +80,7 @@ def _ask_again(analysis: Analysis, arguments: dict[str, Any], problem: Unlinked)
 
 def _respelled(value: Any, old: str, new: str) -> Any:
     if isinstance(value, dict):
-        keywords = ("kind", "op", "relation", "property", "test", "by")
+        keywords = ("kind", "op", "relation", "property", "test", "by", "scope", "per")
         return {key: item if key in keywords else _respelled(item, old, new) for key, item in value.items()}
     if isinstance(value, list | tuple):
         return [_respelled(item, old, new) for item in value]

@@ -2,21 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
 import msgspec
 
 from codewitness.answer import Evidence, Row
+from codewitness.graph.vocabulary import LABELS
 
 if TYPE_CHECKING:
+    from codewitness.snapshot.network import Network
     from codewitness.snapshot.reader import SnapshotReader
 
-_PROPERTIES = ("id", "project", "name", "qualified_name", "kind", "path", "start_line", "end_line")
+SYMBOL_COLUMNS = ("name", "qualified_name", "kind", "path", "start_line", "end_line", "project")
+_PROPERTIES = ("id", *SYMBOL_COLUMNS)
 
 
 class Symbol(msgspec.Struct, frozen=True):
-    """A definition, module, folder or external."""
+    """A node of any label."""
 
     id: str
     project: str
@@ -34,7 +37,23 @@ class Symbol(msgspec.Struct, frozen=True):
         values = {name: row[prefix + name] for name in (*_PROPERTIES, "label")}
         values["kind"] = values["kind"] or values["label"].lower()
         values["qualified_name"] = values["qualified_name"] or values["name"]
+        values["end_line"] = values["end_line"] or values["start_line"]
         return cls(**values)
+
+    @classmethod
+    def from_vertex(cls, network: Network, number: int) -> Symbol:
+        vertex = network.vertices[number]
+        return cls(
+            id=vertex.id,
+            project=network.project(number),
+            label=vertex.label,
+            name=vertex.name,
+            qualified_name=vertex.qualified_name,
+            kind=vertex.kind,
+            path=vertex.path,
+            start_line=vertex.start_line,
+            end_line=vertex.end_line,
+        )
 
     @property
     def identity(self) -> tuple[str, str, str]:
@@ -45,19 +64,45 @@ class Symbol(msgspec.Struct, frozen=True):
     def place(self) -> str:
         """`path:line`, or as much of it as there is."""
         if self.path is None:
-            return "outside the project"
+            return "outside the project" if self.label == "External" else f"in {self.project}"
         return self.path if self.start_line is None else f"{self.path}:{self.start_line}"
 
     def row(self) -> Row:
         """The columns that every row of an analysis begins with."""
-        names = ("name", "qualified_name", "kind", "path", "start_line", "end_line", "project")
-        return {name: getattr(self, name) for name in names}
+        return {name: getattr(self, name) for name in SYMBOL_COLUMNS}
 
 
 def symbol_columns(variable: str, prefix: str = "") -> str:
     """The items of a RETURN clause from which `Symbol.from_row` makes a symbol."""
     columns = [f"{variable}.{name} AS {prefix}{name}" for name in _PROPERTIES]
     return ", ".join([*columns, f"labels({variable})[0] AS {prefix}label"])
+
+
+def column_values(labels: Sequence[str], node: str = "n") -> dict[str, str]:
+    """A Cypher expression for each column of a row but `project`, on a node of any of these labels."""
+
+    def value(name: str, otherwise: str) -> str:
+        holders = [label for label in labels if name in LABELS[label].properties]
+        if not holders:
+            return otherwise
+        is_enough = len(holders) == len(labels) or otherwise == "null"
+        return f"{node}.{name}" if is_enough else f"coalesce({node}.{name}, {otherwise})"
+
+    label = f"'{labels[0].lower()}'" if len(labels) == 1 else f"toLower(labels({node})[0])"
+    start_line = value("start_line", "null")
+    return {
+        "name": f"{node}.name",
+        "qualified_name": value("qualified_name", f"{node}.name"),
+        "kind": value("kind", label),
+        "path": value("path", "null"),
+        "start_line": start_line,
+        "end_line": value("end_line", start_line),
+    }
+
+
+def vertices_of(network: Network, symbols: Iterable[Symbol]) -> list[int]:
+    numbers = (network.number(symbol.project, symbol.id) for symbol in symbols)
+    return [number for number in numbers if number is not None]
 
 
 def in_order(symbols: Iterable[Symbol]) -> list[Symbol]:
@@ -74,18 +119,15 @@ def definition_evidence(reader: SnapshotReader, rows: Iterable[Row]) -> list[Evi
     ]
 
 
-def site_evidence(reader: SnapshotReader, holder: Symbol, lines: Iterable[int]) -> list[Evidence]:
-    """The lines of calls, imports or references inside `holder`."""
-    return [reader.evidence(holder.project, holder.path, line) for line in lines] if holder.path else []
-
-
 def counted(number: int, noun: str) -> str:
     """Such as `1 class` and `2 classes`."""
     return f"{number} {noun}" if number == 1 else f"{number} {plural(noun)}"
 
 
 def plural(noun: str) -> str:
-    return noun + ("es" if noun.endswith("s") else "s")
+    if noun.endswith("y") and noun[-2] not in "aeou":
+        return noun.removesuffix("y") + "ies"
+    return noun + ("es" if noun.endswith(("s", "sh", "ch")) else "s")
 
 
 def listed(items: Iterable[str], most: int = 10) -> str:

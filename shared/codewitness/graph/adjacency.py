@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import zlib
 from bisect import bisect_left
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import compress, groupby
 from operator import attrgetter, itemgetter
 
@@ -16,7 +16,7 @@ from codewitness.graph.packing import Packed
 _FEW_PIECES, _CHANGED_SHARE = 2, 50
 """Once more than a few pieces and one in this many differ from the base, a new base is made."""
 
-_Row = tuple[int, int, int]
+_Row = tuple[int, int, tuple[int, ...], tuple[str, ...]]
 
 
 class Vertex(msgspec.Struct, array_like=True, frozen=True, gc=False):
@@ -35,45 +35,61 @@ class Vertex(msgspec.Struct, array_like=True, frozen=True, gc=False):
 
 
 class Edges(msgspec.Struct, array_like=True):
-    """The edges of one type, as columns, in order. An end is a number in `places`."""
+    """The edges of one type, as columns, in order. An end is a number in `vertices`."""
 
     sources: list[int]
     targets: list[int]
-    lines: list[int]
+    lines: list[tuple[int, ...]]
+    flags: list[tuple[str, ...]]
+    """The names of each edge's boolean properties that are true."""
+
+    @classmethod
+    def empty(cls) -> Edges:
+        return cls([], [], [], [])
+
+    @classmethod
+    def of(cls, rows: Sequence[_Row]) -> Edges:
+        return cls(*(list(map(itemgetter(column), rows)) for column in range(4)))
+
+    def extend(self, more: Edges, shift: int = 0) -> None:
+        """`shift` is added to the numbers of their ends."""
+        self.sources += [number + shift for number in more.sources] if shift else more.sources
+        self.targets += [number + shift for number in more.targets] if shift else more.targets
+        self.lines += more.lines
+        self.flags += more.flags
 
     def renumbered(self, numbers: list[int], kept: list[bool]) -> Edges:
-        """Those that leave the kept places. Both lists go by the old numbers."""
-        stays, number = list(map(kept.__getitem__, self.sources)), numbers.__getitem__
-        sources, targets = (list(map(number, compress(ends, stays))) for ends in (self.sources, self.targets))
-        return Edges(sources, targets, list(compress(self.lines, stays)))
+        """Those that leave the kept vertices. Both lists go by the old numbers."""
+        stays = [kept[source] for source in self.sources]
+        sources = [numbers[source] for source in compress(self.sources, stays)]
+        targets = [numbers[target] for target in compress(self.targets, stays)]
+        return Edges(sources, targets, list(compress(self.lines, stays)), list(compress(self.flags, stays)))
 
     def merged(self, rows: list[_Row]) -> Edges:
-        """With more edges, which leave other places than these do."""
+        """With more edges, which leave other vertices than these do."""
         rows.sort()
         if not self.sources:
-            return Edges(*(list(map(itemgetter(column), rows)) for column in range(3)))
-        merged, done = Edges([], [], []), 0
+            return Edges.of(rows)
+        merged, done = Edges.empty(), 0
         for source, run in groupby(rows, itemgetter(0)):
             end = bisect_left(self.sources, source, done)
-            merged._extend(self.sources[done:end], self.targets[done:end], self.lines[done:end])
-            merged._extend(*zip(*run, strict=True))
+            merged.extend(self._part(slice(done, end)))
+            merged.extend(Edges.of(list(run)))
             done = end
-        merged._extend(self.sources[done:], self.targets[done:], self.lines[done:])
+        merged.extend(self._part(slice(done, None)))
         return merged
 
-    def _extend(self, sources: Iterable[int], targets: Iterable[int], lines: Iterable[int]) -> None:
-        self.sources += sources
-        self.targets += targets
-        self.lines += lines
+    def _part(self, part: slice) -> Edges:
+        return Edges(self.sources[part], self.targets[part], self.lines[part], self.flags[part])
 
 
 class Adjacency(msgspec.Struct, array_like=True):
-    places: list[Vertex]
+    vertices: list[Vertex]
     edges: dict[str, Edges]
 
     @classmethod
     def of(cls, graph: Graph | Packed) -> Adjacency:
-        """The same outline, whatever the order of the graph's nodes and edges."""
+        """The same lists, whatever the order of the graph's nodes and edges."""
         packed = Packed.of(graph)
         return cls([], {})._with([], packed.nodes(packed.pieces), packed.edges(packed.pieces))
 
@@ -84,24 +100,24 @@ class Adjacency(msgspec.Struct, array_like=True):
         if not stored.changes:
             return base
         changes = msgspec.msgpack.decode(zlib.decompress(stored.changes), type=_Changes)
-        kept = [place.path in changes.unchanged and place.id not in stored.loose for place in base.places]
+        kept = [vertex.path in changes.unchanged and vertex.id not in stored.loose for vertex in base.vertices]
         return base._with(kept, changes.nodes, changes.edges)
 
     def _with(self, kept: list[bool], nodes: Iterable[Node], edges: Iterable[Edge]) -> Adjacency:
-        """The kept places and the edges that leave them, together with these nodes and edges."""
-        places = sorted([*compress(self.places, kept), *map(_place, nodes)], key=attrgetter("id"))
-        numbers = {place.id: number for number, place in enumerate(places)}
-        new_numbers = [numbers.get(place.id, -1) for place in self.places]
+        """The kept vertices and the edges that leave them, together with these nodes and edges."""
+        vertices = sorted([*compress(self.vertices, kept), *map(_vertex, nodes)], key=attrgetter("id"))
+        numbers = {vertex.id: number for number, vertex in enumerate(vertices)}
+        new_numbers = [numbers.get(vertex.id, -1) for vertex in self.vertices]
         rows, columns = _rows(edges, numbers), {}
         for label in sorted(self.edges.keys() | rows.keys()):
-            old = self.edges.get(label, Edges([], [], []))
+            old = self.edges.get(label, Edges.empty())
             if (merged := old.renumbered(new_numbers, kept).merged(rows.get(label, []))).sources:
                 columns[label] = merged
-        return Adjacency(places, columns)
+        return Adjacency(vertices, columns)
 
 
 class _Stored(msgspec.Struct, array_like=True):
-    """An outline that updates pass on untouched, and what has changed since it was made."""
+    """Adjacency lists that updates pass on untouched, and what has changed since."""
 
     base: bytes
     keys: dict[str, bytes]
@@ -119,7 +135,7 @@ class _Changes(msgspec.Struct, array_like=True):
 
 
 def encode_adjacency(graph: Packed, earlier: bytes | None) -> bytes:
-    """For `Outline.decode`. Given what this returned for a similar graph, it unpacks only the pieces that differ."""
+    """For `Adjacency.decode`. Given what this returned for a similar graph, it unpacks only the pieces that differ."""
     if earlier:
         stored = msgspec.msgpack.decode(earlier, type=_Stored)
         changed = graph.changed_since(stored.keys)
@@ -137,12 +153,13 @@ def _compressed(value: Adjacency | _Changes) -> bytes:
 def _rows(edges: Iterable[Edge], numbers: Mapping[str, int]) -> dict[str, list[_Row]]:
     rows: dict[str, list[_Row]] = {}
     for edge in edges:
-        lines = edge.properties.get("lines")
-        rows.setdefault(edge.label, []).append((numbers[edge.source], numbers[edge.target], lines[0] if lines else 0))
+        lines = tuple(edge.properties.get("lines", ()))
+        flags = tuple(sorted(name for name, value in edge.properties.items() if value is True))
+        rows.setdefault(edge.label, []).append((numbers[edge.source], numbers[edge.target], lines, flags))
     return rows
 
 
-def _place(node: Node) -> Vertex:
+def _vertex(node: Node) -> Vertex:
     get = node.properties.get
     name = node.properties["name"]
     return Vertex(

@@ -11,6 +11,7 @@ import msgspec
 from codewitness.graph.gaps import Gap
 from codewitness.graph.model import CallCounts, Edge, Node, UnresolvedCall
 from codewitness.graph.packing import Homes, Piece
+from codewitness.resolve.dispatch import skips_overrides
 from codewitness.resolve.gaps import unresolved_call
 from codewitness.resolve.model import File
 from codewitness.resolve.values import Site
@@ -68,13 +69,17 @@ class GraphBuilder:
             self.node("External", name, short, qualified_name=name, package=package)
         return node_id
 
-    def edge(self, label: str, source: str, target: str, line: int = 0, resolution: str = "") -> None:
-        """Adds an edge, or a line to it. One exact site makes the whole edge exact."""
+    def edge(
+        self, label: str, source: str, target: str, line: int = 0, resolution: str = "", skips_overrides: bool = False
+    ) -> None:
+        """Adds an edge, or a line to it. It is exact if one site is, and skips overrides if every site does."""
         edge = self.edges.get((label, source, target))
         if edge is None:
             properties: dict[str, Any] = {"lines": [line]} if line else {}
             if resolution:
                 properties["resolution"] = resolution
+            if skips_overrides:
+                properties["skips_overrides"] = True
             self.edges[label, source, target] = Edge(label, source, target, properties)
         elif line:
             lines = edge.properties["lines"]
@@ -84,6 +89,8 @@ class GraphBuilder:
                 lines.insert(place, line)
             if resolution == "exact":
                 edge.properties["resolution"] = resolution
+            if not skips_overrides:
+                edge.properties.pop("skips_overrides", None)
 
     def gap(self, gap: Gap) -> None:
         self._gaps.add(gap)
@@ -95,7 +102,8 @@ class GraphBuilder:
         resolution = "inferred" if site.inferred else "exact"
         for function in site.functions:
             if function.is_node:
-                self.edge("CALLS", caller, function.id, line, resolution)
+                is_fixed = skips_overrides(file, file.exprs[index].parts[0], function)
+                self.edge("CALLS", caller, function.id, line, resolution, is_fixed)
         for made in site.classes:
             if made.is_node:
                 self.edge("INSTANTIATES", caller, made.id, line, resolution)

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from codewitness.graph.facts import CALLING_OPS, NAMING_OPS, Op, Role
 from codewitness.resolve import nodes
 from codewitness.resolve.builder import GraphBuilder
+from codewitness.resolve.dispatch import skips_overrides
 from codewitness.resolve.gaps import gaps_in
 from codewitness.resolve.model import File, Symbol
 from codewitness.resolve.values import TUPLE, Instance, Value, instance_of, options
@@ -60,7 +61,8 @@ def _link_expressions(graph: GraphBuilder, file: File) -> None:
             if symbol is not None and symbol.is_node and (expr.role != Role.CALLEE or _is_read(symbol)):
                 holder = scopes[expr.scope].holder
                 if holder is not symbol:
-                    graph.edge("REFERENCES", holder.id if holder else file.id, symbol.id, expr.line)
+                    source, is_fixed = holder.id if holder else file.id, skips_overrides(file, index, symbol)
+                    graph.edge("REFERENCES", source, symbol.id, expr.line, skips_overrides=is_fixed)
         elif op in CALLING_OPS and (site := policy.site(file, index)) is not None:
             graph.bind(file, index, site)
 

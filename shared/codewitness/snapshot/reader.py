@@ -31,7 +31,7 @@ _warm_lock = threading.Lock()
 
 
 class SnapshotReader:
-    """Everything read through a session comes from one snapshot of each project, and from no other project."""
+    """Everything read through it comes from one snapshot of each project, and from no other project."""
 
     def __init__(
         self,
@@ -42,6 +42,7 @@ class SnapshotReader:
         *,
         limited: bool = False,
         rebuilt: Mapping[str, Graph] | None = None,
+        row_limit: int | None = None,
     ) -> None:
         """A `limited` caller may not see other branches, which may be other projects.
 
@@ -51,6 +52,7 @@ class SnapshotReader:
         self._limited = limited
         self.backends = backends
         self.settings = settings or backends.settings
+        self.row_limit = row_limit or self.settings.max_result_rows
         self.snapshots = tuple(snapshots)
         self.steps = steps or Steps()
         self.limits = gate.Limits.from_settings(self.settings)
@@ -134,12 +136,12 @@ class SnapshotReader:
     def _files(self, project: str) -> Mapping[str, str]:
         return self.cached(("files", project), lambda: stored.files(self.backends.db, self.snapshot(project).id))
 
-    def outline(self, project: str) -> Adjacency:
-        with self.steps.step("outline", project=project):
+    def adjacency(self, project: str) -> Adjacency:
+        with self.steps.step("adjacency", project=project):
             return Adjacency.decode(self.attachment(project, "adjacency"))
 
     def revision(self, project: str, name: str) -> tuple[str, Adjacency, Callable[[str], str]]:
-        """Another revision of a project: its commit, its outline and a reader of its files."""
+        """Another revision of a project: its commit, its adjacency lists and a reader of its files."""
         from codewitness import indexing
 
         project_id, registered = self.snapshot(project).project_id, projects.find(self.backends.db, project)

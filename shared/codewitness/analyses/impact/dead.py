@@ -9,19 +9,24 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from functools import partial
 from itertools import chain, repeat
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated
 
-from codewitness.analyses.impact.results import Hit, answer_with
-from codewitness.analyses.impact.web import Web, webs_of
-from codewitness.analyses.symbols import counted, in_order, listed
+from msgspec import Meta
+
+from codewitness.analyses.analysis import Analysis, Arguments
+from codewitness.analyses.filtering import Filter
+from codewitness.analyses.hits import Hit, answer_with, first_vertices
+from codewitness.analyses.symbols import Symbol, counted, in_order, listed, vertices_of
 from codewitness.answer import Answer, Notice
 from codewitness.graph.adjacency import Vertex
-from codewitness.graph.vocabulary import FULLY_READ
+from codewitness.graph.vocabulary import FULLY_READ, USES
+from codewitness.snapshot.dependents import is_called_by_outsiders
+from codewitness.snapshot.network import Network, network_of
+from codewitness.snapshot.traversal import closure
 
 if TYPE_CHECKING:
     from codewitness.snapshot.reader import SnapshotReader
 
-_USES = ("CALLS", "INSTANTIATES", "REFERENCES", "INHERITS_FROM", "IMPLEMENTS")
 _RUN_BY_THE_LANGUAGE = frozenset({"main", "init", "Main", "readObject", "writeObject", "readResolve", "writeReplace"})
 _PASSIVE_DECORATORS = frozenset(
     "staticmethod classmethod property cached_property cache lru_cache contextmanager asynccontextmanager dataclass "  # noqa: SIM905
@@ -42,39 +47,43 @@ _BY_NAME_AT_RUN_TIME = Notice(
 )
 
 
-def dead_code(reader: SnapshotReader, public: bool = False) -> Answer:
-    dead, exported = [], 0
-    for web in webs_of(reader):
-        unused, without_exports = reader.cached(("dead", web.project), partial(_unused, reader, web))
-        dead += [web.symbol(node) for node in (unused if public else without_exports)]
-        exported += 0 if public else len(set(unused) - set(without_exports))
-    dead = in_order(dead)
+class Publicity(Arguments, frozen=True):
+    public: Annotated[bool, Meta(description="Also list exported symbols that the project itself never uses.")] = False
+
+
+def dead_code(reader: SnapshotReader, arguments: Publicity) -> Answer:
+    network, only = network_of(reader), Filter(reader, arguments.only)
+    both = reader.cached("dead", partial(_unused, reader, network))
+    unused, without_exports = (set(filter(only.keeps, each)) for each in both)
+    dead = in_order(Symbol.from_vertex(network, node) for node in (unused if arguments.public else without_exports))
     names = listed(f"`{symbol.name}` ({symbol.place})" for symbol in dead)
     prose = f"No entry point leads to {counted(len(dead), 'symbol')}: {names}." if dead else "No dead code was found."
-    caveats = [_BY_NAME_AT_RUN_TIME]
-    if exported:
+    caveats = [*only.caveats, _BY_NAME_AT_RUN_TIME]
+    if not arguments.public and (exported := len(unused - without_exports)):
         message = f"{counted(exported, 'more symbol')} would be dead if nothing were exported. Pass public=true to see."
         caveats.append(Notice("exports_spared", message))
-    hits = [Hit(symbol, {}) for symbol in dead[: reader.settings.max_result_rows]]
+    shown = first_vertices(reader, network, vertices_of(network, dead))
+    hits = [Hit(Symbol.from_vertex(network, node), {}) for node in shown]
     return answer_with(reader, hits, len(dead), prose, caveats)
 
 
-def _unused(reader: SnapshotReader, web: Web) -> tuple[list[int], list[int]]:
+def _unused(reader: SnapshotReader, network: Network) -> tuple[list[int], list[int]]:
     """The outermost dead symbols: if exports are no entry points, and if they are."""
-    liveness = _Liveness(reader, web)
-    liveness.revive(_with_owners(web, liveness.entry_points()))
-    # A name alone spares a method, but not a class that nothing else uses.
-    unresolved = reader.unresolved(web.project)
-    liveness.revive(node for node, place in enumerate(web.places) if place.name in unresolved)
-    liveness.read_mentions()
+    liveness = _Liveness(reader, network)
+    liveness.revive(_with_owners(network, liveness.entry_points()))
+    for snapshot in reader.snapshots:
+        # A name alone spares a method, but not a class that nothing else uses.
+        unresolved = reader.unresolved(snapshot.project)
+        liveness.revive(node for node in network.span(snapshot.project) if network.vertices[node].name in unresolved)
+        liveness.read_mentions(snapshot.project)
     unused = liveness.outermost_dead()
     liveness.revive([node for node in liveness.unreached() if liveness.is_exported(node)])
     return unused, liveness.outermost_dead()
 
 
-def _with_owners(web: Web, nodes: Iterable[int]) -> set[int]:
+def _with_owners(network: Network, nodes: Iterable[int]) -> set[int]:
     """These nodes, and the definitions around them."""
-    owners, found, new = web.ends("DEFINES", backwards=True), set[int](), set(nodes)
+    owners, found, new = network.ends("DEFINES", backwards=True), set[int](), set(nodes)
     while new:
         found |= new
         new = _ends_of(new, owners) - found
@@ -106,42 +115,41 @@ def _may_run_unnamed(member: Vertex) -> bool:
 
 
 class _Liveness:
-    def __init__(self, reader: SnapshotReader, web: Web) -> None:
-        self._reader, self._web = reader, web
-        self._used, self._overriding = web.ends(*_USES, "OVERRIDES"), web.ends("OVERRIDES", backwards=True)
+    def __init__(self, reader: SnapshotReader, network: Network) -> None:
+        self._reader, self._network = reader, network
+        self._used, self._overriding = network.ends(*USES, "OVERRIDES"), network.ends("OVERRIDES", backwards=True)
         self._alive: set[int] = set()
         self._mentioned_by: dict[int, set[int]] = defaultdict(set)
-        paths = reader.paths(web.project)
-        self._package_roots = [posixpath.dirname(path) for path in paths if self._builds_a_package(path)]
+        self._package_roots = {each.project: self._packages_in(each.project) for each in reader.snapshots}
 
     def entry_points(self) -> list[int]:
-        return [node for node, place in enumerate(self._web.places) if self._is_entry_point(node, place)]
+        return [node for node, vertex in enumerate(self._network.vertices) if self._is_entry_point(node, vertex)]
 
     def unreached(self) -> set[int]:
-        return set(range(len(self._web.places))) - self._alive
+        return set(range(len(self._network.vertices))) - self._alive
 
-    def _is_entry_point(self, node: int, place: Vertex) -> bool:
-        if place.label not in ("Function", "Class"):
-            return place.label == "Module"
+    def _is_entry_point(self, node: int, vertex: Vertex) -> bool:
+        if vertex.label not in ("Function", "Class"):
+            return vertex.label == "Module"
         return (
-            place.is_test
-            or place.name in _RUN_BY_THE_LANGUAGE
-            or (place.kind == "function" and not _NAME.fullmatch(place.name))
-            or (place.name.startswith("__") and place.name.endswith("__") and place.kind == "function")
-            or any(name.rpartition(".")[2] not in _PASSIVE_DECORATORS for name in place.decorators)
-            or node in self._web.ends("HANDLES")
+            vertex.is_test
+            or vertex.name in _RUN_BY_THE_LANGUAGE
+            or (vertex.kind == "function" and not _NAME.fullmatch(vertex.name))
+            or (vertex.name.startswith("__") and vertex.name.endswith("__") and vertex.kind == "function")
+            or any(name.rpartition(".")[2] not in _PASSIVE_DECORATORS for name in vertex.decorators)
+            or node in self._network.ends("HANDLES")
         )
 
     def is_exported(self, node: int) -> bool:
         """Python has no word for it, so there a public name counts if the project builds a package."""
-        place = self._web.places[node]
-        if not place.is_public:
+        vertex = self._network.vertices[node]
+        if not vertex.is_public:
             return False
-        owners = (self._web.places[owner] for owner in self._web.closure(node, "DEFINES", backwards=True))
+        owners = (self._network.vertices[owner] for owner in closure(self._network, node, "DEFINES", backwards=True))
         if not all(owner.label == "Module" or (owner.label == "Class" and owner.is_public) for owner in owners):
             return False
-        path = place.path or ""
-        return place.language != "python" or any(f"/{path}".startswith(f"/{root}") for root in self._package_roots)
+        roots = self._package_roots[self._network.project(node)]
+        return vertex.language != "python" or any(f"/{vertex.path}".startswith(f"/{root}") for root in roots)
 
     def revive(self, nodes: Iterable[int]) -> None:
         new = set(nodes) - self._alive
@@ -149,17 +157,17 @@ class _Liveness:
             self._alive |= new
             new = self._kept_by(new) - self._alive
 
-    def read_mentions(self) -> None:
+    def read_mentions(self, project: str) -> None:
         """Spare what live code names in a way that made no edge: in `__all__`, a string, or on an unknown object."""
         by_name: dict[str, list[int]] = defaultdict(list)
         by_path: dict[str | None, list[int]] = defaultdict(list)
-        for node in self._dead():
-            by_name[self._web.places[node].name].append(node)
-            by_path[self._web.places[node].path].append(node)
+        for node in filter(self._network.span(project).__contains__, self._dead()):
+            by_name[self._network.vertices[node].name].append(node)
+            by_path[self._network.vertices[node].path].append(node)
         prefixes: set[str] = set()
         mentioned: list[int] = []
         wanted = set(by_name)
-        for path, text in self._reader.texts(self._web.project):
+        for path, text in self._reader.texts(project):
             prefixes.update(_NAME_PREFIX.findall(text))
             for name, holder in self._holders(text, wanted.intersection(_names_in(text)), by_path[path]):
                 if holder is None:
@@ -173,40 +181,53 @@ class _Liveness:
 
     def outermost_dead(self) -> list[int]:
         dead = set(self._dead())
-        return sorted(node for node in dead if dead.isdisjoint(self._web.closure(node, "DEFINES", backwards=True)))
+        return sorted(node for node in dead if dead.isdisjoint(closure(self._network, node, "DEFINES", backwards=True)))
 
     def _dead(self) -> Iterator[int]:
-        return (node for node in sorted(self.unreached()) if self._web.places[node].label in ("Function", "Class"))
+        return (node for node in self._network.labelled("Function", "Class") if node not in self._alive)
 
     def _holders(self, text: str, names: set[str], dead: list[int]) -> Iterator[tuple[str, int | None]]:
         """Each mention of the names, with the innermost dead symbol around it. A definition mentions nothing."""
         if not (names and dead):
             yield from ((name, None) for name in names)
             return
-        places = self._web.places
+        vertices = self._network.vertices
         around: dict[int, int] = {}
-        for node in sorted(dead, key=lambda node: (places[node].start_line or 0, -(places[node].end_line or 0))):
-            around |= dict.fromkeys(range(places[node].start_line or 0, (places[node].end_line or 0) + 1), node)
+        for node in sorted(dead, key=lambda node: (vertices[node].start_line or 0, -(vertices[node].end_line or 0))):
+            around |= dict.fromkeys(range(vertices[node].start_line or 0, (vertices[node].end_line or 0) + 1), node)
         for number, line in enumerate(text.split("\n"), 1):
             holder = around.get(number)
             for name in names.intersection(_NAME.findall(line)):
-                if holder is None or places[holder].name != name:
+                if holder is None or vertices[holder].name != name:
                     yield name, holder
                 elif f".{name} = " in line:
                     # A function that is defined by assigning it to an object is that object's to call.
                     yield name, None
 
     def _kept_by(self, nodes: set[int]) -> set[int]:
-        web = self._web
+        network = self._network
         kept = _ends_of(nodes, self._used) | _ends_of(nodes, self._overriding) | _ends_of(nodes, self._mentioned_by)
-        classes = (node for node in nodes if web.places[node].label == "Class")
-        members = _ends_of(classes, web.ends("DEFINES")) - self._alive - kept
-        return kept | {
-            each for each in members if _may_run_unnamed(web.places[each]) or web.is_called_by_outsiders(each)
-        }
+        classes = (node for node in nodes if network.vertices[node].label == "Class")
+        members = _ends_of(classes, network.ends("DEFINES")) - self._alive - kept
+        unnamed = {each for each in members if _may_run_unnamed(network.vertices[each])}
+        return kept | unnamed | {each for each in members if is_called_by_outsiders(network, each)}
 
-    def _builds_a_package(self, path: str) -> bool:
+    def _packages_in(self, project: str) -> list[str]:
+        return [
+            posixpath.dirname(path) for path in self._reader.paths(project) if self._builds_a_package(project, path)
+        ]
+
+    def _builds_a_package(self, project: str, path: str) -> bool:
         name = posixpath.basename(path)
         if name == "pyproject.toml":
-            return "[build-system]" in self._reader.read_file(self._web.project, path)
+            return "[build-system]" in self._reader.read_file(project, path)
         return name == "setup.py"
+
+
+DEAD_CODE = Analysis(
+    "dead_code",
+    "The functions and classes that no entry point leads to.",
+    Publicity,
+    dead_code,
+    lambda _: "Is there dead code?",
+)

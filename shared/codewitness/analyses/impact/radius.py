@@ -3,124 +3,176 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated
 
+from msgspec import Meta
+
+from codewitness.analyses.analysis import AboutSymbol, Analysis
 from codewitness.analyses.caveats import unresolved_calls_of
-from codewitness.analyses.impact import reach as ways
-from codewitness.analyses.impact.reach import Reach
-from codewitness.analyses.impact.results import Hit, answer_with, fair_share, hit_of
-from codewitness.analyses.impact.web import Web, web_of
-from codewitness.analyses.lookup.linking import Target, link
-from codewitness.analyses.symbols import counted, listed, site_evidence
+from codewitness.analyses.filtering import Filter
+from codewitness.analyses.hits import Hit, answer_with, chain_of, first_vertices, hit_of
+from codewitness.analyses.impact.finding_tests import is_test_case, walk_to_tests
+from codewitness.analyses.lookup.linking import SUBJECTS, Target, link
+from codewitness.analyses.query.form import Positive, Text
+from codewitness.analyses.symbols import Symbol, counted, listed, vertices_of
 from codewitness.answer import Answer, Notice
 from codewitness.graph.vocabulary import FULLY_READ
+from codewitness.snapshot.dependents import blast, invokers, runners
+from codewitness.snapshot.network import Network, network_of
+from codewitness.snapshot.traversal import Rule, Step, Walk, describe, with_contents
 
 if TYPE_CHECKING:
     from codewitness.snapshot.reader import SnapshotReader
 
 DEFAULT_DEPTH = 5
 
-Found = tuple[Reach, int]
+
+class Radius(AboutSymbol, frozen=True):
+    depth: Annotated[Positive | None, Meta(description="How many steps to follow. The default is 5.")] = None
 
 
-def blast_radius(reader: SnapshotReader, symbol: str, depth: int = DEFAULT_DEPTH) -> Answer:
-    target = link(reader, symbol)
-    reaches = [ways.blast(web, origins, depth) for web, origins in _origins(reader, target)]
-    found = _nearest_first((reach, node) for reach in reaches for node in reach.steps)
-    caveats = [*target.caveats, *blind_spots(reader, reaches)]
-    if any(reach.is_cut for reach in reaches):
+class Ends(AboutSymbol, frozen=True):
+    target: Annotated[Text, Meta(description="The symbol at which the path ends.")]
+
+
+def blast_radius(reader: SnapshotReader, arguments: Radius) -> Answer:
+    network, target, only = network_of(reader), link(reader, arguments.symbol, SUBJECTS), Filter(reader, arguments.only)
+    depth = arguments.depth or DEFAULT_DEPTH
+    walk = blast(network, origins_of(network, target), depth)
+    found = nearest_first(walk, filter(only.keeps, walk.steps))
+    caveats = [*target.caveats, *only.caveats, *blind_spots(reader, [walk])]
+    if walk.is_cut:
         caveats.append(Notice("depth_limit", f"More is affected beyond {counted(depth, 'step')}. Ask for more levels."))
-    if found:
-        places = [reach.web.places[node] for reach, node in found]
-        direct = [reach.web.symbol(node) for reach, node in found if reach.depths[node] == 1]
-        routes = sum(place.label == "Route" for place in places)
-        prose = (
-            f"A change to `{target.title}` may affect {counted(len(found), 'symbol')} in "
-            f"{counted(len({place.path for place in places}), 'file')} within {counted(depth, 'step')}, among them "
-            f"{counted(routes, 'route')} and {sum(place.is_test for place in places)} in tests. "
-            f"Directly: {listed(f'`{each.name}` ({each.place})' for each in direct)}."
-        )
-    else:
-        prose = f"Nothing in the indexed code depends on `{target.title}` ({target.first.place})."
-    hits = [hit_of(reader, reach, node) for reach, node in found[: reader.settings.max_result_rows]]
-    return answer_with(reader, hits, len(found), prose, caveats)
+    hits = [hit_of(network, vertex, walk.way_to(vertex)) for vertex in first_vertices(reader, network, found)]
+    return answer_with(reader, hits, len(found), _radius_prose(target, walk, found, arguments), caveats)
 
 
-def tests(reader: SnapshotReader, symbol: str) -> Answer:
-    target = link(reader, symbol)
-    reaches = [ways.tests_of(web, origins) for web, origins in _origins(reader, target)]
-    found = _nearest_first((each, node) for each in reaches for node in each.steps if ways.is_test_case(each.web, node))
-    caveats = [*target.caveats, *blind_spots(reader, reaches)]
-    files = Counter(reach.web.places[node].path for reach, node in found)
+def _radius_prose(target: Target, walk: Walk, found: Sequence[int], arguments: Radius) -> str:
+    if not found:
+        among = "that the filter keeps" if arguments.only else "in the indexed code"
+        return f"Nothing {among} depends on `{target.title}` ({target.first.place})."
+    vertices = [walk.network.vertices[each] for each in found]
+    files = {(walk.network.project(each), walk.network.vertices[each].path) for each in found}
+    routes = sum(vertex.label == "Route" for vertex in vertices)
+    prose = (
+        f"A change to `{target.title}` may affect {counted(len(found), 'symbol')} in {counted(len(files), 'file')} "
+        f"within {counted(arguments.depth or DEFAULT_DEPTH, 'step')}, among them {counted(routes, 'route')} and "
+        f"{sum(vertex.is_test for vertex in vertices)} in tests."
+    )
+    direct = [Symbol.from_vertex(walk.network, each) for each in found if walk.depths[each] == 1]
+    return f"{prose} Directly: {listed(f'`{each.name}` ({each.place})' for each in direct)}." if direct else prose
+
+
+def tests(reader: SnapshotReader, arguments: AboutSymbol) -> Answer:
+    network, target, only = network_of(reader), link(reader, arguments.symbol, SUBJECTS), Filter(reader, arguments.only)
+    walk = walk_to_tests(network, origins_of(network, target))
+    found = nearest_first(walk, (each for each in walk.steps if is_test_case(network, each) and only.keeps(each)))
+    caveats = [*target.caveats, *only.caveats, *blind_spots(reader, [walk])]
+    files = Counter(network.vertices[each].path for each in found)
     if found:
         shares = listed((f"{path} ({count})" for path, count in files.items()), 200)
         prose = f"{counted(len(found), 'test')} in {counted(len(files), 'file')} may run `{target.title}`: {shares}."
         caveats.append(Notice("static_reach", "Each test has a way to the code. A run may not take that branch."))
     else:
         prose = f"No test was found that reaches `{target.title}` ({target.first.place})."
-    shown = fair_share(found, lambda each: each[0].web.places[each[1]].path, reader.settings.max_result_rows)
-    return answer_with(reader, [hit_of(reader, *each) for each in shown], len(found), prose, caveats)
+    shown = first_vertices(reader, network, found, lambda each: network.vertices[each].path)
+    hits = [hit_of(network, vertex, walk.way_to(vertex)) for vertex in shown]
+    return answer_with(reader, hits, len(found), prose, caveats)
 
 
-def call_path(reader: SnapshotReader, symbol: str, target: str) -> Answer:
-    start, end = link(reader, symbol), link(reader, target)
-    web = web_of(reader, start.first.project)
-    starts = set(ways.with_contents(web, web.find(start.symbols)))
-    ends = ways.with_contents(web, web.find(end.symbols))
-    reach = Reach(web, ends).spread(partial(ways.invokers, web))
-    # The first step is looked for apart, so that a way from a function back to itself is found too.
-    first = next((step for node in reach.depths for step in ways.invokers(web, node) if step.node in starts), None)
-    caveats = [*start.caveats, *end.caveats]
-    if first is None:
-        prose = f"No chain of calls leads from `{start.title}` to `{end.title}`."
-        caveats += [*_indirect_way(web, starts, ends), *blind_spots(reader, [reach])]
-        return answer_with(reader, [], 0, prose, caveats)
-    steps = [first, *reach.way_from(first.towards)]
-    hits, sentences = [], []
-    for number, step in enumerate(steps):
-        holder = web.symbol(step.node)
-        line = step.line or holder.start_line or 1
-        then = f"{step.relation} {ways.short_name(web, step.towards)}"
-        hits.append(Hit(holder, {"step": number, "next": then}, site_evidence(reader, holder, [line])))
-        sentences.append(f"- `{ways.short_name(web, step.node)}` {then} ({holder.path}:{line})")
-    hits.append(Hit(web.symbol(steps[-1].towards), {"step": len(steps), "next": ""}))
-    heading = f"A shortest way from `{start.title}` to `{end.title}` has {counted(len(steps), 'step')}:"
-    return answer_with(reader, hits, len(hits), "\n".join([heading, *sentences]), caveats)
+def call_path(reader: SnapshotReader, arguments: Ends) -> Answer:
+    network, only = network_of(reader), Filter(reader, arguments.only)
+    start, end = link(reader, arguments.symbol, SUBJECTS), link(reader, arguments.target, SUBJECTS)
+    starts, ends = set(origins_of(network, start)), origins_of(network, end)
+
+    def passable(rule: Rule, vertex: int) -> Iterator[Step]:
+        return (step for step in rule(vertex) if step.reached in starts or only.keeps(step.reached))
+
+    walk = Walk(network, ends).spread(partial(passable, partial(invokers, network)))
+    caveats = [*start.caveats, *end.caveats, *only.caveats]
+    if way := _shortest_way(walk, starts):
+        hits = _hits_along(network, way)
+        heading = f"A shortest way from `{start.title}` to `{end.title}` has {counted(len(way), 'step')}:"
+        prose = "\n".join([heading, *(_sentence(network, step) for step in reversed(way))])
+        return answer_with(reader, hits[: reader.row_limit], len(hits), prose, caveats)
+    # With no chain of calls, a callback or a decorator may still lead there.
+    if way := _shortest_way(Walk(network, ends).spread(partial(passable, partial(runners, network))), starts):
+        caveats.append(Notice("indirect_way", f"It may still run it: {describe(network, way)}."))
+    prose = f"No chain of calls leads from `{start.title}` to `{end.title}`."
+    return answer_with(reader, [], 0, prose, [*caveats, *blind_spots(reader, [walk])])
 
 
-def _indirect_way(web: Web, starts: set[int], ends: list[int]) -> list[Notice]:
-    """With no chain of calls, a callback or a decorator may still lead there."""
-    reach = Reach(web, ends).spread(partial(ways.runners, web))
-    node = next((node for node in reach.steps if node in starts), None)
-    return [] if node is None else [Notice("indirect_way", f"It may still run it: {reach.describe(node)}.")]
+def _shortest_way(walk: Walk, goals: set[int]) -> list[Step]:
+    last_steps = (step for step in (*walk.steps.values(), *walk.returns.values()) if step.reached in goals)
+    last = min(last_steps, key=lambda step: walk.depths[step.origin], default=None)
+    return walk.way_through(last) if last else []
 
 
-def _origins(reader: SnapshotReader, target: Target) -> list[tuple[Web, list[int]]]:
-    webs = [web_of(reader, project) for project in sorted({symbol.project for symbol in target.symbols})]
-    return [(web, ways.with_contents(web, web.find(target.symbols))) for web in webs]
+def _hits_along(network: Network, way: Sequence[Step]) -> list[Hit]:
+    """The walk came from the path's end. Each row's chain leads from the path's start to that row."""
+    steps = [step._replace(arcs=step.arcs[::-1]) for step in reversed(way)]
+    vertices = [*(step.reached for step in steps), steps[-1].origin]
+    nexts = [*(f"{step.phrase} {network.short_name(step.origin)}" for step in steps), ""]
+    return [
+        Hit(Symbol.from_vertex(network, vertex), {"step": at, "next": nexts[at]}, chain_of(network, steps[:at]))
+        for at, vertex in enumerate(vertices)
+    ]
 
 
-def _nearest_first(found: Iterable[Found]) -> list[Found]:
-    def rank(each: Found) -> tuple[int, bool, str, int]:
-        place = each[0].web.places[each[1]]
-        return each[0].depths[each[1]], place.is_test, place.path or "", place.start_line or 0
+def _sentence(network: Network, step: Step) -> str:
+    edge = chain_of(network, [step])[-1]
+    names = network.short_name(step.reached), network.short_name(step.origin)
+    return f"- `{names[0]}` {step.phrase} {names[1]} ({edge.path}:{edge.line})"
+
+
+def origins_of(network: Network, target: Target) -> list[int]:
+    return with_contents(network, vertices_of(network, target.symbols))
+
+
+def nearest_first(walk: Walk, found: Iterable[int]) -> list[int]:
+    def rank(number: int) -> tuple[int, bool, str, int]:
+        vertex = walk.network.vertices[number]
+        return walk.depths[number], vertex.is_test, vertex.path or "", vertex.start_line or 0
 
     return sorted(found, key=rank)
 
 
-def blind_spots(reader: SnapshotReader, reaches: Sequence[Reach]) -> list[Notice]:
+def blind_spots(reader: SnapshotReader, walks: Sequence[Walk]) -> list[Notice]:
     """Further ways in: a call that could not be bound, of any name on the way, or a language that is read in part."""
-    symbols = [
-        reach.web.symbol(node)
-        for reach in reaches
-        for node in reach.depths
-        if reach.web.places[node].name in reader.unresolved(reach.web.project)
-    ]
-    caveats = unresolved_calls_of(reader, symbols)
-    languages = {reach.web.places[node].language or "" for reach in reaches for node in reach.depths}
+    passed = [(walk.network, vertex) for walk in walks for vertex in walk.depths]
+    caveats = unresolved_calls_of(reader, (Symbol.from_vertex(network, vertex) for network, vertex in passed))
+    languages = {network.vertices[vertex].language or "" for network, vertex in passed}
     if partly_read := sorted(languages - FULLY_READ - {""}):
         message = f"In {listed(partly_read)}, callbacks are not followed and overrides may be missed."
         caveats.append(Notice("partial_language", message))
     return caveats
+
+
+def _radius_question(arguments: Radius) -> str:
+    bound = f", up to {counted(arguments.depth, 'level')}" if arguments.depth else ""
+    return f"What is the blast radius of `{arguments.symbol}`{bound}?"
+
+
+BLAST_RADIUS = Analysis(
+    "blast_radius",
+    "What a change to a symbol may affect, with the way to each hit.",
+    Radius,
+    blast_radius,
+    _radius_question,
+)
+CALL_PATH = Analysis(
+    "call_path",
+    "A shortest chain of calls from one symbol to another.",
+    Ends,
+    call_path,
+    lambda asked: f"What is the call path from `{asked.symbol}` to `{asked.target}`?",
+)
+TESTS = Analysis(
+    "tests",
+    "The tests that may run a symbol.",
+    AboutSymbol,
+    tests,
+    lambda asked: f"Which tests reach `{asked.symbol}`?",
+)

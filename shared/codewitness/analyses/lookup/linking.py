@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from codewitness.analyses.lookup import names
+from codewitness.analyses.lookup import names, resources
 from codewitness.analyses.lookup.matching import matches
 from codewitness.analyses.lookup.spelling import OUTSIDE, Spelling, read_spelling, segments
 from codewitness.analyses.symbols import Symbol, definition_evidence, in_order, listed
@@ -18,7 +18,10 @@ if TYPE_CHECKING:
 
 DEFINITIONS = ("Function", "Class", "Variable", "Module")
 ANYTHING = (*DEFINITIONS, "External")
+SUBJECTS = (*ANYTHING, "EnvVar", "Route", "Table", "Topic")
+"""What a walk may start from."""
 
+_SAME_IN_EVERY_PROJECT = ("External", "Topic", "Package")
 _MOST_NEAR_NAMES = 5
 _MOST_CANDIDATES = 50
 _LEAST_LIKENESS = 65
@@ -89,6 +92,8 @@ def unique_spelling(reader: SnapshotReader, symbol: Symbol) -> str:
         options = [symbol.qualified_name, f"./{symbol.qualified_name}"]
     elif symbol.label == "External":
         options = [symbol.qualified_name, OUTSIDE + symbol.qualified_name]
+    elif symbol.label in resources.RESOURCES:
+        options = [symbol.name, f"{symbol.path}:{symbol.name}"] if symbol.path else [symbol.name]
     elif symbol.label == "Module":
         options = [symbol.path or symbol.qualified_name]
     else:
@@ -96,7 +101,7 @@ def unique_spelling(reader: SnapshotReader, symbol: Symbol) -> str:
         options = [symbol.qualified_name, f"{symbol.path}:{symbol.name}", f"{symbol.path}:{owned}", symbol.place]
     if len(reader.snapshots) > 1:
         options = [each for option in options for each in (option, f"{option}@{symbol.project}")]
-    labels = ("Folder",) if symbol.label == "Folder" else ANYTHING
+    labels = ANYTHING if symbol.label in ANYTHING else (symbol.label,)
     for option in options:
         if [group[0].identity for group in meanings(reader, option, labels)] == [symbol.identity]:
             return option
@@ -123,9 +128,13 @@ def _notes(
     """Say so where the name is an inherited one, or is shared between the project and the world outside."""
     if spelling.is_outside or not spelling.parts:
         return
+    for other in resources.of_labels(reader, labels):
+        if other.name == spelling.text and other.label != found.label:
+            yield Notice("namesake", f"`{spelling.text}` was read as `{title}`, not the {other.kind} of that name.")
     for other in names.named(reader, spelling.parts[-1]):
         is_across = (other.label == "External") != (found.label == "External") and other.label in labels
-        if is_across and spelling.text in (other.qualified_name, other.name * (other.label == "Module")):
+        is_named = spelling.text == other.qualified_name or (spelling.text == other.name and other.label == "Module")
+        if is_across and is_named:
             yield Notice(
                 "namesake", f"`{spelling.text}` was read as `{title}`, not `{unique_spelling(reader, other)}`."
             )
@@ -139,8 +148,8 @@ def _notes(
 def _grouped(symbols: Iterable[Symbol]) -> list[tuple[Symbol, ...]]:
     groups: dict[tuple[str, ...], list[Symbol]] = defaultdict(list)
     for symbol in in_order(symbols):
-        # An external is the same thing in every project that uses it.
-        groups[(symbol.qualified_name,) if symbol.label == "External" else symbol.identity].append(symbol)
+        is_shared = symbol.label in _SAME_IN_EVERY_PROJECT
+        groups[(symbol.label, symbol.qualified_name) if is_shared else symbol.identity].append(symbol)
     return [tuple(group) for group in groups.values()]
 
 
@@ -167,6 +176,7 @@ def _near(reader: SnapshotReader, spelling: Spelling, labels: Collection[str]) -
     close = near_words(parts[-1], names.all_names(reader, ("Module",) if is_file else labels), 4 * _MOST_NEAR_NAMES)
     found = [symbol for each in names.look_up(reader, close).values() for symbol in each]
     found += [folder for folder in names.folders(reader) if near_words(parts[-1], [folder.name], 1)]
+    found += [each for each in resources.of_labels(reader, labels) if near_words(spelling.text, [each.name], 1)]
     wanted = ".".join(parts).lower()
 
     def likeness(group: tuple[Symbol, ...]) -> float:

@@ -8,7 +8,7 @@ from itertools import zip_longest
 from pathlib import PurePosixPath
 from typing import TYPE_CHECKING
 
-from codewitness.analyses.lookup import names
+from codewitness.analyses.lookup import names, resources
 from codewitness.analyses.lookup.spelling import Spelling, segments
 from codewitness.analyses.symbols import Symbol
 from codewitness.analyses.walking import step
@@ -31,6 +31,14 @@ def matches(reader: SnapshotReader, spelling: Spelling, labels: Collection[str])
 
 def _fits(reader: SnapshotReader, spelling: Spelling, labels: Collection[str]) -> Iterator[Iterable[Symbol]]:
     """The symbols that fit, a kind of fit at a time, closest first."""
+    # A table or topic gives way to code of the same name, but not to a loose reading of its dots and slashes.
+    namesakes = names.named(reader, spelling.parts[-1]) if spelling.parts else []
+    if not any(spelling.text in (each.name, each.qualified_name) and each.label in labels for each in namesakes):
+        yield from resources.fits(reader, spelling.text, labels)
+    yield from _code_fits(reader, spelling, labels)
+
+
+def _code_fits(reader: SnapshotReader, spelling: Spelling, labels: Collection[str]) -> Iterator[Iterable[Symbol]]:
     if spelling.is_in_file:
         yield from _in_file(reader, spelling)
         return

@@ -7,6 +7,7 @@ from pathlib import PurePosixPath
 from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
 
+from codewitness.analyses.lookup import resources
 from codewitness.analyses.symbols import Symbol, in_order, symbol_columns
 
 if TYPE_CHECKING:
@@ -34,6 +35,12 @@ def look_up(reader: SnapshotReader, names: Iterable[str]) -> dict[str, list[Symb
 
 def named(reader: SnapshotReader, name: str) -> list[Symbol]:
     return look_up(reader, [name])[name]
+
+
+def exists(reader: SnapshotReader, name: str) -> bool:
+    """Whether a node of any label has this name."""
+    others = (*resources.of_labels(reader, resources.RESOURCES), *folders(reader))
+    return bool(named(reader, name)) or any(symbol.name == name for symbol in others)
 
 
 def all_names(reader: SnapshotReader, labels: Collection[str]) -> list[str]:

@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Annotated
 
-from codewitness.analyses.analysis import SYMBOL, Analysis, Parameter
+import msgspec
+from msgspec import Meta
+
+from codewitness.analyses.analysis import AboutSymbol, Analysis, Arguments
 from codewitness.analyses.query.finding import find
-from codewitness.analyses.query.form import Depth, Form, Order, Related, from_json, to_json
+from codewitness.analyses.query.form import Depth, Form, Is, Order, Positive, Related, to_json
 from codewitness.analyses.query.wording import Wording
 from codewitness.answer import AnalysisCall, Answer
 
@@ -16,10 +19,21 @@ if TYPE_CHECKING:
 
 DEFAULT_LIMIT = 10
 
-_DEPTH = Parameter("depth", "integer", "How many steps to follow. The default is 1.")
-_ANY_DEPTH = Parameter("depth", "integer", "How many levels to follow. The default is all.")
-_LIMIT = Parameter("limit", "integer", f"How many to return. The default is {DEFAULT_LIMIT}.")
-_FORM = Parameter("form", "object", "A logical form: a `kind`, and conditions under `where`.", True, from_json)
+
+class Neighbours(AboutSymbol, frozen=True):
+    depth: Annotated[Positive | None, Meta(description="How many steps to follow. The default is 1.")] = None
+
+
+class Descendants(AboutSymbol, frozen=True):
+    depth: Annotated[Positive | None, Meta(description="How many levels to follow. The default is all.")] = None
+
+
+class Ranking(Arguments, frozen=True):
+    limit: Annotated[Positive, Meta(description="How many to return. The default is 10.")] = DEFAULT_LIMIT
+
+
+class Anything(Arguments, frozen=True):
+    form: Annotated[Form, Meta(description="A logical form: a `kind`, and conditions under `where`.")]
 
 
 def _callers(symbol: str, depth: int = 1) -> Form:
@@ -50,25 +64,30 @@ def _ranking(order: Order) -> Callable[..., Form]:
     return lambda limit=DEFAULT_LIMIT: Form("function", order=order, limit=limit)
 
 
-_FORMS: dict[str, tuple[str, tuple[Parameter, ...], Callable[..., Form]]] = {
-    "callers": ("The code that calls a function, also through its base class.", (SYMBOL, _DEPTH), _callers),
-    "callees": ("The project's functions that a function calls.", (SYMBOL, _DEPTH), _callees),
-    "definition": ("Where a symbol is defined.", (SYMBOL,), _definition),
-    "members": ("What a class or module defines directly.", (SYMBOL,), _members),
-    "subclasses": ("The types that inherit from a class or implement an interface.", (SYMBOL, _ANY_DEPTH), _subclasses),
-    "importers": ("The modules that import a module or package.", (SYMBOL, _DEPTH), _importers),
-    "most_called": ("The functions with the most callers.", (_LIMIT,), _ranking(Order("called_by"))),
-    "longest": ("The functions with the most lines.", (_LIMIT,), _ranking(Order("lines"))),
-    "most_complex": ("The functions with the most branches.", (_LIMIT,), _ranking(Order("complexity"))),
-    "find": ("Whatever meets a combination of conditions.", (_FORM,), lambda form: from_json(form)),
+_FORMS: dict[str, tuple[str, type[Arguments], Callable[..., Form]]] = {
+    "callers": ("The code that calls a function, also through its base class.", Neighbours, _callers),
+    "callees": ("The project's functions that a function calls.", Neighbours, _callees),
+    "definition": ("Where a symbol is defined.", AboutSymbol, _definition),
+    "members": ("What a class or module defines directly.", AboutSymbol, _members),
+    "subclasses": ("The types that inherit from a class or implement an interface.", Descendants, _subclasses),
+    "importers": ("The modules that import a module or package.", Neighbours, _importers),
+    "most_called": ("The functions with the most callers.", Ranking, _ranking(Order("called_by"))),
+    "longest": ("The functions with the most lines.", Ranking, _ranking(Order("lines"))),
+    "most_complex": ("The functions with the most branches.", Ranking, _ranking(Order("complexity"))),
+    "find": ("Whatever meets a combination of conditions.", Anything, lambda form: form),
 }
 
 
-def _analysis(name: str, description: str, parameters: tuple[Parameter, ...], form: Callable[..., Form]) -> Analysis:
-    def answer(reader: SnapshotReader, **arguments: Any) -> Answer:
-        return find(reader, form(**arguments))
+def _analysis(name: str, description: str, shape: type[Arguments], make: Callable[..., Form]) -> Analysis:
+    def form_of(arguments: Arguments) -> Form:
+        given = msgspec.structs.asdict(arguments)
+        return make(**{name: value for name, value in given.items() if value is not None and name != "only"})
 
-    return Analysis(name, description, parameters, answer, lambda **arguments: Wording().question(form(**arguments)))
+    def answer(reader: SnapshotReader, arguments: Arguments) -> Answer:
+        form = form_of(arguments)
+        return find(reader, form.having(Is(arguments.only)) if arguments.only else form)
+
+    return Analysis(name, description, shape, answer, lambda arguments: Wording().question(form_of(arguments)))
 
 
 ANALYSES = tuple(_analysis(name, *entry) for name, entry in _FORMS.items())
@@ -82,7 +101,8 @@ def call_for(form: Form) -> AnalysisCall:
         "depth": related.depth if related and related.depth != "any" else None,
         "limit": form.limit,
     }
-    for name, (_, parameters, make) in _FORMS.items():
+    for analysis in ANALYSES:
+        name, parameters, make = analysis.name, analysis.parameters, _FORMS[analysis.name][2]
         arguments = {each.name: known[each.name] for each in parameters if known.get(each.name)}
         required = {each.name: known.get(each.name) for each in parameters if each.required}
         for given in (required, arguments) if all(required.values()) else ():

@@ -6,17 +6,22 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from codewitness.analyses import caveats
+from codewitness.analyses.cutting import Standing, cut
+from codewitness.analyses.hits import Hit, answer_with, hit_of
 from codewitness.analyses.lookup import names
 from codewitness.analyses.query import prose
-from codewitness.analyses.query.form import MEANINGS, Form
+from codewitness.analyses.query.fetching import fetch
+from codewitness.analyses.query.form import MEANINGS, Form, Per
 from codewitness.analyses.query.plan import Link, Selection, links_of, own_links
 from codewitness.analyses.query.planner import Planner
-from codewitness.analyses.query.to_cypher import MEASURES, Compiler, Statement, site_link
+from codewitness.analyses.query.to_cypher import Compiler, Statement, has_sites, site_link
 from codewitness.analyses.query.wording import Wording
-from codewitness.analyses.symbols import Symbol, definition_evidence, listed, site_evidence
-from codewitness.analyses.walking import Hop, step
+from codewitness.analyses.symbols import SYMBOL_COLUMNS, Symbol, definition_evidence, listed
+from codewitness.analyses.walking import step
 from codewitness.answer import Answer, Evidence, Notice, Row
 from codewitness.errors import InvalidInput
+from codewitness.snapshot.network import Network, network_of
+from codewitness.snapshot.traversal import Step, arcs_of
 
 if TYPE_CHECKING:
     from codewitness.snapshot.reader import SnapshotReader
@@ -27,37 +32,79 @@ _MOST_SITES_CITED = 1000
 def find(reader: SnapshotReader, form: Form) -> Answer:
     planner = Planner(reader)
     selection = planner.plan(form)
-    cap = reader.settings.max_result_rows
-    limit = min(form.limit or cap, cap)
-    query = Compiler(reader).rows(selection, form.order, limit)
-    fetched = reader.query(query.cypher, query.parameters | {"limit": limit + 1})
-    rows = fetched[:limit]
-    is_cut = len(fetched) > limit and form.limit != limit
-    total = len(rows)
-    if form.count or (is_cut and not form.order):
-        counting = _counting(reader, form, selection)
-        total = reader.query(counting.cypher, counting.parameters)[0]["count"]
-        query = counting if form.count else query
-    support = _support(selection, rows)
-    hops = list(dict.fromkeys(hop for each in support.values() for hop in each))
     wording = Wording(planner.titles)
+    things: list[Row] = []
+    if form.per and form.count:
+        answer = _count_groups(reader, form, form.per, selection, wording)
+    else:
+        answer, things = _list(planner, form, selection, wording)
     notices = [
         *planner.caveats,
-        *_unresolved(reader, form, selection, rows),
-        *_tie(form, fetched, limit),
+        *_unresolved(reader, form, selection, things),
+        *answer.caveats,
         *_dispatch(reader, selection),
     ]
+    answer.caveats = list(dict.fromkeys(notices))
+    answer.interpretation = wording.question(form)
+    answer.evidence = answer.evidence or [Evidence(each.project, each.commit) for each in reader.snapshots]
+    return answer
+
+
+def _list(planner: Planner, form: Form, selection: Selection, wording: Wording) -> tuple[Answer, list[Row]]:
+    """The answer, and the rows of the things that it lists or counts."""
+    reader, network = planner.reader, network_of(planner.reader)
+    query, rows, total, ties = fetch(planner, form, selection)
+    leading = next((test for test in selection.tests if isinstance(test, Link) and test.wants_chains), None)
+    if form.count:
+        query = _counting(reader, form, selection)
+        total = reader.query(*query)[0]["count"]
+        answer = Answer(cypher=query.cypher, parameters=query.parameters, rows=[{"count": total}], total=1)
+    elif leading and rows:
+        answer = answer_with(reader, _with_chains(network, leading, rows), total, "", ())
+    else:
+        answer = Answer(cypher=query.cypher, parameters=query.parameters, rows=rows, total=total)
+        answer.truncated = total > len(rows)
+    support = _support(network, selection, rows)
+    answer.outcome, answer.caveats = "answered", list(ties)
+    answer.answer = prose.compose(network, form, wording, selection, rows, total, support)
+    answer.evidence = _evidence(reader, selection, rows, support)
+    return answer, rows
+
+
+def _count_groups(reader: SnapshotReader, form: Form, per: Per, selection: Selection, wording: Wording) -> Answer:
+    query = Compiler(reader).count_groups(selection, per, form.limit)
+    groups = reader.query(*query)
+    shown = cut(groups, reader.row_limit, lambda group: Standing(group.get("project", "")))
+    files = [reader.evidence(row["project"], row["path"], 1) for row in shown] if per == "file" else []
     return Answer(
         outcome="answered",
-        interpretation=wording.question(form),
-        answer=prose.compose(form, wording, selection, rows, total, is_cut, support),
+        answer=prose.compose_groups(form, wording, groups),
         cypher=query.cypher,
         parameters=query.parameters,
-        rows=[{"count": total}] if form.count else rows,
-        truncated=is_cut and not form.count,
-        evidence=_evidence(reader, selection, rows, hops),
-        caveats=list(dict.fromkeys(notices)),
+        rows=shown,
+        total=len(groups),
+        truncated=len(shown) < len(groups),
+        evidence=definition_evidence(reader, shown) if per == "class" else files,
     )
+
+
+def _with_chains(network: Network, link: Link, rows: Sequence[Row]) -> list[Hit]:
+    vertices = {}
+    for vertex in sorted(link.ways, key=lambda each: network.vertices[each].start_line or 0, reverse=True):
+        vertices[Symbol.from_vertex(network, vertex).identity] = vertex
+    itself = {symbol.identity: symbol for symbol in link.origins}
+    hits = []
+    for row in rows:
+        key = prose.identity(row)
+        columns = {name: value for name, value in row.items() if name not in SYMBOL_COLUMNS}
+        if key not in vertices:
+            hits.append(Hit(itself[key], {**columns, "depth": 0, "via": ""}, []))
+            continue
+        ways = link.ways[vertices[key]]
+        if has_sites(link) and link.scope == "any":
+            columns.setdefault("at_lines", sorted({line for way in ways for line in way[-1].arcs[-1].lines}))
+        hits.append(hit_of(network, vertices[key], ways[0], **columns))
+    return hits
 
 
 def _counting(reader: SnapshotReader, form: Form, selection: Selection) -> Statement:
@@ -68,34 +115,38 @@ def _counting(reader: SnapshotReader, form: Form, selection: Selection) -> State
     return Compiler(reader).count_sites(selection)
 
 
-def _support(selection: Selection, rows: Sequence[Row]) -> prose.Support:
-    """For each row, the edges that put it there: its own, and those that lead on to the symbol asked about."""
+def _support(network: Network, selection: Selection, rows: Sequence[Row]) -> prose.Support:
+    """For each row, the steps that put it there: its own, and those that lead on to the symbol asked about."""
     support: prose.Support = {prose.identity(row): [] for row in rows}
     files = {key[:2]: key for key in support} if selection.labels == ("Module",) else {}
     for link in own_links(selection):
-        for symbol in link.nearest:
-            key = files.get(symbol.identity[:2], symbol.identity)
+        for vertex in link.ways:
+            identity = Symbol.from_vertex(network, vertex).identity
+            key = files.get(identity[:2], identity)
             if key in support:
-                support[key] += _way_back(link, symbol)
+                support[key] += _way_back(link, vertex)
     return support
 
 
-def _way_back(link: Link, symbol: Symbol) -> Iterator[Hop]:
-    for hop in link.nearest.get(symbol, ()):
-        yield hop
-        while hop.depth > 1:
-            hop = link.nearest[hop.origin][0]
-            yield hop
+def _way_back(link: Link, vertex: int) -> Iterator[Step]:
+    for way in link.ways.get(vertex, ()):
+        yield from reversed(way)
         for further in own_links(link.far):
-            yield from _way_back(further, hop.origin)
+            yield from _way_back(further, way[0].origin)
 
 
-def _evidence(reader: SnapshotReader, selection: Selection, rows: Sequence[Row], hops: Sequence[Hop]) -> list[Evidence]:
-    named = [symbol for link, _ in links_of(selection) for symbol in link.far.named]
-    definitions = [*rows, *(symbol.row() for symbol in (*selection.named * bool(rows), *named))]
-    sites = [cited for hop in hops for cited in site_evidence(reader, hop.source, hop.lines)]
-    found = list(dict.fromkeys([*definition_evidence(reader, definitions), *sites[:_MOST_SITES_CITED]]))
-    return found or [Evidence(snapshot.project, snapshot.commit) for snapshot in reader.snapshots]
+def _evidence(
+    reader: SnapshotReader, selection: Selection, rows: Sequence[Row], support: prose.Support
+) -> list[Evidence]:
+    network = network_of(reader)
+    named = [*(selection.named if rows else ()), *(each for link, _ in links_of(selection) for each in link.far.named)]
+    sites = [
+        reader.evidence(network.project(arc.source), network.vertices[arc.source].path or "", line)
+        for arc in dict.fromkeys(arc for steps in support.values() for arc in arcs_of(steps))
+        for line in arc.lines
+    ]
+    definitions = definition_evidence(reader, [*rows, *(symbol.row() for symbol in named)])
+    return list(dict.fromkeys([*definitions, *sites[:_MOST_SITES_CITED]]))
 
 
 def _unresolved(reader: SnapshotReader, form: Form, selection: Selection, rows: Sequence[Row]) -> list[Notice]:
@@ -113,21 +164,16 @@ def _unresolved(reader: SnapshotReader, form: Form, selection: Selection, rows: 
         wanted = {prose.identity(row) for row in rows}
         found = names.look_up(reader, {row["name"] for row in rows}).values()
         shown = [symbol for each in found for symbol in each if symbol.identity in wanted]
-        callees += shown * any(open_ended)
-        callers += shown * (not all(open_ended))
+        callees += shown if any(open_ended) else []
+        callers += [] if all(open_ended) else shown
     return [*caveats.unresolved_calls_of(reader, callees), *caveats.unresolved_calls_in(reader, callers)]
 
 
-def _tie(form: Form, fetched: Sequence[Row], limit: int) -> Iterator[Notice]:
-    if form.order and len(fetched) > limit:
-        column = MEASURES.get(form.order.by, "count")
-        if fetched[limit][column] == fetched[limit - 1][column]:
-            yield Notice("tie", f"`{fetched[limit]['qualified_name']}` ties with the last row, and is left out.")
-
-
 def _dispatch(reader: SnapshotReader, selection: Selection) -> Iterator[Notice]:
+    vertices = network_of(reader).vertices
     for link, _ in links_of(selection):
-        if called := sorted({hop.origin.qualified_name for hop in link.hops if hop.origin in link.bases}):
+        origins = {way[0].origin for ways in link.ways.values() for way in ways}
+        if called := sorted({vertices[base].qualified_name for base in origins.intersection(link.overrides)}):
             bases = ", ".join(f"`{name}`" for name in called)
             yield Notice("through_base", f"Calls of {bases} are counted too, since they may run the override.")
         passed = set(link.walked) - set(link.origins) if link.relation == "calls" else ()

@@ -2,81 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from typing import Annotated, Any, Literal, NamedTuple, get_args
+from collections.abc import Iterable, Iterator
+from typing import Annotated, Any, Literal
 
 import msgspec
 
+from codewitness.analyses.query.terms import MEANINGS as MEANINGS
+from codewitness.analyses.query.terms import NESTING, PROPERTIES, REACHING
+from codewitness.analyses.query.terms import SORTS as SORTS
+from codewitness.analyses.query.terms import Kind as Kind
+from codewitness.analyses.query.terms import Property as Property
+from codewitness.analyses.query.terms import Relation as Relation
 from codewitness.errors import InvalidInput
 
 MAX_PARTS = 60
+SIZES = ("lines", "complexity", "parameter_count")
 
-Kind = Literal[
-    "anything",
-    "code",
-    "symbol",
-    "definition",
-    "module",
-    "type",
-    "class",
-    "interface",
-    "struct",
-    "enum",
-    "trait",
-    "alias",
-    "function",
-    "method",
-    "constructor",
-    "variable",
-    "constant",
-    "field",
-    "external",
-]
-Relation = Literal[
-    "calls",
-    "called_by",
-    "instantiates",
-    "instantiated_by",
-    "references",
-    "referenced_by",
-    "uses",
-    "used_by",
-    "imports",
-    "imported_by",
-    "inherits",
-    "inherited_by",
-    "implements",
-    "implemented_by",
-    "embeds",
-    "embedded_by",
-    "overrides",
-    "overridden_by",
-    "defines",
-    "defined_by",
-    "contains",
-    "within",
-]
-Property = Literal[
-    "name",
-    "path",
-    "language",
-    "decorators",
-    "parameters",
-    "signature",
-    "return_type",
-    "docstring",
-    "lines",
-    "complexity",
-    "parameter_count",
-    "is_public",
-    "is_private",
-    "is_dunder",
-    "is_static",
-    "is_abstract",
-    "is_async",
-    "is_test",
-    "is_generated",
-]
+Per = Literal["file", "folder", "class", "language", "project", "name", "package"]
+Scope = Literal["any", "every", "itself", "mutual"]
 Comparison = Literal["=", ">", ">=", "<", "<="]
 Test = Literal[Comparison, "starts_with", "ends_with", "contains", "present"]
 Text = Annotated[str, msgspec.Meta(min_length=1, max_length=500, pattern=r"^[^\x00-\x1f]+\Z")]
@@ -92,7 +35,8 @@ class _Part(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fiel
 class Order(_Part, frozen=True):
     """By a number of each thing, or by how many things it stands in a relation to."""
 
-    by: Literal["lines", "complexity", "parameter_count", Relation]
+    by: str
+    """One of `SIZES`, or a relation."""
     ascending: bool = False
 
 
@@ -105,6 +49,8 @@ class Form(_Part, frozen=True):
     order: Order | None = None
     limit: Positive | None = None
     count: Literal["symbols", "sites"] | None = None
+    per: Per | None = None
+    """With `count`, a row for each group. With `order`, `limit` holds for each group."""
 
     def but(self, **changes: Any) -> Form:
         return msgspec.structs.replace(self, **changes)
@@ -128,6 +74,8 @@ class Related(_Part, frozen=True, tag="related", tag_field="op"):
     to: Form = ANYTHING
     depth: Depth = 1
     times: Times | None = None
+    scope: Scope = "any"
+    """Or to `every` one of them; to `itself`; or, if `mutual`, to another that stands in the same relation to it."""
 
     def but(self, **changes: Any) -> Related:
         return msgspec.structs.replace(self, **changes)
@@ -160,78 +108,11 @@ class AnyOf(_Part, frozen=True, tag="or", tag_field="op"):
 Condition = Related | Has | Is | Not | AllOf | AnyOf
 
 
-class Sort(NamedTuple):
-    """The nodes that a kind stands for: these labels, and of them these values of `kind`, if any are given."""
-
-    labels: tuple[str, ...]
-    kinds: tuple[str, ...] = ()
-
-
-SORTS: dict[Kind, Sort] = {
-    "anything": Sort(("Module", "Class", "Function", "Variable", "External", "EnvVar")),
-    "code": Sort(("Module", "Class", "Function")),
-    "symbol": Sort(("Class", "Function", "Variable")),
-    "definition": Sort(("Class", "Function")),
-    "module": Sort(("Module",)),
-    "type": Sort(("Class",)),
-    "class": Sort(("Class",), ("class", "interface", "struct", "enum", "trait")),
-    "interface": Sort(("Class",), ("interface", "trait")),
-    "struct": Sort(("Class",), ("struct",)),
-    "enum": Sort(("Class",), ("enum",)),
-    "trait": Sort(("Class",), ("trait",)),
-    "alias": Sort(("Class",), ("alias",)),
-    "function": Sort(("Function",)),
-    "method": Sort(("Function",), ("method", "constructor")),
-    "constructor": Sort(("Function",), ("constructor",)),
-    "variable": Sort(("Variable",)),
-    "constant": Sort(("Variable",), ("constant",)),
-    "field": Sort(("Variable",), ("field",)),
-    "external": Sort(("External",)),
-}
-
-
-class RelationEdges(NamedTuple):
-    """A relation in the graph's terms: the types of edge, and the labels at the near and the far end."""
-
-    types: tuple[str, ...]
-    near: tuple[str, ...]
-    far: tuple[str, ...]
-    inverse: Relation
-    backwards: bool = False
-
-
-def _both_ways(relation: Relation, inverse: Relation, types: str, near: str, far: str) -> dict[Relation, RelationEdges]:
-    edges, sources, targets = tuple(types.split()), tuple(near.split()), tuple(far.split())
-    return {
-        relation: RelationEdges(edges, sources, targets, inverse),
-        inverse: RelationEdges(edges, targets, sources, relation, backwards=True),
-    }
-
-
-_CODE = "Module Class Function"
-_USES = "CALLS INSTANTIATES REFERENCES INHERITS_FROM IMPLEMENTS READS_ENV"
-
-MEANINGS: dict[Relation, RelationEdges] = {
-    **_both_ways("calls", "called_by", "CALLS", _CODE, "Function External"),
-    **_both_ways("instantiates", "instantiated_by", "INSTANTIATES", _CODE, "Class"),
-    **_both_ways("references", "referenced_by", "REFERENCES", _CODE, "Class Function Variable"),
-    **_both_ways("uses", "used_by", _USES, _CODE, "Class Function Variable External EnvVar"),
-    **_both_ways("imports", "imported_by", "IMPORTS", "Module", "Module External"),
-    **_both_ways("inherits", "inherited_by", "INHERITS_FROM IMPLEMENTS", "Class", "Class External"),
-    **_both_ways("implements", "implemented_by", "INHERITS_FROM IMPLEMENTS", "Class", "Class External"),
-    **_both_ways("embeds", "embedded_by", "INHERITS_FROM", "Class", "Class External"),
-    **_both_ways("overrides", "overridden_by", "OVERRIDES", "Function", "Function"),
-    **_both_ways("defines", "defined_by", "DEFINES", _CODE, "Class Function Variable"),
-    **_both_ways("contains", "within", "DEFINES", _CODE, _CODE + " Variable"),
-}
-
-_COMPARISONS = ("=", ">", ">=", "<", "<=")
-_TEXT_TESTS = ("=", "starts_with", "ends_with", "contains", "present")
 _TESTS: dict[str, tuple[str, ...]] = {
-    **dict.fromkeys(("name", "path", "language", "signature", "return_type", "docstring"), _TEXT_TESTS),
-    **dict.fromkeys(("decorators", "parameters"), ("contains", "present")),
-    **dict.fromkeys(("lines", "complexity", "parameter_count"), _COMPARISONS),
-    **{name: ("present",) for name in get_args(Property) if name.startswith("is_")},
+    "string": ("=", "starts_with", "ends_with", "contains", "present"),
+    "string[]": ("contains", "present"),
+    "integer": ("=", ">", ">=", "<", "<="),
+    "boolean": ("present",),
 }
 
 
@@ -267,20 +148,61 @@ def from_json(given: Any) -> Form:
 
 def _fault(part: Form | Condition, is_outermost: bool) -> str | None:
     match part:
-        case Has(name, test, value):
-            if test not in _TESTS[name]:
-                return f"`{name}` takes the tests {', '.join(_TESTS[name])}"
-            wanted = type(None) if test == "present" else int if _TESTS[name] is _COMPARISONS else str
-            if not isinstance(value, wanted):
-                needs = {int: "a number", str: "text"}.get(wanted, "nothing")
-                return f"the test `{test}` of `{name}` needs {needs} as its value"
-        case Related(relation, _, depth, times) if times and (depth != 1 or relation in ("contains", "within")):
-            return "`times` counts direct relations only"
-        case Form(order=order, limit=limit, count=count):
-            if (order or limit or count) and not is_outermost:
-                return "only the outermost form may have `order`, `limit` or `count`"
-            if count and (order or limit):
-                return "`count` does not go with `order` or `limit`"
-            if order and order.by in ("contains", "within"):
-                return "order by `defines` to count what is inside"
+        case Has():
+            return _fault_of_test(part)
+        case Related():
+            return _fault_of_relation(part)
+        case Form(kind=kind) if kind not in SORTS:
+            return _unknown("kind", kind, SORTS)
+        case Form() if not is_outermost and (part.order or part.limit or part.count or part.per):
+            return "only the outermost form may have `order`, `limit`, `count` or `per`"
+        case Form():
+            return _fault_of_order(part.order) or _fault_of_result(part)
+    return None
+
+
+def _unknown(what: str, given: str, known: Iterable[str]) -> str:
+    return f"{given!r:.60} is no {what}; use one of {', '.join(known)}"
+
+
+def _fault_of_test(has: Has) -> str | None:
+    if has.property not in PROPERTIES:
+        return _unknown("property", has.property, PROPERTIES)
+    kind = PROPERTIES[has.property]
+    if has.test not in _TESTS[kind]:
+        return f"`{has.property}` takes the tests {', '.join(_TESTS[kind])}"
+    wanted = type(None) if has.test == "present" else int if kind == "integer" else str
+    if not isinstance(has.value, wanted):
+        needs = {int: "a number", str: "text"}.get(wanted, "nothing")
+        return f"the test `{has.test}` of `{has.property}` needs {needs} as its value"
+    return None
+
+
+def _fault_of_relation(related: Related) -> str | None:
+    if related.relation not in MEANINGS:
+        return _unknown("relation", related.relation, MEANINGS)
+    is_direct = related.depth == 1 and related.relation not in (*NESTING, *REACHING)
+    if related.times and not (is_direct and related.scope in ("any", "mutual")):
+        return "`times` counts direct relations only, and goes with neither `every` nor `itself`"
+    if related.scope in ("every", "mutual") and not is_direct:
+        return f"`{related.scope}` goes with direct relations only"
+    if related.scope == "itself" and (related.to != ANYTHING or related.relation in NESTING):
+        return "`itself` takes no `to`, and nothing contains itself"
+    return None
+
+
+def _fault_of_order(order: Order | None) -> str | None:
+    if order is None or order.by in SIZES:
+        return None
+    if order.by in (*NESTING, *REACHING):
+        return "only direct relations can be counted: order by `defines` to count what is inside"
+    return None if order.by in MEANINGS else _unknown("order", order.by, (*SIZES, *MEANINGS))
+
+
+def _fault_of_result(form: Form) -> str | None:
+    if form.count and (form.order or (form.limit and not form.per)):
+        return "`count` does not go with `order`, nor with `limit` unless there is `per`"
+    is_ranked = form.order and form.limit and form.per != "package"
+    if form.per and form.count != "symbols" and not is_ranked:
+        return "`per` needs `count` to be `symbols`, or, unless it is `package`, both `order` and `limit`"
     return None

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import cached_property
 
 from codewitness.analyses.query.form import Has, Relation, Times
 from codewitness.analyses.symbols import Symbol
-from codewitness.analyses.walking import Hop
+from codewitness.snapshot.network import Arc
+from codewitness.snapshot.traversal import Step
+
+TREE_TYPES = frozenset({"INHERITS_FROM", "IMPLEMENTS", "OVERRIDES", "DEFINES"})
+"""Few paths run along these, so a pattern of variable length is cheap."""
 
 
 @dataclass
@@ -36,7 +38,7 @@ class Selection:
     @property
     def anchor(self) -> Link | SameFile | None:
         """The test from whose far end a query should start. A deep one is the dearest to check, so it goes first."""
-        links = [test for test in self.tests if isinstance(test, Link) and not test.times and test.far.is_narrow]
+        links = [test for test in self.tests if isinstance(test, Link) and test.can_lead]
         files = (test for test in self.tests if isinstance(test, SameFile) and test.far.is_narrow)
         best = max(links, key=lambda link: (link.types != ("DEFINES",), link.depth), default=None)
         return best or next(files, None)
@@ -53,36 +55,34 @@ class Link:
     depth: int = 1
     least: int = 1
     times: Times | None = None
+    scope: str = "any"
     origins: tuple[Symbol, ...] = ()
     """The nodes of `far`, unless it is open to anything."""
-    hops: list[Hop] = field(default_factory=list)
-    """The edges met on the way from them."""
+    ways: dict[int, list[list[Step]]] = field(default_factory=dict)
+    """For each vertex reached from them: all its ways of one step, or else one shortest way."""
     walked: tuple[Symbol, ...] = ()
     """The nodes whose edges were followed: the origins, and those reached before the last step."""
     bases: tuple[Symbol, ...] = ()
     """The methods that a named method overrides, whose callers may reach it. They are among `far.named`."""
-    super_callers: tuple[Symbol, ...] = ()
-    """Those that call a base's own body, and so never the override."""
+    overrides: dict[int, list[Arc]] = field(default_factory=dict)
+    """For the vertex of each base, the edges that lead there."""
+    fits_a_pattern: bool = True
+    """Whether Cypher can follow it. If not, a query takes the nodes that the walk reached."""
+    wants_chains: bool = False
+    """Whether a row alone does not show how it was reached."""
 
-    @cached_property
-    def nearest(self) -> dict[Symbol, list[Hop]]:
-        """For each node reached, its direct edges, or else the last edge of one shortest way."""
-        found: dict[Symbol, list[Hop]] = {}
-        for hop in self.hops:
-            if hop.depth == 1 or hop.reached not in found:
-                found.setdefault(hop.reached, []).append(hop)
-        return found
+    @property
+    def can_lead(self) -> bool:
+        """Whether a query can start from its far end."""
+        is_plain = self.scope == "any" and not self.times
+        return not self.fits_a_pattern or (is_plain and self.far.is_narrow)
 
-    @cached_property
-    def paths(self) -> int:
-        """At most how many paths of up to `depth` edges leave the origins."""
-        ways, total = Counter(self.origins), 0
-        for _ in range(self.depth):
-            before, ways = ways, Counter()
-            for hop in self.hops:
-                ways[hop.reached] += before[hop.origin]
-            total += ways.total()
-        return total
+
+@dataclass
+class Among:
+    """Is one of these."""
+
+    symbols: tuple[Symbol, ...]
 
 
 @dataclass
@@ -94,7 +94,7 @@ class SameFile:
 
 @dataclass
 class Within:
-    """Lies in this file or under this folder."""
+    """Lies in this file, folder, service or project."""
 
     place: Symbol
 
@@ -110,7 +110,7 @@ class Group:
     needs_all: bool
 
 
-Test = Link | SameFile | Within | Has | Negation | Group | Selection
+Test = Link | Among | SameFile | Within | Has | Negation | Group | Selection
 
 
 def own_links(test: Test) -> Iterator[Link]:

@@ -2,31 +2,19 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from codewitness.analyses.lookup import names
 from codewitness.analyses.lookup.linking import Target, Unlinked, link, meanings, near_words
-from codewitness.analyses.query.form import (
-    MEANINGS,
-    SORTS,
-    AllOf,
-    AnyOf,
-    Condition,
-    Depth,
-    Form,
-    Has,
-    Is,
-    Not,
-    Related,
-    Relation,
-)
-from codewitness.analyses.query.plan import Group, Link, Negation, SameFile, Selection, Test, Within
+from codewitness.analyses.query.following import Follower
+from codewitness.analyses.query.form import AllOf, AnyOf, Condition, Depth, Form, Has, Is, Not, Related, Times
+from codewitness.analyses.query.plan import Among, Group, Link, Negation, SameFile, Selection, Test, Within
+from codewitness.analyses.query.terms import MEANINGS, NESTING, PLACES, REACHING, SORTS, Relation
 from codewitness.analyses.query.to_cypher import Compiler
 from codewitness.analyses.symbols import Symbol, in_order
-from codewitness.analyses.walking import Hop, step, walk
 from codewitness.answer import Notice
+from codewitness.snapshot.network import network_of
 
 if TYPE_CHECKING:
     from codewitness.snapshot.reader import SnapshotReader
@@ -45,10 +33,10 @@ def linkable_labels(form: Form, relation: Relation | None = None) -> tuple[str, 
         labels += ("External",)
     if relation is None:
         return tuple(label for label in labels if label != "External" or form.kind == "external")
-    allowed = MEANINGS[relation].far + {"calls": ("Class",)}.get(relation, ())
+    allowed = (*MEANINGS[relation].far, "Class") if relation == "calls" else MEANINGS[relation].far
     labels = tuple(label for label in labels if label in allowed) or allowed
-    takes_folders = relation in ("within", "imports", "imported_by") and "Module" in labels
-    return labels + ("Folder",) * (takes_folders and (form.kind != "module" or relation != "within"))
+    takes_folders = relation in ("imports", "imported_by") or (relation == "within" and form.kind != "module")
+    return (*labels, "Folder") if takes_folders and "Module" in labels else labels
 
 
 class Planner:
@@ -69,8 +57,14 @@ class Planner:
     def members(self, selection: Selection) -> tuple[Symbol, ...]:
         if selection.named and not selection.tests:
             return selection.named
-        query = Compiler(self.reader).members(selection)
-        return tuple(in_order(map(Symbol.from_row, self.reader.query(query.cypher, query.parameters))))
+        network = network_of(self.reader)
+        return tuple(in_order(Symbol.from_vertex(network, vertex) for vertex in self.vertices(selection)))
+
+    def vertices(self, selection: Selection) -> list[int]:
+        network = network_of(self.reader)
+        rows = self.reader.query(*Compiler(self.reader).ids(selection))
+        numbers = (network.number(row["project"], row["id"]) for row in rows)
+        return sorted(number for number in numbers if number is not None)
 
     def _link(self, form: Form, relation: Relation | None) -> Target:
         written = form.symbol or ""
@@ -87,7 +81,7 @@ class Planner:
         first = target.first
         if first.label == "External" and relation in ("imports", "uses") and len(target.ids) == 1:
             return tuple(in_order((*target.symbols, *names.externals_under(self.reader, first.qualified_name))))
-        if first.label == "Folder" and relation != "within":
+        if first.label == "Folder" and relation in ("imports", "imported_by"):
             inside = self.members(Selection(("Module",), tests=[Within(first)]))
             return inside or target.symbols
         return target.symbols
@@ -103,76 +97,80 @@ class Planner:
             case AllOf(conditions):
                 return Group([self._test(each, near) for each in conditions], needs_all=True)
             case AnyOf(conditions):
-                return _either([self._test(each, near) for each in conditions])
+                return self._either([self._test(each, near) for each in conditions])
             case Related():
                 return self._related(condition, near)
 
     def _related(self, condition: Related, near: Form) -> Test:
         relation, to = condition.relation, condition.to
         far = self.plan(to, relation)
-        if relation == "within" and set(far.labels) <= {"Module", "Folder"}:
-            if to.symbol is None:
-                return SameFile(far)
-            return Group([Within(far.named[0]), SameFile(far)], needs_all=True) if far.tests else Within(far.named[0])
-        if relation == "contains" and near.kind == "module":
-            return SameFile(far)
+        if relation in NESTING and (by_place := self._by_place(relation, near, far)):
+            return by_place
         if relation == "calls" and far.labels == ("Class",):
             relation = "instantiates"
         meaning = MEANINGS[relation]
-        found = Link(relation, meaning.types, meaning.backwards, far, times=condition.times)
+        found = Link(relation, meaning.types, meaning.backwards, far, times=condition.times, scope=condition.scope)
         depth: Depth = condition.depth
-        if relation in ("contains", "within"):
+        if relation in NESTING or (relation in REACHING and depth == 1):
             depth = "any"
-            found.least = 0 if (to if relation == "contains" else near).kind == "code" else 1
-        if relation == "calls" and far.named and not far.tests:
-            self._add_bases(found)
-        is_open = not (far.named or far.tests or far.kinds) and (depth == 1 or set(meaning.far) <= set(far.labels))
-        if not is_open:
-            self._measure(found, depth)
+        if relation in NESTING and (to if relation == "contains" else near).kind == "code":
+            found.least = 0
+        self._follow(found, depth)
         return found
 
-    def _measure(self, found: Link, depth: Depth) -> None:
-        """Walk from the far end. The edges are the evidence, and the longest shortest way bounds the pattern."""
-        found.origins = self.members(found.far)
-        backwards = not found.backwards
-        first = step(self.reader, found.origins, found.types, backwards=backwards)
-        found.hops = [hop for hop in first if not (hop.origin in found.bases and hop.reached in found.super_callers)]
-        if depth != 1:
-            further = {hop.reached for hop in found.hops} - set(found.origins)
-            rest = walk(
-                self.reader, further, found.types, backwards=backwards, depth=None if depth == "any" else depth - 1
-            )
-            found.hops += [hop._replace(depth=hop.depth + 1) for hop in rest if hop.origin not in found.origins]
-        distances = {symbol: hops[0].depth for symbol, hops in found.nearest.items()}
-        passed = (symbol for symbol, distance in distances.items() if depth == "any" or distance < depth)
-        found.walked = (*found.origins, *passed)
-        found.depth = max(distances.values(), default=1)
+    def _follow(self, found: Link, depth: Depth) -> None:
+        far = found.far
+        if found.scope == "itself":
+            Follower(self.reader, found).follow_loops(depth)
+            return
+        if found.scope == "every":
+            found.times = Times(">=", max(1, len(self.members(far))))
+        elif found.relation == "calls" and far.named and not far.tests:
+            Follower(self.reader, found).add_bases()
+        # Where any far end will do, one edge is enough, however deep the relation may go.
+        takes_any = depth == 1 or set(MEANINGS[found.relation].far) - set(PLACES) <= set(far.labels)
+        if far.named or far.tests or far.kinds or not takes_any or found.relation in REACHING:
+            found.origins = self.members(far)
+            Follower(self.reader, found).follow(depth)
 
-    def _add_bases(self, found: Link) -> None:
-        """A call of a base class's method may run the override, unless it names the base's own body."""
-        methods = [symbol for symbol in found.far.named if symbol.kind == "method"]
-        bases = in_order({hop.reached for hop in walk(self.reader, methods, ("OVERRIDES",))} - set(methods))
-        calls = step(self.reader, bases, ("CALLS",), backwards=True)
-        super_callers = {hop.reached for hop in calls if self._calls_super(hop)}
-        if any(hop.reached not in super_callers for hop in calls):
-            found.bases, found.super_callers = tuple(bases), tuple(in_order(super_callers))
-            found.far.named += found.bases
+    def _by_place(self, relation: Relation, near: Form, far: Selection) -> Test | None:
+        """What lies in a file or under a folder goes by its path, and not by edges."""
+        if relation == "contains":
+            if set(SORTS[near.kind].labels) <= set(PLACES):
+                files = {(each.project, each.path) for each in self.members(far)}
+                places = self.members(Selection(SORTS[near.kind].labels))
+                return Among(tuple(place for place in places if any(_holds(place, *file) for file in files)))
+            return SameFile(far) if near.kind == "module" else None
+        if set(far.labels) <= set(PLACES):
+            return Group([Within(place) for place in self.members(far)], needs_all=False)
+        if far.labels != ("Module",):
+            return None
+        if not far.named:
+            return SameFile(far)
+        return Group([Within(far.named[0]), SameFile(far)], needs_all=True) if far.tests else Within(far.named[0])
 
-    def _calls_super(self, hop: Hop) -> bool:
-        caller, method = hop.source, hop.target
-        if caller.path is None or caller.label != "Function":
-            return False
-        owner = re.escape(re.split(r"\.|::", method.qualified_name)[-2:][0])
-        direct = re.compile(rf"\b(?:super(?:\(.*\))?|{owner})\s*(?:\.|::){re.escape(method.name)}\b")
-        lines = self.reader.read_file(caller.project, caller.path).split("\n")
-        return all(direct.search(lines[line - 1]) for line in hop.lines if line <= len(lines))
+    def _either(self, tests: list[Test]) -> Test:
+        """Links that differ only in whom they name become one, from which a query can start."""
+        links = [test for test in tests if isinstance(test, Link) and _is_plain(test)]
+        if len(links) < len(tests) or len({link.relation for link in links}) > 1:
+            return Group(tests, needs_all=False)
+        first = links[0]
+        named = tuple(in_order(symbol for each in links for symbol in each.origins))
+        far = Selection(tuple(sorted({symbol.label for symbol in named})), named=named)
+        merged = Link(first.relation, first.types, first.backwards, far, origins=named)
+        Follower(self.reader, merged).follow(1)
+        return merged
 
     def _has(self, condition: Has) -> Test:
         """Check that a name or decorator exists, lest a slip in it pass for an empty answer."""
         value = condition.value
         if not isinstance(value, str):
             return condition
-        if condition.property == "name" and condition.test == "=" and not names.named(self.reader, value):
+        if (condition.property, condition.test) == ("project", "="):
+            projects = [snapshot.project for snapshot in self.reader.snapshots]
+            if value not in projects:
+                raise _missing(value, "No project that was asked about is named", projects)
+        if (condition.property, condition.test) == ("name", "=") and not names.exists(self.reader, value):
             raise _missing(value, "Nothing is named", names.all_names(self.reader, SORTS["symbol"].labels))
         if condition.property != "decorators" or value in LANGUAGES_OWN_DECORATORS:
             return condition
@@ -192,18 +190,10 @@ def _missing(written: str, opening: str, known: Sequence[str]) -> Unlinked:
     return Unlinked("not_found", written, f"{opening} `{written}`.{advice}", [{"name": n, "symbol": n} for n in near])
 
 
-def _either(tests: list[Test]) -> Test:
-    """Links that differ only in whom they name become one, from which a query can start."""
-    links = [test for test in tests if isinstance(test, Link) and _is_plain(test)]
-    if len(links) < len(tests) or len({link.relation for link in links}) > 1:
-        return Group(tests, needs_all=False)
-    first = links[0]
-    named = tuple(in_order(symbol for each in links for symbol in each.origins))
-    far = Selection(tuple(sorted({symbol.label for symbol in named})), named=named)
-    hops = [hop for each in links for hop in each.hops]
-    return Link(first.relation, first.types, first.backwards, far, origins=named, hops=hops, walked=named)
+def _holds(place: Symbol, project: str, path: str | None) -> bool:
+    return project == place.project and (not place.path or f"{path}".startswith(f"{place.path}/"))
 
 
 def _is_plain(found: Link) -> bool:
-    is_direct = found.least == found.depth == 1
+    is_direct = found.least == found.depth == 1 and found.scope == "any" and not found.wants_chains
     return is_direct and bool(found.far.named) and not (found.far.tests or found.times or found.bases)

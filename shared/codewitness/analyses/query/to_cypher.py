@@ -4,12 +4,15 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from codewitness.analyses.query.form import MEANINGS, Has, Order
-from codewitness.analyses.query.plan import Group, Link, Negation, SameFile, Selection, Test, Within
-from codewitness.analyses.symbols import Symbol, symbol_columns
-from codewitness.graph.vocabulary import SCHEMA
+from codewitness.analyses.query.form import Has, Order, Per
+from codewitness.analyses.query.plan import TREE_TYPES, Among, Group, Link, Negation, SameFile, Selection, Test, Within
+from codewitness.analyses.query.terms import MEANINGS, PROPERTIES
+from codewitness.analyses.symbols import Symbol, column_values
+from codewitness.graph.vocabulary import RELATIONSHIPS, SCHEMA
+from codewitness.snapshot.network import network_of
 
 if TYPE_CHECKING:
     from codewitness.snapshot.reader import SnapshotReader
@@ -26,9 +29,22 @@ MEASURES = {
 }
 """The column for what rows are ordered by, where it is not `count`."""
 
-_SITE_TYPES = {"CALLS", "INSTANTIATES", "REFERENCES", "IMPORTS"}
-_TREE_TYPES = {"INHERITS_FROM", "IMPLEMENTS", "OVERRIDES", "DEFINES"}
-_MOST_PATHS = 2000
+_SITE_TYPES = {name for name, each in RELATIONSHIPS.items() if "lines" in each.properties}
+_OWN_COLUMNS: dict[tuple[str, ...], tuple[str, ...]] = {
+    ("Route",): ("method", "url"),
+    ("Package",): ("version", "ecosystem"),
+}
+_GROUP_COLUMNS: dict[Per, dict[str, str]] = {
+    "file": {"path": "n.path", "project": "n.project"},
+    "folder": {"path": "left(n.path, size(n.path) - size(last(split(n.path, '/'))))", "project": "n.project"},
+    "class": {**column_values(("Class",), "owner"), "project": "owner.project"},
+    "language": {"language": "n.language"},
+    "project": {"project": "n.project"},
+    "name": {"name": "n.name"},
+    "package": {"package": "outside.package"},
+}
+_GROUP_MATCHES = {"class": "MATCH (owner:Class)-[:DEFINES]->(n)", "package": "MATCH (n)-->(outside:External)"}
+_OPTIONAL = ("docstring", "signature", "return_type", "package", "version")
 _OPERATORS = {"starts_with": "STARTS WITH", "ends_with": "ENDS WITH", "contains": "CONTAINS"}
 _DERIVED = {
     "is_dunder": "{n}.name STARTS WITH '__' AND {n}.name ENDS WITH '__'",
@@ -37,7 +53,6 @@ _DERIVED = {
     "is_private": "NOT {n}.is_public AND CASE {n}.language WHEN 'python' THEN {n}.name STARTS WITH '_' "
     "WHEN 'java' THEN coalesce({n}.signature STARTS WITH 'private ', true) ELSE true END",
 }
-_IDENTITY = "n.name AS name, n.qualified_name AS qualified_name,\n  {kind} AS kind, n.path AS path"
 _BY_PLACE = "project, path, start_line, qualified_name"
 
 
@@ -49,25 +64,34 @@ class Statement(NamedTuple):
 def site_link(selection: Selection) -> Link | None:
     """The link whose lines lie in the selected nodes themselves, if the query starts from one."""
     anchor = None if selection.named else selection.anchor
-    is_direct = isinstance(anchor, Link) and anchor.depth == 1 and not anchor.backwards
-    return anchor if isinstance(anchor, Link) and is_direct and set(anchor.types) <= _SITE_TYPES else None
+    return anchor if isinstance(anchor, Link) and anchor.fits_a_pattern and has_sites(anchor) else None
+
+
+def has_sites(link: Link) -> bool:
+    return link.depth == 1 and not link.backwards and set(link.types) <= _SITE_TYPES
 
 
 class Compiler:
     """Writes one query."""
 
     def __init__(self, reader: SnapshotReader) -> None:
+        self._reader = reader
         self._several_projects = len(reader.snapshots) > 1
-        self._max_depth = reader.settings.max_depth
         self._parameters: dict[str, Any] = {}
         self._taken: Counter[str] = Counter()
 
-    def members(self, selection: Selection) -> Statement:
-        return self._query([*self._match(selection, "n"), f"RETURN DISTINCT {symbol_columns('n')}"])
+    def ids(self, selection: Selection) -> Statement:
+        return self._query([*self._match(selection, "n"), "RETURN DISTINCT n.project AS project, n.id AS id"])
+
+    def condition(self, selection: Selection, node: str, labels: Sequence[str]) -> Statement:
+        """An expression that says whether a node of these labels is selected."""
+        shared = tuple(label for label in selection.labels if label in labels)
+        if not shared:
+            return Statement("false", {})
+        return self._query([self._test(replace(selection, labels=shared), node, Selection(tuple(labels)))])
 
     def count(self, selection: Selection) -> Statement:
-        path = "" if set(_possible_labels(selection)) == {"External"} else " n.path AS path,"
-        distinct = f"WITH DISTINCT n.project AS project,{path} n.qualified_name AS qualified_name"
+        distinct = f"WITH DISTINCT {_identity(selection)}"
         return self._query([*self._match(selection, "n"), distinct, "RETURN count(*) AS count"])
 
     def count_sites(self, selection: Selection) -> Statement:
@@ -75,32 +99,59 @@ class Compiler:
         lines = ["UNWIND site.lines AS line", "WITH DISTINCT n, line", "RETURN count(*) AS count"]
         return self._query([*self._match(selection, "n", "site"), *lines])
 
-    def rows(self, selection: Selection, order: Order | None, limit: int) -> Statement:
-        """One row for each symbol, with its overloads."""
-        sites = None if order else site_link(selection)
-        clauses = self._match(selection, "n", "site" if sites else "")
-        identity = _IDENTITY.format(kind=_kind_of(selection))
-        columns = [identity, "min(n.start_line) AS start_line, min(n.end_line) AS end_line, n.project AS project"]
-        if set(_possible_labels(selection)) == {"External"}:
-            columns = [identity.replace("n.path", "null"), "null AS start_line, null AS end_line, n.project AS project"]
-            clauses += [] if order else ["WITH DISTINCT n"]
+    def count_groups(self, selection: Selection, per: Per, limit: int | None) -> Statement:
+        """A row for each group that has a member, the largest first."""
+        columns = _GROUP_COLUMNS[per]
+        clauses = self._match(selection, "n")
+        if per in _GROUP_MATCHES:
+            clauses.append(_GROUP_MATCHES[per])
+        names = ", ".join(columns)
+        clauses += [
+            f"WITH DISTINCT {_identity(selection)}, {_items(columns)}",
+            f"WHERE {next(iter(columns))} IS NOT NULL",
+            f"RETURN {names}, count(*) AS count",
+            f"ORDER BY count DESC, {names}",
+        ]
+        return self._query([*clauses, *self._limit(limit)])
+
+    def count_rows(self, selection: Selection, order: Order | None) -> Statement:
+        clauses, columns = self._rows(selection, order)
+        return self._query([*clauses, f"WITH {_items(columns)}", "RETURN count(*) AS count"])
+
+    def rows(self, selection: Selection, order: Order | None, limit: int | None, last: Sequence[str] = ()) -> Statement:
+        """One row for each symbol, with its overloads. Those with the qualified names of `last` come last."""
+        clauses, columns = self._rows(selection, order)
         sort = _BY_PLACE
         if order:
-            column = MEASURES.get(order.by, "count")
-            columns.append(f"{self._measure(order, clauses)} AS {column}")
-            sort = f"{column}{'' if order.ascending else ' DESC'}, {sort}"
-            if order.by not in MEANINGS:
-                # Each overload has a size of its own.
-                columns[1] = "n.start_line AS start_line, n.end_line AS end_line, n.project AS project"
+            sort = f"{MEASURES.get(order.by, 'count')}{'' if order.ascending else ' DESC'}, {sort}"
+        if last:
+            sort = f"qualified_name IN {self._parameter('tests', list(last))}, {sort}"
+        return self._query([*clauses, f"RETURN {_items(columns)}", f"ORDER BY {sort}", *self._limit(limit)])
+
+    def _limit(self, limit: int | None) -> list[str]:
+        return [f"LIMIT {self._parameter('limit', limit)}"] if limit else []
+
+    def _rows(self, selection: Selection, order: Order | None) -> tuple[list[str], dict[str, str]]:
+        """The clauses before RETURN, and its columns."""
+        sites = None if order else site_link(selection)
+        clauses = self._match(selection, "n", "site" if sites else "")
+        labels = tuple(_possible_labels(selection))
+        columns = {**column_values(labels), "project": "n.project"}
+        columns |= {name: f"n.{name}" for name in _OWN_COLUMNS.get(labels, ())}
+        if columns["start_line"] == "null":
+            clauses += [] if order or sites else ["WITH DISTINCT n"]
+        elif order is None or order.by in MEANINGS:
+            # Ordered by size, each overload is a row with lines of its own.
+            columns |= {name: f"min({columns[name]})" for name in ("start_line", "end_line")}
+        if order:
+            columns[MEASURES.get(order.by, "count")] = self._measure(order, clauses)
         elif sites:
-            kept = "n, line" + ", target" * bool(sites.bases)
-            clauses += ["UNWIND site.lines AS line", f"WITH {kept} ORDER BY line"]
-            columns.append("collect(DISTINCT line) AS at_lines")
+            clauses += ["UNWIND site.lines AS line", f"WITH n, line{', target' if sites.bases else ''} ORDER BY line"]
+            columns["at_lines"] = "collect(DISTINCT line)"
             if sites.bases:
                 bases = self._parameter("bases", _ids(sites.bases))
-                columns.append(f"min(CASE WHEN target.id IN {bases} THEN target.qualified_name END) AS through")
-        self._parameters["limit"] = limit
-        return self._query([*clauses, "RETURN " + ",\n  ".join(columns), f"ORDER BY {sort}", "LIMIT $limit"])
+                columns["through"] = f"min(CASE WHEN target.id IN {bases} THEN target.qualified_name END)"
+        return clauses, columns
 
     def _measure(self, order: Order, clauses: list[str]) -> str:
         if order.by == "parameter_count":
@@ -110,7 +161,7 @@ class Compiler:
         meaning = MEANINGS[order.by]
         label = ":Function" if order.by in ("defines", "calls") else ""
         match = f"MATCH (n){_arrow(meaning.types, meaning.backwards)}(related{label})"
-        clauses.append("OPTIONAL " * order.ascending + match)
+        clauses.append(f"OPTIONAL {match}" if order.ascending else match)
         return "count(DISTINCT related)"
 
     def _query(self, clauses: Sequence[str]) -> Statement:
@@ -156,30 +207,34 @@ class Compiler:
 
     def _follow(self, link: Link, selection: Selection, node: str, edge: str) -> tuple[list[str], list[str]]:
         """Start at the far end of a link, and come along it to `node`."""
-        far, depth = self._fresh("target"), link.depth
-        if not self._fits_a_pattern(link):
-            # The walk has found all that lies on the way, and one step from there is the whole answer.
-            passed = {hop.origin for hop in link.hops} | set(link.origins)
-            labels, each = "|".join(sorted({symbol.label for symbol in passed})), self._fresh("id")
-            clauses = [f"UNWIND {self._parameter('on_the_way', _ids(passed))} AS {each}"]
-            origin, conditions, depth = f"({far}:{labels} {{id: {each}}})", self._in_projects(passed, far), 1
-        elif link.far.named and not link.far.tests:
+        if not link.fits_a_pattern:
+            reached = [symbol for symbol in self._reached(link) if symbol.label in selection.labels]
+            labels, each = "|".join(_possible_labels(selection)), self._fresh("id")
+            unwind = f"UNWIND {self._parameter('reached', _ids(reached))} AS {each}"
+            return [unwind, f"MATCH ({node}:{labels} {{id: {each}}})"], self._in_projects(reached, node)
+        far = self._fresh("target")
+        if link.far.named and not link.far.tests:
             clauses, (origin, conditions) = [], self._start(link.far, far)
         else:
             clauses, origin, conditions = [*self._match(link.far, far), f"WITH DISTINCT {far}"], f"({far})", []
-        arrow = _arrow(link.types, not link.backwards, link.least, depth, edge)
-        end = _node(node, selection.labels, MEANINGS[link.relation].near)
-        return [*clauses, f"MATCH {origin}{arrow}{end}"], conditions + self._not_super(link, node, far)
+        edge = edge or self._edge_name(link)
+        arrow = _arrow(link.types, not link.backwards, link.least, link.depth, edge)
+        end = _node(node, selection.labels, _labels_at(link, is_far=False))
+        return [*clauses, f"MATCH {origin}{arrow}{end}"], conditions + self._may_dispatch(link, edge, far)
 
-    def _fits_a_pattern(self, link: Link) -> bool:
-        """A pattern of variable length meets every path, and the gate bounds its depth if a user pastes it."""
-        return link.depth == 1 or (link.depth <= self._max_depth and not link.bases and link.paths <= _MOST_PATHS)
+    def _reached(self, link: Link) -> list[Symbol]:
+        network = network_of(self._reader)
+        reached = [Symbol.from_vertex(network, vertex) for vertex in link.ways]
+        return [*reached, *link.origins] if link.least == 0 else reached
 
-    def _not_super(self, link: Link, caller: str, callee: str) -> list[str]:
-        if not link.super_callers:
+    def _edge_name(self, link: Link) -> str:
+        return self._fresh("call_site") if link.bases else ""
+
+    def _may_dispatch(self, link: Link, edge: str, callee: str) -> list[str]:
+        """A call of a base counts only if it may run an override."""
+        if not link.bases:
             return []
-        bases, callers = self._parameter("bases", _ids(link.bases)), _ids(link.super_callers)
-        return [f"NOT ({callee}.id IN {bases} AND {caller}.id IN {self._parameter('super_callers', callers)})"]
+        return [f"({edge}.skips_overrides IS NULL OR NOT {callee}.id IN {self._parameter('bases', _ids(link.bases))})"]
 
     def _among(self, symbols: Sequence[Symbol], node: str, name: str = "symbols") -> list[str]:
         return [f"{node}.id IN {self._parameter(name, _ids(symbols))}", *self._in_projects(symbols, node)]
@@ -212,14 +267,17 @@ class Compiler:
             case Has():
                 return self._has(test, node, _possible_labels(owner))
             case Within(place):
-                return self._place(place, node)
+                return self._place(place, node, _possible_labels(owner))
+            case Among(symbols):
+                return _joined(self._among(symbols, node), "AND")
             case Negation(inner):
                 text = self._test(inner, node, owner)
                 return f"NOT {text}" if text.startswith(("(", "EXISTS")) or " " not in text else f"NOT ({text})"
             case Group(tests, needs_all):
                 return _joined([self._test(each, node, owner) for each in tests], "AND" if needs_all else "OR")
             case Selection():
-                labels = [] if test.named else [_joined([f"{node}:{label}" for label in test.labels], "OR")]
+                is_known = test.named or set(owner.labels) <= set(test.labels)
+                labels = [] if is_known else [_joined([f"{node}:{label}" for label in test.labels], "OR")]
                 return _joined(labels + self._conditions(test, node), "AND")
             case SameFile(far):
                 other = self._fresh("other")
@@ -233,23 +291,33 @@ class Compiler:
         return named + self._kinds(selection, node) + [self._test(test, node, selection) for test in selection.tests]
 
     def _linked(self, link: Link, node: str) -> str:
-        if link.depth > 1 and not (self._fits_a_pattern(link) and set(link.types) <= _TREE_TYPES):
-            reached = [hop.reached for hop in link.hops] + list(link.origins if link.least == 0 else ())
-            return _joined(self._among(reached, node, "reached"), "AND")
+        if not link.fits_a_pattern or (link.depth > 1 and not TREE_TYPES.issuperset(link.types)):
+            return _joined(self._among(self._reached(link), node, "reached"), "AND")
+        edge = self._edge_name(link)
+        arrow = _arrow(link.types, link.backwards, link.least, link.depth, edge)
         other = self._fresh("other")
-        end = _node(other, link.far.labels, MEANINGS[link.relation].far)
-        pattern = f"({node}){_arrow(link.types, link.backwards, link.least, link.depth)}{end}"
-        conditions = self._conditions(link.far, other) + self._not_super(link, node, other)
-        body = f"MATCH {pattern}" + (f" WHERE {' AND '.join(conditions)}" if conditions else "")
-        if link.times:
-            return f"COUNT {{ {body} }} {link.times.test} {self._parameter('times', link.times.value)}"
-        return f"EXISTS {{ {body} }}"
+        end = _node(other, link.far.labels, _labels_at(link, is_far=True))
+        conditions = self._conditions(link.far, other) + self._may_dispatch(link, edge, other)
+        if link.scope == "itself":
+            conditions.append(f"{other}.id = {node}.id")
+        elif link.scope == "mutual":
+            back = f"({other}){_arrow(link.types, link.backwards)}({node})"
+            conditions += [f"{other}.id <> {node}.id", f"EXISTS {{ MATCH {back} }}"]
+        body = f"MATCH ({node}){arrow}{end}" + (f" WHERE {' AND '.join(conditions)}" if conditions else "")
+        if link.times is None:
+            return f"EXISTS {{ {body} }}"
+        if len(link.types) > 1:
+            body += f" RETURN DISTINCT {other}.id"
+        return f"COUNT {{ {body} }} {link.times.test} {self._parameter('times', link.times.value)}"
 
-    def _place(self, place: Symbol, node: str) -> str:
-        if place.label == "Folder":
-            conditions = [f"{node}.path STARTS WITH {self._parameter('folder', f'{place.path}/')}"]
-        else:
-            conditions = [f"{node}.path = {self._parameter('path', place.path)}"]
+    def _place(self, place: Symbol, node: str, labels: Sequence[str]) -> str:
+        conditions = []
+        if place.label == "Module":
+            conditions.append(f"{node}.path = {self._parameter('path', place.path)}")
+        elif place.path:
+            conditions.append(f"{node}.path STARTS WITH {self._parameter('folder', f'{place.path}/')}")
+        if conditions:
+            conditions = [_never_null(conditions[0], "path", labels)]
         if self._several_projects:
             conditions.append(f"{node}.project = {self._parameter('in_project', place.project)}")
         return _joined(conditions, "AND")
@@ -258,19 +326,49 @@ class Compiler:
         if test.property in _DERIVED:
             return f"coalesce({_DERIVED[test.property].format(n=node)}, false)"
         name = "parameters" if test.property == "parameter_count" else test.property
-        holders = [label for label in labels if name in (SCHEMA.nodes[label].properties or {})]
-        if not holders:
+        value = f"{node}.{name}"
+        if not _holders(name, labels):
             return "false"
-        value, is_list = f"{node}.{name}", test.property in ("decorators", "parameters")
         if test.test == "present":
-            text = value if name.startswith("is_") else f"size({value}) > 0"
-        elif is_list:
+            text = value if PROPERTIES[name] == "boolean" else f"size({value}) > 0"
+        elif PROPERTIES[test.property] == "string[]":
             text = f"{self._parameter(name.removesuffix('s'), test.value)} IN {value}"
         else:
             value = _parameter_count(node) if test.property == "parameter_count" else value
             text = f"{value} {_OPERATORS.get(test.test, test.test)} {self._parameter(test.property, test.value)}"
-        may_be_null = len(holders) < len(labels) or name in ("docstring", "signature", "return_type")
-        return f"coalesce({text}, false)" if may_be_null else text
+        return _never_null(text, name, labels)
+
+
+def _holders(name: str, labels: Sequence[str]) -> list[str]:
+    return [label for label in labels if name in (SCHEMA.nodes[label].properties or {})]
+
+
+def _never_null(test: str, name: str, labels: Sequence[str]) -> str:
+    """A test of a property, on a node that may lack it."""
+    holders = _holders(name, labels)
+    if not holders:
+        return "false"
+    is_always_there = len(holders) == len(labels) and name not in _OPTIONAL and "Route" not in labels
+    return test if is_always_there else f"coalesce({test}, false)"
+
+
+def _labels_at(link: Link, is_far: bool) -> list[str]:
+    """Those that its edges allow at one end."""
+    edges = [RELATIONSHIPS[name] for name in link.types]
+    ends = (edge.targets if is_far != link.backwards else edge.sources for edge in edges)
+    itself = ("Module",) if link.least == 0 else ()
+    return list(dict.fromkeys([*(label for labels in ends for label in labels), *itself]))
+
+
+def _identity(selection: Selection) -> str:
+    """What the overloads of one symbol share."""
+    values = column_values(_possible_labels(selection))
+    return f"n.project AS in_project, {values['path']} AS in_file, {values['qualified_name']} AS symbol"
+
+
+def _items(columns: dict[str, str]) -> str:
+    items = [f"{value} AS {name}" for name, value in columns.items()]
+    return ",\n  ".join(", ".join(items[at : at + 3]) for at in range(0, len(items), 3))
 
 
 def _possible_labels(selection: Selection) -> Sequence[str]:
@@ -284,15 +382,6 @@ def _possible_labels(selection: Selection) -> Sequence[str]:
 
 def _parameter_count(node: str) -> str:
     return f"size([each IN {node}.parameters WHERE NOT each IN ['self', 'cls']])"
-
-
-def _kind_of(selection: Selection) -> str:
-    labels = _possible_labels(selection)
-    if set(labels) <= set(SCHEMA.kinds):
-        return "n.kind"
-    if len(labels) == 1:
-        return f"'{labels[0].lower()}'"
-    return "coalesce(n.kind, toLower(labels(n)[0]))"
 
 
 def _node(name: str, wanted: Sequence[str], reachable: Sequence[str]) -> str:
@@ -311,6 +400,8 @@ def _ids(symbols: Iterable[Symbol]) -> list[str]:
 
 
 def _joined(conditions: Sequence[str], operator: str) -> str:
+    if not conditions:
+        return "true" if operator == "AND" else "false"
     return conditions[0] if len(conditions) == 1 else "(" + f" {operator} ".join(conditions) + ")"
 
 

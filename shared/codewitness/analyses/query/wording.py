@@ -18,37 +18,15 @@ from codewitness.analyses.query.form import (
     Related,
     Relation,
 )
-from codewitness.analyses.symbols import plural
+from codewitness.analyses.query.terms import MEANINGS, REACHING
+from codewitness.analyses.symbols import counted, plural
+from codewitness.graph.vocabulary import LABELS
 
 _NOUNS: dict[Kind, str] = {
+    **{name.lower(): label.nouns[0] for name, label in LABELS.items() if not label.kinds},
     "anything": "thing",
     "code": "place",
     "alias": "type alias",
-    "external": "external symbol",
-}
-_VERBS: dict[Relation, str] = {
-    "calls": "call",
-    "called_by": "be called by",
-    "instantiates": "instantiate",
-    "instantiated_by": "be instantiated by",
-    "references": "mention",
-    "referenced_by": "be mentioned by",
-    "uses": "use",
-    "used_by": "be used by",
-    "imports": "import",
-    "imported_by": "be imported by",
-    "inherits": "inherit from",
-    "inherited_by": "be inherited by",
-    "implements": "implement",
-    "implemented_by": "be implemented by",
-    "embeds": "embed",
-    "embedded_by": "be embedded by",
-    "overrides": "override",
-    "overridden_by": "be overridden by",
-    "defines": "define",
-    "defined_by": "be defined directly in",
-    "contains": "contain",
-    "within": "be in",
 }
 DEEP_BY_DEFAULT: tuple[Relation, ...] = (
     "inherits",
@@ -93,8 +71,14 @@ class Wording:
             return f"Where is {self.things(form)} defined?"
         if form.symbol:
             return f"Is it true that {self.claim(form)}?"
+        if form.per and form.count:
+            first = f", for the {counted(form.limit, form.per)} with the most" if form.limit else ""
+            return f"The number of {self.things(form)} per {form.per}{first}."
+        if form.per:
+            ranked = self.question(form.but(per=None))
+            return f"For each {form.per}, {ranked[0].lower()}{ranked[1:]}"
         if form.count:
-            return f"The number of {'sites in ' * (form.count == 'sites')}{self.things(form)}."
+            return f"The number of {'sites in ' if form.count == 'sites' else ''}{self.things(form)}."
         is_one = form.limit == 1
         number = f"{form.limit} " if form.limit and not is_one else ""
         if form.order:
@@ -131,24 +115,29 @@ class Wording:
             case Has():
                 return _conjugated(_has(condition), is_one, holds)
             case Related():
-                return _conjugated(self._related(condition), is_one, holds)
+                return _conjugated(self._related(condition, is_one), is_one, holds)
 
-    def _related(self, condition: Related) -> str:
-        relation, depth = condition.relation, condition.depth
+    def _related(self, condition: Related, is_one: bool) -> str:
         if condition == Related("defined_by", Form("module")):
             return "be top-level"
         if condition == Related("defined_by", Form("definition")):
             return "be nested"
-        target = self._object(condition.to, False)
+        meaning = MEANINGS[condition.relation]
+        verb = meaning.verb
+        if condition.scope == "mutual":
+            verb += " and " + _conjugated(MEANINGS[meaning.inverse].verb, is_one, holds=True)
+        return f"{verb} {self._target(condition, is_one)}{_reach(condition)}"
+
+    def _target(self, condition: Related, is_one: bool) -> str:
+        if condition.scope == "itself":
+            return "itself" if is_one else "themselves"
+        if condition.scope == "every":
+            return f"all {self._object(condition.to, False)}"
         if condition.times:
-            target = f"{_amount(condition.times.test, condition.times.value)} {target}"
-        elif condition.to == Form("anything"):
-            target = "anything"
-        if depth == 1:
-            reach = " directly" * (relation in DEEP_BY_DEFAULT)
-        else:
-            reach = " at any depth" if depth == "any" else f" within {depth} steps"
-        return f"{_VERBS[relation]} {target}{reach}"
+            return f"{_amount(condition.times.test, condition.times.value)} {self._object(condition.to, False)}"
+        if condition.scope == "mutual" and not condition.to.symbol:
+            return f"the same {self._object(condition.to, False)}"
+        return "anything" if condition.to == Form("anything") else self._object(condition.to, False)
 
     def _object(self, form: Form, is_one: bool) -> str:
         match form:
@@ -158,6 +147,14 @@ class Wording:
         if is_one and not form.symbol:
             text = f"{'an' if text[0] in 'aeiou' else 'a'} {text}"
         return f"({text})" if form.where else text
+
+
+def _reach(condition: Related) -> str:
+    if condition.depth == 1:
+        return " directly" if condition.relation in DEEP_BY_DEFAULT else ""
+    if condition.depth == "any":
+        return "" if condition.relation in REACHING else " at any depth"
+    return f" within {condition.depth} steps"
 
 
 def _amount(test: Comparison | str, value: object) -> str:
@@ -182,12 +179,19 @@ def _has(condition: Has) -> str:
             return f"be named `{value}`"
         case "language" if test == "=":
             return f"be written in {value}"
+        case "project" if test == "=":
+            return f"be in the project `{value}`"
+        case _ if isinstance(value, int):
+            return f"have a {name.replace('_', ' ')} of {_amount(test, value)}"
     return f"have a {name.replace('_', ' ')} {_TEXT_TESTS[test]} `{value}`"
 
 
 def _ordered(order: Order) -> str:
     least, most = ("lowest", "highest") if order.by == "complexity" else ("fewest", "most")
-    return f"with the {least if order.ascending else most} {_COUNTED.get(order.by, order.by)}"
+    extreme = least if order.ascending else most
+    if order.by in _COUNTED:
+        return f"with the {extreme} {_COUNTED[order.by]}"
+    return f"that {MEANINGS[order.by].verb.replace('be ', 'are ', 1)} the {extreme} things"
 
 
 def _conjugated(phrase: str, is_one: bool, holds: bool) -> str:
@@ -196,4 +200,6 @@ def _conjugated(phrase: str, is_one: bool, holds: bool) -> str:
         return f"{'is' if is_one else 'are'} {'' if holds else 'not '}{rest}"
     if not holds:
         return f"{'does' if is_one else 'do'} not {phrase}"
-    return f"{'has' if verb == 'have' else verb + 's'} {rest}" if is_one else phrase
+    if not is_one:
+        return phrase
+    return f"{'has' if verb == 'have' else plural(verb)} {rest}"

@@ -1,0 +1,48 @@
+"""Looks up what is no code, and so has no qualified name: routes, tables, topics, packages, services, projects."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection, Iterator
+from typing import TYPE_CHECKING
+
+from codewitness.analyses.symbols import Symbol
+from codewitness.graph.url_patterns import Pattern
+from codewitness.graph.vocabulary import CODE, LABELS
+from codewitness.snapshot.network import network_of
+
+if TYPE_CHECKING:
+    from codewitness.snapshot.reader import SnapshotReader
+
+RESOURCES = tuple(name for name in LABELS if name not in (*CODE, "Variable", "External", "EnvVar", "Folder"))
+
+_REQUEST = re.compile(r"(?:(?P<method>[A-Za-z]+) +)?(?P<path>/\S*)")
+
+
+def of_labels(reader: SnapshotReader, labels: Collection[str]) -> list[Symbol]:
+    def collect() -> list[Symbol]:
+        network = network_of(reader)
+        return [Symbol.from_vertex(network, vertex) for vertex in network.labelled(*RESOURCES)]
+
+    if set(labels).isdisjoint(RESOURCES):
+        return []
+    return [symbol for symbol in reader.cached("resources", collect) if symbol.label in labels]
+
+
+def fits(reader: SnapshotReader, text: str, labels: Collection[str]) -> Iterator[list[Symbol]]:
+    """Those that a text may name, a kind of fit at a time, closest first."""
+    known = of_labels(reader, labels)
+    yield [symbol for symbol in known if text in (symbol.name, f"{symbol.path}:{symbol.name}")]
+    if request := _REQUEST.fullmatch(text):
+        yield from _routes([symbol for symbol in known if symbol.label == "Route"], request["method"], request["path"])
+
+
+def _routes(routes: list[Symbol], method: str | None, path: str) -> Iterator[list[Symbol]]:
+    """By their URL as it is declared, and else by a path that it matches."""
+    urls = {}
+    for route in routes:
+        served, _, url = route.name.partition(" ")
+        if method is None or served in (method.upper(), "ANY"):
+            urls[route] = url
+    yield [route for route, url in urls.items() if url.rstrip("/") == path.rstrip("/")]
+    yield [route for route, url in urls.items() if Pattern.parse(url, False).fit(path) is not None]

@@ -1,0 +1,144 @@
+"""The adjacency lists of several projects as one graph, with the edges that join them."""
+
+from __future__ import annotations
+
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from operator import attrgetter
+from typing import TYPE_CHECKING, NamedTuple
+
+from codewitness.graph.adjacency import Adjacency, Edges, Vertex
+
+if TYPE_CHECKING:
+    from codewitness.snapshot.reader import SnapshotReader
+
+
+class JoinedEdge(NamedTuple):
+    """An edge that is found when a question is asked, and is in no store. Each end is a project and a node's id."""
+
+    type: str
+    source: tuple[str, str]
+    target: tuple[str, str]
+    lines: tuple[int, ...] = ()
+    stand_in: str | None = None
+    """The node of the source's own project, such as an External, to which a stored edge of this type leads."""
+
+
+class Arc(NamedTuple):
+    """An edge between two vertices of a network."""
+
+    source: int
+    type: str
+    target: int
+    lines: tuple[int, ...] = ()
+    """In the source's file."""
+    flags: tuple[str, ...] = ()
+    """The names of its boolean properties that are true."""
+    joined: JoinedEdge | None = None
+
+
+class Network:
+    """A vertex is known by its number in `vertices`."""
+
+    def __init__(self, adjacencies: Mapping[str, Adjacency]) -> None:
+        self.vertices: list[Vertex] = []
+        self._spans: dict[str, range] = {}
+        self._edges: dict[str, Edges] = defaultdict(Edges.empty)
+        for project, adjacency in adjacencies.items():
+            start = len(self.vertices)
+            self.vertices += adjacency.vertices
+            self._spans[project] = range(start, len(self.vertices))
+            for name, edges in adjacency.edges.items():
+                self._edges[name].extend(edges, shift=start)
+        self._edges = dict(self._edges)
+        self._projects = list(self._spans)
+        self._starts = [span.start for span in self._spans.values()]
+        self._joined: dict[tuple[str, bool], dict[int, list[Arc]]] = {}
+        self._positions: dict[tuple[str, bool], Mapping[int, Sequence[int]]] = {}
+        self._ends: dict[tuple[tuple[str, ...], bool], Mapping[int, Sequence[int]]] = {}
+
+    def join(self, edges: Iterable[JoinedEdge]) -> None:
+        """Add edges, before the network is shared. One with an end that is not here is left out."""
+        for edge in edges:
+            source, target = self.number(*edge.source), self.number(*edge.target)
+            if source is not None and target is not None:
+                arc = Arc(source, edge.type, target, edge.lines, joined=edge)
+                self._joined.setdefault((edge.type, False), {}).setdefault(source, []).append(arc)
+                self._joined.setdefault((edge.type, True), {}).setdefault(target, []).append(arc)
+        self._ends.clear()
+
+    def span(self, project: str) -> range:
+        """The vertices of one project."""
+        return self._spans.get(project, range(0))
+
+    def project(self, vertex: int) -> str:
+        return self._projects[bisect_right(self._starts, vertex) - 1]
+
+    def number(self, project: str, node_id: str) -> int | None:
+        span = self.span(project)
+        found = bisect_left(self.vertices, node_id, span.start, span.stop, key=attrgetter("id"))
+        return found if found in span and self.vertices[found].id == node_id else None
+
+    def labelled(self, *labels: str) -> list[int]:
+        return [number for number, vertex in enumerate(self.vertices) if vertex.label in labels]
+
+    def incoming(self, vertex: int, *types: str) -> Iterator[Arc]:
+        return self.arcs(vertex, types, backwards=True)
+
+    def outgoing(self, vertex: int, *types: str) -> Iterator[Arc]:
+        return self.arcs(vertex, types, backwards=False)
+
+    def arcs(self, vertex: int, types: Iterable[str], backwards: bool) -> Iterator[Arc]:
+        """The edges of these types that leave a vertex, or reach it if `backwards`."""
+        for name in types:
+            if edges := self._edges.get(name):
+                for at in self._positions_by_end(name, backwards).get(vertex, ()):
+                    yield Arc(edges.sources[at], name, edges.targets[at], edges.lines[at], edges.flags[at])
+            if joined := self._joined.get((name, backwards)):
+                yield from joined.get(vertex, ())
+
+    def ends(self, *types: str, backwards: bool = False) -> Mapping[int, Sequence[int]]:
+        """Where edges of these types lead from each vertex that has any. Quicker than arcs, over a whole graph."""
+        if (types, backwards) not in self._ends:
+            grouped: dict[int, list[int]] = defaultdict(list)
+            for name in types:
+                if edges := self._edges.get(name):
+                    starts, ends = (edges.targets, edges.sources) if backwards else (edges.sources, edges.targets)
+                    for start, end in zip(starts, ends, strict=True):
+                        grouped[start].append(end)
+                for start, arcs in self._joined.get((name, backwards), {}).items():
+                    grouped[start] += [arc.source if backwards else arc.target for arc in arcs]
+            self._ends[types, backwards] = dict(grouped)
+        return self._ends[types, backwards]
+
+    def owner(self, vertex: int) -> int | None:
+        """What defines a symbol."""
+        return next(iter(self.ends("DEFINES", backwards=True).get(vertex, ())), None)
+
+    def short_name(self, number: int) -> str:
+        """Such as `Cart.total`, or a module's path."""
+        vertex, owner = self.vertices[number], self.owner(number)
+        if vertex.label == "Module":
+            return vertex.path or vertex.name
+        if owner is not None and self.vertices[owner].label == "Class":
+            return f"{self.vertices[owner].name}.{vertex.name}"
+        return vertex.qualified_name if vertex.label == "External" else vertex.name
+
+    def _positions_by_end(self, name: str, backwards: bool) -> Mapping[int, Sequence[int]]:
+        if (name, backwards) not in self._positions:
+            edges = self._edges[name]
+            grouped: dict[int, list[int]] = defaultdict(list)
+            for at, end in enumerate(edges.targets if backwards else edges.sources):
+                grouped[end].append(at)
+            self._positions[name, backwards] = grouped
+        return self._positions[name, backwards]
+
+
+def network_of(reader: SnapshotReader) -> Network:
+    """All that the reader's snapshots hold."""
+
+    def load() -> Network:
+        return Network({snapshot.project: reader.adjacency(snapshot.project) for snapshot in reader.snapshots})
+
+    return reader.cached("network", load)
