@@ -146,7 +146,10 @@ class Compiler:
         if order:
             columns[MEASURES.get(order.by, "count")] = self._measure(order, clauses)
         elif sites:
-            clauses += ["UNWIND site.lines AS line", f"WITH n, line{', target' if sites.bases else ''} ORDER BY line"]
+            clauses += [
+                "UNWIND coalesce(site.lines, [null]) AS line",
+                f"WITH n, line{', target' if sites.bases else ''} ORDER BY line",
+            ]
             columns["at_lines"] = "collect(DISTINCT line)"
             if sites.bases:
                 bases = self._parameter("bases", _ids(sites.bases))
