@@ -85,6 +85,13 @@ def test_an_unresolved_call_that_could_not_is_left_out(ask, question):
     assert ask(question).caveats == []
 
 
+def test_sorting_leaves_nothing_out_but_a_superlative_does(ask):
+    everything = ask("functions in library/").rows
+    assert len(ask("functions in library/ sorted by length").rows) == len(everything) > 10
+    assert len(ask("functions in library/, longest first").rows) == len(everything)
+    assert len(ask("the longest functions in library/").rows) == 10
+
+
 def test_a_tie_at_the_limit_is_reported(ask):
     assert "library.fees.late_fee" in caveat(ask("the most called function in fees.py"), "tie")
 
@@ -158,7 +165,7 @@ def test_the_manual_lists_every_analysis_with_its_arguments_and_its_example_runs
 
 @pytest.mark.servers
 def test_neo4j_gives_the_same_answers(settings, library_root, ask):
-    questions = [*(each[0] for each in CASES.values()), *COUNTS, "who calls Novel.describe", "who calls close"]
+    questions = [*CASES, *COUNTS, "who calls Novel.describe", "who calls close"]
     questions += ["members of Item", "most called functions", "most complex functions", "where is desk.py:30 defined"]
     questions += ["files that import json or call rate", "the 3 least called functions", "who calls late_fees"]
     with Codewitness(settings.replace(graph_url=server_url("GRAPH"))) as witness:

@@ -1,18 +1,20 @@
+import unicodedata
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from codewitness import analyses
 from codewitness.answer import AnalysisCall
+from codewitness.answering.dispatch import answer_question
 from codewitness.english import understand
 from codewitness.english.reading import grammar
 from tests.english.cases import CASES, COUNTS
 from tests.english.library import names
+from tests.support import write_tree
 
 
-@pytest.mark.parametrize(
-    ("question", "rows"), [(each, rows) for rows, questions in CASES.items() for each in questions]
-)
+@pytest.mark.parametrize(("question", "rows"), CASES.items())
 def test_a_question_gives_exactly_its_rows(ask, question, rows):
     assert names(ask(question)) == set(rows.split())
 
@@ -22,45 +24,13 @@ def test_a_count_is_one_row(ask, question, count):
     assert ask(question).rows == [{"count": count}]
 
 
-@pytest.mark.parametrize("question", [*(questions[0] for questions in CASES.values()), *COUNTS])
+@pytest.mark.parametrize("question", [*CASES, *COUNTS])
 def test_the_interpretation_and_the_cypher_each_give_the_same_rows_again(ask, session, question):
     answer = ask(question)
     assert ask(answer.interpretation).rows == answer.rows
     verdict = session.check(answer.cypher, answer.parameters)
     assert not verdict.errors
     assert session.run(verdict, answer.parameters).rows == answer.rows
-
-
-@pytest.mark.parametrize(
-    "question",
-    [
-        "callers of late_fee that run only on Windows",
-        "who calls late_fee on Windows",
-        "who calls late_fee in production",
-        "who calls late_fee with a negative argument",
-        "In the last release, who called late_fee?",
-        "I only care about the slow ones. Who calls late_fee?",
-        "subclasses of Item that were added last week",
-        "who wrote late_fee",
-        "who created Book",
-        "who used to call late_fee",
-        "who is the author of Item",
-        "methods of Item that should be private",
-        "functions that read files",
-        "add a method to Item",
-        "which functions use recursion",
-        "who calls the slowest function",
-        "what calls late_fee and what does it call?",
-        "what does late_fee do",
-        "which functions in fees.py have tests",
-        "which variables call late_fee",
-        "abstract classes in items.py",
-    ],
-)
-def test_a_question_with_a_part_that_is_not_understood_is_not_claimed(session, question):
-    reading = understand(session, question)
-    assert reading.call is None
-    assert reading.reason
 
 
 def test_the_reason_names_the_words_and_the_suggestions_work(ask):
@@ -79,26 +49,37 @@ def test_typos_and_preambles_lower_the_confidence(session):
     assert session.settings.intent_threshold <= slipped.confidence < plain.confidence == 1
 
 
+@pytest.mark.parametrize("file", ["latest.py", "testing.py", "Contest.java"])
+def test_a_file_is_not_one_of_tests_for_having_those_letters(session, file):
+    def conditions(question):
+        return sorted(map(repr, understand(session, question).call.arguments["form"]["where"]))
+
+    assert conditions(f"functions with no callers in {file}") == conditions(f"functions in {file} with no callers")
+
+
 @pytest.mark.parametrize(
-    ("question", "name", "arguments"),
+    "question",
     [
-        ("what breaks if I change late_fee?", "blast_radius", {"symbol": "late_fee"}),
-        ("If I remove late_fee, what is affected, up to 2 levels?", "blast_radius", {"symbol": "late_fee", "depth": 2}),
-        ("how does nightly reach rate?", "call_path", {"symbol": "nightly", "target": "rate"}),
-        ("which tests cover the close method of Desk", "tests", {"symbol": "Desk.close"}),
-        ("what changed between v1.0 and HEAD~2", "changes", {"base": "v1.0", "head": "HEAD~2"}),
-        ("changes in v1.0..v1.1", "changes", {"base": "v1.0", "head": "v1.1"}),
-        ("is there any dead code?", "dead_code", {}),
-        ("are there circular imports", "import_cycles", {}),
-        ("what endpoints does this project expose?", "routes", {}),
-        ("which env vars do we use", "env_vars", {}),
-        ("show me the source of lend", "source", {"symbol": "lend"}),
-        ("top 3 longest functions", "longest", {"limit": 3}),
-        ("members of Item", "members", {"symbol": "Item"}),
+        "who calls rate？",
+        "who calls „rate“?",
+        "who calls «rate»?",
+        "ｗｈｏ　ｃａｌｌｓ　ｒａｔｅ。",
+        "rate’s callers",
+        "「rate」— who calls it",
     ],
 )
-def test_a_question_reaches_its_analysis(session, question, name, arguments):
-    assert understand(session, question).call == AnalysisCall(name, arguments)
+def test_typographic_and_full_width_characters_read_as_plain_ones(session, question):
+    assert understand(session, question).call == AnalysisCall("callers", {"symbol": "rate"})
+
+
+def test_a_name_in_any_script_is_one_word_however_it_is_encoded(witness, tmp_path):
+    written = ["धन्यवाद", "ทำงาน", "保存", "größe", "café"]
+    source = "".join(f"def {name}(): ...\n" for name in written) + f"def use(): {'(); '.join(written)}()\n"
+    witness.index(write_tree(tmp_path / "tree", "--- a.py\n" + source))
+    with witness.session() as session:
+        for name in written:
+            for question in (f"who calls {name}?", f"{unicodedata.normalize('NFD', name)}'s callers"):
+                assert names(answer_question(session, question)) == {"use"}, question
 
 
 @pytest.mark.parametrize(
@@ -113,19 +94,28 @@ def test_each_analysis_is_reached_by_the_question_that_it_gives_for_itself(sessi
     assert understand(session, analysis.question(**arguments)).call == AnalysisCall(analysis.name, arguments)
 
 
+@pytest.mark.parametrize("text", ["find the code that works out the fee", "where is the late fee worked out?"])
+def test_a_description_of_code_is_answered_by_search(ask, text):
+    answer = ask(text)
+    assert (answer.outcome, answer.route) == ("answered", "search")
+
+
 @pytest.mark.parametrize(
-    ("question", "is_search", "is_open"),
+    "question",
     [
-        ("find the authentication code", True, False),
-        ("where are overdue fines worked out?", True, False),
-        ("why does lend raise?", False, True),
-        ("how does lending work?", True, True),
-        ("callers of late_fee that are slow", False, False),
+        "why is a late fee rounded up?",
+        "how does the late fee grow?",
+        "callers of late_fee that are slow",
+        "find the functions that make a late fee too high",
+        "list every late fee that was waived",
+        "what makes a late fee " + "very " * 80 + "high?",
     ],
 )
-def test_a_vague_question_is_for_search_and_an_open_one_for_the_agent(session, question, is_search, is_open):
-    reading = understand(session, question)
-    assert (reading.call, reading.search is not None, reading.is_open) == (None, is_search, is_open)
+def test_a_question_that_is_not_understood_points_to_the_nearest_code(ask, question):
+    answer = ask(question)
+    assert answer.outcome == "unanswerable"
+    assert "late_fee" in [row["name"] for row in answer.rows]
+    assert "no answer" in answer.answer
 
 
 @pytest.mark.parametrize("question", ["who calls " * 500, "?", "`", "\x00‮", "callers of 0"])

@@ -3,18 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from codewitness.answer import Answer, Notice
 from codewitness.answering.compose import plain
 from codewitness.answering.unresolved import missed_callers
 from codewitness.snapshot.reader import SnapshotReader
 
+if TYPE_CHECKING:
+    from codewitness.english import Reading
+
 HOW_TO_SET_A_MODEL = (
     "To have other questions turned into Cypher, set CODEWITNESS_LLM_MODEL, with CODEWITNESS_LLM_BASE_URL for a "
     "local server or CODEWITNESS_LLM_API_KEY for a hosted one."
 )
-_LOOSELY_READ = Notice("loose_reading", "The wording was unusual and was read loosely. Check the interpretation.")
+_NEAREST_ROWS = 10
 
 
 def answer_request(reader: SnapshotReader, kind: str, request: Mapping[str, Any]) -> Answer:
@@ -36,26 +39,33 @@ def answer_question(reader: SnapshotReader, question: str) -> Answer:
         reading = understand(reader, question)
         step.update(confidence=reading.confidence, threshold=settings.intent_threshold, reason=reading.reason)
     if reading.call and reading.confidence >= settings.intent_threshold:
-        answer = run_analysis(reader, reading.call.name, reading.call.arguments)
-        if not reading.is_loose:
-            return answer
-        # A misreading most often finds nothing, and "nothing" is the answer that people act on unchecked.
-        if answer.outcome != "answered" or answer.rows not in ([], [{"count": 0}]):
-            answer.caveats = [*answer.caveats, _LOOSELY_READ]
-            return answer
-    if reading.search:
-        return _search(reader, reading.search, min(10, settings.max_result_rows))
+        return run_analysis(reader, reading.call.name, reading.call.arguments)
+    if reading.is_description and not (settings.llm_model and reading.is_question):
+        return _search(reader, question, min(_NEAREST_ROWS, reader.settings.max_result_rows))
     if not settings.llm_model:
-        reason = reading.reason or "No analysis is sure enough of what it means."
-        text = f"This question cannot be answered without a model. {reason} {HOW_TO_SET_A_MODEL}"
-        return Answer(outcome="unanswerable", answer=text, suggestions=list(reading.suggestions))
-    if reading.is_open:
+        return _declined(reader, question, reading)
+    if reading.is_open or reading.is_description:
         from codewitness.answering.agent import answer_with_agent
 
         return answer_with_agent(reader, question)
     from codewitness.answering.model_query import answer_with_model
 
     return answer_with_model(reader, question)
+
+
+def _declined(reader: SnapshotReader, question: str, reading: Reading) -> Answer:
+    """Says why, and points to the code that is nearest to the question's words."""
+    answer = _search(reader, question, min(_NEAREST_ROWS, reader.settings.max_result_rows))
+    sentences = [
+        "This question cannot be answered without a model.",
+        reading.reason or "No analysis is sure enough of what it means.",
+        HOW_TO_SET_A_MODEL,
+    ]
+    if answer.rows:
+        sentences.append("The rows are no answer: they are only the code that is nearest to its words.")
+    answer.outcome, answer.interpretation, answer.answer = "unanswerable", None, " ".join(sentences)
+    answer.suggestions = list(reading.suggestions)
+    return answer
 
 
 def run_analysis(reader: SnapshotReader, name: str, arguments: Mapping[str, Any]) -> Answer:

@@ -40,8 +40,8 @@ IS_STATIC = Has("is_static")
 IS_ABSTRACT = Has("is_abstract")
 
 _KINDS = {
-    "function+|function (body+|implementation+)|helper+|func+|fn+|def+|routine+|procedure+|subroutine+|callable+|"
-    "function definition+": Form("function"),
+    "function+|function (body+|implementation+)|helper+|(helper|utility) function+|func+|fn+|def+|"
+    "routine+|procedure+|subroutine+|callable+|function definition+": Form("function"),
     "method+|member function+|associated (function+|fn+)|meth+|method definition+|receiver (method+|function+)": Form(
         "method"
     ),
@@ -273,11 +273,6 @@ LEXICON: dict[str, Entries] = {
         "run|runs": "calls",
         "load|loads": "imports",
         "house|houses": "contains",
-    },
-    "PARTED_VERB": {
-        "delegate|delegates|dispatch|dispatches|(make|makes) [a|any] [direct] (call|calls)": "calls",
-        "inherit|inherits|derive|derives|descend|descends": "inherits",
-        "depend|depends|rely|relies": "uses",
     },
     "CODE_VERB": {"extends": "inherits", "implements": "implements", "import": "imports", "new": "instantiates"},
     "ACT": {

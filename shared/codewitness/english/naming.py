@@ -13,6 +13,7 @@ from codewitness.analyses.query.form import SORTS, Form, Has, Kind, Related, Rel
 from codewitness.analyses.query.planner import LANGUAGES_OWN_DECORATORS, linkable_labels
 from codewitness.analyses.symbols import Symbol
 from codewitness.analyses.walking import step
+from codewitness.english.costs import LAST_RESORT, PREFERRED, RARE, UNUSUAL
 
 if TYPE_CHECKING:
     from codewitness.snapshot.reader import SnapshotReader
@@ -34,12 +35,11 @@ class Misfit(Exception):
 
 class Naming:
     def __init__(
-        self, reader: SnapshotReader, plain_words: Collection[str], is_strained: bool, has_name: bool, is_loose: bool
+        self, reader: SnapshotReader, plain_words: Collection[str], *, is_strained: bool, has_name: bool
     ) -> None:
         """`plain_words` were not marked as code. One is not taken for a missing name by a reading that `is_strained`,
-        nor, unless it is labelled, in a question that `has_name` elsewhere. A reading that `is_loose` never does so.
+        nor, unless it is labelled, in a question that `has_name` elsewhere.
         """
-        self._is_loose = is_loose
         self._has_name = has_name
         self._reader = reader
         self._is_strained = is_strained
@@ -102,14 +102,14 @@ class Naming:
         if other := meanings(self._reader, written, (*ANYTHING, "Folder")):
             is_mislabelled = form.kind != "code" and written not in self._plain_words and other[0][0].label != "Module"
             if is_mislabelled and self.meanings(Form(symbol=written), relation):
-                self.cost += 1
+                self.cost += RARE
                 return Form(symbol=written)
             raise Misfit(f"`{written}` is {_article(other[0][0].kind)}, which does not fit the rest of the question.")
         if written.rstrip("/") in self._plain_words and not self._may_be_missing(form, relation, must_exist):
             raise Misfit(f"`{written}` is neither a name in the index nor a word that is understood here.")
         if not _MAY_BE_A_NAME.search(written):
             raise Misfit(f"`{written}` is no name in the index.")
-        self.cost += 2.5 if must_exist else 0.5
+        self.cost += LAST_RESORT + RARE if must_exist else UNUSUAL
         return form
 
     def spelling(self, form: Form) -> str:
@@ -167,7 +167,7 @@ class Naming:
 
     def _may_be_missing(self, form: Form, relation: Relation | None, must_exist: bool) -> bool:
         written = form.symbol or ""
-        if must_exist or self._is_loose:
+        if must_exist:
             return False
         if written[0].isupper():
             return relation not in ("within", "uses", "used_by") or form.kind != "code"
@@ -186,7 +186,7 @@ class Naming:
         """Without the kind, where the name alone says as much. As a place, a package is its whole folder."""
         written, first = form.symbol or "", groups[0][0]
         if relation == "within" and first.label == "Function" and written in self._plain_words and form.kind == "code":
-            self.cost += 0.5
+            self.cost += UNUSUAL
         if relation == "within" and form.kind == "code" and _is_package(first, written) and len(groups) == 1:
             return Form(symbol=_folder_of(first).qualified_name)
         return Form(symbol=written) if self.meanings(Form(symbol=written), relation) == groups else form
@@ -214,13 +214,13 @@ class Naming:
             if qualified and "." not in (form.symbol or "") and (form.kind != "code" or not namesakes):
                 if form.kind == "code" and relation is None:
                     self.require_code(form.symbol or "")
-                self.cost += 0.6 if namesakes else 0.4
+                self.cost += RARE if namesakes else UNUSUAL
                 return Form(symbol=qualified)
             self.settled(_holder(form), "within")
             if not namesakes:
                 return self.settled(form.but(where=()), relation)
             raise Misfit(f"There is no `{form.symbol}` in `{_holder(form).symbol}`.")
-        self.cost += -0.5 if len(groups) < len(namesakes) else -0.1 if form.kind != "code" else 0.5
+        self.cost += PREFERRED if len(groups) < len(namesakes) or form.kind != "code" else UNUSUAL
         if qualified or len(groups) > 1:
             files = {group[0].path for group in groups}
             return Form(symbol=qualified or (f"{files.pop()}:{form.symbol}" if len(files) == 1 else form.symbol))

@@ -19,13 +19,17 @@ _OPEN = re.compile(
     r"what (?:is|are) .* for\b|help me understand)"
 )
 _SEEKING = re.compile(
-    _COURTESY + r"(?:(?:find|locate|search|look|where)\b|(?:show )?(?:the )?(?:code|logic)\b|how (?:is|are|does|do)\b|"
-    r"(?:which|what) (?:code|part|function|method|class|file|module) |what [a-z]+s )|.*\bwhere \W*$"
+    _COURTESY + r"(?:(?:find|locate|search|look|where)\b|(?:which|what) (?:code|part|function|method|class|file) )"
 )
-_QUESTION = re.compile(_COURTESY + r"(?:who|what|which|when|why|how|is|are|does|do|did|can|should|will|was|were|has)\b")
+_QUESTION = re.compile(
+    _COURTESY + r"(?:who|whose|what|which|when|where|why|how|is|are|does|do|did|can|could|should|will|would|was|were|"
+    r"has|have|if|any)\b|.*\? $"
+)
+_LISTING = re.compile(_COURTESY + r"(?:list|show|give|count|get|all|every|top|rank|compare)\b")
 _STRUCTURAL = re.compile(
     r"\b(?:callers?|callees?|subclass\w*|superclass\w*|inherit\w*|overrid\w*|importers?|instantiat\w*|decorated|"
-    r"functions|methods|classes|modules|how many)\b"
+    r"functions|methods|classes|modules|files|routes|endpoints|tables|topics|services|dependencies|"
+    r"how many|most|never|unused)\b"
 )
 _RELATION = re.compile(r"\b(?:call\w*|invok\w*|import\w*|extend\w*|implement\w*|use[sd]?)\b")
 _QUESTIONS = {
@@ -41,23 +45,18 @@ def is_open(tokens: Sequence[Token]) -> bool:
     return bool(_OPEN.match(_text(tokens)))
 
 
-def is_vague(tokens: Sequence[Token], known: Collection[str]) -> bool:
+def is_question(tokens: Sequence[Token]) -> bool:
+    return bool(_QUESTION.match(_text(tokens)))
+
+
+def is_description(tokens: Sequence[Token], known: Collection[str]) -> bool:
     """Whether it describes code by what it does. A search would drop the conditions of a structural question."""
     text = _text(tokens)
-    has_name = holds_a_name(tokens[1:], known)
-    if sum(token.kind != "mark" for token in tokens) == 0 or (has_name and _RELATION.search(text)):
+    if all(token.kind == "mark" for token in tokens) or _STRUCTURAL.search(text) or is_open(tokens):
         return False
-    if _STRUCTURAL.search(text) and (has_name or not re.match(_COURTESY + r"(?:find|search|where)\b", text)):
+    if holds_a_name(tokens[1:], known) and (_RELATION.search(text) or is_question(tokens)):
         return False
-    return bool(_SEEKING.match(text)) or not _QUESTION.match(text)
-
-
-def is_about_structure(tokens: Sequence[Token], known: Collection[str]) -> bool:
-    """Whether it names code, or speaks of how code is related, and asks neither how nor why."""
-    text = _text(tokens)
-    return not is_open(tokens) and bool(
-        holds_a_name(tokens, known) or _STRUCTURAL.search(text) or _RELATION.search(text)
-    )
+    return bool(_SEEKING.match(text)) or not (is_question(tokens) or _LISTING.match(text))
 
 
 def reason(tokens: Sequence[Token], unknown_words: Sequence[str], misfit: str, furthest: int) -> str:

@@ -15,6 +15,8 @@ from itertools import accumulate
 from operator import itemgetter
 from typing import Any, NamedTuple
 
+from codewitness.english.costs import RARE, TIE_BREAK, UNUSUAL
+
 NOISE = "NOISE"
 """The class of words that may stand anywhere and mean nothing. The value of each is the cost of passing over it."""
 _BARRED = {
@@ -25,7 +27,7 @@ _BARRED = {
 """Items that take no words, and hold unless one of these comes next."""
 _SOLID = {"NOUN"}
 """No noise stands inside a phrase of these classes: `the class, all methods` holds no `class methods`."""
-_PAUSES = {",": 0.3} | dict.fromkeys(";:.?!-()", 0.7)
+_PAUSES = {",": UNUSUAL} | dict.fromkeys(";:.?!-()", RARE)
 """What these marks cost as noise inside a phrase. They cost nothing at the end, or before one of `_PARTS`."""
 _PARTS = {"opening", "core", "sequel", "top_modifier", "reach"}
 
@@ -81,6 +83,12 @@ class _Branch:
                 runs.extend((choice + run[1:], value) for choice in run[0])
         return list(values), dict(following)
 
+    def may_be_among(self, words: set[str]) -> bool:
+        """Whether some phrase begins with two of these words, or is only one of them."""
+        values, following = self.unfolded
+        rests = (following[word].unfolded for word in following.keys() & words)
+        return bool(values) or any(ends or not words.isdisjoint(further) for ends, further in rests)
+
     def phrases(self) -> Iterator[tuple[str, ...]]:
         values, following = self.unfolded
         if values:
@@ -109,7 +117,8 @@ def _choices(pieces: Iterator[str]) -> list[_Run]:
         if piece == "|":
             choices.append(())
         elif piece in "([":
-            choices[-1] += (_choices(pieces) + [()] * (piece == "["),)
+            inner = _choices(pieces)
+            choices[-1] += ([*inner, ()] if piece == "[" else inner,)
         else:
             choices[-1] += (piece.removeprefix("\\"),)
     return choices
@@ -134,15 +143,8 @@ class Grammar:
             self._entries |= {item: {item[1:-1]: True} for item, _ in items if item[0] == "{"}
         self.silent |= {name for name in self._entries if name[0] == "{"}
         patterns = " ".join(pattern for entries in self._entries.values() for pattern in entries)
-        self.vocabulary = frozenset(re.findall(r"[a-z]+", patterns))
+        self.vocabulary = frozenset(re.findall(r"[a-z]+[#+]*", patterns))
         self.words = cache(lambda word_class: _tree(self._entries[word_class]))
-
-    def may_match(self, item: str, words: set[str]) -> bool:
-        """False only for a class of words, if none of its phrases begins with one of these."""
-        if item not in self._entries:
-            return True
-        values, following = self.words(item).unfolded
-        return bool(values) or not following.keys().isdisjoint(words)
 
 
 class Chart:
@@ -159,6 +161,7 @@ class Chart:
         """The cost of all the pauses before each position."""
         self._present = {word for readings in wordings for word, _ in readings}
         self._rules: dict[str, list[_Parts]] = {}
+        self._possible: dict[str, bool] = {}
         self._attempts = 0
         self.furthest = 0
         """How many tokens the most successful attempt took in."""
@@ -181,20 +184,14 @@ class Chart:
 
     def _derive(self, symbol: str, start: int) -> Iterator[Match]:
         if symbol in self._grammar.rules:
-            starts = self._after_pauses(start) if symbol in _PARTS else {start: 0.0}
-            for rule, items in self._possible_rules(symbol):
-                for end, values, cost in self._sequence(items, starts):
-                    self._attempts += 1
-                    if self._attempts > _MOST_ATTEMPTS:
-                        raise TooTangled
-                    if (value := rule.action(*values)) is not None:
-                        yield Match(end, value, cost + rule.cost)
+            yield from self._by_rules(symbol, start)
         elif symbol in _BARRED:
             if start < len(self._wordings) and not any(word in _BARRED[symbol] for word, _ in self._wordings[start]):
                 yield Match(start, True, 0)
         elif symbol in self._scanners:
             for position, skipped in self._starts(start).items():
-                yield from (Match(end, value, cost + skipped) for end, value, cost in self._scanners[symbol](position))
+                if position < len(self._wordings):
+                    yield from (each._replace(cost=each.cost + skipped) for each in self._scanners[symbol](position))
         else:
             words, is_solid = self._grammar.words(symbol), symbol in _SOLID
             for position, skipped in (self._starts(start) if is_solid else {start: 0.0}).items():
@@ -202,15 +199,35 @@ class Chart:
                     self.furthest = max(self.furthest, match.end)
                     yield match
 
+    def _by_rules(self, symbol: str, start: int) -> Iterator[Match]:
+        starts = self._after_pauses(start) if symbol in _PARTS else {start: 0.0}
+        for rule, items in self._possible_rules(symbol):
+            for end, values, cost in self._sequence(items, starts):
+                self._attempts += 1
+                if self._attempts > _MOST_ATTEMPTS:
+                    raise TooTangled
+                if (value := rule.action(*values)) is not None:
+                    yield Match(end, value, cost + rule.cost)
+
     def _possible_rules(self, symbol: str) -> list[_Parts]:
         """Most rules need a word that the input lacks, and are not worth trying at each position."""
         if symbol not in self._rules:
             self._rules[symbol] = [
                 (rule, items)
                 for rule, items in self._grammar.rules[symbol]
-                if all(repeat or self._grammar.may_match(item, self._present) for item, repeat in items)
+                if all(repeat or self._may_match(item) for item, repeat in items)
             ]
         return self._rules[symbol]
+
+    def _may_match(self, item: str) -> bool:
+        if item not in self._possible:
+            # A rule may lead back to its own symbol, which is then given the benefit of the doubt.
+            self._possible[item] = True
+            if item in self._grammar.rules:
+                self._possible[item] = bool(self._possible_rules(item))
+            elif item not in _BARRED and item not in self._scanners:
+                self._possible[item] = self._grammar.words(item).may_be_among(self._present)
+        return self._possible[item]
 
     def _sequence(self, items: Sequence[tuple[str, str]], starts: Mapping[int, float]) -> list[Match]:
         partial = [Match(start, (), cost) for start, cost in starts.items()]
@@ -276,7 +293,7 @@ class Chart:
 def _pause(word: str, following: str) -> float:
     """Some words bridge a pause within a sentence, as in `A (but not B)`."""
     is_bridged = word in (",", ";", "-", "(", ")") and following in ("and", "or", "but", "nor", "yet", "of")
-    return 0.001 if is_bridged else _PAUSES.get(word, 0)
+    return TIE_BREAK if is_bridged else _PAUSES.get(word, 0)
 
 
 def _cheapest(matches: Iterable[Match]) -> list[Match]:

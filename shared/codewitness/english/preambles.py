@@ -83,13 +83,6 @@ def is_remark(words: Sequence[str]) -> bool:
     return bool(is_statement) and is_unrelated and len(words) <= _MOST_WORDS and "?" not in words
 
 
-def is_deed(words: Sequence[str]) -> bool:
-    """Whether these words say what code does in everyday terms, and nothing of its structure."""
-    text = " ".join(words)
-    is_plain = all(word.isalpha() for word in words) and not re.search(r"\b(?:not|no|never|and|or|is|are)\b", text)
-    return is_plain and not (_CONDITION.search(text) or _STRUCTURE.search(text))
-
-
 def is_command(words: Sequence[str]) -> bool:
     """Whether an unknown first word, going by the next, is one more way to say `show`."""
     return len(words) == 2 and words[1] in _AFTER_A_COMMAND and not _OTHER_WORK.fullmatch(words[0])

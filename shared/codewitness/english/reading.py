@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import re
+import unicodedata
 from collections.abc import Collection, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cache
 from typing import TYPE_CHECKING
 
@@ -14,13 +15,13 @@ from codewitness.analyses.query.basic import DEFAULT_LIMIT, call_for
 from codewitness.analyses.query.form import MEANINGS, Condition, Form, Order, Related, from_json, to_json
 from codewitness.answer import AnalysisCall
 from codewitness.english import not_understood
+from codewitness.english.costs import LAST_RESORT, RARE, TIE_BREAK, UNUSUAL
 from codewitness.english.emphasis import require_heeded
 from codewitness.english.lexicon import LEXICON
-from codewitness.english.loosening import LOOSE_WORDS, loosened
 from codewitness.english.meanings import Asked, Claim, Noun, Request
 from codewitness.english.naming import Misfit, Naming
 from codewitness.english.parser import Chart, Grammar, Match, TooTangled
-from codewitness.english.rules import RULES, loose
+from codewitness.english.rules import RULES
 from codewitness.english.scanning import Scanning, names_in, split_compounds
 from codewitness.english.small_words import SMALL_WORDS
 from codewitness.english.tokens import Token, holds_a_name, tokenize
@@ -33,14 +34,9 @@ if TYPE_CHECKING:
 MAX_TOKENS = 70
 
 _MOST_READINGS_TRIED = 16
-_GREATEST_SAVING = 1.0
+_GREATEST_SAVING = RARE
 """The most that fitting can take off a reading's cost."""
-_PLAIN_COST = 1.7
-"""A dearer reading is too strained to report an unknown word as a missing name."""
 _ONLY_THE_TOP = re.compile(r"\b(?:top|most|least|(?!test|rest)[a-z]{2,}est)\b(?! first| level)")
-_TIE, _LOOSE_TIE = 0.005, 0.1
-_TWO_WAYS = "It can be read in two ways. Ask it in other words."
-_FREE_COST = 0.5
 _CONFIDENCE_PER_COST = 0.04
 
 
@@ -49,17 +45,23 @@ class Reading:
     """What a question was taken to ask."""
 
     call: AnalysisCall | None = None
-    confidence: float = 0.0
-    """1 for a plain reading. Each typo, preamble and word taken for a name lowers it."""
-    is_loose: bool = False
-    """Whether the call comes from the second try. The fields below then say what to do without it."""
-    search: str | None = None
-    """The text to search for, where the question describes code instead of naming it."""
+    cost: float = 0.0
+    is_description: bool = False
+    """Whether it describes code to be found, instead of naming it."""
+    is_question: bool = False
     is_open: bool = False
     """Whether it asks how or why."""
     reason: str | None = None
     """What was not understood."""
     suggestions: list[str] = field(default_factory=list)
+
+    @property
+    def confidence(self) -> float:
+        """1 for a plain reading. Each typo, preamble and word taken for a name lowers it."""
+        if self.call is None:
+            return 0.0
+        strain = max(0, self.cost - 2 * UNUSUAL)
+        return round(max(0, 1 - _CONFIDENCE_PER_COST * strain), 2)
 
 
 @cache
@@ -67,48 +69,41 @@ def grammar() -> Grammar:
     return Grammar(RULES, LEXICON, SMALL_WORDS)
 
 
-@cache
-def _loose_grammar() -> Grammar:
-    return Grammar([*RULES, *loose.RULES], LEXICON, LOOSE_WORDS)
-
-
 def understand(reader: SnapshotReader, question: str) -> Reading:
     tokens = tokenize(question)
     if len(tokens) <= MAX_TOKENS:
         with suppress(TooTangled, RecursionError):
-            return _read(reader, question, tokens)
+            return _read(reader, [_as_indexed(reader, token) for token in tokens])
     return Reading(
         is_open=not_understood.is_open(tokens), reason="It is too long or too involved. Ask it in shorter parts."
     )
 
 
-def _read(reader: SnapshotReader, question: str, tokens: Sequence[Token]) -> Reading:
+def _read(reader: SnapshotReader, tokens: Sequence[Token]) -> Reading:
     known = _known_words(reader, tokens)
     projects = {snapshot.project.lower() for snapshot in reader.snapshots}
-    tokens = split_compounds(tokens, grammar().vocabulary | projects, known)
-    scanning = Scanning(tokens, grammar().vocabulary, known, projects)
+    vocabulary = grammar().vocabulary
+    tokens = split_compounds(tokens, vocabulary | projects, known)
+    scanning = Scanning(tokens, vocabulary, known, projects)
     chart = Chart(grammar(), scanning.wordings, scanning.scanners)
-    best, misfit = _best_fit(reader, chart.readings("question"), tokens, known, is_loose=False)
+    best, misfit = _best_fit(reader, chart.readings("question"), tokens, known)
     if best:
-        return Reading(best.value, _confidence(best))
-    is_for_agent = not_understood.is_open(tokens) and reader.settings.llm_model is not None
-    failure = Reading(
-        search=question.strip() if not_understood.is_vague(tokens, known) and not is_for_agent else None,
+        return Reading(best.value, best.cost)
+    return Reading(
+        is_description=not_understood.is_description(tokens, known),
+        is_question=not_understood.is_question(tokens),
         is_open=not_understood.is_open(tokens),
         reason=not_understood.reason(tokens, scanning.unknown_words(), misfit, chart.furthest),
-        suggestions=not_understood.suggestions(reader, tokens, grammar().vocabulary),
+        suggestions=not_understood.suggestions(reader, tokens, vocabulary),
     )
-    if misfit != _TWO_WAYS and not_understood.is_about_structure(tokens, known):
-        scanning = Scanning(tokens, _loose_grammar().vocabulary, known, projects)
-        chart = Chart(_loose_grammar(), loosened(scanning.wordings), scanning.scanners)
-        with suppress(TooTangled):
-            if best := _best_fit(reader, chart.readings("question"), tokens, known, is_loose=True)[0]:
-                return replace(failure, call=best.value, confidence=_confidence(best), is_loose=True)
-    return failure
 
 
-def _confidence(fit: Match) -> float:
-    return round(1 - _CONFIDENCE_PER_COST * min(max(0, fit.cost - _FREE_COST), 25), 2)
+def _as_indexed(reader: SnapshotReader, token: Token) -> Token:
+    """Unicode has several encodings of one name, and the index holds that of the source."""
+    if token.text.isascii():
+        return token
+    others = (token._replace(text=unicodedata.normalize(form, token.text)) for form in ("NFC", "NFD", "NFKC"))
+    return max(token, *others, key=lambda each: sum(map(bool, names.look_up(reader, names_in([each])).values())))
 
 
 def _known_words(reader: SnapshotReader, tokens: Sequence[Token]) -> set[str]:
@@ -118,12 +113,7 @@ def _known_words(reader: SnapshotReader, tokens: Sequence[Token]) -> set[str]:
 
 
 def _best_fit(
-    reader: SnapshotReader,
-    readings: Sequence[Match],
-    tokens: Sequence[Token],
-    known: Collection[str],
-    *,
-    is_loose: bool,
+    reader: SnapshotReader, readings: Sequence[Match], tokens: Sequence[Token], known: Collection[str]
 ) -> tuple[Match | None, str]:
     """The cheapest call, or else why the cheapest reading does not fit."""
     plain_words = {token.text for token in tokens if token.kind == "word" and "/" not in token.text}
@@ -132,9 +122,9 @@ def _best_fit(
     fits: list[Match] = []
     misfit = ""
     for end, asked, cost in readings[:_MOST_READINGS_TRIED]:
-        if fits and cost - _GREATEST_SAVING >= min(fit.cost for fit in fits):
+        if any(cost - fit.cost >= _GREATEST_SAVING for fit in fits):
             break
-        fitting = Fitting(reader, Naming(reader, plain_words, cost > _PLAIN_COST, has_name, is_loose))
+        fitting = Fitting(reader, Naming(reader, plain_words, is_strained=cost > LAST_RESORT, has_name=has_name))
         try:
             require_heeded(asked, tokens, known)
             call = _call(fitting, asked, wants_few)
@@ -143,9 +133,8 @@ def _best_fit(
             continue
         fits.append(Match(end, call, cost + fitting.cost))
     best = min(fits, key=lambda fit: fit.cost, default=None)
-    tie = _LOOSE_TIE if is_loose else _TIE
-    if best and any(fit.cost - best.cost < tie and _gist(fit.value) != _gist(best.value) for fit in fits):
-        return None, _TWO_WAYS
+    if best and any(fit.cost - best.cost < TIE_BREAK / 2 and _gist(fit.value) != _gist(best.value) for fit in fits):
+        return None, "It can be read in two ways. Ask it in other words."
     return best, misfit
 
 

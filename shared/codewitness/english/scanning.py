@@ -7,12 +7,12 @@ from collections.abc import Collection, Iterator, Sequence
 
 from codewitness.analyses.lookup.spelling import read_spelling
 from codewitness.analyses.query.form import AllOf, Form, Has
+from codewitness.english.costs import LAST_RESORT, RARE, SLIGHT, TIE_BREAK, UNUSUAL
 from codewitness.english.parser import Match, Scanner, Wordings
-from codewitness.english.preambles import is_command, is_deed, is_mention, is_motive, is_remark, is_small_talk
+from codewitness.english.preambles import is_command, is_mention, is_motive, is_remark, is_small_talk
 from codewitness.english.small_words import PROJECT_WORD, SMALL_WORDS
 from codewitness.english.tokens import Token
 
-_COST_OF_TYPO = 0.8
 _BREAKS = frozenset(",;:.?!-()") | {"..."}
 _QUESTION_STARTS = frozenset({"who", "what", "which", "where", "how", "can", "could", "show", "list", "so", "and"})
 _SMALL = frozenset(re.findall(r"\w+", " ".join(pattern for entries in SMALL_WORDS.values() for pattern in entries)))
@@ -51,7 +51,7 @@ class Scanning:
 
     @property
     def scanners(self) -> dict[str, Scanner]:
-        single = {
+        return {
             "NAME": self._name,
             "OWNER_NAME": self._owner_name,
             "KNOWN_NAME": self._known_name,
@@ -69,11 +69,9 @@ class Scanning:
             "MENTION": self._mention,
             "REASON": self._reason,
             "REMARK": self._remark,
-            "DEED": self._deed,
             "WRITTEN_CALL": self._written_call,
             "FILE_ENDING": self._file_ending,
         }
-        return {name: self._within_bounds(scan) for name, scan in single.items()}
 
     def unknown_words(self) -> list[str]:
         """The words that are neither the grammar's nor the index's."""
@@ -83,27 +81,34 @@ class Scanning:
             if token.kind == "word" and not readings and token.text not in self._known and token.number is None
         ]
 
-    def _within_bounds(self, scan: Scanner) -> Scanner:
-        return lambda index: scan(index) if index < len(self._tokens) else ()
-
     def _readings(self, index: int) -> Iterator[tuple[str, float]]:
         token = self._tokens[index]
         word = token.text.lower()
         if word in self._projects:
-            yield PROJECT_WORD, 0.8 if token.text[0].isupper() and token.text in self._known else 0.05
-        if word == "were" and any(each.text in ("is", "are", "do", "does") for each in self._tokens[index + 1 :][:1]):
-            yield "where", _COST_OF_TYPO
+            yield PROJECT_WORD, RARE if self._is_proper_name(index) else SLIGHT
+        if word == "were" and self._text(index + 1) in ("is", "are", "do", "does"):
+            yield "where", RARE
         if token.kind == "mark" or token.number is not None or word in ("1st", "2nd", "node_modules"):
             yield word, 0
-        elif token.kind == "word" and word in self._vocabulary:
+        elif token.kind == "word":
+            yield from self._word_readings(index)
+
+    def _word_readings(self, index: int) -> Iterator[tuple[str, float]]:
+        text = self._tokens[index].text
+        word = text.lower()
+        if word in self._vocabulary:
             # Inside a sentence, a name that the index has is not passed off as the word that it is spelt like.
-            is_only_a_name = token.text.istitle() and not self._begins_sentence(index) and word not in ("go", "java")
-            if not (is_only_a_name and self._is_proper_name(index)):
-                yield word, 1.0 * self._is_proper_name(index)
-        elif token.kind == "word" and word.replace("-", "") in self._vocabulary:
+            if not self._is_proper_name(index):
+                yield word, 0
+            elif not text.istitle() or self._begins_sentence(index) or word in ("go", "java"):
+                yield word, RARE
+        elif word.replace("-", "") in self._vocabulary:
             yield word.replace("-", ""), 0
-        elif token.kind == "word" and word not in _NOT_TYPOS and (token.text.islower() or self._begins_sentence(index)):
-            yield from ((meant, _COST_OF_TYPO) for meant in _respellings(word, self._vocabulary))
+        elif word not in _NOT_TYPOS and (text.islower() or self._begins_sentence(index)):
+            yield from ((meant, RARE) for meant in _respellings(word, self._vocabulary))
+
+    def _text(self, index: int) -> str:
+        return self._tokens[index].text if 0 <= index < len(self._tokens) else ""
 
     def _begins_sentence(self, index: int) -> bool:
         return index == 0 or self._tokens[index - 1].text in (".", "?", "!", ":")
@@ -115,25 +120,29 @@ class Scanning:
 
     def _is_common_noun(self, index: int) -> bool:
         """`the database` describes, where `the database module` names."""
-        before, word, after = (
-            self._tokens[each].text if 0 <= each < len(self._tokens) else "" for each in (index - 1, index, index + 1)
-        )
-        return before.lower() in ("the", "a", "an", "any") and word.islower() and after not in _KINDS_OF_NAME
+        follows_article = self._text(index - 1).lower() in ("the", "a", "an", "any")
+        return follows_article and self._text(index).islower() and self._text(index + 1) not in _KINDS_OF_NAME
 
     def _name(self, index: int) -> Iterator[Match]:
         token = self._tokens[index]
-        text, is_ordinary = token.text, token.text.lower() in self._vocabulary
-        if token.kind == "code":
-            if not re.search(r"^@\w+$|^\*[^A-Z]|\w\*$|^#\[", text):
-                yield Match(index + 1, _without_call(text), 0)
-        elif token.kind == "mark" or token.number is not None or text in _NEVER_NAMES:
-            return
-        elif text in self._known:
-            yield Match(index + 1, text, 0.05 if self._is_proper_name(index) else 1.5 if is_ordinary else 0.3)
-        elif not is_ordinary:
-            yield Match(index + 1, text, 1 + self._is_common_noun(index))
-        elif text[0].isupper() and not self._begins_sentence(index) and text != "I":
-            yield Match(index + 1, text, 2.5)
+        if token.kind == "code" and not re.search(r"^@\w+$|^\*[^A-Z]|\w\*$|^#\[", token.text):
+            yield Match(index + 1, _without_call(token.text), 0)
+        elif token.kind == "word" and (cost := self._cost_as_name(index)) is not None:
+            yield Match(index + 1, token.text, cost)
+
+    def _cost_as_name(self, index: int) -> float | None:
+        token = self._tokens[index]
+        is_ordinary = token.text.lower() in self._vocabulary
+        if token.number is not None or token.text in _NEVER_NAMES:
+            return None
+        if self._is_proper_name(index):
+            return TIE_BREAK
+        if token.text in self._known:
+            return LAST_RESORT if is_ordinary else UNUSUAL
+        if not is_ordinary:
+            return LAST_RESORT if self._is_common_noun(index) else RARE
+        is_capitalised = token.text[0].isupper() and not self._begins_sentence(index) and token.text != "I"
+        return LAST_RESORT + RARE if is_capitalised else None
 
     def _owner_name(self, index: int) -> Iterator[Match]:
         """Before a noun, an ordinary word (`error classes`) describes, even where something has that name."""
@@ -170,9 +179,7 @@ class Scanning:
             yield Match(index + 1, _decorator(token.text) if token.text[0] in "@#" else _without_call(token.text), 0)
         elif token.kind == "word" and token.text not in _NEVER_NAMES and token.number is None:
             is_ordinary = token.text.lower() in self._vocabulary and token.text not in _DECORATORS_ALONE
-            yield Match(index + 1, token.text, 0.9 if is_ordinary else 0.3)
-        elif token.text == "_":
-            yield Match(index + 1, "_", 0)
+            yield Match(index + 1, token.text, RARE if is_ordinary else UNUSUAL)
 
     def _at_name(self, index: int) -> Iterator[Match]:
         if re.match(r"@[\w.]+(\(|$)|#\[", self._tokens[index].text):
@@ -202,13 +209,6 @@ class Scanning:
     def _written_call(self, index: int) -> Iterator[Match]:
         return self._name(index) if self._tokens[index].text.endswith(")") else iter(())
 
-    def _deed(self, start: int) -> Iterator[Match]:
-        """What a call is made for, as in `(who) spawns processes (by calling Popen)`."""
-        for end in range(start + 1, min(start + 5, len(self._tokens))):
-            named, words = self._masked(start, end)
-            if not named and self._tokens[start].kind == "word" and is_deed(words):
-                yield Match(end, True, 0)
-
     def _number(self, index: int) -> Iterator[Match]:
         if (number := self._tokens[index].number) is not None:
             yield Match(index + 1, number, 0)
@@ -225,9 +225,7 @@ class Scanning:
         """A preamble ends at a mark, or where the question begins."""
         for end in range(start + 1, len(self._tokens)):
             following = self._tokens[end].text.lower()
-            is_request = (
-                following in ("i", "we") and end + 1 < len(self._tokens) and self._tokens[end + 1].text in _WISHES
-            )
+            is_request = following in ("i", "we") and self._text(end + 1) in _WISHES
             if following in _BREAKS or following in _QUESTION_STARTS or is_request:
                 yield from self._aside(start, end)
 
@@ -236,7 +234,7 @@ class Scanning:
         end = next((at for at in range(start, len(self._tokens)) if self._tokens[at].text in ".;-,:!"), start)
         named, words = self._masked(start, end)
         if len(named) == 1 and is_mention(words):
-            yield Match(end, Form(symbol=_without_call(self._tokens[named[0]].text)), 0)
+            yield Match(end, self._forms(named)[0], 0)
 
     def _remark(self, start: int) -> Iterator[Match]:
         """A statement before the question, with the names that it brings into view."""
@@ -246,7 +244,7 @@ class Scanning:
             if self._tokens[end].text in ".!;:-,":
                 named, words = self._masked(start, end)
                 if is_remark(words):
-                    yield Match(end, tuple(Form(symbol=_without_call(self._tokens[at].text)) for at in named), 0)
+                    yield Match(end, self._forms(named), 0)
 
     def _masked(self, start: int, end: int) -> tuple[list[int], list[str]]:
         """Where the names are in a stretch of tokens, and its words with `<name>` for each."""
@@ -264,17 +262,16 @@ class Scanning:
 
     def _aside(self, start: int, end: int) -> Iterator[Match]:
         named, words = self._masked(start, end)
-        is_sentence = self._begins_sentence(start) and end < len(self._tokens) and self._tokens[end].text in ".!"
-        following = [token.text for token in self._tokens[end : end + 2]]
-        is_apology = self._begins_sentence(start) and following == [",", "but"]
-        if is_motive(words) or ((is_sentence or is_apology) and is_small_talk(words, is_apology)):
-            plain = [
-                index
-                for index in range(start, end)
-                if self._tokens[index].text in self._known and not self.wordings[index]
-            ]
-            names = (_without_call(self._tokens[index].text) for index in named or plain[-1:] * (plain == [end - 1]))
-            yield Match(end, tuple(Form(symbol=name) for name in names), 0.01 * (end - start))
+        is_apology = (self._text(end), self._text(end + 1)) == (",", "but")
+        is_sentence = self._begins_sentence(start) and (is_apology or self._text(end) in (".", "!"))
+        if is_motive(words) or (is_sentence and is_small_talk(words, is_apology)):
+            plain = [at for at in range(start, end) if self._text(at) in self._known and not self.wordings[at]]
+            if not named and plain == [end - 1]:
+                named = plain
+            yield Match(end, self._forms(named), TIE_BREAK * (end - start))
+
+    def _forms(self, indexes: Sequence[int]) -> tuple[Form, ...]:
+        return tuple(Form(symbol=_without_call(self._text(index))) for index in indexes)
 
 
 def split_compounds(tokens: Sequence[Token], vocabulary: Collection[str], known: Collection[str]) -> list[Token]:
@@ -282,8 +279,8 @@ def split_compounds(tokens: Sequence[Token], vocabulary: Collection[str], known:
     split = []
     for token in tokens:
         words = re.split("[-/]", token.text.lower().replace("and/or", "or").replace("/", "/or/"))
-        is_compound = token.kind == "word" and len(words) + ("/" in token.text) > 1 and token.text not in known
-        is_compound = is_compound and token.text.lower().replace("-", "") not in vocabulary
+        is_whole = token.text in known or token.text.lower().replace("-", "") in vocabulary
+        is_compound = token.kind == "word" and bool(re.search("[-/]", token.text)) and not is_whole
         is_ordinary = all(word in vocabulary or Token(word, "word").number for word in words)
         split += [Token(word, "word") for word in words] if is_compound and is_ordinary else [token]
     return split
@@ -297,12 +294,11 @@ def names_in(tokens: Sequence[Token]) -> set[str]:
 
 
 def _without_call(text: str) -> str:
-    text = re.sub(
-        r"^(?:def|class|func|fn|function|impl|struct|type|trait|interface|enum) +|/\*+$",
-        lambda found: "/" * ("/" in found[0]),
-        text,
-    )
-    return re.sub(r"(?<=[\w>])\(.*\)$", "", text) if not re.search(r"\)\.\w", text) else text.removesuffix("()")
+    text = re.sub(r"^(?:def|class|func|fn|function|impl|struct|type|trait|interface|enum) +", "", text)
+    text = re.sub(r"/\*+$", "/", text)
+    if re.search(r"\)\.\w", text):
+        return text.removesuffix("()")
+    return re.sub(r"(?<=[\w>])\(.*\)$", "", text)
 
 
 def _decorator(text: str) -> str:

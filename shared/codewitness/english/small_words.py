@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from codewitness.english.costs import RARE, TIE_BREAK
 from codewitness.english.lexicon import Entries
 from codewitness.english.parser import NOISE
 
@@ -64,6 +65,7 @@ _LIGHT = (
     "quickly|briefly|little",
     "as in|i mean|meaning|namely|that is|in other words|basically|essentially|literally|honestly|literal",
     "i|am|it is|they|them|these|those|each|every|everything|anything|something|way|sort of|bit|lot|around",
+    "statement|statements|keyword|clause|of any (kind|sort)|of course|in fact|in (the|a) list|let me (know|see)",
     "results|result|answer|names|details|info|information|entries|matches|hits|occurrences|set|bunch|spots|anyway",
     "flattened|deduplicated|deduped|alphabetically|in (any|alphabetical) order|one per line|as a (list|table)|"
     "if (that|it) matters|i (think|"
@@ -121,7 +123,7 @@ _CLASSES = {
     "DO": "do|does|can|could|will|would|may|might|[would|will] (need|have) to|end up|ends up|happen to|happens to|"
     "[is|are] able to",
     "NOT": "not|never|no longer|fail to|fails to",
-    "HAVE": "have|has|having|with|got|(have|has) got|carry|carries|carrying",
+    "HAVE": "have|has|[is|are] having|with|got|(have|has) got|carry|carries|carrying",
     "WE": "we|i|you|one|someone|anyone|they|people|the code|this code|it|" + _THE_PROJECT,
     "IN": "in|inside|inside of|within|under|underneath|from|from (within|inside|in)|across|throughout|"
     "part of|if (i|you) (open|look (in|at|inside))|at|among|amongst",
@@ -182,4 +184,4 @@ _CLASSES = {
 }
 
 SMALL_WORDS: dict[str, Entries] = {name: {pattern: True} for name, pattern in _CLASSES.items()}
-SMALL_WORDS[NOISE] = {"|".join(_NOISE): 0.01, "|".join(_LIGHT): 0.9}
+SMALL_WORDS[NOISE] = {"|".join(_NOISE): TIE_BREAK, "|".join(_LIGHT): RARE}

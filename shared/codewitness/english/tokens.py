@@ -7,18 +7,24 @@ import unicodedata
 from collections.abc import Collection, Iterable
 from typing import Literal, NamedTuple
 
+# `\w` leaves out the vowel signs of many scripts. By the time that this is used, all that is not ASCII is of a word.
+_LETTER = r"[\w$\x80-\U0010ffff]"
+_RECEIVER = r"\(\*?\w+\)\."
+_JOINT = rf"(?:::?|->|\.\.\.?(?=v?\d|HEAD)|[-./\\#@$~^]|/@|/\.|\.\#|\.?{_RECEIVER})"
+_SEGMENT = rf"(?:{_LETTER}|[-.@+:*]|\([\w.-]+\)|\[+[\w.]+\]+|\{{[^}}\s]*\}}|<[^>\s]*>)*"
 _TOKEN = re.compile(
-    r"""
+    rf"""
       `+(?P<ticked>[^`]+)`+(?:\(\)|e?s\b)?
     | (?<![\w)`])(?P<quote>["'])(?P<quoted>[^"'\s][^"']*)(?P=quote)(?!\w)
-    | (?P<possessive>(?<=[\w)`])'s?\b|(?<=s)'(?!\w))
+    | (?P<possessive>(?<=[^\s(])'s\b|(?<=s)'(?!\w))
     | (?P<contraction>[A-Za-z]+'(?:t|m|re|ve|d|ll)\b|(?i:(?:what|who|where|that|there|it|how|let|here)'s\b))
-    | (?P<abbreviation>(?i:(?:incl|excl|etc|e\.g|i\.e|vs|no(?=\.\ of))\.|w/o\b|w/(?=\s)))
+    | (?P<abbreviation>(?i:(?:incl|excl|etc|e\.g|i\.e|vs|no(?=\.\ of))\.|w/o\b|w/(?=\s)|c(?:\#|\+\+)(?!\w)))
     | (?P<ending>\*\w*(?:\.\w+)+|(?<!\S)\.(?:spec|test)\.\w+)
+    | (?P<path>(?=/[\w:]|[\w./-]*/(?:\(\w|[\[{{<+]))[\w.-]*(?:/{_SEGMENT})+(?<![.:]))
     | (?P<run>
-        (?:\(\*?\w+\)\.|\#\[|[@#*/]|\.{1,2}/|\.(?<!\S\.))?[\w$]+
-        (?:<[\w,?\ ]+>|(?:::?|->|\.\.\.?(?=v?\d|HEAD)|[-./\\#@$~^]|/@|/\.|\.\#|\.?\(\*?\w+\)\.)[\w$]+)*
-        (?:/\*{0,2}|\*|\]|\((?:[^()]|\(\))*\))?)
+        (?:{_RECEIVER}|\#\[|[@#*]|\.{{1,2}}/|\.(?<!\S\.))?{_LETTER}+
+        (?:<[\w,?\ ]+>|{_JOINT}{_LETTER}+)*
+        (?:/\*{{0,2}}|\*|\]|\((?:[^()]|\(\))*\))?)
     | (?P<mark>[<>]=|-+>|--+|\.\.\.|\S)
     """,
     re.VERBOSE,
@@ -26,8 +32,21 @@ _TOKEN = re.compile(
 _SECOND_THOUGHT = re.compile(
     r"\b(?:no,? wait|wait,? no|scratch that|never ?mind that)\b|\.\.\. ?(?:well|no|sorry),", re.IGNORECASE
 )
-_EXTENSION = re.compile(r"\.(?:py|ts|js|go|java|rs)")
-_PLAIN_QUOTES = str.maketrans("‘’“”–—→", "''\"\"--›")
+_EXTENSION = r"\.(?:py|ts|js|go|java|rs)"
+_PLAIN_MARKS = {
+    **dict.fromkeys("‘’‚‛‹›ʼ´′", "'"),
+    **dict.fromkeys("“”„‟«»「」『』〝〞″", '"'),
+    **dict.fromkeys("。｡।۔", ". "),
+    **dict.fromkeys("、､،", ", "),
+    "؟": "?",
+    "؛": ";",
+    "…": "...",
+    "—": " - ",
+    "→": " -> ",
+    "≥": ">=",
+    "≤": "<=",
+    "\ufe0f": "",
+}
 _ENDINGS = {"m": "am", "re": "are", "ve": "have", "d": "would", "ll": "will", "s": "is"}
 _SHORT_FORMS = {
     "can't": "can not",
@@ -53,9 +72,6 @@ _SHORT_FORMS = {
     "no.": "number",
     "i.e.": "namely",
     "&": "and",
-    "›": "->",
-    "≥": ">=",
-    "≤": "<=",
 }
 _NUMBER_WORDS = "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen"
 _NUMBERS = {word: value for value, word in enumerate(_NUMBER_WORDS.split())} | {
@@ -75,39 +91,52 @@ class Token(NamedTuple):
 
     @property
     def number(self) -> int | None:
-        is_digits = self.text.isascii() and self.text.isdigit() and len(self.text) <= 6
-        return int(self.text) if is_digits else _NUMBERS.get(self.text.lower()) if self.kind == "word" else None
+        if re.fullmatch("[0-9]{1,6}", self.text):
+            return int(self.text)
+        return _NUMBERS.get(self.text.lower()) if self.kind == "word" else None
 
 
 def tokenize(question: str) -> list[Token]:
-    text = unicodedata.normalize("NFC", question).translate(_PLAIN_QUOTES).replace("…", "...")
+    text = "".join(map(_plain, question))
     text = re.sub(r"\*\*(\S[^*]*)\*\*", r"\1", text)
-    text = "".join(each for each in text if unicodedata.category(each) != "So")
-    text = "".join(each if each.isprintable() else " " * each.isspace() for each in text)
-    text = re.sub(r"(?<![\w/])`?\*?(\.(?:py|ts|js|go|java|rs))`?(?= )", r"\1", text)
+    text = re.sub(rf"(?<![\w/])`?\*?({_EXTENSION})`?(?= )", r"\1", text)
     text = _SECOND_THOUGHT.split(text)[-1]
-    tokens = []
-    for found in _TOKEN.finditer(text):
-        piece = found[0]
-        if inner := (found["ticked"] or found["quoted"] or "").strip():
-            tokens += _code(inner)
-        elif found["possessive"]:
-            tokens.append(Token("'s", "mark"))
-        elif piece.lower() in _SHORT_FORMS:
-            tokens += [
-                Token(each, "word" if each.isalpha() else "mark") for each in _SHORT_FORMS[piece.lower()].split()
-            ]
-        elif found["contraction"]:
-            stem, _, ending = piece.lower().partition("'")
-            words = (stem.removesuffix("n"), "not") if ending == "t" else (stem, _ENDINGS[ending])
-            tokens += [Token(word, "word") for word in words]
-        elif found["ending"]:
-            tokens.append(Token(piece, "code"))
-        elif found["run"]:
-            tokens += _run(piece)
-        else:
-            tokens.append(Token("-" if set(piece) == {"-"} else piece, "word" if found["abbreviation"] else "mark"))
-    return tokens
+    return [token for found in _TOKEN.finditer(text) for token in _tokens(found)]
+
+
+def _plain(character: str) -> str:
+    """A full-width or typographic character in ASCII. Letters stay as they are, since a name must match the index."""
+    category = unicodedata.category(character)
+    if character in _PLAIN_MARKS:
+        return _PLAIN_MARKS[character]
+    if character.isspace():
+        return " "
+    if unicodedata.east_asian_width(character) == "F":
+        return unicodedata.normalize("NFKC", character)
+    if not character.isprintable():
+        return ""
+    if character.isascii() or category[0] in "LMN":
+        return character
+    return "-" if category == "Pd" else " "
+
+
+def _tokens(found: re.Match[str]) -> list[Token]:
+    piece = found[0]
+    if inner := (found["ticked"] or found["quoted"] or "").strip():
+        return _code(inner)
+    if long_form := _SHORT_FORMS.get(piece.lower()):
+        return [Token(word, "word") for word in long_form.split()]
+    if found["contraction"]:
+        stem, _, ending = piece.lower().partition("'")
+        words = (stem.removesuffix("n"), "not") if ending == "t" else (stem, _ENDINGS[ending])
+        return [Token(word, "word") for word in words]
+    if found["possessive"]:
+        return [Token("'s", "mark")]
+    if found["ending"] or found["path"]:
+        return [Token(piece, "code")]
+    if found["run"]:
+        return _run(piece)
+    return [Token("-" if set(piece) == {"-"} else piece, "word" if found["abbreviation"] else "mark")]
 
 
 def holds_a_name(tokens: Iterable[Token], known: Collection[str]) -> bool:
@@ -133,7 +162,7 @@ def _run(piece: str) -> list[Token]:
         return [*_run(found[1]), Token(found[2], "word")]
     if found := re.fullmatch(r"(callers|callees|subclasses|importers|overrides|methods)(?::(\w.*)|\((.+)\))", piece):
         return [Token(found[1], "word"), Token("of", "word"), Token(found[2] or found[3], "code")]
-    if _EXTENSION.fullmatch(piece):
+    if re.fullmatch(_EXTENSION, piece):
         return [Token(piece, "mark")]
     if found := re.fullmatch(r"([a-z]+)\((e?s)\)", piece):
         return [Token(found[1] + found[2], "word")]

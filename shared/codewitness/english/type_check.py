@@ -23,6 +23,7 @@ from codewitness.analyses.query.form import (
 )
 from codewitness.analyses.walking import step
 from codewitness.english.apply_modifiers import modified
+from codewitness.english.costs import RARE, SLIGHT, UNUSUAL
 from codewitness.english.lexicon import IS_DUNDER, IS_PRIVATE, IS_PUBLIC, decorated, language_of
 from codewitness.english.meanings import IS_INTERNAL, IS_TEST, IS_TOP_LEVEL, description_in, related
 from codewitness.english.naming import Misfit, Naming
@@ -31,7 +32,6 @@ from codewitness.english.senses import FILES, is_about_itself, is_borne_out, kin
 if TYPE_CHECKING:
     from codewitness.snapshot.reader import SnapshotReader
 
-_COST_OF_LIFTING = 0.3
 _ACTS: tuple[Relation, ...] = ("calls", "instantiates", "uses", "references")
 _ACTED: tuple[Relation, ...] = ("called_by", "instantiated_by", "used_by", "referenced_by")
 _DOINGS: tuple[Relation, ...] = (*_ACTS, *_ACTED, "overrides")
@@ -197,7 +197,7 @@ class Fitting:
         if condition.property in ("name", "return_type", "parameters") and isinstance(condition.value, str):
             self.naming.check_word(condition, kind)
         if kind == "module" and condition.property in ("decorators", "is_async"):
-            self._stretch += _COST_OF_LIFTING
+            self._stretch += UNUSUAL
             return Related("contains", Form("definition", where=(condition,)))
         if condition.property in _OF_FUNCTIONS and "Function" not in SORTS[kind].labels:
             raise Misfit(f"Only functions have `{condition.property}`.")
@@ -220,7 +220,8 @@ class Fitting:
             return self._member(condition, kind, is_subclass)
         if relation == "overrides" and condition.to.symbol:
             groups = self.naming.meanings(condition.to)
-            self._stretch += bool(groups) and all(group[0].kind == "function" for group in groups)
+            if groups and all(group[0].kind == "function" for group in groups):
+                self._stretch += RARE
             return self._override(condition, kind, is_subclass)
         if relation == "implemented_by" and kind in ("method", "function") and not self.naming.labels(condition.to):
             return self._place(condition.but(relation="within", depth=1), kind)
@@ -243,7 +244,7 @@ class Fitting:
             return None
         if condition.times:
             raise Misfit("Such a count is kept for each function, and not for a whole file or class.")
-        self._stretch += _COST_OF_LIFTING
+        self._stretch += UNUSUAL
         return Related("contains", self._things(Form(where=(condition,))))
 
     def _far_end(self, condition: Related) -> Form:
@@ -256,7 +257,7 @@ class Fitting:
         is_holder |= far == {"Class"} and relation in (*_ACTED, "overrides", "overridden_by")
         is_particular = to.symbol or to.where not in ((), (IS_TEST,))
         if is_holder and is_particular and not condition.times:
-            self._stretch += _COST_OF_LIFTING / 2
+            self._stretch += SLIGHT
             inner = "code" if relation in _ACTED else kind_of(set(MEANINGS[relation].far) - {"External", "EnvVar"})
             return Form(inner, where=(self._place(Related("within", to), inner),))
         if to.symbol and self.naming.labels(to, relation) == {"Variable"} and to.kind == "code" and to.symbol.islower():
@@ -299,7 +300,8 @@ class Fitting:
             raise Misfit("Methods are defined in classes, and not in functions.")
         if to.symbol and self._is_empty_place(holder, far, kind):
             raise Misfit(f"No {kind} is defined inside `{to.symbol}`.")
-        self._stretch += 2 * _COST_OF_LIFTING * (far == {"Class"} and SORTS[kind].labels == ("Class",))
+        if far == {"Class"} and SORTS[kind].labels == ("Class",):
+            self._stretch += RARE
         is_member = far == {"Class"} and kind != "code" and SORTS[kind].labels != ("Class",)
         is_direct = is_member or (condition.relation == "defined_by" and "Folder" not in far)
         return Related("defined_by" if is_direct else "within", holder)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 from codewitness.analyses.query.form import Form, Is, Related, Relation, parts_of
 from codewitness.english.apply_modifiers import with_agent, without_echoes
+from codewitness.english.costs import LAST_RESORT, PREFERRED, RARE, SLIGHT, UNUSUAL
 from codewitness.english.meanings import (
     HOLE,
     IT,
@@ -177,11 +178,8 @@ def _only_a_list(core: Asked) -> Noun | None:
 
 BREAK = "{.|?|,|-|;|:|!|\\(}"
 _IF_SO = "{and|or}? {if (so|yes|it is|it does|there are|they do|any)}?"
+_THEN = "{.|?|,|-|;|:|!|\\(|and|or|if (so|yes)}"
 _REGARDING = "{for|regarding|about|re|given|take|consider|concerning|as for|looking at|starting (from|at|with)|with|on}"
-_WHO_THEN = (
-    "{[from] where|where from|by (whom|what|who)|who|what|which [ones|one]|where (is it|are they)|"
-    "(what|which|who) are they|who does|what does|where at}"
-)
 _THEM = (
     "{them|them all|those|these|it|each [one]|all|everything|which [ones]|where|who|[the|their] (names|list|locations)}"
 )
@@ -195,7 +193,7 @@ _OF_THEM = (
 _COUNT_THEM = (
     "{how many [are there|of them]|count [them]|(give me|i (need|want)) [a|the] (count|number)|(a|the) (count|number)}"
 )
-_LAYOUT = "{names|[plain|flat|simple] list|[function|method|caller] names|(file|path) and name}"
+_LAYOUT = "{names|[plain|flat|simple] list|(file|path) and name}"
 _BY = "{via|through|by|with|using|going by|by way of|in terms of|in|as} {a|an|the|its|their}?"
 _ONE_FURTHER = "{one (more|further|extra) (level|hop|step) [up]|one (level|hop|step) (above|beyond) (that|them|those)}"
 _A_STEP_FURTHER = Noun(Form(where=(Related("calls", THOSE),)))
@@ -203,81 +201,65 @@ _MUST = "{[it|they|each] (must|has to|have to|needs to|need to|should)}"
 
 RULES = [
     Rule("question", "opening* core sequel*", _question),
-    Rule("opening", "LEAD", Context, 0.02),
-    Rule("opening", "COMMAND", lambda _: Context(), 1.5),
-    Rule("opening", "MOTIVE", Context, 2),
-    Rule("opening", "MENTION", _topic, 2.5),
-    Rule("opening", f"{_REGARDING} named", _topic, 0.7),
-    Rule("opening", "named {:|-|,|?|.|->|<}", _topic, 1.2),
+    Rule("opening", "LEAD", Context),
+    Rule("opening", "COMMAND", lambda _: Context(), LAST_RESORT),
+    Rule("opening", "MOTIVE", Context, LAST_RESORT),
+    Rule("opening", "REMARK", Context, LAST_RESORT),
+    Rule("opening", "MENTION", _topic, LAST_RESORT),
+    Rule("opening", f"{_REGARDING} named", _topic, RARE),
+    Rule("opening", "named {:|-|,|?|.|->|<}", _topic, LAST_RESORT),
     Rule("opening", "{when|whenever|once|as} named {runs|executes|(is|gets) (called|run|invoked|imported)}", _topic),
-    Rule("opening", "{what (can|does)} {a|an}? named {do|offer} {?|.}", _topic, 0.5),
-    Rule("opening", "place", cost=0.3),
-    Rule("opening", "vertical {:|,}", cost=0.5),
-    Rule("opening", "exclusion", cost=0.3),
-    Rule("opening", "restriction", cost=0.3),
-    Rule("opening", f"only {BREAK}", cost=0.1),
-    Rule("opening", "reach", cost=0.3),
-    Rule("opening", "ranking", cost=0.3),
-    Rule("opening", "{[a|the] (number|count) :}", lambda: "count", 0.5),
-    Rule("opening", "{if|when|suppose|say} named {changes|changed|breaks|broke|goes away|went away}", _topic, 0.5),
-    Rule("sequel", "REASON", Context, 2),
-    Rule("sequel", f"{{,|?|-|.|;|and|or|if (so|yes)}} {_IF_SO} {_WHO_THEN}", Context, 0.3),
-    Rule("sequel", f"{_IF_SO} LEAD {_THEM} {{out}}?", Context, 0.4),
-    Rule("sequel", f"{BREAK} {_IF_SO} LEAD", Context, 0.4),
-    Rule("sequel", f"{{with|and|including|plus|along with}} {{their|the|its}}? {_COLUMNS}", Context, 0.3),
-    Rule(
-        "sequel", "{(file|path) and line [number]|names|[the] (names|list) (is|are) (fine|enough)|or not}", Context, 0.4
-    ),
+    Rule("opening", "place", cost=UNUSUAL),
+    Rule("opening", "vertical {:|,}", cost=UNUSUAL),
+    Rule("opening", "exclusion", cost=UNUSUAL),
+    Rule("opening", "restriction", cost=UNUSUAL),
+    Rule("opening", "reach", cost=UNUSUAL),
+    Rule("opening", "ranking", cost=UNUSUAL),
+    Rule("opening", "{if|when|suppose|say} named {changes|changed|breaks|broke|goes away|went away}", _topic, UNUSUAL),
+    Rule("sequel", "REASON", Context, LAST_RESORT),
+    Rule("sequel", f"{_IF_SO} LEAD {_THEM} {{out}}?", Context, UNUSUAL),
+    Rule("sequel", f"{BREAK} {_IF_SO} LEAD", Context, UNUSUAL),
+    Rule("sequel", f"{{with|and|including|plus|along with}} {{their|the|its}}? {_COLUMNS}", Context, UNUSUAL),
     Rule(
         "sequel",
-        f"{_IF_SO} LEAD {{all|everything|whatever|what|each one}} {{that}}? {{you}} ANY_NAME",
-        lambda _: Context(),
-        0.4,
+        "{(file|path) and line [number]|names|[the] (names|list) (is|are) (fine|enough)|or not}",
+        Context,
+        UNUSUAL,
     ),
     Rule("sequel", "WHICH NOUN {make|makes|contain|contains|hold|holds} {them|those|(those|these|the) calls}"),
-    Rule("sequel", "WHICH NOUN {(are they|is it|do they (sit|live|occur|appear)) in}", cost=-0.1),
-    Rule("sequel", "GLOSS core", _only_a_list, 0.2),
-    Rule("sequel", f"{BREAK} GLOSS? {{that|which|who}}? action GLOSS?", _meaning, 0.5),
-    Rule("sequel", "GLOSS action", _meaning, 0.3),
-    Rule("sequel", f"{BREAK} GLOSS? gap", _meaning, 0.7),
+    Rule("sequel", "WHICH NOUN {(are they|is it|do they (sit|live|occur|appear)) in}", cost=PREFERRED),
+    Rule("sequel", "GLOSS core", _only_a_list, SLIGHT),
+    Rule("sequel", f"{BREAK} GLOSS? {{that|which|who}}? action GLOSS?", _meaning, UNUSUAL),
     Rule("sequel", f"{_BY} MEANS", _by_means),
     Rule("sequel", f"{_BY} MEANS", lambda relation: _by_means(inverse(relation))),
-    Rule("sequel", f"{BREAK} LEAD? {{a|the}}? {_LAYOUT} ENOUGH?", Context, 0.3),
-    Rule("sequel", f"{BREAK} LEAD? NOUN {{names|name|level}}? ENOUGH", cost=0.2),
-    Rule("sequel", f"{{and|plus|then}} {_ONE_FURTHER}", lambda: _A_STEP_FURTHER, -0.1),
-    Rule("sequel", "{(with|and|along with|plus) (its|their|the) enclosing (function|functions)}", Context, 0.3),
-    Rule("sequel", "reach ENOUGH", cost=0.2),
-    Rule("sequel", f"{{no need for|(i|we) do not need|no|without|skip}} {{the}}? {_COLUMNS}", Context, 0.3),
+    Rule("sequel", f"{BREAK} LEAD? {{a|the}}? {_LAYOUT} ENOUGH?", Context, UNUSUAL),
+    Rule("sequel", f"{BREAK} LEAD? NOUN {{names|name|level}}? ENOUGH", cost=SLIGHT),
+    Rule("sequel", f"{{and|plus|then}} {_ONE_FURTHER}", lambda: _A_STEP_FURTHER, PREFERRED),
+    Rule("sequel", "reach ENOUGH", cost=SLIGHT),
     Rule(
         "sequel",
         "{[grouped|listed|broken down] (by|per) (function|caller|method)|(grouped|broken down) by (file|"
         "module)|and stop there}",
         Context,
-        0.3,
+        UNUSUAL,
     ),
-    Rule("sequel", f"{BREAK} {_MUST}? VERB? {{both|both of them|all (three|of them) at once}}", lambda _: "both", 0.3),
-    Rule("sequel", f"{BREAK} VERB? {{either|either one|one of them}} {{counts}}? ENOUGH?", lambda _: "either", 0.3),
     Rule(
-        "sequel",
-        "{what (do|did|can) (you|we|i) (find|get|see|hit|meet)|what (is there|comes up|turns up)}",
-        Context,
-        0.3,
+        "sequel", f"{BREAK} {_MUST}? VERB? {{both|both of them|all (three|of them) at once}}", lambda _: "both", UNUSUAL
     ),
+    Rule("sequel", f"{BREAK} VERB? {{either|either one|one of them}} {{counts}}? ENOUGH?", lambda _: "either", UNUSUAL),
     Rule("sequel", "{in turn|or is it (dead|unused|dead code)}", Context),
-    Rule("sequel", f"{_IF_SO} {_COUNT_THEM}", lambda: "count", 0.3),
-    Rule("sequel", f"{_IF_SO} LEAD* core", _only_a_list, 0.4),
-    Rule("sequel", "{plus|as well as|along with|together with|including|followed by} core", _only_a_list, 0.4),
-    Rule("sequel", f"{_IF_SO} LEAD* {_OF_THEM} top_modifier top_modifier*", lambda *modifiers: modifiers, 0.2),
+    Rule("sequel", f"{_IF_SO} {_COUNT_THEM}", lambda: "count", UNUSUAL),
+    Rule("sequel", f"{_THEN} {_IF_SO} LEAD* core", _only_a_list, UNUSUAL),
+    Rule("sequel", "{plus|as well as|along with|together with|including|followed by} core", _only_a_list, UNUSUAL),
+    Rule("sequel", f"{_IF_SO} LEAD* {_OF_THEM} top_modifier top_modifier*", lambda *modifiers: modifiers, SLIGHT),
     Rule(
         "sequel",
         "{and}? {how many of (them|those|these)} top_modifier top_modifier*",
         lambda *more: (*more, "count"),
-        0.2,
+        SLIGHT,
     ),
-    Rule("sequel", "{and|but}? LEAD? reach", cost=0.3),
-    Rule("sequel", "{and|but}? exclusion", cost=0.3),
-    Rule("sequel", "{and}? LEAD ranking", cost=0.3),
-    Rule("sequel", f"{BREAK} LEAD said", cost=0.6),
-    Rule("sequel", "{and|but} {keep|filter (to|for)|pick|pick out|select|narrow (to|down to)} said", cost=0.3),
-    Rule("sequel", f"{BREAK} {{but|and}}? LEAD? only", cost=0.1),
+    Rule("sequel", "{and|but}? exclusion", cost=UNUSUAL),
+    Rule("sequel", "{and}? LEAD ranking", cost=UNUSUAL),
+    Rule("sequel", f"{BREAK} LEAD said", cost=RARE),
+    Rule("sequel", f"{BREAK} {{but|and}}? LEAD? only", cost=SLIGHT),
 ]

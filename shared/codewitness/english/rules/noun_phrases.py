@@ -8,6 +8,7 @@ from typing import Literal
 
 from codewitness.analyses.query.form import SORTS, Form, Has, Is, Related, Times, parts_of
 from codewitness.english.apply_modifiers import either_kind, modified
+from codewitness.english.costs import LAST_RESORT, PREFERRED, RARE, SLIGHT, UNUSUAL
 from codewitness.english.lexicon import CALL_SITES, decorated
 from codewitness.english.meanings import (
     ANY_DEPTH,
@@ -87,11 +88,6 @@ def _compound(before: Before, owner: Form, between: Before, noun: Noun) -> Noun 
     return _head(before + between, noun, owner) if is_plain else None
 
 
-def _loose_compound(before: Before, owner: Form, noun: Noun) -> Noun | None:
-    """In `save call`, the second word is a verb."""
-    return None if noun.form.count else _head(before, noun, owner)
-
-
 def _compound_of_any_name(before: Before, owner: Form, between: Before, noun: Noun) -> Noun | None:
     """An ordinary word describes (`error classes`), unless the noun needs an owner (`save callers`)."""
     is_owner = owner.kind != "code" or (owner.symbol or "").endswith("/") or HOLE in parts_of(noun.form)
@@ -119,11 +115,6 @@ def _all_the_way(noun: Noun) -> Noun | None:
     """`the chain of parents`."""
     form = modified(noun.form, ANY_DEPTH) if HOLE in parts_of(noun.form) and not noun.form.count else None
     return Noun(form) if form else None
-
-
-def _glossed(noun: Noun, gloss: Noun) -> Noun | None:
-    """`defs (functions)`."""
-    return noun if noun.form == gloss.form else None
 
 
 def _described(word: str, noun: Noun | None) -> Noun:
@@ -181,48 +172,44 @@ _OTHERS = "{those|them|these|they|(each|any|all) of (those|them|these)}"
 
 _NAMES = [
     Rule("name", "NAME", _name),
-    Rule("name", "{the} NAME", _name, 0.2),
-    Rule("name", "label NAME", lambda outside, name: _labelled_by(outside, _name(name)), 0.6),
+    Rule("name", "{the} NAME", _name, SLIGHT),
+    Rule("name", "label NAME", lambda outside, name: _labelled_by(outside, _name(name)), RARE),
     Rule("name", "label NAME NOUN", lambda outside, name, noun: _labelled_by(outside, _labelled(name, noun))),
     Rule(
         "name",
         "label NOUN {named|called}? NAME",
         lambda outside, noun, name: _labelled_by(outside, _labelled(name, noun)),
-        0.05,
+        SLIGHT,
     ),
     Rule("name", "{this|the following} NOUN {:} NAME", lambda noun, name: _labelled(name, noun)),
-    Rule("name", "{this|the following} {:} NAME", _name),
     Rule("name", "label NAME PACKAGE", lambda _, name: _name(name)),
     Rule("name", "label PACKAGE NAME", lambda _, name: _name(name)),
     Rule("name", "{the}? NAME FOLDER", _folder),
     Rule("name", "{the}? FOLDER NAME", _folder),
-    Rule("name", "{the}? NAME {operator|utility|util|hook|macro|builtin|handler|callback|factory}", _name, 0.1),
-    Rule("name", "{the} NAME {api}", _name, 0.1),
-    Rule("name", "{the}? {operator|utility|impl|impl block (of|for)|the impl (of|for)} NAME", _name, 0.05),
-    Rule("name", "{the}? NAME {exception|error|mixin|protocol|abc|impl|impl block}", partial(Form, "type"), 0.3),
+    Rule("name", "{the}? NAME {operator|utility|util|hook|macro|builtin|handler|callback|factory}", _name, SLIGHT),
+    Rule("name", "{the}? {operator|utility|impl|impl block (of|for)|the impl (of|for)} NAME", _name, SLIGHT),
+    Rule("name", "{the}? NAME {exception|error|mixin|protocol|abc|impl|impl block}", partial(Form, "type"), UNUSUAL),
     Rule("name", f"{{the}}? NAME {_ENV}", _name),
     Rule("name", f"{{the}}? {_ENV} NAME", _name),
     Rule("label", f"{{the|our}}? {_TRAIT}* LANGUAGE?", lambda _: False),
-    Rule("label", "{the}? LANGUAGE? {'s}? PREDEFINED {'s}?", lambda _: True, -0.3),
+    Rule("label", "{the}? LANGUAGE? {'s}? PREDEFINED {'s}?", lambda _: True, PREFERRED),
     Rule("named", "name"),
-    Rule("named", "name {\\(} name {\\)}", _spelt_out, -0.2),
+    Rule("named", "name {\\(} name {\\)}", _spelt_out, PREFERRED),
     Rule("named", f"name {{\\(|,}}? {_HELD} named", _inside),
-    Rule("named", "name {on} name", _inside, -0.5),
-    Rule("named", "name {\\(|,|-}? {the one (in|on|from|defined in)} named", _inside, -0.1),
-    Rule("named", "name {\\( the|, the} name {one}", _inside),
+    Rule("named", "name {on} name", _inside, PREFERRED),
+    Rule("named", "name {\\(|,|-}? {the one (in|on|from|defined in)} named", _inside, PREFERRED),
     Rule("named", "name {'s} name", lambda holder, member: _inside(member, holder)),
     Rule("named", "{its} name", lambda member: _inside(member, IT)),
-    Rule("named", "{the}? NAME UNBROKEN NAME UNBROKEN NOUN", _labelled_member, 1),
-    Rule("named", "{the [class|function] (body|implementation|code) of} named", cost=0.3),
-    Rule("named", "name {'s [class|function] (body|implementation|code)|[class] body}", cost=0.1),
-    Rule("named", "name {on} instance", _inside),
-    Rule("named", "{it|its (body|code|implementation)}", lambda: IT, 0.1),
-    Rule("named", "{this|that|this one|that one|this thing|that thing}", lambda: THIS, 0.3),
-    Rule("named", "{this|that|the|said} NOUN", lambda noun: _labelled("", noun) and THIS, 1),
+    Rule("named", "{the}? NAME UNBROKEN NAME UNBROKEN NOUN", _labelled_member, RARE),
+    Rule("named", "{the [class|function] (body|implementation|code) of} named", cost=UNUSUAL),
+    Rule("named", "name {'s [class|function] (body|implementation|code)|[class] body}", cost=SLIGHT),
+    Rule("named", "{it|its (body|code|implementation)}", lambda: IT, SLIGHT),
+    Rule("named", "{this|that|this one|that one|this thing|that thing}", lambda: THIS, UNUSUAL),
+    Rule("named", "{this|that|the|said} NOUN", lambda noun: _labelled("", noun) and THIS, RARE),
     Rule("instance", "{[a|an|the|any] [new] (instance|instances|object|objects) (of|of type)} {a|an}? named"),
     Rule("instance", "{a|an|the|any}? {[brand] new|fresh}? named INSTANCE"),
-    Rule("instance", "{new}? PLURAL_NAME", _name, 0.2),
-    Rule("instance", "{a|an|[a] [brand] new|[a] fresh} named", cost=0.2),
+    Rule("instance", "{new}? PLURAL_NAME", _name, SLIGHT),
+    Rule("instance", "{a|an|[a] [brand] new|[a] fresh} named", cost=SLIGHT),
 ]
 
 _HEADS = [
@@ -233,67 +220,59 @@ _HEADS = [
     Rule("adjective", "AT_NAME {decorated|annotated|marked|wrapped}?", decorated),
     Rule("adjective", "ANY_NAME {decorated|annotated|wrapped}", decorated),
     Rule("adjective", "GLOB"),
-    Rule("adjective", "FILE_ENDING", cost=-0.5),
-    Rule("before", "owner UNBROKEN {derived}", lambda base: related("inherits", base), -0.2),
-    Rule("before", "adjective", cost=0.02),
+    Rule("adjective", "FILE_ENDING", cost=PREFERRED),
+    Rule("before", "owner UNBROKEN {derived}", lambda base: related("inherits", base), PREFERRED),
+    Rule("before", "adjective"),
     Rule("before", "adjective {or} adjective", lambda a, b: "nothing" if negated(a) == b else any_of(a, b)),
     Rule("before", "adjective {and} adjective", lambda a, b: "nothing" if negated(a) == b else (a, b)),
-    Rule("before", "{non} NOUN", lambda noun: negated(Is(noun.form)), 0.1),
+    Rule("before", "{non} NOUN", lambda noun: negated(Is(noun.form)), SLIGHT),
     Rule("before", "DEPTH_ADJECTIVE"),
-    Rule("before", "DEPTH_ADVERB", cost=0.2),
     Rule("before", "{up to|first}? NUMBER STEPS {deep|'s worth|worth}? {of}?", steps),
-    Rule("before", "DEPTH_ADJECTIVE {of}", cost=0.2),
     Rule("before", "{depth|level} NUMBER", steps),
     Rule("before", "SUPERLATIVE"),
-    Rule("before", "{top|first}? NUMBER", Limit, 0.05),
+    Rule("before", "{top|first}? NUMBER", Limit, SLIGHT),
     Rule(
         "before",
         "{own|our|my|local|declared|defined|non inherited|single|helper|sibling|remaining|current|"
         "named|explicit|dedicated}",
         lambda: "own",
-        0.1,
+        SLIGHT,
     ),
     Rule("before", "{project|repo|<project>|non library|non third party|non builtin}", lambda: "own"),
     Rule("before", "{production|prod}", lambda: negated(IS_TEST)),
-    Rule("before", "{inherited}", lambda: "only inherited"),
     Rule("noun", "NOUN"),
     Rule("noun", "{chain|tree|hierarchy|line|stack} {of} NOUN", _all_the_way),
     Rule(
         "noun", "NOUN {list|listing|names|inventory|roster|catalog|index|lineup|rundown}", lambda noun: Noun(noun.form)
     ),
-    Rule("noun", "NOUN {and|or|and or|plus} noun", either_kind, 0.05),
-    Rule("noun", "NOUN {,} NOUN {and|or} noun", lambda a, b, c: either_kind(a, either_kind(b, c)), 0.05),
-    Rule("noun", "DESCRIPTION {or|and} NOUN", lambda _, noun: noun if noun.form.kind == "function" else None, 0.5),
-    Rule("noun", "NOUN {\\(} NOUN {\\)}", _glossed, 0.1),
+    Rule("noun", "NOUN {and|or|and or|plus} noun", either_kind, SLIGHT),
+    Rule("noun", "NOUN {,} NOUN {and|or} noun", lambda a, b, c: either_kind(a, either_kind(b, c)), SLIGHT),
     Rule("noun", "PREDEFINED noun", _outside),
     Rule("noun", "PREDEFINED {packages|package}", lambda: Noun(Form("external"))),
-    Rule("noun", "DESCRIPTION NOUN?", _described, 1.2),
+    Rule("noun", "DESCRIPTION NOUN?", _described, LAST_RESORT),
     Rule("head", "DETERMINER? before* noun", _head),
-    Rule("head", "DETERMINER? before* owner UNBROKEN before* noun", _compound, 0.1),
-    Rule("head", "DETERMINER? before* name UNBROKEN before* noun", _compound_of_any_name, 0.3),
-    Rule("head", "DETERMINER? before* owner UNBROKEN noun", _loose_compound, 1.2),
-    Rule("head", "DETERMINER? before* owner {or} owner UNBROKEN NOUN", _of_either, 0.4),
+    Rule("head", "DETERMINER? before* owner UNBROKEN before* noun", _compound, SLIGHT),
+    Rule("head", "DETERMINER? before* name UNBROKEN before* noun", _compound_of_any_name, UNUSUAL),
+    Rule("head", "DETERMINER? before* owner {or} owner UNBROKEN NOUN", _of_either, UNUSUAL),
     Rule("head", f"{_ALL_OF} named {{'s}} before* noun", _possessed),
     Rule("head", "named {'s (call sites|callsites|invocations)}", lambda owner: _head((), Noun(CALL_SITES), owner)),
     Rule("head", f"{_ALL_OF} {{its}} before* noun", lambda before, noun: _head(before, noun, IT)),
     Rule("head", f"{_ALL_OF} {{their}} before* noun", lambda before, noun: _head(before, noun, THOSE)),
-    Rule("head", "{a|an|any|every|each|its own|their own|own} before* NAME UNBROKEN NOUN", _any_named, 0.1),
-    Rule("head", "DETERMINER? before* KNOWN_NAME UNBROKEN NOUN", _all_named, 0.9),
+    Rule("head", "{a|an|any|every|each|its own|their own|own} before* NAME UNBROKEN NOUN", _any_named, SLIGHT),
+    Rule("head", "DETERMINER? before* KNOWN_NAME UNBROKEN NOUN", _all_named, RARE),
     Rule("owner", "OWNER_NAME", _name),
 ]
 
 _OBJECTS = [
     Rule("things", "head inner_modifiers", _things),
-    Rule("things", "head", lambda head: _things(head) if head.is_plural or head.form.where else None, 0.15),
-    Rule("things", "head", _things, 1.6),
+    Rule("things", "head", lambda head: _things(head) if head.is_plural or head.form.where else None, SLIGHT),
+    Rule("things", "head", _things, LAST_RESORT),
     Rule("things", "{the}? adjective {ones}", partial(modified, Form())),
-    Rule("things", "WHO", Form, 0.15),
-    Rule("things", "SOMETHING inner_modifiers", partial(modified, Form()), 0.15),
-    Rule("things", "{\\(} group {\\)}", _things, -0.5),
-    Rule("things", "{\\(} named THAT top_modifier* {\\)}", modified, 0.5),
+    Rule("things", "WHO", Form, SLIGHT),
+    Rule("things", "SOMETHING inner_modifiers", partial(modified, Form()), SLIGHT),
+    Rule("things", "{\\(} group {\\)}", _things, PREFERRED),
     Rule("object", "named"),
     Rule("object", "things"),
-    Rule("object", "{a|an} name", cost=0.7),
     Rule("objects", "WHICH head inner_modifiers?", lambda head, modifiers: _things(head, modifiers or ())),
     Rule("object", f"{_OTHERS} noun?", lambda _: THOSE),
     Rule("next_object", "{,} object"),
@@ -303,7 +282,7 @@ _OBJECTS = [
     Rule("objects", "{no} things", _none_of),
     Rule("objects", "NOBODY inner_modifiers?", lambda modifiers: _none_of(modified(Form(), modifiers))),
     Rule("objects", "several"),
-    Rule("objects", "named {and|or|plus} {[all|all of|any of] its} before* NOUN", _with_family, 0.2),
+    Rule("objects", "named {and|or|plus} {[all|all of|any of] its} before* NOUN", _with_family, SLIGHT),
     Rule("objects", "neither"),
     Rule("objects", f"object {_BUT_NOT} {_AGAIN} objects", _but_not),
     Rule("objects", f"several {_BUT_NOT} {_AGAIN} objects", _but_not),
@@ -316,7 +295,6 @@ _OBJECTS = [
     Rule("or_object", "{or} object"),
     Rule("several", "named {and} named and_named and_named*", partial(_chained, "and")),
     Rule("and_named", "{and} named"),
-    Rule("several", "{(any|one|either) of (these|the following)} {:} list", lambda items: Joined("or", items)),
     Rule("several", "list AND object TOGETHER", partial(_listed, "both")),
     Rule(
         "several",
@@ -326,7 +304,7 @@ _OBJECTS = [
     Rule("several", "EITHER list {and|,} object", partial(_listed, "or")),
     Rule("amount", "COMPARED NUMBER", Times),
     Rule("amount", "NUMBER OR_MORE", lambda number, test: Times(test, number)),
-    Rule("amount", "NUMBER", partial(Times, "="), 0.2),
+    Rule("amount", "NUMBER", partial(Times, "="), SLIGHT),
     Rule("amount", "{multiple|several|more than a single}", lambda: Times(">", 1)),
     Rule("amount", "{a single}", lambda: Times("=", 1)),
 ]

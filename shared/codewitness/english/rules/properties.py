@@ -6,6 +6,7 @@ from functools import partial
 
 from codewitness.analyses.query.form import AllOf, Condition, Form, Has, Order, Property, Related, Test, Times
 from codewitness.english.apply_modifiers import modified
+from codewitness.english.costs import PREFERRED, RARE, SLIGHT, UNUSUAL
 from codewitness.english.lexicon import decorated
 from codewitness.english.meanings import (
     Joined,
@@ -92,7 +93,6 @@ _AS_IS = (
     "unchanged|as is}"
 )
 _SPAN = "{span|spans|spanning|(run|runs) [to]|running|(take|takes|taking) up|go|goes|occupy|occupies|cover|covers}"
-_OF_NAME = "of (the|their|its) (name|names)"
 _LACK = "((has|have) no|lack|lacks|(do|does) not have)"
 _UNDERSCORE = "{[a] leading (underscore|underscores)|[an] underscore prefix}"
 _UNDERSCORED = Has("name", "starts_with", "_")
@@ -101,15 +101,10 @@ _PUT = "{applied|used as a decorator|put|attached|placed|added}"
 _HAVING = [
     Rule("action", "HAVE possessions"),
     Rule("possessions", "possession"),
-    Rule("possessions", "{both}? possession SAME_SENTENCE {and|as well as} possession", all_of, 0.6),
+    Rule("possessions", "{both}? possession SAME_SENTENCE {and|as well as} possession", all_of, RARE),
     Rule("action", "{lack|lacks|lacking|missing|without|omit|omits|(are|is) missing} possession", negated),
     Rule("action", f"{_GIVE} role"),
     Rule("action", "{say|says|write|writes|declare|declares|contain|contains|use|uses} CODE_VERB named", relate),
-    Rule(
-        "action",
-        "{leave|leaves|keep|keeps} objects {alone|untouched|as is|to (the|their) (base|parent) [class]}",
-        _inherits_as_is,
-    ),
     Rule("action", f"{{inherit|inherits}} objects {_AS_IS}", _inherits_as_is),
     Rule(
         "action", f"{_RELY} {{inherited|default|base|base class|parent|parent 's}} objects {_AS_IS}?", _inherits_as_is
@@ -118,12 +113,11 @@ _HAVING = [
         "possession",
         "OWN? {a|an}? {explicit|dedicated}? {(version|implementation|override|definition) (of|for)}? objects",
         lambda owned: spread(owned, having),
-        0.1,
+        SLIGHT,
     ),
-    Rule("possession", "act", cost=-0.1),
-    Rule("possession", "{a|an}? {new} named", partial(relate, "instantiates")),
+    Rule("possession", "act", cost=PREFERRED),
     Rule("possession", "CODE_VERB named", relate),
-    Rule("possession", "{no|zero} possession", negated, 0.05),
+    Rule("possession", "{no|zero} possession", negated, SLIGHT),
     Rule("possession", "MOST things", lambda ascending, form: most(having(form), ascending)),
     Rule("possession", "role"),
     Rule("role", "objects {directly}? {as [a|an|their|its|the|one of (their|its)]|for a} before* NOUN", _as_role),
@@ -132,7 +126,6 @@ _HAVING = [
         "objects DEPTH_ADVERB? {(in|among) (their|its|the)} before* NOUN {list}?",
         lambda to, reach, before, noun: _as_role(to, (*before, reach or "nothing"), noun),
     ),
-    Rule("role", "objects {as [a|their|its|the] [pointer] receiver [type]}", partial(relate, "defined_by")),
     Rule("possession", "{a|an}? named {[pointer] receiver}", partial(relate, "defined_by")),
     Rule("possession", "{[a] [pointer] receiver [type|of|of type]} named", partial(relate, "defined_by")),
     Rule("whose", "{whose [pointer] receiver [type] is} named", partial(relate, "defined_by")),
@@ -147,21 +140,24 @@ _DECORATORS = [
     Rule("decorator_name", "{the|a|an}? DECORATOR ANY_NAME", _word),
     Rule("decorator_names", "decorator_name"),
     Rule(
-        "decorator_names", "{both}? decorator_name AND {with}? decorator_names", lambda *both: Joined("both", both), 0.3
+        "decorator_names",
+        "{both}? decorator_name AND {with}? decorator_names",
+        lambda *both: Joined("both", both),
+        UNUSUAL,
     ),
     Rule(
         "decorator_names",
         "{either}? decorator_name {or} {with}? decorator_names",
         lambda *both: Joined("or", both),
-        0.3,
+        UNUSUAL,
     ),
     Rule(
         "decorator_names",
         "decorator_name {but not|and not} {with}? decorator_names",
         lambda one, rest: Joined("both", (one, Joined("not", (rest,)))),
-        0.3,
+        UNUSUAL,
     ),
-    Rule("decorators", "DECORATOR_AHEAD decorator_names", lambda _, names: _decorated(names), -0.2),
+    Rule("decorators", "DECORATOR_AHEAD decorator_names", lambda _, names: _decorated(names), PREFERRED),
     Rule("action", "{use|uses|apply|applies|wear|wears|bear|bears|sport|get|gets} decorators"),
     Rule("action", "{decorate|annotate} {anything|something} {with} decorator_names", _decorated),
     Rule(
@@ -169,23 +165,19 @@ _DECORATORS = [
         "decorators {(on|above|over) (it|them|top [of (it|them)]|(its|their|the) (def|definition|signature))|"
         "applied [to (it|them)]|attached}?",
     ),
-    Rule("possession", f"decorator_names {_PUT} {{(to|on) (it|them)}}?", _decorated, 0.3),
-    Rule("possession", "decorator_names {as [a|their|its] decorator}", _decorated),
-    Rule("possession", "{dataclass}", lambda: decorated("dataclass"), -0.2),
+    Rule("possession", "{dataclass}", lambda: decorated("dataclass"), PREFERRED),
     Rule("possession", "{a|an|any}? DECORATOR", lambda: Has("decorators")),
     Rule("role", "decorator_names {as [a|their|its] decorator}", _decorated),
-    Rule("participle", "DECORATED decorator_names", _decorated, -0.3),
+    Rule("participle", "DECORATED decorator_names", _decorated, PREFERRED),
     Rule(
         "participle",
         "{using|applying|bearing|wearing|under|behind|(guarded|protected|cached|preceded|topped) (by|with)|"
         "(sitting|sit|sits) (under|below|beneath)} decorators",
     ),
     Rule("participle", "{marked|declared|defined} {as}? ADJECTIVE"),
-    Rule("participle", "{declared|defined|written} {as|with} decorators"),
     Rule("gap", f"AUXILIARY? decorator_names BE? {_PUT} {{to|on}}? {{as a decorator}}?", _decorated),
     Rule("gap", "AUXILIARY? decorators BE? {used|used on|on|decorate|decorates|wrap|wraps|appear|appears}"),
     Rule("gap", "AUXILIARY? WE {decorate|annotate|mark|tag|wrap} {with|as|in} decorator_names", _decorated),
-    Rule("gap", "AUXILIARY? decorator_names {decorate|decorates|decorating}", _decorated),
 ]
 
 _TEXTS = [
@@ -193,14 +185,12 @@ _TEXTS = [
     Rule("words", "word"),
     Rule("words", "word {or|,} words", lambda *both: Joined("or", both)),
     Rule("text", "words"),
-    Rule("text", "{[an|a] [single|leading] underscore|underscores}", lambda: _word("_"), -0.1),
-    Rule("text", "{[a] double underscore|two underscores}", lambda: _word("__"), -0.1),
+    Rule("text", "{[an|a] [single|leading] underscore|underscores}", lambda: _word("_"), PREFERRED),
+    Rule("text", "{[a] double underscore|two underscores}", lambda: _word("__"), PREFERRED),
     Rule("action", "PATTERN text", _name_pattern),
-    Rule("action", "{return|returns|returning} {a|an}? ANY_NAME", _returning, 0.5),
-    Rule("participle", "{named|called|by the name [of]} words", partial(_text, "name", "="), 0.1),
+    Rule("action", "{return|returns|returning} {a|an}? ANY_NAME", _returning, UNUSUAL),
+    Rule("participle", "{named|called|by the name [of]} words", partial(_text, "name", "="), SLIGHT),
     Rule("participle", "{named|called|matching|like|named like} GLOB"),
-    Rule("participle", "{named [with]} PATTERN text", _name_pattern),
-    Rule("participle", "{prefixed (with|by)} text", partial(_text, "name", "starts_with")),
     Rule("participle", "{written in} LANGUAGE"),
     Rule("possession", "PATTERN text", _name_pattern),
     Rule(
@@ -211,30 +201,25 @@ _TEXTS = [
     Rule("possession", "{a|an|the}? TEXT_PROPERTY THAT? PATTERN text", _text),
     Rule("possession", "{the}? {name} words", partial(_text, "name", "=")),
     Rule("possession", "{the}? {return type} ANY_NAME", partial(Has, "return_type", "=")),
-    Rule("possession", f"text {{at the (start|beginning|front) {_OF_NAME}}}", partial(_text, "name", "starts_with")),
-    Rule("possession", f"text {{at the end {_OF_NAME}}}", partial(_text, "name", "ends_with")),
     Rule("possession", "text {in (the|their|its)} TEXT_PROPERTY", lambda words, name: _text(name, "contains", words)),
     Rule("possession", _UNDERSCORE, lambda: _UNDERSCORED),
     Rule("whose", "{whose|where the} TEXT_PROPERTY PATTERN text", _text),
-    Rule("whose", f"{{whose (name|names) (has|have)}} {_UNDERSCORE}", lambda: _UNDERSCORED, -0.3),
-    Rule("whose", f"{{whose (name|names) {_LACK}}} {_UNDERSCORE}", lambda: negated(_UNDERSCORED), -0.3),
+    Rule("whose", f"{{whose (name|names) {_LACK}}} {_UNDERSCORE}", lambda: negated(_UNDERSCORED), PREFERRED),
     Rule("whose", "{whose} TEXT_PROPERTY {do not|does not} PATTERN text", lambda *parts: negated(_text(*parts))),
 ]
 
 _SIZES = [
     Rule("participle", "amount {lines|line|loc|lines of code} {long}?", partial(_measured, "lines")),
-    Rule("participle", "amount {(lines|loc) in length}", partial(_measured, "lines"), -0.1),
+    Rule("participle", "amount {(lines|loc) in length}", partial(_measured, "lines"), PREFERRED),
     Rule("participle", "{of|with}? NUMBER MEASURE {long}? OR_MORE", lambda number, name, test: Has(name, test, number)),
-    Rule("possession", "NUMBER MEASURE OR_MORE", lambda number, name, test: Has(name, test, number)),
     Rule("participle", "{of} amount MEASURE", _amount_of),
     Rule("participle", "{between} NUMBER {and} NUMBER MEASURE {long}?", _between),
     Rule("action", f"{_SPAN} amount MEASURE", _amount_of),
-    Rule("action", f"{_SPAN} NUMBER MEASURE OR_MORE", lambda number, name, test: Has(name, test, number)),
     Rule("action", f"{_SPAN} MOST MEASURE", lambda ascending, measure: Order(measure, ascending)),
     Rule("action", "{exceed|exceeds|(go|goes|run|runs) past|top} NUMBER MEASURE", lambda n, name: Has(name, ">", n)),
     Rule("action", f"{_TAKE} parameters"),
     # After `with`, an argument is one that a call passes, which the graph does not hold.
-    Rule("action", f"{_TAKE} {{a|an|the}}? ANY_NAME {{argument|arg|kwarg}}", _parameter, 0.2),
+    Rule("action", f"{_TAKE} {{a|an|the}}? ANY_NAME {{argument|arg|kwarg}}", _parameter, SLIGHT),
     Rule("possession", "parameters"),
     Rule("possession", "MOST MEASURE", lambda ascending, measure: Order(measure, ascending)),
     Rule("possession", "{the} SUPERLATIVE {body|bodies|definition|definitions|source}"),
@@ -243,8 +228,8 @@ _SIZES = [
     Rule("possession", "{between} NUMBER {and} NUMBER MEASURE", _between),
     Rule("whose", "{whose} MEASURE {is}? amount {lines}?", _measured),
     Rule("whose", "{whose} MEASURE {exceeds} NUMBER {lines}?", lambda measure, number: Has(measure, ">", number)),
-    Rule("parameters", "{a|an|the}? ANY_NAME {parameter|param}", _parameter, 0.2),
-    Rule("parameters", "{a|an|the}? {parameter|param} {named|called}? ANY_NAME", _parameter, 0.2),
+    Rule("parameters", "{a|an|the}? ANY_NAME {parameter|param}", _parameter, SLIGHT),
+    Rule("parameters", "{a|an|the}? {parameter|param} {named|called}? ANY_NAME", _parameter, SLIGHT),
     Rule("parameters", f"amount {{{_ARGUMENTS}}}", partial(_measured, "parameter_count")),
     Rule("parameters", "{[any] (parameters|params|arguments|args)}", lambda: Has("parameter_count", ">", 0)),
     Rule("parameters", f"{{no {_ARGUMENTS}}}", lambda: Has("parameter_count", "=", 0)),

@@ -9,6 +9,7 @@ from functools import partial
 from codewitness.analyses.lookup.spelling import read_spelling
 from codewitness.analyses.query.form import ANYTHING, AnyOf, Form, Has, Is, Not, Order, Related, Relation
 from codewitness.english.apply_modifiers import modified
+from codewitness.english.costs import LAST_RESORT, PREFERRED, RARE, SLIGHT, UNUSUAL
 from codewitness.english.lexicon import decorated
 from codewitness.english.meanings import (
     HOLE,
@@ -175,11 +176,6 @@ def _traced(start: Form, reach: Reach) -> Noun | None:
     return whatever(related("calls", start.but(kind="function")), reach)
 
 
-def _climbed(levels: int) -> Noun | None:
-    """`(starting at X,) go two levels up`."""
-    return whatever(Related("calls", IT, levels)) if levels else None
-
-
 def _doing_without(some: Noun, callee: Form) -> Noun | None:
     """In `which callers of A skip B`, the verb is no order to leave B out."""
     return group(_listing(some), Not(related("calls", callee)))
@@ -228,41 +224,43 @@ _MADE = "{[that] [are] (made|issued|performed) [directly]|(happen|occur|are ther
 _TREE = "{[whole|full|entire] [inheritance|class|type|call|family] (tree|subtree|hierarchy|chain|graph)}"
 _USES = "{usages|uses|usage|calls|expressions|sites|statements|occurrences|instances}"
 _SEEN = "{(i|we) (see|saw|know|found|noticed) [that]}?"
-_CLIMB = "{go|climb|walk|move|look} {at most|up to}?"
 _TRACE = "{trace|track|follow|walk}"
 _LACKING = "{(with|having|[that|which] (have|has)) (no|zero)|without [any]}"
 _AMONG = "{of|among|amongst|out of|from|for}"
 
 _LISTS = [
     Rule("group", "asker top_modifier*", group),
-    Rule("group", f"asker {_LACKING} head {{in}} named", _lacking_in_file, -0.2),
+    Rule("group", f"asker {_LACKING} head {{in}} named", _lacking_in_file, PREFERRED),
     Rule("asker", "WHICH? head"),
-    Rule("asker", "{in|from|by|at|on|to|for} WHICH head", cost=0.1),
-    Rule("asker", "WHO", whatever, 0.05),
-    Rule("asker", _ANYWHERE, whatever, 0.05),
+    Rule("asker", "{in|from|by|at|on|to|for} WHICH head", cost=SLIGHT),
+    Rule("asker", "WHO", whatever, SLIGHT),
+    Rule("asker", _ANYWHERE, whatever, SLIGHT),
     Rule("asker", "{the}? {top}? NUMBER? SUPERLATIVE {of|among} head", _ranked),
-    Rule("asker", "WHICH? {the}? {top}? NUMBER {of} head", lambda number, head: group(head, Limit(number)), 0.3),
+    Rule("asker", "WHICH? {the}? {top}? NUMBER {of} head", lambda number, head: group(head, Limit(number)), UNUSUAL),
     Rule("core", "group", _listing),
-    Rule("core", "AUXILIARY group", _listing, 0.2),
-    Rule("core", "{is|are} group states", lambda some, state: group(_listing(some), state), 0.6),
-    Rule("core", "{where} BE group", _listing, 0.2),
-    Rule("core", f"{{where}} AUXILIARY group {_DEFINED}", _listing, 0.2),
+    Rule("core", "asker DO? VERB", lambda head, verb: group(head, related(verb, IT)), LAST_RESORT),
+    Rule("group", "asker {has} named", lambda head, owner: group(head, Owner(owner)), LAST_RESORT),
+    Rule("core", "AUXILIARY group", _listing, SLIGHT),
+    Rule("core", "{where} BE group", _listing, SLIGHT),
     Rule(
         "core",
         f"{_AMONG} group LEAD* {{(which|what) [ones|one]|who|those|[the|any] ones|any}} top_modifier*",
         lambda some, more: group(_listing(some), more),
     ),
-    Rule("core", "AUXILIARY WE DO? action top_modifier*", whatever, 0.3),
-    Rule("core", "{where (does|do)} object DEPTH_ADVERB? VERB named top_modifier*", _done_in, 0.3),
-    Rule("core", "AUXILIARY WE participle top_modifier*", whatever, 0.4),
-    Rule("core", f"{{the}}? {_TREE}? vertical top_modifier*", whatever, 0.3),
+    Rule("core", "AUXILIARY WE DO? action top_modifier*", whatever, UNUSUAL),
+    Rule("core", "{where (does|do)} object DEPTH_ADVERB? VERB named top_modifier*", _done_in, UNUSUAL),
+    Rule("core", "AUXILIARY WE participle top_modifier*", whatever, UNUSUAL),
+    Rule("core", f"{{the}}? {_TREE}? vertical top_modifier*", whatever, UNUSUAL),
     Rule(
         "core",
         "DETERMINER? {uses|usages|use|usage|users|applications|occurrences} {of} decorators top_modifier*",
         whatever,
     ),
     Rule(
-        "core", "{every|each|all [the]} AT_NAME top_modifier*", lambda name, more: whatever(decorated(name), more), 0.2
+        "core",
+        "{every|each|all [the]} AT_NAME top_modifier*",
+        lambda name, more: whatever(decorated(name), more),
+        SLIGHT,
     ),
     Rule("core", "decorators {usages|uses|usage|users|[is] (used|applied) where} top_modifier*", whatever),
     Rule(
@@ -273,25 +271,23 @@ _LISTS = [
         "DETERMINER? {common|shared|mutual} head {of|for|between|to} several top_modifier*",
         lambda head, some, more: group(head, Owner(Joined("both", some.items)), more),
     ),
-    Rule("core", f"DETERMINER? CODE_VERB named {_USES}? top_modifier*", _written_as, 0.3),
+    Rule("core", f"DETERMINER? CODE_VERB named {_USES}? top_modifier*", _written_as, UNUSUAL),
     Rule("core", f"DETERMINER? {_USES} {{of|to}} CODE_VERB named top_modifier*", _written_as),
-    Rule("core", "head named top_modifier*", _telegram, 1),
+    Rule("core", "head named top_modifier*", _telegram, RARE),
     Rule("core", "{the}? {(intersection|overlap) (of|between)|intersect} group {and|with} group", _intersection),
-    Rule("core", "{(which|what) (file|module) owns} named", _definition),
-    Rule("core", "{[the] union of}? group {and|or|plus|as well as} group", _union, 0.3),
-    Rule("core", "DETERMINER? {inherited} group", lambda some: group(some, "only inherited"), 0.2),
+    Rule("core", "{[the] union of}? group {and|or|plus|as well as} group", _union, UNUSUAL),
+    Rule("core", "DETERMINER? {inherited} group", lambda some: group(some, "only inherited"), SLIGHT),
     Rule("core", "calls_made"),
-    Rule("core", "WHICH group {skip|omit|avoid|bypass} named", _doing_without, -0.1),
-    Rule("core", f"{_CLIMB} NUMBER {{(callers|[caller] (levels|hops|steps)) (up|back)}}", _climbed, 0.3),
-    Rule("core", "{what} named DEPTH_ADVERB? VERB top_modifier*", _done_by_it, -0.2),
-    Rule("core", "whose top_modifier*", whatever, 0.5),
-    Rule("core", f"{_TRACE} named {{up|back|upward|upwards|backwards}} {{to its callers}}? reach", _traced, 0.3),
+    Rule("core", "WHICH group {skip|omit|avoid|bypass} named", _doing_without, PREFERRED),
+    Rule("core", "{what} named DEPTH_ADVERB? VERB top_modifier*", _done_by_it, PREFERRED),
+    Rule("core", "whose top_modifier*", whatever, UNUSUAL),
+    Rule("core", f"{_TRACE} named {{up|back|upward|upwards|backwards}} {{to its callers}}? reach", _traced, UNUSUAL),
     Rule(
         "core",
-        f"{_TRACE} named {{[up|back] to its}} head top_modifier*",
-        lambda to, head, more: group(head, Owner(to), more),
+        "{(what|which) calls (does|do)} named {have} top_modifier*",
+        partial(_written_as, "called_by"),
+        PREFERRED,
     ),
-    Rule("core", "{(what|which) calls (does|do)} named {have} top_modifier*", partial(_written_as, "called_by"), -0.3),
     Rule("calls_made", f"WHICH? head {_MADE} object top_modifier*", _calls_made),
     Rule(
         "calls_made",
@@ -302,11 +298,9 @@ _LISTS = [
 
 _COUNTS = [
     Rule("counted", "group"),
-    Rule("counted", "calls_made"),
     Rule("core", f"{_HOW_MANY} {{of}}? counted", _counting),
     Rule("core", "{(in|from|by) how many} group", _counting),
     Rule("core", "{the number of sites in} group", lambda some: Noun(some.form.but(count="sites"))),
-    Rule("core", "counted {count|tally}", _counting, 0.2),
     Rule(
         "core",
         "head {count} {of|for|in|on} objects top_modifier*",
@@ -326,29 +320,32 @@ _COUNTS = [
 
 _NAMED_SUBJECTS = [
     Rule("subject_named", "named"),
-    Rule("subject_named", "instance", cost=0.2),
+    Rule("subject_named", "instance", cost=SLIGHT),
     Rule(
         "core",
         "AUXILIARY? subject_named BE? DEPTH_ADVERB? VERBED {by|from|in|at}? {where}? top_modifier*",
         _done_to,
-        0.2,
+        SLIGHT,
     ),
-    Rule("core", "AUXILIARY subject_named verb_phrase top_modifier*", _about, 0.3),
-    Rule("core", "subject_named verb_phrase top_modifier*", _headline, 0.3),
-    Rule("core", "{if|whether} subject_named verb_phrase top_modifier*", _about, 0.3),
-    Rule("core", "{is|was} subject_named states top_modifier*", _about, 0.5),
-    Rule("core", "gap SAME_SENTENCE {in|from|by|at|inside|within}? WHICH head top_modifier*", _in_place, 0.9),
-    Rule("core", "{from|by|in} WHICH head BE VERBED named top_modifier*", _done_by, -0.3),
-    Rule("core", "{who|what} {called} named top_modifier*", partial(_written_as, "calls"), -0.3),
-    Rule("core", "WHICH head {called} named", lambda head, to: _done_by(head, "calls", to, ()), -0.3),
-    Rule("core", "{[from] where|by whom} BE VERBED named top_modifier*", _written_as, -0.3),
-    Rule("core", "gap {from|by|in}? {where|what|who|whom} top_modifier*", whatever, 0.9),
-    Rule("core", "DETERMINER? instances top_modifier*", partial(_written_as, "instantiates"), 0.5),
+    Rule("core", "AUXILIARY subject_named verb_phrase top_modifier*", _about, UNUSUAL),
+    Rule("core", "subject_named verb_phrase top_modifier*", _headline, UNUSUAL),
+    Rule("core", "{if|whether} subject_named verb_phrase top_modifier*", _about, UNUSUAL),
+    Rule("core", "{is|was} subject_named states top_modifier*", _about, UNUSUAL),
+    Rule("core", "gap SAME_SENTENCE {in|from|by|at|inside|within}? WHICH head top_modifier*", _in_place, RARE),
+    Rule("core", "{from|by|in} WHICH head BE VERBED named top_modifier*", _done_by, PREFERRED),
+    Rule("core", "{who|what} {called} named top_modifier*", partial(_written_as, "calls"), PREFERRED),
+    Rule("core", "WHICH head {called} named", lambda head, to: _done_by(head, "calls", to, ()), PREFERRED),
+    Rule("core", "gap {from|by|in}? {where|what|who|whom} top_modifier*", whatever, RARE),
+    Rule("core", "DETERMINER? instances top_modifier*", partial(_written_as, "instantiates"), UNUSUAL),
     Rule("instances", "{instances of} named"),
     Rule("instances", "named UNBROKEN {instances}"),
-    Rule("core", "subject_named participle top_modifier*", _headline, 0.7),
-    Rule("core", f"{_SEEN} named BE? VERBED BY named {{(where|anywhere|who) else}}", _elsewhere, -0.3),
-    Rule("core", f"{_SEEN} named VERB named {{who else [does]}}", lambda by, verb, to: _elsewhere(to, verb, by), -0.3),
+    Rule("core", f"{_SEEN} named BE? VERBED BY named {{(where|anywhere|who) else}}", _elsewhere, PREFERRED),
+    Rule(
+        "core",
+        f"{_SEEN} named VERB named {{who else [does]}}",
+        lambda by, verb, to: _elsewhere(to, verb, by),
+        PREFERRED,
+    ),
     # The whole list settles whether one is alone in it.
     Rule("core", "{is} named {the (only|sole)} group", lambda _, some: _listing(some)),
     Rule("core", "{does|do} named VERB named {?|,} {if so}? {in|from} WHICH head", _done_in_which),
@@ -361,14 +358,14 @@ _NAMED_SUBJECTS = [
 ]
 
 _DEFINITIONS = [
-    Rule("core", f"{_WHERE} AUXILIARY named {_DEFINED}? {{in|on|at}}?", _definition, -0.1),
+    Rule("core", f"{_WHERE} AUXILIARY named {_DEFINED}? {{in|on|at}}?", _definition, PREFERRED),
     Rule("core", f"{_WHERE} named {_DEFINED} {{in|on}}?", _definition),
     Rule(
         "core",
         f"{_WHERE} AUXILIARY? WE? {{define|defined|declare|find|keep|see|put|to find|look for}} "
         "{the (definition|declaration) (of|for)}? named",
         _definition,
-        -0.1,
+        PREFERRED,
     ),
     Rule(
         "core",
@@ -381,24 +378,18 @@ _DEFINITIONS = [
         f"{_WHERE}? {{is|has|contains|holds|can|does}}? {{the}}? {_DEFINITION} {{of|for|to}}? named {{live|located|"
         f"be found}}?",
         _definition,
-        -0.1,
+        PREFERRED,
     ),
-    Rule("core", f"{_WHERE}? {{is}}? named {{'s}}? {_DEFINITION}", _definition, -0.1),
-    Rule("core", "{where is the (implementation|code|source|body|source code) (of|for)} named", _definition, -0.2),
-    Rule(
-        "core",
-        "{the}? {(path|name) (to|of)}? {the}? {file|module} {that|which|where}? {defines|declares|contains|holds|owns|"
-        "has|with} named",
-        _definition,
-    ),
+    Rule("core", f"{_WHERE}? {{is}}? named {{'s}}? {_DEFINITION}", _definition, PREFERRED),
+    Rule("core", "{where is the (implementation|code|source|body|source code) (of|for)} named", _definition, PREFERRED),
     Rule("core", f"named {_DEFINED}? {_WHERE}", _definition),
-    Rule("core", f"AUXILIARY named {_DEFINED}", _definition, 0.3),
-    Rule("core", "{a|an}? named", _definition, 1),
+    Rule("core", f"AUXILIARY named {_DEFINED}", _definition, UNUSUAL),
+    Rule("core", "{a|an}? named", _definition, RARE),
     Rule(
         "core",
         "DETERMINER? {definitions|declarations|overloads|every definition} {of|for} name",
         _every_definition,
-        -0.1,
+        PREFERRED,
     ),
 ]
 

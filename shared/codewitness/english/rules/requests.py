@@ -5,6 +5,7 @@ from __future__ import annotations
 from functools import partial
 
 from codewitness.analyses.query.form import Form, Related
+from codewitness.english.costs import PREFERRED, RARE
 from codewitness.english.meanings import IT, THIS, Noun, Owner, Reach, Request
 from codewitness.english.parser import Rule
 
@@ -39,7 +40,7 @@ def _changes(base: str, head: str | None = None) -> Request:
 
 def _survey(analysis: str, pattern: str) -> Rule:
     ending = "{(are|is) (used|read|exposed|served|registered)}"
-    return Rule("core", f"WHICH? DETERMINER? {{{pattern}}} EXISTING? {ending}?", partial(Request, analysis), -0.1)
+    return Rule("core", f"WHICH? DETERMINER? {{{pattern}}} EXISTING? {ending}?", partial(Request, analysis), PREFERRED)
 
 
 _tests = partial(_about, "tests")
@@ -89,16 +90,16 @@ _IMPACT = [
     Rule("core", f"{{its|the}} {_RADIUS} reach?", partial(_blast_radius, None)),
     Rule("core", "{what (does|would|will)} change {affect|break|impact} reach?", _blast_radius),
     Rule("core", f"{{(is it safe to|can i safely|how risky is it to) {_CHANGE}}} named", _blast_radius),
-    Rule("top_modifier", f"THAT? {_TO_UPDATE} change?", lambda symbol: Related("uses", symbol or IT), 0.7),
-    Rule("top_modifier", f"THAT? {_TO_UPDATE} change?", lambda symbol: Owner(symbol or IT, False), 0.6),
-    Rule("top_modifier", f"THAT? {_AFFECTED} change?", lambda symbol: Owner(symbol or THIS, False), 0.6),
-    Rule("core", f"WHICH? AUXILIARY? DETERMINER? {_TESTS} THAT? {_COVER} named", _tests, -0.2),
-    Rule("core", f"WHICH? DETERMINER? {_TESTS} THAT? {_AFFECTED} change?", _tests, -0.2),
+    Rule("top_modifier", f"THAT? {_TO_UPDATE} change?", lambda symbol: Related("uses", symbol or IT), RARE),
+    Rule("top_modifier", f"THAT? {_TO_UPDATE} change?", lambda symbol: Owner(symbol or IT, False), RARE),
+    Rule("top_modifier", f"THAT? {_AFFECTED} change?", lambda symbol: Owner(symbol or THIS, False), RARE),
+    Rule("core", f"WHICH? AUXILIARY? DETERMINER? {_TESTS} THAT? {_COVER} named", _tests, PREFERRED),
+    Rule("core", f"WHICH? DETERMINER? {_TESTS} THAT? {_AFFECTED} change?", _tests, PREFERRED),
     Rule("core", f"WHICH? {_TESTS} {_RUN} {{for}}? change?", _tests),
     Rule("core", f"WHICH? {_TESTS} {_RUN} {{for}} named", _tests),
     Rule("core", "{where|how}? {is} named {tested|covered [by [any] tests]}", _tests),
     Rule("core", "{what (tests|covers)|test coverage (of|for)} named", _tests),
-    Rule("core", "{does} named {have [any] (tests|a test)}", _tests, -0.2),
+    Rule("core", "{does} named {have [any] (tests|a test)}", _tests, PREFERRED),
     Rule(
         "core",
         f"{{what}}? {_PATH} {{that}}? {{leads|goes}}? {{from|between}}? named {{to|and|->|down to}} named",
@@ -116,7 +117,7 @@ _IMPACT = [
 ]
 
 _LOOKUPS = [
-    Rule("core", "{the}? {source|source code|code|body|full source|text} {of|for} named", _source, -0.1),
+    Rule("core", "{the}? {source|source code|code|body|full source|text} {of|for} named", _source, PREFERRED),
     Rule("core", "named {'s}? {source|source code|body}", _source),
     Rule("core", "{what does} named {look like}", _source),
     Rule(

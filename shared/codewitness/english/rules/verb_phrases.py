@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from functools import partial
 
-from codewitness.analyses.query.form import Condition, Form, Is, Order, Related, Relation
-from codewitness.english.lexicon import IS_PUBLIC, decorated
+from codewitness.analyses.query.form import Condition, Form, Is, Order, Relation
+from codewitness.english.costs import LAST_RESORT, PREFERRED, RARE, SLIGHT, UNUSUAL
+from codewitness.english.lexicon import IS_PUBLIC
 from codewitness.english.meanings import (
     ANY_DEPTH,
-    HOLE,
     IS_TOP_LEVEL,
     Limit,
     Modifier,
@@ -64,11 +64,6 @@ def _passive_alone(relation: Relation) -> Condition | None:
 
 
 imported_by = partial(relate, "imported_by")
-
-
-def _through_imports(relation: Relation, module: Form) -> Condition | None:
-    """`pulled in by the imports of X` is only `imported by X`."""
-    return imported_by(module) if relation == "imports" else None
 
 
 def _both_verbs(first: Relation, joint: str, second: Relation, objects: Objects) -> Condition | None:
@@ -136,16 +131,6 @@ def _calling(name: str) -> Condition:
     return related("calls", Form(symbol=name))
 
 
-def _called(target: Form, reach: Reach | None) -> Condition | None:
-    return relate("calls", target, reach)
-
-
-def _held_by(subject: Form, head: Noun) -> Condition | None:
-    """`(where does) X have overrides`."""
-    link, *others = head.form.where or (None,)
-    return link.but(to=subject) if isinstance(link, Related) and link.to == HOLE and not others else None
-
-
 def _acts_on(subject: Form, relation: Relation) -> Condition | None:
     """`(what does) X have a dependency on`."""
     return relate(inverse(relation), subject)
@@ -164,66 +149,52 @@ _FAMILY = "{[class|type|inheritance|subclass] (hierarchy|family|family tree)|(in
 _IMPORTS = "[the] (imports|import (statements|lines|block|section|list))"
 _IN_HIERARCHY = "{in the [class|type|inheritance] (hierarchy|tree)}"
 _LINEAGE = "{ancestry|lineage|mro|(inheritance|superclass|ancestor) chain}"
-_OR_FROM_IT = "{or [import|imports] [something|anything|names] from it}"
 _BORN = "{originate|come (from|into (being|existence))|(are|get|is|gets) (born|produced|generated)}"
 _DOWN = (
     "{rooted (at|in)|below|under|beneath|underneath|down [the call (graph|chain|stack|tree)] from|downstream (of|from)}"
 )
 _UP = "{above|up [the call (graph|chain|stack|tree)] from|(back|backwards|upward|upwards) from|upstream (of|from)}"
-_IS_IN = (
-    "{[is|are] (in|inside|on)|(live|lives|reside|resides|sit|sits|located|found) [in]|(belong|belongs) to|"
-    "(come|comes) from|[is] a (member|method|part) of|[is] (defined|declared) on}"
-)
 
 _ACTIONS = [
     Rule("action", "DEPTH_ADVERB? VERB objects", _active),
-    Rule("action", "VERB DEPTH_ADVERB {from|on|into|to}? objects", _split_active),
     Rule("action", "BARE_VERB reach {from|on} objects", _split_active),
     Rule("action", "VERB JOINT VERB objects", _both_verbs),
     Rule("action", "DEPTH_ADVERB? VERB instance", _constructs),
-    Rule("action", "{bring|brings} instance {into (existence|being)}", partial(relate, "instantiates")),
     Rule("action", "{produce|produces|generate|generates} instance", partial(relate, "instantiates")),
-    Rule("action", "{(trace|traces|go|goes) back to} named", partial(relate, "inherits"), 0.3),
-    Rule("action", "{do|does|make|makes|contain|contains|have|has} {no} act", negated),
     Rule("action", "{do|does|write|writes|say|says} WRITTEN_CALL", _calling),
-    Rule("action", "KEEP DEPTH_ADVERB? VERBING objects", _active, 0.1),
+    Rule("action", "KEEP DEPTH_ADVERB? VERBING objects", _active, SLIGHT),
     Rule("action", "{do|does|call|calls|use|uses|write|say|has|have} {new} named", partial(relate, "instantiates")),
     Rule("action", f"DEPTH_ADVERB? {_REACH} objects", lambda reach, to: relate("calls", to, reach or ANY_DEPTH)),
-    Rule("action", "{(make|makes) up|form|comprise|compose|constitute} named", partial(relate, "within"), -0.2),
+    Rule("action", "{(make|makes) up|form|comprise|compose|constitute} named", partial(relate, "within"), PREFERRED),
     Rule("action", "{belong|belongs|belonging} {to|in} objects", partial(relate, "within")),
     Rule("action", "VERB MOST things", lambda verb, ascending, form: most(relate(verb, form), ascending)),
-    Rule("action", "SUPPLY OWN {(version|implementation|copy|definition) of|take on}? named", _own_version, -0.2),
-    Rule("action", "HAVE OWN {(version|implementation|copy|definition) of|take on}? named", _own_version, -0.2),
+    Rule("action", "SUPPLY OWN {(version|implementation|copy|definition) of|take on}? named", _own_version, PREFERRED),
+    Rule("action", "HAVE OWN {(version|implementation|copy|definition) of|take on}? named", _own_version, PREFERRED),
     Rule("action", "SUPPLY OWN {(version|implementation|copy) of}? objects", partial(relate, "defines")),
-    Rule("action", "{(hang|hangs) (off|off of|on|from)|(attach|attaches) to} named", partial(relate, "defined_by")),
-    Rule("action", "DEPTH_ADVERB? LOOSE_VERB named", _active, 0.6),
-    Rule("action", f"{_PERFORM} act", cost=-0.1),
+    Rule("action", "DEPTH_ADVERB? LOOSE_VERB named", _active, RARE),
+    Rule("action", f"{_PERFORM} act", cost=PREFERRED),
     Rule("act", "{a|an|any|the|some}? DEPTH_ADJECTIVE? ACT objects", lambda reach, act, to: relate(act, to, reach)),
-    Rule("act", "{a|the} {call|invocation} WRITTEN_CALL", _calling),
-    Rule("act", "named UNBROKEN {calls|invocations}", partial(relate, "calls"), 0.3),
-    Rule("act", "{a|an|any} named UNBROKEN {call|invocation}", partial(relate, "calls"), 0.1),
-    Rule("act", "{a|an|any} named UNBROKEN {import}", partial(relate, "imports"), 0.1),
-    Rule("action", "{has|have} DEPTH_ADVERB? VERBED objects", past, 0.3),
-    Rule("action", "{come|comes|ship|ships} {with} possession"),
-    Rule("action", "{come|comes|ship|ships} {with} named", partial(relate, "within"), 0.5),
-    Rule("action", f"{{do|have|say}}? {{import|imports}} named {_OR_FROM_IT}", partial(relate, "imports"), -0.1),
+    Rule("act", "named UNBROKEN {calls|invocations}", partial(relate, "calls"), UNUSUAL),
+    Rule("act", "{a|an|any} named UNBROKEN {call|invocation}", partial(relate, "calls"), SLIGHT),
+    Rule("act", "{a|an|any} named UNBROKEN {import}", partial(relate, "imports"), SLIGHT),
+    Rule("action", "{has|have} DEPTH_ADVERB? VERBED objects", past, UNUSUAL),
+    Rule("action", "{come|comes|ship|ships} {with} named", partial(relate, "within"), UNUSUAL),
     Rule("action", "LIVE place"),
     Rule("action", "LIVE vertical"),
-    Rule("action", "{rely on|relies on|depend on|depends on} named {being called}", partial(relate, "calls")),
     Rule("action", "BE states"),
     Rule("verb_phrase", "DO? action"),
     Rule("verb_phrase", "DO? NOT actions", negated),
     Rule("verb_phrase", "{neither} action {nor} DO? action", lambda one, other: negated(any_of(one, other))),
     Rule("verb_phrase", "{both} action {and} action", all_of),
-    Rule("verb_phrase", "{\\(} clauses {\\)}", lambda clauses: all_of(*clauses), -0.5),
+    Rule("verb_phrase", "{\\(} clauses {\\)}", lambda clauses: all_of(*clauses), PREFERRED),
     Rule("actions", "action"),
     Rule("actions", "action {or|nor} actions", any_of),
     Rule("clause", "verb_phrase"),
-    Rule("clause", "{either}? verb_phrase {or} THAT? clause", any_of, 0.05),
+    Rule("clause", "{either}? verb_phrase {or} THAT? clause", any_of, SLIGHT),
     Rule("deep_clause", "clause reach?", _deeply),
     Rule("clauses", "deep_clause", lambda clause: (clause,)),
     Rule("clauses", "deep_clause {and|but|yet} clauses", lambda clause, rest: (clause, *rest)),
-    Rule("clauses", "deep_clause {or} clauses", _either_clause, 0.1),
+    Rule("clauses", "deep_clause {or} clauses", _either_clause, SLIGHT),
 ]
 
 _STATES = [
@@ -231,116 +202,95 @@ _STATES = [
     Rule("participle", "DEPTH_ADVERB? VERBED OUTSIDE objects", _passive_outside),
     Rule("participle", "DEPTH_ADVERB? VERBING objects", _active),
     Rule("participle", "DEPTH_ADVERB? VERBING instance", _constructs),
-    Rule("participle", "VERBING DEPTH_ADVERB {from} objects", _split_active),
     Rule("participle", "BARE_VERBING DEPTH_ADVERB {from|on} objects", _split_active),
-    Rule("participle", f"DEPTH_ADVERB? {_DERIVED} objects", lambda reach, to: relate("inherits", to, reach), -0.1),
+    Rule("participle", f"DEPTH_ADVERB? {_DERIVED} objects", lambda reach, to: relate("inherits", to, reach), PREFERRED),
     Rule("participle", "{(reachable|reached) (from|by)} objects", lambda to: relate("called_by", to, ANY_DEPTH)),
     Rule("participle", "{reaching|leading to} objects", lambda to: relate("calls", to, ANY_DEPTH)),
     Rule("participle", "{dependent on} objects", partial(relate, "uses")),
     Rule("participle", "VERBED {the}? {most|most often|most frequently}", lambda verb: Order(inverse(verb))),
     Rule("participle", "VERBED BY MOST things", lambda verb, least, form: most(relate(inverse(verb), form), least)),
-    Rule("participle", "NOT VERBED", lambda verb: negated(_passive_alone(verb)) if verb != "inherits" else None, 0.3),
-    Rule("participle", "VERBED BY {the (imports|import statements) (of|in)} named", _through_imports, -0.5),
-    Rule("participle", "{run (by|from|in|inside)} named", partial(relate, "called_by"), 0.3),
+    Rule(
+        "participle", "NOT VERBED", lambda verb: negated(_passive_alone(verb)) if verb != "inherits" else None, UNUSUAL
+    ),
     Rule("participle", "{called|invoked|executed} {when|while} named {runs|executes}", partial(relate, "called_by")),
-    Rule("participle", "{needed by} named", partial(relate, "used_by"), 0.3),
-    Rule("participle", "{owned by} named", partial(relate, "defined_by")),
+    Rule("participle", "{needed by} named", partial(relate, "used_by"), UNUSUAL),
     Rule("participle", "vertical"),
     Rule("participle", "place"),
-    Rule("vertical", f"reach? {_DOWN} named", partial(_vertical, "inherits"), 0.4),
-    Rule("vertical", f"reach? {_UP} named", partial(_vertical, "inherited_by"), 0.4),
-    Rule("vertical", f"reach? {_DOWN} named", partial(_vertical, "called_by"), 0.45),
-    Rule("vertical", f"reach? {_UP} named", partial(_vertical, "calls"), 0.45),
-    Rule("vertical", f"reach? {_DOWN} named {_IN_HIERARCHY}", partial(_vertical, "inherits"), -0.3),
-    Rule("vertical", f"reach? {_UP} named {_IN_HIERARCHY}", partial(_vertical, "inherited_by"), -0.3),
+    Rule("vertical", f"reach? {_DOWN} named", partial(_vertical, "inherits"), UNUSUAL),
+    Rule("vertical", f"reach? {_UP} named", partial(_vertical, "inherited_by"), UNUSUAL),
+    Rule("vertical", f"reach? {_DOWN} named", partial(_vertical, "called_by"), UNUSUAL),
+    Rule("vertical", f"reach? {_UP} named", partial(_vertical, "calls"), UNUSUAL),
+    Rule("vertical", f"reach? {_DOWN} named {_IN_HIERARCHY}", partial(_vertical, "inherits"), PREFERRED),
+    Rule("vertical", f"reach? {_UP} named {_IN_HIERARCHY}", partial(_vertical, "inherited_by"), PREFERRED),
     Rule("vertical", "reach {of|from} named {upstream|upwards|going up}", partial(_vertical, "calls")),
     Rule("vertical", "reach {from|of} {reaching|calling [into]} named", partial(_vertical, "calls")),
-    Rule("vertical", "reach {of|from} named {on the (caller|calling|upstream) side}", partial(_vertical, "calls")),
-    Rule("vertical", "{up|back} reach {from} named", partial(_vertical, "calls"), 0.4),
-    Rule("vertical", "{up} reach {from} named", partial(_vertical, "inherited_by"), 0.45),
-    Rule(
-        "vertical",
-        "reach {from [reaching|calling]} named",
-        lambda reach, end: _vertical("calls", reach, end) if reach.in_calls else None,
-        0.8,
-    ),
     Rule("state", "participle"),
-    Rule("state", "adjective", cost=0.05),
-    Rule("state", "VERBED", _passive_alone, 0.3),
+    Rule("state", "adjective", cost=SLIGHT),
+    Rule("state", "VERBED", _passive_alone, UNUSUAL),
     Rule("state", "VERBED {nowhere}", lambda verb: negated(_passive_alone(verb))),
     Rule("state", "{the}? SUPERLATIVE {one|ones}?"),
     Rule("state", "{the}? {top}? NUMBER SUPERLATIVE {ones}?", lambda number, order: (Limit(number), order)),
-    Rule("state", "things", being, 0.1),
-    Rule("state", "{a|an} NOUN", lambda noun: being(noun.form), 0.1),
-    Rule("state", "named", Is, 1.5),
-    Rule("state", "{a|an|a kind of|kinds of|a type of} named", partial(relate, "inherits"), 0.8),
-    Rule("state", "AT_NAME", decorated),
+    Rule("state", "things", being, SLIGHT),
+    Rule("state", "named", Is, LAST_RESORT),
+    Rule("state", "{a|an|a kind of|kinds of|a type of} named", partial(relate, "inherits"), RARE),
     Rule("either_state", "state"),
-    Rule("either_state", "{either}? state {or|nor} either_state", any_of, 0.02),
+    Rule("either_state", "{either}? state {or|nor} either_state", any_of),
     Rule("states", "either_state"),
     Rule("states", "NOT either_state", negated),
     Rule("states", "{neither} state {nor} state", lambda one, other: negated(any_of(one, other))),
-    Rule("states", "{both}? state {and|but} states", all_of, 0.02),
+    Rule("states", "{both}? state {and|but} states", all_of),
 ]
 
 _PLACES = [
     Rule("place", "DEPTH_ADVERB? LOCATED? DEPTH_ADVERB? IN objects", _within),
-    Rule("place", "DEPTH_ADVERB? LOCATED DEPTH_ADVERB? {on|for} objects", _within),
     Rule("place", "DEPTH_ADVERB? {defined|declared|provided|exposed} DEPTH_ADVERB? {by} objects", _within),
-    Rule("place", "{directly}? {on|attached to|available on|hanging off} objects", partial(relate, "defined_by"), 0.1),
-    Rule("place", "LOCATED? OUTSIDE objects", lambda places: negated(relate("within", places)), -0.05),
+    Rule("place", "LOCATED? OUTSIDE objects", lambda places: negated(relate("within", places)), PREFERRED),
     Rule("place", f"LOCATED? {{(at|on|in) [the] {_LEVEL}}}", lambda: IS_TOP_LEVEL),
-    Rule(
-        "place",
-        f"LOCATED? {{(at|on) [the] {_LEVEL} of}} objects",
-        lambda to: all_of(IS_TOP_LEVEL, relate("within", to)),
-    ),
-    Rule("place", "LOCATED? {below|beneath} objects", partial(relate, "within"), 0.6),
-    Rule("place", f"{{[named|listed|mentioned] (in|among) {_IMPORTS} (of|in)}} named", imported_by, -0.5),
+    Rule("place", f"{{[named|listed|mentioned] (in|among) {_IMPORTS} (of|in)}} named", imported_by, PREFERRED),
     Rule("place", "{nested (in|inside|within)} named", partial(relate, "within")),
     Rule("place", "{nested (in|inside|within)} things", partial(relate, "defined_by")),
-    Rule("place", "{among|amongst|out of|from among} things", being, -0.2),
-    Rule("place", f"{{in}} named {{'s}} {_LINEAGE}", partial(relate, "inherited_by"), -0.3),
-    Rule("place", f"{{in the}} {_LINEAGE} {{of}} named", partial(relate, "inherited_by"), -0.3),
-    Rule("place", f"{{in|within}} {{the}}? {_FAMILY} {{of|under|below}} named", partial(relate, "inherits"), -0.1),
-    Rule("place", f"{{in|within}} named {{'s}}? {_FAMILY}", partial(relate, "inherits"), -0.1),
+    Rule("place", "{among|amongst|out of|from among} things", being, PREFERRED),
+    Rule("place", f"{{in}} named {{'s}} {_LINEAGE}", partial(relate, "inherited_by"), PREFERRED),
+    Rule("place", f"{{in the}} {_LINEAGE} {{of}} named", partial(relate, "inherited_by"), PREFERRED),
+    Rule("place", f"{{in|within}} {{the}}? {_FAMILY} {{of|under|below}} named", partial(relate, "inherits"), PREFERRED),
+    Rule("place", f"{{in|within}} named {{'s}}? {_FAMILY}", partial(relate, "inherits"), PREFERRED),
 ]
 
 _GAPS = [
     Rule("gap", "AUXILIARY? objects DO? DEPTH_ADVERB? VERB", _object_first),
-    Rule("gap", "AUXILIARY? named DEPTH_ADVERB? LOOSE_VERB", _object_first, 0.6),
+    Rule("gap", "AUXILIARY? named DEPTH_ADVERB? LOOSE_VERB", _object_first, RARE),
     Rule("gap", "AUXILIARY? objects DO? NOT DEPTH_ADVERB? VERB", lambda *parts: negated(_object_first(*parts))),
-    Rule("gap", "AUXILIARY? objects BE? DEPTH_ADVERB? VERBING", _object_first, 0.2),
+    Rule("gap", "AUXILIARY? objects BE? DEPTH_ADVERB? VERBING", _object_first, SLIGHT),
     Rule("gap", "AUXILIARY? objects BARE_VERB DEPTH_ADVERB {from|on}", lambda s, verb, r: _object_first(s, r, verb)),
-    Rule("gap", f"AUXILIARY? objects BE? DEPTH_ADVERB? {_DERIVED}", partial(_object_first, relation="inherits"), -0.1),
-    Rule("gap", "AUXILIARY named DEPTH_ADVERB? {derived|descended}", partial(_object_first, relation="inherits"), 0.2),
-    Rule("gap", "AUXILIARY? named DO? DEPTH_ADVERB? PARTED_VERB", _object_first, 0.5),
-    Rule("gap", "several BE {both|all} VERBED", lambda some, verb: relate(verb, some), 0.1),
-    Rule("gap", "AUXILIARY? objects BE? head {of}", _role_first, 0.1),
+    Rule(
+        "gap",
+        f"AUXILIARY? objects BE? DEPTH_ADVERB? {_DERIVED}",
+        partial(_object_first, relation="inherits"),
+        PREFERRED,
+    ),
+    Rule(
+        "gap", "AUXILIARY named DEPTH_ADVERB? {derived|descended}", partial(_object_first, relation="inherits"), SLIGHT
+    ),
+    Rule("gap", "several BE {both|all} VERBED", lambda some, verb: relate(verb, some), SLIGHT),
+    Rule("gap", "AUXILIARY? objects BE? head {of}", _role_first, SLIGHT),
     Rule("gap", f"AUXILIARY? objects DO? {_REACH}", lambda subject: _object_first(subject, ANY_DEPTH, "calls")),
     Rule(
         "gap",
         "AUXILIARY? objects DEPTH_ADVERB? {have|has|got|has got|consist of|consists of|come with|[is] made [up] of}",
         _owned,
     ),
-    Rule("gap", "AUXILIARY? subject BE? DEPTH_ADVERB? VERBED DEPTH_ADVERB? BY?", _agent_first, 0.1),
+    Rule("gap", "AUXILIARY? subject BE? DEPTH_ADVERB? VERBED DEPTH_ADVERB? BY?", _agent_first, SLIGHT),
     Rule("gap", "AUXILIARY? subject BE? DEPTH_ADVERB? {reachable|reached} DEPTH_ADVERB? {from|by}?", _reached),
     Rule("gap", f"AUXILIARY? instance {_BORN}", partial(relate, "instantiates")),
-    Rule("gap", "AUXILIARY? named {have|has|get|gets|receive|receives} head {from|in}?", _held_by, -0.4),
-    Rule("gap", "AUXILIARY? named {make|makes|contain|contains|have|has} {a|any}? ACT", _acts_on, 0.1),
-    Rule("gap", f"AUXILIARY? objects {_IS_IN}", partial(relate, "contains"), 0.2),
-    Rule("gap", "AUXILIARY? named {inherit|inherits}", lambda heir: (Owner(heir), "only inherited"), 0.4),
-    Rule("gap", "AUXILIARY? named {own|owns|support|supports|list|lists|specify|specifies}", Owner, 0.2),
+    Rule("gap", "AUXILIARY? named {make|makes|contain|contains|have|has} {a|any}? ACT", _acts_on, SLIGHT),
+    Rule("gap", "AUXILIARY? named {inherit|inherits}", lambda heir: (Owner(heir), "only inherited"), UNUSUAL),
+    Rule("gap", "AUXILIARY? named {own|owns|support|supports|list|lists|specify|specifies}", Owner, SLIGHT),
     Rule("gap", "AUXILIARY? named {export|exports}", _exported_by),
-    Rule("participle", "{exported (by|from)} named", _exported_by, -0.2),
-    Rule("gap", "AUXILIARY? subject BE NOT VERBED", lambda to, verb: negated(relate(verb, to)), 0.1),
-    Rule("gap", "AUXILIARY? act BE? LIVE", cost=0.1),
-    Rule("gap", "AUXILIARY? act BE? {made|found|present|located|done|performed}", cost=0.1),
-    Rule("gap", "AUXILIARY? named BE? {reached (by|via|through) [a]} DEPTH_ADJECTIVE? {call|calls} {from}?", _called),
-    Rule("gap", "AUXILIARY? WE DO? {define|declare|write|put|find|see} place", cost=0.2),
-    Rule("gap", "AUXILIARY? WE {define|declare|write} {for|on} named", partial(relate, "within"), 0.2),
-    Rule("gap", "AUXILIARY? WE DO? action", cost=0.1),
-    Rule("gap", "AUXILIARY? WE BE? participle", cost=0.2),
+    Rule("participle", "{exported (by|from)} named", _exported_by, PREFERRED),
+    Rule("gap", "AUXILIARY? act BE? LIVE", cost=SLIGHT),
+    Rule("gap", "AUXILIARY? WE DO? {define|declare|write|put|find|see} place", cost=SLIGHT),
+    Rule("gap", "AUXILIARY? WE DO? action", cost=SLIGHT),
+    Rule("gap", "AUXILIARY? WE BE? participle", cost=SLIGHT),
     Rule("gap", "{can (i|you|we|one) call on} {a|an}? named INSTANCE?", partial(relate, "defined_by")),
     Rule("subject", "objects"),
     Rule("subject", "instance"),
