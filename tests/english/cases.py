@@ -15,7 +15,9 @@ CASES = {
     "who instantiates Book": "acquire",
     "callers of _chargeable within 2 hops": "late_fee take_back summary test_late_fee",
     "who calls _chargeable, and who calls those?": "late_fee take_back summary test_late_fee",
-    "who calls _chargeable, directly or indirectly": "late_fee take_back summary test_late_fee remind Desk.close nightly",
+    "who calls _chargeable, directly or indirectly": (
+        "late_fee take_back summary test_late_fee remind Desk.close nightly"
+    ),
     "transitive callers of _chargeable": "late_fee take_back summary test_late_fee remind Desk.close nightly",
     "top-level functions in desk.py that do not reach _chargeable": "lend acquire",
     "what does late_fee call": "_chargeable rate",
