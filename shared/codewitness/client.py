@@ -53,18 +53,27 @@ class Codewitness:
         ref: str | None = None,
         vectors: bool = False,
         token: str | None = None,
+        repoint: bool = False,
         progress: Progress | None = None,
     ) -> IndexSummary:
-        """Index a folder or git URL, doing only what changed. `vectors` goes on to `embed`."""
+        """Index a folder or git URL, doing only what changed. `vectors` goes on to `embed`.
+
+        A `project` that has another source is refused, unless `repoint` is set.
+        """
         credential = Credential(token) if token else None
         earlier = registry.origins(self._db)
-        name = register_local(self._db, self._submitter.caller, os.fspath(source), project, ref, credential)
+        name = register_local(
+            self._db, self._submitter.caller, os.fspath(source), project, ref, credential, repoint=repoint
+        )
         try:
             result = self._result(self._submitter.index(name, "local", vectors=False), progress)
         except (SourceError, InvalidInput):
             self._undo_registration(name, earlier.get(name))
             raise
         summary = msgspec.convert(result, IndexSummary)
+        if name in earlier and earlier[name].ref not in (None, ref):
+            moved = f"{name} followed {earlier[name].ref}, and now follows {ref or 'the default branch'}."
+            summary = msgspec.structs.replace(summary, warnings=[*summary.warnings, moved])
         if vectors:
             self.embed(name, progress=progress)
         return summary
@@ -104,6 +113,18 @@ class Codewitness:
         """Remove a project's graph, vectors and mirror. Its audit records stay."""
         self._result(self._submitter.delete_project(project), None)
 
+    def erase(self, seq: int, reason: str) -> list[int]:
+        """Erase the text of an audit event and of its replays from every store. Returns the events' numbers."""
+        erased, scrubs = self._submitter.erase(seq, reason)
+        self._clear_stores(scrubs)
+        return erased
+
+    def retain(self, days: float) -> int:
+        """Erase the text of all older audit events from every store. Returns how many there were."""
+        count, scrubs = self._submitter.retain(days)
+        self._clear_stores(scrubs)
+        return count
+
     def export(self, project: str | None = None) -> Iterator[bytes]:
         """The graph as JSON Lines, in a fixed order."""
         return self.backends.graph.load(self._snapshots(project, current=True)[0].graph).export()
@@ -123,6 +144,16 @@ class Codewitness:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+    def _clear_stores(self, scrubs: Sequence[Job]) -> None:
+        from codewitness.indexing import sweep_caches
+
+        sweep_caches(self._db)
+        for job in scrubs:
+            self._run(job, None)
+        # Only now, so that one failure does not keep the other projects from being cleared.
+        for job in scrubs:
+            self._result(job, None)
 
     def _undo_registration(self, name: str, earlier: registry.Origin | None) -> None:
         """A mistyped URL, ref or token must not leave a project behind, or spoil one that worked."""
@@ -145,8 +176,9 @@ class Codewitness:
 
     def _run(self, job: Job, progress: Progress | None) -> Job:
         try:
+            self._submitter.end_abandoned()
             return self._runner.run_to_end(job, progress)
-        except KeyboardInterrupt:
+        except (KeyboardInterrupt, SystemExit):
             # The job may be that of a push, which was waiting already. The service takes it up again.
             if job.caller == self._submitter.caller.id:
                 with suppress(Conflict):

@@ -25,6 +25,12 @@ class InvalidSettings(CodewitnessError):
     code = "invalid_settings"
 
 
+class SecretKeyLost(InvalidSettings):
+    """Stored credentials or webhook secrets cannot be decrypted with the secret key at hand."""
+
+    code = "secret_key_lost"
+
+
 class NotFound(CodewitnessError, LookupError):
     """No such record, job, key or file exists, or the caller may not see it."""
 

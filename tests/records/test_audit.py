@@ -8,7 +8,7 @@ import pytest
 from sqlalchemy import text
 
 from codewitness.errors import Conflict, Forbidden, InvalidInput, NotFound
-from codewitness.records import audit, audit_export, audit_log
+from codewitness.records import audit, audit_export, audit_log, erasure
 from codewitness.records.audit_log import Filters
 from codewitness.records.callers import Caller
 
@@ -79,22 +79,22 @@ def test_a_kept_head_catches_a_tail_that_was_cut_and_written_again(db):
 def test_erasure_is_logged_and_leaves_the_chain_whole(db):
     note(db, "my password is swordfish")
     with pytest.raises(Forbidden):
-        audit.erase(db, Caller("ann", "auditor"), 1, "no")
-    audit.erase(db, ADMIN, 1, "It held a secret.")
+        erasure.erase(db, Caller("ann", "auditor"), 1, "no")
+    erasure.erase(db, ADMIN, 1, "It held a secret.")
     result = audit.verify(db)
     assert (result.intact, result.events, result.erased) == (True, 2, 1)
     assert b"swordfish" not in b"".join(audit_export.export(db, ADMIN, Filters(), "jsonl"))
     assert audit_log.event(db, ADMIN, 2).payload == {"events": [1], "reason": "It held a secret."}
     with pytest.raises(Conflict):
-        audit.erase(db, ADMIN, 2, "Cover the tracks.")
+        erasure.erase(db, ADMIN, 2, "Cover the tracks.")
     with pytest.raises(NotFound):
-        audit.erase(db, ADMIN, 10**30, "There is none.")
+        erasure.erase(db, ADMIN, 10**30, "There is none.")
 
 
 def test_erased_text_does_not_linger_in_the_sqlite_files(witness):
     db = witness.backends.db
     note(db, "my password is swordfish")
-    audit.erase(db, ADMIN, 1, "It held a secret.")
+    erasure.erase(db, ADMIN, 1, "It held a secret.")
     assert not any(b"swordfish" in file.read_bytes() for file in witness.settings.home.glob("records.db*"))
 
 
@@ -104,8 +104,8 @@ def test_retention_erases_only_older_events(db):
     cutoff = time.time()
     time.sleep(0.01)
     note(db, "recent")
-    assert audit.erase_before(db, ADMIN, cutoff) == 2
-    assert audit.erase_before(db, ADMIN, cutoff) == 0
+    assert erasure.erase_before(db, ADMIN, cutoff) == 2
+    assert erasure.erase_before(db, ADMIN, cutoff) == 0
     assert [audit_log.event(db, ADMIN, seq).summary for seq in (1, 2, 3)] == [None, None, "recent"]
     assert audit.verify(db).intact
 

@@ -7,9 +7,9 @@ from typing import Annotated
 import msgspec
 from flask import Response
 
-from codewitness.records import audit, audit_export, audit_log
+from codewitness.records import audit_export, audit_log
 from codewitness.records.audit_log import Event, Filters, Page
-from codewitness_api.context import caller, service
+from codewitness_api.context import caller, service, submitter
 from codewitness_api.routing import Routes, reply
 
 routes = Routes("audit")
@@ -54,6 +54,6 @@ def get_event(seq: int) -> Response:
 
 @routes.add("POST", "/api/audit/<int:seq>/erase", {200: Event})
 def erase_event(seq: int, body: Erasure) -> Response:
-    """Erase one event's text. The erasure is logged, and the chain still verifies."""
-    audit.erase(service().db, caller(), seq, body.reason)
+    """Erase the text of an event and of its replays. The erasure is logged, and the chain still verifies."""
+    submitter().erase(seq, body.reason)
     return get_event(seq)

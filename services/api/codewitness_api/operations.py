@@ -8,7 +8,7 @@ import msgspec
 from flask import Response, current_app
 from prometheus_client import CONTENT_TYPE_LATEST
 
-from codewitness.records import health, jobs
+from codewitness.records import health, jobs, projects
 from codewitness_api.context import caller, service
 from codewitness_api.routing import Routes, reply
 
@@ -41,9 +41,13 @@ def readyz() -> Response:
     problems = {"database": health.problem_of(service().db.ping), "broker": health.problem_of(service().broker.ping)}
     if problems["database"] is None:
         problems["database"] = health.problem_of(lambda: problems.update(health.problems(service().db, _REPORTED)))
+    if problems["database"] is None:
+        problems["secrets"] = health.problem_of(lambda: projects.check_secrets(service().db))
     down = [name for name, problem in problems.items() if problem]
     states = {name: "down" if problem else "ok" for name, problem in problems.items()}
-    return reply(Readiness(not down, down, dict.fromkeys(_REPORTED, "unknown") | states), 503 if down else 200)
+    return reply(
+        Readiness(not down, down, dict.fromkeys((*_REPORTED, "secrets"), "unknown") | states), 503 if down else 200
+    )
 
 
 @routes.add("GET", "/metrics", {200: "text/plain"})

@@ -22,6 +22,7 @@ _STATUSES: dict[type[errors.CodewitnessError], int] = {
     errors.Conflict: 409,
     errors.TooBusy: 429,
     errors.StoreUnavailable: 503,
+    errors.SecretKeyLost: 503,
 }
 
 
@@ -43,7 +44,7 @@ def describe(error: Exception) -> Problem:
     else:
         log.error("a request failed", exc_info=error)
         status, code, detail = 500, "internal_error", "A fault in codewitness stopped the request. See its log."
-    if status == 503:
+    if status == 503 and not isinstance(error, errors.SecretKeyLost):
         # The cause names hosts, and this caller may not have shown a key yet.
         log.warning("%s", detail)
         detail = "A store is down, so the request was not accepted. Try again shortly; /readyz names what is down."

@@ -107,12 +107,13 @@ def audit_group() -> None:
 @click.option("--head", metavar="NUMBER:HASH", help="A head printed earlier, to catch a cut tail or a rewritten log.")
 @reporting
 def verify(head: str | None, as_json: bool) -> int:
-    """Check the hash chain, and print its head."""
+    """Check the hash chain and the stored source, and print the chain's head."""
     from codewitness.records import audit
 
     result = audit.verify(open_database(), head)
     intact = f"The chain is intact. Events: {result.events:,}. Erased: {result.erased:,}.\nHead: {result.head}"
-    _say(as_json, result, intact if result.intact else f"The chain is broken. {result.problem}")
+    broken = f"The chain is broken. {result.problem}" if result.first_bad else str(result.problem)
+    _say(as_json, result, intact if result.intact else broken)
     return 0 if result.intact else NO_ANSWER
 
 
@@ -149,11 +150,10 @@ def export_events(form: Format, **filters: str | None) -> None:
 @click.option("--reason", required=True, help="Kept in the log.")
 @reporting
 def erase(seq: int, reason: str, as_json: bool) -> None:
-    """Erase the text of the event with this number. The chain still verifies."""
-    from codewitness.records import audit, callers
-
-    audit.erase(open_database(), callers.local_caller(), seq, reason)
-    _say(as_json, {"erased": seq}, f"Erased the text of event {seq}.")
+    """Erase the text of the event with this number, and of its replays. The chain still verifies."""
+    replays = [each for each in open_local().erase(seq, reason) if each != seq]
+    more = f", and of its replays: {', '.join(map(str, replays))}" if replays else ""
+    _say(as_json, {"erased": seq, "replays": replays}, f"Erased the text of event {seq}{more}.")
 
 
 @audit_group.command()
@@ -161,11 +161,7 @@ def erase(seq: int, reason: str, as_json: bool) -> None:
 @reporting
 def retain(days: int, as_json: bool) -> None:
     """Erase the text of all older events, and the stored source that only they needed."""
-    import time
-
-    from codewitness.records import audit, callers
-
-    count = audit.erase_before(open_database(), callers.local_caller(), time.time() - days * 86400)
+    count = open_local().retain(days)
     _say(as_json, {"erased": count}, f"Events whose text was erased: {count:,}.")
 
 

@@ -8,6 +8,7 @@ from codewitness import search
 from codewitness.answer import Steps
 from codewitness.errors import CodewitnessError
 from codewitness.jobs.broker import Broker
+from codewitness.records import projects
 from codewitness.settings import Settings
 from codewitness.source.git import git_version
 from codewitness.stores.backends import Backends
@@ -18,6 +19,7 @@ def examine(backends: Backends) -> list[dict[str, str]]:
     settings = backends.settings
     findings = [
         _finding("database", backends.db.ping),
+        _finding("secrets", lambda: projects.check_secrets(backends.db)),
         _finding("broker", lambda: Broker(settings, "doctor").ping()),
         _finding("graph", lambda: backends.graph.ping()),
         _finding("vectors", lambda: backends.vectors.ping()),

@@ -33,15 +33,16 @@ _SKIPS_SHOWN = 10
 @click.option("--project", metavar="NAME", help="The project's name. By default, the last part of SOURCE.")
 @click.option("--ref", metavar="REF", help="A branch, tag or commit.")
 @click.option("--no-vectors", is_flag=True, help="Leave out the dense embeddings. Keyword search still works.")
+@click.option("--repoint", is_flag=True, help="Replace the source of the project that --project names.")
 @reporting
-def index(source: str, project: str | None, ref: str | None, no_vectors: bool, as_json: bool) -> None:
+def index(source: str, project: str | None, ref: str | None, no_vectors: bool, repoint: bool, as_json: bool) -> None:
     """Index a folder or a git URL. A second run does only what changed."""
     run_once()
     witness = open_local()
     if witness.settings.graph_url:
         _import_driver_alone()
     with progress_bar() as progress:
-        summary = witness.index(source, project=project, ref=ref, progress=progress)
+        summary = witness.index(source, project=project, ref=ref, repoint=repoint, progress=progress)
     if not as_json:
         click.echo("\n".join(describe(summary)))
     if witness.settings.embeddings and not no_vectors:

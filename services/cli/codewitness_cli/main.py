@@ -6,6 +6,7 @@ import atexit
 import gc
 import io
 import os
+import signal
 import sys
 
 import click
@@ -43,4 +44,6 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
+    # Unwinding, as at Ctrl-C, ends the job in hand with its audit event.
+    signal.signal(signal.SIGTERM, lambda number, _frame: sys.exit(128 + number))
     cli(prog_name="codewitness")

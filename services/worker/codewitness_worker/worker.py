@@ -14,10 +14,11 @@ from pathlib import Path
 
 from celery import signals
 
-from codewitness.errors import StoreUnavailable
+from codewitness import indexing
+from codewitness.errors import CodewitnessError, StoreUnavailable
 from codewitness.jobs.broker import RUN_JOB, Broker
 from codewitness.jobs.runner import Runner
-from codewitness.records import health
+from codewitness.records import erasure, health
 from codewitness.settings import Settings
 from codewitness.stores.backends import Backends
 
@@ -56,6 +57,7 @@ def run_worker(
     signals.setup_logging.connect(lambda **_: None, weak=False)
     signals.worker_ready.connect(lambda **_: log.info("worker ready: %s", ", ".join(queues)), weak=False)
     threading.Thread(target=_report_health, args=(backends, queues, alive_file), name="health", daemon=True).start()
+    threading.Thread(target=_sweep_after_erasures, args=(backends,), name="sweeping", daemon=True).start()
     # Threads, since prefork children may not start processes and the embedded engine does not survive a fork.
     worker = broker.app.Worker(
         queues=list(queues),
@@ -72,6 +74,19 @@ def run_worker(
     finally:
         backends.close()
     return int(worker.exitcode or 0)
+
+
+def _sweep_after_erasures(backends: Backends) -> None:
+    """Each machine has caches of its own, which no job can be sure to reach."""
+    swept = 0
+    while True:
+        try:
+            if (newest := erasure.newest(backends.db)) != swept:
+                indexing.sweep_caches(backends.db)
+                swept = newest
+        except CodewitnessError as error:
+            log.debug("the caches will be swept later: %s", error)
+        time.sleep(health.REPORT_SECONDS)
 
 
 def _report_health(backends: Backends, queues: Sequence[str], alive_file: Path | None) -> None:

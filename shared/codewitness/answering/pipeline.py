@@ -63,7 +63,7 @@ def _answer_now(
                 answer.caveats = [*answer.caveats, *_freshness_caveats(backends, held)]
                 if stale := list(_failed_updates(backends, held)):
                     answer.caveats += stale
-                    answer.complete = None if answer.complete is None else False
+                    answer.complete = None if answer.route in ("search", "agent") else False
                 return answer, held
         for name in job.projects:
             if (live := snapshots.live(backends.db, name)) and not _is_whole(backends, live):

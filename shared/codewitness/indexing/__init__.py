@@ -13,7 +13,8 @@ from codewitness.indexing.version import indexer_version, is_current
 
 if TYPE_CHECKING:
     from codewitness.indexing.history import graph_at, graph_of
-    from codewitness.indexing.runs import delete_project_data, index_project, rebuild
+    from codewitness.indexing.runs import delete_project_data, index_project, rebuild, scrub
+    from codewitness.indexing.sweeping import sweep_caches
 
 __all__ = [
     "IndexSummary",
@@ -26,10 +27,13 @@ __all__ = [
     "indexer_version",
     "is_current",
     "rebuild",
+    "scrub",
+    "sweep_caches",
 ]
+_MODULES = {"graph_at": ".history", "graph_of": ".history", "sweep_caches": ".sweeping"}
 
 
 def __getattr__(name: str) -> Any:
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(".history" if name.startswith("graph_") else ".runs", __name__), name)
+    return getattr(import_module(_MODULES.get(name, ".runs"), __name__), name)

@@ -63,9 +63,14 @@ class FactCache:
             connection.execute("DELETE FROM facts WHERE expires < ?", (now,))
         self._remove_other_versions(unused_since=now - DAY)
 
-    def forget(self, keys: Collection[str]) -> None:
+    def keep_only(self, digests: set[str]) -> None:
+        """Remove the facts of every other text, leaving no trace of them in the files."""
         with suppress(_Unusable), self._connection() as connection:
-            connection.execute(f"DELETE FROM facts WHERE {_AMONG}", (json.dumps(list(keys)),))
+            keys = [key for (key,) in connection.execute("SELECT key FROM facts") if digests.isdisjoint(key.split())]
+            connection.execute(f"DELETE FROM facts WHERE {_AMONG}", (json.dumps(keys),))
+            connection.commit()
+            connection.execute("VACUUM")
+            connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
         self._remove_other_versions(unused_since=time.time())
 
     @contextmanager
@@ -128,8 +133,13 @@ class ProjectCache:
     def resolver_state(self) -> bytes | None:
         return self._load("resolver")
 
-    def keep_resolver_state(self, state: bytes) -> None:
+    def keep_resolver_state(self, state: bytes, commit: str) -> None:
+        self._save("commit", commit.encode())
         self._save("resolver", state)
+
+    def commit(self) -> str:
+        """The one that the resolver's state comes from, or an empty string."""
+        return (self._load("commit") or b"").decode()
 
     def spans(self) -> Spans:
         data = self._load("spans")

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 from codewitness import search
 from codewitness.errors import CodewitnessError, LeaseLost, StoreUnavailable
 from codewitness.graph.attachments import ENCODERS
-from codewitness.graph.model import Graph
+from codewitness.graph.model import Graph, GraphRef
 from codewitness.graph.packing import Packed
 from codewitness.indexing.cache import ProjectCache
 from codewitness.indexing.sources import Sources
@@ -30,9 +30,19 @@ logger = logging.getLogger(__name__)
 
 
 def publish(
-    backends: Backends, sources: Sources, graph: Packed, summary: Mapping[str, Any], *, fence: int, progress: Progress
+    backends: Backends,
+    sources: Sources,
+    graph: Packed,
+    summary: Mapping[str, Any],
+    base: GraphRef | None,
+    *,
+    fence: int,
+    progress: Progress,
 ) -> list[str]:
-    """Return warnings. Any failure before the pointer moves leaves the last snapshot as it was."""
+    """Return warnings. Any failure before the pointer moves leaves the last snapshot as it was.
+
+    `base` is the live graph, or None to have the embedded store make no use of it.
+    """
     live = snapshots.live(backends.db, graph.project)
     if live and backends.graph.dialect == "neo4j":
         _wait_for_readers(backends, live, progress)
@@ -47,7 +57,7 @@ def publish(
             spare.submit(lambda: backends.vectors.ping())
             # Vectors are changed in place, so those that answers are using must wait for the pointer.
             early = None if live else spare.submit(update_vectors, backends, sources, graph)
-            ref = backends.graph.write(graph, live=live.graph if live else None, fence=fence)
+            ref = backends.graph.write(graph, live=base, fence=fence)
             stored.result()
         progress("write", 1, 1)
         move_pointer = partial(
@@ -71,6 +81,8 @@ def publish(
             blobs.discard(backends.db, texts)
         raise
     warnings = early.result() if early else update_vectors(backends, sources, graph)
+    if live and base is None and (published := snapshots.live(backends.db, graph.project)):
+        _wait_for_readers(backends, published, progress)
     _prune(backends, graph.project)
     with suppress(StoreUnavailable, LeaseLost):
         backends.graph.prepare_update(graph, live=ref, fence=fence)
@@ -113,7 +125,7 @@ def _prune(backends: Backends, project: str) -> None:
 
 
 def _wait_for_readers(backends: Backends, live: snapshots.Snapshot, progress: Progress) -> None:
-    """The idle slot holds the snapshot before the live one, which a question may still be reading.
+    """A question may still be reading the graph before the live one, which is about to be overwritten or removed.
 
     A reader that outlasts the wait gets `SnapshotGone` from the store, never a mixture.
     """

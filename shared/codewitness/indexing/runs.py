@@ -1,4 +1,4 @@
-"""The jobs that change a project's data: index, rebuild and delete."""
+"""The jobs that change a project's data: index, rebuild, scrub and delete."""
 
 from __future__ import annotations
 
@@ -13,17 +13,18 @@ from typing import TYPE_CHECKING, Any
 import msgspec
 
 from codewitness import search
-from codewitness.errors import CodewitnessError, UnknownProject
+from codewitness.errors import CodewitnessError, DamagedSource, UnknownProject
 from codewitness.indexing import publishing
-from codewitness.indexing.building import Built, build, paths_by_key
-from codewitness.indexing.cache import FactCache, ProjectCache
+from codewitness.indexing.building import Built, build
+from codewitness.indexing.cache import ProjectCache
 from codewitness.indexing.history import graph_of
 from codewitness.indexing.manifests import manifest_warnings
 from codewitness.indexing.sources import Sources, is_wanted, kept_text, origin_of
 from codewitness.indexing.summary import IndexSummary, Progress, SkippedFile
 from codewitness.indexing.version import indexer_version, is_current
 from codewitness.languages.unread import count_unread
-from codewitness.records import snapshots
+from codewitness.records import projects, snapshots
+from codewitness.search.cache import forget_embeddings
 from codewitness.source.mirror import delete_mirror
 from codewitness.source.origins import Origin
 from codewitness.source.scanning import Scanner, digest_of
@@ -56,7 +57,11 @@ def index_project(backends: Backends, project: Project, *, fence: int, progress:
     is_same = (stored.commit, stored.files) == (sources.commit, sources.files)
     # Under other rules, such as a longer timeout, a file that could not be parsed gets another chance.
     if not (is_usable and is_same) or (unparsable and not has_same_rules):
-        return _index(backends, sources, live, stamp, fence, progress)
+        try:
+            return _index(backends, sources, live, stamp, fence, progress)
+        except DamagedSource:
+            # Reading every file from the source stores each text again.
+            return _index(backends, _scan(backends, project, origin, None, progress), live, stamp, fence, progress)
     summary = msgspec.structs.replace(_summary_of(live), skipped=_listed(sources.skipped | unparsable))
     if _stored_form(summary, stamp) != live.summary:
         snapshots.set_summary(backends.db, live.id, _stored_form(summary, stamp))
@@ -70,22 +75,36 @@ def rebuild(backends: Backends, project: Project, *, fence: int, progress: Progr
         raise UnknownProject(f"The project {project.name!r} has not been indexed yet.")
     if is_current(backends, live):
         return _unchanged(backends, live, _summary_of(live))
-    stored = Sources.from_snapshot(backends.db, live)
-    unread = {path: reason for path, reason in stored.skipped.items() if path not in stored.files}
     return _index(
-        backends, replace(stored, skipped=unread), live, live.summary.get(_STAMP), fence, _throttled(progress)
+        backends, _stored_sources(backends, live), live, live.summary.get(_STAMP), fence, _throttled(progress)
     )
 
 
+def scrub(backends: Backends, project: Project, *, fence: int, progress: Progress) -> None:
+    """Write a project's graph and vectors into new files. An update leaves what it removed in the old ones."""
+    if live := snapshots.live(backends.db, project.name):
+        ProjectCache(backends.settings, project.name).delete()
+        search.drop_project(backends, project.name)
+        sources, stamp = _stored_sources(backends, live), live.summary.get(_STAMP)
+        _index(backends, sources, live, stamp, fence, _throttled(progress), afresh=True)
+    else:
+        delete_project_data(backends, project.name)
+    projects.mark_scrubbed(backends.db, project)
+
+
 def delete_project_data(backends: Backends, project_name: str) -> None:
-    """Remove a project's graphs, vectors, mirror and cached facts. Safe to run twice."""
-    settings = backends.settings
-    if live := snapshots.live(backends.db, project_name):
-        FactCache(settings).forget(paths_by_key(snapshots.files(backends.db, live.id), settings))
-    ProjectCache(settings, project_name).delete()
-    delete_mirror(settings, project_name)
+    """Remove a project's graphs, vectors, mirror and own caches. Safe to run twice."""
+    ProjectCache(backends.settings, project_name).delete()
+    delete_mirror(backends.settings, project_name)
+    forget_embeddings(backends.settings, project_name)
     backends.graph.prune(project_name, ())
     search.drop_project(backends, project_name)
+
+
+def _stored_sources(backends: Backends, snapshot: snapshots.Snapshot) -> Sources:
+    """Files that could not be parsed get another chance."""
+    stored = Sources.from_snapshot(backends.db, snapshot)
+    return replace(stored, skipped={path: why for path, why in stored.skipped.items() if path not in stored.files})
 
 
 def _scan(backends: Backends, project: Project, origin: Origin, stored: Sources | None, progress: Progress) -> Sources:
@@ -104,15 +123,20 @@ def _index(
     stamp: str | None,
     fence: int,
     progress: Progress,
+    *,
+    afresh: bool = False,
 ) -> IndexSummary:
+    projects.count_write(backends.db, sources.project)
+    # Neo4j must know the live slot, to leave it alone. The embedded store only uses the live graph to save work.
+    base = live.graph if live and not (afresh and backends.graph.dialect == "arcadedb") else None
     with ThreadPoolExecutor(1, "indexing") as spare:
-        expected = spare.submit(backends.graph.expect_write, live=live.graph if live else None, fence=fence)
+        expected = spare.submit(backends.graph.expect_write, live=base, fence=fence)
         built = build(sources, backends.settings, progress)
         expected.result()
-        spare.submit(ProjectCache(backends.settings, sources.project).keep_resolver_state, built.state)
+        spare.submit(ProjectCache(backends.settings, sources.project).keep_resolver_state, built.state, sources.commit)
         summary = _summarise(sources, built, live.commit if live else None)
         stored = _stored_form(summary, stamp)
-        warnings = publishing.publish(backends, sources, built.graph, stored, fence=fence, progress=progress)
+        warnings = publishing.publish(backends, sources, built.graph, stored, base, fence=fence, progress=progress)
         del built
     return msgspec.structs.replace(summary, warnings=summary.warnings + warnings)
 

@@ -38,7 +38,14 @@ def source_fields(source: str) -> dict[str, Any]:
 
 
 def register_local(
-    db: Database, caller: Caller, source: str, name: str | None, ref: str | None, credential: Credential | None = None
+    db: Database,
+    caller: Caller,
+    source: str,
+    name: str | None,
+    ref: str | None,
+    credential: Credential | None = None,
+    *,
+    repoint: bool = False,
 ) -> str:
     """Find or make the project for a source that this machine's user named, and return its name."""
     fields = source_fields(source)
@@ -58,6 +65,11 @@ def register_local(
             if projects.find(db, name) is None:
                 raise
     known = projects.get(db, caller, name)
+    if known.source != fields["source"] and not repoint:
+        raise Conflict(
+            f"The project {name!r} has another source, {known.source}. "
+            "Choose another name, or replace that source with --repoint."
+        )
     if (known.source, known.ref) != (fields["source"], ref) or "credential" in fields:
         projects.change(db, caller, name, **fields)
     return name

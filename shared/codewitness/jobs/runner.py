@@ -14,7 +14,7 @@ from codewitness.indexing import Progress
 from codewitness.jobs.heartbeat import Heartbeat
 from codewitness.jobs.logs import current_job
 from codewitness.jobs.submit import Submitter
-from codewitness.records import audit_log, jobs, projects, snapshots, views
+from codewitness.records import audit_log, erasure, jobs, projects, snapshots, views
 from codewitness.records.callers import SCHEDULER, Caller
 from codewitness.records.jobs import Ending, Job
 from codewitness.records.projects import Project
@@ -101,7 +101,8 @@ class Runner:
             if projects.is_deleting(self.db, name):
                 indexing.delete_project_data(self.backends, name)
                 projects.remove(self.db, name)
-            snapshots.prune(self.db, name)
+            erasure.release(self.db)
+            indexing.sweep_caches(self.db)
             return None
         project = projects.find(self.db, name)
         if project is None:
@@ -112,11 +113,28 @@ class Runner:
         assert job.fence is not None
         if job.kind == "rebuild":
             return indexing.rebuild(self.backends, project, fence=job.fence, progress=progress)
+        if job.kind == "scrub":
+            self._scrub(job, project, job.fence, progress)
+            return None
         summary = indexing.index_project(self.backends, project, fence=job.fence, progress=progress)
         projects.mark_checked(self.db, name)
         if self._enqueue:
             self._follow_up(job, project, summary)
         return summary
+
+    def _scrub(self, job: Job, project: Project, fence: int, progress: Progress) -> None:
+        from codewitness import search
+        from codewitness.search.cache import forget_embeddings
+
+        settings = self.backends.settings
+        embeds_again = settings.embeddings and bool(self.backends.vectors.labels(project.name).get("space"))
+        indexing.scrub(self.backends, project, fence=fence, progress=progress)
+        if not embeds_again:
+            forget_embeddings(settings, project.name)
+        elif self._enqueue:
+            self._embed_later(job, project.name)
+        else:
+            search.embed_pending(self.backends, project.name, progress=progress)
 
     def _follow_up(self, job: Job, project: Project, summary: indexing.IndexSummary) -> None:
         is_idle_poll = summary.unchanged and job.request["trigger"] == "schedule"

@@ -1,16 +1,17 @@
-"""Where every surface hands in its requests. The desk checks a request and stores a job; it runs nothing."""
+"""Where every surface hands in its requests. A request is checked and stored as a job; nothing runs here."""
 
 from __future__ import annotations
 
 import hashlib
 import json
+import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
 from codewitness.answer import Notice
 from codewitness.errors import Conflict, InvalidInput, NotFound, TooBusy
-from codewitness.records import audit, jobs, projects, views
+from codewitness.records import audit, audit_log, erasure, jobs, projects, views
 from codewitness.records.callers import Caller
 from codewitness.records.database import Database
 from codewitness.records.encoding import to_json
@@ -33,7 +34,7 @@ class Submitter:
         self._enqueue = enqueue
 
     def ask(self, question: str, names: Sequence[str] = (), *, idempotency_key: str | None = None) -> Job:
-        with self._logging_refusal("question", question):
+        with self._logging_refusal("question", question, names):
             _check_text("question", question, self.db.settings.max_question_length)
             return self._submit("question", self._choose(names), {"text": question}, idempotency_key)
 
@@ -45,7 +46,7 @@ class Submitter:
         *,
         idempotency_key: str | None = None,
     ) -> Job:
-        with self._logging_refusal("cypher", query):
+        with self._logging_refusal("cypher", query, names):
             _check_text("query", query, MAX_CYPHER_LENGTH)
             request = {"text": query, "parameters": _checked_parameters(parameters or {})}
             return self._submit("cypher", self._choose(names), request, idempotency_key)
@@ -53,7 +54,7 @@ class Submitter:
     def search(
         self, text: str, names: Sequence[str] = (), limit: int = 10, *, idempotency_key: str | None = None
     ) -> Job:
-        with self._logging_refusal("search", text):
+        with self._logging_refusal("search", text, names):
             _check_text("search text", text, self.db.settings.max_question_length)
             if not 1 <= limit <= MAX_SEARCH_LIMIT:
                 raise InvalidInput(f"The limit must be from 1 to {MAX_SEARCH_LIMIT:,}.")
@@ -63,7 +64,7 @@ class Submitter:
         from codewitness import analyses
 
         text = f"{name}({', '.join(f'{key}={value}' for key, value in arguments.items())})"
-        with self._logging_refusal("analysis", text):
+        with self._logging_refusal("analysis", text, names):
             _check_text("analysis with its arguments", text, MAX_CYPHER_LENGTH)
             request = {"text": text, "name": name, "arguments": analyses.check_arguments(name, dict(arguments))}
             return self._submit("analysis", self._choose(names), request)
@@ -90,7 +91,7 @@ class Submitter:
         return self._store("index", [name], {"trigger": trigger, "vectors": vectors})
 
     def maintain(self, kind: str, project: str) -> Job:
-        """A `rebuild` or `embed` job, which the service starts of its own accord."""
+        """A `rebuild`, `scrub` or `embed` job, which the service starts of its own accord."""
         return self._store(kind, [project], {})
 
     def record_impact(self, project: str, base: str, head: str) -> Job:
@@ -103,13 +104,35 @@ class Submitter:
         self.caller.require("delete projects", "admin")
         is_repeat = self.caller.sees_project(project) and projects.is_deleting(self.db, project)
         name = project if is_repeat else projects.get(self.db, self.caller, project).name
-        for job in jobs.unfinished(self.db, "index", "rebuild", "embed"):
+        for job in jobs.unfinished(self.db, "index", "rebuild", "scrub", "embed"):
             if job.projects == [name]:
                 self._cancel(job, "The project was deleted.")
         with self.db.write() as connection:
             job = jobs.add(connection, self.db, self.caller.id, "delete", [name], {})
             projects.mark_deleting(connection, self.caller, name)
         return self._sent(job)
+
+    def erase(self, seq: int, reason: str) -> tuple[list[int], list[Job]]:
+        """Erase an event's text. Returns the events erased, and the jobs that clear what the other stores kept."""
+        self.end_abandoned()
+        erased = erasure.erase(self.db, self.caller, seq, reason)
+        names = audit_log.event(self.db, self.caller, seq).projects
+        return erased, self._scrub(lambda name: name in names and self.caller.sees_project(name))
+
+    def retain(self, days: float) -> tuple[int, list[Job]]:
+        """Erase the text of all older events. Returns how many there were, and jobs as `erase` does."""
+        if not days >= 0:
+            raise InvalidInput("The number of days to keep cannot be negative.")
+        self.end_abandoned()
+        return erasure.erase_before(self.db, self.caller, time.time() - days * 86400), self._scrub(lambda _: True)
+
+    def _scrub(self, is_chosen: Callable[[str], bool]) -> list[Job]:
+        return [self.maintain("scrub", name) for name in projects.with_remnants(self.db) if is_chosen(name)]
+
+    def end_abandoned(self) -> None:
+        """Log the questions whose process was killed. Until then their text is out of an erasure's reach."""
+        for job in jobs.abandoned(self.db):
+            self._cancel(job, "The process that asked was stopped.")
 
     def cancel(self, job_id: str) -> Job:
         job = views.visible_job(self.db, self.caller, job_id)
@@ -163,7 +186,7 @@ class Submitter:
         return job
 
     @contextmanager
-    def _logging_refusal(self, kind: str, text: str) -> Iterator[None]:
+    def _logging_refusal(self, kind: str, text: str, names: Sequence[str]) -> Iterator[None]:
         try:
             yield
         except (InvalidInput, NotFound) as error:
@@ -171,9 +194,20 @@ class Submitter:
                 # A refusal makes no job, but it does grow the log.
                 self._check_rate(jobs.refusals(self.db, self.caller.id))
             payload = {"error": Notice(error.code, str(error))}
+            meant = self._meant(names)
             with self.db.write() as connection:
-                audit.append(connection, kind, self.caller.id, "", str(text), payload, outcome="refused")
+                audit.append(
+                    connection, kind, self.caller.id, "", str(text), payload, projects=meant, outcome="refused"
+                )
             raise
+
+    def _meant(self, names: Sequence[str]) -> list[str]:
+        """The projects that a refused request was about, of those that the caller may see."""
+        known = projects.visible(self.db, self.caller)
+        if names:
+            return [project.name for project in known if project.name in names]
+        candidates = [project for project in known if project.commit] or known
+        return [candidates[0].name] if len(candidates) == 1 else []
 
 
 def _check_text(what: str, text: str, limit: int) -> None:

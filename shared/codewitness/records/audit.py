@@ -1,4 +1,4 @@
-"""The audit chain: appending to it, checking it, and erasing text from it."""
+"""The audit chain: appending to it, and checking it."""
 
 from __future__ import annotations
 
@@ -6,25 +6,24 @@ import hashlib
 import json
 import secrets
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 import msgspec
-from sqlalchemy import Connection, RowMapping, delete, insert, select, update
+from sqlalchemy import Connection, RowMapping, func, insert, select, update
 
-from codewitness.errors import Conflict, InvalidInput, NotFound
-from codewitness.records import identities, snapshots
-from codewitness.records.callers import Caller
+from codewitness.errors import DamagedSource, InvalidInput
+from codewitness.records import blobs, identities
 from codewitness.records.database import Database
-from codewitness.records.encoding import from_json, storable, timestamp, to_json
+from codewitness.records.encoding import from_json, storable, to_json
 from codewitness.records.tables import audit_events as events
-from codewitness.records.tables import audit_head, audit_projects, job_snapshots
-from codewitness.records.tables import snapshots as snapshots_table
+from codewitness.records.tables import audit_head, audit_projects
 
 GENESIS = "0" * 64
 ERASURE = "erasure"
 _CHAINED = ("seq", "at", "kind", "caller", "subject", "projects", "route", "outcome", "duration_ms", "tokens", "digest")
 _BATCH = 500
+_BATCH_CHARACTERS = 4_000_000
 
 
 def append(
@@ -97,7 +96,7 @@ class Verification(msgspec.Struct):
 
 
 def verify(db: Database, kept_head: str | None = None) -> Verification:
-    """Check every event, and that the chain still passes through `kept_head`."""
+    """Check every event, that the chain still passes through `kept_head`, and the stored source."""
     with db.read() as connection:
         stored_seq, stored_hash = connection.execute(select(audit_head.c.seq, audit_head.c.hash)).one()
     anchors = [(stored_seq, stored_hash, "the database's head")]
@@ -128,6 +127,10 @@ def verify(db: Database, kept_head: str | None = None) -> Verification:
     for anchor_seq, _, name in anchors:
         if anchor_seq > seq:
             return broken(seq + 1, f"was removed: {name} is event {anchor_seq}")
+    try:
+        blobs.check(db, blobs.digests(db))
+    except DamagedSource as error:
+        return Verification(False, seq, erased, f"{seq}:{previous}", problem=str(error))
     return Verification(True, seq, erased, f"{seq}:{previous}")
 
 
@@ -144,19 +147,37 @@ def _fault(row: RowMapping, previous: str, listed: set[str]) -> str | None:
 
 def _all_events(db: Database) -> Iterator[tuple[RowMapping, set[str]]]:
     """Each event with the projects that it is filed under, in batches so that memory stays flat."""
-    page = select(events).order_by(events.c.seq).limit(_BATCH)
-    query = page
+    sizes = select(events.c.seq, func.length(events.c.payload)).order_by(events.c.seq).limit(_BATCH)
+    query = sizes
     while True:
-        listed: dict[int, set[str]] = {}
         with db.read() as connection:
-            rows = connection.execute(query).mappings().all()
-            if not rows:
-                return
-            span = audit_projects.c.seq.between(rows[0]["seq"], rows[-1]["seq"])
-            for project, seq in connection.execute(select(audit_projects.c.project, audit_projects.c.seq).where(span)):
-                listed.setdefault(seq, set()).add(project)
-        yield from ((row, listed.get(row["seq"], set())) for row in rows)
-        query = page.where(events.c.seq > rows[-1]["seq"])
+            page = connection.execute(query).all()
+        if not page:
+            return
+        for numbers in batches_by_size((seq, size) for seq, size in page):
+            listed: dict[int, set[str]] = {}
+            with db.read() as connection:
+                chosen = select(events).where(events.c.seq.in_(numbers)).order_by(events.c.seq)
+                rows = connection.execute(chosen).mappings().all()
+                filed = select(audit_projects.c.project, audit_projects.c.seq).where(audit_projects.c.seq.in_(numbers))
+                for project, seq in connection.execute(filed):
+                    listed.setdefault(seq, set()).add(project)
+            yield from ((row, listed.get(row["seq"], set())) for row in rows)
+        query = sizes.where(events.c.seq > page[-1].seq)
+
+
+def batches_by_size(sizes: Iterable[tuple[int, int | None]]) -> Iterator[list[int]]:
+    """Given events' numbers with the lengths of their payloads, runs of them that are small enough to load at once."""
+    batch: list[int] = []
+    total = 0
+    for seq, size in sizes:
+        batch.append(seq)
+        total += size or 0
+        if total >= _BATCH_CHARACTERS:
+            yield batch
+            batch, total = [], 0
+    if batch:
+        yield batch
 
 
 def _parse_head(head: str) -> tuple[int, str]:
@@ -164,54 +185,3 @@ def _parse_head(head: str) -> tuple[int, str]:
     if not (number.isascii() and number.isdigit() and len(number) < 19 and len(digest) == len(GENESIS)):
         raise InvalidInput("A head is NUMBER:HASH, as `codewitness audit verify` prints it.")
     return int(number), digest.lower()
-
-
-def erase(db: Database, caller: Caller, seq: int, reason: str) -> None:
-    """Erase one event's text. Who acted, when and with what outcome stay."""
-    caller.require("erase records", "admin")
-    if not reason.strip():
-        raise InvalidInput("Give a reason for the erasure: it is kept in the log.")
-    with db.write() as connection:
-        row = connection.execute(select(events).where(events.c.seq == seq)).first() if 0 < seq < 2**63 else None
-        ids = connection.scalars(select(audit_projects.c.project_id).filter_by(seq=row.seq)).all() if row else []
-        if row is None or not caller.sees_record(row.caller, ids):
-            raise NotFound(f"There is no audit event {seq}.")
-        if row.kind == ERASURE:
-            raise Conflict("An erasure cannot be erased: it is what shows that the other text was removed on purpose.")
-        if row.payload is not None:
-            _erase(connection, caller, [seq], reason, ids)
-    _release(db)
-
-
-def erase_before(db: Database, caller: Caller, before: float) -> int:
-    """Retention: erase the text of every event older than `before`. Returns how many there were."""
-    old = events.c.at < before, events.c.payload.is_not(None), events.c.kind != ERASURE
-    count, last = 0, 0
-    while True:
-        with db.write() as connection:
-            batch = select(events.c.seq).where(*old, events.c.seq > last).order_by(events.c.seq).limit(_BATCH)
-            numbers = list(connection.scalars(batch))
-            if not numbers:
-                break
-            _erase(connection, caller, numbers, f"Retention: older than {timestamp(before)}", ())
-        count, last = count + len(numbers), numbers[-1]
-    _release(db)
-    return count
-
-
-def _release(db: Database) -> None:
-    """Remove the stored source that only erased records had held on to."""
-    with db.read() as connection:
-        names = list(connection.scalars(select(snapshots_table.c.project).distinct()))
-    for name in names:
-        snapshots.prune(db, name)
-    db.forget_old_pages()
-
-
-def _erase(connection: Connection, caller: Caller, numbers: list[int], reason: str, projects: Sequence[str]) -> None:
-    chosen = events.c.seq.in_(numbers)
-    connection.execute(update(events).where(chosen).values(summary=None, payload=None, salt=None))
-    connection.execute(delete(job_snapshots).where(job_snapshots.c.job_id.in_(select(events.c.subject).where(chosen))))
-    span = str(numbers[0]) if len(numbers) == 1 else f"{numbers[0]}-{numbers[-1]}"
-    payload = {"events": numbers, "reason": reason}
-    append(connection, ERASURE, caller.id, span, f"Erased the text of {span}: {reason}", payload, project_ids=projects)

@@ -10,7 +10,7 @@ import msgspec
 from sqlalchemy import ColumnElement, Connection, Row, Select, exists, func, literal_column, or_, select
 
 from codewitness.errors import InvalidInput, NotFound
-from codewitness.records import identities
+from codewitness.records import audit, identities
 from codewitness.records.callers import Caller
 from codewitness.records.database import Database
 from codewitness.records.encoding import from_json, storable, timestamp
@@ -114,12 +114,23 @@ def stream(db: Database, caller: Caller, filters: Filters, *, payloads: bool = T
     """Every matching event, newest first, in flat memory. Bad filters are refused before the first is taken."""
 
     def walk(current: Page) -> Iterator[Event]:
-        yield from current.items
-        while current.next:
-            current = page(db, caller, filters, current.next, 200, payloads=payloads)
-            yield from current.items
+        while True:
+            yield from _with_payloads(db, current.items) if payloads else current.items
+            if not current.next:
+                return
+            current = page(db, caller, filters, current.next, 200)
 
-    return walk(page(db, caller, filters, None, 200, payloads=payloads))
+    return walk(page(db, caller, filters, None, 200))
+
+
+def _with_payloads(db: Database, bare: list[Event]) -> Iterator[Event]:
+    measure = select(events.c.seq, func.length(events.c.payload)).where(events.c.seq.in_([each.seq for each in bare]))
+    with db.read() as connection:
+        sizes = dict(connection.execute(measure).all())
+    for numbers in audit.batches_by_size((each.seq, sizes[each.seq]) for each in bare):
+        with db.read() as connection:
+            rows = {row.seq: row for row in connection.execute(_select(True).where(events.c.seq.in_(numbers)))}
+        yield from (_event(rows[seq]) for seq in numbers)
 
 
 def event(db: Database, caller: Caller, seq: int) -> Event:
@@ -142,10 +153,10 @@ def after(db: Database, seq: int) -> Iterator[Event]:
     """Every later event with its payload, oldest first, whoever it belongs to."""
     while True:
         with db.read() as connection:
-            rows = connection.execute(_select(True).where(events.c.seq > seq).order_by(events.c.seq).limit(200)).all()
+            rows = connection.execute(_select(False).where(events.c.seq > seq).order_by(events.c.seq).limit(200)).all()
         if not rows:
             return
-        yield from map(_event, rows)
+        yield from _with_payloads(db, list(map(_event, rows)))
         seq = rows[-1].seq
 
 

@@ -81,9 +81,10 @@ class Database:
         return statement
 
     def forget_old_pages(self) -> None:
-        """Empty SQLite's write-ahead log, which holds earlier copies of rows that were just erased."""
+        """SQLite leaves copies of rows that were just erased in its write-ahead log, and in pages that they left."""
         if self.is_sqlite:
             with self.read() as connection:
+                connection.exec_driver_sql("VACUUM")
                 connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
 
     def ping(self) -> str:
@@ -185,7 +186,10 @@ def _sqlite_engine(url: URL) -> Engine:
 
 
 def _postgres_engine(url: URL) -> Engine:
-    arguments = {} if "connect_timeout" in url.query else {"connect_timeout": 5}
+    # PgBouncer in transaction mode hands a session to other clients, whose prepared statements have the same names.
+    arguments: dict[str, int | None] = {"prepare_threshold": None}
+    if "connect_timeout" not in url.query:
+        arguments["connect_timeout"] = 5
     return create_engine(
         url, connect_args=arguments, pool_pre_ping=True, pool_size=10, max_overflow=10, hide_parameters=True
     )

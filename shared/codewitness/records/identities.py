@@ -10,6 +10,7 @@ from collections.abc import Sequence
 
 from sqlalchemy import Connection, insert, select, update
 
+from codewitness.records.database import Database
 from codewitness.records.tables import retired_names
 
 
@@ -24,6 +25,12 @@ def of(connection: Connection, names: Sequence[str]) -> list[str]:
 
 def name_in(project_id: str) -> str:
     return project_id.partition("#")[0]
+
+
+def retired(db: Database) -> set[str]:
+    """The names that deleted projects had."""
+    with db.read() as connection:
+        return set(connection.scalars(select(retired_names.c.name)))
 
 
 def retire(connection: Connection, name: str) -> None:

@@ -19,7 +19,7 @@ from codewitness.records.tables import audit_events, installation, jobs, project
 
 QUERY_KINDS = ("question", "cypher", "search", "analysis", "replay", "impact")
 """These end in an answer record. `impact` is the analysis of what a push changed."""
-WRITER_KINDS = ("index", "rebuild", "delete")
+WRITER_KINDS = ("index", "rebuild", "scrub", "delete")
 """These change a project's graph, so one of them runs at a time."""
 UNFINISHED = ("queued", "running")
 QUEUES = ("questions", "indexing", "embedding")
@@ -296,6 +296,19 @@ def expire_dead_owners(db: Database) -> None:
         freed = {"lease_owner": None, "lease_until": 0, "enqueued_at": 0}
         with db.write() as connection:
             connection.execute(update(jobs).where(jobs.c.lease_owner.in_(dead)).values(freed))
+
+
+def abandoned(db: Database) -> list[Job]:
+    """The questions that a local command or program was running itself when it died."""
+    expire_dead_owners(db)
+    now = time.time()
+    is_local = or_(jobs.c.caller == "local", jobs.c.caller.startswith("local:"))
+    is_late = or_(jobs.c.status == "running", jobs.c.created_at < now - db.settings.lease_seconds)
+    query = select(jobs).where(
+        _claimable(now), is_late, is_local, jobs.c.kind.in_(QUERY_KINDS), jobs.c.kind != "impact"
+    )
+    with db.read() as connection:
+        return [_job(row) for row in connection.execute(query)]
 
 
 def take_overdue(db: Database, patience: float) -> list[Job]:

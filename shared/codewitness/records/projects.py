@@ -6,19 +6,19 @@ import re
 import secrets
 import time
 from collections.abc import Sequence
-from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
 import msgspec
 from sqlalchemy import Connection, exc, insert, select, update
 from sqlalchemy import delete as delete_from
 
-from codewitness.errors import Conflict, InvalidInput, UnknownProject
+from codewitness.errors import Conflict, InvalidInput, SecretKeyLost, UnknownProject
 from codewitness.records import audit, identities
 from codewitness.records.callers import Caller
 from codewitness.records.database import Database
 from codewitness.records.encoding import storable, to_json
-from codewitness.records.secrets import seal, unseal
+from codewitness.records.schedules import next_run
+from codewitness.records.secrets import ADVICE, can_unseal, seal, unseal
 from codewitness.records.tables import projects, snapshots
 
 NAME_PATTERN = r"\w[\w.@+-]{0,99}"
@@ -132,18 +132,6 @@ def check_name(name: str) -> None:
         )
 
 
-def next_run(schedule: str, after: float) -> float:
-    """When a cron line, read in UTC, next fires."""
-    from croniter import croniter
-
-    try:
-        if len(schedule.split()) > 5 or not (schedule.isascii() and schedule.isprintable()):
-            raise ValueError("it must have five fields")
-        return float(croniter(schedule, datetime.fromtimestamp(after, UTC)).get_next(float))
-    except (ValueError, KeyError) as error:
-        raise InvalidInput(f"{schedule[:100]!r} is not a cron line such as '*/15 * * * *': {error}") from None
-
-
 def create(db: Database, caller: Caller, name: str, source: str, **fields: Any) -> None:
     """Register a project. `fields` are those of `change`."""
     check_name(name)
@@ -210,6 +198,27 @@ def mark_checked(db: Database, name: str) -> None:
         connection.execute(update(projects).where(projects.c.name == name).values(checked_at=time.time()))
 
 
+def count_write(db: Database, name: str) -> None:
+    """Note that the project's graph and vectors are about to be written."""
+    with db.write() as connection:
+        connection.execute(update(projects).where(projects.c.name == name).values(writes=projects.c.writes + 1))
+
+
+def mark_scrubbed(db: Database, project: Project) -> None:
+    with db.write() as connection:
+        connection.execute(
+            update(projects).where(projects.c.id == project.id).values(writes=1 if project.commit else 0)
+        )
+
+
+def with_remnants(db: Database) -> list[str]:
+    """The projects whose graph or vectors may hold text of source other than the published."""
+    unpublished = projects.c.snapshot_id.is_(None) & (projects.c.writes > 0)
+    query = select(projects.c.name).where(~projects.c.deleting, unpublished | (projects.c.writes > 1))
+    with db.read() as connection:
+        return sorted(connection.scalars(query))
+
+
 def due(db: Database, now: float) -> list[Project]:
     """The projects whose schedule has fired."""
     with db.read() as connection:
@@ -231,6 +240,16 @@ def credential(db: Database, name: str) -> Credential | None:
 
 def webhook_secret(db: Database, name: str) -> str | None:
     return _secret(db, name, "webhook_secret")
+
+
+def check_secrets(db: Database) -> str:
+    """Raise `SecretKeyLost` unless every stored secret can be decrypted."""
+    with db.read() as connection:
+        rows = connection.execute(select(projects.c.name, projects.c.credential, projects.c.webhook_secret)).all()
+    sealed = [(name, each) for name, *values in rows for each in values if each]
+    if lost := sorted({name for name, each in sealed if not can_unseal(db.settings, each)}):
+        raise SecretKeyLost(f"The secrets of {', '.join(lost[:20])} cannot be decrypted. {ADVICE}")
+    return f"Stored secrets, all of which can be decrypted: {len(sealed)}."
 
 
 def new_webhook_secret() -> str:

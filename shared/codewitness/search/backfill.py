@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import hashlib
+import time
 from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING
 
 from codewitness.errors import ModelError
+from codewitness.search.cache import EmbeddingCache, forget_embeddings
 from codewitness.search.documents import Document
 from codewitness.search.index import RECIPE, opened
 from codewitness.search.views import VIEWS, blend, views_of
@@ -36,16 +38,20 @@ def embed_pending(backends: Backends, project_name: str, *, progress: Callable[[
     store, space = backends.vectors, space_of(backends.settings)
     with store.open(project_name) as collection:
         pending = _pending(collection, space) if collection else []
+        is_everything = collection is not None and len(pending) == collection.count()
+    start = time.time()
     # A larger collection takes longer to open, so it is written in larger batches.
     batch = min(max(_SMALLEST_BATCH, len(pending) // 100), _LARGEST_BATCH)
     for done in range(0, len(pending), batch):
         progress("embed", done, len(pending))
         with opened(store, project_name) as collection:
             documents = collection.texts(pending[done : done + batch])
-        if vectors := _embed(backends.settings, documents):
+        if vectors := _embed(backends.settings, project_name, documents):
             with opened(store, project_name) as collection:
                 _adopt(collection, space, dimensions=len(next(iter(vectors.values()))[0]))
                 collection.set_vectors(space, vectors)
+    if is_everything:
+        forget_embeddings(backends.settings, project_name, unused_since=start)
     progress("embed", len(pending), len(pending))
 
 
@@ -70,13 +76,12 @@ def _pending(collection: VectorCollection, space: str) -> list[int]:
     return sorted(collection.ids(lacking=space if labels.get("space") == space else None))
 
 
-def _embed(settings: Settings, documents: Mapping[int, str]) -> dict[int, list[Vector]]:
-    from codewitness.search.cache import EmbeddingCache
+def _embed(settings: Settings, project: str, documents: Mapping[int, str]) -> dict[int, list[Vector]]:
     from codewitness.search.embedders import open_embedder
 
     views = {id: views_of(Document.decode(document)) for id, document in documents.items()}
     texts = sorted({text for texts in views.values() for text in texts})
-    cache = EmbeddingCache(settings.home / "embeddings" / f"{_model_stamp(settings)}.sqlite")
+    cache = EmbeddingCache(settings, _model_stamp(settings), project)
     known = cache.get(texts)
     if missing := [text for text in texts if text not in known]:
         made = dict(zip(missing, open_embedder(settings, for_query=False).embed(missing), strict=True))

@@ -14,7 +14,7 @@ from codewitness.records import audit as chain
 from codewitness.records import audit_export, audit_log, jobs, keys, projects
 from codewitness.records.audit_log import Filters
 from codewitness_api.audit import download
-from codewitness_api.context import caller, service
+from codewitness_api.context import caller, service, submitter
 from codewitness_api.routing import reply
 from codewitness_api.viewer.presenting import Presenter
 from codewitness_api.viewer.site import field, go_to, page, pages
@@ -63,7 +63,7 @@ def event_json(seq: int) -> Response:
 
 @pages.post("/audit/<int:seq>/erase")
 def erase(seq: int) -> Response:
-    chain.erase(service().db, caller(), seq, field("reason")[:1000])
+    submitter().erase(seq, field("reason")[:1000])
     return go_to("event", seq=seq)
 
 
