@@ -37,9 +37,11 @@ _COMMENT_MARKS = re.compile(r"^[ \t]*(?:/\*+!?|//[/!]?|\*(?!/)|#+|--+) ?|[ \t]*\
 
 
 class FactsBuilder:
-    """`visit` calls the method `on_<node type>`, which gives the index of the node's expression or 0.
+    """A language supplies a method `on_<node type>` for each node that says something, and may set `branches` and
+    override `visit_file`. All else here is a helper for those methods.
 
-    A node with no method has its children visited.
+    `visit` calls a node's method, which gives the index of its expression or 0. A node with no method has its children
+    visited.
     """
 
     branches: ClassVar[frozenset[str]] = frozenset()

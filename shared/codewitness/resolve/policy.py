@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import re
+from abc import abstractmethod
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, final
 
-from codewitness.graph.facts import Import, Op, Role
+from codewitness.graph.facts import Expr, Import, Op, Role
 from codewitness.resolve.calls import Calls
 from codewitness.resolve.model import File, Symbol
 from codewitness.resolve.values import External, Functions, Instance, Namespace, Type, Value, options
@@ -20,7 +21,11 @@ _TEST_PATH = re.compile(
 
 
 class Policy(Calls):
-    """One object serves all of a project's files in one language. Only `locate` has no default."""
+    """One object serves all of a project's files in one language.
+
+    The methods here are the hooks by which the linker asks a language for its rules, and a few `final` helpers. The
+    layers below evaluate expressions. A language calls those, and overrides one only where its own rule differs.
+    """
 
     def __init__(self, manifests: Mapping[str, str]) -> None:
         super().__init__()
@@ -30,34 +35,23 @@ class Policy(Calls):
         self.reached: set[str] = set()
         """What other files have looked into: paths, which a policy with a `layout` adds, and ids of functions."""
 
-    def result_expressions(self, function: Symbol) -> tuple[int, ...]:
-        """What a function yields or returns, for a caller that needs more than its value."""
-        self.reached.add(function.id)
-        return function.definition.yields or function.definition.returns
+    # The hook that every language must supply.
+
+    @abstractmethod
+    def locate(self, file: File, module: Expr) -> Value | None:
+        """What an import names: usually a Namespace, or an External where it is not the project's."""
+
+    # Hooks with a default, in the order in which the linker calls them.
 
     def prepare(self) -> None:
         """Runs once `files` is complete and before anything is evaluated: the place to index modules."""
 
     def attach_members(self) -> None:
+        """Gives each class the members that are declared apart from it."""
         for file in self.files.values():
             for symbol in file.symbols:
                 if symbol.definition.receiver:
                     self.attach(symbol)
-
-    def layout(self) -> str | None:
-        """What `prepare` has concluded from the content of all files, if an update may link files one by one.
-
-        That is sound where files reach each other only as `changes` describes, and all caching goes through `once`.
-        """
-        return None
-
-    def export_names(self, file: File) -> Mapping[str, str]:
-        """Names under which others reach a file's top-level names. `faces.EVERYTHING` needs no name."""
-        return {}
-
-    def outward_notes(self, file: File) -> object:
-        """Whatever else of a file matters to others."""
-        return file.facts.notes
 
     def module_name(self, file: File) -> str:
         """The qualified name of a file's Module node."""
@@ -74,10 +68,6 @@ class Policy(Calls):
         """Whether a definition outside the test files is a test. What it holds is then one too."""
         return symbol.has("test")
 
-    def package_name(self, external: str) -> str:
-        """The package that an outside name belongs to."""
-        return external.partition(self.separator)[0]
-
     def import_targets(self, file: File, imported: Import) -> Iterable[File | str]:
         """The files, or the outside module, that an import's IMPORTS edges go to."""
         expr = file.exprs[imported.target]
@@ -86,14 +76,9 @@ class Policy(Calls):
             value = self.value(file, expr.parts[0])
         return self.homes(value)
 
-    @staticmethod
-    def homes(value: Value | None) -> Sequence[File | str]:
-        if isinstance(value, Namespace):
-            return value.files
-        if isinstance(value, Type) and isinstance(value.instance, Instance):
-            of = value.instance.of
-            return [of if isinstance(of, str) else of.file]
-        return [value.name] if isinstance(value, External) else []
+    def package_name(self, external: str) -> str:
+        """The package that an outside name belongs to."""
+        return external.partition(self.separator)[0]
 
     def base_edges(self, symbol: Symbol) -> Iterator[tuple[str, Symbol | str]]:
         """The INHERITS_FROM and IMPLEMENTS edges of a class."""
@@ -113,14 +98,6 @@ class Policy(Calls):
                     yield from found
                     break
 
-    def methods(self, of: Symbol | str, name: str) -> list[Symbol]:
-        """A type's own methods of that name."""
-        if not any(name in scope.names for scope in self.member_scopes(of)):
-            return []
-        found = self.own_member(of, name, Role.CALLEE)
-        symbols = found.value.symbols if found and isinstance(found.value, Functions) else ()
-        return [symbol for symbol in symbols if symbol.is_node and symbol.name == name]
-
     def overrides(self, method: Symbol, other: Symbol) -> bool:
         """Whether a method replaces an ancestor's method of the same name."""
         return method is not other
@@ -130,3 +107,47 @@ class Policy(Calls):
 
     def finish(self, graph: GraphBuilder) -> None:
         """Adds the edges that take all of the language's files to find."""
+
+    # Hooks that let an update link only some of the files.
+
+    def layout(self) -> str | None:
+        """What `prepare` has concluded from the content of all files, if an update may link files one by one.
+
+        That is sound where files reach each other only as `invalidation` describes, and all caching goes through `once`.
+        """
+        return None
+
+    def export_names(self, file: File) -> Mapping[str, str]:
+        """Names under which others reach a file's top-level names. `signatures.EVERYTHING` needs no name."""
+        return {}
+
+    def outward_notes(self, file: File) -> object:
+        """Whatever else of a file matters to others."""
+        return file.facts.notes
+
+    # Helpers.
+
+    @final
+    def result_expressions(self, function: Symbol) -> tuple[int, ...]:
+        """What a function yields or returns, for a caller that needs more than its value."""
+        self.reached.add(function.id)
+        return function.definition.yields or function.definition.returns
+
+    @final
+    @staticmethod
+    def homes(value: Value | None) -> Sequence[File | str]:
+        if isinstance(value, Namespace):
+            return value.files
+        if isinstance(value, Type) and isinstance(value.instance, Instance):
+            of = value.instance.of
+            return [of if isinstance(of, str) else of.file]
+        return [value.name] if isinstance(value, External) else []
+
+    @final
+    def methods(self, of: Symbol | str, name: str) -> list[Symbol]:
+        """A type's own methods of that name."""
+        if not any(name in scope.names for scope in self.member_scopes(of)):
+            return []
+        found = self.own_member(of, name, Role.CALLEE)
+        symbols = found.value.symbols if found and isinstance(found.value, Functions) else ()
+        return [symbol for symbol in symbols if symbol.is_node and symbol.name == name]

@@ -13,6 +13,10 @@ _GROUPING = "System.Linq.IGrouping`2"
 _DESTRUCTURING = ("tuple_expression", "tuple_pattern", "parenthesized_variable_designation")
 
 
+def _subpatterns(pattern: Node, clause: str) -> list[Node]:
+    return children_of_type(child_of_type(pattern, clause), "subpattern")
+
+
 class CSharpStatements(CSharpExpressions):
     branches = frozenset({"if_statement"})
 
@@ -152,9 +156,9 @@ class CSharpStatements(CSharpExpressions):
     def _recursive_pattern(self, node: Node, subject: int) -> None:
         declared = self.type_field(node)
         tested = self.some(node, declared) if declared else subject
-        for place, part in enumerate(parts_of(child_of_type(node, "positional_pattern_clause"))):
+        for place, part in enumerate(_subpatterns(node, "positional_pattern_clause")):
             self._pattern(parts_of(part)[-1], self.add(Op.ITEM, part, str(place), (tested,)))
-        for part in parts_of(child_of_type(node, "property_pattern_clause")):
+        for part in _subpatterns(node, "property_pattern_clause"):
             member = tested
             for name in self.text(parts_of(part)[0]).split("."):
                 member = self.add(Op.ATTRIBUTE, part, name.strip(), (member,), Role.VALUE)
