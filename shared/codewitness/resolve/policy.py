@@ -113,7 +113,7 @@ class Policy(Calls):
     def layout(self) -> str | None:
         """What `prepare` has concluded from the content of all files, if an update may link files one by one.
 
-        That is sound where files reach each other only as `invalidation` describes, and all caching goes through `once`.
+        That is sound if files reach each other only as `invalidation` describes, and all caching goes through `once`.
         """
         return None
 
