@@ -37,7 +37,7 @@ def test_each_example_is_answered_without_a_model(site, admin, example):
         ("callers", {"symbol": "check"}, {"enter calls check", "peek calls check"}),
         ("callees", {"symbol": "enter"}, {"enter calls check"}),
         ("subclasses", {"symbol": "Payment"}, {"Card inherits from Payment (dashed)"}),
-        ("callees", {"symbol": "charge", "depth": 2}, {"charge calls enter (dashed)", "charge calls check (dashed)"}),
+        ("callees", {"symbol": "charge", "depth": 2}, {"Card.charge calls enter", "enter calls check"}),
         ("call_path", {"symbol": "charge", "target": "check"}, {"Card.charge calls enter", "enter calls check"}),
         ("blast_radius", {"symbol": "check"}, {"enter calls check", "peek calls check", "Card.charge calls enter"}),
         ("longest", {}, set()),
@@ -63,9 +63,10 @@ def test_a_call_through_a_base_is_not_drawn_as_a_direct_one(site, admin):
     tree = "--- a.py\nclass A:\n    def go(self): ...\nclass B(A):\n    def go(self): ...\n"
     tree += "def run(a: A):\n    a.go()\n"
     site.witness.index(write_tree(site.folder / "base", tree), project="base", vectors=False)
-    for name, expected in {"callers": "run calls a.A.go", "blast_radius": "run may run B.go"}.items():
+    drawings = {"callers": {"run calls a.A.go"}, "blast_radius": {"run calls A.go", "B.go overrides A.go"}}
+    for name, expected in drawings.items():
         record = site.witness.analyse(name, projects=["base"], symbol="B.go")
-        assert {each for each in arrows(admin.get(f"/answers/{record.id}")) if each.startswith("run")} == {expected}
+        assert arrows(admin.get(f"/answers/{record.id}")) == expected
 
 
 def test_an_unresolved_call_and_an_import_cycle_lead_to_their_source(site, admin):
@@ -76,7 +77,7 @@ def test_an_unresolved_call_and_an_import_cycle_lead_to_their_source(site, admin
     address = html.unescape(re.search(r'Unresolved calls.*?href="(.*?)"', callers.text)[1])
     assert re.findall(r'id="L(\d+)" class="marked', admin.get(address).text) == ["3"]
     cycles = answer_page(site, admin, question="Are there import cycles?", projects=["knot"])
-    assert arrows(cycles) == {"a.py imports b.py", "b.py imports a.py"}
+    assert arrows(cycles) == {"a imports b", "b imports a"}
 
 
 def test_a_waiting_question_shows_its_status_and_can_be_cancelled(admin):

@@ -5,18 +5,18 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass, field
-from itertools import pairwise, product
+from itertools import product
 from typing import Any, NamedTuple
 
+from codewitness.analyses.query.terms import MEANINGS
+from codewitness.analyses.query.wording import third_person
 from codewitness.answer import AnalysisCall, Record, Row
+from codewitness.graph.vocabulary import RELATIONSHIPS
 
 Locate = Callable[[Row], str | None]
+Key = tuple[str, str]
+"""A project and a qualified name."""
 
-_STEP = re.compile(
-    r" (?:(?:calls|refers to) \S+ and so |has instances that )?"
-    "(may run|calls|instantiates|refers to|inherits from|overrides|imports|defines|requests"
-    "|is handled by|is set up by) "
-)
 _RELATIONS = {
     "callers": "calls",
     "callees": "called_by",
@@ -24,20 +24,7 @@ _RELATIONS = {
     "subclasses": "inherits",
     "importers": "imports",
 }
-_VERBS = {
-    "calls": "called_by",
-    "instantiates": "instantiated_by",
-    "references": "referenced_by",
-    "uses": "used_by",
-    "imports": "imported_by",
-    "inherits": "inherited_by",
-    "implements": "implemented_by",
-    "embeds": "embedded_by",
-    "overrides": "overridden_by",
-    "defines": "defined_by",
-    "contains": "within",
-}
-"""Each relation of a logical form, with its passive."""
+_TO_CODE = {name for name, each in RELATIONSHIPS.items() if {"Class", "Function"} & set(each.targets)}
 _MEMBERS = ("method", "constructor", "field")
 
 
@@ -73,12 +60,8 @@ def graph_of(record: Record, locate: Locate) -> Graph:
         _add_relationships(graph, record.rows, locate)
         return graph
     rows = [row for row in record.rows if "qualified_name" in row]
-    if record.analysis.name == "call_path":
-        _add_chain(graph, rows, locate)
-    elif record.analysis.name == "import_cycles":
-        _add_loops(graph, rows, locate)
-    elif any("via" in row for row in rows):
-        _add_ways(graph, rows, locate)
+    if any("chain" in row for row in rows):
+        _add_chains(graph, rows, locate)
     else:
         _add_stars(graph, rows, locate, list(_named_relations(record.analysis)))
     return graph
@@ -102,7 +85,7 @@ def _add_relationships(graph: Graph, rows: list[Row], locate: Locate) -> None:
         if all(isinstance(each.get(key), str) for key in ("from", "to", "label")):
             ends = [_node(nodes.get(end) or _from_id(end), locate) for end in (each["from"], each["to"])]
             verb = each["label"].lower().replace("_", " ")
-            graph.join(Edge(each["from"], each["to"], verb, True), *ends)
+            graph.join(Edge(each["from"], each["to"], verb), *ends)
 
 
 def _from_id(identifier: str) -> Row:
@@ -119,39 +102,43 @@ def _maps_in(value: Any) -> Iterator[Row]:
             yield from _maps_in(item)
 
 
-def _add_chain(graph: Graph, rows: list[Row], locate: Locate) -> None:
-    for step, (row, following) in enumerate(pairwise(rows)):
-        verb = _STEP.match(f" {row['next']}")
-        source, target = _node(row, locate), _node(following, locate)
-        ends = source._replace(is_subject=step == 0), target._replace(is_subject=following is rows[-1])
-        graph.join(Edge(step, step + 1, verb[1] if verb else "leads to"), *ends)
+def _add_chains(graph: Graph, rows: list[Row], locate: Locate) -> None:
+    known = {(row["project"], row["qualified_name"]): _node(row, locate) for row in rows}
+    # One loop of each group of modules, since all of its loops together are a tangle.
+    examples = {row.get("cycle", -number): row for number, row in reversed(list(enumerate(rows)))}
+    for row in sorted(examples.values(), key=lambda row: len(row["chain"])):
+        for edge in row["chain"]:
+            source, target = _ends(edge)
+            verb = third_person(RELATIONSHIPS[edge["type"]].verbs[0])
+            place = {"project": edge["project"], "path": edge["path"], "start_line": edge["line"]}
+            ends = (
+                known.get(source) or Node(_short(edge["from"]), edge["path"] or "", locate(place)),
+                known.get(target) or Node(_short(edge["to"]) if edge["type"] in _TO_CODE else edge["to"]),
+            )
+            graph.join(Edge(source, target, verb), *ends)
+        if row["chain"] and "cycle" not in row:
+            subject = _start_of_chain(row)
+            graph.nodes[subject] = graph.nodes[subject]._replace(is_subject=True)
 
 
-def _add_loops(graph: Graph, rows: list[Row], locate: Locate) -> None:
-    """One loop of each group. All of a group's loops together are a tangle."""
-    examples: dict[int, Row] = {}
-    for row in rows:
-        examples.setdefault(row["cycle"], row)
-    for row in examples.values():
-        for pair in pairwise(row["via"].split(" -> ")):
-            ends = [Node(path.rpartition("/")[2], path, locate({"path": path})) for path in pair]
-            graph.join(Edge((row["project"], pair[0]), (row["project"], pair[1]), "imports"), *ends)
+def _ends(edge: Row) -> tuple[Key, Key]:
+    return (edge["project"], edge["from"]), (edge.get("to_project") or edge["project"], edge["to"])
 
 
-def _add_ways(graph: Graph, rows: list[Row], locate: Locate) -> None:
-    """Ways such as `a calls b, which calls c`. Short names can clash, so a node is known by the rest of its way."""
-    for number, row in enumerate(sorted(rows, key=lambda row: row["depth"])):
-        words = _STEP.split(row["via"].replace(", which ", " "))
-        if len(words) != 2 * row["depth"] + 1 or not row["depth"]:
-            continue
-        keys: list[Hashable] = [tuple(words[at:]) for at in range(0, len(words), 2)]
-        nodes = [Node(name) for name in words[::2]]
-        nodes[0], nodes[-1] = _node(row, locate)._replace(label=words[0]), Node(words[-1], is_subject=True)
-        if graph.nodes.get(keys[0], Node("")).detail:
-            keys[0] = number
-        graph.nodes[keys[0]] = nodes[0]
-        for at in reversed(range(row["depth"])):
-            graph.join(Edge(keys[at], keys[at + 1], words[2 * at + 1]), nodes[at], nodes[at + 1])
+def _start_of_chain(row: Row) -> Key:
+    """Each edge keeps its own direction, so the chain is followed back from the row."""
+    current = row["project"], row["qualified_name"]
+    for source, target in map(_ends, reversed(row["chain"])):
+        current = target if current == source else source
+    return current
+
+
+def _short(qualified_name: str) -> str:
+    """The last part, after its class's if it seems to have one. A route's name has a space, and stays whole."""
+    *owners, name = re.split(r"\.|::", qualified_name)
+    if " " in qualified_name:
+        return qualified_name
+    return f"{owners[-1]}.{name}" if owners and owners[-1][:1].isupper() else name
 
 
 def _named_relations(call: AnalysisCall) -> Iterator[tuple[str, str, bool]]:
@@ -167,8 +154,8 @@ def _named_relations(call: AnalysisCall) -> Iterator[tuple[str, str, bool]]:
 
 def _add_stars(graph: Graph, rows: list[Row], locate: Locate, relations: list[tuple[str, str, bool]]) -> None:
     for (number, row), (relation, symbol, is_direct) in product(enumerate(rows), relations):
-        verb = next((active for active, passive in _VERBS.items() if passive == relation), relation)
-        said = "inherits from" if verb == "inherits" else verb
+        meaning = MEANINGS[relation]
+        said = third_person(MEANINGS[meaning.inverse].verb if meaning.backwards else meaning.verb)
         named, base = symbol, row.get("through")
         if base and len(relations) == 1:
             named = base
@@ -176,7 +163,7 @@ def _add_stars(graph: Graph, rows: list[Row], locate: Locate, relations: list[tu
             # The row does not say which of the relations passes through a base method.
             is_direct = False
         node, subject = _node(row, locate), Node(named, is_subject=named == symbol)
-        if verb == relation:
-            graph.join(Edge(number, named, said, is_direct), node, subject)
-        else:
+        if meaning.backwards:
             graph.join(Edge(named, number, said, is_direct), subject, node)
+        else:
+            graph.join(Edge(number, named, said, is_direct), node, subject)

@@ -200,6 +200,10 @@ def _conjugated(phrase: str, is_one: bool, holds: bool) -> str:
         return f"{'is' if is_one else 'are'} {'' if holds else 'not '}{rest}"
     if not holds:
         return f"{'does' if is_one else 'do'} not {phrase}"
-    if not is_one:
-        return phrase
-    return f"{'has' if verb == 'have' else plural(verb)} {rest}"
+    return third_person(phrase) if is_one else phrase
+
+
+def third_person(phrase: str) -> str:
+    """`write to` becomes `writes to`."""
+    verb, space, rest = phrase.partition(" ")
+    return ("has" if verb == "have" else plural(verb)) + space + rest
