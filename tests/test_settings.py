@@ -57,3 +57,17 @@ def test_variables_of_the_tests_and_of_kubernetes_are_left_alone(monkeypatch, va
     expected = Settings.load()
     monkeypatch.setenv(*f"CODEWITNESS_{variable}".split("="))
     assert Settings.load() == expected
+
+
+@pytest.mark.parametrize(
+    ("line", "problem"),
+    [
+        ("CODEWITNESS_LLM_SEES_ROWS: false", "Line 3 of"),
+        ("CODEWITNESS_LLM_SEES_ROWS", "Line 3 of"),
+        ("CODEWITNES_LLM_SEES_ROWS=false", "Did you mean CODEWITNESS_LLM_SEES_ROWS"),
+    ],
+)
+def test_a_line_that_would_have_no_effect_is_refused(tmp_path, line, problem):
+    (tmp_path / "env").write_text(f"POSTGRES_PASSWORD=x\n\n{line}\n")
+    with pytest.raises(InvalidSettings, match=problem):
+        Settings.load(tmp_path / "env")

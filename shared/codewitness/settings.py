@@ -22,6 +22,8 @@ Positive = Annotated[int, msgspec.Meta(gt=0)]
 Seconds = Annotated[float, msgspec.Meta(gt=0, le=7 * 86400)]
 
 _SECRETS = ("llm_api_key", "embedding_api_key", "vector_api_key", "secret_key", "api_key")
+_OURS = re.compile(r"CODE_?WITN?E?S*_", re.IGNORECASE)
+"""The prefix, or a slip of it."""
 _NOT_SETTINGS = (PREFIX + "TEST_", PREFIX + "SERVERS_")
 """The variables of the test suite and of `deploy/servers`."""
 _SERVICE_LINK = re.compile(r"\w+_(?:SERVICE_(?:HOST|PORT\w*)=.*|PORT=(?:tcp|udp)://.*|PORT_\d+_(?:TCP|UDP)\w*=.*)")
@@ -137,7 +139,7 @@ def _refuse_misspelt(variables: Mapping[str, str]) -> None:
     """Ignoring `CODEWITNESS_LLM_SEE_ROWS=false` would send source to the model."""
     known = [FILE_VARIABLE, *(PREFIX + name.upper() for name in Settings.__struct_fields__)]
     for name, value in sorted(variables.items()):
-        if not name.upper().startswith(PREFIX) or name in known or name.startswith(_NOT_SETTINGS):
+        if not _OURS.match(name) or name in known or name.startswith(_NOT_SETTINGS):
             continue
         if not _SERVICE_LINK.fullmatch(f"{name}={value}"):
             raise InvalidSettings(f"There is no setting named {name}. Did you mean {_nearest(name.upper(), known)}?")
@@ -162,7 +164,7 @@ def _parse(name: str, text: str) -> Any:
 def _read_file(path: Path) -> Mapping[str, str]:
     import io
 
-    from dotenv import dotenv_values
+    from dotenv.parser import parse_stream
 
     try:
         data = path.read_bytes()
@@ -171,5 +173,12 @@ def _read_file(path: Path) -> Mapping[str, str]:
     text = decode(data)
     if text is None:
         raise InvalidSettings(f"The settings file {path} is not a text file.")
-    values = dotenv_values(stream=io.StringIO(text), interpolate=False)
-    return {name: value for name, value in values.items() if value is not None}
+    values = {}
+    for line in parse_stream(io.StringIO(text)):
+        if line.error or (line.key and line.value is None and _OURS.match(line.key)):
+            written = line.original.string
+            number = line.original.line + written[: len(written) - len(written.lstrip())].count("\n")
+            raise InvalidSettings(f"Line {number} of the settings file {path} is not of the form NAME=value.")
+        if line.key and line.value is not None:
+            values[line.key] = line.value
+    return values

@@ -148,3 +148,11 @@ def test_case_is_ignored_where_git_ignores_it(settings, tmp_path):
     commit(tmp_path / "code", "--- a.py\n--- .gitignore\nlocal.py\n")
     git(tmp_path / "code", "config", "core.ignoreCase", "true")
     assert list(scan(settings, touch(tmp_path / "code", "Local.py")).files) == ["a.py"]
+
+
+def test_an_ignore_file_that_is_too_large_to_read_lets_no_untracked_file_in(settings, tmp_path):
+    commit(tmp_path / "code", "--- lib/a.py\n")
+    root = touch(tmp_path / "code", "lib/local.py")
+    (root / "lib/.gitignore").write_text("#" * 1_000_000 + "\nlocal.py\n")
+    found = scan(settings, root)
+    assert (list(found.files), list(found.skipped)) == (["lib/a.py"], ["lib/.gitignore"])

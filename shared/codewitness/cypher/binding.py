@@ -265,8 +265,7 @@ class Bindings:
             case t.Operation(operators, operands) if "+" in operators or "||" in operators:
                 return _either(map(of, operands))
             case t.Case(_, branches, otherwise):
-                results = [branch.result for branch in branches] + ([otherwise] if otherwise else [])
-                return _either(of(result) for result in results if result != t.Constant(None))
+                return _either(map(of, _outcomes(branches, otherwise)))
             case t.Call(name, arguments):
                 return _call_type(name.lower(), [of(argument) for argument in arguments] or [UNKNOWN])
         return SCALAR
@@ -283,6 +282,12 @@ def declared_properties(schema: Schema, entity: Type) -> list[dict[str, str] | N
     table = schema.nodes if entity.kind == "node" else schema.relationships
     found = [table[name].properties if name in table else None for name in sorted(entity.names or table)]
     return [None if properties is None else dict(properties) for properties in found]
+
+
+def _outcomes(branches: list[t.When], otherwise: t.Expression | None) -> list[t.Expression]:
+    """What a CASE may give, other than null."""
+    results = [*(branch.result for branch in branches), otherwise]
+    return [result for result in results if result is not None and result != t.Constant(None)]
 
 
 def _call_type(name: str, arguments: list[Type]) -> Type:

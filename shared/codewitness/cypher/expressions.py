@@ -135,7 +135,7 @@ class ExpressionParser(Cursor, ABC):
             name = self.take().key
         else:
             self.fail("a type, such as STRING or LIST<INTEGER>")
-        return name + " NOT NULL" * self.accept("NOT", "NULL")
+        return f"{name} NOT NULL" if self.accept("NOT", "NULL") else name
 
     def accessed(self, subject: t.Expression) -> t.Expression:
         """`subject` with the properties, subscripts and labels that follow it."""

@@ -201,7 +201,7 @@ class _Parser(ExpressionParser):
         else:
             return None
         _ = self.accept("PATH") or self.accept("PATHS")
-        return selector + " GROUPS" * (self.accept("GROUP") or self.accept("GROUPS"))
+        return f"{selector} GROUPS" if self.accept("GROUP") or self.accept("GROUPS") else selector
 
     def parts(self) -> list[t.NodePattern | t.EdgePattern | t.Group]:
         parts = self.node_or_group()

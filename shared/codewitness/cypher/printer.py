@@ -26,7 +26,7 @@ def show(tree: t.Tree) -> str:
         case t.Item(value, alias):
             return show(value) + (f" AS {_variable(alias)}" if alias else "")
         case t.SortKey(value, descending):
-            return show(value) + " DESC" * descending
+            return f"{show(value)} DESC" if descending else show(value)
         case t.Entry(key, value):
             return f"{_name(key)}: {show(value)}" if value else f".{_name(key)}"
         case t.When(condition, result):
@@ -59,31 +59,38 @@ def _after(keyword: str, tree: t.Tree | None) -> str:
 def _clause(clause: t.Clause) -> str:
     match clause:
         case t.Match(paths, where, optional):
-            return "OPTIONAL " * optional + f"MATCH {_list(paths)}{_after('WHERE', where)}"
+            return f"{'OPTIONAL MATCH' if optional else 'MATCH'} {_list(paths)}{_after('WHERE', where)}"
         case t.Unwind(source, variable):
             return f"UNWIND {show(source)} AS {_variable(variable)}"
         case t.Projection(keyword, items, star, distinct, order, skip, limit, where):
-            head = f"{keyword} {'DISTINCT ' * distinct}" + ", ".join(["*"] * star + [show(item) for item in items])
+            columns = ["*", *map(show, items)] if star else map(show, items)
+            head = f"{keyword} {'DISTINCT ' if distinct else ''}{', '.join(columns)}"
             sort = f" ORDER BY {_list(order)}" if order else ""
             return head + sort + _after("SKIP", skip) + _after("LIMIT", limit) + _after("WHERE", where)
         case t.CallSubquery(query, imports, imports_all, optional):
-            scope = "" if imports is None else "(*) " if imports_all else f"({_list(imports)}) "
-            return "OPTIONAL " * optional + f"CALL {scope}{{ {show(query)} }}"
+            head = "OPTIONAL CALL" if optional else "CALL"
+            if imports is not None:
+                head += " (*)" if imports_all else f" ({_list(imports)})"
+            return f"{head} {{ {show(query)} }}"
         case t.CallProcedure(name, arguments, yields, where):
-            fields = [
-                _name(field.key) + _after("AS", field.value) * (field.value != t.Variable(field.key))
-                for field in yields
-            ]
-            bound = f" YIELD {', '.join(fields)}" if fields else ""
+            bound = f" YIELD {', '.join(map(_yielded, yields))}" if yields else ""
             return f"CALL {_dotted(name)}({_list(arguments)}){bound}{_after('WHERE', where)}"
     raise TypeError(clause)
+
+
+def _yielded(field: t.Entry) -> str:
+    is_renamed = field.value != t.Variable(field.key)
+    return _name(field.key) + (_after("AS", field.value) if is_renamed else "")
 
 
 def _pattern(pattern: t.Tree) -> str:
     match pattern:
         case t.Path(parts, variable, function, selector):
             text = "".join(f" {show(part)} " if isinstance(part, t.Group) else show(part) for part in parts).strip()
-            text = f"{function}({text})" if function else f"{selector} {text}" if selector else text
+            if function:
+                text = f"{function}({text})"
+            elif selector:
+                text = f"{selector} {text}"
             return f"{_variable(variable)} = {text}" if variable else text
         case t.Group(path, where, repeat):
             return f"({show(path)}{_after('WHERE', where)}){_quantifier(repeat)}"
@@ -91,7 +98,8 @@ def _pattern(pattern: t.Tree) -> str:
             return f"({_filler(pattern)})"
         case t.EdgePattern(direction=direction, repeat=repeat, quantified=quantified):
             filler = _filler(pattern, _hops(repeat) if repeat and not quantified else "")
-            arrow = "<" * (direction == "left") + (f"-[{filler}]-" if filler else "--") + ">" * (direction == "right")
+            shaft = f"-[{filler}]-" if filler else "--"
+            arrow = {"left": f"<{shaft}", "right": f"{shaft}>"}.get(direction, shaft)
             return arrow + (_quantifier(repeat) if repeat and quantified else "")
     raise TypeError(pattern)
 
@@ -188,7 +196,14 @@ def _expression(expression: t.Expression) -> str:
             return f"{{{_list(entries)}}}"
         case t.MapProjection(subject, entries, everything):
             name = f"`{subject.name}`" if subject.name.upper() in ("COUNT", "EXISTS", "COLLECT") else show(subject)
-            return f"{name} {{{', '.join(['.*'] * everything + [show(entry) for entry in entries])}}}"
+            fields = [".*", *map(show, entries)] if everything else map(show, entries)
+            return f"{name} {{{', '.join(fields)}}}"
+    return _computed(expression)
+
+
+def _computed(expression: t.Expression) -> str:
+    """Operators, calls and CASE."""
+    match expression:
         case t.Prefix(operator, operand):
             return f"NOT {_operand(operand, NOT)}" if operator == "NOT" else operator + _operand(operand, SIGN)
         case t.Postfix(operator, operand):
@@ -199,7 +214,7 @@ def _expression(expression: t.Expression) -> str:
         case t.HasLabels(subject, labels):
             return f"{_subject(subject)}:{show(labels)}"
         case t.Call(name, arguments, distinct):
-            return f"{_dotted(name)}({'DISTINCT ' * distinct}{_list(arguments)})"
+            return f"{_dotted(name)}({'DISTINCT ' if distinct else ''}{_list(arguments)})"
         case t.CountRows():
             return "count(*)"
         case t.Case(subject, branches, otherwise):

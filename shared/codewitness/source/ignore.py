@@ -152,4 +152,4 @@ def _translate_set(body: bytes) -> bytes:
             members += _CLASSES[name]
         else:
             return _NEVER
-    return b"(?!/)[" + b"^" * negated + members + b"]"
+    return (b"(?!/)[^" if negated else b"(?!/)[") + members + b"]"

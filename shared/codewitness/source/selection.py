@@ -17,6 +17,7 @@ MAX_PATH_BYTES = 1024
 INCLUDE_HINT = "set CODEWITNESS_INCLUDE_VENDORED=true to index it"
 
 _NEVER_SOURCE = frozenset({".git", ".hg", ".svn", ".jj", "__pycache__", "__MACOSX"})
+_TOO_LARGE = f"too large: an ignore file may have {MAX_IGNORE_BYTES:,} bytes; its folder's untracked files are not read"
 _FOLDERS = (Kind.FOLDER, Kind.SUBMODULE)
 _DISGUISES = ((Kind.FOLDER, Kind.SUBMODULE), (Kind.FILE, Kind.LINK))
 """What something looks like on disk, and what git knows it to be."""
@@ -77,6 +78,8 @@ class Selection:
         if content := self._read_ignore_file(folder, OWN_IGNORE_FILE):
             content = (decode(content) or "").encode()
             folder = folder._replace(own_rules=folder.own_rules.extended(to_bytes(folder.path), content))
+        if _TOO_LARGE in (self.skipped.get(folder.path + name) for name in (".gitignore", OWN_IGNORE_FILE)):
+            folder = folder._replace(is_ignored=True)
         return folder
 
     def _read_ignore_file(self, folder: _Folder, name: str) -> bytes | None:
@@ -85,7 +88,7 @@ class Selection:
         path = folder.path + name
         try:
             if self.tree.status(path).size > MAX_IGNORE_BYTES:
-                self.skipped[path] = f"too large: an ignore file may have {MAX_IGNORE_BYTES:,} bytes"
+                self.skipped[path] = _TOO_LARGE
                 return None
             (content,) = self.tree.read([path], MAX_IGNORE_BYTES)
         except OSError as error:

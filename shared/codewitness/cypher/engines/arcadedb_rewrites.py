@@ -111,7 +111,8 @@ def filter_after_limit(query: t.Query, bindings: Bindings) -> None:
                 projected = [item.name for item in clause.items if item.name]
                 branch.clauses.insert(place + 1, t.Projection("WITH", t.passing(projected), where=clause.where))
                 tested = t.variable_names(clause.where) & bindings.scope_at(clause).keys() - {*projected}
-                clause.items += [] if merges_rows(clause) else t.passing(sorted(tested))
+                if not merges_rows(clause):
+                    clause.items += t.passing(sorted(tested))
                 clause.where = None
 
 

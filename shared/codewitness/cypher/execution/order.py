@@ -115,8 +115,7 @@ class _Sorter:
             projection.order += [key for key in inherited if all(key.value != own.value for own in projection.order)]
             extend_order(projection, self.tie_breakers(projection))
             inherited = projection.order
-        kept = {item.name for item in projection.items}
-        return inherited if all(_free(key) <= kept and not _is_random(key) for key in inherited) else None
+        return inherited if _outlasts(inherited, projection) else None
 
     def tie_breakers(self, projection: t.Projection) -> list[t.Expression]:
         columns: list[Typed] = [
@@ -172,6 +171,12 @@ def _is_sorted_again(later: list[t.Clause], is_shown: bool) -> bool:
             if clause.skip or clause.limit:
                 return False
     return not is_shown
+
+
+def _outlasts(order: list[t.SortKey], projection: t.Projection) -> bool:
+    """Whether a later clause could sort by these keys again."""
+    kept = {item.name for item in projection.items}
+    return all(_free(key) <= kept and not _is_random(key) for key in order)
 
 
 def _restated(order: Order, projection: t.Projection) -> Order:

@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 from codewitness.cypher import tree as t
 from codewitness.cypher.binding import Bindings
 from codewitness.cypher.columns import wrap_union
-from codewitness.cypher.engines import arcadedb_regexes, arcadedb_rewrites
-from codewitness.cypher.execution import anchors, normalise, order, provenance, scope, shortest
+from codewitness.cypher.engines import arcadedb_anchors, arcadedb_regexes, arcadedb_rewrites, neo4j_labels
+from codewitness.cypher.execution import normalise, order, provenance, scope, shortest
 from codewitness.cypher.execution.names import Names
 from codewitness.cypher.printer import show
 from codewitness.graph.vocabulary import SCHEMA
@@ -57,11 +57,11 @@ def plan(
     if traced:
         normalise.split_return(query.branches[0])
     if dialect == "arcadedb":
-        anchors.start_at_anchors(query, bindings(), names)
+        arcadedb_anchors.start_at_anchors(query, bindings(), names)
     if traced:
         provenance.add_provenance(query, bindings(), names)
     if dialect == "neo4j":
-        anchors.label_anchors(query, bindings())
+        neo4j_labels.label_anchors(query, bindings())
     else:
         arcadedb_rewrites.limit_after_grouping(query)
         arcadedb_rewrites.narrow_before_sorting(query, bindings())

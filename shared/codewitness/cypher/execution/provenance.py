@@ -87,24 +87,14 @@ class _Tracer:
 
     def projected(self, projection: t.Projection, carried: Carried) -> tuple[Carried, bool]:
         """Add the items that carry the variables on. Also says whether all of them were."""
-        passed = {item.value.name for item in projection.items if isinstance(item.value, t.Variable)}
-        shown = {name for item in projection.items for name in _shown(item)}
         merges, has_aggregate = merges_rows(projection), False
-        after: Carried = {}
-        for item in projection.items:
-            known = carried.get(item.value.name) if isinstance(item.value, t.Variable) else None
-            known = known or self.bindings.type_of(item.value)
-            if item.name and (known.is_entity or known == PATH):
-                after[item.name] = known
-        dropped = [
-            name for name in carried if name not in passed or not (carried[name].is_entity or carried[name] == PATH)
-        ]
-        # Gathering all that a count over the whole graph saw would take several times as long as the count.
-        wanted = [
-            name
-            for name in dropped
-            if not merges or self.is_narrow or name in shown or carried[name].kind in ("scalar", "list")
-        ]
+        after = self._projected_entities(projection, carried)
+        dropped = _dropped_by(projection, carried)
+        wanted = dropped
+        if merges and not self.is_narrow:
+            # Gathering all that a count over the whole graph saw would take several times as long as the count.
+            shown = {name for item in projection.items for name in _shown(item)}
+            wanted = [name for name in dropped if name in shown or carried[name].kind in ("scalar", "list")]
         for name in wanted:
             alias, known = self.names.new(), carried[name]
             value: t.Expression = t.Variable(name)
@@ -120,6 +110,15 @@ class _Tracer:
             after[alias] = known
         projection.distinct &= not has_aggregate
         return after, len(wanted) == len(dropped)
+
+    def _projected_entities(self, projection: t.Projection, carried: Carried) -> Carried:
+        entities: Carried = {}
+        for item in projection.items:
+            known = carried.get(item.value.name) if isinstance(item.value, t.Variable) else None
+            known = known or self.bindings.type_of(item.value)
+            if item.name and (known.is_entity or known == PATH):
+                entities[item.name] = known
+        return entities
 
     def places(self, value: t.Expression, known: Type) -> t.Expression:
         match known.kind:
@@ -144,6 +143,11 @@ class _Tracer:
 
 def _fields(subject: t.Expression, *keys: str) -> t.MapOf:
     return t.MapOf([t.Entry(key, t.Property(t.clone(subject), key)) for key in keys])
+
+
+def _dropped_by(projection: t.Projection, carried: Carried) -> list[str]:
+    passed = {item.value.name for item in projection.items if isinstance(item.value, t.Variable)}
+    return [name for name, known in carried.items() if name not in passed or not (known.is_entity or known == PATH)]
 
 
 def _shown(item: t.Item) -> set[str]:

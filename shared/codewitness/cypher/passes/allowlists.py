@@ -19,7 +19,8 @@ def allow_functions(query: t.Query, review: Review) -> None:
             continue
         least, most = ARITY[name]
         if not least <= len(call.arguments) <= most:
-            wanted = f"{least} argument{'s' * (least != 1)}" if least == most else f"{least} to {most} arguments"
+            count = str(least) if least == most else f"{least} to {most}"
+            wanted = "1 argument" if count == "1" else f"{count} arguments"
             review.reject(call, "wrong_arguments", f"{call.name}() takes {wanted}, not {len(call.arguments)}.")
         elif call.distinct and name not in AGGREGATES:
             review.reject(call, "wrong_arguments", f"DISTINCT belongs in an aggregate, and {call.name}() is none.")

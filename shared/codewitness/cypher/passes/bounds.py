@@ -67,8 +67,11 @@ def bound_rows(query: t.Query, review: Review) -> None:
             if count and not _is_pending(count, review) and row_count(count, review.parameters) is None:
                 message = f"SKIP and LIMIT take a whole number of 0 or more, which `{show(count)}` is not."
                 review.reject(count, "invalid_limit", message)
-    if review.errors:
-        return
+    if not review.errors:
+        _limit_result(query, review)
+
+
+def _limit_result(query: t.Query, review: Review) -> None:
     most = review.limits.max_rows
     if len(query.branches) > 1:
         limits = [branch.result and branch.result.limit for branch in query.branches]

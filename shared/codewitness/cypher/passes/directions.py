@@ -27,18 +27,14 @@ def mend_directions(query: t.Query, review: Review) -> None:
 
 def _mend(edge: t.EdgePattern, types: Labels, source: Labels, target: Labels, review: Review) -> None:
     schema = review.schema
-    if (
-        not (types or set()) <= schema.relationships.keys()
-        or not {*(source or ()), *(target or ())} <= schema.nodes.keys()
-    ):
+    if not _are_known(schema, types, source, target):
         return
     names = types or schema.relationships.keys()
     most = (edge.repeat.high or review.limits.max_depth) if edge.repeat else 1
     if (edge.repeat and edge.repeat.low == 0) or _joins(schema, names, source, target, most):
         return
     what = "|".join(sorted(types)) if types else "relationship"
-    meant = [_MISTAKEN_FOR[name] for name in types or () if _MISTAKEN_FOR.get(name) in schema.relationships]
-    mistaken = edge.direction != "either" and _joins(schema, meant, source, target, 1)
+    mistaken = edge.direction != "either" and _means_another(schema, types, source, target)
     if _joins(schema, names, target, source, most) and not mistaken:
         if edge.direction != "either":
             edge.direction = t.OPPOSITE[edge.direction]
@@ -48,6 +44,17 @@ def _mend(edge: t.EdgePattern, types: Labels, source: Labels, target: Labels, re
         review.reject(edge, "wrong_endpoints", message.strip())
     elif edge.direction != "either":
         review.warn("impossible_path", f"No path of {what} runs from {_named(source)} to {_named(target)}.")
+
+
+def _are_known(schema: Schema, types: Labels, source: Labels, target: Labels) -> bool:
+    labels = {*(source or ()), *(target or ())}
+    return (types or set()) <= schema.relationships.keys() and labels <= schema.nodes.keys()
+
+
+def _means_another(schema: Schema, types: Labels, source: Labels, target: Labels) -> bool:
+    """Whether the arrow, as it is, fits a type that these are often mistaken for."""
+    meant = [_MISTAKEN_FOR[name] for name in types or () if _MISTAKEN_FOR.get(name) in schema.relationships]
+    return _joins(schema, meant, source, target, 1)
 
 
 def _joins(schema: Schema, types: Collection[str], source: Labels, target: Labels, most: int) -> bool:

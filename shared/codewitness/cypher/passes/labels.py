@@ -141,7 +141,7 @@ class _Mender:
                 hint = suggestion(label.name, self.schema.relationships, "types")
                 self.review.reject(label, "unknown_type", f"There is no relationship type `{label.name}`. {hint}")
                 continue
-            turned = " in the other direction" * meaning.backwards
+            turned = " in the other direction" if meaning.backwards else ""
             self.review.repaired(f"Read the relationship type `{label.name}` as `{meaning.name}`{turned}.")
             label.name, turn = meaning.name, meaning.backwards
         return turn

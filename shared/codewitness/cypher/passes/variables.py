@@ -39,6 +39,10 @@ def check_columns(query: t.Query, review: Review) -> None:
             review.reject(projection, "duplicate_column", f"Two columns are named `{name}`. Rename one with AS.")
         if not names and projection.keyword == "RETURN":
             review.reject(projection, "no_columns", "RETURN * has no variables to return.")
+    _check_results(query, bindings, review)
+
+
+def _check_results(query: t.Query, bindings: Bindings, review: Review) -> None:
     for union in t.find(query, t.Query):
         columns = [column_names(result, bindings) for result in results(union)]
         for result, names in zip(results(union), columns, strict=True):
@@ -53,14 +57,8 @@ def check_columns(query: t.Query, review: Review) -> None:
 def check_aggregates(query: t.Query, review: Review) -> None:
     placed: set[int] = set()
     for projection in t.find(query, t.Projection):
-        own = [aggregate for item in projection.items for aggregate in aggregates_in(item)]
-        later = [*projection.order, *([projection.where] if projection.where else [])]
-        whole = [item.value for item in projection.items]
-        placed |= {id(aggregate) for aggregate in own}
-        placed |= {
-            id(found) for tree in later for same in t.walk(tree) if same in whole for found in aggregates_in(same)
-        }
-        if own:
+        placed |= {id(aggregate) for aggregate in _rightly_placed(projection)}
+        if any(map(aggregates_in, projection.items)):
             _check_grouping(projection, review)
     for node in t.walk(query):
         if isinstance(node, t.Comprehension | t.Reduce | t.PatternComprehension):
@@ -70,6 +68,14 @@ def check_aggregates(query: t.Query, review: Review) -> None:
         if is_aggregate(node) and id(node) not in placed:
             message = f"`{show(node)}` cannot stand here. Compute it in WITH or RETURN, and use it by its alias."
             review.reject(node, "misplaced_aggregate", message)
+
+
+def _rightly_placed(projection: t.Projection) -> list[t.Tree]:
+    """The aggregates of its items, and those in its ORDER BY or WHERE that repeat a whole item."""
+    later: list[t.Tree] = [*projection.order, projection.where or t.Tree()]
+    whole = [item.value for item in projection.items]
+    repeats = [same for tree in later for same in t.walk(tree) if same in whole]
+    return [aggregate for tree in (*projection.items, *repeats) for aggregate in aggregates_in(tree)]
 
 
 def _check_grouping(projection: t.Projection, review: Review) -> None:

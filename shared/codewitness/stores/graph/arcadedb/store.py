@@ -25,6 +25,8 @@ from codewitness.stores.graph.interface import ASIDE_SECONDS
 from codewitness.stores.graph.results import gone, graph_from, timed_out
 
 MAX_COMBINED_DATABASES = 8
+MAX_BULK_EDGE_BYTES = 2500
+"""Of an edge's properties as JSON. The engine's bulk load fails on an edge that does not fit in one page."""
 
 _CHUNK = 2000
 _LARGE_GRAPH = 20_000
@@ -246,10 +248,22 @@ def _send_graph(engine: EngineProcess, graph: Packed) -> None:
         position.update({node.id: n for n, node in enumerate(nodes, len(position))})
         rows = [{**node.properties, "id": node.id, SCOPE_PROPERTY: graph.project} for node in nodes]
         engine.send("writer.add_nodes", label, encode(rows))
-    for label, edges in _chunks(graph.edges(graph.pieces)):
+    large: list[Edge] = []
+    for label, edges in _chunks(_small_edges(graph, large)):
         sources, targets = [position[edge.source] for edge in edges], [position[edge.target] for edge in edges]
         engine.send("writer.add_edges", label, sources, targets, encode([edge.properties for edge in edges]))
     engine.send("writer.end_load")
+    for edge in large:
+        engine.send("writer.add_large_edge", edge.label, position[edge.source], position[edge.target], edge.properties)
+
+
+def _small_edges(graph: Packed, large: list[Edge]) -> Iterator[Edge]:
+    """The others are put in `large`."""
+    for edge in graph.edges(graph.pieces):
+        if len(encode(edge.properties)) > MAX_BULK_EDGE_BYTES:
+            large.append(edge)
+        else:
+            yield edge
 
 
 def _chunks(items: Iterable[Labelled]) -> Iterator[tuple[str, list[Labelled]]]:

@@ -60,6 +60,11 @@ class Writer:
     def end_load(self) -> None:
         self._batch.close()
 
+    def add_large_edge(self, label: str, source: int, target: int, row: dict[str, Any]) -> None:
+        """After `end_load`."""
+        with self._database.transaction():
+            self._create_edge(label, self._rids[source], self._rids[target], row)
+
     def index(self) -> None:
         statements = []
         for label in SCHEMA.nodes:
@@ -96,10 +101,10 @@ class Writer:
             else:
                 self._command(f"UPDATE {edge['rid']} CONTENT :row", {"row": link.properties})
         for link in wanted.values():
-            target = self._find(link.target_label, link.target)
-            self._command(
-                f"CREATE EDGE `{link.label}` FROM {source} TO {target} CONTENT :row", {"row": link.properties}
-            )
+            self._create_edge(link.label, source, self._find(link.target_label, link.target), link.properties)
+
+    def _create_edge(self, label: str, source: str, target: str | None, row: dict[str, Any]) -> None:
+        self._command(f"CREATE EDGE `{label}` FROM {source} TO {target} CONTENT :row", {"row": row})
 
     def _find(self, label: str, id: str) -> str | None:
         row = self._database.query("sql", f"SELECT @rid AS rid FROM `{label}` WHERE id = :id", {"id": id}).first()
