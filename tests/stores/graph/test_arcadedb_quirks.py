@@ -80,7 +80,7 @@ def test_the_engine_still_needs_the_workaround(engine, quirk):
 @pytest.mark.parametrize("quirk", QUIRKS)
 def test_the_workaround_gives_the_right_rows(engine, quirk):
     (store, ref), (cypher, right) = engine, QUIRKS[quirk]
-    planned = plan(parse(cypher), {}, store.dialect, store.scopes([ref]), ordered=True)
+    planned = plan(parse(cypher), {}, store.dialect, store.scopes([ref]), ordered=quirk == "choose_paths")
     assert found_by(lambda: store.read([ref], planned.cypher, planned.parameters, timeout=120)) == right
 
 
