@@ -60,7 +60,31 @@ _UNSUPPORTED: dict[Hidden, dict[str, str]] = {
         "pub": "dart_frog serverpod shelf_router",
         "swift": "Hummingbird Vapor",
     },
-    TABLES: {},
+    TABLES: {
+        "pypi": """
+            beanie dataset gino mongoengine motor orator ormar peewee piccolo pony pymongo pynamodb pypika
+            supabase tortoise-orm=tortoise
+        """,
+        "npm": """
+            @adonisjs/lucid @mikro-orm/core @supabase/supabase-js bookshelf dynamoose kysely mongodb mongoose objection
+            waterline
+        """,
+        "go": """
+            entgo.io/ent github.com/Masterminds/squirrel github.com/doug-martin/goqu github.com/go-jet/jet
+            github.com/go-pg/pg github.com/go-xorm/xorm github.com/gobuffalo/pop github.com/upper/db
+            github.com/volatiletech/sqlboiler go.mongodb.org/mongo-driver gorm.io/gen xorm.io/xorm
+        """,
+        "maven": """
+            com.mongodb com.querydsl io.ebean io.getquill org.jetbrains.exposed org.jooq org.ktorm org.liquibase
+            org.springframework.data.mongodb com.typesafe.slick=slick app.cash.sqldelight
+        """,
+        "cargo": "diesel mongodb rbatis sea-orm sea-query",
+        "rubygems": "mongoid rom sequel",
+        "composer": "doctrine/orm propel/propel cycle/orm",
+        "nuget": "linq2db Marten MongoDB.Driver NHibernate NPoco ServiceStack.OrmLite SqlKata SqlSugar",
+        "pub": "drift floor isar",
+        "swift": "CoreData Fluent GRDB SwiftData",
+    },
     MESSAGES: {},
 }
 """By what they hide and by ecosystem. A row is a name that is declared or imported, or else `declared=imported`."""

@@ -42,7 +42,6 @@ _RESOURCES = (
     r"\.codewitness\.toml",
     r"[^/]+\.(sql|prisma)",
     r"[^/]+(Mapper|Dao|DAO)\.xml|(mappers?|mybatis|sqlmap)/.+\.xml",
-    r"(application|bootstrap)(-[^/]+)?\.(properties|ya?ml)",
 )
 """Each matches the end of a path, from the start of a name."""
 _RESOURCE = re.compile(rf"(^|/)({'|'.join(_RESOURCES)})$")

@@ -18,10 +18,11 @@ ROOT: Final = "::"
 UNLABELLED: Final = "_"
 _LONGEST = 400
 _SEPARATOR = re.compile(r"\s*+(?:(?:[?&]|!!?)?\.|\??->|::?|\\)\s*+")
-_NAME = re.compile(r"[$~]?[^\W\d][\w$]*[?!=]?|operator\W+")
+_NAME = re.compile(r"[$~@]?[^\W\d][\w$]*[?!=]?|operator\W+")
 _LAST_NAME = re.compile(r"(?<![\w$])[^\W\d][\w$]*+[?!]?$")
 _PREFIXES = re.compile(r"^(?:(?:try[?!]?|await|new|const|typename|struct|union|enum|class|some|any|inout)\s+|[!&-])+")
 _ASSIGNS = re.compile(rb"[^=]*+=\s*+(?:(?:try[?!]?|await)\s+)*+")
+_PLAIN_STRING = re.compile(rb"""(["'])([\w .*=?,()-]*)\1""")
 _ARGUMENT_LISTS = frozenset({"arguments", "argument_list", "argument_part", "value_arguments", "call_suffix"})
 _OUTER_LISTS = frozenset({"selector", "constructor_suffix", "initializer_list"})
 
@@ -88,11 +89,22 @@ class ShallowExpressions(FactsBuilder):
             made = self.type_named(mark.get("type"))
             found = made and self.call(node, made, arguments, Op.NEW)
         elif listed is not None and method is None and self.source.startswith(b"[", listed.start_byte):
+            self.read_lookup(listed)
             return
         else:
             found = self._call(place, start, method.end_byte if method else place.start_byte, arguments)
         self.expressions_read[node.id] = found
         self.give(start, node.end_byte, found)
+
+    def read_lookup(self, brackets: Node) -> None:
+        """A subscript with a string, such as `environment["HOME"]`. Only the last name before it is kept."""
+        key = self._plain_string(brackets.start_byte + 1, brackets.end_byte - 1)
+        if key and (name := _LAST_NAME.search(self.between(0, brackets.start_byte))):
+            self.add(Op.SUBSCRIPT, brackets, "", (self.add(Op.ATTRIBUTE, brackets, name[0], (0,)), key))
+
+    def _plain_string(self, start: int, end: int) -> int:
+        found = _PLAIN_STRING.fullmatch(self.source, start, end)
+        return self.constant(Op.STRING, found[2].decode()) if found else 0
 
     def _start_of(self, node: Node) -> int:
         while node.type in self.syntax.suffixes and (before := node.prev_named_sibling) is not None:
@@ -125,15 +137,16 @@ class ShallowExpressions(FactsBuilder):
         return self.call(place, self.dotted(place, names, receiver=receiver), arguments)
 
     def arguments(self, node: Node) -> Iterator[int]:
-        """Only their number and their labels are kept."""
+        """Only their number, their labels and plain strings are kept."""
         if node.type in _ARGUMENT_LISTS or node.type in _OUTER_LISTS:
             for child in node.named_children:
                 if not child.is_extra and child.type != "type_arguments":
                     yield from [0] if child.type in _OUTER_LISTS else self.arguments(child)
         elif node.type == "value_argument":
-            yield self.add(Op.KEYWORD, node, self.text(node.child_by_field_name("name")) or UNLABELLED, (0,))
+            label, value = self.text(node.child_by_field_name("name")), node.child_by_field_name("value") or node
+            yield self.add(Op.KEYWORD, node, label or UNLABELLED, (self._plain_string(*value.byte_range),))
         else:
-            yield 0
+            yield self._plain_string(*node.byte_range)
 
     def assign(self, name: Node, declaration: Node | None, binding: Binding) -> None:
         """Gives a variable the dotted name that it is set to, or waits for the call or table that follows."""

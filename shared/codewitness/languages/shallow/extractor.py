@@ -18,7 +18,9 @@ from codewitness.languages.shallow.values import ShallowValues
 
 EXPORT: Final = "="
 """The name that is bound to what a module returns."""
-_MODIFIERS = re.compile(r"\b(?:static|private|fileprivate|protected|local|async|suspend|override|virtual|partial)\b")
+_MODIFIERS = re.compile(
+    r"\b(?:static|private|fileprivate|protected|local|async|suspend|abstract|override|virtual|partial)\b"
+)
 _VARIADIC = re.compile(r"\.\.\.|\b(?:vararg|params) |\* ?\)")
 _HIDDEN = frozenset({"private", "fileprivate", "protected", "local"})
 _CONSTRUCTORS = frozenset({"__construct", "initialize"})
@@ -240,7 +242,7 @@ class ShallowExtractor(ShallowValues):
         if holder is None or self.scope_kind != ScopeKind.CLASS:
             return
         inner, self.scope = self.scope, holder.definition.scope
-        found = tuple(filter(None, [self.type_named(mark.node)]))
+        found = tuple(filter(None, [self._applied(mark.node)]))
         self.scope = inner
         if mark.kind == "base":
             holder.definition.bases += found
@@ -248,6 +250,13 @@ class ShallowExtractor(ShallowValues):
             holder.definition.interfaces += found
 
     _open_implements = _open_base
+
+    def _applied(self, node: Node) -> int:
+        """A type, with its arguments where the grammar is Kotlin's."""
+        named, last = self.type_named(node), node.named_children[-1:]
+        if not (named and self.syntax.reads_values and last and last[0].type == "type_arguments"):
+            return named
+        return self.add(Op.APPLY, node, "", (named, *map(self.type_named, last[0].named_children)))
 
     def _open_decorator(self, mark: Mark) -> None:
         holder = self._holder()
@@ -257,10 +266,16 @@ class ShallowExtractor(ShallowValues):
                 holder.definition.modifiers += ("test",)
             last = mark.get("arguments") or mark.node
             self._pending.append((last.end_byte, partial(self._decorate, holder.definition, found, mark)))
+        elif (listed := mark.get("arguments")) is not None:
+            # That of a parameter or a property belongs to no definition, but may name a setting.
+            self._pending.append((listed.end_byte, partial(self._annotation, self.type_named(mark.node), mark)))
 
     def _decorate(self, definition: Definition, named: int, mark: Mark) -> None:
+        definition.decorators += (self._annotation(named, mark),)
+
+    def _annotation(self, named: int, mark: Mark) -> int:
         listed = mark.get("arguments")
-        definition.decorators += (self.call(mark.node, named, self.arguments(listed)) if listed else named,)
+        return self.call(mark.node, named, self.arguments(listed)) if listed and named else named
 
     def _open_parameter(self, mark: Mark) -> None:
         node, holder, text = mark.node, self._holder(), self.text(mark.node)
@@ -312,6 +327,12 @@ class ShallowExtractor(ShallowValues):
 
     def _open_value(self, mark: Mark) -> None:
         self._pending.append((mark.node.end_byte, partial(self.value, mark.node)))
+
+    def _open_lookup(self, mark: Mark) -> None:
+        self.read_lookup(mark.node)
+
+    def _open_result(self, mark: Mark) -> None:
+        self._pending.append((mark.node.end_byte, lambda: self.add_return(self.value(mark.node))))
 
     def _open_setter(self, mark: Mark) -> None:
         self._pending.append((mark.node.end_byte, partial(self._read_setter, mark)))

@@ -11,6 +11,7 @@
 | `@base` `@implements` `@decorator` `@access`: of the definition around them | `@arguments` |
 | `@import` `@export` `@word` (a call, unless a variable) `@table` `@block` `@lambda` `@statics` `@branch` | |
 | `@value` (an expression that frameworks read), `@setter` (an assignment that calls `name=`) | `@method` |
+| `@lookup` (brackets that hold a key), `@result` (what a function returns) | |
 | `@ignored`: what a later pattern must not take | |
 
 Of two patterns that mark one node differently, the first in the file wins. A capture that starts with `_` is ignored.

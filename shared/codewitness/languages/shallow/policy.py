@@ -106,7 +106,7 @@ class ShallowPolicy(ShallowScoping):
             base = self.type_at(part.file, index)
             if isinstance(base, Instance):
                 target = base.of
-            elif part.file.exprs[index].text not in self._declared_types:
+            elif part.file.dotted(index).rpartition(".")[2] not in self._declared_types:
                 target = part.file.dotted(index).strip(":.")
             else:
                 continue

@@ -29,6 +29,7 @@
 (enum_constant name: (_) @variable)
 
 (selector (argument_part) @arguments) @call
+(index_selector (string_literal)) @lookup
 (cascade_section (argument_part) @arguments) @call
 (new_expression (arguments) @arguments) @call
 (const_object_expression (arguments) @arguments) @call

@@ -17,6 +17,8 @@
   arguments: (argument_list (simple_symbol) @variable) (#any-of? @_word "attr_reader" "attr_accessor"))
 (assignment left: (constant) @variable) @declaration
 (assignment left: (identifier) @assignment) @declaration
+(assignment left: (instance_variable) @variable) @declaration
+(operator_assignment left: (instance_variable) @variable) @declaration
 (operator_assignment left: (identifier) @assignment)
 (left_assignment_list (identifier) @assignment)
 (rest_assignment (identifier) @assignment)
@@ -32,6 +34,7 @@
 (assignment left: (call receiver: (self) method: (_) @method)) @setter
 (call method: [(identifier) (constant)] @method arguments: (_)? @arguments block: (_)? @block_argument) @call
 (element_reference object: (constant)) @value
+(singleton_method body: (body_statement . (string) @result .))
 (identifier) @word
 [(block) (do_block) (lambda)] @lambda
 [(if) (elsif) (unless) (while) (until) (for) (when) (rescue) (conditional) (if_modifier) (unless_modifier)] @branch

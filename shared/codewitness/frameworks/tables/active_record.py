@@ -1,0 +1,160 @@
+"""Rails's Active Record."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+
+import inflection
+
+from codewitness.frameworks import classes
+from codewitness.frameworks.tables.findings import Alias, Finding, Model, Option, Relation, key_of
+from codewitness.frameworks.tables.orm import Orm, Subject, words
+from codewitness.frameworks.terms import Term, calls_in, lineage, text_of
+from codewitness.graph.facts import Op
+from codewitness.resolve.model import Scope, Symbol
+
+_BASES = words("ActiveRecord.Base ApplicationRecord.ApplicationRecord")
+_ASSOCIATIONS = words("belongs_to has_one has_many has_and_belongs_to_many")
+_LOOPS = words("each find_each each_with_index map flat_map tap in_batches find_in_batches")
+
+
+def _with_bangs(names: str) -> frozenset[str]:
+    return words(names) | {f"{name}!" for name in words(names)}
+
+
+class ActiveRecord(Orm):
+    name = "active_record"
+    languages = ("ruby",)
+    builds = words(
+        """all where not or and order reorder limit offset select distinct group having unscoped unscope rewhere merge
+        lock readonly references from none"""
+    )
+    finds = _with_bangs("find find_by first last take sole find_or_create_by find_or_initialize_by first_or_create")
+    finds |= words("reload find_by_sql to_a")
+    reads = _LOOPS - {"tap"} | words("count sum average minimum maximum pluck pick ids exists? any? empty? many? size")
+    writes = _with_bangs(
+        """save create update destroy insert insert_all increment decrement toggle find_or_create_by create_or_find_by
+        first_or_create"""
+    ) | words(
+        """delete delete_all delete_by destroy_all destroy_by update_all update_attribute update_attributes
+        update_column update_columns update_counters increment_counter decrement_counter upsert upsert_all touch"""
+    )
+    keeps = words("new build dup class tap presence")
+    loads = words("includes joins left_joins left_outer_joins preload eager_load")
+    sure = _with_bangs("save destroy") | words(
+        "create! update! update_all delete_all destroy_all update_column update_columns update_attribute pluck find_by"
+    )
+
+    def is_model(self, symbol: Symbol) -> bool:
+        return bool(classes.outside_bases(symbol) & _BASES)
+
+    def declarations(self) -> Iterator[Finding]:
+        for symbol in classes.classes_in(self.file):
+            prefix = classes.member(symbol, "self.table_name_prefix")
+            if prefix and prefix.file is self.file and prefix.definition.returns:
+                yield Option(
+                    self.name, ".".join(symbol.nesting()), Term(self.file, prefix.definition.returns[0]).text()
+                )
+            if self.is_model(symbol):
+                yield from self._model(symbol)
+        for call in calls_in(self.file, ("isolate_namespace",)):
+            engine = self.file.dotted(call.part(1).at)
+            yield Option(self.name, engine, inflection.underscore(engine).replace(".", "_") + "_")
+
+    def _model(self, symbol: Symbol) -> Iterator[Finding]:
+        macros = _macros(symbol)
+        table = next((text_of(each.argument(0)) for each in macros if each.method == "table_name="), "")
+        parents = [each for each in lineage(symbol)[1:] if each.definition.kind == "class" and not _is_abstract(each)]
+        mapping = "none" if _is_abstract(symbol) else "inherited" if parents and not table else "own"
+        yield self.model(symbol, name=".".join(symbol.nesting()), table=table, mapping=mapping)
+        yield Alias(key_of(self.name, symbol.name), symbol.id, is_default=True)
+        outer = symbol.enclosing()
+        if outer and outer.label == "Class" and self.is_model(outer):
+            yield Option(self.name, ".".join(outer.nesting()), inflection.underscore(outer.name) + "_")
+        for macro in macros:
+            name = text_of(macro.argument(0))
+            if macro.method == "scope":
+                yield Relation(symbol.id, name, symbol.id)
+            elif macro.method in _ASSOCIATIONS and not macro.argument(None, "polymorphic"):
+                yield self._association(symbol, macro, name)
+
+    def _association(self, model: Symbol, macro: Term, name: str) -> Relation:
+        noun = text_of(macro.argument(None, "source")) or name
+        guessed = inflection.camelize(inflection.singularize(noun) if macro.method.endswith("many") else noun)
+        target = (text_of(macro.argument(None, "class_name")) or guessed).strip(":").replace("::", ".")
+        has_table, table = macro.method == "has_and_belongs_to_many", text_of(macro.argument(None, "join_table"))
+        return Relation(model.id, name, key_of(self.name, target), has_table=has_table, table=table)
+
+    def passes(self, name: str) -> bool:
+        return super().passes(name) or name.startswith("find_by_")
+
+    def subjects(self, call: Term) -> list[Subject]:
+        own = self._self_at(call) if call.part(0).op == Op.NAME else None
+        return [own] if own else super().subjects(call)
+
+    def own_subject(self, term: Term) -> Subject | None:
+        if found := super().own_subject(term):
+            return found
+        if term.is_call and term.part(0).op == Op.NAME:
+            return self._on_self(term, term.method)
+        if term.op != Op.NAME or term.origin() != term:
+            return None
+        if term.expr.text.startswith("@"):
+            return self._instance_variables.get(term.expr.text)
+        scope = _scope_binding(term)
+        if scope is None:
+            return self._on_self(term, term.expr.text) if term.expr.text.islower() else None
+        loop = term.beside(scope.symbol.definition.context if scope.symbol else 0)
+        return self.subject(loop.receiver, links=8) if loop.method in _LOOPS else None
+
+    def _on_self(self, term: Term, name: str) -> Subject | None:
+        own = self._self_at(term)
+        return own if own is None or self.passes(name) else own.then(name)
+
+    def _self_at(self, term: Term) -> Subject | None:
+        holder = term.file.scope_of(term.at).holder
+        owner = holder and (holder if holder.label == "Class" else holder.owner)
+        return Subject(owner.id) if owner and self.is_model(owner) else None
+
+    @cached_property
+    def _instance_variables(self) -> dict[str, Subject | None]:
+        """One method often sets what another uses. It counts if all assignments that say anything agree."""
+        self.__dict__["_instance_variables"] = {}
+        found: dict[str, set[Subject]] = {}
+        for binding in self.file.facts.bindings:
+            if binding.name.startswith("@") and (subject := self.subject(Term(self.file, binding.value))):
+                found.setdefault(binding.name, set()).add(subject)
+        return {name: subjects.pop() for name, subjects in found.items() if len(subjects) == 1}
+
+    @staticmethod
+    def table_of(model: Model, settings: Mapping[str, str]) -> str:
+        *outer, name = model.name.split(".")
+        prefixes = (settings.get(".".join(outer[:count])) for count in range(len(outer), 0, -1))
+        return model.table or next(filter(None, prefixes), "") + inflection.tableize(name)
+
+    @staticmethod
+    def table_of_pairs(relation: Relation, tables: tuple[str, str]) -> str:
+        """In the order of the alphabet, with a prefix that both share written once."""
+        first, second = sorted(tables)
+        prefix = first[: first.rfind("_") + 1]
+        return f"{first}_{second.removeprefix(prefix)}"
+
+
+def _macros(symbol: Symbol) -> list[Term]:
+    """The calls in a class's own body."""
+    file, body = symbol.file, symbol.definition.body
+    return [Term(file, at) for at, expr in enumerate(file.exprs) if expr.op == Op.CALL and expr.scope == body]
+
+
+def _is_abstract(symbol: Symbol) -> bool:
+    if symbol.name.endswith("ApplicationRecord"):
+        return True
+    return any(each.method == "abstract_class=" and classes.flag(each.argument(0)) for each in _macros(symbol))
+
+
+def _scope_binding(name: Term) -> Scope | None:
+    scope: Scope | None = name.file.scope_of(name.at)
+    while scope is not None and name.expr.text not in scope.names:
+        scope = scope.parent
+    return scope

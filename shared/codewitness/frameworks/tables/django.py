@@ -1,0 +1,204 @@
+"""Django's models, managers and querysets, and the forms and views that save a model."""
+
+from __future__ import annotations
+
+import posixpath
+from collections.abc import Iterator, Mapping
+
+from codewitness.frameworks import classes
+from codewitness.frameworks.tables.findings import Access, Alias, Finding, Model, Option, Relation, key_of
+from codewitness.frameworks.tables.orm import Orm, Subject, along, classes_of, words
+from codewitness.frameworks.terms import Term, lineage, short, text_of
+from codewitness.graph.facts import Op
+from codewitness.resolve.model import Symbol
+
+_MODELS = words(
+    """django.Model django.AbstractUser django.AbstractBaseUser django.AbstractBaseSession django.PermissionsMixin
+    django_extensions.TimeStampedModel model_utils.TimeStampedModel mptt.MPTTModel polymorphic.PolymorphicModel
+    treebeard.MP_Node treebeard.NS_Node treebeard.AL_Node taggit.TagBase taggit.TaggedItemBase
+    taggit.GenericTaggedItemBase wagtail.Page wagtail.Orderable"""
+)
+_MANAGERS = words("django.Manager django.QuerySet django.BaseUserManager django.UserManager")
+_SAVERS = words("django.ModelForm rest_framework.ModelSerializer rest_framework.HyperlinkedModelSerializer")
+_WRITING_VIEWS = words(
+    """django.CreateView django.UpdateView django.DeleteView django.ModelAdmin rest_framework.ModelViewSet
+    rest_framework.CreateModelMixin rest_framework.UpdateModelMixin rest_framework.DestroyModelMixin
+    rest_framework.CreateAPIView rest_framework.UpdateAPIView rest_framework.DestroyAPIView
+    rest_framework.ListCreateAPIView rest_framework.RetrieveUpdateAPIView rest_framework.RetrieveDestroyAPIView
+    rest_framework.RetrieveUpdateDestroyAPIView"""
+)
+_READING_VIEWS = words("django.ListView django.DetailView django.UpdateView django.DeleteView django.ModelAdmin")
+_SHORTCUTS = words("get_object_or_404 get_list_or_404 aget_object_or_404 aget_list_or_404")
+_RELATIONS = words("ForeignKey OneToOneField ManyToManyField")
+_AUTH = {"django.User": "auth_user", "django.Group": "auth_group", "django.Permission": "auth_permission"}
+_USER = key_of("django", "settings.AUTH_USER_MODEL")
+
+
+def _with_async(names: str) -> frozenset[str]:
+    return words(names) | {f"a{name}" for name in words(names)}
+
+
+class Django(Orm):
+    name = "django"
+    languages = ("python",)
+    builds = words(
+        """all filter exclude order_by annotate alias distinct only defer using select_for_update reverse union
+        get_queryset extra"""
+    )
+    finds = _SHORTCUTS | _with_async("get first last latest earliest iterator get_or_create update_or_create raw")
+    reads = words("values values_list dates datetimes") | _with_async("count exists aggregate in_bulk refresh_from_db")
+    writes = _with_async(
+        "save delete create update bulk_create bulk_update get_or_create update_or_create create_user create_superuser"
+    )
+    pairs = _with_async("add remove set clear")
+    keeps = words("objects _default_manager _base_manager db_manager none")
+    loads = words("select_related prefetch_related")
+    sure = _with_async("save delete bulk_create bulk_update get_or_create update_or_create") | _SHORTCUTS
+    holders = words("QuerySet Manager RelatedManager")
+
+    def is_model(self, symbol: Symbol) -> bool:
+        return not classes.outside_bases(symbol).isdisjoint(_MODELS | _MANAGERS)
+
+    def declarations(self) -> Iterator[Finding]:
+        if user := self.file.scope.names.get("AUTH_USER_MODEL"):
+            yield Alias(_USER, _named(Term(self.file, user[-1].value).text()))
+        for symbol in classes.classes_in(self.file):
+            bases = classes.outside_bases(symbol) if symbol.definition.bases else set()
+            if bases & _MODELS:
+                yield from self._model(symbol, bases)
+            elif "django.AppConfig" in bases and (label := classes.attributes(symbol).get("label")):
+                yield Option(self.name, self.file.folder, label.text())
+            elif bases & (_READING_VIEWS | _WRITING_VIEWS):
+                yield from self._view(symbol, bases)
+
+    def _model(self, symbol: Symbol, bases: set[str]) -> Iterator[Finding]:
+        meta = _meta(symbol)
+        if classes.flag(meta.get("abstract")):
+            yield self.model(symbol, mapping="none")
+            return
+        if classes.flag(meta.get("proxy")):
+            yield self.model(symbol, mapping="inherited")
+            return
+        label = text_of(meta.get("app_label"))
+        table = text_of(meta.get("db_table")) or (label and f"{label}_{symbol.name.lower()}")
+        yield self.model(symbol, table=table)
+        yield Alias(_USER, "table:auth_user", is_default=True)
+        yield Alias(_named(f"{label or posixpath.basename(_app_of(self.file.path))}.{symbol.name}"), symbol.id)
+        for each in lineage(symbol):
+            if each is symbol or classes.flag(_meta(each).get("abstract")):
+                for name, value in classes.attributes(each).items():
+                    yield from self._field(symbol, name, value)
+        if bases & {"django.AbstractUser", "django.PermissionsMixin"}:
+            yield Relation(symbol.id, "groups", "table:auth_group", has_table=True)
+            yield Relation(symbol.id, "user_permissions", "table:auth_permission", has_table=True)
+
+    def _field(self, model: Symbol, name: str, value: Term) -> Iterator[Finding]:
+        if value.method in _RELATIONS:
+            is_many = value.method == "ManyToManyField"
+            default = model.name.lower() + ("" if value.method == "OneToOneField" else "_set")
+            yield Relation(
+                model.id,
+                name,
+                self._target(model, value.argument(0, "to")),
+                inverse=text_of(value.argument(None, "related_name")) or default,
+                has_table=is_many and value.argument(None, "through") is None,
+                table=text_of(value.argument(None, "db_table")),
+            )
+        elif value.is_call:
+            made = (each for term in (value, value.receiver) for each in classes_of(term.value))
+            managers = [each for each in made if classes.outside_bases(each) & _MANAGERS]
+            yield from (Alias(each.id, model.id) for each in managers)
+            if managers or value.method.endswith(("Manager", "as_manager")):
+                yield Relation(model.id, name, model.id)
+
+    def _target(self, model: Symbol, given: Term | None) -> str:
+        if given is None:
+            return ""
+        if given.expr.text == "AUTH_USER_MODEL":
+            return _USER
+        if given.op == Op.STRING:
+            return model.id if given.expr.text == "self" else _named(given.expr.text)
+        found = self.subject(given)
+        return found.key if found else ""
+
+    def _view(self, symbol: Symbol, bases: set[str]) -> Iterator[Access]:
+        """A generic view reads and writes through code that is Django's."""
+        own, registered = classes.attributes(symbol), classes.option(classes.decorator(symbol, "register"), 0)
+        named = (own.get(name) for name in ("model", "queryset", "serializer_class", "form_class"))
+        subjects = (self.subject(each) or self._saved_by(each) for each in (*named, registered) if each)
+        if subject := next(filter(None, subjects), None):
+            for label, views in (("READS", _READING_VIEWS), ("WRITES", _WRITING_VIEWS)):
+                if bases & views:
+                    yield Access(self.name, label, symbol.id, self.file.path, symbol.definition.start_line, *subject)
+
+    def _saved_by(self, form: Term) -> Subject | None:
+        for made in classes_of(form.value, frozenset()):
+            if classes.outside_bases(made) & _SAVERS:
+                model = next(filter(None, (_meta(each).get("model") for each in lineage(made))), None)
+                return self.subject(model)
+        return None
+
+    def subjects(self, call: Term) -> list[Subject]:
+        if call.method in _SHORTCUTS:
+            return self.given(call.argument(0, "klass"))
+        if call.method == "save" and classes.flag(call.argument(None, "commit")) is False:
+            return []
+        saved = self._saved_by(call.receiver) if call.method == "save" else None
+        return [saved] if saved else super().subjects(call)
+
+    def is_doubtful(self, call: Term) -> bool:
+        manager = call.receiver
+        if manager.op == Op.ATTRIBUTE and manager.expr.text == "objects":
+            return manager.part(0).value is None
+        is_other = manager.expr.text == "client" or call.argument(None, "commit")
+        return super().is_doubtful(call) and not is_other
+
+    def own_subject(self, term: Term) -> Subject | None:
+        if found := super().own_subject(term):
+            return found
+        if term.method in _SHORTCUTS:
+            return self.subject(term.argument(0, "klass"))
+        if term.method == "save":
+            return self._saved_by(term.receiver)
+        if term.method == "get_model":
+            return Subject(_named(".".join(each.text() for each in term.arguments)))
+        if term.method == "get_user_model" or (term.expr.text == "user" and term.part(0).expr.text == "request"):
+            return Subject(_USER)
+        built_in = _AUTH.keys() & (term.types() | set(map(short, term.names())))
+        return Subject(f"table:{_AUTH[built_in.pop()]}") if built_in else None
+
+    def related(self, call: Term, subject: Subject) -> Iterator[Subject]:
+        yield from super().related(call, subject)
+        for lookup in classes.entries(call):
+            yield from along(subject, lookup.split("__")[: _joins_in(lookup)])
+
+    @staticmethod
+    def table_of(model: Model, settings: Mapping[str, str]) -> str:
+        app = _app_of(model.path)
+        return model.table or f"{settings.get(app) or posixpath.basename(app)}_{model.name.lower()}".lstrip("_")
+
+    @staticmethod
+    def table_of_pairs(relation: Relation, tables: tuple[str, str]) -> str:
+        return f"{tables[0]}_{relation.name}"
+
+
+def _joins_in(lookup: str) -> int:
+    """`author__name` joins a table. `author__in` compares the key that the row itself holds."""
+    *path, last = lookup.split("__")
+    return len(path) - 1 if last in ("in", "isnull", "id", "pk", "exact") and path else len(path)
+
+
+def _named(reference: str) -> str:
+    """Django finds a model by its app's label and its own name in any case, or within an app by its name alone."""
+    return key_of("django", reference.lower() if "." in reference else reference)
+
+
+def _app_of(path: str) -> str:
+    """The folder that holds `models.py` or the package `models`."""
+    outer, found, _ = f"/{path}".rpartition("/models/")
+    return outer.lstrip("/") if found else posixpath.dirname(path)
+
+
+def _meta(symbol: Symbol) -> dict[str, Term]:
+    meta = classes.member(symbol, "Meta")
+    return classes.attributes(meta) if meta else {}

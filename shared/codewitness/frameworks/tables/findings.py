@@ -1,0 +1,107 @@
+"""What each file says of tables. The join step puts these together."""
+
+from __future__ import annotations
+
+from typing import Literal, TypeAlias
+
+import msgspec
+
+TABLE = "table"
+"""Takes the place of a library's name in the key of a table that is named outright."""
+
+
+def key_of(orm: str, name: str) -> str:
+    """The key of a model that code refers to by name. Otherwise a model's key is the id of its class."""
+    return f"{orm}:{name}"
+
+
+class _Finding(msgspec.Struct, array_like=True, tag=True, frozen=True):
+    pass
+
+
+class Model(_Finding, frozen=True):
+    orm: str
+    key: str
+    name: str
+    path: str
+    line: int
+    table: str = ""
+    """As the model names it. With none, its library's naming rules apply."""
+    bases: tuple[str, ...] = ()
+    """The keys of its ancestors, whose relations it has too."""
+    mapping: Literal["own", "none", "inherited", "own_unless_base", "own_unless_derived"] = "own"
+    """Whether it has a table of its own, is abstract, or shares the table of a base. With the last two it is abstract
+    if another model derives from it, or shares a table if it derives from another model."""
+
+
+class Alias(_Finding, frozen=True):
+    """Something that stands for a model, such as its manager."""
+
+    key: str
+    model: str
+    is_default: bool = False
+    """Any other alias with that key replaces it."""
+
+
+class Relation(_Finding, frozen=True):
+    """A name through which a model's rows lead to those of another."""
+
+    model: str
+    name: str
+    target: str
+    inverse: str = ""
+    """The name that leads back."""
+    has_table: bool = False
+    """Whether the library keeps the pairs in a table that has no model."""
+    table: str = ""
+
+
+class Option(_Finding, frozen=True):
+    """A setting of a library that bears on its table names."""
+
+    orm: str
+    name: str
+    value: str
+
+
+class Access(_Finding, frozen=True):
+    orm: str
+    label: str
+    """READS or WRITES."""
+    holder: str
+    path: str
+    line: int
+    subject: str
+    """A model's key, or empty where the receiver is not known."""
+    steps: tuple[str, ...] = ()
+    """The relations that lead from the subject to what is touched."""
+    is_sure: bool = False
+    """Whether it touches some table, so that there is a gap if that table is not found."""
+    only_pairs: bool = False
+    """As with `post.tags.add(tag)`: of a many-to-many relation it writes the table of pairs, and no other."""
+    is_sql: bool = False
+    """The subject is a name in SQL. Unless a model has that name, it is a table's."""
+
+
+class Change(_Finding, frozen=True):
+    """A statement of a schema or a migration. It creates `new`, drops `old`, or with both renames a table."""
+
+    path: str
+    line: int
+    old: str = ""
+    new: str = ""
+    is_conditional: bool = True
+    """Whether it is allowed to find no table `old`."""
+
+
+class Statement(_Finding, frozen=True):
+    """A method whose SQL a MyBatis file may hold."""
+
+    name: str
+    """The interface's qualified name, a dot and its own."""
+    holder: str
+    path: str
+    line: int
+
+
+Finding: TypeAlias = Model | Alias | Relation | Option | Access | Change | Statement

@@ -1,0 +1,139 @@
+"""GORM and bun. Any struct is a model once it is handed to them."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Mapping
+from typing import ClassVar
+
+import inflection
+
+from codewitness.frameworks import classes
+from codewitness.frameworks.tables.findings import TABLE, Finding, Model, Option, Relation, key_of
+from codewitness.frameworks.tables.orm import Orm, Subject, along, chain, classes_of, table_named, words
+from codewitness.frameworks.terms import HOLE, Term, calls_in, lineage, short, text_of
+from codewitness.resolve.model import Symbol
+
+
+class _StructOrm(Orm):
+    languages = ("go",)
+    package: ClassVar[str]
+
+    def is_library(self, call: Term) -> bool:
+        return any(name.startswith(f"{self.package}.") for link in chain(call.receiver) for name in link.types())
+
+    def structs(self, argument: Term | None) -> list[Symbol]:
+        items = (argument.items() or [argument]) if argument else ()
+        return [each for item in items for each in classes_of(item.value) if each.definition.kind == "struct"]
+
+    def tagged(self, symbol: Symbol, pattern: str) -> Iterator[tuple[Symbol, re.Match[str]]]:
+        for field in classes.members(symbol):
+            if found := re.search(pattern, classes.struct_tag(field, self.package) or ""):
+                yield field, found
+
+
+class Gorm(_StructOrm):
+    name = package = "gorm"
+    reads = words("First Take Last Find FindInBatches FirstOrInit FirstOrCreate Scan Count Pluck Row Rows")
+    writes = words("Create CreateInBatches Save Update Updates UpdateColumn UpdateColumns Delete FirstOrCreate")
+    pairs = words("Append Replace Clear")
+
+    def declarations(self) -> Iterator[Finding]:
+        for symbol in classes.classes_in(self.file):
+            embedded = {name for base in symbol.definition.bases for name in Term(self.file, base).names()}
+            if "gorm.Model" in map(short, embedded) or any(self.tagged(symbol, "(?i)primary_?key")):
+                yield from self._model(symbol, is_used=False)
+        for call in calls_in(self.file, ("AutoMigrate", "CreateTable", "SingularTable", "NamingStrategy")):
+            if call.method == "NamingStrategy":
+                yield Option(self.name, "prefix", text_of(call.argument(None, "TablePrefix")))
+            if classes.flag(call.argument(0 if call.method == "SingularTable" else None, "SingularTable")):
+                yield Option(self.name, "singular", "true")
+            elif call.method in ("AutoMigrate", "CreateTable") and self.is_library(call):
+                yield from (
+                    each for given in call.arguments for made in self.structs(given) for each in self._model(made)
+                )
+
+    def _model(self, symbol: Symbol, is_used: bool = True) -> Iterator[Finding]:
+        named = next(filter(None, (classes.member(each, "TableName") for each in lineage(symbol))), None)
+        results = named.file.policy.result_expressions(named) if named else ()
+        table = Term(named.file, results[0]).text() if named and len(results) == 1 else HOLE if named else ""
+        yield self.model(symbol, table=table, mapping="own" if is_used else "own_unless_base")
+        pairs = {field.name: found[1] for field, found in self.tagged(symbol, r"many2many:(\w+)")}
+        for field in classes.members(symbol):
+            for target in classes_of(classes.declared_type(field).value):
+                table = inflection.underscore(pairs.get(field.name, ""))
+                yield Relation(symbol.id, field.name, target.id, has_table=bool(table), table=table)
+
+    def accesses_of(self, call: Term) -> Iterator[Finding]:
+        links = [link for link in chain(call) if link.is_call]
+        named = {link.method: link.argument(0) for link in reversed(links)}
+        if "Raw" in named or not self.is_library(call):
+            return
+        subject = table_named(named.get("Table")) or Subject("")
+        for struct in [] if "Table" in named else self.structs(named.get("Model", call.argument(0)))[:1]:
+            yield from self._model(struct)
+            subject = Subject(struct.id)
+        if association := named.get("Association"):
+            subject = subject.then(association.text())
+        for label, verbs in (("READS", self.reads), ("WRITES", self.writes | self.pairs)):
+            if call.method in verbs:
+                yield self.access(label, call, subject, is_sure=True, only_pairs=bool(association))
+        yield from (self.access("READS", call, each) for link in links for each in _joined(link, subject))
+
+    @staticmethod
+    def table_of(model: Model, settings: Mapping[str, str]) -> str:
+        name = inflection.underscore(model.name)
+        return model.table or settings.get("prefix", "") + (
+            name if "singular" in settings else inflection.pluralize(name)
+        )
+
+
+class Bun(_StructOrm):
+    name = package = "bun"
+    reads = words("NewSelect")
+    writes = words("NewInsert NewUpdate NewDelete NewTruncateTable NewMerge")
+
+    def declarations(self) -> Iterator[Finding]:
+        for symbol in classes.classes_in(self.file):
+            if "bun.BaseModel" in classes.outside_bases(symbol):
+                yield from self._model(symbol)
+
+    def _model(self, symbol: Symbol) -> Iterator[Finding]:
+        bases = filter(None, (classes.member(each, "BaseModel") for each in lineage(symbol)))
+        tag = next((classes.struct_tag(each, self.package) or "" for each in bases), "")
+        table = re.search(r"(?:^|,)table:([^,]+)|^([^:,]+)(?:,|$)", tag)
+        yield self.model(symbol, table=(table[1] or table[2]) if table else "")
+        for field, relation in self.tagged(symbol, r"rel:|m2m:([\w.]+)"):
+            for target in classes_of(classes.declared_type(field).value):
+                yield Relation(symbol.id, field.name, target.id, has_table=bool(relation[1]), table=relation[1] or "")
+
+    def accesses(self) -> Iterator[Finding]:
+        for call in calls_in(self.file, ("Model", "Table", "TableExpr", "Relation", "Join")):
+            yield from self.accesses_of(call)
+
+    def accesses_of(self, call: Term) -> Iterator[Finding]:
+        """The verb comes first, and the table later."""
+        named = {link.method: link.argument(0) for link in chain(call) if link.is_call}
+        if not (named.keys() & (self.reads | self.writes) or self.is_library(call)):
+            return
+        label, subject = "WRITES" if named.keys() & self.writes else "READS", Subject("")
+        for struct in self.structs(named.get("Model"))[:1]:
+            yield from self._model(struct)
+            subject = Subject(struct.id)
+        if call.method == "Model":
+            yield self.access(label, call, subject, is_sure=True)
+        elif call.method.startswith("Table"):
+            yield self.access(label, call, table_named(call.argument(0)) or Subject(""), is_sure=True)
+        yield from (self.access("READS", call, each) for each in _joined(call, subject))
+
+    @staticmethod
+    def table_of(model: Model, settings: Mapping[str, str]) -> str:
+        return model.table or inflection.pluralize(inflection.underscore(model.name))
+
+
+def _joined(call: Term, subject: Subject) -> Iterator[Subject]:
+    """What `Preload("Author.Profile")` or `Joins("JOIN users ON ...")` reads."""
+    if call.method in ("Preload", "Joins", "InnerJoins", "Relation", "Join"):
+        text = text_of(call.argument(0))
+        tables = re.findall(r"""(?i)\bjoin\s+["`]?([\w.]+)""", text)
+        yield from (Subject(key_of(TABLE, each)) for each in tables) if tables else along(subject, text.split("."))

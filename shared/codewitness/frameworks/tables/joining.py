@@ -1,0 +1,124 @@
+"""Makes the tables, and the edges to them, from the findings of all files and from the schema files."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Mapping
+from xml.etree import ElementTree
+
+from codewitness.frameworks.tables import jpa, prisma, schemas, sql
+from codewitness.frameworks.tables.catalog import Catalog
+from codewitness.frameworks.tables.findings import TABLE, Access, Change, Finding, Option, Statement
+from codewitness.frameworks.tables.mybatis import Mappers
+from codewitness.frameworks.tables.orm import Orm
+from codewitness.frameworks.tables.statements import ANY_ACCESS, accesses
+from codewitness.frameworks.terms import HOLE
+from codewitness.graph.gaps import Gap
+from codewitness.resolve.builder import GraphBuilder
+
+_OF_THE_DATABASE = re.compile(r"(?i)(information_schema|pg_catalog|sys|mysql)\..*|(pg|sqlite)_\w+|dual")
+_QUERY = re.compile(r"(?im)^\s*(select|update|delete)\s")
+
+
+def join(graph: GraphBuilder, findings: list[Finding], orms: Mapping[str, type[Orm]]) -> None:
+    findings = [*findings, *_from_resources(graph, findings)]
+    tables = _Tables(graph, Catalog(findings, orms))
+    tables.add_models()
+    for change in schemas.surviving(each for each in findings if isinstance(each, Change)):
+        tables.declare(change.new, change.path, change.line)
+    tables.add_accesses([each for each in findings if isinstance(each, Access)])
+
+
+class _Tables:
+    def __init__(self, graph: GraphBuilder, catalog: Catalog) -> None:
+        self._graph = graph
+        self._catalog = catalog
+
+    def add_models(self) -> None:
+        """A migration's own model may be of a table that is long gone."""
+        for model in self._catalog.models.values():
+            if not schemas.is_migration(model.path):
+                table = self.declare(self._catalog.table(model.key), model.path, model.line)
+                if table and self._graph.has(model.key):
+                    self._graph.edge("MAPS_TO", model.key, table)
+        for name, model in self._catalog.pairs:
+            self.declare(name, model.path, model.line)
+
+    def add_accesses(self, listed: list[Access]) -> None:
+        in_use = {TABLE, *(model.orm for model in self._catalog.models.values())}
+        # Those that may show a table to exist come first.
+        for access in sorted(listed, key=lambda each: (schemas.is_migration(each.path), not each.is_sure)):
+            touched = self._catalog.touched(access)
+            for name in filter(None, touched or ()):
+                self.link(access, name)
+            if touched is None and access.is_sure and access.orm in in_use:
+                self.doubt(access)
+
+    def declare(self, name: str, path: str, line: int) -> str:
+        """Gives the table's id. Databases mostly ignore the case of a name, so the first spelling stands."""
+        name = schemas.bare(name)
+        if HOLE in name or "{" in name:
+            self._graph.gap(
+                Gap(
+                    "runtime_value",
+                    path,
+                    line,
+                    "only a run would tell this table's name",
+                    (*ANY_ACCESS, "Table", "MAPS_TO"),
+                )
+            )
+            return ""
+        return name and self._graph.node("Table", name.lower(), name)
+
+    def link(self, access: Access, name: str) -> None:
+        is_known = f"Table:{schemas.bare(name).lower()}" in self._graph.nodes
+        if HOLE in schemas.bare(name):
+            self.doubt(access)
+        elif is_known or self._proves(access, name):
+            self._graph.edge(access.label, access.holder, self.declare(name, access.path, access.line), access.line)
+
+    @staticmethod
+    def _proves(access: Access, name: str) -> bool:
+        """Whether a use shows that there is a table which nothing declares."""
+        is_guess = access.is_sql and not access.is_sure
+        return not (is_guess or schemas.is_migration(access.path) or _OF_THE_DATABASE.fullmatch(name))
+
+    def doubt(self, access: Access) -> None:
+        reason = f"it is not known which table this {access.label.lower()}"
+        self._graph.gap(Gap("runtime_value", access.path, access.line, reason, (access.label,), holder=access.holder))
+
+
+def _from_resources(graph: GraphBuilder, findings: list[Finding]) -> Iterator[Finding]:
+    def files(suffix: str) -> dict[str, str]:
+        return {path: text for path, text in graph.manifests.items() if path.endswith(suffix)}
+
+    yield from prisma.read_schemas(files(".prisma"))
+    for path, text in files(".sql").items():
+        yield from schemas.read_file(path, text)
+        # sqlc copies each named query into the code that it generates.
+        if not schemas.is_migration(path) and _QUERY.search(text) and "-- name:" not in text:
+            _unread(graph, path, "it is not known which code runs this SQL", text)
+    yield from _from_mappers(graph, files(".xml"), findings)
+    if any("springframework.boot" in text or "spring-boot" in text for text in graph.manifests.values()):
+        yield Option(jpa.Jpa.name, jpa.SPRING_BOOT, "")
+
+
+def _from_mappers(graph: GraphBuilder, files: Mapping[str, str], findings: list[Finding]) -> Iterator[Access]:
+    mappers = Mappers()
+    for path, text in files.items():
+        try:
+            mappers.add(path, text)
+        except ElementTree.ParseError:
+            _unread(graph, path, "this file is malformed", text)
+    methods = {each.name: each for each in findings if isinstance(each, Statement)}
+    for path, name, text in mappers.statements():
+        if method := methods.get(name):
+            yield from accesses(graph, text, Access(TABLE, "", method.holder, method.path, method.line, ""))
+        else:
+            _unread(graph, path, f"it is not known which code runs {name}", text)
+
+
+def _unread(graph: GraphBuilder, path: str, reason: str, text: str) -> None:
+    names = {schemas.bare(name) for name, _ in sql.likely_tables(text)}
+    if names:
+        graph.gap(Gap("unread_file", path, 0, reason, ANY_ACCESS, tuple(sorted(names))))

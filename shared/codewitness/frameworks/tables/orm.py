@@ -1,0 +1,236 @@
+"""The base of each library's reader: a table of verbs, and the way from a call back to the model that it is about."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from functools import cached_property
+from itertools import islice
+from typing import Any, ClassVar, NamedTuple
+
+from codewitness.frameworks.tables.findings import TABLE, Access, Finding, Model, Relation, key_of
+from codewitness.frameworks.terms import Term, lineage, returned
+from codewitness.graph.facts import Op
+from codewitness.resolve.model import File, Symbol
+from codewitness.resolve.values import External, Instance, Super, Type, Value, concrete, instance_of, options
+
+_MAX_LINKS = 32
+_WRAPPERS = frozenset({Op.ATTRIBUTE, Op.ELEMENT, Op.SUBSCRIPT, Op.ITEM, Op.AWAIT, Op.EITHER, Op.COLLECTION, Op.SPREAD})
+
+
+def words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+class Subject(NamedTuple):
+    key: str
+    steps: tuple[str, ...] = ()
+
+    def then(self, *steps: str) -> Subject:
+        return Subject(self.key, (*self.steps, *steps))
+
+
+def table_named(term: Term | None) -> Subject | None:
+    """From a string such as `orders` or `orders AS o`."""
+    written = term.text().split() if term else ()
+    return Subject(key_of(TABLE, written[0])) if written else None
+
+
+def before(term: Term) -> Term | None:
+    """What a call is made on, what a variable was set to, or what a value is taken out of."""
+    if term.is_call:
+        found = term.receiver
+    elif (source := next(islice(term.trail(), 1, None), None)) is not None:
+        found = source
+    else:
+        found = term.part(0) if term.op in _WRAPPERS else Term(term.file, 0)
+    return found if found.at else None
+
+
+def chain(term: Term) -> list[Term]:
+    """A term and all that comes before it."""
+    found = [term]
+    while len(found) < _MAX_LINKS and (earlier := before(found[-1])):
+        found.append(earlier)
+    return found
+
+
+def classes_of(value: Value | None, holders: frozenset[str] | None = None) -> Iterator[Symbol]:
+    """The project's classes that a value is, is an instance of, or holds. `holders` limits the generic types."""
+    for each in options(concrete(value)):
+        if isinstance(each, Type):
+            yield from classes_of(each.instance, holders)
+        elif isinstance(each, External) and each.arguments:
+            yield from classes_of(instance_of(each), holders)
+        elif isinstance(each, Super):
+            yield each.of
+        elif isinstance(each, Instance):
+            yield from _classes_in(each, holders)
+
+
+def _classes_in(instance: Instance, holders: frozenset[str] | None) -> Iterator[Symbol]:
+    if isinstance(instance.of, Symbol):
+        yield instance.of
+        for base in instance.of.file.policy.ancestors(instance) if holders else ():
+            if isinstance(base.of, str):
+                yield from _classes_in(base, holders)
+    elif holders is None or last_name(instance.of) in holders:
+        for argument in instance.arguments if holders is None else instance.arguments[:1]:
+            yield from classes_of(argument, holders)
+
+
+def last_name(name: str) -> str:
+    """Without the number of type parameters that C# appends."""
+    return name.partition("`")[0].rpartition(".")[2]
+
+
+class Orm:
+    """One object reads one file."""
+
+    name: ClassVar[str]
+    languages: ClassVar[tuple[str, ...]]
+    builds: ClassVar[frozenset[str]] = frozenset()
+    """Methods that narrow a query. They read, unless the query ends in a write."""
+    finds: ClassVar[frozenset[str]] = frozenset()
+    """They read, and give rows of the same model."""
+    reads: ClassVar[frozenset[str]] = frozenset()
+    """They read, and give something else."""
+    writes: ClassVar[frozenset[str]] = frozenset()
+    pairs: ClassVar[frozenset[str]] = frozenset()
+    """They add to a relation or take from it."""
+    keeps: ClassVar[frozenset[str]] = frozenset()
+    """Names that touch no table and lead to the same model, such as that of its manager."""
+    loads: ClassVar[frozenset[str]] = frozenset()
+    """Methods whose strings name relations to read as well."""
+    sure: ClassVar[frozenset[str]] = frozenset()
+    """The verbs that hardly anything else has. On an unknown receiver they leave a gap."""
+    holders: ClassVar[frozenset[str]] = frozenset()
+    """Generic types that stand for the table of their first type argument."""
+
+    def __init__(self, file: File) -> None:
+        self.file = file
+
+    def declarations(self) -> Iterable[Finding]:
+        """The file's models, relations and options."""
+        return ()
+
+    def is_model(self, symbol: Symbol) -> bool:
+        return False
+
+    @staticmethod
+    def table_of(model: Model, settings: Mapping[str, str]) -> str:
+        """The library's naming rule."""
+        return model.table or model.name
+
+    @staticmethod
+    def table_of_pairs(relation: Relation, tables: tuple[str, str]) -> str:
+        """The rule for a many-to-many relation that names no table. `tables` are those of its two ends."""
+        return "_".join(tables)
+
+    def model(self, symbol: Symbol, name: str = "", **fields: Any) -> Model:
+        bases = tuple(each.id for each in lineage(symbol)[1:])
+        # An edit that moves a class does not make the files that use it be read again.
+        line = symbol.definition.start_line if symbol.file is self.file else 0
+        return Model(self.name, symbol.id, name or symbol.name, symbol.file.path, line, bases=bases, **fields)
+
+    def accesses(self) -> Iterator[Finding]:
+        verbs = self.builds | self.finds | self.reads | self.writes | self.pairs | self.loads
+        for at in self.file.sites:
+            if self.file.callee_name(at) in verbs and self.file.exprs[at].op == Op.CALL:
+                yield from self.accesses_of(Term(self.file, at))
+
+    def accesses_of(self, call: Term) -> Iterator[Finding]:
+        method, subjects = call.method, self.subjects(call)
+        labels = ["READS"] if method in self.finds or method in self.reads else []
+        if method in self.writes or method in self.pairs:
+            labels.append("WRITES")
+        elif not labels and call.at not in self._ending_in_writes:
+            labels.append("READS")
+        for subject in subjects:
+            only_pairs = method in self.pairs and (method not in self.writes or bool(subject.steps))
+            for label in labels:
+                yield self.access(label, call, subject, is_sure=method in self.sure, only_pairs=only_pairs)
+            yield from (self.access("READS", call, each) for each in self.related(call, subject))
+        if not subjects and self.is_doubtful(call):
+            yield from (self.access(label, call, Subject(""), is_sure=True) for label in labels)
+
+    def access(
+        self, label: str, term: Term, subject: Subject, *, is_sure: bool = False, only_pairs: bool = False
+    ) -> Access:
+        holder, line = self.file.caller_id(term.at), term.expr.line
+        return Access(self.name, label, holder, self.file.path, line, *subject, is_sure, only_pairs)
+
+    def is_doubtful(self, call: Term) -> bool:
+        """Whether a call whose model was not found may well be the library's."""
+        site = self.file.sites[call.at]
+        return call.method in self.sure and not (site.functions or any(site.externals))
+
+    def subjects(self, call: Term) -> list[Subject]:
+        """What a call of one of the verbs is about."""
+        found = self.subject(call.receiver)
+        return [found] if found else []
+
+    def related(self, call: Term, subject: Subject) -> Iterator[Subject]:
+        """The further rows that a query joins or loads."""
+        for argument in call.arguments if call.method in self.loads else ():
+            for item in argument.items():
+                yield from along(subject, re.split(r"\.|__", item.text().partition(":")[0]))
+
+    def subject(self, term: Term | None, links: int = _MAX_LINKS) -> Subject | None:
+        """The model whose class, rows, query or repository a value is."""
+        if term is None or not term.at or not links:
+            return None
+        if (found := self.own_subject(term)) is not None:
+            return found
+        name = term.method or (term.expr.text if term.op == Op.ATTRIBUTE else "")
+        owner = self.subject(term.receiver if term.is_call else term.part(0), links - 1) if name else None
+        if owner is not None:
+            return owner if self.passes(name) else owner.then(name)
+        if term.is_call:
+            return self.subject(returned(term), links // 2)
+        return None if name and term.symbol is None else self.subject(before(term), links - 1)
+
+    def passes(self, name: str) -> bool:
+        """Whether a method or attribute of a model's query or row gives the same model's again."""
+        return any(name in names for names in (self.builds, self.finds, self.writes, self.keeps, self.loads))
+
+    def own_subject(self, term: Term) -> Subject | None:
+        """The model that a value's type gives, without looking at where the value came from."""
+        return next((Subject(each.id) for each in classes_of(term.value, self.holders) if self.is_model(each)), None)
+
+    def given(self, argument: Term | None) -> list[Subject]:
+        """The models of an argument, which may be a collection of rows."""
+        found: list[Subject] = []
+        for item in argument.items() if argument else ():
+            if subject := self.subject(item):
+                found.append(subject)
+            else:
+                found += [Subject(each.id) for each in classes_of(item.value) if self.is_model(each)]
+        return found
+
+    def changed_rows(self, flushes: frozenset[str]) -> Iterator[Access]:
+        """For a library that tracks its rows: assignments to their fields, in a function that flushes them."""
+        file = self.file
+        flushing = {file.caller_id(at) for at in file.sites if file.callee_name(at) in flushes}
+        for at in file.facts.written if flushing else ():
+            field = Term(file, at)
+            is_assigned = field.op == Op.ATTRIBUTE and field.part(0).op != Op.NEW
+            if is_assigned and file.caller_id(at) in flushing and (row := self.subject(field.part(0))):
+                yield self.access("WRITES", field, row)
+
+    @cached_property
+    def _ending_in_writes(self) -> set[int]:
+        """The calls that a write follows in the same expression, with only narrowing between."""
+        found = set()
+        for at in self.file.sites:
+            earlier = Term(self.file, at).receiver if self.file.callee_name(at) in self.writes else None
+            while earlier and earlier.method in self.builds | self.loads | self.keeps:
+                found.add(earlier.at)
+                earlier = earlier.receiver
+        return found
+
+
+def along(subject: Subject, names: list[str]) -> Iterator[Subject]:
+    """Each stop on a path of relations."""
+    for count in range(1, len(names) + 1):
+        yield subject.then(*names[:count])

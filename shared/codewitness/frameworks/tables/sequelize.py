@@ -1,0 +1,106 @@
+"""Sequelize, with sequelize-typescript."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+
+import inflection
+
+from codewitness.frameworks import classes
+from codewitness.frameworks.tables.findings import Alias, Finding, Model, Option, Relation, key_of
+from codewitness.frameworks.tables.orm import Orm, Subject, classes_of, words
+from codewitness.frameworks.terms import Term, calls_in, text_of
+from codewitness.graph.facts import NAMING_OPS, Op
+from codewitness.resolve.model import Symbol
+
+_BASES = words("sequelize.Model sequelize-typescript.Model core.Model")
+_NAMING_OPTIONS = ("freezeTableName", "underscored")
+_MAX_DEPTH = 5
+
+
+class Sequelize(Orm):
+    name = "sequelize"
+    languages = ("typescript", "javascript")
+    finds = words("findAll findOne findByPk findById findOrCreate findOrBuild findCreateFind reload")
+    reads = words("findAndCountAll count max min sum")
+    writes = words(
+        "create bulkCreate update upsert destroy save restore truncate increment decrement findOrCreate findCreateFind"
+    )
+    keeps = words("build scope unscoped schema")
+    sure = words("findByPk findAndCountAll bulkCreate findOrCreate")
+
+    def is_model(self, symbol: Symbol) -> bool:
+        return bool(classes.outside_bases(symbol) & _BASES)
+
+    def declarations(self) -> Iterator[Finding]:
+        for symbol in filter(self.is_model, classes.classes_in(self.file)):
+            if table := classes.decorator(symbol, "Table"):
+                yield from self._model(symbol.id, symbol.name, classes.option(table, 0), symbol.definition.start_line)
+        for call in calls_in(self.file, ("define", "init", "belongsToMany", "Sequelize")):
+            if name := _defined_name(call):
+                yield from self._model(key_of(self.name, name), name, call.argument(2), call.expr.line)
+            elif call.method == "init":
+                for symbol in filter(self.is_model, classes_of(call.receiver.value)):
+                    yield from self._model(symbol.id, symbol.name, call.argument(1), call.expr.line)
+            elif call.method == "belongsToMany":
+                yield from self._many_to_many(call)
+            elif call.method == "Sequelize":
+                defaults = classes.entries(classes.entries((call.arguments or [call])[-1]).get("define"))
+                yield from (
+                    Option(self.name, name, "true") for name in _NAMING_OPTIONS if classes.flag(defaults.get(name))
+                )
+
+    def _model(self, key: str, name: str, given: Term | None, line: int) -> Iterator[Finding]:
+        options = classes.entries(given)
+        name = text_of(options.get("modelName")) or name
+        yield Model(self.name, key, name, self.file.path, line, text_of(options.get("tableName")))
+        # Applications register a model under its name, and often capitalise the variable that holds it.
+        yield Alias(key_of(self.name, name[0].upper() + name[1:]), key)
+        for option in _NAMING_OPTIONS:
+            if (value := classes.flag(options.get(option))) is not None:
+                yield Option(self.name, f"{key} {option}", str(value).lower())
+
+    def _many_to_many(self, call: Term) -> Iterator[Relation]:
+        options = classes.entries(call.argument(1))
+        owner, target, through = self.subject(call.receiver), self.subject(call.argument(0)), options.get("through")
+        if owner and through and through.origin().op == Op.STRING:
+            name = text_of(options.get("as")) or through.text()
+            yield Relation(owner.key, name, target.key if target else "", has_table=True, table=through.text())
+
+    def own_subject(self, term: Term) -> Subject | None:
+        """Models are mostly gathered at run time in an object, as in `db.User`, so there they go by their names."""
+        if found := super().own_subject(term):
+            return found
+        if name := _defined_name(term):
+            return Subject(key_of(self.name, name))
+        is_unknown = term.op in (*NAMING_OPS, Op.IMPORTED) and term.value is None and term.origin().op != Op.CALL
+        return Subject(key_of(self.name, term.expr.text)) if is_unknown and term.expr.text[:1].isupper() else None
+
+    def related(self, call: Term, subject: Subject) -> Iterator[Subject]:
+        for argument in call.arguments:
+            yield from self._included(argument, _MAX_DEPTH)
+
+    def _included(self, options: Term, depth: int) -> Iterator[Subject]:
+        included = classes.entries(options).get("include") if depth else None
+        for item in included.items() if included else ():
+            yield from self.given(classes.entries(item).get("model") or item)
+            yield from self._included(item, depth - 1)
+
+    @staticmethod
+    def table_of(model: Model, settings: Mapping[str, str]) -> str:
+        is_frozen, is_underscored = (
+            settings.get(f"{model.key} {option}", settings.get(option)) == "true" for option in _NAMING_OPTIONS
+        )
+        if model.table or is_frozen:
+            return model.table or model.name
+        plural = inflection.pluralize(model.name)
+        return inflection.underscore(plural) if is_underscored else plural
+
+
+def _defined_name(call: Term) -> str:
+    """The instance is often a parameter with no type, under its customary name."""
+    if call.method != "define" or len(call.arguments) < 2:
+        return ""
+    receiver = call.receiver
+    is_library = "sequelize" in receiver.expr.text.lower() or any("sequelize" in name for name in receiver.types())
+    return call.arguments[0].text() if is_library else ""

@@ -1,0 +1,168 @@
+"""SQLAlchemy, with Flask-SQLAlchemy and SQLModel."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from codewitness.frameworks import classes
+from codewitness.frameworks.tables.findings import TABLE, Finding, Model, Relation, key_of
+from codewitness.frameworks.tables.orm import Orm, Subject, chain, last_name, table_named, words
+from codewitness.frameworks.terms import HOLE, Term, calls_in, lineage, text_of
+from codewitness.graph.facts import Op
+from codewitness.resolve.model import Symbol
+
+_PACKAGES = ("sqlalchemy", "sqlmodel", "flask_sqlalchemy")
+_BASES = words("sqlalchemy.DeclarativeBase sqlalchemy.DeclarativeBaseNoMeta sqlmodel.SQLModel flask_sqlalchemy.Model")
+_STATEMENTS = words("select query insert update delete")
+_TAKING_ROWS = words("add add_all merge delete bulk_save_objects bulk_insert_mappings bulk_update_mappings")
+_TAKING_MODELS = words("get get_one get_or_404 refresh join outerjoin join_from select_from")
+_FLASK_WORD = re.compile(r"((?<=[a-z0-9])[A-Z]|(?!^)[A-Z](?=[a-z]))")
+
+
+class SqlAlchemy(Orm):
+    name = "sqlalchemy"
+    languages = ("python",)
+    builds = words("select query")
+    finds = _TAKING_MODELS | words("all first one one_or_none first_or_404 paginate")
+    reads = words("count")
+    writes = _TAKING_ROWS | words("insert update")
+    pairs = words("add append extend remove")
+    keeps = words(
+        """query __table__ filter filter_by where order_by limit offset options distinct unique scalars scalar
+        scalar_one scalar_one_or_none values returning"""
+    )
+
+    def is_model(self, symbol: Symbol) -> bool:
+        if classes.outside_bases(symbol) & _BASES:
+            return True
+        if any(classes.member(each, "__tablename__") for each in lineage(symbol)):
+            return True
+        return any(base.origin().method == "declarative_base" for base in classes.written_bases(symbol))
+
+    def declarations(self) -> Iterator[Finding]:
+        for symbol in classes.classes_in(self.file):
+            if (symbol.definition.bases or symbol.definition.decorators) and self.is_model(symbol):
+                yield self._model(symbol)
+                yield from self._relations(symbol)
+        for call in calls_in(self.file, ("Table",)):
+            if table := _core_table(call):
+                yield Model(self.name, key_of(TABLE, table), table, self.file.path, call.expr.line, table)
+
+    def _model(self, symbol: Symbol) -> Model:
+        if table := _table(symbol):
+            return self.model(symbol, table=table)
+        return self.model(symbol, mapping="inherited")
+
+    def _relations(self, symbol: Symbol) -> Iterator[Relation]:
+        for field in classes.members(symbol):
+            value = classes.attributes(symbol).get(field.name)
+            if value and value.method in ("relationship", "Relationship"):
+                named = value.argument(0) or classes.declared_type(field)
+                found = self.given(named)
+                target = found[0].key if found else key_of(self.name, named.text())
+                pairs = value.argument(None, "secondary")
+                table = (_core_table(pairs.origin()) or pairs.text()) if pairs else ""
+                inverse = text_of(value.argument(None, "backref"))
+                yield Relation(symbol.id, field.name, target, inverse, has_table=bool(table), table=table)
+
+    def accesses(self) -> Iterator[Finding]:
+        yield from super().accesses()
+        yield from self.changed_rows(words("commit flush"))
+
+    def subjects(self, call: Term) -> list[Subject]:
+        if call.method in _TAKING_ROWS and (relation := self.subject(call.receiver)):
+            return [relation]
+        if (call.method in _STATEMENTS | _TAKING_ROWS | _TAKING_MODELS) and call.arguments and _is_library(call):
+            count = None if call.method in ("select", "query", "join_from") else 1
+            found = [each for argument in call.arguments[:count] for each in self._named_in(argument)]
+            if found or call.method in _TAKING_ROWS:
+                return found
+        return super().subjects(call)
+
+    def _named_in(self, argument: Term) -> list[Subject]:
+        """A column stands for its model, within a function such as `count` too."""
+        while argument.is_call and argument.arguments and argument.receiver.expr.text == "func":
+            argument = argument.arguments[0]
+        found = self.given(argument)
+        is_column = argument.op == Op.ATTRIBUTE and argument.part(0).expr.text[:1].isupper()
+        return [Subject(each.key) for each in found] if is_column or "c" in _steps(found) else found
+
+    def is_doubtful(self, call: Term) -> bool:
+        is_write = call.method in _TAKING_ROWS or call.method in ("insert", "update")
+        return is_write and bool(call.arguments) and _is_library(call)
+
+    def own_subject(self, term: Term) -> Subject | None:
+        if found := super().own_subject(term):
+            return found
+        if not term.is_call:
+            return None
+        if _core_table(term):
+            return table_named(term.argument(0, "name"))
+        runs = term.method in ("exec", "execute", "scalars", "scalar", "get", "get_one", "get_or_404", "first_or_404")
+        if (runs or term.method in _STATEMENTS) and term.arguments and _is_library(term):
+            return self.subject(term.arguments[0], links=8)
+        return self.subject(term.receiver, links=2) if term.method == "model_validate" else None
+
+
+def _steps(subjects: list[Subject]) -> set[str]:
+    return {step for each in subjects for step in each.steps}
+
+
+def _is_library(call: Term) -> bool:
+    """A session that is handed in often has no declared type, so its customary names count too."""
+    if any(name.startswith(_PACKAGES) for name in call.callee_names()):
+        return True
+    receiver = call.receiver
+    if any(name.startswith(_PACKAGES) for link in chain(receiver) for name in link.types() | link.callee_names()):
+        return True
+    return receiver.value is None and bool(re.fullmatch(r"(\w*_)?(session|db|sess)", receiver.expr.text))
+
+
+def _core_table(call: Term) -> str:
+    is_table = any(name.startswith(_PACKAGES) and last_name(name) == "Table" for name in call.callee_names())
+    return text_of(call.argument(0, "name")) if is_table else ""
+
+
+def _table(symbol: Symbol) -> str:
+    """Empty for an abstract class, and for one that shares the table of its base."""
+    own = classes.attributes(symbol)
+    if "__table__" in own:
+        return _core_table(own["__table__"].origin()) or HOLE
+    is_sqlmodel = "sqlmodel.SQLModel" in classes.outside_bases(symbol)
+    if classes.flag(own.get("__abstract__")) or (is_sqlmodel and not _says_table(symbol)):
+        return ""
+    if "__tablename__" in own:
+        return own["__tablename__"].text()
+    return symbol.name.lower() if is_sqlmodel else _made_up_name(symbol)
+
+
+def _made_up_name(symbol: Symbol) -> str:
+    """By a base's `declared_attr`, or by Flask-SQLAlchemy. A subclass needs a key of its own to get a table."""
+    bases = lineage(symbol)[1:]
+    is_flask = "flask_sqlalchemy.Model" in classes.outside_bases(symbol)
+    if bases and not _has_key(symbol) and symbol not in lineage(bases[0]) and _table(bases[0]):
+        return ""
+    computed = next(filter(None, (classes.member(each, "__tablename__") for each in bases)), None)
+    if computed is not None and computed.label == "Function":
+        return _computed(computed, symbol)
+    return _FLASK_WORD.sub(r"_\1", symbol.name).lower().lstrip("_") if is_flask else ""
+
+
+def _has_key(symbol: Symbol) -> bool:
+    return any(classes.option(value, None, "primary_key") for value in classes.attributes(symbol).values())
+
+
+def _computed(function: Symbol, model: Symbol) -> str:
+    """The usual `declared_attr` gives the class's name in lower case."""
+    results = [Term(function.file, each) for each in function.file.policy.result_expressions(function)]
+    is_usual = len(results) == 1 and results[0].method == "lower" and results[0].receiver.expr.text == "__name__"
+    return model.name.lower() if is_usual else HOLE
+
+
+def _says_table(symbol: Symbol) -> bool:
+    """Whether `table=True` stands among the bases."""
+    file, own = symbol.file, symbol.definition
+    keywords = (each for each in file.exprs if each.op == Op.KEYWORD and each.text == "table")
+    given = (each for each in keywords if each.scope == own.scope and own.start_line <= each.line <= own.end_line)
+    return any(Term(file, each.parts[0]).flag() for each in given)

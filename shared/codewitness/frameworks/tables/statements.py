@@ -1,0 +1,148 @@
+"""The SQL that code holds in strings, and the calls that name a table outright."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from msgspec.structs import replace
+
+from codewitness.frameworks import classes
+from codewitness.frameworks.tables import schemas, sql
+from codewitness.frameworks.tables.findings import TABLE, Access, Change, Finding, key_of
+from codewitness.frameworks.tables.orm import chain, words
+from codewitness.frameworks.terms import HOLE, Term
+from codewitness.graph.facts import Op
+from codewitness.graph.gaps import Gap
+from codewitness.resolve.builder import GraphBuilder
+from codewitness.resolve.model import File
+
+ANY_ACCESS = ("READS", "WRITES")
+_RUNNERS = words(
+    """execute executemany executescript exec_driver_sql text raw fetch fetchrow fetchval fetch_all fetch_one read_sql
+    read_sql_query query query_as query_scalar query_row prepare exec one many any none sql $queryRaw
+    $executeRaw $queryRawUnsafe $executeRawUnsafe Exec ExecContext Query QueryContext QueryRow QueryRowContext Queryx
+    QueryRowx Prepare PrepareContext Get GetContext Select SelectContext NamedExec NamedQuery MustExec Raw NewRaw
+    prepareStatement executeQuery executeUpdate createQuery createNativeQuery queryForObject queryForList queryForMap
+    update batchUpdate NativeQuery Insert Update Delete SqlQuery SqlUpdate find_by_sql exec_query select_all
+    select_rows select_value select_values select insert delete statement unprepared FromSqlRaw ExecuteSqlRaw
+    ExecuteSqlRawAsync QueryAsync ExecuteAsync Execute QueryFirstOrDefaultAsync QuerySingleAsync"""
+)
+"""The calls whose arguments are followed into other files."""
+_SURE_RUNNERS = re.compile(
+    r"execute(many|script|Query|Update)?|(Must|Named)?Exec(Context)?|Query(Row)?x?(Context)?|query|prepare(Statement)?"
+    r"|create(Native)?Query|\$(query|execute)RawUnsafe|queryFor\w+|find_by_sql|exec_query"
+)
+_HANDLE = re.compile(r"(?i)(\w*_)?(db|cur|cursor|conn|connection|pool|tx|pdo|jdbc\w*|em|entityManager|queryRunner)")
+_KEYWORD = re.compile(r"(?i)\b(select|insert|update|delete|replace|merge|truncate|table)\s")
+_PLAINLY_SQL = re.compile(r"\A\s*[A-Z]{4}|\A\s*[a-z][^*=?]*[*=?]|\A\s*--|(?i:\bvalues\s*\()")
+"""Tells a statement from a sentence such as "Select a file from disk"."""
+_ENTITY = re.compile(r"[A-Z][a-z]\w*")
+_ESCAPES = re.compile(r"\\+[nrt]|\\\n")
+_VAGUE_RUNNERS = words("text Get any one many none select insert update delete fetch")
+_FORMATTERS = words("format Sprintf")
+_LITERALS = frozenset({Op.STRING, Op.TEMPLATE, Op.BINARY, Op.CALL})
+_TEXTS = _LITERALS | {Op.NAME, Op.ATTRIBUTE}
+_MAX_DISTANCE = 300
+_UNDOING = words("down downgrade Down")
+
+
+def read_statements(graph: GraphBuilder, file: File) -> Iterator[Finding]:
+    has_sql = any(expr.op == Op.STRING and _KEYWORD.search(expr.text) for expr in file.exprs)
+    seen: set[tuple[str, str]] = set()
+    for place, given, is_run in [*_handed_over(file, has_sql), *(_kept_in_variables(file) if has_sql else ())]:
+        text = _ESCAPES.sub(" ", given.text()).replace('\\"', '"').replace("\\'", "'").replace("\\`", "`")
+        holder = _holder(place)
+        if (holder, text) in seen or not (is_run or _PLAINLY_SQL.search(text)):
+            continue
+        seen.add((holder, text))
+        if sql.is_statement(text):
+            orm = "jpa" if _may_be_jpql(place) else TABLE
+            yield from accesses(graph, text, Access(orm, "", holder, file.path, place.expr.line, ""))
+        elif not is_undoing(place) and not file.policy.is_test_file(file):
+            yield from (Change(file.path, place.expr.line, old, new) for _, old, new in schemas.changes_in(text))
+        if text.lstrip().startswith(HOLE) and is_run and _runs_unknown_sql(place, given):
+            reason = "only a run would tell the SQL that this runs"
+            graph.gap(Gap("runtime_value", file.path, place.expr.line, reason, ANY_ACCESS, holder=holder))
+
+
+def accesses(graph: GraphBuilder, text: str, place: Access) -> Iterator[Access]:
+    use = sql.tables_in(text)
+    entities = sorted(filter(_ENTITY.fullmatch, use.reads | use.writes)) if place.orm != TABLE else []
+    for label, names in (("READS", use.reads), ("WRITES", use.writes)):
+        for name in sorted(names):
+            found = replace(place, label=label, subject=key_of(place.orm, name), is_sql=True, is_sure=use.is_parsed)
+            if entities and name[0].islower() and "." in name:
+                # JPQL joins the field of an entity, as in `JOIN o.pets`.
+                joined = replace(found, steps=(name.rpartition(".")[2],), is_sure=False)
+                yield from (replace(joined, subject=key_of(place.orm, each)) for each in entities)
+            else:
+                yield found
+    if not use.is_parsed:
+        hides = ANY_ACCESS if use.writes else ("READS",)
+        names_in = ("*",) if HOLE in text else tuple(sorted(set(re.findall(r"[^\W\d]\w*", text))))
+        reason = "this SQL could not be parsed"
+        graph.gap(Gap("syntax_error", place.path, place.line, reason, hides, names_in, holder=place.holder))
+
+
+def is_undoing(place: Term) -> bool:
+    """Whether it stands in the part of a migration that takes the migration back."""
+    holder = place.file.scope_of(place.at).holder
+    return holder is not None and holder.name in _UNDOING
+
+
+def _handed_over(file: File, has_sql: bool) -> Iterator[tuple[Term, Term, bool]]:
+    """A call, an argument that may be SQL, and whether the call is known to run SQL."""
+    for at in range(len(file.exprs)) if has_sql else file.sites:
+        place = Term(file, at)
+        if place.op == Op.SPECIAL and place.expr.text.startswith("query"):
+            yield from ((place, each, True) for each in place.parts)
+        elif place.is_call and (place.method in _RUNNERS or (has_sql and place.method not in _FORMATTERS)):
+            is_run = place.method in _RUNNERS and place.method not in _VAGUE_RUNNERS
+            values = [*place.arguments[:3], *classes.entries(place).values()]
+            yield from ((place, each, is_run) for value in values for each in _texts(value))
+
+
+def _kept_in_variables(file: File) -> Iterator[tuple[Term, Term, bool]]:
+    """The first use of each local text, which may be added to before it is run."""
+    for binding in file.facts.bindings:
+        function = file.scopes[binding.scope].holder
+        if function and function.label == "Function" and file.exprs[binding.value].op in _LITERALS:
+            later = range(binding.position, min(binding.position + _MAX_DISTANCE, len(file.exprs)))
+            use = next((at for at in later if file.exprs[at].text == binding.name and file.exprs[at].line), 0)
+            if use and file.caller_id(use) == function.id:
+                yield Term(file, use), Term(file, binding.value), False
+
+
+def _texts(value: Term) -> list[Term]:
+    return [value] if value.op in _TEXTS else value.items()[:1] if value.op == Op.COLLECTION else []
+
+
+def _holder(place: Term) -> str:
+    """The SQL of an annotation is its method's."""
+    file = place.file
+    annotated = (
+        each.id for each in file.symbols if place.at in each.definition.decorators and each.label == "Function"
+    )
+    return (
+        next(annotated, file.caller_id(place.at)) if file.language in ("java", "kotlin") else file.caller_id(place.at)
+    )
+
+
+def _may_be_jpql(place: Term) -> bool:
+    return place.file.language in ("java", "kotlin") and place.method not in ("createNativeQuery", "NativeQuery")
+
+
+def _runs_unknown_sql(call: Term, given: Term) -> bool:
+    """A helper's SQL is found where its callers write it, and a query builder's result is no text."""
+    if not _SURE_RUNNERS.fullmatch(call.method) or call.at not in call.file.sites:
+        return False
+    first = call.argument(0)
+    position = 1 if first and first.expr.text == "ctx" else 0
+    source = given.origin()
+    is_built = source.is_call and source.method not in ("join", "read", "String", "toString", "format", "Sprintf")
+    if call.argument(position) != given or source.op == Op.PARAMETER or is_built or source.symbol:
+        return False
+    return not call.file.sites[call.at].functions and any(
+        _HANDLE.fullmatch(each.expr.text) for each in chain(call.receiver)
+    )

@@ -1,0 +1,110 @@
+from tests.frameworks.tables.helpers import check_tables
+
+
+def test_prisma():
+    check_tables(
+        """
+        --- prisma/schema.prisma
+        model BlogPost {
+          tags   Tag[]
+          author User @relation(fields: [authorId], references: [id])
+          @@map("posts")
+        }
+        // model Old {
+        // }
+        model Tag {
+          posts BlogPost[]
+        }
+        model User {
+          posts BlogPost[]
+        }
+        --- work.ts
+        class Mailer { user = { create() {} } }
+        function work(db, mailer: Mailer) {
+          db.blogPost.findMany({ include: { author: true } })  // tables: reads posts, reads User
+          db.blogPost.update({ data: { tags: { connect: [] } } })  // tables: writes posts, writes _BlogPostToTag
+          db.cache.delete(1)
+          mailer.user.create()
+        }
+        """,
+        "posts Tag User _BlogPostToTag",
+    )
+
+
+def test_typeorm():
+    check_tables(
+        """
+        --- work.ts
+        import { Entity, EntityManager, JoinTable, ManyToMany, Repository } from "typeorm"
+        @Entity({ name: "people" }) class User {}
+        @Entity() class PhotoAlbum { @ManyToMany(() => User) @JoinTable() fans: User[] }
+        function work(albums: Repository<PhotoAlbum>, manager: EntityManager, list: User[]) {
+          albums.save({})  // tables: writes photo_album
+          albums.find({relations: ["fans"]})  // tables: reads photo_album, reads people, reads photo_album_fans_people
+          manager.remove(list)  // tables: writes people
+          manager.createQueryBuilder().delete().from(User)  // tables: writes people
+          list.find(() => true)
+        }
+        """,
+        "people photo_album photo_album_fans_people",
+    )
+
+
+def test_sequelize():
+    check_tables(
+        """
+        --- models/all.js
+        const { Model } = require("sequelize")
+        module.exports = (sequelize) => {
+          const Person = sequelize.define("person", {})
+          sequelize.define("Staff", {}, { freezeTableName: true })
+          class LineItem extends Model {}
+          LineItem.init({}, { sequelize, underscored: true })
+          Person.belongsToMany(LineItem, { through: "Wishes" })
+        }
+        --- work.js
+        function work(db) {
+          db.Person.findAll({ include: [{ model: db.LineItem }] })  // tables: reads people, reads line_items
+          db.Staff.destroy()  // tables: writes Staff
+          Object.create(null)
+        }
+        """,
+        "people Staff line_items Wishes",
+    )
+
+
+def test_drizzle():
+    check_tables(
+        """
+        --- schema.ts
+        import { pgTable, pgTableCreator } from "drizzle-orm/pg-core"
+        const createTable = pgTableCreator((name) => `app_${name}`)
+        export const users = pgTable("people", {})
+        export const posts = createTable("post", {})
+        --- work.ts
+        import { posts, users } from "./schema"
+        function work(db, seen: Set<string>) {
+          db.select().from(users).leftJoin(posts, 1)  // tables: reads people, reads app_post
+          db.query.users.findMany()  // tables: reads people
+          db.delete(posts)  // tables: writes app_post
+          seen.delete("posts")
+        }
+        """,
+        "people app_post",
+    )
+
+
+def test_knex():
+    check_tables(
+        """
+        --- work.js
+        const db = require("knex")({})
+        function work(bytes) {
+          db("people").where({}).join("pets", "a", "b")  // tables: reads people, reads pets
+          db("people").where({}).del()  // tables: writes people
+          db.insert({}).into("pets")  // tables: writes pets
+          Buffer.from("people")
+        }
+        """,
+        "people pets",
+    )

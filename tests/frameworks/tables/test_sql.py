@@ -1,0 +1,82 @@
+import pytest
+
+from codewitness.frameworks.tables import sql
+from tests.frameworks.tables.helpers import check_tables
+from tests.resolve.helpers import build
+
+
+@pytest.mark.parametrize(
+    ("text", "reads", "writes"),
+    [
+        ("select * from `a` x join b on x.i = b.i where c = ? and d in :list", "a b", ""),
+        ("WITH gone AS (DELETE FROM a RETURNING *) INSERT INTO b SELECT * FROM gone", "", "a b"),
+        ("insert or replace into a (x) select x from b where y = %(y)s", "b", "a"),
+        ("DELETE x FROM a x JOIN b ON x.i = b.i", "b", "a"),
+        ("UPDATE a SET x = (SELECT max(x) FROM a) FROM b WHERE y = $1", "a b", "a"),
+        ("SELECT extract(year FROM born) FROM a FOR UPDATE", "a", ""),
+        ("-- name: Wipe :exec\nTRUNCATE TABLE a, b", "", "a b"),
+    ],
+)
+def test_a_statement_reads_and_writes(text, reads, writes):
+    assert sql.is_statement(text)
+    assert sql.tables_in(text) == (set(reads.split()), set(writes.split()), True)
+
+
+def test_sql_counts_where_it_is_used_and_prose_does_not():
+    check_tables(
+        """
+        --- queries.py
+        RECENT = "SELECT * FROM public.orders"
+        --- work.py
+        from queries import RECENT
+        def work(cursor, name, request):
+            cursor.execute(RECENT)  # tables: reads orders
+            cursor.execute(f"DELETE FROM lines WHERE id = {name}")  # tables: writes lines
+            cursor.execute(f"DELETE FROM {name}")  # tables: gap
+            cursor.execute(request.sql)  # tables: gap
+            cursor.execute("SELECT * FROM orders WHERE ((")  # tables: reads orders, gap
+            cursor.execute("SELECT * FROM sqlite_master")
+            print("Select a file from disk", "delete from cart", "update orders later")
+        """,
+        "orders lines",
+    )
+
+
+def test_migrations_run_in_order_and_are_not_taken_back():
+    check_tables(
+        """
+        --- db/V2__second.sql
+        CREATE TABLE IF NOT EXISTS "public"."draft" (id int); /* CREATE TABLE never (id int); */
+        CREATE TABLE scrap (id int);
+        CREATE TEMPORARY TABLE brief (id int);
+        --- db/V10__tenth.sql
+        -- +goose Up
+        ALTER TABLE draft RENAME TO final;
+        DROP TABLE IF EXISTS scrap;
+        -- +goose Down
+        DROP TABLE final;
+        --- db/11_undo.down.sql
+        DROP TABLE final;
+        --- scripts/reset.sql
+        DROP TABLE final;
+        --- alembic/versions/a_drop.py
+        def upgrade():
+            op.drop_table("early")
+        --- alembic/versions/b_create.py
+        def upgrade():
+            op.create_table("early")
+            op.create_table("kept")
+        def downgrade():
+            op.drop_table("kept")
+        --- site/db/schema.rb
+        create_table "current"
+        --- site/db/migrate/001_old.rb
+        create_table :forgotten
+        """,
+        "final kept current",
+    )
+
+
+def test_a_name_that_only_a_run_would_tell_is_a_gap():
+    graph = build({"a.py": "from db import Base, prefix\nclass A(Base):\n    __tablename__ = prefix() + 'a'\n"})
+    assert [(gap.line, "Table" in gap.hides) for gap in graph.gaps] == [(2, True)]
