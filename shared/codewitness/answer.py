@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Callable, Iterator
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, Literal
 
@@ -15,6 +16,10 @@ Row = dict[str, Any]
 Status = Literal["queued", "running", "succeeded", "failed", "cancelled"]
 Outcome = Literal["answered", "ambiguous", "not_found", "unanswerable", "rejected"]
 Route = Literal["analysis", "cypher", "search", "agent"]
+Limit = int | Literal["all"]
+
+ALL_ROWS = 1_000_000
+"""The row limit that `all` stands for."""
 
 
 class Evidence(msgspec.Struct, frozen=True, order=True):
@@ -70,6 +75,9 @@ class Answer(msgspec.Struct, kw_only=True):
     analysis: AnalysisCall | None = None
     error: Notice | None = None
 
+    def columns(self) -> list[str]:
+        return list(dict.fromkeys(column for row in self.rows for column in row))
+
 
 class Record(Answer, kw_only=True):
     """An answer with the job behind it."""
@@ -99,6 +107,21 @@ class Record(Answer, kw_only=True):
             error.record = self
             raise error
         return self
+
+
+def rows_beyond(rows: Sequence[Row], others: Sequence[Row], columns: Sequence[str]) -> list[Row]:
+    """The rows that have no match among the others, going by these columns. Each of the others matches once."""
+
+    def key(row: Row) -> bytes:
+        return msgspec.json.encode([row.get(column) for column in columns], order="sorted")
+
+    spare = Counter(map(key, others))
+    kept = []
+    for row in rows:
+        spare[key(row)] -= 1
+        if spare[key(row)] < 0:
+            kept.append(row)
+    return kept
 
 
 class Steps:

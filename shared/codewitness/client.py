@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 import msgspec
 
-from codewitness.answer import Record
+from codewitness.answer import Limit, Record
 from codewitness.errors import Conflict, InvalidInput, SourceError, error_for
 from codewitness.indexing import IndexSummary, Progress, is_current
 from codewitness.jobs.registration import register_local
@@ -82,25 +82,32 @@ class Codewitness:
         """Make the dense vectors that search by meaning uses. An interrupted run goes on where it stopped."""
         self._result(self._submitter.maintain("embed", self._snapshots(project)[0].project), progress)
 
-    def ask(self, question: str, *, projects: Projects = None) -> Record:
+    def ask(self, question: str, *, projects: Projects = None, limit: Limit | None = None) -> Record:
         """Answer a question in plain English."""
-        return self._record(self._submitter.ask(question, _names(projects)))
+        return self._record(self._submitter.ask(question, _names(projects), limit=limit))
 
-    def cypher(self, query: str, *, parameters: Mapping[str, Any] | None = None, projects: Projects = None) -> Record:
+    def cypher(
+        self,
+        query: str,
+        *,
+        parameters: Mapping[str, Any] | None = None,
+        projects: Projects = None,
+        limit: Limit | None = None,
+    ) -> Record:
         """Send Cypher through the gate and run it."""
-        return self._record(self._submitter.cypher(query, parameters, _names(projects)))
+        return self._record(self._submitter.cypher(query, parameters, _names(projects), limit=limit))
 
-    def search(self, text: str, *, limit: int = 10, projects: Projects = None) -> Record:
+    def search(self, text: str, *, limit: Limit = 10, projects: Projects = None) -> Record:
         """Find code by what it does."""
         return self._record(self._submitter.search(text, _names(projects), limit))
 
     def analyse(self, name: str, /, *, projects: Projects = None, **arguments: Any) -> Record:
-        """Run an analysis by its name."""
+        """Run an analysis by its name. Every one takes `only` and `limit`."""
         return self._record(self._submitter.analyse(name, arguments, _names(projects)))
 
-    def replay(self, record_id: str, *, latest: bool = False) -> Record:
+    def replay(self, record_id: str, *, latest: bool = False, limit: Limit | None = None) -> Record:
         """Run a record's query again at its commits, or with `latest` ask it again at today's."""
-        return self._record(self._submitter.replay(record_id, latest=latest))
+        return self._record(self._submitter.replay(record_id, latest=latest, limit=limit))
 
     def record(self, record_id: str) -> Record:
         """An earlier record."""

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import re
-from typing import Any
+from typing import Annotated, Any
 
 import msgspec
 from flask import Response, request, url_for
 
 from codewitness import analyses
-from codewitness.answer import Record
-from codewitness.errors import InvalidInput
+from codewitness.answer import Limit, Record, Row, rows_beyond
+from codewitness.errors import Conflict, InvalidInput
 from codewitness.records import views
 from codewitness.records.jobs import Job
 from codewitness_api.context import MAX_WAIT_SECONDS, caller, service, submitter
@@ -19,9 +19,12 @@ from codewitness_api.routing import Routes, reply
 
 routes = Routes("queries")
 
+_LARGEST_PAGE = 10_000
+
 _PREFER = parameter("Prefer", "header", f"`wait=N` waits up to N seconds (at most {MAX_WAIT_SECONDS}) for the end.")
 _IDEMPOTENCY = parameter("Idempotency-Key", "header", "A repeat with the same key returns the first job.")
 _PROJECT = parameter("project", "query", "Needed if the key sees several.", type="array", items={"type": "string"})
+_LIMIT = parameter("limit", "query", "The most rows to give: a number, or `all`.")
 _SYMBOL = parameter("symbol", "query", "Most analyses take one. `GET /api/analysis` lists the other arguments.")
 
 
@@ -32,12 +35,23 @@ class Query(msgspec.Struct, forbid_unknown_fields=True):
     cypher: str | None = None
     search: str | None = None
     parameters: dict[str, Any] | None = None
-    limit: int = 10
+    limit: Limit | None = None
     projects: list[str] | None = None
 
 
 class ReplayOptions(msgspec.Struct):
     latest: bool = False
+    limit: str | None = None
+
+
+class PageOptions(msgspec.Struct):
+    cursor: Annotated[str, msgspec.Meta(pattern=r"^[0-9]{1,9}(\.[0-9a-f]+)?\Z")] = "0"
+    limit: Annotated[int, msgspec.Meta(ge=1, le=_LARGEST_PAGE)] = 100
+
+
+class Page(msgspec.Struct):
+    items: list[Row]
+    next: str | None
 
 
 class AnalysisInfo(msgspec.Struct):
@@ -59,10 +73,12 @@ def submit_query(body: Query) -> Response:
         raise InvalidInput("`parameters` go with `cypher` only.")
     names, key = body.projects or (), request.headers.get("Idempotency-Key")
     if body.cypher is not None:
-        return _accepted(submitter().cypher(body.cypher, body.parameters, names, idempotency_key=key))
+        return _accepted(submitter().cypher(body.cypher, body.parameters, names, limit=body.limit, idempotency_key=key))
     if body.search is not None:
-        return _accepted(submitter().search(body.search, names, body.limit, idempotency_key=key))
-    return _accepted(submitter().ask(body.question or "", names, idempotency_key=key))
+        return _accepted(
+            submitter().search(body.search, names, 10 if body.limit is None else body.limit, idempotency_key=key)
+        )
+    return _accepted(submitter().ask(body.question or "", names, limit=body.limit, idempotency_key=key))
 
 
 @routes.add("GET", "/api/query/<id>", {200: Record}, _PREFER)
@@ -70,6 +86,35 @@ def get_query(id: str) -> Response:
     """Poll a question."""
     job = service().wait(views.visible_query(service().db, caller(), id), _preferred_wait() or 0)
     return reply(views.record_of(service().db, job))
+
+
+@routes.add("GET", "/api/query/<id>/rows", {200: Page, 202: Page}, _PREFER)
+def get_rows(id: str, query: PageOptions) -> Response:
+    """Page through all the rows of an answer, from the snapshots that it read.
+
+    The record's own rows come first. The rest come from one replay with no row limit, which the cursor then names.
+    With 202 that replay has not ended: ask again with `next`.
+    """
+    record = views.record_of(service().db, views.visible_query(service().db, caller(), id))
+    if record.status != "succeeded":
+        raise Conflict(f"That question has no rows, since its status is {record.status}.")
+    offset, _, replay_id = query.cursor.partition(".")
+    start, rows = int(offset), record.rows
+    has_rest = record.truncated and record.route != "search"
+    if has_rest and start >= len(rows):
+        job = (
+            views.visible_query(service().db, caller(), replay_id) if replay_id else submitter().replay(id, limit="all")
+        )
+        wait = _preferred_wait()
+        whole = views.record_of(service().db, service().wait(job, MAX_WAIT_SECONDS if wait is None else wait))
+        if whole.replay_of != id:
+            raise InvalidInput("That cursor belongs to another record.")
+        if whole.or_raise().status != "succeeded":
+            return reply(Page([], f"{start}.{job.id}"), 202)
+        rows, replay_id, has_rest = [*rows, *rows_beyond(whole.rows, rows, record.columns())], job.id, False
+    end = min(start + query.limit, len(rows))
+    following = f"{end}.{replay_id}".removesuffix(".") if has_rest or end < len(rows) else None
+    return reply(Page(rows[start:end], following))
 
 
 @routes.add("DELETE", "/api/query/<id>", {200: Record})
@@ -85,7 +130,7 @@ def replay_query(id: str, query: ReplayOptions) -> Response:
 
     With `latest`, ask the question again at today's commits. Either way the new record holds the difference.
     """
-    return _accepted(submitter().replay(id, latest=query.latest))
+    return _accepted(submitter().replay(id, latest=query.latest, limit=query.limit))
 
 
 @routes.add("GET", "/api/analysis", {200: Analyses})
@@ -94,7 +139,7 @@ def list_analyses() -> Response:
     return reply(Analyses([AnalysisInfo(**each.to_dict()) for each in analyses.catalog()]))
 
 
-@routes.add("GET", "/api/analysis/<name>", {200: Record, 202: Record}, _PROJECT, _SYMBOL, _PREFER)
+@routes.add("GET", "/api/analysis/<name>", {200: Record, 202: Record}, _PROJECT, _SYMBOL, _LIMIT, _PREFER)
 def run_analysis(name: str) -> Response:
     """Run an analysis and wait for its record."""
     arguments = {key: value for key, value in request.args.items() if key != "project" and value}

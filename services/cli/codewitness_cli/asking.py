@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import sys
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -27,7 +28,7 @@ from codewitness_cli.common import (
 from codewitness_cli.indexing import describe, progress_bar
 
 if TYPE_CHECKING:
-    from codewitness.answer import Record
+    from codewitness.answer import Limit, Record
     from codewitness.client import Codewitness
     from codewitness_cli.remote import Remote
 
@@ -35,8 +36,26 @@ repo_option = click.option("--repo", metavar="SOURCE", help="Index or refresh th
 
 
 def answering(command: Callable[..., int | None]) -> Callable[..., None]:
+    """Gives a command `form`, `limit` and `as_json`."""
     choices = click.Choice(["markdown", "csv", "json", "text"])
-    return click.option("--format", "form", type=choices, help="Print only the rows, in this form.")(reporting(command))
+    form = click.option("--format", "form", type=choices, help="Print only the rows, in this form.")
+    limit = click.option("--limit", callback=_read_limit, metavar="N|all", help="The most rows to give.")
+    return form(limit(reporting(command)))
+
+
+def _read_limit(_context: click.Context, _option: click.Parameter, text: str | None) -> Limit | None:
+    if text is None:
+        return None
+    if text == "all":
+        return "all"
+    if not (text.isascii() and text.isdigit() and len(text) < 10 and int(text) > 0):
+        raise click.BadParameter("Give a number from 1 up, or `all`.")
+    return int(text)
+
+
+def limit_for(form: str | None, limit: Limit | None) -> Limit | None:
+    """A program that reads CSV or JSON would take a cut list for the whole."""
+    return limit or ("all" if form in ("csv", "json") else None)
 
 
 @click.command()
@@ -44,18 +63,26 @@ def answering(command: Callable[..., int | None]) -> Callable[..., None]:
 @repo_option
 @projects_option
 @answering
-def ask(question: str | None, repo: str | None, projects: Sequence[str], form: str | None, as_json: bool) -> int:
+def ask(
+    question: str | None,
+    repo: str | None,
+    projects: Sequence[str],
+    form: str | None,
+    limit: Limit | None,
+    as_json: bool,
+) -> int:
     """Answer a question. With none, open a prompt."""
     if question is None and not sys.stdin.isatty():
         question = _piped_text()
     if question is not None:
         run_once()
     asker, names = prepare(repo, projects)
+    answer = partial(asker.ask, projects=names, limit=limit_for(form, limit))
     if question is not None:
-        return show(asker, asker.ask(question, projects=names), form, as_json)
+        return show(asker, answer(question), form, as_json)
     from codewitness_cli.prompt import converse
 
-    converse(load_settings(), lambda text: asker.ask(text, projects=names), lambda it: show(asker, it, form, as_json))
+    converse(load_settings(), answer, lambda it: show(asker, it, form, as_json))
     return 0
 
 
@@ -66,26 +93,33 @@ def ask(question: str | None, repo: str | None, projects: Sequence[str], form: s
 @click.option("--check", is_flag=True, help="Only judge the query. This needs no project.")
 @answering
 def cypher(
-    query: str, projects: Sequence[str], pairs: Sequence[str], check: bool, form: str | None, as_json: bool
+    query: str,
+    projects: Sequence[str],
+    pairs: Sequence[str],
+    check: bool,
+    form: str | None,
+    limit: Limit | None,
+    as_json: bool,
 ) -> int:
     """Send your own Cypher through the gate and run it."""
     parameters = {name: _json_value(name, text) for name, text in _split(pairs).items()}
     if check:
         return _judge(query, parameters or None, as_json)
     asker = open_asker()
-    return show(asker, asker.cypher(query, parameters=parameters, projects=projects), form, as_json)
+    return show(asker, asker.cypher(query, parameters=parameters, projects=projects, limit=limit), form, as_json)
 
 
 @click.command()
 @click.argument("text")
 @repo_option
 @projects_option
-@click.option("--limit", type=int, default=10, show_default=True, metavar="N")
 @answering
-def search(text: str, repo: str | None, projects: Sequence[str], limit: int, form: str | None, as_json: bool) -> int:
+def search(
+    text: str, repo: str | None, projects: Sequence[str], limit: Limit | None, form: str | None, as_json: bool
+) -> int:
     """Find code by what it does, best first."""
     asker, names = prepare(repo, projects)
-    return show(asker, asker.search(text, limit=limit, projects=names), form, as_json)
+    return show(asker, asker.search(text, limit=limit or 10, projects=names), form, as_json)
 
 
 @click.command()
@@ -95,7 +129,13 @@ def search(text: str, repo: str | None, projects: Sequence[str], limit: int, for
 @projects_option
 @answering
 def analysis(
-    name: str | None, pairs: Sequence[str], repo: str | None, projects: Sequence[str], form: str | None, as_json: bool
+    name: str | None,
+    pairs: Sequence[str],
+    repo: str | None,
+    projects: Sequence[str],
+    form: str | None,
+    limit: Limit | None,
+    as_json: bool,
 ) -> int:
     """Run an analysis by name, or list them.
 
@@ -106,6 +146,8 @@ def analysis(
         _list_analyses(as_json)
         return 0
     arguments = _split(pairs)
+    if rows := limit_for(form, limit):
+        arguments.setdefault("limit", str(rows))
     if "projects" in arguments:
         raise InvalidInput("Name projects with --project.")
     asker, names = prepare(repo, projects)
@@ -116,10 +158,10 @@ def analysis(
 @click.argument("record_id", metavar="ID")
 @click.option("--latest", is_flag=True, help="Ask again at today's commit instead, and show the difference.")
 @answering
-def replay(record_id: str, latest: bool, form: str | None, as_json: bool) -> int:
+def replay(record_id: str, latest: bool, form: str | None, limit: Limit | None, as_json: bool) -> int:
     """Run a recorded query again at its commit, and say whether the rows are the same."""
     asker = open_asker()
-    return show(asker, asker.replay(record_id, latest=latest), form, as_json)
+    return show(asker, asker.replay(record_id, latest=latest, limit=limit), form, as_json)
 
 
 @click.command()

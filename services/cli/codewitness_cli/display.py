@@ -17,7 +17,7 @@ from codewitness.answer import Record, Row
 from codewitness.text.formatting import one_line
 
 _PLACE = ("path", "start_line", "end_line")
-_HIDDEN_FOR_SYMBOLS = ("id", "name", "label", "question", "symbol")
+_HIDDEN_FOR_SYMBOLS = ("id", "name", "label", "question", "symbol", "chain")
 _CITATION = re.compile(r"\S+:\d+")
 _MORE_ROWS = re.compile(r"- and \d+ more in the rows")
 
@@ -88,7 +88,9 @@ def _line(console: Console, text: str, style: str = "") -> None:
 
 def _notes(console: Console, record: Record) -> None:
     if record.truncated:
-        _line(console, f"Note: only the first {len(record.rows)} rows are shown.", "yellow")
+        of = f" of {record.total}" if record.total else ""
+        advice = " `--limit all` gives the rest." if record.analysis else ""
+        _line(console, f"Note: only the first {len(record.rows)}{of} rows are shown.{advice}", "yellow")
     for caveat in record.caveats:
         _line(console, f"Note: {caveat.message}", "yellow")
     if record.replay_of:

@@ -29,6 +29,7 @@ _INSTRUCTIONS = (
     "Start with `ask`. Read `outcome` and `caveats`: they say when a name is ambiguous or an answer may be incomplete."
 )
 _TEXT = {"type": "string"}
+_LIMIT = {"description": "The most rows to give.", "type": "integer", "minimum": 1}
 _PROJECTS = {"type": "array", "items": _TEXT, "description": "Needed only where `list_projects` shows several."}
 
 
@@ -42,7 +43,7 @@ class _Tool:
 
     @property
     def schema(self) -> dict[str, Any]:
-        properties = {**self.properties, "projects": _PROJECTS}
+        properties = {"limit": _LIMIT, **self.properties, "projects": _PROJECTS}
         return {"type": "object", "properties": properties, "required": [*self.required], "additionalProperties": False}
 
 
@@ -63,7 +64,7 @@ def _tools(asker: Codewitness | Remote) -> dict[str, _Tool]:
         ),
         "semantic_search": _Tool(
             "Finds symbols by what they do, best first.",
-            {"text": _TEXT, "limit": {"type": "integer", "minimum": 1}},
+            {"text": _TEXT},
             ["text"],
             asker.search,
         ),

@@ -13,7 +13,7 @@ from urllib.request import HTTPRedirectHandler, ProxyHandler, Request, build_ope
 
 import msgspec
 
-from codewitness.answer import Record
+from codewitness.answer import Limit, Record
 from codewitness.errors import CodewitnessError, InvalidSettings, StoreUnavailable, error_for
 from codewitness.runtime.proxies import may_use_proxy
 from codewitness.text.redaction import redact
@@ -41,15 +41,21 @@ class Remote:
             "Prefer": f"wait={_WAIT_SECONDS}",
         }
 
-    def ask(self, question: str, *, projects: Sequence[str] = ()) -> Record:
-        return self._record("POST", "/api/query", {"question": question, "projects": projects})
+    def ask(self, question: str, *, projects: Sequence[str] = (), limit: Limit | None = None) -> Record:
+        return self._record("POST", "/api/query", {"question": question, "projects": projects, "limit": limit})
 
     def cypher(
-        self, query: str, *, parameters: Mapping[str, Any] | None = None, projects: Sequence[str] = ()
+        self,
+        query: str,
+        *,
+        parameters: Mapping[str, Any] | None = None,
+        projects: Sequence[str] = (),
+        limit: Limit | None = None,
     ) -> Record:
-        return self._record("POST", "/api/query", {"cypher": query, "parameters": parameters, "projects": projects})
+        body = {"cypher": query, "parameters": parameters, "projects": projects, "limit": limit}
+        return self._record("POST", "/api/query", body)
 
-    def search(self, text: str, *, limit: int = 10, projects: Sequence[str] = ()) -> Record:
+    def search(self, text: str, *, limit: Limit = 10, projects: Sequence[str] = ()) -> Record:
         return self._record("POST", "/api/query", {"search": text, "limit": limit, "projects": projects})
 
     def analyse(self, name: str, /, *, projects: Sequence[str] = (), **arguments: Any) -> Record:
@@ -57,8 +63,9 @@ class Remote:
         query = urlencode({**texts, "project": projects}, doseq=True, errors="replace")
         return self._record("GET", f"/api/analysis/{_segment(name)}?{query}")
 
-    def replay(self, record_id: str, *, latest: bool = False) -> Record:
-        return self._record("POST", f"/api/query/{_segment(record_id)}/replay?latest={json.dumps(latest)}")
+    def replay(self, record_id: str, *, latest: bool = False, limit: Limit | None = None) -> Record:
+        query = urlencode({"latest": json.dumps(latest), **({"limit": limit} if limit else {})})
+        return self._record("POST", f"/api/query/{_segment(record_id)}/replay?{query}")
 
     def commits(self) -> dict[str, str | None]:
         return {project["name"]: project["commit"] for project in self._call("GET", "/api/projects")["items"]}

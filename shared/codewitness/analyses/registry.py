@@ -42,6 +42,10 @@ def check_arguments(name: str, arguments: Mapping[str, Any]) -> dict[str, Any]:
     return _named(name).check(arguments)
 
 
+def takes(name: str, argument: str) -> bool:
+    return any(each.name == argument for each in _named(name).parameters)
+
+
 def run(reader: SnapshotReader, name: str, arguments: Mapping[str, Any]) -> Answer:
     """Run an analysis. A name that fits several symbols, or none, gives an answer that says so."""
     analysis = _named(name)

@@ -34,7 +34,7 @@ def search(reader: SnapshotReader, text: str, limit: int) -> Answer:
         raise InvalidInput("There is nothing to search for. Describe the code, as in: sign the session cookie.")
     if limit < 1:
         raise InvalidInput(f"A search cannot be limited to {limit} rows. Ask for 1 or more.")
-    allowed = min(limit, reader.settings.max_result_rows)
+    allowed = min(limit, reader.row_limit)
     with reader.steps.step("search", text=text) as step:
         retrieval = Retrieval(reader.backends.vectors, reader.settings, text, max(DEPTH, 2 * allowed))
         for snapshot in reader.snapshots:
@@ -55,6 +55,7 @@ def search(reader: SnapshotReader, text: str, limit: int) -> Answer:
         cypher=cypher,
         parameters={"hits": hits},
         rows=rows,
+        total=min(limit, len(ranked)),
         truncated=allowed < min(limit, len(ranked)),
         evidence=[reader.evidence(row["project"], row["path"], row["start_line"], row["end_line"]) for row in rows],
         caveats=retrieval.caveats + ([] if shares_words or not rows else [_NO_SHARED_WORDS]),

@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Sequence
 from contextlib import ExitStack
+from functools import partial
 from typing import Any
 
 import msgspec
 
 from codewitness import indexing
-from codewitness.answer import Answer, Notice, Record, Row, Steps
+from codewitness.answer import ALL_ROWS, Answer, Notice, Record, Steps, rows_beyond
 from codewitness.answering.dispatch import answer_cypher, run_analysis
 from codewitness.errors import Conflict, SnapshotGone
 from codewitness.records import blobs, jobs, snapshots, views
@@ -21,6 +21,11 @@ from codewitness.settings import Settings
 from codewitness.snapshot.reader import SnapshotReader
 from codewitness.stores.backends import Backends
 
+ANOTHER_LIMIT = {
+    "reproduced": None,
+    "reproduced_reason": "It ran with another row limit, so its rows are not compared.",
+}
+
 _LIMITS = ("max_depth", "max_result_rows")
 
 
@@ -30,24 +35,28 @@ def limits_of(settings: Settings) -> dict[str, int]:
 
 
 def original_of(db: Database, job: Job) -> tuple[Record, str, dict[str, Any]]:
-    """The record that a job replays, with the kind and request of the question that began the chain of replays."""
-    record = None
+    """The record that a job replays, with the kind and request of the question that began the chain of replays.
+
+    The request has the row limit of the latest job that gave one.
+    """
+    record, limit = None, None
     request: dict[str, Any] | None = job.request
     while request is not None and job.kind == "replay":
+        limit = limit or request.get("limit")
         earlier = jobs.find(db, request["replay_of"])
         assert earlier is not None
         job, request = earlier, views.request_of(db, earlier)
         record = record or views.record_of(db, earlier)
     if record is None or request is None:
         raise Conflict("The text of that record was erased, so it cannot be replayed.")
-    return record, job.kind, request
+    return record, job.kind, {**request, "limit": limit} if limit else request
 
 
 def reproduce(
     backends: Backends, settings: Settings, job: Job, steps: Steps
 ) -> tuple[Answer, list[Snapshot], dict[str, Any]]:
     """The answer at the recorded commits, the snapshots read, and the fields that compare it with the record."""
-    original, _, _ = original_of(backends.db, job)
+    original, kind, request = original_of(backends.db, job)
     recorded = snapshots.read_by(backends.db, original.id)
     if reason := _why_not_replayable(original):
         answer = Answer(outcome="unanswerable", route=original.route, answer=reason)
@@ -58,16 +67,33 @@ def reproduce(
         blobs.check(backends.db, snapshots.files(backends.db, snapshot.id).values())
     then = next(step for step in original.steps if step["stage"] == "snapshots")
     settings = settings.replace(**{name: then[name] for name in _LIMITS})
+    # A model's Cypher keeps the limit of the settings.
+    row_limit = request.get("limit") if original.analysis or kind == "cypher" else None
+    if kind == "cypher" and "limit" in job.request:
+        original.cypher = request["text"]
+    is_cut_otherwise = bool(original.analysis and original.truncated and original.total is None and not row_limit)
+    run = partial(_run_at, backends, settings, original, recorded, steps, ALL_ROWS if is_cut_otherwise else row_limit)
     try:
-        answer = _run_at(backends, settings, original, recorded, steps, use_live=True)
+        answer = run(use_live=True)
     except SnapshotGone:
-        answer = _run_at(backends, settings, original, recorded, steps, use_live=False)
-    comparison = compare(original, answer) if original.route != "agent" else _compare_tools(original, answer, steps)
+        answer = run(use_live=False)
+    if is_cut_otherwise:
+        _cut_as(original, answer)
+    if "limit" in job.request:
+        comparison: dict[str, Any] = dict(ANOTHER_LIMIT)
+    else:
+        comparison = compare(original, answer) if original.route != "agent" else _compare_tools(original, answer, steps)
     if any(snapshot.indexer != indexing.indexer_version() for snapshot in recorded):
         message = "The indexer has changed since the record was made, so the same source may give another graph."
         answer.caveats = [*answer.caveats, Notice("indexer_changed", message)]
         comparison["reproduced_reason"] += f" {message}"
     return answer, recorded, comparison
+
+
+def _cut_as(original: Record, answer: Answer) -> None:
+    """A record with no `total` was cut by an earlier rule, so of all the rows, those that it showed are kept."""
+    beyond = {id(row) for row in rows_beyond(answer.rows, original.rows, original.columns())}
+    answer.rows, answer.truncated = [row for row in answer.rows if id(row) not in beyond], bool(beyond)
 
 
 def _why_not_replayable(original: Record) -> str | None:
@@ -86,6 +112,7 @@ def _run_at(
     original: Record,
     recorded: Sequence[Snapshot],
     steps: Steps,
+    row_limit: int | None,
     *,
     use_live: bool,
 ) -> Answer:
@@ -101,7 +128,7 @@ def _run_at(
                     snapshot = msgspec.structs.replace(snapshot, graph=aside)
                     step["rebuilt"].append(snapshot.project)
                 readable.append(snapshot)
-        reader = SnapshotReader(backends, readable, steps, settings, rebuilt=rebuilt)
+        reader = SnapshotReader(backends, readable, steps, settings, rebuilt=rebuilt, row_limit=row_limit)
         if original.route == "agent":
             return _repeat_tools(reader, original)
         if original.analysis:
@@ -139,7 +166,10 @@ def compare(original: Record, answer: Answer) -> dict[str, Any]:
     """The record fields `reproduced`, `reproduced_reason` and `difference`. The order of rows does not count."""
     if original.outcome is None:
         return {"reproduced": None, "reproduced_reason": "The first run gave no answer to compare with."}
-    difference = {"added": _without(answer.rows, original.rows), "removed": _without(original.rows, answer.rows)}
+    # An analysis may have gained columns since.
+    columns = original.columns()
+    added, removed = rows_beyond(answer.rows, original.rows, columns), rows_beyond(original.rows, answer.rows, columns)
+    difference = {"added": added, "removed": removed}
     is_sample = any(caveat.code == "not_repeatable" for caveat in (*original.caveats, *answer.caveats))
     same: bool | None
     if answer.outcome != original.outcome:
@@ -151,14 +181,3 @@ def compare(original: Record, answer: Answer) -> dict[str, Any]:
     else:
         same, reason = True, "The rows are the same."
     return {"reproduced": same, "reproduced_reason": reason, "difference": difference}
-
-
-def _without(rows: Sequence[Row], others: Sequence[Row]) -> list[Row]:
-    spare = Counter(msgspec.json.encode(row, order="sorted") for row in others)
-    kept = []
-    for row in rows:
-        key = msgspec.json.encode(row, order="sorted")
-        spare[key] -= 1
-        if spare[key] < 0:
-            kept.append(row)
-    return kept

@@ -7,9 +7,11 @@ import json
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import Any
+from typing import Annotated, Any
 
-from codewitness.answer import Notice
+import msgspec
+
+from codewitness.answer import ALL_ROWS, Limit, Notice
 from codewitness.errors import Conflict, InvalidInput, NotFound, TooBusy
 from codewitness.records import audit, audit_log, erasure, jobs, projects, views
 from codewitness.records.callers import Caller
@@ -23,6 +25,8 @@ MAX_PARAMETER_DEPTH = 32
 MAX_PROJECTS = 50
 MAX_SEARCH_LIMIT = 10_000
 
+_RowLimit = Annotated[int, msgspec.Meta(ge=1, le=ALL_ROWS)]
+
 
 class Submitter:
     """One caller's requests."""
@@ -33,10 +37,19 @@ class Submitter:
         self.caller = caller
         self._enqueue = enqueue
 
-    def ask(self, question: str, names: Sequence[str] = (), *, idempotency_key: str | None = None) -> Job:
+    def ask(
+        self,
+        question: str,
+        names: Sequence[str] = (),
+        *,
+        limit: Limit | None = None,
+        idempotency_key: str | None = None,
+    ) -> Job:
         with self._logging_refusal("question", question, names):
             _check_text("question", question, self.db.settings.max_question_length)
-            return self._submit("question", self._choose(names), {"text": question}, idempotency_key)
+            return self._submit(
+                "question", self._choose(names), {"text": question, **_limited_to(limit)}, idempotency_key
+            )
 
     def cypher(
         self,
@@ -44,32 +57,44 @@ class Submitter:
         parameters: Mapping[str, Any] | None = None,
         names: Sequence[str] = (),
         *,
+        limit: Limit | None = None,
         idempotency_key: str | None = None,
     ) -> Job:
         with self._logging_refusal("cypher", query, names):
             _check_text("query", query, MAX_CYPHER_LENGTH)
-            request = {"text": query, "parameters": _checked_parameters(parameters or {})}
+            request = {"text": query, "parameters": _checked_parameters(parameters or {}), **_limited_to(limit)}
             return self._submit("cypher", self._choose(names), request, idempotency_key)
 
     def search(
-        self, text: str, names: Sequence[str] = (), limit: int = 10, *, idempotency_key: str | None = None
+        self, text: str, names: Sequence[str] = (), limit: Limit = 10, *, idempotency_key: str | None = None
     ) -> Job:
         with self._logging_refusal("search", text, names):
             _check_text("search text", text, self.db.settings.max_question_length)
+            limit = MAX_SEARCH_LIMIT if limit == "all" else limit
             if not 1 <= limit <= MAX_SEARCH_LIMIT:
                 raise InvalidInput(f"The limit must be from 1 to {MAX_SEARCH_LIMIT:,}.")
             return self._submit("search", self._choose(names), {"text": text, "limit": limit}, idempotency_key)
 
     def analyse(self, name: str, arguments: Mapping[str, Any], names: Sequence[str] = ()) -> Job:
+        """`limit` among the arguments is the row limit, and for a ranking also how many it asks for."""
         from codewitness import analyses
 
         text = f"{name}({', '.join(f'{key}={value}' for key, value in arguments.items())})"
         with self._logging_refusal("analysis", text, names):
             _check_text("analysis with its arguments", text, MAX_CYPHER_LENGTH)
-            request = {"text": text, "name": name, "arguments": analyses.check_arguments(name, dict(arguments))}
+            own = {key: value for key, value in arguments.items() if key != "limit"}
+            limit = arguments.get("limit")
+            if limit != "all" and analyses.takes(name, "limit"):
+                own["limit"] = limit
+            request = {
+                "text": text,
+                "name": name,
+                "arguments": analyses.check_arguments(name, own),
+                **_limited_to(limit),
+            }
             return self._submit("analysis", self._choose(names), request)
 
-    def replay(self, record_id: str, *, latest: bool = False) -> Job:
+    def replay(self, record_id: str, *, latest: bool = False, limit: Limit | str | None = None) -> Job:
         """Run a record's query again at its own commits, or with `latest` ask again at today's."""
         original = views.visible_query(self.db, self.caller, record_id)
         if not original.ended:
@@ -81,7 +106,7 @@ class Submitter:
             self._choose(original.projects)
             if [projects.get(self.db, self.caller, name).id for name in original.projects] != original.project_ids:
                 raise Conflict("That record's project was deleted, and another has its name. Ask the question anew.")
-        request = {"text": request["text"], "replay_of": original.id, "latest": latest}
+        request = {"text": request["text"], "replay_of": original.id, "latest": latest, **_limited_to(limit)}
         return self._submit("replay", original.projects, request)
 
     def index(self, project: str, trigger: str, *, vectors: bool = True) -> Job:
@@ -208,6 +233,16 @@ class Submitter:
             return [project.name for project in known if project.name in names]
         candidates = [project for project in known if project.commit] or known
         return [candidates[0].name] if len(candidates) == 1 else []
+
+
+def _limited_to(limit: Any) -> dict[str, int]:
+    """The part of a request that replaces the default row limit. It may be given as text, as in a URL."""
+    if limit is None:
+        return {}
+    try:
+        return {"limit": msgspec.convert(ALL_ROWS if limit == "all" else limit, _RowLimit, strict=False)}
+    except msgspec.ValidationError:
+        raise InvalidInput(f"`limit` must be `all` or a number from 1 to {ALL_ROWS:,}, not {limit!r:.60}.") from None
 
 
 def _check_text(what: str, text: str, limit: int) -> None:
