@@ -1,5 +1,6 @@
 import pytest
 
+from codewitness.text.decoding import decode
 from tests.resolve.helpers import build, edges
 
 MANIFESTS = {
@@ -75,7 +76,7 @@ def packages(files):
 def test_a_manifest_is_read_however_it_was_saved(path):
     text, expected = MANIFESTS[path]
     assert packages({path: text}) == expected
-    assert packages({f"sub/{path}": "\ufeff" + text.replace("\n", "\r\n")}) == expected
+    assert packages({f"sub/{path}": decode(text.replace("\n", "\r\n").encode("utf-8-sig"))}) == expected
 
 
 @pytest.mark.parametrize("broken", ["", "[[", "<a>", "[1]", "project = 1", "\0\1", "[" * 50_000])

@@ -9,6 +9,7 @@ import pytest
 
 from codewitness import Codewitness, search
 from codewitness.errors import LeaseLost, ModelError
+from codewitness.search.backfill import space_of
 from codewitness.search.embedders import open_embedder
 from tests.search.helpers import EmbeddingServer, caveats, names, quiet, topic_vector
 from tests.support import write_tree
@@ -181,3 +182,13 @@ def test_code_for_a_local_server_passes_no_proxy_and_carries_no_ambient_header(s
         open_embedder(settings.replace(embedding_base_url=server.url), for_query=True).embed(["fee"])
     assert not proxy.requests
     assert (server.take_texts(), "ambient" in server.last_headers) == (["fee"], False)
+
+
+def test_other_weights_in_the_same_folder_are_another_model(settings, tmp_path):
+    settings = settings.replace(embedding_model=str(write_tree(tmp_path / "model", "--- tokenizer.json\n")))
+
+    def space_with(weights):
+        (tmp_path / "model/model.onnx").write_text(weights)
+        return space_of(settings)
+
+    assert space_with("first") == space_with("first") != space_with("second")

@@ -43,7 +43,7 @@ def read(path: str, text: str) -> Manifest | None:
     name = path.rpartition("/")[2]
     reader = _READERS.get(name) or _READERS.get("*." + name.rpartition(".")[2])
     try:
-        return reader(re.sub(r"\r\n?", "\n", text.lstrip("\ufeff"))) if reader else None
+        return reader(text) if reader else None
     except (ValueError, RecursionError, configparser.Error, ElementTree.ParseError):
         return None
 

@@ -3,11 +3,15 @@
 from __future__ import annotations
 
 import hashlib
+import os
 import time
 from collections.abc import Callable, Mapping
+from contextlib import suppress
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from codewitness.errors import ModelError
+from codewitness.runtime.checksums import checksum_of
 from codewitness.search.cache import EmbeddingCache, forget_embeddings
 from codewitness.search.documents import Document
 from codewitness.search.index import RECIPE, opened
@@ -66,7 +70,14 @@ def describe_embedder(settings: Settings) -> str:
 def _model_stamp(settings: Settings) -> str:
     """The same for settings whose vectors can be compared. A server may move, so its address is no part of it."""
     kind = "endpoint" if settings.embedding_base_url else "onnx"
-    return hashlib.sha256(f"{kind} {settings.embedding_model}".encode()).hexdigest()[:16]
+    identity, folder = f"{kind} {settings.embedding_model}", Path(os.path.expanduser(settings.embedding_model))
+    if kind == "onnx" and folder.is_absolute():
+        # Another model may have been put in the same folder.
+        from codewitness.search.embedders import files_in
+
+        with suppress(OSError):
+            identity += str([checksum_of(path) for path in files_in(folder) or ()])
+    return hashlib.sha256(identity.encode()).hexdigest()[:16]
 
 
 def _pending(collection: VectorCollection, space: str) -> list[int]:

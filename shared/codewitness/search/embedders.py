@@ -127,13 +127,14 @@ def _local_files(model: str) -> tuple[Path, Path] | None:
     folder = Path(model).expanduser()
     # A relative name is never a folder, or an indexed repository could supply the model.
     if not folder.is_absolute():
-        return _files_in(cached) if (cached := _cached_folder(model)) else None
-    if files := _files_in(folder):
+        return files_in(cached) if (cached := _cached_folder(model)) else None
+    if files := files_in(folder):
         return files
     raise ModelError(f"CODEWITNESS_EMBEDDING_MODEL names {folder}, which must hold {_TOKENIZER} and model.onnx.")
 
 
-def _files_in(folder: Path) -> tuple[Path, Path] | None:
+def files_in(folder: Path) -> tuple[Path, Path] | None:
+    """The tokenizer and the weights."""
     weights = next((folder / name for name in _WEIGHTS if (folder / name).is_file()), None)
     return (folder / _TOKENIZER, weights) if weights and (folder / _TOKENIZER).is_file() else None
 

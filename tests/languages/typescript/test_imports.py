@@ -70,7 +70,7 @@ def test_commonjs():
     [
         (
             "~/ui/src",
-            {"tsconfig.json": '\ufeff{ // aliases\n"compilerOptions": {"paths": {"~/*": ["packages/*"],},},}'},
+            {"tsconfig.json": '{ // aliases\n"compilerOptions": {"paths": {"~/*": ["packages/*"],},},}'},
         ),
         ("ui/src/index", {"tsconfig.json": '{"compilerOptions": {"baseUrl": "packages"}}'}),
         (

@@ -166,7 +166,7 @@ def _read_packages(manifests: Mapping[str, str]) -> dict[str, Package]:
         folder, name = posixpath.split(path)
         if name == "Cargo.toml":
             try:
-                tables[folder] = tomllib.loads(text.removeprefix("\ufeff"))
+                tables[folder] = tomllib.loads(text)
             except (tomllib.TOMLDecodeError, RecursionError):
                 continue
     return {folder: _package(folder, tables) for folder, table in tables.items() if _table(table, "package")}

@@ -33,7 +33,7 @@ def _read(text: str) -> dict[str, Any]:
     """JSON with comments and trailing commas. What cannot be read says nothing."""
     plain = _LAST_COMMA.sub(lambda match: match[1] or "", _COMMENT.sub(lambda match: match[1] or "", text))
     try:
-        return _table(json.loads(plain.removeprefix("\ufeff"), strict=False))
+        return _table(json.loads(plain, strict=False))
     except (ValueError, RecursionError):
         return {}
 

@@ -4,15 +4,14 @@ from __future__ import annotations
 
 import os
 import shutil
-import zlib
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from functools import lru_cache
 from pathlib import Path
 
 import msgspec
 
 from codewitness.graph.model import GraphRef
+from codewitness.runtime.checksums import checksum_of
 from codewitness.stores.graph.changes import Digest, decode_digest, encode_digest
 
 FORMAT = 4
@@ -87,26 +86,11 @@ class GraphFolder:
         shutil.rmtree(self.path, ignore_errors=True)
 
     def _checksums(self, names: Iterable[str]) -> dict[str, int]:
-        checksums = {}
-        for name in names:
-            path = os.path.join(self.database, name)
-            found = os.stat(path)
-            checksums[name] = _checksum(path, (found.st_ino, found.st_size, found.st_mtime_ns, found.st_ctime_ns))
-        return checksums
+        return {name: checksum_of(os.path.join(self.database, name)) for name in names}
 
     def _sizes(self) -> dict[str, int]:
         with os.scandir(self.database) as entries:
             return {entry.name: entry.stat().st_size for entry in entries}
-
-
-@lru_cache(maxsize=1 << 14)
-def _checksum(path: str, version: tuple[int, ...]) -> int:
-    """A process reads each version of a file once."""
-    checksum = 0
-    with open(path, "rb", buffering=0) as file:
-        while block := file.read(1 << 18):
-            checksum = zlib.crc32(block, checksum)
-    return checksum
 
 
 def folders_in(parent: Path) -> list[GraphFolder]:
