@@ -67,22 +67,18 @@ def reproduce(
         blobs.check(backends.db, snapshots.files(backends.db, snapshot.id).values())
     then = next(step for step in original.steps if step["stage"] == "snapshots")
     settings = settings.replace(**{name: then[name] for name in _LIMITS})
+    if kind == "cypher" and "limit" in job.request:
+        # The recorded text ends in the limit of its day.
+        original.cypher = request["text"]
     # A model's Cypher keeps the limit of the settings.
     row_limit = request.get("limit") if original.analysis or kind == "cypher" else None
-    if kind == "cypher" and "limit" in job.request:
-        original.cypher = request["text"]
-    is_cut_otherwise = bool(original.analysis and original.truncated and original.total is None and not row_limit)
-    run = partial(_run_at, backends, settings, original, recorded, steps, ALL_ROWS if is_cut_otherwise else row_limit)
-    try:
-        answer = run(use_live=True)
-    except SnapshotGone:
-        answer = run(use_live=False)
-    if is_cut_otherwise:
-        _cut_as(original, answer)
+    answer = _run_again(backends, settings, original, recorded, steps, row_limit)
     if "limit" in job.request:
         comparison: dict[str, Any] = dict(ANOTHER_LIMIT)
+    elif original.route == "agent":
+        comparison = _compare_tools(original, answer, steps)
     else:
-        comparison = compare(original, answer) if original.route != "agent" else _compare_tools(original, answer, steps)
+        comparison = compare(original, answer)
     if any(snapshot.indexer != indexing.indexer_version() for snapshot in recorded):
         message = "The indexer has changed since the record was made, so the same source may give another graph."
         answer.caveats = [*answer.caveats, Notice("indexer_changed", message)]
@@ -90,10 +86,25 @@ def reproduce(
     return answer, recorded, comparison
 
 
-def _cut_as(original: Record, answer: Answer) -> None:
-    """A record with no `total` was cut by an earlier rule, so of all the rows, those that it showed are kept."""
-    beyond = {id(row) for row in rows_beyond(answer.rows, original.rows, original.columns())}
-    answer.rows, answer.truncated = [row for row in answer.rows if id(row) not in beyond], bool(beyond)
+def _run_again(
+    backends: Backends,
+    settings: Settings,
+    original: Record,
+    recorded: Sequence[Snapshot],
+    steps: Steps,
+    row_limit: int | None,
+) -> Answer:
+    # A record with no `total` was cut by an earlier rule, so its rows are looked for among all.
+    was_cut_otherwise = original.analysis and original.truncated and original.total is None and not row_limit
+    run = partial(_run_at, backends, settings, original, recorded, steps, ALL_ROWS if was_cut_otherwise else row_limit)
+    try:
+        answer = run(use_live=True)
+    except SnapshotGone:
+        answer = run(use_live=False)
+    if was_cut_otherwise:
+        beyond = {id(row) for row in rows_beyond(answer.rows, original.rows, original.columns())}
+        answer.rows, answer.truncated = [row for row in answer.rows if id(row) not in beyond], bool(beyond)
+    return answer
 
 
 def _why_not_replayable(original: Record) -> str | None:

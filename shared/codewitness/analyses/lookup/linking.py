@@ -116,7 +116,7 @@ def _link_exactly(reader: SnapshotReader, written: str, labels: Collection[str])
     if groups:
         [symbols] = groups
         title = unique_spelling(reader, symbols[0])
-        return Target(symbols, title, tuple(_notes(reader, spelling, symbols[0], title, labels)))
+        return Target(symbols, title, _notes(reader, spelling, symbols[0], title, labels))
     if "External" in labels and (outside := names.externals_under(reader, spelling.text)):
         return Target(tuple(outside), spelling.text)
     return None
@@ -124,25 +124,36 @@ def _link_exactly(reader: SnapshotReader, written: str, labels: Collection[str])
 
 def _notes(
     reader: SnapshotReader, spelling: Spelling, found: Symbol, title: str, labels: Collection[str]
-) -> Iterator[Notice]:
-    """Say so where the name is an inherited one, or is shared between the project and the world outside."""
+) -> tuple[Notice, ...]:
+    """Say so where the name is also another kind of thing's, or is an inherited one."""
     if spelling.is_outside or not spelling.parts:
-        return
+        return ()
+    others = _passed_over(reader, spelling, found, labels)
+    notes = [Notice("namesake", f"`{spelling.text}` was read as `{title}`, not {other}.") for other in others]
+    if _is_inherited(reader, spelling, found):
+        message = f"`{spelling.text}` is inherited: the answer is about `{title}`, whichever class it is used through."
+        notes.append(Notice("inherited_member", message))
+    return tuple(notes)
+
+
+def _passed_over(reader: SnapshotReader, spelling: Spelling, found: Symbol, labels: Collection[str]) -> Iterator[str]:
+    """A table or topic of the same name, or a library's symbol where the project has one, and the reverse."""
     for other in resources.of_labels(reader, labels):
         if other.name == spelling.text and other.label != found.label:
-            yield Notice("namesake", f"`{spelling.text}` was read as `{title}`, not the {other.kind} of that name.")
+            yield f"the {other.kind} of that name"
     for other in names.named(reader, spelling.parts[-1]):
         is_across = (other.label == "External") != (found.label == "External") and other.label in labels
         is_named = spelling.text == other.qualified_name or (spelling.text == other.name and other.label == "Module")
         if is_across and is_named:
-            yield Notice(
-                "namesake", f"`{spelling.text}` was read as `{title}`, not `{unique_spelling(reader, other)}`."
-            )
-    owner = spelling.parts[-2] if len(spelling.parts) > 1 and found.kind in ("method", "constructor", "field") else None
-    is_class = owner and any(symbol.label == "Class" for symbol in names.named(reader, owner))
-    if is_class and owner not in segments(found.qualified_name):
-        message = f"`{spelling.text}` is inherited: the answer is about `{title}`, whichever class it is used through."
-        yield Notice("inherited_member", message)
+            yield f"`{unique_spelling(reader, other)}`"
+
+
+def _is_inherited(reader: SnapshotReader, spelling: Spelling, found: Symbol) -> bool:
+    if len(spelling.parts) < 2 or found.kind not in ("method", "constructor", "field"):
+        return False
+    owner = spelling.parts[-2]
+    is_class = any(symbol.label == "Class" for symbol in names.named(reader, owner))
+    return is_class and owner not in segments(found.qualified_name)
 
 
 def _grouped(symbols: Iterable[Symbol]) -> list[tuple[Symbol, ...]]:

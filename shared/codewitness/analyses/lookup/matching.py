@@ -88,7 +88,13 @@ def _by_qualified_name(
     yield (symbol for symbol in own if _ends_with(segments(symbol.qualified_name), parts))
     yield from _folders(reader, spelling, labels)
     yield _inherited(reader, spelling, own)
-    # A package offers what its modules define: `flask.url_for` is `flask.helpers.url_for`.
+    yield from _by_some_qualifiers(reader, parts, own, outside)
+
+
+def _by_some_qualifiers(
+    reader: SnapshotReader, parts: tuple[str, ...], own: list[Symbol], outside: list[Symbol]
+) -> Iterator[Iterable[Symbol]]:
+    """A package offers what its modules define: `flask.url_for` is `flask.helpers.url_for`."""
     loose = [symbol for symbol in own if _is_among(parts, (symbol.project, *_file_segments(symbol)), symbol)]
     yield (symbol for symbol in loose if symbol.kind not in ("method", "field", "constructor"))
     yield (symbol for symbol in loose if segments(symbol.qualified_name)[-2:] == parts[-2:])
