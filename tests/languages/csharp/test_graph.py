@@ -133,3 +133,16 @@ def test_branches_that_clash_and_an_unclosed_bracket_cost_no_other_method():
             }
         }
     """)
+
+
+def test_thrown_and_caught_exceptions():
+    graph = build("""
+        --- Till.cs
+        class Empty : Exception {}
+        class Till {
+            int Take(int? cash) => cash ?? throw new Empty();
+            void Close() { try { Take(1); } catch (Empty) { throw new IOException(); } }
+        }
+    """)
+    assert edges(graph, "RAISES") == {("Till.Take", "Empty"), ("Till.Close", "external:System.IO.IOException")}
+    assert edges(graph, "CATCHES") == {("Till.Close", "Empty")}

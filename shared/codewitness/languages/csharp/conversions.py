@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from codewitness.graph.facts import Op
+from codewitness.graph.facts import Expr, Op
 from codewitness.languages.csharp.dotnet import KEYWORDS, OBJECT, STRING, VOID, instances, is_opaque, kind_of
 from codewitness.languages.csharp.members import CSharpMembers, is_same_type
 from codewitness.resolve.catalog import Method
@@ -27,6 +27,10 @@ def is_task(value: Value | None) -> bool:
 
 def is_method(value: Value | None) -> bool:
     return isinstance(value, Functions) or (isinstance(value, External) and value.receiver is not None)
+
+
+def is_untyped_collection(expr: Expr) -> bool:
+    return expr.op == Op.COLLECTION and not expr.text
 
 
 def lambda_at(file: File, index: int) -> Symbol | None:
@@ -68,7 +72,7 @@ class CSharpConversions(CSharpMembers):
             return self._lambda_fit(function, wanted)
         if self.takes_any_type(file, index):
             return Fit.MAYBE
-        if expr.op == Op.SPECIAL and expr.text == "[]":
+        if is_untyped_collection(expr):
             is_collection = wanted is None or (wanted != STRING and self.element(wanted) is not None)
             return Fit.MAYBE if is_collection else Fit.NO
         given = self.value(file, index)
@@ -144,7 +148,8 @@ class CSharpConversions(CSharpMembers):
             return 0
         if lambda_at(file, index) is not None:
             return _sign(self._lambda_rank(file, index, one), self._lambda_rank(file, index, other))
-        given = None if self.takes_any_type(file, index) or file.exprs[index].text == "[]" else self.value(file, index)
+        is_untyped = self.takes_any_type(file, index) or is_untyped_collection(file.exprs[index])
+        given = None if is_untyped else self.value(file, index)
         if instances(given) and (_is_exactly(given, one) or _is_exactly(given, other)):
             return _sign(_is_exactly(given, one), _is_exactly(given, other))
         return _sign(self.converts(one, other) == Fit.YES, self.converts(other, one) == Fit.YES)

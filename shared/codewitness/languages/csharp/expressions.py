@@ -16,7 +16,6 @@ ATTRIBUTE_ROLE: Final = 10
 GENERIC_ROLE: Final = 20
 """With the number of type arguments added, the role of a generic type's name. `Task` and `Task<T>` are two types."""
 _MAX_ITEMS = 64
-_LITERALS = {"boolean_literal": KEYWORDS["bool"], "character_literal": KEYWORDS["char"], "null_literal": "null"}
 _SUFFIXES = {"u": "uint", "l": "long", "ul": "ulong", "lu": "ulong", "f": "float", "m": "decimal", "d": "double"}
 _ESCAPES = {r"\"": '"', '""': '"', r"\\": "\\", r"\n": "\n", r"\r": "\r", r"\t": "\t", "{{": "{", "}}": "}"}
 _STATEMENTS = frozenset(
@@ -47,9 +46,11 @@ class CSharpExpressions(FactsBuilder):
     - `=`, with a target and its value. An initialiser `new T { A = x }` assigns to the attribute `A` of the NEW.
     - `as`, with an expression of the type that is asked of a value, and that value.
     - `new`, the callee of `new()`, and `asked`, which is `default` or `out var x`: each has the type asked of it.
-    - `[]`, a collection expression; `(A,B)`, a tuple with the names of its elements; `common`, one of its parts.
+    - `(A,B)`, a tuple with the names of its elements; `common`, one of its parts.
     - `using`, with the type that an alias or a `using static` names.
     - `base`, `global`, and the callees `this()` and `base()`.
+
+    A collection expression is a COLLECTION with no type.
     """
 
     def __init__(self, source: bytes) -> None:
@@ -264,7 +265,7 @@ class CSharpExpressions(FactsBuilder):
     on_stackalloc_expression = on_array_creation_expression
 
     def on_collection_expression(self, node: Node) -> int:
-        return self.special("[]", node, *self.visit_children(node))
+        return self.add(Op.COLLECTION, node, "", tuple(self.visit_children(node)))
 
     def on_spread_element(self, node: Node) -> int:
         return self.add(Op.SPREAD, node, "", (self.last_part(node),))
@@ -310,9 +311,13 @@ class CSharpExpressions(FactsBuilder):
         return self.special("common", node, *self.visit_children(node)[1:])
 
     def on_boolean_literal(self, node: Node) -> int:
-        return self.constant(Op.LITERAL, _LITERALS[node.type])
+        return self.boolean(str(BOOLEAN.of), node)
 
-    on_character_literal = on_null_literal = on_boolean_literal
+    def on_character_literal(self, node: Node) -> int:
+        return self.constant(Op.LITERAL, KEYWORDS["char"])
+
+    def on_null_literal(self, node: Node) -> int:
+        return self.constant(Op.LITERAL, "null")
 
     def on_integer_literal(self, node: Node) -> int:
         text = self.text(node).lower()

@@ -21,7 +21,7 @@ from codewitness.languages.csharp.expressions import ATTRIBUTE_ROLE
 from codewitness.languages.csharp.inference import CSharpInference
 from codewitness.languages.csharp.overloads import Choice
 from codewitness.languages.csharp.scoping import namespace_of
-from codewitness.resolve.catalog import CONSTRUCTOR, Method
+from codewitness.resolve.catalog import ARRAY, CONSTRUCTOR, Method
 from codewitness.resolve.model import File, Symbol
 from codewitness.resolve.nominal import OUTSIDE, holds_own
 from codewitness.resolve.values import (
@@ -56,7 +56,7 @@ class CSharpPolicy(CSharpInference):
                 return Meaning(self.common([each.value for each in found]), None, any(each.inferred for each in found))
             case "new":
                 return Meaning(Type(made)) if (made := self.target(file, index + 1)) else UNKNOWN
-            case "asked" | "[]":
+            case "asked":
                 return Meaning(self.target(file, index))
             case "using":
                 named = file.exprs[expr.parts[0]]
@@ -77,7 +77,7 @@ class CSharpPolicy(CSharpInference):
             return Type(Instance(expr.text))
         if expr.op == Op.COLLECTION:
             given = [each for each in expr.parts[:8] if not self.takes_any_type(file, each)]
-            return Instance(expr.text, (self.common([self.value(file, each) for each in given]),))
+            return Instance(expr.text or ARRAY, (self.common([self.value(file, each) for each in given]),))
         return super()._plain_value(file, expr)
 
     def _called(self, value: Value | None, name: str) -> Method | None:

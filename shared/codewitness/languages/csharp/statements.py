@@ -48,7 +48,14 @@ class CSharpStatements(CSharpExpressions):
         """A label is no variable."""
 
     def on_catch_declaration(self, node: Node) -> None:
-        self._designate(node.child_by_field_name("name"), 0, self.type_field(node))
+        declared = self.type_field(node)
+        self.facts.caught.append(declared)
+        self._designate(node.child_by_field_name("name"), 0, declared)
+
+    def on_throw_statement(self, node: Node) -> None:
+        self.facts.raised += self.visit_children(node)
+
+    on_throw_expression = on_throw_statement
 
     def on_variable_declaration(self, node: Node) -> None:
         declared = self.type_field(node)

@@ -1,0 +1,1 @@
+"""What .NET's container constructs, and where MediatR takes a message."""
