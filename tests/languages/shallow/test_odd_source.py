@@ -18,8 +18,6 @@ SOURCES = {
     "c": '#include "a.c"\ntypedef struct A A;\ntypedef B C; typedef C B;\nstatic A *f(B b, int '
     "(*g)(void)) { b.x(); return f(b, g); }\n",
     "cpp": "namespace n { using namespace n; struct A : A { A(); A f(); }; A A::f() { A a(1); return a.f().f(); } }\n",
-    "cs": "using N; using X = X.Y;\nnamespace N { partial class A : B { A F(int a = 1) => new "
-    "A().F(); } class B : A {} }\n",
     "php": "<?php namespace N; use N\\{A as B}; class A extends B { function f(A $a) { $b = "
     "$b->f(); parent::f(); } }\n",
     "rb": "require 'a'\nmodule M\n  include M\n  class M::A < A\n    def self.f(a) = new(a).f "

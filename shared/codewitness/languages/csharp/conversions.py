@@ -121,21 +121,19 @@ class CSharpConversions(CSharpMembers):
         for given, parameter in zip(invoked.parameters, definition.parameters, strict=False):
             if not open_names(given) and not is_same_type(given, self.type_at(function.file, parameter.type)):
                 return Fit.NO
-        result = invoked.result
-        if function.has("async") and isinstance(result, Instance) and result != VOID:
-            if not is_task(result):
-                return Fit.NO
-            result = result.arguments[0] if result.arguments else VOID
-        elif function.has("async") and result != VOID:
+        if not function.has("async") or invoked.result == VOID:
+            return self._result_fit(function, invoked.result)
+        task = invoked.result
+        if not isinstance(task, Instance):
             return Fit.YES
-        if not function.has("void" if result == VOID else "value"):
-            return Fit.NO
-        return Fit.YES if result == VOID else self._result_fit(function, result)
+        return self._result_fit(function, next(iter(task.arguments), VOID)) if is_task(task) else Fit.NO
 
     def _result_fit(self, function: Symbol, wanted: Value | None) -> Fit:
         """The body can be looked into only if no parameter waits for its type from this very call."""
         definition = function.definition
-        if not all(parameter.type for parameter in definition.parameters):
+        if not function.has("void" if wanted == VOID else "value"):
+            return Fit.NO
+        if wanted == VOID or not all(parameter.type for parameter in definition.parameters):
             return Fit.YES
         given = [each for each in definition.returns[:1] if not lambda_at(function.file, each)]
         if given and not self.takes_any_type(function.file, given[0]) and self.value(function.file, given[0]) == VOID:

@@ -148,8 +148,10 @@ class CSharpHierarchy(CSharpScoping):
         views = [ancestor for ancestor in line if ancestor.of == wanted.of]
         if views:
             return max(self._arguments_convert(view, wanted) for view in views)
-        if given == OUTSIDE or wanted == OUTSIDE:
-            return Fit.MAYBE
+        return Fit.MAYBE if OUTSIDE in (given, wanted) else self._by_unlisted_base(line, wanted)
+
+    def _by_unlisted_base(self, line: list[Instance], wanted: Instance) -> Fit:
+        """Whether a type whose known ancestors are `line` may have `wanted` for another."""
         if isinstance(wanted.of, Symbol) or wanted.of in (ARRAY, STRING.of) or kind_of(wanted.of) in ("struct", "enum"):
             return Fit.NO
         is_unlisted = is_opaque(wanted) and any(self._may_have_unlisted_bases(ancestor) for ancestor in line)

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from codewitness.graph.facts import Role
 from codewitness.languages.csharp.dotnet import CATALOG, OBJECT, instances, is_opaque, is_tuple, kind_of
 from codewitness.languages.csharp.hierarchy import CSharpHierarchy
+from codewitness.languages.csharp.projects import Project
 from codewitness.languages.csharp.scoping import namespace_of, spellings
 from codewitness.resolve.catalog import CONSTRUCTOR, Method
 from codewitness.resolve.model import Scope, Symbol
@@ -25,6 +27,12 @@ from codewitness.resolve.values import (
 )
 
 _EXPRESSION = "System.Linq.Expressions.Expression`1"
+
+
+class _Extender(NamedTuple):
+    namespace: str
+    holder: Symbol | str | None
+    method: Method
 
 
 def has_same_parameters(one: Method, other: Method) -> bool:
@@ -108,25 +116,21 @@ class CSharpMembers(CSharpHierarchy):
 
     def extension_groups(self, scope: Scope, name: str) -> Iterator[list[Method]]:
         """The extension methods that a scope sees, the nearest first."""
-        project = self.project_of[scope.file]
-        declared = self.extensions.get(name, [])
-        own = [each for each in declared if self.reaches(project, each.file)] or declared
-        homes: list[tuple[str, Symbol | str | None, list[Method]]] = [
-            (namespace_of(each.scope), each.owner, [self.declared(each)]) for each in own
-        ]
-        for holder in CATALOG.extenders.get(name, ()):
-            methods = [each for each in self.own_methods(Instance(holder), name) if each.is_extension]
-            homes.append((holder.rpartition(".")[0], holder, methods))
+        homes = self._extenders(self.project_of[scope.file], name)
         for level in self.levels(scope) if homes else ():
             statics = [each.of for static in level.statics for each in instances(self.type_at(*static))]
-            inside = [each for namespace, _, methods in homes if namespace == level.namespace for each in methods]
-            imported = [
-                each
-                for namespace, of, methods in homes
-                if namespace in level.usings or of in statics
-                for each in methods
-            ]
+            inside = [each.method for each in homes if each.namespace == level.namespace]
+            imported = [each.method for each in homes if each.namespace in level.usings or each.holder in statics]
             yield from filter(None, (inside, imported))
+
+    def _extenders(self, project: Project, name: str) -> list[_Extender]:
+        declared = self.extensions.get(name, [])
+        own = [each for each in declared if self.reaches(project, each.file)] or declared
+        found = [_Extender(namespace_of(each.scope), each.owner, self.declared(each)) for each in own]
+        for holder in CATALOG.extenders.get(name, ()):
+            methods = [each for each in self.own_methods(Instance(holder), name) if each.is_extension]
+            found += [_Extender(holder.rpartition(".")[0], holder, method) for method in methods]
+        return found
 
     def invoked(self, value: Value | None) -> Method | None:
         """What a delegate takes and gives, or the delegate that an expression tree describes."""
@@ -202,16 +206,11 @@ class CSharpMembers(CSharpHierarchy):
         holders = instances(receiver.instance if isinstance(receiver, Type) else receiver)
         if not holders:
             return None
-        kind = kind_of(holders[0].of)
-        if kind == "enum" and isinstance(receiver, Type) and role == Role.VALUE:
-            return Meaning(holders[0])
         outside = [up for each in holders for up in self._searched(each) if isinstance(up.of, str) and up != OBJECT]
-        if role != Role.VALUE:
-            named = f"{outside[0].of}.{name}" if outside and outside[0].of and not is_tuple(outside[0]) else ""
-            return Meaning(External(named, holders[0] if role == Role.CALLEE else None))
-        if name == "Value" and kind in ("struct", "enum"):
-            return Meaning(receiver)
-        return Meaning(OUTSIDE) if outside and not any(map(holds_own, outside)) else None
+        if role == Role.VALUE:
+            return _unlisted_field(receiver, holders[0], outside, name)
+        named = f"{outside[0].of}.{name}" if outside and outside[0].of and not is_tuple(outside[0]) else ""
+        return Meaning(External(named, holders[0] if role == Role.CALLEE else None))
 
     def overridden(self, method: Symbol) -> Iterator[Symbol]:
         owner = method.owner
@@ -245,6 +244,14 @@ class CSharpMembers(CSharpHierarchy):
             for other in self.own_symbols(base.of, method.name)
             if other.label == "Function" and has_same_parameters(own, self.declared(other).filled(known))
         ]
+
+
+def _unlisted_field(receiver: Value, holder: Instance, outside: list[Instance], name: str) -> Meaning | None:
+    """A constant of an enum, the `Value` of what was declared as `T?`, or some field of an outside class."""
+    kind = kind_of(holder.of)
+    if (kind == "enum" and isinstance(receiver, Type)) or (name == "Value" and kind in ("struct", "enum")):
+        return Meaning(holder)
+    return Meaning(OUTSIDE) if outside and not any(map(holds_own, outside)) else None
 
 
 def _tuple_element(instance: Instance, name: str) -> Meaning | None:

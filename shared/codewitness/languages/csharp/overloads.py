@@ -109,27 +109,24 @@ class CSharpOverloads(CSharpConversions):
     def _forms(self, method: Method, file: File, call: Expr, receiver: int) -> Iterator[Choice]:
         """The ways in which the arguments can fill a method's parameters, whatever their types."""
         given = [receiver, *call.parts[1:]] if receiver else list(call.parts[1:])
-        places = [_place(method, file.exprs[argument], place) for place, argument in enumerate(given)]
-        if None in places:
+        places = _places(method, [file.exprs[each] for each in given])
+        if places is None:
             return
-        filled = [place for place in places if place is not None]
         plain = tuple([file.exprs[each].parts[0] if file.exprs[each].op == Op.KEYWORD else each for each in given])
-        count = len(method.parameters)
-        fixed = count - 1 if method.is_variadic else count
-        is_complete = set(range(fixed - method.optional)).issubset(filled) and len(set(filled)) == len(filled)
-        if not is_complete:
-            return
         # The catalog has no names, so it cannot say which type a named argument has to have.
         is_placed = [isinstance(method.origin, Symbol) or file.exprs[each].op != Op.KEYWORD for each in given]
-        for is_expanded in (False, True) if method.is_variadic else (False,):
-            types = list(method.parameters)
-            if is_expanded:
-                types[fixed:] = [types[-1] and self.element(types[-1])] * len(given)
-            elif method.is_variadic and fixed not in filled:
-                continue
-            if all(place < len(types) for place in filled):
-                wanted = [types[place] if is_known else None for place, is_known in zip(filled, is_placed, strict=True)]
-                yield Choice(method, plain, tuple(wanted), is_expanded)
+        for types, is_expanded in self._parameter_lists(method, places):
+            wanted = [types[place] if is_known else None for place, is_known in zip(places, is_placed, strict=True)]
+            yield Choice(method, plain, tuple(wanted), is_expanded)
+
+    def _parameter_lists(self, method: Method, places: list[int]) -> Iterator[tuple[list[Value | None], bool]]:
+        """A method's parameters as they are declared, and with `params` expanded."""
+        types, last = list(method.parameters), max(places, default=-1)
+        if last == len(types) - 1 or (last < len(types) and not method.is_variadic):
+            yield types, False
+        if method.is_variadic:
+            element = types[-1] and self.element(types[-1])
+            yield types[:-1] + [element] * len(places), True
 
     def _fits(self, choice: Choice, file: File, is_extension: bool) -> list[Fit]:
         found = [self.argument_fit(file, *pair) for pair in zip(choice.arguments, choice.parameters, strict=True)]
@@ -167,11 +164,17 @@ class CSharpOverloads(CSharpConversions):
         return votes == {1} if votes else _tie_break(one) < _tie_break(other)
 
 
-def _place(method: Method, argument: Expr, position: int) -> int | None:
-    if argument.op != Op.KEYWORD or isinstance(method.origin, str):
-        return position
-    names = [parameter.name for parameter in method.origin.definition.parameters]
-    return names.index(argument.text) if argument.text in names else None
+def _places(method: Method, arguments: list[Expr]) -> list[int] | None:
+    """The parameter that each argument is for. None if one is named that is not there, or one that is needed lacks."""
+    places = list(range(len(arguments)))
+    if isinstance(method.origin, Symbol):
+        names = [parameter.name for parameter in method.origin.definition.parameters]
+        for position, argument in enumerate(arguments):
+            if argument.op == Op.KEYWORD:
+                places[position] = names.index(argument.text) if argument.text in names else -1
+    fixed = len(method.parameters) - 1 if method.is_variadic else len(method.parameters)
+    is_complete = set(places).issuperset(range(fixed - method.optional))
+    return places if is_complete and -1 not in places and len(set(places)) == len(places) else None
 
 
 def _can_infer(method: Method) -> bool:

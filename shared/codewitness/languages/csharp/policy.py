@@ -59,9 +59,8 @@ class CSharpPolicy(CSharpInference):
             case "asked":
                 return Meaning(self.target(file, index))
             case "using":
-                named = file.exprs[expr.parts[0]]
-                symbol = self.meaning(file, named.parts[0] if named.op == Op.APPLY else expr.parts[0]).symbol
-                return Meaning(self.value(file, expr.parts[0]), symbol)
+                named = self.value(file, expr.parts[0])
+                return Meaning(named, class_of(named))
             case "global":
                 return Meaning(self.namespace("", self.project_of[file]))
             case "base" | "base()" | "this()" if of := class_of(self.this(file.scopes[expr.scope])):

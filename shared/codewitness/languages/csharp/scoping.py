@@ -261,13 +261,17 @@ class CSharpScoping(NominalPolicy):
             return UNKNOWN
         if role not in (Role.VALUE, Role.CALLEE):
             return Meaning(External(name))
-        classes = [each.symbol for each in scopes_around(scope) if each.kind == ScopeKind.CLASS and each.symbol]
-        ancestors = [up for each in classes for up in self.ancestors(self.self_type(each))]
-        bases = [up for up in ancestors if isinstance(up.of, str) and kind_of(up.of) == "class"]
+        bases = self._outside_bases(scope)
         if role == Role.VALUE:
             return UNKNOWN if any(is_opaque(base) and holds_own(base) for base in bases) else Meaning(External(name))
-        if bases:
-            return Meaning(External(f"{bases[0].of}.{name}", bases[0]))
+        return Meaning(External(f"{bases[0].of}.{name}", bases[0])) if bases else self._outside_static(scope, name)
+
+    def _outside_bases(self, scope: Scope) -> list[Instance]:
+        classes = [each.symbol for each in scopes_around(scope) if each.kind == ScopeKind.CLASS and each.symbol]
+        ancestors = [up for each in classes for up in self.ancestors(self.self_type(each))]
+        return [up for up in ancestors if isinstance(up.of, str) and kind_of(up.of) == "class"]
+
+    def _outside_static(self, scope: Scope, name: str) -> Meaning | None:
         statics = [self.type_at(*static) for level in self.levels(scope) for static in level.statics]
         outside = [each for each in statics if isinstance(each, Instance) and is_opaque(each)]
         if len(outside) == 1:

@@ -18,6 +18,10 @@
 (parameter [(user_type) (optional_type)] @type) @parameter
 
 (property_declaration (pattern (simple_identifier) @variable) (type_annotation (_) @type)?) @declaration
+(property_declaration
+  (modifiers (attribute (user_type) @_wrapper (navigation_expression target: (simple_identifier) @type) @_key))
+  (pattern (simple_identifier) @variable)
+  (#eq? @_wrapper "Environment") (#match? @_key "[.]self$"))
 (pattern (simple_identifier) @variable)
 (lambda_parameter . (simple_identifier) @variable)
 (_ (value_binding_pattern) . (simple_identifier) @variable)
