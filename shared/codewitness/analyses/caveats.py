@@ -1,52 +1,72 @@
-"""What an answer may lack: calls that could not be bound."""
+"""Gaps in words: a clause for the prose, and a caveat for each cause that names the places."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from typing import TYPE_CHECKING
+from collections.abc import Iterable, Iterator, Sequence
 
-from codewitness.analyses.symbols import Symbol, counted, listed
+from codewitness.analyses.symbols import counted, listed
 from codewitness.answer import Notice
+from codewitness.graph.gaps import Cause, Gap
 
-if TYPE_CHECKING:
-    from codewitness.graph.model import UnresolvedCall
-    from codewitness.snapshot.reader import SnapshotReader
-
-
-def unresolved_calls_of(reader: SnapshotReader, symbols: Iterable[Symbol]) -> list[Notice]:
-    """A caveat if calls of these symbols' names could not be bound, since they may be further callers."""
-    return unresolved_calls_named(reader, {(symbol.project, _called_as(symbol)) for symbol in symbols})
-
-
-def unresolved_calls_named(reader: SnapshotReader, names: Iterable[tuple[str, str]]) -> list[Notice]:
-    """The same caveat, for pairs of project and name."""
-    sites = [site for project, name in set(names) for site in reader.unresolved(project).get(name, ())]
-    return _unresolved(sites, "may reach the code asked about")
-
-
-def unresolved_calls_in(reader: SnapshotReader, symbols: Iterable[Symbol]) -> list[Notice]:
-    """A caveat if these symbols make calls that could not be bound, since they may be further callees."""
-    holders = {(symbol.project, symbol.id) for symbol in symbols}
-    sites = [
-        site
-        for project in {project for project, _ in holders}
-        for named in reader.unresolved(project).values()
-        for site in named
-        if (project, site.caller) in holders
-    ]
-    return _unresolved(sites, "may lead to more than is shown")
+_MOST_NAMES = 3
+_SUMMARIES: dict[Cause, tuple[str, str]] = {
+    "unresolved_calls": ("call", "could not be resolved"),
+    "unresolved_uses": ("use", "could not be resolved"),
+    "callback": ("use", "as a value may lead to further calls"),
+    "reflection": ("look-up", "by name could not be followed"),
+    "unread_file": ("file", "that may matter could not be parsed"),
+    "skipped_files": ("file", "that may matter had to be skipped"),
+    "syntax_error": ("file", "that may matter could be parsed only in part"),
+    "runtime_value": ("place", "could be understood only by running the code"),
+    "ambiguous_link": ("link", "could lead to several providers"),
+}
+"""What is counted, and what is said of it. Each other cause speaks through its own reason."""
+_BY_NAME = ("unresolved_calls", "unresolved_uses", "callback")
 
 
-def _called_as(symbol: Symbol) -> str:
-    """A constructor is called by its class's name."""
-    owner = symbol.qualified_name.replace("::", ".").split(".")[-2:-1]
-    return owner[0] if symbol.kind == "constructor" and owner else symbol.name
+def with_admission(opening: str, gaps: Sequence[Gap]) -> str:
+    """An answer's first line, with what the answer could not see."""
+    admission = f"This may not be all: {'; '.join(_summary(same) for same in _by_cause(gaps))}."
+    if opening.endswith(":"):
+        return f"{opening.removesuffix(':')}. {admission}"
+    return f"{opening} {admission}"
 
 
-def _unresolved(sites: Iterable[UnresolvedCall], consequence: str) -> list[Notice]:
-    places = sorted({(site.path, site.line, site.name) for site in sites})
-    if not places:
-        return []
-    cited = listed(f"`{name}()` at {path}:{line}" for path, line, name in places)
-    message = f"{counted(len(places), 'call')} could not be resolved and {consequence}: {cited}."
-    return [Notice("unresolved_calls", message)]
+def notices(gaps: Sequence[Gap]) -> list[Notice]:
+    return [Notice(same[0].cause, f"{_capital(_summary(same))}: {listed(_places(same))}.") for same in _by_cause(gaps)]
+
+
+def _by_cause(gaps: Sequence[Gap]) -> Iterable[list[Gap]]:
+    groups: dict[Cause, list[Gap]] = {}
+    for gap in gaps:
+        groups.setdefault(gap.cause, []).append(gap)
+    return groups.values()
+
+
+def _summary(gaps: Sequence[Gap]) -> str:
+    cause = gaps[0].cause
+    if cause not in _SUMMARIES:
+        return listed(dict.fromkeys(gap.reason for gap in gaps))
+    noun, predicate = _SUMMARIES[cause]
+    number = len({gap.path for gap in gaps}) if noun == "file" else len(gaps)
+    names = sorted({name for gap in gaps for name in gap.names})
+    if cause in _BY_NAME and len(names) <= _MOST_NAMES:
+        return f"{counted(number, noun)} of {listed(f'`{name}`' for name in names)} {predicate}"
+    return f"{counted(number, noun)} {predicate}"
+
+
+def _places(gaps: Sequence[Gap]) -> Iterator[str]:
+    for gap in gaps:
+        place = f"{gap.path}:{gap.line}" if gap.line else gap.path
+        if gap.cause == "unresolved_calls":
+            yield f"`{gap.names[0]}()` at {place}"
+        elif gap.cause in ("skipped_files", "runtime_value", "ambiguous_link"):
+            yield f"{place} ({gap.reason})"
+        elif len(gap.names) == 1 and gap.names[0] != "*":
+            yield f"`{gap.names[0]}` at {place}"
+        else:
+            yield place
+
+
+def _capital(text: str) -> str:
+    return text[:1].upper() + text[1:]

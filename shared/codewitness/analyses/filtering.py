@@ -6,10 +6,14 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from codewitness.analyses.completeness import GapCheck
+from codewitness.analyses.query.blind_spots import check_plan, where_of
 from codewitness.analyses.query.form import Form
+from codewitness.analyses.query.plan import links_of
 from codewitness.analyses.query.planner import Planner
 from codewitness.analyses.query.to_cypher import Compiler, Statement
 from codewitness.analyses.symbols import Symbol
+from codewitness.graph.gaps import Gap
 from codewitness.snapshot.network import network_of
 
 if TYPE_CHECKING:
@@ -42,6 +46,16 @@ class Filter:
             return Statement("", {})
         condition = Compiler(self._reader).condition(self._selection, node, labels)
         return condition._replace(cypher=f"WITH * WHERE {condition.cypher}\n")
+
+    def covers(self, project: str, gap: Gap) -> bool:
+        """Whether the code in a gap might be kept."""
+        return self._selection is None or where_of(network_of(self._reader), self._selection.tests)(project, gap)
+
+    def gap_check(self) -> GapCheck:
+        """One to go on with, which knows the gaps that could change what the filter's own relations keep."""
+        if self._selection and any(links_of(self._selection)):
+            return check_plan(self._planner, self._selection, None)
+        return GapCheck(self._reader)
 
     @cached_property
     def _members(self) -> set[int]:

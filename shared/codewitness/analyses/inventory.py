@@ -13,8 +13,9 @@ from codewitness.analyses.listing import SYMBOL_ITEMS, answer_from_query
 from codewitness.analyses.lookup.linking import Unlinked, near_words
 from codewitness.analyses.query.form import Text
 from codewitness.analyses.symbols import counted, listed
-from codewitness.answer import Answer, Notice, Row
+from codewitness.answer import Answer, Row
 from codewitness.graph.vocabulary import CODE
+from codewitness.languages import NAME
 
 if TYPE_CHECKING:
     from codewitness.snapshot.reader import SnapshotReader
@@ -33,9 +34,6 @@ _USERS = """MATCH (e:External)<-[r]-(n) WHERE e.package IN $packages
 WITH n, collect(DISTINCT e.qualified_name) AS uses, min(r.lines[0]) AS line
 RETURN {symbol}, uses, line
 ORDER BY project, path, start_line, qualified_name"""
-_RECOGNISED = Notice(
-    "recognised_forms", "Only known frameworks and names that are written out in the source are found."
-)
 
 
 class AboutDependency(Arguments, frozen=True):
@@ -54,7 +52,8 @@ def routes(reader: SnapshotReader, arguments: Arguments) -> Answer:
     else:
         where = only.where("n", ("Function",))
         match = f"MATCH (r:Route)<-[:HANDLES]-(n:Function)\n{where.cypher}"
-    return answer_from_query(reader, _ROUTES.format(match=match), where.parameters, prose, [*only.caveats, _RECOGNISED])
+    answer = answer_from_query(reader, _ROUTES.format(match=match), where.parameters, prose, only.caveats)
+    return only.gap_check().all_of(("Route", "HANDLES")).qualify(answer)
 
 
 def env_vars(reader: SnapshotReader, arguments: Arguments) -> Answer:
@@ -67,7 +66,8 @@ def env_vars(reader: SnapshotReader, arguments: Arguments) -> Answer:
     only = Filter(reader, arguments.only)
     where = only.where("n", CODE) if any(map(only.allows, CODE)) else only.where("e", ("EnvVar",))
     cypher = _ENV_VARS.format(where=where.cypher, symbol=SYMBOL_ITEMS)
-    return answer_from_query(reader, cypher, where.parameters, prose, [*only.caveats, _RECOGNISED])
+    answer = answer_from_query(reader, cypher, where.parameters, prose, only.caveats)
+    return only.gap_check().all_of(("EnvVar", "READS_ENV"), only.covers).qualify(answer)
 
 
 def dependency_users(reader: SnapshotReader, arguments: AboutDependency) -> Answer:
@@ -92,7 +92,8 @@ def dependency_users(reader: SnapshotReader, arguments: AboutDependency) -> Answ
     cypher = _USERS.format(where=where.cypher, symbol=SYMBOL_ITEMS)
     answer = answer_from_query(reader, cypher, {"packages": packages, **where.parameters}, prose, only.caveats)
     answer.evidence += [reader.evidence(row["project"], row["path"], row["line"]) for row in answer.rows if row["line"]]
-    return answer
+    words = {word for name in (symbol, *packages) for word in NAME.findall(name)[-1:]}
+    return only.gap_check().into_named(("IMPORTS",), words, only.covers).qualify(answer)
 
 
 def _column(reader: SnapshotReader, cypher: str) -> list[Any]:

@@ -31,10 +31,12 @@ def overview(reader: SnapshotReader, arguments: Arguments) -> Answer:
     labels = Counter(vertex.label for vertex in kept)
     contents = [counted(labels[label], label.lower()) for label in ("Class", "Function", "Route")]
     packages = {network.vertices[number].name for number in network.labelled("Package")}
+    unread = sum((Counter(each.summary.get("unread", {})) for each in reader.snapshots), Counter[str]())
 
     def prose(rows: list[Row]) -> str:
         parts = {
             "Source": listed(_languages(modules)),
+            "Not parsed": listed(f"{count:,} {suffix}" for suffix, count in unread.most_common()),
             "It holds": listed([*contents, counted(sum(module.is_test for module in modules), "test file")]),
             "Top folders": listed(_top_folders(modules)),
             "Declared dependencies": listed(sorted(packages), 20),
@@ -44,7 +46,8 @@ def overview(reader: SnapshotReader, arguments: Arguments) -> Answer:
 
     where = only.where("n", ("Module",))
     cypher = _MOST_IMPORTED.format(where=where.cypher)
-    return answer_from_query(reader, cypher, where.parameters, prose, only.caveats)
+    answer = answer_from_query(reader, cypher, where.parameters, prose, only.caveats)
+    return only.gap_check().all_of(("Module", "IMPORTS"), only.covers).qualify(answer)
 
 
 def _languages(modules: Sequence[Vertex]) -> list[str]:

@@ -37,7 +37,9 @@ def source(reader: SnapshotReader, arguments: AboutSymbol) -> Answer:
     shown = symbols[: reader.row_limit]
     prose, cuts = source_of(reader, shown)
     hits = [Hit(symbol, {}) for symbol in shown]
-    return answer_with(reader, hits, len(symbols), prose or _FILTERED_OUT, [*target.caveats, *only.caveats, *cuts])
+    answer = answer_with(reader, hits, len(symbols), prose or _FILTERED_OUT, [*target.caveats, *only.caveats, *cuts])
+    answer.complete = True
+    return answer
 
 
 def source_of(reader: SnapshotReader, symbols: list[Symbol]) -> tuple[str, list[Notice]]:
@@ -60,7 +62,7 @@ def read_file(reader: SnapshotReader, arguments: Lines) -> Answer:
         modules = {project: network.number(project, f"Module:{path}") for project in holders}
         holders = [project for project, module in modules.items() if module is not None and only.keeps(module)]
     if not holders:
-        return Answer(outcome="answered", answer=_FILTERED_OUT, total=0)
+        return Answer(outcome="answered", answer=_FILTERED_OUT, total=0, complete=True)
     if len(holders) > 1:
         raise InvalidInput(f"{path} is in several projects: {', '.join(holders)}. Name one.")
     text, last, caveats = _excerpt(reader, holders[0], path, first, arguments.end_line)
@@ -72,6 +74,7 @@ def read_file(reader: SnapshotReader, arguments: Lines) -> Answer:
         answer=f"{path}:{first}-{last}\n{text}",
         rows=[{**row, "end_line": last, "project": holders[0]}],
         total=1,
+        complete=True,
         evidence=[reader.evidence(holders[0], path, first, last)],
         caveats=caveats,
     )

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from codewitness.answer import Answer, Notice
 from codewitness.answering.compose import plain
-from codewitness.answering.unresolved import missed_callers
+from codewitness.answering.cypher_gaps import check_cypher
 from codewitness.snapshot.reader import SnapshotReader
 
 if TYPE_CHECKING:
@@ -87,8 +87,8 @@ def answer_cypher(reader: SnapshotReader, query: str, parameters: Mapping[str, A
     result = reader.run(verdict, parameters)
     answer.outcome, answer.cypher, answer.answer = "answered", verdict.cypher, plain(result.rows, result.truncated)
     answer.rows, answer.truncated, answer.evidence = result.rows, result.truncated, list(result.evidence)
-    answer.caveats = [*result.caveats, *missed_callers(reader, verdict.cypher, parameters)]
-    return answer
+    answer.caveats = list(result.caveats)
+    return check_cypher(reader, verdict.cypher or "", parameters).qualify(answer)
 
 
 def _search(reader: SnapshotReader, text: str, limit: int) -> Answer:

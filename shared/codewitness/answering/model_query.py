@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from codewitness.answer import Answer, Notice
 from codewitness.answering.compose import compose
-from codewitness.answering.unresolved import missed_callers
+from codewitness.answering.cypher_gaps import check_cypher
 from codewitness.cypher import tree as t
 from codewitness.cypher.parser import parse
 from codewitness.errors import QueryFailed, QueryTimeout
@@ -47,8 +47,8 @@ def answer_by_generation(reader: SnapshotReader, question: str, model: Model) ->
     answer.cypher = generation.cypher
     answer.interpretation = f"{question.strip()} (as translated into Cypher by {reader.settings.llm_model})"
     if answer.outcome == "answered":
-        answer.caveats += missed_callers(reader, answer.cypher)
         answer.answer = compose(model, question, answer.rows, _has_more(answer), answer.evidence)
+        check_cypher(reader, answer.cypher or "").qualify(answer)
     return answer
 
 

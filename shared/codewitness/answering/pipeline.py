@@ -94,9 +94,5 @@ def _failed_updates(backends: Backends, held: Sequence[Snapshot]) -> Iterator[No
 def _freshness_caveats(backends: Backends, held: Sequence[Snapshot]) -> Iterator[Notice]:
     updating = {job.projects[0] for job in jobs.unfinished(backends.db, "index")}
     for snapshot in held:
-        if skipped := snapshot.summary.get("skipped"):
-            some = "; ".join(f"{entry['path']} ({entry['reason']})" for entry in skipped[:3])
-            more = f"; and {len(skipped) - 3} more" if len(skipped) > 3 else ""
-            yield Notice("skipped_files", f"Not indexed in {snapshot.project}: {some}{more}.")
         if snapshot.project in updating:
             yield Notice("newer_commit", f"{snapshot.project} is being reindexed, so a newer commit may be waiting.")

@@ -12,8 +12,8 @@ import msgspec
 from codewitness import analyses
 from codewitness.analyses.search import search
 from codewitness.answer import Answer, Evidence, Notice
+from codewitness.answering.cypher_gaps import check_cypher
 from codewitness.answering.grounding import Citation, place
-from codewitness.answering.unresolved import missed_callers
 from codewitness.errors import InvalidInput, NotFound, QueryFailed, SourceError
 from codewitness.llm.replies import Message, ToolCall
 from codewitness.llm.tool_specs import openai_tool, query_properties
@@ -154,17 +154,16 @@ class Toolbox:
         if verdict.verdict == "reject":
             raise InvalidInput(" ".join(map(str, verdict.errors)))
         result = self._reader.run(verdict, request.parameters)
-        return self._report(
-            Answer(
-                outcome="answered",
-                cypher=verdict.cypher,
-                parameters=request.parameters or {},
-                rows=result.rows,
-                truncated=result.truncated,
-                evidence=result.evidence,
-                caveats=[*result.caveats, *missed_callers(self._reader, verdict.cypher, request.parameters)],
-            )
+        answer = Answer(
+            outcome="answered",
+            cypher=verdict.cypher,
+            parameters=request.parameters or {},
+            rows=result.rows,
+            truncated=result.truncated,
+            evidence=result.evidence,
+            caveats=list(result.caveats),
         )
+        return self._report(check_cypher(self._reader, verdict.cypher or "", request.parameters).qualify(answer))
 
     def _report(self, answer: Answer) -> str:
         if answer.outcome != "answered":

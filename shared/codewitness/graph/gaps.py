@@ -14,6 +14,7 @@ Cause = Literal[
     "unresolved_uses",
     "reflection",
     "callback",
+    "implicit_calls",
     "partial_language",
     "unknown_framework",
     "runtime_value",

@@ -12,7 +12,7 @@ from codewitness.answer import Evidence, Row, Steps
 from codewitness.errors import SnapshotGone, UnknownProject
 from codewitness.graph import attachments
 from codewitness.graph.adjacency import Adjacency
-from codewitness.graph.model import Graph, UnresolvedCall
+from codewitness.graph.model import Graph
 from codewitness.graph.packing import Packed
 from codewitness.records import projects
 from codewitness.records import snapshots as stored
@@ -106,17 +106,6 @@ class SnapshotReader:
         if data is None:
             raise SnapshotGone(f"A newer snapshot of {project} was published while this one was being read.")
         return data
-
-    def unresolved(self, project: str) -> Mapping[str, Sequence[UnresolvedCall]]:
-        """The call sites that could not be bound, by the name called."""
-
-        def by_name() -> dict[str, list[UnresolvedCall]]:
-            grouped: dict[str, list[UnresolvedCall]] = {}
-            for call in attachments.unpack(self.attachment(project, "unresolved"), list[UnresolvedCall]):
-                grouped.setdefault(call.name, []).append(call)
-            return grouped
-
-        return self.cached(("unresolved", project), by_name)
 
     def paths(self, project: str) -> Collection[str]:
         return self._files(project).keys()

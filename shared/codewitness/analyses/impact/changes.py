@@ -15,9 +15,9 @@ from codewitness.analyses.cutting import Standing, cut
 from codewitness.analyses.filtering import Filter
 from codewitness.analyses.hits import Hit, answer_with, hit_of, with_route_columns
 from codewitness.analyses.impact.finding_tests import is_test_case, walk_to_tests
-from codewitness.analyses.impact.radius import DEFAULT_DEPTH, blind_spots
+from codewitness.analyses.impact.radius import DEFAULT_DEPTH
 from codewitness.analyses.query.form import Text, to_json
-from codewitness.analyses.symbols import Symbol, counted, listed
+from codewitness.analyses.symbols import Symbol, counted, listed, vertices_of
 from codewitness.answer import AnalysisCall, Answer, Evidence, Notice
 from codewitness.errors import InvalidInput
 from codewitness.graph.vocabulary import USES
@@ -101,10 +101,7 @@ def changes(reader: SnapshotReader, arguments: Range) -> Answer:
 
     # Only what the published graph holds can be read from it. The rest comes from the two revisions' source.
     in_graph = [each.hit() for each in shown if each.revision.commit == snapshot.commit]
-    # Unresolved calls are kept for the published commit only, but their names hold for a near one too.
-    walks = [Walk(it.network, (each.vertex for each in findings if each.revision is it)) for it in (old, new)]
-    caveats = [*only.caveats, *blind_spots(reader, walks)]
-    answer = answer_with(reader, in_graph, len(findings), _prose(old, new, findings), caveats)
+    answer = answer_with(reader, in_graph, len(findings), _prose(old, new, findings), only.caveats)
     if len(in_graph) < len(shown):
         answer.rows = [hit.row() for hit in with_route_columns([each.hit() for each in shown])]
         message = "Rows of another commit than the published one come from its source, so the Cypher leaves them out."
@@ -114,7 +111,9 @@ def changes(reader: SnapshotReader, arguments: Range) -> Answer:
     # A branch moves, and a replay must compare the same two commits.
     filtered = {"only": to_json(arguments.only)} if arguments.only else {}
     answer.analysis = AnalysisCall("changes", {"base": old.commit, "head": new.commit, **filtered})
-    return answer
+    # Gaps are kept for the published commit only, but their names hold for a near one too.
+    published = vertices_of(network_of(reader), (each.symbol for each in findings))
+    return only.gap_check().into_walk(published).qualify(answer)
 
 
 def _is_kept(reader: SnapshotReader, only: Filter, symbol: Symbol) -> bool:

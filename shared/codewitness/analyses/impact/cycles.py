@@ -23,8 +23,10 @@ def import_cycles(reader: SnapshotReader, arguments: Arguments) -> Answer:
     network, only = network_of(reader), Filter(reader, arguments.only)
     importers = along(network, "IMPORTS", backwards=True)
     groups = [group for group in loops(network.labelled("Module"), importers) if any(map(only.keeps, group))]
+    check = only.gap_check().all_of(("IMPORTS",))
     if not groups:
-        return answer_with(reader, [], 0, "No module imports itself, directly or through others.", only.caveats)
+        prose = "No module imports itself, directly or through others."
+        return check.qualify(answer_with(reader, [], 0, prose, only.caveats))
     groups.sort(key=lambda group: (-len(group), min(group)))
     numbers = {module: at for at, group in enumerate(groups) for module in sorted(group) if only.keeps(module)}
     hits: list[Hit] = []
@@ -39,7 +41,7 @@ def import_cycles(reader: SnapshotReader, arguments: Arguments) -> Answer:
         examples.setdefault(at, f"- {counted(len(groups[at]), 'module')}, as in {sites} -> {paths[0]}")
     heading = f"Groups of modules that import one another: {len(groups)}."
     prose = "\n".join([heading, *list(examples.values())[:_MOST_EXAMPLES]])
-    return answer_with(reader, hits, len(numbers), prose, [*only.caveats, _EVERY_IMPORT])
+    return check.qualify(answer_with(reader, hits, len(numbers), prose, [*only.caveats, _EVERY_IMPORT]))
 
 
 IMPORT_CYCLES = Analysis(

@@ -21,6 +21,7 @@ from codewitness.answer import Answer, Notice
 from codewitness.graph.adjacency import Vertex
 from codewitness.graph.vocabulary import FULLY_READ, USES
 from codewitness.snapshot.dependents import is_called_by_outsiders
+from codewitness.snapshot.gaps import ProjectGaps
 from codewitness.snapshot.network import Network, network_of
 from codewitness.snapshot.traversal import closure
 
@@ -42,9 +43,6 @@ _NAME = re.compile(r"[^\W\d]\w*")
 _SEPARATORS = bytes(code for code in range(128) if not re.match(r"\w", chr(code)))
 _TO_SPACES = bytes.maketrans(_SEPARATORS, b" " * len(_SEPARATORS))
 _NAME_PREFIX = re.compile(r"""["'`]([^\W\d]\w{2,}+)(?<=_)(?:["'`]|\$?\{|%)""")
-_BY_NAME_AT_RUN_TIME = Notice(
-    "dynamic_use", "Code that is named only in templates, configuration or other repositories cannot be seen in use."
-)
 
 
 class Publicity(Arguments, frozen=True):
@@ -58,13 +56,14 @@ def dead_code(reader: SnapshotReader, arguments: Publicity) -> Answer:
     dead = in_order(Symbol.from_vertex(network, node) for node in (unused if arguments.public else without_exports))
     names = listed(f"`{symbol.name}` ({symbol.place})" for symbol in dead)
     prose = f"No entry point leads to {counted(len(dead), 'symbol')}: {names}." if dead else "No dead code was found."
-    caveats = [*only.caveats, _BY_NAME_AT_RUN_TIME]
+    caveats = list(only.caveats)
     if not arguments.public and (exported := len(unused - without_exports)):
         message = f"{counted(exported, 'more symbol')} would be dead if nothing were exported. Pass public=true to see."
         caveats.append(Notice("exports_spared", message))
     shown = first_vertices(reader, network, vertices_of(network, dead))
     hits = [Hit(Symbol.from_vertex(network, node), {}) for node in shown]
-    return answer_with(reader, hits, len(dead), prose, caveats)
+    check = only.gap_check().all_of(("Function", "Class"), only.covers).into(USES, vertices_of(network, dead))
+    return check.qualify(answer_with(reader, hits, len(dead), prose, caveats))
 
 
 def _unused(reader: SnapshotReader, network: Network) -> tuple[list[int], list[int]]:
@@ -73,7 +72,7 @@ def _unused(reader: SnapshotReader, network: Network) -> tuple[list[int], list[i
     liveness.revive(_with_owners(network, liveness.entry_points()))
     for snapshot in reader.snapshots:
         # A name alone spares a method, but not a class that nothing else uses.
-        unresolved = reader.unresolved(snapshot.project)
+        unresolved = ProjectGaps(reader, snapshot.project).calls_by_name()
         liveness.revive(node for node in network.span(snapshot.project) if network.vertices[node].name in unresolved)
         liveness.read_mentions(snapshot.project)
     unused = liveness.outermost_dead()

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 from msgspec import Meta
 
 from codewitness.analyses.analysis import AboutSymbol, Analysis
-from codewitness.analyses.caveats import unresolved_calls_of
+from codewitness.analyses.completeness import GapCheck
 from codewitness.analyses.filtering import Filter
 from codewitness.analyses.hits import Hit, answer_with, chain_of, first_vertices, hit_of
 from codewitness.analyses.impact.finding_tests import is_test_case, walk_to_tests
@@ -18,7 +18,6 @@ from codewitness.analyses.lookup.linking import SUBJECTS, Target, link
 from codewitness.analyses.query.form import Positive, Text
 from codewitness.analyses.symbols import Symbol, counted, listed, vertices_of
 from codewitness.answer import Answer, Notice
-from codewitness.graph.vocabulary import FULLY_READ
 from codewitness.snapshot.dependents import blast, invokers, runners
 from codewitness.snapshot.network import Network, network_of
 from codewitness.snapshot.traversal import Rule, Step, Walk, describe, with_contents
@@ -42,11 +41,12 @@ def blast_radius(reader: SnapshotReader, arguments: Radius) -> Answer:
     depth = arguments.depth or DEFAULT_DEPTH
     walk = blast(network, origins_of(network, target), depth)
     found = nearest_first(walk, filter(only.keeps, walk.steps))
-    caveats = [*target.caveats, *only.caveats, *blind_spots(reader, [walk])]
+    caveats = [*target.caveats, *only.caveats]
     if walk.is_cut:
         caveats.append(Notice("depth_limit", f"More is affected beyond {counted(depth, 'step')}. Ask for more levels."))
     hits = [hit_of(network, vertex, walk.way_to(vertex)) for vertex in first_vertices(reader, network, found)]
-    return answer_with(reader, hits, len(found), _radius_prose(target, walk, found, arguments), caveats)
+    answer = answer_with(reader, hits, len(found), _radius_prose(target, walk, found, arguments), caveats)
+    return only.gap_check().into_walk(vertex for vertex, far in walk.depths.items() if far < depth).qualify(answer)
 
 
 def _radius_prose(target: Target, walk: Walk, found: Sequence[int], arguments: Radius) -> str:
@@ -69,7 +69,7 @@ def tests(reader: SnapshotReader, arguments: AboutSymbol) -> Answer:
     network, target, only = network_of(reader), link(reader, arguments.symbol, SUBJECTS), Filter(reader, arguments.only)
     walk = walk_to_tests(network, origins_of(network, target))
     found = nearest_first(walk, (each for each in walk.steps if is_test_case(network, each) and only.keeps(each)))
-    caveats = [*target.caveats, *only.caveats, *blind_spots(reader, [walk])]
+    caveats = [*target.caveats, *only.caveats]
     files = Counter(network.vertices[each].path for each in found)
     if found:
         shares = listed((f"{path} ({count})" for path, count in files.items()), 200)
@@ -79,7 +79,7 @@ def tests(reader: SnapshotReader, arguments: AboutSymbol) -> Answer:
         prose = f"No test was found that reaches `{target.title}` ({target.first.place})."
     shown = first_vertices(reader, network, found, lambda each: network.vertices[each].path)
     hits = [hit_of(network, vertex, walk.way_to(vertex)) for vertex in shown]
-    return answer_with(reader, hits, len(found), prose, caveats)
+    return only.gap_check().into_walk(walk.depths).qualify(answer_with(reader, hits, len(found), prose, caveats))
 
 
 def call_path(reader: SnapshotReader, arguments: Ends) -> Answer:
@@ -96,12 +96,13 @@ def call_path(reader: SnapshotReader, arguments: Ends) -> Answer:
         hits = _hits_along(network, way)
         heading = f"A shortest way from `{start.title}` to `{end.title}` has {counted(len(way), 'step')}:"
         prose = "\n".join([heading, *(_sentence(network, step) for step in reversed(way))])
-        return answer_with(reader, hits[: reader.row_limit], len(hits), prose, caveats)
+        # The way is proven, whatever else may be hidden.
+        return GapCheck(reader).qualify(answer_with(reader, hits[: reader.row_limit], len(hits), prose, caveats))
     # With no chain of calls, a callback or a decorator may still lead there.
     if way := _shortest_way(Walk(network, ends).spread(partial(passable, partial(runners, network))), starts):
         caveats.append(Notice("indirect_way", f"It may still run it: {describe(network, way)}."))
     prose = f"No chain of calls leads from `{start.title}` to `{end.title}`."
-    return answer_with(reader, [], 0, prose, [*caveats, *blind_spots(reader, [walk])])
+    return only.gap_check().into_walk(walk.depths).qualify(answer_with(reader, [], 0, prose, caveats))
 
 
 def _shortest_way(walk: Walk, goals: set[int]) -> list[Step]:
@@ -137,17 +138,6 @@ def nearest_first(walk: Walk, found: Iterable[int]) -> list[int]:
         return walk.depths[number], vertex.is_test, vertex.path or "", vertex.start_line or 0
 
     return sorted(found, key=rank)
-
-
-def blind_spots(reader: SnapshotReader, walks: Sequence[Walk]) -> list[Notice]:
-    """Further ways in: a call that could not be bound, of any name on the way, or a language that is read in part."""
-    passed = [(walk.network, vertex) for walk in walks for vertex in walk.depths]
-    caveats = unresolved_calls_of(reader, (Symbol.from_vertex(network, vertex) for network, vertex in passed))
-    languages = {network.vertices[vertex].language or "" for network, vertex in passed}
-    if partly_read := sorted(languages - FULLY_READ - {""}):
-        message = f"In {listed(partly_read)}, callbacks are not followed and overrides may be missed."
-        caveats.append(Notice("partial_language", message))
-    return caveats
 
 
 def _radius_question(arguments: Radius) -> str:

@@ -5,13 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from codewitness.analyses import caveats
 from codewitness.analyses.cutting import Standing, cut
 from codewitness.analyses.hits import Hit, answer_with, hit_of
-from codewitness.analyses.lookup import names
 from codewitness.analyses.query import prose
+from codewitness.analyses.query.blind_spots import check_plan, only_grows
 from codewitness.analyses.query.fetching import fetch
-from codewitness.analyses.query.form import MEANINGS, Form, Per
+from codewitness.analyses.query.form import Form, Per
 from codewitness.analyses.query.plan import Link, Selection, links_of, own_links
 from codewitness.analyses.query.planner import Planner
 from codewitness.analyses.query.to_cypher import Compiler, Statement, has_sites, site_link
@@ -33,25 +32,18 @@ def find(reader: SnapshotReader, form: Form) -> Answer:
     planner = Planner(reader)
     selection = planner.plan(form)
     wording = Wording(planner.titles)
-    things: list[Row] = []
+    check = check_plan(planner, selection, form.order)
     if form.per and form.count:
         answer = _count_groups(reader, form, form.per, selection, wording)
     else:
-        answer, things = _list(planner, form, selection, wording)
-    notices = [
-        *planner.caveats,
-        *_unresolved(reader, form, selection, things),
-        *answer.caveats,
-        *_dispatch(reader, selection),
-    ]
-    answer.caveats = list(dict.fromkeys(notices))
+        answer = _list(planner, form, selection, wording, at_least=check.is_blind and only_grows(selection))
+    answer.caveats = list(dict.fromkeys([*planner.caveats, *answer.caveats, *_dispatch(reader, selection)]))
     answer.interpretation = wording.question(form)
     answer.evidence = answer.evidence or [Evidence(each.project, each.commit) for each in reader.snapshots]
-    return answer
+    return check.qualify(answer)
 
 
-def _list(planner: Planner, form: Form, selection: Selection, wording: Wording) -> tuple[Answer, list[Row]]:
-    """The answer, and the rows of the things that it lists or counts."""
+def _list(planner: Planner, form: Form, selection: Selection, wording: Wording, *, at_least: bool) -> Answer:
     reader, network = planner.reader, network_of(planner.reader)
     query, rows, total, ties = fetch(planner, form, selection)
     leading = next((test for test in selection.tests if isinstance(test, Link) and test.wants_chains), None)
@@ -66,9 +58,9 @@ def _list(planner: Planner, form: Form, selection: Selection, wording: Wording) 
         answer.truncated = total > len(rows)
     support = _support(network, selection, rows)
     answer.outcome, answer.caveats = "answered", list(ties)
-    answer.answer = prose.compose(network, form, wording, selection, rows, total, support)
+    answer.answer = prose.compose(network, form, wording, selection, rows, total, support, at_least=at_least)
     answer.evidence = _evidence(reader, selection, rows, support)
-    return answer, rows
+    return answer
 
 
 def _count_groups(reader: SnapshotReader, form: Form, per: Per, selection: Selection, wording: Wording) -> Answer:
@@ -147,26 +139,6 @@ def _evidence(
     ]
     definitions = definition_evidence(reader, [*rows, *(symbol.row() for symbol in named)])
     return list(dict.fromkeys([*definitions, *sites[:_MOST_SITES_CITED]]))
-
-
-def _unresolved(reader: SnapshotReader, form: Form, selection: Selection, rows: Sequence[Row]) -> list[Notice]:
-    """Unbound calls of whatever is asked about as a callee, and inside whatever is asked about as a caller."""
-    callees: list[Symbol] = []
-    callers: list[Symbol] = []
-    open_ended = [MEANINGS[form.order.by].backwards] if form.order and form.order.by in ("calls", "called_by") else []
-    for link, _ in links_of(selection):
-        if not {"CALLS", "INSTANTIATES"} & set(link.types):
-            continue
-        if not (link.origins or link.far.tests):
-            open_ended.append(link.backwards)
-        (callers if link.backwards else callees).extend(link.walked)
-    if open_ended:
-        wanted = {prose.identity(row) for row in rows}
-        found = names.look_up(reader, {row["name"] for row in rows}).values()
-        shown = [symbol for each in found for symbol in each if symbol.identity in wanted]
-        callees += shown if any(open_ended) else []
-        callers += [] if all(open_ended) else shown
-    return [*caveats.unresolved_calls_of(reader, callees), *caveats.unresolved_calls_in(reader, callers)]
 
 
 def _dispatch(reader: SnapshotReader, selection: Selection) -> Iterator[Notice]:

@@ -33,6 +33,8 @@ def compose(
     rows: Sequence[Row],
     total: int,
     support: Support,
+    *,
+    at_least: bool,
 ) -> str:
     """`total` is of the things counted, or of the rows before their limit."""
     if form.symbol and not form.where:
@@ -42,7 +44,7 @@ def compose(
     lines = [f"- {_line(network, form, row, support[identity(row)])}" for row in rows[:_MOST_LINES]]
     if len(rows) > _MOST_LINES and not form.count:
         lines.append(f"- and {len(rows) - _MOST_LINES} more in the rows")
-    return "\n".join([_opening(form, wording, rows, total), *lines, *_left_out(network, selection)])
+    return "\n".join([_opening(form, wording, rows, total, at_least), *lines, *_left_out(network, selection)])
 
 
 def compose_groups(form: Form, wording: Wording, groups: Sequence[Row]) -> str:
@@ -53,17 +55,18 @@ def compose_groups(form: Form, wording: Wording, groups: Sequence[Row]) -> str:
     return f"{wording.question(form).removesuffix('.')}, in {counted(len(groups), str(form.per))}: {sizes}."
 
 
-def _opening(form: Form, wording: Wording, rows: Sequence[Row], total: int) -> str:
+def _opening(form: Form, wording: Wording, rows: Sequence[Row], total: int, at_least: bool) -> str:
     if form.symbol:
         return f"Yes, {wording.claim(form)}:" if rows else f"No, the index does not show that {wording.claim(form)}."
     if not total:
-        return f"Found no {wording.things(form)}."
+        return f"The index shows no {wording.things(form)}." if at_least else f"Found no {wording.things(form)}."
     if form.order:
         return wording.question(form if form.per else form.but(limit=len(rows))).removesuffix(".") + ":"
     ending = ", among them:" if form.count and len(rows) > _MOST_LINES else ":"
+    found = f"Found at least {total}" if at_least else f"Found {total}"
     if form.count == "sites":
-        return f"Found {total} {'line' if total == 1 else 'lines'} in {wording.things(form)}{ending}"
-    return f"Found {total} {wording.things(form, is_one=total == 1)}{ending}"
+        return f"{found} {'line' if total == 1 else 'lines'} in {wording.things(form)}{ending}"
+    return f"{found} {wording.things(form, is_one=total == 1)}{ending}"
 
 
 def _line(network: Network, form: Form, row: Row, steps: Sequence[Step]) -> str:

@@ -1,0 +1,208 @@
+"""Whether an answer is complete. An analysis says which facts it rests on, and is told the gaps that may hide one."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from codewitness.analyses import caveats
+from codewitness.answer import Answer
+from codewitness.graph.adjacency import Vertex
+from codewitness.graph.gaps import Gap
+from codewitness.graph.vocabulary import FULLY_READ, RELATIONSHIPS, USES
+from codewitness.languages import NAME, unread
+from codewitness.snapshot.gaps import CALLS, ProjectGaps, as_gap
+from codewitness.snapshot.network import Network, network_of
+from codewitness.snapshot.traversal import Walk, along, closure
+
+if TYPE_CHECKING:
+    from codewitness.snapshot.reader import SnapshotReader
+
+Where = Callable[[str, Gap], bool]
+"""Whether a project's gap lies in the part of the code that a question is about."""
+
+_BASES = ("INHERITS_FROM", "IMPLEMENTS")
+
+
+def _anywhere(project: str, gap: Gap) -> bool:
+    return True
+
+
+class GapCheck:
+    """A fact is a label or a relationship of the schema. A vertex is a number in the reader's network."""
+
+    def __init__(self, reader: SnapshotReader) -> None:
+        self._reader = reader
+        self._found: set[tuple[str, Gap]] = set()
+        self._relatives: dict[int, set[int]] = {}
+
+    @property
+    def is_blind(self) -> bool:
+        return bool(self._found)
+
+    def all_of(self, facts: Collection[str], where: Where = _anywhere) -> GapCheck:
+        """The answer rests on every one of these facts."""
+        for snapshot in self._reader.snapshots:
+            known = ProjectGaps(self._reader, snapshot.project)
+            gaps = known.everywhere()
+            if _hides(CALLS, facts):
+                gaps += map(as_gap, known.calls())
+            self._add(snapshot.project, (gap for gap in gaps if _hides(gap.hides, facts)), where)
+        return self
+
+    def into_named(self, facts: Collection[str], names: Collection[str], where: Where = _anywhere) -> GapCheck:
+        """It rests on every such fact about anything that has one of these names."""
+        for snapshot in self._reader.snapshots:
+            gaps = (gap for _, gap in ProjectGaps(self._reader, snapshot.project).naming(names))
+            self._add(snapshot.project, (gap for gap in gaps if _hides(gap.hides, facts)), where)
+        return self
+
+    def into(self, facts: Collection[str], vertices: Iterable[int], where: Where = _anywhere) -> GapCheck:
+        """It rests on every such edge that leads to one of these vertices."""
+        for project, members in self._by_project(vertices).items():
+            by_name = defaultdict(list)
+            for vertex in members:
+                by_name[self._mentioned_as(vertex)].append(vertex)
+            named = ProjectGaps(self._reader, project).naming(by_name)
+            reaching = (gap for name, gap in named if any(self._may_reach(gap, each, facts) for each in by_name[name]))
+            self._add(project, reaching, where)
+            if "CALLS" in facts and "REFERENCES" not in facts:
+                self._add(project, (gap for vertex in members for gap in self._unnamed_calls(vertex)))
+            self._add(project, self._shallow(facts, members))
+        return self
+
+    def out_of(self, facts: Collection[str], vertices: Iterable[int], *, with_externals: bool = False) -> GapCheck:
+        """It rests on every such edge that leaves one of these vertices, for the project's symbols or any."""
+        for project, members in self._by_project(vertices).items():
+            known = ProjectGaps(self._reader, project)
+            holders = [self._network.vertices[vertex] for vertex in members]
+            if _hides(CALLS, facts):
+                ids = {holder.id for holder in holders}
+                calls = (call for call in known.calls() if call.caller in ids)
+                # A bare name that is not bound is a variable, and may hold any function.
+                inward = (call for call in calls if with_externals or not call.is_member or call.name in self._names)
+                self._add(project, map(as_gap, inward))
+            for holder in holders:
+                gaps = (gap for gap in known.in_file(holder.path or "") if _hides(gap.hides, facts))
+                self._add(project, (inner for gap in gaps for inner in self._inside(gap, holder)))
+            self._add(project, self._shallow(facts, members))
+        return self
+
+    def into_walk(self, vertices: Iterable[int]) -> GapCheck:
+        """It rests on all that uses these vertices, by any edge, or the methods that they override."""
+        walk = Walk(self._network, vertices).spread(along(self._network, "OVERRIDES"))
+        return self.into((*USES, "HANDLES", "OVERRIDES"), walk.depths)
+
+    def qualify(self, answer: Answer) -> Answer:
+        """Sets `complete`. If it is false, the prose says why before any row, and a caveat names each place."""
+        answer.complete = not self._found
+        if self._found:
+            gaps = self._placed()
+            opening, line_end, rest = (answer.answer or "").partition("\n")
+            answer.answer = caveats.with_admission(opening, gaps) + line_end + rest
+            answer.caveats = [*caveats.notices(gaps), *answer.caveats]
+        return answer
+
+    def _placed(self) -> list[Gap]:
+        if len(self._reader.snapshots) == 1:
+            return sorted(gap for _, gap in self._found)
+        return sorted(gap.but(path=f"{project}/{gap.path}") for project, gap in self._found)
+
+    def _add(self, project: str, gaps: Iterable[Gap], where: Where = _anywhere) -> None:
+        self._found.update((project, gap) for gap in gaps if where(project, gap))
+
+    @cached_property
+    def _network(self) -> Network:
+        return network_of(self._reader)
+
+    @cached_property
+    def _names(self) -> set[str]:
+        return {vertex.name for vertex in self._network.vertices if vertex.label in ("Class", "Function", "Variable")}
+
+    def _by_project(self, vertices: Iterable[int]) -> dict[str, list[int]]:
+        grouped = defaultdict(list)
+        for vertex in vertices:
+            grouped[self._network.project(vertex)].append(vertex)
+        return grouped
+
+    def _mentioned_as(self, number: int) -> str:
+        """A constructor is called by its class's name, and a route or a topic is known by its last word."""
+        vertex = self._network.vertices[number]
+        if vertex.kind == "constructor" and (owner := self._network.owner(number)) is not None:
+            return self._network.vertices[owner].name
+        return vertex.name if vertex.language else ["", *NAME.findall(vertex.name)][-1]
+
+    def _may_reach(self, gap: Gap, number: int, facts: Collection[str]) -> bool:
+        vertex, owner = self._network.vertices[number], self._network.owner(number)
+        if not _hides(gap.hides, [fact for fact in facts if vertex.label in _reached_by(fact)]):
+            return False
+        if vertex.language and not _can_use(gap, vertex.language):
+            return False
+        if owner is not None and self._network.vertices[owner].label == "Function":
+            # No other file can name what a function defines.
+            return gap.path == vertex.path and gap.cause != "reflection"
+        receiver = self._network.number(self._network.project(number), gap.receiver) if gap.receiver else None
+        return receiver is None or owner in self._relatives_of(receiver)
+
+    def _relatives_of(self, receiver: int) -> set[int]:
+        """Where a member of this class or module may be defined. A mixin gets members from its subclasses' bases."""
+        if receiver not in self._relatives:
+            network = self._network
+            below = [receiver, *closure(network, receiver, *_BASES, backwards=True)]
+            above = [base for vertex in below for base in closure(network, vertex, *_BASES)]
+            self._relatives[receiver] = {*below, *above, *network.ends("IMPORTS").get(receiver, ())}
+        return self._relatives[receiver]
+
+    def _unnamed_calls(self, number: int) -> Iterator[Gap]:
+        """A function that is used as a value may be called under another name, and an operator's under none."""
+        network, vertex = self._network, self._network.vertices[number]
+        if vertex.label != "Function" or any("property" in name for name in vertex.decorators):
+            return
+        if vertex.kind == "method" and vertex.name.startswith("__") and vertex.name.endswith("__"):
+            reason = f"the language calls `{vertex.name}` without naming it"
+            yield Gap("implicit_calls", vertex.path or "", vertex.start_line or 0, reason)
+        calls = {(arc.source, line) for arc in network.incoming(number, "CALLS") for line in arc.lines}
+        for arc in network.incoming(number, "REFERENCES"):
+            path = network.vertices[arc.source].path or ""
+            lines = (line for line in arc.lines if (arc.source, line) not in calls)
+            yield from (Gap("callback", path, line, "it is used as a value", names=(vertex.name,)) for line in lines)
+
+    def _shallow(self, facts: Collection[str], members: Iterable[int]) -> Iterator[Gap]:
+        if _hides(("REFERENCES", "OVERRIDES"), facts):
+            paths = {each.language: each.path for each in map(self._network.vertices.__getitem__, members)}
+            for language, path in paths.items():
+                if language and path and language not in FULLY_READ:
+                    reason = f"in {language}, callbacks are not followed and overrides may be missed"
+                    yield Gap("partial_language", path, 0, reason)
+
+    def _inside(self, gap: Gap, holder: Vertex) -> Iterator[Gap]:
+        """The part of a gap that lies in a symbol's code."""
+        if gap.holder:
+            if gap.holder == holder.id:
+                yield gap
+        elif gap.cause == "unresolved_uses":
+            # Only a name's first line is kept, and it may be mentioned again further down.
+            for name, line in zip(gap.names, gap.lines, strict=True):
+                if name in self._names and line <= (holder.end_line or line):
+                    yield gap.but(names=(name,), line=line, lines=())
+        else:
+            yield gap
+
+
+def _hides(hidden: Collection[str], facts: Collection[str]) -> bool:
+    return not hidden or any(fact in hidden for fact in facts)
+
+
+def _reached_by(fact: str) -> tuple[str, ...]:
+    """The labels from which a walk towards dependents follows an edge. A route depends on its handler."""
+    relationship = RELATIONSHIPS[fact]
+    return relationship.targets + relationship.sources if fact in ("HANDLES", "CONSUMES") else relationship.targets
+
+
+def _can_use(gap: Gap, language: str) -> bool:
+    if gap.language:
+        return language in unread.family_of(gap.language)
+    found = unread.unread_type(gap.path)
+    return found is None or found.reaches is None or language in found.reaches

@@ -1,0 +1,137 @@
+"""An answer admits the gaps that could change it, and no others."""
+
+import pytest
+
+from codewitness import Codewitness
+from tests.support import write_tree
+
+YARD = """
+    --- yard/crane.py
+    class Crane:
+        height = 1
+
+        def lift(self): ...
+        def swing(self): ...
+        def park(self): ...
+        def oil(self): ...
+        def paint(self): ...
+        def __len__(self): ...
+
+
+    class Gate:
+        def open(self):
+            self.swing()
+
+        def lock(self): ...
+        def by_name(self, name):
+            getattr(self, "lo" + name)()
+
+
+    def weigh(): ...
+    def stack(): ...
+    def sweep(): ...
+
+
+    def work(crane: Crane, thing):
+        crane.lift()
+        crane.swing()
+        crane.park()
+        crane.oil()
+        thing.lift()
+        weigh()
+        stack()
+        return sorted([thing.height], key=weigh)
+    --- yard/half.py
+    from yard.crane import stack, sweep
+
+    def begun():
+        stack(1, ]
+    --- tests/test_crane.py
+    def test_any(thing):
+        thing.oil()
+    --- web/page.html
+    <p>Please park here.</p>
+    {{ crane.paint }}
+    --- web/app.js
+    function go(thing) { thing.park() }
+    --- native/pump.c
+    void prime(void) {}
+    void drain(void) {}
+    void cycle(void) { drain(); }
+    --- native/main.zig
+    pub fn main() void {
+        prime();
+    }
+    --- web/lib.min.js
+    var a=1
+"""
+
+
+@pytest.fixture(scope="module")
+def yard(tmp_path_factory):
+    root = tmp_path_factory.mktemp("yard")
+    with Codewitness(home=root / "home") as witness:
+        witness.summary = witness.index(write_tree(root / "yard", YARD), vectors=False)
+        yield witness
+
+
+def caveats(record):
+    return {caveat.code: caveat.message for caveat in record.caveats}
+
+
+@pytest.mark.parametrize(
+    ("question", "code", "place"),
+    [
+        ("who calls Crane.lift?", "unresolved_calls", "yard/crane.py:31"),
+        ("who calls Crane.oil?", "unresolved_calls", "tests/test_crane.py:2"),
+        ("who uses Crane.height?", "unresolved_uses", "yard/crane.py:34"),
+        ("who calls weigh?", "callback", "yard/crane.py:34"),
+        ("who calls Crane.__len__?", "implicit_calls", "yard/crane.py:9"),
+        ("who calls Gate.lock?", "reflection", "yard/crane.py:18"),
+        ("who calls Crane.paint?", "unread_file", "web/page.html:2"),
+        ("who calls prime?", "unread_file", "native/main.zig:2"),
+        ("who calls stack?", "syntax_error", "yard/half.py:4"),
+        ("who calls go?", "skipped_files", "web/lib.min.js"),
+        ("what does work call?", "unresolved_calls", "yard/crane.py:31"),
+        ("what is the blast radius of Crane.lift?", "unresolved_calls", "yard/crane.py:31"),
+        ("how many functions are there in native/?", "unread_file", "native/main.zig"),
+    ],
+)
+def test_a_gap_that_could_change_the_answer_is_named(yard, question, code, place):
+    record = yard.ask(question)
+    assert record.complete is False
+    assert list(caveats(record)) == [code] and place in caveats(record)[code]
+    assert "This may not be all" in record.answer.splitlines()[0]
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        pytest.param("who calls Crane.swing?", id="the receiver is another class"),
+        pytest.param("who calls Crane.park?", id="another language, and a template's prose"),
+        pytest.param("who calls Crane.oil, excluding tests?", id="outside the code asked about"),
+        pytest.param("who calls drain?", id="the unread file does not name it"),
+        pytest.param("who calls sweep?", id="the broken file only imports it"),
+        pytest.param("what is the blast radius of Crane.park?", id="a walk"),
+        pytest.param("which functions are in tests/?", id="a folder that is read whole"),
+    ],
+)
+def test_a_gap_that_could_not_is_left_out(yard, question):
+    record = yard.ask(question)
+    assert (record.outcome, record.complete, caveats(record)) == ("answered", True, {})
+
+
+def test_the_prose_gives_a_lower_bound_and_never_a_bare_nothing(yard):
+    assert yard.ask("who calls Crane.lift?").answer.startswith("Found at least 1 ")
+    assert yard.ask("who calls prime?").answer.startswith("The index shows no ")
+
+
+def test_cypher_rests_on_what_it_matches(yard):
+    callers = "MATCH (c:Function)-[:CALLS]->(:Function {name: $name}) RETURN c.name"
+    assert "crane.py:31" in caveats(yard.cypher(callers, parameters={"name": "lift"}))["unresolved_calls"]
+    assert yard.cypher("RETURN 1 AS one").complete is True
+
+
+def test_the_summary_and_the_overview_count_unread_files(yard):
+    assert yard.summary.unread == {".zig": 1, ".html": 1}
+    assert "Not parsed: 1 .zig, 1 .html." in yard.analyse("overview").answer
