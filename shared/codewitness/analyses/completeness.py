@@ -12,10 +12,10 @@ from codewitness.answer import Answer
 from codewitness.graph.adjacency import Vertex
 from codewitness.graph.gaps import Gap
 from codewitness.graph.vocabulary import FULLY_READ, RELATIONSHIPS, USES
-from codewitness.languages import NAME, unread
-from codewitness.snapshot.gaps import CALLS, ProjectGaps, as_gap
+from codewitness.snapshot.gaps import CALLS, ProjectGaps, as_gap, can_use
 from codewitness.snapshot.network import Network, network_of
 from codewitness.snapshot.traversal import Walk, along, closure
+from codewitness.text.names import NAME
 
 if TYPE_CHECKING:
     from codewitness.snapshot.reader import SnapshotReader
@@ -138,7 +138,7 @@ class GapCheck:
         vertex, owner = self._network.vertices[number], self._network.owner(number)
         if not _hides(gap.hides, [fact for fact in facts if vertex.label in _reached_by(fact)]):
             return False
-        if vertex.language and not _can_use(gap, vertex.language):
+        if vertex.language and not can_use(gap, vertex.language):
             return False
         if owner is not None and self._network.vertices[owner].label == "Function":
             # No other file can name what a function defines.
@@ -199,10 +199,3 @@ def _reached_by(fact: str) -> tuple[str, ...]:
     """The labels from which a walk towards dependents follows an edge. A route depends on its handler."""
     relationship = RELATIONSHIPS[fact]
     return relationship.targets + relationship.sources if fact in ("HANDLES", "CONSUMES") else relationship.targets
-
-
-def _can_use(gap: Gap, language: str) -> bool:
-    if gap.language:
-        return language in unread.family_of(gap.language)
-    found = unread.unread_type(gap.path)
-    return found is None or found.reaches is None or language in found.reaches

@@ -15,7 +15,7 @@ from codewitness.analyses.query.form import Text
 from codewitness.analyses.symbols import counted, listed
 from codewitness.answer import Answer, Row
 from codewitness.graph.vocabulary import CODE
-from codewitness.languages import NAME
+from codewitness.text.names import NAME
 
 if TYPE_CHECKING:
     from codewitness.snapshot.reader import SnapshotReader

@@ -8,6 +8,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from codewitness.graph.facts import Damage, FileFacts
+from codewitness.text.names import NAME
 
 if TYPE_CHECKING:
     from codewitness.languages.dialect import Dialect
@@ -45,7 +46,6 @@ _RESOURCES = (
 )
 """Each matches the end of a path, from the start of a name."""
 _RESOURCE = re.compile(rf"(^|/)({'|'.join(_RESOURCES)})$")
-NAME = re.compile(r"[^\W\d]\w*")
 _LIST = re.compile(r"[^/]+\.(txt|in)")
 
 

@@ -7,7 +7,8 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
-from codewitness.languages import NAME, dialect_of, is_manifest
+from codewitness.languages import dialect_of, is_manifest
+from codewitness.text.names import NAME
 
 Kind = Literal["code", "component", "script", "template", "configuration"]
 

@@ -133,3 +133,11 @@ def as_gap(call: UnresolvedCall) -> Gap:
     return Gap(
         "unresolved_calls", call.path, call.line, reason, CALLS, (call.name,), language, call.caller, call.receiver
     )
+
+
+def can_use(gap: Gap, language: str) -> bool:
+    """Whether the code in a gap can use a symbol of that language."""
+    if gap.language:
+        return language in unread.family_of(gap.language)
+    found = unread.unread_type(gap.path)
+    return found is None or found.reaches is None or language in found.reaches
