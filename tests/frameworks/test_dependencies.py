@@ -119,3 +119,26 @@ def test_outside_names_carry_the_name_of_the_dependency_that_supplies_them():
         *("pyyaml", "python-dateutil", "flask", "json", "a.io/kit", "a.io/kitchen"),
         *("com.fasterxml.jackson.core:jackson-databind", "org.apache.commons:commons-lang3", "org.apache.commons.io"),
     }
+
+
+def test_what_is_inherited_renamed_or_commented_out():
+    graph = build(
+        {
+            "pom.xml": """<project><groupId>a</groupId><artifactId>top</artifactId>
+                <properties><base>1</base><one>${base}.0</one></properties>
+                <dependencyManagement><dependencies><dependency>
+                  <groupId>x</groupId><artifactId>managed</artifactId><version>${base}.5</version>
+                </dependency></dependencies></dependencyManagement></project>""",
+            "part/pom.xml": """<project><parent><groupId>a</groupId><artifactId>top</artifactId></parent>
+                <artifactId>part</artifactId><properties><base>2</base></properties><dependencies>
+                <dependency><groupId>x</groupId><artifactId>managed</artifactId></dependency>
+                <dependency><groupId>x</groupId><artifactId>plain</artifactId><version>${one}</version></dependency>
+                </dependencies></project>""",
+            "build.gradle": "include '**/*.x'\napi 'x:kept:1'\n/*\napi 'x:gone:1'\n*/\n",
+            "Gemfile": "=begin\ngem 'gone'\n=end\n",
+            "Cargo.toml": '[workspace.dependencies]\ndice = { package = "rand", version = "1" }\n',
+            "game/Cargo.toml": "[dependencies]\ndice.workspace = true\n",
+        }
+    )
+    found = {node.properties["name"]: node.properties["version"] for node in graph.nodes if node.label == "Package"}
+    assert found == {"x:managed": "2.5", "x:plain": "2.0", "x:kept": "1", "rand": "1"}

@@ -1,4 +1,7 @@
+import pytest
+
 from tests.frameworks.helpers import variables_read
+from tests.resolve.helpers import build
 
 
 def test_python():
@@ -67,3 +70,76 @@ def test_rust():
         }
     """)
     assert {name for _, name in found} == {"A", "B", "BUILT"}
+
+
+def test_helpers_at_any_depth_and_what_only_a_run_would_tell():
+    text = """
+        --- low.py
+        import os
+        def lookup(name): return os.getenv(f"APP_{name}")
+        --- high.py
+        from low import lookup
+        def number(key): return int(lookup("DB_" + key))
+        def port(): return number("PORT")
+        def anything(request):
+            import os
+            return os.environ["X_" + request.name]
+    """
+    assert variables_read(text) == {("port", "APP_DB_PORT")}
+    assert [(gap.line, gap.names) for gap in build(text).gaps if "READS_ENV" in gap.hides] == [(6, ("X_*",))]
+
+
+def test_python_libraries():
+    assert variables_read("""
+        --- conf.py
+        import environ
+        from pydantic import AliasChoices, Field
+        from pydantic_settings import BaseSettings, SettingsConfigDict
+        env = environ.Env()
+        def django(): return env("A"), env.bool("B"), env.db(), env.read_env("DECOY")
+        class Base(BaseSettings):
+            model_config = SettingsConfigDict(env_prefix="shop_")
+            port: int = 1
+            _hidden: int
+        class Worker(Base):
+            queue: str = Field(validation_alias=AliasChoices("Q1", "Q2"))
+        class Plain:
+            colour: str
+    """) == {
+        *(("django", name) for name in ("A", "B", "DATABASE_URL")),
+        *(("Worker", name) for name in ("SHOP_PORT", "Q1", "Q2")),
+        ("Base", "SHOP_PORT"),
+    }
+
+
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        ("a.ts", "import.meta.env.A1; const schema = z.object({ B1: 1 }).strict(); schema.parse(process.env)"),
+        (
+            "a.ts",
+            """import {ConfigService} from "@nestjs/config"
+            const f = (c: ConfigService) => c.get("A1") + c.get("a.b") + c.get("B1")""",
+        ),
+        ("a.go", 'package a\ntype C struct {\n A int `env:"A1,required"`\n B int `json:"NO" envconfig:"B1"`\n}'),
+        ("A.java", 'class A { @Value("${A1:x}/${a.b}") String a; A(@Value("${B1}") String b) {} }'),
+        ("a.kt", 'class A(@Value("\\${A1}") val a: String)\nfun f() = System.getenv("B1")'),
+        (
+            "a.cs",
+            """using System; using Microsoft.Extensions.Configuration;
+            class A { void F(IConfiguration c) {
+            Environment.GetEnvironmentVariable("A1"); _ = c["B1"] + c["Mode"]; } }""",
+        ),
+        ("a.c", 'void f() { getenv("A1"); secure_getenv("B1"); puts("NO"); }'),
+        ("a.cpp", 'void f() { std::getenv("A1"); ::getenv("B1"); }'),
+        ("a.php", "<?php function f() { return env('A1', 'NO') . $_ENV['B1']; }"),
+        ("a.rb", 'def f\n  ENV["A1"] || ENV.fetch("B1").split("NO")\nend'),
+        ("a.scala", 'object A { def f = sys.env.getOrElse("A1", "NO") + sys.env("B1") }'),
+        ("a.swift", 'func f() { _ = ProcessInfo.processInfo.environment["A1"]; getenv("B1") }'),
+        ("a.dart", "void f() { Platform.environment['A1']; dotenv.get('B1'); other['NO']; }"),
+        ("a.lua", 'function f() return os.getenv("A1") .. os.getenv("B1") end'),
+    ],
+    ids=lambda value: value[:7],
+)
+def test_each_language(path, text):
+    assert {name for _, name in variables_read({path: text + "\n"})} == {"A1", "B1"}

@@ -61,11 +61,19 @@ def _declared(graph: GraphBuilder) -> _Declared:
     paths = sorted(graph.manifests, key=lambda path: (path.count("/"), path))
     read = [found for path in paths if (found := manifests.read(path, graph.manifests[path]))]
     own = {_key(each.ecosystem, each.own_name) for each in read}
+    parents = {each.own_name: each for each in read if each.inheritable}
+    # A member of a Cargo workspace names a crate by what the workspace has renamed it to.
+    renamed = {each.imported_as for manifest in read for each in manifest.dependencies if each.imported_as != each.name}
     declared: _Declared = {}
     for manifest in read:
-        for dependency in manifest.dependencies:
+        for dependency in (
+            manifests.with_inheritance(manifest, parents) if manifest.inheritable else manifest.dependencies
+        ):
             key = _key(manifest.ecosystem, dependency.name)
-            if dependency.name and key not in own and not (key in declared and declared[key].version):
+            is_alias = manifest.ecosystem == "cargo" and dependency.name in renamed and not dependency.version
+            if is_alias or not dependency.name or key in own:
+                continue
+            if not (key in declared and declared[key].version):
                 declared[key] = dependency
     return dict(sorted(declared.items()))
 

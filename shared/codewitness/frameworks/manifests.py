@@ -6,7 +6,7 @@ import configparser
 import json
 import re
 import tomllib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 from xml.etree import ElementTree
 
@@ -22,6 +22,13 @@ _GRADLE = re.compile(
     r"""(?:platform[ (]+)?["']([\w.-]+:[\w.-]+)(?::([^"':@\n]+))?""",
     re.MULTILINE,
 )
+_GRADLE_COMMENT = re.compile(r"""("[^"\n]*"|'[^'\n]*')|/\*.*?\*/|//[^\n]*""", re.DOTALL)
+_RUBY_COMMENT = re.compile(r"^=begin\b.*?^=end\b", re.MULTILINE | re.DOTALL)
+_NODE_PROGRAM = re.compile(
+    r"\b(?:node|nodemon|tsx|ts-node(?:-dev)?|bun)\s[^&|;]*?([\w./-]+\.[cm]?[jt]s)(?=\s*(?:$|[&|;]|\s))"
+)
+_PROPERTY = re.compile(r"\$\{([^{}]*)\}")
+_MAX_NESTING, _MAX_VALUE = 4, 300
 _GEM = re.compile(r"""^[ \t]*gem[ \t(]+["']([\w.-]+)["'](?:, *["']([^"'\n]+)["'])?""", re.MULTILINE)
 
 
@@ -36,6 +43,12 @@ class Manifest(NamedTuple):
     ecosystem: str
     own_name: str
     dependencies: list[Dependency]
+    entry_points: Sequence[tuple[str, str]] = ()
+    """Each as the manifest names it, with its role."""
+    parent: str = ""
+    """The name of the manifest that it inherits from."""
+    inheritable: Mapping[str, str] = {}
+    """Maven's properties, and the versions that it manages by the names of their dependencies."""
 
 
 def read(path: str, text: str) -> Manifest | None:
@@ -98,7 +111,21 @@ def _pyproject(text: str) -> Manifest:
     tables += [_table(group, "dependencies") for group in _table(poetry, "group").values()]
     found = [each for lines in lists for each in _requirements(lines)]
     found += [each for each in _versioned(tables) if each.name != "python"]
-    return Manifest("pypi", _string(data, "project", "name") or _string(poetry, "name"), found)
+    return Manifest(
+        "pypi", _string(data, "project", "name") or _string(poetry, "name"), found, _python_entry_points(data)
+    )
+
+
+def _python_entry_points(data: Any) -> list[tuple[str, str]]:
+    project, poetry = _table(data, "project"), _table(data, "tool", "poetry")
+    scripts = [_table(project, "scripts"), _table(project, "gui-scripts"), _table(poetry, "scripts")]
+    plugins = [*_table(project, "entry-points").values(), *_table(poetry, "plugins").values()]
+    return [
+        (_string(target), role)
+        for role, tables in (("script", scripts), ("plugin", plugins))
+        for table in tables
+        for target in _table(table).values()
+    ]
 
 
 def _setup_cfg(text: str) -> Manifest:
@@ -108,7 +135,13 @@ def _setup_cfg(text: str) -> Manifest:
     if parser.has_section("options.extras_require"):
         blocks += parser["options.extras_require"].values()
     lines = [line for block in blocks for line in block.split("\n" if "\n" in block else ";")]
-    return Manifest("pypi", parser.get("metadata", "name", fallback=""), list(_requirements(lines)))
+    groups = parser["options.entry_points"] if parser.has_section("options.entry_points") else {}
+    entry_points = [
+        (line.partition("=")[2], "script" if group.endswith("_scripts") else "plugin")
+        for group, block in groups.items()
+        for line in block.split("\n")
+    ]
+    return Manifest("pypi", parser.get("metadata", "name", fallback=""), list(_requirements(lines)), entry_points)
 
 
 def _pipfile(text: str) -> Manifest:
@@ -118,7 +151,10 @@ def _pipfile(text: str) -> Manifest:
 
 def _package_json(text: str) -> Manifest:
     data = json.loads(text)
-    return Manifest("npm", _string(data, "name"), _versioned(_table(data, key) for key in _NPM_TABLES))
+    commands = [_string(data, "bin"), *map(_string, _table(data, "bin").values())]
+    run = [found for script in _table(data, "scripts").values() for found in _NODE_PROGRAM.findall(_string(script))]
+    entry_points = [(path, "script") for path in commands + run if path]
+    return Manifest("npm", _string(data, "name"), _versioned(_table(data, key) for key in _NPM_TABLES), entry_points)
 
 
 def _composer(text: str) -> Manifest:
@@ -162,29 +198,49 @@ def _pom(text: str) -> Manifest:
     def field(element: ElementTree.Element, path: str) -> str:
         return (element.findtext("/".join("{*}" + step for step in path.split("/"))) or "").strip()
 
-    known = {each.tag.rpartition("}")[2]: (each.text or "").strip() for each in root.findall("{*}properties/*")}
-    known |= {f"project.{key}": field(root, key) or field(root, f"parent/{key}") for key in ("groupId", "version")}
-
     def declared(element: ElementTree.Element) -> Dependency:
-        group, artifact, version = (
-            re.sub(r"\$\{([^{}]*)\}", lambda match: known.get(match[1], match[0]), field(element, key))
-            for key in ("groupId", "artifactId", "version")
-        )
-        return Dependency(f"{group}:{artifact}" if group and artifact else "", version)
+        group, artifact = field(element, "groupId"), field(element, "artifactId")
+        return Dependency(f"{group}:{artifact}" if group and artifact else "", field(element, "version"))
 
+    known = {each.tag.rpartition("}")[2]: (each.text or "").strip() for each in root.findall("{*}properties/*")}
+    for key in ("groupId", "version"):
+        known[f"project.parent.{key}"] = field(root, f"parent/{key}")
+        known[f"project.{key}"] = field(root, key) or field(root, f"parent/{key}")
     listed = "{*}dependencies/{*}dependency"
-    managed = {each.name: each.version for each in map(declared, root.findall("{*}dependencyManagement/" + listed))}
-    found = map(declared, root.findall(listed) + root.findall("{*}profiles/{*}profile/" + listed))
+    known |= {each.name: each.version for each in map(declared, root.findall("{*}dependencyManagement/" + listed))}
+    found = list(map(declared, root.findall(listed) + root.findall("{*}profiles/{*}profile/" + listed)))
     own = f"{known['project.groupId']}:{field(root, 'artifactId')}"
-    return Manifest("maven", own, [Dependency(each.name, each.version or managed.get(each.name, "")) for each in found])
+    parent = f"{field(root, 'parent/groupId')}:{field(root, 'parent/artifactId')}"
+    return Manifest("maven", own, found, parent=parent, inheritable=known)
+
+
+def with_inheritance(manifest: Manifest, by_name: Mapping[str, Manifest]) -> list[Dependency]:
+    """A Maven project's dependencies, with the properties and managed versions of its own and of its parents."""
+    line = [manifest]
+    while (parent := by_name.get(line[-1].parent)) and parent not in line:
+        line.append(parent)
+    known = {name: value for each in reversed(line) for name, value in each.inheritable.items()}
+
+    def filled(text: str) -> str:
+        for _ in range(_MAX_NESTING):
+            text = _PROPERTY.sub(lambda found: known.get(found[1], found[0]), text)[:_MAX_VALUE]
+        return text
+
+    managed = {filled(name): version for name, version in known.items() if ":" in name}
+    names = ((filled(each.name), each) for each in manifest.dependencies)
+    return [each._replace(name=name, version=filled(each.version or managed.get(name, ""))) for name, each in names]
 
 
 def _gradle(text: str) -> Manifest:
-    return Manifest("maven", "", [Dependency(*found) for found in _GRADLE.findall(text)])
+    return Manifest(
+        "maven",
+        "",
+        [Dependency(*found) for found in _GRADLE.findall(_GRADLE_COMMENT.sub(lambda found: found[1] or "", text))],
+    )
 
 
 def _gemfile(text: str) -> Manifest:
-    return Manifest("rubygems", "", [Dependency(*found) for found in _GEM.findall(text)])
+    return Manifest("rubygems", "", [Dependency(*found) for found in _GEM.findall(_RUBY_COMMENT.sub("", text))])
 
 
 def _csproj(text: str) -> Manifest:

@@ -1,0 +1,182 @@
+"""The calls and subscripts by which each language and library reads the environment."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from codewitness.frameworks import classes
+from codewitness.frameworks.terms import HOLE, Term, short
+from codewitness.graph.facts import Op, Role
+from codewitness.resolve.model import File
+
+Read = tuple[Term, Term | str]
+"""The expression that reads, with the name or the expression for it."""
+
+_TABLES = frozenset({"os.environ", "process.env", "Bun.env", "import.meta.env"})
+_READERS = frozenset(
+    """
+    os.getenv os.environ.get os.environ.pop os.environ.setdefault decouple.config Deno.env.get Deno.env.has
+    os.Getenv os.LookupEnv syscall.Getenv java.lang.System.getenv System.Environment.GetEnvironmentVariable
+    std::env::var std::env::var_os dotenv::var dotenvy::var
+    """.split()  # noqa: SIM905
+)
+_C_READERS = r"(std\.)?(secure_|_w)?getenv"
+_UNRESOLVED_READERS = {
+    "c": _C_READERS,
+    "cpp": _C_READERS + r"|qgetenv|qEnvironmentVariable\w*",
+    "php": r"getenv|env|Env\.get",
+    "ruby": r"ENV\.(fetch|key\?|has_key\?|include\?)",
+    "kotlin": r"System\.getenv(\.get\w*)?",
+    "scala": r"System\.getenv|(scala\.)?sys\.env(\.(get|getOrElse|contains))?|(.*\.)?Properties\.envOr\w+",
+    "swift": r"getenv|Environment\.get",
+    "dart": r"Platform\.environment\.containsKey|dotenv\.(get|maybeGet)",
+    "lua": r"os\.getenv",
+}
+"""In the languages whose libraries the resolver does not know, the callees as they are written."""
+_UNRESOLVED_TABLES = {
+    "php": r"\$_ENV",
+    "ruby": "ENV",
+    "kotlin": r"System\.getenv",
+    "swift": "environment",
+    "dart": "environment|env",
+}
+_ENV_OBJECTS = frozenset({"environ.Env", "environ.FileAwareEnv", "environs.Env", "starlette.Config", "decouple.Config"})
+_DEFAULT_NAMES = {
+    "db": "DATABASE_URL",
+    "db_url": "DATABASE_URL",
+    "cache": "CACHE_URL",
+    "cache_url": "CACHE_URL",
+    "email": "EMAIL_URL",
+    "email_url": "EMAIL_URL",
+    "search_url": "SEARCH_URL",
+}
+"""What django-environ's methods read if they are given no name."""
+_CONFIGURATION = re.compile(
+    r"@nestjs/config\.ConfigService|.*\.IConfiguration\w*|.*\.ConfigurationManager|org\.springframework\..*Environment"
+)
+"""Types that look a key up in the environment among other places. The key counts if it is spelled like a variable."""
+_LOOKUPS = frozenset({"get", "getOrThrow", "getProperty", "getRequiredProperty", "GetValue", "GetRequiredValue"})
+_MAP_LOOKUPS = frozenset({"get", "getOrDefault", "containsKey"})
+_PARSERS = frozenset({"parse", "safeParse", "validate", "cleanEnv", "plainToInstance", "plainToClass", "createEnv"})
+_SCRIPTS = ("typescript", "javascript")
+_CONVENTIONAL_NAME = re.compile(r"[A-Z][A-Z0-9_]+")
+
+
+def is_conventional(name: str) -> bool:
+    return bool(_CONVENTIONAL_NAME.fullmatch(name))
+
+
+def placeholders(text: str) -> list[str]:
+    """The variables among Spring's `${NAME}` and `${NAME:default}`."""
+    return sorted(set(filter(is_conventional, re.findall(r"\$\{(\w+)[:}]", text))))
+
+
+def reads(file: File) -> Iterator[Read]:
+    if file.language in _UNRESOLVED_READERS:
+        yield from _as_written(file)
+    else:
+        yield from (each for at in file.sites for each in _called(Term(file, at)))
+        yield from _looked_up(file)
+    if file.language in ("java", "kotlin"):
+        annotations = (
+            Term(file, at)
+            for at, expr in enumerate(file.exprs)
+            if expr.op == Op.CALL and file.callee_name(at) == "Value"
+        )
+        yield from ((each, name) for each in annotations for name in placeholders(each.parts[-1].text()))
+
+
+def _as_written(file: File) -> Iterator[Read]:
+    calls, tables = (re.compile(each.get(file.language, "(?!)")) for each in (_UNRESOLVED_READERS, _UNRESOLVED_TABLES))
+    for at, expr in enumerate(file.exprs):
+        if expr.op == Op.SUBSCRIPT:
+            is_read = bool(tables.fullmatch(file.dotted(at)))
+        else:
+            is_read = (
+                at in file.sites and not file.sites[at].functions and bool(calls.fullmatch(file.dotted(at).strip(":.")))
+            )
+            is_read = is_read and file.exprs[expr.parts[0]].op != Op.CALL
+        if is_read and len(expr.parts) > 1:
+            key = Term(file, expr.parts[1])
+            yield Term(file, at), key.part(0) if key.op == Op.KEYWORD else key
+
+
+def _called(call: Term) -> Iterator[Read]:
+    method, language = call.method, call.file.language
+    key: Term | str | None
+    if not _READERS.isdisjoint(call.file.sites[call.at].externals):
+        key = call.argument(0, "key", "option")
+    elif language == "python":
+        key = _key_of_env_object(call)
+    elif (
+        method in _MAP_LOOKUPS
+        and language == "java"
+        and "java.lang.System.getenv" in call.receiver.origin().callee_names()
+    ):
+        key = call.argument(0)
+    elif method in _LOOKUPS:
+        key = _configuration_key(call.receiver, call.argument(0))
+    else:
+        key = None
+        if method in _PARSERS and language in _SCRIPTS:
+            yield from ((call, name) for name in _parsed_names(call))
+    if key is not None:
+        yield call, key
+
+
+def _key_of_env_object(call: Term) -> Term | str | None:
+    """As in `env("DEBUG")` and `env.bool("DEBUG")`."""
+    externals = set(map(short, call.file.sites[call.at].externals))
+    if "dj_database_url.config" in externals:
+        return call.argument(0, "env") or "DATABASE_URL"
+    holder = call.receiver if call.receiver.at else call.part(0)
+    if not re.search("env|config", holder.expr.text, re.IGNORECASE) or not holder.types() & _ENV_OBJECTS:
+        return None
+    if call.method in ("read_env", "prefixed", "seal", "dump", "add_parser"):
+        return None
+    return call.argument(0, "var", "name", "key") or _DEFAULT_NAMES.get(call.method)
+
+
+def _configuration_key(holder: Term, key: Term | None) -> Term | None:
+    is_likely = key is not None and key.op == Op.STRING and is_conventional(key.expr.text)
+    return key if is_likely and any(map(_CONFIGURATION.fullmatch, holder.type_names())) else None
+
+
+def _parsed_names(call: Term) -> list[str]:
+    """The keys of a schema that is given the whole environment, as with Zod and envalid."""
+    if call.method == "createEnv":
+        groups = classes.entries(call.argument(0))
+        return [name for group in ("server", "client", "shared") for name in classes.entries(groups.get(group))]
+    if not any(map(_is_table, call.arguments)):
+        return []
+    schema = call.receiver.origin()
+    while schema.is_call and schema.method != "object":
+        schema = schema.receiver.origin() if schema.receiver.is_call else schema.beside(0)
+    fields = call.argument(1) if call.method == "cleanEnv" else classes.option(schema, 0)
+    return list(classes.entries(fields)) or [HOLE]
+
+
+def _looked_up(file: File) -> Iterator[Read]:
+    texts = {expr.text for expr in file.exprs}
+    if texts.isdisjoint(("env", "environ", "env!", "option_env!")) and file.language != "csharp":
+        return
+    written = set(file.facts.written)
+    for at in range(len(file.exprs)):
+        if at not in written and (key := _key_in(Term(file, at))) is not None:
+            yield Term(file, at), key
+
+
+def _key_in(term: Term) -> Term | str | None:
+    expr = term.expr
+    if expr.op == Op.SUBSCRIPT:
+        return term.part(1) if _is_table(term.part(0)) else _configuration_key(term.part(0), term.part(1))
+    if expr.op == Op.BINARY and expr.text == "in":
+        return term.part(0) if _is_table(term.part(1)) else None
+    if expr.op == Op.ATTRIBUTE and expr.role != Role.CALLEE and term.file.language in _SCRIPTS:
+        return expr.text if _is_table(term.part(0)) else None
+    return term.part(0) if expr.op == Op.SPECIAL and expr.text in ("env!", "option_env!") else None
+
+
+def _is_table(term: Term) -> bool:
+    return not _TABLES.isdisjoint(term.names())
