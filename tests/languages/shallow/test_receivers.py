@@ -111,3 +111,21 @@ def test_ruby_receivers_made_by_new_with_no_require():
           end
         end
     """)
+
+
+def test_php_calls_a_method_of_what_stands_in_brackets():
+    check_calls("""
+        --- jobs.php
+        <?php
+        class Import { function run(): Export {} }
+        class Export { function run() {} }
+        function main($either) {
+            (new Import())->run();         // calls: Import Import.run
+            (new Export)->run();           // calls: Export Export.run
+            ( new Import(1) )
+                ->run()                    // calls: Import.run
+                ->run();                   // calls: Export.run
+            ($either ?? new Import())
+                ->run();                   // calls: unknown
+        }
+    """)

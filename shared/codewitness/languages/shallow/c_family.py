@@ -119,19 +119,30 @@ class CPolicy(ShallowPolicy):
         """A declaration has the defaults, and stands for the definitions with as many parameters."""
         in_sight = self.in_sight(file)
         declared = [each for each in callee.symbols if each.owner is not None or each.file in in_sight]
-        fitting = [each for each in declared if file.language == "c" or self.accepts(each, file, call)]
-        counts = {len(each.definition.parameters) for each in fitting}
-        same = [each for each in callee.symbols if file.language == "c" or len(each.definition.parameters) in counts]
-        shapes = {tuple(one.file.exprs[each.type].text for each in one.definition.parameters) for one in fitting}
-        defined = [each for each in same if each.is_node] if fitting else []
-        if len(shapes) > 1 and file.language != "c":
-            return fitting
-        return [each for each in defined if each.file in in_sight and each.owner is None] or defined or fitting
+        fitting, same = declared, list(callee.symbols)
+        if file.language != "c":
+            fitting = [each for each in declared if self.accepts(each, file, call)]
+            if len({_parameter_types(each) for each in fitting}) > 1:
+                return fitting
+            counts = {len(each.definition.parameters) for each in fitting}
+            same = [each for each in same if len(each.definition.parameters) in counts]
+        if not fitting:
+            return []
+        return self._definitions_among(same, file) or fitting
+
+    def _definitions_among(self, functions: list[Symbol], file: File) -> list[Symbol]:
+        """One that the file itself can see comes before those that the linker would find."""
+        in_sight, defined = self.in_sight(file), [each for each in functions if each.is_node]
+        return [each for each in defined if each.file in in_sight and each.owner is None] or defined
 
     def overrides(self, method: Symbol, other: Symbol) -> bool:
         order = self.order(other.owner) if other.owner else []
         scopes = [scope for each in order for scope in self.member_scopes(each.of)]
         return super().overrides(method, other) and any(_is_virtual(scope, method.name) for scope in scopes)
+
+
+def _parameter_types(function: Symbol) -> tuple[str, ...]:
+    return tuple([function.file.exprs[each.type].text for each in function.definition.parameters])
 
 
 def _is_virtual(scope: Scope, name: str) -> bool:

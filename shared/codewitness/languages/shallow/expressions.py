@@ -57,10 +57,11 @@ class ShallowExpressions(FactsBuilder):
 
     def steps(self, text: str) -> list[str]:
         """The names in a dotted name. Empty for any other text."""
-        text = _PREFIXES.sub("", text.replace("global::", "::"))
-        is_rooted = text.startswith(("::", "\\"))
-        names = self.plain(text).split(".")[is_rooted:]
-        return [ROOT] * is_rooted + names if all(map(_NAME.fullmatch, names)) else []
+        text = _PREFIXES.sub("", text)
+        root, names = [], self.plain(text).split(".")
+        if text.startswith(("::", "\\")):
+            root, names = [ROOT], names[1:]
+        return root + names if all(map(_NAME.fullmatch, names)) else []
 
     def dotted(self, node: Node, names: Sequence[str], role: int = Role.VALUE, receiver: int | None = None) -> int:
         found = receiver
@@ -95,6 +96,9 @@ class ShallowExpressions(FactsBuilder):
             found = self._call(place, start, method.end_byte if method else place.start_byte, arguments)
         self.expressions_read[node.id] = found
         self.give(start, node.end_byte, found)
+        while (around := node.parent) is not None and around.type == "parenthesized_expression":
+            self.give(around.start_byte, around.end_byte, found)
+            node = around
 
     def read_lookup(self, brackets: Node) -> None:
         """A subscript with a string, such as `environment["HOME"]`. Only the last name before it is kept."""
@@ -117,12 +121,7 @@ class ShallowExpressions(FactsBuilder):
         after, receiver = self._chains.get(start, (start, None))
         text = self.between(after, end)
         if receiver is not None and not self.plain(text):
-            # A second list of arguments belongs to the same call.
-            if self.syntax.has_trailing_lambdas and self.exprs[receiver].op == Op.CALL:
-                self.exprs[receiver].parts += tuple(arguments)
-                for argument in arguments:
-                    self.expect(argument, receiver)
-            return receiver if self.syntax.has_trailing_lambdas else 0
+            return self._add_trailing(receiver, arguments) if self.syntax.has_trailing_lambdas else 0
         names = self.steps(text if receiver is None else "_" + text) if end - after <= _LONGEST else []
         if receiver is not None:
             names = names[1:] if names[:1] == ["_"] else []
@@ -135,6 +134,14 @@ class ShallowExpressions(FactsBuilder):
             made = self.add(Op.SELF, place) if is_bare else self.dotted(place, names[:-1], receiver=receiver)
             return self.add(Op.NEW, place, "", (made, *arguments))
         return self.call(place, self.dotted(place, names, receiver=receiver), arguments)
+
+    def _add_trailing(self, call: int, arguments: list[int]) -> int:
+        """A second list of arguments belongs to the same call."""
+        if self.exprs[call].op == Op.CALL:
+            self.exprs[call].parts += tuple(arguments)
+            for argument in arguments:
+                self.expect(argument, call)
+        return call
 
     def arguments(self, node: Node) -> Iterator[int]:
         """Only their number, their labels and plain strings are kept."""

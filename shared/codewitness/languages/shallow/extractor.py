@@ -18,13 +18,10 @@ from codewitness.languages.shallow.values import ShallowValues
 
 EXPORT: Final = "="
 """The name that is bound to what a module returns."""
-_MODIFIERS = re.compile(
-    r"\b(?:static|private|fileprivate|protected|local|async|suspend|abstract|override|virtual|partial)\b"
-)
-_VARIADIC = re.compile(r"\.\.\.|\b(?:vararg|params) |\* ?\)")
+_MODIFIERS = re.compile(r"\b(?:static|private|fileprivate|protected|local|async|suspend|abstract|override|virtual)\b")
+_VARIADIC = re.compile(r"\.\.\.|\bvararg |\* ?\)")
 _HIDDEN = frozenset({"private", "fileprivate", "protected", "local"})
 _CONSTRUCTORS = frozenset({"__construct", "initialize"})
-_TESTS = frozenset({"Test", "Fact", "Theory", "TestMethod", "TestCase"})
 _TYPE_MARKS = CLASS_KINDS | {"object", "extension"}
 _BODIES = ("body", "block", "statements", "preproc_arg")
 _COMMENT = re.compile(r"(?<!\S)//[^\n]*|/\*[^*]*\*/")
@@ -136,7 +133,8 @@ class ShallowExtractor(ShallowValues):
         target = self.type_named(mark.get("type") or (named if mark.kind == "extension" else None))
         definition = self._declare("class" if mark.kind == "object" else mark.kind, name, mark, last).definition
         index = len(self.definitions) - 1
-        definition.modifiers += ("object",) * (mark.kind == "object")
+        if mark.kind == "object":
+            definition.modifiers += ("object",)
         if mark.kind == "extension":
             definition.receiver = target
         elif name:
@@ -164,22 +162,28 @@ class ShallowExtractor(ShallowValues):
         last = self._last_of(node)
         spelled = self.one_line(named.start_byte, named.end_byte)
         *above, name = self.steps(spelled) or [spelled]
-        holder = self._holder() if self.scope_kind == ScopeKind.CLASS else None
-        owner = above[-1] if above else holder.definition.name if holder else ""
-        is_constructor = mark.kind == "constructor" or bool(owner and name in (owner, *_CONSTRUCTORS))
-        is_member = owner or holder
-        kind = "constructor" if is_constructor else "method" if is_member else "function"
+        kind, key = self._kind_and_key(mark, above, name)
         receiver = self._receiver(named, above) or self.type_named(mark.get("receiver"))
         opened = self._declare(kind, name, mark, last)
         index = len(self.definitions) - 1
         self._describe(opened, mark, last)
         opened.definition.receiver = receiver
         if not above:
-            self.bind(CONSTRUCTOR if is_constructor and name in (owner, "constructor") else name, definition=index)
+            self.bind(key, definition=index)
         self._enter(ScopeKind.FUNCTION, index, last.end_byte)
         opened.definition.type = self.type_named(mark.get("type"))
 
     _open_constructor = _open_prototype = _open_function
+
+    def _kind_and_key(self, mark: Mark, above: list[str], name: str) -> tuple[str, str]:
+        """What kind of function it is, and the name that it is bound under."""
+        holder = self._holder() if self.scope_kind == ScopeKind.CLASS else None
+        owner = holder.definition.name if holder else ""
+        if above:
+            owner = above[-1]
+        if mark.kind == "constructor" or (owner and name in (owner, *_CONSTRUCTORS)):
+            return "constructor", CONSTRUCTOR if name in (owner, "constructor") else name
+        return "method" if owner or holder else "function", name
 
     def _describe(self, opened: Opened, mark: Mark, last: Node) -> None:
         definition, node, result = opened.definition, mark.node, mark.get("type")
@@ -262,7 +266,7 @@ class ShallowExtractor(ShallowValues):
         holder = self._holder()
         if holder and mark.node.start_byte < holder.header_end and holder.parameter_list is None:
             found = self.type_named(mark.node)
-            if self.exprs[found].text in _TESTS:
+            if self.exprs[found].text == "Test":
                 holder.definition.modifiers += ("test",)
             last = mark.get("arguments") or mark.node
             self._pending.append((last.end_byte, partial(self._decorate, holder.definition, found, mark)))
@@ -284,12 +288,7 @@ class ShallowExtractor(ShallowValues):
         name = self.text(named) if named and not named.type.startswith("abstract") else ""
         declared = self.type_named(mark.get("type"))
         if holder and holder.parameter_end <= node.start_byte < holder.header_end and text != "void":
-            holder.parameter_list, holder.parameter_end = holder.parameter_list or node.parent, node.end_byte
-            has_default = "=" in text.replace("=>", "") or bool(_DEFAULT.match(self.source, node.end_byte))
-            optional = has_default or node.parent != holder.parameter_list
-            holder.definition.parameters += (Parameter(name, declared, optional=optional),)
-            if (label := mark.get("label")) is not None:
-                holder.definition.modifiers += (f"{self.text(label)}:",)
+            self._add_to_header(holder, mark, name, declared)
         elif self.function() is None:
             return
         if named and name:
@@ -299,6 +298,15 @@ class ShallowExtractor(ShallowValues):
             inner, self.scope = self.scope, holder.definition.scope
             self._bind_variable(name, node, declared, self.scope)
             self.scope = inner
+
+    def _add_to_header(self, holder: Opened, mark: Mark, name: str, declared: int) -> None:
+        node = mark.node
+        holder.parameter_list, holder.parameter_end = holder.parameter_list or node.parent, node.end_byte
+        has_default = "=" in self.text(node).replace("=>", "") or bool(_DEFAULT.match(self.source, node.end_byte))
+        optional = has_default or node.parent != holder.parameter_list
+        holder.definition.parameters += (Parameter(name, declared, optional=optional),)
+        if (label := mark.get("label")) is not None:
+            holder.definition.modifiers += (f"{self.text(label)}:",)
 
     def _variable(self, name: str) -> Binding | None:
         """The nearest variable of that name that is no field."""

@@ -50,7 +50,7 @@ class RubyPolicy(ShallowPolicy):
             scope.names = {}
             for binding in bindings:
                 is_static = (symbol := symbol_of((scope, binding))) is not None and symbol.has("static")
-                scope.names.setdefault("self." * is_static + binding.name, []).append(binding)
+                scope.names.setdefault(f"self.{binding.name}" if is_static else binding.name, []).append(binding)
         super().prepare()
 
     def is_open(self, symbol: Symbol) -> bool:

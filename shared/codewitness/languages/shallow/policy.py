@@ -39,7 +39,7 @@ class ShallowPolicy(ShallowScoping):
 
     def is_part(self, symbol: Symbol) -> bool:
         """Whether a class is one with all others of its name."""
-        return symbol.has("partial")
+        return False
 
     def attach_members(self) -> None:
         symbols = [symbol for file in self.files.values() for symbol in file.symbols]

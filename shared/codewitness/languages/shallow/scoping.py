@@ -31,6 +31,17 @@ def scopes_around(scope: Scope | None) -> Iterator[Scope]:
         scope = scope.parent
 
 
+def _in_role(entries: list[Entry], role: int) -> list[Entry]:
+    """Those that fit a use, or else the classes. For anything but a type, whatever there is comes last."""
+    by_label = defaultdict(list)
+    for entry in entries:
+        symbol = symbol_of(entry)
+        by_label[symbol.label if symbol else "Class"].append(entry)
+    if role == Role.TYPE:
+        return by_label["Class"]
+    return by_label["Function" if role == Role.CALLEE else "Variable"] or by_label["Class"] or entries
+
+
 class ShallowScoping(Policy):
     """A name that may mean several things means nothing: no edge is better than a wrong one."""
 
@@ -145,13 +156,9 @@ class ShallowScoping(Policy):
 
     def declared(self, namespace: str, name: str, role: int, seen_from: File | None) -> Meaning | None:
         """What a namespace holds under a name, as far as a file can see it."""
-        entries = [each for each in self.entries[namespace].get(name, ()) if self.can_see(seen_from, each)]
-        labels = [(symbol.label if (symbol := symbol_of(each)) else "Class") for each in entries]
-        wanted = "Class" if role == Role.TYPE else "Function" if role == Role.CALLEE else "Variable"
-        if wanted in labels or role == Role.TYPE:
-            entries = [each for each, label in zip(entries, labels, strict=True) if label == wanted]
-        elif "Class" in labels:
-            entries = [each for each, label in zip(entries, labels, strict=True) if label == "Class"]
+        entries = _in_role(
+            [each for each in self.entries[namespace].get(name, ()) if self.can_see(seen_from, each)], role
+        )
         if entries:
             return self.settle(entries, role, seen_from)
         inner = self.namespaces.get(within(namespace, name))
