@@ -57,7 +57,7 @@ def test_every_route_record_field_command_and_public_name_is_documented(settings
     routes = {f"`{method.upper()} {path}`" for path, operations in paths.items() for method in operations}
     assert routes == {first for first in rows(page("api.md")) if re.match("`[A-Z]+ /", first)}
     assert set(Record.__struct_fields__) <= quoted(" ".join(rows(page("api.md"))))
-    assert set(cli.commands) == set(re.findall(r"`codewitness (\w+)", " ".join(rows(page("cli.md")))))
+    assert set(cli.commands) == set(re.findall(r"`codewitness ([\w-]+)", " ".join(rows(page("cli.md")))))
     assert [name for name in codewitness.__all__ if name not in page("python.md")] == []
     assert all(getattr(codewitness, name) for name in codewitness.__all__)
 

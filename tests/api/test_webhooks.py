@@ -128,6 +128,26 @@ def test_a_project_follows_its_own_branch_or_tag(api):
     assert [hook.send("github", push(ref))["outcome"] for ref in refs] == ["ignored", "queued", "queued"]
 
 
+def test_the_deletion_of_the_followed_branch_counts_as_a_failed_update(api):
+    hook = Hook(api, ref="release")
+    api.work()
+    assert hook.send("github", push("refs/heads/release", deleted=True))["outcome"] == "ignored"
+    failed_job = api.get(f"/api/projects/{hook.name}").json()["failed_job"]
+    assert api.get(f"/api/jobs/{failed_job}").json()["error"]["message"] == "The ref release was deleted."
+
+
+def test_a_lost_secret_key_is_named(api, hook):
+    key = api.witness.settings.home / "secret.key"
+    aside = key.rename(key.with_name("aside"))
+    try:
+        refusal = api.post(hook.path, **delivery("github", hook.secret, push()))
+        assert (refusal.status_code, refusal.json()["code"]) == (503, "secret_key_lost")
+        assert "secrets" in api.get("/readyz").json()["down"]
+    finally:
+        aside.rename(key)
+    assert "secrets" not in api.get("/readyz").json()["down"]
+
+
 def test_a_redelivery_starts_nothing_unless_the_first_came_to_nothing(api, hook):
     first = hook.send("github", push(), delivery_id="same")
     again = hook.send("github", push(), delivery_id="same")

@@ -60,3 +60,11 @@ def test_a_damaged_file_is_named(settings):
 def test_other_urls_are_refused(settings, url):
     with pytest.raises(InvalidSettings, match="DATABASE_URL"):
         Database(settings.replace(database_url=url))
+
+
+@pytest.mark.parametrize("sql_settings", [pytest.param("postgres", marks=pytest.mark.servers)], indirect=True)
+def test_no_statement_is_prepared_since_a_pooler_shares_sessions(db):
+    with db.write() as connection:
+        for _ in range(10):
+            connection.execute(text("SELECT seq FROM audit_head WHERE id = :id"), {"id": 1})
+        assert connection.scalar(text("SELECT count(*) FROM pg_prepared_statements")) == 0

@@ -114,6 +114,7 @@ def test_erasure_covers_replays_and_questions_whose_process_died(sql_settings, t
         submitter = Submitter(db, local_caller())
         witness.index(write_tree(tmp_path / "bank", MENDED))
         first = witness.cypher(f"RETURN '{SECRET}' AS word")
+        (sql_settings.home / "history").write_text(SECRET)
         second = witness.replay(first.id)
         third = witness.replay(second.id, latest=True)
         waiting = submitter.replay(third.id)

@@ -51,14 +51,24 @@ class Push(msgspec.Struct):
 
     def why_ignored(self, followed: str | None) -> str | None:
         """None if the push may have moved `followed`, or the default branch if that is None."""
-        if self.deleted or (self.after and not self.after.strip("0")):
+        if self._is_deletion():
             return "The ref was deleted. Answers still come from the last indexed commit."
         defaults = [each.default_branch for each in (self.project, self.repository) if each and each.default_branch]
         if followed:
-            wanted = self.ref in (followed, f"refs/heads/{followed}", f"refs/tags/{followed}")
+            wanted = self._names(followed)
         else:
             wanted = self.ref == f"refs/heads/{defaults[0]}" if defaults else self.ref.startswith("refs/heads/")
         return None if wanted else f"The project follows {followed or 'the default branch'}."
+
+    def deletes(self, followed: str | None) -> bool:
+        """No host lets the default branch be deleted."""
+        return followed is not None and self._is_deletion() and self._names(followed)
+
+    def _is_deletion(self) -> bool:
+        return bool(self.deleted or (self.after and not self.after.strip("0")))
+
+    def _names(self, ref: str) -> bool:
+        return self.ref in (ref, f"refs/heads/{ref}", f"refs/tags/{ref}")
 
 
 class _CloudRef(msgspec.Struct):

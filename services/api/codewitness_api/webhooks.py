@@ -59,6 +59,8 @@ def _act(project: Project, delivery: Delivery, push: Push | None) -> Receipt:
     if push is None:
         is_ping = delivery.event in ("ping", "diagnostics:ping")
         return Receipt("ignored", "The webhook works." if is_ping else "The event is not a push.")
+    if push.deletes(project.ref):
+        Submitter(db, _caller(delivery)).fail_update(project.name, f"The ref {project.ref} was deleted.")
     if reason := push.why_ignored(project.ref):
         return Receipt("ignored", reason)
     earlier = jobs.find(db, deliveries.job_of(db, project.name, delivery.id) or "") if delivery.id else None

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import click
 
@@ -17,6 +17,7 @@ from codewitness_cli.common import (
     print_json,
     print_table,
     reporting,
+    say,
 )
 
 if TYPE_CHECKING:
@@ -33,13 +34,6 @@ _FILTERS = {
     "until": "Likewise, and not included.",
     "text": "Words that the question holds.",
 }
-
-
-def _say(as_json: bool, document: Any, text: str) -> None:
-    if as_json:
-        print_json(document)
-    else:
-        click.echo(text)
 
 
 def _filtering(command: Callable[..., None]) -> Callable[..., None]:
@@ -69,7 +63,7 @@ def create_key(role: Role, projects: Sequence[str], name: str | None, as_json: b
     warnings = keys.warnings_for(db, key)
     for warning in warnings:
         click.echo(f"Warning: {warning}", err=True)
-    _say(as_json, {"key": secret, **msgspec.structs.asdict(key), "warnings": warnings}, secret)
+    say(as_json, {"key": secret, **msgspec.structs.asdict(key), "warnings": warnings}, secret)
 
 
 @keys_group.command("list")
@@ -95,7 +89,7 @@ def revoke_key(key_id: str, as_json: bool) -> None:
     from codewitness.records import callers, keys
 
     keys.revoke(open_database(), callers.local_caller(), key_id)
-    _say(as_json, {"revoked": key_id}, f"Revoked {key_id}.")
+    say(as_json, {"revoked": key_id}, f"Revoked {key_id}.")
 
 
 @click.group("audit")
@@ -113,7 +107,7 @@ def verify(head: str | None, as_json: bool) -> int:
     result = audit.verify(open_database(), head)
     intact = f"The chain is intact. Events: {result.events:,}. Erased: {result.erased:,}.\nHead: {result.head}"
     broken = f"The chain is broken. {result.problem}" if result.first_bad else str(result.problem)
-    _say(as_json, result, intact if result.intact else broken)
+    say(as_json, result, intact if result.intact else broken)
     return 0 if result.intact else NO_ANSWER
 
 
@@ -153,7 +147,7 @@ def erase(seq: int, reason: str, as_json: bool) -> None:
     """Erase the text of the event with this number, and of its replays. The chain still verifies."""
     replays = [each for each in open_local().erase(seq, reason) if each != seq]
     more = f", and of its replays: {', '.join(map(str, replays))}" if replays else ""
-    _say(as_json, {"erased": seq, "replays": replays}, f"Erased the text of event {seq}{more}.")
+    say(as_json, {"erased": seq, "replays": replays}, f"Erased the text of event {seq}{more}.")
 
 
 @audit_group.command()
@@ -162,7 +156,7 @@ def erase(seq: int, reason: str, as_json: bool) -> None:
 def retain(days: int, as_json: bool) -> None:
     """Erase the text of all older events, and the stored source that only they needed."""
     count = open_local().retain(days)
-    _say(as_json, {"erased": count}, f"Events whose text was erased: {count:,}.")
+    say(as_json, {"erased": count}, f"Events whose text was erased: {count:,}.")
 
 
 @click.command()

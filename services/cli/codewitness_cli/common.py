@@ -54,16 +54,22 @@ def load_settings() -> Settings:
     return Settings.load()
 
 
-def open_local() -> Codewitness:
-    """This machine's own index, closed when the command ends."""
-    from codewitness.client import Codewitness
+def local_settings() -> Settings:
+    """For a command that works on this machine's data."""
     from codewitness.jobs import logs
 
     settings = load_settings()
     if settings.server_url:
         raise InvalidInput("This command works on this machine's data. Leave out --server and CODEWITNESS_SERVER_URL.")
     logs.configure(settings.log_format, logging.WARNING)
-    return click.get_current_context().with_resource(Codewitness(settings))
+    return settings
+
+
+def open_local() -> Codewitness:
+    """This machine's own index, closed when the command ends."""
+    from codewitness.client import Codewitness
+
+    return click.get_current_context().with_resource(Codewitness(local_settings()))
 
 
 def run_once() -> None:
@@ -84,6 +90,13 @@ def open_asker() -> Codewitness | Remote:
     from codewitness_cli.remote import Remote
 
     return Remote(settings.server_url, settings.api_key)
+
+
+def say(as_json: bool, document: Any, text: str) -> None:
+    if as_json:
+        print_json(document)
+    else:
+        click.echo(text)
 
 
 def print_json(value: Any) -> None:

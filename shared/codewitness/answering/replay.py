@@ -13,7 +13,7 @@ from codewitness import indexing
 from codewitness.answer import ALL_ROWS, Answer, Notice, Record, Steps, rows_beyond
 from codewitness.answering.dispatch import answer_cypher, run_analysis
 from codewitness.errors import Conflict, SnapshotGone
-from codewitness.records import blobs, jobs, snapshots, views
+from codewitness.records import blobs, jobs, long_records, snapshots, views
 from codewitness.records.database import Database
 from codewitness.records.jobs import Job
 from codewitness.records.snapshots import Snapshot
@@ -177,11 +177,14 @@ def compare(original: Record, answer: Answer) -> dict[str, Any]:
     """The record fields `reproduced`, `reproduced_reason` and `difference`. The order of rows does not count."""
     if original.outcome is None:
         return {"reproduced": None, "reproduced_reason": "The first run gave no answer to compare with."}
+    is_sample = any(caveat.code == "not_repeatable" for caveat in (*original.caveats, *answer.caveats))
+    if (matches := long_records.had_rows(original, answer.rows)) is not None:
+        reason = f"The rows {'match' if matches else 'differ from'} the digest that the log keeps of this long record."
+        return {"reproduced": None if is_sample and not matches else matches, "reproduced_reason": reason}
     # An analysis may have gained columns since.
     columns = original.columns()
     added, removed = rows_beyond(answer.rows, original.rows, columns), rows_beyond(original.rows, answer.rows, columns)
     difference = {"added": added, "removed": removed}
-    is_sample = any(caveat.code == "not_repeatable" for caveat in (*original.caveats, *answer.caveats))
     same: bool | None
     if answer.outcome != original.outcome:
         same, reason = False, f"The outcome was {original.outcome} and is now {answer.outcome}."

@@ -12,7 +12,7 @@ from typing import Annotated, Any
 import msgspec
 
 from codewitness.answer import ALL_ROWS, Limit, Notice
-from codewitness.errors import Conflict, InvalidInput, NotFound, TooBusy
+from codewitness.errors import Conflict, InvalidInput, NotFound, SourceError, TooBusy
 from codewitness.records import audit, audit_log, erasure, jobs, projects, views
 from codewitness.records.callers import Caller
 from codewitness.records.database import Database
@@ -114,6 +114,13 @@ class Submitter:
         self.caller.require("index projects", "admin")
         name = projects.get(self.db, self.caller, project).name
         return self._store("index", [name], {"trigger": trigger, "vectors": vectors})
+
+    def fail_update(self, project: str, reason: str) -> None:
+        """Log a push that cannot be indexed as a failed run, so that answers say they may be out of date."""
+        if any(job.projects == [project] and job.status == "queued" for job in jobs.unfinished(self.db, "index")):
+            return  # That run will find out for itself.
+        job = self._store("index", [project], {"trigger": "push", "vectors": True})
+        jobs.cancel(self.db, job, views.stopped(job, "failed", Notice(SourceError.code, reason)))
 
     def maintain(self, kind: str, project: str) -> Job:
         """A `rebuild`, `scrub` or `embed` job, which the service starts of its own accord."""

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import logging
 import sqlite3
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from functools import cached_property
 from importlib import import_module
 from pathlib import Path
@@ -30,15 +31,22 @@ from codewitness.records import tables
 from codewitness.runtime.data_folder import make_private_folder
 from codewitness.settings import Settings
 
+EMBEDDED_FILE = "records.db"
+MOVED_FILE = "records.moved.db"
 _MIGRATION_LOCK = 0x636F6465
+
+logger = logging.getLogger(__name__)
 
 
 class Database:
     """Safe to share between threads. Nothing connects until the first read or write."""
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, *, file: Path | None = None, is_to_be_filled: bool = False) -> None:
+        """`file` is an SQLite database to open in place of the one that the settings name."""
         self.settings = settings
-        self.url = _url(settings)
+        self.url = URL.create("sqlite", database=str(file)) if file else _url(settings)
+        self.place = self.url.set(query={}).render_as_string(hide_password=True)
+        self._is_to_be_filled = is_to_be_filled
         self.is_sqlite = self.url.get_backend_name() == "sqlite"
         self.engine = _sqlite_engine(self.url) if self.is_sqlite else _postgres_engine(self.url)
         self._migrated = False
@@ -68,11 +76,26 @@ class Database:
         if self._migrated:
             return
         make_home(self.settings)
-        with self._outages(), self.engine.connect() as connection:
-            current = _revision(connection) == tables.REVISION
-        if not current:
+        revision = self.revision()
+        if not self._is_to_be_filled:
+            self._check_folder(is_new=revision is None)
+        if revision != tables.REVISION:
             self._upgrade()
         self._migrated = True
+
+    def revision(self) -> str | None:
+        """The last migration that was applied, or None if the database is new. This changes nothing."""
+        if self.is_sqlite and not Path(str(self.url.database)).exists():
+            return None
+        with self._outages(), self.engine.connect() as connection:
+            if not inspect(connection).has_table("alembic_version"):
+                return None
+            return str(connection.scalar(text("SELECT version_num FROM alembic_version")))
+
+    @property
+    def is_embedded(self) -> bool:
+        own = self.settings.home / EMBEDDED_FILE
+        return self.is_sqlite and Path(str(self.url.database)).resolve() == own.resolve()
 
     def insert_new(self, table: Table) -> Insert:
         """An INSERT that passes over rows which already exist."""
@@ -94,6 +117,32 @@ class Database:
 
     def close(self) -> None:
         self.engine.dispose()
+
+    def _check_folder(self, *, is_new: bool) -> None:
+        """An empty log verifies as intact, so it must not take the place of the data folder's own unnoticed."""
+        home = self.settings.home
+        if self.is_embedded and is_new and (home / MOVED_FILE).exists():
+            raise InvalidSettings(f"The database of {home} was moved. Set CODEWITNESS_DATABASE_URL to where it went.")
+        if not self.is_embedded and (home / EMBEDDED_FILE).exists() and not self._has_events():
+            with closing(Database(self.settings, file=home / EMBEDDED_FILE)) as embedded:
+                if embedded._has_events():
+                    raise InvalidSettings(
+                        f"The database at {self.place} is empty, while {home} holds an installation with its own. "
+                        "Run `codewitness move-database` to bring it over, or set CODEWITNESS_HOME to a new folder."
+                    )
+        if is_new and (home / "cache").exists():
+            logger.warning(
+                "%s was in use before, but its database is gone, so a new and empty audit log begins at %s. "
+                "`codewitness restore` loads a backup.",
+                home,
+                self.place,
+            )
+
+    def _has_events(self) -> bool:
+        if self.revision() is None:
+            return False
+        with self._outages(), self.engine.connect() as connection:
+            return bool(connection.scalar(select(tables.audit_head.c.seq)))
 
     def _upgrade(self) -> None:
         from alembic import command
@@ -136,9 +185,8 @@ class Database:
             is_damage = type(cause) is sqlite3.DatabaseError
             if not (is_outage or is_damage):
                 raise
-            place = self.url.set(query={}).render_as_string(hide_password=True)
             reason = str(cause).strip().partition("\n")[0]
-            raise StoreUnavailable(f"The database at {place} cannot be used: {reason}") from None
+            raise StoreUnavailable(f"The database at {self.place} cannot be used: {reason}") from None
 
 
 def make_home(settings: Settings) -> None:
@@ -152,15 +200,9 @@ def migrations_folder() -> Path:
     return installed if installed.is_dir() else package.parents[1] / "migrations"
 
 
-def _revision(connection: Connection) -> str | None:
-    if not inspect(connection).has_table("alembic_version"):
-        return None
-    return str(connection.scalar(text("SELECT version_num FROM alembic_version")))
-
-
 def _url(settings: Settings) -> URL:
     if not settings.database_url:
-        return URL.create("sqlite", database=str(settings.home / "records.db"))
+        return URL.create("sqlite", database=str(settings.home / EMBEDDED_FILE))
     try:
         url = make_url(settings.database_url)
     except (exc.ArgumentError, ValueError):

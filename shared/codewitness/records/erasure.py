@@ -76,6 +76,8 @@ def newest(db: Database) -> int:
 def _erase_with_replays(
     db: Database, caller: Caller, numbers: list[int], reason: str, project_ids: Sequence[str]
 ) -> list[int]:
+    # The prompt's history repeats the questions that were typed on this machine.
+    (db.settings.home / "history").unlink(missing_ok=True)
     while True:
         with db.write() as connection:
             replays = _replays_of(connection, numbers)

@@ -12,7 +12,7 @@ from sqlalchemy import ColumnElement, Connection, Row, and_, case, exc, func, in
 
 from codewitness.answer import Status
 from codewitness.errors import LeaseLost
-from codewitness.records import audit, identities, leases
+from codewitness.records import audit, identities, leases, long_records
 from codewitness.records.database import Database
 from codewitness.records.encoding import from_json, storable, to_json
 from codewitness.records.tables import audit_events, installation, jobs, projects
@@ -60,6 +60,8 @@ class Ending(msgspec.Struct, frozen=True, kw_only=True):
     outcome: str
     route: str | None = None
     tokens: int = 0
+    whole_record: bytes | None = None
+    """If the payload has only its beginning."""
 
 
 def queue_of(kind: str) -> str:
@@ -262,6 +264,8 @@ def _end(connection: Connection, job: Job, condition: ColumnElement[bool], endin
     if job.kind == "index":
         failed_job = None if ending.status == "succeeded" else job.id
         connection.execute(update(projects).where(projects.c.id == job.project_ids[0]).values(failed_job=failed_job))
+    if ending.whole_record:
+        long_records.keep(connection, job.id, ending.whole_record)
     seq = audit.append(
         connection,
         job.kind,

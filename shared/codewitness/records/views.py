@@ -10,7 +10,7 @@ import msgspec
 
 from codewitness.answer import Answer, Notice, Record, SnapshotName, Status
 from codewitness.errors import NotFound
-from codewitness.records import jobs
+from codewitness.records import jobs, long_records
 from codewitness.records.callers import Caller
 from codewitness.records.database import Database
 from codewitness.records.encoding import optional_timestamp, timestamp
@@ -57,7 +57,7 @@ def record_of(db: Database, job: Job) -> Record:
     payload = jobs.payload_of(db, job)
     if payload is None:
         return _record(job, job.status, job.finished_at, caveats=[ERASED])
-    return msgspec.convert(payload["record"], Record)
+    return long_records.whole_of(db, msgspec.convert(payload["record"], Record))
 
 
 def request_of(db: Database, job: Job) -> dict[str, Any] | None:
@@ -106,10 +106,12 @@ def query_ending(
 ) -> Ending:
     fields = msgspec.structs.asdict(answer) | more
     record = _record(job, status, time.time(), snapshots=list(snapshots), steps=list(steps), **fields)
+    logged, whole = long_records.split(record)
     return Ending(
         status=status,
         summary=record.question,
-        payload={"request": job.request, "record": record},
+        payload={"request": job.request, "record": logged},
+        whole_record=whole,
         outcome=answer.outcome or status,
         route=answer.route,
         tokens=sum((step.get("prompt_tokens") or 0) + (step.get("completion_tokens") or 0) for step in steps),
