@@ -220,3 +220,18 @@ def test_a_cut_list_has_its_true_total_source_first_and_every_project(gates):
 def test_a_form_that_cannot_be_answered_is_refused(form, message):
     with pytest.raises(InvalidInput, match=message):
         analyses.check_arguments("find", {"form": to_json(form)})
+
+
+def test_a_symbol_is_explained(gates):
+    answer = run(gates, "explain", symbol="both")
+    assert [(row["role"], row["name"]) for row in answer.rows] == [
+        ("subject", "both"),
+        ("caller", "open_door"),
+        ("callee", "bolt"),
+        ("callee", "unlock"),
+        ("route", "POST /doors/<int:number>"),
+    ]
+    assert answer.rows[0]["signature"] == "def both()"
+    assert "def both():\n    unlock()\n    bolt()" in answer.answer
+    cut = run(gates, "explain", row_limit=4, symbol="unlock")
+    assert ([row["role"] for row in cut.rows], cut.total) == (["subject", "caller", "route", "test"], 8)

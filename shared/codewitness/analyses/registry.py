@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from codewitness.analyses import inventory, overview, reading
 from codewitness.analyses.analysis import Analysis
-from codewitness.analyses.impact import changes, cycles, dead, radius
+from codewitness.analyses.impact import changes, cycles, dead, explain, radius
 from codewitness.analyses.lookup.linking import Unlinked
 from codewitness.analyses.query import basic
 from codewitness.answer import AnalysisCall, Answer
@@ -32,6 +32,7 @@ def catalog() -> list[Analysis]:
         inventory.ROUTES,
         inventory.ENV_VARS,
         inventory.DEPENDENCY_USERS,
+        explain.EXPLAIN,
         reading.SOURCE,
         reading.READ_FILE,
     ]
