@@ -41,7 +41,7 @@ def answer_question(reader: SnapshotReader, question: str) -> Answer:
     if reading.call and reading.confidence >= settings.intent_threshold:
         return run_analysis(reader, reading.call.name, reading.call.arguments)
     if reading.is_description and not (settings.llm_model and reading.is_question):
-        return _search(reader, question, min(_NEAREST_ROWS, reader.settings.max_result_rows))
+        return _search(reader, question, min(_NEAREST_ROWS, reader.row_limit))
     if not settings.llm_model:
         return _declined(reader, question, reading)
     if reading.is_open or reading.is_description:
@@ -55,7 +55,7 @@ def answer_question(reader: SnapshotReader, question: str) -> Answer:
 
 def _declined(reader: SnapshotReader, question: str, reading: Reading) -> Answer:
     """Says why, and points to the code that is nearest to the question's words."""
-    answer = _search(reader, question, min(_NEAREST_ROWS, reader.settings.max_result_rows))
+    answer = _search(reader, question, min(_NEAREST_ROWS, reader.row_limit))
     sentences = [
         "This question cannot be answered without a model.",
         reading.reason or "No analysis is sure enough of what it means.",
@@ -78,7 +78,7 @@ def run_analysis(reader: SnapshotReader, name: str, arguments: Mapping[str, Any]
 def answer_cypher(reader: SnapshotReader, query: str, parameters: Mapping[str, Any]) -> Answer:
     """The user's own Cypher, through the gate."""
     answer = Answer(route="cypher", interpretation="The given Cypher query.", parameters=dict(parameters))
-    verdict = reader.check(query, parameters)
+    verdict = reader.check(query, parameters, reader.row_limit)
     if verdict.verdict == "reject":
         problems = " ".join(error.message for error in verdict.errors)
         answer.outcome, answer.cypher, answer.answer = "rejected", query, f"The query was not run. {problems}"

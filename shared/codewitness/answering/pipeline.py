@@ -32,9 +32,11 @@ def answer_job(backends: Backends, job: Job, steps: Steps, rebuild: Rebuild) -> 
     elif job.request["latest"]:
         original, kind, request = replay.original_of(backends.db, job)
         answer, read = _answer_now(backends, settings, job, kind, request, steps, rebuild)
-        comparison = replay.compare(original, answer)
+        comparison = replay.ANOTHER_LIMIT if "limit" in job.request else replay.compare(original, answer)
     else:
         answer, read, comparison = replay.reproduce(backends, settings, job, steps)
+    if answer.outcome == "answered" and answer.total is None and not answer.truncated:
+        answer.total = len(answer.rows)
     names = [SnapshotName(snapshot.project, snapshot.commit) for snapshot in read]
     return views.query_ending(job, "succeeded", answer, names, steps.items, **comparison)
 
@@ -55,7 +57,9 @@ def _answer_now(
             held = snapshots.hold_live(backends.db, job.id, job.project_ids)
         if all(snapshot.indexer == indexing.indexer_version() for snapshot in held):
             try:
-                reader = SnapshotReader(backends, held, steps, settings, limited=job.request["limited"])
+                reader = SnapshotReader(
+                    backends, held, steps, settings, limited=job.request["limited"], row_limit=request.get("limit")
+                )
                 answer = answer_request(reader, kind, request)
             except SnapshotGone as error:
                 gone = error

@@ -168,7 +168,9 @@ class Toolbox:
     def _report(self, answer: Answer) -> str:
         if answer.outcome != "answered":
             return _dump({"outcome": answer.outcome, "message": answer.answer, "candidates": answer.candidates[:10]})
-        rows = _fitting([_shortened(row) for row in answer.rows], _OUTPUT_LENGTH * 2 // 3)
+        # `via` says the same as `chain` in far fewer tokens.
+        brief = [{column: value for column, value in row.items() if column != "chain"} for row in answer.rows]
+        rows = _fitting([_shortened(row) for row in brief], _OUTPUT_LENGTH * 2 // 3)
         shown = _dump(rows)
         located = sorted((item for item in answer.evidence if item.path), key=lambda item: str(item.path) not in shown)
         places = _fitting([place(item) for item in located], _OUTPUT_LENGTH // 3)

@@ -7,6 +7,8 @@ from collections import OrderedDict
 from collections.abc import Callable, Collection, Container, Hashable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
+import msgspec
+
 from codewitness import cypher as gate
 from codewitness.answer import Evidence, Row, Steps
 from codewitness.errors import SnapshotGone, UnknownProject
@@ -69,10 +71,13 @@ class SnapshotReader:
             steps=self.steps,
         )
 
-    def check(self, cypher: str, parameters: Mapping[str, Any] | None = None) -> gate.Verdict:
-        """Judge Cypher from a user or a model."""
+    def check(
+        self, cypher: str, parameters: Mapping[str, Any] | None = None, max_rows: int | None = None
+    ) -> gate.Verdict:
+        """Judge Cypher from a user or a model. Only a user's may have other `max_rows` than the settings allow."""
+        limits = msgspec.structs.replace(self.limits, max_rows=max_rows or self.limits.max_rows)
         with self.steps.step("gate", input=cypher) as step:
-            verdict = gate.check(cypher, limits=self.limits, parameters=parameters or {})
+            verdict = gate.check(cypher, limits=limits, parameters=parameters or {})
             step.update(verdict.to_dict())
         return verdict
 
