@@ -214,6 +214,8 @@ def test_a_cut_list_has_its_true_total_source_first_and_every_project(gates):
         (Form(where=(Has("colour"),)), "is no property"),
         (Form(where=(Related("calls", depth=2, scope="every"),)), "direct relations only"),
         (Form(per="file"), "`per` needs"),
+        (Form("table", count="symbols", per="file"), "lies in no file"),
+        (Form("topic", where=(IN_APP,)), "lies in no file"),
         *((Form(order=Order(relation)), "only direct relations") for relation in (*NESTING, *REACHING)),
     ],
 )

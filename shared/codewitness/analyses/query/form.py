@@ -14,6 +14,7 @@ from codewitness.analyses.query.terms import Kind as Kind
 from codewitness.analyses.query.terms import Property as Property
 from codewitness.analyses.query.terms import Relation as Relation
 from codewitness.errors import InvalidInput
+from codewitness.graph.vocabulary import LABELS
 
 MAX_PARTS = 60
 SIZES = ("lines", "complexity", "parameter_count")
@@ -157,7 +158,7 @@ def _fault(part: Form | Condition, is_outermost: bool) -> str | None:
         case Form() if not is_outermost and (part.order or part.limit or part.count or part.per):
             return "only the outermost form may have `order`, `limit`, `count` or `per`"
         case Form():
-            return _fault_of_order(part.order) or _fault_of_result(part)
+            return _fault_of_order(part.order) or _fault_of_result(part) or _fault_of_place(part)
     return None
 
 
@@ -205,4 +206,16 @@ def _fault_of_result(form: Form) -> str | None:
     is_ranked = form.order and form.limit and form.per != "package"
     if form.per and form.count != "symbols" and not is_ranked:
         return "`per` needs `count` to be `symbols`, or, unless it is `package`, both `order` and `limit`"
+    return None
+
+
+def _fault_of_place(form: Form) -> str | None:
+    """To ask where a table or a topic lies would find nothing, and pass for an answer."""
+    has = {name for label in SORTS[form.kind].labels for name in LABELS[label].properties}
+    if form.per == "language" and "language" not in has:
+        return f"the kind `{form.kind}` has no language"
+    places = (each.to.kind for each in form.where if isinstance(each, Related) and each.relation == "within")
+    is_placed = form.per in ("file", "folder") or any(kind != "project" for kind in places)
+    if is_placed and "path" not in has:
+        return f"the kind `{form.kind}` lies in no file; ask about the code that uses it"
     return None
