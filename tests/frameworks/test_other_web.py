@@ -46,13 +46,13 @@ def test_express_routers_and_their_clients():
     """)
     assert routes(graph) == [
         "ANY /health server.health.alive",
-        "DELETE /api/users/",
+        "DELETE /api/users/ server.users.<DELETE />",
         "GET /api/users/:id server.users.show",
         "GET /ping server.extra.ping",
         "POST /api/users/ server.users.save",
     ]
     assert requests(graph) == [
-        ("configured", "DELETE /api/users/"),
+        ("configured", "server.users.<DELETE />"),
         ("instance", "server.users.show"),
         ("load", "server.users.show"),
         ("store", "server.users.save"),

@@ -1,11 +1,12 @@
 """What no language knows of: dependencies, the environment, tables, HTTP routes and their clients, and tasks."""
 
-from codewitness.frameworks import clients, dependencies, environment, reflection, tables, tasks, unsupported
+from codewitness.frameworks import clients, dependencies, environment, reflection, tables, tasks, unsupported, wiring
 
 EXTENSIONS = (
     dependencies.EXTENSION,
     environment.EXTENSION,
     tasks.EXTENSION,
+    wiring.EXTENSION,
     tables.EXTENSION,
     unsupported.EXTENSION,
     clients.EXTENSION,

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from codewitness.graph.facts import CALLING_OPS, END, Binding, Expr, Op, Role, ScopeKind
 from codewitness.graph.url_patterns import HOLE as HOLE
+from codewitness.resolve.incremental.signatures import EVERYTHING
 from codewitness.resolve.model import File, Scope, Symbol
 from codewitness.resolve.values import (
     External,
@@ -221,7 +222,9 @@ def short(name: str) -> str:
 def calls_in(file: File, names: Container[str] | None = None) -> list[Term]:
     """All calls, or those of a function or method with one of these names."""
     exprs = file.exprs
-    return [Term(file, at) for at in file.sites if names is None or exprs[exprs[at].parts[0]].text in names]
+    # Before a file is linked it has no sites.
+    calls = file.sites or [at for at, expr in enumerate(exprs) if expr.op in CALLING_OPS]
+    return [Term(file, at) for at in calls if names is None or exprs[exprs[at].parts[0]].text in names]
 
 
 def decorators_of(symbol: Symbol) -> list[Term]:
@@ -242,7 +245,7 @@ def django_setting(term: Term) -> str:
 
 def in_each_turn(call: Term) -> list[Term]:
     """A call once for each item of the literal collection that its arguments loop over, or else just once."""
-    loops, pending = {}, call.parts[1:]
+    loops, pending = {}, call.parts
     for term in pending:
         found = term.origin()
         if (iterable := _iterated(found)) is not None:
@@ -459,7 +462,26 @@ def _variable(term: Term) -> Term | None:
     if symbol is not None and symbol.label == "Variable":
         return _assigned(symbol.scope, symbol.scope.names.get(symbol.name, []))
     bindings = term.file.scope.names.get(term.expr.text) if term.op == Op.NAME and symbol is None else None
-    return _assigned(term.file.scope, bindings) if bindings else None
+    return _assigned(term.file.scope, bindings) if bindings else _exported(term)
+
+
+def _exported(term: Term) -> Term | None:
+    """What a JavaScript module exports with no variable of its own, as in `export default make()`."""
+    is_member = term.op in (Op.IMPORTED, Op.ATTRIBUTE)
+    source = term.part(0) if is_member else term
+    module = source.file.policy.locate(source.file, source.expr) if source.op == Op.IMPORT else source.value
+    if not isinstance(module, Namespace) or not module.scopes or term.symbol is not None:
+        return None
+    file = module.scopes[0].file
+    bindings = export_bindings(file, term.expr.text if is_member else "default")
+    return _assigned(file.scope, bindings) if bindings else None
+
+
+def export_bindings(file: File, name: str) -> list[Binding] | None:
+    """None unless a JavaScript module exports the name. What it exports as a whole counts as its default."""
+    exports = file.policy.export_names(file)
+    local = exports.get(name) or (exports.get(EVERYTHING) if name == "default" else None)
+    return file.scope.names.get(local, []) if local else None
 
 
 def _assigned(scope: Scope, bindings: list[Binding]) -> Term | None:

@@ -28,13 +28,13 @@ _UNSUPPORTED: dict[Hidden, dict[str, str]] = {
         "pypi": """
             aiohttp.web blacksheep bottle cherrypy connexion django-tastypie=tastypie falcon flask-appbuilder
             flask-classful flask-smorest litestar pyramid robyn sanic tornado.web twisted.web.resource
-            web.py=web chalice odoo.http
+            web.py=web chalice odoo.http starlette.routing.Route
         """,
         "npm": """
             @adonisjs/core @feathersjs/feathers @hapi/hapi hapi @loopback/rest @trpc/server @tsed/common @strapi/strapi
-            @remix-run/node @react-router/dev @tanstack/react-start @solidjs/start astro egg elysia h3 nitropack nuxt
+            @remix-run/node @react-router/dev @tanstack/react-start @solidjs/start astro egg elysia h3 nitropack
             inversify-express-utils itty-router polka restify routing-controllers sails tsoa @ts-rest/express koa-route
-            express-openapi @sveltejs/kit
+            express-openapi
         """,
         "go": """
             github.com/astaxie/beego github.com/beego/beego github.com/cloudwego/hertz github.com/danielgtaylor/huma
@@ -44,7 +44,7 @@ _UNSUPPORTED: dict[Hidden, dict[str, str]] = {
             gopkg.in/macaron.v1 github.com/kataras/iris
         """,
         "maven": """
-            io.javalin io.jooby io.ktor.server io.micronaut.http.annotation io.vertx.ext.web io.helidon.webserver
+            io.javalin io.jooby io.ktor.server io.vertx.ext.web io.helidon.webserver
             com.sparkjava=spark org.apache.struts=org.apache.struts2 org.http4k.routing org.http4s.dsl
             akka.http.scaladsl.server org.apache.pekko.http.scaladsl.server play.api.mvc play.mvc ratpack.handling
             org.springframework.web.reactive.function.server org.springframework.web.servlet.function

@@ -259,8 +259,8 @@ _RELATIONSHIPS = (
     ),
     Relationship(
         name="HANDLES",
-        description="The route's handler.",
-        sources=("Function",),
+        description="The route's handler. A class stands for a method that it inherits from the framework.",
+        sources=("Function", "Class"),
         targets=("Route",),
         properties=_SITES,
         relation="handles",

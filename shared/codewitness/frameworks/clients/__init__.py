@@ -32,4 +32,4 @@ def _join(graph: GraphBuilder, findings: list[Finding | Request]) -> None:
     joining.join(graph, [each for each in findings if isinstance(each, Request)], table)
 
 
-EXTENSION = Extension(Finding | Request, _find, _join)
+EXTENSION = Extension(Finding | Request, _find, _join, web.inline_handlers)

@@ -1,16 +1,21 @@
-"""Django's URL configurations, and the class-based views that Flask has too."""
+"""Django's URL configurations. Each list of patterns is a router, named by the variable or function that holds it."""
 
 from __future__ import annotations
 
-from codewitness.frameworks.terms import HOLE, Term, short, text_of
-from codewitness.frameworks.web.findings import ANY, VERBS
-from codewitness.frameworks.web.reader import RouteReader, RouterPart, handler_of
-from codewitness.graph.facts import Expr, Op, Role
-from codewitness.resolve.model import Symbol
-from codewitness.resolve.values import Functions, Namespace, class_of
+from codewitness.frameworks.terms import HOLE, Term, calls_in, decorators_of, in_each_turn, scope_key, short
+from codewitness.frameworks.web.class_views import ClassView, Served, as_view_call
+from codewitness.frameworks.web.findings import ANY, Framework
+from codewitness.frameworks.web.reader import RouterPart, handler_of, methods_in, url_of
+from codewitness.frameworks.web.routers import RouterReader, Routing
+from codewitness.graph.facts import NAMING_OPS, Binding, Expr, Op, Role
+from codewitness.resolve.model import File, Scope, Symbol
+from codewitness.resolve.values import External, Namespace, class_of
 
-CALLEES = frozenset({"path", "re_path", "url"})
-_PATTERNS = frozenset(f"django.{name}" for name in CALLEES)
+FRAMEWORK = Framework("Django", is_ordered=True, serves_head=True)
+_CALLEES = frozenset({"path", "re_path", "url"})
+_PATTERNS = frozenset(f"django.{name}" for name in _CALLEES)
+_KEEP_PATTERNS = frozenset({"i18n_patterns", "format_suffix_patterns", "list", "tuple"})
+_ADDERS = frozenset({"append", "extend", "insert"})
 _LISTS_METHODS = frozenset({"django.require_http_methods", "rest_framework.api_view"})
 _ONLY = {"django.require_GET": ["GET"], "django.require_POST": ["POST"], "django.require_safe": ["GET", "HEAD"]}
 
@@ -19,102 +24,170 @@ def _is(call: Term, names: frozenset[str] | set[str]) -> bool:
     return not names.isdisjoint(map(short, call.callee_names()))
 
 
-def is_pattern(call: Term) -> bool:
-    return call.method in CALLEES and _is(call, _PATTERNS)
+def variable_named(file: File, dotted: str) -> Term | None:
+    """The value of a module's variable, by its dotted name."""
+    name, _, variable = dotted.rpartition(".")
+    module = file.policy.locate(file, Expr(Op.IMPORT, name))
+    found = file.policy.member(module, variable, Role.VALUE) if isinstance(module, Namespace) else None
+    symbol = found.symbol if found else None
+    return Term(symbol.file, symbol.scope.names[symbol.name][-1].value) if symbol else None
 
 
-def methods_in(listed: Term) -> list[str]:
-    names = [each.text().upper() for each in listed.items()]
-    return [ANY] if any(HOLE in name for name in names) else names
+class _Configuration:
+    def __init__(self, reader: RouterReader, patterns: list[Term]) -> None:
+        self._reader, self._file = reader, reader.file
+        self._waiting = {call.at: call for call in patterns}
+        self._replaced: set[str] = set()
+        """The lists that a later value of their own variable has taken in."""
 
+    def read(self) -> None:
+        file = self._file
+        lists = [each for each in file.facts.bindings if self._may_hold_patterns(each)]
+        for binding in lists:
+            self._collect(Term(file, binding.value), RouterPart(self._key(binding)))
+        additions = [(Term(file, target), Term(file, value)) for target, value in file.facts.assignments]
+        for target, value in additions + [(call.receiver, call.part(-1)) for call in calls_in(file, _ADDERS)]:
+            if (current := self._current(target)) is not None:
+                self._collect(value, RouterPart(self._key(current)))
+        for binding in lists:
+            self._offer(binding)
+        for function in file.symbols:
+            for result in function.definition.returns if function.id else ():
+                self._collect(Term(file, result), self._declare_unplaced(function.id))
+        for call in list(self._waiting.values()):
+            self._collect(call, self._declare_unplaced(file.caller_id(call.at)))
 
-def class_handlers(view: Term) -> dict[str, Symbol] | None:
-    """The methods of the class in `View.as_view()`, by the HTTP method that they serve. None for any other view."""
-    call = view.origin()
-    while call.op == Op.CALL and call.method != "as_view" and call.arguments:
-        call = call.arguments[0]
-    if call.method != "as_view":
-        return None
-    of, found = class_of(call.receiver.value), {}
-    for name, method in [("dispatch_request", ANY), ("dispatch", ANY), *((each, each) for each in sorted(VERBS))]:
-        member = of.file.policy.class_member(of, name, Role.CALLEE) if of else None
-        if member and member.symbol and isinstance(member.value, Functions) and not _is_framework(member.symbol, name):
-            found[method.upper()] = member.symbol
-    return found
+    def _may_hold_patterns(self, binding: Binding) -> bool:
+        op = self._file.exprs[binding.value].op
+        return binding.name == "urlpatterns" or op in (Op.COLLECTION, Op.BINARY, Op.CALL, Op.EITHER, Op.ATTRIBUTE)
 
+    def _declare_unplaced(self, key: str) -> RouterPart:
+        """Such a list goes under some prefix that is unknown, unless an `include` shows it."""
+        return self._reader.declare(key, FRAMEWORK, HOLE)
 
-def _is_framework(method: Symbol, name: str) -> bool:
-    """What every view inherits is in sight only where the framework itself is indexed."""
-    is_common = name in ("options", "dispatch", "dispatch_request")
-    return is_common and method.file.policy.module_name(method.file).startswith(("django.views", "flask.views"))
+    def _offer(self, binding: Binding) -> None:
+        """Other files know a list by its variable."""
+        variable = f"{scope_key(self._file.scopes[binding.scope])}/{binding.name}"
+        if self._key(binding) not in self._replaced:
+            is_root = binding.name == "urlpatterns" and binding.scope == 0
+            on = self._reader.declare(variable, FRAMEWORK) if is_root else self._declare_unplaced(variable)
+            self._reader.mount(None, on, self._key(binding))
 
+    def _key(self, binding: Binding) -> str:
+        return f"{self._file.id}@{binding.name}.{binding.position}"
 
-def read_patterns(reader: RouteReader, patterns: list[Term]) -> None:
-    """A pattern belongs to the list that an `include` takes, or else to its module or function."""
-    homes: dict[int, RouterPart] = {}
-    included = {call.at: _included(reader, call, homes) for call in patterns}
-    for call in patterns:
-        on = homes.get(call.at) or _configuration(reader, call)
-        url, view = text_of(call.argument(0, "route")), call.argument(1, "view")
+    def _current(self, name: Term) -> Binding | None:
+        """The binding that a name of this file has at its place."""
+        scope: Scope | None = name.file.scope_of(name.at) if name.op == Op.NAME else None
+        while scope is not None and name.expr.text not in scope.names:
+            scope = scope.parent
+        bindings = scope.names[name.expr.text] if scope else []
+        earlier = [each for each in bindings if each.position <= name.at and not each.narrows] or bindings
+        return earlier[-1] if earlier and self._may_hold_patterns(earlier[-1]) else None
+
+    def _collect(self, term: Term, on: RouterPart) -> None:
+        """Puts on a router the patterns that an expression holds."""
+        if term.op in (Op.COLLECTION, Op.BINARY, Op.SPREAD, Op.EITHER):
+            for part in term.parts:
+                self._collect(part, on)
+        elif term.method in _KEEP_PATTERNS:
+            for part in term.arguments:
+                self._collect(part, on)
+        elif self._waiting.pop(term.at, None) is not None:
+            for turn in in_each_turn(term):
+                self._read_pattern(turn, on)
+        elif term.op == Op.CALL and term.method != "get_urls" and (builder := term.part(0).function()) is not None:
+            self._reader.mount(term, on, builder.id, replaces=True)
+        elif term.expr.text == "urls" or term.method == "get_urls":
+            self._collect_router(term, term.receiver if term.is_call else term.part(0), on)
+        elif term.op in (*NAMING_OPS, Op.IMPORTED):
+            self._collect_named(term, on)
+
+    def _collect_router(self, term: Term, router: Term, on: RouterPart) -> None:
+        if (child := self._reader.router(router)) is None:
+            self._collect_named(term, on)
+            return
+        self._reader.mount(term, on, child.key)
+        if "rest_framework.DefaultRouter" in router.types():
+            self._reader.endpoint(term, on, ["GET"], "", None)
+
+    def _collect_named(self, term: Term, on: RouterPart) -> None:
+        value, symbol = term.value, term.symbol
+        current = self._current(term)
+        if isinstance(value, Namespace) and value.scopes:
+            self._reader.mount(term, on, f"{value.files[0].id}/urlpatterns")
+        elif current is not None and not self._file.policy.is_import(self._file, current):
+            self._collect_own(term, current, on)
+        elif symbol is not None and symbol.label == "Variable":
+            self._reader.mount(term, on, f"{scope_key(symbol.scope)}/{symbol.name}", replaces=True)
+
+    def _collect_own(self, name: Term, current: Binding, on: RouterPart) -> None:
+        scope = self._file.scopes[current.scope]
+        if scope.names[current.name][-1] is current:
+            self._reader.mount(name, on, f"{scope_key(scope)}/{current.name}", replaces=True)
+        else:
+            self._replaced.add(self._key(current))
+            self._reader.mount(name, on, self._key(current))
+
+    def _read_pattern(self, call: Term, on: RouterPart) -> None:
+        url, view = url_of(call.argument(0, "route", "regex")), call.argument(1, "view")
+        if view is None:
+            return
+        is_open = call.method != "path" and not url.endswith(("$", r"\Z"))
         if call.method != "path":
-            url = url.removeprefix("^").removesuffix("$")
-        if (child := included[call.at]) is not None:
-            reader.mount(call, on, child, url, replaces=True)
-        elif view is not None and not _holds_patterns(view):
-            _read_view(reader, call, on, url, view)
+            url = url.removeprefix("^").removesuffix("$").removesuffix(r"\Z")
+        included = view.origin()
+        if included.file is self._file and _is(included, {"django.include"}):
+            self._include(call, included.argument(0, "arg") or included.beside(0), on.under(url))
+        elif view.op == Op.COLLECTION or view.expr.text == "urls":
+            self._include(call, view, on.under(url))
+        else:
+            for method, handler, uses in _served(view):
+                self._reader.endpoint(
+                    call, on, [method], url, handler, uses=uses, is_subtree=is_open and url.endswith("/")
+                )
+
+    def _include(self, call: Term, given: Term, on: RouterPart) -> None:
+        if given.op == Op.COLLECTION and given.expr.text == "tuple" and given.part(1).op == Op.STRING:
+            given = given.part(0)
+        name = given.text()
+        if HOLE not in name:
+            module = self._file.policy.locate(self._file, Expr(Op.IMPORT, name))
+            if isinstance(module, Namespace) and module.scopes:
+                self._reader.mount(call, on, f"{module.files[0].id}/urlpatterns")
+        elif name != HOLE or (given.origin().op == Op.ELEMENT and not isinstance(given.value, External)):
+            self._reader.unread(call, on)
+        else:
+            self._collect(given, on)
 
 
-def _configuration(reader: RouteReader, call: Term) -> RouterPart:
-    """What a function builds goes under some prefix that is unknown, unless an `include` shows it."""
-    holder = reader.file.scope_of(call.at).holder
-    is_built = holder is not None and holder.label == "Function"
-    return reader.declare(holder.id if holder else reader.file.id, HOLE if is_built else "")
+def _served(view: Term) -> list[Served]:
+    if (made := as_view_call(view)) is None:
+        function = handler_of(view) if class_of(view.value) is None else class_of(view.value)
+        return [Served(method, function, ()) for method in _allowed(function)]
+    actions = made.argument(0, "actions")
+    found = ClassView.of(made.receiver)
+    if actions is None:
+        return found.served()
+    listed = (found.serving(method.text().upper(), action.text()) for method, action in actions.pairs())
+    return list(filter(None, listed)) or found.served()
 
 
-def _holds_patterns(view: Term) -> bool:
-    found = view.origin()
-    return _is(found, {"django.include"}) or found.op == Op.COLLECTION or view.expr.text == "urls"
-
-
-def _included(reader: RouteReader, call: Term, homes: dict[int, RouterPart]) -> RouterPart | None:
-    view = call.argument(1, "view")
-    include = view.origin() if view else call
-    given = include.argument(0, "arg") if _is(include, {"django.include"}) else None
-    if given is None:
-        return None
-    if (pair := given.origin()).op == Op.COLLECTION and pair.expr.text == "tuple":
-        given = pair.part(0)
-    source, file = given.origin(), reader.file
-    if source.op == Op.CALL and (builder := source.part(0).function()) is not None:
-        return RouterPart(builder.id)
-    if source.op in (Op.COLLECTION, Op.BINARY):
-        if source.file is not file:
-            return RouterPart(source.file.id)
-        place = RouterPart(f"{file.id}@{source.at}")
-        lists = [source.part(0), source.part(1)] if source.op == Op.BINARY else [source]
-        homes.update({item.at: place for each in lists for item in each.items() if item.file is file})
-        return place
-    module = file.policy.locate(file, Expr(Op.IMPORT, source.expr.text)) if source.op == Op.STRING else given.value
-    return RouterPart(module.files[0].id) if isinstance(module, Namespace) and module.scopes else None
-
-
-def _read_view(reader: RouteReader, call: Term, on: RouterPart, url: str, view: Term) -> None:
-    if (handlers := class_handlers(view)) is None:
-        function = handler_of(view)
-        reader.endpoint(call, on, _allowed(function) if function else [ANY], url, function)
-        return
-    for method, handler in handlers.items():
-        reader.endpoint(call, on, [method], url, handler)
-    if not handlers:
-        reader.endpoint(call, on, [ANY], url, None)
-
-
-def _allowed(view: Symbol) -> list[str]:
-    for decorator in (Term(view.file, each) for each in view.definition.decorators):
+def _allowed(view: Symbol | None) -> list[str]:
+    for decorator in decorators_of(view) if view else ():
         if _is(decorator, _LISTS_METHODS):
-            listed = decorator.argument(0, "request_method_list", "http_method_names")
-            return methods_in(listed) if listed else ["GET"]
+            return methods_in(decorator.argument(0, "request_method_list", "http_method_names")) or ["GET"]
         for name in sorted(map(short, decorator.names())):
             if name in _ONLY:
                 return _ONLY[name]
     return [ANY]
+
+
+class _Django(Routing):
+    def read_file(self, reader: RouterReader) -> None:
+        patterns = [call for call in calls_in(reader.file, _CALLEES) if _is(call, _PATTERNS)]
+        if patterns or "urlpatterns" in reader.file.scope.names:
+            _Configuration(reader, patterns).read()
+
+
+DJANGO = _Django(FRAMEWORK, packages=(), applications=(), routers=(), methods={})

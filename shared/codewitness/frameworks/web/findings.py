@@ -6,25 +6,53 @@ from typing import Final, TypeAlias
 
 from msgspec import Struct
 
+from codewitness.frameworks.django_settings import Setting
+
 ANY: Final = "ANY"
 VERBS: Final = frozenset({"get", "post", "put", "patch", "delete", "head", "options"})
 
 
+class Framework(Struct, array_like=True, frozen=True):
+    name: str
+    is_ordered: bool = False
+    """Whether a request goes to the first route that fits, and not to the one that fits most exactly."""
+    serves_head: bool = False
+    """Whether a HEAD request reaches a GET route."""
+
+
+class Place(Struct, array_like=True, frozen=True):
+    path: str
+    line: int
+    position: int
+    """Orders what one file declares."""
+    within: str
+    """The key of the function or module around it."""
+    in_test: bool
+
+
 class Router(Struct, array_like=True, tag=True, frozen=True):
-    """Says that a key is an application, blueprint, router or URL configuration."""
+    """Says that a key is an application, blueprint, router, controller or URL configuration."""
 
     key: str
+    framework: Framework
     prefix: str = ""
     is_application: bool = False
+    needs_parent: bool = False
+    """Whether it serves nothing until it is mounted, so that a mount which was not found may add a prefix."""
+    uses: tuple[str, ...] = ()
+    """The ids of the functions that run for each of its routes."""
 
 
 class Mount(Struct, array_like=True, tag=True, frozen=True):
     parent: str
     child: str
     prefix: str
+    place: Place
     replaces: bool = False
     """Whether the prefix takes the place of the child's own."""
-    within: str = ""
+    uses: tuple[str, ...] = ()
+    is_guess: bool = False
+    """Such a mount counts only if it is the one way to reach the child."""
 
 
 class Endpoint(Struct, array_like=True, tag=True, frozen=True):
@@ -33,14 +61,44 @@ class Endpoint(Struct, array_like=True, tag=True, frozen=True):
     router: str
     method: str
     url: str
+    """It may hold `${name}` or `${name:default}` for a setting."""
     handler: str
     path: str
     line: int
+    position: int
     within: str
-    """The key of the function or module that declares it."""
     in_test: bool
     is_subtree: bool = False
     """Whether it also serves all URLs that start with its own."""
+    is_constrained: bool = False
+    """Whether it has conditions that its URL does not show."""
+    version: str | None = None
+    """None stands for the application's default, and "" for no version."""
+    uses: tuple[str, ...] = ()
+
+    @property
+    def place(self) -> Place:
+        return Place(self.path, self.line, self.position, self.within, self.in_test)
 
 
-Finding: TypeAlias = Router | Mount | Endpoint
+class Root(Struct, array_like=True, tag=True, frozen=True):
+    """What an application puts before the routes of all controllers under its folder."""
+
+    framework: str
+    folder: str
+    prefix: str = ""
+    excluded: tuple[tuple[str, str], ...] = ()
+    """The methods and URLs of the routes that go without the prefix."""
+    version_prefix: str | None = None
+    """None unless versions are part of the URL."""
+    default_versions: tuple[str, ...] = ("",)
+
+
+class Unread(Struct, array_like=True, tag=True, frozen=True):
+    """Routes that are added in a way that was not followed. It is a gap if the router proves to be one."""
+
+    router: str
+    place: Place
+
+
+Finding: TypeAlias = Router | Mount | Endpoint | Root | Unread | Setting

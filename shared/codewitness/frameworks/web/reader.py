@@ -1,20 +1,20 @@
-"""What the readers of all web frameworks share."""
+"""What the readers of all web frameworks share: they declare routers, mount them and give them endpoints."""
 
 from __future__ import annotations
 
-from abc import ABC, abstractmethod
 from collections.abc import Iterable
-from typing import ClassVar, NamedTuple
+from typing import Any, NamedTuple
 
-from codewitness.frameworks.terms import HOLE, Term, calls_in, returned, scope_key
-from codewitness.frameworks.web.findings import Endpoint, Finding, Mount, Router
-from codewitness.graph.facts import Op, ScopeKind
+from codewitness.frameworks.terms import HOLE, Term, scope_key
+from codewitness.frameworks.web.findings import ANY, Endpoint, Finding, Framework, Mount, Place, Router, Unread
+from codewitness.graph.facts import NAMING_OPS, Op, Role, ScopeKind
 from codewitness.graph.url_patterns import joined
 from codewitness.resolve.model import File, Symbol
-from codewitness.resolve.values import Functions
+from codewitness.resolve.values import Functions, Instance, Value
 
 MAX_DEPTH = 12
-"""How many wrappers, factories and chained calls are followed."""
+"""How many wrappers, factories and mounts are followed."""
+_METHODS = frozenset({"GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS", "TRACE", "CONNECT"})
 
 
 class RouterPart(NamedTuple):
@@ -22,110 +22,146 @@ class RouterPart(NamedTuple):
 
     key: str
     prefix: str = ""
+    framework: str = ""
+    """Empty for a parameter, which proves to be a router only when someone passes one for it."""
+    path: str | None = None
+    """The URL of the routes that are added without one, as after Express's `route("/a")`."""
+    methods: tuple[str, ...] = ()
+
+    def under(self, prefix: str) -> RouterPart:
+        return self._replace(prefix=joined(self.prefix, prefix), path=None)
 
 
-class RouteReader(ABC):
-    callees: ClassVar[frozenset[str] | None] = None
-    """The names of the calls that it reads, or None for all."""
-
+class RouteReader:
     def __init__(self, file: File) -> None:
         self.file = file
+        self.inline: dict[Symbol, str] = {}
+        """The handlers that have no name, each with the one to give it."""
         self._found: dict[Finding, None] = {}
 
-    def read(self) -> list[Finding]:
-        for call in calls_in(self.file, self.callees):
-            self.read_call(call)
-        for index, site in self.file.sites.items():
-            if len(site.functions) == 1 and any(map(self.may_be_router, self.file.exprs[index].parts[1:])):
-                self._pass_routers(Term(self.file, index), site.functions[0])
+    @property
+    def findings(self) -> list[Finding]:
         return list(self._found)
 
-    @abstractmethod
-    def read_call(self, call: Term) -> None: ...
+    @property
+    def has_endpoints(self) -> bool:
+        return any(isinstance(each, Endpoint) for each in self._found)
 
-    def made(self, origin: Term, depth: int) -> RouterPart | None:
-        """The router that an expression makes or derives, by the framework's own means."""
-        return None
+    def add(self, finding: Finding) -> None:
+        self._found[finding] = None
 
-    def is_router_type(self, term: Term) -> bool:
-        return False
+    def place(self, where: Term | Symbol | None) -> Place:
+        """Of something in this file. None is the file itself."""
+        file = self.file
+        if isinstance(where, Term):
+            scope, line, position = file.scope_of(where.at), where.expr.line, where.at
+            # A decorator stands in a scope of the function that it decorates.
+            if scope.kind == ScopeKind.BLOCK and scope.symbol and where.at in scope.symbol.definition.decorators:
+                scope = scope.symbol.scope
+        else:
+            scope, line = (where.scope, where.definition.start_line) if where else (file.scope, 1)
+            position = line
+        in_test = file.policy.is_test_file(file) or _is_in_test(scope.holder)
+        return Place(file.path, line, position, scope_key(scope), in_test)
 
-    def router(self, term: Term, depth: int = 0) -> RouterPart | None:
-        """A parameter gets a key too: whether it is a router shows when someone passes one for it."""
-        if depth > MAX_DEPTH or not term.at:
-            return None
-        origin = term.origin()
-        if (found := self.made(origin, depth)) is not None:
-            return found
-        if (result := returned(origin)) and (found := self.router(result, depth + 1)):
-            return found
-        key = self._key_of_unseen(origin)
-        if self.is_router_type(term):
-            return self.declare(key or self.key(origin))
-        return RouterPart(key) if key else None
+    def declare(self, key: str, framework: Framework, prefix: str = "", **details: Any) -> RouterPart:
+        self.add(Router(key, framework, prefix, **details))
+        return RouterPart(key, "", framework.name)
 
-    @staticmethod
-    def _key_of_unseen(origin: Term) -> str:
-        if origin.op != Op.PARAMETER:
-            return ""
-        function = origin.file.symbols[origin.expr.parts[0]]
-        return function.id and f"{function.id}/{function.definition.parameters[origin.expr.parts[1]].name}"
+    def mount(
+        self, where: Term | Symbol | None, parent: RouterPart, child: str, prefix: str = "", **details: Any
+    ) -> None:
+        if child != parent.key:
+            self.add(Mount(parent.key, child, joined(parent.prefix, prefix), self.place(where), **details))
 
-    @staticmethod
-    def key(origin: Term) -> str:
-        return origin.variable or f"{scope_key(origin.file.scope_of(origin.at))}/{origin.file.dotted(origin.at)}"
-
-    def declare(self, key: str, prefix: str = "", *, is_application: bool = False) -> RouterPart:
-        self._found[Router(key, prefix, is_application)] = None
-        return RouterPart(key)
-
-    def mount(self, call: Term, parent: RouterPart, child: RouterPart, prefix: str, *, replaces: bool = False) -> None:
-        within = scope_key(self.file.scope_of(call.at))
-        self._found[Mount(parent.key, child.key, joined(parent.prefix, prefix), replaces, within)] = None
-
-    def _pass_routers(self, call: Term, function: Symbol) -> None:
-        """A router that is handed to one of the project's functions is what that function's parameter stands for."""
-        callee = call.part(0).value
-        callee = callee if isinstance(callee, Functions) else Functions((function,), callee)
-        for parameter, index in self.file.policy.pair_arguments(function, callee, self.file, call.expr):
-            if self.may_be_router(index) and (given := self.router(Term(self.file, index))) is not None:
-                self.mount(call, given, RouterPart(f"{function.id}/{parameter.name}"), "")
-
-    def may_be_router(self, argument: int) -> bool:
-        """A quick first look, since it is taken at every argument of every call."""
-        return False
+    def unread(self, where: Term | Symbol, on: RouterPart) -> None:
+        self.add(Unread(on.key, self.place(where)))
 
     def endpoint(
         self,
-        call: Term,
+        where: Term | Symbol | None,
         on: RouterPart,
         methods: Iterable[str],
         url: str,
         handler: Symbol | None,
-        *,
-        subtree: bool = False,
+        **details: Any,
     ) -> None:
+        place = self.place(where)
         if url == HOLE:
+            self.add(Unread(on.key, place))
             return
-        file = self.file
-        scope = file.scope_of(call.at)
-        if handler is not None and scope.symbol is handler and scope.kind == ScopeKind.BLOCK:
-            scope = handler.scope
-        facts = file.path, call.expr.line, scope_key(scope), file.policy.is_test_file(file), subtree
+        url = joined(on.prefix, url)
+        facts = place.path, place.line, place.position, place.within, place.in_test
         for method in methods:
-            self._found[Endpoint(on.key, method, joined(on.prefix, url), handler.id if handler else "", *facts)] = None
+            if handler is not None and not handler.is_node and handler.file is self.file and not place.in_test:
+                self.inline.setdefault(handler, f"<{method} /{url.lstrip('/').replace(HOLE, '{?}')}>")
+            self.add(Endpoint(on.key, method, url, handler.id if handler else "", *facts, **details))
+
+
+def _is_in_test(symbol: Symbol | None) -> bool:
+    while symbol is not None and not symbol.file.policy.is_test(symbol):
+        symbol = symbol.enclosing()
+    return symbol is not None
+
+
+def url_of(term: Term | None) -> str:
+    return term.template() if term and term.at else ""
+
+
+def methods_in(listed: Term | None) -> list[str]:
+    """Strings, or constants such as `http.MethodGet` and `RequestMethod.GET`. One that is not known stands for any."""
+    if listed is None or not listed.at:
+        return []
+    found = []
+    for each in listed.items():
+        name, origin = each.text().upper(), each.origin()
+        if HOLE in name and origin.op in (*NAMING_OPS, Op.IMPORTED):
+            name = origin.expr.text.upper().removeprefix("METHOD")
+            name = name if name in _METHODS else ANY
+        found.append(name if name.isalpha() and name != "ALL" else ANY)
+    return [ANY] if ANY in found else found
+
+
+def method_of(value: Value | None, name: str, file: File) -> Symbol | None:
+    """The project's method of that name, of an instance or a class."""
+    found = file.policy.member(value, name, Role.CALLEE) if value else None
+    symbols = found.value.symbols if found and isinstance(found.value, Functions) else ()
+    return next((each for each in symbols if each.is_node), None)
+
+
+def function_of(term: Term) -> Symbol | None:
+    """The project's function that an expression is, even one with no name."""
+    origin = term.origin()
+    if origin.op == Op.DEFINITION and (symbol := origin.file.symbols[origin.expr.parts[0]]).label == "Function":
+        return symbol
+    return term.function() or origin.function()
 
 
 def handler_of(term: Term, depth: int = 0) -> Symbol | None:
     """The function itself, the one that wrappers are put around, or else the factory that makes it."""
-    if (function := term.function()) is not None or depth > MAX_DEPTH:
-        return function
     call = term.origin()
-    if call.op != Op.CALL:
+    if (function := function_of(term)) is not None and (function.is_node or call.op == Op.DEFINITION):
+        return function
+    if term.file.language == "go" and isinstance(term.value, Instance) and call.op != Op.CALL:
+        return method_of(term.value, "ServeHTTP", term.file)
+    if call.op == Op.CAST and len(call.parts) == 2:
+        return handler_of(call.part(1), depth + 1) if depth < MAX_DEPTH else None
+    if call.op != Op.CALL or depth > MAX_DEPTH:
         return None
+    if call.method == "bind":
+        return call.receiver.function()
     for argument in reversed(call.arguments[-3:]):
-        if argument.op == Op.DEFINITION:
-            return argument.function()
-        if inner := argument.function() or (argument.is_call and handler_of(argument, depth + 1)):
+        if inner := function_of(argument) or (argument.is_call and _wrapped(argument, depth + 1)):
             return inner
-    return call.part(0).function()
+    return method_of(call.value, "ServeHTTP", call.file) or call.part(0).function()
+
+
+def _wrapped(call: Term, depth: int) -> Symbol | None:
+    """In `show(open_store())` the inner call makes no handler, which shows in Go by its type."""
+    found = handler_of(call, depth)
+    is_other = found and found is call.part(0).function() and found.file.language == "go"
+    return (
+        None
+        if found and is_other and not any(each in found.definition.return_type for each in ("Handle", "func"))
+        else found
+    )

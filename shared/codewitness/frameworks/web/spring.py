@@ -1,60 +1,52 @@
-"""Spring's request mappings."""
+"""Spring MVC and WebFlux controllers, in Java and Kotlin."""
 
 from __future__ import annotations
 
-import re
-
-from codewitness.frameworks.terms import HOLE, Term, comes_from
-from codewitness.frameworks.web.findings import ANY, VERBS, Finding
-from codewitness.frameworks.web.reader import RouteReader, RouterPart
-from codewitness.graph.facts import NAMING_OPS, Op
-from codewitness.graph.url_patterns import joined
+from codewitness.frameworks.terms import decorators_of
+from codewitness.frameworks.web.controllers import Controllers, methods_of, name_of
+from codewitness.frameworks.web.findings import ANY, VERBS, Framework
+from codewitness.frameworks.web.reader import RouteReader
 from codewitness.resolve.model import Symbol
-
-_ANNOTATIONS = "org.springframework.web.bind.annotation"
-_MAPPINGS = {f"{verb.title()}Mapping": verb.upper() for verb in VERBS} | {"RequestMapping": ANY}
-_PROPERTY = re.compile(r"\$\{[^{}]*\}")
+from codewitness.resolve.values import Instance
 
 
-class SpringReader(RouteReader):
-    def read(self) -> list[Finding]:
-        if not any(expr.op == Op.IMPORT and expr.text.startswith("org.springframework.") for expr in self.file.exprs):
-            return []
-        for method in self.file.symbols:
-            if method.label == "Function" and method.owner is not None:
-                self._read_method(method, method.owner)
-        return super().read()
-
-    def _mapping(self, symbol: Symbol) -> Term | None:
-        for annotation in (Term(self.file, each) for each in symbol.definition.decorators):
-            named = annotation.part(0) if annotation.is_call else annotation
-            if named.expr.text in _MAPPINGS and comes_from(named, _ANNOTATIONS):
-                return annotation
-        return None
-
-    def _read_method(self, method: Symbol, owner: Symbol) -> None:
-        mapping = self._mapping(method)
-        if mapping is None or any(
-            self.file.dotted(each).endswith("FeignClient") for each in owner.definition.decorators
-        ):
-            return
-        outer = self._mapping(owner)
-        verb = _MAPPINGS[mapping.method or mapping.expr.text]
-        methods = [verb] if verb != ANY else _methods(mapping) or _methods(outer) or [ANY]
-        on = self.declare(owner.id)
-        for prefix in _paths(outer):
-            for path in _paths(mapping):
-                self.endpoint(mapping, RouterPart(on.key), methods, joined(prefix, path), method)
-
-    def read_call(self, call: Term) -> None:
-        return
+class _Spring(Controllers):
+    def read_controller(self, reader: RouteReader, controller: Symbol) -> None:
+        super().read_controller(reader, controller)
+        # The build often generates the interface that has the mappings, from an OpenAPI document.
+        outside = [
+            each.of for each in controller.file.policy.ancestors(Instance(controller)) if isinstance(each.of, str)
+        ]
+        names = [*outside, *map(controller.file.dotted, controller.definition.interfaces)]
+        overrides = [
+            versions[0]
+            for versions in methods_of(controller)
+            if len(versions) == 1 and not self.annotations(versions[0], self.verbs) and _is_override(versions[0])
+        ]
+        if overrides and any(name.endswith(("Api", "Resource", "Operations", "Service")) for name in names):
+            reader.unread(controller, reader.declare(controller.id, self.framework))
 
 
-def _paths(mapping: Term | None) -> list[str]:
-    given = mapping.argument(0, "value", "path") if mapping and mapping.is_call else None
-    return [_PROPERTY.sub(HOLE, each.text()) for each in given.items()] or [""] if given else [""]
+def _is_override(method: Symbol) -> bool:
+    return method.has("override") or "Override" in map(name_of, decorators_of(method))
 
 
-def _methods(mapping: Term | None) -> list[str]:
-    given = mapping.argument(None, "method") if mapping and mapping.is_call else None
-    return [each.expr.text for each in given.items() if each.op in NAMING_OPS] if given else []
+SPRING = _Spring(
+    Framework("Spring", serves_head=True),
+    packages=("org.springframework.",),
+    marks=("Controller", "RestController"),
+    prefixes=("RequestMapping", "HttpExchange"),
+    verbs={
+        **{f"{verb.title()}{suffix}": verb.upper() for verb in VERBS for suffix in ("Mapping", "Exchange")},
+        "RequestMapping": ANY,
+        "HttpExchange": ANY,
+    },
+)
+MICRONAUT = Controllers(
+    Framework("Micronaut", serves_head=True),
+    packages=("io.micronaut.http.annotation",),
+    marks=("Controller",),
+    prefixes=("Controller",),
+    verbs={verb.title(): verb.upper() for verb in VERBS},
+    path_options=("value", "uri", "uris"),
+)

@@ -232,7 +232,9 @@ class PythonExtractor(PythonControl):
         left, value = node.child_by_field_name("left"), self.visit_field(node, "right")
         if self.scope == 0 and self.text(left) == "__all__":
             self._note_exports(value)
-        self.visit(left)
+        target = self.visit(left)
+        if self.exprs[target].op == Op.NAME and self.exprs[value].op not in (Op.LITERAL, Op.STRING, Op.TEMPLATE):
+            self.facts.assignments.append((target, value))
 
     def _note_exports(self, value: int) -> None:
         expr, names = self.exprs[value], self.facts.notes.setdefault("__all__", [])

@@ -16,7 +16,7 @@ _METHODS = frozenset({"method_definition", "method_signature", "abstract_method_
 _MODIFIERS = {"static": "static", "async": "async", "get": "property", "set": "setter", "static get": "property"}
 _STATEMENTS = ("lexical_declaration", "variable_declaration", "export_statement", "ambient_declaration")
 _HANDLER_WRAPPER = re.compile(rb"(\w+\.)?(with[A-Z]\w*|auth|(?!create)\w*([aA]sync|[cC]atch|[wW]rap|[hH]andler)\w*)")
-_TAKES_REQUEST = re.compile(rb"\(?\s*_?(req|request|ctx|c)\b")
+_TAKES_REQUEST = re.compile(rb"\(?\s*_?(req|request|ctx|c|event)\b")
 
 
 def callable_in(value: Node | None) -> Node | None:

@@ -1,0 +1,238 @@
+"""Laravel: the calls of the Route facade, and the providers that load route files."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass, replace
+from posixpath import dirname, join, normpath
+
+from inflection import singularize
+
+from codewitness.frameworks.terms import HOLE, Term, calls_in, text_of
+from codewitness.frameworks.web.findings import ANY, VERBS, Framework
+from codewitness.frameworks.web.reader import RouteReader, function_of, method_of, methods_in
+from codewitness.graph.facts import Expr, Op
+from codewitness.graph.url_patterns import joined
+from codewitness.resolve.model import File, Scope, Symbol
+from codewitness.resolve.values import Instance, class_of
+
+_LARAVEL = Framework("Laravel", is_ordered=True, serves_head=True)
+_METHODS = {verb: verb.upper() for verb in VERBS} | {"any": ANY, "view": "GET", "inertia": "GET"}
+_METHODS |= {"redirect": ANY, "permanentRedirect": ANY}
+_ACTIONS = {
+    "index": (["GET"], False, ""),
+    "create": (["GET"], False, "create"),
+    "store": (["POST"], False, ""),
+    "show": (["GET"], True, ""),
+    "edit": (["GET"], True, "edit"),
+    "update": (["PUT", "PATCH"], True, ""),
+    "destroy": (["DELETE"], True, ""),
+}
+"""Each with its methods, whether it is about one item, and its part of the URL."""
+_RESOURCES = {
+    "resource": tuple(_ACTIONS),
+    "apiResource": ("index", "store", "show", "update", "destroy"),
+    "singleton": ("show", "edit", "update"),
+    "apiSingleton": ("show", "update"),
+}
+_CALLEES = frozenset({*_METHODS, *_RESOURCES, "resources", "apiResources", "match", "group", "routes", "auth"})
+_CONTROLLERS = "App.Http.Controllers"
+
+
+@dataclass(frozen=True)
+class _Group:
+    prefix: str = ""
+    namespace: str = ""
+    controller: Term | None = None
+
+    def with_attribute(self, name: str, value: Term | None) -> _Group:
+        if value is not None and name == "prefix":
+            return replace(self, prefix=joined(self.prefix, value.text()))
+        if value is not None and name == "namespace" and HOLE not in value.text():
+            return replace(self, namespace=f"{self.namespace}.{_dotted(value.text())}".strip("."))
+        return replace(self, controller=value) if name == "controller" else self
+
+
+def _dotted(name: str) -> str:
+    return re.sub(r"\\+", ".", name).strip(".")
+
+
+def _chain_before(call: Term) -> list[Term]:
+    chain = [call]
+    while chain[0].receiver.is_call:
+        chain.insert(0, chain[0].receiver)
+    return chain
+
+
+def _is_routing(call: Term) -> bool:
+    start = _chain_before(call)[0].receiver
+    if start.expr.text == "$router":
+        return "routes/" in call.file.path or "Illuminate.Router" in start.types()
+    return start.expr.text in ("Route", "Volt") and start.symbol is None
+
+
+class _Routes:
+    def __init__(self, reader: RouteReader) -> None:
+        self._reader, self._file = reader, reader.file
+        self._followers = {call.receiver.at: call for call in calls_in(reader.file)}
+        is_routes_file = "routes/" in reader.file.path.lower()
+        self._on = reader.declare(reader.file.id, _LARAVEL, needs_parent=is_routes_file and reader.file.stem != "web")
+
+    def _group_at(self, call: Term) -> _Group:
+        """What the groups around a call, and the calls that it is chained to, have set."""
+        group = self._group_of(self._file.scope_of(call.at))
+        for step in _chain_before(call)[:-1]:
+            group = group.with_attribute(step.method, step.argument(0))
+        for name in ("prefix", "namespace", "controller") if call.method == "group" else ():
+            if (value := call.part(1).entry(name)) is not None:
+                group = group.with_attribute(name, value)
+        return group
+
+    def _group_of(self, scope: Scope | None) -> _Group:
+        while scope is not None:
+            around = Term(self._file, scope.symbol.definition.context if scope.symbol else 0)
+            if around.method == "group":
+                return self._group_at(around)
+            scope = scope.parent
+        return _Group()
+
+    def _after(self, call: Term) -> dict[str, Term]:
+        found = {}
+        while (later := self._followers.get(call.at)) is not None:
+            found[later.method] = call = later
+        return found
+
+    def read(self, call: Term) -> None:
+        name, group = call.method, self._group_at(call)
+        if name == "group":
+            self._load(call, group.prefix, call.part(-1))
+        elif name in _RESOURCES:
+            self._read_resource(call, group, name, call.part(1).text(), call.part(2))
+        elif name in ("resources", "apiResources"):
+            for key, controller in call.part(1).pairs():
+                self._read_resource(call, group, name[:-1], key.text(), controller)
+        elif name in ("routes", "auth"):
+            self._reader.unread(call, self._on)
+        else:
+            self._read_route(call, group)
+
+    def _read_route(self, call: Term, group: _Group) -> None:
+        given, after = call.arguments, self._after(call)
+        methods = methods_in(given.pop(0)) if call.method == "match" and given else [_METHODS.get(call.method, ANY)]
+        if not given:
+            return
+        takes_action = call.method in VERBS or call.method in ("any", "match")
+        handler = self._handler(given[1], group) if takes_action and len(given) > 1 else None
+        on = self._on.under(after["prefix"].part(1).text() if "prefix" in after else "").under(group.prefix)
+        is_constrained = any(name.startswith("where") for name in after)
+        self._reader.endpoint(call, on, methods, given[0].text().strip("/"), handler, is_constrained=is_constrained)
+
+    def _handler(self, action: Term, group: _Group) -> Symbol | None:
+        action = action.entry("uses") or action
+        if action.op == Op.DEFINITION:
+            return function_of(action)
+        if (pair := action.listed()) is not None:
+            return self._method(pair[0], pair[-1].text(), group) if pair else None
+        written = action.text()
+        if group.controller is not None and "@" not in written and HOLE not in written:
+            return self._method(group.controller, written, group)
+        return self._method(action, written.partition("@")[2] or "__invoke", group)
+
+    def _method(self, controller: Term, name: str, group: _Group) -> Symbol | None:
+        of, written = class_of(controller.value), _dotted(controller.text().partition("@")[0])
+        for namespace in (group.namespace, f"{_CONTROLLERS}.{group.namespace}", "") if HOLE not in written else ():
+            of = of or class_of(self._file.policy.locate(self._file, Expr(Op.IMPORT, f"{namespace}.{written}")))
+        return method_of(Instance(of), name, self._file) if of else None
+
+    def _read_resource(self, call: Term, group: _Group, kind: str, name: str, controller: Term) -> None:
+        after = self._after(call)
+
+        def listed(option: str) -> list[str]:
+            given = after[option].arguments if option in after else filter(None, [call.part(3).entry(option)])
+            return [item.text() for each in given for item in each.items()]
+
+        def parameter(resource: str) -> str:
+            names = after["parameters"].part(1) if "parameters" in after else call.part(3).entry("parameters")
+            return "{" + (text_of(names and names.entry(resource)) or singularize(resource)).replace("-", "_") + "}"
+
+        folder, _, nested = name.strip("/").rpartition("/")
+        *parents, own = nested.split(".")
+        collection = "/".join([*(f"{each}/{parameter(each)}" for each in parents), own])
+        is_one = "ingleton" in kind
+        member = collection if is_one else f"{own if 'shallow' in after else collection}/{parameter(own)}"
+        actions = [*_RESOURCES[kind], *(("create", "store", "destroy") if "creatable" in after else ())]
+        if "destroyable" in after:
+            actions.append("destroy")
+        for action in actions:
+            if action in (listed("only") or actions) and action not in listed("except"):
+                methods, is_member, suffix = _ACTIONS[action]
+                url = HOLE if name == HOLE else joined(member if is_member else collection, suffix)
+                on = self._on.under(group.prefix).under(folder)
+                self._reader.endpoint(call, on, methods, url, self._method(controller, action, group))
+
+    def _load(self, call: Term, prefix: str, given: Term) -> None:
+        if given.op == Op.DEFINITION:
+            return
+        for each in given.items():
+            if (loaded := _file_named(each)) is None:
+                self._reader.unread(call, self._on)
+            else:
+                self._reader.mount(call, self._on, loaded, prefix)
+
+    def read_loaded_files(self) -> None:
+        file = self._file
+        for imported in file.facts.imports:
+            target = Term(file, imported.target)
+            if target.expr.text.endswith(".php"):
+                prefix = self._group_of(file.scope_of(target.at)).prefix
+                self._reader.mount(target, self._on, f"Module:{normpath(join(file.folder, target.expr.text))}", prefix)
+        for call in calls_in(file, ("withRouting", "loadRoutesFrom", "base_path")):
+            if call.method == "withRouting":
+                self._read_bootstrap(call)
+            elif call.method == "loadRoutesFrom":
+                self._load(call, self._group_at(call).prefix, call.part(1))
+            elif not _is_argument(call) and (loaded := _file_named(call)) is not None:
+                self._reader.mount(call, self._on, loaded, self._group_at(call).prefix)
+
+    def _read_bootstrap(self, call: Term) -> None:
+        prefix = call.argument(None, "apiPrefix")
+        for name, under in (("web", ""), ("api", prefix.text() if prefix else "api")):
+            if (given := call.argument(None, name)) is not None:
+                self._load(call, under, given)
+        if (health := call.argument(None, "health")) is not None:
+            self._reader.endpoint(call, self._on, ["GET"], health.text(), None)
+
+
+def _is_argument(call: Term) -> bool:
+    """Otherwise it is what `require` takes."""
+    return any(call.at in each.parts for each in call.file.exprs if each.op != Op.DEFINITION)
+
+
+def _file_named(path: Term) -> str | None:
+    """The key of the file in `base_path("routes/a.php")` or `__DIR__ . "/a.php"`."""
+    file, found = path.file, path.origin()
+    if found.method != "base_path":
+        candidates = [normpath(join(file.folder, found.text().removeprefix(HOLE).lstrip("/")))]
+    else:
+        candidates, folder = [], file.path
+        while folder:
+            folder = dirname(folder)
+            candidates.append(join(folder, found.part(1).text().lstrip("/")))
+    return next((f"Module:{each}" for each in candidates if each in file.policy.files), None)
+
+
+def _loads_routes(file: File) -> bool:
+    return file.folder.endswith("routes") or bool(calls_in(file, ("withRouting", "loadRoutesFrom")))
+
+
+def read(reader: RouteReader) -> None:
+    calls = [call for call in calls_in(reader.file, _CALLEES) if _is_routing(call) or _is_auth_routes(call)]
+    if calls or _loads_routes(reader.file):
+        routes = _Routes(reader)
+        for call in calls:
+            routes.read(call)
+        routes.read_loaded_files()
+
+
+def _is_auth_routes(call: Term) -> bool:
+    return call.method == "routes" and call.receiver.expr.text == "Auth"

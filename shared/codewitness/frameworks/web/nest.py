@@ -1,0 +1,108 @@
+"""NestJS, with its global prefix, versions in the URL, and RouterModule."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from codewitness.frameworks.terms import HOLE, Term, calls_in, lineage, text_of
+from codewitness.frameworks.web.controllers import Controllers, imports_from
+from codewitness.frameworks.web.findings import ANY, VERBS, Framework, Root
+from codewitness.frameworks.web.reader import MAX_DEPTH, RouteReader, RouterPart, method_of, methods_in
+from codewitness.graph.facts import Op
+from codewitness.graph.url_patterns import joined
+from codewitness.resolve.model import Symbol
+from codewitness.resolve.values import Instance, class_of
+
+_HOOKS = {"UseGuards": "canActivate", "UseInterceptors": "intercept", "UsePipes": "transform", "UseFilters": "catch"}
+
+
+def _versions(given: Term) -> tuple[str, ...]:
+    return tuple("" if each.expr.text == "VERSION_NEUTRAL" else each.text() for each in given.items())
+
+
+def _is_object(term: Term) -> bool:
+    return term.origin().op == Op.CAST
+
+
+class _Nest(Controllers):
+    def read(self, reader: RouteReader) -> None:
+        if not imports_from(reader.file, self.packages):
+            return
+        super().read(reader)
+        for module in reader.file.symbols:
+            for annotation in self.annotations(module, ("Module",)):
+                listed = annotation.part(1).entry("controllers")
+                for controller in filter(None, (class_of(each.value) for each in (listed.items() if listed else ()))):
+                    reader.mount(annotation, RouterPart(module.id), controller.id)
+        for call in calls_in(reader.file, ("register", "forRoutes")):
+            if call.receiver.expr.text == "RouterModule":
+                self._read_modules(reader, call.part(1), "", 0)
+        if not reader.file.policy.is_test_file(reader.file):
+            self._read_application(reader)
+
+    def _read_modules(self, reader: RouteReader, routes: Term, prefix: str, depth: int) -> None:
+        for route in routes.items() if depth < MAX_DEPTH else ():
+            own = joined(prefix, text_of(route.entry("path")))
+            if (module := class_of((route.entry("module") or route).value)) is not None and module.id:
+                reader.declare(module.id, self.framework, own)
+            if (children := route.entry("children")) is not None:
+                self._read_modules(reader, children, own, depth + 1)
+
+    def _read_application(self, reader: RouteReader) -> None:
+        calls = {each.method: each for each in calls_in(reader.file, ("create", "setGlobalPrefix", "enableVersioning"))}
+        is_made_here = any(each.receiver.expr.text == "NestFactory" for each in calls_in(reader.file, ("create",)))
+        if not is_made_here and calls.keys() <= {"create"}:
+            return
+        details: dict[str, Any] = {}
+        if (call := calls.get("setGlobalPrefix")) is not None:
+            listed = call.part(2).entry("exclude")
+            details["prefix"] = call.part(1).text()
+            details["excluded"] = tuple(
+                ((methods_in(each.entry("method")) or [ANY])[0], (each.entry("path") or each).text())
+                for each in (listed.items() if listed else ())
+            )
+        if (call := calls.get("enableVersioning")) is not None:
+            details |= _versioning(call.part(1))
+        # A helper that sets the application up lies anywhere among its sources.
+        folder = reader.file.folder if is_made_here else "".join(reader.file.folder.partition("src")[:2])
+        reader.add(Root(self.framework.name, folder, **details))
+
+    def is_controller(self, symbol: Symbol) -> bool:
+        return bool(self.annotations(symbol, self.marks))
+
+    def paths_of(self, annotation: Term | None) -> list[str]:
+        if annotation is None or not _is_object(annotation.part(1)):
+            return super().paths_of(annotation)
+        path = annotation.part(1).entry("path")
+        return [each.text() for each in path.items()] if path else [""]
+
+    def details(self, controller: Symbol, handler: Symbol) -> list[dict[str, Any]]:
+        own, outer = self.inherited([handler], ("Version",)), self.inherited(lineage(controller), self.prefixes)
+        given = own.part(1) if own else outer.part(1).entry("version") if outer else None
+        uses = self._hooks(controller, handler)
+        return [{"version": version, "uses": uses} for version in (_versions(given) if given else (None,))]
+
+    def _hooks(self, controller: Symbol, handler: Symbol) -> tuple[str, ...]:
+        """The methods of the guards, interceptors, pipes and filters that run for a route."""
+        found = []
+        for annotation in self.annotations(controller, _HOOKS) + self.annotations(handler, _HOOKS):
+            for of in filter(None, (class_of(each.value) for each in annotation.arguments)):
+                found.append(method_of(Instance(of), _HOOKS[annotation.method], of.file))
+        return tuple(each.id for each in found if each)
+
+
+def _versioning(options: Term) -> dict[str, Any]:
+    kind, prefix, default = (options.entry(name) for name in ("type", "prefix", "defaultVersion"))
+    if kind is not None and kind.expr.text != "URI":
+        return {}
+    spelled = "v" if prefix is None else "" if prefix.flag() is False else prefix.text() or HOLE
+    return {"version_prefix": spelled, "default_versions": _versions(default) if default else ("",)}
+
+
+NEST = _Nest(
+    Framework("NestJS", is_ordered=True, serves_head=True),
+    packages=("@nestjs/",),
+    marks=("Controller",),
+    prefixes=("Controller",),
+    verbs={**{verb.title(): verb.upper() for verb in VERBS}, "All": ANY, "Sse": "GET"},
+)

@@ -1,0 +1,141 @@
+"""The kinds of method that routers have. A framework's table gives each of its methods one of these."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from codewitness.frameworks.terms import HOLE, Term
+from codewitness.frameworks.web.findings import VERBS
+from codewitness.frameworks.web.reader import RouterPart, handler_of, methods_in, url_of
+from codewitness.frameworks.web.routers import RouterReader, Rule
+from codewitness.graph.facts import Op
+
+SAME = Rule()
+_METHOD_FIRST = re.compile(r"([A-Z]+)[ \t]+(.*)", re.DOTALL)
+
+
+@dataclass(frozen=True)
+class Serve(Rule):
+    """Adds a route: `get(url, ..., handler)`, or with no method of its own, `handle(method, url, ..., handler)`."""
+
+    method: str = ""
+    handler_at: int = -1
+    """Its place among the arguments after the URL."""
+
+    def read(self, reader: RouterReader, call: Term, on: RouterPart) -> None:
+        methods, urls, rest = self._split(call, on)
+        if not rest or not urls:
+            return
+        last = rest[self.handler_at].items()[-1:] or rest
+        handler = last[0].method_entry("handler") or handler_of(last[0].entry("handler") or last[0])
+        if not on.framework and (handler is None or not all("/" in each or each == "*" for each in urls)):
+            return
+        for url in urls:
+            named = _METHOD_FIRST.fullmatch(url)
+            reader.endpoint(call, on, [named[1]] if named else methods, named[2] if named else url, handler)
+
+    def _split(self, call: Term, on: RouterPart) -> tuple[list[str], list[str], list[Term]]:
+        given = call.arguments
+        methods = [self.method]
+        if not self.method and given:
+            methods, given = methods_in(given[0]), given[1:]
+        if on.path is not None and given and not is_url(given[0]):
+            return methods, [on.path], given
+        if len(given) > 2 and given[1].op == Op.STRING and given[1].text().startswith("/"):
+            # Koa takes the route's name first.
+            given = given[1:]
+        return (
+            methods,
+            [url_of(each) or ("" if each.at else HOLE) for each in given[0].items()] if given else [],
+            given[1:],
+        )
+
+    def result(self, call: Term, on: RouterPart) -> RouterPart:
+        urls = self._split(call, on)[1]
+        return on._replace(path=urls[0]) if urls else on
+
+
+def verbs(spell: Callable[[str], str], handler_at: int = -1) -> dict[str, Rule]:
+    return {spell(verb): Serve(verb.upper(), handler_at) for verb in VERBS}
+
+
+@dataclass(frozen=True)
+class Decorates(Rule):
+    """Makes a route of the Python function that it decorates. With no method of its own, it takes `methods`."""
+
+    method: str = ""
+
+    def read(self, reader: RouterReader, call: Term, on: RouterPart) -> None:
+        function = reader.decorated.get(call.at) or reader.applied_to(call)
+        if function is not None and function.label == "Function":
+            methods = [self.method] if self.method else methods_in(call.argument(None, "methods")) or ["GET"]
+            reader.endpoint(call, on, methods, url_of(call.argument(0, "rule", "path")), function)
+
+
+@dataclass(frozen=True)
+class Group(Rule):
+    """Gives the part of a router under a prefix, and hands it to the callback if there is one."""
+
+    prefix_at: int | None = 0
+    callback_at: int | None = None
+
+    def read(self, reader: RouterReader, call: Term, on: RouterPart) -> None:
+        callback = call.argument(self.callback_at)
+        if callback is not None and callback.at and not reader.hand_over(call, self.result(call, on), callback):
+            reader.unread(call, on)
+
+    def result(self, call: Term, on: RouterPart) -> RouterPart:
+        return on.under(url_of(call.argument(self.prefix_at)))
+
+
+class Path(Rule):
+    """Gives a router whose routes all have one URL: `route("/a").get(handler)`."""
+
+    def result(self, call: Term, on: RouterPart) -> RouterPart:
+        return on._replace(path=url_of(call.argument(0)))
+
+    def fits(self, call: Term) -> bool:
+        return len(call.arguments) == 1 and is_url(call.part(1))
+
+
+@dataclass(frozen=True)
+class Mounts(Rule):
+    """Mounts the routers among its arguments, under the prefix that may come first."""
+
+    def read(self, reader: RouterReader, call: Term, on: RouterPart) -> None:
+        given = call.arguments
+        has_prefix = len(given) > 1 and is_url(given[0]) and not _is_known(reader.router(given[0]))
+        prefixes = [url_of(each) for each in given[0].items()] if has_prefix else [""]
+        for argument in given[1:] if has_prefix else given:
+            for child in filter(None, (router_within(reader, each) for each in argument.items())):
+                for prefix in prefixes:
+                    reader.mount(call, on, child.key, prefix)
+
+
+def _is_known(found: RouterPart | None) -> bool:
+    return found is not None and bool(found.framework)
+
+
+def router_within(reader: RouterReader, term: Term) -> RouterPart | None:
+    """The router itself, or the one that middleware is wrapped around."""
+    for _ in range(4):
+        if (found := reader.router(term.part(0) if term.op == Op.SPREAD else term)) is not None:
+            return found
+        call = term.origin()
+        if call.op != Op.CALL or len(call.arguments) != 1 or term.file.language != "go":
+            return None
+        term = call.arguments[0]
+    return None
+
+
+def is_url(term: Term) -> bool:
+    """Whether an argument is a URL, even one that is not known, and not a handler or middleware."""
+    first = (term.items() or [term])[0]
+    found = first.origin()
+    if found.op in (Op.STRING, Op.TEMPLATE, Op.BINARY, Op.LITERAL) or first.text() != HOLE:
+        return True
+    if found.is_call or found.op in (Op.DEFINITION, Op.SPREAD) or first.function() is not None:
+        return False
+    return bool(re.search(r"path|url|prefix|base|route$|root|api|version", first.file.dotted(first.at), re.IGNORECASE))

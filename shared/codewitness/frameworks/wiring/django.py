@@ -1,0 +1,208 @@
+"""Django: what managers and querysets give, signals, and reads of the settings."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from msgspec import Struct
+
+from codewitness.frameworks.django_settings import Settings
+from codewitness.frameworks.terms import Term, calls_in, decorators_of, django_setting, lineage, short
+from codewitness.frameworks.wiring.events import Consumes, Event, Publishes
+from codewitness.graph.facts import Op, Role
+from codewitness.resolve.builder import GraphBuilder
+from codewitness.resolve.model import File, Symbol
+from codewitness.resolve.values import Functions, Instance, Site, Type, class_of
+
+_GIVE_ROWS = frozenset(
+    """all filter exclude order_by reverse distinct annotate alias select_related prefetch_related select_for_update
+    only defer using none union intersection difference extra iterator get_queryset""".split()  # noqa: SIM905
+)
+_GIVE_ROW = frozenset({"get", "first", "last", "latest", "earliest", "create"})
+_GIVE_PAIR = frozenset({"get_or_create", "update_or_create"})
+_FOREIGN_KEYS = frozenset({"ForeignKey", "OneToOneField"})
+_SAVING = ("pre_save", "post_save")
+_SIGNALS_OF = dict.fromkeys(("save", "create", *_GIVE_PAIR), _SAVING) | {"delete": ("pre_delete", "post_delete")}
+_SENDERS = frozenset({"send", "send_robust", "asend", "asend_robust"})
+_MAX_DEPTH = 16
+
+
+class ReadsSetting(Struct, array_like=True, tag=True, frozen=True):
+    holder: str
+    path: str
+    line: int
+    name: str
+
+
+class _Rows(NamedTuple):
+    """A manager or a queryset."""
+
+    model: Symbol
+    classes: tuple[Symbol, ...] = ()
+    """The project's own manager and queryset classes, whose methods it has."""
+
+
+def _is_model(of: Symbol) -> bool:
+    ancestors = (each.of for each in of.file.policy.ancestors(Instance(of)))
+    return any(isinstance(each, str) and each.startswith("django.") and ".models." in each for each in ancestors)
+
+
+def _declared(model: Symbol, name: str) -> Term | None:
+    """What a model's class, or one of its bases, assigns to a name."""
+    for ancestor in lineage(model):
+        if ancestor.body and name in ancestor.body.names:
+            return Term(ancestor.file, ancestor.body.names[name][0].value).origin()
+    return None
+
+
+def _manager(model: Symbol, name: str) -> _Rows | None:
+    """From `Manager()`, `QuerySet.as_manager()` or `Manager.from_queryset(QuerySet)()`."""
+    made = _declared(model, name)
+    if made is None:
+        return _Rows(model) if name in ("objects", "_default_manager") else None
+    callee = made.part(0).origin()
+    named = [callee.receiver, callee.part(1)] if callee.method == "from_queryset" else [made.receiver, callee]
+    classes = tuple(filter(None, (class_of(each.value) for each in named)))
+    is_manager = made.is_call and ("manager" in made.file.dotted(made.at).lower() or callee.method == "from_queryset")
+    return _Rows(model, classes) if is_manager else None
+
+
+def _related(model: Symbol, field: Term) -> Symbol | None:
+    target = field.argument(0, "to")
+    if target is None or target.op != Op.STRING:
+        return class_of(target.value) if target else None
+    found = field.file.policy.lookup(field.file.scope, target.text(), Role.VALUE, len(field.file.exprs))
+    return model if target.text() == "self" else class_of(found.value) if found else None
+
+
+def _rows(term: Term, depth: int = 0) -> _Rows | None:
+    found = term.origin() if term.op == Op.NAME else term
+    if depth > _MAX_DEPTH:
+        return None
+    if found.op == Op.ATTRIBUTE:
+        owner, name = found.part(0), found.expr.text
+        if isinstance(owner.value, Type):
+            model = class_of(owner.value)
+            return _manager(model, name) if model and _is_model(model) else None
+        model = _row(owner, depth + 1)
+        field = _declared(model, name) if model else None
+        related = _related(model, field) if model and field and field.method == "ManyToManyField" else None
+        return _manager(related, "objects") if related else None
+    rows = _rows(found.receiver, depth + 1) if found.op == Op.CALL else None
+    if rows is None or found.method in _GIVE_ROWS:
+        return rows
+    # A queryset's own methods are written to be chained, unless they declare some other result.
+    method = _method(rows.classes, found.method)
+    results = method.file.policy.result_expressions(method) if method else ()
+    return rows if method and any(Term(method.file, each).method in _GIVE_ROWS for each in results) else None
+
+
+def _row(term: Term, depth: int = 0) -> Symbol | None:
+    """The model of which an expression is an instance."""
+    if isinstance(term.value, Instance) and (own := class_of(term.value)) is not None:
+        return own if _is_model(own) else None
+    found = term.origin() if term.op == Op.NAME else term
+    if depth > _MAX_DEPTH:
+        return None
+    if found.method == "get_object_or_404":
+        rows = _rows(found.part(1), depth + 1)
+        return rows.model if rows else class_of(found.part(1).value)
+    if found.op == Op.ATTRIBUTE:
+        model = _row(found.part(0), depth + 1)
+        field = _declared(model, found.expr.text) if model else None
+        return _related(model, field) if model and field and field.method in _FOREIGN_KEYS else None
+    source = _query_of(found)
+    rows = _rows(source, depth + 1) if source else None
+    return rows.model if rows else None
+
+
+def _query_of(row: Term) -> Term | None:
+    """What an expression takes one item from, if it may be a queryset."""
+    if row.op == Op.ITEM and row.expr.text == "0" and row.part(0).method in _GIVE_PAIR:
+        return row.part(0).receiver
+    if row.op == Op.ELEMENT:
+        return row.part(0)
+    return row.receiver if row.method in _GIVE_ROW else None
+
+
+def _method(classes: tuple[Symbol, ...], name: str) -> Symbol | None:
+    members = (each.file.policy.class_member(each, name, Role.CALLEE) for each in classes)
+    return next((each.value.symbols[0] for each in members if each and isinstance(each.value, Functions)), None)
+
+
+def _link_rows(graph: GraphBuilder, file: File) -> Iterator[Publishes]:
+    """Binds what the resolver could not, since it does not know what a query gives."""
+    for call in calls_in(file):
+        is_open = not file.sites[call.at].functions
+        if call.receiver.at and (is_open or call.method in _SIGNALS_OF):
+            rows = _rows(call.receiver)
+            model = rows.model if rows else _row(call.receiver)
+            method = _method(rows.classes if rows else (model,), call.method) if model and is_open else None
+            if method is not None:
+                graph.bind(file, call.at, Site((method,), inferred=True))
+            for signal in _SIGNALS_OF.get(call.method, ()) if model else ():
+                yield Publishes.at(call, _model_event(signal, model), _model_event(signal, None), is_implied=True)
+    for at, expr in enumerate(file.exprs):
+        if expr.op == Op.ATTRIBUTE and expr.role != Role.CALLEE and (term := Term(file, at)).symbol is None:
+            model = _row(term.part(0))
+            found = file.policy.class_member(model, expr.text, Role.VALUE) if model else None
+            if found and found.symbol and found.symbol.is_node:
+                graph.edge("REFERENCES", file.caller_id(at), found.symbol.id, expr.line)
+
+
+def _model_event(signal: str, model: Symbol | None) -> Event:
+    return Event(f"{signal} {model.name}", f"{signal} of {model.name}") if model else Event(signal, signal)
+
+
+def _event(signal: Term, sender: Term | None) -> Event | None:
+    """Django's own signals are told apart by the model that sends them."""
+    if (symbol := signal.symbol) is not None:
+        is_signal = "django.Signal" in map(short, signal.origin().callee_names())
+        return Event(symbol.id, symbol.name) if is_signal else None
+    if not any(each.startswith("django.") and ".signals." in each for each in signal.names()):
+        return None
+    name = min(signal.names()).rpartition(".")[2]
+    model = class_of(sender.value) if sender else None
+    if sender is None or model is not None:
+        return _model_event(name, model)
+    written = (sender.text() if sender.op == Op.STRING else sender.expr.text).rpartition(".")[2]
+    return Event(f"{name} {written}", f"{name} of {written}")
+
+
+def _signals(file: File) -> Iterator[Publishes | Consumes]:
+    for function in file.symbols:
+        for mark in decorators_of(function):
+            for signal in mark.part(1).items() if mark.method == "receiver" else ():
+                if (event := _event(signal, mark.argument(None, "sender"))) is not None:
+                    yield Consumes.by(function, event, mark)
+    for call in calls_in(file, {"connect", *_SENDERS}):
+        is_connect = call.method == "connect"
+        event = _event(call.receiver, call.argument(1 if is_connect else 0, "sender"))
+        given = call.argument(0, "receiver")
+        if event is not None and not is_connect:
+            yield Publishes.at(call, event)
+        elif event is not None and given is not None and (listener := given.function()) is not None:
+            yield Consumes.by(listener, event, call)
+
+
+def find(graph: GraphBuilder, file: File) -> Iterator[Publishes | Consumes | ReadsSetting]:
+    imported = (each.text for each in file.exprs if each.op in (Op.IMPORT, Op.IMPORTED))
+    if not any("django" in each or "models" in each or "signals" in each for each in imported):
+        return
+    yield from _link_rows(graph, file)
+    yield from _signals(file)
+    for at, expr in enumerate(file.exprs):
+        if expr.op == Op.ATTRIBUTE and (name := django_setting(Term(file, at))):
+            yield ReadsSetting(file.caller_id(at), file.path, expr.line, name)
+    for call in calls_in(file, ("getattr", "hasattr")):
+        if "django.conf.settings" in call.part(1).names():
+            yield ReadsSetting(file.caller_id(call.at), file.path, call.expr.line, call.part(2).text())
+
+
+def join(graph: GraphBuilder, findings: list[object]) -> None:
+    settings = Settings(findings)
+    for read in findings:
+        if isinstance(read, ReadsSetting):
+            for setting in settings.named(read.name, read.path):
+                graph.edge("REFERENCES", read.holder, setting.id, read.line)
