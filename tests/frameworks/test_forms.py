@@ -58,8 +58,8 @@ FORMS = {
     "spring": """
         --- A.java
         import org.springframework.boot.test.web.client.TestRestTemplate;
-        import org.springframework.web.bind.annotation.PutMapping;
-        class A {
+        import org.springframework.web.bind.annotation.*;
+        @RestController class A {
             @PutMapping(value = "v1/x") void view() {}
             void send(TestRestTemplate rest) { rest.put("/v1/x", null); }
         }

@@ -11,6 +11,11 @@ from codewitness.resolve.values import Instance
 
 
 class _Spring(Controllers):
+    def is_controller(self, symbol: Symbol) -> bool:
+        """Before Spring 6, any bean with a mapping on its class is one."""
+        is_bean = self.annotations(symbol, ("Component", "Service")) and self.annotations(symbol, self.prefixes)
+        return bool(is_bean) or super().is_controller(symbol)
+
     def read_controller(self, reader: RouteReader, controller: Symbol) -> None:
         super().read_controller(reader, controller)
         # The build often generates the interface that has the mappings, from an OpenAPI document.
@@ -34,7 +39,7 @@ def _is_override(method: Symbol) -> bool:
 SPRING = _Spring(
     Framework("Spring", serves_head=True),
     packages=("org.springframework.",),
-    marks=("Controller", "RestController"),
+    marks=("Controller", "RestController", "RepositoryRestController", "BasePathAwareController"),
     prefixes=("RequestMapping", "HttpExchange"),
     verbs={
         **{f"{verb.title()}{suffix}": verb.upper() for verb in VERBS for suffix in ("Mapping", "Exchange")},
