@@ -195,7 +195,7 @@ class DartPolicy(ShallowPolicy):
         self._packages = {
             match[1]: join(dirname(path), "lib")
             for path, text in self.manifests.items()
-            if path.endswith("pubspec.yaml") and (match := re.search(r"^\ufeff?name: *['\"]?(\w+)", text, re.MULTILINE))
+            if path.endswith("pubspec.yaml") and (match := re.search(r"^name: *['\"]?(\w+)", text, re.MULTILINE))
         }
         self._libraries: dict[File, File] = {}
         for file in self.files.values():
