@@ -10,6 +10,8 @@ from alembic.config import Config
 from sqlalchemy import MetaData, create_engine, delete, insert, select
 
 from codewitness import Codewitness
+from codewitness.errors import Conflict
+from codewitness.jobs.submit import Submitter
 from codewitness.records import audit, audit_log, erasure, jobs, keys, projects, snapshots
 from codewitness.records.callers import Caller
 from codewitness.records.database import Database, migrations_folder
@@ -33,7 +35,7 @@ def loading(dump, settings):
         with create_engine("sqlite://", creator=lambda: source).connect() as reader:
             for table in released.sorted_tables:
                 writer.execute(delete(table))
-                for row in reader.execute(select(*(column for column in table.c))).mappings():
+                for row in reader.execute(select(table)).mappings():
                     writer.execute(insert(table), dict(row))
         yield writer, released.tables
 
@@ -89,4 +91,8 @@ def test_the_first_migration_tells_namesakes_apart_and_finds_replays(sql_setting
         assert [newer.covers(jobs.find(db, job).project_ids) for job in ("replay", "question")] == [False, True]
         files = [sorted(snapshots.files(db, snapshot)) for snapshot in (first, "second", "third")]
         assert files == [["a.py"], ["b.py", "c.py"], ["c.py", "d.py"]]
-        assert erasure.erase(db, Caller("test"), 3, "A test.") == [3, 11]
+        with db.write() as connection:
+            connection.exec_driver_sql("UPDATE audit_events SET payload = NULL, summary = NULL WHERE seq = 3")
+        with pytest.raises(Conflict, match="erased"):
+            Submitter(db, Caller("test")).replay("replay")
+        assert erasure.erase(db, Caller("test"), 3, "Its replay was left.") == [11]

@@ -84,6 +84,8 @@ def scrub(backends: Backends, project: Project, *, fence: int, progress: Progres
     """Write a project's graph and vectors into new files. An update leaves what it removed in the old ones."""
     if live := snapshots.live(backends.db, project.name):
         ProjectCache(backends.settings, project.name).delete()
+        # It keeps the commits that a force push removed.
+        delete_mirror(backends.settings, project.name)
         search.drop_project(backends, project.name)
         sources, stamp = _stored_sources(backends, live), live.summary.get(_STAMP)
         _index(backends, sources, live, stamp, fence, _throttled(progress), afresh=True)

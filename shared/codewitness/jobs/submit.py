@@ -100,7 +100,7 @@ class Submitter:
         if not original.ended:
             raise Conflict("That question has not been answered yet, so there is nothing to replay.")
         request = views.request_of(self.db, original)
-        if request is None:
+        if request is None or self._replays_erased(request):
             raise Conflict("The text of that record was erased, so it cannot be replayed.")
         if latest:
             self._choose(original.projects)
@@ -108,6 +108,12 @@ class Submitter:
                 raise Conflict("That record's project was deleted, and another has its name. Ask the question anew.")
         request = {"text": request["text"], "replay_of": original.id, "latest": latest, **_limited_to(limit)}
         return self._submit("replay", original.projects, request)
+
+    def _replays_erased(self, request: dict[str, Any] | None) -> bool:
+        """An earlier release left the replays of what it erased."""
+        while request and "replay_of" in request and (earlier := jobs.find(self.db, request["replay_of"])):
+            request = views.request_of(self.db, earlier)
+        return request is None
 
     def index(self, project: str, trigger: str, *, vectors: bool = True) -> Job:
         """Bring a project up to date. If a run is already waiting, that one is returned."""

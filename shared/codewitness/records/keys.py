@@ -11,12 +11,12 @@ from typing import Any, get_args
 import msgspec
 from sqlalchemy import Connection, Row, insert, select, update
 
-from codewitness.errors import Forbidden, InvalidInput, NotFound
+from codewitness.errors import Conflict, Forbidden, InvalidInput, NotFound
 from codewitness.records import audit, identities
 from codewitness.records.callers import Caller, Role
 from codewitness.records.database import Database
 from codewitness.records.encoding import from_json, optional_timestamp, storable, timestamp, to_json
-from codewitness.records.projects import check_name, find
+from codewitness.records.projects import check_name, find, is_deleting
 from codewitness.records.tables import api_keys
 
 
@@ -60,6 +60,8 @@ def create(
     names = None if projects is None else sorted(set(projects))
     for project in names or ():
         check_name(project)
+        if caller.sees_project(project) and is_deleting(db, project):
+            raise Conflict(f"The project {project!r} is being deleted. Make the key when that has ended.")
     with db.read() as connection:
         ids = None if names is None else identities.of(connection, names)
     if not _is_within(caller, ids):
