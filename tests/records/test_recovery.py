@@ -40,7 +40,7 @@ def test_a_mistyped_source_or_token_leaves_the_stored_credential(witness, tmp_pa
     projects.create(db, ADMIN, "p", url, credential=projects.Credential("right"))
     for token in (None, "wrong"):
         with pytest.raises(SourceError):
-            witness.index(url + "-typo", project="p", token=token)
+            witness.index(url + "-typo", project="p", token=token, repoint=True)
         assert (projects.find(db, "p").source, projects.credential(db, "p").token) == (url, "right")
 
 

@@ -1,5 +1,9 @@
+import os
+from pathlib import Path
+
 import pytest
 
+from codewitness.records import jobs
 from tests.support import commit, eventually, git
 
 SECRET = "tangerine77walrus"
@@ -20,13 +24,17 @@ def test_workers_clear_their_stores_after_an_erasure_over_http(service):
         assert service.post(f"/api/audit/{event['seq']}/erase", {"reason": "A password."}).status_code == 200
     assert eventually(lambda: service.events(kind="scrub", project="vault"))[0]["outcome"] == "succeeded"
 
+    def all_files():
+        return [Path(parent, name) for parent, _, names in os.walk(service.settings.home) for name in names]
+
     def holds_secret(path):
         try:
             return SECRET.encode() in path.read_bytes()
         except OSError:
             return False
 
-    eventually(lambda: not any(map(holds_secret, service.settings.home.rglob("*"))))
+    eventually(lambda: not jobs.unfinished(service.db, "scrub"))
+    eventually(lambda: not any(map(holds_secret, all_files())))
     assert list(service.settings.home.glob("mirrors/*/*.git")) == []
     assert SECRET in str(record["rows"])
     assert service.query(cypher="MATCH (f:Function) RETURN f.name AS name", projects=["vault"])["rows"] == [

@@ -126,6 +126,8 @@ class Runner:
         from codewitness import search
         from codewitness.search.cache import forget_embeddings
 
+        if project.name not in projects.with_remnants(self.db):
+            return
         settings = self.backends.settings
         embeds_again = settings.embeddings and bool(self.backends.vectors.labels(project.name).get("space"))
         indexing.scrub(self.backends, project, fence=fence, progress=progress)
