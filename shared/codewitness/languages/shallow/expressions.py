@@ -19,6 +19,7 @@ UNLABELLED: Final = "_"
 _LONGEST = 400
 _SEPARATOR = re.compile(r"\s*+(?:(?:[?&]|!!?)?\.|\??->|::?|\\)\s*+")
 _NAME = re.compile(r"[$~@]?[^\W\d][\w$]*[?!=]?|operator\W+")
+_LINE_COMMENT = re.compile(r"(?<!\S)(?://|# |-- )[^\n]*\n")
 _LAST_NAME = re.compile(r"(?<![\w$])[^\W\d][\w$]*+[?!]?$")
 _PREFIXES = re.compile(r"^(?:(?:try[?!]?|await|new|const|typename|struct|union|enum|class|some|any|inout)\s+|[!&-])+")
 _ASSIGNS = re.compile(rb"[^=]*+=\s*+(?:(?:try[?!]?|await)\s+)*+")
@@ -119,7 +120,7 @@ class ShallowExpressions(FactsBuilder):
 
     def _call(self, place: Node, start: int, end: int, arguments: list[int]) -> int:
         after, receiver = self._chains.get(start, (start, None))
-        text = self.between(after, end)
+        text = _LINE_COMMENT.sub("", self.between(after, end))
         if receiver is not None and not self.plain(text):
             return self._add_trailing(receiver, arguments) if self.syntax.has_trailing_lambdas else 0
         names = self.steps(text if receiver is None else "_" + text) if end - after <= _LONGEST else []
