@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from difflib import get_close_matches
 from typing import TYPE_CHECKING, Any
 
-from codewitness.analyses import inventory, overview, reading
+from codewitness.analyses import entry_points, inventory, overview, reading, tables
 from codewitness.analyses.analysis import Analysis
 from codewitness.analyses.impact import changes, cycles, dead, explain, radius
 from codewitness.analyses.lookup.linking import Unlinked
@@ -30,6 +30,8 @@ def catalog() -> list[Analysis]:
         cycles.IMPORT_CYCLES,
         overview.OVERVIEW,
         inventory.ROUTES,
+        entry_points.ENTRY_POINTS,
+        tables.TABLES,
         inventory.ENV_VARS,
         inventory.DEPENDENCY_USERS,
         explain.EXPLAIN,

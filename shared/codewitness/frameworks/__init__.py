@@ -1,6 +1,16 @@
 """What no language knows of: dependencies, the environment, tables, HTTP routes and their clients, and tasks."""
 
-from codewitness.frameworks import clients, dependencies, environment, reflection, tables, tasks, unsupported, wiring
+from codewitness.frameworks import (
+    clients,
+    dependencies,
+    entry_points,
+    environment,
+    reflection,
+    tables,
+    tasks,
+    unsupported,
+    wiring,
+)
 
 EXTENSIONS = (
     dependencies.EXTENSION,
@@ -8,6 +18,7 @@ EXTENSIONS = (
     tasks.EXTENSION,
     wiring.EXTENSION,
     tables.EXTENSION,
+    entry_points.EXTENSION,
     unsupported.EXTENSION,
     clients.EXTENSION,
     reflection.EXTENSION,

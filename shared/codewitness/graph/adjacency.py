@@ -32,6 +32,7 @@ class Vertex(msgspec.Struct, array_like=True, frozen=True, gc=False):
     is_test: bool
     is_public: bool
     decorators: tuple[str, ...]
+    is_hook: bool
 
 
 class Edges(msgspec.Struct, array_like=True):
@@ -175,4 +176,5 @@ def _vertex(node: Node) -> Vertex:
         get("is_test", False),
         get("is_public", False),
         tuple(get("decorators", ())),
+        get("is_hook", False),
     )

@@ -81,6 +81,7 @@ _DEFINITION: dict[str, PropertyType] = {
     "decorators": "string[]",
     "docstring": "string",
     "is_public": "boolean",
+    "is_hook": "boolean",
     "lines": "integer",
 }
 _SITES: dict[str, PropertyType] = {"lines": "integer[]"}
@@ -135,7 +136,12 @@ _LABELS = (
         {"method": "string", "url": "string", "path": "string", "start_line": "integer", "is_test": "boolean"},
     ),
     Label("EnvVar", "An environment variable.", ("environment variable", "env var", "env variable"), {}),
-    Label("Table", "A database table, by the name that the database knows.", ("table", "database table"), {}),
+    Label(
+        "Table",
+        "A database table, by the name that the database knows.",
+        ("table", "database table"),
+        {"path": "string", "start_line": "integer"},
+    ),
     Label("Topic", "A queue, topic, subject, named task or in-process event.", ("topic", "queue", "event"), {}),
     Label(
         "Service",
@@ -305,6 +311,17 @@ _RELATIONSHIPS = (
         inverse="required_by",
         verbs=("require",),
         passive="required by",
+    ),
+    Relationship(
+        name="STARTS",
+        description="An entry point other than a handler or a consumer. role is main, script, command, task...",
+        sources=("Project",),
+        targets=CODE,
+        properties={"role": "string"},
+        relation="starts",
+        inverse="started_by",
+        verbs=("start at",),
+        passive="started by",
     ),
     Relationship(
         name="READS",

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from codewitness import languages
+from codewitness.errors import InvalidInput
 from codewitness.indexing.sources import Sources
+from codewitness.source import project_file
 
 _MAX_WARNINGS = 5
 
@@ -14,6 +16,11 @@ def manifest_warnings(sources: Sources) -> list[str]:
         for path in sorted(filter(languages.is_manifest, sources.files))
         if not languages.is_resource(path) and (fault := _fault_in(path, sources.read(path)))
     ]
+    if project_file.PROJECT_FILE in sources.files:
+        try:
+            project_file.parse(sources.read(project_file.PROJECT_FILE))
+        except InvalidInput as error:
+            warnings.insert(0, str(error))
     if len(warnings) > _MAX_WARNINGS:
         warnings[_MAX_WARNINGS:] = [f"Malformed manifests not listed: {len(warnings) - _MAX_WARNINGS}."]
     return warnings

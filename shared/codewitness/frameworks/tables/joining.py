@@ -68,7 +68,7 @@ class _Tables:
                 )
             )
             return ""
-        return name and self._graph.node("Table", name.lower(), name)
+        return name and self._graph.node("Table", name.lower(), name, path=path, start_line=line or 1)
 
     def link(self, access: Access, name: str) -> None:
         is_known = f"Table:{schemas.bare(name).lower()}" in self._graph.nodes

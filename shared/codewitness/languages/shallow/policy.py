@@ -27,9 +27,10 @@ class ShallowPolicy(ShallowScoping):
     def prepare(self) -> None:
         super().prepare()
         self._wholes: dict[Symbol, Symbol] = {}
-        self._declared_types = {
-            each.name for file in self.files.values() for each in file.symbols if each.label == "Class"
-        }
+        symbols = (each for file in self.files.values() for each in file.symbols)
+        named = (each.name for each in symbols if each.label == "Class" or each.definition.kind == "namespace")
+        self._declared_names = {step for name in named for step in name.split(".")}
+        """Those of types and namespaces. A base that is spelled with any other is outside the project."""
 
     def qualified_name(self, symbol: Symbol) -> str:
         return symbol.nested_name if self.has_namespaces else super().qualified_name(symbol)
@@ -106,7 +107,7 @@ class ShallowPolicy(ShallowScoping):
             base = self.type_at(part.file, index)
             if isinstance(base, Instance):
                 target = base.of
-            elif part.file.dotted(index).rpartition(".")[2] not in self._declared_types:
+            elif not self._declared_names.issuperset(part.file.dotted(index).strip(":.").split(".")):
                 target = part.file.dotted(index).strip(":.")
             else:
                 continue

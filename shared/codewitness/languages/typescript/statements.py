@@ -336,8 +336,11 @@ class TypeScriptExtractor(TypeScriptDefinitions):
         self.bind(self.text(node.named_children[0]), self.visit(node.named_children[-1]))
 
     def on_ambient_declaration(self, node: Node) -> None:
+        first = len(self.definitions)
         for child in node.named_children:
             if child.type == "statement_block":
                 self.visit_children(child)
             else:
                 self.visit(child)
+        for definition in self.definitions[first:]:
+            definition.modifiers += ("ambient",)

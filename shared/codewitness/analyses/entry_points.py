@@ -1,0 +1,54 @@
+"""Where a run of a project's code starts."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from typing import TYPE_CHECKING
+
+from codewitness.analyses.analysis import Analysis, Arguments
+from codewitness.analyses.filtering import Filter
+from codewitness.analyses.listing import SYMBOL_ITEMS, answer_from_query
+from codewitness.analyses.symbols import counted, listed
+from codewitness.answer import Answer, Row
+from codewitness.graph.vocabulary import CODE
+
+if TYPE_CHECKING:
+    from codewitness.snapshot.reader import SnapshotReader
+
+_WAYS_IN = (
+    ("(:Project)-[e:STARTS]->(n) WHERE NOT n.is_test", "e.role", "null"),
+    ("(e:Route)<-[:HANDLES]-(n) WHERE NOT coalesce(e.is_test, n.is_test)", "'route'", "e.name"),
+    ("(e:Topic)<-[:CONSUMES]-(n) WHERE NOT n.is_test", "'consumer'", "e.name"),
+)
+_BRANCH = "MATCH {}\n{where}RETURN {} AS role, {} AS trigger, {symbol}"
+_WHOLE = """CALL {{
+{}
+}}
+RETURN role, trigger, name, qualified_name, kind, path, start_line, end_line, project
+ORDER BY role, project, path, start_line, trigger"""
+
+
+def entry_points(reader: SnapshotReader, arguments: Arguments) -> Answer:
+    only = Filter(reader, arguments.only)
+    where = only.where("n", CODE)
+    branches = (_BRANCH.format(*way, where=where.cypher, symbol=SYMBOL_ITEMS) for way in _WAYS_IN)
+    cypher = _WHOLE.format("\nUNION ALL\n".join(branches))
+    answer = answer_from_query(reader, cypher, where.parameters, _prose, only.caveats)
+    return only.gap_check().all_of(("STARTS", "HANDLES", "CONSUMES"), only.covers).qualify(answer)
+
+
+def _prose(rows: list[Row]) -> str:
+    by_role = defaultdict(list)
+    for row in rows:
+        by_role[row["role"]].append(f"`{row['trigger'] or row['name']}` ({row['path']}:{row['start_line']})")
+    lines = [f"- {role}: {listed(each)}" for role, each in by_role.items()]
+    return "\n".join([f"{counted(len(rows), 'entry point')}.", *lines]) if rows else "No entry point was found."
+
+
+ENTRY_POINTS = Analysis(
+    "entry_points",
+    "Mains, scripts, commands, routes, tasks, consumers and migrations.",
+    Arguments,
+    entry_points,
+    lambda _: "List the entry points.",
+)

@@ -1,0 +1,194 @@
+"""Which functions and classes may be in use. Every doubt spares a symbol."""
+
+from __future__ import annotations
+
+import posixpath
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import chain
+from typing import TYPE_CHECKING, NamedTuple
+
+from codewitness.analyses.impact.mentions import Mentions, word_of
+from codewitness.graph.adjacency import Vertex
+from codewitness.graph.gaps import Gap
+from codewitness.graph.vocabulary import FULLY_READ, USES
+from codewitness.snapshot.dependents import INHERITANCE, is_called_by_outsiders
+from codewitness.snapshot.gaps import ProjectGaps
+from codewitness.snapshot.network import network_of
+from codewitness.snapshot.traversal import closure
+from codewitness.text.names import NAME
+
+if TYPE_CHECKING:
+    from codewitness.snapshot.reader import SnapshotReader
+
+_RUN_BY_THE_LANGUAGE = frozenset({"main", "init", "Main", "readObject", "writeObject", "readResolve", "writeReplace"})
+_PASSIVE_DECORATORS = frozenset(
+    "staticmethod classmethod property cached_property cache lru_cache contextmanager asynccontextmanager dataclass "  # noqa: SIM905
+    "final wraps total_ordering Deprecated Obsolete SuppressWarnings inline derive must_use allow cold".split()
+)
+"""Any other decorator may register what it adorns: as a task, a command, a listener."""
+_RUN_BY_LIBRARIES = frozenset(
+    "read readline readinto write writelines flush close seek tell fileno isatty keys throw "  # noqa: SIM905
+    "toString toJSON valueOf then next return handleEvent equals hashCode clone finalize".split()
+)
+"""Methods that a standard library looks for on any object that it is handed."""
+_RAILS_BASES = ("ActionController.", "ActiveRecord.Base", "ActiveJob.", "ActionMailer.", "ActiveModel.Model")
+_PRIVATE_HOOKS_OF_RUBY = frozenset(
+    """method_missing respond_to_missing? initialize_copy initialize_dup initialize_clone inherited included extended
+    marshal_dump marshal_load default_url_options append_info_to_payload handle_unverified_request verified_request?
+    protect_against_forgery? default_render process_action action_missing user_for_paper_trail pundit_user current_user
+    current_ability after_sign_in_path_for after_sign_out_path_for after_sign_up_path_for
+    should_generate_new_friendly_id? password_required? email_required?""".split()  # noqa: SIM905
+)
+"""The private methods that Ruby, the base classes of Rails and its best-known gems call."""
+_GENERATED = "MATCH (m:Module) WHERE m.is_generated RETURN m.project AS project, m.path AS path"
+
+
+class Unused(NamedTuple):
+    """The outermost unused symbols."""
+
+    with_exports: list[int]
+    without_exports: list[int]
+
+
+def unused_symbols(reader: SnapshotReader) -> Unused:
+    liveness = _Liveness(reader)
+    liveness.start()
+    for snapshot in reader.snapshots:
+        liveness.spare_what_gaps_name(snapshot.project)
+        liveness.spare_what_text_names(snapshot.project)
+    with_exports = liveness.outermost_dead()
+    liveness.spare_exports()
+    return Unused(with_exports, liveness.outermost_dead())
+
+
+class _Liveness:
+    def __init__(self, reader: SnapshotReader) -> None:
+        self._reader = reader
+        self._network = network = network_of(reader)
+        self._vertices = network.vertices
+        self._used, self._overriding = network.ends(*USES, "OVERRIDES"), network.ends("OVERRIDES", backwards=True)
+        self._alive: set[int] = set()
+        self._mentioned_by: dict[int, set[int]] = {}
+
+    def start(self) -> None:
+        """From the entry points, the definitions around them, and generated code, which nobody deletes by hand."""
+        network = self._network
+        generated = {(row["project"], row["path"]) for row in self._reader.query(_GENERATED)}
+        found = {*network.ends("HANDLES"), *network.ends("CONSUMES"), *network.ends("STARTS", backwards=True)}
+        for number, vertex in enumerate(self._vertices):
+            if _is_entry_point(vertex) or (generated and (network.project(number), vertex.path) in generated):
+                found.add(number)
+        owners, new = network.ends("DEFINES", backwards=True), set(found)
+        while new := _ends_of(new, owners) - found:
+            found |= new
+        self._revive(found)
+
+    def spare_what_gaps_name(self, project: str) -> None:
+        """A name alone spares a method, but not a class that nothing else uses."""
+        by_name = defaultdict(list)
+        for number in self._dead(project):
+            by_name[self._vertices[number].name].append(number)
+        named = ProjectGaps(self._reader, project).naming(by_name)
+        self._revive([each for name, gap in named for each in by_name[name] if self._is_meant(gap, each)])
+
+    def _is_meant(self, gap: Gap, number: int) -> bool:
+        """A gap that may touch any name at all makes the answer incomplete instead, unless it says whose name."""
+        if "*" not in gap.names:
+            return True
+        network, owner = self._network, self._network.owner(number)
+        receiver = network.number(network.project(number), gap.receiver) if gap.receiver else None
+        return (
+            receiver is not None and owner is not None and receiver in (owner, *closure(network, owner, *INHERITANCE))
+        )
+
+    def spare_what_text_names(self, project: str) -> None:
+        unread = {gap.path for gap in ProjectGaps(self._reader, project).everywhere() if gap.cause == "unread_file"}
+        parsed = set(self._reader.paths(project)) - unread
+        dead = {number: self._vertices[number] for number in self._dead(project)}
+        mentions = Mentions(dead, self._reader.texts(project, parsed))
+        self._mentioned_by |= mentions.by_unused
+        # A framework that is given the path of a class may call any of its methods.
+        loaded = (number for number in dead if self._is_public_in(number, mentions.class_paths))
+        self._revive([*mentions.by_live_code, *loaded])
+
+    def _is_public_in(self, number: int, class_names: set[str]) -> bool:
+        owner = self._network.owner(number)
+        return self._vertices[number].is_public and owner is not None and self._vertices[owner].name in class_names
+
+    def spare_exports(self) -> None:
+        for project in (each.project for each in self._reader.snapshots):
+            roots = tuple(f"/{posixpath.dirname(path)}" for path in self._package_files(project))
+            self._revive([number for number in self._dead(project) if self._is_exported(number, roots)])
+
+    def _is_exported(self, number: int, package_roots: tuple[str, ...]) -> bool:
+        """Python has no word for it, so there a public name counts if the project builds a package."""
+        vertex = self._vertices[number]
+        if not vertex.is_public:
+            return False
+        owners = (self._vertices[owner] for owner in closure(self._network, number, "DEFINES", backwards=True))
+        if not all(owner.label == "Module" or (owner.label == "Class" and owner.is_public) for owner in owners):
+            return False
+        return vertex.language != "python" or f"/{vertex.path}".startswith(package_roots)
+
+    def _package_files(self, project: str) -> Iterator[str]:
+        for path in self._reader.paths(project):
+            name = posixpath.basename(path)
+            if name == "setup.py" or (
+                name == "pyproject.toml" and "[build-system]" in self._reader.read_file(project, path)
+            ):
+                yield path
+
+    def outermost_dead(self) -> list[int]:
+        dead = {number for each in self._reader.snapshots for number in self._dead(each.project)}
+        return sorted(each for each in dead if dead.isdisjoint(closure(self._network, each, "DEFINES", backwards=True)))
+
+    def _dead(self, project: str) -> list[int]:
+        unreached = (number for number in self._network.span(project) if number not in self._alive)
+        return [number for number in unreached if self._vertices[number].label in ("Function", "Class")]
+
+    def _revive(self, numbers: Iterable[int]) -> None:
+        new = set(numbers) - self._alive
+        while new:
+            self._alive |= new
+            kept = _ends_of(new, self._used) | _ends_of(new, self._overriding) | _ends_of(new, self._mentioned_by)
+            inner = _ends_of(new, self._network.ends("DEFINES")) - self._alive - kept
+            new = (kept - self._alive) | set(filter(self._lives_with_its_owner, inner))
+
+    def _lives_with_its_owner(self, number: int) -> bool:
+        """Whether it may be used though no mention of it can be found."""
+        member, owner = self._vertices[number], self._network.owner(number)
+        if member.is_hook:
+            return True
+        if member.label != "Function" or owner is None or self._vertices[owner].label != "Class":
+            return False
+        if member.kind == "constructor" or member.name in _RUN_BY_LIBRARIES or not NAME.fullmatch(word_of(member)):
+            return True
+        if member.language not in FULLY_READ and (member.is_public or member.name.startswith("__")):
+            return True
+        if member.language == "ruby":
+            return member.name in _PRIVATE_HOOKS_OF_RUBY or self._has_base_beyond_rails(owner)
+        # A Go type satisfies a library's interface without saying so.
+        return (member.language == "go" and member.is_public) or is_called_by_outsiders(self._network, number)
+
+    def _has_base_beyond_rails(self, owner: int) -> bool:
+        """Which private methods such a base calls is not known."""
+        bases = (self._vertices[each] for each in closure(self._network, owner, *INHERITANCE))
+        names = (base.qualified_name.replace("::", ".") for base in bases if base.label == "External")
+        return any(not name.startswith(_RAILS_BASES) for name in names)
+
+
+def _is_entry_point(vertex: Vertex) -> bool:
+    if vertex.label not in ("Function", "Class"):
+        return vertex.label == "Module"
+    is_special = vertex.name.startswith("__") and vertex.name.endswith("__")
+    return (
+        vertex.is_test
+        or vertex.name in _RUN_BY_THE_LANGUAGE
+        or (vertex.kind == "function" and (is_special or not NAME.fullmatch(word_of(vertex))))
+        or any(name.rpartition(".")[2] not in _PASSIVE_DECORATORS for name in vertex.decorators)
+    )
+
+
+def _ends_of(numbers: Iterable[int], ends: Mapping[int, Iterable[int]]) -> set[int]:
+    return set(chain.from_iterable(filter(None, map(ends.get, numbers))))

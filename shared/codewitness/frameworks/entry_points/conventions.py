@@ -1,0 +1,146 @@
+"""The entry points that languages and frameworks know by a name, a folder, a base class or a decorator."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from functools import cache
+from typing import NamedTuple
+
+from codewitness.frameworks import classes
+from codewitness.frameworks.terms import decorators_of, short
+from codewitness.graph.facts import Op, Role
+from codewitness.resolve.model import File, Symbol
+
+
+class Convention(NamedTuple):
+    """Each pattern that is given must match in full."""
+
+    role: str
+    languages: str
+    path: str = ""
+    name: str = ""
+    """Its name after those of the classes around it, with dots."""
+    decorator: str = ""
+    """The package and last name, as in `click.command`, or the name as it is written."""
+    base: str = ""
+    """An ancestor outside the project, spelled likewise. It is that of the class, or of a method's class."""
+
+
+HOOK = "hook"
+"""The role of what a framework uses, though no run starts there."""
+_JVM = "java kotlin scala"
+_WEB = "javascript typescript"
+_CONVENTIONS = (
+    Convention("main", "c cpp go rust kotlin dart", name="main"),
+    Convention("main", _JVM, name=r".*\.main"),
+    Convention("main", "csharp", name=r".*\.Main"),
+    Convention("main", "swift scala", decorator="main|UIApplicationMain|NSApplicationMain"),
+    Convention("command", "python", path=r".*management/commands/[^_/][^/]*", name="Command"),
+    Convention(
+        "command", "python", decorator=r"(click|typer|flask|rich_click)\.(command|group|callback)|.*\bcli\.command"
+    ),
+    Convention("command", "python", decorator=r"(invoke|fabric)\.task|nox\.session"),
+    Convention("command", "php", name=r".*\.(handle|execute)", base=r"(Illuminate|Symfony)\.Command"),
+    Convention("command", _JVM, name=r".*\.run", base=r".*\.(CommandLineRunner|ApplicationRunner)"),
+    Convention("command", _JVM, decorator="ShellMethod"),
+    Convention(
+        "task", "python", decorator=r"(celery|huey|dramatiq|django_rq|rq)\.(\w*task|actor|job)|.*\.scheduled_job"
+    ),
+    Convention("task", _JVM, decorator="Scheduled"),
+    Convention("task", _WEB, decorator="Cron|Interval|Timeout"),
+    Convention("task", "ruby", path=r"(.*/)?app/(jobs|workers|sidekiq)/.*", name=r".*\.perform"),
+    Convention("task", "php", name=r".*\.handle", base=r"Illuminate\.ShouldQueue"),
+    Convention("task", "csharp", name=r".*\.(Execute|Start)Async", base=r".*\.(BackgroundService|IHostedService)"),
+    Convention("function", "python", name="lambda_handler"),
+    Convention("function", "csharp java", decorator="Function|FunctionName"),
+    Convention("migration", "python", path=r"(.*/)?migrations/[^/]*", name="Migration"),
+    Convention("migration", "python", path=r"(.*/)?(versions|migrations)/.*", name=r"(up|down)grade(_\w+)?"),
+    Convention("migration", "ruby", path=r"(.*/)?db/\w*migrat\w*/.*", name=r"\w+"),
+    Convention("migration", _WEB, path=r"(.*/)?(migrations?|seeds|seeders)/.*", name="up|down|seed"),
+    Convention("migration", _WEB, name=r"\w+", base=r"typeorm\.MigrationInterface"),
+    Convention("migration", "php csharp java", name=r"[\w.]+", base=r"(Illuminate|Microsoft|org)\.\w*Migration"),
+    Convention(
+        HOOK,
+        "python",
+        path=r"(.*/)?(gunicorn[^/]*|conf|setup|hatch_build|wagtail_hooks|sitecustomize)\.py",
+        name=r"[^_]\w*",
+    ),
+    Convention(HOOK, "python", name="create_app|make_app|application|load_tests|pytest_\\w+|load_ipython_extension"),
+    Convention(HOOK, "python", name=r"\w+", base=r"django\.AppConfig|scrapy\.\w*Spider"),
+    Convention(HOOK, "ruby", path=r"(.*/)?(config|app/(?!models|services|lib)\w+)/.*", name=r"([A-Z]\w*\.?)+"),
+    Convention(
+        HOOK,
+        "php",
+        path=r"(.*/)?(database|app/(Providers|Policies|Listeners|Console|View|Livewire))/.*",
+        name=r"([A-Z]\w*\.?)+",
+    ),
+    Convention(HOOK, _JVM, name=r"\w+", base=r"org\.\w*(Repository|Configurer)"),
+    Convention(HOOK, "csharp", name=r"(.*\.)?Startup(\.Configure\w*)?|.*Middleware\.Invoke(Async)?"),
+    Convention(HOOK, "csharp", name=r".*\.(Deconstruct|Get(Async)?Enumerator|GetAwaiter|Dispose(Async)?)"),
+)
+_ROUTE_FILES = re.compile(
+    r"(.*/)?(app/(.*/)?(page|layout|route|loading|error|global-error|not-found|template|default|sitemap|robots|manifest"
+    r"|[\w-]*(icon|image))|pages/.*|routes/(.*/)?\+[^/]*|app/routes/.*|middleware|proxy|instrumentation|hooks\.\w+"
+    r"|[^/]*\.(config|stories))\.[cm]?[jt]sx?"
+)
+"""Those of Next.js, Remix, SvelteKit, Storybook and build tools, which take whatever they export."""
+
+
+def starts(file: File) -> Iterator[tuple[str, str]]:
+    """The id and the role of each."""
+    if _is_a_program(file):
+        yield file.id, "main"
+    rules = [each for each in _rules_of(file.language) if not each.path or re.fullmatch(each.path, file.path)]
+    any_name = re.compile("|".join(each.name for each in rules))
+    exports_are_used = _ROUTE_FILES.fullmatch(file.path)
+    for symbol in filter(_is_code, file.symbols):
+        name = symbol.nested_name.replace(file.policy.separator, ".")
+        likely = rules if symbol.definition.decorators or any_name.fullmatch(name) else ()
+        if rule := next((each for each in likely if _matches(each, symbol, name)), None):
+            yield symbol.id, rule.role
+        elif exports_are_used and symbol.definition.is_public and symbol.owner is None:
+            yield symbol.id, HOOK
+
+
+def _is_code(symbol: Symbol) -> bool:
+    return symbol.is_node and symbol.label != "Variable"
+
+
+@cache
+def _rules_of(language: str) -> list[Convention]:
+    return [each for each in _CONVENTIONS if language in each.languages.split()]
+
+
+def _matches(rule: Convention, symbol: Symbol, name: str) -> bool:
+    if rule.decorator:
+        return bool(symbol.definition.decorators) and any(
+            re.fullmatch(rule.decorator, each) for each in _decorators(symbol)
+        )
+    if not re.fullmatch(rule.name, name):
+        return False
+    owner = symbol if symbol.label == "Class" else symbol.owner
+    if not rule.base or owner is None:
+        return not rule.base
+    is_whole_class = rule.role in ("migration", HOOK)
+    return (owner is symbol or not is_whole_class) and any(
+        re.fullmatch(rule.base, each) for each in classes.outside_bases(owner)
+    )
+
+
+def _decorators(symbol: Symbol) -> Iterator[str]:
+    for decorator in decorators_of(symbol):
+        yield symbol.file.dotted(decorator.at)
+        yield from map(short, decorator.callee_names() or decorator.names())
+
+
+def _is_a_program(file: File) -> bool:
+    """Whether its top-level code is a main."""
+    if file.language == "python":
+        return file.stem == "__main__" or any(each.op == Op.STRING and each.text == "__main__" for each in file.exprs)
+    return file.language == "csharp" and any(_is_statement(file, at) for at in file.sites)
+
+
+def _is_statement(file: File, call: int) -> bool:
+    """Whether a call outside all definitions is one of C#'s top-level statements, and no attribute."""
+    return file.scope_of(call).holder is None and file.exprs[file.exprs[call].parts[0]].role == Role.CALLEE

@@ -1,0 +1,71 @@
+"""Code that is used without being named: by a library that is handed it, or by the language's own rules."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from codewitness.frameworks import classes
+from codewitness.graph.facts import Op, ScopeKind
+from codewitness.resolve.model import File, Symbol
+
+_OPTION_CLASSES = frozenset({"Meta", "Media", "Config", "Params"})
+_ACCESSOR = re.compile(r"(?:get|set|is)([A-Z])(.*)")
+
+
+def hooks_in(file: File) -> Iterator[Symbol]:
+    if file.language in ("javascript", "typescript"):
+        yield from _in_objects_handed_over(file)
+    for symbol in file.symbols:
+        if symbol.is_node and symbol.label != "Variable" and _is_hook(symbol):
+            yield symbol
+
+
+def _is_hook(symbol: Symbol) -> bool:
+    language, owner = symbol.file.language, symbol.owner
+    if symbol.has("ambient") or symbol.file.path.endswith((".d.ts", ".pyi")):
+        return True
+    if symbol.label == "Class":
+        return _is_used_class(symbol)
+    if owner is None:
+        return False
+    if language == "go":
+        # Even if nothing calls it, it decides which types implement the interface.
+        return owner.definition.kind == "interface"
+    is_annotation = classes.decorator(owner, "Retention") is not None
+    return language == "java" and (is_annotation or _is_accessor(symbol, owner))
+
+
+def _is_used_class(symbol: Symbol) -> bool:
+    language, owner = symbol.file.language, symbol.owner
+    if language == "python":
+        return owner is not None and (symbol.name in _OPTION_CLASSES or symbol.name.endswith("Meta"))
+    # Extension methods are called without the name of what holds them.
+    return language != "ruby" and any(each.has("extension") for each in classes.members(symbol))
+
+
+def _is_accessor(method: Symbol, owner: Symbol) -> bool:
+    """Serializers, templates and ORMs reach a bean's field through it."""
+    found = _ACCESSOR.fullmatch(method.name)
+    if found is None or not method.definition.is_public:
+        return False
+    return bool(owner.definition.decorators or classes.member(owner, found[1].lower() + found[2]))
+
+
+def _in_objects_handed_over(file: File) -> list[Symbol]:
+    """The functions of each object literal, unless a variable holds it and is only used to pick a property."""
+    functions = (each for each in file.symbols if each.is_node and each.label == "Function")
+    members = [each for each in functions if each.owner and each.owner.definition.kind == "object"]
+    kept = _objects_kept_at_hand(file) if members else set()
+    return [each for each in members if each.owner not in kept]
+
+
+def _objects_kept_at_hand(file: File) -> set[Symbol]:
+    picked_from = {expr.parts[0] for expr in file.exprs if expr.op == Op.ATTRIBUTE}
+    used_whole = {expr.text for at, expr in enumerate(file.exprs) if expr.op == Op.NAME and at not in picked_from}
+    kept: set[Symbol] = set()
+    for binding in file.facts.bindings:
+        is_variable = file.scopes[binding.scope].kind != ScopeKind.CLASS and binding.name.isidentifier()
+        if is_variable and not binding.type and binding.name not in used_whole:
+            kept.update(file.symbols[each] for each in file.facts.definitions_in(binding.value))
+    return kept

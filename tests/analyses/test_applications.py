@@ -1,0 +1,121 @@
+"""Entry points, dead code, tables and import cycles of an application whose frameworks do the wiring."""
+
+import pytest
+
+from codewitness import Codewitness, Settings
+from tests.support import write_tree
+
+APPLICATION = """
+    --- .codewitness.toml
+    entry_points = ["plugins/*.py:on_*"]
+    --- pyproject.toml
+    [project.scripts]
+    sweep = "shop.cli:sweep"
+    --- plugins/bell.py
+    def dead_chime(): ...
+    --- shop/cli.py
+    from typing import TYPE_CHECKING
+    if TYPE_CHECKING:
+        import shop.models
+    BACKENDS = ["shop.cli.Backend"]
+    def sweep(): ...
+    class Backend:
+        def get_user(self): ...
+        def _dead_helper(self): ...
+    --- shop/models.py
+    from django.db import models
+    import shop.cli
+    class Order(models.Model):
+        class Meta: ...
+    class RushOrder(Order):
+        class Meta:
+            proxy = True
+    print(RushOrder)
+    --- shop/web.py
+    from flask import Flask
+    app = Flask("shop")
+    @app.get("/orders")
+    def orders(): ...
+    --- shop/migrations/0001_first.py
+    class Migration: ...
+    --- shop/management/commands/feed.py
+    class Command: ...
+    --- shop/wire_pb2.py
+    def never_called(): ...
+    --- db/schema.sql
+    CREATE TABLE audit (id int);
+    --- static/menu.ts
+    import { watch } from "somelib"
+    declare module "somelib" { interface Settings {} }
+    function toggleMenu() {}
+    function deadSlide() {}
+    const helpers = { used() {}, deadHelper() {} }
+    watch({ retry: { onSettled() { helpers.used() } } })
+    --- templates/base.html
+    <button onclick="toggleMenu()">deadSlide is only prose here</button>
+    --- main.go
+    package main
+    type Shape interface{ seal() }
+    type Circle struct{}
+    func (Circle) seal() {}
+    func main() { var _ Shape = Circle{} }
+    --- Tricks.cs
+    static class Tricks { public static string Shout(this string s) => s; }
+    class Program { static void Main() { ((dynamic) null).Shout(); } }
+    --- app/controllers/tags_controller.rb
+    class TagsController < ActionController::Base
+      before_action :signed_in?
+      private
+      def signed_in?; end
+      def default_url_options; end
+      def dead_filter?; end
+    end
+    class SessionsController < Devise::SessionsController
+      private
+      def respond_to_on_destroy; end
+    end
+"""
+
+
+@pytest.fixture(scope="module")
+def application(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("application")
+    with Codewitness(Settings.load(home=folder / "home", query_timeout=120)) as witness:
+        witness.index(write_tree(folder / "shop", APPLICATION))
+        yield witness
+
+
+def test_entry_points(application):
+    assert [(row["role"], row["name"], row["trigger"]) for row in application.analyse("entry_points").rows] == [
+        ("command", "Command", None),
+        ("main", "Main", None),
+        ("main", "main", None),
+        ("migration", "Migration", None),
+        ("route", "orders", "GET /orders"),
+        ("script", "sweep", None),
+    ]
+
+
+def test_only_what_can_be_deleted_is_dead(application):
+    found = {row["name"] for row in application.analyse("dead_code").rows}
+    assert found == {"dead_chime", "_dead_helper", "deadSlide", "deadHelper", "dead_filter?"}
+
+
+def test_a_table_has_one_row_with_the_model_that_declares_it(application):
+    record = application.analyse("tables")
+    assert [(row["table"], row["name"], row["path"]) for row in record.rows] == [
+        ("audit", "audit", "db/schema.sql"),
+        ("shop_order", "Order", "shop/models.py"),
+    ]
+    assert record.complete
+
+
+def test_a_deferred_import_makes_a_cycle_only_when_asked(application):
+    assert application.analyse("import_cycles").rows == []
+    assert [row["name"] for row in application.analyse("import_cycles", deferred=True).rows] == ["cli", "models"]
+
+
+def test_a_malformed_project_file_is_named(application, tmp_path):
+    summary = application.index(write_tree(tmp_path / "odd", "--- .codewitness.toml\nentry_point = []\n--- a.py\n"))
+    application.delete("odd")
+    assert any(".codewitness.toml" in each and "entry_point" in each for each in summary.warnings)
