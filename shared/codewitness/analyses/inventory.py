@@ -14,7 +14,7 @@ from codewitness.analyses.lookup.linking import Unlinked, near_words
 from codewitness.analyses.query.form import Text
 from codewitness.analyses.symbols import counted, listed
 from codewitness.answer import Answer, Row
-from codewitness.graph.vocabulary import CODE
+from codewitness.graph.vocabulary import CODE, RELATIONSHIPS
 from codewitness.text.names import NAME
 
 if TYPE_CHECKING:
@@ -48,10 +48,10 @@ def routes(reader: SnapshotReader, arguments: Arguments) -> Answer:
     only = Filter(reader, arguments.only)
     if only.allows("Route"):
         where = only.where("r", ("Route",))
-        match = f"MATCH (r:Route)\n{where.cypher}OPTIONAL MATCH (r)<-[:HANDLES]-(n:Function)\n"
+        match = f"MATCH (r:Route)\n{where.cypher}OPTIONAL MATCH (r)<-[:HANDLES]-(n)\n"
     else:
-        where = only.where("n", ("Function",))
-        match = f"MATCH (r:Route)<-[:HANDLES]-(n:Function)\n{where.cypher}"
+        where = only.where("n", RELATIONSHIPS["HANDLES"].sources)
+        match = f"MATCH (r:Route)<-[:HANDLES]-(n)\n{where.cypher}"
     answer = answer_from_query(reader, _ROUTES.format(match=match), where.parameters, prose, only.caveats)
     return only.gap_check().all_of(("Route", "HANDLES")).qualify(answer)
 
