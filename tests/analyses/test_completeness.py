@@ -3,6 +3,7 @@
 import pytest
 
 from codewitness import Codewitness
+from codewitness.analyses import catalog
 from tests.support import write_tree
 
 YARD = """
@@ -119,6 +120,16 @@ def test_a_gap_that_could_change_the_answer_is_named(yard, question, code, place
 def test_a_gap_that_could_not_is_left_out(yard, question):
     record = yard.ask(question)
     assert (record.outcome, record.complete, caveats(record)) == ("answered", True, {})
+
+
+ARGUMENTS = {"symbol": "Crane.park", "target": "weigh", "path": "yard/crane.py", "form": {"kind": "class"}}
+NEEDS = {each.name: {one.name for one in each.parameters if one.required} for each in catalog()}
+
+
+@pytest.mark.parametrize("name", [name for name, needed in NEEDS.items() if needed <= ARGUMENTS.keys()])
+def test_every_analysis_says_whether_it_is_complete(yard, name):
+    record = yard.analyse(name, **{each: ARGUMENTS[each] for each in NEEDS[name]})
+    assert record.outcome != "answered" or record.complete is not None
 
 
 def test_the_prose_gives_a_lower_bound_and_never_a_bare_nothing(yard):

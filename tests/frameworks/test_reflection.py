@@ -18,6 +18,8 @@ CART = "--- a.py\nimport os\nclass Cart:\n    def save(self): ...\ndef run(cart:
         ("--- a.js\nclass A { go(name) { this[name]() } }", [(("*",), "Class:a.js:A")]),
         ("--- a.js\nfunction all(steps, at) { steps[at]() }", []),
         ('--- A.java\nclass A { void f(Class<?> c) { c.getMethod("save"); } }', [(("save",), "")]),
+        ("--- A.java\nclass A { void f(String name) { Class.forName(name); Charset.forName(name); } }", [(("*",), "")]),
+        ("--- A.java\nclass A { void f(String name) { Charset.forName(name); } }", []),
         ("--- a.rb\ndef run(thing)\n  thing.public_send(:save)\nend", [(("save",), "")]),
     ],
 )

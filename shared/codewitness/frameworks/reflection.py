@@ -23,10 +23,13 @@ class _Reflector(NamedTuple):
     owner: int | None = None
     """That of the object whose member it is, or `_RECEIVER`."""
     calls: bool = True
+    on: str = ""
+    """The name that it must be called on, where other classes have a method of its name."""
 
 
 _JVM = {
-    **dict.fromkeys(("getMethod", "getDeclaredMethod", "forName"), _Reflector()),
+    "forName": _Reflector(on="Class"),
+    **dict.fromkeys(("getMethod", "getDeclaredMethod"), _Reflector()),
     **dict.fromkeys(("getField", "getDeclaredField"), _Reflector(calls=False)),
 }
 _REFLECTORS: dict[str, dict[str, _Reflector]] = {
@@ -60,7 +63,9 @@ def _by_call(file: File, callees: list[Term]) -> Iterator[Gap]:
     called = {origin.at for callee in callees if (origin := callee.origin()).file is file}
     for call in calls:
         reflector = reflectors.get(call.method)
-        if reflector and (name := call.argument(reflector.name)):
+        if reflector is None or reflector.on not in ("", call.receiver.expr.text):
+            continue
+        if name := call.argument(reflector.name):
             owner = call.receiver if reflector.owner == _RECEIVER else call.argument(reflector.owner)
             yield from _gaps(call, name, owner, is_called=reflector.calls or call.at in called)
 
