@@ -38,7 +38,7 @@ _CONVENTIONS = (
     Convention("main", "swift scala", decorator="main|UIApplicationMain|NSApplicationMain"),
     Convention("command", "python", path=r".*management/commands/[^_/][^/]*", name="Command"),
     Convention(
-        "command", "python", decorator=r"(click|typer|flask|rich_click)\.(command|group|callback)|.*\bcli\.command"
+        "command", "python", decorator=r"(click|typer|flask|rich_click)\.(command|group|callback)|.*\.(command|group)"
     ),
     Convention("command", "python", decorator=r"(invoke|fabric)\.task|nox\.session"),
     Convention("command", "php", name=r".*\.(handle|execute)", base=r"(Illuminate|Symfony)\.Command"),

@@ -6,11 +6,12 @@ import posixpath
 from collections.abc import Iterator, Mapping
 
 from codewitness.frameworks import classes
-from codewitness.frameworks.tables.findings import Access, Alias, Finding, Model, Option, Relation, key_of
+from codewitness.frameworks.tables.findings import TABLE, Access, Alias, Finding, Model, Option, Relation, key_of
 from codewitness.frameworks.tables.orm import Orm, Subject, along, classes_of, words
-from codewitness.frameworks.terms import Term, lineage, short, text_of
+from codewitness.frameworks.terms import Term, lineage, text_of
 from codewitness.graph.facts import Op
 from codewitness.resolve.model import Symbol
+from codewitness.resolve.values import Instance, instance_of
 
 _MODELS = words(
     """django.Model django.AbstractUser django.AbstractBaseUser django.AbstractBaseSession django.PermissionsMixin
@@ -30,7 +31,7 @@ _WRITING_VIEWS = words(
 _READING_VIEWS = words("django.ListView django.DetailView django.UpdateView django.DeleteView django.ModelAdmin")
 _SHORTCUTS = words("get_object_or_404 get_list_or_404 aget_object_or_404 aget_list_or_404")
 _RELATIONS = words("ForeignKey OneToOneField ManyToManyField")
-_AUTH = {"django.User": "auth_user", "django.Group": "auth_group", "django.Permission": "auth_permission"}
+_AUTH = {f"django.contrib.auth.models.{name}": f"auth_{name.lower()}" for name in ("User", "Group", "Permission")}
 _USER = key_of("django", "settings.AUTH_USER_MODEL")
 
 
@@ -164,8 +165,9 @@ class Django(Orm):
             return Subject(_named(".".join(each.text() for each in term.arguments)))
         if term.method == "get_user_model" or (term.expr.text == "user" and term.part(0).expr.text == "request"):
             return Subject(_USER)
-        built_in = _AUTH.keys() & (term.types() | set(map(short, term.names())))
-        return Subject(f"table:{_AUTH[built_in.pop()]}") if built_in else None
+        value = instance_of(term.value) or term.value
+        table = _AUTH.get(str(value.of)) if isinstance(value, Instance) else None
+        return Subject(key_of(TABLE, table)) if table else None
 
     def related(self, call: Term, subject: Subject) -> Iterator[Subject]:
         yield from super().related(call, subject)

@@ -8,6 +8,7 @@ from codewitness.frameworks.tables.findings import TABLE, Finding
 from codewitness.frameworks.tables.orm import Orm, Subject, chain, table_named, words
 from codewitness.frameworks.terms import Term, calls_in
 
+_INSTANCES = words("knex db trx database")
 _TAKING_A_TABLE = words("from into table join innerJoin leftJoin rightJoin leftOuterJoin")
 
 
@@ -18,7 +19,11 @@ class Knex(Orm):
 
     def accesses(self) -> Iterator[Finding]:
         """A query names its table in one call of a chain, and another call may make it a write."""
-        calls = [call for call in calls_in(self.file) if call.arguments and _names_a_table(call)]
+        calls = [
+            call
+            for call in calls_in(self.file, _TAKING_A_TABLE | _INSTANCES)
+            if call.arguments and _names_a_table(call)
+        ]
         chains = [{link.at for link in chain(call)} for call in calls_in(self.file, self.writes)] if calls else []
         for call in calls:
             is_written = any(call.at in links for links in chains) or any(
@@ -34,7 +39,7 @@ def _names_a_table(call: Term) -> bool:
         return all(link.expr.text != "schema" for link in links) and any(
             _is_instance(each.part(0) if each.is_call else each) for each in links
         )
-    return call.method in ("knex", "db", "trx", "database") and _is_instance(call.part(0))
+    return call.method in _INSTANCES and _is_instance(call.part(0))
 
 
 def _is_instance(term: Term) -> bool:

@@ -4,17 +4,18 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import islice
 from typing import Any, ClassVar, NamedTuple
 
 from codewitness.frameworks.tables.findings import TABLE, Access, Finding, Model, Relation, key_of
-from codewitness.frameworks.terms import Term, lineage, returned
+from codewitness.frameworks.terms import Term, calls_in, lineage, returned
 from codewitness.graph.facts import Op
 from codewitness.resolve.model import File, Symbol
-from codewitness.resolve.values import External, Instance, Super, Type, Value, concrete, instance_of, options
+from codewitness.resolve.values import External, Instance, Super, Type, Value, class_of, concrete, instance_of, options
 
 _MAX_LINKS = 32
+_BUILT_IN = frozenset({"dict", "list", "set", "str", "os", "Array", "Map", "Set", "Object", "Promise"})
 _WRAPPERS = frozenset({Op.ATTRIBUTE, Op.ELEMENT, Op.SUBSCRIPT, Op.ITEM, Op.AWAIT, Op.EITHER, Op.COLLECTION, Op.SPREAD})
 
 
@@ -109,6 +110,8 @@ class Orm:
 
     def __init__(self, file: File) -> None:
         self.file = file
+        self._subjects: dict[tuple[File, int], Subject | None] = {}
+        self._is_model = cache(self.is_model)
 
     def declarations(self) -> Iterable[Finding]:
         """The file's models, relations and options."""
@@ -135,9 +138,16 @@ class Orm:
 
     def accesses(self) -> Iterator[Finding]:
         verbs = self.builds | self.finds | self.reads | self.writes | self.pairs | self.loads
-        for at in self.file.sites:
-            if self.file.callee_name(at) in verbs and self.file.exprs[at].op == Op.CALL:
-                yield from self.accesses_of(Term(self.file, at))
+        for call in calls_in(self.file, verbs):
+            if call.op == Op.CALL and self._may_be_the_librarys(call):
+                yield from self.accesses_of(call)
+
+    def _may_be_the_librarys(self, call: Term) -> bool:
+        """Not if it is a method of a built-in type, or of a class of the project that is no model."""
+        site = self.file.sites[call.at]
+        if site.functions:
+            return self.own_subject(call.receiver) is not None or any(each.name == "save" for each in site.functions)
+        return not any(name.partition(".")[0] in _BUILT_IN for name in site.externals)
 
     def accesses_of(self, call: Term) -> Iterator[Finding]:
         method, subjects = call.method, self.subjects(call)
@@ -180,8 +190,15 @@ class Orm:
         """The model whose class, rows, query or repository a value is."""
         if term is None or not term.at or not links:
             return None
-        if (found := self.own_subject(term)) is not None:
-            return found
+        key = term.file, term.at
+        if key not in self._subjects:
+            self._subjects[key] = None
+            self._subjects[key] = self.own_subject(term) or self._inherited_subject(term, links)
+        return self._subjects[key]
+
+    def _inherited_subject(self, term: Term, links: int) -> Subject | None:
+        if class_of(term.value) is not None:
+            return None
         name = term.method or (term.expr.text if term.op == Op.ATTRIBUTE else "")
         owner = self.subject(term.receiver if term.is_call else term.part(0), links - 1) if name else None
         if owner is not None:
@@ -196,7 +213,7 @@ class Orm:
 
     def own_subject(self, term: Term) -> Subject | None:
         """The model that a value's type gives, without looking at where the value came from."""
-        return next((Subject(each.id) for each in classes_of(term.value, self.holders) if self.is_model(each)), None)
+        return next((Subject(each.id) for each in classes_of(term.value, self.holders) if self._is_model(each)), None)
 
     def given(self, argument: Term | None) -> list[Subject]:
         """The models of an argument, which may be a collection of rows."""

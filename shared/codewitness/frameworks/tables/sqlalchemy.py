@@ -114,9 +114,9 @@ def _is_library(call: Term) -> bool:
     if any(name.startswith(_PACKAGES) for name in call.callee_names()):
         return True
     receiver = call.receiver
-    if any(name.startswith(_PACKAGES) for link in chain(receiver) for name in link.types() | link.callee_names()):
+    if receiver.value is None and re.fullmatch(r"(\w*_)?(session|db|sess)", receiver.expr.text):
         return True
-    return receiver.value is None and bool(re.fullmatch(r"(\w*_)?(session|db|sess)", receiver.expr.text))
+    return any(name.startswith(_PACKAGES) for link in chain(receiver) for name in link.types() | link.callee_names())
 
 
 def _core_table(call: Term) -> str:

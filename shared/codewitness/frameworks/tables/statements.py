@@ -34,7 +34,8 @@ _SURE_RUNNERS = re.compile(
     r"|create(Native)?Query|\$(query|execute)RawUnsafe|queryFor\w+|find_by_sql|exec_query"
 )
 _HANDLE = re.compile(r"(?i)(\w*_)?(db|cur|cursor|conn|connection|pool|tx|pdo|jdbc\w*|em|entityManager|queryRunner)")
-_KEYWORD = re.compile(r"(?i)\b(select|insert|update|delete|replace|merge|truncate|table)\s")
+_VERBS = "select|insert|update|delete|replace|merge|truncate|with|create|alter|drop|rename"
+_KEYWORD = re.compile(rf"(?i)(?:\A|[\n(;]|\\n)[ \t]{{0,80}}({_VERBS})\s")
 _PLAINLY_SQL = re.compile(r"\A\s*[A-Z]{4}|\A\s*[a-z][^*=?]*[*=?]|\A\s*--|(?i:\bvalues\s*\()")
 """Tells a statement from a sentence such as "Select a file from disk"."""
 _ENTITY = re.compile(r"[A-Z][a-z]\w*")
@@ -93,14 +94,17 @@ def is_undoing(place: Term) -> bool:
 
 def _handed_over(file: File, has_sql: bool) -> Iterator[tuple[Term, Term, bool]]:
     """A call, an argument that may be SQL, and whether the call is known to run SQL."""
-    for at in range(len(file.exprs)) if has_sql else file.sites:
-        place = Term(file, at)
+    for place in (Term(file, at) for at in range(len(file.exprs))) if has_sql else _runners_in(file):
         if place.op == Op.SPECIAL and place.expr.text.startswith("query"):
             yield from ((place, each, True) for each in place.parts)
         elif place.is_call and (place.method in _RUNNERS or (has_sql and place.method not in _FORMATTERS)):
             is_run = place.method in _RUNNERS and place.method not in _VAGUE_RUNNERS
             values = [*place.arguments[:3], *classes.entries(place).values()]
             yield from ((place, each, is_run) for value in values for each in _texts(value))
+
+
+def _runners_in(file: File) -> list[Term]:
+    return [Term(file, at) for at in file.sites if file.callee_name(at) in _RUNNERS]
 
 
 def _kept_in_variables(file: File) -> Iterator[tuple[Term, Term, bool]]:
