@@ -35,7 +35,7 @@ def test_typeorm():
     check_tables(
         """
         --- work.ts
-        import { Entity, EntityManager, JoinTable, ManyToMany, Repository } from "typeorm"
+        import { Entity, EntityManager, EntitySchema, JoinTable, ManyToMany, Repository } from "typeorm"
         @Entity({ name: "people" }) class User {}
         @Entity() class PhotoAlbum { @ManyToMany(() => User) @JoinTable() fans: User[] }
         function work(albums: Repository<PhotoAlbum>, manager: EntityManager, list: User[]) {
@@ -43,10 +43,11 @@ def test_typeorm():
           albums.find({relations: ["fans"]})  // tables: reads photo_album, reads people, reads photo_album_fans_people
           manager.remove(list)  // tables: writes people
           manager.createQueryBuilder().delete().from(User)  // tables: writes people
+          manager.getRepository(new EntitySchema({ name: "LogLine" })).clear()  // tables: writes log_line
           list.find(() => true)
         }
         """,
-        "people photo_album photo_album_fans_people",
+        "log_line people photo_album photo_album_fans_people",
     )
 
 

@@ -21,7 +21,9 @@ def test_django():
         class Open(models.QuerySet):
             def purge(self):
                 self.filter(old=True).delete()  # tables: writes store_order
-        class Tag(models.Model): ...
+        from some_package import Versioned
+        class Tag(Versioned):
+            name = models.CharField()
         class Order(Stamped):
             tags = models.ManyToManyField(Tag)
             objects = Open.as_manager()

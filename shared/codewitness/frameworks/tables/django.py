@@ -58,14 +58,15 @@ class Django(Orm):
     holders = words("QuerySet Manager RelatedManager")
 
     def is_model(self, symbol: Symbol) -> bool:
-        return not classes.outside_bases(symbol).isdisjoint(_MODELS | _MANAGERS)
+        bases = classes.outside_bases(symbol)
+        return bool(bases & _MANAGERS) or _is_model(symbol, bases)
 
     def declarations(self) -> Iterator[Finding]:
         if user := self.file.scope.names.get("AUTH_USER_MODEL"):
             yield Alias(_USER, _named(Term(self.file, user[-1].value).text()))
         for symbol in classes.classes_in(self.file):
             bases = classes.outside_bases(symbol) if symbol.definition.bases else set()
-            if bases & _MODELS:
+            if _is_model(symbol, bases):
                 yield from self._model(symbol, bases)
             elif "django.AppConfig" in bases and (label := classes.attributes(symbol).get("label")):
                 yield Option(self.name, self.file.folder, label.text())
@@ -182,6 +183,15 @@ class Django(Orm):
     @staticmethod
     def table_of_pairs(relation: Relation, tables: tuple[str, str]) -> str:
         return f"{tables[0]}_{relation.name}"
+
+
+def _is_model(symbol: Symbol, bases: set[str]) -> bool:
+    """Many packages supply a base for models. Under one that is not known, the fields tell."""
+    if bases & _MODELS or bases <= {"object.object"}:
+        return bool(bases & _MODELS)
+    values = (value for each in lineage(symbol) for value in classes.attributes(each).values())
+    fields = (value for value in values if value.method.endswith(("Field", "ForeignKey")))
+    return any(name.startswith("django.db.models.") for field in fields for name in field.callee_names())
 
 
 def _joins_in(lookup: str) -> int:

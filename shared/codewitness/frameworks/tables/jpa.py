@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping
 import inflection
 
 from codewitness.frameworks import classes
-from codewitness.frameworks.tables.findings import Access, Finding, Model, Relation, Statement
+from codewitness.frameworks.tables.findings import Access, Finding, Model, Option, Relation, Statement
 from codewitness.frameworks.tables.orm import Orm, Subject, classes_of, last_name, words
 from codewitness.frameworks.terms import Term, lineage, text_of
 from codewitness.resolve.model import Symbol
@@ -37,7 +37,9 @@ class Jpa(Orm):
 
     def declarations(self) -> Iterator[Finding]:
         for symbol in classes.classes_in(self.file):
-            if self.is_model(symbol):
+            if classes.decorator(symbol, "SpringBootApplication"):
+                yield Option(self.name, SPRING_BOOT, "")
+            elif self.is_model(symbol):
                 yield from self._model(symbol)
             elif symbol.definition.kind == "interface":
                 yield from self._interface(symbol)

@@ -9,7 +9,7 @@ import inflection
 from codewitness.frameworks import classes
 from codewitness.frameworks.tables.findings import Finding, Model, Option, Relation, key_of
 from codewitness.frameworks.tables.orm import Orm, Subject, along, chain, words
-from codewitness.frameworks.terms import Term, lineage, text_of
+from codewitness.frameworks.terms import Term, calls_in, lineage, text_of
 from codewitness.resolve.model import Symbol
 
 _ENTITIES = ("Entity", "ChildEntity", "ViewEntity")
@@ -46,6 +46,10 @@ class TypeOrm(Orm):
             (scope.names["entityPrefix"] for scope in self.file.scopes if "entityPrefix" in scope.names), None
         ):
             yield Option(self.name, "prefix", Term(self.file, prefix[0].value).text())
+        for schema in calls_in(self.file, ("EntitySchema",)):
+            options = classes.entries(schema.argument(0))
+            name, table = text_of(options.get("name")), text_of(options.get("tableName"))
+            yield Model(self.name, key_of(self.name, name), name, self.file.path, schema.expr.line, table)
         for symbol in filter(self.is_model, classes.classes_in(self.file)):
             if classes.decorator(symbol, "ChildEntity"):
                 yield self.model(symbol, mapping="inherited")
@@ -77,8 +81,10 @@ class TypeOrm(Orm):
         return bool(call.arguments) and call.method not in self.loads and _is_library(call)
 
     def own_subject(self, term: Term) -> Subject | None:
+        if term.method == "EntitySchema":
+            return Subject(key_of(self.name, text_of(classes.entries(term.argument(0)).get("name"))))
         takes_entity = term.method in _GETTERS or term.method in self.finds or term.method == "create"
-        given = super().own_subject(term.arguments[0]) if takes_entity and term.arguments else None
+        given = self.subject(term.arguments[0]) if takes_entity and term.arguments else None
         return super().own_subject(term) or (
             given if given and (term.method in _GETTERS or _is_library(term)) else None
         )
