@@ -15,6 +15,7 @@ from collections import defaultdict
 from codewitness import languages
 from codewitness.graph import facts
 from codewitness.indexing import linking
+from codewitness.indexing.sources import kept_text
 
 _EXPECTATION = re.compile(r"(?:#|//|--) calls: (.*)$")
 
@@ -24,7 +25,7 @@ def split_files(text):
     return dict(zip(parts[::2], parts[1::2], strict=True))
 
 
-def build(text):
+def build(text, project="demo"):
     """The graph of `--- path` sections, or of a mapping from paths to texts."""
     files = split_files(text) if isinstance(text, str) else text
     extracted = {
@@ -32,8 +33,8 @@ def build(text):
         for path, content in files.items()
         if (dialect := languages.dialect_of(path))
     }
-    manifests = {path: content for path, content in files.items() if languages.is_manifest(path)}
-    return linking.build_graph("demo", "0" * 40, extracted, manifests, ())
+    manifests = {path: kept_text(path, content) for path, content in files.items() if languages.is_manifest(path)}
+    return linking.build_graph(project, "0" * 40, extracted, manifests, ())
 
 
 def names(graph):

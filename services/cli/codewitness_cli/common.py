@@ -6,7 +6,7 @@ import functools
 import gc
 import logging
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -21,9 +21,19 @@ if TYPE_CHECKING:
 
 FAILED, WRONG_USAGE, NO_ANSWER = 1, 2, 3
 
-projects_option = click.option(
-    "--project", "projects", multiple=True, metavar="NAME", help="A project to ask about. Repeat it for several."
-)
+
+def projects_option(command: Callable[..., Any]) -> Callable[..., Any]:
+    """`--project` and `--all-projects`, which the command gets together as `projects`."""
+
+    @functools.wraps(command)
+    def run(projects: Sequence[str], all_projects: bool, **options: Any) -> Any:
+        return command(projects=[*projects, "*"] if all_projects else projects, **options)
+
+    every = click.option("--all-projects", is_flag=True, help="Ask about every project that you may see.")
+    some = click.option(
+        "--project", "projects", multiple=True, metavar="NAME", help="A project to ask about. Repeat it for several."
+    )
+    return some(every(run))
 
 
 def guarded(command: Callable[..., int | None]) -> Callable[..., None]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -22,6 +22,8 @@ if TYPE_CHECKING:
 
 Where = Callable[[str, Gap], bool]
 """Whether a project's gap lies in the part of the code that a question is about."""
+
+_ByName = Mapping[str, list[int]]
 
 _BASES = ("INHERITS_FROM", "IMPLEMENTS")
 
@@ -65,13 +67,31 @@ class GapCheck:
             by_name = defaultdict(list)
             for vertex in members:
                 by_name[self._mentioned_as(vertex)].append(vertex)
-            named = ProjectGaps(self._reader, project).naming(by_name)
-            reaching = (gap for name, gap in named if any(self._may_reach(gap, each, facts) for each in by_name[name]))
-            self._add(project, reaching, where)
+            for user, names in self._within_reach(project, by_name):
+                named = ProjectGaps(self._reader, user).naming(names)
+                reaching = (
+                    gap for name, gap in named if any(self._may_reach(gap, each, facts) for each in names[name])
+                )
+                self._add(user, reaching, where)
             if "CALLS" in facts and "REFERENCES" not in facts:
                 self._add(project, (gap for vertex in members for gap in self._unnamed_calls(vertex)))
             self._add(project, self._shallow(facts, members))
         return self
+
+    def _within_reach(self, project: str, by_name: _ByName) -> Iterator[tuple[str, _ByName]]:
+        """What each project can use of one: all by depending on its package, and else its routes and topics."""
+        yield project, by_name
+        if len(self._reader.snapshots) == 1:
+            return
+        from codewitness.snapshot.links import users_of
+
+        users, ports = users_of(self._reader, project), {}
+        for name, members in by_name.items():
+            if offered := [each for each in members if self._network.vertices[each].label in ("Route", "Topic")]:
+                ports[name] = offered
+        for other in (each.project for each in self._reader.snapshots if each.project != project):
+            if other in users or ports:
+                yield other, by_name if other in users else ports
 
     def out_of(self, facts: Collection[str], vertices: Iterable[int], *, with_externals: bool = False) -> GapCheck:
         """It rests on every such edge that leaves one of these vertices, for the project's symbols or any."""

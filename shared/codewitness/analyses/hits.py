@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from codewitness.analyses.cutting import Standing, cut
@@ -104,7 +104,8 @@ def answer_with(
     rows = []
     # A time limit holds for each query, and must not stand between a user and all the rows.
     for start in range(0, len(hits), _HITS_IN_ONE_QUERY):
-        rows += reader.query(*proof(hits[start : start + _HITS_IN_ONE_QUERY]))
+        some = hits[start : start + _HITS_IN_ONE_QUERY]
+        rows += reader.query(*proof(some)) if len(reader.snapshots) == 1 else _rows_by_project(reader, some)
     return Answer(
         outcome="answered",
         answer=prose,
@@ -116,6 +117,19 @@ def answer_with(
         evidence=list(dict.fromkeys([*definition_evidence(reader, rows), *_chain_evidence(reader, hits)])),
         caveats=list(dict.fromkeys(caveats)),
     )
+
+
+def _rows_by_project(reader: SnapshotReader, hits: Sequence[Hit]) -> list[Row]:
+    """The rows that `proof` gives. Each stored edge is in one project, so no database needs to hold them all."""
+    shares: dict[str, list[ChainEdge]] = defaultdict(list)
+    for edge in dict.fromkeys(edge for hit in hits for edge in hit.chain or () if edge.stored):
+        shares[edge.source.project].append(edge)
+    missing = set()
+    for project, edges in shares.items():
+        branches, parameters = _edge_branches({edge: number for number, edge in enumerate(edges)})
+        found = reader.about(project).query(f"{_union(branches)}\nRETURN number", parameters)
+        missing |= {edges[row["number"]] for row in found}
+    return [hit.row() for hit in hits if missing.isdisjoint(hit.chain or ())]
 
 
 def proof(hits: Sequence[Hit]) -> tuple[str, Row]:
@@ -130,18 +144,8 @@ def proof(hits: Sequence[Hit]) -> tuple[str, Row]:
         if hit.chain is not None:
             entry["chain"] = [numbers.setdefault(edge, len(numbers)) for edge in hit.chain]
         nodes[hit.symbol.label].append(entry)
-    edges: dict[tuple[str, str], list[Row]] = defaultdict(list)
-    for edge, number in numbers.items():
-        if stored := edge.stored:
-            ends = {"number": number, "project": stored.project, "source": stored.source, "target": stored.target}
-            edges[edge.source.label, edge.type].append(ends)
-
-    parameters: Row = {}
-    edge_branches, node_branches = [], []
-    for (label, name), entries in edges.items():
-        group = f"{label}_{name}".lower()
-        parameters[group] = entries
-        edge_branches.append(_MISSING_EDGES.format(group=group, label=label, type=name))
+    edge_branches, parameters = _edge_branches(numbers)
+    node_branches = []
     for label, entries in nodes.items():
         group = f"{label}_hits".lower()
         parameters[group] = entries
@@ -157,6 +161,21 @@ def proof(hits: Sequence[Hit]) -> tuple[str, Row]:
         parameters["edges"] = [edge.shown() for edge in numbers]
         columns.append("[step IN hit.chain | $edges[step]] AS chain")
     return "\n".join([*clauses, "RETURN " + ",\n  ".join(columns), "ORDER BY hit.rank"]), parameters
+
+
+def _edge_branches(numbers: Mapping[ChainEdge, int]) -> tuple[list[str], Row]:
+    """Queries that give the number of each edge that the store lacks, and their parameters."""
+    edges: dict[tuple[str, str], list[Row]] = defaultdict(list)
+    for edge, number in numbers.items():
+        if stored := edge.stored:
+            ends = {"number": number, "project": stored.project, "source": stored.source, "target": stored.target}
+            edges[edge.source.label, edge.type].append(ends)
+    branches, parameters = [], {}
+    for (label, name), entries in edges.items():
+        group = f"{label}_{name}".lower()
+        parameters[group] = entries
+        branches.append(_MISSING_EDGES.format(group=group, label=label, type=name))
+    return branches, parameters
 
 
 def _union(branches: Sequence[str]) -> str:

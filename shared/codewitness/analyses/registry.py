@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from difflib import get_close_matches
 from typing import TYPE_CHECKING, Any
 
-from codewitness.analyses import entry_points, inventory, overview, reading, tables
+from codewitness.analyses import entry_points, inventory, overview, reading, systems, tables
 from codewitness.analyses.analysis import Analysis
 from codewitness.analyses.impact import changes, cycles, dead, explain, radius
 from codewitness.analyses.lookup.linking import Unlinked
@@ -35,6 +35,9 @@ def catalog() -> list[Analysis]:
         inventory.ENV_VARS,
         inventory.DEPENDENCY_USERS,
         explain.EXPLAIN,
+        systems.SERVICE_LINKS,
+        systems.TOPICS,
+        systems.DEPENDENTS,
         reading.SOURCE,
         reading.READ_FILE,
     ]

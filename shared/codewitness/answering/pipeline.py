@@ -7,7 +7,7 @@ from typing import Any
 
 from codewitness import indexing
 from codewitness.answer import Answer, Notice, SnapshotName, Steps
-from codewitness.answering import replay
+from codewitness.answering import neighbours, replay
 from codewitness.answering.dispatch import answer_request
 from codewitness.errors import SnapshotGone
 from codewitness.records import jobs, projects, snapshots, views
@@ -65,6 +65,7 @@ def _answer_now(
                 gone = error
             else:
                 answer.caveats = [*answer.caveats, *_freshness_caveats(backends, held)]
+                answer.caveats += list(neighbours.caveats(reader, job, answer))
                 if stale := list(_failed_updates(backends, held)):
                     answer.caveats += stale
                     answer.complete = None if answer.route in ("search", "agent") else False

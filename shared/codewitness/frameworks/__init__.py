@@ -1,10 +1,10 @@
 """What no language knows of: dependencies, the environment, tables, HTTP routes and their clients, and tasks."""
 
 from codewitness.frameworks import (
-    clients,
     dependencies,
     entry_points,
     environment,
+    ports,
     reflection,
     tables,
     tasks,
@@ -20,6 +20,6 @@ EXTENSIONS = (
     tables.EXTENSION,
     entry_points.EXTENSION,
     unsupported.EXTENSION,
-    clients.EXTENSION,
+    ports.EXTENSION,
     reflection.EXTENSION,
 )

@@ -27,6 +27,8 @@ def unpack(data: bytes, kind: type[T]) -> T:
 
 ENCODERS: Mapping[str, Callable[[Packed, bytes | None], bytes]] = {
     "adjacency": encode_adjacency,
+    "ports": lambda graph, _: pack(msgspec.structs.replace(graph.loose.ports, symbols={})),
+    "symbols": lambda graph, _: msgspec.msgpack.encode(graph.loose.ports.symbols),
     "unresolved": lambda graph, _: pack(graph.loose.unresolved),
     "gaps": lambda graph, _: pack(graph.loose.gaps),
 }

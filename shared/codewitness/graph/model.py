@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import msgspec
 
 from codewitness.graph.gaps import Gap
+from codewitness.graph.ports import Ports
 
 SCOPE_PROPERTY = "_scope"
 """Stores put this on every node, and every executed query is confined by it. Users never see it."""
@@ -65,6 +66,7 @@ class Graph(msgspec.Struct):
     unresolved: list[UnresolvedCall] = []
     calls: CallCounts = msgspec.field(default_factory=CallCounts)
     gaps: list[Gap] = []
+    ports: Ports = msgspec.field(default_factory=Ports)
 
     def export(self) -> Iterator[bytes]:
         """JSON Lines in a fixed order."""

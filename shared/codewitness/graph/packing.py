@@ -49,6 +49,10 @@ def unpack_ids(ids: bytes) -> list[str]:
     return _decode_ids(zlib.decompress(ids))
 
 
+def unpack_nodes(nodes: bytes) -> list[Node]:
+    return _decode_nodes(zlib.decompress(nodes))
+
+
 class Homes:
     """Finds the piece that holds a node, unpacking only the ids of a piece whose path the node's id contains."""
 
@@ -102,7 +106,7 @@ class Packed:
     def nodes_of(self, path: str) -> list[Node]:
         """Unpacked once for the stores, the outline and search, so none of them may change what it is given."""
         if path not in self._nodes:
-            self._nodes[path] = _decode_nodes(zlib.decompress(self.pieces[path].nodes))
+            self._nodes[path] = unpack_nodes(self.pieces[path].nodes)
         return self._nodes[path]
 
     def edges_of(self, path: str) -> list[Edge]:

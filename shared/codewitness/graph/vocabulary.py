@@ -149,6 +149,12 @@ _LABELS = (
         ("service", "microservice"),
         {"path": "string"},
     ),
+    Label(
+        "Port",
+        "A route or rpc as other projects know it. Ports join on key; host is the service that a request names.",
+        ("port",),
+        {"via": "string", "key": "string", "host": "string"},
+    ),
 )
 
 _RELATIONSHIPS = (
@@ -287,6 +293,28 @@ _RELATIONSHIPS = (
         passive="requested by",
         change=Change.SOURCE,
         is_use=True,
+    ),
+    Relationship(
+        name="PROVIDES",
+        description="Offers a route or rpc to other projects.",
+        sources=("Route",),
+        targets=("Port",),
+        properties={},
+        relation="provides",
+        inverse="provided_by",
+        verbs=("provide",),
+        passive="provided by",
+    ),
+    Relationship(
+        name="ASKS_FOR",
+        description="A client's call, whichever project serves it.",
+        sources=CODE,
+        targets=("Port",),
+        properties=_SITES,
+        relation="asks_for",
+        inverse="asked_for_by",
+        verbs=("ask for",),
+        passive="asked for by",
     ),
     Relationship(
         name="READS_ENV",

@@ -68,9 +68,12 @@ def is_wanted(path: str) -> bool:
 def kept_text(path: str, text: str) -> str:
     """What a snapshot stores of a file. Configuration may hold secrets, so only what is needed of it is kept."""
     found = unread.unread_type(path)
-    if found and found.kind == "configuration":
-        return unread.dotted_names(text)
-    return text
+    is_configuration = found is not None and found.kind == "configuration"
+    if languages.is_deployment_file(path):
+        from codewitness.frameworks.deployment.files import reduced
+
+        return reduced(path, text, unread.dotted_names(text) if is_configuration else "")
+    return unread.dotted_names(text) if is_configuration else text
 
 
 def origin_of(backends: Backends, project: projects.Project) -> Origin:

@@ -22,7 +22,9 @@ from codewitness.records.jobs import Job
 MAX_CYPHER_LENGTH = 20_000
 MAX_PARAMETERS_LENGTH = 100_000
 MAX_PARAMETER_DEPTH = 32
-MAX_PROJECTS = 50
+MAX_PROJECTS = 2000
+ALL_PROJECTS = "*"
+"""Among the names of projects, all the indexed ones that the caller may see."""
 MAX_SEARCH_LIMIT = 10_000
 
 _RowLimit = Annotated[int, msgspec.Meta(ge=1, le=ALL_ROWS)]
@@ -185,8 +187,11 @@ class Submitter:
 
     def _choose(self, names: Sequence[str]) -> list[str]:
         self.caller.require("ask questions", "admin", "member")
+        if ALL_PROJECTS in names:
+            indexed = [project.name for project in projects.visible(self.db, self.caller) if project.commit]
+            names = list(dict.fromkeys([*indexed, *(name for name in names if name != ALL_PROJECTS)]))
         if len(names) > MAX_PROJECTS:
-            raise InvalidInput(f"A question may name at most {MAX_PROJECTS} projects.")
+            raise InvalidInput(f"A question may name at most {MAX_PROJECTS:,} projects.")
         return [project.name for project in projects.choose(self.db, self.caller, names)]
 
     def _submit(self, kind: str, names: list[str], request: dict[str, Any], key: str | None = None) -> Job:

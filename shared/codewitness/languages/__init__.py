@@ -43,9 +43,15 @@ _RESOURCES = (
     r"\.codewitness\.toml",
     r"[^/]+\.(sql|prisma)",
     r"[^/]+(Mapper|Dao|DAO)\.xml|(mappers?|mybatis|sqlmap)/.+\.xml",
+    r"[^/]+\.proto",
 )
 """Each matches the end of a path, from the start of a name."""
 _RESOURCE = re.compile(rf"(^|/)({'|'.join(_RESOURCES)})$")
+_DEPLOYMENT = re.compile(
+    r"(?!pubspec\.|.*-lock\.).+\.ya?ml|(application|bootstrap)(-.+)?\.properties|(appsettings|ocelot)(\..+)?\.json"
+    r"|(Docker|Container)file([.-][\w-]+)?|.+\.[Dd]ockerfile|\.env([.-][\w.-]+)?|.+\.env|env\.(example|sample|template)"
+    r"|.+\.conf(\.template)?"
+)
 _LIST = re.compile(r"[^/]+\.(txt|in)")
 
 
@@ -75,7 +81,13 @@ def is_manifest(path: str) -> bool:
 
 def is_resource(path: str) -> bool:
     """Whether only the frameworks' join step reads a file, so that a change to it links no source again."""
-    return bool(_RESOURCE.search(path))
+    return bool(_RESOURCE.search(path)) or is_deployment_file(path)
+
+
+def is_deployment_file(path: str) -> bool:
+    """Whether a file may say where services are. Only its addresses are kept, since it may hold secrets too."""
+    name = path.rpartition("/")[2]
+    return bool(_DEPLOYMENT.fullmatch(name)) and name.rpartition(".")[2] not in _DIALECTS
 
 
 @cache

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
-from codewitness.languages import dialect_of, is_manifest
+from codewitness.languages import dialect_of, is_deployment_file, is_manifest
 from codewitness.text.names import NAME
 
 Kind = Literal["code", "component", "script", "template", "configuration"]
@@ -58,9 +58,9 @@ _ABOUT_A_SECRET = re.compile(r"passw|pwd|secret|token|key|credential|://", re.IG
 
 def unread_type(path: str) -> UnreadType | None:
     found = _TYPES.get(suffix_of(path))
-    if found is None or dialect_of(path) or is_manifest(path) or path.endswith("-lock.yaml"):
+    if found is None or dialect_of(path) or path.endswith("-lock.yaml"):
         return None
-    return found
+    return None if is_manifest(path) and not is_deployment_file(path) else found
 
 
 def count_unread(paths: Iterable[str]) -> dict[str, int]:

@@ -63,6 +63,10 @@ def live(db: Database, project: str) -> Snapshot | None:
     return next(iter(_all(db, _LIVE.where(projects.c.name == project))), None)
 
 
+def all_live(db: Database) -> list[Snapshot]:
+    return _all(db, _LIVE.where(~projects.c.deleting).order_by(projects.c.name))
+
+
 def find(db: Database, project: str, commit: str, among: Collection[str] | None) -> Snapshot | None:
     """The newest stored snapshot of that commit, which may be abbreviated if that leaves no doubt.
 

@@ -10,7 +10,8 @@ import msgspec
 
 from codewitness.graph.gaps import Gap
 from codewitness.graph.model import CallCounts, Edge, Node, UnresolvedCall
-from codewitness.graph.packing import Homes, Piece
+from codewitness.graph.packing import Homes, Piece, unpack_nodes
+from codewitness.graph.ports import Ports
 from codewitness.resolve.dispatch import skips_overrides
 from codewitness.resolve.gaps import unresolved_call
 from codewitness.resolve.model import File
@@ -42,6 +43,8 @@ class GraphBuilder:
         self.manifests = manifests
         self.nodes: dict[str, Node] = {}
         self.edges: dict[tuple[str, str, str], Edge] = {}
+        self.ports = Ports()
+        """Only a join step adds to them."""
         self._included: list[Edge] = []
         self._pieces: dict[str, Piece] = {}
         self._homes = Homes(self._pieces)
@@ -49,7 +52,7 @@ class GraphBuilder:
         self._calls = CallCounts()
         self._gaps: set[Gap] = set()
 
-    def node(self, label: str, key: str, name: str, **properties: Any) -> str:
+    def node(self, label: str, key: str, name: str, /, **properties: Any) -> str:
         """Adds a node unless it is there, and gives its id."""
         node_id = f"{label}:{key}"
         if node_id not in self.nodes:
@@ -59,6 +62,12 @@ class GraphBuilder:
     def has(self, node_id: str) -> bool:
         """`nodes` lacks the modules and symbols of the parts that were included."""
         return node_id in self.nodes or self._homes.get(node_id) is not None
+
+    def properties(self, node_id: str) -> dict[str, Any]:
+        """Of a node that it has. For a module or symbol this unpacks a file, so it is for the few."""
+        if (home := self._homes.get(node_id)) is None:
+            return self.nodes[node_id].properties
+        return next(node.properties for node in unpack_nodes(self._pieces[home].nodes) if node.id == node_id)
 
     def external(self, file: File, name: str) -> str:
         node_id = f"External:{name}"

@@ -104,7 +104,7 @@ class Linker:
         whole = graph.part()
         # The files come in order, and each has sorted its own calls.
         unresolved = sorted(whole.unresolved, key=attrgetter("name"))
-        rest = Graph(self.project, whole.nodes, whole.edges, unresolved, whole.calls, whole.gaps)
+        rest = Graph(self.project, whole.nodes, whole.edges, unresolved, whole.calls, whole.gaps, graph.ports)
         return Packed(rest, {path: part.piece for path, part in ordered.items() if part.piece})
 
     def close(self) -> None:

@@ -63,7 +63,12 @@ class ProjectGaps:
 
     @_kept
     def calls(self) -> list[UnresolvedCall]:
-        return unpack(self._reader.attachment(self._project, "unresolved"), list[UnresolvedCall])
+        stored = unpack(self._reader.attachment(self._project, "unresolved"), list[UnresolvedCall])
+        if len(self._reader.snapshots) == 1:
+            return stored
+        from codewitness.snapshot.links import still_unresolved
+
+        return still_unresolved(self._reader, self._project, stored)
 
     @_kept
     def calls_by_name(self) -> Mapping[str, list[UnresolvedCall]]:
@@ -74,7 +79,12 @@ class ProjectGaps:
 
     @_kept
     def _found(self) -> list[Gap]:
-        return unpack(self._reader.attachment(self._project, "gaps"), list[Gap])
+        stored = unpack(self._reader.attachment(self._project, "gaps"), list[Gap])
+        if len(self._reader.snapshots) == 1:
+            return stored
+        from codewitness.snapshot.links import joined_gaps
+
+        return joined_gaps(self._reader, self._project, stored)
 
     @_kept
     def _by_path(self) -> Mapping[str, list[Gap]]:

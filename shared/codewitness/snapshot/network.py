@@ -59,14 +59,18 @@ class Network:
         self._ends: dict[tuple[tuple[str, ...], bool], Mapping[int, Sequence[int]]] = {}
 
     def join(self, edges: Iterable[JoinedEdge]) -> None:
-        """Add edges, before the network is shared. One with an end that is not here is left out."""
+        """Add edges, before the network is shared. One that is stored already, or lacks an end, is skipped."""
         for edge in edges:
             source, target = self.number(*edge.source), self.number(*edge.target)
-            if source is not None and target is not None:
+            if source is not None and target is not None and not self._is_stored(edge, source, target):
                 arc = Arc(source, edge.type, target, edge.lines, joined=edge)
                 self._joined.setdefault((edge.type, False), {}).setdefault(source, []).append(arc)
                 self._joined.setdefault((edge.type, True), {}).setdefault(target, []).append(arc)
         self._ends.clear()
+
+    def _is_stored(self, edge: JoinedEdge, source: int, target: int) -> bool:
+        is_within = edge.source[0] == edge.target[0]
+        return is_within and any(arc.target == target for arc in self.outgoing(source, edge.type))
 
     def span(self, project: str) -> range:
         """The vertices of one project."""
@@ -139,6 +143,11 @@ def network_of(reader: SnapshotReader) -> Network:
     """All that the reader's snapshots hold."""
 
     def load() -> Network:
-        return Network({snapshot.project: reader.adjacency(snapshot.project) for snapshot in reader.snapshots})
+        network = Network({snapshot.project: reader.adjacency(snapshot.project) for snapshot in reader.snapshots})
+        if len(reader.snapshots) > 1:
+            from codewitness.snapshot.links import joined_edges
+
+            network.join(joined_edges(reader))
+        return network
 
     return reader.cached("network", load)

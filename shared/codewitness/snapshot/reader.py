@@ -71,6 +71,10 @@ class SnapshotReader:
             steps=self.steps,
         )
 
+    def about(self, project: str) -> SnapshotReader:
+        """A reader of one of its projects alone."""
+        return SnapshotReader(self.backends, [self.snapshot(project)], self.steps, self.settings, rebuilt=self._rebuilt)
+
     def check(
         self, cypher: str, parameters: Mapping[str, Any] | None = None, max_rows: int | None = None
     ) -> gate.Verdict:

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from pathlib import PurePosixPath
 from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
 
 from codewitness.analyses.lookup import resources
 from codewitness.analyses.symbols import Symbol, in_order, symbol_columns
+from codewitness.graph.adjacency import Vertex
+from codewitness.snapshot.network import network_of
 
 if TYPE_CHECKING:
     from codewitness.snapshot.reader import SnapshotReader
@@ -24,13 +26,26 @@ def look_up(reader: SnapshotReader, names: Iterable[str]) -> dict[str, list[Symb
     known = _looked_up.setdefault(reader, {})
     wanted = set(names)
     if missing := sorted(wanted - set(known)):
-        cypher = " UNION ALL ".join(
-            f"UNWIND $names AS wanted MATCH (n:{label} {{name: wanted}}) RETURN {symbol_columns('n')}"
-            for label in NAMED_LABELS
-        )
-        found = in_order(map(Symbol.from_row, reader.query(cypher, {"names": missing})))
+        found = in_order(_named_any(reader, missing))
         known.update({name: [symbol for symbol in found if symbol.name == name] for name in missing})
     return {name: known[name] for name in wanted}
+
+
+def _named_any(reader: SnapshotReader, names: list[str]) -> Iterable[Symbol]:
+    if len(reader.snapshots) > 1:
+        wanted = set(names)
+        return _in_network(reader, lambda vertex: vertex.name in wanted and vertex.label in NAMED_LABELS)
+    cypher = " UNION ALL ".join(
+        f"UNWIND $names AS wanted MATCH (n:{label} {{name: wanted}}) RETURN {symbol_columns('n')}"
+        for label in NAMED_LABELS
+    )
+    return map(Symbol.from_row, reader.query(cypher, {"names": names}))
+
+
+def _in_network(reader: SnapshotReader, is_wanted: Callable[[Vertex], bool]) -> list[Symbol]:
+    """For several projects, whose graphs the embedded engine would first have to copy into one database."""
+    network = network_of(reader)
+    return [Symbol.from_vertex(network, at) for at, vertex in enumerate(network.vertices) if is_wanted(vertex)]
 
 
 def named(reader: SnapshotReader, name: str) -> list[Symbol]:
@@ -45,6 +60,9 @@ def exists(reader: SnapshotReader, name: str) -> bool:
 
 def all_names(reader: SnapshotReader, labels: Collection[str]) -> list[str]:
     """Every name that these labels have. It scans the graph, so it is for names that were not found."""
+    if len(reader.snapshots) > 1:
+        wanted = set(NAMED_LABELS).intersection(labels)
+        return sorted({vertex.name for vertex in network_of(reader).vertices if vertex.label in wanted})
 
     def of(label: str) -> list[str]:
         cypher = f"MATCH (n:{label}) RETURN DISTINCT n.name AS name"

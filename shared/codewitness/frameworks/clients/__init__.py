@@ -1,35 +1,25 @@
-"""HTTP clients. They share one pass with the routes, since a request is joined to the route that it reaches."""
+"""HTTP clients. Each language's reader gives the requests of a file, and the base URLs that it sets."""
 
-from codewitness.frameworks import web
-from codewitness.frameworks.clients import joining
-from codewitness.frameworks.clients.go import GoClients
-from codewitness.frameworks.clients.java import JavaClients
-from codewitness.frameworks.clients.javascript import JavaScriptClients
-from codewitness.frameworks.clients.python import PythonClients
-from codewitness.frameworks.clients.reader import ClientReader, Request
-from codewitness.frameworks.web.findings import Finding
-from codewitness.frameworks.web.table import add_routes
-from codewitness.resolve.builder import GraphBuilder
-from codewitness.resolve.extension import Extension
+from collections.abc import Callable, Iterable
+
+from codewitness.frameworks.clients import csharp, go, java, javascript, others, python
+from codewitness.frameworks.clients.reader import Sent
+from codewitness.frameworks.outside.passing import Passed
 from codewitness.resolve.model import File
 
-_READERS: dict[str, type[ClientReader]] = {
-    "python": PythonClients,
-    "typescript": JavaScriptClients,
-    "javascript": JavaScriptClients,
-    "go": GoClients,
-    "java": JavaClients,
+_READERS: dict[str, Callable[[File], Iterable[Sent | Passed]]] = {
+    "python": python.read,
+    "typescript": javascript.read,
+    "javascript": javascript.read,
+    "go": go.read,
+    "java": java.read,
+    "kotlin": java.read,
+    "csharp": csharp.read,
+    "php": others.read,
+    "ruby": others.read,
+    "rust": others.read,
 }
 
 
-def _find(graph: GraphBuilder, file: File) -> list[Finding | Request]:
-    requests = _READERS[file.language](file).read() if file.language in _READERS else []
-    return [*web.find(graph, file), *requests]
-
-
-def _join(graph: GraphBuilder, findings: list[Finding | Request]) -> None:
-    table = add_routes(graph, [each for each in findings if not isinstance(each, Request)])
-    joining.join(graph, [each for each in findings if isinstance(each, Request)], table)
-
-
-EXTENSION = Extension(Finding | Request, _find, _join, web.inline_handlers)
+def find(file: File) -> Iterable[Sent | Passed]:
+    return _READERS[file.language](file) if file.language in _READERS else ()

@@ -1,55 +1,36 @@
-"""The clients of net/http and httptest."""
+"""net/http and resty."""
 
 from __future__ import annotations
 
-from codewitness.frameworks.clients.reader import ClientReader, under_base
-from codewitness.frameworks.terms import HOLE, Term, short
-from codewitness.graph.facts import Op
+import re
+from collections.abc import Iterator
 
-_SENDERS = {"Get": "GET", "Head": "HEAD", "Post": "POST", "PostForm": "POST"}
+from codewitness.frameworks.clients.reader import Sent, base_set_elsewhere, method_of, sent
+from codewitness.frameworks.outside.provenance import chain, described
+from codewitness.frameworks.outside.spelling import literal, spelled, under
+from codewitness.frameworks.terms import Term, calls_in
+from codewitness.graph.ports import Text
+from codewitness.resolve.model import File
 
-
-class GoClients(ClientReader):
-    callees = frozenset({*_SENDERS, "NewRequest", "NewRequestWithContext"})
-
-    def read_call(self, call: Term) -> None:
-        name, given = call.method, call.arguments
-        if name in _SENDERS and given and ({f"http.{name}"} & _callees(call) or _is_client(call.receiver)):
-            self._send(call, _SENDERS[name], given[0])
-        elif name in ("NewRequest", "NewRequestWithContext") and len(given) > 2:
-            if f"httptest.{name}" in _callees(call):
-                self.request(call, _method(given[-3]), given[-2].text(), test=True)
-            elif f"http.{name}" in _callees(call):
-                self._send(call, _method(given[-3]), given[-2])
-
-    def _send(self, call: Term, method: str, url: Term) -> None:
-        text, first = url.text(), url.origin()
-        while first.op == Op.BINARY:
-            first = first.part(0)
-        if "fmt.Sprintf" in first.callee_names():
-            first = first.part(2)
-        # In a test, a request with no host is handed straight to a handler.
-        if _is_test_server(first) or (text.startswith("/") and self.file.policy.is_test_file(self.file)):
-            self.request(call, method, text.removeprefix(HOLE), test=True)
-        else:
-            self.request(call, method, under_base(HOLE, text))
+_SENDERS = {name: name for name in ("Get", "Head", "Post", "Put", "Patch", "Delete")} | {"PostForm": "POST"}
+_MAKERS = frozenset({"NewRequest", "NewRequestWithContext"})
+_STANDARD = re.compile(r"net/http(\.(Default)?Client)?|\S*/otelhttp(\.DefaultClient)?")
 
 
-def _callees(call: Term) -> set[str]:
-    return set(map(short, call.callee_names()))
+def read(file: File) -> Iterator[Sent]:
+    for call in calls_in(file, _SENDERS.keys() | _MAKERS):
+        given, source = call.arguments, described(call.receiver)
+        if call.method in _MAKERS:
+            if source == "net/http" and len(given) > 2:
+                yield sent(call, method_of(given[-3]), spelled(given[-2]))
+        elif given and _STANDARD.fullmatch(source):
+            yield sent(call, _SENDERS[call.method], spelled(given[int("otelhttp" in source and len(given) > 1)]))
+        elif given and "/resty" in source and re.search(r"\.(R|NewRequest|Request)\b", source):
+            yield sent(call, _SENDERS[call.method], _under_resty(call.receiver, spelled(given[0])))
 
 
-def _method(term: Term) -> str:
-    named = [name.removeprefix("net/http.Method") for name in term.names() if name.startswith("net/http.Method")]
-    return (named[0] if named else term.text() or "GET").upper()
-
-
-def _is_client(term: Term) -> bool:
-    return "http.Client" in term.types() or "net/http.DefaultClient" in term.names()
-
-
-def _is_test_server(term: Term) -> bool:
-    if term.op != Op.ATTRIBUTE or term.expr.text != "URL":
-        return False
-    server = term.part(0)
-    return any(name.startswith("httptest.") for name in server.types() | _callees(server.origin()))
+def _under_resty(client: Term, url: Text) -> Text:
+    for made in chain(client):
+        if made.method in ("SetBaseURL", "SetHostURL"):
+            return under(spelled(made.argument(0)), url)
+    return under(base_set_elsewhere(client), url) if literal(url).startswith("/") else url

@@ -1,53 +1,109 @@
-"""fetch, axios and supertest."""
+"""fetch, axios and their like, Angular's and jQuery's clients, and generated OpenAPI clients."""
 
 from __future__ import annotations
 
-from codewitness.frameworks import web
-from codewitness.frameworks.clients.reader import ClientReader, under_base
-from codewitness.frameworks.terms import Term, text_of
-from codewitness.frameworks.web.findings import VERBS
+import re
+from collections.abc import Iterator
+
+from codewitness.frameworks.clients.reader import ANY_CLIENT, VERBS, Sent, base_setting, sent
+from codewitness.frameworks.outside.passing import Passed
+from codewitness.frameworks.outside.provenance import chain, described
+from codewitness.frameworks.outside.spelling import literal, spelled, under
+from codewitness.frameworks.terms import Term, calls_in
 from codewitness.graph.facts import Op
+from codewitness.graph.ports import Blank, Text
+from codewitness.resolve.model import File
 
-_FETCH = frozenset({"fetch", "node-fetch", "cross-fetch", "undici.fetch"})
-_SUPERTEST = frozenset({"supertest", "supertest.agent"})
-
-
-class JavaScriptClients(ClientReader):
-    def read_call(self, call: Term) -> None:
-        if self.file.sites[call.at].functions or not call.arguments:
-            return
-        name = call.method
-        first, externals = call.arguments[0], self.file.sites[call.at].externals
-        if not _FETCH.isdisjoint(externals):
-            self.request(call, _method(call.argument(1)), first.text())
-            return
-        is_direct = name not in VERBS and name != "request"
-        client = call.part(0) if is_direct else call.receiver
-        if (base := _axios_base(client)) is not None:
-            url = first.entry("url")
-            method = name if name in VERBS else _method(first if url else call.argument(1))
-            self.request(call, method, under_base(base, (url or first).text()))
-            return
-        made = client.origin()
-        if name in VERBS and not _SUPERTEST.isdisjoint(made.callee_names()):
-            self.request(call, name, first.text(), test=True, to=web.router_key(made.part(1)))
+_FUNCTIONS = re.compile(
+    r"((window|globalThis|undici)\.)?fetch|(node|cross|isomorphic|isomorphic-un)-?fetch|ofetch(\.\w+)?|undici\.request"
+)
+_CLIENTS = re.compile(
+    r"(axios|ky|got|superagent|needle|request(-promise(-native)?)?|openapi-fetch|jquery)"
+    r"(\.(default|create|extend|defaults|got|Axios|AxiosInstance)|\(\))*"
+    r"|@angular/common/http\.HttpClient|@nestjs/(axios|common)\.HttpService(\.axiosRef)?"
+)
+_GLOBALS = frozenset({"$http", "$", "jQuery", "axios", "$axios"})
+"""Clients that a page or a framework supplies by name."""
+_GLOBAL_FUNCTIONS = frozenset({"$http", "axios", "$fetch", "useFetch"})
+_METHODS = {verb: verb for verb in VERBS} | {verb.upper(): verb for verb in VERBS} | {"del": "delete", "getJSON": "get"}
+_BASES = ("baseURL", "baseUrl", "prefixUrl")
 
 
-def _method(options: Term | None) -> str:
-    if options is None:
-        return "GET"
-    method = options.entry("method")
-    return method.text() if method else "GET" if options.origin().op == Op.CAST else options.text()
+def read(file: File) -> Iterator[Sent | Passed]:
+    for call in calls_in(file):
+        if not call.arguments:
+            continue
+        is_bound = bool(file.sites[call.at].functions)
+        if found := (None if is_bound else _by_library(call)) or _by_options(call):
+            yield found
+    yield from _typescript_axios(file)
+    for written in (Term(file, each) for each in file.facts.written):
+        if file.dotted(written.at).endswith(".defaults.baseURL"):
+            yield base_setting(written, ANY_CLIENT, (Blank("baseURL"),))
 
 
-def _axios_base(client: Term) -> str | None:
-    """The base URL of axios or of an instance of it. None for anything else."""
-    if "axios" in client.names():
-        return ""
-    made = client.origin()
-    if "axios.create" not in made.callee_names():
+def _by_library(call: Term) -> Sent | None:
+    name, first = call.method, call.arguments[0]
+    is_method = name in _METHODS or (name in ("request", "ajax") and bool(call.receiver.at))
+    client = call.receiver if is_method else call.part(0)
+    if not is_method and call.receiver.at and name not in ("fetch", "$http"):
         return None
-    settings = made.argument(0)
-    if settings is None:
-        return ""
-    return text_of(settings.entry("baseURL")) if settings.origin().op == Op.CAST else settings.text()
+    source = described(client)
+    is_global = client.expr.text in (_GLOBALS if is_method else _GLOBAL_FUNCTIONS) and not client.function()
+    if source == "jquery" and not is_method:
+        return None
+    if not is_global and not _CLIENTS.fullmatch(source) and (is_method or not _FUNCTIONS.fullmatch(source)):
+        return None
+    if source.startswith("@angular") and name == "request":
+        return sent(call, spelled(first), spelled(call.argument(1)))
+    url = first.entry("url") or first.entry("uri")
+    method = _METHODS.get(name) or _method(first if url else call.argument(1))
+    text = spelled(url or first)
+    base = _base(client, source)
+    if not base and source.startswith("axios") and literal(text).startswith("/"):
+        # `axios.defaults.baseURL` may be set in any file.
+        base = (Blank("base", (".",), owner=ANY_CLIENT),)
+    return sent(call, method, under(base, text))
+
+
+def _by_options(call: Term) -> Sent | None:
+    """Generated clients each bring their own sender, and hand it `{ method, url }`."""
+    for given in call.arguments[:2]:
+        if given.op != Op.CAST or not (url := given.entry("url") or given.entry("path")) or given.entry("handler"):
+            continue
+        method, text = _METHODS.get(call.method) or literal(spelled(given.entry("method"))).lower(), spelled(url)
+        is_sender = call.method not in ("route", "inject", "intercept", "exclude", "forRoutes")
+        if method in VERBS and is_sender and literal(text).startswith("/"):
+            return sent(call, method, under((Blank(),), text))
+    return None
+
+
+def _typescript_axios(file: File) -> Iterator[Sent]:
+    """OpenAPI Generator's template for axios puts the path and the method in two variables."""
+    for scope in file.scopes:
+        if "localVarPath" in scope.names and "localVarRequestOptions" in scope.names:
+            path, options = (Term(file, scope.names[n][0].value) for n in ("localVarPath", "localVarRequestOptions"))
+            yield sent(path, _method(options), under((Blank(),), spelled(path)))
+
+
+def _method(options: Term | None) -> Text:
+    if options is None:
+        return ("GET",)
+    if given := options.entry("method") or options.entry("type"):
+        return spelled(given)
+    origin = options.origin()
+    written = origin.part(0) if origin.op == Op.CAST else origin
+    # What an object spreads counts among its bases.
+    if written.op == Op.DEFINITION and not written.file.symbols[written.expr.parts[0]].definition.bases:
+        return ("GET",)
+    return (Blank("method", owner=options.file.caller_id(options.at)),)
+
+
+def _base(client: Term, source: str) -> Text:
+    for made in chain(client):
+        for settings in made.arguments[:1]:
+            if base := next(filter(None, map(settings.entry, _BASES)), None):
+                return spelled(base)
+    if source.endswith("AxiosInstance"):
+        return (Blank(client.expr.text),)
+    return ()

@@ -1,58 +1,48 @@
-"""requests, httpx, and the test clients of Python's web frameworks."""
+"""requests, httpx, aiohttp, urllib, and the clients that OpenAPI Generator writes."""
 
 from __future__ import annotations
 
-from codewitness.frameworks import web
-from codewitness.frameworks.clients.reader import ClientReader, under_base
-from codewitness.frameworks.terms import HOLE, Term, returned, short, text_of
-from codewitness.frameworks.web.findings import VERBS
-from codewitness.graph.facts import Op
+import re
+from collections.abc import Iterator
 
-_SENDERS = VERBS | {"request", "stream", "open"}
-_FUNCTIONS = frozenset(f"{package}.{name}" for package in ("requests", "httpx") for name in _SENDERS)
-_SESSIONS = frozenset({"requests.Session", "requests.session", "httpx.Client", "httpx.AsyncClient"})
-_TEST_CLIENTS = frozenset(
-    {"flask.FlaskClient", "werkzeug.Client", "fastapi.TestClient", "starlette.TestClient", "rest_framework.APIClient"}
-    | {"django.Client", "django.AsyncClient"}
-)
+from codewitness.frameworks.clients.reader import VERBS, Sent, method_of, sent
+from codewitness.frameworks.outside.provenance import chain, described
+from codewitness.frameworks.outside.spelling import spelled, under
+from codewitness.frameworks.terms import Term, calls_in
+from codewitness.graph.ports import Blank, Text
+from codewitness.resolve.model import File
+
+_CALLEES = VERBS | {"request", "stream", "urlopen", "Request", "param_serialize"}
+_CLIENT = re.compile(r"(requests|httpx|aiohttp|urllib3)(\.[a-z_]+)*(\.(\w*Session|\w*Client|PoolManager))?(\(\))?")
 
 
-class PythonClients(ClientReader):
-    callees = _SENDERS
-
-    def read_call(self, call: Term) -> None:
+def read(file: File) -> Iterator[Sent]:
+    for call in calls_in(file, _CALLEES):
         name = call.method
-        takes_method = name in ("request", "stream")
-        given = call.argument(int(takes_method), "url", "path")
-        if given is None or "/" not in given.text():
-            return
-        client = call.receiver.origin()
-        if (result := returned(client)) is not None and client.method != "test_client":
-            client = result.origin()
-        types = call.receiver.types() | set(map(short, client.callee_names()))
-        method = name if name in VERBS else text_of(call.argument(0 if takes_method else None, "method")) or "GET"
-        application = self._application_of(client, types)
-        if application or types & _TEST_CLIENTS or _is_django_client(call.receiver):
-            self.request(call, method, given.text(), test=True, to=application)
-        elif types & _SESSIONS:
-            base = text_of(client.argument(None, "base_url")) if client.is_call else ""
-            self.request(call, method, under_base(base or HOLE, given.text()))
-        elif not _FUNCTIONS.isdisjoint(map(short, call.callee_names())) and not call.receiver.types():
-            self.request(call, method, under_base(HOLE, given.text()))
-
-    def _application_of(self, client: Term, types: set[str]) -> str:
-        if client.method == "test_client":
-            return web.router_key(client.receiver)
-        if not client.is_call or not types & (_TEST_CLIENTS | _SESSIONS):
-            return ""
-        transport = client.argument(None, "transport")
-        holder = transport.origin() if transport else client
-        given = holder.argument(0, "app") if holder.is_call else None
-        return web.router_key(given) if given else ""
+        if name == "param_serialize" and (path := call.argument(None, "resource_path")):
+            yield sent(call, method_of(call.argument(None, "method")), under((Blank(),), spelled(path)))
+        elif name in ("urlopen", "Request"):
+            yield from _urllib(call)
+        elif not file.sites[call.at].functions and _CLIENT.fullmatch(described(call.receiver)):
+            url = call.argument(0 if name in VERBS else 1, "url")
+            if url is not None and (base := _base(call.receiver)) is not None:
+                method = name if name in VERBS else method_of(call.argument(0, "method"))
+                yield sent(call, method, under(base, spelled(url)))
 
 
-def _is_django_client(term: Term) -> bool:
-    """The client that Django gives each test case."""
-    if term.op != Op.ATTRIBUTE or term.expr.text not in ("client", "async_client"):
-        return False
-    return any(each.startswith(("django.", "rest_framework.")) and "TestCase" in each for each in term.part(0).types())
+def _urllib(call: Term) -> Iterator[Sent]:
+    url = call.argument(0, "url")
+    if url and described(call.part(0)).startswith("urllib.request.") and url.origin().method != "Request":
+        given = call.argument(None, "method")
+        method = method_of(given) if given else "POST" if call.argument(1, "data") else "GET"
+        yield sent(call, method, spelled(url))
+
+
+def _base(client: Term) -> Text | None:
+    """None for a client that calls an application in its own process."""
+    for made in chain(client):
+        if made.argument(None, "app", "transport") and made.file.policy.is_test_file(made.file):
+            return None
+        if base := made.argument(0 if made.method == "ClientSession" else None, "base_url"):
+            return spelled(base)
+    return ()

@@ -2,59 +2,74 @@
 
 from __future__ import annotations
 
-from abc import ABC, abstractmethod
-from typing import ClassVar
+import re
 
 from msgspec import Struct
 
-from codewitness.frameworks.terms import HOLE, Term, calls_in, scope_key
-from codewitness.graph.facts import ScopeKind
-from codewitness.graph.url_patterns import joined
-from codewitness.resolve.model import File, Scope
+from codewitness.frameworks.clients.testing.reader import functions_around
+from codewitness.frameworks.outside.passing import Passed, place_of
+from codewitness.frameworks.outside.provenance import class_around
+from codewitness.frameworks.outside.spelling import spelled
+from codewitness.frameworks.terms import Term
+from codewitness.graph.facts import NAMING_OPS
+from codewitness.graph.ports import Blank, Place, Text, concatenated
+
+VERBS = frozenset({"get", "post", "put", "patch", "delete", "head", "options"})
+ANY_CLIENT = "any client"
+"""Owns a base URL that is set for no client in particular."""
+_BASE = "base"
+_VARIABLE = re.compile(r"\{[^{}]*\}")
 
 
-class Request(Struct, array_like=True, tag=True, frozen=True):
-    caller: str
-    method: str
-    url: str
-    path: str
-    within: tuple[str, ...]
+class Sent(Struct, array_like=True, frozen=True, tag=True):
+    """A request as one file tells it, with the parameters of wrappers still blank."""
+
+    place: Place
+    url: Text
+    method: Text
+    is_test: bool
+    within: tuple[str, ...] = ()
     """The keys of the functions around it, from the inside out."""
-    is_test_client: bool
-    application: str
-    """The key of the router that a test client was made for, if known."""
 
 
-class ClientReader(ABC):
-    callees: ClassVar[frozenset[str] | None] = None
-    """The names of the calls that it reads, or None for all."""
-
-    def __init__(self, file: File) -> None:
-        self.file = file
-        self._found: dict[Request, None] = {}
-
-    def read(self) -> list[Request]:
-        for call in calls_in(self.file, self.callees):
-            self.read_call(call)
-        return list(self._found)
-
-    @abstractmethod
-    def read_call(self, call: Term) -> None: ...
-
-    def request(self, call: Term, method: str, url: str, *, test: bool = False, to: str = "") -> None:
-        caller = self.file.caller_id(call.at)
-        if not caller.startswith("Function:") or "/" not in url or HOLE in method:
-            return
-        around = []
-        scope: Scope | None = self.file.scope_of(call.at)
-        while scope is not None:
-            if scope.kind == ScopeKind.FUNCTION:
-                around.append(scope_key(scope))
-            scope = scope.parent
-        found = Request(caller, method.upper(), url, self.file.path, tuple(around), test, to)
-        self._found[found] = None
+def sent(call: Term, method: str | Text, url: Text) -> Sent:
+    is_test = call.file.policy.is_test_file(call.file)
+    verb = (method,) if isinstance(method, str) else method
+    return Sent(place_of(call), _without_variables(url), verb, is_test, functions_around(call) if is_test else ())
 
 
-def under_base(base: str, url: str) -> str:
-    """A client's URL, which may be relative to its base."""
-    return url if "://" in url else joined(base, url)
+def _without_variables(url: Text) -> Text:
+    """A template's `{id}` is filled in at run time."""
+    pieces: list[str | Blank] = []
+    for piece in url:
+        first, *others = _VARIABLE.split(piece) if isinstance(piece, str) else [piece]
+        pieces.append(first)
+        for other in others:
+            pieces += [Blank(), other]
+    return concatenated(pieces)
+
+
+def method_of(term: Term | None) -> Text:
+    """From `"GET"`, `HttpMethod.GET` or `http.MethodGet`."""
+    if term is None:
+        return ("GET",)
+    named = term.origin().expr.text.removeprefix("Method")
+    return (named,) if named.lower() in VERBS else spelled(term)
+
+
+def base_set_elsewhere(client: Term) -> Text:
+    """The base URL of a client that is injected: set for its class, under its name, or for all."""
+    name = client.expr.text if client.op in NAMING_OPS else ""
+    owner = class_around(client)
+    unknown = (Blank(f"{name} {owner.name if owner else ''}"),)
+    base: Text = (Blank(_BASE, unknown, owner=ANY_CLIENT),)
+    base = (Blank(_BASE, base, owner=named_client(name)),)
+    return (Blank(_BASE, base, owner=owner.id),) if owner else base
+
+
+def named_client(name: str) -> str:
+    return f"client {name.lstrip('_')}"
+
+
+def base_setting(call: Term, owner: str, url: Text) -> Passed:
+    return Passed(place_of(call), owner, {_BASE: url}, call.file.policy.is_test_file(call.file))

@@ -8,13 +8,13 @@ from collections.abc import Iterator, Mapping
 from functools import cached_property
 from posixpath import basename, commonpath, dirname
 
+from codewitness.frameworks.deployment.files import addresses_in
 from codewitness.frameworks.django_settings import Settings
 from codewitness.frameworks.web.findings import ANY, Endpoint, Finding, Root
 from codewitness.graph.url_patterns import HOLE, Pattern, joined
 
 _PLACEHOLDER = re.compile(r"\$\{([\w.-]+)(?::([^{}]*))?\}")
 _PROPERTIES_FILE = re.compile(r"application\.(properties|ya?ml)")
-_PROPERTY = re.compile(r"^[ \t]*([\w.-]+)[ \t]*[=:][ \t]*(.*?)[ \t]*$", re.MULTILINE)
 _PREFIX_PROPERTIES = {
     "Spring": (
         "server.servlet.context-path",
@@ -86,7 +86,7 @@ class Roots:
         for path, text in self._resources.items():
             if _PROPERTIES_FILE.fullmatch(basename(path)) and not re.search(r"(^|/)src/\w*[tT]est\w*/", path):
                 folder = re.sub(r"(^|/)(src/main/)?resources(/config)?$", "", dirname(path))
-                found[folder] = {_relaxed(name): value for name, value in _properties(path, text)} | found[folder]
+                found[folder] = {_relaxed(name): value for name, value in _properties(text).items()} | found[folder]
         return found
 
     def _properties_for(self, path: str) -> dict[str, str]:
@@ -113,5 +113,6 @@ def _relaxed(name: str) -> str:
     return name.replace("-", "").replace("_", "").lower()
 
 
-def _properties(path: str, text: str) -> list[tuple[str, str]]:
-    return _PROPERTY.findall(text)
+def _properties(kept: str) -> dict[str, str]:
+    """Those of the file's first document. The others are for profiles."""
+    return next((each.values for each in addresses_in(kept).settings), {})

@@ -51,8 +51,11 @@ class Packages:
         for path, text in manifests.items():
             if posixpath.basename(path) in ("go.mod", "go.work"):
                 self._read_manifest(posixpath.dirname(path), _COMMENT.sub("", text))
+        self._modules = {posixpath.dirname(path) for path in manifests if posixpath.basename(path) == "go.mod"}
         has_root = any("" in roots for roots in self._roots.values())
-        self.inferred_root = "" if has_root else self._root_path(files)
+        self.inferred_root = ""
+        if not has_root:
+            self.inferred_root = self._root_path(files)
         if self.inferred_root:
             self._roots[self.inferred_root].append("")
 
@@ -80,12 +83,18 @@ class Packages:
         return max(sorted(votes), key=votes.__getitem__, default="")
 
     def _serves(self, folder: str, reader: File, path: str) -> bool:
-        package = self._importable(folder, reader)
+        package = (
+            None if self._in_module(folder) or self._in_module(reader.folder) else self._importable(folder, reader)
+        )
         if package is None or package is self.own(reader) or package.name not in likely_names(path):
             return False
         exprs = reader.exprs
         used = {each.text for each in exprs if each.op == Op.ATTRIBUTE and exprs[each.parts[0]].text == package.name}
         return bool(used) and all(any(name in scope.names for scope in package.scopes) for name in used)
+
+    def _in_module(self, folder: str) -> bool:
+        """A module states its path, so an import that only ends like one of its folders is of another."""
+        return any(f"{folder}/".startswith(f"{each}/") for each in self._modules)
 
     def own(self, file: File) -> Namespace:
         return self._view(file.folder, file.facts.package, file)
@@ -99,6 +108,8 @@ class Packages:
             return _joined(reader.folder, path)
         for module, rest in _splits(path):
             folders = [each for root in self._roots.get(module, ()) if (each := _joined(root, rest)) in self._folders]
+            if module == self.inferred_root:
+                folders = [each for each in folders if not self._in_module(each)]
             if folders:
                 return max(folders, key=lambda each: len(posixpath.commonprefix([f"{each}/", reader.path])))
         if is_standard(path):

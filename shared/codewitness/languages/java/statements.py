@@ -112,8 +112,7 @@ class JavaStatements(JavaExpressions):
         given, function = self.visit_children(node), self.function()
         if given and function is not None:
             self._asked_as(node, given[0], function.type)
-            if not function.type:
-                function.returns = (*function.returns, given[0])[:_MAX_RESULTS]
+            function.returns = (*function.returns, given[0])[:_MAX_RESULTS]
 
     def on_throw_statement(self, node: Node) -> None:
         self.facts.raised += self.visit_children(node)

@@ -1,4 +1,4 @@
-"""Finds the route that each request reaches."""
+"""Finds the route that each of a test's requests reaches."""
 
 from __future__ import annotations
 
@@ -9,14 +9,12 @@ from functools import lru_cache
 from itertools import accumulate
 from posixpath import commonpath, dirname
 
-from codewitness.frameworks.clients.reader import Request
+from codewitness.frameworks.clients.testing.reader import LocalRequest
 from codewitness.frameworks.terms import HOLE
 from codewitness.frameworks.web.table import Route, Routers, RouteTable, dispatch
+from codewitness.graph.links.http import Address
 from codewitness.graph.url_patterns import segments
 from codewitness.resolve.builder import GraphBuilder
-
-_ABSOLUTE = re.compile(r"(?:[a-z]+:)?//(?:[^/@]*@)?(\[[^\]/]*\]|[^/:]*)[^/]*(.*)", re.DOTALL | re.IGNORECASE)
-_LOOPBACK = re.compile(r"(.+\.)?localhost|127\.\d+\.\d+\.\d+|0\.0\.0\.0|\[::1\]")
 
 
 class Routes:
@@ -33,7 +31,7 @@ class Routes:
             for tie in ties if endpoint.in_test else ("",):
                 self._places[start, tie].append(place)
 
-    def near(self, request: Request, path: str) -> Iterator[Route]:
+    def near(self, request: LocalRequest, path: str) -> Iterator[Route]:
         """Those that start as the path does, then those that start with a parameter."""
         folders = accumulate(request.path.split("/"), "{}/{}".format)
         ties = {"", request.application, *request.within, *folders}
@@ -43,22 +41,25 @@ class Routes:
             yield from (self._routes[place] for place in sorted(places) if self._literals[place].issubset(given))
 
 
-def join(graph: GraphBuilder, requests: list[Request], table: RouteTable) -> None:
-    routes = Routes(table.routes)
+def join(graph: GraphBuilder, requests: list[LocalRequest], table: RouteTable) -> set[tuple[str, int]]:
+    """Gives the path and line of each request that reached a route."""
+    routes, reached = Routes(table.routes), set()
     for request in requests:
         if (target := _target(request, routes, table.routers)) is not None:
-            graph.edge("REQUESTS", request.caller, target.id)
+            graph.edge("REQUESTS", request.caller, target.id, request.line)
+            reached.add((request.path, request.line))
+    return reached
 
 
-def _target(request: Request, routes: Routes, routers: Routers) -> Route | None:
+def _target(request: LocalRequest, routes: Routes, routers: Routers) -> Route | None:
     """The best route, unless one of another application is as good."""
-    host, path = _split(request)
+    path = _path(request)
     if path is None:
         return None
     ranked = [
         (standing, route)
         for route in routes.near(request, path)
-        if route.serves(request.method, path) and (standing := _standing(request, host, route, routers)) is not None
+        if route.serves(request.method, path) and (standing := _standing(request, route, routers)) is not None
     ]
     if not ranked:
         return None
@@ -71,22 +72,16 @@ def _target(request: Request, routes: Routes, routers: Routers) -> Route | None:
     return best[0] if is_settled else None
 
 
-def _split(request: Request) -> tuple[str, str | None]:
-    """The host, where it is not surely this machine, and the path, where it is known."""
-    url = re.split(r"[?#]", request.url, maxsplit=1)[0]
-    if (match := _ABSOLUTE.fullmatch(url)) is None:
-        is_rooted = url.startswith("/") or (request.is_test_client and not url.startswith(HOLE))
-        return "", url if is_rooted else None
-    host = match[1].lower()
-    return "" if request.is_test_client or _LOOPBACK.fullmatch(host) else host or HOLE, match[2] or "/"
+def _path(request: LocalRequest) -> str | None:
+    address = Address.parse(request.url)
+    if request.url.startswith(HOLE):
+        return None
+    return address.path if request.is_test_client or address.is_local else None
 
 
-def _standing(request: Request, host: str, route: Route, routers: Routers) -> tuple[bool, bool] | None:
+def _standing(request: LocalRequest, route: Route, routers: Routers) -> tuple[bool, bool] | None:
     """Whether the route is the requesting function's own, and its application's. None if it is out of reach."""
     endpoint, mounting = route.endpoint, route.mounting
-    # A bare host name is one of the project's services if the route's code is in a folder of that name.
-    if host and ("." in host or host not in endpoint.path.lower().split("/")[:-1]):
-        return None
     is_own = endpoint.within in request.within or not mounting.within.isdisjoint(request.within)
     is_same = request.application in mounting.routers
     if is_own:
@@ -98,7 +93,7 @@ def _standing(request: Request, host: str, route: Route, routers: Routers) -> tu
     return False, is_same
 
 
-def _is_shared(route: Route, request: Request, is_same_application: bool) -> bool:
+def _is_shared(route: Route, request: LocalRequest, is_same_application: bool) -> bool:
     """Whether a route in test code serves a test other than the one that declares it."""
     endpoint = route.endpoint
     if not request.is_test_client or _is_test_function(endpoint.within):
@@ -116,5 +111,5 @@ def _is_test_function(key: str) -> bool:
     return "@" in key or (key.startswith("Function:") and bool(re.search(r"(^|\.)[tT]est", key.rpartition(":")[2])))
 
 
-def _nearness(request: Request, route: Route) -> int:
+def _nearness(request: LocalRequest, route: Route) -> int:
     return len(commonpath([request.path, route.endpoint.path]))

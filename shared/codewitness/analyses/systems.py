@@ -1,0 +1,283 @@
+"""Analyses across services: their links, their topics, and the projects that depend on a package."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import TYPE_CHECKING, Annotated, Literal
+
+from msgspec import Meta
+
+from codewitness.analyses.analysis import Analysis, Arguments
+from codewitness.analyses.completeness import GapCheck
+from codewitness.analyses.cutting import Standing, cut
+from codewitness.analyses.filtering import Filter
+from codewitness.analyses.hits import ChainEdge, Hit, answer_with
+from codewitness.analyses.lookup.linking import Unlinked, link, near_words
+from codewitness.analyses.query.form import Text
+from codewitness.analyses.symbols import Symbol, counted, listed, vertices_of
+from codewitness.answer import Answer, Notice
+from codewitness.graph.links.directory import gist, squashed
+from codewitness.graph.links.link import Link, Unit, Via
+from codewitness.graph.ports import Place
+from codewitness.graph.url_patterns import Pattern
+from codewitness.snapshot.network import Arc, Network, network_of
+
+if TYPE_CHECKING:
+    from codewitness.snapshot.reader import SnapshotReader
+
+_ROUTE_FACTS = ("Route", "REQUESTS")
+_TOPIC_FACTS = ("Topic", "PUBLISHES", "CONSUMES")
+_FACTS = {"http": _ROUTE_FACTS, "grpc": _ROUTE_FACTS, "queue": _TOPIC_FACTS, "library": ("Package", "IMPORTS")}
+_OTHER_ROLE = {"PUBLISHES": "CONSUMES", "CONSUMES": "PUBLISHES"}
+
+
+class Links(Arguments, frozen=True):
+    source: Annotated[Text | None, Meta(description="The service or project that sends.")] = None
+    to: Annotated[Text | None, Meta(description="The service or project that receives.")] = None
+    via: Annotated[Via | None, Meta(description="`http`, `grpc`, `queue` or `library`.")] = None
+    key: Annotated[Text | None, Meta(description="A route such as `POST /items`, an rpc, a topic or a package.")] = None
+
+
+class Topics(Arguments, frozen=True):
+    topic: Annotated[Text | None, Meta(description="A topic's name.")] = None
+    role: Annotated[Literal["publishes", "consumes"] | None, Meta(description="`publishes` or `consumes`.")] = None
+    unmatched: Annotated[bool, Meta(description="Only what nothing consumes, or nothing publishes.")] = False
+
+
+class AboutPackage(Arguments, frozen=True):
+    package: Annotated[Text, Meta(description="A package's name, such as `axios`.")]
+
+
+def service_links(reader: SnapshotReader, asked: Links) -> Answer:
+    network, only = network_of(reader), Filter(reader, asked.only)
+    is_sender, is_receiver = _units_named(reader, asked.source), _units_named(reader, asked.to)
+    found: dict[Link, Hit] = {}
+    for each in sorted(_all_links(reader), key=_link_order):
+        vertex = network.number(each.sender.project, each.sent_at.holder)
+        is_wanted = is_sender(each.sender) and is_receiver(each.receiver) and asked.via in (None, each.via)
+        # What a service sends to itself is no answer to which services call it.
+        is_wanted = is_wanted and (each.sender != each.receiver or not (asked.source or asked.to))
+        if is_wanted and vertex is not None and only.keeps(vertex) and _has_key(each, asked.key):
+            found[each] = Hit(Symbol.from_vertex(network, vertex), _columns(each), _chain(network, each))
+    caveats = list(only.caveats)
+    if inferred := sum(each.is_inferred for each in found):
+        message = f"For {counted(inferred, 'link')} no address names the receiver: it is the one service that fits."
+        caveats.append(Notice("inferred_links", message))
+    answer = _answer(reader, list(found.values()), _links_prose(list(found)), caveats)
+    facts = [fact for via, own in _FACTS.items() if asked.via in (None, via) for fact in own]
+    return GapCheck(reader).all_of(facts).qualify(answer)
+
+
+def _all_links(reader: SnapshotReader) -> Iterator[Link]:
+    """Those of code that is no test's. A file that uses a library has one link to it."""
+    from codewitness.snapshot.links import library_edges, system_of
+
+    system, network = system_of(reader), network_of(reader)
+    yield from (each for each in system.links if not each.is_test)
+    packages = {(each.consumer, each.provider): each.provided.name for each in system.dependencies}
+    seen = set()
+    for edge in sorted(library_edges(reader), key=lambda each: each.relationship == "IMPORTS"):
+        (consumer, holder), (provider, target) = edge.source, edge.target
+        source, used = network.number(consumer, holder), network.number(provider, target)
+        if (consumer, edge.path, provider) in seen or source is None or used is None:
+            continue
+        if not network.vertices[source].is_test:
+            seen.add((consumer, edge.path, provider))
+            sent = Place(holder, edge.path, edge.use.line)
+            received = Place(target, network.vertices[used].path or "", network.vertices[used].start_line or 0)
+            sender, receiver = (
+                system.directory.unit_of(consumer, sent.path),
+                system.directory.unit_of(provider, received.path),
+            )
+            key = packages.get((consumer, provider), provider)
+            yield Link("library", key, sender, sent, receiver, received, edge.relationship, target)
+
+
+def _link_order(each: Link) -> tuple[object, ...]:
+    ends = each.sender == each.receiver, each.sender, each.receiver
+    return *ends, each.via, each.key, each.sent_at.path, each.sent_at.line, each.received_at.path, each.received_at.line
+
+
+def _units_named(reader: SnapshotReader, written: str | None) -> Callable[[Unit], bool]:
+    """A service by one of its names, or else all of a project. `visits` fits `visits-service`."""
+    from codewitness.snapshot.links import system_of
+
+    if written is None:
+        return lambda unit: True
+    directory = system_of(reader).directory
+    projects = [each.project for each in reader.snapshots]
+    if written in projects:
+        return lambda unit: unit.project == written
+    name, _, project = written.partition("@")
+    units = directory.named(name, "") or directory.alike(name, "")
+    units = [unit for unit in units if project in ("", unit.project)]
+    if len(units) == 1:
+        return units[0].__eq__
+    if alike := [each for each in projects if gist(each) == gist(written)][: 0 if units else 1]:
+        return lambda unit: unit.project == alike[0]
+    known = sorted({service.name for ports in system_of(reader).ports.values() for service in ports.services})
+    names = [f"{unit.name}@{unit.project}" for unit in units] or near_words(written, known)
+    problem = f"`{written}` fits {len(units)} services. Which one?" if units else f"No service is named `{written}`."
+    advice = f" {'' if units else 'Near names: '}{listed(f'`{each}`' for each in names)}." if names else ""
+    candidates = [{"name": each, "symbol": each} for each in names]
+    raise Unlinked("ambiguous" if units else "not_found", written, problem + advice, candidates)
+
+
+def _has_key(each: Link, key: str | None) -> bool:
+    if key is None or key == each.key:
+        return True
+    if each.via == "grpc":
+        return key in (each.key.lstrip("/"), each.key.rpartition(".")[2], each.key.rpartition("/")[2])
+    if each.via != "http":
+        return False
+    (method, _, path), (served, _, url) = key.rpartition(" "), each.key.partition(" ")
+    pattern = Pattern.parse(url, False)
+    fits = Pattern.parse(path, False).parts == pattern.parts or pattern.fit(path) is not None
+    return fits and path.startswith("/") and (not method or served in (method.upper(), "ANY"))
+
+
+def _columns(each: Link) -> dict[str, object]:
+    columns: dict[str, object] = {"via": each.via, "key": each.key}
+    for side, unit, place in (("from", each.sender, each.sent_at), ("to", each.receiver, each.received_at)):
+        columns |= {f"{side}_service": unit.name, f"{side}_project": unit.project}
+        columns |= {f"{side}_path": place.path, f"{side}_line": place.line or None}
+    return columns | {"resolution": "inferred" if each.is_inferred else "exact"}
+
+
+def _chain(network: Network, each: Link) -> list[ChainEdge]:
+    """From the sender, through the route or topic, to the code that receives."""
+
+    def between(source: tuple[str, str], name: str, target: int | None, line: int) -> list[ChainEdge]:
+        start = network.number(*source)
+        arcs = () if start is None else network.outgoing(start, name)
+        return [ChainEdge.of(network, arc._replace(lines=(line,))) for arc in arcs if arc.target == target][:1]
+
+    middle = network.number(*each.edge[1])
+    sender, receiver = (each.sender.project, each.sent_at.holder), (each.receiver.project, each.received_at.holder)
+    first, second = ("PUBLISHES", "CONSUMES") if each.via == "queue" else (each.relationship, "HANDLES")
+    chain = between(sender, first, middle, each.sent_at.line)
+    handler = network.number(*receiver)
+    if handler is not None and each.via != "library":
+        vertex = network.vertices[handler]
+        is_there = vertex.path == each.received_at.path
+        chain += between(receiver, second, middle, each.received_at.line if is_there else vertex.start_line or 0)
+    return chain
+
+
+def _links_prose(links: Sequence[Link]) -> str:
+    if not links:
+        return "No link between services was found."
+    pairs: dict[tuple[str, str, str], Link] = {}
+    for each in links:
+        pairs.setdefault((each.sender.name, each.receiver.name, each.via), each)
+    lines = (
+        f"{sender} to {receiver} by {via} ({first.sent_at.path}:{first.sent_at.line})"
+        for (sender, receiver, via), first in pairs.items()
+    )
+    return f"{counted(len(links), 'link')}: {listed(lines, 50)}."
+
+
+def topics(reader: SnapshotReader, asked: Topics) -> Answer:
+    network, only = network_of(reader), Filter(reader, asked.only)
+    target = link(reader, asked.topic, ("Topic",)) if asked.topic else None
+    vertices = vertices_of(network, target.symbols) if target else network.labelled("Topic")
+    types = [asked.role.upper()] if asked.role else list(_OTHER_ROLE)
+    found: dict[tuple[str, str, int], Hit] = {}
+    for arc in (arc for vertex in vertices for arc in network.incoming(vertex, *types)):
+        is_kept = only.keeps(arc.source) or only.keeps(arc.target)
+        if is_kept and not (asked.unmatched and _is_matched(network, arc)):
+            columns = {"topic": network.vertices[arc.target].name, "role": arc.type.lower()}
+            hit = Hit(Symbol.from_vertex(network, arc.source), columns, [ChainEdge.of(network, arc)])
+            found.setdefault((columns["topic"], columns["role"], arc.source), hit)
+    hits = [found[key] for key in sorted(found)]
+    caveats = [*(target.caveats if target else ()), *only.caveats]
+    facts = _TOPIC_FACTS if asked.unmatched else types
+    return GapCheck(reader).all_of(facts).qualify(_answer(reader, hits, _topics_prose(hits, asked), caveats))
+
+
+def _is_matched(network: Network, arc: Arc) -> bool:
+    """Whether code that is no test's is on the other side. A wildcard's site leads to every topic that it takes."""
+    same_site = (each for each in network.outgoing(arc.source, arc.type) if not set(each.lines).isdisjoint(arc.lines))
+    is_one_name = [each for each in same_site if _is_same_subscription(network, arc, each)]
+    others = (other for each in (arc, *is_one_name) for other in network.incoming(each.target, _OTHER_ROLE[arc.type]))
+    return any(not network.vertices[other.source].is_test for other in others)
+
+
+def _is_same_subscription(network: Network, own: Arc, other: Arc) -> bool:
+    topic = network.vertices[own.target]
+    if other.joined is not None:
+        return other.joined.stand_in == topic.id
+    return own.type == "CONSUMES" and any(mark in topic.name for mark in "*#>+")
+
+
+def _topics_prose(hits: Sequence[Hit], asked: Topics) -> str:
+    if not hits:
+        return "No such topic is unmatched." if asked.unmatched else "No code was found that publishes or consumes so."
+    names = {hit.columns["topic"] for hit in hits}
+    lines = (f"`{hit.symbol.name}` {hit.columns['role']} `{hit.columns['topic']}` ({hit.symbol.place})" for hit in hits)
+    state = " with nothing on the other side" if asked.unmatched else ""
+    return f"{counted(len(names), 'topic')}{state}: {listed(lines, 50)}."
+
+
+def dependents(reader: SnapshotReader, asked: AboutPackage) -> Answer:
+    from codewitness.snapshot.links import system_of
+
+    network, only = network_of(reader), Filter(reader, asked.only)
+    declared = {
+        (network.project(vertex), squashed(network.vertices[vertex].id)): vertex
+        for vertex in network.labelled("Package")
+    }
+    required = [(project, each) for project, ports in system_of(reader).ports.items() for each in ports.required]
+    wanted = squashed(asked.package)
+    named = [each for each in required if squashed(each[1].name) == wanted]
+    named = named or [each for each in required if squashed(each[1].name.replace(":", "/").split("/")[-1]) == wanted]
+    hits = []
+    for project, package in dict.fromkeys(named):
+        vertex = declared.get((project, squashed(f"Package:{package.ecosystem}:{package.name}")))
+        if vertex is not None and only.keeps(vertex):
+            columns = {"package": package.name, "version": package.version or None, "manifest": package.path}
+            hits.append(Hit(Symbol.from_vertex(network, vertex), columns))
+    lines = (
+        f"{hit.symbol.project} at {hit.columns['version'] or 'any version'} ({hit.columns['manifest']})" for hit in hits
+    )
+    count = counted(len({hit.symbol.project for hit in hits}), "project")
+    prose = f"`{asked.package}` is required by {count}: {listed(lines, 50)}."
+    answer = _answer(reader, hits, prose if hits else f"No project requires `{asked.package}`.", only.caveats)
+    return GapCheck(reader).all_of(("Package",)).qualify(answer)
+
+
+def _answer(reader: SnapshotReader, hits: list[Hit], prose: str, caveats: list[Notice]) -> Answer:
+    kept = cut(range(len(hits)), reader.row_limit, lambda at: Standing(hits[at].symbol.project, False))
+    return answer_with(reader, [hits[at] for at in kept], len(hits), prose, caveats)
+
+
+def _links_question(asked: Links) -> str:
+    parts = (("from", asked.source), ("to", asked.to), ("for", asked.key))
+    narrowed = "".join(f" {word} `{name}`" for word, name in parts if name)
+    return f"List the {f'{asked.via} ' if asked.via else ''}service links{narrowed}."
+
+
+def _topics_question(asked: Topics) -> str:
+    if asked.unmatched and not asked.topic:
+        states = {"publishes": "published and never consumed", "consumes": "consumed and never published"}
+        return f"Which topics are {states[asked.role] if asked.role else 'unmatched'}?"
+    sides = {"publishes": "publishers", "consumes": "consumers", None: "publishers and consumers"}[asked.role]
+    which = f"the topic `{asked.topic}`" if asked.topic else "the topics"
+    return f"List the {'unmatched ' if asked.unmatched else ''}{sides} of {which}."
+
+
+SERVICE_LINKS = Analysis(
+    "service_links",
+    "Which service calls, publishes to or uses which, with the lines at both ends.",
+    Links,
+    service_links,
+    _links_question,
+)
+TOPICS = Analysis("topics", "The code that publishes to or consumes each topic.", Topics, topics, _topics_question)
+DEPENDENTS = Analysis(
+    "dependents",
+    "The projects that require a package, and at which versions.",
+    AboutPackage,
+    dependents,
+    lambda asked: f"Which projects require the package `{asked.package}`?",
+)

@@ -1,0 +1,168 @@
+"""Reads the calls and annotations that `brokers` lists."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+
+from codewitness.frameworks.messaging.brokers import BINDS, CLIENTS, CONSUMES, Client, Operation
+from codewitness.frameworks.outside.passing import place_of
+from codewitness.frameworks.outside.provenance import chain, described, elements, option
+from codewitness.frameworks.outside.spelling import spelled, with_settings
+from codewitness.frameworks.terms import Term, qualified
+from codewitness.graph.facts import Op
+from codewitness.graph.ports import Binding, Message, Place, Text
+from codewitness.resolve.model import File, Symbol
+from codewitness.resolve.values import Instance, class_of
+
+_Table = dict[str, dict[str, list[tuple[Client, Operation]]]]
+
+_RECEIVER = re.compile(r"produc|consum|chan|publish|subscrib|pub_?sub|kafka|redis|nats|sqs|^(ch|nc|js|sub|pub)$", re.I)
+_DISTINCTIVE = re.compile(r"basic_|queue_bind|sendToQueue|bindQueue|send_task")
+"""No other library has a method of such a name, so the receiver need not be known."""
+_DECLARATIONS = re.compile(
+    r"(assert|declare_?|get_)(queue|exchange)|(queue|exchange)_?declare|^(durable|\w*Queue|\w*Exchange)$", re.IGNORECASE
+)
+_NAME_FIELDS = frozenset({"queue", "Name", "QueueName", "method", "name"})
+
+
+def _table(kind: str) -> _Table:
+    table: _Table = defaultdict(lambda: defaultdict(list))
+    for client in CLIENTS:
+        for operation in getattr(client, kind):
+            for language in client.languages.split():
+                for name in operation.names.split():
+                    table[language][name].append((client, operation))
+    return table
+
+
+_CALLS, _ANNOTATIONS = _table("calls"), _table("annotations")
+
+
+def find(file: File) -> Iterator[Message | Binding]:
+    calls, annotations = _CALLS.get(file.language, {}), _ANNOTATIONS.get(file.language, {})
+    for index, site in file.sites.items():
+        if not site.functions and not site.classes and (known := calls.get(file.callee_name(index))):
+            call = Term(file, index)
+            fitting = (each for each in known if each[1].arguments in (0, len(call.arguments)))
+            if found := next((each for each in fitting if _is_from(call, each[0])), None):
+                yield from _read(call, *found, place_of(call))
+    for symbol in file.symbols:
+        for marker in (Term(file, each) for each in symbol.definition.decorators):
+            for client, operation in annotations.get(file.dotted(marker.at).rpartition(".")[2], ()):
+                if _is_marker_of(marker, client):
+                    yield from _read_marked(symbol, marker, client, operation)
+
+
+def _is_from(call: Term, client: Client) -> bool:
+    """Where the receiver is not known, the file must import the library and call the receiver by a likely name."""
+    source = described(call.receiver if call.receiver.at else call.part(0))
+    if re.search(client.library, source):
+        return True
+    if source and (call.receiver.value is not None and call.receiver.value != Instance("")):
+        return False
+    if _DISTINCTIVE.match(call.method):
+        return True
+    return bool(_RECEIVER.search(call.receiver.expr.text) or not call.receiver.at) and _imports(call.file, client)
+
+
+def _is_marker_of(marker: Term, client: Client) -> bool:
+    named = marker.part(0) if marker.is_call else marker
+    return bool(re.search(client.library, described(named))) or _imports(marker.file, client)
+
+
+def _imports(file: File, client: Client) -> bool:
+    return any(expr.op == Op.IMPORT and re.search(client.library, expr.text) for expr in file.exprs)
+
+
+def _read_marked(symbol: Symbol, marker: Term, client: Client, operation: Operation) -> Iterator[Message | Binding]:
+    place = Place(symbol.id, symbol.file.path, symbol.definition.start_line)
+    found = list(_read(marker, client, operation, place)) if marker.is_call else []
+    if not found and client.broker == "celery":
+        found = [Message(place, CONSUMES, client.broker, (qualified(symbol),), (), _in_test(marker))]
+    yield from found
+
+
+def _read(call: Term, client: Client, operation: Operation, place: Place) -> Iterator[Message | Binding]:
+    exchange = next(iter(_names(call, operation.exchange)), ())
+    topics = _names(call, operation.topic) or ([()] if exchange else [])
+    if operation.role == BINDS:
+        for queue in _names(call, operation.queue):
+            yield from (Binding(place.path, queue, exchange, pattern) for pattern in topics)
+        return
+    handler = next(filter(None, map(_function, _given(call, operation.handler))), None)
+    if handler is not None:
+        # The line of a handler in another file is the join's to fill in.
+        place = Place(handler.id, handler.file.path, place.line if handler.file is call.file else 0)
+    for topic in topics:
+        yield Message(place, operation.role, client.broker, topic, exchange, _in_test(call))
+
+
+def _in_test(term: Term) -> bool:
+    return term.file.policy.is_test_file(term.file)
+
+
+def _function(given: Term) -> Symbol | None:
+    given = given.receiver if given.method == "bind" else given
+    return given.function()
+
+
+def _given(call: Term, places: str) -> list[Term]:
+    """The arguments at the first of the places that has any."""
+    for place in places.split():
+        first, _, field = place.partition(".")
+        if first == "*":
+            return [each for each in call.arguments if each.op != Op.DEFINITION and not each.function()]
+        if first == "receiver":
+            return [call.receiver]
+        if first == "made":
+            holders = [each for made in chain(call.receiver) for each in (made, *made.arguments[:1])]
+        elif first.isdecimal():
+            holders = call.arguments[int(first) : int(first) + 1]
+        else:
+            earlier = [each.argument(0) for each in chain(call.receiver) if each.method == first]
+            holders = [each for each in (call.argument(None, first), *earlier) if each]
+        parts = [option(each, field) for holder in holders for each in elements(holder)] if field else holders
+        if found := [each for each in parts if each]:
+            return found[:1] if first == "made" else found
+    return []
+
+
+def _names(call: Term, places: str) -> list[Text]:
+    names = []
+    for given in (each for argument in _given(call, places) for each in elements(argument)):
+        origin = given.origin()
+        if origin.op == Op.MAPPING:
+            names += [spelled(origin.part(at)) for at in range(0, len(origin.expr.parts), 2)]
+        elif origin.method != "ProducerRecord" and not (origin.op == Op.CAST and class_of(origin.value)):
+            names.append(with_settings(_declared(given)))
+    return names
+
+
+def _declared(term: Term) -> Text:
+    """A queue or exchange may be given as the object that declaring it returned."""
+    origin = term.origin()
+    if origin.op == Op.ATTRIBUTE and origin.expr.text == "default_exchange":
+        return ()
+    while (origin.op == Op.ATTRIBUTE and origin.expr.text in _NAME_FIELDS) or origin.method in ("getName", "build"):
+        origin = (origin.receiver if origin.is_call else origin.part(0)).origin()
+    if origin.op == Op.PARAMETER:
+        origin = _bean(origin) or origin
+    for made in chain(origin):
+        if _DECLARATIONS.search(made.method) and not made.part(0).function():
+            return spelled(made.argument(0, "queue", "name", "value"))
+    return spelled(term)
+
+
+def _bean(parameter: Term) -> Term | None:
+    """Spring fills a parameter with the bean of its name, or with the only one of its type."""
+    function = parameter.file.symbols[parameter.expr.parts[0]]
+    if parameter.file.language != "java" or function.owner is None:
+        return None
+    wanted = function.definition.parameters[parameter.expr.parts[1]]
+    file = parameter.file
+    beans = [each for each in file.symbols if each.owner is function.owner and each.definition.returns]
+    beans = [each for each in beans if file.dotted(each.definition.type) == file.dotted(wanted.type)]
+    named = [each for each in beans if each.name == wanted.name] or beans
+    return Term(file, named[0].definition.returns[-1]) if len(named) == 1 else None

@@ -1,0 +1,146 @@
+"""Follows an address from the code that gives it to the function or class that sends to it.
+
+A file cannot look into the body of a function in another, so each side is a finding and the join brings them together.
+"""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from functools import lru_cache
+
+from msgspec import Struct
+
+from codewitness.frameworks.outside.spelling import arguments_of, filled, literal, owner_of, spelled
+from codewitness.frameworks.terms import Term
+from codewitness.graph.facts import Op
+from codewitness.graph.links.directory import squashed
+from codewitness.graph.ports import Blank, Place, Text, concatenated
+from codewitness.resolve.model import File, Symbol
+
+_ADDRESS = re.compile(
+    r"(url|uri|endpoint|host|hostname|addr|address|topics?|queue|subject|channel|exchange|routingkey|stream)(name)?$"
+    r"|^(api|url|base)?(path|route|resource|base|pattern|event|eventname|method|verb)$"
+)
+_MAX_DEPTH = 4
+_MAX_VALUES = 8
+"""A class that is made with more addresses than this is taken to have none."""
+
+Texts = tuple[Text, ...]
+
+
+class Passed(Struct, array_like=True, frozen=True, tag=True):
+    place: Place
+    owner: str
+    """The id of the function or class that is given them, or a name for a client that is set up elsewhere."""
+    arguments: dict[str, Text]
+    is_test: bool = False
+
+
+@lru_cache(maxsize=1 << 14)
+def _is_address(parameter: str) -> bool:
+    return bool(_ADDRESS.search(squashed(parameter)))
+
+
+def place_of(term: Term) -> Place:
+    return Place(term.file.caller_id(term.at), term.file.path, term.expr.line)
+
+
+def find(file: File) -> Iterator[Passed]:
+    is_test = file.policy.is_test_file(file)
+    for index, site in file.sites.items():
+        if len(site.functions) == 1 and any(_is_address(each.name) for each in site.functions[0].definition.parameters):
+            call = Term(file, index)
+            owner, given = owner_of(site.functions[0]), arguments_of(call, site.functions[0])
+        elif site.classes and not site.functions:
+            call = Term(file, index)
+            named = (Term(file, each) for each in call.expr.parts[1:])
+            owner = site.classes[0].id
+            given = {squashed(each.expr.text): each.part(0) for each in named if each.op == Op.KEYWORD}
+        else:
+            continue
+        arguments = {name: spelled(each) for name, each in given.items() if _is_address(name)}
+        if arguments and owner:
+            yield Passed(place_of(call), owner, _method_among(call) | arguments, is_test)
+    yield from _through_interfaces(file)
+
+
+def _method_among(call: Term) -> dict[str, Text]:
+    """A wrapper of `fetch` hands its options on."""
+    if call.file.language not in ("javascript", "typescript"):
+        return {}
+    given = next(filter(None, (each.entry("method") for each in call.arguments)), None)
+    return {"method": spelled(given) or ("GET",)}
+
+
+def _through_interfaces(file: File) -> Iterator[Passed]:
+    """What an interface's method is given, its implementation is given."""
+    for method in file.symbols:
+        if method.owner and method.is_node and any(_is_address(each.name) for each in method.definition.parameters):
+            for declared in file.policy.overridden(method):
+                place = Place(declared.id, file.path, method.definition.start_line)
+                yield Passed(place, method.id, dict(_handed_on(declared, method)))
+
+
+def _handed_on(declared: Symbol, method: Symbol) -> Iterator[tuple[str, Text]]:
+    for outer, inner in zip(declared.definition.parameters, method.definition.parameters, strict=False):
+        if _is_address(inner.name):
+            yield squashed(inner.name), (Blank(outer.name, owner=declared.id),)
+
+
+class Passing:
+    def __init__(self, findings: Iterable[Passed], service_of: Callable[[str], object]) -> None:
+        self._service_of = service_of
+        self._passed: dict[str, list[Passed]] = defaultdict(list)
+        for each in findings:
+            self._passed[each.owner].append(each)
+
+    def expand(self, place: Place, texts: Texts, is_test: bool, depth: int = 0) -> Iterator[tuple[Place, Texts, bool]]:
+        """Each sender with its texts. Whoever tells a wrapper where to send is the sender, and the wrapper is not."""
+        for blank in (blank for text in texts for blank in _parameters(text)) if depth < _MAX_DEPTH else ():
+            calls = [each for each in self._passed.get(blank.owner, ()) if squashed(blank.name) in each.arguments]
+            if blank.owner.startswith("Function:") and not _is_only_base(blank, texts[0]):
+                senders = [(each.place, each.is_test, each) for each in calls]
+            else:
+                senders = [(place, is_test, each) for each in self._setups(place, blank, calls)]
+            for sender, in_test, call in senders:
+                given = tuple(filled(text, blank.owner, call.arguments) for text in texts)
+                yield from self.expand(sender, given, in_test, depth + 1)
+            if senders:
+                return
+        yield place, tuple(map(_unowned, texts)), is_test
+
+    def _setups(self, place: Place, blank: Blank, calls: list[Passed]) -> list[Passed]:
+        """The distinct ways in which a client is given its address."""
+        name, limit = squashed(blank.name), _MAX_VALUES
+        if not blank.owner.startswith(("Function:", "Class:")):
+            # A client that is known only by a name must be set up in the same service, and in one way.
+            calls = [each for each in calls if self._service_of(each.place.path) == self._service_of(place.path)]
+            limit = 1
+        distinct = {each.arguments[name]: each for each in calls if not each.is_test}
+        named = (Blank(blank.name, is_setting=blank.is_setting),)
+        # The parameter's name may say more than the variable that it is given.
+        useful = [each for text, each in distinct.items() if text not in (named, (Blank(),))]
+        return useful if len(distinct) <= limit else []
+
+
+def _parameters(text: Text) -> Iterator[Blank]:
+    for piece in text:
+        if isinstance(piece, Blank):
+            if piece.owner:
+                yield piece
+            yield from _parameters(piece.default)
+
+
+def _is_only_base(blank: Blank, text: Text) -> bool:
+    """Whether the function spells out a path of its own after the parameter."""
+    if blank not in text:
+        return False
+    return bool(re.search(r"/[A-Za-z]", literal(text[text.index(blank) :])))
+
+
+def _unowned(text: Text) -> Text:
+    return concatenated(
+        each if isinstance(each, str) else Blank(each.name, _unowned(each.default), each.is_setting) for each in text
+    )

@@ -1,0 +1,121 @@
+"""How a value was got from a library. The resolver stops at the first call whose result it does not know."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from codewitness.frameworks.terms import Term, returned
+from codewitness.graph.facts import NAMING_OPS, Op, ScopeKind
+from codewitness.graph.ports import CALL
+from codewitness.resolve.model import Scope, Symbol
+from codewitness.resolve.values import External, Instance, Type, concrete, options
+
+_MAX_STEPS = 12
+
+
+class Provenance(NamedTuple):
+    root: str
+    """An outside name. A class stands for its instances too."""
+    steps: tuple[str, ...] = ()
+
+    def __str__(self) -> str:
+        """As in `pika.BlockingConnection().channel()`."""
+        return self.root + "".join(step if step == CALL else f".{step}" for step in self.steps)
+
+
+def provenance(term: Term, depth: int = 0) -> Provenance | None:
+    if not term.at or depth > _MAX_STEPS:
+        return None
+    if (value := term.value) is not None:
+        for option in options(concrete(value)):
+            named = option.instance if isinstance(option, Type) else option
+            if isinstance(named, External) and named.name:
+                return Provenance(named.name)
+            if isinstance(named, Instance) and isinstance(named.of, Symbol):
+                return None
+            if isinstance(named, Instance) and named.of not in ("", "tuple", "None", "Promise"):
+                return Provenance(str(named.of))
+    origin = term.origin()
+    if origin.op in (Op.APPLY, Op.EITHER):
+        return provenance(origin.part(0 if origin.op == Op.APPLY else -1), depth + 1)
+    if origin.is_call and (result := returned(origin)):
+        return provenance(result, depth + 1)
+    if origin.is_call or origin.op == Op.ATTRIBUTE:
+        inner = provenance(origin.part(0), depth + 1)
+        return inner and Provenance(inner.root, (*inner.steps, CALL if origin.is_call else origin.expr.text))
+    return provenance(origin, depth + 1) if origin[:2] != term[:2] else None
+
+
+def described(term: Term) -> str:
+    """The provenance as text, or else the declared type as it is written."""
+    found = provenance(term)
+    return str(found) if found else written_type(term)
+
+
+def written_type(term: Term) -> str:
+    """It serves where a wildcard import hides which library a type is from."""
+    if term.op not in NAMING_OPS:
+        return ""
+    symbol = term.symbol
+    scope: Scope | None = symbol.scope if symbol else term.file.scope_of(term.at) if term.op == Op.NAME else None
+    while scope is not None and term.expr.text not in scope.names:
+        scope = scope.parent
+    if scope is None:
+        return ""
+    return next((scope.file.dotted(each.type) for each in scope.names[term.expr.text] if each.type), "")
+
+
+def chain(term: Term) -> Iterator[Term]:
+    """The calls that made a value, from the last to the first: `c()`, `b()`, `a()` for `a().b().c()`."""
+    for _ in range(_MAX_STEPS):
+        origin = term.origin()
+        if origin.is_call:
+            yield origin
+            term = returned(origin) or origin.receiver
+        elif origin.op == Op.ATTRIBUTE:
+            term = origin.part(0)
+        else:
+            return
+
+
+def option(term: Term | None, *names: str) -> Term | None:
+    """A named part of a literal: an object, a struct or a dictionary."""
+    if term is None:
+        return None
+    origin = term.origin()
+    if origin.is_call:
+        return origin.argument(None, *names)
+    return next(filter(None, map(origin.entry, names)), None)
+
+
+def elements(term: Term) -> list[Term]:
+    """What a list holds, in whichever way the language writes one, or else the value itself."""
+    origin = term.origin()
+    if origin.method in ("of", "asList", "singletonList", "singleton", "listOf", "setOf", "arrayOf"):
+        return origin.arguments
+    return origin.parts if origin.op == Op.SPECIAL and origin.expr.text == "[]" else term.items()
+
+
+def class_around(term: Term) -> Symbol | None:
+    scope: Scope | None = term.file.scope_of(term.at)
+    while scope is not None:
+        if scope.symbol is not None and scope.kind == ScopeKind.CLASS and scope.symbol.is_node:
+            return scope.symbol
+        if scope.symbol is not None and scope.symbol.owner is not None and scope.symbol.owner.is_node:
+            return scope.symbol.owner
+        scope = scope.parent
+    return None
+
+
+def annotation(symbol: Symbol, *names: str) -> Term | None:
+    for index in symbol.definition.decorators:
+        if symbol.file.dotted(index).rpartition(".")[2] in names:
+            return Term(symbol.file, index)
+    return None
+
+
+def type_arguments(term: Term) -> list[Term]:
+    """Those of a generic type, or of a call."""
+    generic = term.part(0) if term.is_call else term
+    return [Term(term.file, each) for each in generic.expr.parts[1:]] if generic.op == Op.APPLY else []

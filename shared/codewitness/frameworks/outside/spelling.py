@@ -1,0 +1,278 @@
+"""Spells an address as far as the code gives it, with a named blank for each setting and parameter.
+
+`Term.text` puts a setting's default in its place. An address must keep the name, since a deployment sets another value.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+
+from codewitness.frameworks.outside.provenance import annotation, chain, option
+from codewitness.frameworks.terms import Term, returned
+from codewitness.graph.facts import NAMING_OPS, Binding, Op, ScopeKind
+from codewitness.graph.links.directory import squashed, words
+from codewitness.graph.ports import Blank, Text, concatenated, with_placeholders
+from codewitness.graph.url_patterns import HOLE
+from codewitness.resolve.model import Scope, Symbol
+from codewitness.resolve.values import Functions
+
+_MAX_PIECES = 96
+_FIELD = re.compile(r"%(?:\((\w+)\))?[-+0-9.]*[sdvqr]|\{(\w*)(?:[:!][^{}]*)?\}")
+_FORMATTERS = frozenset({"Sprintf", "sprintf", "format", "Format", "formatted"})
+_SETTINGS = re.compile(r"env|config|setting|propert|viper", re.IGNORECASE)
+_SETTING_NAME = re.compile(r"[A-Za-z_][\w.:-]*")
+_ADDRESS_WORDS = frozenset("url uri host addr address endpoint topic queue exchange subject".split())  # noqa: SIM905
+_SAME_TEXT = frozenset(
+    """
+    toString ToString String toUriString toUri build buildAndExpand expand encode trim Trim strip rstrip lstrip
+    TrimEnd TrimStart trimEnd replace removesuffix queryParam queryParams as_str to_string to_owned clone unwrap
+    expect into freeze toURL
+    """.split()  # noqa: SIM905
+)
+_WRAPPERS = frozenset(
+    """
+    str String string URI Uri URL create fromHttpUrl fromUriString fromPath fromUri parse Parse TrimRight TrimSuffix
+    rtrim encodeURI Request byte
+    """.split()  # noqa: SIM905
+)
+_APPENDERS = frozenset({"path", "pathSegment", "JoinPath", "resolve", "concat"})
+_JOINERS = re.compile(r"^(url_?)?join(_?(path|ur[li]))?$|^combine|^(build|make)_?ur[li]$", re.IGNORECASE)
+_DISCOVERY = frozenset({"getInstances", "choose", "getNextServerFromEureka"})
+_FALLBACKS = frozenset({"unwrap_or", "orElse", "getOrElse"})
+
+
+def spelled(term: Term | None) -> Text:
+    return _Speller().spell(term) if term is not None and term.at else ()
+
+
+def literal(text: Text) -> str:
+    """With a HOLE for each blank."""
+    return "".join(piece if isinstance(piece, str) else HOLE for piece in text)
+
+
+def with_settings(text: Text) -> Text:
+    """Spring reads `${name:default}` in an annotation as a setting."""
+    return concatenated(*(with_placeholders(piece) if isinstance(piece, str) else (piece,) for piece in text))
+
+
+def under(base: Text, url: Text) -> Text:
+    """A URL that may be relative to a base."""
+    if not base or not url or "://" in literal(url[:1]):
+        return url or base
+    first, last = url[0], base[-1]
+    if isinstance(first, Blank) and first.is_setting:
+        return url
+    start = (*base[:-1], last.rstrip("/")) if isinstance(last, str) else base
+    return concatenated(start, "/", (first.lstrip("/"), *url[1:]) if isinstance(first, str) else url)
+
+
+def filled(text: Text, owner: str, arguments: Mapping[str, Text]) -> Text:
+    """With these arguments in place of the parameters of a function or class."""
+    pieces: list[Text] = []
+    for piece in text:
+        if isinstance(piece, str):
+            pieces.append((piece,))
+        elif piece.owner == owner and squashed(piece.name) in arguments:
+            pieces.append(arguments[squashed(piece.name)])
+        else:
+            pieces.append((Blank(piece.name, filled(piece.default, owner, arguments), piece.is_setting, piece.owner),))
+    return concatenated(*pieces)
+
+
+def arguments_of(call: Term, function: Symbol) -> dict[str, Term]:
+    """By the squashed names of the parameters."""
+    callee = call.part(0).value
+    callee = callee if isinstance(callee, Functions) else Functions((function,), getattr(callee, "instance", callee))
+    pairs = call.file.policy.pair_arguments(function, callee, call.file, call.expr)
+    return {squashed(parameter.name): Term(call.file, index) for parameter, index in pairs}
+
+
+def owner_of(function: Symbol) -> str:
+    """What a constructor is given is kept by its class."""
+    if function.definition.kind == "constructor" and function.owner is not None:
+        return function.owner.id
+    return function.id
+
+
+class _Speller:
+    """It has a budget, since constants made of constants can double at each step."""
+
+    def __init__(self) -> None:
+        self._pieces = 0
+
+    def spell(self, term: Term) -> Text:
+        self._pieces += 1
+        if self._pieces > _MAX_PIECES or not term.at:
+            return (Blank(),)
+        name, named = "", term
+        for step in term.trail():
+            if (setting := self._setting(step)) is not None:
+                return setting
+            if step.op in NAMING_OPS:
+                name, named = step.expr.text, step
+        found = self._built(step)
+        if found != (Blank(),):
+            return self._overridable(named, found)
+        if HOLE not in (known := term.text()):
+            return self._overridable(named, (known,))
+        return (Blank(name or step.method, is_setting=_is_address(name)),)
+
+    @staticmethod
+    def _overridable(named: Term, text: Text) -> Text:
+        """A field of a class of settings has its value only by default."""
+        symbol = named.symbol if named.op in NAMING_OPS else None
+        if symbol is not None and symbol.owner is not None and re.search("Settings|Properties", symbol.owner.name):
+            return (Blank(symbol.name, text, is_setting=True),)
+        return text
+
+    def _built(self, term: Term) -> Text:
+        expr = term.expr
+        parts = [Term(term.file, each) for each in expr.parts]
+        if expr.op == Op.STRING:
+            return concatenated([expr.text])
+        if expr.op == Op.TEMPLATE or (expr.op == Op.BINARY and expr.text in ("+", ".")):
+            return concatenated(*map(self.spell, parts))
+        if expr.op == Op.BINARY and expr.text == "%":
+            return self._formatted(parts[0], parts[1].items(), parts[1])
+        if expr.op == Op.SPECIAL and expr.text == "format!" and parts:
+            return self._formatted(parts[0], parts[1:], term)
+        if expr.op == Op.EITHER:
+            return self._either(parts)
+        if expr.op == Op.PARAMETER:
+            return self._parameter(term.file.symbols[expr.parts[0]], expr.parts[1])
+        if expr.op in NAMING_OPS:
+            return self._variable(term)
+        return self._called(term) if term.is_call else (Blank(),)
+
+    def _either(self, alternatives: list[Term]) -> Text:
+        """A setting with its fallback. Of other alternatives, only what they start with is certain."""
+        texts = [text for text in dict.fromkeys(map(self.spell, alternatives)) if text]
+        for place, text in enumerate(texts):
+            if len(text) == 1 and isinstance(blank := text[0], Blank) and (blank.is_setting or blank.owner):
+                others = texts[place + 1 :] + texts[:place]
+                fallback = blank.default or next(iter(others), ())
+                return (Blank(blank.name, fallback, blank.is_setting, blank.owner),)
+        if len({literal(text).partition("?")[0].rstrip(HOLE) for text in texts}) == 1:
+            return texts[0]
+        local = [text for text in texts if re.match(r"https?://(localhost|127\.)", literal(text))]
+        return local[0] if local else (Blank(),) if texts else ()
+
+    def _parameter(self, function: Symbol, place: int) -> Text:
+        parameter = function.definition.parameters[place]
+        injected = rf'@Value\(\s*"([^"]*)"\s*\)\s*(?:final |val |private )*(?:\w+ )?{re.escape(parameter.name)}\b'
+        if match := re.search(injected, function.definition.signature):
+            return with_placeholders(match[1])
+        default = self.spell(Term(function.file, parameter.default)) if parameter.default else ()
+        return (Blank(parameter.name, default if literal(default) != HOLE else (), owner=owner_of(function)),)
+
+    def _variable(self, term: Term) -> Text:
+        """One that has no single value."""
+        scope, bindings = _bindings(term)
+        if scope is None:
+            given = option(term.part(0), term.expr.text) if term.op == Op.ATTRIBUTE else None
+            return self.spell(given) if given else (Blank(),)
+        if values := [Term(scope.file, each.value) for each in bindings if each.value]:
+            return self._either(values)
+        symbol = term.symbol
+        if symbol is None or symbol.owner is None:
+            return (Blank(),)
+        for member in symbol.owner.file.policy.declared_in(symbol.scope):
+            names = [squashed(each.name) for each in member.definition.parameters]
+            if member.definition.kind == "constructor" and squashed(symbol.name) in names:
+                return self._parameter(member, names.index(squashed(symbol.name)))
+        return (Blank(symbol.name, is_setting=_is_address(symbol.name), owner=symbol.owner.id),)
+
+    def _setting(self, term: Term) -> Text | None:
+        if term.op in NAMING_OPS and (symbol := term.symbol) and (injected := annotation(symbol, "Value")):
+            return with_placeholders(injected.part(1).text()) if injected.is_call else None
+        if term.op == Op.ATTRIBUTE and term.part(0).expr.text == "env":
+            return (Blank(term.expr.text, is_setting=True),)
+        if term.op != Op.SUBSCRIPT and not term.is_call:
+            return None
+        key = term.part(1)
+        if key.op != Op.STRING or not _SETTING_NAME.fullmatch(key.expr.text):
+            return None
+        reader = " ".join(term.file.dotted(term.expr.parts[0]).split(".")[-2:])
+        if not _SETTINGS.search(reader):
+            return None
+        fallback = term.argument(1, "default") if term.is_call else None
+        return (Blank(key.expr.text, self.spell(fallback) if fallback else (), is_setting=True),)
+
+    def _called(self, call: Term) -> Text:
+        name, given, receiver = call.method, call.arguments, call.receiver
+        if name in _FORMATTERS and (given or receiver.at):
+            is_method = receiver.at and receiver.origin().op in (Op.STRING, Op.TEMPLATE, Op.BINARY)
+            return self._formatted(*((receiver, given) if is_method or not given else (given[0], given[1:])), call)
+        if (function := call.part(0).function()) and (text := self._inlined(call, function)):
+            return text
+        if discovered := next((each for each in chain(call) if each.method in _DISCOVERY), None):
+            return concatenated(["http://"], self.spell(discovered.part(1)))
+        is_of_strings = receiver.expr.text.lower() in ("string", "strings")
+        if len(given) > 1 and not is_of_strings and (_JOINERS.search(name) or name in ("URL", "Uri")):
+            return self._joined(given[1::-1] if name == "URL" else given)
+        if given and (name in _WRAPPERS or (call.op == Op.NEW and not name)):
+            return self.spell(given[0])
+        return self._derived(name, receiver, given) if receiver.at else (Blank(),)
+
+    def _derived(self, name: str, receiver: Term, given: list[Term]) -> Text:
+        if name in _SAME_TEXT:
+            return self.spell(receiver)
+        if name == "join" and len(given) == 1 and "/" in (given[0].expr.text, receiver.expr.text):
+            return self._joined((receiver if given[0].op == Op.STRING else given[0]).items())
+        if name in _FALLBACKS and given:
+            return self._either([receiver, given[0]])
+        if name in _APPENDERS and given:
+            # A builder that a lambda is handed holds the client's base.
+            return self._joined(given if receiver.origin().op == Op.PARAMETER else [receiver, *given])
+        return (Blank(),)
+
+    def _inlined(self, call: Term, function: Symbol) -> Text:
+        result = returned(call)
+        text = self.spell(result) if result else ()
+        if not literal(text).strip(HOLE + "/") and (len(call.arguments) > 1 or not text):
+            return ()
+        arguments = {name: self.spell(each) for name, each in arguments_of(call, function).items()}
+        return filled(text, function.id, arguments)
+
+    def _joined(self, parts: list[Term]) -> Text:
+        text: Text = ()
+        for part in parts:
+            text = under(text, self.spell(part))
+        return text
+
+    def _formatted(self, template: Term, values: list[Term], named: Term) -> Text:
+        pieces: list[Text] = []
+        remaining = iter(values)
+        for piece in self.spell(template):
+            if isinstance(piece, Blank):
+                pieces.append((piece,))
+                continue
+            done = 0
+            for field in _FIELD.finditer(piece):
+                key = field[1] or field[2]
+                if key and key.isdecimal():
+                    value = values[int(key)] if int(key) < len(values) else None
+                else:
+                    value = option(named, key) if key else next(remaining, None)
+                pieces += [(piece[done : field.start()],), self.spell(value) if value else (Blank(key or ""),)]
+                done = field.end()
+            pieces.append((piece[done:],))
+        return concatenated(*pieces)
+
+
+def _is_address(name: str) -> bool:
+    """Whether it may be a setting's name, as a field `ordersUrl` that a library fills in is."""
+    said = words(name)
+    return len(said) > 1 and said[-1] in _ADDRESS_WORDS
+
+
+def _bindings(term: Term) -> tuple[Scope | None, list[Binding]]:
+    if (symbol := term.symbol) is not None and symbol.label == "Variable":
+        return symbol.scope, symbol.scope.names.get(symbol.name, [])
+    scope: Scope | None = term.file.scope_of(term.at) if term.op == Op.NAME else None
+    while scope is not None and (scope.kind == ScopeKind.CLASS or term.expr.text not in scope.names):
+        scope = scope.parent
+    if scope is None:
+        return None, []
+    return scope, [each for each in scope.names[term.expr.text] if each.position <= term.at and not each.narrows]

@@ -1,0 +1,187 @@
+import pytest
+
+from codewitness.graph.links.versions import rules_out
+from codewitness.graph.ports import Package
+from tests.graph.links.helpers import joined, library_edges
+
+METERS = """
+    --- pyproject.toml
+    [project]
+    name = "Acme_Meters"
+    --- src/meters/__init__.py
+    from .core import Meter, open_meter
+    from .units import *
+    --- src/meters/units.py
+    def to_kwh(): ...
+    --- src/meters/core.py
+    class Base:
+        def reset(self): ...
+    class Meter(Base):
+        def __init__(self): ...
+        def read(self): ...
+    def open_meter() -> Meter: ...
+"""
+BILLING = """
+    --- requirements.txt
+    acme-meters
+    --- bill.py
+    import meters
+    class Gas(meters.Meter):
+        def read(self): self.reset()
+    def make(): return meters.Meter()
+    def chained(): meters.open_meter().read()
+    def starred(): return [meters.to_kwh]
+"""
+
+
+def test_python_is_joined_through_reexports_bases_and_results():
+    assert library_edges(joined(meters=METERS, billing=BILLING)) == {
+        ("bill.py", "IMPORTS", "src/meters/__init__.py"),
+        ("Gas", "REFERENCES", "Meter"),
+        ("Gas", "INHERITS_FROM", "Meter"),
+        ("Gas.read", "OVERRIDES", "Meter.read"),
+        ("Gas.read", "CALLS", "Base.reset"),
+        ("make", "INSTANTIATES", "Meter"),
+        ("make", "CALLS", "Meter.__init__"),
+        ("chained", "CALLS", "open_meter"),
+        ("chained", "CALLS", "Meter.read"),
+        ("starred", "REFERENCES", "to_kwh"),
+    }
+
+
+def test_a_module_of_the_same_name_from_another_package_is_not_joined():
+    assert not library_edges(joined(meters=METERS, billing=BILLING.replace("acme-meters", "meters")))
+
+
+def test_two_providers_of_a_package_give_a_gap_and_no_link():
+    system = joined(meters=METERS, fork=METERS, billing=BILLING)
+    assert not library_edges(system)
+    assert [(each.project, each.gap.cause) for each in system.doubts] == [("billing", "ambiguous_link")]
+
+
+OTHERS = {
+    "npm": (
+        """
+        --- package.json
+        {"name": "@acme/kit", "exports": {"./tools/*": "./dist/tools/*.js"}}
+        --- src/tools/all.ts
+        export * from "../saw";
+        --- src/saw.ts
+        export class Saw { cut() {} }
+        export async function borrow(): Promise<Saw> { return new Saw(); }
+        """,
+        """
+        --- package.json
+        {"dependencies": {"@acme/kit": "1"}}
+        --- a.ts
+        import { borrow } from "@acme/kit/tools/all";
+        async function work() { (await borrow()).cut(); }
+        """,
+    ),
+    "go": (
+        """
+        --- go.mod
+        module acme.dev/kit/v2
+        --- tools/saw.go
+        package tools
+        type Saw struct{}
+        func Borrow() (*Saw, error) { return nil, nil }
+        --- tools/cut.go
+        package tools
+        func (s *Saw) Cut() {}
+        """,
+        """
+        --- go.mod
+        module acme.dev/shop
+        require acme.dev/kit/v2 v2.0.0
+        --- a.go
+        package shop
+        import ("acme.dev/kit/v2/tools"; rival "rival.dev/kit/v2/tools")
+        func work() { saw, _ := tools.Borrow(); saw.Cut() }
+        func decoy() { rival.Borrow() }
+        """,
+    ),
+    "gradle": (
+        """
+        --- build.gradle
+        group = 'dev.acme'
+        --- Saw.java
+        package dev.acme;
+        public class Saw { public static Saw borrow() { return null; } public void cut(int a) {} public void cut() {} }
+        """,
+        """
+        --- build.gradle
+        implementation 'dev.acme:kit:1'
+        --- A.java
+        import dev.acme.*;
+        import org.other.*;
+        class A { void work() { Saw.borrow().cut(1); } }
+        """,
+    ),
+    "cargo": (
+        """
+        --- Cargo.toml
+        [package]
+        name = "acme-kit"
+        --- src/lib.rs
+        mod saw;
+        pub use saw::{borrow, Saw};
+        --- src/saw.rs
+        pub struct Saw;
+        impl Saw { pub fn cut(&self) {} }
+        pub fn borrow() -> Saw { Saw }
+        """,
+        """
+        --- Cargo.toml
+        [dependencies]
+        acme-kit = "1"
+        --- src/main.rs
+        fn work() { acme_kit::borrow().cut(); }
+        """,
+    ),
+    "nuget": (
+        """
+        --- Acme.Kit.csproj
+        <Project />
+        --- Saw.cs
+        namespace Acme.Tools;
+        public class Saw { public static Saw Borrow() => null; public void Cut() {} }
+        """,
+        """
+        --- Shop.csproj
+        <Project><ItemGroup><PackageReference Include="acme.kit" Version="1" /></ItemGroup></Project>
+        --- A.cs
+        using Acme.Tools;
+        class A { void work() { Saw.Borrow().Cut(); } }
+        """,
+    ),
+}
+
+
+@pytest.mark.parametrize("ecosystem", OTHERS)
+def test_a_method_of_what_a_library_returns_is_joined(ecosystem):
+    edges = library_edges(joined(kit=OTHERS[ecosystem][0], shop=OTHERS[ecosystem][1]))
+    calls = [(source, target) for source, relationship, target in edges if relationship == "CALLS"]
+    assert sorted((a.rpartition(".")[2], b.rpartition(".")[2].lower()) for a, b in calls) == [
+        ("work", "borrow"),
+        ("work", "cut"),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("ecosystem", "wanted", "is_ruled_out"),
+    [
+        ("pypi", ">=2.1,<3", False),
+        ("pypi", "==1.9", True),
+        ("pypi", "not a version", False),
+        ("npm", "^2.0.0", False),
+        ("npm", "~2.0.0", True),
+        ("npm", "^1.0.0", True),
+        ("npm", "workspace:*", False),
+        ("cargo", "2", False),
+        ("maven", "2.3", False),
+        ("maven", "2.2.0", True),
+    ],
+)
+def test_a_pin_is_compared_by_the_rules_of_its_ecosystem(ecosystem, wanted, is_ruled_out):
+    assert rules_out(Package(ecosystem, "a", wanted, ""), Package(ecosystem, "a", "2.3.0", "")) is is_ruled_out
