@@ -56,7 +56,7 @@ _UNSUPPORTED: dict[Hidden, dict[str, str]] = {
             api-platform/core cakephp/cakephp codeigniter4/framework laminas/laminas-mvc laravel/lumen-framework
             mezzio/mezzio slim/slim symfony/framework-bundle yiisoft/yii2
         """,
-        "nuget": "Carter FastEndpoints Nancy ServiceStack",
+        "nuget": "FastEndpoints Microsoft.AspNetCore.OData Nancy ServiceStack System.Web.Http System.Web.Mvc",
         "pub": "dart_frog serverpod shelf_router",
         "swift": "Hummingbird Vapor",
     },

@@ -108,6 +108,10 @@ class Policy(Calls):
     def finish(self, graph: GraphBuilder) -> None:
         """Adds the edges that take all of the language's files to find."""
 
+    def files_built_with(self, file: File) -> Iterable[File]:
+        """The files that end up in one program with this one, for a framework that finds its parts by itself."""
+        return self.files.values()
+
     # Hooks that let an update link only some of the files.
 
     def layout(self) -> str | None:

@@ -8,6 +8,7 @@ from codewitness.frameworks.django_settings import settings_in
 from codewitness.frameworks.terms import Term, calls_in
 from codewitness.frameworks.web import go_routers, laravel, rails
 from codewitness.frameworks.web.actix import ACTIX
+from codewitness.frameworks.web.aspnet import AspNetReader
 from codewitness.frameworks.web.axum import AXUM
 from codewitness.frameworks.web.controllers import Controllers
 from codewitness.frameworks.web.django import DJANGO
@@ -49,6 +50,11 @@ def _reader(file: File) -> RouterReader:
 
 
 def find(graph: GraphBuilder, file: File) -> list[Finding]:
+    _refer_to_inline_handlers(graph, file)
+    if file.language == "csharp":
+        aspnet = AspNetReader(file)
+        aspnet.read()
+        return aspnet.findings
     reader = _reader(file)
     if file.language in _ROUTINGS:
         reader.read()
@@ -58,7 +64,6 @@ def find(graph: GraphBuilder, file: File) -> list[Finding]:
         routes.read(reader, graph.manifests)
     if file.language in _READERS:
         _READERS[file.language](reader)
-    _refer_to_inline_handlers(graph, file)
     return [*reader.findings, *settings_in(file)]
 
 
@@ -66,6 +71,10 @@ def inline_handlers(file: File) -> dict[Symbol, str]:
     """The handlers that are written where their route is declared, with the names that make them functions."""
     if file.policy.is_test_file(file) or all(each.name for each in file.symbols):
         return {}
+    if file.language == "csharp":
+        aspnet = AspNetReader(file)
+        aspnet.read_mappings()
+        return aspnet.inline
     reader = _reader(file)
     if file.language == "php":
         laravel.read(reader)

@@ -5,12 +5,20 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from codewitness.frameworks.django_settings import Setting, settings_in
-from codewitness.frameworks.wiring import django, events, fastapi, laravel, nest, spring
+from codewitness.frameworks.wiring import django, dotnet, events, fastapi, laravel, mediator, nest, spring
 from codewitness.resolve.builder import GraphBuilder
 from codewitness.resolve.extension import Extension
 from codewitness.resolve.model import File
 
-Finding = events.Publishes | events.Consumes | Setting | django.ReadsSetting | nest.StandsIn
+Finding = (
+    events.Publishes
+    | events.Consumes
+    | Setting
+    | django.ReadsSetting
+    | nest.StandsIn
+    | mediator.Handler
+    | mediator.Sent
+)
 
 
 def _find(graph: GraphBuilder, file: File) -> Iterator[Finding]:
@@ -24,10 +32,13 @@ def _find(graph: GraphBuilder, file: File) -> Iterator[Finding]:
         yield from nest.find(file)
     elif file.language == "php":
         yield from laravel.find(graph, file)
+    elif file.language == "csharp":
+        dotnet.link(graph, file)
+        yield from mediator.find(graph, file)
 
 
 def _join(graph: GraphBuilder, findings: list[object]) -> None:
-    for module in (events, django, nest):
+    for module in (events, django, nest, mediator):
         module.join(graph, findings)
 
 

@@ -163,6 +163,9 @@ class CSharpScoping(NominalPolicy):
     def reaches(self, project: Project, file: File) -> bool:
         return self.project_of[file] in self._projects.reached(project)
 
+    def files_built_with(self, file: File) -> list[File]:
+        return [each for each in self.files.values() if self.reaches(self.project_of[file], each)]
+
     def namespace(self, name: str, viewer: Project) -> Namespace:
         if (name, viewer) not in self._namespaces:
             made = self._namespaces[name, viewer] = Namespace(name)

@@ -3,14 +3,12 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
 
 from codewitness.frameworks.terms import Term, calls_in
 from codewitness.graph.facts import Op, Role
 from codewitness.resolve.builder import GraphBuilder
-from codewitness.resolve.extension import Extension
 from codewitness.resolve.model import File, Symbol
-from codewitness.resolve.values import Functions, Instance, class_of
+from codewitness.resolve.values import UNBOUND, Functions, Instance, class_of
 
 _SERVICE = re.compile(r"(Try)?Add(Keyed)?(Scoped|Singleton|Transient)|AddHostedService")
 """These take a factory or an instance in place of a class to construct."""
@@ -23,15 +21,14 @@ _ALWAYS_CONSTRUCTED = frozenset(
 _RUN_BY_NAME = {"UseMiddleware": ("Invoke", "InvokeAsync"), "UseStartup": ("Configure", "ConfigureServices")}
 
 
-def find(graph: GraphBuilder, file: File) -> Iterable[None]:
-    for call in calls_in(file) if file.language == "csharp" else ():
-        made = None if file.sites[call.at].functions else _registered(call)
+def link(graph: GraphBuilder, file: File) -> None:
+    for call in calls_in(file):
+        made = None if file.sites.get(call.at, UNBOUND).functions else _registered(call)
         if made is not None and made.is_node and made.definition.kind != "interface":
             caller, line = file.caller_id(call.at), call.expr.line
             graph.edge("INSTANTIATES", caller, made.id, line, "inferred")
             for function in _entered(made, _RUN_BY_NAME.get(call.method, ())):
                 graph.edge("CALLS", caller, function.id, line, "inferred")
-    return ()
 
 
 def _registered(call: Term) -> Symbol | None:
@@ -57,6 +54,3 @@ def _entered(made: Symbol, names: tuple[str, ...]) -> list[Symbol]:
         if method is not None and isinstance(method.value, Functions):
             found += method.value.symbols
     return found
-
-
-EXTENSION = Extension(None, find, lambda graph, findings: None)

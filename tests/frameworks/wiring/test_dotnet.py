@@ -54,7 +54,7 @@ def test_a_message_reaches_the_handlers_of_its_type():
         ("Desk.Stop", "Orders.Handle#2"),
         ("Desk.Retry", "OnceHandler.Handle"),
         ("Desk.Place", "Desk.Raise"),
-        ("Desk.Place", "Listener.Handle"),
-        ("Desk.Place", "Ledger.Handle"),
     }
-    assert [(gap.cause, gap.line, gap.names) for gap in graph.gaps] == [("runtime_value", 18, ("Handle",))]
+    assert edges(graph, "PUBLISHES") == {("Desk.Place", "Placed")}
+    assert edges(graph, "CONSUMES") == {("Listener.Handle", "Placed"), ("Ledger.Handle", "Placed")}
+    assert [(gap.cause, gap.line, gap.hides) for gap in graph.gaps] == [("runtime_value", 18, ("PUBLISHES",))]

@@ -1,4 +1,4 @@
-"""Code that sends a message through MediatR calls the handlers of that message's type."""
+"""MediatR. Code that sends a request calls the handler of its type, and a notification is an event."""
 
 from __future__ import annotations
 
@@ -8,12 +8,12 @@ from collections.abc import Iterator
 from msgspec import Struct
 
 from codewitness.frameworks.terms import Term, calls_in
+from codewitness.frameworks.wiring.events import Consumes, Event, Publishes
 from codewitness.graph.facts import Op
 from codewitness.graph.gaps import Gap
 from codewitness.resolve.builder import GraphBuilder
-from codewitness.resolve.extension import Extension
 from codewitness.resolve.model import File, Symbol
-from codewitness.resolve.values import Instance, Value, concrete, is_generic, options, substitute
+from codewitness.resolve.values import UNBOUND, Instance, Value, concrete, is_generic, options, substitute
 
 # The source generator Mediator has the same names, and those for commands and queries.
 _MEDIATORS = frozenset({"IMediator", "ISender", "IPublisher"})
@@ -35,21 +35,19 @@ class Sent(Struct, array_like=True, tag=True):
     line: int
 
 
-def find(graph: GraphBuilder, file: File) -> Iterator[Handler | Sent]:
-    if file.language != "csharp":
-        return
+def find(graph: GraphBuilder, file: File) -> Iterator[Handler | Sent | Consumes | Publishes]:
     for symbol in file.symbols:
         if symbol.label == "Class" and symbol.is_node and _is_concrete(symbol):
             yield from _handlers(symbol)
     for call in calls_in(file):
-        site = file.sites[call.at]
+        site = file.sites.get(call.at, UNBOUND)
         if call.method in _SENDING and not site.functions and _is_outside(file, call.receiver.value, _MEDIATORS):
             yield from _sent_directly(graph, call)
         elif site.functions and call.op == Op.CALL and call.method != _HANDLE:
             yield from _sent_through(call, site.functions[0])
 
 
-def join(graph: GraphBuilder, findings: list[Handler | Sent]) -> None:
+def join(graph: GraphBuilder, findings: list[object]) -> None:
     handlers = defaultdict(list)
     for each in findings:
         if isinstance(each, Handler):
@@ -82,11 +80,15 @@ def _key(value: Value | None) -> str:
     return f"{name}<{','.join(map(_key, value.arguments))}>" if value.arguments else name
 
 
-def _handlers(symbol: Symbol) -> Iterator[Handler]:
+def _handlers(symbol: Symbol) -> Iterator[Handler | Consumes]:
     for interface in symbol.file.policy.order(symbol):
         message = interface.arguments[0] if _simple_name(interface.of) in _HANDLERS and interface.arguments else None
-        if isinstance(message, Instance) and (method := _handle_method(symbol, message)) is not None:
+        if not isinstance(message, Instance) or (method := _handle_method(symbol, message)) is None:
+            continue
+        if _simple_name(interface.of) != "INotificationHandler":
             yield Handler(_key(Instance(message.of) if is_generic(message) else message), method.id)
+        elif isinstance(message.of, Symbol):
+            yield Consumes.by(method, Event.of_class(message.of), symbol)
 
 
 def _handle_method(handler: Symbol, message: Instance) -> Symbol | None:
@@ -101,24 +103,27 @@ def _handle_method(handler: Symbol, message: Instance) -> Symbol | None:
     return None
 
 
-def _sent(call: Term, message: Term) -> Sent | None:
+def _sent(call: Term, message: Term) -> Sent | Publishes | None:
     """None unless the class of the message is known. That of the variable which holds it may say less."""
     for value in (message.origin().value, message.value):
         if isinstance(value, Instance) and isinstance(value.of, Symbol) and _is_concrete(value.of):
+            if _is_outside(call.file, value, frozenset({"INotification"})):
+                return Publishes.of_class(call, value.of)
             return Sent((_key(value), value.of.id), call.file.caller_id(call.at), call.expr.line)
     return None
 
 
-def _sent_directly(graph: GraphBuilder, call: Term) -> Iterator[Sent]:
+def _sent_directly(graph: GraphBuilder, call: Term) -> Iterator[Sent | Publishes]:
     file, message = call.file, call.argument(0, "request", "notification")
     if message is not None and (sent := _sent(call, message)) is not None:
         yield sent
     else:
         reason, holder = "only a run would tell which handler this message reaches", file.caller_id(call.at)
-        graph.gap(Gap("runtime_value", file.path, call.expr.line, reason, ("CALLS",), (_HANDLE,), "csharp", holder))
+        hides, names = (("PUBLISHES",), ("*",)) if call.method == "Publish" else (("CALLS",), (_HANDLE,))
+        graph.gap(Gap("runtime_value", file.path, call.expr.line, reason, hides, names, file.language, holder))
 
 
-def _sent_through(call: Term, function: Symbol) -> Iterator[Sent]:
+def _sent_through(call: Term, function: Symbol) -> Iterator[Sent | Publishes]:
     """A function that takes any kind of message, such as `AddDomainEvent(INotification)`, is taken to send it."""
     file, policy = call.file, call.file.policy
     types = [policy.type_at(function.file, each.type) for each in function.definition.parameters]
@@ -131,6 +136,3 @@ def _sent_through(call: Term, function: Symbol) -> Iterator[Sent]:
 def _is_any_message(file: File, declared: Value | None) -> bool:
     is_one_class = isinstance(declared, Instance) and isinstance(declared.of, Symbol) and _is_concrete(declared.of)
     return not is_one_class and _is_outside(file, declared, _MESSAGES)
-
-
-EXTENSION = Extension(Handler | Sent, find, join)

@@ -1,1 +1,0 @@
-"""What .NET's container constructs, and where MediatR takes a message."""
