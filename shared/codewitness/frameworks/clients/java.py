@@ -16,7 +16,7 @@ from codewitness.frameworks.clients.reader import (
     sent,
 )
 from codewitness.frameworks.outside.passing import Passed
-from codewitness.frameworks.outside.provenance import annotation, chain, class_around, described, elements
+from codewitness.frameworks.outside.provenance import annotation, chain, class_around, described, elements, site_of
 from codewitness.frameworks.outside.spelling import literal, spelled, under, with_settings
 from codewitness.frameworks.terms import Term, calls_in
 from codewitness.graph.facts import Op
@@ -36,7 +36,7 @@ _MAPPINGS |= {verb.upper(): verb for verb in VERBS}
 
 def read(file: File) -> Iterator[Sent | Passed]:
     for call in calls_in(file, _CALLEES):
-        if not file.sites[call.at].functions:
+        if not site_of(call).functions:
             yield from _read_call(call)
     for method in file.symbols:
         if method.definition.decorators and method.owner and method.owner.definition.kind == "interface":

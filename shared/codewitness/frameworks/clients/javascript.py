@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from codewitness.frameworks.clients.reader import ANY_CLIENT, VERBS, Sent, base_setting, sent
 from codewitness.frameworks.outside.passing import Passed
-from codewitness.frameworks.outside.provenance import chain, described
+from codewitness.frameworks.outside.provenance import chain, described, site_of
 from codewitness.frameworks.outside.spelling import literal, spelled, under
 from codewitness.frameworks.terms import Term, calls_in
 from codewitness.graph.facts import Op
@@ -33,7 +33,7 @@ def read(file: File) -> Iterator[Sent | Passed]:
     for call in calls_in(file):
         if not call.arguments:
             continue
-        is_bound = bool(file.sites[call.at].functions)
+        is_bound = bool(site_of(call).functions)
         if found := (None if is_bound else _by_library(call)) or _by_options(call):
             yield found
     yield from _typescript_axios(file)

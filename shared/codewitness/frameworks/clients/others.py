@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 
 from codewitness.frameworks.clients.reader import VERBS, Sent, method_of, sent
-from codewitness.frameworks.outside.provenance import chain, described, option
+from codewitness.frameworks.outside.provenance import chain, described, option, site_of
 from codewitness.frameworks.outside.spelling import spelled, under
 from codewitness.frameworks.terms import Term, calls_in
 from codewitness.graph.ports import Text
@@ -19,7 +19,7 @@ _CLIENT = re.compile(r"^reqwest\b|GuzzleHttp|HttpClientInterface|(^|\W)(Http|Far
 def read(file: File) -> Iterator[Sent]:
     for call in calls_in(file, _CALLEES):
         name, given = call.method, call.arguments
-        if not given or file.sites[call.at].functions:
+        if not given or site_of(call).functions:
             continue
         if name == "curl_init" or (name == "curl_setopt" and given[1:2] and given[1].expr.text == "CURLOPT_URL"):
             yield sent(call, _curl_method(call), spelled(given[-1]))

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from codewitness.frameworks.messaging.brokers import CONSUMES, PUBLISHES
 from codewitness.frameworks.outside.passing import place_of
-from codewitness.frameworks.outside.provenance import described, type_arguments, written_type
+from codewitness.frameworks.outside.provenance import described, site_of, type_arguments, written_type
 from codewitness.frameworks.terms import Term, calls_in, qualified
 from codewitness.graph.ports import Message, Place
 from codewitness.resolve.model import File, Symbol
@@ -53,7 +53,7 @@ def _is_integration_event(made: Symbol) -> bool:
 
 def _published(call: Term) -> str:
     """An integration event is made only to be published, though often later, from an outbox."""
-    if classes := call.file.sites[call.at].classes:
+    if classes := site_of(call).classes:
         return classes[0].name if _is_integration_event(classes[0]) else ""
     if not _SENDING.fullmatch(call.method) or not call.arguments:
         return ""

@@ -9,7 +9,7 @@ from codewitness.frameworks.terms import Term, returned
 from codewitness.graph.facts import NAMING_OPS, Op, ScopeKind
 from codewitness.graph.ports import CALL
 from codewitness.resolve.model import Scope, Symbol
-from codewitness.resolve.values import External, Instance, Type, concrete, options
+from codewitness.resolve.values import UNBOUND, External, Instance, Site, Type, concrete, options
 
 _MAX_STEPS = 12
 
@@ -119,3 +119,7 @@ def type_arguments(term: Term) -> list[Term]:
     """Those of a generic type, or of a call."""
     generic = term.part(0) if term.is_call else term
     return [Term(term.file, each) for each in generic.expr.parts[1:]] if generic.op == Op.APPLY else []
+
+
+def site_of(call: Term) -> Site:
+    return call.file.sites.get(call.at, UNBOUND)
