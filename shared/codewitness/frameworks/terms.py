@@ -224,7 +224,9 @@ def calls_in(file: File, names: Container[str] | None = None) -> list[Term]:
     exprs = file.exprs
     # Before a file is linked it has no sites.
     calls = file.sites or [at for at, expr in enumerate(exprs) if expr.op in CALLING_OPS]
-    return [Term(file, at) for at in calls if names is None or exprs[exprs[at].parts[0]].text in names]
+    named = [at for at in calls if names is None or exprs[exprs[at].parts[0]].text in names]
+    # An annotation with arguments, or a conversion, only looks like a call.
+    return [Term(file, at) for at in named if file.sites or file.policy.site(file, at) is not None]
 
 
 def decorators_of(symbol: Symbol) -> list[Term]:

@@ -31,3 +31,8 @@ def test_circular_and_damaged_source_gives_a_well_formed_graph():
         labels = {each.id: each.label for each in graph.nodes}
         for edge in graph.edges:
             assert (labels[edge.source], labels[edge.target]) in SCHEMA.relationships[edge.label].endpoints
+
+
+def test_an_attribute_with_arguments_is_no_call_even_in_a_file_with_no_other():
+    graph = build({"a.cs": '[Table("doors"), Where(1), GetMethod("Open")] class Door { [Column("id")] int Id; }'})
+    assert graph.calls.bound == graph.calls.external == graph.calls.unknown == 0
