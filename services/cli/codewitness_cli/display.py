@@ -101,21 +101,27 @@ def _notes(console: Console, record: Record) -> None:
                 _line(console, f"  {sign} {one_line(row.get('qualified_name') or row)}", style)
 
 
-def _table(record: Record, rows: Sequence[Row], sources: Mapping[str, str]) -> Table:
+def _columns(record: Record, rows: Sequence[Row]) -> list[str]:
+    """Those worth the width: the lines go with the path, and a column that says nothing is left out."""
     columns = list(dict.fromkeys(column for row in rows for column in row))
-    has_place = "path" in columns and "start_line" in columns
-    hidden = set(_PLACE[1:] if has_place else ())
+    hidden = set(_PLACE[1:] if "path" in columns and "start_line" in columns else ())
     if record.route in ("analysis", "search") and "qualified_name" in columns:
-        hidden.update(_HIDDEN_FOR_SYMBOLS, ["project"] * (len(record.snapshots) == 1))
+        hidden.update(_HIDDEN_FOR_SYMBOLS)
         hidden.update(column for column in columns if all(row.get(column) in (None, "", []) for row in rows))
-    columns = [column for column in columns if column not in hidden]
+        if len(record.snapshots) == 1:
+            hidden.add("project")
+    return [column for column in columns if column not in hidden]
+
+
+def _table(record: Record, rows: Sequence[Row], sources: Mapping[str, str]) -> Table:
+    columns = _columns(record, rows)
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
     for column in columns:
         table.add_column(Text(one_line(column)), overflow="fold")
     only_project = record.snapshots[0].project if len(record.snapshots) == 1 else None
     for row in rows:
         cells = {column: Text(one_line(row.get(column))) for column in columns}
-        if has_place and "path" in cells and isinstance(row.get("path"), str):
+        if "start_line" in row and "path" in cells and isinstance(row.get("path"), str):
             source = sources.get(str(row.get("project") or only_project))
             cells["path"] = _place(row["path"], row.get("start_line"), source)
             if record.route == "analysis" and row.get("at_lines"):

@@ -136,7 +136,7 @@ def describe(summary: IndexSummary) -> Iterator[str]:
     if len(summary.skipped) > _SKIPS_SHOWN:
         yield f"Skipped {len(summary.skipped) - _SKIPS_SHOWN:,} more: `codewitness index --json` lists them all."
     if broken := summary.syntax_errors:
-        some = ", ".join(broken[:3]) + ", ..." * (len(broken) > 3)
+        some = ", ".join(broken[:3]) + (", ..." if len(broken) > 3 else "")
         yield one_line(f"Indexed around syntax errors in {_count(len(broken), 'file')}: {some}")
     yield from map(one_line, summary.warnings)
 
@@ -152,7 +152,7 @@ def _import_driver_alone() -> None:
 
 
 def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
+    return f"1 {noun}" if number == 1 else f"{number:,} {noun}s"
 
 
 COMMANDS = (index, export, projects)

@@ -121,7 +121,8 @@ def choose(db: Database, caller: Caller, names: Sequence[str]) -> list[Project]:
 def _choices(known: Sequence[Project]) -> str:
     if not known:
         return "No project is indexed yet: run `codewitness index SOURCE`, or ask with --repo."
-    return f"The projects are: {', '.join(project.name for project in known[:20])}{', ...' * (len(known) > 20)}."
+    more = ", ..." if len(known) > 20 else ""
+    return f"The projects are: {', '.join(project.name for project in known[:20])}{more}."
 
 
 def check_name(name: str) -> None:

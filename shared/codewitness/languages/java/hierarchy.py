@@ -97,6 +97,9 @@ class JavaHierarchy(JavaScoping):
             return self.converts(changed, wanted) if boxing and changed is not given else Fit.NO
         if is_primitive(given):
             return Fit.YES if _widens(str(given.of), str(wanted.of)) else Fit.NO
+        return self._reference_converts(given, wanted)
+
+    def _reference_converts(self, given: Instance, wanted: Instance) -> Fit:
         if given == NULL or wanted.of == OBJECT.of:
             return Fit.YES
         if given.of == wanted.of == ARRAY:
@@ -120,7 +123,9 @@ class JavaHierarchy(JavaScoping):
         if all(is_primitive(unboxed(value)) for value in known) and any(map(is_primitive, known)):
             known = [unboxed(value) for value in known]
             return next((each for each in known if all(self.converts(other, each) for other in known)), None)
-        known = [boxed(value) for value in known if value != OUTSIDE]
+        return self._common_ancestor([boxed(value) for value in known if value != OUTSIDE])
+
+    def _common_ancestor(self, known: Sequence[Value | None]) -> Value | None:
         for ancestor in self.ancestors(instances(known[0])[0]):
             views = [self.view(value, ancestor.of) for value in known]
             if all(views):

@@ -71,13 +71,17 @@ class JavaMembers(JavaHierarchy):
             yield Method("", (Instance(self.string_type),), Instance(of), is_static=True)
         elif of.has("record") and (field := self.own_member(of, name, Role.VALUE)) and field.symbol:
             yield Method(field.symbol, (), field.value)
-        elif name in ("builder", "toBuilder") and self.lombok(of) & {"Builder", "SuperBuilder"}:
+        else:
+            yield from self._written_by_lombok(of, name)
+
+    def _written_by_lombok(self, of: Symbol, name: str) -> Iterator[Method]:
+        if name in ("builder", "toBuilder") and self.lombok(of) & {"Builder", "SuperBuilder"}:
             yield Method("", (), builder_of(Instance(of)), is_static=name == "builder")
         elif match := _ACCESSOR.fullmatch(name):
             field = self.own_member(of, match[2].lower() + match[3], Role.VALUE)
             if field and field.symbol and _LOMBOK[match[1]] & (self.lombok(of) | self.lombok(field.symbol)):
                 is_setter = match[1] == "set"
-                yield Method(field.symbol, (field.value,) * is_setter, VOID if is_setter else field.value)
+                yield Method(field.symbol, (field.value,), VOID) if is_setter else Method(field.symbol, (), field.value)
 
     def lombok(self, symbol: Symbol) -> set[str]:
         """The simple names of the Lombok annotations on a class or field."""
@@ -133,6 +137,10 @@ class JavaMembers(JavaHierarchy):
             return self.bound(found, instance, name) if role == Role.VALUE else found
         if role == Role.VALUE and instance.of == ARRAY:
             return Meaning(Instance("int"))
+        return self._library_member(instance, name, role)
+
+    def _library_member(self, instance: Instance, name: str, role: int) -> Meaning | None:
+        """A field or nested type that comes from the JDK, or the logger that Lombok adds."""
         for ancestor in self.ancestors(instance):
             if (declared := JDK.find(ancestor.of)) is None:
                 continue

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from codewitness.graph.facts import Expr, Op
@@ -170,25 +170,35 @@ class JavaOverloads(JavaMembers):
         methods = self._referable(reference)
         if wanted is None:
             return methods[0] if len(methods) == 1 else None
-        file, target = reference.file, reference.file.exprs[reference.definition.returns[0]]
-        is_unbound = not reference.has("new") and isinstance(self.value(file, target.parts[0]), Type)
-        rated: list[tuple[Choice, list[Fit]]] = []
+        rated = list(self._rated_references(reference, methods, wanted))
+        best = max((fit for _, fit in rated), default=Fit.NO)
+        choices = [choice for choice, fit in rated if fit == best]
+        alike = [each for each in choices if len(each.parameters) == len(choices[0].parameters)]
+        return self._narrowest(alike, reference.file).method if alike else None
+
+    def _rated_references(
+        self, reference: Symbol, methods: Sequence[Method], wanted: Method
+    ) -> Iterator[tuple[Choice, Fit]]:
         for method in methods:
-            given = [_if_settled(each) for each in wanted.parameters]
-            if is_unbound and not method.is_static:
-                if not given or not self.converts(given[0], self.type_at(file, target.parts[0]), boxing=True):
-                    continue
-                del given[0]
+            if (given := self._arguments_left(reference, method, wanted)) is None:
+                continue
             is_fixed = len(method.parameters) == len(given)
             if is_fixed or (method.is_variadic and len(method.parameters) <= len(given) + 1):
                 parameters = method.parameters if is_fixed and not method.is_variadic else _spread(method, len(given))
                 fits = [self.converts(*pair, boxing=True) for pair in zip(given, parameters, strict=True)]
                 if all(fits) or (is_fixed and len(methods) == 1):
-                    rated.append((Choice(method, parameters), [min(fits, default=Fit.YES)]))
-        best = max((fits[0] for _, fits in rated), default=Fit.NO)
-        choices = [choice for choice, fits in rated if fits[0] == best]
-        alike = [each for each in choices if len(each.parameters) == len(choices[0].parameters)]
-        return self._narrowest(alike, file).method if alike else None
+                    yield Choice(method, parameters), min(fits, default=Fit.YES)
+
+    def _arguments_left(self, reference: Symbol, method: Method, wanted: Method) -> list[Value | None] | None:
+        """In `Type::name` of an instance method, the first argument is the receiver. None if it cannot be."""
+        given = [_if_settled(each) for each in wanted.parameters]
+        file = reference.file
+        if reference.has("new") or method.is_static:
+            return given
+        owner = file.exprs[reference.definition.returns[0]].parts[0]
+        if not isinstance(self.value(file, owner), Type):
+            return given
+        return given[1:] if given and self.converts(given[0], self.type_at(file, owner), boxing=True) else None
 
 
 def _if_settled(value: Value | None) -> Value | None:

@@ -236,7 +236,8 @@ class RustExtractor(RustMacros):
     def on_function_item(self, node: Node) -> None:
         is_async = any(each.type == "function_modifiers" and "async" in self.text(each) for each in node.children)
         kind = "function" if self._holder() is None else "method"
-        self.function_body(self._item(kind, node, *["async"] * is_async), node)
+        modifiers = ["async"] if is_async else []
+        self.function_body(self._item(kind, node, *modifiers), node)
 
     on_function_signature_item = on_function_item
 
