@@ -451,7 +451,7 @@ _LANGUAGES = (
     Language("go", ("Go", "golang"), "full"),
     Language("java", ("Java",), "full"),
     Language("rust", ("Rust",), "full"),
-    Language("csharp", ("C#", "csharp", "c sharp"), "shallow"),
+    Language("csharp", ("C#", "csharp", "c sharp"), "full"),
     Language("c", ("C",), "shallow"),
     Language("cpp", ("C++", "cpp"), "shallow"),
     Language("php", ("PHP",), "shallow"),

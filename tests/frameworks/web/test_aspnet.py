@@ -1,3 +1,5 @@
+import pytest
+
 from tests.resolve.helpers import build, edges, names
 
 
@@ -134,3 +136,22 @@ def test_what_is_not_followed_is_a_gap():
         class Plugin { void Map(IEndpointRouteBuilder group) => group.MapGet("/loose", Map); }
     """)
     assert sorted(gap.line for gap in graph.gaps if "Route" in gap.hides) == [2, 3, 4, 5]
+
+
+@pytest.mark.parametrize(
+    ("body", "spelled"),
+    [('Regex.Replace(value.ToString(), "([a-z])([A-Z])", "$1-$2").ToLower()', "gift-card"), ("Scramble(value)", "{?}")],
+)
+def test_a_transformer_respells_tokens_and_the_parameters_that_name_it(body, spelled):
+    graph = build(f"""
+        --- Program.cs
+        using Microsoft.AspNetCore.Mvc;
+        options.Conventions.Add(new RouteTokenTransformerConvention(new Slugs()));
+        WebApplication.Create().MapControllerRoute("all", "{{controller}}/{{action:slugs}}");
+        class Slugs : IOutboundParameterTransformer {{ public string TransformOutbound(object value) => {body}; }}
+        public class ShopController : Controller {{
+            [HttpGet("api/[action]")] public void GiftCard() {{}}
+            [HttpPost] public void GiftCard(int id) {{}}
+        }}
+    """)
+    assert set(routes(graph)) == {f"GET /api/{spelled}", f"POST /Shop/{spelled}"}

@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+from functools import cached_property
+
 from codewitness.frameworks.terms import HOLE, Term, scope_key, text_of
 from codewitness.frameworks.web.aspnet_actions import actions_of
+from codewitness.frameworks.web.aspnet_transformers import Spelling, parameter_spelling, token_spelling
 from codewitness.frameworks.web.findings import ANY, Framework
 from codewitness.frameworks.web.reader import MAX_DEPTH, RouteReader, RouterPart, function_of, methods_in
 from codewitness.graph.facts import CALLING_OPS, Op
@@ -53,12 +56,22 @@ class AspNetReader(RouteReader):
     def _application(self, where: Term) -> RouterPart:
         return self.declare(scope_key(where.file.scope_of(where.at)), ASPNET, "/", is_application=True)
 
+    @cached_property
+    def _token_spelling(self) -> Spelling | None:
+        return token_spelling(self.file)
+
     def _read_controller(self, controller: Symbol) -> None:
         for action in actions_of(controller):
             if action.template is not None:
                 on = self.declare(controller.id, ASPNET, "/")
                 where = action.handler if action.handler.file is self.file else controller
-                self.endpoint(where, on, action.methods, _plain(action.url()), action.handler)
+                self.endpoint(
+                    where,
+                    on,
+                    action.methods,
+                    _plain(action.url(self._token_spelling if "[" in action.template else None)),
+                    action.handler,
+                )
 
     def _read_mapping(self, call: Term, on: RouterPart) -> None:
         name, url = call.method, _plain(text_of(call.argument(0, "pattern")))
@@ -86,9 +99,13 @@ class AspNetReader(RouteReader):
 
     def _serve_by_convention(self, call: Term, on: RouterPart, pattern: str, defaults: dict[str, str]) -> None:
         """An update links all C# files again, so this may look into each that the application is built with."""
+        spelling = parameter_spelling(self.file)
         for file in self.file.policy.files_built_with(self.file):
             for action in (each for symbol in file.symbols for each in actions_of(symbol)):
-                if action.template is None and (url := action.conventional_url(pattern, defaults)) is not None:
+                if (
+                    action.template is None
+                    and (url := action.conventional_url(pattern, defaults, spelling)) is not None
+                ):
                     self.endpoint(call, on, action.methods, _plain(url), action.handler)
 
     def router(self, term: Term, depth: int = 0) -> RouterPart | None:

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from codewitness.frameworks.terms import HOLE, Term, decorators_of, lineage, text_of
+from codewitness.frameworks.web.aspnet_transformers import Spelling
 from codewitness.frameworks.web.findings import ANY, VERBS
 from codewitness.frameworks.web.reader import methods_in
 from codewitness.graph.url_patterns import joined
@@ -17,6 +18,7 @@ _MVC = "Microsoft.AspNetCore.Mvc."
 _VERB_ATTRIBUTES = {f"Http{verb.title()}": verb.upper() for verb in VERBS}
 _TOKEN = re.compile(r"\[\[|\]\]|\[(controller|action|area)\]", re.IGNORECASE)
 _PARAMETER = re.compile(r"\{(controller|action|area)(?![\w-])[^{}]*\}", re.IGNORECASE)
+_OWN_POLICY = re.compile(r":(?!exists\b)\w+[=}]")
 _NO_ACTIONS = frozenset({"Dispose", "OnActionExecuting", "OnActionExecuted", "OnActionExecutionAsync"})
 
 
@@ -30,24 +32,31 @@ class Action(NamedTuple):
     values: dict[str, str]
     """The names of its controller, action and area."""
 
-    def url(self) -> str:
+    def url(self, spelling: Spelling | None) -> str:
         """Of an action with a template."""
-        filled = _TOKEN.sub(
-            lambda token: self.values[token[1].lower()] if token[1] else token[0][0], self.template or ""
-        )
-        return self._with_values(filled)
 
-    def conventional_url(self, pattern: str, defaults: dict[str, str]) -> str | None:
+        def fill(token: re.Match[str]) -> str:
+            if not token[1]:
+                return token[0][0]
+            return (spelling or str)(self.values[token[1].lower()])
+
+        return self._with_values(_TOKEN.sub(fill, self.template or ""), None)
+
+    def conventional_url(self, pattern: str, defaults: dict[str, str], spelling: Spelling | None) -> str | None:
         """None if the pattern cannot lead here. What it does not ask for has to be its default."""
         asked = {name.lower() for name in _PARAMETER.findall(pattern)}
         for name, value in self.values.items():
             fits = bool(value) if name in asked else value.lower() == defaults.get(name, "").lower()
             if not fits:
                 return None
-        return self._with_values(pattern)
+        return self._with_values(pattern, spelling)
 
-    def _with_values(self, pattern: str) -> str:
-        return _PARAMETER.sub(lambda parameter: self.values[parameter[1].lower()], pattern)
+    def _with_values(self, pattern: str, spelling: Spelling | None) -> str:
+        def fill(parameter: re.Match[str]) -> str:
+            value = self.values[parameter[1].lower()]
+            return spelling(value) if spelling and _OWN_POLICY.search(parameter[0]) else value
+
+        return _PARAMETER.sub(fill, pattern)
 
 
 def actions_of(controller: Symbol) -> Iterator[Action]:
