@@ -129,7 +129,7 @@ def test_a_mistyped_source_or_ref_leaves_the_projects_as_they_were(witness, tmp_
     assert witness.projects() == []
     witness.index(tmp_path / "repo")
     with pytest.raises(SourceError):
-        witness.index((tmp_path / "reop").as_uri(), project="repo")
+        witness.index((tmp_path / "reop").as_uri(), project="repo", repoint=True)
     with pytest.raises(InvalidInput, match="not valid UTF-8"):
         witness.index(tmp_path / "caf\udce9")
     assert [project.source for project in witness.projects()] == [str(tmp_path / "repo")]

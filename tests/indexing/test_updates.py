@@ -165,7 +165,7 @@ def test_any_revision_has_a_graph(witness, root, tmp_path, as_source):
 def test_an_empty_repository_says_so(witness, tmp_path):
     git(tmp_path, "init", "-q", "bakery")
     for source in (tmp_path / "bakery", (tmp_path / "bakery").as_uri()):
-        summary = witness.index(source, project="bakery")
+        summary = witness.index(source, project="bakery", repoint=True)
         assert summary.files == 0
         assert "bakery is empty" in summary.warnings[0]
 

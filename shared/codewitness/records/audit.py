@@ -97,6 +97,16 @@ class Verification(msgspec.Struct):
 
 def verify(db: Database, kept_head: str | None = None) -> Verification:
     """Check every event, that the chain still passes through `kept_head`, and the stored source."""
+    result = _verify_chain(db, kept_head)
+    if result.intact:
+        try:
+            blobs.check(db, blobs.digests(db))
+        except DamagedSource as error:
+            result.intact, result.problem = False, str(error)
+    return result
+
+
+def _verify_chain(db: Database, kept_head: str | None) -> Verification:
     with db.read() as connection:
         stored_seq, stored_hash = connection.execute(select(audit_head.c.seq, audit_head.c.hash)).one()
     anchors = [(stored_seq, stored_hash, "the database's head")]
@@ -127,10 +137,6 @@ def verify(db: Database, kept_head: str | None = None) -> Verification:
     for anchor_seq, _, name in anchors:
         if anchor_seq > seq:
             return broken(seq + 1, f"was removed: {name} is event {anchor_seq}")
-    try:
-        blobs.check(db, blobs.digests(db))
-    except DamagedSource as error:
-        return Verification(False, seq, erased, f"{seq}:{previous}", problem=str(error))
     return Verification(True, seq, erased, f"{seq}:{previous}")
 
 
