@@ -61,7 +61,8 @@ APPLICATION = """
     func main() { var _ Shape = Circle{} }
     --- Tricks.cs
     static class Tricks { public static string Shout(this string s) => s; }
-    class Program { static void Main() { ((dynamic) null).Shout(); } }
+    partial class Page { protected override void OnAppearing() {} }
+    class Program { static void Main() { ((dynamic) new Page()).Shout(); } }
     --- app/controllers/tags_controller.rb
     class TagsController < ActionController::Base
       before_action :signed_in?

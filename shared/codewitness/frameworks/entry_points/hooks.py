@@ -10,6 +10,8 @@ from codewitness.graph.facts import Op, ScopeKind
 from codewitness.resolve.model import File, Symbol
 
 _OPTION_CLASSES = frozenset({"Meta", "Media", "Config", "Params"})
+_CODE_BEHIND = (".xaml.cs", ".axaml.cs", ".aspx.cs", ".ascx.cs", ".cshtml.cs")
+"""Markup that is not kept names their methods."""
 _ACCESSOR = re.compile(r"(?:get|set|is)([A-Z])(.*)")
 
 
@@ -29,6 +31,10 @@ def _is_hook(symbol: Symbol) -> bool:
         return _is_used_class(symbol)
     if owner is None:
         return False
+    if symbol.has("override") and not any(symbol.file.policy.overridden(symbol)):
+        return True
+    if symbol.file.path.endswith(_CODE_BEHIND):
+        return True
     if language == "go":
         # Even if nothing calls it, it decides which types implement the interface.
         return owner.definition.kind == "interface"
