@@ -12,15 +12,20 @@ APPLICATION = """
     [project.scripts]
     sweep = "shop.cli:sweep"
     --- plugins/bell.py
+    def on_ring(): ...
     def dead_chime(): ...
     --- shop/cli.py
     from typing import TYPE_CHECKING
     if TYPE_CHECKING:
         import shop.models
     BACKENDS = ["shop.cli.Backend"]
-    def sweep(): ...
-    class Backend:
+    class Broom:
+        def dead_polish(self): ...
+    class Mop(Broom): ...
+    def sweep(): return Mop()
+    class Basic:
         def get_user(self): ...
+    class Backend(Basic):
         def _dead_helper(self): ...
     --- shop/models.py
     from django.db import models
@@ -36,6 +41,17 @@ APPLICATION = """
     app = Flask("shop")
     @app.get("/orders")
     def orders(): ...
+    class Slug:
+        def to_url(self): ...
+    app.register_converter(Slug)
+    --- checks/e2e_cart.py
+    import unittest
+    class CartCase(unittest.TestCase): ...
+    --- Search.php
+    <?php class Search {
+      function run($key) { $name = 'filter' . $key; $this->$name(); }
+      private function filterOld() {}
+    }
     --- shop/migrations/0001_first.py
     class Migration: ...
     --- shop/management/commands/feed.py
@@ -48,6 +64,8 @@ APPLICATION = """
     import { watch } from "somelib"
     declare module "somelib" { interface Settings {} }
     function toggleMenu() {}
+    function define(win) { return class extends win.HTMLElement { connectedCallback() {} } }
+    define(window)
     function deadSlide() {}
     const helpers = { used() {}, deadHelper() {} }
     watch({ retry: { onSettled() { helpers.used() } } })
@@ -89,6 +107,7 @@ def application(tmp_path_factory):
 def test_entry_points(application):
     assert [(row["role"], row["name"], row["trigger"]) for row in application.analyse("entry_points").rows] == [
         ("command", "Command", None),
+        ("declared", "on_ring", None),
         ("main", "Main", None),
         ("main", "main", None),
         ("migration", "Migration", None),
@@ -99,7 +118,7 @@ def test_entry_points(application):
 
 def test_only_what_can_be_deleted_is_dead(application):
     found = {row["name"] for row in application.analyse("dead_code").rows}
-    assert found == {"dead_chime", "_dead_helper", "deadSlide", "deadHelper", "dead_filter?"}
+    assert found == {"dead_chime", "dead_polish", "_dead_helper", "deadSlide", "deadHelper", "dead_filter?"}
 
 
 def test_a_table_has_one_row_with_the_model_that_declares_it(application):

@@ -143,3 +143,14 @@ def test_python_libraries():
 )
 def test_each_language(path, text):
     assert {name for _, name in variables_read({path: text + "\n"})} == {"A1", "B1"}
+
+
+def test_a_spring_application_reads_what_its_settings_name():
+    assert variables_read("""
+        --- shop/src/main/java/Shop.java
+        @SpringBootApplication class Shop {}
+        --- bank/src/main/java/Bank.java
+        @SpringBootApplication class Bank {}
+        --- shop/src/main/resources/application.properties
+        spring.datasource.url=${DB_URL:none}/${app.name}
+    """) == {("Shop", "DB_URL")}

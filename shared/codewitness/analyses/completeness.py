@@ -190,11 +190,11 @@ class GapCheck:
             yield from (Gap("callback", path, line, "it is used as a value", names=(vertex.name,)) for line in lines)
 
     def _shallow(self, facts: Collection[str], members: Iterable[int]) -> Iterator[Gap]:
-        if _hides(("REFERENCES", "OVERRIDES"), facts):
+        if _hides(("REFERENCES", "OVERRIDES", "RAISES", "CATCHES"), facts):
             paths = {each.language: each.path for each in map(self._network.vertices.__getitem__, members)}
             for language, path in paths.items():
                 if language and path and language not in FULLY_READ:
-                    reason = f"in {language}, callbacks are not followed and overrides may be missed"
+                    reason = f"in {language}, callbacks, exceptions and overrides may be missed"
                     yield Gap("partial_language", path, 0, reason)
 
     def _inside(self, gap: Gap, holder: Vertex) -> Iterator[Gap]:

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
+from collections.abc import Iterator
 from functools import cache
 
 from codewitness.frameworks import manifests
-from codewitness.frameworks.manifests import Dependency
+from codewitness.frameworks.manifests import Dependency, Manifest
 from codewitness.resolve.builder import GraphBuilder
 from codewitness.resolve.extension import Extension
 
@@ -61,21 +62,22 @@ def _declared(graph: GraphBuilder) -> _Declared:
     paths = sorted(graph.manifests, key=lambda path: (path.count("/"), path))
     read = [found for path in paths if (found := manifests.read(path, graph.manifests[path]))]
     own = {_key(each.ecosystem, each.own_name) for each in read}
-    parents = {each.own_name: each for each in read if each.inheritable}
-    # A member of a Cargo workspace names a crate by what the workspace has renamed it to.
-    renamed = {each.imported_as for manifest in read for each in manifest.dependencies if each.imported_as != each.name}
     declared: _Declared = {}
-    for manifest in read:
-        for dependency in (
-            manifests.with_inheritance(manifest, parents) if manifest.inheritable else manifest.dependencies
-        ):
-            key = _key(manifest.ecosystem, dependency.name)
-            is_alias = manifest.ecosystem == "cargo" and dependency.name in renamed and not dependency.version
-            if is_alias or not dependency.name or key in own:
-                continue
-            if not (key in declared and declared[key].version):
-                declared[key] = dependency
+    for ecosystem, dependency in _listed(read):
+        key = _key(ecosystem, dependency.name)
+        if dependency.name and key not in own and not (key in declared and declared[key].version):
+            declared[key] = dependency
     return dict(sorted(declared.items()))
+
+
+def _listed(read: list[Manifest]) -> Iterator[tuple[str, Dependency]]:
+    """With what a Maven parent or a Cargo workspace says. A member names a crate as its workspace has renamed it."""
+    parents = {each.own_name: each for each in read if each.inheritable}
+    renamed = {each.imported_as for manifest in read for each in manifest.dependencies if each.imported_as != each.name}
+    for manifest in read:
+        for each in manifests.with_inheritance(manifest, parents) if manifest.inheritable else manifest.dependencies:
+            if each.version or manifest.ecosystem != "cargo" or each.name not in renamed:
+                yield manifest.ecosystem, each
 
 
 def _key(ecosystem: str, name: str) -> tuple[str, str]:

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from bisect import bisect_left
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import msgspec
 
 from codewitness.graph.gaps import Gap
 from codewitness.graph.model import CallCounts, Edge, Node, UnresolvedCall
-from codewitness.graph.packing import Homes, Piece, unpack_nodes
+from codewitness.graph.packing import Homes, Piece, unpack_ids, unpack_nodes
 from codewitness.graph.ports import Ports
 from codewitness.resolve.dispatch import skips_overrides
 from codewitness.resolve.gaps import unresolved_call
@@ -68,6 +68,10 @@ class GraphBuilder:
         if (home := self._homes.get(node_id)) is None:
             return self.nodes[node_id].properties
         return next(node.properties for node in unpack_nodes(self._pieces[home].nodes) if node.id == node_id)
+
+    def ids_by_path(self, wanted: Callable[[str], bool]) -> dict[str, list[str]]:
+        """The modules and symbols of those of the included parts whose paths are wanted."""
+        return {path: unpack_ids(piece.ids) for path, piece in self._pieces.items() if wanted(path)}
 
     def external(self, file: File, name: str) -> str:
         node_id = f"External:{name}"

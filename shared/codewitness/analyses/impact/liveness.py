@@ -108,13 +108,30 @@ class _Liveness:
         dead = {number: self._vertices[number] for number in self._dead(project)}
         mentions = Mentions(dead, self._reader.texts(project, parsed))
         self._mentioned_by |= mentions.by_unused
-        # A framework that is given the path of a class may call any of its methods.
-        loaded = (number for number in dead if self._is_public_in(number, mentions.class_paths))
-        self._revive([*mentions.by_live_code, *loaded])
+        self._revive(mentions.by_live_code)
+        self._spare_methods_of_loaded_classes(project, mentions.class_paths)
 
-    def _is_public_in(self, number: int, class_names: set[str]) -> bool:
-        owner = self._network.owner(number)
-        return self._vertices[number].is_public and owner is not None and self._vertices[owner].name in class_names
+    def _spare_methods_of_loaded_classes(self, project: str, class_paths: set[str]) -> None:
+        """A library that is given a class, or the path of one, may call any of its public methods."""
+        owners = {self._network.owner(number) for number in self._dead(project)}
+        for owner in sorted(each for each in owners if each is not None and self._vertices[each].label == "Class"):
+            heirs = [owner, *closure(self._network, owner, *INHERITANCE, backwards=True)]
+            if any(self._vertices[each].name in class_paths or self._is_handed_over(each) for each in heirs):
+                members = self._network.ends("DEFINES")[owner]
+                self._revive(each for each in members if self._vertices[each].is_public)
+
+    def _is_handed_over(self, number: int) -> bool:
+        """Whether live code names a class that the project never constructs, other than to call its own code."""
+        network = self._network
+        if self._vertices[number].kind != "class" or number in network.ends(
+            "INSTANTIATES", *INHERITANCE, backwards=True
+        ):
+            return False
+        for use in (each for each in network.incoming(number, "REFERENCES") if each.source in self._alive):
+            calls = [each for each in network.outgoing(use.source, "CALLS") if set(each.lines) & set(use.lines)]
+            if all(self._vertices[each.target].label == "External" for each in calls):
+                return True
+        return False
 
     def spare_exports(self) -> None:
         for project in (each.project for each in self._reader.snapshots):

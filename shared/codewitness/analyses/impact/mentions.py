@@ -15,6 +15,7 @@ _SEPARATORS = bytes(code for code in range(128) if not re.match(r"\w", chr(code)
 _TO_SPACES = bytes.maketrans(_SEPARATORS, b" " * len(_SEPARATORS))
 _NAME_PREFIX = re.compile(r"""["'`]([^\W\d]\w{2,}+)(?<=_)(?:["'`]|[$#]?\{|%)""")
 _NAME_SUFFIX = re.compile(r"""\}(_\w{3,}+)[?!=]?["'`]""")
+_CALL_BY_VARIABLE = re.compile(r"(?:\$this->|(?:self|static)::)(?:\$\w+|\{[^{}\n]*\})\(")
 _CLASS_PATH = re.compile(r"""["'](?:\w++\.)++([A-Z]\w*+)["']""")
 
 
@@ -41,6 +42,8 @@ class Mentions:
             prefixes.update(_NAME_PREFIX.findall(text))
             suffixes.update(_NAME_SUFFIX.findall(text))
             self.class_paths.update(_CLASS_PATH.findall(text))
+            if path.endswith(".php") and _CALL_BY_VARIABLE.search(text):
+                self.by_live_code.update(by_path[path])
             for word, holder in self._holders(text, wanted.intersection(_words_in(text)), by_path[path]):
                 (self.by_live_code if holder is None else self.by_unused[holder]).update(by_word[word])
         # A string such as "visit_" is part of names that are put together at run time.

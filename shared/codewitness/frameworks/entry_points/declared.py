@@ -5,9 +5,14 @@ from __future__ import annotations
 import posixpath
 import re
 from collections.abc import Iterator
+from fnmatch import fnmatchcase
+from functools import partial
 
+from codewitness.errors import InvalidInput
 from codewitness.frameworks import manifests
+from codewitness.graph.gaps import Gap
 from codewitness.resolve.builder import GraphBuilder
+from codewitness.source import project_file
 
 _SOURCE_SUFFIXES = (".js", ".ts", ".mjs", ".mts", ".cjs", ".tsx")
 
@@ -20,6 +25,7 @@ def starts(graph: GraphBuilder) -> Iterator[tuple[str, str]]:
             find = _python_object if manifest and manifest.ecosystem == "pypi" else _script_file
             if node := next(filter(graph.has, find(posixpath.dirname(path), target)), None):
                 yield node, role
+    yield from ((node, "declared") for node in _listed(graph))
 
 
 def _python_object(folder: str, target: str) -> Iterator[str]:
@@ -36,3 +42,18 @@ def _script_file(folder: str, target: str) -> Iterator[str]:
     stem = re.sub(r"\.[cm]?[jt]s$", "", posixpath.normpath(target))
     for each in (stem, re.sub(r"^(dist|build|lib|out)/(src/)?", "src/", stem)):
         yield from (f"Module:{posixpath.join(folder, each)}{suffix}" for suffix in _SOURCE_SUFFIXES)
+
+
+def _listed(graph: GraphBuilder) -> Iterator[str]:
+    try:
+        patterns = project_file.parse(graph.manifests.get(project_file.PROJECT_FILE, "")).entry_points
+    except InvalidInput:
+        graph.gap(Gap("syntax_error", project_file.PROJECT_FILE, 0, "it is malformed", ("STARTS",)))
+        return
+    for pattern in patterns:
+        files, _, names = pattern.partition(":")
+        for path, ids in graph.ids_by_path(partial(fnmatchcase, pat=files)).items():
+            for node in ids:
+                label, _, name = node.partition(f":{path}:")
+                if label in ("Function", "Class") and fnmatchcase(name.partition("#")[0], names or "*"):
+                    yield node

@@ -31,6 +31,8 @@ def _is_hook(symbol: Symbol) -> bool:
         return _is_used_class(symbol)
     if owner is None:
         return False
+    if _has_unknown_base(owner):
+        return True
     if symbol.has("override") and not any(symbol.file.policy.overridden(symbol)):
         return True
     if symbol.file.path.endswith(_CODE_BEHIND):
@@ -45,9 +47,17 @@ def _is_hook(symbol: Symbol) -> bool:
 def _is_used_class(symbol: Symbol) -> bool:
     language, owner = symbol.file.language, symbol.owner
     if language == "python":
-        return owner is not None and (symbol.name in _OPTION_CLASSES or symbol.name.endswith("Meta"))
+        is_options = owner is not None and (symbol.name in _OPTION_CLASSES or symbol.name.endswith("Meta"))
+        return is_options or any(name.endswith("TestCase") for name in classes.outside_bases(symbol))
     # Extension methods are called without the name of what holds them.
     return language != "ruby" and any(each.has("extension") for each in classes.members(symbol))
+
+
+def _has_unknown_base(owner: Symbol) -> bool:
+    """As in `extends mixin(Base)`. In the other languages every base has an edge, which tells as much."""
+    if owner.file.language not in ("python", "javascript", "typescript") or owner.label != "Class":
+        return False
+    return any(owner.file.policy.type_at(owner.file, base) is None for base in owner.definition.bases)
 
 
 def _is_accessor(method: Symbol, owner: Symbol) -> bool:
