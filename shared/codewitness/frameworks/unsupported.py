@@ -85,7 +85,29 @@ _UNSUPPORTED: dict[Hidden, dict[str, str]] = {
         "pub": "drift floor isar",
         "swift": "CoreData Fluent GRDB SwiftData",
     },
-    MESSAGES: {},
+    MESSAGES: {
+        "pypi": """
+            azure-servicebus=azure.servicebus dapr dramatiq faststream faust google-cloud-pubsub=google.cloud.pubsub_v1
+            nameko pulsar-client=pulsar
+        """,
+        "npm": """
+            @aws-sdk/client-sns @azure/service-bus @dapr/dapr @golevelup/nestjs-rabbitmq @google-cloud/pubsub bull
+            bullmq kafka-node moleculer node-nats-streaming node-rdkafka pulsar-client sqs-consumer
+        """,
+        "go": """
+            cloud.google.com/go/pubsub github.com/ThreeDotsLabs/watermill github.com/apache/pulsar-client-go
+            github.com/dapr/go-sdk github.com/hibiken/asynq github.com/nsqio/go-nsq
+        """,
+        "maven": """
+            com.google.cloud.pubsub io.eventuate org.apache.pulsar org.apache.rocketmq org.axonframework
+            org.eclipse.microprofile.reactive.messaging org.springframework.cloud.stream
+            software.amazon.awssdk.services.sns software.amazon.awssdk.services.sqs
+        """,
+        "cargo": "async-nats lapin rdkafka",
+        "rubygems": "bunny karafka ruby-kafka shoryuken sneakers",
+        "composer": "php-amqplib/php-amqplib symfony/messenger",
+        "nuget": "AWSSDK.SQS Azure.Messaging.ServiceBus Dapr DotNetCore.CAP EasyNetQ WolverineFx",
+    },
 }
 """By what they hide and by ecosystem. A row is a name that is declared or imported, or else `declared=imported`."""
 

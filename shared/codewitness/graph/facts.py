@@ -188,7 +188,7 @@ class FileFacts(msgspec.Struct, array_like=True):
     written: list[int] = []
     """The attributes and subscripts that are assigned or deleted, and so not read."""
     assignments: list[tuple[int, int]] = []
-    """The target and the value, where assigning makes no binding: Go's `=`, Python's `+=`."""
+    """The target and the value, where assigning makes no binding: `=` in Go and Java or to an item, and `+=`."""
     raised: list[int] = []
     """What is thrown, or returned as an error."""
     caught: list[int] = []

@@ -145,6 +145,8 @@ class Proxy(Struct, array_like=True, frozen=True):
     target: str
     host: str = ""
     """The public name that it answers to, if it has one."""
+    service: str = ""
+    """The gateway's name, where its rules are kept outside its own folder."""
 
 
 class Package(Struct, array_like=True, frozen=True):

@@ -15,7 +15,7 @@ from codewitness.frameworks.clients.reader import (
     named_client,
     sent,
 )
-from codewitness.frameworks.outside.passing import Passed
+from codewitness.frameworks.outside.passing import Passed, assignments
 from codewitness.frameworks.outside.provenance import annotation, chain, class_around, described, type_arguments
 from codewitness.frameworks.outside.spelling import literal, spelled, under
 from codewitness.frameworks.terms import Term, calls_in
@@ -62,17 +62,14 @@ def _under_base(client: Term, url: Text) -> Text:
 
 def _base_addresses(file: File) -> Iterator[Passed]:
     """One that is set in the lambda of a registration is for what that registers, and any other for its own class."""
-    if not any(file.exprs[each].text == "BaseAddress" for each in file.facts.written):
-        return
-    for assignment in (Term(file, at) for at, expr in enumerate(file.exprs) if expr.op == Op.SPECIAL):
-        if assignment.expr.text == "=" and assignment.part(0).expr.text == "BaseAddress":
-            scope = file.scope_of(assignment.at)
+    for target, value in assignments(file):
+        if target.expr.text == "BaseAddress":
+            scope = file.scope_of(target.at)
             while scope.symbol is None and scope.parent is not None:
                 scope = scope.parent
-            call = Term(file, scope.symbol.definition.context if scope.symbol else 0)
-            around = class_around(assignment)
+            call, around = Term(file, scope.symbol.definition.context if scope.symbol else 0), class_around(target)
             owners = _registered(call) if call.method in _REGISTRATIONS else [around.id if around else ANY_CLIENT]
-            yield from (base_setting(assignment, owner, spelled(assignment.part(1))) for owner in owners)
+            yield from (base_setting(target, owner, spelled(value)) for owner in owners)
 
 
 def _registered(call: Term) -> list[str]:

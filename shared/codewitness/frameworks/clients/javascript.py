@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 
 from codewitness.frameworks.clients.reader import ANY_CLIENT, VERBS, Sent, base_setting, sent
-from codewitness.frameworks.outside.passing import Passed
+from codewitness.frameworks.outside.passing import Passed, assignments
 from codewitness.frameworks.outside.provenance import chain, described, site_of
 from codewitness.frameworks.outside.spelling import literal, spelled, under
 from codewitness.frameworks.terms import Term, calls_in
@@ -26,6 +26,8 @@ _GLOBALS = frozenset({"$http", "$", "jQuery", "axios", "$axios"})
 """Clients that a page or a framework supplies by name."""
 _GLOBAL_FUNCTIONS = frozenset({"$http", "axios", "$fetch", "useFetch"})
 _METHODS = {verb: verb for verb in VERBS} | {verb.upper(): verb for verb in VERBS} | {"del": "delete", "getJSON": "get"}
+_GENERATED_BASE = (Blank("base", owner=ANY_CLIENT),)
+_SENDER = re.compile("request|fetch|http|api|client", re.IGNORECASE)
 _BASES = ("baseURL", "baseUrl", "prefixUrl")
 
 
@@ -37,9 +39,9 @@ def read(file: File) -> Iterator[Sent | Passed]:
         if found := (None if is_bound else _by_library(call)) or _by_options(call):
             yield found
     yield from _typescript_axios(file)
-    for written in (Term(file, each) for each in file.facts.written):
-        if file.dotted(written.at).endswith(".defaults.baseURL"):
-            yield base_setting(written, ANY_CLIENT, (Blank("baseURL"),))
+    for target, value in assignments(file):
+        if file.dotted(target.at).endswith((".defaults.baseURL", "OpenAPI.BASE")):
+            yield base_setting(target, ANY_CLIENT, spelled(value))
 
 
 def _by_library(call: Term) -> Sent | None:
@@ -73,8 +75,10 @@ def _by_options(call: Term) -> Sent | None:
             continue
         method, text = _METHODS.get(call.method) or literal(spelled(given.entry("method"))).lower(), spelled(url)
         is_sender = call.method not in ("route", "inject", "intercept", "exclude", "forRoutes")
+        if not method and given.entry("url") and _SENDER.search(call.method):
+            method = "get"
         if method in VERBS and is_sender and literal(text).startswith("/"):
-            return sent(call, method, under((Blank(),), text))
+            return sent(call, method, under(_GENERATED_BASE, text))
     return None
 
 
@@ -83,7 +87,7 @@ def _typescript_axios(file: File) -> Iterator[Sent]:
     for scope in file.scopes:
         if "localVarPath" in scope.names and "localVarRequestOptions" in scope.names:
             path, options = (Term(file, scope.names[n][0].value) for n in ("localVarPath", "localVarRequestOptions"))
-            yield sent(path, _method(options), under((Blank(),), spelled(path)))
+            yield sent(path, _method(options), under(_GENERATED_BASE, spelled(path)))
 
 
 def _method(options: Term | None) -> Text:

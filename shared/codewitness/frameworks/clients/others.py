@@ -1,4 +1,4 @@
-"""cURL, Guzzle and Laravel's client in PHP; Faraday, HTTParty and Net::HTTP in Ruby; reqwest in Rust."""
+"""cURL, Guzzle and Laravel's client in PHP; Faraday, HTTParty and Net::HTTP in Ruby; reqwest and awc in Rust."""
 
 from __future__ import annotations
 
@@ -13,7 +13,9 @@ from codewitness.graph.ports import Text
 from codewitness.resolve.model import File
 
 _CALLEES = VERBS | {"request", "get_response", "curl_init", "curl_setopt"}
-_CLIENT = re.compile(r"^reqwest\b|GuzzleHttp|HttpClientInterface|(^|\W)(Http|Faraday|HTTParty|RestClient|HTTP)(\W|$)")
+_CLIENT = re.compile(
+    r"^(reqwest|awc)\b|GuzzleHttp|HttpClientInterface|(^|\W)(Http|Faraday|HTTParty|RestClient|HTTP)(\W|$)"
+)
 
 
 def read(file: File) -> Iterator[Sent]:

@@ -23,7 +23,7 @@ def read(file: File) -> Iterator[Sent]:
             yield sent(call, method_of(call.argument(None, "method")), under((Blank(),), spelled(path)))
         elif name in ("urlopen", "Request"):
             yield from _urllib(call)
-        elif not site_of(call).functions and _CLIENT.fullmatch(described(call.receiver)):
+        elif not site_of(call).functions and _CLIENT.fullmatch(described(call.part(0)).rpartition(".")[0]):
             url = call.argument(0 if name in VERBS else 1, "url")
             if url is not None and (base := _base(call.receiver)) is not None:
                 method = name if name in VERBS else method_of(call.argument(0, "method"))

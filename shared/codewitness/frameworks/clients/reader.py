@@ -18,6 +18,7 @@ VERBS = frozenset({"get", "post", "put", "patch", "delete", "head", "options"})
 ANY_CLIENT = "any client"
 """Owns a base URL that is set for no client in particular."""
 _BASE = "base"
+_BROWSER_TESTS = re.compile(r"(^|/)(cypress|e2e)/")
 _VARIABLE = re.compile(r"\{[^{}]*\}")
 
 
@@ -33,7 +34,7 @@ class Sent(Struct, array_like=True, frozen=True, tag=True):
 
 
 def sent(call: Term, method: str | Text, url: Text) -> Sent:
-    is_test = call.file.policy.is_test_file(call.file)
+    is_test = call.file.policy.is_test_file(call.file) or bool(_BROWSER_TESTS.search(call.file.path))
     verb = (method,) if isinstance(method, str) else method
     return Sent(place_of(call), _without_variables(url), verb, is_test, functions_around(call) if is_test else ())
 

@@ -9,6 +9,7 @@ from itertools import zip_longest
 from posixpath import basename, dirname
 
 import msgspec
+from msgspec.structs import replace
 
 from codewitness.frameworks.deployment import containers, gateways
 from codewitness.frameworks.deployment.documents import flattened, load_yaml
@@ -87,15 +88,21 @@ def _read(path: str, text: str) -> Iterable[Workload | Settings | Proxy]:
 
 def _read_yaml(name: str, folder: str, text: str) -> Iterator[Workload | Settings | Proxy]:
     """Most YAML says nothing of services, and is slow to parse."""
-    if _SPRING.fullmatch(name) or re.fullmatch(r"(config|settings)([.-].+)?\.ya?ml", name):
+    if re.search(r"^apiVersion:", text, re.MULTILINE):
+        wanted = [each for each in re.split(r"^---.*$", text, flags=re.MULTILINE) if containers.KUBERNETES.search(each)]
+        yield from containers.kubernetes(folder, [document for each in wanted for document in load_yaml(each)])
+    elif _SPRING.fullmatch(name) or re.fullmatch(r"(config|settings)([.-].+)?\.ya?ml", name):
         for document in load_yaml(text):
             yield from _settings(folder, flattened(document))
     elif re.search(r"^services:", text, re.MULTILINE):
         for document in load_yaml(text):
             yield from containers.compose(folder, document)
-    elif "apiVersion" in text:
-        wanted = [each for each in re.split(r"^---.*$", text, flags=re.MULTILINE) if containers.KUBERNETES.search(each)]
-        yield from containers.kubernetes(folder, [document for each in wanted for document in load_yaml(each)])
+    elif re.search(r"^(spring|server|zuul)[:.]", text, re.MULTILINE):
+        # Spring Cloud Config keeps each service's settings in a file of that service's name.
+        service = name.rpartition(".")[0]
+        values = [each for document in load_yaml(text) for each in flattened(document)]
+        yield Workload((), sources=(service,), settings=addresses(values))
+        yield from (replace(each, service=service) for each in gateways.in_settings(folder, values))
 
 
 def _settings(folder: str, values: list[tuple[str, object]]) -> Iterator[Settings | Proxy]:

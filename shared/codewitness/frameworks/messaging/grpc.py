@@ -19,7 +19,7 @@ from codewitness.resolve.values import Instance, class_of, concrete
 
 _SERVER = re.compile(
     r"(?:^|\W)(?:(\w+)Servicer|Unimplemented(\w+)(?:Server|Handler)|(\w+?)(?:Coroutine)?ImplBase"
-    r"|(\w+)\.\4Base|(\w+)Grpc\.AsyncService|[a-z_]+_server::(\w+))$"
+    r"|(\w+)\.\4Base|(\w+)Grpc\.AsyncService|[a-z_]+_server::(\w+)|(\w+)(?:::|\.)Service)$"
 )
 _REGISTER = re.compile(r"Register(\w+)Server")
 _STUB = re.compile(r"(?:^|[^\w])(?:New)?(\w+?)(?:(?:Blocking|Future|Coroutine)?Stub|Client|Grpc\.new\w*Stub)(?:\(\))?$")
@@ -87,7 +87,12 @@ def _subclass(symbol: Symbol) -> Iterator[Serves]:
 def _methods(of: Symbol) -> list[Symbol]:
     policy = of.file.policy
     members = (each for scope in policy.member_scopes(of) for each in policy.declared_in(scope))
-    return [each for each in members if each.definition.kind == "method" and each.is_node and each.definition.is_public]
+    return [each for each in members if each.definition.kind == "method" and each.is_node and _may_serve(each)]
+
+
+def _may_serve(method: Symbol) -> bool:
+    """C++ lets a private method override a public one."""
+    return method.definition.is_public or method.file.language == "cpp"
 
 
 def _registered(call: Term, service: str) -> Iterator[Serves]:
@@ -166,7 +171,11 @@ def join(graph: GraphBuilder, findings: Iterable[Serves | Calls]) -> None:
 def _likely_rpc(found: Serves | Calls) -> str:
     """With no .proto file to confirm it, the code must look generated."""
     is_generated = _GENERATED.search(found.source) and "google" not in found.source
-    if found.method in _NOT_RPCS or (isinstance(found, Calls) and not is_generated):
+    if (
+        found.method in _NOT_RPCS
+        or found.source.endswith((".Service", "::Service"))
+        or (isinstance(found, Calls) and not is_generated)
+    ):
         return ""
     return "".join(word[:1].upper() + word[1:] for word in found.method.removesuffix("Async").split("_"))
 

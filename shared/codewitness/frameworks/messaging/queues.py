@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 from codewitness.frameworks.messaging.brokers import BINDS, CLIENTS, CONSUMES, Client, Operation
 from codewitness.frameworks.outside.passing import place_of
-from codewitness.frameworks.outside.provenance import chain, described, elements, option
+from codewitness.frameworks.outside.provenance import chain, described, elements, option, site_of
 from codewitness.frameworks.outside.spelling import spelled, with_settings
 from codewitness.frameworks.terms import Term, qualified
 from codewitness.graph.facts import Op
@@ -42,9 +42,10 @@ _CALLS, _ANNOTATIONS = _table("calls"), _table("annotations")
 
 def find(file: File) -> Iterator[Message | Binding]:
     calls, annotations = _CALLS.get(file.language, {}), _ANNOTATIONS.get(file.language, {})
-    for index, site in file.sites.items():
-        if not site.functions and not site.classes and (known := calls.get(file.callee_name(index))):
-            call = Term(file, index)
+    # A literal of an outside Go struct is no call site.
+    literals = [at for at, expr in enumerate(file.exprs) if expr.op == Op.NEW] if file.language == "go" else []
+    for index in dict.fromkeys([*file.sites, *literals]):
+        if (known := calls.get(file.callee_name(index))) and not _is_own(call := Term(file, index)):
             fitting = (each for each in known if each[1].arguments in (0, len(call.arguments)))
             if found := next((each for each in fitting if _is_from(call, each[0])), None):
                 yield from _read(call, *found, place_of(call))
@@ -53,6 +54,10 @@ def find(file: File) -> Iterator[Message | Binding]:
             for client, operation in annotations.get(file.dotted(marker.at).rpartition(".")[2], ()):
                 if _is_marker_of(marker, client):
                     yield from _read_marked(symbol, marker, client, operation)
+
+
+def _is_own(call: Term) -> bool:
+    return bool(site_of(call).functions or site_of(call).classes)
 
 
 def _is_from(call: Term, client: Client) -> bool:

@@ -12,7 +12,7 @@ from functools import lru_cache
 
 from msgspec import Struct
 
-from codewitness.frameworks.outside.spelling import arguments_of, filled, literal, owner_of, spelled
+from codewitness.frameworks.outside.spelling import SETTINGS, arguments_of, filled, literal, owner_of, spelled
 from codewitness.frameworks.terms import Term
 from codewitness.graph.facts import Op
 from codewitness.graph.links.directory import squashed
@@ -23,6 +23,7 @@ _ADDRESS = re.compile(
     r"(url|uri|endpoint|host|hostname|addr|address|topics?|queue|subject|channel|exchange|routingkey|stream)(name)?$"
     r"|^(api|url|base)?(path|route|resource|base|pattern|event|eventname|method|verb)$"
 )
+_SETTINGS_FILE = re.compile("settings|config", re.IGNORECASE)
 _MAX_DEPTH = 4
 _MAX_VALUES = 8
 """A class that is made with more addresses than this is taken to have none."""
@@ -64,6 +65,41 @@ def find(file: File) -> Iterator[Passed]:
         if arguments and owner:
             yield Passed(place_of(call), owner, _method_among(call) | arguments, is_test)
     yield from _through_interfaces(file)
+    for target, owner, name, value in _assigned(file):
+        yield Passed(place_of(target), owner, {squashed(name): value}, is_test)
+
+
+def _assigned(file: File) -> Iterator[tuple[Term, str, str, Text]]:
+    """Each address that is put in a field, a variable or the settings: where, in whose, by which name, and what."""
+    for target, value in assignments(file):
+        name = (target.part(1) if target.op == Op.SUBSCRIPT else target).expr.text
+        if _is_address(name) and (owner := _owner(target)):
+            yield target, owner, name, spelled(value)
+    for call in (Term(file, at) for at in file.sites) if file.language == "go" else ():
+        # As in `mapEnv(&config.StockURL, "STOCK_URL")`.
+        target, key = call.part(1), call.part(2)
+        if "Env" in call.method and key.op == Op.STRING and _is_address(target.expr.text) and (owner := _owner(target)):
+            yield target, owner, target.expr.text, (Blank(key.expr.text, is_setting=True),)
+    if _SETTINGS_FILE.search(file.path):
+        for binding in file.facts.bindings:
+            if binding.value and binding.name.isupper() and _is_address(binding.name):
+                yield Term(file, binding.value), SETTINGS, binding.name, spelled(Term(file, binding.value))
+
+
+def assignments(file: File) -> Iterator[tuple[Term, Term]]:
+    pairs = file.facts.assignments
+    if file.language == "csharp":
+        pairs = [(each.parts[0], each.parts[1]) for each in file.exprs if each.op == Op.SPECIAL and each.text == "="]
+    return ((Term(file, target), Term(file, value)) for target, value in pairs if target and value)
+
+
+def _owner(target: Term) -> str:
+    if target.op == Op.SUBSCRIPT:
+        return SETTINGS if _SETTINGS_FILE.search(target.file.dotted(target.at)) else ""
+    symbol = target.symbol
+    if symbol is None or symbol.label != "Variable":
+        return ""
+    return symbol.owner.id if symbol.owner else symbol.id
 
 
 def _method_among(call: Term) -> dict[str, Text]:
@@ -113,16 +149,20 @@ class Passing:
 
     def _setups(self, place: Place, blank: Blank, calls: list[Passed]) -> list[Passed]:
         """The distinct ways in which a client is given its address."""
-        name, limit = squashed(blank.name), _MAX_VALUES
-        if not blank.owner.startswith(("Function:", "Class:")):
-            # A client that is known only by a name must be set up in the same service, and in one way.
+        name = squashed(blank.name)
+        is_node = blank.owner.startswith(("Function:", "Class:", "Variable:"))
+        if not is_node:
             calls = [each for each in calls if self._service_of(each.place.path) == self._service_of(place.path)]
-            limit = 1
         distinct = {each.arguments[name]: each for each in calls if not each.is_test}
-        named = (Blank(blank.name, is_setting=blank.is_setting),)
-        # The parameter's name may say more than the variable that it is given.
-        useful = [each for text, each in distinct.items() if text not in (named, (Blank(),))]
-        return useful if len(distinct) <= limit else []
+        useful = [each for text, each in distinct.items() if _says_more(text, blank)]
+        # A client that is known only by a name could be any of several.
+        return useful if len(distinct) <= (_MAX_VALUES if is_node or blank.owner == SETTINGS else 1) else []
+
+
+def _says_more(given: Text, parameter: Blank) -> bool:
+    """It does not if it is nameless, or is the same parameter again, as in `this.url = url`."""
+    own = parameter.owner, squashed(parameter.name)
+    return given != (Blank(),) and all((each.owner, squashed(each.name)) != own for each in _parameters(given))
 
 
 def _parameters(text: Text) -> Iterator[Blank]:

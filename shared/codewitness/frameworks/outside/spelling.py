@@ -9,13 +9,16 @@ import re
 from collections.abc import Mapping
 
 from codewitness.frameworks.outside.provenance import annotation, chain, option
-from codewitness.frameworks.terms import Term, returned
+from codewitness.frameworks.terms import Term
 from codewitness.graph.facts import NAMING_OPS, Binding, Op, ScopeKind
 from codewitness.graph.links.directory import squashed, words
 from codewitness.graph.ports import Blank, Text, concatenated, with_placeholders
 from codewitness.graph.url_patterns import HOLE
-from codewitness.resolve.model import Scope, Symbol
+from codewitness.resolve.model import File, Scope, Symbol
 from codewitness.resolve.values import Functions
+
+SETTINGS = "settings"
+"""Owns what code puts among its settings in one place, to read it in another."""
 
 _MAX_PIECES = 96
 _FIELD = re.compile(r"%(?:\((\w+)\))?[-+0-9.]*[sdvqr]|\{(\w*)(?:[:!][^{}]*)?\}")
@@ -27,7 +30,7 @@ _SAME_TEXT = frozenset(
     """
     toString ToString String toUriString toUri build buildAndExpand expand encode trim Trim strip rstrip lstrip
     TrimEnd TrimStart trimEnd replace removesuffix queryParam queryParams as_str to_string to_owned clone unwrap
-    expect into freeze toURL
+    expect into parse freeze toURL
     """.split()  # noqa: SIM905
 )
 _WRAPPERS = frozenset(
@@ -39,11 +42,11 @@ _WRAPPERS = frozenset(
 _APPENDERS = frozenset({"path", "pathSegment", "JoinPath", "resolve", "concat"})
 _JOINERS = re.compile(r"^(url_?)?join(_?(path|ur[li]))?$|^combine|^(build|make)_?ur[li]$", re.IGNORECASE)
 _DISCOVERY = frozenset({"getInstances", "choose", "getNextServerFromEureka"})
-_FALLBACKS = frozenset({"unwrap_or", "orElse", "getOrElse"})
+_FALLBACKS = frozenset({"unwrap_or", "unwrap_or_else", "orElse", "getOrElse"})
 
 
 def spelled(term: Term | None) -> Text:
-    return _Speller().spell(term) if term is not None and term.at else ()
+    return _Speller(term.file).spell(term) if term is not None and term.at else ()
 
 
 def literal(text: Text) -> str:
@@ -98,7 +101,8 @@ def owner_of(function: Symbol) -> str:
 class _Speller:
     """It has a budget, since constants made of constants can double at each step."""
 
-    def __init__(self) -> None:
+    def __init__(self, home: File) -> None:
+        self._home = home
         self._pieces = 0
 
     def spell(self, term: Term) -> Text:
@@ -108,7 +112,7 @@ class _Speller:
         name, named = "", term
         for step in term.trail():
             if (setting := self._setting(step)) is not None:
-                return setting
+                return self._with_fallback(setting, named)
             if step.op in NAMING_OPS:
                 name, named = step.expr.text, step
         found = self._built(step)
@@ -116,7 +120,20 @@ class _Speller:
             return self._overridable(named, found)
         if HOLE not in (known := term.text()):
             return self._overridable(named, (known,))
-        return (Blank(name or step.method, is_setting=_is_address(name)),)
+        if _is_address(name):
+            return (Blank(name, is_setting=True, owner=SETTINGS),)
+        return (Blank(name or step.method),)
+
+    def _with_fallback(self, setting: Text, variable: Term) -> Text:
+        """As in Go's `if host == "" { host = "stock" }`. An update does not see such a change in another file."""
+        file = variable.file
+        if file is not self._home or variable.op != Op.NAME or len(setting) != 1 or isinstance(setting[0], str):
+            return setting
+        for target, value in file.facts.assignments:
+            is_same = file.exprs[target].text == variable.expr.text
+            if is_same and file.caller_id(target) == file.caller_id(variable.at) and file.exprs[value].op == Op.STRING:
+                return (Blank(setting[0].name, (file.exprs[value].text,), is_setting=True),)
+        return setting
 
     @staticmethod
     def _overridable(named: Term, text: Text) -> Text:
@@ -137,7 +154,7 @@ class _Speller:
             return self._formatted(parts[0], parts[1].items(), parts[1])
         if expr.op == Op.SPECIAL and expr.text == "format!" and parts:
             return self._formatted(parts[0], parts[1:], term)
-        if expr.op == Op.EITHER:
+        if expr.op == Op.EITHER or (expr.op == Op.SPECIAL and expr.text == "common"):
             return self._either(parts)
         if expr.op == Op.PARAMETER:
             return self._parameter(term.file.symbols[expr.parts[0]], expr.parts[1])
@@ -175,8 +192,12 @@ class _Speller:
         if values := [Term(scope.file, each.value) for each in bindings if each.value]:
             return self._either(values)
         symbol = term.symbol
-        if symbol is None or symbol.owner is None:
+        if symbol is None:
             return (Blank(),)
+        if symbol.owner is None:
+            return (Blank(symbol.name, is_setting=_is_address(symbol.name), owner=symbol.id),)
+        if tagged := _from_struct_tag(symbol):
+            return tagged
         for member in symbol.owner.file.policy.declared_in(symbol.scope):
             names = [squashed(each.name) for each in member.definition.parameters]
             if member.definition.kind == "constructor" and squashed(symbol.name) in names:
@@ -197,7 +218,8 @@ class _Speller:
         if not _SETTINGS.search(reader):
             return None
         fallback = term.argument(1, "default") if term.is_call else None
-        return (Blank(key.expr.text, self.spell(fallback) if fallback else (), is_setting=True),)
+        default = self.spell(fallback) if fallback else ()
+        return (Blank(key.expr.text, default, is_setting=True, owner="" if "env" in reader.lower() else SETTINGS),)
 
     def _called(self, call: Term) -> Text:
         name, given, receiver = call.method, call.arguments, call.receiver
@@ -221,15 +243,15 @@ class _Speller:
         if name == "join" and len(given) == 1 and "/" in (given[0].expr.text, receiver.expr.text):
             return self._joined((receiver if given[0].op == Op.STRING else given[0]).items())
         if name in _FALLBACKS and given:
-            return self._either([receiver, given[0]])
+            function = given[0].file.symbols[given[0].expr.parts[0]] if given[0].op == Op.DEFINITION else None
+            return self._either([receiver, *(_results(function) if function else given[:1])])
         if name in _APPENDERS and given:
             # A builder that a lambda is handed holds the client's base.
             return self._joined(given if receiver.origin().op == Op.PARAMETER else [receiver, *given])
         return (Blank(),)
 
     def _inlined(self, call: Term, function: Symbol) -> Text:
-        result = returned(call)
-        text = self.spell(result) if result else ()
+        text = self._either(_results(function)) if call.op == Op.CALL else ()
         if not literal(text).strip(HOLE + "/") and (len(call.arguments) > 1 or not text):
             return ()
         arguments = {name: self.spell(each) for name, each in arguments_of(call, function).items()}
@@ -259,6 +281,18 @@ class _Speller:
                 done = field.end()
             pieces.append((piece[done:],))
         return concatenated(*pieces)
+
+
+def _results(function: Symbol) -> list[Term]:
+    return [Term(function.file, each) for each in function.file.policy.result_expressions(function)]
+
+
+def _from_struct_tag(field: Symbol) -> Text:
+    """As in `env:"STOCK_URL" envDefault:"http://stock"`."""
+    tag = "".join(field.file.exprs[each].text for each in field.definition.decorators)
+    named = re.search(r'\b(?:env|envconfig|mapstructure):"(\w+)', tag)
+    default = re.search(r'[dD]efault:"([^"]+)"', tag)
+    return (Blank(named[1], (default[1],) if default else (), is_setting=True),) if named else ()
 
 
 def _is_address(name: str) -> bool:

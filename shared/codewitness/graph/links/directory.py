@@ -68,7 +68,11 @@ class Directory:
 
     def _source_of(self, project: str, workload: Workload) -> Unit | None:
         if workload.folder is not None:
-            return self.unit_of(project, f"{workload.folder}/")
+            # A context may hold many services, of which a variable picks one.
+            inside = f"{workload.folder}/".lstrip("/")
+            named = [unit for host in workload.hosts[:1] for unit in self.named(host, project)]
+            named = [unit for unit in named if unit.project == project and unit.folder.startswith(inside)]
+            return named[0] if named else self.unit_of(project, inside)
         for name in (*workload.sources, *workload.hosts):
             if len(found := self.named(name, project)) == 1:
                 return found[0]
@@ -90,7 +94,8 @@ class Directory:
             if (port := settings.values.get("server.port", "")).isdecimal():
                 self._published[int(port)].append(unit)
         for proxy in own.proxies:
-            self.proxies[self.unit_of(project, f"{proxy.folder}/")].append(proxy)
+            named = self.named(proxy.service, project) if proxy.service else []
+            self.proxies[named[0] if named else self.unit_of(project, f"{proxy.folder}/")].append(proxy)
 
     def _set(self, scope: Unit | str | None, values: Mapping[str, str]) -> None:
         for name, value in values.items():
@@ -114,6 +119,10 @@ class Directory:
         """The services whose names differ from it only by a word such as `service`."""
         wanted = gist(name)
         return _nearest([unit for unit, names in self._names.items() if wanted in map(gist, names)], project)
+
+    def context_path(self, unit: Unit) -> str:
+        """What Spring puts before all of a service's routes. Only the join sees one that is set from outside it."""
+        return next(iter(self._settings[unit].get("serverservletcontextpath", ())), "").rstrip("/")
 
     def listening_on(self, port: int, project: str) -> list[Unit]:
         return _nearest(self._published.get(port, []), project)

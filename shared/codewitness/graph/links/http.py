@@ -150,8 +150,16 @@ class Requests:
             _dispatch([each for each in own if not each.pattern.is_all_parameters], method, path)
             or self._forward(method, unit, self._directory.proxies.get(unit, []), path, hops)
             or _dispatch(own, method, path)
+            or self._within_context(method, unit, path)
             or [_Reached(unit, None, path)]
         )
+
+    def _within_context(self, method: str, unit: Unit, path: str) -> list[_Reached]:
+        context, whole = self._directory.context_path(unit), f"/{path.lstrip('/')}"
+        if not context or not f"{whole}/".startswith(f"{context}/"):
+            return []
+        inner = whole.removeprefix(context)
+        return _dispatch([each for each in self._near(inner) if each.unit == unit], method, inner)
 
     def _forward(self, method: str, gateway: Unit, proxies: list[Proxy], path: str, hops: int = 0) -> list[_Reached]:
         given = segments(path)
@@ -287,7 +295,8 @@ def _is_script(request: Request, reached: _Reached) -> bool:
     scripts = (".js", ".jsx", ".mjs", ".ts", ".tsx")
     if reached.endpoint is None or not request.place.path.endswith(scripts):
         return False
-    return request.place.path.endswith("x") or not reached.endpoint.place.path.endswith(scripts)
+    is_page = request.place.path.endswith("x") or reached.url.startswith("/api/")
+    return is_page or not reached.endpoint.place.path.endswith(scripts)
 
 
 def _telling_words(url: Text) -> list[str]:

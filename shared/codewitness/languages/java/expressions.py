@@ -211,8 +211,9 @@ class JavaExpressions(FactsBuilder):
         return self.add(Op.SPECIAL, node, "common", tuple(self.visit_children(node)[1:]))
 
     def on_assignment_expression(self, node: Node) -> int:
-        target = self.visit_field(node, "left")
-        self.asked(node, self.visit_field(node, "right"), target)
+        target, value = self.visit_field(node, "left"), self.visit_field(node, "right")
+        self.asked(node, value, target)
+        self.facts.assignments.append((target, value))
         return target
 
     def asked(self, node: Node, value: int, like: int) -> None:

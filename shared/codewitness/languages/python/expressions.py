@@ -349,7 +349,7 @@ class PythonExpressions(FlowBuilder):
         elif kind == "attribute":
             self.assign_attribute(target, value, declared)
         else:
-            self.write(target)
+            self.facts.assignments.append((self.write(target), value))
 
     def assign_name(self, target: Node, value: int, declared: int) -> None:
         self.bind(self.text(target), value, declared)

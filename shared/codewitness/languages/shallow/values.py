@@ -21,7 +21,9 @@ _LISTS = frozenset({"array", "symbol_array", "string_array", "collection_literal
 _LIST_MAKERS = frozenset({"arrayOf", "listOf", "setOf"})
 _WRAPPERS = frozenset({"parenthesized_expression", "interpolation", "interpolated_expression", "annotated_lambda"})
 _SUBSCRIPTS = frozenset({"element_reference", "subscript_expression", "indexing_expression"})
-_OPERATIONS = frozenset({"binary", "binary_expression", "additive_expression"})
+_OPERATIONS = frozenset(
+    {"elvis_expression", "conditional_expression", "binary", "binary_expression", "additive_expression"}
+)
 _ARGUMENT_LISTS = frozenset({"arguments", "argument_list", "value_arguments", "call_suffix"})
 _ARGUMENTS = frozenset({"argument", "value_argument", "pair"})
 _LONGEST_NAME = 200
@@ -92,6 +94,8 @@ class ShallowValues(ShallowExpressions):
 
     def _operation(self, node: Node, parts: list[Node], depth: int) -> int:
         operator = self.between(parts[0].end_byte, parts[1].start_byte)
+        if operator in ("?:", "??", "||"):
+            return self.add(Op.EITHER, node, "", (self.value(parts[0], depth), self.value(parts[1], depth)))
         if operator not in ("+", "."):
             return 0
         return self.add(Op.BINARY, node, "+", (self.value(parts[0], depth), self.value(parts[1], depth)))

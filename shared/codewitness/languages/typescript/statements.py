@@ -164,6 +164,8 @@ class TypeScriptExtractor(TypeScriptDefinitions):
             return self.on_object(right, "", self.visit(left))
         target = self.write(left)
         value = self.value_of(right, name, node)
+        if owner.type != "this":
+            self.facts.assignments.append((target, value))
         if name == "prototype":
             self._inherit(owner_text, self.add(Op.TYPE_OF, node, "", (value,)))
         function = self._defined(value)
