@@ -2,6 +2,7 @@ import pytest
 
 from codewitness import Codewitness
 from codewitness.answering.dispatch import answer_question
+from tests.english import shop
 from tests.english.library import OTHER_LANGUAGES, TREE
 from tests.support import write_tree
 
@@ -16,6 +17,7 @@ def indexed(tmp_path_factory, library_root):
     with Codewitness(home=tmp_path_factory.mktemp("questions-home")) as witness:
         witness.index(library_root, project="library")
         witness.index(write_tree(tmp_path_factory.mktemp("depot"), OTHER_LANGUAGES), project="depot")
+        witness.index(write_tree(tmp_path_factory.mktemp("shop"), shop.TREE), project="shop")
         yield witness
 
 

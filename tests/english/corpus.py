@@ -1,4 +1,7 @@
-"""Reads `questions/`. A line at the margin is an interpretation, and the questions under it must get it."""
+"""Reads `questions/`, which has a folder for each set of projects that is asked about.
+
+A line at the margin is an interpretation, and the questions under it must get it.
+"""
 
 from pathlib import Path
 from typing import NamedTuple
@@ -9,6 +12,7 @@ DECLINED = "(declined)"
 
 
 class Case(NamedTuple):
+    projects: tuple[str, ...]
     topic: str
     question: str
     interpretation: str
@@ -16,11 +20,11 @@ class Case(NamedTuple):
 
 def load():
     cases = []
-    for file in sorted((Path(__file__).parent / "questions").glob("*.txt")):
+    for file in sorted((Path(__file__).parent / "questions").glob("*/*.txt")):
         interpretation = None
         for line in file.read_text(encoding="utf-8").splitlines():
             if line.startswith(" "):
-                cases.append(Case(file.stem, line.strip(), interpretation))
+                cases.append(Case(tuple(file.parent.name.split("+")), file.stem, line.strip(), interpretation))
             elif line and not line.startswith("#"):
                 interpretation = line
     return cases

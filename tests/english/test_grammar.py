@@ -5,11 +5,15 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from codewitness import analyses
+from codewitness.analyses.query.form import MEANINGS
+from codewitness.analyses.symbols import plural
 from codewitness.answer import AnalysisCall
 from codewitness.answering.dispatch import answer_question
 from codewitness.english import understand
 from codewitness.english.reading import grammar
+from codewitness.graph.vocabulary import LABELS, LANGUAGES, RELATIONSHIPS
 from tests.english.cases import CASES, COUNTS
+from tests.english.corpus import interpretation_of
 from tests.english.library import names
 from tests.support import write_tree
 
@@ -90,8 +94,44 @@ def test_a_name_in_any_script_is_one_word_however_it_is_encoded(witness, tmp_pat
 def test_each_analysis_is_reached_by_the_question_that_it_gives_for_itself(session, analysis):
     symbol = {"members": "Item", "subclasses": "Item", "importers": "library.fees", "dependency_users": "json"}
     values = {"symbol": symbol.get(analysis.name, "late_fee"), "target": "rate", "base": "v1.0", "depth": 2, "limit": 3}
+    values["package"] = "axios"
     arguments = {each.name: values[each.name] for each in analysis.parameters if each.name in values}
     assert understand(session, analysis.question(**arguments)).call == AnalysisCall(analysis.name, arguments)
+
+
+@pytest.mark.parametrize("relationship", RELATIONSHIPS.values(), ids=lambda each: each.name)
+def test_every_relationship_can_be_asked_about_in_the_words_of_the_vocabulary(indexed, relationship):
+    source, target = (plural(LABELS[labels[-1]].nouns[0]) for labels in (relationship.sources, relationship.targets))
+    with indexed.session("shop") as session:
+        reading = understand(session, f"how many {source} {relationship.verbs[0]} {target}?")
+    [condition] = reading.call.arguments["form"]["where"]
+    assert relationship.name in MEANINGS[condition["relation"]].types or condition["relation"] == "contains"
+
+
+@pytest.mark.parametrize("language", LANGUAGES.values(), ids=lambda each: each.name)
+def test_every_language_can_be_asked_about_by_each_of_its_names(session, language):
+    for name in language.names:
+        reading = understand(session, f"list the {name} functions")
+        assert interpretation_of(reading) == f"Functions that are written in {language.name}."
+
+
+@pytest.mark.parametrize(
+    ("question", "expected"),
+    [
+        ("which routes write to the order table", {"POST /api/orders"}),
+        ("routes without @login_required under /api", {"list_orders", "show_order"}),
+        ("what handles GET /api/orders/{id}", {"show_order"}),
+        ("the handler of the login endpoint", {"sign_in"}),
+        ("which components call submitOrder", {"Basket"}),
+        ("list the exceptions", {"OutOfStockError"}),
+        ("who uses axios", {"api"}),
+        ("does web/ import core/", {"views"}),
+        ("how long is create_order", {"create_order"}),
+    ],
+)
+def test_a_question_about_an_application_gives_its_rows(indexed, question, expected):
+    with indexed.session("shop") as session:
+        assert {row["name"] for row in answer_question(session, question).rows} == expected
 
 
 @pytest.mark.parametrize("text", ["find the code that works out the fee", "where is the late fee worked out?"])

@@ -3,6 +3,7 @@ import pytest
 from codewitness import analyses
 from codewitness.answering.dispatch import answer_question
 from tests.english.library import names
+from tests.support import write_tree
 
 
 def codes(answer):
@@ -116,3 +117,16 @@ def test_the_same_name_in_two_projects_is_ambiguous(witness, library_root):
     assert [each["symbol"] for each in candidates] == ["library.fees.late_fee@fork", "library.fees.late_fee@main"]
     rows = witness.ask(candidates[1]["question"], projects=both).rows
     assert [row["project"] for row in rows] == ["main"] * 3
+
+
+def test_a_fixture_does_not_hide_the_package_of_its_name(witness, tmp_path):
+    tree = """
+        --- src/oven/__init__.py
+        --- tests/__init__.py
+        --- tests/samples/__init__.py
+        --- tests/samples/oven.py
+        --- tests/test_baking.py
+        import oven
+    """
+    witness.index(write_tree(tmp_path / "tree", tree))
+    assert names(witness.ask("who imports oven")) == {"test_baking"}

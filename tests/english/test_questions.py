@@ -1,5 +1,7 @@
 """Holds the grammar to the questions in `questions/`, and keeps it free of rules that none of them needs."""
 
+from contextlib import ExitStack
+
 import pytest
 
 from codewitness.analyses.lookup import names
@@ -33,13 +35,15 @@ class TracedCost(float):
 class Bench:
     """The grammar, with a switch on each rule."""
 
-    def __init__(self, session):
-        self.session = session
+    def __init__(self, readers):
         self.switched_off = set()
         self.grammar = Grammar(map(self._switchable, RULES), LEXICON, SMALL_WORDS)
+        self._readers = readers
         self._readings = {}
         # One query for all the names, in place of one for each question.
-        names.look_up(session, names_in([token for case in CASES for token in tokenize(case.question)]))
+        for projects, reader in readers.items():
+            texts = (case.question for case in CASES if case.projects == projects)
+            names.look_up(reader, {name for text in texts for name in names_in(tokenize(text))})
 
     def _switchable(self, rule):
         def action(*parts):
@@ -47,37 +51,39 @@ class Bench:
 
         return rule._replace(action=action, cost=TracedCost(rule.cost, {rule}))
 
-    def reading(self, question):
-        if question not in self._readings:
-            self._readings[question] = understand(self.session, question)
-        return self._readings[question]
+    def reading(self, case):
+        if case not in self._readings:
+            self._readings[case] = understand(self._readers[case.projects], case.question)
+        return self._readings[case]
 
     def is_needed(self, rule):
-        users = [case.question for case in CASES if rule in getattr(self.reading(case.question).cost, "rules", ())]
+        users = [case for case in CASES if rule in getattr(self.reading(case).cost, "rules", ())]
         self.switched_off = {rule}
         try:
-            return any(map(self._is_read_worse, sorted(users, key=len)))
+            return any(map(self._is_read_worse, sorted(users, key=lambda case: len(case.question))))
         finally:
             self.switched_off = set()
 
-    def _is_read_worse(self, question):
+    def _is_read_worse(self, case):
         """Whether it is now read otherwise, or only by taking a liberty such as passing over a word."""
-        before, after = self.reading(question), understand(self.session, question)
+        before, after = self.reading(case), understand(self._readers[case.projects], case.question)
         return after.call != before.call or after.cost - before.cost > 2.5 * SLIGHT
 
 
 @pytest.fixture(scope="module")
-def bench(session):
-    bench = Bench(session)
-    with pytest.MonkeyPatch.context() as patch:
+def bench(indexed):
+    with ExitStack() as stack, pytest.MonkeyPatch.context() as patch:
+        selections = {case.projects for case in CASES}
+        bench = Bench({projects: stack.enter_context(indexed.session(projects)) for projects in selections})
         patch.setattr(reading, "grammar", lambda: bench.grammar)
         yield bench
 
 
 @pytest.mark.parametrize("topic", sorted({case.topic for case in CASES}))
 def test_each_question_gets_its_interpretation(bench, topic):
-    expected = {case.question: case.interpretation for case in CASES if case.topic == topic}
-    assert {question: corpus.interpretation_of(bench.reading(question)) for question in expected} == expected
+    cases = [case for case in CASES if case.topic == topic]
+    found = [(case.question, corpus.interpretation_of(bench.reading(case))) for case in cases]
+    assert found == [(case.question, case.interpretation) for case in cases]
 
 
 @pytest.mark.slow

@@ -67,7 +67,8 @@ class Analysis:
         parameters = []
         for name, field in schema["properties"].items():
             shape = field.get("anyOf", [field])
-            kind = next((each["type"] for each in shape if each.get("type", "null") != "null"), "object")
+            otherwise = "string" if any("enum" in each for each in shape) else "object"
+            kind = next((each["type"] for each in shape if each.get("type", "null") != "null"), otherwise)
             parameters.append(Parameter(name, kind, name in schema["required"], field["description"]))
         return parameters
 

@@ -8,15 +8,18 @@ from itertools import pairwise
 
 from codewitness.analyses.query.form import (
     ANYTHING,
+    MEANINGS,
     SORTS,
     AllOf,
     AnyOf,
     Condition,
     Form,
+    Has,
     Is,
     Kind,
     Not,
     Order,
+    Per,
     Related,
     Relation,
     parts_of,
@@ -26,14 +29,19 @@ from codewitness.english.meanings import (
     HOLE,
     IS_TOP_LEVEL,
     IT,
+    KINSHIP,
     THOSE,
+    Grouping,
     Joined,
     Limit,
     Modifier,
+    MostOf,
     Noun,
     Objects,
     Owner,
     Reach,
+    Remark,
+    description_in,
     reaching,
     relate,
     related,
@@ -52,6 +60,7 @@ _WIDENING: tuple[Kind, ...] = (
     "code",
     "anything",
 )
+GROUPS: dict[Kind, Per] = {"module": "file", "folder": "folder", "class": "class", "project": "project"}
 _A_SUBCLASS = Form("type", where=(Related("inherits", HOLE, "any"),))
 _SAME_IN_EFFECT: dict[Relation, Relation] = {
     "implements": "overrides",
@@ -90,22 +99,12 @@ def _flattened(modifiers: Iterable[Modifier | None]) -> Iterable[Modifier]:
 
 def _apply(form: Form, modifier: Modifier) -> Form | None:
     match modifier:
-        case "nothing" | "own":
-            return form
-        case "count":
-            return form.but(count=form.count or "symbols")
-        case "with inherited" | "only inherited":
-            return _with_inherited(form, modifier == "only inherited")
-        case "itself too":
-            return _with_itself(form)
-        case "both" | "either":
-            return _rejoined(form, modifier == "both")
+        case str():
+            return _remarked(form, modifier)
         case Reach():
             return _with_reach(form, modifier)
-        case Order():
-            return form.but(order=modifier) if form.order in (None, modifier) else None
-        case Limit(number):
-            return form.but(limit=number) if number and form.limit in (None, number) else None
+        case Order() | Limit() | Grouping() | MostOf():
+            return _arranged(form, modifier)
         case Owner(objects, may_be_place):
             return _with_owner(form, objects) if may_be_place or HOLE in parts_of(form) else None
         case AllOf(conditions):
@@ -113,6 +112,41 @@ def _apply(form: Form, modifier: Modifier) -> Form | None:
         case Is(other) if other.symbol is None and (other.kind == form.kind or _is_narrower(other, form)):
             return form.but(kind=other.kind).having(*other.where)
     return form.having(modifier) if isinstance(modifier, Condition) else None
+
+
+def _remarked(form: Form, remark: Remark) -> Form | None:
+    match remark:
+        case "count":
+            return form.but(count=form.count or "symbols")
+        case "with inherited" | "only inherited":
+            return _with_inherited(form, remark == "only inherited")
+        case "itself too":
+            return _with_itself(form)
+        case "both" | "either":
+            return _rejoined(form, remark == "both")
+    return form
+
+
+def _arranged(form: Form, modifier: Order | Limit | Grouping | MostOf) -> Form | None:
+    match modifier:
+        case Order() if form.order in (None, modifier):
+            return form.but(order=modifier)
+        case Limit(number) if number and form.limit in (None, number):
+            return form.but(limit=number)
+        case Grouping(per) if form.per in (None, per):
+            return form.but(per=per)
+        case MostOf(members) if form.kind in GROUPS and not form.order and all(map(_holds_of_members, form.where)):
+            return members.having(*form.where).but(count="symbols", per=GROUPS[form.kind], limit=form.limit)
+    return None
+
+
+def _holds_of_members(condition: Condition) -> bool:
+    match condition:
+        case Not(inner):
+            return _holds_of_members(inner)
+        case Related("within") | Has("is_test" | "language"):
+            return True
+    return False
 
 
 def _rejoined(form: Form, is_both: bool) -> Form | None:
@@ -130,10 +164,9 @@ def _rejoined(form: Form, is_both: bool) -> Form | None:
 
 def _is_narrower(form: Form, than: Form) -> bool:
     wider = SORTS[than.kind]
-    is_open = not wider.kinds or (than.kind == "class" and form.kind != "type")
-    return (
-        than.symbol is None and is_open and (than.kind == "code" or set(SORTS[form.kind].labels) <= set(wider.labels))
-    )
+    if than.symbol or (wider.kinds and (than.kind != "class" or form.kind == "type")):
+        return False
+    return than.kind == "code" or set(SORTS[form.kind].labels) <= set(wider.labels)
 
 
 def _with_reach(form: Form, reach: Reach) -> Form | None:
@@ -158,7 +191,8 @@ def _relation_of(condition: Condition) -> Relation | None:
 def _with_owner(form: Form, objects: Objects) -> Form | None:
     if HOLE not in parts_of(form):
         place = relate("within", objects)
-        return None if place is None or form.kind == "code" else modified(form, place)
+        is_vague = form.kind == "code" and not any(map(description_in, form.where))
+        return None if place is None or is_vague else modified(form, place)
     if objects == Form() or _repeats_the_noun(form, objects):
         return None
     filled = [
@@ -223,27 +257,26 @@ def with_agent(form: Form) -> Form:
     """In `inside f, which functions are called`, the place says who calls, and not where the functions are."""
     links = [each for each in form.where if isinstance(each, Related)]
     for act, place in pairwise(links):
-        is_open = act.to in (ANYTHING, HOLE) and act.relation in (
-            "called_by",
-            "instantiated_by",
-            "imported_by",
-            "used_by",
-        )
+        is_open = act.to in (ANYTHING, HOLE) and MEANINGS[act.relation].backwards and act.relation not in KINSHIP
         if is_open and place.relation == "within":
             where = (act.but(to=place.to) if each is act else each for each in form.where if each is not place)
             return form.but(where=tuple(where))
     return form
 
 
-def either_kind(first: Noun, second: Noun) -> Noun:
+def either_kind(first: Noun, second: Noun | None) -> Noun | None:
     """`classes and functions`, or `callers and callees`."""
+    if second is None:
+        return None
     one, other = first.form, second.form
     if one.where == other.where and (one.kind == other.kind or _is_narrower(other, one)):
         return Noun(one)
     if one.where == other.where and _is_narrower(one, other):
         return Noun(other)
     labels = {*SORTS[one.kind].labels, *SORTS[other.kind].labels}
-    kind = next(kind for kind in _WIDENING if labels <= set(SORTS[kind].labels))
+    kind = next((kind for kind in _WIDENING if labels <= set(SORTS[kind].labels)), None)
+    if kind is None:
+        return None
     is_whole = not (one.where or other.where) and all(each.kind in _WIDENING for each in (one, other))
     if is_whole and labels == set(SORTS[kind].labels):
         return Noun(Form(kind))

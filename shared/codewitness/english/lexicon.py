@@ -4,9 +4,20 @@ from __future__ import annotations
 
 from collections.abc import Hashable
 
-from codewitness.analyses.query.form import AllOf, Condition, Form, Has, Kind, Not, Order, Related, Relation
-from codewitness.english.meanings import ANY_DEPTH, DIRECT, HOLE, IS_TEST, IS_TOP_LEVEL, Noun, Reach, related
+from codewitness.analyses.query.form import AnyOf, Condition, Form, Has, Kind, Not, Order, Related, Relation
+from codewitness.english.meanings import (
+    ANY_DEPTH,
+    DIRECT,
+    HOLE,
+    IS_TEST,
+    IS_TOP_LEVEL,
+    Noun,
+    Reach,
+    described_as,
+    related,
+)
 from codewitness.english.parser import phrases
+from codewitness.graph.vocabulary import LABELS, LANGUAGES, RELATIONSHIPS
 
 Entries = dict[str, Hashable]
 
@@ -38,9 +49,39 @@ IS_DUNDER = Has("is_dunder")
 IS_NESTED = Related("defined_by", Form("definition"))
 IS_STATIC = Has("is_static")
 IS_ABSTRACT = Has("is_abstract")
+IS_UNUSED = Has("path", "=", "<unused>")
+"""Of functions and classes, what `dead_code` lists. Of anything else, what nothing uses."""
+IS_TESTED = Related("reached_by", _things("function", IS_TEST), "any")
 
+_WEB = "[http|api|rest|rest api|web|url]"
+_FRAMEWORK = (
+    "[django|flask|fastapi|rails|laravel|spring|nest|react|vue|celery|orm|database|db|data|cli|management|background|"
+    "api|rest|custom]"
+)
+_ROLES = (
+    "model entity controller view component command task job serializer middleware migration exception error "
+    "repository form schema"
+)
 _KINDS = {
-    "function+|function (body+|implementation+)|helper+|(helper|utility) function+|func+|fn+|def+|"
+    **{
+        "|".join(f"{noun}+" for noun in label.nouns): Form("type" if name == "Class" else name.lower())
+        for name, label in LABELS.items()
+    },
+    **{f"{_FRAMEWORK} ({role}+|{role} class+)": _things("code", described_as(role)) for role in _ROLES.split()},
+    "service class+": _things("code", described_as("service")),
+    "[route|request|http|api|endpoint] handler+|(view|handler) function+|controller (action+|method+)": _things(
+        "code", described_as("handler")
+    ),
+    f"{_WEB} (route+|endpoint+|url+)|api+|url pattern+": Form("route"),
+    "grpc (method+|endpoint+|route+)": _things("route", Has("method", "=", "GRPC")),
+    "(db|sql) table+": Form("table"),
+    "[kafka|rabbitmq|message] (topic+|queue+)|message+": Form("topic"),
+    "envvar+|(environment|env) setting+": Form("envvar"),
+    "dir+|subfolder+|subdirectory+|package+": Form("folder"),
+    "[external|third party|npm|python|pip] (package+|dependency+|library+)|(external|third party) dep+": Form(
+        "package"
+    ),
+    "function (body+|implementation+)|helper+|(helper|utility) function+|func+|fn+|def+|"
     "routine+|procedure+|subroutine+|callable+|function definition+": Form("function"),
     "method+|member function+|associated (function+|fn+)|meth+|method definition+|receiver (method+|function+)": Form(
         "method"
@@ -48,14 +89,14 @@ _KINDS = {
     "(subclass|child class|derived class) method+": _things("method", Related("within", _of("type", "inherits"))),
     "constructor+|ctor+|initializer+|initialiser+": Form("constructor"),
     "class+|class definition+": Form("class"),
-    "type+|type definition+|data type+": Form("type"),
+    "type definition+|data type+": Form("type"),
     "interface+|interface type+": Form("interface"),
     "struct+|structure+|struct type+": Form("struct"),
     "enum+|enumeration+": Form("enum"),
     "trait+": Form("trait"),
     "[type] alias+": Form("alias"),
-    "module+|file+|source file+|script+|mod+": Form("module"),
-    "variable+|var+": Form("variable"),
+    "source file+|script+|mod+": Form("module"),
+    "var+": Form("variable"),
     "global+|global variable+": _things("variable", IS_TOP_LEVEL),
     "constant+|const+": Form("constant"),
     "field+|attribute+|attr+|(instance|class|member) (variable+|attribute+)": Form("field"),
@@ -63,7 +104,7 @@ _KINDS = {
     "definition+|declaration+|item+": Form("definition"),
     "place+|location+|spot+|thing+|[source] code|(piece+|part+|bit+) of [the] code|code path+|scope+|parts|bits|"
     "pieces|areas": Form(),
-    "external+|(external|third party|outside) (symbol+|name+)|library+|lib+": Form("external"),
+    "external+|(external|third party|outside) (symbol+|name+)": Form("external"),
     "classmethod+|class method+": _things("method", decorated("classmethod")),
     "staticmethod+": _things("method", IS_STATIC),
     "abstractmethod+": _things("method", IS_ABSTRACT),
@@ -114,25 +155,34 @@ _RELATIONAL = {
     "importer+|importing (module+|file+)|(reverse|incoming|inbound) [internal] import+": _of("module", "imports"),
     "import+|(imported|import) (module+|file+)|import (list|dependency+)": _of("module", "imported_by"),
     "(outgoing|outbound) [internal] import+": _of("module", "imported_by"),
-    "user+|usage+|use+|consumer+|client+|dependent+|dependant+|reverse dependency+|reference+|ref+|(usage|"
-    "use) site+": _of("code", "uses"),
+    "user+|usage+|use+|client+|dependent+|dependant+|reverse dependency+|reference+|ref+|(usage|use) site+": _of(
+        "code", "uses"
+    ),
     "dependency+|dep+": _of("code", "used_by"),
     "instantiation+|construction+|creator+|instantiator+|(instantiation|construction|creation) (site+|point+)|"
     "constructor (call+|invocation+|call site+|caller+|usage+|use+)|allocation+|allocation site+": _of(
         "code", "instantiates"
     ),
+    "[class|type|inheritance] hierarchy|inheritance tree": _things(
+        "type", AnyOf((related("inherits", HOLE), related("inherited_by", HOLE)))
+    ),
+    "publisher+|producer+|emitter+|sender+": _of("code", "publishes"),
+    "consumer+|subscriber+|listener+": _of("code", "consumes"),
+    "reader+": _of("code", "reads"),
+    "writer+|writes": _of("code", "writes"),
     "contents|outline|table of contents": _of("symbol", "defined_by"),
 }
 _CALL_SITES = "call+|invocation+|call (site+|location+)|callsite+|(function|method) call+"
 CALL_SITES = _of("code", "calls").but(count="sites")
 
 _NOUNS = _nouns(_KINDS | _RELATIONAL | {_CALL_SITES: CALL_SITES}) | {
+    "database|db": Noun(Form("table"), False),
     "superclass|super class|supertype|base (class|type)|baseclass": Noun(
         _of("type", "inherited_by", direct=True), False
     ),
 }
 
-# Each verb's plain form, with what follows it: the other forms are made from these.
+# Each verb's plain form, with what follows it, beside those of the vocabulary. The other forms are made from these.
 _VERBS: dict[Relation, str] = {
     "calls": "call|call into|call out to|call to|invoke|execute|trigger|hit|dispatch to|delegate to|"
     "(make|contain|include|issue|perform) [a|an|any] [direct] (call|calls|invocation) (to|into|of)|"
@@ -142,10 +192,8 @@ _VERBS: dict[Relation, str] = {
     "reach out to|place [a|any] (call|calls) to",
     "instantiates": "instantiate|spawn|manufacture|construct|create|build|make|allocate|new up|"
     "spin up|initialize|initialise|set up|whip up|mint",
-    "references": "mention",
     "uses": "use|reference|refer to|access|utilize|utilise|employ|lean on|depend (on|upon)|rely (on|upon)|"
-    "make use of|read|touch|consume|check|"
-    "consult|"
+    "make use of|touch|check|consult|interact with|(talk|speak|connect) to|communicate with|"
     "(contain|make) [a|any] (reference|references|dependency) (to|on)",
     "imports": "import|import in|pull from|import [anything|something|stuff|things|names] from|"
     "require|pull in|bring in|(take|pull|grab|get|borrow) (anything|something|names|things|stuff) from|"
@@ -156,55 +204,62 @@ _VERBS: dict[Relation, str] = {
     "provide an implementation (of|for)",
     "embeds": "embed",
     "overrides": "(provide|define|supply) an override (of|for)|replace|override|overwrite|redefine|reimplement|"
-    "take the place of|re implement|re define|shadow|supersede|redeclare|customize|customise",
-    "defines": "define|declare|provide|expose|offer",
+    "take the place of|shadow|supersede|redeclare|customize|customise",
+    "defines": "provide|expose|offer",
     "contains": "contain|hold|host",
+    "handles": "respond to|process",
+    "requests": "(make|send) [a|an|any] [http] (request|requests) to",
+    "reads": "read [data|rows] from|look up|run queries (on|against)",
+    "writes": "write [data|rows] (to|into)|insert [rows] into|update|delete [rows] from|save to|mutate",
+    "maps_to": "map|map onto|represent|back|correspond to",
+    "publishes": "(publish|send|emit) [a|an] (message|messages|event|events) (to|on)|publish on|send|"
+    "produce to|enqueue",
+    "consumes": "consume [messages|events] from|listen (for|on)|receive|react to|subscribe|listen",
+    "catches": "rescue",
 }
-_IRREGULAR = {
-    "pull": ("pulls", "pulling", "pulled"),
-    "spin": ("spins", "spinning", "spun"),
-    "hit": ("hits", "hitting", "hit"),
-    "make": ("makes", "making", "made"),
-    "build": ("builds", "building", "built"),
-    "read": ("reads", "reading", "read"),
-    "hold": ("holds", "holding", "held"),
-    "bring": ("brings", "bringing", "brought"),
-    "refer": ("refers", "referring", "referred"),
-    "embed": ("embeds", "embedding", "embedded"),
-    "override": ("overrides", "overriding", "overridden"),
-    "overwrite": ("overwrites", "overwriting", "overwritten"),
-    "new": ("news", "newing", "newed"),
-    "defer": ("defers", "deferring", "deferred"),
-    "set": ("sets", "setting", "set"),
-    "take": ("takes", "taking", "taken"),
-    "get": ("gets", "getting", "got"),
-    "grab": ("grabs", "grabbing", "grabbed"),
-    "whip": ("whips", "whipping", "whipped"),
-    "stem": ("stems", "stemming", "stemmed"),
-    "re": ("re", "re", "re"),
+_DOUBLING = ("spin", "hit", "refer", "embed", "defer", "set", "get", "grab", "whip", "stem", "map", "emit", "run")
+_PARTICIPLES = {
+    **{verb: verb for verb in ("hit", "read", "set", "run")},
+    "spin": "spun",
+    "make": "made",
+    "build": "built",
+    "hold": "held",
+    "bring": "brought",
+    "take": "taken",
+    "get": "got",
+    "send": "sent",
+    "throw": "thrown",
+    "catch": "caught",
+    "write": "written",
+    "override": "overridden",
+    "overwrite": "overwritten",
 }
 
 
-def _inflected(verb: str) -> tuple[str, str, str]:
-    """The forms in -s, -ing and -ed."""
-    if verb in _IRREGULAR:
-        return _IRREGULAR[verb]
+def _inflected(verb: str) -> tuple[str, str, str, str]:
+    """The plain form, and those in -s, -ing and -ed."""
     if verb.endswith("y") and verb[-2] not in "aeo":
-        return verb[:-1] + "ies", verb + "ing", verb[:-1] + "ied"
-    stem = verb.removesuffix("e")
-    return verb + ("es" if verb.endswith(("s", "ch", "x")) else "s"), stem + "ing", stem + "ed"
+        return verb, verb[:-1] + "ies", verb + "ing", verb[:-1] + "ied"
+    stem = verb + verb[-1] if verb in _DOUBLING else verb.removesuffix("e")
+    ending = "es" if verb.endswith(("s", "sh", "ch", "x")) else "s"
+    return verb, verb + ending, stem + "ing", _PARTICIPLES.get(verb, stem + "ed")
 
 
 def _verbs(*forms: int) -> Entries:
-    """The verbs in these of their four forms: plain, -s, -ing and -ed."""
-    entries: Entries = {}
-    for relation, pattern in _VERBS.items():
-        for verb, *rest in phrases(pattern):
-            for word in filter(None, ((verb, *_inflected(verb))[form] for form in forms)):
-                entries[" ".join((word, *rest))] = relation
-    return entries
+    """The verbs in these of their four forms. Where two relations share a verb, `senses` tells them apart."""
+    declared = [(each.relation, "|".join(each.verbs)) for each in RELATIONSHIPS.values()]
+    return {
+        " ".join((_inflected(verb)[form], *rest)): relation
+        for relation, pattern in (*declared, *_VERBS.items())
+        for verb, *rest in phrases(pattern)
+        for form in forms
+    }
 
 
+_SIDES: Entries = {
+    "frontend|front end|client side": described_as("frontend"),
+    "backend|back end|server side": described_as("backend"),
+}
 _ADJECTIVES: Entries = {
     "public|exported|pub|publicly (visible|accessible)": IS_PUBLIC,
     "private": IS_PRIVATE,
@@ -226,23 +281,20 @@ _ADJECTIVES: Entries = {
     "decorated": Has("decorators"),
     "undecorated": Not(Has("decorators")),
     "uncalled": Not(Related("called_by")),
-    "unused|unreferenced": AllOf((Not(Related("used_by")), Not(Related("overrides")))),
+    "unused|unreferenced|dead|unreachable|orphaned": IS_UNUSED,
+    "tested|covered by [any|a] (test|tests)": IS_TESTED,
+    "untested|uncovered": Not(IS_TESTED),
+    "mutually recursive": Related("calls", scope="mutual"),
+    **_SIDES,
     "overriding": Related("overrides"),
     "overridden": Related("overridden_by"),
 }
-_LANGUAGES = {
-    "python|py|.py": "python",
-    "typescript|ts|.ts": "typescript",
-    "javascript|js|.js": "javascript",
-    "go|golang|.go": "go",
-    "java|.java": "java",
-    "rust|.rs": "rust",
-}
+_EXTENSIONS = {".py": "python", ".ts": "typescript", ".js": "javascript", ".go": "go", ".java": "java", ".rs": "rust"}
+_LANGUAGES = {"|".join(each.names).lower(): name for name, each in LANGUAGES.items()} | _EXTENSIONS
 
 
 def language_of(path: str) -> str | None:
-    extension = "." + path.rpartition(".")[2]
-    return next((name for words, name in _LANGUAGES.items() if extension in words.split("|")), None)
+    return _EXTENSIONS.get("." + path.rpartition(".")[2])
 
 
 _OFTEN = "[often|frequently|commonly|widely|heavily]"
@@ -291,7 +343,22 @@ LEXICON: dict[str, Entries] = {
         "[direct|function|method] (call|calls)|calling it": "calls",
         "subclassing|extends|inheritance": "inherits",
     },
+    "GROUP": {
+        "file|files|module|source file": "file",
+        "folder|folders|directory": "folder",
+        "package|packages": "package",
+        "class|classes|type|struct": "class",
+        "[programming] language": "language",
+        "project|repo|repository": "project",
+    },
     "ADJECTIVE": _ADJECTIVES,
+    "TRANSPORT": {
+        "http|rest": "http",
+        "grpc": "grpc",
+        "[a] [message] (queue|queues)|messaging": "queue",
+        "library": "library",
+    },
+    "SIDE": _SIDES,
     "JOINT": {"or": "or", "and": "and"},
     "LANGUAGE": {words: Has("language", "=", name) for words, name in _LANGUAGES.items()},
     "SUPERLATIVE": _SUPERLATIVES,
@@ -300,7 +367,7 @@ LEXICON: dict[str, Entries] = {
         "[of code]|line span|(length|size) in lines [of code]|"
         "(body|function|method|total) (length|size)|(total|raw) (lines|line count)": "lines",
         "[cyclomatic|mccabe] complexity [score]": "complexity",
-        "parameters|parameter|params|param|arguments|argument|args|arg|arity|(parameter|argument) count|"
+        "parameters|params|arguments|args|arity|(parameter|argument) count|"
         "number of (parameters|params|arguments|args)": "parameter_count",
     },
     "MOST": {"[the] (most|highest|greatest|largest|biggest) [number of]": False, "[the] (fewest|least|lowest)": True},
@@ -325,6 +392,8 @@ LEXICON: dict[str, Entries] = {
         "name|names": "name",
         "signature|signatures": "signature",
         "[file] (path|paths)": "path",
+        "url|urls": "url",
+        "[http] method|verb": "method",
         "return (type|types|annotation|annotations|type annotation|type hint)": "return_type",
         "docstring|docstrings|doc (string|strings|comment|comments)|javadoc|javadocs|jsdoc|docs|"
         "documentation": "docstring",

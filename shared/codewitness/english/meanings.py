@@ -20,6 +20,7 @@ from codewitness.analyses.query.form import (
     Is,
     Not,
     Order,
+    Per,
     Related,
     Relation,
     Times,
@@ -34,8 +35,9 @@ IT = Form(symbol="<it>")
 THIS = Form(symbol="<this>")
 """Unlike `it`, this points only to a name before the question: inside one, `that` is sooner no pronoun."""
 THOSE = Form(symbol="<those>")
+ITSELF, EACH_OTHER = Form(symbol="<itself>"), Form(symbol="<each other>")
 _DESCRIBED = "<described> "
-_KINSHIP = ("inherits", "inherited_by", "implements", "implemented_by", "overrides", "overridden_by")
+KINSHIP = ("inherits", "inherited_by", "implements", "implemented_by", "overrides", "overridden_by")
 IS_TEST = Has("is_test")
 IS_INTERNAL = Has("path")
 """`internal` means private, except of what something calls or imports."""
@@ -43,13 +45,15 @@ IS_TOP_LEVEL = Related("defined_by", Form("module"))
 
 
 def described_as(word: str) -> Has:
-    """An unknown noun, such as `schedulers`. It is accepted only where a base class's name bears it out."""
+    """A noun that the graph has no label for, such as `controllers`. It stands until the index bears it out."""
     return Has("path", "=", _DESCRIBED + word)
 
 
 def description_in(condition: Condition) -> str | None:
-    is_one = isinstance(condition, Has) and str(condition.value).startswith(_DESCRIBED)
-    return str(condition.value).removeprefix(_DESCRIBED) if isinstance(condition, Has) and is_one else None
+    match condition:
+        case Has("path", "=", str(text)) if text.startswith(_DESCRIBED):
+            return text.removeprefix(_DESCRIBED)
+    return None
 
 
 @dataclass(frozen=True)
@@ -86,7 +90,28 @@ class Counted:
     form: Form
 
 
-Objects = Form | Joined | Counted
+@dataclass(frozen=True)
+class Every:
+    """`all the methods of X`: each one of them after a verb, and any of them after `of` or `in`."""
+
+    form: Form
+
+
+@dataclass(frozen=True)
+class Grouping:
+    """`per file`."""
+
+    per: Per
+
+
+@dataclass(frozen=True)
+class MostOf:
+    """`(which folder has) the most tests`."""
+
+    form: Form
+
+
+Objects = Form | Joined | Counted | Every
 
 
 @dataclass(frozen=True)
@@ -101,6 +126,7 @@ class Owner:
 class Noun:
     form: Form
     is_plural: bool = True
+    has_determiner: bool = False
 
 
 @dataclass(frozen=True)
@@ -117,12 +143,13 @@ class Request:
 
     analysis: str
     arguments: tuple[tuple[str, Form | str | int], ...] = ()
+    only: Form = ANYTHING
 
 
 Asked = Noun | Claim | Request
 DIRECT, ANY_DEPTH = Reach(1), Reach("any")
 Remark = Literal["nothing", "with inherited", "only inherited", "own", "itself too", "count", "both", "either"]
-Modifier = Condition | Reach | Order | Limit | Owner | Remark | tuple["Modifier", ...]
+Modifier = Condition | Reach | Order | Limit | Grouping | MostOf | Owner | Remark | tuple["Modifier", ...]
 
 
 def steps(depth: int, *, in_calls: bool = False) -> Reach | None:
@@ -168,6 +195,11 @@ def spread(objects: Objects, make: Callable[[Form], Condition | None], *, loosel
     if isinstance(objects, Counted):
         made = make(objects.form)
         return made.but(times=objects.times, depth=1) if isinstance(made, Related) else None
+    if isinstance(objects, Every):
+        made = make(objects.form)
+        if loosely:
+            return made
+        return made.but(scope="every") if isinstance(made, Related) and made.depth == 1 else None
     parts = [spread(item, make, loosely=loosely) for item in objects.items]
     if objects.by == "not":
         return negated(parts[0])
@@ -183,6 +215,8 @@ def relate(relation: Relation, objects: Objects, reach: Reach | None = None) -> 
 def _relate_one(relation: Relation, form: Form) -> Condition | None:
     if form.order or form.limit or form.count:
         return None
+    if form in (ITSELF, EACH_OTHER):
+        return related(relation).but(scope="itself" if form == ITSELF else "mutual")
     is_bare = form.symbol is None and form.kind in ("code", "module", "function")
     if relation == "within" and is_bare and form.where in ((IS_TEST,), (Not(IS_TEST),)):
         return form.where[0]
@@ -194,10 +228,7 @@ def being(form: Form) -> Condition | None:
     if form.order or form.limit:
         return None
     first = form.where[0] if form.where and form.symbol is None else None
-    is_implied = isinstance(first, Related) and (form.kind, first.relation[:7]) in (
-        ("type", "inherit"),
-        ("function", "overrid"),
-    )
+    is_implied = isinstance(first, Related) and form.kind in ("type", "function") and first.relation in KINSHIP
     if first and (form.kind == "code" or first == IS_TEST or is_implied):
         return all_of(*form.where)
     return Is(form)
@@ -223,22 +254,24 @@ def in_role(role: Form, holders: Objects) -> Condition | None:
     return spread(holders, lambda holder: held.but(to=holder))
 
 
-def most(condition: Condition | None, ascending: bool) -> Order | None:
+def most(condition: Condition | None, ascending: bool) -> Order | MostOf | None:
     """`has the most callers`, from `has callers`."""
-    if not isinstance(condition, Related) or condition.to.where or condition.to.symbol:
+    if not isinstance(condition, Related) or condition.to.symbol or condition.relation == "within":
         return None
-    if condition.relation == "defines" and condition.to.kind not in ("method", "function"):
+    if condition.relation in ("defines", "contains") and condition.to != Form("method"):
+        return None if ascending else MostOf(condition.to)
+    if condition.relation == "defined_by" or condition.to.where:
         return None
-    return Order(condition.relation, ascending)
+    return Order("defines" if condition.relation == "contains" else condition.relation, ascending)
 
 
 def reaching(condition: Condition, reach: Reach) -> Condition | None:
     match condition:
-        case Related(relation) if reach.is_of_kin and relation not in _KINSHIP:
+        case Related(relation) if reach.is_of_kin and relation not in KINSHIP:
             return None
         case Related("within" | "contains" | "defines" | "defined_by" as relation):
             direct: Relation = "defined_by" if relation in ("within", "defined_by") else "defines"
-            return condition.but(relation=direct) if reach.depth == 1 else condition if reach.depth == "any" else None
+            return {1: condition.but(relation=direct), "any": condition}.get(reach.depth)
         case Related(times=None):
             if reach.in_calls and condition.relation == "uses":
                 condition = condition.but(relation="calls")

@@ -7,10 +7,11 @@ from collections.abc import Collection
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from codewitness.analyses.lookup import names
+from codewitness.analyses.lookup import names, resources
 from codewitness.analyses.lookup.linking import ANYTHING, meanings, unique_spelling
 from codewitness.analyses.query.form import SORTS, Form, Has, Kind, Related, Relation
 from codewitness.analyses.query.planner import LANGUAGES_OWN_DECORATORS, linkable_labels
+from codewitness.analyses.query.terms import PLACES
 from codewitness.analyses.symbols import Symbol
 from codewitness.analyses.walking import step
 from codewitness.english.costs import LAST_RESORT, PREFERRED, RARE, UNUSUAL
@@ -45,6 +46,7 @@ class Naming:
         self._is_strained = is_strained
         self._plain_words = plain_words
         self.cost = 0.0
+        self.is_direct = "directly" in plain_words and "indirectly" not in plain_words
 
     @cached_property
     def extensions(self) -> set[str]:
@@ -59,10 +61,14 @@ class Naming:
 
     def meanings(self, form: Form, relation: Relation | None = None) -> list[tuple[Symbol, ...]]:
         """What a named form may stand for, in the place that the question gives for it."""
-        labels = linkable_labels(form, relation) if relation else (*linkable_labels(form), "External")
+        labels = linkable_labels(form, relation)
+        if SORTS[form.kind].labels[0] in resources.RESOURCES:
+            labels = SORTS[form.kind].labels
+        elif relation is None:
+            labels += ("External",)
         written = self._qualified(form) or form.symbol or ""
         groups = meanings(self._reader, written, labels)
-        if not groups and relation in (None, "within"):
+        if not groups and relation in (None, "within") and labels[0] not in resources.RESOURCES:
             groups = meanings(self._reader, written, ("Folder",))
         if form.where and written == form.symbol:
             holders = [group[0] for group in self.meanings(_holder(form), "within")]
@@ -77,7 +83,7 @@ class Naming:
 
     def is_package(self, form: Form) -> bool:
         """Whether it names a module or package outside the project, and not something in one."""
-        if form.symbol is None or not self.labels(form) <= {"External"}:
+        if form.symbol is None or not self.labels(form) <= {"External", "Variable", "Package"}:
             return False
         found = names.externals_under(self._reader, form.symbol)
         is_imported = step(self._reader, found, ("IMPORTS",), backwards=True)
@@ -86,19 +92,41 @@ class Naming:
         )
         return bool(is_imported) and not is_called
 
+    def is_model(self, form: Form) -> bool:
+        """Whether it names a class that maps to a table."""
+        found = [symbol for group in self.meanings(form) for symbol in group] if form.symbol else []
+        return bool(step(self._reader, found, ("MAPS_TO",)))
+
     def settled(self, form: Form, relation: Relation | None, *, must_exist: bool = False) -> Form:
         """The form with one spelling for its name, place and all. Raises `Misfit` if it is no name for this slot."""
         written = form.symbol or ""
         if written.startswith("<") and written[1:-1].isalpha():
             raise Misfit("It is not clear what the question refers back to.")
         groups = self.meanings(form, relation)
+        if relation and groups and groups[0][0].label not in (*linkable_labels(form, relation), "Folder"):
+            raise Misfit(f"`{written}` is {_article(form.kind)}, which does not fit the rest of the question.")
         if form.where:
             return self._placed(form, relation, groups)
         if groups:
             return self._plainest(form, relation, groups)
+        if (label := SORTS[form.kind].labels[0]) in resources.RESOURCES:
+            return self._missing_resource(form, label)
         may_be_outside = relation is None or "External" in linkable_labels(form, relation)
         if may_be_outside and names.externals_under(self._reader, written):
             return Form(symbol=written)
+        return self._missing(form, relation, must_exist)
+
+    def _missing_resource(self, form: Form, label: str) -> Form:
+        """`the main table` describes, and `the user service` may be a class."""
+        is_plain = form.symbol in self._plain_words
+        if is_plain and (label != "Table" or not resources.of_labels(self._reader, (label,))):
+            raise Misfit(f"The index has no {form.kind} named `{form.symbol}`.")
+        self.cost += LAST_RESORT
+        return form
+
+    def _missing(self, form: Form, relation: Relation | None, must_exist: bool) -> Form:
+        """A name that does not fit its slot is kept where the answer should report it as missing."""
+        written = form.symbol or ""
         if other := meanings(self._reader, written, (*ANYTHING, "Folder")):
             is_mislabelled = form.kind != "code" and written not in self._plain_words and other[0][0].label != "Module"
             if is_mislabelled and self.meanings(Form(symbol=written), relation):
@@ -185,6 +213,8 @@ class Naming:
     def _plainest(self, form: Form, relation: Relation | None, groups: list[tuple[Symbol, ...]]) -> Form:
         """Without the kind, where the name alone says as much. As a place, a package is its whole folder."""
         written, first = form.symbol or "", groups[0][0]
+        if first.label in resources.RESOURCES:
+            return Form(first.label.lower(), first.name if len(groups) == 1 and first.label != "Route" else written)
         if relation == "within" and first.label == "Function" and written in self._plain_words and form.kind == "code":
             self.cost += UNUSUAL
         if relation == "within" and form.kind == "code" and _is_package(first, written) and len(groups) == 1:
@@ -246,8 +276,8 @@ def _folder_of(module: Symbol) -> Symbol:
 def _holds(holder: Symbol, member: Symbol) -> bool:
     if member.path is None:
         return holder.label == "External"
-    if holder.label == "Folder":
-        return member.path.startswith(holder.qualified_name)
+    if holder.label in PLACES:
+        return member.project == holder.project and (not holder.path or member.path.startswith(f"{holder.path}/"))
     is_nested = member.qualified_name.startswith(holder.qualified_name) and member != holder
     return member.path == holder.path and (holder.label == "Module" or is_nested)
 

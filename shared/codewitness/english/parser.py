@@ -22,6 +22,7 @@ NOISE = "NOISE"
 _BARRED = {
     "UNBROKEN": {*",;:.?!-()", "...", "and", "the", "their", "its"},
     "SAME_SENTENCE": {*";.?!"},
+    "NOT_ALL": {"all", "every", "each"},
     "SAME_QUESTION": {"who"},
 }
 """Items that take no words, and hold unless one of these comes next."""

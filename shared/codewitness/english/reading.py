@@ -10,17 +10,15 @@ from dataclasses import dataclass, field
 from functools import cache
 from typing import TYPE_CHECKING
 
-from codewitness.analyses.lookup import names
-from codewitness.analyses.query.basic import DEFAULT_LIMIT, call_for
-from codewitness.analyses.query.form import MEANINGS, Condition, Form, Order, Related, from_json, to_json
+from codewitness.analyses.lookup import names, resources
 from codewitness.answer import AnalysisCall
 from codewitness.english import not_understood
+from codewitness.english.choosing import choose
 from codewitness.english.costs import LAST_RESORT, RARE, TIE_BREAK, UNUSUAL
-from codewitness.english.emphasis import require_heeded
 from codewitness.english.lexicon import LEXICON
-from codewitness.english.meanings import Asked, Claim, Noun, Request
 from codewitness.english.naming import Misfit, Naming
 from codewitness.english.parser import Chart, Grammar, Match, TooTangled
+from codewitness.english.passed_over import require_heeded
 from codewitness.english.rules import RULES
 from codewitness.english.scanning import Scanning, names_in, split_compounds
 from codewitness.english.small_words import SMALL_WORDS
@@ -81,9 +79,9 @@ def understand(reader: SnapshotReader, question: str) -> Reading:
 
 def _read(reader: SnapshotReader, tokens: Sequence[Token]) -> Reading:
     known = _known_words(reader, tokens)
-    projects = {snapshot.project.lower() for snapshot in reader.snapshots}
+    projects = {snapshot.project for snapshot in reader.snapshots}
     vocabulary = grammar().vocabulary
-    tokens = split_compounds(tokens, vocabulary | projects, known)
+    tokens = split_compounds(tokens, vocabulary, known | projects)
     scanning = Scanning(tokens, vocabulary, known, projects)
     chart = Chart(grammar(), scanning.wordings, scanning.scanners)
     best, misfit = _best_fit(reader, chart.readings("question"), tokens, known)
@@ -109,6 +107,7 @@ def _as_indexed(reader: SnapshotReader, token: Token) -> Token:
 def _known_words(reader: SnapshotReader, tokens: Sequence[Token]) -> set[str]:
     found = {name for name, symbols in names.look_up(reader, names_in(tokens)).items() if symbols}
     folders = names.folders(reader)
+    found |= {each.name for each in resources.of_labels(reader, ("Table", "Topic", "Service", "Package"))}
     return found | {folder.name for folder in folders} | {folder.path or "" for folder in folders}
 
 
@@ -127,7 +126,7 @@ def _best_fit(
         fitting = Fitting(reader, Naming(reader, plain_words, is_strained=cost > LAST_RESORT, has_name=has_name))
         try:
             require_heeded(asked, tokens, known)
-            call = _call(fitting, asked, wants_few)
+            call = choose(fitting, asked, wants_few)
         except (Misfit, InvalidInput) as problem:
             misfit = misfit or str(problem)
             continue
@@ -141,42 +140,3 @@ def _best_fit(
 def _gist(call: AnalysisCall) -> tuple[str, list[str]]:
     """What two calls share if they differ only in the order of their conditions."""
     return call.name, sorted(re.findall(r"\w+", repr(call.arguments)))
-
-
-def _call(fitting: Fitting, asked: Asked, wants_few: bool) -> AnalysisCall:
-    if isinstance(asked, Request):
-        arguments = {
-            name: fitting.naming.spelling(value) if isinstance(value, Form) else value
-            for name, value in asked.arguments
-        }
-        return AnalysisCall(asked.analysis, arguments)
-    if isinstance(asked, Claim):
-        form = fitting.claim(asked.subject, asked.conditions)
-    else:
-        form = fitting.question(_with_limit(asked, wants_few))
-    if form.count == "sites" and not any(map(_has_sites, form.where)):
-        raise Misfit("Only the direct calls, constructions and imports of something named can be counted by site.")
-    return call_for(from_json(to_json(form)))
-
-
-def _has_sites(condition: Condition) -> bool:
-    match condition:
-        case Related("calls" | "instantiates" | "imports", Form(symbol=str()), 1):
-            return True
-    return False
-
-
-def _with_limit(asked: Noun, wants_few: bool) -> Form:
-    """`the longest function` is one, and `the longest functions` are a few. To sort is to leave none out."""
-    form = asked.form
-    if form.order is None:
-        if form.limit == 1:
-            raise Misfit("The question does not say which one.")
-        return form
-    if form.kind == "function" and form.order == Order("used_by"):
-        form = form.but(order=Order("called_by"))
-    if asked.is_plural and not wants_few:
-        if form.limit is None and form.order and form.order.by in MEANINGS:
-            raise Misfit("To rank by a relation, say how many are wanted.")
-        return form
-    return form.but(limit=form.limit or (DEFAULT_LIMIT if asked.is_plural else 1))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection, Iterator, Sequence
+from itertools import pairwise
 
 from codewitness.analyses.lookup.spelling import read_spelling
 from codewitness.analyses.query.form import AllOf, Form, Has
@@ -17,9 +18,10 @@ _BREAKS = frozenset(",;:.?!-()") | {"..."}
 _QUESTION_STARTS = frozenset({"who", "what", "which", "where", "how", "can", "could", "show", "list", "so", "and"})
 _SMALL = frozenset(re.findall(r"\w+", " ".join(pattern for entries in SMALL_WORDS.values() for pattern in entries)))
 _WISHES = ("need", "want", "would")
-_KINDS_OF_NAME = ("function", "method", "module", "package", "library", "folder", "directory")
+_KINDS_OF_NAME = ("function", "method", "module", "package", "library", "folder", "directory", "table", "service")
 _DECORATORS_ALONE = ("staticmethod", "classmethod", "abstractmethod", "dataclass")
-_DESCRIPTIONS = ("error", "exception", "handlers", "routes", "endpoints")
+_HTTP_METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS", "ANY", "GRPC")
+_ROLE_ENDINGS = ("service", "controller", "repository", "serializer", "view", "model", "form", "job", "task", "handler")
 _NEVER_NAMES = frozenset({"the", "a", "an", "that", "which", "who", "what", "are", "does", "in", "by", "it", "this"})
 # Ordinary words that lie one slip away from a word of the grammar, and mean something else.
 _NOT_TYPOS = frozenset(
@@ -46,7 +48,7 @@ class Scanning:
         self._tokens = tokens
         self._vocabulary = vocabulary
         self._known = known
-        self._projects = {name.lower() for name in projects}
+        self._projects = {name.lower(): name for name in projects}
         self.wordings: Wordings = [list(self._readings(index)) for index in range(len(tokens))]
 
     @property
@@ -58,6 +60,10 @@ class Scanning:
             "DESCRIPTION": self._description,
             "ANY_NAME": self._any_name,
             "AT_NAME": self._at_name,
+            "HTTP_METHOD": self._http_method,
+            "ROUTE": self._route,
+            "PROJECT": self._project,
+            "SPACED_NAME": self._spaced_name,
             "GLOB": self._glob,
             "NUMBER": self._number,
             "REVISION": self._revision,
@@ -84,7 +90,7 @@ class Scanning:
     def _readings(self, index: int) -> Iterator[tuple[str, float]]:
         token = self._tokens[index]
         word = token.text.lower()
-        if word in self._projects:
+        if [word] == list(self._projects):
             yield PROJECT_WORD, RARE if self._is_proper_name(index) else SLIGHT
         if word == "were" and self._text(index + 1) in ("is", "are", "do", "does"):
             yield "where", RARE
@@ -125,6 +131,8 @@ class Scanning:
 
     def _name(self, index: int) -> Iterator[Match]:
         token = self._tokens[index]
+        if token.text.startswith("/") and (any(self._route(index)) or self._text(index - 1).isupper()):
+            return
         if token.kind == "code" and not re.search(r"^@\w+$|^\*[^A-Z]|\w\*$|^#\[", token.text):
             yield Match(index + 1, _without_call(token.text), 0)
         elif token.kind == "word" and (cost := self._cost_as_name(index)) is not None:
@@ -135,11 +143,12 @@ class Scanning:
         is_ordinary = token.text.lower() in self._vocabulary
         if token.number is not None or token.text in _NEVER_NAMES:
             return None
-        if self._is_proper_name(index):
+        is_labelled = self._text(index + 1) in ("table", "topic", "queue", "service", "endpoint", "route")
+        if self._is_proper_name(index) or (is_labelled and token.text in self._known):
             return TIE_BREAK
         if token.text in self._known:
             return LAST_RESORT if is_ordinary else UNUSUAL
-        if not is_ordinary:
+        if is_labelled or not is_ordinary:
             return LAST_RESORT if self._is_common_noun(index) else RARE
         is_capitalised = token.text[0].isupper() and not self._begins_sentence(index) and token.text != "I"
         return LAST_RESORT + RARE if is_capitalised else None
@@ -166,12 +175,30 @@ class Scanning:
 
     def _description(self, index: int) -> Iterator[Match]:
         token = self._tokens[index]
-        if (
-            token.kind == "word"
-            and token.text.islower()
-            and (token.text in _DESCRIPTIONS or token.text not in self._vocabulary)
-        ):
+        if token.kind == "word" and token.text.islower() and token.text not in self._vocabulary:
             yield Match(index + 1, token.text, 0)
+
+    def _http_method(self, index: int) -> Iterator[Match]:
+        text = self._text(index)
+        if text in _HTTP_METHODS or text in ("post", "put", "patch"):
+            yield Match(index + 1, text.upper(), 0)
+
+    def _route(self, index: int) -> Iterator[Match]:
+        text, following = self._text(index), self._text(index + 1)
+        if text.upper() in _HTTP_METHODS and following.startswith("/"):
+            yield Match(index + 2, f"{text.upper()} {following}", 0)
+        elif re.fullmatch(r"(?:[A-Z]+ )?/(?!.*\.\w+(?::\w+)?$).*", text) and not self._text(index - 1).isupper():
+            yield Match(index + 1, text, 0)
+
+    def _project(self, index: int) -> Iterator[Match]:
+        if len(self._projects) > 1 and self._text(index).lower() in self._projects:
+            yield Match(index + 1, self._projects[self._text(index).lower()], 0)
+
+    def _spaced_name(self, index: int) -> Iterator[Match]:
+        """`the user service`, for `UserService`."""
+        for name in _joined(self._text(index), self._text(index + 1)):
+            if name in self._known:
+                yield Match(index + 2, name, 0)
 
     def _any_name(self, index: int) -> Iterator[Match]:
         token = self._tokens[index]
@@ -290,7 +317,15 @@ def names_in(tokens: Sequence[Token]) -> set[str]:
     """Every word that may be the name of a symbol or of its owner."""
     spellings = (read_spelling(token.text) for token in tokens if token.kind != "mark")
     parts = {part for spelling in spellings for part in spelling.parts[-2:]}
+    parts |= {name for first, second in pairwise(tokens) for name in _joined(first.text, second.text)}
     return parts | {part.removesuffix("s") for part in parts if part[0].isupper()}
+
+
+def _joined(first: str, second: str) -> list[str]:
+    if second not in _ROLE_ENDINGS or not first.isalpha():
+        return []
+    stem = first[0].upper() + first[1:]
+    return [f"{first}_{second}", *(start + second.title() for start in (first, stem, stem + "s", stem.rstrip("s")))]
 
 
 def _without_call(text: str) -> str:

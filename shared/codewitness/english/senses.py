@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable
 
 from codewitness.analyses.query.form import (
+    ANYTHING,
     MEANINGS,
     SORTS,
     AllOf,
@@ -18,18 +18,32 @@ from codewitness.analyses.query.form import (
     Related,
     Relation,
 )
-from codewitness.english.meanings import description_in
+from codewitness.english.meanings import IS_TEST, inverse
 from codewitness.english.naming import Naming
 
-FILES = {"Module", "Folder"}
+FILES = {"Module", "Folder", "Service", "Project"}
+RESOURCES = {"Route", "Table", "Topic", "EnvVar"}
 
-_ROLES = ("handlers", "hooks", "views", "callbacks", "tasks", "commands", "routes", "endpoints", "listeners")
 _KIND_OF_LABELS: dict[frozenset[str], Kind] = {
-    frozenset({"Module"}): "module",
+    **{frozenset({label}): label.lower() for label in (*RESOURCES, *FILES, "Function", "Package")},
     frozenset({"Class"}): "type",
-    frozenset({"Function"}): "function",
     frozenset({"Class", "Function", "Variable"}): "symbol",
 }
+_OTHER_SENSES: dict[Relation, tuple[Relation, ...]] = {
+    "calls": ("requests", "uses"),
+    "requests": ("reads",),
+    "reads": ("reads_env", "consumes", "uses"),
+    "writes": ("publishes",),
+    "consumes": ("uses",),
+    "handles": ("consumes", "catches"),
+    "raises": ("publishes",),
+    "instantiates": ("writes",),
+    "imports": ("depends_on", "reads_env"),
+    "uses": ("depends_on",),
+    "defines": ("provides",),
+}
+"""What else a verb may mean, where its object does not fit the first relation: to call a route is to request it."""
+_PLACEMENTS = ("within", "defined_by", "contains", "defines")
 
 
 def kind_of(labels: Iterable[str]) -> Kind:
@@ -40,49 +54,126 @@ def narrowed_kind(naming: Naming, form: Form) -> Kind:
     """What `who` and `what` stand for, going by what is said of them."""
     if form.kind != "code":
         return form.kind
-    labels = {"Module", "Class", "Function", "Variable"}
-    for condition in form.where:
-        if isinstance(condition, Related) and condition.relation != "within":
-            labels &= set(MEANINGS[meant_relation(naming, condition, "code")].near)
+    links = [each for each in form.where if isinstance(each, Related) and each.relation != "within"]
+    relations = [meant_relation(naming, link, "code") for link in links]
     if form.order and form.order.by in MEANINGS:
-        labels &= set(MEANINGS[form.order.by].near)
-    return kind_of(labels)
+        relations.append(form.order.by)
+    if not relations:
+        return "code"
+    labels = set.intersection(*(set(MEANINGS[relation].near) for relation in relations))
+    if not {"raised_by", "caught_by"}.isdisjoint(relations):
+        return "anything"
+    return kind_of(labels & {"Module", "Class", "Function", "Variable"} or labels)
 
 
 def meant_relation(naming: Naming, condition: Related, kind: Kind) -> Relation:
     """The relation that a verb stands for, with this subject and object: to use a module is to import it."""
     to, far = condition.to, naming.labels(condition.to)
     is_file, may_be_file = bool(far) and far <= FILES, kind in ("code", "module", "external")
-    is_class = SORTS[kind].labels == ("Class",)
-    match condition.relation:
-        case "uses" if may_be_file and (is_file or naming.is_package(to)):
+    match relation := _sense_by_object(naming, condition, kind):
+        case "uses" if (may_be_file or kind == "service") and (is_file or naming.is_package(to)):
             return "imports"
         case "used_by" if may_be_file and is_file:
             return "imported_by"
         case "imported_by" if naming.is_package(to):
             return "imports"
         case "implements" | "inherits" if naming.labels(to, "uses") == {"Function"}:
-            is_member = condition.relation == "implements" and is_class and (to.symbol or "").isidentifier()
+            is_class = SORTS[kind].labels == ("Class",)
+            is_member = relation == "implements" and is_class and (to.symbol or "").isidentifier()
             return "defines" if is_member else "overrides"
+        case "implements" if far == {"Route"}:
+            return "handles"
         case "implemented_by" | "inherited_by" if far == {"Function"}:
             return "overridden_by"
         case "instantiates" if naming.labels(to, "uses") == {"External"}:
             return "calls"
-        case "calls" if far == {"Variable"} and to.symbol:
-            return "uses"
-        case "called_by" if is_class:
+        case "called_by" if SORTS[kind].labels == ("Class",):
             return "instantiated_by"
-    return condition.relation
+    return relation
 
 
-def is_borne_out(condition: Condition, form: Form) -> bool:
-    """`the schedulers that extend AsyncScheduler` are simply its subclasses, and a decorator makes a handler."""
-    links = [each for each in form.where if isinstance(each, Related) and each.relation in ("inherits", "implements")]
-    bases = " ".join(link.to.symbol or "" for link in links).lower()
-    bases += " exception error" * bool(re.search("error|exception", bases))
-    word = description_in(condition)
-    is_decorated = any(isinstance(each, Has) and each.property == "decorators" for each in form.where)
-    return word is not None and (re.sub("e?s$", "", word) in bases or (is_decorated and word in _ROLES))
+def _sense_by_object(naming: Naming, condition: Related, kind: Kind) -> Relation:
+    relation, to = condition.relation, condition.to
+    if MEANINGS[relation].backwards:
+        if kind == "code" and relation in ("read_by", "consumed_by"):
+            return "used_by"
+        return inverse(_sense_for(inverse(relation), set(SORTS[kind].labels)))
+    if to.symbol is None or to.kind != "code":
+        return _sense_for(relation, set(SORTS[to.kind].labels))
+    if relation in ("reads", "writes") and naming.is_model(to):
+        return relation
+    senses = (relation, *_OTHER_SENSES.get(relation, ()))
+    fitting = (sense for sense in senses if naming.labels(to, sense))
+    return relation if relation == "imports" and naming.is_package(to) else next(fitting, relation)
+
+
+def _sense_for(relation: Relation, objects: set[str]) -> Relation:
+    """Code is never the reason for another sense: `functions that read files` does not ask what uses a module."""
+    if objects.isdisjoint((*RESOURCES, "Package", "Port", "Variable")) and relation != "handles":
+        return relation
+    senses = (relation, *_OTHER_SENSES.get(relation, ()))
+    return next((sense for sense in senses if not objects.isdisjoint(MEANINGS[sense].far)), relation)
+
+
+def by_way_of_code(naming: Naming, condition: Related, kind: Kind) -> Condition | None:
+    """What no one edge says, restated: a route does what the code that it reaches does."""
+    relation, to, far = condition.relation, condition.to, naming.labels(condition.to)
+    meaning = MEANINGS[relation]
+    if relation in (*_PLACEMENTS, "reaches", "reached_by"):
+        return None
+    if kind == "route" and "Route" not in meaning.near:
+        return _done_by_route(naming, condition)
+    if far == {"Route"} and "Route" not in meaning.far and meaning.backwards:
+        if relation == "called_by" and condition.depth != 1:
+            return Related("reached_by", to, condition.depth)
+        is_direct = naming.is_direct or relation in ("called_by", "instantiated_by")
+        way = Related("handles", to) if is_direct else Related("reached_by", to, "any")
+        return condition.but(to=Form(where=(way,)), depth=1)
+    if relation in ("reads", "writes") and naming.is_model(to):
+        return condition.but(to=Form("table", where=(Related("mapped_by", to),)))
+    if condition.depth == 1:
+        return None
+    if far and far <= RESOURCES and relation in ("uses", "requests"):
+        return condition.but(relation="reaches")
+    if relation in ("called_by", "requested_by") and to.where == (IS_TEST,):
+        return condition.but(relation="reached_by")
+    return _at_a_remove(condition) if set(meaning.near).isdisjoint(meaning.far) else None
+
+
+def _done_by_route(naming: Naming, condition: Related) -> Condition | None:
+    if naming.is_direct or condition.times:
+        return Related("handled_by", Form(where=(condition,)))
+    depth = "any" if condition.depth == 1 else condition.depth
+    if condition.relation in ("calls", "uses", "requests") and condition.to != ANYTHING:
+        return condition.but(relation="reaches", depth=depth)
+    return Related("reaches", Form(where=(condition.but(depth=1),)), depth)
+
+
+def _at_a_remove(condition: Related) -> Condition:
+    """One table does not write to another, so to write to it indirectly is to call something that does."""
+    direct = condition.but(depth=1)
+    calls = condition.depth if condition.depth == "any" else condition.depth - 1
+    if MEANINGS[condition.relation].backwards:
+        return AnyOf((direct, direct.but(to=Form("function", where=(Related("called_by", condition.to, calls),)))))
+    return AnyOf((direct, Related("calls", Form("function", where=(direct,)), calls)))
+
+
+def belonging(naming: Naming, owner: Form, kind: Kind) -> Condition | None:
+    """`of` and `in` between things that do not nest, as in `the handler of a route` or `the tables of a service`."""
+    near, far = set(SORTS[kind].labels), naming.labels(owner, "within") or naming.labels(owner)
+    if far == {"Project"} and owner.symbol and near & {*RESOURCES, "Package"}:
+        return Has("project", "=", owner.symbol)
+    if kind == "route" and (owner.symbol or "").startswith("/"):
+        return Has("url", "starts_with", owner.symbol)
+    if kind == "route" and far & {"Class", "Function"}:
+        return Related("handled_by", owner)
+    if kind in ("table", "topic", "envvar"):
+        return Related("mapped_by" if kind == "table" and far == {"Class"} else "used_by", owner)
+    if far == {"Route"} and not near.isdisjoint(("Function", "Class")):
+        return Related("handles", owner)
+    if far == {"Table"} and near == {"Class"}:
+        return Related("maps_to", owner)
+    return None
 
 
 def is_about_itself(condition: Condition) -> bool:

@@ -9,7 +9,10 @@ from codewitness.english.parser import NOISE
 PROJECT_WORD = "<project>"
 """What the name of a project in hand is read as."""
 
-_WHOLE = f"(repo|repository|codebase|code base|project|source tree|library|lib|crate|package|app|{PROJECT_WORD})"
+_WHOLE = (
+    "(repo|repository|codebase|code base|project|source tree|library|lib|crate|"
+    "package|app|application|system|<project>)"
+)
 _THE_PROJECT = (
     f"(this|the|our|my) [whole|entire|same] {_WHOLE}|{PROJECT_WORD}|(the|this|our|my) (code|source|source code)"
 )
@@ -31,8 +34,7 @@ _NOISE = (
     "in addition|additionally|likewise|moreover|furthermore|on top of that|besides that|simultaneously",
     "under the (hood|covers)|behind the scenes|(along|on) the way|in (its|their) implementation|enclosing|ourselves",
     f"(things|stuff|ones|those|what is) (defined|declared) in ({_THE_PROJECT})|(in|from) (our|my) own (code|codebase)",
-    "other|individual|existing|known|actual|possible|concrete|statically|the heck|the hell|on earth|all of them|"
-    "nothing else|nothing more",
+    "individual|existing|known|actual|possible|the heck|the hell|on earth|all of them|nothing else|nothing more",
     f"(in|inside|within|across|throughout|from|of|inside of|from (within|inside)) ({_THE_PROJECT})",
     f"[(that|which) (are|is)] (defined|declared|living|located) (in|inside|within) ({_THE_PROJECT})",
     f"(that|which) (live in|lives in|belong to|belongs to|(is|are) (part of|in|from)) ({_THE_PROJECT})|"
@@ -51,7 +53,7 @@ _NOISE = (
 )
 # These have a use in the grammar. Where it has no place for one, it still narrows nothing and turns nothing round.
 _LIGHT = (
-    "the|all|any|some|there|do|does|get|gets|got|go|goes|going",
+    "the|any|some|there|do|does|get|gets|got|go|goes|going",
     "me|us|we|you|our|my|its|their|own|one|ones|stuff|thing|things|code|part|list|out|up|down|back|and|kind of",
     "left|defined|declared|found|located|made|listed|present|available|given|relevant|"
     "corresponding|respective|specific",
@@ -64,7 +66,7 @@ _LIGHT = (
     "incoming|inbound|upward|upwards|downward|downwards|backwards|forward|onwards|straight|right|simple|quick|"
     "quickly|briefly|little",
     "as in|i mean|meaning|namely|that is|in other words|basically|essentially|literally|honestly|literal",
-    "i|am|it is|they|them|these|those|each|every|everything|anything|something|way|sort of|bit|lot|around",
+    "i|am|it is|they|them|these|those|everything|anything|something|way|sort of|bit|lot|around",
     "statement|statements|keyword|clause|of any (kind|sort)|of course|in fact|in (the|a) list|let me (know|see)",
     "results|result|answer|names|details|info|information|entries|matches|hits|occurrences|set|bunch|spots|anyway",
     "flattened|deduplicated|deduped|alphabetically|in (any|alphabetical) order|one per line|as a (list|table)|"
@@ -110,8 +112,9 @@ _CLASSES = {
     "if|whether|and|but|(go|jump|navigate) to|goto|(take|point|direct) me (to|at)|open|there (is|are)|"
     "where can i (find|see|read)",
     "DETERMINER": "the|all|all [of] the|all of|every|every single|each|each of the|any|any of the|some|a|an|"
-    "those|one of the|any of|all the various|the (full|complete|whole|entire)|full|complete",
-    "WHICH": "which|what|whichever|whatever|(which|what) (of|among)|which (one|ones) of|what all",
+    "those|one of the|any of|all the various|other|"
+    "(any|all|the|some|every) other|another|the (full|complete|whole|entire)|full|complete",
+    "WHICH": "which|what|(which|what) other|whichever|whatever|(which|what) (of|among)|which (one|ones) of|what all",
     "WHO": "who|what|whom|who all|what all|everything|anything|something|anyone|anybody|everyone|everybody|someone|"
     "somebody|whatever|whoever|all|stuff",
     "SOMETHING": "everything|anything|something|anyone|anybody|everyone|someone|whatever|whoever|all|stuff",
@@ -125,6 +128,7 @@ _CLASSES = {
     "NOT": "not|never|no longer|fail to|fails to",
     "HAVE": "have|has|[is|are] having|with|got|(have|has) got|carry|carries|carrying",
     "WE": "we|i|you|one|someone|anyone|they|people|the code|this code|it|" + _THE_PROJECT,
+    "THIS_CODE": f"we|i|{_THE_PROJECT}|(the|this|our|my) (application|server|service|api|system|site)",
     "IN": "in|inside|inside of|within|under|underneath|from|from (within|inside|in)|across|throughout|"
     "part of|if (i|you) (open|look (in|at|inside))|at|among|amongst",
     "OUTSIDE": "outside|outside of|from outside [of]|out of|elsewhere than [in]|beyond|external to|other than in|"
@@ -132,8 +136,8 @@ _CLASSES = {
     "(in|from) [a|any|some] (file|files|module|modules|places) (other than|besides|except)|"
     "(in|from) (other|another|[a] different) (file|files|module|modules|places) than",
     "BY": "by|from|in|inside|inside of|within|from (within|inside)|into|as part of",
-    "LOCATED": "coming|originating|defined|declared|located|living|found|contained|implemented|written|residing|"
-    "sitting|kept|"
+    "LOCATED": "registered|coming|originating|defined|declared|located|living|found|contained|implemented|written|"
+    "residing|sitting|kept|"
     "to be found|placed|present|housed|situated|stored|sat",
     "LIVE": "live|lives|reside|resides|sit|sits|(show|shows|turn|turns) up|exist|exists|appear|appears|occur|occurs|"
     "come|comes|happen|happens",
@@ -168,6 +172,7 @@ _CLASSES = {
     "[the ones|anything|those|methods] from (its|the|their) (parent|parents|base|bases|base (class|classes)|"
     "superclass)",
     "EXISTING": "[that] (is|are) there|[that] (exist|exists)|there (are|is)|[that] (do|does) (we|i) have|we have|"
+    f"does ({_THE_PROJECT}) have|"
     "[that] (are|is) (defined|declared|available|present|made|listed)|defined|made|"
     "(can|do|will|would) (you|i|we) (find|see|get)|you can find|"
     "[that] you (meet|encounter|come across|run into|find|see|get)|"
@@ -179,6 +184,7 @@ _CLASSES = {
     "PACKAGE": "package|pkg|subpackage|sub package|namespace|library|lib|crate|"
     "(stdlib|standard [library]|builtin|built in|third party|external) (module|"
     "package)",
+    "PER": "per|by|(for|in|of|from|under) (each|every)|(grouped|broken down) (by|per)",
     "INSTANCE": "object|objects|instance|instances|value|values",
     "PREDEFINED": "external|third party|3rd party|stdlib|standard library|builtin|built in|non project",
 }

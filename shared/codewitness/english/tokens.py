@@ -47,6 +47,7 @@ _PLAIN_MARKS = {
     "≤": "<=",
     "\ufe0f": "",
 }
+_BRANDS = ("TypeScript", "JavaScript", "gRPC", "FastAPI", "RabbitMQ")
 _ENDINGS = {"m": "am", "re": "are", "ve": "have", "d": "would", "ll": "will", "s": "is"}
 _SHORT_FORMS = {
     "can't": "can not",
@@ -166,5 +167,5 @@ def _run(piece: str) -> list[Token]:
         return [Token(piece, "mark")]
     if found := re.fullmatch(r"([a-z]+)\((e?s)\)", piece):
         return [Token(found[1] + found[2], "word")]
-    is_word = re.fullmatch(r"[A-Za-z][a-z]*(?:[-/][a-z]+)*|[A-Z]+|\d+|[12](?:st|nd)", piece)
+    is_word = piece in _BRANDS or re.fullmatch(r"[A-Za-z][a-z]*(?:[-/][a-z]+)*|[A-Z]+s?|\d+|[12](?:st|nd)", piece)
     return [Token(piece, "word" if is_word else "code")]

@@ -71,9 +71,11 @@ def _by_bare_name(
         yield _root_folder(reader, spelling)
         yield [*(symbol for symbol in own if symbol.label == "Module"), *_folders_ending(reader, spelling.parts)]
     yield definitions
-    yield (symbol for symbol in own if symbol.qualified_name == name)
+    # A package is not hidden by a file of the same name somewhere else, such as a test's fixture.
+    modules = [*own, *_package_modules(reader, _folders_ending(reader, spelling.parts))]
+    yield (symbol for symbol in modules if symbol.qualified_name == name)
     yield (symbol for symbol in outside if symbol.qualified_name == name)
-    yield own
+    yield modules if own else ()
     yield from _folders(reader, spelling, labels)
 
 
@@ -134,8 +136,12 @@ def _folders(reader: SnapshotReader, spelling: Spelling, labels: Collection[str]
         if "Folder" in labels:
             yield fit
         elif "Module" in labels:
-            modules = [module for folder in fit for module in names.modules_in(reader, folder)]
-            yield (module for module in modules if module.name in _PACKAGE_FILES)
+            yield _package_modules(reader, fit)
+
+
+def _package_modules(reader: SnapshotReader, folders: Iterable[Symbol]) -> list[Symbol]:
+    modules = (module for folder in folders for module in names.modules_in(reader, folder))
+    return [module for module in modules if module.name in _PACKAGE_FILES]
 
 
 def _root_folder(reader: SnapshotReader, spelling: Spelling) -> list[Symbol]:

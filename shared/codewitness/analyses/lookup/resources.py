@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterator
 from typing import TYPE_CHECKING
 
 from codewitness.analyses.symbols import Symbol
+from codewitness.analyses.walking import step
 from codewitness.graph.url_patterns import Pattern
 from codewitness.graph.vocabulary import CODE, LABELS
 from codewitness.snapshot.network import network_of
@@ -35,6 +36,25 @@ def fits(reader: SnapshotReader, text: str, labels: Collection[str]) -> Iterator
     yield [symbol for symbol in known if text in (symbol.name, f"{symbol.path}:{symbol.name}")]
     if request := _REQUEST.fullmatch(text):
         yield from _routes([symbol for symbol in known if symbol.label == "Route"], request["method"], request["path"])
+    elif len(set(labels)) == 1 and (words := _words(text)):
+        yield from _in_everyday_words(reader, known, text, words)
+
+
+def _in_everyday_words(
+    reader: SnapshotReader, known: list[Symbol], text: str, words: list[str]
+) -> Iterator[list[Symbol]]:
+    """Where the kind is certain, `user` may be the table `auth_users`, and `login` the route `POST /api/login`."""
+    yield [
+        hop.origin for hop in step(reader, known, ("HANDLES", "MAPS_TO"), backwards=True) if hop.reached.name == text
+    ]
+    yield [symbol for symbol in known if "".join(_words(symbol.name)) == "".join(words)]
+    yield [symbol for symbol in known if symbol.label != "Package" and _words(symbol.name)[-len(words) :] == words]
+
+
+def _words(name: str) -> list[str]:
+    """Each in lower case and in the singular, and without a last word `service`."""
+    words = re.findall(r"[^\W_]+", re.sub(r"(?<=.)service$", "", name.lower()))
+    return [re.sub("s$", "", re.sub("ies$", "y", word)) for word in words]
 
 
 def _routes(routes: list[Symbol], method: str | None, path: str) -> Iterator[list[Symbol]]:
@@ -45,4 +65,10 @@ def _routes(routes: list[Symbol], method: str | None, path: str) -> Iterator[lis
         if method is None or served in (method.upper(), "ANY"):
             urls[route] = url
     yield [route for route, url in urls.items() if url.rstrip("/") == path.rstrip("/")]
+    yield [route for route, url in urls.items() if _shape(url) == _shape(path)]
     yield [route for route, url in urls.items() if Pattern.parse(url, False).fit(path) is not None]
+
+
+def _shape(url: str) -> str:
+    """The same, however a framework spells a parameter."""
+    return re.sub(r"\{[^}]*\}|<[^>]*>|\[[^]]*\]|(?<=/):\w+", "{}", url).rstrip("/")

@@ -54,7 +54,7 @@ def segments(qualified_name: str) -> tuple[str, ...]:
 
 def _bare(text: str) -> str:
     text = re.sub(r"\(\*?(\w+)\)(?=\.)", r"\1", text)
-    return re.sub(r"\([^()]*\)|(?<=\w)<[^<>]*>", "", text).lstrip("*&")
+    return re.sub(r"(?<!/)\([^()]*\)|(?<=\w)<[^<>]*>", "", text).lstrip("*&")
 
 
 def _name_parts(text: str) -> tuple[str, ...]:

@@ -69,7 +69,8 @@ class Planner:
     def _link(self, form: Form, relation: Relation | None) -> Target:
         written = form.symbol or ""
         labels = linkable_labels(form, relation)
-        if relation in ("imports", "imported_by") and meanings(self.reader, written, ("Module", "External")):
+        may_be_module = relation in ("imports", "imported_by") and not written.endswith("/")
+        if may_be_module and meanings(self.reader, written, ("Module", "External")):
             labels = tuple(label for label in labels if label != "Folder")
         target = link(self.reader, written, labels)
         self.titles[written] = target.title

@@ -37,7 +37,7 @@ def compose(
     at_least: bool,
 ) -> str:
     """`total` is of the things counted, or of the rows before their limit."""
-    if form.symbol and not form.where:
+    if form.symbol and not form.where and not form.order:
         places = listed(symbol.place for symbol in selection.named)
         at = "at " if selection.named[0].path else ""
         return f"The {selection.named[0].kind} {wording.things(form)} is defined {at}{places}."
@@ -56,7 +56,7 @@ def compose_groups(form: Form, wording: Wording, groups: Sequence[Row]) -> str:
 
 
 def _opening(form: Form, wording: Wording, rows: Sequence[Row], total: int, at_least: bool) -> str:
-    if form.symbol:
+    if form.symbol and form.where:
         return f"Yes, {wording.claim(form)}:" if rows else f"No, the index does not show that {wording.claim(form)}."
     if not total:
         return f"The index shows no {wording.things(form)}." if at_least else f"Found no {wording.things(form)}."

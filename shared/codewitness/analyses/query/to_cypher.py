@@ -50,6 +50,9 @@ _DERIVED = {
     "is_dunder": "{n}.name STARTS WITH '__' AND {n}.name ENDS WITH '__'",
     "is_static": "'staticmethod' IN {n}.decorators OR {n}.signature CONTAINS 'static '",
     "is_abstract": "'abstractmethod' IN {n}.decorators OR {n}.signature CONTAINS 'abstract '",
+    "is_component": "CASE WHEN {n}:Module THEN {n}.path ENDS WITH '.vue' OR {n}.path ENDS WITH '.svelte' "
+    "ELSE ({n}.path ENDS WITH '.tsx' OR {n}.path ENDS WITH '.jsx') AND {n}.kind IN ['function', 'class'] "
+    "AND left({n}.name, 1) <> toLower(left({n}.name, 1)) END",
     "is_private": "NOT {n}.is_public AND CASE {n}.language WHEN 'python' THEN {n}.name STARTS WITH '_' "
     "WHEN 'java' THEN coalesce({n}.signature STARTS WITH 'private ', true) ELSE true END",
 }

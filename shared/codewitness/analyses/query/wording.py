@@ -41,6 +41,7 @@ _COMPARISONS: dict[str, str] = {"=": "exactly", ">": "more than", ">=": "at leas
 _TEXT_TESTS = {"=": "equal to", "starts_with": "starting with", "ends_with": "ending with", "contains": "containing"}
 _PRESENT = {
     "is_test": "be test code",
+    "is_component": "be a component",
     "decorators": "have a decorator",
     "parameters": "have parameters",
 }
@@ -67,6 +68,9 @@ class Wording:
         self._titles = titles or {}
 
     def question(self, form: Form) -> str:
+        if form.symbol and form.order and not form.where:
+            number = "" if form.order.by == "complexity" else "number of "
+            return f"The {number}{_COUNTED.get(form.order.by, form.order.by)} of {self.things(form)}."
         if form.symbol and not form.where:
             return f"Where is {self.things(form)} defined?"
         if form.symbol:
@@ -82,7 +86,7 @@ class Wording:
         is_one = form.limit == 1
         number = f"{form.limit} " if form.limit and not is_one else ""
         if form.order:
-            ranked = f"The {number}{self.things(form.but(where=()), is_one)} {_ordered(form.order)}"
+            ranked = f"The {number}{self.things(form.but(where=()), is_one)} {_ordered(form.order, is_one)}"
             return f"{ranked} that {self._all(form.where, is_one)}." if form.where else f"{ranked}."
         text = f"the first {form.limit} {self.things(form, is_one)}" if form.limit else self.things(form)
         return text[0].upper() + text[1:] + "."
@@ -124,6 +128,8 @@ class Wording:
             return "be nested"
         meaning = MEANINGS[condition.relation]
         verb = meaning.verb
+        if condition == Related(condition.relation, scope="mutual") and not is_one:
+            return f"{verb} each other"
         if condition.scope == "mutual":
             verb += " and " + _conjugated(MEANINGS[meaning.inverse].verb, is_one, holds=True)
         return f"{verb} {self._target(condition, is_one)}{_reach(condition)}"
@@ -186,12 +192,12 @@ def _has(condition: Has) -> str:
     return f"have a {name.replace('_', ' ')} {_TEXT_TESTS[test]} `{value}`"
 
 
-def _ordered(order: Order) -> str:
+def _ordered(order: Order, is_one: bool) -> str:
     least, most = ("lowest", "highest") if order.by == "complexity" else ("fewest", "most")
     extreme = least if order.ascending else most
     if order.by in _COUNTED:
         return f"with the {extreme} {_COUNTED[order.by]}"
-    return f"that {MEANINGS[order.by].verb.replace('be ', 'are ', 1)} the {extreme} things"
+    return f"that {_conjugated(MEANINGS[order.by].verb, is_one, holds=True)} the {extreme} things"
 
 
 def _conjugated(phrase: str, is_one: bool, holds: bool) -> str:

@@ -14,6 +14,7 @@ from codewitness.english.meanings import (
     THOSE,
     Asked,
     Claim,
+    Grouping,
     Modifier,
     Noun,
     Owner,
@@ -25,6 +26,7 @@ from codewitness.english.meanings import (
 )
 from codewitness.english.parser import Rule
 from codewitness.english.rules.questions import group
+from codewitness.english.rules.requests import narrowed
 
 _UNSAID = (HOLE, IT, THIS)
 _SENSES: dict[Relation, tuple[Relation, ...]] = {
@@ -57,7 +59,11 @@ def _question(openings: tuple[Aside, ...], core: Asked, sequels: tuple[Aside, ..
     for aside in (*sequels, *openings):
         asked = asked and _followed_by(asked, aside)
     if isinstance(asked, Noun):
-        asked = replace(asked, form=with_agent(without_echoes(asked.form)))
+        form = with_agent(without_echoes(asked.form))
+        if form.per:
+            # `For each class, its longest method`.
+            form = form.but(where=tuple(each for each in form.where if each != Related("within", IT)))
+        asked = replace(asked, form=form)
     contexts = [aside for aside in (*openings, *sequels) if isinstance(aside, Context)]
     mentioned = list(dict.fromkeys(name for context in contexts for name in context.names))
     whole = asked and _with_antecedent(asked, mentioned)
@@ -71,15 +77,11 @@ def _followed_by(asked: Asked, aside: Aside) -> Asked | None:
         return None
     if isinstance(asked, Noun) and asked.form.symbol is None:
         return _second_question(asked, aside.form) if isinstance(aside, Noun) else group(asked, aside)
-    if isinstance(asked, Request) and asked.analysis != "blast_radius":
-        return None
-    if isinstance(aside, Noun):
-        # `Find X and list its callers`: the first part only brings X into view.
-        subject = asked.form if isinstance(asked, Noun) else asked.arguments[0][1]
-        is_about_it = any(part in _UNSAID for part in parts_of(aside.form))
-        return _with_antecedent(aside, [subject]) if is_about_it and isinstance(subject, Form) else None
-    if isinstance(asked, Request) and isinstance(aside, Reach) and isinstance(aside.depth, int):
-        return replace(asked, arguments=(*asked.arguments, ("depth", aside.depth)))
+    if not isinstance(aside, Noun):
+        return narrowed(asked, aside) if isinstance(asked, Request) else None
+    # `Find X and list its callers`: the first part only brings X into view.
+    if isinstance(asked, Noun) and not asked.form.order and any(part in _UNSAID for part in parts_of(aside.form)):
+        return _with_antecedent(aside, [asked.form])
     return None
 
 
@@ -146,30 +148,36 @@ def _with_antecedent(asked: Asked, mentioned: list[Form]) -> Asked | None:
         if len(mentioned) != 1:
             return None
         return replace(asked, arguments=tuple((key, mentioned[0] if v in _UNSAID else v) for key, v in asked.arguments))
-    form = asked.form if isinstance(asked, Noun) else Form(where=(Is(asked.subject), *asked.conditions))
-    named = [part for part in parts_of(form) if isinstance(part, Form) and part.symbol]
-    open_ends = [part for part in named if part.but(where=()) in (*_UNSAID, THOSE)]
-    if isinstance(asked, Noun) and not named and len(mentioned) == 1:
+    if isinstance(asked, Claim):
+        form = _resolved(Form(where=(Is(asked.subject), *asked.conditions)), mentioned)
+        subject = form.where[0] if form else None
+        return Claim(subject.form, form.where[1:]) if form and isinstance(subject, Is) else None
+    if len(mentioned) == 1 and not _names_in(asked.form):
         # `I am reading Cart. What methods are there?`
         return group(asked, Owner(mentioned[0]))
+    form = _resolved(asked.form, mentioned)
+    return replace(asked, form=form) if form else None
+
+
+def _names_in(form: Form) -> list[Form]:
+    return [part for part in parts_of(form) if isinstance(part, Form) and part.symbol]
+
+
+def _resolved(form: Form, mentioned: list[Form]) -> Form | None:
+    named = _names_in(form)
+    open_ends = [part for part in named if part.but(where=()) in (*_UNSAID, THOSE)]
     if not open_ends:
-        return asked
-    candidates = mentioned or [part for part in named if part not in open_ends][:1] * (open_ends == [IT])
-    if len(candidates) != 1 or THOSE in open_ends:
+        return form
+    candidates = mentioned
+    if not mentioned and open_ends == [IT]:
+        candidates = list(dict.fromkeys(part for part in named if part != IT))
+    if len(candidates) != 1 or THOSE in open_ends or (mentioned and len(open_ends) > 1):
         return None
     for pronoun in _UNSAID:
         form = replaced(form, pronoun, candidates[0])
     distinct = form.but(where=()).having(*form.where)
-    if not mentioned and distinct == form:
-        # With no preamble, `it` may only repeat: `who calls X, as in calls it directly`.
-        return None
-    form = distinct
-    if mentioned and sum(part == candidates[0] for part in parts_of(form)) > 1 and len(open_ends) > 1:
-        return None
-    subject = form.where[0] if form.where else None
-    if isinstance(asked, Claim) and isinstance(subject, Is):
-        return Claim(subject.form, form.where[1:])
-    return Noun(form, isinstance(asked, Noun) and asked.is_plural)
+    # With no preamble, `it` may only repeat: `who calls X, as in calls it directly`.
+    return distinct if mentioned or distinct != form else None
 
 
 def _only_a_list(core: Asked) -> Noun | None:
@@ -178,7 +186,7 @@ def _only_a_list(core: Asked) -> Noun | None:
 
 BREAK = "{.|?|,|-|;|:|!|\\(}"
 _IF_SO = "{and|or}? {if (so|yes|it is|it does|there are|they do|any)}?"
-_THEN = "{.|?|,|-|;|:|!|\\(|and|or|if (so|yes)}"
+_THEN = "{.|?|,|-|;|:|!|\\(|and|if (so|yes)}"
 _REGARDING = "{for|regarding|about|re|given|take|consider|concerning|as for|looking at|starting (from|at|with)|with|on}"
 _THEM = (
     "{them|them all|those|these|it|each [one]|all|everything|which [ones]|where|who|[the|their] (names|list|locations)}"
@@ -209,6 +217,7 @@ RULES = [
     Rule("opening", f"{_REGARDING} named", _topic, RARE),
     Rule("opening", "named {:|-|,|?|.|->|<}", _topic, LAST_RESORT),
     Rule("opening", "{when|whenever|once|as} named {runs|executes|(is|gets) (called|run|invoked|imported)}", _topic),
+    Rule("opening", "PER GROUP place?", lambda per, place: (Grouping(per), place or "nothing")),
     Rule("opening", "place", cost=UNUSUAL),
     Rule("opening", "vertical {:|,}", cost=UNUSUAL),
     Rule("opening", "exclusion", cost=UNUSUAL),
@@ -238,8 +247,7 @@ RULES = [
     Rule("sequel", "reach ENOUGH", cost=SLIGHT),
     Rule(
         "sequel",
-        "{[grouped|listed|broken down] (by|per) (function|caller|method)|(grouped|broken down) by (file|"
-        "module)|and stop there}",
+        "{[grouped|listed|broken down] (by|per) (function|caller|method)}",
         Context,
         UNUSUAL,
     ),

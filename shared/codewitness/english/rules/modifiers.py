@@ -12,6 +12,7 @@ from codewitness.english.meanings import (
     DIRECT,
     IS_TEST,
     IS_TOP_LEVEL,
+    Grouping,
     Joined,
     Limit,
     Modifier,
@@ -51,7 +52,8 @@ def _chain_to(length: int, end: Form) -> Condition | None:
 
 
 def _most_of(form: Form) -> Order | None:
-    return most(having(form), ascending=False)
+    order = most(having(form), ascending=False)
+    return order if isinstance(order, Order) else None
 
 
 def _included(objects: Objects) -> Modifier | None:
@@ -197,7 +199,7 @@ _EXCLUSIONS = [
     Rule("exclusion", "EXCEPT {the|any}? adjective {ones|stuff}?", negated, SLIGHT),
     Rule("exclusion", f"{_NO} objects", _excluded, RARE),
     Rule("exclusion", f"{_NO} {{the}}? adjective {{ones}}?", negated, SLIGHT),
-    Rule("exclusion", "{no} possession", negated, UNUSUAL),
+    Rule("exclusion", "{no} possession", negated, RARE),
     Rule("exclusion", f"{_NO} {_ONES} participle", negated, SLIGHT),
     Rule(
         "exclusion",
@@ -264,6 +266,9 @@ _ATTACHMENT = [
     ),
     Rule("top_modifier", "{and|but}? reach"),
     Rule("top_modifier", "ranking"),
+    Rule("top_modifier", "{over|via|through|using|by} TRANSPORT", partial(Has, "via", "=")),
+    Rule("top_modifier", "{for the} NUMBER GROUP {with the most}", lambda number, per: (Limit(number), Grouping(per))),
+    Rule("top_modifier", "PER GROUP", Grouping),
     Rule("top_modifier", "{and|but}? exclusion"),
     Rule("top_modifier", "EXISTING", lambda: "nothing", SLIGHT),
     Rule("said", "THAT? clause"),

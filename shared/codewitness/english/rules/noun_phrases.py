@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from dataclasses import replace
 from functools import partial
 from typing import Literal
 
@@ -12,13 +13,16 @@ from codewitness.english.costs import LAST_RESORT, PREFERRED, RARE, SLIGHT, UNUS
 from codewitness.english.lexicon import CALL_SITES, decorated
 from codewitness.english.meanings import (
     ANY_DEPTH,
+    EACH_OTHER,
     HOLE,
     IS_INTERNAL,
     IS_TEST,
     IT,
+    ITSELF,
     THIS,
     THOSE,
     Counted,
+    Every,
     Joined,
     Limit,
     Modifier,
@@ -27,6 +31,7 @@ from codewitness.english.meanings import (
     Owner,
     any_of,
     described_as,
+    description_in,
     negated,
     related,
     steps,
@@ -34,6 +39,9 @@ from codewitness.english.meanings import (
 from codewitness.english.parser import Rule
 
 Before = tuple[Modifier, ...]
+
+
+_MAY_BE_OUTSIDE = ("code", "symbol", "function", "method", "class", "type", "module")
 
 
 def _name(name: str) -> Form:
@@ -51,10 +59,14 @@ def _folder(name: str) -> Form:
 def _labelled(name: str, noun: Noun) -> Form | None:
     """`the save method`. Only a noun in the singular can say what a name is."""
     form = noun.form
-    if noun.is_plural or form.count or form.kind == "code":
+    if noun.is_plural or form.count:
         return None
+    if form.kind == "code":
+        return Form(symbol=name) if any(map(description_in, form.where)) else None
     if HOLE in parts_of(form):
         return Form("type", name) if form.kind == "type" else None
+    if form.kind in ("folder", "package"):
+        return None
     return Form("code" if form.kind in ("symbol", "definition", "field", "external") else form.kind, name)
 
 
@@ -74,7 +86,7 @@ def _inside(member: Form, holder: Form) -> Form | None:
 
 def _head(before: Before, noun: Noun, owner: Form | None = None) -> Noun | None:
     form = modified(noun.form, Owner(owner) if owner else None, before)
-    return Noun(form, noun.is_plural) if form else None
+    return Noun(form, noun.is_plural, has_determiner=bool(owner or before)) if form else None
 
 
 def _possessed(owner: Form, before: Before, noun: Noun) -> Noun | None:
@@ -96,9 +108,10 @@ def _compound_of_any_name(before: Before, owner: Form, between: Before, noun: No
 
 def _any_named(before: Before, name: str, noun: Noun) -> Noun | None:
     """`a save method` is any method of that name."""
-    if HOLE in parts_of(noun.form) or not name.isidentifier() or SORTS[noun.form.kind].labels == ("Module",):
+    is_member = set(SORTS[noun.form.kind].labels) <= {"Class", "Function", "Variable"}
+    if HOLE in parts_of(noun.form) or not name.isidentifier() or not is_member:
         return None
-    return _head(before, Noun(noun.form.having(Has("name", "=", name)), noun.is_plural))
+    return _determined(_head(before, Noun(noun.form.having(Has("name", "=", name)), noun.is_plural)))
 
 
 def _all_named(before: Before, name: str, noun: Noun) -> Noun | None:
@@ -108,7 +121,9 @@ def _all_named(before: Before, name: str, noun: Noun) -> Noun | None:
 
 def _outside(noun: Noun) -> Noun | None:
     """`external functions` are not the project's functions, but externals."""
-    return Noun(noun.form.but(kind="external", count=None), noun.is_plural) if noun.form.kind != "external" else None
+    return (
+        Noun(noun.form.but(kind="external", count=None), noun.is_plural) if noun.form.kind in _MAY_BE_OUTSIDE else None
+    )
 
 
 def _all_the_way(noun: Noun) -> Noun | None:
@@ -117,12 +132,25 @@ def _all_the_way(noun: Noun) -> Noun | None:
     return Noun(form) if form else None
 
 
-def _described(word: str, noun: Noun | None) -> Noun:
-    return Noun((noun.form if noun else Form()).having(described_as(word)))
+def _described(word: str, noun: Noun | None) -> Noun | None:
+    if noun is None:
+        return Noun(Form(where=(described_as(word),))) if word.endswith("s") else None
+    return Noun(noun.form.having(described_as(word)))
 
 
-def _things(head: Noun, modifiers: Before = ()) -> Form | None:
+def _determined(head: Noun | None) -> Noun | None:
+    return head and replace(head, has_determiner=True)
+
+
+def _counted(head: Noun, modifiers: Before | None = None) -> Form | None:
     return modified(head.form, modifiers)
+
+
+def _things(head: Noun, modifiers: Before | None = None) -> Form | None:
+    """With no article, a noun in the singular is a name, as in `who calls route`."""
+    is_phrase = head.is_plural or head.has_determiner or head.form == Form(where=head.form.where)
+    is_bare_role = not (head.is_plural or head.has_determiner) and any(map(description_in, head.form.where))
+    return _counted(head, modifiers) if is_phrase and not is_bare_role else None
 
 
 def _none_of(form: Objects | None) -> Joined | None:
@@ -165,7 +193,6 @@ def _but_not(wanted: Objects, unwanted: Objects) -> Joined | None:
 _HELD = "{of|on|in|from|inside|under|(defined|declared) (in|on)|that (is in|lives in)}"
 _AGAIN = "{from|by|in|of|to|on|with|under}?"
 _TRAIT = "{public|private|abstract|static|async|internal|helper|utility|base|free|top level|exported|unexported|nested}"
-_ENV = "{env var|environment variable|env variable}"
 _ALL_OF = "{all|all of|any of|each of|every one of}?"
 _BUT_NOT = "{but not|and not|but never|and never|, not|yet not|yet never|without|but no|and no|though not|minus}"
 _OTHERS = "{those|them|these|they|(each|any|all) of (those|them|these)}"
@@ -189,8 +216,11 @@ _NAMES = [
     Rule("name", "{the}? NAME {operator|utility|util|hook|macro|builtin|handler|callback|factory}", _name, SLIGHT),
     Rule("name", "{the}? {operator|utility|impl|impl block (of|for)|the impl (of|for)} NAME", _name, SLIGHT),
     Rule("name", "{the}? NAME {exception|error|mixin|protocol|abc|impl|impl block}", partial(Form, "type"), UNUSUAL),
-    Rule("name", f"{{the}}? NAME {_ENV}", _name),
-    Rule("name", f"{{the}}? {_ENV} NAME", _name),
+    Rule(
+        "name", "{the}? {route|endpoint|url}? ROUTE {route|endpoint|url|request|requests|api}?", partial(Form, "route")
+    ),
+    Rule("name", "{the}? PROJECT {project|repo|repository}?", partial(Form, "project")),
+    Rule("name", "{the}? SPACED_NAME", _name, UNUSUAL),
     Rule("label", f"{{the|our}}? {_TRAIT}* LANGUAGE?", lambda _: False),
     Rule("label", "{the}? LANGUAGE? {'s}? PREDEFINED {'s}?", lambda _: True, PREFERRED),
     Rule("named", "name"),
@@ -220,6 +250,8 @@ _HEADS = [
     Rule("adjective", "AT_NAME {decorated|annotated|marked|wrapped}?", decorated),
     Rule("adjective", "ANY_NAME {decorated|annotated|wrapped}", decorated),
     Rule("adjective", "GLOB"),
+    Rule("adjective", "HTTP_METHOD", partial(Has, "method", "=")),
+    Rule("adjective", "{recursive}", lambda: Related("calls", depth="any", scope="itself"), SLIGHT),
     Rule("adjective", "FILE_ENDING", cost=PREFERRED),
     Rule("before", "owner UNBROKEN {derived}", lambda base: related("inherits", base), PREFERRED),
     Rule("before", "adjective"),
@@ -247,42 +279,50 @@ _HEADS = [
     ),
     Rule("noun", "NOUN {and|or|and or|plus} noun", either_kind, SLIGHT),
     Rule("noun", "NOUN {,} NOUN {and|or} noun", lambda a, b, c: either_kind(a, either_kind(b, c)), SLIGHT),
-    Rule("noun", "PREDEFINED noun", _outside),
-    Rule("noun", "PREDEFINED {packages|package}", lambda: Noun(Form("external"))),
+    Rule("noun", "PREDEFINED noun", _outside, SLIGHT),
+    Rule("noun", "SIDE", lambda word: Noun(Form(where=(word,)), False)),
     Rule("noun", "DESCRIPTION NOUN?", _described, LAST_RESORT),
-    Rule("head", "DETERMINER? before* noun", _head),
-    Rule("head", "DETERMINER? before* owner UNBROKEN before* noun", _compound, SLIGHT),
-    Rule("head", "DETERMINER? before* name UNBROKEN before* noun", _compound_of_any_name, UNUSUAL),
-    Rule("head", "DETERMINER? before* owner {or} owner UNBROKEN NOUN", _of_either, UNUSUAL),
+    Rule("head", "bare_head"),
+    Rule("head", "DETERMINER bare_head", _determined),
+    Rule("bare_head", "before* noun", _head),
+    Rule("bare_head", "before* owner UNBROKEN before* noun", _compound, SLIGHT),
+    Rule("bare_head", "before* name UNBROKEN before* noun", _compound_of_any_name, UNUSUAL),
+    Rule("bare_head", "before* owner {or} owner UNBROKEN NOUN", _of_either, UNUSUAL),
     Rule("head", f"{_ALL_OF} named {{'s}} before* noun", _possessed),
     Rule("head", "named {'s (call sites|callsites|invocations)}", lambda owner: _head((), Noun(CALL_SITES), owner)),
     Rule("head", f"{_ALL_OF} {{its}} before* noun", lambda before, noun: _head(before, noun, IT)),
     Rule("head", f"{_ALL_OF} {{their}} before* noun", lambda before, noun: _head(before, noun, THOSE)),
     Rule("head", "{a|an|any|every|each|its own|their own|own} before* NAME UNBROKEN NOUN", _any_named, SLIGHT),
-    Rule("head", "DETERMINER? before* KNOWN_NAME UNBROKEN NOUN", _all_named, RARE),
+    Rule("bare_head", "before* KNOWN_NAME UNBROKEN NOUN", _all_named, RARE),
     Rule("owner", "OWNER_NAME", _name),
 ]
 
 _OBJECTS = [
     Rule("things", "head inner_modifiers", _things),
-    Rule("things", "head", lambda head: _things(head) if head.is_plural or head.form.where else None, SLIGHT),
-    Rule("things", "head", _things, LAST_RESORT),
+    Rule("things", "head", _things, SLIGHT),
+    Rule("counted_things", "head inner_modifiers", _counted),
+    Rule("counted_things", "head", _counted, SLIGHT),
     Rule("things", "{the}? adjective {ones}", partial(modified, Form())),
     Rule("things", "WHO", Form, SLIGHT),
     Rule("things", "SOMETHING inner_modifiers", partial(modified, Form()), SLIGHT),
-    Rule("things", "{\\(} group {\\)}", _things, PREFERRED),
+    Rule("things", "{\\(} group {\\)}", _counted, PREFERRED),
     Rule("object", "named"),
-    Rule("object", "things"),
-    Rule("objects", "WHICH head inner_modifiers?", lambda head, modifiers: _things(head, modifiers or ())),
+    Rule("object", "NOT_ALL things"),
+    Rule("object", "{all [of]|every} counted_things", Every),
+    Rule("object", "{itself|themselves}", lambda: ITSELF),
+    Rule("object", "{each other|one another}", lambda: EACH_OTHER),
+    Rule("objects", "WHICH head inner_modifiers?", _counted),
     Rule("object", f"{_OTHERS} noun?", lambda _: THOSE),
     Rule("next_object", "{,} object"),
     Rule("list", "object next_object*", lambda first, middle: (first, *middle)),
     Rule("objects", "object"),
-    Rule("objects", "amount things", Counted),
-    Rule("objects", "{no} things", _none_of),
+    Rule("objects", "amount counted_things", Counted),
+    Rule("objects", "{no} counted_things", _none_of),
     Rule("objects", "NOBODY inner_modifiers?", lambda modifiers: _none_of(modified(Form(), modifiers))),
     Rule("objects", "several"),
-    Rule("objects", "named {and|or|plus} {[all|all of|any of] its} before* NOUN", _with_family, SLIGHT),
+    Rule("family", "named {and|or|plus} {[all|all of|any of] its} before* NOUN", _with_family, SLIGHT),
+    Rule("objects", "family"),
+    Rule("family", "named {and|or|plus} DETERMINER? before* NOUN {of it|thereof}", _with_family),
     Rule("objects", "neither"),
     Rule("objects", f"object {_BUT_NOT} {_AGAIN} objects", _but_not),
     Rule("objects", f"several {_BUT_NOT} {_AGAIN} objects", _but_not),

@@ -149,7 +149,7 @@ _DECORATORS = [
         "decorator_names",
         "{either}? decorator_name {or} {with}? decorator_names",
         lambda *both: Joined("or", both),
-        UNUSUAL,
+        SLIGHT,
     ),
     Rule(
         "decorator_names",
@@ -188,6 +188,9 @@ _TEXTS = [
     Rule("text", "{[an|a] [single|leading] underscore|underscores}", lambda: _word("_"), PREFERRED),
     Rule("text", "{[a] double underscore|two underscores}", lambda: _word("__"), PREFERRED),
     Rule("action", "PATTERN text", _name_pattern),
+    Rule(
+        "action", "PATTERN text {in (the|their|its)} TEXT_PROPERTY", lambda test, words, name: _text(name, test, words)
+    ),
     Rule("action", "{return|returns|returning} {a|an}? ANY_NAME", _returning, UNUSUAL),
     Rule("participle", "{named|called|by the name [of]} words", partial(_text, "name", "="), SLIGHT),
     Rule("participle", "{named|called|matching|like|named like} GLOB"),

@@ -84,7 +84,7 @@ def _times(*modifiers: Modifier) -> Noun | None:
 
 def _about(subject: Form, said: Modifier, modifiers: Modifiers) -> Noun | Claim | None:
     """`X is called by what` and `is X ever called` ask for the other end, but `does X call Y` for yes or no."""
-    if isinstance(said, Related) and said.to.symbol is None and not said.times:
+    if isinstance(said, Related) and said.to.symbol is None and not said.times and said.scope == "any":
         other = Form() if said.to == ANYTHING else said.to
         turned = "within" if said.relation in ("defines", "contains") else inverse(said.relation)
         return group(Noun(other.but(where=(Related(turned, subject, said.depth), *other.where))), modifiers)
@@ -172,6 +172,10 @@ def _done_by_it(subject: Form, reach: Reach | None, verb: Relation, modifiers: M
     return whatever(related(inverse(verb), subject), reach or "nothing", modifiers) if verb == "calls" else None
 
 
+def _downstream(start: Form, modifiers: Modifiers) -> Noun | None:
+    return whatever(Related("called_by", start), Reach("any", is_implied=True), modifiers)
+
+
 def _traced(start: Form, reach: Reach) -> Noun | None:
     return whatever(related("calls", start.but(kind="function")), reach)
 
@@ -192,6 +196,10 @@ def _ranked(number: int | None, order: Order, head: Noun) -> Noun | None:
 
 def _definition(form: Form) -> Noun:
     return Noun(form, is_plural=False)
+
+
+def _measure(measure: str, form: Form) -> Noun:
+    return Noun(form.but(order=Order(measure)), is_plural=False)
 
 
 def _every_definition(form: Form) -> Noun:
@@ -278,6 +286,7 @@ _LISTS = [
     Rule("core", "{[the] union of}? group {and|or|plus|as well as} group", _union, UNUSUAL),
     Rule("core", "DETERMINER? {inherited} group", lambda some: group(some, "only inherited"), SLIGHT),
     Rule("core", "calls_made"),
+    Rule("core", "{[the|a] call (graph|tree) (of|for)} named top_modifier*", _downstream),
     Rule("core", "WHICH group {skip|omit|avoid|bypass} named", _doing_without, PREFERRED),
     Rule("core", "{what} named DEPTH_ADVERB? VERB top_modifier*", _done_by_it, PREFERRED),
     Rule("core", "whose top_modifier*", whatever, UNUSUAL),
@@ -383,6 +392,10 @@ _DEFINITIONS = [
     Rule("core", f"{_WHERE}? {{is}}? named {{'s}}? {_DEFINITION}", _definition, PREFERRED),
     Rule("core", "{where is the (implementation|code|source|body|source code) (of|for)} named", _definition, PREFERRED),
     Rule("core", f"named {_DEFINED}? {_WHERE}", _definition),
+    Rule("core", "{the}? MEASURE {of|for|in} named", _measure),
+    Rule("core", "{what|how many} MEASURE {(does|is|are) [in]} named {have|take|long}?", _measure),
+    Rule("core", "{how (long|big|large) is} named", partial(_measure, "lines")),
+    Rule("core", "{how (complex|complicated) is} named", partial(_measure, "complexity")),
     Rule("core", f"AUXILIARY named {_DEFINED}", _definition, UNUSUAL),
     Rule("core", "{a|an}? named", _definition, RARE),
     Rule(

@@ -2,30 +2,51 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from functools import partial
 
-from codewitness.analyses.query.form import Form, Related
+from codewitness.analyses.query.form import Form, Related, parts_of
+from codewitness.english.apply_modifiers import modified
 from codewitness.english.costs import PREFERRED, RARE
-from codewitness.english.meanings import IT, THIS, Noun, Owner, Reach, Request
+from codewitness.english.meanings import HOLE, IS_TEST, IT, THIS, Modifier, Noun, Owner, Reach, Request
 from codewitness.english.parser import Rule
+from codewitness.english.rules.questions import group
 
 
 def _about(analysis: str, symbol: Form | None) -> Request:
     return Request(analysis, (("symbol", symbol or IT),))
 
 
-def _blast_radius(symbol: Form | None, reach: Reach | None = None) -> Request | Noun | None:
-    """A depth that is counted in calls asks for callers, and not for all else that may break."""
-    if reach and reach.in_calls:
-        return Noun(Form(where=(Related("calls", symbol or IT, reach.depth),)))
-    request = _about("blast_radius", symbol)
-    if reach is None or reach.depth == "any":
+def narrowed(request: Request, modifier: Modifier) -> Request | Noun | None:
+    """A depth bounds a blast radius, and anything else filters the rows."""
+    if not isinstance(modifier, Reach):
+        only = modified(request.only, modifier)
+        return replace(request, only=only) if only else None
+    if request.analysis != "blast_radius" or modifier.beyond:
+        return None
+    if modifier.in_calls and isinstance(symbol := request.arguments[0][1], Form):
+        # A depth that is counted in calls asks for callers, and not for all else that may break.
+        return Noun(Form(where=(Related("calls", symbol, modifier.depth), *request.only.where)))
+    if modifier.depth == "any":
         return request
-    return None if reach.beyond else Request("blast_radius", (*request.arguments, ("depth", reach.depth)))
+    return replace(request, arguments=(*request.arguments, ("depth", modifier.depth)))
 
 
-def _affected(first: Reach | None, second: Reach | None, symbol: Form | None, last: Reach | None) -> object:
-    return _blast_radius(symbol, first or second or last)
+def _with_modifiers(request: Request, modifiers: tuple[Modifier | None, ...]) -> Request | Noun | None:
+    if not modifiers:
+        return request
+    changed = narrowed(request, modifiers[0] or "nothing")
+    if isinstance(changed, Request):
+        return _with_modifiers(changed, modifiers[1:])
+    return changed and group(changed, *filter(None, modifiers[1:]))
+
+
+def _affected(head: Noun, first: Reach | None, second: Reach | None, symbol: Form | None) -> Request | Noun | None:
+    """`which routes break if X changes`."""
+    if HOLE in parts_of(head.form) or head.form.where == (IS_TEST,):
+        return None
+    only = head.form.but(kind="anything") if head.form.kind in ("code", "symbol") else head.form
+    return _with_modifiers(replace(_blast_radius(symbol), only=only), (first, second))
 
 
 def _path(start: Form, end: Form) -> Request:
@@ -38,12 +59,25 @@ def _changes(base: str, head: str | None = None) -> Request:
     return Request("changes", (("base", base), *((("head", head.lstrip(".")),) if head else ())))
 
 
+def _links(via: str | None, source: str | None, to: str | None, key: str | None) -> Request:
+    given = {"source": source, "to": to, "via": via, "key": key}
+    return Request("service_links", tuple((name, value) for name, value in given.items() if value))
+
+
+def _dependents(package: str) -> Request:
+    return Request("dependents", (("package", package),))
+
+
 def _survey(analysis: str, pattern: str) -> Rule:
-    ending = "{(are|is) (used|read|exposed|served|registered)}"
-    return Rule("core", f"WHICH? DETERMINER? {{{pattern}}} EXISTING? {ending}?", partial(Request, analysis), PREFERRED)
+    ending = "{[are|is] used}"
+    return Rule(
+        "request", f"WHICH? DETERMINER? {{{pattern}}} EXISTING? {ending}?", partial(Request, analysis), PREFERRED
+    )
 
 
+_blast_radius = partial(_about, "blast_radius")
 _tests = partial(_about, "tests")
+_explain = partial(_about, "explain")
 _source = partial(_about, "source")
 _users = partial(_about, "dependency_users")
 
@@ -63,7 +97,6 @@ _TO_UPDATE = (
     "must (change|be (updated|changed))|(do|would|will) (i|we) (need|"
     "have) to (update|change|fix|touch)}"
 )
-_WHAT = "{what|who|(what|which) (code|functions|symbols|things|parts)|everything|code|functions}"
 _RADIUS = "{blast radius|[change] impact [analysis]|ripple effect|ripple effects|fallout}"
 _TESTS = "{[unit] (tests|test|test files|test cases|test functions|specs)}"
 _COVER = "{cover|covers|covering|exercise|exercises|exercising|reach|reaches|reaching|test|tests|touch|hit|run|for|of}"
@@ -73,7 +106,6 @@ _CHANGES = (
     "{what [has] changed|what (is|was) (new|changed|different)|[the] (changes|diff|differences)|(what|"
     "which) (symbols|code) changed}"
 )
-_DOES = "(does|do) (it|we|this|(the|this) (app|project|server|code|service|api|repo|codebase)|<project>)"
 
 _IMPACT = [
     Rule("changed", "{the (signature|behaviour|behavior|name|implementation|body|return type) of}? named"),
@@ -83,76 +115,110 @@ _IMPACT = [
     Rule("change", f"{{[by|from|after|when|before] {_CHANGING}|[by] [a] (change|changes) (to|in|of)}} changed"),
     Rule("change", f"{{if|when}} named {_IS_CHANGED}"),
     Rule("change", "{by} named"),
-    Rule("core", f"{_WHAT} {{that}}? reach? {_AFFECTED} reach? change? reach?", _affected),
-    Rule("core", f"{{the}}? {_RADIUS} {{of|for}}? change reach?", _blast_radius),
-    Rule("core", f"{{the}}? {_RADIUS} {{of|for}}? named reach?", _blast_radius),
-    Rule("core", f"named {{'s}}? {_RADIUS} reach?", _blast_radius),
-    Rule("core", f"{{its|the}} {_RADIUS} reach?", partial(_blast_radius, None)),
-    Rule("core", "{what (does|would|will)} change {affect|break|impact} reach?", _blast_radius),
-    Rule("core", f"{{(is it safe to|can i safely|how risky is it to) {_CHANGE}}} named", _blast_radius),
+    Rule("core", "request top_modifier*", _with_modifiers),
+    Rule("request", f"asker {{that}}? DEPTH_ADVERB? {_AFFECTED} DEPTH_ADVERB? change?", _affected),
+    Rule("request", f"{{the}}? {_RADIUS} {{of|for}}? change", _blast_radius),
+    Rule("request", f"{{the}}? {_RADIUS} {{of|for}}? named", _blast_radius),
+    Rule("request", f"named {{'s}}? {_RADIUS}", _blast_radius),
+    Rule("request", f"{{its|the}} {_RADIUS}", partial(_blast_radius, None)),
+    Rule("request", "{what (does|would|will)} change {affect|break|impact}", _blast_radius),
+    Rule("request", f"{{(is it safe to|can i safely|how risky is it to) {_CHANGE}}} named", _blast_radius),
     Rule("top_modifier", f"THAT? {_TO_UPDATE} change?", lambda symbol: Related("uses", symbol or IT), RARE),
     Rule("top_modifier", f"THAT? {_TO_UPDATE} change?", lambda symbol: Owner(symbol or IT, False), RARE),
     Rule("top_modifier", f"THAT? {_AFFECTED} change?", lambda symbol: Owner(symbol or THIS, False), RARE),
-    Rule("core", f"WHICH? AUXILIARY? DETERMINER? {_TESTS} THAT? {_COVER} named", _tests, PREFERRED),
-    Rule("core", f"WHICH? DETERMINER? {_TESTS} THAT? {_AFFECTED} change?", _tests, PREFERRED),
-    Rule("core", f"WHICH? {_TESTS} {_RUN} {{for}}? change?", _tests),
-    Rule("core", f"WHICH? {_TESTS} {_RUN} {{for}} named", _tests),
-    Rule("core", "{where|how}? {is} named {tested|covered [by [any] tests]}", _tests),
-    Rule("core", "{what (tests|covers)|test coverage (of|for)} named", _tests),
-    Rule("core", "{does} named {have [any] (tests|a test)}", _tests, PREFERRED),
+    Rule("request", f"WHICH? AUXILIARY? DETERMINER? {_TESTS} THAT? {_COVER} named", _tests, PREFERRED),
+    Rule("request", f"WHICH? DETERMINER? {_TESTS} THAT? {_AFFECTED} change?", _tests, PREFERRED),
+    Rule("request", f"WHICH? {_TESTS} {_RUN} {{for}}? change?", _tests),
+    Rule("request", f"WHICH? {_TESTS} {_RUN} {{for}} named", _tests),
+    Rule("request", "{where|how}? {is} named {tested|covered [by [any] tests]}", _tests),
+    Rule("request", "{what (tests|covers)|test coverage (of|for)} named", _tests),
+    Rule("request", "{does} named {have [any] (tests|a test)}", _tests, PREFERRED),
     Rule(
-        "core",
+        "request",
         f"{{what}}? {_PATH} {{that}}? {{leads|goes}}? {{from|between}}? named {{to|and|->|down to}} named",
         _path,
     ),
-    Rule("core", "{how} AUXILIARY named {reach|get to|call|end up (calling|in|at)|lead to|invoke} named", _path),
-    Rule("core", "{how (do|does|can) (we|i|you|control|execution) (get|go|flow) from} named {to} named", _path),
-    Rule("core", "{how is} named {reached from|called from} named", lambda end, start: _path(start, end)),
-    Rule("core", f"{_CHANGES} {{since|after|from}} revision", _changes),
-    Rule("core", f"{_CHANGES} {{between|from}} revision {{and|to}} revision", _changes),
-    Rule("core", f"{_CHANGES} {{in}}? RANGE", _changes),
-    Rule("core", f"{_CHANGES} {{in the (last|latest) commit}}", partial(_changes, "HEAD~1")),
-    Rule("core", f"{_CHANGES} {{in the (last|past)}} NUMBER {{commits}}", lambda number: _changes(f"HEAD~{number}")),
+    Rule("request", "{how} AUXILIARY named {reach|get to|call|end up (calling|in|at)|lead to|invoke} named", _path),
+    Rule("request", "{how (do|does|can) (we|i|you|control|execution) (get|go|flow) from} named {to} named", _path),
+    Rule("request", "{how is} named {reached from|called from} named", lambda end, start: _path(start, end)),
+    Rule("request", f"{_CHANGES} {{since|after|from}} revision", _changes),
+    Rule("request", f"{_CHANGES} {{between|from}} revision {{and|to}} revision", _changes),
+    Rule("request", f"{_CHANGES} {{in}}? RANGE", _changes),
+    Rule("request", f"{_CHANGES} {{in the (last|latest) commit}}", partial(_changes, "HEAD~1")),
+    Rule("request", f"{_CHANGES} {{in the (last|past)}} NUMBER {{commits}}", lambda number: _changes(f"HEAD~{number}")),
     Rule("revision", "{commit|tag|branch|version|revision}? REVISION"),
 ]
 
-_LOOKUPS = [
-    Rule("core", "{the}? {source|source code|code|body|full source|text} {of|for} named", _source, PREFERRED),
-    Rule("core", "named {'s}? {source|source code|body}", _source),
-    Rule("core", "{what does} named {look like}", _source),
+_DETAIL = "(signature|docstring|documentation|docs|parameters|params|arguments|return type|purpose|description|details)"
+_LINKS = (
+    "{[the|all [the]] (service|inter service|cross service) (links|dependencies|calls|map|graph|dependency graph)|"
+    "[the|all [the]] (links|dependencies|calls|communication) (between|among|across) [the] (services|microservices)}"
+)
+_CYCLES = (
+    "(import|dependency|module) (cycles|cycle|loops)|cycles in the import graph|"
+    "(modules|files) [that] import each other|(circular|cyclic|cyclical) (imports|import|dependencies|dependency)"
+)
+_TALK = "(communicate|talk|interact|connect|call|depend) [(with|to|on) (each other|one another)]"
+
+_SYSTEMS = [
+    Rule("request", "{the}? TRANSPORT? links from? to? for?", lambda via, _, *ends: _links(via, *ends)),
+    Rule("links", _LINKS, lambda: True),
+    Rule("from", "{from} {the}? NAME {service}?", cost=PREFERRED),
+    Rule("to", "{to} {the}? NAME {service}?", cost=PREFERRED),
+    Rule("for", "{for} ROUTE", cost=PREFERRED),
     Rule(
-        "core",
-        "{(who|what|what code) (uses|needs|depends on)|(users|usages|uses) of|where do we use} dependency",
-        _users,
+        "request",
+        f"{{how (do|are) [the|our] (services|microservices) ({_TALK}|connected)}}",
+        partial(Request, "service_links"),
     ),
-    Rule("core", "{where is} dependency {used}", _users),
-    Rule("dependency", "{the}? {dependency} NAME", partial(Form, "external")),
-    Rule("dependency", "{the}? NAME {dependency}", partial(Form, "external")),
-    _survey(
-        "dead_code",
-        "(dead|unused|unreachable) (code|symbols)|(dead|unused) functions|code [that] is (dead|unused|never used)|"
-        "(functions|symbols) are (unused|dead|never used)",
+    Rule("request", "{[the] publishers and consumers of the topics}", partial(Request, "topics")),
+    Rule("request", "{(which|what) topics are unmatched}", partial(Request, "topics", (("unmatched", True),))),
+    Rule(
+        "request",
+        "{(which|what) (version|versions) of} NAME AUXILIARY THIS_CODE? {use|using|used|on|require|depend on}",
+        _dependents,
     ),
-    _survey(
-        "import_cycles",
-        "(import|dependency|module) (cycles|cycle|loops)|cycles in the import graph|(circular|cyclic|"
-        "cyclical) (imports|import|dependencies|dependency)|(modules|files) [that] import each other",
-    ),
-    _survey(
-        "overview",
-        "[project|repo|architecture|high level] (overview|summary)|structure|architecture|layout|(summarize|"
-        "summarise) (this|the) (project|repo|codebase)",
-    ),
-    _survey(
-        "routes",
-        f"[http|api|url|rest|web] (routes|endpoints|urls) [and [their] handlers|{_DOES} (serve|expose|define|have|"
-        "handle|offer)]|route handlers",
-    ),
-    _survey(
-        "env_vars",
-        f"((environment|env) (variables|vars|variable|settings)|envvars) [{_DOES} (read|use|need)|we (read|use)|"
-        "used|read]",
+    Rule(
+        "request",
+        "{(which|what) (projects|repositories|repos|services) (use|depend on|require)} {the}? {package}? NAME "
+        "{[and] [at|in|with] (which|what) (version|versions)}",
+        _dependents,
     ),
 ]
 
-RULES = [*_IMPACT, *_LOOKUPS]
+_LOOKUPS = [
+    Rule("request", "{explain|describe|summarize|summarise|tell me about|what is} named", _explain),
+    Rule("request", "{what (does|do)} named {do|return|mean|take|accept}", _explain),
+    Rule("request", "{what is} named {for|used for|responsible for}", _explain),
+    Rule("request", "{how (is|do (i|we|you) use)} named {used}?", _explain),
+    Rule("request", f"{{[the] {_DETAIL} (of|for)}} named", _explain),
+    Rule("request", f"{{what {_DETAIL} does}} named {{have|take|accept|expect}}", _explain, PREFERRED),
+    _survey("entry_points", "[main] (entry (point|points)|entrypoint|entrypoints)"),
+    Rule("request", "{where does} THIS_CODE {start [running]|begin}", partial(Request, "entry_points")),
+    Rule(
+        "request",
+        f"{{{_CYCLES}}} {{(counting|including) (deferred|lazy) (imports|ones)}}",
+        partial(Request, "import_cycles", (("deferred", True),)),
+    ),
+    Rule("request", "{the}? {source|source code|code|body|full source|text} {of|for} named", _source, PREFERRED),
+    Rule("request", "named {'s}? {source|source code|body}", _source),
+    Rule("request", "{what does} named {look like}", _source),
+    Rule(
+        "request",
+        "{(who|what|what code) (uses|needs|depends on)|(users|usages|uses) of|where do we use} dependency",
+        _users,
+    ),
+    Rule("request", "{where is} dependency {used}", _users),
+    Rule("dependency", "{the}? {dependency} NAME", partial(Form, "external")),
+    Rule("dependency", "{the}? NAME {dependency}", partial(Form, "external")),
+    _survey("import_cycles", _CYCLES),
+    _survey(
+        "overview",
+        "[project|repo|architecture|high level] (overview|summary)|structure|architecture|layout|(summarize|"
+        "summarise|describe) (this|the) (project|repo|codebase)|[programming] languages [(is|are) (it|this) written in|"
+        "(do|does) (we|it|this|this project) use]|(how many|total) lines of code|tech stack",
+    ),
+    _survey("routes", "[http|api] (routes|endpoints) (and|with) [their] handlers"),
+]
+
+RULES = [*_IMPACT, *_SYSTEMS, *_LOOKUPS]

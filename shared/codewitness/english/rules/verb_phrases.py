@@ -10,6 +10,7 @@ from codewitness.english.lexicon import IS_PUBLIC
 from codewitness.english.meanings import (
     ANY_DEPTH,
     IS_TOP_LEVEL,
+    Grouping,
     Limit,
     Modifier,
     Noun,
@@ -26,6 +27,7 @@ from codewitness.english.meanings import (
     reaching,
     relate,
     related,
+    spread,
 )
 from codewitness.english.parser import Rule
 
@@ -102,6 +104,11 @@ def _agent_first(subject: Objects, reach: Reach | None, relation: Relation, late
     """`(the functions that) X is called by`. In `which functions are called`, a bare kind is no such X."""
     is_bare = isinstance(subject, Form) and subject.symbol is None and not subject.where
     return None if is_bare else relate(relation, subject, reach or later)
+
+
+def _done_by_us(verb: Relation) -> Modifier | None:
+    """`(which routes do) we serve` asks for them all."""
+    return "nothing" if verb in (*_HOLDING, "handles") else _passive_alone(verb)
 
 
 def _owned(subject: Objects, reach: Reach | None) -> Modifier:
@@ -231,6 +238,7 @@ _STATES = [
     Rule("state", "{the}? SUPERLATIVE {one|ones}?"),
     Rule("state", "{the}? {top}? NUMBER SUPERLATIVE {ones}?", lambda number, order: (Limit(number), order)),
     Rule("state", "things", being, SLIGHT),
+    Rule("state", "family", lambda family: spread(family, being)),
     Rule("state", "named", Is, LAST_RESORT),
     Rule("state", "{a|an|a kind of|kinds of|a type of} named", partial(relate, "inherits"), RARE),
     Rule("either_state", "state"),
@@ -247,6 +255,7 @@ _PLACES = [
     Rule("place", "LOCATED? OUTSIDE objects", lambda places: negated(relate("within", places)), PREFERRED),
     Rule("place", f"LOCATED? {{(at|on|in) [the] {_LEVEL}}}", lambda: IS_TOP_LEVEL),
     Rule("place", f"{{[named|listed|mentioned] (in|among) {_IMPORTS} (of|in)}} named", imported_by, PREFERRED),
+    Rule("place", "LOCATED {on|for} objects", partial(relate, "within")),
     Rule("place", "{nested (in|inside|within)} named", partial(relate, "within")),
     Rule("place", "{nested (in|inside|within)} things", partial(relate, "defined_by")),
     Rule("place", "{among|amongst|out of|from among} things", being, PREFERRED),
@@ -258,7 +267,7 @@ _PLACES = [
 
 _GAPS = [
     Rule("gap", "AUXILIARY? objects DO? DEPTH_ADVERB? VERB", _object_first),
-    Rule("gap", "AUXILIARY? named DEPTH_ADVERB? LOOSE_VERB", _object_first, RARE),
+    Rule("gap", "AUXILIARY? objects DEPTH_ADVERB? LOOSE_VERB", _object_first, RARE),
     Rule("gap", "AUXILIARY? objects DO? NOT DEPTH_ADVERB? VERB", lambda *parts: negated(_object_first(*parts))),
     Rule("gap", "AUXILIARY? objects BE? DEPTH_ADVERB? VERBING", _object_first, SLIGHT),
     Rule("gap", "AUXILIARY? objects BARE_VERB DEPTH_ADVERB {from|on}", lambda s, verb, r: _object_first(s, r, verb)),
@@ -290,6 +299,15 @@ _GAPS = [
     Rule("gap", "AUXILIARY? act BE? LIVE", cost=SLIGHT),
     Rule("gap", "AUXILIARY? WE DO? {define|declare|write|put|find|see} place", cost=SLIGHT),
     Rule("gap", "AUXILIARY? WE DO? action", cost=SLIGHT),
+    Rule("gap", "AUXILIARY? THIS_CODE DO? VERB", _done_by_us),
+    Rule("gap", "AUXILIARY? THIS_CODE {need|needs}", partial(_done_by_us, "uses")),
+    Rule(
+        "gap",
+        "AUXILIARY? objects {belong to|belongs to|live in|in|a (member|method|part) of}",
+        partial(relate, "contains"),
+        SLIGHT,
+    ),
+    Rule("gap", "{does} {each|every} GROUP {have|define|contain}", Grouping),
     Rule("gap", "AUXILIARY? WE BE? participle", cost=SLIGHT),
     Rule("gap", "{can (i|you|we|one) call on} {a|an}? named INSTANCE?", partial(relate, "defined_by")),
     Rule("subject", "objects"),

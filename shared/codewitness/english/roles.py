@@ -1,0 +1,78 @@
+"""Nouns that the graph has no label for, such as `controllers`, read by the marks that this index has of them."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from codewitness.analyses.lookup import names, resources
+from codewitness.analyses.query.form import AnyOf, Condition, Form, Has, Not, Related
+from codewitness.analyses.query.planner import Planner
+from codewitness.english.naming import Misfit
+
+if TYPE_CHECKING:
+    from codewitness.snapshot.reader import SnapshotReader
+
+_BY_EDGES = {
+    "handler": Form("definition", where=(Related("handles"),)),
+    "view": Form("definition", where=(Related("handles"),)),
+    "model": Form("class", where=(Related("maps_to"),)),
+    "entity": Form("class", where=(Related("maps_to"),)),
+    "migration": Form("module", where=(Has("path", "contains", "migrat"),)),
+    "component": Form(where=(Has("is_component"),)),
+}
+_SYNONYMS = {"exception": ("exception", "error"), "error": ("exception", "error"), "task": ("task", "job")}
+_SIDES = {
+    "frontend": ("frontend", "front-end", "front_end", "client", "ui", "webapp", "web"),
+    "backend": ("backend", "back-end", "back_end", "server", "api"),
+}
+
+
+def singular(word: str) -> str:
+    return re.sub("(?<=[^s])s$", "", re.sub("ies$", "y", word))
+
+
+def role(reader: SnapshotReader, word: str) -> Form:
+    """Raises `Misfit` if nothing in the index bears the word out."""
+    word = singular(word)
+    if word in _BY_EDGES and _exists(reader, _BY_EDGES[word]):
+        return _BY_EDGES[word]
+    marks = [mark for each in _SYNONYMS.get(word, (word,)) for mark in _marks(reader, each)]
+    if not marks:
+        raise Misfit(f"`{word}` is not a kind of thing that the index knows.")
+    marked = marks[0] if len(marks) == 1 else AnyOf(tuple(marks))
+    decorators = tuple(mark for mark in marks if isinstance(mark, Has) and mark.property == "decorators")
+    if not decorators or not _exists(reader, Form("function", where=(AnyOf(decorators),))):
+        return Form("class", where=(marked,))
+    return Form("definition" if len(decorators) < len(marks) else "function", where=(marked,))
+
+
+def side(reader: SnapshotReader, word: str) -> Form | None:
+    """The one service or folder that a word names, as in `the backend` or `billing code`."""
+    for name in _SIDES.get(word, (word,)):
+        services = [each for each in resources.of_labels(reader, ("Service",)) if each.name == name and each.path]
+        folders = [each for each in names.folders(reader) if each.name == name]
+        if places := services or [each for each in folders if each.path == name] or folders:
+            return Form(symbol=f"{places[0].path}/") if len(places) == 1 else None
+    return None
+
+
+def _marks(reader: SnapshotReader, word: str) -> Iterator[Condition]:
+    """A class is named for its role or has a base that is, or a decorator gives it the role."""
+    ending = word.capitalize()
+    for spelling in {"Viewset": ("ViewSet",), "Dto": ("Dto", "DTO")}.get(ending, (ending,)):
+        named = Has("name", "ends_with", spelling)
+        derived = Related("inherits", Form("anything", where=(named,)), "any")
+        if _exists(reader, Form("class", where=(named,))):
+            yield named
+        if _exists(reader, Form("class", where=(derived, Not(named)))):
+            yield derived
+    for decorator in names.all_decorators(reader):
+        if "." not in decorator and (decorator.endswith(ending) or decorator.split("_")[-1] == word):
+            yield Has("decorators", "contains", decorator)
+
+
+def _exists(reader: SnapshotReader, form: Form) -> bool:
+    planner = Planner(reader)
+    return bool(planner.vertices(planner.plan(form)))
