@@ -64,6 +64,8 @@ GATES = """
     def _rusty(): ...
 """
 UNLOCK = Form(symbol="unlock")
+REACHES_BOLT = Related("reaches", Form(symbol="bolt"))
+CONTAINS_A_WAY_TO_BOLT = Related("contains", Form("anything", where=(REACHES_BOLT,)))
 IN_APP = Related("within", Form(symbol="app/"))
 NO_TESTS = Form("anything", where=(Not(Has("is_test")),))
 
@@ -118,6 +120,8 @@ def test_whatever_an_edge_leads_to_can_be_listed(gates, relation):
     ("form", "expected"),
     [
         (Form("route", where=(Related("reaches", UNLOCK),)), ["POST /doors/<int:number>"]),
+        (Form("module", where=(CONTAINS_A_WAY_TO_BOLT,)), ["locks", "web"]),
+        (Form("module", where=(Not(CONTAINS_A_WAY_TO_BOLT),)), ["a_test", "old"]),
         (Form("route", where=(Not(Related("reaches", UNLOCK)),)), ["GET /doors"]),
         (Form("route", where=(Has("method", "=", "GET"), IN_APP)), ["GET /doors"]),
         (Form("envvar", where=(Related("reached_by", Form("route", "POST /doors/7")),)), ["LOCK_KEY"]),
@@ -237,3 +241,7 @@ def test_a_symbol_is_explained(gates):
     assert "def both():\n    unlock()\n    bolt()" in answer.answer
     cut = run(gates, "explain", row_limit=4, symbol="unlock")
     assert ([row["role"] for row in cut.rows], cut.total) == (["subject", "caller", "route", "test"], 8)
+
+
+def test_what_a_walk_reached_is_counted_across_labels(gates):
+    assert run(gates, "find", form=Form("anything", where=(REACHES_BOLT,), count="symbols")).rows == [{"count": 3}]

@@ -215,9 +215,7 @@ class Compiler:
         """Start at the far end of a link, and come along it to `node`."""
         if not link.fits_a_pattern:
             reached = [symbol for symbol in self._reached(link) if symbol.label in selection.labels]
-            labels, each = "|".join(_possible_labels(selection)), self._fresh("id")
-            unwind = f"UNWIND {self._parameter('reached', _ids(reached))} AS {each}"
-            return [unwind, f"MATCH ({node}:{labels} {{id: {each}}})"], self._in_projects(reached, node)
+            return self._look_up(reached, selection.labels[0], node), self._in_projects(reached, node)
         far = self._fresh("target")
         if link.far.named and not link.far.tests:
             clauses, (origin, conditions) = [], self._start(link.far, far)
@@ -227,6 +225,14 @@ class Compiler:
         arrow = _arrow(link.types, not link.backwards, link.least, link.depth, edge)
         end = _node(node, selection.labels, _labels_at(link, is_far=False))
         return [*clauses, f"MATCH {origin}{arrow}{end}"], conditions + self._may_dispatch(link, edge, far)
+
+    def _look_up(self, symbols: Sequence[Symbol], any_label: str, node: str) -> list[str]:
+        """A branch for each label, since a pattern with several would scan the graph for every id."""
+        branches = []
+        for label in sorted({symbol.label for symbol in symbols}) or [any_label]:
+            ids, each = _ids(symbol for symbol in symbols if symbol.label == label), self._fresh("id")
+            branches.append(f"UNWIND {self._parameter('reached', ids)} AS {each} MATCH ({node}:{label} {{id: {each}}})")
+        return ["CALL {", "\n  UNION ALL\n".join(f"  {branch} RETURN {node}" for branch in branches), "}"]
 
     def _reached(self, link: Link) -> list[Symbol]:
         network = network_of(self._reader)
