@@ -60,7 +60,7 @@ class Action(NamedTuple):
 
 
 def actions_of(controller: Symbol) -> Iterator[Action]:
-    if not _is_controller(controller):
+    if not _can_be_constructed(controller) or not _is_controller(controller):
         return
     classes = [_attributes(each) for each in lineage(controller)]
     prefixes = next(filter(None, ([_template(each) for each in found.get("Route", ())] for found in classes)), [])
@@ -90,12 +90,15 @@ def _attributes(symbol: Symbol) -> dict[str, list[Term]]:
     return found
 
 
-def _is_controller(symbol: Symbol) -> bool:
+def _can_be_constructed(symbol: Symbol) -> bool:
+    """Whether it is a public class, in no other, that needs no type arguments."""
     definition = symbol.definition
     if definition.kind != "class" or not symbol.is_node or symbol.owner or definition.type_parameters:
         return False
-    if not definition.is_public or symbol.has("abstract") or symbol.has("static"):
-        return False
+    return definition.is_public and not symbol.has("abstract") and not symbol.has("static")
+
+
+def _is_controller(symbol: Symbol) -> bool:
     marks = {name for each in lineage(symbol) for name in _attributes(each)}
     if "NonController" in marks:
         return False
@@ -156,14 +159,19 @@ def _template(attribute: Term) -> str | None:
     return given.text() if given else None
 
 
-def _selectors(attributes: dict[str, list[Term]]) -> list[tuple[str | None, list[str]]]:
-    """Each template with its methods. A verb without a template limits the `Route` beside it, or stands alone."""
+def _verbs(attributes: dict[str, list[Term]]) -> list[tuple[str | None, list[str]]]:
     verbs = [(_template(each), [verb]) for name, verb in _VERB_ATTRIBUTES.items() for each in attributes.get(name, ())]
     for each in attributes.get("AcceptVerbs", ()):
         route = each.argument(None, "Route")
         verbs.append(
             (route.text() if route else None, [verb for given in each.arguments for verb in methods_in(given)])
         )
+    return verbs
+
+
+def _selectors(attributes: dict[str, list[Term]]) -> list[tuple[str | None, list[str]]]:
+    """Each template with its methods. A verb without a template limits the `Route` beside it, or stands alone."""
+    verbs = _verbs(attributes)
     silent = sorted(verb for template, methods in verbs if template is None for verb in methods)
     found = [(template, methods) for template, methods in verbs if template is not None]
     routes = [(_template(each), silent or [ANY]) for each in attributes.get("Route", ())]
