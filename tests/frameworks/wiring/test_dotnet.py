@@ -58,3 +58,14 @@ def test_a_message_reaches_the_handlers_of_its_type():
     assert edges(graph, "PUBLISHES") == {("Desk.Place", "Placed")}
     assert edges(graph, "CONSUMES") == {("Listener.Handle", "Placed"), ("Ledger.Handle", "Placed")}
     assert [(gap.cause, gap.line, gap.hides) for gap in graph.gaps] == [("runtime_value", 18, ("PUBLISHES",))]
+
+
+def test_a_class_that_a_framework_finds_by_scanning_is_a_hook():
+    graph = build("""
+        --- Rules.cs
+        using FluentValidation;
+        class Rules : AbstractValidator<int> {}
+        class Mapping : Profile {}
+        class Plain : Exception {}
+    """)
+    assert {each.properties["name"] for each in graph.nodes if each.properties.get("is_hook")} == {"Rules", "Mapping"}

@@ -31,6 +31,11 @@ HOOK = "hook"
 """The role of what a framework uses, though no run starts there."""
 _JVM = "java kotlin scala"
 _WEB = "javascript typescript"
+_FOUND_BY_SCANNING = r"""
+    AbstractValidator Profile I\w+Handler IPipelineBehavior IRequestPreProcessor ICarterModule IEntityTypeConfiguration
+    IDesignTimeDbContextFactory ModelSnapshot PageModel ViewComponent TagHelper IHostingStartup
+"""
+"""The bases of classes that .NET's frameworks find by looking through an assembly."""
 _CONVENTIONS = (
     Convention("main", "c cpp go rust kotlin dart", name="main"),
     Convention("main", _JVM, name=r".*\.main"),
@@ -76,6 +81,7 @@ _CONVENTIONS = (
         name=r"([A-Z]\w*\.?)+",
     ),
     Convention(HOOK, _JVM, name=r"\w+", base=r"org\.\w*(Repository|Configurer)"),
+    Convention(HOOK, "csharp", name=r"[\w.]+", base=rf".*\.({'|'.join(_FOUND_BY_SCANNING.split())})"),
     Convention(HOOK, "csharp", name=r"(.*\.)?Startup(\.Configure\w*)?|.*Middleware\.Invoke(Async)?"),
     Convention(HOOK, "csharp", name=r".*\.(Deconstruct|Get(Async)?Enumerator|GetAwaiter|Dispose(Async)?)"),
 )
