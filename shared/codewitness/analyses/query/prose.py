@@ -104,8 +104,11 @@ def _site(network: Network, step: Step) -> str:
 def _left_out(network: Network, selection: Selection) -> Iterator[str]:
     """Name what the same edges reach, but the rows leave out: externals, and code outside any function."""
     link = selection.tests[0] if len(selection.tests) == 1 else None
-    if not isinstance(link, Link) or link.types == ("DEFINES",) or link.scope != "any":
-        return
+    if isinstance(link, Link) and link.types != ("DEFINES",) and link.scope == "any":
+        yield from _of_other_labels(network, selection, link)
+
+
+def _of_other_labels(network: Network, selection: Selection, link: Link) -> Iterator[str]:
     others = {Symbol.from_vertex(network, vertex): ways[0][-1].arcs[-1] for vertex, ways in link.ways.items()}
     others = {symbol: arc for symbol, arc in others.items() if symbol.label not in selection.labels}
     if outside := sorted({f"`{each.qualified_name}`" for each in others if each.label == "External"}):

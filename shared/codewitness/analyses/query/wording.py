@@ -75,12 +75,8 @@ class Wording:
             return f"Where is {self.things(form)} defined?"
         if form.symbol:
             return f"Is it true that {self.claim(form)}?"
-        if form.per and form.count:
-            first = f", for the {counted(form.limit, form.per)} with the most" if form.limit else ""
-            return f"The number of {self.things(form)} per {form.per}{first}."
         if form.per:
-            ranked = self.question(form.but(per=None))
-            return f"For each {form.per}, {ranked[0].lower()}{ranked[1:]}"
+            return self._grouped(form, form.per)
         if form.count:
             return f"The number of {'sites in ' if form.count == 'sites' else ''}{self.things(form)}."
         is_one = form.limit == 1
@@ -90,6 +86,13 @@ class Wording:
             return f"{ranked} that {self._all(form.where, is_one)}." if form.where else f"{ranked}."
         text = f"the first {form.limit} {self.things(form, is_one)}" if form.limit else self.things(form)
         return text[0].upper() + text[1:] + "."
+
+    def _grouped(self, form: Form, per: str) -> str:
+        if form.count:
+            first = f", for the {counted(form.limit, per)} with the most" if form.limit else ""
+            return f"The number of {self.things(form)} per {per}{first}."
+        ranked = self.question(form.but(per=None))
+        return f"For each {per}, {ranked[0].lower()}{ranked[1:]}"
 
     def claim(self, form: Form) -> str:
         """That a named thing meets its conditions."""
