@@ -24,6 +24,7 @@ _SERVER = re.compile(
 _REGISTER = re.compile(r"Register(\w+)Server")
 _STUB = re.compile(r"(?:^|[^\w])(?:New)?(\w+?)(?:(?:Blocking|Future|Coroutine)?Stub|Client|Grpc\.new\w*Stub)(?:\(\))?$")
 _GENERATED = re.compile(r"(?i:grpc)|pb\b|proto|/gen\b|v\d+\.|^(?!System|Microsoft).*\b([A-Z]\w+)\.\1Client")
+_MENTION = re.compile(r"[gG]rpc|[pP]roto\b|pb2|Stub\b")
 _HEALTH = "Health"
 """Every server has it, and no code of a project depends on another's."""
 _NOT_RPCS = frozenset({"close", "Close", "toString", "equals"})
@@ -54,14 +55,22 @@ def find(file: File) -> Iterator[Serves | Calls]:
             given = [each.text() for each in marker.arguments] if marker.is_call else []
             service = given[0] if given else symbol.owner.name if symbol.owner else ""
             yield _serves(symbol, service, given[1] if len(given) > 1 else symbol.name, "proto")
+    is_likely = bool(_MENTION.search(" ".join({expr.text for expr in file.exprs if expr.op != Op.STRING})))
     for call in calls_in(file):
         name = call.method
         if name == "addService" and len(call.arguments) == 2:
             yield from _added(*call.arguments)
         elif name.startswith("Register") and (match := _REGISTER.fullmatch(name)) and len(call.arguments) == 2:
             yield from _registered(call, match[1])
-        elif call.receiver.at and (found := _stub(call.receiver)):
+        elif (is_likely or _may_be_rpc(call, name)) and (found := _stub(call.receiver)):
             yield Calls(place_of(call), found[0], name, found[1], file.policy.is_test_file(file))
+
+
+def _may_be_rpc(call: Term, name: str) -> bool:
+    """A quick look, in a file that says nothing of gRPC but may have been handed a client."""
+    if call.file.language in ("python", "go", "csharp"):
+        return name[:1].isupper()
+    return call.receiver.expr.text.lower().endswith(("client", "stub", "service"))
 
 
 def _serves(handler: Symbol, service: str, method: str, source: str) -> Serves:
@@ -129,7 +138,7 @@ def _stub(receiver: Term) -> tuple[str, str] | None:
     value = concrete(receiver.value)
     if isinstance(value, Instance) and value.of and (match := _STUB.search(name := qualified(value.of))):
         return match[1], name
-    if isinstance(value, Instance) and isinstance(value.of, Symbol):
+    if value is not None and not (isinstance(value, Instance) and isinstance(value.of, str)):
         return None
     made = receiver.origin()
     made = result.origin() if (result := returned(made)) else made

@@ -1,16 +1,13 @@
-"""A file's side of the library ports: the names that it offers, and its uses of names from outside."""
+"""A file's side of the library ports: the names that it offers, with what they return and inherit."""
 
 from __future__ import annotations
 
 import re
-import sys
-from collections.abc import Iterator
 
 from codewitness.frameworks.outside.packages import specifiers
-from codewitness.frameworks.outside.provenance import Provenance, provenance
-from codewitness.frameworks.terms import Term
-from codewitness.graph.facts import NAMING_OPS, Op, Role
-from codewitness.graph.ports import CALL, FileSymbols, Use
+from codewitness.frameworks.outside.uses import is_standard, uses_in
+from codewitness.graph.facts import Role
+from codewitness.graph.ports import CALL, FileSymbols
 from codewitness.resolve.model import File, Symbol
 from codewitness.resolve.values import (
     External,
@@ -24,22 +21,13 @@ from codewitness.resolve.values import (
     options,
 )
 
-_STANDARD = {
-    "python": re.compile(rf"({'|'.join(sorted(sys.stdlib_module_names))}|str|list|dict|set|bytes|int)\.|\w+$"),
-    "go": re.compile(r"[^./]*(/|\.[A-Z]|$)"),
-    "rust": re.compile(r"(std|core|alloc)::|[A-Z]|\w+$"),
-    "javascript": re.compile(r"[A-Z]|node:|(console|window|document|process|Math)\b"),
-    "typescript": re.compile(r"[A-Z]|node:|(console|window|document|process|Math)\b"),
-}
-_PLATFORM = re.compile(r"(java|javax|kotlin|scala|System)\.|[a-z]+$")
 _WRAPPERS = re.compile(r"Promise|.*(Result|Task`1|Coroutine|Awaitable|Box|Arc)")
 """Types whose first argument is what the caller goes on with."""
 
 
 def symbols_of(file: File) -> FileSymbols:
     found = FileSymbols(file.language)
-    standard = _STANDARD.get(file.language, _PLATFORM)
-    found.uses = sorted({use for use in _uses(file) if use.relationship == "IMPORTS" or not standard.match(use.root)})
+    found.uses = uses_in(file)
     for imported in file.facts.imports:
         if imported.wildcard:
             source = file.policy.value(file, imported.target)
@@ -127,7 +115,7 @@ def _result(symbol: Symbol) -> str:
         return ""
     if isinstance(classes[0], Symbol):
         return classes[0].id
-    return "" if _STANDARD.get(symbol.file.language, _PLATFORM).match(classes[0]) else f"External:{classes[0]}"
+    return "" if is_standard(classes[0], symbol.file.language) else f"External:{classes[0]}"
 
 
 def _class_within(value: Value | None, language: str) -> Symbol | str:
@@ -139,44 +127,3 @@ def _class_within(value: Value | None, language: str) -> Symbol | str:
         if is_first_of_two or _WRAPPERS.fullmatch(instance.of):
             return _class_within(instance.arguments[0], language)
     return instance.of
-
-
-def _uses(file: File) -> Iterator[Use]:
-    policy, exprs = file.policy, file.exprs
-    for index, site in file.sites.items():
-        call = exprs[index]
-        if not site.functions and (found := _callee(Term(file, index), site.externals, site.classes)):
-            yield Use("CALLS", file.caller_id(index), call.line, *found, len(call.parts) - 1)
-    for index, expr in enumerate(exprs):
-        if expr.op in NAMING_OPS and expr.role != Role.CALLEE:
-            value = policy.value(file, index)
-            if isinstance(value, External) and value.name:
-                yield Use("REFERENCES", file.caller_id(index), expr.line, value.name)
-    for imported in file.facts.imports:
-        for target in policy.import_targets(file, imported):
-            if target and isinstance(target, str):
-                yield Use("IMPORTS", file.id, exprs[imported.target].line, target)
-    for symbol in file.symbols:
-        if symbol.is_node:
-            yield from _inherited(symbol)
-
-
-def _callee(call: Term, externals: tuple[str, ...], classes: tuple[Symbol, ...]) -> Provenance | None:
-    if classes:
-        outside = [each.of for each in call.file.policy.order(classes[0]) if isinstance(each.of, str) and each.of]
-        return Provenance(outside[0], ("__init__",)) if outside and call.file.language == "python" else None
-    if externals and externals[0]:
-        return Provenance(externals[0])
-    return provenance(call.part(0)) if call.part(0).op in (Op.ATTRIBUTE, Op.APPLY) else None
-
-
-def _inherited(symbol: Symbol) -> Iterator[Use]:
-    policy, line = symbol.file.policy, symbol.definition.start_line
-    if symbol.label == "Class":
-        for relationship, base in policy.base_edges(symbol):
-            if isinstance(base, str) and base:
-                yield Use(relationship, symbol.id, line, base)
-    elif symbol.definition.kind == "method" and symbol.owner is not None and not any(policy.overridden(symbol)):
-        for ancestor in policy.order(symbol.owner):
-            if isinstance(ancestor.of, str) and ancestor.of:
-                yield Use("OVERRIDES", symbol.id, line, ancestor.of, (symbol.name,), len(symbol.definition.parameters))

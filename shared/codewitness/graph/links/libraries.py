@@ -14,7 +14,7 @@ import msgspec
 from codewitness.graph.gaps import Gap
 from codewitness.graph.links.link import Doubt
 from codewitness.graph.ports import CALL, FileSymbols, Package, Ports, Use
-from codewitness.graph.vocabulary import USES
+from codewitness.graph.vocabulary import RELATIONSHIPS, USES
 
 ECOSYSTEMS = {
     "python": "pypi", "javascript": "npm", "typescript": "npm", "go": "go", "java": "maven", "kotlin": "maven",
@@ -200,7 +200,7 @@ class Libraries:
         if node.startswith(("Function:", "Variable:")):
             result = self._projects[project].results.get(node)
             values = self._resolved(project, ecosystem, [result], depth) if result else []
-        if step == CALL:
+        if step in (CALL, "__class__"):
             return values
         return [each for value in values for each in self._member(value, ecosystem, step.partition("`")[0], depth)]
 
@@ -232,5 +232,4 @@ def _relationship(used_as: str, label: str) -> str:
         return ""
     if used_as == "CALLS":
         return {"Function": "CALLS", "Class": "INSTANTIATES"}.get(label, "REFERENCES")
-    wanted = {"OVERRIDES": "Function", "INHERITS_FROM": "Class", "IMPLEMENTS": "Class"}.get(used_as, label)
-    return used_as if label == wanted else ""
+    return used_as if label in RELATIONSHIPS[used_as].targets else ""

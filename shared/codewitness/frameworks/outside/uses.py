@@ -1,0 +1,116 @@
+"""A file's uses of names from outside the project, any of which may be another project's."""
+
+from __future__ import annotations
+
+import re
+import sys
+from collections.abc import Iterator
+
+from codewitness.frameworks.outside.provenance import Provenance, provenance
+from codewitness.frameworks.terms import Term
+from codewitness.graph.facts import NAMING_OPS, Op, Role
+from codewitness.graph.ports import Use
+from codewitness.resolve.model import File, Symbol
+from codewitness.resolve.values import External, Instance, Site, Super, class_of, concrete
+
+_STANDARD = {
+    "python": re.compile(rf"({'|'.join(sorted(sys.stdlib_module_names))}|str|list|dict|set|bytes|int)\.|\w+$"),
+    "go": re.compile(r"[^./]*(/|\.[A-Z]|$)"),
+    "rust": re.compile(r"(std|core|alloc)::|[A-Z]|\w+$"),
+    "javascript": re.compile(r"[A-Z]|node:|(console|window|document|process|Math)\b"),
+    "typescript": re.compile(r"[A-Z]|node:|(console|window|document|process|Math)\b"),
+}
+_PLATFORM = re.compile(r"(java|javax|kotlin|scala|System)\.|[a-z]+$")
+
+
+def is_standard(name: str, language: str) -> bool:
+    return bool(_STANDARD.get(language, _PLATFORM).match(name))
+
+
+def uses_in(file: File) -> list[Use]:
+    found = {
+        *_calls(file),
+        *_mentions(file),
+        *(use for each in file.symbols if each.is_node for use in _inherited(each)),
+    }
+    return sorted({use for use in found if not is_standard(use.root, file.language)}.union(_imports(file)))
+
+
+def _imports(file: File) -> Iterator[Use]:
+    for imported in file.facts.imports:
+        for target in file.policy.import_targets(file, imported):
+            if target and isinstance(target, str):
+                yield Use("IMPORTS", file.id, file.exprs[imported.target].line, target)
+
+
+def _calls(file: File) -> Iterator[Use]:
+    for index, site in file.sites.items():
+        if not site.functions:
+            call = file.exprs[index]
+            for callee in _callees(Term(file, call.parts[0]), site):
+                yield Use("CALLS", file.caller_id(index), call.line, *callee, len(call.parts) - 1)
+
+
+def _callees(callee: Term, site: Site) -> list[Provenance]:
+    value, is_python = concrete(callee.value), callee.file.language == "python"
+    if site.classes:
+        return _members(site.classes[0], "__init__") if is_python else []
+    if isinstance(value, Instance) and is_python:
+        return _members(value.of, "__call__")
+    receiver = callee.part(0).value if callee.op == Op.ATTRIBUTE and callee.symbol is None else None
+    if heir := receiver.of if isinstance(receiver, Super) else class_of(receiver):
+        # The resolver cannot tell which of several outside bases has the member.
+        return _members(heir, callee.expr.text)
+    if site.externals and site.externals[0]:
+        return [Provenance(site.externals[0])]
+    found = provenance(callee) if callee.op in (Op.ATTRIBUTE, Op.APPLY) else None
+    return [found] if found else []
+
+
+def _members(of: Symbol | str, name: str) -> list[Provenance]:
+    bases = [Provenance(of)] if isinstance(of, str) else _outside_bases(of)
+    return [Provenance(base.root, (*base.steps, name)) for base in bases if base.root]
+
+
+def _outside_bases(of: Symbol) -> list[Provenance]:
+    named = [Provenance(each.of) for each in of.file.policy.order(of) if isinstance(each.of, str)]
+    return named + _computed_bases(of)
+
+
+def _computed_bases(of: Symbol) -> list[Provenance]:
+    """Those that are got from a value, as `request.files.__class__` is."""
+    policy = of.file.policy
+    unknown = (each for each in of.definition.bases if not isinstance(policy.type_at(of.file, each), Instance))
+    found = filter(None, (provenance(Term(of.file, each)) for each in unknown))
+    return [Provenance(each.root, (*each.steps, "__class__")) for each in found]
+
+
+def _mentions(file: File) -> Iterator[Use]:
+    policy, written = file.policy, set(file.facts.written)
+    for index, expr in enumerate(file.exprs):
+        if expr.op not in NAMING_OPS or expr.role == Role.CALLEE:
+            continue
+        value = policy.value(file, index)
+        if isinstance(value, External) and value.name:
+            yield Use("REFERENCES", file.caller_id(index), expr.line, value.name)
+            continue
+        is_unknown = value is None and expr.op == Op.ATTRIBUTE and index not in written
+        if is_unknown and (owner := provenance(Term(file, expr.parts[0]))):
+            yield Use("REFERENCES", file.caller_id(index), expr.line, owner.root, (*owner.steps, expr.text))
+    for relationship, listed in (("RAISES", file.facts.raised), ("CATCHES", file.facts.caught)):
+        for index in listed:
+            if (found := provenance(Term(file, index))) is not None:
+                yield Use(relationship, file.caller_id(index), file.exprs[index].line, *found)
+
+
+def _inherited(symbol: Symbol) -> Iterator[Use]:
+    policy, line = symbol.file.policy, symbol.definition.start_line
+    if symbol.label == "Class":
+        for relationship, base in policy.base_edges(symbol):
+            if isinstance(base, str) and base:
+                yield Use(relationship, symbol.id, line, base)
+        yield from (Use("INHERITS_FROM", symbol.id, line, *base) for base in _computed_bases(symbol))
+    elif symbol.definition.kind == "method" and symbol.owner is not None:
+        members = _members(symbol.owner, symbol.name)
+        if members and not any(policy.overridden(symbol)):
+            yield from (Use("OVERRIDES", symbol.id, line, *each, len(symbol.definition.parameters)) for each in members)
