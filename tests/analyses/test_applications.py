@@ -19,7 +19,7 @@ APPLICATION = """
     if TYPE_CHECKING:
         import shop.models
     BACKENDS = ["shop.cli.Backend"]
-    class Broom:
+    class Broom(object):
         def dead_polish(self): ...
     class Mop(Broom): ...
     def sweep(): return Mop()
@@ -71,6 +71,8 @@ APPLICATION = """
     watch({ retry: { onSettled() { helpers.used() } } })
     --- templates/base.html
     <button onclick="toggleMenu()">deadSlide is only prose here</button>
+    --- app/views/tags.html.erb
+    <% if shown? %>
     --- main.go
     package main
     type Shape interface{ seal() }
@@ -88,6 +90,10 @@ APPLICATION = """
       def signed_in?; end
       def default_url_options; end
       def dead_filter?; end
+      def shown?; end
+      included do
+        def search_data; end
+      end
     end
     class SessionsController < Devise::SessionsController
       private

@@ -64,7 +64,7 @@ def test_sqlalchemy_and_its_wrappers():
         --- models.py
         import sqlalchemy as sa
         from flask_sqlalchemy import SQLAlchemy
-        from sqlalchemy.orm import declarative_base
+        from sqlalchemy.orm import DeclarativeBase, declarative_base
         from sqlmodel import SQLModel
         Base, db = declarative_base(), SQLAlchemy()
         audit = sa.Table("audit", Base.metadata)
@@ -72,6 +72,10 @@ def test_sqlalchemy_and_its_wrappers():
             __tablename__ = "orders"
         class RushOrder(Order): ...
         class APIKey(db.Model): ...
+        class Named(DeclarativeBase):
+            @declared_attr
+            def __tablename__(cls): return f"{to_snake(cls.__name__)}s"
+        class LineItem(Named): ...
         class HeroBase(SQLModel): ...
         class SuperHero(HeroBase, table=True): ...
         --- work.py
@@ -90,5 +94,5 @@ def test_sqlalchemy_and_its_wrappers():
             s.add(anything)  # tables: gap
             seen.add(Order())
         """,
-        "audit orders api_key superhero",
+        "audit orders api_key line_items superhero",
     )

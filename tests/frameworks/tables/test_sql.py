@@ -80,3 +80,28 @@ def test_migrations_run_in_order_and_are_not_taken_back():
 def test_a_name_that_only_a_run_would_tell_is_a_gap():
     graph = build({"a.py": "from db import Base, prefix\nclass A(Base):\n    __tablename__ = prefix() + 'a'\n"})
     assert [(gap.line, "Table" in gap.hides) for gap in graph.gaps] == [(2, True)]
+
+
+def test_the_schema_settles_how_a_models_words_are_parted():
+    check_tables(
+        """
+        --- db/schema.rb
+        create_table "github_users"
+        --- app/user.rb
+        class GitHubUser < ApplicationRecord
+        end
+        GitHubUser.first  # tables: reads github_users
+        """,
+        "github_users",
+    )
+
+
+def test_a_model_that_something_unseen_names_is_a_gap():
+    graph = build("""
+        --- a.py
+        from sqlalchemy.orm import declarative_base
+        Base = declarative_base(cls=Naming)
+        class Incident(Base):
+            id = Column(primary_key=True)
+    """)
+    assert [gap.line for gap in graph.gaps if "Table" in gap.hides] == [3]

@@ -88,7 +88,8 @@ class _Liveness:
         """A name alone spares a method, but not a class that nothing else uses."""
         by_name = defaultdict(list)
         for number in self._dead(project):
-            by_name[self._vertices[number].name].append(number)
+            for name in {self._vertices[number].name, word_of(self._vertices[number])}:
+                by_name[name].append(number)
         named = ProjectGaps(self._reader, project).naming(by_name)
         self._revive([each for name, gap in named for each in by_name[name] if self._is_meant(gap, each)])
 

@@ -73,7 +73,8 @@ _CONVENTIONS = (
     ),
     Convention(HOOK, "python", name="create_app|make_app|application|load_tests|pytest_\\w+|load_ipython_extension"),
     Convention(HOOK, "python", name=r"\w+", base=r"django\.AppConfig|scrapy\.\w*Spider"),
-    Convention(HOOK, "ruby", path=r"(.*/)?(config|app/(?!models|services|lib)\w+)/.*", name=r"([A-Z]\w*\.?)+"),
+    Convention(HOOK, "ruby", path=r"(.*/)?config/.*", name=".*"),
+    Convention(HOOK, "ruby", path=r"(.*/)?app/(?!models|services|lib)\w+/.*", name=r"([A-Z]\w*\.?)+"),
     Convention(
         HOOK,
         "php",

@@ -30,7 +30,8 @@ def _is_hook(symbol: Symbol) -> bool:
     if symbol.label == "Class":
         return _is_used_class(symbol)
     if owner is None:
-        return False
+        # A Ruby method that is defined in a block belongs to whatever runs the block.
+        return language == "ruby" and symbol.scope.parent is not None
     if _has_unknown_base(owner):
         return True
     if symbol.has("override") and not any(symbol.file.policy.overridden(symbol)):
@@ -57,13 +58,14 @@ def _has_unknown_base(owner: Symbol) -> bool:
     """As in `extends mixin(Base)`. In the other languages every base has an edge, which tells as much."""
     if owner.file.language not in ("python", "javascript", "typescript") or owner.label != "Class":
         return False
-    return any(owner.file.policy.type_at(owner.file, base) is None for base in owner.definition.bases)
+    bases = (base for base in owner.definition.bases if owner.file.dotted(base) != "object")
+    return any(owner.file.policy.type_at(owner.file, base) is None for base in bases)
 
 
 def _is_accessor(method: Symbol, owner: Symbol) -> bool:
     """Serializers, templates and ORMs reach a bean's field through it."""
     found = _ACCESSOR.fullmatch(method.name)
-    if found is None or not method.definition.is_public:
+    if found is None or method.has("private"):
         return False
     return bool(owner.definition.decorators or classes.member(owner, found[1].lower() + found[2]))
 

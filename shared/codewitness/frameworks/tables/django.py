@@ -187,7 +187,7 @@ class Django(Orm):
 
 def _is_model(symbol: Symbol, bases: set[str]) -> bool:
     """Many packages supply a base for models. Under one that is not known, the fields tell."""
-    if bases & _MODELS or bases <= {"object.object"}:
+    if bases & _MODELS or all(name.startswith(("django.", "object.")) for name in bases):
         return bool(bases & _MODELS)
     values = (value for each in lineage(symbol) for value in classes.attributes(each).values())
     fields = (value for value in values if value.method.endswith(("Field", "ForeignKey")))

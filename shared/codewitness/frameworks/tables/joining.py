@@ -12,27 +12,30 @@ from codewitness.frameworks.tables.findings import TABLE, Access, Change, Findin
 from codewitness.frameworks.tables.mybatis import Mappers
 from codewitness.frameworks.tables.orm import Orm
 from codewitness.frameworks.tables.statements import ANY_ACCESS, accesses
-from codewitness.frameworks.terms import HOLE
 from codewitness.graph.gaps import Gap
 from codewitness.resolve.builder import GraphBuilder
 
 _OF_THE_DATABASE = re.compile(r"(?i)(information_schema|pg_catalog|sys|mysql)\..*|(pg|sqlite)_\w+|dual")
+_PLAIN_NAME = re.compile(r"[\w$ -]*")
 _QUERY = re.compile(r"(?im)^\s*(select|update|delete)\s")
 
 
 def join(graph: GraphBuilder, findings: list[Finding], orms: Mapping[str, type[Orm]]) -> None:
     findings = [*findings, *_from_resources(graph, findings)]
-    tables = _Tables(graph, Catalog(findings, orms))
+    created = schemas.surviving(each for each in findings if isinstance(each, Change))
+    tables = _Tables(graph, Catalog(findings, orms), [each.new for each in created])
     tables.add_models()
-    for change in schemas.surviving(each for each in findings if isinstance(each, Change)):
+    for change in created:
         tables.declare(change.new, change.path, change.line)
     tables.add_accesses([each for each in findings if isinstance(each, Access)])
 
 
 class _Tables:
-    def __init__(self, graph: GraphBuilder, catalog: Catalog) -> None:
+    def __init__(self, graph: GraphBuilder, catalog: Catalog, created: list[str]) -> None:
         self._graph = graph
         self._catalog = catalog
+        self._created = {name.lower() for name in created}
+        self._spellings = {_squeezed(name): name for name in created}
 
     def add_models(self) -> None:
         """A migration's own model may be of a table that is long gone."""
@@ -56,8 +59,8 @@ class _Tables:
 
     def declare(self, name: str, path: str, line: int) -> str:
         """Gives the table's id. Databases mostly ignore the case of a name, so the first spelling stands."""
-        name = schemas.bare(name)
-        if HOLE in name or "{" in name:
+        name = self._spelled(name)
+        if not _PLAIN_NAME.fullmatch(name):
             self._graph.gap(
                 Gap(
                     "runtime_value",
@@ -70,9 +73,14 @@ class _Tables:
             return ""
         return name and self._graph.node("Table", name.lower(), name, path=path, start_line=line or 1)
 
+    def _spelled(self, name: str) -> str:
+        """A project's own acronyms or naming strategy may part the words otherwise, and its schema shows how."""
+        name = schemas.bare(name)
+        return name if name.lower() in self._created else self._spellings.get(_squeezed(name), name)
+
     def link(self, access: Access, name: str) -> None:
-        is_known = f"Table:{schemas.bare(name).lower()}" in self._graph.nodes
-        if HOLE in schemas.bare(name):
+        is_known = f"Table:{self._spelled(name).lower()}" in self._graph.nodes
+        if not _PLAIN_NAME.fullmatch(schemas.bare(name)):
             self.doubt(access)
         elif is_known or self._proves(access, name):
             self._graph.edge(access.label, access.holder, self.declare(name, access.path, access.line), access.line)
@@ -86,6 +94,10 @@ class _Tables:
     def doubt(self, access: Access) -> None:
         reason = f"it is not known which table this {access.label.lower()}"
         self._graph.gap(Gap("runtime_value", access.path, access.line, reason, (access.label,), holder=access.holder))
+
+
+def _squeezed(name: str) -> str:
+    return name.replace("_", "").lower()
 
 
 def _from_resources(graph: GraphBuilder, findings: list[Finding]) -> Iterator[Finding]:

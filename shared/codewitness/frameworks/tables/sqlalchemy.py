@@ -5,6 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
+import inflection
+
 from codewitness.frameworks import classes
 from codewitness.frameworks.tables.findings import TABLE, Finding, Model, Relation, key_of
 from codewitness.frameworks.tables.orm import Orm, Subject, chain, last_name, table_named, words
@@ -140,13 +142,15 @@ def _table(symbol: Symbol) -> str:
 def _made_up_name(symbol: Symbol) -> str:
     """By a base's `declared_attr`, or by Flask-SQLAlchemy. A subclass needs a key of its own to get a table."""
     bases = lineage(symbol)[1:]
-    is_flask = "flask_sqlalchemy.Model" in classes.outside_bases(symbol)
     if bases and not _has_key(symbol) and symbol not in lineage(bases[0]) and _table(bases[0]):
         return ""
     computed = next(filter(None, (classes.member(each, "__tablename__") for each in bases)), None)
     if computed is not None and computed.label == "Function":
         return _computed(computed, symbol)
-    return _FLASK_WORD.sub(r"_\1", symbol.name).lower().lstrip("_") if is_flask else ""
+    if "flask_sqlalchemy.Model" in classes.outside_bases(symbol):
+        return _FLASK_WORD.sub(r"_\1", symbol.name).lower().lstrip("_")
+    # With a key it is mapped, so something that was not seen names its table.
+    return HOLE if _has_key(symbol) else ""
 
 
 def _has_key(symbol: Symbol) -> bool:
@@ -154,10 +158,20 @@ def _has_key(symbol: Symbol) -> bool:
 
 
 def _computed(function: Symbol, model: Symbol) -> str:
-    """The usual `declared_attr` gives the class's name in lower case."""
+    """The usual `declared_attr` gives the class's name in lower case or in snake case, perhaps with more around it."""
     results = [Term(function.file, each) for each in function.file.policy.result_expressions(function)]
-    is_usual = len(results) == 1 and results[0].method == "lower" and results[0].receiver.expr.text == "__name__"
-    return model.name.lower() if is_usual else HOLE
+    if len(results) != 1:
+        return HOLE
+    pieces = results[0].parts if results[0].op in (Op.TEMPLATE, Op.BINARY) else results
+    return "".join(_piece_of_name(each, model.name) for each in pieces)
+
+
+def _piece_of_name(piece: Term, name: str) -> str:
+    if piece.method == "lower" and piece.receiver.expr.text == "__name__":
+        return name.lower()
+    if re.search("snake|underscore|decamel", piece.method) and piece.part(1).expr.text == "__name__":
+        return inflection.underscore(name)
+    return piece.expr.text if piece.op == Op.STRING else HOLE
 
 
 def _says_table(symbol: Symbol) -> bool:
