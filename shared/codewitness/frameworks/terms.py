@@ -114,6 +114,11 @@ class Term(NamedTuple):
             return None
         return literal.beside(body.names[name][-1].value)
 
+    def entry_names(self) -> list[str]:
+        """The properties of an object literal."""
+        body = self.origin()._object_body()
+        return list(body.names) if body else []
+
     def method_entry(self, name: str) -> Symbol | None:
         """A function that an object literal defines under that name."""
         body = self.origin()._object_body()
@@ -377,7 +382,8 @@ def _default_of_setting(call: Term) -> Term | None:
     is_reader = _READS_SETTING.search(call.file.dotted(call.at)) or "os.getenv" in call.callee_names()
     if not is_reader or name is None or name.origin().op != Op.STRING or "/" in name.text():
         return None
-    return call.argument(1 if len(call.arguments) == 2 else None, "default")
+    default = call.argument(1 if len(call.arguments) == 2 else None, "default")
+    return None if default and default.entry_names() else default
 
 
 def _trail(term: Term, steps: Iterator[int]) -> Iterator[Term]:

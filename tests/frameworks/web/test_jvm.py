@@ -2,13 +2,18 @@ from tests.frameworks.helpers import handlers, lines, route_gaps
 from tests.resolve.helpers import build
 
 
-def test_spring_inherits_mappings():
+def test_spring_inherits_mappings_under_the_context_path():
     graph = build("""
+        --- shop/src/main/resources/application.yml
+        server:
+          servlet:
+            context-path: ${ROOT:/shop}
+        api.base: /v2
         --- shop/src/main/java/a/All.java
         package a;
         import org.springframework.web.bind.annotation.*;
         interface PetsApi { @GetMapping("/pets") String list(); }
-        @RequestMapping("${api.base:/v2}") abstract class Crud { @DeleteMapping("/{id}") void drop() {} }
+        @RequestMapping("${api.base}") abstract class Crud { @DeleteMapping("/{id}") void drop() {} }
         @RestController class Pets extends Crud implements PetsApi { public String list() { return ""; } }
         class NoController { @GetMapping("/decoy") void decoy() {} }
         @RestController class Generated implements OwnersApi { @Override public void owners() {} }
@@ -25,8 +30,8 @@ def test_spring_inherits_mappings():
         }
     """)
     assert handlers(graph) == lines("""
-        GET /v2/pets Pets.list
-        DELETE /v2/{id} Crud.drop
+        GET /shop/v2/pets Pets.list
+        DELETE /shop/v2/{id} Crud.drop
         POST /vets/a Vets.add
         POST /vets/vets/b Vets.add
     """)

@@ -144,3 +144,22 @@ def test_laravel_container_jobs_and_events():
         }
     """)
     assert edges(graph, "PUBLISHES", "CONSUMES") == {("pay", "Paid"), ("Thank.handle", "Paid")}
+
+
+def test_a_method_from_a_library_is_called_under_the_name_of_the_class_that_inherits_it():
+    graph = build("""
+        --- a/All.java
+        package a;
+        import org.springframework.data.repository.CrudRepository;
+        interface Cats extends CrudRepository<String, Long> {}
+        interface Dogs extends CrudRepository<String, Long> {}
+        class Shelter { void take(Cats cats) { cats.save(""); } void walk(Dogs dogs) { dogs.save(""); } }
+        --- models.py
+        from django.db import models
+        class Check(models.Model): ...
+        def pause(): Check.objects.get().save()
+    """)
+    assert {each for each in edges(graph, "CALLS") if "Cats" in each[1] or "Check" in each[1]} == {
+        ("a.Shelter.take", "external:a.Cats.save"),
+        ("models.pause", "external:models.Check.save"),
+    }

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from codewitness.frameworks.terms import HOLE, Term, calls_in, decorators_of, in_each_turn, scope_key, short
+from codewitness.frameworks.terms import HOLE, Term, calls_in, decorators_of, in_each_turn, scope_key, short, text_of
 from codewitness.frameworks.web.class_views import ClassView, Served, as_view_call
 from codewitness.frameworks.web.findings import ANY, Framework
 from codewitness.frameworks.web.reader import RouterPart, handler_of, methods_in, url_of
@@ -142,9 +142,10 @@ class _Configuration:
         elif view.op == Op.COLLECTION or view.expr.text == "urls":
             self._include(call, view, on.under(url))
         else:
+            name = text_of(call.argument(None, "name"))
             for method, handler, uses in _served(view):
                 self._reader.endpoint(
-                    call, on, [method], url, handler, uses=uses, is_subtree=is_open and url.endswith("/")
+                    call, on, [method], url, handler, uses=uses, name=name, is_subtree=is_open and url.endswith("/")
                 )
 
     def _include(self, call: Term, given: Term, on: RouterPart) -> None:

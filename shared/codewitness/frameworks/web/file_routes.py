@@ -11,6 +11,7 @@ from codewitness.frameworks.terms import Term, export_bindings
 from codewitness.frameworks.web.findings import ANY, VERBS, Framework, Root
 from codewitness.frameworks.web.reader import RouteReader, handler_of
 from codewitness.graph.facts import Role
+from codewitness.graph.url_patterns import segments
 from codewitness.resolve.model import File, Symbol
 from codewitness.resolve.values import Functions
 
@@ -29,27 +30,29 @@ class FileRoutes:
 
     def read(self, reader: RouteReader, manifests: Mapping[str, str]) -> None:
         file = reader.file
-        if (match := re.search(rf"(?:^|/){self.files}{_SOURCE}$", file.path)) is None:
+        if not re.search(rf"(?:^|/){self.files}{_SOURCE}$", file.path) or re.search(r"\.(d|test|spec)$", file.stem):
             return
         home = _package_of(file.path, manifests)
         if home is None or f'"{self.package}"' not in manifests[join(home, "package.json")]:
             return
-        match = re.fullmatch(self.files + _SOURCE, file.path.removeprefix(home).lstrip("/"))
-        if match is None or (file.policy.is_test_file(file) and not self.exports_verbs) or file.stem.endswith(".d"):
-            return
-        steps = match["url"].split("/")
-        if self.exports_verbs and self.package == "next" and any(each.startswith("_") for each in steps):
-            return
-        url = "/".join(each.replace("%5F", "_") for each in steps if not _NO_SEGMENT.fullmatch(each))
-        url = re.sub(r"(^|/)index$", "", url.rstrip("/")) if not self.exports_verbs else url.rstrip("/")
-        on = reader.declare(f"{self.framework.name} in {home}", self.framework, is_application=True)
-        names = {verb.upper(): verb.upper() for verb in sorted(VERBS)}
-        if not self.exports_verbs:
-            names = {"default": (match.groupdict().get("method") or ANY).upper()}
-        for name, method in names.items():
-            is_exported, handler = _exported(file, name)
-            if is_exported:
-                reader.endpoint(handler if handler and handler.file is file else None, on, [method], f"/{url}", handler)
+        if match := re.fullmatch(self.files + _SOURCE, file.path.removeprefix(home).lstrip("/")):
+            on = reader.declare(f"{self.framework.name} in {home}", self.framework, is_application=True)
+            for name, method in self._exports(match).items():
+                is_exported, handler = _exported(file, name)
+                if is_exported:
+                    where = handler if handler and handler.file is file else None
+                    reader.endpoint(where, on, [method], self._url(match["url"]), handler)
+
+    def _exports(self, match: re.Match[str]) -> dict[str, str]:
+        """The names that the file may export, each with the HTTP method that it serves."""
+        if self.exports_verbs:
+            return {verb.upper(): verb.upper() for verb in sorted(VERBS)}
+        return {"default": (match.groupdict().get("method") or ANY).upper()}
+
+    def _url(self, path: str) -> str:
+        steps = [each.replace("%5F", "_") for each in segments(path) if not _NO_SEGMENT.fullmatch(each)]
+        is_index = not self.exports_verbs and steps[-1:] == ["index"]
+        return "/" + "/".join(steps[:-1] if is_index else steps)
 
 
 def _package_of(path: str, manifests: Mapping[str, str]) -> str | None:
@@ -81,7 +84,7 @@ def read_next_config(reader: RouteReader) -> None:
 _NEXT = Framework("Next.js", serves_head=True)
 _NUXT_METHOD = rf"(?:\.(?P<method>{'|'.join(sorted(VERBS))}))?"
 FILE_ROUTES = (
-    FileRoutes(_NEXT, "next", r"(?:src/)?app/(?P<url>(?:.+/)?)route", exports_verbs=True),
+    FileRoutes(_NEXT, "next", r"(?:src/)?app/(?P<url>(?:[^_/][^/]*/)*)route", exports_verbs=True),
     FileRoutes(_NEXT, "next", r"(?:src/)?pages/(?P<url>api/.+)", exports_verbs=False),
     FileRoutes(
         Framework("SvelteKit", serves_head=True), "@sveltejs/kit", r"src/routes/(?P<url>(?:.+/)?)\+server", True

@@ -75,6 +75,8 @@ class Endpoint(Struct, array_like=True, tag=True, frozen=True):
     version: str | None = None
     """None stands for the application's default, and "" for no version."""
     uses: tuple[str, ...] = ()
+    name: str = ""
+    """By which code asks for its URL, as with Django's `reverse`."""
 
     @property
     def place(self) -> Place:
@@ -94,6 +96,13 @@ class Root(Struct, array_like=True, tag=True, frozen=True):
     default_versions: tuple[str, ...] = ("",)
 
 
+class Configured(Struct, array_like=True, tag=True, frozen=True):
+    """The default of a value that NestJS's ConfigService gives by its dotted name."""
+
+    name: str
+    text: str
+
+
 class Unread(Struct, array_like=True, tag=True, frozen=True):
     """Routes that are added in a way that was not followed. It is a gap if the router proves to be one."""
 
@@ -101,4 +110,4 @@ class Unread(Struct, array_like=True, tag=True, frozen=True):
     place: Place
 
 
-Finding: TypeAlias = Router | Mount | Endpoint | Root | Unread | Setting
+Finding: TypeAlias = Router | Mount | Endpoint | Root | Configured | Unread | Setting

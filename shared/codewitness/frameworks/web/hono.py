@@ -29,6 +29,7 @@ HONO = Routing(
         "openapi": _Described(),
         "basePath": Group(),
         "route": Mounts(),
-        **dict.fromkeys(("use", "onError", "notFound", "doc"), SAME),
+        **dict.fromkeys(("doc", "doc31"), Serve("GET")),
+        **dict.fromkeys(("use", "onError", "notFound"), SAME),
     },
 )

@@ -35,7 +35,9 @@ _RESOURCES = {
     "singleton": ("show", "edit", "update"),
     "apiSingleton": ("show", "update"),
 }
-_CALLEES = frozenset({*_METHODS, *_RESOURCES, "resources", "apiResources", "match", "group", "routes", "auth"})
+_CALLEES = frozenset(
+    {*_METHODS, *_RESOURCES, "resources", "apiResources", "match", "fallback", "group", "routes", "auth"}
+)
 _CONTROLLERS = "App.Http.Controllers"
 
 
@@ -44,13 +46,42 @@ class _Group:
     prefix: str = ""
     namespace: str = ""
     controller: Term | None = None
+    name: str = ""
 
     def with_attribute(self, name: str, value: Term | None) -> _Group:
         if value is not None and name == "prefix":
             return replace(self, prefix=joined(self.prefix, value.text()))
+        if value is not None and name in ("name", "as"):
+            return replace(self, name=self.name + value.text())
         if value is not None and name == "namespace" and HOLE not in value.text():
             return replace(self, namespace=f"{self.namespace}.{_dotted(value.text())}".strip("."))
         return replace(self, controller=value) if name == "controller" else self
+
+
+@dataclass(frozen=True)
+class _ResourceOptions:
+    """They come in an array, or by the calls that follow."""
+
+    given: Term
+    after: dict[str, Term]
+
+    def _listed(self, option: str) -> list[str]:
+        found = self.after[option].arguments if option in self.after else filter(None, [self.given.entry(option)])
+        return [item.text() for each in found for item in each.items()]
+
+    def parameter(self, resource: str) -> str:
+        names = self.after["parameters"].part(1) if "parameters" in self.after else self.given.entry("parameters")
+        return "{" + (text_of(names and names.entry(resource)) or singularize(resource)).replace("-", "_") + "}"
+
+    def actions(self, kind: str) -> list[str]:
+        found = list(_RESOURCES[kind])
+        if "creatable" in self.after:
+            found += ["create", "store", "destroy"]
+        elif "destroyable" in self.after:
+            found.append("destroy")
+        return [
+            each for each in found if each in (self._listed("only") or found) and each not in self._listed("except")
+        ]
 
 
 def _dotted(name: str) -> str:
@@ -83,7 +114,7 @@ class _Routes:
         group = self._group_of(self._file.scope_of(call.at))
         for step in _chain_before(call)[:-1]:
             group = group.with_attribute(step.method, step.argument(0))
-        for name in ("prefix", "namespace", "controller") if call.method == "group" else ():
+        for name in ("prefix", "namespace", "controller", "as") if call.method == "group" else ():
             if (value := call.part(1).entry(name)) is not None:
                 group = group.with_attribute(name, value)
         return group
@@ -113,6 +144,10 @@ class _Routes:
                 self._read_resource(call, group, name[:-1], key.text(), controller)
         elif name in ("routes", "auth"):
             self._reader.unread(call, self._on)
+        elif name == "fallback":
+            handler = self._handler(call.part(1), group)
+            on = self._on.under(group.prefix)
+            self._reader.endpoint(call, on, ["GET"], "{fallbackPlaceholder}", handler, is_constrained=True)
         else:
             self._read_route(call, group)
 
@@ -125,7 +160,9 @@ class _Routes:
         handler = self._handler(given[1], group) if takes_action and len(given) > 1 else None
         on = self._on.under(after["prefix"].part(1).text() if "prefix" in after else "").under(group.prefix)
         is_constrained = any(name.startswith("where") for name in after)
-        self._reader.endpoint(call, on, methods, given[0].text().strip("/"), handler, is_constrained=is_constrained)
+        name = group.name + after["name"].part(1).text() if "name" in after else ""
+        url = given[0].text().strip("/")
+        self._reader.endpoint(call, on, methods, url, handler, is_constrained=is_constrained, name=name)
 
     def _handler(self, action: Term, group: _Group) -> Symbol | None:
         action = action.entry("uses") or action
@@ -146,29 +183,17 @@ class _Routes:
 
     def _read_resource(self, call: Term, group: _Group, kind: str, name: str, controller: Term) -> None:
         after = self._after(call)
-
-        def listed(option: str) -> list[str]:
-            given = after[option].arguments if option in after else filter(None, [call.part(3).entry(option)])
-            return [item.text() for each in given for item in each.items()]
-
-        def parameter(resource: str) -> str:
-            names = after["parameters"].part(1) if "parameters" in after else call.part(3).entry("parameters")
-            return "{" + (text_of(names and names.entry(resource)) or singularize(resource)).replace("-", "_") + "}"
-
+        options = _ResourceOptions(call.part(3), after)
         folder, _, nested = name.strip("/").rpartition("/")
         *parents, own = nested.split(".")
-        collection = "/".join([*(f"{each}/{parameter(each)}" for each in parents), own])
-        is_one = "ingleton" in kind
-        member = collection if is_one else f"{own if 'shallow' in after else collection}/{parameter(own)}"
-        actions = [*_RESOURCES[kind], *(("create", "store", "destroy") if "creatable" in after else ())]
-        if "destroyable" in after:
-            actions.append("destroy")
-        for action in actions:
-            if action in (listed("only") or actions) and action not in listed("except"):
-                methods, is_member, suffix = _ACTIONS[action]
-                url = HOLE if name == HOLE else joined(member if is_member else collection, suffix)
-                on = self._on.under(group.prefix).under(folder)
-                self._reader.endpoint(call, on, methods, url, self._method(controller, action, group))
+        collection = "/".join([*(f"{each}/{options.parameter(each)}" for each in parents), own])
+        member = f"{own if 'shallow' in after else collection}/{options.parameter(own)}"
+        on = self._on.under(group.prefix).under(folder)
+        for action in options.actions(kind):
+            methods, is_member, suffix = _ACTIONS[action]
+            url = joined(member if is_member and not kind.endswith("ingleton") else collection, suffix)
+            handler = self._method(controller, action, group)
+            self._reader.endpoint(call, on, methods, url, handler, name=f"{group.name}{nested}.{action}")
 
     def _load(self, call: Term, prefix: str, given: Term) -> None:
         if given.op == Op.DEFINITION:

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import re
 from typing import Any
 
 from codewitness.frameworks.terms import HOLE, Term, calls_in, lineage, text_of
 from codewitness.frameworks.web.controllers import Controllers, imports_from
-from codewitness.frameworks.web.findings import ANY, VERBS, Framework, Root
-from codewitness.frameworks.web.reader import MAX_DEPTH, RouteReader, RouterPart, method_of, methods_in
+from codewitness.frameworks.web.findings import ANY, VERBS, Configured, Framework, Root
+from codewitness.frameworks.web.reader import MAX_DEPTH, RouteReader, RouterPart, function_of, method_of, methods_in
 from codewitness.graph.facts import Op
 from codewitness.graph.url_patterns import joined
 from codewitness.resolve.model import Symbol
@@ -39,6 +40,7 @@ class _Nest(Controllers):
                 self._read_modules(reader, call.part(1), "", 0)
         if not reader.file.policy.is_test_file(reader.file):
             self._read_application(reader)
+            _read_configuration(reader)
 
     def _read_modules(self, reader: RouteReader, routes: Term, prefix: str, depth: int) -> None:
         for route in routes.items() if depth < MAX_DEPTH else ():
@@ -56,7 +58,7 @@ class _Nest(Controllers):
         details: dict[str, Any] = {}
         if (call := calls.get("setGlobalPrefix")) is not None:
             listed = call.part(2).entry("exclude")
-            details["prefix"] = call.part(1).text()
+            details["prefix"] = _configured_text(call.part(1))
             details["excluded"] = tuple(
                 ((methods_in(each.entry("method")) or [ANY])[0], (each.entry("path") or each).text())
                 for each in (listed.items() if listed else ())
@@ -89,6 +91,31 @@ class _Nest(Controllers):
             for of in filter(None, (class_of(each.value) for each in annotation.arguments)):
                 found.append(method_of(Instance(of), _HOOKS[annotation.method], of.file))
         return tuple(each.id for each in found if each)
+
+
+def _configured_text(term: Term) -> str:
+    """With `${app.prefix}` for `config.get("app.prefix")` or `config.get("app").prefix`."""
+    found, names = term.origin(), []
+    while found.op == Op.ATTRIBUTE and len(names) < MAX_DEPTH:
+        names.insert(0, found.expr.text)
+        found = found.part(0).origin()
+    if HOLE not in term.text() or found.method not in ("get", "getOrThrow"):
+        return term.text()
+    return "${" + ".".join([found.part(1).text(), *names]) + "}"
+
+
+def _read_configuration(reader: RouteReader) -> None:
+    """`registerAs("app", () => ({prefix: process.env.PREFIX || "api"}))`."""
+    for call in calls_in(reader.file, ("registerAs",)):
+        factory = function_of(call.part(2))
+        if factory is None:
+            continue
+        for values in (Term(factory.file, each) for each in factory.file.policy.result_expressions(factory)):
+            for name in values.entry_names():
+                if HOLE not in (text := text_of(values.entry(name))) and re.search(
+                    "prefix|path|base", name, re.IGNORECASE
+                ):
+                    reader.add(Configured(f"{call.part(1).text()}.{name}", text))
 
 
 def _versioning(options: Term) -> dict[str, Any]:

@@ -139,29 +139,36 @@ def function_of(term: Term) -> Symbol | None:
 
 def handler_of(term: Term, depth: int = 0) -> Symbol | None:
     """The function itself, the one that wrappers are put around, or else the factory that makes it."""
-    call = term.origin()
-    if (function := function_of(term)) is not None and (function.is_node or call.op == Op.DEFINITION):
+    origin = term.origin()
+    if (function := function_of(term)) is not None or depth > MAX_DEPTH:
         return function
-    if term.file.language == "go" and isinstance(term.value, Instance) and call.op != Op.CALL:
-        return method_of(term.value, "ServeHTTP", term.file)
-    if call.op == Op.CAST and len(call.parts) == 2:
-        return handler_of(call.part(1), depth + 1) if depth < MAX_DEPTH else None
-    if call.op != Op.CALL or depth > MAX_DEPTH:
-        return None
+    if origin.op == Op.CAST and len(origin.parts) == 2:
+        return handler_of(origin.part(1), depth + 1)
+    if origin.op == Op.CALL:
+        return _made_by(origin, depth)
+    return _serves_http(term)
+
+
+def _made_by(call: Term, depth: int) -> Symbol | None:
     if call.method == "bind":
         return call.receiver.function()
-    for argument in reversed(call.arguments[-3:]):
+    given = call.arguments
+    # A wrapper that takes any number of middleware takes the handler first.
+    wrapper = call.part(0).function()
+    is_first = wrapper is not None and [each.variadic for each in wrapper.definition.parameters] == ["", "*"]
+    for argument in given[:1] if is_first else reversed(given[-3:]):
         if inner := function_of(argument) or (argument.is_call and _wrapped(argument, depth + 1)):
             return inner
-    return method_of(call.value, "ServeHTTP", call.file) or call.part(0).function()
+    return _serves_http(call) or wrapper
+
+
+def _serves_http(term: Term) -> Symbol | None:
+    return method_of(term.value, "ServeHTTP", term.file) if isinstance(term.value, Instance) else None
 
 
 def _wrapped(call: Term, depth: int) -> Symbol | None:
     """In `show(open_store())` the inner call makes no handler, which shows in Go by its type."""
     found = handler_of(call, depth)
-    is_other = found and found is call.part(0).function() and found.file.language == "go"
-    return (
-        None
-        if found and is_other and not any(each in found.definition.return_type for each in ("Handle", "func"))
-        else found
-    )
+    if found is None or found is not call.part(0).function() or found.file.language != "go":
+        return found
+    return found if "Handle" in found.definition.return_type or "func" in found.definition.return_type else None

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from codewitness.frameworks.terms import Term, decorators_of, text_of
 from codewitness.frameworks.web.class_views import ClassView
@@ -24,20 +25,41 @@ _ACTIONS = (
 """Whether each is about one object, and its HTTP method."""
 
 
-def _actions(view: ClassView) -> Iterator[tuple[bool, str, str, str]]:
-    """The standard actions and those that `@action` adds, each with its part of the URL last."""
-    yield from ((*each, "") for each in _ACTIONS)
+class _Action(NamedTuple):
+    is_detail: bool
+    method: str
+    name: str
+    path: str = ""
+    url_name: str = ""
+
+
+def _actions(view: ClassView) -> Iterator[_Action]:
+    """The standard actions and those that `@action` adds."""
+    for is_detail, method, name in _ACTIONS:
+        yield _Action(is_detail, method, name, "", "detail" if is_detail else "list")
     methods = {name: each for name, each in view.members.items() if isinstance(each, Symbol)}
     marks = [(name, mark) for name, method in methods.items() for mark in decorators_of(method)]
-    for name, action in marks:
-        if action.method == "action":
-            detail = action.argument(1, "detail")
-            is_detail, path = bool(detail and detail.flag()), text_of(action.argument(2, "url_path")) or name
-            for method in methods_in(action.argument(0, "methods")) or ["GET"]:
-                yield is_detail, method, name, path
-            for other, mark in marks:
-                if mark.file.dotted(mark.at).startswith(f"{name}.mapping."):
-                    yield is_detail, mark.expr.text.upper(), other, path
+    for name, mark in marks:
+        if mark.method == "action":
+            action = _described(name, mark)
+            for method in methods_in(mark.argument(0, "methods")) or ["GET"]:
+                yield action._replace(method=method)
+            for other, mapping in marks:
+                if mapping.file.dotted(mapping.at).startswith(f"{name}.mapping."):
+                    yield action._replace(method=mapping.expr.text.upper(), name=other)
+
+
+def _described(name: str, mark: Term) -> _Action:
+    detail, path = mark.argument(1, "detail"), text_of(mark.argument(2, "url_path")) or name
+    url_name = text_of(mark.argument(3, "url_name")) or name.replace("_", "-")
+    return _Action(bool(detail and detail.flag()), "", name, path, url_name)
+
+
+def _basename(register: Term, view: ClassView) -> str:
+    """By default, the name of the queryset's model."""
+    queryset = view.attribute("queryset")
+    model = queryset.file.dotted(queryset.at).partition(".objects")[0].rpartition(".")[2] if queryset else ""
+    return text_of(register.argument(2, "basename", "base_name")) or model.lower()
 
 
 def _parents(router: Term) -> str:
@@ -64,10 +86,11 @@ class _Register(Rule):
         ending = "" if slash and slash.flag() is False else "/"
         lookup = text_of(view.attribute("lookup_url_kwarg") or view.attribute("lookup_field")) or "pk"
         base = joined(_parents(router), url_of(call.argument(0, "prefix")))
-        for is_detail, method, name, path in _actions(view):
-            if (served := view.serving(method, name)) is not None:
-                url = joined(joined(base, f"<{lookup}>" if is_detail else ""), path)
-                reader.endpoint(call, on, [method], url and url + ending, served.handler, uses=served.uses)
+        for action in _actions(view):
+            if (served := view.serving(action.method, action.name)) is not None:
+                url = joined(joined(base, f"<{lookup}>" if action.is_detail else ""), action.path)
+                details = {"uses": served.uses, "name": f"{_basename(call, view)}-{action.url_name}"}
+                reader.endpoint(call, on, [action.method], url and url + ending, served.handler, **details)
 
 
 REST_FRAMEWORK = Routing(

@@ -10,7 +10,7 @@ from posixpath import basename, commonpath, dirname
 
 from codewitness.frameworks.deployment.files import addresses_in
 from codewitness.frameworks.django_settings import Settings
-from codewitness.frameworks.web.findings import ANY, Endpoint, Finding, Root
+from codewitness.frameworks.web.findings import ANY, Configured, Endpoint, Finding, Root
 from codewitness.graph.url_patterns import HOLE, Pattern, joined
 
 _PLACEHOLDER = re.compile(r"\$\{([\w.-]+)(?::([^{}]*))?\}")
@@ -33,9 +33,12 @@ class Roots:
         self._resources = resources
         self._settings = Settings(findings)
         self._roots: dict[str, list[Root]] = defaultdict(list)
+        self._configured: dict[str, set[str]] = defaultdict(set)
         for each in findings:
             if isinstance(each, Root):
                 self._roots[each.framework].append(each)
+            elif isinstance(each, Configured):
+                self._configured[each.name].add(each.text)
 
     def urls(self, framework: str, endpoint: Endpoint, url: str) -> Iterator[str]:
         """The whole URLs of an endpoint, given the one that its routers give it."""
@@ -72,7 +75,9 @@ class Roots:
             if framework in _PREFIX_PROPERTIES:
                 value = self._properties_for(path).get(_relaxed(placeholder[1]), placeholder[2])
                 return HOLE if value is None else value
-            texts = {each.text for each in self._settings.named(placeholder[1], path)}
+            texts = {each.text for each in self._settings.named(placeholder[1], path)} | self._configured[
+                placeholder[1]
+            ]
             return texts.pop() if len(texts) == 1 else HOLE
 
         for _ in range(_MAX_NESTING):

@@ -44,10 +44,12 @@ class Route(NamedTuple):
     turn: int = 0
     """Its place among its application's routes, where the framework picks the first that fits."""
 
-    def serves(self, method: str, path: str) -> bool:
+    def takes(self, method: str) -> bool:
         own = self.endpoint.method
-        has_method = own in (method, ANY) or (self.serves_head and (method, own) == ("HEAD", "GET"))
-        return has_method and self.pattern.fit(path) is not None
+        return own in (method, ANY) or (self.serves_head and (method, own) == ("HEAD", "GET"))
+
+    def serves(self, method: str, path: str) -> bool:
+        return self.takes(method) and self.pattern.fit(path) is not None
 
 
 def dispatch(serving: list[Route], method: str, path: str) -> list[Route]:

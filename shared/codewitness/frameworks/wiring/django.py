@@ -9,6 +9,7 @@ from msgspec import Struct
 
 from codewitness.frameworks.django_settings import Settings
 from codewitness.frameworks.terms import Term, calls_in, decorators_of, django_setting, lineage, short
+from codewitness.frameworks.wiring import inherited
 from codewitness.frameworks.wiring.events import Consumes, Event, Publishes
 from codewitness.graph.facts import Op, Role
 from codewitness.resolve.builder import GraphBuilder
@@ -81,14 +82,7 @@ def _rows(term: Term, depth: int = 0) -> _Rows | None:
     if depth > _MAX_DEPTH:
         return None
     if found.op == Op.ATTRIBUTE:
-        owner, name = found.part(0), found.expr.text
-        if isinstance(owner.value, Type):
-            model = class_of(owner.value)
-            return _manager(model, name) if model and _is_model(model) else None
-        model = _row(owner, depth + 1)
-        field = _declared(model, name) if model else None
-        related = _related(model, field) if model and field and field.method == "ManyToManyField" else None
-        return _manager(related, "objects") if related else None
+        return _manager_on(found.part(0), found.expr.text, depth)
     rows = _rows(found.receiver, depth + 1) if found.op == Op.CALL else None
     if rows is None or found.method in _GIVE_ROWS:
         return rows
@@ -96,6 +90,17 @@ def _rows(term: Term, depth: int = 0) -> _Rows | None:
     method = _method(rows.classes, found.method)
     results = method.file.policy.result_expressions(method) if method else ()
     return rows if method and any(Term(method.file, each).method in _GIVE_ROWS for each in results) else None
+
+
+def _manager_on(owner: Term, name: str, depth: int) -> _Rows | None:
+    """A model's own manager, or that of an instance's many-to-many field."""
+    if isinstance(owner.value, Type):
+        model = class_of(owner.value)
+        return _manager(model, name) if model and _is_model(model) else None
+    model = _row(owner, depth + 1)
+    field = _declared(model, name) if model else None
+    related = _related(model, field) if model and field and field.method == "ManyToManyField" else None
+    return _manager(related, "objects") if related else None
 
 
 def _row(term: Term, depth: int = 0) -> Symbol | None:
@@ -131,18 +136,22 @@ def _method(classes: tuple[Symbol, ...], name: str) -> Symbol | None:
     return next((each.value.symbols[0] for each in members if each and isinstance(each.value, Functions)), None)
 
 
-def _link_rows(graph: GraphBuilder, file: File) -> Iterator[Publishes]:
+def _link_call(graph: GraphBuilder, call: Term) -> Iterator[Publishes]:
     """Binds what the resolver could not, since it does not know what a query gives."""
-    for call in calls_in(file):
-        is_open = not file.sites[call.at].functions
-        if call.receiver.at and (is_open or call.method in _SIGNALS_OF):
-            rows = _rows(call.receiver)
-            model = rows.model if rows else _row(call.receiver)
-            method = _method(rows.classes if rows else (model,), call.method) if model and is_open else None
-            if method is not None:
-                graph.bind(file, call.at, Site((method,), inferred=True))
-            for signal in _SIGNALS_OF.get(call.method, ()) if model else ():
-                yield Publishes.at(call, _model_event(signal, model), _model_event(signal, None), is_implied=True)
+    rows = _rows(call.receiver)
+    model = rows.model if rows else _row(call.receiver)
+    if model is None:
+        return
+    if not call.file.sites[call.at].functions:
+        if (method := _method(rows.classes if rows else (model,), call.method)) is not None:
+            graph.bind(call.file, call.at, Site((method,), inferred=True))
+        elif rows is None:
+            inherited.link_call(graph, call, model)
+    for signal in _SIGNALS_OF.get(call.method, ()):
+        yield Publishes.at(call, _model_event(signal, model), _model_event(signal, None), is_implied=True)
+
+
+def _link_fields(graph: GraphBuilder, file: File) -> None:
     for at, expr in enumerate(file.exprs):
         if expr.op == Op.ATTRIBUTE and expr.role != Role.CALLEE and (term := Term(file, at)).symbol is None:
             model = _row(term.part(0))
@@ -190,7 +199,10 @@ def find(graph: GraphBuilder, file: File) -> Iterator[Publishes | Consumes | Rea
     imported = (each.text for each in file.exprs if each.op in (Op.IMPORT, Op.IMPORTED))
     if not any("django" in each or "models" in each or "signals" in each for each in imported):
         return
-    yield from _link_rows(graph, file)
+    for call in calls_in(file):
+        if call.receiver.at and (not file.sites[call.at].functions or call.method in _SIGNALS_OF):
+            yield from _link_call(graph, call)
+    _link_fields(graph, file)
     yield from _signals(file)
     for at, expr in enumerate(file.exprs):
         if expr.op == Op.ATTRIBUTE and (name := django_setting(Term(file, at))):

@@ -4,6 +4,7 @@ from codewitness.frameworks.clients.testing.go import GoClients
 from codewitness.frameworks.clients.testing.java import JavaClients
 from codewitness.frameworks.clients.testing.javascript import JavaScriptClients
 from codewitness.frameworks.clients.testing.python import PythonClients
+from codewitness.frameworks.clients.testing.rails_and_laravel import LaravelClient, RailsClient
 from codewitness.frameworks.clients.testing.reader import ClientReader, LocalRequest
 from codewitness.resolve.model import File
 
@@ -13,6 +14,9 @@ _READERS: dict[str, type[ClientReader]] = {
     "javascript": JavaScriptClients,
     "go": GoClients,
     "java": JavaClients,
+    "kotlin": JavaClients,
+    "php": LaravelClient,
+    "ruby": RailsClient,
 }
 
 

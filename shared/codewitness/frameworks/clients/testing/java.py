@@ -24,7 +24,7 @@ class JavaClients(ClientReader):
         name, given = call.method, call.arguments
         if not given:
             return
-        if name in VERBS and comes_from(call.part(0), _MOCK_REQUESTS):
+        if name in VERBS and (comes_from(call.part(0), _MOCK_REQUESTS) or "mvc" in call.receiver.expr.text.lower()):
             self.request(call, name, _VARIABLE.sub(HOLE, given[0].text()))
         elif (match := _SENDER.fullmatch(name)) and (types := call.receiver.types()):
             method = match[1] or match[2] or call.part(2).expr.text

@@ -12,6 +12,7 @@ from posixpath import commonpath, dirname
 from codewitness.frameworks.clients.testing.reader import LocalRequest
 from codewitness.frameworks.terms import HOLE
 from codewitness.frameworks.web.table import Route, Routers, RouteTable, dispatch
+from codewitness.graph.gaps import Gap
 from codewitness.graph.links.http import Address
 from codewitness.graph.url_patterns import segments
 from codewitness.resolve.builder import GraphBuilder
@@ -24,7 +25,9 @@ class Routes:
         self._routes = routes
         self._literals = [route.pattern.literals for route in routes]
         self._places: dict[tuple[str, str], list[int]] = defaultdict(list)
+        self.named: dict[str, list[Route]] = defaultdict(list)
         for place, route in enumerate(routes):
+            self.named[route.endpoint.name].append(route)
             endpoint, mounting, start = route.endpoint, route.mounting, route.pattern.start
             # A route in test code is out of reach unless it has one of these in common with the request.
             ties = (endpoint.within, *mounting.within, *mounting.routers, endpoint.path, dirname(endpoint.path))
@@ -45,10 +48,23 @@ def join(graph: GraphBuilder, requests: list[LocalRequest], table: RouteTable) -
     """Gives the path and line of each request that reached a route."""
     routes, reached = Routes(table.routes), set()
     for request in requests:
-        if (target := _target(request, routes, table.routers)) is not None:
+        target = _named(request, routes) if request.name else _target(request, routes, table.routers)
+        if target is None and request.is_test_client and table.routes and HOLE in request.url + request.method:
+            reason = "only a run would tell which route a test requests here"
+            graph.gap(Gap("runtime_value", request.path, request.line, reason, ("REQUESTS",), holder=request.caller))
+        elif target is not None:
             graph.edge("REQUESTS", request.caller, target.id, request.line)
             reached.add((request.path, request.line))
     return reached
+
+
+def _named(request: LocalRequest, routes: Routes) -> Route | None:
+    """Django's namespaces are most often the names of the apps' folders, which tell namesakes apart."""
+    *namespaces, name = request.name.split(":")
+    found = [each for each in routes.named.get(name, ()) if each.takes(request.method)]
+    if len({each.endpoint.path for each in found}) > 1:
+        found = [each for each in found if set(namespaces) & set(each.endpoint.path.split("/"))]
+    return found[0] if len({each.endpoint.handler or each.id for each in found}) == 1 else None
 
 
 def _target(request: LocalRequest, routes: Routes, routers: Routers) -> Route | None:
@@ -65,6 +81,10 @@ def _target(request: LocalRequest, routes: Routes, routers: Routers) -> Route | 
         return None
     top = max(rank for rank, _ in ranked)
     best = dispatch([route for rank, route in ranked if rank == top], request.method, path)
+    return _settled(request, best)
+
+
+def _settled(request: LocalRequest, best: list[Route]) -> Route | None:
     if len({route.mounting.routers[0] for route in best}) > 1 and request.is_test_client:
         nearest = max(_nearness(request, route) for route in best)
         best = [route for route in best if _nearness(request, route) == nearest]

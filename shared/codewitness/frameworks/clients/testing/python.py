@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from codewitness.frameworks import web
-from codewitness.frameworks.clients.testing.reader import ClientReader
+from codewitness.frameworks.clients.testing.reader import ClientReader, route_name
 from codewitness.frameworks.terms import Term, returned, short, text_of
 from codewitness.frameworks.web.findings import VERBS
 from codewitness.graph.facts import Op
@@ -23,7 +23,7 @@ class PythonClients(ClientReader):
         name = call.method
         takes_method = name in ("request", "stream")
         given = call.argument(int(takes_method), "url", "path")
-        if given is None or "/" not in given.text():
+        if given is None or ("/" not in given.text() and not self.file.policy.is_test_file(self.file)):
             return
         client = call.receiver.origin()
         if (result := returned(client)) is not None and client.method != "test_client":
@@ -31,7 +31,11 @@ class PythonClients(ClientReader):
         types = call.receiver.types() | set(map(short, client.callee_names()))
         method = name if name in VERBS else text_of(call.argument(0 if takes_method else None, "method")) or "GET"
         application = self._application_of(client, types)
-        if application or types & _TEST_CLIENTS or _is_django_client(call.receiver):
+        if not (application or types & _TEST_CLIENTS or _is_django_client(call.receiver)):
+            return
+        if named := route_name(given, ("reverse", "reverse_lazy")):
+            self.request_by_name(call, method, named)
+        else:
             self.request(call, method, given.text(), to=application)
 
     def _application_of(self, client: Term, types: set[str]) -> str:
@@ -46,7 +50,10 @@ class PythonClients(ClientReader):
 
 
 def _is_django_client(term: Term) -> bool:
-    """The client that Django gives each test case."""
+    """The client that Django gives each test case, or pytest-django each test that asks for it."""
+    if term.op == Op.NAME and term.expr.text in ("client", "admin_client"):
+        is_fixture = term.origin().op == Op.PARAMETER
+        return is_fixture and any(each.op == Op.IMPORT and each.text.startswith("django") for each in term.file.exprs)
     if term.op != Op.ATTRIBUTE or term.expr.text not in ("client", "async_client"):
         return False
     return any(each.startswith(("django.", "rest_framework.")) and "TestCase" in each for each in term.part(0).types())

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
+from collections.abc import Container
 from typing import ClassVar
 
 from msgspec import Struct
 
-from codewitness.frameworks.terms import HOLE, Term, calls_in, scope_key
-from codewitness.graph.facts import ScopeKind
+from codewitness.frameworks.terms import HOLE, Term, calls_in, scope_key, text_of
+from codewitness.graph.facts import Op, ScopeKind
 from codewitness.resolve.model import File, Scope
 
 
@@ -24,6 +25,8 @@ class LocalRequest(Struct, array_like=True, tag=True, frozen=True):
     """Or else a real client, with which a test calls this machine."""
     application: str
     """The key of the router that a test client was made for, if known."""
+    name: str = ""
+    """The name of the route, where the test asks the framework for its URL."""
 
 
 class ClientReader(ABC):
@@ -43,10 +46,24 @@ class ClientReader(ABC):
     def read_call(self, call: Term) -> None: ...
 
     def request(self, call: Term, method: str, url: str, *, to: str = "") -> None:
-        caller = self.file.caller_id(call.at)
-        if "/" in url and HOLE not in method:
-            place = self.file.path, call.expr.line, functions_around(call)
-            self._found[LocalRequest(caller, method.upper(), url, *place, is_test_client=True, application=to)] = None
+        if "/" in url or HOLE in url:
+            self._add(call, method, url, to, "")
+
+    def request_by_name(self, call: Term, method: str, name: str) -> None:
+        self._add(call, method, HOLE, "", name)
+
+    def _add(self, call: Term, method: str, url: str, application: str, name: str) -> None:
+        caller, place = self.file.caller_id(call.at), (self.file.path, call.expr.line, functions_around(call))
+        self._found[LocalRequest(caller, method.upper(), url, *place, True, application, name)] = None
+
+
+def route_name(url: Term, helpers: Container[str]) -> str:
+    """The name in `reverse("name")` or its like, to which a query may have been added."""
+    found = url.origin()
+    if found.op in (Op.BINARY, Op.TEMPLATE) and found.part(1).text().startswith(("?", HOLE)):
+        found = found.part(0).origin()
+    name = text_of(found.argument(0, "viewname")) if found.method in helpers else ""
+    return "" if HOLE in name else name
 
 
 def functions_around(term: Term) -> tuple[str, ...]:
