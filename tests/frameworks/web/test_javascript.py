@@ -139,7 +139,9 @@ def test_nest_prefixes_versions_and_modules():
         import { NestFactory } from "@nestjs/core";
         import { RequestMethod, VersioningType } from "@nestjs/common";
         const app = await NestFactory.create(App);
-        app.setGlobalPrefix(config.get("app.prefix", { infer: true }), { exclude: [{ path: "health", method: RequestMethod.GET }] });
+        app.setGlobalPrefix(config.get("app.prefix", { infer: true }), {
+            exclude: [{ path: "health", method: RequestMethod.GET }],
+        });
         app.enableVersioning({ type: VersioningType.URI, defaultVersion: "1" });
         --- shop/config.ts
         import { registerAs } from "@nestjs/config";

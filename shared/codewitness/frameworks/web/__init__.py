@@ -6,22 +6,29 @@ from collections.abc import Iterator
 
 from codewitness.frameworks.django_settings import settings_in
 from codewitness.frameworks.terms import Term, calls_in
-from codewitness.frameworks.web import go_routers, laravel, rails
+from codewitness.frameworks.web import laravel, rails
 from codewitness.frameworks.web.actix import ACTIX
 from codewitness.frameworks.web.aspnet import AspNetReader
 from codewitness.frameworks.web.axum import AXUM
+from codewitness.frameworks.web.chi import CHI
 from codewitness.frameworks.web.controllers import Controllers
 from codewitness.frameworks.web.django import DJANGO
+from codewitness.frameworks.web.echo import ECHO
 from codewitness.frameworks.web.express import EXPRESS, PROMISE_ROUTER
 from codewitness.frameworks.web.fastapi import FASTAPI
 from codewitness.frameworks.web.fastify import FASTIFY
+from codewitness.frameworks.web.fiber import FIBER
 from codewitness.frameworks.web.file_routes import FILE_ROUTES, read_next_config
 from codewitness.frameworks.web.findings import Finding
 from codewitness.frameworks.web.flask import FLASK, RESTFUL
+from codewitness.frameworks.web.gin import GIN
+from codewitness.frameworks.web.gorilla import GORILLA
 from codewitness.frameworks.web.hono import HONO
+from codewitness.frameworks.web.httprouter import HTTPROUTER
 from codewitness.frameworks.web.jaxrs import JAX_RS
 from codewitness.frameworks.web.koa import KOA, KOA_ROUTER
 from codewitness.frameworks.web.nest import NEST
+from codewitness.frameworks.web.net_http import NET_HTTP
 from codewitness.frameworks.web.ninja import NINJA
 from codewitness.frameworks.web.rest_framework import REST_FRAMEWORK
 from codewitness.frameworks.web.routers import RouterReader, Routings
@@ -34,7 +41,7 @@ _SCRIPTS = ("javascript", "typescript")
 _ROUTINGS = {
     "python": Routings(FLASK, FASTAPI, RESTFUL, NINJA, REST_FRAMEWORK, DJANGO),
     **dict.fromkeys(_SCRIPTS, Routings(EXPRESS, PROMISE_ROUTER, FASTIFY, HONO, KOA_ROUTER, KOA)),
-    "go": Routings(*go_routers.ALL),
+    "go": Routings(NET_HTTP, GIN, ECHO, CHI, FIBER, GORILLA, HTTPROUTER),
     "rust": Routings(AXUM, ACTIX),
 }
 _NO_ROUTINGS = Routings()

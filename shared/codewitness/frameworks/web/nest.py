@@ -95,7 +95,8 @@ class _Nest(Controllers):
 
 def _configured_text(term: Term) -> str:
     """With `${app.prefix}` for `config.get("app.prefix")` or `config.get("app").prefix`."""
-    found, names = term.origin(), []
+    found = term.origin()
+    names: list[str] = []
     while found.op == Op.ATTRIBUTE and len(names) < MAX_DEPTH:
         names.insert(0, found.expr.text)
         found = found.part(0).origin()

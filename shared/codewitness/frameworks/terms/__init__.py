@@ -1,0 +1,32 @@
+"""What a value is, and where it was written. The resolver knows a value's type; frameworks need more."""
+
+from codewitness.frameworks.terms.origins import export_bindings, in_each_turn, returned, scope_key
+from codewitness.frameworks.terms.spelling import django_setting
+from codewitness.frameworks.terms.term import (
+    Term,
+    calls_in,
+    comes_from,
+    decorators_of,
+    lineage,
+    qualified,
+    short,
+    text_of,
+)
+from codewitness.graph.url_patterns import HOLE
+
+__all__ = [
+    "HOLE",
+    "Term",
+    "calls_in",
+    "comes_from",
+    "decorators_of",
+    "django_setting",
+    "export_bindings",
+    "in_each_turn",
+    "lineage",
+    "qualified",
+    "returned",
+    "scope_key",
+    "short",
+    "text_of",
+]

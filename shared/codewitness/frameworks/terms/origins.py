@@ -1,0 +1,182 @@
+"""Follows an expression to where its value was written: through variables, imports, objects and loops."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from codewitness.graph.facts import Binding, Op, Role, ScopeKind
+from codewitness.resolve.incremental.signatures import EVERYTHING
+from codewitness.resolve.model import File, Scope, Symbol
+from codewitness.resolve.values import (
+    Namespace,
+)
+
+if TYPE_CHECKING:
+    from codewitness.frameworks.terms.term import Term
+
+_MAX_STEPS = 40
+_MAX_PARTS = 64
+_LOOPS = frozenset({"forEach", "map"})
+
+
+def in_each_turn(call: Term) -> list[Term]:
+    """A call once for each item of the literal collection that its arguments loop over, or else just once."""
+    loops, pending = {}, call.parts
+    for term in pending:
+        found = term.origin()
+        if (iterable := _iterated(found)) is not None:
+            loops[iterable.at] = iterable
+        elif found.file is call.file and found.op not in (Op.DEFINITION, Op.PARAMETER) and len(pending) < _MAX_PARTS:
+            pending += found.parts
+    items = _looped_items(*loops.values()) if len(loops) == 1 else None
+    return [call] if items is None else [call._replace(turn=turn) for turn in range(len(items))]
+
+
+def _iterated(term: Term) -> Term | None:
+    """The collection whose items a loop's variable, or the parameter of a `forEach`, stands for."""
+    if term.op == Op.ELEMENT:
+        return term.part(0)
+    if term.op != Op.PARAMETER or term.expr.parts[1]:
+        return None
+    call = term.beside(term.file.symbols[term.expr.parts[0]].definition.context)
+    return call.receiver if call.method in _LOOPS else None
+
+
+def _looped_items(iterable: Term) -> list[Term] | None:
+    items = iterable._replace(turn=-1).listed()
+    return None if items is None or any(each.op == Op.SPREAD for each in items) else items
+
+
+def trail(term: Term) -> Iterator[Term]:
+    return _trail(term, iter(range(_MAX_STEPS)))
+
+
+def _trail(term: Term, steps: Iterator[int]) -> Iterator[Term]:
+    """The steps are shared with the trails of the objects on the way, since `a = a.next` leads back to itself."""
+    yield term
+    current = term
+    for _ in steps:
+        source = _source(current) or _part_of_literal(current, steps)
+        if source is None:
+            return
+        current = term.elsewhere(source.file, source.at, source.variable or current.variable)
+        yield current
+
+
+def _part_of_literal(term: Term, steps: Iterator[int]) -> Term | None:
+    """A property of a JavaScript object, or a part of the item that a loop has come to."""
+    is_property = term.op == Op.ATTRIBUTE and term.file.language in ("javascript", "typescript")
+    if not is_property and (term.turn < 0 or term.op not in (Op.ATTRIBUTE, Op.ITEM)):
+        return None
+    *_, whole = _trail(term.part(0), steps)
+    if term.op == Op.ITEM:
+        return whole.part(int(term.expr.text)) if whole.op == Op.COLLECTION else None
+    found = whole.entry(term.expr.text) if whole.op in (Op.CAST, Op.NEW) and not _source(whole) else None
+    return found if found and found.at else None
+
+
+def _source(term: Term) -> Term | None:
+    expr = term.expr
+    if term.turn >= 0 and (iterable := _iterated(term)) is not None:
+        items = _looped_items(iterable) or []
+        return items[term.turn] if term.turn < len(items) else None
+    if expr.op == Op.NAME and (local := local_bindings(term)) is not None:
+        return _assigned(term, *local)
+    if expr.op in (Op.NAME, Op.ATTRIBUTE, Op.IMPORTED, Op.IMPORT, Op.SPECIAL):
+        if expr.op == Op.SPECIAL and expr.text == "with":
+            return term.part(0)
+        return _variable(term)
+    if expr.op == Op.PARAMETER:
+        fixture = term.symbol
+        return _result(term, fixture) if fixture else None
+    return _inner(term)
+
+
+def _inner(term: Term) -> Term | None:
+    """The value within an `await`, a cast or a destructuring."""
+    file, expr = term.file, term.expr
+    if expr.op == Op.AWAIT or (expr.op == Op.ITEM and expr.text == "0" and file.language == "go"):
+        return term.part(0)
+    if expr.op == Op.ITEM and (whole := term.part(0)).op == Op.COLLECTION:
+        is_spread = any(file.exprs[each].op == Op.SPREAD for each in whole.expr.parts)
+        return None if is_spread else whole.part(int(expr.text))
+    if expr.op == Op.CAST and len(expr.parts) == 2:
+        return term.part(1)
+    return None
+
+
+def returned(call: Term) -> Term | None:
+    """What a call of one of the project's functions gives, where that function has one result."""
+    function = call.part(0).function() if call.op == Op.CALL else None
+    return _result(call, function) if function else None
+
+
+def _result(term: Term, function: Symbol) -> Term | None:
+    results = function.file.policy.result_expressions(function)
+    return term.elsewhere(function.file, results[-1]) if results else None
+
+
+def local_bindings(term: Term) -> tuple[Scope, list[Binding]] | None:
+    """The bindings of a name that a function or block declares."""
+    name = term.expr.text
+    scope: Scope | None = term.file.scope_of(term.at)
+    while scope is not None and scope.parent is not None:
+        if scope.kind != ScopeKind.CLASS and name in scope.names:
+            bindings = [each for each in scope.names[name] if not each.narrows]
+            if bindings:
+                earlier = [each for each in bindings if each.position <= term.at]
+                # Past a branch that assigns it, a name may hold either value.
+                certain = earlier[-1:] if earlier and term.at < earlier[-1].until else earlier
+                return scope, certain or bindings
+        scope = scope.parent
+    return None
+
+
+def _variable(term: Term) -> Term | None:
+    symbol, value = term.symbol, term.value
+    if symbol is None and isinstance(value, Namespace):
+        # What a CommonJS module puts in place of its exports.
+        whole = term.file.policy.namespace_member(value, "=", Role.VALUE)
+        symbol = whole.symbol if whole else None
+    if symbol is not None and symbol.label == "Variable":
+        return _assigned(term, symbol.scope, symbol.scope.names.get(symbol.name, []))
+    bindings = term.file.scope.names.get(term.expr.text) if term.op == Op.NAME and symbol is None else None
+    return _assigned(term, term.file.scope, bindings) if bindings else _exported(term)
+
+
+def _exported(term: Term) -> Term | None:
+    """What a JavaScript module exports with no variable of its own, as in `export default make()`."""
+    is_member = term.op in (Op.IMPORTED, Op.ATTRIBUTE)
+    source = term.part(0) if is_member else term
+    module = source.file.policy.locate(source.file, source.expr) if source.op == Op.IMPORT else source.value
+    if not isinstance(module, Namespace) or not module.scopes or term.symbol is not None:
+        return None
+    file = module.scopes[0].file
+    bindings = export_bindings(file, term.expr.text if is_member else "default")
+    return _assigned(term, file.scope, bindings) if bindings else None
+
+
+def export_bindings(file: File, name: str) -> list[Binding] | None:
+    """None unless a JavaScript module exports the name. What it exports as a whole counts as its default."""
+    exports = file.policy.export_names(file)
+    local = exports.get(name) or (exports.get(EVERYTHING) if name == "default" else None)
+    return file.scope.names.get(local, []) if local else None
+
+
+def _assigned(term: Term, scope: Scope, bindings: list[Binding]) -> Term | None:
+    given = [each for each in bindings if each.value]
+    if not given or (len(given) > 1 and scope.file.exprs[given[-1].value].op in (Op.STRING, Op.TEMPLATE, Op.BINARY)):
+        return None
+    return term.elsewhere(scope.file, given[-1].value, f"{scope_key(scope)}/{given[-1].name}")
+
+
+def scope_key(scope: Scope) -> str:
+    """Names the innermost definition around a scope. No other file can see into an unnamed one, so its line serves."""
+    current: Scope | None = scope
+    while current is not None and current.symbol is None:
+        current = current.parent
+    symbol = current.symbol if current else None
+    if symbol is None:
+        return scope.file.id
+    return symbol.id or f"{scope.file.id}@{symbol.definition.start_line}"

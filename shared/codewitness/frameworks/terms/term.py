@@ -1,0 +1,254 @@
+"""An expression, with what frameworks ask of it."""
+
+from __future__ import annotations
+
+from collections.abc import Container, Iterator
+from typing import NamedTuple
+
+from codewitness.frameworks.terms.origins import trail
+from codewitness.frameworks.terms.spelling import Speller
+from codewitness.graph.facts import CALLING_OPS, Expr, Op, Role
+from codewitness.resolve.model import File, Scope, Symbol
+from codewitness.resolve.values import (
+    External,
+    Functions,
+    Instance,
+    Namespace,
+    Type,
+    Value,
+    class_of,
+    concrete,
+    options,
+)
+
+
+class Term(NamedTuple):
+    """An expression of some file."""
+
+    file: File
+    at: int
+    variable: str = ""
+    """Names, for the whole project, the variable through which it was reached."""
+    turn: int = -1
+    """Which item the variable of a loop over a literal collection stands for. See `in_each_turn`."""
+
+    def beside(self, at: int) -> Term:
+        """Another expression of the same file."""
+        return Term(self.file, at, "", self.turn)
+
+    def elsewhere(self, file: File, at: int, variable: str = "") -> Term:
+        return Term(file, at, variable, self.turn)
+
+    @property
+    def parts(self) -> list[Term]:
+        return [self.beside(each) for each in self.expr.parts]
+
+    @property
+    def expr(self) -> Expr:
+        return self.file.exprs[self.at]
+
+    @property
+    def op(self) -> int:
+        return self.file.exprs[self.at].op
+
+    @property
+    def is_call(self) -> bool:
+        return self.op in CALLING_OPS
+
+    @property
+    def value(self) -> Value | None:
+        return self.file.policy.value(self.file, self.at)
+
+    @property
+    def symbol(self) -> Symbol | None:
+        return self.file.policy.meaning(self.file, self.at).symbol
+
+    def part(self, place: int) -> Term:
+        """The unknown expression if there is no such part."""
+        parts = self.expr.parts
+        return self.beside(parts[place] if -len(parts) <= place < len(parts) else 0)
+
+    @property
+    def method(self) -> str:
+        """The last name of what a call calls."""
+        return self.file.callee_name(self.at) if self.is_call else ""
+
+    @property
+    def receiver(self) -> Term:
+        """What a call's method is called on."""
+        callee = self.part(0)
+        callee = callee.part(0) if callee.op == Op.APPLY else callee
+        return callee.part(0) if callee.op == Op.ATTRIBUTE else Term(self.file, 0)
+
+    @property
+    def arguments(self) -> list[Term]:
+        """The positional ones."""
+        return [each for each in self.parts[1:] if each.op != Op.KEYWORD]
+
+    def argument(self, place: int | None, *keywords: str) -> Term | None:
+        for index in self.expr.parts[1:]:
+            expr = self.file.exprs[index]
+            if expr.op == Op.KEYWORD and expr.text in keywords:
+                return self.beside(expr.parts[0])
+        given = self.arguments
+        return given[place] if place is not None and place < len(given) else None
+
+    def entry(self, name: str) -> Term | None:
+        """A property of an object literal, the value for a string key of a mapping, or a field of a Go struct."""
+        literal = self.origin()
+        if literal.op == Op.MAPPING:
+            return next((value for key, value in literal.pairs() if key.op == Op.STRING and key.text() == name), None)
+        if literal.op == Op.NEW and literal.file.language == "go":
+            return _struct_field(literal, name)
+        body = literal._object_body()
+        if body is None or name not in body.names:
+            return None
+        return literal.beside(body.names[name][-1].value)
+
+    def entry_names(self) -> list[str]:
+        """The properties of an object literal."""
+        body = self.origin()._object_body()
+        return list(body.names) if body else []
+
+    def method_entry(self, name: str) -> Symbol | None:
+        """A function that an object literal defines under that name."""
+        body = self.origin()._object_body()
+        index = body.names[name][-1].definition if body and name in body.names else -1
+        return (
+            body.file.symbols[index] if body and index >= 0 and body.file.symbols[index].label == "Function" else None
+        )
+
+    def _object_body(self) -> Scope | None:
+        inner = self.part(0) if self.op == Op.CAST else self
+        symbol = inner.file.symbols[inner.expr.parts[0]] if inner.op == Op.DEFINITION else None
+        return symbol.body if symbol and symbol.label != "Function" else None
+
+    def pairs(self) -> list[tuple[Term, Term]]:
+        """The keys and values of a literal mapping."""
+        found = self.origin()
+        parts = found.parts if found.op == Op.MAPPING else []
+        return list(zip(parts[::2], parts[1::2], strict=False))
+
+    def listed(self) -> list[Term] | None:
+        """What a literal collection holds. None for any other value."""
+        for found in self.trail():
+            if found.op == Op.COLLECTION:
+                return found.parts
+            if found.op == Op.CAST and found.file.language == "go" and found.part(0).op == Op.APPLY:
+                return found.parts[1:]
+        return None
+
+    def items(self) -> list[Term]:
+        """What a literal collection holds, or else the value itself."""
+        listed = self.listed()
+        return [self] if listed is None else listed
+
+    def turns(self) -> list[Term]:
+        """What the variable of a loop over a literal collection is in turn, or else the value itself."""
+        found = self.origin()
+        return found.part(0).items() if found.op == Op.ELEMENT else [self]
+
+    def flag(self) -> bool | None:
+        """None unless this is a literal true or false."""
+        found = self.origin()
+        spelling = found.part(0).expr.text or found.expr.text if found.op == Op.LITERAL else ""
+        return {"true": True, "false": False}.get(spelling)
+
+    def names(self) -> set[str]:
+        """The qualified names of the function or class that this is, be it the project's or not."""
+        found = {qualified(symbol)} if (symbol := self.symbol) else set()
+        for value in options(self.value):
+            if isinstance(value, External):
+                found.add(value.name)
+            elif isinstance(value, Type) and isinstance(value.instance, Instance):
+                found.add(qualified(value.instance.of))
+        return found
+
+    def callee_names(self) -> set[str]:
+        return self.part(0).names() if self.is_call else set()
+
+    def type_names(self) -> set[str]:
+        """The qualified names of the value's class and of its ancestors."""
+        return {
+            qualified(ancestor.of)
+            for value in options(concrete(self.value))
+            if isinstance(value, Instance)
+            for ancestor in self.file.policy.ancestors(value)
+        }
+
+    def types(self) -> set[str]:
+        """The short names of the value's class and of its ancestors."""
+        return set(map(short, self.type_names()))
+
+    def function(self) -> Symbol | None:
+        """The project's function that this is."""
+        value = self.value
+        if isinstance(value, Namespace):
+            whole = self.file.policy.namespace_member(value, "=", Role.VALUE)
+            value = whole.value if whole else None
+        return next((each for each in value.symbols if each.is_node), None) if isinstance(value, Functions) else None
+
+    def trail(self) -> Iterator[Term]:
+        """This, then each expression that it takes its value from."""
+        return trail(self)
+
+    def origin(self) -> Term:
+        *_, last = self.trail()
+        return last
+
+    def text(self) -> str:
+        """The string that this is, with a HOLE for each part that only a run would tell."""
+        return self.expr.text if self.op == Op.STRING else Speller().spell(self)
+
+    def template(self) -> str:
+        """Like `text`, with `${NAME}` for one of Django's settings, whose value only the join step knows."""
+        return Speller(names_settings=True).spell(self)
+
+
+def qualified(of: Symbol | str) -> str:
+    return of if isinstance(of, str) else of.file.policy.qualified_name(of)
+
+
+def short(name: str) -> str:
+    """The package and the last name: `flask.Flask`, whichever of its modules that comes from."""
+    parts = name.rpartition("/")[2].split(".")
+    return f"{parts[0]}.{parts[-1]}"
+
+
+def calls_in(file: File, names: Container[str] | None = None) -> list[Term]:
+    """All calls, or those of a function or method with one of these names."""
+    exprs = file.exprs
+    # Before a file is linked it has no sites.
+    calls = file.sites or [at for at, expr in enumerate(exprs) if expr.op in CALLING_OPS]
+    named = [at for at in calls if names is None or exprs[exprs[at].parts[0]].text in names]
+    # An annotation with arguments, or a conversion, only looks like a call.
+    return [Term(file, at) for at in named if file.sites or file.policy.site(file, at) is not None]
+
+
+def decorators_of(symbol: Symbol) -> list[Term]:
+    return [Term(symbol.file, each) for each in symbol.definition.decorators]
+
+
+def lineage(symbol: Symbol) -> list[Symbol]:
+    """A class and its ancestors within the project, the nearest first."""
+    return [each.of for each in symbol.file.policy.ancestors(Instance(symbol)) if isinstance(each.of, Symbol)]
+
+
+def _struct_field(literal: Term, name: str) -> Term | None:
+    struct = class_of(literal.value)
+    fields = list(struct.body.names) if struct and struct.body else []
+    return literal.argument(fields.index(name) if name in fields else None, name)
+
+
+def text_of(term: Term | None) -> str:
+    return term.text() if term and term.at else ""
+
+
+def comes_from(term: Term, holder: str) -> bool:
+    """Among several outside wildcards, the resolver cannot tell which one brought a name in."""
+    name = term.expr.text
+    if f"{holder}.{name}" in term.names():
+        return True
+    imports = term.file.facts.imports
+    is_open = any(each.wildcard and term.file.exprs[each.target].text == holder for each in imports)
+    return is_open and term.symbol is None and term.names() <= {name, ""}
