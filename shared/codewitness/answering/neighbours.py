@@ -13,9 +13,13 @@ from codewitness.records.encoding import to_json
 from codewitness.records.jobs import Job
 from codewitness.snapshot.reader import SnapshotReader
 
-_ACROSS_PROJECTS = frozenset(
-    {"blast_radius", "call_path", "changes", "dead_code", "explain", "service_links", "tests", "topics"}
+_WITHIN_PROJECT = frozenset(
+    """
+    callees definition dependency_users dependents entry_points env_vars import_cycles longest members most_complex
+    overview read_file routes source tables
+    """.split()  # noqa: SIM905
 )
+"""The analyses to whose rows no user of a project can add."""
 # It gives no name and no count: an auditor of this project alone may read the record.
 _LEFT_OUT = Notice(
     "other_projects",
@@ -38,7 +42,9 @@ def _may_cross(answer: Answer) -> bool:
     """Whether it follows edges, and so could have gone on into another project."""
     if answer.analysis is None:
         return answer.route != "search"
-    return answer.analysis.name in _ACROSS_PROJECTS or '"relation"' in to_json(answer.analysis.arguments)
+    if answer.analysis.name == "find":
+        return '"relation"' in to_json(answer.analysis.arguments)
+    return answer.analysis.name not in _WITHIN_PROJECT
 
 
 def _other_versions(reader: SnapshotReader) -> Iterator[Notice]:

@@ -12,6 +12,16 @@ from codewitness.settings import Settings
 
 DECLINE = "CANNOT_ANSWER"
 
+JOINS = {
+    "a calls the route or rpc that b handles": (
+        "MATCH (a)-[:ASKS_FOR]->(p:Port), (b)-[:HANDLES]->(:Route)-[:PROVIDES]->(q:Port) WHERE p.key = q.key"
+    ),
+    "a publishes what b consumes": "MATCH (a)-[:PUBLISHES]->(p:Topic), (b)-[:CONSUMES]->(q:Topic) WHERE p.id = q.id",
+    "a calls b, of a library": (
+        "MATCH (a)-[:CALLS]->(e:External), (b:Function) WHERE e.qualified_name = b.qualified_name"
+    ),
+}
+
 _REPLY = (
     "Reply with the query alone, in a ```cypher fence. Never leave out a condition. If the graph cannot answer the "
     f"whole question, or the question asks to change anything, reply `{DECLINE}: ` and a short reason."
@@ -39,7 +49,13 @@ def describe_graph(settings: Settings) -> str:
 
 
 def describe_projects(projects: Sequence[str]) -> str:
-    return f"Active projects: {json.dumps(list(projects), ensure_ascii=False)}" if projects else ""
+    if not projects:
+        return ""
+    active = f"Active projects: {json.dumps(list(projects), ensure_ascii=False)}"
+    if len(projects) == 1:
+        return active
+    joins = (f"- {what}: {pattern}" for what, pattern in JOINS.items())
+    return "\n".join([active, "No edge joins two projects. To go from `a` in one to `b` in another:", *joins])
 
 
 def opening_messages(question: str, projects: Sequence[str], settings: Settings) -> list[Message]:

@@ -215,7 +215,9 @@ class Compiler:
         """Start at the far end of a link, and come along it to `node`."""
         if not link.fits_a_pattern:
             reached = [symbol for symbol in self._reached(link) if symbol.label in selection.labels]
-            return self._look_up(reached, selection.labels[0], node), self._in_projects(reached, node)
+            clauses, conditions = self._look_up(reached, selection.labels[0], node), self._in_projects(reached, node)
+            # A WHERE cannot follow a CALL.
+            return [*clauses, f"WITH {node}"], conditions
         far = self._fresh("target")
         if link.far.named and not link.far.tests:
             clauses, (origin, conditions) = [], self._start(link.far, far)

@@ -143,7 +143,8 @@ class Passing:
             for sender, in_test, call in senders:
                 given = tuple(filled(text, blank.owner, call.arguments) for text in texts)
                 yield from self.expand(sender, given, in_test, depth + 1)
-            if senders:
+            # What tests hand to a function says nothing of where it sends when it is deployed.
+            if any(is_test or not in_test for _, in_test, _ in senders):
                 return
         yield place, tuple(map(_unowned, texts)), is_test
 
