@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -16,13 +17,14 @@ from codewitness.analyses.lookup.linking import Unlinked, link, near_words
 from codewitness.analyses.query.form import Text
 from codewitness.analyses.symbols import Symbol, counted, listed, vertices_of
 from codewitness.answer import Answer, Notice
-from codewitness.graph.links.directory import gist, squashed
+from codewitness.graph.links.directory import squashed
 from codewitness.graph.links.link import Link, Unit, Via
-from codewitness.graph.ports import Place
+from codewitness.graph.ports import Package, Place
 from codewitness.graph.url_patterns import Pattern
 from codewitness.snapshot.network import Arc, Network, network_of
 
 if TYPE_CHECKING:
+    from codewitness.graph.links.system import System
     from codewitness.snapshot.reader import SnapshotReader
 
 _ROUTE_FACTS = ("Route", "REQUESTS")
@@ -48,6 +50,13 @@ class AboutPackage(Arguments, frozen=True):
     package: Annotated[Text, Meta(description="A package's name, such as `axios`.")]
 
 
+def _system(reader: SnapshotReader) -> System:
+    """Imported late, since every command loads the analyses and few join ports."""
+    from codewitness.snapshot.links import system_of
+
+    return system_of(reader)
+
+
 def service_links(reader: SnapshotReader, asked: Links) -> Answer:
     network, only = network_of(reader), Filter(reader, asked.only)
     is_sender, is_receiver = _units_named(reader, asked.source), _units_named(reader, asked.to)
@@ -70,9 +79,9 @@ def service_links(reader: SnapshotReader, asked: Links) -> Answer:
 
 def _all_links(reader: SnapshotReader) -> Iterator[Link]:
     """Those of code that is no test's. A file that uses a library has one link to it."""
-    from codewitness.snapshot.links import library_edges, system_of
+    from codewitness.snapshot.links import library_edges
 
-    system, network = system_of(reader), network_of(reader)
+    system, network = _system(reader), network_of(reader)
     yield from (each for each in system.links if not each.is_test)
     packages = {(each.consumer, each.provider): each.provided.name for each in system.dependencies}
     seen = set()
@@ -99,28 +108,29 @@ def _link_order(each: Link) -> tuple[object, ...]:
 
 
 def _units_named(reader: SnapshotReader, written: str | None) -> Callable[[Unit], bool]:
-    """A service by one of its names, or else all of a project. `visits` fits `visits-service`."""
-    from codewitness.snapshot.links import system_of
-
+    """All of a project, or else a service by one of its names. `visits` fits `visits-service`."""
     if written is None:
         return lambda unit: True
-    directory = system_of(reader).directory
-    projects = [each.project for each in reader.snapshots]
-    if written in projects:
+    if any(each.project == written for each in reader.snapshots):
         return lambda unit: unit.project == written
     name, _, project = written.partition("@")
-    units = directory.named(name, "") or directory.alike(name, "")
-    units = [unit for unit in units if project in ("", unit.project)]
-    if len(units) == 1:
-        return units[0].__eq__
-    if alike := [each for each in projects if gist(each) == gist(written)][: 0 if units else 1]:
-        return lambda unit: unit.project == alike[0]
-    known = sorted({service.name for ports in system_of(reader).ports.values() for service in ports.services})
+    directory = _system(reader).directory
+    units = [unit for unit in directory.named(name, "") or directory.alike(name, "") if project in ("", unit.project)]
+    if len(units) != 1:
+        raise _no_single_service(reader, written, units)
+    return lambda unit: unit == units[0]
+
+
+def _no_single_service(reader: SnapshotReader, written: str, units: list[Unit]) -> Unlinked:
+    known = sorted({service.name for ports in _system(reader).ports.values() for service in ports.services})
     names = [f"{unit.name}@{unit.project}" for unit in units] or near_words(written, known)
-    problem = f"`{written}` fits {len(units)} services. Which one?" if units else f"No service is named `{written}`."
-    advice = f" {'' if units else 'Near names: '}{listed(f'`{each}`' for each in names)}." if names else ""
-    candidates = [{"name": each, "symbol": each} for each in names]
-    raise Unlinked("ambiguous" if units else "not_found", written, problem + advice, candidates)
+    candidates, shown = [{"name": each, "symbol": each} for each in names], listed(f"`{each}`" for each in names)
+    if units:
+        return Unlinked(
+            "ambiguous", written, f"`{written}` fits {len(units)} services: {shown}. Which one?", candidates
+        )
+    advice = f" Near names: {shown}." if names else ""
+    return Unlinked("not_found", written, f"No service is named `{written}`.{advice}", candidates)
 
 
 def _has_key(each: Link, key: str | None) -> bool:
@@ -198,8 +208,8 @@ def topics(reader: SnapshotReader, asked: Topics) -> Answer:
 def _is_matched(network: Network, arc: Arc) -> bool:
     """Whether code that is no test's is on the other side. A wildcard's site leads to every topic that it takes."""
     same_site = (each for each in network.outgoing(arc.source, arc.type) if not set(each.lines).isdisjoint(arc.lines))
-    is_one_name = [each for each in same_site if _is_same_subscription(network, arc, each)]
-    others = (other for each in (arc, *is_one_name) for other in network.incoming(each.target, _OTHER_ROLE[arc.type]))
+    taken = [each for each in same_site if _is_same_subscription(network, arc, each)]
+    others = (other for each in (arc, *taken) for other in network.incoming(each.target, _OTHER_ROLE[arc.type]))
     return any(not network.vertices[other.source].is_test for other in others)
 
 
@@ -212,7 +222,7 @@ def _is_same_subscription(network: Network, own: Arc, other: Arc) -> bool:
 
 def _topics_prose(hits: Sequence[Hit], asked: Topics) -> str:
     if not hits:
-        return "No such topic is unmatched." if asked.unmatched else "No code was found that publishes or consumes so."
+        return "No such topic was found." if asked.unmatched else "No code was found that publishes or consumes it."
     names = {hit.columns["topic"] for hit in hits}
     lines = (f"`{hit.symbol.name}` {hit.columns['role']} `{hit.columns['topic']}` ({hit.symbol.place})" for hit in hits)
     state = " with nothing on the other side" if asked.unmatched else ""
@@ -220,19 +230,10 @@ def _topics_prose(hits: Sequence[Hit], asked: Topics) -> str:
 
 
 def dependents(reader: SnapshotReader, asked: AboutPackage) -> Answer:
-    from codewitness.snapshot.links import system_of
-
     network, only = network_of(reader), Filter(reader, asked.only)
-    declared = {
-        (network.project(vertex), squashed(network.vertices[vertex].id)): vertex
-        for vertex in network.labelled("Package")
-    }
-    required = [(project, each) for project, ports in system_of(reader).ports.items() for each in ports.required]
-    wanted = squashed(asked.package)
-    named = [each for each in required if squashed(each[1].name) == wanted]
-    named = named or [each for each in required if squashed(each[1].name.replace(":", "/").split("/")[-1]) == wanted]
+    declared = {(network.project(at), squashed(network.vertices[at].id)): at for at in network.labelled("Package")}
     hits = []
-    for project, package in dict.fromkeys(named):
+    for project, package in _requirements(reader, asked.package):
         vertex = declared.get((project, squashed(f"Package:{package.ecosystem}:{package.name}")))
         if vertex is not None and only.keeps(vertex):
             columns = {"package": package.name, "version": package.version or None, "manifest": package.path}
@@ -244,6 +245,14 @@ def dependents(reader: SnapshotReader, asked: AboutPackage) -> Answer:
     prose = f"`{asked.package}` is required by {count}: {listed(lines, 50)}."
     answer = _answer(reader, hits, prose if hits else f"No project requires `{asked.package}`.", only.caveats)
     return GapCheck(reader).all_of(("Package",)).qualify(answer)
+
+
+def _requirements(reader: SnapshotReader, written: str) -> list[tuple[str, Package]]:
+    """With their projects. A long name, such as a Go module's, goes by its last part too."""
+    required = [(project, each) for project, ports in _system(reader).ports.items() for each in ports.required]
+    whole = [each for each in required if squashed(each[1].name) == squashed(written)]
+    by_end = (each for each in required if squashed(re.split("[/:]", each[1].name)[-1]) == squashed(written))
+    return list(dict.fromkeys(whole or by_end))
 
 
 def _answer(reader: SnapshotReader, hits: list[Hit], prose: str, caveats: list[Notice]) -> Answer:

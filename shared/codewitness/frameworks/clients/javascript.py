@@ -45,27 +45,32 @@ def read(file: File) -> Iterator[Sent | Passed]:
 
 
 def _by_library(call: Term) -> Sent | None:
-    name, first = call.method, call.arguments[0]
-    is_method = name in _METHODS or (name in ("request", "ajax") and bool(call.receiver.at))
-    client = call.receiver if is_method else call.part(0)
-    if not is_method and call.receiver.at and name not in ("fetch", "$http"):
+    if (client := _client_of(call)) is None:
         return None
-    source = described(client)
-    is_global = client.expr.text in (_GLOBALS if is_method else _GLOBAL_FUNCTIONS) and not client.function()
-    if source == "jquery" and not is_method:
-        return None
-    if not is_global and not _CLIENTS.fullmatch(source) and (is_method or not _FUNCTIONS.fullmatch(source)):
-        return None
-    if source.startswith("@angular") and name == "request":
+    first, source = call.arguments[0], described(client)
+    if source.startswith("@angular") and call.method == "request":
         return sent(call, spelled(first), spelled(call.argument(1)))
     url = first.entry("url") or first.entry("uri")
-    method = _METHODS.get(name) or _method(first if url else call.argument(1))
+    method = _METHODS.get(call.method) or _method(first if url else call.argument(1))
     text = spelled(url or first)
     base = _base(client, source)
     if not base and source.startswith("axios") and literal(text).startswith("/"):
         # `axios.defaults.baseURL` may be set in any file.
         base = (Blank("base", (".",), owner=ANY_CLIENT),)
     return sent(call, method, under(base, text))
+
+
+def _client_of(call: Term) -> Term | None:
+    """The client whose method this calls, or that is itself called."""
+    name, receiver, callee = call.method, call.receiver, call.part(0)
+    if receiver.at and (name in _METHODS or name in ("request", "ajax")):
+        is_global = receiver.expr.text in _GLOBALS and not receiver.function()
+        return receiver if is_global or _CLIENTS.fullmatch(described(receiver)) else None
+    if receiver.at and name not in ("fetch", "$http"):
+        return None
+    source = described(callee)
+    is_imported = _FUNCTIONS.fullmatch(source) or (_CLIENTS.fullmatch(source) and source != "jquery")
+    return callee if is_imported or name in _GLOBAL_FUNCTIONS else None
 
 
 def _by_options(call: Term) -> Sent | None:

@@ -37,18 +37,25 @@ def add_services(ports: Ports, project: str, manifests: Mapping[str, str], sourc
 
 
 def _folders(ports: Ports, manifests: Mapping[str, str], sources: Collection[str]) -> set[str]:
-    images = {dirname(path) for path in manifests if is_dockerfile(path)}
-    images |= {each.folder for each in ports.workloads if each.folder is not None}
-    built = {dirname(path) for path in manifests if _MANIFEST.fullmatch(basename(path))}
-    built |= {folder.removesuffix("src/main").rstrip("/") for folder in sources if f"/{folder}".endswith("/src/main")}
-    gateways = {each.folder for each in ports.proxies}
-    images = {_outer(folder) for folder in images if _outer(folder) in sources or folder in gateways}
-    built = {_outer(folder) for folder in built if folder in sources}
+    images, built = _with_images(ports, manifests, sources), _with_manifests(manifests, sources)
     # The only manifest inside an image's folder is that of the image's code.
     inside = Counter(dirname(folder) for folder in built if folder)
     wrapped = {folder for folder in images - built if folder and inside[folder] == 1}
-    found = images | {folder for folder in built if dirname(folder) not in wrapped}
-    return found or {""}
+    return images | {folder for folder in built if dirname(folder) not in wrapped} or {""}
+
+
+def _with_images(ports: Ports, manifests: Mapping[str, str], sources: Collection[str]) -> set[str]:
+    """One with no source counts only if it is a gateway."""
+    images = {dirname(path) for path in manifests if is_dockerfile(path)}
+    images |= {each.folder for each in ports.workloads if each.folder is not None}
+    gateways = {each.folder for each in ports.proxies}
+    return {_outer(folder) for folder in images if _outer(folder) in sources or folder in gateways}
+
+
+def _with_manifests(manifests: Mapping[str, str], sources: Collection[str]) -> set[str]:
+    built = {dirname(path) for path in manifests if _MANIFEST.fullmatch(basename(path))}
+    built |= {folder.removesuffix("src/main").rstrip("/") for folder in sources if f"/{folder}".endswith("/src/main")}
+    return {_outer(folder) for folder in built if folder in sources}
 
 
 def _outer(folder: str) -> str:

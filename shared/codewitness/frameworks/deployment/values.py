@@ -10,7 +10,7 @@ from codewitness.graph.links.directory import internal_name, words
 from codewitness.graph.ports import Blank, with_placeholders
 
 _SECRET = frozenset("secret password passwd pass pwd token key apikey credential credentials salt dsn".split())  # noqa: SIM905
-_HOST_WORDS = frozenset("host hostname addr address endpoint url uri service server upstream name".split())  # noqa: SIM905
+_HOST_WORDS = frozenset("host hostname addr address endpoint url uri service server upstream".split())  # noqa: SIM905
 _TOPIC_WORDS = frozenset("topic topics queue queues exchange subject channel routing destination stream".split())  # noqa: SIM905
 _PATH_WORDS = frozenset({"path", "prefix", "url", "base"})
 _URL = re.compile(r"((?:https?|lb|grpc|https\+http)://)(?:[^/]*@)?([\w.\0-]+)(:[\d\0]+)?(/[^?#]*)?([?#].*)?")
@@ -36,10 +36,8 @@ def address(name: str, value: str) -> str:
         return ""
     text = with_placeholders(value.strip())
     shape = "".join("\0" if isinstance(piece, Blank) else piece for piece in text)
-    kept = _kept(said, shape)
-    # What is left must still have its first placeholders, in their order.
-    if "@" in shape and "\0" in shape.partition("@")[0]:
-        return ""
+    # Dropping a user that is a placeholder would put the other placeholders in the wrong places.
+    kept = "" if "\0" in shape.rpartition("@")[0] else _kept(said, shape)
     blanks = iter([piece for piece in text if isinstance(piece, Blank)])
     return re.sub("\0", lambda _: _placeholder(name, next(blanks)), kept)
 
@@ -51,20 +49,32 @@ def _placeholder(name: str, blank: Blank) -> str:
 
 
 def _kept(said: list[str], shape: str) -> str:
+    """`said` are the words of the setting's name, and `shape` its value with a NUL for each placeholder."""
     is_topic = not _TOPIC_WORDS.isdisjoint(said) and _SECRET.isdisjoint(said[:-1] if "routing" in said else said)
     if url := _URL.fullmatch(shape):
-        scheme, host, port, path = url[1], url[2], url[3] or "", url[4] or ""
-        if is_topic and (host.startswith("sqs.") or internal_name(host)):
-            return f"{scheme}sqs/{path.rpartition('/')[2]}" if "\0" not in shape else ""
-        return scheme + host + port + ("" if "webhook" in said or "hooks" in host else _plain_path(path))
+        return _kept_url(url, said, is_topic)
     if said[-1] == "port":
-        return shape if shape.isdecimal() or shape == "\0" else ""
-    if is_topic:
-        return shape if _TOPIC.fullmatch(shape) else ""
-    if shape.startswith("/") or (said[-1] in _PATH_WORDS and shape.startswith("\0")):
-        return shape if _plain_path(shape) == shape else ""
-    is_name = said[-1] == "name" and not {"application", "service", "host"} & set(said[-2:])
-    return shape if said[-1] in _HOST_WORDS and not is_name and _HOST.fullmatch(shape) else ""
+        is_safe = shape.isdecimal() or shape == "\0"
+    elif is_topic:
+        is_safe = bool(_TOPIC.fullmatch(shape))
+    elif shape.startswith("/") or (said[-1] in _PATH_WORDS and shape.startswith("\0")):
+        is_safe = _plain_path(shape) == shape
+    else:
+        is_safe = _names_a_host(said) and bool(_HOST.fullmatch(shape))
+    return shape if is_safe else ""
+
+
+def _names_a_host(said: list[str]) -> bool:
+    return said[-1] in _HOST_WORDS or said[-2:] in (["application", "name"], ["service", "name"], ["host", "name"])
+
+
+def _kept_url(url: re.Match[str], said: list[str], is_topic: bool) -> str:
+    scheme, host, port, path = url[1], url[2], url[3] or "", url[4] or ""
+    if is_topic and (host.startswith("sqs.") or internal_name(host)):
+        # The path of a queue at SQS holds the account, and then the name.
+        return "" if "\0" in url[0] else f"{scheme}sqs/{path.rpartition('/')[2]}"
+    is_webhook = "webhook" in said or "hooks" in host
+    return scheme + host + port + ("" if is_webhook else _plain_path(path))
 
 
 def _plain_path(path: str) -> str:

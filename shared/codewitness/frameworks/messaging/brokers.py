@@ -1,7 +1,8 @@
 """The clients of message brokers, as tables. `queues` reads them.
 
 A place among a call's arguments is written as alternatives: `0` is the first argument, `topic` a keyword, `0.topic` a
-field of the first, `*` every argument, and `made.Topic` a field of what the receiver was made with.
+field of the first, `*` every argument, and `made.Topic` a field of what the receiver was made with. A keyword may also
+be an earlier call of a builder, and `receiver` is what the method is called on.
 """
 
 from __future__ import annotations

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import takewhile
 
 from msgspec import Struct
 
 from codewitness.frameworks.messaging.protos import Contracts
 from codewitness.frameworks.outside.passing import place_of
-from codewitness.frameworks.outside.provenance import annotation, described, written_type
+from codewitness.frameworks.outside.provenance import annotation, chain, described, written_type
 from codewitness.frameworks.terms import Term, calls_in, qualified, returned
 from codewitness.graph.facts import NAMING_OPS, Op
 from codewitness.graph.ports import GRPC, Endpoint, Place, RpcCall
@@ -52,18 +53,29 @@ def find(file: File) -> Iterator[Serves | Calls]:
         if symbol.label == "Class" or symbol.definition.kind == "extension":
             yield from _subclass(symbol)
         elif symbol.definition.decorators and (marker := annotation(symbol, "GrpcMethod", "GrpcStreamMethod")):
-            given = [each.text() for each in marker.arguments] if marker.is_call else []
-            service = given[0] if given else symbol.owner.name if symbol.owner else ""
-            yield _serves(symbol, service, given[1] if len(given) > 1 else symbol.name, "proto")
+            yield _nest_method(symbol, marker)
     is_likely = bool(_MENTION.search(" ".join({expr.text for expr in file.exprs if expr.op != Op.STRING})))
     for call in calls_in(file):
-        name = call.method
-        if name == "addService" and len(call.arguments) == 2:
-            yield from _added(*call.arguments)
-        elif name.startswith("Register") and (match := _REGISTER.fullmatch(name)) and len(call.arguments) == 2:
-            yield from _registered(call, match[1])
-        elif (is_likely or _may_be_rpc(call, name)) and (found := _stub(call.receiver)):
-            yield Calls(place_of(call), found[0], name, found[1], file.policy.is_test_file(file))
+        yield from _read_call(call, is_likely)
+
+
+def _nest_method(method: Symbol, marker: Term) -> Serves:
+    """The service is by default named as the class is, and the rpc as the method."""
+    given = [each.text() for each in marker.arguments] if marker.is_call else []
+    defaults = [method.owner.name if method.owner else "", method.name]
+    service, name = [*given, *defaults[len(given) :]][:2]
+    return _serves(method, service, name, "proto")
+
+
+def _read_call(call: Term, is_likely: bool) -> Iterable[Serves | Calls]:
+    name = call.method
+    if name == "addService" and len(call.arguments) == 2:
+        return _added(*call.arguments)
+    if name.startswith("Register") and (match := _REGISTER.fullmatch(name)) and len(call.arguments) == 2:
+        return _registered(call, match[1])
+    if (is_likely or _may_be_rpc(call, name)) and (found := _stub(call.receiver)):
+        return [Calls(place_of(call), found[0], name, found[1], call.file.policy.is_test_file(call.file))]
+    return ()
 
 
 def _may_be_rpc(call: Term, name: str) -> bool:
@@ -107,11 +119,12 @@ def _may_serve(method: Symbol) -> bool:
 def _registered(call: Term, service: str) -> Iterator[Serves]:
     given = call.arguments[1]
     made = returned(given.origin())
-    if (server := class_of(made.value if made else None) or class_of(given.value)) is not None:
-        for method in _methods(server):
-            found = _serves(method, service, method.name, described(call.part(0)))
-            # The line is the join's to fill in: a finding must not hold that of another file.
-            yield Serves(Place(method.id, method.file.path, 0), service, method.name, found.source, found.is_test)
+    server = class_of(made.value if made else None) or class_of(given.value)
+    source, is_test = described(call.part(0)), call.file.policy.is_test_file(call.file)
+    for method in _methods(server) if server else ():
+        # The line is the join's to fill in: a finding must not hold that of another file.
+        in_test = is_test and method.file.policy.is_test_file(method.file)
+        yield Serves(Place(method.id, method.file.path, 0), service, method.name, source, in_test)
 
 
 def _added(definition: Term, handlers: Term) -> Iterator[Serves]:
@@ -138,24 +151,24 @@ def _stub(receiver: Term) -> tuple[str, str] | None:
     value = concrete(receiver.value)
     if isinstance(value, Instance) and value.of and (match := _STUB.search(name := qualified(value.of))):
         return match[1], name
-    if value is not None and not (isinstance(value, Instance) and isinstance(value.of, str)):
-        return None
+    is_outside = value is None or (isinstance(value, Instance) and isinstance(value.of, str))
+    return _stub_by_making(receiver) if is_outside else None
+
+
+def _stub_by_making(receiver: Term) -> tuple[str, str] | None:
+    # As in `stub.withDeadline(d)`, which gives the same client.
+    for step in takewhile(lambda call: call.method.startswith("with"), chain(receiver)):
+        receiver = step.receiver
     made = receiver.origin()
     made = result.origin() if (result := returned(made)) else made
-    while made.method.startswith("with"):
-        receiver = made.receiver
-        made = receiver.origin()
     if made.method == "getService" and made.arguments:
         return made.arguments[0].text(), "proto"
     name = made.file.dotted(made.at) if made.is_call else written_type(receiver)
     if match := _STUB.search(name):
         return match[1], described(made) or name
     # A client that proto-loader makes at run time has the service's own name.
-    if (
-        made.op == Op.NEW
-        and len(made.arguments) > 1
-        and "redentials" in made.file.dotted(made.arguments[1].origin().at)
-    ):
+    second = made.part(2).origin() if made.op == Op.NEW else None
+    if second and "credentials" in second.file.dotted(second.at).lower():
         return name.rpartition(".")[2], f"proto {name}"
     return None
 

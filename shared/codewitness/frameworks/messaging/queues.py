@@ -10,7 +10,7 @@ from codewitness.frameworks.messaging.brokers import BINDS, CLIENTS, CONSUMES, C
 from codewitness.frameworks.outside.passing import place_of
 from codewitness.frameworks.outside.provenance import chain, described, elements, option, site_of
 from codewitness.frameworks.outside.spelling import spelled, with_settings
-from codewitness.frameworks.terms import Term, qualified
+from codewitness.frameworks.terms import Term, decorators_of, qualified
 from codewitness.graph.facts import Op
 from codewitness.graph.ports import Binding, Message, Place, Text
 from codewitness.resolve.model import File, Symbol
@@ -24,7 +24,6 @@ _DISTINCTIVE = re.compile(r"basic_|queue_bind|sendToQueue|bindQueue|send_task")
 _DECLARATIONS = re.compile(
     r"(assert|declare_?|get_)(queue|exchange)|(queue|exchange)_?declare|^(durable|\w*Queue|\w*Exchange)$", re.IGNORECASE
 )
-_NAME_FIELDS = frozenset({"queue", "Name", "QueueName", "method", "name"})
 
 
 def _table(kind: str) -> _Table:
@@ -41,7 +40,17 @@ _CALLS, _ANNOTATIONS = _table("calls"), _table("annotations")
 
 
 def find(file: File) -> Iterator[Message | Binding]:
-    calls, annotations = _CALLS.get(file.language, {}), _ANNOTATIONS.get(file.language, {})
+    yield from _in_calls(file)
+    annotations = _ANNOTATIONS.get(file.language, {})
+    for symbol in file.symbols:
+        for marker in decorators_of(symbol):
+            for client, operation in annotations.get(file.dotted(marker.at).rpartition(".")[2], ()):
+                if _is_marker_of(marker, client):
+                    yield from _read_marked(symbol, marker, client, operation)
+
+
+def _in_calls(file: File) -> Iterator[Message | Binding]:
+    calls = _CALLS.get(file.language, {})
     # A literal of an outside Go struct is no call site.
     literals = [at for at, expr in enumerate(file.exprs) if expr.op == Op.NEW] if file.language == "go" else []
     for index in dict.fromkeys([*file.sites, *literals]):
@@ -49,11 +58,6 @@ def find(file: File) -> Iterator[Message | Binding]:
             fitting = (each for each in known if each[1].arguments in (0, len(call.arguments)))
             if found := next((each for each in fitting if _is_from(call, each[0])), None):
                 yield from _read(call, *found, place_of(call))
-    for symbol in file.symbols:
-        for marker in (Term(file, each) for each in symbol.definition.decorators):
-            for client, operation in annotations.get(file.dotted(marker.at).rpartition(".")[2], ()):
-                if _is_marker_of(marker, client):
-                    yield from _read_marked(symbol, marker, client, operation)
 
 
 def _is_own(call: Term) -> bool:
@@ -117,21 +121,25 @@ def _given(call: Term, places: str) -> list[Term]:
     """The arguments at the first of the places that has any."""
     for place in places.split():
         first, _, field = place.partition(".")
-        if first == "*":
-            return [each for each in call.arguments if each.op != Op.DEFINITION and not each.function()]
-        if first == "receiver":
-            return [call.receiver]
-        if first == "made":
-            holders = [each for made in chain(call.receiver) for each in (made, *made.arguments[:1])]
-        elif first.isdecimal():
-            holders = call.arguments[int(first) : int(first) + 1]
-        else:
-            earlier = [each.argument(0) for each in chain(call.receiver) if each.method == first]
-            holders = [each for each in (call.argument(None, first), *earlier) if each]
-        parts = [option(each, field) for holder in holders for each in elements(holder)] if field else holders
-        if found := [each for each in parts if each]:
+        found = _at(call, first)
+        if field:
+            found = list(filter(None, (option(each, field) for holder in found for each in elements(holder))))
+        if found:
             return found[:1] if first == "made" else found
     return []
+
+
+def _at(call: Term, place: str) -> list[Term]:
+    if place == "*":
+        return [each for each in call.arguments if each.op != Op.DEFINITION and not each.function()]
+    if place == "receiver":
+        return [call.receiver]
+    if place == "made":
+        return [each for made in chain(call.receiver) for each in (made, *made.arguments[:1])]
+    if place.isdecimal():
+        return call.arguments[int(place) : int(place) + 1]
+    earlier = [each.argument(0) for each in chain(call.receiver) if each.method == place]
+    return list(filter(None, (call.argument(None, place), *earlier)))
 
 
 def _names(call: Term, places: str) -> list[Text]:
@@ -146,12 +154,10 @@ def _names(call: Term, places: str) -> list[Text]:
 
 
 def _declared(term: Term) -> Text:
-    """A queue or exchange may be given as the object that declaring it returned."""
+    """A queue or exchange may be given as the object that declaring it returned, or as that object's name."""
     origin = term.origin()
     if origin.op == Op.ATTRIBUTE and origin.expr.text == "default_exchange":
         return ()
-    while (origin.op == Op.ATTRIBUTE and origin.expr.text in _NAME_FIELDS) or origin.method in ("getName", "build"):
-        origin = (origin.receiver if origin.is_call else origin.part(0)).origin()
     if origin.op == Op.PARAMETER:
         origin = _bean(origin) or origin
     for made in chain(origin):

@@ -75,15 +75,20 @@ def _assigned(file: File) -> Iterator[tuple[Term, str, str, Text]]:
         name = (target.part(1) if target.op == Op.SUBSCRIPT else target).expr.text
         if _is_address(name) and (owner := _owner(target)):
             yield target, owner, name, spelled(value)
-    for call in (Term(file, at) for at in file.sites) if file.language == "go" else ():
-        # As in `mapEnv(&config.StockURL, "STOCK_URL")`.
-        target, key = call.part(1), call.part(2)
-        if "Env" in call.method and key.op == Op.STRING and _is_address(target.expr.text) and (owner := _owner(target)):
-            yield target, owner, target.expr.text, (Blank(key.expr.text, is_setting=True),)
+    if file.language == "go":
+        yield from _read_into(file)
     if _SETTINGS_FILE.search(file.path):
         for binding in file.facts.bindings:
             if binding.value and binding.name.isupper() and _is_address(binding.name):
                 yield Term(file, binding.value), SETTINGS, binding.name, spelled(Term(file, binding.value))
+
+
+def _read_into(file: File) -> Iterator[tuple[Term, str, str, Text]]:
+    """As in `mapEnv(&config.StockURL, "STOCK_URL")`."""
+    for call in (Term(file, at) for at in file.sites):
+        target, key = call.part(1), call.part(2)
+        if "Env" in call.method and key.op == Op.STRING and _is_address(target.expr.text) and (owner := _owner(target)):
+            yield target, owner, target.expr.text, (Blank(key.expr.text, is_setting=True),)
 
 
 def assignments(file: File) -> Iterator[tuple[Term, Term]]:

@@ -27,15 +27,8 @@ class Provenance(NamedTuple):
 def provenance(term: Term, depth: int = 0) -> Provenance | None:
     if not term.at or depth > _MAX_STEPS:
         return None
-    if (value := term.value) is not None:
-        for option in options(concrete(value)):
-            named = option.instance if isinstance(option, Type) else option
-            if isinstance(named, External) and named.name:
-                return Provenance(named.name)
-            if isinstance(named, Instance) and isinstance(named.of, Symbol):
-                return None
-            if isinstance(named, Instance) and named.of not in ("", "tuple", "None", "Promise"):
-                return Provenance(str(named.of))
+    if known := _known_as(term):
+        return Provenance(known) if isinstance(known, str) else None
     origin = term.origin()
     if origin.op in (Op.APPLY, Op.EITHER):
         return provenance(origin.part(0 if origin.op == Op.APPLY else -1), depth + 1)
@@ -45,6 +38,17 @@ def provenance(term: Term, depth: int = 0) -> Provenance | None:
         inner = provenance(origin.part(0), depth + 1)
         return inner and Provenance(inner.root, (*inner.steps, CALL if origin.is_call else origin.expr.text))
     return provenance(origin, depth + 1) if origin[:2] != term[:2] else None
+
+
+def _known_as(term: Term) -> Symbol | str:
+    """The class or outside name that the resolver has for a value, if that says anything."""
+    for each in options(concrete(term.value)):
+        named = each.instance if isinstance(each, Type) else each
+        if isinstance(named, External) and named.name:
+            return named.name
+        if isinstance(named, Instance) and named.of not in ("", "tuple", "None", "Promise"):
+            return named.of
+    return ""
 
 
 def described(term: Term) -> str:

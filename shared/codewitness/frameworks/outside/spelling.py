@@ -144,22 +144,22 @@ class _Speller:
         return text
 
     def _built(self, term: Term) -> Text:
-        expr = term.expr
-        parts = [Term(term.file, each) for each in expr.parts]
-        if expr.op == Op.STRING:
-            return concatenated([expr.text])
-        if expr.op == Op.TEMPLATE or (expr.op == Op.BINARY and expr.text in ("+", ".")):
-            return concatenated(*map(self.spell, parts))
-        if expr.op == Op.BINARY and expr.text == "%":
-            return self._formatted(parts[0], parts[1].items(), parts[1])
-        if expr.op == Op.SPECIAL and expr.text == "format!" and parts:
-            return self._formatted(parts[0], parts[1:], term)
-        if expr.op == Op.EITHER or (expr.op == Op.SPECIAL and expr.text == "common"):
-            return self._either(parts)
-        if expr.op == Op.PARAMETER:
-            return self._parameter(term.file.symbols[expr.parts[0]], expr.parts[1])
-        if expr.op in NAMING_OPS:
-            return self._variable(term)
+        expr, parts = term.expr, term.parts
+        match expr.op, expr.text:
+            case Op.STRING, text:
+                return concatenated([text])
+            case (Op.TEMPLATE, _) | (Op.BINARY, "+"):
+                return concatenated(*map(self.spell, parts))
+            case Op.BINARY, "%":
+                return self._formatted(parts[0], parts[1].items(), parts[1])
+            case Op.SPECIAL, "format!":
+                return self._formatted(term.part(0), parts[1:], term)
+            case (Op.EITHER, _) | (Op.SPECIAL, "common"):
+                return self._either(parts)
+            case Op.PARAMETER, _:
+                return self._parameter(term.file.symbols[expr.parts[0]], expr.parts[1])
+            case (Op.NAME, _) | (Op.ATTRIBUTE, _):
+                return self._variable(term)
         return self._called(term) if term.is_call else (Blank(),)
 
     def _either(self, alternatives: list[Term]) -> Text:
@@ -222,14 +222,19 @@ class _Speller:
         return (Blank(key.expr.text, default, is_setting=True, owner="" if "env" in reader.lower() else SETTINGS),)
 
     def _called(self, call: Term) -> Text:
-        name, given, receiver = call.method, call.arguments, call.receiver
-        if name in _FORMATTERS and (given or receiver.at):
-            is_method = receiver.at and receiver.origin().op in (Op.STRING, Op.TEMPLATE, Op.BINARY)
-            return self._formatted(*((receiver, given) if is_method or not given else (given[0], given[1:])), call)
+        given, receiver = call.arguments, call.receiver
+        if call.method in _FORMATTERS:
+            is_method = not given or receiver.origin().op in (Op.STRING, Op.TEMPLATE, Op.BINARY)
+            template, *values = [receiver, *given] if is_method else given
+            return self._formatted(template, values, call)
         if (function := call.part(0).function()) and (text := self._inlined(call, function)):
             return text
         if discovered := next((each for each in chain(call) if each.method in _DISCOVERY), None):
             return concatenated(["http://"], self.spell(discovered.part(1)))
+        return self._by_name(call)
+
+    def _by_name(self, call: Term) -> Text:
+        name, given, receiver = call.method, call.arguments, call.receiver
         is_of_strings = receiver.expr.text.lower() in ("string", "strings")
         if len(given) > 1 and not is_of_strings and (_JOINERS.search(name) or name in ("URL", "Uri")):
             return self._joined(given[1::-1] if name == "URL" else given)

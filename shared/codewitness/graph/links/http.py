@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
-from codewitness.graph.gaps import Cause, Gap
+from codewitness.graph.gaps import Gap
 from codewitness.graph.links.directory import Directory, gist, internal_name, words
 from codewitness.graph.links.link import Doubt, Link, Unit
 from codewitness.graph.ports import GRPC, Blank, Endpoint, Place, Ports, Proxy, Request, Text, with_placeholders
@@ -96,25 +96,16 @@ class Requests:
                 yield from self._send(request, self._directory.unit_of(project, request.place.path))
 
     def _send(self, request: Request, sender: Unit) -> Iterator[Link | Doubt]:
-        addresses = [Address.parse(url) for url in self._directory.readings(request.url, sender)]
-        if any(each.host != HOLE for each in addresses):
-            addresses = [each for each in addresses if each.host != HOLE]
+        readings = [Address.parse(url) for url in self._directory.readings(request.url, sender)]
+        addresses = [each for each in readings if each.host != HOLE] or readings
         attempts = [self._reach(request, sender, address) for address in addresses]
         found = max(attempts, key=lambda attempt: (any(each.endpoint for each in attempt), bool(attempt)))
         if not request.method:
             found = [each._replace(endpoint=None) for each in found]
         if len(found) == 1:
             yield _link(request, sender, found[0])
-        if request.is_test:
-            return
-        shown = addresses[0].path.replace(HOLE, "{}")
-        if len(found) > 1:
-            names = " and ".join(sorted(each.unit.name for each in found)[:5])
-            reason = f"{names} all serve {shown}, and nothing says which of them is meant"
-            yield Doubt(sender.project, _gap("ambiguous_link", request.place, reason))
-        elif not any(each.endpoint for each in found) and _is_vague(request, addresses[0], is_ours=bool(found)):
-            reason = "only a run would tell where this request goes"
-            yield Doubt(sender.project, _gap("runtime_value", request.place, reason))
+        if not request.is_test and (gap := _gap_of(request, addresses[0], found)):
+            yield Doubt(sender.project, gap)
 
     def _reach(self, request: Request, sender: Unit, address: Address) -> list[_Reached]:
         if address.host == HOLE:
@@ -124,24 +115,17 @@ class Requests:
         return self._at_host(request.method, sender.project, address, 0)
 
     def _at_host(self, method: str, project: str, address: Address, hops: int) -> list[_Reached]:
-        name = internal_name(address.host)
+        name, path = internal_name(address.host), address.path
         if name is None:
-            return [
-                reached
-                for unit, proxies in self._directory.proxies.items()
-                for reached in self._forward(method, unit, [p for p in proxies if p.host == address.host], address.path)
-            ]
-        units = self._directory.named(name, project)
-        if not units:
-            in_folder = [each for each in self._near(address.path) if name in _folders(each.endpoint)]
-            if found := _dispatch(in_folder, method, address.path):
-                return found
-        reached = [
-            each
-            for unit in units or self._directory.alike(name, project)
-            for each in self._deliver(method, unit, address.path, hops)
-        ]
-        return [each for each in reached if each.endpoint] or (reached if units else [])
+            return self._through_gateways(method, path, address.host)
+        if units := self._directory.named(name, project):
+            reached = [each for unit in units for each in self._deliver(method, unit, path, hops)]
+            return _with_routes(reached) or reached
+        in_folder = [each for each in self._near(path) if name in _folders(each.endpoint)]
+        alike = self._directory.alike(name, project)
+        return _dispatch(in_folder, method, path) or _with_routes(
+            each for unit in alike for each in self._deliver(method, unit, path, hops)
+        )
 
     def _deliver(self, method: str, unit: Unit, path: str, hops: int = 0) -> list[_Reached]:
         """Where a request ends up that arrives at a service, which may be a gateway."""
@@ -181,7 +165,7 @@ class Requests:
     def _on_this_machine(self, method: str, project: str, address: Address, hops: int = 0) -> list[_Reached]:
         units = self._directory.listening_on(address.port, project)
         listening = [each for unit in units for each in self._deliver(method, unit, address.path, hops)]
-        return [each for each in listening if each.endpoint] or self._anywhere(method, project, address.path)
+        return _with_routes(listening) or self._anywhere(method, project, address.path)
 
     def _nearby(self, method: str, sender: Unit, address: Address) -> list[_Reached]:
         """A relative URL goes back to where the page came from, and a local one to any service of this machine."""
@@ -198,31 +182,33 @@ class Requests:
         own = [each for each in found if each.unit.project == project]
         return _distinct(own or [each._replace(is_inferred=True) for each in found if _is_telling(path)])
 
-    def _through_gateways(self, method: str, path: str) -> list[_Reached]:
-        return [
-            reached
-            for unit, proxies in self._directory.proxies.items()
-            for reached in self._forward(method, unit, proxies, path)
-            if reached.endpoint
-        ]
+    def _through_gateways(self, method: str, path: str, host: str = "") -> list[_Reached]:
+        """Through any of them, or those that answer to a public name."""
+        found = []
+        for unit, proxies in self._directory.proxies.items():
+            found += self._forward(method, unit, [each for each in proxies if host in ("", each.host)], path)
+        return _with_routes(found)
 
     def _by_name_of_base(self, request: Request, sender: Unit, path: str) -> list[_Reached]:
         """With no address, the path must fit another service, and the base's name must not point elsewhere."""
-        telling = _telling_words(request.url)
         if not path or path.startswith(HOLE):
             return []
-        named = [unit for unit in self._served if unit != sender and self._is_named(unit, telling)] if telling else []
-        if named:
-            found = [each for unit in named for each in self._deliver(request.method, unit, path) if each.endpoint]
-            found = found or [each for each in self._under_prefix(request.method, path) if each.unit in named]
-        elif _is_telling(path):
-            found = self._anywhere(request.method, sender.project, path) or self._under_prefix(request.method, path)
-            is_plain = all(word.removesuffix("s") in path.lower() for word in telling)
-            found = [each for each in found if is_plain or len(_telling_segments(each.url)) > 1]
-            found = [each for each in found if each.unit != sender or _is_script(request, each)]
-        else:
-            found = []
+        telling = _telling_words(request.url)
+        named = [unit for unit in self._served if telling and unit != sender and self._is_named(unit, telling)]
+        found = self._among(request.method, named, path) if named else self._by_path(request, sender, path, telling)
         return [each._replace(is_inferred=True) for each in _distinct(found)]
+
+    def _among(self, method: str, units: list[Unit], path: str) -> list[_Reached]:
+        found = _with_routes(each for unit in units for each in self._deliver(method, unit, path))
+        return found or [each for each in self._under_prefix(method, path) if each.unit in units]
+
+    def _by_path(self, request: Request, sender: Unit, path: str, telling: list[str]) -> list[_Reached]:
+        if not _is_telling(path):
+            return []
+        found = self._anywhere(request.method, sender.project, path) or self._under_prefix(request.method, path)
+        if not all(word.removesuffix("s") in path.lower() for word in telling):
+            found = [each for each in found if len(_telling_segments(each.url)) > 1]
+        return [each for each in found if each.unit != sender or _is_script(request, each)]
 
     def _is_named(self, unit: Unit, telling: list[str]) -> bool:
         """Whether the service's name is among the words, or they are how its name ends."""
@@ -274,6 +260,10 @@ def _without_query(path: str) -> str:
     return re.sub(rf"(?<=[A-Za-z]){HOLE}$", "", path)
 
 
+def _with_routes(found: Iterable[_Reached]) -> list[_Reached]:
+    return [each for each in found if each.endpoint]
+
+
 def _distinct(found: list[_Reached]) -> list[_Reached]:
     return list({each.unit: each for each in reversed(found)}.values())
 
@@ -308,14 +298,22 @@ def _telling_words(url: Text) -> list[str]:
     return _telling_words(blank.default) or found
 
 
-def _is_vague(request: Request, address: Address, *, is_ours: bool) -> bool:
-    if address.host == HOLE or (is_ours and not request.method):
-        return True
-    return (is_ours or address.is_local) and HOLE in address.path and not _is_telling(address.path)
-
-
-def _gap(cause: Cause, place: Place, reason: str) -> Gap:
-    return Gap(cause, place.path, place.line, reason, hides=("REQUESTS",), holder=place.holder)
+def _gap_of(request: Request, address: Address, found: list[_Reached]) -> Gap | None:
+    """There is none for a request that surely goes to a service which is not among the projects."""
+    place, shown = request.place, address.path.replace(HOLE, "{}")
+    reason = "only a run would tell where this request goes"
+    gap = Gap("runtime_value", place.path, place.line, reason, hides=("REQUESTS",), holder=place.holder)
+    if len(found) > 1:
+        names = " and ".join(sorted(each.unit.name for each in found)[:5])
+        return gap.but(cause="ambiguous_link", reason=f"{names} all serve {shown}, and nothing says which is meant")
+    if _with_routes(found):
+        return None
+    has_no_path = HOLE in address.path and not _is_telling(address.path)
+    if address.host == HOLE or (has_no_path and address.is_local):
+        return gap
+    if found and request.method and not has_no_path:
+        return gap.but(reason=f"no route that is known in {found[0].unit.name} fits {shown}")
+    return gap if found else None
 
 
 def _link(request: Request, sender: Unit, reached: _Reached) -> Link:

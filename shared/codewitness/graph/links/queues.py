@@ -102,6 +102,19 @@ class Queues:
         return [Party(unit, message, each) for each in dict.fromkeys(topics)]
 
     def join(self) -> Iterator[Link | Doubt]:
+        exact, patterns = self._subscriptions()
+        for party in self.parties:
+            topic = party.topic
+            if (not topic.is_known or HOLE in topic.key) and not party.message.is_test:
+                yield _doubt(party)
+            if party.message.role == "publishes" and topic.is_known:
+                takers = [each for each in patterns if each.topic.takes(topic)]
+                if HOLE not in topic.key:
+                    takers += exact.get(topic, [])
+                yield from (_link(party, each) for each in takers)
+
+    def _subscriptions(self) -> tuple[dict[Topic, list[Party]], list[Party]]:
+        """The consumers of each topic, and those with a wildcard."""
         exact: dict[Topic, list[Party]] = defaultdict(list)
         patterns: list[Party] = []
         for party in self.parties:
@@ -110,14 +123,7 @@ class Queues:
                 if party.topic.exchange and not party.message.exchange:
                     # Every queue is also bound to the default exchange, under its own name.
                     exact[Topic(AMQP, "", self._name(party.message.topic, party.unit))].append(party)
-        for party in self.parties:
-            topic = party.topic
-            if (not topic.is_known or HOLE in topic.key) and not party.message.is_test:
-                yield _doubt(party)
-            if party.message.role == "publishes" and topic.is_known:
-                takers = [each for each in patterns if each.topic.takes(topic)]
-                takers += exact.get(topic, []) if HOLE not in topic.key else []
-                yield from (_link(party, each) for each in takers)
+        return exact, patterns
 
 
 def _queue(name: str, project: str, path: str) -> tuple[str, ...]:
