@@ -44,6 +44,11 @@ class GapCheck:
     def is_blind(self) -> bool:
         return bool(self._found)
 
+    @property
+    def found(self) -> frozenset[tuple[str, Gap]]:
+        """Each gap so far, with its project."""
+        return frozenset(self._found)
+
     def all_of(self, facts: Collection[str], where: Where = _anywhere) -> GapCheck:
         """The answer rests on every one of these facts."""
         for snapshot in self._reader.snapshots:

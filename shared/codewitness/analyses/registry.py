@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING, Any
 
 from codewitness.analyses import entry_points, inventory, overview, reading, systems, tables
 from codewitness.analyses.analysis import Analysis
-from codewitness.analyses.impact import changes, cycles, dead, explain, radius
+from codewitness.analyses.impact import cycles, dead, explain, radius
 from codewitness.analyses.lookup.linking import Unlinked
 from codewitness.analyses.query import basic
+from codewitness.analyses.review import changes, rules
 from codewitness.answer import AnalysisCall, Answer
 from codewitness.errors import NotFound
 
@@ -18,14 +19,15 @@ if TYPE_CHECKING:
     from codewitness.snapshot.reader import SnapshotReader
 
 
-def catalog() -> list[Analysis]:
-    """Every analysis."""
+def catalog(ask: rules.Ask | None = None) -> list[Analysis]:
+    """Every analysis. Rules are written in English, so those that judge them need `ask` in order to run."""
     return [
         *basic.ANALYSES,
         radius.BLAST_RADIUS,
         radius.CALL_PATH,
         radius.TESTS,
-        changes.CHANGES,
+        *changes.analyses(ask),
+        rules.analysis(ask),
         dead.DEAD_CODE,
         cycles.IMPORT_CYCLES,
         overview.OVERVIEW,
@@ -52,9 +54,9 @@ def takes(name: str, argument: str) -> bool:
     return any(each.name == argument for each in _named(name).parameters)
 
 
-def run(reader: SnapshotReader, name: str, arguments: Mapping[str, Any]) -> Answer:
+def run(reader: SnapshotReader, name: str, arguments: Mapping[str, Any], ask: rules.Ask | None = None) -> Answer:
     """Run an analysis. A name that fits several symbols, or none, gives an answer that says so."""
-    analysis = _named(name)
+    analysis = _named(name, ask)
     checked = analysis.check(arguments)
     try:
         answer = analysis.answer(reader, analysis.read(checked))
@@ -66,8 +68,8 @@ def run(reader: SnapshotReader, name: str, arguments: Mapping[str, Any]) -> Answ
     return answer
 
 
-def _named(name: str) -> Analysis:
-    analyses = {analysis.name: analysis for analysis in catalog()}
+def _named(name: str, ask: rules.Ask | None = None) -> Analysis:
+    analyses = {analysis.name: analysis for analysis in catalog(ask)}
     if name in analyses:
         return analyses[name]
     near = get_close_matches(name[:100], analyses, n=1)

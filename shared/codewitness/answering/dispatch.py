@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
-from codewitness.answer import Answer, Notice
+from codewitness.answer import AnalysisCall, Answer, Notice
 from codewitness.answering.compose import plain
 from codewitness.answering.cypher_gaps import check_cypher
 from codewitness.snapshot.reader import SnapshotReader
@@ -72,7 +72,17 @@ def run_analysis(reader: SnapshotReader, name: str, arguments: Mapping[str, Any]
     from codewitness import analyses
 
     with reader.steps.step("analysis", name=name, arguments=dict(arguments)):
-        return analyses.run(reader, name, dict(arguments))
+        return analyses.run(reader, name, dict(arguments), read_rule)
+
+
+def read_rule(reader: SnapshotReader, rule: str) -> AnalysisCall | str:
+    """The call that a rule asks for, or why it was not understood. No model is asked."""
+    from codewitness.english import understand
+
+    reading = understand(reader, rule)
+    if reading.call and reading.confidence >= reader.settings.intent_threshold:
+        return reading.call
+    return reading.reason or "No analysis is sure enough of what it means."
 
 
 def answer_cypher(reader: SnapshotReader, query: str, parameters: Mapping[str, Any]) -> Answer:

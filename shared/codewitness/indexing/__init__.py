@@ -12,7 +12,7 @@ from codewitness.indexing.summary import IndexSummary, Progress, SkippedFile
 from codewitness.indexing.version import indexer_version, is_current
 
 if TYPE_CHECKING:
-    from codewitness.indexing.history import graph_at, graph_of
+    from codewitness.indexing.history import graph_of
     from codewitness.indexing.runs import delete_project_data, index_project, rebuild, scrub
     from codewitness.indexing.sweeping import sweep_caches
 
@@ -21,7 +21,6 @@ __all__ = [
     "Progress",
     "SkippedFile",
     "delete_project_data",
-    "graph_at",
     "graph_of",
     "index_project",
     "indexer_version",
@@ -30,7 +29,7 @@ __all__ = [
     "scrub",
     "sweep_caches",
 ]
-_MODULES = {"graph_at": ".history", "graph_of": ".history", "sweep_caches": ".sweeping"}
+_MODULES = {"graph_of": ".history", "sweep_caches": ".sweeping"}
 
 
 def __getattr__(name: str) -> Any:

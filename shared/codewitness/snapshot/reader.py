@@ -16,7 +16,6 @@ from codewitness.graph import attachments
 from codewitness.graph.adjacency import Adjacency
 from codewitness.graph.model import Graph
 from codewitness.graph.packing import Packed
-from codewitness.records import projects
 from codewitness.records import snapshots as stored
 from codewitness.records.snapshots import Snapshot
 from codewitness.settings import Settings
@@ -51,7 +50,7 @@ class SnapshotReader:
         `rebuilt` has, by project, the graphs that were made again for a replay.
         """
         self._rebuilt = rebuilt or {}
-        self._limited = limited
+        self.limited = limited
         self.backends = backends
         self.settings = settings or backends.settings
         self.row_limit = row_limit or self.settings.max_result_rows
@@ -137,19 +136,6 @@ class SnapshotReader:
     def adjacency(self, project: str) -> Adjacency:
         with self.steps.step("adjacency", project=project):
             return Adjacency.decode(self.attachment(project, "adjacency"))
-
-    def revision(self, project: str, name: str) -> tuple[str, Adjacency, Callable[[str], str]]:
-        """Another revision of a project: its commit, its adjacency lists and a reader of its files."""
-        from codewitness import indexing
-
-        project_id, registered = self.snapshot(project).project_id, projects.find(self.backends.db, project)
-        if registered is None or registered.id != project_id:
-            registered = projects.Project(project, "", id=project_id)
-            if not stored.find(self.backends.db, project, name, [project_id]):
-                raise UnknownProject(f"The project {project!r} was deleted, and its history with it.")
-        with self.steps.step("revision", project=project, name=name):
-            commit, graph, read = indexing.graph_at(self.backends, registered, name, own_history=self._limited)
-            return commit, Adjacency.of(graph), read
 
     def cached(self, key: Hashable, make: Callable[[], T]) -> T:
         """A value derived from these snapshots, kept for later jobs. Use a fixed set of keys, and never change it."""

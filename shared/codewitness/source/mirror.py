@@ -20,6 +20,7 @@ from codewitness.text.redaction import redact
 Result = TypeVar("Result")
 
 _COMMIT = re.compile(r"[0-9a-fA-F]{7,64}")
+_PULL_REQUEST = re.compile(r"refs/(pull|merge-requests|pull-requests)/[0-9]+/(head|from)")
 _INDEXED = "refs/codewitness/indexed"
 _FETCH = ("fetch", "--quiet", "--no-tags", "--no-recurse-submodules", "--no-write-fetch-head")
 _SHA256_LENGTH = 64
@@ -65,14 +66,15 @@ class Mirror:
         """Fetch one commit and hand it to `reader`."""
         return self._with_repair(target, lambda: reader(self._git, self._fetch_target(target)))
 
-    def read_history(self, target: Target, revision: str, reader: Callable[[Git, str], Result]) -> Result | None:
-        """Hand any revision to `reader`, if it exists. In it, HEAD means `target`."""
+    def read_history(self, target: Target, revision: str, reader: Callable[[Git], Result]) -> Result:
+        """Hand `reader` every branch and tag, and `revision` if it is a pull request's ref. HEAD means `target`."""
 
-        def attempt() -> Result | None:
+        def attempt() -> Result:
             self._fetch_everything()
+            if _PULL_REQUEST.fullmatch(revision) and self._list(revision):
+                self._fetch([], f"+{revision}:{revision}")
             self._git.run("update-ref", "--no-deref", "HEAD", self._fetch_target(target))
-            commit = self._git.commit_of(revision) or self._git.commit_of(revision.removeprefix("origin/"))
-            return reader(self._git, commit) if commit else None
+            return reader(self._git)
 
         return self._with_repair(target, attempt)
 

@@ -7,12 +7,13 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Protocol
 
-from codewitness.errors import InvalidInput, NotFound, SourceError
+from codewitness.errors import NotFound, SourceError
 from codewitness.settings import Settings
 from codewitness.source import urls
 from codewitness.source.checkout import is_bare_repository
-from codewitness.source.git import Git, GitFailed
-from codewitness.source.mirror import Mirror, Target
+from codewitness.source.comparing import Comparison, History, Span, check_revision, compare
+from codewitness.source.git import Git
+from codewitness.source.mirror import Mirror, Result, Target
 from codewitness.source.scanning import Scan, Scanner, content_name
 from codewitness.source.trees import printable
 
@@ -29,6 +30,9 @@ class Origin(Protocol):
 
         With `own_history`, a revision that is no ancestor of the followed ref is taken not to exist.
         """
+
+    def compare(self, span: Span, wants_text: Callable[[str], bool], *, own_history: bool = False) -> Comparison:
+        """The commits that a span names, and the files that differ between them."""
 
 
 def open_origin(
@@ -67,15 +71,16 @@ class Local:
             raise SourceError(str(error)) from None
 
     def scan_revision(self, scanner: Scanner, revision: str, *, own_history: bool = False) -> Scan:
-        _check_revision(revision)
-        commit = self._git.commit_of(revision) or self._git.commit_of(f"origin/{revision}")
-        if commit and (not own_history or _is_ancestor(self._git, commit, self._ref or "HEAD")):
-            return scanner.scan_commit(self._git, commit)
-        try:
-            self._git.run("rev-parse", "--git-dir")
-        except GitFailed as error:
-            raise SourceError(f"The revision {revision} of {self._folder} cannot be read: {error}.") from None
-        raise NotFound(f"{self._folder} has no branch, tag or commit named {revision}.")
+        return scanner.scan_commit(self._git, self._history(own_history).commit(revision))
+
+    def compare(self, span: Span, wants_text: Callable[[str], bool], *, own_history: bool = False) -> Comparison:
+        span = span._replace(with_edits=span.with_edits and self._ref is None)
+        if span.base is None and is_bare_repository(self._folder):
+            span = span._replace(base="HEAD")
+        return compare(self._history(own_history), span, wants_text)
+
+    def _history(self, own_only: bool) -> History:
+        return History(self._git, self._ref or "HEAD", own_only)
 
 
 class Remote:
@@ -90,21 +95,18 @@ class Remote:
         return self._mirror.read(self._target, scanner.scan_commit) if self._target else Scan(content_name({}))
 
     def scan_revision(self, scanner: Scanner, revision: str, *, own_history: bool = False) -> Scan:
-        _check_revision(revision)
+        return self._read_history(
+            revision, own_history, lambda history: scanner.scan_commit(history.git, history.commit(revision))
+        )
 
-        def read(git: Git, commit: str) -> Scan | None:
-            return scanner.scan_commit(git, commit) if not own_history or _is_ancestor(git, commit, "HEAD") else None
+    def compare(self, span: Span, wants_text: Callable[[str], bool], *, own_history: bool = False) -> Comparison:
+        if span.base is None and (default := self._mirror.locate(None)):
+            span = span._replace(base=default.commit)
+        span = span._replace(with_edits=False)
+        return self._read_history(span.head, own_history, lambda history: compare(history, span, wants_text))
 
-        if self._target and (scan := self._mirror.read_history(self._target, revision, read)):
-            return scan
-        raise NotFound(f"The repository has no branch, tag or commit named {revision}.")
-
-
-def _is_ancestor(git: Git, commit: str, revision: str) -> bool:
-    tip = git.commit_of(revision)
-    return tip is not None and not git.run("rev-list", "--max-count=1", commit, f"^{tip}").strip()
-
-
-def _check_revision(revision: str) -> None:
-    if not (0 < len(revision) <= urls.MAX_REF_LENGTH and revision.isprintable()) or revision.startswith("-"):
-        raise InvalidInput(f"{revision[:80]!r} is not a git revision. Give one such as main, v1.2 or HEAD~3.")
+    def _read_history(self, revision: str, own_only: bool, reader: Callable[[History], Result]) -> Result:
+        check_revision(revision)
+        if self._target is None:
+            raise NotFound(f"The repository is empty, so it has no revision named {revision}.")
+        return self._mirror.read_history(self._target, revision, lambda git: reader(History(git, own_only=own_only)))

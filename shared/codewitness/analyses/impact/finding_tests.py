@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 
 from codewitness.snapshot.dependents import direct_runners, runners, to_instances
 from codewitness.snapshot.network import Network
-from codewitness.snapshot.traversal import Step, Walk, along, arcs_of
+from codewitness.snapshot.traversal import Rule, Step, Walk, along, arcs_of
 
 _WITH_ANONYMOUS_TESTS = ("typescript", "javascript", "ruby")
 """Their runners take anonymous functions, whose calls belong to their file."""
@@ -26,7 +26,11 @@ def is_test_case(network: Network, number: int) -> bool:
 
 
 def walk_to_tests(network: Network, origins: Iterable[int]) -> Walk:
-    """The walk that finds test cases, through set-up methods as well."""
+    return Walk(network, origins).spread(towards_tests(network))
+
+
+def towards_tests(network: Network) -> Rule:
+    """The rule that leads to test cases, through set-up methods as well."""
 
     def onward(vertex: int) -> Iterator[Step]:
         yield from runners(network, vertex)
@@ -35,7 +39,7 @@ def walk_to_tests(network: Network, origins: Iterable[int]) -> Walk:
         if _is_set_up(network, vertex):
             yield from _set_up_by(network, vertex)
 
-    return Walk(network, origins).spread(onward)
+    return onward
 
 
 def _is_for_others(network: Network, number: int) -> bool:

@@ -1,0 +1,72 @@
+"""A review or a check as a short comment for a pull request.
+
+A repository's text stands only in code spans, where a host makes no markup, link or mention of it.
+"""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from codewitness.answer import Record, Row
+from codewitness.text.formatting import one_line
+
+_EDITS = ("removed", "renamed", "moved", "altered", "added")
+_MOST_ITEMS, _MOST_CHARACTERS = 10, 400
+_OF_THE_RECORD = ("other_commit", "not_repeatable")
+
+
+def comment(record: Record) -> str:
+    edits = [row for row in record.rows if row.get("change") in _EDITS]
+    tests = Counter(row["path"] for row in record.rows if row.get("change") == "test")
+    notes = [_code(each.message) for each in record.caveats if each.code not in _OF_THE_RECORD]
+    sections = {
+        "Rules broken": [f"{_code(row['rule'])}: {_item(row)}" for row in record.rows if row.get("rule")],
+        "Gone, but still used": [
+            f"{_code(row['still_uses'])} by {_item(row)}" for row in record.rows if row.get("still_uses")
+        ],
+        "Interface": [f"{row['change']} {_item(row)}" for row in edits if row["is_interface"]],
+        "Dependencies": [f"{row['change']} {_item(row)}" for row in edits if row["kind"] == "package"],
+        "Other files": [f"{row['change']} {_item(row)}" for row in edits if row["kind"] == "file"],
+        "Changed, and no test is seen to reach it": [_item(row) for row in edits if row["untested"]],
+        "Tests that reach the changes": [f"{_code(path)} ({count})" for path, count in tests.items()],
+        "Notes": notes,
+    }
+    lists = (line for title, items in sections.items() if items for line in _section(title, items))
+    return "\n".join(["### codewitness", "", _summary(record, edits), *lists])
+
+
+def _summary(record: Record, edits: Sequence[Row]) -> str:
+    if record.analysis and record.analysis.name == "check":
+        summary = "Some rules are broken." if record.rows else "No rule is broken."
+    else:
+        changes = Counter(row["change"] for row in edits)
+        counts = ", ".join(f"{changes[change]} {change}" for change in _EDITS if changes[change])
+        affected = sum(row["change"] in ("affected", "route") for row in record.rows)
+        summary = f"{counts}; {affected} more may be affected." if edits else "Nothing changed."
+    if record.truncated:
+        summary += f" Only {len(record.rows)} of {record.total} rows are counted."
+    return summary if record.complete else f"{summary} **This is not complete:** see the notes."
+
+
+def _section(title: str, items: Sequence[str]) -> Iterator[str]:
+    yield from ("", f"**{title}**", "")
+    yield from (f"- {item}" for item in items[:_MOST_ITEMS])
+    if len(items) > _MOST_ITEMS:
+        yield f"- and {len(items) - _MOST_ITEMS} more"
+
+
+def _item(row: Row) -> str:
+    text = _code(row["qualified_name"])
+    if row["path"] and row["path"] != row["qualified_name"]:
+        line = next(iter(row["at_lines"]), row["start_line"])
+        text += " at " + _code(f"{row['path']}:{line}" if line else row["path"])
+    return f"{text}: {_code(row['detail'])}" if row["detail"] else text
+
+
+def _code(value: object) -> str:
+    text = one_line(value)
+    text = text if len(text) <= _MOST_CHARACTERS else f"{text[:_MOST_CHARACTERS]}…"
+    fence = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
+    return f"{fence} {text} {fence}" if "`" in text or not text else f"{fence}{text}{fence}"

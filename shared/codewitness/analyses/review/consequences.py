@@ -1,0 +1,74 @@
+"""What follows from the edits: the routes and tests that may run them, and the code that they may affect."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator
+
+from codewitness.analyses.impact.finding_tests import is_test_case, walk_to_tests
+from codewitness.analyses.impact.radius import DEFAULT_DEPTH
+from codewitness.analyses.review.files import Account
+from codewitness.analyses.review.findings import Finding
+from codewitness.analyses.review.leftovers import leftovers
+from codewitness.analyses.review.matching import Matching
+from codewitness.analyses.review.revisions import Pair, Revision
+from codewitness.analyses.review.selection import untested
+from codewitness.snapshot.dependents import blast
+from codewitness.snapshot.traversal import Walk, with_contents
+
+
+class Consequences:
+    """What used a symbol that is gone shows only in the old graph, so both are searched."""
+
+    def __init__(self, pair: Pair, matching: Matching, edits: list[Finding], account: Account) -> None:
+        self._old, self._new, self._matching = pair.old, pair.new, matching
+        self._rows = {each.vertex: each for each in edits if each.revision is self._new and each.vertex is not None}
+        self._tests: dict[int, Finding] = {}
+        self.findings: list[Finding] = []
+        self.reached: set[int] = set()
+        """All in the new revision that was changed, or may run what was."""
+        displaced = with_contents(self._old.network, matching.displaced)
+        self._follow(self._new, self._rows.keys() | account.externals[self._new])
+        self._follow(self._old, {*matching.removed, *displaced} | account.externals[self._old])
+        self._mark_leftovers()
+        self._mark_untested(edits)
+
+    def _follow(self, revision: Revision, origins: Collection[int]) -> None:
+        network = revision.network
+        far, near = walk_to_tests(network, sorted(origins)), blast(network, sorted(origins), DEFAULT_DEPTH)
+        for number in far.depths:
+            if is_test_case(network, number):
+                self._add("test", revision, far, number)
+            elif network.vertices[number].label == "Route":
+                self._add("route", revision, far, number)
+        for number in near.steps:
+            self._add("test" if is_test_case(network, number) else "affected", revision, near, number)
+        numbers = [*far.depths, *(number for number, depth in near.depths.items() if depth == 1)]
+        self.reached.update(n for number in numbers if (n := self._in_new(revision, number)) is not None)
+
+    def _in_new(self, revision: Revision, number: int) -> int | None:
+        return number if revision is self._new else self._matching.in_new(number)
+
+    def _add(self, change: str, revision: Revision, walk: Walk, number: int) -> None:
+        """A symbol has one row, but a test that was edited is also a test to run."""
+        later, known = self._in_new(revision, number), self._tests if change == "test" else self._rows
+        if later is not None and later not in known:
+            finding = known[later] = Finding.of(change, self._new, later)
+            finding.way = walk, number
+            self._rows.setdefault(later, finding)
+            self.findings.append(finding)
+
+    def _mark_leftovers(self) -> None:
+        for user, name, lines in leftovers(self._old, self._new, self._matching):
+            if user not in self._rows:
+                self._rows[user] = Finding.of("affected", self._new, user)
+                self.findings.append(self._rows[user])
+            row = self._rows[user]
+            row.still_uses = ", ".join(dict.fromkeys([*(row.still_uses or "").split(", "), name])).strip(", ")
+            row.at_lines = tuple(sorted({*row.at_lines, *lines}))
+            self.reached.add(user)
+
+    def _mark_untested(self, edits: list[Finding]) -> None:
+        edited = (each for each in edits if each.revision is self._new and each.change != "affected")
+        functions = {each.vertex: each for each in edited if each.symbol.label == "Function" and each.vertex is not None}
+        for number in untested(self._new, functions):
+            functions[number].untested = True

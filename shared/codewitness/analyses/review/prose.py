@@ -1,0 +1,59 @@
+"""A review in words."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from codewitness.analyses.impact.radius import DEFAULT_DEPTH
+from codewitness.analyses.review.findings import EDITS, Finding
+from codewitness.analyses.review.revisions import Pair
+from codewitness.analyses.review.selection import Selection
+from codewitness.analyses.symbols import counted, listed
+from codewitness.answer import Notice
+
+
+def prose(pair: Pair, findings: Sequence[Finding], selection: Selection, doubts: Sequence[str]) -> str:
+    head = "the working tree" if pair.is_of_working_tree else pair.new.commit[:12]
+    opening = f"From {pair.old.commit[:12]} to {head}, {_counts(findings)}."
+    if doubts:
+        opening += f" This is not complete: {'; '.join(doubts)}."
+    tests = f"Test files to run, {len(selection.files)} of {len(selection.every_file)}: "
+    tests += "all." if selection.reasons and selection.files else f"{listed(selection.files, 200) or 'none'}."
+    return "\n".join([opening, *_lists(findings), tests] if findings else [opening])
+
+
+def _counts(findings: Sequence[Finding]) -> str:
+    edits = [each for each in findings if each.change in EDITS]
+    changes = Counter(each.change for each in edits if each.vertex is not None)
+    counts = ", ".join(f"{changes[change]} {change}" for change in EDITS if changes[change])
+    clauses = [f"{counted(changes.total(), 'symbol')} changed ({counts})" if changes else "no indexed symbol changed"]
+    for kind, noun in (("package", "dependency"), ("file", "other file")):
+        if names := {each.symbol.qualified_name for each in edits if each.symbol.kind == kind}:
+            clauses.append(f"{counted(len(names), noun)} changed")
+    if affected := sum(each.change == "affected" for each in findings):
+        clauses.append(f"{affected} more may be affected within {DEFAULT_DEPTH} steps")
+    return "; ".join(clauses)
+
+
+def _lists(findings: Sequence[Finding]) -> Iterator[str]:
+    groups = {
+        "Rules broken": [f"{each.rule} ({each.symbol.place})" for each in findings if each.rule],
+        "Still in use though gone": [f"`{each.still_uses}` ({each.symbol.place})" for each in findings if each.still_uses],
+        "Routes touched": [f"`{each.symbol.name}`" for each in findings if each.symbol.label == "Route"],
+        "Changed, and no test is seen to reach it": [f"`{each.symbol.name}`" for each in findings if each.untested],
+    }
+    return (f"{title}: {listed(dict.fromkeys(items), 20)}." for title, items in groups.items() if items)
+
+
+def wider_tests(findings: Sequence[Finding], selection: Selection) -> Iterator[Notice]:
+    """Says why there are more files to run than hold a test that is seen to reach a change."""
+    seen = {each.symbol.path for each in findings if each.change == "test"}
+    more = [path for path in selection.files if path not in seen]
+    if selection.reasons:
+        yield Notice("all_tests", f"Run every test, because {listed(dict.fromkeys(selection.reasons), 3)}.")
+    elif more:
+        places = listed(dict.fromkeys(f"{gap.path}:{gap.line}" if gap.line else gap.path for gap in selection.widened_by), 5)
+        gaps = f", or reach it through code that could not be followed ({places})" if places else ""
+        message = f"Run {counted(len(more), 'more test file')}, which may load changed code{gaps}: {listed(more, 20)}."
+        yield Notice("wider_tests", message)

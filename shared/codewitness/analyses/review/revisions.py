@@ -1,0 +1,117 @@
+"""The two revisions of a comparison: which they are, their graphs and their text."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from codewitness.errors import NotFound, SourceError
+from codewitness.graph.adjacency import Vertex
+from codewitness.snapshot import revisions
+from codewitness.snapshot.network import Network, network_of
+
+if TYPE_CHECKING:
+    from codewitness.indexing.sources import Sources
+    from codewitness.snapshot.reader import SnapshotReader
+    from codewitness.source.comparing import ChangedFile, Span
+
+CODE = ("Module", "Class", "Function", "Variable")
+RESOURCES = ("Route", "Topic", "Table")
+
+
+class Revision:
+    """One project at one commit, in a network with the published snapshots of the reader's other projects."""
+
+    def __init__(self, published: SnapshotReader, sources: Sources) -> None:
+        self.reader = revisions.reader_of(published, sources)
+        self.sources = sources
+        self.project, self.commit = sources.project, sources.commit
+        self._lines: dict[str, list[str]] = {}
+
+    @cached_property
+    def network(self) -> Network:
+        return network_of(self.reader)
+
+    @cached_property
+    def numbers(self) -> dict[str, int]:
+        """The project's own vertices, by id."""
+        return {self.network.vertices[number].id: number for number in self.network.span(self.project)}
+
+    @cached_property
+    def modules(self) -> dict[str, int]:
+        """By path."""
+        vertices = ((number, self.vertex(number)) for number in self.numbers.values())
+        return {vertex.path: number for number, vertex in vertices if vertex.label == "Module" and vertex.path}
+
+    def vertex(self, number: int) -> Vertex:
+        return self.network.vertices[number]
+
+    def is_own(self, number: int) -> bool:
+        return number in self.network.span(self.project)
+
+    def members(self, number: int) -> list[int]:
+        return list(self.network.ends("DEFINES").get(number, ()))
+
+    def lines(self, path: str) -> list[str]:
+        if path not in self._lines:
+            self._lines[path] = self.sources.read(path).split("\n") if path in self.sources.files else []
+        return self._lines[path]
+
+    def line(self, path: str, number: int) -> str:
+        return "".join(self.lines(path)[number - 1 : number]).strip()
+
+    def text(self, number: int) -> str:
+        vertex = self.vertex(number)
+        return "\n".join(self.lines(vertex.path or "")[(vertex.start_line or 1) - 1 : vertex.end_line])
+
+    def own_lines(self, number: int) -> dict[int, str]:
+        """A symbol's lines without those of the symbols inside it, and without the blank ones between those."""
+        vertex = self.vertex(number)
+        own = set(range(vertex.start_line or 1, (vertex.end_line or 0) + 1))
+        for inner in map(self.vertex, self.members(number)):
+            if inner.path == vertex.path and (inner.start_line != vertex.start_line or vertex.label == "Module"):
+                own -= set(range(inner.start_line or 0, (inner.end_line or 0) + 1))
+        text = self.lines(vertex.path or "")
+        lines = {at: text[at - 1] for at in sorted(own) if at <= len(text)}
+        if vertex.label in ("Module", "Class"):
+            return {at: line.rstrip() for at, line in lines.items() if line.strip()}
+        return lines
+
+
+@dataclass(frozen=True)
+class Pair:
+    old: Revision
+    new: Revision
+    base_tip: str
+    files: dict[str, ChangedFile] | None
+    """Every file that differs, indexed or not. None where only stored snapshots could be compared."""
+    is_of_working_tree: bool
+    stale: frozenset[str]
+    """The files that were edited after they were indexed."""
+
+
+def open_pair(reader: SnapshotReader, project: str, span: Span) -> Pair:
+    from codewitness.analyses.review.dependencies import declares_dependencies
+    from codewitness.indexing import history, sources
+    from codewitness.records import snapshots
+    from codewitness.source.comparing import Comparison
+
+    backends, snapshot, known = reader.backends, reader.snapshot(project), revisions.registered(reader, project)
+    try:
+        if known is None:
+            raise NotFound(f"The project {project!r} was deleted, and its history with it.")
+        origin = sources.origin_of(backends, known)
+        with reader.steps.step("compare", base=span.base, head=span.head):
+            compared = origin.compare(span, declares_dependencies, own_history=reader.limited)
+    except (NotFound, SourceError):
+        names = (span.base or "", span.head)
+        if span.from_merge_base or not all(snapshots.find(backends.db, project, n, [snapshot.project_id]) for n in names):
+            raise
+        compared = Comparison(names[0], names[0], span.head, None)
+    new = Revision(reader, revisions.sources_at(reader, project, compared.head or snapshot.commit))
+    old = Revision(reader, revisions.sources_at(reader, project, compared.base))
+    stale: set[str] = set()
+    if compared.head is None and known:
+        stale = {path for path, _ in history.sources_now(backends, known).files.items() ^ new.sources.files.items()}
+    return Pair(old, new, compared.base_tip, compared.files, compared.head is None, frozenset(stale))
