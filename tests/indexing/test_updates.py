@@ -3,9 +3,10 @@ import shutil
 
 import pytest
 
-from codewitness import Codewitness, indexing
+from codewitness import Codewitness
 from codewitness.errors import NotFound
 from codewitness.graph.adjacency import Adjacency
+from codewitness.indexing import history
 from codewitness.records import projects, snapshots, tables
 from tests.indexing.helpers import CAKE, count, exported, fresh_export, live, nodes
 from tests.source.helpers import TOKEN, files_holding, git_server
@@ -13,6 +14,11 @@ from tests.support import commit, git, write_tree
 
 MODULES = ["oven", "bread", "shop/__init__", "shop/till", "shop/shelf", "tests/test_till", "vendor/lib"]
 NAMES = ["heat", "bake", "sell", "Tray", "Tin"]
+
+
+def graph_at(backends, project, revision):
+    sources = history.sources_at(backends, project, revision)
+    return sources.commit, history.graph_from(backends, sources).unpacked(), sources.read
 
 
 def kept_adjacency(witness):
@@ -143,7 +149,7 @@ def test_a_snapshot_that_a_record_names_outlives_its_source(stack, root):
         stack.index(write_tree(root, f"--- oven.py\ndef heat():\n    return {degrees}\n"))
     assert (count(stack, tables.snapshots), count(stack, tables.blobs)) == (2, 4)
     shutil.rmtree(root)
-    commit_id, graph, read = indexing.graph_at(stack.backends, projects.find(stack.backends.db, "bakery"), first[:12])
+    commit_id, graph, read = graph_at(stack.backends, projects.find(stack.backends.db, "bakery"), first[:12])
     assert (commit_id, b"".join(graph.export())) == (first, before)
     assert "200" in read("oven.py")
 
@@ -154,12 +160,12 @@ def test_any_revision_has_a_graph(witness, root, tmp_path, as_source):
     commit(root, CAKE)
     witness.index(as_source(root))
     project = projects.find(witness.backends.db, "bakery")
-    commit_id, graph, read = indexing.graph_at(witness.backends, project, "main~1")
+    commit_id, graph, read = graph_at(witness.backends, project, "main~1")
     assert (commit_id, b"".join(graph.export())) == (first, before)
     with pytest.raises(NotFound, match="not an indexed file"):
         read("cake.py")
     with pytest.raises(NotFound, match="nowhere"):
-        indexing.graph_at(witness.backends, project, "nowhere")
+        graph_at(witness.backends, project, "nowhere")
 
 
 def test_an_empty_repository_says_so(witness, tmp_path):

@@ -1,4 +1,4 @@
-"""Push deliveries as GitHub, GitLab, Bitbucket and Gitea or Forgejo send them."""
+"""Deliveries as GitHub, GitLab, Bitbucket and Gitea or Forgejo send them."""
 
 from __future__ import annotations
 
@@ -13,6 +13,8 @@ from urllib.parse import parse_qs
 
 import msgspec
 from werkzeug.datastructures import Headers
+
+from codewitness_api.pull_requests import PullRequest, read_pull_request
 
 # Gitea and Forgejo send GitHub's headers too, so they are looked for first.
 _EVENT_HEADERS = {
@@ -146,6 +148,10 @@ class Delivery:
             changes = msgspec.json.decode(self.json, type=_BitbucketDataCenterPush).changes
             return [Push(change.ref_id, change.from_hash, change.to_hash) for change in changes]
         return [msgspec.json.decode(self.json, type=Push)] if self.event in _PUSH_EVENTS else []
+
+    def pull_request(self) -> PullRequest | None:
+        """Raises `msgspec.DecodeError`."""
+        return read_pull_request(self.event, self.json)
 
     def is_signed_with(self, secret: str) -> bool:
         # Compared as bytes, since `compare_digest` raises on text that is not ASCII.

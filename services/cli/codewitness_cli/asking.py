@@ -39,8 +39,11 @@ def answering(command: Callable[..., int | None]) -> Callable[..., None]:
     """Gives a command `form`, `limit` and `as_json`."""
     choices = click.Choice(["markdown", "csv", "json", "text"])
     form = click.option("--format", "form", type=choices, help="Print only the rows, in this form.")
-    limit = click.option("--limit", callback=_read_limit, metavar="N|all", help="The most rows to give.")
-    return form(limit(reporting(command)))
+    return form(limit_option(reporting(command)))
+
+
+def limit_option(command: Callable[..., None]) -> Callable[..., None]:
+    return click.option("--limit", callback=_read_limit, metavar="N|all", help="The most rows to give.")(command)
 
 
 def _read_limit(_context: click.Context, _option: click.Parameter, text: str | None) -> Limit | None:

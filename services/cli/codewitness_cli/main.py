@@ -12,7 +12,7 @@ import sys
 import click
 
 from codewitness.runtime.processes import RECURSION_LIMIT
-from codewitness_cli import admin, asking, database, indexing, serving
+from codewitness_cli import admin, asking, database, indexing, reviewing, serving
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
@@ -31,7 +31,7 @@ def cli(env_file: str | None, server: str | None) -> None:
         os.environ["CODEWITNESS_SERVER_URL"] = server
 
 
-for module in (asking, indexing, serving, admin, database):
+for module in (asking, reviewing, indexing, serving, admin, database):
     for command in module.COMMANDS:
         cli.add_command(command)
 

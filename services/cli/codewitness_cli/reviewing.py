@@ -9,7 +9,15 @@ import click
 
 from codewitness.errors import InvalidInput
 from codewitness_cli.asking import limit_for, limit_option, prepare, show
-from codewitness_cli.common import NO_ANSWER, load_settings, print_bytes, print_json, projects_option, reporting, run_once
+from codewitness_cli.common import (
+    NO_ANSWER,
+    load_settings,
+    print_bytes,
+    print_json,
+    projects_option,
+    reporting,
+    run_once,
+)
 
 if TYPE_CHECKING:
     from codewitness.answer import Limit, Record

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 from codewitness.answer import AnalysisCall, Answer, Notice
 from codewitness.answering.compose import plain
 from codewitness.answering.cypher_gaps import check_cypher
+from codewitness.records.jobs import FOLLOW_UP_KINDS
 from codewitness.snapshot.reader import SnapshotReader
 
 if TYPE_CHECKING:
@@ -26,7 +27,7 @@ def answer_request(reader: SnapshotReader, kind: str, request: Mapping[str, Any]
         return answer_cypher(reader, request["text"], request["parameters"])
     if kind == "search":
         return _search(reader, request["text"], request["limit"])
-    if kind in ("analysis", "impact"):
+    if kind in ("analysis", *FOLLOW_UP_KINDS):
         return run_analysis(reader, request["name"], request["arguments"])
     return answer_question(reader, request["text"])
 

@@ -13,6 +13,7 @@ from codewitness import analyses
 from codewitness.analyses.search import search
 from codewitness.answer import Answer, Evidence, Notice
 from codewitness.answering.cypher_gaps import check_cypher
+from codewitness.answering.dispatch import read_rule
 from codewitness.answering.grounding import Citation, place
 from codewitness.errors import InvalidInput, NotFound, QueryFailed, SourceError
 from codewitness.llm.replies import Message, ToolCall
@@ -144,7 +145,7 @@ class Toolbox:
 
     def _analyse(self, request: _Analyse) -> str:
         arguments = analyses.check_arguments(request.name, request.arguments or {})
-        return self._report(analyses.run(self._reader, request.name, arguments))
+        return self._report(analyses.run(self._reader, request.name, arguments, read_rule))
 
     def _search(self, request: _Search) -> str:
         return self._report(search(self._reader, request.text, _SEARCH_HITS))

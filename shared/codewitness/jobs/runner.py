@@ -9,7 +9,15 @@ from typing import Any
 
 from codewitness import indexing
 from codewitness.answer import Answer, Notice, SnapshotName, Steps
-from codewitness.errors import CodewitnessError, LeaseLost, StoreUnavailable, UnknownProject, error_for
+from codewitness.errors import (
+    CodewitnessError,
+    InvalidInput,
+    LeaseLost,
+    NotFound,
+    StoreUnavailable,
+    UnknownProject,
+    error_for,
+)
 from codewitness.indexing import Progress
 from codewitness.jobs.heartbeat import Heartbeat
 from codewitness.jobs.logs import current_job
@@ -18,7 +26,8 @@ from codewitness.records import audit_log, erasure, jobs, projects, snapshots, v
 from codewitness.records.callers import SCHEDULER, Caller
 from codewitness.records.jobs import Ending, Job
 from codewitness.records.projects import Project
-from codewitness.source.urls import is_git_url
+from codewitness.source.project_file import PROJECT_FILE, parse
+from codewitness.source.scanning import CONTENT_PREFIX
 from codewitness.stores.backends import Backends
 
 log = logging.getLogger(__name__)
@@ -142,9 +151,22 @@ class Runner:
         is_idle_poll = summary.unchanged and job.request["trigger"] == "schedule"
         if job.request["vectors"] and not (is_idle_poll and self._was_embedded(project.name)):
             self._embed_later(job, project.name)
-        if is_git_url(project.source) and summary.previous_commit not in (None, summary.commit):
+        if summary.previous_commit != summary.commit:
             submitter = Submitter(self.db, Caller(job.caller), self._enqueue)
-            submitter.record_impact(project.name, str(summary.previous_commit), summary.commit)
+            if summary.previous_commit and not summary.previous_commit.startswith(CONTENT_PREFIX):
+                submitter.record_impact(project.name, summary.previous_commit, summary.commit)
+            if self._has_rules(project.name):
+                submitter.record_check(project.name)
+
+    def _has_rules(self, project: str) -> bool:
+        live = snapshots.live(self.db, project)
+        try:
+            return live is not None and bool(parse(snapshots.read_file(self.db, live, PROJECT_FILE)).rules)
+        except NotFound:
+            return False
+        except InvalidInput:
+            # The check then fails, and says why.
+            return True
 
     def _was_embedded(self, project: str) -> bool:
         last = audit_log.page(self.db, SCHEDULER, audit_log.Filters(project=project, kind="embed"), limit=1).items

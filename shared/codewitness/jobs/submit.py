@@ -136,8 +136,19 @@ class Submitter:
 
     def record_impact(self, project: str, base: str, head: str) -> Job:
         """Work out what a range of commits changed, and keep the answer in the log."""
-        request = {"name": "changes", "arguments": {"base": base, "head": head}, "limited": False}
-        return self._store("impact", [project], {"text": f"What changed from {base[:12]} to {head[:12]}?", **request})
+        text = f"What changed from {base[:12]} to {head[:12]}?"
+        return self._follow_up("impact", project, text, "changes", {"base": base, "head": head})
+
+    def record_check(self, project: str) -> Job:
+        return self._follow_up("check", project, "Are the rules kept?", "check", {})
+
+    def record_review(self, project: str, number: int, base: str, head: str) -> Job:
+        """Review a pull request. `head` is a ref of the project's own source, whose snapshot stays as it is."""
+        text = f"Review pull request {number} into {base.removeprefix('refs/heads/')}."
+        return self._follow_up("review", project, text, "review", {"base": base, "head": head})
+
+    def _follow_up(self, kind: str, project: str, text: str, name: str, arguments: dict[str, str]) -> Job:
+        return self._store(kind, [project], {"text": text, "name": name, "arguments": arguments, "limited": False})
 
     def delete_project(self, project: str) -> Job:
         """Hide a project and queue the removal of its data. A deletion that failed can be asked for again."""

@@ -17,8 +17,10 @@ from codewitness.records.database import Database
 from codewitness.records.encoding import from_json, storable, to_json
 from codewitness.records.tables import audit_events, installation, jobs, projects
 
-QUERY_KINDS = ("question", "cypher", "search", "analysis", "replay", "impact")
-"""These end in an answer record. `impact` is the analysis of what a push changed."""
+FOLLOW_UP_KINDS = ("impact", "check", "review")
+"""Analyses that nobody waits for: what a push changed, whether it keeps the rules, and what a pull request changes."""
+QUERY_KINDS = ("question", "cypher", "search", "analysis", "replay", *FOLLOW_UP_KINDS)
+"""These end in an answer record."""
 WRITER_KINDS = ("index", "rebuild", "scrub", "delete")
 """These change a project's graph, so one of them runs at a time."""
 UNFINISHED = ("queued", "running")
@@ -65,7 +67,7 @@ class Ending(msgspec.Struct, frozen=True, kw_only=True):
 
 
 def queue_of(kind: str) -> str:
-    if kind in (*WRITER_KINDS, "impact"):
+    if kind in (*WRITER_KINDS, *FOLLOW_UP_KINDS):
         return "indexing"
     return "questions" if kind in QUERY_KINDS else "embedding"
 
@@ -309,7 +311,7 @@ def abandoned(db: Database) -> list[Job]:
     is_local = or_(jobs.c.caller == "local", jobs.c.caller.startswith("local:"))
     is_late = or_(jobs.c.status == "running", jobs.c.created_at < now - db.settings.lease_seconds)
     query = select(jobs).where(
-        _claimable(now), is_late, is_local, jobs.c.kind.in_(QUERY_KINDS), jobs.c.kind != "impact"
+        _claimable(now), is_late, is_local, jobs.c.kind.in_(QUERY_KINDS), jobs.c.kind.not_in(FOLLOW_UP_KINDS)
     )
     with db.read() as connection:
         return [_job(row) for row in connection.execute(query)]

@@ -66,11 +66,13 @@ class History:
     followed: str = "HEAD"
     own_only: bool = False
     """Whether a commit that is no ancestor of `followed` is taken not to exist."""
+    is_mirror: bool = False
+    """A mirror has the remote's branches as its own."""
 
     def find(self, revision: str) -> str | None:
         check_revision(revision)
-        spellings = (revision, f"origin/{revision}", revision.removeprefix("origin/"))
-        commit = next(filter(None, map(self.git.commit_of, spellings)), None)
+        otherwise = revision.removeprefix("origin/") if self.is_mirror else f"origin/{revision}"
+        commit = self.git.commit_of(revision) or self.git.commit_of(otherwise)
         return commit if commit and (not self.own_only or self._is_own(commit)) else None
 
     def commit(self, revision: str) -> str:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Protocol
 
@@ -109,4 +110,5 @@ class Remote:
         check_revision(revision)
         if self._target is None:
             raise NotFound(f"The repository is empty, so it has no revision named {revision}.")
-        return self._mirror.read_history(self._target, revision, lambda git: reader(History(git, own_only=own_only)))
+        history_in = partial(History, own_only=own_only, is_mirror=True)
+        return self._mirror.read_history(self._target, revision, lambda git: reader(history_in(git)))

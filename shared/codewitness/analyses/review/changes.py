@@ -38,8 +38,7 @@ class Branch(_Compared, frozen=True):
 def compare(ask: Ask | None, reader: SnapshotReader, arguments: Range | Branch) -> Answer:
     # Every analysis is imported with the catalog, and few questions are about changes.
     from codewitness.analyses.review.report import Report
-    from codewitness.analyses.review.revisions import open_pair
-    from codewitness.snapshot.revisions import sources_at
+    from codewitness.snapshot.comparison import open_pair
 
     if arguments.repository is None and len(reader.snapshots) != 1:
         raise InvalidInput("Commits belong to one project. Name only that one, or give it as `repository`.")
@@ -47,16 +46,16 @@ def compare(ask: Ask | None, reader: SnapshotReader, arguments: Range | Branch) 
     pair = open_pair(reader, snapshot.project, _span(arguments, snapshot.commit))
     report = Report(reader, pair, Filter(reader, arguments.only))
     rules = arguments.rules if isinstance(arguments, Range) else pair.base_tip
-    rules_from = None
+    rules_commit = None
     if rules and not arguments.tests:
-        rules_from = pair.old.sources if rules == pair.old.commit else sources_at(reader, snapshot.project, rules)
-        report.judge(rules_from, ask)
+        rules_commit, project_file = pair.project_file_at(rules)
+        report.judge(project_file, ask)
     answer = report.answer(only_test_files=arguments.tests)
     # A branch moves, and a replay must compare the same commits.
     pinned = {
         "base": pair.old.commit,
         "head": pair.new.commit,
-        "rules": rules_from and rules_from.commit,
+        "rules": rules_commit,
         "tests": arguments.tests,
         "repository": arguments.repository,
         "only": arguments.only and to_json(arguments.only),

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 
 from codewitness.analyses.impact.finding_tests import is_test_case, walk_to_tests
 from codewitness.analyses.impact.radius import DEFAULT_DEPTH
@@ -10,8 +10,8 @@ from codewitness.analyses.review.files import Account
 from codewitness.analyses.review.findings import Finding
 from codewitness.analyses.review.leftovers import leftovers
 from codewitness.analyses.review.matching import Matching
-from codewitness.analyses.review.revisions import Pair, Revision
 from codewitness.analyses.review.selection import untested
+from codewitness.snapshot.comparison import Pair, Revision
 from codewitness.snapshot.dependents import blast
 from codewitness.snapshot.traversal import Walk, with_contents
 
@@ -69,6 +69,8 @@ class Consequences:
 
     def _mark_untested(self, edits: list[Finding]) -> None:
         edited = (each for each in edits if each.revision is self._new and each.change != "affected")
-        functions = {each.vertex: each for each in edited if each.symbol.label == "Function" and each.vertex is not None}
+        functions = {
+            each.vertex: each for each in edited if each.symbol.label == "Function" and each.vertex is not None
+        }
         for number in untested(self._new, functions):
             functions[number].untested = True

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 
 from codewitness.analyses.review.findings import Finding
 from codewitness.analyses.review.matching import Matching
-from codewitness.analyses.review.revisions import CODE, RESOURCES, Revision
 from codewitness.graph.vocabulary import USES
+from codewitness.snapshot.comparison import CODE, RESOURCES, Revision
 from codewitness.snapshot.traversal import with_contents
 
 _PROVIDING = ("HANDLES", "MAPS_TO", "PUBLISHES", "CONSUMES")
@@ -46,7 +46,9 @@ def _code_edit(old: Revision, new: Revision, matching: Matching, earlier: int, l
 
 def _is_reordered(old: Revision, new: Revision, matching: Matching, earlier: int, later: int) -> bool:
     """The order of fields and of registrations can matter."""
-    before = [matching.in_new(each) for each in sorted(old.members(earlier), key=lambda n: old.vertex(n).start_line or 0)]
+    before = [
+        matching.in_new(each) for each in sorted(old.members(earlier), key=lambda n: old.vertex(n).start_line or 0)
+    ]
     after = sorted(new.members(later), key=lambda each: new.vertex(each).start_line or 0)
     kept = set(before) & set(after)
     return [each for each in before if each in kept] != [each for each in after if each in kept]

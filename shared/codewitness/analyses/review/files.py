@@ -7,9 +7,9 @@ from collections import defaultdict
 from collections.abc import Collection
 from functools import cached_property
 
-from codewitness.analyses.review.dependencies import Bump, bumps_in, declares_dependencies, normal
 from codewitness.analyses.review.findings import Finding
-from codewitness.analyses.review.revisions import Pair, Revision
+from codewitness.snapshot.comparison import Pair, Revision
+from codewitness.snapshot.dependency_changes import Bump, bumps_in, declares_dependencies, normal
 from codewitness.snapshot.gaps import ProjectGaps
 from codewitness.snapshot.revisions import packages_of
 from codewitness.source.comparing import ChangedFile

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 from codewitness.analyses.cutting import Standing
 from codewitness.analyses.hits import Hit, chain_of
-from codewitness.analyses.review.revisions import RESOURCES, Revision
 from codewitness.analyses.symbols import Symbol
 from codewitness.answer import Evidence
+from codewitness.snapshot.comparison import RESOURCES, Revision
 from codewitness.snapshot.traversal import Walk, describe
 
 EDITS = ("removed", "renamed", "moved", "altered", "added")
@@ -57,7 +57,13 @@ class Finding:
 
     def rank(self) -> tuple[int, bool, int, str, int]:
         depth = self.way[0].depths[self.way[1]] if self.way else 0
-        return _ORDER.index(self.change), not self.still_uses, depth, self.symbol.path or "", self.symbol.start_line or 0
+        return (
+            _ORDER.index(self.change),
+            not self.still_uses,
+            depth,
+            self.symbol.path or "",
+            self.symbol.start_line or 0,
+        )
 
     def standing(self) -> Standing:
         """The tests to run are part of the answer, so they are not the first to be cut."""

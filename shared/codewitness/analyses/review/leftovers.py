@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from codewitness.analyses.review.matching import Matching
-from codewitness.analyses.review.revisions import RESOURCES, Revision
 from codewitness.graph.vocabulary import USES
+from codewitness.snapshot.comparison import RESOURCES, Revision
 from codewitness.snapshot.network import Arc
 from codewitness.text.names import NAME
 

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator
 from difflib import SequenceMatcher
 from functools import cache
 from itertools import product
 from posixpath import dirname
 
-from codewitness.analyses.review.revisions import CODE, RESOURCES, Revision
+from codewitness.snapshot.comparison import CODE, RESOURCES, Revision
 
 _TOKEN = re.compile(r"\w+|[^\w\s]")
 _FEWEST_WORDS = 3

@@ -7,10 +7,10 @@ from collections.abc import Iterator, Sequence
 
 from codewitness.analyses.impact.radius import DEFAULT_DEPTH
 from codewitness.analyses.review.findings import EDITS, Finding
-from codewitness.analyses.review.revisions import Pair
 from codewitness.analyses.review.selection import Selection
 from codewitness.analyses.symbols import counted, listed
 from codewitness.answer import Notice
+from codewitness.snapshot.comparison import Pair
 
 
 def prose(pair: Pair, findings: Sequence[Finding], selection: Selection, doubts: Sequence[str]) -> str:
@@ -39,7 +39,9 @@ def _counts(findings: Sequence[Finding]) -> str:
 def _lists(findings: Sequence[Finding]) -> Iterator[str]:
     groups = {
         "Rules broken": [f"{each.rule} ({each.symbol.place})" for each in findings if each.rule],
-        "Still in use though gone": [f"`{each.still_uses}` ({each.symbol.place})" for each in findings if each.still_uses],
+        "Still in use though gone": [
+            f"`{each.still_uses}` ({each.symbol.place})" for each in findings if each.still_uses
+        ],
         "Routes touched": [f"`{each.symbol.name}`" for each in findings if each.symbol.label == "Route"],
         "Changed, and no test is seen to reach it": [f"`{each.symbol.name}`" for each in findings if each.untested],
     }
@@ -53,7 +55,9 @@ def wider_tests(findings: Sequence[Finding], selection: Selection) -> Iterator[N
     if selection.reasons:
         yield Notice("all_tests", f"Run every test, because {listed(dict.fromkeys(selection.reasons), 3)}.")
     elif more:
-        places = listed(dict.fromkeys(f"{gap.path}:{gap.line}" if gap.line else gap.path for gap in selection.widened_by), 5)
+        places = listed(
+            dict.fromkeys(f"{gap.path}:{gap.line}" if gap.line else gap.path for gap in selection.widened_by), 5
+        )
         gaps = f", or reach it through code that could not be followed ({places})" if places else ""
         message = f"Run {counted(len(more), 'more test file')}, which may load changed code{gaps}: {listed(more, 20)}."
         yield Notice("wider_tests", message)

@@ -15,17 +15,16 @@ from codewitness.analyses.review.edits import edits
 from codewitness.analyses.review.files import Account
 from codewitness.analyses.review.findings import Finding
 from codewitness.analyses.review.matching import Matching
-from codewitness.analyses.review.revisions import Pair
 from codewitness.analyses.review.rules import Ask, Verdict
 from codewitness.analyses.review.selection import Selection
 from codewitness.analyses.review.violations import added_violations, verdicts_at_head
 from codewitness.analyses.symbols import counted, listed
 from codewitness.answer import Answer, Notice, Row
 from codewitness.graph.gaps import Gap
+from codewitness.snapshot.comparison import Pair
 from codewitness.snapshot.network import network_of
 
 if TYPE_CHECKING:
-    from codewitness.indexing.sources import Sources
     from codewitness.snapshot.reader import SnapshotReader
 
 _UNLISTED = "files that are not indexed could not be compared without git's history"
@@ -46,8 +45,8 @@ class Report:
         self._selection = Selection(pair.new, sorted(self._consequences.reached), doubts)
         self._verdicts: list[Verdict] = []
 
-    def judge(self, rules_from: Sources, ask: Ask | None) -> None:
-        self._verdicts = verdicts_at_head(self._pair, rules_from, ask)
+    def judge(self, project_file: str, ask: Ask | None) -> None:
+        self._verdicts = verdicts_at_head(self._pair, project_file, ask)
         self._findings += added_violations(self._pair, self._matching, self._verdicts, ask)
 
     def answer(self, *, only_test_files: bool) -> Answer:

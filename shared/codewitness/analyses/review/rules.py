@@ -58,7 +58,9 @@ class Verdict:
         return self.problem is None and bool(self.answer.complete)
 
 
-def judge(reader: SnapshotReader, project: str, rules: Sequence[Rule], ask: Ask | None, only: Form | None) -> list[Verdict]:
+def judge(
+    reader: SnapshotReader, project: str, rules: Sequence[Rule], ask: Ask | None, only: Form | None
+) -> list[Verdict]:
     """The reader may be of any revision. A rule sees only its own project."""
     from codewitness.snapshot.revisions import queryable
 

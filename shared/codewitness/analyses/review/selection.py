@@ -10,15 +10,16 @@ from posixpath import dirname
 
 from codewitness.analyses.completeness import GapCheck
 from codewitness.analyses.impact.finding_tests import is_test_case, towards_tests
-from codewitness.analyses.review.revisions import CODE, Revision
 from codewitness.graph.gaps import Gap
+from codewitness.snapshot.comparison import CODE, Revision
 from codewitness.snapshot.traversal import Step, with_contents
 
 _TEST_FILE = re.compile(r"^tests?($|_)|[._-](test|spec)$|(Tests?|Spec)$")
 _SENDS_A_REQUEST = re.compile(
     r"(?i:\b(?:\w*client\w*(?:\(\))?|request\([\w.()]*\)|agent|browser|page|\w*mvc)\s*\.\s*"
     r"(?:get|post|put|patch|delete|head|options|open|request|generic|perform|goto)(?:async)?\()"
-    r"|\.(?:ServeHTTP|inject)\(|\bthis->(?:get|post|put|patch|delete)(?:Json)?\(|^\s*(?:get|post|put|patch|delete|visit) ",
+    r"|\.(?:ServeHTTP|inject)\(|\bthis->(?:get|post|put|patch|delete)(?:Json)?\("
+    r"|^\s*(?:get|post|put|patch|delete|visit) ",
     re.MULTILINE,
 )
 _DOTTED_STRING = re.compile(r"""["']([A-Za-z_]\w*(?:[.:]\w+)+)["']""")
@@ -56,7 +57,9 @@ class Selection:
     def _is_run_by_a_runner(self, number: int) -> bool:
         """A file may inherit all its tests, so its name counts too."""
         vertex = self._revision.vertex(number)
-        return is_test_case(self._network, number) or (vertex.label == "Module" and bool(_TEST_FILE.search(vertex.name)))
+        return is_test_case(self._network, number) or (
+            vertex.label == "Module" and bool(_TEST_FILE.search(vertex.name))
+        )
 
     def _spread(self, origins: list[int]) -> None:
         """Whatever holds a gap is taken to use what the gap may hide, and the search goes on from there."""

@@ -7,18 +7,17 @@ from collections.abc import Iterator, Sequence
 
 from codewitness.analyses.review.findings import Finding
 from codewitness.analyses.review.matching import Matching
-from codewitness.analyses.review.revisions import Pair, Revision
 from codewitness.analyses.review.rules import Ask, Verdict, judge
 from codewitness.analyses.symbols import SYMBOL_COLUMNS, Symbol
 from codewitness.answer import Row
 from codewitness.errors import InvalidInput
-from codewitness.indexing.sources import Sources
+from codewitness.snapshot.comparison import Pair, Revision
 from codewitness.source.project_file import PROJECT_FILE, Rule, parse
 
 
-def verdicts_at_head(pair: Pair, rules_from: Sources, ask: Ask | None) -> list[Verdict]:
+def verdicts_at_head(pair: Pair, project_file: str, ask: Ask | None) -> list[Verdict]:
     try:
-        rules = parse(rules_from.read(PROJECT_FILE)).rules if PROJECT_FILE in rules_from.files else []
+        rules = parse(project_file).rules
     except InvalidInput as error:
         return [Verdict(Rule(PROJECT_FILE, ""), str(error))]
     return judge(pair.new.reader, pair.new.project, rules, ask, None)

@@ -8,13 +8,17 @@ from typing import TYPE_CHECKING
 
 from codewitness.errors import NotFound, SourceError
 from codewitness.graph.adjacency import Vertex
+from codewitness.indexing import history
+from codewitness.indexing.sources import Sources, origin_of
+from codewitness.records import snapshots
 from codewitness.snapshot import revisions
+from codewitness.snapshot.dependency_changes import declares_dependencies
 from codewitness.snapshot.network import Network, network_of
+from codewitness.source.comparing import ChangedFile, Comparison, Span
+from codewitness.source.project_file import PROJECT_FILE
 
 if TYPE_CHECKING:
-    from codewitness.indexing.sources import Sources
     from codewitness.snapshot.reader import SnapshotReader
-    from codewitness.source.comparing import ChangedFile, Span
 
 CODE = ("Module", "Class", "Function", "Variable")
 RESOURCES = ("Route", "Topic", "Table")
@@ -25,7 +29,7 @@ class Revision:
 
     def __init__(self, published: SnapshotReader, sources: Sources) -> None:
         self.reader = revisions.reader_of(published, sources)
-        self.sources = sources
+        self.published, self.sources = published, sources
         self.project, self.commit = sources.project, sources.commit
         self._lines: dict[str, list[str]] = {}
 
@@ -90,23 +94,25 @@ class Pair:
     stale: frozenset[str]
     """The files that were edited after they were indexed."""
 
+    def project_file_at(self, revision: str) -> tuple[str, str]:
+        """A revision's commit, and its `.codewitness.toml`, which is empty if it has none."""
+        old = self.old
+        sources = old.sources if revision == old.commit else revisions.sources_at(old.published, old.project, revision)
+        return sources.commit, sources.read(PROJECT_FILE) if PROJECT_FILE in sources.files else ""
+
 
 def open_pair(reader: SnapshotReader, project: str, span: Span) -> Pair:
-    from codewitness.analyses.review.dependencies import declares_dependencies
-    from codewitness.indexing import history, sources
-    from codewitness.records import snapshots
-    from codewitness.source.comparing import Comparison
-
     backends, snapshot, known = reader.backends, reader.snapshot(project), revisions.registered(reader, project)
     try:
         if known is None:
             raise NotFound(f"The project {project!r} was deleted, and its history with it.")
-        origin = sources.origin_of(backends, known)
+        origin = origin_of(backends, known)
         with reader.steps.step("compare", base=span.base, head=span.head):
             compared = origin.compare(span, declares_dependencies, own_history=reader.limited)
     except (NotFound, SourceError):
         names = (span.base or "", span.head)
-        if span.from_merge_base or not all(snapshots.find(backends.db, project, n, [snapshot.project_id]) for n in names):
+        stored = (snapshots.find(backends.db, project, name, [snapshot.project_id]) for name in names)
+        if span.from_merge_base or not all(stored):
             raise
         compared = Comparison(names[0], names[0], span.head, None)
     new = Revision(reader, revisions.sources_at(reader, project, compared.head or snapshot.commit))

@@ -14,7 +14,18 @@ from codewitness.text.redaction import redact
 
 _WORD = re.compile(r"\w+")
 _DECLARING = frozenset(
-    "dependency groupId artifactId version PackageReference Include Version gem require implementation".split()
+    [
+        "dependency",
+        "groupId",
+        "artifactId",
+        "version",
+        "PackageReference",
+        "Include",
+        "Version",
+        "gem",
+        "require",
+        "implementation",
+    ]
 )
 
 
