@@ -21,7 +21,7 @@ def test_a_range_names_its_symbols_their_users_the_routes_and_the_tests(history)
     found = {}
     for row in record.rows:
         found.setdefault(row["change"], set()).add(row["name"])
-    assert (found["removed"], found["added"], found["altered"]) == ({"renew"}, {"extend"}, {"unlock"})
+    assert (found["removed"], found["added"], found["altered"]) == ({"renew"}, {"extend", "README.md"}, {"unlock"})
     assert (found["route"], found["test"]) == ({"POST /loans"}, {"test_unlock", "test_locked", "test_borrow"})
     assert {"lend", "borrow"} <= found["affected"]
     assert {each.commit for each in record.evidence} == {first, last}

@@ -36,9 +36,10 @@ def test_a_rename_or_a_move_is_one_change_and_its_leftover_users_are_named(branc
     assert (named(record, "renamed"), named(record, "moved")) == ({"crush"}, {"Sieve"})
     assert (named(record, "removed"), named(record, "added")) == (set(), {"sieves"})
     assert still_used(record) == {("fill", "grind"), ("sacks", "grind")}
-    assert branch.test_files() == ["tests/test_fill.py", "tests/test_label.py"]
     branch.replace("mill/grain/sacks.py", "grind", "crush")
+    branch.replace("mill/grain/sacks.py", "import yaml", "import yaml, mill.grain.sieves")
     assert still_used(branch.review()) == set()
+    assert branch.test_files() == ["tests/test_fill.py", "tests/test_label.py"]
 
 
 def test_a_renamed_file_is_one_change(branch):

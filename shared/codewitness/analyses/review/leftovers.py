@@ -48,7 +48,10 @@ def _remaining_lines(old: Revision, new: Revision, arc: Arc, user: int) -> tuple
     if gone.label in (*RESOURCES, "Module"):
         bound = {line for each in now if new.vertex(each.target).label == gone.label for line in each.lines}
         return tuple(sorted(lines - bound))
-    return () if any(new.vertex(each.target).name == gone.name for each in now) else tuple(sorted(lines))
+    targets = (new.vertex(each.target) for each in now)
+    # A name from a module that is gone is taken for a library's.
+    found = (each for each in targets if each.label != "External" or each.qualified_name != gone.qualified_name)
+    return () if any(each.name == gone.name for each in found) else tuple(sorted(lines))
 
 
 def _importers(old: Revision, new: Revision, matching: Matching, gone: int) -> Iterator[Leftover]:
