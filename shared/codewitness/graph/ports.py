@@ -28,6 +28,8 @@ class Blank(Struct, array_like=True, frozen=True):
     is_setting: bool = False
     owner: str = ""
     """For a parameter, the id of its function, or of its class if a constructor takes it."""
+    choices: tuple[Text, ...] = ()
+    """What it is in each branch of the code."""
 
 
 Text: TypeAlias = tuple[str | Blank, ...]
@@ -115,6 +117,8 @@ class Service(Struct, array_like=True, frozen=True):
     folder: str
     aliases: tuple[str, ...] = ()
     """Other names that the files in its folder give it."""
+    also_in: tuple[str, ...] = ()
+    """Other folders of its code."""
 
 
 class Workload(Struct, array_like=True, frozen=True):

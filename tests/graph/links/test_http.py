@@ -33,6 +33,33 @@ CLIENTS = {
             async def send(self, n): await self.http.post(f"/shelves/{n}")
         Client("http://stock:8000")
     """,
+    "Flask's config": """
+        --- app.py
+        import os
+        def create_app(app): app.config["SHELVES_URL"] = f"http://{os.getenv('A', 'stock')}/shelves"
+        --- a.py
+        from flask import current_app
+        from requests import post
+        def send(n): post(f"{current_app.config['SHELVES_URL']}/{n}")
+    """,
+    "axios with a default base": """
+        --- setup.js
+        import axios from "axios";
+        axios.defaults.baseURL = process.env.REMOTE || "http://stock";
+        --- a.js
+        import axios from "axios";
+        function send(n) { axios.post(`/shelves/${n}`); }
+    """,
+    "a fallback in Go": """
+        --- a.go
+        package a
+        import ("net/http"; "os")
+        func send() {
+          host := os.Getenv("REMOTE")
+          if host == "" { host = "stock" }
+          http.Post("http://"+host+"/shelves/1", "", nil)
+        }
+    """,
     "aiohttp": """
         --- a.py
         import aiohttp
@@ -263,6 +290,22 @@ def test_a_generated_client_reaches_the_one_service_that_fits():
     assert links(joined(client=client, stock=STOCK)) == {("load", "GET /shelves/<id>", "show")}
 
 
-def test_a_service_whose_route_is_not_known_is_still_linked():
+def test_each_branch_sends_to_its_own_service():
+    client = """
+        --- A.java
+        import org.springframework.web.client.RestTemplate;
+        class A {
+          void send(RestTemplate rest, boolean east) {
+            String url = "";
+            if (east) { url = "http://stock/shelves/1"; } else { url = "http://twin/shelves/1"; }
+            rest.getForObject(url, String.class);
+          }
+        }
+    """
+    assert {handler for _, _, handler in links(joined(client=client, stock=STOCK, twin=TWIN))} == {"show", "twin_show"}
+
+
+def test_a_service_whose_route_is_not_known_is_linked_with_a_gap():
     client = "--- a.py\nimport requests\ndef send(): requests.get('http://stock/other')\n"
-    assert links(joined(client=client, stock=STOCK)) == {("send", "GET /other", "stock")}
+    system = joined(client=client, stock=STOCK)
+    assert (links(system), doubts(system)) == ({("send", "GET /other", "stock")}, {("runtime_value", "send")})

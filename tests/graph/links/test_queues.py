@@ -168,6 +168,32 @@ def test_an_event_is_routed_by_the_name_of_its_class():
     assert links(joined(sender=sender, receiver=receiver)) == {("A.Send", "Baked", "B.Consume")}
 
 
+def test_a_shared_class_publishes_for_whoever_gives_it_a_topic():
+    sender = """
+        --- a.py
+        from kafka import KafkaProducer
+        class Outlet:
+            def __init__(self, topic): self.topic = topic
+            def put(self): KafkaProducer().send(self.topic)
+        def send(): Outlet("bread.made").put()
+        def other(): Outlet("bread.sold").put()
+    """
+    assert links(joined(sender=sender, receiver=PAIRS["kafka-go to Confluent"][1])) == {("send", "bread.made", "take")}
+
+
+def test_a_value_that_is_made_from_itself_is_not_followed_for_ever():
+    looping = """
+        --- a.py
+        import grpc, pika
+        class A:
+            def go(self, channel):
+                self.queue = self.queue.name
+                self.stub = self.stub.with_options()
+                self.stub.Call(channel.basic_consume(self.queue))
+    """
+    assert doubts(joined(looping=looping)) == {("runtime_value", "A.go")}
+
+
 def test_brokers_share_no_topics():
     assert not links(joined(sender=PAIRS["Redis"][0], receiver=PAIRS["kafka-go to Confluent"][1]))
 

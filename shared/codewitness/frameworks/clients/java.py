@@ -75,7 +75,7 @@ def _under_base(client: Term, url: Text) -> Text:
         if made.method in _BASES and made.arguments:
             return under(spelled(made.arguments[0]), url)
     first = url[0] if url else ""
-    is_relative = "://" not in first if isinstance(first, str) else len(url) == 1 and bool(first.owner)
+    is_relative = isinstance(first, str) or (len(url) == 1 and bool(first.owner or first.choices))
     return under(base_set_elsewhere(client), url) if is_relative else url
 
 

@@ -33,7 +33,10 @@ def add_services(ports: Ports, project: str, manifests: Mapping[str, str], sourc
     for folder in folders:
         plain = basename(folder) or project
         name = folder if folder and namesakes[plain] > 1 else plain
-        ports.services.append(Service(name, folder, tuple(sorted((aliases[folder] | {plain}) - {name}))))
+        # Go's usual layout has a program's `main` under cmd, and the rest under internal.
+        internal = re.sub(r"(^|/)cmd/(?=[^/]+$)", r"\1internal/", folder)
+        also_in = (internal,) if internal != folder and internal in sources else ()
+        ports.services.append(Service(name, folder, tuple(sorted((aliases[folder] | {plain}) - {name})), also_in))
 
 
 def _folders(ports: Ports, manifests: Mapping[str, str], sources: Collection[str]) -> set[str]:
@@ -41,7 +44,16 @@ def _folders(ports: Ports, manifests: Mapping[str, str], sources: Collection[str
     # The only manifest inside an image's folder is that of the image's code.
     inside = Counter(dirname(folder) for folder in built if folder)
     wrapped = {folder for folder in images - built if folder and inside[folder] == 1}
-    return images | {folder for folder in built if dirname(folder) not in wrapped} or {""}
+    found = images | {folder for folder in built if dirname(folder) not in wrapped}
+    return found | _with_entry_points(manifests, sources) or {""}
+
+
+def _with_entry_points(manifests: Mapping[str, str], sources: Collection[str]) -> set[str]:
+    """Several programs under one manifest, as Go modules and Nest's workspaces lay them out."""
+    found = {dirname(folder) for folder in sources if re.fullmatch(r"apps/[^/]+/src", folder)}
+    if "go.mod" in manifests:
+        found |= {folder for folder in sources if re.fullmatch(r"(cmd|services)/[^/]+", folder)}
+    return found if len(found) > 1 else set()
 
 
 def _with_images(ports: Ports, manifests: Mapping[str, str], sources: Collection[str]) -> set[str]:

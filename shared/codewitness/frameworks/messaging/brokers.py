@@ -175,7 +175,7 @@ CLIENTS = (
             Operation("xread", CONSUMES, "streams 0"),
             Operation("xreadgroup", CONSUMES, "streams 2"),
             Operation("lpush rpush lPush rPush", PUBLISHES, "0"),
-            Operation("blpop brpop blPop brPop", CONSUMES, "0"),
+            Operation("blpop brpop blPop brPop lpop rpop lPop rPop", CONSUMES, "0"),
         ),
     ),
     Client(
@@ -187,6 +187,18 @@ CLIENTS = (
             Operation("Subscribe PSubscribe", CONSUMES, "1"),
             Operation("BLPop BRPop", CONSUMES, "2"),
             Operation("XAdd", PUBLISHES, "1.Stream"),
+        ),
+    ),
+    Client(
+        "redis",
+        "csharp",
+        r"StackExchange\.Redis|ConnectionMultiplexer|\bI(Database|Subscriber)\b",
+        (
+            Operation("Publish PublishAsync StreamAdd StreamAddAsync", PUBLISHES, "0"),
+            Operation("ListLeftPush ListLeftPushAsync ListRightPush ListRightPushAsync", PUBLISHES, "0"),
+            Operation("Subscribe SubscribeAsync", CONSUMES, "0", "1"),
+            Operation("ListLeftPop ListLeftPopAsync ListRightPop ListRightPopAsync", CONSUMES, "0"),
+            Operation("StreamRead StreamReadAsync StreamReadGroup StreamReadGroupAsync", CONSUMES, "0"),
         ),
     ),
     Client(

@@ -164,7 +164,7 @@ def _stub_by_making(receiver: Term) -> tuple[str, str] | None:
     if made.method == "getService" and made.arguments:
         return made.arguments[0].text(), "proto"
     name = made.file.dotted(made.at) if made.is_call else written_type(receiver)
-    if match := _STUB.search(name):
+    if (match := _STUB.search(name)) and not made.method.startswith("Add"):
         return match[1], described(made) or name
     # A client that proto-loader makes at run time has the service's own name.
     second = made.part(2).origin() if made.op == Op.NEW else None

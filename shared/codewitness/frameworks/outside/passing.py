@@ -20,11 +20,11 @@ from codewitness.graph.ports import Blank, Place, Text, concatenated
 from codewitness.resolve.model import File, Symbol
 
 _ADDRESS = re.compile(
-    r"(url|uri|endpoint|host|hostname|addr|address|topics?|queue|subject|channel|exchange|routingkey|stream)(name)?$"
+    r"(url|uri|endpoint|host|hostname|addr|address|topics?|queue|subject|channel|exchange|(routing|binding)key|stream)(name)?$"
     r"|^(api|url|base)?(path|route|resource|base|pattern|event|eventname|method|verb)$"
 )
 _SETTINGS_FILE = re.compile("settings|config", re.IGNORECASE)
-_MAX_DEPTH = 4
+_MAX_DEPTH = 6
 _MAX_VALUES = 8
 """A class that is made with more addresses than this is taken to have none."""
 
@@ -139,12 +139,14 @@ class Passing:
 
     def expand(self, place: Place, texts: Texts, is_test: bool, depth: int = 0) -> Iterator[tuple[Place, Texts, bool]]:
         """Each sender with its texts. Whoever tells a wrapper where to send is the sender, and the wrapper is not."""
-        for blank in (blank for text in texts for blank in _parameters(text)) if depth < _MAX_DEPTH else ():
-            calls = [each for each in self._passed.get(blank.owner, ()) if squashed(blank.name) in each.arguments]
-            if blank.owner.startswith("Function:") and not _is_only_base(blank, texts[0]):
-                senders = [(each.place, each.is_test, each) for each in calls]
-            else:
-                senders = [(place, is_test, each) for each in self._setups(place, blank, calls)]
+        if depth >= _MAX_DEPTH:
+            yield place, tuple(map(_unowned, texts)), is_test
+            return
+        if branches := _branches(texts):
+            yield from (found for each in branches for found in self.expand(place, each, is_test, depth + 1))
+            return
+        for blank in (blank for text in texts for blank in _parameters(text)):
+            senders = self._senders(place, is_test, blank, texts[0])
             for sender, in_test, call in senders:
                 given = tuple(filled(text, blank.owner, call.arguments) for text in texts)
                 yield from self.expand(sender, given, in_test, depth + 1)
@@ -152,6 +154,19 @@ class Passing:
             if any(is_test or not in_test for _, in_test, _ in senders):
                 return
         yield place, tuple(map(_unowned, texts)), is_test
+
+    def _senders(self, place: Place, is_test: bool, blank: Blank, text: Text) -> list[tuple[Place, bool, Passed]]:
+        calls = [each for each in self._passed.get(blank.owner, ()) if squashed(blank.name) in each.arguments]
+        if blank.owner != place.holder and blank.owner.startswith("Function:"):
+            # An object may be set up in several steps, and those of one file belong together.
+            calls = [each for each in calls if each.place.path == place.path and not each.is_test] or calls
+        is_whole = not _is_only_base(blank, text)
+        if blank.owner.startswith("Function:") and is_whole:
+            return [(each.place, each.is_test, each) for each in calls]
+        setups = self._setups(place, blank, calls)
+        if blank.owner.startswith("Class:") and is_whole and blank in text and len(setups) > 1:
+            return [(each.place, is_test, each) for each in setups]
+        return [(place, is_test, each) for each in setups]
 
     def _setups(self, place: Place, blank: Blank, calls: list[Passed]) -> list[Passed]:
         """The distinct ways in which a client is given its address."""
@@ -163,6 +178,16 @@ class Passing:
         useful = [each for text, each in distinct.items() if _says_more(text, blank)]
         # A client that is known only by a name could be any of several.
         return useful if len(distinct) <= (_MAX_VALUES if is_node or blank.owner == SETTINGS else 1) else []
+
+
+def _branches(texts: Texts) -> list[Texts]:
+    """The texts once for each choice of their first blank that has any."""
+    for at, text in enumerate(texts):
+        for place, piece in enumerate(text):
+            if isinstance(piece, Blank) and piece.choices:
+                chosen = (concatenated(text[:place], choice, text[place + 1 :]) for choice in piece.choices)
+                return [(*texts[:at], each, *texts[at + 1 :]) for each in chosen]
+    return []
 
 
 def _says_more(given: Text, parameter: Blank) -> bool:

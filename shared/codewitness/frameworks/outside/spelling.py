@@ -8,6 +8,8 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping
 
+from msgspec.structs import replace
+
 from codewitness.frameworks.outside.provenance import annotation, chain, option
 from codewitness.frameworks.terms import Term
 from codewitness.graph.facts import NAMING_OPS, Binding, Op, ScopeKind
@@ -21,6 +23,7 @@ SETTINGS = "settings"
 """Owns what code puts among its settings in one place, to read it in another."""
 
 _MAX_PIECES = 96
+_MAX_CHOICES = 4
 _FIELD = re.compile(r"%(?:\((\w+)\))?[-+0-9.]*[sdvqr]|\{(\w*)(?:[:!][^{}]*)?\}")
 _FORMATTERS = frozenset({"Sprintf", "sprintf", "format", "Format", "formatted"})
 _SETTINGS = re.compile(r"env|config|setting|propert|viper", re.IGNORECASE)
@@ -59,13 +62,19 @@ def with_settings(text: Text) -> Text:
     return concatenated(*(with_placeholders(piece) if isinstance(piece, str) else (piece,) for piece in text))
 
 
+def is_absolute(url: Text) -> bool:
+    """A setting that starts a URL is taken to hold its host."""
+    first = url[0] if url else ""
+    if isinstance(first, str):
+        return "://" in first
+    return first.is_setting or any(map(is_absolute, first.choices))
+
+
 def under(base: Text, url: Text) -> Text:
     """A URL that may be relative to a base."""
-    if not base or not url or "://" in literal(url[:1]):
+    if not base or not url or is_absolute(url):
         return url or base
     first, last = url[0], base[-1]
-    if isinstance(first, Blank) and first.is_setting:
-        return url
     start = (*base[:-1], last.rstrip("/")) if isinstance(last, str) else base
     return concatenated(start, "/", (first.lstrip("/"), *url[1:]) if isinstance(first, str) else url)
 
@@ -79,7 +88,8 @@ def filled(text: Text, owner: str, arguments: Mapping[str, Text]) -> Text:
         elif piece.owner == owner and squashed(piece.name) in arguments:
             pieces.append(arguments[squashed(piece.name)])
         else:
-            pieces.append((Blank(piece.name, filled(piece.default, owner, arguments), piece.is_setting, piece.owner),))
+            choices = tuple(filled(each, owner, arguments) for each in piece.choices)
+            pieces.append((replace(piece, default=filled(piece.default, owner, arguments), choices=choices),))
     return concatenated(*pieces)
 
 
@@ -112,7 +122,9 @@ class _Speller:
         name, named = "", term
         for step in term.trail():
             if (setting := self._setting(step)) is not None:
-                return self._with_fallback(setting, named)
+                return setting
+            if values := self._reassigned(step):
+                return self._either(values)
             if step.op in NAMING_OPS:
                 name, named = step.expr.text, step
         found = self._built(step)
@@ -124,16 +136,19 @@ class _Speller:
             return (Blank(name, is_setting=True, owner=SETTINGS),)
         return (Blank(name or step.method),)
 
-    def _with_fallback(self, setting: Text, variable: Term) -> Text:
-        """As in Go's `if host == "" { host = "stock" }`. An update does not see such a change in another file."""
-        file = variable.file
-        if file is not self._home or variable.op != Op.NAME or len(setting) != 1 or isinstance(setting[0], str):
-            return setting
+    def _reassigned(self, name: Term) -> list[Term]:
+        """What a local of Go or Java may hold by now. An update would not see a change to these in another file."""
+        file = name.file
+        if file is not self._home or name.op != Op.NAME or name.symbol is not None:
+            return []
+        holder, found = file.caller_id(name.at), []
         for target, value in file.facts.assignments:
-            is_same = file.exprs[target].text == variable.expr.text
-            if is_same and file.caller_id(target) == file.caller_id(variable.at) and file.exprs[value].op == Op.STRING:
-                return (Blank(setting[0].name, (file.exprs[value].text,), is_setting=True),)
-        return setting
+            if value < name.at and file.exprs[target].text == name.expr.text and file.caller_id(target) == holder:
+                found.append(name.beside(value))
+        if not found or found[-1].expr.scope == name.expr.scope:
+            return found[-1:]
+        first = [name.beside(each.value) for each in _bindings(name)[1] if each.value]
+        return first + found
 
     @staticmethod
     def _overridable(named: Term, text: Text) -> Text:
@@ -163,7 +178,7 @@ class _Speller:
         return self._called(term) if term.is_call else (Blank(),)
 
     def _either(self, alternatives: list[Term]) -> Text:
-        """A setting with its fallback. Of other alternatives, only what they start with is certain."""
+        """A setting with its fallback. Or else each is a choice, unless they differ only in a query."""
         texts = [text for text in dict.fromkeys(map(self.spell, alternatives)) if text]
         for place, text in enumerate(texts):
             if len(text) == 1 and isinstance(blank := text[0], Blank) and (blank.is_setting or blank.owner):
@@ -172,8 +187,9 @@ class _Speller:
                 return (Blank(blank.name, fallback, blank.is_setting, blank.owner),)
         if len({literal(text).partition("?")[0].rstrip(HOLE) for text in texts}) == 1:
             return texts[0]
-        local = [text for text in texts if re.match(r"https?://(localhost|127\.)", literal(text))]
-        return local[0] if local else (Blank(),) if texts else ()
+        if len(texts) > _MAX_CHOICES or not all("/" in literal(text) or HOLE not in literal(text) for text in texts):
+            return (Blank(),)
+        return (Blank(choices=tuple(texts)),) if texts else ()
 
     def _parameter(self, function: Symbol, place: int) -> Text:
         parameter = function.definition.parameters[place]
@@ -257,7 +273,7 @@ class _Speller:
 
     def _inlined(self, call: Term, function: Symbol) -> Text:
         text = self._either(_results(function)) if call.op == Op.CALL else ()
-        if not literal(text).strip(HOLE + "/") and (len(call.arguments) > 1 or not text):
+        if not is_absolute(text) and not literal(text).strip(HOLE + "/") and (len(call.arguments) > 1 or not text):
             return ()
         arguments = {name: self.spell(each) for name, each in arguments_of(call, function).items()}
         return filled(text, function.id, arguments)

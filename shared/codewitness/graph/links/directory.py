@@ -51,6 +51,7 @@ class Directory:
         for project, own in ports.items():
             for service in own.services:
                 unit = self._units[project, service.folder] = Unit(project, service.name, service.folder)
+                self._units |= {(project, folder): unit for folder in service.also_in}
                 self._name(unit, service.name, *service.aliases)
         # All are found before any is named, so that the order of the projects does not matter.
         running = [(self._source_of(name, each), each) for name, own in ports.items() for each in own.workloads]
