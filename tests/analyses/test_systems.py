@@ -7,7 +7,7 @@ import pytest
 from codewitness import Settings
 from codewitness.llm.prompt import JOINS, describe_projects
 from tests.api.conftest import idle_api
-from tests.support import ROOT, write_tree
+from tests.support import ROOT, commit, write_tree
 
 BAKERY = ["kitchen", "storefront"]
 SCALES = """
@@ -48,7 +48,9 @@ def api(tmp_path_factory):
     with idle_api(Settings.load(home=folder / "home", embeddings=False)) as api:
         for name in BAKERY:
             api.witness.index(ROOT / "examples" / "bakery" / name, project=name)
-        api.witness.index(write_tree(folder / "scales", SCALES), project="scales")
+        api.base = commit(folder / "scales", SCALES.replace("def tare(): ...", "def tare(): return 0"))
+        commit(folder / "scales", SCALES)
+        api.witness.index(folder / "scales", project="scales")
         api.witness.index(write_tree(folder / "secret", SECRET), project="secret")
         api.folder = folder
         yield api
@@ -86,6 +88,15 @@ def test_the_other_walks_cross_too(api):
     assert names(api.witness.ask("what subclasses scales.core.Scale?", projects="*")) == [("secret", "Precise")]
     dead = names(api.witness.analyse("dead_code", projects="*"))
     assert ("scales", "_unused") in dead and ("scales", "tare") not in dead
+
+
+def test_a_commit_of_a_library_affects_its_users(api):
+    record = api.witness.analyse("changes", base=api.base, repository="scales", projects="*")
+    assert {(row["project"], row["name"], row["change"]) for row in record.rows} >= {
+        ("scales", "tare", "altered"),
+        ("secret", "spy", "affected"),
+        ("secret", "test_spy", "test"),
+    }
 
 
 def test_links_topics_and_packages_are_listed(api):
