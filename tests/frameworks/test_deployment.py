@@ -44,7 +44,10 @@ FILES = {
         spring.datasource: {{password: "${{DB_PASSWORD:{SECRET}}}", url: "jdbc:mysql://db?password={SECRET}"}}
     """,
     "appsettings.json": f'{{"Stock": {{"Url": "http://stock:80/api"}}, "Links": {{"Queue": "pw={SECRET}"}}}}',
-    "nginx.conf": f"location /s {{ proxy_set_header Key {SECRET}; proxy_pass http://stock:80/api; }}",
+    "nginx.conf": f"""
+        location /s {{ proxy_set_header Key {SECRET}; proxy_pass http://stock:80/api; }}
+        location /chat {{ proxy_pass https://api.example.com/bot{SECRET}/; }}
+    """,
 }
 
 

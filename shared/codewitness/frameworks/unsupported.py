@@ -92,11 +92,11 @@ _UNSUPPORTED: dict[Hidden, dict[str, str]] = {
         """,
         "npm": """
             @aws-sdk/client-sns @azure/service-bus @dapr/dapr @golevelup/nestjs-rabbitmq @google-cloud/pubsub bull
-            bullmq kafka-node moleculer node-nats-streaming node-rdkafka pulsar-client sqs-consumer
+            bullmq kafka-node moleculer node-nats-streaming node-rdkafka pulsar-client rhea sqs-consumer
         """,
         "go": """
             cloud.google.com/go/pubsub github.com/ThreeDotsLabs/watermill github.com/apache/pulsar-client-go
-            github.com/dapr/go-sdk github.com/hibiken/asynq github.com/nsqio/go-nsq
+            github.com/dapr/go-sdk github.com/hibiken/asynq github.com/nsqio/go-nsq github.com/Azure/go-amqp
         """,
         "maven": """
             com.google.cloud.pubsub io.eventuate org.apache.pulsar org.apache.rocketmq org.axonframework

@@ -124,6 +124,15 @@ CLIENTS = {
           void send(int n) { rest.postForObject(base + "/shelves/{n}", null, String.class, n); }
         }
     """,
+    "RestClient with an injected parameter": """
+        --- A.java
+        import org.springframework.web.client.RestClient;
+        class A {
+          final RestClient rest;
+          A(@Value("${remote:http://stock}") String where) { rest = RestClient.builder().baseUrl(where).build(); }
+          void send(int n) { rest.post().uri("/shelves/{n}", n).retrieve(); }
+        }
+    """,
     "WebClient from a bean": """
         --- Setup.java
         import org.springframework.web.reactive.function.client.WebClient;

@@ -95,7 +95,7 @@ def _read_builder(call: Term) -> Iterator[Sent]:
     if url and re.search(r"\b(HttpRequest|okhttp3\.Request)\b", _client_type(call.receiver)):
         verb = next((each for each in steps if each.method.lower() in VERBS | {"method"}), None)
         method = "GET" if verb is None else method_of(verb.argument(0)) if verb.method == "method" else verb.method
-        yield sent(url, method, spelled(url.arguments[0]))
+        yield sent(call, method, spelled(url.arguments[0]))
 
 
 def _read_declared(method: Symbol, interface: Symbol) -> Iterator[Sent]:

@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from codewitness.frameworks.deployment.values import address
+from codewitness.graph.links.directory import internal_name
 from codewitness.graph.ports import Proxy
 from codewitness.graph.url_patterns import segments
 
@@ -98,5 +99,8 @@ def _replaced(path: str, old: str, new: str) -> str:
 
 
 def _proxy(folder: str, prefix: str, host: str, path: str) -> Iterator[Proxy]:
-    if target := address("url", host).rstrip("/"):
+    """A rule that leads to the internet links nothing, and its path may hold a token."""
+    target = address("url", host).rstrip("/")
+    name = re.split("[:/]", target.partition("//")[2])[0]
+    if target and ("$" in name or name == "127.0.0.1" or internal_name(name)):
         yield Proxy(folder, "/" + "/".join(segments(prefix)), "/".join([target, *segments(path)]))

@@ -16,7 +16,7 @@ from codewitness.frameworks.outside.spelling import SETTINGS, arguments_of, fill
 from codewitness.frameworks.terms import Term
 from codewitness.graph.facts import Op
 from codewitness.graph.links.directory import squashed
-from codewitness.graph.ports import Blank, Place, Text, concatenated
+from codewitness.graph.ports import Blank, Place, Text, concatenated, with_placeholders
 from codewitness.resolve.model import File, Symbol
 
 _ADDRESS = re.compile(
@@ -24,6 +24,7 @@ _ADDRESS = re.compile(
     r"|^(api|url|base)?(path|route|resource|base|pattern|event|eventname|method|verb)$"
 )
 _SETTINGS_FILE = re.compile("settings|config", re.IGNORECASE)
+_INJECTED = re.compile(r'@Value\(\s*"([^"]*)"\s*\)\s*(?:final |private |val )*(?:\w+ )?(\w+)')
 _MAX_DEPTH = 6
 _MAX_VALUES = 8
 """A class that is made with more addresses than this is taken to have none."""
@@ -33,6 +34,7 @@ Texts = tuple[Text, ...]
 
 class Passed(Struct, array_like=True, frozen=True, tag=True):
     place: Place
+    """It has no line where a framework does the passing."""
     owner: str
     """The id of the function or class that is given them, or a name for a client that is set up elsewhere."""
     arguments: dict[str, Text]
@@ -77,6 +79,8 @@ def _assigned(file: File) -> Iterator[tuple[Term, str, str, Text]]:
             yield target, owner, name, spelled(value)
     if file.language == "go":
         yield from _read_into(file)
+    if file.language in ("java", "kotlin"):
+        yield from _injected(file)
     if _SETTINGS_FILE.search(file.path):
         for binding in file.facts.bindings:
             if binding.value and binding.name.isupper() and _is_address(binding.name):
@@ -89,6 +93,13 @@ def _read_into(file: File) -> Iterator[tuple[Term, str, str, Text]]:
         target, key = call.part(1), call.part(2)
         if "Env" in call.method and key.op == Op.STRING and _is_address(target.expr.text) and (owner := _owner(target)):
             yield target, owner, target.expr.text, (Blank(key.expr.text, is_setting=True),)
+
+
+def _injected(file: File) -> Iterator[tuple[Term, str, str, Text]]:
+    """Spring's `@Value("${stock.url}") String url`. Only a function's signature keeps the annotations of parameters."""
+    for function in file.symbols:
+        for written, name in _INJECTED.findall(function.definition.signature):
+            yield Term(file, 0), owner_of(function), name, with_placeholders(written)
 
 
 def assignments(file: File) -> Iterator[tuple[Term, Term]]:
@@ -161,7 +172,7 @@ class Passing:
             # An object may be set up in several steps, and those of one file belong together.
             calls = [each for each in calls if each.place.path == place.path and not each.is_test] or calls
         is_whole = not _is_only_base(blank, text)
-        if blank.owner.startswith("Function:") and is_whole:
+        if blank.owner.startswith("Function:") and is_whole and all(each.place.line for each in calls):
             return [(each.place, each.is_test, each) for each in calls]
         setups = self._setups(place, blank, calls)
         if blank.owner.startswith("Class:") and is_whole and blank in text and len(setups) > 1:

@@ -193,9 +193,6 @@ class _Speller:
 
     def _parameter(self, function: Symbol, place: int) -> Text:
         parameter = function.definition.parameters[place]
-        injected = rf'@Value\(\s*"([^"]*)"\s*\)\s*(?:final |val |private )*(?:\w+ )?{re.escape(parameter.name)}\b'
-        if match := re.search(injected, function.definition.signature):
-            return with_placeholders(match[1])
         default = self.spell(Term(function.file, parameter.default)) if parameter.default else ()
         return (Blank(parameter.name, default if literal(default) != HOLE else (), owner=owner_of(function)),)
 
