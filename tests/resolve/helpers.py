@@ -29,9 +29,9 @@ def build(text, project="demo"):
     """The graph of `--- path` sections, or of a mapping from paths to texts."""
     files = split_files(text) if isinstance(text, str) else text
     extracted = {
-        path: facts.decode(facts.encode(languages.extract(dialect, content, timeout=30)))
+        path: facts.decode(facts.encode(languages.extract(dialect, kept_text(path, content), timeout=30)))
         for path, content in files.items()
-        if (dialect := languages.dialect_of(path))
+        if (dialect := languages.dialect_of(path, content))
     }
     manifests = {path: kept_text(path, content) for path, content in files.items() if languages.is_manifest(path)}
     return linking.build_graph(project, "0" * 40, extracted, manifests, ())

@@ -36,7 +36,7 @@ class Built(NamedTuple):
 
 
 def build(sources: Sources, settings: Settings, progress: Progress) -> Built:
-    paths = paths_by_key(sources.files, settings)
+    paths = paths_by_key(sources, settings)
     extracted, parsed = _gather(paths, sources, settings, progress)
     progress("resolve", 0, 1)
     usable = {key: each for key, each in extracted.items() if not each.problem}
@@ -47,11 +47,13 @@ def build(sources: Sources, settings: Settings, progress: Progress) -> Built:
     return Built(linked.packed, count, unparsable, linked.syntax_errors, linked.state)
 
 
-def paths_by_key(files: Mapping[str, str], settings: Settings) -> dict[str, list[str]]:
+def paths_by_key(sources: Sources, settings: Settings) -> dict[str, list[str]]:
     """Source files by their key in the fact cache. The timeout is part of it, since failures are cached too."""
     paths: dict[str, list[str]] = defaultdict(list)
-    for path, digest in files.items():
-        if dialect := languages.dialect_of(path):
+    by_content = {path: digest for path, digest in sources.files.items() if languages.needs_text(path)}
+    sources.fetch(by_content.values())
+    for path, digest in sources.files.items():
+        if dialect := languages.dialect_of(path, sources.text_of(digest) if path in by_content else ""):
             paths[f"{dialect} {digest} {settings.parse_timeout:g}"].append(path)
     return paths
 

@@ -19,6 +19,12 @@ _REGISTRY = {
     "typescript": ("typescript", "ts mts cts"),
     "tsx": ("typescript", "tsx"),
     "javascript": ("typescript", "js jsx mjs cjs"),
+    "vue": ("components", "vue"),
+    "vue-ts": ("components", ""),
+    "vue-tsx": ("components", ""),
+    "svelte": ("components", "svelte"),
+    "svelte-ts": ("components", ""),
+    "notebook": ("notebooks", ""),
     "java": ("java", "java"),
     "go": ("go", "go"),
     "rust": ("rust", "rs"),
@@ -34,6 +40,18 @@ _REGISTRY = {
     "lua": ("shallow", "lua"),
 }
 _DIALECTS = {extension: dialect for dialect, (_, extensions) in _REGISTRY.items() for extension in extensions.split()}
+_LANGUAGES = {"tsx": "typescript", "vue": "javascript", "svelte": "javascript", "notebook": "python"}
+_SCRIPT_LANGUAGE = re.compile(
+    r"""<script\s(?:[^>"']|"[^"]*+"|'[^']*+')*?\blang=["']?(?:(?P<tsx>tsx)|ts|typescript)\b"""
+)
+_INTERPRETERS = {
+    "python": r"(python|pypy)[\d.]*|uv run",
+    "typescript": "ts-node|tsx|deno|bun",
+    "javascript": "node|nodejs|zx",
+    "ruby": "j?ruby",
+    "php": r"php[\d.]*",
+    "lua": r"lua(jit|[\d.]*)",
+}
 _MANIFEST = re.compile(
     r"pyproject\.toml|setup\.cfg|Pipfile|[^/]*requirements[^/]*\.(txt|in)"
     r"|package\.json|[tj]sconfig[^/]*\.json|go\.mod|go\.work|Cargo\.toml|pom\.xml|build\.gradle(\.kts)?"
@@ -59,17 +77,45 @@ class Unparsable(Exception):
     """A file is past the time or nesting limit. The message is the reason."""
 
 
+def dialect_of(path: str, text: str = "") -> str | None:
+    """The text matters only where `needs_text` says so."""
+    dialect = _dialect_by_name(path)
+    if dialect in ("vue", "svelte") and (typed := _SCRIPT_LANGUAGE.search(text)):
+        return "vue-tsx" if dialect == "vue" and typed["tsx"] else f"{dialect}-ts"
+    if text.startswith("#!") and may_be_script(path):
+        shebang = text[:200].partition("\n")[0]
+        return next(
+            (each for each, name in _INTERPRETERS.items() if re.search(rf"[!/\s]({name})(\s|$)", shebang)), None
+        )
+    return dialect
+
+
 @lru_cache(maxsize=1 << 16)
-def dialect_of(path: str) -> str | None:
+def _dialect_by_name(path: str) -> str | None:
     stem, _, extension = path.rpartition("/")[2].rpartition(".")
-    dialect = _DIALECTS.get(extension) if stem else None
-    return None if dialect is None or is_manifest(path) else dialect
+    # To compilers, a capital C is C++.
+    dialect = "cpp" if extension == "C" else _DIALECTS.get(extension.lower())
+    return dialect if stem and not is_manifest(path) else None
+
+
+def needs_text(path: str) -> bool:
+    """Whether a file's dialect depends on what it holds."""
+    return _dialect_by_name(path) in ("vue", "svelte") or may_be_script(path)
+
+
+def may_be_script(path: str) -> bool:
+    return "." not in path.rpartition("/")[2] and not is_manifest(path)
+
+
+def may_be_base_config(path: str) -> bool:
+    """A tsconfig may extend any JSON file. One with a name of its own is kept only if it has compiler options."""
+    return path.endswith(".json") and not _MANIFEST.fullmatch(path.rpartition("/")[2]) and not is_resource(path)
 
 
 def language_of(path: str) -> str:
-    """The value of the property `language`, or "" for a file that is not parsed."""
-    dialect = dialect_of(path) or ""
-    return "typescript" if dialect == "tsx" else dialect
+    """The property `language` as far as a file's name tells it, or else ""."""
+    dialect = _dialect_by_name(path) or ""
+    return _LANGUAGES.get(dialect, dialect)
 
 
 def is_manifest(path: str) -> bool:

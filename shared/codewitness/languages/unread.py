@@ -32,7 +32,7 @@ _SUFFIXES = {
     "pyx pxd": UnreadType("code", ("python", *_NATIVE)),
     "fs fsx vb": UnreadType("code", ("csharp",)),
     "ex exs erl gleam pl pm r jl rkt scm lisp el tcl sol gd cob": UnreadType("code", ()),
-    "vue svelte astro mdx": UnreadType("component", _WEB),
+    "astro mdx": UnreadType("component", _WEB),
     "razor cshtml": UnreadType("component", ("csharp",)),
     "ipynb": UnreadType("component", ("python",)),
     "sh bash zsh fish ps1 bat cmd": UnreadType("script", ()),

@@ -6,12 +6,12 @@ import hashlib
 import os
 from collections.abc import Callable, Container, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import msgspec
 
-from codewitness.errors import SourceError
+from codewitness.errors import InvalidInput, SourceError
 from codewitness.settings import Settings
 from codewitness.source import classify
 from codewitness.source.checkout import Checkout, find_checkout, repository_rules, surroundings_of
@@ -21,6 +21,7 @@ from codewitness.source.trees import CommitTree, DiskTree, printable, to_bytes
 from codewitness.text.decoding import decode
 
 CONTENT_PREFIX = "content-"
+_UNWANTED = "unwanted"
 
 
 class Sighting(msgspec.Struct, array_like=True, gc=False):
@@ -63,7 +64,9 @@ class Scanner:
     """The digests of the texts that the caller can get elsewhere."""
     progress: Callable[[int, int], None] = lambda done, total: None
     kept_text: Callable[[str, str], str] = lambda path, text: text
-    """What is kept of a file's text. The rest reaches no digest, store or cache."""
+    """What is kept of a file's text. The rest reaches no digest, store or cache. InvalidInput skips the file."""
+    wants_content: Callable[[str, bytes], bool] = lambda path, content: True
+    """For files that a name does not tell apart. One that is not wanted goes unmentioned. Unread content is empty."""
 
     def scan_commit(self, git: Git, commit: str) -> Scan:
         tree = CommitTree(git, commit)
@@ -104,7 +107,7 @@ class Scanner:
         else:
             by_blob = {path: msgspec.structs.replace(seen, stamp=seen.blob) for path, seen in memory.sightings.items()}
             digests = {seen.digest for seen in by_blob.values()}
-            scanner = Scanner(self.settings, self.is_wanted, Memory(by_blob), digests, kept_text=self.kept_text)
+            scanner = replace(self, known=Memory(by_blob), stored=digests, progress=lambda done, total: None)
             with suppress(GitFailed):
                 memory.content_names[key] = content_name(scanner.scan_commit(checkout.git, head).files)
         return memory.content_names.get(key)
@@ -116,10 +119,11 @@ class Scanner:
         for path in selection.paths:
             name = printable(path)
             seen = scan.memory.sightings[name]
-            if reason := _reason_to_skip(seen, path, selection):
-                scan.skipped[name] = reason
-            else:
+            reason = _reason_to_skip(seen, path, selection)
+            if not reason:
                 scan.files[name] = seen.digest
+            elif reason != _UNWANTED and (seen.blob or self.wants_content(path, b"")):
+                scan.skipped[name] = reason
         return scan
 
     def _sight(self, selection: Selection, scan: Scan) -> None:
@@ -149,6 +153,8 @@ class Scanner:
             return Sighting(None, problem=unreadable(content))
         if len(content) > self.settings.max_file_bytes:
             return _too_large(self.settings.max_file_bytes)
+        if not self.wants_content(path, content):
+            return Sighting(stamp, problem=_UNWANTED)
         blob = hashlib.sha1(b"blob %d\0%b" % (len(content), content), usedforsecurity=False).hexdigest()
         text = decode(content)
         if text is None:
@@ -157,7 +163,10 @@ class Scanner:
             return Sighting(stamp, blob, problem="Git LFS pointer: its content is not fetched")
         if classify.is_qt_translation(path, text):
             return Sighting(stamp, blob, problem="not source: a Qt translation")
-        text = classify.as_shown(path, self.kept_text(path, text))
+        try:
+            text = classify.as_shown(path, self.kept_text(path, text))
+        except InvalidInput as error:
+            return Sighting(stamp, blob, problem=str(error))
         digest = digest_of(text)
         texts[digest] = text
         return Sighting(stamp, blob, digest, is_minified=classify.is_minified(path, text))

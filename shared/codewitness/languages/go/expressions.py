@@ -93,9 +93,10 @@ class GoExpressions(GoTypes):
             result = self.definitions[self.exprs[self.visit(function)].parts[0]].type
             self.visit_children(listed)
             return self.add(Op.CAST, node, "", (result,))
-        if function is not None and function.type == "identifier" and (name := self.text(function)) in ("new", "make"):
-            first = (self.visit_children(listed) or [0])[:1]
-            return self.add(Op.NEW if name == "new" else Op.CAST, node, "", tuple(first))
+        is_short = function is not None and function.end_byte - function.start_byte <= len("(new)")
+        if is_short and (name := self.text(function)) in ("new", "(new)", "make"):
+            first = (self.visit_children(listed) or [0])[0]
+            return self.add(Op.CAST, node, "", (first,)) if name == "make" else self._new(node, first)
         callee = self.visit(function)
         if (applied := node.child_by_field_name("type_arguments")) is not None:
             callee = self.add(Op.APPLY, node, "", (callee, *self.visit_children(applied)))
@@ -107,6 +108,12 @@ class GoExpressions(GoTypes):
         elif self.exprs[callee].text == "As" and self.text(function) == "errors.As":
             self.facts.caught += [self.add(Op.TYPE_OF, node, "", (target,)) for target in arguments[1:]]
         return self.call(node, callee, arguments)
+
+    def _new(self, node: Node, operand: int) -> int:
+        """`new` takes a type or a value."""
+        expr = self.exprs[operand]
+        is_type = expr.op in (Op.NAME, Op.ATTRIBUTE, Op.APPLY, Op.SUBSCRIPT, Op.BUILTIN, Op.DEFINITION)
+        return self.add(Op.NEW, node, "", (operand,)) if is_type else operand
 
     def on_composite_literal(self, node: Node) -> int:
         return self._composite(node, self.visit_field(node, "type"), node.child_by_field_name("body"))

@@ -8,6 +8,7 @@ from tree_sitter import Node
 
 from codewitness.graph.facts import CALLING_OPS, Op, ScopeKind
 from codewitness.languages.go.expressions import GoExpressions
+from codewitness.languages.go.recovery import METHOD_TYPE_PARAMETERS
 from codewitness.languages.go.type_syntax import parts_of
 
 _CONSTRAINT = re.compile(rb"^//go:build[ \t]+(.+)$", re.MULTILINE)
@@ -35,25 +36,37 @@ class GoExtractor(GoExpressions):
 
     def on_function_declaration(self, node: Node) -> None:
         name, receiver = self.text(node.child_by_field_name("name")), node.child_by_field_name("receiver")
+        if name == METHOD_TYPE_PARAMETERS:
+            return
+        head = self._generic_head(node) or node
         index = self.define(
             "function" if receiver is None else "method",
             name,
             node,
             bind=receiver is None and name not in ("init", "_"),
             is_public=name[:1].isupper(),
-            docstring=self.documentation(node),
+            docstring=self.documentation(head),
         )
         self.enter(ScopeKind.FUNCTION, index)
-        self.declare_type_parameters(index, node)
+        self.declare_type_parameters(index, head)
         declaration = next(iter(parts_of(receiver)), None)
         owner = self.definitions[index].receiver = self._receiver_type(declaration) if declaration else 0
         self.declare_signature(index, node)
+        if head is not node:
+            method, listed = self.definitions[index], self.text(head.child_by_field_name("type_parameters"))
+            method.start_line = head.start_point[0] + 1
+            method.signature = method.signature.replace(f"{name}(", f"{name}{' '.join(listed.split())}(", 1)
         if declaration is not None and (own := declaration.child_by_field_name("name")) is not None:
             self.bind(self.text(own), type=owner)
         self.visit_children(node.child_by_field_name("body"))
         self.leave()
 
     on_method_declaration = on_function_declaration
+
+    def _generic_head(self, method: Node) -> Node | None:
+        """The declaration before a method, into which recovery has moved that method's type parameters."""
+        before = method.prev_named_sibling if method.type == "method_declaration" else None
+        return before if before and self.text(before.child_by_field_name("name")) == METHOD_TYPE_PARAMETERS else None
 
     def _receiver_type(self, declaration: Node) -> int:
         """A receiver such as `*List[T]` declares T, whose constraint is the one that `List` gives it."""

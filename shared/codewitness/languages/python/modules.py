@@ -27,8 +27,9 @@ class Modules:
         self._sources: dict[str, list[File]] = {}
         self._namespaces: dict[str, Namespace] = {}
         self._packages = {file.folder for file in files.values() if file.stem == "__init__"}
+        importable = [file for file in files.values() if file.basename.lower().endswith((".py", ".pyi", ".pyw"))]
         # A package hides a module of its name, and a stub only adds to its source file.
-        for file in sorted(files.values(), key=lambda file: (file.stem != "__init__", file.path.endswith(".pyi"))):
+        for file in sorted(importable, key=lambda file: (file.stem != "__init__", file.path.endswith(".pyi"))):
             known = self._sources.setdefault(self._key(file), [])
             if not known or (file.path == known[0].path + "i"):
                 known.append(file)
@@ -63,7 +64,7 @@ class Modules:
 
     @staticmethod
     def _key(file: File) -> str:
-        return file.folder if file.stem == "__init__" else file.path.rpartition(".")[0]
+        return file.folder if file.stem == "__init__" else join(file.folder, file.stem)
 
     def _in_package(self, folder: str) -> bool:
         for each in _upwards(folder):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 
-from codewitness.graph.facts import Op
+from codewitness.graph.facts import Expr, Op
 from codewitness.languages.typescript.statements import WHOLE_MODULE
 from codewitness.resolve.model import File
 
@@ -14,7 +14,7 @@ MIN_STARS = 8
 
 class Barrel:
     def __init__(
-        self, file: File, exports: Mapping[File, Mapping[str, str]], find: Callable[[File, str], File | None]
+        self, file: File, exports: Mapping[File, Mapping[str, str]], find: Callable[[File, Expr], File | None]
     ) -> None:
         self._exports, self._find = exports, find
         self._by_name: dict[str, list[int]] = {}
@@ -40,7 +40,7 @@ class Barrel:
             module = file.exprs[file.facts.imports[index].target]
             if module.op != Op.IMPORT:
                 return None
-            source = self._find(file, module.text)
+            source = self._find(file, module)
             if source is None:
                 # An outside module that is some file's only `export *` is taken to have every name.
                 if file is not barrel:

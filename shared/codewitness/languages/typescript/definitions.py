@@ -2,38 +2,16 @@
 
 from __future__ import annotations
 
-import re
-
 from tree_sitter import Node
 
 from codewitness.graph.facts import Definition, Op, Parameter, ScopeKind
 from codewitness.languages.typescript.expressions import TypeScriptExpressions, unwrapped
+from codewitness.languages.typescript.wrappers import FUNCTIONS, callable_in
 
-FUNCTIONS = frozenset({"arrow_function", "function_expression", "generator_function"})
-CALLABLES = FUNCTIONS | {"class"}
 _FIELDS = frozenset({"public_field_definition", "field_definition", "property_signature"})
 _METHODS = frozenset({"method_definition", "method_signature", "abstract_method_signature"})
 _MODIFIERS = {"static": "static", "async": "async", "get": "property", "set": "setter", "static get": "property"}
 _STATEMENTS = ("lexical_declaration", "variable_declaration", "export_statement", "ambient_declaration")
-_HANDLER_WRAPPER = re.compile(rb"(\w+\.)?(with[A-Z]\w*|auth|(?!create)\w*([aA]sync|[cC]atch|[wW]rap|[hH]andler)\w*)")
-_TAKES_REQUEST = re.compile(rb"\(?\s*_?(req|request|ctx|c|event)\b")
-
-
-def callable_in(value: Node | None) -> Node | None:
-    """The function or class that a value is. A request handler counts within its wrapper, as in `catchAsync(f)`."""
-    inner = unwrapped(value)
-    if inner is None or inner.type != "call_expression":
-        return inner if inner is not None and inner.type in CALLABLES else None
-    callee, listed = inner.child_by_field_name("function"), inner.child_by_field_name("arguments")
-    if callee is None or listed is None or callee.end_byte - callee.start_byte > 100:
-        return None
-    if not _HANDLER_WRAPPER.fullmatch(callee.text or b""):
-        return None
-    for argument in listed.named_children:
-        parameters = argument.child_by_field_name("parameters") or argument.child_by_field_name("parameter")
-        if argument.type in FUNCTIONS and parameters and _TAKES_REQUEST.match(parameters.text or b""):
-            return argument
-    return None
 
 
 class TypeScriptDefinitions(TypeScriptExpressions):
@@ -76,25 +54,40 @@ class TypeScriptDefinitions(TypeScriptExpressions):
         else:
             self.function_body(index, inner, span)
         found = self.add(Op.DEFINITION, span, "", (index,))
-        if (wrapper := unwrapped(value)) is not None and wrapper.type == "call_expression":
-            listed = wrapper.named_children[-1].named_children
-            given = [found if each == inner else self.visit(each) for each in listed if not each.is_extra]
-            self.call(wrapper, self.visit_field(wrapper, "function"), given)
+        self._wrappers(value, inner, found)
         if value.type in ("as_expression", "satisfies_expression") and value.named_child_count > 1:
             self.expect(found, self.visit(value.named_children[-1]))
         return found
 
-    def function_body(self, index: int, node: Node, span: Node | None = None) -> None:
-        definition = self.definitions[index]
+    def _wrappers(self, value: Node, inner: Node, definition: int) -> int:
+        """Visits the calls around a function that has been visited already."""
+        call = unwrapped(value)
+        if call is None or call.type != "call_expression":
+            return definition
+        given = [
+            self._wrappers(each, inner, definition) if callable_in(each) == inner else self.visit(each)
+            for each in call.named_children[-1].named_children
+            if not each.is_extra
+        ]
+        return self.call(call, self.applied(self.visit_field(call, "function"), call), given)
+
+    def _describe(self, definition: Definition, node: Node, span: Node) -> None:
         body, result = node.child_by_field_name("body"), node.child_by_field_name("return_type")
-        definition.modifiers += self.modifiers(node) + ("arrow",) * (node.type == "arrow_function")
+        definition.modifiers += self.modifiers(node)
+        if node.type == "arrow_function":
+            definition.modifiers += ("arrow",)
         if body is None and "property" not in definition.modifiers and "setter" not in definition.modifiers:
             definition.modifiers += ("overload",)
         if definition.name:
-            start = next((each for each in (span or node).children if each.type != "decorator"), node).start_byte
+            start = next((each for each in span.children if each.type != "decorator"), node).start_byte
             header = self.one_line(start, body.start_byte if body else node.end_byte)
             definition.signature = header.removesuffix("=>").rstrip(" ;")
             definition.return_type = self.one_line(result.start_byte + 1, result.end_byte) if result else ""
+
+    def function_body(self, index: int, node: Node, span: Node | None = None) -> None:
+        definition = self.definitions[index]
+        body, result = node.child_by_field_name("body"), node.child_by_field_name("return_type")
+        self._describe(definition, node, span or node)
         self.enter(ScopeKind.FUNCTION, index)
         if node.type in FUNCTIONS and (own := node.child_by_field_name("name")) is not None:
             self.bind(self.text(own), definition=index)
@@ -137,7 +130,8 @@ class TypeScriptDefinitions(TypeScriptExpressions):
         optional = given is not None or node.type == "optional_parameter"
         each = self.add(Op.SPECIAL, node, "each", (declared,)) if is_rest and declared else declared
         each = each or self.documented_parameter(self.definitions[index], name, node)
-        value = self.add_parameter(index, Parameter(name, each, default, optional, "*" * is_rest), node, bind=False)
+        parameter = Parameter(name, each, default, optional, "*" if is_rest else "")
+        value = self.add_parameter(index, parameter, node, bind=False)
         self.pattern(target, value, 0, "parameter")
         function = self.definitions[index]
         marks = {child.type for child in node.children[len(decorators) :]} if function.kind == "constructor" else ()

@@ -12,6 +12,9 @@ from codewitness.languages.flow import TypeTests
 from codewitness.languages.typescript.types import TypeScriptTypes
 from codewitness.resolve.values import TUPLE
 
+REQUIRED = Role.CALLEE
+"""The role of an IMPORT that `require` makes."""
+COMPUTED_IMPORT = "computed import"
 _MAX_ITEMS = 64
 _WRAPPERS = frozenset({"parenthesized_expression", "non_null_expression", "satisfies_expression", "as_expression"})
 _PATHS = ("identifier", "member_expression")
@@ -68,9 +71,20 @@ class TypeScriptExpressions(TypeScriptTypes):
             loads = function.type == "import" or (function.type == "identifier" and self.text(function) == "require")
             if loads and is_plain_string(module := listed.named_children[0]):
                 found = self.add_import(node, self.string(module))
-                self.facts.imports[-1].deferred |= function.type == "import"
-                return self.add(Op.COLLECTION, node, "Promise", (found,)) if function.type == "import" else found
+                if function.type != "import":
+                    self.exprs[found].role = REQUIRED
+                    return found
+                self.facts.imports[-1].deferred = True
+                return self.add(Op.COLLECTION, node, "Promise", (found,))
+            if loads:
+                self.add(Op.SPECIAL, node, COMPUTED_IMPORT, (self.constant(Op.STRING, self._file_pattern(module)),))
         return self._call(node, function, listed)
+
+    def _file_pattern(self, specifier: Node) -> str:
+        """The name of the file that a computed specifier ends in, with a star for each unknown part."""
+        parts = specifier.named_children if specifier.type == "template_string" else [specifier]
+        pattern = "".join(self.text(each) if each.type == "string_fragment" else "*" for each in parts)
+        return pattern.rpartition("/")[2].rsplit(".", 1)[0]
 
     def _call(self, node: Node, function: Node | None, listed: Node | None) -> int:
         # The grammar reads `await f<T>(x)` as a call of `await f`, and likewise after an operator.

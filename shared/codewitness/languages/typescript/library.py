@@ -18,6 +18,8 @@ GLOBALS = frozenset(
     globalThis history isFinite isNaN localStorage location navigator parseFloat parseInt performance process
     queueMicrotask requestAnimationFrame require self sessionStorage setImmediate setInterval setTimeout
     structuredClone window after afterAll afterEach before beforeAll beforeEach describe expect it jest test vi
+    $bindable $derived $effect $host $inspect $props $state defineEmits defineExpose defineModel defineOptions
+    defineProps defineSlots withDefaults
     """.split()  # noqa: SIM905
 )
 
@@ -44,6 +46,20 @@ LIBRARY = Library("""
     react.useRef: (T) -> react.RefObject<T>
     react.createContext: (T) -> react.Context<T>
     react.useContext: (react.Context<T>) -> T
+    lodash.debounce lodash.throttle lodash.memoize lodash.once lodash/debounce lodash/throttle: (T) -> T
+    lodash-es.debounce lodash-es.throttle lodash-es.memoize lodash-es.once: (T) -> T
+    zustand/middleware.persist zustand/middleware.devtools zustand/middleware.subscribeWithSelector: (T) -> T
+    zustand/middleware/immer.immer zustand/react/shallow.useShallow zustand/shallow.useShallow: (T) -> T
+    vue.defineComponent vue.extend vue.reactive vue.readonly vue.markRaw vue.toRefs pinia.storeToRefs: (T) -> T
+    $state $state.raw $derived withDefaults: (T) -> T
+    defineProps: () -> T
+    $derived.by: (() -> T) -> T
+    vue.ref vue.shallowRef: (T) -> vue.Ref<T>
+    vue.computed: (() -> T) -> vue.Ref<T>
+    vue.Ref<T>, vue.ComputedRef<T>:
+        value: T
+    zustand.Store<T>:
+        use: ((T) -> R) -> R
     react.RefObject<T>, react.MutableRefObject<T>:
         current: T
     react.FC<P>, react.FunctionComponent<P>:

@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from typing import ClassVar
 
 from codewitness.graph.facts import END, Binding, Expr, Op, Role, ScopeKind
+from codewitness.languages.typescript.front_ends import FrontEnds
 from codewitness.languages.typescript.library import LIBRARY
-from codewitness.languages.typescript.scoping import TypeScriptScoping
 from codewitness.resolve.library import Library
 from codewitness.resolve.model import File, Scope, Symbol
 from codewitness.resolve.values import (
@@ -35,7 +35,7 @@ _LAZY_COMPONENTS = frozenset({"react.lazy", "next/dynamic"})
 _BY_ARGUMENTS = _LAZY_COMPONENTS | {"Promise.all"}
 
 
-class TypeScriptPolicy(TypeScriptScoping):
+class TypeScriptPolicy(FrontEnds):
     library: ClassVar[Library] = LIBRARY
     string_type: ClassVar[str] = "String"
     root_members: ClassVar[frozenset[str]] = frozenset({"toString", "valueOf", "hasOwnProperty", "isPrototypeOf"})
@@ -71,6 +71,8 @@ class TypeScriptPolicy(TypeScriptScoping):
                 return Meaning(Type(self._guarded_type(self.value(file, expr.parts[0]))))
             case "exports":
                 return Meaning(self.module(file.scope, file.path))
+            case "component":
+                return Meaning(self.own_component(file), None, True)
             case "import.meta":
                 return Meaning(External(expr.text))
             case "local":
@@ -144,6 +146,8 @@ class TypeScriptPolicy(TypeScriptScoping):
         expected = self.signature_of(self.expected(function))
         if expected and expected.parameters and (declared := self.view(expected.parameters[-1], "this")):
             return declared.arguments[0]
+        if owner is not None and owner.definition.kind == "object" and (instance := self.instance_around(owner)):
+            return instance
         if owner is not None and owner.definition.kind != "extension":
             return Type(Instance(owner)) if function.has("static") else self.self_type(owner)
         if function.definition.receiver:
@@ -160,11 +164,20 @@ class TypeScriptPolicy(TypeScriptScoping):
             return Meaning(Instance(value.symbols[0]) if isinstance(value, Functions) else instance_of(value))
         if isinstance(value, Functions | Signature):
             return self._function_member(value, name, role)
-        if isinstance(value, Instance) and value.of in ("Object", "Function") and name not in self.root_members:
+        kind = value.of if isinstance(value, Instance) else ""
+        if kind in ("Object", "Function") and name not in self.root_members:
             # Any object has these types, the project's own too.
             return self._function_member(Signature((), None), name, role) if name == "bind" else None
+        return self._object_member(receiver, name, role)
+
+    def _object_member(self, receiver: Value, name: str, role: int) -> Meaning | None:
+        value = concrete(receiver)
         if isinstance(value, Instance) and value.of == "Record":
             return Meaning(self.well_known(value, "@index"))
+        if isinstance(value, Instance) and value.of == "vue.Ref" and name != "value":
+            # Templates and stores unwrap a ref.
+            held = next(iter(value.arguments), None)
+            return self.member(held, name, role) if held else None
         if isinstance(value, Instance) and value.of == TUPLE:
             receiver = Instance("Array", (join(value.arguments),))
         found = super().member(receiver, name, role)
@@ -202,6 +215,11 @@ class TypeScriptPolicy(TypeScriptScoping):
         if found is not None and not isinstance(found.value, External):
             return found.value
         return self.well_known(container, "@index") or self.element(container)
+
+    def element(self, iterable: Value) -> Value | None:
+        if isinstance(iterable, Instance) and iterable.of == "vue.Ref" and iterable.arguments:
+            return iterable.arguments[0] and self.element(iterable.arguments[0])
+        return super().element(iterable)
 
     def subscript(self, file: File, expr: Expr, index: int) -> Meaning:
         source = self.meaning(file, expr.parts[0])
@@ -257,6 +275,9 @@ class TypeScriptPolicy(TypeScriptScoping):
         return known
 
     def external_result(self, callee: External, file: File, call: Expr) -> Value | None:
+        return self.store_made_by(callee, file, call) or self._library_result(callee, file, call)
+
+    def _library_result(self, callee: External, file: File, call: Expr) -> Value | None:
         first = self.value(file, call.parts[1]) if callee.name in _BY_ARGUMENTS and call.parts[1:] else None
         if callee.name == "Object.assign":
             return join([self.value(file, each) for each in call.parts[1:]])

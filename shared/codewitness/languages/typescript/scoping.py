@@ -3,17 +3,23 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import ClassVar
+from typing import TYPE_CHECKING, ClassVar
 
 from codewitness.graph.facts import END, Binding, Expr, Import, Op, Role, ScopeKind
+from codewitness.graph.gaps import Gap
 from codewitness.languages.typescript import barrels
+from codewitness.languages.typescript.expressions import COMPUTED_IMPORT, REQUIRED
 from codewitness.languages.typescript.library import GLOBALS
-from codewitness.languages.typescript.modules import Modules, package_of
+from codewitness.languages.typescript.modules import Modules
+from codewitness.languages.typescript.paths import package_of
 from codewitness.languages.typescript.statements import CERTAIN, WHOLE_MODULE
 from codewitness.resolve.incremental.signatures import EVERYTHING
 from codewitness.resolve.model import File, Scope
 from codewitness.resolve.policy import Policy
 from codewitness.resolve.values import UNKNOWN, External, Functions, Meaning, Namespace, Type, Value
+
+if TYPE_CHECKING:
+    from codewitness.resolve.builder import GraphBuilder
 
 _MAX_TESTS = 8
 _TYPE_FORMS = (Op.NAME, Op.ATTRIBUTE, Op.APPLY, Op.EITHER)
@@ -35,7 +41,6 @@ class TypeScriptScoping(Policy):
 
     def prepare(self) -> None:
         self._found = Modules(self.files, self.manifests)
-        self._located: dict[tuple[str, str], File | None] = {}
         self._outside: set[str] = set()
         self._exports: dict[File, dict[str, str]] = {}
         self._barrels: dict[File, barrels.Barrel] = {}
@@ -66,12 +71,11 @@ class TypeScriptScoping(Policy):
             name = name.rpartition(".")[0]
         return name or "builtins"
 
-    def _find(self, file: File, specifier: str) -> File | None:
-        key = file.folder, specifier
-        if key not in self._located:
-            found = self._located[key] = self._found.find(*key)
-            self.reached.update([found.path] if found else ())
-        return self._located[key]
+    def _find(self, file: File, module: Expr) -> File | None:
+        found = self._found.find(file, module.text, "require" if module.role == REQUIRED else "import")
+        if found is not None:
+            self.reached.add(found.path)
+        return found
 
     @staticmethod
     def _outside_name(specifier: str) -> str:
@@ -79,15 +83,15 @@ class TypeScriptScoping(Policy):
         return "" if specifier.startswith((".", "/", "#", "~", "@/")) else specifier.removeprefix("node:")
 
     def locate(self, file: File, module: Expr) -> Value | None:
-        target = self._find(file, module.text)
+        target = self._find(file, module)
         if target is None:
             return External(name) if (name := self._outside_name(module.text)) else None
         return self.module(target.scope, target.path)
 
     def import_targets(self, file: File, imported: Import) -> Iterable[File | str]:
         expr = file.exprs[imported.target]
-        specifier = (file.exprs[expr.parts[0]] if expr.op == Op.IMPORTED else expr).text
-        return [self._find(file, specifier) or self._outside_name(specifier)]
+        module = file.exprs[expr.parts[0]] if expr.op == Op.IMPORTED else expr
+        return [self._find(file, module) or self._outside_name(module.text)]
 
     def whole(self, value: Value | None) -> Value | None:
         """What a CommonJS module has put in place of its exports, or else the value itself."""
@@ -162,23 +166,43 @@ class TypeScriptScoping(Policy):
 
     def in_scope(self, scope: Scope, name: str, role: int, position: int, inline: bool) -> Meaning | None:
         """A name is known throughout its scope. Its declared type counts, or else all that it is assigned."""
-        bindings, file = scope.names[name], scope.file
-        tests = [each for each in bindings if each.narrows and each.position <= position < each.reach]
-        for test in reversed(tests[-_MAX_TESTS:] if role != Role.TYPE else ()):
-            if (tested := self.type_at(file, test.type)) is not None:
+        bindings = scope.names[name]
+        if len(bindings) > 1 or bindings[0].narrows:
+            if role != Role.TYPE and (tested := self._after_type_test(scope, name, role, position)):
+                return tested
+            bindings = [each for each in bindings if not each.narrows]
+        real = self.in_role(scope, bindings, role)
+        if len(real) > 1 and role != Role.TYPE and (declared := self._as_declared(scope.file, real[0], role)):
+            return declared
+        if len(real) > 1 and inline:
+            return self._as_assigned_so_far(scope, real, role, position)
+        return self.meaning_of(scope, real, role)
+
+    def _after_type_test(self, scope: Scope, name: str, role: int, position: int) -> Meaning | None:
+        tests = [each for each in scope.names[name] if each.narrows and each.position <= position < each.reach]
+        for test in reversed(tests[-_MAX_TESTS:]):
+            if (tested := self.type_at(scope.file, test.type)) is not None:
                 before = self.lookup(scope, name, role, 0) or UNKNOWN
                 return Meaning(self.narrowed(before.value, tested), before.symbol, True)
-        real = self.in_role(scope, [each for each in bindings if not each.narrows], role)
-        if len(real) > 1 and role != Role.TYPE and (real[0].value or real[0].type):
-            first = self.binding_meaning(file, real[0], role)
-            if first.value is not None and not first.inferred and not isinstance(first.value, Functions | Type):
-                return first
-        if inline and len(real) > 1:
-            earlier = [each for each in real if each.position <= position or not each.value]
-            real = earlier if any(each.value for each in earlier) else real
-            last = max((place for place, each in enumerate(earlier) if each.until == CERTAIN), default=0)
-            latest = self.meaning_of(scope, earlier[last:], role) if last else None
-            # In TypeScript, a value of which nothing is known still has the variable's type.
-            if latest is not None and (latest.value is not None or file.language == "javascript"):
-                return Meaning(latest.value, self.binding_meaning(file, real[0], role).symbol, True)
+        return None
+
+    def _as_declared(self, file: File, first: Binding, role: int) -> Meaning | None:
+        found = self.binding_meaning(file, first, role) if first.value or first.type else UNKNOWN
+        is_settled = found.value is not None and not found.inferred and not isinstance(found.value, Functions | Type)
+        return found if is_settled else None
+
+    def _as_assigned_so_far(self, scope: Scope, real: Sequence[Binding], role: int, position: int) -> Meaning | None:
+        earlier = [each for each in real if each.position <= position or not each.value]
+        real = earlier if any(each.value for each in earlier) else real
+        last = max((place for place, each in enumerate(earlier) if each.until == CERTAIN), default=0)
+        latest = self.meaning_of(scope, earlier[last:], role) if last else None
+        # In TypeScript, a value of which nothing is known still has the variable's type.
+        if latest is not None and (latest.value is not None or scope.file.language == "javascript"):
+            return Meaning(latest.value, self.binding_meaning(scope.file, real[0], role).symbol, True)
         return self.meaning_of(scope, real, role)
+
+    def link_more(self, graph: GraphBuilder, file: File) -> None:
+        for expr in file.exprs:
+            if expr.op == Op.SPECIAL and expr.text == COMPUTED_IMPORT:
+                names, reason = (file.exprs[expr.parts[0]].text,), "it loads a module whose name is computed"
+                graph.gap(Gap("runtime_value", file.path, expr.line, reason, ("IMPORTS",), names, file.language))

@@ -9,8 +9,9 @@ from __future__ import annotations
 from tree_sitter import Node
 
 from codewitness.graph.facts import END, Op, Role, ScopeKind
-from codewitness.languages.typescript.definitions import TypeScriptDefinitions, callable_in
+from codewitness.languages.typescript.definitions import TypeScriptDefinitions
 from codewitness.languages.typescript.expressions import is_plain_string, unwrapped
+from codewitness.languages.typescript.wrappers import callable_in
 
 WHOLE_MODULE = "="
 _UNNAMED_EXPORT = "<default>"
@@ -97,14 +98,20 @@ class TypeScriptExtractor(TypeScriptDefinitions):
         self.pattern(target, value, declared, keyword)
         self._declarator = None
 
-    def declare(self, name: Node, value: int, declared: int, keyword: str) -> None:
-        text, scopes, scope = self.text(name), self.facts.scopes, self.scope
-        if not keyword:
-            while scope and (scope, text) not in self._declared:
-                scope = scopes[scope].parent
-            self.name(name)
+    def _home_of(self, name: str, keyword: str) -> int:
+        """The scope that a declaration puts a name in, or in which an assignment finds it."""
+        scopes, scope = self.facts.scopes, self.scope
+        while not keyword and scope and (scope, name) not in self._declared:
+            scope = scopes[scope].parent
         while keyword == "var" and scopes[scope].kind == ScopeKind.BLOCK and scopes[scope].definition < 0:
             scope = scopes[scope].parent
+        return scope
+
+    def declare(self, name: Node, value: int, declared: int, keyword: str) -> None:
+        text = self.text(name)
+        scope = self._home_of(text, keyword)
+        if not keyword:
+            self.name(name)
         is_new = (scope, text) not in self._declared
         self._declared.add((scope, text))
         definition = self._defined(value)
