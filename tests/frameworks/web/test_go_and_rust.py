@@ -42,6 +42,16 @@ def test_echo_groups_in_fields_and_behind_an_interface():
     assert not route_gaps(graph)
 
 
+def test_a_mux_is_mounted_through_the_middleware_around_it():
+    graph = go(
+        "example.com/logs",
+        """
+        func api() http.Handler { m := http.NewServeMux(); m.HandleFunc("GET /a", h); return logs.Wrap(m) }
+        func main() { http.Handle("/v1/", http.StripPrefix("/v1", api())) }""",
+    )
+    assert handlers(graph) == {"GET /v1/a h"}
+
+
 def test_fiber():
     graph = go(
         "github.com/gofiber/fiber/v2",

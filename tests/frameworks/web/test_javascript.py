@@ -118,7 +118,7 @@ def test_koa_and_hono():
         import { Hono } from "hono";
         import { OpenAPIHono, createRoute } from "@hono/zod-openapi";
         function save() {}
-        const books = new Hono().basePath("/books").get("/:id", save).put(save).on(["PATCH"], "/x", save);
+        const books = new Hono().basePath("/books").get<"/:id">("/:id", save).put(save).on(["PATCH"], "/x", save);
         const described = new OpenAPIHono().openapi(createRoute({ method: "post", path: "/tasks/{id}" }), save);
         new Hono<Env>().route("/h", books).route("/", described);
     """)

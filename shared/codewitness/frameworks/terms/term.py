@@ -220,7 +220,7 @@ def calls_in(file: File, names: Container[str] | None = None) -> list[Term]:
     exprs = file.exprs
     # Before a file is linked it has no sites.
     calls = file.sites or [at for at, expr in enumerate(exprs) if expr.op in CALLING_OPS]
-    named = [at for at in calls if names is None or exprs[exprs[at].parts[0]].text in names]
+    named = [at for at in calls if names is None or file.callee_name(at) in names]
     # An annotation with arguments, or a conversion, only looks like a call.
     return [Term(file, at) for at in named if file.sites or file.policy.site(file, at) is not None]
 

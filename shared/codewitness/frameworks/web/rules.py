@@ -6,13 +6,14 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from codewitness.frameworks.terms import HOLE, Term
+from codewitness.frameworks.terms import HOLE, Term, returned
 from codewitness.frameworks.web.findings import VERBS
 from codewitness.frameworks.web.reader import RouterPart, handler_of, methods_in, url_of
 from codewitness.frameworks.web.routers import RouterReader, Rule
 from codewitness.graph.facts import Op
 
 SAME = Rule()
+_MAX_WRAPPERS = 5
 _METHOD_FIRST = re.compile(r"([A-Z]+)[ \t]+(.*)", re.DOTALL)
 
 
@@ -118,16 +119,15 @@ def _is_known(found: RouterPart | None) -> bool:
     return found is not None and bool(found.framework)
 
 
-def router_within(reader: RouterReader, term: Term) -> RouterPart | None:
-    """The router itself, or the one that middleware is wrapped around."""
-    for _ in range(4):
-        if (found := reader.router(term.part(0) if term.op == Op.SPREAD else term)) is not None:
-            return found
-        call = term.origin()
-        if call.op != Op.CALL or len(call.arguments) != 1 or term.file.language != "go":
-            return None
-        term = call.arguments[0]
-    return None
+def router_within(reader: RouterReader, term: Term, depth: int = 0) -> RouterPart | None:
+    """The router itself or, in Go, the one that middleware is wrapped around."""
+    found = reader.router(term.part(0) if term.op == Op.SPREAD else term)
+    call = term.origin()
+    if found is not None or call.op != Op.CALL or term.file.language != "go" or depth > _MAX_WRAPPERS:
+        return found
+    inner = [*(call.arguments if len(call.arguments) == 1 else ()), *filter(None, [returned(call)])]
+    routers = (router_within(reader, each, depth + 1) for each in inner if each.at)
+    return next(filter(_is_known, routers), None)
 
 
 def is_url(term: Term) -> bool:
