@@ -135,10 +135,12 @@ def test_a_url_gives_the_graph_of_its_folder_and_is_not_fetched_twice(witness, r
     assert files_holding(witness.settings.home, TOKEN) == []
 
 
-def test_a_snapshot_keeps_source_manifests_and_notes_only(witness, root):
-    witness.index(write_tree(root, "--- .codewitness.md\nNotes\n--- docs/.codewitness.md\n--- .env\nKEY=1\n"))
+def test_a_snapshot_keeps_what_answers_need_and_no_secret(witness, root):
+    more = "--- .codewitness.md\nNotes\n--- logo.png\n--- .env\nKEY=sesame\n--- app.ini\nlogin = sesame\n"
+    witness.index(write_tree(root, more))
     stored = snapshots.files(witness.backends.db, live(witness).id)
-    assert set(stored) == {".codewitness.md", "bread.py", "oven.py", "pyproject.toml"}
+    assert set(stored) == {".codewitness.md", ".env", "app.ini", "bread.py", "oven.py", "pyproject.toml"}
+    assert not any("sesame" in text for _, text in snapshots.texts(witness.backends.db, set(stored.values())))
 
 
 def test_a_snapshot_that_a_record_names_outlives_its_source(stack, root):

@@ -104,16 +104,19 @@ class GapCheck:
             known = ProjectGaps(self._reader, project)
             holders = [self._network.vertices[vertex] for vertex in members]
             if _hides(CALLS, facts):
-                ids = {holder.id for holder in holders}
-                calls = (call for call in known.calls() if call.caller in ids)
-                # A bare name that is not bound is a variable, and may hold any function.
-                inward = (call for call in calls if with_externals or not call.is_member or call.name in self._names)
-                self._add(project, map(as_gap, inward))
+                self._add(project, self._calls_in(known, holders, with_externals))
             for holder in holders:
                 gaps = (gap for gap in known.in_file(holder.path or "") if _hides(gap.hides, facts))
                 self._add(project, (inner for gap in gaps for inner in self._inside(gap, holder)))
             self._add(project, self._shallow(facts, members))
         return self
+
+    def _calls_in(self, known: ProjectGaps, holders: Iterable[Vertex], with_externals: bool) -> Iterator[Gap]:
+        ids = {holder.id for holder in holders}
+        for call in known.calls():
+            # A bare name that is not bound is a variable, and may hold any function.
+            if call.caller in ids and (with_externals or not call.is_member or call.name in self._names):
+                yield as_gap(call)
 
     def into_walk(self, vertices: Iterable[int]) -> GapCheck:
         """It rests on all that uses these vertices, by any edge, or the methods that they override."""
@@ -169,7 +172,12 @@ class GapCheck:
             # No other file can name what a function defines.
             return gap.path == vertex.path and gap.cause != "reflection"
         receiver = self._network.number(self._network.project(number), gap.receiver) if gap.receiver else None
-        return receiver is None or owner in self._relatives_of(receiver)
+        if receiver is not None:
+            return owner in self._relatives_of(receiver)
+        if gap.cause == "reflection" and gap.names == ("*",):
+            # Any member of any object: a public method, then, and no module's function or helper.
+            return vertex.is_public and vertex.kind in ("method", "constructor", "field", "class")
+        return True
 
     def _relatives_of(self, receiver: int) -> set[int]:
         """Where a member of this class or module may be defined. A mixin gets members from its subclasses' bases."""
@@ -177,7 +185,10 @@ class GapCheck:
             network = self._network
             below = [receiver, *closure(network, receiver, *_BASES, backwards=True)]
             above = [base for vertex in below for base in closure(network, vertex, *_BASES)]
-            self._relatives[receiver] = {*below, *above, *network.ends("IMPORTS").get(receiver, ())}
+            # A package's front module offers what it imports.
+            is_front = network.vertices[receiver].name in ("__init__", "index")
+            offered = network.ends("IMPORTS").get(receiver, ()) if is_front else ()
+            self._relatives[receiver] = {*below, *above, *offered}
         return self._relatives[receiver]
 
     def _unnamed_calls(self, number: int) -> Iterator[Gap]:
