@@ -43,6 +43,22 @@ def test_express_follows_chains_loops_and_wrappers():
     assert not route_gaps(graph)
 
 
+def test_middleware_runs_for_the_routes_that_follow_it_under_its_prefix():
+    graph = build("""
+        --- app.js
+        const express = require("express"), app = express(), admin = express.Router();
+        function auth() {} function role(name) {} function check() {}
+        function login() {} function show() {} function ban() {}
+        app.post("/login", check, login);
+        app.use(auth);
+        app.get("/me", show);
+        admin.post("/ban", ban);
+        app.use("/admin", role("admin"), admin);
+    """)
+    called = {(a[4:], b[4:]) for a, b in edges(graph, "CALLS") if a != "app"}
+    assert called == {("login", "check"), ("show", "auth"), ("ban", "auth"), ("ban", "role")}
+
+
 def test_routes_that_cannot_be_placed_are_gaps():
     graph = build("""
         --- app.js

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from codewitness.frameworks.web.findings import ANY, Framework
 from codewitness.frameworks.web.routers import Routing
-from codewitness.frameworks.web.rules import SAME, Group, Serve, verbs
+from codewitness.frameworks.web.rules import SAME, Group, Serve, Use, verbs
 
 ECHO = Routing(
     Framework("Echo"),
@@ -18,5 +18,6 @@ ECHO = Routing(
         "Match": Serve(handler_at=0),
         "Group": Group(),
         "Host": SAME,
+        "Use": Use(),
     },
 )

@@ -83,6 +83,15 @@ class Endpoint(Struct, array_like=True, tag=True, frozen=True):
         return Place(self.path, self.line, self.position, self.within, self.in_test)
 
 
+class Middleware(Struct, array_like=True, tag=True, frozen=True):
+    """Functions that run for what the same file adds to a router later, under a prefix."""
+
+    router: str
+    prefix: str
+    uses: tuple[str, ...]
+    place: Place
+
+
 class Root(Struct, array_like=True, tag=True, frozen=True):
     """What an application puts before the routes of all controllers under its folder."""
 
@@ -110,4 +119,4 @@ class Unread(Struct, array_like=True, tag=True, frozen=True):
     place: Place
 
 
-Finding: TypeAlias = Router | Mount | Endpoint | Root | Configured | Unread | Setting
+Finding: TypeAlias = Router | Mount | Endpoint | Middleware | Root | Configured | Unread | Setting

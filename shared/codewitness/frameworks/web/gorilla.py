@@ -9,7 +9,7 @@ from codewitness.frameworks.web.findings import ANY, Framework
 from codewitness.frameworks.web.net_http import mount_handler
 from codewitness.frameworks.web.reader import RouterPart, handler_of, methods_in, url_of
 from codewitness.frameworks.web.routers import RouterReader, Routing, Rule
-from codewitness.frameworks.web.rules import SAME, Group
+from codewitness.frameworks.web.rules import SAME, Group, Use
 
 
 class _Methods(Rule):
@@ -53,6 +53,7 @@ GORILLA = Routing(
         **dict.fromkeys(("Handler", "HandlerFunc"), _GorillaHandler(takes_url=False)),
         **dict.fromkeys(("Path", "PathPrefix"), Group()),
         "Methods": _Methods(),
+        "Use": Use(),
         **dict.fromkeys(("Subrouter", "NewRoute", "StrictSlash", "SkipClean", "UseEncodedPath", "Name"), SAME),
         **dict.fromkeys(("Host", "Schemes", "Headers", "Queries", "MatcherFunc"), SAME),
     },

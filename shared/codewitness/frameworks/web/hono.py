@@ -4,7 +4,7 @@ from codewitness.frameworks.terms import HOLE, Term
 from codewitness.frameworks.web.findings import ANY, Framework
 from codewitness.frameworks.web.reader import RouterPart, handler_of, methods_in, url_of
 from codewitness.frameworks.web.routers import RouterReader, Routing, Rule
-from codewitness.frameworks.web.rules import SAME, Group, Mounts, Serve, verbs
+from codewitness.frameworks.web.rules import SAME, Group, Mounts, Serve, Use, verbs
 
 
 class _Described(Rule):
@@ -30,6 +30,7 @@ HONO = Routing(
         "basePath": Group(),
         "route": Mounts(),
         **dict.fromkeys(("doc", "doc31"), Serve("GET")),
-        **dict.fromkeys(("use", "onError", "notFound"), SAME),
+        "use": Use(),
+        **dict.fromkeys(("onError", "notFound"), SAME),
     },
 )

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from codewitness.frameworks.terms import HOLE, Term, returned
-from codewitness.frameworks.web.findings import VERBS
+from codewitness.frameworks.web.findings import VERBS, Middleware
 from codewitness.frameworks.web.reader import RouterPart, handler_of, methods_in, url_of
 from codewitness.frameworks.web.routers import RouterReader, Rule
 from codewitness.graph.facts import Op
@@ -33,9 +33,10 @@ class Serve(Rule):
         handler = last[0].method_entry("handler") or handler_of(last[0].entry("handler") or last[0])
         if not on.framework and (handler is None or not all("/" in each or each == "*" for each in urls)):
             return
+        uses = _middleware(rest[1:] if self.handler_at == 0 else rest[:-1])
         for url in urls:
             named = _METHOD_FIRST.fullmatch(url)
-            reader.endpoint(call, on, [named[1]] if named else methods, named[2] if named else url, handler)
+            reader.endpoint(call, on, [named[1]] if named else methods, named[2] if named else url, handler, uses=uses)
 
     def _split(self, call: Term, on: RouterPart) -> tuple[list[str], list[str], list[Term]]:
         given = call.arguments
@@ -101,14 +102,37 @@ class Path(Rule):
         return len(call.arguments) == 1 and is_url(call.part(1))
 
 
+def _middleware(given: list[Term]) -> tuple[str, ...]:
+    """The ids of the project's functions among some arguments. A factory stands for the middleware that it makes."""
+    items = (item for each in given for item in each.items())
+    found = (item.function() or (item.part(0).function() if item.op == Op.CALL else None) for item in items)
+    return tuple(each.id for each in found if each)
+
+
+def _add_middleware(reader: RouterReader, call: Term, on: RouterPart, given: list[Term]) -> None:
+    if uses := _middleware([each for each in given if not _is_known(router_within(reader, each))]):
+        reader.add(Middleware(on.key, on.prefix, uses, reader.place(call)))
+
+
+class Use(Rule):
+    """Adds middleware."""
+
+    def read(self, reader: RouterReader, call: Term, on: RouterPart) -> None:
+        given = call.arguments
+        has_prefix = len(given) > 1 and is_url(given[0])
+        _add_middleware(reader, call, on.under(url_of(given[0]).rstrip("*")) if has_prefix else on, given)
+
+
 @dataclass(frozen=True)
 class Mounts(Rule):
-    """Mounts the routers among its arguments, under the prefix that may come first."""
+    """Mounts the routers among its arguments, under the prefix that may come first. The others are middleware."""
 
     def read(self, reader: RouterReader, call: Term, on: RouterPart) -> None:
         given = call.arguments
         has_prefix = len(given) > 1 and is_url(given[0]) and not _is_known(reader.router(given[0]))
         prefixes = [url_of(each) for each in given[0].items()] if has_prefix else [""]
+        for prefix in prefixes:
+            _add_middleware(reader, call, on.under(prefix), given)
         for argument in given[1:] if has_prefix else given:
             for child in filter(None, (router_within(reader, each) for each in argument.items())):
                 for prefix in prefixes:

@@ -7,11 +7,21 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from codewitness.frameworks.web.findings import ANY, Endpoint, Finding, Framework, Mount, Place, Router, Unread
+from codewitness.frameworks.web.findings import (
+    ANY,
+    Endpoint,
+    Finding,
+    Framework,
+    Middleware,
+    Mount,
+    Place,
+    Router,
+    Unread,
+)
 from codewitness.frameworks.web.reader import MAX_DEPTH
 from codewitness.frameworks.web.roots import Roots
 from codewitness.graph.gaps import Cause, Gap
-from codewitness.graph.url_patterns import HOLE, Candidate, Pattern, joined, picked
+from codewitness.graph.url_patterns import HOLE, Candidate, Pattern, joined, picked, segments
 from codewitness.resolve.builder import GraphBuilder
 
 _MAX_PREFIXES = 16
@@ -76,6 +86,7 @@ class Routers:
         self.crowded: set[str] = set()
         """Those with more mountings than are kept."""
         self._mounts: dict[str, list[Mount]] = defaultdict(list)
+        self._middleware: dict[str, list[Middleware]] = defaultdict(list)
         self._known: dict[str, list[Mounting]] = {}
         for each in findings:
             if isinstance(each, Router):
@@ -84,12 +95,26 @@ class Routers:
                     self.declared[each.key] = each
             elif isinstance(each, Mount):
                 self._mounts[each.child].append(each)
+            elif isinstance(each, Middleware):
+                self._middleware[each.router].append(each)
 
     def is_application(self, key: str) -> bool:
         return key in self.declared and self.declared[key].is_application
 
     def framework(self, mounting: Mounting) -> Framework:
         return next(self.declared[key].framework for key in reversed(mounting.routers) if key in self.declared)
+
+    def used_for(self, endpoint: Endpoint, mounting: Mounting) -> Iterator[str]:
+        """The ids of the functions that the framework runs for a route, besides its handler."""
+        steps: list[Mount | Endpoint] = [*mounting.mounts, endpoint]
+        for key, step in zip(mounting.routers, steps, strict=True):
+            yield from step.uses
+            yield from self.declared[key].uses if key in self.declared else ()
+            below, place = segments(step.prefix if isinstance(step, Mount) else step.url), step.place
+            for each in self._middleware.get(key, ()):
+                is_before = each.place.path == place.path and each.place.position <= place.position
+                if is_before and below[: len(segments(each.prefix))] == segments(each.prefix):
+                    yield from each.uses
 
     def mountings(self, key: str, depth: int = 0) -> list[Mounting]:
         """Empty for a key that never proved to be a router."""
@@ -209,11 +234,8 @@ class _RouteMaker:
 
     def _add_uses(self, endpoint: Endpoint, mounting: Mounting) -> None:
         """What the framework runs for a route counts as called by its handler."""
-        declared, graph = self._routers.declared, self._graph
-        holders: list[Endpoint | Mount | Router] = [endpoint, *mounting.mounts]
-        holders += [declared[key] for key in mounting.routers if key in declared]
-        line = _line_in_handler(endpoint)
-        for used in (each for holder in holders for each in holder.uses):
+        graph, line = self._graph, _line_in_handler(endpoint)
+        for used in self._routers.used_for(endpoint, mounting) if not _is_a_tests(mounting) else ():
             if graph.has(endpoint.handler) and graph.has(used) and ("CALLS", endpoint.handler, used) not in graph.edges:
                 graph.edge("CALLS", endpoint.handler, used, line, "inferred")
 
