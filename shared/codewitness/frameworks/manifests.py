@@ -22,8 +22,8 @@ _GRADLE = re.compile(
     r"""(?:platform[ (]+)?["']([\w.-]+:[\w.-]+)(?::([^"':@\n]+))?""",
     re.MULTILINE,
 )
-_GRADLE_COMMENT = re.compile(r"""("[^"\n]*"|'[^'\n]*')|/\*.*?\*/|//[^\n]*""", re.DOTALL)
-_RUBY_COMMENT = re.compile(r"^=begin\b.*?^=end\b", re.MULTILINE | re.DOTALL)
+_GRADLE_COMMENT = re.compile(r"""("[^"\n]*"|'[^'\n]*')|/\*.*?(?:\*/|\Z)|//[^\n]*""", re.DOTALL)
+_RUBY_COMMENT = re.compile(r"^=begin\b.*?(?:^=end\b|\Z)", re.MULTILINE | re.DOTALL)
 _NODE_PROGRAM = re.compile(
     r"\b(?:node|nodemon|tsx|ts-node(?:-dev)?|bun)\s[^&|;]*?([\w./-]+\.[cm]?[jt]s)(?=\s*(?:$|[&|;]|\s))"
 )

@@ -6,6 +6,7 @@ import re
 from collections.abc import Collection, Set
 
 from codewitness.text.redaction import redact
+from codewitness.text.sql import without_values
 
 _ALWAYS_VENDORED = frozenset(
     {
@@ -85,6 +86,8 @@ def is_minified(path: str, text: str) -> bool:
 
 def as_shown(path: str, text: str) -> str:
     """A file's text as it may be stored and shown. A program's own source is left as it is."""
+    if path.endswith(".sql"):
+        text = without_values(text)
     return redact(text) if _CONFIGURATION.search(path) else text
 
 

@@ -1,6 +1,7 @@
 import pytest
 
-from codewitness.frameworks.tables import sql
+from codewitness.frameworks.tables import schemas, sql
+from codewitness.source.classify import as_shown
 from tests.frameworks.tables.helpers import check_tables
 from tests.resolve.helpers import build
 
@@ -105,3 +106,15 @@ def test_a_model_that_something_unseen_names_is_a_gap():
             id = Column(primary_key=True)
     """)
     assert [gap.line for gap in graph.gaps if "Table" in gap.hides] == [3]
+
+
+def test_an_sql_file_is_stored_without_its_values():
+    text = (
+        "-- it's the start\nCREATE USER a PASSWORD 'sec''ret';\nCREATE USER b IDENTIFIED BY \"secret\";\n"
+        "INSERT INTO t VALUES ('secret\nsecret', '\\', 'it\\'s secret');\nCOPY t FROM stdin;\nsecret\n\\.\n"
+        'CREATE TABLE "last" (id int);\n'
+    )
+    kept = as_shown("db/dump.sql", text)
+    assert as_shown("db/dump.sql", kept) == kept
+    assert "sec" not in kept
+    assert list(schemas.changes_in(kept)) == [(9, "", "last")]

@@ -61,15 +61,8 @@ class _Tables:
         """Gives the table's id. Databases mostly ignore the case of a name, so the first spelling stands."""
         name = self._spelled(name)
         if not _PLAIN_NAME.fullmatch(name):
-            self._graph.gap(
-                Gap(
-                    "runtime_value",
-                    path,
-                    line,
-                    "only a run would tell this table's name",
-                    (*ANY_ACCESS, "Table", "MAPS_TO"),
-                )
-            )
+            reason = "only a run would tell this table's name"
+            self._graph.gap(Gap("runtime_value", path, line, reason, (*ANY_ACCESS, "Table", "MAPS_TO")))
             return ""
         return name and self._graph.node("Table", name.lower(), name, path=path, start_line=line or 1)
 

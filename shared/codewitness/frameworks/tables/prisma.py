@@ -11,7 +11,7 @@ from codewitness.frameworks.tables.orm import Orm, Subject, words
 from codewitness.frameworks.terms import Term
 from codewitness.graph.facts import Op
 
-_MODEL = re.compile(r"^[ \t]*model\s+(\w+)\s*\{(.*?)^[ \t]*\}", re.MULTILINE | re.DOTALL)
+_MODEL = re.compile(r"^[ \t]*model\s+(\w+)\s*\{((?:(?!^[ \t]*model\s+\w+\s*\{).)*?)^[ \t]*\}", re.MULTILINE | re.DOTALL)
 _FIELD = re.compile(r"^[ \t]*(\w+)[ \t]+(\w+)(\[\])?(.*)", re.MULTILINE)
 _MAP = re.compile(r'@@map\(\s*(?:name:\s*)?"([^"]+)"')
 _RELATION = re.compile(r'@relation\(\s*(?:name:\s*)?"([^"]+)"')

@@ -7,7 +7,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 
 from codewitness.frameworks.tables.findings import Change
-from codewitness.frameworks.tables.sql import COMMENT
+from codewitness.text.sql import without_comments
 
 _PART = r"""(?:"[^"\n]+"|`[^`\n]+`|'[^'\n]+'|\[[^\]\n]+\]|[\w$\0{}]+)"""
 _NAME = rf"{_PART}(?:\.{_PART})*"
@@ -36,7 +36,7 @@ def bare(name: str) -> str:
 
 def changes_in(text: str) -> Iterator[tuple[int, str, str]]:
     """The line of each change, with the table's name before and after it."""
-    text = re.sub(COMMENT, lambda comment: "\n" * comment[0].count("\n"), text)
+    text = without_comments(text)
     line, position = 1, 0
     for found in _CHANGE.finditer(text):
         line, position = line + text.count("\n", position, found.start()), found.start()

@@ -8,11 +8,11 @@ from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from codewitness.frameworks.terms import HOLE
+from codewitness.text.sql import COMMENT
 
 if TYPE_CHECKING:
     from sqlglot import exp
 
-COMMENT = r"--[^\n]*+|/\*(?:[^*]|\*(?!/))*+\*/"
 _NAME = r"[^\s(),;]++"
 _STATEMENT = re.compile(
     rf"""(?:[\s(]|{COMMENT})*+

@@ -1,4 +1,4 @@
-"""The SQL that code holds in strings, and the calls that name a table outright."""
+"""The SQL that code holds in strings."""
 
 from __future__ import annotations
 
@@ -52,9 +52,8 @@ def read_statements(graph: GraphBuilder, file: File) -> Iterator[Finding]:
     has_sql = any(expr.op == Op.STRING and _KEYWORD.search(expr.text) for expr in file.exprs)
     seen: set[tuple[str, str]] = set()
     for place, given, is_run in [*_handed_over(file, has_sql), *(_kept_in_variables(file) if has_sql else ())]:
-        text = _ESCAPES.sub(" ", given.text()).replace('\\"', '"').replace("\\'", "'").replace("\\`", "`")
-        holder = _holder(place)
-        if (holder, text) in seen or not (is_run or _PLAINLY_SQL.search(text)):
+        text = _ESCAPES.sub("\n", given.text()).replace('\\"', '"').replace("\\'", "'").replace("\\`", "`")
+        if not (is_run or _PLAINLY_SQL.search(text)) or ((holder := _holder(place)), text) in seen:
             continue
         seen.add((holder, text))
         if sql.is_statement(text):
@@ -125,12 +124,10 @@ def _texts(value: Term) -> list[Term]:
 def _holder(place: Term) -> str:
     """The SQL of an annotation is its method's."""
     file = place.file
-    annotated = (
-        each.id for each in file.symbols if place.at in each.definition.decorators and each.label == "Function"
-    )
-    return (
-        next(annotated, file.caller_id(place.at)) if file.language in ("java", "kotlin") else file.caller_id(place.at)
-    )
+    for symbol in file.symbols if file.language in ("java", "kotlin") else ():
+        if symbol.label == "Function" and place.at in symbol.definition.decorators:
+            return symbol.id
+    return file.caller_id(place.at)
 
 
 def _may_be_jpql(place: Term) -> bool:
