@@ -27,7 +27,7 @@ def test_routes_dependencies_and_other_languages_can_be_queried(witness, tmp_pat
     def rows(query):
         return [tuple(row.values()) for row in witness.cypher(query).rows]
 
-    page = (Path(__file__).parents[2] / "docs/languages.md").read_text("utf-8")
+    page = (Path(__file__).parents[2] / "docs/frameworks.md").read_text("utf-8")
     assert rows(re.search(r"```cypher\n(.*?)```", page, re.DOTALL)[1]) == [("pyyaml", "app.py")]
     assert rows("MATCH (f:Function)-[:HANDLES]->(r:Route) RETURN f.name, r.name") == [("cart", "GET /cart")]
     assert rows("MATCH (f:Function {language: 'ruby'})-[:CALLS]->(g) RETURN f.name, g.name") == [("run", "help")]
