@@ -164,12 +164,9 @@ class Scanner:
         if classify.is_qt_translation(path, text):
             return Sighting(stamp, blob, problem="not source: a Qt translation")
         try:
-            kept = self.kept_text(path, text)
+            text = classify.as_shown(path, self.kept_text(path, text))
         except InvalidInput as error:
             return Sighting(stamp, blob, problem=str(error))
-        if text and not kept:
-            return Sighting(stamp, blob, problem=_UNWANTED)
-        text = classify.as_shown(path, kept)
         digest = digest_of(text)
         texts[digest] = text
         return Sighting(stamp, blob, digest, is_minified=classify.is_minified(path, text))
