@@ -30,6 +30,7 @@ from codewitness.english.meanings import (
     IS_TOP_LEVEL,
     IT,
     KINSHIP,
+    PLACEMENTS,
     THOSE,
     Grouping,
     Joined,
@@ -122,8 +123,6 @@ def _remarked(form: Form, remark: Remark) -> Form | None:
             return _with_inherited(form, remark == "only inherited")
         case "itself too":
             return _with_itself(form)
-        case "both" | "either":
-            return _rejoined(form, remark == "both")
     return form
 
 
@@ -149,19 +148,6 @@ def _holds_of_members(condition: Condition) -> bool:
     return False
 
 
-def _rejoined(form: Form, is_both: bool) -> Form | None:
-    """`(it must call both)` settles what `and` meant."""
-    choices = [each for each in form.where if isinstance(each, AnyOf)]
-    links = [each for each in form.where if isinstance(each, Related) and each.to.symbol]
-    links = [each for each in links if each.relation == links[-1].relation]
-    if len(choices) + (len(links) > 1) != 1:
-        return None
-    if is_both != bool(choices):
-        return form
-    rest = form.but(where=tuple(each for each in form.where if each not in (choices or links)))
-    return rest.having(*choices[0].conditions) if is_both else rest.having(AnyOf(tuple(links)))
-
-
 def _is_narrower(form: Form, than: Form) -> bool:
     wider = SORTS[than.kind]
     if than.symbol or (wider.kinds and (than.kind != "class" or form.kind == "type")):
@@ -171,14 +157,13 @@ def _is_narrower(form: Form, than: Form) -> bool:
 
 def _with_reach(form: Form, reach: Reach) -> Form | None:
     """Depth belongs to the last relation that can be deep, and `directly` to a place only if there is none."""
-    places = ("within", "defined_by", "contains", "defines")
-    fitting = [index for index, each in enumerate(form.where) if reaching(each, reach) and each != IS_TOP_LEVEL]
-    deep = [index for index in fitting if _relation_of(form.where[index]) not in places]
+    fitting = [_relation_of(each) for each in form.where if reaching(each, reach) and each != IS_TOP_LEVEL]
+    deep = [relation for relation in fitting if relation not in PLACEMENTS]
     if not fitting:
         return None
-    relation = _relation_of(form.where[(deep or fitting)[-1]])
-    links = (part for each in form.where for part in parts_of(each) if isinstance(part, Related))
-    if reach == ANY_DEPTH and any(link.relation == relation and link.depth not in (1, "any") for link in links):
+    relation = (deep or fitting)[-1]
+    depths = {part.depth for part in parts_of(form) if isinstance(part, Related) and part.relation == relation}
+    if reach == ANY_DEPTH and depths - {1, "any"}:
         return form
     changed = [reaching(each, reach) if _relation_of(each) == relation else each for each in form.where]
     return None if None in changed else modified(form.but(where=()), *changed)
@@ -237,11 +222,6 @@ def without_echoes(form: Form) -> Form:
     links = [each for each in form.where if isinstance(each, Related)]
     stated = {link.relation: link for link in links if HOLE not in parts_of(link)}
     is_overriding = bool(stated.keys() & {"overrides", "implements"})
-    member = stated.get("defines")
-    if member and "." in (member.to.symbol or "") and _A_SUBCLASS.where[0] in links:
-        # `Which subclasses have their own Base.save?`
-        overriding = related("overrides", member.to)
-        return without_echoes(form.but(where=tuple(overriding if each is member else each for each in form.where)))
     changes: dict[Condition, Condition | None] = {}
     for link in links:
         echoed = stated.get(link.relation) or stated.get(_SAME_IN_EFFECT.get(link.relation, link.relation))

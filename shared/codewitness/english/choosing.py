@@ -1,187 +1,176 @@
-"""Chooses the analysis that answers what was asked."""
+"""Makes a call of an analysis out of what was asked."""
 
 from __future__ import annotations
-
-from typing import Any
 
 from codewitness.analyses.query.basic import DEFAULT_LIMIT, call_for
 from codewitness.analyses.query.form import (
     ANYTHING,
     MEANINGS,
-    Condition,
+    AnyOf,
     Form,
     Has,
+    Is,
     Not,
     Order,
     Related,
     from_json,
-    parts_of,
     to_json,
 )
+from codewitness.analyses.walking import step
 from codewitness.answer import AnalysisCall
+from codewitness.english import shortcuts
+from codewitness.english.apply_modifiers import modified
 from codewitness.english.contradictions import require_satisfiable
-from codewitness.english.lexicon import IS_PUBLIC, IS_UNUSED
-from codewitness.english.meanings import Asked, Claim, Noun, Request, description_in
+from codewitness.english.meanings import IS_TEST, USED, USING, Asked, Claim, Noun, Request
 from codewitness.english.naming import Misfit, Naming
+from codewitness.english.properties import require_property
+from codewitness.english.senses import is_about_itself, kind_of
 from codewitness.english.type_check import Fitting
 
-_MAY_BE_DEAD = ("code", "symbol", "definition", "function", "method", "class", "type")
-_USING = ("imports", "uses", "calls")
-_SENDING = ("requests", "requested_by")
-_USED = ("imported_by", "used_by", "called_by", "required_by")
-_PUBLISHED, _CONSUMED = Related("published_by"), Related("consumed_by")
-_TOPICS: dict[frozenset[Condition], dict[str, Any]] = {
-    frozenset(): {},
-    frozenset({Related("used_by")}): {},
-    frozenset({_PUBLISHED}): {"role": "publishes"},
-    frozenset({_CONSUMED}): {"role": "consumes"},
-    frozenset({Not(_CONSUMED)}): {"role": "publishes", "unmatched": True},
-    frozenset({_PUBLISHED, Not(_CONSUMED)}): {"role": "publishes", "unmatched": True},
-    frozenset({Not(_PUBLISHED)}): {"role": "consumes", "unmatched": True},
-    frozenset({_CONSUMED, Not(_PUBLISHED)}): {"role": "consumes", "unmatched": True},
-}
+_IS_A_TEST = AnyOf(
+    tuple(
+        Has(*where, word)
+        for where in (("name", "starts_with"), ("decorators", "contains"))
+        for word in ("test", "Test")
+    )
+)
 
 
-def choose(fitting: Fitting, asked: Asked, wants_few: bool) -> AnalysisCall:
+def choose(naming: Naming, asked: Asked, wants_few: bool) -> AnalysisCall:
     """Raises `Misfit` or `InvalidInput` where it makes no sense of the index."""
     if isinstance(asked, Noun):
-        asked = _dead_code(asked.form) or _across_services(fitting.naming, asked.form) or asked
+        asked = shortcuts.dead_code(asked.form) or shortcuts.across_services(naming, asked.form) or asked
     if isinstance(asked, Request):
-        return _requested(fitting, asked)
-    if isinstance(asked, Claim):
-        form = fitting.claim(asked.subject, asked.conditions)
-    else:
-        form = fitting.question(_grouped(_with_limit(asked, wants_few)))
-    if form.count == "sites" and not any(map(_has_sites, form.where)):
-        raise Misfit("Only the direct calls, constructions and imports of something named can be counted by site.")
-    require_satisfiable(fitting.naming, form)
-    return _inventory(form) or call_for(from_json(to_json(form)))
+        return _call(naming, asked, Fitting(naming).things(asked.only))
+    form = _claim(naming, asked) if isinstance(asked, Claim) else _question(naming, _with_limit(asked, wants_few))
+    if request := shortcuts.inventory(form):
+        return _call(naming, request, request.only)
+    require_satisfiable(naming, form)
+    return call_for(from_json(to_json(form)))
 
 
-def _requested(fitting: Fitting, request: Request) -> AnalysisCall:
-    arguments = {
-        name: fitting.naming.spelling(value) if isinstance(value, Form) else value for name, value in request.arguments
-    }
-    only = fitting.things(request.only)
-    require_satisfiable(fitting.naming, only)
-    return _filtered(request.analysis, only, **arguments)
-
-
-def _filtered(analysis: str, only: Form, **arguments: Any) -> AnalysisCall:
-    if only.order or only.limit or only.count or only.per:
+def _call(naming: Naming, request: Request, only: Form) -> AnalysisCall:
+    if only != Form(only.kind, only.symbol, only.where):
         raise Misfit("Those rows can be neither ranked nor counted.")
-    return AnalysisCall(analysis, arguments if only == ANYTHING else arguments | {"only": to_json(only)})
+    require_satisfiable(naming, only)
+    given = {name: naming.spelling(value) if isinstance(value, Form) else value for name, value in request.arguments}
+    return AnalysisCall(request.analysis, given if only == ANYTHING else {**given, "only": to_json(only)})
 
 
-def _dead_code(form: Form) -> Request | None:
-    """Code that nothing uses may still be an entry point, which only that analysis knows."""
-    if form.kind not in _MAY_BE_DEAD or IS_UNUSED not in form.where:
-        return None
-    rest = tuple(each for each in form.where if each != IS_UNUSED)
-    only = form.but(kind="anything" if form.kind in ("code", "symbol") else form.kind, where=rest, count=None)
-    return Request("dead_code", (("public", True),) if IS_PUBLIC in rest else (), only)
+def _claim(naming: Naming, claim: Claim) -> Form:
+    fitting, subject = Fitting(naming), claim.subject
+    if (subject.symbol or "").endswith("/") or naming.labels(subject) in ({"Folder"}, {"Service"}):
+        # Whether a folder does something is best shown by the files in it that do.
+        return fitting.things(Form("module", where=(Related("within", subject), *claim.conditions)))
+    named = naming.settled(subject, None)
+    kind = kind_of(naming.labels(named))
+    fitted = modified(Form(), *(fitting.condition(each, kind) for each in claim.conditions)) or Form()
+    return named.but(where=fitted.where if fitted.kind == "code" else (Is(fitted),))
 
 
-def _across_services(naming: Naming, form: Form) -> Request | None:
-    """What joins services and projects is no stored edge."""
-    ways = [
-        ("via", each.value) for each in form.where if isinstance(each, Has) and each.property == "via" and each.value
-    ]
-    link = form.where[0] if len(form.where) == 1 + len(ways) else None
-    if not isinstance(link, Related) or link.relation not in (*_USING, *_USED, *_SENDING) or link.depth != 1:
-        return None
-    if form.kind not in ("code", "service", "project") or form != Form(form.kind, where=form.where) or link.times:
-        return None
-    other, is_backwards = link.to, MEANINGS[link.relation].backwards
-    if form.kind == "service" and other in (ANYTHING, Form(), Form("service")):
-        return Request("service_links", tuple(ways))
-    if form.kind == "service" and other.kind == "route" and other.symbol:
-        return Request("service_links", (("key", other.symbol), *ways))
-    if unit := _unit_named(naming, other, is_expected=form.kind != "code"):
-        return Request("service_links", (("source" if is_backwards else "to", unit), *ways))
-    is_package = other.symbol and (naming.meanings(other.but(kind="package")) or not naming.meanings(other))
-    if form.kind == "project" and other.symbol and is_package and not (is_backwards or ways):
-        return Request("dependents", (("package", other.symbol),))
-    return None
+def _question(naming: Naming, form: Form) -> Form:
+    if named := form if form.symbol else _sought(naming, form):
+        return _definition(naming, named)
+    fitted = Fitting(naming).things(_own_members(naming, _by_package(_by_folder(form))))
+    if (fitted.kind == "code" and not fitted.where) or any(
+        isinstance(each, Is) and each.form.symbol for each in form.where
+    ):
+        raise Misfit("The question does not say what to look for.")
+    if fitted.count == "sites" and not any(map(_has_sites, fitted.where)):
+        raise Misfit("Only the direct calls, constructions and imports of something named can be counted by site.")
+    if not all(map(is_about_itself, fitted.where)) or fitted.per == "package" or Has("is_component") in fitted.where:
+        return fitted
+    if fitted.kind == "function" and IS_TEST in form.where:
+        return fitted.having(_IS_A_TEST)
+    return fitted.but(kind="definition") if fitted.kind == "code" else fitted
 
 
-def _unit_named(naming: Naming, form: Form, is_expected: bool) -> str | None:
-    if form.kind == "project" and is_expected:
-        return form.symbol
-    name = form.symbol or (description_in(form.where[0]) if len(form.where) == 1 else None)
-    if name is None or not (form.kind == "service" or (is_expected and form.kind == "code")):
-        return None
-    services = naming.meanings(Form("service", name))
-    return services[0][0].name if len(services) == 1 else None
-
-
-def _inventory(form: Form) -> AnalysisCall | None:
-    """A plain list of routes or the like has an analysis that also gives the code behind each."""
-    if form.symbol or form.order or form.limit or form.count:
-        return None
-    match form:
-        case Form("route", _, where) if _relations(form) <= {"within", "defined_by", "handled_by"}:
-            return _filtered("routes", form if where else ANYTHING)
-        case Form("table", _, where) if _relations(form) <= {"within", "mapped_by"}:
-            return _filtered("tables", form if where else ANYTHING)
-        case Form("topic", _, where) if (arguments := _TOPICS.get(frozenset(where))) is not None:
-            return AnalysisCall("topics", dict(arguments))
-        case Form("port") if not _relations(form):
-            raise Misfit("The index does not know which network ports are used.")
-        case Form("envvar", _, (Related("env_read_by" | "used_by", readers, times=None, scope="any"),)):
-            return _filtered("env_vars", readers)
-        case Form("envvar", _, where) if all(isinstance(each, Has) for each in where):
-            return _filtered("env_vars", form if where else ANYTHING)
-    return None
-
-
-def _relations(form: Form) -> set[str]:
-    return {part.relation for part in parts_of(form) if isinstance(part, Related)}
-
-
-def _has_sites(condition: Condition) -> bool:
+def _has_sites(condition: object) -> bool:
     match condition:
         case Related("calls" | "instantiates" | "imports", Form(symbol=str()), 1):
             return True
     return False
 
 
+def _definition(naming: Naming, form: Form) -> Form:
+    labels = naming.labels(form)
+    if labels & {"Folder", "External"}:
+        raise Misfit(f"`{form.symbol}` has no definition in the project.")
+    if form.where and labels == {"Variable"}:
+        naming.require_code(form.symbol or "")
+    if form.order:
+        require_property(form.order.by, kind_of(labels))
+    naming.require_sought(form)
+    return naming.settled(form.but(order=None), None).but(order=form.order)
+
+
+def _sought(naming: Naming, form: Form) -> Form | None:
+    """`which file has X` and `where is X implemented`, of a plain function, ask where X is."""
+    match form:
+        case Form("code" | "module", _, (Related("defines" | "contains", Form(symbol=str()) as to),), count=None):
+            return to
+        case Form("code" | "module", _, (Related("implements", Form(symbol=str()) as to),), count=None):
+            found = naming.symbols(to)
+            below = step(naming.reader, found, ("OVERRIDES", "IMPLEMENTS", "INHERITS_FROM"), backwards=True)
+            return to if found and not below and found[0].kind not in ("interface", "trait", "route") else None
+    return None
+
+
+def _own_members(naming: Naming, form: Form) -> Form:
+    """`the methods that Child overrides` or `implements` are Child's own. A library's base is better than none."""
+    match form.where:
+        case (Related("overridden_by", to),) if naming.labels(to) == {"Class"}:
+            return form.but(kind="method", where=(Related("within", to), Related("overrides")))
+        case (Related("implemented_by", to),) if form.kind in ("method", "function") and naming.labels(to) <= {"Class"}:
+            return form.but(where=(Related("within", to),))
+        case (Related("inherited_by", to),) if form.kind in ("type", "class"):
+            bases = {hop.reached.label for hop in step(naming.reader, naming.symbols(to), MEANINGS["inherits"].types)}
+            return form.but(kind="external") if bases == {"External"} else form
+    return form
+
+
 def _with_limit(asked: Noun, wants_few: bool) -> Form:
     """`the longest function` is one, and `the longest functions` are a few. To sort is to leave none out."""
     form = asked.form
-    if form.symbol:
-        return form
-    if form.order is None and not (form.per and form.count and wants_few):
-        if form.limit == 1 and not form.per:
-            raise Misfit("The question does not say which one.")
-        return form
-    if form.kind == "function" and form.order == Order("used_by"):
+    if (form.kind, form.order) == ("function", Order("used_by")):
         form = form.but(order=Order("called_by"))
-    if asked.is_plural and not wants_few:
-        if form.limit is None and form.order and form.order.by in MEANINGS:
-            raise Misfit("To rank by a relation, say how many are wanted.")
+    is_ranked = form.order or (form.per and form.count and wants_few)
+    if form.limit == 1 and not (is_ranked or form.per):
+        raise Misfit("The question does not say which one.")
+    if form.symbol or form.limit or not is_ranked:
         return form
-    return form.but(limit=form.limit or (DEFAULT_LIMIT if asked.is_plural else 1))
+    if wants_few or not asked.is_plural:
+        return form.but(limit=DEFAULT_LIMIT if asked.is_plural else 1)
+    if form.order and form.order.by in MEANINGS:
+        raise Misfit("To rank by a relation, say how many are wanted.")
+    return form
 
 
-def _grouped(form: Form) -> Form:
-    """Folders and packages have no edges of their own, so a question about them counts files by folder or package."""
+def _by_folder(form: Form) -> Form:
+    """A folder has no imports of its own, so a question about those counts its files."""
     if form.per == "package" and form.kind not in ("module", "code"):
         form = form.but(per="folder")
-    if form.per in ("file", "folder", "class", "project") and not (form.count or form.order):
-        # Rows come in the order of their places.
-        return form.but(per=None)
-    links = [each for each in form.where if isinstance(each, Related) and each.relation in (*_USING, *_USED)]
-    if form.kind == "folder" and links and not (form.order or form.count):
-        elsewhere = [Not(Related("within", each.to)) for each in links if "/" in (each.to.symbol or "")[-1:]]
-        return form.but(kind="module", count="symbols", per="folder").having(*elsewhere)
-    if form.kind != "package":
+    if form.count or form.order:
         return form
-    match form.where, form.order:
-        case (), Order("imported_by" | "used_by", False):
+    if form.per in ("file", "folder", "class", "project"):
+        # Rows come in the order of their places anyway.
+        return form.but(per=None)
+    links = [each for each in form.where if isinstance(each, Related) and each.relation in (*USING, *USED)]
+    if form.kind != "folder" or not links:
+        return form
+    elsewhere = [Not(Related("within", each.to)) for each in links if (each.to.symbol or "").endswith("/")]
+    return form.but(kind="module", count="symbols", per="folder").having(*elsewhere)
+
+
+def _by_package(form: Form) -> Form:
+    """No edge leads from code to a dependency, so its users are counted by the package that they import."""
+    match form:
+        case Form("package", _, (), Order("imported_by" | "used_by", False)):
             return Form("module", count="symbols", per="package", limit=form.limit)
-        case (Related(relation, to),), None if relation in _USED and to == ANYTHING:
+        case Form("package", _, (Related(relation, to),), None) if relation in USED and to == ANYTHING:
             return form.but(where=())
-        case (Related("imported_by" | "used_by" | "within", to),), None if to.kind != "project" and not form.count:
-            return Form(where=(Related("within", to),), count="symbols", per="package")
+        case Form("package", _, (Related("imported_by" | "used_by" | "within", to),), None, count=None):
+            return (
+                form if to.kind == "project" else Form(where=(Related("within", to),), count="symbols", per="package")
+            )
     return form

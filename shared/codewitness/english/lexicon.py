@@ -53,7 +53,6 @@ IS_UNUSED = Has("path", "=", "<unused>")
 """Of functions and classes, what `dead_code` lists. Of anything else, what nothing uses."""
 IS_TESTED = Related("reached_by", _things("function", IS_TEST), "any")
 
-_WEB = "[http|api|rest|rest api|web|url]"
 _FRAMEWORK = (
     "[django|flask|fastapi|rails|laravel|spring|nest|react|vue|celery|orm|database|db|data|cli|management|background|"
     "api|rest|custom]"
@@ -72,7 +71,9 @@ _KINDS = {
     "[route|request|http|api|endpoint] handler+|(view|handler) function+|controller (action+|method+)": _things(
         "code", described_as("handler")
     ),
-    f"{_WEB} (route+|endpoint+|url+)|api+|url pattern+": Form("route"),
+    "(http|web|url) (route+|endpoint+)|url+|url pattern+": Form("route"),
+    "(api|rest|rest api) (route+|endpoint+|url+)|api+": _things("route", described_as("api")),
+    "export+": _things("symbol", IS_PUBLIC, IS_TOP_LEVEL),
     "grpc (method+|endpoint+|route+)": _things("route", Has("method", "=", "GRPC")),
     "(db|sql) table+": Form("table"),
     "[kafka|rabbitmq|message] (topic+|queue+)|message+": Form("topic"),
@@ -193,10 +194,10 @@ _VERBS: dict[Relation, str] = {
     "instantiates": "instantiate|spawn|manufacture|construct|create|build|make|allocate|new up|"
     "spin up|initialize|initialise|set up|whip up|mint",
     "uses": "use|reference|refer to|access|utilize|utilise|employ|lean on|depend (on|upon)|rely (on|upon)|"
-    "make use of|touch|check|consult|interact with|(talk|speak|connect) to|communicate with|"
+    "require|make use of|touch|check|consult|interact with|(talk|speak|connect) to|communicate with|"
     "(contain|make) [a|any] (reference|references|dependency) (to|on)",
     "imports": "import|import in|pull from|import [anything|something|stuff|things|names] from|"
-    "require|pull in|bring in|(take|pull|grab|get|borrow) (anything|something|names|things|stuff) from|"
+    "pull in|bring in|(take|pull|grab|get|borrow) (anything|something|names|things|stuff) from|"
     "contain [an|any] (import|imports|import statement) [of|for|from]",
     "inherits": "inherit from|inherit|extend|extend from|subclass|subclass from|derive from|descend from|"
     "specialize|specialise|mix in|subtype|build (on|upon)|build on top of|inherit off|stem from",
@@ -291,10 +292,6 @@ _ADJECTIVES: Entries = {
 }
 _EXTENSIONS = {".py": "python", ".ts": "typescript", ".js": "javascript", ".go": "go", ".java": "java", ".rs": "rust"}
 _LANGUAGES = {"|".join(each.names).lower(): name for name, each in LANGUAGES.items()} | _EXTENSIONS
-
-
-def language_of(path: str) -> str | None:
-    return _EXTENSIONS.get("." + path.rpartition(".")[2])
 
 
 _OFTEN = "[often|frequently|commonly|widely|heavily]"

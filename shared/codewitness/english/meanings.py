@@ -11,6 +11,7 @@ import msgspec
 from codewitness.analyses.query.form import (
     ANYTHING,
     MEANINGS,
+    SORTS,
     AllOf,
     AnyOf,
     Condition,
@@ -38,10 +39,18 @@ THOSE = Form(symbol="<those>")
 ITSELF, EACH_OTHER = Form(symbol="<itself>"), Form(symbol="<each other>")
 _DESCRIBED = "<described> "
 KINSHIP = ("inherits", "inherited_by", "implements", "implemented_by", "overrides", "overridden_by")
+PLACEMENTS = ("within", "defined_by", "contains", "defines")
+USING = ("imports", "uses", "calls", "requests")
+USED = ("imported_by", "used_by", "called_by", "requested_by", "required_by")
+HOLDERS = ("module", "folder", "service", "project")
 IS_TEST = Has("is_test")
 IS_INTERNAL = Has("path")
 """`internal` means private, except of what something calls or imports."""
 IS_TOP_LEVEL = Related("defined_by", Form("module"))
+
+
+def is_of_label(kind: str, label: str) -> bool:
+    return SORTS[kind].labels == (label,)
 
 
 def described_as(word: str) -> Has:
@@ -148,7 +157,7 @@ class Request:
 
 Asked = Noun | Claim | Request
 DIRECT, ANY_DEPTH = Reach(1), Reach("any")
-Remark = Literal["nothing", "with inherited", "only inherited", "own", "itself too", "count", "both", "either"]
+Remark = Literal["nothing", "with inherited", "only inherited", "own", "itself too", "count"]
 Modifier = Condition | Reach | Order | Limit | Grouping | MostOf | Owner | Remark | tuple["Modifier", ...]
 
 

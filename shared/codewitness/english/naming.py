@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection
-from functools import cached_property
 from typing import TYPE_CHECKING
 
 from codewitness.analyses.lookup import names, resources
@@ -42,22 +41,17 @@ class Naming:
         nor, unless it is labelled, in a question that `has_name` elsewhere.
         """
         self._has_name = has_name
-        self._reader = reader
+        self.reader = reader
         self._is_strained = is_strained
         self._plain_words = plain_words
+        self._speaks_of_defining = any(word.startswith(("defin", "declar")) for word in plain_words)
         self.cost = 0.0
         self.is_direct = "directly" in plain_words and "indirectly" not in plain_words
 
-    @cached_property
-    def extensions(self) -> set[str]:
-        """Those of the indexed files, which tell the projects' languages."""
-        reader = self._reader
-
-        def collect() -> set[str]:
-            paths = (path for each in reader.snapshots for path in reader.paths(each.project))
-            return {path.rpartition(".")[2] for path in paths}
-
-        return reader.cached("extensions", collect)
+    @property
+    def has_python(self) -> bool:
+        paths = (path for each in self.reader.snapshots for path in self.reader.paths(each.project))
+        return self.reader.cached("has Python", lambda: any(path.endswith(".py") for path in paths))
 
     def meanings(self, form: Form, relation: Relation | None = None) -> list[tuple[Symbol, ...]]:
         """What a named form may stand for, in the place that the question gives for it."""
@@ -67,14 +61,18 @@ class Naming:
         elif relation is None:
             labels += ("External",)
         written = self._qualified(form) or form.symbol or ""
-        groups = meanings(self._reader, written, labels)
+        groups = meanings(self.reader, written, labels)
         if not groups and relation in (None, "within") and labels[0] not in resources.RESOURCES:
-            groups = meanings(self._reader, written, ("Folder",))
-        if form.where and written == form.symbol:
-            holders = [group[0] for group in self.meanings(_holder(form), "within")]
-            holders = [_folder_of(each) if _is_package(each, _holder(form).symbol or "") else each for each in holders]
-            groups = [group for group in groups if any(_holds(holder, group[0]) for holder in holders)]
-        return groups
+            groups = meanings(self.reader, written, ("Folder",))
+        return self._held(groups, _holder(form)) if form.where and written == form.symbol else groups
+
+    def _held(self, groups: list[tuple[Symbol, ...]], holder: Form) -> list[tuple[Symbol, ...]]:
+        found = self.symbols(holder, "within")
+        places = [_folder_of(each) if _is_package(each, holder.symbol or "") else each for each in found]
+        return [group for group in groups if any(_holds(place, group[0]) for place in places)]
+
+    def symbols(self, form: Form, relation: Relation | None = None) -> list[Symbol]:
+        return [symbol for group in self.meanings(form, relation) for symbol in group] if form.symbol else []
 
     def labels(self, form: Form, relation: Relation | None = None) -> set[str]:
         if form.symbol is None:
@@ -85,17 +83,25 @@ class Naming:
         """Whether it names a module or package outside the project, and not something in one."""
         if form.symbol is None or not self.labels(form) <= {"External", "Variable", "Package"}:
             return False
-        found = names.externals_under(self._reader, form.symbol)
-        is_imported = step(self._reader, found, ("IMPORTS",), backwards=True)
+        if self.other_packages(form):
+            return True
+        found = names.externals_under(self.reader, form.symbol)
+        is_imported = step(self.reader, found, ("IMPORTS",), backwards=True)
         is_called = step(
-            self._reader, [each for each in found if each.qualified_name == form.symbol], ("CALLS",), backwards=True
+            self.reader, [each for each in found if each.qualified_name == form.symbol], ("CALLS",), backwards=True
         )
         return bool(is_imported) and not is_called
 
+    def other_packages(self, form: Form) -> list[str]:
+        """A plain word such as `grpc` also stands for the packages that other languages have for it."""
+        word = form.symbol or ""
+        if word not in self._plain_words or form.where or not self.labels(form) <= {"External", "Variable"}:
+            return []
+        return [each for each in names.packages_with(self.reader, word) if each != word]
+
     def is_model(self, form: Form) -> bool:
         """Whether it names a class that maps to a table."""
-        found = [symbol for group in self.meanings(form) for symbol in group] if form.symbol else []
-        return bool(step(self._reader, found, ("MAPS_TO",)))
+        return bool(step(self.reader, self.symbols(form), ("MAPS_TO",)))
 
     def settled(self, form: Form, relation: Relation | None, *, must_exist: bool = False) -> Form:
         """The form with one spelling for its name, place and all. Raises `Misfit` if it is no name for this slot."""
@@ -112,14 +118,14 @@ class Naming:
         if (label := SORTS[form.kind].labels[0]) in resources.RESOURCES:
             return self._missing_resource(form, label)
         may_be_outside = relation is None or "External" in linkable_labels(form, relation)
-        if may_be_outside and names.externals_under(self._reader, written):
+        if may_be_outside and names.externals_under(self.reader, written):
             return Form(symbol=written)
         return self._missing(form, relation, must_exist)
 
     def _missing_resource(self, form: Form, label: str) -> Form:
         """`the main table` describes, and `the user service` may be a class."""
         is_plain = form.symbol in self._plain_words
-        if is_plain and (label != "Table" or not resources.of_labels(self._reader, (label,))):
+        if is_plain and (label != "Table" or not resources.of_labels(self.reader, (label,))):
             raise Misfit(f"The index has no {form.kind} named `{form.symbol}`.")
         self.cost += LAST_RESORT
         return form
@@ -127,13 +133,13 @@ class Naming:
     def _missing(self, form: Form, relation: Relation | None, must_exist: bool) -> Form:
         """A name that does not fit its slot is kept where the answer should report it as missing."""
         written = form.symbol or ""
-        if other := meanings(self._reader, written, (*ANYTHING, "Folder")):
+        if other := meanings(self.reader, written, (*ANYTHING, "Folder")):
             is_mislabelled = form.kind != "code" and written not in self._plain_words and other[0][0].label != "Module"
             if is_mislabelled and self.meanings(Form(symbol=written), relation):
                 self.cost += RARE
                 return Form(symbol=written)
             raise Misfit(f"`{written}` is {_article(other[0][0].kind)}, which does not fit the rest of the question.")
-        if written.rstrip("/") in self._plain_words and not self._may_be_missing(form, relation, must_exist):
+        if written.rstrip("/") in self._plain_words and (must_exist or not self._may_be_missing(form, relation)):
             raise Misfit(f"`{written}` is neither a name in the index nor a word that is understood here.")
         if not _MAY_BE_A_NAME.search(written):
             raise Misfit(f"`{written}` is no name in the index.")
@@ -147,41 +153,40 @@ class Naming:
         settled = self.settled(form, None)
         groups = self.meanings(settled)
         is_narrowed = settled.kind != "code" and len(groups) == 1
-        return unique_spelling(self._reader, groups[0][0]) if is_narrowed else settled.symbol or ""
+        return unique_spelling(self.reader, groups[0][0]) if is_narrowed else settled.symbol or ""
 
-    def check_decorator(self, condition: Has) -> None:
-        name = str(condition.value)
-        is_doubtful = name in self._plain_words and name not in LANGUAGES_OWN_DECORATORS
-        if is_doubtful and name not in names.all_decorators(self._reader):
-            raise Misfit(f"Nothing is decorated with `{name}`.")
+    def check_value(self, condition: Has, kind: Kind) -> None:
+        """A plain word is taken for a decorator, a name or a type only if the index has it."""
+        word = str(condition.value)
+        if word not in self._plain_words:
+            return
+        if condition.property == "decorators":
+            if word not in (*LANGUAGES_OWN_DECORATORS, *names.all_decorators(self.reader)):
+                raise Misfit(f"Nothing is decorated with `{word}`.")
+        elif condition.property in ("name", "return_type") and condition.test == "=":
+            self._check_word(word, condition.property == "name", kind)
 
     def is_only_a_decorator(self, form: Form, holder: Kind) -> bool:
         """Whether, in `with lru_cache`, the name decorates something and no such holder has a member of that name."""
-        if form.kind != "code" or form.where or form.symbol not in names.all_decorators(self._reader):
+        if form.kind != "code" or form.where or form.symbol not in names.all_decorators(self.reader):
             return False
-        if any(word.startswith(("defin", "declar")) for word in self._plain_words):
+        if self._speaks_of_defining:
             return False
-        hops = step(self._reader, names.named(self._reader, form.symbol or ""), ("DEFINES",), backwards=True)
+        hops = step(self.reader, names.named(self.reader, form.symbol or ""), ("DEFINES",), backwards=True)
         return not any(hop.reached.label in SORTS[holder].labels for hop in hops)
 
     def is_never_local(self, form: Form) -> bool:
         """Whether it names only classes and functions, none of them inside a function."""
-        found = [symbol for group in self.meanings(form) for symbol in group]
-        holders = {hop.reached.label for hop in step(self._reader, found, ("DEFINES",), backwards=True)}
+        found = self.symbols(form)
+        holders = {hop.reached.label for hop in step(self.reader, found, ("DEFINES",), backwards=True)}
         return bool(holders) and "Function" not in holders and all(each.label != "Variable" for each in found)
 
-    def check_word(self, condition: Has, kind: Kind) -> None:
-        """A plain word is taken for a name or a type only if the index has it."""
-        word = str(condition.value)
-        if word not in self._plain_words or condition.test != "=":
-            return
-        labels = {symbol.label for symbol in names.named(self._reader, word)}
-        if labels and condition.property == "name" and not labels & set(SORTS[kind].labels):
+    def _check_word(self, word: str, is_name: bool, kind: Kind) -> None:
+        labels = {symbol.label for symbol in names.named(self.reader, word)}
+        if labels and is_name and labels.isdisjoint(SORTS[kind].labels):
             raise Misfit(f"No {kind} is named `{word}`.")
-        if labels and (condition.property != "return_type" or "Class" in labels):
-            return
-        is_name = condition.property == "name" and self._may_be_missing(Form(symbol=word), "defines", False)
-        if not (is_name or condition.property == "parameters" or word in _BUILT_IN_TYPES or word[0].isupper()):
+        may_be_name = is_name and (labels or self._may_be_missing(Form(symbol=word), "defines"))
+        if not (may_be_name or "Class" in labels or word in _BUILT_IN_TYPES or word[0].isupper()):
             raise Misfit(f"`{word}` is neither a name in the index nor a word that is understood here.")
 
     def require_sought(self, form: Form) -> None:
@@ -193,22 +198,19 @@ class Naming:
         if word in self._plain_words:
             raise Misfit(f"`{word}` was not understood. If it is a name, put it in backticks.")
 
-    def _may_be_missing(self, form: Form, relation: Relation | None, must_exist: bool) -> bool:
-        written = form.symbol or ""
-        if must_exist:
-            return False
+    def _may_be_missing(self, form: Form, relation: Relation | None) -> bool:
+        written, is_labelled = form.symbol or "", form.kind != "code"
         if written[0].isupper():
-            return relation not in ("within", "uses", "used_by") or form.kind != "code"
-        is_folder = written.endswith("/")
-        if relation != "imports" and not is_folder and ("-" in written or (self._has_name and form.kind == "code")):
+            return is_labelled or relation not in ("within", "uses", "used_by")
+        if self._is_strained:
             return False
-        is_slot = relation in _TAKE_ONLY_NAMES or (relation == "within" and (is_folder or form.kind != "code"))
-        is_slot |= relation is None and any(word.startswith(("defin", "declar")) for word in self._plain_words)
-        return (
-            is_slot
-            and not self._is_strained
-            and (relation == "imports" or is_folder or not _LOOKS_DESCRIPTIVE.fullmatch(written))
-        )
+        if relation == "imports" or (relation == "within" and written.endswith("/")):
+            return True
+        if "-" in written or (self._has_name and not is_labelled) or _LOOKS_DESCRIPTIVE.fullmatch(written):
+            return False
+        if relation is None:
+            return self._speaks_of_defining
+        return relation in _TAKE_ONLY_NAMES or (relation == "within" and is_labelled)
 
     def _plainest(self, form: Form, relation: Relation | None, groups: list[tuple[Symbol, ...]]) -> Form:
         """Without the kind, where the name alone says as much. As a place, a package is its whole folder."""
@@ -233,7 +235,7 @@ class Naming:
         if not is_class or (re.search(r"/|\.\w{1,4}$", holder.symbol or "") and not found):
             return None
         owners = self.meanings(holder, "within")
-        owner = unique_spelling(self._reader, owners[0][0]) if holder.where and len(owners) == 1 else holder.symbol
+        owner = unique_spelling(self.reader, owners[0][0]) if holder.where and len(owners) == 1 else holder.symbol
         return f"{owner}.{form.symbol}"
 
     def _placed(self, form: Form, relation: Relation | None, groups: list[tuple[Symbol, ...]]) -> Form:
@@ -241,20 +243,24 @@ class Naming:
         namesakes = self.meanings(form.but(where=()), relation)
         qualified = self._qualified(form)
         if not groups:
-            if qualified and "." not in (form.symbol or "") and (form.kind != "code" or not namesakes):
-                if form.kind == "code" and relation is None:
-                    self.require_code(form.symbol or "")
-                self.cost += RARE if namesakes else UNUSUAL
-                return Form(symbol=qualified)
-            self.settled(_holder(form), "within")
-            if not namesakes:
-                return self.settled(form.but(where=()), relation)
-            raise Misfit(f"There is no `{form.symbol}` in `{_holder(form).symbol}`.")
+            return self._misplaced(form, relation, bool(namesakes))
         self.cost += PREFERRED if len(groups) < len(namesakes) or form.kind != "code" else UNUSUAL
         if qualified or len(groups) > 1:
             files = {group[0].path for group in groups}
             return Form(symbol=qualified or (f"{files.pop()}:{form.symbol}" if len(files) == 1 else form.symbol))
-        return Form(symbol=unique_spelling(self._reader, groups[0][0]))
+        return Form(symbol=unique_spelling(self.reader, groups[0][0]))
+
+    def _misplaced(self, form: Form, relation: Relation | None, is_elsewhere: bool) -> Form:
+        qualified = self._qualified(form)
+        if qualified and "." not in (form.symbol or "") and (form.kind != "code" or not is_elsewhere):
+            if form.kind == "code" and relation is None:
+                self.require_code(form.symbol or "")
+            self.cost += RARE if is_elsewhere else UNUSUAL
+            return Form(symbol=qualified)
+        self.settled(_holder(form), "within")
+        if is_elsewhere:
+            raise Misfit(f"There is no `{form.symbol}` in `{_holder(form).symbol}`.")
+        return self.settled(form.but(where=()), relation)
 
 
 def _holder(form: Form) -> Form:

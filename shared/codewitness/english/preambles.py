@@ -39,13 +39,6 @@ _CIRCUMSTANCE = re.compile(
 )
 _STRUCTURE = re.compile(r"\b(?:call|import|subclass|inherit|overrid|method|function|class|test|file|module|that)")
 _WISH = re.compile(r"\b(?:want|need|mean|after|looking for|like|prefer|just|must|should)\b")
-_AFTER_A_COMMAND = ("me", "us", "the", "all", "every", "out", "up", "which", "what", "who", "where", "how")
-_OTHER_WORK = re.compile(
-    r"delete|remove|rename|fix|refactor|rewrite|optimi[sz]e|explain|describe|summari[sz]e|review|document|compare|"
-    r"debug|profile|benchmark|patch|mock|update|improve|speed|time|rate|judge|draw|translate|convert|port|blame|"
-    r"intersect|subtract|diff|contrast|cross|correlate|"
-    r"predict|estimate|suggest|recommend|assess|evaluate|critique|among|excepting|barring|unlike|despite|\w+ed|\w+ing"
-)
 _MOST_WORDS = 25
 
 
@@ -61,13 +54,6 @@ def is_motive(words: Sequence[str]) -> bool:
     return bool(re.match(r"(?:i|we) (?:am|are|have|was|were|keep)\b|(?:if|when|before) (?:i|we) \w+ <name>$", text))
 
 
-def is_mention(words: Sequence[str]) -> bool:
-    """Whether these words are a sentence of their own about a name, and not a part of the question."""
-    text = " ".join(words)
-    is_sentence = 2 < len(words) <= _MOST_WORDS and re.match(r"(?:a|an|the|this|there|my|our|some|<name>) ", text)
-    return bool(is_sentence and not _CONDITION.search(text) and not _STRUCTURE.search(text))
-
-
 def is_small_talk(words: Sequence[str], is_before_but: bool) -> bool:
     """Whether a whole sentence before the question, such as `Noob here.`, has no bearing on it."""
     text = " ".join(words)
@@ -78,11 +64,8 @@ def is_small_talk(words: Sequence[str], is_before_but: bool) -> bool:
 def is_remark(words: Sequence[str]) -> bool:
     """Whether these words are a statement about the asker or a name, which says nothing of the rows wanted."""
     text = " ".join(words)
-    is_statement = re.match(r"(?:(?:so|ok|hi|hello|hey|,) )*(?:(?:i|we|my|our|someone) |(?:the )?<name> [a-z])", text)
+    is_statement = re.match(
+        r"(?:(?:so|ok|hi|hey|,) )*(?:(?:i|we|my|our|someone|an?|there) |(?:the )?<name> [a-z])", text
+    )
     is_unrelated = not (_CONDITION.search(text) or _STRUCTURE.search(text) or _WISH.search(text))
     return bool(is_statement) and is_unrelated and len(words) <= _MOST_WORDS and "?" not in words
-
-
-def is_command(words: Sequence[str]) -> bool:
-    """Whether an unknown first word, going by the next, is one more way to say `show`."""
-    return len(words) == 2 and words[1] in _AFTER_A_COMMAND and not _OTHER_WORK.fullmatch(words[0])

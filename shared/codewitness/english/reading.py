@@ -23,7 +23,6 @@ from codewitness.english.rules import RULES
 from codewitness.english.scanning import Scanning, names_in, split_compounds
 from codewitness.english.small_words import SMALL_WORDS
 from codewitness.english.tokens import Token, holds_a_name, tokenize
-from codewitness.english.type_check import Fitting
 from codewitness.errors import InvalidInput
 
 if TYPE_CHECKING:
@@ -123,14 +122,14 @@ def _best_fit(
     for end, asked, cost in readings[:_MOST_READINGS_TRIED]:
         if any(cost - fit.cost >= _GREATEST_SAVING for fit in fits):
             break
-        fitting = Fitting(reader, Naming(reader, plain_words, is_strained=cost > LAST_RESORT, has_name=has_name))
+        naming = Naming(reader, plain_words, is_strained=cost > LAST_RESORT, has_name=has_name)
         try:
             require_heeded(asked, tokens, known)
-            call = choose(fitting, asked, wants_few)
+            call = choose(naming, asked, wants_few)
         except (Misfit, InvalidInput) as problem:
             misfit = misfit or str(problem)
             continue
-        fits.append(Match(end, call, cost + fitting.cost))
+        fits.append(Match(end, call, cost + naming.cost))
     best = min(fits, key=lambda fit: fit.cost, default=None)
     if best and any(fit.cost - best.cost < TIE_BREAK / 2 and _gist(fit.value) != _gist(best.value) for fit in fits):
         return None, "It can be read in two ways. Ask it in other words."

@@ -7,8 +7,9 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from codewitness.analyses.lookup import names, resources
-from codewitness.analyses.query.form import AnyOf, Condition, Form, Has, Not, Related
+from codewitness.analyses.query.form import SORTS, AnyOf, Condition, Form, Has, Not, Related
 from codewitness.analyses.query.planner import Planner
+from codewitness.english.meanings import described_as, description_in
 from codewitness.english.naming import Misfit
 
 if TYPE_CHECKING:
@@ -29,13 +30,66 @@ _SIDES = {
 }
 
 
-def singular(word: str) -> str:
-    return re.sub("(?<=[^s])s$", "", re.sub("ies$", "y", word))
+def with_roles(reader: SnapshotReader, form: Form) -> Form:
+    """The form with what each word such as `controllers` or `backend` stands for in this index."""
+    if form.kind == "service" and len(resources.of_labels(reader, ("Service",))) < 2:
+        form = form.but(kind="code").having(described_as("service"))
+    for condition in form.where:
+        if word := description_in(condition):
+            form = _with_role(reader, form.but(where=tuple(each for each in form.where if each != condition)), word)
+    return form
 
 
-def role(reader: SnapshotReader, word: str) -> Form:
+def as_object(reader: SnapshotReader, form: Form) -> Form:
+    """`the backend` is its folder."""
+    meant = form if form.symbol else with_roles(reader, form)
+    match meant:
+        case Form("code", None, (Related("within", folder),)) if meant != form:
+            return folder
+    return meant
+
+
+def _with_role(reader: SnapshotReader, form: Form, word: str) -> Form:
+    singular = re.sub("(?<=[^s])s$", "", re.sub("ies$", "y", word))
+    if _is_borne_out(singular, form):
+        return form
+    if form.kind == "route" and word not in _SIDES:
+        return _under_url(reader, form, singular)
+    if (word in _SIDES or form.kind != "code") and (place := _side(reader, word)):
+        return form.having(Related("within", place))
+    if word in _SIDES:
+        raise Misfit(f"It is not clear which folder is the {word}. Name the folder.")
+    meant = _role(reader, singular)
+    if set(SORTS[form.kind].labels).isdisjoint(SORTS[meant.kind].labels):
+        raise Misfit(f"`{word}` is not a kind of {form.kind} that the index knows.")
+    return form.but(kind=meant.kind if form.kind == "code" else form.kind).having(*meant.where)
+
+
+def _under_url(reader: SnapshotReader, routes: Form, word: str) -> Form:
+    """`admin routes` have that word in their URL. Where none has `api`, all are the API."""
+    has_word = [f"/{word}" in route.name for route in resources.of_labels(reader, ("Route",))]
+    if word == "api" and (all(has_word) or not any(has_word)):
+        return routes
+    if not any(has_word):
+        raise Misfit(f"No route has `{word}` in its URL.")
+    return routes.having(Has("url", "contains", f"/{word}"))
+
+
+def _is_borne_out(word: str, form: Form) -> bool:
+    """`the schedulers that extend AsyncScheduler` are simply its subclasses, and what is raised is an exception."""
+    for condition in form.where:
+        match condition:
+            case Related("raised_by" | "caught_by" | "inherits") if word in ("exception", "error"):
+                return True
+            case Related("inherits" | "implements", Form(symbol=str(base))) if word in base.lower():
+                return True
+            case Has("decorators", "contains") if word in ("handler", "hook", "view", "callback", "task", "command"):
+                return True
+    return False
+
+
+def _role(reader: SnapshotReader, word: str) -> Form:
     """Raises `Misfit` if nothing in the index bears the word out."""
-    word = singular(word)
     if word in _BY_EDGES and _exists(reader, _BY_EDGES[word]):
         return _BY_EDGES[word]
     marks = [mark for each in _SYNONYMS.get(word, (word,)) for mark in _marks(reader, each)]
@@ -48,7 +102,7 @@ def role(reader: SnapshotReader, word: str) -> Form:
     return Form("definition" if len(decorators) < len(marks) else "function", where=(marked,))
 
 
-def side(reader: SnapshotReader, word: str) -> Form | None:
+def _side(reader: SnapshotReader, word: str) -> Form | None:
     """The one service or folder that a word names, as in `the backend` or `billing code`."""
     for name in _SIDES.get(word, (word,)):
         services = [each for each in resources.of_labels(reader, ("Service",)) if each.name == name and each.path]

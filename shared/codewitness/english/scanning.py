@@ -4,13 +4,12 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection, Iterator, Sequence
-from itertools import pairwise
 
 from codewitness.analyses.lookup.spelling import read_spelling
 from codewitness.analyses.query.form import AllOf, Form, Has
 from codewitness.english.costs import LAST_RESORT, RARE, SLIGHT, TIE_BREAK, UNUSUAL
 from codewitness.english.parser import Match, Scanner, Wordings
-from codewitness.english.preambles import is_command, is_mention, is_motive, is_remark, is_small_talk
+from codewitness.english.preambles import is_motive, is_remark, is_small_talk
 from codewitness.english.small_words import PROJECT_WORD, SMALL_WORDS
 from codewitness.english.tokens import Token
 
@@ -70,9 +69,7 @@ class Scanning:
             "RANGE": self._range,
             "DECORATOR_AHEAD": self._decorator_ahead,
             "PLURAL_NAME": self._plural_name,
-            "COMMAND": self._command,
             "MOTIVE": self._motive,
-            "MENTION": self._mention,
             "REASON": self._reason,
             "REMARK": self._remark,
             "WRITTEN_CALL": self._written_call,
@@ -148,7 +145,8 @@ class Scanning:
             return TIE_BREAK
         if token.text in self._known:
             return LAST_RESORT if is_ordinary else UNUSUAL
-        if is_labelled or not is_ordinary:
+        is_imported = self._text(index - 1) in ("import", "imports") and self._text(index + 1) in ("", "?")
+        if is_labelled or not is_ordinary or (is_imported and token.text not in _SMALL):
             return LAST_RESORT if self._is_common_noun(index) else RARE
         is_capitalised = token.text[0].isupper() and not self._begins_sentence(index) and token.text != "I"
         return LAST_RESORT + RARE if is_capitalised else None
@@ -166,12 +164,6 @@ class Scanning:
         text = self._tokens[index].text
         if text[0].isupper() and text not in self._known and text.removesuffix("s") in self._known:
             yield Match(index + 1, text.removesuffix("s"), 0)
-
-    def _command(self, index: int) -> Iterator[Match]:
-        words = [token.text.lower() for token in self._tokens[index : index + 2]]
-        is_first = self._begins_sentence(index) or self._tokens[index - 1].text.lower() in ("please", "you")
-        if is_first and self._tokens[index].kind == "word" and not self.wordings[index] and is_command(words):
-            yield Match(index + 1, True, 0)
 
     def _description(self, index: int) -> Iterator[Match]:
         token = self._tokens[index]
@@ -196,9 +188,9 @@ class Scanning:
 
     def _spaced_name(self, index: int) -> Iterator[Match]:
         """`the user service`, for `UserService`."""
-        for name in _joined(self._text(index), self._text(index + 1)):
-            if name in self._known:
-                yield Match(index + 2, name, 0)
+        for end in (index + 2, index + 3):
+            spellings = _joined([self._text(at) for at in range(index, end)])
+            yield from (Match(end, name, 0) for name in spellings if name in self._known)
 
     def _any_name(self, index: int) -> Iterator[Match]:
         token = self._tokens[index]
@@ -256,13 +248,6 @@ class Scanning:
             if following in _BREAKS or following in _QUESTION_STARTS or is_request:
                 yield from self._aside(start, end)
 
-    def _mention(self, start: int) -> Iterator[Match]:
-        """A sentence that only brings one name into view, as in `A traceback points at save.`"""
-        end = next((at for at in range(start, len(self._tokens)) if self._tokens[at].text in ".;-,:!"), start)
-        named, words = self._masked(start, end)
-        if len(named) == 1 and is_mention(words):
-            yield Match(end, self._forms(named)[0], 0)
-
     def _remark(self, start: int) -> Iterator[Match]:
         """A statement before the question, with the names that it brings into view."""
         if not self._begins_sentence(start):
@@ -315,22 +300,25 @@ def split_compounds(tokens: Sequence[Token], vocabulary: Collection[str], known:
 
 def names_in(tokens: Sequence[Token]) -> set[str]:
     """Every word that may be the name of a symbol or of its owner."""
+    words = [token.text for token in tokens]
     spellings = (read_spelling(token.text) for token in tokens if token.kind != "mark")
     parts = {part for spelling in spellings for part in spelling.parts[-2:]}
-    parts |= {name for first, second in pairwise(tokens) for name in _joined(first.text, second.text)}
+    parts |= {name for at in range(len(words)) for size in (2, 3) for name in _joined(words[at : at + size])}
     return parts | {part.removesuffix("s") for part in parts if part[0].isupper()}
 
 
-def _joined(first: str, second: str) -> list[str]:
-    if second not in _ROLE_ENDINGS or not first.isalpha():
+def _joined(words: Sequence[str]) -> list[str]:
+    """How a name that ends in a role, as `user service` does, may be spelt in code."""
+    if len(words) < 2 or words[-1] not in _ROLE_ENDINGS or not all(map(str.isalpha, words)):
         return []
-    stem = first[0].upper() + first[1:]
-    return [f"{first}_{second}", *(start + second.title() for start in (first, stem, stem + "s", stem.rstrip("s")))]
+    stem, ending = "".join(word[0].upper() + word[1:] for word in words[:-1]), words[-1].title()
+    stems = (stem, stem + "s", stem.removesuffix("s"), stem[0].lower() + stem[1:])
+    return [*(joint.join(words) for joint in ("_", "-", "")), *(each + ending for each in stems)]
 
 
 def _without_call(text: str) -> str:
     text = re.sub(r"^(?:def|class|func|fn|function|impl|struct|type|trait|interface|enum) +", "", text)
-    text = re.sub(r"/\*+$", "/", text)
+    text = re.sub(r"/\*+$", "/", re.sub(r"^(?:process|import\.meta)\.env\.", "", text))
     if re.search(r"\)\.\w", text):
         return text.removesuffix("()")
     return re.sub(r"(?<=[\w>])\(.*\)$", "", text)
@@ -344,10 +332,10 @@ def _respellings(word: str, vocabulary: Collection[str]) -> list[str]:
     """The words from which this one is a single slip. In a short word, a wrong letter sooner makes another word."""
     cuts = [(word[:index], word[index:]) for index in range(len(word) + 1)]
     letters = "abcdefghijklmnopqrstuvwxyz"
-    slips = {start + rest[1] + rest[0] + rest[2:] for start, rest in cuts if len(rest) > 1}
-    slips |= {start + rest[1:] for start, rest in cuts[1:] if rest and (len(word) > 5 or rest[0] == start[-1:])}
+    slips = {start + rest[1] + rest[0] + rest[2:] for start, rest in cuts[:-2]}
+    slips |= {start + rest[1:] for start, rest in cuts[1:-1] if len(word) > 5 or rest[0] == start[-1]}
     if len(word) >= 3:
         slips |= {start + letter + rest for start, rest in cuts[1:] for letter in letters}
-    if len(word) >= 7 and not any(slip in vocabulary for slip in slips):
-        slips |= {start + letter + rest[1:] for start, rest in cuts[1:] if rest for letter in letters}
+    if len(word) >= 7 and slips.isdisjoint(vocabulary):
+        slips |= {start + letter + rest[1:] for start, rest in cuts[1:-1] for letter in letters}
     return sorted(slip for slip in slips if slip in vocabulary and len(slip) >= 3)

@@ -18,7 +18,7 @@ from codewitness.analyses.query.form import (
     Related,
     Relation,
 )
-from codewitness.english.meanings import IS_TEST, inverse
+from codewitness.english.meanings import IS_TEST, PLACEMENTS, inverse, is_of_label
 from codewitness.english.naming import Naming
 
 FILES = {"Module", "Folder", "Service", "Project"}
@@ -43,7 +43,6 @@ _OTHER_SENSES: dict[Relation, tuple[Relation, ...]] = {
     "defines": ("provides",),
 }
 """What else a verb may mean, where its object does not fit the first relation: to call a route is to request it."""
-_PLACEMENTS = ("within", "defined_by", "contains", "defines")
 
 
 def kind_of(labels: Iterable[str]) -> Kind:
@@ -77,19 +76,27 @@ def meant_relation(naming: Naming, condition: Related, kind: Kind) -> Relation:
             return "imported_by"
         case "imported_by" if naming.is_package(to):
             return "imports"
-        case "implements" | "inherits" if naming.labels(to, "uses") == {"Function"}:
-            is_class = SORTS[kind].labels == ("Class",)
-            is_member = relation == "implements" and is_class and (to.symbol or "").isidentifier()
-            return "defines" if is_member else "overrides"
-        case "implements" if far == {"Route"}:
-            return "handles"
-        case "implemented_by" | "inherited_by" if far == {"Function"}:
-            return "overridden_by"
+        case "implements" | "inherits" | "implemented_by" | "inherited_by":
+            return _kinship(naming, relation, to, kind)
         case "instantiates" if naming.labels(to, "uses") == {"External"}:
             return "calls"
-        case "called_by" if SORTS[kind].labels == ("Class",):
+        case "called_by" if is_of_label(kind, "Class"):
             return "instantiated_by"
     return relation
+
+
+def _kinship(naming: Naming, relation: Relation, to: Form, kind: Kind) -> Relation:
+    """To implement a method is to override it, and to implement a route is to handle it."""
+    far = naming.labels(to, "uses")
+    is_rpc = any(route.name.startswith("GRPC ") for route in naming.symbols(to.but(kind="route")))
+    if relation == "implements" and (far == {"Route"} or (is_rpc and far != {"Class"})):
+        return "handles"
+    if far != {"Function"}:
+        return relation
+    if MEANINGS[relation].backwards:
+        return "overridden_by"
+    is_member = relation == "implements" and is_of_label(kind, "Class") and (to.symbol or "").isidentifier()
+    return "defines" if is_member else "overrides"
 
 
 def _sense_by_object(naming: Naming, condition: Related, kind: Kind) -> Relation:
@@ -119,25 +126,23 @@ def by_way_of_code(naming: Naming, condition: Related, kind: Kind) -> Condition 
     """What no one edge says, restated: a route does what the code that it reaches does."""
     relation, to, far = condition.relation, condition.to, naming.labels(condition.to)
     meaning = MEANINGS[relation]
-    if relation in (*_PLACEMENTS, "reaches", "reached_by"):
+    if relation in (*PLACEMENTS, "reaches", "reached_by"):
         return None
     if kind == "route" and "Route" not in meaning.near:
         return _done_by_route(naming, condition)
     if far == {"Route"} and "Route" not in meaning.far and meaning.backwards:
-        if relation == "called_by" and condition.depth != 1:
-            return Related("reached_by", to, condition.depth)
-        is_direct = naming.is_direct or relation in ("called_by", "instantiated_by")
-        way = Related("handles", to) if is_direct else Related("reached_by", to, "any")
-        return condition.but(to=Form(where=(way,)), depth=1)
+        return _done_to_by_route(naming, condition)
     if relation in ("reads", "writes") and naming.is_model(to):
         return condition.but(to=Form("table", where=(Related("mapped_by", to),)))
-    if condition.depth == 1:
-        return None
-    if far and far <= RESOURCES and relation in ("uses", "requests"):
-        return condition.but(relation="reaches")
-    if relation in ("called_by", "requested_by") and to.where == (IS_TEST,):
+    return None if condition.depth == 1 else _at_a_remove(condition, far)
+
+
+def _done_to_by_route(naming: Naming, condition: Related) -> Condition:
+    if condition.relation == "called_by" and condition.depth != 1:
         return condition.but(relation="reached_by")
-    return _at_a_remove(condition) if set(meaning.near).isdisjoint(meaning.far) else None
+    is_direct = naming.is_direct or condition.relation in ("called_by", "instantiated_by")
+    way = Related("handles", condition.to) if is_direct else Related("reached_by", condition.to, "any")
+    return condition.but(to=Form(where=(way,)), depth=1)
 
 
 def _done_by_route(naming: Naming, condition: Related) -> Condition | None:
@@ -149,11 +154,17 @@ def _done_by_route(naming: Naming, condition: Related) -> Condition | None:
     return Related("reaches", Form(where=(condition.but(depth=1),)), depth)
 
 
-def _at_a_remove(condition: Related) -> Condition:
+def _at_a_remove(condition: Related, far: set[str]) -> Condition | None:
     """One table does not write to another, so to write to it indirectly is to call something that does."""
-    direct = condition.but(depth=1)
+    meaning, direct = MEANINGS[condition.relation], condition.but(depth=1)
+    if far and far <= RESOURCES and condition.relation in ("uses", "requests"):
+        return condition.but(relation="reaches")
+    if condition.relation in ("called_by", "requested_by") and condition.to.where == (IS_TEST,):
+        return condition.but(relation="reached_by")
+    if not set(meaning.near).isdisjoint(meaning.far):
+        return None
     calls = condition.depth if condition.depth == "any" else condition.depth - 1
-    if MEANINGS[condition.relation].backwards:
+    if meaning.backwards:
         return AnyOf((direct, direct.but(to=Form("function", where=(Related("called_by", condition.to, calls),)))))
     return AnyOf((direct, Related("calls", Form("function", where=(direct,)), calls)))
 
@@ -168,12 +179,10 @@ def belonging(naming: Naming, owner: Form, kind: Kind) -> Condition | None:
     if kind == "route" and far & {"Class", "Function"}:
         return Related("handled_by", owner)
     if kind in ("table", "topic", "envvar"):
-        return Related("mapped_by" if kind == "table" and far == {"Class"} else "used_by", owner)
+        return Related("mapped_by" if (kind, far) == ("table", {"Class"}) else "used_by", owner)
     if far == {"Route"} and not near.isdisjoint(("Function", "Class")):
         return Related("handles", owner)
-    if far == {"Table"} and near == {"Class"}:
-        return Related("maps_to", owner)
-    return None
+    return Related("maps_to", owner) if (far, near) == ({"Table"}, {"Class"}) else None
 
 
 def is_about_itself(condition: Condition) -> bool:

@@ -88,7 +88,7 @@ _CLASSES = {
     "help [me]|"
     "(tell|show|give|get|find|fetch|gimme|list|remind|bring|send|pull|grab) [me|us]|(list|print|find|work|figure|point|"
     "map|spell|lay|dig) out|(look|pull|bring|dig|round) up|(search|look|grep|check|hunt) for|(track|hunt) down|"
-    "outline|display|enumerate|print|name|identify|locate|return|output|dump|report|see|view|check|trace|collect|"
+    "draw|outline|display|enumerate|print|name|identify|locate|return|output|dump|report|see|view|check|trace|collect|"
     "gather|search|"
     "grep|task|request|question|q|read off|rattle off|reel off|jot down|write (down|out)|put together|"
     "(i|we) would (appreciate|be grateful for)|(i|we) (require|am trying to (list|locate|identify|work out))|"
@@ -128,7 +128,7 @@ _CLASSES = {
     "NOT": "not|never|no longer|fail to|fails to",
     "HAVE": "have|has|[is|are] having|with|got|(have|has) got|carry|carries|carrying",
     "WE": "we|i|you|one|someone|anyone|they|people|the code|this code|it|" + _THE_PROJECT,
-    "THIS_CODE": f"we|i|{_THE_PROJECT}|(the|this|our|my) (application|server|service|api|system|site)",
+    "THIS_CODE": f"we|i|{_THE_PROJECT}|(the|this|our|my) (application|server|service|api|site|thing)",
     "IN": "in|inside|inside of|within|under|underneath|from|from (within|inside|in)|across|throughout|"
     "part of|if (i|you) (open|look (in|at|inside))|at|among|amongst",
     "OUTSIDE": "outside|outside of|from outside [of]|out of|elsewhere than [in]|beyond|external to|other than in|"
@@ -172,7 +172,7 @@ _CLASSES = {
     "[the ones|anything|those|methods] from (its|the|their) (parent|parents|base|bases|base (class|classes)|"
     "superclass)",
     "EXISTING": "[that] (is|are) there|[that] (exist|exists)|there (are|is)|[that] (do|does) (we|i) have|we have|"
-    f"does ({_THE_PROJECT}) have|"
+    f"does ({_THE_PROJECT}) have|(is|are) in ({_THE_PROJECT})|"
     "[that] (are|is) (defined|declared|available|present|made|listed)|defined|made|"
     "(can|do|will|would) (you|i|we) (find|see|get)|you can find|"
     "[that] you (meet|encounter|come across|run into|find|see|get)|"

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Collection, Iterable
 from pathlib import PurePosixPath
 from typing import TYPE_CHECKING
@@ -80,6 +81,13 @@ def externals_under(reader: SnapshotReader, prefix: str) -> list[Symbol]:
         {"name": prefix, "dotted": prefix + ".", "scoped": prefix + "::"},
     )
     return in_order(map(Symbol.from_row, rows))
+
+
+def packages_with(reader: SnapshotReader, word: str) -> list[str]:
+    """The outside packages that have a word as a whole part of their name, as `io.grpc` and `@grpc/grpc-js` do."""
+    cypher = "MATCH (n:External) WHERE n.package IS NOT NULL RETURN DISTINCT n.package AS package"
+    packages = reader.cached("packages", lambda: sorted(row["package"] for row in reader.query(cypher)))
+    return [each for each in packages if word.lower() in re.split("[./@:]", each.lower())]
 
 
 def folder(project: str, path: str) -> Symbol:

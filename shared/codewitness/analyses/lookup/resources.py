@@ -49,6 +49,7 @@ def _in_everyday_words(
     ]
     yield [symbol for symbol in known if "".join(_words(symbol.name)) == "".join(words)]
     yield [symbol for symbol in known if symbol.label != "Package" and _words(symbol.name)[-len(words) :] == words]
+    yield [symbol for symbol in known if symbol.label == "Route" and set(words) <= set(_words(symbol.name)[1:])]
 
 
 def _words(name: str) -> list[str]:
@@ -64,7 +65,7 @@ def _routes(routes: list[Symbol], method: str | None, path: str) -> Iterator[lis
         served, _, url = route.name.partition(" ")
         if method is None or served in (method.upper(), "ANY"):
             urls[route] = url
-    yield [route for route, url in urls.items() if url.rstrip("/") == path.rstrip("/")]
+    yield [route for route, url in urls.items() if url == path]
     yield [route for route, url in urls.items() if _shape(url) == _shape(path)]
     yield [route for route, url in urls.items() if Pattern.parse(url, False).fit(path) is not None]
 

@@ -69,7 +69,7 @@ class Planner:
     def _link(self, form: Form, relation: Relation | None) -> Target:
         written = form.symbol or ""
         labels = linkable_labels(form, relation)
-        may_be_module = relation in ("imports", "imported_by") and not written.endswith("/")
+        may_be_module = relation in ("imports", "imported_by") and "/" not in written
         if may_be_module and meanings(self.reader, written, ("Module", "External")):
             labels = tuple(label for label in labels if label != "Folder")
         target = link(self.reader, written, labels)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 
-from codewitness.analyses.query.form import Form, Is, Related, Relation, parts_of
+from codewitness.analyses.query.form import Condition, Form, Is, Related, Relation, parts_of
 from codewitness.english.apply_modifiers import with_agent, without_echoes
 from codewitness.english.costs import LAST_RESORT, PREFERRED, RARE, SLIGHT, UNUSUAL
 from codewitness.english.meanings import (
@@ -92,22 +92,27 @@ def _second_question(first: Noun, second: Form) -> Noun | None:
     again, *more = without_echoes(second).where or (None,)
     if not isinstance(again, Related):
         return None
-    link = next(
-        (each for each in first.form.where if isinstance(each, Related) and _is_same_relation(each, again)), None
-    )
-    if link is None or (again.to == THOSE and again.relation == "instantiates"):
+    links = [each for each in first.form.where if isinstance(each, Related) and _is_same_relation(each, again)]
+    if not links:
         return None
-    if again.to == THOSE or again.to.where in [(link,), *((link.but(to=pronoun),) for pronoun in _UNSAID)]:
-        is_bounded = isinstance(link.depth, int) and again.depth != "any"
-        return None if more else group(first, Reach(int(link.depth) + 1 if is_bounded else "any"))
-    if again.to not in (*_UNSAID, link.to):
+    link = links[0]
+    if again.to in (*_UNSAID, link.to):
+        restated = _restated(first.form, link, again)
+        kind = first.form.kind if second.kind in ("code", "type") else second.kind
+        return group(Noun(second.but(kind=kind, where=restated)), *more)
+    return None if more else _one_step_further(first, link, again)
+
+
+def _restated(form: Form, link: Related, again: Related) -> tuple[Condition, ...]:
+    depth = link.depth if again.depth == related(again.relation).depth else again.depth
+    return tuple(link.but(relation=again.relation, depth=depth) if each is link else each for each in form.where)
+
+
+def _one_step_further(first: Noun, link: Related, again: Related) -> Noun | None:
+    is_of_those = again.to == THOSE or again.to.where in [(link.but(to=end),) for end in (link.to, *_UNSAID)]
+    if not is_of_those or again.relation == "instantiates":
         return None
-    is_restated = again.depth == related(again.relation).depth
-    depth = link.depth if is_restated else again.depth
-    restated = link.but(relation=again.relation, depth=depth)
-    where = tuple(restated if each is link else each for each in first.form.where)
-    kind = first.form.kind if second.kind in ("code", "type") else second.kind
-    return group(Noun(second.but(kind=kind, where=where)), *more)
+    return group(first, Reach("any" if link.depth == "any" or again.depth == "any" else link.depth + 1))
 
 
 def _of_kind(first: Noun, kind: Form) -> Noun | None:
@@ -203,23 +208,17 @@ _COUNT_THEM = (
 )
 _LAYOUT = "{names|[plain|flat|simple] list|(file|path) and name}"
 _BY = "{via|through|by|with|using|going by|by way of|in terms of|in|as} {a|an|the|its|their}?"
-_ONE_FURTHER = "{one (more|further|extra) (level|hop|step) [up]|one (level|hop|step) (above|beyond) (that|them|those)}"
-_A_STEP_FURTHER = Noun(Form(where=(Related("calls", THOSE),)))
-_MUST = "{[it|they|each] (must|has to|have to|needs to|need to|should)}"
 
 RULES = [
     Rule("question", "opening* core sequel*", _question),
     Rule("opening", "LEAD", Context),
-    Rule("opening", "COMMAND", lambda _: Context(), LAST_RESORT),
     Rule("opening", "MOTIVE", Context, LAST_RESORT),
     Rule("opening", "REMARK", Context, LAST_RESORT),
-    Rule("opening", "MENTION", _topic, LAST_RESORT),
     Rule("opening", f"{_REGARDING} named", _topic, RARE),
     Rule("opening", "named {:|-|,|?|.|->|<}", _topic, LAST_RESORT),
     Rule("opening", "{when|whenever|once|as} named {runs|executes|(is|gets) (called|run|invoked|imported)}", _topic),
     Rule("opening", "PER GROUP place?", lambda per, place: (Grouping(per), place or "nothing")),
     Rule("opening", "place", cost=UNUSUAL),
-    Rule("opening", "vertical {:|,}", cost=UNUSUAL),
     Rule("opening", "exclusion", cost=UNUSUAL),
     Rule("opening", "restriction", cost=UNUSUAL),
     Rule("opening", "reach", cost=UNUSUAL),
@@ -242,19 +241,7 @@ RULES = [
     Rule("sequel", f"{_BY} MEANS", _by_means),
     Rule("sequel", f"{_BY} MEANS", lambda relation: _by_means(inverse(relation))),
     Rule("sequel", f"{BREAK} LEAD? {{a|the}}? {_LAYOUT} ENOUGH?", Context, UNUSUAL),
-    Rule("sequel", f"{BREAK} LEAD? NOUN {{names|name|level}}? ENOUGH", cost=SLIGHT),
-    Rule("sequel", f"{{and|plus|then}} {_ONE_FURTHER}", lambda: _A_STEP_FURTHER, PREFERRED),
     Rule("sequel", "reach ENOUGH", cost=SLIGHT),
-    Rule(
-        "sequel",
-        "{[grouped|listed|broken down] (by|per) (function|caller|method)}",
-        Context,
-        UNUSUAL,
-    ),
-    Rule(
-        "sequel", f"{BREAK} {_MUST}? VERB? {{both|both of them|all (three|of them) at once}}", lambda _: "both", UNUSUAL
-    ),
-    Rule("sequel", f"{BREAK} VERB? {{either|either one|one of them}} {{counts}}? ENOUGH?", lambda _: "either", UNUSUAL),
     Rule("sequel", "{in turn|or is it (dead|unused|dead code)}", Context),
     Rule("sequel", f"{_IF_SO} {_COUNT_THEM}", lambda: "count", UNUSUAL),
     Rule("sequel", f"{_THEN} {_IF_SO} LEAD* core", _only_a_list, UNUSUAL),

@@ -22,7 +22,6 @@ from codewitness.english.meanings import (
     any_of,
     being,
     having,
-    in_role,
     most,
     negated,
     relate,
@@ -45,10 +44,6 @@ def _restricted(objects: Objects) -> Condition | None:
         return relate("within", form) if form.symbol else being(without_holes(form))
 
     return spread(objects, one, loosely=True)
-
-
-def _chain_to(length: int, end: Form) -> Condition | None:
-    return relate("calls", end, Reach(length)) if length else None
 
 
 def _most_of(form: Form) -> Order | None:
@@ -110,8 +105,6 @@ _ONE_BETWEEN = (
     "{[[either] directly] [or] (through|via|with) [at most|up to] (one|1|a single) [other|intermediate] "
     "(function|call|caller|helper|wrapper|intermediary|intermediate) [in between]}"
 )
-_THROUGH = "{[[either] directly] [or] (through|via|with) [at most|up to|no more than]}"
-_BETWEEN = "{intermediate (functions|calls|callers|methods)|intermediaries|(functions|calls|callers) in between}"
 _DEPTH_OF = (
     "{to|up to|at|with|within|down to|(limit|limited|cap|capped) [it] (to|at)|out to}? {a|the}? {max|maximum}? "
     "{call}? {depth|level|distance}"
@@ -122,7 +115,6 @@ _CHAIN = "{[a|any] (chain|chains|path|paths)}"
 _CALL_CHAIN = "{[a|any] (call (chain|chains|path|paths)|(chain|chains|path|paths) of calls)}"
 _LONG = "{of|with}? {[a] [max|maximum] length [of]}? {at most|up to|<=|no longer than|no more than}?"
 _OR_LESS = "{calls|hops|steps|edges}? {or (less|fewer|shorter)|at most|max}?"
-_CHAIN_OF = f"{_CALL_CHAIN} {_LONG} NUMBER {_OR_LESS}"
 
 _DEPTH = [
     Rule("reach", "DEPTH_ADVERB"),
@@ -147,10 +139,8 @@ _DEPTH = [
         lambda: DIRECT,
         PREFERRED,
     ),
-    Rule("participle", f"{{with|having|that have}} {_CHAIN_OF} {{[leading] (to|into)}} named", _chain_to),
     Rule("reach", _ANY_DEPTH, lambda: ANY_DEPTH),
     Rule("reach", _DIRECTLY, lambda: DIRECT),
-    Rule("reach", f"{_THROUGH} NUMBER {_BETWEEN}", lambda number: Reach(number + 1), PREFERRED),
     Rule("reach", _ONE_BETWEEN, lambda: Reach(2)),
     Rule("reach", f"{_AT_MOST} {{one or|1 or}}? NUMBER {{or (fewer|less)}}? STEPS {_FAR}", steps),
     Rule(
@@ -278,10 +268,8 @@ _ATTACHMENT = [
     Rule("said", "participle {or} either_state", any_of),
     Rule("said", "{that|which|where|(in|from|by|on|to|upon) which|whom}? gap"),
     Rule("said", "whose"),
-    Rule("said", "{(for|of|to) (which|whom)|where} named BE head", lambda to, head: in_role(head.form, to)),
     Rule("said", "{unless|except (if|when|where)} {they|it} clause", negated, SLIGHT),
     Rule("said", "PROVIDED {they|it} clause", cost=SLIGHT),
-    Rule("said", "{they|it|each|each one|,|;|-|.|\\(} {must|have to|has to|need to|needs to} action", cost=UNUSUAL),
     Rule("said", "adjective", cost=RARE),
     Rule("said", "{without} DEPTH_ADVERB? VERBING objects", lambda reach, verb, to: negated(relate(verb, to, reach))),
     Rule("said", "restriction"),

@@ -33,7 +33,6 @@ from codewitness.english.meanings import (
     described_as,
     description_in,
     negated,
-    related,
     steps,
 )
 from codewitness.english.parser import Rule
@@ -180,12 +179,6 @@ def _with_family(root: Form, before: Before, noun: Noun) -> Joined | None:
     return Joined("or", (root, family.form)) if family else None
 
 
-def _of_either(before: Before, one: Form, other: Form, noun: Noun) -> Noun | None:
-    """`Book or Film subclasses`."""
-    form = modified(noun.form, Owner(Joined("or", (one, other))), before) if noun.is_plural else None
-    return Noun(form) if form else None
-
-
 def _but_not(wanted: Objects, unwanted: Objects) -> Joined | None:
     return None if _is_mixed(wanted, unwanted) else Joined("both", (wanted, Joined("not", (unwanted,))))
 
@@ -253,7 +246,6 @@ _HEADS = [
     Rule("adjective", "HTTP_METHOD", partial(Has, "method", "=")),
     Rule("adjective", "{recursive}", lambda: Related("calls", depth="any", scope="itself"), SLIGHT),
     Rule("adjective", "FILE_ENDING", cost=PREFERRED),
-    Rule("before", "owner UNBROKEN {derived}", lambda base: related("inherits", base), PREFERRED),
     Rule("before", "adjective"),
     Rule("before", "adjective {or} adjective", lambda a, b: "nothing" if negated(a) == b else any_of(a, b)),
     Rule("before", "adjective {and} adjective", lambda a, b: "nothing" if negated(a) == b else (a, b)),
@@ -287,7 +279,6 @@ _HEADS = [
     Rule("bare_head", "before* noun", _head),
     Rule("bare_head", "before* owner UNBROKEN before* noun", _compound, SLIGHT),
     Rule("bare_head", "before* name UNBROKEN before* noun", _compound_of_any_name, UNUSUAL),
-    Rule("bare_head", "before* owner {or} owner UNBROKEN NOUN", _of_either, UNUSUAL),
     Rule("head", f"{_ALL_OF} named {{'s}} before* noun", _possessed),
     Rule("head", "named {'s (call sites|callsites|invocations)}", lambda owner: _head((), Noun(CALL_SITES), owner)),
     Rule("head", f"{_ALL_OF} {{its}} before* noun", lambda before, noun: _head(before, noun, IT)),

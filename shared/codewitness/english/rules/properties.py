@@ -87,7 +87,6 @@ _GIVE = (
     "specify|specifies|take|takes}"
 )
 _TAKE = "{take|takes|taking|accept|accepts|accepting|require|requires}"
-_RELY = "{(rely on|relies on|use|uses|keep|keeps|fall back (on|to)|falls back (on|to)|stick with) the}"
 _AS_IS = (
     "{(instead of|rather than|without) (defining|overriding|redefining|implementing) (it|one|their own)|"
     "unchanged|as is}"
@@ -106,9 +105,6 @@ _HAVING = [
     Rule("action", f"{_GIVE} role"),
     Rule("action", "{say|says|write|writes|declare|declares|contain|contains|use|uses} CODE_VERB named", relate),
     Rule("action", f"{{inherit|inherits}} objects {_AS_IS}", _inherits_as_is),
-    Rule(
-        "action", f"{_RELY} {{inherited|default|base|base class|parent|parent 's}} objects {_AS_IS}?", _inherits_as_is
-    ),
     Rule(
         "possession",
         "OWN? {a|an}? {explicit|dedicated}? {(version|implementation|override|definition) (of|for)}? objects",
@@ -159,7 +155,6 @@ _DECORATORS = [
     ),
     Rule("decorators", "DECORATOR_AHEAD decorator_names", lambda _, names: _decorated(names), PREFERRED),
     Rule("action", "{use|uses|apply|applies|wear|wears|bear|bears|sport|get|gets} decorators"),
-    Rule("action", "{decorate|annotate} {anything|something} {with} decorator_names", _decorated),
     Rule(
         "possession",
         "decorators {(on|above|over) (it|them|top [of (it|them)]|(its|their|the) (def|definition|signature))|"

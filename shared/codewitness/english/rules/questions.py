@@ -25,7 +25,6 @@ from codewitness.english.meanings import (
     Owner,
     Reach,
     all_of,
-    being,
     having,
     inverse,
     negated,
@@ -106,10 +105,6 @@ def _headline(subject: Form, said: Modifier, modifiers: Modifiers) -> Noun | Cla
     return _about(subject, said, modifiers) if is_open else None
 
 
-def _intersection(one: Noun, other: Noun) -> Noun | None:
-    return group(_listing(one), being(_listing(other).form) or Is(other.form))
-
-
 def _union(one: Noun, other: Noun) -> Noun | None:
     """`callers of A and callers of B`."""
     first, second = _listing(one).form, _listing(other).form
@@ -126,22 +121,6 @@ def _done_in(place: Form, reach: Reach | None, verb: Relation, target: Form, mod
     if verb not in ("calls", "instantiates", "uses", "overrides"):
         return None
     return whatever(related(verb, target), reach or "nothing", related("within", place), modifiers)
-
-
-def _done_in_which(place: Form, verb: Relation, target: Form, head: Noun) -> Noun | None:
-    """`does cart.py call save? In which functions?`"""
-    done = _done_in(place, None, verb, target, ())
-    return done and group(head, done.form.where)
-
-
-def _elsewhere(target: Form, verb: Relation, seen: Form) -> Noun | None:
-    """`save is called in pay. Where else?`"""
-    return whatever(related(verb, target), Not(Is(seen)))
-
-
-def _in_place(gap: Modifier, head: Noun, modifiers: Modifiers) -> Noun | None:
-    """`X is reached from which functions`."""
-    return group(head, gap, modifiers)
 
 
 def _counted_object(subject: Form, relation: Relation, asked: Noun) -> Noun | None:
@@ -174,10 +153,6 @@ def _done_by_it(subject: Form, reach: Reach | None, verb: Relation, modifiers: M
 
 def _downstream(start: Form, modifiers: Modifiers) -> Noun | None:
     return whatever(Related("called_by", start), Reach("any", is_implied=True), modifiers)
-
-
-def _traced(start: Form, reach: Reach) -> Noun | None:
-    return whatever(related("calls", start.but(kind="function")), reach)
 
 
 def _doing_without(some: Noun, callee: Form) -> Noun | None:
@@ -231,8 +206,6 @@ _HOW_MANY = (
 _MADE = "{[that] [are] (made|issued|performed) [directly]|(happen|occur|are there)}? {by|from|in|inside|within|out of}"
 _TREE = "{[whole|full|entire] [inheritance|class|type|call|family] (tree|subtree|hierarchy|chain|graph)}"
 _USES = "{usages|uses|usage|calls|expressions|sites|statements|occurrences|instances}"
-_SEEN = "{(i|we) (see|saw|know|found|noticed) [that]}?"
-_TRACE = "{trace|track|follow|walk}"
 _LACKING = "{(with|having|[that|which] (have|has)) (no|zero)|without [any]}"
 _AMONG = "{of|among|amongst|out of|from|for}"
 
@@ -282,15 +255,12 @@ _LISTS = [
     Rule("core", f"DETERMINER? CODE_VERB named {_USES}? top_modifier*", _written_as, UNUSUAL),
     Rule("core", f"DETERMINER? {_USES} {{of|to}} CODE_VERB named top_modifier*", _written_as),
     Rule("core", "head named top_modifier*", _telegram, RARE),
-    Rule("core", "{the}? {(intersection|overlap) (of|between)|intersect} group {and|with} group", _intersection),
     Rule("core", "{[the] union of}? group {and|or|plus|as well as} group", _union, UNUSUAL),
     Rule("core", "DETERMINER? {inherited} group", lambda some: group(some, "only inherited"), SLIGHT),
     Rule("core", "calls_made"),
     Rule("core", "{[the|a] call (graph|tree) (of|for)} named top_modifier*", _downstream),
     Rule("core", "WHICH group {skip|omit|avoid|bypass} named", _doing_without, PREFERRED),
     Rule("core", "{what} named DEPTH_ADVERB? VERB top_modifier*", _done_by_it, PREFERRED),
-    Rule("core", "whose top_modifier*", whatever, UNUSUAL),
-    Rule("core", f"{_TRACE} named {{up|back|upward|upwards|backwards}} {{to its callers}}? reach", _traced, UNUSUAL),
     Rule(
         "core",
         "{(what|which) calls (does|do)} named {have} top_modifier*",
@@ -340,7 +310,12 @@ _NAMED_SUBJECTS = [
     Rule("core", "subject_named verb_phrase top_modifier*", _headline, UNUSUAL),
     Rule("core", "{if|whether} subject_named verb_phrase top_modifier*", _about, UNUSUAL),
     Rule("core", "{is|was} subject_named states top_modifier*", _about, UNUSUAL),
-    Rule("core", "gap SAME_SENTENCE {in|from|by|at|inside|within}? WHICH head top_modifier*", _in_place, RARE),
+    Rule(
+        "core",
+        "gap SAME_SENTENCE {in|from|by|at|inside|within}? WHICH head top_modifier*",
+        lambda gap, head, more: group(head, gap, more),
+        RARE,
+    ),
     Rule("core", "{from|by|in} WHICH head BE VERBED named top_modifier*", _done_by, PREFERRED),
     Rule("core", "{who|what} {called} named top_modifier*", partial(_written_as, "calls"), PREFERRED),
     Rule("core", "WHICH head {called} named", lambda head, to: _done_by(head, "calls", to, ()), PREFERRED),
@@ -348,21 +323,8 @@ _NAMED_SUBJECTS = [
     Rule("core", "DETERMINER? instances top_modifier*", partial(_written_as, "instantiates"), UNUSUAL),
     Rule("instances", "{instances of} named"),
     Rule("instances", "named UNBROKEN {instances}"),
-    Rule("core", f"{_SEEN} named BE? VERBED BY named {{(where|anywhere|who) else}}", _elsewhere, PREFERRED),
-    Rule(
-        "core",
-        f"{_SEEN} named VERB named {{who else [does]}}",
-        lambda by, verb, to: _elsewhere(to, verb, by),
-        PREFERRED,
-    ),
     # The whole list settles whether one is alone in it.
     Rule("core", "{is} named {the (only|sole)} group", lambda _, some: _listing(some)),
-    Rule("core", "{does|do} named VERB named {?|,} {if so}? {in|from} WHICH head", _done_in_which),
-    Rule(
-        "core",
-        "subject_named BE VERBED OUTSIDE named {by} WHICH head",
-        lambda to, verb, place, head: group(head, related(verb, to), Not(related("within", place))),
-    ),
     Rule("core", "{is it true that} named clauses", _claim),
 ]
 
@@ -375,12 +337,6 @@ _DEFINITIONS = [
         "{the (definition|declaration) (of|for)}? named",
         _definition,
         PREFERRED,
-    ),
-    Rule(
-        "core",
-        f"{_WHERE} {{should|do|must|would}} WE {{(need|have) to}}? {{open|read|look (in|at)|go to|edit|modify}} "
-        "{to (see|find|read|edit|change|modify)|for} named",
-        _definition,
     ),
     Rule(
         "core",

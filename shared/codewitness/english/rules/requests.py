@@ -8,7 +8,7 @@ from functools import partial
 from codewitness.analyses.query.form import Form, Related, parts_of
 from codewitness.english.apply_modifiers import modified
 from codewitness.english.costs import PREFERRED, RARE
-from codewitness.english.meanings import HOLE, IS_TEST, IT, THIS, Modifier, Noun, Owner, Reach, Request
+from codewitness.english.meanings import HOLDERS, HOLE, IS_TEST, IT, THIS, Modifier, Noun, Owner, Reach, Request
 from codewitness.english.parser import Rule
 from codewitness.english.rules.questions import group
 
@@ -45,7 +45,9 @@ def _affected(head: Noun, first: Reach | None, second: Reach | None, symbol: For
     """`which routes break if X changes`."""
     if HOLE in parts_of(head.form) or head.form.where == (IS_TEST,):
         return None
-    only = head.form.but(kind="anything") if head.form.kind in ("code", "symbol") else head.form
+    # A file or a service is affected where anything in it is.
+    is_wide = head.form.kind in ("code", "symbol", "class", *HOLDERS)
+    only = head.form.but(kind="anything") if is_wide else head.form
     return _with_modifiers(replace(_blast_radius(symbol), only=only), (first, second))
 
 
@@ -90,6 +92,7 @@ _CHANGING = "(changing|modifying|editing|touching|renaming|removing|deleting|ref
 _AFFECTED = (
     "{[will|would|could|might|may|can|(is|are) going to] (break|breaks|fail|fails|be (affected|impacted|broken))|"
     "(is|are|gets|get) (affected|impacted|broken|at risk)|affected|impacted|"
+    "happens|would happen|"
     "(do|would|will|might|could) (i|we) (break|affect|(need|have) to check)}"
 )
 _TO_UPDATE = (

@@ -185,7 +185,6 @@ _ACTIONS = [
     Rule("act", "{a|an|any} named UNBROKEN {call|invocation}", partial(relate, "calls"), SLIGHT),
     Rule("act", "{a|an|any} named UNBROKEN {import}", partial(relate, "imports"), SLIGHT),
     Rule("action", "{has|have} DEPTH_ADVERB? VERBED objects", past, UNUSUAL),
-    Rule("action", "{come|comes|ship|ships} {with} named", partial(relate, "within"), UNUSUAL),
     Rule("action", "LIVE place"),
     Rule("action", "LIVE vertical"),
     Rule("action", "BE states"),
@@ -229,8 +228,6 @@ _STATES = [
     Rule("vertical", f"reach? {_UP} named", partial(_vertical, "calls"), UNUSUAL),
     Rule("vertical", f"reach? {_DOWN} named {_IN_HIERARCHY}", partial(_vertical, "inherits"), PREFERRED),
     Rule("vertical", f"reach? {_UP} named {_IN_HIERARCHY}", partial(_vertical, "inherited_by"), PREFERRED),
-    Rule("vertical", "reach {of|from} named {upstream|upwards|going up}", partial(_vertical, "calls")),
-    Rule("vertical", "reach {from|of} {reaching|calling [into]} named", partial(_vertical, "calls")),
     Rule("state", "participle"),
     Rule("state", "adjective", cost=SLIGHT),
     Rule("state", "VERBED", _passive_alone, UNUSUAL),
@@ -280,7 +277,6 @@ _GAPS = [
     Rule(
         "gap", "AUXILIARY named DEPTH_ADVERB? {derived|descended}", partial(_object_first, relation="inherits"), SLIGHT
     ),
-    Rule("gap", "several BE {both|all} VERBED", lambda some, verb: relate(verb, some), SLIGHT),
     Rule("gap", "AUXILIARY? objects BE? head {of}", _role_first, SLIGHT),
     Rule("gap", f"AUXILIARY? objects DO? {_REACH}", lambda subject: _object_first(subject, ANY_DEPTH, "calls")),
     Rule(

@@ -1,0 +1,68 @@
+"""Fits a test of a property to the kind of thing that it is said of."""
+
+from __future__ import annotations
+
+from codewitness.analyses.lookup import names, resources
+from codewitness.analyses.query.form import SORTS, AllOf, AnyOf, Condition, Form, Has, Kind, Not, Related
+from codewitness.english.costs import UNUSUAL
+from codewitness.english.lexicon import IS_DUNDER, IS_PRIVATE, IS_PUBLIC
+from codewitness.english.meanings import HOLDERS, IS_INTERNAL, any_of
+from codewitness.english.naming import Misfit, Naming
+from codewitness.graph.vocabulary import LABELS
+
+_VISIBILITIES = (IS_PUBLIC, IS_PRIVATE, IS_INTERNAL)
+_STORED_AS = {"parameter_count": "parameters", "is_static": "signature", "is_abstract": "signature"}
+_OF_ALL = ("name", "project", "is_dunder", "is_component")
+
+
+def fit_property(naming: Naming, test: Has, kind: Kind) -> Condition:
+    if kind == "route":
+        return _of_route(naming, test)
+    if test in _VISIBILITIES:
+        return _visibility(naming, test == IS_PUBLIC, kind)
+    naming.check_value(test, kind)
+    is_of_members = test.property in ("decorators", "is_async") or (test.property == "language" and kind != "module")
+    if kind in HOLDERS and is_of_members:
+        naming.cost += UNUSUAL
+        return Related("contains", Form("definition", where=(test,)))
+    require_property(test.property, kind)
+    return _in_any_case(naming, test) if (test.property, test.test) == ("name", "contains") else test
+
+
+def require_property(name: str, kind: Kind) -> None:
+    stored = _STORED_AS.get(name, name)
+    if stored not in _OF_ALL and not any(stored in LABELS[label].properties for label in SORTS[kind].labels):
+        raise Misfit(f"No {kind} has `{name}`.")
+
+
+def _visibility(naming: Naming, is_public: bool, kind: Kind) -> Condition:
+    """A module is private by its name. Python's special methods are neither public nor private."""
+    if kind == "module":
+        hidden = Has("name", "starts_with", "_")
+        return Not(hidden) if is_public else hidden
+    require_property("is_public", kind)
+    if not is_public:
+        return IS_PRIVATE
+    has_dunders = "Function" in SORTS[kind].labels and naming.has_python
+    return AllOf((IS_PUBLIC, Not(IS_DUNDER))) if has_dunders else IS_PUBLIC
+
+
+def _in_any_case(naming: Naming, test: Has) -> Condition:
+    """A word in lower case also stands for the other ways in which names have it."""
+    word, known = str(test.value), " ".join(names.all_names(naming.reader, names.NAMED_LABELS))
+    others = [each for each in (word.capitalize(), word.upper()) if word.islower() and each in known]
+    return any_of(test, *(Has("name", "contains", each) for each in others)) or test
+
+
+def _of_route(naming: Naming, test: Has) -> Condition:
+    """What a route lacks, its handler may have."""
+    if test.property in ("name", "path") and test.value:
+        return Has("url", test.test, test.value)
+    if test.property == "method" and test.value != "GRPC":
+        takes_any = any(route.name.startswith("ANY ") for route in resources.of_labels(naming.reader, ("Route",)))
+        return AnyOf((test, Has("method", "=", "ANY"))) if takes_any else test
+    if test.property in ("method", "url", "is_test", "project"):
+        return test
+    if test in _VISIBILITIES or test.property == "signature":
+        raise Misfit("The index does not know who may use a route. Ask which routes reach the code that checks it.")
+    return Related("handled_by", Form("definition", where=(fit_property(naming, test, "definition"),)))

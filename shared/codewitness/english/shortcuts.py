@@ -1,0 +1,98 @@
+"""Logical forms that an analysis of their own answers better than `find` would."""
+
+from __future__ import annotations
+
+from codewitness.analyses.query.form import ANYTHING, MEANINGS, Condition, Form, Has, Not, Related, parts_of
+from codewitness.english.lexicon import IS_PUBLIC, IS_UNUSED
+from codewitness.english.meanings import USED, USING, Request, description_in
+from codewitness.english.naming import Misfit, Naming
+
+_MAY_BE_DEAD = ("code", "symbol", "definition", "function", "method", "class", "type")
+_PUBLISHED, _CONSUMED = Related("published_by"), Related("consumed_by")
+_TOPICS: dict[frozenset[Condition], tuple[tuple[str, str | bool], ...]] = {
+    frozenset(): (),
+    frozenset({Related("used_by")}): (),
+    frozenset({_PUBLISHED}): (("role", "publishes"),),
+    frozenset({_CONSUMED}): (("role", "consumes"),),
+    frozenset({Not(_CONSUMED)}): (("role", "publishes"), ("unmatched", True)),
+    frozenset({_PUBLISHED, Not(_CONSUMED)}): (("role", "publishes"), ("unmatched", True)),
+    frozenset({Not(_PUBLISHED)}): (("role", "consumes"), ("unmatched", True)),
+    frozenset({_CONSUMED, Not(_PUBLISHED)}): (("role", "consumes"), ("unmatched", True)),
+}
+
+
+def dead_code(form: Form) -> Request | None:
+    """Code that nothing uses may still be an entry point, which only that analysis knows."""
+    if form.kind not in _MAY_BE_DEAD or IS_UNUSED not in form.where:
+        return None
+    rest = tuple(each for each in form.where if each != IS_UNUSED)
+    only = form.but(kind="anything" if form.kind in ("code", "symbol") else form.kind, where=rest, count=None)
+    return Request("dead_code", (("public", True),) if IS_PUBLIC in rest else (), only)
+
+
+def across_services(naming: Naming, form: Form) -> Request | None:
+    """What joins services and projects is no stored edge."""
+    if form.kind not in ("code", "function", "service", "project") or form != Form(form.kind, where=form.where):
+        return None
+    match form.where:
+        case (Related(depth=1, times=None) as link,):
+            return _links(naming, form.kind, link) or _dependents(naming, form.kind, link)
+        case (Related(depth=1, times=None) as link, Has("via", "=", str(via))):
+            return _links(naming, form.kind, link, ("via", via))
+    return None
+
+
+def _links(naming: Naming, kind: str, link: Related, *more: tuple[str, str]) -> Request | None:
+    other = link.to
+    if link.relation not in (*USING, *USED):
+        return None
+    if kind == "service" and other in (ANYTHING, Form(), Form("service")):
+        return Request("service_links", more)
+    if kind == "service" and other.kind == "route" and other.symbol:
+        return Request("service_links", (("key", other.symbol), *more))
+    is_plainly_one = other.kind == "service" or (link.relation.startswith("call") and _is_only_a_folder(naming, other))
+    if (kind in ("code", "function") and not is_plainly_one) or (kind == "function" and link.relation in USED):
+        return None
+    side = "source" if MEANINGS[link.relation].backwards else "to"
+    return Request("service_links", ((side, unit), *more)) if (unit := _unit_named(naming, other)) else None
+
+
+def _is_only_a_folder(naming: Naming, form: Form) -> bool:
+    return naming.labels(form) <= {"Folder"} and "/" not in (form.symbol or "/")
+
+
+def _unit_named(naming: Naming, form: Form) -> str | None:
+    if form.kind == "project":
+        return form.symbol
+    name = form.symbol or (description_in(form.where[0]) if len(form.where) == 1 else None)
+    services = naming.meanings(Form("service", name)) if name and form.kind in ("service", "code") else []
+    return services[0][0].name if len(services) == 1 else None
+
+
+def _dependents(naming: Naming, kind: str, link: Related) -> Request | None:
+    if kind != "project" or link.relation not in USING or not link.to.symbol:
+        return None
+    is_package = naming.meanings(link.to.but(kind="package")) or not naming.meanings(link.to)
+    return Request("dependents", (("package", link.to.symbol),)) if is_package else None
+
+
+def inventory(form: Form) -> Request | None:
+    """A plain list of routes or the like has an analysis that also gives the code behind each."""
+    if form != Form(form.kind, where=form.where):
+        return None
+    relations = {part.relation for part in parts_of(form) if isinstance(part, Related)}
+    only = form if form.where else ANYTHING
+    match form.kind, form.where:
+        case "route", _ if relations <= {"within", "defined_by", "handled_by"}:
+            return Request("routes", only=only)
+        case "table", _ if relations <= {"within", "mapped_by"}:
+            return Request("tables", only=only)
+        case "topic", where if frozenset(where) in _TOPICS:
+            return Request("topics", _TOPICS[frozenset(where)])
+        case "envvar", (Related("env_read_by" | "used_by", readers, times=None, scope="any"),):
+            return Request("env_vars", only=readers)
+        case "envvar", _ if not relations:
+            return Request("env_vars", only=only)
+        case "port", _ if not relations:
+            raise Misfit("The index does not know which network ports are used.")
+    return None
