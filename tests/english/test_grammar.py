@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from codewitness import analyses
+from codewitness import Codewitness, analyses
 from codewitness.analyses.query.form import MEANINGS
 from codewitness.analyses.symbols import plural
 from codewitness.answer import AnalysisCall
@@ -15,7 +15,10 @@ from codewitness.graph.vocabulary import LABELS, LANGUAGES, RELATIONSHIPS
 from tests.english.cases import CASES, COUNTS
 from tests.english.corpus import interpretation_of
 from tests.english.library import names
+from tests.llm.server import model_server
 from tests.support import write_tree
+
+__all__ = ["model_server"]
 
 
 @pytest.mark.parametrize(("question", "rows"), CASES.items())
@@ -156,6 +159,13 @@ def test_a_question_that_is_not_understood_points_to_the_nearest_code(ask, quest
     assert answer.outcome == "unanswerable"
     assert "late_fee" in [row["name"] for row in answer.rows]
     assert "no answer" in answer.answer
+
+
+def test_search_takes_no_question_from_a_model(indexed, model_server):
+    model_server.script("MATCH (f:Function {name: 'late_fee'}) RETURN f.name AS name")
+    with Codewitness(model_server.configure(indexed.settings, agent_max_steps=0)) as witness:
+        assert witness.ask("where is the late fee worked out?", projects="library").route == "cypher"
+        assert witness.ask("find the code that works out the fee", projects="library").route == "search"
 
 
 @pytest.mark.parametrize("question", ["who calls " * 500, "?", "`", "\x00‮", "callers of 0"])

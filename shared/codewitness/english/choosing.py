@@ -123,7 +123,7 @@ def _own_members(naming: Naming, form: Form) -> Form:
             return form.but(kind="method", where=(Related("within", to), Related("overrides")))
         case (Related("implemented_by", to),) if form.kind in ("method", "function") and naming.labels(to) <= {"Class"}:
             return form.but(where=(Related("within", to),))
-        case (Related("inherited_by", to),) if form.kind in ("type", "class"):
+        case (Related("inherited_by", to),) if form.kind in ("code", "type", "class"):
             bases = {hop.reached.label for hop in step(naming.reader, naming.symbols(to), MEANINGS["inherits"].types)}
             return form.but(kind="external") if bases == {"External"} else form
     return form

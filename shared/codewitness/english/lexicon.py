@@ -59,22 +59,22 @@ _FRAMEWORK = (
 )
 _ROLES = (
     "model entity controller view component command task job serializer middleware migration exception error "
-    "repository form schema"
+    "form schema dto"
 )
 _KINDS = {
     **{
-        "|".join(f"{noun}+" for noun in label.nouns): Form("type" if name == "Class" else name.lower())
+        "|".join(f"{noun}+" for noun in label.nouns if noun != "rpc"): Form("type" if name == "Class" else name.lower())
         for name, label in LABELS.items()
     },
     **{f"{_FRAMEWORK} ({role}+|{role} class+)": _things("code", described_as(role)) for role in _ROLES.split()},
-    "service class+": _things("code", described_as("service")),
+    **{f"{role} class+": _things("code", described_as(role)) for role in ("service", "repository")},
     "[route|request|http|api|endpoint] handler+|(view|handler) function+|controller (action+|method+)": _things(
         "code", described_as("handler")
     ),
     "(http|web|url) (route+|endpoint+)|url+|url pattern+": Form("route"),
     "(api|rest|rest api) (route+|endpoint+|url+)|api+": _things("route", described_as("api")),
     "export+": _things("symbol", IS_PUBLIC, IS_TOP_LEVEL),
-    "grpc (method+|endpoint+|route+)": _things("route", Has("method", "=", "GRPC")),
+    "rpc+|grpc (method+|endpoint+|route+|call+)": _things("route", Has("method", "=", "GRPC")),
     "(db|sql) table+": Form("table"),
     "[kafka|rabbitmq|message] (topic+|queue+)|message+": Form("topic"),
     "envvar+|(environment|env) setting+": Form("envvar"),
@@ -177,6 +177,7 @@ _CALL_SITES = "call+|invocation+|call (site+|location+)|callsite+|(function|meth
 CALL_SITES = _of("code", "calls").but(count="sites")
 
 _NOUNS = _nouns(_KINDS | _RELATIONAL | {_CALL_SITES: CALL_SITES}) | {
+    "[django] apps": Noun(Form("folder")),
     "database|db": Noun(Form("table"), False),
     "superclass|super class|supertype|base (class|type)|baseclass": Noun(
         _of("type", "inherited_by", direct=True), False
@@ -185,7 +186,7 @@ _NOUNS = _nouns(_KINDS | _RELATIONAL | {_CALL_SITES: CALL_SITES}) | {
 
 # Each verb's plain form, with what follows it, beside those of the vocabulary. The other forms are made from these.
 _VERBS: dict[Relation, str] = {
-    "calls": "call|call into|call out to|call to|invoke|execute|trigger|hit|dispatch to|delegate to|"
+    "calls": "render|call into|call out to|call to|invoke|execute|trigger|hit|dispatch to|delegate to|"
     "(make|contain|include|issue|perform) [a|an|any] [direct] (call|calls|invocation) (to|into|of)|"
     "(rely|depend) on (calls|a call) to|call on|call upon|call through to|fire|kick off|"
     "forward to|hand off to|defer to|"
@@ -194,7 +195,7 @@ _VERBS: dict[Relation, str] = {
     "instantiates": "instantiate|spawn|manufacture|construct|create|build|make|allocate|new up|"
     "spin up|initialize|initialise|set up|whip up|mint",
     "uses": "use|reference|refer to|access|utilize|utilise|employ|lean on|depend (on|upon)|rely (on|upon)|"
-    "require|make use of|touch|check|consult|interact with|(talk|speak|connect) to|communicate with|"
+    "require|inject|make use of|touch|check|consult|interact with|(talk|speak|connect) to|communicate with|"
     "(contain|make) [a|any] (reference|references|dependency) (to|on)",
     "imports": "import|import in|pull from|import [anything|something|stuff|things|names] from|"
     "pull in|bring in|(take|pull|grab|get|borrow) (anything|something|names|things|stuff) from|"
@@ -207,11 +208,11 @@ _VERBS: dict[Relation, str] = {
     "overrides": "(provide|define|supply) an override (of|for)|replace|override|overwrite|redefine|reimplement|"
     "take the place of|shadow|supersede|redeclare|customize|customise",
     "defines": "provide|expose|offer",
-    "contains": "contain|hold|host",
+    "contains": "contain|hold|host|own",
     "handles": "respond to|process",
     "requests": "(make|send) [a|an|any] [http] (request|requests) to",
     "reads": "read [data|rows] from|look up|run queries (on|against)",
-    "writes": "write [data|rows] (to|into)|insert [rows] into|update|delete [rows] from|save to|mutate",
+    "writes": "write [data|rows] (to|into)|update|save to|mutate",
     "maps_to": "map|map onto|represent|back|correspond to",
     "publishes": "(publish|send|emit) [a|an] (message|messages|event|events) (to|on)|publish on|send|"
     "produce to|enqueue",

@@ -55,14 +55,16 @@ class Naming:
 
     def meanings(self, form: Form, relation: Relation | None = None) -> list[tuple[Symbol, ...]]:
         """What a named form may stand for, in the place that the question gives for it."""
-        labels = linkable_labels(form, relation)
-        if SORTS[form.kind].labels[0] in resources.RESOURCES:
+        labels, is_resource = linkable_labels(form, relation), SORTS[form.kind].labels[0] in resources.RESOURCES
+        if is_resource:
             labels = SORTS[form.kind].labels
+        elif re.fullmatch(r"[^/].*/", form.symbol or ""):
+            labels = ("Folder",)
         elif relation is None:
             labels += ("External",)
         written = self._qualified(form) or form.symbol or ""
         groups = meanings(self.reader, written, labels)
-        if not groups and relation in (None, "within") and labels[0] not in resources.RESOURCES:
+        if not groups and relation in (None, "within") and not is_resource:
             groups = meanings(self.reader, written, ("Folder",))
         return self._held(groups, _holder(form)) if form.where and written == form.symbol else groups
 
@@ -109,8 +111,8 @@ class Naming:
         if written.startswith("<") and written[1:-1].isalpha():
             raise Misfit("It is not clear what the question refers back to.")
         groups = self.meanings(form, relation)
-        if relation and groups and groups[0][0].label not in (*linkable_labels(form, relation), "Folder"):
-            raise Misfit(f"`{written}` is {_article(form.kind)}, which does not fit the rest of the question.")
+        if relation and groups and groups[0][0].label not in linkable_labels(form, relation) and relation != "within":
+            raise Misfit(f"`{written}` is {_article(groups[0][0].kind)}, which does not fit the rest of the question.")
         if form.where:
             return self._placed(form, relation, groups)
         if groups:
@@ -190,8 +192,8 @@ class Naming:
             raise Misfit(f"`{word}` is neither a name in the index nor a word that is understood here.")
 
     def require_sought(self, form: Form) -> None:
-        """A phrase that asks nothing, as `the public API`, is not a search for a name that happens to be missing."""
-        if not self.meanings(form) and not any(_SEEKS.match(word) for word in self._plain_words):
+        """A phrase that asks nothing, as `the public API`, is no search for a missing name or a module."""
+        if self.labels(form) <= {"Module"} and not any(_SEEKS.match(word) for word in self._plain_words):
             self.require_code(form.symbol or "")
 
     def require_code(self, word: str) -> None:

@@ -22,7 +22,7 @@ NOISE = "NOISE"
 _BARRED = {
     "UNBROKEN": {*",;:.?!-()", "...", "and", "the", "their", "its"},
     "SAME_SENTENCE": {*";.?!"},
-    "NOT_ALL": {"all", "every", "each"},
+    "NOT_ALL": {"all", "every"},
     "SAME_QUESTION": {"who"},
 }
 """Items that take no words, and hold unless one of these comes next."""
@@ -187,7 +187,8 @@ class Chart:
         if symbol in self._grammar.rules:
             yield from self._by_rules(symbol, start)
         elif symbol in _BARRED:
-            if start < len(self._wordings) and not any(word in _BARRED[symbol] for word, _ in self._wordings[start]):
+            ahead = [at for at in (self._starts(start) if symbol == "NOT_ALL" else [start]) if at < len(self._wordings)]
+            if ahead and _BARRED[symbol].isdisjoint(word for at in ahead for word, _ in self._wordings[at]):
                 yield Match(start, True, 0)
         elif symbol in self._scanners:
             for position, skipped in self._starts(start).items():

@@ -63,6 +63,8 @@ def _of_route(naming: Naming, test: Has) -> Condition:
         return AnyOf((test, Has("method", "=", "ANY"))) if takes_any else test
     if test.property in ("method", "url", "is_test", "project"):
         return test
+    if test.property == "return_type":
+        raise Misfit("The index does not know what a route responds with. Ask which routes use the type.")
     if test in _VISIBILITIES or test.property == "signature":
         raise Misfit("The index does not know who may use a route. Ask which routes reach the code that checks it.")
     return Related("handled_by", Form("definition", where=(fit_property(naming, test, "definition"),)))

@@ -34,6 +34,8 @@ def with_roles(reader: SnapshotReader, form: Form) -> Form:
     """The form with what each word such as `controllers` or `backend` stands for in this index."""
     if form.kind == "service" and len(resources.of_labels(reader, ("Service",))) < 2:
         form = form.but(kind="code").having(described_as("service"))
+    if form.kind == "project" and len(reader.snapshots) == 1 and any(_marks(reader, "repository")):
+        form = form.but(kind="code").having(described_as("repository"))
     for condition in form.where:
         if word := description_in(condition):
             form = _with_role(reader, form.but(where=tuple(each for each in form.where if each != condition)), word)

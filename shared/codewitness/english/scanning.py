@@ -18,6 +18,7 @@ _QUESTION_STARTS = frozenset({"who", "what", "which", "where", "how", "can", "co
 _SMALL = frozenset(re.findall(r"\w+", " ".join(pattern for entries in SMALL_WORDS.values() for pattern in entries)))
 _WISHES = ("need", "want", "would")
 _KINDS_OF_NAME = ("function", "method", "module", "package", "library", "folder", "directory", "table", "service")
+_KINDS_OF_MEMBER = ("field", "attribute", "property", "method", "function")
 _DECORATORS_ALONE = ("staticmethod", "classmethod", "abstractmethod", "dataclass")
 _HTTP_METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS", "ANY", "GRPC")
 _ROLE_ENDINGS = ("service", "controller", "repository", "serializer", "view", "model", "form", "job", "task", "handler")
@@ -144,7 +145,8 @@ class Scanning:
         if self._is_proper_name(index) or (is_labelled and token.text in self._known):
             return TIE_BREAK
         if token.text in self._known:
-            return LAST_RESORT if is_ordinary else UNUSUAL
+            is_member = self._text(index - 1) in ("a", "an") and self._text(index + 1) in _KINDS_OF_MEMBER
+            return LAST_RESORT if is_ordinary and not is_member else UNUSUAL
         is_imported = self._text(index - 1) in ("import", "imports") and self._text(index + 1) in ("", "?")
         if is_labelled or not is_ordinary or (is_imported and token.text not in _SMALL):
             return LAST_RESORT if self._is_common_noun(index) else RARE
@@ -190,7 +192,7 @@ class Scanning:
         """`the user service`, for `UserService`."""
         for end in (index + 2, index + 3):
             spellings = _joined([self._text(at) for at in range(index, end)])
-            yield from (Match(end, name, 0) for name in spellings if name in self._known)
+            yield from [Match(end, name, 0) for name in spellings if name in self._known][:1]
 
     def _any_name(self, index: int) -> Iterator[Match]:
         token = self._tokens[index]

@@ -37,7 +37,6 @@ _OTHER_SENSES: dict[Relation, tuple[Relation, ...]] = {
     "consumes": ("uses",),
     "handles": ("consumes", "catches"),
     "raises": ("publishes",),
-    "instantiates": ("writes",),
     "imports": ("depends_on", "reads_env"),
     "uses": ("depends_on",),
     "defines": ("provides",),
@@ -132,6 +131,8 @@ def by_way_of_code(naming: Naming, condition: Related, kind: Kind) -> Condition 
         return _done_by_route(naming, condition)
     if far == {"Route"} and "Route" not in meaning.far and meaning.backwards:
         return _done_to_by_route(naming, condition)
+    if (kind, relation) == ("table", "used_by") and to.symbol and far <= {"Class", "Function"} and not naming.is_direct:
+        return Related("reached_by", to, "any")
     if relation in ("reads", "writes") and naming.is_model(to):
         return condition.but(to=Form("table", where=(Related("mapped_by", to),)))
     return None if condition.depth == 1 else _at_a_remove(condition, far)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 from codewitness.analyses.query.form import ANYTHING, MEANINGS, Condition, Form, Has, Not, Related, parts_of
 from codewitness.english.lexicon import IS_PUBLIC, IS_UNUSED
 from codewitness.english.meanings import USED, USING, Request, description_in
@@ -34,18 +36,21 @@ def across_services(naming: Naming, form: Form) -> Request | None:
     """What joins services and projects is no stored edge."""
     if form.kind not in ("code", "function", "service", "project") or form != Form(form.kind, where=form.where):
         return None
-    match form.where:
-        case (Related(depth=1, times=None) as link,):
-            return _links(naming, form.kind, link) or _dependents(naming, form.kind, link)
-        case (Related(depth=1, times=None) as link, Has("via", "=", str(via))):
-            return _links(naming, form.kind, link, ("via", via))
-    return None
+    links = [each for each in form.where if isinstance(each, Related) and each.relation in (*USING, *USED, "consumes")]
+    if len(links) != 1 or links[0] != Related(links[0].relation, links[0].to):
+        return None
+    match [each for each in form.where if each != links[0]]:
+        case []:
+            return _links(naming, form.kind, links[0]) or _dependents(naming, form.kind, links[0])
+        case [Has("via", "=", str(via))]:
+            return _links(naming, form.kind, links[0], ("via", via))
+        case senders:
+            request = _links(naming, form.kind, links[0]) if form.kind in ("code", "function") else None
+            return replace(request, only=ANYTHING.having(*senders)) if request and links[0].relation in USING else None
 
 
 def _links(naming: Naming, kind: str, link: Related, *more: tuple[str, str]) -> Request | None:
     other = link.to
-    if link.relation not in (*USING, *USED):
-        return None
     if kind == "service" and other in (ANYTHING, Form(), Form("service")):
         return Request("service_links", more)
     if kind == "service" and other.kind == "route" and other.symbol:
@@ -73,7 +78,7 @@ def _dependents(naming: Naming, kind: str, link: Related) -> Request | None:
     if kind != "project" or link.relation not in USING or not link.to.symbol:
         return None
     is_package = naming.meanings(link.to.but(kind="package")) or not naming.meanings(link.to)
-    return Request("dependents", (("package", link.to.symbol),)) if is_package else None
+    return Request("dependents", (("package", link.to.but(kind="package")),)) if is_package else None
 
 
 def inventory(form: Form) -> Request | None:

@@ -111,7 +111,7 @@ _CLASSES = {
     "(what|which|who) (is|are|were|would be)|(what|how) about|(is|are) there|(do|does) (we|it|there) (have|exist)|"
     "if|whether|and|but|(go|jump|navigate) to|goto|(take|point|direct) me (to|at)|open|there (is|are)|"
     "where can i (find|see|read)",
-    "DETERMINER": "the|all|all [of] the|all of|every|every single|each|each of the|any|any of the|some|a|an|"
+    "DETERMINER": "the|all|all [of] the|all of|every|every single|any|any of the|some|a|an|"
     "those|one of the|any of|all the various|other|"
     "(any|all|the|some|every) other|another|the (full|complete|whole|entire)|full|complete",
     "WHICH": "which|what|(which|what) other|whichever|whatever|(which|what) (of|among)|which (one|ones) of|what all",

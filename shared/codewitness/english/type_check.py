@@ -105,7 +105,8 @@ class Fitting:
             return condition
         if condition.relation in ("within", "defined_by"):
             return fit_place(self, condition, kind)
-        condition = condition.but(relation=meant_relation(self.naming, condition, kind))
+        relation = meant_relation(self.naming, condition, kind)
+        condition = condition.but(relation=relation, depth=1 if relation == "handles" else condition.depth)
         if restated := by_way_of_code(self.naming, condition, kind):
             return self.condition(restated, kind)
         if condition.relation in ("defines", "contains"):
@@ -128,6 +129,9 @@ class Fitting:
         if condition.times or condition.scope != "any" or (kind in ("service", "project") and relation in _ACTED):
             raise Misfit(f"That is kept for each function, and not for a whole {kind}.")
         self.naming.cost += UNUSUAL
+        if relation == "uses" and is_of_label(kind, "Class"):
+            # A class imports nothing, so it uses a module by using what is in that.
+            return Related("contains", Form(where=(self.condition(condition, "definition"),)))
         return Related("contains", self.things(Form(where=(condition,))))
 
     def _edge(self, condition: Related, kind: Kind) -> Condition:

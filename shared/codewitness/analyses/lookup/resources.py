@@ -47,6 +47,7 @@ def _in_everyday_words(
     yield [
         hop.origin for hop in step(reader, known, ("HANDLES", "MAPS_TO"), backwards=True) if hop.reached.name == text
     ]
+    yield [symbol for symbol in known if symbol.label == "Package" and re.split("[/:]", symbol.name)[-1] == text]
     yield [symbol for symbol in known if "".join(_words(symbol.name)) == "".join(words)]
     yield [symbol for symbol in known if symbol.label != "Package" and _words(symbol.name)[-len(words) :] == words]
     yield [symbol for symbol in known if symbol.label == "Route" and set(words) <= set(_words(symbol.name)[1:])]

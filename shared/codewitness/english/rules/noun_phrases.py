@@ -134,7 +134,7 @@ def _all_the_way(noun: Noun) -> Noun | None:
 def _described(word: str, noun: Noun | None) -> Noun | None:
     if noun is None:
         return Noun(Form(where=(described_as(word),))) if word.endswith("s") else None
-    return Noun(noun.form.having(described_as(word)))
+    return None if any(map(description_in, noun.form.where)) else Noun(noun.form.having(described_as(word)))
 
 
 def _determined(head: Noun | None) -> Noun | None:
@@ -180,7 +180,9 @@ def _with_family(root: Form, before: Before, noun: Noun) -> Joined | None:
 
 
 def _but_not(wanted: Objects, unwanted: Objects) -> Joined | None:
-    return None if _is_mixed(wanted, unwanted) else Joined("both", (wanted, Joined("not", (unwanted,))))
+    """In `callers of X, not tests`, it is the callers that are no tests."""
+    is_apart = _is_mixed(wanted, unwanted) or (isinstance(unwanted, Form) and unwanted.where == (IS_TEST,))
+    return None if is_apart else Joined("both", (wanted, Joined("not", (unwanted,))))
 
 
 _HELD = "{of|on|in|from|inside|under|(defined|declared) (in|on)|that (is in|lives in)}"
@@ -206,7 +208,7 @@ _NAMES = [
     Rule("name", "label PACKAGE NAME", lambda _, name: _name(name)),
     Rule("name", "{the}? NAME FOLDER", _folder),
     Rule("name", "{the}? FOLDER NAME", _folder),
-    Rule("name", "{the}? NAME {operator|utility|util|hook|macro|builtin|handler|callback|factory}", _name, SLIGHT),
+    Rule("name", "{the}? NAME {operator|utility|util|hook|macro|builtin|callback|factory|setting|flag}", _name, SLIGHT),
     Rule("name", "{the}? {operator|utility|impl|impl block (of|for)|the impl (of|for)} NAME", _name, SLIGHT),
     Rule("name", "{the}? NAME {exception|error|mixin|protocol|abc|impl|impl block}", partial(Form, "type"), UNUSUAL),
     Rule(

@@ -213,6 +213,7 @@ _LISTS = [
     Rule("group", "asker top_modifier*", group),
     Rule("group", f"asker {_LACKING} head {{in}} named", _lacking_in_file, PREFERRED),
     Rule("asker", "WHICH? head"),
+    Rule("asker", "{each [of]} head"),
     Rule("asker", "{in|from|by|at|on|to|for} WHICH head", cost=SLIGHT),
     Rule("asker", "WHO", whatever, SLIGHT),
     Rule("asker", _ANYWHERE, whatever, SLIGHT),
@@ -258,7 +259,11 @@ _LISTS = [
     Rule("core", "{[the] union of}? group {and|or|plus|as well as} group", _union, UNUSUAL),
     Rule("core", "DETERMINER? {inherited} group", lambda some: group(some, "only inherited"), SLIGHT),
     Rule("core", "calls_made"),
-    Rule("core", "{[the|a] call (graph|tree) (of|for)} named top_modifier*", _downstream),
+    Rule(
+        "core",
+        "{[the|a] call (graph|tree) (of|for)|trace|what runs when (i|we) (call|hit)} named top_modifier*",
+        _downstream,
+    ),
     Rule("core", "WHICH group {skip|omit|avoid|bypass} named", _doing_without, PREFERRED),
     Rule("core", "{what} named DEPTH_ADVERB? VERB top_modifier*", _done_by_it, PREFERRED),
     Rule(

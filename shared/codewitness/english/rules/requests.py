@@ -56,9 +56,11 @@ def _path(start: Form, end: Form) -> Request:
 
 
 def _changes(base: str, head: str | None = None) -> Request:
-    if head is None and ".." in base:
-        base, _, head = base.partition("..")
-    return Request("changes", (("base", base), *((("head", head.lstrip(".")),) if head else ())))
+    return Request("changes", (("base", base), ("head", head)) if head else (("base", base),))
+
+
+def _review(base: str | None) -> Request:
+    return Request("review", (("base", base),) if base else ())
 
 
 def _links(via: str | None, source: str | None, to: str | None, key: str | None) -> Request:
@@ -67,7 +69,11 @@ def _links(via: str | None, source: str | None, to: str | None, key: str | None)
 
 
 def _dependents(package: str) -> Request:
-    return Request("dependents", (("package", package),))
+    return Request("dependents", (("package", Form("package", package)),))
+
+
+def _between(source: Form, to: Form) -> Request:
+    return Request("service_links", (("source", source), ("to", to)))
 
 
 def _survey(analysis: str, pattern: str) -> Rule:
@@ -109,6 +115,7 @@ _CHANGES = (
     "{what [has] changed|what (is|was) (new|changed|different)|[the] (changes|diff|differences)|(what|"
     "which) (symbols|code) changed}"
 )
+_MY_WORK = "(my|this|the current|these|our) [uncommitted|local] (changes|change|branch|edits|pr|pull request|diff)"
 
 _IMPACT = [
     Rule("changed", "{the (signature|behaviour|behavior|name|implementation|body|return type) of}? named"),
@@ -149,6 +156,20 @@ _IMPACT = [
     Rule("request", f"{_CHANGES} {{in}}? RANGE", _changes),
     Rule("request", f"{_CHANGES} {{in the (last|latest) commit}}", partial(_changes, "HEAD~1")),
     Rule("request", f"{_CHANGES} {{in the (last|past)}} NUMBER {{commits}}", lambda number: _changes(f"HEAD~{number}")),
+    Rule("request", f"{{review {_MY_WORK}|what (does|do) {_MY_WORK} (change|affect|break|touch)}} base?", _review),
+    Rule("base", "{since|against|from|compared (to|with)} revision"),
+    Rule(
+        "request",
+        f"WHICH? {_TESTS} {{(should|do|must) (i|we) [need to|have to] run for|to run for|cover|are affected by}} "
+        f"{{{_MY_WORK}}}",
+        partial(Request, "review", (("tests", True),)),
+        PREFERRED,
+    ),
+    Rule(
+        "request",
+        "{are (the|our|any) rules (kept|broken)|[the] rule violations|check the rules}",
+        partial(Request, "check"),
+    ),
     Rule("revision", "{commit|tag|branch|version|revision}? REVISION"),
 ]
 
@@ -165,6 +186,8 @@ _TALK = "(communicate|talk|interact|connect|call|depend) [(with|to|on) (each oth
 
 _SYSTEMS = [
     Rule("request", "{the}? TRANSPORT? links from? to? for?", lambda via, _, *ends: _links(via, *ends)),
+    Rule("request", "{[how] does} service {call|use|depend on|(talk|connect) to|communicate with} service", _between),
+    Rule("service", "{the}? NAME {service}?", partial(Form, "service")),
     Rule("links", _LINKS, lambda: True),
     Rule("from", "{from} {the}? NAME {service}?", cost=PREFERRED),
     Rule("to", "{to} {the}? NAME {service}?", cost=PREFERRED),
