@@ -187,8 +187,7 @@ class Chart:
         if symbol in self._grammar.rules:
             yield from self._by_rules(symbol, start)
         elif symbol in _BARRED:
-            ahead = [at for at in (self._starts(start) if symbol == "NOT_ALL" else [start]) if at < len(self._wordings)]
-            if ahead and _BARRED[symbol].isdisjoint(word for at in ahead for word, _ in self._wordings[at]):
+            if self._is_open(symbol, start):
                 yield Match(start, True, 0)
         elif symbol in self._scanners:
             for position, skipped in self._starts(start).items():
@@ -200,6 +199,11 @@ class Chart:
                 for match in self._phrases(words, position, skipped, through_noise=not is_solid):
                     self.furthest = max(self.furthest, match.end)
                     yield match
+
+    def _is_open(self, bar: str, start: int) -> bool:
+        # A pause is itself noise, so only `NOT_ALL` looks past noise.
+        ahead = [at for at in (self._starts(start) if bar == "NOT_ALL" else [start]) if at < len(self._wordings)]
+        return bool(ahead) and _BARRED[bar].isdisjoint(word for at in ahead for word, _ in self._wordings[at])
 
     def _by_rules(self, symbol: str, start: int) -> Iterator[Match]:
         starts = self._after_pauses(start) if symbol in _PARTS else {start: 0.0}

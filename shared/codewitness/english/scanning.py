@@ -18,6 +18,7 @@ _QUESTION_STARTS = frozenset({"who", "what", "which", "where", "how", "can", "co
 _SMALL = frozenset(re.findall(r"\w+", " ".join(pattern for entries in SMALL_WORDS.values() for pattern in entries)))
 _WISHES = ("need", "want", "would")
 _KINDS_OF_NAME = ("function", "method", "module", "package", "library", "folder", "directory", "table", "service")
+_KINDS_OF_RESOURCE = ("table", "topic", "queue", "service", "endpoint", "route")
 _KINDS_OF_MEMBER = ("field", "attribute", "property", "method", "function")
 _DECORATORS_ALONE = ("staticmethod", "classmethod", "abstractmethod", "dataclass")
 _HTTP_METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS", "ANY", "GRPC")
@@ -138,19 +139,22 @@ class Scanning:
 
     def _cost_as_name(self, index: int) -> float | None:
         token = self._tokens[index]
-        is_ordinary = token.text.lower() in self._vocabulary
         if token.number is not None or token.text in _NEVER_NAMES:
             return None
-        is_labelled = self._text(index + 1) in ("table", "topic", "queue", "service", "endpoint", "route")
-        if self._is_proper_name(index) or (is_labelled and token.text in self._known):
+        if token.text not in self._known:
+            return self._cost_as_missing_name(index)
+        before, after = self._text(index - 1), self._text(index + 1)
+        if self._is_proper_name(index) or after in _KINDS_OF_RESOURCE:
             return TIE_BREAK
-        if token.text in self._known:
-            is_member = self._text(index - 1) in ("a", "an") and self._text(index + 1) in _KINDS_OF_MEMBER
-            return LAST_RESORT if is_ordinary and not is_member else UNUSUAL
-        is_imported = self._text(index - 1) in ("import", "imports") and self._text(index + 1) in ("", "?")
-        if is_labelled or not is_ordinary or (is_imported and token.text not in _SMALL):
+        is_member = before in ("a", "an") and after in _KINDS_OF_MEMBER
+        return LAST_RESORT if token.text.lower() in self._vocabulary and not is_member else UNUSUAL
+
+    def _cost_as_missing_name(self, index: int) -> float | None:
+        text, after = self._text(index), self._text(index + 1)
+        is_imported = self._text(index - 1) in ("import", "imports") and after in ("", "?") and text not in _SMALL
+        if text.lower() not in self._vocabulary or after in _KINDS_OF_RESOURCE or is_imported:
             return LAST_RESORT if self._is_common_noun(index) else RARE
-        is_capitalised = token.text[0].isupper() and not self._begins_sentence(index) and token.text != "I"
+        is_capitalised = text[0].isupper() and not self._begins_sentence(index) and text != "I"
         return LAST_RESORT + RARE if is_capitalised else None
 
     def _owner_name(self, index: int) -> Iterator[Match]:

@@ -37,16 +37,20 @@ def across_services(naming: Naming, form: Form) -> Request | None:
     if form.kind not in ("code", "function", "service", "project") or form != Form(form.kind, where=form.where):
         return None
     links = [each for each in form.where if isinstance(each, Related) and each.relation in (*USING, *USED, "consumes")]
-    if len(links) != 1 or links[0] != Related(links[0].relation, links[0].to):
-        return None
-    match [each for each in form.where if each != links[0]]:
+    match links:
+        case [Related(depth=1, times=None, scope="any" | "mutual") as link]:
+            return _narrowed_links(naming, form.kind, link, [each for each in form.where if each != link])
+    return None
+
+
+def _narrowed_links(naming: Naming, kind: str, link: Related, others: list[Condition]) -> Request | None:
+    match others:
         case []:
-            return _links(naming, form.kind, links[0]) or _dependents(naming, form.kind, links[0])
+            return _links(naming, kind, link) or _dependents(naming, kind, link)
         case [Has("via", "=", str(via))]:
-            return _links(naming, form.kind, links[0], ("via", via))
-        case senders:
-            request = _links(naming, form.kind, links[0]) if form.kind in ("code", "function") else None
-            return replace(request, only=ANYTHING.having(*senders)) if request and links[0].relation in USING else None
+            return _links(naming, kind, link, ("via", via))
+    request = _links(naming, kind, link) if kind in ("code", "function") and link.relation in USING else None
+    return request and replace(request, only=ANYTHING.having(*others))
 
 
 def _links(naming: Naming, kind: str, link: Related, *more: tuple[str, str]) -> Request | None:
