@@ -41,6 +41,12 @@ PROJECT = split_files("""
     --- test_use.py
     def test_it(bench):
         bench.part.turn().mate().turn()
+    --- shop/tools.py
+    from shop.parts import Bolt, Nut
+    def tighten(part, other):
+        part.turn()
+        return other.mate()
+    tighten(Nut(), Bolt()).turn()
     --- alone.py
     def idle():
         return 1

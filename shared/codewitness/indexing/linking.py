@@ -67,8 +67,9 @@ def _source(dialect: str, read: Callable[[], FileFacts]) -> Source:
 
 def _linker(project: str, manifests: Mapping[str, str], generated: Collection[str]) -> Linker:
     from codewitness.frameworks import EXTENSIONS
+    from codewitness.frameworks.wiring.django_internals import HINTS
     from codewitness.resolve.linker import Linker
 
     resources = {path: text for path, text in manifests.items() if is_resource(path)}
     others = {path: text for path, text in manifests.items() if path not in resources}
-    return Linker(project, others, resources, generated, EXTENSIONS)
+    return Linker(project, others, resources, generated, EXTENSIONS, HINTS)

@@ -8,11 +8,13 @@ from typing import Any
 
 import msgspec
 
+from codewitness.graph.facts import CALLING_OPS
 from codewitness.graph.gaps import Gap
 from codewitness.graph.model import CallCounts, Edge, Node, UnresolvedCall
 from codewitness.graph.packing import Homes, Piece, unpack_ids, unpack_nodes
 from codewitness.graph.ports import Ports
 from codewitness.resolve.dispatch import skips_overrides
+from codewitness.resolve.flow.summary import Summary
 from codewitness.resolve.gaps import unresolved_call
 from codewitness.resolve.model import File
 from codewitness.resolve.values import Site
@@ -34,6 +36,7 @@ class Part(msgspec.Struct, array_like=True):
     """Those of each extension, encoded."""
     has_errors: bool
     piece: Piece | None = None
+    summary: Summary | None = None
 
 
 class GraphBuilder:
@@ -111,11 +114,16 @@ class GraphBuilder:
     def bind(self, file: File, index: int, site: Site) -> None:
         """Records what a call is bound to. An extension pass may bind one that was left unknown."""
         file.sites[index] = site
-        caller, line = file.caller_id(index), file.exprs[index].line
+        self.link(file, index, site)
+
+    def link(self, file: File, index: int, site: Site) -> None:
+        """Adds the edges of a call, or of another expression that runs something."""
+        expr = file.exprs[index]
+        caller, line = file.caller_id(index), expr.line
         resolution = "inferred" if site.inferred else "exact"
         for function in site.functions:
             if function.is_node:
-                is_fixed = skips_overrides(file, file.exprs[index].parts[0], function)
+                is_fixed = expr.op in CALLING_OPS and skips_overrides(file, expr.parts[0], function)
                 self.edge("CALLS", caller, function.id, line, resolution, is_fixed)
         for made in site.classes:
             if made.is_node:
@@ -123,6 +131,15 @@ class GraphBuilder:
         for name in site.externals:
             if name:
                 self.edge("CALLS", caller, self.external(file, name), line, resolution)
+
+    def count_as_bound(self) -> None:
+        """For a join step that has found a target of a call that its file left unknown."""
+        self._calls.unknown -= 1
+        self._calls.bound += 1
+
+    def leave_open(self, call: UnresolvedCall) -> None:
+        """For a join step that finds that a bound call may have further targets."""
+        self._unresolved.append(call)
 
     def include(self, path: str, part: Part) -> None:
         """Takes in a file's part. Its edges start in that file, so no other file's part has them."""

@@ -142,12 +142,17 @@ class Expressions(Memo, ABC):
             case Op.SUPER:
                 receiver = self.this(file.scopes[expr.scope])
                 return Super(of, receiver) if (of := class_of(receiver)) else None
-            case Op.CAST:
-                return self.type_at(file, parts[0])
             case Op.BINARY:
                 return self.operate(file, expr)
             case Op.IMPORT:
                 return self.locate(file, expr)
+        return self._written_type(file, expr)
+
+    def _written_type(self, file: File, expr: Expr) -> Value | None:
+        parts = expr.parts
+        match expr.op:
+            case Op.CAST:
+                return self.type_at(file, parts[0])
             case Op.BUILTIN:
                 return External(expr.text)
             case Op.APPLY:

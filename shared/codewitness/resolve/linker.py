@@ -14,6 +14,8 @@ from codewitness.graph.packing import Packed
 from codewitness.resolve.builder import GraphBuilder, Part
 from codewitness.resolve.extension import Extension
 from codewitness.resolve.files import link_file
+from codewitness.resolve.flow.binding import Solution, bind_calls, solution_of
+from codewitness.resolve.flow.summary import Hints
 from codewitness.resolve.model import File, UnreadFile
 from codewitness.resolve.nodes import add_folder
 from codewitness.resolve.policy import Policy
@@ -35,6 +37,7 @@ class Linker:
         resources: Mapping[str, str],
         generated: Collection[str],
         extensions: Sequence[Extension],
+        hints: Hints,
     ) -> None:
         self.project = project
         self.manifests = dict(sorted(manifests.items()))
@@ -42,6 +45,9 @@ class Linker:
         """Only `join` sees them, among its manifests."""
         self.generated = set(generated)
         self.extensions = extensions
+        self._hints = hints
+        self.solution = Solution()
+        """That of the last `join`, which the next one reuses if values still flow as they did."""
         self._policies: list[Policy] = []
 
     @staticmethod
@@ -73,6 +79,7 @@ class Linker:
             link_file(graph, file, file.path in self.generated)
             findings = [msgspec.msgpack.encode(list(each.find(graph, file))) for each in self.extensions]
             part = graph.part(file, findings)
+            part.summary = file.policy.summarise(file)
         if file.path not in file.policy.reached:
             file.shelve()
         return part
@@ -101,6 +108,9 @@ class Linker:
             listed: Any = list[extension.finding]  # type: ignore[name-defined]
             decode = msgspec.msgpack.Decoder(listed).decode
             extension.join(graph, [finding for part in ordered.values() for finding in decode(part.findings[place])])
+        summaries = {path: part.summary for path, part in ordered.items() if part.summary}
+        self.solution = solution_of(summaries, self._hints, self.solution)
+        bind_calls(graph, summaries, self.solution)
         whole = graph.part()
         # The files come in order, and each has sorted its own calls.
         unresolved = sorted(whole.unresolved, key=attrgetter("name"))

@@ -195,7 +195,10 @@ class Names(Expressions):
             return Meaning(Functions(symbols), next((each for each in symbols if each.is_node), None))
         if len(bindings) > _MAX_ASSIGNMENTS:
             return Meaning(None, symbols[0] if symbols else None)
-        found = [self.binding_meaning(file, binding, role) for binding in bindings]
+        return self._any_of([self.binding_meaning(file, binding, role) for binding in bindings])
+
+    @staticmethod
+    def _any_of(found: Sequence[Meaning]) -> Meaning:
         symbol = next((each.symbol for each in found if each.symbol), None)
         return Meaning(join([each.value for each in found]), symbol, any(each.inferred for each in found))
 

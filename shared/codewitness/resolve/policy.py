@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, final
 
 from codewitness.graph.facts import Expr, Import, Op, Role
 from codewitness.resolve.calls import Calls
+from codewitness.resolve.flow.summary import Summary
 from codewitness.resolve.model import File, Symbol
 from codewitness.resolve.values import External, Functions, Instance, Namespace, Type, Value, options
 
@@ -104,6 +105,10 @@ class Policy(Calls):
 
     def link_more(self, graph: GraphBuilder, file: File) -> None:
         """Adds a file's edges that only this language has."""
+
+    def summarise(self, file: File) -> Summary | None:
+        """How values move through a linked file, for a language whose parameters need no declared type."""
+        return None
 
     def finish(self, graph: GraphBuilder) -> None:
         """Adds the edges that take all of the language's files to find."""

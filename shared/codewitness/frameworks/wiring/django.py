@@ -46,7 +46,8 @@ class _Rows(NamedTuple):
 
 def _is_model(of: Symbol) -> bool:
     ancestors = (each.of for each in of.file.policy.ancestors(Instance(of)))
-    return any(isinstance(each, str) and each.startswith("django.") and ".models." in each for each in ancestors)
+    names = (each if isinstance(each, str) else each.file.policy.qualified_name(each) for each in ancestors)
+    return any(name.startswith("django.") and ".models." in name for name in names)
 
 
 def _declared(model: Symbol, name: str) -> Term | None:

@@ -86,7 +86,8 @@ class PythonExpressions(FlowBuilder):
         return self.add(Op.KEYWORD, node, name, (self.annotation(given) if is_bound else self.visit(given),))
 
     def on_list_splat(self, node: Node) -> int:
-        return self.add(Op.SPREAD, node, "", (self.on_parenthesized_expression(node),))
+        stars = "*" if node.type == "list_splat" else "**"
+        return self.add(Op.SPREAD, node, stars, (self.on_parenthesized_expression(node),))
 
     on_dictionary_splat = on_list_splat
 

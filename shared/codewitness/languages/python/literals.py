@@ -19,9 +19,19 @@ def literal_entry(file: File, subscript: Expr) -> int:
     return 0
 
 
+def is_added_later(file: File, subscript: Expr) -> bool:
+    """Whether `table["key"]` names a key that the table's literal lacks, so that the literal says nothing of it."""
+    if len(subscript.parts) != 2 or file.exprs[subscript.parts[1]].op != Op.STRING:
+        return False
+    literal = _assigned_once(file, file.exprs[subscript.parts[0]])
+    keys = literal.parts[::2]
+    is_spelled_out = literal.op == Op.MAPPING and all(file.exprs[key].op == Op.STRING for key in keys)
+    return is_spelled_out and subscript.parts[1] not in keys
+
+
 def _assigned_once(file: File, expr: Expr) -> Expr:
     scope: Scope | None = file.scopes[expr.scope] if expr.op == Op.NAME else None
     while scope is not None and expr.text not in scope.names:
         scope = scope.parent
     bindings = scope.names[expr.text] if scope else ()
-    return file.exprs[bindings[0].value] if len(bindings) == 1 else expr
+    return file.exprs[bindings[0].value] if len(bindings) == 1 and not bindings[0].type else expr

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sys
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from posixpath import dirname, join
 
 from codewitness.languages.python.roots import listed_roots
@@ -24,18 +24,9 @@ class Modules:
 
     def __init__(self, files: Mapping[str, File], manifests: Mapping[str, str], reached: set[str]) -> None:
         self._reached = reached
-        self._sources: dict[str, list[File]] = {}
+        self._sources = self._by_key(files.values())
         self._namespaces: dict[str, Namespace] = {}
         self._packages = {file.folder for file in files.values() if file.stem == "__init__"}
-        importable = [file for file in files.values() if file.basename.lower().endswith((".py", ".pyi", ".pyw"))]
-        # A package hides a module of its name, and a stub only adds to its source file.
-        for file in sorted(importable, key=lambda file: (file.stem != "__init__", file.path.endswith(".pyi"))):
-            known = self._sources.setdefault(self._key(file), [])
-            if not known or (file.path == known[0].path + "i"):
-                known.append(file)
-        folders = {file.folder for file in files.values()}
-        for folder in sorted({up for each in folders for up in _upwards(each)}):
-            self._sources.setdefault(folder, [])
         projects = {"", *(dirname(path) for path in manifests if path.endswith(("pyproject.toml", "setup.cfg")))}
         projects |= {file.folder for file in files.values() if file.basename == "setup.py"}
         self._declared = (projects | {join(project, "src") for project in projects}) - self._packages
@@ -49,6 +40,19 @@ class Modules:
         self.root_name = ""
         if "" in self._packages:
             self.root_name = self._guess_root_name(files.values())
+
+    def _by_key(self, files: Collection[File]) -> dict[str, list[File]]:
+        """A package hides a module of its name, and a stub only adds to its source file."""
+        sources: dict[str, list[File]] = {}
+        importable = [file for file in files if file.basename.lower().endswith((".py", ".pyi", ".pyw"))]
+        for file in sorted(importable, key=lambda file: (file.stem != "__init__", file.path.endswith(".pyi"))):
+            known = sources.setdefault(self._key(file), [])
+            if not known or (file.path == known[0].path + "i"):
+                known.append(file)
+        folders = {file.folder for file in files}
+        for folder in sorted({up for each in folders for up in _upwards(each)}):
+            sources.setdefault(folder, [])
+        return sources
 
     def _guess_root_name(self, files: Iterable[File]) -> str:
         """The indexed folder is itself a package, whose name shows only in how its files import each other."""
@@ -120,11 +124,13 @@ class Modules:
         added = [
             join(up, each) for each in file.facts.notes.get("sys.path", ()) if each for up in _upwards(file.folder)
         ]
-        around = added + around
+        return added + around + self._nearest_offering(file, top)
+
+    def _nearest_offering(self, file: File, top: str) -> list[str]:
         offered = self._tops.get(top, [])
         for folder in _upwards(file.folder):
             near = [root for root in offered if not folder or root == folder or root.startswith(folder + "/")]
             if near:
                 declared = [root for root in near if root in self._offering]
-                return around + (declared or (near if len(near) == 1 else []))
-        return around
+                return declared or (near if len(near) == 1 else [])
+        return []

@@ -5,10 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import ClassVar
 
-from codewitness.graph.facts import Binding, Expr, Op, Parameter, Role
+from codewitness.graph.facts import NAMING_OPS, Binding, Expr, Op, Parameter, Role
 from codewitness.languages.python.fixtures import PytestFixtures
+from codewitness.languages.python.flow_summary import summarise
 from codewitness.languages.python.library import LIBRARY, surely_has
-from codewitness.languages.python.literals import literal_entry
+from codewitness.languages.python.literals import is_added_later, literal_entry
+from codewitness.resolve.builder import GraphBuilder
+from codewitness.resolve.flow.summary import Summary
 from codewitness.resolve.library import Library
 from codewitness.resolve.model import File, Scope, Symbol
 from codewitness.resolve.names import reaching
@@ -20,6 +23,7 @@ from codewitness.resolve.values import (
     Instance,
     Meaning,
     Signature,
+    Site,
     Super,
     Type,
     TypeVariable,
@@ -39,6 +43,8 @@ _MARKERS = {"object", "typing.Generic", "typing.Protocol", "abc.ABC"}
 _UNTYPED = {"typing.Any", "object", "typing.Final", "typing.ClassVar", "typing.Callable", "type"}
 _GENERATORS = ("typing.Generator", "typing.AsyncGenerator")
 _OPERATORS = {"+": "add", "-": "sub", "*": "mul", "/": "truediv", "%": "mod", "|": "or", "&": "and", "@": "matmul"}
+_OF_FIRST_ARGUMENT = {"typing.cast", "typing.TypeVar", "typing.NewType", "type", "functools.partial", "staticmethod"}
+"""Their results depend on the argument itself, which the library's notation cannot say."""
 _IMPLICIT_CLASS_METHODS = ("__new__", "__init_subclass__", "__class_getitem__")
 
 
@@ -56,6 +62,19 @@ class PythonPolicy(PytestFixtures):
     def prepare(self) -> None:
         super().prepare()
         self._type_parameters: dict[Symbol, tuple[str, ...]] = {}
+
+    def summarise(self, file: File) -> Summary:
+        return summarise(file)
+
+    def link_more(self, graph: GraphBuilder, file: File) -> None:
+        """`raise Oops` makes an Oops, as `raise Oops()` does."""
+        super().link_more(graph, file)
+        for index in file.facts.raised:
+            raised, expr = self.meaning(file, index), file.exprs[index]
+            if expr.op in NAMING_OPS and isinstance(raised.value, Type) and (made := class_of(raised.value)):
+                constructors = self.constructors(Instance(made))
+                site = Site(constructors.symbols if constructors else (), (made,), inferred=raised.inferred)
+                graph.link(file, index, site)
 
     def type_at(self, file: File, index: int) -> Value | None:
         value = self.meaning(file, index).value
@@ -81,10 +100,18 @@ class PythonPolicy(PytestFixtures):
             return Meaning(bounded(self._outside_generic(value.name, file, keys)))
         if expr.text and isinstance(value, Instance) and value.of == TUPLE:
             return Meaning(self.item(value, int(expr.text)), None, generic.inferred)
+        return UNKNOWN if is_added_later(file, expr) else self._entry(file, expr, index, generic)
+
+    def _entry(self, file: File, expr: Expr, index: int, container: Meaning) -> Meaning:
+        value, keys = container.value, expr.parts[1:]
         found = super().subscript(file, expr, index)
         is_fixed = expr.text or (keys and file.exprs[keys[0]].op == Op.STRING)
         is_mixed = len(options(found.value)) > 1 and isinstance(value, Instance) and value.of in ("dict", "list")
-        if is_fixed and is_mixed and (generic.inferred or file.exprs[expr.parts[0]].op in (Op.MAPPING, Op.COLLECTION)):
+        if (
+            is_fixed
+            and is_mixed
+            and (container.inferred or file.exprs[expr.parts[0]].op in (Op.MAPPING, Op.COLLECTION))
+        ):
             return Meaning(self.value(file, literal_entry(file, expr)), None, True)
         return found
 
@@ -318,27 +345,30 @@ class PythonPolicy(PytestFixtures):
             receiver = self.this(file.scopes[call.scope])
             of = class_of(self.value(file, arguments[0]) if arguments else receiver)
             return Super(of, receiver if class_of(receiver) else Instance(of)) if of else None
-        if arguments:
-            if name == "typing.cast":
-                return self.type_at(file, arguments[0])
-            if name == "typing.TypeVar":
-                bounds = [each for each in arguments if file.exprs[each].text == "bound"]
-                bound = self.type_at(file, bounds[0]) if bounds else None
-                return Type(TypeVariable(file.exprs[arguments[0]].text, bound))
-            if name == "typing.NewType":
-                return Type(self.type_at(file, arguments[-1]))
-            if name == "type" and len(arguments) == 1:
-                return Type(self.value(file, arguments[0]))
-            if name in ("functools.partial", "staticmethod"):
-                return self.value(file, arguments[0])
-            if name.endswith(".__new__"):
-                return instance_of(self.value(file, arguments[0]))
+        if arguments and (name in _OF_FIRST_ARGUMENT or name.endswith(".__new__")):
+            return self._from_arguments(name, file, arguments)
         if callee.arguments:
             return instance_of(callee)
         if self.external_signature(callee) is None and callee.receiver is None:
             last = name.rpartition(".")[2]
             return Instance(name) if last[:1].isupper() and not last.isupper() else None
         return super().external_result(callee, file, call)
+
+    def _from_arguments(self, name: str, file: File, arguments: Sequence[int]) -> Value | None:
+        match name:
+            case "typing.cast":
+                return self.type_at(file, arguments[0])
+            case "typing.TypeVar":
+                bounds = [each for each in arguments if file.exprs[each].text == "bound"]
+                bound = self.type_at(file, bounds[0]) if bounds else None
+                return Type(TypeVariable(file.exprs[arguments[0]].text, bound))
+            case "typing.NewType":
+                return Type(self.type_at(file, arguments[-1]))
+            case "type":
+                return Type(self.value(file, arguments[0])) if len(arguments) == 1 else None
+            case "functools.partial" | "staticmethod":
+                return self.value(file, arguments[0])
+        return instance_of(self.value(file, arguments[0]))
 
     def parameter(self, function: Symbol, place: int) -> Meaning:
         parameter = function.definition.parameters[place]

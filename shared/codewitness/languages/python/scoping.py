@@ -159,8 +159,12 @@ class PythonScoping(Policy):
             narrowed = self.narrowed(before.value, self.type_at(file, live[0].type))
             later = self.meaning_of(scope, live[1:], role) or UNKNOWN
             return Meaning(join([narrowed, later.value]), before.symbol, True)
-        if not real:
-            return None
+        return self._last_assigned(scope, real, live, role, inline) if real else None
+
+    def _last_assigned(
+        self, scope: Scope, real: list[Binding], live: list[Binding], role: int, inline: bool
+    ) -> Meaning | None:
+        file = scope.file
         if not any(each.value or each.type or each.definition >= 0 for each in live):
             # Nothing or None so far: in a loop or a closure, a later assignment comes first.
             live = reaching(real) or real
@@ -168,10 +172,24 @@ class PythonScoping(Policy):
         if not inline:
             live += [each for each in real if not each.until and each not in live]
         found = self.meaning_of(scope, live, role)
+        return found and self._as_declared(file, real, live, found)
+
+    def _as_declared(self, file: File, real: list[Binding], live: list[Binding], found: Meaning) -> Meaning:
+        if found.value is None and self._is_receiver(file, real[0]):
+            # `self = reload(self)` is meant to stay an object of the class.
+            return Meaning(self.value(file, real[0].value), None, True)
         declared = next(filter(None, (self._declared_type(file, each) for each in real)), 0)
-        if declared and found is not None and not any(self._declared_type(file, each) for each in live):
+        if declared and not any(self._declared_type(file, each) for each in live):
             return Meaning(self.assigned(self.type_at(file, declared), found.value), found.symbol, found.inferred)
         return found
+
+    @staticmethod
+    def _is_receiver(file: File, binding: Binding) -> bool:
+        value = file.exprs[binding.value]
+        if value.op != Op.PARAMETER or value.parts[1]:
+            return False
+        method = file.symbols[value.parts[0]]
+        return method.owner is not None and not method.has("static")
 
     def _ruled_out(self, scope: Scope, bindings: Sequence[Binding], live: list[Binding], role: int) -> Meaning | None:
         """After a type test that failed, the name has what is left of its union."""

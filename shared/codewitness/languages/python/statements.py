@@ -154,6 +154,8 @@ class PythonExtractor(PythonControl):
                 definition.bases += (self.annotation(base),)
             elif (found := self.default(base)) and base.type == "call":
                 definition.bases += (found,)
+            elif self.exprs[found].op == Op.KEYWORD and self.exprs[found].text == "metaclass":
+                definition.context = found
         outer, self._receiver = self._receiver, ("", 0)
         self.enter(ScopeKind.CLASS, index)
         self.visit_field(node, "body")
@@ -267,12 +269,14 @@ class PythonExtractor(PythonControl):
 
     def assign_attribute(self, target: Node, value: int, declared: int) -> None:
         receiver, scope = self._receiver
-        self.write(target)
+        written = self.write(target)
         if receiver and self.text(target.child_by_field_name("object")) == receiver:
             name = self.text(target.child_by_field_name("attribute"))
             is_lambda = self.exprs[value].op == Op.DEFINITION and self._statement is None
             # An `until` of 0 marks an assignment that is not part of the scope's own flow.
             self.bind(name, value, declared, -1 if is_lambda else self._variable(scope, name, target), scope).until = 0
+        elif value:
+            self.facts.assignments.append((written, value))
 
     def on_delete_statement(self, node: Node) -> None:
         for child in node.named_children:

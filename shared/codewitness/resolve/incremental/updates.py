@@ -13,6 +13,7 @@ from codewitness.graph import facts
 from codewitness.graph.model import Graph
 from codewitness.graph.packing import Packed
 from codewitness.resolve.builder import Part
+from codewitness.resolve.flow.binding import Solution
 from codewitness.resolve.incremental.invalidation import affected, is_few
 from codewitness.resolve.incremental.shards import Helpers, Result, Share, split
 from codewitness.resolve.linker import Linker, Source
@@ -59,6 +60,7 @@ class _State(msgspec.Struct, array_like=True):
     setting: str
     """A hash of the project's name and manifests."""
     families: dict[str, _Family]
+    solution: Solution
 
 
 class Update:
@@ -77,24 +79,27 @@ class Update:
 
     def run(self, commit: str, sources: Mapping[str, Source], previous: bytes | None) -> Linked:
         setting = hashlib.sha256(_encode((self._linker.project, self._linker.manifests))).hexdigest()
-        before, families = self._families_in(previous, setting), {}
+        before, families = self._state_in(previous, setting), {}
+        self._linker.solution = before.solution
         for family in self._linker.families(sources):
             name = next(iter(family.values())).policy.__qualname__
-            families[name] = self._update(family, before.get(name))
+            families[name] = self._update(family, before.families.get(name))
             self._linker.close()
         files = {path: state for family in families.values() for path, state in family.files.items()}
         parts = {path: _decode_part(files[path].part) for path in sorted(files)}
         graph = self._linker.join(commit, parts, [_decode_part(family.finish) for family in families.values()])
         broken = [path for path, part in parts.items() if part.has_errors]
-        return Linked(graph, _encode(_State(setting, families)), broken, sorted(self._relinked))
+        state = _State(setting, families, self._linker.solution)
+        return Linked(graph, _encode(state), broken, sorted(self._relinked))
 
     @staticmethod
-    def _families_in(previous: bytes | None, setting: str) -> dict[str, _Family]:
+    def _state_in(previous: bytes | None, setting: str) -> _State:
+        empty = _State(setting, {}, Solution())
         try:
             state = msgspec.msgpack.decode(previous or b"", type=_State)
         except msgspec.DecodeError:
-            return {}
-        return state.families if state.setting == setting else {}
+            return empty
+        return state if state.setting == setting else empty
 
     def _update(self, family: Mapping[str, Source], before: _Family | None) -> _Family:
         if before is not None and before.files.keys() == family.keys():

@@ -1,0 +1,318 @@
+"""Turns a file's expressions into nodes. What the resolver knows exactly becomes a constant."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+
+from codewitness.graph.facts import Binding, Expr, Op, ScopeKind
+from codewitness.resolve.flow.summary import DICT, KEYS, LIST, SOME_KEY, Flows, Node, Reach, Step
+from codewitness.resolve.model import File, Scope, Symbol
+from codewitness.resolve.names import reaching
+from codewitness.resolve.values import (
+    SELF,
+    External,
+    Functions,
+    Instance,
+    Meaning,
+    Super,
+    Type,
+    TypeVariable,
+    Value,
+    class_of,
+    options,
+)
+
+_PLAIN = frozenset({Op.UNKNOWN, Op.STRING, Op.TEMPLATE, Op.LITERAL, Op.IMPORT})
+_MAX_BINDINGS = 40
+_METACLASSES = frozenset({"type", "ABCMeta"})
+_SAME_VALUE = frozenset({"copy.copy", "copy.deepcopy", "staticmethod", "weakref.proxy"})
+_SAME_ELEMENTS = frozenset(
+    {
+        "list",
+        "tuple",
+        "set",
+        "frozenset",
+        "sorted",
+        "reversed",
+        "iter",
+        "filter",
+        "itertools.chain",
+        "collections.deque",
+    }
+)
+_DICTS = frozenset({"dict", "collections.OrderedDict", "collections.defaultdict", "weakref.WeakValueDictionary"})
+
+
+def function_id(function: Symbol) -> str:
+    return function.id or f"{function.file.path}:{function.definition.body}"
+
+
+class Nodes:
+    def __init__(self, file: File) -> None:
+        self.file, self.policy, self.exprs = file, file.policy, file.exprs
+        self.flows = Flows([Node(Step.NOTHING)])
+        self._numbers: dict[Node, int] = {}
+        self._of_expr: dict[int, int] = {}
+
+    def add(self, step: int, text: str = "", parts: tuple[int, ...] = (), labels: tuple[str, ...] = ()) -> int:
+        """Equal nodes are one. A step from nothing gives nothing."""
+        if parts and not parts[0]:
+            return 0
+        node, nodes = Node(step, text, parts, labels), self.flows.nodes
+        number = self._numbers.setdefault(node, len(nodes))
+        if number == len(nodes):
+            nodes.append(node)
+        return number
+
+    def either(self, nodes: Iterable[int]) -> int:
+        found = tuple(dict.fromkeys(filter(None, nodes)))
+        if len(found) > 1:
+            return self.add(Step.EITHER, "", found)
+        return found[0] if found else 0
+
+    def box(self, kind: str, entries: Iterable[tuple[str, int]]) -> int:
+        """A new container."""
+        held = [entry for entry in entries if entry[1]]
+        self.flows.nodes.append(
+            Node(Step.BOX, kind, tuple([node for _, node in held]), tuple([key for key, _ in held]))
+        )
+        return len(self.flows.nodes) - 1
+
+    def element(self, iterable: int) -> int:
+        return self.add(Step.ELEMENT, "", (iterable,))
+
+    def call(self, callee: int, *arguments: int) -> int:
+        return self.add(Step.CALL, "", (callee, *arguments), ("",) * len(arguments))
+
+    def function(self, function: Symbol) -> int:
+        return self.add(Step.FUNCTION, function_id(function))
+
+    def parameter(self, function: Symbol, name: str) -> int:
+        return self.add(Step.PARAMETER, function_id(function), (), (name,))
+
+    def classes_made_by(self, of: Symbol) -> int:
+        """Those that name this class as their metaclass, if it is one."""
+        bases = (self.exprs[base].text for base in of.definition.bases)
+        return 0 if _METACLASSES.isdisjoint(bases) else self.add(Step.SHARED, of.id)
+
+    def key(self, index: int) -> str:
+        return self.exprs[index].text if self.exprs[index].op == Op.STRING else SOME_KEY
+
+    def constant(self, value: Value | None, step: int = Step.INSTANCE, reach: str = Reach.BELOW) -> int:
+        if isinstance(value, Instance):
+            return self.add(step, value.of.id, (), (reach,)) if isinstance(value.of, Symbol) and value.of.id else 0
+        if isinstance(value, TypeVariable):
+            return self.constant(value.bound, step, Reach.SELF if value.name == SELF else Reach.BELOW)
+        if isinstance(value, Type):
+            return self.constant(value.instance, Step.CLASS, Reach.EXACT)
+        if isinstance(value, Functions):
+            known = [each for each in value.symbols if each.is_node or each.file is self.file]
+            return self.either(map(self.function, known)) if value.receiver is None else 0
+        alternatives = options(value)
+        return self.either([self.constant(each, step, reach) for each in alternatives]) if len(alternatives) > 1 else 0
+
+    def of(self, index: int) -> int:
+        """The node for an expression."""
+        found = self._of_expr.get(index)
+        if found is None:
+            expr = self.exprs[index]
+            if expr.op in _PLAIN:
+                return 0
+            # A loop may define a name by itself.
+            self._of_expr[index] = 0
+            meaning = self.policy.meaning(self.file, index)
+            found = self._of_expr[index] = self._followed(expr, index, meaning) or self.constant(meaning.value)
+        return found
+
+    def _followed(self, expr: Expr, index: int, meaning: Meaning) -> int:
+        op, symbol = expr.op, meaning.symbol
+        is_exact = meaning.value is not None and not meaning.inferred
+        if symbol is not None and symbol.label == "Variable" and symbol.owner is None and symbol.id:
+            return self.add(Step.SHARED, symbol.id)
+        if op == Op.NAME:
+            return 0 if is_exact and symbol is not None else self._name(expr, index, meaning)
+        if op == Op.ATTRIBUTE:
+            return self._attribute(expr, meaning)
+        if op == Op.CALL:
+            return self._call(expr, meaning)
+        if op == Op.PARAMETER:
+            return self._parameter(self.file.symbols[expr.parts[0]], expr.parts[1], meaning)
+        if op in (Op.COLLECTION, Op.MAPPING):
+            return self._literal(expr)
+        return (self.constant(meaning.value) if is_exact and op != Op.EITHER else 0) or self._derived(expr)
+
+    def _derived(self, expr: Expr) -> int:
+        match expr.op:
+            case Op.EITHER | Op.KEYWORD | Op.AWAIT | Op.SPREAD:
+                return self.either(map(self.of, expr.parts))
+            case Op.ELEMENT:
+                return self.element(self.of(expr.parts[0]))
+            case Op.ITEM:
+                return self._entry(expr.parts[0], expr.text)
+            case Op.SUBSCRIPT if len(expr.parts) == 2:
+                key = self.exprs[expr.parts[1]]
+                if key.op == Op.LITERAL and key.text == "slice":
+                    return self.of(expr.parts[0])
+                return self._entry(expr.parts[0], expr.text or self.key(expr.parts[1]))
+            case Op.BINARY if expr.text == "+":
+                return self._list_of(expr.parts)
+            case Op.NARROWED if self.policy.value(self.file, expr.parts[1]) is None:
+                return self.of(expr.parts[0])
+            case Op.SPECIAL if expr.text == "with":
+                return self.call(self.add(Step.MEMBER, "__enter__", (self.of(expr.parts[0]),)))
+        return 0
+
+    def _entry(self, container: int, key: str) -> int:
+        return self.add(Step.ENTRY, SOME_KEY if key.startswith("-") else key, (self.of(container),))
+
+    def _list_of(self, iterables: Sequence[int]) -> int:
+        elements = self.either([self.element(self.of(each)) for each in iterables])
+        return elements and self.box(LIST, [(SOME_KEY, elements)])
+
+    def _literal(self, expr: Expr) -> int:
+        parts = expr.parts
+        if expr.op == Op.MAPPING:
+            values = [(self.key(key), self.of(value)) for key, value in zip(parts[::2], parts[1::2], strict=False)]
+            return self.box(DICT, [*values, (KEYS, self.either(map(self.of, parts[::2])))])
+        is_spread = [self.exprs[part].op == Op.SPREAD for part in parts]
+        items = [self.element(self.of(part)) if is_spread[at] else self.of(part) for at, part in enumerate(parts)]
+        if expr.text == "tuple" and not any(is_spread):
+            return self._tuple(items)
+        # Only a list that starts empty is likely to be given objects later.
+        return self.box(LIST, [(SOME_KEY, self.either(items))]) if any(items) or not items else 0
+
+    def _tuple(self, items: Sequence[int]) -> int:
+        return self.box(LIST, [(str(place), item) for place, item in enumerate(items)]) if any(items) else 0
+
+    def _name(self, expr: Expr, index: int, meaning: Meaning) -> int:
+        scope: Scope | None = self.file.scopes[expr.scope]
+        inline = True
+        while scope is not None:
+            bindings = scope.names.get(expr.text, ())
+            if len(bindings) > _MAX_BINDINGS:
+                return 0
+            if bindings and (inline or scope.kind != ScopeKind.CLASS):
+                if inline and self._has_passed_test(bindings, index):
+                    return self.constant(meaning.value)
+                if real := [each for each in bindings if not each.narrows]:
+                    return self._assigned(real, reaching(real, index) if inline else [])
+            inline = inline and scope.kind != ScopeKind.FUNCTION
+            scope = scope.parent
+        return 0
+
+    def _assigned(self, bindings: Sequence[Binding], live: Sequence[Binding]) -> int:
+        """In a closure, or a loop that has assigned only None so far, any assignment may come first."""
+        is_set = any(each.value or each.definition >= 0 for each in live)
+        return self.bound(live if is_set else bindings)
+
+    def _has_passed_test(self, bindings: Sequence[Binding], position: int) -> bool:
+        live = reaching(bindings, position)
+        return bool(live) and live[0].narrows and self.exprs[live[0].type].op != Op.SPECIAL
+
+    def bound(self, bindings: Iterable[Binding]) -> int:
+        """What any of these bindings gives its name."""
+        found = []
+        for binding in bindings:
+            symbol = self.file.symbols[binding.definition] if binding.definition >= 0 else None
+            if symbol is not None and symbol.label != "Variable":
+                found.append(self.constant(self.policy.symbol_meaning(symbol).value))
+            else:
+                found.append(self.constant(self.policy.type_at(self.file, binding.type)) or self.of(binding.value))
+        return self.either(found)
+
+    def _attribute(self, expr: Expr, meaning: Meaning) -> int:
+        receiver = self.policy.value(self.file, expr.parts[0])
+        if isinstance(receiver, Super):
+            return self.add(Step.SUPER, expr.text, (), (receiver.of.id,))
+        if expr.text == "__class__":
+            return self.add(Step.CLASS_OF, "", (self.of(expr.parts[0]),))
+        return self.add(Step.MEMBER, expr.text, (self.of(expr.parts[0]),))
+
+    def _parameter(self, function: Symbol, place: int, meaning: Meaning) -> int:
+        if meaning.symbol is not None:
+            result = self.call(self.constant(Functions((meaning.symbol,))))
+            return self.either([self.constant(meaning.value), result])
+        owner, parameter = function.owner, function.definition.parameters[place]
+        if place == 0 and owner is not None and not function.has("static") and (made := self.classes_made_by(owner)):
+            return self.either([self.constant(meaning.value), made])
+        if meaning.value is None or (parameter.variadic and not parameter.type):
+            return self.parameter(function, parameter.variadic + parameter.name)
+        return 0
+
+    def _call(self, call: Expr, meaning: Meaning) -> int:
+        callee = self.policy.meaning(self.file, call.parts[0])
+        if isinstance(callee.value, External):
+            if callee.value.name.endswith(".__new__") and len(call.parts) > 1:
+                return self.add(Step.INSTANCE_OF, "", (self.of(call.parts[1]),))
+            if callee.value.receiver is None:
+                return self._standard(callee.value.name, call.parts[1:])
+        made = self.plain_call(call)
+        is_declared = class_of(meaning.value) and not meaning.inferred and not isinstance(callee.value, Type)
+        return 0 if is_declared else made
+
+    def plain_call(self, call: Expr) -> int:
+        callee = self.of(call.parts[0])
+        if not callee:
+            return 0
+        arguments = call.parts[1:]
+        labels = tuple([self._label(self.exprs[each]) for each in arguments])
+        # The text is the key in `table.get("name")`.
+        key = self.key(arguments[0]) if arguments and self.file.exprs[call.parts[0]].text in ("get", "pop") else ""
+        return self.add(Step.CALL, key, (callee, *map(self.argument, arguments)), labels)
+
+    def argument(self, index: int) -> int:
+        """A literal of plain data gets no node. Tests pass thousands."""
+        return 0 if self._is_data(self.exprs[index]) else self.of(index)
+
+    def _is_data(self, expr: Expr) -> bool:
+        if expr.op in (Op.MAPPING, Op.COLLECTION, Op.KEYWORD) and expr.parts:
+            return all(self._is_data(self.exprs[part]) for part in expr.parts)
+        return expr.op in _PLAIN
+
+    @staticmethod
+    def _label(argument: Expr) -> str:
+        return argument.text if argument.op in (Op.KEYWORD, Op.SPREAD) else ""
+
+    def _standard(self, name: str, arguments: Sequence[int]) -> int:
+        """What a function of the standard library gives."""
+        if name in _DICTS:
+            return self._dict(name, arguments)
+        if name in _SAME_ELEMENTS:
+            return self._list_of(arguments) if arguments else self.box(LIST, ())
+        if not arguments:
+            return 0
+        if name in _SAME_VALUE:
+            return self.of(arguments[0])
+        if name == "getattr" and len(arguments) > 1 and (member := self.key(arguments[1])):
+            return self.either([self.add(Step.MEMBER, member, (self.of(arguments[0]),)), *map(self.of, arguments[2:])])
+        if name == "type" and len(arguments) == 3:
+            return self.add(Step.SUBCLASS_OF, "", (self.element(self.of(arguments[1])),))
+        if name == "type":
+            return self.add(Step.CLASS_OF, "", (self.of(arguments[0]),))
+        return self._iterated(name, arguments)
+
+    def _iterated(self, name: str, arguments: Sequence[int]) -> int:
+        if name not in ("next", "zip", "enumerate", "itertools.chain.from_iterable"):
+            return 0
+        elements = [self.element(self.of(each)) for each in arguments]
+        if name == "next":
+            return elements[0]
+        if name == "zip":
+            item = self._tuple(elements)
+        else:
+            item = self._tuple([0, elements[0]]) if name == "enumerate" else self.element(elements[0])
+        return item and self.box(LIST, [(SOME_KEY, item)])
+
+    def _dict(self, name: str, arguments: Sequence[int]) -> int:
+        entries = []
+        for argument in arguments:
+            given, expr = self.of(argument), self.exprs[argument]
+            if expr.op == Op.KEYWORD:
+                entries.append((expr.text, given))
+            elif name.endswith("defaultdict"):
+                is_container = expr.text in ("list", "set", "dict")
+                entries.append((SOME_KEY, self._standard(expr.text, ()) if is_container else self.call(given)))
+        made = self.box(DICT, entries)
+        for source in (each for each in arguments if self.exprs[each].op != Op.KEYWORD):
+            self.call(self.add(Step.MEMBER, "update", (made,)), self.of(source))
+        return made

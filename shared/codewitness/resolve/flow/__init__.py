@@ -1,0 +1,10 @@
+"""Finds what untyped code calls, by following values through the whole project.
+
+    def render(widget):      # `page` passes a Table,
+        widget.draw()        # so this calls Table.draw
+    def page():
+        render(Table())
+
+The resolver looks from a use back to a definition, and cannot see who calls `render`. So each linked file is summed up
+(`Policy.summarise`), and the summaries are solved together. No file's summary depends on its users.
+"""

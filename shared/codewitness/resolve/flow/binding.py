@@ -1,0 +1,45 @@
+"""Turns what reaches each open call into edges."""
+
+from __future__ import annotations
+
+import hashlib
+from collections.abc import Mapping
+
+import msgspec
+
+from codewitness.graph.model import UnresolvedCall
+from codewitness.resolve.builder import GraphBuilder
+from codewitness.resolve.flow.summary import Flows, Hints, Summary, Targets
+
+
+class Solution(msgspec.Struct, array_like=True):
+    key: bytes = b""
+    """A hash of the flows that it solves."""
+    targets: list[dict[int, Targets]] = []
+    """For each file, by the number of the question."""
+
+
+def solution_of(summaries: Mapping[str, Summary], hints: Hints, earlier: Solution) -> Solution:
+    encoded = [each.flows for each in summaries.values()]
+    key = hashlib.sha256(b"".join(encoded)).digest()
+    if key == earlier.key or not encoded:
+        return Solution(key, earlier.targets if encoded else [])
+    from codewitness.resolve.flow.targets import solve
+
+    return Solution(key, solve(list(map(msgspec.msgpack.Decoder(Flows).decode, encoded)), hints))
+
+
+def bind_calls(graph: GraphBuilder, summaries: Mapping[str, Summary], solution: Solution) -> None:
+    """A call that only this pass binds stays a gap too, since what was followed may not be all that reaches it."""
+    for (path, summary), answers in zip(summaries.items(), solution.targets, strict=True):
+        for site in summary.sites:
+            targets = answers.get(site.question)
+            if targets is None:
+                continue
+            for label, ids in (("CALLS", targets.functions), ("INSTANTIATES", targets.classes)):
+                for target in ids:
+                    graph.edge(label, site.caller, target, site.line, "inferred")
+            if site.is_unbound and (targets.functions or targets.classes):
+                graph.count_as_bound()
+            elif targets.is_open and site.name and not site.is_unbound:
+                graph.leave_open(UnresolvedCall(site.name, path, site.line, site.caller, is_member=True))
