@@ -43,7 +43,7 @@ CASES = {
             TABLE[key]()  # calls: m.add, m.drop
         --- other.py
         from m import TABLE
-        TABLE["drop"]()  # calls: nothing
+        TABLE["drop"]()  # calls: m.drop
     """,
     "python gather and mapped columns": """
         --- m.py

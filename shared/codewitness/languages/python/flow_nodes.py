@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 
 from codewitness.graph.facts import Binding, Expr, Op, ScopeKind
+from codewitness.languages.python.scoping import declared_type
 from codewitness.resolve.flow.summary import DICT, KEYS, LIST, SOME_KEY, Flows, Node, Reach, Step
 from codewitness.resolve.model import File, Scope, Symbol
 from codewitness.resolve.names import reaching
@@ -192,7 +193,7 @@ class Nodes:
             if len(bindings) > _MAX_BINDINGS:
                 return 0
             if bindings and (inline or scope.kind != ScopeKind.CLASS):
-                if inline and self._has_passed_test(bindings, index):
+                if (inline and self._has_passed_test(bindings, index)) or self._is_declared(bindings, meaning):
                     return self.constant(meaning.value)
                 if real := [each for each in bindings if not each.narrows]:
                     return self._assigned(real, reaching(real, index) if inline else [])
@@ -204,6 +205,10 @@ class Nodes:
         """In a closure, or a loop that has assigned only None so far, any assignment may come first."""
         is_set = any(each.value or each.definition >= 0 for each in live)
         return self.bound(live if is_set else bindings)
+
+    def _is_declared(self, bindings: Sequence[Binding], meaning: Meaning) -> bool:
+        types = (declared_type(self.file, each) for each in bindings if not each.narrows)
+        return class_of(meaning.value) is not None and any(types)
 
     def _has_passed_test(self, bindings: Sequence[Binding], position: int) -> bool:
         live = reaching(bindings, position)

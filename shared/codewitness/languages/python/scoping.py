@@ -178,8 +178,8 @@ class PythonScoping(Policy):
         if found.value is None and self._is_receiver(file, real[0]):
             # `self = reload(self)` is meant to stay an object of the class.
             return Meaning(self.value(file, real[0].value), None, True)
-        declared = next(filter(None, (self._declared_type(file, each) for each in real)), 0)
-        if declared and not any(self._declared_type(file, each) for each in live):
+        declared = next(filter(None, (declared_type(file, each) for each in real)), 0)
+        if declared and not any(declared_type(file, each) for each in live):
             return Meaning(self.assigned(self.type_at(file, declared), found.value), found.symbol, found.inferred)
         return found
 
@@ -220,14 +220,6 @@ class PythonScoping(Policy):
             return [binding for binding, symbol in symbols if symbol.has("property")][-1:] or live
         return [binding for binding, symbol in symbols if symbol.has("overload") and binding not in live] + live
 
-    @staticmethod
-    def _declared_type(file: File, binding: Binding) -> int:
-        value = file.exprs[binding.value]
-        if value.op == Op.PARAMETER:
-            parameter = file.facts.definitions[value.parts[0]].parameters[value.parts[1]]
-            return 0 if parameter.variadic else parameter.type
-        return binding.type
-
     def assigned(self, declared: Value | None, value: Value | None) -> Value | None:
         """A declared variable after an assignment: the value's own type, unless that says less."""
         found: list[Value | None] = []
@@ -238,3 +230,11 @@ class PythonScoping(Policy):
             else:
                 found.append(option if isinstance(option, Functions) else declared or option)
         return join(found) or declared
+
+
+def declared_type(file: File, binding: Binding) -> int:
+    value = file.exprs[binding.value]
+    if value.op == Op.PARAMETER:
+        parameter = file.facts.definitions[value.parts[0]].parameters[value.parts[1]]
+        return 0 if parameter.variadic else parameter.type
+    return binding.type
