@@ -23,7 +23,7 @@ class Op:
     CALL: Final = 3  # callee, *arguments
     NEW: Final = 4  # type, *arguments
     KEYWORD: Final = 5  # name; value: a named argument
-    SPREAD: Final = 6  # value: any number of arguments
+    SPREAD: Final = 6  # "**" if they are named; value: any number of arguments
     SELF: Final = 7
     SUPER: Final = 8
     SUBSCRIPT: Final = 9  # container, *keys
@@ -127,7 +127,7 @@ class Definition(msgspec.Struct, array_like=True, gc=False):
     returns: tuple[int, ...] = ()
     yields: tuple[int, ...] = ()
     context: int = 0
-    """What gives a lambda's parameters their types: the call that it is passed to, or a type."""
+    """What gives a lambda's parameters their types: the call that it is passed to, or a type. A class's metaclass."""
     decorators: tuple[int, ...] = ()
     docstring: str = ""
     signature: str = ""

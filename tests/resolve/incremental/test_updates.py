@@ -11,7 +11,7 @@ from codewitness import languages
 from codewitness.graph import facts
 from codewitness.indexing import linking
 from codewitness.resolve.incremental.updates import Encoded
-from tests.resolve.helpers import build
+from tests.resolve.helpers import build, edges
 from tests.resolve.samples import PROJECT
 
 WORDS = ["Bolt", "Nut", "turn", "mate", "make", "spare", "build", "part", "self", "this", "bench", "other"]
@@ -49,6 +49,15 @@ def test_only_the_files_that_an_edit_can_affect_are_linked_again(path, old, new,
     linked = update(edited, update(PROJECT).state)
     assert linked.relinked == relinked
     assert linked.graph == build(edited)
+
+
+def test_a_new_argument_rebinds_the_calls_of_a_file_that_is_not_linked_again():
+    files = PROJECT | {"job.py": "import shop.tools\nclass Screw:\n    def turn(self): ...\n"}
+    edited = files | {"job.py": files["job.py"] + "shop.tools.tighten(Screw(), None)\n"}
+    linked = update(edited, update(files).state)
+    assert linked.relinked == ["job.py"]
+    assert ("shop.tools.tighten", "job.Screw.turn") in edges(linked.graph, "CALLS")
+    assert update(files, linked.state).graph == build(files)
 
 
 def test_without_the_old_facts_a_state_or_the_same_manifests_all_is_linked_again():

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 from codewitness.graph.facts import Binding, Expr, Op, ScopeKind
 from codewitness.languages.python.scoping import declared_type
 from codewitness.resolve.flow.summary import DICT, KEYS, LIST, SOME_KEY, Flows, Node, Reach, Step
+from codewitness.resolve.memo import MAX_DEPTH
 from codewitness.resolve.model import File, Scope, Symbol
 from codewitness.resolve.names import reaching
 from codewitness.resolve.values import (
@@ -54,6 +55,7 @@ class Nodes:
         self.flows = Flows([Node(Step.NOTHING)])
         self._numbers: dict[Node, int] = {}
         self._of_expr: dict[int, int] = {}
+        self._depth = 0
 
     def add(self, step: int, text: str = "", parts: tuple[int, ...] = (), labels: tuple[str, ...] = ()) -> int:
         """Equal nodes are one. A step from nothing gives nothing."""
@@ -117,12 +119,14 @@ class Nodes:
         found = self._of_expr.get(index)
         if found is None:
             expr = self.exprs[index]
-            if expr.op in _PLAIN:
+            if expr.op in _PLAIN or self._depth > MAX_DEPTH:
                 return 0
             # A loop may define a name by itself.
             self._of_expr[index] = 0
             meaning = self.policy.meaning(self.file, index)
+            self._depth += 1
             found = self._of_expr[index] = self._followed(expr, index, meaning) or self.constant(meaning.value)
+            self._depth -= 1
         return found
 
     def _followed(self, expr: Expr, index: int, meaning: Meaning) -> int:
@@ -261,7 +265,6 @@ class Nodes:
             return 0
         arguments = call.parts[1:]
         labels = tuple([self._label(self.exprs[each]) for each in arguments])
-        # The text is the key in `table.get("name")`.
         key = self.key(arguments[0]) if arguments and self.file.exprs[call.parts[0]].text in ("get", "pop") else ""
         return self.add(Step.CALL, key, (callee, *map(self.argument, arguments)), labels)
 

@@ -11,7 +11,7 @@ from msgspec import Struct
 from codewitness.resolve.flow.summary import Reach
 
 MAX_VALUES: Final = 64
-"""A cell that more would reach keeps the first, and counts as open."""
+"""A cell that more would reach keeps the first ones, and UNSEEN for the rest."""
 
 
 class Object(Struct, frozen=True, gc=False):

@@ -23,7 +23,9 @@ class Step:
     EITHER: Final = 6  # *alternatives
     MEMBER: Final = 7  # name; receiver
     SUPER: Final = 8  # name. The label is the id of the class after which it is sought
-    CALL: Final = 9  # callee, *arguments. Each argument's label is "", its keyword, "*" or "**"
+    CALL: Final = (
+        9  # the key in `get("key")`; callee, *arguments. Each argument's label is "", its keyword, "*" or "**"
+    )
     BOX: Final = 10  # LIST or DICT; *entries, whose labels are their keys
     ENTRY: Final = 11  # key; container
     ELEMENT: Final = 12  # iterable
@@ -98,7 +100,7 @@ class Question(Struct, array_like=True, frozen=True, gc=False):
 
 
 class Flows(Struct, array_like=True):
-    """It holds no line, so most edits leave it as it was."""
+    """It holds no line, so an edit that moves no object leaves it as it was."""
 
     nodes: list[Node] = []
     functions: list[FunctionFlow] = []
