@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from codewitness.analyses import entry_points, inventory, overview, reading, systems, tables
 from codewitness.analyses.analysis import Analysis
+from codewitness.analyses.cells import with_cells
 from codewitness.analyses.impact import cycles, dead, explain, radius
 from codewitness.analyses.lookup.linking import Unlinked
 from codewitness.analyses.query import basic
@@ -65,7 +66,7 @@ def run(reader: SnapshotReader, name: str, arguments: Mapping[str, Any], ask: ru
     answer.route = "analysis"
     answer.interpretation = answer.interpretation or analysis.question(**checked)
     answer.analysis = answer.analysis or AnalysisCall(name, checked)
-    return answer
+    return with_cells(reader, answer)
 
 
 def _named(name: str, ask: rules.Ask | None = None) -> Analysis:

@@ -13,7 +13,7 @@ _MARKUP = re.compile(
 )
 _IN_TAG = re.compile(r"""[{>"']|(?<=\s)(?P<directive>[a-z]+):(?P<name>[\w$.-]+)[\w|]*(?P<has_value>=)?""")
 _IN_CODE = re.compile(
-    r"""[{}`]|"(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+'|//[^\n]*|/\*.*?\*/"""
+    r"""[{}`]|"(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+'|//[^\n]*|/\*.*?(?:\*/|\Z)"""
     r"|(?<=[(,=] )/(?:[^/\\\n]|\\.)++/|(?<=[(,=])/(?:[^/\\\n]|\\.)++/",
     re.DOTALL,
 )
@@ -39,7 +39,7 @@ def as_script(source: bytes) -> bytes:
         elif token["end"]:
             out.close(position, token["end"])
         elif token["tag"] or token[0] == "{":
-            if not out.open_names():
+            if not out.open_names:
                 out.open(token.start(), "", f"{SEES_SCRIPT} => {{", "};")
             position = _read_tag(out, token) if token["tag"] else _read_braces(out, position)
     return out.result()
@@ -48,8 +48,8 @@ def as_script(source: bytes) -> bytes:
 def _read_raw(out: Translation, tag: re.Match[str]) -> int:
     """Only a script at the top level is the component's own."""
     start, options = tag.end(), tag["options"] or ""
-    content = "" if options.endswith("/") else out.text[start:].partition(f"</{tag['raw']}")[0]
-    if tag["raw"] == "script" and not any(out.open_names()):
+    content = "" if options.endswith("/") else out.raw_text(start, tag["raw"])
+    if tag["raw"] == "script" and not any(out.open_names):
         out.close(start, "")
         out.script(start, UNREADABLE if _OTHER_LANGUAGE.search(options) else content)
     return start + len(content)
@@ -57,7 +57,7 @@ def _read_raw(out: Translation, tag: re.Match[str]) -> int:
 
 def _read_tag(out: Translation, tag: re.Match[str]) -> int:
     name, position, quote = tag["tag"], tag.end(), ""
-    out.open_scope(tag.start(), name)
+    out.open_element(tag.start(), name, has_scope=_is_component(name) or name.startswith("svelte:"))
     if _is_component(name):
         out.expression(tag.start(), name)
     while token := _IN_TAG.search(out.text, position):
@@ -116,7 +116,7 @@ def _read_braces(out: Translation, start: int) -> int:
 def _open_block(out: Translation, position: int, word: str, code: str) -> None:
     if word == "#snippet":
         # A snippet directly within a component's tags is passed to that component.
-        passed = f"{re.split('[(<]', code)[0].strip()};" if _is_component(out.open_names()[-1]) else ""
+        passed = f"{re.split('[(<]', code)[0].strip()};" if _is_component(out.open_names[-1]) else ""
         out.open(position, word, f"function {code} {{", "}" + passed)
         return
     out.open_scope(position, word)

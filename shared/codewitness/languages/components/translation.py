@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from typing import NamedTuple
 
 SEES_SCRIPT = "$script"
 SEES_INSTANCE = "$instance"
@@ -13,11 +12,6 @@ UNREADABLE = "(,);"
 
 _VOID = frozenset("area base br col embed hr img input link meta param source track wbr".split())  # noqa: SIM905
 _PATH = re.compile(r"[A-Za-z_$][\w$]*(\.[A-Za-z_$][\w$]*)*")
-
-
-class _Open(NamedTuple):
-    name: str
-    closer: str
 
 
 def is_path(code: str) -> bool:
@@ -37,7 +31,14 @@ class Translation:
         self._pieces: list[str] = []
         self._position = 0
         self._lines_owed = 0
-        self._open: list[_Open] = []
+        self.open_names: list[str] = []
+        """The elements and blocks around the place that is being written, the outermost first."""
+        self._closers: list[str] = []
+
+    def raw_text(self, start: int, tag: str) -> str:
+        """The content of an element that holds no markup."""
+        end = self.text.find(f"</{tag}", start)
+        return self.text[start:] if end < 0 else self.text[start:end]
 
     def write(self, position: int, code: str) -> None:
         """Puts code on the line that holds a position of the text."""
@@ -59,7 +60,8 @@ class Translation:
 
     def open(self, position: int, name: str, opener: str = "", closer: str = "") -> None:
         self.write(position, opener)
-        self._open.append(_Open(name, closer))
+        self.open_names.append(name)
+        self._closers.append(closer)
 
     def open_scope(self, position: int, name: str) -> None:
         """A `var` anywhere within is known throughout, as a loop's variable is to the attributes before it."""
@@ -78,14 +80,12 @@ class Translation:
 
     def close(self, position: int, name: str) -> None:
         """Also closes what was left open within, since HTML lets some end tags be left out."""
-        if name in self.open_names():
-            while (innermost := self._open.pop()).name != name:
-                self.write(position, innermost.closer)
-            self.write(position, innermost.closer)
-
-    def open_names(self) -> list[str]:
-        return [each.name for each in self._open]
+        if name not in self.open_names:
+            return
+        while True:
+            self.write(position, self._closers.pop())
+            if self.open_names.pop() == name:
+                break
 
     def result(self) -> bytes:
-        closers = [each.closer for each in reversed(self._open)]
-        return "".join([*self._pieces, *closers]).encode()
+        return "".join([*self._pieces, *reversed(self._closers)]).encode()

@@ -55,14 +55,15 @@ def _read_block(out: Translation, tag: re.Match[str]) -> int:
         return start
     if name == "template" and language in ("", "html"):
         return _read_template(out, start)
-    content = out.text[start:].partition(f"</{name}")[0]
+    content = out.raw_text(start, name)
     if name == "script" and language in ("", "js", "jsx", "ts", "tsx"):
         out.script(start, content)
     elif name in ("script", "template"):
         out.write(start, UNREADABLE)
     elif name == "style":
+        view = _view(out.text)
         for bound in _IN_STYLE.finditer(content):
-            out.write(start + bound.start(), f"{_view(out.text)} => {bound[1]};")
+            out.write(start + bound.start(), f"{view} => {bound[1]};")
     return start + len(content)
 
 
@@ -78,11 +79,11 @@ def _read_template(out: Translation, start: int) -> int:
             out.close(token.start(), token["end"])
         elif token["tag"]:
             if not literal_from and "v-pre" in token["attributes"].split():
-                literal_from = len(out.open_names()) + 1
+                literal_from = len(out.open_names) + 1
             _read_tag(out, token, is_literal=literal_from > 0)
         elif token["code"] and not literal_from:
             out.expression(token.start("code"), _unescaped(token["code"]))
-        depth = len(out.open_names())
+        depth = len(out.open_names)
         if depth == 0:
             return token.end()
         if depth < literal_from:

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 def with_cells(reader: SnapshotReader, answer: Answer) -> Answer:
     rows = [row for row in answer.rows if str(row.get("path")).lower().endswith(".ipynb")]
-    for project in {row.get("project") for row in rows} & {snapshot.project for snapshot in reader.snapshots}:
+    for project in (snapshot.project for snapshot in reader.snapshots if rows):
         own = [row for row in rows if row.get("project") == project]
         for path, script in reader.texts(project, {row["path"] for row in own}):
             for row in (each for each in own if each["path"] == path):
