@@ -127,7 +127,7 @@ def test_every_language_can_be_asked_about_by_each_of_its_names(session, languag
         ("the handler of the login endpoint", {"sign_in"}),
         ("which components call submitOrder", {"Basket"}),
         ("list the exceptions", {"OutOfStockError"}),
-        ("who uses axios", {"api"}),
+        ("what depends on axios", {"api"}),
         ("does web/ import core/", {"views"}),
         ("how long is create_order", {"create_order"}),
     ],

@@ -135,7 +135,7 @@ def by_way_of_code(naming: Naming, condition: Related, kind: Kind) -> Condition 
         return Related("reached_by", to, "any")
     if relation in ("reads", "writes") and naming.is_model(to):
         return condition.but(to=Form("table", where=(Related("mapped_by", to),)))
-    return None if condition.depth == 1 else _at_a_remove(condition, far)
+    return None if condition.depth == 1 else _at_a_remove(condition, kind, far)
 
 
 def _done_to_by_route(naming: Naming, condition: Related) -> Condition:
@@ -155,12 +155,13 @@ def _done_by_route(naming: Naming, condition: Related) -> Condition | None:
     return Related("reaches", Form(where=(condition.but(depth=1),)), depth)
 
 
-def _at_a_remove(condition: Related, far: set[str]) -> Condition | None:
+def _at_a_remove(condition: Related, kind: Kind, far: set[str]) -> Condition | None:
     """One table does not write to another, so to write to it indirectly is to call something that does."""
     meaning, direct = MEANINGS[condition.relation], condition.but(depth=1)
     if far and far <= RESOURCES and condition.relation in ("uses", "requests"):
         return condition.but(relation="reaches")
-    if condition.relation in ("called_by", "requested_by") and condition.to.where == (IS_TEST,):
+    is_of_tests = condition.relation in ("called_by", "requested_by") and condition.to.where == (IS_TEST,)
+    if is_of_tests or (kind in ("table", "topic", "envvar") and condition.relation == "used_by"):
         return condition.but(relation="reached_by")
     if not set(meaning.near).isdisjoint(meaning.far):
         return None

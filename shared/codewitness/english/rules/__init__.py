@@ -1,4 +1,7 @@
-"""The grammar. `chart` explains how a rule is written; a word of `small_words` gives its action no argument."""
+"""The grammar. `parser` explains how a rule is written; a word of `small_words` gives its action no argument.
+
+Each rule must be needed by a question in `tests/english/questions/`. Before adding one, try to widen another.
+"""
 
 from codewitness.english.rules import discourse, modifiers, noun_phrases, properties, questions, requests, verb_phrases
 

@@ -329,11 +329,7 @@ _OBJECTS = [
     Rule("several", "named {and} named and_named and_named*", partial(_chained, "and")),
     Rule("and_named", "{and} named"),
     Rule("several", "list AND object TOGETHER", partial(_listed, "both")),
-    Rule(
-        "several",
-        f"EITHER? list {{or|nor}} {_AGAIN} object {{or both}}?",
-        partial(_listed, "or"),
-    ),
+    Rule("several", f"EITHER? list {{or|nor}} {_AGAIN} object {{or both}}?", partial(_listed, "or")),
     Rule("several", "EITHER list {and|,} object", partial(_listed, "or")),
     Rule("amount", "COMPARED NUMBER", Times),
     Rule("amount", "NUMBER OR_MORE", lambda number, test: Times(test, number)),

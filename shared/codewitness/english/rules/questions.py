@@ -223,6 +223,7 @@ _LISTS = [
     Rule("core", "asker DO? VERB", lambda head, verb: group(head, related(verb, IT)), LAST_RESORT),
     Rule("group", "asker {has} named", lambda head, owner: group(head, Owner(owner)), LAST_RESORT),
     Rule("core", "AUXILIARY group", _listing, SLIGHT),
+    Rule("core", "{is|are} group states", lambda some, state: group(_listing(some), state), RARE),
     Rule("core", "{where} BE group", _listing, SLIGHT),
     Rule(
         "core",
