@@ -191,6 +191,47 @@ def test_containers_hold_what_is_added_later():
     """)
 
 
+def test_every_item_of_a_long_list_and_of_an_assigned_slice_counts():
+    check("""
+        def skip(shape): ...
+        def show(shape):
+            shape.draw()  # calls: shapes.Circle.draw unknown
+        shapes = []
+        shapes[:1] = [Circle()]
+        for step in [skip, skip, skip, skip, skip, show]:
+            step(shapes[0])  # calls: a.skip a.show
+    """)
+
+
+def test_a_method_picked_by_a_computed_name_gets_the_arguments_but_no_edge():
+    check("""
+        class Visitor:
+            def visit(self, shape, kind):
+                name = f"visit_{kind}"
+                method = getattr(self, name)
+                method(shape)  # calls: unknown
+            def visit_round(self, shape):
+                shape.draw()  # calls: shapes.Circle.draw unknown
+            def leave(self, shape):
+                shape.draw()  # calls: unknown
+        Visitor().visit(Circle(), "round")
+    """)
+
+
+def test_a_call_on_self_reaches_a_mixin_that_a_subclass_lists_first():
+    check("""
+        class Base:
+            def name(self): ...
+            def show(self):
+                self.name()  # calls: a.Base.name a.Aliased.name
+        class Aliased:
+            def name(self): ...
+        class Column(Aliased, Base): ...
+        class Plain(Base):
+            def name(self): ...
+    """)
+
+
 def test_a_call_with_very_many_targets_is_left_unbound():
     callers = "".join(f"def f{number}(): ...\nrun(f{number})\n" for number in range(80))
     graph = build({"a.py": f"def run(step):\n    step()\n{callers}"})

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 
 from codewitness.graph.facts import Binding, Expr, Op, ScopeKind
+from codewitness.languages.python.literals import written_start
 from codewitness.languages.python.scoping import declared_type
 from codewitness.resolve.flow.summary import DICT, KEYS, LIST, SOME_KEY, Flows, Node, Reach, Step
 from codewitness.resolve.memo import MAX_DEPTH
@@ -101,6 +102,10 @@ class Nodes:
     def key(self, index: int) -> str:
         return self.exprs[index].text if self.exprs[index].op == Op.STRING else SOME_KEY
 
+    def is_slice(self, expr: Expr) -> bool:
+        key = self.exprs[expr.parts[-1] if expr.op == Op.SUBSCRIPT else 0]
+        return key.op == Op.LITERAL and key.text == "slice"
+
     def constant(self, value: Value | None, step: int = Step.INSTANCE, reach: str = Reach.BELOW) -> int:
         if isinstance(value, Instance):
             return self.add(step, value.of.id, (), (reach,)) if isinstance(value.of, Symbol) and value.of.id else 0
@@ -144,7 +149,7 @@ class Nodes:
             return self._parameter(self.file.symbols[expr.parts[0]], expr.parts[1], meaning)
         if op in (Op.COLLECTION, Op.MAPPING):
             return self._literal(expr)
-        return (self.constant(meaning.value) if is_exact and op != Op.EITHER else 0) or self._derived(expr)
+        return self.either([self._derived(expr), self.constant(meaning.value) if is_exact and op != Op.EITHER else 0])
 
     def _derived(self, expr: Expr) -> int:
         match expr.op:
@@ -154,10 +159,9 @@ class Nodes:
                 return self.element(self.of(expr.parts[0]))
             case Op.ITEM:
                 return self._entry(expr.parts[0], expr.text)
+            case Op.SUBSCRIPT if self.is_slice(expr):
+                return self.of(expr.parts[0])
             case Op.SUBSCRIPT if len(expr.parts) == 2:
-                key = self.exprs[expr.parts[1]]
-                if key.op == Op.LITERAL and key.text == "slice":
-                    return self.of(expr.parts[0])
                 return self._entry(expr.parts[0], expr.text or self.key(expr.parts[1]))
             case Op.BINARY if expr.text == "+":
                 return self._list_of(expr.parts)
@@ -291,13 +295,19 @@ class Nodes:
             return 0
         if name in _SAME_VALUE:
             return self.of(arguments[0])
-        if name == "getattr" and len(arguments) > 1 and (member := self.key(arguments[1])):
-            return self.either([self.add(Step.MEMBER, member, (self.of(arguments[0]),)), *map(self.of, arguments[2:])])
+        if name == "getattr" and len(arguments) > 1:
+            return self.either([self._reflected(arguments[0], arguments[1]), *map(self.of, arguments[2:])])
         if name == "type" and len(arguments) == 3:
             return self.add(Step.SUBCLASS_OF, "", (self.element(self.of(arguments[1])),))
         if name == "type":
             return self.add(Step.CLASS_OF, "", (self.of(arguments[0]),))
         return self._iterated(name, arguments)
+
+    def _reflected(self, owner: int, name: int) -> int:
+        if spelled := self.key(name):
+            return self.add(Step.MEMBER, spelled, (self.of(owner),))
+        start = written_start(self.file, name)
+        return self.add(Step.METHODS, start, (self.of(owner),)) if start.strip("_") else 0
 
     def _iterated(self, name: str, arguments: Sequence[int]) -> int:
         if name not in ("next", "zip", "enumerate", "itertools.chain.from_iterable"):

@@ -21,7 +21,7 @@ from codewitness.resolve.flow.summary import (
 )
 from codewitness.resolve.model import File, Scope, Symbol
 from codewitness.resolve.names import reaching
-from codewitness.resolve.values import External, Super
+from codewitness.resolve.values import External, Functions, Super, TypeVariable
 
 _CONTAINERS = {"list": LIST, "set": LIST, "collections.UserList": LIST, "collections.deque": LIST} | dict.fromkeys(
     ("dict", "collections.OrderedDict", "collections.UserDict", "collections.defaultdict"), DICT
@@ -138,7 +138,7 @@ def _add_assignment(nodes: Nodes, index: int, given: int) -> None:
     target, value = nodes.exprs[index], nodes.of(given)
     if not value:
         return
-    if target.op == Op.NAME:
+    if target.op == Op.NAME or nodes.is_slice(target):
         nodes.call(nodes.add(Step.MEMBER, "extend", (nodes.of(index),)), value)
     elif target.op == Op.ATTRIBUTE and (owner := nodes.of(target.parts[0])):
         nodes.flows.attributes.append(Store(owner, target.text, value))
@@ -156,7 +156,7 @@ def _open_sites(nodes: Nodes) -> list[OpenSite]:
     for index, site in file.sites.items():
         call = nodes.exprs[index]
         is_unbound = not (site.functions or site.classes or site.externals)
-        is_open = is_unbound or site.inferred or (bool(site.externals) and _may_be_mixed_in(file, call.parts[0]))
+        is_open = is_unbound or site.inferred or _may_be_mixed_in(file, call.parts[0])
         if (is_open or not site.externals) and any(map(nodes.argument, call.parts[1:])):
             nodes.plain_call(call)
         if is_open and (callee := nodes.of(call.parts[0])):
@@ -168,7 +168,11 @@ def _open_sites(nodes: Nodes) -> list[OpenSite]:
 
 
 def _may_be_mixed_in(file: File, callee: int) -> bool:
-    """Whether `super().name` means `object`'s, before which a subclass may put another base."""
+    """Whether a subclass may put another base's method before the one that `self.name` or `super().name` means."""
     expr, value = file.exprs[callee], file.policy.value(file, callee)
-    is_of_object = isinstance(value, External) and value.name.startswith("object.")
-    return is_of_object and expr.op == Op.ATTRIBUTE and isinstance(file.policy.value(file, expr.parts[0]), Super)
+    if expr.op != Op.ATTRIBUTE:
+        return False
+    receiver = file.policy.value(file, expr.parts[0])
+    if isinstance(receiver, Super):
+        return isinstance(value, External) and value.name.startswith("object.")
+    return isinstance(receiver, TypeVariable) and isinstance(value, Functions)

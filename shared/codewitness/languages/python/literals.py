@@ -1,9 +1,13 @@
-"""The one entry that a fixed key takes from a literal whose entries differ in type."""
+"""What literals show of the values that are taken or built from them."""
 
 from __future__ import annotations
 
+import re
+
 from codewitness.graph.facts import Expr, Op
 from codewitness.resolve.model import File, Scope
+
+_MAX_STEPS = 8
 
 
 def literal_entry(file: File, subscript: Expr) -> int:
@@ -27,6 +31,20 @@ def is_added_later(file: File, subscript: Expr) -> bool:
     keys = literal.parts[::2]
     is_spelled_out = literal.op == Op.MAPPING and all(file.exprs[key].op == Op.STRING for key in keys)
     return is_spelled_out and subscript.parts[1] not in keys
+
+
+def written_start(file: File, index: int) -> str:
+    """The start of a name that is put together, such as `visit_` in `"visit_" + kind`."""
+    expr = file.exprs[index]
+    for _ in range(_MAX_STEPS):
+        expr = _assigned_once(file, expr)
+        if expr.op == Op.STRING:
+            return re.split(r"\W", expr.text)[0]
+        is_built = expr.op in (Op.TEMPLATE, Op.BINARY, Op.CALL)
+        if not (is_built or (expr.op == Op.ATTRIBUTE and expr.text in ("format", "lower"))):
+            break
+        expr = file.exprs[expr.parts[0]]
+    return ""
 
 
 def _assigned_once(file: File, expr: Expr) -> Expr:

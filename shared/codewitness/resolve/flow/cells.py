@@ -27,6 +27,8 @@ class Function(Struct, frozen=True, gc=False):
     receiver: Object | None = None
     name: str = ""
     """The name under which a subclass of the receiver may override it."""
+    is_reflected: bool = False
+    """It is one of those that a computed name may pick. It takes the call's arguments, but gets no edge."""
 
 
 class Box(Struct, frozen=True, gc=False):

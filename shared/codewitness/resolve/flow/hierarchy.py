@@ -17,6 +17,7 @@ class Hierarchy:
         """By name, the classes whose bodies bind it."""
         self._subclasses: dict[str, list[str]] = defaultdict(list)
         self._families: dict[str, frozenset[str]] = {}
+        self._below: dict[tuple[str, str], list[str]] = {}
         for number, flows in enumerate(files):
             for each in flows.classes:
                 self.classes[each.id], self.homes[each.id] = each, number
@@ -44,10 +45,16 @@ class Hierarchy:
 
     def below(self, of: str, name: str) -> list[str]:
         """Where the subclasses of a class get a member, if not where it does."""
-        subclasses = self._subclasses.get(of)
-        if not subclasses or self.family(of).intersection(self.definers.get(name, ())).issubset(self.order(of)):
+        if of not in self._subclasses:
             return []
-        found = dict.fromkeys(self.first(self.order(each), name) for each in subclasses)
+        if (of, name) not in self._below:
+            self._below[of, name] = self._find_below(of, name)
+        return self._below[of, name]
+
+    def _find_below(self, of: str, name: str) -> list[str]:
+        if self.family(of).intersection(self.definers.get(name, ())).issubset(self.order(of)):
+            return []
+        found = dict.fromkeys(self.first(self.order(each), name) for each in self._subclasses[of])
         return [each for each in found if each and each not in self.order(of)]
 
     def after(self, of: str, name: str) -> list[str]:

@@ -125,6 +125,14 @@ class Objects(Containers, ABC):
         if not definer:
             self._read_elsewhere(cell, receiver, name)
 
+    def methods(self, cell: Cell, start: str, receiver: Value) -> None:
+        if type(receiver) is not Object or receiver.is_class:
+            return
+        for of in sorted(self._relatives(receiver)):
+            for name in self.hierarchy.classes[of].members if of in self.hierarchy.classes else ():
+                if name.startswith(start) and (method := self.method(of, name)):
+                    self.just(cell, Function(method.id, receiver, is_reflected=True))
+
     def super_member(self, cell: Cell, of: str, name: str) -> None:
         receiver, definers = Object(of, Reach.SELF), self.hierarchy.after(of, name)
         for each in definers:
@@ -162,6 +170,15 @@ class Objects(Containers, ABC):
             self.include(cell, (self.result, Function(get.id, value)))
         else:
             self.just(cell, value)
+
+    def mixed_in(self, callee: Function) -> Iterator[FunctionFlow]:
+        """What runs in place of a method without overriding it, since a subclass lists another base first."""
+        if callee.receiver is not None and callee.name:
+            hierarchy, of = self.hierarchy, callee.receiver.of
+            definer = hierarchy.first(hierarchy.order(of), callee.name)
+            for each in hierarchy.below(of, callee.name):
+                if definer not in hierarchy.order(each) and (method := self.method(each, callee.name)):
+                    yield method
 
     def bodies(self, callee: Function) -> Iterator[str]:
         """The ids of a function and of the overrides that may run in its place."""

@@ -66,6 +66,8 @@ class Solver(Objects):
         match node.step:
             case Step.MEMBER:
                 self.watch(self.key(file, node.parts[0]), partial(self.read, cell, node.text))
+            case Step.METHODS:
+                self.watch(self.key(file, node.parts[0]), partial(self.methods, cell, node.text))
             case Step.CALL:
                 self.watch(self.key(file, node.parts[0]), partial(self._take_result, cell, file, node))
             case Step.INSTANCE | Step.CLASS:

@@ -32,6 +32,7 @@ class Step:
     CLASS_OF: Final = 13  # instance
     INSTANCE_OF: Final = 14  # class
     SUBCLASS_OF: Final = 15  # class
+    METHODS: Final = 16  # how their names start; receiver: those among which a computed name picks
 
 
 class Reach:

@@ -32,13 +32,15 @@ def solve(files: Sequence[Flows], hints: Hints) -> list[dict[int, Targets]]:
 
 
 def _targets(solver: Solver, callees: Collection[Value], known: Sequence[str]) -> Targets:
-    called = [each for each in map(solver.called, callees) if each and solver.functions[each.id][1].is_node]
-    functions = {each.id for each in called}
+    called = filter(None, map(solver.called, callees))
+    named = [each for each in called if solver.functions[each.id][1].is_node and not each.is_reflected]
+    functions = {each.id for each in named}
     if len(functions) > _MAX_TARGETS:
-        functions = {_first_declared(solver, each) for each in called}
+        functions = {_first_declared(solver, each) for each in named}
     classes = {each.of for each in callees if type(each) is Object and each.is_class}
-    if len(functions) > _MAX_TARGETS or len(classes) > _MAX_TARGETS:
+    if max(len(functions), len(classes)) > _MAX_TARGETS:
         return Targets([], [], is_open=True)
+    functions.update(method.id for each in named for method in solver.mixed_in(each) if method.is_node)
     return Targets(sorted(functions.difference(known)), sorted(classes.difference(known)), UNSEEN in callees)
 
 
