@@ -35,6 +35,9 @@ PROJECT = split_files("""
     const turn = useTools((tools) => tools.turn)
     </script>
     {turn()}
+    --- bin/run
+    #!/usr/bin/env python
+    work()
 """)
 STORED = {}
 
@@ -56,6 +59,8 @@ def update(files, previous=None):
         ("web/store.js", "turn: bolt", "turn: nut"),
         ("web/store.js", "spin: bolt", "spin: nut"),
         ("web/Bench.vue", '"spin"', '"other"'),
+        ("web/Bench.vue", "<script>", "<script lang='ts'>"),
+        ("bin/run", "python", "node"),
     ],
 )
 def test_an_update_equals_a_fresh_index(path, old, new):

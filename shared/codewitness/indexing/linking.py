@@ -10,7 +10,7 @@ import msgspec
 
 from codewitness.graph.facts import FileFacts, decode
 from codewitness.graph.model import Graph
-from codewitness.languages import dialect_named, dialect_of, is_resource
+from codewitness.languages import dialect_named, dialect_of, is_resource, needs_text
 
 if TYPE_CHECKING:
     from codewitness.resolve.incremental.shards import Helpers
@@ -46,7 +46,7 @@ def update_graph(
     """
     from codewitness.resolve.incremental.updates import Update
 
-    sources = {path: _source(dialect_of(path) or "", partial(decode, each.facts)) for path, each in files.items()}
+    sources = {path: _encoded_source(path, each.facts) for path, each in files.items()}
     return Update(_linker(project, manifests, generated), files, earlier, helpers).run(commit, sources, previous)
 
 
@@ -55,8 +55,13 @@ def link_share(request: bytes) -> bytes:
     from codewitness.resolve.incremental import shards
 
     share = msgspec.msgpack.decode(request, type=shards.Share)
-    family = {path: _source(dialect_of(path) or "", partial(decode, data)) for path, data in share.facts.items()}
+    family = {path: _encoded_source(path, data) for path, data in share.facts.items()}
     return shards.link_share(_linker(share.project, share.manifests, share.generated), family, share.paths)
+
+
+def _encoded_source(path: str, data: bytes) -> Source:
+    dialect = decode(data).dialect if needs_text(path) else dialect_of(path)
+    return _source(dialect or "", partial(decode, data))
 
 
 def _source(dialect: str, read: Callable[[], FileFacts]) -> Source:
