@@ -14,7 +14,7 @@ from pathlib import Path
 from benchmarks.common import CACHE, FLASK, corpus, report
 from codewitness import Codewitness, analyses
 
-_TEST_REQUIREMENTS = (
+FLASK_TEST_REQUIREMENTS = (
     "pytest==8.3.3 pytest-cov werkzeug==3.1.3 jinja2==3.1.4 itsdangerous==2.2.0 click==8.1.7 blinker==1.9.0 "
     "asgiref==3.8.1 python-dotenv==1.0.1"
 )
@@ -28,7 +28,7 @@ def coverage_file() -> Path:
     if not (folder / ".coverage").exists():
         shutil.copytree(corpus(FLASK), folder, dirs_exist_ok=True)
         subprocess.run(["uv", "venv", "--quiet", "--clear", "env"], cwd=folder, check=True)
-        install = ["uv", "pip", "install", "--quiet", "--python", "env", "-e", ".", *_TEST_REQUIREMENTS.split()]
+        install = ["uv", "pip", "install", "--quiet", "--python", "env", "-e", ".", *FLASK_TEST_REQUIREMENTS.split()]
         subprocess.run(install, cwd=folder, check=True)
         options = ["-q", "-W", "ignore", "--cov=src/flask", "--cov-context=test", "--cov-report="]
         subprocess.run([folder / "env" / "bin" / "pytest", *options], cwd=folder, check=True)
