@@ -36,7 +36,7 @@ def test_a_broken_rule_fails_both_commands_and_the_tests_go_to_a_runner(cli, tmp
     (result,) = json.loads(cli("check", "--repo", folder, "--format", "sarif", status=3).stdout)["runs"][0]["results"]
     assert result["locations"][0]["physicalLocation"]["region"] == {"startLine": 2}
     assert cli("review", "--repo", folder, "--tests").stdout == "test_fire.py\n"
-    write_tree(folder, "--- glazes.csv\n")
+    write_tree(folder, "--- glazes.csv\nash\n")
     wider = cli("review", "--repo", folder, "--tests")
     assert (wider.stdout.split(), "glazes.csv" in wider.stderr) == (["test_fire.py", "test_other.py"], True)
 

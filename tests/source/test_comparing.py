@@ -16,8 +16,10 @@ def test_the_working_tree_is_compared_without_running_a_filter(tmp_path):
     (tmp_path / "same.txt").write_bytes(b"a\r\n")
     (tmp_path / "gone.txt").unlink()
     write_tree(
-        tmp_path, "--- edited.txt\nb\n--- new é.txt\n--- build/out.txt\n--- .git/info/attributes\n* filter=mark\n"
+        tmp_path,
+        "--- edited.txt\nb\n--- new é.txt\nc\n--- output.txt\n--- build/out.txt\n",
     )
+    (tmp_path / ".git/info/attributes").write_text("* filter=mark\n")
     git(tmp_path, "config", "filter.mark.clean", "touch marked; cat")
     assert changes(tmp_path) == {"edited.txt": "altered", "gone.txt": "removed", "new é.txt": "added"}
     assert not (tmp_path / "marked").exists()
@@ -32,7 +34,13 @@ def test_a_shallow_clone_that_has_the_base_but_not_the_merge_base_says_how_to_fe
     commit(folder, "--- c.txt\n")
     git(folder, "checkout", "-q", "main")
     git(tmp_path, "clone", "-q", "--depth=1", "--branch=work", "--no-single-branch", folder.as_uri(), "shallow")
-    with pytest.raises(SourceError, match="no merge base.*git fetch --unshallow"):
+    with pytest.raises(SourceError, match=r"no merge base.*git fetch --unshallow"):
         changes(tmp_path / "shallow")
     git(tmp_path / "shallow", "fetch", "--unshallow", "origin", "+refs/heads/*:refs/remotes/origin/*")
     assert changes(tmp_path / "shallow", base=None) == {"c.txt": "added"}
+
+
+def test_changes_outside_a_projects_folder_are_admitted_but_not_named(tmp_path):
+    commit(tmp_path, "--- apps/shop/a.txt\n--- uv.lock\n")
+    write_tree(tmp_path, "--- apps/shop/a.txt\nb\n--- uv.lock\nc\n")
+    assert changes(tmp_path / "apps" / "shop") == {"a.txt": "altered", "..": "altered"}

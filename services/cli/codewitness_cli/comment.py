@@ -19,6 +19,8 @@ _OF_THE_RECORD = ("other_commit", "not_repeatable")
 
 def comment(record: Record) -> str:
     edits = [row for row in record.rows if row.get("change") in _EDITS]
+    interface = [row for row in edits if row["is_interface"]]
+    interface.sort(key=lambda row: (row["change"] != "removed", row["kind"] not in ("route", "topic", "table")))
     tests = Counter(row["path"] for row in record.rows if row.get("change") == "test")
     notes = [_code(each.message) for each in record.caveats if each.code not in _OF_THE_RECORD]
     sections = {
@@ -26,7 +28,7 @@ def comment(record: Record) -> str:
         "Gone, but still used": [
             f"{_code(row['still_uses'])} by {_item(row)}" for row in record.rows if row.get("still_uses")
         ],
-        "Interface": [f"{row['change']} {_item(row)}" for row in edits if row["is_interface"]],
+        "Interface": [f"{row['change']} {row['kind']} {_item(row)}" for row in interface],
         "Dependencies": [f"{row['change']} {_item(row)}" for row in edits if row["kind"] == "package"],
         "Other files": [f"{row['change']} {_item(row)}" for row in edits if row["kind"] == "file"],
         "Changed, and no test is seen to reach it": [_item(row) for row in edits if row["untested"]],

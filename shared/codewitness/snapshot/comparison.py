@@ -110,11 +110,11 @@ def open_pair(reader: SnapshotReader, project: str, span: Span) -> Pair:
         with reader.steps.step("compare", base=span.base, head=span.head):
             compared = origin.compare(span, declares_dependencies, own_history=reader.limited)
     except (NotFound, SourceError):
-        names = (span.base or "", span.head)
-        stored = (snapshots.find(backends.db, project, name, [snapshot.project_id]) for name in names)
-        if span.from_merge_base or not all(stored):
+        # A snapshot of uncommitted edits is no commit of git's, and a force push may have taken one away.
+        is_stored = snapshots.find(backends.db, project, span.head, [snapshot.project_id])
+        if span.from_merge_base or span.base is None or not is_stored:
             raise
-        compared = Comparison(names[0], names[0], span.head, None)
+        compared = Comparison(span.base, span.base, span.head, None)
     new = Revision(reader, revisions.sources_at(reader, project, compared.head or snapshot.commit))
     old = Revision(reader, revisions.sources_at(reader, project, compared.base))
     stale: set[str] = set()

@@ -8,7 +8,7 @@ from __future__ import annotations
 import hashlib
 import os
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,6 +17,9 @@ from codewitness.source.git import Git, GitFailed
 from codewitness.source.trees import GIT_MODES, Kind, from_bytes, printable, read_regular_file, to_bytes
 from codewitness.source.urls import MAX_REF_LENGTH
 from codewitness.text.decoding import decode
+
+OUTSIDE = ".."
+"""Stands for whatever changed in the repository outside the project's folder, which its readers may not be shown."""
 
 _DEFAULT_BRANCHES = ("origin/HEAD", "origin/main", "origin/master", "main", "master")
 _MAX_HASHED_BYTES = 200_000_000
@@ -112,15 +115,18 @@ def check_revision(revision: str) -> None:
 
 def compare(history: History, span: Span, wants_text: Callable[[str], bool]) -> Comparison:
     """With `span.with_edits`, git's folder must be a working tree."""
-    git = history.git
     tip = history.commit(span.base) if span.base else history.default_branch()
     head = history.commit("HEAD" if span.with_edits else span.head)
     base = history.merge_base(tip, head) if span.from_merge_base else tip
+    git, prefix = _at_top(history.git)
     old = _blobs_at(git, base)
     new = _blobs_on_disk(git, old) if span.with_edits else _blobs_at(git, head)
     files = {}
     for path in sorted(old.keys() | new.keys()):
         if old.get(path) == new.get(path):
+            continue
+        if not path.startswith(prefix):
+            files[OUTSIDE] = ChangedFile("altered")
             continue
         changed = ChangedFile("added" if path not in old else "removed" if path not in new else "altered")
         if wants_text(path) and path in old:
@@ -128,8 +134,14 @@ def compare(history: History, span: Span, wants_text: Callable[[str], bool]) -> 
         if wants_text(path) and path in new:
             text = _disk_text(git.folder, path) if span.with_edits else _blob_text(git, new[path])
             changed = changed._replace(new_text=text)
-        files[printable(path)] = changed
+        files[printable(path.removeprefix(prefix))] = changed
     return Comparison(base, tip, None if span.with_edits else head, files)
+
+
+def _at_top(git: Git) -> tuple[Git, str]:
+    """Git at the top of the repository, and the place of its own folder there."""
+    prefix = from_bytes(git.run("rev-parse", "--show-prefix")[:-1])
+    return (replace(git, folder=git.folder.parents[prefix.count("/") - 1]) if prefix else git), prefix
 
 
 def _blobs_at(git: Git, commit: str) -> dict[str, str]:
@@ -140,7 +152,8 @@ def _blobs_at(git: Git, commit: str) -> dict[str, str]:
 def _blobs_on_disk(git: Git, base: dict[str, str]) -> dict[str, str]:
     """The id of each file that is tracked or could be. One that the base lacks needs none."""
     untracked = git.run("ls-files", "-z", "--others", "--exclude-standard").split(b"\0")[:-1]
-    blobs = {from_bytes(path).removesuffix("/"): "" for path in untracked}
+    # An empty one is most likely where the shell is about to put this command's output.
+    blobs = {path.removesuffix("/"): "" for path in map(from_bytes, untracked) if not _is_empty(git.folder / path)}
     for line in git.run("ls-files", "-z", "--stage", "-t").split(b"\0")[:-1]:
         details, _, name = line.partition(b"\t")
         (tag, mode, staged, _), path = details.split(), from_bytes(name)
@@ -155,6 +168,13 @@ def _blobs_on_disk(git: Git, base: dict[str, str]) -> dict[str, str]:
         if not blobs[path] and base[path] in _possible_ids(git.folder, path, len(base[path])):
             blobs[path] = base[path]
     return blobs
+
+
+def _is_empty(file: Path) -> bool:
+    try:
+        return file.is_file() and file.stat().st_size == 0
+    except OSError:
+        return False
 
 
 def _submodule_commit(git: Git, path: str) -> str | None:

@@ -127,3 +127,25 @@ def test_a_shallow_clone_is_told_how_to_fetch_its_base(branch, tmp_path):
     branch.witness.index(tmp_path / "shallow")
     with pytest.raises(NotFound, match="git fetch --unshallow"):
         branch.witness.analyse("review", base="main", projects="shallow")
+
+
+def test_a_table_that_is_only_queried_now_is_removed_and_the_record_of_uncommitted_edits_replays(branch):
+    git(branch.folder, "checkout", "-q", "main")
+    tables = """
+        --- mill/ledger.py
+        from sqlalchemy import Column, Integer
+        from sqlalchemy.orm import declarative_base
+
+        class Sale(declarative_base()):
+            __tablename__ = "sales"
+            id = Column(Integer, primary_key=True)
+
+        def takings(cursor):
+            return cursor.execute("SELECT count(*) FROM sales")
+    """
+    commit(branch.folder, tables)
+    branch.replace("mill/ledger.py", '"sales"', '"deals"')
+    record = branch.review()
+    assert (named(record, "removed"), named(record, "added")) == ({"sales"}, {"deals"})
+    assert ("Sale" in named(record, "altered"), still_used(record)) == (True, {("takings", "sales")})
+    assert branch.witness.replay(record.id).reproduced

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 
-from codewitness.analyses.impact.finding_tests import is_test_case, walk_to_tests
+from codewitness.analyses.impact.finding_tests import is_test_case, towards_tests
 from codewitness.analyses.impact.radius import DEFAULT_DEPTH
 from codewitness.analyses.review.files import Account
 from codewitness.analyses.review.findings import Finding
@@ -13,7 +13,8 @@ from codewitness.analyses.review.matching import Matching
 from codewitness.analyses.review.selection import untested
 from codewitness.snapshot.comparison import Pair, Revision
 from codewitness.snapshot.dependents import blast
-from codewitness.snapshot.traversal import Walk, with_contents
+from codewitness.snapshot.network import Network
+from codewitness.snapshot.traversal import Step, Walk, step_back, with_contents
 
 
 class Consequences:
@@ -34,7 +35,7 @@ class Consequences:
 
     def _follow(self, revision: Revision, origins: Collection[int]) -> None:
         network = revision.network
-        far, near = walk_to_tests(network, sorted(origins)), blast(network, sorted(origins), DEFAULT_DEPTH)
+        far, near = _walk_to_tests(network, origins), blast(network, sorted(origins), DEFAULT_DEPTH)
         for number in far.depths:
             if is_test_case(network, number):
                 self._add("test", revision, far, number)
@@ -74,3 +75,15 @@ class Consequences:
         }
         for number in untested(self._new, functions):
             functions[number].untested = True
+
+
+def _walk_to_tests(network: Network, origins: Collection[int]) -> Walk:
+    """To name a class runs none of it, but it is enough to depend on one that changed."""
+    onward = towards_tests(network)
+
+    def rule(number: int) -> Iterator[Step]:
+        yield from onward(number)
+        if number in origins:
+            yield from map(step_back, network.incoming(number, "REFERENCES", "RAISES", "CATCHES"))
+
+    return Walk(network, sorted(origins)).spread(rule)

@@ -8,7 +8,6 @@ from codewitness.analyses.review.findings import Finding
 from codewitness.analyses.review.matching import Matching
 from codewitness.graph.vocabulary import USES
 from codewitness.snapshot.comparison import CODE, RESOURCES, Revision
-from codewitness.snapshot.traversal import with_contents
 
 _PROVIDING = ("HANDLES", "MAPS_TO", "PUBLISHES", "CONSUMES")
 
@@ -21,10 +20,23 @@ def edits(old: Revision, new: Revision, matching: Matching) -> list[Finding]:
         vertex = old.vertex(earlier)
         if vertex.label in CODE and vertex.path in paths and (later := matching.in_new(earlier)) is not None:
             found += _code_edit(old, new, matching, earlier, later)
+    reshaped = _reshaped_classes(old, new, matching, found)
+    found = [each for each in found if each.change != "affected" or each.vertex not in reshaped]
+    found += [Finding.of("altered", new, number, "its fields changed") for number in sorted(reshaped)]
     changed = {each.vertex for each in found if each.revision is new and each.change in ("altered", "added")}
-    lost = {old.network.owner(number) for number in matching.removed if old.vertex(number).label == "Variable"}
-    changed |= {matching.in_new(owner) for owner in lost if owner is not None}
     return [*found, *_altered_resources(old, new, matching, changed)]
+
+
+def _reshaped_classes(old: Revision, new: Revision, matching: Matching, found: list[Finding]) -> set[int]:
+    """A constructor, a query or a serialiser may depend on a field without naming it."""
+    owners = set()
+    for edit in found:
+        if edit.symbol.label == "Variable" and edit.vertex is not None:
+            owner = edit.revision.network.owner(edit.vertex)
+            if owner is not None and edit.revision.vertex(owner).label == "Class":
+                owners.add(matching.in_new(owner) if edit.revision is old else owner)
+    owners -= {each.vertex for each in found if each.revision is new and each.change != "affected"}
+    return {owner for owner in owners if owner is not None}
 
 
 def _code_edit(old: Revision, new: Revision, matching: Matching, earlier: int, later: int) -> Iterator[Finding]:
@@ -63,13 +75,11 @@ def _uses(revision: Revision, number: int, matching: Matching | None = None) -> 
 def _altered_resources(old: Revision, new: Revision, matching: Matching, changed: set[int | None]) -> Iterator[Finding]:
     """One is altered with its handler, its model, or its publishers and consumers."""
     for earlier in old.numbers.values():
-        if old.vertex(earlier).label in RESOURCES and (later := matching.in_new(earlier)) is not None:
+        is_kept = old.vertex(earlier).label in RESOURCES and earlier not in matching.removed
+        if is_kept and (later := matching.in_new(earlier)) is not None:
             before = {(kind, matching.in_new(source)) for kind, source in _providers(old, earlier)}
             after = _providers(new, later)
-            parts = (part for _, source in after for part in with_contents(new.network, [source]))
-            is_table = new.vertex(later).label == "Table"
-            shaping = (part for part in parts if not (is_table and new.vertex(part).label == "Function"))
-            if before != after or not changed.isdisjoint(shaping):
+            if before != after or any(source in changed for _, source in after):
                 yield Finding.of("altered", new, later)
 
 

@@ -12,7 +12,7 @@ from codewitness.snapshot.comparison import Pair, Revision
 from codewitness.snapshot.dependency_changes import Bump, bumps_in, declares_dependencies, normal
 from codewitness.snapshot.gaps import ProjectGaps
 from codewitness.snapshot.revisions import packages_of
-from codewitness.source.comparing import ChangedFile
+from codewitness.source.comparing import OUTSIDE, ChangedFile
 from codewitness.source.project_file import PROJECT_FILE
 
 _DOCUMENT = re.compile(
@@ -31,7 +31,9 @@ class Account:
         self.externals: dict[Revision, set[int]] = {pair.old: set(), pair.new: set()}
         """The outside names that a changed dependency supplies."""
         for path, changed in sorted(self._changed_files().items()):
-            if path in pair.stale:
+            if path == OUTSIDE:
+                self._give_up(path, changed, "files outside the project's folder changed")
+            elif path in pair.stale:
                 self._give_up(path, changed, "it was edited after it was indexed")
             elif declares_dependencies(path):
                 self._follow_dependencies(path, changed)

@@ -46,7 +46,8 @@ def _remaining_lines(old: Revision, new: Revision, arc: Arc, user: int) -> tuple
     else:
         lines = {at for at, line in new.own_lines(user).items() if gone.name in NAME.findall(line)}
     if gone.label in (*RESOURCES, "Module"):
-        bound = {line for each in now if new.vertex(each.target).label == gone.label for line in each.lines}
+        others = (each for each in now if new.vertex(each.target).id != gone.id)
+        bound = {line for each in others if new.vertex(each.target).label == gone.label for line in each.lines}
         return tuple(sorted(lines - bound))
     targets = (new.vertex(each.target) for each in now)
     # A name from a module that is gone is taken for a library's.

@@ -39,12 +39,18 @@ class Matching:
             for olds, news in self._groups(label, _name):
                 for earlier, later in zip(olds, news, strict=False):
                     self._pair(earlier, later)
+        self.removed.update(filter(self._is_no_longer_declared, old.network.labelled("Table")))
 
     def in_new(self, number: int) -> int | None:
         """What an old vertex of any project is in the new revision."""
         if number in self.later:
             return self.later[number]
         return self._new.network.number(self._old.network.project(number), self._old.vertex(number).id)
+
+    def _is_no_longer_declared(self, table: int) -> bool:
+        """A query alone keeps a table in the graph."""
+        kept = self.in_new(table) if self._old.is_own(table) else None
+        return kept is not None and _is_only_queried(self._new, kept) and not _is_only_queried(self._old, table)
 
     def _groups(self, label: str, key: _Key) -> Iterator[tuple[list[int], list[int]]]:
         groups: dict[Hashable, tuple[list[int], list[int]]] = defaultdict(lambda: ([], []))
@@ -93,6 +99,14 @@ class Matching:
 def _only_in(one: Revision, other: Revision) -> set[int]:
     numbers = (one.numbers[node_id] for node_id in one.numbers.keys() - other.numbers.keys())
     return {number for number in numbers if one.vertex(number).label in (*CODE, *RESOURCES)}
+
+
+def _is_only_queried(revision: Revision, table: int) -> bool:
+    """A table that nothing declares has the place of a query."""
+    place = revision.vertex(table).path, revision.vertex(table).start_line
+    queries = revision.network.incoming(table, "READS", "WRITES")
+    is_at_a_query = any((revision.vertex(arc.source).path, line) == place for arc in queries for line in arc.lines)
+    return is_at_a_query and not any(revision.network.incoming(table, "MAPS_TO"))
 
 
 def _tokens(revision: Revision, number: int) -> tuple[str, ...]:

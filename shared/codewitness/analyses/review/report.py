@@ -21,6 +21,7 @@ from codewitness.analyses.review.violations import added_violations, verdicts_at
 from codewitness.analyses.symbols import counted, listed
 from codewitness.answer import Answer, Notice, Row
 from codewitness.graph.gaps import Gap
+from codewitness.records import snapshots
 from codewitness.snapshot.comparison import Pair
 from codewitness.snapshot.network import network_of
 
@@ -42,7 +43,8 @@ class Report:
         doubts = [f"{path} cannot be followed ({why})" for path, why in self._account.unfollowed.items()]
         if pair.files is None:
             doubts.append(_UNLISTED)
-        self._selection = Selection(pair.new, sorted(self._consequences.reached), doubts)
+        numbers = [each.vertex for each in edited if each.revision is pair.new and each.vertex is not None]
+        self._selection = Selection(pair.new, numbers, self._consequences.reached, doubts)
         self._verdicts: list[Verdict] = []
 
     def judge(self, project_file: str, ask: Ask | None) -> None:
@@ -55,6 +57,7 @@ class Report:
         doubts = list(self._doubts())
         text = prose.prose(self._pair, findings, self._selection, [clause for clause, _ in doubts])
         caveats = [*(each for _, notices in doubts for each in notices), *prose.wider_tests(findings, self._selection)]
+        caveats += self._other_users()
         if only_test_files:
             files = (Finding.of("test", new, new.modules[path]) for path in self._selection.files)
             findings = list(filter(self._is_kept, files))
@@ -62,6 +65,14 @@ class Report:
         answer = self._gap_check().qualify(answer)
         answer.complete = answer.complete and not doubts
         return answer
+
+    def _other_users(self) -> Iterator[Notice]:
+        """What is gone joins to nothing, so the published snapshots cannot tell that others use it."""
+        reader = self._reader
+        is_lost = any(each.is_interface and each.change in ("removed", "renamed", "moved") for each in self._findings)
+        if is_lost and not reader.limited and len(snapshots.all_live(reader.backends.db)) > len(reader.snapshots):
+            message = "Other projects may use what is gone, and were not looked at. Review with --all-projects."
+            yield Notice("other_users", message)
 
     def _is_kept(self, finding: Finding) -> bool:
         """A filter reads the published graph, so it cannot judge what is not there."""

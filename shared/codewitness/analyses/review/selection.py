@@ -29,15 +29,23 @@ _PLACED_CAUSES = ("unresolved_calls", "unresolved_uses", "reflection", "runtime_
 
 
 class Selection:
-    def __init__(self, revision: Revision, origins: Iterable[int], doubts: Iterable[str]) -> None:
-        """Each of `doubts` is a reason to run every test."""
+    def __init__(self, revision: Revision, edited: Iterable[int], users: Iterable[int], doubts: Iterable[str]) -> None:
+        """`users` are known to depend on a change. Each of `doubts` is a reason to run every test."""
         self._revision, self._network = revision, revision.network
         self._towards_tests = towards_tests(self._network)
         self._reached: set[int] = set()
         self.reasons = list(doubts)
         """Why every test is chosen, if it is."""
         self.widened_by: list[Gap] = []
-        self._spread(list(origins))
+        for number in edited:
+            vertex = revision.vertex(number)
+            if (
+                vertex.label in ("Module", "Variable")
+                and vertex.kind != "field"
+                and set(self._onward(number)) <= {number}
+            ):
+                self._doubt(number, "is not seen to be used, so a framework may read it")
+        self._spread(sorted(users))
 
     @cached_property
     def every_file(self) -> list[str]:
@@ -64,9 +72,6 @@ class Selection:
     def _spread(self, origins: list[int]) -> None:
         """Whatever holds a gap is taken to use what the gap may hide, and the search goes on from there."""
         seen: set[Gap] = set()
-        for origin in origins:
-            if self._revision.vertex(origin).label in ("Module", "Variable") and not any(self._onward(origin)):
-                self._doubt(origin, "is not seen to be used, so a framework may read it")
         while origins and not self.reasons:
             fresh = self._walk(origins)
             found = GapCheck(self._revision.reader).into_walk(fresh).found
