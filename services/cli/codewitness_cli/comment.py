@@ -19,24 +19,37 @@ _OF_THE_RECORD = ("other_commit", "not_repeatable")
 
 def comment(record: Record) -> str:
     edits = [row for row in record.rows if row.get("change") in _EDITS]
+    notes = [_code(each.message) for each in record.caveats if each.code not in _OF_THE_RECORD]
+    sections = {**_problems(record.rows), **_changes(edits), **_tests(record.rows), "Notes": notes}
+    lists = (line for title, items in sections.items() if items for line in _section(title, items))
+    return "\n".join(["### codewitness", "", _summary(record, edits), *lists])
+
+
+def _problems(rows: Sequence[Row]) -> dict[str, list[str]]:
+    return {
+        "Rules broken": [f"{_code(row['rule'])}: {_item(row)}" for row in rows if row["rule"]],
+        "Gone, but still used": [
+            f"{_code(row['still_uses'])} by {_item(row)}" for row in rows if row.get("still_uses")
+        ],
+    }
+
+
+def _changes(edits: Sequence[Row]) -> dict[str, list[str]]:
     interface = [row for row in edits if row["is_interface"]]
     interface.sort(key=lambda row: (row["change"] != "removed", row["kind"] not in ("route", "topic", "table")))
-    tests = Counter(row["path"] for row in record.rows if row.get("change") == "test")
-    notes = [_code(each.message) for each in record.caveats if each.code not in _OF_THE_RECORD]
-    sections = {
-        "Rules broken": [f"{_code(row['rule'])}: {_item(row)}" for row in record.rows if row.get("rule")],
-        "Gone, but still used": [
-            f"{_code(row['still_uses'])} by {_item(row)}" for row in record.rows if row.get("still_uses")
-        ],
+    return {
         "Interface": [f"{row['change']} {row['kind']} {_item(row)}" for row in interface],
         "Dependencies": [f"{row['change']} {_item(row)}" for row in edits if row["kind"] == "package"],
         "Other files": [f"{row['change']} {_item(row)}" for row in edits if row["kind"] == "file"],
-        "Changed, and no test is seen to reach it": [_item(row) for row in edits if row["untested"]],
-        "Tests that reach the changes": [f"{_code(path)} ({count})" for path, count in tests.items()],
-        "Notes": notes,
     }
-    lists = (line for title, items in sections.items() if items for line in _section(title, items))
-    return "\n".join(["### codewitness", "", _summary(record, edits), *lists])
+
+
+def _tests(rows: Sequence[Row]) -> dict[str, list[str]]:
+    files = Counter(row["path"] for row in rows if row.get("change") == "test")
+    return {
+        "Changed, and no test is seen to reach it": [_item(row) for row in rows if row.get("untested")],
+        "Tests that reach the changes": [f"{_code(path)} ({count})" for path, count in files.items()],
+    }
 
 
 def _summary(record: Record, edits: Sequence[Row]) -> str:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from codewitness import languages
@@ -56,23 +56,29 @@ def bumps_in(path: str, old_text: str | None, new_text: str | None) -> Bumps:
     old, new = (_pins(path, text) if text else [] for text in (old_text, new_text))
     if old is None or new is None:
         return Bumps([], is_all=False)
+    bumps = list(_bumps(old, new))
+    is_all = lock_files.is_lock_file(path) or _differ_only_by(bumps, old_text or "", new_text or "")
+    return Bumps(bumps, is_all=bool(bumps) and is_all)
+
+
+def _bumps(old: list[Pin], new: list[Pin]) -> Iterator[Bump]:
     before, after = _versions(old), _versions(new)
     needed_by = defaultdict(set)
     for pin in (*old, *new):
         for need in pin.needs:
             needed_by[normal(need)].add(normal(pin.name))
-    bumps = []
     for name in sorted(before.keys() | after.keys()):
         if before.get(name) != after.get(name):
             change = "added" if name not in before else "removed" if name not in after else "altered"
             detail = " to ".join(each[name] or "any version" for each in (before, after) if name in each)
-            bumps.append(Bump(name, change, redact(detail), _with_dependents(normal(name), needed_by)))
-    if lock_files.is_lock_file(path):
-        return Bumps(bumps, is_all=bool(bumps))
-    old_words, new_words = (Counter(_WORD.findall(text or "")) for text in (old_text, new_text))
-    said = " ".join(f"{bump.name} {before.get(bump.name, '')} {after.get(bump.name, '')}" for bump in bumps)
-    differing = (old_words - new_words) + (new_words - old_words)
-    return Bumps(bumps, is_all=bool(bumps) and differing.keys() <= {*_WORD.findall(said), *_DECLARING})
+            yield Bump(name, change, redact(detail), _with_dependents(normal(name), needed_by))
+
+
+def _differ_only_by(bumps: Iterable[Bump], old_text: str, new_text: str) -> bool:
+    """A manifest also holds settings, which may change how any code runs."""
+    old, new = Counter(_WORD.findall(old_text)), Counter(_WORD.findall(new_text))
+    said = {word for bump in bumps for word in _WORD.findall(f"{bump.name} {bump.detail}")}
+    return ((old - new) + (new - old)).keys() <= said | _DECLARING
 
 
 def _pins(path: str, text: str) -> list[Pin] | None:

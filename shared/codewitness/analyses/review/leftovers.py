@@ -6,11 +6,14 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from codewitness.analyses.review.matching import Matching
+from codewitness.graph.adjacency import Vertex
 from codewitness.graph.vocabulary import USES
 from codewitness.snapshot.comparison import RESOURCES, Revision
 from codewitness.snapshot.network import Arc
 from codewitness.text.names import NAME
 
+_NOT_NAMED = (*RESOURCES, "Module")
+"""Code asks for these by a string or a path, so a use is known by its whole line."""
 _USING = tuple(dict.fromkeys((*USES, "IMPORTS", "REQUESTS", "READS", "WRITES", "PUBLISHES")))
 
 
@@ -33,26 +36,33 @@ def leftovers(old: Revision, new: Revision, matching: Matching) -> Iterator[Left
 
 def _remaining_lines(old: Revision, new: Revision, arc: Arc, user: int) -> tuple[int, ...]:
     """The user's lines that still ask for the arc's target, and now reach nothing."""
+    gone = old.vertex(arc.target)
+    # A stand-in for another project's symbol is there whether or not that symbol is.
+    now = [each for each in new.network.outgoing(user, *_USING) if each.joined or not arc.joined]
+    lines = _asking_lines(old, new, arc, user)
+    if gone.label in _NOT_NAMED:
+        others = (each for each in now if _is_another(new.vertex(each.target), gone))
+        return tuple(sorted(lines - {line for each in others for line in each.lines}))
+    return () if any(_is_namesake(new.vertex(each.target), gone) for each in now) else tuple(sorted(lines))
+
+
+def _asking_lines(old: Revision, new: Revision, arc: Arc, user: int) -> set[int]:
     gone, source = old.vertex(arc.target), old.vertex(arc.source)
-    now = list(new.network.outgoing(user, *_USING))
-    if arc.joined:
-        # Its stand-in for the other project's symbol is there either way.
-        now = [each for each in now if each.joined]
     if not new.is_own(user):
-        lines = set(arc.lines or [source.start_line or 1])
-    elif gone.label in (*RESOURCES, "Module"):
+        return set(arc.lines or [source.start_line or 1])
+    if gone.label in _NOT_NAMED:
         written = {old.line(source.path or "", line) for line in arc.lines}
-        lines = {at for at, line in new.own_lines(user).items() if line.strip() in written}
-    else:
-        lines = {at for at, line in new.own_lines(user).items() if gone.name in NAME.findall(line)}
-    if gone.label in (*RESOURCES, "Module"):
-        others = (each for each in now if new.vertex(each.target).id != gone.id)
-        bound = {line for each in others if new.vertex(each.target).label == gone.label for line in each.lines}
-        return tuple(sorted(lines - bound))
-    targets = (new.vertex(each.target) for each in now)
-    # A name from a module that is gone is taken for a library's.
-    found = (each for each in targets if each.label != "External" or each.qualified_name != gone.qualified_name)
-    return () if any(each.name == gone.name for each in found) else tuple(sorted(lines))
+        return {at for at, line in new.own_lines(user).items() if line.strip() in written}
+    return {at for at, line in new.own_lines(user).items() if gone.name in NAME.findall(line)}
+
+
+def _is_another(target: Vertex, gone: Vertex) -> bool:
+    return target.label == gone.label and target.id != gone.id
+
+
+def _is_namesake(target: Vertex, gone: Vertex) -> bool:
+    """A name from a module that is gone is taken for a library's, and is no namesake."""
+    return target.name == gone.name and (target.label != "External" or target.qualified_name != gone.qualified_name)
 
 
 def _importers(old: Revision, new: Revision, matching: Matching, gone: int) -> Iterator[Leftover]:

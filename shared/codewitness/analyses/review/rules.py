@@ -105,14 +105,10 @@ def check(ask: Ask | None, reader: SnapshotReader, arguments: Arguments) -> Answ
     verdicts = judge(reader, project, rules, ask, arguments.only)
     rows = [row for verdict in verdicts for row in verdict.rows(project)]
     shown = cut(rows, reader.row_limit, lambda row: Standing(project, group=row["rule"]))
-    failed = len({row["rule"] for row in rows})
-    opening = f"{failed} of {counted(len(rules), 'rule')} failed." if failed else "No rule is broken."
-    if any(not each.is_complete and not each.problem for each in verdicts):
-        opening += " This may not be all: see the rules that are not complete."
     cited = (Evidence(project, snapshot.commit, row["path"], line, line) for row in shown for line in _lines(row))
     return Answer(
         outcome="answered",
-        answer="\n".join([opening, *map(_sentence, verdicts)]),
+        answer="\n".join([_opening(verdicts), *map(_sentence, verdicts)]),
         rows=shown,
         total=len(rows),
         truncated=len(shown) < len(rows),
@@ -124,6 +120,14 @@ def check(ask: Ask | None, reader: SnapshotReader, arguments: Arguments) -> Answ
 
 def _lines(row: Row) -> list[int]:
     return list(row["at_lines"] or filter(None, [row["start_line"]])) if row["path"] else []
+
+
+def _opening(verdicts: Sequence[Verdict]) -> str:
+    failed = sum(1 for each in verdicts if each.problem or each.answer.rows)
+    opening = f"{failed} of {counted(len(verdicts), 'rule')} failed." if failed else "No rule is broken."
+    if any(not each.is_complete and not each.problem for each in verdicts):
+        return f"{opening} This may not be all: see the rules that are not complete."
+    return opening
 
 
 def _sentence(verdict: Verdict) -> str:

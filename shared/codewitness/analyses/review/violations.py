@@ -25,20 +25,28 @@ def verdicts_at_head(pair: Pair, project_file: str, ask: Ask | None) -> list[Ver
 
 def added_violations(pair: Pair, matching: Matching, verdicts: Sequence[Verdict], ask: Ask | None) -> Iterator[Finding]:
     """A symbol that broke a rule already counts again if it now does so on more lines."""
-    old, new = pair.old, pair.new
-    became = {_place(old, earlier): _place(new, later) for earlier, later in matching.later.items()}
-    before: dict[tuple[object, ...], Counter[str]] = defaultdict(Counter)
-    broken = [verdict.rule for verdict in verdicts if verdict.answer.rows]
-    for verdict in judge(old.reader, old.project, broken, ask, None):
-        for row in () if verdict.problem else verdict.rows(old.project):
-            place = row["path"], row["qualified_name"]
-            before[row["rule"], *became.get(place, place)].update(_sites(old, row).values())
+    new = pair.new
+    before = _earlier_violations(pair, matching, [verdict.rule for verdict in verdicts if verdict.answer.rows], ask)
     for row in (row for verdict in verdicts for row in verdict.rows(new.project)):
         known, sites = before.get((row["rule"], row["path"], row["qualified_name"])), _sites(new, row)
         if known is None or len(sites) > known.total():
             lines = tuple(line for line, text in sites.items() if not known or text not in known) or tuple(sites)
             symbol = Symbol("", label="", **{name: row[name] for name in SYMBOL_COLUMNS})
             yield Finding("violation", new, symbol, detail=row["detail"], rule=row["rule"], at_lines=lines)
+
+
+def _earlier_violations(
+    pair: Pair, matching: Matching, rules: Sequence[Rule], ask: Ask | None
+) -> dict[tuple[object, ...], Counter[str]]:
+    """The text of their lines, by the rule and by the path and name that the symbol has now."""
+    old = pair.old
+    became = {_place(old, earlier): _place(pair.new, later) for earlier, later in matching.later.items()}
+    found: dict[tuple[object, ...], Counter[str]] = defaultdict(Counter)
+    for verdict in judge(old.reader, old.project, rules, ask, None):
+        for row in () if verdict.problem else verdict.rows(old.project):
+            place = row["path"], row["qualified_name"]
+            found[row["rule"], *became.get(place, place)].update(_sites(old, row).values())
+    return found
 
 
 def _place(revision: Revision, number: int) -> tuple[str | None, str]:
