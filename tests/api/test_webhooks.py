@@ -174,7 +174,7 @@ def cloud_change(kind, name, *, deleted=False):
         ("repo:push", {"push": {"changes": [cloud_change("branch", "other")]}}, "ignored"),
         ("repo:push", {"push": {"changes": [cloud_change("branch", "main", deleted=True)]}}, "ignored"),
         ("repo:refs_changed", {"changes": [{"refId": "refs/heads/main", "toHash": "b" * 40}]}, "queued"),
-        ("pullrequest:created", {}, "ignored"),
+        ("pullrequest:approved", {}, "ignored"),
     ],
 )
 def test_bitbuckets_signed_push_is_taken(api, event, payload, outcome):

@@ -81,31 +81,32 @@ class History:
     def commit(self, revision: str) -> str:
         if commit := self.find(revision):
             return commit
-        advice = f" {_SHALLOW}" if self._is_shallow() else ""
+        advice = f" {_SHALLOW}" if self._is_shallow(revision) else ""
         raise NotFound(f"The repository has no branch, tag or commit named {revision}.{advice}")
 
     def default_branch(self) -> str:
         if commit := next(filter(None, map(self.find, _DEFAULT_BRANCHES)), None):
             return commit
-        advice = _SHALLOW if self._is_shallow() else "Name the base, as in `--base develop`."
+        advice = _SHALLOW if self._is_shallow("HEAD") else "Name the base, as in `--base develop`."
         raise NotFound(f"The default branch is not known: there is no origin/HEAD, main or master. {advice}")
 
     def merge_base(self, one: str, other: str) -> str:
         try:
             return self.git.run("merge-base", one, other).decode().strip()
         except GitFailed:
-            advice = _SHALLOW if self._is_shallow() else "Their histories are unrelated."
+            advice = _SHALLOW if self._is_shallow(other) else "Their histories are unrelated."
             raise SourceError(f"{one[:12]} and {other[:12]} have no merge base here. {advice}") from None
 
     def _is_own(self, commit: str) -> bool:
         tip = self.git.commit_of(self.followed)
         return tip is not None and not self.git.run("rev-list", "--max-count=1", commit, f"^{tip}").strip()
 
-    def _is_shallow(self) -> bool:
+    def _is_shallow(self, sought: str) -> bool:
         try:
             return self.git.run("rev-parse", "--is-shallow-repository").strip() == b"true"
         except GitFailed as error:
-            raise SourceError(f"The history of {printable(str(self.git.folder))} cannot be read: {error}.") from None
+            folder = printable(str(self.git.folder))
+            raise SourceError(f"The revision {sought} of {folder} cannot be read: {error}.") from None
 
 
 def check_revision(revision: str) -> None:
