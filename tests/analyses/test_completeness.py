@@ -42,6 +42,14 @@ YARD = """
         weigh()
         stack()
         return sorted([thing.height], key=weigh)
+    --- yard/ramp.py
+    class Ramp:
+        def tilt(self): ...
+    class Tray:
+        def tilt(self): ...
+    def unload(thing):
+        thing.tilt()
+    unload(Ramp())
     --- yard/half.py
     from yard.crane import stack, sweep
 
@@ -85,6 +93,8 @@ def caveats(record):
     [
         ("who calls Crane.lift?", "unresolved_calls", "yard/crane.py:31"),
         ("who calls Crane.oil?", "unresolved_calls", "tests/test_crane.py:2"),
+        ("who calls Tray.tilt?", "unresolved_calls", "yard/ramp.py:6"),
+        ("what does unload call?", "unresolved_calls", "yard/ramp.py:6"),
         ("who uses Crane.height?", "unresolved_uses", "yard/crane.py:34"),
         ("who calls weigh?", "callback", "yard/crane.py:34"),
         ("who calls Crane.__len__?", "implicit_calls", "yard/crane.py:9"),
@@ -109,6 +119,7 @@ def test_a_gap_that_could_change_the_answer_is_named(yard, question, code, place
     "question",
     [
         pytest.param("who calls Crane.swing?", id="the receiver is another class"),
+        pytest.param("who calls Ramp.tilt?", id="the open call is among the rows"),
         pytest.param("who calls Crane.park?", id="another language, and a template's prose"),
         pytest.param("who calls Crane.oil, excluding tests?", id="outside the code asked about"),
         pytest.param("who calls drain?", id="the unread file does not name it"),

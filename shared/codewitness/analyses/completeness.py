@@ -39,6 +39,7 @@ class GapCheck:
         self._reader = reader
         self._found: set[tuple[str, Gap]] = set()
         self._relatives: dict[int, set[int]] = {}
+        self._calls: dict[int, set[tuple[str, int]]] = {}
 
     @property
     def is_blind(self) -> bool:
@@ -168,6 +169,9 @@ class GapCheck:
             return False
         if vertex.language and not can_use(gap, vertex.language):
             return False
+        if gap.cause == "unresolved_calls" and (gap.holder, gap.line) in self._calls_of(number):
+            # The call may have further targets, but this one is known.
+            return False
         if owner is not None and self._network.vertices[owner].label == "Function":
             # No other file can name what a function defines.
             return gap.path == vertex.path and gap.cause != "reflection"
@@ -178,6 +182,14 @@ class GapCheck:
             # Any member of any object: a public method, then, and no module's function or helper.
             return vertex.is_public and vertex.kind in ("method", "constructor", "field", "class")
         return True
+
+    def _calls_of(self, number: int) -> set[tuple[str, int]]:
+        """The id of the caller and the line of each call of a function, or instantiation of a class."""
+        if number not in self._calls:
+            network = self._network
+            arcs = (arc for label in CALLS for arc in network.incoming(number, label))
+            self._calls[number] = {(network.vertices[arc.source].id, line) for arc in arcs for line in arc.lines}
+        return self._calls[number]
 
     def _relatives_of(self, receiver: int) -> set[int]:
         """Where a member of this class or module may be defined. A mixin gets members from its subclasses' bases."""
