@@ -9,7 +9,7 @@ from codewitness.llm.prompt import JOINS, describe_projects
 from tests.api.conftest import idle_api
 from tests.support import ROOT, commit, write_tree
 
-BAKERY = ["kitchen", "storefront"]
+BAKERY = ["kitchen", "shop-web"]
 SCALES = """
     --- pyproject.toml
     [project]
@@ -46,8 +46,8 @@ SECRET = """
 def api(tmp_path_factory):
     folder = tmp_path_factory.mktemp("systems")
     with idle_api(Settings.load(home=folder / "home", embeddings=False)) as api:
-        for name in BAKERY:
-            api.witness.index(ROOT / "examples" / "bakery" / name, project=name)
+        for name, service in zip(BAKERY, ("kitchen", "storefront"), strict=True):
+            api.witness.index(ROOT / "examples" / "bakery" / service, project=name)
         api.base = commit(folder / "scales", SCALES.replace("def tare(): ...", "def tare(): return 0"))
         commit(folder / "scales", SCALES)
         api.witness.index(folder / "scales", project="scales")
@@ -66,14 +66,14 @@ def codes(record):
 
 def test_a_blast_radius_crosses_requests_and_messages_with_no_combined_database(api):
     record = api.witness.analyse("blast_radius", symbol="price_of", depth=9, projects=BAKERY)
-    assert {("storefront", "checkout"), ("storefront", "sendReceipt")} < set(names(record))
-    assert ("storefront", "loadMenu") not in names(record)
+    assert {("shop-web", "checkout"), ("shop-web", "sendReceipt")} < set(names(record))
+    assert ("shop-web", "loadMenu") not in names(record)
     [chain] = [row["chain"] for row in record.rows if row["name"] == "placeOrder"]
     assert [(edge["type"], edge["project"], edge["line"]) for edge in chain] == [
         ("CALLS", "kitchen", 29),
         ("CALLS", "kitchen", 18),
         ("HANDLES", "kitchen", 16),
-        ("REQUESTS", "storefront", 10),
+        ("REQUESTS", "shop-web", 10),
     ]
     assert not (api.folder / "home" / "graphs" / "combined").exists()
     assert [snapshot.project for snapshot in record.snapshots] == BAKERY
@@ -105,20 +105,20 @@ def test_links_topics_and_packages_are_listed(api):
         ("kitchen", "queue", "orders.created", "src/server.js"),
         ("secret", "http", "GET /menu", "app.py"),
         ("secret", "library", "scales", "scales/core.py"),
-        ("storefront", "http", "GET /menu", "app.py"),
-        ("storefront", "http", "POST /orders", "app.py"),
+        ("shop-web", "http", "GET /menu", "app.py"),
+        ("shop-web", "http", "POST /orders", "app.py"),
     ]
     assert links.complete is False and any("classified.py:7" in caveat.message for caveat in links.caveats)
-    assert names(api.witness.analyse("service_links", key="POST /orders", projects="*")) == [
-        ("storefront", "placeOrder")
-    ]
+    assert names(api.witness.analyse("service_links", key="POST /orders", projects="*")) == [("shop-web", "placeOrder")]
     assert api.witness.analyse("service_links", to="kitchn", projects="*").outcome == "not_found"
     assert [row["topic"] for row in api.witness.analyse("topics", unmatched=True, projects="*").rows] == [
         "nobody.listens"
     ]
-    assert names(api.witness.ask("who consumes orders.created?", projects=BAKERY)) == [("storefront", "sendReceipt")]
+    assert names(api.witness.ask("who consumes orders.created?", projects=BAKERY)) == [("shop-web", "sendReceipt")]
+    asked = api.witness.ask("which front-end code calls GET /menu?", projects="*")
+    assert names(asked) == [("shop-web", "loadMenu")]
     [row] = api.witness.analyse("dependents", package="axios", projects="*").rows
-    assert (row["project"], row["version"]) == ("storefront", "^1.7.0")
+    assert (row["project"], row["version"]) == ("shop-web", "^1.7.0")
 
 
 def test_a_request_of_another_project_that_was_not_followed_makes_a_radius_incomplete(api):

@@ -59,6 +59,8 @@ def _with_role(reader: SnapshotReader, form: Form, word: str) -> Form:
         return _under_url(reader, form, singular)
     if (word in _SIDES or form.kind != "code") and (place := _side(reader, word)):
         return form.having(Related("within", place))
+    if word in _SIDES and (project := _side_project(reader, word)):
+        return form.having(Has("project", "=", project))
     if word in _SIDES:
         raise Misfit(f"It is not clear which folder is the {word}. Name the folder.")
     meant = _role(reader, singular)
@@ -112,6 +114,13 @@ def _side(reader: SnapshotReader, word: str) -> Form | None:
         if places := services or [each for each in folders if each.path == name] or folders:
             return Form(symbol=f"{places[0].path}/") if len(places) == 1 else None
     return None
+
+
+def _side_project(reader: SnapshotReader, word: str) -> str | None:
+    """The one of several projects that is the `frontend` or the `backend`, as `shop-web` is."""
+    projects = [each.project for each in reader.snapshots]
+    found = [name for name in projects if any(each in re.split("[-_.]", name) for each in _SIDES[word])]
+    return found[0] if len(found) == 1 and len(projects) > 1 else None
 
 
 def _marks(reader: SnapshotReader, word: str) -> Iterator[Condition]:
