@@ -108,6 +108,7 @@ def test_a_rule_that_is_not_understood_or_names_nothing_fails(branch):
         "unread": "wobbly gizmos frobnicate",
         "no such name": "functions that call `thresh`",
         "no such folder": "modules in barn/ that import modules in mill/web/",
+        "no such things": "tables that fill reads",
         "a number": "how many functions are there?",
     }
     text = "".join(f'[[rules]]\nname = "{name}"\nnever = "{never}"\n' for name, never in rules.items())

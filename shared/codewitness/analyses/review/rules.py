@@ -13,6 +13,7 @@ from codewitness.analyses.query.form import Form, to_json
 from codewitness.analyses.symbols import SYMBOL_COLUMNS, counted
 from codewitness.answer import ALL_ROWS, AnalysisCall, Answer, Evidence, Notice, Row
 from codewitness.errors import InvalidInput, NotFound
+from codewitness.snapshot.network import network_of
 from codewitness.source.project_file import PROJECT_FILE, Rule, parse
 
 if TYPE_CHECKING:
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
 Ask = Callable[["SnapshotReader", str], AnalysisCall | str]
 """Gives the call that a question in English asks for, or else why it was not understood."""
 
+_FOUND_BY_FRAMEWORKS = ("route", "table", "topic")
 _NO_RULES = ("check", "changes", "review")
 
 
@@ -91,6 +93,9 @@ def _verdict(reader: SnapshotReader, rule: Rule, ask: Ask | None, only: Form | N
         return Verdict(rule, answer.answer)
     if not all("name" in row for row in answer.rows):
         return Verdict(rule, "It must ask for things, and not for a number or a summary.")
+    kind = call.arguments.get("form", {}).get("kind", "")
+    if kind in _FOUND_BY_FRAMEWORKS and not network_of(reader).labelled(kind.capitalize()):
+        return Verdict(rule, f"It is about {kind}s, and none was found in the project.")
     return Verdict(rule, answer=answer)
 
 

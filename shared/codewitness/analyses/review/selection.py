@@ -48,19 +48,19 @@ class Selection:
         self._spread(sorted(users))
 
     @cached_property
-    def every_file(self) -> list[str]:
+    def every_file(self) -> set[str]:
         revision = self._revision
         tests = (number for number in revision.numbers.values() if revision.vertex(number).is_test)
         paths = {revision.vertex(number).path for number in tests if self._is_run_by_a_runner(number)}
-        return sorted(path for path in paths if path in revision.modules)
+        return {path for path in paths if path and path in revision.modules}
 
     @cached_property
     def files(self) -> list[str]:
         if self.reasons:
-            return self.every_file
-        reached = (self._revision.vertex(number) for number in self._reached)
+            return sorted(self.every_file)
+        reached = map(self._revision.vertex, filter(self._revision.is_own, self._reached))
         paths = {vertex.path for vertex in reached if vertex.is_test}
-        return [path for path in self.every_file if path in paths]
+        return sorted(self.every_file.intersection(paths))
 
     def _is_run_by_a_runner(self, number: int) -> bool:
         """A file may inherit all its tests, so its name counts too."""
@@ -99,7 +99,7 @@ class Selection:
             yield step.reached
             if self._runs_on_loading(step) and self._revision.is_own(step.reached):
                 module = self._revision.modules[self._revision.vertex(step.reached).path or ""]
-                if not any(self._loaders(module)):
+                if set(self._loaders(module)) <= {module}:
                     self._doubt(module, "runs it when it is loaded, and is not seen to be imported")
                 yield module
         vertex, owner = self._revision.vertex(number), self._network.owner(number)
