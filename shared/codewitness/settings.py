@@ -44,17 +44,17 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
     llm_model: str | None = None
     llm_base_url: str | None = None
     llm_api_key: str | None = None
-    llm_timeout: Seconds = 60
+    llm_timeout: Seconds = 120
     llm_retries: Count = 2
-    llm_max_tokens: Positive = 1024
+    llm_max_tokens: Positive = 8192
     llm_token_parameter: Literal["max_tokens", "max_completion_tokens"] = "max_tokens"
     llm_sees_rows: bool = True
     max_repairs: Count = 3
     few_shot_count: Count = 6
     few_shot_seed: int = 0
-    agent_max_steps: Count = 8
-    agent_max_tokens: Positive = 60_000
-    agent_timeout: Seconds = 120
+    agent_max_steps: Count = 20
+    agent_max_tokens: Positive = 400_000
+    agent_timeout: Seconds = 300
     intent_threshold: Annotated[float, msgspec.Meta(ge=0)] = 0.8
 
     embeddings: bool = True

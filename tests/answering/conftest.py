@@ -25,6 +25,17 @@ DEPOT = """
 
     def book(weight):
         return quote(weight)
+    --- docs/tariffs.md
+    The flat tariff was agreed with the carriers.
+    Sign in with password: kept off the index
+    --- docs/credentials.md
+    The tariff portal: kept off the index
+    --- deploy/secrets.sh
+    tariff_login "kept off the index"
+    --- templates/label.html
+    <p>Tariff: {{ price }}</p>
+    --- settings.yml
+    tariff_password: kept off the index
     --- .gitignore
     local.py
     --- local.py

@@ -3,8 +3,9 @@
 import pytest
 
 from codewitness import Codewitness, ModelError, few_shot_examples
+from codewitness.llm.forms import describe_forms, read_call
 from tests.answering.helpers import caveats, places, steps
-from tests.llm.server import fails, writes
+from tests.llm.server import chooses, claims, fails, writes
 
 QUESTION = "Which functions have a name that rhymes with note?"
 QUERY = "MATCH (f:Function) WHERE f.name ENDS WITH 'ote' RETURN f.name AS name, f.path AS path LIMIT 100"
@@ -13,8 +14,8 @@ WRITE = "MATCH (f:Function) DETACH DELETE f"
 
 
 def test_a_question_becomes_cypher_rows_and_checked_prose(ask, model_server):
-    prose = "Only `quote` does (depot/rates.py:8)."
-    model_server.script(writes(QUERY), prose)
+    prose = "Found 1 row. quote (depot/rates.py). See depot/rates.py:8."
+    model_server.script(writes(QUERY), claims({"say": "rows"}))
     record = ask(QUESTION)
     assert (record.outcome, record.route, record.answer, record.cypher) == ("answered", "cypher", prose, QUERY)
     assert record.rows == [{"name": "quote", "path": "depot/rates.py"}]
@@ -40,21 +41,31 @@ def test_a_known_question_calls_no_model(ask, model_server):
     assert model_server.requests == []
 
 
-@pytest.mark.parametrize(
-    ("reply", "reason"),
-    [
-        ("It is `quote` and `promote`.", "promote"),
-        ("It is `quote`, at depot/rates.py:70.", "depot/rates.py:70"),
-        ("There are 4.", "4"),
-        ("```cypher\nRETURN 1\n```", "code, not prose"),
-        (fails(404), "HTTP 404"),
-    ],
-)
-def test_prose_that_cannot_be_used_gives_way_to_the_plain_rendering(ask, model_server, reply, reason):
-    model_server.script(writes(QUERY), reply)
+ENDS_IN_OTE = {"kind": "function", "where": [{"op": "has", "property": "name", "test": "ends_with", "value": "ote"}]}
+
+
+def test_a_logical_form_is_answered_as_a_known_question_is(ask, depot, model_server):
+    model_server.script(chooses("find", form=ENDS_IN_OTE))
     record = ask(QUESTION)
-    assert (record.outcome, record.answer) == ("answered", PLAIN)
-    assert reason in steps(record, "compose")[0]["reason"]
+    assert (record.route, record.complete, [row["name"] for row in record.rows]) == ("analysis", True, ["quote"])
+    assert "ote" in record.interpretation and "rhymes" not in record.interpretation
+    assert "generated_form" in caveats(record) and len(model_server.requests) == 1
+    with Codewitness(depot) as witness:
+        assert witness.replay(record.id).reproduced is True
+
+
+def test_a_faulty_form_is_corrected_once_and_then_cypher_is_asked_for(ask, model_server):
+    faulty = chooses("find", form={"kind": "poem"})
+    model_server.script(faulty, chooses("blast_radius", symbol="quote"))
+    assert ask(QUESTION).rows[0]["chain"]
+    assert "'poem' is no kind" in model_server.requests[1].text
+    model_server.script(faulty, chooses("rhymes"), writes(QUERY))
+    assert ask(QUESTION, llm_sees_rows=False).answer == PLAIN
+    assert "```json" not in model_server.requests[-1].text
+
+
+def test_the_form_in_the_prompt_is_valid():
+    assert read_call(describe_forms().partition("```json")[2]).name == "find"
 
 
 def test_no_rows_means_saying_so(ask, model_server):
@@ -123,17 +134,15 @@ def test_a_query_that_the_engine_never_runs_is_still_returned(ask, model_server)
 
 def test_rows_that_a_limit_cut_are_never_passed_off_as_all(ask, model_server):
     names = "MATCH (f:Function) RETURN f.name AS name ORDER BY name LIMIT 2"
-    model_server.script(
-        writes(names), "They are `base_rate` and `book`.", writes(names), "They are `base_rate` and `book`."
-    )
+    model_server.script(*[writes(names), claims({"say": "rows"})] * 2)
     assert "limit_reached" in caveats(ask(QUESTION))
     record = ask(QUESTION, max_result_rows=2)
-    assert record.truncated and "more rows" in record.answer
+    assert record.truncated and record.answer.startswith("Found more than 2 rows. ")
 
 
 def test_a_limit_with_no_order_is_not_the_whole_answer(ask, model_server):
-    model_server.script(writes("MATCH (f:Function) RETURN f.name AS name LIMIT 1"), "It is `base_rate`.")
-    assert ask(QUESTION).answer == "It is `base_rate`. There are more rows than those shown. See depot/rates.py:1."
+    model_server.script(writes("MATCH (f:Function) RETURN f.name AS name LIMIT 1"), claims({"say": "rows"}))
+    assert ask(QUESTION).answer == "Found more than 1 row. base_rate. See depot/rates.py:1."
 
 
 def test_a_limit_that_cuts_nothing_gets_no_caveat(ask, model_server):

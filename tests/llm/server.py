@@ -35,7 +35,7 @@ class Request:
         return "\n".join(message["content"] or "" for message in self.body["messages"])
 
 
-def says(content, *, finish_reason="stop", tokens=(100, 20), **message):
+def says(content, *, finish_reason="stop", tokens=(100, 20), fingerprint=None, **message):
     choice = {
         "index": 0,
         "message": {"role": "assistant", "content": content, **message},
@@ -44,11 +44,20 @@ def says(content, *, finish_reason="stop", tokens=(100, 20), **message):
     usage = (
         {"prompt_tokens": tokens[0], "completion_tokens": tokens[1], "total_tokens": sum(tokens)} if tokens else None
     )
-    return Response({"id": "1", "object": "chat.completion", "model": MODEL, "choices": [choice], "usage": usage})
+    completion = {"id": "1", "object": "chat.completion", "model": MODEL, "system_fingerprint": fingerprint}
+    return Response(completion | {"choices": [choice], "usage": usage})
 
 
 def writes(cypher):
     return says(f"```cypher\n{cypher}\n```")
+
+
+def claims(*said):
+    return says(json.dumps({"claims": said}))
+
+
+def chooses(analysis, **arguments):
+    return says(f"```json\n{json.dumps({'analysis': analysis, 'arguments': arguments})}\n```")
 
 
 def calls(*tools, **options):

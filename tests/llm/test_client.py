@@ -5,9 +5,10 @@ import pytest
 
 from codewitness.answer import Steps
 from codewitness.errors import ModelError
-from codewitness.llm.client import Model
+from codewitness.llm.backoff import backoff, wait_asked_for
+from codewitness.llm.client import ContextOverflow, Model
 from codewitness.settings import Settings
-from tests.llm.server import ModelServer, Response, fails, says, stalls
+from tests.llm.server import ModelServer, Response, calls, fails, says, stalls
 
 HELLO = [{"role": "user", "content": "hello"}]
 KEY = "sk-not-a-real-key"
@@ -25,7 +26,7 @@ def test_a_reply_is_recorded_with_its_prompt_and_tokens(model_server, connect):
     (request,), (step,) = model_server.requests, model.steps.items
     assert request.path == "/v1/chat/completions"
     assert request.headers["authorization"] == f"Bearer {KEY}"
-    assert request.body == {"model": "scripted", "messages": HELLO, "max_tokens": 1024, "temperature": 0}
+    assert request.body == {"model": "scripted", "messages": HELLO, "max_tokens": 8192, "temperature": 0}
     expected = {"stage": "model", "messages": HELLO, "reply": "<think>hm</think>hi", "prompt_tokens": 7}
     assert expected.items() <= step.items()
 
@@ -86,6 +87,66 @@ def test_the_token_parameter_is_swapped_only_once(model_server, connect):
     assert ["max_tokens" in request.body for request in model_server.requests] == [False, True]
 
 
+@pytest.mark.parametrize(
+    "complaint",
+    [
+        "max_tokens is too large: 8192. This model supports at most 4096 completion tokens.",
+        "This model's maximum context length is 8192 tokens. You requested 9000 (808 in the messages, "
+        "8192 in the completion).",
+    ],
+)
+def test_a_token_limit_above_the_servers_is_left_to_the_server(model_server, connect, complaint):
+    model_server.script(fails(400, complaint), "hi")
+    assert connect(llm_retries=0).chat("generate", HELLO).text == "hi"
+    assert model_server.requests[1].body.keys() == {"model", "messages", "temperature"}
+
+
+def test_reasoning_is_switched_off_only_where_tools_need_that(model_server, connect):
+    refusal = "Function tools with reasoning_effort are not supported. Set reasoning_effort to 'none'."
+    model_server.script(fails(400, refusal), fails(400, "tool_choice is not supported"), "one", "two")
+    model = connect(llm_retries=0)
+    model.chat("agent", HELLO, [{"type": "function"}], may_call=False)
+    model.chat("generate", HELLO)
+    sent = [(each.body.get("reasoning_effort"), each.body.get("tool_choice")) for each in model_server.requests]
+    assert sent == [(None, "none"), ("none", "none"), ("none", None), (None, None)]
+
+
+def test_what_a_server_wants_back_is_sent_and_not_recorded(model_server, connect):
+    first, signature = calls(("grep", {}), reasoning_content=""), {"google": {"thought_signature": "opaque"}}
+    first.body["choices"][0]["message"]["tool_calls"][0]["extra_content"] = signature
+    model_server.script(first, "done")
+    model = connect()
+    model.chat("agent", [*HELLO, model.chat("agent", HELLO).as_message()])
+    repeated = model_server.requests[1].body["messages"][1]
+    assert (repeated["reasoning_content"], repeated["tool_calls"][0]["extra_content"]) == ("", signature)
+    assert "opaque" not in json.dumps(model.steps.items)
+
+
+def test_azure_gets_its_version_and_its_own_header(model_server, connect):
+    model_server.script("hi")
+    url = f"{model_server.url}/deployments/mine/chat/completions?api-version=2024-10-21"
+    connect(llm_base_url=url, llm_api_key=KEY).chat("generate", HELLO)
+    (request,) = model_server.requests
+    assert request.path == "/v1/deployments/mine/chat/completions?api-version=2024-10-21"
+    assert request.headers["api-key"] == KEY
+
+
+def test_a_prompt_that_ollama_cut_is_an_error(model_server, connect):
+    long = [{"role": "user", "content": "word " * 5000}]
+    model_server.script(*[says("hi", tokens=(read, 1), fingerprint="fp_ollama") for read in (5010, 4096)])
+    assert connect().chat("generate", long).text == "hi"
+    with pytest.raises(ContextOverflow, match="OLLAMA_CONTEXT_LENGTH"):
+        connect().chat("generate", long)
+
+
+def test_a_rate_limit_is_waited_out_for_as_long_as_the_server_says():
+    assert wait_asked_for({"retry-after": "40", "retry-after-ms": "1500"}, "") == 1.5
+    assert wait_asked_for({"retry-after": "Wed, 21 Oct 2015 07:28:00 GMT"}, "") == 0
+    assert wait_asked_for({}, '[{"error": {"details": [{"retryDelay": "37s"}]}}]') == 37
+    assert wait_asked_for({"retry-after": "soon"}, "") is None
+    assert backoff(0, True) + backoff(1, True) >= 45 and backoff(99, True) == 60
+
+
 def test_a_passing_failure_is_tried_again_and_each_attempt_is_a_step(model_server, connect):
     model_server.script(fails(429), fails(503), "hi")
     model = connect()
@@ -102,6 +163,9 @@ def test_a_passing_failure_is_tried_again_and_each_attempt_is_a_step(model_serve
     [
         (fails(429, "Slow down."), 2, "Slow down.*limiting requests"),
         (fails(429, headers={"Retry-After": "3600"}), 1, "limiting requests"),
+        (fails(429, "insufficient_quota"), 1, "credit is used up"),
+        (says("MATCH", finish_reason="error"), 2, "failed while it wrote"),
+        (says(None, finish_reason="content_filter"), 1, "content filter"),
         (fails(500), 2, "HTTP 500"),
         (fails(401), 1, "CODEWITNESS_LLM_API_KEY"),
         (fails(404, "model 'x' not found"), 1, "not found.*CODEWITNESS_LLM_MODEL"),

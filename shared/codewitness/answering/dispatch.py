@@ -6,8 +6,8 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 from codewitness.answer import AnalysisCall, Answer, Notice
-from codewitness.answering.compose import plain
 from codewitness.answering.cypher_gaps import check_cypher
+from codewitness.answering.row_text import plain
 from codewitness.records.jobs import FOLLOW_UP_KINDS
 from codewitness.snapshot.reader import SnapshotReader
 

@@ -1,26 +1,32 @@
-"""Answers a question with Cypher that a model writes."""
+"""Answers a question with the analysis that a model chooses, or else with the Cypher that it writes."""
 
 from __future__ import annotations
 
 import re
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
-from codewitness.answer import Answer, Notice
+from codewitness.answer import AnalysisCall, Answer, Notice
 from codewitness.answering.compose import compose
 from codewitness.answering.cypher_gaps import check_cypher
+from codewitness.answering.dispatch import run_analysis
 from codewitness.cypher import tree as t
 from codewitness.cypher.parser import parse
-from codewitness.errors import QueryFailed, QueryTimeout
+from codewitness.errors import InvalidInput, NotFound, QueryFailed, QueryTimeout
+from codewitness.llm import prompt
 from codewitness.llm.client import Model
+from codewitness.llm.forms import describe_forms, read_call
 from codewitness.llm.generator import Generation, write_cypher
 from codewitness.llm.waiting import wait_for
 
 if TYPE_CHECKING:
     from codewitness.cypher import Verdict
+    from codewitness.llm.replies import Reply
     from codewitness.snapshot.querying import Result
     from codewitness.snapshot.reader import SnapshotReader
 
 _GENERATED = Notice("generated_cypher", "A model wrote this query. Check that it asks what you meant.")
+_CHOSEN = Notice("generated_form", "A model read the question. Check that the interpretation is what you meant.")
 # The rows of `RETURN 'login' AS caller` are the model's own words, and would pass for facts.
 _READS_NOTHING = Notice("reads_nothing", "It reads nothing from the graph.")
 # An engine's own message may quote values from the graph, so the model is told only the kind of failure.
@@ -34,20 +40,48 @@ _ENGINE_ADVICE = {
 
 
 def answer_with_model(reader: SnapshotReader, question: str) -> Answer:
-    """Generate, repair, run and compose. Raises `ModelError` if the server fails before there is a query."""
+    """Raises `ModelError` if the server fails before there is a query."""
     return answer_by_generation(reader, question, Model(reader.settings, reader.steps))
 
 
 def answer_by_generation(reader: SnapshotReader, question: str, model: Model) -> Answer:
+    """A faulty choice of analysis may be corrected once. After that only Cypher is asked for."""
+    messages = prompt.opening_messages(question, _projects(reader), reader.settings, describe_forms())
+    for purpose in ("generate", "repair")[: 1 + reader.settings.max_repairs]:
+        reply = model.chat(purpose, messages)
+        try:
+            call = read_call(reply.text)
+        except InvalidInput as error:
+            messages = messages + prompt.form_repair_messages(reply.text, str(error))
+            continue
+        if call is None:
+            return _by_cypher(reader, question, model, reply)
+        with suppress(InvalidInput, NotFound):
+            return _by_analysis(reader, call)
+        # Such an error may quote the graph, so the model is not told of it.
+        break
+    return _by_cypher(reader, question, model, None)
+
+
+def _projects(reader: SnapshotReader) -> list[str]:
+    return [snapshot.project for snapshot in reader.snapshots]
+
+
+def _by_analysis(reader: SnapshotReader, call: AnalysisCall) -> Answer:
+    answer = run_analysis(reader, call.name, call.arguments)
+    answer.caveats = [_CHOSEN, *answer.caveats]
+    return answer
+
+
+def _by_cypher(reader: SnapshotReader, question: str, model: Model, first: Reply | None) -> Answer:
     trial = _Trial(reader)
-    projects = [snapshot.project for snapshot in reader.snapshots]
-    generation = wait_for(write_cypher(model, question, projects, reader.check, trial.run))
+    generation = wait_for(write_cypher(model, question, _projects(reader), reader.check, trial.run, first))
     answer = _outcome(generation, trial)
     answer.route = "cypher"
     answer.cypher = generation.cypher
     answer.interpretation = f"{question.strip()} (as translated into Cypher by {reader.settings.llm_model})"
     if answer.outcome == "answered":
-        answer.answer = compose(model, question, answer.rows, _has_more(answer), answer.evidence)
+        answer.answer = compose(reader, model, question, answer, _has_more(answer))
         check_cypher(reader, answer.cypher or "").qualify(answer)
     return answer
 

@@ -11,6 +11,7 @@ from codewitness.errors import NotFound, StoreUnavailable
 from codewitness.languages import unread
 from codewitness.records import projects, snapshots
 from codewitness.source.classify import as_shown
+from codewitness.source.documentation import is_documentation, is_named_for_secrets, without_secrets
 from codewitness.source.origins import Origin, open_origin
 from codewitness.source.scanning import Scan
 
@@ -62,18 +63,31 @@ class Sources:
 def is_wanted(path: str) -> bool:
     """Whether a snapshot stores this file."""
     is_parsed = languages.dialect_of(path) is not None or languages.is_manifest(path)
+    if is_documentation(path) and not is_named_for_secrets(path):
+        return True
     return is_parsed or path == NOTES_FILE or unread.unread_type(path) is not None
 
 
 def kept_text(path: str, text: str) -> str:
     """What a snapshot stores of a file. Configuration may hold secrets, so only what is needed of it is kept."""
-    found = unread.unread_type(path)
-    is_configuration = found is not None and found.kind == "configuration"
+    is_configuration = _is_configuration(path)
     if languages.is_deployment_file(path):
         from codewitness.frameworks.deployment.files import reduced
 
         return reduced(path, text, unread.dotted_names(text) if is_configuration else "")
-    return unread.dotted_names(text) if is_configuration else text
+    if is_configuration:
+        return unread.dotted_names(text)
+    return without_secrets(text) if is_documentation(path) else text
+
+
+def is_reduced(path: str) -> bool:
+    """Whether only some names and addresses are stored of this file."""
+    return _is_configuration(path) or languages.is_deployment_file(path)
+
+
+def _is_configuration(path: str) -> bool:
+    found = unread.unread_type(path)
+    return found is not None and found.kind == "configuration"
 
 
 def origin_of(backends: Backends, project: projects.Project) -> Origin:

@@ -6,22 +6,22 @@ import asyncio
 import math
 import re
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
-
-import msgspec
 
 from codewitness.answer import Steps
 from codewitness.errors import ModelError
-from codewitness.llm.replies import Message, Reply, parse_reply, server_message
+from codewitness.llm.backoff import LONGEST_WAIT, backoff, wait_asked_for
+from codewitness.llm.context import ContextWatch
+from codewitness.llm.parameters import Parameters
+from codewitness.llm.replies import Message, Reply, parse_reply, server_message, without_echoes
 from codewitness.llm.waiting import wait_for
 from codewitness.runtime.openai_client import Endpoint
 from codewitness.settings import Settings
 
 _OPENAI_URL = "https://api.openai.com/v1"
-_FIRST_WAIT = 0.25
-_LONGEST_WAIT = 20.0
-_OTHER_TOKEN_PARAMETER = {"max_tokens": "max_completion_tokens", "max_completion_tokens": "max_tokens"}
+_OVERFLOW = re.compile(r"(?i)context.(size|length|window)|prompt is too long|input token count.*exceeds")
+_ROOM = "Give the model a longer context, or lower CODEWITNESS_FEW_SHOT_COUNT."
 
 
 class ToolsUnsupported(ModelError):
@@ -32,12 +32,17 @@ class OutOfTime(ModelError):
     """The caller's deadline passed before the model replied."""
 
 
+class ContextOverflow(ModelError):
+    """The messages do not fit the model's context."""
+
+
 class _Passing(ModelError):
     """A failure that another attempt may not meet."""
 
-    def __init__(self, message: str, wait: float | None = None) -> None:
+    def __init__(self, message: str, wait: float | None = None, *, is_rate_limited: bool = False) -> None:
         super().__init__(message)
         self.wait = wait
+        self.is_rate_limited = is_rate_limited
 
 
 class _Adapted(ModelError):
@@ -52,46 +57,47 @@ class Model:
         self.steps = steps
         self._endpoint = _endpoint_of(settings)
         self._server = f"The model server at {self._endpoint.address}"
-        self._token_parameter: str = settings.llm_token_parameter
-        self._sends_temperature = True
+        self._parameters = Parameters(settings)
+        self._context = ContextWatch()
 
     def chat(
-        self, purpose: str, messages: Sequence[Message], tools: Sequence[Message] = (), deadline: float = math.inf
+        self,
+        purpose: str,
+        messages: Sequence[Message],
+        tools: Sequence[Message] = (),
+        deadline: float = math.inf,
+        may_call: bool = True,
     ) -> Reply:
         """As `achat`, for callers with no event loop."""
-        return wait_for(self.achat(purpose, messages, tools, deadline))
+        return wait_for(self.achat(purpose, messages, tools, deadline, may_call))
 
     async def achat(
-        self, purpose: str, messages: Sequence[Message], tools: Sequence[Message] = (), deadline: float = math.inf
+        self,
+        purpose: str,
+        messages: Sequence[Message],
+        tools: Sequence[Message] = (),
+        deadline: float = math.inf,
+        may_call: bool = True,
     ) -> Reply:
         """One reply, or a `ModelError` that says what to do. `deadline` is a time of `time.monotonic()`."""
         failures = 0
         while True:
             try:
-                return await self._attempt(purpose, messages, tools, deadline)
+                return await self._attempt(purpose, self._parameters.body(messages, tools, may_call), deadline)
             except _Adapted:
                 continue
             except _Passing as failure:
-                wait = min(_FIRST_WAIT * 2**failures, _LONGEST_WAIT) if failure.wait is None else failure.wait
+                wait = backoff(failures, failure.is_rate_limited) if failure.wait is None else failure.wait
                 failures += 1
-                if failures > self.settings.llm_retries or wait > _LONGEST_WAIT or time.monotonic() + wait > deadline:
+                if failures > self.settings.llm_retries or wait > LONGEST_WAIT or time.monotonic() + wait > deadline:
                     attempts = "1 attempt" if failures == 1 else f"{failures} attempts"
                     raise ModelError(f"{failure} Gave up after {attempts}.") from None
             await asyncio.sleep(wait)
 
-    async def _attempt(
-        self, purpose: str, messages: Sequence[Message], tools: Sequence[Message], deadline: float
-    ) -> Reply:
-        body: dict[str, Any] = {
-            "model": self.settings.llm_model,
-            "messages": list(messages),
-            self._token_parameter: self.settings.llm_max_tokens,
-            **({"temperature": 0} if self._sends_temperature else {}),
-            **({"tools": list(tools)} if tools else {}),
-        }
-        unanswered = {"reply": None, "prompt_tokens": None, "completion_tokens": None}
-        with self.steps.step("model", purpose=purpose, model=body["model"], messages=list(messages)) as step:
-            step.update(unanswered)
+    async def _attempt(self, purpose: str, body: dict[str, Any], deadline: float) -> Reply:
+        messages = [without_echoes(message) for message in body["messages"]]
+        with self.steps.step("model", purpose=purpose, model=body["model"], messages=messages) as step:
+            step.update(reply=None, prompt_tokens=None, completion_tokens=None)
             text = await self._post(body, deadline)
             try:
                 reply = parse_reply(text)
@@ -107,10 +113,22 @@ class Model:
                 completion_tokens=reply.completion_tokens,
             )
             if reply.tool_calls:
-                step["tool_calls"] = msgspec.to_builtins(reply.tool_calls)
-            if not (reply.text or reply.tool_calls):
-                raise cut_short(self.settings) if reply.is_cut else _Passing(f"{self._server} sent an empty reply.")
+                step["tool_calls"] = [
+                    {"id": call.id, "name": call.name, "arguments": call.arguments} for call in reply.tool_calls
+                ]
+            self._check(messages, reply)
             return reply
+
+    def _check(self, messages: Sequence[Message], reply: Reply) -> None:
+        if self._context.was_cut(messages, reply):
+            raise ContextOverflow(
+                f"{self._server} read only {reply.prompt_tokens} tokens of the prompt, and dropped the rest. "
+                "Start Ollama with a larger OLLAMA_CONTEXT_LENGTH, such as 32768."
+            )
+        if reply.has_failed:
+            raise _Passing(f"{self._server} failed while it wrote its reply ({reply.finish_reason}).")
+        if not (reply.text or reply.tool_calls):
+            raise cut_short(reply, self.settings) if reply.is_cut else _Passing(f"{self._server} sent an empty reply.")
 
     async def _post(self, body: dict[str, Any], deadline: float) -> str:
         import openai
@@ -128,10 +146,7 @@ class Model:
                 f"{self._server} did not reply within {allowed:g} s. Raise CODEWITNESS_LLM_TIMEOUT if it is only slow."
             ) from None
         except openai.APIStatusError as error:
-            response = error.response
-            raise self._refusal(
-                body, response.status_code, response.text, response.headers.get("retry-after")
-            ) from None
+            raise self._refusal(body, error.status_code, error.response.text, error.response.headers) from None
         except openai.APIError as error:
             raise _Passing(
                 f"{self._server} cannot be reached: {self._quote(str(error.__cause__ or '') or str(error))}. "
@@ -139,32 +154,25 @@ class Model:
             ) from None
         return self._redact(data.decode("utf-8-sig", "replace"))
 
-    def _refusal(self, body: dict[str, Any], status: int, text: str, retry_after: str | None) -> ModelError:
+    def _refusal(self, body: dict[str, Any], status: int, text: str, headers: Mapping[str, str]) -> ModelError:
         if status == 401:
             # Its message is left out, because servers quote parts of the key in it.
             return ModelError(f"{self._server} did not accept the key (HTTP 401). Check CODEWITNESS_LLM_API_KEY.")
         said = f"{self._server} answered HTTP {status}: {self._quote(text)}."
+        if status in (400, 422) and self._parameters.adapt(body, text):
+            return _Adapted(said)
+        if status == 429 and "insufficient_quota" in text:
+            return ModelError(f"{said} The account's credit is used up.")
+        if status == 429:
+            advice = "It is limiting requests, so ask again later."
+            return _Passing(f"{said} {advice}", wait_asked_for(headers, text), is_rate_limited=True)
+        if status == 413 or _OVERFLOW.search(text):
+            return ContextOverflow(f"{said} {_ROOM}")
         if "tools" in body and status in (400, 404, 422, 500, 501) and re.search(r"(?i)\btool", text):
             return ToolsUnsupported(said)
-        if status in (400, 422) and self._adapt(text):
-            return _Adapted(said)
-        if status == 429:
-            return _Passing(f"{said} It is limiting requests, so ask again later.", _seconds(retry_after))
         if status == 408 or status >= 500:
-            return _Passing(said, _seconds(retry_after))
-        if re.search(r"(?i)context.(size|length|window)", text):
-            return ModelError(f"{said} Give the model a longer context, or lower CODEWITNESS_FEW_SHOT_COUNT.")
+            return _Passing(said, wait_asked_for(headers, text))
         return ModelError(f"{said} Check CODEWITNESS_LLM_MODEL and CODEWITNESS_LLM_BASE_URL.")
-
-    def _adapt(self, complaint: str) -> bool:
-        """Change the parameter that a complaint names. Each is changed once at most."""
-        if self._sends_temperature and "temperature" in complaint:
-            self._sends_temperature = False
-            return True
-        if self._token_parameter == self.settings.llm_token_parameter and self._token_parameter in complaint:
-            self._token_parameter = _OTHER_TOKEN_PARAMETER[self._token_parameter]
-            return True
-        return False
 
     def _quote(self, text: str) -> str:
         """A server's words, made fit for an error."""
@@ -180,7 +188,11 @@ class Model:
         return text
 
 
-def cut_short(settings: Settings) -> ModelError:
+def cut_short(reply: Reply, settings: Settings) -> ModelError:
+    if reply.finish_reason == "content_filter":
+        return ModelError("The server's content filter stopped the model's reply. Ask in other words.")
+    if reply.finish_reason == "model_length":
+        return ContextOverflow(f"The model's context was full before it finished its reply. {_ROOM}")
     return ModelError(
         f"The model reached its limit of {settings.llm_max_tokens} tokens before it finished its reply. "
         "Raise CODEWITNESS_LLM_MAX_TOKENS: a model's reasoning counts toward it."
@@ -198,9 +210,4 @@ def _endpoint_of(settings: Settings) -> Endpoint:
             "Set CODEWITNESS_LLM_BASE_URL for your own server, or CODEWITNESS_LLM_API_KEY for OpenAI. "
             "OPENAI_API_KEY is never read."
         )
-    url = (settings.llm_base_url or _OPENAI_URL).rstrip("/").removesuffix("/chat/completions")
-    return Endpoint(url, settings.llm_api_key, "CODEWITNESS_LLM")
-
-
-def _seconds(retry_after: str | None) -> float | None:
-    return float(retry_after) if retry_after and re.fullmatch(r"\d+(\.\d+)?", retry_after, re.ASCII) else None
+    return Endpoint(settings.llm_base_url or _OPENAI_URL, settings.llm_api_key, "CODEWITNESS_LLM")

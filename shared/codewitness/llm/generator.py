@@ -15,7 +15,7 @@ from codewitness.llm import prompt
 from codewitness.llm.client import Model, cut_short
 from codewitness.llm.extraction import extract_cypher, find_query, has_closed_fence
 from codewitness.llm.repair import Check, RepairLoop, Trial, validate_cypher
-from codewitness.llm.replies import Message
+from codewitness.llm.replies import Reply
 from codewitness.llm.waiting import wait_for
 from codewitness.settings import Settings
 
@@ -76,17 +76,26 @@ class _Declined(Exception):
 
 
 async def write_cypher(
-    model: Model, question: str, projects: Sequence[str], check: Check, trial: Trial | None = None
+    model: Model,
+    question: str,
+    projects: Sequence[str],
+    check: Check,
+    trial: Trial | None = None,
+    first: Reply | None = None,
 ) -> Generation:
-    """Generation and repair. What `trial` returns goes to the model, so it must hold no graph data."""
+    """Generation, unless the `first` reply is given, and repair.
+
+    What `trial` returns goes to the model, so it must hold no graph data.
+    """
     opening = prompt.opening_messages(question, projects, model.settings)
 
     async def fix(cypher: str, errors: list[str]) -> str:
         # Only the latest attempt is repeated, which keeps the prompt within a small model's context.
-        return await _query(model, "repair", opening + prompt.repair_messages(cypher, errors))
+        return _query(await model.achat("repair", opening + prompt.repair_messages(cypher, errors)), model.settings)
 
+    first = first or await model.achat("generate", opening)
     try:
-        loop = RepairLoop(await _query(model, "generate", opening), check, model.settings.max_repairs, trial)
+        loop = RepairLoop(_query(first, model.settings), check, model.settings.max_repairs, trial)
     except _Declined as declined:
         return Generation(None, None, str(declined), model.steps.items)
     try:
@@ -96,13 +105,12 @@ async def write_cypher(
     return Generation(loop.cypher, loop.verdict, None, model.steps.items)
 
 
-async def _query(model: Model, purpose: str, messages: Sequence[Message]) -> str:
-    reply = await model.achat(purpose, messages)
+def _query(reply: Reply, settings: Settings) -> str:
     if declined := _DECLINE.search(reply.text):
         raise _Declined(declined["reason"].strip(" `*")[:_REASON_LENGTH] or "It gave no reason.")
     if find_query(reply.text) is None and _APOLOGY.search(reply.text):
         raise _Declined(" ".join(reply.text.split())[:_REASON_LENGTH])
     # A query that was cut off can still be valid, and answer another question.
     if reply.is_cut and not has_closed_fence(reply.text):
-        raise cut_short(model.settings)
+        raise cut_short(reply, settings)
     return extract_cypher(reply.text)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 from typing import TYPE_CHECKING, Any
-from urllib.parse import urlsplit
+from urllib.parse import parse_qsl, urlsplit
 
 from codewitness.errors import ModelError
 from codewitness.runtime.proxies import may_use_proxy
@@ -24,8 +24,10 @@ class Endpoint:
         if not _is_web_address(url):
             raise ModelError(f"{setting}_BASE_URL must be an http or https URL, such as http://localhost:11434/v1.")
         parts = urlsplit(url)
-        self._url, self._key = url, key or "none"
-        self.address = f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"
+        path = parts.path.rstrip("/").removesuffix("/chat/completions").removesuffix("/embeddings")
+        self._url, self._key = f"{parts.scheme}://{parts.netloc}{path}", key or "none"
+        self._query = dict(parse_qsl(parts.query))
+        self.address = f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{path}"
         self.secrets = [secret for secret in (key, parts.password) if secret]
 
     def client(self, *, timeout: float, retries: int) -> openai.OpenAI:
@@ -50,7 +52,16 @@ class Endpoint:
                 "Check the proxy variables and SSL_CERT_FILE."
             ) from None
         headers = {**dict.fromkeys(_ambient_headers(), openai.omit), "Authorization": f"Bearer {self._key}"}
-        return {"api_key": self._key, "base_url": self._url, "default_headers": headers, "http_client": transport}
+        if "api-version" in self._query:
+            # Azure's dated API reads a key from this header, and only an Entra token from the other.
+            headers["api-key"] = self._key
+        return {
+            "api_key": self._key,
+            "base_url": self._url,
+            "default_query": self._query,
+            "default_headers": headers,
+            "http_client": transport,
+        }
 
 
 def _is_web_address(url: str) -> bool:

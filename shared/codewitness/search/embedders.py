@@ -74,7 +74,7 @@ class OnnxEmbedder:
 class EndpointEmbedder:
     def __init__(self, settings: Settings, *, for_query: bool) -> None:
         self._settings = settings
-        url = (settings.embedding_base_url or "").rstrip("/").removesuffix("/embeddings")
+        url = settings.embedding_base_url or ""
         self._endpoint = Endpoint(url, settings.embedding_api_key, "CODEWITNESS_EMBEDDING")
         self._timeout = settings.query_timeout if for_query else settings.llm_timeout
         self._retries = 0 if for_query else settings.llm_retries

@@ -5,6 +5,7 @@ from __future__ import annotations
 import threading
 from collections import OrderedDict
 from collections.abc import Callable, Collection, Container, Hashable, Iterator, Mapping, Sequence
+from itertools import filterfalse
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 import msgspec
@@ -20,6 +21,7 @@ from codewitness.records import snapshots as stored
 from codewitness.records.snapshots import Snapshot
 from codewitness.settings import Settings
 from codewitness.snapshot import querying
+from codewitness.source.documentation import is_documentation
 
 if TYPE_CHECKING:
     from codewitness.stores.backends import Backends
@@ -116,6 +118,11 @@ class SnapshotReader:
         return data
 
     def paths(self, project: str) -> Collection[str]:
+        """Of the stored files that bear on the graph, which are all but documentation."""
+        stored_paths = self.stored_paths(project)
+        return self.cached(("paths", project), lambda: dict.fromkeys(filterfalse(is_documentation, stored_paths)))
+
+    def stored_paths(self, project: str) -> Collection[str]:
         return self._files(project).keys()
 
     def read_file(self, project: str, path: str) -> str:

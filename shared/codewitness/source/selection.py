@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from codewitness.source import classify
 from codewitness.source.checkout import MAX_IGNORE_BYTES, Checkout, Surroundings
+from codewitness.source.documentation import is_documentation
 from codewitness.source.ignore import IgnoreRules
 from codewitness.source.trees import Kind, Tree, to_bytes
 from codewitness.text.decoding import decode
@@ -114,6 +115,8 @@ class Selection:
         )
         if own_verdict or (is_ignored and tracked_as is None):
             return None
+        if kind is Kind.FILE and self._is_private_note(path):
+            return None
         if len(raw) > MAX_PATH_BYTES:
             self.skipped[path] = f"too deep: the path is longer than {MAX_PATH_BYTES:,} bytes"
         elif kind is Kind.FOLDER:
@@ -124,6 +127,10 @@ class Selection:
         else:
             self.skipped[path] = _REASONS[kind]
         return None
+
+    def _is_private_note(self, path: str) -> bool:
+        """New source counts before it is added to git. An untracked document may be for no one else's eyes."""
+        return self.checkout is not None and path not in self._tracked and is_documentation(path)
 
     def _take(self, path: str, *, is_forced: bool) -> None:
         if is_forced:
