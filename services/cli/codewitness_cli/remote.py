@@ -67,6 +67,9 @@ class Remote:
         query = urlencode({"latest": json.dumps(latest), **({"limit": limit} if limit else {})})
         return self._record("POST", f"/api/query/{_segment(record_id)}/replay?{query}")
 
+    def record(self, record_id: str) -> Record:
+        return self._record("GET", f"/api/query/{_segment(record_id)}")
+
     def commits(self) -> dict[str, str | None]:
         return {project["name"]: project["commit"] for project in self._call("GET", "/api/projects")["items"]}
 
