@@ -10,6 +10,7 @@ from collections import Counter, defaultdict
 from pathlib import Path
 
 from codewitness import Codewitness
+from codewitness.analyses.search import with_callers
 from codewitness.search.ranking import DEPTH, rank
 from codewitness.search.retrieval import Retrieval
 
@@ -30,11 +31,12 @@ def first_five(witness, project, text):
     with witness.session(project) as session:
         retrieval = Retrieval(witness.backends.vectors, witness.settings, text, DEPTH)
         retrieval.add(session.snapshots[0])
+        candidates = with_callers(session, retrieval.candidates)
     assert retrieval.caveats == []
     methods = {
-        "keywords": [each._replace(meaning=None) for each in retrieval.candidates if each.keywords],
-        "dense": [each._replace(keywords=0) for each in retrieval.candidates],
-        "hybrid": retrieval.candidates,
+        "keywords": [each._replace(meaning=None) for each in candidates if each.keywords],
+        "dense": [each._replace(keywords=0) for each in candidates],
+        "hybrid": candidates,
     }
     return {method: {hit.symbol.name for hit, _ in rank(found, text)[:5]} for method, found in methods.items()}
 

@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING
 
 from codewitness.answer import Answer, Notice, Row
 from codewitness.errors import InvalidInput
-from codewitness.search.ranking import DEPTH, rank
+from codewitness.search.ranking import DEPTH, Candidate, rank
 from codewitness.search.retrieval import Retrieval
+from codewitness.snapshot.network import network_of
 
 if TYPE_CHECKING:
     from codewitness.snapshot.reader import SnapshotReader
@@ -39,7 +40,7 @@ def search(reader: SnapshotReader, text: str, limit: int) -> Answer:
         retrieval = Retrieval(reader.backends.vectors, reader.settings, text, max(DEPTH, 2 * allowed))
         for snapshot in reader.snapshots:
             retrieval.add(snapshot)
-        ranked = rank(retrieval.candidates, text)
+        ranked = rank(with_callers(reader, retrieval.candidates), text)
         step.update(mode="hybrid" if retrieval.used_meaning else "keywords", candidates=len(ranked))
     hits = [
         {"id": hit.symbol.node, "project": hit.project, "score": round(score, 4)} for hit, score in ranked[:allowed]
@@ -60,6 +61,17 @@ def search(reader: SnapshotReader, text: str, limit: int) -> Answer:
         evidence=[reader.evidence(row["project"], row["path"], row["start_line"], row["end_line"]) for row in rows],
         caveats=retrieval.caveats + ([] if shares_words or not rows else [_NO_SHARED_WORDS]),
     )
+
+
+def with_callers(reader: SnapshotReader, candidates: Sequence[Candidate]) -> list[Candidate]:
+    network = network_of(reader)
+
+    def callers(candidate: Candidate) -> list[str]:
+        vertex = network.number(candidate.project, candidate.symbol.node)
+        arcs = () if vertex is None else network.incoming(vertex, "CALLS", "INSTANTIATES")
+        return [network.vertices[arc.source].id for arc in arcs if not arc.joined]
+
+    return [each._replace(callers=callers(each)) for each in candidates]
 
 
 def _rows_query(labels: Collection[str]) -> str:

@@ -1,9 +1,9 @@
-"""One score, from 0 to 1, out of a symbol's keyword score, its dense score and what kind of symbol it is."""
+"""One score, from 0 to 1, out of a symbol's keyword and dense scores, those of its callers, and its kind."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import NamedTuple
 
 from codewitness.search.documents import Document
@@ -15,6 +15,7 @@ _SHARE_OF_MEANING = 0.63
 # Without a second opinion a symbol must not outrank those on which both methods agree.
 _NOT_EMBEDDED = 0.8
 _NAMED = 0.6
+_CALLER = 0.1
 
 _BY_LABEL = {"Variable": 0.75, "Module": 0.7}
 _MINOR, _SPECIAL_METHOD, _EXAMPLE = 0.6, 0.75, 0.85
@@ -30,11 +31,13 @@ class Candidate(NamedTuple):
     keywords: float
     meaning: float | None
     """None if the symbol is not embedded."""
+    callers: Collection[str] = ()
+    """The ids of the nodes of its project that call or construct it."""
 
 
 def rank(candidates: Sequence[Candidate], text: str) -> list[tuple[Candidate, float]]:
     """The candidates with their scores, best first. Of a symbol's overloads only the best stays."""
-    likeness = _likeness(candidates)
+    likeness = _with_callers(_likeness(candidates), candidates)
     wants_tests = bool(_ASKS_FOR_TESTS.search(text))
     scores = [likeness(candidate) * _prior(candidate.symbol, wants_tests) for candidate in candidates]
     if any(named := [_is_named(candidate.symbol, text) for candidate in candidates]):
@@ -65,6 +68,22 @@ def _likeness(candidates: Sequence[Candidate]) -> Callable[[Candidate], float]:
         return _SHARE_OF_MEANING * meaning + (1 - _SHARE_OF_MEANING) * keywords
 
     return likeness
+
+
+def _with_callers(
+    likeness: Callable[[Candidate], float], candidates: Sequence[Candidate]
+) -> Callable[[Candidate], float]:
+    """A caller or a test often says what a function is for in words that it lacks. The best of each counts."""
+    by_node = {(each.project, each.symbol.node): each for each in candidates}
+
+    def widened(candidate: Candidate) -> float:
+        keys = ((candidate.project, node) for node in candidate.callers if node != candidate.symbol.node)
+        callers = [by_node[key] for key in keys if key in by_node]
+        in_source = max((likeness(each) for each in callers if not each.symbol.is_minor), default=0)
+        in_tests = max((likeness(each) for each in callers if each.symbol.is_minor), default=0)
+        return (likeness(candidate) + _CALLER * (in_source + in_tests)) / (1 + 2 * _CALLER)
+
+    return widened
 
 
 def _prior(symbol: Document, wants_tests: bool) -> float:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from codewitness.answer import Notice
 from codewitness.errors import ModelError, SnapshotGone
+from codewitness.search.asking import without_asking
 from codewitness.search.backfill import space_of
 from codewitness.search.documents import Document
 from codewitness.search.index import RECIPE
@@ -29,9 +30,9 @@ class Retrieval:
         self.used_meaning = False
         self._store = store
         self._settings = settings
-        self._text = text
+        self._text = without_asking(text)
         self._depth = depth
-        self._keywords = Vocabulary().of_query(text)
+        self._keywords = Vocabulary().of_query(self._text)
         self._space = space_of(settings)
         self._embedded: Vector | ModelError | None = None
 
