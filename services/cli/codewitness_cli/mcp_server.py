@@ -112,7 +112,7 @@ class Tools:
         if name == "list_projects":
             commits = asker.commits() if isinstance(asker, Remote) else {it.name: it.commit for it in asker.projects()}
             return "\n".join(f"{project} {commit or 'not indexed'}" for project, commit in commits.items()) or "None."
-        given = arguments | {"projects": arguments.get("projects") or defaults}
+        given: dict[str, Any] = arguments | {"projects": arguments.get("projects") or defaults}
         if name == "ask":
             return first_page(asker.ask(**given))
         if name == "semantic_search":

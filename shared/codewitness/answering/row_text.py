@@ -34,10 +34,7 @@ def describe_row(row: Row) -> str:
     values = list(row.values())
     if len(values) == 1 and isinstance(values[0], dict) and "name" in values[0]:
         return describe_row(values[0])
-    # A column of `RETURN f.name` is called `f.name`. With columns of two nodes, neither speaks for the row.
-    owners = {column.partition(".")[0] + "." for column in row if "." in column}
-    prefix = owners.pop() if len(owners) == 1 else ""
-    fields = {column.removeprefix(prefix): value for column, value in row.items()}
+    fields = _without_owner(row)
     name = fields.pop("qualified_name", None) or fields.get("name")
     if not isinstance(name, str):
         return ", ".join(f"{one_line(column)} = {_value(value)}" for column, value in row.items())
@@ -46,6 +43,13 @@ def describe_row(row: Row) -> str:
     if not {"id", "label"} <= fields.keys():
         details += [f"{one_line(column)} = {_value(value)}" for column, value in fields.items() if column != "name"]
     return _value(name) + (f" ({', '.join(details)})" if details else "")
+
+
+def _without_owner(row: Row) -> Row:
+    """A column of `RETURN f.name` is called `f.name`. With columns of two nodes, neither speaks for the row."""
+    owners = {column.partition(".")[0] + "." for column in row if "." in column}
+    prefix = owners.pop() if len(owners) == 1 else ""
+    return {column.removeprefix(prefix): value for column, value in row.items()}
 
 
 def _value(value: object) -> str:

@@ -161,4 +161,5 @@ def _points(files: Iterator[tuple[range, Sequence[Node], str]]) -> Iterator[Poin
     vocabulary = Vocabulary()
     for ids, nodes, text in files:
         for id, document in zip(ids, documents_of(nodes, text), strict=True):
-            yield Point(id | _MINOR_BIT * document.is_minor, vocabulary.of_document(document), document.encode())
+            point_id = id | _MINOR_BIT if document.is_minor else id
+            yield Point(point_id, vocabulary.of_document(document), document.encode())

@@ -41,7 +41,8 @@ def rank(candidates: Sequence[Candidate], text: str) -> list[tuple[Candidate, fl
     wants_tests = bool(_ASKS_FOR_TESTS.search(text))
     scores = [likeness(candidate) * _prior(candidate.symbol, wants_tests) for candidate in candidates]
     if any(named := [_is_named(candidate.symbol, text) for candidate in candidates]):
-        scores = [_NAMED * is_it + (1 - _NAMED) * score for is_it, score in zip(named, scores, strict=True)]
+        bonuses = [_NAMED if is_it else 0 for is_it in named]
+        scores = [bonus + (1 - _NAMED) * score for bonus, score in zip(bonuses, scores, strict=True)]
     best: dict[tuple[str, ...], tuple[Candidate, float]] = {}
     for candidate, score in sorted(zip(candidates, scores, strict=True), key=_best_first):
         symbol = candidate.symbol

@@ -115,8 +115,6 @@ class Selection:
         )
         if own_verdict or (is_ignored and tracked_as is None):
             return None
-        if kind is Kind.FILE and self._is_private_note(path):
-            return None
         if len(raw) > MAX_PATH_BYTES:
             self.skipped[path] = f"too deep: the path is longer than {MAX_PATH_BYTES:,} bytes"
         elif kind is Kind.FOLDER:
@@ -128,11 +126,10 @@ class Selection:
             self.skipped[path] = _REASONS[kind]
         return None
 
-    def _is_private_note(self, path: str) -> bool:
-        """New source counts before it is added to git. An untracked document may be for no one else's eyes."""
-        return self.checkout is not None and path not in self._tracked and is_documentation(path)
-
     def _take(self, path: str, *, is_forced: bool) -> None:
+        # New source counts before it is added to git. An untracked document may be for no one else's eyes.
+        if self.checkout and path not in self._tracked and is_documentation(path):
+            return
         if is_forced:
             self.forced.add(path)
         if classify.has_minified_name(path) and not (is_forced or self.include_vendored):
