@@ -3,7 +3,7 @@
 import pytest
 
 from codewitness import Codewitness, ModelError, few_shot_examples
-from codewitness.llm.forms import describe_forms, read_call
+from codewitness.answering.model_forms import describe_forms, read_call
 from tests.answering.helpers import caveats, places, steps
 from tests.llm.server import chooses, claims, fails, writes
 

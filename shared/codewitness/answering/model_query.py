@@ -10,12 +10,12 @@ from codewitness.answer import AnalysisCall, Answer, Notice
 from codewitness.answering.compose import compose
 from codewitness.answering.cypher_gaps import check_cypher
 from codewitness.answering.dispatch import run_analysis
+from codewitness.answering.model_forms import describe_forms, read_call
 from codewitness.cypher import tree as t
 from codewitness.cypher.parser import parse
 from codewitness.errors import InvalidInput, NotFound, QueryFailed, QueryTimeout
 from codewitness.llm import prompt
 from codewitness.llm.client import Model
-from codewitness.llm.forms import describe_forms, read_call
 from codewitness.llm.generator import Generation, write_cypher
 from codewitness.llm.waiting import wait_for
 

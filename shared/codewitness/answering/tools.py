@@ -14,9 +14,9 @@ from codewitness.answering.cypher_gaps import check_cypher
 from codewitness.answering.dispatch import read_rule
 from codewitness.answering.file_tools import FileTools, Grep, Listing, Read
 from codewitness.answering.grounding import Citation, place
+from codewitness.answering.model_forms import describe_analyses
 from codewitness.answering.tool_output import OUTPUT_LENGTH, dump, fitting, shortened
 from codewitness.errors import InvalidInput, NotFound, QueryFailed, SourceError
-from codewitness.llm.forms import describe_analyses
 from codewitness.llm.replies import Message, ToolCall
 from codewitness.llm.tool_specs import openai_tool, query_properties
 
