@@ -35,7 +35,7 @@ def llama(depot):
     with socket.socket() as free:
         free.bind(("127.0.0.1", 0))
         port = free.getsockname()[1]
-    options = f"--host 127.0.0.1 --port {port} --api-key {KEY} -c 4096 -np 1 -t 1 --no-ui --offline".split()
+    options = f"--host 127.0.0.1 --port {port} --api-key {KEY} -c 8192 -np 1 -t 1 --no-ui --offline".split()
     command = [ROOT / "server/bin/llama-server", "-m", ROOT / "model.gguf", *options]
     with (ROOT / "server.log").open("w") as log, subprocess.Popen(command, stdout=log, stderr=log) as server:
 
@@ -72,7 +72,7 @@ def test_a_wrong_key_and_a_long_prompt_get_advice(llama):
     with pytest.raises(ModelError, match="CODEWITNESS_LLM_API_KEY"):
         chat(llama.replace(llm_api_key="another-key"), "Hello")
     with pytest.raises(ModelError, match="longer context"):
-        chat(llama, "word " * 5000)
+        chat(llama, "word " * 9000)
 
 
 @pytest.mark.parametrize("question", ["Which functions have a name that rhymes with note?", "How does booking work?"])

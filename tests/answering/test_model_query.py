@@ -1,5 +1,7 @@
 """The route of a question that no analysis covers, from `ask` to the record."""
 
+import json
+
 import pytest
 
 from codewitness import Codewitness, ModelError, few_shot_examples
@@ -62,6 +64,12 @@ def test_a_faulty_form_is_corrected_once_and_then_cypher_is_asked_for(ask, model
     model_server.script(faulty, chooses("rhymes"), writes(QUERY))
     assert ask(QUESTION, llm_sees_rows=False).answer == PLAIN
     assert "```json" not in model_server.requests[-1].text
+
+
+def test_a_reply_is_read_whole_and_never_by_a_part_of_it():
+    form = {"count": "symbols", "where": [{"op": "related", "relation": "calls", "to": {"symbol": "quote"}}]}
+    assert read_call(f"Here it is: {json.dumps(form)}").arguments == {"form": form}
+    assert read_call("""MATCH (f:Function) WHERE f.docstring CONTAINS '{"kind": "class"}' RETURN f""") is None
 
 
 def test_the_form_in_the_prompt_is_valid():

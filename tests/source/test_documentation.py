@@ -1,5 +1,6 @@
 import pytest
 
+from codewitness.indexing.sources import kept_text
 from codewitness.source.documentation import without_secrets
 from tests.support import commit, write_tree
 
@@ -24,6 +25,11 @@ def test_a_secret_is_hidden_and_the_lines_keep_their_numbers(line):
 def test_prose_about_secrets_stays():
     text = "A password is hashed by `hash_with_sha256_and_salt`. Basic authentication sends a token."
     assert without_secrets(text) == text
+
+
+def test_a_script_that_is_named_for_secrets_is_not_stored_whole():
+    assert kept_text("deploy/secrets.sh", "login hunter") == ""
+    assert kept_text("deploy/start.sh", "serve") == "serve"
 
 
 def test_only_tracked_documentation_is_stored_and_it_keeps_no_code_alive(witness, tmp_path):

@@ -12,8 +12,9 @@ from codewitness import analyses
 from codewitness.analyses.query.terms import MEANINGS, SORTS
 from codewitness.answer import AnalysisCall
 from codewitness.errors import InvalidInput, NotFound
+from codewitness.llm.extraction import find_query
 
-_OBJECT = re.compile(r'\{\s*"(?:analysis|arguments|form|kind|where|symbol)"\s*:')
+_OBJECT = re.compile(r'\{\s*"')
 _FORMS = """\
 A form is {{"kind", "symbol", "where": [conditions], "order": {{"by", "ascending"}}, "limit", "count", "per"}}, \
 all optional.
@@ -58,9 +59,9 @@ def describe_forms() -> str:
 
 
 def read_call(reply: str) -> AnalysisCall | None:
-    """The analysis that a reply chooses, or None if it holds no such JSON. Raises `InvalidInput` for a faulty one."""
+    """The analysis that a reply chooses, or None for Cypher or prose. Raises `InvalidInput` for a faulty one."""
     opening = _OBJECT.search(reply)
-    if opening is None:
+    if opening is None or find_query(reply):
         return None
     try:
         written, _ = json.JSONDecoder().raw_decode(reply, opening.start())

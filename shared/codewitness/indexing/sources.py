@@ -87,6 +87,8 @@ def is_reduced(path: str) -> bool:
 
 def _is_configuration(path: str) -> bool:
     found = unread.unread_type(path)
+    if found and found.kind == "script":
+        return is_named_for_secrets(path)
     return found is not None and found.kind == "configuration"
 
 
