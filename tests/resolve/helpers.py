@@ -15,7 +15,7 @@ from collections import defaultdict
 from codewitness import languages
 from codewitness.graph import facts
 from codewitness.indexing import linking
-from codewitness.indexing.sources import kept_text
+from codewitness.indexing.by_content import stored_text
 
 _EXPECTATION = re.compile(r"(?:#|//|--) calls: (.*)$")
 
@@ -29,11 +29,15 @@ def build(text, project="demo"):
     """The graph of `--- path` sections, or of a mapping from paths to texts."""
     files = split_files(text) if isinstance(text, str) else text
     extracted = {
-        path: facts.decode(facts.encode(languages.extract(dialect, kept_text(path, content), timeout=30)))
+        path: facts.decode(facts.encode(languages.extract(dialect, stored_text(path, content), timeout=30)))
         for path, content in files.items()
         if (dialect := languages.dialect_of(path, content))
     }
-    manifests = {path: kept_text(path, content) for path, content in files.items() if languages.is_manifest(path)}
+    manifests = {
+        path: stored_text(path, content)
+        for path, content in files.items()
+        if languages.is_manifest(path) or languages.may_be_base_config(path)
+    }
     return linking.build_graph(project, "0" * 40, extracted, manifests, ())
 
 

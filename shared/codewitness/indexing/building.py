@@ -85,7 +85,9 @@ def _link(
     from codewitness.resolve.incremental.updates import Encoded
 
     keys = dict(sorted((path, key) for key in extracted for path in paths[key]))
-    manifests = sorted(filter(languages.is_manifest, sources.files))
+    manifests = sorted(
+        path for path in sources.files if languages.is_manifest(path) or languages.may_be_base_config(path)
+    )
     sources.fetch([sources.files[path] for path in manifests])
     link = partial(
         linking.update_graph,

@@ -10,8 +10,9 @@ import msgspec
 from codewitness.graph.model import Graph
 from codewitness.graph.packing import Packed
 from codewitness.indexing.building import build
+from codewitness.indexing.by_content import scanner_for
 from codewitness.indexing.cache import ProjectCache
-from codewitness.indexing.sources import Sources, is_wanted, kept_text, origin_of
+from codewitness.indexing.sources import Sources, origin_of
 from codewitness.records import snapshots
 from codewitness.source.scanning import Memory, Scanner
 
@@ -55,4 +56,4 @@ def _scanner(backends: Backends, project: Project, known: Memory) -> Scanner:
     """It does not read again the files that the published snapshot stores."""
     live = snapshots.live(backends.db, project.name)
     stored = set(snapshots.files(backends.db, live.id).values()) if live else set()
-    return Scanner(backends.settings, is_wanted, known, stored, kept_text=kept_text)
+    return scanner_for(backends.settings, known, stored)

@@ -16,10 +16,11 @@ from codewitness import search
 from codewitness.errors import CodewitnessError, DamagedSource, UnknownProject
 from codewitness.indexing import publishing
 from codewitness.indexing.building import Built, build
+from codewitness.indexing.by_content import scanner_for
 from codewitness.indexing.cache import ProjectCache
 from codewitness.indexing.history import graph_of
 from codewitness.indexing.manifests import manifest_warnings
-from codewitness.indexing.sources import Sources, is_wanted, kept_text, origin_of
+from codewitness.indexing.sources import Sources, origin_of
 from codewitness.indexing.summary import IndexSummary, Progress, SkippedFile
 from codewitness.indexing.version import indexer_version, is_current
 from codewitness.languages.unread import count_unread
@@ -27,7 +28,7 @@ from codewitness.records import projects, snapshots
 from codewitness.search.cache import forget_embeddings
 from codewitness.source.mirror import delete_mirror
 from codewitness.source.origins import Origin
-from codewitness.source.scanning import Scanner, digest_of
+from codewitness.source.scanning import digest_of
 
 if TYPE_CHECKING:
     from codewitness.records.projects import Project
@@ -112,7 +113,7 @@ def _stored_sources(backends: Backends, snapshot: snapshots.Snapshot) -> Sources
 def _scan(backends: Backends, project: Project, origin: Origin, stored: Sources | None, progress: Progress) -> Sources:
     cache = ProjectCache(backends.settings, project.name)
     known, digests = cache.memory(), set(stored.files.values() if stored else ())
-    scan = origin.scan(Scanner(backends.settings, is_wanted, known, digests, partial(progress, "read"), kept_text))
+    scan = origin.scan(scanner_for(backends.settings, known, digests, partial(progress, "read")))
     if scan.memory != known:
         cache.keep_memory(scan.memory)
     return Sources.from_scan(backends.db, project.name, scan)

@@ -14,7 +14,9 @@ if TYPE_CHECKING:
 
 _PACKAGE = Path(__file__).parents[1]
 _FOLDERS = ("frameworks", "graph", "languages", "resolve", "source", "text")
-_FILES = tuple(f"indexing/{name}.py" for name in ("building", "cache", "extraction", "linking", "sources"))
+_FILES = tuple(
+    f"indexing/{name}.py" for name in ("building", "by_content", "cache", "extraction", "linking", "sources")
+)
 _SUFFIXES = (".py", ".scm", ".txt")
 _LIBRARIES = ("chardet", "tree_sitter", "tree_sitter_language_pack", "tree_sitter_c_sharp")
 

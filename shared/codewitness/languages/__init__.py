@@ -24,7 +24,7 @@ _REGISTRY = {
     "vue-tsx": ("components", ""),
     "svelte": ("components", "svelte"),
     "svelte-ts": ("components", ""),
-    "notebook": ("notebooks", ""),
+    "notebook": ("notebooks", "ipynb"),
     "java": ("java", "java"),
     "go": ("go", "go"),
     "rust": ("rust", "rs"),
@@ -109,7 +109,7 @@ def may_be_script(path: str) -> bool:
 
 def may_be_base_config(path: str) -> bool:
     """A tsconfig may extend any JSON file. One with a name of its own is kept only if it has compiler options."""
-    return path.endswith(".json") and not _MANIFEST.fullmatch(path.rpartition("/")[2]) and not is_resource(path)
+    return path.endswith(".json") and not is_manifest(path)
 
 
 def language_of(path: str) -> str:

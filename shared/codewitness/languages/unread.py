@@ -34,7 +34,6 @@ _SUFFIXES = {
     "ex exs erl gleam pl pm r jl rkt scm lisp el tcl sol gd cob": UnreadType("code", ()),
     "astro mdx": UnreadType("component", _WEB),
     "razor cshtml": UnreadType("component", ("csharp",)),
-    "ipynb": UnreadType("component", ("python",)),
     "sh bash zsh fish ps1 bat cmd": UnreadType("script", ()),
     "html htm xhtml j2 jinja jinja2 tmpl tpl mustache liquid": UnreadType("template", None),
     "erb haml slim jbuilder builder": UnreadType("template", ("ruby", *_WEB)),

@@ -23,7 +23,7 @@ _Settings = dict[str, tuple[Any, str]]
 """Each value with the folder of the file that sets it, from which its paths start."""
 
 
-def reduced(text: str) -> str:
+def inheritable(text: str) -> str:
     """Only what a tsconfig could inherit from a JSON file of any name. The rest may be secret."""
     data = read_json(text)
     options = {key: value for key, value in table(data.get("compilerOptions")).items() if key in _OPTIONS}
