@@ -176,6 +176,12 @@ def test_an_agents_prose_is_text_and_its_citations_are_links(page, served):
     expect(page.locator(".marked")).to_have_text(["return check(token)"])
 
 
+def test_a_second_click_sends_nothing_more(page):
+    page.get_by_role("textbox", name="Question").fill("who calls check?")
+    submit = "() => !document.forms.ask.dispatchEvent(new SubmitEvent('submit', {bubbles: true, cancelable: true}))"
+    assert [page.evaluate(submit), page.evaluate(submit)] == [False, True]
+
+
 def test_the_log_is_filtered_and_exported(page, served):
     for query in ("CREATE (needle)", "CREATE (hay)", "RETURN 1 AS needle"):
         served.query(cypher=query, projects=["till"])
@@ -184,12 +190,12 @@ def test_the_log_is_filtered_and_exported(page, served):
     press(page, "Filter")
     expect(page.locator(".what a")).to_have_text(["RETURN 1 AS needle", "CREATE (needle)"])
     page.get_by_label("Outcome").select_option("rejected")
-    press(page, "Filter")
-    expect(page.locator(".what a")).to_have_text(["CREATE (needle)"])
     with page.expect_download() as download:
-        page.get_by_role("link", name="Export CSV").click()
+        page.get_by_role("button", name="Export CSV").click()
     _, row = download.value.path().read_text().splitlines()
     assert "CREATE (needle)" in row
+    press(page, "Filter")
+    expect(page.locator(".what a")).to_have_text(["CREATE (needle)"])
     page.get_by_role("link", name="CREATE (needle)").click()
     expect(page.get_by_role("list", name="Errors")).to_contain_text("Only reading is allowed")
 

@@ -28,7 +28,7 @@ def arrows(reply):
 
 @pytest.mark.parametrize("example", EXAMPLES)
 def test_each_example_is_answered_without_a_model(site, admin, example):
-    assert "answered analysis, no model" in text_of(answer_page(site, admin, question=example))
+    assert re.search("answered .*complete analysis, no model", text_of(answer_page(site, admin, question=example)))
 
 
 @pytest.mark.parametrize(
@@ -190,3 +190,18 @@ def test_only_the_words_that_the_gate_changed_are_marked():
     before, after = compare_cypher("MATCH (c:class)\n  RETURN c", "MATCH (c:Class) RETURN c LIMIT 5")
     changes = re.findall("<(del|ins)>(.*?)</(?:del|ins)>", re.sub("</?span.*?>", "", str(before + after)))
     assert changes == [("del", "class"), ("ins", "Class"), ("ins", "LIMIT 5")]
+
+
+def test_an_older_tab_saves_only_what_was_edited_in_it(site, admin):
+    db = site.witness.backends.db
+    shown = dict(re.findall(r'name="(shown_\w+)" value="([^"]*)"', admin.get("/projects/vault").text))
+    form = {**shown, "source": shown["shown_source"], "ref": "", "schedule": ""}
+    admin.post("/projects/vault/settings", **form | {"schedule": "@daily"})
+    admin.post("/projects/vault/settings", **form)
+    assert projects.find(db, "vault").schedule == "@daily"
+    admin.post("/projects/vault/settings", **form | {"shown_schedule": "@daily"})
+    assert not projects.find(db, "vault").schedule
+
+
+def test_an_answer_shows_whether_it_is_complete(site, admin):
+    assert "answered complete analysis" in text_of(answer_page(site, admin, question="who calls check?"))

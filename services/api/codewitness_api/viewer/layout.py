@@ -94,16 +94,22 @@ def _columns(edges: Sequence[Edge]) -> list[list[Hashable]]:
     return [columns[number] for number in sorted(columns)]
 
 
-def _heights(columns: list[list[Hashable]], edges: Sequence[Edge]) -> dict[Hashable, float]:
-    """Columns are ordered by where their arrows end, so that few cross. Each node faces those that point to it."""
+def _ranks(columns: list[list[Hashable]], edges: Sequence[Edge]) -> dict[Hashable, float]:
+    """Columns are ordered by where their arrows end, so that few cross."""
     ranks: dict[Hashable, float] = {}
-    heights: dict[Hashable, float] = {}
 
     def pull(node: Hashable) -> float:
         return fmean([ranks[edge.target] for edge in edges if edge.source == node and edge.target in ranks] or [0])
 
     for column in columns:
         ranks |= {node: rank for rank, node in enumerate(sorted(column, key=pull))}
+    return ranks
+
+
+def _heights(columns: list[list[Hashable]], edges: Sequence[Edge]) -> dict[Hashable, float]:
+    """Each node faces those that point to it."""
+    ranks = _ranks(columns, edges)
+    heights: dict[Hashable, float] = {}
     for column in reversed(columns):
         wishes = {
             node: [heights[edge.source] for edge in edges if edge.target == node and edge.source in heights]

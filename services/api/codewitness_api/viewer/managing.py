@@ -78,7 +78,9 @@ def change_project(name: str) -> Response:
     caller().require("change projects", "admin")
     current = projects.get(service().db, caller(), name)
     texts = [each for each in ("source", "ref", "schedule") if each in request.form]
-    given = {each: field(each) for each in texts if field(each) != (getattr(current, each) or "")}
+    # Only what was edited is saved, so that an older tab cannot undo a newer one's change.
+    shown = {each: request.form.get(f"shown_{each}", getattr(current, each) or "") for each in texts}
+    given = {each: field(each) for each in texts if field(each) != shown[each]}
     given |= {each: _secret_or_text(each) for each in _CREDENTIAL if field(each)}
     try:
         management.change_project(name, _checked(given, management.ProjectChanges))
@@ -105,7 +107,8 @@ def delete_project(name: str) -> Response:
 
 def _secret_or_text(name: str) -> str:
     # OpenSSH refuses a key whose last line has no end.
-    return field(name) + "\n" * (name == "deploy_key" and bool(field(name)))
+    text = field(name)
+    return f"{text}\n" if text and name == "deploy_key" else text
 
 
 def _checked(given: dict[str, str], kind: type[Body]) -> Body:

@@ -7,11 +7,12 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 from itertools import groupby
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, get_args
 
 from markupsafe import Markup
 
 from codewitness.answer import Notice, Record, Row
+from codewitness.graph.gaps import Cause
 from codewitness_api.viewer.site import pages
 from codewitness_api.viewer.sources import source_url
 
@@ -23,7 +24,7 @@ _QUOTING_ANALYSES = ("source", "read_file")
 _LONG_TEXT = 32
 _LONGEST_RECITAL = 200
 _RECITAL = re.compile(r"Found (more than )?[0-9]+ rows?(?=[:.])")
-_SITE = re.compile(r"(?<=` at )([^\s`,]+):([0-9]{1,9})")
+_SITE = re.compile(r"(?<= )([^\s`,]+):([0-9]{1,9})")
 
 
 class Block(NamedTuple):
@@ -93,18 +94,20 @@ class Presenter:
             return [Block("text", [f"{opening[0]}."])]
         blocks = []
         for at, part in enumerate(_FENCE.split(text)):
-            if at % 2:
-                blocks.append(Block("code", [part]))
-                continue
-            for is_list, lines in groupby(filter(str.strip, part.split("\n")), lambda line: bool(_BULLET.match(line))):
-                bare = (_BULLET.sub("", line, count=1) if is_list else line for line in lines)
-                blocks.append(Block("list" if is_list else "text", [self._linked(line) for line in bare]))
+            blocks += [Block("code", [part])] if at % 2 else self._paragraphs(part)
         # The candidates stand below as buttons.
         return [block for block in blocks if not (block.kind == "list" and self._record.candidates)]
 
+    def _paragraphs(self, text: str) -> list[Block]:
+        blocks = []
+        for is_list, lines in groupby(filter(str.strip, text.split("\n")), lambda line: bool(_BULLET.match(line))):
+            bare = (_BULLET.sub("", line, count=1) if is_list else line for line in lines)
+            blocks.append(Block("list" if is_list else "text", [self._linked(line) for line in bare]))
+        return blocks
+
     def caveat(self, caveat: Notice) -> Markup:
-        """Unresolved calls are no evidence, but the reader will want to look at them."""
-        if caveat.code != "unresolved_calls" or len(self._record.snapshots) != 1:
+        """A gap is no evidence, but the reader will want to look at it."""
+        if caveat.code not in get_args(Cause) or len(self._record.snapshots) != 1:
             return ticks(caveat.message)
         home, (opening, *rest) = self._record.snapshots[0], _SITE.split(caveat.message)
         parts = [ticks(opening)]
@@ -127,7 +130,9 @@ class Presenter:
         columns = list(dict.fromkeys(column for row in rows for column in row))
         is_tidied = self._record.route in ("analysis", "search") and "qualified_name" in columns
         if is_tidied:
-            hidden = {"name", "start_line", "end_line", *["project"] * (len(self._record.snapshots) == 1)}
+            hidden = {"name", "start_line", "end_line"}
+            if len(self._record.snapshots) == 1:
+                hidden.add("project")
             columns = [
                 each for each in columns if each not in hidden and any(row.get(each) is not None for row in rows)
             ]
@@ -144,12 +149,12 @@ class Presenter:
             return Cell(", ".join(map(str, value)), "mono")
         if not isinstance(value, str):
             return Cell("–", "muted") if value is None else Cell(json.dumps(value), "number")
-        wrapping = " long" * (len(value) > _LONG_TEXT)
+        wrapping = " long" if len(value) > _LONG_TEXT else ""
         if column.endswith("path"):
             line = row.get("start_line") if is_tidied and column == "path" else None
             url = self.url_of(row, column.removesuffix("path"))
             return Cell(f"{value}:{line}" if line else value, f"mono{wrapping}", url)
-        return Cell(value, "mono" * column.endswith("name") + wrapping)
+        return Cell(value, f"mono{wrapping}" if column.endswith("name") else wrapping)
 
 
 def _summary(value: Row) -> str:

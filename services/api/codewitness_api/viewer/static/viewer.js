@@ -48,11 +48,24 @@ function enhanceQuestionBox(form) {
       form.requestSubmit();
     }
   });
-  form.addEventListener("change", ({ target }) => {
-    if (target.name === "mode") text.placeholder = target.dataset.hint;
+  const showChoices = () => {
+    text.placeholder = form.querySelector("[name=mode]:checked").dataset.hint;
     form.querySelector("[data-picked]").textContent = new FormData(form).getAll("project").join(", ") || "no project";
-  });
+  };
+  form.addEventListener("change", showChoices);
+  // Going back restores the choices without a change event.
+  addEventListener("pageshow", () => setTimeout(showChoices));
 }
+
+// A second click while the first is on its way would act twice, and lose the first reply.
+let isSending = false;
+document.addEventListener("submit", (event) => {
+  if (event.target.method !== "post") return;
+  if (isSending) event.preventDefault();
+  isSending = true;
+  setTimeout(() => (isSending = false), 5000);
+});
+addEventListener("pageshow", () => (isSending = false));
 
 function closePickers(except) {
   for (const picker of document.querySelectorAll(".picker[open]")) picker.open = picker.contains(except);
