@@ -84,4 +84,4 @@ def test_the_readmes_questions_are_answered_as_typed(settings):
         environment = os.environ | {"CODEWITNESS_HOME": str(settings.home)}
         done = subprocess.run([*COMMAND, *arguments], cwd=ROOT, env=environment, capture_output=True, text=True)
         assert done.returncode == 0, done.stdout + done.stderr
-        assert re.search(r"\.py:\d+|intact", done.stdout), done.stdout
+        assert re.search(r"\.(py|js):\d+|intact", done.stdout), done.stdout
