@@ -5,6 +5,7 @@ import json
 import pytest
 
 from codewitness import Settings
+from codewitness.analyses import hits
 from codewitness.llm.prompt import JOINS, describe_projects
 from tests.api.conftest import idle_api
 from tests.support import ROOT, commit, write_tree
@@ -79,6 +80,13 @@ def test_a_blast_radius_crosses_requests_and_messages_with_no_combined_database(
     assert [snapshot.project for snapshot in record.snapshots] == BAKERY
     replayed = api.witness.replay(record.id)
     assert replayed.reproduced and replayed.rows == record.rows
+
+
+def test_rows_in_many_projects_are_the_same_and_say_that_their_cypher_was_not_run(api, monkeypatch):
+    proved = api.witness.analyse("blast_radius", symbol="price_of", projects=BAKERY)
+    monkeypatch.setattr(hits, "_MOST_DATABASES", 1)
+    unproved = api.witness.analyse("blast_radius", symbol="price_of", projects=BAKERY)
+    assert (unproved.rows, codes(unproved) - codes(proved)) == (proved.rows, {"cypher_not_run"})
 
 
 def test_the_other_walks_cross_too(api):

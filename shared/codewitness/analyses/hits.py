@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     from codewitness.snapshot.reader import SnapshotReader
 
 _HITS_IN_ONE_QUERY = 1000
+_MOST_DATABASES = 4
+"""The embedded engine has a database for each project, and takes over a tenth of a second to open one."""
 _MISSING_EDGES = """\
   UNWIND ${group} AS edge
   OPTIONAL MATCH (a:{label} {{id: edge.source}})-[found:{type}]->(b)
@@ -101,11 +103,7 @@ def answer_with(
     """`hits` are those of the `total` that the row limit lets through."""
     hits = with_route_columns(hits)
     cypher, parameters = proof(hits)
-    rows = []
-    # A time limit holds for each query, and must not stand between a user and all the rows.
-    for start in range(0, len(hits), _HITS_IN_ONE_QUERY):
-        some = hits[start : start + _HITS_IN_ONE_QUERY]
-        rows += reader.query(*proof(some)) if len(reader.snapshots) == 1 else _rows_by_project(reader, some)
+    rows, unproved = _rows(reader, hits)
     return Answer(
         outcome="answered",
         answer=prose,
@@ -115,8 +113,22 @@ def answer_with(
         total=total,
         truncated=total > len(hits),
         evidence=list(dict.fromkeys([*definition_evidence(reader, rows), *_chain_evidence(reader, hits)])),
-        caveats=list(dict.fromkeys(caveats)),
+        caveats=list(dict.fromkeys([*caveats, *unproved])),
     )
+
+
+def _rows(reader: SnapshotReader, hits: Sequence[Hit]) -> tuple[list[Row], list[Notice]]:
+    is_one_database = len(reader.snapshots) == 1 or reader.backends.graph.dialect == "neo4j"
+    projects = {edge.source.project for hit in hits for edge in hit.chain or ()}
+    if not is_one_database and len(projects) > _MOST_DATABASES:
+        message = f"The rows lie in {len(projects)} projects, so they were read from the snapshots without the Cypher."
+        return [hit.row() for hit in hits], [Notice("cypher_not_run", message)]
+    rows: list[Row] = []
+    # A time limit holds for each query, and must not stand between a user and all the rows.
+    for start in range(0, len(hits), _HITS_IN_ONE_QUERY):
+        some = hits[start : start + _HITS_IN_ONE_QUERY]
+        rows += reader.query(*proof(some)) if is_one_database else _rows_by_project(reader, some)
+    return rows, []
 
 
 def _rows_by_project(reader: SnapshotReader, hits: Sequence[Hit]) -> list[Row]:
