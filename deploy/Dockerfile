@@ -1,10 +1,13 @@
 FROM python:3.11.13-slim-bookworm AS build
 WORKDIR /source
+COPY deploy/requirements.txt deploy/
+RUN python -m venv /opt/codewitness \
+    && /opt/codewitness/bin/pip install --no-cache-dir --require-hashes -r deploy/requirements.txt
 COPY pyproject.toml README.md ./
 COPY migrations migrations
 COPY services services
 COPY shared shared
-RUN python -m venv /opt/codewitness && /opt/codewitness/bin/pip install --no-cache-dir .
+RUN /opt/codewitness/bin/pip install --no-cache-dir --no-deps .
 
 FROM python:3.11.13-slim-bookworm
 RUN apt-get update \

@@ -9,6 +9,8 @@ import tomllib
 
 import pytest
 import yaml
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
 
 from codewitness.settings import PREFIX, Settings
 from tests.support import ROOT
@@ -59,9 +61,16 @@ def test_the_image_is_given_all_that_the_wheel_needs_and_no_more():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())
     wheel = project["tool"]["hatch"]["build"]["targets"]["wheel"]
     needed = {path.split("/")[0] for path in [*wheel["packages"], *wheel["force-include"]]}
-    needed |= {"pyproject.toml", project["project"]["readme"]}
+    needed |= {"deploy/requirements.txt", "pyproject.toml", project["project"]["readme"]}
     copied = {source for line in re.findall(r"^COPY (?!--)(.+)", DOCKERFILE, re.M) for source in line.split()[:-1]}
     assert copied == needed == set(re.findall(r"^!(.+)", (ROOT / ".dockerignore").read_text(), re.M))
+
+
+def test_the_image_pins_a_version_of_each_dependency_that_the_project_allows():
+    pins = dict(re.findall(r"^(\S+)==(\S+)", (ROOT / "deploy" / "requirements.txt").read_text(), re.M))
+    declared = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
+    for each in map(Requirement, declared):
+        assert each.specifier.contains(pins[canonicalize_name(each.name)], prereleases=True), each
 
 
 def test_compose_accepts_the_file_only_with_its_secrets():
