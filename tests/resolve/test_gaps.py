@@ -29,3 +29,8 @@ def test_an_unbound_call_keeps_the_class_that_lacks_the_member():
 def test_a_base_that_is_made_at_run_time_keeps_its_names():
     [gap] = gaps("--- a.py\ndef make(wrap, mod):\n    class B(wrap(mod.Base)): ...\n", "runtime_value")
     assert gap.names == ("wrap", "Base") and "INHERITS_FROM" in gap.hides
+
+
+def test_a_base_that_says_nothing_of_a_type_is_still_known():
+    text = "--- a.py\nfrom typing import Generic\nclass A(object): ...\nclass B(Generic[T]): ...\n"
+    assert gaps(text, "runtime_value") == []

@@ -8,7 +8,7 @@ from codewitness.graph.facts import Op, Role
 from codewitness.graph.gaps import Gap
 from codewitness.graph.model import UnresolvedCall
 from codewitness.resolve.model import File
-from codewitness.resolve.values import class_of
+from codewitness.resolve.values import External, class_of
 
 _CALLS = ("CALLS", "INSTANTIATES")
 _BASES = ("INHERITS_FROM", "IMPLEMENTS", "OVERRIDES")
@@ -70,7 +70,7 @@ def _unknown_bases(file: File) -> Iterator[Gap]:
         if not (symbol.is_node and symbol.label == "Class"):
             continue
         for base in (*symbol.definition.bases, *symbol.definition.interfaces):
-            if file.policy.type_at(file, base) is None:
+            if file.policy.type_at(file, base) is None and not isinstance(file.policy.value(file, base), External):
                 line, reason = symbol.definition.start_line, f"a base of `{symbol.name}` is not known"
                 names = _names_in(file, base)
                 yield Gap("runtime_value", file.path, line, reason, _BASES, names, file.language, symbol.id)
