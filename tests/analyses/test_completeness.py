@@ -135,6 +135,7 @@ def test_a_gap_that_could_not_is_left_out(yard, question):
 
 ARGUMENTS = {"symbol": "Crane.park", "target": "weigh", "path": "yard/crane.py", "form": {"kind": "class"}}
 NEEDS = {each.name: {one.name for one in each.parameters if one.required} for each in catalog()}
+del NEEDS["review"], NEEDS["check"]  # they need a history and rules, which their own tests have
 
 
 @pytest.mark.parametrize("name", [name for name, needed in NEEDS.items() if needed <= ARGUMENTS.keys()])

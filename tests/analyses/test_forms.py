@@ -108,7 +108,7 @@ def test_every_label_and_relationship_has_a_term():
 def test_whatever_an_edge_leads_to_can_be_listed(gates, relation):
     kind = MEANINGS[relation].near[-1].lower()
     edges = f"MATCH (n:{MEANINGS[relation].near[-1]})<-[:{'|'.join(MEANINGS[relation].types)}]-() RETURN n.name AS name"
-    far = Form("project" if relation == "required_by" else "folder" if relation == "held_by" else "anything")
+    far = Form({"required_by": "project", "started_by": "project", "held_by": "folder"}.get(relation, "anything"))
     with gates.session("gates") as reader:
         expected = {
             row["name"] for row in reader.query(edges.replace("-()", "-(:Folder)" if far.kind == "folder" else "-()"))
@@ -218,7 +218,7 @@ def test_a_cut_list_has_its_true_total_source_first_and_every_project(gates):
         (Form(where=(Has("colour"),)), "is no property"),
         (Form(where=(Related("calls", depth=2, scope="every"),)), "direct relations only"),
         (Form(per="file"), "`per` needs"),
-        (Form("table", count="symbols", per="file"), "lies in no file"),
+        (Form("topic", count="symbols", per="file"), "lies in no file"),
         (Form("topic", where=(IN_APP,)), "lies in no file"),
         *((Form(order=Order(relation)), "only direct relations") for relation in (*NESTING, *REACHING)),
     ],

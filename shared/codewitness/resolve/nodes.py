@@ -68,6 +68,7 @@ def _properties(symbol: Symbol) -> dict[str, Any]:
     names = [name for name in map(file.dotted, definition.decorators) if name]
     properties["decorators"] = list(dict.fromkeys(form for name in names for form in (name, name.rpartition(".")[2])))
     properties["lines"] = definition.end_line - definition.start_line + 1
+    properties["is_hook"] = False
     if definition.docstring:
         properties["docstring"] = definition.docstring
     if symbol.label == "Function":
