@@ -167,7 +167,7 @@ def test_groups_are_counted(gates, per, column, expected):
 
 def test_a_package_is_counted_whole(gates):
     answer = run(gates, "find", form=Form("module", count="symbols", per="package"))
-    assert {row["package"]: row["count"] for row in answer.rows} == {"flask": 1, "os": 1}
+    assert {row["name"]: row["count"] for row in answer.rows} == {"flask": 1, "os": 1}
 
 
 def test_a_deep_relation_gives_its_chain(gates):

@@ -41,7 +41,7 @@ _GROUP_COLUMNS: dict[Per, dict[str, str]] = {
     "language": {"language": "n.language"},
     "project": {"project": "n.project"},
     "name": {"name": "n.name"},
-    "package": {"package": "outside.package"},
+    "package": {"name": "outside.package"},
 }
 _GROUP_MATCHES = {"class": "MATCH (owner:Class)-[:DEFINES]->(n)", "package": "MATCH (n)-->(outside:External)"}
 _OPTIONAL = ("docstring", "signature", "return_type", "package", "version")
