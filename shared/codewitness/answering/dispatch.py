@@ -91,14 +91,16 @@ def answer_cypher(reader: SnapshotReader, query: str, parameters: Mapping[str, A
     answer = Answer(route="cypher", interpretation="The given Cypher query.", parameters=dict(parameters))
     verdict = reader.check(query, parameters, reader.row_limit)
     if verdict.verdict == "reject":
-        problems = " ".join(error.message for error in verdict.errors)
+        problems = " ".join(map(str, verdict.errors))
         answer.outcome, answer.cypher, answer.answer = "rejected", query, f"The query was not run. {problems}"
         answer.error = Notice(verdict.errors[0].code, problems)
         return answer
     result = reader.run(verdict, parameters)
     answer.outcome, answer.cypher, answer.answer = "answered", verdict.cypher, plain(result.rows, result.truncated)
     answer.rows, answer.truncated, answer.evidence = result.rows, result.truncated, list(result.evidence)
-    answer.caveats = list(result.caveats)
+    # A limit has a caveat of its own where it cuts something.
+    repairs = [Notice("repaired", repair) for repair in verdict.repairs if " LIMIT " not in repair]
+    answer.caveats = [*repairs, *result.caveats]
     return check_cypher(reader, verdict.cypher or "", parameters).qualify(answer)
 
 

@@ -205,3 +205,9 @@ def test_an_older_tab_saves_only_what_was_edited_in_it(site, admin):
 
 def test_an_answer_shows_whether_it_is_complete(site, admin):
     assert "answered complete analysis" in text_of(answer_page(site, admin, question="who calls check?"))
+
+
+def test_a_mended_arrow_and_the_place_of_a_syntax_error_are_shown(site, admin):
+    mended = answer_page(site, admin, cypher="MATCH (f:Function)-[:CALLS]->(m:Module) RETURN f.name")
+    assert "Repaired. Reversed" in text_of(mended)
+    assert "(line 1, column 10)" in text_of(answer_page(site, admin, cypher="MATCH (f RETURN f"))
