@@ -121,11 +121,8 @@ def _verify_chain(db: Database, kept_head: str | None) -> Verification:
     for row, listed in _all_events(db):
         if row["seq"] != seq + 1:
             return broken(seq + 1, "was removed")
-        if problem := _fault(row, previous, listed):
+        if problem := _fault(row, previous, listed) or _departure(row, anchors):
             return broken(row["seq"], problem)
-        for anchor_seq, anchor_hash, name in anchors:
-            if anchor_seq == row["seq"] and anchor_hash != row["hash"]:
-                return broken(row["seq"], f"differs from {name}, so it or an earlier one was rewritten")
         if row["payload"] is None:
             erased += 1
             unexplained.add(row["seq"])
@@ -138,6 +135,13 @@ def _verify_chain(db: Database, kept_head: str | None) -> Verification:
         if anchor_seq > seq:
             return broken(seq + 1, f"was removed: {name} is event {anchor_seq}")
     return Verification(True, seq, erased, f"{seq}:{previous}")
+
+
+def _departure(row: RowMapping, anchors: list[tuple[int, str, str]]) -> str | None:
+    for seq, digest, name in anchors:
+        if seq == row["seq"] and digest != row["hash"]:
+            return f"differs from {name}, so it or an earlier one was rewritten"
+    return None
 
 
 def _fault(row: RowMapping, previous: str, listed: set[str]) -> str | None:

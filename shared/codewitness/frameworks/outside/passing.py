@@ -167,10 +167,7 @@ class Passing:
         yield place, tuple(map(_unowned, texts)), is_test
 
     def _senders(self, place: Place, is_test: bool, blank: Blank, text: Text) -> list[tuple[Place, bool, Passed]]:
-        calls = [each for each in self._passed.get(blank.owner, ()) if squashed(blank.name) in each.arguments]
-        if blank.owner != place.holder and blank.owner.startswith("Function:"):
-            # An object may be set up in several steps, and those of one file belong together.
-            calls = [each for each in calls if each.place.path == place.path and not each.is_test] or calls
+        calls = self._calls_that_fill(place, blank)
         is_whole = not _is_only_base(blank, text)
         if blank.owner.startswith("Function:") and is_whole and all(each.place.line for each in calls):
             return [(each.place, each.is_test, each) for each in calls]
@@ -178,6 +175,13 @@ class Passing:
         if blank.owner.startswith("Class:") and is_whole and blank in text and len(setups) > 1:
             return [(each.place, is_test, each) for each in setups]
         return [(place, is_test, each) for each in setups]
+
+    def _calls_that_fill(self, place: Place, blank: Blank) -> list[Passed]:
+        calls = [each for each in self._passed.get(blank.owner, ()) if squashed(blank.name) in each.arguments]
+        if blank.owner != place.holder and blank.owner.startswith("Function:"):
+            # An object may be set up in several steps, and those of one file belong together.
+            return [each for each in calls if each.place.path == place.path and not each.is_test] or calls
+        return calls
 
     def _setups(self, place: Place, blank: Blank, calls: list[Passed]) -> list[Passed]:
         """The distinct ways in which a client is given its address."""

@@ -80,14 +80,18 @@ class Solver(Objects):
             case Step.SUPER:
                 self.super_member(cell, node.labels[0], node.text)
             case Step.BOX:
-                box = Box((file, number), node.text)
-                for label, part in zip(node.labels, node.parts, strict=True):
-                    self.put(box, label, self.key(file, part))
-                self.just(cell, box)
+                self._fill_box(cell, file, number)
             case Step.PARAMETER | Step.SHARED:
                 self.include(cell, self.key(file, number))
             case _ if node.parts:
                 self.watch(self.key(file, node.parts[0]), partial(self._derive, cell, node))
+
+    def _fill_box(self, cell: Cell, file: int, number: int) -> None:
+        node = self.files[file].nodes[number]
+        box = Box((file, number), node.text)
+        for label, part in zip(node.labels, node.parts, strict=True):
+            self.put(box, label, self.key(file, part))
+        self.just(cell, box)
 
     def _derive(self, cell: Cell, node: Node, value: Value) -> None:
         if node.step == Step.ELEMENT or value is UNSEEN:
