@@ -50,6 +50,11 @@ YARD = """
     def unload(thing):
         thing.tilt()
     unload(Ramp())
+    --- yard/faults.py
+    class Jam(Exception): ...
+
+    def report(fail):
+        fail(Jam())
     --- yard/half.py
     from yard.crane import stack, sweep
 
@@ -102,6 +107,7 @@ def caveats(record):
         ("who calls Crane.paint?", "unread_file", "web/page.html:2"),
         ("who calls prime?", "unread_file", "native/main.zig:2"),
         ("who calls stack?", "syntax_error", "yard/half.py:4"),
+        ("which functions raise Jam?", "runtime_value", "yard/faults.py:4"),
         ("who calls go?", "skipped_files", "web/lib.min.js"),
         ("what does work call?", "unresolved_calls", "yard/crane.py:31"),
         ("what is the blast radius of Crane.lift?", "unresolved_calls", "yard/crane.py:31"),

@@ -81,6 +81,8 @@ class GapCheck:
                 self._add(user, reaching, where)
             if "CALLS" in facts and "REFERENCES" not in facts:
                 self._add(project, (gap for vertex in members for gap in self._unnamed_calls(vertex)))
+            if "RAISES" in facts and "REFERENCES" not in facts:
+                self._add(project, (gap for vertex in members for gap in self._raised_by_others(vertex)), where)
             self._add(project, self._shallow(facts, members))
         return self
 
@@ -216,6 +218,16 @@ class GapCheck:
             path = network.vertices[arc.source].path or ""
             lines = (line for line in arc.lines if (arc.source, line) not in calls)
             yield from (Gap("callback", path, line, "it is used as a value", names=(vertex.name,)) for line in lines)
+
+    def _raised_by_others(self, number: int) -> Iterator[Gap]:
+        """An exception that a function only makes or names may be thrown for it, as by `orElseThrow(Gone::new)`."""
+        network, name = self._network, self._network.vertices[number].name
+        known = {arc.source for arc in network.incoming(number, "RAISES", "CATCHES")}
+        for arc in network.incoming(number, "INSTANTIATES", "REFERENCES"):
+            user = network.vertices[arc.source]
+            is_expected_by_a_test = user.is_test and arc.type == "REFERENCES"
+            if user.label == "Function" and arc.source not in known and arc.lines and not is_expected_by_a_test:
+                yield Gap("runtime_value", user.path or "", arc.lines[0], f"`{name}` is handed on, and may be raised")
 
     def _shallow(self, facts: Collection[str], members: Iterable[int]) -> Iterator[Gap]:
         if _hides(("REFERENCES", "OVERRIDES", "RAISES", "CATCHES"), facts):
