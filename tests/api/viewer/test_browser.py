@@ -172,7 +172,7 @@ def test_an_agents_prose_is_text_and_its_citations_are_links(page, served):
     expect(page.locator("main img")).to_have_count(0)
     page.get_by_role("link", name="Audit record").click()
     expect(page.locator(".timeline")).to_contain_text("read_file")
-    region(page, "Answer").get_by_role("link").click()
+    region(page, "Answer").get_by_role("link", name="till/auth.py:7").first.click()
     expect(page.locator(".marked")).to_have_text(["return check(token)"])
 
 
