@@ -27,6 +27,10 @@ def test_only_the_api_is_published():
     assert [name for name, service in SERVICES.items() if "ports" in service] == ["api"]
 
 
+def test_qdrant_may_open_the_files_of_many_collections():
+    assert SERVERS["qdrant"]["ulimits"]["nofile"]["soft"] >= 65535
+
+
 def test_every_image_is_pinned():
     images = [service["image"] for service in SERVERS.values()] + re.findall(r"^FROM (\S+)", DOCKERFILE, re.M)
     assert [image for image in images if not re.search(r":v?\d+\.\d+", image)] == []
