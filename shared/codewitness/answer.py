@@ -94,7 +94,7 @@ class Record(Answer, kw_only=True):
     reproduced: bool | None = None
     reproduced_reason: str | None = None
     difference: dict[str, list[Row]] | None = None
-    """For a replay: the rows `added` and `removed`, against the record replayed."""
+    """For a replay: the rows `added` and `removed`, against the record replayed, and any that only `moved`."""
 
     def to_dict(self) -> dict[str, Any]:
         """The record as plain JSON values."""

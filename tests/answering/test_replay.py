@@ -68,3 +68,15 @@ def test_a_models_queries_are_replayed_without_the_model(settings, tmp_path):
             assert (replayed.reproduced, replayed.rows) == (True, [{"name": "first"}])
         assert "2 queries and reads" in replayed.reproduced_reason
         assert len(model.requests) == asked
+
+
+def test_rows_that_only_moved_are_neither_added_nor_gone(witness, tmp_path):
+    index(witness, tmp_path, "a", "b")
+    records = [witness.ask("who calls target?"), witness.ask("what is the blast radius of target?")]
+    lines_alone = witness.cypher("MATCH (f:Function {name: 'a'}) RETURN f.start_line")
+    index(witness, tmp_path, "new", "a")
+    for record in records:
+        again = witness.replay(record.id, latest=True)
+        names = {change: [row["name"] for row in rows] for change, rows in again.difference.items()}
+        assert names == {"added": ["new"], "removed": ["b"], "moved": ["a"]}
+    assert "moved" not in witness.replay(lines_alone.id, latest=True).difference

@@ -96,7 +96,7 @@ def _notes(console: Console, record: Record) -> None:
     if record.replay_of:
         verdict = {True: "Reproduced.", False: "Not the same.", None: "Cannot be compared."}[record.reproduced]
         _line(console, f"{verdict} {record.reproduced_reason or ''}", "bold")
-        for change, sign, style in (("added", "+", "green"), ("removed", "-", "red")):
+        for change, sign, style in (("added", "+", "green"), ("removed", "-", "red"), ("moved", "~", "dim")):
             for row in (record.difference or {}).get(change, ()):
                 _line(console, f"  {sign} {one_line(row.get('qualified_name') or row)}", style)
 

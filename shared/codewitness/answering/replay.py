@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from contextlib import ExitStack
 from functools import partial
@@ -10,7 +11,7 @@ from typing import Any
 import msgspec
 
 from codewitness import indexing
-from codewitness.answer import ALL_ROWS, Answer, Notice, Record, Steps, rows_beyond
+from codewitness.answer import ALL_ROWS, Answer, Notice, Record, Row, Steps, rows_beyond
 from codewitness.answering.dispatch import answer_cypher, run_analysis
 from codewitness.errors import Conflict, SnapshotGone
 from codewitness.records import blobs, jobs, long_records, snapshots, views
@@ -27,6 +28,8 @@ ANOTHER_LIMIT = {
 }
 
 _LIMITS = ("max_depth", "max_result_rows")
+_CHANGES = {"added": "added", "removed": "gone", "moved": "that only moved to other lines"}
+_LINE_NUMBERS = re.compile(r"(.*[._])?(line|at_lines|cells)")
 
 
 def limits_of(settings: Settings) -> dict[str, int]:
@@ -184,14 +187,35 @@ def compare(original: Record, answer: Answer) -> dict[str, Any]:
     # An analysis may have gained columns since.
     columns = original.columns()
     added, removed = rows_beyond(answer.rows, original.rows, columns), rows_beyond(original.rows, answer.rows, columns)
-    difference = {"added": added, "removed": removed}
+    difference = _difference(added, removed, columns)
     same: bool | None
     if answer.outcome != original.outcome:
         same, reason = False, f"The outcome was {original.outcome} and is now {answer.outcome}."
     elif is_sample and any(difference.values()):
         same, reason = None, "Too many rows match to sort them, so each run may return others."
-    elif difference["added"] or difference["removed"]:
-        same, reason = False, f"Rows added: {len(difference['added'])}. Rows gone: {len(difference['removed'])}."
+    elif any(difference.values()):
+        counts = (f"Rows {_CHANGES[change]}: {len(rows)}." for change, rows in difference.items() if rows)
+        same, reason = False, " ".join(counts)
     else:
         same, reason = True, "The rows are the same."
     return {"reproduced": same, "reproduced_reason": reason, "difference": difference}
+
+
+def _difference(added: list[Row], removed: list[Row], columns: Sequence[str]) -> dict[str, list[Row]]:
+    """A row that differs from one that is gone by its line numbers alone has moved, and is neither."""
+    telling = [column for column in columns if not _LINE_NUMBERS.fullmatch(column)]
+
+    def unmatched(rows: list[Row], others: list[Row]) -> list[Row]:
+        bare = _without_lines(rows)
+        left = set(map(id, rows_beyond(bare, _without_lines(others), telling)))
+        return [row for row, copy in zip(rows, bare, strict=True) if id(copy) in left or not telling]
+
+    new, gone = unmatched(added, removed), unmatched(removed, added)
+    moved = rows_beyond(added, new, columns)
+    return {"added": new, "removed": gone} | ({"moved": moved} if moved else {})
+
+
+def _without_lines(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {name: _without_lines(item) for name, item in value.items() if not _LINE_NUMBERS.fullmatch(name)}
+    return list(map(_without_lines, value)) if isinstance(value, list) else value
