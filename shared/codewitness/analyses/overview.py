@@ -9,10 +9,11 @@ from typing import TYPE_CHECKING
 from codewitness.analyses.analysis import Analysis, Arguments
 from codewitness.analyses.filtering import Filter
 from codewitness.analyses.listing import answer_from_query
-from codewitness.analyses.symbols import counted, listed
+from codewitness.analyses.query.terms import SORTS
+from codewitness.analyses.symbols import Symbol, counted, listed
 from codewitness.answer import Answer, Row
 from codewitness.graph.adjacency import Vertex
-from codewitness.snapshot.network import network_of
+from codewitness.snapshot.network import Network, network_of
 
 if TYPE_CHECKING:
     from codewitness.snapshot.reader import SnapshotReader
@@ -28,8 +29,7 @@ def overview(reader: SnapshotReader, arguments: Arguments) -> Answer:
     network, only = network_of(reader), Filter(reader, arguments.only)
     kept = [vertex for number, vertex in enumerate(network.vertices) if only.keeps(number)]
     modules = [vertex for vertex in kept if vertex.label == "Module"]
-    labels = Counter(vertex.label for vertex in kept)
-    contents = [counted(labels[label], label.lower()) for label in ("Class", "Function", "Route")]
+    contents = [counted(_how_many(network, only, kind), kind) for kind in ("class", "function", "route")]
     packages = {network.vertices[number].name for number in network.labelled("Package")}
     unread = sum((Counter(each.summary.get("unread", {})) for each in reader.snapshots), Counter[str]())
 
@@ -48,6 +48,13 @@ def overview(reader: SnapshotReader, arguments: Arguments) -> Answer:
     cypher = _MOST_IMPORTED.format(where=where.cypher)
     answer = answer_from_query(reader, cypher, where.parameters, prose, only.caveats)
     return only.gap_check().all_of(("Module", "IMPORTS"), only.covers).qualify(answer)
+
+
+def _how_many(network: Network, only: Filter, kind: str) -> int:
+    """As a question would count them: an alias is no class, and overloads are one function."""
+    labels, kinds = SORTS[kind]
+    symbols = (Symbol.from_vertex(network, vertex) for vertex in network.labelled(*labels) if only.keeps(vertex))
+    return len({symbol.identity for symbol in symbols if not kinds or symbol.kind in kinds})
 
 
 def _languages(modules: Sequence[Vertex]) -> list[str]:
