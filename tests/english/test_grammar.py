@@ -91,7 +91,7 @@ def test_a_name_in_any_script_is_one_word_however_it_is_encoded(witness, tmp_pat
 
 @pytest.mark.parametrize(
     "analysis",
-    [each for each in analyses.catalog() if each.name not in ("find", "read_file")],
+    [each for each in analyses.catalog() if each.name != "find" and not each.by_name_only],
     ids=lambda each: each.name,
 )
 def test_each_analysis_is_reached_by_the_question_that_it_gives_for_itself(session, analysis):

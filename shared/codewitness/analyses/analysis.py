@@ -55,6 +55,8 @@ class Analysis:
     """Takes an instance of `arguments`. It may raise `linking.Unlinked`."""
     ask: Callable[[Any], str]
     """A question in English that asks for this very call, leaving its filter aside."""
+    by_name_only: bool = False
+    """If so, the grammar does not read that question, and no model is told of the analysis."""
 
     @property
     def parameters(self) -> list[Parameter]:

@@ -96,5 +96,10 @@ SOURCE = Analysis(
     "source", "A symbol's source.", AboutSymbol, source, lambda asked: f"Show the source of `{asked.symbol}`."
 )
 READ_FILE = Analysis(
-    "read_file", "Lines of an indexed file.", Lines, read_file, lambda asked: f"Show the source of `{asked.path}`."
+    "read_file",
+    "Lines of an indexed file.",
+    Lines,
+    read_file,
+    lambda asked: f"Show the source of `{asked.path}`.",
+    by_name_only=True,
 )

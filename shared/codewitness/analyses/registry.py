@@ -6,7 +6,18 @@ from collections.abc import Mapping
 from difflib import get_close_matches
 from typing import TYPE_CHECKING, Any
 
-from codewitness.analyses import entry_points, inventory, overview, reading, systems, tables
+from codewitness.analyses import (
+    entry_points,
+    inventory,
+    landmarks,
+    outline,
+    overview,
+    package_map,
+    reading,
+    system_map,
+    systems,
+    tables,
+)
 from codewitness.analyses.analysis import Analysis
 from codewitness.analyses.cells import with_cells
 from codewitness.analyses.impact import cycles, dead, explain, radius
@@ -43,6 +54,10 @@ def catalog(ask: rules.Ask | None = None) -> list[Analysis]:
         systems.DEPENDENTS,
         reading.SOURCE,
         reading.READ_FILE,
+        outline.OUTLINE,
+        system_map.SYSTEM_MAP,
+        package_map.PACKAGE_MAP,
+        landmarks.LANDMARKS,
     ]
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Annotated, Literal
 
 from msgspec import Meta
@@ -50,7 +50,7 @@ class AboutPackage(Arguments, frozen=True):
     package: Annotated[Text, Meta(description="A package's name, such as `axios`.")]
 
 
-def _system(reader: SnapshotReader) -> System:
+def joined_system(reader: SnapshotReader) -> System:
     """Imported late, since every command loads the analyses and few join ports."""
     from codewitness.snapshot.links import system_of
 
@@ -61,27 +61,30 @@ def service_links(reader: SnapshotReader, asked: Links) -> Answer:
     network, only = network_of(reader), Filter(reader, asked.only)
     is_sender, is_receiver = _units_named(reader, asked.source), _units_named(reader, asked.to)
     found: dict[Link, Hit] = {}
-    for each in sorted(_all_links(reader), key=_link_order):
+    for each in sorted(all_links(reader), key=_link_order):
         vertex = network.number(each.sender.project, each.sent_at.holder)
         is_wanted = is_sender(each.sender) and is_receiver(each.receiver) and asked.via in (None, each.via)
         # What a service sends to itself is no answer to which services call it.
         is_wanted = is_wanted and (each.sender != each.receiver or not (asked.source or asked.to))
         if is_wanted and vertex is not None and only.keeps(vertex) and _has_key(each, asked.key):
-            found[each] = Hit(Symbol.from_vertex(network, vertex), _columns(each), _chain(network, each))
-    caveats = list(only.caveats)
-    if inferred := sum(each.is_inferred for each in found):
-        message = f"For {counted(inferred, 'link')} no address names the receiver: it is the one service that fits."
-        caveats.append(Notice("inferred_links", message))
+            found[each] = Hit(Symbol.from_vertex(network, vertex), link_columns(each), link_chain(network, each))
+    caveats = [*only.caveats, *inference_caveats(found)]
     answer = _answer(reader, list(found.values()), _links_prose(list(found)), caveats)
     facts = [fact for via, own in _FACTS.items() if asked.via in (None, via) for fact in own]
     return GapCheck(reader).all_of(facts).qualify(answer)
 
 
-def _all_links(reader: SnapshotReader) -> Iterator[Link]:
+def inference_caveats(links: Iterable[Link]) -> Iterator[Notice]:
+    if inferred := sum(each.is_inferred for each in links):
+        message = f"For {counted(inferred, 'link')} no address names the receiver: it is the one service that fits."
+        yield Notice("inferred_links", message)
+
+
+def all_links(reader: SnapshotReader) -> Iterator[Link]:
     """Those of code that is no test's. A file that uses a library has one link to it."""
     from codewitness.snapshot.links import library_edges
 
-    system, network = _system(reader), network_of(reader)
+    system, network = joined_system(reader), network_of(reader)
     yield from (each for each in system.links if not each.is_test)
     packages = {(each.consumer, each.provider): each.provided.name for each in system.dependencies}
     seen = set()
@@ -114,7 +117,7 @@ def _units_named(reader: SnapshotReader, written: str | None) -> Callable[[Unit]
     if any(each.project == written for each in reader.snapshots):
         return lambda unit: unit.project == written
     name, _, project = written.partition("@")
-    directory = _system(reader).directory
+    directory = joined_system(reader).directory
     units = [unit for unit in directory.named(name, "") or directory.alike(name, "") if project in ("", unit.project)]
     if len(units) != 1:
         raise _no_single_service(reader, written, units)
@@ -122,7 +125,7 @@ def _units_named(reader: SnapshotReader, written: str | None) -> Callable[[Unit]
 
 
 def _no_single_service(reader: SnapshotReader, written: str, units: list[Unit]) -> Unlinked:
-    known = sorted({service.name for ports in _system(reader).ports.values() for service in ports.services})
+    known = sorted({service.name for ports in joined_system(reader).ports.values() for service in ports.services})
     names = [f"{unit.name}@{unit.project}" for unit in units] or near_words(written, known)
     candidates, shown = [{"name": each, "symbol": each} for each in names], listed(f"`{each}`" for each in names)
     if units:
@@ -146,7 +149,7 @@ def _has_key(each: Link, key: str | None) -> bool:
     return fits and path.startswith("/") and (not method or served in (method.upper(), "ANY"))
 
 
-def _columns(each: Link) -> dict[str, object]:
+def link_columns(each: Link) -> dict[str, object]:
     columns: dict[str, object] = {"via": each.via, "key": each.key}
     for side, unit, place in (("from", each.sender, each.sent_at), ("to", each.receiver, each.received_at)):
         columns |= {f"{side}_service": unit.name, f"{side}_project": unit.project}
@@ -154,7 +157,7 @@ def _columns(each: Link) -> dict[str, object]:
     return columns | {"resolution": "inferred" if each.is_inferred else "exact"}
 
 
-def _chain(network: Network, each: Link) -> list[ChainEdge]:
+def link_chain(network: Network, each: Link) -> list[ChainEdge]:
     """From the sender, through the route or topic, to the code that receives."""
 
     def between(source: tuple[str, str], name: str, target: int | None, line: int) -> list[ChainEdge]:
@@ -249,7 +252,7 @@ def dependents(reader: SnapshotReader, asked: AboutPackage) -> Answer:
 
 def _requirements(reader: SnapshotReader, written: str) -> list[tuple[str, Package]]:
     """With their projects. A long name, such as a Go module's, goes by its last part too."""
-    required = [(project, each) for project, ports in _system(reader).ports.items() for each in ports.required]
+    required = [(project, each) for project, ports in joined_system(reader).ports.items() for each in ports.required]
     whole = [each for each in required if squashed(each[1].name) == squashed(written)]
     by_end = (each for each in required if squashed(re.split("[/:]", each[1].name)[-1]) == squashed(written))
     return list(dict.fromkeys(whole or by_end))

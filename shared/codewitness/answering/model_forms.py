@@ -51,8 +51,8 @@ def describe_analyses(offered: Iterable[analyses.Analysis]) -> str:
 
 
 def describe_forms() -> str:
-    left_out = (*_SAID_BY_A_FORM, *_RANKINGS, "source", "read_file")
-    offered = [each for each in analyses.catalog() if each.name not in left_out]
+    left_out = (*_SAID_BY_A_FORM, *_RANKINGS, "source")
+    offered = [each for each in analyses.catalog() if each.name not in left_out and not each.by_name_only]
     relations = ", ".join(f"{name}/{each.inverse}" for name, each in MEANINGS.items() if not each.backwards)
     forms = _FORMS.format(kinds=", ".join(SORTS), relations=relations)
     return f"Analyses. Each also takes `only`, a form that its rows must meet.\n{describe_analyses(offered)}\n{forms}"

@@ -42,7 +42,7 @@ class _Search(msgspec.Struct, forbid_unknown_fields=True):
 
 def _offered_analyses() -> list[analyses.Analysis]:
     # `query_graph` and `read_file` do the work of these, and cost fewer tokens to describe.
-    return [analysis for analysis in analyses.catalog() if analysis.name not in ("find", "source", "read_file")]
+    return [each for each in analyses.catalog() if each.name not in ("find", "source") and not each.by_name_only]
 
 
 def tool_specs() -> list[Message]:
