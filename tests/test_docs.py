@@ -3,6 +3,7 @@
 import os
 import re
 import shlex
+import shutil
 import subprocess
 
 import pytest
@@ -85,3 +86,21 @@ def test_the_readmes_questions_are_answered_as_typed(settings):
         done = subprocess.run([*COMMAND, *arguments], cwd=ROOT, env=environment, capture_output=True, text=True)
         assert done.returncode == 0, done.stdout + done.stderr
         assert re.search(r"\.(py|js):\d+|intact", done.stdout), done.stdout
+
+
+def test_the_tutorial_prints_what_it_shows(settings, tmp_path):
+    blocks = "".join(re.findall(r"```console\n(.*?)```", page("tutorial.md"), re.S))
+    commands, shown = zip(*(step.split("\n", 1) for step in re.split(r"^\$ ", blocks, flags=re.M)[1:]), strict=True)
+    clone = tmp_path / "clone"
+    shutil.copytree(ROOT / "examples", clone / "examples")
+    (tmp_path / "gitconfig").write_text("[user]\nname = Test\nemail = test@example.invalid\n")
+    variables = {"CODEWITNESS_HOME": str(settings.home), "GIT_CONFIG_GLOBAL": str(tmp_path / "gitconfig")}
+    start = f'set -e; exec 2>&1; codewitness() {{ {shlex.join(COMMAND)} "$@"; }}\n'
+    script = start + "\necho NEXT STEP\n".join(commands)
+    done = subprocess.run(["sh", "-c", script], cwd=clone, env=os.environ | variables, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout
+    for printed, expected in zip(done.stdout.split("NEXT STEP"), shown, strict=True):
+        lines = [" ".join(line.split()) for line in printed.splitlines()]
+        for line in expected.splitlines():
+            pattern = ".*".join(map(re.escape, " ".join(line.split()).split("...")))
+            assert any(re.fullmatch(pattern, each) for each in lines), f"{line}\n{printed}"
