@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 
@@ -11,6 +13,8 @@ class CodewitnessError(Exception):
     code = "error"
     record: Any = None
     """The `Record`, where the failure ended a question."""
+    field: str | None = None
+    """The part of a request or form that is at fault, where that is known."""
 
 
 class InvalidInput(CodewitnessError, ValueError):
@@ -114,6 +118,20 @@ class ModelError(CodewitnessError):
     """The model server is not set, is down, is too slow or gave an unusable reply."""
 
     code = "model_error"
+
+
+MISTAKES = (InvalidInput, SourceError, Conflict, Forbidden)
+"""The failures that another value in the request can mend."""
+
+
+@contextmanager
+def about_field(name: str | None) -> Iterator[None]:
+    """Put a mistake in the block down to that part of the request."""
+    try:
+        yield
+    except MISTAKES as error:
+        error.field = name
+        raise
 
 
 def error_for(code: str, message: str) -> CodewitnessError:

@@ -21,4 +21,11 @@ def test_a_key_for_one_branch_cannot_read_another_through_its_history(api, tmp_p
     assert {row["name"] for row in changes(first, limited).json()["rows"]} == {"old", "new"}
     for name in ("private", private):
         assert changes(name, limited).json()["error"]["code"] == "not_found"
-    assert "classified" in changes("private", api.new_key("member")).text
+    owner = api.new_key("member")
+    wide = changes("private", owner)
+    assert "classified" in wide.text
+
+    address = f"/api/query/{wide.json()['id']}"
+    assert api.put(f"{address}/share", key=owner).json()["share"]["with_limited_keys"] is False
+    assert api.get(address, key=api.new_key("member")).status_code == 200
+    assert api.get(address, key=limited).status_code == 404

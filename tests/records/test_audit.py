@@ -8,7 +8,7 @@ import pytest
 from sqlalchemy import text
 
 from codewitness.errors import Conflict, Forbidden, InvalidInput, NotFound
-from codewitness.records import audit, audit_export, audit_log, erasure
+from codewitness.records import audit, audit_export, audit_log, erasure, keys
 from codewitness.records.audit_log import Filters
 from codewitness.records.callers import Caller
 
@@ -26,7 +26,7 @@ def tamper(db, *statements):
             connection.execute(text(statement))
 
 
-def numbers(db, caller=ADMIN, **filters):
+def numbers(db, caller=ADMIN, /, **filters):
     return [event.seq for event in audit_log.stream(db, caller, Filters(**filters))]
 
 
@@ -115,7 +115,7 @@ def test_filters_and_pages(db):
     note(db, "100% of the classes", "bob", projects=["a", "b"], route="cypher", outcome="rejected")
     note(db, "Who imports json", projects=["b"], route="analysis", outcome="not_found")
     assert numbers(db, project="a") == [2, 1]
-    assert numbers(db, caller=ADMIN, route="analysis", project="b") == [3]
+    assert numbers(db, route="analysis", project="b") == [3]
     assert numbers(db, outcome="rejected") == [2]
     assert numbers(db, text="who") == [3, 1]
     assert numbers(db, text="save_user calls") == [1]
@@ -149,3 +149,26 @@ def test_exports_keep_text_as_text(db):
     assert [row["summary"] for row in table] == ["'" + question]
     (line,) = audit_export.export(db, ADMIN, Filters(), "jsonl")
     assert json.loads(line)["payload"] == {"text": question}
+
+
+def test_events_carry_their_keys_names_and_are_found_by_them(db):
+    ada, again, nameless = (keys.create(db, ADMIN, "member", name=name)[0].caller.id for name in ("Åda", "åda", None))
+    first, second, third, _ = (
+        note(db, caller=each, projects=["a"]) for each in (ada, again, nameless, ada.replace("key:", "cli:"))
+    )
+    hidden = note(db, caller=ada, projects=["b"])
+    auditor = Caller("cat", "auditor", ("a",))
+    assert [event.caller_name for event in audit_log.stream(db, auditor, Filters())] == [None, None, "åda", "Åda"]
+    assert numbers(db, auditor, caller="ÅDA") == [second, first]
+    assert numbers(db, caller=ada) == [hidden, first]
+    assert numbers(db, auditor, caller=nameless) == [third]
+
+
+def test_csv_has_names_and_commits(db):
+    key, _ = keys.create(db, ADMIN, "member", name="=bot")
+    read = [{"project": "b", "commit": "bbb"}, {"project": "a", "commit": "aaa"}]
+    with db.write() as connection:
+        audit.append(connection, "index", "scheduler", "", "", {"result": {"commit": "aaa"}}, projects=["a"])
+        audit.append(connection, "question", key.caller.id, "", "", {"record": {"snapshots": read}})
+    table = csv.DictReader(io.StringIO(b"".join(audit_export.export(db, ADMIN, Filters(), "csv")).decode()))
+    assert [(row["caller_name"], row["commits"]) for row in table] == [("'=bot", "aaa bbb"), ("", "aaa"), ("", "")]

@@ -22,8 +22,8 @@ class Api:
         self.url, self.db = url, db
         self.admin_key = admin_key or self.new_key("admin")
 
-    def new_key(self, role, projects=None):
-        return keys.create(self.db, Caller("test"), role, projects)[1]
+    def new_key(self, role, projects=None, name=None):
+        return keys.create(self.db, Caller("test"), role, projects, name)[1]
 
     def request(self, method, path, body=None, *, key=None, headers=None, **options):
         key = self.admin_key if key is None else key
@@ -35,6 +35,9 @@ class Api:
 
     def post(self, path, body=None, **options):
         return self.request("POST", path, body, **options)
+
+    def put(self, path, **options):
+        return self.request("PUT", path, **options)
 
     def patch(self, path, body, **options):
         return self.request("PATCH", path, body, **options)

@@ -35,10 +35,12 @@ class Keys(msgspec.Struct):
 @routes.add("POST", "/api/keys", {201: CreatedKey})
 def create_key(body: NewKey) -> Response:
     """Make a key. It is shown only here."""
-    key, secret = keys.create(service().db, caller(), body.role, body.projects, body.name)
-    return reply(
-        CreatedKey(**msgspec.structs.asdict(key), key=secret, warnings=keys.warnings_for(service().db, key)), 201
-    )
+    return reply(new_key(body), 201)
+
+
+def new_key(wanted: NewKey) -> CreatedKey:
+    key, secret = keys.create(service().db, caller(), wanted.role, wanted.projects, wanted.name)
+    return CreatedKey(**msgspec.structs.asdict(key), key=secret, warnings=keys.warnings_for(service().db, key))
 
 
 @routes.add("GET", "/api/keys", {200: Keys})

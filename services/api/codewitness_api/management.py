@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
+import time
 from typing import Annotated, Any
 
 import msgspec
 from msgspec import UNSET, UnsetType
 
-from codewitness.errors import Forbidden, InvalidInput
+from codewitness.errors import Forbidden, InvalidInput, about_field
 from codewitness.jobs.registration import source_fields
-from codewitness.records import projects
+from codewitness.records import projects, schedules
 from codewitness.records.jobs import Job
 from codewitness.records.projects import Credential
 from codewitness.source import urls
@@ -45,11 +46,12 @@ class ProjectChanges(msgspec.Struct, forbid_unknown_fields=True):
 def create_project(new: NewProject) -> tuple[str, Job]:
     """Register a project. Returns its webhook secret and its first index job."""
     caller().require("add projects", "admin")
-    if not caller().sees_project(new.name):
-        raise Forbidden("This key is limited to other project names.")
-    given = {name: value for name, value in msgspec.structs.asdict(new).items() if value or name == "source"}
+    fields = _fields({name: value for name, value in msgspec.structs.asdict(new).items() if value or name == "source"})
     secret = projects.new_webhook_secret()
-    projects.create(service().db, caller(), new.name, **_fields(given), webhook_secret=secret)
+    with about_field("name"):
+        if not caller().sees_project(new.name):
+            raise Forbidden("This key is limited to other project names.")
+        projects.create(service().db, caller(), new.name, **fields, webhook_secret=secret)
     return secret, submitter().index(new.name, "request")
 
 
@@ -67,13 +69,19 @@ def _fields(given: dict[str, Any]) -> dict[str, Any]:
         name: given[name] or None for name in ("ref", "schedule", "webhook_secret") if name in given
     }
     if fields.get("ref"):
-        urls.check_ref(given["ref"])
+        with about_field("ref"):
+            urls.check_ref(given["ref"])
+    if fields.get("schedule"):
+        with about_field("schedule"):
+            schedules.next_run(given["schedule"], time.time())
     if "source" in given:
-        urls.check_remote_source(given["source"], service().settings)
-        fields |= source_fields(given["source"])
+        with about_field("source"):
+            urls.check_remote_source(given["source"], service().settings)
+            fields |= source_fields(given["source"])
     token, username, deploy_key = (given.get(name) or None for name in ("token", "username", "deploy_key"))
     if (token and deploy_key) or (username and not token):
-        raise InvalidInput("Give a token, with a username if the host needs one, or else a deploy key.")
+        with about_field("token"):
+            raise InvalidInput("Give a token, with a username if the host needs one, or else a deploy key.")
     if token or deploy_key:
         fields["credential"] = Credential(token and token.strip(), username, deploy_key)
     elif given.keys() & {"token", "deploy_key"}:

@@ -32,6 +32,8 @@ class Problem(msgspec.Struct):
     status: int
     detail: str
     code: str
+    field: str | msgspec.UnsetType = msgspec.UNSET
+    """The field of the body that is at fault, where that is known."""
 
 
 def describe(error: Exception) -> Problem:
@@ -48,7 +50,9 @@ def describe(error: Exception) -> Problem:
         # The cause names hosts, and this caller may not have shown a key yet.
         log.warning("%s", detail)
         detail = "A store is down, so the request was not accepted. Try again shortly; /readyz names what is down."
-    return Problem("about:blank", HTTPStatus(status).phrase, status, detail.encode("utf-8", "replace").decode(), code)
+    field = error.field if isinstance(error, errors.CodewitnessError) else None
+    detail = detail.encode("utf-8", "replace").decode()
+    return Problem("about:blank", HTTPStatus(status).phrase, status, detail, code, field or msgspec.UNSET)
 
 
 def respond(error: Exception) -> Response:

@@ -11,11 +11,11 @@ from flask import Response, request, url_for
 from codewitness import analyses
 from codewitness.answer import Limit, Record, Row, rows_beyond
 from codewitness.errors import Conflict, InvalidInput
-from codewitness.records import views
+from codewitness.records import shares, views
 from codewitness.records.jobs import Job
 from codewitness_api.context import MAX_WAIT_SECONDS, caller, service, submitter
 from codewitness_api.openapi import parameter
-from codewitness_api.routing import Routes, reply
+from codewitness_api.routing import Routes, no_content, reply
 
 routes = Routes("queries")
 
@@ -52,6 +52,12 @@ class PageOptions(msgspec.Struct):
 class Page(msgspec.Struct):
     items: list[Row]
     next: str | None
+
+
+class Sharing(msgspec.Struct):
+    """`share` is null while the record is not shared."""
+
+    share: shares.Share | None
 
 
 class AnalysisInfo(msgspec.Struct):
@@ -131,6 +137,25 @@ def replay_query(id: str, query: ReplayOptions) -> Response:
     With `latest`, ask the question again at today's commits. Either way the new record holds the difference.
     """
     return _accepted(submitter().replay(id, latest=query.latest, limit=query.limit))
+
+
+@routes.add("GET", "/api/query/<id>/share", {200: Sharing})
+def get_share(id: str) -> Response:
+    """Show whether a record is shared, and by whom."""
+    return reply(Sharing(shares.find(service().db, views.visible_query(service().db, caller(), id))))
+
+
+@routes.add("PUT", "/api/query/<id>/share", {200: Sharing})
+def share_query(id: str) -> Response:
+    """Let the keys that cover a record's projects read and replay it. This is logged."""
+    return reply(Sharing(submitter().share(id)))
+
+
+@routes.add("DELETE", "/api/query/<id>/share", {204: None})
+def unshare_query(id: str) -> Response:
+    """Stop sharing a record. This is logged."""
+    submitter().share(id, is_shared=False)
+    return no_content()
 
 
 @routes.add("GET", "/api/analysis", {200: Analyses})

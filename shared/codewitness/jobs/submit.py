@@ -12,8 +12,8 @@ from typing import Annotated, Any
 import msgspec
 
 from codewitness.answer import ALL_ROWS, Limit, Notice
-from codewitness.errors import Conflict, InvalidInput, NotFound, SourceError, TooBusy
-from codewitness.records import audit, audit_log, erasure, jobs, projects, views
+from codewitness.errors import Conflict, Forbidden, InvalidInput, NotFound, SourceError, TooBusy
+from codewitness.records import audit, audit_log, erasure, jobs, projects, shares, views
 from codewitness.records.callers import Caller
 from codewitness.records.database import Database
 from codewitness.records.encoding import to_json
@@ -116,6 +116,21 @@ class Submitter:
         while request and "replay_of" in request and (earlier := jobs.find(self.db, request["replay_of"])):
             request = views.request_of(self.db, earlier)
         return request is None
+
+    def share(self, record_id: str, *, is_shared: bool = True) -> shares.Share | None:
+        """Open a record to the keys that cover its projects, or close it again."""
+        job = views.visible_query(self.db, self.caller, record_id)
+        if not shares.may_share(self.caller, job):
+            raise Forbidden("Only an admin, or the member who asked, may share a record or stop sharing it.")
+        if job.is_about_a_project:
+            raise Conflict("Every key of its project can already read the record of a push or a pull request.")
+        if not job.ended:
+            raise Conflict("That question has not been answered yet, so there is nothing to share.")
+        if is_shared != (shares.find(self.db, job) is not None):
+            if is_shared:
+                self._check_jobless_rate()
+            shares.log(self.db, self.caller, job, is_shared=is_shared)
+        return shares.find(self.db, job)
 
     def index(self, project: str, trigger: str, *, vectors: bool = True) -> Job:
         """Bring a project up to date. If a run is already waiting, that one is returned."""
@@ -224,6 +239,11 @@ class Submitter:
         if depth >= self.db.settings.max_queue_depth:
             raise TooBusy(f"{depth} jobs are waiting, which is the limit. Try again shortly.")
 
+    def _check_jobless_rate(self) -> None:
+        """A refusal or a share makes no job, but it does grow the log."""
+        if self._enqueue:
+            self._check_rate(jobs.jobless_requests(self.db, self.caller.id))
+
     def _check_rate(self, rate: int) -> None:
         limit = self.db.settings.rate_limit
         if limit and rate >= limit:
@@ -244,9 +264,7 @@ class Submitter:
         try:
             yield
         except (InvalidInput, NotFound) as error:
-            if self._enqueue:
-                # A refusal makes no job, but it does grow the log.
-                self._check_rate(jobs.refusals(self.db, self.caller.id))
+            self._check_jobless_rate()
             payload = {"error": Notice(error.code, str(error))}
             meant = self._meant(names)
             with self.db.write() as connection:

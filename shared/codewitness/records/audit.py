@@ -21,6 +21,7 @@ from codewitness.records.tables import audit_head, audit_projects
 
 GENESIS = "0" * 64
 ERASURE = "erasure"
+SHARE = "share"
 _CHAINED = ("seq", "at", "kind", "caller", "subject", "projects", "route", "outcome", "duration_ms", "tokens", "digest")
 _BATCH = 500
 _BATCH_CHARACTERS = 4_000_000

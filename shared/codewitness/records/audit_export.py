@@ -22,12 +22,25 @@ _COLUMNS = [name for name in Event.__struct_fields__ if name != "payload"]
 
 
 def export(db: Database, caller: Caller, filters: Filters, form: Format) -> Iterator[bytes]:
-    """JSON Lines carry each event's payload. CSV has the columns of the list."""
-    events = audit_log.stream(db, caller, filters, payloads=form == "jsonl")
+    """JSON Lines carry each event's payload. CSV has the columns of the list, and the commits."""
+    events = audit_log.stream(db, caller, filters)
     if form == "jsonl":
         return (msgspec.json.encode(event) + b"\n" for event in events)
-    rows = ([csv_cell(getattr(event, column)) for column in _COLUMNS] for event in events)
-    return map(_csv_line, chain([_COLUMNS], rows))
+    return map(_csv_line, chain([[*_COLUMNS, "commits"]], map(_cells, events)))
+
+
+def _cells(event: Event) -> list[str]:
+    return [*(csv_cell(getattr(event, column)) for column in _COLUMNS), csv_cell(" ".join(_commits(event)))]
+
+
+def _commits(event: Event) -> list[str]:
+    """What a question read, in the order of its projects, or what a run indexed."""
+    match event.payload:
+        case {"record": {"snapshots": snapshots}}:
+            return [each["commit"] for each in sorted(snapshots, key=lambda each: each["project"])]
+        case {"result": {"commit": commit}}:
+            return [commit]
+    return []
 
 
 def _csv_line(cells: Iterable[str]) -> bytes:

@@ -10,7 +10,7 @@ import msgspec
 from sqlalchemy import ColumnElement, Connection, Row, Select, exists, func, literal_column, or_, select
 
 from codewitness.errors import InvalidInput, NotFound
-from codewitness.records import audit, identities
+from codewitness.records import audit, identities, keys
 from codewitness.records.callers import Caller
 from codewitness.records.database import Database
 from codewitness.records.encoding import from_json, storable, timestamp
@@ -28,6 +28,7 @@ _CLOCK_SLACK = 5000
 class Filters(msgspec.Struct, frozen=True, kw_only=True):
     project: str | None = None
     caller: str | None = None
+    """As events give it, or a key's name."""
     kind: str | None = None
     route: str | None = None
     outcome: str | None = None
@@ -54,6 +55,8 @@ class Event(msgspec.Struct, frozen=True):
     summary: str | None
     """The question, or what happened. Null once erased."""
     hash: str
+    caller_name: str | None
+    """The name of the caller's key, if it has one."""
     payload: Any | msgspec.UnsetType = msgspec.UNSET
 
 
@@ -170,7 +173,9 @@ def conditions(db: Database, caller: Caller, filters: Filters) -> list[ColumnEle
         filed = audit_projects.alias()
         found.append(~exists().where(filed.c.seq == events.c.seq, filed.c.project_id.not_in(caller.project_ids)))
         found.append(or_(own, events.c.projects != "[]"))
-    for name in ("caller", "kind", "route", "outcome"):
+    if filters.caller:
+        found.append(events.c.caller.in_([storable(filters.caller), *keys.callers_named(db, filters.caller)]))
+    for name in ("kind", "route", "outcome"):
         if value := getattr(filters, name):
             found.append(events.c[name] == storable(value))
     if filters.since:
@@ -201,7 +206,8 @@ def parse_time(text: str) -> float:
 
 def _select(payloads: bool) -> Select[Any]:
     left_out = ("salt", "digest") if payloads else ("salt", "digest", "payload")
-    return select(*(column for column in events.c if column.name not in left_out))
+    columns = [column for column in events.c if column.name not in left_out]
+    return select(*columns, keys.name_of(events.c.caller).label("caller_name"))
 
 
 def _event(row: Row[Any]) -> Event:
@@ -218,5 +224,6 @@ def _event(row: Row[Any]) -> Event:
         row.tokens,
         row.summary,
         row.hash,
+        row.caller_name,
         from_json(row.payload) if "payload" in row._fields else msgspec.UNSET,
     )

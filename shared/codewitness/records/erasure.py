@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import Any
 
-from sqlalchemy import Connection, delete, func, select, update
+from sqlalchemy import Connection, Select, delete, func, select, update
 
 from codewitness.answer import Notice
-from codewitness.errors import Conflict, InvalidInput, NotFound
+from codewitness.errors import Conflict, InvalidInput, NotFound, about_field
 from codewitness.records import audit, blobs, jobs, snapshots, tables, views
-from codewitness.records.audit import ERASURE
+from codewitness.records.audit import ERASURE, SHARE
 from codewitness.records.callers import Caller
 from codewitness.records.database import Database
 from codewitness.records.encoding import timestamp
@@ -27,7 +28,8 @@ def erase(db: Database, caller: Caller, seq: int, reason: str) -> list[int]:
     """
     caller.require("erase records", "admin")
     if not reason.strip():
-        raise InvalidInput("Give a reason for the erasure: it is kept in the log.")
+        with about_field("reason"):
+            raise InvalidInput("Give a reason for the erasure: it is kept in the log.")
     with db.read() as connection:
         row = connection.execute(select(events.c.kind, events.c.caller).where(events.c.seq == min(seq, 2**62))).first()
         ids = connection.scalars(select(audit_projects.c.project_id).filter_by(seq=seq)).all() if row else []
@@ -89,10 +91,15 @@ def _erase_with_replays(
             jobs.cancel(db, job, views.stopped(job, "cancelled", _ORIGINAL_ERASED))
 
 
+def _jobs_of(numbers: list[int]) -> Select[Any]:
+    """A `share` event names a job too, but is not that job's record."""
+    return select(events.c.subject).where(events.c.seq.in_(numbers), events.c.kind != SHARE)
+
+
 def _replays_of(connection: Connection, numbers: list[int]) -> dict[str, int | None]:
     """The jobs that replay these events or their replays, each with its own event if it has ended."""
     found: dict[str, int | None] = {}
-    originals = list(connection.scalars(select(events.c.subject).where(events.c.seq.in_(numbers))))
+    originals = list(connection.scalars(_jobs_of(numbers)))
     while originals:
         batch, originals = originals[:_BATCH], originals[_BATCH:]
         query = select(tables.jobs.c.id, tables.jobs.c.event_seq).where(tables.jobs.c.replay_of.in_(batch))
@@ -107,13 +114,12 @@ def _erase(
 ) -> list[int]:
     erased: list[int] = []
     for start in range(0, len(numbers), _BATCH):
-        chosen = events.c.seq.in_(numbers[start : start + _BATCH])
-        blank = (
-            update(events).where(chosen, events.c.payload.is_not(None)).values(summary=None, payload=None, salt=None)
-        )
+        batch = numbers[start : start + _BATCH]
+        with_text = events.c.seq.in_(batch), events.c.payload.is_not(None)
+        blank = update(events).where(*with_text).values(summary=None, payload=None, salt=None)
         erased += connection.scalars(blank.returning(events.c.seq))
         for table in (job_snapshots, long_records):
-            connection.execute(delete(table).where(table.c.job_id.in_(select(events.c.subject).where(chosen))))
+            connection.execute(delete(table).where(table.c.job_id.in_(_jobs_of(batch))))
     erased.sort()
     if erased:
         span = str(erased[0]) if len(erased) == 1 else f"{erased[0]}-{erased[-1]}"

@@ -20,7 +20,17 @@ def of(connection: Connection, names: Sequence[str]) -> list[str]:
         return []
     query = select(retired_names.c.name, retired_names.c.times).where(retired_names.c.name.in_(names))
     retired = dict(connection.execute(query).all())
-    return [f"{name}#{retired[name]}" if name in retired else name for name in names]
+    return [_identity(name, retired.get(name, 0)) for name in names]
+
+
+def deleted(connection: Connection) -> list[str]:
+    """The identities of the projects that are gone."""
+    retired = connection.execute(select(retired_names.c.name, retired_names.c.times))
+    return [_identity(name, earlier) for name, times in retired for earlier in range(times)]
+
+
+def _identity(name: str, earlier: int) -> str:
+    return f"{name}#{earlier}" if earlier else name
 
 
 def name_in(project_id: str) -> str:

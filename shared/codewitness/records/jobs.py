@@ -52,6 +52,11 @@ class Job(msgspec.Struct, frozen=True):
     def queue(self) -> str:
         return queue_of(self.kind)
 
+    @property
+    def is_about_a_project(self) -> bool:
+        """Any key of its project may read such a job, whoever started it."""
+        return self.queue != "questions"
+
 
 class Ending(msgspec.Struct, frozen=True, kw_only=True):
     """How a job ended: what goes into its audit event."""
@@ -117,6 +122,14 @@ def payload_of(db: Database, job: Job) -> dict[str, Any] | None:
     return None if text is None else dict(from_json(text))
 
 
+def outcome_of(db: Database, job: Job) -> tuple[str, str | None]:
+    """An ended job's outcome and route, which its event keeps through an erasure."""
+    query = select(audit_events.c.outcome, audit_events.c.route).where(audit_events.c.seq == job.event_seq)
+    with db.read() as connection:
+        outcome, route = connection.execute(query).one()
+    return outcome, route
+
+
 def wait(db: Database, job_id: str, seconds: float) -> Job | None:
     """The job once it has ended, or as it stands when the time is up."""
     start = time.monotonic()
@@ -175,9 +188,9 @@ def load(db: Database, caller: str) -> tuple[int, int]:
     return depth, rate
 
 
-def refusals(db: Database, caller: str) -> int:
-    """How many of this caller's requests were refused in the last minute."""
-    theirs = audit_events.c.caller == caller, audit_events.c.outcome == "refused"
+def jobless_requests(db: Database, caller: str) -> int:
+    """How many events this caller added in the last minute without making a job."""
+    theirs = audit_events.c.caller == caller, audit_events.c.outcome.in_(("refused", "shared", "unshared"))
     with db.read() as connection:
         return connection.execute(
             select(func.count()).where(*theirs, audit_events.c.at > time.time() - 60)

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from typing import Any, get_args
 
 import msgspec
-from sqlalchemy import Connection, Row, insert, select, update
+from sqlalchemy import ColumnElement, Connection, Row, ScalarSelect, func, insert, select, update
 
 from codewitness.errors import Conflict, Forbidden, InvalidInput, NotFound
 from codewitness.records import audit, identities
@@ -98,6 +98,26 @@ def visible(db: Database, caller: Caller) -> list[Key]:
     with db.read() as connection:
         rows = connection.execute(select(api_keys).order_by(api_keys.c.created_at)).all()
         return [_key(connection, row) for row in rows if _is_within(caller, from_json(row.project_ids))]
+
+
+def name_of(caller_id: ColumnElement[str]) -> ScalarSelect[Any]:
+    """As SQL, the name of the key behind a caller, if it has one."""
+    is_its_key = caller_id.startswith("key:"), api_keys.c.id == func.substr(caller_id, len("key:") + 1)
+    return select(api_keys.c.name).where(*is_its_key).scalar_subquery()
+
+
+def callers_named(db: Database, name: str) -> list[str]:
+    """The callers whose keys have that name, in any case of letters."""
+    with db.read() as connection:
+        named = connection.execute(select(api_keys.c.id, api_keys.c.name).where(api_keys.c.name.is_not(None))).all()
+    return [f"key:{key.id}" for key in named if key.name.casefold() == name.casefold()]
+
+
+def names_within(db: Database, caller: Caller) -> set[str]:
+    """The names of the keys that reach no further than the caller's."""
+    with db.read() as connection:
+        rows = connection.execute(select(api_keys.c.name, api_keys.c.project_ids)).all()
+    return {row.name for row in rows if row.name and _is_within(caller, from_json(row.project_ids))}
 
 
 def revoke(db: Database, caller: Caller, key_id: str) -> None:

@@ -88,6 +88,13 @@ def visible(db: Database, caller: Caller) -> list[Project]:
         return [Project(*row) for row in connection.execute(_SELECT) if caller.sees_project(row.name)]
 
 
+def deleted_names(db: Database, caller: Caller) -> list[str]:
+    """The names under which the log holds records of deleted projects that the caller may read."""
+    with db.read() as connection:
+        ids = [*identities.deleted(connection), *connection.scalars(select(projects.c.id).where(projects.c.deleting))]
+    return sorted({identities.name_in(each) for each in ids if caller.covers([each])})
+
+
 def find(db: Database, name: str) -> Project | None:
     with db.read() as connection:
         row = connection.execute(_SELECT.where(projects.c.name == storable(name))).first()

@@ -20,8 +20,11 @@ def next_run(schedule: str, after: float) -> float:
         if len(schedule.split()) > 5 or not (schedule.isascii() and schedule.isprintable()):
             raise ValueError("it must have five fields")
         return float(croniter(_plain_ranges(schedule), datetime.fromtimestamp(after, UTC)).get_next(float))
-    except (ValueError, KeyError) as error:
-        raise InvalidInput(f"{schedule[:100]!r} is not a cron line such as '*/15 * * * *': {error}") from None
+    except (ValueError, KeyError):
+        raise InvalidInput(
+            f"{schedule[:100]!r} is not a cron line. Give five fields, for the minute (0-59), hour (0-23), day (1-31), "
+            "month (1-12) and weekday (0-6), that name a time which will come. `*/15 * * * *` is every quarter hour."
+        ) from None
 
 
 def _plain_ranges(schedule: str) -> str:

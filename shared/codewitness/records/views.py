@@ -10,7 +10,7 @@ import msgspec
 
 from codewitness.answer import Answer, Notice, Record, SnapshotName, Status
 from codewitness.errors import NotFound
-from codewitness.records import jobs, long_records
+from codewitness.records import jobs, long_records, shares
 from codewitness.records.callers import Caller
 from codewitness.records.database import Database
 from codewitness.records.encoding import optional_timestamp, timestamp
@@ -37,11 +37,19 @@ class JobReport(msgspec.Struct, kw_only=True):
 
 def visible_job(db: Database, caller: Caller, job_id: str) -> Job:
     """A job that the caller may not see is reported exactly as one that does not exist."""
-    if job := jobs.find(db, job_id):
-        is_about_a_project = job.queue != "questions" and caller.covers(job.project_ids)
-        if is_about_a_project or caller.sees_record(job.caller, job.project_ids):
-            return job
-    raise NotFound(f"There is no job or record with the id {job_id[:64]!r}.")
+    job = jobs.find(db, job_id)
+    if job and _may_read(db, caller, job):
+        return job
+    raise NotFound(
+        f"There is no job or record with the id {job_id[:64]!r} that this key may read. If it is someone else's "
+        "answer, ask them to share it, and use a key that covers all of its projects."
+    )
+
+
+def _may_read(db: Database, caller: Caller, job: Job) -> bool:
+    if job.is_about_a_project:
+        return caller.covers(job.project_ids)
+    return caller.sees_record(job.caller, job.project_ids) or shares.is_shared_with(db, caller, job)
 
 
 def visible_query(db: Database, caller: Caller, job_id: str) -> Job:
@@ -56,7 +64,9 @@ def record_of(db: Database, job: Job) -> Record:
         return _record(job, job.status, None)
     payload = jobs.payload_of(db, job)
     if payload is None:
-        return _record(job, job.status, job.finished_at, caveats=[ERASED])
+        outcome, route = jobs.outcome_of(db, job)
+        kept = {"outcome": outcome if job.status == "succeeded" else None, "route": route}
+        return _record(job, job.status, job.finished_at, caveats=[ERASED], **kept)
     return long_records.whole_of(db, msgspec.convert(payload["record"], Record))
 
 

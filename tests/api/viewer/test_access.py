@@ -84,7 +84,7 @@ def test_a_limited_key_sees_nothing_of_another_project(site, admin, secret):
     for path in [*pages, f"/source/vault/{secret['commit']}?path=vault.py"]:
         assert (admin.get(path).status_code, limited.get(path).status_code) == (200, 404), path
     assert limited.get(f"/source/till/{secret['commit']}?path=vault.py").status_code == 404
-    for path in ("/", "/audit", "/audit/export.jsonl", "/audit/export.csv", "/projects", "/overview"):
+    for path in ("/", "/audit", "/audit/export.jsonl", "/audit/export.csv", "/projects", "/overview", "/keys"):
         assert "vault" in admin.get(path).text and "vault" not in limited.get(path).text, path
     assert "Nothing was asked" in text_of(limited.get("/overview?project=vault"))
     for path in ("index", "settings", "secret", "delete"):
@@ -99,10 +99,11 @@ def test_a_limited_key_sees_nothing_of_another_project(site, admin, secret):
 def test_only_an_admin_manages(site, secret, role):
     visitor, before = Visitor(site, site.new_key(role)), projects.webhook_secret(site.db, "till")
     forms = ["/projects", *(f"/projects/till/{each}" for each in ("index", "settings", "secret", "delete"))]
-    for path in [*forms, f"/audit/{secret['seq']}/erase"]:
+    for path in [*forms, "/keys", "/keys/1/revoke", f"/audit/{secret['seq']}/erase"]:
         assert visitor.post(path, confirm="till", reason="x", source=str(site.folder)).status_code == 403, path
     assert projects.webhook_secret(site.db, "till") == before
     assert "Index now" not in text_of(visitor.get("/projects/till"))
+    assert visitor.get("/keys").status_code == 403 and "/keys" not in visitor.get("/projects").text
 
 
 def test_a_member_sees_only_its_own_records(site, secret):
@@ -121,6 +122,7 @@ def test_an_auditor_reads_and_replays_but_does_not_ask(site, secret):
     assert auditor.get("/").headers["Location"] == "/audit"
     assert auditor.post("/ask", text="List the routes.", project="till").status_code == 403
     assert auditor.post(f"/answers/{secret['id']}/replay", latest=1).status_code == 403
+    assert "Only members and admins may ask again." in text_of(auditor.get(f"/answers/{secret['id']}"))
     replayed = auditor.post(f"/answers/{secret['id']}/replay").headers["Location"]
     site.work()
     assert "Same result" in text_of(auditor.get(replayed))

@@ -1,94 +1,18 @@
 """Headless Chromium against `codewitness serve`."""
 
-import os
 import re
-import shutil
 import threading
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from tests.api.test_webhooks import delivery, push
-from tests.api.viewer.helpers import MARKUP, ODD_PATH, TILL
-from tests.llm.server import ModelServer, calls, writes
-from tests.service.conftest import stack_settings
-from tests.service.harness import Served
+from tests.api.viewer.browsing import ask, press, region, sign_in
+from tests.api.viewer.helpers import MARKUP, ODD_PATH
+from tests.llm.server import calls, writes
 from tests.support import commit
 
 pytestmark = pytest.mark.browser
-
-PATIENCE_MS = 60_000
-FLAGS = ["--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync"]
-FLAGS += ["--disable-background-networking", "--disable-component-update"]
-
-
-@pytest.fixture(scope="module")
-def browser():
-    path = shutil.which("chromium") or shutil.which("chromium-browser")
-    if path is None:
-        stop = pytest.fail if os.environ.get("CODEWITNESS_TEST_REQUIRE_SERVERS") == "1" else pytest.skip
-        stop("chromium is not on PATH")
-    expect.set_options(timeout=PATIENCE_MS)
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=FLAGS)
-
-
-@pytest.fixture(scope="module")
-def served(browser, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("browser")
-    commit(folder / "till", TILL)
-    with (
-        ModelServer() as model,
-        stack_settings("embedded", folder) as settings,
-        Served(model.configure(settings), folder / "log") as served,
-    ):
-        served.folder, served.model = folder, model
-        served.add_project("till", folder / "till")
-        yield served
-        assert "Traceback" not in served.server.output
-
-
-@pytest.fixture
-def stranger(browser, served):
-    """A page that is not signed in. A script's error, a breach of the policy or a request elsewhere fails the test."""
-    faults = []
-    with browser.new_context(base_url=served.url) as context:
-        context.set_default_timeout(PATIENCE_MS)
-        page = context.new_page()
-        page.on("pageerror", lambda error: faults.append(error))
-        page.on("console", lambda message: "Content Security Policy" in message.text and faults.append(message.text))
-        page.on("request", lambda request: request.url.startswith(served.url) or faults.append(request.url))
-        yield page
-    assert faults == []
-
-
-@pytest.fixture
-def page(stranger, served):
-    stranger.goto("/")
-    sign_in(stranger, served.admin_key)
-    stranger.wait_for_url("/")
-    return stranger
-
-
-def sign_in(page, key):
-    page.get_by_label("API key").fill(key)
-    page.keyboard.press("Enter")
-
-
-def ask(page, question, project="till"):
-    page.goto(f"/?project={project}")
-    page.get_by_role("textbox", name="Question").fill(question)
-    page.keyboard.press("Enter")
-    page.wait_for_url("/answers/*")
-
-
-def press(page, name):
-    with page.expect_navigation():
-        page.get_by_role("button", name=name).click()
-
-
-def region(page, name):
-    return page.get_by_role("region", name=name, exact=True)
 
 
 def test_the_printed_link_signs_in_once(stranger, served):

@@ -125,6 +125,9 @@ def test_an_erased_record_keeps_its_pages_but_not_its_text(site, admin):
     for path in (f"/audit/{seq}", f"/answers/{record['id']}", "/audit", "/overview", "/"):
         reply = admin.get(path)
         assert reply.status_code == 200 and "hunter2" not in reply.text
+    kept = site.get(f"/api/query/{record['id']}").json()
+    assert (kept["question"], kept["outcome"], kept["route"]) == ("", "not_found", "analysis")
+    assert "An erased record not found" in text_of(admin.get(f"/answers/{record['id']}"))
 
 
 def test_a_project_is_added_changed_and_deleted(site, admin):

@@ -5,7 +5,17 @@ from __future__ import annotations
 from flask import Flask
 
 # Importing a module adds its routes and filters to the blueprint.
-from codewitness_api.viewer import asking, auditing, managing, overview, sessions, sources, wording  # noqa: F401
+from codewitness_api.viewer import (  # noqa: F401
+    asking,
+    auditing,
+    keys,
+    managing,
+    overview,
+    sessions,
+    sharing,
+    sources,
+    wording,
+)
 from codewitness_api.viewer.site import pages
 
 

@@ -36,7 +36,9 @@ _RECENT = 6
 def home() -> Response:
     if caller().role == "auditor":
         return go_to("audit")
-    return _ask_page(text=request.args.get("q", ""), chosen=request.args.getlist("project"))
+    given = request.args
+    typed = {"text": given.get("q", ""), "mode": given.get("mode"), "parameters": given.get("parameters", "")}
+    return _ask_page(200, chosen=given.getlist("project"), **typed)
 
 
 @pages.post("/ask")

@@ -3,27 +3,25 @@
 from __future__ import annotations
 
 import time
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import msgspec
 from flask import request, url_for
 from werkzeug import Response
 
 from codewitness.answer import Record
-from codewitness.errors import Conflict, Forbidden, InvalidInput, SourceError
+from codewitness.errors import MISTAKES, InvalidInput
 from codewitness.records import audit_log, jobs, projects, snapshots
 from codewitness.records.audit_log import Event
 from codewitness.source import urls
 from codewitness.text.redaction import redact
 from codewitness_api import management, problems
 from codewitness_api.context import caller, service, submitter
+from codewitness_api.viewer.forms import checked
 from codewitness_api.viewer.presenting import Presenter
-from codewitness_api.viewer.sessions import is_https
+from codewitness_api.viewer.sessions import own_scheme
 from codewitness_api.viewer.site import field, go_to, page, pages
 
-Body = TypeVar("Body")
-
-_MISTAKES = (InvalidInput, SourceError, Conflict, Forbidden)
 _CREDENTIAL = ("token", "username", "deploy_key")
 _WORK = ("index", "rebuild", "embed")
 _SHOWN = 8
@@ -56,15 +54,17 @@ def add_project() -> Response:
     given = {name: _secret_or_text(name) for name in management.NewProject.__struct_fields__}
     try:
         given["name"] = given["name"] or (given["source"] and urls.default_project_name(given["source"]))
-        secret, _ = management.create_project(_checked(given, management.NewProject))
-    except _MISTAKES as error:
-        return _list_page(problems.describe(error).status, str(error))
+        secret, _ = management.create_project(checked(given, management.NewProject))
+    except MISTAKES as error:
+        return _list_page(problems.describe(error).status, mistake=error)
     return _project_page(given["name"], 201, secret=secret)
 
 
 @pages.get("/projects/<name>")
 def project(name: str) -> Response:
-    return _project_page(name, is_saved="saved" in request.args)
+    if name in _deleted_names():
+        return page("deleted.html", 404, name=name)
+    return _project_page(name, saved=request.args.get("saved"))
 
 
 @pages.post("/projects/<name>/index")
@@ -83,10 +83,13 @@ def change_project(name: str) -> Response:
     given = {each: field(each) for each in texts if field(each) != shown[each]}
     given |= {each: _secret_or_text(each) for each in _CREDENTIAL if field(each)}
     try:
-        management.change_project(name, _checked(given, management.ProjectChanges))
-    except _MISTAKES as error:
-        return _project_page(name, problems.describe(error).status, error=str(error))
-    return go_to("project", name=name, saved=1, _anchor="settings")
+        run = management.change_project(name, checked(given, management.ProjectChanges))
+    except MISTAKES as error:
+        return _project_page(name, problems.describe(error).status, mistake=error)
+    if run:
+        # Only the run can tell whether the change works, and its state stands at the top of the page.
+        return go_to("project", name=name, saved="source")
+    return go_to("project", name=name, saved="schedule", _anchor="settings")
 
 
 @pages.post("/projects/<name>/secret")
@@ -100,7 +103,9 @@ def renew_secret(name: str) -> Response:
 def delete_project(name: str) -> Response:
     caller().require("delete projects", "admin")
     if field("confirm") != name:
-        return _project_page(name, 422, error="The name that you typed is not the project's, so nothing was deleted.")
+        mistake = InvalidInput("That is not the project's name, so nothing was deleted.")
+        mistake.field = "confirm"
+        return _project_page(name, 422, mistake=mistake)
     submitter().delete_project(name)
     return go_to("project_list")
 
@@ -109,13 +114,6 @@ def _secret_or_text(name: str) -> str:
     # OpenSSH refuses a key whose last line has no end.
     text = field(name)
     return f"{text}\n" if text and name == "deploy_key" else text
-
-
-def _checked(given: dict[str, str], kind: type[Body]) -> Body:
-    try:
-        return msgspec.convert(given, kind)
-    except msgspec.ValidationError as error:
-        raise InvalidInput(f"A field is too long: {error}.") from None
 
 
 def _events(name: str, kind: str, limit: int) -> list[Event]:
@@ -129,13 +127,19 @@ def _standing(project: projects.Project, unfinished: list[jobs.Job], runs: int) 
     return Standing(project, live.summary if live else {}, work, _events(project.name, "index", runs))
 
 
-def _list_page(status: int = 200, error: str | None = None) -> Response:
+def _deleted_names() -> list[str]:
+    """Of those that no project has now."""
+    living = {project.name for project in projects.visible(service().db, caller())}
+    return [name for name in projects.deleted_names(service().db, caller()) if name not in living]
+
+
+def _list_page(status: int = 200, **values: Any) -> Response:
     db = service().db
     unfinished = jobs.unfinished(db, *_WORK)
     standings = [_standing(each, unfinished, 1) for each in projects.visible(db, caller())]
     # A URL may hold a password, which must not come back in the page.
-    source = redact(field("source"))
-    return page("projects.html", status, standings=standings, error=error, source=source, settings=service().settings)
+    values |= {"source": redact(field("source")), "deleted": _deleted_names(), "settings": service().settings}
+    return page("projects.html", status, standings=standings, **values)
 
 
 def _project_page(name: str, status: int = 200, **values: Any) -> Response:
@@ -153,6 +157,6 @@ def _project_page(name: str, status: int = 200, **values: Any) -> Response:
         now=time.time(),
         impact=impact,
         presenter=impact and Presenter(impact),
-        hook=url_for("webhooks.receive_push", name=name, _external=True, _scheme="https" if is_https() else "http"),
+        hook=url_for("webhooks.receive_push", name=name, _external=True, _scheme=own_scheme()),
         **values,
     )

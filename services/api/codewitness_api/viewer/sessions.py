@@ -5,6 +5,7 @@ from __future__ import annotations
 import hmac
 import re
 import secrets
+from typing import Any
 from urllib.parse import quote, urlencode
 
 from flask import g, request, url_for
@@ -62,6 +63,10 @@ def is_https() -> bool:
     )
 
 
+def own_scheme() -> str:
+    return "https" if is_https() else "http"
+
+
 @pages.get("/sign-in")
 def sign_in_form() -> Response:
     return _form()
@@ -112,6 +117,11 @@ def _open_session(key: keys.Key) -> Response:
 
 def _this_address() -> str | None:
     """Where to come back to after signing in."""
+    if request.endpoint == "viewer.ask":
+        # The question goes back into the box, and is not sent: a form from before the sign-in proves nothing.
+        typed = {"q": field("text"), "mode": field("mode"), "parameters": field("parameters")}
+        given: dict[str, Any] = {name: value for name, value in typed.items() if value}
+        return url_for("viewer.home", project=request.form.getlist("project"), **given)
     if request.method != "GET" or request.full_path == "/?":
         return None
     query = urlencode(list(request.args.items(multi=True)))
