@@ -59,8 +59,8 @@ class Function(NamedTuple):
         return f"{self.path}:{self.line}"
 
 
-def functions_in(root: Path, subject: Subject) -> Iterator[Function]:
-    for file in sorted((root / subject.code).rglob("*.py")):
+def functions_in(folder: Path, root: Path) -> Iterator[Function]:
+    for file in sorted(folder.rglob("*.py")):
         path = file.relative_to(root).as_posix()
         if "/test" in path.replace("/testing.py", "") or "/migrations/" in path:
             continue
@@ -81,6 +81,11 @@ def insert(root: Path, function: Function, statement: str) -> None:
 
 def git(folder: Path, *arguments: str) -> None:
     subprocess.run(["git", "-C", folder, *_IDENTITY, *arguments], check=True, capture_output=True)
+
+
+def commit_all(folder: Path) -> None:
+    for command in ("init --initial-branch main", "add --all --force", "commit -m Start"):
+        git(folder, *command.split())
 
 
 def source_of(name: str, healthchecks: str) -> Path:
@@ -135,7 +140,7 @@ def chosen_for(witness: Codewitness, repository: Path, function: Function) -> se
 
 def measure(name: str, options: argparse.Namespace, scratch: Path) -> None:
     source = source_of(name, options.healthchecks)
-    functions = list(functions_in(source, _SUBJECTS[name]))
+    functions = list(functions_in(source / _SUBJECTS[name].code, source))
     suite = Suite(name, source, functions)
     traced = suite.run()
     files, failing_anyway = set(traced["files"]), set(traced["failed"])
@@ -143,8 +148,7 @@ def measure(name: str, options: argparse.Namespace, scratch: Path) -> None:
     sample = random.Random(options.seed).sample(entered, options.functions)
 
     repository = Path(shutil.copytree(source, scratch / name))
-    for command in ("init", "add --all --force", "commit -m Start"):
-        git(repository, *command.split())
+    commit_all(repository)
     needed = missed = really_failed = really_missed = 0
     shares = []
     with Codewitness(home=scratch / "home", embeddings=False, query_timeout=120) as witness:

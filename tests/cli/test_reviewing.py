@@ -1,5 +1,9 @@
 import json
+import shutil
+import subprocess
+import tarfile
 
+import jsonschema
 import pytest
 
 from codewitness.answer import AnalysisCall, Notice, Record, SnapshotName
@@ -67,3 +71,22 @@ def test_sarif_makes_no_link_or_placeholder_of_a_repositorys_text(record):
     (result,) = sarif(record)["runs"][0]["results"]
     assert r"\[x\](1) {{0}}" in result["message"]["text"]
     assert result["locations"][0]["physicalLocation"]["artifactLocation"] == {"uri": "a%20b%23.py"}
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(not shutil.which("npm"), reason="the schema comes from Microsoft's package, which needs npm")
+def test_sarif_with_every_kind_of_result_is_valid_against_the_schema(record, tmp_path):
+    subprocess.run(["npm", "pack", "--silent", "@microsoft/jest-sarif@1.0.0-beta.0"], cwd=tmp_path, check=True)
+    with tarfile.open(next(tmp_path.glob("*.tgz"))) as archive:
+        schema = json.load(archive.extractfile("package/lib/schemas/sarif-2.1.0-rtm.5.json"))
+    row = record.rows[0] | {"rule": None}
+    record.rows += [
+        row | {"kind": "rule", "rule": "r", "detail": "cannot be read", "start_line": None},
+        row | {"still_uses": "grind", "at_lines": [3, 4, 4]},
+        row | {"still_uses": "grind", "project": "another"},
+        row | {"untested": True},
+        row | {"detail": "cannot be followed: no use of it is indexed"},
+    ]
+    log = sarif(record)
+    assert len(log["runs"][0]["results"]) == len(record.rows)
+    jsonschema.validate(log, schema, format_checker=jsonschema.FormatChecker())

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Iterator
 
 from codewitness.graph.vocabulary import RELATIONSHIPS, Change
@@ -12,6 +13,12 @@ INHERITANCE = ("INHERITS_FROM", "IMPLEMENTS")
 
 _INERT_BASES = frozenset({"object", "Object", "ABC", "Generic", "Protocol", "NamedTuple", "TypedDict", "Enum"})
 """These call no ordinary method of a subclass."""
+_OF_DJANGOS_MODEL = re.compile(
+    r"_.*|a?(save|delete|refresh_from_db)|save_base|from_db|check|pk|(full_)?clean(_fields)?|natural_key"
+    r"|validate_(unique|constraints)|(unique|date)_error_message|serializable_value|prepare_database_save"
+    r"|get_(absolute_url|constraints|deferred_fields|\w+_display)"
+)
+"""The methods that Django itself calls on a model."""
 
 
 def _types_with(change: Change) -> tuple[str, ...]:
@@ -47,10 +54,19 @@ def direct_runners(network: Network, number: int) -> Iterator[Step]:
     for definition in network.incoming(number, "DEFINES"):
         if network.vertices[definition.source].label == "Function":
             yield step_back(definition)
-        elif is_called_by_outsiders(network, number):
-            is_for_own_use = not vertex.is_public and any(network.incoming(number, "CALLS"))
-            if not is_for_own_use:
-                yield to_instances(definition)
+        elif is_called_by_outsiders(network, number) and not _is_for_own_use(network, number, definition.source):
+            yield to_instances(definition)
+
+
+def _is_for_own_use(network: Network, number: int, owner: int) -> bool:
+    """Whether the project uses a method that is private, or that Django's `Model` knows nothing of."""
+    method = network.vertices[number]
+    if not method.is_public:
+        return any(network.incoming(number, "CALLS"))
+    if _OF_DJANGOS_MODEL.fullmatch(method.name) or not any(network.incoming(number, "CALLS", "REFERENCES")):
+        return False
+    bases = (network.vertices[each] for each in closure(network, owner, *INHERITANCE))
+    return {base.qualified_name for base in bases if base.label == "External"} == {"django.db.models.Model"}
 
 
 def runners(network: Network, vertex: int) -> Iterator[Step]:
@@ -59,6 +75,7 @@ def runners(network: Network, vertex: int) -> Iterator[Step]:
         yield step
         if network.vertices[step.reached].label in ("Module", "Class"):
             yield from _variables_around(network, step)
+            yield from _decorated(network, step)
 
 
 def to_instances(definition: Arc) -> Step:
@@ -119,6 +136,17 @@ def _variables_around(network: Network, step: Step) -> Iterator[Step]:
         if lines := tuple(line for line in use.lines if (vertex.start_line or 0) <= line <= (vertex.end_line or 0)):
             arcs = (*before, use._replace(lines=lines), Arc(step.reached, "DEFINES", member))
             yield step._replace(reached=member, arcs=arcs)
+
+
+def _decorated(network: Network, step: Step) -> Iterator[Step]:
+    """`@cors("GET")` is a call by the module, but what it gives runs with the function below it."""
+    *before, use = step.arcs
+    name = network.vertices[step.origin].name
+    for member in network.ends("DEFINES").get(step.reached, ()) if use.type in _INVOKING else ():
+        vertex = network.vertices[member]
+        if name in vertex.decorators and (above := [line for line in use.lines if line <= (vertex.start_line or 0)]):
+            arcs = (*before, use._replace(lines=(max(above),)), Arc(step.reached, "DEFINES", member))
+            yield Step(step.origin, member, arcs, "is decorated by")
 
 
 def _consumers(walk: Walk, vertex: int) -> Iterator[Step]:

@@ -44,6 +44,14 @@ PROJECT = """
         def forgotten(self): ...
 
     sys.stdout = Tee()
+    --- views.py
+    def allow(*roles):
+        return lambda view: view
+
+    @allow("staff")
+    def report(): ...
+
+    def greet(): ...
     --- old.py
     def price(): ...
     --- new.py
@@ -98,6 +106,11 @@ def caveats(record):
 def test_an_override_is_reached_through_a_wrapper_or_a_reference_to_its_base(hidden):
     assert names(hidden.analyse("blast_radius", symbol="Archive.fetch")) == {"app.Logged.fetch", "app.later"}
     assert names(hidden.analyse("blast_radius", symbol="Archive.size")) == {"app.measure"}
+
+
+def test_a_decorator_with_arguments_affects_what_it_decorates(hidden):
+    rows = hidden.analyse("blast_radius", symbol="allow").rows
+    assert [(row["name"], row["chain"][0]["line"]) for row in rows if row["kind"] == "function"] == [("report", 4)]
 
 
 def test_no_call_path_comes_with_the_way_through_a_callback(hidden):

@@ -150,3 +150,28 @@ def test_a_table_that_is_only_queried_now_is_removed_and_the_record_of_uncommitt
     assert (named(record, "removed"), named(record, "added")) == ({"sales"}, {"deals"})
     assert ("Sale" in named(record, "altered"), still_used(record)) == (True, {("takings", "sales")})
     assert branch.witness.replay(record.id).reproduced
+
+
+def test_a_removed_rpc_names_the_client_that_still_calls_it(branch):
+    git(branch.folder, "checkout", "-q", "main")
+    service = """
+        --- mill/wheel.proto
+        package mill;
+        service Wheel {
+          rpc Start(A) returns (B);
+          rpc Stop(A) returns (B);
+        }
+        --- mill/wheel.py
+        import wheel_pb2_grpc
+        class Wheel(wheel_pb2_grpc.WheelServicer):
+            def Start(self, request, context): ...
+            def Stop(self, request, context): ...
+    """
+    commit(branch.folder, service)
+    client = "--- halt.py\nimport wheel_pb2_grpc\n\ndef halt(channel):\n    wheel_pb2_grpc.WheelStub(channel).Stop(1)\n"
+    branch.witness.index(write_tree(branch.folder.parent / "sluice", client))
+    branch.replace("mill/wheel.proto", "  rpc Stop(A) returns (B);\n", "")
+    branch.replace("mill/wheel.py", "    def Stop(self, request, context): ...\n", "")
+    record = branch.review(projects=["mill", "sluice"], repository="mill")
+    assert named(record, "removed") == {"GRPC /mill.Wheel/Stop", "Stop"}
+    assert still_used(record) == {("halt", "GRPC /mill.Wheel/Stop")}

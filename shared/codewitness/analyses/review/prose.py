@@ -55,9 +55,7 @@ def wider_tests(findings: Sequence[Finding], selection: Selection) -> Iterator[N
     if selection.reasons:
         yield Notice("all_tests", f"Run every test, because {listed(dict.fromkeys(selection.reasons), 3)}.")
     elif more:
-        places = listed(
-            dict.fromkeys(f"{gap.path}:{gap.line}" if gap.line else gap.path for gap in selection.widened_by), 5
-        )
+        places = listed((f"{path}:{line}" if line else path for path, line in selection.widened_by), 5)
         gaps = f", or reach it through code that could not be followed ({places})" if places else ""
         message = f"Run {counted(len(more), 'more test file')}, which may load changed code{gaps}: {listed(more, 20)}."
         yield Notice("wider_tests", message)

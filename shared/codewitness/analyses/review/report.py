@@ -119,7 +119,7 @@ class Report:
         if not any(each.symbol.label == "Route" for each in self._findings):
             return []
         known = {each.symbol.path for each in self._findings if each.still_uses}
-        return sorted(gap.path for gap in self._selection.unfollowed_requests if gap.path not in known)
+        return sorted(gap.path for gap in self._selection.hidden.unfollowed_requests if gap.path not in known)
 
     def _gap_check(self) -> GapCheck:
         old, new = self._pair.old, self._pair.new

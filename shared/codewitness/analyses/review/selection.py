@@ -3,27 +3,24 @@
 from __future__ import annotations
 
 import re
-from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property
+from itertools import filterfalse
 from posixpath import dirname
 
 from codewitness.analyses.completeness import GapCheck
 from codewitness.analyses.impact.finding_tests import is_test_case, towards_tests
+from codewitness.analyses.review import outside_callers as outside
+from codewitness.analyses.review.hidden_users import HiddenUsers, is_template
+from codewitness.graph.adjacency import Vertex
 from codewitness.graph.gaps import Gap
-from codewitness.snapshot.comparison import CODE, Revision
-from codewitness.snapshot.traversal import Step, with_contents
+from codewitness.snapshot.comparison import Revision
+from codewitness.snapshot.traversal import with_contents
+from codewitness.text.names import NAME
 
 _TEST_FILE = re.compile(r"^tests?($|_)|[._-](test|spec)$|(Tests?|Spec)$")
-_SENDS_A_REQUEST = re.compile(
-    r"(?i:\b(?:\w*client\w*(?:\(\))?|request\([\w.()]*\)|agent|browser|page|\w*mvc)\s*\.\s*"
-    r"(?:get|post|put|patch|delete|head|options|open|request|generic|perform|goto)(?:async)?\()"
-    r"|\.(?:ServeHTTP|inject)\(|\bthis->(?:get|post|put|patch|delete)(?:Json)?\("
-    r"|^\s*(?:get|post|put|patch|delete|visit) ",
-    re.MULTILINE,
-)
-_DOTTED_STRING = re.compile(r"""["']([A-Za-z_]\w*(?:[.:]\w+)+)["']""")
-_PASSIVE = frozenset({"property", "staticmethod", "classmethod", "cached_property", "setter", "Override", "overload"})
+_SAMPLES = re.compile(r"(docs?|examples?|samples?|demos?|benchmarks?)/")
+_IN_BROWSERS = ("javascript", "typescript")
 _PLACED_CAUSES = ("unresolved_calls", "unresolved_uses", "reflection", "runtime_value", "syntax_error", "callback")
 """Gaps that hide only what the code at their own place does."""
 
@@ -34,18 +31,21 @@ class Selection:
         self._revision, self._network = revision, revision.network
         self._towards_tests = towards_tests(self._network)
         self._reached: set[int] = set()
+        self._waiting: list[int] = []
+        self._suspects = set(edited)
+        """Those whose own code changed, or may use what did in a way that has no edge."""
+        self._run_on_loading: dict[int, set[int]] = {}
+        """For reached code, the modules that run it when they are loaded."""
+        self._loaded: set[int] = set()
+        self.hidden = HiddenUsers(revision)
         self.reasons = list(doubts)
         """Why every test is chosen, if it is."""
-        self.widened_by: list[Gap] = []
-        for number in edited:
-            vertex = revision.vertex(number)
-            if (
-                vertex.label in ("Module", "Variable")
-                and vertex.kind != "field"
-                and set(self._onward(number)) <= {number}
-            ):
-                self._doubt(number, "is not seen to be used, so a framework may read it")
-        self._spread(sorted(users))
+        self.widened_by: dict[tuple[str, int], None] = {}
+        """The path and line of each place from which the search went on without an edge."""
+        self._add(sorted(users))
+        for number in sorted(self._suspects):
+            self._follow_edit(number)
+        self._spread()
 
     @cached_property
     def every_file(self) -> set[str]:
@@ -69,93 +69,136 @@ class Selection:
             vertex.label == "Module" and bool(_TEST_FILE.search(vertex.name))
         )
 
-    def _spread(self, origins: list[int]) -> None:
+    def _add(self, numbers: Iterable[int]) -> None:
+        fresh = [number for number in dict.fromkeys(numbers) if number not in self._reached]
+        self._reached.update(fresh)
+        self._waiting += fresh
+
+    def _follow_edit(self, number: int) -> None:
+        vertex = self._revision.vertex(number)
+        if vertex.label == "Module":
+            self._add(outside.routes_of(self._network, with_contents(self._network, [number])))
+        is_top_level = vertex.label in ("Module", "Variable") and vertex.kind != "field"
+        if is_top_level and set(self._onward(number)) <= {number}:
+            self._doubt(number, "is not seen to be used, so a framework may read it")
+
+    def _spread(self) -> None:
         """Whatever holds a gap is taken to use what the gap may hide, and the search goes on from there."""
         seen: set[Gap] = set()
-        while origins and not self.reasons:
-            fresh = self._walk(origins)
-            found = GapCheck(self._revision.reader).into_walk(fresh).found
-            gaps = {gap for project, gap in found if project == self._revision.project}
-            if any(self._revision.vertex(number).label == "Route" for number in fresh):
-                gaps.update(self.unfollowed_requests)
-            gaps -= seen
-            seen |= gaps
-            self.widened_by += sorted(gaps)
-            origins = [holder for gap in sorted(gaps) for holder in self._holders(gap)]
+        while self._waiting and not self.reasons:
+            fresh = []
+            for number in self._waiting:
+                if self._is_private_to_a_test(number):
+                    continue
+                onward = set(self._onward(number)) - {number}
+                self._add(sorted(onward))
+                if self._revision.is_own(number):
+                    fresh.append(number)
+                    self._check_for_outside_callers(number, onward)
+            self._waiting = []
+            for gap in sorted(self._gaps_into(fresh) - seen) if not self.reasons else ():
+                seen.add(gap)
+                self._follow_gap(gap)
+            for number in list(filterfalse(self._only_wraps, self._run_on_loading)):
+                self._load(sorted(self._run_on_loading.pop(number)))
 
-    def _walk(self, origins: list[int]) -> list[int]:
-        """The project's vertices that were not reached before."""
-        fresh = [number for number in dict.fromkeys(origins) if number not in self._reached]
-        self._reached.update(fresh)
-        for number in fresh:
-            onward = set(self._onward(number))
-            self._check_for_outside_callers(number, is_dead_end=not onward - {number})
-            fresh += (unseen := sorted(onward - self._reached))
-            self._reached.update(unseen)
-        return [number for number in fresh if self._revision.is_own(number)]
+    def _is_private_to_a_test(self, number: int) -> bool:
+        """Only that file's tests can run it, and they are chosen."""
+        path = self._revision.vertex(number).path
+        if path not in self.every_file or not self._revision.is_own(number):
+            return False
+        module = self._revision.modules[path or ""]
+        # Go, Java and their like share names within a package without an import.
+        needs_imports = self._revision.vertex(module).language in ("python", *_IN_BROWSERS)
+        return needs_imports and not any(self._network.incoming(module, "IMPORTS"))
 
     def _onward(self, number: int) -> Iterator[int]:
+        network = self._network
         for step in self._towards_tests(number):
             yield step.reached
-            if self._runs_on_loading(step) and self._revision.is_own(step.reached):
-                module = self._revision.modules[self._revision.vertex(step.reached).path or ""]
-                if set(self._loaders(module)) <= {module}:
-                    self._doubt(module, "runs it when it is loaded, and is not seen to be imported")
-                yield module
-        vertex, owner = self._revision.vertex(number), self._network.owner(number)
+            if outside.runs_on_loading(network, step) and self._revision.is_own(step.reached):
+                module = self._revision.modules[network.vertices[step.reached].path or ""]
+                self._run_on_loading.setdefault(number, set()).add(module)
+        vertex, owner = network.vertices[number], network.owner(number)
         if vertex.label == "Module":
-            yield from self._loaders(number)
+            yield from outside.loaders(self._revision, number)
         elif vertex.label == "External":
-            yield from (arc.source for arc in self._network.incoming(number, "IMPORTS", "RAISES", "CATCHES"))
-        elif owner is not None and vertex.is_test and any(self._network.incoming(owner, "INHERITS_FROM")):
+            yield from (arc.source for arc in network.incoming(number, "IMPORTS", "RAISES", "CATCHES"))
+        elif owner is not None and outside.goes_with_its_owner(network, number, owner):
             yield owner
 
-    def _runs_on_loading(self, step: Step) -> bool:
-        """A call at the top of a file or in the body of a class, or a decorator."""
-        user = self._revision.vertex(step.reached)
-        if user.label in ("Module", "Class") and step.arcs[-1].type in ("CALLS", "INSTANTIATES"):
-            return True
-        return user.label in CODE and self._revision.vertex(step.origin).name in user.decorators
+    def _only_wraps(self, number: int) -> bool:
+        """Whether a decorator was reached only for the wrapper that it defines, which runs later."""
+        network = self._network
+        inner = self._reached.intersection(network.ends("DEFINES").get(number, ()))
+        if network.vertices[number].label != "Function" or not inner or number in self._suspects:
+            return False
+        if not self._reached.isdisjoint(network.ends("CALLS", "INSTANTIATES").get(number, ())):
+            return False
+        return all(each not in network.ends("DEFINES") or self._only_wraps(each) for each in inner)
 
-    def _loaders(self, module: int) -> Iterator[int]:
-        """The modules that load this one, with an import or without."""
-        yield from (arc.source for arc in self._network.incoming(module, "IMPORTS"))
-        vertex = self._revision.vertex(module)
-        folder = dirname(vertex.path or "")
-        if vertex.language == "python" and (vertex.path or "").endswith(("__init__.py", "conftest.py")):
-            prefix = f"{folder}/" if folder else ""
-            yield from (each for path, each in self._revision.modules.items() if path.startswith(prefix))
-        elif vertex.language == "go":
-            yield from (each for path, each in self._revision.modules.items() if dirname(path) == folder)
+    def _load(self, modules: list[int]) -> None:
+        """Follows modules that run changed code to all that load them, and then to whatever may load those."""
+        pending = list(modules)
+        for number in pending:
+            if number not in self._loaded and self._revision.is_own(number):
+                self._loaded.add(number)
+                self._add([number])
+                pending += (loaders := set(outside.loaders(self._revision, number)) - {number})
+                if not loaders and not outside.is_a_program(self._network, number):
+                    self._doubt(number, "runs it when it is loaded, and is not seen to be imported")
 
-    def _check_for_outside_callers(self, number: int, *, is_dead_end: bool) -> None:
-        vertex = self._revision.vertex(number)
-        if vertex.label not in ("Class", "Function") or not self._revision.is_own(number):
+    def _check_for_outside_callers(self, number: int, onward: set[int]) -> None:
+        network, vertex = self._network, self._revision.vertex(number)
+        if vertex.kind == "method" and not vertex.is_test:
+            self._add(self.hidden.listing(vertex.name))
+        if outside.is_a_program(network, number):
+            self._widen(vertex.path or "", self.hidden.starting_programs)
+            self._follow_name(vertex.path or "")
+        elif vertex.label not in ("Class", "Function"):
             return
-        if vertex.is_test:
-            if is_dead_end and vertex.path not in self.every_file:
-                self._doubt(number, "supports tests, and is not seen to be used")
-        elif vertex.qualified_name in self._dotted_strings:
-            self._doubt(number, "is named in a string, so a framework may run it")
-        elif is_dead_end and self._may_be_registered(number):
+        elif vertex.qualified_name in self.hidden.dotted_strings:
+            self._fall_back(vertex, f"{vertex.qualified_name} is named in a string, so a framework may run it")
+        elif outside.is_of_the_admin_site(network, number):
+            self._widen(vertex.path or "", self.hidden.visiting_admin)
+        elif vertex.is_test and not onward:
+            self._doubt(number, "supports tests, and is not seen to be used")
+        elif not vertex.is_test and outside.may_be_registered(network, number, onward):
             self._doubt(number, "may be run by a framework or a command")
 
-    def _may_be_registered(self, number: int) -> bool:
-        vertex = self._revision.vertex(number)
-        is_decorated = any(name.rpartition(".")[2] not in _PASSIVE for name in vertex.decorators)
-        is_started = any(self._network.incoming(number, "STARTS")) or any(self._network.outgoing(number, "CONSUMES"))
-        return vertex.is_hook or is_decorated or is_started or any(self._network.outgoing(number, "INHERITS_FROM"))
+    def _gaps_into(self, numbers: list[int]) -> set[Gap]:
+        vertices = {number: self._revision.vertex(number) for number in numbers}
+        routes = {number for number, vertex in vertices.items() if vertex.label == "Route"}
+        handlers = self._network.ends("HANDLES")
+        views = {number for number, vertex in vertices.items() if vertex.kind == "function" and number in handlers}
+        aside = {number for number, vertex in vertices.items() if self._is_aside(vertex.path)} - routes
+        gaps = set(self._gaps_of(vertices.keys() - routes - views - aside))
+        # Other code runs a test's helper only once a test has handed it over, and a view only by its route.
+        gaps.update(gap for gap in self._gaps_of(aside | views) if self._is_aside(gap.path))
+        # A template that names a route only links to it.
+        gaps.update(gap for gap in self._gaps_of(routes) if not is_template(gap.path))
+        if any(vertices[number].name.startswith(("GET ", "ANY ")) for number in routes):
+            gaps.update(self.hidden.followed_redirects)
+        return gaps.union(self.hidden.unfollowed_requests if routes else ())
 
-    def _doubt(self, number: int, clause: str) -> None:
-        vertex = self._revision.vertex(number)
-        if not (vertex.is_test and vertex.path in self.every_file):
-            self.reasons.append(f"{vertex.path if vertex.label == 'Module' else vertex.qualified_name} {clause}")
+    def _is_aside(self, path: str | None) -> bool:
+        return bool(path and (self.hidden.is_test(path) or _SAMPLES.match(path)))
 
-    def _holders(self, gap: Gap) -> list[int]:
+    def _gaps_of(self, numbers: Collection[int]) -> Iterator[Gap]:
+        found = GapCheck(self._revision.reader).into_walk(numbers).found
+        return (gap for project, gap in found if project == self._revision.project)
+
+    def _follow_gap(self, gap: Gap) -> None:
+        holders = self.hidden.rendering(gap.path) if is_template(gap.path) else self._holders(gap)
+        if holders is None:
+            self._fall_back(gap, f"{gap.path}: {gap.reason}")
+        else:
+            self._widen(gap.path, holders, gap.line)
+
+    def _holders(self, gap: Gap) -> list[int] | None:
         module = self._revision.modules.get(gap.path)
         if module is None or gap.cause not in _PLACED_CAUSES:
-            self.reasons.append(f"{gap.path}: {gap.reason}")
-            return []
+            return None
         holder = self._revision.numbers.get(gap.holder)
         if holder is not None:
             return [holder]
@@ -163,30 +206,58 @@ class Selection:
         contents = with_contents(self._network, [module])
         if len(gap.names) != 1 or "*" in gap.names[0]:
             return contents
-        return [each for each in contents if any(gap.names[0] in n for n in self._revision.own_lines(each).values())]
+        lines = ((each, "\n".join(self._revision.own_lines(each).values())) for each in contents)
+        return [each for each, text in lines if gap.names[0] in NAME.findall(text)]
+
+    def _doubt(self, number: int, clause: str) -> None:
+        vertex = self._revision.vertex(number)
+        path, name = vertex.path or "", vertex.path if vertex.label == "Module" else vertex.qualified_name
+        if vertex.is_test and path in self.every_file:
+            return
+        is_plugin = "fixture" in vertex.decorators or vertex.name.startswith("pytest_")
+        if vertex.is_test and vertex.language == "python" and (path.endswith("conftest.py") or not is_plugin):
+            # Python's runners load no helper that is not named, or beside the tests.
+            self._widen(path, self._tests_under(dirname(path)))
+            self._follow_name(path)
+            self._follow_name(dirname(path))
+        else:
+            self._fall_back(vertex, f"{name} {clause}")
+
+    def _fall_back(self, place: Vertex | Gap, reason: str) -> None:
+        """To all the tests that could run a file in a way that is not seen."""
+        path = place.path or ""
+        if samples := _SAMPLES.match(path):
+            self._widen(path, self._tests_under(samples[1]))
+            self._follow_name(samples[1])
+        elif place.language in _IN_BROWSERS:
+            self._widen(path, self._running_scripts)
+        else:
+            self.reasons.append(reason)
+
+    def _follow_name(self, path: str) -> None:
+        """To the code that names a file or folder. At the top of a file, that may be a framework's setting."""
+        for number in self.hidden.naming(path):
+            vertex = self._revision.vertex(number)
+            self._add([number])
+            if vertex.label == "Variable" and not any(self._network.incoming(number, "REFERENCES")):
+                self._load([self._revision.modules[vertex.path or ""]])
+
+    def _tests_under(self, folder: str) -> list[int]:
+        return [self._revision.modules[path] for path in self.every_file if not folder or path.startswith(f"{folder}/")]
 
     @cached_property
-    def _dotted_strings(self) -> set[str]:
-        texts = self._texts(path for path, each in self._revision.modules.items() if not self._is_test(each))
-        return {name.replace(":", ".") for _, text in texts for name in _DOTTED_STRING.findall(text)}
+    def _running_scripts(self) -> list[int]:
+        """A test in another language runs JavaScript only by a request, a browser or a program that it starts."""
+        revision = self._revision
+        scripts = [each for each in revision.numbers.values() if revision.vertex(each).language in _IN_BROWSERS]
+        browsing = [holder for gap in self.hidden.unfollowed_requests for holder in self._holders(gap) or ()]
+        tests = [each for each in scripts if revision.vertex(each).path in self.every_file]
+        return [*tests, *outside.routes_of(self._network, scripts), *browsing, *self.hidden.starting_programs]
 
-    @cached_property
-    def unfollowed_requests(self) -> list[Gap]:
-        """The test files that seem to send more requests than were matched to routes."""
-        revision, matched = self._revision, Counter[str | None]()
-        for route in self._network.labelled("Route"):
-            for arc in self._network.incoming(route, "REQUESTS"):
-                matched[revision.vertex(arc.source).path] += len(arc.lines)
-        texts = self._texts(path for path, module in revision.modules.items() if self._is_test(module))
-        reason = "a test's request could not be matched to a route"
-        unmatched = (path for path, text in texts if len(_SENDS_A_REQUEST.findall(text)) > matched[path])
-        return [Gap("runtime_value", path, 0, reason, ("REQUESTS",)) for path in unmatched]
-
-    def _is_test(self, number: int) -> bool:
-        return self._revision.vertex(number).is_test
-
-    def _texts(self, paths: Iterable[str]) -> Iterator[tuple[str, str]]:
-        return self._revision.reader.texts(self._revision.project, set(paths))
+    def _widen(self, path: str, users: Collection[int], line: int = 0) -> None:
+        self._suspects.update(users)
+        self.widened_by[path, line] = None
+        self._add(users)
 
 
 def untested(revision: Revision, origins: Collection[int]) -> set[int]:

@@ -1,0 +1,169 @@
+"""Code that may use other code with no edge to show it, going by the project's text."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping
+from fnmatch import fnmatchcase
+from functools import cached_property
+from posixpath import basename, dirname, splitext
+
+from codewitness.graph.gaps import Gap
+from codewitness.languages.unread import suffix_of, unread_type
+from codewitness.snapshot.comparison import CODE, Revision
+from codewitness.snapshot.traversal import with_contents
+from codewitness.text.names import NAME
+
+_SENDS_A_REQUEST = re.compile(
+    r"(?i:\b(?:\w*client\w*(?:\(\))?|request\([\w.()]*\)|agent|browser|page|\w*driver|selenium|cy|\w*mvc)\s*\.\s*"
+    r"(?:get|post|put|patch|delete|head|options|open|request|generic|perform|goto|visit)(?:async)?\()"
+    r"|\.(?:ServeHTTP|inject)\(|\bthis->(?:get|post|put|patch|delete)(?:Json)?\("
+    r"|^\s*(?:get|post|put|patch|delete|visit) ",
+    re.MULTILINE,
+)
+_FOLLOWS_A_REDIRECT = re.compile(
+    r"assertRedirects|\bfollow=True|(?i:follow(?:ing)?_?redirect)|\.redirects\(|\bTestClient\(|\.CreateClient\("
+)
+"""The last two clients follow them unasked."""
+_STARTS_A_PROGRAM = re.compile(
+    r"\b(?:subprocess\.|runpy\.|pexpect\.|os\.system\(|Popen\(|check_output\(|(?:spawn|exec|execFile)Sync\(|spawn\("
+    r"|execa\(|execFile\(|exec\.Command|ProcessBuilder\(|Process\.Start\(|Command::|Open3\.|proc_open\()"
+)
+_DOTTED_STRING = re.compile(r"""["']([A-Za-z_]\w*(?:[.:]\w+)+)["']""")
+_STRING = re.compile(r"""(["'])([^\s"']{2,200})\1""")
+_PLACEHOLDER = re.compile(r"%(?:\(\w+\))?[sdv]|[$#]?\{[^{}]*\}")
+
+
+class HiddenUsers:
+    """Each method gives the innermost symbols around the lines that it finds."""
+
+    def __init__(self, revision: Revision) -> None:
+        self._revision = revision
+
+    def naming(self, path: str) -> list[int]:
+        """Those with a string that may name a module, as in `call_command("purge")` or `FLASK_APP="demo.app"`."""
+        stem = splitext(basename(path))[0]
+        name = basename(dirname(path)) if stem in ("__init__", "__main__", "index", "main") else stem
+        places = self._strings_by_word.get(NAME.findall(f"_ {name}")[-1], ())
+        return [holder for _, at, line in places if at in self._revision.modules for holder in self._around(at, line)]
+
+    def listing(self, method: str) -> Iterator[int]:
+        """The classes whose body has a method's name as a string, as a serializer's `fields` has."""
+        places = (place for place in self._strings_by_word.get(method, ()) if place[0].rpartition(".")[2] == method)
+        for _, path, line in places:
+            holders = self._around(path, line)
+            is_in_a_class = bool(holders) and self._revision.vertex(holders[0]).label == "Class"
+            # A migration names every field.
+            if is_in_a_class and not any(self._revision.network.incoming(holders[0], "STARTS")):
+                yield from holders
+
+    def rendering(self, template: str) -> list[int] | None:
+        """Those that name a template, or another that includes it. None if a framework may pick one by itself."""
+        templates, found = [template], []
+        for path in templates:
+            places = [
+                (at, line) for text, at, line in self._strings_by_word.get(suffix_of(path), ()) if _fits(text, path)
+            ]
+            if all(self.is_test(at) for at, _ in places):
+                return None
+            templates += sorted({at for at, _ in places if at not in self._revision.modules} - set(templates))
+            found += [holder for at, line in places for holder in self._around(at, line)]
+        return found
+
+    @cached_property
+    def starting_programs(self) -> list[int]:
+        return list(self._in_tests(_STARTS_A_PROGRAM))
+
+    @cached_property
+    def visiting_admin(self) -> list[int]:
+        """Django's admin site has routes of its own, which are not indexed."""
+        unmatched = (self._revision.modules[gap.path] for gap in self.unfollowed_requests)
+        return [*self._in_tests(re.compile(r"(?i:admin)")), *with_contents(self._revision.network, unmatched)]
+
+    @cached_property
+    def dotted_strings(self) -> set[str]:
+        """Outside tests, such as `shop.auth.Backend`."""
+        texts = (text for path, text in self._code.items() if not self.is_test(path))
+        return {name.replace(":", ".") for text in texts for name in _DOTTED_STRING.findall(text)}
+
+    @cached_property
+    def unfollowed_requests(self) -> list[Gap]:
+        """The test files that seem to send more requests than were matched to routes."""
+        network, matched = self._revision.network, Counter[str | None]()
+        for route in network.labelled("Route"):
+            for arc in network.incoming(route, "REQUESTS"):
+                matched[network.vertices[arc.source].path] += len(arc.lines)
+        reason = "a test's request could not be matched to a route"
+        unmatched = (path for path, text in self._tests() if len(_SENDS_A_REQUEST.findall(text)) > matched[path])
+        return [Gap("runtime_value", path, 0, reason, ("REQUESTS",)) for path in unmatched]
+
+    @cached_property
+    def followed_redirects(self) -> list[Gap]:
+        """The test files whose requests may go on to other routes than those that they name."""
+        if not any("redirect" in text.lower() for path, text in self._code.items() if not self.is_test(path)):
+            return []
+        paths = (path for path, text in self._tests() if _FOLLOWS_A_REDIRECT.search(text))
+        return [Gap("runtime_value", path, 0, "a test follows a redirect", ("REQUESTS",)) for path in paths]
+
+    def _in_tests(self, pattern: re.Pattern[str]) -> Iterator[int]:
+        for path, text in self._tests():
+            for match in pattern.finditer(text):
+                yield from self._around(path, text.count("\n", 0, match.start()) + 1)
+
+    def _around(self, path: str, line: int) -> list[int]:
+        """A field, such as a view's `template_name`, stands for all of its class."""
+        network = self._revision.network
+        for number in self._innermost_first.get(path, ()):
+            vertex = network.vertices[number]
+            if vertex.label == "Module":
+                return [number]
+            if (vertex.start_line or 0) <= line <= (vertex.end_line or 0) and vertex.kind != "field":
+                return with_contents(network, [number])
+        return []
+
+    @cached_property
+    def _innermost_first(self) -> Mapping[str | None, list[int]]:
+        def size(number: int) -> tuple[bool, int]:
+            vertex = self._revision.vertex(number)
+            return vertex.label == "Module", (vertex.end_line or 0) - (vertex.start_line or 0)
+
+        by_path = defaultdict(list)
+        for number in sorted(self._revision.numbers.values(), key=size):
+            if (vertex := self._revision.vertex(number)).label in CODE:
+                by_path[vertex.path].append(number)
+        return by_path
+
+    @cached_property
+    def _strings_by_word(self) -> Mapping[str, list[tuple[str, str, int]]]:
+        """The text, path and line of each string that has no spaces, in code and in templates."""
+        reader, project, found = self._revision.reader, self._revision.project, defaultdict(list)
+        for path, text in (
+            *self._code.items(),
+            *reader.texts(project, set(filter(is_template, reader.paths(project)))),
+        ):
+            for line, written in enumerate(text.split("\n"), 1):
+                for _, string in _STRING.findall(written):
+                    for word in set(NAME.findall(string)):
+                        found[word].append((string, path, line))
+        return found
+
+    @cached_property
+    def _code(self) -> Mapping[str, str]:
+        return dict(self._revision.reader.texts(self._revision.project, self._revision.modules))
+
+    def _tests(self) -> Iterator[tuple[str, str]]:
+        return ((path, text) for path, text in self._code.items() if self.is_test(path))
+
+    def is_test(self, path: str) -> bool:
+        return path in self._revision.modules and self._revision.vertex(self._revision.modules[path]).is_test
+
+
+def is_template(path: str) -> bool:
+    found = unread_type(path)
+    return found is not None and found.kind == "template"
+
+
+def _fits(written: str, path: str) -> bool:
+    """Whether a string such as `mail/%s-body.html` may name a file."""
+    return fnmatchcase(f"/{path}", "*/" + _PLACEHOLDER.sub("*", written).lstrip("./"))

@@ -1,0 +1,83 @@
+"""Signs in the graph that a framework, a command or the loading of a file runs some code."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from posixpath import dirname
+
+from codewitness.snapshot.comparison import CODE, Revision
+from codewitness.snapshot.network import Network
+from codewitness.snapshot.traversal import Step, closure, with_contents
+
+_ADMIN = ("django.contrib.admin.", "django.contrib.auth.admin.")
+_PASSIVE = frozenset(
+    {"property", "staticmethod", "classmethod", "cached_property", "setter", "Override", "overload", "wraps"}
+    | {"abstractmethod", "dataclass", "contextmanager", "asynccontextmanager", "cache", "lru_cache"}
+)
+"""The decorators that register nothing."""
+
+
+def routes_of(network: Network, handlers: Iterable[int]) -> list[int]:
+    return [route for handler in handlers for route in network.ends("HANDLES").get(handler, ())]
+
+
+def may_be_registered(network: Network, number: int, onward: set[int]) -> bool:
+    """Whether it seems to be there for a framework, since only tests and top-level code are seen to use it."""
+    vertex, contents = network.vertices[number], with_contents(network, [number])
+    users = [network.vertices[each] for each in onward.difference(contents)]
+    if any(not user.is_test and user.label not in ("Module", "Variable") for user in users):
+        return False
+    if vertex.is_hook or any(name.rpartition(".")[2] not in _PASSIVE for name in vertex.decorators):
+        return True
+    if any(user.is_test for user in users) or routes_of(network, contents):
+        return False
+    if users:
+        is_handed_over = any(network.incoming(number, "REFERENCES"))
+        return is_handed_over and not any(any(network.incoming(each, "REFERENCES")) for each in onward)
+    return any(network.incoming(number, "STARTS")) or any(network.outgoing(number, "INHERITS_FROM", "CONSUMES"))
+
+
+def is_a_program(network: Network, number: int) -> bool:
+    """Whether it runs only when it is asked for by name, unlike a migration or a scheduled task."""
+    vertex = network.vertices[number]
+    if "/management/commands/" in f"/{vertex.path}":
+        return vertex.label == "Module" or vertex.name == "Command"
+    is_main = vertex.label == "Module" or vertex.name.lower() == "main"
+    return is_main and any(network.incoming(number, "STARTS"))
+
+
+def is_of_the_admin_site(network: Network, number: int) -> bool:
+    bases = closure(network, number, "INHERITS_FROM") if network.vertices[number].label == "Class" else ()
+    return any(network.vertices[base].qualified_name.startswith(_ADMIN) for base in bases)
+
+
+def goes_with_its_owner(network: Network, number: int, owner: int) -> bool:
+    """Whether whatever uses a class or module may use this member without naming it."""
+    member = network.vertices[number]
+    if network.vertices[owner].label != "Class":
+        return member.name == "__getattr__"
+    if member.kind == "field":
+        # A base class may read it, as Django's admin does `list_filter`.
+        return member.is_test or not any(network.incoming(number, "REFERENCES"))
+    is_options = member.label == "Class" and member.is_hook
+    return member.is_test or is_options or member.kind == "constructor"
+
+
+def runs_on_loading(network: Network, step: Step) -> bool:
+    """A call at the top of a file or in the body of a class, or a decorator."""
+    user = network.vertices[step.reached]
+    if user.label in ("Module", "Class") and step.arcs[-1].type in ("CALLS", "INSTANTIATES"):
+        return True
+    return user.label in CODE and network.vertices[step.origin].name in user.decorators
+
+
+def loaders(revision: Revision, module: int) -> Iterator[int]:
+    """The modules that load this one, with an import or without."""
+    yield from (arc.source for arc in revision.network.incoming(module, "IMPORTS"))
+    vertex = revision.vertex(module)
+    folder = dirname(vertex.path or "")
+    if vertex.language == "python" and (vertex.path or "").endswith(("__init__.py", "conftest.py")):
+        prefix = f"{folder}/" if folder else ""
+        yield from (each for path, each in revision.modules.items() if path.startswith(prefix))
+    elif vertex.language == "go":
+        yield from (each for path, each in revision.modules.items() if dirname(path) == folder)

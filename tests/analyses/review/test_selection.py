@@ -1,0 +1,153 @@
+"""Which test files `--tests` gives, where a framework stands between a test and the code."""
+
+import pytest
+
+from codewitness import Codewitness
+from codewitness.analyses.review.selection import Selection
+from codewitness.snapshot import revisions
+from codewitness.snapshot.comparison import Revision
+from tests.support import write_tree
+
+SHOP = """
+    --- shop/settings.py
+    ROOT_URLCONF = "shop.urls"
+    MIDDLEWARE = ["shop.guards.Locale"]
+    --- shop/guards.py
+    from django import template
+    register = template.Library()
+
+    class Locale:
+        def __init__(self, onward): ...
+        def __call__(self, request): ...
+
+    def count_visit(): ...
+
+    def cors(*methods):
+        def decorate(view):
+            def wrapper(request):
+                count_visit()
+                return view(request)
+            return wrapper
+        return decorate
+
+    @register.filter
+    def shout(text): ...
+    --- shop/urls.py
+    from django.urls import path
+    from shop import views
+    urlpatterns = [path("cart/", views.cart), path("pay/", views.pay), path("mail/", views.mail)]
+    --- shop/views.py
+    from django.shortcuts import redirect, render
+    from django.views.decorators.http import require_POST
+    from shop.guards import cors
+
+    def cart(request):
+        return render(request, "cart.html")
+
+    @require_POST
+    def pay(request):
+        return redirect("/cart/")
+
+    @cors("POST")
+    @require_POST
+    def mail(request, name):
+        return render(request, "mail/%s-body.html" % name)
+    --- shop/templates/cart.html
+    {% include "price.html" %} <a href="{% url 'pay' %}"></a>
+    --- shop/templates/price.html
+    {{ item.price }}
+    --- shop/templates/mail/receipt-body.html
+    {{ item.weight }}
+    --- shop/templates/404.html
+    {{ item.colour }}
+    --- shop/models.py
+    from django.db import models
+
+    class Item(models.Model):
+        def price(self): ...
+        def weight(self): ...
+        def colour(self): ...
+        def margin(self): ...
+        def archive(self): ...
+        def save(self): ...
+    --- shop/admin.py
+    from django.contrib import admin
+
+    @admin.register("shop.Item")
+    class ItemAdmin(admin.ModelAdmin):
+        list_display = ("margin",)
+    --- shop/management/commands/purge.py
+    from django.core.management.base import BaseCommand
+    from shop.models import Item
+
+    class Command(BaseCommand):
+        def handle(self, item: Item):
+            item.archive()
+            item.save()
+    --- static/cart.js
+    function refresh() { fetch("/cart/"); }
+    refresh();
+    --- static/cart.test.js
+    test("nothing", () => {});
+    --- examples/demo.py
+    def greet(): ...
+    greet()
+    --- tests/test_cart.py
+    from django.test import Client
+    def test_cart(): Client().get("/cart/")
+    --- tests/test_pay.py
+    from django.test import Client
+    def test_pay(): Client().post("/pay/", follow=True)
+    --- tests/test_mail.py
+    from django.test import Client
+    def test_mail(): Client().post("/mail/")
+    --- tests/test_purge.py
+    from django.core.management import call_command
+    def test_purge(): call_command("purge")
+    --- tests/test_admin.py
+    def test_admin(admin_site): admin_site.visit()
+    --- tests/test_item.py
+    from shop.models import Item
+    def test_item(): Item()
+    --- tests/test_shout.py
+    from shop.guards import shout
+    def test_shout(): shout("")
+"""
+ALL = "all"
+
+
+@pytest.fixture(scope="module")
+def revision(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("selection")
+    with Codewitness(home=folder / "home", embeddings=False) as witness:
+        witness.index(write_tree(folder / "shop", SHOP))
+        with witness.session() as reader:
+            yield Revision(reader, revisions.sources_at(reader, "shop", reader.snapshot("shop").commit))
+
+
+@pytest.mark.parametrize(
+    ("changed", "chosen"),
+    [
+        pytest.param("Function:shop/views.py:pay", "test_pay", id="a link in a template runs no view"),
+        pytest.param("Function:shop/views.py:cart", "cart.test test_cart test_pay", id="a redirect, and a script"),
+        pytest.param("Module:shop/views.py", "cart.test test_cart test_mail test_pay", id="a request loads a module"),
+        pytest.param("Function:shop/models.py:Item.weight", "test_item test_mail", id="a computed template"),
+        pytest.param("Function:shop/models.py:Item.price", "cart.test test_cart test_item test_pay", id="an include"),
+        pytest.param("Function:shop/models.py:Item.colour", ALL, id="a template that no code names"),
+        pytest.param("Function:shop/models.py:Item.margin", "test_admin test_item", id="a name in an admin's list"),
+        pytest.param("Function:shop/models.py:Item.archive", "test_purge", id="a command"),
+        pytest.param("Function:shop/models.py:Item.save", "test_item test_purge", id="what Django calls on a model"),
+        pytest.param("Function:shop/guards.py:Locale.__call__", ALL, id="middleware"),
+        pytest.param("Function:shop/guards.py:Locale.__init__", ALL, id="its constructor"),
+        pytest.param("Function:shop/guards.py:count_visit", "test_mail", id="a decorator's wrapper"),
+        pytest.param("Function:shop/guards.py:cors", ALL, id="what runs when a framework loads a module"),
+        pytest.param("Function:shop/guards.py:shout", ALL, id="registered, though a test calls it"),
+        pytest.param("Function:static/cart.js:refresh", "cart.test", id="a page's script"),
+        pytest.param("Function:examples/demo.py:greet", "", id="a sample"),
+    ],
+)
+def test_the_tests_widen_only_by_what_may_run_the_code(revision, changed, chosen):
+    number = revision.numbers[changed]
+    selection = Selection(revision, [number], [number], [])
+    names = " ".join(path.rpartition("/")[2].rpartition(".")[0] for path in selection.files)
+    assert (ALL if selection.reasons else names) == chosen
