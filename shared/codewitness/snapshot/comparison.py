@@ -10,6 +10,7 @@ from codewitness.errors import NotFound, SourceError
 from codewitness.graph.adjacency import Vertex
 from codewitness.indexing import history
 from codewitness.indexing.sources import Sources, origin_of
+from codewitness.languages.unread import unread_type
 from codewitness.records import snapshots
 from codewitness.snapshot import revisions
 from codewitness.snapshot.dependency_changes import declares_dependencies
@@ -47,6 +48,12 @@ class Revision:
         """By path."""
         vertices = ((number, self.vertex(number)) for number in self.numbers.values())
         return {vertex.path: number for number, vertex in vertices if vertex.label == "Module" and vertex.path}
+
+    @cached_property
+    def templates(self) -> set[str]:
+        """Their paths."""
+        types = ((path, unread_type(path)) for path in self.reader.paths(self.project))
+        return {path for path, found in types if found and found.kind == "template"}
 
     def vertex(self, number: int) -> Vertex:
         return self.network.vertices[number]

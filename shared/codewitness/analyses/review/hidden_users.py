@@ -10,7 +10,6 @@ from functools import cached_property
 from posixpath import basename, dirname, splitext
 
 from codewitness.graph.gaps import Gap
-from codewitness.languages.unread import suffix_of, unread_type
 from codewitness.snapshot.comparison import CODE, Revision
 from codewitness.snapshot.traversal import with_contents
 from codewitness.text.names import NAME
@@ -63,7 +62,9 @@ class HiddenUsers:
         templates, found = [template], []
         for path in templates:
             places = [
-                (at, line) for text, at, line in self._strings_by_word.get(suffix_of(path), ()) if _fits(text, path)
+                (at, line)
+                for text, at, line in self._strings_by_word.get(path.rpartition(".")[2], ())
+                if _fits(text, path)
             ]
             if all(self.is_test(at) for at, _ in places):
                 return None
@@ -137,11 +138,8 @@ class HiddenUsers:
     @cached_property
     def _strings_by_word(self) -> Mapping[str, list[tuple[str, str, int]]]:
         """The text, path and line of each string that has no spaces, in code and in templates."""
-        reader, project, found = self._revision.reader, self._revision.project, defaultdict(list)
-        for path, text in (
-            *self._code.items(),
-            *reader.texts(project, set(filter(is_template, reader.paths(project)))),
-        ):
+        revision, found = self._revision, defaultdict(list)
+        for path, text in (*self._code.items(), *revision.reader.texts(revision.project, revision.templates)):
             for line, written in enumerate(text.split("\n"), 1):
                 for _, string in _STRING.findall(written):
                     for word in set(NAME.findall(string)):
@@ -157,11 +155,6 @@ class HiddenUsers:
 
     def is_test(self, path: str) -> bool:
         return path in self._revision.modules and self._revision.vertex(self._revision.modules[path]).is_test
-
-
-def is_template(path: str) -> bool:
-    found = unread_type(path)
-    return found is not None and found.kind == "template"
 
 
 def _fits(written: str, path: str) -> bool:

@@ -11,7 +11,7 @@ from posixpath import dirname
 from codewitness.analyses.completeness import GapCheck
 from codewitness.analyses.impact.finding_tests import is_test_case, towards_tests
 from codewitness.analyses.review import outside_callers as outside
-from codewitness.analyses.review.hidden_users import HiddenUsers, is_template
+from codewitness.analyses.review.hidden_users import HiddenUsers
 from codewitness.graph.adjacency import Vertex
 from codewitness.graph.gaps import Gap
 from codewitness.snapshot.comparison import Revision
@@ -176,7 +176,7 @@ class Selection:
         # Other code runs a test's helper only once a test has handed it over, and a view only by its route.
         gaps.update(gap for gap in self._gaps_of(aside | views) if self._is_aside(gap.path))
         # A template that names a route only links to it.
-        gaps.update(gap for gap in self._gaps_of(routes) if not is_template(gap.path))
+        gaps.update(gap for gap in self._gaps_of(routes) if gap.path not in self._revision.templates)
         if any(vertices[number].name.startswith(("GET ", "ANY ")) for number in routes):
             gaps.update(self.hidden.followed_redirects)
         return gaps.union(self.hidden.unfollowed_requests if routes else ())
@@ -189,7 +189,7 @@ class Selection:
         return (gap for project, gap in found if project == self._revision.project)
 
     def _follow_gap(self, gap: Gap) -> None:
-        holders = self.hidden.rendering(gap.path) if is_template(gap.path) else self._holders(gap)
+        holders = self.hidden.rendering(gap.path) if gap.path in self._revision.templates else self._holders(gap)
         if holders is None:
             self._fall_back(gap, f"{gap.path}: {gap.reason}")
         else:
