@@ -82,7 +82,8 @@ def _add_endpoints(graph: GraphBuilder, table: RouteTable) -> None:
             # A prefix that only a run would tell is most often empty.
             url = graph.nodes[route.id].properties["url"].removeprefix("/{?}") or "/"
             place = Place(declared.handler, declared.path, declared.line)
-            endpoints[route.id] = Endpoint(route.id, declared.method, url, place, declared.is_subtree, route.turn)
+            rules = declared.is_subtree, route.turn, route.serves_head
+            endpoints[route.id] = Endpoint(route.id, declared.method, url, place, *rules)
     graph.ports.endpoints += endpoints.values()
 
 

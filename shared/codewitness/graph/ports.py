@@ -74,6 +74,7 @@ class Endpoint(Struct, array_like=True, frozen=True):
     is_subtree: bool = False
     turn: int = 0
     """Its place among its application's routes, where the framework picks the first that fits."""
+    serves_head: bool = False
 
 
 class Request(Struct, array_like=True, frozen=True, tag=True):
@@ -173,6 +174,8 @@ class Ports(Struct, array_like=True):
     bindings: list[Binding] = []
     provided: list[Package] = []
     required: list[Package] = []
+    unread_gateways: list[str] = []
+    """The files that route requests in a form that is not read, such as Helm's templates."""
     symbols: dict[str, bytes] = {}
     """Each file's `FileSymbols`, by path. They stay encoded until a library is found among the projects."""
 

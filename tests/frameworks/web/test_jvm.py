@@ -62,3 +62,18 @@ def test_jax_rs_and_micronaut():
         POST /api/users/{id}/roles Roles.grant
         GET /hello/{name} Hello.greet
     """)
+
+
+def test_a_profile_that_moves_the_routes_is_a_gap():
+    project = """
+        --- src/main/resources/application.properties
+        server.servlet.context-path=/shop
+        --- src/main/resources/application-live.properties
+        server.servlet.context-path=LIVE
+        --- src/main/java/Cart.java
+        import org.springframework.web.bind.annotation.*;
+        @RestController class Cart { @GetMapping("/cart") void show() {} }
+    """
+    moved, same = (build(project.replace("LIVE", prefix)) for prefix in ("/store", "/shop"))
+    assert handlers(moved) == handlers(same) == {"GET /shop/cart Cart.show"}
+    assert (route_gaps(moved), route_gaps(same)) == ([("src/main/java/Cart.java", 2)], [])

@@ -109,3 +109,21 @@ def test_flask_restful_restx_and_ninja():
     """)
     assert handlers(graph) == {"PUT /api/cats/<id> Cat.put", "PUT /api/pet Cat.put", "GET /n/events/{id} event"}
     assert not route_gaps(graph)
+
+
+def test_a_websocket_is_a_route_that_a_test_can_reach():
+    graph = build("""
+        --- app.py
+        from fastapi import FastAPI
+        app = FastAPI()
+        @app.get("/feed")
+        def page(): ...
+        @app.websocket("/feed")
+        async def feed(socket): ...
+        --- test_app.py
+        from fastapi.testclient import TestClient
+        from app import app
+        def test_feed(): TestClient(app).websocket_connect("/feed")
+    """)
+    assert handlers(graph) == {"GET /feed page", "WS /feed feed"}
+    assert requests(graph) == [("test_feed", "app.feed")]

@@ -318,3 +318,31 @@ def test_a_service_whose_route_is_not_known_is_linked_with_a_gap():
     client = "--- a.py\nimport requests\ndef send(): requests.get('http://stock/other')\n"
     system = joined(client=client, stock=STOCK)
     assert (links(system), doubts(system)) == ({("send", "GET /other", "stock")}, {("runtime_value", "send")})
+
+
+@pytest.mark.parametrize(
+    "routing",
+    [
+        "apiVersion: v1\nkind: Service\nmetadata:\n  name: {{ .Release.Name }}-pantry",
+        "static_resources:\n  route_config:\n    virtual_hosts: []",
+    ],
+    ids=["Helm", "Envoy"],
+)
+def test_a_request_that_an_unread_file_may_route_is_a_gap(routing):
+    sender = """
+        --- a.py
+        import requests
+        def inside(): requests.get("http://live-pantry/jars")
+        def outside(): requests.get("https://example.com/jars")
+    """
+    assert doubts(joined(sender=sender)) == set()
+    assert doubts(joined(sender=sender, deploy={"chart/a.yaml": routing})) == {("runtime_value", "inside")}
+
+
+@pytest.mark.parametrize(
+    ("framework", "reached"), [("flask import Flask", "jars"), ("fastapi import FastAPI", "pantry")]
+)
+def test_head_reaches_get_only_where_the_framework_lets_it(framework, reached):
+    pantry = f"--- a.py\nfrom {framework} as App\napp = App()\n@app.get('/jars')\ndef jars(): ...\n"
+    sender = "--- a.py\nimport requests\ndef peek(): requests.head('http://pantry/jars')\n"
+    assert [receiver for _, _, receiver in links(joined(pantry=pantry, sender=sender))] == [reached]

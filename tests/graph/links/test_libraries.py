@@ -3,6 +3,7 @@ import pytest
 from codewitness.graph.links.versions import rules_out
 from codewitness.graph.ports import Package
 from tests.graph.links.helpers import joined, library_edges
+from tests.resolve.helpers import check_calls
 
 METERS = """
     --- pyproject.toml
@@ -185,3 +186,22 @@ def test_a_method_of_what_a_library_returns_is_joined(ecosystem):
 )
 def test_a_pin_is_compared_by_the_rules_of_its_ecosystem(ecosystem, wanted, is_ruled_out):
     assert rules_out(Package(ecosystem, "a", wanted, ""), Package(ecosystem, "a", "2.3.0", "")) is is_ruled_out
+
+
+def test_a_go_import_of_another_module_with_the_same_ending_is_not_ours():
+    library = "--- go.mod\nmodule example.com/{}/shop\n--- pkg/log/log.go\npackage log\nfunc Info() {{}}\n"
+    ours = """
+        --- go.mod
+        module example.com/ours/shop
+        require example.com/theirs/shop v1.0.0
+        --- pkg/log/log.go
+        package log
+        func Info() {}
+        --- main.go
+        package main
+        import "example.com/theirs/shop/pkg/log"
+        func main() { log.Info() }  // calls: external:example.com/theirs/shop/pkg/log.Info
+    """
+    check_calls(ours)
+    assert not library_edges(joined(ours=ours, fork=library.format("fork")))
+    assert ("main", "CALLS", "Info") in library_edges(joined(ours=ours, theirs=library.format("theirs")))

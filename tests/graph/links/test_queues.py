@@ -202,3 +202,14 @@ def test_a_topic_that_only_a_run_would_tell_is_a_gap():
     sender = "--- a.py\nfrom kafka import KafkaProducer\ndef send(order): KafkaProducer().send(order.kind)\n"
     system = joined(sender=sender, receiver=PAIRS["kafka-go to Confluent"][1])
     assert (links(system), doubts(system)) == (set(), {("runtime_value", "send")})
+
+
+def test_an_integration_event_goes_by_its_class_in_other_languages_too():
+    sender = """
+        --- A.java
+        class IntegrationEvent {}
+        class Baked extends IntegrationEvent {}
+        class A { void send(Outbox outbox) { outbox.add(new Baked()); } }
+    """
+    receiver = "--- b.ts\nclass B implements IntegrationEventHandler<Baked> { handle(event: Baked) {} }\n"
+    assert links(joined(sender=sender, receiver=receiver)) == {("A.send", "Baked", "B.handle")}

@@ -21,6 +21,12 @@ _DOCKERFILE = re.compile(r"(Docker|Container)file([.-].+)?|.+\.[Dd]ockerfile")
 _ENVIRONMENT = re.compile(r"\.env([.-].+)?|.+\.env|env\.(example|sample|template)")
 _SPRING = re.compile(r"(application|bootstrap)(-.+)?\.(properties|ya?ml)")
 _PROPERTY = re.compile(r"^[ \t]*([\w.\[\]-]+)[ \t]*[=:][ \t]*(.*?)[ \t]*$", re.MULTILINE)
+_NAMES_OR_ROUTES = re.compile(r"^kind: *(Service|Ingress)\b", re.MULTILINE)
+_OTHER_GATEWAYS = re.compile(
+    r"^kind: *(HTTPRoute|VirtualService|IngressRoute|HTTPProxy)\b|\bvirtual_hosts:|\btraefik\.http\.routers\.",
+    re.MULTILINE,
+)
+"""The Gateway API, Istio, Traefik, Contour and Envoy."""
 _JSON_COMMENT = re.compile(r"^\s*//.*", re.MULTILINE)
 
 
@@ -28,6 +34,7 @@ class Addresses(msgspec.Struct, omit_defaults=True):
     workloads: list[Workload] = []
     settings: list[Settings] = []
     proxies: list[Proxy] = []
+    is_unread_gateway: bool = False
 
 
 def is_dockerfile(path: str) -> bool:
@@ -47,7 +54,7 @@ def _variables(line: str) -> list[str]:
 
 
 def _address_line(path: str, text: str) -> str:
-    found = Addresses()
+    found = Addresses(is_unread_gateway=path.endswith((".yml", ".yaml")) and _routes_unread(text))
     for each in _read(path, text):
         if isinstance(each, Workload):
             found.workloads.append(each)
@@ -56,6 +63,11 @@ def _address_line(path: str, text: str) -> str:
         elif each.values:
             found.settings.append(each)
     return "" if found == Addresses() else f"\n{_MARK}{msgspec.json.encode(found).decode()}\n"
+
+
+def _routes_unread(text: str) -> bool:
+    is_template = "{{" in text and _NAMES_OR_ROUTES.search(text)
+    return bool(is_template or _OTHER_GATEWAYS.search(text))
 
 
 def addresses_in(kept: str) -> Addresses:

@@ -27,6 +27,8 @@ def add_services(ports: Ports, project: str, manifests: Mapping[str, str], sourc
             ports.workloads += found.workloads
             ports.settings += found.settings
             ports.proxies += found.proxies
+            if found.is_unread_gateway:
+                ports.unread_gateways.append(path)
     folders = sorted(folder for folder in _folders(ports, manifests, sources) if not _NOT_DEPLOYED.search(folder))
     aliases = _aliases(ports, folders)
     namesakes = Counter(map(basename, folders))

@@ -14,14 +14,16 @@ from codewitness.resolve.model import File, Symbol
 from codewitness.resolve.values import class_of
 
 _BROKER = "event"
-_HANDLERS = frozenset({"IConsumer", "IHandleMessages", "IAmStartedByMessages", "IIntegrationEventHandler"})
-_HANDLING = re.compile(r"(Consume|Handle)(Async)?")
+_HANDLERS = frozenset(
+    {"IConsumer", "IHandleMessages", "IAmStartedByMessages", "IIntegrationEventHandler", "IntegrationEventHandler"}
+)
+_HANDLING = re.compile(r"(Consume|[Hh]andle)(Async)?")
 _SENDING = re.compile(r"(Publish|Send)(Async)?")
 _BUS = re.compile(r"Bus\b|I(Publish|Send)Endpoint|ConsumeContext|IMessage(Session|HandlerContext)|IEndpointInstance")
 
 
 def find(file: File) -> Iterator[Message]:
-    if file.language != "csharp":
+    if file.language not in ("csharp", "java", "kotlin", "typescript", "python"):
         return
     is_test = file.policy.is_test_file(file)
     for symbol in file.symbols:
@@ -30,7 +32,13 @@ def find(file: File) -> Iterator[Message]:
                 name = _last_name(events[0])
                 if name not in symbol.definition.type_parameters:
                     yield Message(_handler(symbol, name), CONSUMES, _BROKER, (name,), (), is_test)
-    for call in calls_in(file):
+    # Outside .NET only hand-written buses go by the class, and they follow the naming of integration events.
+    made = (
+        Term(file, at)
+        for at, site in file.sites.items()
+        if site.classes and site.classes[0].definition.bases + site.classes[0].definition.interfaces
+    )
+    for call in calls_in(file) if file.language == "csharp" else made:
         if name := _published(call):
             yield Message(place_of(call), PUBLISHES, _BROKER, (name,), (), is_test)
 

@@ -9,6 +9,7 @@ from msgspec import Struct
 from codewitness.frameworks.django_settings import Setting
 
 ANY: Final = "ANY"
+WEBSOCKET: Final = "WS"
 VERBS: Final = frozenset({"get", "post", "put", "patch", "delete", "head", "options"})
 
 
@@ -77,6 +78,8 @@ class Endpoint(Struct, array_like=True, tag=True, frozen=True):
     uses: tuple[str, ...] = ()
     name: str = ""
     """By which code asks for its URL, as with Django's `reverse`."""
+    refuses_head: bool = False
+    """Whether it lists its methods exactly, though its framework lets HEAD reach GET."""
 
     @property
     def place(self) -> Place:

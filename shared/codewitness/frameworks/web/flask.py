@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from codewitness.frameworks.terms import Term, calls_in
 from codewitness.frameworks.web.class_views import ClassView, as_view_call
-from codewitness.frameworks.web.findings import ANY, VERBS, Framework
+from codewitness.frameworks.web.findings import ANY, VERBS, WEBSOCKET, Framework
 from codewitness.frameworks.web.reader import RouterPart, handler_of, methods_in, url_of
 from codewitness.frameworks.web.routers import RouterReader, Routing, Rule
 from codewitness.frameworks.web.rules import Decorates
@@ -93,6 +93,7 @@ FLASK = Routing(
     methods={
         **{verb: Decorates(verb.upper()) for verb in VERBS},
         "route": Decorates(),
+        "websocket": Decorates(WEBSOCKET),
         "add_url_rule": _AddRule(),
         "register_blueprint": _Register("url_prefix"),
     },

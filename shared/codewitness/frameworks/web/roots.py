@@ -14,7 +14,7 @@ from codewitness.frameworks.web.findings import ANY, Configured, Endpoint, Findi
 from codewitness.graph.url_patterns import HOLE, Pattern, joined
 
 _PLACEHOLDER = re.compile(r"\$\{([\w.-]+)(?::([^{}]*))?\}")
-_PROPERTIES_FILE = re.compile(r"application\.(properties|ya?ml)")
+_PROPERTIES_FILE = re.compile(r"application(-.+)?\.(properties|ya?ml)")
 _PREFIX_PROPERTIES = {
     "Spring": (
         "server.servlet.context-path",
@@ -54,6 +54,19 @@ class Roots:
             whole = self._filled(joined(versioned, url), framework, endpoint.path)
             yield "/" + re.sub("//+", "/", whole).lstrip("/")
 
+    def moved_by(self, framework: str, endpoint: Endpoint, prefix: str) -> str:
+        """The file of a profile that gives an endpoint another URL than its default, if there is one."""
+        if framework not in _PREFIX_PROPERTIES:
+            return ""
+        placeholders = (name for name, _ in _PLACEHOLDER.findall(prefix + endpoint.url))
+        names = set(map(_relaxed, (*_PREFIX_PROPERTIES[framework], *placeholders)))
+        defaults = self._properties_for(endpoint.path)
+        for path, values in self._profiles:
+            is_own = _is_within(endpoint.path, _module_of(path))
+            if is_own and any(values[name] != defaults.get(name) for name in names.intersection(values)):
+                return path
+        return ""
+
     def is_left_out(self, key: str, path: str) -> bool:
         """Whether a URL configuration of Django's is other than the one that the settings name."""
         named = [f"/{each.text.replace('.', '/')}" for each in self._settings.named("ROOT_URLCONF", path)]
@@ -88,11 +101,24 @@ class Roots:
     def _modules(self) -> dict[str, dict[str, str]]:
         """The default profile's properties, by the folder of the module."""
         found: dict[str, dict[str, str]] = defaultdict(dict)
-        for path, text in self._resources.items():
-            if _PROPERTIES_FILE.fullmatch(basename(path)) and not re.search(r"(^|/)src/\w*[tT]est\w*/", path):
-                folder = re.sub(r"(^|/)(src/main/)?resources(/config)?$", "", dirname(path))
-                found[folder] = {_relaxed(name): value for name, value in _properties(text).items()} | found[folder]
+        seen = set()
+        for path, values in self._profiles:
+            # A file's first document is the default profile's.
+            if basename(path).startswith("application.") and path not in seen:
+                seen.add(path)
+                found[_module_of(path)] = values | found[_module_of(path)]
         return found
+
+    @cached_property
+    def _profiles(self) -> list[tuple[str, dict[str, str]]]:
+        """The path and the properties of each document of the settings files."""
+        paths = (path for path in self._resources if _PROPERTIES_FILE.fullmatch(basename(path)))
+        return [
+            (path, {_relaxed(name): value for name, value in document.values.items()})
+            for path in paths
+            if not re.search(r"(^|/)src/\w*[tT]est\w*/", path)
+            for document in addresses_in(self._resources[path]).settings
+        ]
 
     def _properties_for(self, path: str) -> dict[str, str]:
         """A module with none of its own takes those of the one application in its build."""
@@ -118,6 +144,5 @@ def _relaxed(name: str) -> str:
     return name.replace("-", "").replace("_", "").lower()
 
 
-def _properties(kept: str) -> dict[str, str]:
-    """Those of the file's first document. The others are for profiles."""
-    return next((each.values for each in addresses_in(kept).settings), {})
+def _module_of(settings: str) -> str:
+    return re.sub(r"(^|/)(src/main/)?resources(/config)?$", "", dirname(settings))

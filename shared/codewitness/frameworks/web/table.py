@@ -188,13 +188,16 @@ class _RouteMaker:
         ids: dict[str, str] = {}
         for mounting in mountings:
             framework = self._routers.framework(mounting)
+            if settings := self._roots.moved_by(framework.name, endpoint, mounting.prefix):
+                self._admit(endpoint, f"a profile in {settings} gives these {framework.name} routes other addresses")
             for url in self._roots.urls(framework.name, endpoint, joined(mounting.prefix, endpoint.url)):
                 if url not in ids:
                     is_test = endpoint.in_test or (_is_a_tests(mounting) and not all(map(_is_a_tests, mountings)))
                     ids[url] = self._add_route(endpoint, framework, url, is_test=is_test)
                 self._add_uses(endpoint, mounting)
                 pattern = Pattern.parse(url, endpoint.is_subtree)
-                yield Route(ids[url], url, endpoint, pattern, mounting, framework.serves_head)
+                serves_head = framework.serves_head and not endpoint.refuses_head
+                yield Route(ids[url], url, endpoint, pattern, mounting, serves_head)
 
     def _admit(self, endpoint: Endpoint, reason: str, cause: Cause = "runtime_value") -> None:
         """Once for a router, at its first route."""

@@ -78,6 +78,7 @@ class Requests:
         self._served: dict[Unit, list[_Served]] = defaultdict(list)
         self._by_segment: dict[str, list[_Served]] = defaultdict(list)
         """Each route under the last fixed segment of its URL. Trying all would take requests times routes."""
+        self._unread_gateway = min((path for own in ports.values() for path in own.unread_gateways), default="")
         for project, own in ports.items():
             for endpoint in own.endpoints:
                 if endpoint.method != GRPC:
@@ -104,7 +105,7 @@ class Requests:
             found = [each._replace(endpoint=None) for each in found]
         if len(found) == 1:
             yield _link(request, sender, found[0])
-        if not request.is_test and (gap := _gap_of(request, addresses[0], found)):
+        if not request.is_test and (gap := _gap_of(request, addresses[0], found, self._unread_gateway)):
             yield Doubt(sender.project, gap)
 
     def _reach(self, request: Request, sender: Unit, address: Address) -> list[_Reached]:
@@ -238,7 +239,7 @@ def _dispatch(routes: Iterable[_Served], method: str, path: str) -> list[_Reache
     """The route that each service would pick."""
     fitting: dict[tuple[Unit, str], list[_Served]] = defaultdict(list)
     for served in routes:
-        verbs = (method, "ANY", "GET") if method == "HEAD" else (method, "ANY")
+        verbs = (method, "ANY", "GET") if method == "HEAD" and served.endpoint.serves_head else (method, "ANY")
         if not method or served.endpoint.method in verbs:
             given = path.lower() if _ignores_case(served.endpoint) else path
             for spelling in [each for each in (given, _without_query(given)) if served.pattern.fit(each)][:1]:
@@ -298,7 +299,7 @@ def _telling_words(url: Text) -> list[str]:
     return _telling_words(blank.default) or found
 
 
-def _gap_of(request: Request, address: Address, found: list[_Reached]) -> Gap | None:
+def _gap_of(request: Request, address: Address, found: list[_Reached], unread_gateway: str) -> Gap | None:
     """There is none for a request that surely goes to a service which is not among the projects."""
     place, shown = request.place, address.path.replace(HOLE, "{}")
     reason = "only a run would tell where this request goes"
@@ -313,6 +314,8 @@ def _gap_of(request: Request, address: Address, found: list[_Reached]) -> Gap | 
         return gap
     if found and request.method and not has_no_path:
         return gap.but(reason=f"no route that is known in {found[0].unit.name} fits {shown}")
+    if unread_gateway and not found and (address.is_local or internal_name(address.host)):
+        return gap.but(reason=f"{unread_gateway} is not read, and may route this request to a service")
     return gap if found else None
 
 

@@ -5,10 +5,11 @@ from __future__ import annotations
 from codewitness.frameworks import web
 from codewitness.frameworks.clients.testing.reader import ClientReader, route_name
 from codewitness.frameworks.terms import Term, returned, short, text_of
-from codewitness.frameworks.web.findings import VERBS
+from codewitness.frameworks.web.findings import VERBS, WEBSOCKET
 from codewitness.graph.facts import Op
 
-_SENDERS = VERBS | {"request", "stream", "open"}
+_METHODS = {verb: verb for verb in VERBS} | dict.fromkeys(("websocket", "websocket_connect"), WEBSOCKET)
+_SENDERS = frozenset({*_METHODS, "request", "stream", "open"})
 _SESSIONS = frozenset({"requests.Session", "requests.session", "httpx.Client", "httpx.AsyncClient"})
 _TEST_CLIENTS = frozenset(
     {"flask.FlaskClient", "werkzeug.Client", "fastapi.TestClient", "starlette.TestClient", "rest_framework.APIClient"}
@@ -29,7 +30,7 @@ class PythonClients(ClientReader):
         if (result := returned(client)) is not None and client.method != "test_client":
             client = result.origin()
         types = call.receiver.types() | set(map(short, client.callee_names()))
-        method = name if name in VERBS else text_of(call.argument(0 if takes_method else None, "method")) or "GET"
+        method = _METHODS.get(name) or text_of(call.argument(0 if takes_method else None, "method")) or "GET"
         application = self._application_of(client, types)
         if not (application or types & _TEST_CLIENTS or _is_django_client(call.receiver)):
             return
