@@ -154,3 +154,16 @@ def test_a_spring_application_reads_what_its_settings_name():
         --- shop/src/main/resources/application.properties
         spring.datasource.url=${DB_URL:none}/${app.name}
     """) == {("Shop", "DB_URL")}
+
+
+def test_clap_reads_the_variables_that_its_attributes_name():
+    assert variables_read("""
+        --- src/main.rs
+        struct Options {
+            #[arg(long, env = "LISTEN_PORT")]
+            /// Where to listen.
+            port: u16,
+            #[arg(env, long)] database_url: String,
+            #[arg(help = "not, env)")] name: String,
+        }
+    """) == {("crate::Options", "LISTEN_PORT"), ("crate::Options", "DATABASE_URL")}

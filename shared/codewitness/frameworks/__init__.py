@@ -17,9 +17,10 @@ EXTENSIONS = (
     environment.EXTENSION,
     tasks.EXTENSION,
     wiring.EXTENSION,
-    tables.EXTENSION,
     entry_points.EXTENSION,
     unsupported.EXTENSION,
     ports.EXTENSION,
+    # It needs the services, which come with the ports.
+    tables.EXTENSION,
     reflection.EXTENSION,
 )

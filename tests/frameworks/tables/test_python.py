@@ -1,5 +1,5 @@
 from tests.frameworks.tables.helpers import check_tables
-from tests.resolve.helpers import edges
+from tests.resolve.helpers import build, edges
 
 
 def test_django():
@@ -43,7 +43,7 @@ def test_django():
         def change(anything, buyer: Buyer, cache: dict[str, Order]):
             order = get_object_or_404(Order, pk=1)  # tables: reads store_order
             order.save()  # tables: writes store_order
-            order.owner.save()  # tables: writes people
+            order.owner.save()  # tables: reads people, writes people
             order.tags.add(1)  # tables: writes store_order_tags
             buyer.things.count()  # tables: reads store_order
             RushOrder.objects.filter(owner__name="a")  # tables: reads store_order, reads people
@@ -96,3 +96,45 @@ def test_sqlalchemy_and_its_wrappers():
         """,
         "audit orders api_key line_items superhero",
     )
+
+
+def test_django_relations_are_loaded_lazily_and_are_a_gap_on_an_unknown_row():
+    check_tables(
+        """
+        --- shop/models.py
+        from django.db import models
+        class Order(models.Model):
+            note = models.TextField()
+        class Line(models.Model):
+            order = models.ForeignKey(Order)
+            def note(self):
+                return self.order.note  # tables: reads shop_order
+        class Receipt(models.Model):
+            order = models.OneToOneField(Order)
+        def known(order: Order, line: Line):
+            order.receipt  # tables: reads shop_receipt
+            order.line_set.create()  # tables: writes shop_line
+            line.order = order
+            return order.note, line.order_id
+        def unknown(thing, rows):
+            thing.line_set.filter(id=1).count()  # tables: gap
+            rows.filter(id=1).update(note="")  # tables: gap
+            thing.options.update(note="")
+        """,
+        "shop_order shop_line shop_receipt",
+    )
+
+
+def test_a_table_that_two_services_declare_is_a_gap():
+    service = """
+        --- NAME/requirements.txt
+        --- NAME/models.py
+        from django.db import models
+        class User(models.Model):
+            class Meta:
+                db_table = "users"
+    """
+    graph = build(service.replace("NAME", "billing") + service.replace("NAME", "orders"))
+    [gap] = [each for each in graph.gaps if "Table" in each.hides]
+    assert (gap.path, gap.names) == ("orders/models.py", ("users",))
+    assert "billing and orders" in gap.reason

@@ -149,3 +149,18 @@ def test_entity_framework():
         """,
         "People entries",
     )
+
+
+def test_the_annotations_of_a_kotlin_property_make_tables_of_pairs():
+    check_tables(
+        """
+        --- Post.kt
+        import jakarta.persistence.*
+        @Entity class Post(@Id val id: Long, @ManyToMany val tags: MutableSet<Tag>) {
+            @ManyToMany @JoinTable(name = "editors") var editors: List<Tag> = listOf()
+            var drafts: List<Tag> = listOf()
+        }
+        @Entity class Tag(@ManyToMany(mappedBy = "tags") val posts: Set<Post>)
+        """,
+        "Post Tag Post_Tag editors",
+    )

@@ -163,3 +163,17 @@ def test_a_method_from_a_library_is_called_under_the_name_of_the_class_that_inhe
         ("a.Shelter.take", "external:a.Cats.save"),
         ("models.pause", "external:models.Check.save"),
     }
+
+
+def test_a_laravel_facade_calls_what_its_accessor_names_or_is_a_gap():
+    graph = build(r"""
+        --- app/All.php
+        <?php
+        use Facades\App\Gateway as RealTime;
+        class Gateway { function charge() {} }
+        class Pay extends Facade { static function getFacadeAccessor() { return Gateway::class; } }
+        class Ship extends Facade { static function getFacadeAccessor() { return 'ship'; } }
+        function buy() { Pay::charge(); Ship::send(); RealTime::refund(); }
+    """)
+    assert ("buy", "Gateway.charge") in edges(graph, "CALLS")
+    assert {gap.names for gap in graph.gaps if "facade" in gap.reason} == {("send",), ("refund",)}

@@ -44,6 +44,7 @@ class Catalog:
         """By a model and a name, the model that it leads to and the table of pairs on the way."""
         for relation in dict.fromkeys(relations):
             self._relate(relation)
+        self._relation_names = {name for _, name in self._steps}
 
     def table(self, key: str) -> str:
         """Empty for what has none."""
@@ -71,6 +72,10 @@ class Catalog:
             return [pairs]
         table = self.table(key)
         return [table, pairs] if table else None
+
+    def may_follow(self, access: Access) -> bool:
+        """Whether an access on an unknown object goes by the name of some model's relation."""
+        return not access.subject and not self._relation_names.isdisjoint(access.steps)
 
     def _step(self, key: str, pairs: str, name: str) -> tuple[str, str] | None:
         if pairs and name in _NAMES_OF_PAIRS:

@@ -9,9 +9,9 @@ from codewitness.frameworks import classes
 from codewitness.frameworks.tables.findings import TABLE, Access, Alias, Finding, Model, Option, Relation, key_of
 from codewitness.frameworks.tables.orm import Orm, Subject, along, classes_of, words
 from codewitness.frameworks.terms import Term, lineage, text_of
-from codewitness.graph.facts import Op
+from codewitness.graph.facts import Op, Role
 from codewitness.resolve.model import Symbol
-from codewitness.resolve.values import Instance, instance_of
+from codewitness.resolve.values import External, Instance, Namespace, Type, instance_of
 
 _MODELS = words(
     """django.Model django.AbstractUser django.AbstractBaseUser django.AbstractBaseSession django.PermissionsMixin
@@ -56,6 +56,7 @@ class Django(Orm):
     loads = words("select_related prefetch_related")
     sure = _with_async("save delete bulk_create bulk_update get_or_create update_or_create") | _SHORTCUTS
     holders = words("QuerySet Manager RelatedManager")
+    _verbs = builds | finds | reads | pairs | loads | writes - {"save", "delete"}
 
     def is_model(self, symbol: Symbol) -> bool:
         bases = classes.outside_bases(symbol)
@@ -148,8 +149,38 @@ class Django(Orm):
         saved = self._saved_by(call.receiver) if call.method == "save" else None
         return [saved] if saved else super().subjects(call)
 
+    def accesses(self) -> Iterator[Finding]:
+        yield from super().accesses()
+        imported = (each.text for each in self.file.exprs if each.op in (Op.IMPORT, Op.IMPORTED))
+        if any("models" in name for name in imported):
+            yield from self._lazy_loads()
+
+    def _lazy_loads(self) -> Iterator[Access]:
+        """`order.customer` runs a query. Only the join knows which of a row's other attributes are relations."""
+        file = self.file
+        # A manager runs none until one of its methods is called.
+        receivers = {Term(file, at).receiver.at for at in file.sites if file.callee_name(at) in self._verbs}
+        for at in sorted(set(range(len(file.exprs))).difference(receivers, file.facts.written)):
+            if file.exprs[at].op == Op.ATTRIBUTE and file.exprs[at].role != Role.CALLEE:
+                term = Term(file, at)
+                is_of_a_row = not isinstance(term.part(0).value, Type | External | Namespace)
+                if is_of_a_row and _may_be_a_relation(term) and (row := self.subject(term.part(0))):
+                    yield self.access("READS", term, row.then(term.expr.text))
+
+    def accesses_of(self, call: Term) -> Iterator[Finding]:
+        """On an unknown object, as in `thing.lines.all()`, the join tells whether a relation has that name."""
+        yield from super().accesses_of(call)
+        manager = call.receiver
+        while manager.method in self.builds:
+            manager = manager.receiver
+        if manager.op == Op.ATTRIBUTE and manager.part(0).value is None and not self.subjects(call):
+            label = "WRITES" if call.method in self.writes | self.pairs else "READS"
+            yield self.access(label, call, Subject("", (manager.expr.text,)))
+
     def is_doubtful(self, call: Term) -> bool:
         manager = call.receiver
+        if call.method in self.writes and manager.method in ("filter", "exclude") and classes.entries(manager):
+            return True
         if manager.op == Op.ATTRIBUTE and manager.expr.text == "objects":
             return manager.part(0).value is None
         is_other = manager.expr.text == "client" or call.argument(None, "commit")
@@ -192,6 +223,13 @@ def _is_model(symbol: Symbol, bases: set[str]) -> bool:
     values = (value for each in lineage(symbol) for value in classes.attributes(each).values())
     fields = (value for value in values if value.method.endswith(("Field", "ForeignKey")))
     return any(name.startswith("django.db.models.") for field in fields for name in field.callee_names())
+
+
+def _may_be_a_relation(attribute: Term) -> bool:
+    """A foreign key, or a name that the model does not declare, as the reverse of a one-to-one field is."""
+    if attribute.symbol is None:
+        return attribute.expr.text not in ("id", "pk") and not attribute.expr.text.endswith(("_id", "_set"))
+    return attribute.origin().method in ("ForeignKey", "OneToOneField")
 
 
 def _joins_in(lookup: str) -> int:

@@ -13,6 +13,7 @@ from codewitness.frameworks.tables.mybatis import Mappers
 from codewitness.frameworks.tables.orm import Orm
 from codewitness.frameworks.tables.statements import ANY_ACCESS, accesses
 from codewitness.graph.gaps import Gap
+from codewitness.graph.links.directory import Directory
 from codewitness.resolve.builder import GraphBuilder
 
 _OF_THE_DATABASE = re.compile(r"(?i)(information_schema|pg_catalog|sys|mysql)\..*|(pg|sqlite)_\w+|dual")
@@ -27,6 +28,7 @@ def join(graph: GraphBuilder, findings: list[Finding], orms: Mapping[str, type[O
     tables.add_models()
     for change in created:
         tables.declare(change.new, change.path, change.line)
+    tables.admit_namesakes(created)
     tables.add_accesses([each for each in findings if isinstance(each, Access)])
 
 
@@ -47,6 +49,19 @@ class _Tables:
         for name, model in self._catalog.pairs:
             self.declare(name, model.path, model.line)
 
+    def admit_namesakes(self, created: list[Change]) -> None:
+        """Two services that each declare a table of one name may well have a database each."""
+        graph, catalog = self._graph, self._catalog
+        directory = Directory({graph.project: graph.ports})
+        mapped = [(catalog.table(each.key), each.path, each.line) for each in catalog.models.values()]
+        for declared in (mapped, [(each.new, each.path, each.line) for each in created]):
+            first: dict[str, str] = {}
+            for name, path, line in declared:
+                service, table = directory.unit_of(graph.project, path).name, self._spelled(name).lower()
+                if table and (other := first.setdefault(table, service)) != service:
+                    reason = f"{other} and {service} each declare `{table}`, which is taken for one table"
+                    graph.gap(Gap("runtime_value", path, line, reason, (*ANY_ACCESS, "Table"), (table,)))
+
     def add_accesses(self, listed: list[Access]) -> None:
         in_use = {TABLE, *(model.orm for model in self._catalog.models.values())}
         # Those that may show a table to exist come first.
@@ -54,7 +69,7 @@ class _Tables:
             touched = self._catalog.touched(access)
             for name in filter(None, touched or ()):
                 self.link(access, name)
-            if touched is None and access.is_sure and access.orm in in_use:
+            if touched is None and access.orm in in_use and (access.is_sure or self._catalog.may_follow(access)):
                 self.doubt(access)
 
     def declare(self, name: str, path: str, line: int) -> str:

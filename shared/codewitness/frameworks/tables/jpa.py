@@ -11,6 +11,7 @@ from codewitness.frameworks import classes
 from codewitness.frameworks.tables.findings import Access, Finding, Model, Option, Relation, Statement
 from codewitness.frameworks.tables.orm import Orm, Subject, classes_of, last_name, words
 from codewitness.frameworks.terms import Term, lineage, text_of
+from codewitness.graph.facts import Op
 from codewitness.resolve.model import Symbol
 
 SPRING_BOOT = "spring boot"
@@ -60,7 +61,10 @@ class Jpa(Orm):
         many = classes.decorator(field, "ManyToMany", "OneToMany", "ElementCollection")
         pairs = classes.decorator(field, "JoinTable", "CollectionTable")
         has_column = classes.option(many, None, "mappedBy") or classes.decorator(field, "JoinColumn", "JoinColumns")
-        targets = (each.id for each in classes_of(classes.declared_type(field).value) if self.is_model(each))
+        declared = classes.declared_type(field)
+        # Kotlin's collections are not resolved, so their type arguments are read as they are written.
+        types = [declared, *(declared.parts[1:] if declared.op == Op.APPLY else ())]
+        targets = (each.id for written in types for each in classes_of(written.value) if self.is_model(each))
         has_table, table = bool(pairs or (many and not has_column)), text_of(classes.option(pairs, None, "name"))
         return Relation(model.id, field.name, next(targets, ""), has_table=has_table, table=table)
 

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from codewitness.frameworks.terms import Term, calls_in
 from codewitness.frameworks.wiring.events import Consumes, Event, Publishes
 from codewitness.graph.facts import Op, Role
+from codewitness.graph.gaps import Gap
 from codewitness.resolve.builder import GraphBuilder
 from codewitness.resolve.model import File, Symbol
 from codewitness.resolve.values import Functions, Instance, Site, Type, class_of
@@ -28,6 +29,27 @@ def _made_by(call: Term) -> Symbol | None:
     is_helper = call.method in ("app", "resolve") and call.part(0).op == Op.NAME and not call.part(0).function()
     is_method = call.method in ("make", "makeWith") and (call.receiver.method or call.receiver.expr.text) in _CONTAINERS
     return class_of(call.part(1).value) if is_helper or is_method else None
+
+
+def _behind(facade: Symbol) -> Symbol | None:
+    """The class that a facade's accessor names. One that gives a key of the container names none."""
+    accessor = _method(facade, "getFacadeAccessor")
+    results = accessor.file.policy.result_expressions(accessor) if accessor else ()
+    return class_of(Term(accessor.file, results[0]).value) if accessor and results else None
+
+
+def _through_facade(graph: GraphBuilder, call: Term) -> bool:
+    """Whether a call is on a facade of the project's, or a real-time one. If its target is unknown, that is a gap."""
+    file, facade = call.file, class_of(call.receiver.value)
+    is_real_time = any(name.startswith("Facades.") for name in file.sites[call.at].externals)
+    if not (is_real_time or _method(facade, "getFacadeAccessor")):
+        return False
+    if (method := _method(facade and _behind(facade), call.method)) is not None:
+        graph.bind(file, call.at, Site((method,), inferred=True))
+    else:
+        reason, holder = "it is not known what stands behind this facade", file.caller_id(call.at)
+        graph.gap(Gap("runtime_value", file.path, call.expr.line, reason, ("CALLS",), (call.method,), "php", holder))
+    return True
 
 
 def _dispatched(call: Term) -> Symbol | None:
@@ -61,7 +83,7 @@ def _listeners(file: File) -> Iterator[Consumes]:
 def find(graph: GraphBuilder, file: File) -> Iterator[Publishes | Consumes]:
     yield from _listeners(file)
     for call in calls_in(file):
-        if file.sites[call.at].functions:
+        if file.sites[call.at].functions or _through_facade(graph, call):
             continue
         if (made := _made_by(call)) is not None:
             constructor = file.policy.constructors(Instance(made))

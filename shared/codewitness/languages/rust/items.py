@@ -16,6 +16,9 @@ from codewitness.resolve.values import TUPLE
 _TEST = re.compile(r"(\w+::)*(\w+_)?(test|bench|rstest|test_case|quickcheck|proptest)")
 _DERIVED = re.compile(r"\bderive\s*\(([^()]*)\)")
 _STRING = re.compile(r'"((?:[^"\\]|\\.)*)"')
+_FROM_ENVIRONMENT = re.compile(
+    r'#\[(?:arg|clap|structopt)\((?:(?:"[^"]*"|[^"])*?,)??\s*env\s*(?:[=(]\s*(?:"(?P<name>[^"]*)"|(?P<computed>.))|[,)])'
+)
 _TYPE_NAME = re.compile(r"(?:&|'\w+\s|mut\s|dyn\s|\w*::|\s)*+([*\[(]|\w*)")
 _BUILT_IN = {"*": POINTER, "[": SLICE, "(": TUPLE}
 
@@ -178,10 +181,21 @@ class RustExtractor(RustMacros):
         if body is not None and body.type == "ordered_field_declaration_list":
             listed = body.children_by_field_name("type")
             return tuple(Parameter(str(place), self.visit(each)) for place, each in enumerate(listed))
+        for field in parts_of(body):
+            self._note_environment(field)
         return tuple(
             Parameter(self.word(each.child_by_field_name("name")), self.visit_field(each, "type"))
             for each in parts_of(body)
         )
+
+    def _note_environment(self, field: Node) -> None:
+        """clap's `#[arg(env)]` reads a variable as `env!` does. Unless it is named, it is the field in capitals."""
+        above = field.prev_named_sibling
+        while above is not None and (above.is_extra or above.type == "attribute_item"):
+            if found := _FROM_ENVIRONMENT.match(self.text(above)):
+                name = found["name"] or self.word(field.child_by_field_name("name")).upper()
+                self.add(Op.SPECIAL, above, "env!", (0 if found["computed"] else self.constant(Op.STRING, name),))
+            above = above.prev_named_sibling
 
     def on_enum_item(self, node: Node) -> None:
         self._type_with_members("enum", node)

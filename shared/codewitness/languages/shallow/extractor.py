@@ -57,6 +57,8 @@ class ShallowExtractor(ShallowValues):
         self._names: set[int] = set()
         """Where the names start that a mark has already accounted for."""
         self._variables: dict[tuple[int, str], Binding] = {}
+        self._annotations: list[tuple[int, int]] = []
+        """Where each starts that belongs to no definition yet, and its expression."""
         self._statics_end = 0
         self._detached_body: Node | None = None
 
@@ -255,10 +257,10 @@ class ShallowExtractor(ShallowValues):
 
     _open_implements = _open_base
 
-    def _applied(self, node: Node) -> int:
+    def _applied(self, node: Node | None) -> int:
         """A type, with its arguments where the grammar is Kotlin's."""
-        named, last = self.type_named(node), node.named_children[-1:]
-        if not (named and self.syntax.reads_values and last and last[0].type == "type_arguments"):
+        named, last = self.type_named(node), node.named_children[-1:] if node else []
+        if not (node and named and self.syntax.reads_values and last and last[0].type == "type_arguments"):
             return named
         return self.add(Op.APPLY, node, "", (named, *map(self.type_named, last[0].named_children)))
 
@@ -270,9 +272,17 @@ class ShallowExtractor(ShallowValues):
                 holder.definition.modifiers += ("test",)
             last = mark.get("arguments") or mark.node
             self._pending.append((last.end_byte, partial(self._decorate, holder.definition, found, mark)))
-        elif (listed := mark.get("arguments")) is not None:
-            # That of a parameter or a property belongs to no definition, but may name a setting.
-            self._pending.append((listed.end_byte, partial(self._annotation, self.type_named(mark.node), mark)))
+        else:
+            last = mark.get("arguments") or mark.node
+            self._pending.append((last.end_byte, partial(self._keep_annotation, self.type_named(mark.node), mark)))
+
+    def _keep_annotation(self, named: int, mark: Mark) -> None:
+        """That of a parameter or a property. It may name a setting, and a field takes it once it has been read."""
+        self._annotations.append((mark.node.start_byte, self._annotation(named, mark)))
+
+    def _take_annotations(self, field: Definition, declaration: Node) -> None:
+        field.decorators = tuple(each for start, each in self._annotations if start >= declaration.start_byte)
+        self._annotations.clear()
 
     def _decorate(self, definition: Definition, named: int, mark: Mark) -> None:
         definition.decorators += (self._annotation(named, mark),)
@@ -286,7 +296,7 @@ class ShallowExtractor(ShallowValues):
         given = mark.get("name") or (None if node.named_child_count else node)
         named = given and declared_name(given)[0]
         name = self.text(named) if named and not named.type.startswith("abstract") else ""
-        declared = self.type_named(mark.get("type"))
+        declared = self._applied(mark.get("type"))
         if holder and holder.parameter_end <= node.start_byte < holder.header_end and text != "void":
             self._add_to_header(holder, mark, name, declared)
         elif self.function() is None:
@@ -323,7 +333,7 @@ class ShallowExtractor(ShallowValues):
         name = self.text(named).strip(":`")
         earlier = self._variable(name) if mark.kind == "assignment" else None
         scope = earlier.scope if earlier else self.scope
-        binding = self._bind_variable(name, declaration or named, self.type_named(mark.get("type")), scope)
+        binding = self._bind_variable(name, declaration or named, self._applied(mark.get("type")), scope)
         self.assign(named, declaration, binding)
         if self.syntax.reads_values and declaration is not None:
             self._pending.append((declaration.end_byte, partial(self._give_value, declaration, binding)))
@@ -367,6 +377,8 @@ class ShallowExtractor(ShallowValues):
             modifiers = tuple(_MODIFIERS.findall(words))
             index = self.define(variety, name, node, bind=False, modifiers=modifiers)
             self.definitions[index].is_public = self._is_public(name, words)
+            if is_field and self.syntax.reads_values:
+                self._pending.append((node.end_byte, partial(self._take_annotations, self.definitions[index], node)))
         binding = self._variables[scope, name] = self.bind(name, type=declared, definition=index, scope=scope)
         return binding
 

@@ -13,6 +13,7 @@
 
 (function_definition name: (_) @name return_type: (_)? @type) @function
 (method_declaration name: (_) @name return_type: (_)? @type) @function
+(method_declaration body: (compound_statement . (return_statement (class_constant_access_expression) @result) .))
 (simple_parameter type: (_)? @type name: (_) @name) @parameter
 (variadic_parameter name: (_) @name) @parameter
 (property_promotion_parameter type: (_)? @type name: (_) @name @field) @parameter
