@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from codewitness.frameworks.terms import Term, decorators_of, lineage, short
+from codewitness.frameworks.terms import Term, decorators_of, lineage, once_per_symbol, short
 from codewitness.graph.facts import Op
 from codewitness.resolve.model import File, Symbol
 from codewitness.resolve.values import Instance
@@ -22,6 +22,7 @@ def imports(file: File, *prefixes: str) -> bool:
     return any(module.text.startswith(prefixes) for module in modules)
 
 
+@once_per_symbol
 def outside_bases(symbol: Symbol) -> set[str]:
     """The short names of a class's ancestors outside the project, such as `django.Model`."""
     found = set()

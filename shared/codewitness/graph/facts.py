@@ -6,6 +6,7 @@ An expression comes after its parts, so its index also serves as a position in t
 
 from __future__ import annotations
 
+from functools import cached_property
 from typing import Final
 
 import msgspec
@@ -172,7 +173,9 @@ class Damage(msgspec.Struct, array_like=True):
     """The words that no fact accounts for, each with its first line."""
 
 
-class FileFacts(msgspec.Struct, array_like=True):
+class FileFacts(msgspec.Struct, array_like=True, dict=True):
+    """The cached properties spare each reader its own pass over the expressions. An extractor must not use them."""
+
     dialect: str = ""
     lines: int = 0
     has_errors: bool = False
@@ -195,6 +198,35 @@ class FileFacts(msgspec.Struct, array_like=True):
     """The types of exception or error that are handled."""
     notes: dict[str, list[str]] = {}
     """Anything else that the language's policy needs."""
+
+    @cached_property
+    def by_op(self) -> list[list[int]]:
+        """The indices of the expressions of each form."""
+        found: list[list[int]] = [[] for _ in range(Op.SPECIAL + 1)]
+        for index, expr in enumerate(self.exprs):
+            found[expr.op].append(index)
+        return found
+
+    @cached_property
+    def calls_by_name(self) -> dict[str, list[int]]:
+        """The indices of the CALL and NEW expressions, by `callee_name`."""
+        found: dict[str, list[int]] = {}
+        for index in self.by_op[Op.CALL] + self.by_op[Op.NEW]:
+            found.setdefault(self.callee_name(index), []).append(index)
+        return found
+
+    @cached_property
+    def words(self) -> frozenset[str]:
+        """The texts of all expressions but strings: names, members, keywords and imported modules."""
+        return frozenset([expr.text for expr in self.exprs if expr.op != Op.STRING])
+
+    def callee_name(self, index: int) -> str:
+        """The last name of what a call calls, if it has one."""
+        exprs = self.exprs
+        callee = exprs[exprs[index].parts[0]]
+        if callee.op == Op.APPLY:
+            callee = exprs[callee.parts[0]]
+        return callee.text if callee.op in NAMING_OPS else ""
 
     def definitions_in(self, index: int) -> list[int]:
         """The lambdas and anonymous classes that an argument or value may be."""

@@ -50,8 +50,9 @@ def _class_id(file: File, index: int) -> str:
 
 def _members_of_unknown_objects(file: File) -> dict[str, int]:
     policy, found = file.policy, dict[str, int]()
-    for index, expr in enumerate(file.exprs):
-        is_new_read = expr.op == Op.ATTRIBUTE and expr.role != Role.CALLEE and expr.text not in found
+    for index in file.facts.by_op[Op.ATTRIBUTE]:
+        expr = file.exprs[index]
+        is_new_read = expr.role != Role.CALLEE and expr.text not in found
         if is_new_read and policy.value(file, expr.parts[0]) is None and policy.meaning(file, index).symbol is None:
             found[expr.text] = expr.line
     return found

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from codewitness.graph.facts import Binding, ScopeKind
 from codewitness.resolve.model import Scope, Symbol
@@ -41,6 +41,8 @@ class Members(Names):
         super().__init__()
         self.foreign_scopes: dict[str, list[Scope]] = {}
         """Members that the project adds to outside types."""
+        self.conclusions: dict[tuple[object, Symbol], Any] = {}
+        """A table for `once`, where the frameworks keep what they have worked out about a definition."""
         self._bases: dict[Symbol, list[Instance]] = {}
         self._orders: dict[Symbol, list[Instance]] = {}
         self._members: dict[tuple[Symbol, str, int], Meaning | None] = {}

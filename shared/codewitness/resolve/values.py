@@ -124,9 +124,10 @@ def join(values: Iterable[Value | None]) -> Value | None:
     """A value that may be any of the known ones."""
     found: list[Value] = []
     for value in values:
-        for option in options(value):
-            if option not in found:
-                found.append(option)
+        if isinstance(value, Union):
+            found += [option for option in value.options if option not in found]
+        elif value is not None and value not in found:
+            found.append(value)
     if len(found) == 1:
         return found[0]
     return Union(tuple(found)) if 0 < len(found) <= _MAX_OPTIONS else None
@@ -189,7 +190,8 @@ def _parts(value: Value | None) -> tuple[Value | None, ...]:
 
 def is_generic(value: Value | None) -> bool:
     """Whether a type variable occurs in the value."""
-    return isinstance(value, TypeVariable) or any(map(is_generic, _parts(value)))
+    parts = _parts(value)
+    return any(map(is_generic, parts)) if parts else isinstance(value, TypeVariable)
 
 
 def bounded(value: Value | None) -> Value | None:

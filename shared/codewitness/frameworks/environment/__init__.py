@@ -10,12 +10,12 @@ import msgspec
 
 from codewitness.frameworks.classes import decorator
 from codewitness.frameworks.environment import readers, settings_classes
-from codewitness.frameworks.terms import HOLE, Term
+from codewitness.frameworks.terms import HOLE, Term, once_per_symbol
 from codewitness.graph.facts import NAMING_OPS, Op
 from codewitness.graph.gaps import Gap
 from codewitness.resolve.builder import GraphBuilder
 from codewitness.resolve.extension import Extension
-from codewitness.resolve.model import File
+from codewitness.resolve.model import File, Symbol
 from codewitness.resolve.values import Functions
 
 _NAME = re.compile(r"[A-Za-z_][\w.-]*")
@@ -139,26 +139,26 @@ def _parameter_in(key: Term, text: str) -> str:
 def _passed(file: File) -> Iterator[Helper | Passed]:
     """To follow every argument of every call would cost too much, so a name must suggest a helper."""
     exprs = file.exprs
-    likely = {at for at, expr in enumerate(exprs) if expr.op == Op.STRING and readers.is_conventional(expr.text)}
+    likely = {at for at in file.facts.by_op[Op.STRING] if readers.is_conventional(exprs[at].text)}
     for index, site in file.sites.items():
         if len(site.functions) != 1 or len(exprs[index].parts) < 2:
             continue
         function = site.functions[0]
-        is_helper = _SUGGESTS_A_HELPER.search(function.name)
-        if (
-            not is_helper
-            and likely.isdisjoint(exprs[index].parts)
-            and not any(_SUGGESTS_A_NAME.search(each.name) for each in function.definition.parameters[:2])
-        ):
+        if not _takes_a_name(function) and likely.isdisjoint(exprs[index].parts):
             continue
+        is_helper = bool(_SUGGESTS_A_HELPER.search(function.name))
         callee = file.policy.value(file, exprs[index].parts[0])
         pairs = (
             file.policy.pair_arguments(function, callee, file, exprs[index]) if isinstance(callee, Functions) else ()
         )
         for parameter, argument in pairs:
-            yield from _handed(
-                Term(file, index), f"{function.id} {parameter.name}", Term(file, argument), bool(is_helper)
-            )
+            yield from _handed(Term(file, index), f"{function.id} {parameter.name}", Term(file, argument), is_helper)
+
+
+@once_per_symbol
+def _takes_a_name(function: Symbol) -> bool:
+    first_names = (each.name for each in function.definition.parameters[:2])
+    return bool(_SUGGESTS_A_HELPER.search(function.name)) or any(map(_SUGGESTS_A_NAME.search, first_names))
 
 
 def _handed(call: Term, parameter: str, argument: Term, is_helper: bool) -> Iterator[Helper | Passed]:

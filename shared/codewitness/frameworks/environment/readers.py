@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 
 from codewitness.frameworks import classes
-from codewitness.frameworks.terms import HOLE, Term, short
+from codewitness.frameworks.terms import HOLE, Term, calls_in, terms_in
 from codewitness.graph.facts import Op, Role
 from codewitness.resolve.model import File
 
@@ -42,6 +42,7 @@ _UNRESOLVED_TABLES = {
     "dart": "environment|env",
 }
 _ENV_OBJECTS = frozenset({"environ.Env", "environ.FileAwareEnv", "environs.Env", "starlette.Config", "decouple.Config"})
+_SUGGESTS_AN_ENV_OBJECT = re.compile("env|config", re.IGNORECASE)
 _DEFAULT_NAMES = {
     "db": "DATABASE_URL",
     "db_url": "DATABASE_URL",
@@ -76,14 +77,10 @@ def reads(file: File) -> Iterator[Read]:
     if file.language in _UNRESOLVED_READERS:
         yield from _as_written(file)
     else:
-        yield from (each for at in file.sites for each in _called(Term(file, at)))
+        yield from ((call, key) for call, key in _called(file) if key is not None)
         yield from _looked_up(file)
     if file.language in ("java", "kotlin"):
-        annotations = (
-            Term(file, at)
-            for at, expr in enumerate(file.exprs)
-            if expr.op == Op.CALL and file.callee_name(at) == "Value"
-        )
+        annotations = (each for each in terms_in(file, Op.CALL) if each.method == "Value")
         yield from ((each, name) for each in annotations for name in placeholders(each.parts[-1].text()))
 
 
@@ -102,37 +99,37 @@ def _as_written(file: File) -> Iterator[Read]:
             yield Term(file, at), key.part(0) if key.op == Op.KEYWORD else key
 
 
-def _called(call: Term) -> Iterator[Read]:
-    method, language = call.method, call.file.language
-    key: Term | str | None
-    if not _READERS.isdisjoint(call.file.sites[call.at].externals):
-        key = call.argument(0, "key", "option")
-    elif language == "python":
-        key = _key_of_env_object(call)
-    elif (
-        method in _MAP_LOOKUPS
-        and language == "java"
-        and "java.lang.System.getenv" in call.receiver.origin().callee_names()
-    ):
-        key = call.argument(0)
-    elif method in _LOOKUPS:
-        key = _configuration_key(call.receiver, call.argument(0))
-    else:
-        key = None
-        if method in _PARSERS and language in _SCRIPTS:
-            yield from ((call, name) for name in _parsed_names(call))
-    if key is not None:
-        yield call, key
+def _called(file: File) -> Iterator[tuple[Term, Term | str | None]]:
+    """The calls that may read, each with its name if it does."""
+    for at, site in file.sites.items():
+        if not _READERS.isdisjoint(site.externals):
+            yield Term(file, at), Term(file, at).argument(0, "key", "option")
+    if file.language == "python":
+        yield from _on_env_objects(file)
+        return
+    for call in calls_in(file, _MAP_LOOKUPS) if file.language == "java" else ():
+        if "java.lang.System.getenv" in call.receiver.origin().callee_names():
+            yield call, call.argument(0)
+    for call in calls_in(file, _LOOKUPS):
+        yield call, _configuration_key(call.receiver, call.argument(0))
+    for call in calls_in(file, _PARSERS) if file.language in _SCRIPTS else ():
+        yield from ((call, name) for name in _parsed_names(call))
+
+
+def _on_env_objects(file: File) -> Iterator[tuple[Term, Term | str | None]]:
+    """As in `env("DEBUG")` and `env.bool("DEBUG")`."""
+    likely = set(filter(_SUGGESTS_AN_ENV_OBJECT.search, file.facts.words))
+    for call in calls_in(file) if likely else ():
+        if "dj_database_url.config" in file.sites[call.at].externals:
+            yield call, call.argument(0, "env") or "DATABASE_URL"
+            continue
+        receiver = call.receiver
+        holder = receiver if receiver.at else call.part(0)
+        if holder.expr.text in likely and holder.types() & _ENV_OBJECTS:
+            yield call, _key_of_env_object(call)
 
 
 def _key_of_env_object(call: Term) -> Term | str | None:
-    """As in `env("DEBUG")` and `env.bool("DEBUG")`."""
-    externals = set(map(short, call.file.sites[call.at].externals))
-    if "dj_database_url.config" in externals:
-        return call.argument(0, "env") or "DATABASE_URL"
-    holder = call.receiver if call.receiver.at else call.part(0)
-    if not re.search("env|config", holder.expr.text, re.IGNORECASE) or not holder.types() & _ENV_OBJECTS:
-        return None
     if call.method in ("read_env", "prefixed", "seal", "dump", "add_parser"):
         return None
     return call.argument(0, "var", "name", "key") or _DEFAULT_NAMES.get(call.method)
@@ -158,13 +155,12 @@ def _parsed_names(call: Term) -> list[str]:
 
 
 def _looked_up(file: File) -> Iterator[Read]:
-    texts = {expr.text for expr in file.exprs}
-    if texts.isdisjoint(("env", "environ", "env!", "option_env!")) and file.language != "csharp":
+    if file.facts.words.isdisjoint(("env", "environ", "env!", "option_env!")) and file.language != "csharp":
         return
     written = set(file.facts.written)
-    for at in range(len(file.exprs)):
-        if at not in written and (key := _key_in(Term(file, at))) is not None:
-            yield Term(file, at), key
+    for term in terms_in(file, Op.SUBSCRIPT, Op.BINARY, Op.ATTRIBUTE, Op.SPECIAL):
+        if term.at not in written and (key := _key_in(term)) is not None:
+            yield term, key
 
 
 def _key_in(term: Term) -> Term | str | None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from itertools import takewhile
 
 from msgspec import Struct
@@ -26,6 +27,7 @@ _REGISTER = re.compile(r"Register(\w+)Server")
 _STUB = re.compile(r"(?:^|[^\w])(?:New)?(\w+?)(?:(?:Blocking|Future|Coroutine)?Stub|Client|Grpc\.new\w*Stub)(?:\(\))?$")
 _GENERATED = re.compile(r"(?i:grpc)|pb\b|proto|/gen\b|v\d+\.|^(?!System|Microsoft).*\b([A-Z]\w+)\.\1Client")
 _MENTION = re.compile(r"[gG]rpc|[pP]roto\b|pb2|Stub\b")
+_CAPITALISE_RPCS = ("python", "go", "csharp")
 _HEALTH = "Health"
 """Every server has it, and no code of a project depends on another's."""
 _NOT_RPCS = frozenset({"close", "Close", "toString", "equals"})
@@ -54,8 +56,9 @@ def find(file: File) -> Iterator[Serves | Calls]:
             yield from _subclass(symbol)
         elif symbol.definition.decorators and (marker := annotation(symbol, "GrpcMethod", "GrpcStreamMethod")):
             yield _nest_method(symbol, marker)
-    is_likely = bool(_MENTION.search(" ".join({expr.text for expr in file.exprs if expr.op != Op.STRING})))
-    for call in calls_in(file):
+    is_likely = bool(_MENTION.search(" ".join(file.facts.words)))
+    names = {name for name in file.facts.calls_by_name if is_likely or _may_name_an_rpc(name, file.language)}
+    for call in calls_in(file, names):
         yield from _read_call(call, is_likely)
 
 
@@ -73,16 +76,19 @@ def _read_call(call: Term, is_likely: bool) -> Iterable[Serves | Calls]:
         return _added(*call.arguments)
     if name.startswith("Register") and (match := _REGISTER.fullmatch(name)) and len(call.arguments) == 2:
         return _registered(call, match[1])
-    if (is_likely or _may_be_rpc(call, name)) and (found := _stub(call.receiver)):
+    if (is_likely or _may_be_on_a_client(call)) and (found := _stub(call.receiver)):
         return [Calls(place_of(call), found[0], name, found[1], call.file.policy.is_test_file(call.file))]
     return ()
 
 
-def _may_be_rpc(call: Term, name: str) -> bool:
-    """A quick look, in a file that says nothing of gRPC but may have been handed a client."""
-    if call.file.language in ("python", "go", "csharp"):
-        return name[:1].isupper()
-    return call.receiver.expr.text.lower().endswith(("client", "stub", "service"))
+def _may_name_an_rpc(name: str, language: str) -> bool:
+    """This and the next are a quick look, in a file that says nothing of gRPC but may have been handed a client."""
+    return language not in _CAPITALISE_RPCS or name[:1].isupper()
+
+
+def _may_be_on_a_client(call: Term) -> bool:
+    is_named_so = call.receiver.expr.text.lower().endswith(("client", "stub", "service"))
+    return is_named_so or call.file.language in _CAPITALISE_RPCS
 
 
 def _serves(handler: Symbol, service: str, method: str, source: str) -> Serves:
@@ -99,10 +105,15 @@ def _subclass(symbol: Symbol) -> Iterator[Serves]:
     written = [name.replace(".", file.policy.separator) for name in written]
     inherited = [qualified(each.of) for each in file.policy.order(symbol)[1:]] if symbol.label == "Class" else []
     for base in (*inherited, *written):
-        if match := _SERVER.search(base):
-            service = next(filter(None, match.groups()))
+        if service := _service_served_by(base):
             yield from (_serves(each, service, each.name, base) for each in _methods(symbol))
             return
+
+
+@lru_cache(maxsize=1 << 12)
+def _service_served_by(base: str) -> str:
+    match = _SERVER.search(base)
+    return next(filter(None, match.groups())) if match else ""
 
 
 def _methods(of: Symbol) -> list[Symbol]:
@@ -149,10 +160,15 @@ def _stub(receiver: Term) -> tuple[str, str] | None:
     if receiver.op not in NAMING_OPS and not receiver.is_call:
         return None
     value = concrete(receiver.value)
-    if isinstance(value, Instance) and value.of and (match := _STUB.search(name := qualified(value.of))):
-        return match[1], name
+    if isinstance(value, Instance) and value.of and (service := _service_of(name := qualified(value.of))):
+        return service, name
     is_outside = value is None or (isinstance(value, Instance) and isinstance(value.of, str))
     return _stub_by_making(receiver) if is_outside else None
+
+
+def _service_of(client: str) -> str:
+    match = _STUB.search(client) if "Stub" in client or "Client" in client else None
+    return match[1] if match else ""
 
 
 def _stub_by_making(receiver: Term) -> tuple[str, str] | None:
@@ -164,8 +180,8 @@ def _stub_by_making(receiver: Term) -> tuple[str, str] | None:
     if made.method == "getService" and made.arguments:
         return made.arguments[0].text(), "proto"
     name = made.file.dotted(made.at) if made.is_call else written_type(receiver)
-    if (match := _STUB.search(name)) and not made.method.startswith("Add"):
-        return match[1], described(made) or name
+    if (service := _service_of(name)) and not made.method.startswith("Add"):
+        return service, described(made) or name
     # A client that proto-loader makes at run time has the service's own name.
     second = made.part(2).origin() if made.op == Op.NEW else None
     if second and "credentials" in second.file.dotted(second.at).lower():

@@ -10,7 +10,7 @@ from codewitness.frameworks.messaging.brokers import BINDS, CLIENTS, CONSUMES, C
 from codewitness.frameworks.outside.passing import place_of
 from codewitness.frameworks.outside.provenance import chain, described, elements, option, site_of
 from codewitness.frameworks.outside.spelling import spelled, with_settings
-from codewitness.frameworks.terms import Term, decorators_of, qualified
+from codewitness.frameworks.terms import Term, calls_in, decorators_of, qualified, terms_in
 from codewitness.graph.facts import Op
 from codewitness.graph.ports import Binding, Message, Place, Text
 from codewitness.resolve.model import File, Symbol
@@ -52,10 +52,10 @@ def find(file: File) -> Iterator[Message | Binding]:
 def _in_calls(file: File) -> Iterator[Message | Binding]:
     calls = _CALLS.get(file.language, {})
     # A literal of an outside Go struct is no call site.
-    literals = [at for at, expr in enumerate(file.exprs) if expr.op == Op.NEW] if file.language == "go" else []
-    for index in dict.fromkeys([*file.sites, *literals]):
-        if (known := calls.get(file.callee_name(index))) and not _is_own(call := Term(file, index)):
-            fitting = (each for each in known if each[1].arguments in (0, len(call.arguments)))
+    literals = [each for each in terms_in(file, Op.NEW) if each.method in calls] if file.language == "go" else []
+    for call in dict.fromkeys([*calls_in(file, calls), *literals]):
+        if not _is_own(call):
+            fitting = (each for each in calls[call.method] if each[1].arguments in (0, len(call.arguments)))
             if found := next((each for each in fitting if _is_from(call, each[0])), None):
                 yield from _read(call, *found, place_of(call))
 
@@ -82,7 +82,7 @@ def _is_marker_of(marker: Term, client: Client) -> bool:
 
 
 def _imports(file: File, client: Client) -> bool:
-    return any(expr.op == Op.IMPORT and re.search(client.library, expr.text) for expr in file.exprs)
+    return any(re.search(client.library, each.expr.text) for each in terms_in(file, Op.IMPORT))
 
 
 def _read_marked(symbol: Symbol, marker: Term, client: Client, operation: Operation) -> Iterator[Message | Binding]:

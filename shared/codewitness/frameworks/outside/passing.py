@@ -13,7 +13,7 @@ from functools import lru_cache
 from msgspec import Struct
 
 from codewitness.frameworks.outside.spelling import SETTINGS, arguments_of, filled, literal, owner_of, spelled
-from codewitness.frameworks.terms import Term
+from codewitness.frameworks.terms import Term, calls_in, once_per_symbol
 from codewitness.graph.facts import Op
 from codewitness.graph.links.directory import squashed
 from codewitness.graph.ports import Blank, Place, Text, concatenated, with_placeholders
@@ -46,6 +46,11 @@ def _is_address(parameter: str) -> bool:
     return bool(_ADDRESS.search(squashed(parameter)))
 
 
+@once_per_symbol
+def _takes_an_address(function: Symbol) -> bool:
+    return any(_is_address(each.name) for each in function.definition.parameters)
+
+
 def place_of(term: Term) -> Place:
     return Place(term.file.caller_id(term.at), term.file.path, term.expr.line)
 
@@ -53,14 +58,13 @@ def place_of(term: Term) -> Place:
 def find(file: File) -> Iterator[Passed]:
     is_test = file.policy.is_test_file(file)
     for index, site in file.sites.items():
-        if len(site.functions) == 1 and any(_is_address(each.name) for each in site.functions[0].definition.parameters):
+        if len(site.functions) == 1 and _takes_an_address(site.functions[0]):
             call = Term(file, index)
             owner, given = owner_of(site.functions[0]), arguments_of(call, site.functions[0])
         elif site.classes and not site.functions:
             call = Term(file, index)
-            named = (Term(file, each) for each in call.expr.parts[1:])
-            owner = site.classes[0].id
-            given = {squashed(each.expr.text): each.part(0) for each in named if each.op == Op.KEYWORD}
+            owner, named = site.classes[0].id, (each for each in call.parts if each.op == Op.KEYWORD)
+            given = {squashed(each.expr.text): each.part(0) for each in named if _is_address(each.expr.text)}
         else:
             continue
         arguments = {name: spelled(each) for name, each in given.items() if _is_address(name)}
@@ -89,9 +93,9 @@ def _assigned(file: File) -> Iterator[tuple[Term, str, str, Text]]:
 
 def _read_into(file: File) -> Iterator[tuple[Term, str, str, Text]]:
     """As in `mapEnv(&config.StockURL, "STOCK_URL")`."""
-    for call in (Term(file, at) for at in file.sites):
+    for call in calls_in(file, [name for name in file.facts.calls_by_name if "Env" in name]):
         target, key = call.part(1), call.part(2)
-        if "Env" in call.method and key.op == Op.STRING and _is_address(target.expr.text) and (owner := _owner(target)):
+        if key.op == Op.STRING and _is_address(target.expr.text) and (owner := _owner(target)):
             yield target, owner, target.expr.text, (Blank(key.expr.text, is_setting=True),)
 
 
@@ -129,7 +133,7 @@ def _method_among(call: Term) -> dict[str, Text]:
 def _through_interfaces(file: File) -> Iterator[Passed]:
     """What an interface's method is given, its implementation is given."""
     for method in file.symbols:
-        if method.owner and method.is_node and any(_is_address(each.name) for each in method.definition.parameters):
+        if method.owner and method.is_node and _takes_an_address(method):
             for declared in file.policy.overridden(method):
                 place = Place(declared.id, file.path, method.definition.start_line)
                 yield Passed(place, method.id, dict(_handed_on(declared, method)))

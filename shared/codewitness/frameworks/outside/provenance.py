@@ -37,7 +37,7 @@ def provenance(term: Term, depth: int = 0) -> Provenance | None:
     if origin.is_call or origin.op == Op.ATTRIBUTE:
         inner = provenance(origin.part(0), depth + 1)
         return inner and Provenance(inner.root, (*inner.steps, CALL if origin.is_call else origin.expr.text))
-    return provenance(origin, depth + 1) if origin[:2] != term[:2] else None
+    return provenance(origin, depth + 1) if (origin.file, origin.at) != (term.file, term.at) else None
 
 
 def _known_as(term: Term) -> Symbol | str:

@@ -5,10 +5,11 @@ from __future__ import annotations
 import re
 import sys
 from collections.abc import Iterator
+from functools import lru_cache
 
 from codewitness.frameworks.outside.provenance import Provenance, provenance
-from codewitness.frameworks.terms import Term
-from codewitness.graph.facts import NAMING_OPS, Op, Role
+from codewitness.frameworks.terms import Term, once_per_symbol
+from codewitness.graph.facts import Op, Role
 from codewitness.graph.ports import Use
 from codewitness.resolve.model import File, Symbol
 from codewitness.resolve.values import External, Instance, Site, Super, class_of, concrete
@@ -23,6 +24,7 @@ _STANDARD = {
 _PLATFORM = re.compile(r"(java|javax|kotlin|scala|System)\.|[a-z]+$")
 
 
+@lru_cache(maxsize=1 << 14)
 def is_standard(name: str, language: str) -> bool:
     return bool(_STANDARD.get(language, _PLATFORM).match(name))
 
@@ -68,13 +70,14 @@ def _callees(callee: Term, site: Site) -> list[Provenance]:
 
 
 def _members(of: Symbol | str, name: str) -> list[Provenance]:
-    bases = [Provenance(of)] if isinstance(of, str) else _outside_bases(of)
+    bases = [Provenance(of)] if isinstance(of, str) else _bases_from_libraries(of)
     return [Provenance(base.root, (*base.steps, name)) for base in bases if base.root]
 
 
-def _outside_bases(of: Symbol) -> list[Provenance]:
+@once_per_symbol
+def _bases_from_libraries(of: Symbol) -> list[Provenance]:
     named = [Provenance(each.of) for each in of.file.policy.order(of) if isinstance(each.of, str)]
-    return named + _computed_bases(of)
+    return [base for base in named + _computed_bases(of) if not is_standard(base.root, of.file.language)]
 
 
 def _computed_bases(of: Symbol) -> list[Provenance]:
@@ -87,10 +90,11 @@ def _computed_bases(of: Symbol) -> list[Provenance]:
 
 def _mentions(file: File) -> Iterator[Use]:
     policy, written = file.policy, set(file.facts.written)
-    for index, expr in enumerate(file.exprs):
-        if expr.op not in NAMING_OPS or expr.role == Role.CALLEE:
+    for index in file.facts.by_op[Op.NAME] + file.facts.by_op[Op.ATTRIBUTE]:
+        expr = file.exprs[index]
+        if expr.role == Role.CALLEE:
             continue
-        value = policy.value(file, index)
+        value = policy.meaning(file, index).value
         if isinstance(value, External) and value.name:
             yield Use("REFERENCES", file.caller_id(index), expr.line, value.name)
             continue

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from functools import cache, cached_property
+from functools import cached_property
 from itertools import islice
 from typing import Any, ClassVar, NamedTuple
 
@@ -111,7 +111,7 @@ class Orm:
     def __init__(self, file: File) -> None:
         self.file = file
         self._subjects: dict[tuple[File, int], Subject | None] = {}
-        self._is_model = cache(self.is_model)
+        self._models: dict[Symbol, bool] = {}
 
     def declarations(self) -> Iterable[Finding]:
         """The file's models, relations and options."""
@@ -215,6 +215,11 @@ class Orm:
         """The model that a value's type gives, without looking at where the value came from."""
         return next((Subject(each.id) for each in classes_of(term.value, self.holders) if self._is_model(each)), None)
 
+    def _is_model(self, symbol: Symbol) -> bool:
+        if symbol not in self._models:
+            self._models[symbol] = self.is_model(symbol)
+        return self._models[symbol]
+
     def given(self, argument: Term | None) -> list[Subject]:
         """The models of an argument, which may be a collection of rows."""
         found: list[Subject] = []
@@ -228,7 +233,7 @@ class Orm:
     def changed_rows(self, flushes: frozenset[str]) -> Iterator[Access]:
         """For a library that tracks its rows: assignments to their fields, in a function that flushes them."""
         file = self.file
-        flushing = {file.caller_id(at) for at in file.sites if file.callee_name(at) in flushes}
+        flushing = {file.caller_id(call.at) for call in calls_in(file, flushes)}
         for at in file.facts.written if flushing else ():
             field = Term(file, at)
             is_assigned = field.op == Op.ATTRIBUTE and field.part(0).op != Op.NEW
@@ -239,9 +244,10 @@ class Orm:
     def _ending_in_writes(self) -> set[int]:
         """The calls that a write follows in the same expression, with only narrowing between."""
         found = set()
-        for at in self.file.sites:
-            earlier = Term(self.file, at).receiver if self.file.callee_name(at) in self.writes else None
-            while earlier and earlier.method in self.builds | self.loads | self.keeps:
+        narrowing = self.builds | self.loads | self.keeps
+        for write in calls_in(self.file, self.writes):
+            earlier = write.receiver
+            while earlier.method in narrowing:
                 found.add(earlier.at)
                 earlier = earlier.receiver
         return found

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from operator import attrgetter
 
 from msgspec.structs import replace
 
@@ -11,7 +12,7 @@ from codewitness.frameworks import classes
 from codewitness.frameworks.tables import schemas, sql
 from codewitness.frameworks.tables.findings import TABLE, Access, Change, Finding, key_of
 from codewitness.frameworks.tables.orm import chain, words
-from codewitness.frameworks.terms import HOLE, Term
+from codewitness.frameworks.terms import HOLE, Term, calls_in, terms_in
 from codewitness.graph.facts import Op
 from codewitness.graph.gaps import Gap
 from codewitness.resolve.builder import GraphBuilder
@@ -49,7 +50,7 @@ _UNDOING = words("down downgrade Down")
 
 
 def read_statements(graph: GraphBuilder, file: File) -> Iterator[Finding]:
-    has_sql = any(expr.op == Op.STRING and _KEYWORD.search(expr.text) for expr in file.exprs)
+    has_sql = any(_KEYWORD.search(file.exprs[at].text) for at in file.facts.by_op[Op.STRING])
     seen: set[tuple[str, str]] = set()
     for place, given, is_run in [*_handed_over(file, has_sql), *(_kept_in_variables(file) if has_sql else ())]:
         text = _ESCAPES.sub("\n", given.text()).replace('\\"', '"').replace("\\'", "'").replace("\\`", "`")
@@ -93,17 +94,14 @@ def is_undoing(place: Term) -> bool:
 
 def _handed_over(file: File, has_sql: bool) -> Iterator[tuple[Term, Term, bool]]:
     """A call, an argument that may be SQL, and whether the call is known to run SQL."""
-    for place in (Term(file, at) for at in range(len(file.exprs))) if has_sql else _runners_in(file):
-        if place.op == Op.SPECIAL and place.expr.text.startswith("query"):
-            yield from ((place, each, True) for each in place.parts)
-        elif place.is_call and (place.method in _RUNNERS or (has_sql and place.method not in _FORMATTERS)):
-            is_run = place.method in _RUNNERS and place.method not in _VAGUE_RUNNERS
+    places = terms_in(file, Op.CALL, Op.NEW, Op.SPECIAL) if has_sql else calls_in(file, _RUNNERS)
+    for place in sorted(places, key=attrgetter("at")):
+        if place.op == Op.SPECIAL:
+            yield from ((place, each, True) for each in place.parts if place.expr.text.startswith("query"))
+        elif (method := place.method) not in _FORMATTERS:
+            is_run = method in _RUNNERS and method not in _VAGUE_RUNNERS
             values = [*place.arguments[:3], *classes.entries(place).values()]
             yield from ((place, each, is_run) for value in values for each in _texts(value))
-
-
-def _runners_in(file: File) -> list[Term]:
-    return [Term(file, at) for at in file.sites if file.callee_name(at) in _RUNNERS]
 
 
 def _kept_in_variables(file: File) -> Iterator[tuple[Term, Term, bool]]:

@@ -74,7 +74,7 @@ class TypeOrm(Orm):
         return super().subjects(call)
 
     def _followed_by_from(self, call: Term) -> Term | None:
-        later = (Term(self.file, at) for at in self.file.sites if self.file.callee_name(at) == "from")
+        later = calls_in(self.file, ("from",))
         return next((each for each in later if each.receiver.at == call.at), None)
 
     def is_doubtful(self, call: Term) -> bool:

@@ -1,6 +1,7 @@
 """What a value is, and where it was written. The resolver knows a value's type; frameworks need more."""
 
 from codewitness.frameworks.terms.origins import export_bindings, in_each_turn, returned, scope_key
+from codewitness.frameworks.terms.remembering import once_per_symbol
 from codewitness.frameworks.terms.spelling import django_setting
 from codewitness.frameworks.terms.term import (
     Term,
@@ -10,6 +11,7 @@ from codewitness.frameworks.terms.term import (
     lineage,
     qualified,
     short,
+    terms_in,
     text_of,
 )
 from codewitness.graph.url_patterns import HOLE
@@ -24,9 +26,11 @@ __all__ = [
     "export_bindings",
     "in_each_turn",
     "lineage",
+    "once_per_symbol",
     "qualified",
     "returned",
     "scope_key",
     "short",
+    "terms_in",
     "text_of",
 ]

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Container, Iterator
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from codewitness.frameworks.terms.origins import trail
 from codewitness.frameworks.terms.spelling import Speller
@@ -22,7 +23,7 @@ from codewitness.resolve.values import (
 )
 
 
-class Term(NamedTuple):
+class Term(Struct, frozen=True):
     """An expression of some file."""
 
     file: File
@@ -39,9 +40,12 @@ class Term(NamedTuple):
     def elsewhere(self, file: File, at: int, variable: str = "") -> Term:
         return Term(file, at, variable, self.turn)
 
+    def _replace(self, turn: int) -> Term:
+        return Term(self.file, self.at, self.variable, turn)
+
     @property
     def parts(self) -> list[Term]:
-        return [self.beside(each) for each in self.expr.parts]
+        return [Term(self.file, each, "", self.turn) for each in self.file.exprs[self.at].parts]
 
     @property
     def expr(self) -> Expr:
@@ -53,11 +57,11 @@ class Term(NamedTuple):
 
     @property
     def is_call(self) -> bool:
-        return self.op in CALLING_OPS
+        return self.file.exprs[self.at].op in CALLING_OPS
 
     @property
     def value(self) -> Value | None:
-        return self.file.policy.value(self.file, self.at)
+        return self.file.policy.meaning(self.file, self.at).value
 
     @property
     def symbol(self) -> Symbol | None:
@@ -65,25 +69,27 @@ class Term(NamedTuple):
 
     def part(self, place: int) -> Term:
         """The unknown expression if there is no such part."""
-        parts = self.expr.parts
-        return self.beside(parts[place] if -len(parts) <= place < len(parts) else 0)
+        parts = self.file.exprs[self.at].parts
+        return Term(self.file, parts[place] if -len(parts) <= place < len(parts) else 0, "", self.turn)
 
     @property
     def method(self) -> str:
         """The last name of what a call calls."""
-        return self.file.callee_name(self.at) if self.is_call else ""
+        return self.file.callee_name(self.at) if self.file.exprs[self.at].op in CALLING_OPS else ""
 
     @property
     def receiver(self) -> Term:
         """What a call's method is called on."""
-        callee = self.part(0)
-        callee = callee.part(0) if callee.op == Op.APPLY else callee
-        return callee.part(0) if callee.op == Op.ATTRIBUTE else Term(self.file, 0)
+        callee = self.part(0).expr
+        if callee.op == Op.APPLY:
+            callee = self.file.exprs[callee.parts[0]]
+        return Term(self.file, callee.parts[0], "", self.turn) if callee.op == Op.ATTRIBUTE else Term(self.file, 0)
 
     @property
     def arguments(self) -> list[Term]:
         """The positional ones."""
-        return [each for each in self.parts[1:] if each.op != Op.KEYWORD]
+        exprs = self.file.exprs
+        return [Term(self.file, at, "", self.turn) for at in exprs[self.at].parts[1:] if exprs[at].op != Op.KEYWORD]
 
     def argument(self, place: int | None, *keywords: str) -> Term | None:
         for index in self.expr.parts[1:]:
@@ -193,7 +199,7 @@ class Term(NamedTuple):
         return trail(self)
 
     def origin(self) -> Term:
-        *_, last = self.trail()
+        *_, last = trail(self)
         return last
 
     def text(self) -> str:
@@ -217,12 +223,17 @@ def short(name: str) -> str:
 
 def calls_in(file: File, names: Container[str] | None = None) -> list[Term]:
     """All calls, or those of a function or method with one of these names."""
-    exprs = file.exprs
-    # Before a file is linked it has no sites.
-    calls = file.sites or [at for at, expr in enumerate(exprs) if expr.op in CALLING_OPS]
-    named = [at for at in calls if names is None or file.callee_name(at) in names]
-    # An annotation with arguments, or a conversion, only looks like a call.
-    return [Term(file, at) for at in named if file.sites or file.policy.site(file, at) is not None]
+    by_name = file.facts.calls_by_name
+    named = sorted([at for name in by_name if names is None or name in names for at in by_name[name]])
+    # An annotation with arguments, or a conversion, only looks like a call. Before a file is linked it has no sites.
+    if file.sites:
+        return [Term(file, at) for at in named if at in file.sites]
+    return [Term(file, at) for at in named if file.policy.site(file, at) is not None]
+
+
+def terms_in(file: File, *ops: int) -> list[Term]:
+    """The expressions of these forms, one form after the other."""
+    return [Term(file, at) for op in ops for at in file.facts.by_op[op]]
 
 
 def decorators_of(symbol: Symbol) -> list[Term]:

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from codewitness.frameworks.terms import Term, calls_in, export_bindings, in_each_turn
+from codewitness.frameworks.terms import Term, calls_in, export_bindings, in_each_turn, qualified, terms_in
 from codewitness.frameworks.web.findings import Framework
 from codewitness.frameworks.web.keys import Keys
 from codewitness.frameworks.web.reader import MAX_DEPTH, RouteReader, RouterPart, function_of, handler_of, url_of
@@ -114,8 +114,9 @@ class RouterReader(RouteReader):
     def read(self) -> None:
         for call in calls_in(self.file, self._routings.callees):
             self.read_call(call)
+        exprs = self.file.exprs
         for index, site in self.file.sites.items():
-            if len(site.functions) == 1:
+            if len(site.functions) == 1 and any(map(self._may_be_router, exprs[index].parts[1:])):
                 self._pass_routers(Term(self.file, index), site.functions[0])
         if self.file.language == "go":
             self._read_assignments()
@@ -146,8 +147,7 @@ class RouterReader(RouteReader):
 
     @cached_property
     def _followers(self) -> dict[int, Term]:
-        calls = (Term(self.file, at) for at, each in enumerate(self.file.exprs) if each.op == Op.CALL)
-        return {call.receiver.at: call for call in calls}
+        return {call.receiver.at: call for call in terms_in(self.file, Op.CALL)}
 
     def applied_to(self, decorator: Term) -> Symbol | None:
         """The function in `decorator(...)(function)`."""
@@ -156,8 +156,7 @@ class RouterReader(RouteReader):
 
     @cached_property
     def _applications(self) -> dict[int, Term]:
-        calls = (Term(self.file, at) for at, each in enumerate(self.file.exprs) if each.op == Op.CALL)
-        return {call.part(0).at: call for call in calls}
+        return {call.part(0).at: call for call in terms_in(self.file, Op.CALL)}
 
     def chain_after(self, call: Term) -> Iterator[Term]:
         """The calls that are chained to a call of this file."""
@@ -212,12 +211,15 @@ class RouterReader(RouteReader):
 
     def _kind_of_value(self, term: Term) -> tuple[Routing, bool] | None:
         for value in options(term.value):
-            if isinstance(value, Instance):
-                if value.of not in self._kinds:
-                    self._kinds[value.of] = self._routings.kind_of(term.type_names())
-                if self._kinds[value.of] is not None:
-                    return self._kinds[value.of]
+            if isinstance(value, Instance) and (kind := self._kind_of_instance(value)):
+                return kind
         return None
+
+    def _kind_of_instance(self, instance: Instance) -> tuple[Routing, bool] | None:
+        if instance.of not in self._kinds:
+            ancestors = {qualified(each.of) for each in self.file.policy.ancestors(instance)}
+            self._kinds[instance.of] = self._routings.kind_of(ancestors)
+        return self._kinds[instance.of]
 
     def hand_over(self, call: Term, on: RouterPart, callback: Term | None, prefix: str = "") -> bool:
         """Lets a function's first parameter stand for a part of a router. False if it is none of the project's."""
@@ -226,30 +228,25 @@ class RouterReader(RouteReader):
             self.mount(call, on, self.keys.of_parameter(function, 0), prefix)
         return function is not None
 
-    def _may_be_router(self, argument: Term) -> bool:
+    def _may_be_router(self, at: int) -> bool:
         """A quick first look, since it is taken at every argument of every call."""
-        if argument.op == Op.KEYWORD:
-            argument = argument.part(0)
-        if argument.op not in _MAY_BE_ROUTERS:
-            return False
-        value = argument.value
+        file = self.file
+        expr = file.exprs[at]
+        if expr.op not in _MAY_BE_ROUTERS:
+            return expr.op == Op.KEYWORD and self._may_be_router(expr.parts[0])
+        value = file.policy.meaning(file, at).value
         if isinstance(value, Instance) and value.of:
-            return self._kind_of_value(argument) is not None
-        if self.file.language in _UNTYPED:
-            if argument.origin().is_call:
-                return True
-            return bool(_ROUTER_NAME.search(argument.expr.text))
-        return self.file.language != "python" and argument.origin().is_call
+            return self._kind_of_instance(value) is not None
+        if file.language == "python":
+            return False
+        return Term(file, at).origin().is_call or (file.language in _UNTYPED and bool(_ROUTER_NAME.search(expr.text)))
 
     def _pass_routers(self, call: Term, function: Symbol) -> None:
         """A router that is handed to one of the project's functions is what that function's parameter stands for."""
-        if not any(map(self._may_be_router, call.parts[1:])):
-            return
         callee = call.part(0).value
         callee = callee if isinstance(callee, Functions) else Functions((function,), callee)
         for parameter, index in self.file.policy.pair_arguments(function, callee, self.file, call.expr):
-            argument = call.beside(index)
-            if self._may_be_router(argument) and (given := self.router(argument)) is not None:
+            if self._may_be_router(index) and (given := self.router(call.beside(index))) is not None:
                 place = function.definition.parameters.index(parameter)
                 is_abstract = function.owner is not None and function.owner.definition.kind == "interface"
                 self.mount(
@@ -264,22 +261,19 @@ class RouterReader(RouteReader):
         for target, value in file.facts.assignments:
             if self._kind_of_value(Term(file, target)) and (given := self.router(Term(file, value))):
                 self.mount(Term(file, target), given, self.keys.of_unseen(Term(file, target).origin()))
-        for at, expr in enumerate(file.exprs):
-            if expr.op == Op.NEW:
-                self._read_struct(Term(file, at))
-            elif expr.op == Op.PARAMETER and self._kind_of_value(Term(file, at)):
-                method, place = file.symbols[expr.parts[0]], expr.parts[1]
-                if method.owner is not None:
-                    self.mount(
-                        method,
-                        RouterPart(_method_key(method, place)),
-                        self.keys.of_unseen(Term(file, at)),
-                        is_guess=True,
-                    )
+        for literal in terms_in(file, Op.NEW):
+            self._read_struct(literal)
+        for parameter in terms_in(file, Op.PARAMETER):
+            definition, place = parameter.expr.parts
+            method = file.symbols[definition]
+            if method.owner is not None and self._kind_of_value(parameter):
+                self.mount(
+                    method, RouterPart(_method_key(method, place)), self.keys.of_unseen(parameter), is_guess=True
+                )
 
     def _read_struct(self, literal: Term) -> None:
-        for keyword in literal.parts[1:]:
-            if keyword.op == Op.KEYWORD and self._may_be_router(keyword) and (given := self.router(keyword.part(0))):
+        for keyword in map(literal.beside, filter(self._may_be_router, literal.expr.parts[1:])):
+            if keyword.op == Op.KEYWORD and (given := self.router(keyword.part(0))):
                 found = literal.value and self.file.policy.member(literal.value, keyword.expr.text, Role.VALUE)
                 if found and found.symbol and found.symbol.id:
                     self.mount(literal, given, found.symbol.id)

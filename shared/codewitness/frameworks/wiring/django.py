@@ -8,7 +8,16 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from codewitness.frameworks.django_settings import Settings
-from codewitness.frameworks.terms import Term, calls_in, decorators_of, django_setting, lineage, short
+from codewitness.frameworks.terms import (
+    Term,
+    calls_in,
+    decorators_of,
+    django_setting,
+    lineage,
+    once_per_symbol,
+    short,
+    terms_in,
+)
 from codewitness.frameworks.wiring import inherited
 from codewitness.frameworks.wiring.events import Consumes, Event, Publishes
 from codewitness.graph.facts import Op, Role
@@ -44,6 +53,7 @@ class _Rows(NamedTuple):
     """The project's own manager and queryset classes, whose methods it has."""
 
 
+@once_per_symbol
 def _is_model(of: Symbol) -> bool:
     ancestors = (each.of for each in of.file.policy.ancestors(Instance(of)))
     names = (each if isinstance(each, str) else each.file.policy.qualified_name(each) for each in ancestors)
@@ -139,8 +149,9 @@ def _method(classes: tuple[Symbol, ...], name: str) -> Symbol | None:
 
 def _link_call(graph: GraphBuilder, call: Term) -> Iterator[Publishes]:
     """Binds what the resolver could not, since it does not know what a query gives."""
-    rows = _rows(call.receiver)
-    model = rows.model if rows else _row(call.receiver)
+    receiver = call.receiver
+    rows = _rows(receiver)
+    model = rows.model if rows else _row(receiver)
     if model is None:
         return
     if not call.file.sites[call.at].functions:
@@ -153,8 +164,9 @@ def _link_call(graph: GraphBuilder, call: Term) -> Iterator[Publishes]:
 
 
 def _link_fields(graph: GraphBuilder, file: File) -> None:
-    for at, expr in enumerate(file.exprs):
-        if expr.op == Op.ATTRIBUTE and expr.role != Role.CALLEE and (term := Term(file, at)).symbol is None:
+    for at in file.facts.by_op[Op.ATTRIBUTE]:
+        expr = file.exprs[at]
+        if expr.role != Role.CALLEE and (term := Term(file, at)).symbol is None:
             model = _row(term.part(0))
             found = file.policy.class_member(model, expr.text, Role.VALUE) if model else None
             if found and found.symbol and found.symbol.is_node:
@@ -197,16 +209,17 @@ def _signals(file: File) -> Iterator[Publishes | Consumes]:
 
 
 def find(graph: GraphBuilder, file: File) -> Iterator[Publishes | Consumes | ReadsSetting]:
-    imported = (each.text for each in file.exprs if each.op in (Op.IMPORT, Op.IMPORTED))
+    imported = (each.expr.text for each in terms_in(file, Op.IMPORT, Op.IMPORTED))
     if not any("django" in each or "models" in each or "signals" in each for each in imported):
         return
     for call in calls_in(file):
-        if call.receiver.at and (not file.sites[call.at].functions or call.method in _SIGNALS_OF):
+        if (not file.sites[call.at].functions or call.method in _SIGNALS_OF) and call.receiver.at:
             yield from _link_call(graph, call)
     _link_fields(graph, file)
     yield from _signals(file)
-    for at, expr in enumerate(file.exprs):
-        if expr.op == Op.ATTRIBUTE and (name := django_setting(Term(file, at))):
+    for at in file.facts.by_op[Op.ATTRIBUTE]:
+        expr = file.exprs[at]
+        if expr.text.isupper() and (name := django_setting(Term(file, at))):
             yield ReadsSetting(file.caller_id(at), file.path, expr.line, name)
     for call in calls_in(file, ("getattr", "hasattr")):
         if "django.conf.settings" in call.part(1).names():

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from codewitness.frameworks.terms import Term, lineage, qualified
+from codewitness.frameworks.terms import Term, lineage, once_per_symbol, qualified
 from codewitness.graph.facts import Op
 from codewitness.resolve.builder import GraphBuilder
 from codewitness.resolve.model import File, Symbol
@@ -20,16 +20,20 @@ def _library_of(of: Symbol) -> str:
     return next((each for each in bases if isinstance(each, str) and not _STANDARD.match(each)), "")
 
 
+@once_per_symbol
+def _heirs_of_libraries(of: Symbol) -> list[tuple[str, str]]:
+    """Of a class and its ancestors, the qualified name of each that has a library's methods, and that library."""
+    policy = of.file.policy
+    heirs = (each for each in lineage(of) if each.is_node and not policy.is_test_file(each.file))
+    return [(qualified(heir), policy.package_name(library)) for heir in heirs if (library := _library_of(heir))]
+
+
 def link_call(graph: GraphBuilder, call: Term, of: Symbol) -> None:
     """For a call, on an object of that class, of a method that none of the project's classes gives it."""
-    policy = of.file.policy
-    for ancestor in lineage(of):
-        if ancestor.is_node and not policy.is_test_file(ancestor.file) and (library := _library_of(ancestor)):
-            name = f"{qualified(ancestor)}{policy.separator}{call.method}"
-            method = graph.node(
-                "External", name, call.method, qualified_name=name, package=policy.package_name(library)
-            )
-            graph.edge("CALLS", call.file.caller_id(call.at), method, call.expr.line, "inferred")
+    for heir, package in _heirs_of_libraries(of):
+        name = f"{heir}{of.file.policy.separator}{call.method}"
+        method = graph.node("External", name, call.method, qualified_name=name, package=package)
+        graph.edge("CALLS", call.file.caller_id(call.at), method, call.expr.line, "inferred")
 
 
 def link(graph: GraphBuilder, file: File) -> None:
@@ -39,8 +43,9 @@ def link(graph: GraphBuilder, file: File) -> None:
         if site.functions or site.classes:
             continue
         call = Term(file, at)
-        callee, receiver = call.part(0), call.receiver.value
-        if call.op != Op.CALL or not isinstance(receiver, Instance | Type) or (of := class_of(receiver)) is None:
+        receiver = call.receiver.value
+        if not isinstance(receiver, (Instance, Type)) or call.op != Op.CALL or (of := class_of(receiver)) is None:
             continue
+        callee = call.part(0)
         if callee.symbol is None and (callee.value is None or isinstance(callee.value, External)):
             link_call(graph, call, of)

@@ -1,0 +1,22 @@
+"""Spares the frameworks from working out the same thing about a class or function at each of its uses."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import wraps
+from typing import TypeVar, cast
+
+from codewitness.resolve.model import Symbol
+
+_Result = TypeVar("_Result")
+
+
+def once_per_symbol(conclude: Callable[[Symbol], _Result]) -> Callable[[Symbol], _Result]:
+    """For a function that never comes to call itself with the same symbol. Its result must not be changed."""
+
+    @wraps(conclude)
+    def remembered(symbol: Symbol) -> _Result:
+        policy = symbol.file.policy
+        return cast(_Result, policy.once(policy.conclusions, (conclude, symbol), lambda: conclude(symbol), None))
+
+    return remembered
