@@ -1,4 +1,4 @@
-"""Corpora, the unit of time, and the measuring of a command."""
+"""Corpora, and the measuring of a command."""
 
 from __future__ import annotations
 
@@ -35,19 +35,6 @@ def corpus(requirement: str) -> Path:
     return folder
 
 
-def bare_parse(root: Path) -> float:
-    """The unit: seconds for tree-sitter to parse every Python file on one core. The best of three."""
-    from tree_sitter_language_pack import get_parser
-
-    parser, files, times = get_parser("python"), sorted(root.rglob("*.py")), []
-    for _ in range(3):
-        start = time.perf_counter()
-        for file in files:
-            parser.parse(file.read_bytes())
-        times.append(time.perf_counter() - start)
-    return min(times)
-
-
 @dataclass(frozen=True)
 class Cost:
     seconds: float
@@ -65,7 +52,7 @@ def measure(command: Sequence[object], variables: Mapping[str, str], folder: Pat
         sampled_at = start
         while process.poll() is None:
             time.sleep(0.003)
-            if time.perf_counter() - sampled_at > 0.1:
+            if time.perf_counter() - sampled_at > 0.05:
                 peak, sampled_at = max(peak, resident_mb(process.pid)), time.perf_counter()
         seconds = time.perf_counter() - start
         if process.returncode:

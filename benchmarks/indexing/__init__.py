@@ -1,0 +1,1 @@
+"""Indexing and updates, as ratios to codegraph in one run."""
