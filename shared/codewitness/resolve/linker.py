@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 from collections.abc import Callable, Collection, Mapping, Sequence
 from operator import attrgetter
 from typing import Any, NamedTuple
@@ -16,7 +17,8 @@ from codewitness.resolve.extension import Extension
 from codewitness.resolve.files import link_file
 from codewitness.resolve.flow.binding import Solution, bind_calls, solution_of
 from codewitness.resolve.flow.summary import Hints
-from codewitness.resolve.model import File, UnreadFile
+from codewitness.resolve.incremental.look_ups import LookUps, look_up
+from codewitness.resolve.model import File, Outline, UnreadFile
 from codewitness.resolve.nodes import add_folder
 from codewitness.resolve.policy import Policy
 
@@ -25,6 +27,21 @@ class Source(NamedTuple):
     read: Callable[[], FileFacts]
     language: str
     policy: type[Policy]
+
+
+class LinkedFile(msgspec.Struct, array_like=True):
+    part: Part
+    contribution: bytes
+    outline: Outline
+    look_ups: LookUps
+
+
+class Finish(msgspec.Struct, array_like=True):
+    """What a language adds for its files as a whole."""
+
+    key: bytes
+    """A hash of their contributions."""
+    part: Part
 
 
 class Linker:
@@ -58,12 +75,14 @@ class Linker:
             found.setdefault(sources[path].policy, {})[path] = sources[path]
         return list(found.values())
 
-    def open(self, family: Mapping[str, Source], *, lazily: bool = False) -> Policy:
+    def open(self, family: Mapping[str, Source], linked: Mapping[str, LinkedFile] | None = None) -> Policy:
+        """`linked` has the outlines of files that are still as they were."""
         policy = next(iter(family.values())).policy(self.manifests)
         self._policies.append(policy)
         for path, (read, language, _) in family.items():
-            file = UnreadFile(path, read, language, policy) if lazily else File(path, read(), language, policy)
-            policy.files[path] = file
+            file = policy.files[path] = UnreadFile(path, read, language, policy)
+            if linked and path in linked:
+                file.outline = linked[path].outline
         policy.prepare()
         policy.attach_members()
         for file in policy.files.values():
@@ -71,25 +90,30 @@ class Linker:
                 file.name_symbols()
         return policy
 
-    def link(self, file: File) -> Part:
-        graph = GraphBuilder(self.project, self.manifests)
-        file.policy.start_file()
+    def link(self, file: File) -> LinkedFile:
+        graph, policy = GraphBuilder(self.project, self.manifests), file.policy
+        policy.start_file()
+        policy.sought, policy.watched = set(), set()
         namers = (each.name_functions for each in self.extensions if each.name_functions)
         with file.naming({function: name for namer in namers for function, name in namer(file).items()}):
             link_file(graph, file, file.path in self.generated)
             findings = [msgspec.msgpack.encode(list(each.find(graph, file))) for each in self.extensions]
             part = graph.part(file, findings)
-            part.summary = file.policy.summarise(file)
-        if file.path not in file.policy.reached:
+            part.summary = policy.summarise(file)
+        contribution = policy.contribute(file)
+        linked = LinkedFile(part, contribution, file.outline, look_up(file, part, policy.sought, policy.watched))
+        if file.path not in policy.reached:
             file.shelve()
-        return part
+        return linked
 
-    def finish(self, policy: Policy) -> Part:
-        """What a language adds for its files as a whole."""
+    def finish(self, policy: Policy, files: Mapping[str, LinkedFile], earlier: Finish | None = None) -> Finish:
+        contributions = {path: file.contribution for path, file in files.items() if file.contribution}
+        key = hashlib.sha256(msgspec.msgpack.encode(contributions)).digest()
+        if earlier is not None and earlier.key == key:
+            return earlier
         graph = GraphBuilder(self.project, self.manifests)
-        policy.start_file()
-        policy.finish(graph)
-        return graph.part()
+        policy.finish(graph, contributions)
+        return Finish(key, graph.part())
 
     def join(self, commit: str, parts: Mapping[str, Part], finishes: Sequence[Part]) -> Packed:
         graph = GraphBuilder(self.project, dict(sorted({**self.manifests, **self._resources}.items())))
@@ -130,7 +154,8 @@ class Linker:
         finishes = []
         for family in self.families(sources):
             policy = self.open(family)
-            parts.update({path: self.link(file) for path, file in policy.files.items()})
-            finishes.append(self.finish(policy))
+            files = {path: self.link(file) for path, file in policy.files.items()}
+            parts.update({path: file.part for path, file in files.items()})
+            finishes.append(self.finish(policy, files).part)
             self.close()
         return self.join(commit, parts, finishes).unpacked()

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from codewitness.graph.facts import (
     CLASS_KINDS,
@@ -30,6 +31,28 @@ _LABELS = (
 )
 
 
+class Specifier(NamedTuple):
+    """The text and role of an IMPORT expression."""
+
+    text: str
+    role: int = 0
+
+
+class Outline(NamedTuple):
+    """The little of a file that decides the project's layout. An update has it without reading the file."""
+
+    modules: tuple[Specifier, ...] = ()
+    package: str = ""
+    notes: tuple[str, ...] = ()
+    """Whatever else decides the file's place in the project."""
+    names: tuple[str, ...] = ()
+    """Those by which it may mean a file that it does not import."""
+
+
+def specifiers_in(facts: FileFacts) -> tuple[Specifier, ...]:
+    return tuple(dict.fromkeys(Specifier(each.text, each.role) for each in facts.exprs if each.op == Op.IMPORT))
+
+
 class Scope:
     __slots__ = ("file", "holder", "kind", "names", "parent", "symbol", "wildcards")
 
@@ -48,6 +71,12 @@ class Scope:
         if self.symbol and self.symbol.is_node:
             return self.symbol
         return self.parent.holder if self.parent else None
+
+
+def scopes_around(scope: Scope | None) -> Iterator[Scope]:
+    while scope is not None:
+        yield scope
+        scope = scope.parent
 
 
 class Symbol:
@@ -104,19 +133,19 @@ class Symbol:
 
 
 class File:
-    _reader: Callable[[], FileFacts] | None = None
-
-    def __init__(self, path: str, facts: FileFacts, language: str, policy: Policy) -> None:
-        self._place(path, language, policy)
-        self._read(facts)
-
-    def _place(self, path: str, language: str, policy: Policy) -> None:
+    def __init__(self, path: str, read: Callable[[], FileFacts], language: str, policy: Policy) -> None:
+        self.peek = read
+        """Gives the facts without keeping them, or reading anything else."""
         self.path = path
         self.folder, _, self.basename = path.rpartition("/")
         self.stem = self.basename.rpartition(".")[0] or self.basename
         self.id = f"Module:{path}"
         self.language = language
         self.policy = policy
+
+    @cached_property
+    def outline(self) -> Outline:
+        return self.policy.outline(self, self.peek() if isinstance(self, UnreadFile) else self.facts)
 
     def _read(self, facts: FileFacts) -> None:
         self._read_expressions(facts)
@@ -133,10 +162,9 @@ class File:
         """What each call is bound to, by the index of its expression. Complete only while the file is linked."""
 
     def shelve(self) -> None:
-        """Frees the expressions and their meanings, which are most of a file's memory, if they can be read again."""
-        if self._reader is not None:
-            del self.facts, self.exprs, self.meanings, self.sites
-            self.__class__ = _ShelvedFile
+        """Frees the expressions and their meanings, which are most of a file's memory."""
+        del self.facts, self.exprs, self.meanings, self.sites
+        self.__class__ = _ShelvedFile
 
     def _build_scopes(self) -> None:
         scopes = self.scopes
@@ -158,8 +186,7 @@ class File:
         seen: dict[str, int] = {}
         for symbol in self.symbols:
             symbol.nested_name = self.policy.separator.join(symbol.nesting())
-            if symbol.is_node:
-                symbol.id = self._new_id(symbol, seen)
+            symbol.id = self._new_id(symbol, seen) if symbol.is_node else ""
 
     def _new_id(self, symbol: Symbol, seen: dict[str, int]) -> str:
         plain = f"{symbol.label}:{self.path}:{symbol.nested_name}"
@@ -218,26 +245,18 @@ class File:
 class UnreadFile(File):
     """Becomes a File when more than its path is asked for. An update reads few of a project's files."""
 
-    _reader: Callable[[], FileFacts]
-
-    def __init__(self, path: str, read: Callable[[], FileFacts], language: str, policy: Policy) -> None:
-        self._place(path, language, policy)
-        self._reader = read
-
     def __getattr__(self, name: str) -> Any:
         # Keeping this method would slow every other attribute down.
         self.__class__ = File  # type: ignore[assignment]
-        self._read(self._reader())
-        self.name_symbols()
+        self._read(self.peek())
+        self.policy.admit(self)
         return getattr(self, name)
 
 
 class _ShelvedFile(File):
     """Keeps its symbols and scopes, which others may hold, and becomes a File when an expression is asked for."""
 
-    _reader: Callable[[], FileFacts]
-
     def __getattr__(self, name: str) -> Any:
         self.__class__ = File  # type: ignore[assignment]
-        self._read_expressions(self._reader())
+        self._read_expressions(self.peek())
         return getattr(self, name)

@@ -78,6 +78,7 @@ class NominalPolicy(Policy):
     root: ClassVar[Instance]
     """The class that all others extend."""
     rest_type: ClassVar[str] = ARRAY
+    links_files_apart: ClassVar[bool] = True
 
     def prepare(self) -> None:
         self.reached.update(self.files)

@@ -8,9 +8,9 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, final
 
 from codewitness.graph.facts import Expr, Import, Op, Role
-from codewitness.resolve.calls import Calls
 from codewitness.resolve.flow.summary import Summary
-from codewitness.resolve.model import File, Symbol
+from codewitness.resolve.incremental.rules import UpdateRules
+from codewitness.resolve.model import File, Specifier, Symbol
 from codewitness.resolve.values import External, Functions, Instance, Namespace, Type, Value, options
 
 if TYPE_CHECKING:
@@ -21,7 +21,7 @@ _TEST_PATH = re.compile(
 )
 
 
-class Policy(Calls):
+class Policy(UpdateRules):
     """One object serves all of a project's files in one language.
 
     The methods here are the hooks by which the linker asks a language for its rules, and a few `final` helpers. The
@@ -32,9 +32,7 @@ class Policy(Calls):
         super().__init__()
         self.manifests = manifests
         self.files: dict[str, File] = {}
-        """By path, in sorted order."""
-        self.reached: set[str] = set()
-        """What other files have looked into: paths, which a policy with a `layout` adds, and ids of functions."""
+        """By path, in sorted order. Each is read when more than its path and outline is asked for."""
 
     # The hook that every language must supply.
 
@@ -46,6 +44,10 @@ class Policy(Calls):
 
     def prepare(self) -> None:
         """Runs once `files` is complete and before anything is evaluated: the place to index modules."""
+
+    def admit(self, file: File) -> None:
+        """Runs when a file has been read, which may be at any time."""
+        file.name_symbols()
 
     def attach_members(self) -> None:
         """Gives each class the members that are declared apart from it."""
@@ -110,31 +112,29 @@ class Policy(Calls):
         """How values move through a linked file, for a language whose parameters need no declared type."""
         return None
 
-    def finish(self, graph: GraphBuilder) -> None:
-        """Adds the edges that take all of the language's files to find."""
+    def contribute(self, file: File) -> bytes:
+        """What `finish` needs of a linked file."""
+        return b""
+
+    def finish(self, graph: GraphBuilder, contributions: Mapping[str, bytes]) -> None:
+        """Adds the edges that take all of the language's files to find. An update skips it if given the same."""
 
     def files_built_with(self, file: File) -> Iterable[File]:
-        """The files that end up in one program with this one, for a framework that finds its parts by itself."""
+        """The files that end up in one program with this one. A framework that reads them must `watch` them."""
         return self.files.values()
 
-    # Hooks that let an update link only some of the files.
-
-    def layout(self) -> str | None:
-        """What `prepare` has concluded from the content of all files, if an update may link files one by one.
-
-        That is sound if files reach each other only as `invalidation` describes, and all caching goes through `once`.
-        """
-        return None
-
-    def export_names(self, file: File) -> Mapping[str, str]:
-        """Names under which others reach a file's top-level names. `signatures.EVERYTHING` needs no name."""
-        return {}
-
-    def outward_notes(self, file: File) -> object:
-        """Whatever else of a file matters to others."""
-        return file.facts.notes
-
     # Helpers.
+
+    @final
+    def locate_named(self, file: File, module: str) -> Value | None:
+        """A module that the file being linked names in a string."""
+        self.sought.add(Specifier(module))
+        return self.locate(file, Expr(Op.IMPORT, module))
+
+    @final
+    def watch(self, word: str) -> None:
+        """Has the current file linked again with any that spells this word. An empty one stands for every file."""
+        self.watched.add(word)
 
     @final
     def result_expressions(self, function: Symbol) -> tuple[int, ...]:

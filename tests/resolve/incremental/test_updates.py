@@ -1,34 +1,18 @@
 """An update equals a fresh index, and links no more files than it must."""
 
 import re
-from functools import cache
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from codewitness import languages
-from codewitness.graph import facts
 from codewitness.indexing import linking
-from codewitness.resolve.incremental.updates import Encoded
 from tests.resolve.helpers import build, edges
+from tests.resolve.incremental.helpers import update
+from tests.resolve.incremental.projects import PROJECTS
 from tests.resolve.samples import PROJECT
 
 WORDS = ["Bolt", "Nut", "turn", "mate", "make", "spare", "build", "part", "self", "this", "bench", "other"]
-
-
-@cache
-def encoded(key):
-    path, _, text = key.partition("\n")
-    return facts.encode(languages.extract(languages.dialect_of(path), text, timeout=30))
-
-
-def update(files, previous=None, earlier=encoded, manifests=None, helpers=None):
-    keys = {path: f"{path}\n{text}" for path, text in files.items()}
-    given = {path: Encoded(key, encoded(key)) for path, key in keys.items()}
-    return linking.update_graph(
-        "demo", "0" * 40, given, manifests or {}, (), previous=previous, earlier=earlier, helpers=helpers
-    )
 
 
 @pytest.mark.parametrize(
@@ -64,9 +48,38 @@ def test_without_the_old_facts_a_state_or_the_same_manifests_all_is_linked_again
     edited, state = PROJECT | {"shop/bench.py": "x = 1"}, update(PROJECT).state
     python = sorted(path for path in PROJECT if path.endswith(".py"))
     assert update(edited, state, earlier=lambda key: None).relinked == python
-    assert update(edited | {"new.py": ""}, state).relinked == sorted([*python, "new.py"])
     assert update(edited, b"damaged").relinked == sorted(PROJECT)
-    assert update(edited, state, manifests={"shop/pyproject.toml": ""}).relinked == sorted(PROJECT)
+    assert update(edited | {"shop/pyproject.toml": ""}, state).relinked == sorted(PROJECT)
+
+
+@pytest.mark.parametrize(
+    ("language", "path", "added", "relinked"),
+    [
+        ("python", "shop/new.py", "from shop.maker import make\ndef spare(): make()", []),
+        ("python", "shop/kit/parts.py", "class Nut: ...", ["shop/kit/box.py", "use.py"]),
+        ("python", "web/more.py", "urlpatterns = []", ["web/urls.py"]),
+        ("python", "shop/maker.py", "import os\ndef added(): ...", []),
+        ("typescript", "web/new.ts", "import make from './parts'\nexport default class Bolt {}", []),
+        ("typescript", "web/tools.ts", "export function added() {}", ["web/index.ts"]),
+        ("typescript", "web/index.ts", "export * from './main'", []),
+        ("go", "parts/turn.go", "func Added() { Make() }", []),
+        ("go", "parts/new.go", "package parts\nfunc Added() {}", ["bench/bench.go"]),
+        ("go", "other/new.go", 'package other\nimport "os"\nfunc Make() {}', ["main.go"]),
+        ("java", "shop/parts/Added.java", "package shop.parts;\nimport shop.bench.Bench;\nclass Added {}", []),
+        ("csharp", "Shop/Added.cs", "using System.Text;\nnamespace Shop.Parts;\nclass Added {}", ["Shop/Program.cs"]),
+        ("rust", "src/maker.rs", "use std::fmt;\npub fn added() { make(); }", []),
+        ("rust", "src/tools.rs", "pub fn make() {}", ["src/lib.rs", "src/maker.rs"]),
+    ],
+)
+def test_an_addition_links_again_only_its_file_and_those_that_sought_it(language, path, added, relinked):
+    files = PROJECTS[language].files
+    edited = files | {path: files.get(path, "") + added}
+    linked, fresh = update(edited, update(files).state), update(edited)
+    assert linked.relinked == sorted([path, *relinked])
+    assert linked.graph == fresh.graph
+    undone = update(files, linked.state)
+    assert undone.relinked == sorted(files.keys() & linked.relinked)
+    assert undone.graph == update(files).graph
 
 
 @settings(derandomize=True, max_examples=120, deadline=None)

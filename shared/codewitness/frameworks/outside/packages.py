@@ -11,7 +11,6 @@ import msgspec
 
 from codewitness.frameworks import manifests
 from codewitness.frameworks.terms import calls_in, text_of
-from codewitness.graph.facts import Expr, Op
 from codewitness.graph.ports import Package, Ports
 from codewitness.resolve.model import File
 from codewitness.resolve.values import Namespace
@@ -106,5 +105,5 @@ def specifiers(file: File) -> list[str]:
 
 
 def _importing(file: File, candidates: list[str]) -> list[str]:
-    found = ((each, file.policy.locate(file, Expr(Op.IMPORT, each))) for each in candidates)
+    found = ((each, file.policy.locate_named(file, each)) for each in candidates)
     return [each for each, module in found if isinstance(module, Namespace) and file in module.files]

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from codewitness.graph.facts import Binding, Op, Role, ScopeKind
-from codewitness.resolve.incremental.signatures import EVERYTHING
+from codewitness.resolve.incremental.uses import EVERYTHING
 from codewitness.resolve.model import File, Scope, Symbol
 from codewitness.resolve.values import (
     Namespace,

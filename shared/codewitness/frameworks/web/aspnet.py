@@ -98,7 +98,7 @@ class AspNetReader(RouteReader):
         self._serve_by_convention(call, on, pattern, defaults)
 
     def _serve_by_convention(self, call: Term, on: RouterPart, pattern: str, defaults: dict[str, str]) -> None:
-        """An update links all C# files again, so this may look into each that the application is built with."""
+        self.file.policy.watch("")
         spelling = parameter_spelling(self.file)
         for file in self.file.policy.files_built_with(self.file):
             for action in (each for symbol in file.symbols for each in actions_of(symbol)):

@@ -7,7 +7,7 @@ from codewitness.frameworks.web.class_views import ClassView, Served, as_view_ca
 from codewitness.frameworks.web.findings import ANY, Framework
 from codewitness.frameworks.web.reader import RouterPart, handler_of, methods_in, url_of
 from codewitness.frameworks.web.routers import RouterReader, Routing
-from codewitness.graph.facts import NAMING_OPS, Binding, Expr, Op, Role
+from codewitness.graph.facts import NAMING_OPS, Binding, Op, Role
 from codewitness.resolve.model import File, Scope, Symbol
 from codewitness.resolve.values import External, Namespace, class_of
 
@@ -27,7 +27,8 @@ def _is(call: Term, names: frozenset[str] | set[str]) -> bool:
 def variable_named(file: File, dotted: str) -> Term | None:
     """The value of a module's variable, by its dotted name."""
     name, _, variable = dotted.rpartition(".")
-    module = file.policy.locate(file, Expr(Op.IMPORT, name))
+    module = file.policy.locate_named(file, name)
+    file.policy.watch(variable)
     found = file.policy.member(module, variable, Role.VALUE) if isinstance(module, Namespace) else None
     symbol = found.symbol if found else None
     return Term(symbol.file, symbol.scope.names[symbol.name][-1].value) if symbol else None
@@ -153,7 +154,7 @@ class _Configuration:
             given = given.part(0)
         name = given.text()
         if HOLE not in name:
-            module = self._file.policy.locate(self._file, Expr(Op.IMPORT, name))
+            module = self._file.policy.locate_named(self._file, name)
             if isinstance(module, Namespace) and module.scopes:
                 self._reader.mount(call, on, f"{module.files[0].id}/urlpatterns")
         elif name != HOLE or (given.origin().op == Op.ELEMENT and not isinstance(given.value, External)):

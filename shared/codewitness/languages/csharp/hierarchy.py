@@ -19,9 +19,9 @@ from codewitness.languages.csharp.dotnet import (
     kind_of,
     without_arity,
 )
-from codewitness.languages.csharp.scoping import CSharpScoping, scopes_around
+from codewitness.languages.csharp.scoping import CSharpScoping
 from codewitness.resolve.catalog import ARRAY, Method
-from codewitness.resolve.model import Scope, Symbol
+from codewitness.resolve.model import Scope, Symbol, scopes_around
 from codewitness.resolve.nominal import NULL, OUTSIDE, Fit, is_open
 from codewitness.resolve.values import Instance, Meaning, TypeVariable, Value
 

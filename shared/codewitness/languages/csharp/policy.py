@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from codewitness.graph.facts import NAMING_OPS, Expr, Import, Op, Role
@@ -22,7 +22,8 @@ from codewitness.languages.csharp.inference import CSharpInference
 from codewitness.languages.csharp.overloads import Choice
 from codewitness.languages.csharp.scoping import namespace_of
 from codewitness.resolve.catalog import ARRAY, CONSTRUCTOR, Method
-from codewitness.resolve.model import File, Symbol
+from codewitness.resolve.incremental.rules import ROOT, Surroundings
+from codewitness.resolve.model import File, Specifier, Symbol
 from codewitness.resolve.nominal import OUTSIDE, holds_own
 from codewitness.resolve.values import (
     UNBOUND,
@@ -215,6 +216,10 @@ class CSharpPolicy(CSharpInference):
         if imported.exported:
             return [*outside, *(each for each in declarers if self.reaches(self.project_of[file], each))]
         return [*outside, *self._used_files(file).get(namespace, ())]
+
+    def surroundings(self, file: File, modules: Sequence[Specifier]) -> Surroundings:
+        usings = (each for each in file.facts.imports if each.exported)
+        return Surroundings([ROOT], [list(map(str, self.import_targets(file, each))) for each in usings])
 
     def prepare(self) -> None:
         super().prepare()

@@ -34,6 +34,7 @@ _WEB_USINGS = [
 class Project:
     """Several `.csproj` files in one folder count as one."""
 
+    folder: str | None = None
     usings: list[str] = field(default_factory=list)
     """Those that it declares for all of its files."""
     implicit_usings: list[str] = field(default_factory=lambda: list(_USINGS))
@@ -71,7 +72,7 @@ class Projects:
         for path, text in manifests.items():
             if path.endswith(".csproj"):
                 folder = posixpath.dirname(path)
-                self._by_folder.setdefault(folder, Project()).read(folder, text)
+                self._by_folder.setdefault(folder, Project(folder)).read(folder, text)
 
     def of(self, folder: str) -> Project:
         while folder and folder not in self._by_folder:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from abc import abstractmethod
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import ClassVar
 
@@ -14,7 +14,8 @@ from codewitness.languages.csharp.dotnet import CATALOG, OBJECT, STRING, is_opaq
 from codewitness.languages.csharp.expressions import ATTRIBUTE_ROLE, GENERIC_ROLE
 from codewitness.languages.csharp.projects import Project, Projects
 from codewitness.resolve.catalog import Catalog
-from codewitness.resolve.model import File, Scope, Symbol
+from codewitness.resolve.incremental.uses import EVERYTHING, Name
+from codewitness.resolve.model import File, Scope, Symbol, scopes_around
 from codewitness.resolve.nominal import NominalPolicy, holds_own
 from codewitness.resolve.values import UNKNOWN, External, Instance, Meaning, Namespace, Type, Value
 
@@ -39,12 +40,6 @@ def prefixes(dotted: str) -> Iterator[str]:
     while dotted:
         yield dotted
         dotted = dotted.rpartition(".")[0]
-
-
-def scopes_around(scope: Scope | None) -> Iterator[Scope]:
-    while scope is not None:
-        yield scope
-        scope = scope.parent
 
 
 def spellings(name: str, role: int) -> list[tuple[str, int]]:
@@ -96,6 +91,19 @@ class CSharpScoping(NominalPolicy):
         project = self.project_of[file]
         level = self._global_levels.setdefault(project, Level("", usings=list(project.usings)))
         self._add_usings(level, file.scope, are_global=True)
+
+    def layout(self) -> Mapping[Name, object]:
+        found = defaultdict(set)
+        for namespace, files in self.declarers.items():
+            homes = frozenset(self.project_of[file].folder for file in files)
+            found[Name(EVERYTHING, namespace.rpartition(".")[2])].add((namespace, homes))
+        return found
+
+    def other_names(self, symbol: Symbol) -> Iterable[str]:
+        """Source spells neither a class's arity nor the `Attribute` at its end, nor an extension method's class."""
+        if symbol.label == "Class" and _is_namespace(symbol.scope):
+            return {symbol.name, symbol.name.removesuffix("Attribute")}
+        return [symbol.name] if symbol.has("extension") else []
 
     def qualified_name(self, symbol: Symbol) -> str:
         return symbol.nested_name

@@ -6,6 +6,7 @@ import posixpath
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
+from functools import cache
 
 from codewitness.graph.facts import Op
 from codewitness.languages.go.builds import builds_of
@@ -21,6 +22,9 @@ _STANDARD = re.compile(
     r"|go|hash|html|image|index|io|iter|log|maps|math|mime|net|os|path|plugin|reflect|regexp|runtime|slices|sort"
     r"|strconv|strings|structs|sync|syscall|testing|text|time|unicode|unique|unsafe|weak|C)(/|$)"
 )
+
+_View = tuple[str, str, int, bool]
+"""A package's folder and name, its reader's builds, and whether its tests count."""
 
 
 def is_standard(path: str) -> bool:
@@ -40,12 +44,14 @@ def likely_names(path: str) -> list[str]:
 
 class Packages:
     def __init__(self, files: Mapping[str, File], manifests: Mapping[str, str]) -> None:
-        self.builds = {file: builds_of(file.stem, file.facts.notes.get("build", ())) for file in files.values()}
+        self.builds = {file: builds_of(file.stem, file.outline.notes) for file in files.values()}
         self._folders: dict[str, list[File]] = defaultdict(list)
         for file in files.values():
             self._folders[file.folder].append(file)
         self._names = {folder: self._package_name(listed) for folder, listed in self._folders.items()}
-        self._views: dict[tuple[str, str, int, bool], Namespace] = {}
+        self._declared = cache(_top_level_names)
+        self._members: dict[_View, list[File]] = {}
+        self._views: dict[_View, Namespace] = {}
         self._roots: dict[str, list[str]] = defaultdict(list)
         """The folders of each module path."""
         for path, text in manifests.items():
@@ -63,8 +69,8 @@ class Packages:
         """The package that a folder offers. Tests, generators and a file with a broken clause may name others."""
         names: Counter[str] = Counter()
         for file in files:
-            if not is_test(file) and file.facts.package not in ("main", ""):
-                names[file.facts.package] += 2 if self.builds[file] & 1 else 1
+            if not is_test(file) and file.outline.package not in ("main", ""):
+                names[file.outline.package] += 2 if self.builds[file] & 1 else 1
         return max(names, key=names.__getitem__, default="")
 
     def _read_manifest(self, folder: str, text: str) -> None:
@@ -77,31 +83,40 @@ class Packages:
         """With no `go.mod` at the root: the path that most imports put before a folder that has what they use."""
         votes: Counter[str] = Counter()
         for file in files.values():
-            for path in (file.exprs[each.target].text for each in file.facts.imports):
+            for path in (module.text for module in file.outline.modules):
                 if not is_standard(path) and self._folder(file, path) is None:
                     votes.update(prefix for prefix, folder in _splits(path) if self._serves(folder, file, path))
         return max(sorted(votes), key=votes.__getitem__, default="")
 
     def _serves(self, folder: str, reader: File, path: str) -> bool:
-        package = (
-            None if self._in_module(folder) or self._in_module(reader.folder) else self._importable(folder, reader)
-        )
-        if package is None or package is self.own(reader) or package.name not in likely_names(path):
+        name = self._names.get(folder)
+        if not name or name not in likely_names(path) or self._in_module(folder) or self._in_module(reader.folder):
             return False
-        exprs = reader.exprs
-        used = {each.text for each in exprs if each.op == Op.ATTRIBUTE and exprs[each.parts[0]].text == package.name}
-        return bool(used) and all(any(name in scope.names for scope in package.scopes) for name in used)
+        if (folder, name) == (reader.folder, reader.outline.package):
+            return False
+        exprs = reader.peek().exprs
+        used = {each.text for each in exprs if each.op == Op.ATTRIBUTE and exprs[each.parts[0]].text == name}
+        return bool(used) and used <= set().union(*map(self._declared, self._built_with(folder, name, reader)))
 
     def _in_module(self, folder: str) -> bool:
         """A module states its path, so an import that only ends like one of its folders is of another."""
         return any(f"{folder}/".startswith(f"{each}/") for each in self._modules)
 
+    def files_in(self, folder: str) -> list[File]:
+        return self._folders[folder]
+
     def own(self, file: File) -> Namespace:
-        return self._view(file.folder, file.facts.package, file)
+        return self._view(file.folder, file.outline.package, file)
 
     def find(self, reader: File, path: str) -> Namespace | None:
         folder = self._folder(reader, path)
-        return None if folder is None else self._importable(folder, reader)
+        return self._view(folder, name, reader) if folder is not None and (name := self._names.get(folder)) else None
+
+    def imported_files(self, reader: File, path: str) -> list[File]:
+        """Those of the package that `find` gives, which stay unread."""
+        folder = self._folder(reader, path)
+        name = self._names.get(folder) if folder is not None else None
+        return self._built_with(folder, name, reader) if folder is not None and name else []
 
     def _folder(self, reader: File, path: str) -> str | None:
         if path.startswith("."):
@@ -116,24 +131,30 @@ class Packages:
             return None
         return next((each for each in (f"vendor/{path}", f"src/{path}") if each in self._folders), None)
 
-    def _importable(self, folder: str, reader: File) -> Namespace | None:
-        name = self._names.get(folder)
-        return self._view(folder, name, reader) if name else None
+    def _key(self, folder: str, name: str, reader: File) -> _View:
+        return folder, name, self.builds[reader], is_test(reader) and reader.folder == folder
 
     def _view(self, folder: str, name: str, reader: File) -> Namespace:
-        """The files that are compiled together with the reader, those of its plainest build first."""
-        builds, with_tests = self.builds[reader], is_test(reader) and reader.folder == folder
-        key = folder, name, builds, with_tests
+        key = self._key(folder, name, reader)
         if key not in self._views:
-            files = [
-                file
-                for file in self._folders[folder]
-                if file.facts.package == name and (with_tests or not is_test(file))
-            ]
-            files = [file for file in files if self.builds[file] & builds] or files
-            files.sort(key=lambda file: (shared := self.builds[file] & builds) & -shared)
-            self._views[key] = Namespace(name, [file.scope for file in files])
+            # Reading the files attaches their methods, which may ask for this very view.
+            scopes = [file.scope for file in self._built_with(folder, name, reader)]
+            self._views.setdefault(key, Namespace(name, scopes))
         return self._views[key]
+
+    def _built_with(self, folder: str, name: str, reader: File) -> list[File]:
+        """The files that are compiled together with the reader, those of its plainest build first."""
+        key = _, _, builds, with_tests = self._key(folder, name, reader)
+        if key not in self._members:
+            named = [file for file in self._folders[folder] if file.outline.package == name]
+            files = [file for file in named if with_tests or not is_test(file)]
+            files = [file for file in files if self.builds[file] & builds] or files
+            self._members[key] = sorted(files, key=lambda file: (shared := self.builds[file] & builds) & -shared)
+        return self._members[key]
+
+
+def _top_level_names(file: File) -> set[str]:
+    return {binding.name for binding in file.peek().bindings if binding.scope == 0}
 
 
 def _splits(path: str) -> Iterator[tuple[str, str]]:

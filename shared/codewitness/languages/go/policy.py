@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Iterator, Sequence
-from itertools import takewhile
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain, takewhile
 from typing import TYPE_CHECKING, ClassVar
 
 from codewitness.graph.facts import Binding, Expr, Op, Role, ScopeKind
 from codewitness.languages.go.expressions import KEY_ROLE
 from codewitness.languages.go.interfaces import link_interfaces
 from codewitness.languages.go.library import FUNCTIONS, GENERIC_PACKAGES, LIBRARY, is_interface
+from codewitness.languages.go.method_sets import encode_types
 from codewitness.languages.go.packages import is_standard
 from codewitness.languages.go.scoping import GoScoping
 from codewitness.languages.go.type_syntax import SLICE
@@ -47,19 +48,48 @@ class GoPolicy(GoScoping):
     calling_constructs: ClassVar[bool] = False
     rest_type: ClassVar[str] = SLICE
 
+    def prepare(self) -> None:
+        super().prepare()
+        self._admitted: set[str] = set()
+
     def attach_members(self) -> None:
+        """`admit` does it, for only the folders that are read."""
+
+    def admit(self, file: File) -> None:
+        """Any file of a folder may declare a type's methods, so they are all read together."""
+        if file.folder not in self._admitted:
+            self._admitted.add(file.folder)
+            for each in self.packages.files_in(file.folder):
+                self._attach_methods(each)
+                each.name_symbols()
+
+    def _attach_methods(self, file: File) -> None:
         """One scope holds all the methods that a file gives a type, as generated clients have thousands."""
-        for file in self.files.values():
-            scopes: dict[Symbol, Scope] = {}
-            for index, method in enumerate(file.symbols):
-                owner = class_of(self.type_at(file, method.definition.receiver))
-                if owner is None:
-                    continue
-                if owner not in scopes:
-                    scopes[owner] = Scope(file, ScopeKind.CLASS, file.scope, None)
-                    owner.attached += (scopes[owner],)
-                scopes[owner].names.setdefault(method.name, []).append(Binding(0, method.name, 0, definition=index))
-                method.owner = owner
+        scopes: dict[Symbol, Scope] = {}
+        for index, method in enumerate(file.symbols):
+            owner = self._receiver_type(file, method.definition.receiver) if method.definition.receiver else None
+            if owner is None:
+                continue
+            if owner not in scopes:
+                scopes[owner] = Scope(file, ScopeKind.CLASS, file.scope, None)
+                owner.attached += (scopes[owner],)
+            scopes[owner].names.setdefault(method.name, []).append(Binding(0, method.name, 0, definition=index))
+            method.owner = owner
+
+    def _receiver_type(self, file: File, index: int) -> Symbol | None:
+        """It is always of the same package. Nothing is evaluated, since another evaluation may be under way."""
+        for _ in range(_MAX_RENAMINGS):
+            expr = file.exprs[index]
+            expr = file.exprs[expr.parts[0]] if expr.op == Op.APPLY else expr
+            scopes = chain([file.scope], self.package_of(file).scopes) if expr.op == Op.NAME else ()
+            home = next((scope for scope in scopes if expr.text in scope.names), None)
+            if home is None or (number := home.names[expr.text][0].definition) < 0:
+                return None
+            found = home.file.symbols[number]
+            if found.definition.kind != "alias":
+                return found if found.label == "Class" else None
+            file, index = found.file, found.definition.type
+        return None
 
     def underlying(self, value: Value | None) -> Value | None:
         """The struct, interface, collection, function or outside type that a type is made from."""
@@ -229,8 +259,11 @@ class GoPolicy(GoScoping):
             given += [self.value(file, argument) for argument in call.parts[1:]]
         return None if any(map(_holds_own, given)) else _OUTSIDE
 
-    def finish(self, graph: GraphBuilder) -> None:
-        link_interfaces(self, graph)
+    def contribute(self, file: File) -> bytes:
+        return encode_types(self, file)
+
+    def finish(self, graph: GraphBuilder, contributions: Mapping[str, bytes]) -> None:
+        link_interfaces(self, graph, contributions)
 
     def link_more(self, graph: GraphBuilder, file: File) -> None:
         """A function that is put in a field, and the type of a conversion, are used without being called."""

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Sequence
+from typing import ClassVar
 
-from codewitness.graph.facts import Binding, Expr, Import, Role, ScopeKind
+from codewitness.graph.facts import Binding, Expr, FileFacts, Import, Role, ScopeKind
 from codewitness.languages.go.library import ALIASES, FUNCTIONS, TYPES
 from codewitness.languages.go.packages import Packages, likely_names
-from codewitness.resolve.model import File, Scope, Symbol
+from codewitness.resolve.incremental.rules import Surroundings
+from codewitness.resolve.model import File, Outline, Scope, Specifier, Symbol, specifiers_in
 from codewitness.resolve.policy import Policy
 from codewitness.resolve.values import External, Functions, Instance, Meaning, Namespace, Type, Value
 
@@ -16,20 +18,25 @@ _TEST_PATH = re.compile(r"_test\.go$|(^|/)(tests?|testdata)/")
 
 
 class GoScoping(Policy):
+    links_files_apart: ClassVar[bool] = True
+    has_outlines: ClassVar[bool] = True
+
     def prepare(self) -> None:
         self.reached.update(self.files)
         self.packages = Packages(self.files, self.manifests)
         self._import_names: dict[File, dict[str, Value]] = {}
-        self.import_paths = {
-            file.exprs[each.target].text for file in self.files.values() for each in file.facts.imports
-        }
+        self._import_paths = {module.text for file in self.files.values() for module in file.outline.modules}
 
-    def layout(self) -> str:
-        return " ".join([self.packages.inferred_root, *sorted(self.import_paths)])
+    def outline(self, file: File, facts: FileFacts) -> Outline:
+        return Outline(specifiers_in(facts), facts.package, tuple(facts.notes.get("build", ())))
 
-    def outward_notes(self, file: File) -> object:
-        """An import with no alias has no binding that would show a change."""
-        return file.facts.notes, [file.exprs[each.target].text for each in file.facts.imports]
+    def surroundings(self, file: File, modules: Sequence[Specifier]) -> Surroundings:
+        packages = [self.packages.imported_files(file, module.text) for module in modules]
+        sight = [file.folder, *(files[0].folder for files in packages if files)]
+        return Surroundings(sight, [[(each.path, each.outline.package) for each in files] for files in packages])
+
+    def other_names(self, symbol: Symbol) -> Iterable[str]:
+        return [symbol.owner.name] if symbol.definition.receiver and symbol.owner else []
 
     def qualified_name(self, symbol: Symbol) -> str:
         """The folders above the package, then the name that its users know it by. Commands go by their folder."""
@@ -43,7 +50,7 @@ class GoScoping(Policy):
 
     def package_name(self, external: str) -> str:
         path = external
-        while path and path not in self.import_paths:
+        while path and path not in self._import_paths:
             path = path.rpartition(".")[0]
         folders, slash, last = external.rpartition("/")
         first = last.partition(".")[0]

@@ -34,17 +34,10 @@ class JavaExtractor(JavaStatements):
         holder, _, name = dotted.rpartition(".")
         is_static = any(child.type == "static" for child in node.children)
         if child_of_type(node, "asterisk") is not None:
-            self._import(node, dotted, wildcard=True)
+            self.add_import(node, dotted, wildcard=True)
         elif name:
-            self.bind(name, self._import(node, holder, name) if holder and is_static else self._import(node, dotted))
-
-    def _import(self, node: Node, dotted: str, member: str = "", *, wildcard: bool = False) -> int:
-        """The words become parts of the import, since an update relinks the files that mention a changed class."""
-        words = tuple([self.constant(Op.STRING, word) for word in dotted.split(".")])
-        source = len(self.exprs)
-        target = self.add_import(node, dotted, member, wildcard=wildcard)
-        self.exprs[source].parts = words
-        return target
+            module, member = (holder, name) if holder and is_static else (dotted, "")
+            self.bind(name, self.add_import(node, module, member))
 
     def _javadoc(self, node: Node) -> str:
         before = node.prev_sibling

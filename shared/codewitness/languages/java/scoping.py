@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import re
 from abc import abstractmethod
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from typing import ClassVar
 
 from codewitness.graph.facts import Binding, Expr, Import, Op, Role, ScopeKind
@@ -12,7 +13,9 @@ from codewitness.languages.java.expressions import METHOD_ROLE
 from codewitness.languages.java.jdk import JDK, OBJECT
 from codewitness.languages.java.projects import Projects, source_root
 from codewitness.resolve.catalog import Catalog
-from codewitness.resolve.model import File, Scope, Symbol
+from codewitness.resolve.incremental.rules import ROOT, Surroundings
+from codewitness.resolve.incremental.uses import EVERYTHING, Name
+from codewitness.resolve.model import File, Scope, Specifier, Symbol
 from codewitness.resolve.nominal import NominalPolicy
 from codewitness.resolve.values import External, Instance, Meaning, Namespace, Type, Value
 
@@ -31,8 +34,15 @@ class JavaScoping(NominalPolicy):
         self._packages: dict[tuple[str, str], Namespace] = {}
         self._roots: dict[Namespace, str] = {}
 
-    def layout(self) -> str:
-        return " ".join(sorted(self._projects.packages))
+    def surroundings(self, file: File, modules: Sequence[Specifier]) -> Surroundings:
+        wildcards = (each for each in file.facts.imports if each.wildcard)
+        return Surroundings([ROOT], [list(map(str, self.import_targets(file, each))) for each in wildcards])
+
+    def layout(self) -> Mapping[Name, object]:
+        found = defaultdict(set)
+        for package in self._projects.packages:
+            found[Name(EVERYTHING, package.rpartition(".")[2])].add(package)
+        return found
 
     def module_name(self, file: File) -> str:
         return f"{file.facts.package}.{file.stem}".removeprefix(".")

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from codewitness.graph.facts import Expr, Op, Parameter, Role
 from codewitness.languages.python.scoping import PythonScoping
 from codewitness.resolve.builder import GraphBuilder
-from codewitness.resolve.model import File, Scope, Symbol
+from codewitness.resolve.incremental.rules import Surroundings
+from codewitness.resolve.incremental.uses import EVERYTHING
+from codewitness.resolve.model import File, Scope, Specifier, Symbol
 from codewitness.resolve.values import Instance, Meaning
 
 _BUILT_IN = {
@@ -32,13 +34,19 @@ class PytestFixtures(PythonScoping):
     def prepare(self) -> None:
         super().prepare()
         self._declared: dict[Scope, _Declared] = {}
-        self._homes: dict[File, list[File]] = {}
+        self._conftests: dict[str, list[File]] = {}
 
     def export_names(self, file: File) -> Mapping[str, str]:
         return {name: fixture.name for name, fixture in self._declared_in(file.scope).renamed.items()}
 
-    def outward_notes(self, file: File) -> object:
-        return file.facts.notes, [fixture.id for fixture in self._declared_in(file.scope).automatic]
+    def outward_notes(self, file: File) -> Mapping[str, object]:
+        notes = super().outward_notes(file)
+        automatic = [fixture.id for fixture in self._declared_in(file.scope).automatic]
+        return {**notes, EVERYTHING: (notes.get(EVERYTHING), automatic)} if automatic else notes
+
+    def surroundings(self, file: File, modules: Sequence[Specifier]) -> Surroundings:
+        found = super().surroundings(file, modules)
+        return found._replace(sight=[*found.sight, *(each.path for each in self._conftests_above(file))])
 
     def link_more(self, graph: GraphBuilder, file: File) -> None:
         """A test refers to each fixture that runs for it, whether or not its body uses the value."""
@@ -84,14 +92,16 @@ class PytestFixtures(PythonScoping):
 
     def _scopes_around(self, function: Symbol) -> list[Scope]:
         """Its class and that class's bases, its module, then each `conftest.py` above it."""
-        file = function.file
-        if file not in self._homes:
-            folders = file.folder.split("/") if file.folder else []
-            paths = ("/".join([*folders[:depth], "conftest.py"]) for depth in range(len(folders), -1, -1))
-            self._homes[file] = [file, *(self.files[path] for path in paths if path in self.files)]
         classes = [each.of for each in self.order(function.owner)] if function.owner else []
         bodies = [body for each in classes if isinstance(each, Symbol) and (body := each.body)]
-        return bodies + [home.scope for home in self._homes[file]]
+        return bodies + [home.scope for home in (function.file, *self._conftests_above(function.file))]
+
+    def _conftests_above(self, file: File) -> list[File]:
+        if file.folder not in self._conftests:
+            folders = file.folder.split("/") if file.folder else []
+            paths = ("/".join([*folders[:depth], "conftest.py"]) for depth in range(len(folders), -1, -1))
+            self._conftests[file.folder] = [self.files[path] for path in paths if path in self.files]
+        return self._conftests[file.folder]
 
     def _declared_in(self, scope: Scope) -> _Declared:
         if scope not in self._declared:

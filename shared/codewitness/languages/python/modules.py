@@ -26,6 +26,7 @@ class Modules:
         self._reached = reached
         self._sources = self._by_key(files.values())
         self._namespaces: dict[str, Namespace] = {}
+        self._keys: dict[tuple[str, tuple[str, ...], str], str | None] = {}
         self._packages = {file.folder for file in files.values() if file.stem == "__init__"}
         projects = {"", *(dirname(path) for path in manifests if path.endswith(("pyproject.toml", "setup.cfg")))}
         projects |= {file.folder for file in files.values() if file.basename == "setup.py"}
@@ -58,9 +59,8 @@ class Modules:
         """The indexed folder is itself a package, whose name shows only in how its files import each other."""
         votes: dict[str, int] = defaultdict(int)
         for file in files:
-            for imported in file.facts.imports:
-                expr = file.exprs[imported.target]
-                top, _, rest = (file.exprs[expr.parts[0]] if expr.parts else expr).text.partition(".")
+            for module in file.outline.modules:
+                top, _, rest = module.text.partition(".")
                 if top and rest and top not in sys.stdlib_module_names and top not in self._sources:
                     votes[top] += 1 if rest.replace(".", "/") in self._sources else -3
         best = max(sorted(votes), key=lambda name: votes[name], default="")
@@ -92,28 +92,42 @@ class Modules:
         name = self._key(file).removeprefix(root).strip("/").replace("/", ".")
         return ".".join(filter(None, (self.root_name, name))) or file.stem
 
-    def _namespace(self, key: str) -> Namespace | None:
-        if key in self._sources and key not in self._namespaces:
+    def paths(self, key: str) -> list[str]:
+        return [file.path for file in self._sources[key]]
+
+    def keys(self) -> Iterable[str]:
+        return self._sources.keys()
+
+    def namespace(self, key: str) -> Namespace:
+        if key not in self._namespaces:
             self._namespaces[key] = Namespace(key, [file.scope for file in self._sources[key]])
-            self._reached.update(file.path for file in self._sources[key])
-        return self._namespaces.get(key)
+            self._reached.update(self.paths(key))
+        return self._namespaces[key]
 
     def child(self, package: Namespace, name: str) -> Namespace | None:
-        return self._namespace(join(package.name, name))
+        key = join(package.name, name)
+        is_imported = self._namespaces.get(package.name) is package
+        return self.namespace(key) if is_imported and key in self._sources else None
 
-    def find(self, file: File, module: str) -> Namespace | None:
+    def find(self, file: File, module: str) -> str | None:
+        """The key of the module that an import names."""
+        question = file.folder, file.outline.notes, module
+        if question not in self._keys:
+            self._keys[question] = next((key for key in self._places(file, module) if key in self._sources), None)
+        return self._keys[question]
+
+    def _places(self, file: File, module: str) -> list[str]:
         dotted = module.lstrip(".")
         path = dotted.replace(".", "/")
         if level := len(module) - len(dotted):
-            folders = list(_upwards(file.folder))
-            return self._namespace(join(folders[level - 1], path).rstrip("/")) if level <= len(folders) else None
+            return [join(folder, path).rstrip("/") for folder in list(_upwards(file.folder))[level - 1 : level]]
         top, _, rest = path.partition("/")
         if top == self.root_name:
-            return self._namespace(rest)
-        found = [self._namespace(join(root, path)) for root in self._roots(file, top)]
+            return [rest]
+        keys = [join(root, path) for root in self._roots(file, top)]
+        real = [key for key in keys if self._sources.get(key)]
         # A folder without `__init__.py` is a package only if nothing else has the name.
-        real = next((each for each in found if each and each.scopes), None)
-        return real or (None if top in sys.stdlib_module_names else next(filter(None, found), None))
+        return real if real or top in sys.stdlib_module_names else keys
 
     def _roots(self, file: File, top: str) -> list[str]:
         """The folders around the file that are no packages, then the project's source roots, nearest first."""
@@ -121,9 +135,7 @@ class Modules:
         if top in sys.stdlib_module_names:
             # Only a script's own folder comes before the standard library.
             return [folder for folder in around if folder == file.folder and folder not in self._packages]
-        added = [
-            join(up, each) for each in file.facts.notes.get("sys.path", ()) if each for up in _upwards(file.folder)
-        ]
+        added = [join(up, each) for each in file.outline.notes if each for up in _upwards(file.folder)]
         return added + around + self._nearest_offering(file, top)
 
     def _nearest_offering(self, file: File, top: str) -> list[str]:

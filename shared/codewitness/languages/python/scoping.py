@@ -4,14 +4,17 @@ from __future__ import annotations
 
 import builtins
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import takewhile
+from posixpath import split
 from typing import ClassVar
 
-from codewitness.graph.facts import END, Binding, Expr, Import, Op, ScopeKind
+from codewitness.graph.facts import END, Binding, Expr, FileFacts, Import, Op, ScopeKind
 from codewitness.languages.python.library import ALIASES
 from codewitness.languages.python.modules import Modules
-from codewitness.resolve.model import File, Scope
+from codewitness.resolve.incremental.rules import Surroundings
+from codewitness.resolve.incremental.uses import EVERYTHING, Name
+from codewitness.resolve.model import File, Outline, Scope, Specifier, specifiers_in
 from codewitness.resolve.names import reaching
 from codewitness.resolve.policy import Policy
 from codewitness.resolve.values import (
@@ -40,6 +43,8 @@ _TYPING = ("typing.", "typing_extensions.", "collections.abc.")
 
 class PythonScoping(Policy):
     builtins: ClassVar[frozenset[str]] = _BUILTINS
+    links_files_apart: ClassVar[bool] = True
+    has_outlines: ClassVar[bool] = True
 
     def prepare(self) -> None:
         self._found = Modules(self.files, self.manifests, self.reached)
@@ -47,13 +52,28 @@ class PythonScoping(Policy):
         tests = (file.path for file in self.files.values() if _TEST_MODULE.fullmatch(file.stem))
         self._test_folders = {"test"} | {path.partition("/test/")[0] + "/test" for path in tests if "/test/" in path}
         self._names: dict[File, str] = {}
-        self._located: dict[tuple[str, str], Value | None] = {}
 
     def attach_members(self) -> None:
         """Python has none to attach, and looking would read every file."""
 
-    def layout(self) -> str | None:
-        return self._found.root_name
+    def outline(self, file: File, facts: FileFacts) -> Outline:
+        return Outline(specifiers_in(facts), notes=tuple(facts.notes.get("sys.path", ())))
+
+    def surroundings(self, file: File, modules: Sequence[Specifier]) -> Surroundings:
+        keys = [self._found.find(file, module.text) for module in modules]
+        return Surroundings([each for key in keys if key is not None for each in (key, *self._found.paths(key))], keys)
+
+    def layout(self) -> Mapping[Name, object]:
+        """A module is also an attribute of its package."""
+        submodules = {Name(*split(key)): self._found.paths(key) for key in self._found.keys()}  # noqa: SIM118
+        return {**submodules, Name(EVERYTHING, EVERYTHING): self._found.root_name}
+
+    def shares_names(self, file: File) -> bool:
+        return False
+
+    def outward_notes(self, file: File) -> Mapping[str, object]:
+        listed = file.facts.notes.get("__all__")
+        return {} if listed is None else dict.fromkeys(listed, True) | {EVERYTHING: "*" in listed}
 
     def module_name(self, file: File) -> str:
         if file not in self._names:
@@ -72,11 +92,9 @@ class PythonScoping(Policy):
         return "builtins" if top in _BUILTINS else top
 
     def locate(self, file: File, module: Expr) -> Value | None:
-        key = file.path if "sys.path" in file.facts.notes else file.folder, module.text
-        if key not in self._located:
-            outside = None if module.text.startswith(".") else External(module.text)
-            self._located[key] = self._found.find(file, module.text) or outside
-        return self._located[key]
+        if (key := self._found.find(file, module.text)) is not None:
+            return self._found.namespace(key)
+        return None if module.text.startswith(".") else External(module.text)
 
     def import_targets(self, file: File, imported: Import) -> Iterable[File | str]:
         expr = file.exprs[imported.target]

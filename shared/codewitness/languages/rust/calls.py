@@ -178,7 +178,7 @@ class RustCalls(RustMethods):
         names = reversed([each.name for each in function.definition.parameters])
         for name, argument in zip(names, reversed(call.parts[1:]), strict=False):
             declared.solution.known[HIDDEN + name] = revealed(self.value(file, argument))
-        hidden = self.value(function.file, function.definition.returns[-1])
+        hidden = self.value(function.file, self.result_expressions(function)[-1])
         return declared._replace(result=hiding(declared.result, hidden))
 
     def _undeclared_result(self, callee: Value, file: File, call: Expr) -> Value | None:

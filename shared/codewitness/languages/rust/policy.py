@@ -9,8 +9,8 @@ from typing import ClassVar
 from codewitness.graph.facts import Binding, Expr, Op, Role
 from codewitness.languages.rust import forms
 from codewitness.languages.rust.calls import Declared
-from codewitness.languages.rust.dispatch import RustDispatch
 from codewitness.languages.rust.types import OUTSIDE, fits, has_holes, hiding, is_foreign, is_trait, merge, plain
+from codewitness.languages.rust.updates import RustUpdates
 from codewitness.resolve.model import File, Scope, Symbol
 from codewitness.resolve.values import TUPLE, UNKNOWN, External, Instance, Meaning, TypeVariable, Value, class_of
 
@@ -41,7 +41,7 @@ class _Surroundings:
         self.closures = {file.symbols[each.definition]: each for each in file.facts.bindings if each.definition >= 0}
 
 
-class RustPolicy(RustDispatch):
+class RustPolicy(RustUpdates):
     string_type: ClassVar[str] = "str"
 
     def prepare(self) -> None:

@@ -9,9 +9,9 @@ from typing import ClassVar
 from codewitness.graph.facts import Binding, Expr, Import, Op, Role
 from codewitness.languages.shallow.expressions import ROOT
 from codewitness.languages.shallow.policy import ShallowPolicy
-from codewitness.languages.shallow.scoping import Entry, scopes_around, symbol_of, within
+from codewitness.languages.shallow.scoping import Entry, symbol_of, within
 from codewitness.languages.shallow.syntax import CONSTRUCTOR
-from codewitness.resolve.model import File, Scope, Symbol
+from codewitness.resolve.model import File, Scope, Symbol, scopes_around
 from codewitness.resolve.values import External, Functions, Instance, Meaning, Namespace, Value, class_of
 
 

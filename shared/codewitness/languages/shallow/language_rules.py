@@ -11,8 +11,8 @@ from codewitness.graph.facts import Binding, Expr, Import, Op, Role, ScopeKind
 from codewitness.languages.shallow.expressions import UNLABELLED
 from codewitness.languages.shallow.extractor import EXPORT
 from codewitness.languages.shallow.policy import ShallowPolicy
-from codewitness.languages.shallow.scoping import Entry, scopes_around, symbol_of
-from codewitness.resolve.model import File, Scope, Symbol
+from codewitness.languages.shallow.scoping import Entry, symbol_of
+from codewitness.resolve.model import File, Scope, Symbol, scopes_around
 from codewitness.resolve.values import External, Functions, Instance, Meaning, Namespace, Site, Type, Value, class_of
 
 

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from posixpath import commonpath, join, normpath
 from typing import ClassVar
 
 from codewitness.graph.facts import Binding, Expr, Import, Op, Role, ScopeKind
 from codewitness.languages.shallow.expressions import ROOT
-from codewitness.resolve.model import File, Scope, Symbol
+from codewitness.resolve.model import File, Scope, Symbol, scopes_around
 from codewitness.resolve.policy import Policy
 from codewitness.resolve.values import UNKNOWN, External, Functions, Instance, Meaning, Namespace, Type, Value
 
@@ -23,12 +23,6 @@ def symbol_of(entry: Entry) -> Symbol | None:
 
 def within(namespace: str, name: str) -> str:
     return f"{namespace}.{name}" if namespace and name else namespace or name
-
-
-def scopes_around(scope: Scope | None) -> Iterator[Scope]:
-    while scope is not None:
-        yield scope
-        scope = scope.parent
 
 
 def _in_role(entries: list[Entry], role: int) -> list[Entry]:

@@ -14,7 +14,7 @@ MIN_STARS = 8
 
 class Barrel:
     def __init__(
-        self, file: File, exports: Mapping[File, Mapping[str, str]], find: Callable[[File, Expr], File | None]
+        self, file: File, exports: Callable[[File], Mapping[str, str]], find: Callable[[File, Expr], File | None]
     ) -> None:
         self._exports, self._find = exports, find
         self._by_name: dict[str, list[int]] = {}
@@ -47,6 +47,6 @@ class Barrel:
                     return None
             elif source not in seen:
                 seen.add(source)
-                names.update(self._exports[source])
+                names.update(self._exports(source))
                 pending += [(source, each) for each in source.scope.wildcards]
         return None if WHOLE_MODULE in names else names

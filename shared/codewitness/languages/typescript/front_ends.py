@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from codewitness.graph.facts import END, Expr, Op, Role
+from codewitness.graph.facts import END, Expr, FileFacts, Op, Role
 from codewitness.graph.gaps import Gap
 from codewitness.languages.typescript.scoping import TypeScriptScoping
-from codewitness.resolve.model import File, Symbol
+from codewitness.resolve.incremental.rules import Surroundings
+from codewitness.resolve.model import File, Outline, Specifier, Symbol
 from codewitness.resolve.values import External, Functions, Instance, Signature, Value, class_of, join, options
 
 if TYPE_CHECKING:
@@ -99,6 +100,15 @@ class FrontEnds(TypeScriptScoping):
             for gap in self._components_not_imported(file):
                 graph.gap(gap)
 
+    def outline(self, file: File, facts: FileFacts) -> Outline:
+        tags = map(_tag_of, facts.exprs) if file.path.endswith(".vue") else ()
+        return super().outline(file, facts)._replace(names=tuple(dict.fromkeys(filter(None, tags))))
+
+    def surroundings(self, file: File, modules: Sequence[Specifier]) -> Surroundings:
+        found = super().surroundings(file, modules)
+        components = [sorted(self._components.get(tag, ())) for tag in file.outline.names]
+        return found._replace(details=(found.details, components))
+
     @cached_property
     def _components(self) -> dict[str, set[str]]:
         """The stems of the components, by the tags that may name them. Nuxt puts folders' names first."""
@@ -111,13 +121,17 @@ class FrontEnds(TypeScriptScoping):
 
     def _components_not_imported(self, file: File) -> Iterator[Gap]:
         for expr in file.exprs:
-            is_capital = expr.op == Op.NAME and expr.role == Role.VALUE and expr.text[:1].isupper()
-            stems = self._components.get(_as_tag(expr.text.removeprefix("Lazy"))) if is_capital else None
+            stems = self._components.get(tag) if (tag := _tag_of(expr)) else None
             if stems and not self.lookup(file.scopes[expr.scope], expr.text, Role.VALUE, END - 1):
                 reason = f"`{expr.text}` is used without an import"
                 yield Gap(
                     "runtime_value", file.path, expr.line, reason, ("IMPORTS",), tuple(sorted(stems)), file.language
                 )
+
+
+def _tag_of(expr: Expr) -> str:
+    is_capital = expr.op == Op.NAME and expr.role == Role.VALUE and expr.text[:1].isupper()
+    return _as_tag(expr.text.removeprefix("Lazy")) if is_capital else ""
 
 
 def _as_tag(name: str) -> str:

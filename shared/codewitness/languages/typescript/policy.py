@@ -91,6 +91,8 @@ class TypeScriptPolicy(FrontEnds):
         target = self._extended(symbol)
         if target is not None:
             self.attach_to(target, symbol)
+            if target.file is not symbol.file:
+                self._extending.add(symbol.file.path)
 
     def _extended(self, symbol: Symbol) -> Symbol | None:
         file, receiver = symbol.file, symbol.file.exprs[symbol.definition.receiver]
@@ -100,7 +102,7 @@ class TypeScriptPolicy(FrontEnds):
             return value.symbols[0]
         if isinstance(value, Namespace) and value.scopes[0] is file.scope and symbol.name:
             # The receiver is another name for `module.exports`.
-            self._exports[file].setdefault(symbol.name, f"export {symbol.name}")
+            self._exports(file).setdefault(symbol.name, f"export {symbol.name}")
             binding = Binding(0, symbol.name, 0, definition=file.symbols.index(symbol))
             file.scope.names.setdefault(f"export {symbol.name}", []).append(binding)
         owner = class_of(value)

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
+from functools import cache
 from typing import TYPE_CHECKING, ClassVar
 
-from codewitness.graph.facts import END, Binding, Expr, Import, Op, Role, ScopeKind
+from codewitness.graph.facts import END, Binding, Expr, FileFacts, Import, Op, Role, ScopeKind
 from codewitness.graph.gaps import Gap
 from codewitness.languages.typescript import barrels
 from codewitness.languages.typescript.expressions import COMPUTED_IMPORT, REQUIRED
@@ -13,8 +14,9 @@ from codewitness.languages.typescript.library import GLOBALS
 from codewitness.languages.typescript.modules import Modules
 from codewitness.languages.typescript.paths import package_of
 from codewitness.languages.typescript.statements import CERTAIN, WHOLE_MODULE
-from codewitness.resolve.incremental.signatures import EVERYTHING
-from codewitness.resolve.model import File, Scope
+from codewitness.resolve.incremental.rules import Surroundings
+from codewitness.resolve.incremental.uses import EVERYTHING, Name
+from codewitness.resolve.model import File, Outline, Scope, Specifier, specifiers_in
 from codewitness.resolve.policy import Policy
 from codewitness.resolve.values import UNKNOWN, External, Functions, Meaning, Namespace, Type, Value
 
@@ -22,6 +24,8 @@ if TYPE_CHECKING:
     from codewitness.resolve.builder import GraphBuilder
 
 _MAX_TESTS = 8
+_GLOBAL, _ATTACHING = "global", "attaching"
+"""Notes of an outline."""
 _TYPE_FORMS = (Op.NAME, Op.ATTRIBUTE, Op.APPLY, Op.EITHER)
 """A name bound to one of these may be another name for a type or a namespace."""
 
@@ -31,38 +35,55 @@ def _exports_of(file: File) -> dict[str, str]:
     return dict(zip(names[::2], names[1::2], strict=True))
 
 
-def _is_global(file: File) -> bool:
-    """To the compiler, what a file with no import or export declares is global."""
-    return file.language == "typescript" and not file.facts.notes.get("exports") and not file.facts.imports
-
-
 class TypeScriptScoping(Policy):
     builtins: ClassVar[frozenset[str]] = GLOBALS
+    links_files_apart: ClassVar[bool] = True
+    has_outlines: ClassVar[bool] = True
+    implied_names: ClassVar[tuple[str, ...]] = ("default",)
 
     def prepare(self) -> None:
         self._found = Modules(self.files, self.manifests)
-        self._outside: set[str] = set()
-        self._exports: dict[File, dict[str, str]] = {}
+        self._exports = cache(_exports_of)
         self._barrels: dict[File, barrels.Barrel] = {}
+        self._extending: set[str] = set()
+        """The paths of the files that add members to what another declares."""
         self._globals: dict[str, list[File]] = {}
-        for file in self.files.values():
-            self._exports[file] = _exports_of(file)
-            if _is_global(file) or any(each.receiver for each in file.facts.definitions):
-                self.reached.add(file.path)
-            if _is_global(file):
-                for name in file.scope.names:
-                    self._globals.setdefault(name, []).append(file)
-            modules = (expr.text.removeprefix("node:") for expr in file.exprs if expr.op == Op.IMPORT)
-            self._outside.update(package_of(module) for module in modules if self._outside_name(module))
+        self.reached.update(path for path, file in self.files.items() if file.outline.notes)
+        for file in filter(self.shares_names, self.files.values()):
+            for name in file.scope.names:
+                self._globals.setdefault(name, []).append(file)
+        modules = {module.text for file in self.files.values() for module in file.outline.modules}
+        self._outside = {package_of(name) for name in map(self._outside_name, modules) if name}
 
-    def layout(self) -> str | None:
-        return " ".join(sorted(self._outside))
+    def attach_members(self) -> None:
+        for file in (each for each in self.files.values() if _ATTACHING in each.outline.notes):
+            for symbol in file.symbols:
+                if symbol.definition.receiver:
+                    self.attach(symbol)
+
+    def outline(self, file: File, facts: FileFacts) -> Outline:
+        # To the compiler, what a file with no import or export declares is global.
+        is_global = file.language == "typescript" and not facts.notes.get("exports") and not facts.imports
+        notes = {_GLOBAL: is_global, _ATTACHING: any(each.receiver for each in facts.definitions)}
+        return Outline(specifiers_in(facts), notes=tuple([note for note in notes if notes[note]]))
+
+    def surroundings(self, file: File, modules: Sequence[Specifier]) -> Surroundings:
+        paths = [found and found.path for found in (self._find(file, module) for module in modules)]
+        is_seen_by_all = self.shares_names(file) or file.path in self._extending
+        return Surroundings(list(filter(None, paths)), paths, is_seen_by_all)
+
+    def layout(self) -> Mapping[Name, object]:
+        homes = {Name(EVERYTHING, name): [file.path for file in files] for name, files in self._globals.items()}
+        return homes | {Name(EVERYTHING, EVERYTHING): sorted(self._extending)}
+
+    def shares_names(self, file: File) -> bool:
+        return _GLOBAL in file.outline.notes
 
     def export_names(self, file: File) -> Mapping[str, str]:
         return {EVERYTHING if name == WHOLE_MODULE else name: local for name, local in _exports_of(file).items()}
 
-    def outward_notes(self, file: File) -> object:
-        return _is_global(file)
+    def wildcard_names(self, scope: Scope) -> Iterable[str]:
+        return self.export_names(scope.file) if scope.parent is None else scope.names
 
     def package_name(self, external: str) -> str:
         """A package's name may hold dots, as `socket.io` does."""
@@ -71,7 +92,7 @@ class TypeScriptScoping(Policy):
             name = name.rpartition(".")[0]
         return name or "builtins"
 
-    def _find(self, file: File, module: Expr) -> File | None:
+    def _find(self, file: File, module: Expr | Specifier) -> File | None:
         found = self._found.find(file, module.text, "require" if module.role == REQUIRED else "import")
         if found is not None:
             self.reached.add(found.path)
@@ -106,7 +127,7 @@ class TypeScriptScoping(Policy):
         scope = namespace.scopes[0]
         if scope.kind != ScopeKind.MODULE:
             return self.in_scope(scope, name, role, END - 1, False) if name in scope.names else None
-        local = self._exports[scope.file].get(name)
+        local = self._exports(scope.file).get(name)
         if local:
             return self.lookup(scope, local, role, END - 1)
         if name == WHOLE_MODULE:

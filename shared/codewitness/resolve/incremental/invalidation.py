@@ -1,63 +1,124 @@
-"""Which files an edit can affect.
+"""Which files a change can affect.
 
-Whatever one file gets from another, it gets by mentioning a top-level name, or a name whose face mentions it, and so
-on. So an edit affects the files that mention a name whose face has changed.
+Whatever one file gets from another, it gets by using a top-level name, or a name whose face uses it, and so on. So a
+change affects the files that use a name whose face has changed.
 """
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 
 import msgspec
 
-from codewitness.resolve.incremental.signatures import EVERYTHING, Face, faces
+from codewitness.resolve.incremental.look_ups import Viewers
+from codewitness.resolve.incremental.signatures import Face, faces
+from codewitness.resolve.incremental.uses import EVERYTHING, Name, homes_of, words_of
 from codewitness.resolve.policy import Policy
 
-_MAX_NAMES = 60
-"""Past this many changed names, linking everything again is quicker than finding out what they affect."""
+_MAX_SEARCHES = 100
+"""Searching a file's encoded facts for more words than this takes longer than decoding them."""
 
 
 def is_few(count: int, total: int) -> bool:
-    return count <= max(total // 10, 20)
+    """With more, linking everything again is quicker than finding out what they affect."""
+    return count <= max(total // 4, 20)
 
 
-def affected(
-    edited: Iterable[str], old: Policy, new: Policy, encoded: Mapping[str, bytes], reached: Collection[str]
-) -> set[str] | None:
-    """The paths to link again, or None for all. `reached` is that of the policy, so far."""
-    paths, pending = set(), set(edited)
-    current: dict[str, dict[str, Face]] = {}
-    changed: dict[str, set[str]] = {}
-    names: set[str] = set()
-    while True:
-        paths |= pending
-        if not is_few(len(paths), len(encoded)):
-            return None
-        for path in sorted(pending.intersection(reached)):
-            before, after = faces(old.files[path], reached), faces(new.files[path], reached)
-            current[path] = after
-            changed[path] = {name for name in before.keys() | after.keys() if before.get(name) != after.get(name)}
-        further = _spread(current, changed) - names
-        names |= further
-        if EVERYTHING in names or len(names) > _MAX_NAMES or old.went_too_deep:
-            return None
-        if not further:
-            return paths
-        pending = set()
-        for spelling in map(msgspec.msgpack.encode, further):
-            pending.update(path for path, data in encoded.items() if path not in paths and spelling in data)
+class Invalidation:
+    """Compares the files of a language as they were and as they are. `reached` is that of the policy, so far."""
+
+    def __init__(
+        self, old: Policy, new: Policy, encoded: Mapping[str, bytes], viewers: Viewers, reached: Collection[str]
+    ) -> None:
+        self._old, self._new = old, new
+        self._encoded = encoded
+        self._viewers = viewers
+        self._reached = reached
+        self._faces: dict[Name, Face] = {}
+        """Of the affected files, those that are not known to have changed."""
+        self._changes: dict[str, dict[str, bool]] = defaultdict(dict)
+        """By name, the homes where it has changed, each with whether it is shared."""
+
+    def affected(self, edited: Iterable[str]) -> set[str] | None:
+        """The paths to link again, and those that were removed. None stands for all."""
+        before, after = self._old.layout(), self._new.layout()
+        moved = [name for name in before.keys() | after.keys() if before.get(name) != after.get(name)]
+        changed = [self._change(name, is_shared=name.home == EVERYTHING) for name in moved]
+        paths, pending = set(), set(edited)
+        while pending:
+            paths |= pending
+            if not is_few(len(paths), len(self._encoded)) or self._old.went_too_deep:
+                return None
+            for path in sorted(pending.intersection(self._reached)):
+                changed += self._compare(path)
+            pending = self._users(changed + self._spread(), paths)
+            changed = []
+        return None if self._old.went_too_deep else paths
+
+    def _change(self, name: Name, *, is_shared: bool) -> Name:
+        self._changes[name.text][name.home] = is_shared
+        return name
+
+    def _compare(self, path: str) -> list[Name]:
+        old, new = self._old.files.get(path), self._new.files.get(path)
+        before, after = (faces(file, self._reached) if file else {} for file in (old, new))
+        changed = []
+        for text in before.keys() | after.keys():
+            is_shared = any(each[text].is_shared for each in (before, after) if text in each)
+            if before.get(text) == after.get(text):
+                self._faces[Name(path, text)] = after[text]
+            elif old or is_shared:
+                # Whoever goes through a new file has got another answer to a look-up.
+                changed.append(self._change(Name(path, text), is_shared=is_shared))
+        return changed
+
+    def _spread(self) -> list[Name]:
+        """The names whose faces use a changed one."""
+        changed = []
+        while found := [name for name, face in self._faces.items() if any(map(self._has_changed, face.uses))]:
+            changed += [self._change(name, is_shared=self._faces.pop(name).is_shared) for name in found]
+        return changed
+
+    def _has_changed(self, name: Name) -> bool:
+        homes = self._changes.get(name.text)
+        return homes is not None and (name.home in homes or name.home == EVERYTHING or any(homes.values()))
+
+    def _users(self, changed: list[Name], known: set[str]) -> set[str]:
+        found: set[str] = set()
+        candidates: dict[str, set[str]] = defaultdict(set)
+        for home, text in changed:
+            viewers = self._viewers.of(home).intersection(self._encoded) - known
+            if text == EVERYTHING:
+                found |= viewers
+            for path in viewers:
+                candidates[path].add(text)
+        for path in sorted(candidates.keys() - found):
+            texts = candidates[path]
+            if is_few(len(found), len(self._encoded)) and self._may_spell(path, texts) and self._uses(path, texts):
+                found.add(path)
+        return found
+
+    def _may_spell(self, path: str, texts: set[str]) -> bool:
+        if len(texts) > _MAX_SEARCHES or not texts.isdisjoint(self._new.implied_names):
+            return True
+        return any(spells(self._encoded[path], text) for text in texts)
+
+    def _uses(self, path: str, texts: set[str]) -> bool:
+        file = self._new.files[path]
+        self._new.start_file()
+        if any(each.label == "Class" and self._has_changed(Name(path, each.name)) for each in file.symbols):
+            return True
+        return any(
+            self._has_changed(Name(home, word))
+            for index in range(len(file.exprs))
+            for word in texts.intersection(words_of(file, index))
+            for home in (path, *homes_of(file, index))
+        )
 
 
-def _spread(current: Mapping[str, Mapping[str, Face]], changed: Mapping[str, set[str]]) -> set[str]:
-    """Adds to each file's changed names those whose faces depend on one, and gives them all."""
-    names = set[str]().union(*changed.values())
-    grew = bool(names)
-    while grew:
-        grew = False
-        for path, own in changed.items():
-            for name, face in current[path].items():
-                if name not in own and not (own.isdisjoint(face.own) and names.isdisjoint(face.foreign)):
-                    own.add(name)
-                    names.add(name)
-                    grew = True
-    return names
+def spells(facts: bytes, word: str) -> bool:
+    """Whether encoded facts may have this word, alone or in a dotted name. It spares decoding most files."""
+    plain = word.encode(errors="replace")
+    forms = msgspec.msgpack.encode(word), b"." + plain, plain + b".", b":" + plain
+    return plain in facts and any(form in facts for form in forms)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 
 import msgspec
 
-from codewitness.resolve.linker import Linker, Source
+from codewitness.resolve.linker import LinkedFile, Linker, Source
 
 Helper = Callable[[bytes], Callable[[], bytes | None]]
 """Starts on an encoded Share. What it gives waits for the encoded Result, or for None if the helper failed."""
@@ -25,7 +25,7 @@ class Share(msgspec.Struct, array_like=True):
 
 
 class Result(msgspec.Struct, array_like=True):
-    parts: dict[str, msgspec.Raw]
+    files: dict[str, LinkedFile]
     reached: set[str]
     went_too_deep: bool
 
@@ -41,6 +41,6 @@ def split(sizes: Mapping[str, int], count: int) -> list[list[str]]:
 
 
 def link_share(linker: Linker, family: Mapping[str, Source], paths: Iterable[str]) -> bytes:
-    policy = linker.open(family, lazily=True)
-    parts = {path: msgspec.Raw(msgspec.msgpack.encode(linker.link(policy.files[path]))) for path in paths}
-    return msgspec.msgpack.encode(Result(parts, policy.reached, policy.went_too_deep))
+    policy = linker.open(family)
+    files = {path: linker.link(policy.files[path]) for path in paths}
+    return msgspec.msgpack.encode(Result(files, policy.reached, policy.went_too_deep))

@@ -5,25 +5,26 @@ It has no lines and nothing that stays within a function. Two versions with equa
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterable
-from typing import Any, NamedTuple
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterator
+from dataclasses import dataclass, field
+from typing import Any
 
 import msgspec
 
-from codewitness.graph.facts import END, Binding, Op, ScopeKind
-from codewitness.resolve.model import File, Scope, Symbol
-from codewitness.resolve.values import Meaning, Namespace
-
-EVERYTHING = "*"
-"""Stands for what others may use without naming it."""
+from codewitness.graph.facts import END, NAMING_OPS, Binding, Import, Op, ScopeKind
+from codewitness.resolve.incremental.uses import EVERYTHING, Name, homes_of, offering, words_of
+from codewitness.resolve.model import File, Scope, Symbol, scopes_around
+from codewitness.resolve.values import Meaning, Namespace, Type, class_of
 
 
-class Face(NamedTuple):
-    shape: list[Any]
-    own: set[str]
-    """The top-level names of its own file that it depends on."""
-    foreign: set[str]
-    """The names that it may take from any file."""
+@dataclass
+class Face:
+    shape: list[Any] = field(default_factory=list)
+    uses: set[Name] = field(default_factory=set, compare=False)
+    """The names that it depends on."""
+    is_shared: bool = False
+    """Whether others may come upon it without going through its file."""
 
 
 class _Nameless(Exception):
@@ -32,18 +33,56 @@ class _Nameless(Exception):
 
 def faces(file: File, reached: Collection[str]) -> dict[str, Face]:
     """`reached` has the ids of the functions whose results others have read as expressions."""
-    file.policy.start_file()
-    found = {name: _Tracer(file, reached).trace(bindings) for name, bindings in file.scope.names.items()}
-    tracer = _Tracer(file, reached)
-    unnamed = [(each.exported, tracer.expr(each.target)) for each in file.facts.imports if each.wildcard]
-    attached = [tracer.symbol(symbol) for symbol in file.symbols if symbol.definition.receiver]
-    found[EVERYTHING] = tracer.trace(())
-    found[EVERYTHING].shape.append((unnamed, attached, file.facts.package, file.policy.outward_notes(file)))
-    for name, local in file.policy.export_names(file).items():
-        face = found.setdefault(name, Face([], set(), set()))
-        face.shape.append(local)
-        face.own.add(local)
-    return found
+    policy = file.policy
+    policy.start_file()
+    tracers: dict[str, _Tracer] = defaultdict(lambda: _Tracer(file, reached))
+    shares_names = policy.shares_names(file)
+    for scope in filter(_is_top, file.scopes):
+        for name, bindings in scope.names.items():
+            is_own = any(each.exported or not policy.is_import(file, each) for each in bindings)
+            tracers[name].add([tracers[name].binding(each) for each in bindings], is_shared=shares_names and is_own)
+        for imported in (file.facts.imports[index] for index in scope.wildcards):
+            for name, source in _brought_in(scope, imported):
+                shape = source, imported.exported, tracers[name].expr(imported.target)
+                tracers[name].add(shape, is_shared=shares_names and imported.exported)
+    for symbol in file.symbols:
+        for name in policy.other_names(symbol):
+            tracers[name].add(tracers[name].symbol(symbol), is_shared=True)
+    for name, local in policy.export_names(file).items():
+        tracers[name].add(local)
+        tracers[name].face.uses.add(Name(file.path, local))
+    for name, note in policy.outward_notes(file).items():
+        tracers[name].add(note)
+    place = file.facts.package, policy.module_name(file), policy.is_test_file(file), file.outline.notes
+    return {name: tracer.finish(place) for name, tracer in tracers.items()}
+
+
+def _is_top(scope: Scope) -> bool:
+    return scope.parent is None or (scope.symbol is not None and scope.symbol.definition.kind == "namespace")
+
+
+def _brought_in(scope: Scope, imported: Import) -> Iterator[tuple[str, object]]:
+    """The names that a wildcard import may bring in, each with where from."""
+    policy = scope.file.policy
+    source = policy.source_at(scope.file, imported.target)
+    body = of.body if isinstance(source, Type) and (of := class_of(source)) else None
+    scopes = offering(*source.scopes) if isinstance(source, Namespace) else [body] if body else []
+    if imported.exported and source is not None and not scopes:
+        yield EVERYTHING, len(scope.wildcards)
+    yield from ((name, each.file.path) for each in scopes for name in policy.wildcard_names(each))
+
+
+def _identity(named: Symbol | Namespace) -> Any:
+    return named.name if isinstance(named, Namespace) else named.id or (named.file.path, named.nested_name)
+
+
+def comparable(value: object, describe: Callable[[Symbol | Namespace], Any] = _identity) -> Any:
+    """A value in a form that can be compared with one of another run."""
+    if isinstance(value, Symbol | Namespace):
+        return describe(value)
+    if isinstance(value, msgspec.Struct):
+        return type(value).__name__, comparable(msgspec.structs.astuple(value), describe)
+    return [comparable(each, describe) for each in value] if isinstance(value, tuple) else value
 
 
 class _Tracer:
@@ -54,12 +93,15 @@ class _Tracer:
         self.reached = reached
         self.numbers: dict[tuple[str, int], int] = {}
         self.queue: list[tuple[Callable[[Any], Any], Any]] = []
-        self.face = Face([], set(), set())
+        self.face = Face()
 
-    def trace(self, bindings: Iterable[Binding]) -> Face:
-        self.face.shape.extend([self.binding(each) for each in bindings])
+    def add(self, shape: object, *, is_shared: bool = False) -> None:
+        self.face.shape.append(shape)
+        self.face.is_shared |= is_shared
+
+    def finish(self, place: object) -> Face:
         # The queue grows while it is read.
-        self.face.shape.extend([describe(item) for describe, item in self.queue])
+        self.face.shape += [place, *(describe(item) for describe, item in self.queue)]
         self.queue.clear()
         return self.face
 
@@ -82,27 +124,26 @@ class _Tracer:
         return self._number(("binding", id(binding)), self._describe_binding, binding)
 
     def _describe_expr(self, index: int) -> Any:
-        expr = self.file.exprs[index]
-        self._mention(expr.op, expr.text, expr.parts)
+        file, expr = self.file, self.file.exprs[index]
+        if words := words_of(file, index):
+            self.face.uses.update(Name(home, word) for home in {file.path, *homes_of(file, index)} for word in words)
         if expr.op in (Op.DEFINITION, Op.PARAMETER):
-            parts = [self.symbol(self.file.symbols[expr.parts[0]]), *expr.parts[1:]]
+            parts = [self.symbol(file.symbols[expr.parts[0]]), *expr.parts[1:]]
         else:
             parts = [self.expr(part) for part in expr.parts]
-        scope = self.file.scopes[expr.scope]
+        scope = file.scopes[expr.scope]
         seen = self._in_sight(scope, expr.text, index) if expr.op in (Op.NAME, Op.IMPORTED) else None
-        return expr.op, expr.text, expr.role, parts, self.scope(scope), seen
+        note = file.policy.expression_note(file, index)
+        return expr.op, expr.text, expr.role, parts, self.scope(scope), seen, self._meaning(index), note
 
-    def _mention(self, op: int, text: str, parts: tuple[int, ...]) -> None:
-        file = self.file
-        if op == Op.NAME:
-            self.face.own.add(text)
-            if text not in file.scope.names or file.scope.wildcards:
-                self.face.foreign.add(text)
-        elif op == Op.PARAMETER:
-            # A parameter may get its value by name, as from a fixture.
-            self.face.foreign.add(file.facts.definitions[parts[0]].parameters[parts[1]].name)
-        else:
-            self.face.foreign.add(text)
+    def _meaning(self, index: int) -> Any:
+        """The same name may mean something else once an import has changed, or leads elsewhere."""
+        file, op = self.file, self.file.exprs[index].op
+        if op in (Op.IMPORT, Op.IMPORTED):
+            source = file.policy.source_at(file, index)
+            paths = [each.path for each in source.files] if isinstance(source, Namespace) else []
+            return comparable((file.policy.meaning(file, index), source)), paths
+        return comparable(file.policy.meaning(file, index)) if op in NAMING_OPS or op == Op.PARAMETER else None
 
     def _result(self, index: int) -> Any:
         """What a function returns. Callers see the value alone, so an edit that keeps it need not concern them."""
@@ -110,33 +151,28 @@ class _Tracer:
         settled = self.file.meanings[index]
         if type(settled) is Meaning:
             try:
-                return "value", self._value(settled.value)
+                return "value", comparable(settled.value, self._follow)
             except _Nameless:
                 pass
         return self.expr(index)
 
-    def _value(self, value: object) -> Any:
-        if isinstance(value, Symbol):
-            if value.file is self.file:
-                return "own", self.symbol(value)
-            if value.definition.scope or not value.is_node or value.name not in value.file.scope.names:
-                raise _Nameless
-            self.face.foreign.add(value.name)
-            return value.id
-        if isinstance(value, Namespace):
+    def _follow(self, named: Symbol | Namespace) -> Any:
+        if isinstance(named, Namespace):
             raise _Nameless
-        if isinstance(value, msgspec.Struct):
-            return type(value).__name__, self._value(msgspec.structs.astuple(value))
-        return [self._value(each) for each in value] if isinstance(value, tuple) else value
+        if named.file is self.file:
+            return "own", self.symbol(named)
+        if named.definition.scope or not named.is_node or named.name not in named.file.scope.names:
+            raise _Nameless
+        self.face.uses.add(Name(named.file.path, named.name))
+        return named.id
 
-    def _in_sight(self, scope: Scope | None, name: str, position: int) -> list[Any]:
+    def _in_sight(self, start: Scope | None, name: str, position: int) -> list[Any]:
         """The bindings of a name around a place, and how each stands to that place."""
         found = []
-        while scope is not None:
+        for scope in scopes_around(start):
             for each in scope.names.get(name, ()):
-                number = self.binding(each) if scope.parent else -1
+                number = -1 if _is_top(scope) else self.binding(each)
                 found.append((number, each.position <= position, position < each.until, position < each.reach))
-            scope = scope.parent
         return found
 
     def _describe_binding(self, binding: Binding) -> Any:
@@ -147,14 +183,16 @@ class _Tracer:
         return binding.name, self.scope(scope), self.expr(binding.value), self.expr(binding.type), symbol, flow, before
 
     def _describe_scope(self, scope: Scope) -> Any:
-        is_open = scope.kind == ScopeKind.CLASS or (scope.symbol and scope.symbol.definition.kind == "namespace")
         # Of a function's own names, only those that stand for its receiver are read without being mentioned.
-        names = [name for name in scope.names if is_open or name.partition(" ")[0] == "this"]
+        names = [name for name in scope.names if scope.kind == ScopeKind.CLASS or name.partition(" ")[0] == "this"]
         members = [self.binding(each) for name in names for each in scope.names[name]]
         return scope.kind, self.scope(scope.parent), scope.symbol and self.symbol(scope.symbol), members
 
     def _describe_symbol(self, symbol: Symbol) -> Any:
         own = symbol.definition
+        if symbol.label == "Class" or own.kind == "namespace":
+            # Another file may add to it.
+            self.face.uses.add(Name(self.file.path, symbol.name))
         parameters = [
             (each.name, self.expr(each.type), self.expr(each.default), each.optional, each.variadic)
             for each in own.parameters
@@ -162,8 +200,8 @@ class _Tracer:
         groups = own.bases, own.interfaces, own.decorators, (own.type, own.receiver, own.context)
         exprs = [[self.expr(index) for index in group] for group in groups]
         result = self.expr if symbol.id in self.reached else self._result
-        returns = own.returns if symbol.id in self.reached or not own.type else ()
-        exprs += [list(map(result, returns)), list(map(result, own.yields))]
+        is_declared = own.type and symbol.label == "Function" and symbol.id not in self.reached
+        exprs += [list(map(result, () if is_declared else own.returns)), list(map(result, own.yields))]
         variables = [self._in_sight(symbol.body, name, END - 1) for name in own.type_parameters]
         scopes = self.scope(symbol.scope), self.scope(symbol.body)
         return symbol.id, own.kind, own.name, own.modifiers, own.type_parameters, variables, parameters, exprs, scopes

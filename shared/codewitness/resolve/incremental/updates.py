@@ -12,16 +12,14 @@ import msgspec
 from codewitness.graph import facts
 from codewitness.graph.model import Graph
 from codewitness.graph.packing import Packed
-from codewitness.resolve.builder import Part
 from codewitness.resolve.flow.binding import Solution
-from codewitness.resolve.incremental.invalidation import affected, is_few
+from codewitness.resolve.incremental.invalidation import Invalidation, is_few, spells
+from codewitness.resolve.incremental.look_ups import Viewers, look_up
 from codewitness.resolve.incremental.shards import Helpers, Result, Share, split
-from codewitness.resolve.linker import Linker, Source
-from codewitness.resolve.model import File
+from codewitness.resolve.linker import Finish, LinkedFile, Linker, Source
 from codewitness.resolve.policy import Policy
 
 _encode = msgspec.msgpack.Encoder().encode
-_decode_part = msgspec.msgpack.Decoder(Part).decode
 
 
 class Encoded(NamedTuple):
@@ -42,24 +40,25 @@ class Linked(NamedTuple):
         return self.packed.unpacked()
 
 
-class _FileState(msgspec.Struct, array_like=True):
+class _Version(msgspec.Struct, array_like=True, gc=False):
     key: str
+    language: str
     is_generated: bool
-    part: msgspec.Raw
 
 
 class _Family(msgspec.Struct, array_like=True):
-    files: dict[str, _FileState]
-    finish: msgspec.Raw
-    layout: str | None
-    """None where files cannot be linked again one by one."""
+    versions: dict[str, _Version]
+    files: dict[str, LinkedFile]
+    finish: Finish
+    can_be_patched: bool
+    """Whether files can be linked again one by one."""
     reached: list[str]
 
 
 class _State(msgspec.Struct, array_like=True):
     setting: str
     """A hash of the project's name and manifests."""
-    families: dict[str, _Family]
+    families: dict[str, msgspec.Raw]
     solution: Solution
 
 
@@ -83,13 +82,16 @@ class Update:
         self._linker.solution = before.solution
         for family in self._linker.families(sources):
             name = next(iter(family.values())).policy.__qualname__
-            families[name] = self._update(family, before.families.get(name))
+            stored = before.families.get(name)
+            earlier = None if stored is None else msgspec.msgpack.decode(stored, type=_Family)
+            families[name] = self._update(family, earlier)
             self._linker.close()
-        files = {path: state for family in families.values() for path, state in family.files.items()}
-        parts = {path: _decode_part(files[path].part) for path in sorted(files)}
-        graph = self._linker.join(commit, parts, [_decode_part(family.finish) for family in families.values()])
-        broken = [path for path, part in parts.items() if part.has_errors]
-        state = _State(setting, families, self._linker.solution)
+        # Joining changes some of the nodes and edges that it is given.
+        encoded = {name: msgspec.Raw(_encode(family)) for name, family in families.items()}
+        parts = {path: file.part for family in families.values() for path, file in family.files.items()}
+        graph = self._linker.join(commit, parts, [family.finish.part for family in families.values()])
+        broken = sorted(path for path, part in parts.items() if part.has_errors)
+        state = _State(setting, encoded, self._linker.solution)
         return Linked(graph, _encode(state), broken, sorted(self._relinked))
 
     @staticmethod
@@ -102,75 +104,102 @@ class Update:
         return state if state.setting == setting else empty
 
     def _update(self, family: Mapping[str, Source], before: _Family | None) -> _Family:
-        if before is not None and before.files.keys() == family.keys():
-            now = {path: (self._encoded[path].key, path in self._linker.generated) for path in family}
-            changed = [path for path, old in before.files.items() if (old.key, old.is_generated) != now[path]]
+        if before is not None:
+            now = self._versions(family)
+            changed = {path for path in now.keys() | before.versions if now.get(path) != before.versions.get(path)}
             if not changed:
                 return before
-            if before.layout is not None and (patched := self._patch(family, before, changed)):
+            if before.can_be_patched and (patched := self._patch(family, before, changed)):
                 return patched
             self._linker.close()
         if shared := self._share(family):
             return shared
         self._linker.close()
         policy = self._linker.open(family)
-        return self._family(policy, {path: self._link(file) for path, file in policy.files.items()}, ())
+        return self._family(policy, family, self._link(policy, family))
+
+    def _versions(self, family: Mapping[str, Source]) -> dict[str, _Version]:
+        return {
+            path: _Version(self._encoded[path].key, source.language, path in self._linker.generated)
+            for path, source in family.items()
+        }
 
     def _share(self, family: Mapping[str, Source]) -> _Family | None:
         """Links all of a family with helpers, where there are any and the graph is sure to be the same."""
         linker, encoded = self._linker, {path: self._encoded[path].facts for path in family}
         helpers = self._helpers(sum(map(len, encoded.values()))) if self._helpers else ()
-        if not helpers or next(iter(family.values())).policy.layout is Policy.layout:
+        if not helpers or not next(iter(family.values())).policy.links_files_apart:
             return None
         own, *others = split({path: len(data) for path, data in encoded.items()}, len(helpers) + 1)
         shares = (Share(linker.project, linker.manifests, linker.generated, encoded, paths) for paths in others)
         waits = [helper(_encode(share)) for helper, share in zip(helpers, shares, strict=True)]
-        policy = linker.open(family, lazily=True)
-        files = {path: self._link(policy.files[path]) for path in own}
+        policy = linker.open(family)
+        files = self._link(policy, own)
         for paths, wait in zip(others, waits, strict=True):
             if (reply := wait()) is None:
-                files |= {path: self._link(policy.files[path]) for path in paths}
+                files |= self._link(policy, paths)
                 continue
             result = msgspec.msgpack.decode(reply, type=Result)
-            files |= {path: self._state(path, part) for path, part in result.parts.items()}
+            files |= result.files
             self._relinked.update(paths)
             policy.reached |= result.reached
             policy.went_too_deep |= result.went_too_deep
-        return None if policy.went_too_deep else self._family(policy, files, ())
+        return None if policy.went_too_deep else self._family(policy, family, files)
 
-    def _patch(self, family: Mapping[str, Source], before: _Family, changed: list[str]) -> _Family | None:
+    def _patch(self, family: Mapping[str, Source], before: _Family, changed: set[str]) -> _Family | None:
         if not is_few(len(changed), len(family)):
             return None
-        policy = self._linker.open(family, lazily=True)
-        paths = self._affected(policy, family, before, changed) if policy.layout() == before.layout else None
+        kept = {path: file for path, file in before.files.items() if path not in changed}
+        policy = self._linker.open(family, kept)
+        policy.reached.update(before.reached)
+        earlier = {path: self._earlier(before.versions[path].key) for path in changed.intersection(before.files)}
+        known = {path: data for path, data in earlier.items() if data is not None}
+        paths = self._affected(policy, family, before, changed, known) if known == earlier else None
         if paths is None:
             return None
-        files = before.files | {path: self._link(policy.files[path]) for path in sorted(paths)}
-        patched = self._family(policy, files, before.reached)
-        return None if patched.layout is None else patched
+        touched = [*known.values(), *(self._encoded[path].facts for path in paths if path in family)]
+        for path, file in kept.items():
+            if any(not word or spells(data, word) for word in file.look_ups.words for data in touched):
+                paths.add(path)
+        files = kept | self._link(policy, sorted(paths.intersection(family)))
+        patched = self._family(policy, family, files, before.finish)
+        return patched if patched.can_be_patched else None
 
     def _affected(
-        self, policy: Policy, family: Mapping[str, Source], before: _Family, changed: list[str]
+        self, new: Policy, family: Mapping[str, Source], before: _Family, changed: set[str], earlier: dict[str, bytes]
     ) -> set[str] | None:
-        reached = policy.reached.union(before.reached)
-        if reached.isdisjoint(changed):
-            return set(changed)
-        earlier = dict(family)
-        for path in changed:
-            if (data := self._earlier(before.files[path].key)) is None:
-                return None
-            earlier[path] = family[path]._replace(read=partial(facts.decode, data))
+        edited = set(changed)
+        if not (new.has_outlines and all(self._keeps_outline(new, before, path) for path in changed)):
+            edited.update(path for path in family if path in changed or self._is_told_otherwise(new, before, path))
+        elif new.reached.isdisjoint(changed):
+            return edited
+        sources = {path: family[path] for path in before.files if path not in changed}
+        for path, data in earlier.items():
+            sources[path] = Source(partial(facts.decode, data), before.versions[path].language, type(new))
+        old = self._linker.open({path: sources[path] for path in before.files}, before.files)
         encoded = {path: self._encoded[path].facts for path in family}
-        return affected(changed, self._linker.open(earlier, lazily=True), policy, encoded, reached)
+        viewers = Viewers({path: file.look_ups for path, file in before.files.items()})
+        return Invalidation(old, new, encoded, viewers, new.reached).affected(edited)
 
-    def _link(self, file: File) -> _FileState:
-        self._relinked.add(file.path)
-        return self._state(file.path, msgspec.Raw(_encode(self._linker.link(file))))
+    @staticmethod
+    def _keeps_outline(policy: Policy, before: _Family, path: str) -> bool:
+        is_edited = path in before.files and path in policy.files
+        return is_edited and policy.files[path].outline == before.files[path].outline
 
-    def _state(self, path: str, part: msgspec.Raw) -> _FileState:
-        return _FileState(self._encoded[path].key, path in self._linker.generated, part)
+    @staticmethod
+    def _is_told_otherwise(policy: Policy, before: _Family, path: str) -> bool:
+        file = before.files[path]
+        return look_up(policy.files[path], file.part, file.look_ups.modules, file.look_ups.words) != file.look_ups
 
-    def _family(self, policy: Policy, files: dict[str, _FileState], reached: Iterable[str]) -> _Family:
-        finish = msgspec.Raw(_encode(self._linker.finish(policy)))
-        layout = None if policy.went_too_deep else policy.layout()
-        return _Family(files, finish, layout, sorted(policy.reached.union(reached)))
+    def _link(self, policy: Policy, paths: Iterable[str]) -> dict[str, LinkedFile]:
+        files = {path: self._linker.link(policy.files[path]) for path in paths}
+        self._relinked.update(files)
+        return files
+
+    def _family(
+        self, policy: Policy, family: Mapping[str, Source], linked: dict[str, LinkedFile], earlier: Finish | None = None
+    ) -> _Family:
+        files = {path: linked[path] for path in family}
+        finish = self._linker.finish(policy, files, earlier)
+        can_be_patched = policy.links_files_apart and not policy.went_too_deep
+        return _Family(self._versions(family), files, finish, can_be_patched, sorted(policy.reached))

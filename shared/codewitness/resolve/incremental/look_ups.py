@@ -1,0 +1,62 @@
+"""What linking a file has asked about the project's layout. Asking again shows whether a new file concerns it."""
+
+from __future__ import annotations
+
+import hashlib
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from posixpath import dirname
+
+import msgspec
+
+from codewitness.resolve.builder import Part
+from codewitness.resolve.incremental.uses import EVERYTHING
+from codewitness.resolve.model import File, Specifier
+
+
+class LookUps(msgspec.Struct, array_like=True, gc=False):
+    modules: list[Specifier]
+    """Those that it has sought by a string, and not by an import."""
+    words: list[str]
+    """A change to any file that has one of these concerns it."""
+    sight: list[str]
+    """The files and folders whose names it can use."""
+    is_seen_by_all: bool
+    answers: bytes
+    """A hash of what it was told, including that there is no such module."""
+
+
+def look_up(file: File, part: Part, modules: Iterable[Specifier], words: Iterable[str]) -> LookUps:
+    policy, modules = file.policy, sorted(modules)
+    found = policy.surroundings(file, [*file.outline.modules, *modules])
+    packages = [policy.package_name(node.id.partition(":")[2]) for node in part.nodes if node.label == "External"]
+    answers = msgspec.msgpack.encode((found, packages, policy.module_name(file), policy.is_test_file(file)))
+    hashed = hashlib.sha256(answers).digest()[:12]
+    return LookUps(modules, sorted(words), sorted(set(found.sight)), found.is_seen_by_all, hashed)
+
+
+class Viewers:
+    """Whatever one file gets from another comes along a chain of files that each have the next in sight."""
+
+    def __init__(self, look_ups: Mapping[str, LookUps]) -> None:
+        self._direct: dict[str, list[str]] = defaultdict(list)
+        for path, each in look_ups.items():
+            for seen in each.sight:
+                self._direct[seen].append(path)
+            if each.is_seen_by_all:
+                self._direct[path].append(EVERYTHING)
+        self._direct[EVERYTHING] = list(look_ups)
+        self._found = dict[str, set[str]]()
+
+    def of(self, home: str) -> set[str]:
+        if home not in self._found:
+            found = self._found[home] = set()
+            pending, seen = [home], {home}
+            while pending:
+                place = pending.pop()
+                direct = self._direct.get(place, ())
+                found.update(direct)
+                further = {dirname(place), *direct} - seen
+                seen |= further
+                pending += further
+        return self._found[home]

@@ -1,0 +1,86 @@
+"""The layer of a policy that lets an update link only some of the files."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import ClassVar, NamedTuple
+
+from codewitness.graph.facts import FileFacts
+from codewitness.resolve.calls import Calls
+from codewitness.resolve.incremental.uses import EVERYTHING, Name
+from codewitness.resolve.model import File, Outline, Scope, Specifier, Symbol
+from codewitness.resolve.values import Value
+
+ROOT = ""
+"""The folder that holds all files."""
+
+
+class Surroundings(NamedTuple):
+    sight: Sequence[str]
+    """The files and folders whose names a file can use directly."""
+    details: object = None
+    is_seen_by_all: bool = False
+
+
+class UpdateRules(Calls):
+    links_files_apart: ClassVar[bool] = False
+    """Whether files reach each other only as these hooks say, and all caching goes through `once`."""
+    has_outlines: ClassVar[bool] = False
+    """Whether the layout follows from the paths and the outlines alone."""
+    implied_names: ClassVar[tuple[str, ...]] = ()
+    """Those that importing a module may take from it, though the source does not spell them."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.reached: set[str] = set()
+        """What other files may have looked into: paths, which the language adds, and ids of functions."""
+        self.sought: set[Specifier] = set()
+        self.watched: set[str] = set()
+        """These two are of the file being linked."""
+
+    # How files find each other.
+
+    def outline(self, file: File, facts: FileFacts) -> Outline:
+        return Outline()
+
+    def surroundings(self, file: File, modules: Sequence[Specifier]) -> Surroundings:
+        """What the layout decides for a file that seeks these modules. If that changes, the file is linked again."""
+        return Surroundings([ROOT])
+
+    def layout(self) -> Mapping[Name, object]:
+        """What `prepare` has concluded from all files, by the name whose users depend on it."""
+        return {}
+
+    # What a file shows to others.
+
+    def shares_names(self, file: File) -> bool:
+        """Whether others may use what a file declares without naming that file."""
+        return True
+
+    def other_names(self, symbol: Symbol) -> Iterable[str]:
+        """The names through which others come upon a definition, apart from the one that it is bound to."""
+        return [EVERYTHING] if symbol.definition.receiver else []
+
+    def export_names(self, file: File) -> Mapping[str, str]:
+        """Names under which others reach a file's top-level names. EVERYTHING needs no name."""
+        return {}
+
+    def outward_notes(self, file: File) -> Mapping[str, object]:
+        """Whatever else of a file matters to the users of each name."""
+        return {}
+
+    def expression_note(self, file: File, index: int) -> object:
+        """Whatever the facts' notes say of an expression."""
+        return None
+
+    def wildcard_names(self, scope: Scope) -> Iterable[str]:
+        """At least those that a wildcard import takes from a scope itself."""
+        return scope.names
+
+    def implied_scopes(self, file: File) -> Sequence[Scope]:
+        """Those of other files in which a bare name is sought, though they do not share their names."""
+        return ()
+
+    def source_at(self, file: File, index: int) -> Value | None:
+        """The value of an expression from which names are taken."""
+        return self.value(file, index)
