@@ -15,7 +15,7 @@ from codewitness.graph.packing import Packed
 from codewitness.resolve.builder import GraphBuilder, Part
 from codewitness.resolve.extension import Extension
 from codewitness.resolve.files import link_file
-from codewitness.resolve.flow.binding import Solution, bind_calls, solution_of
+from codewitness.resolve.flow.binding import Solution, bind_calls, sections_of, solution_of
 from codewitness.resolve.flow.summary import Hints
 from codewitness.resolve.incremental.look_ups import LookUps, look_up
 from codewitness.resolve.model import File, Outline, UnreadFile
@@ -80,9 +80,9 @@ class Linker:
         policy = next(iter(family.values())).policy(self.manifests)
         self._policies.append(policy)
         for path, (read, language, _) in family.items():
-            file = policy.files[path] = UnreadFile(path, read, language, policy)
+            policy.files[path] = UnreadFile(path, read, language, policy)
             if linked and path in linked:
-                file.outline = linked[path].outline
+                policy.files[path].outline = linked[path].outline
         policy.prepare()
         policy.attach_members()
         for file in policy.files.values():
@@ -132,9 +132,9 @@ class Linker:
             listed: Any = list[extension.finding]  # type: ignore[name-defined]
             decode = msgspec.msgpack.Decoder(listed).decode
             extension.join(graph, [finding for part in ordered.values() for finding in decode(part.findings[place])])
-        summaries = {path: part.summary for path, part in ordered.items() if part.summary}
-        self.solution = solution_of(summaries, self._hints, self.solution)
-        bind_calls(graph, summaries, self.solution)
+        sections = sections_of({path: part.summary for path, part in ordered.items() if part.summary})
+        self.solution = solution_of(sections, self._hints, self.solution)
+        bind_calls(graph, sections, self.solution)
         whole = graph.part()
         # The files come in order, and each has sorted its own calls.
         unresolved = sorted(whole.unresolved, key=attrgetter("name"))

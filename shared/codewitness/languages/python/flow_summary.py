@@ -2,19 +2,24 @@
 
 from __future__ import annotations
 
-import msgspec
+from collections.abc import Iterable, Iterator
+
+from msgspec.msgpack import encode
 
 from codewitness.graph.facts import Op
 from codewitness.languages.python.flow_nodes import Nodes, function_id
+from codewitness.resolve.flow.idle import is_idle
 from codewitness.resolve.flow.summary import (
     DICT,
     LIST,
     SOME_KEY,
     ClassFlow,
+    Flows,
     FunctionFlow,
     OpenSite,
     Question,
     Reach,
+    Section,
     Step,
     Store,
     Summary,
@@ -29,21 +34,55 @@ _CONTAINERS = {"list": LIST, "set": LIST, "collections.UserList": LIST, "collect
 
 
 def summarise(file: File) -> Summary:
+    idle = dict(_idle_functions(file))
     nodes = Nodes(file)
     for symbol in file.symbols:
-        if symbol.label == "Function":
-            _add_function(nodes, symbol)
-        elif symbol.label == "Class" and symbol.id and symbol.body:
-            _add_class(nodes, symbol, symbol.body)
-        elif symbol.label == "Variable" and symbol.owner is None:
-            values = nodes.bound(symbol.scope.names.get(symbol.name, ()))
-            _add_input(nodes, values and nodes.add(Step.SHARED, symbol.id), values)
-        if symbol.definition.decorators:
-            _apply_decorators(nodes, symbol)
+        if symbol not in idle:
+            _add_symbol(nodes, symbol)
     for target, value in file.facts.assignments:
         _add_assignment(nodes, target, value)
-    sites = _open_sites(nodes)
-    return Summary(msgspec.msgpack.encode(nodes.flows), sites)
+    calls = [index for index in file.sites if file.scope_of(index).holder not in idle] if idle else file.sites
+    sites = _open_sites(nodes, calls)
+    is_empty = nodes.flows == Nodes(file).flows
+    mentioned = {
+        node.text
+        for flows in (nodes.flows, *(flows for flows, _ in idle.values()))
+        for node in flows.nodes
+        if node.step == Step.FUNCTION and "." not in node.text.rpartition(":")[2]
+    }
+    sections = {function.id: Section(encode(flows), own) for function, (flows, own) in idle.items()}
+    return Summary(None if is_empty else Section(encode(nodes.flows), sites), sections, sorted(mentioned))
+
+
+def _idle_functions(file: File) -> Iterator[tuple[Symbol, tuple[Flows, list[OpenSite]]]]:
+    plain = (each for each in file.symbols if each.label == "Function" and each.id and each.scope is file.scope)
+    calls: dict[Symbol | None, list[int]] = {each: [] for each in plain if not each.definition.decorators}
+    for index, site in file.sites.items() if calls else ():
+        holder = file.scope_of(index).holder
+        if site.classes or site.inferred:
+            calls.pop(holder, None)
+        elif holder in calls:
+            calls[holder].append(index)
+    busy = {each.scope.holder for each in file.symbols} | {file.scope_of(at).holder for at, _ in file.facts.assignments}
+    for function, own in calls.items():
+        if function is not None and function not in busy:
+            nodes = Nodes(file)
+            _add_function(nodes, function)
+            sites = _open_sites(nodes, own)
+            if is_idle(nodes.flows):
+                yield function, (nodes.flows, sites)
+
+
+def _add_symbol(nodes: Nodes, symbol: Symbol) -> None:
+    if symbol.label == "Function":
+        _add_function(nodes, symbol)
+    elif symbol.label == "Class" and symbol.id and symbol.body:
+        _add_class(nodes, symbol, symbol.body)
+    elif symbol.label == "Variable" and symbol.owner is None:
+        values = nodes.bound(symbol.scope.names.get(symbol.name, ()))
+        _add_input(nodes, values and nodes.add(Step.SHARED, symbol.id), values)
+    if symbol.definition.decorators:
+        _apply_decorators(nodes, symbol)
 
 
 def _add_input(nodes: Nodes, target: int, value: int) -> None:
@@ -149,12 +188,12 @@ def _add_assignment(nodes: Nodes, index: int, given: int) -> None:
             (nodes.flows.attributes if is_attribute else nodes.flows.entries).append(Store(owner, key, value))
 
 
-def _open_sites(nodes: Nodes) -> list[OpenSite]:
+def _open_sites(nodes: Nodes, calls: Iterable[int]) -> list[OpenSite]:
     """Also adds the calls that are bound, where they pass something on."""
     file, found = nodes.file, []
     asked: dict[Question, int] = {}
-    for index, site in file.sites.items():
-        call = nodes.exprs[index]
+    for index in calls:
+        call, site = nodes.exprs[index], file.sites[index]
         is_unbound = not (site.functions or site.classes or site.externals)
         is_open = is_unbound or site.inferred or _may_be_mixed_in(file, call.parts[0])
         if (is_open or not site.externals) and any(map(nodes.argument, call.parts[1:])):

@@ -68,7 +68,7 @@ class TypeScriptScoping(Policy):
         return Outline(specifiers_in(facts), notes=tuple([note for note in notes if notes[note]]))
 
     def surroundings(self, file: File, modules: Sequence[Specifier]) -> Surroundings:
-        paths = [found and found.path for found in (self._find(file, module) for module in modules)]
+        paths = [found.path if found else "" for found in (self._find(file, module) for module in modules)]
         is_seen_by_all = self.shares_names(file) or file.path in self._extending
         return Surroundings(list(filter(None, paths)), paths, is_seen_by_all)
 
@@ -83,7 +83,7 @@ class TypeScriptScoping(Policy):
         return {EVERYTHING if name == WHOLE_MODULE else name: local for name, local in _exports_of(file).items()}
 
     def wildcard_names(self, scope: Scope) -> Iterable[str]:
-        return self.export_names(scope.file) if scope.parent is None else scope.names
+        return self.export_names(scope.file).keys() - {"default"} if scope.parent is None else scope.names
 
     def package_name(self, external: str) -> str:
         """A package's name may hold dots, as `socket.io` does."""

@@ -3,24 +3,35 @@
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import msgspec
 
 from codewitness.graph.model import UnresolvedCall
 from codewitness.resolve.builder import GraphBuilder
-from codewitness.resolve.flow.summary import Flows, Hints, Summary, Targets
+from codewitness.resolve.flow.summary import Flows, Hints, Section, Summary, Targets
 
 
 class Solution(msgspec.Struct, array_like=True):
     key: bytes = b""
     """A hash of the flows that it solves."""
     targets: list[dict[int, Targets]] = []
-    """For each file, by the number of the question."""
+    """For each section, by the number of the question."""
 
 
-def solution_of(summaries: Mapping[str, Summary], hints: Hints, earlier: Solution) -> Solution:
-    encoded = [each.flows for each in summaries.values()]
+def sections_of(summaries: Mapping[str, Summary]) -> list[tuple[str, Section]]:
+    """Those that take part, each with its file's path."""
+    mentioned = set[str]().union(*(summary.mentioned for summary in summaries.values()))
+    found = []
+    for path, summary in summaries.items():
+        if summary.main is not None:
+            found.append((path, summary.main))
+        found += [(path, section) for function, section in summary.idle.items() if function in mentioned]
+    return found
+
+
+def solution_of(sections: Sequence[tuple[str, Section]], hints: Hints, earlier: Solution) -> Solution:
+    encoded = [section.flows for _, section in sections]
     key = hashlib.sha256(b"".join(encoded)).digest()
     if key == earlier.key or not encoded:
         return Solution(key, earlier.targets if encoded else [])
@@ -29,10 +40,10 @@ def solution_of(summaries: Mapping[str, Summary], hints: Hints, earlier: Solutio
     return Solution(key, solve(list(map(msgspec.msgpack.Decoder(Flows).decode, encoded)), hints))
 
 
-def bind_calls(graph: GraphBuilder, summaries: Mapping[str, Summary], solution: Solution) -> None:
+def bind_calls(graph: GraphBuilder, sections: Sequence[tuple[str, Section]], solution: Solution) -> None:
     """A call that only this pass binds stays a gap too, since what was followed may not be all that reaches it."""
-    for (path, summary), answers in zip(summaries.items(), solution.targets, strict=True):
-        for site in summary.sites:
+    for (path, section), answers in zip(sections, solution.targets, strict=True):
+        for site in section.sites:
             targets = answers.get(site.question)
             if targets is None:
                 continue

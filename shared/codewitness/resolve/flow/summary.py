@@ -123,10 +123,20 @@ class OpenSite(Struct, array_like=True, gc=False):
     is_unbound: bool
 
 
-class Summary(Struct, array_like=True):
+class Section(Struct, array_like=True, gc=False):
+    """A file, or one function of it."""
+
     flows: bytes
     """Encoded, since an update that changes none of them need not read any."""
     sites: list[OpenSite]
+
+
+class Summary(Struct, array_like=True, gc=False):
+    main: Section | None
+    idle: dict[str, Section]
+    """The functions that matter only if something mentions them, by id."""
+    mentioned: list[str]
+    """The ids of the top-level functions that any of these sections mentions."""
 
 
 class Targets(Struct, array_like=True, gc=False):

@@ -23,7 +23,7 @@ def words_of(file: File, index: int) -> list[str]:
     """The names that an expression spells."""
     expr = file.exprs[index]
     if expr.op == Op.IMPORT:
-        return [*expr.text.lstrip(":").split("."), *file.policy.implied_names]
+        return [*filter(None, expr.text.lstrip(":").split(".")), *file.policy.implied_names]
     if expr.op == Op.PARAMETER:
         return [file.facts.definitions[expr.parts[0]].parameters[expr.parts[1]].name]
     return [expr.text.lstrip(":")] if expr.text and expr.op != Op.KEYWORD else []
