@@ -47,7 +47,7 @@ def test_index_reports_and_export_is_the_graph(cli, tmp_path):
         (["index", "/no/such/folder"], 1, "does not exist"),
         (["cypher", "RETURN $a", "--param", "a=text"], 2, "needs quotes"),
         (["analysis", "caller", "symbol=f"], 1, "Did you mean `callers`"),
-        (["replay", "nothing"], 1, "no job or record"),
+        (["replay", "nothing"], 1, "no record with the id"),
     ],
 )
 def test_a_failure_names_its_cause(shop_cli, arguments, status, cause):

@@ -79,7 +79,7 @@ def create(
     }
     with db.write() as connection:
         key = _key(connection, connection.execute(insert(api_keys).values(values).returning(api_keys)).one())
-        summary = f"Key {key.id} made for the role {role}"
+        summary = f"{_title(key)} made for the role {role}"
         audit.append(connection, "key", caller.id, key.id, summary, key, project_ids=ids or (), outcome="created")
     return key, secret
 
@@ -127,7 +127,7 @@ def revoke(db: Database, caller: Caller, key_id: str) -> None:
     live = update(api_keys).where(api_keys.c.id == key.id, api_keys.c.revoked_at.is_(None))
     with db.write() as connection:
         if connection.execute(live.values(revoked_at=time.time())).rowcount:
-            summary, ids = f"Key {key.id} revoked", key.project_ids or ()
+            summary, ids = f"{_title(key)} revoked", key.project_ids or ()
             audit.append(connection, "key", caller.id, key.id, summary, key, project_ids=ids, outcome="revoked")
 
 
@@ -143,6 +143,10 @@ def _live(db: Database, condition: Any) -> Key | None:
     with db.read() as connection:
         row = connection.execute(select(api_keys).where(condition, api_keys.c.revoked_at.is_(None))).first()
         return _key(connection, row) if row else None
+
+
+def _title(key: Key) -> str:
+    return f"Key {key.id} ({key.name})" if key.name else f"Key {key.id}"
 
 
 def _is_within(caller: Caller, project_ids: Sequence[str] | None) -> bool:

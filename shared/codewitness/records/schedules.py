@@ -22,8 +22,8 @@ def next_run(schedule: str, after: float) -> float:
         return float(croniter(_plain_ranges(schedule), datetime.fromtimestamp(after, UTC)).get_next(float))
     except (ValueError, KeyError):
         raise InvalidInput(
-            f"{schedule[:100]!r} is not a cron line. Give five fields, for the minute (0-59), hour (0-23), day (1-31), "
-            "month (1-12) and weekday (0-6), that name a time which will come. `*/15 * * * *` is every quarter hour."
+            f"{schedule[:100]!r} is not a cron line that ever fires. Give the minute, hour, day, month and weekday, "
+            "as in `30 2 * * *`."
         ) from None
 
 

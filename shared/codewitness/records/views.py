@@ -40,23 +40,25 @@ def visible_job(db: Database, caller: Caller, job_id: str) -> Job:
     job = jobs.find(db, job_id)
     if job and _may_read(db, caller, job):
         return job
-    raise NotFound(
-        f"There is no job or record with the id {job_id[:64]!r} that this key may read. If it is someone else's "
-        "answer, ask them to share it, and use a key that covers all of its projects."
-    )
+    raise NotFound(f"There is no job or record with the id {job_id[:64]!r}.")
+
+
+def visible_query(db: Database, caller: Caller, job_id: str) -> Job:
+    job = jobs.find(db, job_id)
+    if job is None or not _may_read(db, caller, job):
+        raise NotFound(
+            f"There is no record with the id {job_id[:64]!r} that you may read. If it is someone else's, "
+            "ask them to share it, and use a key that covers all of its projects."
+        )
+    if job.kind not in jobs.QUERY_KINDS:
+        raise NotFound(f"{job.id} is no question but a job of the kind {job.kind}.")
+    return job
 
 
 def _may_read(db: Database, caller: Caller, job: Job) -> bool:
     if job.is_about_a_project:
         return caller.covers(job.project_ids)
     return caller.sees_record(job.caller, job.project_ids) or shares.is_shared_with(db, caller, job)
-
-
-def visible_query(db: Database, caller: Caller, job_id: str) -> Job:
-    job = visible_job(db, caller, job_id)
-    if job.kind not in jobs.QUERY_KINDS:
-        raise NotFound(f"{job.id} is no question but a job of the kind {job.kind}.")
-    return job
 
 
 def record_of(db: Database, job: Job) -> Record:

@@ -82,7 +82,7 @@ def test_a_deleted_projects_records_stay_easy_to_find(site, admin):
         ("/projects", {"ref": "a..b"}, "ref", "cannot name a branch"),
         ("/projects", {"username": "me"}, "token", "Give a token"),
         ("/projects", {"deploy_key": "x" * 20_001}, "deploy_key", "Use at most 20,000 characters."),
-        ("/projects/till/settings", {"schedule": "61 * * * *"}, "schedule", "minute (0-59)"),
+        ("/projects/till/settings", {"schedule": "61 * * * *"}, "schedule", "Give the minute, hour"),
         ("/projects/till/delete", {"confirm": "other"}, "confirm", "nothing was deleted"),
         ("/keys", {"role": "member"}, "projects", "Tick either"),
         ("/keys", {"role": "member", "projects": "till", "all_projects": "on"}, "projects", "Tick either"),

@@ -139,6 +139,7 @@ def test_a_project_is_added_changed_and_deleted(site, admin):
     site.work()
     failed = admin.get("/projects/missing")
     assert "last run failed" in text_of(failed) and secret not in failed.text
+    assert "The last run failed." in text_of(Visitor(site, site.new_key("member")).get("/projects/missing"))
 
     assert "is not a cron line" in text_of(admin.post("/projects/missing/settings", schedule="often"))
     admin.post("/projects/missing/settings", source=str(site.folder / "missing"), ref="", schedule="@daily")

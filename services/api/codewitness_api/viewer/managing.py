@@ -11,7 +11,7 @@ from werkzeug import Response
 
 from codewitness.answer import Record
 from codewitness.errors import MISTAKES, InvalidInput
-from codewitness.records import audit_log, jobs, projects, snapshots
+from codewitness.records import audit_log, jobs, projects, snapshots, views
 from codewitness.records.audit_log import Event
 from codewitness.source import urls
 from codewitness.text.redaction import redact
@@ -32,15 +32,12 @@ class Standing(NamedTuple):
     summary: dict[str, Any]
     """Of the published snapshot. Empty if there is none."""
     work: list[jobs.Job]
-    runs: list[Event]
+    failure: str | None
+    """Why the last index run did not succeed."""
 
     @property
     def behind_since(self) -> float | None:
         return next((job.created_at for job in self.work if job.kind == "index"), None)
-
-    @property
-    def has_failed(self) -> bool:
-        return bool(self.runs) and self.runs[0].outcome == "failed"
 
 
 @pages.get("/projects")
@@ -121,10 +118,18 @@ def _events(name: str, kind: str, limit: int) -> list[Event]:
     return audit_log.page(service().db, caller(), filters, limit=limit, payloads=True).items
 
 
-def _standing(project: projects.Project, unfinished: list[jobs.Job], runs: int) -> Standing:
+def _standing(project: projects.Project, unfinished: list[jobs.Job]) -> Standing:
     live = snapshots.live(service().db, project.name)
     work = [job for job in unfinished if job.projects == [project.name]]
-    return Standing(project, live.summary if live else {}, work, _events(project.name, "index", runs))
+    return Standing(project, live.summary if live else {}, work, _failure(project))
+
+
+def _failure(project: projects.Project) -> str | None:
+    """From the job and not the log, so that a member sees it too."""
+    job = jobs.find(service().db, project.failed_job) if project.failed_job else None
+    if job is None:
+        return None
+    return (views.report_of(service().db, job).error or views.ERASED).message
 
 
 def _deleted_names() -> list[str]:
@@ -136,7 +141,7 @@ def _deleted_names() -> list[str]:
 def _list_page(status: int = 200, **values: Any) -> Response:
     db = service().db
     unfinished = jobs.unfinished(db, *_WORK)
-    standings = [_standing(each, unfinished, 1) for each in projects.visible(db, caller())]
+    standings = [_standing(each, unfinished) for each in projects.visible(db, caller())]
     # A URL may hold a password, which must not come back in the page.
     values |= {"source": redact(field("source")), "deleted": _deleted_names(), "settings": service().settings}
     return page("projects.html", status, standings=standings, **values)
@@ -145,7 +150,7 @@ def _list_page(status: int = 200, **values: Any) -> Response:
 def _project_page(name: str, status: int = 200, **values: Any) -> Response:
     db = service().db
     found = projects.get(db, caller(), name)
-    standing = _standing(found, jobs.unfinished(db, *_WORK, "impact"), _SHOWN)
+    standing = _standing(found, jobs.unfinished(db, *_WORK, "impact"))
     pushes = [each.payload["record"] for each in _events(name, "impact", 1) if isinstance(each.payload, dict)]
     impact = msgspec.convert(pushes[0], Record) if pushes else None
     return page(
@@ -153,6 +158,7 @@ def _project_page(name: str, status: int = 200, **values: Any) -> Response:
         status,
         standing=standing,
         source=redact(request.form.get("source", found.source)),
+        runs=_events(name, "index", _SHOWN),
         deliveries=_events(name, "webhook", _SHOWN),
         now=time.time(),
         impact=impact,
