@@ -23,7 +23,7 @@ _FILL = (
         CASE WHEN mod(n, 1009) = 0 THEN 'rejected' WHEN mod(n, 7) = 0 THEN 'not_found' ELSE 'answered' END, 40, 0,
         'who calls name' || mod(n, 50021) || '?', '"' || repeat(md5(n::text), 10) || '"', '', md5(n::text), md5(n::text)
     FROM generate_series(1, 1000000) AS n""",
-    "INSERT INTO audit_projects SELECT projects::json ->> 0, seq FROM audit_events",
+    "INSERT INTO audit_projects SELECT projects::json ->> 0, seq, projects::json ->> 0 FROM audit_events",
     "ANALYZE",
 )
 _AUDITOR = Caller("key:auditor", "auditor")
