@@ -1,6 +1,7 @@
 """The bundled example as two projects, with a library and a project that only some keys may see."""
 
 import json
+import shutil
 
 import pytest
 
@@ -80,6 +81,22 @@ def test_a_blast_radius_crosses_requests_and_messages_with_no_combined_database(
     assert [snapshot.project for snapshot in record.snapshots] == BAKERY
     replayed = api.witness.replay(record.id)
     assert replayed.reproduced and replayed.rows == record.rows
+
+
+@pytest.mark.parametrize(
+    ("question", "found"),
+    [
+        ("who calls tare?", [("secret", "spy")]),
+        ("who calls price_of?", [("kitchen", "save_order")]),
+        ("who calls Scale.weigh?", []),
+        ("what subclasses Scale?", [("secret", "Precise")]),
+        ("where is tare defined?", [("scales", "tare")]),
+    ],
+)
+def test_callers_and_subclasses_need_no_combined_database(api, question, found):
+    combined = api.folder / "home" / "graphs" / "combined"
+    shutil.rmtree(combined, ignore_errors=True)
+    assert (names(api.witness.ask(question, projects="*")), combined.exists()) == (found, False)
 
 
 def test_rows_in_many_projects_are_the_same_and_say_that_their_cypher_was_not_run(api, monkeypatch):

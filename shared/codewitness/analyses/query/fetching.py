@@ -6,7 +6,7 @@ import posixpath
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import replace
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from codewitness.analyses.hits import first_vertices
 from codewitness.analyses.query.form import Form, Order, Per
@@ -17,6 +17,9 @@ from codewitness.analyses.query.to_cypher import MEASURES, Compiler, Statement
 from codewitness.analyses.symbols import Symbol, in_order, vertices_of
 from codewitness.answer import Notice, Row
 from codewitness.snapshot.network import Network, network_of
+
+if TYPE_CHECKING:
+    from codewitness.snapshot.reader import SnapshotReader
 
 _MOST_TIES = 10
 
@@ -34,12 +37,15 @@ def fetch(planner: Planner, form: Form, selection: Selection) -> Fetched:
         return _first_of_each(planner, selection, form.order, form.limit, form.per)
     limit = min(form.limit or reader.row_limit, reader.row_limit)
     query = Compiler(reader).rows(selection, form.order, limit)
-    found = reader.query(query.cypher, query.parameters | {"limit": limit + 1})
+    if planner.walked_across(selection) and not (form.order or form.limit or form.count):
+        members = _by_identity(planner.members(selection))
+        return Fetched(query, [symbol.row() for symbol in _first_symbols(reader, members)], len(members))
+    found = planner.reader_for(selection).query(query.cypher, query.parameters | {"limit": limit + 1})
     rows, ties = found[:limit], _ties(form.order, found, limit) if form.order else []
     if len(found) <= limit or form.limit == limit or form.count:
         return Fetched(query, rows, len(rows), ties)
     if form.order or form.limit:
-        total = reader.query(*Compiler(reader).count_rows(selection, form.order))[0]["count"]
+        total = planner.reader_for(selection).query(*Compiler(reader).count_rows(selection, form.order))[0]["count"]
         return Fetched(query, rows, min(total, form.limit or total), ties)
     return _cut_fairly(planner, selection, Fetched(query, rows, 0))
 
@@ -48,13 +54,20 @@ def _cut_fairly(planner: Planner, selection: Selection, by_place: Fetched) -> Fe
     """The first rows by their place may be all tests, or all of one project."""
     reader, network = planner.reader, network_of(planner.reader)
     members = _by_identity(planner.members(selection))
-    chosen = first_vertices(reader, network, vertices_of(network, (symbols[0] for symbols in members.values())))
-    keys = [Symbol.from_vertex(network, vertex).identity for vertex in chosen]
+    chosen = _first_symbols(reader, members)
+    keys = [symbol.identity for symbol in chosen]
     if keys == [identity(row) for row in by_place.rows]:
         return by_place._replace(total=len(members))
-    tests = sorted({network.vertices[each].qualified_name for each in chosen if network.vertices[each].is_test})
+    vertices = (network.vertices[each] for each in vertices_of(network, chosen))
+    tests = sorted({vertex.qualified_name for vertex in vertices if vertex.is_test})
     query = Compiler(reader).rows(_narrowed(selection, members, keys), None, reader.row_limit, last=tests)
-    return Fetched(query, reader.query(*query), len(members))
+    return Fetched(query, planner.reader_for(selection).query(*query), len(members))
+
+
+def _first_symbols(reader: SnapshotReader, members: dict[Identity, list[Symbol]]) -> list[Symbol]:
+    network = network_of(reader)
+    vertices = vertices_of(network, (symbols[0] for symbols in members.values()))
+    return [Symbol.from_vertex(network, vertex) for vertex in first_vertices(reader, network, vertices)]
 
 
 def _first_of_each(planner: Planner, selection: Selection, order: Order, limit: int, per: Per) -> Fetched:

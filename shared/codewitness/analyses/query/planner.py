@@ -62,9 +62,29 @@ class Planner:
 
     def vertices(self, selection: Selection) -> list[int]:
         network = network_of(self.reader)
-        rows = self.reader.query(*Compiler(self.reader).ids(selection))
+        if (link := self.walked_across(selection)) is not None:
+            reached = ((number, network.vertices[number]) for number in sorted(link.ways))
+            kinds = selection.kinds
+            return [at for at, each in reached if each.label in selection.labels and (not kinds or each.kind in kinds)]
+        rows = self.reader_for(selection).query(*Compiler(self.reader).ids(selection))
         numbers = (network.number(row["project"], row["id"]) for row in rows)
         return sorted(number for number in numbers if number is not None)
+
+    def walked_across(self, selection: Selection) -> Link | None:
+        """The only test of a selection over several projects, if the walk has already found all that pass it."""
+        link = selection.anchor
+        if len(self.reader.snapshots) == 1 or selection.named or len(selection.tests) > 1 or not isinstance(link, Link):
+            return None
+        return link if link.least and not link.fits_a_pattern else None
+
+    def reader_for(self, selection: Selection) -> SnapshotReader:
+        """That of the one project which holds all of a selection, if any. Several need a combined database."""
+        if len(self.reader.snapshots) == 1:
+            return self.reader
+        projects, link = {symbol.project for symbol in selection.named}, selection.anchor
+        if not projects and isinstance(link, Link):
+            projects = {*map(network_of(self.reader).project, link.ways), *(each.project for each in link.origins)}
+        return self.reader.about(*projects) if len(projects) == 1 else self.reader
 
     def _link(self, form: Form, relation: Relation | None) -> Target:
         written = form.symbol or ""
