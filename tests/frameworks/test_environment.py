@@ -1,7 +1,7 @@
 import pytest
 
 from tests.frameworks.helpers import variables_read
-from tests.resolve.helpers import build
+from tests.resolve.helpers import build, edges
 
 
 def test_python():
@@ -166,4 +166,21 @@ def test_clap_reads_the_variables_that_its_attributes_name():
             #[arg(env, long)] database_url: String,
             #[arg(help = "not, env)")] name: String,
         }
-    """) == {("crate::Options", "LISTEN_PORT"), ("crate::Options", "DATABASE_URL")}
+        use clap::Arg;
+        fn main() { Arg::new("level").env("LOG_LEVEL"); child().env("TERM", "dumb"); }
+    """) == {("crate::Options", "LISTEN_PORT"), ("crate::Options", "DATABASE_URL"), ("crate::main", "LOG_LEVEL")}
+
+
+def test_viper_reads_the_variables_that_it_is_given_and_any_other_is_a_gap():
+    graph = build("""
+        --- main.go
+        package main
+        import "github.com/spf13/viper"
+        func main() {
+            viper.BindEnv("port", "HTTP_PORT", "PORT")
+            viper.BindEnv("host")
+            viper.New().AutomaticEnv()
+        }
+    """)
+    assert {variable for _, variable in edges(graph, "READS_ENV")} == {"HTTP_PORT", "PORT"}
+    assert [gap.line for gap in graph.gaps if "EnvVar" in gap.hides] == [5, 6]

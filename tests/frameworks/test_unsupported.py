@@ -28,3 +28,12 @@ def test_a_namesake_in_the_project_or_a_use_in_tests_is_no_gap():
         --- tests/test_client.py
         from aiohttp import web
     """)
+
+
+def test_a_server_of_websockets_is_a_gap_and_a_client_is_not():
+    assert gaps("""
+        --- server.js
+        import { Server } from "socket.io";
+        --- page.js
+        import { io } from "socket.io-client";
+    """) == [("server.js", 1, "the WebSocket routes of socket.io are not read")]

@@ -20,6 +20,7 @@ class Hidden(NamedTuple):
 
 
 ROUTES = Hidden("routes", ("Route", "HANDLES", "REQUESTS"))
+SOCKETS = Hidden("WebSocket routes", ROUTES.facts)
 TABLES = Hidden("tables", ("Table", "MAPS_TO", "READS", "WRITES"))
 MESSAGES = Hidden("messages", ("Topic", "PUBLISHES", "CONSUMES"))
 
@@ -59,6 +60,15 @@ _UNSUPPORTED: dict[Hidden, dict[str, str]] = {
         "nuget": "FastEndpoints Microsoft.AspNetCore.OData Nancy ServiceStack System.Web.Http System.Web.Mvc",
         "pub": "dart_frog serverpod shelf_router",
         "swift": "Hummingbird Vapor",
+    },
+    SOCKETS: {
+        "pypi": "channels.routing flask-sock flask-socketio python-socketio=socketio",
+        "npm": "@fastify/websocket @nestjs/websockets express-ws socket.io",
+        "maven": """
+            jakarta.websocket.server javax.websocket.server org.springframework.web.socket.config
+            io.micronaut.websocket.annotation.ServerWebSocket
+        """,
+        "nuget": "Microsoft.AspNetCore.SignalR",
     },
     TABLES: {
         "pypi": """

@@ -177,3 +177,31 @@ def test_a_laravel_facade_calls_what_its_accessor_names_or_is_a_gap():
     """)
     assert ("buy", "Gateway.charge") in edges(graph, "CALLS")
     assert {gap.names for gap in graph.gaps if "facade" in gap.reason} == {("send",), ("refund",)}
+
+
+def test_a_foreign_key_leads_to_its_models_members_or_to_a_gap():
+    graph = build("""
+        --- shop/models.py
+        from django.db import models
+        class Buyer(models.Model):
+            def greet(self): ...
+            @property
+            def credit(self): ...
+        class Order(models.Model):
+            buyer = models.ForeignKey(Buyer)
+            seller = models.ForeignKey("people.Seller")
+            def limit(self):
+                return self.buyer.credit, self.seller.rating
+        def latest() -> Order: ...
+        --- shop/__init__.py
+        from shop.models import latest
+        --- thanks.py
+        from shop import latest
+        def thank():
+            buyer = latest().buyer
+            buyer.greet()
+            latest().seller.pay()
+    """)
+    assert ("shop.models.Order.limit", "shop.models.Buyer.credit") in edges(graph, "REFERENCES")
+    assert ("thanks.thank", "shop.models.Buyer.greet") in edges(graph, "CALLS")
+    assert {gap.names for gap in graph.gaps if "which model" in gap.reason} == {("rating",), ("pay",)}

@@ -205,3 +205,18 @@ def test_a_go_import_of_another_module_with_the_same_ending_is_not_ours():
     check_calls(ours)
     assert not library_edges(joined(ours=ours, fork=library.format("fork")))
     assert ("main", "CALLS", "Info") in library_edges(joined(ours=ours, theirs=library.format("theirs")))
+
+
+def test_an_inherited_method_is_called_through_getattr():
+    library = '--- pyproject.toml\n[project]\nname = "doors"\n--- doors.py\nclass Door:\n    def close(self): ...\n'
+    user = """
+        --- requirements.txt
+        doors
+        --- a.py
+        from doors import Door
+        class Gate(Door): ...
+        def leave(gate: Gate):
+            shut = getattr(gate, "close", None)
+            shut()
+    """
+    assert ("leave", "CALLS", "Door.close") in library_edges(joined(library=library, user=user))

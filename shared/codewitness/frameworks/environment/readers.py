@@ -114,6 +114,18 @@ def _called(file: File) -> Iterator[tuple[Term, Term | str | None]]:
         yield call, _configuration_key(call.receiver, call.argument(0))
     for call in calls_in(file, _PARSERS) if file.language in _SCRIPTS else ():
         yield from ((call, name) for name in _parsed_names(call))
+    if file.language == "go":
+        yield from _of_viper(file)
+    for call in calls_in(file, ("env",)) if file.language == "rust" and classes.imports(file, "clap") else ():
+        # With a second argument, it sets a variable for a child process.
+        yield call, call.argument(0) if len(call.arguments) == 1 else None
+
+
+def _of_viper(file: File) -> Iterator[Read]:
+    """Unless it is named, a variable is a key in capitals after a prefix that any file may set."""
+    for call in calls_in(file, ("AutomaticEnv", "BindEnv", "MustBindEnv")):
+        if not file.sites[call.at].functions:
+            yield from ((call, name) for name in call.arguments[1:] or [HOLE])
 
 
 def _on_env_objects(file: File) -> Iterator[tuple[Term, Term | str | None]]:

@@ -63,6 +63,9 @@ def _callees(callee: Term, site: Site) -> list[Provenance]:
     if heir := receiver.of if isinstance(receiver, Super) else class_of(receiver):
         # The resolver cannot tell which of several outside bases has the member.
         return _members(heir, callee.expr.text)
+    if is_python and (getter := callee.origin()).method == "getattr" and getter.part(2).op == Op.STRING:
+        heir = class_of(getter.part(1).value)
+        return _members(heir, getter.part(2).expr.text) if heir else []
     if site.externals and site.externals[0]:
         return [Provenance(site.externals[0])]
     found = provenance(callee) if callee.op in (Op.ATTRIBUTE, Op.APPLY) else None

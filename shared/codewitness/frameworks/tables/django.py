@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping
 from codewitness.frameworks import classes
 from codewitness.frameworks.tables.findings import TABLE, Access, Alias, Finding, Model, Option, Relation, key_of
 from codewitness.frameworks.tables.orm import Orm, Subject, along, classes_of, words
-from codewitness.frameworks.terms import Term, lineage, text_of
+from codewitness.frameworks.terms import Term, calls_in, lineage, terms_in, text_of
 from codewitness.graph.facts import Op, Role
 from codewitness.resolve.model import Symbol
 from codewitness.resolve.values import External, Instance, Namespace, Type, instance_of
@@ -151,7 +151,7 @@ class Django(Orm):
 
     def accesses(self) -> Iterator[Finding]:
         yield from super().accesses()
-        imported = (each.text for each in self.file.exprs if each.op in (Op.IMPORT, Op.IMPORTED))
+        imported = (each.expr.text for each in terms_in(self.file, Op.IMPORT, Op.IMPORTED))
         if any("models" in name for name in imported):
             yield from self._lazy_loads()
 
@@ -159,13 +159,13 @@ class Django(Orm):
         """`order.customer` runs a query. Only the join knows which of a row's other attributes are relations."""
         file = self.file
         # A manager runs none until one of its methods is called.
-        receivers = {Term(file, at).receiver.at for at in file.sites if file.callee_name(at) in self._verbs}
-        for at in sorted(set(range(len(file.exprs))).difference(receivers, file.facts.written)):
-            if file.exprs[at].op == Op.ATTRIBUTE and file.exprs[at].role != Role.CALLEE:
-                term = Term(file, at)
-                is_of_a_row = not isinstance(term.part(0).value, Type | External | Namespace)
-                if is_of_a_row and _may_be_a_relation(term) and (row := self.subject(term.part(0))):
-                    yield self.access("READS", term, row.then(term.expr.text))
+        left_out = {*(call.receiver.at for call in calls_in(file, self._verbs)), *file.facts.written}
+        for term in terms_in(file, Op.ATTRIBUTE):
+            if term.expr.role == Role.CALLEE or term.at in left_out or not _may_be_a_relation(term):
+                continue
+            owner = term.part(0)
+            if not isinstance(owner.value, Type | External | Namespace) and (row := self.subject(owner)):
+                yield self.access("READS", term, row.then(term.expr.text))
 
     def accesses_of(self, call: Term) -> Iterator[Finding]:
         """On an unknown object, as in `thing.lines.all()`, the join tells whether a relation has that name."""

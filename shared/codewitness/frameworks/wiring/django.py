@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import chain
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -21,9 +22,10 @@ from codewitness.frameworks.terms import (
 from codewitness.frameworks.wiring import inherited
 from codewitness.frameworks.wiring.events import Consumes, Event, Publishes
 from codewitness.graph.facts import Op, Role
+from codewitness.graph.gaps import Gap
 from codewitness.resolve.builder import GraphBuilder
 from codewitness.resolve.model import File, Symbol
-from codewitness.resolve.values import Functions, Instance, Site, Type, class_of
+from codewitness.resolve.values import Functions, Instance, Site, Type, class_of, concrete
 
 _GIVE_ROWS = frozenset(
     """all filter exclude order_by reverse distinct annotate alias select_related prefetch_related select_for_update
@@ -32,6 +34,7 @@ _GIVE_ROWS = frozenset(
 _GIVE_ROW = frozenset({"get", "first", "last", "latest", "earliest", "create"})
 _GIVE_PAIR = frozenset({"get_or_create", "update_or_create"})
 _FOREIGN_KEYS = frozenset({"ForeignKey", "OneToOneField"})
+_FOREIGN_KEY_CLASSES = frozenset(f"django.{name}" for name in _FOREIGN_KEYS)
 _SAVING = ("pre_save", "post_save")
 _SIGNALS_OF = dict.fromkeys(("save", "create", *_GIVE_PAIR), _SAVING) | {"delete": ("pre_delete", "post_delete")}
 _SENDERS = frozenset({"send", "send_robust", "asend", "asend_robust"})
@@ -88,8 +91,16 @@ def _related(model: Symbol, field: Term) -> Symbol | None:
     return model if target.text() == "self" else class_of(found.value) if found else None
 
 
+def _source(term: Term) -> Term:
+    """What a variable was set to. A model's field stands for its related row, and not for its declaration."""
+    if term.op != Op.NAME:
+        return term
+    fields = (each for each in term.trail() if each.op == Op.ATTRIBUTE and each.symbol and each.symbol.owner)
+    return next(fields, None) or term.origin()
+
+
 def _rows(term: Term, depth: int = 0) -> _Rows | None:
-    found = term.origin() if term.op == Op.NAME else term
+    found = _source(term)
     if depth > _MAX_DEPTH:
         return None
     if found.op == Op.ATTRIBUTE:
@@ -116,9 +127,9 @@ def _manager_on(owner: Term, name: str, depth: int) -> _Rows | None:
 
 def _row(term: Term, depth: int = 0) -> Symbol | None:
     """The model of which an expression is an instance."""
-    if isinstance(term.value, Instance) and (own := class_of(term.value)) is not None:
+    if isinstance(concrete(term.value), Instance) and (own := class_of(term.value)) is not None:
         return own if _is_model(own) else None
-    found = term.origin() if term.op == Op.NAME else term
+    found = _source(term)
     if depth > _MAX_DEPTH:
         return None
     if found.method == "get_object_or_404":
@@ -153,6 +164,7 @@ def _link_call(graph: GraphBuilder, call: Term) -> Iterator[Publishes]:
     rows = _rows(receiver)
     model = rows.model if rows else _row(receiver)
     if model is None:
+        _admit_unknown_row(graph, call.part(0))
         return
     if not call.file.sites[call.at].functions:
         if (method := _method(rows.classes if rows else (model,), call.method)) is not None:
@@ -171,6 +183,17 @@ def _link_fields(graph: GraphBuilder, file: File) -> None:
             found = file.policy.class_member(model, expr.text, Role.VALUE) if model else None
             if found and found.symbol and found.symbol.is_node:
                 graph.edge("REFERENCES", file.caller_id(at), found.symbol.id, expr.line)
+            elif model is None:
+                _admit_unknown_row(graph, term)
+
+
+def _admit_unknown_row(graph: GraphBuilder, member: Term) -> None:
+    """The resolver takes a member of a foreign key for Django's own, and so leaves no gap."""
+    owner, file = member.part(0).value, member.file
+    if isinstance(owner, Instance) and isinstance(owner.of, str) and short(owner.of) in _FOREIGN_KEY_CLASSES:
+        reason, names = "it is not known which model this key leads to", (member.expr.text,)
+        place, hides = (file.path, member.expr.line), ("CALLS", "REFERENCES")
+        graph.gap(Gap("runtime_value", *place, reason, hides, names, file.language, file.caller_id(member.at)))
 
 
 def _model_event(signal: str, model: Symbol | None) -> Event:
@@ -210,7 +233,8 @@ def _signals(file: File) -> Iterator[Publishes | Consumes]:
 
 def find(graph: GraphBuilder, file: File) -> Iterator[Publishes | Consumes | ReadsSetting]:
     imported = (each.expr.text for each in terms_in(file, Op.IMPORT, Op.IMPORTED))
-    if not any("django" in each or "models" in each or "signals" in each for each in imported):
+    called = (name for site in file.sites.values() for name in site.externals)
+    if not any("django" in each or "models" in each or "signals" in each for each in chain(imported, called)):
         return
     for call in calls_in(file):
         if (not file.sites[call.at].functions or call.method in _SIGNALS_OF) and call.receiver.at:
