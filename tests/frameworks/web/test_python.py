@@ -127,3 +127,22 @@ def test_a_websocket_is_a_route_that_a_test_can_reach():
     """)
     assert handlers(graph) == {"GET /feed page", "WS /feed feed"}
     assert requests(graph) == [("test_feed", "app.feed")]
+
+
+def test_head_reaches_a_class_views_get_and_not_a_view_that_requires_get():
+    graph = build("""
+        --- urls.py
+        from django.urls import path
+        from django.views import View
+        from django.views.decorators.http import require_GET
+        @require_GET
+        def strict(request): ...
+        class Lenient(View):
+            def get(self, request): ...
+        urlpatterns = [path("strict/", strict), path("lenient/", Lenient.as_view())]
+        --- test_urls.py
+        from django.test import Client
+        def test_strict(): Client().head("/strict/")
+        def test_lenient(): Client().head("/lenient/")
+    """)
+    assert requests(graph) == [("test_lenient", "urls.Lenient.get")]

@@ -144,10 +144,10 @@ class _Configuration:
             self._include(call, view, on.under(url))
         else:
             name = text_of(call.argument(None, "name"))
+            # Only a class view answers HEAD with its `get`.
+            rules = {"is_subtree": is_open and url.endswith("/"), "refuses_head": as_view_call(view) is None}
             for method, handler, uses in _served(view):
-                self._reader.endpoint(
-                    call, on, [method], url, handler, uses=uses, name=name, is_subtree=is_open and url.endswith("/")
-                )
+                self._reader.endpoint(call, on, [method], url, handler, uses=uses, name=name, **rules)
 
     def _include(self, call: Term, given: Term, on: RouterPart) -> None:
         if given.op == Op.COLLECTION and given.expr.text == "tuple" and given.part(1).op == Op.STRING:
