@@ -125,7 +125,8 @@ def _of_viper(file: File) -> Iterator[Read]:
     """Unless it is named, a variable is a key in capitals after a prefix that any file may set."""
     for call in calls_in(file, ("AutomaticEnv", "BindEnv", "MustBindEnv")):
         if not file.sites[call.at].functions:
-            yield from ((call, name) for name in call.arguments[1:] or [HOLE])
+            named = [each.text() for each in call.arguments[1:]]
+            yield from ((call, name) for name in named or [HOLE])
 
 
 def _on_env_objects(file: File) -> Iterator[tuple[Term, Term | str | None]]:
