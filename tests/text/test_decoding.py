@@ -65,7 +65,7 @@ def test_a_short_western_file_needs_no_coding_line(text):
 @settings(derandomize=True, deadline=None, max_examples=300)
 @given(
     st.sampled_from(
-        ["", "BM", "MZ", "ID3", "RIFF", "OTTO", "+AGE-", "~{ab~}", "# coding: latin-1\n", "# coding: gbk\n"]
+        ["", "BM", "MZ", "GIF89a", "ID3", "RIFF", "OTTO", "+AGE-", "~{ab~}", "# coding: latin-1\n", "# coding: gbk\n"]
     ),
     st.text(st.characters(exclude_categories=["Cc", "Cs", "Cf"])),
 )

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import zlib
 from bisect import bisect_left
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import compress, groupby
 from operator import attrgetter, itemgetter
@@ -152,12 +153,16 @@ def _compressed(value: Adjacency | _Changes) -> bytes:
 
 
 def _rows(edges: Iterable[Edge], numbers: Mapping[str, int]) -> dict[str, list[_Row]]:
-    rows: dict[str, list[_Row]] = {}
+    rows: dict[str, list[_Row]] = defaultdict(list)
     for edge in edges:
         lines = tuple(edge.properties.get("lines", ()))
-        flags = tuple(sorted(name for name, value in edge.properties.items() if value is True))
-        rows.setdefault(edge.label, []).append((numbers[edge.source], numbers[edge.target], lines, flags))
+        flags = _flags(edge) if True in edge.properties.values() else ()
+        rows[edge.label].append((numbers[edge.source], numbers[edge.target], lines, flags))
     return rows
+
+
+def _flags(edge: Edge) -> tuple[str, ...]:
+    return tuple(sorted(name for name, value in edge.properties.items() if value is True))
 
 
 def _vertex(node: Node) -> Vertex:

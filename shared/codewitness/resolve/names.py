@@ -134,7 +134,11 @@ class Names(Expressions):
         return found
 
     def namespace_member(self, namespace: Namespace, name: str, role: int) -> Meaning | None:
-        return self.once(self._exported, (namespace, name, role), lambda: self.exported(namespace, name, role), None)
+        key = namespace, name, role
+        found = self._exported.get(key)
+        if type(found) is Meaning:
+            return found
+        return self.once(self._exported, key, lambda: self.exported(namespace, name, role), None)
 
     def exported(self, namespace: Namespace, name: str, role: int) -> Meaning | None:
         """What a namespace offers to other files under a name."""

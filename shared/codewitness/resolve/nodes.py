@@ -30,7 +30,9 @@ def add_file(graph: GraphBuilder, file: File, is_generated: bool) -> None:
     graph.nodes[file.id] = Node(file.id, "Module", properties)
     for symbol in file.symbols:
         if symbol.is_node:
-            graph.nodes[symbol.id] = Node(symbol.id, symbol.label, common | _properties(symbol))
+            properties = common | _properties(symbol)
+            properties["is_test"] = common["is_test"] or _within_test(symbol)
+            graph.nodes[symbol.id] = Node(symbol.id, symbol.label, properties)
             parent = symbol.owner if symbol.owner and symbol.owner.is_node else symbol.scope.holder
             graph.edge("DEFINES", parent.id if parent else file.id, symbol.id)
 
@@ -52,21 +54,18 @@ def _within_test(symbol: Symbol) -> bool:
 
 
 def _properties(symbol: Symbol) -> dict[str, Any]:
-    definition, file = symbol.definition, symbol.file
+    definition = symbol.definition
     properties: dict[str, Any] = {
         "name": symbol.name,
-        "qualified_name": file.policy.qualified_name(symbol),
+        "qualified_name": symbol.file.policy.qualified_name(symbol),
         "start_line": definition.start_line,
         "end_line": definition.end_line,
         "kind": definition.kind,
         "is_public": definition.is_public,
     }
-    if _within_test(symbol):
-        properties["is_test"] = True
     if symbol.label == "Variable":
         return properties
-    names = [name for name in map(file.dotted, definition.decorators) if name]
-    properties["decorators"] = list(dict.fromkeys(form for name in names for form in (name, name.rpartition(".")[2])))
+    properties["decorators"] = _decorator_names(symbol) if definition.decorators else []
     properties["lines"] = definition.end_line - definition.start_line + 1
     properties["is_hook"] = False
     if definition.docstring:
@@ -79,3 +78,9 @@ def _properties(symbol: Symbol) -> dict[str, Any]:
         if definition.return_type:
             properties["return_type"] = definition.return_type
     return properties
+
+
+def _decorator_names(symbol: Symbol) -> list[str]:
+    """Each as it is written, and by its last name."""
+    names = filter(None, map(symbol.file.dotted, symbol.definition.decorators))
+    return list(dict.fromkeys(form for name in names for form in (name, name.rpartition(".")[2])))

@@ -30,13 +30,14 @@ def provenance(term: Term, depth: int = 0) -> Provenance | None:
     if known := _known_as(term):
         return Provenance(known) if isinstance(known, str) else None
     origin = term.origin()
-    if origin.op in (Op.APPLY, Op.EITHER):
-        return provenance(origin.part(0 if origin.op == Op.APPLY else -1), depth + 1)
-    if origin.is_call and (result := returned(origin)):
+    op, is_call = origin.op, origin.is_call
+    if op in (Op.APPLY, Op.EITHER):
+        return provenance(origin.part(0 if op == Op.APPLY else -1), depth + 1)
+    if is_call and (result := returned(origin)):
         return provenance(result, depth + 1)
-    if origin.is_call or origin.op == Op.ATTRIBUTE:
+    if is_call or op == Op.ATTRIBUTE:
         inner = provenance(origin.part(0), depth + 1)
-        return inner and Provenance(inner.root, (*inner.steps, CALL if origin.is_call else origin.expr.text))
+        return inner and Provenance(inner.root, (*inner.steps, CALL if is_call else origin.expr.text))
     return provenance(origin, depth + 1) if (origin.file, origin.at) != (term.file, term.at) else None
 
 

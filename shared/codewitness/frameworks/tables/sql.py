@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import logging
 import re
+from collections.abc import Mapping
 from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -71,9 +72,17 @@ def _parse(text: str) -> list[exp.Expr] | None:
     for dialect in _DIALECTS:
         try:
             return [each for each in sqlglot.parse(text.replace(HOLE, _UNKNOWN), read=dialect) if each]
+        except sqlglot.errors.ParseError as error:
+            if any(map(_is_at_unknown_clause, error.errors)):
+                break
         except (sqlglot.errors.SqlglotError, RecursionError):
             continue
     return None
+
+
+def _is_at_unknown_clause(error: Mapping[str, str]) -> bool:
+    """A hole that starts a line and makes no sense as a value is a clause, which no other dialect can read either."""
+    return error["start_context"].rstrip(" \t").endswith("\n") and error["highlight"] == _UNKNOWN
 
 
 def _uses(statement: exp.Expr) -> list[tuple[str, bool]]:

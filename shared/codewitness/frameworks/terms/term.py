@@ -80,9 +80,11 @@ class Term(Struct, frozen=True):
     @property
     def receiver(self) -> Term:
         """What a call's method is called on."""
-        callee = self.part(0).expr
+        exprs = self.file.exprs
+        parts = exprs[self.at].parts
+        callee = exprs[parts[0] if parts else 0]
         if callee.op == Op.APPLY:
-            callee = self.file.exprs[callee.parts[0]]
+            callee = exprs[callee.parts[0]]
         return Term(self.file, callee.parts[0], "", self.turn) if callee.op == Op.ATTRIBUTE else Term(self.file, 0)
 
     @property

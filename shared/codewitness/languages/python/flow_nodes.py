@@ -20,9 +20,9 @@ from codewitness.resolve.values import (
     Super,
     Type,
     TypeVariable,
+    Union,
     Value,
     class_of,
-    options,
 )
 
 _PLAIN = frozenset({Op.UNKNOWN, Op.STRING, Op.TEMPLATE, Op.LITERAL, Op.IMPORT})
@@ -116,8 +116,9 @@ class Nodes:
         if isinstance(value, Functions):
             known = [each for each in value.symbols if each.is_node or each.file is self.file]
             return self.either(map(self.function, known)) if value.receiver is None else 0
-        alternatives = options(value)
-        return self.either([self.constant(each, step, reach) for each in alternatives]) if len(alternatives) > 1 else 0
+        if isinstance(value, Union):
+            return self.either([self.constant(each, step, reach) for each in value.options])
+        return 0
 
     def of(self, index: int) -> int:
         """The node for an expression."""
@@ -201,22 +202,26 @@ class Nodes:
             if len(bindings) > _MAX_BINDINGS:
                 return 0
             if bindings and (inline or scope.kind != ScopeKind.CLASS):
-                if (inline and self._has_passed_test(bindings, index)) or self._is_declared(bindings, meaning):
+                real = [each for each in bindings if not each.narrows]
+                is_tested = inline and len(real) < len(bindings) and self._has_passed_test(bindings, index)
+                if is_tested or self._is_declared(real, meaning):
                     return self.constant(meaning.value)
-                if real := [each for each in bindings if not each.narrows]:
-                    return self._assigned(real, reaching(real, index) if inline else [])
+                if real:
+                    return self.bound(self._in_force(real, index) if inline and len(real) > 1 else real)
             inline = inline and scope.kind != ScopeKind.FUNCTION
             scope = scope.parent
         return 0
 
-    def _assigned(self, bindings: Sequence[Binding], live: Sequence[Binding]) -> int:
-        """In a closure, or a loop that has assigned only None so far, any assignment may come first."""
-        is_set = any(each.value or each.definition >= 0 for each in live)
-        return self.bound(live if is_set else bindings)
+    @staticmethod
+    def _in_force(bindings: Sequence[Binding], position: int) -> Sequence[Binding]:
+        """In a loop that has assigned only None so far, any assignment may come first, as it may in a closure."""
+        live = reaching(bindings, position)
+        return live if any(each.value or each.definition >= 0 for each in live) else bindings
 
     def _is_declared(self, bindings: Sequence[Binding], meaning: Meaning) -> bool:
-        types = (declared_type(self.file, each) for each in bindings if not each.narrows)
-        return class_of(meaning.value) is not None and any(types)
+        if class_of(meaning.value) is None:
+            return False
+        return any(declared_type(self.file, each) for each in bindings)
 
     def _has_passed_test(self, bindings: Sequence[Binding], position: int) -> bool:
         live = reaching(bindings, position)
@@ -230,11 +235,12 @@ class Nodes:
             if symbol is not None and symbol.label != "Variable":
                 found.append(self.constant(self.policy.symbol_meaning(symbol).value))
             else:
-                found.append(self.constant(self.policy.type_at(self.file, binding.type)) or self.of(binding.value))
-        return self.either(found)
+                declared = binding.type and self.constant(self.policy.type_at(self.file, binding.type))
+                found.append(declared or self.of(binding.value))
+        return found[0] if len(found) == 1 else self.either(found)
 
     def _attribute(self, expr: Expr, meaning: Meaning) -> int:
-        receiver = self.policy.value(self.file, expr.parts[0])
+        receiver = self.policy.meaning(self.file, expr.parts[0]).value
         if isinstance(receiver, Super):
             return self.add(Step.SUPER, expr.text, (), (receiver.of.id,))
         if expr.text == "__class__":
