@@ -11,7 +11,7 @@ from codewitness.analyses.cutting import Standing, cut
 from codewitness.analyses.filtering import Filter
 from codewitness.analyses.hits import Hit, answer_with, hit_of
 from codewitness.analyses.impact.finding_tests import is_test_case, walk_to_tests
-from codewitness.analyses.lookup.linking import DEFINITIONS, link
+from codewitness.analyses.lookup.linking import link
 from codewitness.analyses.reading import source_of
 from codewitness.analyses.symbols import Symbol, listed, vertices_of
 from codewitness.answer import Answer, Row
@@ -35,7 +35,7 @@ class _Neighbour(NamedTuple):
 
 def explain(reader: SnapshotReader, arguments: AboutSymbol) -> Answer:
     network, only = network_of(reader), Filter(reader, arguments.only)
-    target = link(reader, arguments.symbol, DEFINITIONS)
+    target = link(reader, arguments.symbol)
     origins = with_contents(network, vertices_of(network, target.symbols))
     to_tests = walk_to_tests(network, origins)
     found = [each for each in _neighbours(network, origins, to_tests) if only.keeps(each.vertex)]
@@ -47,9 +47,11 @@ def explain(reader: SnapshotReader, arguments: AboutSymbol) -> Answer:
     hits = [_subject(reader, symbol) for symbol in subjects]
     for each in cut(found, reader.row_limit - len(hits), standing):
         hits.append(hit_of(network, each.vertex, each.way, role=each.role, signature=None, docstring=None))
-    source, cuts = source_of(reader, list(subjects))
-    heading = f"`{target.title}` is the {target.first.kind} at {target.first.place}."
-    prose = "\n".join([heading, *_lists(network, found), "```", source, "```"])
+    source, cuts = source_of(reader, [symbol for symbol in subjects if symbol.path])
+    what = f"the {target.first.kind} at {target.first.place}" if target.first.path else "outside the project"
+    prose = "\n".join(
+        [f"`{target.title}` is {what}.", *_lists(network, found), *(["```", source, "```"] if source else [])]
+    )
     answer = answer_with(reader, hits, len(target.symbols) + len(found), prose, [*target.caveats, *only.caveats, *cuts])
     return only.gap_check().into_walk(to_tests.depths).out_of((*_CALLS, *_TABLE_USES), origins).qualify(answer)
 

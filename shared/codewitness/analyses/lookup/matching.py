@@ -40,6 +40,7 @@ def _fits(reader: SnapshotReader, spelling: Spelling, labels: Collection[str]) -
 
 def _code_fits(reader: SnapshotReader, spelling: Spelling, labels: Collection[str]) -> Iterator[Iterable[Symbol]]:
     if spelling.is_in_file:
+        yield names.spelled_out(reader, spelling.text)
         yield from _in_file(reader, spelling)
         return
     if not spelling.parts:

@@ -53,6 +53,13 @@ def named(reader: SnapshotReader, name: str) -> list[Symbol]:
     return look_up(reader, [name])[name]
 
 
+def spelled_out(reader: SnapshotReader, text: str) -> list[Symbol]:
+    """By `path:qualified name`, to the letter. A name may hold anything, as the callback `<GET /a>` does."""
+    return _in_network(
+        reader, lambda vertex: text.endswith(vertex.name) and text == f"{vertex.path}:{vertex.qualified_name}"
+    )
+
+
 def exists(reader: SnapshotReader, name: str) -> bool:
     """Whether a node of any label has this name."""
     others = (*resources.of_labels(reader, resources.RESOURCES), *folders(reader))

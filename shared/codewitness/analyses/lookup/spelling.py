@@ -7,7 +7,9 @@ from typing import NamedTuple
 
 OUTSIDE = "external:"
 
-_EXTENSION = r"\.(?:pyi?|[cm]?[jt]sx?|go|java|rs|kts?|scala|cs|php|rb|lua|dart|swift|sh|[ch](?:pp|xx)?|cc|hh)"
+_EXTENSION = (
+    r"\.(?:pyi?|ipynb|[cm]?[jt]sx?|vue|svelte|go|java|rs|kts?|scala|cs|php|rb|lua|dart|swift|sh|[ch](?:pp|xx)?|cc|hh)"
+)
 _FILE = re.compile(rf"(?P<file>.+?{_EXTENSION})(?:(?::+|#)L?(?P<line>\d{{1,9}})(?::\d+)?|(?::+|#)(?P<name>.+))?")
 _SEPARATORS = re.compile(r"::|->|[./\\:$]|(?<=\w)#")
 _RECEIVERS = ("self", "this", "cls", "crate", "prototype")

@@ -58,7 +58,9 @@ class Follower:
         # Counting is left to the engine, which has only the stored edges.
         is_counted = bool(link.times) or link.scope != "any"
         link.fits_a_pattern = is_counted or self._fits_a_pattern(origins)
-        link.wants_chains = not link.fits_a_pattern or (depth != 1 and not TREE_TYPES.issuperset(link.types))
+        # A qualified name shows how its symbol is nested, and a hierarchy of one level has no more to show.
+        is_evident = TREE_TYPES.issuperset(link.types) and (link.depth == 1 or "DEFINES" in link.types or is_counted)
+        link.wants_chains = not link.fits_a_pattern or (depth != 1 and not is_evident)
 
     def follow_loops(self, depth: Depth) -> None:
         """Of a relation to itself. One step needs no walk."""
