@@ -54,7 +54,7 @@ def test_the_system_map_has_each_link_with_its_lines(indexed):
         ("storefront", "consumes", "orders.created", 20, None),
         ("storefront", "requests", "POST /orders", 10, "kitchen"),
     } <= set(cells(record, "service", "role", "key", "line", "to_service"))
-    assert "2 services, with 4 routes, 2 direct links, 1 topic, 1 table" in record.answer
+    assert "2 services, 4 routes, 2 direct links, 1 topic, 1 table" in record.answer
 
 
 def test_the_package_map_starts_where_the_code_is_and_counts_importing_files(indexed):
@@ -87,7 +87,7 @@ def test_an_outline_has_what_a_file_defines_and_uses(indexed):
 
 def test_landmarks_have_short_names(indexed):
     found = dict(cells(indexed.analyse("landmarks", projects=["layers"]), "role", "symbol"))
-    assert found == {"function": "Cart.total", "class": "Cart", "base": "Cart", "module": "src/app/core/cart.py"}
+    assert found == {"function": "Cart.total", "class": "Cart", "base": "Cart", "module": "cart.py"}
 
 
 @pytest.mark.parametrize("things", ["classes", "functions"])

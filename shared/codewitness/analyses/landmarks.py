@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
+from posixpath import basename
 from typing import TYPE_CHECKING
 
 from codewitness.analyses.analysis import Analysis, Arguments
@@ -40,7 +41,8 @@ def landmarks(reader: SnapshotReader, arguments: Arguments) -> Answer:
                 users[vertex] = sum(not network.vertices[source].is_test for source in sources)
         for vertex, count in (+users).most_common(1):
             symbol = Symbol.from_vertex(network, vertex)
-            spelling = _shortest_spelling(reader, symbol, network.short_name(vertex))
+            short_name = network.short_name(vertex)
+            spelling = _shortest_spelling(reader, symbol, basename(short_name) if label == "Module" else short_name)
             hits.append(Hit(symbol, {"role": role, "symbol": spelling, "count": count}))
     names = listed(f"the {hit.columns['role']} `{hit.columns['symbol']}`" for hit in hits)
     prose = f"The most used of their kinds are {names}." if hits else "Nothing in the code uses anything else in it."

@@ -20,8 +20,7 @@ from codewitness.snapshot.network import Arc, network_of
 if TYPE_CHECKING:
     from codewitness.snapshot.reader import SnapshotReader
 
-_BULK = 0.7
-"""By default the map goes down into a subfolder that holds such a share of the files."""
+_BULK = 0.6
 
 
 class InFolder(Arguments, frozen=True):
@@ -34,7 +33,7 @@ def package_map(reader: SnapshotReader, arguments: InFolder) -> Answer:
     network, only = network_of(reader), Filter(reader, arguments.only)
     modules = (each for each in network.labelled("Module") if only.keeps(each) and not network.vertices[each].is_test)
     paths = {module: network.vertices[module].path or "" for module in modules}
-    folder = _prefix(arguments.folder) if arguments.folder else _bulk_of(paths.values())
+    folder = _bulk_of(paths.values(), _prefix(arguments.folder or ""), 1 if arguments.folder else _BULK)
     parts = {module: _part_of(path, folder) for module, path in paths.items() if path.startswith(folder)}
     if folder and not parts:
         raise NotFound(f"The folder {folder!r:.200} holds no indexed source, apart from tests.")
@@ -56,8 +55,8 @@ def package_map(reader: SnapshotReader, arguments: InFolder) -> Answer:
     hits += [hit(part, module, None, []) for part, module in first_modules.items() if part not in importing]
     hits.sort(key=lambda each: (-each.columns["count"], each.columns["package"], each.columns["imports"] or ""))
     prose = (
-        f"Outside tests, `{folder or './'}` has {counted(len(parts), 'file')} in {counted(len(files), 'part')}, "
-        f"with {counted(len(imports), 'dependency')} between them."
+        f"Outside tests, {f'`{folder}`' if folder else 'the project'} has {counted(len(parts), 'source file')}. "
+        f"The folders and files directly in it have {counted(len(imports), 'dependency')} on one another."
     )
     answer = answer_with(reader, hits[: reader.row_limit], len(hits), prose, only.caveats)
     return only.gap_check().all_of(("IMPORTS",), lambda _, gap: gap.path.startswith(folder)).qualify(answer)
@@ -74,11 +73,11 @@ def _part_of(path: str, folder: str) -> str:
     return folder + name + slash
 
 
-def _bulk_of(paths: Collection[str]) -> str:
-    folder = ""
+def _bulk_of(paths: Collection[str], folder: str, share: float) -> str:
+    """Goes down from a folder for as long as one subfolder holds that share of its files."""
     while sizes := Counter(_part_of(path, folder) for path in paths if path.startswith(folder)):
         [(largest, size)] = sizes.most_common(1)
-        if size < _BULK * sizes.total() or not largest.endswith("/"):
+        if size < share * sizes.total() or not largest.endswith("/"):
             break
         folder = largest
     return folder

@@ -92,8 +92,8 @@ def _prose(hits: list[Hit]) -> str:
         "topic": len(topics),
         "table": len(tables),
     }
-    contents = listed(counted(number, noun) for noun, number in numbers.items())
-    return f"Outside tests there are {counted(len(services), 'service')}, with {contents}."
+    contents = [counted(len(services), "service"), *(counted(count, noun) for noun, count in numbers.items() if count)]
+    return f"Outside tests, the code has {listed(contents)}."
 
 
 SYSTEM_MAP = Analysis(

@@ -77,7 +77,9 @@ class Submitter:
                 raise InvalidInput(f"The limit must be from 1 to {MAX_SEARCH_LIMIT:,}.")
             return self._submit("search", self._choose(names), {"text": text, "limit": limit}, idempotency_key)
 
-    def analyse(self, name: str, arguments: Mapping[str, Any], names: Sequence[str] = ()) -> Job:
+    def analyse(
+        self, name: str, arguments: Mapping[str, Any], names: Sequence[str] = (), *, idempotency_key: str | None = None
+    ) -> Job:
         """`limit` among the arguments is the row limit, and for a ranking also how many it asks for."""
         from codewitness import analyses
 
@@ -94,9 +96,16 @@ class Submitter:
                 "arguments": analyses.check_arguments(name, own),
                 **_limited_to(limit),
             }
-            return self._submit("analysis", self._choose(names), request)
+            return self._submit("analysis", self._choose(names), request, idempotency_key)
 
-    def replay(self, record_id: str, *, latest: bool = False, limit: Limit | str | None = None) -> Job:
+    def replay(
+        self,
+        record_id: str,
+        *,
+        latest: bool = False,
+        limit: Limit | str | None = None,
+        idempotency_key: str | None = None,
+    ) -> Job:
         """Run a record's query again at its own commits, or with `latest` ask again at today's."""
         original = views.visible_query(self.db, self.caller, record_id)
         if not original.ended:
@@ -109,7 +118,7 @@ class Submitter:
             if [projects.get(self.db, self.caller, name).id for name in original.projects] != original.project_ids:
                 raise Conflict("That record's project was deleted, and another has its name. Ask the question anew.")
         request = {"text": request["text"], "replay_of": original.id, "latest": latest, **_limited_to(limit)}
-        return self._submit("replay", original.projects, request)
+        return self._submit("replay", original.projects, request, idempotency_key)
 
     def _replays_erased(self, request: dict[str, Any] | None) -> bool:
         """An earlier release left the replays of what it erased."""

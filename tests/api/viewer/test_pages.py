@@ -74,7 +74,7 @@ def test_an_unresolved_call_and_an_import_cycle_lead_to_their_source(site, admin
     tree += "--- b.py\nimport a\ndef run(thing):\n    thing.go()\n"
     site.witness.index(write_tree(site.folder / "knot", tree), project="knot", vectors=False)
     callers = answer_page(site, admin, question="Who calls A.go?", projects=["knot"])
-    address = html.unescape(re.search(r'Unresolved calls.*?href="(.*?)"', callers.text)[1])
+    address = html.unescape(re.search(r'could not be resolved.*?href="(.*?)"', callers.text)[1])
     assert re.findall(r'id="L(\d+)" class="marked', admin.get(address).text) == ["3"]
     cycles = answer_page(site, admin, question="Are there import cycles?", projects=["knot"])
     assert arrows(cycles) == {"a imports b", "b imports a"}

@@ -6,14 +6,20 @@ from flask import Flask
 
 # Importing a module adds its routes and filters to the blueprint.
 from codewitness_api.viewer import (  # noqa: F401
+    answers,
     asking,
     auditing,
+    caveats,
+    exploring,
+    guide,
     keys,
     managing,
     overview,
+    reviews,
     sessions,
     sharing,
     sources,
+    symbols,
     wording,
 )
 from codewitness_api.viewer.site import pages

@@ -1,4 +1,4 @@
-"""The question box, and the page of an answer."""
+"""The question box, and asking again."""
 
 from __future__ import annotations
 
@@ -9,15 +9,13 @@ from flask import request
 from werkzeug import Response
 
 from codewitness.errors import InvalidInput, NotFound, TooBusy
-from codewitness.records import audit_log, projects, views
+from codewitness.records import audit_log, views
 from codewitness.records.jobs import Job
 from codewitness_api import problems
 from codewitness_api.context import caller, service, submitter
-from codewitness_api.viewer.graphs import graph_of
-from codewitness_api.viewer.layout import lay_out
-from codewitness_api.viewer.presenting import Presenter
+from codewitness_api.viewer.choosing import indexed_projects, usual_projects
+from codewitness_api.viewer.following import PATIENCE
 from codewitness_api.viewer.site import field, go_to, page, pages
-from codewitness_api.viewer.sources import cited_files
 
 EXAMPLES = (
     "Give an overview of the project.",
@@ -27,8 +25,6 @@ EXAMPLES = (
     "Are there import cycles?",
     "Is there dead code?",
 )
-_PATIENCE = 1.0
-"""Most answers come within so many seconds, and then no waiting page flashes by."""
 _RECENT = 6
 
 
@@ -56,29 +52,6 @@ def ask() -> Response:
         return _ask_page(problem.status, chosen=names, error=problem.detail, **given)
 
 
-@pages.get("/answers/<id>")
-def answer(id: str) -> Response:
-    db = service().db
-    job = views.visible_query(db, caller(), id)
-    record = views.record_of(db, job)
-    presenter = Presenter(record)
-    is_asked = job.kind in ("question", "cypher", "search")
-    parameters = (views.request_of(db, job) or {}).get("parameters")
-    return page(
-        "answer.html",
-        job=job,
-        record=record,
-        presenter=presenter,
-        drawing=lay_out(graph_of(record, presenter.url_of)),
-        files=cited_files(record.evidence, record.id),
-        indexed=_indexed(),
-        chosen=job.projects,
-        mode=job.kind if is_asked else "question",
-        text=record.question if job.kind == "cypher" else "",
-        parameters=json.dumps(parameters, ensure_ascii=False) if parameters else "",
-    )
-
-
 @pages.post("/answers/<id>/replay")
 def replay(id: str) -> Response:
     return _show(submitter().replay(id, latest=bool(field("latest"))))
@@ -91,11 +64,7 @@ def cancel(id: str) -> Response:
 
 
 def _show(job: Job) -> Response:
-    return go_to("answer", id=service().wait(job, _PATIENCE).id)
-
-
-def _indexed() -> list[projects.Project]:
-    return [project for project in projects.visible(service().db, caller()) if project.commit]
+    return go_to("answer", id=service().wait(job, PATIENCE).id)
 
 
 def _ask_page(status: int = 200, *, chosen: list[str], **values: Any) -> Response:
@@ -106,8 +75,10 @@ def _ask_page(status: int = 200, *, chosen: list[str], **values: Any) -> Respons
         if event.id and event.summary:
             recent.setdefault(event.summary, event)
     latest = list(recent.values())[:_RECENT]
-    chosen = chosen or (latest[0].projects if latest else [])
-    return page("ask.html", status, indexed=_indexed(), chosen=chosen, examples=EXAMPLES, recent=latest, **values)
+    chosen = chosen or usual_projects()
+    return page(
+        "ask.html", status, indexed=indexed_projects(), chosen=chosen, examples=EXAMPLES, recent=latest, **values
+    )
 
 
 def _parameters() -> dict[str, Any]:

@@ -1,19 +1,21 @@
-"""The call or class graph that a record's rows state. No edge is drawn that the record does not vouch for."""
+"""The graph that a record's rows state. No edge is drawn that the record does not vouch for."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Hashable, Iterator
+from collections import Counter
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import product
+from posixpath import basename
 from typing import Any, NamedTuple
 
 from codewitness.analyses.query.terms import MEANINGS
 from codewitness.analyses.query.wording import third_person
 from codewitness.answer import AnalysisCall, Record, Row
-from codewitness.graph.vocabulary import RELATIONSHIPS
+from codewitness.graph.vocabulary import CODE, RELATIONSHIPS
+from codewitness_api.viewer.presenting import Presenter
+from codewitness_api.viewer.site import pages
 
-Locate = Callable[[Row], str | None]
 Key = tuple[str, str]
 """A project and a qualified name."""
 
@@ -24,15 +26,20 @@ _RELATIONS = {
     "subclasses": "inherits",
     "importers": "imports",
 }
-_TO_CODE = {name for name, each in RELATIONSHIPS.items() if {"Class", "Function"} & set(each.targets)}
 _MEMBERS = ("method", "constructor", "field")
+_RESOURCES = ("route", "topic", "table", "envvar")
+_AGAINST_THE_FLOW = ("HANDLES", "CONSUMES")
+"""These are drawn from their target, so that a request or a message runs from left to right."""
+# Rows do not say whether they are tests. A wrong guess only changes which of them are drawn.
+_TEST_PATH = re.compile(r"(^|[/_.-])(conftest|tests?|specs?)[/_.-]|Tests?[/.]")
 
 
 class Node(NamedTuple):
     label: str
     detail: str = ""
     url: str | None = None
-    is_subject: bool = False
+    style: str = ""
+    """`subject`, or the kind of what is no code."""
 
 
 class Edge(NamedTuple):
@@ -40,57 +47,102 @@ class Edge(NamedTuple):
     target: Hashable
     verb: str
     is_direct: bool = True
+    url: str | None = None
+
+
+Link = tuple[Edge, Node, Node]
 
 
 @dataclass
 class Graph:
+    most_nodes: int = 18
     nodes: dict[Hashable, Node] = field(default_factory=dict)
-    edges: dict[Edge, None] = field(default_factory=dict)
-    """In the order of the rows."""
+    edges: dict[tuple[Hashable, Hashable], Edge] = field(default_factory=dict)
+    left_out: str = ""
+    """A sentence, if the graph does not show all."""
 
-    def join(self, edge: Edge, source: Node, target: Node) -> None:
-        self.nodes.setdefault(edge.source, source)
-        self.nodes.setdefault(edge.target, target)
-        self.edges[edge] = None
+    def take(self, links: Sequence[Link]) -> bool:
+        """Add all of these if there is room, and else none."""
+        ends = {end for edge, _, _ in links for end in (edge.source, edge.target)}
+        if len(self.nodes.keys() | ends) > self.most_nodes:
+            return False
+        for edge, source, target in links:
+            self.nodes.setdefault(edge.source, source)
+            self.nodes.setdefault(edge.target, target)
+            known = self.edges.setdefault((edge.source, edge.target), edge)
+            if edge.verb not in known.verb.split(", "):
+                self.edges[edge.source, edge.target] = known._replace(verb=f"{known.verb}, {edge.verb}")
+        return True
 
 
-def graph_of(record: Record, locate: Locate) -> Graph:
-    graph = Graph()
-    if record.analysis is None:
-        _add_relationships(graph, record.rows, locate)
-        return graph
+def graph_of(presenter: Presenter) -> Graph:
+    graph, record = Graph(), presenter.record
     rows = [row for row in record.rows if "qualified_name" in row]
-    if any("chain" in row for row in rows):
-        _add_chains(graph, rows, locate)
+    if record.analysis is None:
+        drawn = sum(graph.take(_relationships(presenter, row)) for row in record.rows)
+    elif any("chain" in row for row in rows):
+        drawn = _add_chains(graph, presenter, rows)
     else:
-        _add_stars(graph, rows, locate, list(_named_relations(record.analysis)))
+        relations = list(_named_relations(record.analysis))
+        drawn = sum(graph.take(_star(presenter, row, relations)) for row in sorted(rows, key=_is_test))
+    graph.left_out = _left_out(record, drawn)
     return graph
 
 
-def _node(row: Row, locate: Locate) -> Node:
-    name, path = str(row.get("name") or row.get("qualified_name") or row["id"]), row.get("path")
-    if row.get("kind") in _MEMBERS:
-        name = ".".join(re.split(r"\.|::", str(row.get("qualified_name", name)))[-2:])
-    elif not path or row.get("kind") == "module":
-        name = str(row.get("qualified_name") or name)
-    place = f"{path}:{row['start_line']}" if path and row.get("start_line") else path
-    return Node(name, str(place or ""), locate(row))
+def _left_out(record: Record, drawn: int) -> str:
+    if record.truncated and record.total is None:
+        return f"It shows {drawn:,} of more than {len(record.rows):,} rows."
+    total = record.total or len(record.rows)
+    return f"It shows {drawn:,} of the {total:,} rows, and leaves out {total - drawn:,}." if drawn < total else ""
 
 
-def _add_relationships(graph: Graph, rows: list[Row], locate: Locate) -> None:
-    """Relationships and paths that a Cypher query returned."""
-    found = list(_maps_in([list(row.values()) for row in rows]))
+def _is_test(row: Row) -> bool:
+    return bool(_TEST_PATH.search(row.get("path") or ""))
+
+
+def _key(row: Row) -> Key:
+    return row["project"], row["qualified_name"]
+
+
+def _node(presenter: Presenter, row: Row) -> Node:
+    file, kind = basename(str(row.get("path") or "")), str(row.get("kind") or row.get("label")).lower()
+    place = f"{file}:{row['start_line']}" if file and row.get("start_line") else file
+    url = presenter.page_of(row) or presenter.url_of(row)
+    return Node(short_name(row), place, url, kind if kind in _RESOURCES else "")
+
+
+@pages.app_template_filter()
+def short_name(row: Row) -> str:
+    """A member comes with its class, and a module or an external in full."""
+    whole, kind = str(row.get("qualified_name") or row.get("name") or row["id"]), row.get("kind")
+    name = str(row.get("name") or _last_parts(whole))
+    if kind in _MEMBERS and (owners := re.findall(r"[^.:]+", whole.removesuffix(name))):
+        return f"{owners[-1]}.{name}"
+    return whole if kind in ("module", "external", *_RESOURCES) else name
+
+
+def _last_parts(qualified_name: str) -> str:
+    """The last part, after its class's if it seems to have one. A callback's name, in angle brackets, stays whole."""
+    *owners, name = re.findall(r"<.*>|[^.:]+", qualified_name) or [""]
+    return f"{owners[-1]}.{name}" if owners and owners[-1][:1].isupper() else name
+
+
+def _relationships(presenter: Presenter, row: Row) -> list[Link]:
+    """Those that a Cypher query returned, alone or in paths."""
+    found = list(_maps_in(list(row.values())))
     nodes = {each["id"]: each for each in found if isinstance(each.get("id"), str) and "label" in each}
+    links = []
     for each in found:
         if all(isinstance(each.get(key), str) for key in ("from", "to", "label")):
-            ends = [_node(nodes.get(end) or _from_id(end), locate) for end in (each["from"], each["to"])]
-            verb = each["label"].lower().replace("_", " ")
-            graph.join(Edge(each["from"], each["to"], verb), *ends)
+            source, target = (_node(presenter, nodes.get(end) or _from_id(end)) for end in (each["from"], each["to"]))
+            links.append((Edge(each["from"], each["to"], each["label"].lower().replace("_", " ")), source, target))
+    return links
 
 
 def _from_id(identifier: str) -> Row:
-    path, _, name = identifier.partition(":")[2].rpartition(":")
-    return {"id": identifier, "name": name, "path": path}
+    label, _, rest = identifier.partition(":")
+    path, _, name = rest.rpartition(":")
+    return {"id": identifier, "label": label, "name": name, "path": path}
 
 
 def _maps_in(value: Any) -> Iterator[Row]:
@@ -102,23 +154,53 @@ def _maps_in(value: Any) -> Iterator[Row]:
             yield from _maps_in(item)
 
 
-def _add_chains(graph: Graph, rows: list[Row], locate: Locate) -> None:
-    known = {(row["project"], row["qualified_name"]): _node(row, locate) for row in rows}
+def _add_chains(graph: Graph, presenter: Presenter, rows: list[Row]) -> int:
+    """Returns how many rows the graph then shows."""
+    known = _chain_ends(rows) | {_key(row): row for row in rows}
+    subjects = {_start_of_chain(row) for row in rows if row["chain"] and "cycle" not in row}
+
+    def node(key: Key) -> Node:
+        found = _node(presenter, known[key])
+        return found._replace(style="subject") if key in subjects else found
+
+    def link(edge: Row) -> Link:
+        (source, target), words = _ends(edge), RELATIONSHIPS[edge["type"]]
+        verb = third_person(words.verbs[0])
+        if edge["type"] in _AGAINST_THE_FLOW:
+            source, target, verb = target, source, f"is {words.passive}"
+        return Edge(source, target, verb, url=presenter.url_of_edge(edge)), node(source), node(target)
+
     # One loop of each group of modules, since all of its loops together are a tangle.
     examples = {row.get("cycle", -number): row for number, row in reversed(list(enumerate(rows)))}
-    for row in sorted(examples.values(), key=lambda row: len(row["chain"])):
-        for edge in row["chain"]:
-            source, target = _ends(edge)
-            verb = third_person(RELATIONSHIPS[edge["type"]].verbs[0])
-            place = {"project": edge["project"], "path": edge["path"], "start_line": edge["line"]}
-            ends = (
-                known.get(source) or Node(_short(edge["from"]), edge["path"] or "", locate(place)),
-                known.get(target) or Node(_short(edge["to"]) if edge["type"] in _TO_CODE else edge["to"]),
-            )
-            graph.join(Edge(source, target, verb), *ends)
-        if row["chain"] and "cycle" not in row:
-            subject = _start_of_chain(row)
-            graph.nodes[subject] = graph.nodes[subject]._replace(is_subject=True)
+    for row in _in_turn(list(reversed(examples.values()))):
+        if len(graph.nodes) < graph.most_nodes or _key(row) in graph.nodes:
+            graph.take([link(edge) for edge in row["chain"]])
+    return sum(_key(row) in graph.nodes for row in rows)
+
+
+def _in_turn(rows: list[Row]) -> list[Row]:
+    """Source before tests, and a row of each depth and role in turn, lest the nearest fill the drawing."""
+    seen = Counter[tuple[object, ...]]()
+
+    def turn(row: Row) -> tuple[bool, int, int]:
+        group = _is_test(row), len(row["chain"]), row.get("role")
+        seen[group] += 1
+        return _is_test(row), seen[group], len(row["chain"])
+
+    return sorted(rows, key=turn)
+
+
+def _chain_ends(rows: list[Row]) -> dict[Key, Row]:
+    """As much of a row as the edges tell of each of their ends."""
+    ends: dict[Key, Row] = {}
+    for edge in (edge for row in rows for edge in row["chain"]):
+        (source, target), words = _ends(edge), RELATIONSHIPS[edge["type"]]
+        for key, labels in ((source, words.sources), (target, words.targets)):
+            end = ends.setdefault(key, {"project": key[0], "qualified_name": key[1]})
+            if len(labels) == 1 or edge["type"] == "IMPORTS":
+                end["kind"] = labels[0].lower()
+        ends[target if edge["type"] == "DEFINES" else source]["path"] = edge["path"]
+    return ends
 
 
 def _ends(edge: Row) -> tuple[Key, Key]:
@@ -127,18 +209,10 @@ def _ends(edge: Row) -> tuple[Key, Key]:
 
 def _start_of_chain(row: Row) -> Key:
     """Each edge keeps its own direction, so the chain is followed back from the row."""
-    current = row["project"], row["qualified_name"]
+    current = _key(row)
     for source, target in map(_ends, reversed(row["chain"])):
         current = target if current == source else source
     return current
-
-
-def _short(qualified_name: str) -> str:
-    """The last part, after its class's if it seems to have one. A route's name has a space, and stays whole."""
-    *owners, name = re.split(r"\.|::", qualified_name)
-    if " " in qualified_name:
-        return qualified_name
-    return f"{owners[-1]}.{name}" if owners and owners[-1][:1].isupper() else name
 
 
 def _named_relations(call: AnalysisCall) -> Iterator[tuple[str, str, bool]]:
@@ -148,22 +222,31 @@ def _named_relations(call: AnalysisCall) -> Iterator[tuple[str, str, bool]]:
         yield _RELATIONS[call.name], call.arguments["symbol"], depth == 1
     elif call.name == "find":
         for condition in call.arguments["form"].get("where", ()):
-            if condition["op"] == "related" and "symbol" in condition.get("to", {}) and not condition.get("times"):
+            is_named = condition["op"] == "related" and "symbol" in condition.get("to", {})
+            if is_named and not condition.get("times") and condition["relation"] != "within":
                 yield condition["relation"], condition["to"]["symbol"], condition.get("depth", 1) == 1
 
 
-def _add_stars(graph: Graph, rows: list[Row], locate: Locate, relations: list[tuple[str, str, bool]]) -> None:
-    for (number, row), (relation, symbol, is_direct) in product(enumerate(rows), relations):
+def _star(presenter: Presenter, row: Row, relations: list[tuple[str, str, bool]]) -> list[Link]:
+    """A row with no chain is joined to each symbol that the question names."""
+    links, own, base = [], (*_key(row), row["path"]), row.get("through")
+    for relation, symbol, is_direct in relations:
         meaning = MEANINGS[relation]
-        said = third_person(MEANINGS[meaning.inverse].verb if meaning.backwards else meaning.verb)
-        named, base = symbol, row.get("through")
-        if base and len(relations) == 1:
-            named = base
-        elif base:
-            # The row does not say which of the relations passes through a base method.
-            is_direct = False
-        node, subject = _node(row, locate), Node(named, is_subject=named == symbol)
+        verb = third_person(MEANINGS[meaning.inverse].verb if meaning.backwards else meaning.verb)
+        named = base if base and len(relations) == 1 else symbol
+        # The row does not say which of several relations passes through a base method.
+        is_direct = is_direct and not (base and len(relations) > 1)
+        is_code = {*CODE, "Variable", "External"}.issuperset(meaning.far)
+        url = presenter.page_of({"qualified_name": named}) if is_code else None
+        subject = Node(_without_place(named), url=url, style="subject" if named == symbol else "")
         if meaning.backwards:
-            graph.join(Edge(named, number, said, is_direct), subject, node)
+            links.append((Edge(named, own, verb, is_direct), subject, _node(presenter, row)))
         else:
-            graph.join(Edge(number, named, said, is_direct), node, subject)
+            links.append((Edge(own, named, verb, is_direct), _node(presenter, row), subject))
+    return links
+
+
+def _without_place(spelling: str) -> str:
+    """`Cart.total` for `shop/cart.py:shop.cart.Cart.total`."""
+    found = re.fullmatch(r"[^:]+\.\w+:([^:\d].*)", spelling)
+    return _last_parts(found[1]) if found else spelling

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from difflib import SequenceMatcher
 from functools import lru_cache
 from itertools import groupby
+from typing import NamedTuple
 
 from markupsafe import Markup, escape
 from pygments import lexers
@@ -36,6 +37,15 @@ _STYLES = (
 )
 
 
+class Anchor(NamedTuple):
+    """A part of a line that is a link."""
+
+    start: int
+    end: int
+    url: str
+    title: str
+
+
 class _Cypher(CypherLexer):
     """Pygments's own takes `$limit` and `n.end` for keywords, and knows no labels or string tests."""
 
@@ -54,14 +64,33 @@ def highlight(text: str, language: str) -> Markup:
     return Markup("").join(_span(style, piece) for style, piece in _pieces(text, _lexer_named(language)))
 
 
-def source_lines(text: str, path: str) -> list[Markup]:
-    lines: list[list[Markup]] = [[]]
+def source_lines(text: str, path: str, anchors: Mapping[int, Sequence[Anchor]] | None = None) -> list[Markup]:
+    """`anchors` go by the number of their line, and from left to right."""
+    lines: list[list[tuple[str, str]]] = [[]]
     for style, piece in _pieces(text, _lexer_for(path.rpartition(".")[2].lower())):
         for number, part in enumerate(piece.split("\n")):
             if number:
                 lines.append([])
-            lines[-1].append(_span(style, part))
-    return [Markup("").join(line) for line in (lines[:-1] if text.endswith("\n") else lines)]
+            lines[-1].append((style, part))
+    numbered = enumerate(lines[:-1] if text.endswith("\n") else lines, 1)
+    return [Markup("").join(_linked(line, (anchors or {}).get(number, ()))) for number, line in numbered]
+
+
+def _linked(pieces: list[tuple[str, str]], anchors: Sequence[Anchor]) -> Iterator[Markup]:
+    """An anchor that does not lie within one piece is passed over."""
+    offset = 0
+    for style, piece in pieces:
+        done = 0
+        for anchor in anchors:
+            start, end = anchor.start - offset, anchor.end - offset
+            if done <= start and end <= len(piece):
+                yield _span(style, piece[done:start])
+                yield Markup('<a href="{}" title="{}">{}</a>').format(
+                    anchor.url, anchor.title, _span(style, piece[start:end])
+                )
+                done = end
+        yield _span(style, piece[done:])
+        offset += len(piece)
 
 
 def compare_cypher(before: str, after: str) -> tuple[Markup, Markup]:

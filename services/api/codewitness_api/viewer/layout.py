@@ -1,22 +1,26 @@
-"""Places a graph in columns, with its arrows pointing right."""
+"""A graph as boxes and arrows, and as the nested list that stands in for them on a phone."""
 
 from __future__ import annotations
 
-from collections import defaultdict
-from collections.abc import Hashable, Sequence
-from statistics import fmean
+from collections import Counter
+from collections.abc import Hashable
+from itertools import pairwise
+from statistics import mode
 from typing import NamedTuple
 
 from codewitness_api.viewer.graphs import Edge, Graph, Node
+from codewitness_api.viewer.layers import Bend, Layers, arrange
 
-_MOST_NODES = 16
 _BOX_HEIGHT = 42
-_PITCH = _BOX_HEIGHT + 10
-_GUTTER = 72
-_LABELLED_GUTTER = 104
+_BOX_ROOM = _BOX_HEIGHT + 12
+_BEND_ROOM = 14
+_GUTTER = 44
+_LEAST_WIDTH = 96
 _MARGIN = 4
 _PADDING = 12
-_MOST_LETTERS = 36
+_RETURN_OFFSET = 13
+"""An arrow that points left keeps so far below those that point right."""
+_MOST_LETTERS = 30
 _LETTER_WIDTH = 7.3
 _SMALL_LETTER_WIDTH = 6.1
 
@@ -31,14 +35,27 @@ class Box(NamedTuple):
     height: int = _BOX_HEIGHT
 
 
-class Arrow(NamedTuple):
-    path: str
-    sentence: str
-    is_direct: bool
-    label: str
-    """Empty where the caption's verb applies."""
+class Label(NamedTuple):
+    text: str
     x: int
     y: int
+    anchor: str
+
+
+class Arrow(NamedTuple):
+    edge: Edge
+    path: str
+    sentence: str
+    label: Label | None
+    """None where the caption's verb applies."""
+
+
+class Branch(NamedTuple):
+    node: Node
+    edge: Edge | None
+    """What joins it to the branch above."""
+    is_source: bool
+    branches: list[Branch]
 
 
 class Drawing(NamedTuple):
@@ -46,98 +63,47 @@ class Drawing(NamedTuple):
     height: int
     boxes: list[Box]
     arrows: list[Arrow]
+    trees: list[Branch]
     verb: str
     """What most arrows mean."""
-    left_out: int
+    left_out: str
 
 
 def lay_out(graph: Graph) -> Drawing | None:
-    edges = _first_edges(graph)
-    if not edges:
+    if not graph.edges:
         return None
-    verbs = [edge.verb for edge in edges]
-    usual = max(dict.fromkeys(verbs), key=verbs.count)
-    columns = _columns(edges)
-    levels = {node: level for level, column in enumerate(columns) for node in column}
-    # An arrow that goes round below needs room between the rows.
-    room = 0 if all(levels[edge.source] == levels[edge.target] + 1 for edge in edges) else _BOX_HEIGHT // 2
-    tops = {node: round(height * (_PITCH + room)) for node, height in _heights(columns, edges).items()}
-    boxes = _boxes(graph, columns, tops, _GUTTER if len(set(verbs)) == 1 else _LABELLED_GUTTER)
-    arrows = [_arrow(edge, boxes[edge.source], boxes[edge.target], usual) for edge in edges]
-    width = max(box.x + box.width for box in boxes.values()) + _MARGIN
-    height = max(box.y for box in boxes.values()) + _BOX_HEIGHT + _MARGIN + room
-    return Drawing(width, height, list(boxes.values()), arrows, usual, len(graph.nodes) - len(boxes))
+    usual = mode(edge.verb for edge in graph.edges.values())
+    layers = arrange(list(graph.edges), lambda node: _BEND_ROOM if isinstance(node, Bend) else _BOX_ROOM)
+    places = _places(graph, layers, usual)
+    arrows = [_arrow(graph, edge, layers, places, usual) for edge in graph.edges.values()]
+    boxes = [box for key, box in places.items() if key in graph.nodes]
+    width = max(box.x + box.width for box in boxes) + _MARGIN
+    height = max(box.y + box.height for box in places.values()) + 2 * _MARGIN
+    return Drawing(width, height, boxes, arrows, _trees(graph), usual, graph.left_out)
 
 
-def _first_edges(graph: Graph) -> list[Edge]:
-    kept: set[Hashable] = set()
-    for edge in graph.edges:
-        if len(kept | {edge.source, edge.target}) <= _MOST_NODES:
-            kept |= {edge.source, edge.target}
-    return [edge for edge in graph.edges if edge.source in kept and edge.target in kept]
-
-
-def _columns(edges: Sequence[Edge]) -> list[list[Hashable]]:
-    """From right to left: a node stands left of all that it points to, unless the arrow closes a loop."""
-    levels: dict[Hashable, int] = {}
-
-    def level(node: Hashable, way: frozenset[Hashable]) -> int:
-        if node not in levels:
-            way |= {node}
-            onward = (edge.target for edge in edges if edge.source == node and edge.target not in way)
-            levels[node] = 1 + max((level(target, way) for target in onward), default=-1)
-        return levels[node]
-
-    columns: dict[int, list[Hashable]] = defaultdict(list)
-    for node in dict.fromkeys(end for edge in edges for end in (edge.source, edge.target)):
-        columns[level(node, frozenset())].append(node)
-    return [columns[number] for number in sorted(columns)]
-
-
-def _ranks(columns: list[list[Hashable]], edges: Sequence[Edge]) -> dict[Hashable, float]:
-    """Columns are ordered by where their arrows end, so that few cross."""
-    ranks: dict[Hashable, float] = {}
-
-    def pull(node: Hashable) -> float:
-        return fmean([ranks[edge.target] for edge in edges if edge.source == node and edge.target in ranks] or [0])
-
-    for column in columns:
-        ranks |= {node: rank for rank, node in enumerate(sorted(column, key=pull))}
-    return ranks
-
-
-def _heights(columns: list[list[Hashable]], edges: Sequence[Edge]) -> dict[Hashable, float]:
-    """Each node faces those that point to it."""
-    ranks = _ranks(columns, edges)
-    heights: dict[Hashable, float] = {}
-    for column in reversed(columns):
-        wishes = {
-            node: [heights[edge.source] for edge in edges if edge.target == node and edge.source in heights]
-            for node in column
-        }
-        placed, free = {}, min(heights.values(), default=0)
-        for node in sorted(column, key=ranks.__getitem__):
-            placed[node] = max(free, fmean(wishes[node] or [free]))
-            free = placed[node] + 1
-        # Making room pushes nodes only downwards, so the column is lifted by as much again.
-        lift = fmean([placed[node] - fmean(wished) for node, wished in wishes.items() if wished] or [0])
-        heights |= {node: height - lift for node, height in placed.items()}
-    top = min(heights.values())
-    return {node: height - top for node, height in heights.items()}
-
-
-def _boxes(graph: Graph, columns: list[list[Hashable]], tops: dict[Hashable, int], gutter: int) -> dict[Hashable, Box]:
-    boxes, x = {}, _MARGIN
-    for column in reversed(columns):
-        texts = {key: (_cut(graph.nodes[key].label), _cut(graph.nodes[key].detail)) for key in column}
+def _places(graph: Graph, layers: Layers, usual: str) -> dict[Hashable, Box]:
+    """A bend is a box of no height."""
+    places, x = {}, _MARGIN
+    for column in layers.columns:
+        nodes = {key: graph.nodes.get(key, Node("")) for key in column}
+        texts = {key: (_cut(node.label), _cut(node.detail)) for key, node in nodes.items()}
         widest = max(
             max(len(label) * _LETTER_WIDTH, len(detail) * _SMALL_LETTER_WIDTH) for label, detail in texts.values()
         )
-        width = round(widest) + 2 * _PADDING
-        for key in sorted(column, key=tops.__getitem__):
-            boxes[key] = Box(graph.nodes[key], *texts[key], x, _MARGIN + tops[key], width)
-        x += width + gutter
-    return boxes
+        width = max(_LEAST_WIDTH, round(widest) + 2 * _PADDING)
+        for key, node in nodes.items():
+            height = 0 if isinstance(key, Bend) else _BOX_HEIGHT
+            places[key] = Box(node, *texts[key], x, _MARGIN + round(layers.middles[key] - height / 2), width, height)
+        x += width + _gutter(graph, layers, column, usual)
+    return places
+
+
+def _gutter(graph: Graph, layers: Layers, column: list[Hashable], usual: str) -> int:
+    """The room to the right of a column, for the arrows that cross it and their labels."""
+    crossing = [graph.edges[pair] for pair, way in layers.ways.items() if not set(way[:-1]).isdisjoint(column)]
+    letters = max((len(edge.verb) for edge in crossing if edge.verb != usual), default=0)
+    return max(_GUTTER + 3 * len(crossing), round(letters * _SMALL_LETTER_WIDTH) + 2 * _PADDING)
 
 
 def _cut(text: str) -> str:
@@ -145,15 +111,56 @@ def _cut(text: str) -> str:
     return text if len(text) <= _MOST_LETTERS else "…" + text[1 - _MOST_LETTERS :]
 
 
-def _arrow(edge: Edge, source: Box, target: Box, usual: str) -> Arrow:
-    """An arrow to any but the next column goes round below, lest it seem to end at a box in between."""
-    if 0 < target.x - source.x - source.width <= _LABELLED_GUTTER:
-        x1, y1, x2, y2 = source.x + source.width, source.y + _BOX_HEIGHT // 2, target.x - 2, target.y + _BOX_HEIGHT // 2
-        middle = (x1 + x2) // 2
-        path = f"M{x1} {y1}C{middle} {y1} {middle} {y2} {x2 - 8} {y2}H{x2}"
-    else:
-        x1, y1, x2, y2 = source.x + source.width - 16, source.y + _BOX_HEIGHT, target.x + 16, target.y + _BOX_HEIGHT + 2
-        low = max(y1, y2) + _BOX_HEIGHT // 2 + 4
-        path = f"M{x1} {y1}C{x1} {low} {x2} {low} {x2} {y2}"
+def _arrow(graph: Graph, edge: Edge, layers: Layers, places: dict[Hashable, Box], usual: str) -> Arrow:
+    source, target = places[edge.source], places[edge.target]
     sentence = f"{source.node.label} {edge.verb} {target.node.label}"
-    return Arrow(path, sentence, edge.is_direct, "" if edge.verb == usual else edge.verb, x1 + 6, y1 - 5)
+    if edge.source == edge.target:
+        x, y = source.x + source.width - 14, source.y
+        return Arrow(edge, f"M{x} {y}c0 -13 -22 -13 -22 -1", sentence, None)
+
+    way = layers.ways[edge.source, edge.target]
+    points = []
+    for box in map(places.__getitem__, way):
+        y = box.y + box.height // 2 + (_RETURN_OFFSET if box.height and way[0] != edge.source else 0)
+        points += [(box.x - 2, y), (box.x + box.width, y)]
+    points = points[1:-1] if way[0] == edge.source else points[-2:0:-1]
+    path = "M{} {}".format(*points[0])
+    for (x1, y1), (x2, y2) in pairwise(points):
+        # The last few pixels are level, so that the head points straight at its box.
+        middle, end = (x1 + x2) // 2, x2 - 8 if x2 > x1 else x2 + 8
+        path += f"C{middle} {y1} {middle} {y2} {end} {y2}H{x2}"
+    return Arrow(edge, path, sentence, None if edge.verb == usual else _label(graph, edge, points))
+
+
+def _label(graph: Graph, edge: Edge, points: list[tuple[int, int]]) -> Label:
+    """It stands at an end that no other arrow shares, or else halfway across the first gap."""
+    if sum(each.source == edge.source for each in graph.edges.values()) == 1:
+        (x, y), (other_x, other_y) = points[:2]
+    elif sum(each.target == edge.target for each in graph.edges.values()) == 1:
+        (other_x, other_y), (x, y) = points[-2:]
+    else:
+        (x, y), (other_x, other_y) = points[:2]
+        return Label(edge.verb, (x + other_x) // 2, (y + other_y) // 2 + 3, "middle")
+    y += 13 if other_y < y - 4 else -6
+    return Label(edge.verb, x + 8, y, "start") if other_x > x else Label(edge.verb, x - 8, y, "end")
+
+
+def _trees(graph: Graph) -> list[Branch]:
+    """Each edge once. With a subject the branches run out from it, and else the way that the arrows do."""
+    unlisted = list(graph.edges.values())
+    subjects = [key for key, node in graph.nodes.items() if node.style == "subject"]
+    sent = Counter(edge.source for edge in unlisted)
+    trees = []
+    for root in subjects + sorted(sent, key=sent.__getitem__, reverse=True):
+        tree = Branch(graph.nodes[root], None, False, [])
+        queue = [(root, tree)]
+        for key, branch in queue:
+            for edge in [each for each in unlisted if key == each.source or (subjects and key == each.target)]:
+                unlisted.remove(edge)
+                other = edge.target if edge.source == key else edge.source
+                branch.branches.append(Branch(graph.nodes[other], edge, edge.source != key, []))
+                if subjects:
+                    queue.append((other, branch.branches[-1]))
+        if tree.branches:
+            trees.append(tree)
+    return trees

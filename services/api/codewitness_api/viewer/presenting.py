@@ -1,49 +1,41 @@
-"""An answer's prose and rows, with each place that they name linked to its source."""
+"""An answer's prose, and the addresses of the places and symbols that it names."""
 
 from __future__ import annotations
 
-import json
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from functools import cached_property
 from itertools import groupby
-from typing import Any, NamedTuple, get_args
+from typing import NamedTuple
 
 from markupsafe import Markup
 
-from codewitness.answer import Notice, Record, Row
-from codewitness.graph.gaps import Cause
+from codewitness.answer import Record, Row
+from codewitness.records import snapshots
+from codewitness_api.context import caller, service
+from codewitness_api.viewer.addresses import Span, source_url, symbol_url
 from codewitness_api.viewer.site import pages
-from codewitness_api.viewer.sources import source_url
 
 _CODE = re.compile(r"`([^`\n]+)`")
 _BULLET = re.compile(r"\s*[-*] ")
 _FENCE = re.compile(r"^```.*\n((?:.*\n)*?)```$", re.MULTILINE)
-_LINK = Markup('<a class="place" href="{}">{}</a>')
 _QUOTING_ANALYSES = ("source", "read_file")
-_LONG_TEXT = 32
 _LONGEST_RECITAL = 200
 _RECITAL = re.compile(r"Found (more than )?[0-9]+ rows?(?=[:.])")
-_SITE = re.compile(r"(?<= )([^\s`,]+):([0-9]{1,9})")
+_ADMISSION = re.compile(r" This may not be all: .*")
+_HOW_TO_SET_A_MODEL = re.compile(r" To have other questions turned into Cypher, .*")
+
+PLACE_LINK = Markup('<a class="place" href="{}">{}</a>')
+
+Home = tuple[str, str]
+"""A project and a commit."""
 
 
 class Block(NamedTuple):
     kind: str
     """`text`, `list` or `code`."""
     lines: Sequence[Markup | str]
-
-
-class Cell(NamedTuple):
-    text: str
-    style: str = ""
-    url: str | None = None
-    whole: Any = None
-    """A value that the text only sums up."""
-
-
-class Table(NamedTuple):
-    columns: list[str]
-    rows: list[list[Cell]]
 
 
 @pages.app_template_filter()
@@ -57,108 +49,111 @@ class Presenter:
     """Links only files that the record's evidence names, so that nothing a model wrote can pass for a citation."""
 
     def __init__(self, record: Record) -> None:
-        self._record = record
-        self._homes: dict[str, set[tuple[str, str]]] = defaultdict(set)
-        self._starts: dict[tuple[str, int | None], set[tuple[str, str]]] = defaultdict(set)
+        self.record = record
+        self.projects = [each.project for each in record.snapshots]
+        self._homes: dict[str, set[Home]] = defaultdict(set)
+        self._starts: dict[tuple[str, int | None], set[Home]] = defaultdict(set)
         for each in record.evidence:
             if each.path:
                 self._homes[each.path].add((each.project, each.commit))
                 self._starts[each.path, each.start_line].add((each.project, each.commit))
-        paths = "|".join(re.escape(path) for path in sorted(self._homes, key=len, reverse=True)) or "(?!)"
-        self._place = re.compile(rf"`?(?<![\w/.-])({paths}):([0-9]{{1,9}})(?:-([0-9]{{1,9}}))?`?")
 
     def url_of(self, row: Row, stem: str = "") -> str | None:
-        """The source page of a row's place, unless it is uncited or could lie in either of two snapshots."""
-        path, first, last = (row.get(stem + column) for column in ("path", "start_line", "end_line"))
+        """The source page of a row's place. `stem` begins the names of its columns, as in `to_path`."""
+        first, last = row.get(f"{stem}start_line") or row.get(f"{stem}line"), row.get(f"{stem}end_line")
+        spans = [(first, last if isinstance(last, int) else first)] if isinstance(first, int) else []
+        return self._source_url(row, stem, spans)
+
+    def url_of_lines(self, row: Row, lines: Iterable[int]) -> str | None:
+        return self._source_url(row, "", [(line, line) for line in lines])
+
+    def url_of_edge(self, edge: Row) -> str | None:
+        return self.url_of({"project": edge["project"], "path": edge["path"], "line": edge["line"]})
+
+    def _source_url(self, row: Row, stem: str, spans: list[Span]) -> str | None:
+        """None if the file is not cited, could lie in either of two snapshots, or is not stored."""
+        path, project = row.get(f"{stem}path"), row.get(f"{stem}project") or row.get("project")
         if not isinstance(path, str):
             return None
-        first = first if isinstance(first, int) else None
-        homes = self._starts.get((path, first)) or self._homes.get(path, set())
-        chosen = [home for home in homes if row.get("project") in (None, home[0])]
-        if len(chosen) > 1 and self._record.analysis and "change" in row:
-            commit = self._record.analysis.arguments.get("base" if row["change"] == "removed" else "head")
-            chosen = [home for home in chosen if home[1] == commit]
-        if len(chosen) != 1:
+        candidates = self._starts.get((path, spans[0][0] if spans else None), set()), self._homes.get(path, set())
+        own = ([home for home in homes if project in (None, home[0])] for homes in candidates)
+        chosen = next(filter(None, own), [])
+        if len(chosen) > 1 and "change" in row:
+            chosen = [home for home in chosen if home[1] == self._revision_of(row)]
+        if len(chosen) != 1 or chosen[0] not in self._stored:
             return None
-        spans = [(first, last if isinstance(last, int) else first)] if first else []
-        project, commit = chosen[0]
-        return source_url(project, commit, path, spans, self._record.id)
+        return source_url(*chosen[0], path, spans, self.record.id)
 
-    def prose(self) -> list[Block]:
-        text, analysis = self._record.answer or "", self._record.analysis
-        if analysis and analysis.name in _QUOTING_ANALYSES and self._record.outcome == "answered":
+    def _revision_of(self, row: Row) -> str | None:
+        """The commit in which a row of a review has its lines."""
+        call = self.record.analysis
+        return call.arguments.get("base" if row["change"] == "removed" else "head") if call else None
+
+    @cached_property
+    def _stored(self) -> set[Home]:
+        """A review also cites commits that were never indexed."""
+        read = {(each.project, each.commit) for each in self.record.snapshots}
+        others = {home for homes in self._homes.values() for home in homes} - read
+        return read | {home for home in others if snapshots.find(service().db, *home, caller().project_ids)}
+
+    def page_of(self, row: Row) -> str | None:
+        """The page of a row's symbol. A user's Cypher can put anything in these columns."""
+        texts = {name: value for name, value in row.items() if isinstance(value, str)}
+        if not (texts.get("qualified_name") or (texts.get("name") and (texts.get("path") or texts.get("label")))):
+            return None
+        is_of_review = "change" in row and self.record.analysis is not None
+        if is_of_review and all(each.commit != self._revision_of(row) for each in self.record.snapshots):
+            return None
+        return symbol_url({"kind": texts.get("label", "").lower(), **texts}, self.projects)
+
+    def prose(self, *, is_beside_gaps: bool = False) -> list[Block]:
+        text, analysis = self.record.answer or "", self.record.analysis
+        if analysis and analysis.name in _QUOTING_ANALYSES and self.record.outcome == "answered":
             return [Block("code", [text])]
-        is_composed = any(step["stage"] == "compose" and step["by"] == "model" for step in self._record.steps)
+        is_composed = any(step["stage"] == "compose" and step["by"] == "model" for step in self.record.steps)
         if len(text) > _LONGEST_RECITAL and not is_composed and (opening := _RECITAL.match(text)):
             # The rest only recites the rows, which the table shows better.
             return [Block("text", [f"{opening[0]}."])]
+        if is_beside_gaps and self.record.complete is False and not is_composed:
+            text = _ADMISSION.sub("", text, count=1)
+        if self.record.outcome == "unanswerable":
+            text = _HOW_TO_SET_A_MODEL.sub("", text)
         blocks = []
         for at, part in enumerate(_FENCE.split(text)):
             blocks += [Block("code", [part])] if at % 2 else self._paragraphs(part)
         # The candidates stand below as buttons.
-        return [block for block in blocks if not (block.kind == "list" and self._record.candidates)]
+        return [block for block in blocks if not (block.kind == "list" and self.record.candidates)]
 
     def _paragraphs(self, text: str) -> list[Block]:
         blocks = []
         for is_list, lines in groupby(filter(str.strip, text.split("\n")), lambda line: bool(_BULLET.match(line))):
             bare = (_BULLET.sub("", line, count=1) if is_list else line for line in lines)
-            blocks.append(Block("list" if is_list else "text", [self._linked(line) for line in bare]))
+            blocks.append(Block("list" if is_list else "text", [self._with_places(line) for line in bare]))
         return blocks
 
-    def caveat(self, caveat: Notice) -> Markup:
-        """A gap is no evidence, but the reader will want to look at it."""
-        if caveat.code not in get_args(Cause) or len(self._record.snapshots) != 1:
-            return ticks(caveat.message)
-        home, (opening, *rest) = self._record.snapshots[0], _SITE.split(caveat.message)
-        parts = [ticks(opening)]
-        for path, line, following in zip(rest[::3], rest[1::3], rest[2::3], strict=True):
-            url = source_url(home.project, home.commit, path, [(int(line), int(line))], self._record.id)
-            parts += [_LINK.format(url, f"{path}:{line}"), ticks(following)]
-        return Markup("").join(parts)
+    @cached_property
+    def _place(self) -> re.Pattern[str]:
+        paths = "|".join(re.escape(path) for path in sorted(self._homes, key=len, reverse=True)) or "(?!)"
+        return re.compile(rf"`?(?<![\w/.-])({paths}):([0-9]{{1,9}})(?:-([0-9]{{1,9}}))?`?")
 
-    def _linked(self, line: str) -> Markup:
+    def _with_places(self, line: str) -> Markup:
         parts, position = [], 0
         for found in self._place.finditer(line):
             url = self.url_of({"path": found[1], "start_line": int(found[2]), "end_line": int(found[3] or found[2])})
             if url and found[0].count("`") != 1:
-                parts += [ticks(line[position : found.start()]), _LINK.format(url, found[0].strip("`"))]
+                parts += [
+                    self._with_symbols(line[position : found.start()]),
+                    PLACE_LINK.format(url, found[0].strip("`")),
+                ]
                 position = found.end()
-        return Markup("").join([*parts, ticks(line[position:])])
+        return Markup("").join([*parts, self._with_symbols(line[position:])])
 
-    def table(self, rows: Sequence[Row], *, is_linked: bool = True) -> Table:
-        """An analysis's rows are tidied. Those of a Cypher query keep the columns that it asked for."""
-        columns = list(dict.fromkeys(column for row in rows for column in row))
-        is_tidied = self._record.route in ("analysis", "search") and "qualified_name" in columns
-        if is_tidied:
-            hidden = {"name", "start_line", "end_line"}
-            if len(self._record.snapshots) == 1:
-                hidden.add("project")
-            columns = [
-                each for each in columns if each not in hidden and any(row.get(each) is not None for row in rows)
-            ]
-        cells = [[self._cell(row, column, is_tidied) for column in columns] for row in rows]
-        return Table(columns, cells if is_linked else [[cell._replace(url=None) for cell in row] for row in cells])
-
-    def _cell(self, row: Row, column: str, is_tidied: bool) -> Cell:
-        value = row.get(column)
-        if isinstance(value, dict):
-            return Cell(_summary(value), "mono", self.url_of(value), value)
-        if isinstance(value, list) and any(isinstance(item, dict | list) for item in value):
-            return Cell(f"list of {len(value)}", "mono", None, value)
-        if isinstance(value, list):
-            return Cell(", ".join(map(str, value)), "mono")
-        if not isinstance(value, str):
-            return Cell("–", "muted") if value is None else Cell(json.dumps(value), "number")
-        wrapping = " long" if len(value) > _LONG_TEXT else ""
-        if column.endswith("path"):
-            line = row.get("start_line") if is_tidied and column == "path" else None
-            url = self.url_of(row, column.removesuffix("path"))
-            return Cell(f"{value}:{line}" if line else value, f"mono{wrapping}", url)
-        return Cell(value, f"mono{wrapping}" if column.endswith("name") else wrapping)
-
-
-def _summary(value: Row) -> str:
-    if "relationships" in value and isinstance(nodes := value.get("nodes"), list):
-        return " – ".join(str(node.get("name")) for node in nodes if isinstance(node, dict)) or "path"
-    name = value.get("qualified_name") or value.get("name") or value.get("label")
-    return str(name) if name else f"map of {len(value)}"
+    def _with_symbols(self, text: str) -> Markup:
+        """Like `ticks`, and the qualified name of one row leads to its page."""
+        parts: list[str] = _CODE.split(text)
+        for at in range(1, len(parts), 2):
+            rows = [row for row in self.record.rows if row.get("qualified_name") == parts[at]]
+            url = self.page_of(rows[0]) if len(rows) == 1 else None
+            code = Markup("<code>{}</code>").format(parts[at])
+            parts[at] = Markup('<a class="subtle" href="{}">{}</a>').format(url, code) if url else code
+        return Markup("").join(parts)

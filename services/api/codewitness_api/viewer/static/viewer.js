@@ -27,8 +27,14 @@ async function follow(part) {
     const response = await fetch(part.dataset.live).catch(() => null);
     const text = response && response.status < 500 && (await response.text().catch(() => null));
     if (!text) continue;
-    const fresh = new DOMParser().parseFromString(text, "text/html").getElementById(part.id);
+    const freshPage = new DOMParser().parseFromString(text, "text/html");
+    const fresh = freshPage.getElementById(part.id);
     if (!fresh) return location.assign(part.dataset.live);
+    // A question that got no answer comes back into the box, unless something else was typed there meanwhile.
+    if (document.forms.ask && freshPage.forms.ask) {
+      document.forms.ask.elements.text.value ||= freshPage.forms.ask.elements.text.value;
+    }
+    document.title = freshPage.title;
     const focused = part.contains(document.activeElement) && document.activeElement.id;
     part.replaceWith(fresh);
     part = fresh;
