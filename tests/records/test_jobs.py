@@ -12,6 +12,7 @@ from codewitness.jobs.submit import Submitter
 from codewitness.records import audit_log, jobs, projects, snapshots, views
 from codewitness.records.callers import Caller
 from codewitness.records.projects import Credential
+from codewitness.records.waiting import Waiting
 
 ADMIN = Caller("admin")
 
@@ -118,3 +119,16 @@ def test_secrets_are_encrypted_and_do_not_follow_a_new_source(db, submitter):
     assert "tok-123" not in stored and "hook-456" not in stored
     projects.change(db, ADMIN, "shop", source="/elsewhere")
     assert projects.credential(db, "shop") is None
+
+
+def test_each_of_many_waiters_gets_its_own_job_as_it_stands(db, submitter):
+    asked = [submitter.maintain(kind, "shop") for kind in ("index", "embed")]
+    waiting = Waiting(db)
+    with ThreadPoolExecutor(6) as pool:
+        patient = [pool.submit(waiting.wait, asked[0], 60) for _ in range(4)]
+        assert pool.submit(waiting.wait, asked[1], 0.05).result().status == "queued"
+        assert not any(each.done() for each in patient)
+
+        succeed(db, jobs.claim(db, asked[0].id))
+
+        assert [each.result(30).status for each in patient] == ["succeeded"] * 4

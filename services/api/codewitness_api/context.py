@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import threading
-from dataclasses import dataclass, field
 
 from flask import current_app, g
 
@@ -12,6 +11,7 @@ from codewitness.jobs.submit import Submitter
 from codewitness.records import jobs
 from codewitness.records.callers import Caller
 from codewitness.records.database import Database
+from codewitness.records.waiting import Waiting
 from codewitness.settings import Settings
 
 THREADS = 96
@@ -19,19 +19,18 @@ MAX_WAIT_SECONDS = 60
 _WAITING_THREADS = 64
 
 
-@dataclass
 class Service:
-    settings: Settings
-    db: Database
-    broker: Broker
-    _waiters: threading.Semaphore = field(default_factory=lambda: threading.Semaphore(_WAITING_THREADS))
+    def __init__(self, settings: Settings, db: Database, broker: Broker) -> None:
+        self.settings, self.db, self.broker = settings, db, broker
+        self._waiting = Waiting(db)
+        self._waiters = threading.Semaphore(_WAITING_THREADS)
 
     def wait(self, job: jobs.Job, seconds: float) -> jobs.Job:
         """The job once it has ended or the time is up. Waiting never takes the threads that polls and pushes need."""
         if job.ended or seconds <= 0 or not self._waiters.acquire(blocking=False):
             return job
         try:
-            return jobs.wait(self.db, job.id, min(seconds, MAX_WAIT_SECONDS)) or job
+            return self._waiting.wait(job, min(seconds, MAX_WAIT_SECONDS))
         finally:
             self._waiters.release()
 

@@ -26,6 +26,7 @@ from codewitness.records import audit_log, erasure, jobs, projects, snapshots, v
 from codewitness.records.callers import SCHEDULER, Caller
 from codewitness.records.jobs import Ending, Job
 from codewitness.records.projects import Project
+from codewitness.records.waiting import Waiting
 from codewitness.source.project_file import PROJECT_FILE, parse
 from codewitness.source.scanning import CONTENT_PREFIX
 from codewitness.stores.backends import Backends
@@ -66,7 +67,7 @@ class Runner:
             jobs.expire_dead_owners(self.db)
             if (ahead := jobs.ahead_of(self.db, job)) and not self.run(ahead.id, progress) and progress:
                 progress("waiting for an earlier run", 0, 0)
-            if (latest := jobs.wait(self.db, job.id, 0.2)) and latest.ended:
+            if (latest := Waiting(self.db).wait(job, 0.2)).ended:
                 return latest
         latest = jobs.find(self.db, job.id) or job
         return latest if latest.ended else self.run_to_end(latest, progress)

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import logging
+import math
 import sqlite3
+import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from functools import cached_property
@@ -25,6 +27,7 @@ from sqlalchemy import (
     select,
     text,
 )
+from sqlalchemy.pool import ConnectionPoolEntry
 
 from codewitness.errors import InvalidSettings, StoreUnavailable
 from codewitness.records import tables
@@ -34,6 +37,7 @@ from codewitness.settings import Settings
 EMBEDDED_FILE = "records.db"
 MOVED_FILE = "records.moved.db"
 _MIGRATION_LOCK = 0x636F6465
+_TRUSTED_IDLE_SECONDS = 0.5
 
 logger = logging.getLogger(__name__)
 
@@ -170,9 +174,8 @@ class Database:
     @contextmanager
     def _transaction(self) -> Iterator[Connection]:
         with self._outages(), self.engine.begin() as connection:
-            if self.is_sqlite:
-                # A deferred transaction that reads and then writes fails at once instead of waiting its turn.
-                connection.exec_driver_sql("BEGIN IMMEDIATE")
+            # In SQLite, a deferred transaction that reads and then writes fails at once instead of waiting its turn.
+            connection.exec_driver_sql("BEGIN IMMEDIATE" if self.is_sqlite else "BEGIN")
             yield connection
 
     @contextmanager
@@ -228,10 +231,27 @@ def _sqlite_engine(url: URL) -> Engine:
 
 
 def _postgres_engine(url: URL) -> Engine:
-    # PgBouncer in transaction mode hands a session to other clients, whose prepared statements have the same names.
-    arguments: dict[str, int | None] = {"prepare_threshold": None}
+    arguments: dict[str, int | None] = {
+        # A read is then one round trip, with no transaction around it. A write begins its own.
+        "autocommit": True,
+        # PgBouncer in transaction mode hands a session to other clients, whose prepared statements have the same names.
+        "prepare_threshold": None,
+    }
     if "connect_timeout" not in url.query:
         arguments["connect_timeout"] = 5
-    return create_engine(
-        url, connect_args=arguments, pool_pre_ping=True, pool_size=10, max_overflow=10, hide_parameters=True
-    )
+    engine = create_engine(url, connect_args=arguments, pool_size=10, max_overflow=10, hide_parameters=True)
+
+    @event.listens_for(engine, "checkin")
+    def note_time(_connection: Any, entry: ConnectionPoolEntry) -> None:
+        entry.info["idle_since"] = time.monotonic()
+
+    @event.listens_for(engine, "checkout")
+    def try_if_idle(connection: Any, entry: ConnectionPoolEntry, _proxy: Any) -> None:
+        """So that a restart of the server fails no later request. Trying every time would double the round trips."""
+        if time.monotonic() - entry.info.pop("idle_since", math.inf) > _TRUSTED_IDLE_SECONDS:
+            try:
+                engine.dialect.do_ping(connection)
+            except engine.dialect.loaded_dbapi.Error as error:
+                raise exc.InvalidatePoolError from error
+
+    return engine

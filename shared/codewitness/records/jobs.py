@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import time
 import uuid
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any
 
 import msgspec
-from sqlalchemy import ColumnElement, Connection, Row, and_, case, exc, func, insert, or_, select, update
+from sqlalchemy import ColumnElement, Connection, Row, and_, bindparam, case, exc, func, insert, or_, select, update
 
 from codewitness.answer import Status
 from codewitness.errors import LeaseLost
@@ -25,6 +25,8 @@ WRITER_KINDS = ("index", "rebuild", "scrub", "delete")
 """These change a project's graph, so one of them runs at a time."""
 UNFINISHED = ("queued", "running")
 QUEUES = ("questions", "indexing", "embedding")
+
+_STILL_UNFINISHED = select(jobs.c.id).where(jobs.c.id.in_(bindparam("ids")), jobs.c.status.in_(UNFINISHED))
 
 
 class Job(msgspec.Struct, frozen=True):
@@ -130,12 +132,9 @@ def outcome_of(db: Database, job: Job) -> tuple[str, str | None]:
     return outcome, route
 
 
-def wait(db: Database, job_id: str, seconds: float) -> Job | None:
-    """The job once it has ended, or as it stands when the time is up."""
-    start = time.monotonic()
-    while (job := find(db, job_id)) and not job.ended and (waited := time.monotonic() - start) < seconds:
-        time.sleep(min(0.008 + waited / 8, 0.25, seconds - waited))
-    return job
+def ended_among(db: Database, job_ids: Collection[str]) -> set[str]:
+    with db.read() as connection:
+        return set(job_ids) - set(connection.scalars(_STILL_UNFINISHED, {"ids": list(job_ids)}))
 
 
 def add(

@@ -109,7 +109,7 @@ def _copy_tables(source: Database, target: Database) -> None:
     """All or nothing."""
     with source.read() as reader, target.write() as writer:
         if not source.is_sqlite:
-            reader.execute(text("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ"))
+            reader.execute(text("BEGIN ISOLATION LEVEL REPEATABLE READ"))
         if writer.scalar(select(tables.audit_head.c.seq).with_for_update()):
             raise Conflict(f"{target.place} already holds an installation, and is left as it is. Use an empty one.")
         for table in tables.metadata.sorted_tables:
