@@ -38,7 +38,7 @@ class GapCheck:
     def __init__(self, reader: SnapshotReader) -> None:
         self._reader = reader
         self._found: set[tuple[str, Gap]] = set()
-        self._relatives: dict[int, set[int]] = {}
+        self._receivers: dict[int, set[int]] = {}
         self._calls: dict[int, set[tuple[str, int]]] = {}
 
     @property
@@ -179,7 +179,7 @@ class GapCheck:
             return gap.path == vertex.path and gap.cause != "reflection"
         receiver = self._network.number(self._network.project(number), gap.receiver) if gap.receiver else None
         if receiver is not None:
-            return owner in self._relatives_of(receiver)
+            return owner is not None and receiver in self._receivers_of(owner)
         if gap.cause == "reflection" and gap.names == ("*",):
             # Any member of any object: a public method, then, and no module's function or helper.
             return vertex.is_public and vertex.kind in ("method", "constructor", "field", "class")
@@ -193,17 +193,18 @@ class GapCheck:
             self._calls[number] = {(network.vertices[arc.source].id, line) for arc in arcs for line in arc.lines}
         return self._calls[number]
 
-    def _relatives_of(self, receiver: int) -> set[int]:
-        """Where a member of this class or module may be defined. A mixin gets members from its subclasses' bases."""
-        if receiver not in self._relatives:
+    def _receivers_of(self, owner: int) -> set[int]:
+        """The classes and modules through which a member of this one is reached."""
+        if owner not in self._receivers:
             network = self._network
-            below = [receiver, *closure(network, receiver, *_BASES, backwards=True)]
-            above = [base for vertex in below for base in closure(network, vertex, *_BASES)]
+            below = [owner, *closure(network, owner, *_BASES, backwards=True)]
+            # A mixin gets members from its subclasses' other bases.
+            related = Walk(network, below).spread(along(network, *_BASES)).depths
             # A package's front module offers what it imports.
-            is_front = network.vertices[receiver].name in ("__init__", "index")
-            offered = network.ends("IMPORTS").get(receiver, ()) if is_front else ()
-            self._relatives[receiver] = {*below, *above, *offered}
-        return self._relatives[receiver]
+            importers = (arc.source for arc in network.incoming(owner, "IMPORTS"))
+            fronts = (each for each in importers if network.vertices[each].name in ("__init__", "index"))
+            self._receivers[owner] = {*related, *fronts}
+        return self._receivers[owner]
 
     def _unnamed_calls(self, number: int) -> Iterator[Gap]:
         """A function that is used as a value may be called under another name, and an operator's under none."""

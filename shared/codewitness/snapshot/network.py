@@ -5,10 +5,12 @@ from __future__ import annotations
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
 from operator import attrgetter
 from typing import TYPE_CHECKING, NamedTuple
 
 from codewitness.graph.adjacency import Adjacency, Edges, Vertex
+from codewitness.snapshot.column_index import ColumnIndex
 
 if TYPE_CHECKING:
     from codewitness.snapshot.reader import SnapshotReader
@@ -55,7 +57,8 @@ class Network:
         self._projects = list(self._spans)
         self._starts = [span.start for span in self._spans.values()]
         self._joined: dict[tuple[str, bool], dict[int, list[Arc]]] = {}
-        self._positions: dict[tuple[str, bool], Mapping[int, Sequence[int]]] = {}
+        self._by_source = {name: ColumnIndex(edges.sources) for name, edges in self._edges.items()}
+        self._by_target = {name: ColumnIndex(edges.targets) for name, edges in self._edges.items()}
         self._ends: dict[tuple[tuple[str, ...], bool], Mapping[int, Sequence[int]]] = {}
 
     def join(self, edges: Iterable[JoinedEdge]) -> None:
@@ -87,6 +90,9 @@ class Network:
     def labelled(self, *labels: str) -> list[int]:
         return [number for number, vertex in enumerate(self.vertices) if vertex.label in labels]
 
+    def named(self, name: str) -> Sequence[int]:
+        return self._by_name.positions(name)
+
     def incoming(self, vertex: int, *types: str) -> Iterator[Arc]:
         return self.arcs(vertex, types, backwards=True)
 
@@ -95,9 +101,10 @@ class Network:
 
     def arcs(self, vertex: int, types: Iterable[str], backwards: bool) -> Iterator[Arc]:
         """The edges of these types that leave a vertex, or reach it if `backwards`."""
+        indexes = self._by_target if backwards else self._by_source
         for name in types:
             if edges := self._edges.get(name):
-                for at in self._positions_by_end(name, backwards).get(vertex, ()):
+                for at in indexes[name].positions(vertex):
                     yield Arc(edges.sources[at], name, edges.targets[at], edges.lines[at], edges.flags[at])
             if joined := self._joined.get((name, backwards)):
                 yield from joined.get(vertex, ())
@@ -118,7 +125,7 @@ class Network:
 
     def owner(self, vertex: int) -> int | None:
         """What defines a symbol."""
-        return next(iter(self.ends("DEFINES", backwards=True).get(vertex, ())), None)
+        return next((arc.source for arc in self.incoming(vertex, "DEFINES")), None)
 
     def short_name(self, number: int) -> str:
         """Such as `Cart.total`, or a module's path."""
@@ -129,14 +136,9 @@ class Network:
             return f"{self.vertices[owner].name}.{vertex.name}"
         return vertex.qualified_name if vertex.label == "External" else vertex.name
 
-    def _positions_by_end(self, name: str, backwards: bool) -> Mapping[int, Sequence[int]]:
-        if (name, backwards) not in self._positions:
-            edges = self._edges[name]
-            grouped: dict[int, list[int]] = defaultdict(list)
-            for at, end in enumerate(edges.targets if backwards else edges.sources):
-                grouped[end].append(at)
-            self._positions[name, backwards] = grouped
-        return self._positions[name, backwards]
+    @cached_property
+    def _by_name(self) -> ColumnIndex:
+        return ColumnIndex([vertex.name for vertex in self.vertices])
 
 
 def network_of(reader: SnapshotReader) -> Network:

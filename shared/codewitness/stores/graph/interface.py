@@ -40,6 +40,9 @@ class GraphStore(Protocol):
     def scopes(self, refs: Sequence[GraphRef]) -> list[str]:
         """The values of `SCOPE_PROPERTY` that the nodes of these graphs carry."""
 
+    def expect_read(self, refs: Sequence[GraphRef]) -> None:
+        """While a question is still being understood, start the work that a first `read` would wait for."""
+
     def read(
         self, refs: Sequence[GraphRef], cypher: str, parameters: Mapping[str, Any], *, timeout: float
     ) -> list[dict[str, Any]]:

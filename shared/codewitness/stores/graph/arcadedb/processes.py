@@ -127,6 +127,7 @@ class ProcessPool:
         self._idle: list[EngineProcess] = []
         self._lock = threading.Lock()
         self._owner = os.getpid()
+        self.has_started = False
 
     def take(self) -> EngineProcess:
         """A process that the caller must stop or give back."""
@@ -135,11 +136,11 @@ class ProcessPool:
                 process.call("reader.version")
                 return process
             process.stop()
-        return EngineProcess(*self._options)
+        return self._start()
 
     def warm(self) -> None:
         """Have a process start now, unless one is idle, so that the next `take` need not wait for it."""
-        self.give_back(self._pop() or EngineProcess(*self._options))
+        self.give_back(self._pop() or self._start())
 
     def give_back(self, process: EngineProcess) -> None:
         with self._lock:
@@ -159,6 +160,10 @@ class ProcessPool:
     def close(self) -> None:
         while process := self._pop():
             process.stop()
+
+    def _start(self) -> EngineProcess:
+        self.has_started = True
+        return EngineProcess(*self._options)
 
     def _pop(self) -> EngineProcess | None:
         if self._owner != os.getpid():

@@ -5,6 +5,7 @@ from __future__ import annotations
 import importlib.util
 import os
 import re
+import threading
 import time
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
@@ -76,6 +77,13 @@ class ArcadeStore:
 
     def scopes(self, refs: Sequence[GraphRef]) -> list[str]:
         return [ref.project for ref in refs]
+
+    def expect_read(self, refs: Sequence[GraphRef]) -> None:
+        """Start the first engine, and meanwhile take the checksums, which are then remembered."""
+        if len(refs) == 1 and not self._pool.has_started:
+            with suppress(OSError):
+                self._pool.warm()
+            threading.Thread(target=self.has, args=refs, name="checksums", daemon=True).start()
 
     def read(
         self, refs: Sequence[GraphRef], cypher: str, parameters: Mapping[str, Any], *, timeout: float

@@ -54,6 +54,9 @@ class Neo4jStore:
     def scopes(self, refs: Sequence[GraphRef]) -> list[str]:
         return [self._scope(ref.project, _slot_of(ref)) for ref in refs]
 
+    def expect_read(self, refs: Sequence[GraphRef]) -> None:
+        """The server is running already."""
+
     def read(
         self, refs: Sequence[GraphRef], cypher: str, parameters: Mapping[str, Any], *, timeout: float
     ) -> list[dict[str, Any]]:
