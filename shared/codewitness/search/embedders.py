@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import functools
 import importlib.util
+import os
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Protocol
 
@@ -55,12 +57,13 @@ class OnnxEmbedder:
         self._tokenizer = draft.compile()
         options = onnxruntime.SessionOptions()
         options.log_severity_level = 3
-        # Idle threads would otherwise spin, and take the cores from questions.
-        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+        # One short text is too little work to share out, so each core takes texts of its own.
+        options.intra_op_num_threads = 1
         self._session = onnxruntime.InferenceSession(str(weights), options, providers=["CPUExecutionProvider"])
 
     def embed(self, texts: Sequence[str]) -> Vectors:
-        return _unit(np.stack([self._embed_one(text) for text in texts]))
+        with ThreadPoolExecutor(os.cpu_count()) as pool:
+            return _unit(np.stack(list(pool.map(self._embed_one, texts))))
 
     def _embed_one(self, text: str) -> Vectors:
         # A quantised model scales a whole batch together, so only a text on its own always gets the same vector.

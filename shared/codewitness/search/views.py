@@ -14,7 +14,7 @@ from codewitness.search.documents import Document, split_words
 if TYPE_CHECKING:
     from codewitness.search.embedders import Vectors
 
-VIEWS = "2"
+VIEWS = "3"
 """Raise this when the texts or their blend change: every symbol is then embedded again."""
 
 _SHARE_OF_OVERVIEW = 0.6
@@ -28,9 +28,12 @@ _END_OF_SUMMARY = re.compile(r"\n[ \t]*(?:[:@]\w|Args:|\.\. |>>>)")
 def views_of(document: Document) -> list[str]:
     """An overview of the symbol, then pieces of its prose and of the rest of its code."""
     summary = _END_OF_SUMMARY.split(document.docstring, maxsplit=1)[0].split()[:_SUMMARY_WORDS]
+    title = " ".join(split_words(f"{document.owner} {document.name}")) or document.name
+    if document.is_minor:
+        # A test's name says what it is about. Its code would be most of a project's time to embed.
+        return [" ".join([title, *summary])[:_MAX_CHARACTERS]]
     overview = f"{document.owner} {' '.join(summary)} {document.code[:500]}".strip() or document.name
-    title = " ".join(split_words(f"{document.owner} {document.name}"))
-    pieces = [] if document.is_minor else _prose_pieces(document) + _code_pieces(document.code)
+    pieces = _prose_pieces(document) + _code_pieces(document.code)
     return [text[:_MAX_CHARACTERS] for text in (overview, *(f"{title}: {piece}" for piece in pieces))]
 
 
