@@ -419,3 +419,21 @@ def test_a_test_refers_to_every_fixture_that_runs_for_it():
     assert {("conftest.database", "conftest.make_app")} | {
         ("test_it.TestIt.test_one", fixture) for fixture in used
     } == edges(graph, "REFERENCES")
+
+
+def test_a_wrapper_of_isinstance_narrows_what_callers_pass():
+    check_calls("""
+        --- shapes.py
+        class Node:
+            def render(self): ...
+        class Page:
+            def render(self): ...
+        def lenient_isinstance(value, kind): ...
+        def show(value):
+            if lenient_isinstance(value, Node):
+                node = value
+            else:
+                node = Node()
+            node.render()  # calls: shapes.Node.render
+        show(Page())
+    """)

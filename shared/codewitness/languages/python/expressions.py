@@ -233,7 +233,8 @@ class PythonExpressions(FlowBuilder):
             left, right = self.type_tests(children[0], holds), self.type_tests(children[-1], holds)
             both = holds == (self.text(condition.child_by_field_name("operator")) == "and")
             return left + right if both else self.either_test(condition, self._proofs(left), self._proofs(right))
-        if condition.type == "call" and self.text(children[0]) == "isinstance":
+        # Projects wrap it under names such as `safe_isinstance` and `lenient_isinstance`.
+        if condition.type == "call" and self.text(children[0]).endswith("isinstance"):
             arguments = children[-1].named_children
             if len(arguments) == 2 and arguments[0].type in (("identifier", "attribute") if holds else ("identifier",)):
                 tested = self._tested_type(arguments[1])
