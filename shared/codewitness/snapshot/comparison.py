@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -50,6 +51,15 @@ class Revision:
         return {vertex.path: number for number, vertex in vertices if vertex.label == "Module" and vertex.path}
 
     @cached_property
+    def by_path(self) -> dict[str | None, list[int]]:
+        """Each file's module and symbols."""
+        found = defaultdict(list)
+        for number in self.numbers.values():
+            if (vertex := self.vertex(number)).label in CODE:
+                found[vertex.path].append(number)
+        return found
+
+    @cached_property
     def templates(self) -> set[str]:
         """Their paths."""
         types = ((path, unread_type(path)) for path in self.reader.paths(self.project))
@@ -79,15 +89,29 @@ class Revision:
     def own_lines(self, number: int) -> dict[int, str]:
         """A symbol's lines without those of the symbols inside it, and without the blank ones between those."""
         vertex = self.vertex(number)
-        own = set(range(vertex.start_line or 1, (vertex.end_line or 0) + 1))
-        for inner in map(self.vertex, self.members(number)):
+        own = set(self._span(vertex))
+        # A Go method lies in its file, though its type defines it.
+        inside = self.by_path[vertex.path] if vertex.label == "Module" else self.members(number)
+        for inner in (self.vertex(each) for each in inside if each != number):
             if inner.path == vertex.path and (inner.start_line != vertex.start_line or vertex.label == "Module"):
-                own -= set(range(inner.start_line or 0, (inner.end_line or 0) + 1))
+                own.difference_update(self._span(inner))
         text = self.lines(vertex.path or "")
         lines = {at: text[at - 1] for at in sorted(own) if at <= len(text)}
         if vertex.label in ("Module", "Class"):
             return {at: line.rstrip() for at, line in lines.items() if line.strip()}
         return lines
+
+    def _span(self, vertex: Vertex) -> range:
+        """A symbol's lines. In Python its decorators stand above them."""
+        start, text = vertex.start_line or 1, self.lines(vertex.path or "")
+        if vertex.language == "python" and vertex.decorators and start <= len(text):
+            indent = text[start - 1].removesuffix(text[start - 1].lstrip())
+            for above in range(start - 1, 0, -1):
+                if text[above - 1].startswith(f"{indent}@"):
+                    start = above
+                elif text[above - 1].removeprefix(indent)[:1].isalpha():
+                    break
+        return range(start, (vertex.end_line or 0) + 1)
 
 
 @dataclass(frozen=True)

@@ -44,7 +44,7 @@ def invokers(network: Network, vertex: int) -> Iterator[Step]:
 
 def direct_runners(network: Network, number: int) -> Iterator[Step]:
     """Its invokers, its other users, and those that hand it to something that calls it."""
-    yield from invokers(network, number)
+    yield from (step for step in invokers(network, number) if not _is_from_own_wrapper(network, step))
     vertex = network.vertices[number]
     # Naming a class, as an annotation does, runs none of it. One that nobody instantiates must be run by others.
     if vertex.label != "Class" or not any(network.incoming(number, "INSTANTIATES")):
@@ -56,6 +56,17 @@ def direct_runners(network: Network, number: int) -> Iterator[Step]:
             yield step_back(definition)
         elif is_called_by_outsiders(network, number) and not _is_for_own_use(network, number, definition.source):
             yield to_instances(definition)
+
+
+def _is_from_own_wrapper(network: Network, step: Step) -> bool:
+    """A decorator's wrapper calls a handler for that handler's route alone, and not for the others that it wraps."""
+    decorators = network.vertices[step.origin].decorators
+    if not decorators or step.origin not in network.ends("HANDLES"):
+        return False
+    around = closure(network, step.reached, "DEFINES", backwards=True)
+    return any(
+        network.vertices[each].label == "Function" and network.vertices[each].name in decorators for each in around
+    )
 
 
 def _is_for_own_use(network: Network, number: int, owner: int) -> bool:

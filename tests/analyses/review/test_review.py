@@ -175,3 +175,34 @@ def test_a_removed_rpc_names_the_client_that_still_calls_it(branch):
     record = branch.review(projects=["mill", "sluice"], repository="mill")
     assert named(record, "removed") == {"GRPC /mill.Wheel/Stop", "Stop"}
     assert still_used(record) == {("halt", "GRPC /mill.Wheel/Stop")}
+
+
+def test_a_decorator_belongs_to_the_function_below_it(branch):
+    git(branch.folder, "checkout", "-q", "main")
+    guarded = """
+        --- mill/web/doors.py
+        from mill.web.api import router
+
+        def only(role):
+            def decorate(view):
+                def wrapper():
+                    return view()
+                return wrapper
+            return decorate
+
+        @router.get("/front")
+        @only(
+            "miller"
+        )
+        def front(): ...
+
+        @router.get("/back")
+        @only("carter")
+        def back(): ...
+    """
+    commit(branch.folder, guarded)
+    branch.replace("mill/web/doors.py", "miller", "anyone")
+    assert {(row["change"], row["name"]) for row in branch.review().rows} == {
+        ("altered", "front"),
+        ("altered", "GET /sacks/front"),
+    }

@@ -10,7 +10,7 @@ from functools import cached_property
 from posixpath import basename, dirname, splitext
 
 from codewitness.graph.gaps import Gap
-from codewitness.snapshot.comparison import CODE, Revision
+from codewitness.snapshot.comparison import Revision
 from codewitness.snapshot.traversal import with_contents
 from codewitness.text.names import NAME
 
@@ -114,26 +114,15 @@ class HiddenUsers:
 
     def _around(self, path: str, line: int) -> list[int]:
         """A field, such as a view's `template_name`, stands for all of its class."""
-        network = self._revision.network
-        for number in self._innermost_first.get(path, ()):
-            vertex = network.vertices[number]
-            if vertex.label == "Module":
-                return [number]
-            if (vertex.start_line or 0) <= line <= (vertex.end_line or 0) and vertex.kind != "field":
-                return with_contents(network, [number])
-        return []
-
-    @cached_property
-    def _innermost_first(self) -> Mapping[str | None, list[int]]:
-        def size(number: int) -> tuple[bool, int]:
-            vertex = self._revision.vertex(number)
-            return vertex.label == "Module", (vertex.end_line or 0) - (vertex.start_line or 0)
-
-        by_path = defaultdict(list)
-        for number in sorted(self._revision.numbers.values(), key=size):
-            if (vertex := self._revision.vertex(number)).label in CODE:
-                by_path[vertex.path].append(number)
-        return by_path
+        revision, sizes = self._revision, {}
+        for number in revision.by_path.get(path, ()):
+            vertex = revision.vertex(number)
+            start, end = vertex.start_line or 0, vertex.end_line or 0
+            if start <= line <= end and vertex.label != "Module" and vertex.kind != "field":
+                sizes[number] = end - start
+        if sizes:
+            return with_contents(revision.network, [min(sizes, key=sizes.__getitem__)])
+        return [revision.modules[path]] if path in revision.modules else []
 
     @cached_property
     def _strings_by_word(self) -> Mapping[str, list[tuple[str, str, int]]]:
