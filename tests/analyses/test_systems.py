@@ -89,7 +89,7 @@ def test_a_blast_radius_crosses_requests_and_messages_with_no_combined_database(
         ("who calls tare?", [("secret", "spy")]),
         ("who calls price_of?", [("kitchen", "save_order")]),
         ("who calls Scale.weigh?", []),
-        ("what subclasses Scale?", [("secret", "Precise")]),
+        ("what subclasses scales.core.Scale?", [("secret", "Precise")]),
         ("where is tare defined?", [("scales", "tare")]),
     ],
 )

@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from codewitness.analyses import caveats
+from codewitness.analyses.impact.outside_callers import unseen_callers
 from codewitness.answer import Answer
 from codewitness.graph.adjacency import Vertex
 from codewitness.graph.gaps import Gap
@@ -124,6 +125,8 @@ class GapCheck:
     def into_walk(self, vertices: Iterable[int]) -> GapCheck:
         """It rests on all that uses these vertices, by any edge, or the methods that they override."""
         walk = Walk(self._network, vertices).spread(along(self._network, "OVERRIDES"))
+        for vertex in walk.depths:
+            self._add(self._network.project(vertex), unseen_callers(self._reader, vertex))
         return self.into((*USES, "HANDLES", "OVERRIDES"), walk.depths)
 
     def qualify(self, answer: Answer) -> Answer:

@@ -52,6 +52,17 @@ PROJECT = """
     def report(): ...
 
     def greet(): ...
+    --- hooks.py
+    import flask
+    site = flask.Flask("")
+
+    @site.before_request
+    def log_in(): ...
+
+    class Locale:
+        def __call__(self, request): ...
+    --- settings.py
+    MIDDLEWARE = ["hooks.Locale"]
     --- old.py
     def price(): ...
     --- new.py
@@ -111,6 +122,12 @@ def test_an_override_is_reached_through_a_wrapper_or_a_reference_to_its_base(hid
 def test_a_decorator_with_arguments_affects_what_it_decorates(hidden):
     rows = hidden.analyse("blast_radius", symbol="allow").rows
     assert [(row["name"], row["chain"][0]["line"]) for row in rows if row["kind"] == "function"] == [("report", 4)]
+
+
+@pytest.mark.parametrize(("symbol", "hook"), [("log_in", "log_in"), ("Locale.__call__", "Locale")])
+def test_the_radius_of_what_a_framework_runs_is_not_called_complete(hidden, symbol, hook):
+    record = hidden.analyse("blast_radius", symbol=symbol)
+    assert record.complete is False and f"may run `{hook}`" in caveats(record)["implicit_calls"]
 
 
 def test_no_call_path_comes_with_the_way_through_a_callback(hidden):

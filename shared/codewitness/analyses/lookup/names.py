@@ -117,11 +117,11 @@ def folders(reader: SnapshotReader) -> list[Symbol]:
 
 def modules_in(reader: SnapshotReader, folder: Symbol) -> list[Symbol]:
     """The modules directly in a folder."""
-    rows = reader.query(
+    rows = reader.about(folder.project).query(
         f"MATCH (:Folder {{name: $name, path: $path}})-[:CONTAINS]->(n:Module) RETURN {symbol_columns('n')}",
         {"name": folder.name, "path": folder.path},
     )
-    return in_order(symbol for symbol in map(Symbol.from_row, rows) if symbol.project == folder.project)
+    return in_order(map(Symbol.from_row, rows))
 
 
 def around(reader: SnapshotReader, file: tuple[str, str], line: int) -> list[Symbol]:
@@ -132,8 +132,8 @@ def around(reader: SnapshotReader, file: tuple[str, str], line: int) -> list[Sym
         f"RETURN {symbol_columns('n')}"
         for label in ("Function", "Class", "Variable", "Module")
     )
-    rows = reader.query(cypher, {"path": path, "line": line})
-    found = [symbol for symbol in in_order(map(Symbol.from_row, rows)) if symbol.project == project]
+    rows = reader.about(project).query(cypher, {"path": path, "line": line})
+    found = in_order(map(Symbol.from_row, rows))
     return sorted(found, key=lambda symbol: (symbol.end_line or 0) - (symbol.start_line or 0))
 
 

@@ -9,6 +9,7 @@ from fnmatch import fnmatchcase
 from functools import cached_property
 from posixpath import basename, dirname, splitext
 
+from codewitness.analyses.impact.outside_callers import DOTTED_STRING
 from codewitness.graph.gaps import Gap
 from codewitness.snapshot.comparison import Revision
 from codewitness.snapshot.traversal import with_contents
@@ -29,7 +30,6 @@ _STARTS_A_PROGRAM = re.compile(
     r"\b(?:subprocess\.|runpy\.|pexpect\.|os\.system\(|Popen\(|check_output\(|(?:spawn|exec|execFile)Sync\(|spawn\("
     r"|execa\(|execFile\(|exec\.Command|ProcessBuilder\(|Process\.Start\(|Command::|Open3\.|proc_open\()"
 )
-_DOTTED_STRING = re.compile(r"""["']([A-Za-z_]\w*(?:[.:]\w+)+)["']""")
 _STRING = re.compile(r"""(["'])([^\s"']{2,200})\1""")
 _PLACEHOLDER = re.compile(r"%(?:\(\w+\))?[sdv]|[$#]?\{[^{}]*\}")
 
@@ -86,7 +86,7 @@ class HiddenUsers:
     def dotted_strings(self) -> set[str]:
         """Outside tests, such as `shop.auth.Backend`."""
         texts = (text for path, text in self._code.items() if not self.is_test(path))
-        return {name.replace(":", ".") for text in texts for name in _DOTTED_STRING.findall(text)}
+        return {name.replace(":", ".") for text in texts for name in DOTTED_STRING.findall(text)}
 
     @cached_property
     def unfollowed_requests(self) -> list[Gap]:

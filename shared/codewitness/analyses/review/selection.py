@@ -9,8 +9,8 @@ from itertools import filterfalse
 from posixpath import dirname
 
 from codewitness.analyses.completeness import GapCheck
+from codewitness.analyses.impact import outside_callers as outside
 from codewitness.analyses.impact.finding_tests import is_test_case, towards_tests
-from codewitness.analyses.review import outside_callers as outside
 from codewitness.analyses.review.hidden_users import HiddenUsers
 from codewitness.graph.adjacency import Vertex
 from codewitness.graph.gaps import Gap
@@ -186,7 +186,8 @@ class Selection:
 
     def _gaps_of(self, numbers: Collection[int]) -> Iterator[Gap]:
         found = GapCheck(self._revision.reader).into_walk(numbers).found
-        return (gap for project, gap in found if project == self._revision.project)
+        # What a framework may run is followed by `_check_for_outside_callers`.
+        return (gap for project, gap in found if project == self._revision.project and gap.cause != "implicit_calls")
 
     def _follow_gap(self, gap: Gap) -> None:
         holders = self.hidden.rendering(gap.path) if gap.path in self._revision.templates else self._holders(gap)

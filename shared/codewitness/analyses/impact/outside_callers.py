@@ -2,13 +2,22 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Iterator
+from functools import partial
 from posixpath import dirname
+from typing import TYPE_CHECKING
 
-from codewitness.snapshot.comparison import CODE, Revision
-from codewitness.snapshot.network import Network
+from codewitness.graph.gaps import Gap
+from codewitness.snapshot.dependents import runners
+from codewitness.snapshot.network import Network, network_of
 from codewitness.snapshot.traversal import Step, closure, with_contents
 
+if TYPE_CHECKING:
+    from codewitness.snapshot.comparison import Revision
+    from codewitness.snapshot.reader import SnapshotReader
+
+DOTTED_STRING = re.compile(r"""["']([A-Za-z_]\w*(?:[.:]\w+)+)["']""")
 _ADMIN = ("django.contrib.admin.", "django.contrib.auth.admin.")
 _PASSIVE = frozenset(
     {"property", "staticmethod", "classmethod", "cached_property", "setter", "Override", "overload", "wraps"}
@@ -21,13 +30,36 @@ def routes_of(network: Network, handlers: Iterable[int]) -> list[int]:
     return [route for handler in handlers for route in network.ends("HANDLES").get(handler, ())]
 
 
+def unseen_callers(reader: SnapshotReader, number: int) -> Iterator[Gap]:
+    """A gap for what only a framework seems to use, such as middleware, where the graph cannot say when it runs."""
+    network = network_of(reader)
+    vertex, project = network.vertices[number], network.project(number)
+    if vertex.is_test or vertex.label not in ("Class", "Function"):
+        return
+    if not _registers(vertex.decorators):
+        if vertex.qualified_name not in reader.cached(("settings", project), partial(_in_settings, reader, project)):
+            return
+    elif any(network.incoming(number, "STARTS")) or any(runners(network, number)):
+        return
+    yield Gap("implicit_calls", vertex.path or "", vertex.start_line or 0, f"a framework may run `{vertex.name}`")
+
+
+def _in_settings(reader: SnapshotReader, project: str) -> set[str]:
+    paths = {path for path in reader.paths(project) if "settings" in path and path.endswith(".py")}
+    return {name for _, text in reader.texts(project, paths) for name in DOTTED_STRING.findall(text)}
+
+
+def _registers(decorators: Iterable[str]) -> bool:
+    return any(name.rpartition(".")[2] not in _PASSIVE for name in decorators)
+
+
 def may_be_registered(network: Network, number: int, onward: set[int]) -> bool:
     """Whether it seems to be there for a framework, since only tests and top-level code are seen to use it."""
     vertex, contents = network.vertices[number], with_contents(network, [number])
     users = [network.vertices[each] for each in onward.difference(contents)]
     if any(not user.is_test and user.label not in ("Module", "Variable") for user in users):
         return False
-    if vertex.is_hook or any(name.rpartition(".")[2] not in _PASSIVE for name in vertex.decorators):
+    if vertex.is_hook or _registers(vertex.decorators):
         return True
     if any(user.is_test for user in users) or routes_of(network, contents):
         return False
@@ -68,7 +100,7 @@ def runs_on_loading(network: Network, step: Step) -> bool:
     user = network.vertices[step.reached]
     if user.label in ("Module", "Class") and step.arcs[-1].type in ("CALLS", "INSTANTIATES"):
         return True
-    return user.label in CODE and network.vertices[step.origin].name in user.decorators
+    return network.vertices[step.origin].name in user.decorators
 
 
 def loaders(revision: Revision, module: int) -> Iterator[int]:
