@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Collection, Mapping
 from functools import partial
 from typing import TYPE_CHECKING
@@ -16,6 +17,9 @@ if TYPE_CHECKING:
     from codewitness.resolve.incremental.shards import Helpers
     from codewitness.resolve.incremental.updates import Encoded, Linked
     from codewitness.resolve.linker import Linker, Source
+
+_VERSION = re.compile(r"""(?<=["'\s=<>~^:])(v?\d+)\.\d[\w.+-]*(?=["'\s,;<]|$)""")
+"""Linking needs only the major number of a version. The rest is hidden, so that a new one links nothing again."""
 
 
 def build_graph(
@@ -75,6 +79,5 @@ def _linker(project: str, manifests: Mapping[str, str], generated: Collection[st
     from codewitness.frameworks.wiring.django_internals import HINTS
     from codewitness.resolve.linker import Linker
 
-    resources = {path: text for path, text in manifests.items() if is_resource(path)}
-    others = {path: text for path, text in manifests.items() if path not in resources}
-    return Linker(project, others, resources, generated, EXTENSIONS, HINTS)
+    linked = {path: _VERSION.sub(r"\1.0", text) for path, text in manifests.items() if not is_resource(path)}
+    return Linker(project, linked, manifests, generated, EXTENSIONS, HINTS)

@@ -51,15 +51,16 @@ class Linker:
         self,
         project: str,
         manifests: Mapping[str, str],
-        resources: Mapping[str, str],
+        all_manifests: Mapping[str, str],
         generated: Collection[str],
         extensions: Sequence[Extension],
         hints: Hints,
     ) -> None:
         self.project = project
         self.manifests = dict(sorted(manifests.items()))
-        self._resources = resources
-        """Only `join` sees them, among its manifests."""
+        """As much of them as linking a file needs."""
+        self._all_manifests = dict(sorted(all_manifests.items()))
+        """Only `join` sees them."""
         self.generated = set(generated)
         self.extensions = extensions
         self._hints = hints
@@ -116,7 +117,7 @@ class Linker:
         return Finish(key, graph.part())
 
     def join(self, commit: str, parts: Mapping[str, Part], finishes: Sequence[Part]) -> Packed:
-        graph = GraphBuilder(self.project, dict(sorted({**self.manifests, **self._resources}.items())))
+        graph = GraphBuilder(self.project, self._all_manifests)
         graph.node("Project", "", self.project, commit=commit)
         ordered = {path: parts[path] for path in sorted(parts)}
         for path in ordered:

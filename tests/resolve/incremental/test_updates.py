@@ -82,6 +82,23 @@ def test_an_addition_links_again_only_its_file_and_those_that_sought_it(language
     assert undone.graph == update(files).graph
 
 
+@pytest.mark.parametrize(
+    ("language", "path", "text"),
+    [
+        ("python", "requirements.txt", "django>=VERSION,<6\n"),
+        ("typescript", "package.json", '{"version": "VERSION", "dependencies": {"express": "^VERSION"}}'),
+        ("go", "go.mod", "module shop\nrequire example.com/tools vVERSION\n"),
+        ("rust", "Cargo.toml", '[package]\nname = "shop"\n[dependencies]\nserde = "VERSION"\n'),
+    ],
+)
+def test_a_new_minor_version_of_a_dependency_links_no_file_again(language, path, text):
+    before, after = (PROJECTS[language].files | {path: text.replace("VERSION", each)} for each in ("4.2.1", "4.3.0"))
+    earlier = update(before)
+    linked = update(after, earlier.state)
+    assert linked.relinked == []
+    assert earlier.graph != linked.graph == update(after).graph
+
+
 @settings(derandomize=True, max_examples=120, deadline=None)
 @given(st.lists(st.tuples(st.sampled_from(sorted(PROJECT)), st.integers(0, 99), st.sampled_from(WORDS)), max_size=4))
 def test_any_edits_give_the_graph_of_a_fresh_index(edits):
