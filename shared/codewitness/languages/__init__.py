@@ -57,14 +57,8 @@ _MANIFEST = re.compile(
     r"|package\.json|[tj]sconfig[^/]*\.json|go\.mod|go\.work|Cargo\.toml|pom\.xml|build\.gradle(\.kts)?"
     r"|composer\.json|Gemfile|pubspec\.yaml|[^/]+\.csproj"
 )
-_RESOURCES = (
-    r"\.codewitness\.toml",
-    r"[^/]+\.(sql|prisma)",
-    r"[^/]+(Mapper|Dao|DAO)\.xml|(mappers?|mybatis|sqlmap)/.+\.xml",
-    r"[^/]+\.proto",
-)
-"""Each matches the end of a path, from the start of a name."""
-_RESOURCE = re.compile(rf"(^|/)({'|'.join(_RESOURCES)})$")
+_RESOURCE = re.compile(r"\.codewitness\.toml|.+\.(sql|prisma|proto)|.+(Mapper|Dao|DAO)\.xml")
+_IN_MAPPER_FOLDER = re.compile(r"(^|/)(mappers?|mybatis|sqlmap)/.")
 _DEPLOYMENT = re.compile(
     r"(?!pubspec\.|.*-lock\.).+\.ya?ml|(application|bootstrap)(-.+)?\.properties|(appsettings|ocelot)(\..+)?\.json"
     r"|(Docker|Container)file([.-][\w-]+)?|.+\.[Dd]ockerfile|\.env([.-][\w.-]+)?|.+\.env|env\.(example|sample|template)"
@@ -118,6 +112,7 @@ def language_of(path: str) -> str:
     return _LANGUAGES.get(dialect, dialect)
 
 
+@lru_cache(maxsize=1 << 16)
 def is_manifest(path: str) -> bool:
     """Whether a file declares dependencies, says where modules are found, or is a resource."""
     folder, _, name = path.rpartition("/")
@@ -127,7 +122,8 @@ def is_manifest(path: str) -> bool:
 
 def is_resource(path: str) -> bool:
     """Whether only the frameworks' join step reads a file, so that a change to it links no source again."""
-    return bool(_RESOURCE.search(path)) or is_deployment_file(path)
+    is_mapper = path.endswith(".xml") and _IN_MAPPER_FOLDER.search(path)
+    return bool(is_mapper or _RESOURCE.fullmatch(path.rpartition("/")[2])) or is_deployment_file(path)
 
 
 def is_deployment_file(path: str) -> bool:
