@@ -20,7 +20,7 @@ from codewitness.runtime.processes import RECURSION_LIMIT, start_python, take_re
 if TYPE_CHECKING:
     from codewitness.resolve.incremental.shards import Helpers
 
-BYTES_PER_PROCESS = 3_000_000
+BYTES_PER_PROCESS = 1_000_000
 """With fewer facts than this to link, starting a process costs more than it saves."""
 _MAX_PROCESSES = 4
 """Each holds most of the project in memory."""

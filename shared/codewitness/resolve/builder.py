@@ -184,6 +184,6 @@ class GraphBuilder:
                 self._calls.external += 1
             else:
                 self._calls.unknown += 1
-                if file.callee_name(index):
+                if file.facts.callee_name(index):
                     unresolved.add(unresolved_call(file, index))
         self._unresolved += sorted(unresolved)

@@ -21,7 +21,9 @@ def unresolved_call(file: File, index: int) -> UnresolvedCall:
     callee = file.exprs[call.parts[0]]
     is_member = callee.op == Op.ATTRIBUTE and file.policy.meaning(file, call.parts[0]).symbol is None
     receiver = _class_id(file, callee.parts[0]) if is_member else ""
-    return UnresolvedCall(file.callee_name(index), file.path, call.line, file.caller_id(index), is_member, receiver)
+    return UnresolvedCall(
+        file.facts.callee_name(index), file.path, call.line, file.caller_id(index), is_member, receiver
+    )
 
 
 def gaps_in(file: File) -> Iterator[Gap]:
@@ -61,7 +63,7 @@ def _members_of_unknown_objects(file: File) -> dict[str, int]:
 def _computed_callees(file: File) -> Iterator[Gap]:
     """Calls such as `steps[0]()`. They name nothing, so they matter only to what their holder calls."""
     for index, site in file.sites.items():
-        if not (site.functions or site.classes or site.externals or file.callee_name(index)):
+        if not (site.functions or site.classes or site.externals or file.facts.callee_name(index)):
             reason, line = "it calls a computed value", file.exprs[index].line
             yield Gap("runtime_value", file.path, line, reason, _CALLS, (), file.language, file.caller_id(index))
 

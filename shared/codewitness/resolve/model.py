@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from codewitness.graph.facts import (
     CLASS_KINDS,
     FUNCTION_KINDS,
-    NAMING_OPS,
     VARIABLE_KINDS,
     Binding,
     Definition,
@@ -111,7 +110,7 @@ class Symbol:
 
     def enclosing(self) -> Symbol | None:
         """The definition in whose text it stands."""
-        scope: Scope | None = self.scope
+        scope: Scope | None = self.file.scopes[self.definition.scope]
         while scope is not None and scope.symbol is None:
             scope = scope.parent
         return scope.symbol if scope else None
@@ -185,13 +184,16 @@ class File:
         """Gives each definition its id: label, path, nesting and name, with an ordinal from the second namesake on."""
         seen: dict[str, int] = {}
         for symbol in self.symbols:
-            symbol.nested_name = self.policy.separator.join(symbol.nesting())
-            symbol.id = self._new_id(symbol, seen) if symbol.is_node else ""
+            self._name(symbol, seen)
 
-    def _new_id(self, symbol: Symbol, seen: dict[str, int]) -> str:
-        plain = f"{symbol.label}:{self.path}:{symbol.nested_name}"
-        count = seen[plain] = seen.get(plain, 0) + 1
-        return plain if count == 1 else f"{plain}#{count}"
+    def _name(self, symbol: Symbol, seen: dict[str, int]) -> None:
+        is_outermost = symbol.definition.scope == 0 and symbol.owner is None
+        symbol.nested_name = symbol.name if is_outermost else self.policy.separator.join(symbol.nesting())
+        symbol.id = ""
+        if symbol.is_node:
+            plain = f"{symbol.label}:{self.path}:{symbol.nested_name}"
+            count = seen[plain] = seen.get(plain, 0) + 1
+            symbol.id = plain if count == 1 else f"{plain}#{count}"
 
     @contextmanager
     def naming(self, names: Mapping[Symbol, str]) -> Iterator[None]:
@@ -206,8 +208,7 @@ class File:
         seen: dict[str, int] = {}
         for symbol in filter(names.__contains__, self.symbols):
             symbol.name, symbol.is_node = names[symbol], bool(names[symbol])
-            symbol.nested_name = self.policy.separator.join(symbol.nesting())
-            symbol.id = self._new_id(symbol, seen) if symbol.is_node else ""
+            self._name(symbol, seen)
         for scope in self.scopes:
             scope.holder = scope.find_holder()
 
@@ -216,15 +217,8 @@ class File:
 
     def caller_id(self, index: int) -> str:
         """The id of the node that holds an expression."""
-        holder = self.scope_of(index).holder
+        holder = self.scopes[self.exprs[index].scope].holder
         return holder.id if holder else self.id
-
-    def callee_name(self, index: int) -> str:
-        """The last name of what a call calls, if it has one."""
-        callee = self.exprs[self.exprs[index].parts[0]]
-        if callee.op == Op.APPLY:
-            callee = self.exprs[callee.parts[0]]
-        return callee.text if callee.op in NAMING_OPS else ""
 
     def dotted(self, index: int) -> str:
         """An expression as a dotted name, without arguments: `app.task` for `app.task(bind=True)`."""

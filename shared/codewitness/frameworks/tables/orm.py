@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
-from itertools import islice
 from typing import Any, ClassVar, NamedTuple
 
 from codewitness.frameworks.tables.findings import TABLE, Access, Finding, Model, Relation, key_of
@@ -41,8 +40,8 @@ def before(term: Term) -> Term | None:
     """What a call is made on, what a variable was set to, or what a value is taken out of."""
     if term.is_call:
         found = term.receiver
-    elif (source := next(islice(term.trail(), 1, None), None)) is not None:
-        found = source
+    elif len(trail := term.trail()) > 1:
+        found = trail[1]
     else:
         found = term.part(0) if term.op in _WRAPPERS else Term(term.file, 0)
     return found if found.at else None

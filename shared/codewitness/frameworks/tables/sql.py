@@ -82,7 +82,7 @@ def _parse(text: str) -> list[exp.Expr] | None:
 
 def _is_at_unknown_clause(error: Mapping[str, str]) -> bool:
     """A hole that starts a line and makes no sense as a value is a clause, which no other dialect can read either."""
-    return error["start_context"].rstrip(" \t").endswith("\n") and error["highlight"] == _UNKNOWN
+    return error["highlight"] == _UNKNOWN and error["start_context"].rstrip(" \t").endswith("\n")
 
 
 def _uses(statement: exp.Expr) -> list[tuple[str, bool]]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from codewitness.graph.facts import Binding, Op, Role, ScopeKind
+from codewitness.graph.facts import Binding, Expr, Op, Role, ScopeKind
 from codewitness.resolve.incremental.uses import EVERYTHING
 from codewitness.resolve.model import File, Scope, Symbol
 from codewitness.resolve.values import (
@@ -17,6 +17,9 @@ if TYPE_CHECKING:
 
 _MAX_STEPS = 40
 _MAX_PARTS = 64
+_SCRIPTS = ("javascript", "typescript")
+_REFERRING_OPS = frozenset({Op.NAME, Op.ATTRIBUTE, Op.IMPORTED, Op.IMPORT, Op.SPECIAL})
+_MAY_HAVE_A_SOURCE = _REFERRING_OPS | {Op.PARAMETER, Op.ELEMENT, Op.ITEM, Op.AWAIT, Op.CAST}
 _LOOPS = frozenset({"forEach", "map"})
 
 
@@ -30,7 +33,7 @@ def in_each_turn(call: Term) -> list[Term]:
         elif found.file is call.file and found.op not in (Op.DEFINITION, Op.PARAMETER) and len(pending) < _MAX_PARTS:
             pending += found.parts
     items = _looped_items(*loops.values()) if len(loops) == 1 else None
-    return [call] if items is None else [call._replace(turn=turn) for turn in range(len(items))]
+    return [call] if items is None else [call.in_turn(turn) for turn in range(len(items))]
 
 
 def _iterated(term: Term) -> Term | None:
@@ -44,58 +47,57 @@ def _iterated(term: Term) -> Term | None:
 
 
 def _looped_items(iterable: Term) -> list[Term] | None:
-    items = iterable._replace(turn=-1).listed()
+    items = iterable.in_turn(-1).listed()
     return None if items is None or any(each.op == Op.SPREAD for each in items) else items
 
 
-def trail(term: Term) -> Iterator[Term]:
+def trail(term: Term) -> list[Term]:
     return _trail(term, iter(range(_MAX_STEPS)))
 
 
-def _trail(term: Term, steps: Iterator[int]) -> Iterator[Term]:
+def _trail(term: Term, steps: Iterator[int]) -> list[Term]:
     """The steps are shared with the trails of the objects on the way, since `a = a.next` leads back to itself."""
-    yield term
-    current = term
+    found = [term]
     for _ in steps:
-        source = _source(current) or _part_of_literal(current, steps)
+        expr = term.expr
+        source = _source(term, expr) or _part_of_literal(term, expr, steps) if expr.op in _MAY_HAVE_A_SOURCE else None
         if source is None:
-            return
-        current = term.elsewhere(source.file, source.at, source.variable or current.variable)
-        yield current
+            break
+        if source.turn != term.turn or (term.variable and not source.variable):
+            source = term.elsewhere(source.file, source.at, source.variable or term.variable)
+        found.append(term := source)
+    return found
 
 
-def _part_of_literal(term: Term, steps: Iterator[int]) -> Term | None:
+def _part_of_literal(term: Term, expr: Expr, steps: Iterator[int]) -> Term | None:
     """A property of a JavaScript object, or a part of the item that a loop has come to."""
-    is_property = term.op == Op.ATTRIBUTE and term.file.language in ("javascript", "typescript")
-    if not is_property and (term.turn < 0 or term.op not in (Op.ATTRIBUTE, Op.ITEM)):
+    is_property = expr.op == Op.ATTRIBUTE and term.file.language in _SCRIPTS
+    if not is_property and (term.turn < 0 or expr.op not in (Op.ATTRIBUTE, Op.ITEM)):
         return None
-    *_, whole = _trail(term.part(0), steps)
-    if term.op == Op.ITEM:
-        return whole.part(int(term.expr.text)) if whole.op == Op.COLLECTION else None
-    found = whole.entry(term.expr.text) if whole.op in (Op.CAST, Op.NEW) and not _source(whole) else None
+    whole = _trail(term.part(0), steps)[-1]
+    if expr.op == Op.ITEM:
+        return whole.part(int(expr.text)) if whole.op == Op.COLLECTION else None
+    found = whole.entry(expr.text) if whole.op in (Op.CAST, Op.NEW) and not _source(whole, whole.expr) else None
     return found if found and found.at else None
 
 
-def _source(term: Term) -> Term | None:
-    expr = term.expr
+def _source(term: Term, expr: Expr) -> Term | None:
     if term.turn >= 0 and (iterable := _iterated(term)) is not None:
         items = _looped_items(iterable) or []
         return items[term.turn] if term.turn < len(items) else None
     if expr.op == Op.NAME and (local := local_bindings(term)) is not None:
         return _assigned(term, *local)
-    if expr.op in (Op.NAME, Op.ATTRIBUTE, Op.IMPORTED, Op.IMPORT, Op.SPECIAL):
-        if expr.op == Op.SPECIAL and expr.text == "with":
-            return term.part(0)
-        return _variable(term)
+    if expr.op in _REFERRING_OPS:
+        return term.part(0) if expr.op == Op.SPECIAL and expr.text == "with" else _variable(term, expr)
     if expr.op == Op.PARAMETER:
         fixture = term.symbol
         return _result(term, fixture) if fixture else None
-    return _inner(term)
+    return _inner(term, expr)
 
 
-def _inner(term: Term) -> Term | None:
+def _inner(term: Term, expr: Expr) -> Term | None:
     """The value within an `await`, a cast or a destructuring."""
-    file, expr = term.file, term.expr
+    file = term.file
     if expr.op == Op.AWAIT or (expr.op == Op.ITEM and expr.text == "0" and file.language == "go"):
         return term.part(0)
     if expr.op == Op.ITEM and (whole := term.part(0)).op == Op.COLLECTION:
@@ -119,12 +121,14 @@ def _result(term: Term, function: Symbol) -> Term | None:
 
 def local_bindings(term: Term) -> tuple[Scope, list[Binding]] | None:
     """The bindings of a name that a function or block declares."""
-    name = term.expr.text
-    scope: Scope | None = term.file.scope_of(term.at)
-    while scope is not None and scope.parent is not None:
-        if scope.kind != ScopeKind.CLASS and name in scope.names:
-            bindings = [each for each in scope.names[name] if not each.narrows]
-            if bindings:
+    expr = term.expr
+    name, scope = expr.text, term.file.scopes[expr.scope]
+    while scope.parent is not None:
+        if name in scope.names and scope.kind != ScopeKind.CLASS:
+            bindings = scope.names[name]
+            if len(bindings) == 1 and not bindings[0].narrows:
+                return scope, bindings
+            if bindings := [each for each in bindings if not each.narrows]:
                 earlier = [each for each in bindings if each.position <= term.at]
                 # Past a branch that assigns it, a name may hold either value.
                 certain = earlier[-1:] if earlier and term.at < earlier[-1].until else earlier
@@ -133,16 +137,19 @@ def local_bindings(term: Term) -> tuple[Scope, list[Binding]] | None:
     return None
 
 
-def _variable(term: Term) -> Term | None:
-    symbol, value = term.symbol, term.value
-    if symbol is None and isinstance(value, Namespace):
+def _variable(term: Term, expr: Expr) -> Term | None:
+    file = term.file
+    meaning = file.policy.meaning(file, term.at)
+    symbol, is_script = meaning.symbol, file.language in _SCRIPTS
+    if symbol is None and is_script and isinstance(meaning.value, Namespace):
         # What a CommonJS module puts in place of its exports.
-        whole = term.file.policy.namespace_member(value, "=", Role.VALUE)
+        whole = file.policy.namespace_member(meaning.value, "=", Role.VALUE)
         symbol = whole.symbol if whole else None
     if symbol is not None and symbol.label == "Variable":
         return _assigned(term, symbol.scope, symbol.scope.names.get(symbol.name, []))
-    bindings = term.file.scope.names.get(term.expr.text) if term.op == Op.NAME and symbol is None else None
-    return _assigned(term, term.file.scope, bindings) if bindings else _exported(term)
+    if expr.op == Op.NAME and symbol is None and (bindings := file.scope.names.get(expr.text)):
+        return _assigned(term, file.scope, bindings)
+    return _exported(term) if is_script else None
 
 
 def _exported(term: Term) -> Term | None:

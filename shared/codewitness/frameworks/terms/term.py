@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Container, Iterator
+from collections.abc import Container
 
 from msgspec import Struct
 
@@ -40,7 +40,7 @@ class Term(Struct, frozen=True):
     def elsewhere(self, file: File, at: int, variable: str = "") -> Term:
         return Term(file, at, variable, self.turn)
 
-    def _replace(self, turn: int) -> Term:
+    def in_turn(self, turn: int) -> Term:
         return Term(self.file, self.at, self.variable, turn)
 
     @property
@@ -75,7 +75,7 @@ class Term(Struct, frozen=True):
     @property
     def method(self) -> str:
         """The last name of what a call calls."""
-        return self.file.callee_name(self.at) if self.file.exprs[self.at].op in CALLING_OPS else ""
+        return self.file.facts.callee_name(self.at) if self.file.exprs[self.at].op in CALLING_OPS else ""
 
     @property
     def receiver(self) -> Term:
@@ -196,13 +196,12 @@ class Term(Struct, frozen=True):
             value = whole.value if whole else None
         return next((each for each in value.symbols if each.is_node), None) if isinstance(value, Functions) else None
 
-    def trail(self) -> Iterator[Term]:
+    def trail(self) -> list[Term]:
         """This, then each expression that it takes its value from."""
         return trail(self)
 
     def origin(self) -> Term:
-        *_, last = trail(self)
-        return last
+        return trail(self)[-1]
 
     def text(self) -> str:
         """The string that this is, with a HOLE for each part that only a run would tell."""

@@ -152,7 +152,7 @@ class RouterReader(RouteReader):
     def applied_to(self, decorator: Term) -> Symbol | None:
         """The function in `decorator(...)(function)`."""
         outer = self._applications.get(decorator.at)
-        return handler_of(outer.part(1)._replace(turn=decorator.turn)) if outer else None
+        return handler_of(outer.part(1).in_turn(decorator.turn)) if outer else None
 
     @cached_property
     def _applications(self) -> dict[int, Term]:
@@ -161,7 +161,7 @@ class RouterReader(RouteReader):
     def chain_after(self, call: Term) -> Iterator[Term]:
         """The calls that are chained to a call of this file."""
         while (follower := self._followers.get(call.at)) is not None:
-            call = follower._replace(turn=call.turn)
+            call = follower.in_turn(call.turn)
             yield call
 
     def router(self, term: Term, depth: int = 0) -> RouterPart | None:

@@ -95,8 +95,10 @@ def _source(term: Term) -> Term:
     """What a variable was set to. A model's field stands for its related row, and not for its declaration."""
     if term.op != Op.NAME:
         return term
-    fields = (each for each in term.trail() if each.op == Op.ATTRIBUTE and each.symbol and each.symbol.owner)
-    return next(fields, None) or term.origin()
+    for step in term.trail():
+        if step.op == Op.ATTRIBUTE and (field := step.symbol) and field.owner:
+            break
+    return step
 
 
 def _rows(term: Term, depth: int = 0) -> _Rows | None:

@@ -119,7 +119,7 @@ def link(graph: GraphBuilder, file: File) -> None:
 def _may_use_fastapi(file: File) -> bool:
     """A file may take its router, and aliases of its dependencies, from the project's other files."""
     if any(
-        file.exprs[at].op == Op.CALL and file.callee_name(at) in _ROUTES
+        file.exprs[at].op == Op.CALL and file.facts.callee_name(at) in _ROUTES
         for each in file.symbols
         for at in each.definition.decorators
     ):

@@ -153,7 +153,11 @@ class CSharpPolicy(CSharpInference):
         if not isinstance(callee.value, External) or self._may_be_own_extension(file, index):
             return UNKNOWN
         receiver = callee.value.receiver
-        if receiver and file.callee_name(index) == "GetValueOrDefault" and self.view(receiver, "System.ValueType"):
+        if (
+            receiver
+            and file.facts.callee_name(index) == "GetValueOrDefault"
+            and self.view(receiver, "System.ValueType")
+        ):
             return Meaning(receiver, None, callee.inferred)
         # Outside code can give one of the project's types only by being generic.
         given = [self.value(file, each) for each in expr.parts[1:] if not self.takes_any_type(file, each)]
@@ -162,7 +166,7 @@ class CSharpPolicy(CSharpInference):
 
     def _may_be_own_extension(self, file: File, index: int) -> bool:
         """Whether one of the project's extensions is in scope for a call whose receiver has no known type."""
-        name = file.callee_name(index)
+        name = file.facts.callee_name(index)
         if name not in self.extensions:
             return False
         callee = self.value(file, file.exprs[index].parts[0])

@@ -82,12 +82,8 @@ class GoScoping(Policy):
 
     def exported(self, namespace: Namespace, name: str, role: int) -> Meaning | None:
         """A function that is written once for each platform stands for all of its twins."""
-        declared = [
-            (scope, binding)
-            for scope in namespace.scopes
-            for binding in scope.names.get(name, ())[:1]
-            if binding.definition >= 0
-        ]
+        bound = [(scope, scope.names[name][0]) for scope in namespace.scopes if name in scope.names]
+        declared = [(scope, binding) for scope, binding in bound if binding.definition >= 0]
         if not declared:
             return None
         first = self.binding_meaning(declared[0][0].file, declared[0][1], role)

@@ -49,7 +49,7 @@ class JavaOverloads(JavaMembers):
         if isinstance(callee, Type):
             found = self.constructors_of(callee.instance)
         else:
-            found = self._overloads(callee, file.callee_name(index))
+            found = self._overloads(callee, file.facts.callee_name(index))
         return [method for method in found if is_visible(method, file)] or found
 
     def _overloads(self, callee: Value | None, name: str) -> list[Method]:

@@ -110,7 +110,7 @@ class JavaPolicy(JavaInference):
         if not isinstance(callee.value, External):
             return UNKNOWN
         receiver = callee.value.receiver
-        if receiver and (known := library_result(receiver, file.callee_name(index), len(expr.parts) - 1)):
+        if receiver and (known := library_result(receiver, file.facts.callee_name(index), len(expr.parts) - 1)):
             return Meaning(known, None, callee.inferred)
         # Outside code can give one of the project's types only by being generic.
         given = [self.value(file, each) for each in expr.parts[1:]]
@@ -125,7 +125,7 @@ class JavaPolicy(JavaInference):
         made = class_of(callee.value) if call.op == Op.NEW else None
         classes = (made,) if made else ()
         if choice is None:
-            return Site(classes=classes) if made else self._outside_site(callee, file.callee_name(index))
+            return Site(classes=classes) if made else self._outside_site(callee, file.facts.callee_name(index))
         origin, is_inferred = choice.method.origin, callee.inferred or not choice.is_certain
         if isinstance(origin, Symbol) and origin.label == "Function":
             return Site((origin,), classes, (), is_inferred)

@@ -120,7 +120,7 @@ def _marks(function: Symbol, name: str) -> Iterator[list[Expr]]:
     """The arguments of each decorator of that name, on the function or its class."""
     exprs = function.file.exprs
     for index in function.definition.decorators + (function.owner.definition.decorators if function.owner else ()):
-        if exprs[index].op == Op.CALL and function.file.callee_name(index) == name:
+        if exprs[index].op == Op.CALL and function.file.facts.callee_name(index) == name:
             yield [exprs[argument] for argument in exprs[index].parts[1:]]
 
 

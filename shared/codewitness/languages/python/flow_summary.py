@@ -168,7 +168,9 @@ def _forwarded_to(nodes: Nodes, body: Scope) -> list[int]:
     method = file.symbols[defined[-1]].definition if defined else None
     if method is None or len(method.parameters) != 2:
         return []
-    calls = (exprs[at] for at in file.sites if exprs[at].scope == method.body and file.callee_name(at) == "getattr")
+    calls = (
+        exprs[at] for at in file.sites if exprs[at].scope == method.body and file.facts.callee_name(at) == "getattr"
+    )
     name = method.parameters[1].name
     return [nodes.of(call.parts[1]) for call in calls if len(call.parts) > 2 and exprs[call.parts[2]].text == name]
 
@@ -201,7 +203,7 @@ def _open_sites(nodes: Nodes, calls: Iterable[int]) -> list[OpenSite]:
         if is_open and (callee := nodes.of(call.parts[0])):
             question = Question(callee, tuple([each.id for each in (*site.functions, *site.classes)]))
             number = asked.setdefault(question, len(asked))
-            found.append(OpenSite(number, file.callee_name(index), file.caller_id(index), call.line, is_unbound))
+            found.append(OpenSite(number, file.facts.callee_name(index), file.caller_id(index), call.line, is_unbound))
     nodes.flows.questions = list(asked)
     return found
 

@@ -68,7 +68,7 @@ class RustDispatch(RustCalls):
 
     def _dispatched(self, callee: Value | None, file: File, index: int) -> Value | None:
         """In `Trait::method(x)` and `Default::default()`, the type is that of x or the one that is asked for."""
-        call, scope, name = file.exprs[index], file.scope_of(index), file.callee_name(index)
+        call, scope, name = file.exprs[index], file.scope_of(index), file.facts.callee_name(index)
         if (named := self._trait_and_method(callee, name)) is None:
             return callee
         trait, sample = named
@@ -167,7 +167,7 @@ class RustDispatch(RustCalls):
                 return self._borrows_taken(function)[expr.parts[1]]
             case Op.CALL if isinstance(callee := self.value(file, expr.parts[0]), Functions):
                 return self._noted(callee.symbols[0].file, callee.symbols[0].definition.type)
-            case Op.CALL if file.callee_name(index) in ("clone", "collect", "default"):
+            case Op.CALL if file.facts.callee_name(index) in ("clone", "collect", "default"):
                 return ()
             case Op.ATTRIBUTE if (field := self.meaning(file, index).symbol) and field.owner:
                 declared = (each.type for each in field.owner.definition.parameters if each.name == field.name)
