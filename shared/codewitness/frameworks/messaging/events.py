@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from codewitness.frameworks.messaging.brokers import CONSUMES, PUBLISHES
 from codewitness.frameworks.outside.passing import place_of
 from codewitness.frameworks.outside.provenance import described, site_of, type_arguments, written_type
-from codewitness.frameworks.terms import Term, calls_in, qualified
+from codewitness.frameworks.terms import Term, calls_in, once_per_symbol, qualified
 from codewitness.graph.ports import Message, Place
 from codewitness.resolve.model import File, Symbol
 from codewitness.resolve.values import class_of
@@ -55,6 +55,7 @@ def _handler(consumer: Symbol, event: str) -> Place:
     return Place(found.id, consumer.file.path, found.definition.start_line)
 
 
+@once_per_symbol
 def _is_integration_event(made: Symbol) -> bool:
     return any(qualified(each.of).endswith("IntegrationEvent") for each in made.file.policy.order(made)[1:])
 

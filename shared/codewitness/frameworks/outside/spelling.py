@@ -111,7 +111,7 @@ def owner_of(function: Symbol) -> str:
 class _Speller:
     """It has a budget, since constants made of constants can double at each step."""
 
-    def __init__(self, home: File) -> None:
+    def __init__(self, home: File | None) -> None:
         self._home = home
         self._pieces = 0
 
@@ -269,11 +269,26 @@ class _Speller:
         return (Blank(),)
 
     def _inlined(self, call: Term, function: Symbol) -> Text:
-        text = self._either(_results(function)) if call.op == Op.CALL else ()
+        text = self._returned(function) if call.op == Op.CALL else ()
         if not is_absolute(text) and not literal(text).strip(HOLE + "/") and (len(call.arguments) > 1 or not text):
             return ()
         arguments = {name: self.spell(each) for name, each in arguments_of(call, function).items()}
         return filled(text, function.id, arguments)
+
+    def _returned(self, function: Symbol) -> Text:
+        """A function of another file is spelled once, and counts against the budget at every use."""
+        if function.file is self._home:
+            return self._either(_results(function))
+
+        def spell_afresh() -> tuple[Text, int]:
+            speller = _Speller(None)
+            return speller._either(_results(function)), speller._pieces
+
+        policy = function.file.policy
+        unknown: Text = (Blank(),)
+        text, pieces = policy.once(policy.conclusions, (_Speller, function), spell_afresh, (unknown, 0))
+        self._pieces += pieces
+        return text
 
     def _joined(self, parts: list[Term]) -> Text:
         text: Text = ()

@@ -94,9 +94,20 @@ class Speller:
         return self._only_result(call)
 
     def _only_result(self, call: Term) -> str:
+        """Each function is spelled once, and counts against the budget at every use."""
         function = call.part(0).function() if call.op == Op.CALL else None
         results = function.file.policy.result_expressions(function) if function else ()
-        return self.spell(call.elsewhere(function.file, results[0])) if function and len(results) == 1 else HOLE
+        if function is None or len(results) != 1:
+            return HOLE
+
+        def spell_afresh() -> tuple[str, int]:
+            speller = Speller(names_settings=self._names_settings)
+            return speller.spell(call.elsewhere(function.file, results[0]).in_turn(-1)), speller._pieces
+
+        policy, key = function.file.policy, ((Speller, self._names_settings), function)
+        text, pieces = policy.once(policy.conclusions, key, spell_afresh, (HOLE, 0))
+        self._pieces += pieces
+        return text
 
     def _formatted(self, template: Term, values: list[Term]) -> str:
         remaining = iter(values)
@@ -112,9 +123,9 @@ def _default_of_setting(call: Term) -> Term | None:
     """The second argument of `os.getenv("A", "b")` and its like, or the default of a pydantic field."""
     if call.method == "Field":
         return call.argument(0, "default")
-    name = call.argument(0)
-    is_reader = _READS_SETTING.search(call.file.dotted(call.at)) or "os.getenv" in call.callee_names()
-    if not is_reader or name is None or name.origin().op != Op.STRING or "/" in name.text():
-        return None
     default = call.argument(1 if len(call.arguments) == 2 else None, "default")
-    return None if default and default.entry_names() else default
+    name = call.argument(0) if default else None
+    if default is None or name is None or name.origin().op != Op.STRING or "/" in name.text():
+        return None
+    is_reader = _READS_SETTING.search(call.file.dotted(call.at)) or "os.getenv" in call.callee_names()
+    return default if is_reader and not default.entry_names() else None
