@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
-
-from msgspec.msgpack import encode
+from collections.abc import Collection, Iterable, Iterator
+from typing import NamedTuple
 
 from codewitness.graph.facts import Op
 from codewitness.languages.python.flow_nodes import Nodes, function_id
@@ -33,44 +32,52 @@ _CONTAINERS = {"list": LIST, "set": LIST, "collections.UserList": LIST, "collect
 )
 
 
+class _Followed(NamedTuple):
+    flows: Flows
+    sites: list[OpenSite]
+
+
 def summarise(file: File) -> Summary:
     idle = dict(_idle_functions(file))
+    rest = _all_but(idle, file)
+    nodes = (node for each in (rest, *idle.values()) for node in each.flows.nodes)
+    mentioned = {node.text for node in nodes if node.step == Step.FUNCTION and "." not in node.text.rpartition(":")[2]}
+    main = None if rest.flows == Nodes(file).flows else Section.of(*rest)
+    return Summary(main, {function.id: Section.of(*each) for function, each in idle.items()}, sorted(mentioned))
+
+
+def _all_but(functions: Collection[Symbol], file: File) -> _Followed:
     nodes = Nodes(file)
     for symbol in file.symbols:
-        if symbol not in idle:
+        if symbol not in functions:
             _add_symbol(nodes, symbol)
     for target, value in file.facts.assignments:
         _add_assignment(nodes, target, value)
-    calls = [index for index in file.sites if file.scope_of(index).holder not in idle] if idle else file.sites
-    sites = _open_sites(nodes, calls)
-    is_empty = nodes.flows == Nodes(file).flows
-    mentioned = {
-        node.text
-        for flows in (nodes.flows, *(flows for flows, _ in idle.values()))
-        for node in flows.nodes
-        if node.step == Step.FUNCTION and "." not in node.text.rpartition(":")[2]
-    }
-    sections = {function.id: Section(encode(flows), own) for function, (flows, own) in idle.items()}
-    return Summary(None if is_empty else Section(encode(nodes.flows), sites), sections, sorted(mentioned))
+    calls = (index for index in file.sites if not functions or file.scope_of(index).holder not in functions)
+    return _Followed(nodes.flows, _open_sites(nodes, calls))
 
 
-def _idle_functions(file: File) -> Iterator[tuple[Symbol, tuple[Flows, list[OpenSite]]]]:
-    plain = (each for each in file.symbols if each.label == "Function" and each.id and each.scope is file.scope)
-    calls: dict[Symbol | None, list[int]] = {each: [] for each in plain if not each.definition.decorators}
+def _idle_functions(file: File) -> Iterator[tuple[Symbol, _Followed]]:
+    for function, calls in _plain_functions(file).items():
+        nodes = Nodes(file)
+        _add_function(nodes, function)
+        sites = _open_sites(nodes, calls)
+        if is_idle(nodes.flows):
+            yield function, _Followed(nodes.flows, sites)
+
+
+def _plain_functions(file: File) -> dict[Symbol, list[int]]:
+    """The top-level ones that define, store and construct nothing, each with its calls."""
+    top = (each for each in file.symbols if each.label == "Function" and each.id and each.scope is file.scope)
+    calls: dict[Symbol, list[int]] = {each: [] for each in top if not each.definition.decorators}
+    busy = {each.scope.holder for each in file.symbols} | {file.scope_of(at).holder for at, _ in file.facts.assignments}
     for index, site in file.sites.items() if calls else ():
         holder = file.scope_of(index).holder
         if site.classes or site.inferred:
-            calls.pop(holder, None)
+            busy.add(holder)
         elif holder in calls:
             calls[holder].append(index)
-    busy = {each.scope.holder for each in file.symbols} | {file.scope_of(at).holder for at, _ in file.facts.assignments}
-    for function, own in calls.items():
-        if function is not None and function not in busy:
-            nodes = Nodes(file)
-            _add_function(nodes, function)
-            sites = _open_sites(nodes, own)
-            if is_idle(nodes.flows):
-                yield function, (nodes.flows, sites)
+    return {function: own for function, own in calls.items() if function not in busy}
 
 
 def _add_symbol(nodes: Nodes, symbol: Symbol) -> None:

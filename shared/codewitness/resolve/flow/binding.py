@@ -9,7 +9,7 @@ import msgspec
 
 from codewitness.graph.model import UnresolvedCall
 from codewitness.resolve.builder import GraphBuilder
-from codewitness.resolve.flow.summary import Flows, Hints, Section, Summary, Targets
+from codewitness.resolve.flow.summary import Hints, Section, Summary, Targets
 
 
 class Solution(msgspec.Struct, array_like=True):
@@ -37,7 +37,7 @@ def solution_of(sections: Sequence[tuple[str, Section]], hints: Hints, earlier: 
         return Solution(key, earlier.targets if encoded else [])
     from codewitness.resolve.flow.targets import solve
 
-    return Solution(key, solve(list(map(msgspec.msgpack.Decoder(Flows).decode, encoded)), hints))
+    return Solution(key, solve([section.unpacked() for _, section in sections], hints))
 
 
 def bind_calls(graph: GraphBuilder, sections: Sequence[tuple[str, Section]], solution: Solution) -> None:

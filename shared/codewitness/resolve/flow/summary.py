@@ -5,10 +5,11 @@ Nodes refer to each other by index, and node 0 holds nothing. Other files are kn
 
 from __future__ import annotations
 
+import zlib
 from collections.abc import Mapping
 from typing import Final, NamedTuple
 
-from msgspec import Struct
+from msgspec import Struct, msgpack
 
 
 class Step:
@@ -127,8 +128,15 @@ class Section(Struct, array_like=True, gc=False):
     """A file, or one function of it."""
 
     flows: bytes
-    """Encoded, since an update that changes none of them need not read any."""
+    """Encoded and compressed, since an update that changes none of them need not read any."""
     sites: list[OpenSite]
+
+    @classmethod
+    def of(cls, flows: Flows, sites: list[OpenSite]) -> Section:
+        return cls(zlib.compress(msgpack.encode(flows), 1), sites)
+
+    def unpacked(self) -> Flows:
+        return msgpack.decode(zlib.decompress(self.flows), type=Flows)
 
 
 class Summary(Struct, array_like=True, gc=False):

@@ -45,7 +45,7 @@ class GraphFolder:
             return None
 
     def seal(self, members: Sequence[GraphRef] = ()) -> None:
-        stamp = Stamp(FORMAT, self._checksums(sorted(self._sizes().keys() - {REWRITTEN_BY_READERS})), list(members))
+        stamp = Stamp(FORMAT, self._checksums(sorted(self.sizes().keys() - {REWRITTEN_BY_READERS})), list(members))
         (self.path / "stamp.json").write_bytes(msgspec.json.encode(stamp))
 
     def write_digest(self, digest: Digest) -> None:
@@ -58,26 +58,10 @@ class GraphFolder:
             return None
 
     def size(self) -> int:
-        return sum(self._sizes().values())
+        return sum(self.sizes().values())
 
     def copy_database_from(self, other: GraphFolder) -> None:
         shutil.copytree(other.database, self.database)
-
-    def keep_copy_of(self, other: GraphFolder) -> None:
-        """For `take_database_from`. The files are flushed now, or else the engine would wait for that as it closes."""
-        self.copy_database_from(other)
-        for name in self._sizes():
-            with open(os.path.join(self.database, name), "r+b") as file:
-                os.fsync(file.fileno())
-        self.seal()
-
-    def take_database_from(self, spare: GraphFolder) -> bool:
-        """Move its database here, if it has a whole one."""
-        if spare.stamp() is None:
-            return False
-        os.rename(spare.database, self.database)
-        spare.remove()
-        return True
 
     def remove(self) -> None:
         # Windows keeps files that a reader has open. Without the stamp they are only litter for the next prune.
@@ -88,9 +72,34 @@ class GraphFolder:
     def _checksums(self, names: Iterable[str]) -> dict[str, int]:
         return {name: checksum_of(os.path.join(self.database, name)) for name in names}
 
-    def _sizes(self) -> dict[str, int]:
+    def sizes(self) -> dict[str, int]:
         with os.scandir(self.database) as entries:
             return {entry.name: entry.stat().st_size for entry in entries}
+
+
+class FolderWork:
+    """Done in an engine process. A thread of the indexer's would wait for the interpreter after each system call."""
+
+    def copy(self, live: str, spare: str) -> None:
+        """For `take`. The files are flushed now, or else the engine would wait for that as it closes."""
+        folder = GraphFolder(Path(spare))
+        folder.copy_database_from(GraphFolder(Path(live)))
+        for name in folder.sizes():
+            with open(os.path.join(folder.database, name), "r+b") as file:
+                os.fsync(file.fileno())
+        folder.seal()
+
+    def take(self, spare: str, live: str, new: str) -> None:
+        """Gives the new folder the spare's database if that is whole, or else a copy of the live one."""
+        copy, folder = GraphFolder(Path(spare)), GraphFolder(Path(new))
+        if copy.stamp() is None:
+            folder.copy_database_from(GraphFolder(Path(live)))
+        else:
+            os.rename(copy.database, folder.database)
+            copy.remove()
+
+    def seal(self, path: str) -> None:
+        GraphFolder(Path(path)).seal()
 
 
 def folders_in(parent: Path) -> list[GraphFolder]:

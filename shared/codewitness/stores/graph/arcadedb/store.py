@@ -20,7 +20,7 @@ from codewitness.graph.model import SCOPE_PROPERTY, Edge, Graph, GraphRef, Node
 from codewitness.graph.packing import Packed
 from codewitness.settings import Settings
 from codewitness.stores.graph.arcadedb.folders import GraphFolder, folders_in
-from codewitness.stores.graph.arcadedb.processes import EngineError, EngineProcess, ProcessPool
+from codewitness.stores.graph.arcadedb.processes import EngineDied, EngineError, EngineProcess, ProcessPool
 from codewitness.stores.graph.changes import Contents, Patch, short_hash
 from codewitness.stores.graph.interface import ASIDE_SECONDS
 from codewitness.stores.graph.results import gone, graph_from, timed_out
@@ -61,10 +61,11 @@ class ArcadeStore:
 
     def expect_write(self, *, live: GraphRef | None, fence: int) -> None:
         """Start an engine, and make the copy that a patch needs. One that goes unused is pruned like an old graph."""
-        with suppress(OSError):
+        with suppress(OSError, EngineError, EngineDied):
             self._pool.warm()
             if live and self.has(live):
-                self._spare(live, str(fence)).keep_copy_of(self._folder(live))
+                with self._pool.borrow() as engine:
+                    engine.call("folders.copy", str(self._folder(live).path), str(self._spare(live, str(fence)).path))
 
     def prepare_update(self, graph: Graph | Packed, *, live: GraphRef, fence: int) -> None:
         """There is nothing to prepare: an update patches a copy of the live folder."""
@@ -136,8 +137,9 @@ class ArcadeStore:
             contents = Contents(graph)
             patch = _small_patch(contents, self._folder(live)) if live else None
             if live and patch is not None:
-                if not folder.take_database_from(self._spare(live, prefix)):
-                    folder.copy_database_from(self._folder(live))
+                engine.send(
+                    "folders.take", str(self._spare(live, prefix).path), str(self._folder(live).path), str(folder.path)
+                )
                 engine.send("writer.open", folder.database)
                 engine.send("writer.patch", graph.project, patch)
             else:
@@ -146,7 +148,7 @@ class ArcadeStore:
                 engine.send("writer.index")
             folder.write_digest(contents.digest)
             engine.call("writer.close")
-            folder.seal()
+            engine.call("folders.seal", str(folder.path))
             if patch is None and contents.graph.node_count > _LARGE_GRAPH:
                 engine.stop()
                 self._pool.warm()
