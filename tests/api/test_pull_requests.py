@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 
@@ -6,6 +7,7 @@ from codewitness.jobs.runner import Runner
 from codewitness.records import jobs
 from codewitness_api.pull_requests import read_pull_request
 from tests.api.test_webhooks import Hook, delivery, push
+from tests.api.viewer.helpers import Visitor, text_of
 from tests.support import commit, git
 
 START = """
@@ -69,6 +71,11 @@ def test_a_pull_request_is_reviewed_and_a_push_is_checked(api, tmp_path, as_url)
     ]
     assert review["analysis"]["arguments"] == {"base": start, "head": head, "rules": start}
     assert api.get("/api/projects/boiler").json()["commit"] == start
+    member = Visitor(api, api.new_key("member", ["boiler"]))
+    assert re.search("Review pull request 7 into main.* breaks a rule", text_of(member.get("/reviews")))
+    page = member.get(f"/answers/{review['id']}")
+    assert "Rules broken 1 drain pump.py:3 nothing calls vent" in text_of(page).replace(" no test", "")
+    assert "pump" not in " ".join(re.findall('href="(.*?)"', page.text)), "its commit is not indexed"
 
     commit(folder, "--- boiler.py\ndef vent(): ...\ndef heat():\n    vent()\n")
     send(api, secret, push(), "push")

@@ -15,8 +15,8 @@ from codewitness.snapshot.reader import SnapshotReader
 
 _WITHIN_PROJECT = frozenset(
     """
-    callees definition dependency_users dependents entry_points env_vars import_cycles landmarks longest members
-    most_complex outline overview package_map read_file routes source tables
+    callees check definition dependency_users dependents entry_points env_vars import_cycles landmarks longest
+    members most_complex outline overview package_map read_file routes source tables
     """.split()  # noqa: SIM905
 )
 """The analyses to whose rows no user of a project can add."""

@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.api.viewer.browsing import ask, press, region, visiting
-from tests.llm.server import writes
+from tests.llm.server import calls, writes
 from tests.support import ROOT, commit, eventually
 
 pytestmark = pytest.mark.browser
@@ -128,6 +128,11 @@ def test_a_models_answer_leads_on_to_symbols(page, served):
     expect(region(page, "Answer").get_by_role("link")).to_have_text(["kitchen/orders.py:23"])
     click(region(page, "Rows"), "kitchen.orders.price_of")
     expect(region(page, "Callers")).to_contain_text("save_order")
+
+    explain = {"name": "explain", "arguments": {"symbol": "price_of"}}
+    served.model.script(calls(("run_analysis", explain)), "It multiplies, at kitchen/orders.py:24.")
+    ask(page, "Why do prices grow with the quantity?", "bakery")
+    expect(region(page, "Answer")).to_contain_text("It multiplies")
 
 
 def test_a_member_reads_a_pushs_review_and_the_rules_and_sees_callers_move(browser, served, bakery):

@@ -16,6 +16,12 @@ from tests.support import ROOT, write_tree
 
 CALLERS = "".join(f"def user_{number}(): hub()\n" for number in range(120))
 NAMESAKES = "".join(f"class C{number}:\n    def twin(self): ...\n" for number in range(55))
+SERVER = """--- app/{0}.py
+from flask import Flask
+from app.vague import ping
+app = Flask(__name__)
+@app.get("/health")
+def {0}(): ping(1)"""
 CROWD = f"""
 --- a_tests/test_hub.py
 from app.core import hub
@@ -40,6 +46,11 @@ def one(a: C1):
     twin = a.twin()
 --- app/__init__.py
 --- setup.py
+--- app/vague.py
+def ping(thing):
+    thing.twin()
+{SERVER.format("east")}
+{SERVER.format("west")}
 --- app/Panel.vue
 <script>
 export function unfold() {{}}
@@ -179,7 +190,7 @@ def test_the_maps_draw_services_and_packages(member):
         "kitchen writes orders",
     }
     packages = member.follow("/explore/package_map?project=crowd&limit=all")
-    assert arrows(packages) == {"users.py imports core.py"}
+    assert arrows(packages) == {"users.py imports core.py", "east.py imports vague.py", "west.py imports vague.py"}
     arrow = next(url for url, text in links(packages) if text.startswith("users.py imports"))
     assert first_cells(member.follow(arrow)) == ["app.users"]
 
@@ -208,6 +219,18 @@ def test_a_drawing_has_depth_and_source_first_and_counts_all_that_it_leaves_out(
         "Puppy inherits from Dog",
         "Dog inherits from Animal",
     }
+
+
+def test_namesakes_in_two_files_are_two_nodes(member):
+    drawn = arrows(reply := member.follow("/explore/blast_radius?project=crowd&symbol=ping"))
+    assert {"GET /health is handled by east", "GET /health is handled by west"} <= drawn
+    assert len(re.findall('class="node route"', reply.text)) == 2
+
+
+def test_a_gap_in_one_of_several_projects_leads_to_its_line(member):
+    reply = member.ask("Who calls C3.twin?", "bakery", "crowd")
+    assert "May be incomplete 1 call of twin could not be resolved" in text_of(reply)
+    assert re.findall(r'id="L(\d+)" class="marked', member.click(reply, "crowd/app/vague.py:2").text) == ["2"]
 
 
 def test_rows_page_sort_filter_and_download_beyond_the_limit(site, member):

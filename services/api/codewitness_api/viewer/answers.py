@@ -33,8 +33,8 @@ _GRAPHS = {"system_map": system_graph, "package_map": package_graph}
 def answer(id: str) -> Response:
     job = views.visible_query(service().db, caller(), id)
     record = views.record_of(service().db, job)
-    presenter, is_answered = Presenter(record), record.outcome == "answered"
-    name = record.analysis.name if record.analysis and is_answered else ""
+    presenter = Presenter(record)
+    name = _plain_analysis(presenter)
     return page(
         _TEMPLATES.get(name, "answer.html"),
         job=job,
@@ -42,11 +42,19 @@ def answer(id: str) -> Response:
         title=_title(record),
         presenter=presenter,
         drawing=lay_out(_GRAPHS.get(name, graph_of)(presenter)),
-        sheet=sheet_of(job, record) if record.rows and is_answered else None,
+        sheet=sheet_of(job, record) if record.rows and record.outcome == "answered" else None,
         indexed=indexed_projects(),
         chosen=job.projects,
         **_question_box(job, record),
     )
+
+
+def _plain_analysis(presenter: Presenter) -> str:
+    """The name of the analysis that is the whole answer. Its own page would hide a model's prose, and a filter."""
+    record = presenter.record
+    if record.analysis is None or "only" in record.analysis.arguments or presenter.is_composed:
+        return ""
+    return record.analysis.name if (record.route, record.outcome) == ("analysis", "answered") else ""
 
 
 def _title(record: Record) -> str:

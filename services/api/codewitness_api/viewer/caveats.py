@@ -73,7 +73,7 @@ def _advice(record: Record, code: str) -> tuple[str, str | None]:
         return "Pick them in the question box, and ask again." if is_about_others else "", None
     changes: dict[str, Any] = {}
     if is_about_others:
-        words, changes = "Look in all projects", {"repository": projects[0]} if code == "other_users" else {}
+        words, changes = "Look in all projects", {"repository": projects[0]} if call.name == "changes" else {}
         projects = [ALL_PROJECTS]
     elif code == "exports_spared":
         words, changes = "Show those too", {"public": True}

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from codewitness.analyses.query.terms import MEANINGS
 from codewitness.analyses.query.wording import third_person
-from codewitness.answer import AnalysisCall, Record, Row
+from codewitness.answer import AnalysisCall, Row
 from codewitness.graph.vocabulary import CODE, RELATIONSHIPS
 from codewitness_api.viewer.presenting import Presenter
 from codewitness_api.viewer.site import pages
@@ -26,11 +26,13 @@ _RELATIONS = {
     "subclasses": "inherits",
     "importers": "imports",
 }
+_NEIGHBOURHOOD = 2
+"""A symbol's own page draws what is within so many steps."""
 _MEMBERS = ("method", "constructor", "field")
 _RESOURCES = ("route", "topic", "table", "envvar")
 _AGAINST_THE_FLOW = ("HANDLES", "CONSUMES")
 """These are drawn from their target, so that a request or a message runs from left to right."""
-# Rows do not say whether they are tests. A wrong guess only changes which of them are drawn.
+# Rows do not say whether they are tests. A wrong guess only changes which of them come first.
 _TEST_PATH = re.compile(r"(^|[/_.-])(conftest|tests?|specs?)[/_.-]|Tests?[/.]")
 
 
@@ -63,8 +65,8 @@ class Graph:
 
     def take(self, links: Sequence[Link]) -> bool:
         """Add all of these if there is room, and else none."""
-        ends = {end for edge, _, _ in links for end in (edge.source, edge.target)}
-        if len(self.nodes.keys() | ends) > self.most_nodes:
+        pairs = self.edges.keys() | {(edge.source, edge.target) for edge, _, _ in links}
+        if len({end for pair in pairs for end in pair}) > self.most_nodes or len(pairs) > 2 * self.most_nodes:
             return False
         for edge, source, target in links:
             self.nodes.setdefault(edge.source, source)
@@ -77,26 +79,23 @@ class Graph:
 
 def graph_of(presenter: Presenter) -> Graph:
     graph, record = Graph(), presenter.record
-    rows = [row for row in record.rows if "qualified_name" in row]
     if record.analysis is None:
-        drawn = sum(graph.take(_relationships(presenter, row)) for row in record.rows)
-    elif any("chain" in row for row in rows):
-        drawn = _add_chains(graph, presenter, rows)
+        _add_relationships(graph, presenter)
+        return graph
+    rows = [row for row in record.rows if "qualified_name" in row]
+    if any("chain" in row for row in rows):
+        drawn = _add_chains(graph, presenter, rows, _NEIGHBOURHOOD if record.analysis.name == "explain" else None)
     else:
         relations = list(_named_relations(record.analysis))
-        drawn = sum(graph.take(_star(presenter, row, relations)) for row in sorted(rows, key=_is_test))
-    graph.left_out = _left_out(record, drawn)
+        drawn = sum(graph.take(_star(presenter, row, relations)) for row in sorted(rows, key=is_test))
+    if record.truncated and record.total is None:
+        graph.left_out = f"It shows {drawn:,} of more than {len(rows):,} rows."
+    elif (total := record.total or len(rows)) > drawn:
+        graph.left_out = f"It shows {drawn:,} of the {total:,} rows, and leaves out {total - drawn:,}."
     return graph
 
 
-def _left_out(record: Record, drawn: int) -> str:
-    if record.truncated and record.total is None:
-        return f"It shows {drawn:,} of more than {len(record.rows):,} rows."
-    total = record.total or len(record.rows)
-    return f"It shows {drawn:,} of the {total:,} rows, and leaves out {total - drawn:,}." if drawn < total else ""
-
-
-def _is_test(row: Row) -> bool:
+def is_test(row: Row) -> bool:
     return bool(_TEST_PATH.search(row.get("path") or ""))
 
 
@@ -127,16 +126,22 @@ def _last_parts(qualified_name: str) -> str:
     return f"{owners[-1]}.{name}" if owners and owners[-1][:1].isupper() else name
 
 
-def _relationships(presenter: Presenter, row: Row) -> list[Link]:
+def _add_relationships(graph: Graph, presenter: Presenter) -> None:
     """Those that a Cypher query returned, alone or in paths."""
-    found = list(_maps_in(list(row.values())))
+    found = list(_maps_in([list(row.values()) for row in presenter.record.rows]))
     nodes = {each["id"]: each for each in found if isinstance(each.get("id"), str) and "label" in each}
-    links = []
-    for each in found:
-        if all(isinstance(each.get(key), str) for key in ("from", "to", "label")):
-            source, target = (_node(presenter, nodes.get(end) or _from_id(end)) for end in (each["from"], each["to"]))
-            links.append((Edge(each["from"], each["to"], each["label"].lower().replace("_", " ")), source, target))
-    return links
+    edges = dict.fromkeys(
+        Edge(each["from"], each["to"], each["label"].lower().replace("_", " "))
+        for each in found
+        if all(isinstance(each.get(key), str) for key in ("from", "to", "label"))
+    )
+    drawn = 0
+    for edge in edges:
+        source, target = (_node(presenter, nodes.get(end) or _from_id(str(end))) for end in (edge.source, edge.target))
+        drawn += graph.take([(edge, source, target)])
+    if drawn < len(edges) or presenter.record.truncated:
+        cut = "the first rows" if presenter.record.truncated else "the rows"
+        graph.left_out = f"It shows {drawn:,} of the {len(edges):,} relationships in {cut}."
 
 
 def _from_id(identifier: str) -> Row:
@@ -154,17 +159,26 @@ def _maps_in(value: Any) -> Iterator[Row]:
             yield from _maps_in(item)
 
 
-def _add_chains(graph: Graph, presenter: Presenter, rows: list[Row]) -> int:
+def _add_chains(graph: Graph, presenter: Presenter, rows: list[Row], longest: int | None) -> int:
     """Returns how many rows the graph then shows."""
-    known = _chain_ends(rows) | {_key(row): row for row in rows}
-    subjects = {_start_of_chain(row) for row in rows if row["chain"] and "cycle" not in row}
+    usual_homes = {key: home for row in reversed(rows) for key, home in _homes(row).items()}
 
-    def node(key: Key) -> Node:
-        found = _node(presenter, known[key])
-        return found._replace(style="subject") if key in subjects else found
+    def identity(row: Row, key: Key) -> Hashable:
+        return key, _homes(row).get(key) or usual_homes.get(key)
 
-    def link(edge: Row) -> Link:
-        (source, target), words = _ends(edge), RELATIONSHIPS[edge["type"]]
+    known: dict[Hashable, Row] = {}
+    for row in rows:
+        for key, end in _chain_ends(row).items():
+            known.setdefault(identity(row, key), {}).update(end)
+    known |= {identity(row, _key(row)): row for row in rows}
+    subjects = {identity(row, start) for row in rows if (start := _start_of_chain(row)) != _key(row)}
+
+    def node(end: Hashable) -> Node:
+        found = _node(presenter, known[end])
+        return found._replace(style="subject") if end in subjects else found
+
+    def link(row: Row, edge: Row) -> Link:
+        (source, target), words = (identity(row, key) for key in _ends(edge)), RELATIONSHIPS[edge["type"]]
         verb = third_person(words.verbs[0])
         if edge["type"] in _AGAINST_THE_FLOW:
             source, target, verb = target, source, f"is {words.passive}"
@@ -172,10 +186,10 @@ def _add_chains(graph: Graph, presenter: Presenter, rows: list[Row]) -> int:
 
     # One loop of each group of modules, since all of its loops together are a tangle.
     examples = {row.get("cycle", -number): row for number, row in reversed(list(enumerate(rows)))}
-    for row in _in_turn(list(reversed(examples.values()))):
-        if len(graph.nodes) < graph.most_nodes or _key(row) in graph.nodes:
-            graph.take([link(edge) for edge in row["chain"]])
-    return sum(_key(row) in graph.nodes for row in rows)
+    for row in _in_turn([row for row in reversed(examples.values()) if not longest or len(row["chain"]) <= longest]):
+        if len(graph.nodes) < graph.most_nodes or identity(row, _key(row)) in graph.nodes:
+            graph.take([link(row, edge) for edge in row["chain"]])
+    return sum(identity(row, _key(row)) in graph.nodes for row in rows)
 
 
 def _in_turn(rows: list[Row]) -> list[Row]:
@@ -183,24 +197,34 @@ def _in_turn(rows: list[Row]) -> list[Row]:
     seen = Counter[tuple[object, ...]]()
 
     def turn(row: Row) -> tuple[bool, int, int]:
-        group = _is_test(row), len(row["chain"]), row.get("role")
+        group = is_test(row), len(row["chain"]), row.get("role")
         seen[group] += 1
-        return _is_test(row), seen[group], len(row["chain"])
+        return is_test(row), seen[group], len(row["chain"])
 
     return sorted(rows, key=turn)
 
 
-def _chain_ends(rows: list[Row]) -> dict[Key, Row]:
-    """As much of a row as the edges tell of each of their ends."""
+def _chain_ends(row: Row) -> dict[Key, Row]:
+    """As much of a row as a chain's edges tell of each of their ends."""
     ends: dict[Key, Row] = {}
-    for edge in (edge for row in rows for edge in row["chain"]):
+    for edge in row["chain"]:
         (source, target), words = _ends(edge), RELATIONSHIPS[edge["type"]]
         for key, labels in ((source, words.sources), (target, words.targets)):
             end = ends.setdefault(key, {"project": key[0], "qualified_name": key[1]})
-            if len(labels) == 1 or edge["type"] == "IMPORTS":
+            if len(labels) == 1:
                 end["kind"] = labels[0].lower()
         ends[target if edge["type"] == "DEFINES" else source]["path"] = edge["path"]
     return ends
+
+
+def _homes(row: Row) -> dict[Key, str | None]:
+    """The files that tell namesakes apart, such as two services' `GET /health`. A route goes by its handler's."""
+    homes = {_key(row): row["path"]}
+    for edge in row["chain"]:
+        source, target = _ends(edge)
+        for key in {"DEFINES": [target], "HANDLES": [source, target]}.get(edge["type"], [source]):
+            homes[key] = edge["path"]
+    return homes
 
 
 def _ends(edge: Row) -> tuple[Key, Key]:
@@ -220,7 +244,7 @@ def _named_relations(call: AnalysisCall) -> Iterator[tuple[str, str, bool]]:
     if call.name in _RELATIONS:
         depth = call.arguments.get("depth", "any" if call.name == "subclasses" else 1)
         yield _RELATIONS[call.name], call.arguments["symbol"], depth == 1
-    elif call.name == "find":
+    elif call.name == "find" and not call.arguments["form"].get("count"):
         for condition in call.arguments["form"].get("where", ()):
             is_named = condition["op"] == "related" and "symbol" in condition.get("to", {})
             if is_named and not condition.get("times") and condition["relation"] != "within":

@@ -129,19 +129,23 @@ def _arrow(graph: Graph, edge: Edge, layers: Layers, places: dict[Hashable, Box]
         # The last few pixels are level, so that the head points straight at its box.
         middle, end = (x1 + x2) // 2, x2 - 8 if x2 > x1 else x2 + 8
         path += f"C{middle} {y1} {middle} {y2} {end} {y2}H{x2}"
-    return Arrow(edge, path, sentence, None if edge.verb == usual else _label(graph, edge, points))
+    has_returns = any(other[0] != start for (start, _), other in layers.ways.items())
+    return Arrow(edge, path, sentence, None if edge.verb == usual else _label(graph, edge, points, has_returns))
 
 
-def _label(graph: Graph, edge: Edge, points: list[tuple[int, int]]) -> Label:
-    """It stands at an end that no other arrow shares, or else halfway across the first gap."""
+def _label(graph: Graph, edge: Edge, points: list[tuple[int, int]], has_returns: bool) -> Label:
+    """It stands on a level stretch, at an end that no other arrow shares, or else halfway across."""
+    if len(points) > 2:
+        return Label(edge.verb, (points[1][0] + points[2][0]) // 2, points[1][1] + 3, "middle")
     if sum(each.source == edge.source for each in graph.edges.values()) == 1:
-        (x, y), (other_x, other_y) = points[:2]
+        (x, y), (other_x, other_y) = points
     elif sum(each.target == edge.target for each in graph.edges.values()) == 1:
-        (other_x, other_y), (x, y) = points[-2:]
+        (other_x, other_y), (x, y) = points
     else:
-        (x, y), (other_x, other_y) = points[:2]
+        (x, y), (other_x, other_y) = points
         return Label(edge.verb, (x + other_x) // 2, (y + other_y) // 2 + 3, "middle")
-    y += 13 if other_y < y - 4 else -6
+    # Below the end there may be an arrow that points left.
+    y += 13 if other_y < y - 4 and not has_returns else -6
     return Label(edge.verb, x + 8, y, "start") if other_x > x else Label(edge.verb, x - 8, y, "end")
 
 

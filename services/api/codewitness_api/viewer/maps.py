@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from posixpath import basename
@@ -156,12 +156,23 @@ def package_graph(presenter: Presenter) -> Graph:
         return Node(_name(path), detail, known.url if known else None)
 
     rows = [row for row in presenter.record.rows if row["imports"]]
-    for row in rows[:_MOST_DEPENDENCIES]:
+    for row in _each_in_turn(rows)[:_MOST_DEPENDENCIES]:
         edge = Edge(row["package"], row["imports"], "imports", url=_importers_url(presenter, row))
         graph.take([(edge, node(row["package"]), node(row["imports"]))])
     if len(rows) > len(graph.edges):
-        graph.left_out = f"It shows {len(graph.edges)} of {len(rows):,} dependencies, the most used ones."
+        graph.left_out = f"It shows {len(graph.edges)} of {len(rows):,} dependencies, the heaviest of each first."
     return graph
+
+
+def _each_in_turn(rows: list[Row]) -> list[Row]:
+    """Every package's heaviest dependency, then its second, and so on. Of equals, the most imported is first."""
+    importers, turns = Counter(row["imports"] for row in rows), Counter[str]()
+
+    def turn(row: Row) -> int:
+        turns[row["package"]] += 1
+        return turns[row["package"]]
+
+    return sorted(sorted(rows, key=lambda row: (-row["count"], -importers[row["imports"]])), key=turn)
 
 
 def _kind(path: str) -> str:

@@ -51,6 +51,8 @@ class Presenter:
     def __init__(self, record: Record) -> None:
         self.record = record
         self.projects = [each.project for each in record.snapshots]
+        self.is_composed = any(step["stage"] == "compose" and step["by"] == "model" for step in record.steps)
+        """Whether a model wrote the prose."""
         self._homes: dict[str, set[Home]] = defaultdict(set)
         self._starts: dict[tuple[str, int | None], set[Home]] = defaultdict(set)
         for each in record.evidence:
@@ -110,11 +112,10 @@ class Presenter:
         text, analysis = self.record.answer or "", self.record.analysis
         if analysis and analysis.name in _QUOTING_ANALYSES and self.record.outcome == "answered":
             return [Block("code", [text])]
-        is_composed = any(step["stage"] == "compose" and step["by"] == "model" for step in self.record.steps)
-        if len(text) > _LONGEST_RECITAL and not is_composed and (opening := _RECITAL.match(text)):
+        if len(text) > _LONGEST_RECITAL and not self.is_composed and (opening := _RECITAL.match(text)):
             # The rest only recites the rows, which the table shows better.
             return [Block("text", [f"{opening[0]}."])]
-        if is_beside_gaps and self.record.complete is False and not is_composed:
+        if is_beside_gaps and self.record.complete is False and not self.is_composed:
             text = _ADMISSION.sub("", text, count=1)
         if self.record.outcome == "unanswerable":
             text = _HOW_TO_SET_A_MODEL.sub("", text)
@@ -148,11 +149,18 @@ class Presenter:
                 position = found.end()
         return Markup("").join([*parts, self._with_symbols(line[position:])])
 
+    @cached_property
+    def _namesakes(self) -> dict[str, list[Row]]:
+        by_name = defaultdict(list)
+        for row in self.record.rows:
+            by_name[str(row.get("qualified_name"))].append(row)
+        return by_name
+
     def _with_symbols(self, text: str) -> Markup:
         """Like `ticks`, and the qualified name of one row leads to its page."""
         parts: list[str] = _CODE.split(text)
         for at in range(1, len(parts), 2):
-            rows = [row for row in self.record.rows if row.get("qualified_name") == parts[at]]
+            rows = self._namesakes.get(parts[at], [])
             url = self.page_of(rows[0]) if len(rows) == 1 else None
             code = Markup("<code>{}</code>").format(parts[at])
             parts[at] = Markup('<a class="subtle" href="{}">{}</a>').format(url, code) if url else code

@@ -9,6 +9,7 @@ from markupsafe import Markup
 
 from codewitness.answer import Row
 from codewitness_api.viewer.addresses import analysis_url, related, spelling_of
+from codewitness_api.viewer.graphs import is_test
 from codewitness_api.viewer.highlighting import source_lines
 from codewitness_api.viewer.presenting import Presenter
 from codewitness_api.viewer.site import pages
@@ -43,7 +44,7 @@ def symbol_page(presenter: Presenter) -> SymbolPage:
     for role, title in _TITLES.items():
         # The cut takes from the longest lists, until they are as long as the others.
         may_be_cut = record.truncated and sizes[role] >= max(sizes.values()) - 1
-        rows = [row for row in record.rows if row["role"] == role]
+        rows = sorted((row for row in record.rows if row["role"] == role), key=is_test)
         neighbours.append(Neighbours(title, rows, may_be_cut, links.get(title)))
     commit = next(each.commit for each in record.snapshots if each.project == subject["project"])
     return SymbolPage(subject, links, _excerpt(subject, commit), neighbours)

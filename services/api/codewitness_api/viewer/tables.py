@@ -68,7 +68,6 @@ class Sheet(NamedTuple):
     has_next: bool
     is_partial: bool
     """Whether it was sorted, filtered and paged with some of the rows only."""
-    can_have_all: bool
     is_waiting: bool
     problem: str | None
 
@@ -93,7 +92,6 @@ def sheet_of(job: Job, record: Record) -> Sheet:
         matching,
         has_next=view.page < last_page,
         is_partial=whole.truncated and not is_deferred,
-        can_have_all=not record.truncated or _can_fetch_rest(record),
         is_waiting=rest is not None and rest.status in UNFINISHED,
         problem=rest.error.message if rest and rest.error else None,
     )
@@ -168,7 +166,7 @@ def _columns(record: Record, rows: Sequence[Row]) -> list[str]:
     hidden = {"name", "start_line", "end_line", "from_line", "to_line"}
     if len(record.snapshots) == 1:
         hidden |= {"project", "from_project", "to_project"}
-    if "via" in columns and "depth" in columns:
+    if "chain" in columns and "depth" in columns:
         # It is the summary of the chain's cell.
         hidden.add("via")
     return [each for each in columns if each not in hidden and any(row.get(each) not in (None, "", []) for row in rows)]
