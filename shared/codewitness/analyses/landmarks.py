@@ -51,10 +51,9 @@ def landmarks(reader: SnapshotReader, arguments: Arguments) -> Answer:
 
 
 def _shortest_spelling(reader: SnapshotReader, symbol: Symbol, short_name: str) -> str:
-    if symbol.label not in ANYTHING:
-        return symbol.name
-    is_unique = [group[0].identity for group in meanings(reader, short_name)] == [symbol.identity]
-    return short_name if is_unique else unique_spelling(reader, symbol)
+    labels = ANYTHING if symbol.label in ANYTHING else (symbol.label,)
+    fits = [group[0].identity for group in meanings(reader, short_name, labels)]
+    return short_name if symbol.path is None or fits == [symbol.identity] else unique_spelling(reader, symbol)
 
 
 LANDMARKS = Analysis(

@@ -130,7 +130,7 @@ def test_a_models_answer_leads_on_to_symbols(page, served):
     expect(region(page, "Callers")).to_contain_text("save_order")
 
     explain = {"name": "explain", "arguments": {"symbol": "price_of"}}
-    served.model.script(calls(("run_analysis", explain)), "It multiplies, at kitchen/orders.py:24.")
+    served.model.script(calls(("run_analysis", explain)), "It multiplies, at kitchen/orders.py:23.")
     ask(page, "Why do prices grow with the quantity?", "bakery")
     expect(region(page, "Answer")).to_contain_text("It multiplies")
 
