@@ -4,7 +4,7 @@ import pytest
 
 from codewitness import Codewitness
 from codewitness.errors import NotFound
-from tests.support import ROOT, write_tree
+from tests.support import ROOT, server_url, write_tree
 
 LAYERS = """
     --- setup.py
@@ -32,13 +32,16 @@ LAYERS = """
 """
 
 
-@pytest.fixture(scope="module")
-def indexed(tmp_path_factory):
+@pytest.fixture(scope="module", params=["embedded", pytest.param("neo4j", marks=pytest.mark.servers)])
+def indexed(request, tmp_path_factory):
     folder = tmp_path_factory.mktemp("maps")
-    with Codewitness(home=folder / "home", embeddings=False) as witness:
+    graph = {"graph_url": server_url("GRAPH")} if request.param == "neo4j" else {}
+    with Codewitness(home=folder / "home", embeddings=False, **graph) as witness:
         witness.index(ROOT / "examples" / "bakery", project="bakery")
         witness.index(write_tree(folder / "layers", LAYERS), project="layers")
         yield witness
+        for project in ("bakery", "layers"):
+            witness.delete(project)
 
 
 def cells(record, *columns):

@@ -70,6 +70,13 @@ def test_a_team_asks_shares_audits_and_deletes_on_a_phone_with_a_long_project_na
         expect(region(admin, "Rows")).to_contain_text("till.money.Card.charge")
         answer, event = admin.url, admin.get_by_role("link", name="Audit record").get_attribute("href")
         source = admin.locator(".quote").first.get_attribute("href")
+        headings = {"explain?symbol=enter&": "enter", "system_map?": "Services", "package_map?": f"{LONG_NAME} / till"}
+        for link, heading in (headings | {"landmarks?": "What to ask"}).items():
+            admin.goto(f"/explore/{link}project={LONG_NAME}")
+            expect(admin.get_by_role("heading", level=1)).to_have_text(heading)
+            fits_a_phone(admin, admin.url)
+        fits_a_phone(admin, "/reviews")
+        admin.goto(answer)
         other.goto(answer)
         sign_in(other, member)
         expect(other.get_by_role("alert")).to_contain_text("ask them to share it")
