@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from codewitness.answer import AnalysisCall, Answer, Notice
@@ -40,7 +41,11 @@ def answer_question(reader: SnapshotReader, question: str) -> Answer:
         reading = understand(reader, question)
         step.update(confidence=reading.confidence, threshold=settings.intent_threshold, reason=reading.reason)
     if reading.call and reading.confidence >= settings.intent_threshold:
-        return run_analysis(reader, reading.call.name, reading.call.arguments)
+        answer = run_analysis(reader, reading.call.name, reading.call.arguments)
+        if not (reading.is_loose and answer.outcome == "answered" and answer.rows in ([], [{"count": 0}])):
+            return answer
+        reason = f"Nothing was found for a guess at what it means: {answer.interpretation} If that is right, ask it so."
+        reading = replace(reading, reason=reason, suggestions=[answer.interpretation or question])
     if reading.is_description and not (settings.llm_model and reading.is_question):
         return _search(reader, question, min(_NEAREST_ROWS, reader.row_limit))
     if not settings.llm_model:

@@ -20,7 +20,7 @@ A form is {{"kind", "symbol", "where": [conditions], "order": {{"by", "ascending
 all optional.
 - kind: {kinds}. symbol: the name of one thing.
 - order.by: lines, complexity, parameter_count, or a relation to count. count: "symbols". \
-per: file, folder, class, language or project. These four go only on the outermost form.
+per: file, folder, class, language, service or project. These four go only on the outermost form.
 - {{"op": "has", "property", "test", "value"}}: any property above, or parameter_count. \
 test: =, <, <=, >, >=, starts_with, ends_with or contains; leave out test and value for a boolean or for being present.
 - {{"op": "related", "relation", "to": form, "depth": number or "any", "times": {{"test", "value"}}, \

@@ -8,30 +8,25 @@ from itertools import pairwise
 
 from codewitness.analyses.query.form import (
     ANYTHING,
-    MEANINGS,
-    SORTS,
     AllOf,
     AnyOf,
     Condition,
     Form,
     Has,
     Is,
-    Kind,
     Not,
     Order,
     Per,
     Related,
-    Relation,
     parts_of,
 )
-from codewitness.english.meanings import (
+from codewitness.analyses.query.terms import MEANINGS, SORTS, Kind, Relation
+from codewitness.english.meanings import reaching, relate, related, replaced, spread
+from codewitness.english.parts import (
     ANY_DEPTH,
-    HOLE,
     IS_TOP_LEVEL,
-    IT,
     KINSHIP,
     PLACEMENTS,
-    THOSE,
     Grouping,
     Joined,
     Limit,
@@ -42,13 +37,8 @@ from codewitness.english.meanings import (
     Owner,
     Reach,
     Remark,
-    description_in,
-    reaching,
-    relate,
-    related,
-    replaced,
-    spread,
 )
+from codewitness.english.stand_ins import HOLE, IT, THOSE, description_in
 
 _WIDENING: tuple[Kind, ...] = (
     "function",
@@ -61,7 +51,7 @@ _WIDENING: tuple[Kind, ...] = (
     "code",
     "anything",
 )
-GROUPS: dict[Kind, Per] = {"module": "file", "folder": "folder", "class": "class", "project": "project"}
+GROUPS: dict[Kind, Per] = {"module": "file", **{kind: kind for kind in ("folder", "class", "service", "project")}}
 _A_SUBCLASS = Form("type", where=(Related("inherits", HOLE, "any"),))
 _SAME_IN_EFFECT: dict[Relation, Relation] = {
     "implements": "overrides",
@@ -136,6 +126,9 @@ def _arranged(form: Form, modifier: Order | Limit | Grouping | MostOf) -> Form |
             return form.but(per=per)
         case MostOf(members) if form.kind in GROUPS and not form.order and all(map(_holds_of_members, form.where)):
             return members.having(*form.where).but(count="symbols", per=GROUPS[form.kind], limit=form.limit)
+        case MostOf(members) if form.kind == "code" and len(form.where) == 1 and description_in(form.where[0]):
+            holders = Related("within", Form("class", where=form.where))
+            return members.having(holders).but(count="symbols", per="class", limit=form.limit)
     return None
 
 

@@ -2,38 +2,24 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
+from codewitness.analyses.lookup.linking import unique_spelling
 from codewitness.analyses.query.basic import DEFAULT_LIMIT, call_for
-from codewitness.analyses.query.form import (
-    ANYTHING,
-    MEANINGS,
-    AnyOf,
-    Form,
-    Has,
-    Is,
-    Not,
-    Order,
-    Related,
-    from_json,
-    to_json,
-)
+from codewitness.analyses.query.form import ANYTHING, Form, Has, Is, Not, Order, Related, from_json, parts_of, to_json
+from codewitness.analyses.query.terms import MEANINGS
 from codewitness.analyses.walking import step
 from codewitness.answer import AnalysisCall
 from codewitness.english import shortcuts
 from codewitness.english.apply_modifiers import modified
-from codewitness.english.contradictions import require_satisfiable
-from codewitness.english.meanings import IS_TEST, USED, USING, Asked, Claim, Noun, Request
-from codewitness.english.naming import Misfit, Naming
+from codewitness.english.lexicon import IS_A_TEST, IS_PROPERTY, SIDES
+from codewitness.english.naming import Misfit, Naming, Unknowable
+from codewitness.english.parts import IS_TEST, USED, USING, Asked, Claim, Noun, Request
 from codewitness.english.properties import require_property
-from codewitness.english.senses import is_about_itself, kind_of
+from codewitness.english.senses import RESOURCES, is_about_itself, kind_of
+from codewitness.english.stand_ins import description_in
 from codewitness.english.type_check import Fitting
-
-_IS_A_TEST = AnyOf(
-    tuple(
-        Has(*where, word)
-        for where in (("name", "starts_with"), ("decorators", "contains"))
-        for word in ("test", "Test")
-    )
-)
+from codewitness.english.vetoes import require_satisfiable
 
 
 def choose(naming: Naming, asked: Asked, wants_few: bool) -> AnalysisCall:
@@ -41,20 +27,41 @@ def choose(naming: Naming, asked: Asked, wants_few: bool) -> AnalysisCall:
     if isinstance(asked, Noun):
         asked = shortcuts.dead_code(asked.form) or shortcuts.across_services(naming, asked.form) or asked
     if isinstance(asked, Request):
-        return _call(naming, asked, Fitting(naming).things(asked.only))
+        return _call(naming, asked, Fitting(naming).things(asked.form))
     form = _claim(naming, asked) if isinstance(asked, Claim) else _question(naming, _with_limit(asked, wants_few))
     if request := shortcuts.inventory(form):
-        return _call(naming, request, request.only)
+        return _call(naming, request, request.form)
     require_satisfiable(naming, form)
     return call_for(from_json(to_json(form)))
+
+
+def is_loose(naming: Naming, asked: Asked) -> bool:
+    """Whether a list rests on a guess, as at which classes are `controllers`. A negation may well find nothing."""
+    tests = [part for part in parts_of(asked.form) if isinstance(part, Has | Not) and part not in SIDES.values()]
+    is_guess = naming.has_guessed or IS_PROPERTY in tests or any(map(description_in, tests))
+    return isinstance(asked, Noun) and is_guess and not any(isinstance(each, Not) for each in tests)
 
 
 def _call(naming: Naming, request: Request, only: Form) -> AnalysisCall:
     if only != Form(only.kind, only.symbol, only.where):
         raise Misfit("Those rows can be neither ranked nor counted.")
     require_satisfiable(naming, only)
+    if request.analysis == "call_path" and any(map(naming.is_package, request.names)):
+        raise Unknowable("A chain of calls leads to a function, and not to a whole package. Name the function.")
+    if request.analysis in ("explain", "source"):
+        request = replace(request, arguments=(("symbol", _code_behind(naming, *request.names)),))
     given = {name: naming.spelling(value) if isinstance(value, Form) else value for name, value in request.arguments}
     return AnalysisCall(request.analysis, given if only == ANYTHING else {**given, "only": to_json(only)})
+
+
+def _code_behind(naming: Naming, subject: Form) -> Form:
+    """A route is explained by its handler, and a table by its model."""
+    if naming.labels(subject).isdisjoint((*RESOURCES, "Folder", "Service")):
+        return subject
+    behind = step(naming.reader, naming.symbols(subject), ("HANDLES", "MAPS_TO"), backwards=True)
+    if len(behind) != 1:
+        raise Misfit(f"`{subject.symbol}` is not one function, class or file.")
+    return Form(symbol=unique_spelling(naming.reader, behind[0].reached))
 
 
 def _claim(naming: Naming, claim: Claim) -> Form:
@@ -78,11 +85,25 @@ def _question(naming: Naming, form: Form) -> Form:
         raise Misfit("The question does not say what to look for.")
     if fitted.count == "sites" and not any(map(_has_sites, fitted.where)):
         raise Misfit("Only the direct calls, constructions and imports of something named can be counted by site.")
+    if IS_PROPERTY in form.where and tuple(map(type, form.where)) == (Has, Related) and not naming.exists(fitted):
+        # Outside Python, and often in it, the properties of a class are its fields.
+        return fitted.but(kind="field", where=tuple(each for each in fitted.where if each != IS_PROPERTY))
+    if fitted.kind == "function" and IS_TEST in form.where:
+        return _tests(naming, fitted)
     if not all(map(is_about_itself, fitted.where)) or fitted.per == "package" or Has("is_component") in fitted.where:
         return fitted
-    if fitted.kind == "function" and IS_TEST in form.where:
-        return fitted.having(_IS_A_TEST)
     return fitted.but(kind="definition") if fitted.kind == "code" else fitted
+
+
+def _tests(naming: Naming, tests: Form) -> Form:
+    """Not every function of a test file is a test, and what tests do may be done by their class or file."""
+    acts = [each for each in tests.where if not is_about_itself(each)]
+    if not naming.has_unnamed_tests:
+        is_using = any(isinstance(each, Related) and each.relation == "uses" for each in acts)
+        return tests.but(kind="code") if is_using else tests if acts else tests.having(IS_A_TEST)
+    if tests.count or tests.order:
+        raise Unknowable("The index does not hold each test of a JavaScript or TypeScript file. Ask about test files.")
+    return tests.but(kind="code" if acts else "module")
 
 
 def _has_sites(condition: object) -> bool:
@@ -110,8 +131,7 @@ def _sought(naming: Naming, form: Form) -> Form | None:
         case Form("code" | "module", _, (Related("defines" | "contains", Form(symbol=str()) as to),), count=None):
             return to
         case Form("code" | "module", _, (Related("implements", Form(symbol=str()) as to),), count=None):
-            found = naming.symbols(to)
-            below = step(naming.reader, found, ("OVERRIDES", "IMPLEMENTS", "INHERITS_FROM"), backwards=True)
+            found, below = naming.symbols(to), naming.is_target(to, "OVERRIDES", "IMPLEMENTS", "INHERITS_FROM")
             return to if found and not below and found[0].kind not in ("interface", "trait", "route") else None
     return None
 
@@ -152,7 +172,7 @@ def _by_folder(form: Form) -> Form:
         form = form.but(per="folder")
     if form.count or form.order:
         return form
-    if form.per in ("file", "folder", "class", "project"):
+    if form.per in ("file", "folder", "class", "service", "project"):
         # Rows come in the order of their places anyway.
         return form.but(per=None)
     links = [each for each in form.where if isinstance(each, Related) and each.relation in (*USING, *USED)]

@@ -5,18 +5,10 @@ from __future__ import annotations
 from collections.abc import Hashable
 
 from codewitness.analyses.query.form import AnyOf, Condition, Form, Has, Kind, Not, Order, Related, Relation
-from codewitness.english.meanings import (
-    ANY_DEPTH,
-    DIRECT,
-    HOLE,
-    IS_TEST,
-    IS_TOP_LEVEL,
-    Noun,
-    Reach,
-    described_as,
-    related,
-)
+from codewitness.english.meanings import related
 from codewitness.english.parser import phrases
+from codewitness.english.parts import ANY_DEPTH, DIRECT, IS_TEST, IS_TOP_LEVEL, Noun, Reach
+from codewitness.english.stand_ins import HOLE, described_as
 from codewitness.graph.vocabulary import LABELS, LANGUAGES, RELATIONSHIPS
 
 Entries = dict[str, Hashable]
@@ -49,29 +41,37 @@ IS_DUNDER = Has("is_dunder")
 IS_NESTED = Related("defined_by", Form("definition"))
 IS_STATIC = Has("is_static")
 IS_ABSTRACT = Has("is_abstract")
+IS_PROPERTY = decorated("property")
 IS_UNUSED = Has("path", "=", "<unused>")
 """Of functions and classes, what `dead_code` lists. Of anything else, what nothing uses."""
-IS_TESTED = Related("reached_by", _things("function", IS_TEST), "any")
+TESTS = _things("function", IS_TEST)
+IS_A_TEST = AnyOf((*(Has("name", "starts_with", word) for word in ("test", "Test")), *map(decorated, ("test", "Test"))))
+IS_TESTED = Related("reached_by", TESTS, "any")
 
-_FRAMEWORK = (
-    "[django|flask|fastapi|rails|laravel|spring|nest|react|vue|celery|orm|database|db|data|cli|management|background|"
-    "api|rest|custom]"
+FRAMEWORK = (
+    "django|flask|fastapi|rails|laravel|spring|nest|react|vue|celery|orm|database|db|data|cli|management|background|"
+    "api|rest|custom|nestjs|prisma|jpa|typeorm"
 )
 _ROLES = (
     "model entity controller view component command task job serializer middleware migration exception error "
     "form schema dto"
 )
+FOLDER_ROLES = (*_ROLES.split(), "service", "repository", "page", "mapper", "validator")
+"""Where no class has one of these roles, the files that are named for it do."""
 _KINDS = {
     **{
         "|".join(f"{noun}+" for noun in label.nouns if noun != "rpc"): Form("type" if name == "Class" else name.lower())
         for name, label in LABELS.items()
     },
-    **{f"{_FRAMEWORK} ({role}+|{role} class+)": _things("code", described_as(role)) for role in _ROLES.split()},
+    **{f"[{FRAMEWORK}] ({role}+|{role} class+)": _things("code", described_as(role)) for role in _ROLES.split()},
     **{f"{role} class+": _things("code", described_as(role)) for role in ("service", "repository")},
-    "[route|request|http|api|endpoint] handler+|(view|handler) function+|controller (action+|method+)": _things(
-        "code", described_as("handler")
+    "(route|request|http|api|endpoint) handler+|(view|handler) function+|controller (action+|method+)": _things(
+        "code", described_as("view")
     ),
+    "handler+": _things("code", described_as("handler")),
+    "handler class+": _things("class", Has("name", "ends_with", "Handler")),
     "(http|web|url) (route+|endpoint+)|url+|url pattern+": Form("route"),
+    "[http|api] (route+|endpoint+) (and|with) [their] handlers": Form("route"),
     "(api|rest|rest api) (route+|endpoint+|url+)|api+": _things("route", described_as("api")),
     "export+": _things("symbol", IS_PUBLIC, IS_TOP_LEVEL),
     "rpc+|grpc (method+|endpoint+|route+|call+)": _things("route", Has("method", "=", "GRPC")),
@@ -79,9 +79,8 @@ _KINDS = {
     "[kafka|rabbitmq|message] (topic+|queue+)|message+": Form("topic"),
     "envvar+|(environment|env) setting+": Form("envvar"),
     "dir+|subfolder+|subdirectory+|package+": Form("folder"),
-    "[external|third party|npm|python|pip] (package+|dependency+|library+)|(external|third party) dep+": Form(
-        "package"
-    ),
+    "[external|third party|npm|python|pip|nuget|maven|cargo] (package+|dependency+|library+)": Form("package"),
+    "(external|third party) dep+": Form("package"),
     "function (body+|implementation+)|helper+|(helper|utility) function+|func+|fn+|def+|"
     "routine+|procedure+|subroutine+|callable+|function definition+": Form("function"),
     "method+|member function+|associated (function+|fn+)|meth+|method definition+|receiver (method+|function+)": Form(
@@ -110,18 +109,23 @@ _KINDS = {
     "staticmethod+": _things("method", IS_STATIC),
     "abstractmethod+": _things("method", IS_ABSTRACT),
     "instance method+": _things("method", Not(IS_STATIC), Not(decorated("classmethod"))),
-    "property+|property (method+|getter+)": _things("method", decorated("property")),
+    "property+|property (method+|getter+)": _things("method", IS_PROPERTY),
     "cached property+": _things("method", decorated("cached_property")),
     "dataclass+|data class+": _things("class", decorated("dataclass")),
     "[pytest] fixture+": _things("function", decorated("fixture")),
     "coroutine+": _things("function", Has("is_async")),
     "dunder+": _things("method", IS_DUNDER),
     "closure+|inner function+": _things("function", Related("defined_by", Form("function"))),
-    "[unit] test+|test case+": _things("function", IS_TEST),
+    "[unit] test+|test case+": TESTS,
     "test suite+|testing code": _things("code", IS_TEST),
     "(production|prod|library|application|shipped) code": _things("code", Not(IS_TEST)),
 }
+_ITS_MODEL = _of("class", "maps_to")
 _RELATIONAL = {
+    "column+": _things(
+        "field",
+        Related("defined_by", _things("class", AnyOf((*_ITS_MODEL.where, related("inherited_by", _ITS_MODEL))))),
+    ),
     "caller+|invoker+|(calling|caller) (function+|method+|code)|(incoming|inbound) (call+|[call] edge+)|fan in": _of(
         "code", "calls"
     ),
@@ -195,7 +199,7 @@ _VERBS: dict[Relation, str] = {
     "instantiates": "instantiate|spawn|manufacture|construct|create|build|make|allocate|new up|"
     "spin up|initialize|initialise|set up|whip up|mint",
     "uses": "use|reference|refer to|access|utilize|utilise|employ|lean on|depend (on|upon)|rely (on|upon)|"
-    "require|inject|make use of|touch|check|consult|interact with|(talk|speak|connect) to|communicate with|"
+    "require|make use of|touch|(interact|deal) with|(talk|speak|connect) to|communicate with|"
     "(contain|make) [a|any] (reference|references|dependency) (to|on)",
     "imports": "import|import in|pull from|import [anything|something|stuff|things|names] from|"
     "pull in|bring in|(take|pull|grab|get|borrow) (anything|something|names|things|stuff) from|"
@@ -207,15 +211,14 @@ _VERBS: dict[Relation, str] = {
     "embeds": "embed",
     "overrides": "(provide|define|supply) an override (of|for)|replace|override|overwrite|redefine|reimplement|"
     "take the place of|shadow|supersede|redeclare|customize|customise",
-    "defines": "provide|expose|offer",
+    "defines": "provide|offer",
     "contains": "contain|hold|host|own",
-    "handles": "respond to|process",
+    "handles": "respond to|process|expose",
     "requests": "(make|send) [a|an|any] [http] (request|requests) to",
     "reads": "read [data|rows] from|look up|run queries (on|against)",
     "writes": "write [data|rows] (to|into)|update|save to|mutate",
     "maps_to": "map|map onto|represent|back|correspond to",
-    "publishes": "(publish|send|emit) [a|an] (message|messages|event|events) (to|on)|publish on|send|"
-    "produce to|enqueue",
+    "publishes": "(publish|send|emit) [a|an] (message|messages|event|events) (to|on)|publish on|produce to|enqueue",
     "consumes": "consume [messages|events] from|listen (for|on)|receive|react to|subscribe|listen",
     "catches": "rescue",
 }
@@ -258,7 +261,7 @@ def _verbs(*forms: int) -> Entries:
     }
 
 
-_SIDES: Entries = {
+SIDES: Entries = {
     "frontend|front end|client side": described_as("frontend"),
     "backend|back end|server side": described_as("backend"),
 }
@@ -287,7 +290,7 @@ _ADJECTIVES: Entries = {
     "tested|covered by [any|a] (test|tests)": IS_TESTED,
     "untested|uncovered": Not(IS_TESTED),
     "mutually recursive": Related("calls", scope="mutual"),
-    **_SIDES,
+    **SIDES,
     "overriding": Related("overrides"),
     "overridden": Related("overridden_by"),
 }
@@ -333,20 +336,14 @@ LEXICON: dict[str, Entries] = {
         "of|for)": "instantiates",
         "(override|overrides|redefinition|reimplementation) (of|for)": "overrides",
     },
-    "MEANS": {
-        "import|imports|importing|import (statement|statements)": "imports",
-        "new|new (keyword|operator|expression)|constructor|constructor (call|calls)|(struct|composite) literal": (
-            "instantiates"
-        ),
-        "[direct|function|method] (call|calls)|calling it": "calls",
-        "subclassing|extends|inheritance": "inherits",
-    },
     "GROUP": {
         "file|files|module|source file": "file",
         "folder|folders|directory": "folder",
         "package|packages": "package",
         "class|classes|type|struct": "class",
         "[programming] language": "language",
+        "service|microservice": "service",
+        "[http] (method|verb)": "method",
         "project|repo|repository": "project",
     },
     "ADJECTIVE": _ADJECTIVES,
@@ -356,8 +353,8 @@ LEXICON: dict[str, Entries] = {
         "[a] [message] (queue|queues)|messaging": "queue",
         "library": "library",
     },
-    "SIDE": _SIDES,
-    "JOINT": {"or": "or", "and": "and"},
+    "SIDE": SIDES,
+    "JOINT": {"or": "or", "and|but": "and"},
     "LANGUAGE": {words: Has("language", "=", name) for words, name in _LANGUAGES.items()},
     "SUPERLATIVE": _SUPERLATIVES,
     "MEASURE": {
@@ -369,6 +366,10 @@ LEXICON: dict[str, Entries] = {
         "number of (parameters|params|arguments|args)": "parameter_count",
     },
     "MOST": {"[the] (most|highest|greatest|largest|biggest) [number of]": False, "[the] (fewest|least|lowest)": True},
+    "DIRECTION": {
+        "descending|desc|(most|highest|largest|longest|biggest) first": False,
+        "ascending|asc|(least|fewest|lowest|smallest|shortest) first": True,
+    },
     "COMPARED": {
         "(more|greater|higher|longer|bigger|larger) than|over|above|exceeding|in excess of|>": ">",
         "at least|(no|not) (less|fewer|shorter) than|[a] minimum [of]|>=": ">=",

@@ -1,164 +1,19 @@
-"""What the parts of a question mean, and how those meanings combine into a logical form."""
+"""How the parts of a question combine into the conditions of a logical form."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
-from typing import Literal, TypeVar
+from typing import TypeVar
 
 import msgspec
 
-from codewitness.analyses.query.form import (
-    ANYTHING,
-    MEANINGS,
-    SORTS,
-    AllOf,
-    AnyOf,
-    Condition,
-    Depth,
-    Form,
-    Has,
-    Is,
-    Not,
-    Order,
-    Per,
-    Related,
-    Relation,
-    Times,
-)
+from codewitness.analyses.query.form import ANYTHING, AllOf, AnyOf, Condition, Form, Is, Not, Order, Related
+from codewitness.analyses.query.terms import MEANINGS, Relation
 from codewitness.analyses.query.wording import DEEP_BY_DEFAULT
+from codewitness.english.parts import IS_TEST, KINSHIP, Counted, Every, Modifier, MostOf, Objects, Reach
+from codewitness.english.stand_ins import EACH_OTHER, HOLE, ITSELF
 
 Part = TypeVar("Part", bound=Form | Condition)
-
-HOLE = Form(symbol="<whose>")
-"""What a noun such as `callers` is of, until the question says."""
-IT = Form(symbol="<it>")
-THIS = Form(symbol="<this>")
-"""Unlike `it`, this points only to a name before the question: inside one, `that` is sooner no pronoun."""
-THOSE = Form(symbol="<those>")
-ITSELF, EACH_OTHER = Form(symbol="<itself>"), Form(symbol="<each other>")
-_DESCRIBED = "<described> "
-KINSHIP = ("inherits", "inherited_by", "implements", "implemented_by", "overrides", "overridden_by")
-PLACEMENTS = ("within", "defined_by", "contains", "defines")
-USING = ("imports", "uses", "calls", "requests")
-USED = ("imported_by", "used_by", "called_by", "requested_by", "required_by")
-HOLDERS = ("module", "folder", "service", "project")
-IS_TEST = Has("is_test")
-IS_INTERNAL = Has("path")
-"""`internal` means private, except of what something calls or imports."""
-IS_TOP_LEVEL = Related("defined_by", Form("module"))
-
-
-def is_of_label(kind: str, label: str) -> bool:
-    return SORTS[kind].labels == (label,)
-
-
-def described_as(word: str) -> Has:
-    """A noun that the graph has no label for, such as `controllers`. It stands until the index bears it out."""
-    return Has("path", "=", _DESCRIBED + word)
-
-
-def description_in(condition: Condition) -> str | None:
-    match condition:
-        case Has("path", "=", str(text)) if text.startswith(_DESCRIBED):
-            return text.removeprefix(_DESCRIBED)
-    return None
-
-
-@dataclass(frozen=True)
-class Reach:
-    """How far to follow a relation. `beyond` leaves out what lies within that many steps."""
-
-    depth: Depth
-    beyond: int = 0
-    in_calls: bool = False
-    is_implied: bool = False
-    """`upstream` means at any depth only if no depth is given."""
-    is_of_kin: bool = False
-    """`and their subclasses` deepens inheritance, and nothing else."""
-
-
-@dataclass(frozen=True)
-class Limit:
-    number: int
-
-
-@dataclass(frozen=True)
-class Joined:
-    """Coordinated objects. A bare `and` means all of them after a verb, and any of them after `of` or `in`."""
-
-    by: Literal["and", "both", "or", "not"]
-    items: tuple[Objects, ...]
-
-
-@dataclass(frozen=True)
-class Counted:
-    """An object with a number, as in `more than 3 functions`."""
-
-    times: Times
-    form: Form
-
-
-@dataclass(frozen=True)
-class Every:
-    """`all the methods of X`: each one of them after a verb, and any of them after `of` or `in`."""
-
-    form: Form
-
-
-@dataclass(frozen=True)
-class Grouping:
-    """`per file`."""
-
-    per: Per
-
-
-@dataclass(frozen=True)
-class MostOf:
-    """`(which folder has) the most tests`."""
-
-    form: Form
-
-
-Objects = Form | Joined | Counted | Every
-
-
-@dataclass(frozen=True)
-class Owner:
-    """`of X`: whose callers, or whose methods."""
-
-    objects: Objects
-    may_be_place: bool = True
-
-
-@dataclass(frozen=True)
-class Noun:
-    form: Form
-    is_plural: bool = True
-    has_determiner: bool = False
-
-
-@dataclass(frozen=True)
-class Claim:
-    """A question whose answer is yes or no."""
-
-    subject: Form
-    conditions: tuple[Condition, ...]
-
-
-@dataclass(frozen=True)
-class Request:
-    """A call of an analysis that is no logical form. A name among its arguments is still a `Form`."""
-
-    analysis: str
-    arguments: tuple[tuple[str, Form | str | int], ...] = ()
-    only: Form = ANYTHING
-
-
-Asked = Noun | Claim | Request
-DIRECT, ANY_DEPTH = Reach(1), Reach("any")
-Remark = Literal["nothing", "with inherited", "only inherited", "own", "itself too", "count"]
-Modifier = Condition | Reach | Order | Limit | Grouping | MostOf | Owner | Remark | tuple["Modifier", ...]
 
 
 def steps(depth: int, *, in_calls: bool = False) -> Reach | None:

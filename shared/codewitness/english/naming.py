@@ -4,14 +4,16 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection
+from contextlib import suppress
+from itertools import chain
 from typing import TYPE_CHECKING
 
 from codewitness.analyses.lookup import names, resources
-from codewitness.analyses.lookup.linking import ANYTHING, meanings, unique_spelling
-from codewitness.analyses.query.form import SORTS, Form, Has, Kind, Related, Relation
-from codewitness.analyses.query.planner import LANGUAGES_OWN_DECORATORS, linkable_labels
+from codewitness.analyses.lookup.linking import ANYTHING, Unlinked, meanings, unique_spelling
+from codewitness.analyses.query.form import SORTS, AnyOf, Form, Has, Kind, Related, Relation
+from codewitness.analyses.query.planner import LANGUAGES_OWN_DECORATORS, Planner, linkable_labels
 from codewitness.analyses.query.terms import PLACES
-from codewitness.analyses.symbols import Symbol
+from codewitness.analyses.symbols import Symbol, listed
 from codewitness.analyses.walking import step
 from codewitness.english.costs import LAST_RESORT, PREFERRED, RARE, UNUSUAL
 
@@ -33,6 +35,10 @@ class Misfit(Exception):
     """A reading makes no sense of the index. The message says why."""
 
 
+class Unknowable(Misfit):
+    """A reading makes sense, but the index lacks its facts. A dearer one would only be another question."""
+
+
 class Naming:
     def __init__(
         self, reader: SnapshotReader, plain_words: Collection[str], *, is_strained: bool, has_name: bool
@@ -46,12 +52,20 @@ class Naming:
         self._plain_words = plain_words
         self._speaks_of_defining = any(word.startswith(("defin", "declar")) for word in plain_words)
         self.cost = 0.0
+        self.has_guessed = False
+        """Whether an everyday word was taken for a file, a folder or a variable that happens to have that name."""
         self.is_direct = "directly" in plain_words and "indirectly" not in plain_words
 
     @property
     def has_python(self) -> bool:
         paths = (path for each in self.reader.snapshots for path in self.reader.paths(each.project))
         return self.reader.cached("has Python", lambda: any(path.endswith(".py") for path in paths))
+
+    @property
+    def has_unnamed_tests(self) -> bool:
+        """A test of Jest or the like is a callback, and the graph gives what it does to its file."""
+        languages = AnyOf(tuple(Has("language", "=", each) for each in ("javascript", "typescript")))
+        return self.exists(Form("module", where=(Has("is_test"), languages)))
 
     def meanings(self, form: Form, relation: Relation | None = None) -> list[tuple[Symbol, ...]]:
         """What a named form may stand for, in the place that the question gives for it."""
@@ -66,6 +80,8 @@ class Naming:
         groups = meanings(self.reader, written, labels)
         if not groups and relation in (None, "within") and not is_resource:
             groups = meanings(self.reader, written, ("Folder",))
+            if not groups and (service := short_service_names(self.reader).get(written)):
+                groups = [(service,)]
         return self._held(groups, _holder(form)) if form.where and written == form.symbol else groups
 
     def _held(self, groups: list[tuple[Symbol, ...]], holder: Form) -> list[tuple[Symbol, ...]]:
@@ -81,6 +97,12 @@ class Naming:
             return set(SORTS[form.kind].labels)
         return {group[0].label for group in self.meanings(form, relation)}
 
+    def exists(self, form: Form) -> bool:
+        planner = Planner(self.reader)
+        with suppress(Unlinked):
+            return bool(planner.vertices(planner.plan(form)))
+        return False
+
     def is_package(self, form: Form) -> bool:
         """Whether it names a module or package outside the project, and not something in one."""
         if form.symbol is None or not self.labels(form) <= {"External", "Variable", "Package"}:
@@ -89,10 +111,8 @@ class Naming:
             return True
         found = names.externals_under(self.reader, form.symbol)
         is_imported = step(self.reader, found, ("IMPORTS",), backwards=True)
-        is_called = step(
-            self.reader, [each for each in found if each.qualified_name == form.symbol], ("CALLS",), backwards=True
-        )
-        return bool(is_imported) and not is_called
+        itself = [each for each in found if each.qualified_name == form.symbol]
+        return bool(is_imported) and not step(self.reader, itself, ("CALLS",), backwards=True)
 
     def other_packages(self, form: Form) -> list[str]:
         """A plain word such as `grpc` also stands for the packages that other languages have for it."""
@@ -100,6 +120,14 @@ class Naming:
         if word not in self._plain_words or form.where or not self.labels(form) <= {"External", "Variable"}:
             return []
         return [each for each in names.packages_with(self.reader, word) if each != word]
+
+    def table_for(self, form: Form) -> Form | None:
+        """`who reads comments` is about the table that holds them."""
+        is_plural = form.kind == "code" and form.symbol in self._plain_words and (form.symbol or "").endswith("s")
+        return form.but(kind="table") if is_plural and len(self.meanings(form.but(kind="table"))) == 1 else None
+
+    def is_target(self, form: Form, *relationships: str) -> bool:
+        return bool(step(self.reader, self.symbols(form), relationships, backwards=True))
 
     def is_model(self, form: Form) -> bool:
         """Whether it names a class that maps to a table."""
@@ -143,7 +171,9 @@ class Naming:
             raise Misfit(f"`{written}` is {_article(other[0][0].kind)}, which does not fit the rest of the question.")
         if written.rstrip("/") in self._plain_words and (must_exist or not self._may_be_missing(form, relation)):
             raise Misfit(f"`{written}` is neither a name in the index nor a word that is understood here.")
-        if not _MAY_BE_A_NAME.search(written):
+        if (owner := written.rpartition(".")[0]) and meanings(self.reader, owner, ("Variable",)):
+            raise Unknowable(f"`{owner}` is a variable, and the index does not hold what is inside one.")
+        if not _MAY_BE_A_NAME.search(written) or written in names.all_decorators(self.reader):
             raise Misfit(f"`{written}` is no name in the index.")
         self.cost += LAST_RESORT + RARE if must_exist else UNUSUAL
         return form
@@ -154,8 +184,19 @@ class Naming:
             return form.symbol or ""
         settled = self.settled(form, None)
         groups = self.meanings(settled)
+        if settled.kind == "route" and len(groups) > 1 and form.symbol in self._plain_words:
+            raise Unknowable(f"`{form.symbol}` fits {listed(f'`{group[0].name}`' for group in groups)}. Name one.")
+        if body := self.sole_implementation(groups):
+            return body
         is_narrowed = settled.kind != "code" and len(groups) == 1
         return unique_spelling(self.reader, groups[0][0]) if is_narrowed else settled.symbol or ""
+
+    def sole_implementation(self, groups: list[tuple[Symbol, ...]]) -> str | None:
+        """Of an interface's method and its one implementation, the second also stands for what is done to the first."""
+        hops = step(self.reader, [group[0] for group in groups], ("OVERRIDES",)) if len(groups) == 2 else []
+        owners = step(self.reader, [hop.reached for hop in hops], ("DEFINES",), backwards=True)
+        is_pair = [hop.reached.kind for hop in owners] == ["interface"] and hops[0].reached in chain(*groups)
+        return unique_spelling(self.reader, hops[0].origin) if is_pair else None
 
     def check_value(self, condition: Has, kind: Kind) -> None:
         """A plain word is taken for a decorator, a name or a type only if the index has it."""
@@ -187,7 +228,8 @@ class Naming:
         labels = {symbol.label for symbol in names.named(self.reader, word)}
         if labels and is_name and labels.isdisjoint(SORTS[kind].labels):
             raise Misfit(f"No {kind} is named `{word}`.")
-        may_be_name = is_name and (labels or self._may_be_missing(Form(symbol=word), "defines"))
+        is_missing = not names.exists(self.reader, word) and self._may_be_missing(Form(symbol=word), "defines")
+        may_be_name = is_name and (labels or is_missing)
         if not (may_be_name or "Class" in labels or word in _BUILT_IN_TYPES or word[0].isupper()):
             raise Misfit(f"`{word}` is neither a name in the index nor a word that is understood here.")
 
@@ -202,6 +244,8 @@ class Naming:
 
     def _may_be_missing(self, form: Form, relation: Relation | None) -> bool:
         written, is_labelled = form.symbol or "", form.kind != "code"
+        if written.isupper() and relation not in (None, "inherits", "reads_env"):
+            return is_labelled
         if written[0].isupper():
             return is_labelled or relation not in ("within", "uses", "used_by")
         if self._is_strained:
@@ -219,8 +263,15 @@ class Naming:
         written, first = form.symbol or "", groups[0][0]
         if first.label in resources.RESOURCES:
             return Form(first.label.lower(), first.name if len(groups) == 1 and first.label != "Route" else written)
+        is_everyday = written in self._plain_words and written.islower() and form.kind == "code"
+        self.has_guessed |= is_everyday and first.label not in ("Function", "Class") and relation != "imports"
         if relation == "within" and first.label == "Function" and written in self._plain_words and form.kind == "code":
             self.cost += UNUSUAL
+        if relation in ("calls", "called_by", "reaches", "uses") and (body := self.sole_implementation(groups)):
+            return Form(symbol=body)
+        is_whole = relation == "imported_by" or (relation == "imports" and "package" in self._plain_words)
+        if is_whole and first.label == "Folder" and written in self._plain_words and len(groups) == 1:
+            return Form(symbol=first.qualified_name)
         if relation == "within" and form.kind == "code" and _is_package(first, written) and len(groups) == 1:
             return Form(symbol=_folder_of(first).qualified_name)
         return Form(symbol=written) if self.meanings(Form(symbol=written), relation) == groups else form
@@ -263,6 +314,13 @@ class Naming:
         if is_elsewhere:
             raise Misfit(f"There is no `{form.symbol}` in `{_holder(form).symbol}`.")
         return self.settled(form.but(where=()), relation)
+
+
+def short_service_names(reader: SnapshotReader) -> dict[str, Symbol]:
+    """`api-gateway` and `gateway` stand for `shop-api-gateway`, if no other service ends so."""
+    services = resources.of_labels(reader, ("Service",))
+    endings = [(each.name[dash.end() :], each) for each in services for dash in re.finditer("-", each.name)]
+    return {ending: each for ending, each in endings if sum(other == ending for other, _ in endings) == 1}
 
 
 def _holder(form: Form) -> Form:

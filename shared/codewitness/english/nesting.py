@@ -10,8 +10,9 @@ from codewitness.analyses.query.form import ANYTHING, SORTS, AllOf, AnyOf, Condi
 from codewitness.analyses.walking import step
 from codewitness.english.costs import RARE
 from codewitness.english.lexicon import decorated
-from codewitness.english.meanings import HOLDERS, is_of_label, related
+from codewitness.english.meanings import related
 from codewitness.english.naming import Misfit, Naming
+from codewitness.english.parts import HOLDERS, is_of_label
 from codewitness.english.roles import as_object
 from codewitness.english.senses import FILES, RESOURCES, belonging
 
@@ -26,7 +27,7 @@ def fit_place(fitting: Fitting, condition: Related, kind: Kind) -> Condition:
     )
     if condition.times or is_nowhere:
         raise Misfit("The question does not say where to look.")
-    place = as_object(naming.reader, condition.to)
+    place = as_object(naming, condition.to)
     if meant := belonging(naming, place, kind):
         return fitting.condition(meant, kind)
     if place.symbol is None:
@@ -88,10 +89,12 @@ def fit_member(fitting: Fitting, condition: Related, kind: Kind, is_subclass: bo
     naming, to = fitting.naming, condition.to
     if to.kind == "route" and kind not in HOLDERS:
         return fitting.condition(condition.but(relation="handles"), kind)
+    if to.kind == "table" and to.symbol and kind in HOLDERS:
+        to = Form(where=(AnyOf((Related("maps_to", to), Related("writes", to))),))
     if to.symbol is None:
         return _holding(condition.but(to=fitting.things(to)), kind)
     if kind not in HOLDERS and naming.is_only_a_decorator(to, kind):
-        if not (is_of_label(kind, "Function") or kind == "route"):
+        if not (is_of_label(kind, "Function") or kind in ("route", "definition")):
             raise Misfit(f"`{to.symbol}` is a decorator. Say what is decorated with it.")
         return fitting.condition(decorated(to.symbol), kind)
     if is_of_label(kind, "Function") and naming.is_never_local(to):
@@ -105,7 +108,7 @@ def _named_member(fitting: Fitting, member: Form, kind: Kind, is_subclass: bool)
     """`defines save` is about any member of that name."""
     naming, name = fitting.naming, member.symbol or ""
     if member.kind == "route":
-        return naming.settled(member, "contains")
+        return fitting.named_end("contains", member)
     if member.where or not name.isidentifier():
         return naming.settled(member, "defines")
     is_sure = member.kind != "code" or is_subclass or naming.meanings(member.but(kind="function"))
@@ -136,7 +139,8 @@ def fit_override(fitting: Fitting, condition: Related, kind: Kind, is_subclass: 
     namesakes = [group[0] for group in naming.meanings(to.but(kind="function"))]
     if {each.kind for each in namesakes} == {"function"}:
         naming.cost += RARE
-    if is_bare and (len(namesakes) > 1 or is_subclass) and (namesakes or is_holder):
+    is_overridden = naming.is_target(to.but(kind="function"), "OVERRIDES")
+    if is_bare and (len(namesakes) > 1 or is_subclass or not is_overridden) and (namesakes or is_holder):
         overriding = _overriding_any(naming, to.symbol or "", is_subclass)
     else:
         overriding = (condition.but(to=fitting.far_end(condition)),)
@@ -153,4 +157,4 @@ def _overriding_any(naming: Naming, name: str, is_subclass: bool) -> tuple[Condi
     if step(naming.reader, names.named(naming.reader, name), ("OVERRIDES",)):
         return named, Related("overrides")
     # A base outside the project leaves no edge, so then any subclass's method of that name counts.
-    return named, Related("defined_by", Form("type", where=(Related("inherits"),)))
+    return named, AnyOf((Related("defined_by", Form("type", where=(Related("inherits"),))), decorated("Override")))

@@ -19,19 +19,19 @@ _OPEN = re.compile(
     r"what (?:is|are) .* for\b|help me understand)"
 )
 _SEEKING = re.compile(
-    _COURTESY + r"(?:(?:find|locate|search|look|where)\b|(?:which|what) (?:code|part|function|method|class|file) )"
+    _COURTESY + r"(?:(?:search|wh?ere?)\b(?!.* (?:all|every) )|(?:find|locate|look for) (?:the|an?|code|where)\b|"
+    r"(?:which|what) (?:code|part|function|method|class|file) )"
 )
+_BARE_DESCRIPTION = re.compile(r"(?!all |list |show )(?:\w+ (?:the|an?) [\w ]+|(?:\w+ )+(?:code|logic) [\w ]*)$")
 _QUESTION = re.compile(
     _COURTESY + r"(?:who|whose|what|which|when|where|why|how|is|are|does|do|did|can|could|should|will|would|was|were|"
     r"has|have|if|any)\b|.*\? $"
 )
-_LISTING = re.compile(_COURTESY + r"(?:list|show|give|count|get|all|every|top|rank|compare)\b")
 _STRUCTURAL = re.compile(
     r"\b(?:callers?|callees?|subclass\w*|superclass\w*|inherit\w*|overrid\w*|importers?|instantiat\w*|decorated|"
     r"functions|methods|classes|modules|files|routes|endpoints|tables|topics|services|dependencies|"
-    r"how many|most|never|unused)\b"
+    r"how many|most|never|unused|who|and (?:what|where|which|how)|(?:used|called|imported)(?=\W*$))\b"
 )
-_RELATION = re.compile(r"\b(?:call\w*|invok\w*|import\w*|extend\w*|implement\w*|use[sd]?)\b")
 _QUESTIONS = {
     "Function": ("Who calls `{}`?", "What does `{}` call?", "What is the blast radius of `{}`?"),
     "Class": ("What methods does `{}` have?", "Which classes inherit from `{}`?", "Where is `{}` instantiated?"),
@@ -50,13 +50,11 @@ def is_question(tokens: Sequence[Token]) -> bool:
 
 
 def is_description(tokens: Sequence[Token], known: Collection[str]) -> bool:
-    """Whether it describes code by what it does. A search would drop the conditions of a structural question."""
+    """Whether it seeks one place by what is done there. A ranking is no list, and says nothing about a name."""
     text = _text(tokens)
-    if all(token.kind == "mark" for token in tokens) or _STRUCTURAL.search(text) or is_open(tokens):
-        return False
-    if holds_a_name(tokens[1:], known) and (_RELATION.search(text) or is_question(tokens)):
-        return False
-    return bool(_SEEKING.match(text)) or not (is_question(tokens) or _LISTING.match(text))
+    is_other = _STRUCTURAL.search(text) or is_open(tokens) or holds_a_name(tokens[1:], known)
+    is_bare = _BARE_DESCRIPTION.match(text) and not is_question(tokens)
+    return bool(_SEEKING.match(text) or is_bare) and not is_other
 
 
 def reason(tokens: Sequence[Token], unknown_words: Sequence[str], misfit: str, furthest: int) -> str:

@@ -30,7 +30,7 @@ _SOLID = {"NOUN"}
 """No noise stands inside a phrase of these classes: `the class, all methods` holds no `class methods`."""
 _PAUSES = {",": UNUSUAL} | dict.fromkeys(";:.?!-()", RARE)
 """What these marks cost as noise inside a phrase. They cost nothing at the end, or before one of `_PARTS`."""
-_PARTS = {"opening", "core", "sequel", "top_modifier", "reach"}
+_PARTS = {"opening", "core", "sequel", "modifier", "reach"}
 
 _KEPT_FOR_A_SPAN = 6
 _MOST_ATTEMPTS = 30_000

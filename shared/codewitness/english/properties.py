@@ -3,16 +3,23 @@
 from __future__ import annotations
 
 from codewitness.analyses.lookup import names, resources
-from codewitness.analyses.query.form import SORTS, AllOf, AnyOf, Condition, Form, Has, Kind, Not, Related
+from codewitness.analyses.query.form import SORTS, AllOf, AnyOf, Condition, Form, Has, Kind, Not, Related, Test
 from codewitness.english.costs import UNUSUAL
 from codewitness.english.lexicon import IS_DUNDER, IS_PRIVATE, IS_PUBLIC
-from codewitness.english.meanings import HOLDERS, IS_INTERNAL, any_of
-from codewitness.english.naming import Misfit, Naming
+from codewitness.english.meanings import any_of
+from codewitness.english.naming import Misfit, Naming, Unknowable
+from codewitness.english.parts import HOLDERS
+from codewitness.english.stand_ins import IS_INTERNAL
 from codewitness.graph.vocabulary import LABELS
 
 _VISIBILITIES = (IS_PUBLIC, IS_PRIVATE, IS_INTERNAL)
 _STORED_AS = {"parameter_count": "parameters", "is_static": "signature", "is_abstract": "signature"}
-_OF_ALL = ("name", "project", "is_dunder", "is_component")
+_OF_ALL = ("name", "project", "is_dunder", "is_component", "is_react_hook")
+_SHAPES: dict[Test, tuple[str, ...]] = {
+    "=": ("*{}", "{}?", "Promise<{}>", "Task<{}>", "Optional<{}>", "Optional[{}]"),
+    "starts_with": ("{}<", "{}[", "{} |", "({},", "(*{},"),
+    "ends_with": (" {})",),
+}
 
 
 def fit_property(naming: Naming, test: Has, kind: Kind) -> Condition:
@@ -26,6 +33,8 @@ def fit_property(naming: Naming, test: Has, kind: Kind) -> Condition:
         naming.cost += UNUSUAL
         return Related("contains", Form("definition", where=(test,)))
     require_property(test.property, kind)
+    if (test.property, test.test) == ("return_type", "="):
+        return _in_any_shape(naming, test)
     return _in_any_case(naming, test) if (test.property, test.test) == ("name", "contains") else test
 
 
@@ -54,17 +63,25 @@ def _in_any_case(naming: Naming, test: Has) -> Condition:
     return any_of(test, *(Has("name", "contains", each) for each in others)) or test
 
 
+def _in_any_shape(naming: Naming, test: Has) -> Condition:
+    """A type is also returned with arguments, as an optional or a promise, or as one of Go's results."""
+    shapes = [Has("return_type", how, each.format(test.value)) for how, shapes in _SHAPES.items() for each in shapes]
+    return any_of(test, *(each for each in shapes if naming.exists(Form("function", where=(each,))))) or test
+
+
 def _of_route(naming: Naming, test: Has) -> Condition:
-    """What a route lacks, its handler may have."""
-    if test.property in ("name", "path") and test.value:
-        return Has("url", test.test, test.value)
+    """What a route lacks, its handler may have. A URL is often given without the prefix that it is mounted at."""
+    if test.property in ("name", "path", "url") and test.value:
+        url = Has("url", test.test, test.value)
+        is_mounted = test.test == "starts_with" and not naming.exists(Form("route", where=(url,)))
+        return Has("url", "contains", test.value) if is_mounted else url
     if test.property == "method" and test.value != "GRPC":
         takes_any = any(route.name.startswith("ANY ") for route in resources.of_labels(naming.reader, ("Route",)))
         return AnyOf((test, Has("method", "=", "ANY"))) if takes_any else test
     if test.property in ("method", "url", "is_test", "project"):
         return test
     if test.property == "return_type":
-        raise Misfit("The index does not know what a route responds with. Ask which routes use the type.")
+        raise Unknowable("The index does not know what a route responds with. Ask which routes use the type.")
     if test in _VISIBILITIES or test.property == "signature":
-        raise Misfit("The index does not know who may use a route. Ask which routes reach the code that checks it.")
+        raise Unknowable("The index does not know who may use a route. Ask which routes reach the code that checks it.")
     return Related("handled_by", Form("definition", where=(fit_property(naming, test, "definition"),)))

@@ -11,18 +11,20 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 from codewitness.analyses.lookup import names, resources
+from codewitness.analyses.lookup.linking import meanings
+from codewitness.analyses.symbols import plural
 from codewitness.answer import AnalysisCall
 from codewitness.english import not_understood
-from codewitness.english.choosing import choose
+from codewitness.english.choosing import choose, is_loose
 from codewitness.english.costs import LAST_RESORT, RARE, TIE_BREAK, UNUSUAL
 from codewitness.english.lexicon import LEXICON
-from codewitness.english.naming import Misfit, Naming
+from codewitness.english.naming import Misfit, Naming, Unknowable, short_service_names
 from codewitness.english.parser import Chart, Grammar, Match, TooTangled
-from codewitness.english.passed_over import require_heeded
 from codewitness.english.rules import RULES
 from codewitness.english.scanning import Scanning, names_in, split_compounds
 from codewitness.english.small_words import SMALL_WORDS
 from codewitness.english.tokens import Token, holds_a_name, tokenize
+from codewitness.english.vetoes import require_heeded
 from codewitness.errors import InvalidInput
 
 if TYPE_CHECKING:
@@ -43,6 +45,8 @@ class Reading:
 
     call: AnalysisCall | None = None
     cost: float = 0.0
+    is_loose: bool = False
+    """Whether it guesses what a word stands for. If it then finds nothing, the guess is the likelier cause."""
     is_description: bool = False
     """Whether it describes code to be found, instead of naming it."""
     is_question: bool = False
@@ -85,7 +89,7 @@ def _read(reader: SnapshotReader, tokens: Sequence[Token]) -> Reading:
     chart = Chart(grammar(), scanning.wordings, scanning.scanners)
     best, misfit = _best_fit(reader, chart.readings("question"), tokens, known)
     if best:
-        return Reading(best.value, best.cost)
+        return best
     return Reading(
         is_description=not_understood.is_description(tokens, known),
         is_question=not_understood.is_question(tokens),
@@ -96,7 +100,12 @@ def _read(reader: SnapshotReader, tokens: Sequence[Token]) -> Reading:
 
 
 def _as_indexed(reader: SnapshotReader, token: Token) -> Token:
-    """Unicode has several encodings of one name, and the index holds that of the source."""
+    """A URL may lack the prefix that it is mounted at, and Unicode has several encodings of one name."""
+    if token.text.startswith("/") and len(token.text) > 1:
+        urls = {route.name.partition(" ")[2] for route in resources.of_labels(reader, ("Route",))}
+        prefixes = sorted({found[0] for url in urls if (found := re.match(r"/api(?:/v\d+)?(?=/)", url))})
+        whole = (prefix + token.text for prefix in ("", *prefixes))
+        return token._replace(text=next((url for url in whole if meanings(reader, url, ("Route",))), token.text))
     if token.text.isascii():
         return token
     others = (token._replace(text=unicodedata.normalize(form, token.text)) for form in ("NFC", "NFD", "NFKC"))
@@ -107,19 +116,20 @@ def _known_words(reader: SnapshotReader, tokens: Sequence[Token]) -> set[str]:
     found = {name for name, symbols in names.look_up(reader, names_in(tokens)).items() if symbols}
     folders = names.folders(reader)
     found |= {each.name for each in resources.of_labels(reader, ("Table", "Topic", "Service", "Package"))}
-    return found | {folder.name for folder in folders} | {folder.path or "" for folder in folders}
+    found |= {plural(each.name.rpartition("_")[2].lower()) for each in resources.of_labels(reader, ("Table",))}
+    return {*found, *short_service_names(reader), *(name for each in folders for name in (each.name, each.path or ""))}
 
 
 def _best_fit(
     reader: SnapshotReader, readings: Sequence[Match], tokens: Sequence[Token], known: Collection[str]
-) -> tuple[Match | None, str]:
+) -> tuple[Reading | None, str]:
     """The cheapest call, or else why the cheapest reading does not fit."""
     plain_words = {token.text for token in tokens if token.kind == "word" and "/" not in token.text}
     has_name = holds_a_name(tokens, known)
     wants_few = bool(_ONLY_THE_TOP.search(" ".join(token.text.lower() for token in tokens if token.kind == "word")))
-    fits: list[Match] = []
+    fits: list[Reading] = []
     misfit = ""
-    for end, asked, cost in readings[:_MOST_READINGS_TRIED]:
+    for _, asked, cost in readings[:_MOST_READINGS_TRIED]:
         if any(cost - fit.cost >= _GREATEST_SAVING for fit in fits):
             break
         naming = Naming(reader, plain_words, is_strained=cost > LAST_RESORT, has_name=has_name)
@@ -127,15 +137,17 @@ def _best_fit(
             require_heeded(asked, tokens, known)
             call = choose(naming, asked, wants_few)
         except (Misfit, InvalidInput) as problem:
+            if isinstance(problem, Unknowable) and not fits:
+                return None, str(problem)
             misfit = misfit or str(problem)
             continue
-        fits.append(Match(end, call, cost + naming.cost))
+        fits.append(Reading(call, cost + naming.cost, is_loose(naming, asked)))
     best = min(fits, key=lambda fit: fit.cost, default=None)
-    if best and any(fit.cost - best.cost < TIE_BREAK / 2 and _gist(fit.value) != _gist(best.value) for fit in fits):
+    if best and any(fit.cost - best.cost < TIE_BREAK / 2 and _gist(fit) != _gist(best) for fit in fits):
         return None, "It can be read in two ways. Ask it in other words."
     return best, misfit
 
 
-def _gist(call: AnalysisCall) -> tuple[str, list[str]]:
+def _gist(reading: Reading) -> list[str]:
     """What two calls share if they differ only in the order of their conditions."""
-    return call.name, sorted(re.findall(r"\w+", repr(call.arguments)))
+    return sorted(re.findall(r"\w+", repr(reading.call)))

@@ -4,74 +4,94 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from codewitness.analyses.lookup import names, resources
 from codewitness.analyses.query.form import SORTS, AnyOf, Condition, Form, Has, Not, Related
-from codewitness.analyses.query.planner import Planner
-from codewitness.english.meanings import described_as, description_in
-from codewitness.english.naming import Misfit
+from codewitness.analyses.symbols import plural
+from codewitness.english.lexicon import FOLDER_ROLES
+from codewitness.english.naming import Misfit, Naming, Unknowable
+from codewitness.english.stand_ins import described_as, description_in
 
-if TYPE_CHECKING:
-    from codewitness.snapshot.reader import SnapshotReader
-
+_MIGRATES = AnyOf((Has("path", "contains", "migrat"), Has("path", "contains", "alembic/versions/")))
 _BY_EDGES = {
     "handler": Form("definition", where=(Related("handles"),)),
     "view": Form("definition", where=(Related("handles"),)),
     "model": Form("class", where=(Related("maps_to"),)),
     "entity": Form("class", where=(Related("maps_to"),)),
-    "migration": Form("module", where=(Has("path", "contains", "migrat"),)),
+    "migration": Form("module", where=(_MIGRATES,)),
     "component": Form(where=(Has("is_component"),)),
+    "hook": Form(where=(Has("is_react_hook"),)),
 }
-_SYNONYMS = {"exception": ("exception", "error"), "error": ("exception", "error"), "task": ("task", "job")}
+_SYNONYMS = {
+    "exception": ("exception", "error"),
+    "error": ("exception", "error"),
+    "task": ("task", "job"),
+    "bean": ("bean", "component", "service", "repository", "controller", "configuration"),
+}
 _SIDES = {
     "frontend": ("frontend", "front-end", "front_end", "client", "ui", "webapp", "web"),
     "backend": ("backend", "back-end", "back_end", "server", "api"),
 }
 
 
-def with_roles(reader: SnapshotReader, form: Form) -> Form:
+def with_roles(naming: Naming, form: Form) -> Form:
     """The form with what each word such as `controllers` or `backend` stands for in this index."""
-    if form.kind == "service" and len(resources.of_labels(reader, ("Service",))) < 2:
+    if form.kind == "service" and len(resources.of_labels(naming.reader, ("Service",))) < 2:
+        if any(map(description_in, form.where)):
+            raise Misfit("The index has no such service.")
         form = form.but(kind="code").having(described_as("service"))
-    if form.kind == "project" and len(reader.snapshots) == 1 and any(_marks(reader, "repository")):
+    if form.kind == "project" and len(naming.reader.snapshots) == 1 and any(_marks(naming, "repository")):
         form = form.but(kind="code").having(described_as("repository"))
     for condition in form.where:
         if word := description_in(condition):
-            form = _with_role(reader, form.but(where=tuple(each for each in form.where if each != condition)), word)
+            form = _with_role(naming, form.but(where=tuple(each for each in form.where if each != condition)), word)
     return form
 
 
-def as_object(reader: SnapshotReader, form: Form) -> Form:
-    """`the backend` is its folder."""
-    meant = form if form.symbol else with_roles(reader, form)
+def as_object(naming: Naming, form: Form) -> Form:
+    """`the backend` is its folder, and `orders` are of the model `Order`."""
+    word = description_in(form.where[0]) if form.kind == "code" and len(form.where) == 1 else None
+    if word and naming.is_model(model := Form(symbol=_singular(word).capitalize())):
+        return model
+    meant = form if form.symbol else with_roles(naming, form)
     match meant:
         case Form("code", None, (Related("within", folder),)) if meant != form:
             return folder
     return meant
 
 
-def _with_role(reader: SnapshotReader, form: Form, word: str) -> Form:
-    singular = re.sub("(?<=[^s])s$", "", re.sub("ies$", "y", word))
+def _singular(word: str) -> str:
+    return re.sub("(?<=[^s])s$", "", re.sub("ies$", "y", word))
+
+
+def _with_role(naming: Naming, form: Form, word: str) -> Form:
+    singular = _singular(word)
     if _is_borne_out(singular, form):
         return form
+    is_bare = word == "handler" and not any(getattr(each, "to", form).kind == "route" for each in form.where)
+    if is_bare and sum(name.endswith("Handler") for name in names.all_names(naming.reader, ("Class",))) > 1:
+        raise Unknowable("Here `handlers` may be `route handlers` or `handler classes`. Say which.")
     if form.kind == "route" and word not in _SIDES:
-        return _under_url(reader, form, singular)
-    if (word in _SIDES or form.kind != "code") and (place := _side(reader, word)):
+        return _under_url(naming, form, singular)
+    if (word in _SIDES or form.kind != "code") and (place := _side(naming, word)):
         return form.having(Related("within", place))
-    if word in _SIDES and (project := _side_project(reader, word)):
+    if word in _SIDES and (project := _side_project(naming, word)):
         return form.having(Has("project", "=", project))
     if word in _SIDES:
         raise Misfit(f"It is not clear which folder is the {word}. Name the folder.")
-    meant = _role(reader, singular)
-    if set(SORTS[form.kind].labels).isdisjoint(SORTS[meant.kind].labels):
+    meant = _role(naming, singular)
+    if form.kind == "code" or not set(SORTS[form.kind].labels).isdisjoint(SORTS[meant.kind].labels):
+        return form.but(kind=meant.kind if form.kind == "code" else form.kind).having(*meant.where)
+    if form.kind == "module":
+        return form.having(Related("contains", meant))
+    if meant.kind in ("function", "table"):
         raise Misfit(f"`{word}` is not a kind of {form.kind} that the index knows.")
-    return form.but(kind=meant.kind if form.kind == "code" else form.kind).having(*meant.where)
+    return form.having(Related("within", meant))
 
 
-def _under_url(reader: SnapshotReader, routes: Form, word: str) -> Form:
+def _under_url(naming: Naming, routes: Form, word: str) -> Form:
     """`admin routes` have that word in their URL. Where none has `api`, all are the API."""
-    has_word = [f"/{word}" in route.name for route in resources.of_labels(reader, ("Route",))]
+    has_word = [f"/{word}" in route.name for route in resources.of_labels(naming.reader, ("Route",))]
     if word == "api" and (all(has_word) or not any(has_word)):
         return routes
     if not any(has_word):
@@ -92,52 +112,60 @@ def _is_borne_out(word: str, form: Form) -> bool:
     return False
 
 
-def _role(reader: SnapshotReader, word: str) -> Form:
+def _role(naming: Naming, word: str) -> Form:
     """Raises `Misfit` if nothing in the index bears the word out."""
-    if word in _BY_EDGES and _exists(reader, _BY_EDGES[word]):
+    if word in _BY_EDGES and naming.exists(_BY_EDGES[word]):
         return _BY_EDGES[word]
-    marks = [mark for each in _SYNONYMS.get(word, (word,)) for mark in _marks(reader, each)]
+    marks = [mark for each in _SYNONYMS.get(word, (word,)) for mark in _marks(naming, each)]
+    if not marks and word in ("model", "entity") and naming.exists(Form("table")):
+        return Form("table")
     if not marks:
-        raise Misfit(f"`{word}` is not a kind of thing that the index knows.")
+        return _files_for(naming, word)
     marked = marks[0] if len(marks) == 1 else AnyOf(tuple(marks))
     decorators = tuple(mark for mark in marks if isinstance(mark, Has) and mark.property == "decorators")
-    if not decorators or not _exists(reader, Form("function", where=(AnyOf(decorators),))):
+    if not decorators or not naming.exists(Form("function", where=(AnyOf(decorators),))):
         return Form("class", where=(marked,))
     return Form("definition" if len(decorators) < len(marks) else "function", where=(marked,))
 
 
-def _side(reader: SnapshotReader, word: str) -> Form | None:
+def _files_for(naming: Naming, word: str) -> Form:
+    """`tag.service.ts`, or what lies in `services/`."""
+    in_folders = (Has("path", "contains", f"/{each}/") for each in (word, plural(word)))
+    tests = [Has("name", "ends_with", f".{word}"), *in_folders]
+    found = (Form("module", where=(test,)) for test in tests if word in FOLDER_ROLES)
+    if files := next(filter(naming.exists, found), None):
+        return files
+    raise Misfit(f"`{word}` is not a kind of thing that the index knows.")
+
+
+def _side(naming: Naming, word: str) -> Form | None:
     """The one service or folder that a word names, as in `the backend` or `billing code`."""
+    known = resources.of_labels(naming.reader, ("Service",))
     for name in _SIDES.get(word, (word,)):
-        services = [each for each in resources.of_labels(reader, ("Service",)) if each.name == name and each.path]
-        folders = [each for each in names.folders(reader) if each.name == name]
+        services = [each for each in known if each.name == name and each.path]
+        folders = [each for each in names.folders(naming.reader) if each.name == name]
         if places := services or [each for each in folders if each.path == name] or folders:
             return Form(symbol=f"{places[0].path}/") if len(places) == 1 else None
     return None
 
 
-def _side_project(reader: SnapshotReader, word: str) -> str | None:
+def _side_project(naming: Naming, word: str) -> str | None:
     """The one of several projects that is the `frontend` or the `backend`, as `shop-web` is."""
-    projects = [each.project for each in reader.snapshots]
+    projects = [each.project for each in naming.reader.snapshots]
     found = [name for name in projects if any(each in re.split("[-_.]", name) for each in _SIDES[word])]
     return found[0] if len(found) == 1 and len(projects) > 1 else None
 
 
-def _marks(reader: SnapshotReader, word: str) -> Iterator[Condition]:
+def _marks(naming: Naming, word: str) -> Iterator[Condition]:
     """A class is named for its role or has a base that is, or a decorator gives it the role."""
     ending = word.capitalize()
     for spelling in {"Viewset": ("ViewSet",), "Dto": ("Dto", "DTO")}.get(ending, (ending,)):
         named = Has("name", "ends_with", spelling)
         derived = Related("inherits", Form("anything", where=(named,)), "any")
-        if _exists(reader, Form("class", where=(named,))):
+        if naming.exists(Form("class", where=(named,))):
             yield named
-        if _exists(reader, Form("class", where=(derived, Not(named)))):
+        if naming.exists(Form("class", where=(derived, Not(named)))):
             yield derived
-    for decorator in names.all_decorators(reader):
+    for decorator in names.all_decorators(naming.reader):
         if "." not in decorator and (decorator.endswith(ending) or decorator.split("_")[-1] == word):
             yield Has("decorators", "contains", decorator)
-
-
-def _exists(reader: SnapshotReader, form: Form) -> bool:
-    planner = Planner(reader)
-    return bool(planner.vertices(planner.plan(form)))

@@ -8,6 +8,7 @@ from collections.abc import Collection, Iterator, Sequence
 from codewitness.analyses.lookup.spelling import read_spelling
 from codewitness.analyses.query.form import AllOf, Form, Has
 from codewitness.english.costs import LAST_RESORT, RARE, SLIGHT, TIE_BREAK, UNUSUAL
+from codewitness.english.lexicon import FOLDER_ROLES
 from codewitness.english.parser import Match, Scanner, Wordings
 from codewitness.english.preambles import is_motive, is_remark, is_small_talk
 from codewitness.english.small_words import PROJECT_WORD, SMALL_WORDS
@@ -22,7 +23,7 @@ _KINDS_OF_RESOURCE = ("table", "topic", "queue", "service", "endpoint", "route")
 _KINDS_OF_MEMBER = ("field", "attribute", "property", "method", "function")
 _DECORATORS_ALONE = ("staticmethod", "classmethod", "abstractmethod", "dataclass")
 _HTTP_METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS", "ANY", "GRPC")
-_ROLE_ENDINGS = ("service", "controller", "repository", "serializer", "view", "model", "form", "job", "task", "handler")
+_ROLE_ENDING = re.compile("service|server|gateway|controller|repository|serializer|view|model|form|job|task|handler")
 _NEVER_NAMES = frozenset({"the", "a", "an", "that", "which", "who", "what", "are", "does", "in", "by", "it", "this"})
 # Ordinary words that lie one slip away from a word of the grammar, and mean something else.
 _NOT_TYPOS = frozenset(
@@ -139,11 +140,12 @@ class Scanning:
 
     def _cost_as_name(self, index: int) -> float | None:
         token = self._tokens[index]
-        if token.number is not None or token.text in _NEVER_NAMES:
+        before, after = self._text(index - 1), self._text(index + 1)
+        is_asked_for = before.lower() in ("what", "which") and after in ("are", "do", "does", "have")
+        if token.number is not None or token.text in _NEVER_NAMES or (is_asked_for and token.text.islower()):
             return None
         if token.text not in self._known:
             return self._cost_as_missing_name(index)
-        before, after = self._text(index - 1), self._text(index + 1)
         if self._is_proper_name(index) or after in _KINDS_OF_RESOURCE:
             return TIE_BREAK
         is_member = before in ("a", "an") and after in _KINDS_OF_MEMBER
@@ -173,18 +175,19 @@ class Scanning:
 
     def _description(self, index: int) -> Iterator[Match]:
         token = self._tokens[index]
-        if token.kind == "word" and token.text.islower() and token.text not in self._vocabulary:
+        is_role = token.text in FOLDER_ROLES and self._text(index + 1) in ("methods", "functions", "fields", "files")
+        if token.kind == "word" and token.text.islower() and (is_role or token.text not in self._vocabulary):
             yield Match(index + 1, token.text, 0)
 
     def _http_method(self, index: int) -> Iterator[Match]:
         text = self._text(index)
-        if text in _HTTP_METHODS or text in ("post", "put", "patch"):
+        if text in _HTTP_METHODS or text in ("post", "put", "patch", "delete"):
             yield Match(index + 1, text.upper(), 0)
 
     def _route(self, index: int) -> Iterator[Match]:
-        text, following = self._text(index), self._text(index + 1)
-        if text.upper() in _HTTP_METHODS and following.startswith("/"):
-            yield Match(index + 2, f"{text.upper()} {following}", 0)
+        text, url = self._text(index), index + (2 if self._text(index + 1) == "to" else 1)
+        if text.upper() in _HTTP_METHODS and self._text(url).startswith("/"):
+            yield Match(url + 1, f"{text.upper()} {self._text(url)}", 0)
         elif re.fullmatch(r"(?:[A-Z]+ )?/(?!.*\.\w+(?::\w+)?$).*", text) and not self._text(index - 1).isupper():
             yield Match(index + 1, text, 0)
 
@@ -240,7 +243,8 @@ class Scanning:
 
     def _revision(self, index: int) -> Iterator[Match]:
         token = self._tokens[index]
-        if token.kind == "code" or token.text.isdigit() or token.text in ("HEAD", "main", "master", "develop", "trunk"):
+        is_code = token.kind == "code" and not (token.text.isidentifier() and token.text in self._known)
+        if is_code or token.text.isdigit() or token.text in ("HEAD", "main", "master", "develop", "trunk"):
             yield Match(index + 1, token.text, 0)
 
     def _range(self, index: int) -> Iterator[Match]:
@@ -315,11 +319,11 @@ def names_in(tokens: Sequence[Token]) -> set[str]:
 
 def _joined(words: Sequence[str]) -> list[str]:
     """How a name that ends in a role, as `user service` does, may be spelt in code."""
-    if len(words) < 2 or words[-1] not in _ROLE_ENDINGS or not all(map(str.isalpha, words)):
+    if len(words) < 2 or not _ROLE_ENDING.fullmatch(words[-1]) or not all(map(str.isalpha, words)):
         return []
     stem, ending = "".join(word[0].upper() + word[1:] for word in words[:-1]), words[-1].title()
     stems = (stem, stem + "s", stem.removesuffix("s"), stem[0].lower() + stem[1:])
-    return [*(joint.join(words) for joint in ("_", "-", "")), *(each + ending for each in stems)]
+    return [*(joint.join(words) for joint in ("_", "-", ".", "")), *(each + ending for each in stems)]
 
 
 def _without_call(text: str) -> str:

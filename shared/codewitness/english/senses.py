@@ -4,22 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from codewitness.analyses.query.form import (
-    ANYTHING,
-    MEANINGS,
-    SORTS,
-    AllOf,
-    AnyOf,
-    Condition,
-    Form,
-    Has,
-    Kind,
-    Not,
-    Related,
-    Relation,
-)
-from codewitness.english.meanings import IS_TEST, PLACEMENTS, inverse, is_of_label
+from codewitness.analyses.query.form import ANYTHING, AllOf, AnyOf, Condition, Form, Has, Not, Related
+from codewitness.analyses.query.terms import MEANINGS, SORTS, Kind, Relation
+from codewitness.english.meanings import inverse
 from codewitness.english.naming import Naming
+from codewitness.english.parts import IS_TEST, PLACEMENTS, is_of_label
+from codewitness.english.roles import as_object
 
 FILES = {"Module", "Folder", "Service", "Project"}
 RESOURCES = {"Route", "Table", "Topic", "EnvVar"}
@@ -102,15 +92,20 @@ def _sense_by_object(naming: Naming, condition: Related, kind: Kind) -> Relation
     relation, to = condition.relation, condition.to
     if MEANINGS[relation].backwards:
         if kind == "code" and relation in ("read_by", "consumed_by"):
-            return "used_by"
+            return relation if naming.exists(Form(kind_of(MEANINGS[relation].near))) else "used_by"
         return inverse(_sense_for(inverse(relation), set(SORTS[kind].labels)))
     if to.symbol is None or to.kind != "code":
         return _sense_for(relation, set(SORTS[to.kind].labels))
-    if relation in ("reads", "writes") and naming.is_model(to):
+    if relation in ("reads", "writes") and (naming.is_model(to) or naming.table_for(to)):
         return relation
     senses = (relation, *_OTHER_SENSES.get(relation, ()))
-    fitting = (sense for sense in senses if naming.labels(to, sense))
-    return relation if relation == "imports" and naming.is_package(to) else next(fitting, relation)
+    unlikely = {
+        "requests": naming.labels(to) == {"Variable"},
+        "catches": not (to.symbol.endswith(("Error", "Exception")) or naming.is_target(to, "RAISES")),
+        "depends_on": kind == "code",
+    }
+    fitting = (sense for sense in senses if (sense == relation or not unlikely.get(sense)) and naming.labels(to, sense))
+    return relation if relation in ("imports", "uses") and naming.is_package(to) else next(fitting, relation)
 
 
 def _sense_for(relation: Relation, objects: set[str]) -> Relation:
@@ -123,7 +118,7 @@ def _sense_for(relation: Relation, objects: set[str]) -> Relation:
 
 def by_way_of_code(naming: Naming, condition: Related, kind: Kind) -> Condition | None:
     """What no one edge says, restated: a route does what the code that it reaches does."""
-    relation, to, far = condition.relation, condition.to, naming.labels(condition.to)
+    relation, to, far = condition.relation, condition.to, naming.labels(as_object(naming, condition.to))
     meaning = MEANINGS[relation]
     if relation in (*PLACEMENTS, "reaches", "reached_by"):
         return None
@@ -133,7 +128,20 @@ def by_way_of_code(naming: Naming, condition: Related, kind: Kind) -> Condition 
         return _done_to_by_route(naming, condition)
     if (kind, relation) == ("table", "used_by") and to.symbol and far <= {"Class", "Function"} and not naming.is_direct:
         return Related("reached_by", to, "any")
-    if relation in ("reads", "writes") and naming.is_model(to):
+    if relation in ("reads", "writes") and (table := naming.table_for(to)):
+        return condition.but(to=table)
+    if relation == "imports" and is_of_label(kind, "Class"):
+        return Related("within", Form("module", where=(condition,)))
+    is_class = far == {"Class"} and to.kind in ("code", "project")
+    if relation == "calls" and is_class and not naming.is_target(to, "INSTANTIATES"):
+        # A framework makes the services, so to call one is to call its methods.
+        methods = Form("function", where=(Related("within", to),))
+        return condition.but(to=methods) if to.symbol else condition.but(relation="uses")
+    if relation == "calls" and naming.is_package(to):
+        return condition.but(to=Form("external", where=(Has("qualified_name", "starts_with", f"{to.symbol}."),)))
+    if relation == "uses" and not far and naming.is_only_a_decorator(to, kind):
+        return Has("decorators", "contains", to.symbol)
+    if relation in ("reads", "writes", "maps_to") and naming.is_model(to):
         return condition.but(to=Form("table", where=(Related("mapped_by", to),)))
     return None if condition.depth == 1 else _at_a_remove(condition, kind, far)
 
@@ -182,7 +190,7 @@ def belonging(naming: Naming, owner: Form, kind: Kind) -> Condition | None:
         return Related("handled_by", owner)
     if kind in ("table", "topic", "envvar"):
         return Related("mapped_by" if (kind, far) == ("table", {"Class"}) else "used_by", owner)
-    if far == {"Route"} and not near.isdisjoint(("Function", "Class")):
+    if far == {"Route"} and ("Function" in near or ("Class" in near and owner.symbol)):
         return Related("handles", owner)
     return Related("maps_to", owner) if (far, near) == ({"Table"}, {"Class"}) else None
 

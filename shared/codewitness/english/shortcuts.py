@@ -6,8 +6,9 @@ from dataclasses import replace
 
 from codewitness.analyses.query.form import ANYTHING, MEANINGS, Condition, Form, Has, Not, Related, parts_of
 from codewitness.english.lexicon import IS_PUBLIC, IS_UNUSED
-from codewitness.english.meanings import USED, USING, Request, description_in
-from codewitness.english.naming import Misfit, Naming
+from codewitness.english.naming import Naming, Unknowable
+from codewitness.english.parts import USED, USING, Request
+from codewitness.english.stand_ins import description_in
 
 _MAY_BE_DEAD = ("code", "symbol", "definition", "function", "method", "class", "type")
 _PUBLISHED, _CONSUMED = Related("published_by"), Related("consumed_by")
@@ -50,7 +51,7 @@ def _narrowed_links(naming: Naming, kind: str, link: Related, others: list[Condi
         case [Has("via", "=", str(via))]:
             return _links(naming, kind, link, ("via", via))
     request = _links(naming, kind, link) if kind in ("code", "function") and link.relation in USING else None
-    return request and replace(request, only=ANYTHING.having(*others))
+    return request and replace(request, form=ANYTHING.having(*others))
 
 
 def _links(naming: Naming, kind: str, link: Related, *more: tuple[str, str]) -> Request | None:
@@ -59,7 +60,8 @@ def _links(naming: Naming, kind: str, link: Related, *more: tuple[str, str]) -> 
         return Request("service_links", more)
     if kind == "service" and other.kind == "route" and other.symbol:
         return Request("service_links", (("key", other.symbol), *more))
-    is_plainly_one = other.kind == "service" or (link.relation.startswith("call") and _is_only_a_folder(naming, other))
+    is_service = other.kind == "service" or naming.labels(other) == {"Service"}
+    is_plainly_one = is_service or (link.relation.startswith("call") and _is_only_a_folder(naming, other))
     if (kind in ("code", "function") and not is_plainly_one) or (kind == "function" and link.relation in USED):
         return None
     side = "source" if MEANINGS[link.relation].backwards else "to"
@@ -93,15 +95,15 @@ def inventory(form: Form) -> Request | None:
     only = form if form.where else ANYTHING
     match form.kind, form.where:
         case "route", _ if relations <= {"within", "defined_by", "handled_by"}:
-            return Request("routes", only=only)
+            return Request("routes", form=only)
         case "table", _ if relations <= {"within", "mapped_by"}:
-            return Request("tables", only=only)
+            return Request("tables", form=only)
         case "topic", where if frozenset(where) in _TOPICS:
             return Request("topics", _TOPICS[frozenset(where)])
         case "envvar", (Related("env_read_by" | "used_by", readers, times=None, scope="any"),):
-            return Request("env_vars", only=readers)
+            return Request("env_vars", form=readers)
         case "envvar", _ if not relations:
-            return Request("env_vars", only=only)
+            return Request("env_vars", form=only)
         case "port", _ if not relations:
-            raise Misfit("The index does not know which network ports are used.")
+            raise Unknowable("The index does not know which network ports are used.")
     return None

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from codewitness.english.costs import RARE, TIE_BREAK
-from codewitness.english.lexicon import Entries
+from codewitness.english.lexicon import FRAMEWORK, Entries
 from codewitness.english.parser import NOISE
 
 PROJECT_WORD = "<project>"
@@ -88,12 +88,12 @@ _CLASSES = {
     "help [me]|"
     "(tell|show|give|get|find|fetch|gimme|list|remind|bring|send|pull|grab) [me|us]|(list|print|find|work|figure|point|"
     "map|spell|lay|dig) out|(look|pull|bring|dig|round) up|(search|look|grep|check|hunt) for|(track|hunt) down|"
-    "draw|outline|display|enumerate|print|name|identify|locate|return|output|dump|report|see|view|check|trace|collect|"
-    "gather|search|"
-    "grep|task|request|question|q|read off|rattle off|reel off|jot down|write (down|out)|put together|"
+    "draw|outline|display|enumerate|print|name|identify|locate|return|output|dump|see|check|trace|collect|gather|"
+    "grep|(task|request|search|query|lookup) :|question|q|"
+    "read off|rattle off|reel off|jot down|write (down|out)|put together|"
     "(i|we) would (appreciate|be grateful for)|(i|we) (require|am trying to (list|locate|identify|work out))|"
     "could do with|let us (see|find|list|have|get)|(can|could) (i|we) (list|find|know)|point to|pinpoint|itemize|"
-    "xrefs|xref|lookup|query|sanity check|(dumb|silly|stupid|simple|another|next|last|one more) (question|one|thing)|"
+    "xrefs|xref|sanity check|(dumb|silly|stupid|simple|another|next|last|one more) (question|one|thing)|"
     "good (morning|afternoon|evening)|excuse me|i (forget|forgot)|(i|we) (do not|can not) (know|remember|recall|"
     "tell|find)|"
     "(can|could|may) (i|we) ask|would it be possible to|pin down|not sure|"
@@ -146,6 +146,7 @@ _CLASSES = {
     "(filtering|filter) out|disregarding|disregard|drop|dropping|with the exception of|(leaving|setting) aside|"
     "[if] (i|we) (ignore|exclude|skip|leave out)|do not (show|list)|(i|we) do not (care about|need|want)|never mind|"
     "forget [about]|sans|excl|barring",
+    "NO": "no|not|without|but not|and not|nothing|rather than",
     "INCLUDING": "including|include|includes|counting|incl|plus|along with|together with|and|with",
     "OUTSIDERS": f"{_OUTSIDE} [{_OUTSIDE_THINGS}]|externals|builtins|libraries|dependencies|deps",
     "DEEPER": f"{_DEEPER} [ones|subclasses|descendants|callers|calls|imports|ancestors|levels|children|bases]|"
@@ -172,7 +173,7 @@ _CLASSES = {
     "[the ones|anything|those|methods] from (its|the|their) (parent|parents|base|bases|base (class|classes)|"
     "superclass)",
     "EXISTING": "[that] (is|are) there|[that] (exist|exists)|there (are|is)|[that] (do|does) (we|i) have|we have|"
-    f"does ({_THE_PROJECT}) have|(is|are) in ({_THE_PROJECT})|"
+    f"does ({_THE_PROJECT}) have|((is|are) in|make up) ({_THE_PROJECT})|"
     "[that] (are|is) (defined|declared|available|present|made|listed)|defined|made|"
     "(can|do|will|would) (you|i|we) (find|see|get)|you can find|"
     "[that] you (meet|encounter|come across|run into|find|see|get)|"
@@ -180,14 +181,16 @@ _CLASSES = {
     "DECORATOR": "decorator|decorators|annotation|annotations|attribute|marker|attribute macro",
     "DECORATED": "(decorated|annotated|marked|tagged|wrapped|flagged|adorned|registered|labelled|labeled) "
     "[with|by|as|in|using|via]",
-    "FOLDER": "folder|directory|dir|subfolder|subdirectory|subdir|tree|subtree|path",
+    "FOLDER": "folder|directory|dir|subfolder|subdirectory|subdir|tree|subtree|path|feature",
     "PACKAGE": "package|pkg|subpackage|sub package|namespace|library|lib|crate|"
     "(stdlib|standard [library]|builtin|built in|third party|external) (module|"
     "package)",
     "PER": "per|by|(for|in|of|from|under) (each|every)|(grouped|broken down) (by|per)",
-    "INSTANCE": "object|objects|instance|instances|value|values",
+    "FRAMEWORK": FRAMEWORK,
+    "INSTANCE": "object|objects|instance|instances|value|values|rows|records",
     "PREDEFINED": "external|third party|3rd party|stdlib|standard library|builtin|built in|non project",
 }
+_CLASSES["OMITTING"] = f"{_CLASSES['EXCEPT']}|{_CLASSES['NO']}"
 
 SMALL_WORDS: dict[str, Entries] = {name: {pattern: True} for name, pattern in _CLASSES.items()}
 SMALL_WORDS[NOISE] = {"|".join(_NOISE): TIE_BREAK, "|".join(_LIGHT): RARE}

@@ -2,37 +2,29 @@
 
 from __future__ import annotations
 
-from codewitness.analyses.query.form import (
-    ANYTHING,
-    MEANINGS,
-    SORTS,
-    AllOf,
-    AnyOf,
-    Condition,
-    Form,
-    Has,
-    Is,
-    Kind,
-    Not,
-    Order,
-    Related,
-    Relation,
-)
+from codewitness.analyses.query.form import ANYTHING, AllOf, AnyOf, Condition, Form, Has, Is, Not, Order, Related
+from codewitness.analyses.query.terms import MEANINGS, SORTS, Kind, Relation
 from codewitness.english.apply_modifiers import modified
 from codewitness.english.costs import SLIGHT, UNUSUAL
-from codewitness.english.lexicon import IS_TESTED, IS_UNUSED
-from codewitness.english.meanings import HOLDERS, IS_INTERNAL, IS_TEST, IS_TOP_LEVEL, USING, description_in, is_of_label
-from codewitness.english.naming import Misfit, Naming
+from codewitness.english.lexicon import IS_TESTED, IS_UNUSED, TESTS
+from codewitness.english.naming import Misfit, Naming, Unknowable
 from codewitness.english.nesting import fit_member, fit_override, fit_place
+from codewitness.english.parts import HOLDERS, IS_TEST, IS_TOP_LEVEL, USING, is_of_label
 from codewitness.english.properties import fit_property, require_property
 from codewitness.english.roles import as_object, with_roles
 from codewitness.english.senses import FILES, by_way_of_code, is_about_itself, kind_of, meant_relation, narrowed_kind
+from codewitness.english.stand_ins import IS_INTERNAL, described_as, description_in
 
 _ACTS = {name for name, each in MEANINGS.items() if "Function" in each.near and not each.backwards}
 _ACTS -= {"overrides", "defines", "contains"}
 """What the code in a function does."""
 _ACTED = {MEANINGS[name].inverse for name in _ACTS}
 _DOINGS = {*_ACTS, *_ACTED, "overrides"}
+_UNTESTED = {Not(IS_TESTED), Not(Related("defines", TESTS))}
+_ANY_ERROR = [Form(where=(described_as(word),)) for word in ("error", "exception")]
+_OF_AN_INTERFACE = Related("defined_by", Form("interface"))
+_OF_A_LIBRARY = Form("type", where=(Related("inherits", Form("external")),))
+_IN_THE_DATABASE = Related("within", Form("table"))
 
 
 class Fitting:
@@ -42,15 +34,18 @@ class Fitting:
         self.naming = naming
 
     def things(self, form: Form) -> Form:
-        form = with_roles(self.naming.reader, form)
+        form = with_roles(self.naming, form)
         kind = narrowed_kind(self.naming, form)
         relations = {each.relation for each in form.where if isinstance(each, Related)}
         is_internal_anyway = kind == "module" or not relations.isdisjoint(("called_by", "imported_by", "used_by"))
         conditions = [
             self.condition(_among(each, kind, relations), kind, is_subclass="inherits" in relations)
             for each in form.where
-            if not (each == IS_INTERNAL and is_internal_anyway)
+            if not (each == IS_INTERNAL and is_internal_anyway) and (kind, each) != ("table", _IN_THE_DATABASE)
         ]
+        if kind not in HOLDERS[1:] and not _UNTESTED.isdisjoint(form.where):
+            # No one asks which tests have no tests.
+            conditions.append(Not(IS_TEST))
         fitted = _tidied(modified(form.but(kind=kind, where=()), *conditions) or form)
         order = fitted.order and self._order(fitted.order, fitted.kind)
         return fitted.but(kind=narrowed_kind(self.naming, fitted), order=order)
@@ -67,8 +62,8 @@ class Fitting:
     def condition(self, condition: Condition, kind: Kind, is_subclass: bool = False) -> Condition:
         match condition:
             case Not(inner):
-                fitted = self.condition(inner, kind, is_subclass)
-                return fitted.condition if isinstance(fitted, Not) else Not(fitted)
+                is_untested = kind == "module" and condition in _UNTESTED
+                return self._negation(self.condition(IS_TESTED if is_untested else inner, kind, is_subclass), kind)
             case AllOf(parts) | AnyOf(parts):
                 return type(condition)(tuple(self.condition(part, kind, is_subclass) for part in parts))
             case Is(form):
@@ -81,6 +76,17 @@ class Fitting:
                 return fit_property(self.naming, condition, kind)
             case Related():
                 return self._related(_as_meant(condition, kind), kind, is_subclass)
+
+    def _negation(self, fitted: Condition, kind: Kind) -> Condition:
+        """A method that is called through its interface is called."""
+        match fitted:
+            case Not(inner):
+                return inner
+            case Related("called_by" | "used_by", depth=1, times=None, scope="any") if is_of_label(kind, "Function"):
+                through = Related("overrides", Form("method", where=(_OF_AN_INTERFACE, fitted)), "any")
+                if self.naming.exists(Form("method", where=(_OF_AN_INTERFACE,))):
+                    return AllOf((Not(fitted), Not(through)))
+        return Not(fitted)
 
     def _being(self, form: Form, kind: Kind) -> Condition:
         if form.kind == "module" != kind and form.where:
@@ -152,13 +158,17 @@ class Fitting:
     def far_end(self, condition: Related) -> Form:
         if condition.to == ANYTHING:
             return ANYTHING
-        relation, to = condition.relation, as_object(self.naming.reader, condition.to)
+        if condition.relation in ("raises", "catches") and condition.to in _ANY_ERROR:
+            if condition.relation == "catches":
+                raise Unknowable("The index holds only the handlers that name a type. Name the exception.")
+            return ANYTHING
+        relation, to = condition.relation, as_object(self.naming, condition.to)
         if not condition.times and (to.symbol or to.where) and self._stands_for_contents(relation, to):
             self.naming.cost += SLIGHT
             ends = set(MEANINGS[relation].far) & {"Module", "Class", "Function", "Variable"}
             inner = "code" if relation in _ACTED else kind_of(ends)
             return Form(inner, where=(fit_place(self, Related("within", to), inner),))
-        return self._named_end(relation, to) if to.symbol else self._unnamed_end(relation, to)
+        return self.named_end(relation, to) if to.symbol else self._unnamed_end(relation, to)
 
     def _stands_for_contents(self, relation: Relation, to: Form) -> bool:
         """Likewise, what is called by a file or class is called by the code in it."""
@@ -174,11 +184,14 @@ class Fitting:
             return is_reached or relation in (*_ACTED, "overrides", "overridden_by")
         return far <= FILES and not {"Class", "Function"}.isdisjoint(MEANINGS[relation].far)
 
-    def _named_end(self, relation: Relation, to: Form) -> Form:
+    def named_end(self, relation: Relation, to: Form) -> Form:
         name = to.symbol or ""
-        if self.naming.labels(to, relation) == {"Variable"} and to.kind == "code" and name.islower():
+        is_field = any(each.kind == "field" for each in self.naming.symbols(to, relation))
+        if is_field and to.kind == "code" and name.islower():
             self.naming.require_code(name)
-        if relation == "imports" and (others := self.naming.other_packages(to)):
+        if relation == "maps_to" and not self.naming.is_target(to, "MAPS_TO"):
+            raise Unknowable(f"No class maps to `{name}`, and the index knows a table's columns only from one.")
+        if relation in ("imports", "uses") and (others := self.naming.other_packages(to)):
             tests = [Has("package", "=", each) for each in (name, *others)]
             return Form("external", where=(AnyOf((Has("qualified_name", "=", name), *tests)),))
         # With no method, a URL stands for all of its routes.
@@ -191,8 +204,12 @@ class Fitting:
         allowed = {*MEANINGS[relation].far, "Class"} if relation == "calls" else set(MEANINGS[relation].far)
         if relation in ("imports", "imported_by") and (to.kind == "code" or to.where == (IS_TEST,)):
             to = Form("module", where=to.where)
+        if to == TESTS and self.naming.has_unnamed_tests:
+            to = to.but(kind="code")
         if to.kind == "code" and "Function" not in allowed and all(isinstance(each, Has) for each in to.where):
             to = to.but(kind="anything")
+        if (relation, to) == ("inherits", Form("interface")) and self.naming.exists(_OF_A_LIBRARY):
+            raise Unknowable("The index does not know which of a library's types are interfaces. Name the interface.")
         fitted = self.things(to)
         is_vague = fitted.kind == "code" and "Function" not in allowed and not all(map(is_about_itself, fitted.where))
         if is_vague or allowed.isdisjoint(SORTS[fitted.kind].labels):
@@ -219,7 +236,7 @@ def _as_meant(condition: Related, kind: Kind) -> Related:
             return condition.but(relation="instantiates", to=owner)
         case Related("calls", Form("constructor", str(name), ())):
             return condition.but(relation="instantiates", to=Form(symbol=name))
-        case Related("defines", to, times=None) if to == IS_TESTED.to and kind != "module":
+        case Related("defines", to, times=None) if to == TESTS and kind != "module":
             if kind in ("code", "anything"):
                 raise Misfit("It is not clear whether tests are to be left out, or what has none.")
             return IS_TESTED
@@ -227,7 +244,6 @@ def _as_meant(condition: Related, kind: Kind) -> Related:
 
 
 def _tidied(form: Form) -> Form:
-    """What handles one route need not be said to handle any, and no one asks which tests have no tests."""
+    """What handles one route need not be said to handle any."""
     implied = {Related(each.relation) for each in form.where if isinstance(each, Related) and each.to.symbol}
-    form = form.but(where=tuple(each for each in form.where if each not in implied))
-    return form.having(Not(IS_TEST)) if Not(IS_TESTED) in form.where else form
+    return form.but(where=tuple(each for each in form.where if each not in implied))

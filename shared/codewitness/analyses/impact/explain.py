@@ -24,7 +24,8 @@ if TYPE_CHECKING:
 
 _CALLS = ("CALLS", "INSTANTIATES")
 _TABLE_USES = ("READS", "WRITES", "MAPS_TO")
-_HEADINGS = {"caller": "Callers", "callee": "Callees", "route": "Routes", "table": "Tables", "test": "Tests"}
+_OTHER_USES = ("REFERENCES", "INHERITS_FROM", "IMPLEMENTS")
+_ROLES = ("caller", "user", "callee", "route", "table", "test")
 
 
 class _Neighbour(NamedTuple):
@@ -73,10 +74,12 @@ def _neighbours(network: Network, origins: list[int], to_tests: Walk) -> Iterato
         return network.vertices[vertex].label == label
 
     callers = Walk(network, origins).spread(partial(invokers, network), 1)
+    users = Walk(network, origins).spread(along(network, *_OTHER_USES, backwards=True), 1)
     callees = Walk(network, origins).spread(along(network, *_CALLS), 1)
     running = Walk(network, origins).spread(partial(runners, network))
     tables = Walk(network, origins).spread(along(network, *_CALLS, *_TABLE_USES))
     yield from of("caller", callers, (each for each in callers.steps if not is_a("Route", each)))
+    yield from of("user", users, (each for each in users.steps if each not in callers.steps))
     yield from of("callee", callees, (each for each in callees.steps if not is_a("External", each)))
     yield from of("route", running, (each for each in running.steps if is_a("Route", each)))
     yield from of("table", tables, (each for each in tables.steps if is_a("Table", each)))
@@ -84,15 +87,15 @@ def _neighbours(network: Network, origins: list[int], to_tests: Walk) -> Iterato
 
 
 def _lists(network: Network, found: list[_Neighbour]) -> Iterator[str]:
-    for role, heading in _HEADINGS.items():
+    for role in _ROLES:
         symbols = [Symbol.from_vertex(network, each.vertex) for each in found if each.role == role]
         names = listed(f"`{each.name}` ({each.place})" if each.path else f"`{each.name}`" for each in symbols)
-        yield f"- {heading}: {names or 'none found'}."
+        yield f"- {role.capitalize()}s: {names or 'none found'}."
 
 
 EXPLAIN = Analysis(
     "explain",
-    "One symbol: its signature, docstring and source, with its callers, callees, routes, tables and tests.",
+    "One symbol: its signature, docstring and source, with its users, callees, routes, tables and tests.",
     AboutSymbol,
     explain,
     lambda asked: f"Explain `{asked.symbol}`.",

@@ -57,6 +57,8 @@ def _code_fits(reader: SnapshotReader, spelling: Spelling, labels: Collection[st
             yield from _by_bare_name(reader, spelling, labels, own, outside)
         else:
             yield from _by_qualified_name(reader, spelling, labels, own, outside)
+        # A file's own name may hold a dot, as `tag.service` does.
+        yield (symbol for symbol in names.named(reader, spelling.text) if symbol.label == "Module")
     yield (symbol for symbol in outside if symbol.qualified_name == spelling.text)
     yield (symbol for symbol in outside if _ends_with(segments(symbol.qualified_name), spelling.parts))
 

@@ -12,7 +12,7 @@ from codewitness.analyses.query.plan import Group, Link, Negation, SameFile, Sel
 from codewitness.analyses.query.terms import MEANINGS
 from codewitness.analyses.symbols import vertices_of
 from codewitness.graph.gaps import Gap
-from codewitness.snapshot.network import Network, network_of
+from codewitness.snapshot.network import Network
 
 if TYPE_CHECKING:
     from codewitness.analyses.query.planner import Planner
@@ -23,8 +23,11 @@ def check_plan(planner: Planner, selection: Selection, order: Order | None) -> G
     plan.selection(selection, ())
     if order and order.by in MEANINGS:
         meaning = MEANINGS[order.by]
-        plan.edges_at(planner.vertices(selection), meaning.types, meaning.backwards)
-    return plan.check
+        ranked = planner.vertices(selection)
+        plan.edges_at(ranked, meaning.types, meaning.backwards)
+        if len(planner.reader.snapshots) > 1:
+            plan.counts(ranked, meaning.types, meaning.backwards)
+    return plan
 
 
 def only_grows(selection: Selection) -> bool:
@@ -37,20 +40,19 @@ def where_of(network: Network, tests: Sequence[Test]) -> Where:
     return lambda project, gap: all(_holds(network, test, project, gap) is not False for test in tests)
 
 
-class _PlanCheck:
+class _PlanCheck(GapCheck):
     def __init__(self, planner: Planner) -> None:
-        self.check = GapCheck(planner.reader)
+        super().__init__(planner.reader)
         self._planner = planner
-        self._network = network_of(planner.reader)
 
     def selection(self, selection: Selection, outer: Sequence[Test]) -> None:
         """`outer` are tests of the same files."""
         tests = [*outer, *selection.tests]
         where = where_of(self._network, tests)
         if selection.own_name:
-            self.check.into_named(selection.labels, [str(selection.own_name.value)], where)
+            self.into_named(selection.labels, [str(selection.own_name.value)], where)
         elif not selection.is_narrow:
-            self.check.all_of(selection.labels, where)
+            self.all_of(selection.labels, where)
         for test, holds in _leaves(selection):
             if isinstance(test, SameFile):
                 self.selection(test.far, tests)
@@ -59,14 +61,27 @@ class _PlanCheck:
 
     def edges_at(self, vertices: Sequence[int], types: Sequence[str], backwards: bool) -> None:
         if backwards:
-            self.check.into(types, vertices)
+            self.into(types, vertices)
         else:
-            self.check.out_of(types, vertices)
+            self.out_of(types, vertices)
+
+    def counts(self, vertices: Sequence[int], types: Sequence[str], backwards: bool) -> None:
+        """The engine does the counting, and it has only the stored edges."""
+        network = self._network
+        for arc in (arc for vertex in vertices for arc in network.arcs(vertex, types, backwards) if arc.joined):
+            path, line = network.vertices[arc.source].path or "", min(arc.lines, default=0)
+            gap = Gap("uncounted_link", path, line, "links between projects are not counted")
+            self._add(network.project(arc.source), [gap])
 
     def _link(self, link: Link, near: Selection, where: Where, holds: bool) -> None:
         if link.far.tests or link.origins:
             self.selection(link.far, ())
         walked = vertices_of(self._network, link.walked)
+        if link.relation == "reached_by" and not holds:
+            # A request reaches nothing if the route that it asks for was not read.
+            self.all_of(("Route", "HANDLES"))
+        if (link.times or link.scope in ("every", "mutual")) and len(self._reader.snapshots) > 1:
+            self.counts(self._planner.vertices(_without_links(near)), link.types, link.backwards)
         if link.scope == "mutual":
             self.edges_at(walked, link.types, link.backwards)
         if not (link.far.tests or link.origins):
@@ -74,11 +89,11 @@ class _PlanCheck:
             wanted = near if not holds and not link.times else _without_links(near)
             self.edges_at(self._planner.vertices(wanted), link.types, link.backwards)
         elif link.backwards:
-            self.check.out_of(link.types, walked, with_externals="External" in near.labels)
+            self.out_of(link.types, walked, with_externals="External" in near.labels)
         elif len(link.walked) > len(link.origins):
-            self.check.into(link.types, walked)
+            self.into(link.types, walked)
         else:
-            self.check.into(link.types, walked, where)
+            self.into(link.types, walked, where)
 
 
 def _leaves(test: Test, holds: bool = True) -> Iterator[tuple[Test, bool]]:

@@ -65,7 +65,10 @@ def _list(planner: Planner, form: Form, selection: Selection, wording: Wording, 
 
 def _count_groups(reader: SnapshotReader, form: Form, per: Per, selection: Selection, wording: Wording) -> Answer:
     query = Compiler(reader).count_groups(selection, per, form.limit)
-    groups = reader.query(*query)
+    one_more = {"limit": form.limit + 1} if form.limit else {}
+    found = reader.query(query.cypher, query.parameters | one_more)
+    groups = found[: form.limit]
+    is_tied = len(found) > len(groups) and found[-1]["count"] == groups[-1]["count"]
     shown = cut(groups, reader.row_limit, lambda group: Standing(group.get("project", "")))
     files = [reader.evidence(row["project"], row["path"], 1) for row in shown] if per == "file" else []
     return Answer(
@@ -74,6 +77,7 @@ def _count_groups(reader: SnapshotReader, form: Form, per: Per, selection: Selec
         cypher=query.cypher,
         parameters=query.parameters,
         rows=shown,
+        caveats=[Notice("tie", f"Another {per} ties with the last row, and is left out.")] if is_tied else [],
         total=len(groups),
         truncated=len(shown) < len(groups),
         evidence=definition_evidence(reader, shown) if per == "class" else files,

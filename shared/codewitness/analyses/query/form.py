@@ -19,7 +19,7 @@ from codewitness.graph.vocabulary import LABELS
 MAX_PARTS = 60
 SIZES = ("lines", "complexity", "parameter_count")
 
-Per = Literal["file", "folder", "class", "language", "project", "name", "package"]
+Per = Literal["file", "folder", "class", "language", "method", "service", "project", "name", "package"]
 Scope = Literal["any", "every", "itself", "mutual"]
 Comparison = Literal["=", ">", ">=", "<", "<="]
 Test = Literal[Comparison, "starts_with", "ends_with", "contains", "present"]
@@ -203,19 +203,20 @@ def _fault_of_order(order: Order | None) -> str | None:
 def _fault_of_result(form: Form) -> str | None:
     if form.count and (form.order or (form.limit and not form.per)):
         return "`count` does not go with `order`, nor with `limit` unless there is `per`"
-    is_ranked = form.order and form.limit and form.per != "package"
-    if form.per and form.count != "symbols" and not is_ranked:
-        return "`per` needs `count` to be `symbols`, or, unless it is `package`, both `order` and `limit`"
+    if form.per in ("method", "package", "service") and form.count != "symbols":
+        return f"`per` needs `count` to be `symbols` when it is `{form.per}`"
+    if form.per and form.count != "symbols" and not (form.order and form.limit):
+        return "`per` needs `count` to be `symbols`, or both `order` and `limit`"
     return None
 
 
 def _fault_of_place(form: Form) -> str | None:
     """To ask where a table or a topic lies would find nothing, and pass for an answer."""
     has = {name for label in SORTS[form.kind].labels for name in LABELS[label].properties}
-    if form.per == "language" and "language" not in has:
-        return f"the kind `{form.kind}` has no language"
+    if form.per in ("language", "method") and form.per not in has:
+        return f"the kind `{form.kind}` has no {form.per}"
     places = (each.to.kind for each in form.where if isinstance(each, Related) and each.relation == "within")
-    is_placed = form.per in ("file", "folder") or any(kind != "project" for kind in places)
+    is_placed = form.per in ("file", "folder", "service") or any(kind != "project" for kind in places)
     if is_placed and "path" not in has:
         return f"the kind `{form.kind}` lies in no file; ask about the code that uses it"
     return None

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from codewitness.analyses.lookup import names
@@ -146,7 +146,7 @@ class Planner:
             return
         if found.scope == "every":
             found.times = Times(">=", max(1, len(self.members(far))))
-        elif found.relation == "calls" and far.named and not far.tests:
+        elif found.relation in ("calls", "uses") and far.named and not far.tests:
             Follower(self.reader, found).add_bases()
         # Where any far end will do, one edge is enough, however deep the relation may go.
         takes_any = depth == 1 or set(MEANINGS[found.relation].far) - set(PLACES) <= set(far.labels)
@@ -160,7 +160,7 @@ class Planner:
             if set(SORTS[near.kind].labels) <= set(PLACES):
                 files = {(each.project, each.path) for each in self.members(far)}
                 places = self.members(Selection(SORTS[near.kind].labels))
-                return Among(tuple(place for place in places if any(_holds(place, *file) for file in files)))
+                return Among(_holders(places, files))
             return SameFile(far) if near.kind == "module" else None
         if set(far.labels) <= set(PLACES):
             return Group([Within(place) for place in self.members(far)], needs_all=False)
@@ -209,6 +209,15 @@ def _missing(written: str, opening: str, known: Sequence[str]) -> Unlinked:
     near = near_words(written, known)
     advice = f" Near names: {', '.join(f'`{name}`' for name in near)}." if near else ""
     return Unlinked("not_found", written, f"{opening} `{written}`.{advice}", [{"name": n, "symbol": n} for n in near])
+
+
+def _holders(places: Sequence[Symbol], files: Iterable[tuple[str, str | None]]) -> tuple[Symbol, ...]:
+    """The places that hold any of these files. Of services that nest, only the innermost does."""
+    found = set()
+    for project, path in files:
+        around = sorted((place for place in places if _holds(place, project, path)), key=lambda each: each.path or "")
+        found.update(around[-1:] if around and around[0].label == "Service" else around)
+    return tuple(in_order(found))
 
 
 def _holds(place: Symbol, project: str, path: str | None) -> bool:

@@ -50,7 +50,7 @@ def compose(
 def compose_groups(form: Form, wording: Wording, groups: Sequence[Row]) -> str:
     if not groups:
         return f"Found no {wording.things(form)}."
-    columns = {"file": "path", "folder": "path", "class": "qualified_name", "package": "name"}
+    columns = {"file": "path", "folder": "path", "class": "qualified_name", "package": "name", "service": "name"}
     column = columns.get(str(form.per), str(form.per))
     sizes = listed((f"`{group[column] or './'}` ({group['count']})" for group in groups), _MOST_LINES)
     return f"{wording.question(form).removesuffix('.')}, in {counted(len(groups), str(form.per))}: {sizes}."

@@ -39,11 +39,20 @@ _GROUP_COLUMNS: dict[Per, dict[str, str]] = {
     "folder": {"path": "left(n.path, size(n.path) - size(last(split(n.path, '/'))))", "project": "n.project"},
     "class": {**column_values(("Class",), "owner"), "project": "owner.project"},
     "language": {"language": "n.language"},
+    "method": {"method": "n.method"},
+    "service": {"name": "service.name", "project": "n.project"},
     "project": {"project": "n.project"},
     "name": {"name": "n.name"},
     "package": {"name": "outside.package"},
 }
-_GROUP_MATCHES = {"class": "MATCH (owner:Class)-[:DEFINES]->(n)", "package": "MATCH (n)-->(outside:External)"}
+_GROUP_MATCHES = {
+    "class": "MATCH (owner:Class)-[:DEFINES]->(n)",
+    "package": "MATCH (n)-->(outside:External)",
+    "service": "MATCH (around:Service)\n"
+    "WHERE around.project = n.project AND (around.path = '' OR n.path STARTS WITH around.path + '/')\n"
+    "WITH n, around ORDER BY size(around.path) DESC\nWITH n, head(collect(around)) AS service",
+}
+_CLASS_OF_ROUTE = "MATCH (owner:Class)-[:DEFINES*0..1]->()-[:HANDLES]->(n)"
 _OPTIONAL = ("docstring", "signature", "return_type", "package", "version")
 _OPERATORS = {"starts_with": "STARTS WITH", "ends_with": "ENDS WITH", "contains": "CONTAINS"}
 _DERIVED = {
@@ -53,6 +62,7 @@ _DERIVED = {
     "is_component": "CASE WHEN {n}:Module THEN {n}.path ENDS WITH '.vue' OR {n}.path ENDS WITH '.svelte' "
     "ELSE ({n}.path ENDS WITH '.tsx' OR {n}.path ENDS WITH '.jsx') AND {n}.kind IN ['function', 'class'] "
     "AND left({n}.name, 1) <> toLower(left({n}.name, 1)) END",
+    "is_react_hook": "{n}:Function AND {n}.language IN ['typescript', 'javascript'] AND {n}.name =~ 'use[A-Z].*'",
     "is_private": "NOT {n}.is_public AND CASE {n}.language WHEN 'python' THEN {n}.name STARTS WITH '_' "
     "WHEN 'java' THEN coalesce({n}.signature STARTS WITH 'private ', true) ELSE true END",
 }
@@ -106,7 +116,9 @@ class Compiler:
         """A row for each group that has a member, the largest first."""
         columns = _GROUP_COLUMNS[per]
         clauses = self._match(selection, "n")
-        if per in _GROUP_MATCHES:
+        if (per, selection.labels) == ("class", ("Route",)):
+            clauses.append(_CLASS_OF_ROUTE)
+        elif per in _GROUP_MATCHES:
             clauses.append(_GROUP_MATCHES[per])
         names = ", ".join(columns)
         clauses += [

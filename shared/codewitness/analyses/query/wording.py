@@ -42,6 +42,7 @@ _TEXT_TESTS = {"=": "equal to", "starts_with": "starting with", "ends_with": "en
 _PRESENT = {
     "is_test": "be test code",
     "is_component": "be a component",
+    "is_react_hook": "be a React hook",
     "decorators": "have a decorator",
     "parameters": "have parameters",
 }

@@ -6,27 +6,13 @@ from dataclasses import dataclass, replace
 
 from codewitness.analyses.query.form import Condition, Form, Is, Related, Relation, parts_of
 from codewitness.english.apply_modifiers import with_agent, without_echoes
-from codewitness.english.costs import LAST_RESORT, PREFERRED, RARE, SLIGHT, UNUSUAL
-from codewitness.english.meanings import (
-    HOLE,
-    IT,
-    THIS,
-    THOSE,
-    Asked,
-    Claim,
-    Grouping,
-    Modifier,
-    Noun,
-    Owner,
-    Reach,
-    Request,
-    inverse,
-    related,
-    replaced,
-)
+from codewitness.english.costs import LAST_RESORT, RARE, SLIGHT, UNUSUAL
+from codewitness.english.meanings import related, replaced
 from codewitness.english.parser import Rule
+from codewitness.english.parts import Asked, Claim, Grouping, Modifier, Noun, Owner, Reach, Request
 from codewitness.english.rules.questions import group
-from codewitness.english.rules.requests import narrowed
+from codewitness.english.rules.requests import about, narrowed
+from codewitness.english.stand_ins import HOLE, IT, THIS, THOSE
 
 _UNSAID = (HOLE, IT, THIS)
 _SENSES: dict[Relation, tuple[Relation, ...]] = {
@@ -47,7 +33,7 @@ class Context:
     """A name that is set before the question, as in `save: who calls it?`, must have a part in it."""
 
 
-Aside = Modifier | Noun | Context
+Aside = Modifier | Noun | Request | Context
 
 
 def _topic(form: Form) -> Context | None:
@@ -75,13 +61,30 @@ def _followed_by(asked: Asked, aside: Aside) -> Asked | None:
         return asked
     if isinstance(asked, Claim):
         return None
-    if isinstance(asked, Noun) and asked.form.symbol is None:
-        return _second_question(asked, aside.form) if isinstance(aside, Noun) else group(asked, aside)
-    if not isinstance(aside, Noun):
-        return narrowed(asked, aside) if isinstance(asked, Request) else None
-    # `Find X and list its callers`: the first part only brings X into view.
-    if isinstance(asked, Noun) and not asked.form.order and any(part in _UNSAID for part in parts_of(aside.form)):
-        return _with_antecedent(aside, [asked.form])
+    if not isinstance(aside, Noun | Request):
+        if isinstance(asked, Request):
+            return narrowed(asked, aside)
+        return None if asked.form.symbol else group(asked, aside)
+    if isinstance(asked, Noun) and isinstance(aside, Noun):
+        if asked.form.symbol is None and (joined := _second_question(asked, aside.form)):
+            return joined
+        # `Find X and list its callers`: the first part only brings X into view.
+        if asked.form.symbol and asked.is_plural and any(part in _UNSAID for part in parts_of(aside.form)):
+            return _with_antecedent(aside, [asked.form])
+    subject = _explained(asked)
+    is_same = subject and _explained(aside) in (subject, *_UNSAID)
+    return about("explain", subject) if is_same else None
+
+
+def _explained(asked: Noun | Request) -> Form | None:
+    """The symbol asked about, if to explain it gives the whole answer."""
+    match asked:
+        case Request("explain" | "source" | "tests", ((_, Form() as symbol),), Form(where=())):
+            return symbol
+        case Noun(Form(symbol=str(), order=None) as symbol):
+            return symbol
+        case Noun(Form("code" | "function", None, (Related(relation, to, 1, None),), None, None, None)):
+            return to if relation in ("calls", "called_by", "uses") and to.symbol else None
     return None
 
 
@@ -135,11 +138,6 @@ def _meaning(condition: Modifier) -> Noun | None:
     return Noun(Form(where=(condition,))) if isinstance(condition, Related) and condition.to in _UNSAID else None
 
 
-def _by_means(relation: Relation) -> Noun:
-    """`via import`."""
-    return Noun(Form(where=(related(relation, IT),)))
-
-
 def _is_same_relation(first: Related, second: Related) -> bool:
     """`Is X used? Who calls it?` narrows the first verb."""
     return second.relation in (first.relation, *_SENSES.get(first.relation, ()))
@@ -154,7 +152,7 @@ def _with_antecedent(asked: Asked, mentioned: list[Form]) -> Asked | None:
             return None
         return replace(asked, arguments=tuple((key, mentioned[0] if v in _UNSAID else v) for key, v in asked.arguments))
     if isinstance(asked, Claim):
-        form = _resolved(Form(where=(Is(asked.subject), *asked.conditions)), mentioned)
+        form = _resolved(asked.form, mentioned)
         subject = form.where[0] if form else None
         return Claim(subject.form, form.where[1:]) if form and isinstance(subject, Is) else None
     if len(mentioned) == 1 and not _names_in(asked.form):
@@ -182,11 +180,11 @@ def _resolved(form: Form, mentioned: list[Form]) -> Form | None:
         form = replaced(form, pronoun, candidates[0])
     distinct = form.but(where=()).having(*form.where)
     # With no preamble, `it` may only repeat: `who calls X, as in calls it directly`.
-    return distinct if mentioned or distinct != form else None
+    return distinct if mentioned or distinct != form or candidates[0].kind == "table" else None
 
 
-def _only_a_list(core: Asked) -> Noun | None:
-    return core if isinstance(core, Noun) else None
+def _no_claim(core: Asked) -> Noun | Request | None:
+    return None if isinstance(core, Claim) else core
 
 
 BREAK = "{.|?|,|-|;|:|!|\\(}"
@@ -207,7 +205,6 @@ _COUNT_THEM = (
     "{how many [are there|of them]|count [them]|(give me|i (need|want)) [a|the] (count|number)|(a|the) (count|number)}"
 )
 _LAYOUT = "{names|[plain|flat|simple] list|(file|path) and name}"
-_BY = "{via|through|by|with|using|going by|by way of|in terms of|in|as} {a|an|the|its|their}?"
 
 RULES = [
     Rule("question", "opening* core sequel*", _question),
@@ -235,23 +232,17 @@ RULES = [
         UNUSUAL,
     ),
     Rule("sequel", "WHICH NOUN {make|makes|contain|contains|hold|holds} {them|those|(those|these|the) calls}"),
-    Rule("sequel", "WHICH NOUN {(are they|is it|do they (sit|live|occur|appear)) in}", cost=PREFERRED),
-    Rule("sequel", "GLOSS core", _only_a_list, SLIGHT),
+    Rule("sequel", "GLOSS core", _no_claim, SLIGHT),
     Rule("sequel", f"{BREAK} GLOSS? {{that|which|who}}? action GLOSS?", _meaning, UNUSUAL),
-    Rule("sequel", f"{_BY} MEANS", _by_means),
-    Rule("sequel", f"{_BY} MEANS", lambda relation: _by_means(inverse(relation))),
     Rule("sequel", f"{BREAK} LEAD? {{a|the}}? {_LAYOUT} ENOUGH?", Context, UNUSUAL),
     Rule("sequel", "reach ENOUGH", cost=SLIGHT),
     Rule("sequel", "{in turn|or is it (dead|unused|dead code)}", Context),
     Rule("sequel", f"{_IF_SO} {_COUNT_THEM}", lambda: "count", UNUSUAL),
-    Rule("sequel", f"{_THEN} {_IF_SO} LEAD* core", _only_a_list, UNUSUAL),
-    Rule("sequel", "{plus|as well as|along with|together with|including|followed by} core", _only_a_list, UNUSUAL),
-    Rule("sequel", f"{_IF_SO} LEAD* {_OF_THEM} top_modifier top_modifier*", lambda *modifiers: modifiers, SLIGHT),
+    Rule("sequel", f"{_THEN} {_IF_SO} LEAD* core", _no_claim, UNUSUAL),
+    Rule("sequel", "{plus|as well as|along with|together with|including|followed by} core", _no_claim, UNUSUAL),
+    Rule("sequel", f"{_IF_SO} LEAD* {_OF_THEM} modifier modifier*", lambda *modifiers: modifiers, SLIGHT),
     Rule(
-        "sequel",
-        "{and}? {how many of (them|those|these)} top_modifier top_modifier*",
-        lambda *more: (*more, "count"),
-        SLIGHT,
+        "sequel", "{and}? {how many of (them|those|these)} modifier modifier*", lambda *more: (*more, "count"), SLIGHT
     ),
     Rule("sequel", "{and|but}? exclusion", cost=UNUSUAL),
     Rule("sequel", "{and}? LEAD ranking", cost=UNUSUAL),

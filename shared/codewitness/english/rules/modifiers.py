@@ -7,7 +7,9 @@ from functools import partial
 from codewitness.analyses.query.form import Condition, Form, Has, Order
 from codewitness.english.costs import LAST_RESORT, PREFERRED, RARE, SLIGHT, UNUSUAL
 from codewitness.english.lexicon import IS_DUNDER, IS_NESTED, IS_PRIVATE, IS_PUBLIC
-from codewitness.english.meanings import (
+from codewitness.english.meanings import any_of, being, having, most, negated, relate, spread, steps, without_holes
+from codewitness.english.parser import Rule
+from codewitness.english.parts import (
     ANY_DEPTH,
     DIRECT,
     IS_TEST,
@@ -16,21 +18,13 @@ from codewitness.english.meanings import (
     Joined,
     Limit,
     Modifier,
+    Noun,
     Objects,
     Owner,
     Reach,
-    any_of,
-    being,
-    having,
-    most,
-    negated,
-    relate,
-    spread,
-    steps,
-    without_holes,
 )
-from codewitness.english.parser import Rule
 from codewitness.english.rules.verb_phrases import past
+from codewitness.english.stand_ins import description_in
 
 _IN_ANYWAY = (IS_TEST, IS_NESTED, IS_PRIVATE, IS_PUBLIC, IS_DUNDER, IS_TOP_LEVEL, Has("is_async"), Has("decorators"))
 
@@ -51,8 +45,17 @@ def _most_of(form: Form) -> Order | None:
     return order if isinstance(order, Order) else None
 
 
-def _included(objects: Objects) -> Modifier | None:
+def _per_role(noun: Noun) -> Modifier | None:
+    """`per controller`, or `per test class`."""
+    is_role = noun.form.kind == "code" and any(map(description_in, noun.form.where))
+    is_class = is_role or (noun.form.kind == "class" and noun.form.where)
+    return (Grouping("class"), Owner(noun.form.but(kind="class"))) if is_class else None
+
+
+def _included(objects: Objects | Condition) -> Modifier | None:
     """`including the tests` changes nothing, since nothing is left out unasked."""
+    if isinstance(objects, Condition):
+        return _included(Form(where=(objects,)))
     if isinstance(objects, Joined):
         return "nothing" if all(_included(item) for item in objects.items) else None
     if not isinstance(objects, Form):
@@ -67,7 +70,6 @@ def _included(objects: Objects) -> Modifier | None:
 
 
 _ONES = "{[the] ones|those|any|anything|everything|stuff|[the] (results|hits|matches)}"
-_NO = "{no|not|without|but not|and not|nothing|rather than}"
 _FAR = (
     "{deep|away|up|down|out|back|removed|upstream|downstream|upward|upwards|downward|downwards|above [it]|below [it]|"
     "from it|of (it|indirection|separation|depth|calls|callers|inheritance)}* {or (fewer|less)|max|maximum|"
@@ -78,6 +80,7 @@ _AT_MOST = (
     "with a (limit|cap|maximum|max|depth|radius|bound) of|in|through|via|for|limited to|limit [it] to|limit|<=|up|"
     "down|back|at|over|across|no (further|farther|deeper) than|as (far|deep) as}?"
 )
+_UP_TO = _AT_MOST + " {one or|1 or}? NUMBER {or (fewer|less)}?"
 _LEVELS = "(depth|depths|level|levels|distance)"
 _ANY_DEPTH = (
     f"{{[at|to|of|on|across] (any|every|all|whatever|unlimited|arbitrary) {_LEVELS}|regardless of depth|and so on|"
@@ -110,11 +113,6 @@ _DEPTH_OF = (
     "{call}? {depth|level|distance}"
 )
 
-_ALONG = "{via|through|by|in|with|along|over}"
-_CHAIN = "{[a|any] (chain|chains|path|paths)}"
-_CALL_CHAIN = "{[a|any] (call (chain|chains|path|paths)|(chain|chains|path|paths) of calls)}"
-_LONG = "{of|with}? {[a] [max|maximum] length [of]}? {at most|up to|<=|no longer than|no more than}?"
-_OR_LESS = "{calls|hops|steps|edges}? {or (less|fewer|shorter)|at most|max}?"
 
 _DEPTH = [
     Rule("reach", "DEPTH_ADVERB"),
@@ -125,14 +123,11 @@ _DEPTH = [
     ),
     Rule(
         "reach",
-        "{going|go|back|looking|searching|following (calls|them|it)|stopping|stop|capped|cut off|ending} {back|up|"
-        "down|out|"
-        "after}? reach",
+        "{going|go|back|looking|searching|following (calls|them|it)|stopping|stop|capped|cut off|ending} "
+        "{back|up|down|out|after}? reach",
         cost=SLIGHT,
     ),
     Rule("reach", "{[either] directly or}? {via|through|by|in|with|along}? {a chain of|chains of|a path of} reach"),
-    Rule("reach", f"{_ALONG} {_CHAIN} {_LONG} NUMBER {_OR_LESS}", steps),
-    Rule("reach", f"{_ALONG} {_CALL_CHAIN} {_LONG} NUMBER {_OR_LESS}", partial(steps, in_calls=True)),
     Rule(
         "reach",
         "{do not|no need to} {(go|follow|chase) [any] (deeper|further|transitive|transitively)|recurse}",
@@ -142,32 +137,20 @@ _DEPTH = [
     Rule("reach", _ANY_DEPTH, lambda: ANY_DEPTH),
     Rule("reach", _DIRECTLY, lambda: DIRECT),
     Rule("reach", _ONE_BETWEEN, lambda: Reach(2)),
-    Rule("reach", f"{_AT_MOST} {{one or|1 or}}? NUMBER {{or (fewer|less)}}? STEPS {_FAR}", steps),
-    Rule(
-        "reach",
-        f"{_AT_MOST} {{one or|1 or}}? NUMBER {{or (fewer|less)}}? CALL_STEPS {_FAR}",
-        partial(steps, in_calls=True),
-        PREFERRED,
-    ),
+    Rule("reach", f"{_UP_TO} STEPS {_FAR}", steps),
+    Rule("reach", f"{_UP_TO} CALL_STEPS {_FAR}", partial(steps, in_calls=True), PREFERRED),
     Rule("reach", f"{_AT_MOST} NUMBER {{deep|up|down}}", steps),
     Rule("reach", f"{_DEPTH_OF} {{of|=|<=|limit [of]|up to|at most|[of] (1|one) to}}? NUMBER {{or less|max}}?", steps),
-    Rule(
-        "reach",
-        f"{{[at] exactly}} NUMBER {{calls|hops|steps|levels}} {_FAR}",
-        lambda n: Reach(n, n - 1) if n else None,
-        PREFERRED,
-    ),
-    Rule("reach", f"{_NO} {{the}}? DEEPER", lambda: DIRECT),
-    Rule("reach", "EXCEPT {the}? DEEPER", lambda: DIRECT),
+    Rule("reach", f"{{[at] exactly}} NUMBER STEPS {_FAR}", lambda n: Reach(n, n - 1) if n else None, PREFERRED),
+    Rule("reach", "OMITTING {the}? DEEPER", lambda: DIRECT),
     Rule("reach", "INCLUDING {the|all}? DEEPER", lambda: ANY_DEPTH, SLIGHT),
     Rule("reach", "DEEPER {included|too|as well|count}", lambda: ANY_DEPTH),
-    Rule("reach", f"{_NO} {{the}}? KIN", lambda: Reach(1, is_of_kin=True)),
-    Rule("reach", "EXCEPT {the}? KIN", lambda: Reach(1, is_of_kin=True)),
+    Rule("reach", "OMITTING {the}? KIN", lambda: Reach(1, is_of_kin=True)),
     Rule("reach", "KIN {included|too|as well|count}", lambda: Reach("any", is_of_kin=True)),
 ]
 
 _ORDER = [
-    Rule("ranking", "RANKED_BY {the|their}? criterion direction?", lambda order, least: Order(order.by, bool(least))),
+    Rule("ranking", "RANKED_BY {the|their}? criterion DIRECTION?", lambda order, least: Order(order.by, bool(least))),
     Rule("ranking", "{in|counting} MEASURE", Order),
     Rule("ranking", "SUPERLATIVE {first}"),
     Rule("ranking", "{top|limit|limit to|first|the top|the first} NUMBER {results|rows}?", Limit),
@@ -176,21 +159,15 @@ _ORDER = [
     Rule("criterion", "{number of|count of|how many} things", _most_of),
     Rule("criterion", "things {count}", _most_of),
     Rule("criterion", "things", lambda form: _most_of(form) if form.where else None, RARE),
-    Rule("criterion", "{fan in}", lambda: Order("called_by")),
-    Rule("criterion", "{fan out}", lambda: Order("calls")),
-    Rule("direction", "{descending|desc|(most|highest|largest|longest|biggest) first}", lambda: False),
-    Rule("direction", "{ascending|asc|(least|fewest|lowest|smallest|shortest) first}", lambda: True),
 ]
 
 _EXCLUSIONS = [
     Rule("exclusion", "EXCEPT objects", _excluded),
-    Rule("exclusion", f"EXCEPT {_ONES}? THAT? BE? participle", negated, SLIGHT),
+    Rule("exclusion", f"OMITTING {_ONES}? THAT? BE? participle", negated, SLIGHT),
     Rule("exclusion", f"EXCEPT {_ONES} THAT clause", negated, SLIGHT),
-    Rule("exclusion", "EXCEPT {the|any}? adjective {ones|stuff}?", negated, SLIGHT),
-    Rule("exclusion", f"{_NO} objects", _excluded, RARE),
-    Rule("exclusion", f"{_NO} {{the}}? adjective {{ones}}?", negated, SLIGHT),
+    Rule("exclusion", "OMITTING {the|any}? adjective {ones|stuff}?", negated, SLIGHT),
+    Rule("exclusion", "NO objects", _excluded, RARE),
     Rule("exclusion", "{no} possession", negated, RARE),
-    Rule("exclusion", f"{_NO} {_ONES} participle", negated, SLIGHT),
     Rule(
         "exclusion",
         "{with}? objects "
@@ -199,27 +176,16 @@ _EXCLUSIONS = [
         _excluded,
     ),
     Rule("exclusion", "{leave|leaving|keep|keeping|set|setting|put|putting} objects {out|aside} {of it}?", _excluded),
-    Rule("exclusion", f"{_NO} absent_anyway", lambda _: "own", PREFERRED),
-    Rule("exclusion", "EXCEPT absent_anyway", lambda _: "own", PREFERRED),
+    Rule("exclusion", "OMITTING absent_anyway", lambda _: "own", PREFERRED),
     Rule("exclusion", "absent_anyway {excluded|aside|do not count|do not matter}", lambda _: "own", PREFERRED),
     Rule("absent_anyway", "INHERITED", lambda: True),
     Rule("absent_anyway", "{the|any|anything|from|calls (to|into)|anything (from|in) [the]}? OUTSIDERS", lambda: True),
     Rule("absent_anyway", "{the|any}? OUTSIDERS {and|or|,|nor} absent_anyway"),
     Rule("exclusion", "INCLUDING INHERITED", lambda: "with inherited", PREFERRED),
     Rule("exclusion", "{including|include|counting} objects", _included),
-    Rule(
-        "exclusion",
-        "{including|include|counting|and} {the|any}? adjective {ones}?",
-        lambda one: _included(Form(where=(one,))),
-        UNUSUAL,
-    ),
+    Rule("exclusion", "{including|include|counting|and} {the|any}? adjective {ones}?", _included, UNUSUAL),
     Rule("exclusion", f"{{including|include|counting}} {_ONES}? place", lambda _: "nothing", SLIGHT),
-    Rule(
-        "exclusion",
-        "adjective {[ones] included|ones (too|as well|also|count)}",
-        lambda one: _included(Form(where=(one,))),
-        PREFERRED,
-    ),
+    Rule("exclusion", "adjective {[ones] included|ones (too|as well|also|count)}", _included, PREFERRED),
     Rule("exclusion", "objects {included|count}", _included, SLIGHT),
     Rule("exclusion", "{including|include|counting|plus} named {itself}", lambda _: "itself too", PREFERRED),
     Rule("restriction", "RESTRICT {it|this|that|the search|results|down|yourself}* {to} objects", _restricted),
@@ -247,20 +213,20 @@ _ATTACHMENT = [
     Rule("inner_modifier", "whose"),
     Rule("later_modifier", "THAT clauses"),
     Rule("inner_modifiers", "inner_modifier later_modifier*", lambda first, later: (first, *later)),
-    Rule("top_modifier", "{but|yet|while|though|and then|plus}? said", cost=SLIGHT),
-    Rule("top_modifier", "{and} SAME_QUESTION said", cost=SLIGHT),
-    Rule("top_modifier", "{of|for|to|on|into} objects", Owner),
-    Rule("top_modifier", "{from|starting (from|at|with)} named", Owner, RARE),
-    Rule(
-        "top_modifier", "{common to|shared by|shared between} several", lambda some: Owner(Joined("both", some.items))
-    ),
-    Rule("top_modifier", "{and|but}? reach"),
-    Rule("top_modifier", "ranking"),
-    Rule("top_modifier", "{over|via|through|using|by} TRANSPORT", partial(Has, "via", "=")),
-    Rule("top_modifier", "{for the} NUMBER GROUP {with the most}", lambda number, per: (Limit(number), Grouping(per))),
-    Rule("top_modifier", "PER GROUP", Grouping),
-    Rule("top_modifier", "{and|but}? exclusion"),
-    Rule("top_modifier", "EXISTING", lambda: "nothing", SLIGHT),
+    Rule("modifier", "{but|yet|while|though|and then|plus}? said", cost=SLIGHT),
+    Rule("modifier", "{and} SAME_QUESTION said", cost=SLIGHT),
+    Rule("modifier", "{of|for|to|on|into} objects", Owner),
+    Rule("modifier", "{from|starting (from|at|with)} named", Owner, RARE),
+    Rule("modifier", "{common to|shared by|shared between} several", lambda some: Owner(Joined("both", some.items))),
+    Rule("modifier", "{and|but}? reach"),
+    Rule("modifier", "ranking"),
+    Rule("modifier", "{over|via|through|using|by} TRANSPORT", partial(Has, "via", "=")),
+    Rule("modifier", "{for the} NUMBER GROUP {with the most}", lambda number, per: (Limit(number), Grouping(per))),
+    Rule("modifier", "PER grouping"),
+    Rule("grouping", "GROUP", Grouping),
+    Rule("grouping", "bare_head", _per_role, SLIGHT),
+    Rule("modifier", "{and|but}? exclusion"),
+    Rule("modifier", "EXISTING", lambda: "nothing", SLIGHT),
     Rule("said", "THAT? clause"),
     Rule("said", "DEPTH_ADVERB? VERBED objects", past, LAST_RESORT),
     Rule("said", "participle"),
@@ -271,7 +237,6 @@ _ATTACHMENT = [
     Rule("said", "{unless|except (if|when|where)} {they|it} clause", negated, SLIGHT),
     Rule("said", "PROVIDED {they|it} clause", cost=SLIGHT),
     Rule("said", "adjective", cost=RARE),
-    Rule("said", "{without} DEPTH_ADVERB? VERBING objects", lambda reach, verb, to: negated(relate(verb, to, reach))),
     Rule("said", "restriction"),
     Rule("said", "{[the] ones|those|i (want|need|care about|mean) [the ones|those]} said", cost=UNUSUAL),
     Rule("said", "{the}? adjective {ones}"),

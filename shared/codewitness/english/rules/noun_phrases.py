@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from dataclasses import replace
 from functools import partial
 from typing import Literal
@@ -11,35 +10,25 @@ from codewitness.analyses.query.form import SORTS, Form, Has, Is, Related, Times
 from codewitness.english.apply_modifiers import either_kind, modified
 from codewitness.english.costs import LAST_RESORT, PREFERRED, RARE, SLIGHT, UNUSUAL
 from codewitness.english.lexicon import CALL_SITES, decorated
-from codewitness.english.meanings import (
-    ANY_DEPTH,
+from codewitness.english.meanings import any_of, negated, steps
+from codewitness.english.parser import Rule
+from codewitness.english.parts import IS_TEST, Counted, Every, Joined, Limit, Modifier, Noun, Objects, Owner
+from codewitness.english.stand_ins import (
     EACH_OTHER,
     HOLE,
     IS_INTERNAL,
-    IS_TEST,
     IT,
     ITSELF,
     THIS,
     THOSE,
-    Counted,
-    Every,
-    Joined,
-    Limit,
-    Modifier,
-    Noun,
-    Objects,
-    Owner,
-    any_of,
     described_as,
     description_in,
-    negated,
-    steps,
 )
-from codewitness.english.parser import Rule
 
 Before = tuple[Modifier, ...]
 
 
+_KIND_OF_ROLE = {"model": "class", "entity": "class", "component": "function"}
 _MAY_BE_OUTSIDE = ("code", "symbol", "function", "method", "class", "type", "module")
 
 
@@ -47,7 +36,8 @@ def _name(name: str) -> Form:
     return Form(symbol=name)
 
 
-def _labelled_by(is_outside: bool, form: Form | None) -> Form | None:
+def _labelled_by(is_outside: bool, name: str, noun: Noun | None = None) -> Form | None:
+    form = _labelled(name, noun) if noun else _name(name)
     return form and form.but(kind="external") if is_outside else form
 
 
@@ -61,22 +51,17 @@ def _labelled(name: str, noun: Noun) -> Form | None:
     if noun.is_plural or form.count:
         return None
     if form.kind == "code":
-        return Form(symbol=name) if any(map(description_in, form.where)) else None
+        role = next(filter(None, map(description_in, form.where)), None)
+        return Form(_KIND_OF_ROLE.get(role, "code"), name) if role else None
     if HOLE in parts_of(form):
         return Form("type", name) if form.kind == "type" else None
-    if form.kind in ("folder", "package"):
+    if form.kind in ("folder", "package") or (form.kind == "route" and any(map(description_in, form.where))):
         return None
     return Form("code" if form.kind in ("symbol", "definition", "field", "external") else form.kind, name)
 
 
 def _labelled_member(owner: str, name: str, noun: Noun) -> Form | None:
     return _labelled(f"{owner}.{name}", noun) if owner[0].isupper() else None
-
-
-def _spelt_out(short: Form, full: Form) -> Form | None:
-    """`the reports package (library/reports)`."""
-    ending = re.escape((short.symbol or "").rstrip("/"))
-    return full if re.search(rf"[./:]{ending}(?:/|\.\w+)?$", full.symbol or "") else None
 
 
 def _inside(member: Form, holder: Form) -> Form | None:
@@ -100,8 +85,12 @@ def _compound(before: Before, owner: Form, between: Before, noun: Noun) -> Noun 
 
 
 def _compound_of_any_name(before: Before, owner: Form, between: Before, noun: Noun) -> Noun | None:
-    """An ordinary word describes (`error classes`), unless the noun needs an owner (`save callers`)."""
-    is_owner = owner.kind != "code" or (owner.symbol or "").endswith("/") or HOLE in parts_of(noun.form)
+    """An ordinary word describes (`error classes`), unless the noun needs an owner (`save callers`).
+
+    A `chat client` is no user of `chat`.
+    """
+    needs_owner = HOLE in parts_of(noun.form) and (noun.is_plural or Related("uses", HOLE) not in noun.form.where)
+    is_owner = owner.kind != "code" or (owner.symbol or "").endswith("/") or needs_owner
     return _compound(before, owner, between, noun) if is_owner else None
 
 
@@ -125,16 +114,17 @@ def _outside(noun: Noun) -> Noun | None:
     )
 
 
-def _all_the_way(noun: Noun) -> Noun | None:
-    """`the chain of parents`."""
-    form = modified(noun.form, ANY_DEPTH) if HOLE in parts_of(noun.form) and not noun.form.count else None
-    return Noun(form) if form else None
-
-
 def _described(word: str, noun: Noun | None) -> Noun | None:
     if noun is None:
         return Noun(Form(where=(described_as(word),))) if word.endswith("s") else None
     return None if any(map(description_in, noun.form.where)) else Noun(noun.form.having(described_as(word)))
+
+
+def _both_adjectives(one: Modifier, other: Modifier) -> Modifier | None:
+    """No route is both, so `POST and PUT routes` are those of either."""
+    if isinstance(one, Has) and isinstance(other, Has) and (one.property, one.test) == (other.property, "="):
+        return any_of(one, other)
+    return "nothing" if negated(one) == other else (one, other)
 
 
 def _determined(head: Noun | None) -> Noun | None:
@@ -167,9 +157,9 @@ def _listed(by: Literal["and", "both", "or"], first: tuple[Objects, ...], last: 
     return None if last == Form() or _is_mixed(*first, last) else Joined(by, (*first, last))
 
 
-def _chained(by: Literal["and", "or"], a: Objects, b: Objects, c: Objects, more: tuple[Objects, ...]) -> Joined | None:
+def _chained(first: Objects, by: Literal["and", "or"], rest: Joined) -> Joined | None:
     """`A or B or C`."""
-    return _listed(by, (a, b, *(c, *more)[:-1]), (c, *more)[-1])
+    return _listed(by, (first, *rest.items[:-1]), rest.items[-1]) if rest.by == by else None
 
 
 def _with_family(root: Form, before: Before, noun: Noun) -> Joined | None:
@@ -195,31 +185,29 @@ _OTHERS = "{those|them|these|they|(each|any|all) of (those|them|these)}"
 _NAMES = [
     Rule("name", "NAME", _name),
     Rule("name", "{the} NAME", _name, SLIGHT),
-    Rule("name", "label NAME", lambda outside, name: _labelled_by(outside, _name(name)), RARE),
-    Rule("name", "label NAME NOUN", lambda outside, name, noun: _labelled_by(outside, _labelled(name, noun))),
-    Rule(
-        "name",
-        "label NOUN {named|called}? NAME",
-        lambda outside, noun, name: _labelled_by(outside, _labelled(name, noun)),
-        SLIGHT,
-    ),
+    Rule("name", "label NAME", _labelled_by, RARE),
+    Rule("name", "label NAME NOUN", _labelled_by),
+    Rule("name", "label NOUN {named|called}? NAME", lambda out, noun, name: _labelled_by(out, name, noun), SLIGHT),
     Rule("name", "{this|the following} NOUN {:} NAME", lambda noun, name: _labelled(name, noun)),
     Rule("name", "label NAME PACKAGE", lambda _, name: _name(name)),
     Rule("name", "label PACKAGE NAME", lambda _, name: _name(name)),
     Rule("name", "{the}? NAME FOLDER", _folder),
     Rule("name", "{the}? FOLDER NAME", _folder),
-    Rule("name", "{the}? NAME {operator|utility|util|hook|macro|builtin|callback|factory|setting|flag}", _name, SLIGHT),
-    Rule("name", "{the}? {operator|utility|impl|impl block (of|for)|the impl (of|for)} NAME", _name, SLIGHT),
+    Rule(
+        "name",
+        "{the}? NAME {operator|utility|util|hook|macro|builtin|callback|factory|setting|flag|page}",
+        _name,
+        SLIGHT,
+    ),
     Rule("name", "{the}? NAME {exception|error|mixin|protocol|abc|impl|impl block}", partial(Form, "type"), UNUSUAL),
     Rule(
         "name", "{the}? {route|endpoint|url}? ROUTE {route|endpoint|url|request|requests|api}?", partial(Form, "route")
     ),
     Rule("name", "{the}? PROJECT {project|repo|repository}?", partial(Form, "project")),
-    Rule("name", "{the}? SPACED_NAME", _name, UNUSUAL),
+    Rule("name", "{the}? SPACED_NAME", _name, SLIGHT),
     Rule("label", f"{{the|our}}? {_TRAIT}* LANGUAGE?", lambda _: False),
     Rule("label", "{the}? LANGUAGE? {'s}? PREDEFINED {'s}?", lambda _: True, PREFERRED),
     Rule("named", "name"),
-    Rule("named", "name {\\(} name {\\)}", _spelt_out, PREFERRED),
     Rule("named", f"name {{\\(|,}}? {_HELD} named", _inside),
     Rule("named", "name {on} name", _inside, PREFERRED),
     Rule("named", "name {\\(|,|-}? {the one (in|on|from|defined in)} named", _inside, PREFERRED),
@@ -245,12 +233,12 @@ _HEADS = [
     Rule("adjective", "AT_NAME {decorated|annotated|marked|wrapped}?", decorated),
     Rule("adjective", "ANY_NAME {decorated|annotated|wrapped}", decorated),
     Rule("adjective", "GLOB"),
-    Rule("adjective", "HTTP_METHOD", partial(Has, "method", "=")),
+    Rule("adjective", "HTTP_METHOD", partial(Has, "method", "="), PREFERRED),
     Rule("adjective", "{recursive}", lambda: Related("calls", depth="any", scope="itself"), SLIGHT),
     Rule("adjective", "FILE_ENDING", cost=PREFERRED),
     Rule("before", "adjective"),
     Rule("before", "adjective {or} adjective", lambda a, b: "nothing" if negated(a) == b else any_of(a, b)),
-    Rule("before", "adjective {and} adjective", lambda a, b: "nothing" if negated(a) == b else (a, b)),
+    Rule("before", "adjective {and} adjective", _both_adjectives),
     Rule("before", "{non} NOUN", lambda noun: negated(Is(noun.form)), SLIGHT),
     Rule("before", "DEPTH_ADJECTIVE"),
     Rule("before", "{up to|first}? NUMBER STEPS {deep|'s worth|worth}? {of}?", steps),
@@ -267,15 +255,14 @@ _HEADS = [
     Rule("before", "{project|repo|<project>|non library|non third party|non builtin}", lambda: "own"),
     Rule("before", "{production|prod}", lambda: negated(IS_TEST)),
     Rule("noun", "NOUN"),
-    Rule("noun", "{chain|tree|hierarchy|line|stack} {of} NOUN", _all_the_way),
     Rule(
         "noun", "NOUN {list|listing|names|inventory|roster|catalog|index|lineup|rundown}", lambda noun: Noun(noun.form)
     ),
-    Rule("noun", "NOUN {and|or|and or|plus} noun", either_kind, SLIGHT),
+    Rule("noun", "NOUN {and|or|and or|plus} UNBROKEN noun", either_kind, SLIGHT),
     Rule("noun", "NOUN {,} NOUN {and|or} noun", lambda a, b, c: either_kind(a, either_kind(b, c)), SLIGHT),
     Rule("noun", "PREDEFINED noun", _outside, SLIGHT),
     Rule("noun", "SIDE", lambda word: Noun(Form(where=(word,)), False)),
-    Rule("noun", "DESCRIPTION NOUN?", _described, LAST_RESORT),
+    Rule("noun", "FRAMEWORK? DESCRIPTION NOUN?", _described, LAST_RESORT),
     Rule("head", "bare_head"),
     Rule("head", "DETERMINER bare_head", _determined),
     Rule("bare_head", "before* noun", _head),
@@ -324,10 +311,7 @@ _OBJECTS = [
     Rule("several", f"list SAME_SENTENCE AND {_AGAIN} object", partial(_listed, "and")),
     Rule("several", f"{{both|all of|each of}} list AND {_AGAIN} object", partial(_listed, "both")),
     Rule("several", "{not (only|just)} object {but [also]} object", lambda one, other: _listed("both", (one,), other)),
-    Rule("several", "EITHER? object {or} object or_object or_object*", partial(_chained, "or")),
-    Rule("or_object", "{or} object"),
-    Rule("several", "named {and} named and_named and_named*", partial(_chained, "and")),
-    Rule("and_named", "{and} named"),
+    Rule("several", "EITHER? object JOINT several", _chained),
     Rule("several", "list AND object TOGETHER", partial(_listed, "both")),
     Rule("several", f"EITHER? list {{or|nor}} {_AGAIN} object {{or both}}?", partial(_listed, "or")),
     Rule("several", "EITHER list {and|,} object", partial(_listed, "or")),

@@ -4,24 +4,13 @@ from __future__ import annotations
 
 from functools import partial
 
-from codewitness.analyses.query.form import AllOf, Condition, Form, Has, Order, Property, Related, Test, Times
+from codewitness.analyses.query.form import AllOf, Condition, Form, Has, Order, Property, Test, Times
 from codewitness.english.apply_modifiers import modified
 from codewitness.english.costs import PREFERRED, RARE, SLIGHT, UNUSUAL
 from codewitness.english.lexicon import decorated
-from codewitness.english.meanings import (
-    Joined,
-    Modifier,
-    Noun,
-    Objects,
-    all_of,
-    having,
-    in_role,
-    most,
-    negated,
-    relate,
-    spread,
-)
+from codewitness.english.meanings import all_of, having, in_role, most, negated, relate, spread
 from codewitness.english.parser import Rule
+from codewitness.english.parts import Joined, Modifier, Noun, Objects, Reach
 
 
 def _measured(measure: Property, amount: Times) -> Has:
@@ -49,6 +38,10 @@ def _decorated(names: Objects) -> Condition | None:
     return spread(names, lambda form: decorated(form.symbol or ""))
 
 
+def _joined(first: Form, joint: str, is_negated: bool | None, rest: Objects) -> Joined:
+    return Joined("or" if joint == "or" else "both", (first, Joined("not", (rest,)) if is_negated else rest))
+
+
 def _text(text_property: Property, test: Test, words: Objects) -> Condition | None:
     return spread(words, lambda form: Has(text_property, test, form.symbol), loosely=True)
 
@@ -57,24 +50,14 @@ def _name_pattern(test: Test, words: Objects) -> Condition | None:
     return _text("name", test, words) if test in ("starts_with", "ends_with") else None
 
 
-def _as_role(holders: Objects, before: tuple[Modifier, ...], noun: Noun) -> Condition | None:
+def _as_role(holders: Objects, reach: Reach | None, before: tuple[Modifier, ...], noun: Noun) -> Condition | None:
     """`(has) X as a direct base`."""
-    role = modified(noun.form, before)
+    role = modified(noun.form, before, reach)
     return in_role(role, holders) if role else None
 
 
 def _whose_things(form: Form, clause: Modifier) -> Condition | None:
     return having(form.having(clause)) if isinstance(clause, Condition) else None
-
-
-def _whose_member(member: Form, clause: Modifier) -> Condition | None:
-    if not isinstance(clause, Condition):
-        return None
-    return Related("defines", Form("function", where=(Has("name", "=", member.symbol), clause)))
-
-
-def _inherits_as_is(members: Objects) -> Condition | None:
-    return negated(spread(members, partial(Related, "defines"), loosely=True))
 
 
 def _word(text: str) -> Form:
@@ -86,14 +69,12 @@ _GIVE = (
     "{count|counts|list|lists|listing|name|names|naming|declare|declares|declaring|use|uses|using|"
     "specify|specifies|take|takes}"
 )
+_AS = "{as [a|an|their|its|the|one of (their|its)]|for a|(in|among) (their|its|the)}"
 _TAKE = "{take|takes|taking|accept|accepts|accepting|require|requires}"
-_AS_IS = (
-    "{(instead of|rather than|without) (defining|overriding|redefining|implementing) (it|one|their own)|"
-    "unchanged|as is}"
-)
 _SPAN = "{span|spans|spanning|(run|runs) [to]|running|(take|takes|taking) up|go|goes|occupy|occupies|cover|covers}"
 _LACK = "((has|have) no|lack|lacks|(do|does) not have)"
 _UNDERSCORE = "{[a] leading (underscore|underscores)|[an] underscore prefix}"
+_OPTIONAL = ("docstring", "return_type")
 _UNDERSCORED = Has("name", "starts_with", "_")
 _PUT = "{applied|used as a decorator|put|attached|placed|added}"
 
@@ -103,12 +84,10 @@ _HAVING = [
     Rule("possessions", "{both}? possession SAME_SENTENCE {and|as well as} possession", all_of, RARE),
     Rule("action", "{lack|lacks|lacking|missing|without|omit|omits|(are|is) missing} possession", negated),
     Rule("action", f"{_GIVE} role"),
-    Rule("action", "{say|says|write|writes|declare|declares|contain|contains|use|uses} CODE_VERB named", relate),
-    Rule("action", f"{{inherit|inherits}} objects {_AS_IS}", _inherits_as_is),
     Rule(
         "possession",
         "OWN? {a|an}? {explicit|dedicated}? {(version|implementation|override|definition) (of|for)}? objects",
-        lambda owned: spread(owned, having),
+        partial(spread, make=having),
         SLIGHT,
     ),
     Rule("possession", "act", cost=PREFERRED),
@@ -116,18 +95,10 @@ _HAVING = [
     Rule("possession", "{no|zero} possession", negated, SLIGHT),
     Rule("possession", "MOST things", lambda ascending, form: most(having(form), ascending)),
     Rule("possession", "role"),
-    Rule("role", "objects {directly}? {as [a|an|their|its|the|one of (their|its)]|for a} before* NOUN", _as_role),
-    Rule(
-        "role",
-        "objects DEPTH_ADVERB? {(in|among) (their|its|the)} before* NOUN {list}?",
-        lambda to, reach, before, noun: _as_role(to, (*before, reach or "nothing"), noun),
-    ),
-    Rule("possession", "{a|an}? named {[pointer] receiver}", partial(relate, "defined_by")),
+    Rule("role", f"objects DEPTH_ADVERB? {_AS} before* NOUN {{list}}?", _as_role),
     Rule("possession", "{[a] [pointer] receiver [type|of|of type]} named", partial(relate, "defined_by")),
-    Rule("whose", "{whose [pointer] receiver [type] is} named", partial(relate, "defined_by")),
     Rule("whose", "{whose} head {is|are|include|includes} objects", lambda head, to: in_role(head.form, to)),
     Rule("whose", "{whose} things clause", _whose_things),
-    Rule("whose", "{whose} name clause", _whose_member),
     Rule("whose", "{whose (body|bodies|code|implementation)} clause"),
 ]
 
@@ -135,24 +106,8 @@ _DECORATORS = [
     Rule("decorator_name", "{the|a|an}? ANY_NAME DECORATOR?", _word),
     Rule("decorator_name", "{the|a|an}? DECORATOR ANY_NAME", _word),
     Rule("decorator_names", "decorator_name"),
-    Rule(
-        "decorator_names",
-        "{both}? decorator_name AND {with}? decorator_names",
-        lambda *both: Joined("both", both),
-        UNUSUAL,
-    ),
-    Rule(
-        "decorator_names",
-        "{either}? decorator_name {or} {with}? decorator_names",
-        lambda *both: Joined("or", both),
-        SLIGHT,
-    ),
-    Rule(
-        "decorator_names",
-        "decorator_name {but not|and not} {with}? decorator_names",
-        lambda one, rest: Joined("both", (one, Joined("not", (rest,)))),
-        UNUSUAL,
-    ),
+    Rule("decorator_names", "{both|either}? decorator_name JOINT negation? {with}? decorator_names", _joined, SLIGHT),
+    Rule("negation", "{not}", lambda: True),
     Rule("decorators", "DECORATOR_AHEAD decorator_names", lambda _, names: _decorated(names), PREFERRED),
     Rule("action", "{use|uses|apply|applies|wear|wears|bear|bears|sport|get|gets} decorators"),
     Rule(
@@ -172,7 +127,6 @@ _DECORATORS = [
     Rule("participle", "{marked|declared|defined} {as}? ADJECTIVE"),
     Rule("gap", f"AUXILIARY? decorator_names BE? {_PUT} {{to|on}}? {{as a decorator}}?", _decorated),
     Rule("gap", "AUXILIARY? decorators BE? {used|used on|on|decorate|decorates|wrap|wraps|appear|appears}"),
-    Rule("gap", "AUXILIARY? WE {decorate|annotate|mark|tag|wrap} {with|as|in} decorator_names", _decorated),
 ]
 
 _TEXTS = [
@@ -191,11 +145,7 @@ _TEXTS = [
     Rule("participle", "{named|called|matching|like|named like} GLOB"),
     Rule("participle", "{written in} LANGUAGE"),
     Rule("possession", "PATTERN text", _name_pattern),
-    Rule(
-        "possession",
-        "{a|an|any}? TEXT_PROPERTY",
-        lambda name: Has(name) if name in ("docstring", "return_type") else None,
-    ),
+    Rule("possession", "{a|an|any}? TEXT_PROPERTY", lambda name: Has(name) if name in _OPTIONAL else None),
     Rule("possession", "{a|an|the}? TEXT_PROPERTY THAT? PATTERN text", _text),
     Rule("possession", "{the}? {name} words", partial(_text, "name", "=")),
     Rule("possession", "{the}? {return type} ANY_NAME", partial(Has, "return_type", "=")),
@@ -213,14 +163,12 @@ _SIZES = [
     Rule("participle", "{of} amount MEASURE", _amount_of),
     Rule("participle", "{between} NUMBER {and} NUMBER MEASURE {long}?", _between),
     Rule("action", f"{_SPAN} amount MEASURE", _amount_of),
-    Rule("action", f"{_SPAN} MOST MEASURE", lambda ascending, measure: Order(measure, ascending)),
     Rule("action", "{exceed|exceeds|(go|goes|run|runs) past|top} NUMBER MEASURE", lambda n, name: Has(name, ">", n)),
     Rule("action", f"{_TAKE} parameters"),
     # After `with`, an argument is one that a call passes, which the graph does not hold.
     Rule("action", f"{_TAKE} {{a|an|the}}? ANY_NAME {{argument|arg|kwarg}}", _parameter, SLIGHT),
     Rule("possession", "parameters"),
     Rule("possession", "MOST MEASURE", lambda ascending, measure: Order(measure, ascending)),
-    Rule("possession", "{the} SUPERLATIVE {body|bodies|definition|definitions|source}"),
     Rule("possession", "amount MEASURE", _amount_of),
     Rule("possession", "{a|an}? MEASURE {of}? amount {lines}?", _measured),
     Rule("possession", "{between} NUMBER {and} NUMBER MEASURE", _between),

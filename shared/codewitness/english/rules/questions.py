@@ -11,27 +11,10 @@ from codewitness.analyses.query.form import ANYTHING, AnyOf, Form, Has, Is, Not,
 from codewitness.english.apply_modifiers import modified
 from codewitness.english.costs import LAST_RESORT, PREFERRED, RARE, SLIGHT, UNUSUAL
 from codewitness.english.lexicon import decorated
-from codewitness.english.meanings import (
-    HOLE,
-    IT,
-    THIS,
-    THOSE,
-    Claim,
-    Joined,
-    Limit,
-    Modifier,
-    Noun,
-    Objects,
-    Owner,
-    Reach,
-    all_of,
-    having,
-    inverse,
-    negated,
-    relate,
-    related,
-)
+from codewitness.english.meanings import all_of, having, inverse, negated, relate, related
 from codewitness.english.parser import Rule
+from codewitness.english.parts import Claim, Joined, Limit, Modifier, Noun, Objects, Owner, Reach
+from codewitness.english.stand_ins import HOLE, IT, THIS, THOSE
 
 Modifiers = tuple[Modifier, ...]
 
@@ -123,12 +106,6 @@ def _done_in(place: Form, reach: Reach | None, verb: Relation, target: Form, mod
     return whatever(related(verb, target), reach or "nothing", related("within", place), modifiers)
 
 
-def _counted_object(subject: Form, relation: Relation, asked: Noun) -> Noun | None:
-    """`X defines how many classes`."""
-    is_holding = relation in ("defines", "contains")
-    return _counting(asked, Owner(subject) if is_holding else related(inverse(relation), subject))
-
-
 def _telegram(head: Noun, owner: Form, modifiers: Modifiers) -> Noun | None:
     """`callers: save`. `imports X` and `calls X` could be read either way round, so they are not read."""
     first = head.form.where[0] if head.form.where else None
@@ -184,7 +161,7 @@ def _every_definition(form: Form) -> Noun:
 
 
 _DEFINED = (
-    "{[is|gets|get|be] (defined|declared|located|found|written|introduced|kept|hiding|housed|coded) [at|in]|at|is|"
+    "{[is|gets|get|be] (defined|declared|located|found|introduced|kept|hiding|housed|coded) [at|in]|at|is|"
     "live|lives|reside|resides|sit|sits|(come|comes|coming) from|exist|exists|originate|originates|start|starts}"
 )
 _DEFINITION = (
@@ -192,6 +169,7 @@ _DEFINITION = (
     "file and line [number]|file [path]|path|"
     "line [number]|home}"
 )
+_HAS = "{is|has|contains|holds|can|does}"
 _WHERE = (
     "{where|whereabouts|[in|on|at] (which|what) (file|module|line|path|source file|file and line|"
     "line of (which|what) file)}"
@@ -205,12 +183,11 @@ _HOW_MANY = (
 )
 _MADE = "{[that] [are] (made|issued|performed) [directly]|(happen|occur|are there)}? {by|from|in|inside|within|out of}"
 _TREE = "{[whole|full|entire] [inheritance|class|type|call|family] (tree|subtree|hierarchy|chain|graph)}"
-_USES = "{usages|uses|usage|calls|expressions|sites|statements|occurrences|instances}"
 _LACKING = "{(with|having|[that|which] (have|has)) (no|zero)|without [any]}"
 _AMONG = "{of|among|amongst|out of|from|for}"
 
 _LISTS = [
-    Rule("group", "asker top_modifier*", group),
+    Rule("group", "asker modifier*", group),
     Rule("group", f"asker {_LACKING} head {{in}} named", _lacking_in_file, PREFERRED),
     Rule("asker", "WHICH? head"),
     Rule("asker", "{each [of]} head"),
@@ -221,86 +198,60 @@ _LISTS = [
     Rule("asker", "WHICH? {the}? {top}? NUMBER {of} head", lambda number, head: group(head, Limit(number)), UNUSUAL),
     Rule("core", "group", _listing),
     Rule("core", "asker DO? VERB", lambda head, verb: group(head, related(verb, IT)), LAST_RESORT),
-    Rule("group", "asker {has} named", lambda head, owner: group(head, Owner(owner)), LAST_RESORT),
     Rule("core", "AUXILIARY group", _listing, SLIGHT),
     Rule("core", "{is|are} group states", lambda some, state: group(_listing(some), state), RARE),
     Rule("core", "{where} BE group", _listing, SLIGHT),
     Rule(
         "core",
-        f"{_AMONG} group LEAD* {{(which|what) [ones|one]|who|those|[the|any] ones|any}} top_modifier*",
+        f"{_AMONG} group LEAD* {{(which|what) [ones|one]|who|those|[the|any] ones|any}} modifier*",
         lambda some, more: group(_listing(some), more),
     ),
-    Rule("core", "AUXILIARY WE DO? action top_modifier*", whatever, UNUSUAL),
-    Rule("core", "{where (does|do)} object DEPTH_ADVERB? VERB named top_modifier*", _done_in, UNUSUAL),
-    Rule("core", "AUXILIARY WE participle top_modifier*", whatever, UNUSUAL),
-    Rule("core", f"{{the}}? {_TREE}? vertical top_modifier*", whatever, UNUSUAL),
+    Rule("core", "AUXILIARY WE DO? action modifier*", whatever, UNUSUAL),
+    Rule("core", "{where (does|do)} object DEPTH_ADVERB? VERB named modifier*", _done_in, UNUSUAL),
+    Rule("core", "AUXILIARY WE participle modifier*", whatever, UNUSUAL),
+    Rule("core", f"{{the}}? {_TREE}? vertical modifier*", whatever, UNUSUAL),
     Rule(
-        "core",
-        "DETERMINER? {uses|usages|use|usage|users|applications|occurrences} {of} decorators top_modifier*",
-        whatever,
+        "core", "DETERMINER? {uses|usages|use|usage|users|applications|occurrences} {of} decorators modifier*", whatever
     ),
     Rule(
-        "core",
-        "{every|each|all [the]} AT_NAME top_modifier*",
-        lambda name, more: whatever(decorated(name), more),
-        SLIGHT,
+        "core", "{every|each|all [the]} AT_NAME modifier*", lambda name, more: whatever(decorated(name), more), SLIGHT
     ),
-    Rule("core", "decorators {usages|uses|usage|users|[is] (used|applied) where} top_modifier*", whatever),
-    Rule(
-        "core", "decorators {[is] (on|used on|applied to)|decorates|wraps} group", lambda used, some: group(some, used)
-    ),
+    Rule("core", "decorators {usages|uses|usage|users|[is] (used|applied) where} modifier*", whatever),
     Rule(
         "core",
-        "DETERMINER? {common|shared|mutual} head {of|for|between|to} several top_modifier*",
+        "DETERMINER? {common|shared|mutual} head {of|for|between|to} several modifier*",
         lambda head, some, more: group(head, Owner(Joined("both", some.items)), more),
     ),
-    Rule("core", f"DETERMINER? CODE_VERB named {_USES}? top_modifier*", _written_as, UNUSUAL),
-    Rule("core", f"DETERMINER? {_USES} {{of|to}} CODE_VERB named top_modifier*", _written_as),
-    Rule("core", "head named top_modifier*", _telegram, RARE),
+    Rule("core", "head named modifier*", _telegram, RARE),
     Rule("core", "{[the] union of}? group {and|or|plus|as well as} group", _union, UNUSUAL),
     Rule("core", "DETERMINER? {inherited} group", lambda some: group(some, "only inherited"), SLIGHT),
     Rule("core", "calls_made"),
     Rule(
         "core",
-        "{[the|a] call (graph|tree) (of|for)|trace|what runs when (i|we) (call|hit)} named top_modifier*",
+        "{[the|a] call (graph|tree) (of|for)|trace|what runs when (i|we) (call|hit)} named modifier*",
         _downstream,
     ),
     Rule("core", "WHICH group {skip|omit|avoid|bypass} named", _doing_without, PREFERRED),
-    Rule("core", "{what} named DEPTH_ADVERB? VERB top_modifier*", _done_by_it, PREFERRED),
-    Rule(
-        "core",
-        "{(what|which) calls (does|do)} named {have} top_modifier*",
-        partial(_written_as, "called_by"),
-        PREFERRED,
-    ),
-    Rule("calls_made", f"WHICH? head {_MADE} object top_modifier*", _calls_made),
+    Rule("core", "{what} named DEPTH_ADVERB? VERB modifier*", _done_by_it, PREFERRED),
+    Rule("core", "{(what|which) calls (does|do)} named {have} modifier*", partial(_written_as, "called_by"), PREFERRED),
+    Rule("calls_made", f"WHICH? head {_MADE} object modifier*", _calls_made),
     Rule(
         "calls_made",
-        "WHICH? head {that|does|do|is}? object {make|makes|making|perform|performs|contain|contains} top_modifier*",
+        "WHICH? head {that|does|do|is}? object {make|makes|making|perform|performs|contain|contains} modifier*",
         _calls_made,
     ),
 ]
 
 _COUNTS = [
-    Rule("counted", "group"),
-    Rule("core", f"{_HOW_MANY} {{of}}? counted", _counting),
+    Rule("core", f"{_HOW_MANY} {{of}}? group", _counting),
     Rule("core", "{(in|from|by) how many} group", _counting),
     Rule("core", "{the number of sites in} group", lambda some: Noun(some.form.but(count="sites"))),
     Rule(
-        "core",
-        "head {count} {of|for|in|on} objects top_modifier*",
-        lambda head, of, more: _counting(head, Owner(of), more),
+        "core", "head {count} {of|for|in|on} objects modifier*", lambda head, of, more: _counting(head, Owner(of), more)
     ),
-    Rule("core", f"{_AMONG} group {{how many}} top_modifier*", _counting),
-    Rule("core", "{how many times|how often|[the] number of times} gap top_modifier*", _times),
+    Rule("core", f"{_AMONG} group {{how many}} modifier*", _counting),
+    Rule("core", "{how many times|how often|[the] number of times} gap modifier*", _times),
     Rule("core", "subject_named BE? VERBED {how many times|how often}", lambda form, verb: _times(related(verb, form))),
-    Rule(
-        "core",
-        "subject_named BE? VERBED BY {how many} group",
-        lambda form, verb, some: _counting(some, related(verb, form)),
-    ),
-    Rule("core", "subject_named VERB {how many} group", _counted_object),
-    Rule("core", "subject_named {has|has got} {how many} group", lambda form, some: _counting(some, Owner(form))),
 ]
 
 _NAMED_SUBJECTS = [
@@ -308,25 +259,26 @@ _NAMED_SUBJECTS = [
     Rule("subject_named", "instance", cost=SLIGHT),
     Rule(
         "core",
-        "AUXILIARY? subject_named BE? DEPTH_ADVERB? VERBED {by|from|in|at}? {where}? top_modifier*",
+        "AUXILIARY? subject_named BE? DEPTH_ADVERB? VERBED {by|from|in|at}? {where}? modifier*",
         _done_to,
         SLIGHT,
     ),
-    Rule("core", "AUXILIARY subject_named verb_phrase top_modifier*", _about, UNUSUAL),
-    Rule("core", "subject_named verb_phrase top_modifier*", _headline, UNUSUAL),
-    Rule("core", "{if|whether} subject_named verb_phrase top_modifier*", _about, UNUSUAL),
-    Rule("core", "{is|was} subject_named states top_modifier*", _about, UNUSUAL),
+    Rule("core", "AUXILIARY subject_named verb_phrase modifier*", _about, UNUSUAL),
+    Rule("core", "subject_named verb_phrase modifier*", _headline, UNUSUAL),
+    Rule("core", "{if|whether} subject_named verb_phrase modifier*", _about, UNUSUAL),
+    Rule("core", "{is|was} subject_named states modifier*", _about, UNUSUAL),
     Rule(
         "core",
-        "gap SAME_SENTENCE {in|from|by|at|inside|within}? WHICH head top_modifier*",
+        "gap SAME_SENTENCE {in|from|by|at|inside|within}? WHICH head modifier*",
         lambda gap, head, more: group(head, gap, more),
         RARE,
     ),
-    Rule("core", "{from|by|in} WHICH head BE VERBED named top_modifier*", _done_by, PREFERRED),
-    Rule("core", "{who|what} {called} named top_modifier*", partial(_written_as, "calls"), PREFERRED),
+    Rule("core", "{from|by|in} WHICH head BE VERBED named modifier*", _done_by, PREFERRED),
+    Rule("core", "{who|what} {called} named modifier*", partial(_written_as, "calls"), PREFERRED),
     Rule("core", "WHICH head {called} named", lambda head, to: _done_by(head, "calls", to, ()), PREFERRED),
-    Rule("core", "gap {from|by|in}? {where|what|who|whom} top_modifier*", whatever, RARE),
-    Rule("core", "DETERMINER? instances top_modifier*", partial(_written_as, "instantiates"), UNUSUAL),
+    Rule("core", "gap SAME_SENTENCE {how many} group", lambda gap, some: _counting(some, gap), RARE),
+    Rule("core", "gap {from|by|in}? {where|what|who|whom} modifier*", whatever, RARE),
+    Rule("core", "DETERMINER? instances modifier*", partial(_written_as, "instantiates"), UNUSUAL),
     Rule("instances", "{instances of} named"),
     Rule("instances", "named UNBROKEN {instances}"),
     # The whole list settles whether one is alone in it.
@@ -344,13 +296,7 @@ _DEFINITIONS = [
         _definition,
         PREFERRED,
     ),
-    Rule(
-        "core",
-        f"{_WHERE}? {{is|has|contains|holds|can|does}}? {{the}}? {_DEFINITION} {{of|for|to}}? named {{live|located|"
-        f"be found}}?",
-        _definition,
-        PREFERRED,
-    ),
+    Rule("core", f"{_WHERE}? {_HAS}? {{the}}? {_DEFINITION} {{of|for|to}}? named {_DEFINED}?", _definition, PREFERRED),
     Rule("core", f"{_WHERE}? {{is}}? named {{'s}}? {_DEFINITION}", _definition, PREFERRED),
     Rule("core", "{where is the (implementation|code|source|body|source code) (of|for)} named", _definition, PREFERRED),
     Rule("core", f"named {_DEFINED}? {_WHERE}", _definition),
@@ -359,7 +305,7 @@ _DEFINITIONS = [
     Rule("core", "{how (long|big|large) is} named", partial(_measure, "lines")),
     Rule("core", "{how (complex|complicated) is} named", partial(_measure, "complexity")),
     Rule("core", f"AUXILIARY named {_DEFINED}", _definition, UNUSUAL),
-    Rule("core", "{a|an}? named", _definition, RARE),
+    Rule("core", "{a|an}? named", Noun, RARE),
     Rule(
         "core",
         "DETERMINER? {definitions|declarations|overloads|every definition} {of|for} name",

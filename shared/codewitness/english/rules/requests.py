@@ -8,25 +8,26 @@ from functools import partial
 from codewitness.analyses.query.form import Form, Related, parts_of
 from codewitness.english.apply_modifiers import modified
 from codewitness.english.costs import PREFERRED, RARE
-from codewitness.english.meanings import HOLDERS, HOLE, IS_TEST, IT, THIS, Modifier, Noun, Owner, Reach, Request
 from codewitness.english.parser import Rule
+from codewitness.english.parts import HOLDERS, IS_TEST, Modifier, Noun, Owner, Reach, Request
 from codewitness.english.rules.questions import group
+from codewitness.english.stand_ins import HOLE, IT, THIS
 
 
-def _about(analysis: str, symbol: Form | None) -> Request:
+def about(analysis: str, symbol: Form | None) -> Request:
     return Request(analysis, (("symbol", symbol or IT),))
 
 
 def narrowed(request: Request, modifier: Modifier) -> Request | Noun | None:
     """A depth bounds a blast radius, and anything else filters the rows."""
     if not isinstance(modifier, Reach):
-        only = modified(request.only, modifier)
-        return replace(request, only=only) if only else None
+        only = modified(request.form, modifier)
+        return replace(request, form=only) if only else None
     if request.analysis != "blast_radius" or modifier.beyond:
         return None
-    if modifier.in_calls and isinstance(symbol := request.arguments[0][1], Form):
+    if modifier.in_calls:
         # A depth that is counted in calls asks for callers, and not for all else that may break.
-        return Noun(Form(where=(Related("calls", symbol, modifier.depth), *request.only.where)))
+        return Noun(Form(where=(Related("calls", request.names[0], modifier.depth), *request.form.where)))
     if modifier.depth == "any":
         return request
     return replace(request, arguments=(*request.arguments, ("depth", modifier.depth)))
@@ -48,7 +49,7 @@ def _affected(head: Noun, first: Reach | None, second: Reach | None, symbol: For
     # A file or a service is affected where anything in it is.
     is_wide = head.form.kind in ("code", "symbol", "class", *HOLDERS)
     only = head.form.but(kind="anything") if is_wide else head.form
-    return _with_modifiers(replace(_blast_radius(symbol), only=only), (first, second))
+    return _with_modifiers(replace(_blast_radius(symbol), form=only), (first, second))
 
 
 def _path(start: Form, end: Form) -> Request:
@@ -83,13 +84,17 @@ def _survey(analysis: str, pattern: str) -> Rule:
     )
 
 
-_blast_radius = partial(_about, "blast_radius")
-_tests = partial(_about, "tests")
-_explain = partial(_about, "explain")
-_source = partial(_about, "source")
-_users = partial(_about, "dependency_users")
+_blast_radius = partial(about, "blast_radius")
+_tests = partial(about, "tests")
+_explain = partial(about, "explain")
+_source = partial(about, "source")
+_review_tests = partial(Request, "review", (("tests", True),))
+_users = partial(about, "dependency_users")
 
-_CHANGE = "(change|modify|edit|touch|rename|remove|delete|refactor|break|alter|rewrite|drop|update|move)"
+_CHANGE = (
+    "(change|modify|edit|touch|rename|remove|delete|refactor|break|alter|rewrite|drop|update|move|"
+    "add (a|an) [new] (param|parameter|argument|field|column) to)"
+)
 _IS_CHANGED = (
     "{changes|changed|breaks|(is|was|were|gets) (changed|modified|removed|deleted|renamed)|goes away|"
     "(gains|gets|loses) (a|an) [new|extra] (parameter|argument)}"
@@ -97,8 +102,7 @@ _IS_CHANGED = (
 _CHANGING = "(changing|modifying|editing|touching|renaming|removing|deleting|refactoring|breaking|altering|rewriting)"
 _AFFECTED = (
     "{[will|would|could|might|may|can|(is|are) going to] (break|breaks|fail|fails|be (affected|impacted|broken))|"
-    "(is|are|gets|get) (affected|impacted|broken|at risk)|affected|impacted|"
-    "happens|would happen|"
+    "(is|are|gets|get) (affected|impacted|broken|at risk)|affected|impacted|changes|happens|would happen|"
     "(do|would|will|might|could) (i|we) (break|affect|(need|have) to check)}"
 )
 _TO_UPDATE = (
@@ -124,8 +128,8 @@ _IMPACT = [
     Rule("change", "{if (i|we) (changed|modified|removed|deleted|renamed|broke)} changed"),
     Rule("change", f"{{[by|from|after|when|before] {_CHANGING}|[by] [a] (change|changes) (to|in|of)}} changed"),
     Rule("change", f"{{if|when}} named {_IS_CHANGED}"),
-    Rule("change", "{by} named"),
-    Rule("core", "request top_modifier*", _with_modifiers),
+    Rule("change", "{by|for} named"),
+    Rule("core", "request modifier*", _with_modifiers),
     Rule("request", f"asker {{that}}? DEPTH_ADVERB? {_AFFECTED} DEPTH_ADVERB? change?", _affected),
     Rule("request", f"{{the}}? {_RADIUS} {{of|for}}? change", _blast_radius),
     Rule("request", f"{{the}}? {_RADIUS} {{of|for}}? named", _blast_radius),
@@ -133,13 +137,12 @@ _IMPACT = [
     Rule("request", f"{{its|the}} {_RADIUS}", partial(_blast_radius, None)),
     Rule("request", "{what (does|would|will)} change {affect|break|impact}", _blast_radius),
     Rule("request", f"{{(is it safe to|can i safely|how risky is it to) {_CHANGE}}} named", _blast_radius),
-    Rule("top_modifier", f"THAT? {_TO_UPDATE} change?", lambda symbol: Related("uses", symbol or IT), RARE),
-    Rule("top_modifier", f"THAT? {_TO_UPDATE} change?", lambda symbol: Owner(symbol or IT, False), RARE),
-    Rule("top_modifier", f"THAT? {_AFFECTED} change?", lambda symbol: Owner(symbol or THIS, False), RARE),
+    Rule("modifier", f"THAT? {_TO_UPDATE} change?", lambda symbol: Related("uses", symbol or IT), RARE),
+    Rule("modifier", f"THAT? {_TO_UPDATE} change?", lambda symbol: Owner(symbol or IT, False), RARE),
+    Rule("modifier", f"THAT? {_AFFECTED} change?", lambda symbol: Owner(symbol or THIS, False), RARE),
     Rule("request", f"WHICH? AUXILIARY? DETERMINER? {_TESTS} THAT? {_COVER} named", _tests, PREFERRED),
     Rule("request", f"WHICH? DETERMINER? {_TESTS} THAT? {_AFFECTED} change?", _tests, PREFERRED),
     Rule("request", f"WHICH? {_TESTS} {_RUN} {{for}}? change?", _tests),
-    Rule("request", f"WHICH? {_TESTS} {_RUN} {{for}} named", _tests),
     Rule("request", "{where|how}? {is} named {tested|covered [by [any] tests]}", _tests),
     Rule("request", "{what (tests|covers)|test coverage (of|for)} named", _tests),
     Rule("request", "{does} named {have [any] (tests|a test)}", _tests, PREFERRED),
@@ -158,13 +161,7 @@ _IMPACT = [
     Rule("request", f"{_CHANGES} {{in the (last|past)}} NUMBER {{commits}}", lambda number: _changes(f"HEAD~{number}")),
     Rule("request", f"{{review {_MY_WORK}|what (does|do) {_MY_WORK} (change|affect|break|touch)}} base?", _review),
     Rule("base", "{since|against|from|compared (to|with)} revision"),
-    Rule(
-        "request",
-        f"WHICH? {_TESTS} {{(should|do|must) (i|we) [need to|have to] run for|to run for|cover|are affected by}} "
-        f"{{{_MY_WORK}}}",
-        partial(Request, "review", (("tests", True),)),
-        PREFERRED,
-    ),
+    Rule("request", f"WHICH? {_TESTS} {_RUN}? {{for|cover|are affected by}} {{{_MY_WORK}}}", _review_tests, PREFERRED),
     Rule(
         "request",
         "{are (the|our|any) rules (kept|broken)|[the] rule violations|check the rules}",
@@ -174,13 +171,15 @@ _IMPACT = [
 ]
 
 _DETAIL = "(signature|docstring|documentation|docs|parameters|params|arguments|return type|purpose|description|details)"
+_ON_USE = "what happens (on|in|when [i|we|you|someone] [call|calls|hit|hits])"
 _LINKS = (
     "{[the|all [the]] (service|inter service|cross service) (links|dependencies|calls|map|graph|dependency graph)|"
     "[the|all [the]] (links|dependencies|calls|communication) (between|among|across) [the] (services|microservices)}"
 )
 _CYCLES = (
     "(import|dependency|module) (cycles|cycle|loops)|cycles in the import graph|"
-    "(modules|files) [that] import each other|(circular|cyclic|cyclical) (imports|import|dependencies|dependency)"
+    "(modules|files) [that] import each other|"
+    "[(modules|files) [that] (have|with)] (circular|cyclic|cyclical) (imports|import|dependencies|dependency)"
 )
 _TALK = "(communicate|talk|interact|connect|call|depend) [(with|to|on) (each other|one another)]"
 
@@ -213,11 +212,11 @@ _SYSTEMS = [
 ]
 
 _LOOKUPS = [
-    Rule("request", "{explain|describe|summarize|summarise|tell me about|what is} named", _explain),
-    Rule("request", "{what (does|do)} named {do|return|mean|take|accept}", _explain),
+    Rule("request", f"{{explain|describe|summarize|summarise|tell me about|what is|{_ON_USE}}} named", _explain),
+    Rule("request", "{(what|how) (does|do)} named {do|return|mean|take|accept|work}", _explain),
     Rule("request", "{what is} named {for|used for|responsible for}", _explain),
     Rule("request", "{how (is|do (i|we|you) use)} named {used}?", _explain),
-    Rule("request", f"{{[the] {_DETAIL} (of|for)}} named", _explain),
+    Rule("request", f"{{[the] {_DETAIL} (of|for)}} named", _explain, PREFERRED),
     Rule("request", f"{{what {_DETAIL} does}} named {{have|take|accept|expect}}", _explain, PREFERRED),
     _survey("entry_points", "[main] (entry (point|points)|entrypoint|entrypoints)"),
     Rule("request", "{where does} THIS_CODE {start [running]|begin}", partial(Request, "entry_points")),
@@ -244,7 +243,6 @@ _LOOKUPS = [
         "summarise|describe) (this|the) (project|repo|codebase)|[programming] languages [(is|are) (it|this) written in|"
         "(do|does) (we|it|this|this project) use]|(how many|total) lines of code|tech stack",
     ),
-    _survey("routes", "[http|api] (routes|endpoints) (and|with) [their] handlers"),
 ]
 
 RULES = [*_IMPACT, *_SYSTEMS, *_LOOKUPS]

@@ -4,19 +4,10 @@ from __future__ import annotations
 
 from functools import partial
 
-from codewitness.analyses.query.form import Condition, Form, Is, Order, Relation
+from codewitness.analyses.query.form import AnyOf, Condition, Form, Is, Order, Relation
 from codewitness.english.costs import LAST_RESORT, PREFERRED, RARE, SLIGHT, UNUSUAL
 from codewitness.english.lexicon import IS_PUBLIC
 from codewitness.english.meanings import (
-    ANY_DEPTH,
-    IS_TOP_LEVEL,
-    Grouping,
-    Limit,
-    Modifier,
-    Noun,
-    Objects,
-    Owner,
-    Reach,
     all_of,
     any_of,
     being,
@@ -30,15 +21,13 @@ from codewitness.english.meanings import (
     spread,
 )
 from codewitness.english.parser import Rule
+from codewitness.english.parts import ANY_DEPTH, IS_TOP_LEVEL, Limit, Modifier, Noun, Objects, Owner, Reach
 
 _HOLDING: tuple[Relation, ...] = ("defines", "contains")
+_TAKES_INJECTIONS = AnyOf((Is(Form("constructor")), Is(Form("class"))))
 
 
 def _active(reach: Reach | None, relation: Relation, objects: Objects) -> Condition | None:
-    return relate(relation, objects, reach)
-
-
-def _split_active(relation: Relation, reach: Reach, objects: Objects) -> Condition | None:
     return relate(relation, objects, reach)
 
 
@@ -59,6 +48,17 @@ def _passive(reach: Reach | None, relation: Relation, later: Reach | None, agent
 def _passive_outside(reach: Reach | None, relation: Relation, places: Objects) -> Condition | None:
     outside = negated(relate("within", places))
     return outside and _passive(reach, relation, None, Form(where=(outside,)))
+
+
+def _passive_only(relation: Relation, agents: Objects) -> Condition | None:
+    others = negated(spread(agents, being, loosely=True))
+    by_others = others and _passive(None, relation, None, Form(where=(others,)))
+    return all_of(_passive(None, relation, None, agents), negated(by_others))
+
+
+def _injected_into(holder: Form) -> Condition | None:
+    takers = Form(where=(related("within", holder.but(kind="type")), _TAKES_INJECTIONS))
+    return all_of(Is(Form("type")), related("referenced_by", takers), negated(related("inherited_by", holder)))
 
 
 def _passive_alone(relation: Relation) -> Condition | None:
@@ -138,15 +138,11 @@ def _calling(name: str) -> Condition:
     return related("calls", Form(symbol=name))
 
 
-def _acts_on(subject: Form, relation: Relation) -> Condition | None:
-    """`(what does) X have a dependency on`."""
-    return relate(inverse(relation), subject)
-
-
 _PERFORM = (
     "{make|makes|making|do|does|doing|perform|performs|performing|issue|issues|hold|holds|contain|contains|"
     "containing|include|includes|involve|involves|feature|features|(depend|depends|rely|relies) on}"
 )
+_RUN_WHEN = "{(called|invoked|executed) (when|while) [(i|we) (call|hit)]}"
 _LEVEL = "(top|module|file|package|global) (level|scope)"
 _DERIVED = "{(derived|descended|subclassed|extended) from|(based|built) (on|upon|on top of)}"
 _REACH = (
@@ -156,7 +152,6 @@ _FAMILY = "{[class|type|inheritance|subclass] (hierarchy|family|family tree)|(in
 _IMPORTS = "[the] (imports|import (statements|lines|block|section|list))"
 _IN_HIERARCHY = "{in the [class|type|inheritance] (hierarchy|tree)}"
 _LINEAGE = "{ancestry|lineage|mro|(inheritance|superclass|ancestor) chain}"
-_BORN = "{originate|come (from|into (being|existence))|(are|get|is|gets) (born|produced|generated)}"
 _DOWN = (
     "{rooted (at|in)|below|under|beneath|underneath|down [the call (graph|chain|stack|tree)] from|downstream (of|from)}"
 )
@@ -164,10 +159,9 @@ _UP = "{above|up [the call (graph|chain|stack|tree)] from|(back|backwards|upward
 
 _ACTIONS = [
     Rule("action", "DEPTH_ADVERB? VERB objects", _active),
-    Rule("action", "BARE_VERB reach {from|on} objects", _split_active),
-    Rule("action", "VERB JOINT VERB objects", _both_verbs),
+    Rule("action", "BARE_VERB reach {from|on} objects", lambda verb, reach, to: relate(verb, to, reach)),
+    Rule("action", "{both|either}? VERB JOINT VERB objects", _both_verbs),
     Rule("action", "DEPTH_ADVERB? VERB instance", _constructs),
-    Rule("action", "{produce|produces|generate|generates} instance", partial(relate, "instantiates")),
     Rule("action", "{do|does|write|writes|say|says} WRITTEN_CALL", _calling),
     Rule("action", "KEEP DEPTH_ADVERB? VERBING objects", _active, SLIGHT),
     Rule("action", "{do|does|call|calls|use|uses|write|say|has|have} {new} named", partial(relate, "instantiates")),
@@ -176,7 +170,7 @@ _ACTIONS = [
     Rule("action", "{belong|belongs|belonging} {to|in} objects", partial(relate, "within")),
     Rule("action", "VERB MOST things", lambda verb, ascending, form: most(relate(verb, form), ascending)),
     Rule("action", "SUPPLY OWN {(version|implementation|copy|definition) of|take on}? named", _own_version, PREFERRED),
-    Rule("action", "HAVE OWN {(version|implementation|copy|definition) of|take on}? named", _own_version, PREFERRED),
+    Rule("action", "HAVE OWN {(version|implementation|copy|definition) of}? named", _own_version, PREFERRED),
     Rule("action", "SUPPLY OWN {(version|implementation|copy) of}? objects", partial(relate, "defines")),
     Rule("action", "DEPTH_ADVERB? LOOSE_VERB named", _active, RARE),
     Rule("action", f"{_PERFORM} act", cost=PREFERRED),
@@ -206,9 +200,12 @@ _ACTIONS = [
 _STATES = [
     Rule("participle", "DEPTH_ADVERB? VERBED DEPTH_ADVERB? BY objects", _passive),
     Rule("participle", "DEPTH_ADVERB? VERBED OUTSIDE objects", _passive_outside),
+    Rule("participle", "{only [ever]} VERBED BY objects", _passive_only, PREFERRED),
+    Rule("participle", "VERBED {only} BY objects", _passive_only, PREFERRED),
+    Rule("participle", "{injected (into|in)} named", _injected_into),
     Rule("participle", "DEPTH_ADVERB? VERBING objects", _active),
     Rule("participle", "DEPTH_ADVERB? VERBING instance", _constructs),
-    Rule("participle", "BARE_VERBING DEPTH_ADVERB {from|on} objects", _split_active),
+    Rule("participle", "BARE_VERBING DEPTH_ADVERB {from|on} objects", lambda verb, reach, to: relate(verb, to, reach)),
     Rule("participle", f"DEPTH_ADVERB? {_DERIVED} objects", lambda reach, to: relate("inherits", to, reach), PREFERRED),
     Rule("participle", "{(reachable|reached) (from|by)} objects", lambda to: relate("called_by", to, ANY_DEPTH)),
     Rule("participle", "{reaching|leading to} objects", lambda to: relate("calls", to, ANY_DEPTH)),
@@ -218,8 +215,7 @@ _STATES = [
     Rule(
         "participle", "NOT VERBED", lambda verb: negated(_passive_alone(verb)) if verb != "inherits" else None, UNUSUAL
     ),
-    Rule("participle", "{called|invoked|executed} {when|while} named {runs|executes}", partial(relate, "called_by")),
-    Rule("participle", "{needed by} named", partial(relate, "used_by"), UNUSUAL),
+    Rule("participle", f"{_RUN_WHEN} named {{runs|executes}}?", partial(relate, "called_by")),
     Rule("participle", "vertical"),
     Rule("participle", "place"),
     Rule("vertical", f"reach? {_DOWN} named", partial(_vertical, "inherits"), UNUSUAL),
@@ -266,15 +262,11 @@ _GAPS = [
     Rule("gap", "AUXILIARY? objects DEPTH_ADVERB? LOOSE_VERB", _object_first, RARE),
     Rule("gap", "AUXILIARY? objects DO? NOT DEPTH_ADVERB? VERB", lambda *parts: negated(_object_first(*parts))),
     Rule("gap", "AUXILIARY? objects BE? DEPTH_ADVERB? VERBING", _object_first, SLIGHT),
-    Rule("gap", "AUXILIARY? objects BARE_VERB DEPTH_ADVERB {from|on}", lambda s, verb, r: _object_first(s, r, verb)),
     Rule(
         "gap",
         f"AUXILIARY? objects BE? DEPTH_ADVERB? {_DERIVED}",
         partial(_object_first, relation="inherits"),
         PREFERRED,
-    ),
-    Rule(
-        "gap", "AUXILIARY named DEPTH_ADVERB? {derived|descended}", partial(_object_first, relation="inherits"), SLIGHT
     ),
     Rule("gap", "AUXILIARY? objects BE? head {of}", _role_first, SLIGHT),
     Rule("gap", f"AUXILIARY? objects DO? {_REACH}", lambda subject: _object_first(subject, ANY_DEPTH, "calls")),
@@ -285,25 +277,24 @@ _GAPS = [
     ),
     Rule("gap", "AUXILIARY? subject BE? DEPTH_ADVERB? VERBED DEPTH_ADVERB? BY?", _agent_first, SLIGHT),
     Rule("gap", "AUXILIARY? subject BE? DEPTH_ADVERB? {reachable|reached} DEPTH_ADVERB? {from|by}?", _reached),
-    Rule("gap", f"AUXILIARY? instance {_BORN}", partial(relate, "instantiates")),
-    Rule("gap", "AUXILIARY? named {make|makes|contain|contains|have|has} {a|any}? ACT", _acts_on, SLIGHT),
+    Rule("gap", "AUXILIARY? named {injected}", lambda form: all_of(related("references", form), _TAKES_INJECTIONS)),
     Rule("gap", "AUXILIARY? named {inherit|inherits}", lambda heir: (Owner(heir), "only inherited"), UNUSUAL),
-    Rule("gap", "AUXILIARY? named {own|owns|support|supports|list|lists|specify|specifies}", Owner, SLIGHT),
+    Rule(
+        "gap", "AUXILIARY? named {own|owns|support|supports|list|lists|specify|specifies|expose|exposes}", Owner, SLIGHT
+    ),
     Rule("gap", "AUXILIARY? named {export|exports}", _exported_by),
     Rule("participle", "{exported (by|from)} named", _exported_by, PREFERRED),
-    Rule("gap", "AUXILIARY? act BE? LIVE", cost=SLIGHT),
     Rule("gap", "AUXILIARY? WE DO? action", cost=SLIGHT),
     Rule("gap", "AUXILIARY? THIS_CODE DO? VERB", _done_by_us),
-    Rule("gap", "AUXILIARY? THIS_CODE {need|needs}", partial(_done_by_us, "uses")),
+    Rule("gap", "AUXILIARY? THIS_CODE {need|needs|(need|have) to (set|configure)}", partial(_done_by_us, "uses")),
     Rule(
         "gap",
         "AUXILIARY? objects {belong to|belongs to|live in|in|a (member|method|part) of}",
         partial(relate, "contains"),
         SLIGHT,
     ),
-    Rule("gap", "{does} {each|every} GROUP {have|define|contain}", Grouping),
+    Rule("gap", "{does} {each|every} grouping {have|define|contain}"),
     Rule("gap", "AUXILIARY? WE BE? participle", cost=SLIGHT),
-    Rule("gap", "{can (i|you|we|one) call on} {a|an}? named INSTANCE?", partial(relate, "defined_by")),
     Rule("subject", "objects"),
     Rule("subject", "instance"),
 ]

@@ -1,0 +1,126 @@
+"""What the parts of a question stand for, before they are one logical form."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Literal
+
+from codewitness.analyses.query.form import ANYTHING, Condition, Depth, Form, Has, Is, Order, Per, Related, Times
+from codewitness.analyses.query.terms import SORTS
+
+KINSHIP = ("inherits", "inherited_by", "implements", "implemented_by", "overrides", "overridden_by")
+PLACEMENTS = ("within", "defined_by", "contains", "defines")
+USING = ("imports", "uses", "calls", "requests")
+USED = ("imported_by", "used_by", "called_by", "requested_by", "required_by")
+HOLDERS = ("module", "folder", "service", "project")
+IS_TEST = Has("is_test")
+IS_TOP_LEVEL = Related("defined_by", Form("module"))
+
+
+def is_of_label(kind: str, label: str) -> bool:
+    return SORTS[kind].labels == (label,)
+
+
+@dataclass(frozen=True)
+class Reach:
+    """How far to follow a relation. `beyond` leaves out what lies within that many steps."""
+
+    depth: Depth
+    beyond: int = 0
+    in_calls: bool = False
+    is_implied: bool = False
+    """`upstream` means at any depth only if no depth is given."""
+    is_of_kin: bool = False
+    """`and their subclasses` deepens inheritance, and nothing else."""
+
+
+@dataclass(frozen=True)
+class Limit:
+    number: int
+
+
+@dataclass(frozen=True)
+class Joined:
+    """Coordinated objects. A bare `and` means all of them after a verb, and any of them after `of` or `in`."""
+
+    by: Literal["and", "both", "or", "not"]
+    items: tuple[Objects, ...]
+
+
+@dataclass(frozen=True)
+class Counted:
+    """An object with a number, as in `more than 3 functions`."""
+
+    times: Times
+    form: Form
+
+
+@dataclass(frozen=True)
+class Every:
+    """`all the methods of X`: each one of them after a verb, and any of them after `of` or `in`."""
+
+    form: Form
+
+
+@dataclass(frozen=True)
+class Grouping:
+    """`per file`."""
+
+    per: Per
+
+
+@dataclass(frozen=True)
+class MostOf:
+    """`(which folder has) the most tests`."""
+
+    form: Form
+
+
+Objects = Form | Joined | Counted | Every
+
+
+@dataclass(frozen=True)
+class Owner:
+    """`of X`: whose callers, or whose methods."""
+
+    objects: Objects
+    may_be_place: bool = True
+
+
+@dataclass(frozen=True)
+class Noun:
+    form: Form
+    is_plural: bool = True
+    has_determiner: bool = False
+
+
+@dataclass(frozen=True)
+class Claim:
+    """A question whose answer is yes or no."""
+
+    subject: Form
+    conditions: tuple[Condition, ...]
+
+    @property
+    def form(self) -> Form:
+        return Form(where=(Is(self.subject), *self.conditions))
+
+
+@dataclass(frozen=True)
+class Request:
+    """A call of an analysis that is no logical form. A name among its arguments is still a `Form`."""
+
+    analysis: str
+    arguments: tuple[tuple[str, Form | str | int], ...] = ()
+    form: Form = ANYTHING
+    """What its rows must meet."""
+
+    @property
+    def names(self) -> list[Form]:
+        return [value for _, value in self.arguments if isinstance(value, Form)]
+
+
+Asked = Noun | Claim | Request
+DIRECT, ANY_DEPTH = Reach(1), Reach("any")
+Remark = Literal["nothing", "with inherited", "only inherited", "own", "itself too", "count"]
+Modifier = Condition | Reach | Order | Limit | Grouping | MostOf | Owner | Remark | tuple["Modifier", ...]

@@ -1,0 +1,26 @@
+"""What holds a place in a logical form until the rest of the question, or the index, says what belongs there."""
+
+from codewitness.analyses.query.form import Condition, Form, Has
+
+HOLE = Form(symbol="<whose>")
+"""What a noun such as `callers` is of, until the question says."""
+IT = Form(symbol="<it>")
+THIS = Form(symbol="<this>")
+"""Unlike `it`, this points only to a name before the question: inside one, `that` is sooner no pronoun."""
+THOSE = Form(symbol="<those>")
+ITSELF, EACH_OTHER = Form(symbol="<itself>"), Form(symbol="<each other>")
+IS_INTERNAL = Has("path")
+"""`internal` means private, except of what something calls or imports."""
+_DESCRIBED = "<described> "
+
+
+def described_as(word: str) -> Has:
+    """A noun that the graph has no label for, such as `controllers`. It stands until the index bears it out."""
+    return Has("path", "=", _DESCRIBED + word)
+
+
+def description_in(condition: Condition) -> str | None:
+    match condition:
+        case Has("path", "=", str(text)) if text.startswith(_DESCRIBED):
+            return text.removeprefix(_DESCRIBED)
+    return None

@@ -1,0 +1,74 @@
+"""Two Spring services under a parent build, and a web client whose tests are Jest's."""
+
+TREE = """
+--- pom.xml
+<project><artifactId>clinic</artifactId><modules><module>clinic-pets</module></modules></project>
+--- clinic-pets/pom.xml
+<project><artifactId>clinic-pets</artifactId></project>
+--- clinic-pets/Dockerfile
+FROM eclipse-temurin
+--- clinic-pets/src/main/java/pets/Pet.java
+package pets;
+import jakarta.persistence.*;
+@Entity @Table(name = "pets")
+public class Pet extends Named {
+    private int age;
+}
+--- clinic-pets/src/main/java/pets/Named.java
+package pets;
+public class Named {
+    private String title;
+}
+--- clinic-pets/src/main/java/pets/Kennel.java
+package pets;
+import java.util.List;
+public interface Kennel {
+    List<Pet> occupants();
+    void sweepOut();
+}
+--- clinic-pets/src/main/java/pets/KennelService.java
+package pets;
+import java.util.List;
+public class KennelService implements Kennel {
+    public List<Pet> occupants() { return List.of(); }
+    public void sweepOut() {}
+    public int freeBeds() { return 0; }
+}
+--- clinic-pets/src/main/java/pets/PetController.java
+package pets;
+import java.util.List;
+import org.springframework.web.bind.annotation.*;
+@RestController
+public class PetController {
+    private final Kennel kennel;
+    private final KennelService beds;
+    PetController(Kennel kennel, KennelService beds) { this.kennel = kennel; this.beds = beds; }
+    @GetMapping("/api/pets")
+    public List<Pet> listPets() { return kennel.occupants(); }
+    @PostMapping("/api/pets")
+    public int admitPet() { return beds.freeBeds(); }
+}
+--- clinic-api-gateway/pom.xml
+<project><artifactId>clinic-api-gateway</artifactId></project>
+--- clinic-api-gateway/Dockerfile
+FROM eclipse-temurin
+--- clinic-api-gateway/src/main/java/front/HealthController.java
+package front;
+import org.springframework.web.bind.annotation.*;
+@RestController
+public class HealthController {
+    @GetMapping("/api/health")
+    public String isUp() { return "up"; }
+}
+--- web/package.json
+{"name": "web"}
+--- web/src/fee.mapper.ts
+export const RATES = { daily: 2 };
+export function toFee(days: number) { return days * RATES.daily; }
+export function toRefund() { return 0; }
+export function useFee() { return toRefund(); }
+export function userName() { return ""; }
+--- web/src/fee.mapper.test.ts
+import { toFee } from "./fee.mapper";
+test("a fee", () => { toFee(1); });
+"""

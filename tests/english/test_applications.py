@@ -1,0 +1,112 @@
+"""The words of applications, held to their rows on a small system."""
+
+import pytest
+
+from codewitness.answering.dispatch import answer_question
+from tests.support import write_tree
+
+
+@pytest.fixture(scope="module")
+def ask(indexed):
+    with indexed.session("clinic") as session:
+        yield lambda question: answer_question(session, question)
+
+
+@pytest.mark.parametrize(
+    ("question", "expected"),
+    [
+        ("what columns does the pets table have", "age title"),
+        ("properties of Pet", "age"),
+        ("which service owns the pets table", "clinic-pets"),
+        ("endpoints of the gateway", "isUp"),
+        ("what handles POST /pets", "admitPet"),
+        ("POST and GET routes under /pets", "admitPet listPets"),
+        ("what is injected into PetController", "Kennel KennelService"),
+        ("who calls occupants", "listPets"),
+        ("who uses occupants", "listPets"),
+        ("who calls KennelService", "admitPet"),
+        ("which service methods are never called", "sweepOut"),
+        ("methods of PetController that return a List", "listPets"),
+        ("list the hooks", "useFee"),
+        ("list the mappers", "fee.mapper"),
+        ("who imports fee.mapper", "fee.mapper.test"),
+        ("which tests call toFee", "fee.mapper.test"),
+        ("typescript functions with no tests", "toRefund useFee userName"),
+        ("functions only called by tests", "toFee"),
+    ],
+)
+def test_a_question_gives_exactly_its_rows(ask, question, expected):
+    answer = ask(question)
+    assert answer.outcome == "answered"
+    assert {row["name"] for row in answer.rows} == set(expected.split())
+
+
+@pytest.mark.parametrize(
+    ("question", "column", "expected"),
+    [
+        ("how many endpoints does each service have", "name", {"clinic-pets": 2, "clinic-api-gateway": 1}),
+        ("how many routes per controller", "name", {"PetController": 2, "HealthController": 1}),
+        ("which controller has the most endpoints", "name", {"PetController": 2}),
+        ("number of endpoints by http method", "method", {"GET": 2, "POST": 1}),
+    ],
+)
+def test_routes_are_counted_by_what_holds_them(ask, question, column, expected):
+    assert {row[column]: row["count"] for row in ask(question).rows} == expected
+
+
+def test_a_group_that_ties_with_the_first_is_admitted(ask):
+    assert "tie" in [caveat.code for caveat in ask("which file has the most classes").caveats]
+    assert "tie" not in [caveat.code for caveat in ask("which file has the most routes").caveats]
+
+
+@pytest.mark.parametrize(
+    ("question", "expected"),
+    [
+        ("where is freeBeds defined and who calls it", {("subject", "freeBeds"), ("caller", "admitPet")}),
+        ("where is RATES defined, and where is it used?", {("subject", "RATES"), ("user", "toFee")}),
+        ("what happens when I POST to /pets", {("subject", "admitPet"), ("callee", "freeBeds")}),
+    ],
+)
+def test_all_that_is_asked_about_one_symbol_is_explained(ask, question, expected):
+    assert expected <= {(row["role"], row["name"]) for row in ask(question).rows}
+
+
+def test_a_guess_that_finds_nothing_is_declined_and_can_be_asked_exactly(ask):
+    answer = ask("which controllers call sweepOut")
+    assert answer.outcome == "unanswerable"
+    exact = ask(answer.suggestions[0])
+    assert (exact.outcome, exact.rows) == ("answered", [])
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "what is the difference between Pet and Named",
+        "find all TODO comments",
+        "find empty catch blocks",
+        "outgoing http calls",
+        "trace listPets down to the database",
+        "where is bcrypt used",
+        "search endpoints",
+        "how many tests are there",
+        "fields of type String",
+        "who uses RATES.daily",
+        "who handles Kennel",
+        "properties of Hamster",
+    ],
+)
+def test_what_the_index_cannot_tell_is_not_answered(ask, question):
+    assert ask(question).outcome in ("unanswerable", "not_found")
+
+
+def test_a_count_that_leaves_out_a_link_between_projects_is_not_complete(witness, tmp_path):
+    manifest = "--- pyproject.toml\n[project]\nname = '{}'\nversion = '1'\ndependencies = [{}]\n"
+    library = manifest.format("tills", "") + "--- tills/__init__.py\ndef ring(): ...\ndef close(): ring()\n"
+    user = manifest.format("store", "'tills'") + "--- store.py\nfrom tills import ring\ndef sell(): ring()\n"
+    witness.index(write_tree(tmp_path / "tills", library), project="tills")
+    witness.index(write_tree(tmp_path / "store", user), project="store")
+    with witness.session(["tills", "store"]) as session:
+        assert answer_question(session, "who calls ring").complete
+        for question in ("functions with more than 1 caller", "the most called functions"):
+            answer = answer_question(session, question)
+            assert (answer.complete, [caveat.code for caveat in answer.caveats[:1]]) == (False, ["uncounted_link"])
