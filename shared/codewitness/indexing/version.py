@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import hashlib
+import os
+from collections.abc import Iterator
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
@@ -24,9 +26,8 @@ _LIBRARIES = ("chardet", "tree_sitter", "tree_sitter_language_pack", "tree_sitte
 @cache
 def indexer_version() -> str:
     """A hash of the extractors, the resolver and their libraries' versions. It is the same on every machine."""
-    found = [path for folder in _FOLDERS for path in (_PACKAGE / folder).rglob("*") if path.suffix in _SUFFIXES]
     digest = hashlib.sha256(" ".join(map(_version_of, _LIBRARIES)).encode())
-    for name in sorted([*_FILES, *(path.relative_to(_PACKAGE).as_posix() for path in found)]):
+    for name in sorted([*_FILES, *(name for folder in _FOLDERS for name in _sources_in(folder))]):
         digest.update(name.encode() + b"\0" + (_PACKAGE / name).read_bytes().replace(b"\r\n", b"\n"))
     return digest.hexdigest()[:16]
 
@@ -34,6 +35,14 @@ def indexer_version() -> str:
 def is_current(backends: Backends, snapshot: Snapshot) -> bool:
     """Whether today's indexer made the snapshot's graph, and the store still has it."""
     return snapshot.indexer == indexer_version() and backends.graph.has(snapshot.graph)
+
+
+def _sources_in(folder: str) -> Iterator[str]:
+    for entry in os.scandir(_PACKAGE / folder):
+        if entry.name.endswith(_SUFFIXES):
+            yield f"{folder}/{entry.name}"
+        elif entry.is_dir() and entry.name != "__pycache__":
+            yield from _sources_in(f"{folder}/{entry.name}")
 
 
 def _version_of(package: str) -> str:

@@ -3,14 +3,11 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Collection, Iterable
-from pathlib import PurePosixPath
+from collections.abc import Collection, Iterable
 from typing import TYPE_CHECKING
-from weakref import WeakKeyDictionary
 
 from codewitness.analyses.lookup import resources
 from codewitness.analyses.symbols import Symbol, in_order, symbol_columns
-from codewitness.graph.adjacency import Vertex
 from codewitness.snapshot.network import network_of
 
 if TYPE_CHECKING:
@@ -18,46 +15,25 @@ if TYPE_CHECKING:
 
 NAMED_LABELS = ("Function", "Class", "Variable", "Module", "External", "EnvVar")
 
-# Kept for one job only, since the keys are whatever users type.
-_looked_up: WeakKeyDictionary[SnapshotReader, dict[str, list[Symbol]]] = WeakKeyDictionary()
-
 
 def look_up(reader: SnapshotReader, names: Iterable[str]) -> dict[str, list[Symbol]]:
-    """The symbols of each name, in one query for all that this job has not yet seen."""
-    known = _looked_up.setdefault(reader, {})
-    wanted = set(names)
-    if missing := sorted(wanted - set(known)):
-        found = in_order(_named_any(reader, missing))
-        known.update({name: [symbol for symbol in found if symbol.name == name] for name in missing})
-    return {name: known[name] for name in wanted}
-
-
-def _named_any(reader: SnapshotReader, names: list[str]) -> Iterable[Symbol]:
-    if len(reader.snapshots) > 1:
-        wanted = set(names)
-        return _in_network(reader, lambda vertex: vertex.name in wanted and vertex.label in NAMED_LABELS)
-    cypher = " UNION ALL ".join(
-        f"UNWIND $names AS wanted MATCH (n:{label} {{name: wanted}}) RETURN {symbol_columns('n')}"
-        for label in NAMED_LABELS
-    )
-    return map(Symbol.from_row, reader.query(cypher, {"names": names}))
-
-
-def _in_network(reader: SnapshotReader, is_wanted: Callable[[Vertex], bool]) -> list[Symbol]:
-    """For several projects, whose graphs the embedded engine would first have to copy into one database."""
-    network = network_of(reader)
-    return [Symbol.from_vertex(network, at) for at, vertex in enumerate(network.vertices) if is_wanted(vertex)]
+    return {name: named(reader, name) for name in names}
 
 
 def named(reader: SnapshotReader, name: str) -> list[Symbol]:
-    return look_up(reader, [name])[name]
+    network = network_of(reader)
+    symbols = (Symbol.from_vertex(network, vertex) for vertex in network.named(name))
+    return in_order(symbol for symbol in symbols if symbol.label in NAMED_LABELS)
 
 
 def spelled_out(reader: SnapshotReader, text: str) -> list[Symbol]:
     """By `path:qualified name`, to the letter. A name may hold anything, as the callback `<GET /a>` does."""
-    return _in_network(
-        reader, lambda vertex: text.endswith(vertex.name) and text == f"{vertex.path}:{vertex.qualified_name}"
-    )
+    network = network_of(reader)
+    return [
+        Symbol.from_vertex(network, at)
+        for at, vertex in enumerate(network.vertices)
+        if text.endswith(vertex.name) and text == f"{vertex.path}:{vertex.qualified_name}"
+    ]
 
 
 def exists(reader: SnapshotReader, name: str) -> bool:
@@ -68,15 +44,8 @@ def exists(reader: SnapshotReader, name: str) -> bool:
 
 def all_names(reader: SnapshotReader, labels: Collection[str]) -> list[str]:
     """Every name that these labels have. It scans the graph, so it is for names that were not found."""
-    if len(reader.snapshots) > 1:
-        wanted = set(NAMED_LABELS).intersection(labels)
-        return sorted({vertex.name for vertex in network_of(reader).vertices if vertex.label in wanted})
-
-    def of(label: str) -> list[str]:
-        cypher = f"MATCH (n:{label}) RETURN DISTINCT n.name AS name"
-        return reader.cached(f"names of {label}", lambda: [row["name"] for row in reader.query(cypher)])
-
-    return sorted({name for label in NAMED_LABELS if label in labels for name in of(label)})
+    wanted = set(NAMED_LABELS).intersection(labels)
+    return sorted({vertex.name for vertex in network_of(reader).vertices if vertex.label in wanted})
 
 
 def externals_under(reader: SnapshotReader, prefix: str) -> list[Symbol]:
@@ -107,8 +76,8 @@ def folders(reader: SnapshotReader) -> list[Symbol]:
     def collect() -> list[Symbol]:
         found = []
         for snapshot in reader.snapshots:
-            holders = {path.rpartition("/")[0] for path in reader.paths(snapshot.project)}
-            paths = {str(each) for holder in holders for each in PurePosixPath(holder, "file").parents} - {"."}
+            holders = {tuple(path.split("/")[:-1]) for path in reader.paths(snapshot.project)}
+            paths = {"/".join(parts[: depth + 1]) for parts in holders for depth in range(len(parts))}
             found += [folder(snapshot.project, path) for path in sorted(paths)]
         return found
 
