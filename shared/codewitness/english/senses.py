@@ -77,8 +77,7 @@ def meant_relation(naming: Naming, condition: Related, kind: Kind) -> Relation:
 def _kinship(naming: Naming, relation: Relation, to: Form, kind: Kind) -> Relation:
     """To implement a method is to override it, and to implement a route is to handle it."""
     far = naming.labels(to, "uses")
-    is_rpc = any(route.name.startswith("GRPC ") for route in naming.symbols(to.but(kind="route")))
-    if relation == "implements" and (far == {"Route"} or (is_rpc and far != {"Class"})):
+    if relation == "implements" and (far == {"Route"} or (far != {"Class"} and _is_rpc(naming, to))):
         return "handles"
     if far != {"Function"}:
         return relation
@@ -86,6 +85,10 @@ def _kinship(naming: Naming, relation: Relation, to: Form, kind: Kind) -> Relati
         return "overridden_by"
     is_member = relation == "implements" and is_of_label(kind, "Class") and (to.symbol or "").isidentifier()
     return "defines" if is_member else "overrides"
+
+
+def _is_rpc(naming: Naming, form: Form) -> bool:
+    return any(route.name.startswith("GRPC ") for route in naming.symbols(form.but(kind="route")))
 
 
 def _sense_by_object(naming: Naming, condition: Related, kind: Kind) -> Relation:

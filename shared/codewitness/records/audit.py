@@ -23,6 +23,7 @@ GENESIS = "0" * 64
 ERASURE = "erasure"
 SHARE = "share"
 _CHAINED = ("seq", "at", "kind", "caller", "subject", "projects", "route", "outcome", "duration_ms", "tokens", "digest")
+_ADVANCE = update(audit_head).values(seq=audit_head.c.seq + 1).returning(audit_head.c.seq, audit_head.c.hash)
 _BATCH = 500
 _BATCH_CHARACTERS = 4_000_000
 
@@ -62,12 +63,11 @@ def append(
         "salt": secrets.token_hex(16),
     }
     row["digest"] = content_digest(row)
-    advance = update(audit_head).values(seq=audit_head.c.seq + 1).returning(audit_head.c.seq, audit_head.c.hash)
-    row["seq"], previous = connection.execute(advance).one()
+    row["seq"], previous = connection.execute(_ADVANCE).one()
     row["at"] = round(time.time(), 3)
     row["hash"] = link(previous, row)
     connection.execute(insert(events), row)
-    connection.execute(update(audit_head).values(hash=row["hash"]))
+    connection.execute(update(audit_head), {"hash": row["hash"]})
     for name, project_id in filed.items():
         connection.execute(insert(audit_projects), {"project": name, "project_id": project_id, "seq": row["seq"]})
     return int(row["seq"])

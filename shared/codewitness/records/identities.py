@@ -8,18 +8,19 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from sqlalchemy import Connection, insert, select, update
+from sqlalchemy import Connection, bindparam, insert, select, update
 
 from codewitness.records.database import Database
 from codewitness.records.tables import retired_names
+
+_TIMES_RETIRED = select(retired_names.c.name, retired_names.c.times).where(retired_names.c.name.in_(bindparam("names")))
 
 
 def of(connection: Connection, names: Sequence[str]) -> list[str]:
     """For each name, the identity of the project that has it, or else of the next to take it."""
     if not names:
         return []
-    query = select(retired_names.c.name, retired_names.c.times).where(retired_names.c.name.in_(names))
-    retired = dict(connection.execute(query).all())
+    retired = dict(connection.execute(_TIMES_RETIRED, {"names": list(names)}).all())
     return [_identity(name, retired.get(name, 0)) for name in names]
 
 

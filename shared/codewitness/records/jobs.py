@@ -8,7 +8,21 @@ from collections.abc import Collection, Sequence
 from typing import Any
 
 import msgspec
-from sqlalchemy import ColumnElement, Connection, Row, and_, bindparam, case, exc, func, insert, or_, select, update
+from sqlalchemy import (
+    ColumnElement,
+    Connection,
+    Row,
+    Update,
+    and_,
+    bindparam,
+    case,
+    exc,
+    func,
+    insert,
+    or_,
+    select,
+    update,
+)
 
 from codewitness.answer import Status
 from codewitness.errors import LeaseLost
@@ -26,7 +40,24 @@ WRITER_KINDS = ("index", "rebuild", "scrub", "delete")
 UNFINISHED = ("queued", "running")
 QUEUES = ("questions", "indexing", "embedding")
 
-_STILL_UNFINISHED = select(jobs.c.id).where(jobs.c.id.in_(bindparam("ids")), jobs.c.status.in_(UNFINISHED))
+# SQLAlchemy takes longer to build a statement than a database to run it, so those of every question are built once.
+_IS_UNFINISHED = or_(*(jobs.c.status == status for status in UNFINISHED))
+_IS_CLAIMABLE = or_(jobs.c.status == "queued", and_(jobs.c.status == "running", jobs.c.lease_until <= bindparam("now")))
+_ADD = insert(jobs).returning(jobs)
+_FIND = select(jobs).where(jobs.c.id == bindparam("job_id"))
+_CHANGE = update(jobs).where(jobs.c.id == bindparam("job_id"))
+_TAKE = _CHANGE.where(_IS_CLAIMABLE).values(attempts=jobs.c.attempts + 1).returning(jobs)
+_CLOSE = _CHANGE.where(_IS_UNFINISHED).returning(jobs.c.fence)
+_CLOSE_OWN = _CLOSE.where(jobs.c.lease_owner == bindparam("owner"))
+_OF_KINDS = select(jobs).where(_IS_UNFINISHED, jobs.c.kind.in_(bindparam("kinds"))).order_by(jobs.c.created_at)
+_STILL_UNFINISHED = select(jobs.c.id).where(_IS_UNFINISHED, jobs.c.id.in_(bindparam("ids")))
+_PAYLOAD = select(audit_events.c.payload).where(audit_events.c.seq == bindparam("seq"))
+_LOAD = select(
+    select(func.count()).where(_IS_UNFINISHED, jobs.c.lease_owner.is_(None)).scalar_subquery(),
+    select(func.count())
+    .where(jobs.c.caller == bindparam("caller"), jobs.c.created_at > bindparam("since"))
+    .scalar_subquery(),
+)
 
 
 class Job(msgspec.Struct, frozen=True):
@@ -96,13 +127,10 @@ def _lane(kind: str, names: Sequence[str]) -> str | None:
     return None if kind in QUERY_KINDS else f"{queue_of(kind)}:{names[0]}"
 
 
-def _claimable(now: float) -> ColumnElement[bool]:
-    return or_(jobs.c.status == "queued", and_(jobs.c.status == "running", jobs.c.lease_until <= now))
-
-
 def find(db: Database, job_id: str) -> Job | None:
     with db.read() as connection:
-        return _one(connection, jobs.c.id == storable(job_id))
+        row = connection.execute(_FIND, {"job_id": storable(job_id)}).first()
+    return _job(row) if row else None
 
 
 def find_by_key(db: Database, idempotency_key: str) -> Job | None:
@@ -112,15 +140,14 @@ def find_by_key(db: Database, idempotency_key: str) -> Job | None:
 
 def unfinished(db: Database, *kinds: str) -> list[Job]:
     """Oldest first."""
-    query = select(jobs).where(jobs.c.status.in_(UNFINISHED), jobs.c.kind.in_(kinds)).order_by(jobs.c.created_at)
     with db.read() as connection:
-        return [_job(row) for row in connection.execute(query)]
+        return [_job(row) for row in connection.execute(_OF_KINDS, {"kinds": kinds})]
 
 
 def payload_of(db: Database, job: Job) -> dict[str, Any] | None:
     """What an ended job left in its audit event, unless that was erased."""
     with db.read() as connection:
-        text = connection.scalar(select(audit_events.c.payload).where(audit_events.c.seq == job.event_seq))
+        text = connection.scalar(_PAYLOAD, {"seq": job.event_seq})
     return None if text is None else dict(from_json(text))
 
 
@@ -169,7 +196,7 @@ def add(
         "enqueued_at": now,
     }
     if not (waiting_key or idempotency_key):
-        return _job(connection.execute(insert(jobs).values(row).returning(jobs)).one())
+        return _job(connection.execute(_ADD, row).one())
     twin = jobs.c.waiting_key == waiting_key if waiting_key else jobs.c.idempotency_key == idempotency_key
     while True:
         connection.execute(db.insert_new(jobs), row)
@@ -180,10 +207,8 @@ def add(
 
 def load(db: Database, caller: str) -> tuple[int, int]:
     """How many jobs wait, for a worker or for a store, and how many this caller made in the last minute."""
-    waiting = select(func.count()).where(jobs.c.status.in_(UNFINISHED), jobs.c.lease_owner.is_(None))
-    recent = select(func.count()).where(jobs.c.caller == caller, jobs.c.created_at > time.time() - 60)
     with db.read() as connection:
-        depth, rate = connection.execute(select(waiting.scalar_subquery(), recent.scalar_subquery())).one()
+        depth, rate = connection.execute(_LOAD, {"caller": caller, "since": time.time() - 60}).one()
     return depth, rate
 
 
@@ -200,21 +225,19 @@ def claim(db: Database, job_id: str) -> Job | None:
     """Take a job. None if it has ended, is under a live lease, or must wait for another job of its project."""
     now = time.time()
     lease = {"lease_owner": leases.new_owner(), "lease_until": now + db.settings.lease_seconds}
-    take = update(jobs).where(jobs.c.id == job_id, _claimable(now))
-    take = take.values(status="running", attempts=jobs.c.attempts + 1, waiting_key=None, **lease)
+    taken = {"job_id": job_id, "now": now, "status": "running", "waiting_key": None, **lease}
     try:
         with db.write() as connection:
-            row = connection.execute(take.returning(jobs)).first()
+            row = connection.execute(_TAKE, taken).first()
             if row is None:
                 return None
             job = _job(row)
             if job.kind in QUERY_KINDS:
                 return job
-            this = update(jobs).where(jobs.c.id == job_id)
-            connection.execute(this.values(running_key=_lane(job.kind, job.projects)))
+            connection.execute(_CHANGE, {"job_id": job_id, "running_key": _lane(job.kind, job.projects)})
             if job.kind in WRITER_KINDS:
                 job = msgspec.structs.replace(job, fence=_fence_off(connection, job.projects[0]))
-                connection.execute(this.values(fence=job.fence))
+                connection.execute(_CHANGE, {"job_id": job_id, "fence": job.fence})
             return job
     except exc.IntegrityError:
         return None
@@ -257,20 +280,20 @@ def postpone(db: Database, job: Job, seconds: float, reason: str) -> None:
 def finish(db: Database, job: Job, ending: Ending) -> bool:
     """End a job that this worker holds. False if it no longer does."""
     with db.write() as connection:
-        return _end(connection, job, _ours(job), ending)
+        return _end(connection, job, ending, _CLOSE_OWN, owner=job.lease_owner)
 
 
 def cancel(db: Database, job: Job, ending: Ending) -> bool:
     """End a job whoever holds it. False if it had ended."""
     with db.write() as connection:
-        return _end(connection, job, and_(jobs.c.id == job.id, jobs.c.status.in_(UNFINISHED)), ending)
+        return _end(connection, job, ending, _CLOSE)
 
 
-def _end(connection: Connection, job: Job, condition: ColumnElement[bool], ending: Ending) -> bool:
+def _end(connection: Connection, job: Job, ending: Ending, close: Update, **conditions: Any) -> bool:
     now = time.time()
     cleared = dict.fromkeys(("request", "progress", "lease_owner", "lease_until", "waiting_key", "running_key"))
-    close = update(jobs).where(condition).values(status=ending.status, finished_at=now, **cleared)
-    row = connection.execute(close.returning(jobs.c.fence)).first()
+    closed = {"job_id": job.id, "status": ending.status, "finished_at": now, **cleared}
+    row = connection.execute(close, closed | conditions).first()
     if row is None:
         return False
     if row.fence is not None and ending.status == "cancelled":
@@ -293,7 +316,7 @@ def _end(connection: Connection, job: Job, condition: ColumnElement[bool], endin
         duration_ms=round((now - job.created_at) * 1000),
         tokens=ending.tokens,
     )
-    connection.execute(update(jobs).where(jobs.c.id == job.id).values(event_seq=seq))
+    connection.execute(_CHANGE, {"job_id": job.id, "event_seq": seq})
     return True
 
 
@@ -323,19 +346,19 @@ def abandoned(db: Database) -> list[Job]:
     is_local = or_(jobs.c.caller == "local", jobs.c.caller.startswith("local:"))
     is_late = or_(jobs.c.status == "running", jobs.c.created_at < now - db.settings.lease_seconds)
     query = select(jobs).where(
-        _claimable(now), is_late, is_local, jobs.c.kind.in_(QUERY_KINDS), jobs.c.kind.not_in(FOLLOW_UP_KINDS)
+        _IS_CLAIMABLE, is_late, is_local, jobs.c.kind.in_(QUERY_KINDS), jobs.c.kind.not_in(FOLLOW_UP_KINDS)
     )
     with db.read() as connection:
-        return [_job(row) for row in connection.execute(query)]
+        return [_job(row) for row in connection.execute(query, {"now": now})]
 
 
 def take_overdue(db: Database, patience: float) -> list[Job]:
     """The jobs that could run but were last sent over `patience` seconds ago. The caller sends them again."""
     now = time.time()
-    overdue = _claimable(now), jobs.c.enqueued_at <= now - patience
+    overdue = _IS_CLAIMABLE, jobs.c.enqueued_at <= now - patience
     with db.read() as connection:
-        if connection.scalar(select(jobs.c.id).where(*overdue).limit(1)) is None:
+        if connection.scalar(select(jobs.c.id).where(*overdue).limit(1), {"now": now}) is None:
             return []
     with db.write() as connection:
-        rows = connection.execute(update(jobs).where(*overdue).values(enqueued_at=now).returning(jobs))
+        rows = connection.execute(update(jobs).where(*overdue).values(enqueued_at=now).returning(jobs), {"now": now})
         return sorted(map(_job, rows), key=lambda job: job.created_at)

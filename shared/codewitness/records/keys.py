@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from typing import Any, get_args
 
 import msgspec
-from sqlalchemy import ColumnElement, Connection, Row, ScalarSelect, func, insert, select, update
+from sqlalchemy import ColumnElement, Connection, Row, ScalarSelect, Select, bindparam, func, insert, select, update
 
 from codewitness.errors import Conflict, Forbidden, InvalidInput, NotFound
 from codewitness.records import audit, identities
@@ -18,6 +18,10 @@ from codewitness.records.database import Database
 from codewitness.records.encoding import from_json, optional_timestamp, storable, timestamp, to_json
 from codewitness.records.projects import check_name, find, is_deleting
 from codewitness.records.tables import api_keys
+
+_LIVE = select(api_keys).where(api_keys.c.revoked_at.is_(None))
+_BY_DIGEST = _LIVE.where(api_keys.c.digest == bindparam("wanted"))
+_BY_ID = _LIVE.where(api_keys.c.id == bindparam("wanted"))
 
 
 class Key(msgspec.Struct, frozen=True):
@@ -132,16 +136,16 @@ def revoke(db: Database, caller: Caller, key_id: str) -> None:
 
 
 def authenticate(db: Database, secret: str) -> Key | None:
-    return _live(db, api_keys.c.digest == digest_of(secret))
+    return _live(db, _BY_DIGEST, digest_of(secret))
 
 
 def find_live(db: Database, key_id: str) -> Key | None:
-    return _live(db, api_keys.c.id == key_id)
+    return _live(db, _BY_ID, key_id)
 
 
-def _live(db: Database, condition: Any) -> Key | None:
+def _live(db: Database, query: Select[Any], wanted: str) -> Key | None:
     with db.read() as connection:
-        row = connection.execute(select(api_keys).where(condition, api_keys.c.revoked_at.is_(None))).first()
+        row = connection.execute(query, {"wanted": wanted}).first()
         return _key(connection, row) if row else None
 
 

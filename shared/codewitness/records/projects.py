@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import msgspec
-from sqlalchemy import Connection, exc, insert, select, update
+from sqlalchemy import Connection, bindparam, exc, insert, select, update
 from sqlalchemy import delete as delete_from
 
 from codewitness.errors import Conflict, InvalidInput, SecretKeyLost, UnknownProject
@@ -81,6 +81,7 @@ _SELECT = (
     .where(~projects.c.deleting)
     .order_by(projects.c.name)
 )
+_BY_NAME = _SELECT.where(projects.c.name == bindparam("name"))
 
 
 def visible(db: Database, caller: Caller) -> list[Project]:
@@ -97,7 +98,7 @@ def deleted_names(db: Database, caller: Caller) -> list[str]:
 
 def find(db: Database, name: str) -> Project | None:
     with db.read() as connection:
-        row = connection.execute(_SELECT.where(projects.c.name == storable(name))).first()
+        row = connection.execute(_BY_NAME, {"name": storable(name)}).first()
     return Project(*row) if row else None
 
 

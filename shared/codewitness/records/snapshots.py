@@ -39,6 +39,11 @@ class Snapshot(msgspec.Struct, frozen=True):
 
 _SELECT = select(snapshots)
 _LIVE = _SELECT.join(projects, projects.c.snapshot_id == snapshots.c.id)
+_ALL_LIVE = _LIVE.where(~projects.c.deleting).order_by(projects.c.name)
+_IS_CHOSEN = projects.c.id.in_(bindparam("ids"))
+_CHOSEN_LIVE = _ALL_LIVE.where(_IS_CHOSEN)
+_LOCK_CHOSEN = select(projects.c.name).where(_IS_CHOSEN).order_by(projects.c.name).with_for_update(read=True)
+_RELEASE = delete(job_snapshots).where(job_snapshots.c.job_id == bindparam("job"))
 _FILES = tables.files.c
 _HOLDS_FILE = (
     snapshots.c.project_id == _FILES.project_id,
@@ -64,7 +69,7 @@ def live(db: Database, project: str) -> Snapshot | None:
 
 
 def all_live(db: Database) -> list[Snapshot]:
-    return _all(db, _LIVE.where(~projects.c.deleting).order_by(projects.c.name))
+    return _all(db, _ALL_LIVE)
 
 
 def find(db: Database, project: str, commit: str, among: Collection[str] | None) -> Snapshot | None:
@@ -92,10 +97,10 @@ def in_use(db: Database, project: str) -> list[Snapshot]:
 def hold_live(db: Database, job_id: str, project_ids: Sequence[str]) -> list[Snapshot]:
     """The published snapshots of these projects, noted as read by the job so that they are never pruned."""
     with db.write() as connection:
-        chosen = projects.c.id.in_(project_ids), ~projects.c.deleting
+        chosen = {"ids": list(project_ids)}
         # Locked apart: after waiting for a publish, PostgreSQL would join the new pointer to the old snapshot.
-        connection.execute(select(projects.c.name).where(*chosen).order_by(projects.c.name).with_for_update(read=True))
-        found = [_snapshot(row) for row in connection.execute(_LIVE.where(*chosen).order_by(projects.c.name))]
+        connection.execute(_LOCK_CHOSEN, chosen)
+        found = [_snapshot(row) for row in connection.execute(_CHOSEN_LIVE, chosen)]
         if missing := sorted(set(project_ids) - {snapshot.project_id for snapshot in found}):
             raise UnknownProject(
                 f"The project {identities.name_in(missing[0])!r} was deleted, or has not been indexed yet."
@@ -110,7 +115,7 @@ def hold(db: Database, job_id: str, held: Sequence[Snapshot]) -> None:
 
 
 def _hold(connection: Connection, job_id: str, held: Sequence[Snapshot]) -> None:
-    connection.execute(delete(job_snapshots).where(job_snapshots.c.job_id == job_id))
+    connection.execute(_RELEASE, {"job": job_id})
     connection.execute(insert(job_snapshots), [{"job_id": job_id, "snapshot_id": each.id} for each in held])
 
 

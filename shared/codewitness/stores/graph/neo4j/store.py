@@ -33,6 +33,7 @@ class Neo4jStore:
         self._namespace = namespace
         self._connection = Connection(settings.graph_url or "")
         self._reader = ServerReader(self._connection)
+        self._last_read: Sequence[GraphRef] = ()
 
     def write(self, graph: Graph | Packed, *, live: GraphRef | None, fence: int) -> GraphRef:
         return self._write(graph, _idle_slot(live), fence)
@@ -61,7 +62,9 @@ class Neo4jStore:
         self, refs: Sequence[GraphRef], cypher: str, parameters: Mapping[str, Any], *, timeout: float
     ) -> list[dict[str, Any]]:
         # Seeing the stamps first leaves a bookmark, so that no member of a cluster answers from a half-filled slot.
-        self._require(refs)
+        if refs != self._last_read:
+            self._require(refs)
+            self._last_read = refs
         try:
             rows = self._reader.query(cypher, parameters, timeout)
         except QueryFailed as error:
