@@ -11,6 +11,7 @@ from tests.support import write_tree
 SHOP = """
     --- shop/settings.py
     ROOT_URLCONF = "shop.urls"
+    TIME_ZONE = "UTC"
     MIDDLEWARE = ["shop.guards.Locale"]
     --- shop/guards.py
     from django import template
@@ -40,6 +41,10 @@ SHOP = """
     from django.shortcuts import redirect, render
     from django.views.decorators.http import require_POST
     from shop.guards import cors
+    from shop.settings import TIME_ZONE
+
+    def page(request, name):
+        return render(request, f"{name}.html", {"zone": TIME_ZONE})
 
     def cart(request):
         return render(request, "cart.html")
@@ -137,6 +142,7 @@ def revision(tmp_path_factory):
         pytest.param("Function:shop/models.py:Item.margin", "test_admin test_item", id="a name in an admin's list"),
         pytest.param("Function:shop/models.py:Item.archive", "test_purge", id="a command"),
         pytest.param("Function:shop/models.py:Item.save", "test_item test_purge", id="what Django calls on a model"),
+        pytest.param("Variable:shop/settings.py:TIME_ZONE", ALL, id="a setting that the project reads too"),
         pytest.param("Function:shop/guards.py:Locale.__call__", ALL, id="middleware"),
         pytest.param("Function:shop/guards.py:Locale.__init__", ALL, id="its constructor"),
         pytest.param("Function:shop/guards.py:count_visit", "test_mail", id="a decorator's wrapper"),

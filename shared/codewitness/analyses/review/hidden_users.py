@@ -35,7 +35,7 @@ _PLACEHOLDER = re.compile(r"%(?:\(\w+\))?[sdv]|[$#]?\{[^{}]*\}")
 
 
 class HiddenUsers:
-    """Each method gives the innermost symbols around the lines that it finds."""
+    """A line that is found stands for the innermost symbol around it."""
 
     def __init__(self, revision: Revision) -> None:
         self._revision = revision
@@ -43,8 +43,8 @@ class HiddenUsers:
     def naming(self, path: str) -> list[int]:
         """Those with a string that may name a module, as in `call_command("purge")` or `FLASK_APP="demo.app"`."""
         stem = splitext(basename(path))[0]
-        name = basename(dirname(path)) if stem in ("__init__", "__main__", "index", "main") else stem
-        places = self._strings_by_word.get(NAME.findall(f"_ {name}")[-1], ())
+        name = basename(dirname(path)) if stem in ("__init__", "__main__") else stem
+        places = [place for word in NAME.findall(name)[-1:] for place in self._strings_by_word.get(word, ())]
         return [holder for _, at, line in places if at in self._revision.modules for holder in self._around(at, line)]
 
     def listing(self, method: str) -> Iterator[int]:
@@ -61,15 +61,13 @@ class HiddenUsers:
         """Those that name a template, or another that includes it. None if a framework may pick one by itself."""
         templates, found = [template], []
         for path in templates:
-            places = [
-                (at, line)
-                for text, at, line in self._strings_by_word.get(path.rpartition(".")[2], ())
-                if _fits(text, path)
-            ]
-            if all(self.is_test(at) for at, _ in places):
+            with_suffix = self._strings_by_word.get(path.rpartition(".")[2], ())
+            places = [place for place in with_suffix if _fits(place[0], path)]
+            # A string such as `%s.html` may name it, but does not show that anything does.
+            if all(self.is_test(at) or _fits(text, f"-{splitext(path)[1]}") for text, at, _ in places):
                 return None
-            templates += sorted({at for at, _ in places if at not in self._revision.modules} - set(templates))
-            found += [holder for at, line in places for holder in self._around(at, line)]
+            templates += sorted({at for _, at, _ in places if at not in self._revision.modules} - set(templates))
+            found += [holder for _, at, line in places for holder in self._around(at, line)]
         return found
 
     @cached_property
@@ -80,7 +78,7 @@ class HiddenUsers:
     def visiting_admin(self) -> list[int]:
         """Django's admin site has routes of its own, which are not indexed."""
         unmatched = (self._revision.modules[gap.path] for gap in self.unfollowed_requests)
-        return [*self._in_tests(re.compile(r"(?i:admin)")), *with_contents(self._revision.network, unmatched)]
+        return [*self._in_tests(re.compile("admin", re.IGNORECASE)), *with_contents(self._revision.network, unmatched)]
 
     @cached_property
     def dotted_strings(self) -> set[str]:

@@ -79,7 +79,9 @@ class Selection:
         if vertex.label == "Module":
             self._add(outside.routes_of(self._network, with_contents(self._network, [number])))
         is_top_level = vertex.label in ("Module", "Variable") and vertex.kind != "field"
-        if is_top_level and set(self._onward(number)) <= {number}:
+        if is_top_level and vertex.language == "python" and "settings" in (vertex.path or ""):
+            self._doubt(number, "is among the settings, so a framework may read it")
+        elif is_top_level and set(self._onward(number)) <= {number}:
             self._doubt(number, "is not seen to be used, so a framework may read it")
 
     def _spread(self) -> None:
