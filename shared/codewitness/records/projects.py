@@ -90,10 +90,11 @@ def visible(db: Database, caller: Caller) -> list[Project]:
 
 
 def deleted_names(db: Database, caller: Caller) -> list[str]:
-    """The names under which the log holds records of deleted projects that the caller may read."""
+    """The names of the caller's deleted projects, but for those that it knows a later project by."""
     with db.read() as connection:
         ids = [*identities.deleted(connection), *connection.scalars(select(projects.c.id).where(projects.c.deleting))]
-    return sorted({identities.name_in(each) for each in ids if caller.covers([each])})
+    names = {identities.name_in(each) for each in ids if caller.covers([each])}
+    return sorted(names - {project.name for project in visible(db, caller)})
 
 
 def find(db: Database, name: str) -> Project | None:

@@ -71,6 +71,10 @@ def test_a_deleted_projects_records_stay_easy_to_find(site, admin):
     later = Visitor(site, site.new_key("auditor", ["gone"]))
     assert "Deleted" not in text_of(later.get("/projects"))
 
+    site.witness.index(site.folder / "gone", project="gone", vectors=False)
+    assert text_of(admin.get("/projects/gone")).count("succeeded") == 1
+    assert "A deleted project" in text_of(its_own.get("/projects/gone"))
+
 
 @pytest.mark.parametrize(
     ("path", "form", "name", "words"),

@@ -133,6 +133,7 @@ def test_an_erased_record_keeps_its_pages_but_not_its_text(site, admin):
 def test_a_project_is_added_changed_and_deleted(site, admin):
     refused = admin.post("/projects", source="https://me:hunter3@git.example/a.git", token="hunter4")
     assert refused.status_code == 403 and "GIT_HOSTS" in text_of(refused) and "hunter" not in refused.text
+    assert "Enter the credential again" in refused.text
     added = admin.post("/projects", source=str(site.folder / "missing"))
     secret = projects.webhook_secret(site.db, "missing")
     assert added.status_code == 201 and secret in added.text and "has been updating" in text_of(admin.get("/projects"))

@@ -9,7 +9,7 @@ from flask import request
 from werkzeug import Response
 
 from codewitness.answer import Outcome, Record, Route
-from codewitness.errors import CodewitnessError, InvalidInput
+from codewitness.errors import InvalidInput
 from codewitness.records import audit as chain
 from codewitness.records import audit_export, audit_log, jobs, keys, projects
 from codewitness.records.audit_log import Filters
@@ -50,13 +50,8 @@ def export(form: audit_export.Format) -> Response:
 
 
 @pages.get("/audit/<int:seq>")
-def event(seq: int, mistake: CodewitnessError | None = None) -> Response:
-    found = audit_log.event(service().db, caller(), seq)
-    payload = found.payload if isinstance(found.payload, dict) else {}
-    record = msgspec.convert(payload["record"], Record) if "record" in payload else None
-    presenter = record and Presenter(record)
-    values = {"event": found, "payload": payload, "record": record, "presenter": presenter, "mistake": mistake}
-    return page("event.html", 422 if mistake else 200, **values)
+def event(seq: int) -> Response:
+    return _event_page(seq)
 
 
 @pages.get("/audit/<int:seq>.json")
@@ -69,8 +64,17 @@ def erase(seq: int) -> Response:
     try:
         submitter().erase(seq, field("reason")[:1000])
     except InvalidInput as error:
-        return event(seq, error)
+        return _event_page(seq, error)
     return go_to("event", seq=seq)
+
+
+def _event_page(seq: int, mistake: InvalidInput | None = None) -> Response:
+    found = audit_log.event(service().db, caller(), seq)
+    payload = found.payload if isinstance(found.payload, dict) else {}
+    record = msgspec.convert(payload["record"], Record) if "record" in payload else None
+    presenter = record and Presenter(record)
+    values = {"event": found, "payload": payload, "record": record, "presenter": presenter, "mistake": mistake}
+    return page("event.html", 422 if mistake else 200, **values)
 
 
 def _given_filters() -> dict[str, str]:
@@ -84,8 +88,7 @@ def as_deleted(project: str) -> str:
 
 def _project_labels() -> dict[str, str]:
     living = {project.name: project.name for project in projects.visible(service().db, caller())}
-    deleted = projects.deleted_names(service().db, caller())
-    return living | {name: as_deleted(name) for name in deleted if name not in living}
+    return living | {name: as_deleted(name) for name in projects.deleted_names(service().db, caller())}
 
 
 def _callers(found: audit_log.Page) -> list[str]:

@@ -13,6 +13,7 @@ from codewitness.answer import Record
 from codewitness.errors import MISTAKES, InvalidInput
 from codewitness.records import audit_log, jobs, projects, snapshots, views
 from codewitness.records.audit_log import Event
+from codewitness.records.encoding import timestamp
 from codewitness.source import urls
 from codewitness.text.redaction import redact
 from codewitness_api import management, problems
@@ -59,7 +60,7 @@ def add_project() -> Response:
 
 @pages.get("/projects/<name>")
 def project(name: str) -> Response:
-    if name in _deleted_names():
+    if name in projects.deleted_names(service().db, caller()):
         return page("deleted.html", 404, name=name)
     return _project_page(name, saved=request.args.get("saved"))
 
@@ -113,8 +114,9 @@ def _secret_or_text(name: str) -> str:
     return f"{text}\n" if text and name == "deploy_key" else text
 
 
-def _events(name: str, kind: str, limit: int) -> list[Event]:
-    filters = audit_log.Filters(project=name, kind=kind)
+def _events(project: projects.Project, kind: str, limit: int) -> list[Event]:
+    """Not those of a deleted project that had its name."""
+    filters = audit_log.Filters(project=project.name, kind=kind, since=timestamp(project.created_at))
     return audit_log.page(service().db, caller(), filters, limit=limit, payloads=True).items
 
 
@@ -132,34 +134,28 @@ def _failure(project: projects.Project) -> str | None:
     return (views.report_of(service().db, job).error or views.ERASED).message
 
 
-def _deleted_names() -> list[str]:
-    """Of those that no project has now."""
-    living = {project.name for project in projects.visible(service().db, caller())}
-    return [name for name in projects.deleted_names(service().db, caller()) if name not in living]
-
-
 def _list_page(status: int = 200, **values: Any) -> Response:
     db = service().db
     unfinished = jobs.unfinished(db, *_WORK)
     standings = [_standing(each, unfinished) for each in projects.visible(db, caller())]
     # A URL may hold a password, which must not come back in the page.
-    values |= {"source": redact(field("source")), "deleted": _deleted_names(), "settings": service().settings}
-    return page("projects.html", status, standings=standings, **values)
+    values |= {"source": redact(field("source")), "deleted": projects.deleted_names(db, caller())}
+    return page("projects.html", status, standings=standings, settings=service().settings, **values)
 
 
 def _project_page(name: str, status: int = 200, **values: Any) -> Response:
     db = service().db
     found = projects.get(db, caller(), name)
     standing = _standing(found, jobs.unfinished(db, *_WORK, "impact"))
-    pushes = [each.payload["record"] for each in _events(name, "impact", 1) if isinstance(each.payload, dict)]
+    pushes = [each.payload["record"] for each in _events(found, "impact", 1) if isinstance(each.payload, dict)]
     impact = msgspec.convert(pushes[0], Record) if pushes else None
     return page(
         "project.html",
         status,
         standing=standing,
         source=redact(request.form.get("source", found.source)),
-        runs=_events(name, "index", _SHOWN),
-        deliveries=_events(name, "webhook", _SHOWN),
+        runs=_events(found, "index", _SHOWN),
+        deliveries=_events(found, "webhook", _SHOWN),
         now=time.time(),
         impact=impact,
         presenter=impact and Presenter(impact),
