@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from codewitness.records import jobs, keys
+from codewitness.records import jobs, keys, snapshots
 from tests.api.viewer.helpers import MARKUP, Visitor, text_of
 from tests.support import write_tree
 
@@ -99,6 +99,21 @@ def test_a_mistake_stands_at_its_field(site, admin, path, form, name, words):
     reply = admin.post(path, **usual | form)
     [(field, message)] = problems(reply).items()
     assert reply.status_code >= 400 and field == name and words in message
+
+
+@pytest.mark.parametrize(("module", "read"), [(jobs, "unfinished"), (snapshots, "live")])
+def test_a_run_that_ends_while_the_projects_page_is_read_is_not_missed(site, admin, monkeypatch, module, read):
+    source = write_tree(site.folder / read, "--- a.py\ndef one(): ...\n")
+    site.post("/api/projects", {"name": read, "source": str(source)})
+
+    def after_the_run(*arguments):
+        monkeypatch.undo()
+        site.work()
+        return getattr(module, read)(*arguments)
+
+    monkeypatch.setattr(module, read, after_the_run)
+    reply = admin.get(f"/projects/{read}")
+    assert reply.status_code == 200 and (f"{read} indexed" in text_of(reply) or "data-live" in reply.text)
 
 
 def test_the_api_names_the_field_too(site):

@@ -121,7 +121,8 @@ def _events(project: projects.Project, kind: str, limit: int) -> list[Event]:
 
 
 def _standing(project: projects.Project, unfinished: list[jobs.Job]) -> Standing:
-    live = snapshots.live(service().db, project.name)
+    """Read `unfinished` before the project. A run that ends in between then still makes the page look again."""
+    live = snapshots.live(service().db, project.name) if project.commit else None
     work = [job for job in unfinished if job.projects == [project.name]]
     return Standing(project, live.summary if live else {}, work, _failure(project))
 
@@ -145,8 +146,9 @@ def _list_page(status: int = 200, **values: Any) -> Response:
 
 def _project_page(name: str, status: int = 200, **values: Any) -> Response:
     db = service().db
+    unfinished = jobs.unfinished(db, *_WORK, "impact")
     found = projects.get(db, caller(), name)
-    standing = _standing(found, jobs.unfinished(db, *_WORK, "impact"))
+    standing = _standing(found, unfinished)
     pushes = [each.payload["record"] for each in _events(found, "impact", 1) if isinstance(each.payload, dict)]
     impact = msgspec.convert(pushes[0], Record) if pushes else None
     return page(
