@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 _WARM_SNAPSHOT_SETS = 8
-_warm: OrderedDict[tuple[str, ...], dict[Hashable, Any]] = OrderedDict()
+_warm: OrderedDict[str, dict[Hashable, Any]] = OrderedDict()
 _warm_lock = threading.Lock()
 
 
@@ -59,6 +59,7 @@ class SnapshotReader:
         self.snapshots = tuple(snapshots)
         self.steps = steps or Steps()
         self.limits = gate.Limits.from_settings(self.settings)
+        self._which = " ".join(f"{snapshot.id} {snapshot.graph.location}" for snapshot in self.snapshots)
         self._refs = [snapshot.graph for snapshot in self.snapshots]
 
     def query(self, cypher: str, parameters: Mapping[str, Any] | None = None) -> list[Row]:
@@ -146,10 +147,9 @@ class SnapshotReader:
 
     def cached(self, key: Hashable, make: Callable[[], T]) -> T:
         """A value derived from these snapshots, kept for later jobs. Use a fixed set of keys, and never change it."""
-        which = tuple(f"{snapshot.id} {snapshot.graph.location}" for snapshot in self.snapshots)
         with _warm_lock:
-            values = _warm.setdefault(which, {})
-            _warm.move_to_end(which)
+            values = _warm.setdefault(self._which, {})
+            _warm.move_to_end(self._which)
             if len(_warm) > _WARM_SNAPSHOT_SETS:
                 _warm.popitem(last=False)
         if key not in values:
