@@ -29,6 +29,10 @@ class Source(NamedTuple):
     policy: type[Policy]
 
 
+def policy_of(family: Mapping[str, Source]) -> type[Policy]:
+    return next(iter(family.values())).policy
+
+
 class LinkedFile(msgspec.Struct, array_like=True):
     part: Part
     contribution: bytes
@@ -76,9 +80,13 @@ class Linker:
             found.setdefault(sources[path].policy, {})[path] = sources[path]
         return list(found.values())
 
+    def manifests_for(self, family: Mapping[str, Source]) -> dict[str, str]:
+        endings = policy_of(family).manifest_endings
+        return {path: text for path, text in self.manifests.items() if path.endswith(endings)}
+
     def open(self, family: Mapping[str, Source], linked: Mapping[str, LinkedFile] | None = None) -> Policy:
         """`linked` has the outlines of files that are still as they were."""
-        policy = next(iter(family.values())).policy(self.manifests)
+        policy = policy_of(family)(self.manifests_for(family))
         self._policies.append(policy)
         for path, (read, language, _) in family.items():
             policy.files[path] = UnreadFile(path, read, language, policy)
@@ -92,7 +100,7 @@ class Linker:
         return policy
 
     def link(self, file: File) -> LinkedFile:
-        graph, policy = GraphBuilder(self.project, self.manifests), file.policy
+        graph, policy = GraphBuilder(self.project, file.policy.manifests), file.policy
         policy.start_file()
         policy.sought, policy.watched = set(), set()
         namers = (each.name_functions for each in self.extensions if each.name_functions)
@@ -112,7 +120,7 @@ class Linker:
         key = hashlib.sha256(msgspec.msgpack.encode(contributions)).digest()
         if earlier is not None and earlier.key == key:
             return earlier
-        graph = GraphBuilder(self.project, self.manifests)
+        graph = GraphBuilder(self.project, policy.manifests)
         policy.finish(graph, contributions)
         return Finish(key, graph.part())
 

@@ -44,12 +44,14 @@ def test_a_new_argument_rebinds_the_calls_of_a_file_that_is_not_linked_again():
     assert update(files, linked.state).graph == build(files)
 
 
-def test_without_the_old_facts_a_state_or_the_same_manifests_all_is_linked_again():
+def test_without_the_old_facts_a_state_or_the_same_manifests_all_of_a_language_is_linked_again():
     edited, state = PROJECT | {"shop/bench.py": "x = 1"}, update(PROJECT).state
     python = sorted(path for path in PROJECT if path.endswith(".py"))
     assert update(edited, state, earlier=lambda key: None).relinked == python
     assert update(edited, b"damaged").relinked == sorted(PROJECT)
-    assert update(edited | {"shop/pyproject.toml": ""}, state).relinked == sorted(PROJECT)
+    assert update(edited | {"shop/pyproject.toml": ""}, state).relinked == python
+    web = sorted(PROJECT.keys() - python)
+    assert update(PROJECT | {"package.json": "{}", "requirements.txt": "flask"}, state).relinked == web
 
 
 @pytest.mark.parametrize(

@@ -61,6 +61,7 @@ def _is_namespace(scope: Scope) -> bool:
 class CSharpScoping(NominalPolicy):
     catalog: ClassVar[Catalog] = CATALOG
     root: ClassVar[Instance] = OBJECT
+    manifest_endings: ClassVar[tuple[str, ...]] = (".csproj",)
     string_type: ClassVar[str] = str(STRING.of)
 
     def prepare(self) -> None:

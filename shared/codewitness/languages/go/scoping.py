@@ -20,6 +20,7 @@ _TEST_PATH = re.compile(r"_test\.go$|(^|/)(tests?|testdata)/")
 class GoScoping(Policy):
     links_files_apart: ClassVar[bool] = True
     has_outlines: ClassVar[bool] = True
+    manifest_endings: ClassVar[tuple[str, ...]] = ("go.mod", "go.work")
 
     def prepare(self) -> None:
         self.reached.update(self.files)

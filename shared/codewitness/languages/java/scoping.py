@@ -27,6 +27,7 @@ _TOP_PACKAGES = frozenset({"java", "javax", "jakarta", "jdk", "sun", "org", "com
 class JavaScoping(NominalPolicy):
     catalog: ClassVar[Catalog] = JDK
     root: ClassVar[Instance] = OBJECT
+    manifest_endings: ClassVar[tuple[str, ...]] = ("pom.xml", ".gradle", ".gradle.kts")
 
     def prepare(self) -> None:
         super().prepare()

@@ -45,6 +45,7 @@ class PythonScoping(Policy):
     builtins: ClassVar[frozenset[str]] = _BUILTINS
     links_files_apart: ClassVar[bool] = True
     has_outlines: ClassVar[bool] = True
+    manifest_endings: ClassVar[tuple[str, ...]] = ("pyproject.toml", "setup.cfg")
 
     def prepare(self) -> None:
         self._found = Modules(self.files, self.manifests, self.reached)

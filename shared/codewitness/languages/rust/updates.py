@@ -29,6 +29,7 @@ def _own_type(impl: Impl) -> Symbol | None:
 
 class RustUpdates(RustDispatch):
     links_files_apart: ClassVar[bool] = True
+    manifest_endings: ClassVar[tuple[str, ...]] = ("Cargo.toml",)
 
     def prepare(self) -> None:
         super().prepare()

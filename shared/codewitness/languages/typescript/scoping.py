@@ -39,6 +39,7 @@ class TypeScriptScoping(Policy):
     builtins: ClassVar[frozenset[str]] = GLOBALS
     links_files_apart: ClassVar[bool] = True
     has_outlines: ClassVar[bool] = True
+    manifest_endings: ClassVar[tuple[str, ...]] = (".json",)
     implied_names: ClassVar[tuple[str, ...]] = ("default",)
 
     def prepare(self) -> None:

@@ -27,6 +27,8 @@ class UpdateRules(Calls):
     """Whether files reach each other only as these hooks say, and all caching goes through `once`."""
     has_outlines: ClassVar[bool] = False
     """Whether the layout follows from the paths and the outlines alone."""
+    manifest_endings: ClassVar[tuple[str, ...]] = ("",)
+    """Of the manifests that it is given. A change to one of them links all of its files again."""
     implied_names: ClassVar[tuple[str, ...]] = ()
     """Those that importing a module may take from it, though the source does not spell them."""
 

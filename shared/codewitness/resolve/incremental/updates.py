@@ -16,7 +16,7 @@ from codewitness.resolve.flow.binding import Solution
 from codewitness.resolve.incremental.invalidation import Invalidation, is_few, spells
 from codewitness.resolve.incremental.look_ups import Viewers, look_up
 from codewitness.resolve.incremental.shards import Helpers, Result, Share, split
-from codewitness.resolve.linker import Finish, LinkedFile, Linker, Source
+from codewitness.resolve.linker import Finish, LinkedFile, Linker, Source, policy_of
 from codewitness.resolve.policy import Policy
 
 _encode = msgspec.msgpack.Encoder().encode
@@ -56,10 +56,9 @@ class _Family(msgspec.Struct, array_like=True):
 
 
 class _State(msgspec.Struct, array_like=True):
-    setting: str
-    """A hash of the project's name and manifests."""
-    families: dict[str, msgspec.Raw]
-    solution: Solution
+    families: dict[bytes, msgspec.Raw] = {}
+    """By a hash of the project's name, the policy and its manifests."""
+    solution: Solution = msgspec.field(default_factory=Solution)
 
 
 class Update:
@@ -77,31 +76,29 @@ class Update:
         self._relinked: set[str] = set()
 
     def run(self, commit: str, sources: Mapping[str, Source], previous: bytes | None) -> Linked:
-        setting = hashlib.sha256(_encode((self._linker.project, self._linker.manifests))).hexdigest()
-        before, families = self._state_in(previous, setting), {}
+        before, families = self._state_in(previous), {}
         self._linker.solution = before.solution
         for family in self._linker.families(sources):
-            name = next(iter(family.values())).policy.__qualname__
-            stored = before.families.get(name)
+            setting = self._linker.project, policy_of(family).__qualname__, self._linker.manifests_for(family)
+            key = hashlib.sha256(_encode(setting)).digest()
+            stored = before.families.get(key)
             earlier = None if stored is None else msgspec.msgpack.decode(stored, type=_Family)
-            families[name] = self._update(family, earlier)
+            families[key] = self._update(family, earlier)
             self._linker.close()
         # Joining changes some of the nodes and edges that it is given.
-        encoded = {name: msgspec.Raw(_encode(family)) for name, family in families.items()}
+        encoded = {key: msgspec.Raw(_encode(family)) for key, family in families.items()}
         parts = {path: file.part for family in families.values() for path, file in family.files.items()}
         graph = self._linker.join(commit, parts, [family.finish.part for family in families.values()])
         broken = sorted(path for path, part in parts.items() if part.has_errors)
-        state = _State(setting, encoded, self._linker.solution)
+        state = _State(encoded, self._linker.solution)
         return Linked(graph, _encode(state), broken, sorted(self._relinked))
 
     @staticmethod
-    def _state_in(previous: bytes | None, setting: str) -> _State:
-        empty = _State(setting, {}, Solution())
+    def _state_in(previous: bytes | None) -> _State:
         try:
-            state = msgspec.msgpack.decode(previous or b"", type=_State)
+            return msgspec.msgpack.decode(previous or b"", type=_State)
         except msgspec.DecodeError:
-            return empty
-        return state if state.setting == setting else empty
+            return _State()
 
     def _update(self, family: Mapping[str, Source], before: _Family | None) -> _Family:
         if before is not None:
@@ -128,7 +125,7 @@ class Update:
         """Links all of a family with helpers, where there are any and the graph is sure to be the same."""
         linker, encoded = self._linker, {path: self._encoded[path].facts for path in family}
         helpers = self._helpers(sum(map(len, encoded.values()))) if self._helpers else ()
-        if not helpers or not next(iter(family.values())).policy.links_files_apart:
+        if not helpers or not policy_of(family).links_files_apart:
             return None
         own, *others = split({path: len(data) for path, data in encoded.items()}, len(helpers) + 1)
         shares = (Share(linker.project, linker.manifests, linker.generated, encoded, paths) for paths in others)
