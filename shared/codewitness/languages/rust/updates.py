@@ -37,7 +37,9 @@ class RustUpdates(RustDispatch):
 
     def surroundings(self, file: File, modules: Sequence[Specifier]) -> Surroundings:
         traits = [self._traits_by_wildcard(scope) for scope in file.scopes if scope.wildcards]
-        return Surroundings([ROOT], (self._submodules(file), traits))
+        module = self.crates.modules[file.scope]
+        above = [each.scopes[0].file.path for each in (module.parent, module.root) if each]
+        return Surroundings([ROOT], (above, self._submodules(file), traits))
 
     def _submodules(self, file: File) -> dict[str, str]:
         declared = self.crates.declared

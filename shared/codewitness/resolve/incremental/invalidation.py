@@ -68,8 +68,8 @@ class Invalidation:
             is_shared = any(each[text].is_shared for each in (before, after) if text in each)
             if before.get(text) == after.get(text):
                 self._faces[Name(path, text)] = after[text]
-            elif old or is_shared:
-                # Whoever goes through a new file has got another answer to a look-up.
+            elif (old and new) or is_shared:
+                # Whoever goes through an added or removed file has got another answer to a look-up.
                 changed.append(self._change(Name(path, text), is_shared=is_shared))
         return changed
 
@@ -85,14 +85,16 @@ class Invalidation:
         return homes is not None and (name.home in homes or name.home == EVERYTHING or any(homes.values()))
 
     def _users(self, changed: list[Name], known: set[str]) -> set[str]:
+        by_home: dict[str, set[str]] = defaultdict(set)
+        for home, text in changed:
+            by_home[home].add(text)
         found: set[str] = set()
         candidates: dict[str, set[str]] = defaultdict(set)
-        for home, text in changed:
-            viewers = self._viewers.of(home).intersection(self._encoded) - known
-            if text == EVERYTHING:
-                found |= viewers
-            for path in viewers:
-                candidates[path].add(text)
+        for home, texts in by_home.items():
+            for path in self._viewers.of(home).intersection(self._encoded) - known:
+                candidates[path] |= texts
+                if EVERYTHING in texts:
+                    found.add(path)
         for path in sorted(candidates.keys() - found):
             texts = candidates[path]
             if is_few(len(found), len(self._encoded)) and self._may_spell(path, texts) and self._uses(path, texts):
