@@ -17,10 +17,12 @@ from codewitness.resolve.extension import Extension
 from codewitness.resolve.files import link_file
 from codewitness.resolve.flow.binding import Solution, bind_calls, sections_of, solution_of
 from codewitness.resolve.flow.summary import Hints
-from codewitness.resolve.incremental.look_ups import LookUps, look_up
+from codewitness.resolve.incremental.look_ups import LookUps, Questions, look_up
 from codewitness.resolve.model import File, Outline, UnreadFile
 from codewitness.resolve.nodes import add_folder
 from codewitness.resolve.policy import Policy
+
+_decode_part = msgspec.msgpack.Decoder(Part).decode
 
 
 class Source(NamedTuple):
@@ -34,8 +36,10 @@ def policy_of(family: Mapping[str, Source]) -> type[Policy]:
 
 
 class LinkedFile(msgspec.Struct, array_like=True):
-    part: Part
+    part: msgspec.Raw
+    """It stays encoded until it is joined, so that an update passes it on with little work."""
     contribution: bytes
+    has_errors: bool
     outline: Outline
     look_ups: LookUps
 
@@ -45,7 +49,11 @@ class Finish(msgspec.Struct, array_like=True):
 
     key: bytes
     """A hash of their contributions."""
-    part: Part
+    part: msgspec.Raw
+
+
+def _encoded(part: Part) -> msgspec.Raw:
+    return msgspec.Raw(msgspec.msgpack.encode(part))
 
 
 class Linker:
@@ -109,8 +117,9 @@ class Linker:
             findings = [msgspec.msgpack.encode(list(each.find(graph, file))) for each in self.extensions]
             part = graph.part(file, findings)
             part.summary = policy.summarise(file)
-        contribution = policy.contribute(file)
-        linked = LinkedFile(part, contribution, file.outline, look_up(file, part, policy.sought, policy.watched))
+        externals = [node.id.partition(":")[2] for node in part.nodes if node.label == "External"]
+        look_ups = look_up(file, Questions(sorted(policy.sought), externals, sorted(policy.watched)))
+        linked = LinkedFile(_encoded(part), policy.contribute(file), part.has_errors, file.outline, look_ups)
         if file.path not in policy.reached:
             file.shelve()
         return linked
@@ -122,17 +131,17 @@ class Linker:
             return earlier
         graph = GraphBuilder(self.project, policy.manifests)
         policy.finish(graph, contributions)
-        return Finish(key, graph.part())
+        return Finish(key, _encoded(graph.part()))
 
-    def join(self, commit: str, parts: Mapping[str, Part], finishes: Sequence[Part]) -> Packed:
+    def join(self, commit: str, files: Mapping[str, LinkedFile], finishes: Sequence[Finish]) -> Packed:
         graph = GraphBuilder(self.project, self._all_manifests)
         graph.node("Project", "", self.project, commit=commit)
-        ordered = {path: parts[path] for path in sorted(parts)}
+        ordered = {path: _decode_part(files[path].part) for path in sorted(files)}
         for path in ordered:
             graph.edge("CONTAINS", add_folder(graph, path.rpartition("/")[0]), f"Module:{path}")
         for path, part in ordered.items():
             graph.include(path, part)
-        for part in finishes:
+        for part in (_decode_part(each.part) for each in finishes):
             graph.nodes.update({node.id: node for node in part.nodes if not graph.has(node.id)})
             graph.edges.update({(edge.label, edge.source, edge.target): edge for edge in part.edges})
             for gap in part.gaps:
@@ -159,12 +168,12 @@ class Linker:
         self._policies.clear()
 
     def link_all(self, commit: str, sources: Mapping[str, Source]) -> Graph:
-        parts: dict[str, Part] = {}
+        linked: dict[str, LinkedFile] = {}
         finishes = []
         for family in self.families(sources):
             policy = self.open(family)
             files = {path: self.link(file) for path, file in policy.files.items()}
-            parts.update({path: file.part for path, file in files.items()})
-            finishes.append(self.finish(policy, files).part)
+            linked |= files
+            finishes.append(self.finish(policy, files))
             self.close()
-        return self.join(commit, parts, finishes).unpacked()
+        return self.join(commit, linked, finishes).unpacked()

@@ -4,35 +4,39 @@ from __future__ import annotations
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from posixpath import dirname
 
 import msgspec
 
-from codewitness.resolve.builder import Part
 from codewitness.resolve.incremental.uses import EVERYTHING
 from codewitness.resolve.model import File, Specifier
 
 
-class LookUps(msgspec.Struct, array_like=True, gc=False):
+class Questions(msgspec.Struct, array_like=True, gc=False):
     modules: list[Specifier]
-    """Those that it has sought by a string, and not by an import."""
+    """Those that the file has sought by a string, and not by an import."""
+    externals: list[str]
+    """The outside names whose packages it has asked for."""
     words: list[str]
     """A change to any file that has one of these concerns it."""
+
+
+class LookUps(msgspec.Struct, array_like=True, gc=False):
+    questions: Questions
+    answers: bytes
+    """A hash of what it was told, including that there is no such module."""
     sight: list[str]
     """The files and folders whose names it can use."""
     is_seen_by_all: bool
-    answers: bytes
-    """A hash of what it was told, including that there is no such module."""
 
 
-def look_up(file: File, part: Part, modules: Iterable[Specifier], words: Iterable[str]) -> LookUps:
-    policy, modules = file.policy, sorted(modules)
-    found = policy.surroundings(file, [*file.outline.modules, *modules])
-    packages = [policy.package_name(node.id.partition(":")[2]) for node in part.nodes if node.label == "External"]
+def look_up(file: File, questions: Questions) -> LookUps:
+    policy = file.policy
+    found = policy.surroundings(file, [*file.outline.modules, *questions.modules])
+    packages = list(map(policy.package_name, questions.externals))
     answers = msgspec.msgpack.encode((found, packages, policy.module_name(file), policy.is_test_file(file)))
-    hashed = hashlib.sha256(answers).digest()[:12]
-    return LookUps(modules, sorted(words), sorted(set(found.sight)), found.is_seen_by_all, hashed)
+    return LookUps(questions, hashlib.sha256(answers).digest()[:12], sorted(set(found.sight)), found.is_seen_by_all)
 
 
 class Viewers:

@@ -56,7 +56,7 @@ class _Family(msgspec.Struct, array_like=True):
 
 
 class _State(msgspec.Struct, array_like=True):
-    families: dict[bytes, msgspec.Raw] = {}
+    families: dict[bytes, _Family] = {}
     """By a hash of the project's name, the policy and its manifests."""
     solution: Solution = msgspec.field(default_factory=Solution)
 
@@ -81,17 +81,12 @@ class Update:
         for family in self._linker.families(sources):
             setting = self._linker.project, policy_of(family).__qualname__, self._linker.manifests_for(family)
             key = hashlib.sha256(_encode(setting)).digest()
-            stored = before.families.get(key)
-            earlier = None if stored is None else msgspec.msgpack.decode(stored, type=_Family)
-            families[key] = self._update(family, earlier)
+            families[key] = self._update(family, before.families.get(key))
             self._linker.close()
-        # Joining changes some of the nodes and edges that it is given.
-        encoded = {key: msgspec.Raw(_encode(family)) for key, family in families.items()}
-        parts = {path: file.part for family in families.values() for path, file in family.files.items()}
-        graph = self._linker.join(commit, parts, [family.finish.part for family in families.values()])
-        broken = sorted(path for path, part in parts.items() if part.has_errors)
-        state = _State(encoded, self._linker.solution)
-        return Linked(graph, _encode(state), broken, sorted(self._relinked))
+        files = {path: file for family in families.values() for path, file in family.files.items()}
+        graph = self._linker.join(commit, files, [family.finish for family in families.values()])
+        broken = sorted(path for path, file in files.items() if file.has_errors)
+        return Linked(graph, _encode(_State(families, self._linker.solution)), broken, sorted(self._relinked))
 
     @staticmethod
     def _state_in(previous: bytes | None) -> _State:
@@ -156,7 +151,7 @@ class Update:
             return None
         touched = [*known.values(), *(self._encoded[path].facts for path in paths if path in family)]
         for path, file in kept.items():
-            if any(not word or spells(data, word) for word in file.look_ups.words for data in touched):
+            if any(not word or spells(data, word) for word in file.look_ups.questions.words for data in touched):
                 paths.add(path)
         files = kept | self._link(policy, sorted(paths.intersection(family)))
         patched = self._family(policy, family, files, before.finish)
@@ -167,7 +162,9 @@ class Update:
     ) -> set[str] | None:
         edited = set(changed)
         if not (new.has_outlines and all(self._keeps_outline(new, before, path) for path in changed)):
-            edited.update(path for path in family if path in changed or self._is_told_otherwise(new, before, path))
+            edited.update(
+                path for path in family.keys() - changed if self._is_told_otherwise(new, before, path)
+            )
         elif new.reached.isdisjoint(changed):
             return edited
         sources = {path: family[path] for path in before.files if path not in changed}
@@ -185,8 +182,8 @@ class Update:
 
     @staticmethod
     def _is_told_otherwise(policy: Policy, before: _Family, path: str) -> bool:
-        file = before.files[path]
-        return look_up(policy.files[path], file.part, file.look_ups.modules, file.look_ups.words) != file.look_ups
+        look_ups = before.files[path].look_ups
+        return look_up(policy.files[path], look_ups.questions) != look_ups
 
     def _link(self, policy: Policy, paths: Iterable[str]) -> dict[str, LinkedFile]:
         files = {path: self._linker.link(policy.files[path]) for path in paths}
