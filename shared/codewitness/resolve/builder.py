@@ -34,7 +34,6 @@ class Part(msgspec.Struct, array_like=True):
     gaps: list[Gap]
     findings: list[bytes]
     """Those of each extension, encoded."""
-    has_errors: bool
     piece: Piece | None = None
     summary: Summary | None = None
 
@@ -166,14 +165,14 @@ class GraphBuilder:
         nodes, edges = list(self.nodes.values()), [*self._included, *self.edges.values()]
         gaps = sorted(self._gaps)
         if file is None:
-            return Part(nodes, edges, self._unresolved, self._calls, gaps, [], has_errors=False)
+            return Part(nodes, edges, self._unresolved, self._calls, gaps, [])
         own = {node.id: node for node in nodes if node.label in _OWN_LABELS}
         piece = Piece.of(file.language, list(own.values()), [edge for edge in edges if edge.source in own])
         nodes, edges = (
             [node for node in nodes if node.id not in own],
             [edge for edge in edges if edge.source not in own],
         )
-        return Part(nodes, edges, self._unresolved, self._calls, gaps, findings or [], file.facts.has_errors, piece)
+        return Part(nodes, edges, self._unresolved, self._calls, gaps, findings or [], piece)
 
     def _count_sites(self, file: File) -> None:
         unresolved = set()

@@ -119,7 +119,7 @@ class Linker:
             part.summary = policy.summarise(file)
         externals = [node.id.partition(":")[2] for node in part.nodes if node.label == "External"]
         look_ups = look_up(file, Questions(sorted(policy.sought), externals, sorted(policy.watched)))
-        linked = LinkedFile(_encoded(part), policy.contribute(file), part.has_errors, file.outline, look_ups)
+        linked = LinkedFile(_encoded(part), policy.contribute(file), file.facts.has_errors, file.outline, look_ups)
         if file.path not in policy.reached:
             file.shelve()
         return linked

@@ -1,12 +1,14 @@
 """An update equals a fresh index, and links no more files than it must."""
 
 import re
+from unittest.mock import Mock
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from codewitness.indexing import linking
+from codewitness.resolve.flow import targets
 from tests.resolve.helpers import build, edges
 from tests.resolve.incremental.helpers import update
 from tests.resolve.incremental.projects import PROJECTS
@@ -101,6 +103,40 @@ def test_a_new_minor_version_of_a_dependency_links_no_file_again(language, path,
     assert earlier.graph != linked.graph == update(after).graph
 
 
+@pytest.mark.parametrize(
+    ("language", "path", "text", "unreadable"),
+    [
+        ("python", "shop/new.py", "def added(): ...", ["use.py", "shop/maker.py", "web/urls.py"]),
+        ("typescript", "web/new.ts", "export function added() {}", ["web/main.ts", "web/routes.ts", "web/use.js"]),
+        ("go", "parts/new.go", "package parts\nfunc Added() {}", ["main.go"]),
+        ("go", "other/new.go", "package other\ntype E int\nfunc (E) Error() string", ["main.go", "parts/turn.go"]),
+    ],
+)
+def test_an_added_file_does_not_make_the_others_be_read(language, path, text, unreadable):
+    files = PROJECTS[language].files
+    added = files | {path: text}
+    assert update(added, update(files).state, unreadable=unreadable).graph == update(added).graph
+
+
+@pytest.mark.parametrize(
+    ("added", "solutions"),
+    [
+        ("def added(part): return spare(part).turn", 0),
+        ("def added(part): part.turn()", 0),
+        ("def added(): return spare(Bolt())", 1),
+        ("def added(part): part.turn()\nadded(Nut())", 1),
+    ],
+)
+def test_the_flow_is_solved_again_only_if_an_object_may_move(monkeypatch, added, solutions):
+    files = PROJECTS["python"].files
+    edited, state = files | {"shop/maker.py": files["shop/maker.py"] + added}, update(files).state
+    fresh, solve = update(edited), Mock(wraps=targets.solve)
+    monkeypatch.setattr(targets, "solve", solve)
+    assert update(edited, state).graph == fresh.graph
+    assert solve.call_count == solutions
+    assert (("shop.maker.added", "shop.parts.Nut.turn") in edges(fresh.graph, "CALLS")) == ("added(Nut())" in added)
+
+
 @settings(derandomize=True, max_examples=120, deadline=None)
 @given(st.lists(st.tuples(st.sampled_from(sorted(PROJECT)), st.integers(0, 99), st.sampled_from(WORDS)), max_size=4))
 def test_any_edits_give_the_graph_of_a_fresh_index(edits):
@@ -127,3 +163,9 @@ def failing(request):
 def test_helpers_change_neither_the_graph_nor_the_next_update(helpers):
     shared, alone = update(PROJECT, helpers=lambda size: helpers), update(PROJECT)
     assert (shared.graph, *shared[1:]) == (alone.graph, *alone[1:])
+
+
+@pytest.mark.parametrize("language", PROJECTS)
+def test_each_file_can_be_linked_by_a_helper_of_its_own(language):
+    files = PROJECTS[language].files
+    assert update(files, helpers=lambda size: [working] * 20).graph == update(files).graph

@@ -162,9 +162,7 @@ class Update:
     ) -> set[str] | None:
         edited = set(changed)
         if not (new.has_outlines and all(self._keeps_outline(new, before, path) for path in changed)):
-            edited.update(
-                path for path in family.keys() - changed if self._is_told_otherwise(new, before, path)
-            )
+            edited.update(path for path in family.keys() - changed if self._is_told_otherwise(new, before, path))
         elif new.reached.isdisjoint(changed):
             return edited
         sources = {path: family[path] for path in before.files if path not in changed}
