@@ -15,13 +15,6 @@ def classes_in(file: File) -> list[Symbol]:
     return [symbol for symbol in file.symbols if symbol.label == "Class" and symbol.is_node]
 
 
-def imports(file: File, *prefixes: str) -> bool:
-    """Whether the file imports a module whose name starts so."""
-    targets = (file.exprs[each.target] for each in file.facts.imports)
-    modules = (file.exprs[each.parts[0]] if each.op == Op.IMPORTED else each for each in targets)
-    return any(module.text.startswith(prefixes) for module in modules)
-
-
 @once_per_symbol
 def outside_bases(symbol: Symbol) -> set[str]:
     """The short names of a class's ancestors outside the project, such as `django.Model`."""

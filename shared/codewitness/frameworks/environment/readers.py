@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 
 from codewitness.frameworks import classes
-from codewitness.frameworks.terms import HOLE, Term, calls_in, terms_in
+from codewitness.frameworks.terms import HOLE, Term, calls_in, imports, terms_in
 from codewitness.graph.facts import Op, Role
 from codewitness.resolve.model import File
 
@@ -103,7 +103,8 @@ def _called(file: File) -> Iterator[tuple[Term, Term | str | None]]:
     """The calls that may read, each with its name if it does."""
     for at, site in file.sites.items():
         if not _READERS.isdisjoint(site.externals):
-            yield Term(file, at), Term(file, at).argument(0, "key", "option")
+            call = Term(file, at)
+            yield call, call.argument(0, "key", "option")
     if file.language == "python":
         yield from _on_env_objects(file)
         return
@@ -116,7 +117,7 @@ def _called(file: File) -> Iterator[tuple[Term, Term | str | None]]:
         yield from ((call, name) for name in _parsed_names(call))
     if file.language == "go":
         yield from _of_viper(file)
-    for call in calls_in(file, ("env",)) if file.language == "rust" and classes.imports(file, "clap") else ():
+    for call in calls_in(file, ("env",)) if file.language == "rust" and imports(file, "clap") else ():
         # With a second argument, it sets a variable for a child process.
         yield call, call.argument(0) if len(call.arguments) == 1 else None
 

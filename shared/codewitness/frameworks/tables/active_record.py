@@ -10,7 +10,7 @@ import inflection
 from codewitness.frameworks import classes
 from codewitness.frameworks.tables.findings import Alias, Finding, Model, Option, Relation, key_of
 from codewitness.frameworks.tables.orm import Orm, Subject, words
-from codewitness.frameworks.terms import Term, calls_in, lineage, text_of
+from codewitness.frameworks.terms import Term, calls_in, lineage, terms_in, text_of
 from codewitness.graph.facts import Op
 from codewitness.resolve.model import Scope, Symbol
 
@@ -144,7 +144,7 @@ class ActiveRecord(Orm):
 def _macros(symbol: Symbol) -> list[Term]:
     """The calls in a class's own body."""
     file, body = symbol.file, symbol.definition.body
-    return [Term(file, at) for at, expr in enumerate(file.exprs) if expr.op == Op.CALL and expr.scope == body]
+    return [call for call in terms_in(file, Op.CALL) if call.expr.scope == body]
 
 
 def _is_abstract(symbol: Symbol) -> bool:

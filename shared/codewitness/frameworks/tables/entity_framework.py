@@ -42,9 +42,8 @@ class EntityFramework(Orm):
             if entities and symbol.owner and _is_context(symbol.owner):
                 yield from self._entity(entities[0])
                 yield Option(self.name, f"{entities[0].id} set", symbol.name)
-        for at in self.file.sites:
-            if self.file.facts.callee_name(at) in ("Entity", "ToTable", "UseSnakeCaseNamingConvention"):
-                yield from self._configured(Term(self.file, at))
+        for call in calls_in(self.file, ("Entity", "ToTable", "UseSnakeCaseNamingConvention")):
+            yield from self._configured(call)
 
     def _configured(self, call: Term) -> Iterator[Finding]:
         if call.method == "UseSnakeCaseNamingConvention":
@@ -84,7 +83,7 @@ class EntityFramework(Orm):
     def _values(self) -> Iterator[Term]:
         """The expressions that may be a set."""
         file = self.file
-        yield from (Term(file, at) for at in file.sites if file.facts.callee_name(at) == "Set")
+        yield from calls_in(file, ("Set",))
         yield from (
             Term(file, at) for at, expr in enumerate(file.exprs) if expr.op in NAMING_OPS and expr.role == Role.VALUE
         )

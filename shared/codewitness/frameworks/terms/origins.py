@@ -60,12 +60,13 @@ def _trail(term: Term, steps: Iterator[int]) -> list[Term]:
     found = [term]
     for _ in steps:
         expr = term.expr
-        source = _source(term, expr) or _part_of_literal(term, expr, steps) if expr.op in _MAY_HAVE_A_SOURCE else None
+        if expr.op not in _MAY_HAVE_A_SOURCE:
+            break
+        source = _source(term, expr) or _part_of_literal(term, expr, steps)
         if source is None:
             break
-        if source.turn != term.turn or (term.variable and not source.variable):
-            source = term.elsewhere(source.file, source.at, source.variable or term.variable)
-        found.append(term := source)
+        term = term.elsewhere(source.file, source.at, source.variable or term.variable)
+        found.append(term)
     return found
 
 

@@ -41,6 +41,7 @@ class Term(Struct, frozen=True):
         return Term(file, at, variable, self.turn)
 
     def in_turn(self, turn: int) -> Term:
+        """The same expression, in that turn of its loop."""
         return Term(self.file, self.at, self.variable, turn)
 
     @property
@@ -235,6 +236,11 @@ def calls_in(file: File, names: Container[str] | None = None) -> list[Term]:
 def terms_in(file: File, *ops: int) -> list[Term]:
     """The expressions of these forms, one form after the other."""
     return [Term(file, at) for op in ops for at in file.facts.by_op[op]]
+
+
+def imports(file: File, *prefixes: str) -> bool:
+    """Whether the file imports a module whose name starts so."""
+    return any(each.expr.text.startswith(prefixes) for each in terms_in(file, Op.IMPORT))
 
 
 def decorators_of(symbol: Symbol) -> list[Term]:

@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-from codewitness.frameworks.terms import Term, decorators_of
+from codewitness.frameworks.terms import Term, decorators_of, imports
 from codewitness.frameworks.web.findings import ANY, VERBS, Framework
 from codewitness.frameworks.web.reader import RouterPart, handler_of, methods_in, url_of
 from codewitness.frameworks.web.routers import RouterReader, Routing, Rule
 from codewitness.frameworks.web.rules import SAME, Group, Serve, verbs
-from codewitness.graph.facts import Op
 
 _ACTIX = Framework("Actix Web", is_ordered=True)
 
@@ -45,7 +44,7 @@ class _Actix(Routing):
 
     def read_file(self, reader: RouterReader) -> None:
         file = reader.file
-        if not any(each.op == Op.IMPORT and each.text.startswith("actix_web") for each in file.exprs):
+        if not imports(file, "actix_web"):
             return
         for function in file.symbols:
             for attribute in decorators_of(function):

@@ -7,20 +7,15 @@ from dataclasses import dataclass
 from itertools import product
 from typing import Any
 
-from codewitness.frameworks.terms import Term, decorators_of, lineage
+from codewitness.frameworks.terms import Term, decorators_of, imports, lineage
 from codewitness.frameworks.web.findings import ANY, Framework
 from codewitness.frameworks.web.reader import RouteReader, RouterPart, methods_in
-from codewitness.graph.facts import Op
-from codewitness.resolve.model import File, Symbol
+from codewitness.resolve.model import Symbol
 from codewitness.resolve.values import class_of
 
 
 def name_of(annotation: Term) -> str:
     return annotation.method or annotation.expr.text
-
-
-def imports_from(file: File, packages: tuple[str, ...]) -> bool:
-    return any(each.op == Op.IMPORT and each.text.startswith(packages) for each in file.exprs)
 
 
 @dataclass(frozen=True)
@@ -99,7 +94,7 @@ class Controllers:
         for annotation in decorators_of(symbol):
             own = class_of((annotation.part(0) if annotation.is_call else annotation).value)
             candidates = decorators_of(own) if own else [annotation]
-            found += [each for each in candidates if name_of(each) in names and imports_from(each.file, self.packages)]
+            found += [each for each in candidates if name_of(each) in names and imports(each.file, *self.packages)]
         return found
 
     def inherited(self, symbols: list[Symbol], names: Collection[str]) -> Term | None:

@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from typing import Any
 
-from codewitness.frameworks.terms import HOLE, Term, calls_in, lineage, text_of
-from codewitness.frameworks.web.controllers import Controllers, imports_from
+from codewitness.frameworks.terms import HOLE, Term, calls_in, imports, lineage, text_of
+from codewitness.frameworks.web.controllers import Controllers
 from codewitness.frameworks.web.findings import ANY, VERBS, Configured, Framework, Root
 from codewitness.frameworks.web.reader import MAX_DEPTH, RouteReader, RouterPart, function_of, method_of, methods_in
 from codewitness.graph.facts import Op
@@ -27,7 +27,7 @@ def _is_object(term: Term) -> bool:
 
 class _Nest(Controllers):
     def read(self, reader: RouteReader) -> None:
-        if not imports_from(reader.file, self.packages):
+        if not imports(reader.file, *self.packages):
             return
         super().read(reader)
         for module in reader.file.symbols:

@@ -6,9 +6,8 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-from codewitness.frameworks.terms import HOLE, Term, calls_in, decorators_of, lineage
+from codewitness.frameworks.terms import HOLE, Term, calls_in, decorators_of, imports, lineage
 from codewitness.frameworks.wiring.events import Consumes, Event, Publishes
-from codewitness.graph.facts import Op
 from codewitness.resolve.builder import GraphBuilder
 from codewitness.resolve.model import File, Symbol
 from codewitness.resolve.values import class_of
@@ -52,7 +51,7 @@ def _stand_ins(provider: Term) -> Iterator[StandsIn]:
 
 
 def find(file: File) -> Iterator[Publishes | Consumes | StandsIn]:
-    if not any(each.op == Op.IMPORT and each.text.startswith("@nestjs/") for each in file.exprs):
+    if not imports(file, "@nestjs/"):
         return
     for symbol in file.symbols:
         yield from _listeners(symbol)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from codewitness.frameworks.terms import Term, calls_in, decorators_of
+from codewitness.frameworks.terms import Term, calls_in, decorators_of, imports
 from codewitness.frameworks.wiring.events import Consumes, Event, Publishes
 from codewitness.graph.facts import Op
 from codewitness.resolve.model import File, Symbol
@@ -27,7 +27,7 @@ def _heard_by(method: Symbol) -> list[Symbol | None]:
 
 
 def find(file: File) -> Iterator[Publishes | Consumes]:
-    if not any(each.op == Op.IMPORT and each.text.startswith("org.springframework.") for each in file.exprs):
+    if not imports(file, "org.springframework."):
         return
     for method in file.symbols:
         for event in filter(None, _heard_by(method)):

@@ -5,9 +5,8 @@ from __future__ import annotations
 import re
 
 from codewitness.frameworks.clients.testing.reader import ClientReader, LocalRequest
-from codewitness.frameworks.terms import HOLE, Term, comes_from
+from codewitness.frameworks.terms import HOLE, Term, comes_from, imports
 from codewitness.frameworks.web.findings import VERBS
-from codewitness.graph.facts import Op
 
 _MOCK_REQUESTS = "org.springframework.test.web.servlet.request.MockMvcRequestBuilders"
 _SENDER = re.compile(r"(get|post|patch|head|options)For[A-Z]\w+|(put|delete)|exchange|execute")
@@ -16,7 +15,7 @@ _VARIABLE = re.compile(r"\{[^{}]*\}")
 
 class JavaClients(ClientReader):
     def read(self) -> list[LocalRequest]:
-        if not any(expr.op == Op.IMPORT and expr.text.startswith("org.springframework.") for expr in self.file.exprs):
+        if not imports(self.file, "org.springframework."):
             return []
         return super().read()
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from codewitness.frameworks import web
 from codewitness.frameworks.clients.testing.reader import ClientReader, route_name
-from codewitness.frameworks.terms import Term, returned, short, text_of
+from codewitness.frameworks.terms import Term, imports, returned, short, text_of
 from codewitness.frameworks.web.findings import VERBS, WEBSOCKET
 from codewitness.graph.facts import Op
 
@@ -54,7 +54,7 @@ def _is_django_client(term: Term) -> bool:
     """The client that Django gives each test case, or pytest-django each test that asks for it."""
     if term.op == Op.NAME and term.expr.text in ("client", "admin_client"):
         is_fixture = term.origin().op == Op.PARAMETER
-        return is_fixture and any(each.op == Op.IMPORT and each.text.startswith("django") for each in term.file.exprs)
+        return is_fixture and imports(term.file, "django")
     if term.op != Op.ATTRIBUTE or term.expr.text not in ("client", "async_client"):
         return False
     return any(each.startswith(("django.", "rest_framework.")) and "TestCase" in each for each in term.part(0).types())
