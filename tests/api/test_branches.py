@@ -29,3 +29,24 @@ def test_a_key_for_one_branch_cannot_read_another_through_its_history(api, tmp_p
     assert api.put(f"{address}/share", key=owner).json()["share"]["with_limited_keys"] is False
     assert api.get(address, key=api.new_key("member")).status_code == 200
     assert api.get(address, key=limited).status_code == 404
+
+
+def test_a_comparison_with_another_projects_branch_is_read_only_by_keys_for_both(api, tmp_path):
+    folder = tmp_path / "repo"
+    commit(folder, "--- a.py\ndef common(): ...\n")
+    git(folder, "checkout", "-q", "-b", "private")
+    commit(folder, "--- b.py\ndef classified(): ...\n")
+    for name, ref in (("public", "main"), ("private", "private")):
+        api.witness.index(folder, project=name, ref=ref)
+    record = api.witness.analyse("changes", base="private", projects="public")
+    of_one, of_both = api.new_key("auditor", ["public"]), api.new_key("auditor", ["public", "private"])
+    replay = api.post(f"/api/query/{record.id}/replay", key=of_both).json()
+    api.work()
+
+    for address in (f"/api/query/{record.id}", f"/api/query/{replay['id']}"):
+        assert "classified" in api.get(address, key=of_both).text
+        assert api.get(address, key=of_one).status_code == 404
+    assert {event["id"] for event in api.events(project="private")} >= {record.id, replay["id"]}
+    assert {record.id, replay["id"]}.isdisjoint(
+        each["id"] for each in api.get("/api/audit", key=of_one).json()["items"]
+    )

@@ -5,12 +5,15 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
+import msgspec
+
 from codewitness import indexing
 from codewitness.answer import Answer, Notice, SnapshotName, Steps
 from codewitness.answering import neighbours, replay
 from codewitness.answering.dispatch import answer_request
 from codewitness.errors import SnapshotGone
-from codewitness.records import jobs, projects, snapshots, views
+from codewitness.records import audit, jobs, projects, snapshots, views
+from codewitness.records.database import Database
 from codewitness.records.jobs import Ending, Job
 from codewitness.records.snapshots import Snapshot
 from codewitness.settings import Settings
@@ -38,7 +41,17 @@ def answer_job(backends: Backends, job: Job, steps: Steps, rebuild: Rebuild) -> 
     if answer.outcome == "answered" and answer.total is None and not answer.truncated:
         answer.total = len(answer.rows)
     names = [SnapshotName(snapshot.project, snapshot.commit) for snapshot in read]
-    return views.query_ending(job, "succeeded", answer, names, steps.items, **comparison)
+    ending = views.query_ending(job, "succeeded", answer, names, steps.items, **comparison)
+    return msgspec.structs.replace(ending, also_about=list(_projects_shown(backends.db, job, steps)))
+
+
+def _projects_shown(db: Database, job: Job, steps: Steps) -> Iterator[str]:
+    """A key for all projects may compare with any branch, which may be another project. A replay shows the same."""
+    is_asked_freely = not job.request["limited"] and not job.is_about_a_project
+    if is_asked_freely and any(step["stage"] == "compare" for step in steps.items):
+        yield from projects.of_same_source(db, job.project_ids)
+    if job.kind == "replay" and (original := jobs.find(db, job.request["replay_of"])) and original.event_seq:
+        yield from audit.filed_under(db, original.event_seq)
 
 
 def _answer_now(

@@ -73,6 +73,12 @@ def append(
     return int(row["seq"])
 
 
+def filed_under(db: Database, seq: int) -> Sequence[str]:
+    """The identities of an event's projects."""
+    with db.read() as connection:
+        return connection.scalars(select(audit_projects.c.project_id).filter_by(seq=seq)).all()
+
+
 def content_digest(row: Mapping[Any, Any]) -> str:
     return _sha256([row["salt"], row["summary"], row["payload"]])
 

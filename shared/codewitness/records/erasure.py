@@ -15,7 +15,7 @@ from codewitness.records.callers import Caller
 from codewitness.records.database import Database
 from codewitness.records.encoding import timestamp
 from codewitness.records.tables import audit_events as events
-from codewitness.records.tables import audit_projects, job_snapshots, long_records
+from codewitness.records.tables import job_snapshots, long_records
 
 _BATCH = 500
 _ORIGINAL_ERASED = Notice("cancelled", "The text of the record that this replays was erased.")
@@ -32,7 +32,7 @@ def erase(db: Database, caller: Caller, seq: int, reason: str) -> list[int]:
             raise InvalidInput("Give a reason for the erasure: it is kept in the log.")
     with db.read() as connection:
         row = connection.execute(select(events.c.kind, events.c.caller).where(events.c.seq == min(seq, 2**62))).first()
-        ids = connection.scalars(select(audit_projects.c.project_id).filter_by(seq=seq)).all() if row else []
+    ids = audit.filed_under(db, seq) if row else []
     if row is None or not caller.sees_record(row.caller, ids):
         raise NotFound(f"There is no audit event {seq}.")
     if row.kind == ERASURE:

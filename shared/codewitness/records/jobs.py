@@ -102,6 +102,8 @@ class Ending(msgspec.Struct, frozen=True, kw_only=True):
     tokens: int = 0
     whole_record: bytes | None = None
     """If the payload has only its beginning."""
+    also_about: Sequence[str] = ()
+    """The identities of further projects whose code the record may show. A reader must cover those too."""
 
 
 def queue_of(kind: str) -> str:
@@ -310,7 +312,7 @@ def _end(connection: Connection, job: Job, ending: Ending, close: Update, **cond
         job.id,
         ending.summary,
         ending.payload,
-        project_ids=job.project_ids,
+        project_ids=[*job.project_ids, *ending.also_about],
         outcome=ending.outcome,
         route=ending.route,
         duration_ms=round((now - job.created_at) * 1000),

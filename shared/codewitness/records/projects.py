@@ -97,6 +97,13 @@ def deleted_names(db: Database, caller: Caller) -> list[str]:
     return sorted(names - {project.name for project in visible(db, caller)})
 
 
+def of_same_source(db: Database, project_ids: Sequence[str]) -> Sequence[str]:
+    """The identities of these projects, and of those that follow another branch of one's repository."""
+    sources = select(projects.c.source).where(projects.c.id.in_(project_ids))
+    with db.read() as connection:
+        return connection.scalars(select(projects.c.id).where(projects.c.source.in_(sources))).all()
+
+
 def find(db: Database, name: str) -> Project | None:
     with db.read() as connection:
         row = connection.execute(_BY_NAME, {"name": storable(name)}).first()

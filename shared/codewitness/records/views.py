@@ -10,7 +10,7 @@ import msgspec
 
 from codewitness.answer import Answer, Notice, Record, SnapshotName, Status
 from codewitness.errors import NotFound
-from codewitness.records import jobs, long_records, shares
+from codewitness.records import audit, jobs, long_records, shares
 from codewitness.records.callers import Caller
 from codewitness.records.database import Database
 from codewitness.records.encoding import optional_timestamp, timestamp
@@ -58,6 +58,8 @@ def visible_query(db: Database, caller: Caller, job_id: str) -> Job:
 def _may_read(db: Database, caller: Caller, job: Job) -> bool:
     if job.is_about_a_project:
         return caller.covers(job.project_ids)
+    if caller.projects is not None and job.event_seq and not caller.covers(audit.filed_under(db, job.event_seq)):
+        return False
     return caller.sees_record(job.caller, job.project_ids) or shares.is_shared_with(db, caller, job)
 
 
