@@ -18,6 +18,8 @@ sys.setrecursionlimit(RECURSION_LIMIT)
 # The settings of whoever runs the tests must not reach them.
 for variable in [name for name in os.environ if name.startswith("CODEWITNESS_") and "_TEST_" not in name]:
     del os.environ[variable]
+# The tests start hundreds of processes, each of which would otherwise compile the checkout again.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
 
 def pytest_collection_modifyitems(items):
