@@ -29,6 +29,17 @@ def walk_to_tests(network: Network, origins: Iterable[int]) -> Walk:
     return Walk(network, origins).spread(towards_tests(network))
 
 
+def is_tested(network: Network, origin: int) -> bool:
+    """Whether any test code has a way to it. The search ends at the first."""
+    rule, queue, seen = towards_tests(network), [origin], {origin}
+    for number in queue:
+        if network.vertices[number].is_test:
+            return True
+        queue += (unseen := {step.reached for step in rule(number)} - seen)
+        seen |= unseen
+    return False
+
+
 def towards_tests(network: Network) -> Rule:
     """The rule that leads to test cases, through set-up methods as well."""
 

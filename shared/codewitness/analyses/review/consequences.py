@@ -4,13 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterator
 
-from codewitness.analyses.impact.finding_tests import is_test_case, towards_tests
+from codewitness.analyses.impact.finding_tests import is_test_case, is_tested, towards_tests
 from codewitness.analyses.impact.radius import DEFAULT_DEPTH
 from codewitness.analyses.review.files import Account
 from codewitness.analyses.review.findings import Finding
 from codewitness.analyses.review.leftovers import leftovers
 from codewitness.analyses.review.matching import Matching
-from codewitness.analyses.review.selection import untested
 from codewitness.snapshot.comparison import Pair, Revision
 from codewitness.snapshot.dependents import blast
 from codewitness.snapshot.network import Network
@@ -25,8 +24,8 @@ class Consequences:
         self._rows = {each.vertex: each for each in edits if each.revision is self._new and each.vertex is not None}
         self._tests: dict[int, Finding] = {}
         self.findings: list[Finding] = []
-        self.reached: set[int] = set()
-        """All in the new revision that was changed, or may run what was."""
+        self.reached: list[int] = []
+        """All in the new revision that was changed, or may run what was, the nearest first."""
         displaced = with_contents(self._old.network, matching.displaced)
         self._follow(self._new, self._rows.keys() | account.externals[self._new])
         self._follow(self._old, {*matching.removed, *displaced} | account.externals[self._old])
@@ -43,8 +42,8 @@ class Consequences:
                 self._add("route", revision, far, number)
         for number in near.steps:
             self._add("test" if is_test_case(network, number) else "affected", revision, near, number)
-        numbers = [*far.depths, *(number for number, depth in near.depths.items() if depth == 1)]
-        self.reached.update(n for number in numbers if (n := self._in_new(revision, number)) is not None)
+        numbers = dict.fromkeys([*(number for number, depth in near.depths.items() if depth <= 1), *far.depths])
+        self.reached.extend(n for number in numbers if (n := self._in_new(revision, number)) is not None)
 
     def _in_new(self, revision: Revision, number: int) -> int | None:
         return number if revision is self._new else self._matching.in_new(number)
@@ -66,15 +65,13 @@ class Consequences:
             row = self._rows[user]
             row.still_uses = ", ".join(dict.fromkeys([*(row.still_uses or "").split(", "), name])).strip(", ")
             row.at_lines = tuple(sorted({*row.at_lines, *lines}))
-            self.reached.add(user)
+            self.reached.append(user)
 
     def _mark_untested(self, edits: list[Finding]) -> None:
-        edited = (each for each in edits if each.revision is self._new and each.change != "affected")
-        functions = {
-            each.vertex: each for each in edited if each.symbol.label == "Function" and each.vertex is not None
-        }
-        for number in untested(self._new, functions):
-            functions[number].untested = True
+        for each in edits:
+            is_edited = each.revision is self._new and each.change != "affected"
+            if is_edited and each.symbol.label == "Function" and each.vertex is not None:
+                each.untested = not is_tested(self._new.network, each.vertex)
 
 
 def _walk_to_tests(network: Network, origins: Collection[int]) -> Walk:

@@ -15,13 +15,18 @@ from codewitness.snapshot.comparison import Revision
 from codewitness.snapshot.traversal import with_contents
 from codewitness.text.names import NAME
 
-_SENDS_A_REQUEST = re.compile(
-    r"(?i:\b(?:\w*client\w*(?:\(\))?|request\([\w.()]*\)|agent|browser|page|\w*driver|selenium|cy|\w*mvc)\s*\.\s*"
-    r"(?:get|post|put|patch|delete|head|options|open|request|generic|perform|goto|visit)(?:async)?\()"
-    r"|\.(?:ServeHTTP|inject)\(|\bthis->(?:get|post|put|patch|delete)(?:Json)?\("
-    r"|^\s*(?:get|post|put|patch|delete|visit) ",
-    re.MULTILINE,
+_VERBS = "get|post|put|patch|delete|head|options|open|request|generic|perform|goto|visit"
+_VERB_CALL = re.compile(rf"\.\s*(?i:(?:{_VERBS})(?:async)?)\(")
+_CLIENT = re.compile(
+    r"(?i:client\w*(?:\(\))?|driver|mvc|\b(?:request\([\w.()]*\)|agent|browser|page|selenium|cy))\s*\Z"
 )
+_LONGEST_CLIENT = 100
+_OTHER_REQUESTS = (
+    re.compile(r"\.(?:ServeHTTP|inject)\("),
+    re.compile(r"this->(?:get|post|put|patch|delete)(?:Json)?\("),
+    re.compile(r"\n[ \t]*+(?:get|post|put|patch|delete|visit) "),
+)
+"""Each pattern starts with fixed text, which makes it several times quicker than one for all."""
 _FOLLOWS_A_REDIRECT = re.compile(
     r"assertRedirects|\bfollow=True|(?i:follow(?:ing)?_?redirect)|\.redirects\(|\bTestClient\(|\.CreateClient\("
 )
@@ -39,6 +44,7 @@ class HiddenUsers:
 
     def __init__(self, revision: Revision) -> None:
         self._revision = revision
+        self._holders: dict[str, dict[int, int]] = {}
 
     def naming(self, path: str) -> list[int]:
         """Those with a string that may name a module, as in `call_command("purge")` or `FLASK_APP="demo.app"`."""
@@ -94,7 +100,7 @@ class HiddenUsers:
             for arc in network.incoming(route, "REQUESTS"):
                 matched[network.vertices[arc.source].path] += len(arc.lines)
         reason = "a test's request could not be matched to a route"
-        unmatched = (path for path, text in self._tests() if len(_SENDS_A_REQUEST.findall(text)) > matched[path])
+        unmatched = (path for path, text in self._tests() if _count_requests(text) > matched[path])
         return [Gap("runtime_value", path, 0, reason, ("REQUESTS",)) for path in unmatched]
 
     @cached_property
@@ -112,15 +118,22 @@ class HiddenUsers:
 
     def _around(self, path: str, line: int) -> list[int]:
         """A field, such as a view's `template_name`, stands for all of its class."""
-        revision, sizes = self._revision, {}
-        for number in revision.by_path.get(path, ()):
-            vertex = revision.vertex(number)
-            start, end = vertex.start_line or 0, vertex.end_line or 0
-            if start <= line <= end and vertex.label != "Module" and vertex.kind != "field":
-                sizes[number] = end - start
-        if sizes:
-            return with_contents(revision.network, [min(sizes, key=sizes.__getitem__)])
-        return [revision.modules[path]] if path in revision.modules else []
+        if (number := self._holders_in(path).get(line)) is not None:
+            return with_contents(self._revision.network, [number])
+        return [self._revision.modules[path]] if path in self._revision.modules else []
+
+    def _holders_in(self, path: str) -> dict[int, int]:
+        """The innermost symbol of each line."""
+        if path not in self._holders:
+            vertices = {number: self._revision.vertex(number) for number in self._revision.by_path.get(path, ())}
+            spans = {
+                number: range(vertex.start_line or 0, (vertex.end_line or 0) + 1)
+                for number, vertex in vertices.items()
+                if vertex.label != "Module" and vertex.kind != "field"
+            }
+            longest_first = sorted(spans, key=lambda number: -len(spans[number]))
+            self._holders[path] = {line: number for number in longest_first for line in spans[number]}
+        return self._holders[path]
 
     @cached_property
     def _strings_by_word(self) -> Mapping[str, list[tuple[str, str, int]]]:
@@ -142,6 +155,12 @@ class HiddenUsers:
 
     def is_test(self, path: str) -> bool:
         return path in self._revision.modules and self._revision.vertex(self._revision.modules[path]).is_test
+
+
+def _count_requests(text: str) -> int:
+    starts = (call.start() for call in _VERB_CALL.finditer(text))
+    on_clients = sum(bool(_CLIENT.search(text, start - _LONGEST_CLIENT, start)) for start in starts)
+    return on_clients + sum(len(pattern.findall(text)) for pattern in _OTHER_REQUESTS)
 
 
 def _fits(written: str, path: str) -> bool:

@@ -28,6 +28,7 @@ from codewitness.snapshot.network import network_of
 if TYPE_CHECKING:
     from codewitness.snapshot.reader import SnapshotReader
 
+_CHECKED_AT_ONCE = 200
 _UNLISTED = "files that are not indexed could not be compared without git's history"
 
 
@@ -130,7 +131,12 @@ class Report:
 
         gone = {old.vertex(number).name for number in self._matching.removed | self._matching.displaced}
         check = self._only.gap_check() if new.reader is self._reader else GapCheck(new.reader)
-        return check.into_walk(self._consequences.reached).into_named(("CALLS", "REFERENCES"), gone, is_no_row)
+        reached = self._consequences.reached
+        # A change that reaches most of a large project meets most of its gaps, and the nearest say enough.
+        for start in range(0, len(reached), _CHECKED_AT_ONCE):
+            if check.into_walk(reached[start : start + _CHECKED_AT_ONCE]).is_blind:
+                break
+        return check.into_named(("CALLS", "REFERENCES"), gone, is_no_row)
 
 
 def _key(row: Row) -> tuple[object, ...]:

@@ -37,12 +37,13 @@ class Selection:
         self._run_on_loading: dict[int, set[int]] = {}
         """For reached code, the modules that run it when they are loaded."""
         self._loaded: set[int] = set()
+        self._named: set[str] = set()
         self.hidden = HiddenUsers(revision)
         self.reasons = list(doubts)
         """Why every test is chosen, if it is."""
         self.widened_by: dict[tuple[str, int], None] = {}
         """The path and line of each place from which the search went on without an edge."""
-        self._add(sorted(users))
+        self._add(users)
         for number in sorted(self._suspects):
             self._follow_edit(number)
         self._spread()
@@ -70,7 +71,7 @@ class Selection:
         )
 
     def _add(self, numbers: Iterable[int]) -> None:
-        fresh = [number for number in dict.fromkeys(numbers) if number not in self._reached]
+        fresh = sorted(set(numbers) - self._reached)
         self._reached.update(fresh)
         self._waiting += fresh
 
@@ -87,22 +88,33 @@ class Selection:
     def _spread(self) -> None:
         """Whatever holds a gap is taken to use what the gap may hide, and the search goes on from there."""
         seen: set[Gap] = set()
-        while self._waiting and not self.reasons:
-            fresh = []
-            for number in self._waiting:
-                if self._is_private_to_a_test(number):
-                    continue
-                onward = set(self._onward(number)) - {number}
-                self._add(sorted(onward))
-                if self._revision.is_own(number):
-                    fresh.append(number)
-                    self._check_for_outside_callers(number, onward)
-            self._waiting = []
-            for gap in sorted(self._gaps_into(fresh) - seen) if not self.reasons else ():
+        while self._waiting:
+            fresh = self._walk()
+            if self.reasons:
+                return
+            for number in fresh:
+                self._follow_mentions(number)
+            for gap in sorted(self._gaps_into(fresh) - seen):
                 seen.add(gap)
                 self._follow_gap(gap)
             for number in list(filterfalse(self._only_wraps, self._run_on_loading)):
                 self._load(sorted(self._run_on_loading.pop(number)))
+
+    def _walk(self) -> list[int]:
+        """Along edges from all that waits, until there is a reason to run every test. Gives the project's vertices."""
+        fresh = []
+        # Tests come last: they are many, and seldom hold such a reason.
+        self._waiting.sort(key=lambda number: self._network.vertices[number].is_test)
+        for number in filterfalse(self._is_private_to_a_test, self._waiting):
+            if self.reasons:
+                break
+            onward = set(self._onward(number)) - {number}
+            self._add(onward)
+            if self._revision.is_own(number):
+                fresh.append(number)
+                self._check_for_outside_callers(number, onward)
+        self._waiting = []
+        return fresh
 
     def _is_private_to_a_test(self, number: int) -> bool:
         """Only that file's tests can run it, and they are chosen."""
@@ -152,21 +164,25 @@ class Selection:
 
     def _check_for_outside_callers(self, number: int, onward: set[int]) -> None:
         network, vertex = self._network, self._revision.vertex(number)
-        if vertex.kind == "method" and not vertex.is_test:
-            self._add(self.hidden.listing(vertex.name))
+        if vertex.label not in ("Class", "Function") or outside.is_a_program(network, number):
+            return
+        if vertex.qualified_name in self.hidden.dotted_strings:
+            self._fall_back(vertex, f"{vertex.qualified_name} is named in a string, so a framework may run it")
+        elif vertex.is_test:
+            if not onward:
+                self._doubt(number, "supports tests, and is not seen to be used")
+        elif outside.may_be_registered(network, number, onward) and not outside.is_of_the_admin_site(network, number):
+            self._doubt(number, "may be run by a framework or a command")
+
+    def _follow_mentions(self, number: int) -> None:
+        network, vertex = self._network, self._revision.vertex(number)
         if outside.is_a_program(network, number):
             self._widen(vertex.path or "", self.hidden.starting_programs)
             self._follow_name(vertex.path or "")
-        elif vertex.label not in ("Class", "Function"):
-            return
-        elif vertex.qualified_name in self.hidden.dotted_strings:
-            self._fall_back(vertex, f"{vertex.qualified_name} is named in a string, so a framework may run it")
         elif outside.is_of_the_admin_site(network, number):
             self._widen(vertex.path or "", self.hidden.visiting_admin)
-        elif vertex.is_test and not onward:
-            self._doubt(number, "supports tests, and is not seen to be used")
-        elif not vertex.is_test and outside.may_be_registered(network, number, onward):
-            self._doubt(number, "may be run by a framework or a command")
+        elif vertex.kind == "method" and not vertex.is_test:
+            self._add(self.hidden.listing(vertex.name))
 
     def _gaps_into(self, numbers: list[int]) -> set[Gap]:
         vertices = {number: self._revision.vertex(number) for number in numbers}
@@ -239,6 +255,9 @@ class Selection:
 
     def _follow_name(self, path: str) -> None:
         """To the code that names a file or folder. At the top of a file, that may be a framework's setting."""
+        if path in self._named:
+            return
+        self._named.add(path)
         for number in self.hidden.naming(path):
             vertex = self._revision.vertex(number)
             self._add([number])
@@ -258,23 +277,6 @@ class Selection:
         return [*tests, *outside.routes_of(self._network, scripts), *browsing, *self.hidden.starting_programs]
 
     def _widen(self, path: str, users: Collection[int], line: int = 0) -> None:
-        self._suspects.update(users)
         self.widened_by[path, line] = None
+        self._suspects.update(users)
         self._add(users)
-
-
-def untested(revision: Revision, origins: Collection[int]) -> set[int]:
-    """Those to which no test has a way."""
-    rule, queue = towards_tests(revision.network), list(origins)
-    runs: dict[int, list[int]] = {origin: [] for origin in origins}
-    for number in queue:
-        for step in rule(number):
-            if step.reached not in runs:
-                queue.append(step.reached)
-            runs.setdefault(step.reached, []).append(number)
-    tested = [number for number in runs if revision.vertex(number).is_test]
-    seen = set(tested)
-    for number in tested:
-        tested += (unseen := set(runs[number]) - seen)
-        seen |= unseen
-    return set(origins) - seen
