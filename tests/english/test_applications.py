@@ -33,6 +33,8 @@ def ask(indexed):
         ("which tests call toFee", "fee.mapper.test"),
         ("typescript functions with no tests", "toRefund useFee userName"),
         ("functions only called by tests", "toFee"),
+        ("functions with no callers in web/src", "useFee userName"),
+        ("methods that are never overridden in PetController", "PetController listPets admitPet"),
     ],
 )
 def test_a_question_gives_exactly_its_rows(ask, question, expected):

@@ -52,8 +52,7 @@ class Naming:
         self._plain_words = plain_words
         self._speaks_of_defining = any(word.startswith(("defin", "declar")) for word in plain_words)
         self.cost = 0.0
-        self.has_guessed = False
-        """Whether an everyday word was taken for a file, a folder or a variable that happens to have that name."""
+        self.has_guessed = False  # An everyday word was taken for a file, a folder or a variable of that name.
         self.is_direct = "directly" in plain_words and "indirectly" not in plain_words
 
     @property

@@ -67,7 +67,7 @@ def meant_relation(naming: Naming, condition: Related, kind: Kind) -> Relation:
             return "imports"
         case "implements" | "inherits" | "implemented_by" | "inherited_by":
             return _kinship(naming, relation, to, kind)
-        case "instantiates" if naming.labels(to, "uses") == {"External"}:
+        case "instantiates" if naming.labels(to, "uses") == {"External"} and not naming.is_package(to):
             return "calls"
         case "called_by" if is_of_label(kind, "Class"):
             return "instantiated_by"

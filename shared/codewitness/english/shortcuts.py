@@ -60,16 +60,15 @@ def _links(naming: Naming, kind: str, link: Related, *more: tuple[str, str]) -> 
         return Request("service_links", more)
     if kind == "service" and other.kind == "route" and other.symbol:
         return Request("service_links", (("key", other.symbol), *more))
-    is_service = other.kind == "service" or naming.labels(other) == {"Service"}
-    is_plainly_one = is_service or (link.relation.startswith("call") and _is_only_a_folder(naming, other))
+    is_plainly_one = other.kind == "service" or ("import" not in link.relation and _is_a_whole(naming, other))
     if (kind in ("code", "function") and not is_plainly_one) or (kind == "function" and link.relation in USED):
         return None
     side = "source" if MEANINGS[link.relation].backwards else "to"
     return Request("service_links", ((side, unit), *more)) if (unit := _unit_named(naming, other)) else None
 
 
-def _is_only_a_folder(naming: Naming, form: Form) -> bool:
-    return naming.labels(form) <= {"Folder"} and "/" not in (form.symbol or "/")
+def _is_a_whole(naming: Naming, form: Form) -> bool:
+    return form.symbol is None or (naming.labels(form) <= {"Folder", "Service"} and "/" not in form.symbol)
 
 
 def _unit_named(naming: Naming, form: Form) -> str | None:

@@ -101,7 +101,7 @@ _CLASSES = {
     "(i|we) (would be|am|are) (interested|curious) [in|to (know|see)]|is it possible to|any chance you (can|could)|"
     "how (do|can) i (find|see|list|get)|catalog|catalogue|inventory|compile|produce|provide|generate|extract|surface|"
     "discover|spot|detect|scan for|run through|go through|walk (me through|up|down|through)|follow|climb|explore|"
-    "expand|go|keep|take|pick|select|determine|retrieve|rank|sort|walk|let (me|us) (see|know)|do you know|(does anyone|"
+    "expand|keep|take|pick|select|determine|retrieve|rank|sort|walk|let (me|us) (see|know)|do you know|(does anyone|"
     "anyone) know|any idea|know|"
     "(i|we) [would|will] (need|want|like|love|have) [to (know|see|find|find out|get|list|understand|check)]|"
     "(need|want|wanna) [to] [know|see|find]|[i am|we are|i was] ((looking|searching|hunting|asking|fishing|"
@@ -173,7 +173,7 @@ _CLASSES = {
     "[the ones|anything|those|methods] from (its|the|their) (parent|parents|base|bases|base (class|classes)|"
     "superclass)",
     "EXISTING": "[that] (is|are) there|[that] (exist|exists)|there (are|is)|[that] (do|does) (we|i) have|we have|"
-    f"does ({_THE_PROJECT}) have|((is|are) in|make up) ({_THE_PROJECT})|"
+    f"does ({_THE_PROJECT}|this) have|((is|are) in|make up) ({_THE_PROJECT})|"
     "[that] (are|is) (defined|declared|available|present|made|listed)|defined|made|"
     "(can|do|will|would) (you|i|we) (find|see|get)|you can find|"
     "[that] you (meet|encounter|come across|run into|find|see|get)|"
@@ -181,7 +181,7 @@ _CLASSES = {
     "DECORATOR": "decorator|decorators|annotation|annotations|attribute|marker|attribute macro",
     "DECORATED": "(decorated|annotated|marked|tagged|wrapped|flagged|adorned|registered|labelled|labeled) "
     "[with|by|as|in|using|via]",
-    "FOLDER": "folder|directory|dir|subfolder|subdirectory|subdir|tree|subtree|path|feature",
+    "FOLDER": "folder|directory|dir|subfolder|subdirectory|subdir|tree|subtree|path|feature|app",
     "PACKAGE": "package|pkg|subpackage|sub package|namespace|library|lib|crate|"
     "(stdlib|standard [library]|builtin|built in|third party|external) (module|"
     "package)",

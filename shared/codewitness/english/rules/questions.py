@@ -44,7 +44,7 @@ def _calls_made(head: Noun, caller: Objects, modifiers: Modifiers) -> Noun | Non
 
 def _lacking_in_file(head: Noun, lacked: Noun, place: Form) -> Noun | None:
     """In `functions with no callers in a.py`, the file holds the functions. A file of tests holds the callers."""
-    file = read_spelling(place.symbol or "").file
+    file = place.symbol if "/" in (place.symbol or "") else read_spelling(place.symbol or "").file
     if file is None or _OF_TESTS.search(file) or head.form.kind in ("module", "folder"):
         return None
     lack, within = negated(having(lacked.form)), relate("within", place)

@@ -119,6 +119,7 @@ _CHANGES = (
     "{what [has] changed|what (is|was) (new|changed|different)|[the] (changes|diff|differences)|(what|"
     "which) (symbols|code) changed}"
 )
+_RULES_KEPT = "are (the|our|any) rules (kept|broken)|[the] rule violations|check the rules"
 _MY_WORK = "(my|this|the current|these|our) [uncommitted|local] (changes|change|branch|edits|pr|pull request|diff)"
 
 _IMPACT = [
@@ -162,11 +163,7 @@ _IMPACT = [
     Rule("request", f"{{review {_MY_WORK}|what (does|do) {_MY_WORK} (change|affect|break|touch)}} base?", _review),
     Rule("base", "{since|against|from|compared (to|with)} revision"),
     Rule("request", f"WHICH? {_TESTS} {_RUN}? {{for|cover|are affected by}} {{{_MY_WORK}}}", _review_tests, PREFERRED),
-    Rule(
-        "request",
-        "{are (the|our|any) rules (kept|broken)|[the] rule violations|check the rules}",
-        partial(Request, "check"),
-    ),
+    Rule("request", f"{{{_RULES_KEPT}}}", partial(Request, "check")),
     Rule("revision", "{commit|tag|branch|version|revision}? REVISION"),
 ]
 
@@ -181,7 +178,7 @@ _CYCLES = (
     "(modules|files) [that] import each other|"
     "[(modules|files) [that] (have|with)] (circular|cyclic|cyclical) (imports|import|dependencies|dependency)"
 )
-_TALK = "(communicate|talk|interact|connect|call|depend) [(with|to|on) (each other|one another)]"
+_TALK = "(communicate|talk|interact|connect|connected|call|depend) [(with|to|on) (each other|one another)]"
 
 _SYSTEMS = [
     Rule("request", "{the}? TRANSPORT? links from? to? for?", lambda via, _, *ends: _links(via, *ends)),
@@ -191,11 +188,7 @@ _SYSTEMS = [
     Rule("from", "{from} {the}? NAME {service}?", cost=PREFERRED),
     Rule("to", "{to} {the}? NAME {service}?", cost=PREFERRED),
     Rule("for", "{for} ROUTE", cost=PREFERRED),
-    Rule(
-        "request",
-        f"{{how (do|are) [the|our] (services|microservices) ({_TALK}|connected)}}",
-        partial(Request, "service_links"),
-    ),
+    Rule("request", f"{{how (do|are) [the|our] (services|microservices) {_TALK}}}", partial(Request, "service_links")),
     Rule("request", "{[the] publishers and consumers of the topics}", partial(Request, "topics")),
     Rule("request", "{(which|what) topics are unmatched}", partial(Request, "topics", (("unmatched", True),))),
     Rule(

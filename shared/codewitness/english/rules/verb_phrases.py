@@ -143,6 +143,7 @@ _PERFORM = (
     "containing|include|includes|involve|involves|feature|features|(depend|depends|rely|relies) on}"
 )
 _RUN_WHEN = "{(called|invoked|executed) (when|while) [(i|we) (call|hit)]}"
+_OWNS = "{own|owns|support|supports|list|lists|specify|specifies|expose|exposes}"
 _LEVEL = "(top|module|file|package|global) (level|scope)"
 _DERIVED = "{(derived|descended|subclassed|extended) from|(based|built) (on|upon|on top of)}"
 _REACH = (
@@ -213,7 +214,7 @@ _STATES = [
     Rule("participle", "VERBED {the}? {most|most often|most frequently}", lambda verb: Order(inverse(verb))),
     Rule("participle", "VERBED BY MOST things", lambda verb, least, form: most(relate(inverse(verb), form), least)),
     Rule(
-        "participle", "NOT VERBED", lambda verb: negated(_passive_alone(verb)) if verb != "inherits" else None, UNUSUAL
+        "participle", "NOT VERBED", lambda verb: None if verb == "inherits" else negated(_passive_alone(verb)), UNUSUAL
     ),
     Rule("participle", f"{_RUN_WHEN} named {{runs|executes}}?", partial(relate, "called_by")),
     Rule("participle", "vertical"),
@@ -280,7 +281,10 @@ _GAPS = [
     Rule("gap", "AUXILIARY? named {injected}", lambda form: all_of(related("references", form), _TAKES_INJECTIONS)),
     Rule("gap", "AUXILIARY? named {inherit|inherits}", lambda heir: (Owner(heir), "only inherited"), UNUSUAL),
     Rule(
-        "gap", "AUXILIARY? named {own|owns|support|supports|list|lists|specify|specifies|expose|exposes}", Owner, SLIGHT
+        "gap",
+        f"AUXILIARY? named {_OWNS}",
+        Owner,
+        UNUSUAL,
     ),
     Rule("gap", "AUXILIARY? named {export|exports}", _exported_by),
     Rule("participle", "{exported (by|from)} named", _exported_by, PREFERRED),
