@@ -82,8 +82,8 @@ class Fitting:
         match fitted:
             case Not(inner):
                 return inner
-            case Related("overridden_by", Form("function", None)) if not self.naming.exists(Form(kind, where=(fitted,))):
-                raise Misfit("Nothing there overrides anything, so that is sooner where the methods lie.")
+            case Related("overridden_by", Form("function")) if not self.naming.exists(Form(kind, where=(fitted,))):
+                raise Misfit("Nothing there overrides anything.")
             case Related("called_by" | "used_by", depth=1, times=None, scope="any") if is_of_label(kind, "Function"):
                 through = Related("overrides", Form("method", where=(_OF_AN_INTERFACE, fitted)), "any")
                 if self.naming.exists(Form("method", where=(_OF_AN_INTERFACE,))):
