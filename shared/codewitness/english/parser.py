@@ -98,9 +98,10 @@ class _Branch:
             yield from ((word, *rest) for rest in branch.phrases())
 
 
-def phrases(pattern: str) -> Iterator[tuple[str, ...]]:
+@cache
+def phrases(pattern: str) -> Sequence[tuple[str, ...]]:
     """Every run of words that a pattern allows."""
-    return _tree({pattern: True}).phrases()
+    return list(_tree({pattern: True}).phrases())
 
 
 def _tree(entries: Mapping[str, Hashable]) -> _Branch:

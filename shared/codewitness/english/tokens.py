@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterable
 from typing import Literal, NamedTuple
 
 # `\w` leaves out the vowel signs of many scripts. By the time that this is used, all that is not ASCII is of a word.
-_LETTER = r"[\w$\x80-\U0010ffff]"
+_LETTER = r"(?:[A-Za-z0-9_$]|[^\x00-\x7f])"
 _RECEIVER = r"\(\*?\w+\)\."
 _JOINT = rf"(?:::?|->|\.\.\.?(?=v?\d|HEAD)|[-./\\#@$~^]|/@|/\.|\.\#|\.?{_RECEIVER})"
 _SEGMENT = rf"(?:{_LETTER}|[-.@+:*]|\([\w.-]+\)|\[+[\w.]+\]+|\{{[^}}\s]*\}}|<[^>\s]*>)*"
