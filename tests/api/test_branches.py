@@ -1,5 +1,7 @@
 import pytest
 
+from tests.api.conftest import idle_api
+from tests.llm.server import ModelServer, calls
 from tests.support import commit, git
 
 
@@ -50,3 +52,21 @@ def test_a_comparison_with_another_projects_branch_is_read_only_by_keys_for_both
     assert {record.id, replay["id"]}.isdisjoint(
         each["id"] for each in api.get("/api/audit", key=of_one).json()["items"]
     )
+
+
+def test_a_branch_that_was_refused_to_an_agent_is_refused_to_its_replay(settings, tmp_path):
+    folder = tmp_path / "repo"
+    commit(folder, "--- a.py\ndef common(): ...\n")
+    git(folder, "checkout", "-q", "-b", "private")
+    commit(folder, "--- b.py\ndef classified(): ...\n")
+    with ModelServer() as model, idle_api(model.configure(settings)) as api:
+        api.witness.index(folder, project="public", ref="main", vectors=False)
+        limited = api.new_key("member", ["public"])
+        compare = ("run_analysis", {"name": "changes", "arguments": {"base": "private"}})
+        model.script(calls(compare, ("read_file", {"path": "a.py"})), "It does nothing (a.py:1).")
+        record = api.answer({"question": "How does booking work?"}, key=limited)
+        pending = api.post(f"/api/query/{record['id']}/replay", key=limited)
+        api.work()
+        replay = api.get(pending.headers["Location"], key=limited)
+    assert "classified" not in replay.text
+    assert (record["route"], replay.json()["reproduced"]) == ("agent", True)

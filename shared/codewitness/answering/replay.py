@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from functools import partial
 from typing import Any
@@ -75,7 +75,10 @@ def reproduce(
         original.cypher = request["text"]
     # A model's Cypher keeps the limit of the settings.
     row_limit = request.get("limit") if original.analysis or kind == "cypher" else None
-    answer = _run_again(backends, settings, original, recorded, steps, row_limit)
+    # An analysis is pinned to the commits that it was allowed. An agent's calls are repeated, refused ones too.
+    limited = original.route == "agent" and job.request["limited"]
+    run = partial(_run_at, backends, settings, original, recorded, steps, limited=limited)
+    answer = _run_again(run, original, row_limit)
     if "limit" in job.request:
         comparison: dict[str, Any] = dict(ANOTHER_LIMIT)
     elif original.route == "agent":
@@ -89,21 +92,15 @@ def reproduce(
     return answer, recorded, comparison
 
 
-def _run_again(
-    backends: Backends,
-    settings: Settings,
-    original: Record,
-    recorded: Sequence[Snapshot],
-    steps: Steps,
-    row_limit: int | None,
-) -> Answer:
+def _run_again(run: Callable[..., Answer], original: Record, row_limit: int | None) -> Answer:
     # A record with no `total` was cut by an earlier rule, so its rows are looked for among all.
     was_cut_otherwise = original.analysis and original.truncated and original.total is None and not row_limit
-    run = partial(_run_at, backends, settings, original, recorded, steps, ALL_ROWS if was_cut_otherwise else row_limit)
+    if was_cut_otherwise:
+        row_limit = ALL_ROWS
     try:
-        answer = run(use_live=True)
+        answer = run(row_limit, use_live=True)
     except SnapshotGone:
-        answer = run(use_live=False)
+        answer = run(row_limit, use_live=False)
     if was_cut_otherwise:
         beyond = {id(row) for row in rows_beyond(answer.rows, original.rows, original.columns())}
         answer.rows, answer.truncated = [row for row in answer.rows if id(row) not in beyond], bool(beyond)
@@ -128,6 +125,7 @@ def _run_at(
     steps: Steps,
     row_limit: int | None,
     *,
+    limited: bool,
     use_live: bool,
 ) -> Answer:
     with ExitStack() as cleanup:
@@ -142,7 +140,9 @@ def _run_at(
                     snapshot = msgspec.structs.replace(snapshot, graph=aside)
                     step["rebuilt"].append(snapshot.project)
                 readable.append(snapshot)
-        reader = SnapshotReader(backends, readable, steps, settings, rebuilt=rebuilt, row_limit=row_limit)
+        reader = SnapshotReader(
+            backends, readable, steps, settings, limited=limited, rebuilt=rebuilt, row_limit=row_limit
+        )
         if original.route == "agent":
             return _repeat_tools(reader, original)
         if original.analysis:
