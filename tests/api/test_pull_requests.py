@@ -19,6 +19,15 @@ START = """
     def vent(): ...
     def heat(): ...
 """
+PROPOSED = """
+    --- .codewitness.toml
+    --- pump.py
+    from boiler import vent
+    def drain():
+        vent()
+    def flush(unknown):
+        unknown.drain()
+"""
 
 
 def github(action="opened", base="main", **more):
@@ -59,7 +68,7 @@ def test_a_pull_request_is_reviewed_and_a_push_is_checked(api, tmp_path, as_url)
     api.witness.index(source, project="boiler")
     api.work()
     git(folder, "checkout", "-q", "--detach")
-    head = commit(folder, "--- .codewitness.toml\n--- pump.py\nfrom boiler import vent\ndef drain():\n    vent()\n")
+    head = commit(folder, PROPOSED)
     git(folder, "update-ref", "refs/pull/7/head", head)
     git(folder, "checkout", "-q", "main")
 
@@ -75,6 +84,7 @@ def test_a_pull_request_is_reviewed_and_a_push_is_checked(api, tmp_path, as_url)
     assert re.search("Review pull request 7 into main.* breaks a rule", text_of(member.get("/reviews")))
     page = member.get(f"/answers/{review['id']}")
     assert "Rules broken 1 drain pump.py:3 nothing calls vent" in text_of(page).replace(" no test", "")
+    assert "drain() at pump.py:5" in text_of(page)
     assert "pump" not in " ".join(re.findall('href="(.*?)"', page.text)), "its commit is not indexed"
 
     commit(folder, "--- boiler.py\ndef vent(): ...\ndef heat():\n    vent()\n")
@@ -103,7 +113,16 @@ def test_a_pull_request_is_reviewed_and_a_push_is_checked(api, tmp_path, as_url)
 )
 def test_only_new_code_for_the_followed_branch_is_reviewed(event, payload, head):
     asked = read_pull_request(event, json.dumps(payload).encode())
-    assert (None if asked.why_ignored(None) else asked.head) == head
+    assert (None if asked.why_ignored("main") else asked.head) == head
+
+
+def test_a_project_with_no_ref_needs_the_host_to_name_the_default_branch():
+    def why_ignored(event, payload):
+        return read_pull_request(event, json.dumps(payload).encode()).why_ignored(None)
+
+    assert why_ignored("pull_request", github()) is None
+    assert "follows the default branch" in why_ignored("pull_request", github(base="private"))
+    assert "Give the project a `ref`" in why_ignored("pullrequest:created", cloud("team/boiler"))
 
 
 def test_a_base_that_is_no_branch_name_is_refused(api, tmp_path):

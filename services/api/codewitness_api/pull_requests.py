@@ -25,7 +25,9 @@ class PullRequest(NamedTuple):
         wanted = followed.removeprefix("refs/heads/") if followed else self.default_branch
         if not self.has_new_code:
             return "The pull request's commits and its base are as they were, or it is closed."
-        if wanted not in (None, self.base):
+        if wanted is None:
+            return "The host does not say which branch is the default. Give the project a `ref`."
+        if wanted != self.base:
             return f"The project follows {followed or 'the default branch'}."
         return None if self.head else "The commits are only in a fork, which is never fetched."
 

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, get_args
 from markupsafe import Markup
 
 from codewitness.analyses.impact.radius import DEFAULT_DEPTH
-from codewitness.answer import Notice, Record
+from codewitness.answer import Notice, Record, SnapshotName
 from codewitness.graph.gaps import Cause
 from codewitness.jobs.submit import ALL_PROJECTS
 from codewitness_api.viewer.addresses import analysis_url, source_url
@@ -59,10 +59,17 @@ def _place(record: Record, path: str, line: int) -> Markup:
     """Where an answer is of several projects, a gap's path begins with its project."""
     for home in record.snapshots:
         prefix = f"{home.project}/" if len(record.snapshots) > 1 else ""
-        if path.startswith(prefix):
+        if path.startswith(prefix) and _has_the_gaps_lines(record, home):
             url = source_url(home.project, home.commit, path.removeprefix(prefix), [(line, line)], record.id)
             return PLACE_LINK.format(url, f"{path}:{line}")
     return Markup.escape(f"{path}:{line}")
+
+
+def _has_the_gaps_lines(record: Record, home: SnapshotName) -> bool:
+    """A review's gaps lie in its head, which may be another commit than the one that was indexed."""
+    arguments = record.analysis.arguments if record.analysis else {}
+    is_compared = "head" in arguments and arguments.get("repository", home.project) == home.project
+    return not is_compared or arguments["head"] == home.commit
 
 
 def _advice(record: Record, code: str) -> tuple[str, str | None]:
