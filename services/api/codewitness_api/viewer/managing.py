@@ -13,6 +13,7 @@ from codewitness.answer import Record
 from codewitness.errors import MISTAKES, InvalidInput
 from codewitness.records import audit_log, jobs, projects, snapshots, views
 from codewitness.records.audit_log import Event
+from codewitness.records.callers import Caller
 from codewitness.records.encoding import timestamp
 from codewitness.source import urls
 from codewitness.text.redaction import redact
@@ -114,10 +115,10 @@ def _secret_or_text(name: str) -> str:
     return f"{text}\n" if text and name == "deploy_key" else text
 
 
-def _events(project: projects.Project, kind: str, limit: int) -> list[Event]:
-    """Not those of a deleted project that had its name."""
+def events_of(project: projects.Project, kind: str, limit: int, reader: Caller) -> list[Event]:
+    """The latest, with their payloads. Not those of a deleted project that had its name."""
     filters = audit_log.Filters(project=project.name, kind=kind, since=timestamp(project.created_at))
-    return audit_log.page(service().db, caller(), filters, limit=limit, payloads=True).items
+    return audit_log.page(service().db, reader, filters, limit=limit, payloads=True).items
 
 
 def _standing(project: projects.Project, unfinished: list[jobs.Job]) -> Standing:
@@ -149,15 +150,17 @@ def _project_page(name: str, status: int = 200, **values: Any) -> Response:
     unfinished = jobs.unfinished(db, *_WORK, "impact")
     found = projects.get(db, caller(), name)
     standing = _standing(found, unfinished)
-    pushes = [each.payload["record"] for each in _events(found, "impact", 1) if isinstance(each.payload, dict)]
+    pushes = [
+        each.payload["record"] for each in events_of(found, "impact", 1, caller()) if isinstance(each.payload, dict)
+    ]
     impact = msgspec.convert(pushes[0], Record) if pushes else None
     return page(
         "project.html",
         status,
         standing=standing,
         source=redact(request.form.get("source", found.source)),
-        runs=_events(found, "index", _SHOWN),
-        deliveries=_events(found, "webhook", _SHOWN),
+        runs=events_of(found, "index", _SHOWN, caller()),
+        deliveries=events_of(found, "webhook", _SHOWN, caller()),
         now=time.time(),
         impact=impact,
         presenter=impact and Presenter(impact),

@@ -16,6 +16,7 @@ from codewitness.records import audit_log, projects
 from codewitness.source.project_file import PROJECT_FILE, Rule, parse
 from codewitness_api.context import caller, service
 from codewitness_api.viewer.choosing import indexed_projects, usual_projects
+from codewitness_api.viewer.managing import events_of
 from codewitness_api.viewer.site import go_to, page, pages
 from codewitness_api.viewer.sources import text_if_stored
 
@@ -56,25 +57,24 @@ def reviews() -> Response:
         rules, error = _rules(project.name, project.commit or ""), None
     except InvalidInput as problem:
         rules, error = [], str(problem)
-    found = [*_latest(project.name, "impact", _MOST_REVIEWS), *_latest(project.name, "review", _MOST_REVIEWS)]
+    found = [*_latest(project, "impact", _MOST_REVIEWS), *_latest(project, "review", _MOST_REVIEWS)]
     return page(
         "reviews.html",
         indexed=indexed_projects(),
         chosen=[project.name],
         reviews=sorted(found, key=lambda each: each.event.seq, reverse=True)[:_MOST_REVIEWS],
-        checks=_latest(project.name, "check", 1),
+        checks=_latest(project, "check", 1),
         rules=rules,
         error=error,
     )
 
 
-def _latest(project: str, kind: str, limit: int) -> list[Review]:
+def _latest(project: projects.Project, kind: str, limit: int) -> list[Review]:
     # Every key of a project may read the records of its pushes and pull requests, whoever set them off.
     reader = msgspec.structs.replace(caller(), role="auditor")
-    filters = audit_log.Filters(project=project, kind=kind)
     return [
         Review(event, msgspec.convert(event.payload["record"], Record) if isinstance(event.payload, dict) else None)
-        for event in audit_log.page(service().db, reader, filters, limit=limit, payloads=True).items
+        for event in events_of(project, kind, limit, reader)
     ]
 
 
@@ -93,11 +93,13 @@ def parts_of_review(rows: list[Row]) -> dict[str, list[Row]]:
 def verdicts_of(record: Record) -> list[Verdict]:
     """One for each rule of the commit that was checked. Only the prose has the rules that are kept."""
     rules = _rules(record.snapshots[0].project, record.snapshots[0].commit)
-    sentences = (record.answer or "").split("\n- ")
+    unread = record.answer or ""
     verdicts = []
     for rule in rules:
-        sentence = next((each for each in sentences if each.startswith(f"{rule.name}: ")), "")
-        result, _, reading = sentence.removeprefix(f"{rule.name}: ").partition(". ")
+        # They are read in their order, since one rule's name may begin with another's.
+        unread = unread.partition(f"\n- {rule.name}: ")[2]
+        sentence = unread.partition("\n- ")[0]
+        result, _, reading = sentence.partition(". ")
         number = result.partition(" ")[0]
         count = int(number) if number.isdecimal() else 0
         rows = [row for row in record.rows if row["rule"] == rule.name and count]
