@@ -257,6 +257,11 @@ def test_cypher_is_downloaded_whole_and_holds_no_formula(site, member):
     assert set(download.text.split()) == {"cell", "'=user_11", *(f"'=user_11{digit}" for digit in range(10))}
 
 
+def test_the_filter_finds_a_zero(site, member):
+    answer = member.ask("UNWIND [0, 1] AS number RETURN number", "crowd", mode="cypher")
+    assert first_cells(member.follow(f"{answer.url.removeprefix(site.url)}?filter=0")) == ["0"]
+
+
 def test_a_question_that_was_not_understood_does_not_look_answered(member):
     reply = member.ask("Is the hub quicker on Tuesdays?", "crowd")
     assert "Not answered" in text_of(reply) and ">Is the hub quicker on Tuesdays?</textarea>" in reply.text

@@ -15,8 +15,8 @@ from codewitness_api.viewer.layout import lay_out
 from codewitness_api.viewer.maps import package_graph, system_graph
 from codewitness_api.viewer.presenting import Presenter
 from codewitness_api.viewer.row_graphs import graph_of
+from codewitness_api.viewer.sheets import sheet_of
 from codewitness_api.viewer.site import page, pages
-from codewitness_api.viewer.tables import sheet_of
 
 _TEMPLATES = {
     "explain": "symbol.html",
