@@ -12,11 +12,12 @@ from codewitness.records.jobs import Job
 from codewitness_api.context import caller, service
 from codewitness_api.viewer.choosing import indexed_projects
 from codewitness_api.viewer.layout import lay_out
-from codewitness_api.viewer.maps import package_graph, system_graph
+from codewitness_api.viewer.package_map import package_graph
 from codewitness_api.viewer.presenting import Presenter
 from codewitness_api.viewer.row_graphs import graph_of
 from codewitness_api.viewer.sheets import sheet_of
 from codewitness_api.viewer.site import page, pages
+from codewitness_api.viewer.system_map import system_graph
 
 _TEMPLATES = {
     "explain": "symbol.html",
