@@ -7,6 +7,7 @@ from difflib import get_close_matches
 from typing import TYPE_CHECKING, Any
 
 from codewitness.analyses import (
+    dependents,
     entry_points,
     inventory,
     landmarks,
@@ -17,6 +18,7 @@ from codewitness.analyses import (
     system_map,
     systems,
     tables,
+    topics,
 )
 from codewitness.analyses.analysis import Analysis
 from codewitness.analyses.cells import with_cells
@@ -50,8 +52,8 @@ def catalog(ask: rules.Ask | None = None) -> list[Analysis]:
         inventory.DEPENDENCY_USERS,
         explain.EXPLAIN,
         systems.SERVICE_LINKS,
-        systems.TOPICS,
-        systems.DEPENDENTS,
+        topics.TOPICS,
+        dependents.DEPENDENTS,
         reading.SOURCE,
         reading.READ_FILE,
         outline.OUTLINE,

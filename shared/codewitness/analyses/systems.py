@@ -1,10 +1,9 @@
-"""Analyses across services: their links, their topics, and the projects that depend on a package."""
+"""The links between services: requests, messages and uses of a library."""
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated
 
 from msgspec import Meta
 
@@ -13,24 +12,22 @@ from codewitness.analyses.completeness import GapCheck
 from codewitness.analyses.cutting import Standing, cut
 from codewitness.analyses.filtering import Filter
 from codewitness.analyses.hits import ChainEdge, Hit, answer_with
-from codewitness.analyses.lookup.linking import Unlinked, link, near_words
+from codewitness.analyses.lookup.linking import Unlinked, near_words
 from codewitness.analyses.query.form import Text
-from codewitness.analyses.symbols import Symbol, counted, listed, vertices_of
+from codewitness.analyses.symbols import Symbol, counted, listed
 from codewitness.answer import Answer, Notice
-from codewitness.graph.links.directory import squashed
 from codewitness.graph.links.link import Link, Unit, Via
-from codewitness.graph.ports import Package, Place
+from codewitness.graph.ports import Place
 from codewitness.graph.url_patterns import Pattern
-from codewitness.snapshot.network import Arc, Network, network_of
+from codewitness.snapshot.network import Network, network_of
 
 if TYPE_CHECKING:
     from codewitness.graph.links.system import System
     from codewitness.snapshot.reader import SnapshotReader
 
 _ROUTE_FACTS = ("Route", "REQUESTS")
-_TOPIC_FACTS = ("Topic", "PUBLISHES", "CONSUMES")
-_FACTS = {"http": _ROUTE_FACTS, "grpc": _ROUTE_FACTS, "queue": _TOPIC_FACTS, "library": ("Package", "IMPORTS")}
-_OTHER_ROLE = {"PUBLISHES": "CONSUMES", "CONSUMES": "PUBLISHES"}
+TOPIC_FACTS = ("Topic", "PUBLISHES", "CONSUMES")
+_FACTS = {"http": _ROUTE_FACTS, "grpc": _ROUTE_FACTS, "queue": TOPIC_FACTS, "library": ("Package", "IMPORTS")}
 
 
 class Links(Arguments, frozen=True):
@@ -38,16 +35,6 @@ class Links(Arguments, frozen=True):
     to: Annotated[Text | None, Meta(description="The service or project that receives.")] = None
     via: Annotated[Via | None, Meta(description="`http`, `grpc`, `queue` or `library`.")] = None
     key: Annotated[Text | None, Meta(description="A route such as `POST /items`, an rpc, a topic or a package.")] = None
-
-
-class Topics(Arguments, frozen=True):
-    topic: Annotated[Text | None, Meta(description="A topic's name.")] = None
-    role: Annotated[Literal["publishes", "consumes"] | None, Meta(description="`publishes` or `consumes`.")] = None
-    unmatched: Annotated[bool, Meta(description="Only what nothing consumes, or nothing publishes.")] = False
-
-
-class AboutPackage(Arguments, frozen=True):
-    package: Annotated[Text, Meta(description="A package's name, such as `axios`.")]
 
 
 def joined_system(reader: SnapshotReader) -> System:
@@ -69,7 +56,7 @@ def service_links(reader: SnapshotReader, asked: Links) -> Answer:
         if is_wanted and vertex is not None and only.keeps(vertex) and _has_key(each, asked.key):
             found[each] = Hit(Symbol.from_vertex(network, vertex), link_columns(each), link_chain(network, each))
     caveats = [*only.caveats, *inference_caveats(found)]
-    answer = _answer(reader, list(found.values()), _links_prose(list(found)), caveats)
+    answer = answer_within_limit(reader, list(found.values()), _links_prose(list(found)), caveats)
     facts = [fact for via, own in _FACTS.items() if asked.via in (None, via) for fact in own]
     return GapCheck(reader).all_of(facts).qualify(answer)
 
@@ -190,77 +177,10 @@ def _links_prose(links: Sequence[Link]) -> str:
     return f"{counted(len(links), 'link')}: {listed(lines, 50)}."
 
 
-def topics(reader: SnapshotReader, asked: Topics) -> Answer:
-    network, only = network_of(reader), Filter(reader, asked.only)
-    target = link(reader, asked.topic, ("Topic",)) if asked.topic else None
-    vertices = vertices_of(network, target.symbols) if target else network.labelled("Topic")
-    types = [asked.role.upper()] if asked.role else list(_OTHER_ROLE)
-    found: dict[tuple[str, str, int], Hit] = {}
-    for arc in (arc for vertex in vertices for arc in network.incoming(vertex, *types)):
-        is_kept = only.keeps(arc.source) or only.keeps(arc.target)
-        if is_kept and not (asked.unmatched and _is_matched(network, arc)):
-            columns = {"topic": network.vertices[arc.target].name, "role": arc.type.lower()}
-            hit = Hit(Symbol.from_vertex(network, arc.source), columns, [ChainEdge.of(network, arc)])
-            found.setdefault((columns["topic"], columns["role"], arc.source), hit)
-    hits = [found[key] for key in sorted(found)]
-    caveats = [*(target.caveats if target else ()), *only.caveats]
-    facts = _TOPIC_FACTS if asked.unmatched else types
-    return GapCheck(reader).all_of(facts).qualify(_answer(reader, hits, _topics_prose(hits, asked), caveats))
-
-
-def _is_matched(network: Network, arc: Arc) -> bool:
-    """Whether code that is no test's is on the other side. A wildcard's site leads to every topic that it takes."""
-    same_site = (each for each in network.outgoing(arc.source, arc.type) if not set(each.lines).isdisjoint(arc.lines))
-    taken = [each for each in same_site if _is_same_subscription(network, arc, each)]
-    others = (other for each in (arc, *taken) for other in network.incoming(each.target, _OTHER_ROLE[arc.type]))
-    return any(not network.vertices[other.source].is_test for other in others)
-
-
-def _is_same_subscription(network: Network, own: Arc, other: Arc) -> bool:
-    topic = network.vertices[own.target]
-    if other.joined is not None:
-        return other.joined.stand_in == topic.id
-    return own.type == "CONSUMES" and any(mark in topic.name for mark in "*#>+")
-
-
-def _topics_prose(hits: Sequence[Hit], asked: Topics) -> str:
-    if not hits:
-        return "No such topic was found." if asked.unmatched else "No code was found that publishes or consumes it."
-    names = {hit.columns["topic"] for hit in hits}
-    lines = (f"`{hit.symbol.name}` {hit.columns['role']} `{hit.columns['topic']}` ({hit.symbol.place})" for hit in hits)
-    state = " with nothing on the other side" if asked.unmatched else ""
-    return f"{counted(len(names), 'topic')}{state}: {listed(lines, 50)}."
-
-
-def dependents(reader: SnapshotReader, asked: AboutPackage) -> Answer:
-    network, only = network_of(reader), Filter(reader, asked.only)
-    declared = {(network.project(at), squashed(network.vertices[at].id)): at for at in network.labelled("Package")}
-    hits = []
-    for project, package in _requirements(reader, asked.package):
-        vertex = declared.get((project, squashed(f"Package:{package.ecosystem}:{package.name}")))
-        if vertex is not None and only.keeps(vertex):
-            columns = {"package": package.name, "version": package.version or None, "manifest": package.path}
-            hits.append(Hit(Symbol.from_vertex(network, vertex), columns))
-    lines = (
-        f"{hit.symbol.project} at {hit.columns['version'] or 'any version'} ({hit.columns['manifest']})" for hit in hits
-    )
-    count = counted(len({hit.symbol.project for hit in hits}), "project")
-    prose = f"`{asked.package}` is required by {count}: {listed(lines, 50)}."
-    answer = _answer(reader, hits, prose if hits else f"No project requires `{asked.package}`.", only.caveats)
-    return GapCheck(reader).all_of(("Package",)).qualify(answer)
-
-
-def _requirements(reader: SnapshotReader, written: str) -> list[tuple[str, Package]]:
-    """With their projects. A long name, such as a Go module's, goes by its last part too."""
-    required = [(project, each) for project, ports in joined_system(reader).ports.items() for each in ports.required]
-    whole = [each for each in required if squashed(each[1].name) == squashed(written)]
-    by_end = (each for each in required if squashed(re.split("[/:]", each[1].name)[-1]) == squashed(written))
-    return list(dict.fromkeys(whole or by_end))
-
-
-def _answer(reader: SnapshotReader, hits: list[Hit], prose: str, caveats: list[Notice]) -> Answer:
-    kept = cut(range(len(hits)), reader.row_limit, lambda at: Standing(hits[at].symbol.project, False))
-    return answer_with(reader, [hits[at] for at in kept], len(hits), prose, caveats)
+def answer_within_limit(reader: SnapshotReader, hits: list[Hit], prose: str, caveats: list[Notice]) -> Answer:
+    """Where the row limit cuts the hits, every project keeps one."""
+    shown = cut(hits, reader.row_limit, lambda hit: Standing(hit.symbol.project))
+    return answer_with(reader, shown, len(hits), prose, caveats)
 
 
 def _links_question(asked: Links) -> str:
@@ -269,27 +189,10 @@ def _links_question(asked: Links) -> str:
     return f"List the {f'{asked.via} ' if asked.via else ''}service links{narrowed}."
 
 
-def _topics_question(asked: Topics) -> str:
-    if asked.unmatched and not asked.topic:
-        states = {"publishes": "published and never consumed", "consumes": "consumed and never published"}
-        return f"Which topics are {states[asked.role] if asked.role else 'unmatched'}?"
-    sides = {"publishes": "publishers", "consumes": "consumers", None: "publishers and consumers"}[asked.role]
-    which = f"the topic `{asked.topic}`" if asked.topic else "the topics"
-    return f"List the {'unmatched ' if asked.unmatched else ''}{sides} of {which}."
-
-
 SERVICE_LINKS = Analysis(
     "service_links",
     "Which service calls, publishes to or uses which, with the lines at both ends.",
     Links,
     service_links,
     _links_question,
-)
-TOPICS = Analysis("topics", "The code that publishes to or consumes each topic.", Topics, topics, _topics_question)
-DEPENDENTS = Analysis(
-    "dependents",
-    "The projects that require a package, and at which versions.",
-    AboutPackage,
-    dependents,
-    lambda asked: f"Which projects require the package `{asked.package}`?",
 )
