@@ -7,27 +7,21 @@ import json
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import Annotated, Any
+from typing import Any
 
-import msgspec
-
-from codewitness.answer import ALL_ROWS, Limit, Notice
+from codewitness.answer import Limit, Notice
 from codewitness.errors import Conflict, Forbidden, InvalidInput, NotFound, SourceError, TooBusy
+from codewitness.jobs.checking import check_text, checked_parameters, limited_to
 from codewitness.records import audit, audit_log, erasure, jobs, projects, shares, views
 from codewitness.records.callers import Caller
 from codewitness.records.database import Database
-from codewitness.records.encoding import to_json
 from codewitness.records.jobs import Job
 
 MAX_CYPHER_LENGTH = 20_000
-MAX_PARAMETERS_LENGTH = 100_000
-MAX_PARAMETER_DEPTH = 32
 MAX_PROJECTS = 2000
 ALL_PROJECTS = "*"
 """Among the names of projects, all the indexed ones that the caller may see."""
 MAX_SEARCH_LIMIT = 10_000
-
-_RowLimit = Annotated[int, msgspec.Meta(ge=1, le=ALL_ROWS)]
 
 
 class Submitter:
@@ -48,10 +42,9 @@ class Submitter:
         idempotency_key: str | None = None,
     ) -> Job:
         with self._logging_refusal("question", question, names):
-            _check_text("question", question, self.db.settings.max_question_length)
-            return self._submit(
-                "question", self._choose(names), {"text": question, **_limited_to(limit)}, idempotency_key
-            )
+            check_text("question", question, self.db.settings.max_question_length)
+            chosen = self._choose(names)
+            return self._submit("question", chosen, {"text": question, **limited_to(limit)}, idempotency_key)
 
     def cypher(
         self,
@@ -63,15 +56,15 @@ class Submitter:
         idempotency_key: str | None = None,
     ) -> Job:
         with self._logging_refusal("cypher", query, names):
-            _check_text("query", query, MAX_CYPHER_LENGTH)
-            request = {"text": query, "parameters": _checked_parameters(parameters or {}), **_limited_to(limit)}
+            check_text("query", query, MAX_CYPHER_LENGTH)
+            request = {"text": query, "parameters": checked_parameters(parameters or {}), **limited_to(limit)}
             return self._submit("cypher", self._choose(names), request, idempotency_key)
 
     def search(
         self, text: str, names: Sequence[str] = (), limit: Limit = 10, *, idempotency_key: str | None = None
     ) -> Job:
         with self._logging_refusal("search", text, names):
-            _check_text("search text", text, self.db.settings.max_question_length)
+            check_text("search text", text, self.db.settings.max_question_length)
             limit = MAX_SEARCH_LIMIT if limit == "all" else limit
             if not 1 <= limit <= MAX_SEARCH_LIMIT:
                 raise InvalidInput(f"The limit must be from 1 to {MAX_SEARCH_LIMIT:,}.")
@@ -85,7 +78,7 @@ class Submitter:
 
         text = f"{name}({', '.join(f'{key}={value}' for key, value in arguments.items())})"
         with self._logging_refusal("analysis", text, names):
-            _check_text("analysis with its arguments", text, MAX_CYPHER_LENGTH)
+            check_text("analysis with its arguments", text, MAX_CYPHER_LENGTH)
             own = {key: value for key, value in arguments.items() if key != "limit"}
             limit = arguments.get("limit")
             if limit != "all" and analyses.takes(name, "limit"):
@@ -94,7 +87,7 @@ class Submitter:
                 "text": text,
                 "name": name,
                 "arguments": analyses.check_arguments(name, own),
-                **_limited_to(limit),
+                **limited_to(limit),
             }
             return self._submit("analysis", self._choose(names), request, idempotency_key)
 
@@ -117,7 +110,7 @@ class Submitter:
             self._choose(original.projects)
             if [projects.get(self.db, self.caller, name).id for name in original.projects] != original.project_ids:
                 raise Conflict("That record's project was deleted, and another has its name. Ask the question anew.")
-        request = {"text": request["text"], "replay_of": original.id, "latest": latest, **_limited_to(limit)}
+        request = {"text": request["text"], "replay_of": original.id, "latest": latest, **limited_to(limit)}
         return self._submit("replay", original.projects, request, idempotency_key)
 
     def _replays_erased(self, request: dict[str, Any] | None) -> bool:
@@ -289,41 +282,3 @@ class Submitter:
             return [project.name for project in known if project.name in names]
         candidates = [project for project in known if project.commit] or known
         return [candidates[0].name] if len(candidates) == 1 else []
-
-
-def _limited_to(limit: Any) -> dict[str, int]:
-    """The part of a request that replaces the default row limit. It may be given as text, as in a URL."""
-    if limit is None:
-        return {}
-    try:
-        return {"limit": msgspec.convert(ALL_ROWS if limit == "all" else limit, _RowLimit, strict=False)}
-    except msgspec.ValidationError:
-        raise InvalidInput(f"`limit` must be `all` or a number from 1 to {ALL_ROWS:,}, not {limit!r:.60}.") from None
-
-
-def _check_text(what: str, text: str, limit: int) -> None:
-    if not isinstance(text, str) or not text.strip():
-        raise InvalidInput(f"The {what} is empty.")
-    if len(text) > limit:
-        raise InvalidInput(f"The {what} has {len(text):,} characters, and the limit is {limit:,}.")
-    try:
-        text.encode()
-    except UnicodeEncodeError:
-        raise InvalidInput(f"The {what} is not valid Unicode. Send it as UTF-8.") from None
-
-
-def _checked_parameters(parameters: Mapping[str, Any]) -> Any:
-    try:
-        text = json.dumps(dict(parameters), allow_nan=False, ensure_ascii=False)
-        _check_text("set of parameters", text, MAX_PARAMETERS_LENGTH)
-        values = json.loads(to_json(json.loads(text)))
-    except (TypeError, ValueError, RecursionError, OverflowError) as error:
-        raise InvalidInput(f"Parameters must be plain JSON values. {error}") from None
-    # Deep nesting overflows the graph engine's stack, which a worker would take for an outage and try again.
-    level = list(values.values())
-    for _ in range(MAX_PARAMETER_DEPTH + 1):
-        holders = [each.values() if isinstance(each, dict) else each for each in level if isinstance(each, dict | list)]
-        if not holders:
-            return values
-        level = [item for holder in holders for item in holder]
-    raise InvalidInput(f"A parameter may nest lists and objects up to {MAX_PARAMETER_DEPTH} deep.")
