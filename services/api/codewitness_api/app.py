@@ -11,7 +11,7 @@ from codewitness.errors import InvalidSettings
 from codewitness.jobs.broker import Broker
 from codewitness.records.database import Database
 from codewitness.settings import Settings
-from codewitness_api import access, audit, openapi, operations, problems, projects, queries, viewer, webhooks
+from codewitness_api import access, audit, openapi, operations, projects, queries, viewer, webhooks
 from codewitness_api.context import THREADS, Service
 from codewitness_api.metrics import Metrics
 
@@ -30,7 +30,6 @@ def create_app(settings: Settings | None = None) -> Flask:
     app.extensions["openapi"] = openapi.document([each for routes in _ROUTES for each in routes.operations])
     for routes in _ROUTES:
         app.register_blueprint(routes.blueprint())
-    app.register_error_handler(Exception, problems.respond)
     app.after_request(_protect)
     viewer.install(app)
     return app

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import base64
-import binascii
 import hmac
 import time
 from collections.abc import Iterator
@@ -176,8 +175,8 @@ class Delivery:
         if not (sent.isascii() and sent.isdigit()) or abs(time.time() - int(sent)) > _CLOCK_TOLERANCE:
             return None
         try:
-            key = base64.b64decode(secret[6:]) if secret.startswith("whsec_") else secret.encode()
-        except (binascii.Error, ValueError):
+            key = base64.b64decode(secret.removeprefix("whsec_")) if secret.startswith("whsec_") else secret.encode()
+        except ValueError:
             return None
         message = _bytes(f"{self.headers.get('webhook-id', '')}.{sent}.") + self.body
         return "v1," + base64.b64encode(_sign(key, message)).decode()
@@ -187,5 +186,5 @@ def _sign(key: bytes, message: bytes) -> bytes:
     return hmac.digest(key, message, "sha256")
 
 
-def _bytes(header: Any) -> bytes:
-    return str(header).encode("latin-1", "replace")
+def _bytes(header: str) -> bytes:
+    return header.encode("latin-1", "replace")

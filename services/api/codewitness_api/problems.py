@@ -58,10 +58,15 @@ def describe(error: Exception) -> Problem:
 def respond(error: Exception) -> Response:
     problem = describe(error)
     response = Response(msgspec.json.encode(problem), problem.status, mimetype=MEDIA_TYPE)
+    return with_headers(response, error)
+
+
+def with_headers(response: Response, error: Exception) -> Response:
+    """Add the headers that go with a failure, such as `Allow`."""
     if isinstance(error, HTTPException):
         response.headers.extend((name, value) for name, value in error.get_headers() if name != "Content-Type")
-    if problem.status == 401:
+    if response.status_code == 401:
         response.headers["WWW-Authenticate"] = "Bearer"
-    if problem.status in (429, 503):
+    if response.status_code in (429, 503):
         response.headers["Retry-After"] = "5"
     return response

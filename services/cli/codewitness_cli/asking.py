@@ -218,11 +218,11 @@ def show(asker: Codewitness | Remote, record: Record, form: str | None, as_json:
         if form:
             display.print_notes(record)
             text = format_rows(record.rows, form) or ("[]" if form == "json" else "")
-            print_bytes([text.encode(), b"" if text.endswith("\n") or not text else b"\n"])
+            if text:
+                print_bytes([text.encode(), b"\n"])
         else:
-            display.print_record(
-                record, {} if isinstance(asker, Remote) else {it.name: it.source for it in asker.projects()}
-            )
+            sources = {} if isinstance(asker, Remote) else {each.name: each.source for each in asker.projects()}
+            display.print_record(record, sources)
     return 0 if record.outcome == "answered" else NO_ANSWER
 
 

@@ -20,6 +20,7 @@ from codewitness_cli.common import (
     print_table,
     reporting,
     run_once,
+    say,
 )
 
 if TYPE_CHECKING:
@@ -88,10 +89,7 @@ def list_projects(as_json: bool) -> None:
 def delete_project(name: str, as_json: bool) -> None:
     """Remove a project's graph, vectors and mirror. Its audit records stay."""
     open_local().delete(name)
-    if as_json:
-        print_json({"deleted": name})
-    else:
-        click.echo(f"Deleted {name}.")
+    say(as_json, {"deleted": name}, f"Deleted {name}.")
 
 
 @contextmanager

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from codewitness_cli.common import guarded, load_settings, open_database, print_json, reporting
+from codewitness_cli.common import guarded, load_settings, open_database, reporting, say
 
 if TYPE_CHECKING:
     from codewitness.records.database import Database
@@ -94,10 +94,7 @@ def migrate(as_json: bool) -> None:
     from codewitness.records.tables import REVISION
 
     open_database().migrate()
-    if as_json:
-        print_json({"revision": REVISION})
-    else:
-        click.echo(f"The database is at revision {REVISION}.")
+    say(as_json, {"revision": REVISION}, f"The database is at revision {REVISION}.")
 
 
 def _service_settings() -> Settings:

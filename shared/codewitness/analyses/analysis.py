@@ -81,17 +81,6 @@ class Analysis:
             return question
         return f"{question[:-1]}, limited to {Wording().things(arguments.only)}{question[-1]}"
 
-    def input_schema(self) -> dict[str, Any]:
-        """The JSON Schema of the arguments."""
-        return {
-            "type": "object",
-            "properties": {
-                each.name: {"type": each.type, "description": each.description} for each in self._all_parameters
-            },
-            "required": [each.name for each in self._all_parameters if each.required],
-            "additionalProperties": False,
-        }
-
     def to_dict(self) -> dict[str, Any]:
         """The analysis as it is listed to users."""
         parameters = [each._asdict() for each in self._all_parameters]

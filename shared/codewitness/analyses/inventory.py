@@ -82,11 +82,13 @@ def dependency_users(reader: SnapshotReader, arguments: AboutDependency) -> Answ
         raise Unlinked("not_found", symbol, f"No dependency named `{symbol}` is declared or used.{advice}", candidates)
 
     def prose(rows: list[Row]) -> str:
+        if not packages:
+            return f"`{symbol}` is declared, but nothing imports it under that name."
+        if not rows:
+            return f"Nothing that the filter keeps uses `{symbol}`."
         first = {row["path"]: row["line"] or row["start_line"] for row in reversed(rows)}
         places = listed(f"{path}:{line}" for path, line in sorted(first.items()))
-        unused = f"`{symbol}` is declared, but nothing imports it under that name."
-        unused = f"Nothing that the filter keeps uses `{symbol}`." if packages else unused
-        return f"`{symbol}` is used in {counted(len(first), 'file')}: {places}." if rows else unused
+        return f"`{symbol}` is used in {counted(len(first), 'file')}: {places}."
 
     where = only.where("n", CODE)
     cypher = _USERS.format(where=where.cypher, symbol=SYMBOL_ITEMS)

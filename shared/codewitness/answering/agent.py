@@ -209,7 +209,8 @@ class _Investigation:
             reply = self._model.chat("agent", self._messages, self._specs, self._deadline, may_call)
         except OutOfTime:
             raise _Stopped("agent_limit", "The agent ran out of time. Raise CODEWITNESS_AGENT_TIMEOUT.") from None
-        self._tokens_left -= max((reply.prompt_tokens or 0) + (reply.completion_tokens or 0), 0) or cost
+        reported = (reply.prompt_tokens or 0) + (reply.completion_tokens or 0)
+        self._tokens_left -= reported if reported > 0 else cost
         self._messages.append(reply.as_message())
         return reply
 

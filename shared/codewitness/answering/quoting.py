@@ -68,7 +68,7 @@ def _quotation(reader: SnapshotReader, item: Evidence) -> Iterator[str]:
 
 
 def _lines(reader: SnapshotReader, item: Evidence) -> list[str]:
-    """None for removed code, which is cited at an earlier commit."""
+    """Empty for removed code, which is cited at an earlier commit."""
     if item.commit != reader.snapshot(item.project).commit:
         return []
     try:

@@ -26,6 +26,6 @@ from codewitness_api.viewer.site import pages
 
 
 def install(app: Flask) -> None:
-    """Add the viewer's pages to the application."""
+    """Add the viewer's pages, and the handler that answers every failure with a page or a problem document."""
     app.jinja_options = {**app.jinja_options, "trim_blocks": True, "lstrip_blocks": True}
     app.register_blueprint(pages)

@@ -8,7 +8,6 @@ from pathlib import Path
 
 from flask import Blueprint, Response, make_response, render_template, request, send_from_directory, url_for
 from werkzeug import Response as Redirect
-from werkzeug.exceptions import HTTPException
 from werkzeug.utils import redirect
 
 from codewitness_api import problems
@@ -75,7 +74,4 @@ def _explain(error: Exception) -> Response:
     if not _is_for_a_page():
         return problems.respond(error)
     problem = problems.describe(error)
-    response = page("error.html", problem.status, problem=problem)
-    if isinstance(error, HTTPException):
-        response.headers.extend((name, value) for name, value in error.get_headers() if name != "Content-Type")
-    return response
+    return problems.with_headers(page("error.html", problem.status, problem=problem), error)

@@ -69,7 +69,10 @@ def share(part: int, whole: int) -> str:
     """Never 0% or 100% unless that is exact."""
     if not whole:
         return "–"
-    return f"{min(max(round(100 * part / whole), int(part > 0)), 100 - (part < whole))}%"
+    percent = round(100 * part / whole)
+    if 0 < part < whole:
+        percent = min(max(percent, 1), 99)
+    return f"{percent}%"
 
 
 @pages.app_template_filter()
