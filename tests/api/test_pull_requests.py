@@ -91,6 +91,8 @@ def test_a_pull_request_is_reviewed_and_a_push_is_checked(api, tmp_path, as_url)
     send(api, secret, push(), "push")
     drain(api)
     assert [(row["name"], row["change"]) for row in records(api, "impact")[0]["rows"]] == [("heat", "altered")]
+    # Said though there is no other project, so that it gives none away.
+    assert "other_projects" in [caveat["code"] for caveat in records(api, "impact")[0]["caveats"]]
     assert [row["name"] for row in records(api, "check")[0]["rows"]] == ["heat"]
 
 

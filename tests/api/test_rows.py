@@ -51,4 +51,12 @@ def test_cursors_reach_the_rest_from_the_same_snapshot_with_one_more_record(api)
             names += [row["name"] for row in page["items"]]
             cursors.append(page["next"])
         assert (names, len(api.events())) == (CALLERS, events + 1)
+        assert page["truncated"] is False
     assert api.get(f"/api/query/{records[0]['id']}/rows", params={"cursor": cursors[-2]}).status_code == 422
+
+
+def test_the_last_page_says_when_paging_cannot_reach_the_rest(api):
+    api.witness.index(write_tree(api.folder, "--- a.py\n" + "".join(f"def mix_{name}(): ...\n" for name in CALLERS)))
+    record = api.answer({"search": "mix", "limit": 2})
+    page = api.get(f"/api/query/{record['id']}/rows").json()
+    assert (len(page["items"]), page["next"], page["truncated"]) == (2, None, True)

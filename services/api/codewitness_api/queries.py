@@ -52,6 +52,8 @@ class PageOptions(msgspec.Struct):
 class Page(msgspec.Struct):
     items: list[Row]
     next: str | None
+    truncated: bool = False
+    """On the last page: whether a limit that paging cannot lift, as on a model's Cypher, left rows out."""
 
 
 class Sharing(msgspec.Struct):
@@ -107,6 +109,7 @@ def get_rows(id: str, query: PageOptions) -> Response:
     offset, _, replay_id = query.cursor.partition(".")
     start, rows = int(offset), record.rows
     has_rest = record.truncated and record.route != "search"
+    is_cut = record.truncated
     if has_rest and start >= len(rows):
         job = (
             views.visible_query(service().db, caller(), replay_id) if replay_id else submitter().replay(id, limit="all")
@@ -118,9 +121,10 @@ def get_rows(id: str, query: PageOptions) -> Response:
         if whole.or_raise().status != "succeeded":
             return reply(Page([], f"{start}.{job.id}"), 202)
         rows, replay_id, has_rest = [*rows, *rows_beyond(whole.rows, rows, record.columns())], job.id, False
+        is_cut = whole.truncated
     end = min(start + query.limit, len(rows))
     following = f"{end}.{replay_id}".removesuffix(".") if has_rest or end < len(rows) else None
-    return reply(Page(rows[start:end], following))
+    return reply(Page(rows[start:end], following, truncated=is_cut and following is None))
 
 
 @routes.add("DELETE", "/api/query/<id>", {200: Record})

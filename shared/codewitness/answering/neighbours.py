@@ -25,10 +25,15 @@ _LEFT_OUT = Notice(
     "other_projects",
     "Other projects use this code and were not looked at. Ask with --all-projects, or name the project `*`.",
 )
+_NOT_LOOKED_FOR = Notice("other_projects", "Only this project was read. Any others that use it are not listed.")
 
 
 def caveats(reader: SnapshotReader, job: Job, answer: Answer) -> Iterator[Notice]:
     if answer.outcome != "answered" or not _may_cross(answer):
+        return
+    if job.is_about_a_project:
+        # Every key of the project reads this record, so it must not tell whether there are others.
+        yield _NOT_LOOKED_FOR
         return
     if len(reader.snapshots) > 1:
         yield from _other_versions(reader)

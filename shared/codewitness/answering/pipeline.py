@@ -38,6 +38,9 @@ def answer_job(backends: Backends, job: Job, steps: Steps, rebuild: Rebuild) -> 
         comparison = replay.ANOTHER_LIMIT if "limit" in job.request else replay.compare(original, answer)
     else:
         answer, read, comparison = replay.reproduce(backends, settings, job, steps)
+    if job.request["limited"] or job.is_about_a_project:
+        # This caveat shows that there are other projects.
+        answer.caveats = [each for each in answer.caveats if each.code != "other_users"]
     if answer.outcome == "answered" and answer.total is None and not answer.truncated:
         answer.total = len(answer.rows)
     names = [SnapshotName(snapshot.project, snapshot.commit) for snapshot in read]
