@@ -2,11 +2,15 @@
 
 import pytest
 
-from codewitness import Settings
+from codewitness import Codewitness, Settings
 from tests.api.conftest import idle_api
+from tests.llm.server import model_server, writes
 from tests.support import write_tree
 
+__all__ = ["model_server"]
+
 CALLERS = [f"c{number}" for number in range(7)]
+CODE = "--- a.py\ndef f(): ...\n" + "".join(f"def {name}(): f()\n" for name in CALLERS)
 CYPHER = "MATCH (f)-[:CALLS]->(:Function {name: 'f'}) RETURN f.name AS name"
 NO_WAIT = {"Prefer": "wait=0"}
 
@@ -14,9 +18,8 @@ NO_WAIT = {"Prefer": "wait=0"}
 @pytest.fixture(scope="module")
 def api(tmp_path_factory):
     folder = tmp_path_factory.mktemp("rows")
-    code = "--- a.py\ndef f(): ...\n" + "".join(f"def {name}(): f()\n" for name in CALLERS)
     with idle_api(Settings.load(home=folder / "home", max_result_rows=3)) as api:
-        api.witness.index(write_tree(folder / "many", code))
+        api.witness.index(write_tree(folder / "many", CODE))
         api.folder = folder / "many"
         yield api
 
@@ -55,8 +58,13 @@ def test_cursors_reach_the_rest_from_the_same_snapshot_with_one_more_record(api)
     assert api.get(f"/api/query/{records[0]['id']}/rows", params={"cursor": cursors[-2]}).status_code == 422
 
 
-def test_the_last_page_says_when_paging_cannot_reach_the_rest(api):
-    api.witness.index(write_tree(api.folder, "--- a.py\n" + "".join(f"def mix_{name}(): ...\n" for name in CALLERS)))
-    record = api.answer({"search": "mix", "limit": 2})
-    page = api.get(f"/api/query/{record['id']}/rows").json()
-    assert (len(page["items"]), page["next"], page["truncated"]) == (2, None, True)
+def test_the_last_page_says_when_paging_cannot_reach_the_rest(api, model_server):
+    api.witness.index(write_tree(api.folder, CODE))
+    model_server.script(writes(CYPHER))
+    with Codewitness(model_server.configure(api.witness.settings, llm_sees_rows=False)) as witness:
+        record = witness.ask("Which functions have a name that rhymes with note?")
+    page = {"next": "0"}
+    while page["next"]:
+        page = api.get(f"/api/query/{record.id}/rows", params={"cursor": page["next"]}, headers=NO_WAIT).json()
+        api.work()
+    assert (len(record.rows), page["truncated"]) == (3, True)
