@@ -95,7 +95,13 @@ _LABELS = (
         ("module", "file"),
         {**_SYMBOL, "docstring": "string", "lines": "integer", "is_generated": "boolean"},
     ),
-    Label("Class", "A named type.", ("type",), _DEFINITION, ("class", "interface", "struct", "enum", "trait", "alias")),
+    Label(
+        "Class",
+        "A named type; modifiers may hold abstract, static and record.",
+        ("type",),
+        {**_DEFINITION, "modifiers": "string[]"},
+        ("class", "interface", "struct", "enum", "trait", "alias"),
+    ),
     Label(
         "Function",
         "A function, or a method if a Class DEFINES it.",

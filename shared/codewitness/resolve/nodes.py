@@ -70,6 +70,8 @@ def _properties(symbol: Symbol) -> dict[str, Any]:
     properties["is_hook"] = False
     if definition.docstring:
         properties["docstring"] = definition.docstring
+    if symbol.label == "Class":
+        properties["modifiers"] = [each for each in ("abstract", "static", "record") if symbol.has(each)]
     if symbol.label == "Function":
         properties["signature"] = definition.signature
         properties["parameters"] = [parameter.name for parameter in definition.parameters]

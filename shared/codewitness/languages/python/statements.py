@@ -11,9 +11,11 @@ from codewitness.graph.facts import Op, ScopeKind
 from codewitness.languages.builder import MAX_TEXT
 from codewitness.languages.python.control import PythonControl
 
+_ABSTRACT_BASE = re.compile(r"\bABC(?:Meta)?\b")
 _AUTOUSE = re.compile(r"\bautouse\s*=\s*True")
 _MODIFIERS = {
     "staticmethod": "static",
+    "abstractmethod": "abstract",
     "classmethod": "class",
     "property": "property",
     "cached_property": "property",
@@ -160,6 +162,9 @@ class PythonExtractor(PythonControl):
         self.enter(ScopeKind.CLASS, index)
         self.visit_field(node, "body")
         self._close(index, outer)
+        members = (each for each in self.definitions[index + 1 :] if each.scope == definition.body)
+        if _ABSTRACT_BASE.search(self.text(listed)) or any("abstract" in each.modifiers for each in members):
+            definition.modifiers += ("abstract",)
 
     def on_function_definition(self, node: Node, decorators: list[Node] | None = None) -> None:
         home, is_method = self.scope, self.scope_kind == ScopeKind.CLASS

@@ -143,7 +143,10 @@ class TypeScriptDefinitions(TypeScriptExpressions):
 
     def on_class_declaration(self, node: Node) -> None:
         kind = "interface" if node.type == "interface_declaration" else "class"
-        self.class_body(self.named(kind, self.text(node.child_by_field_name("name")), node), node)
+        index = self.named(kind, self.text(node.child_by_field_name("name")), node)
+        if node.type == "abstract_class_declaration":
+            self.definitions[index].modifiers += ("abstract",)
+        self.class_body(index, node)
 
     on_abstract_class_declaration = on_interface_declaration = on_class_declaration
 
