@@ -33,6 +33,8 @@ JAVA = """
     class A {
       void thrower() throws Jam { throw new Jam(); }
       void handles() throws Jam { try { thrower(); } catch (Jam | RuntimeException error) {} }
+      void supplies(java.util.Optional<A> a) throws Jam { a.orElseThrow(() -> new Jam()); }
+      void refers(java.util.Optional<A> a) throws Jam { a.orElseThrow(Jam::new); }
     }
 """
 GO = """
@@ -68,7 +70,7 @@ def last_names(graph, label):
             {"handles Jam", "handles KeyError", "handles_all Jam", "handles_all Leak"},
         ),
         (TYPESCRIPT, {"throws Jam"}, {"handles Jam"}),
-        (JAVA, {"thrower Jam"}, {"handles Jam", "handles RuntimeException"}),
+        (JAVA, {"thrower Jam", "supplies Jam", "refers Jam"}, {"handles Jam", "handles RuntimeException"}),
         (GO, {"throws Jam"}, {"handles Jam"}),
         (RUST, {"throws Jam"}, {"handles Jam"}),
     ],

@@ -176,7 +176,11 @@ class JavaExpressions(FactsBuilder):
             callee = self.attribute(self._receiver(node), name)
         if applied := self.visit_children(node.child_by_field_name("type_arguments")):
             callee = self.add(Op.APPLY, node, "", (callee, *applied))
-        return self.call(node, callee, self.arguments(node))
+        arguments = self.arguments(node)
+        if self.text(name) == "orElseThrow":
+            suppliers = (self.exprs[each] for each in arguments if self.exprs[each].op == Op.DEFINITION)
+            self.facts.raised += [made for each in suppliers for made in self.definitions[each.parts[0]].returns]
+        return self.call(node, callee, arguments)
 
     def arguments(self, node: Node) -> list[int]:
         return self.visit_children(node.child_by_field_name("arguments"))
