@@ -1,4 +1,4 @@
-"""Two Spring services under a parent build, and a web client whose tests are Jest's."""
+"""Two Spring services under a parent build, a web client whose tests are Jest's, and a little C# and Python."""
 
 TREE = """
 --- pom.xml
@@ -16,7 +16,7 @@ public class Pet extends Named {
 }
 --- clinic-pets/src/main/java/pets/Named.java
 package pets;
-public class Named {
+public abstract class Named {
     private String title;
 }
 --- clinic-pets/src/main/java/pets/Kennel.java
@@ -55,11 +55,34 @@ FROM eclipse-temurin
 --- clinic-api-gateway/src/main/java/front/HealthController.java
 package front;
 import org.springframework.web.bind.annotation.*;
-@RestController
+@RestController @Secured("staff")
 public class HealthController {
     @GetMapping("/api/health")
     public String isUp() { return "up"; }
 }
+--- tills/Till.cs
+public static class Money { public static int Doubled(this int cents) => cents * 2; }
+public record Receipt(int Cents);
+public class Till {
+    public int Ring(int cents) => cents.Doubled();
+    public Receipt Print() => new Receipt(1);
+    public void Refund(Receipt receipt) {}
+}
+--- tools/shapes.py
+from abc import ABC, abstractmethod
+class Shape(ABC): ...
+class Solid:
+    @abstractmethod
+    def volume(self): ...
+class Cube(Solid):
+    def volume(self): ...
+def grow(cube: Cube): ...
+def mint(size: int) -> Cube: ...
+--- tools/migrate_pets.py
+--- tools/migrations/__init__.py
+--- tools/migrations/0001_first.py
+--- web/src/board/page.tsx
+export abstract class Widget {}
 --- web/package.json
 {"name": "web"}
 --- web/src/fee.mapper.ts

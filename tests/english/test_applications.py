@@ -27,6 +27,18 @@ def ask(indexed):
         ("who calls KennelService", "admitPet"),
         ("which service methods are never called", "sweepOut"),
         ("methods of PetController that return a List", "listPets"),
+        ("what does PetController inject", "Kennel KennelService"),
+        ("abstract classes", "Named Shape Solid Widget"),
+        ("static classes", "Money"),
+        ("list the records", "Receipt"),
+        ("extension methods", "Doubled"),
+        ("who uses Money", "Ring"),
+        ("methods that take a Receipt", "Refund"),
+        ("functions with a parameter of type Cube", "grow"),
+        ("which routes need @Secured", "isUp"),
+        ("which routes don't require Secured", "listPets admitPet"),
+        ("list the migrations", "0001_first"),
+        ("which pages are there", "page"),
         ("list the hooks", "useFee"),
         ("list the mappers", "fee.mapper"),
         ("who imports fee.mapper", "fee.mapper.test"),
@@ -54,6 +66,11 @@ def test_a_question_gives_exactly_its_rows(ask, question, expected):
 )
 def test_routes_are_counted_by_what_holds_them(ask, question, column, expected):
     assert {row[column]: row["count"] for row in ask(question).rows} == expected
+
+
+def test_a_folder_is_as_large_as_its_files(ask):
+    lines = {row["path"]: row["count"] for row in ask("lines of code per folder").rows}
+    assert (lines["web/src/"], lines["tills/"]) == (7, 7)
 
 
 def test_a_group_that_ties_with_the_first_is_admitted(ask):

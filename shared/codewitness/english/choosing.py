@@ -11,8 +11,8 @@ from codewitness.analyses.query.terms import MEANINGS
 from codewitness.analyses.walking import step
 from codewitness.answer import AnalysisCall
 from codewitness.english import shortcuts
-from codewitness.english.apply_modifiers import modified
-from codewitness.english.lexicon import IS_A_TEST, IS_PROPERTY, SIDES
+from codewitness.english.apply_modifiers import GROUPS, modified
+from codewitness.english.lexicon import IS_A_TEST, IS_PROPERTY, IS_UNUSED, SIDES
 from codewitness.english.naming import Misfit, Naming, Unknowable
 from codewitness.english.parts import IS_TEST, USED, USING, Asked, Claim, Noun, Request
 from codewitness.english.properties import require_property
@@ -38,8 +38,10 @@ def choose(naming: Naming, asked: Asked, wants_few: bool) -> AnalysisCall:
 def is_loose(naming: Naming, asked: Asked) -> bool:
     """Whether a list rests on a guess, as at which classes are `controllers`. A negation may well find nothing."""
     tests = [part for part in parts_of(asked.form) if isinstance(part, Has | Not) and part not in SIDES.values()]
-    is_guess = naming.has_guessed or IS_PROPERTY in tests or any(map(description_in, tests))
-    return isinstance(asked, Noun) and is_guess and not any(isinstance(each, Not) for each in tests)
+    is_typed = any(isinstance(each, Has) and each.property == "parameter_types" for each in tests)
+    is_guess = naming.has_guessed or is_typed or IS_PROPERTY in tests or any(map(description_in, tests))
+    is_negative = IS_UNUSED in tests or any(isinstance(each, Not) for each in tests)
+    return isinstance(asked, Noun) and is_guess and not is_negative
 
 
 def _call(naming: Naming, request: Request, only: Form) -> AnalysisCall:
@@ -78,7 +80,9 @@ def _claim(naming: Naming, claim: Claim) -> Form:
 def _question(naming: Naming, form: Form) -> Form:
     if named := form if form.symbol else _sought(naming, form):
         return _definition(naming, named)
-    fitted = Fitting(naming).things(_own_members(naming, _by_package(_by_folder(form))))
+    if form.kind == "package" and naming.speaks_of_own_packages:
+        raise Misfit("Beside a package of the project, `packages` are its others.")
+    fitted = Fitting(naming).things(_own_members(naming, _by_package(_by_folder(_by_size(form)))))
     if (fitted.kind == "code" and not fitted.where) or any(
         isinstance(each, Is) and each.form.symbol for each in form.where
     ):
@@ -86,7 +90,7 @@ def _question(naming: Naming, form: Form) -> Form:
     if fitted.count == "sites" and not any(map(_has_sites, fitted.where)):
         raise Misfit("Only the direct calls, constructions and imports of something named can be counted by site.")
     if IS_PROPERTY in form.where and tuple(map(type, form.where)) == (Has, Related) and not naming.exists(fitted):
-        # Outside Python, and often in it, the properties of a class are its fields.
+        # Even in Python, the properties of a class are often its fields.
         return fitted.but(kind="field", where=tuple(each for each in fitted.where if each != IS_PROPERTY))
     if fitted.kind == "function" and IS_TEST in form.where:
         return _tests(naming, fitted)
@@ -140,6 +144,8 @@ def _own_members(naming: Naming, form: Form) -> Form:
     """`the methods that Child overrides` or `implements` are Child's own. A library's base is better than none."""
     match form.where:
         case (Related("overridden_by", to),) if naming.labels(to) == {"Class"}:
+            if naming.exists(Form("external", where=(Related("inherited_by", to, "any"),))):
+                raise Unknowable(f"`{to.symbol}` has a base in a library, whose methods the index does not know.")
             return form.but(kind="method", where=(Related("within", to), Related("overrides")))
         case (Related("implemented_by", to),) if form.kind in ("method", "function") and naming.labels(to) <= {"Class"}:
             return form.but(where=(Related("within", to),))
@@ -166,9 +172,16 @@ def _with_limit(asked: Noun, wants_few: bool) -> Form:
     return form
 
 
+def _by_size(form: Form) -> Form:
+    """A folder or a service is as large as its files together."""
+    if form.order != Order("lines") or form.kind not in ("folder", "package", "service", "project") or form.where:
+        return form
+    return Form("module", count="lines", per=GROUPS.get(form.kind, "folder"), limit=form.limit)
+
+
 def _by_folder(form: Form) -> Form:
     """A folder has no imports of its own, so a question about those counts its files."""
-    if form.per == "package" and form.kind not in ("module", "code"):
+    if form.per == "package" and (form.kind not in ("module", "code") or form.count == "lines"):
         form = form.but(per="folder")
     if form.count or form.order:
         return form

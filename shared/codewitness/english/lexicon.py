@@ -42,6 +42,7 @@ IS_NESTED = Related("defined_by", Form("definition"))
 IS_STATIC = Has("is_static")
 IS_ABSTRACT = Has("is_abstract")
 IS_PROPERTY = decorated("property")
+IS_EXTENSION = Has("signature", "contains", "(this ")
 IS_UNUSED = Has("path", "=", "<unused>")
 """Of functions and classes, what `dead_code` lists. Of anything else, what nothing uses."""
 TESTS = _things("function", IS_TEST)
@@ -94,8 +95,9 @@ _KINDS = {
     "struct+|structure+|struct type+": Form("struct"),
     "enum+|enumeration+": Form("enum"),
     "trait+": Form("trait"),
+    "record+|record (class+|type+)": _things("class", Has("is_record")),
     "[type] alias+": Form("alias"),
-    "source file+|script+|mod+": Form("module"),
+    "source file+|mod+": Form("module"),
     "var+": Form("variable"),
     "global+|global variable+": _things("variable", IS_TOP_LEVEL),
     "constant+|const+": Form("constant"),
@@ -106,6 +108,7 @@ _KINDS = {
     "pieces|areas": Form(),
     "external+|(external|third party|outside) (symbol+|name+)": Form("external"),
     "classmethod+|class method+": _things("method", decorated("classmethod")),
+    "extension method+": _things("method", IS_EXTENSION),
     "staticmethod+": _things("method", IS_STATIC),
     "abstractmethod+": _things("method", IS_ABSTRACT),
     "instance method+": _things("method", Not(IS_STATIC), Not(decorated("classmethod"))),
@@ -182,6 +185,7 @@ CALL_SITES = _of("code", "calls").but(count="sites")
 
 _NOUNS = _nouns(_KINDS | _RELATIONAL | {_CALL_SITES: CALL_SITES}) | {
     "[django] apps": Noun(Form("folder")),
+    "script": Noun(Form("module"), False),
     "database|db": Noun(Form("table"), False),
     "superclass|super class|supertype|base (class|type)|baseclass": Noun(
         _of("type", "inherited_by", direct=True), False

@@ -123,7 +123,7 @@ def most(condition: Condition | None, ascending: bool) -> Order | MostOf | None:
     if not isinstance(condition, Related) or condition.to.symbol or condition.relation == "within":
         return None
     if condition.relation in ("defines", "contains") and condition.to != Form("method"):
-        return None if ascending else MostOf(condition.to)
+        return None if ascending or condition.to.kind == "package" else MostOf(condition.to)
     if condition.relation == "defined_by" or condition.to.where:
         return None
     return Order("defines" if condition.relation == "contains" else condition.relation, ascending)

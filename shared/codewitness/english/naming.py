@@ -25,6 +25,7 @@ _TAKE_ONLY_NAMES = ("calls", "called_by", "inherits", "inherited_by", "imports",
 _SEEKS = re.compile(r"where|def|declar|locat|find|file|module|go|jump|open|exist|there", re.IGNORECASE)
 _MAY_BE_A_NAME = re.compile(r"^(?![A-Z]+/\d|.$|\w+://)")
 """What is not a protocol, a lone letter or a URL."""
+_OUTSIDE = frozenset({"external", "third", "third-party", "npm", "pip", "maven", "cargo"})
 _BUILT_IN_TYPES = ("str", "int", "bool", "float", "bytes", "dict", "list", "string", "number", "void", "error")
 _LOOKS_DESCRIPTIVE = re.compile(
     r"[a-z]+(?:est|ed|ing|ous|ive|ful|able|ible|al|ly|tion|ment|s)|slow|fast|old|new|bad|wrong"
@@ -53,6 +54,7 @@ class Naming:
         self._speaks_of_defining = any(word.startswith(("defin", "declar")) for word in plain_words)
         self.cost = 0.0
         self.has_guessed = False  # An everyday word was taken for a file, a folder or a variable of that name.
+        self.speaks_of_own_packages = {"package", "packages"} <= set(plain_words) and _OUTSIDE.isdisjoint(plain_words)
         self.is_direct = "directly" in plain_words and "indirectly" not in plain_words
 
     @property
@@ -116,7 +118,9 @@ class Naming:
     def other_packages(self, form: Form) -> list[str]:
         """A plain word such as `grpc` also stands for the packages that other languages have for it."""
         word = form.symbol or ""
-        if word not in self._plain_words or form.where or not self.labels(form) <= {"External", "Variable"}:
+        labels = self.labels(form)
+        is_word = word in self._plain_words or (word.isalpha() and not word.islower() and labels <= {"Package"})
+        if not is_word or form.where or not labels <= {"External", "Variable", "Package"}:
             return []
         return [each for each in names.packages_with(self.reader, word) if each != word]
 
@@ -154,7 +158,8 @@ class Naming:
     def _missing_resource(self, form: Form, label: str) -> Form:
         """`the main table` describes, and `the user service` may be a class."""
         is_plain = form.symbol in self._plain_words
-        if is_plain and (label != "Table" or not resources.of_labels(self.reader, (label,))):
+        may_be_table = label == "Table" and not (form.symbol or "").endswith("ed")
+        if is_plain and not (may_be_table and resources.of_labels(self.reader, (label,))):
             raise Misfit(f"The index has no {form.kind} named `{form.symbol}`.")
         self.cost += LAST_RESORT
         return form
@@ -200,6 +205,9 @@ class Naming:
     def check_value(self, condition: Has, kind: Kind) -> None:
         """A plain word is taken for a decorator, a name or a type only if the index has it."""
         word = str(condition.value)
+        is_unlisted = condition.property == "decorators" and word not in names.all_decorators(self.reader)
+        if is_unlisted and word[0].isupper() and self.meanings(Form(symbol=word)):
+            raise Unknowable(f"`{word}` decorates no class or function, and the index knows no other decorators.")
         if word not in self._plain_words:
             return
         if condition.property == "decorators":
@@ -255,7 +263,7 @@ class Naming:
             return False
         if relation is None:
             return self._speaks_of_defining
-        return relation in _TAKE_ONLY_NAMES or (relation == "within" and is_labelled)
+        return relation in _TAKE_ONLY_NAMES or (relation == "within" and is_labelled and form.kind != "function")
 
     def _plainest(self, form: Form, relation: Relation | None, groups: list[tuple[Symbol, ...]]) -> Form:
         """Without the kind, where the name alone says as much. As a place, a package is its whole folder."""
@@ -263,7 +271,8 @@ class Naming:
         if first.label in resources.RESOURCES:
             return Form(first.label.lower(), first.name if len(groups) == 1 and first.label != "Route" else written)
         is_everyday = written in self._plain_words and written.islower() and form.kind == "code"
-        self.has_guessed |= is_everyday and first.label not in ("Function", "Class") and relation != "imports"
+        is_sure = first.label in ("Function", "Class") or (relation == "imports" and first.label != "Folder")
+        self.has_guessed |= is_everyday and not is_sure
         if relation == "within" and first.label == "Function" and written in self._plain_words and form.kind == "code":
             self.cost += UNUSUAL
         if relation in ("calls", "called_by", "reaches", "uses") and (body := self.sole_implementation(groups)):

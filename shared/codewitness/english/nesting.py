@@ -13,7 +13,7 @@ from codewitness.english.lexicon import decorated
 from codewitness.english.meanings import related
 from codewitness.english.naming import Misfit, Naming
 from codewitness.english.parts import HOLDERS, is_of_label
-from codewitness.english.roles import as_object
+from codewitness.english.roles import as_place
 from codewitness.english.senses import FILES, RESOURCES, belonging
 
 if TYPE_CHECKING:
@@ -27,7 +27,7 @@ def fit_place(fitting: Fitting, condition: Related, kind: Kind) -> Condition:
     )
     if condition.times or is_nowhere:
         raise Misfit("The question does not say where to look.")
-    place = as_object(naming, condition.to)
+    place = as_place(naming, condition.to, kind)
     if meant := belonging(naming, place, kind):
         return fitting.condition(meant, kind)
     if place.symbol is None:
@@ -94,7 +94,8 @@ def fit_member(fitting: Fitting, condition: Related, kind: Kind, is_subclass: bo
     if to.symbol is None:
         return _holding(condition.but(to=fitting.things(to)), kind)
     if kind not in HOLDERS and naming.is_only_a_decorator(to, kind):
-        if not (is_of_label(kind, "Function") or kind in ("route", "definition")):
+        is_on_classes = naming.exists(Form("class", where=(decorated(to.symbol),)))
+        if not (is_of_label(kind, "Function") or kind in ("route", "definition") or is_on_classes):
             raise Misfit(f"`{to.symbol}` is a decorator. Say what is decorated with it.")
         return fitting.condition(decorated(to.symbol), kind)
     if is_of_label(kind, "Function") and naming.is_never_local(to):

@@ -13,8 +13,12 @@ from codewitness.english.stand_ins import IS_INTERNAL
 from codewitness.graph.vocabulary import LABELS
 
 _VISIBILITIES = (IS_PUBLIC, IS_PRIVATE, IS_INTERNAL)
-_STORED_AS = {"parameter_count": "parameters", "is_static": "signature", "is_abstract": "signature"}
+_STORED_AS = {
+    **dict.fromkeys(("parameter_count", "parameter_types"), "parameters"),
+    **dict.fromkeys(("is_static", "is_abstract", "is_record"), "decorators"),
+}
 _OF_ALL = ("name", "project", "is_dunder", "is_component", "is_react_hook")
+_URL_PARAMETERS = ("/:{}", "{{{}}}", "<{}>", ":{}>", "[{}]")
 _SHAPES: dict[Test, tuple[str, ...]] = {
     "=": ("*{}", "{}?", "Promise<{}>", "Task<{}>", "Optional<{}>", "Optional[{}]"),
     "starts_with": ("{}<", "{}[", "{} |", "({},", "(*{},"),
@@ -84,4 +88,12 @@ def _of_route(naming: Naming, test: Has) -> Condition:
         raise Unknowable("The index does not know what a route responds with. Ask which routes use the type.")
     if test in _VISIBILITIES or test.property == "signature":
         raise Unknowable("The index does not know who may use a route. Ask which routes reach the code that checks it.")
-    return Related("handled_by", Form("definition", where=(fit_property(naming, test, "definition"),)))
+    if test.property == "parameters" and test.value:
+        in_url = [Has("url", "contains", each.format(test.value)) for each in _URL_PARAMETERS]
+        of_handler = Related("handled_by", Form("definition", where=(test,)))
+        return any_of(of_handler, *(each for each in in_url if naming.exists(Form("route", where=(each,))))) or test
+    fitted = fit_property(naming, test, "definition")
+    if test.property == "decorators" and naming.exists(controllers := Form("class", where=(fitted,))):
+        # What decorates a controller holds for each of its routes.
+        fitted = AnyOf((fitted, Related("defined_by", controllers)))
+    return Related("handled_by", Form("definition", where=(fitted,)))

@@ -6,19 +6,21 @@ import re
 from collections.abc import Iterator
 
 from codewitness.analyses.lookup import names, resources
-from codewitness.analyses.query.form import SORTS, AnyOf, Condition, Form, Has, Not, Related
+from codewitness.analyses.query.form import SORTS, AnyOf, Condition, Form, Has, Kind, Not, Related
 from codewitness.analyses.symbols import plural
 from codewitness.english.lexicon import FOLDER_ROLES
 from codewitness.english.naming import Misfit, Naming, Unknowable
 from codewitness.english.stand_ins import described_as, description_in
 
-_MIGRATES = AnyOf((Has("path", "contains", "migrat"), Has("path", "contains", "alembic/versions/")))
+_MIGRATION_FOLDERS = ("migrations/", "Migrations/", "migration/", "migrate/", "alembic/versions/")
+_MIGRATES = AnyOf(tuple(Has("path", "contains", each) for each in _MIGRATION_FOLDERS))
 _BY_EDGES = {
     "handler": Form("definition", where=(Related("handles"),)),
     "view": Form("definition", where=(Related("handles"),)),
     "model": Form("class", where=(Related("maps_to"),)),
     "entity": Form("class", where=(Related("maps_to"),)),
-    "migration": Form("module", where=(_MIGRATES,)),
+    "migration": Form("module", where=(_MIGRATES, Not(Has("name", "=", "__init__")))),
+    "page": Form("module", where=(AnyOf(tuple(Has("path", "ends_with", f"/page.{x}") for x in ("tsx", "jsx"))),)),
     "component": Form(where=(Has("is_component"),)),
     "hook": Form(where=(Has("is_react_hook"),)),
 }
@@ -60,12 +62,18 @@ def as_object(naming: Naming, form: Form) -> Form:
     return meant
 
 
+def as_place(naming: Naming, form: Form, kind: Kind) -> Form:
+    """Components hold few definitions, so `functions in components` are sooner in the folder of that name."""
+    is_of_definitions = kind != "code" and form == Form(where=(described_as("component"),))
+    return (_side(naming, "components") if is_of_definitions else None) or as_object(naming, form)
+
+
 def _singular(word: str) -> str:
     return re.sub("(?<=[^s])s$", "", re.sub("ies$", "y", word))
 
 
 def _with_role(naming: Naming, form: Form, word: str) -> Form:
-    singular = _singular(word)
+    singular = _singular(word) if word.islower() else word
     if _is_borne_out(singular, form):
         return form
     is_bare = word == "handler" and not any(getattr(each, "to", form).kind == "route" for each in form.where)
@@ -73,7 +81,7 @@ def _with_role(naming: Naming, form: Form, word: str) -> Form:
         raise Unknowable("Here `handlers` may be `route handlers` or `handler classes`. Say which.")
     if form.kind == "route" and word not in _SIDES:
         return _under_url(naming, form, singular)
-    if (word in _SIDES or form.kind != "code") and (place := _side(naming, word)):
+    if (word in _SIDES or form.kind not in ("code", "anything")) and (place := _side(naming, word)):
         return form.having(Related("within", place))
     if word in _SIDES and (project := _side_project(naming, word)):
         return form.having(Has("project", "=", project))
@@ -158,13 +166,13 @@ def _side_project(naming: Naming, word: str) -> str | None:
 
 def _marks(naming: Naming, word: str) -> Iterator[Condition]:
     """A class is named for its role or has a base that is, or a decorator gives it the role."""
-    ending = word.capitalize()
+    ending = word[0].upper() + word[1:]
     for spelling in {"Viewset": ("ViewSet",), "Dto": ("Dto", "DTO")}.get(ending, (ending,)):
         named = Has("name", "ends_with", spelling)
         derived = Related("inherits", Form("anything", where=(named,)), "any")
         if naming.exists(Form("class", where=(named,))):
             yield named
-        if naming.exists(Form("class", where=(derived, Not(named)))):
+        if word != "mixin" and naming.exists(Form("class", where=(derived, Not(named)))):
             yield derived
     for decorator in names.all_decorators(naming.reader):
         if "." not in decorator and (decorator.endswith(ending) or decorator.split("_")[-1] == word):

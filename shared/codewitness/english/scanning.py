@@ -36,7 +36,7 @@ _NOT_TYPOS = frozenset(
     aliased changing checker classed closes compiler confirm container contexts director drives exit exits exiting
     explode flat handles handling interval learning leaking lifting loading locale locking log looping marking masking
     modifier multiply partly plan pod polling prevent printer producer product properly protect provider quiet relaying
-    replies router routing scanning settling simpler skipped slowing stacking staging starving stepping storing
+    replies router routing scanning scripts settling simpler skipped slowing stacking staging starving stepping storing
     subtract supplier thin thorough throughput timers writer writers
     """.split()  # noqa: SIM905
 )
@@ -323,12 +323,13 @@ def _joined(words: Sequence[str]) -> list[str]:
         return []
     stem, ending = "".join(word[0].upper() + word[1:] for word in words[:-1]), words[-1].title()
     stems = (stem, stem + "s", stem.removesuffix("s"), stem[0].lower() + stem[1:])
-    return [*(joint.join(words) for joint in ("_", "-", ".", "")), *(each + ending for each in stems)]
+    return [*(joint.join(words).lower() for joint in ("_", "-", ".", "")), *(each + ending for each in stems)]
 
 
 def _without_call(text: str) -> str:
     text = re.sub(r"^(?:def|class|func|fn|function|impl|struct|type|trait|interface|enum) +", "", text)
     text = re.sub(r"/\*+$", "/", re.sub(r"^(?:process|import\.meta)\.env\.", "", text))
+    text = re.sub(r"^(?:Depends|Security)\(([\w.]+)\)$", r"\1", text)
     if re.search(r"\)\.\w", text):
         return text.removesuffix("()")
     return re.sub(r"(?<=[\w>])\(.*\)$", "", text)

@@ -125,6 +125,8 @@ def by_way_of_code(naming: Naming, condition: Related, kind: Kind) -> Condition 
     meaning = MEANINGS[relation]
     if relation in (*PLACEMENTS, "reaches", "reached_by"):
         return None
+    if relation == "uses" and not far and naming.is_only_a_decorator(to, kind):
+        return Has("decorators", "contains", to.symbol)
     if kind == "route" and "Route" not in meaning.near:
         return _done_by_route(naming, condition)
     if far == {"Route"} and "Route" not in meaning.far and meaning.backwards:
@@ -142,8 +144,6 @@ def by_way_of_code(naming: Naming, condition: Related, kind: Kind) -> Condition 
         return condition.but(to=methods) if to.symbol else condition.but(relation="uses")
     if relation == "calls" and naming.is_package(to):
         return condition.but(to=Form("external", where=(Has("qualified_name", "starts_with", f"{to.symbol}."),)))
-    if relation == "uses" and not far and naming.is_only_a_decorator(to, kind):
-        return Has("decorators", "contains", to.symbol)
     if relation in ("reads", "writes", "maps_to") and naming.is_model(to):
         return condition.but(to=Form("table", where=(Related("mapped_by", to),)))
     return None if condition.depth == 1 else _at_a_remove(condition, kind, far)

@@ -173,8 +173,8 @@ _CLASSES = {
     "[the ones|anything|those|methods] from (its|the|their) (parent|parents|base|bases|base (class|classes)|"
     "superclass)",
     "EXISTING": "[that] (is|are) there|[that] (exist|exists)|there (are|is)|[that] (do|does) (we|i) have|we have|"
-    f"does ({_THE_PROJECT}|this) have|((is|are) in|make up) ({_THE_PROJECT})|"
-    "[that] (are|is) (defined|declared|available|present|made|listed)|defined|made|"
+    f"does ({_THE_PROJECT}|this|the (api|server)) have|((is|are) in|make up) ({_THE_PROJECT})|"
+    "[that] (are|is) (defined|declared|available|present|made|listed|registered|exposed)|defined|made|"
     "(can|do|will|would) (you|i|we) (find|see|get)|you can find|"
     "[that] you (meet|encounter|come across|run into|find|see|get)|"
     "[defined|declared] in (their|its) own [class] (body|bodies)",
@@ -187,6 +187,8 @@ _CLASSES = {
     "package)",
     "PER": "per|by|(for|in|of|from|under) (each|every)|(grouped|broken down) (by|per)",
     "FRAMEWORK": FRAMEWORK,
+    "TESTS": "[the|any|our] [unit] tests",
+    "NEED": "need|needs|needing|require|requires|requiring|(depend|depends|depending) on",
     "INSTANCE": "object|objects|instance|instances|value|values|rows|records",
     "PREDEFINED": "external|third party|3rd party|stdlib|standard library|builtin|built in|non project",
 }

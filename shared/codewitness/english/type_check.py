@@ -6,10 +6,10 @@ from codewitness.analyses.query.form import ANYTHING, AllOf, AnyOf, Condition, F
 from codewitness.analyses.query.terms import MEANINGS, SORTS, Kind, Relation
 from codewitness.english.apply_modifiers import modified
 from codewitness.english.costs import SLIGHT, UNUSUAL
-from codewitness.english.lexicon import IS_TESTED, IS_UNUSED, TESTS
+from codewitness.english.lexicon import IS_EXTENSION, IS_NESTED, IS_PROPERTY, IS_TESTED, IS_UNUSED, TESTS
 from codewitness.english.naming import Misfit, Naming, Unknowable
 from codewitness.english.nesting import fit_member, fit_override, fit_place
-from codewitness.english.parts import HOLDERS, IS_TEST, IS_TOP_LEVEL, USING, is_of_label
+from codewitness.english.parts import HOLDERS, IS_TEST, IS_TOP_LEVEL, USED, USING, is_of_label
 from codewitness.english.properties import fit_property, require_property
 from codewitness.english.roles import as_object, with_roles
 from codewitness.english.senses import FILES, by_way_of_code, is_about_itself, kind_of, meant_relation, narrowed_kind
@@ -35,6 +35,8 @@ class Fitting:
 
     def things(self, form: Form) -> Form:
         form = with_roles(self.naming, form)
+        if IS_PROPERTY in form.where and not self.naming.has_python:
+            form = form.but(kind="field", where=tuple(each for each in form.where if each != IS_PROPERTY))
         kind = narrowed_kind(self.naming, form)
         relations = {each.relation for each in form.where if isinstance(each, Related)}
         is_internal_anyway = kind == "module" or not relations.isdisjoint(("called_by", "imported_by", "used_by"))
@@ -82,6 +84,8 @@ class Fitting:
         match fitted:
             case Not(inner):
                 return inner
+            case Related(relation) if kind == "package" and relation in USED:
+                raise Unknowable("A dependency may be used with no import. Ask which packages are imported the most.")
             case Related("overridden_by", Form("function")) if not self.naming.exists(Form(kind, where=(fitted,))):
                 raise Misfit("Nothing there overrides anything.")
             case Related("called_by" | "used_by", depth=1, times=None, scope="any") if is_of_label(kind, "Function"):
@@ -91,6 +95,8 @@ class Fitting:
         return Not(fitted)
 
     def _being(self, form: Form, kind: Kind) -> Condition:
+        if form.kind == "route" != kind:
+            return Related("handles", self.things(form) if form.where else ANYTHING)
         if form.kind == "module" != kind and form.where:
             return fit_place(self, Related("within", form), kind)
         return Is(self.things(form))
@@ -111,6 +117,11 @@ class Fitting:
     def _related(self, condition: Related, kind: Kind, is_subclass: bool) -> Condition:
         if condition == IS_TOP_LEVEL and kind != "module":
             return condition
+        if (condition, kind) == (IS_NESTED, "function"):
+            return Related("defined_by", Form("function"))
+        if (condition, kind) == (IS_TESTED, "route"):
+            # A test may call a handler with no request.
+            return AnyOf((condition, Related("handled_by", Form(where=(Related("called_by", TESTS),)))))
         if condition.relation in ("within", "defined_by"):
             return fit_place(self, condition, kind)
         relation = meant_relation(self.naming, condition, kind)
@@ -134,6 +145,8 @@ class Fitting:
             is_holder = kind in HOLDERS and SORTS[kind].labels[0] not in MEANINGS[relation].near
         if not is_holder:
             return None
+        if relation == "depends_on":
+            raise Misfit(f"Dependencies are kept for the whole project, and not for each {kind}.")
         if condition.times or condition.scope != "any" or (kind in ("service", "project") and relation in _ACTED):
             raise Misfit(f"That is kept for each function, and not for a whole {kind}.")
         self.naming.cost += UNUSUAL
@@ -196,6 +209,14 @@ class Fitting:
         if relation in ("imports", "uses") and (others := self.naming.other_packages(to)):
             tests = [Has("package", "=", each) for each in (name, *others)]
             return Form("external", where=(AnyOf((Has("qualified_name", "=", name), *tests)),))
+        kinds = {each.kind for each in self.naming.symbols(to)}
+        if relation in ("calls", *_ACTED) and kinds == {"function", "alias"}:
+            to = to.but(kind="function")
+        if relation == "uses" and kinds == {"class"}:
+            # A call of an extension method does not name its class.
+            extensions = Form("method", where=(Related("defined_by", to), IS_EXTENSION))
+            if self.naming.exists(extensions):
+                return Form("definition", where=(AnyOf((Is(self.naming.settled(to, relation)), Is(extensions))),))
         # With no method, a URL stands for all of its routes.
         routes = [route.name for route in self.naming.symbols(to)] if name.startswith("/") else []
         if len(routes) > 1 and len(urls := {route.partition(" ")[2] for route in routes}) == 1:
@@ -225,7 +246,7 @@ def _among(condition: Condition, kind: Kind, relations: set[Relation]) -> Condit
     match condition:
         case Related("within", Form(inner, None) as place, times=None) if is_acting and is_of_label(inner, "Function"):
             return Is(place)
-        case Is(Form(other, None)) if "code" not in (kind, other):
+        case Is(Form(other, None)) if "code" not in (kind, other) and (kind, other) != ("function", "route"):
             if set(SORTS[kind].labels).isdisjoint(SORTS[other].labels):
                 raise Misfit(f"No {kind} is a {other}.")
     return condition

@@ -8,8 +8,8 @@ from itertools import combinations
 
 from codewitness.analyses.query.form import AllOf, Condition, Form, Has, Is, Not, Related, parts_of
 from codewitness.english.naming import Misfit, Naming, Unknowable
-from codewitness.english.parts import IS_TOP_LEVEL, Asked, Claim, Noun
-from codewitness.english.senses import FILES
+from codewitness.english.parts import IS_TEST, IS_TOP_LEVEL, Asked, Claim, Noun
+from codewitness.english.senses import FILES, is_about_itself
 from codewitness.english.tokens import Token
 
 _ONE_VALUE = ("name", "language", "project", "method", "url", "return_type")
@@ -21,6 +21,7 @@ _EXCLUSIVE = re.compile(
 )
 _ARGUMENTS = re.compile(r"\bcall\w* (?:to )?\S+ (?:with|without) (?:\S+ ){0,4}(?:arg|argument|param|parameter)s?\b")
 _DECLARED_TYPE = re.compile(r"\b(?:fields|variables|properties|parameters) of type\b")
+_TESTS_THAT = re.compile(r"\b(?:except|excluding|ignoring|other than)(?: for)?(?: the| any)? tests (?:that|which)\b")
 _REFLEXIVE = re.compile(rf"\b(?:{_DOES}|calling|{_DONE} by) (?:itself|themselves)\b")
 
 
@@ -34,8 +35,13 @@ def require_heeded(asked: Asked, tokens: Sequence[Token], known: Collection[str]
         raise Misfit("`only` and `else` are not understood here. Ask for the whole list, or say what to leave out.")
     if _ARGUMENTS.search(text) or _DECLARED_TYPE.search(text):
         raise Unknowable("The index holds neither the arguments of a call nor the type of a variable.")
+    if re.search(r"\b(?:external|third party) (?:api|service|endpoint)s?\b", text):
+        raise Unknowable("The index does not tell outside services apart. Ask for the service links.")
     if not isinstance(asked, Noun):
         return
+    acts = [each for each in asked.form.where if each == Not(IS_TEST) or not is_about_itself(each)]
+    if _TESTS_THAT.search(text) and Not(IS_TEST) in acts[1:-1]:
+        raise Unknowable("It is not clear whether all tests are left out, or only some. Put `outside tests` last.")
     is_reflexive = any(isinstance(part, Related) and part.scope == "itself" for part in parts)
     if _REFLEXIVE.search(text) and not (is_reflexive or re.search(r"\b(?:does|do)\b", text)):
         raise Misfit("It is not clear what `itself` or `themselves` stands for.")

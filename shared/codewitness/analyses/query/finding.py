@@ -64,7 +64,7 @@ def _list(planner: Planner, form: Form, selection: Selection, wording: Wording, 
 
 
 def _count_groups(reader: SnapshotReader, form: Form, per: Per, selection: Selection, wording: Wording) -> Answer:
-    query = Compiler(reader).count_groups(selection, per, form.limit)
+    query = Compiler(reader).count_groups(selection, per, form.limit, in_lines=form.count == "lines")
     one_more = {"limit": form.limit + 1} if form.limit else {}
     found = reader.query(query.cypher, query.parameters | one_more)
     groups = found[: form.limit]

@@ -49,7 +49,7 @@ class Form(_Part, frozen=True):
     where: tuple[Condition, ...] = ()
     order: Order | None = None
     limit: Positive | None = None
-    count: Literal["symbols", "sites"] | None = None
+    count: Literal["symbols", "sites", "lines"] | None = None
     per: Per | None = None
     """With `count`, a row for each group. With `order`, `limit` holds for each group."""
 
@@ -172,6 +172,8 @@ def _fault_of_test(has: Has) -> str | None:
     kind = PROPERTIES[has.property]
     if has.test not in _TESTS[kind]:
         return f"`{has.property}` takes the tests {', '.join(_TESTS[kind])}"
+    if (has.property, has.test) == ("parameter_types", "present"):
+        return "`parameter_types` takes the test contains"
     wanted = type(None) if has.test == "present" else int if kind == "integer" else str
     if not isinstance(has.value, wanted):
         needs = {int: "a number", str: "text"}.get(wanted, "nothing")
@@ -203,6 +205,9 @@ def _fault_of_order(order: Order | None) -> str | None:
 def _fault_of_result(form: Form) -> str | None:
     if form.count and (form.order or (form.limit and not form.per)):
         return "`count` does not go with `order`, nor with `limit` unless there is `per`"
+    if form.count == "lines":
+        is_of_files = form.kind == "module" and form.per in ("file", "folder", "language", "service", "project")
+        return None if is_of_files else "`lines` are counted of modules, per file, folder, language, service or project"
     if form.per in ("method", "package", "service") and form.count != "symbols":
         return f"`per` needs `count` to be `symbols` when it is `{form.per}`"
     if form.per and form.count != "symbols" and not (form.order and form.limit):

@@ -95,6 +95,7 @@ PROPERTIES: dict[Property, PropertyType] = {
     "project": "string",
     **{name: kind for label in LABELS.values() for name, kind in label.properties.items()},
     "parameter_count": "integer",
-    **dict.fromkeys(("is_private", "is_dunder", "is_static", "is_abstract"), "boolean"),
+    "parameter_types": "string[]",
+    **dict.fromkeys(("is_private", "is_dunder", "is_static", "is_abstract", "is_record"), "boolean"),
     **dict.fromkeys(("is_component", "is_react_hook"), "boolean"),
 }

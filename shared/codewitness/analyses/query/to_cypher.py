@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -57,8 +58,6 @@ _OPTIONAL = ("docstring", "signature", "return_type", "package", "version")
 _OPERATORS = {"starts_with": "STARTS WITH", "ends_with": "ENDS WITH", "contains": "CONTAINS"}
 _DERIVED = {
     "is_dunder": "{n}.name STARTS WITH '__' AND {n}.name ENDS WITH '__'",
-    "is_static": "'staticmethod' IN {n}.decorators OR {n}.signature CONTAINS 'static '",
-    "is_abstract": "'abstractmethod' IN {n}.decorators OR {n}.signature CONTAINS 'abstract '",
     "is_component": "CASE WHEN {n}:Module THEN {n}.path ENDS WITH '.vue' OR {n}.path ENDS WITH '.svelte' "
     "ELSE ({n}.path ENDS WITH '.tsx' OR {n}.path ENDS WITH '.jsx') AND {n}.kind IN ['function', 'class'] "
     "AND left({n}.name, 1) <> toLower(left({n}.name, 1)) END",
@@ -66,6 +65,15 @@ _DERIVED = {
     "is_private": "NOT {n}.is_public AND CASE {n}.language WHEN 'python' THEN {n}.name STARTS WITH '_' "
     "WHEN 'java' THEN coalesce({n}.signature STARTS WITH 'private ', true) ELSE true END",
 }
+_MODIFIED = {
+    "Class": "'{word}' IN {n}.modifiers",
+    "Function": "'{word}method' IN {n}.decorators OR {n}.signature CONTAINS '{word} '",
+}
+# What follows the name in a signature, without a return type at its end.
+_PARAMETER_LIST = (
+    "last(split(CASE WHEN {n}.signature ENDS WITH {n}.return_type "
+    "THEN left({n}.signature, size({n}.signature) - size({n}.return_type)) ELSE {n}.signature END, {n}.name + '('))"
+)
 _BY_PLACE = "project, path, start_line, qualified_name"
 
 
@@ -112,7 +120,7 @@ class Compiler:
         lines = ["UNWIND site.lines AS line", "WITH DISTINCT n, line", "RETURN count(*) AS count"]
         return self._query([*self._match(selection, "n", "site"), *lines])
 
-    def count_groups(self, selection: Selection, per: Per, limit: int | None) -> Statement:
+    def count_groups(self, selection: Selection, per: Per, limit: int | None, *, in_lines: bool) -> Statement:
         """A row for each group that has a member, the largest first."""
         columns = _GROUP_COLUMNS[per]
         clauses = self._match(selection, "n")
@@ -122,9 +130,9 @@ class Compiler:
             clauses.append(_GROUP_MATCHES[per])
         names = ", ".join(columns)
         clauses += [
-            f"WITH DISTINCT {_identity(selection)}, {_items(columns)}",
+            f"WITH DISTINCT {_identity(selection)}, {_items(columns)}{', n.lines AS lines' if in_lines else ''}",
             f"WHERE {next(iter(columns))} IS NOT NULL",
-            f"RETURN {names}, count(*) AS count",
+            f"RETURN {names}, {'sum(lines)' if in_lines else 'count(*)'} AS count",
             f"ORDER BY count DESC, {names}",
         ]
         return self._query([*clauses, *self._limit(limit)])
@@ -351,6 +359,14 @@ class Compiler:
     def _has(self, test: Has, node: str, labels: Sequence[str]) -> str:
         if test.property in _DERIVED:
             return f"coalesce({_DERIVED[test.property].format(n=node)}, false)"
+        if test.property in ("is_static", "is_abstract", "is_record"):
+            word = test.property.removeprefix("is_")
+            holders = ("Class",) if word == "record" else _MODIFIED
+            tests = [_MODIFIED[label].format(n=node, word=word) for label in labels if label in holders]
+            return f"coalesce({' OR '.join(tests)}, false)" if tests else "false"
+        if test.property == "parameter_types" and "Function" in labels:
+            pattern = self._parameter("pattern", rf".*\b{re.escape(str(test.value))}\b.*\).*")
+            return f"coalesce({_PARAMETER_LIST.format(n=node)} =~ {pattern}, false)"
         name = "parameters" if test.property == "parameter_count" else test.property
         value = f"{node}.{name}"
         if not _holders(name, labels):

@@ -42,6 +42,7 @@ _TEXT_TESTS = {"=": "equal to", "starts_with": "starting with", "ends_with": "en
 _PRESENT = {
     "is_test": "be test code",
     "is_component": "be a component",
+    "is_record": "be a record",
     "is_react_hook": "be a React hook",
     "decorators": "have a decorator",
     "parameters": "have parameters",
@@ -91,7 +92,7 @@ class Wording:
     def _grouped(self, form: Form, per: str) -> str:
         if form.count:
             first = f", for the {counted(form.limit, per)} with the most" if form.limit else ""
-            return f"The number of {self.things(form)} per {per}{first}."
+            return f"The number of {'lines in ' if form.count == 'lines' else ''}{self.things(form)} per {per}{first}."
         ranked = self.question(form.but(per=None))
         return f"For each {per}, {ranked[0].lower()}{ranked[1:]}"
 
@@ -109,7 +110,14 @@ class Wording:
         return f"{noun} that {self._all(form.where, is_one)}" if form.where else noun
 
     def _all(self, conditions: Sequence[Condition], is_one: bool) -> str:
-        return " and ".join(self._condition(each, is_one) for each in conditions)
+        match conditions:
+            case [Related(to=Form(symbol=str())) as one, Related(to=Form(symbol=str()) as to) as other, *rest]:
+                if one.but(to=to) == other and not (one.times or _reach(one)) and one.scope == "any":
+                    verb = _conjugated(MEANINGS[one.relation].verb, is_one, holds=True)
+                    both = f"{verb} both {self._object(one.to, False)} and {self._object(to, False)}"
+                    return f"{both} and {self._all(rest, is_one)}" if rest else both
+        first, *others = conditions
+        return self._condition(first, is_one) + (f" and {self._all(others, is_one)}" if others else "")
 
     def _condition(self, condition: Condition, is_one: bool, holds: bool = True) -> str:
         match condition:
@@ -181,6 +189,8 @@ def _has(condition: Has) -> str:
             return f"be decorated with `{value}`"
         case "parameters":
             return f"have a parameter named `{value}`"
+        case "parameter_types":
+            return f"have a parameter of type `{value}`"
         case "complexity":
             return f"have a complexity of {_amount(test, value)}"
         case "lines" | "parameter_count":

@@ -163,6 +163,7 @@ _ORDER = [
 
 _EXCLUSIONS = [
     Rule("exclusion", "EXCEPT objects", _excluded),
+    Rule("exclusion", "EXCEPT TESTS", lambda: negated(IS_TEST), PREFERRED),
     Rule("exclusion", f"OMITTING {_ONES}? THAT? BE? participle", negated, SLIGHT),
     Rule("exclusion", f"EXCEPT {_ONES} THAT clause", negated, SLIGHT),
     Rule("exclusion", "OMITTING {the|any}? adjective {ones|stuff}?", negated, SLIGHT),
@@ -222,7 +223,7 @@ _ATTACHMENT = [
     Rule("modifier", "ranking"),
     Rule("modifier", "{over|via|through|using|by} TRANSPORT", partial(Has, "via", "=")),
     Rule("modifier", "{for the} NUMBER GROUP {with the most}", lambda number, per: (Limit(number), Grouping(per))),
-    Rule("modifier", "PER grouping"),
+    Rule("modifier", "BE? PER grouping"),
     Rule("grouping", "GROUP", Grouping),
     Rule("grouping", "bare_head", _per_role, SLIGHT),
     Rule("modifier", "{and|but}? exclusion"),

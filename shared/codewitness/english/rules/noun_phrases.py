@@ -9,7 +9,7 @@ from typing import Literal
 from codewitness.analyses.query.form import SORTS, Form, Has, Is, Related, Times, parts_of
 from codewitness.english.apply_modifiers import either_kind, modified
 from codewitness.english.costs import LAST_RESORT, PREFERRED, RARE, SLIGHT, UNUSUAL
-from codewitness.english.lexicon import CALL_SITES, decorated
+from codewitness.english.lexicon import CALL_SITES, TESTS, decorated
 from codewitness.english.meanings import any_of, negated, steps
 from codewitness.english.parser import Rule
 from codewitness.english.parts import IS_TEST, Counted, Every, Joined, Limit, Modifier, Noun, Objects, Owner
@@ -103,7 +103,9 @@ def _any_named(before: Before, name: str, noun: Noun) -> Noun | None:
 
 
 def _all_named(before: Before, name: str, noun: Noun) -> Noun | None:
-    """`the save methods`."""
+    """`the save methods` have that name, but `the Model classes` have that role."""
+    if noun == Noun(Form("class")) and name[0].isupper():
+        return _head(before, Noun(Form("class", where=(described_as(name),))))
     return _any_named(before, name, noun) if noun.is_plural else None
 
 
@@ -260,6 +262,7 @@ _HEADS = [
     ),
     Rule("noun", "NOUN {and|or|and or|plus} UNBROKEN noun", either_kind, SLIGHT),
     Rule("noun", "NOUN {,} NOUN {and|or} noun", lambda a, b, c: either_kind(a, either_kind(b, c)), SLIGHT),
+    Rule("noun", "{test methods}", lambda: Noun(TESTS), PREFERRED),
     Rule("noun", "PREDEFINED noun", _outside, SLIGHT),
     Rule("noun", "SIDE", lambda word: Noun(Form(where=(word,)), False)),
     Rule("noun", "FRAMEWORK? DESCRIPTION NOUN?", _described, LAST_RESORT),

@@ -29,6 +29,10 @@ def _parameter(name: str) -> Has | None:
     return Has("parameters", "contains", name) if name.isidentifier() else None
 
 
+def _parameter_type(name: str) -> Has:
+    return Has("parameter_types", "contains", name.lstrip("*"))
+
+
 def _returning(name: str) -> Has | None:
     """The graph holds declared types, and not the values that are returned."""
     return None if name.lower() in ("none", "null", "nil", "true", "false") else Has("return_type", "=", name)
@@ -71,6 +75,7 @@ _GIVE = (
 )
 _AS = "{as [a|an|their|its|the|one of (their|its)]|for a|(in|among) (their|its|the)}"
 _TAKE = "{take|takes|taking|accept|accepts|accepting|require|requires}"
+_ACCEPT = "{take|takes|taking|accept|accepts|accepting}"
 _SPAN = "{span|spans|spanning|(run|runs) [to]|running|(take|takes|taking) up|go|goes|occupy|occupies|cover|covers}"
 _LACK = "((has|have) no|lack|lacks|(do|does) not have)"
 _UNDERSCORE = "{[a] leading (underscore|underscores)|[an] underscore prefix}"
@@ -82,6 +87,7 @@ _HAVING = [
     Rule("action", "HAVE possessions"),
     Rule("possessions", "possession"),
     Rule("possessions", "{both}? possession SAME_SENTENCE {and|as well as} possession", all_of, RARE),
+    Rule("possessions", "possession {(and|but) no} possession", lambda had, lacked: all_of(had, negated(lacked))),
     Rule("action", "{lack|lacks|lacking|missing|without|omit|omits|(are|is) missing} possession", negated),
     Rule("action", f"{_GIVE} role"),
     Rule(
@@ -110,6 +116,10 @@ _DECORATORS = [
     Rule("negation", "{not}", lambda: True),
     Rule("decorators", "DECORATOR_AHEAD decorator_names", lambda _, names: _decorated(names), PREFERRED),
     Rule("action", "{use|uses|apply|applies|wear|wears|bear|bears|sport|get|gets} decorators"),
+    Rule("action", "NEED decorators"),
+    Rule("action", "NEED dependency", lambda needed: relate("uses", needed.but(kind="code")), PREFERRED),
+    Rule("possession", "dependency", lambda needed: relate("uses", needed.but(kind="code")), UNUSUAL),
+    Rule("participle", "{(guarded|protected|secured) (by|with)} named", lambda guard: relate("uses", guard), UNUSUAL),
     Rule(
         "possession",
         "decorators {(on|above|over) (it|them|top [of (it|them)]|(its|their|the) (def|definition|signature))|"
@@ -168,6 +178,7 @@ _SIZES = [
     # After `with`, an argument is one that a call passes, which the graph does not hold.
     Rule("action", f"{_TAKE} {{a|an|the}}? ANY_NAME {{argument|arg|kwarg}}", _parameter, SLIGHT),
     Rule("possession", "parameters"),
+    Rule("possession", "MOST {fan in}", partial(Order, "used_by"), PREFERRED),
     Rule("possession", "MOST MEASURE", lambda ascending, measure: Order(measure, ascending)),
     Rule("possession", "amount MEASURE", _amount_of),
     Rule("possession", "{a|an}? MEASURE {of}? amount {lines}?", _measured),
@@ -176,6 +187,9 @@ _SIZES = [
     Rule("whose", "{whose} MEASURE {exceeds} NUMBER {lines}?", lambda measure, number: Has(measure, ">", number)),
     Rule("parameters", "{a|an|the}? ANY_NAME {parameter|param}", _parameter, SLIGHT),
     Rule("parameters", "{a|an|the}? {parameter|param} {named|called}? ANY_NAME", _parameter, SLIGHT),
+    Rule("parameters", f"{{a|an|any}}? {{{_ARGUMENTS} of type}} ANY_NAME", _parameter_type),
+    Rule("action", f"{_ACCEPT} {{a|an}}? ANY_NAME", lambda name: None if name.islower() else _parameter_type(name)),
+    Rule("possession", "MOST {code}", partial(Order, "lines"), PREFERRED),
     Rule("parameters", f"amount {{{_ARGUMENTS}}}", partial(_measured, "parameter_count")),
     Rule("parameters", "{[any] (parameters|params|arguments|args)}", lambda: Has("parameter_count", ">", 0)),
     Rule("parameters", f"{{no {_ARGUMENTS}}}", lambda: Has("parameter_count", "=", 0)),

@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import partial
 
 from codewitness.analyses.lookup.spelling import read_spelling
-from codewitness.analyses.query.form import ANYTHING, AnyOf, Form, Has, Is, Not, Order, Related, Relation
+from codewitness.analyses.query.form import ANYTHING, AnyOf, Form, Has, Is, Not, Order, Per, Related, Relation
 from codewitness.english.apply_modifiers import modified
 from codewitness.english.costs import LAST_RESORT, PREFERRED, RARE, SLIGHT, UNUSUAL
 from codewitness.english.lexicon import decorated
@@ -62,6 +62,10 @@ def _counting(asked: Noun | None, *modifiers: Modifier) -> Noun | None:
 
 def _times(*modifiers: Modifier) -> Noun | None:
     return group(Noun(Form(count="sites")), *modifiers)
+
+
+def _lines_per(per: Per) -> Noun:
+    return Noun(Form("module", count="lines", per=per))
 
 
 def _about(subject: Form, said: Modifier, modifiers: Modifiers) -> Noun | Claim | None:
@@ -179,10 +183,12 @@ _ANYWHERE = (
 )
 _HOW_MANY = (
     "{how many|how (big|large) is the (set|list|number) of|[the|a] (number|count|amount|headcount|tally|total) of|"
-    "count|count up|total|tally|tally up|# of|#|num|num of|count how many|what number of}"
+    "count [up|the number of]|total|tally|tally up|# of|#|num|num of|count how many|what number of}"
 )
 _MADE = "{[that] [are] (made|issued|performed) [directly]|(happen|occur|are there)}? {by|from|in|inside|within|out of}"
 _TREE = "{[whole|full|entire] [inheritance|class|type|call|family] (tree|subtree|hierarchy|chain|graph)}"
+_LINES = "{lines [of code]|loc|line (count|counts)|how much code}"
+_SIZE_OF = "(how (big|large) is|[the] size of|how many lines [of code] does)"
 _LACKING = "{(with|having|[that|which] (have|has)) (no|zero)|without [any]}"
 _AMONG = "{of|among|amongst|out of|from|for}"
 
@@ -226,6 +232,7 @@ _LISTS = [
     Rule("core", "{[the] union of}? group {and|or|plus|as well as} group", _union, UNUSUAL),
     Rule("core", "DETERMINER? {inherited} group", lambda some: group(some, "only inherited"), SLIGHT),
     Rule("core", "calls_made"),
+    Rule("core", "WHICH head {are on} named", lambda head, owner: group(head, Owner(owner)), UNUSUAL),
     Rule(
         "core",
         "{[the|a] call (graph|tree) (of|for)|trace|what runs when (i|we) (call|hit)} named modifier*",
@@ -246,6 +253,9 @@ _COUNTS = [
     Rule("core", f"{_HOW_MANY} {{of}}? group", _counting),
     Rule("core", "{(in|from|by) how many} group", _counting),
     Rule("core", "{the number of sites in} group", lambda some: Noun(some.form.but(count="sites"))),
+    Rule("core", f"{_HOW_MANY}? {_LINES} BE? PER GROUP", _lines_per, PREFERRED),
+    Rule("core", f"{{{_SIZE_OF} (each|every)}} GROUP {{have}}?", _lines_per, PREFERRED),
+    Rule("core", "{[the] number of lines in} group", lambda files: Noun(files.form.but(count="lines"))),
     Rule(
         "core", "head {count} {of|for|in|on} objects modifier*", lambda head, of, more: _counting(head, Owner(of), more)
     ),

@@ -8,6 +8,7 @@ from functools import partial
 from codewitness.analyses.query.form import Form, Related, parts_of
 from codewitness.english.apply_modifiers import modified
 from codewitness.english.costs import PREFERRED, RARE
+from codewitness.english.lexicon import TESTS
 from codewitness.english.parser import Rule
 from codewitness.english.parts import HOLDERS, IS_TEST, Modifier, Noun, Owner, Reach, Request
 from codewitness.english.rules.questions import group
@@ -50,6 +51,10 @@ def _affected(head: Noun, first: Reach | None, second: Reach | None, symbol: For
     is_wide = head.form.kind in ("code", "symbol", "class", *HOLDERS)
     only = head.form.but(kind="anything") if is_wide else head.form
     return _with_modifiers(replace(_blast_radius(symbol), form=only), (first, second))
+
+
+def _tests_of_routes(routes: Form) -> Noun | None:
+    return Noun(TESTS.having(Related("reaches", routes, "any"))) if routes.kind == "route" else None
 
 
 def _path(start: Form, end: Form) -> Request:
@@ -142,6 +147,7 @@ _IMPACT = [
     Rule("modifier", f"THAT? {_TO_UPDATE} change?", lambda symbol: Owner(symbol or IT, False), RARE),
     Rule("modifier", f"THAT? {_AFFECTED} change?", lambda symbol: Owner(symbol or THIS, False), RARE),
     Rule("request", f"WHICH? AUXILIARY? DETERMINER? {_TESTS} THAT? {_COVER} named", _tests, PREFERRED),
+    Rule("core", f"WHICH? DETERMINER? {_TESTS} EXISTING? THAT? {_COVER} things", _tests_of_routes, PREFERRED),
     Rule("request", f"WHICH? DETERMINER? {_TESTS} THAT? {_AFFECTED} change?", _tests, PREFERRED),
     Rule("request", f"WHICH? {_TESTS} {_RUN} {{for}}? change?", _tests),
     Rule("request", "{where|how}? {is} named {tested|covered [by [any] tests]}", _tests),
@@ -177,6 +183,11 @@ _CYCLES = (
     "(import|dependency|module) (cycles|cycle|loops)|cycles in the import graph|"
     "(modules|files) [that] import each other|"
     "[(modules|files) [that] (have|with)] (circular|cyclic|cyclical) (imports|import|dependencies|dependency)"
+)
+_PARTS = "[the] (packages|folders|directories|modules|layers)"
+_PACKAGE_MAP = (
+    f"(dependencies|imports) (between|among) {_PARTS}|(package|folder|module) (map|dependency graph)|"
+    f"[how do] {_PARTS} depend on (each other|one another)"
 )
 _TALK = "(communicate|talk|interact|connect|connected|call|depend) [(with|to|on) (each other|one another)]"
 
@@ -230,11 +241,13 @@ _LOOKUPS = [
     Rule("dependency", "{the}? {dependency} NAME", partial(Form, "external")),
     Rule("dependency", "{the}? NAME {dependency}", partial(Form, "external")),
     _survey("import_cycles", _CYCLES),
+    _survey("package_map", _PACKAGE_MAP),
     _survey(
         "overview",
         "[project|repo|architecture|high level] (overview|summary)|structure|architecture|layout|(summarize|"
         "summarise|describe) (this|the) (project|repo|codebase)|[programming] languages [(is|are) (it|this) written in|"
-        "(do|does) (we|it|this|this project) use]|(how many|total) lines of code|tech stack",
+        "(do|does) (we|it|this|this project) use]|(how many|total) lines of code|tech stack|"
+        "(what|how (big|large)) is (this|the) (project|repo|codebase|app)",
     ),
 ]
 

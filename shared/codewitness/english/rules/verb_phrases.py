@@ -21,7 +21,7 @@ from codewitness.english.meanings import (
     spread,
 )
 from codewitness.english.parser import Rule
-from codewitness.english.parts import ANY_DEPTH, IS_TOP_LEVEL, Limit, Modifier, Noun, Objects, Owner, Reach
+from codewitness.english.parts import ANY_DEPTH, IS_TEST, IS_TOP_LEVEL, Limit, Modifier, Noun, Objects, Owner, Reach
 
 _HOLDING: tuple[Relation, ...] = ("defines", "contains")
 _TAKES_INJECTIONS = AnyOf((Is(Form("constructor")), Is(Form("class"))))
@@ -59,6 +59,10 @@ def _passive_only(relation: Relation, agents: Objects) -> Condition | None:
 def _injected_into(holder: Form) -> Condition | None:
     takers = Form(where=(related("within", holder.but(kind="type")), _TAKES_INJECTIONS))
     return all_of(Is(Form("type")), related("referenced_by", takers), negated(related("inherited_by", holder)))
+
+
+def _injecting(given: Form) -> Condition | None:
+    return all_of(related("references", given), _TAKES_INJECTIONS)
 
 
 def _passive_alone(relation: Relation) -> Condition | None:
@@ -180,6 +184,7 @@ _ACTIONS = [
     Rule("act", "{a|an|any} named UNBROKEN {call|invocation}", partial(relate, "calls"), SLIGHT),
     Rule("act", "{a|an|any} named UNBROKEN {import}", partial(relate, "imports"), SLIGHT),
     Rule("action", "{has|have} DEPTH_ADVERB? VERBED objects", past, UNUSUAL),
+    Rule("action", "{inject|injects} named", _injecting),
     Rule("action", "LIVE place"),
     Rule("action", "LIVE vertical"),
     Rule("action", "BE states"),
@@ -247,6 +252,9 @@ _PLACES = [
     Rule("place", "DEPTH_ADVERB? LOCATED? DEPTH_ADVERB? IN objects", _within),
     Rule("place", "DEPTH_ADVERB? {defined|declared|provided|exposed} DEPTH_ADVERB? {by} objects", _within),
     Rule("place", "LOCATED? OUTSIDE objects", lambda places: negated(relate("within", places)), PREFERRED),
+    # What follows a bare `tests` is said of the things asked for: `functions outside tests that call X`.
+    Rule("place", "LOCATED? IN TESTS", lambda: IS_TEST, PREFERRED),
+    Rule("place", "LOCATED? OUTSIDE TESTS", lambda: negated(IS_TEST), 2 * PREFERRED),
     Rule("place", f"LOCATED? {{(at|on|in) [the] {_LEVEL}}}", lambda: IS_TOP_LEVEL),
     Rule("place", f"{{[named|listed|mentioned] (in|among) {_IMPORTS} (of|in)}} named", imported_by, PREFERRED),
     Rule("place", "{nested (in|inside|within)} named", partial(relate, "within")),
@@ -278,18 +286,15 @@ _GAPS = [
     ),
     Rule("gap", "AUXILIARY? subject BE? DEPTH_ADVERB? VERBED DEPTH_ADVERB? BY?", _agent_first, SLIGHT),
     Rule("gap", "AUXILIARY? subject BE? DEPTH_ADVERB? {reachable|reached} DEPTH_ADVERB? {from|by}?", _reached),
-    Rule("gap", "AUXILIARY? named {injected}", lambda form: all_of(related("references", form), _TAKES_INJECTIONS)),
+    Rule("gap", "AUXILIARY? named {injected}", _injecting),
+    Rule("gap", "AUXILIARY? named {inject|injects}", _injected_into),
     Rule("gap", "AUXILIARY? named {inherit|inherits}", lambda heir: (Owner(heir), "only inherited"), UNUSUAL),
-    Rule(
-        "gap",
-        f"AUXILIARY? named {_OWNS}",
-        Owner,
-        UNUSUAL,
-    ),
+    Rule("gap", f"AUXILIARY? named {_OWNS}", Owner, UNUSUAL),
     Rule("gap", "AUXILIARY? named {export|exports}", _exported_by),
     Rule("participle", "{exported (by|from)} named", _exported_by, PREFERRED),
     Rule("gap", "AUXILIARY? WE DO? action", cost=SLIGHT),
     Rule("gap", "AUXILIARY? THIS_CODE DO? VERB", _done_by_us),
+    Rule("gap", "AUXILIARY? THIS_CODE VERB {[the] most [often]}", lambda verb: Order(inverse(verb))),
     Rule("gap", "AUXILIARY? THIS_CODE {need|needs|(need|have) to (set|configure)}", partial(_done_by_us, "uses")),
     Rule(
         "gap",
@@ -297,7 +302,7 @@ _GAPS = [
         partial(relate, "contains"),
         SLIGHT,
     ),
-    Rule("gap", "{does} {each|every} grouping {have|define|contain}"),
+    Rule("gap", "{does} {each|every} grouping {have|define|contain|expose|serve}"),
     Rule("gap", "AUXILIARY? WE BE? participle", cost=SLIGHT),
     Rule("subject", "objects"),
     Rule("subject", "instance"),
