@@ -12,7 +12,7 @@ from tests.api.viewer.helpers import MARKUP, ODD_PATH
 from tests.llm.server import calls, writes
 from tests.support import commit
 
-pytestmark = pytest.mark.browser
+pytestmark = [pytest.mark.browser, pytest.mark.slow]
 
 
 def test_the_printed_link_signs_in_once(stranger, served):

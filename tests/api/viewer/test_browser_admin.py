@@ -13,7 +13,7 @@ from tests.service.conftest import stack_settings
 from tests.service.harness import Served
 from tests.support import commit, git
 
-pytestmark = pytest.mark.browser
+pytestmark = [pytest.mark.browser, pytest.mark.slow]
 
 PHONE = {"width": 360, "height": 640}
 LONG_NAME = "Payments" + "W" * 92

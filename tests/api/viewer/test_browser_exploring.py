@@ -10,7 +10,7 @@ from tests.api.viewer.browsing import ask, press, region, visiting
 from tests.llm.server import calls, writes
 from tests.support import ROOT, commit, eventually
 
-pytestmark = pytest.mark.browser
+pytestmark = [pytest.mark.browser, pytest.mark.slow]
 
 RULES = """
     --- .codewitness.toml
