@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING
 
 from codewitness.analyses import caveats
@@ -169,14 +169,15 @@ class GapCheck:
         return vertex.name if vertex.language else ["", *NAME.findall(vertex.name)][-1]
 
     def _may_reach(self, gap: Gap, number: int, facts: Collection[str]) -> bool:
-        vertex, owner = self._network.vertices[number], self._network.owner(number)
-        if not _hides(gap.hides, [fact for fact in facts if vertex.label in _reached_by(fact)]):
+        vertex = self._network.vertices[number]
+        if not _hides(gap.hides, _leading_to(vertex.label, tuple(facts))):
             return False
         if vertex.language and not can_use(gap, vertex.language):
             return False
         if gap.cause == "unresolved_calls" and (gap.holder, gap.line) in self._calls_of(number):
             # The call may have further targets, but this one is known.
             return False
+        owner = self._network.owner(number)
         if owner is not None and self._network.vertices[owner].label == "Function":
             # No other file can name what a function defines.
             return gap.path == vertex.path and gap.cause != "reflection"
@@ -257,6 +258,11 @@ class GapCheck:
 
 def _hides(hidden: Collection[str], facts: Collection[str]) -> bool:
     return not hidden or any(fact in hidden for fact in facts)
+
+
+@lru_cache
+def _leading_to(label: str, facts: tuple[str, ...]) -> list[str]:
+    return [fact for fact in facts if label in _reached_by(fact)]
 
 
 def _reached_by(fact: str) -> tuple[str, ...]:

@@ -125,7 +125,9 @@ class Network:
 
     def owner(self, vertex: int) -> int | None:
         """What defines a symbol."""
-        return next((arc.source for arc in self.incoming(vertex, "DEFINES")), None)
+        index = self._by_target.get("DEFINES")
+        positions = index.positions(vertex) if index else ()
+        return self._edges["DEFINES"].sources[positions[0]] if positions else None
 
     def short_name(self, number: int) -> str:
         """Such as `Cart.total`, or a module's path."""
