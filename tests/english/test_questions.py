@@ -4,15 +4,12 @@ from contextlib import ExitStack
 
 import pytest
 
-from codewitness.analyses.lookup import names
 from codewitness.english import reading, understand
 from codewitness.english.costs import SLIGHT
 from codewitness.english.lexicon import LEXICON
 from codewitness.english.parser import Grammar
 from codewitness.english.rules import RULES
-from codewitness.english.scanning import names_in
 from codewitness.english.small_words import SMALL_WORDS
-from codewitness.english.tokens import tokenize
 from tests.english import corpus
 
 CASES = corpus.load()
@@ -40,10 +37,6 @@ class Bench:
         self.grammar = Grammar(map(self._switchable, RULES), LEXICON, SMALL_WORDS)
         self._readers = readers
         self._readings = {}
-        # One query for all the names, in place of one for each question.
-        for projects, reader in readers.items():
-            texts = (case.question for case in CASES if case.projects == projects)
-            names.look_up(reader, {name for text in texts for name in names_in(tokenize(text))})
 
     def _switchable(self, rule):
         def action(*parts):

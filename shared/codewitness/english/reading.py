@@ -109,11 +109,15 @@ def _as_indexed(reader: SnapshotReader, token: Token) -> Token:
     if token.text.isascii():
         return token
     others = (token._replace(text=unicodedata.normalize(form, token.text)) for form in ("NFC", "NFD", "NFKC"))
-    return max(token, *others, key=lambda each: sum(map(bool, names.look_up(reader, names_in([each])).values())))
+    return max(token, *others, key=lambda each: len(_symbol_names(reader, [each])))
+
+
+def _symbol_names(reader: SnapshotReader, tokens: Sequence[Token]) -> set[str]:
+    return {name for name in names_in(tokens) if names.named(reader, name)}
 
 
 def _known_words(reader: SnapshotReader, tokens: Sequence[Token]) -> set[str]:
-    found = {name for name, symbols in names.look_up(reader, names_in(tokens)).items() if symbols}
+    found = _symbol_names(reader, tokens)
     folders = names.folders(reader)
     found |= {each.name for each in resources.of_labels(reader, ("Table", "Topic", "Service", "Package"))}
     found |= {plural(each.name.rpartition("_")[2].lower()) for each in resources.of_labels(reader, ("Table",))}

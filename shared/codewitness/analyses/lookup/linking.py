@@ -185,7 +185,7 @@ def _near(reader: SnapshotReader, spelling: Spelling, labels: Collection[str]) -
     if not parts:
         return []
     close = near_words(parts[-1], names.all_names(reader, ("Module",) if is_file else labels), 4 * _MOST_NEAR_NAMES)
-    found = [symbol for each in names.look_up(reader, close).values() for symbol in each]
+    found = [symbol for name in close for symbol in names.named(reader, name)]
     found += [folder for folder in names.folders(reader) if near_words(parts[-1], [folder.name], 1)]
     found += [each for each in resources.of_labels(reader, labels) if near_words(spelling.text, [each.name], 1)]
     wanted = ".".join(parts).lower()

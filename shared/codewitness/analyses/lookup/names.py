@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from typing import TYPE_CHECKING
 
 from codewitness.analyses.lookup import resources
@@ -14,10 +14,6 @@ if TYPE_CHECKING:
     from codewitness.snapshot.reader import SnapshotReader
 
 NAMED_LABELS = ("Function", "Class", "Variable", "Module", "External", "EnvVar")
-
-
-def look_up(reader: SnapshotReader, names: Iterable[str]) -> dict[str, list[Symbol]]:
-    return {name: named(reader, name) for name in names}
 
 
 def named(reader: SnapshotReader, name: str) -> list[Symbol]:
