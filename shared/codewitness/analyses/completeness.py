@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING
 from codewitness.analyses import caveats
 from codewitness.analyses.impact.outside_callers import unseen_callers
 from codewitness.answer import Answer
-from codewitness.graph.adjacency import Vertex
 from codewitness.graph.gaps import Gap
+from codewitness.graph.vertices import Vertex
 from codewitness.graph.vocabulary import FULLY_READ, RELATIONSHIPS, USES
 from codewitness.snapshot.gaps import CALLS, ProjectGaps, as_gap, can_use
 from codewitness.snapshot.network import Network, network_of

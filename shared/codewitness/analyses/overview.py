@@ -12,7 +12,7 @@ from codewitness.analyses.listing import answer_from_query
 from codewitness.analyses.query.terms import SORTS
 from codewitness.analyses.symbols import Symbol, counted, listed
 from codewitness.answer import Answer, Row
-from codewitness.graph.adjacency import Vertex
+from codewitness.graph.vertices import Vertex
 from codewitness.snapshot.network import Network, network_of
 
 if TYPE_CHECKING:

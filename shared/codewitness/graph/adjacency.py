@@ -2,42 +2,24 @@
 
 from __future__ import annotations
 
-import zlib
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
-from itertools import compress, groupby
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+from itertools import groupby
 from operator import attrgetter, itemgetter
 
 import msgspec
 
 from codewitness.graph.model import Edge, Graph, Node
 from codewitness.graph.packing import Packed
-
-_FEW_PIECES, _CHANGED_SHARE = 2, 50
-"""Once more than a few pieces and one in this many differ from the base, a new base is made."""
+from codewitness.graph.vertices import Part, Vertices, by_file
 
 _Row = tuple[int, int, tuple[int, ...], tuple[str, ...]]
-
-
-class Vertex(msgspec.Struct, array_like=True, frozen=True, gc=False):
-    id: str
-    label: str
-    name: str
-    qualified_name: str
-    kind: str
-    path: str | None
-    start_line: int | None
-    end_line: int | None
-    language: str | None
-    is_test: bool
-    is_public: bool
-    decorators: tuple[str, ...]
-    is_hook: bool
+_GONE = -1
 
 
 class Edges(msgspec.Struct, array_like=True):
-    """The edges of one type, as columns, in order. An end is a number in `vertices`."""
+    """The edges of one type, as columns, in order. An end is a vertex's number."""
 
     sources: list[int]
     targets: list[int]
@@ -60,12 +42,14 @@ class Edges(msgspec.Struct, array_like=True):
         self.lines += more.lines
         self.flags += more.flags
 
-    def renumbered(self, numbers: list[int], kept: list[bool]) -> Edges:
-        """Those that leave the kept vertices. Both lists go by the old numbers."""
-        stays = [kept[source] for source in self.sources]
-        sources = [numbers[source] for source in compress(self.sources, stays)]
-        targets = [numbers[target] for target in compress(self.targets, stays)]
-        return Edges(sources, targets, list(compress(self.lines, stays)), list(compress(self.flags, stays)))
+    def renumbered(self, numbers: list[int], dropped: Iterable[range]) -> Edges:
+        """Without those that leave the dropped vertices. Both arguments go by the old numbers."""
+        kept, done = Edges.empty(), 0
+        for span in dropped:
+            kept.extend(self._part(slice(done, bisect_left(self.sources, span.start))))
+            done = bisect_left(self.sources, span.stop)
+        kept.extend(self._part(slice(done, None)))
+        return Edges([numbers[at] for at in kept.sources], [numbers[at] for at in kept.targets], kept.lines, kept.flags)
 
     def merged(self, rows: list[_Row]) -> Edges:
         """With more edges, which leave other vertices than these do."""
@@ -86,100 +70,86 @@ class Edges(msgspec.Struct, array_like=True):
 
 
 class Adjacency(msgspec.Struct, array_like=True):
-    vertices: list[Vertex]
-    edges: dict[str, Edges]
+    parts: list[Part] = []
+    """In the order of their paths, which numbers the vertices."""
+    names: list[str] = []
+    """Each vertex's, so that looking one up unpacks no part."""
+    edges: dict[str, Edges] = {}
 
     @classmethod
     def of(cls, graph: Graph | Packed) -> Adjacency:
         """The same lists, whatever the order of the graph's nodes and edges."""
         packed = Packed.of(graph)
-        return cls([], {})._with([], packed.nodes(packed.pieces), packed.edges(packed.pieces))
+        return cls().updated((), packed.nodes(packed.pieces), packed.edges(packed.pieces))
 
     @classmethod
     def decode(cls, data: bytes) -> Adjacency:
-        stored = msgspec.msgpack.decode(data, type=_Stored)
-        base = msgspec.msgpack.decode(zlib.decompress(stored.base), type=cls)
-        if not stored.changes:
-            return base
-        changes = msgspec.msgpack.decode(zlib.decompress(stored.changes), type=_Changes)
-        kept = [vertex.path in changes.unchanged and vertex.id not in stored.loose for vertex in base.vertices]
-        return base._with(kept, changes.nodes, changes.edges)
+        return msgspec.msgpack.decode(data, type=_Stored).adjacency
 
-    def _with(self, kept: list[bool], nodes: Iterable[Node], edges: Iterable[Edge]) -> Adjacency:
-        """The kept vertices and the edges that leave them, together with these nodes and edges."""
-        vertices = sorted([*compress(self.vertices, kept), *map(_vertex, nodes)], key=attrgetter("id"))
-        numbers = {vertex.id: number for number, vertex in enumerate(vertices)}
-        new_numbers = [numbers.get(vertex.id, -1) for vertex in self.vertices]
-        rows, columns = _rows(edges, numbers), {}
-        for label in sorted(self.edges.keys() | rows.keys()):
-            old = self.edges.get(label, Edges.empty())
-            if (merged := old.renumbered(new_numbers, kept).merged(rows.get(label, []))).sources:
-                columns[label] = merged
-        return Adjacency(vertices, columns)
+    def updated(self, unchanged: Container[str], nodes: Iterable[Node], edges: Iterable[Edge]) -> Adjacency:
+        """The vertices of the unchanged files and the edges that leave them, together with these nodes and edges."""
+        fresh = by_file(nodes)
+        parts = [part for part in self.parts if part.path in unchanged]
+        parts = sorted([*parts, *(Part.of(path, own) for path, own in fresh.items())], key=attrgetter("path"))
+        old_spans, spans = dict(_spans(self.parts)), dict(_spans(parts))
+        names: list[str] = []
+        fresh_numbers: dict[str, int] = {}
+        for path, span in spans.items():
+            if path in fresh:
+                names += [vertex.name for vertex in fresh[path]]
+                fresh_numbers.update(zip([vertex.id for vertex in fresh[path]], span, strict=True))
+            else:
+                names += self.names[old_spans[path].start : old_spans[path].stop]
+
+        new_numbers: list[int] = []
+        for part in self.parts:
+            if part.path in unchanged:
+                new_numbers += spans[part.path]
+            else:
+                new_numbers += [fresh_numbers.get(vertex.id, _GONE) for vertex in part.unpack()]
+        dropped = [span for path, span in old_spans.items() if path not in unchanged]
+        rows = _rows(edges, fresh_numbers, parts)
+        columns = {
+            label: self.edges.get(label, Edges.empty()).renumbered(new_numbers, dropped).merged(rows[label])
+            for label in sorted(self.edges.keys() | rows.keys())
+        }
+        return Adjacency(parts, names, {label: each for label, each in columns.items() if each.sources})
 
 
 class _Stored(msgspec.Struct, array_like=True):
-    """Adjacency lists that updates pass on untouched, and what has changed since."""
-
-    base: bytes
+    adjacency: Adjacency
     keys: dict[str, bytes]
-    """Of the base's pieces."""
-    loose: set[str]
-    """The ids of the base's other nodes."""
-    changes: bytes = b""
-
-
-class _Changes(msgspec.Struct, array_like=True):
-    unchanged: set[str]
-    """The paths of the base's pieces that still hold."""
-    nodes: list[Node]
-    edges: list[Edge]
+    """Of the pieces that it was made from."""
 
 
 def encode_adjacency(graph: Packed, earlier: bytes | None) -> bytes:
     """For `Adjacency.decode`. Given what this returned for a similar graph, it unpacks only the pieces that differ."""
-    if earlier:
-        stored = msgspec.msgpack.decode(earlier, type=_Stored)
-        changed = graph.changed_since(stored.keys)
-        if len(changed) <= max(_FEW_PIECES, len(graph.pieces) // _CHANGED_SHARE):
-            changes = _Changes(graph.keys.keys() - changed, list(graph.nodes(changed)), list(graph.edges(changed)))
-            return msgspec.msgpack.encode(msgspec.structs.replace(stored, changes=_compressed(changes)))
-    loose = {node.id for node in graph.loose.nodes}
-    return msgspec.msgpack.encode(_Stored(_compressed(Adjacency.of(graph)), graph.keys, loose))
+    old = msgspec.msgpack.decode(earlier, type=_Stored) if earlier else _Stored(Adjacency(), {})
+    changed = graph.changed_since(old.keys)
+    adjacency = old.adjacency.updated(graph.keys.keys() - changed, graph.nodes(changed), graph.edges(changed))
+    return msgspec.msgpack.encode(_Stored(adjacency, graph.keys))
 
 
-def _compressed(value: Adjacency | _Changes) -> bytes:
-    return zlib.compress(msgspec.msgpack.encode(value), 1)
+def _spans(parts: Iterable[Part]) -> Iterator[tuple[str, range]]:
+    """Each part's path, and the numbers of its vertices."""
+    start = 0
+    for part in parts:
+        yield part.path, range(start, start + part.count)
+        start += part.count
 
 
-def _rows(edges: Iterable[Edge], numbers: Mapping[str, int]) -> dict[str, list[_Row]]:
+def _rows(edges: Iterable[Edge], fresh: Mapping[str, int], parts: Sequence[Part]) -> dict[str, list[_Row]]:
+    """Every edge leaves a fresh vertex. Only one that leads to an unchanged file has that file's part unpacked."""
     rows: dict[str, list[_Row]] = defaultdict(list)
+    vertices = Vertices({"": parts})
     for edge in edges:
+        target = fresh.get(edge.target) or vertices.number("", edge.target)
+        assert target is not None, edge
         lines = tuple(edge.properties.get("lines", ()))
         flags = _flags(edge) if True in edge.properties.values() else ()
-        rows[edge.label].append((numbers[edge.source], numbers[edge.target], lines, flags))
+        rows[edge.label].append((fresh[edge.source], target, lines, flags))
     return rows
 
 
 def _flags(edge: Edge) -> tuple[str, ...]:
     return tuple(sorted(name for name, value in edge.properties.items() if value is True))
-
-
-def _vertex(node: Node) -> Vertex:
-    get = node.properties.get
-    name = node.properties["name"]
-    return Vertex(
-        node.id,
-        node.label,
-        name,
-        get("qualified_name") or name,
-        get("kind") or node.label.lower(),
-        get("path"),
-        get("start_line"),
-        get("end_line") or get("start_line"),
-        get("language"),
-        get("is_test", False),
-        get("is_public", False),
-        tuple(get("decorators", ())),
-        get("is_hook", False),
-    )

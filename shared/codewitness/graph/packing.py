@@ -53,6 +53,11 @@ def unpack_nodes(nodes: bytes) -> list[Node]:
     return _decode_nodes(zlib.decompress(nodes))
 
 
+def paths_in(id: str) -> Iterator[str]:
+    """What the path in a symbol's id may be, as a path may have colons of its own."""
+    return accumulate(id.split(":")[1:], "{}:{}".format)
+
+
 class Homes:
     """Finds the piece that holds a node, unpacking only the ids of a piece whose path the node's id contains."""
 
@@ -61,8 +66,7 @@ class Homes:
         self._ids: dict[str, set[str]] = {}
 
     def get(self, id: str) -> str | None:
-        # A path may have colons of its own.
-        for path in accumulate(id.split(":")[1:], "{}:{}".format):
+        for path in paths_in(id):
             if path in self._pieces:
                 if path not in self._ids:
                     self._ids[path] = set(unpack_ids(self._pieces[path].ids))

@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from codewitness.errors import NotFound, SourceError
-from codewitness.graph.adjacency import Vertex
+from codewitness.graph.vertices import Vertex
 from codewitness.indexing import history
 from codewitness.indexing.sources import Sources, origin_of
 from codewitness.languages.unread import unread_type

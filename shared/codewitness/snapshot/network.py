@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from bisect import bisect_left, bisect_right
+from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import cached_property
-from operator import attrgetter
 from typing import TYPE_CHECKING, NamedTuple
 
-from codewitness.graph.adjacency import Adjacency, Edges, Vertex
+from codewitness.graph.adjacency import Adjacency, Edges
+from codewitness.graph.vertices import Vertices
 from codewitness.snapshot.column_index import ColumnIndex
 
 if TYPE_CHECKING:
@@ -44,19 +43,21 @@ class Network:
     """A vertex is known by its number in `vertices`."""
 
     def __init__(self, adjacencies: Mapping[str, Adjacency]) -> None:
-        self.vertices: list[Vertex] = []
+        self.vertices = Vertices({project: adjacency.parts for project, adjacency in adjacencies.items()})
+        self.names: list[str] = []
         self._spans: dict[str, range] = {}
         self._edges: dict[str, Edges] = defaultdict(Edges.empty)
         for project, adjacency in adjacencies.items():
-            start = len(self.vertices)
-            self.vertices += adjacency.vertices
-            self._spans[project] = range(start, len(self.vertices))
+            start = len(self.names)
+            self.names += adjacency.names
+            self._spans[project] = range(start, len(self.names))
             for name, edges in adjacency.edges.items():
                 self._edges[name].extend(edges, shift=start)
         self._edges = dict(self._edges)
         self._projects = list(self._spans)
         self._starts = [span.start for span in self._spans.values()]
         self._joined: dict[tuple[str, bool], dict[int, list[Arc]]] = {}
+        self._by_name = ColumnIndex(self.names)
         self._by_source = {name: ColumnIndex(edges.sources) for name, edges in self._edges.items()}
         self._by_target = {name: ColumnIndex(edges.targets) for name, edges in self._edges.items()}
         self._ends: dict[tuple[tuple[str, ...], bool], Mapping[int, Sequence[int]]] = {}
@@ -83,12 +84,10 @@ class Network:
         return self._projects[bisect_right(self._starts, vertex) - 1]
 
     def number(self, project: str, node_id: str) -> int | None:
-        span = self.span(project)
-        found = bisect_left(self.vertices, node_id, span.start, span.stop, key=attrgetter("id"))
-        return found if found in span and self.vertices[found].id == node_id else None
+        return self.vertices.number(project, node_id)
 
     def labelled(self, *labels: str) -> list[int]:
-        return [number for number, vertex in enumerate(self.vertices) if vertex.label in labels]
+        return self.vertices.labelled(labels)
 
     def named(self, name: str) -> Sequence[int]:
         return self._by_name.positions(name)
@@ -137,10 +136,6 @@ class Network:
         if owner is not None and self.vertices[owner].label == "Class":
             return f"{self.vertices[owner].name}.{vertex.name}"
         return vertex.qualified_name if vertex.label == "External" else vertex.name
-
-    @cached_property
-    def _by_name(self) -> ColumnIndex:
-        return ColumnIndex([vertex.name for vertex in self.vertices])
 
 
 def network_of(reader: SnapshotReader) -> Network:

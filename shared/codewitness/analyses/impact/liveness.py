@@ -9,8 +9,8 @@ from itertools import chain
 from typing import TYPE_CHECKING, NamedTuple
 
 from codewitness.analyses.impact.mentions import Mentions, word_of
-from codewitness.graph.adjacency import Vertex
 from codewitness.graph.gaps import Gap
+from codewitness.graph.vertices import Vertex
 from codewitness.graph.vocabulary import FULLY_READ, USES
 from codewitness.snapshot.dependents import INHERITANCE, is_called_by_outsiders
 from codewitness.snapshot.gaps import ProjectGaps

@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import repeat
 
-from codewitness.graph.adjacency import Vertex
+from codewitness.graph.vertices import Vertex
 from codewitness.text.names import NAME
 
 _SEPARATORS = bytes(code for code in range(128) if not re.match(r"\w", chr(code)))

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from codewitness.analyses.review.matching import Matching
-from codewitness.graph.adjacency import Vertex
+from codewitness.graph.vertices import Vertex
 from codewitness.graph.vocabulary import USES
 from codewitness.snapshot.comparison import RESOURCES, Revision
 from codewitness.snapshot.network import Arc

@@ -12,8 +12,8 @@ from codewitness.analyses.completeness import GapCheck
 from codewitness.analyses.impact import outside_callers as outside
 from codewitness.analyses.impact.finding_tests import is_test_case, towards_tests
 from codewitness.analyses.review.hidden_users import HiddenUsers
-from codewitness.graph.adjacency import Vertex
 from codewitness.graph.gaps import Gap
+from codewitness.graph.vertices import Vertex
 from codewitness.snapshot.comparison import Revision
 from codewitness.snapshot.traversal import with_contents
 from codewitness.text.names import NAME

@@ -1,0 +1,133 @@
+"""A graph's nodes by number, with what walks need of each. A file's are unpacked when one of them is first used."""
+
+from __future__ import annotations
+
+import zlib
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from itertools import accumulate
+
+import msgspec
+
+from codewitness.graph.model import Node
+from codewitness.graph.packing import paths_in
+
+_IN_FILES = frozenset(("Module", "Class", "Function", "Variable"))
+_NO_FILE = ""
+
+
+class Vertex(msgspec.Struct, array_like=True, frozen=True, gc=False):
+    id: str
+    label: str
+    name: str
+    qualified_name: str
+    kind: str
+    path: str | None
+    start_line: int | None
+    end_line: int | None
+    language: str | None
+    is_test: bool
+    is_public: bool
+    decorators: tuple[str, ...]
+    is_hook: bool
+
+
+_decode_vertices = msgspec.msgpack.Decoder(list[Vertex]).decode
+
+
+class Part(msgspec.Struct, array_like=True, gc=False):
+    """The vertices of one file or, with an empty path, all those of no file."""
+
+    path: str
+    count: int
+    first_id: str
+    """That of a file's module, which every update looks up for the edge from its folder."""
+    packed: bytes
+
+    @classmethod
+    def of(cls, path: str, vertices: Sequence[Vertex]) -> Part:
+        return cls(path, len(vertices), vertices[0].id, zlib.compress(msgspec.msgpack.encode(vertices), 1))
+
+    def unpack(self) -> list[Vertex]:
+        return _decode_vertices(zlib.decompress(self.packed))
+
+
+def by_file(nodes: Iterable[Node]) -> dict[str, list[Vertex]]:
+    """The vertices of each part, in an order that does not depend on that of the nodes."""
+    grouped = defaultdict(list)
+    for vertex in map(_vertex, nodes):
+        is_in_file = vertex.label in _IN_FILES and f"{vertex.id}:".startswith(f"{vertex.label}:{vertex.path}:")
+        grouped[vertex.path if is_in_file and vertex.path else _NO_FILE].append(vertex)
+    for vertices in grouped.values():
+        vertices.sort(key=lambda vertex: (vertex.label != "Module", vertex.id))
+    return grouped
+
+
+class Vertices:
+    """Those of several projects, numbered in the order of their parts. Safe to share between threads."""
+
+    def __init__(self, parts: Mapping[str, Sequence[Part]]) -> None:
+        self._parts = [(project, part) for project, own in parts.items() for part in own]
+        self._starts = list(accumulate((part.count for _, part in self._parts), initial=0))
+        self._places = {(project, part.path): place for place, (project, part) in enumerate(self._parts)}
+        self._unpacked: list[Vertex | None] = [None] * self._starts[-1]
+        self._numbers: dict[str, dict[str, int]] = {project: {} for project in parts}
+        for (project, part), start in zip(self._parts, self._starts, strict=False):
+            self._numbers[project][part.first_id] = start
+
+    def __len__(self) -> int:
+        return len(self._unpacked)
+
+    def __getitem__(self, number: int) -> Vertex:
+        if vertex := self._unpacked[number]:
+            return vertex
+        self._unpack(bisect_right(self._starts, number) - 1)
+        return self[number]
+
+    def __iter__(self) -> Iterator[Vertex]:
+        for place in range(len(self._parts)):
+            self._unpack(place)
+        return filter(None, self._unpacked)
+
+    def number(self, project: str, node_id: str) -> int | None:
+        numbers = self._numbers.get(project, {})
+        if node_id not in numbers:
+            for path in (*paths_in(node_id), _NO_FILE):
+                if (project, path) in self._places:
+                    self._unpack(self._places[project, path])
+        return numbers.get(node_id)
+
+    def labelled(self, labels: Collection[str]) -> list[int]:
+        if not _IN_FILES.isdisjoint(labels):
+            return [number for number, vertex in enumerate(self) if vertex.label in labels]
+        places = (place for (_, path), place in self._places.items() if path == _NO_FILE)
+        numbers = (number for place in places for number in range(self._starts[place], self._starts[place + 1]))
+        return [number for number in numbers if self[number].label in labels]
+
+    def _unpack(self, place: int) -> None:
+        (project, part), start = self._parts[place], self._starts[place]
+        if self._unpacked[start] is None:
+            vertices = part.unpack()
+            self._numbers[project].update({vertex.id: number for number, vertex in enumerate(vertices, start)})
+            self._unpacked[start : start + part.count] = vertices
+
+
+def _vertex(node: Node) -> Vertex:
+    get = node.properties.get
+    name = node.properties["name"]
+    return Vertex(
+        node.id,
+        node.label,
+        name,
+        get("qualified_name") or name,
+        get("kind") or node.label.lower(),
+        get("path"),
+        get("start_line"),
+        get("end_line") or get("start_line"),
+        get("language"),
+        get("is_test", False),
+        get("is_public", False),
+        tuple(get("decorators", ())),
+        get("is_hook", False),
+    )
