@@ -60,6 +60,12 @@ YARD = """
 
     def begun():
         stack(1, ]
+    --- yard/models.py
+    from flask_sqlalchemy import SQLAlchemy
+    db = SQLAlchemy()
+    class Pallet(db.Model):
+        crates = db.relationship("Crate")
+    class Crate(db.Model): ...
     --- tests/test_crane.py
     def test_any(thing):
         thing.oil()
@@ -108,6 +114,7 @@ def caveats(record):
         ("who calls prime?", "unread_file", "native/main.zig:2"),
         ("who calls stack?", "syntax_error", "yard/half.py:4"),
         ("which functions raise Jam?", "runtime_value", "yard/faults.py:4"),
+        ("who reads the crate table?", "runtime_value", "yard/models.py:3 (any use of `Pallet.crates`"),
         ("who calls go?", "skipped_files", "web/lib.min.js"),
         ("what does work call?", "unresolved_calls", "yard/crane.py:31"),
         ("what is the blast radius of Crane.lift?", "unresolved_calls", "yard/crane.py:31"),
@@ -128,6 +135,8 @@ def test_a_gap_that_could_change_the_answer_is_named(yard, question, code, place
         pytest.param("who calls Ramp.tilt?", id="the open call is among the rows"),
         pytest.param("who calls Crane.park?", id="another language, and a template's prose"),
         pytest.param("who calls Crane.oil, excluding tests?", id="outside the code asked about"),
+        pytest.param("who reads the pallet table?", id="no relation leads there"),
+        pytest.param("who writes to the crate table?", id="loading a relation writes nothing"),
         pytest.param("who calls drain?", id="the unread file does not name it"),
         pytest.param("who calls sweep?", id="the broken file only imports it"),
         pytest.param("what is the blast radius of Crane.park?", id="a walk"),

@@ -19,7 +19,7 @@ def check_tables(text, declared):
         for line in edge.properties["lines"] if edge.label in ("READS", "WRITES") else ():
             found[nodes[edge.source]["path"], line].add(f"{edge.label.lower()} {nodes[edge.target]['name']}")
     for gap in graph.gaps:
-        if gap.line and {"READS", "WRITES"} & set(gap.hides):
+        if gap.line and {"READS", "WRITES"} & set(gap.hides) and not gap.reason.startswith("any use of"):
             found[gap.path, gap.line].add("gap")
     expected = {
         (path, number): set(match[1].split(", "))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
 from msgspec.structs import replace
 
@@ -72,6 +72,13 @@ class Catalog:
             return [pairs]
         table = self.table(key)
         return [table, pairs] if table else None
+
+    def lazy_loads(self) -> Iterator[tuple[Model, str, str]]:
+        """Each model and name of a relation whose mere use reads a table, with that table."""
+        for (key, name), (target, pairs) in self._steps.items():
+            model, is_scope = self.models.get(key), (target, pairs) == (key, "")
+            if model and self._orms[model.orm].is_lazy and not is_scope:
+                yield from ((model, name, table) for table in (self.table(target), pairs) if table)
 
     def may_follow(self, access: Access) -> bool:
         """Whether an access on an unknown object goes by the name of some model's relation."""

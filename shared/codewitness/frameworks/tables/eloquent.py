@@ -23,6 +23,7 @@ _JOINS = words("join leftJoin rightJoin crossJoin")
 class Eloquent(Orm):
     name = "eloquent"
     languages = ("php",)
+    is_lazy = True
     builds = words(
         """query newQuery where whereIn whereNotIn whereNull whereNotNull orWhere orderBy orderByDesc latest oldest
         select limit take skip offset groupBy distinct when withTrashed onlyTrashed lockForUpdate"""

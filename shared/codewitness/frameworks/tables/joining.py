@@ -29,6 +29,7 @@ def join(graph: GraphBuilder, findings: list[Finding], orms: Mapping[str, type[O
     for change in created:
         tables.declare(change.new, change.path, change.line)
     tables.admit_namesakes(created)
+    tables.admit_lazy_loads()
     tables.add_accesses([each for each in findings if isinstance(each, Access)])
 
 
@@ -61,6 +62,11 @@ class _Tables:
                 if table and (other := first.setdefault(table, service)) != service:
                     reason = f"{other} and {service} each declare `{table}`, which is taken for one table"
                     graph.gap(Gap("runtime_value", path, line, reason, (*ANY_ACCESS, "Table"), (table,)))
+
+    def admit_lazy_loads(self) -> None:
+        for model, name, table in self._catalog.lazy_loads():
+            reason = f"any use of `{model.name}.{name}` reads `{table}`, and not every use is seen"
+            self._graph.gap(Gap("runtime_value", model.path, model.line, reason, ("READS",), (self._spelled(table),)))
 
     def add_accesses(self, listed: list[Access]) -> None:
         in_use = {TABLE, *(model.orm for model in self._catalog.models.values())}

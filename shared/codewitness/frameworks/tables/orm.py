@@ -89,6 +89,8 @@ class Orm:
 
     name: ClassVar[str]
     languages: ClassVar[tuple[str, ...]]
+    is_lazy: ClassVar[bool] = False
+    """Whether it loads a related row as soon as code, or a template, names the relation."""
     builds: ClassVar[frozenset[str]] = frozenset()
     """Methods that narrow a query. They read, unless the query ends in a write."""
     finds: ClassVar[frozenset[str]] = frozenset()
