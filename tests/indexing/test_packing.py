@@ -3,7 +3,7 @@
 from codewitness import languages
 from codewitness.graph import facts
 from codewitness.graph.adjacency import Adjacency, encode_adjacency
-from codewitness.graph.packing import unpack_ids
+from codewitness.graph.packing import Homes, unpack_ids
 from codewitness.indexing import linking
 from codewitness.indexing.link_workers import BYTES_PER_PROCESS, link_helpers
 from codewitness.resolve.incremental.updates import Encoded
@@ -50,10 +50,15 @@ def test_an_overlong_id_in_a_piece_is_mended():
 
 
 def test_a_node_is_found_in_a_file_whose_path_has_a_colon():
-    homes = link({"a.py": "def f(): ...\n", "a.py:b.py": "def f(): ...\n"}).packed.homes
+    homes = Homes(link({"a.py": "def f(): ...\n", "a.py:b.py": "def f(): ...\n"}).packed.pieces)
     assert homes.get("Function:a.py:f") == "a.py"
     assert homes.get("Function:a.py:b.py:f") == homes.get("Module:a.py:b.py") == "a.py:b.py"
     assert homes.get("Function:a.py:g") is None
+    assert [homes.of_known(id) for id in ("Class:a.py:C", "Module:a.py:b.py", "Route:a.py:GET /")] == [
+        "a.py",
+        "a.py:b.py",
+        None,
+    ]
 
 
 def test_a_file_that_was_linked_and_shelved_still_serves_a_later_one():

@@ -11,6 +11,7 @@ from codewitness.frameworks import (
     unsupported,
     wiring,
 )
+from codewitness.frameworks.outside import symbols
 
 EXTENSIONS = (
     dependencies.EXTENSION,
@@ -23,4 +24,5 @@ EXTENSIONS = (
     # It needs the services, which come with the ports.
     tables.EXTENSION,
     reflection.EXTENSION,
+    symbols.EXTENSION,
 )

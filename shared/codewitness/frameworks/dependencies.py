@@ -9,6 +9,7 @@ from functools import cache
 
 from codewitness.frameworks import manifests
 from codewitness.frameworks.manifests import Dependency, Manifest
+from codewitness.graph.model import Node
 from codewitness.resolve.builder import GraphBuilder
 from codewitness.resolve.extension import Extension
 
@@ -100,8 +101,8 @@ def _name_suppliers(graph: GraphBuilder, declared: _Declared) -> None:
         return next(iter(found)) if len(found) == 1 and package not in names else package
 
     for node in graph.nodes.values():
-        if node.label == "External":
-            node.properties["package"] = supplier(node.properties["package"])
+        if node.label == "External" and (package := supplier(node.properties["package"])) != node.properties["package"]:
+            graph.nodes[node.id] = Node(node.id, node.label, node.properties | {"package": package})
 
 
 def _spellings(ecosystem: str, name: str, imported_as: str) -> list[str]:
@@ -132,4 +133,4 @@ def _java_packages(group: str, artifact: str) -> list[str]:
     return found
 
 
-EXTENSION = Extension(None, lambda graph, file: (), join)
+EXTENSION = Extension(None, lambda graph, file: (), join, joins_in_place=True)

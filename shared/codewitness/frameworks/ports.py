@@ -7,7 +7,6 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any, TypeAlias
 
-import msgspec
 from msgspec.structs import replace
 
 from codewitness.frameworks import clients, web
@@ -20,24 +19,16 @@ from codewitness.frameworks.messaging import events, grpc, queues
 from codewitness.frameworks.outside import packages, passing
 from codewitness.frameworks.outside.passing import Passed, Passing
 from codewitness.frameworks.outside.spelling import literal
-from codewitness.frameworks.outside.symbols import symbols_of
 from codewitness.frameworks.port_nodes import add_nodes
 from codewitness.frameworks.web.findings import Finding as RouteFinding
 from codewitness.frameworks.web.table import RouteTable, add_routes
-from codewitness.graph.links import libraries
 from codewitness.graph.links.directory import Directory
 from codewitness.graph.ports import Binding, Endpoint, Message, Place, Request
 from codewitness.resolve.builder import GraphBuilder
 from codewitness.resolve.extension import Extension
 from codewitness.resolve.model import File
 
-
-class Symbols(msgspec.Struct, array_like=True, tag=True):
-    path: str
-    encoded: bytes
-
-
-Own: TypeAlias = LocalRequest | Sent | Passed | Message | Binding | grpc.Serves | grpc.Calls | packages.Setup | Symbols
+Own: TypeAlias = LocalRequest | Sent | Passed | Message | Binding | grpc.Serves | grpc.Calls | packages.Setup
 
 
 def find(graph: GraphBuilder, file: File) -> Iterator[RouteFinding | Own]:
@@ -49,8 +40,6 @@ def find(graph: GraphBuilder, file: File) -> Iterator[RouteFinding | Own]:
     yield from events.find(file)
     yield from passing.find(file)
     yield from packages.find(file)
-    if file.language in libraries.ECOSYSTEMS:
-        yield Symbols(file.path, libraries.encode(symbols_of(file)))
 
 
 def join(graph: GraphBuilder, findings: list[RouteFinding | Own]) -> None:
@@ -58,10 +47,8 @@ def join(graph: GraphBuilder, findings: list[RouteFinding | Own]) -> None:
     for each in findings:
         found[type(each)].append(each)
     ports = graph.ports
-    ports.symbols = {each.path: each.encoded for each in found[Symbols]}
     packages.add_packages(ports, graph.project, graph.manifests, found[packages.Setup])
-    folders = {"", *(node.properties["path"] for node in graph.nodes.values() if node.label == "Folder")}
-    add_services(ports, graph.project, graph.manifests, folders)
+    add_services(ports, graph.project, graph.manifests, graph.folders)
     directory = Directory({graph.project: ports})
     passed = Passing(found[Passed], lambda path: directory.unit_of(graph.project, path))
 

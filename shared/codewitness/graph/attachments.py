@@ -29,7 +29,7 @@ ENCODERS: Mapping[str, Callable[[Packed, bytes | None], bytes]] = {
     "adjacency": encode_adjacency,
     "ports": lambda graph, _: pack(msgspec.structs.replace(graph.loose.ports, symbols={})),
     "symbols": lambda graph, _: msgspec.msgpack.encode(graph.loose.ports.symbols),
-    "unresolved": lambda graph, _: pack(graph.loose.unresolved),
+    "unresolved": lambda graph, _: pack(graph.unresolved()),
     "gaps": lambda graph, _: pack(graph.loose.gaps),
 }
 """Each also gets what it made of the project's last graph, if that is at hand, to save work."""

@@ -4,24 +4,30 @@ from __future__ import annotations
 
 import hashlib
 import zlib
-from collections.abc import Iterable, Iterator, Mapping
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import accumulate
+from operator import attrgetter
 
 import msgspec
 
-from codewitness.graph.model import Edge, Graph, Node
+from codewitness.graph.model import Edge, Graph, Node, UnresolvedCall
+
+FILE_LABELS = ("Module", "Class", "Function", "Variable")
+"""Of the nodes that are in pieces."""
 
 _encode = msgspec.msgpack.Encoder().encode
 _decode_ids = msgspec.msgpack.Decoder(list[str]).decode
 _decode_nodes = msgspec.msgpack.Decoder(list[Node]).decode
 _decode_edges = msgspec.msgpack.Decoder(list[Edge]).decode
+_decode_calls = msgspec.msgpack.Decoder(list[UnresolvedCall]).decode
 
 
 class Piece(msgspec.Struct, array_like=True, gc=False):
-    """One file's module and symbols, with edges that leave them."""
+    """One file's module and symbols, with edges that leave them and the calls that it leaves unresolved."""
 
     key: bytes
-    """A hash of the nodes and edges."""
+    """A hash of all that it holds."""
     language: str
     count: int
     """Of the nodes."""
@@ -31,18 +37,28 @@ class Piece(msgspec.Struct, array_like=True, gc=False):
     """Each is its node's label, a colon and the file's path, and for a symbol another colon and more."""
     nodes: bytes
     edges: bytes
-    """All three are compressed, to a tenth: every update reads and writes all pieces."""
+    unresolved: bytes
+    """All four are compressed, to a tenth."""
 
     @classmethod
-    def of(cls, language: str, nodes: list[Node], edges: list[Edge]) -> Piece:
+    def of(cls, language: str, nodes: list[Node], edges: list[Edge], unresolved: list[UnresolvedCall]) -> Piece:
         ids = [node.id for node in nodes]
         longest = max(map(len, ids + [node.properties["qualified_name"] for node in nodes]))
-        node_data, edge_data = _encode(nodes), _encode(edges)
-        key = _hash(node_data + edge_data)
-        packed_ids, packed_nodes, packed_edges = (
-            zlib.compress(data, 1) for data in (_encode(ids), node_data, edge_data)
-        )
-        return cls(key, language, len(ids), longest, packed_ids, packed_nodes, packed_edges)
+        encoded = [_encode(each) for each in (ids, nodes, edges, unresolved)]
+        return cls(_hash(b"".join(encoded)), language, len(ids), longest, *(zlib.compress(each, 1) for each in encoded))
+
+
+class Addition(msgspec.Struct, array_like=True, gc=False):
+    """What a step of the join adds to one piece."""
+
+    key: bytes
+    edges: bytes
+    unresolved: bytes
+
+    @classmethod
+    def of(cls, edges: list[Edge], unresolved: list[UnresolvedCall]) -> Addition:
+        encoded = _encode(edges), _encode(unresolved)
+        return cls(_hash(b"".join(encoded)), *(zlib.compress(each, 1) for each in encoded))
 
 
 def unpack_ids(ids: bytes) -> list[str]:
@@ -62,37 +78,42 @@ class Homes:
     """Finds the piece that holds a node, unpacking only the ids of a piece whose path the node's id contains."""
 
     def __init__(self, pieces: Mapping[str, Piece]) -> None:
-        self._pieces = pieces
+        self.pieces = pieces
         self._ids: dict[str, set[str]] = {}
 
     def get(self, id: str) -> str | None:
         for path in paths_in(id):
-            if path in self._pieces:
+            if path in self.pieces:
                 if path not in self._ids:
-                    self._ids[path] = set(unpack_ids(self._pieces[path].ids))
+                    self._ids[path] = set(unpack_ids(self.pieces[path].ids))
                 if id in self._ids[path]:
                     return path
         return None
+
+    def of_known(self, id: str) -> str | None:
+        """For a node that is known to exist. It unpacks nothing unless the id could be that of two files."""
+        paths = [path for path in paths_in(id) if path in self.pieces] if id.startswith(FILE_LABELS) else []
+        return paths[0] if len(paths) == 1 else self.get(id) if paths else None
 
 
 class Packed:
     """The pieces by path, and the loose rest: nodes of no one file, and the edges that leave those."""
 
-    def __init__(self, rest: Graph, pieces: Mapping[str, Piece]) -> None:
-        """An edge of `rest` that leaves a piece's node joins that piece, unless the piece has it already."""
-        self.project = rest.project
+    def __init__(
+        self, loose: Graph, pieces: Mapping[str, Piece], additions: Sequence[Mapping[str, Addition]] = ()
+    ) -> None:
+        """An added edge counts unless its piece, or an earlier addition, has it already."""
+        self.project = loose.project
+        self.loose = loose
         self.pieces = pieces
-        self.homes = Homes(pieces)
-        self._nodes: dict[str, list[Node]] = {}
-        self._joined: dict[str, list[Edge]] = {}
-        loose: list[Edge] = []
-        for edge in rest.edges:
-            home = self.homes.get(edge.source)
-            (loose if home is None else self._joined.setdefault(home, [])).append(edge)
-        self.loose = msgspec.structs.replace(rest, edges=loose)
         self.keys = {path: piece.key for path, piece in pieces.items()}
-        """A piece's key changes whenever its nodes do, or any edge that leaves them."""
-        self.keys |= {path: _hash(self.keys[path] + _encode(edges)) for path, edges in self._joined.items()}
+        """A piece's key changes whenever its nodes do, any edge that leaves them, or its unresolved calls."""
+        self._nodes: dict[str, list[Node]] = {}
+        self._additions: dict[str, list[Addition]] = defaultdict(list)
+        for by_path in additions:
+            for path, addition in by_path.items():
+                self._additions[path].append(addition)
+                self.keys[path] += addition.key
 
     @classmethod
     def of(cls, graph: Graph | Packed) -> Packed:
@@ -115,10 +136,20 @@ class Packed:
 
     def edges_of(self, path: str) -> list[Edge]:
         edges = _decode_edges(zlib.decompress(self.pieces[path].edges))
-        if joined := self._joined.get(path):
-            own = {(edge.label, edge.source, edge.target) for edge in edges}
-            edges += [edge for edge in joined if (edge.label, edge.source, edge.target) not in own]
+        for addition in self._additions.get(path, ()):
+            known = {(edge.label, edge.source, edge.target) for edge in edges}
+            added = _decode_edges(zlib.decompress(addition.edges))
+            edges += [edge for edge in added if (edge.label, edge.source, edge.target) not in known]
         return edges
+
+    def unresolved_of(self, path: str) -> list[UnresolvedCall]:
+        sources: list[Piece | Addition] = [self.pieces[path], *self._additions.get(path, ())]
+        return [call for each in sources for call in _decode_calls(zlib.decompress(each.unresolved))]
+
+    def unresolved(self) -> list[UnresolvedCall]:
+        """All of them, in the order of their names."""
+        calls = [*self.loose.unresolved, *(call for path in self.pieces for call in self.unresolved_of(path))]
+        return sorted(calls, key=attrgetter("name"))
 
     def nodes(self, paths: Iterable[str]) -> Iterator[Node]:
         """The loose ones, and those of these pieces."""
@@ -134,7 +165,7 @@ class Packed:
 
     def unpacked(self) -> Graph:
         nodes, edges = list(self.nodes(self.pieces)), list(self.edges(self.pieces))
-        return msgspec.structs.replace(self.loose, nodes=nodes, edges=edges)
+        return msgspec.structs.replace(self.loose, nodes=nodes, edges=edges, unresolved=self.unresolved())
 
 
 def _hash(data: bytes) -> bytes:

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from bisect import bisect_left
-from collections.abc import Callable, Mapping
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 from typing import Any
 
 import msgspec
@@ -11,48 +12,71 @@ import msgspec
 from codewitness.graph.facts import CALLING_OPS
 from codewitness.graph.gaps import Gap
 from codewitness.graph.model import CallCounts, Edge, Node, UnresolvedCall
-from codewitness.graph.packing import Homes, Piece, unpack_ids, unpack_nodes
-from codewitness.graph.ports import Ports
+from codewitness.graph.packing import FILE_LABELS, Addition, Homes, Piece, unpack_ids, unpack_nodes
+from codewitness.graph.ports import Ports, Service
 from codewitness.resolve.dispatch import skips_overrides
 from codewitness.resolve.flow.summary import Summary
 from codewitness.resolve.gaps import unresolved_call
 from codewitness.resolve.model import File
 from codewitness.resolve.values import Site
 
-_OWN_LABELS = frozenset({"Module", "Class", "Function", "Variable"})
+_encode = msgspec.msgpack.Encoder().encode
 
 
 class Part(msgspec.Struct, array_like=True):
     """One file's share of the graph."""
 
-    nodes: list[Node]
-    """Those that other files may name too, such as externals."""
+    piece: Piece
+    nodes: list[bytes]
+    """Those that other files may name too, such as externals. Each is encoded, so that the join decodes it once."""
     edges: list[Edge]
     """Those that leave no node of the piece."""
-    unresolved: list[UnresolvedCall]
     calls: CallCounts
     gaps: list[Gap]
-    findings: list[bytes]
-    """Those of each extension, encoded."""
-    piece: Piece | None = None
-    summary: Summary | None = None
+    findings: dict[int, bytes]
+    """Encoded, by the place of each extension that has any."""
+    summary: Summary | None
+
+
+class Layer(msgspec.Struct, array_like=True, gc=False):
+    """What a step adds to the files' parts."""
+
+    nodes: list[Node]
+    edges: list[Edge]
+    """Those that leave no node of a piece."""
+    additions: dict[str, Addition]
+    calls: CallCounts
+    gaps: list[Gap]
+    ports: Ports | None
+    asked: dict[str, bool] | None
+    """What `has` told the step. None if it has learnt more of the files than that."""
 
 
 class GraphBuilder:
-    def __init__(self, project: str, manifests: Mapping[str, str]) -> None:
+    def __init__(self, project: str, manifests: Mapping[str, str], homes: Homes | None = None) -> None:
         self.project = project
         self.project_id = "Project:"
         self.manifests = manifests
         self.nodes: dict[str, Node] = {}
         self.edges: dict[tuple[str, str, str], Edge] = {}
+        self.gaps: set[Gap] = set()
         self.ports = Ports()
-        """Only a join step adds to them."""
-        self._included: list[Edge] = []
-        self._pieces: dict[str, Piece] = {}
-        self._homes = Homes(self._pieces)
+        """Only one step of the join adds to them."""
+        self.services: Sequence[Service] = ()
+        """For a step of the join, those that an earlier one has found."""
+        self.folders: Set[str] = frozenset()
+        """For a step of the join, those that hold source at any depth."""
+        self._homes = homes or Homes({})
+        self._earlier_nodes: Mapping[str, Node] = {}
+        self._asked: dict[str, bool] | None = {}
         self._unresolved: list[UnresolvedCall] = []
         self._calls = CallCounts()
-        self._gaps: set[Gap] = set()
+
+    def for_step(self) -> GraphBuilder:
+        """An empty one, which can be asked about what this one has."""
+        graph = GraphBuilder(self.project, self.manifests, self._homes)
+        graph.services, graph.folders, graph._earlier_nodes = self.ports.services, self.folders, self.nodes
+        return graph
 
     def node(self, label: str, key: str, name: str, /, **properties: Any) -> str:
         """Adds a node unless it is there, and gives its id."""
@@ -62,18 +86,29 @@ class GraphBuilder:
         return node_id
 
     def has(self, node_id: str) -> bool:
-        """`nodes` lacks the modules and symbols of the parts that were included."""
-        return node_id in self.nodes or self._homes.get(node_id) is not None
+        """`nodes` lacks those of the files and of the earlier steps."""
+        if node_id in self.nodes:
+            return True
+        found = node_id in self._earlier_nodes or self._homes.get(node_id) is not None
+        if self._asked is not None:
+            self._asked[node_id] = found
+        return found
+
+    def would_answer(self, asked: Mapping[str, bool] | None) -> bool:
+        """Whether a step would be told the same again."""
+        return asked is not None and all(self.has(node_id) == found for node_id, found in asked.items())
 
     def properties(self, node_id: str) -> dict[str, Any]:
-        """Of a node that it has. For a module or symbol this unpacks a file, so it is for the few."""
+        """Of a node that it has. This unpacks a file and has every update repeat the step, so it is for the few."""
+        self._asked = None
         if (home := self._homes.get(node_id)) is None:
-            return self.nodes[node_id].properties
-        return next(node.properties for node in unpack_nodes(self._pieces[home].nodes) if node.id == node_id)
+            return (self.nodes.get(node_id) or self._earlier_nodes[node_id]).properties
+        return next(node.properties for node in unpack_nodes(self._homes.pieces[home].nodes) if node.id == node_id)
 
     def ids_by_path(self, wanted: Callable[[str], bool]) -> dict[str, list[str]]:
-        """The modules and symbols of those of the included parts whose paths are wanted."""
-        return {path: unpack_ids(piece.ids) for path, piece in self._pieces.items() if wanted(path)}
+        """The modules and symbols of the files whose paths are wanted. Every update then repeats the step."""
+        self._asked = None
+        return {path: unpack_ids(piece.ids) for path, piece in self._homes.pieces.items() if wanted(path)}
 
     def external(self, file: File, name: str) -> str:
         node_id = f"External:{name}"
@@ -108,7 +143,7 @@ class GraphBuilder:
                 edge.properties.pop("skips_overrides", None)
 
     def gap(self, gap: Gap) -> None:
-        self._gaps.add(gap)
+        self.gaps.add(gap)
 
     def bind(self, file: File, index: int, site: Site) -> None:
         """Records what a call is bound to. An extension pass may bind one that was left unknown."""
@@ -140,39 +175,35 @@ class GraphBuilder:
         """For a join step that finds that a bound call may have further targets."""
         self._unresolved.append(call)
 
-    def include(self, path: str, part: Part) -> None:
-        """Takes in a file's part. Its edges start in that file, so no other file's part has them."""
-        nodes = self.nodes
-        for node in part.nodes:
-            nodes.setdefault(node.id, node)
-        if part.piece:
-            self._pieces[path] = part.piece
-        self._included += part.edges
-        self._unresolved += part.unresolved
-        self._gaps.update(part.gaps)
-        self._calls.bound += part.calls.bound
-        self._calls.external += part.calls.external
-        self._calls.unknown += part.calls.unknown
+    def include(self, nodes: Iterable[Node], edges: Iterable[Edge]) -> None:
+        """Takes in those that it lacks."""
+        for node in nodes:
+            self.nodes.setdefault(node.id, node)
+        for edge in edges:
+            self.edges.setdefault((edge.label, edge.source, edge.target), edge)
 
-    def part(self, file: File | None = None, findings: list[bytes] | None = None) -> Part:
+    def part(self, file: File, findings: dict[int, bytes], summary: Summary | None) -> Part:
         """All that was collected, with the call sites of the file that it came from."""
-        if file is not None:
-            self._count_sites(file)
-        labels = {label for label, _, _ in self.edges}
-        for edge in self._included:
-            if edge.label in labels:
-                self.edges.pop((edge.label, edge.source, edge.target), None)
-        nodes, edges = list(self.nodes.values()), [*self._included, *self.edges.values()]
-        gaps = sorted(self._gaps)
-        if file is None:
-            return Part(nodes, edges, self._unresolved, self._calls, gaps, [])
-        own = {node.id: node for node in nodes if node.label in _OWN_LABELS}
-        piece = Piece.of(file.language, list(own.values()), [edge for edge in edges if edge.source in own])
-        nodes, edges = (
-            [node for node in nodes if node.id not in own],
-            [edge for edge in edges if edge.source not in own],
-        )
-        return Part(nodes, edges, self._unresolved, self._calls, gaps, findings or [], piece)
+        self._count_sites(file)
+        own = {node.id: node for node in self.nodes.values() if node.label in FILE_LABELS}
+        leaving = [edge for edge in self.edges.values() if edge.source in own]
+        piece = Piece.of(file.language, list(own.values()), leaving, self._unresolved)
+        nodes = [_encode(node) for node in self.nodes.values() if node.id not in own]
+        edges = [edge for edge in self.edges.values() if edge.source not in own]
+        return Part(piece, nodes, edges, self._calls, sorted(self.gaps), findings, summary)
+
+    def layer(self) -> Layer:
+        """All that a step has collected."""
+        edges: dict[str | None, list[Edge]] = defaultdict(list)
+        for edge in self.edges.values():
+            edges[self._homes.of_known(edge.source)].append(edge)
+        unresolved: dict[str, list[UnresolvedCall]] = defaultdict(list)
+        for call in self._unresolved:
+            unresolved[call.path].append(call)
+        paths = [path for path in dict.fromkeys([*edges, *unresolved]) if path is not None]
+        additions = {path: Addition.of(edges[path], unresolved[path]) for path in paths}
+        ports = None if self.ports == Ports() else self.ports
+        return Layer([*self.nodes.values()], edges[None], additions, self._calls, sorted(self.gaps), ports, self._asked)
 
     def _count_sites(self, file: File) -> None:
         unresolved = set()

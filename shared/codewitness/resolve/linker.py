@@ -4,25 +4,21 @@ from __future__ import annotations
 
 import hashlib
 from collections.abc import Callable, Collection, Mapping, Sequence
-from operator import attrgetter
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import msgspec
 
 from codewitness.graph.facts import FileFacts
 from codewitness.graph.model import Graph
-from codewitness.graph.packing import Packed
+from codewitness.graph.packing import Homes, Packed
 from codewitness.resolve.builder import GraphBuilder, Part
 from codewitness.resolve.extension import Extension
 from codewitness.resolve.files import link_file
-from codewitness.resolve.flow.binding import Solution, bind_calls, sections_of, solution_of
 from codewitness.resolve.flow.summary import Hints
 from codewitness.resolve.incremental.look_ups import LookUps, Questions, look_up
+from codewitness.resolve.joining import Join, Step, Steps
 from codewitness.resolve.model import File, Outline, UnreadFile
-from codewitness.resolve.nodes import add_folder
 from codewitness.resolve.policy import Policy
-
-_decode_part = msgspec.msgpack.Decoder(Part).decode
 
 
 class Source(NamedTuple):
@@ -36,24 +32,11 @@ def policy_of(family: Mapping[str, Source]) -> type[Policy]:
 
 
 class LinkedFile(msgspec.Struct, array_like=True):
-    part: msgspec.Raw
-    """It stays encoded until it is joined, so that an update passes it on with little work."""
+    part: Part
     contribution: bytes
     has_errors: bool
     outline: Outline
     look_ups: LookUps
-
-
-class Finish(msgspec.Struct, array_like=True):
-    """What a language adds for its files as a whole."""
-
-    key: bytes
-    """A hash of their contributions."""
-    part: msgspec.Raw
-
-
-def _encoded(part: Part) -> msgspec.Raw:
-    return msgspec.Raw(msgspec.msgpack.encode(part))
 
 
 class Linker:
@@ -76,8 +59,8 @@ class Linker:
         self.generated = set(generated)
         self.extensions = extensions
         self._hints = hints
-        self.solution = Solution()
-        """That of the last `join`, which the next one reuses if values still flow as they did."""
+        self.steps = Steps()
+        """Those of the last `join`, which the next one reuses."""
         self._policies: list[Policy] = []
 
     @staticmethod
@@ -114,50 +97,31 @@ class Linker:
         namers = (each.name_functions for each in self.extensions if each.name_functions)
         with file.naming({function: name for namer in namers for function, name in namer(file).items()}):
             link_file(graph, file, file.path in self.generated)
-            findings = [msgspec.msgpack.encode(list(each.find(graph, file))) for each in self.extensions]
-            part = graph.part(file, findings)
-            part.summary = policy.summarise(file)
-        externals = [node.id.partition(":")[2] for node in part.nodes if node.label == "External"]
+            found = enumerate(list(each.find(graph, file)) for each in self.extensions)
+            findings = {place: msgspec.msgpack.encode(listed) for place, listed in found if listed}
+            part = graph.part(file, findings, policy.summarise(file))
+        externals = [node.id.partition(":")[2] for node in graph.nodes.values() if node.label == "External"]
         look_ups = look_up(file, Questions(sorted(policy.sought), externals, sorted(policy.watched)))
-        linked = LinkedFile(_encoded(part), policy.contribute(file), file.facts.has_errors, file.outline, look_ups)
+        linked = LinkedFile(part, policy.contribute(file), file.facts.has_errors, file.outline, look_ups)
         if file.path not in policy.reached:
             file.shelve()
         return linked
 
-    def finish(self, policy: Policy, files: Mapping[str, LinkedFile], earlier: Finish | None = None) -> Finish:
+    def finish(self, policy: Policy, files: Mapping[str, LinkedFile], earlier: Step | None = None) -> Step:
+        """What a language adds for its files as a whole."""
         contributions = {path: file.contribution for path, file in files.items() if file.contribution}
         key = hashlib.sha256(msgspec.msgpack.encode(contributions)).digest()
         if earlier is not None and earlier.key == key:
             return earlier
-        graph = GraphBuilder(self.project, policy.manifests)
+        homes = Homes({path: file.part.piece for path, file in files.items()})
+        graph = GraphBuilder(self.project, policy.manifests, homes)
         policy.finish(graph, contributions)
-        return Finish(key, _encoded(graph.part()))
+        return Step(key, graph.layer())
 
-    def join(self, commit: str, files: Mapping[str, LinkedFile], finishes: Sequence[Finish]) -> Packed:
-        graph = GraphBuilder(self.project, self._all_manifests)
-        graph.node("Project", "", self.project, commit=commit)
-        ordered = {path: _decode_part(files[path].part) for path in sorted(files)}
-        for path in ordered:
-            graph.edge("CONTAINS", add_folder(graph, path.rpartition("/")[0]), f"Module:{path}")
-        for path, part in ordered.items():
-            graph.include(path, part)
-        for part in (_decode_part(each.part) for each in finishes):
-            graph.nodes.update({node.id: node for node in part.nodes if not graph.has(node.id)})
-            graph.edges.update({(edge.label, edge.source, edge.target): edge for edge in part.edges})
-            for gap in part.gaps:
-                graph.gap(gap)
-        for place, extension in enumerate(self.extensions):
-            listed: Any = list[extension.finding]  # type: ignore[name-defined]
-            decode = msgspec.msgpack.Decoder(listed).decode
-            extension.join(graph, [finding for part in ordered.values() for finding in decode(part.findings[place])])
-        sections = sections_of({path: part.summary for path, part in ordered.items() if part.summary})
-        self.solution = solution_of(sections, self._hints, self.solution)
-        bind_calls(graph, sections, self.solution)
-        whole = graph.part()
-        # The files come in order, and each has sorted its own calls.
-        unresolved = sorted(whole.unresolved, key=attrgetter("name"))
-        rest = Graph(self.project, whole.nodes, whole.edges, unresolved, whole.calls, whole.gaps, graph.ports)
-        return Packed(rest, {path: part.piece for path, part in ordered.items() if part.piece})
+    def join(self, commit: str, files: Mapping[str, LinkedFile], finishes: Sequence[Step]) -> Packed:
+        join = Join(self.project, self._all_manifests, {path: files[path].part for path in sorted(files)}, self.steps)
+        self.steps = join.steps
+        return join.run(commit, [each.layer for each in finishes], self.extensions, self._hints)
 
     def close(self) -> None:
         """Breaks the cycles among the resolver's objects, so that their memory is free at once."""

@@ -3,11 +3,17 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
+
+from msgspec.structs import replace
 
 from codewitness.frameworks.outside.packages import specifiers
 from codewitness.frameworks.outside.uses import is_standard, uses_in
 from codewitness.graph.facts import Role
+from codewitness.graph.links import libraries
 from codewitness.graph.ports import CALL, FileSymbols
+from codewitness.resolve.builder import GraphBuilder
+from codewitness.resolve.extension import Extension
 from codewitness.resolve.model import File, Symbol
 from codewitness.resolve.values import (
     External,
@@ -25,7 +31,16 @@ _WRAPPERS = re.compile(r"Promise|.*(Result|Task`1|Coroutine|Awaitable|Box|Arc)")
 """Types whose first argument is what the caller goes on with."""
 
 
-def symbols_of(file: File) -> FileSymbols:
+def find(graph: GraphBuilder, file: File) -> Iterator[tuple[str, bytes]]:
+    if file.language in libraries.ECOSYSTEMS:
+        yield file.path, libraries.encode(_symbols_of(file))
+
+
+def join(graph: GraphBuilder, findings: list[tuple[str, bytes]]) -> None:
+    graph.ports = replace(graph.ports, symbols=dict(findings))
+
+
+def _symbols_of(file: File) -> FileSymbols:
     found = FileSymbols(file.language)
     found.uses = uses_in(file)
     for imported in file.facts.imports:
@@ -127,3 +142,6 @@ def _class_within(value: Value | None, language: str) -> Symbol | str:
         if is_first_of_two or _WRAPPERS.fullmatch(instance.of):
             return _class_within(instance.arguments[0], language)
     return instance.of
+
+
+EXTENSION = Extension(tuple[str, bytes], find, join, joins_in_place=True)

@@ -14,6 +14,7 @@ from codewitness.frameworks.tables.orm import Orm
 from codewitness.frameworks.tables.statements import ANY_ACCESS, accesses
 from codewitness.graph.gaps import Gap
 from codewitness.graph.links.directory import Directory
+from codewitness.graph.ports import Ports
 from codewitness.resolve.builder import GraphBuilder
 
 _OF_THE_DATABASE = re.compile(r"(?i)(information_schema|pg_catalog|sys|mysql)\..*|(pg|sqlite)_\w+|dual")
@@ -53,7 +54,7 @@ class _Tables:
     def admit_namesakes(self, created: list[Change]) -> None:
         """Two services that each declare a table of one name may well have a database each."""
         graph, catalog = self._graph, self._catalog
-        directory = Directory({graph.project: graph.ports})
+        directory = Directory({graph.project: Ports(services=list(graph.services))})
         mapped = [(catalog.table(each.key), each.path, each.line) for each in catalog.models.values()]
         for declared in (mapped, [(each.new, each.path, each.line) for each in created]):
             first: dict[str, str] = {}

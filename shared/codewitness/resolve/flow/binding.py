@@ -3,20 +3,28 @@
 from __future__ import annotations
 
 import hashlib
+import zlib
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
 import msgspec
 
 from codewitness.graph.model import UnresolvedCall
 from codewitness.resolve.builder import GraphBuilder
-from codewitness.resolve.flow.summary import Hints, Section, Summary, Targets
+from codewitness.resolve.flow.summary import Hints, OpenSite, Section, Summary, Targets
+
+Answers = list[tuple[bytes, bytes]]
+"""The sites of each of a file's sections, with their targets. Both are encoded."""
+
+_decode_sites = msgspec.msgpack.Decoder(list[OpenSite]).decode
+_decode_targets = msgspec.msgpack.Decoder(dict[int, Targets]).decode
 
 
 class Solution(msgspec.Struct, array_like=True):
     key: bytes = b""
     """A hash of the flows that it solves."""
-    targets: list[dict[int, Targets]] = []
-    """For each section, by the number of the question."""
+    targets: list[bytes] = []
+    """For each section, encoded, by the number of the question. Empty if it has none."""
 
 
 def sections_of(summaries: Mapping[str, Summary]) -> list[tuple[str, Section]]:
@@ -37,14 +45,24 @@ def solution_of(sections: Sequence[tuple[str, Section]], hints: Hints, earlier: 
         return Solution(key, earlier.targets if encoded else [])
     from codewitness.resolve.flow.targets import solve
 
-    return Solution(key, solve([section.unpacked() for _, section in sections], hints))
+    solved = solve([section.unpacked() for _, section in sections], hints)
+    return Solution(key, [msgspec.msgpack.encode(each) if each else b"" for each in solved])
 
 
-def bind_calls(graph: GraphBuilder, sections: Sequence[tuple[str, Section]], solution: Solution) -> None:
+def answers_by_path(sections: Sequence[tuple[str, Section]], solution: Solution) -> dict[str, Answers]:
+    found: dict[str, Answers] = defaultdict(list)
+    for (path, section), targets in zip(sections, solution.targets, strict=True):
+        if targets:
+            found[path].append((section.sites, targets))
+    return found
+
+
+def bind_calls(graph: GraphBuilder, path: str, answers: Answers) -> None:
     """A call that only this pass binds stays a gap too, since what was followed may not be all that reaches it."""
-    for (path, section), answers in zip(sections, solution.targets, strict=True):
-        for site in section.sites:
-            targets = answers.get(site.question)
+    for sites, encoded in answers:
+        by_question = _decode_targets(encoded)
+        for site in _decode_sites(zlib.decompress(sites)):
+            targets = by_question.get(site.question)
             if targets is None:
                 continue
             for label, ids in (("CALLS", targets.functions), ("INSTANTIATES", targets.classes)):

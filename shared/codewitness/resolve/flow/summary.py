@@ -128,12 +128,12 @@ class Section(Struct, array_like=True, gc=False):
     """A file, or one function of it."""
 
     flows: bytes
-    """Encoded and compressed, since an update that changes none of them need not read any."""
-    sites: list[OpenSite]
+    sites: bytes
+    """Both are encoded and compressed, since an update that changes none of them need not read any."""
 
     @classmethod
     def of(cls, flows: Flows, sites: list[OpenSite]) -> Section:
-        return cls(zlib.compress(msgpack.encode(flows), 1), sites)
+        return cls(zlib.compress(msgpack.encode(flows), 1), zlib.compress(msgpack.encode(sites), 1))
 
     def unpacked(self) -> Flows:
         return msgpack.decode(zlib.decompress(self.flows), type=Flows)

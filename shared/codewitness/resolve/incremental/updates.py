@@ -12,11 +12,11 @@ import msgspec
 from codewitness.graph import facts
 from codewitness.graph.model import Graph
 from codewitness.graph.packing import Packed
-from codewitness.resolve.flow.binding import Solution
 from codewitness.resolve.incremental.invalidation import Invalidation, is_few, spells
 from codewitness.resolve.incremental.look_ups import Viewers, look_up
 from codewitness.resolve.incremental.shards import Helpers, Result, Share, split
-from codewitness.resolve.linker import Finish, LinkedFile, Linker, Source, policy_of
+from codewitness.resolve.joining import Step, Steps
+from codewitness.resolve.linker import LinkedFile, Linker, Source, policy_of
 from codewitness.resolve.policy import Policy
 
 _encode = msgspec.msgpack.Encoder().encode
@@ -49,7 +49,7 @@ class _Version(msgspec.Struct, array_like=True, gc=False):
 class _Family(msgspec.Struct, array_like=True):
     versions: dict[str, _Version]
     files: dict[str, LinkedFile]
-    finish: Finish
+    finish: Step
     can_be_patched: bool
     """Whether files can be linked again one by one."""
     reached: list[str]
@@ -58,7 +58,7 @@ class _Family(msgspec.Struct, array_like=True):
 class _State(msgspec.Struct, array_like=True):
     families: dict[bytes, _Family] = {}
     """By a hash of the project's name, the policy and its manifests."""
-    solution: Solution = msgspec.field(default_factory=Solution)
+    steps: Steps = msgspec.field(default_factory=Steps)
 
 
 class Update:
@@ -77,7 +77,7 @@ class Update:
 
     def run(self, commit: str, sources: Mapping[str, Source], previous: bytes | None) -> Linked:
         before, families = self._state_in(previous), {}
-        self._linker.solution = before.solution
+        self._linker.steps = before.steps
         for family in self._linker.families(sources):
             setting = self._linker.project, policy_of(family).__qualname__, self._linker.manifests_for(family)
             key = hashlib.sha256(_encode(setting)).digest()
@@ -86,7 +86,7 @@ class Update:
         files = {path: file for family in families.values() for path, file in family.files.items()}
         graph = self._linker.join(commit, files, [family.finish for family in families.values()])
         broken = sorted(path for path, file in files.items() if file.has_errors)
-        return Linked(graph, _encode(_State(families, self._linker.solution)), broken, sorted(self._relinked))
+        return Linked(graph, _encode(_State(families, self._linker.steps)), broken, sorted(self._relinked))
 
     @staticmethod
     def _state_in(previous: bytes | None) -> _State:
@@ -189,7 +189,7 @@ class Update:
         return files
 
     def _family(
-        self, policy: Policy, family: Mapping[str, Source], linked: dict[str, LinkedFile], earlier: Finish | None = None
+        self, policy: Policy, family: Mapping[str, Source], linked: dict[str, LinkedFile], earlier: Step | None = None
     ) -> _Family:
         files = {path: linked[path] for path in family}
         finish = self._linker.finish(policy, files, earlier)
