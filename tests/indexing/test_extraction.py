@@ -2,6 +2,7 @@ import os
 import shutil
 import subprocess
 import sys
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -9,7 +10,8 @@ import pytest
 import codewitness
 from codewitness.indexing.cache import FactCache
 from codewitness.indexing.extraction import Extracted, extract_file
-from codewitness.indexing.pool import CHARACTERS_PER_PROCESS, Task, extract_all
+from codewitness.indexing.parse_workers import CHARACTERS_PER_PROCESS, Task, extract_all
+from codewitness.indexing.pool import Pool
 from tests.indexing.helpers import nodes
 from tests.support import write_tree
 
@@ -33,6 +35,11 @@ def in_process(tasks):
     return {task.key: extract_file(task.dialect, task.text, 10) for task in tasks}
 
 
+def in_a_pool(tasks, settings):
+    with closing(Pool(settings)) as pool:
+        return dict(extract_all(pool, tasks, 10))
+
+
 def run_in_workers_first(monkeypatch, folder, code):
     (folder / "sitecustomize.py").write_text(code)
     monkeypatch.syspath_prepend(folder)
@@ -40,7 +47,7 @@ def run_in_workers_first(monkeypatch, folder, code):
 
 def test_a_crash_costs_only_a_file_that_crashes_twice(settings, tmp_path, monkeypatch):
     run_in_workers_first(monkeypatch, tmp_path, FAULTS)
-    results = dict(extract_all(TASKS, settings.replace(index_processes=2)))
+    results = in_a_pool(TASKS, settings.replace(index_processes=2))
     assert "crashed" in results.pop("f3").problem
     assert results == in_process(task for task in TASKS if task.key != "f3")
 
@@ -48,9 +55,9 @@ def test_a_crash_costs_only_a_file_that_crashes_twice(settings, tmp_path, monkey
 @pytest.mark.parametrize("start", ["import os; os._exit(1)", "print('Welcome', flush=True)"])
 def test_the_work_is_done_here_if_it_is_small_or_no_process_starts(settings, tmp_path, monkeypatch, caplog, start):
     run_in_workers_first(monkeypatch, tmp_path, start)
-    assert dict(extract_all(TASKS[:5], settings)) == in_process(TASKS[:5])
+    assert in_a_pool(TASKS[:5], settings) == in_process(TASKS[:5])
     assert not caplog.records
-    assert dict(extract_all(TASKS, settings)) == in_process(TASKS)
+    assert in_a_pool(TASKS, settings) == in_process(TASKS)
     assert "could not be started" in caplog.text
 
 

@@ -1,11 +1,15 @@
 """Updates that unpack only some files, and linking in other processes, give what the plain way gives."""
 
+from contextlib import closing
+
+import pytest
+
 from codewitness import languages
 from codewitness.graph import facts
 from codewitness.graph.adjacency import Adjacency, encode_adjacency
 from codewitness.graph.packing import Homes, unpack_ids
-from codewitness.indexing import linking
-from codewitness.indexing.link_workers import BYTES_PER_PROCESS, link_helpers
+from codewitness.indexing import link_workers, linking
+from codewitness.indexing.pool import Pool
 from codewitness.resolve.incremental.updates import Encoded
 from codewitness.stores.graph.changes import MAX_INDEXED_LENGTH, Contents
 from tests.indexing.test_extraction import run_in_workers_first
@@ -66,27 +70,26 @@ def test_a_file_that_was_linked_and_shelved_still_serves_a_later_one():
         "a.py": "class Oven:\n    def bake(self): ...\ndef make():\n    return Oven()\nmake().bake()\n",
         "b.py": "from a import make\nmake().bake()\n",
     }
-    lazily = link(files, lambda size: [lambda request: lambda: None])
-    assert lazily.state == link(files).state
-    assert ("Module:b.py", "Function:a.py:Oven.bake") in {(edge.source, edge.target) for edge in lazily.graph.edges}
+    edges = link(files).graph.edges
+    assert ("Module:b.py", "Function:a.py:Oven.bake") in {(edge.source, edge.target) for edge in edges}
 
 
-def test_another_process_links_a_share_or_else_this_one_does(tmp_path, monkeypatch):
+DIES_LINKING = """
+import os, sys
+sys.settrace(lambda frame, *_: os._exit(1) if frame.f_code.co_name == "link_file" else None)
+"""
+
+
+@pytest.mark.parametrize("fault", ["", "import os; os._exit(1)", DIES_LINKING])
+def test_other_processes_link_the_files_or_else_this_one_does(settings, tmp_path, monkeypatch, fault):
+    run_in_workers_first(monkeypatch, tmp_path, fault)
+    monkeypatch.setattr(link_workers, "BYTES_PER_PROCESS", 1)
     replies = []
 
-    def link_with_a_process():
-        with link_helpers(2) as helpers:
-            assert not helpers(BYTES_PER_PROCESS)
-            (start,) = helpers(10 * BYTES_PER_PROCESS)
+    def watched(share):
+        replies.append(link_workers.link_share(pool, share))
+        return replies[-1]
 
-            def watched(request):
-                replies.append(start(request)())
-                return lambda: replies[-1]
-
-            return link(FILES, lambda size: [watched]).state
-
-    assert link_with_a_process() == link(FILES).state
-    assert replies and all(replies)
-    run_in_workers_first(monkeypatch, tmp_path, "import os; os._exit(1)")
-    assert link_with_a_process() == link(FILES).state
-    assert replies[-1] is None
+    with closing(Pool(settings.replace(index_processes=2))) as pool:
+        assert link(FILES, watched).state == link(FILES).state
+    assert [bool(each) for each in replies] == [not fault] * 2

@@ -13,8 +13,9 @@ from codewitness.graph.packing import Packed
 from codewitness.indexing import linking
 from codewitness.indexing.cache import FactCache, ProjectCache
 from codewitness.indexing.extraction import Extracted
-from codewitness.indexing.link_workers import link_helpers, with_deep_stack
-from codewitness.indexing.pool import Task, extract_all, process_count
+from codewitness.indexing.link_workers import link_share, with_deep_stack
+from codewitness.indexing.parse_workers import Task, extract_all
+from codewitness.indexing.pool import Pool
 from codewitness.indexing.sources import Sources
 from codewitness.indexing.summary import Progress
 from codewitness.settings import Settings
@@ -37,10 +38,11 @@ class Built(NamedTuple):
 
 def build(sources: Sources, settings: Settings, progress: Progress) -> Built:
     paths = paths_by_key(sources, settings)
-    extracted, parsed = _gather(paths, sources, settings, progress)
-    progress("resolve", 0, 1)
-    usable = {key: each for key, each in extracted.items() if not each.problem}
-    linked = _link(usable, paths, sources, settings)
+    with closing(Pool(settings)) as pool:
+        extracted, parsed = _gather(pool, paths, sources, settings, progress)
+        progress("resolve", 0, 1)
+        usable = {key: each for key, each in extracted.items() if not each.problem}
+        linked = _link(pool, usable, paths, sources, settings)
     progress("resolve", 1, 1)
     unparsable = {path: each.problem for key, each in extracted.items() if each.problem for path in paths[key]}
     count = sum(len(paths[key]) for key in parsed if key in usable)
@@ -59,7 +61,7 @@ def paths_by_key(sources: Sources, settings: Settings) -> dict[str, list[str]]:
 
 
 def _gather(
-    paths: Mapping[str, list[str]], sources: Sources, settings: Settings, progress: Progress
+    pool: Pool, paths: Mapping[str, list[str]], sources: Sources, settings: Settings, progress: Progress
 ) -> tuple[dict[str, Extracted], list[str]]:
     """The facts for each key, and the keys that were not in the cache."""
     cache = FactCache(settings)
@@ -69,18 +71,17 @@ def _gather(
     tasks = [Task(key, key.partition(" ")[0], sources.read(path)) for key, path in missing.items()]
     progress("parse", 0, len(tasks))
     unsaved: dict[str, Extracted] = {}
-    with closing(extract_all(tasks, settings)) as results:
-        for done, (key, extracted) in enumerate(results, 1):
-            found[key] = unsaved[key] = extracted
-            if len(unsaved) == _RESULTS_PER_WRITE or done == len(tasks):
-                cache.put(unsaved)
-                unsaved.clear()
-            progress("parse", done, len(tasks))
+    for done, (key, extracted) in enumerate(extract_all(pool, tasks, settings.parse_timeout), 1):
+        found[key] = unsaved[key] = extracted
+        if len(unsaved) == _RESULTS_PER_WRITE or done == len(tasks):
+            cache.put(unsaved)
+            unsaved.clear()
+        progress("parse", done, len(tasks))
     return found, list(missing)
 
 
 def _link(
-    extracted: Mapping[str, Extracted], paths: Mapping[str, list[str]], sources: Sources, settings: Settings
+    pool: Pool, extracted: Mapping[str, Extracted], paths: Mapping[str, list[str]], sources: Sources, settings: Settings
 ) -> Linked:
     from codewitness.resolve.incremental.updates import Encoded
 
@@ -100,10 +101,9 @@ def _link(
         earlier=partial(_cached_facts, FactCache(settings)),
     )
     try:
-        with link_helpers(process_count(settings)) as helpers:
-            return link(helpers=helpers)
+        return link(helpers=partial(link_share, pool))
     except RecursionError:
-        return with_deep_stack(link)
+        return with_deep_stack(pool, link)
 
 
 def _cached_facts(cache: FactCache, key: str) -> bytes | None:

@@ -1,81 +1,89 @@
-"""Processes that link: a share of a large project's files, or a project that is too deep for this one's stack."""
+"""Links in the processes of a pool: the files of a large project, or a project too deep for this one's stack."""
 
 from __future__ import annotations
 
-import gc
-import os
 import pickle
-import subprocess
-import sys
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from collections import deque
+from collections.abc import Callable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
-from typing import IO, TYPE_CHECKING, TypeVar, cast
+from typing import TYPE_CHECKING, TypeVar, cast
+
+import msgspec
 
 from codewitness.errors import StoreUnavailable
-from codewitness.indexing import linking
-from codewitness.indexing.version import indexer_version
-from codewitness.runtime.processes import RECURSION_LIMIT, start_python, take_reply_stream
+from codewitness.indexing.pool import Pool
+from codewitness.indexing.worker import Call, Link, Open
 
 if TYPE_CHECKING:
-    from codewitness.resolve.incremental.shards import Helpers
+    from codewitness.resolve.incremental.shards import Share
 
-BYTES_PER_PROCESS = 1_000_000
-"""With fewer facts than this to link, starting a process costs more than it saves."""
+BYTES_PER_PROCESS = 500_000
+"""With fewer facts than this to link, a process costs more than it saves."""
 _MAX_PROCESSES = 4
 """Each holds most of the project in memory."""
+_RUNS_PER_PROCESS = 50
 
 Result = TypeVar("Result")
 
 
-@contextmanager
-def link_helpers(processes: int) -> Iterator[Helpers]:
-    """`processes` counts this one. The others end with the block."""
-    with ExitStack() as stack:
-
-        def start(request: bytes) -> Callable[[], bytes | None]:
-            return _start(partial(linking.link_share, request), stack)
-
-        yield lambda size: [start] * (min(processes, _MAX_PROCESSES, size // BYTES_PER_PROCESS) - 1)
-
-
-def with_deep_stack(work: Callable[[], Result]) -> Result:
-    """Do the work in a process of our own, since the recursion limit of this one may be its host's to set."""
-    with ExitStack() as stack:
-        result = _start(work, stack)()
-    if result is None:
-        raise StoreUnavailable("The process that resolves deeply nested code could not be started, or was ended.")
-    return result
-
-
-def _start(work: Callable[[], Result], stack: ExitStack) -> Callable[[], Result | None]:
+def link_share(pool: Pool, share: Share) -> list[msgspec.Raw]:
+    """The encoded results for all of its files. There are none if it is small, or if a process fails."""
+    sizes = {path: len(data) for path, data in share.facts.items()}
+    count = min(pool.size, _MAX_PROCESSES, sum(sizes.values()) // BYTES_PER_PROCESS)
+    if count < 2:
+        return []
+    runs = _split(sizes, count * _RUNS_PER_PROCESS)
+    queues = [deque(runs[start : start + _RUNS_PER_PROCESS]) for start in range(0, len(runs), _RUNS_PER_PROCESS)]
+    link = partial(_link_runs, pool, Open(msgspec.Raw(msgspec.msgpack.encode(share))))
+    threads = ThreadPoolExecutor(count, "linking")
     try:
-        process = stack.enter_context(start_python(__name__))
-        stack.callback(process.kill)
-        with cast(IO[bytes], process.stdin) as requests:
-            pickle.dump(work, requests)
-    except OSError:
-        return lambda: None
-    return lambda: cast(Result | None, _reply(process))
+        return [
+            result for results in threads.map(link, [_runs_for(own, queues) for own in queues]) for result in results
+        ]
+    except (OSError, EOFError):
+        return []
+    finally:
+        # After an interrupt, the threads end when the pool ends their processes.
+        threads.shutdown(wait=False)
 
 
-def _reply(process: subprocess.Popen[bytes]) -> object:
-    """None unless the process finished and is of this version: the installation may have been upgraded meanwhile."""
-    replies = cast(IO[bytes], process.stdout)
-    version, reply = replies.readline().strip(), replies.read()
-    return pickle.loads(reply) if process.wait() == 0 and version == indexer_version().encode() else None
+def _link_runs(pool: Pool, request: Open, runs: Iterator[list[str]]) -> list[msgspec.Raw]:
+    worker, results = pool.take(), []
+    worker.send(request)
+    for paths in runs:
+        worker.send(Link(paths))
+        results.append(worker.receive(msgspec.Raw))
+    worker.process.kill()
+    return results
 
 
-def main() -> None:
-    gc.disable()
-    sys.setrecursionlimit(RECURSION_LIMIT)
-    with take_reply_stream() as replies:
-        result = pickle.load(sys.stdin.buffer)()
-        replies.write(f"{indexer_version()}\n".encode())
-        pickle.dump(result, replies)
-    # Freeing millions of objects one by one would keep the parent waiting.
-    os._exit(0)
+def _split(sizes: Mapping[str, int], count: int) -> list[list[str]]:
+    """Runs of about equal size. Neighbours stay together, since they need the same other files."""
+    runs: list[list[str]] = [[] for _ in range(count)]
+    total, done = sum(sizes.values()) + 1, 0
+    for path, size in sizes.items():
+        runs[done * count // total].append(path)
+        done += size
+    return runs
 
 
-if __name__ == "__main__":
-    main()
+def _runs_for(own: deque[list[str]], queues: list[deque[list[str]]]) -> Iterator[list[str]]:
+    """A process that has finished its own takes the last of another's, so that all finish together."""
+    while True:
+        try:
+            yield own.popleft() if own else max(queues, key=len).pop()
+        except IndexError:
+            if not any(queues):
+                return
+
+
+def with_deep_stack(pool: Pool, work: Callable[[], Result]) -> Result:
+    """Do the work in a process of our own, since the recursion limit of this one may be its host's to set."""
+    try:
+        worker = pool.take()
+        worker.send(Call(pickle.dumps(work)))
+        return cast(Result, pickle.loads(worker.receive(bytes)))
+    except (OSError, EOFError) as error:
+        message = "The process that resolves deeply nested code could not be started, or was ended."
+        raise StoreUnavailable(message) from error

@@ -14,7 +14,7 @@ from codewitness.graph.model import Graph
 from codewitness.languages import dialect_named, dialect_of, is_resource, needs_text
 
 if TYPE_CHECKING:
-    from codewitness.resolve.incremental.shards import Helpers
+    from codewitness.resolve.incremental.shards import Helpers, Shard
     from codewitness.resolve.incremental.updates import Encoded, Linked
     from codewitness.resolve.linker import Linker, Source
 
@@ -46,7 +46,7 @@ def update_graph(
 ) -> Linked:
     """The graph that `build_graph` gives, reusing what it can of the `state` of a previous call.
 
-    `earlier` finds the encoded facts that had some key then, if they are still at hand. `helpers` run `link_share`.
+    `earlier` finds the encoded facts that had some key then, if they are still at hand. `helpers` use `open_share`.
     """
     from codewitness.resolve.incremental.updates import Update
 
@@ -54,13 +54,13 @@ def update_graph(
     return Update(_linker(project, manifests, generated), files, earlier, helpers).run(commit, sources, previous)
 
 
-def link_share(request: bytes) -> bytes:
+def open_share(encoded: msgspec.Raw) -> Shard:
     """A helper's side of `update_graph`."""
-    from codewitness.resolve.incremental import shards
+    from codewitness.resolve.incremental.shards import Shard, Share
 
-    share = msgspec.msgpack.decode(request, type=shards.Share)
-    family = {path: _encoded_source(path, data) for path, data in share.facts.items()}
-    return shards.link_share(_linker(share.project, share.manifests, share.generated), family, share.paths)
+    share = msgspec.msgpack.decode(encoded, type=Share)
+    linker = _linker(share.project, share.manifests, share.generated)
+    return Shard(linker, linker.open({path: _encoded_source(path, data) for path, data in share.facts.items()}))
 
 
 def _encoded_source(path: str, data: bytes) -> Source:

@@ -1,14 +1,20 @@
-"""A process that extracts facts for `pool`: batches come in on standard input, and each file's result goes out."""
+"""The program of a process of the `pool`: requests come in on standard input, and their results go out."""
 
 from __future__ import annotations
 
 import faulthandler
 import gc
+import pickle
 import sys
 import time
+from collections.abc import Iterator
 from contextlib import suppress
+from typing import IO, TypeAlias
 
-from codewitness.indexing.extraction import extract_file
+import msgspec
+
+from codewitness.indexing import linking
+from codewitness.indexing.extraction import Extracted, extract_file
 from codewitness.indexing.version import indexer_version
 from codewitness.runtime.processes import RECURSION_LIMIT, receive, send, take_reply_stream
 
@@ -16,23 +22,70 @@ _PATIENCE = 4
 """How many parse timeouts one file may take in all, should an extractor never look at its clock."""
 
 
+class Parse(msgspec.Struct, array_like=True, tag=True):
+    """Each file gets a reply of its own, so that a crash can be blamed on it."""
+
+    files: list[tuple[str, str]]
+    """The dialect and the text."""
+    timeout: float
+
+
+class Link(msgspec.Struct, array_like=True, tag=True):
+    """Of the files of the last Open."""
+
+    paths: list[str]
+
+
+class Open(msgspec.Struct, array_like=True, tag=True):
+    """It gets no reply."""
+
+    share: msgspec.Raw
+
+
+class Call(msgspec.Struct, array_like=True, tag=True):
+    pickled: bytes
+
+
+Request: TypeAlias = Parse | Open | Link | Call
+
+
 def main() -> None:
-    timeout = float(sys.argv[1])
     replies = take_reply_stream()
     sys.setrecursionlimit(RECURSION_LIMIT)
     gc.set_threshold(100_000)
     replies.write(f"{indexer_version()}\n".encode())
     replies.flush()
     with suppress(EOFError):
-        while True:
-            renew_at = 0.0
-            for dialect, text in receive(sys.stdin.buffer, list[tuple[str, str]]):
-                # Each renewal ends a thread and starts another, which takes longer than a small file.
-                if (now := time.monotonic()) >= renew_at:
-                    faulthandler.dump_traceback_later(_PATIENCE * timeout + 10, exit=True)
-                    renew_at = now + 1
-                send(replies, extract_file(dialect, text, timeout))
-            faulthandler.cancel_dump_traceback_later()
+        for reply in _replies_to(sys.stdin.buffer):
+            send(replies, reply)
+
+
+def _replies_to(requests: IO[bytes]) -> Iterator[object]:
+    while True:
+        match receive(requests, Request):
+            case Parse(files, timeout):
+                yield from _parsed(files, timeout)
+            case Open(share):
+                # What linking makes is needed until the process is ended.
+                gc.disable()
+                shard = linking.open_share(share)
+                del share
+            case Link(paths):
+                yield shard.link(paths)
+            case Call(pickled):
+                gc.disable()
+                yield pickle.dumps(pickle.loads(pickled)())
+
+
+def _parsed(files: list[tuple[str, str]], timeout: float) -> Iterator[Extracted]:
+    renew_at = 0.0
+    for dialect, text in files:
+        # Each renewal ends a thread and starts another, which takes longer than a small file.
+        if (now := time.monotonic()) >= renew_at:
+            faulthandler.dump_traceback_later(_PATIENCE * timeout + 10, exit=True)
+            renew_at = now + 1
+        yield extract_file(dialect, text, timeout)
+    faulthandler.cancel_dump_traceback_later()
 
 
 if __name__ == "__main__":

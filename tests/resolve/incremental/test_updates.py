@@ -3,6 +3,7 @@
 import re
 from unittest.mock import Mock
 
+import msgspec
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -151,21 +152,22 @@ def test_any_edits_give_the_graph_of_a_fresh_index(edits):
         assert linked.graph == update(files).graph
 
 
-def working(request):
-    return lambda: linking.link_share(request)
+def helpers_of(count):
+    def link(share):
+        paths, encoded = list(share.facts), msgspec.msgpack.encode(share)
+        runs = filter(None, (paths[first::count] for first in range(count)))
+        return [msgspec.msgpack.encode(linking.open_share(encoded).link(run)) for run in runs]
+
+    return link
 
 
-def failing(request):
-    return lambda: None
-
-
-@pytest.mark.parametrize("helpers", [[working], [working, failing, working], [working] * 20])
-def test_helpers_change_neither_the_graph_nor_the_next_update(helpers):
-    shared, alone = update(PROJECT, helpers=lambda size: helpers), update(PROJECT)
+@pytest.mark.parametrize("count", [0, 2, 20])
+def test_helpers_change_neither_the_graph_nor_the_next_update(count):
+    shared, alone = update(PROJECT, helpers=helpers_of(count)), update(PROJECT)
     assert (shared.graph, *shared[1:]) == (alone.graph, *alone[1:])
 
 
 @pytest.mark.parametrize("language", PROJECTS)
 def test_each_file_can_be_linked_by_a_helper_of_its_own(language):
     files = PROJECTS[language].files
-    assert update(files, helpers=lambda size: [working] * 20).graph == update(files).graph
+    assert update(files, helpers=helpers_of(20)).graph == update(files).graph

@@ -14,7 +14,7 @@ from codewitness.graph.model import Graph
 from codewitness.graph.packing import Packed
 from codewitness.resolve.incremental.invalidation import Invalidation, is_few, spells
 from codewitness.resolve.incremental.look_ups import Viewers, look_up
-from codewitness.resolve.incremental.shards import Helpers, Result, Share, split
+from codewitness.resolve.incremental.shards import Helpers, Result, Share
 from codewitness.resolve.joining import Step, Steps
 from codewitness.resolve.linker import LinkedFile, Linker, Source, policy_of
 from codewitness.resolve.policy import Policy
@@ -106,7 +106,6 @@ class Update:
             self._linker.close()
         if shared := self._share(family):
             return shared
-        self._linker.close()
         policy = self._linker.open(family)
         return self._family(policy, family, self._link(policy, family))
 
@@ -117,26 +116,19 @@ class Update:
         }
 
     def _share(self, family: Mapping[str, Source]) -> _Family | None:
-        """Links all of a family with helpers, where there are any and the graph is sure to be the same."""
-        linker, encoded = self._linker, {path: self._encoded[path].facts for path in family}
-        helpers = self._helpers(sum(map(len, encoded.values()))) if self._helpers else ()
-        if not helpers or not policy_of(family).links_files_apart:
+        """Has helpers link all of a family, where there are any and the graph is sure to be the same."""
+        if self._helpers is None or not policy_of(family).links_files_apart:
             return None
-        own, *others = split({path: len(data) for path, data in encoded.items()}, len(helpers) + 1)
-        shares = (Share(linker.project, linker.manifests, linker.generated, encoded, paths) for paths in others)
-        waits = [helper(_encode(share)) for helper, share in zip(helpers, shares, strict=True)]
-        policy = linker.open(family)
-        files = self._link(policy, own)
-        for paths, wait in zip(others, waits, strict=True):
-            if (reply := wait()) is None:
-                files |= self._link(policy, paths)
-                continue
-            result = msgspec.msgpack.decode(reply, type=Result)
-            files |= result.files
-            self._relinked.update(paths)
-            policy.reached |= result.reached
-            policy.went_too_deep |= result.went_too_deep
-        return None if policy.went_too_deep else self._family(policy, family, files)
+        linker, encoded = self._linker, {path: self._encoded[path].facts for path in family}
+        replies = self._helpers(Share(linker.project, linker.manifests, linker.generated, encoded))
+        results = [msgspec.msgpack.decode(reply, type=Result) for reply in replies]
+        if not results or any(result.went_too_deep for result in results):
+            return None
+        files = {path: file for result in results for path, file in result.files.items()}
+        self._relinked.update(files)
+        policy = linker.open(family, files)
+        policy.reached.update(*(result.reached for result in results))
+        return self._family(policy, family, files)
 
     def _patch(self, family: Mapping[str, Source], before: _Family, changed: set[str]) -> _Family | None:
         if not is_few(len(changed), len(family)):
