@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from itertools import filterfalse
+from itertools import filterfalse, zip_longest
 from typing import Final, NamedTuple
 
 HOLE: Final = "\0"
@@ -79,6 +79,11 @@ class Pattern(NamedTuple):
             return None
         return rest is None, *map(_exactness, parts), self.has_slash == path.endswith("/")
 
+    def may_fit(self, path: str) -> bool:
+        """Whether it could match if each unknown piece of the path were any text, slashes included."""
+        given = segments(path)
+        return bool(self.optional) or (_start_alike(self.parts, given) and _start_alike(self.parts[::-1], given[::-1]))
+
     def surely_takes(self, path: str) -> bool:
         """Of a path that fits: whether no constraint that was not checked could still refuse it."""
         if any(_SOME in part or (_MARKS.search(part) and len(part) > 1) for part in self.parts):
@@ -115,6 +120,16 @@ def picked(candidates: Sequence[Candidate], path: str) -> list[int]:
 
 def _exactness(part: str) -> int:
     return next((rank for mark, rank in _EXACTNESS if mark in part), 3)
+
+
+def _start_alike(parts: list[str], given: list[str]) -> bool:
+    """Up to the first that may stand for several segments, on either side."""
+    for part, segment in zip_longest(parts, given, fillvalue=""):
+        if HOLE in segment or any(mark in part for mark in (HOLE, _REST, _SOME)):
+            return True
+        if not _matches(part, segment):
+            return False
+    return True
 
 
 def _matches(part: str, segment: str) -> bool:

@@ -12,25 +12,28 @@ from posixpath import basename, dirname, splitext
 from codewitness.analyses.impact.outside_callers import DOTTED_STRING
 from codewitness.graph.gaps import Gap
 from codewitness.snapshot.comparison import Revision
+from codewitness.snapshot.gaps import ProjectGaps
 from codewitness.snapshot.traversal import with_contents
 from codewitness.text.names import NAME
 
 _VERBS = "get|post|put|patch|delete|head|options|open|request|generic|perform|goto|visit"
-_VERB_CALL = re.compile(rf"\.\s*(?i:(?:{_VERBS})(?:async)?)\(")
+_VERB_CALL = re.compile(rf"\.\s*(?i:(?:{_VERBS})(?:async)?)\((?!\)\s*\.uri\()")
 _CLIENT = re.compile(
     r"(?i:client\w*(?:\(\))?|driver|mvc|\b(?:request\([\w.()]*\)|agent|browser|page|selenium|cy))\s*\Z"
 )
 _LONGEST_CLIENT = 100
 _OTHER_REQUESTS = (
-    re.compile(r"\.(?:ServeHTTP|inject)\("),
+    re.compile(r"\.(?:ServeHTTP|inject|uri)\("),
+    re.compile(r"assertRedirects\((?![^\n]*fetch_redirect_response=False)"),
     re.compile(r"this->(?:get|post|put|patch|delete)(?:Json)?\("),
     re.compile(r"\n[ \t]*+(?:get|post|put|patch|delete|visit) "),
 )
 """Each pattern starts with fixed text, which makes it several times quicker than one for all."""
+_BY_REST_ASSURED = re.compile(rf"""\b(?:given|when|with)\(\w*\)[^;]*?\.(?:{_VERBS})\(|\b(?:{_VERBS})\("/""")
 _FOLLOWS_A_REDIRECT = re.compile(
-    r"assertRedirects|\bfollow=True|(?i:follow(?:ing)?_?redirect)|\.redirects\(|\bTestClient\(|\.CreateClient\("
+    r"\bfollow=True|(?i:follow(?:ing)?_?redirect)|\.redirects\(|\bTestClient\(|\.CreateClient\(|io\.restassured"
 )
-"""The last two clients follow them unasked."""
+"""The last three clients follow them unasked."""
 _STARTS_A_PROGRAM = re.compile(
     r"\b(?:subprocess\.|runpy\.|pexpect\.|os\.system\(|Popen\(|check_output\(|(?:spawn|exec|execFile)Sync\(|spawn\("
     r"|execa\(|execFile\(|exec\.Command|ProcessBuilder\(|Process\.Start\(|Command::|Open3\.|proc_open\()"
@@ -94,8 +97,11 @@ class HiddenUsers:
 
     @cached_property
     def unfollowed_requests(self) -> list[Gap]:
-        """The test files that seem to send more requests than were matched to routes."""
-        network, matched = self._revision.network, Counter[str | None]()
+        """The test files that seem to send more requests than the graph has as edges or gaps."""
+        network, gaps = self._revision.network, ProjectGaps(self._revision.reader, self._revision.project)
+        matched = Counter[str | None]()
+        for path, _ in self._tests():
+            matched[path] = sum(gap.hides == ("REQUESTS",) for gap in gaps.in_file(path))
         for route in network.labelled("Route"):
             for arc in network.incoming(route, "REQUESTS"):
                 matched[network.vertices[arc.source].path] += len(arc.lines)
@@ -160,7 +166,8 @@ class HiddenUsers:
 def _count_requests(text: str) -> int:
     starts = (call.start() for call in _VERB_CALL.finditer(text))
     on_clients = sum(bool(_CLIENT.search(text, start - _LONGEST_CLIENT, start)) for start in starts)
-    return on_clients + sum(len(pattern.findall(text)) for pattern in _OTHER_REQUESTS)
+    patterns = (*_OTHER_REQUESTS, _BY_REST_ASSURED) if "io.restassured" in text else _OTHER_REQUESTS
+    return on_clients + sum(len(pattern.findall(text)) for pattern in patterns)
 
 
 def _fits(written: str, path: str) -> bool:

@@ -1,10 +1,12 @@
-"""Spring's TestRestTemplate and MockMvc."""
+"""Spring's MockMvc, TestRestTemplate and WebTestClient, and RestAssured."""
 
 from __future__ import annotations
 
 import re
+from functools import cached_property
 
 from codewitness.frameworks.clients.testing.reader import ClientReader, LocalRequest
+from codewitness.frameworks.outside.provenance import chain, described
 from codewitness.frameworks.terms import HOLE, Term, comes_from, imports
 from codewitness.frameworks.web.findings import VERBS
 
@@ -15,18 +17,41 @@ _VARIABLE = re.compile(r"\{[^{}]*\}")
 
 class JavaClients(ClientReader):
     def read(self) -> list[LocalRequest]:
-        if not imports(self.file, "org.springframework."):
-            return []
-        return super().read()
+        return super().read() if self._uses_rest_assured or imports(self.file, "org.springframework.") else []
 
     def read_call(self, call: Term) -> None:
         name, given = call.method, call.arguments
-        if not given:
+        if name in VERBS and self._uses_rest_assured and _is_sent_by_rest_assured(call):
+            self.request(call, name, _url(given[0]) if given and not self._has_base_path else HOLE)
+        elif not given:
             return
-        if name in VERBS and (comes_from(call.part(0), _MOCK_REQUESTS) or "mvc" in call.receiver.expr.text.lower()):
-            self.request(call, name, _VARIABLE.sub(HOLE, given[0].text()))
-        elif (match := _SENDER.fullmatch(name)) and (types := call.receiver.types()):
-            method = match[1] or match[2] or call.part(2).expr.text
-            url = _VARIABLE.sub(HOLE, given[0].text())
-            if "org.TestRestTemplate" in types and not url.startswith("http"):
-                self.request(call, method, url)
+        elif name in VERBS and (comes_from(call.part(0), _MOCK_REQUESTS) or "mvc" in call.receiver.expr.text.lower()):
+            self.request(call, name, _url(given[0]))
+        elif name == "uri" and "WebTestClient" in described((verb := call.receiver.origin()).receiver):
+            self.request(call, verb.method if verb.method in VERBS else verb.part(1).expr.text, _url(given[0]))
+        elif (match := _SENDER.fullmatch(name)) and "org.TestRestTemplate" in call.receiver.types():
+            if not (url := _url(given[0])).startswith("http"):
+                self.request(call, match[1] or match[2] or call.part(2).expr.text, url)
+
+    @cached_property
+    def _uses_rest_assured(self) -> bool:
+        return imports(self.file, "io.restassured")
+
+    @cached_property
+    def _has_base_path(self) -> bool:
+        """RestAssured then puts it before every address."""
+        return any(each.text in ("basePath", "setBasePath", "TestHTTPEndpoint") for each in self.file.exprs)
+
+
+def _url(given: Term) -> str:
+    return _VARIABLE.sub(HOLE, given.text())
+
+
+def _is_sent_by_rest_assured(call: Term) -> bool:
+    """As in `given().when().get(url)`. A second `get` in such a chain reads the response."""
+    earlier = [each.method for each in chain(call.receiver)]
+    if not VERBS.isdisjoint(earlier):
+        return False
+    if {"given", "when", "with"}.intersection(earlier) or "RequestSpecification" in described(call.receiver):
+        return True
+    return comes_from(call.part(0), "io.restassured.RestAssured")

@@ -16,6 +16,7 @@ from codewitness.graph.gaps import Gap
 from codewitness.graph.links.http import Address
 from codewitness.graph.url_patterns import segments
 from codewitness.resolve.builder import GraphBuilder
+from codewitness.text.names import NAME
 
 
 class Routes:
@@ -35,13 +36,27 @@ class Routes:
                 self._places[start, tie].append(place)
 
     def near(self, request: LocalRequest, path: str) -> Iterator[Route]:
-        """Those that start as the path does, then those that start with a parameter."""
+        """Those whose fixed segments the path has."""
+        given = segments(path)
+        return (
+            self._routes[place] for place in self._starting(request, given) if self._literals[place].issubset(given)
+        )
+
+    def possible(self, request: LocalRequest) -> list[Route]:
+        """Those that an address which is known in part may turn out to be, by any method. Empty if any may."""
+        path = _path(request) or ""
+        given = segments(path)
+        if not given or HOLE in given[0] or "=" in path:
+            return []
+        routes = (self._routes[place] for place in self._starting(request, given))
+        return [route for route in routes if route.pattern.may_fit(path)]
+
+    def _starting(self, request: LocalRequest, given: list[str]) -> Iterator[int]:
+        """The places of those that start with the same segment, then of those that start with a parameter."""
         folders = accumulate(request.path.split("/"), "{}/{}".format)
         ties = {"", request.application, *request.within, *folders}
-        given = segments(path)
         for start in dict.fromkeys([*given[:1], ""]):
-            places = {place for tie in ties for place in self._places.get((start, tie), ())}
-            yield from (self._routes[place] for place in sorted(places) if self._literals[place].issubset(given))
+            yield from sorted({place for tie in ties for place in self._places.get((start, tie), ())})
 
 
 def join(graph: GraphBuilder, requests: list[LocalRequest], table: RouteTable) -> set[tuple[str, int]]:
@@ -50,12 +65,18 @@ def join(graph: GraphBuilder, requests: list[LocalRequest], table: RouteTable) -
     for request in requests:
         target = _named(request, routes) if request.name else _target(request, routes, table.routers)
         if target is None and request.is_test_client and table.routes and HOLE in request.url + request.method:
-            reason = "only a run would tell which route a test requests here"
-            graph.gap(Gap("runtime_value", request.path, request.line, reason, ("REQUESTS",), holder=request.caller))
+            graph.gap(_unmatched(request, routes.possible(request)))
         elif target is not None:
             graph.edge("REQUESTS", request.caller, target.id, request.line)
             reached.add((request.path, request.line))
     return reached
+
+
+def _unmatched(request: LocalRequest, possible: list[Route]) -> Gap:
+    """A gap names a route by its last word."""
+    words = {NAME.findall(f"{route.endpoint.method} {route.url}")[-1] for route in possible}
+    reason, names = "only a run would tell which route a test requests here", tuple(sorted(words)) or ("*",)
+    return Gap("runtime_value", request.path, request.line, reason, ("REQUESTS",), names, holder=request.caller)
 
 
 def _named(request: LocalRequest, routes: Routes) -> Route | None:

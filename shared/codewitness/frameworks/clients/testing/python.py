@@ -18,9 +18,21 @@ _TEST_CLIENTS = frozenset(
 
 
 class PythonClients(ClientReader):
-    callees = _SENDERS
+    callees = _SENDERS | {"assertRedirects"}
 
     def read_call(self, call: Term) -> None:
+        if call.method == "assertRedirects":
+            self._read_redirect(call)
+        else:
+            self._read_request(call)
+
+    def _read_redirect(self, call: Term) -> None:
+        """Django's test case fetches the address that it expects, unless it is told not to."""
+        expected, fetches = call.argument(1, "expected_url"), call.argument(None, "fetch_redirect_response")
+        if expected and _is_django_test_case(call.receiver) and (fetches is None or fetches.flag() is not False):
+            self._send(call, "GET", expected)
+
+    def _read_request(self, call: Term) -> None:
         name = call.method
         takes_method = name in ("request", "stream")
         given = call.argument(int(takes_method), "url", "path")
@@ -32,12 +44,14 @@ class PythonClients(ClientReader):
         types = call.receiver.types() | set(map(short, client.callee_names()))
         method = _METHODS.get(name) or text_of(call.argument(0 if takes_method else None, "method")) or "GET"
         application = self._application_of(client, types)
-        if not (application or types & _TEST_CLIENTS or _is_django_client(call.receiver)):
-            return
-        if named := route_name(given, ("reverse", "reverse_lazy")):
+        if application or types & _TEST_CLIENTS or _is_django_client(call.receiver):
+            self._send(call, method, given, application)
+
+    def _send(self, call: Term, method: str, url: Term, application: str = "") -> None:
+        if named := route_name(url, ("reverse", "reverse_lazy")):
             self.request_by_name(call, method, named)
         else:
-            self.request(call, method, given.text(), to=application)
+            self.request(call, method, url.text(), to=application)
 
     def _application_of(self, client: Term, types: set[str]) -> str:
         if client.method == "test_client":
@@ -55,6 +69,10 @@ def _is_django_client(term: Term) -> bool:
     if term.op == Op.NAME and term.expr.text in ("client", "admin_client"):
         is_fixture = term.origin().op == Op.PARAMETER
         return is_fixture and imports(term.file, "django")
-    if term.op != Op.ATTRIBUTE or term.expr.text not in ("client", "async_client"):
-        return False
-    return any(each.startswith(("django.", "rest_framework.")) and "TestCase" in each for each in term.part(0).types())
+    return (
+        term.op == Op.ATTRIBUTE and term.expr.text in ("client", "async_client") and _is_django_test_case(term.part(0))
+    )
+
+
+def _is_django_test_case(term: Term) -> bool:
+    return any(each.startswith(("django.", "rest_framework.")) and "TestCase" in each for each in term.types())
