@@ -1,23 +1,23 @@
-"""Whether `review --tests` names every test file that a broken function would fail, and how much of the suite it names.
+"""Whether `review --tests` names every test file that a broken function fails, and how much of the suite it names.
 
-One run of a project's suite tells which test files enter each function. A function is broken by making it raise at
-once, so only those files can fail. The first few are also really broken, and the suite is run again for each.
+Each function is broken by making it raise at once. A miss can only be among the files that were not chosen, so only
+those are run, unless `--whole` is given.
 """
 
 from __future__ import annotations
 
 import argparse
 import ast
-import json
 import os
 import random
+import re
 import shutil
 import statistics
 import subprocess
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from benchmarks.common import CACHE, FLASK, corpus, report
 from benchmarks.reach import FLASK_TEST_REQUIREMENTS
@@ -30,9 +30,13 @@ BLOCKING_EMAILS, EMAIL_HOST = True, "example.org"
 """
 """What healthchecks' own test runner sets."""
 _IDENTITY = ("-c", "user.name=Benchmark", "-c", "user.email=benchmark@example.invalid", "-c", "commit.gpgsign=false")
+_COLLECTED = re.compile(r"^(\S+?\.py)::", re.MULTILINE)
+_FAILED = re.compile(r"^(?:FAILED|ERROR) (\S+?\.py)", re.MULTILINE)
+_SOME_FAILED = 1
 
 
 class Subject(NamedTuple):
+    distribution: str | None
     code: str
     tests: str
     requirements: str
@@ -40,9 +44,12 @@ class Subject(NamedTuple):
 
 
 _SUBJECTS = {
-    "flask": Subject("src", "tests", f"-e . {FLASK_TEST_REQUIREMENTS}"),
+    "flask": Subject(FLASK, "src", "tests", f". {FLASK_TEST_REQUIREMENTS}"),
     "healthchecks": Subject(
-        "hc", "hc", "-r requirements.txt pytest==8.3.3 pytest-django==4.9.0", "--ds=probe_settings"
+        None, "hc", "hc", "-r requirements.txt pytest==8.3.3 pytest-django==4.9.0", "--ds=runner_settings"
+    ),
+    "oauthlib": Subject(
+        "oauthlib==3.2.2", "oauthlib", "tests", "pytest==8.3.3 blinker==1.9.0 cryptography==43.0.3 pyjwt==2.9.0"
     ),
 }
 
@@ -53,10 +60,6 @@ class Function(NamedTuple):
     line: int
     """That of its first statement after any docstring."""
     indent: int
-
-    @property
-    def id(self) -> str:
-        return f"{self.path}:{self.line}"
 
 
 def functions_in(folder: Path, root: Path) -> Iterator[Function]:
@@ -88,9 +91,9 @@ def commit_all(folder: Path) -> None:
         git(folder, *command.split())
 
 
-def source_of(name: str, healthchecks: str) -> Path:
-    if name == "flask":
-        return corpus(FLASK)
+def source_of(subject: Subject, healthchecks: str) -> Path:
+    if subject.distribution:
+        return corpus(subject.distribution)
     folder = CACHE / f"healthchecks-{_HEALTHCHECKS_TAG}"
     if not folder.exists():
         CACHE.mkdir(parents=True, exist_ok=True)
@@ -100,86 +103,72 @@ def source_of(name: str, healthchecks: str) -> Path:
 
 
 class Suite:
-    """A copy of a project in which every function tells the probe that it was entered. Its runs are kept."""
+    """Runs a repository's tests on its working tree."""
 
-    def __init__(self, name: str, source: Path, functions: list[Function]) -> None:
-        self._subject, self._folder = _SUBJECTS[name], CACHE / f"{name}-probed"
-        if (self._folder / "selection_probe.py").exists():
-            return
-        shutil.copytree(source, self._folder, dirs_exist_ok=True)
-        for function in sorted(functions, key=lambda each: -each.line):
-            insert(self._folder, function, f"__import__('selection_probe').enter({function.id!r})")
-        (self._folder / "probe_settings.py").write_text(_DJANGO_SETTINGS)
-        subprocess.run(["uv", "venv", "--quiet", "--clear", "env"], cwd=self._folder, check=True)
-        install = ["uv", "pip", "install", "--quiet", "--python", "env", *self._subject.requirements.split()]
-        subprocess.run(install, cwd=self._folder, check=True)
-        shutil.copy(Path(__file__).with_name("selection_probe.py"), self._folder)
+    def __init__(self, subject: Subject, repository: Path, environment: Path) -> None:
+        self._subject, self._repository, self._environment = subject, repository, environment
+        subprocess.run(["uv", "venv", "--quiet", environment], check=True)
+        install = ["uv", "pip", "install", "--quiet", "--python", str(environment), *subject.requirements.split()]
+        subprocess.run(install, cwd=repository, check=True)
+        (environment / "runner_settings.py").write_text(_DJANGO_SETTINGS)
 
-    def run(self, broken: str = "") -> dict[str, Any]:
-        output = self._folder / f"run-{broken.replace('/', '-')}.json"
-        if not output.exists():
-            options = ["-q", "--tb=no", "-W", "ignore", "--continue-on-collection-errors", "-p", "selection_probe"]
-            command = ["env/bin/python", "-m", "pytest", *options, *self._subject.pytest_options.split()]
-            variables = {"PROBE_OUTPUT": str(output), "PROBE_BROKEN": broken, "PYTHONPATH": str(self._folder)}
-            subprocess.run(
-                [*command, self._subject.tests], cwd=self._folder, env=os.environ | variables, capture_output=True
-            )
-        # With no output, pytest could not even start, so every file fails.
-        return (
-            dict(json.loads(output.read_text())) if broken == "" or output.exists() else {"failed": self.run()["files"]}
-        )
+    def files(self) -> set[str]:
+        return set(_COLLECTED.findall(self._pytest("--collect-only", "--verbosity=-1", self._subject.tests).stdout))
 
+    def failing(self, files: set[str]) -> set[str]:
+        if not files:
+            return set()
+        run = self._pytest("-rfE", "--continue-on-collection-errors", *sorted(files))
+        if run.returncode == 0:
+            return set()
+        named = set(_FAILED.findall(run.stdout))
+        # Otherwise pytest could not even start.
+        return named if named and run.returncode == _SOME_FAILED else files
 
-def chosen_for(witness: Codewitness, repository: Path, function: Function) -> set[str]:
-    insert(repository, function, "raise RuntimeError('broken')")
-    git(repository, "commit", "-am", "Break a function")
-    record = witness.analyse("review", base="HEAD~1", head="HEAD", tests=True, limit="all")
-    git(repository, "reset", "--hard", "HEAD~1")
-    return {row["path"] for row in record.rows}
+    def _pytest(self, *arguments: str) -> subprocess.CompletedProcess[str]:
+        options = ["--tb=no", "-W", "ignore", *self._subject.pytest_options.split(), *arguments]
+        command = [str(self._environment / "bin/python"), "-m", "pytest", *options]
+        # The working tree comes before the installed copy, which is there for its metadata.
+        folders = (self._repository / "src", self._repository, self._environment)
+        variables = os.environ | {"PYTHONPATH": os.pathsep.join(map(str, folders))}
+        return subprocess.run(command, cwd=self._repository, env=variables, capture_output=True, text=True)
 
 
 def measure(name: str, options: argparse.Namespace, scratch: Path) -> None:
-    source = source_of(name, options.healthchecks)
-    functions = list(functions_in(source / _SUBJECTS[name].code, source))
-    suite = Suite(name, source, functions)
-    traced = suite.run()
-    files, failing_anyway = set(traced["files"]), set(traced["failed"])
-    entered = [each for each in functions if each.id in traced["entered"]]
-    sample = random.Random(options.seed).sample(entered, options.functions)
-
-    repository = Path(shutil.copytree(source, scratch / name))
+    subject = _SUBJECTS[name]
+    repository = Path(shutil.copytree(source_of(subject, options.healthchecks), scratch / name))
     commit_all(repository)
-    needed = missed = really_failed = really_missed = 0
-    shares = []
+    functions = list(functions_in(repository / subject.code, repository))
     with Codewitness(home=scratch / "home", embeddings=False, query_timeout=120) as witness:
         witness.index(repository)
-        for number, function in enumerate(sample):
-            chosen = chosen_for(witness, repository, function) & files
-            entering = set(traced["entered"][function.id])
-            # What runs while modules are loaded belongs to no one file, so only a real run tells what it fails.
-            if number < options.confirm or ("" in entering and chosen != files):
-                failed = set(suite.run(function.id)["failed"]) - failing_anyway
-                really_failed, really_missed = really_failed + len(failed), really_missed + len(failed - chosen)
-                entering |= failed
-            entering &= files
-            needed, missed = needed + len(entering), missed + len(entering - chosen)
+        suite = Suite(subject, repository, scratch / "environment")
+        files = suite.files()
+        passing = files - suite.failing(files)
+        report(f"{name}: test files that pass unbroken", f"{len(passing)} of {len(files)}")
+        if not passing:
+            raise SystemExit(f"The suite of {name} does not run here.")
+        missed, failed, shares = 0, 0, []
+        for function in random.Random(options.seed).sample(functions, options.functions):
+            insert(repository, function, "raise RuntimeError('broken')")
+            git(repository, "commit", "-m", "Break a function", function.path)
+            record = witness.analyse("review", base="HEAD~1", head="HEAD", tests=True, limit="all")
+            chosen = files.intersection(row["path"] for row in record.rows)
+            failing = suite.failing(passing if options.whole else passing - chosen)
+            git(repository, "reset", "--hard", "HEAD~1")
+            missed, failed = missed + len(failing - chosen), failed + len(failing)
             shares.append(len(chosen) / len(files))
             if options.verbose:
-                print(function.id, function.name, len(entering), len(chosen), sorted(entering - chosen)[:3], flush=True)
-    report(f"{name}: test files, and those that fail unbroken", f"{len(files)}, {len(failing_anyway)}")
-    report("Functions broken, of those that the suite enters", f"{len(sample)} of {len(entered)}")
-    report("Test files missed, of those that enter the function", f"{missed} of {needed}")
-    report("Test files missed, of those that failed in real runs", f"{really_missed} of {really_failed}")
-    report("Share of the suite that enters the function, mean", f"{needed / len(files) / len(sample):.0%}")
-    report("Share chosen: mean, median", f"{statistics.mean(shares):.0%}, {statistics.median(shares):.0%}")
-    report("Functions for which every file was chosen", str(shares.count(1)))
+                print(function.path, function.name, len(chosen), sorted(failing - chosen), flush=True)
+    report("Failing test files that were missed", f"{missed} of {failed}" if options.whole else str(missed))
+    report("Share of the suite chosen: mean, median", f"{statistics.mean(shares):.0%}, {statistics.median(shares):.0%}")
+    report("Breaks for which every file was chosen", f"{shares.count(1)} of {len(shares)}")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=list(_SUBJECTS))
     parser.add_argument("--functions", type=int, default=50)
-    parser.add_argument("--confirm", type=int, default=3, help="How many of them to break in a real run.")
+    parser.add_argument("--whole", action="store_true", help="Run the chosen files too, to count all that fail.")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--healthchecks", default=_HEALTHCHECKS, help="Where to clone it from.")
     parser.add_argument("-v", "--verbose", action="store_true")

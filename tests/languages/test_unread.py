@@ -14,5 +14,5 @@ def test_configuration_keeps_dotted_names_on_their_lines_and_no_secret():
 
 
 def test_unread_files_are_counted_by_suffix():
-    paths = ["a.zig", "b.zig", "t/page.html", "c.py", "notes.txt", "logging.ini", "pom.xml"]
-    assert count_unread(paths) == {".zig": 2, ".html": 1}
+    paths = ["a.zig", "b.zig", "t/page.html", "c.py", "notes.txt", "logging.ini", "pom.xml", "templates/mail.txt"]
+    assert count_unread(paths) == {".zig": 2, ".html": 1, ".txt": 1}

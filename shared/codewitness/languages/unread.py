@@ -45,6 +45,8 @@ _SUFFIXES = {
     "yml yaml toml ini cfg conf xml xaml fxml properties": UnreadType("configuration", None),
 }
 _TYPES = {suffix: found for suffixes, found in _SUFFIXES.items() for suffix in suffixes.split()}
+_PLAIN = (".txt", ".eml", ".ics", ".svg")
+"""Templates only in a folder of that name, as the text of an email is."""
 _MARKUP = (".html", ".htm", ".xhtml", ".j2", ".jinja", ".jinja2", ".tmpl", ".tpl", ".erb", ".twig", ".ejs", ".njk")
 """Templates that are mostly prose. In the others, any word may be code."""
 _CODE_IN_MARKUP = re.compile(
@@ -56,7 +58,8 @@ _ABOUT_A_SECRET = re.compile(r"passw|pwd|secret|token|key|credential|://", re.IG
 
 
 def unread_type(path: str) -> UnreadType | None:
-    found = _TYPES.get(suffix_of(path))
+    is_plain_template = path.endswith(_PLAIN) and "/templates/" in f"/{path}"
+    found = _TYPES.get("html" if is_plain_template else suffix_of(path))
     if found is None or dialect_of(path) or path.endswith("-lock.yaml"):
         return None
     return None if is_manifest(path) and not is_deployment_file(path) else found
@@ -81,10 +84,8 @@ def family_of(language: str) -> tuple[str, ...]:
 
 def mentions(path: str, text: str) -> dict[str, int]:
     """Each name that an unread file mentions, with the first line that does."""
-    if path.lower().endswith(_MARKUP):
-        text = _only_code(text)
     found: dict[str, int] = {}
-    for number, line in enumerate(text.split("\n"), 1):
+    for number, line in enumerate(code_in(path, text).split("\n"), 1):
         for name in NAME.findall(line):
             found.setdefault(name, number)
     return found
@@ -96,7 +97,10 @@ def dotted_names(configuration: str) -> str:
     return "\n".join(" ".join(_DOTTED_NAME.findall(line)) for line in lines).rstrip()
 
 
-def _only_code(markup: str) -> str:
+def code_in(path: str, markup: str) -> str:
+    """A file's text without its prose, each piece on its own line."""
+    if not path.lower().endswith(_MARKUP + _PLAIN):
+        return markup
     pieces, done = [], 0
     for code in _CODE_IN_MARKUP.finditer(markup):
         pieces += ["\n" * markup.count("\n", done, code.start()), code[0], " "]

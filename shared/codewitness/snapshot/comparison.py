@@ -89,19 +89,19 @@ class Revision:
     def own_lines(self, number: int) -> dict[int, str]:
         """A symbol's lines without those of the symbols inside it, and without the blank ones between those."""
         vertex = self.vertex(number)
-        own = set(self._span(vertex))
+        own = set(self.span(vertex))
         # A Go method lies in its file, though its type defines it.
         inside = self.by_path[vertex.path] if vertex.label == "Module" else self.members(number)
         for inner in (self.vertex(each) for each in inside if each != number):
             if inner.path == vertex.path and (inner.start_line != vertex.start_line or vertex.label == "Module"):
-                own.difference_update(self._span(inner))
+                own.difference_update(self.span(inner))
         text = self.lines(vertex.path or "")
         lines = {at: text[at - 1] for at in sorted(own) if at <= len(text)}
         if vertex.label in ("Module", "Class"):
             return {at: line.rstrip() for at, line in lines.items() if line.strip()}
         return lines
 
-    def _span(self, vertex: Vertex) -> range:
+    def span(self, vertex: Vertex) -> range:
         """A symbol's lines. In Python its decorators stand above them."""
         start, text = vertex.start_line or 1, self.lines(vertex.path or "")
         if vertex.language == "python" and vertex.decorators and start <= len(text):

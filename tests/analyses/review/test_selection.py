@@ -14,8 +14,7 @@ SHOP = """
     TIME_ZONE = "UTC"
     MIDDLEWARE = ["shop.guards.Locale"]
     --- shop/guards.py
-    from django import template
-    register = template.Library()
+    from django.dispatch import receiver
 
     class Locale:
         def __init__(self, onward): ...
@@ -31,8 +30,19 @@ SHOP = """
             return wrapper
         return decorate
 
+    @receiver
+    def greet(sender): ...
+
+    def item(): ...
+    --- shop/templatetags/words.py
+    from django import template
+    register = template.Library()
+
     @register.filter
     def shout(text): ...
+
+    @register.filter(name="euros")
+    def in_euros(number): ...
     --- shop/urls.py
     from django.urls import path
     from shop import views
@@ -56,13 +66,15 @@ SHOP = """
     @cors("POST")
     @require_POST
     def mail(request, name):
-        return render(request, "mail/%s-body.html" % name)
+        return render(request, "mail/%s-body.html" % name), render(request, "mail/note-body.txt")
     --- shop/templates/cart.html
     {% include "price.html" %} <a href="{% url 'pay' %}"></a>
     --- shop/templates/price.html
     {{ item.price }}
     --- shop/templates/mail/receipt-body.html
-    {{ item.weight }}
+    {{ item.weight|euros }} {% if size %}<script src="{% static 'cart.js' %}"></script>{% endif %}
+    --- shop/templates/mail/note-body.txt
+    Your {{ item.volume }} is on its way
     --- shop/templates/404.html
     {{ item.colour }}
     --- shop/models.py
@@ -73,8 +85,19 @@ SHOP = """
         def weight(self): ...
         def colour(self): ...
         def margin(self): ...
+        def volume(self): ...
+        def size(self): ...
         def archive(self): ...
         def save(self): ...
+    --- shop/migrations/0002_weigh.py
+    from django.db import migrations
+
+    def weigh(apps, editor):
+        for each in apps.get_model("shop", "Item").objects.all():
+            each.weight()
+
+    class Migration(migrations.Migration):
+        operations = [migrations.RunPython(weigh)]
     --- shop/admin.py
     from django.contrib import admin
 
@@ -115,8 +138,12 @@ SHOP = """
     from shop.models import Item
     def test_item(): Item()
     --- tests/test_shout.py
-    from shop.guards import shout
-    def test_shout(): shout("")
+    from shop.guards import greet
+    from shop.templatetags.words import shout
+    def test_shout(): shout(""), greet("")
+    --- tests/test_inline.py
+    from django.template import Template
+    def test_inline(): Template("{{ 1|euros }}")
 """
 ALL = "all"
 
@@ -136,7 +163,7 @@ def revision(tmp_path_factory):
         pytest.param("Function:shop/views.py:pay", "test_pay", id="a link in a template runs no view"),
         pytest.param("Function:shop/views.py:cart", "cart.test test_cart test_pay", id="a redirect, and a script"),
         pytest.param("Module:shop/views.py", "cart.test test_cart test_mail test_pay", id="a request loads a module"),
-        pytest.param("Function:shop/models.py:Item.weight", "test_item test_mail", id="a computed template"),
+        pytest.param("Function:shop/models.py:Item.weight", "test_item test_mail", id="a computed template; a migration"),
         pytest.param("Function:shop/models.py:Item.price", "cart.test test_cart test_item test_pay", id="an include"),
         pytest.param("Function:shop/models.py:Item.colour", ALL, id="a template that no code names"),
         pytest.param("Function:shop/models.py:Item.margin", "test_admin test_item", id="a name in an admin's list"),
@@ -147,7 +174,12 @@ def revision(tmp_path_factory):
         pytest.param("Function:shop/guards.py:Locale.__init__", ALL, id="its constructor"),
         pytest.param("Function:shop/guards.py:count_visit", "test_mail", id="a decorator's wrapper"),
         pytest.param("Function:shop/guards.py:cors", ALL, id="what runs when a framework loads a module"),
-        pytest.param("Function:shop/guards.py:shout", ALL, id="registered, though a test calls it"),
+        pytest.param("Function:shop/guards.py:greet", ALL, id="registered, though a test calls it"),
+        pytest.param("Function:shop/guards.py:item", "", id="a template's variable is no function"),
+        pytest.param("Function:shop/models.py:Item.size", "test_item", id="nor a method"),
+        pytest.param("Function:shop/models.py:Item.volume", "test_item test_mail", id="an email's text"),
+        pytest.param("Function:shop/templatetags/words.py:shout", "test_shout", id="a filter of no template"),
+        pytest.param("Function:shop/templatetags/words.py:in_euros", "test_inline test_mail", id="its other name"),
         pytest.param("Function:static/cart.js:refresh", "cart.test", id="a page's script"),
         pytest.param("Function:examples/demo.py:greet", "", id="a sample"),
     ],

@@ -9,6 +9,7 @@ from posixpath import dirname
 from typing import TYPE_CHECKING
 
 from codewitness.graph.gaps import Gap
+from codewitness.graph.vertices import Vertex
 from codewitness.snapshot.dependents import runners
 from codewitness.snapshot.network import Network, network_of
 from codewitness.snapshot.traversal import Step, closure, with_contents
@@ -24,6 +25,7 @@ _PASSIVE = frozenset(
     | {"abstractmethod", "dataclass", "contextmanager", "asynccontextmanager", "cache", "lru_cache"}
 )
 """The decorators that register nothing."""
+_OF_TEMPLATES = re.compile(r"filter|(simple_|simple_block_|inclusion_)?tag|(app_)?template_(filter|global|test)")
 
 
 def routes_of(network: Network, handlers: Iterable[int]) -> list[int]:
@@ -69,6 +71,12 @@ def may_be_registered(network: Network, number: int, onward: set[int]) -> bool:
     return any(network.incoming(number, "STARTS")) or any(network.outgoing(number, "INHERITS_FROM", "CONSUMES"))
 
 
+def is_for_templates(vertex: Vertex) -> bool:
+    """Whether it is registered as a filter or a tag of Django's or Flask's templates."""
+    is_in_place = "/templatetags/" in f"/{vertex.path}" or any("template_" in name for name in vertex.decorators)
+    return is_in_place and any(map(_OF_TEMPLATES.fullmatch, vertex.decorators))
+
+
 def is_a_program(network: Network, number: int) -> bool:
     """Whether it runs only when it is asked for by name, unlike a migration or a scheduled task."""
     vertex = network.vertices[number]
@@ -81,6 +89,15 @@ def is_a_program(network: Network, number: int) -> bool:
 def is_of_the_admin_site(network: Network, number: int) -> bool:
     bases = closure(network, number, "INHERITS_FROM") if network.vertices[number].label == "Class" else ()
     return any(network.vertices[base].qualified_name.startswith(_ADMIN) for base in bases)
+
+
+def is_a_closed_migration(revision: Revision, path: str) -> bool:
+    """Django gives a migration models without their methods, so it runs only the code that it imports."""
+    if "/migrations/" not in f"/{path}" or path not in revision.modules:
+        return False
+    imported = [revision.vertex(arc.target) for arc in revision.network.outgoing(revision.modules[path], "IMPORTS")]
+    is_djangos = any(each.qualified_name.startswith("django.db") for each in imported)
+    return is_djangos and all(each.label == "External" for each in imported)
 
 
 def goes_with_its_owner(network: Network, number: int, owner: int) -> bool:

@@ -4,16 +4,18 @@ from __future__ import annotations
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from fnmatch import fnmatchcase
 from functools import cached_property
 from posixpath import basename, dirname, splitext
 
-from codewitness.analyses.impact.outside_callers import DOTTED_STRING
+from codewitness.analyses.impact.outside_callers import DOTTED_STRING, is_for_templates
 from codewitness.graph.gaps import Gap
+from codewitness.graph.vertices import Vertex
+from codewitness.languages.unread import code_in
 from codewitness.snapshot.comparison import Revision
 from codewitness.snapshot.gaps import ProjectGaps
-from codewitness.snapshot.traversal import with_contents
+from codewitness.snapshot.traversal import closure, with_contents
 from codewitness.text.names import NAME
 
 _VERBS = "get|post|put|patch|delete|head|options|open|request|generic|perform|goto|visit"
@@ -39,6 +41,16 @@ _STARTS_A_PROGRAM = re.compile(
     r"|execa\(|execFile\(|exec\.Command|ProcessBuilder\(|Process\.Start\(|Command::|Open3\.|proc_open\()"
 )
 _STRING = re.compile(r"""(["'])([^\s"']{2,200})\1""")
+_MEMBER = re.compile(r"""(?:\.\s*|["'](?=\w+["'.])|\bby )(\w+)""")
+"""As in `order.total`, `sort(attribute="total")` and `regroup orders by total`."""
+_PYTHON_ATTRIBUTE, _PYTHON_IMPORT = re.compile(r"\.\s*(\w+)"), re.compile(r"^(?:from|import) .*", re.MULTILINE)
+_RENDERS_DATA = r"""(?i:render|template).*\.(?:json|xml|md|js|css|csv|ya?ml)["']"""
+_SERVED_AS_IT_IS = re.compile(r"(?:^|/)(?:static|public|wwwroot)/")
+_BROWSER = re.compile(
+    r"selenium|playwright|webdriver|puppeteer|pyppeteer|splinter|capybara|htmlunit|jsdom|dusk|panther|chromedp"
+    r"|live_?server|SystemTestCase|\b(?:cy|page|browser)\.",
+    re.IGNORECASE,
+)
 _PLACEHOLDER = re.compile(r"%(?:\(\w+\))?[sdv]|[$#]?\{[^{}]*\}")
 
 
@@ -48,23 +60,53 @@ class HiddenUsers:
     def __init__(self, revision: Revision) -> None:
         self._revision = revision
         self._holders: dict[str, dict[int, int]] = {}
+        self._members: dict[str, set[str]] = {}
 
     def naming(self, path: str) -> list[int]:
         """Those with a string that may name a module, as in `call_command("purge")` or `FLASK_APP="demo.app"`."""
         stem = splitext(basename(path))[0]
         name = basename(dirname(path)) if stem in ("__init__", "__main__") else stem
         places = [place for word in NAME.findall(name)[-1:] for place in self._strings_by_word.get(word, ())]
+        if "/management/commands/" in f"/{path}":
+            places = [place for place in places if place[0].endswith(name)]
         return [holder for _, at, line in places if at in self._revision.modules for holder in self._around(at, line)]
 
     def listing(self, method: str) -> Iterator[int]:
-        """The classes whose body has a method's name as a string, as a serializer's `fields` has."""
+        """The classes that have a method's name as a string or as a field, as a serializer has."""
+        network = self._revision.network
         places = (place for place in self._strings_by_word.get(method, ()) if place[0].rpartition(".")[2] == method)
-        for _, path, line in places:
-            holders = self._around(path, line)
-            is_in_a_class = bool(holders) and self._revision.vertex(holders[0]).label == "Class"
+        for holder in (holder for _, path, line in places for holder in self._around(path, line)):
             # A migration names every field.
-            if is_in_a_class and not any(self._revision.network.incoming(holders[0], "STARTS")):
-                yield from holders
+            if network.vertices[holder].label == "Class" and not any(network.incoming(holder, "STARTS")):
+                yield holder
+        for field in (each for each in network.named(method) if network.vertices[each].kind == "field"):
+            owners = closure(network, field, "DEFINES", backwards=True)[:1]
+            bases = (base for owner in owners for base in closure(network, owner, "INHERITS_FROM"))
+            if any(self._serializers.search(network.vertices[base].qualified_name) for base in bases):
+                yield from owners
+
+    def may_use(self, template: str, vertex: Vertex) -> bool:
+        """Of a template that has its name. A bare name there is a variable, which the code that gives it refers to."""
+        if _SERVED_AS_IT_IS.search(vertex.path or "") and vertex.language == "javascript":
+            return self._has_browser_tests
+        if vertex.language != "python" or template.endswith(".mustache") or is_for_templates(vertex):
+            return True
+        if vertex.kind == "function" and vertex.decorators and not self._handles_a_route(vertex):
+            return True
+        return vertex.name in self._members_in(template)
+
+    def reading(self, name: str, module: int) -> Iterator[int]:
+        """The symbols of a file that may read a member of that name."""
+        is_python = self._revision.vertex(module).language == "python"
+        for number in with_contents(self._revision.network, [module]):
+            text = "\n".join(self._revision.own_lines(number).values())
+            if name in (_PYTHON_ATTRIBUTE.findall(_PYTHON_IMPORT.sub("", text)) if is_python else NAME.findall(text)):
+                yield number
+
+    def using_tag(self, names: Collection[str]) -> Iterator[int]:
+        """The code that holds a template with one of these filters or tags, or renders one that is not stored."""
+        written = rf"(?:\||\{{[{{%])\s*(?:{'|'.join(map(re.escape, names))})\b"
+        return self._matching(re.compile(f"{written}|{_RENDERS_DATA}"), self._code.items())
 
     def rendering(self, template: str) -> list[int] | None:
         """Those that name a template, or another that includes it. None if a framework may pick one by itself."""
@@ -72,8 +114,10 @@ class HiddenUsers:
         for path in templates:
             with_suffix = self._strings_by_word.get(path.rpartition(".")[2], ())
             places = [place for place in with_suffix if _fits(place[0], path)]
+            if "/templates/admin/" in f"/{path}":
+                found += self.visiting_admin
             # A string such as `%s.html` may name it, but does not show that anything does.
-            if all(self.is_test(at) or _fits(text, f"-{splitext(path)[1]}") for text, at, _ in places):
+            elif all(self.is_test(at) or _fits(text, f"-{splitext(path)[1]}") for text, at, _ in places):
                 return None
             templates += sorted({at for _, at, _ in places if at not in self._revision.modules} - set(templates))
             found += [holder for _, at, line in places for holder in self._around(at, line)]
@@ -81,13 +125,14 @@ class HiddenUsers:
 
     @cached_property
     def starting_programs(self) -> list[int]:
-        return list(self._in_tests(_STARTS_A_PROGRAM))
+        return list(self._matching(_STARTS_A_PROGRAM, self._tests()))
 
     @cached_property
     def visiting_admin(self) -> list[int]:
         """Django's admin site has routes of its own, which are not indexed."""
         unmatched = (self._revision.modules[gap.path] for gap in self.unfollowed_requests)
-        return [*self._in_tests(re.compile("admin", re.IGNORECASE)), *with_contents(self._revision.network, unmatched)]
+        mentioning = self._matching(re.compile("admin", re.IGNORECASE), self._tests())
+        return [*mentioning, *with_contents(self._revision.network, unmatched)]
 
     @cached_property
     def dotted_strings(self) -> set[str]:
@@ -117,26 +162,42 @@ class HiddenUsers:
         paths = (path for path, text in self._tests() if _FOLLOWS_A_REDIRECT.search(text))
         return [Gap("runtime_value", path, 0, "a test follows a redirect", ("REQUESTS",)) for path in paths]
 
-    def _in_tests(self, pattern: re.Pattern[str]) -> Iterator[int]:
-        for path, text in self._tests():
+    @cached_property
+    def _has_browser_tests(self) -> bool:
+        return any(_BROWSER.search(text) for _, text in self._tests())
+
+    @cached_property
+    def _serializers(self) -> re.Pattern[str]:
+        """Their bases. Pydantic reads attributes only when it is told to."""
+        has_pydantic = any("from_attributes" in text or "orm_mode" in text for text in self._code.values())
+        return re.compile("serializ|schema|pydantic" if has_pydantic else "serializ|schema", re.IGNORECASE)
+
+    def _handles_a_route(self, vertex: Vertex) -> bool:
+        return self._revision.numbers[vertex.id] in self._revision.network.ends("HANDLES")
+
+    def _members_in(self, template: str) -> set[str]:
+        if template not in self._members:
+            self._members[template] = set(_MEMBER.findall(code_in(template, self._revision.sources.read(template))))
+        return self._members[template]
+
+    def _matching(self, pattern: re.Pattern[str], texts: Iterable[tuple[str, str]]) -> Iterator[int]:
+        for path, text in texts:
             for match in pattern.finditer(text):
                 yield from self._around(path, text.count("\n", 0, match.start()) + 1)
 
     def _around(self, path: str, line: int) -> list[int]:
-        """A field, such as a view's `template_name`, stands for all of its class."""
-        if (number := self._holders_in(path).get(line)) is not None:
-            return with_contents(self._revision.network, [number])
-        return [self._revision.modules[path]] if path in self._revision.modules else []
+        """A field, such as a view's `template_name`, comes with its class."""
+        number = self._holders_in(path).get(line, self._revision.modules.get(path))
+        if number is None:
+            return []
+        owner = self._revision.network.owner(number)
+        return [number, owner] if owner is not None and self._revision.vertex(number).kind == "field" else [number]
 
     def _holders_in(self, path: str) -> dict[int, int]:
         """The innermost symbol of each line."""
         if path not in self._holders:
             vertices = {number: self._revision.vertex(number) for number in self._revision.by_path.get(path, ())}
-            spans = {
-                number: range(vertex.start_line or 0, (vertex.end_line or 0) + 1)
-                for number, vertex in vertices.items()
-                if vertex.label != "Module" and vertex.kind != "field"
-            }
+            spans = {number: self._revision.span(each) for number, each in vertices.items() if each.label != "Module"}
             longest_first = sorted(spans, key=lambda number: -len(spans[number]))
             self._holders[path] = {line: number for number in longest_first for line in spans[number]}
         return self._holders[path]
@@ -147,7 +208,8 @@ class HiddenUsers:
         revision, found = self._revision, defaultdict(list)
         for path, text in (*self._code.items(), *revision.reader.texts(revision.project, revision.templates)):
             for line, written in enumerate(text.split("\n"), 1):
-                for _, string in _STRING.findall(written):
+                is_comment = path in self._code and written.lstrip().startswith(("# ", "// "))
+                for _, string in () if is_comment else _STRING.findall(written):
                     for word in set(NAME.findall(string)):
                         found[word].append((string, path, line))
         return found

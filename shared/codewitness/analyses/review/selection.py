@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from functools import cached_property
 from itertools import filterfalse
 from posixpath import dirname
@@ -16,10 +17,10 @@ from codewitness.graph.gaps import Gap
 from codewitness.graph.vertices import Vertex
 from codewitness.snapshot.comparison import Revision
 from codewitness.snapshot.traversal import with_contents
-from codewitness.text.names import NAME
 
 _TEST_FILE = re.compile(r"^tests?($|_)|[._-](test|spec)$|(Tests?|Spec)$")
 _SAMPLES = re.compile(r"(docs?|examples?|samples?|demos?|benchmarks?)/")
+_QUOTED_NAME = re.compile(r"""["'](\w+)["']""")
 _IN_BROWSERS = ("javascript", "typescript")
 _PLACED_CAUSES = ("unresolved_calls", "unresolved_uses", "reflection", "runtime_value", "syntax_error", "callback")
 """Gaps that hide only what the code at their own place does."""
@@ -140,6 +141,9 @@ class Selection:
             yield from (arc.source for arc in network.incoming(number, "IMPORTS", "RAISES", "CATCHES"))
         elif owner is not None and outside.goes_with_its_owner(network, number, owner):
             yield owner
+        if vertex.label == "Class":
+            # A framework makes an instance for a request.
+            yield from outside.routes_of(network, self._revision.members(number))
 
     def _only_wraps(self, number: int) -> bool:
         """Whether a decorator was reached only for the wrapper that it defines, which runs later."""
@@ -171,8 +175,19 @@ class Selection:
         elif vertex.is_test:
             if not onward:
                 self._doubt(number, "supports tests, and is not seen to be used")
+        elif outside.is_for_templates(vertex):
+            self._follow_tag(vertex)
         elif outside.may_be_registered(network, number, onward) and not outside.is_of_the_admin_site(network, number):
             self._doubt(number, "may be run by a framework or a command")
+
+    def _follow_tag(self, tag: Vertex) -> None:
+        """Its decorator may give it another name."""
+        above = range(self._revision.span(tag).start, tag.start_line or 0)
+        names = {tag.name, *_QUOTED_NAME.findall("".join(self._revision.line(tag.path or "", at) for at in above))}
+        self._widen(tag.path or "", list(self.hidden.using_tag(names)))
+        for project, gap in sorted(GapCheck(self._revision.reader).into_named(["CALLS"], names).found):
+            if project == self._revision.project and gap.path in self._revision.templates:
+                self._follow_gap(gap)
 
     def _follow_mentions(self, number: int) -> None:
         network, vertex = self._network, self._revision.vertex(number)
@@ -190,7 +205,10 @@ class Selection:
         handlers = self._network.ends("HANDLES")
         views = {number for number, vertex in vertices.items() if vertex.kind == "function" and number in handlers}
         aside = {number for number, vertex in vertices.items() if self._is_aside(vertex.path)} - routes
-        gaps = set(self._gaps_of(vertices.keys() - routes - views - aside))
+        by_name = defaultdict(list)
+        for vertex in vertices.values():
+            by_name[vertex.name].append(vertex)
+        gaps = {gap for gap in self._gaps_of(vertices.keys() - routes - views - aside) if self._may_run(gap, by_name)}
         # Other code runs a test's helper only once a test has handed it over, and a view only by its route.
         gaps.update(gap for gap in self._gaps_of(aside | views) if self._is_aside(gap.path))
         # A template that names a route only links to it.
@@ -198,6 +216,11 @@ class Selection:
         if any(vertices[number].name.startswith(("GET ", "ANY ")) for number in routes):
             gaps.update(self.hidden.followed_redirects)
         return gaps.union(self.hidden.unfollowed_requests if routes else ())
+
+    def _may_run(self, gap: Gap, by_name: Mapping[str, list[Vertex]]) -> bool:
+        if gap.path in self._revision.templates and gap.names[0] in by_name:
+            return any(self.hidden.may_use(gap.path, each) for each in by_name[gap.names[0]])
+        return not outside.is_a_closed_migration(self._revision, gap.path)
 
     def _is_aside(self, path: str | None) -> bool:
         return bool(path and (self.hidden.is_test(path) or _SAMPLES.match(path)))
@@ -222,11 +245,9 @@ class Selection:
         if holder is not None:
             return [holder]
         # Only the first line that mentions a name is known.
-        contents = with_contents(self._network, [module])
-        if len(gap.names) != 1 or "*" in gap.names[0]:
-            return contents
-        lines = ((each, "\n".join(self._revision.own_lines(each).values())) for each in contents)
-        return [each for each, text in lines if gap.names[0] in NAME.findall(text)]
+        if gap.cause == "unresolved_uses":
+            return list(self.hidden.reading(gap.names[0], module))
+        return with_contents(self._network, [module])
 
     def _doubt(self, number: int, clause: str) -> None:
         vertex = self._revision.vertex(number)
