@@ -163,7 +163,7 @@ def revision(tmp_path_factory):
         pytest.param("Function:shop/views.py:pay", "test_pay", id="a link in a template runs no view"),
         pytest.param("Function:shop/views.py:cart", "cart.test test_cart test_pay", id="a redirect, and a script"),
         pytest.param("Module:shop/views.py", "cart.test test_cart test_mail test_pay", id="a request loads a module"),
-        pytest.param("Function:shop/models.py:Item.weight", "test_item test_mail", id="a computed template; a migration"),
+        pytest.param("Function:shop/models.py:Item.weight", "test_item test_mail", id="a computed template"),
         pytest.param("Function:shop/models.py:Item.price", "cart.test test_cart test_item test_pay", id="an include"),
         pytest.param("Function:shop/models.py:Item.colour", ALL, id="a template that no code names"),
         pytest.param("Function:shop/models.py:Item.margin", "test_admin test_item", id="a name in an admin's list"),
