@@ -30,7 +30,8 @@ class JavaClients(ClientReader):
         elif name == "uri" and "WebTestClient" in described((verb := call.receiver.origin()).receiver):
             self.request(call, verb.method if verb.method in VERBS else verb.part(1).expr.text, _url(given[0]))
         elif (match := _SENDER.fullmatch(name)) and "org.TestRestTemplate" in call.receiver.types():
-            if not (url := _url(given[0])).startswith("http"):
+            url = _url(given[0])
+            if not url.startswith("http"):
                 self.request(call, match[1] or match[2] or call.part(2).expr.text, url)
 
     @cached_property
