@@ -11,7 +11,7 @@ from codewitness.errors import NotFound, SourceError
 from codewitness.graph.vertices import Vertex
 from codewitness.indexing import history
 from codewitness.indexing.sources import Sources, origin_of
-from codewitness.languages.unread import unread_type
+from codewitness.languages.unread import code_in, unread_type
 from codewitness.records import snapshots
 from codewitness.snapshot import revisions
 from codewitness.snapshot.dependency_changes import declares_dependencies
@@ -64,6 +64,9 @@ class Revision:
         """Their paths."""
         types = ((path, unread_type(path)) for path in self.reader.paths(self.project))
         return {path for path, found in types if found and found.kind == "template"}
+
+    def code_in(self, template: str) -> str:
+        return code_in(template, self.sources.read(template))
 
     def vertex(self, number: int) -> Vertex:
         return self.network.vertices[number]

@@ -12,7 +12,6 @@ from posixpath import basename, dirname, splitext
 from codewitness.analyses.impact.outside_callers import DOTTED_STRING, is_for_templates
 from codewitness.graph.gaps import Gap
 from codewitness.graph.vertices import Vertex
-from codewitness.languages.unread import code_in
 from codewitness.snapshot.comparison import Revision
 from codewitness.snapshot.gaps import ProjectGaps
 from codewitness.snapshot.traversal import closure, with_contents
@@ -177,7 +176,7 @@ class HiddenUsers:
 
     def _members_in(self, template: str) -> set[str]:
         if template not in self._members:
-            self._members[template] = set(_MEMBER.findall(code_in(template, self._revision.sources.read(template))))
+            self._members[template] = set(_MEMBER.findall(self._revision.code_in(template)))
         return self._members[template]
 
     def _matching(self, pattern: re.Pattern[str], texts: Iterable[tuple[str, str]]) -> Iterator[int]:
