@@ -34,7 +34,6 @@ def test_a_patch_names_only_the_files_that_changed():
     patch = new.patch_from(old)
     assert {change.node.id for change in patch.changed} == {"Module:oven.py", "Function:oven.py:bake"}
     assert list(patch.removed) == ["External"]
-    assert new.count_changes(old) == 2 + len(patch.removed["External"])
 
 
 def test_a_file_changes_when_another_gives_its_node_an_edge():

@@ -42,6 +42,35 @@ def test_an_expected_write_uses_its_copy_and_an_unused_copy_is_pruned(store, set
     assert folders() == {third.location}
 
 
+@pytest.mark.parametrize("damaged", [None, "spare/database/Function_0.*", "spare/stamp.json", "patch-from-*"])
+def test_an_update_starts_from_the_graph_before_the_last_unless_that_is_damaged(store, settings, damaged):
+    def inode(folder):
+        return next(folder.glob("database/Function_0.*")).stat().st_ino
+
+    first = store.write(chain("shop", "a", "b"), live=None, fence=1)
+    assert names_in(store, first) == ["a", "b"]
+    second = store.write(chain("shop", "a", "c"), live=first, fence=2)
+    store.prune("shop", [second])
+    [folder] = snapshot_folders(settings)
+    assert not store.has(first)
+    # The link keeps the number from going to another file.
+    os.link(next(folder.glob("spare/database/Function_0.*")), settings.home / "kept")
+    for file in folder.glob(damaged) if damaged else ():
+        file.write_bytes(bytes(file.stat().st_size))
+    store.expect_write(live=second, fence=3)
+    third = store.write(chain("shop", "c", "d"), live=second, fence=3)
+    assert (inode(folder.with_name(third.location)) == (settings.home / "kept").stat().st_ino) == (damaged is None)
+    assert list(store.load(third).export()) == list(chain("shop", "c", "d").export())
+    assert names_in(store, second) == ["a", "c"]
+
+
+def test_a_graph_that_is_loaded_afresh_keeps_nothing_of_the_earlier_ones(store, settings):
+    first = store.write(chain("shop", "a"), live=None, fence=1)
+    store.prune("shop", [store.write(chain("shop", "b"), live=first, fence=2)])
+    store.prune("shop", [store.write(chain("shop", "b"), live=None, fence=3)])
+    assert len(list(settings.home.glob("graphs/**/database"))) == 1
+
+
 def python(code, home, **options):
     """Run `code` in another process, with a store on the same home."""
     preamble = """import os, sys

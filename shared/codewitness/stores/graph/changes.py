@@ -55,6 +55,10 @@ class Patch(msgspec.Struct):
     """Ids by label."""
     changed: list[Change]
 
+    @property
+    def node_count(self) -> int:
+        return len(self.changed) + sum(map(len, self.removed.values()))
+
 
 class Contents:
     """A graph made fit for an engine, with its digest."""
@@ -75,14 +79,12 @@ class Contents:
             loose[node.label][node.id] = sha(encode((node.properties, leaving.get(node.id)))).digest()[:8]
         return Digest(self.graph.keys, {path: piece.ids for path, piece in self.graph.pieces.items()}, loose)
 
-    def count_changes(self, old: Digest) -> int:
-        """How many nodes `patch_from` would name, found without unpacking them."""
-        return sum(map(len, self._differences(old)))
-
     def patch_from(self, old: Digest) -> Patch:
         """What turns the graph of `old` into this one. A piece that changed is written whole."""
-        graph, (removed, stale) = self.graph, self._differences(old)
+        graph = self.graph
         paths = graph.changed_since(old.keys)
+        rewritten = {id for path in paths for id in unpack_ids(graph.pieces[path].ids)}
+        removed, stale = self._removed(old, rewritten), rewritten | self._stale_loose(old)
         # Removing a node takes its edges along, so one that came back under another label needs them again.
         if relabelled := stale.intersection(removed):
             paths = list(graph.pieces)
@@ -96,11 +98,6 @@ class Contents:
         for id, label in sorted(removed.items()):
             by_label.setdefault(label, []).append(id)
         return Patch(by_label, list(changes.values()))
-
-    def _differences(self, old: Digest) -> tuple[dict[str, str], set[str]]:
-        pieces = self.graph.pieces
-        rewritten = {id for path in self.graph.changed_since(old.keys) for id in unpack_ids(pieces[path].ids)}
-        return self._removed(old, rewritten), rewritten | self._stale_loose(old)
 
     def _removed(self, old: Digest, rewritten: set[str]) -> dict[str, str]:
         """The label of each node of `old` that this graph lacks, or has under another label."""

@@ -26,11 +26,10 @@ def main() -> None:
 
     # The bindings import NumPy if they can. Nothing here needs it, and it would double the start-up time.
     sys.modules["numpy"] = None  # type: ignore[assignment]
-    from codewitness.stores.graph.arcadedb.folders import FolderWork
     from codewitness.stores.graph.arcadedb.reader import EmbeddedReader
     from codewitness.stores.graph.arcadedb.writer import Writer
 
-    roles = {"reader": EmbeddedReader(), "writer": Writer(), "folders": FolderWork()}
+    roles = {"reader": EmbeddedReader(), "writer": Writer()}
     while True:
         operation, *arguments = msgspec.msgpack.decode(requests.get())
         role, _, method = operation.partition(".")

@@ -1,9 +1,14 @@
-"""A written graph on disk: the database, its digest, and a stamp that is written last."""
+"""A written graph on disk: the database, its digest, and a stamp that is written last.
+
+A graph that was made by patching a copy of another keeps that patch. Once nobody reads the other, it moves in as the
+spare. The next update then applies the patch to the spare, which is quicker than copying.
+"""
 
 from __future__ import annotations
 
 import os
 import shutil
+import zlib
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -14,10 +19,11 @@ from codewitness.graph.model import GraphRef
 from codewitness.runtime.checksums import checksum_of
 from codewitness.stores.graph.changes import Digest, decode_digest, encode_digest
 
-FORMAT = 4
+FORMAT = 5
 """Raise this with any change to what a folder holds, or to the pinned engine."""
 REWRITTEN_BY_READERS = "statistics.json"
 """The engine writes this file as it closes a database, even one that it opened read-only."""
+_PATCH_FROM = "patch-from-"
 
 
 class Stamp(msgspec.Struct):
@@ -29,7 +35,7 @@ class Stamp(msgspec.Struct):
 
 
 class GraphFolder:
-    """Never changed once it is stamped."""
+    """Its database is never changed once it is stamped, unless it has become a spare."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
@@ -49,19 +55,48 @@ class GraphFolder:
         (self.path / "stamp.json").write_bytes(msgspec.json.encode(stamp))
 
     def write_digest(self, digest: Digest) -> None:
-        (self.path / "digest").write_bytes(encode_digest(digest))
+        _write_checked(self.path / "digest", encode_digest(digest))
 
     def digest(self) -> Digest | None:
+        data = _read_checked(self.path / "digest")
+        return decode_digest(data) if data else None
+
+    def write_patch(self, base: GraphFolder, patch: bytes) -> None:
+        """What has turned a copy of `base` into this one."""
+        _write_checked(self.path / f"{_PATCH_FROM}{base.path.name}", patch)
+
+    def adopt(self, base: GraphFolder) -> None:
+        """Keeps a folder that nobody reads any more as the spare, if this one was made from it."""
+        if (self.path / f"{_PATCH_FROM}{base.path.name}").exists():
+            with suppress(OSError):
+                base.path.rename(self.path / "spare")
+
+    def take_spare_of(self, live: GraphFolder) -> bytes | None:
+        """Makes the spare's database this one's if it is whole, and gives the patch that it lacks."""
+        patch = next(map(_read_checked, live.path.glob(f"{_PATCH_FROM}*")), None)
+        spare = GraphFolder(self.path / "spare")
         try:
-            return decode_digest((self.path / "digest").read_bytes()) if self.stamp() else None
-        except (OSError, msgspec.DecodeError):
+            (live.path / "spare").rename(spare.path)
+            if patch is None or spare.stamp() is None:
+                return None
+            os.rename(spare.database, self.database)
+            return patch
+        except OSError:
             return None
+        finally:
+            spare.remove()
 
     def size(self) -> int:
         return sum(self.sizes().values())
 
     def copy_database_from(self, other: GraphFolder) -> None:
+        """The files are flushed now, or else the engine would wait for that as it closes."""
+        if other.stamp() is None:
+            raise OSError(f"{other.path} is missing or damaged")
         shutil.copytree(other.database, self.database)
+        for name in self.sizes():
+            with open(os.path.join(self.database, name), "r+b") as file:
+                os.fsync(file.fileno())
 
     def remove(self) -> None:
         # Windows keeps files that a reader has open. Without the stamp they are only litter for the next prune.
@@ -77,33 +112,19 @@ class GraphFolder:
             return {entry.name: entry.stat().st_size for entry in entries}
 
 
-class FolderWork:
-    """Done in an engine process. A thread of the indexer's would wait for the interpreter after each system call."""
-
-    def copy(self, live: str, spare: str) -> None:
-        """For `take`. The files are flushed now, or else the engine would wait for that as it closes."""
-        folder = GraphFolder(Path(spare))
-        folder.copy_database_from(GraphFolder(Path(live)))
-        for name in folder.sizes():
-            with open(os.path.join(folder.database, name), "r+b") as file:
-                os.fsync(file.fileno())
-        folder.seal()
-
-    def take(self, spare: str, live: str, new: str) -> None:
-        """Gives the new folder the spare's database if that is whole, or else a copy of the live one."""
-        copy, folder = GraphFolder(Path(spare)), GraphFolder(Path(new))
-        if copy.stamp() is None:
-            folder.copy_database_from(GraphFolder(Path(live)))
-        else:
-            os.rename(copy.database, folder.database)
-            copy.remove()
-
-    def seal(self, path: str) -> None:
-        GraphFolder(Path(path)).seal()
-
-
 def folders_in(parent: Path) -> list[GraphFolder]:
     try:
         return [GraphFolder(path) for path in parent.iterdir() if path.is_dir()]
     except FileNotFoundError:
         return []
+
+
+def _write_checked(path: Path, data: bytes) -> None:
+    path.write_bytes(zlib.crc32(data).to_bytes(4) + data)
+
+
+def _read_checked(path: Path) -> bytes | None:
+    with suppress(OSError), path.open("rb") as file:
+        checksum, data = file.read(4), file.read()
+        return data if checksum == zlib.crc32(data).to_bytes(4) else None
+    return None

@@ -11,8 +11,9 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal, NamedTuple, TypeVar
 
+import msgspec
 from msgspec.json import encode
 
 from codewitness.errors import InvalidSettings, QueryFailed, StoreUnavailable
@@ -20,7 +21,7 @@ from codewitness.graph.model import SCOPE_PROPERTY, Edge, Graph, GraphRef, Node
 from codewitness.graph.packing import Packed
 from codewitness.settings import Settings
 from codewitness.stores.graph.arcadedb.folders import GraphFolder, folders_in
-from codewitness.stores.graph.arcadedb.processes import EngineDied, EngineError, EngineProcess, ProcessPool
+from codewitness.stores.graph.arcadedb.processes import EngineError, EngineProcess, ProcessPool
 from codewitness.stores.graph.changes import Contents, Patch, short_hash
 from codewitness.stores.graph.interface import ASIDE_SECONDS
 from codewitness.stores.graph.results import gone, graph_from, timed_out
@@ -34,8 +35,21 @@ _LARGE_GRAPH = 20_000
 """Nodes. A process that has loaded more keeps hundreds of megabytes, so it is not reused."""
 _PATCH_SHARE = 20
 """Once more than one node in this many has changed, loading afresh is quicker than patching."""
+_MAX_REPLAYED = 400
+"""Nodes. Copying a database is quicker than applying a larger patch to its spare."""
 
 Labelled = TypeVar("Labelled", Node, Edge)
+
+
+class _Draft(NamedTuple):
+    """A new folder, with the process that fills it."""
+
+    folder: GraphFolder
+    engine: EngineProcess
+
+    def discard(self) -> None:
+        self.engine.stop()
+        self.folder.remove()
 
 
 class ArcadeStore:
@@ -51,27 +65,32 @@ class ArcadeStore:
             )
         self._root = settings.home / "graphs"
         self._pool = ProcessPool(settings.home / "logs", settings.graph_memory_mb)
+        self._expected: dict[tuple[GraphRef, int], _Draft] = {}
+        """By the live graph and the fence. Only the latest is kept, since a run that fails never takes its own."""
 
     def write(self, graph: Graph | Packed, *, live: GraphRef | None, fence: int) -> GraphRef:
+        contents = Contents(graph)
         if live:
             # The live folder may be damaged in a way that only the engine notices.
             with suppress(StoreUnavailable):
-                return self._write(graph, str(fence), live)
-        return self._write(graph, str(fence), None)
+                if ref := self._patch(contents, live, fence):
+                    return ref
+        return self._load(contents, str(fence))
 
     def expect_write(self, *, live: GraphRef | None, fence: int) -> None:
-        """Start an engine, and make the copy that a patch needs. One that goes unused is pruned like an old graph."""
-        with suppress(OSError, EngineError, EngineDied):
-            self._pool.warm()
-            if live and self.has(live):
-                with self._pool.borrow() as engine:
-                    engine.call("folders.copy", str(self._folder(live).path), str(self._spare(live, str(fence)).path))
+        """Start an engine, and have it open the copy that a patch needs."""
+        self._discard_expected()
+        with suppress(OSError, StoreUnavailable):
+            if live and self._folder(live).path.exists():
+                self._expected[live, fence] = self._copy_of(live, fence)
+            else:
+                self._pool.warm()
 
     def prepare_update(self, graph: Graph | Packed, *, live: GraphRef, fence: int) -> None:
         """There is nothing to prepare: an update patches a copy of the live folder."""
 
     def write_aside(self, graph: Graph) -> GraphRef:
-        return self._write(graph, "aside", None)
+        return self._load(Contents(graph), "aside")
 
     def has(self, ref: GraphRef) -> bool:
         return self._folder(ref).stamp() is not None
@@ -107,8 +126,11 @@ class ArcadeStore:
         newest = max(map(_fence_of, kept), default=0)
         for folder in folders_in(self._project_folder(project)):
             if not keep or (folder.path.name not in kept and _is_spent(folder, newest)):
+                for ref in keep:
+                    self._folder(ref).adopt(folder)
                 folder.remove()
         if not keep:
+            self._discard_expected()
             with suppress(OSError):
                 self._project_folder(project).rmdir()
         self._prune_combined()
@@ -118,6 +140,7 @@ class ArcadeStore:
             return f"ArcadeDB {engine.call('reader.version')} (embedded)"
 
     def close(self) -> None:
+        self._discard_expected()
         self._pool.close()
 
     def _project_folder(self, project: str) -> Path:
@@ -127,49 +150,69 @@ class ArcadeStore:
     def _folder(self, ref: GraphRef) -> GraphFolder:
         return GraphFolder(self._project_folder(ref.project) / (re.sub(r"[^\w-]", "_", ref.location) or "_"))
 
-    def _spare(self, live: GraphRef, prefix: str) -> GraphFolder:
-        return self._folder(GraphRef(live.project, f"{prefix}-copy-of-{live.location}"))
+    def _patch(self, contents: Contents, live: GraphRef, fence: int) -> GraphRef | None:
+        """None if too much has changed."""
+        patch = _small_patch(contents, self._folder(live))
+        draft = self._expected.pop((live, fence), None)
+        if patch is None:
+            if draft:
+                draft.discard()
+            return None
+        draft = draft or self._copy_of(live, fence)
+        with self._writing(draft) as engine:
+            encoded = msgspec.msgpack.encode((live.project, patch))
+            engine.send("writer.patch", encoded)
+            if patch.node_count <= _MAX_REPLAYED:
+                draft.folder.write_patch(self._folder(live), encoded)
+            _finish(draft, contents)
+        return GraphRef(live.project, draft.folder.path.name)
 
-    def _write(self, graph: Graph | Packed, prefix: str, live: GraphRef | None) -> GraphRef:
-        ref = GraphRef(graph.project, f"{prefix}-{os.urandom(6).hex()}")
-        folder = self._folder(ref)
-        with self._writing(folder) as engine:
-            contents = Contents(graph)
-            patch = _small_patch(contents, self._folder(live)) if live else None
-            if live and patch is not None:
-                engine.send(
-                    "folders.take", str(self._spare(live, prefix).path), str(self._folder(live).path), str(folder.path)
-                )
-                engine.send("writer.open", folder.database)
-                engine.send("writer.patch", graph.project, patch)
-            else:
-                engine.send("writer.create", folder.database)
-                _send_graph(engine, contents.graph)
-                engine.send("writer.index")
-            folder.write_digest(contents.digest)
-            engine.call("writer.close")
-            engine.call("folders.seal", str(folder.path))
-            if patch is None and contents.graph.node_count > _LARGE_GRAPH:
+    def _load(self, contents: Contents, prefix: str) -> GraphRef:
+        draft = self._draft(self._new_folder(contents.graph.project, prefix))
+        with self._writing(draft) as engine:
+            engine.send("writer.create", draft.folder.database)
+            _send_graph(engine, contents.graph)
+            engine.send("writer.index")
+            _finish(draft, contents)
+            if contents.graph.node_count > _LARGE_GRAPH:
                 engine.stop()
                 self._pool.warm()
-        return ref
+        return GraphRef(contents.graph.project, draft.folder.path.name)
 
-    @contextmanager
-    def _writing(self, folder: GraphFolder) -> Iterator[EngineProcess]:
-        """A process to fill a new folder, which is removed again if that fails."""
-        engine = None
+    def _copy_of(self, live: GraphRef, fence: int) -> _Draft:
+        draft = self._draft(self._new_folder(live.project, str(fence)))
+        draft.engine.send("writer.open_copy", str(self._folder(live).path), str(draft.folder.path))
+        return draft
+
+    def _new_folder(self, project: str, prefix: str) -> GraphFolder:
+        return self._folder(GraphRef(project, f"{prefix}-{os.urandom(6).hex()}"))
+
+    def _draft(self, folder: GraphFolder) -> _Draft:
         try:
             folder.path.mkdir(parents=True)
-            engine = self._pool.take()
-            yield engine
+            return _Draft(folder, self._pool.take())
+        except OSError as error:
+            raise self._unwritable(error) from error
+
+    def _discard_expected(self) -> None:
+        with suppress(KeyError):
+            while True:
+                self._expected.popitem()[1].discard()
+
+    @contextmanager
+    def _writing(self, draft: _Draft) -> Iterator[EngineProcess]:
+        """The folder is removed again if filling it fails."""
+        try:
+            yield draft.engine
         except BaseException as error:
-            if engine:
-                engine.stop()
-            folder.remove()
+            draft.discard()
             if isinstance(error, OSError | EngineError):
-                raise StoreUnavailable(f"The graph cannot be written under {self._root}: {_advised(error)}") from error
+                raise self._unwritable(error) from error
             raise
-        self._pool.give_back(engine)
+        self._pool.give_back(draft.engine)
+
+    def _unwritable(self, error: Exception) -> StoreUnavailable:
+        return StoreUnavailable(f"The graph cannot be written under {self._root}: {_advised(error)}")
 
     def _ask(self, refs: Sequence[GraphRef], operation: str, *arguments: Any, timeout: float | None = None) -> Any:
         self._require(refs)
@@ -211,7 +254,7 @@ class ArcadeStore:
 
     def _combine(self, refs: list[GraphRef], folder: GraphFolder) -> None:
         try:
-            with self._writing(folder) as engine:
+            with self._writing(self._draft(folder)) as engine:
                 largest, *others = sorted(refs, key=lambda ref: -self._folder(ref).size())
                 folder.copy_database_from(self._folder(largest))
                 # A process has one handle a path, and this one may have read an earlier database of this name.
@@ -244,10 +287,18 @@ class ArcadeStore:
 
 
 def _small_patch(contents: Contents, base: GraphFolder) -> Patch | None:
-    if (old := base.digest()) is None:
+    graph, old = contents.graph, base.digest()
+    limit = max(50, graph.node_count // _PATCH_SHARE)
+    if old is None or sum(graph.pieces[path].count for path in graph.changed_since(old.keys)) > limit:
         return None
-    is_small = contents.count_changes(old) <= max(50, contents.graph.node_count // _PATCH_SHARE)
-    return contents.patch_from(old) if is_small else None
+    patch = contents.patch_from(old)
+    return patch if patch.node_count <= limit else None
+
+
+def _finish(draft: _Draft, contents: Contents) -> None:
+    draft.folder.write_digest(contents.digest)
+    draft.engine.call("writer.close")
+    draft.engine.call("writer.seal", str(draft.folder.path))
 
 
 def _send_graph(engine: EngineProcess, graph: Packed) -> None:

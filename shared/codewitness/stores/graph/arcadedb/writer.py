@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from pathlib import Path
 from typing import Any
 
 import arcadedb
@@ -11,6 +12,7 @@ from msgspec.json import encode
 
 from codewitness.graph.model import SCOPE_PROPERTY, Node
 from codewitness.graph.vocabulary import SCHEMA
+from codewitness.stores.graph.arcadedb.folders import GraphFolder
 from codewitness.stores.graph.changes import OutgoingEdge, Patch
 
 _EDGE_PAGE_BYTES = 14336
@@ -35,8 +37,21 @@ class Writer:
     def open(self, folder: str) -> None:
         self._database = arcadedb.open_database(folder)
 
+    def open_copy(self, live_path: str, path: str) -> None:
+        """Gives a new folder a database that equals the live one."""
+        live, folder = GraphFolder(Path(live_path)), GraphFolder(Path(path))
+        if (patch := folder.take_spare_of(live)) is None:
+            folder.copy_database_from(live)
+        self.open(folder.database)
+        if patch is not None:
+            self.patch(patch)
+
     def close(self) -> None:
         self._database.close()
+
+    def seal(self, path: str) -> None:
+        """Done here, since a thread of the indexer's would wait for the interpreter after each system call."""
+        GraphFolder(Path(path)).seal()
 
     def begin_load(self) -> None:
         self._rids = []
@@ -73,8 +88,8 @@ class Writer:
                 statements.append(f"CREATE INDEX ON `{label}` (`{name}`) NOTUNIQUE {_SORTED}")
         self._script(statements)
 
-    def patch(self, scope: str, plain_patch: dict[str, Any]) -> None:
-        patch = msgspec.convert(plain_patch, Patch)
+    def patch(self, encoded: bytes) -> None:
+        scope, patch = msgspec.msgpack.decode(encoded, type=tuple[str, Patch])
         with self._database.transaction():
             for label, ids in patch.removed.items():
                 for id in ids:
