@@ -115,9 +115,10 @@ class GapCheck:
             self._add(project, self._shallow(facts, members))
         return self
 
-    def _calls_in(self, known: ProjectGaps, holders: Iterable[Vertex], with_externals: bool) -> Iterator[Gap]:
+    def _calls_in(self, known: ProjectGaps, holders: Collection[Vertex], with_externals: bool) -> Iterator[Gap]:
         ids = {holder.id for holder in holders}
-        for call in known.calls():
+        paths = {holder.path for holder in holders if holder.path}
+        for call in (call for path in paths for call in known.calls().in_file(path)):
             # A bare name that is not bound is a variable, and may hold any function.
             if call.caller in ids and (with_externals or not call.is_member or call.name in self._names):
                 yield as_gap(call)

@@ -13,6 +13,7 @@ import msgspec
 
 from codewitness.graph.adjacency import encode_adjacency
 from codewitness.graph.packing import Packed
+from codewitness.graph.unresolved import encode_unresolved
 
 T = TypeVar("T")
 
@@ -29,7 +30,7 @@ ENCODERS: Mapping[str, Callable[[Packed, bytes | None], bytes]] = {
     "adjacency": encode_adjacency,
     "ports": lambda graph, _: pack(msgspec.structs.replace(graph.loose.ports, symbols={})),
     "symbols": lambda graph, _: msgspec.msgpack.encode(graph.loose.ports.symbols),
-    "unresolved": lambda graph, _: pack(graph.unresolved()),
+    "unresolved": encode_unresolved,
     "gaps": lambda graph, _: pack(graph.loose.gaps),
 }
 """Each also gets what it made of the project's last graph, if that is at hand, to save work."""

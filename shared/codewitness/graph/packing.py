@@ -7,7 +7,6 @@ import zlib
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import accumulate
-from operator import attrgetter
 
 import msgspec
 
@@ -142,15 +141,6 @@ class Packed:
             edges += [edge for edge in added if (edge.label, edge.source, edge.target) not in known]
         return edges
 
-    def unresolved_of(self, path: str) -> list[UnresolvedCall]:
-        sources: list[Piece | Addition] = [self.pieces[path], *self._additions.get(path, ())]
-        return [call for each in sources for call in _decode_calls(zlib.decompress(each.unresolved))]
-
-    def unresolved(self) -> list[UnresolvedCall]:
-        """All of them, in the order of their names."""
-        calls = [*self.loose.unresolved, *(call for path in self.pieces for call in self.unresolved_of(path))]
-        return sorted(calls, key=attrgetter("name"))
-
     def nodes(self, paths: Iterable[str]) -> Iterator[Node]:
         """The loose ones, and those of these pieces."""
         yield from self.loose.nodes
@@ -163,9 +153,18 @@ class Packed:
         for path in paths:
             yield from self.edges_of(path)
 
+    def unresolved(self, paths: Iterable[str]) -> Iterator[UnresolvedCall]:
+        """The loose ones, and those of these pieces."""
+        yield from self.loose.unresolved
+        for path in paths:
+            yield from _decode_calls(zlib.decompress(self.pieces[path].unresolved))
+            for addition in self._additions.get(path, ()):
+                yield from _decode_calls(zlib.decompress(addition.unresolved))
+
     def unpacked(self) -> Graph:
         nodes, edges = list(self.nodes(self.pieces)), list(self.edges(self.pieces))
-        return msgspec.structs.replace(self.loose, nodes=nodes, edges=edges, unresolved=self.unresolved())
+        unresolved = sorted(self.unresolved(self.pieces))
+        return msgspec.structs.replace(self.loose, nodes=nodes, edges=edges, unresolved=unresolved)
 
 
 def _hash(data: bytes) -> bytes:

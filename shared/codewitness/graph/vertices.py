@@ -11,9 +11,8 @@ from itertools import accumulate
 import msgspec
 
 from codewitness.graph.model import Node
-from codewitness.graph.packing import paths_in
+from codewitness.graph.packing import FILE_LABELS, paths_in
 
-_IN_FILES = frozenset(("Module", "Class", "Function", "Variable"))
 _NO_FILE = ""
 
 
@@ -57,7 +56,7 @@ def by_file(nodes: Iterable[Node]) -> dict[str, list[Vertex]]:
     """The vertices of each part, in an order that does not depend on that of the nodes."""
     grouped = defaultdict(list)
     for vertex in map(_vertex, nodes):
-        is_in_file = vertex.label in _IN_FILES and f"{vertex.id}:".startswith(f"{vertex.label}:{vertex.path}:")
+        is_in_file = vertex.label in FILE_LABELS and f"{vertex.id}:".startswith(f"{vertex.label}:{vertex.path}:")
         grouped[vertex.path if is_in_file and vertex.path else _NO_FILE].append(vertex)
     for vertices in grouped.values():
         vertices.sort(key=lambda vertex: (vertex.label != "Module", vertex.id))
@@ -99,7 +98,7 @@ class Vertices:
         return numbers.get(node_id)
 
     def labelled(self, labels: Collection[str]) -> list[int]:
-        if not _IN_FILES.isdisjoint(labels):
+        if any(label in FILE_LABELS for label in labels):
             return [number for number, vertex in enumerate(self) if vertex.label in labels]
         places = (place for (_, path), place in self._places.items() if path == _NO_FILE)
         numbers = (number for place in places for number in range(self._starts[place], self._starts[place + 1]))

@@ -11,6 +11,7 @@ from codewitness import languages
 from codewitness.graph.attachments import unpack
 from codewitness.graph.gaps import Gap
 from codewitness.graph.model import UnresolvedCall
+from codewitness.graph.unresolved import UnresolvedCalls
 from codewitness.graph.vocabulary import LABELS, RELATIONSHIPS
 from codewitness.languages import unread
 
@@ -50,9 +51,9 @@ class ProjectGaps:
 
     def naming(self, names: Collection[str]) -> Iterator[tuple[str, Gap]]:
         """Each gap that may touch one of these names, narrowed to that name and the line that mentions it."""
-        calls, (exact, patterns) = self.calls_by_name(), self._by_name()
+        calls, (exact, patterns) = self.calls(), self._by_name()
         for name in names:
-            for call in calls.get(name, ()):
+            for call in calls.named(name):
                 yield name, as_gap(call)
             for gap, line in exact.get(name, ()):
                 yield name, gap.but(names=(name,), line=line, lines=())
@@ -62,20 +63,13 @@ class ProjectGaps:
         return self._by_path().get(path, [])
 
     @_kept
-    def calls(self) -> list[UnresolvedCall]:
-        stored = unpack(self._reader.attachment(self._project, "unresolved"), list[UnresolvedCall])
+    def calls(self) -> UnresolvedCalls:
+        encoded = self._reader.attachment(self._project, "unresolved")
         if len(self._reader.snapshots) == 1:
-            return stored
-        from codewitness.snapshot.links import still_unresolved
+            return UnresolvedCalls(encoded)
+        from codewitness.snapshot.links import library_calls
 
-        return still_unresolved(self._reader, self._project, stored)
-
-    @_kept
-    def calls_by_name(self) -> Mapping[str, list[UnresolvedCall]]:
-        grouped = defaultdict(list)
-        for call in self.calls():
-            grouped[call.name].append(call)
-        return dict(grouped)
+        return UnresolvedCalls(encoded, library_calls(self._reader, self._project))
 
     @_kept
     def _found(self) -> list[Gap]:

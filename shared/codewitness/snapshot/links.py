@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -13,8 +13,8 @@ from codewitness.graph.attachments import unpack
 from codewitness.graph.gaps import Gap
 from codewitness.graph.links.libraries import Libraries, LibraryEdge
 from codewitness.graph.links.system import System
-from codewitness.graph.model import UnresolvedCall
 from codewitness.graph.ports import Ports
+from codewitness.graph.unresolved import Site
 from codewitness.snapshot.network import JoinedEdge
 
 if TYPE_CHECKING:
@@ -60,15 +60,17 @@ def joined_edges(reader: SnapshotReader) -> Iterator[JoinedEdge]:
         yield joined._replace(lines=tuple(sorted(numbers)), stand_in=stand_ins.get(joined, joined.stand_in))
 
 
-def still_unresolved(reader: SnapshotReader, project: str, calls: list[UnresolvedCall]) -> list[UnresolvedCall]:
-    """Without the calls that proved to be of a library's methods."""
+def library_calls(reader: SnapshotReader, project: str) -> Container[Site]:
+    """The calls that a project leaves unresolved, and that prove to be of a library's methods."""
 
-    def bound() -> set[tuple[str, str, int, str]]:
-        edges = (edge for edge in library_edges(reader) if edge.use.steps)
-        return {(edge.source[0], edge.path, edge.use.line, edge.use.steps[-1]) for edge in edges}
+    def by_project() -> dict[str, set[Site]]:
+        sites = defaultdict(set)
+        for edge in library_edges(reader):
+            if edge.use.steps:
+                sites[edge.source[0]].add((edge.path, edge.use.line, edge.use.steps[-1]))
+        return sites
 
-    known = reader.cached("library calls", bound)
-    return [call for call in calls if (project, call.path, call.line, call.name) not in known]
+    return reader.cached("library calls", by_project).get(project, ())
 
 
 def users_of(reader: SnapshotReader, project: str) -> set[str]:
