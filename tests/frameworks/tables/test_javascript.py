@@ -109,3 +109,13 @@ def test_knex():
         """,
         "people pets",
     )
+
+
+def test_sequelize_names_a_table_of_pairs_between_models_that_were_not_traced():
+    check_tables(
+        """
+        --- a.js
+        module.exports = (db) => db.role.belongsToMany(db.user, { through: "grants" });
+        """,
+        "grants",
+    )

@@ -118,3 +118,87 @@ def test_an_sql_file_is_stored_without_its_values():
     assert as_shown("db/dump.sql", kept) == kept
     assert "sec" not in kept
     assert list(schemas.changes_in(kept)) == [(9, "", "last")]
+
+
+def test_a_drop_that_takes_a_migration_back_leaves_the_table():
+    check_tables(
+        """
+        --- postgrator/001.do.a.sql
+        CREATE TABLE a (id int);
+        --- postgrator/001.undo.a.sql
+        DROP TABLE a;
+        --- sqlite/001-b.sql
+        -- Up
+        CREATE TABLE b (id int);
+        -- Down
+        DROP TABLE b;
+        --- shop/migrations/0001_c.py
+        class Migration:
+            operations = [RunSQL("CREATE TABLE c (id int)", "DROP TABLE c")]
+        --- bun/001_d.go
+        package bun
+        func init() {
+            Register(func(db DB) {
+                db.Exec("CREATE TABLE d (id int)")
+                db.Exec("CREATE TABLE brief (id int)")
+                if true { db.Exec("DROP TABLE brief") }
+            }, func(db DB) { db.Exec("DROP TABLE d") })
+        }
+        --- store.py
+        def start(db): db.execute("CREATE TABLE e (id int)")
+        def reset(db): db.execute("DROP TABLE e")
+        """,
+        "a b c d e",
+    )
+
+
+def test_one_file_may_hold_all_migrations():
+    check_tables(
+        """
+        --- migrations.py
+        def first(db): db.execute("CREATE TABLE kept (id int); CREATE TABLE gone (id int)")
+        def second(db): db.execute("UPDATE gone SET id = 1")
+        def third(db): db.execute("DROP TABLE gone")
+        """,
+        "kept",
+    )
+
+
+def test_a_schema_may_be_a_list_of_statements():
+    check_tables(
+        """
+        --- schema.py
+        STEPS = ["CREATE TABLE a (id int)", "CREATE TABLE b (id int)"]
+        TABLES["c"] = "CREATE TABLE c (id int)"
+        --- schema.go
+        package schema
+        var steps = []string{"CREATE TABLE d (id int)"}
+        """,
+        "a b c d",
+    )
+
+
+def test_a_migration_may_call_its_builder_anything_and_a_name_from_configuration_is_a_gap():
+    check_tables(
+        """
+        --- migrations/1-a.js
+        export const up = ({ context }) => context.createTable("a");
+        --- migrations/2-b.ts
+        export class B { up(runner) { runner.createTable(new Table({ name: "b" })); } }
+        --- database/migrations/3_roles.php
+        <?php Schema::create(config('permission.roles'), function ($table) {});  // tables: gap
+        """,
+        "a b",
+    )
+
+
+def test_a_declarative_base_with_a_key_has_no_table():
+    check_tables(
+        """
+        --- a.py
+        from sqlalchemy.orm import DeclarativeBase
+        class Base(DeclarativeBase):
+            id = Column(primary_key=True)
+        """,
+        "",
+    )

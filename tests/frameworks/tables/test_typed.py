@@ -164,3 +164,16 @@ def test_the_annotations_of_a_kotlin_property_make_tables_of_pairs():
         """,
         "Post Tag Post_Tag editors",
     )
+
+
+def test_gorm_with_a_function_that_names_its_tables_is_a_gap():
+    check_tables(
+        """
+        --- a.go
+        package a
+        import "github.com/jinzhu/gorm"
+        type Tag struct { gorm.Model }  // tables: gap
+        func init() { gorm.DefaultTableNameHandler = prefixed }
+        """,
+        "",
+    )

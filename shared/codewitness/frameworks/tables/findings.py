@@ -92,6 +92,8 @@ class Change(_Finding, frozen=True):
     new: str = ""
     is_conditional: bool = True
     """Whether it is allowed to find no table `old`."""
+    step: str = ""
+    """Names the part of its file that runs as one. What one part creates, another drops only to take it back."""
 
 
 class Statement(_Finding, frozen=True):

@@ -43,6 +43,8 @@ class Gorm(_StructOrm):
             embedded = {name for base in symbol.definition.bases for name in Term(self.file, base).names()}
             if "gorm.Model" in map(short, embedded) or any(self.tagged(symbol, "(?i)primary_?key")):
                 yield from self._model(symbol, is_used=False)
+        if "DefaultTableNameHandler" in self.file.facts.words:
+            yield Option(self.name, "prefix", HOLE)
         for call in calls_in(self.file, ("AutoMigrate", "CreateTable", "SingularTable", "NamingStrategy")):
             if call.method == "NamingStrategy":
                 yield Option(self.name, "prefix", text_of(call.argument(None, "TablePrefix")))

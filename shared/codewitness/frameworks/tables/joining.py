@@ -24,8 +24,9 @@ _QUERY = re.compile(r"(?im)^\s*(select|update|delete)\s")
 
 def join(graph: GraphBuilder, findings: list[Finding], orms: Mapping[str, type[Orm]]) -> None:
     findings = [*findings, *_from_resources(graph, findings)]
-    created = schemas.surviving(each for each in findings if isinstance(each, Change))
-    tables = _Tables(graph, Catalog(findings, orms), [each.new for each in created])
+    changes = [each for each in findings if isinstance(each, Change)]
+    created = schemas.surviving(changes)
+    tables = _Tables(graph, Catalog(findings, orms), [each.new for each in created], changes)
     tables.add_models()
     for change in created:
         tables.declare(change.new, change.path, change.line)
@@ -35,10 +36,11 @@ def join(graph: GraphBuilder, findings: list[Finding], orms: Mapping[str, type[O
 
 
 class _Tables:
-    def __init__(self, graph: GraphBuilder, catalog: Catalog, created: list[str]) -> None:
+    def __init__(self, graph: GraphBuilder, catalog: Catalog, created: list[str], changes: list[Change]) -> None:
         self._graph = graph
         self._catalog = catalog
         self._created = {name.lower() for name in created}
+        self._removed = {(each.path, each.old.lower()) for each in changes}
         self._spellings = {_squeezed(name): name for name in created}
 
     def add_models(self) -> None:
@@ -100,11 +102,11 @@ class _Tables:
         elif is_known or self._proves(access, name):
             self._graph.edge(access.label, access.holder, self.declare(name, access.path, access.line), access.line)
 
-    @staticmethod
-    def _proves(access: Access, name: str) -> bool:
+    def _proves(self, access: Access, name: str) -> bool:
         """Whether a use shows that there is a table which nothing declares."""
         is_guess = access.is_sql and not access.is_sure
-        return not (is_guess or schemas.is_migration(access.path) or _OF_THE_DATABASE.fullmatch(name))
+        may_be_gone = schemas.is_migration(access.path) or (access.path, name.lower()) in self._removed
+        return not (is_guess or may_be_gone or _OF_THE_DATABASE.fullmatch(name))
 
     def doubt(self, access: Access) -> None:
         reason = f"it is not known which table this {access.label.lower()}"

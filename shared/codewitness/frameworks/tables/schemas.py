@@ -21,9 +21,12 @@ _CHANGE = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 _UNDO_PART = re.compile(
-    r"^(?:--|\#)[ \t-]*(?:\+goose down|\+migrate down|migrate:down|!downs|//@undo|create above)", re.I | re.M
+    r"^(?:--|\#)[ \t-]*(?:\+goose down|\+migrate down|migrate:down|!downs|//@undo|create above|down\s*$)",
+    re.IGNORECASE | re.MULTILINE,
 )
-_UNDO_FILE = re.compile(r"(?:^|[/._-])(?:down|undo|rollback)\.sql$|/revert/|(?:^|/)U\d[^/]*__", re.IGNORECASE)
+_UNDO_FILE = re.compile(
+    r"(?:^|[/._-])(?:down|undo|rollback)\.sql$|\d\.undo\.|/revert/|(?:^|/)U\d[^/]*__", re.IGNORECASE
+)
 _VERSIONED = re.compile(r"(?:^|/)(?:V?\d[^/]*(?:/|$)|(?<=versions/))")
 _MIGRATIONS = re.compile(r"(?i)(?:^|/)(?:migrate|\w*migrations?|alembic)/|(?:^|/)versions/[^/]+\.py$")
 _RAILS_SCHEMAS = ("db/schema.rb", "db/structure.sql")
@@ -81,6 +84,8 @@ def _applied(changes: list[Change]) -> Iterable[Change]:
     early: Counter[str] = Counter()
     for change in changes:
         old, new = change.old.lower(), change.new.lower()
+        if (made := tables.get(old)) and made.path == change.path and made.step != change.step:
+            continue
         if old and tables.pop(old, None) is None and not change.is_conditional:
             early[old] += 1
         if early[new]:

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 import inflection
 
 from codewitness.frameworks import classes
-from codewitness.frameworks.tables.findings import Alias, Finding, Model, Option, Relation, key_of
+from codewitness.frameworks.tables.findings import Alias, Change, Finding, Model, Option, Relation, key_of
 from codewitness.frameworks.tables.orm import Orm, Subject, classes_of, words
 from codewitness.frameworks.terms import Term, calls_in, text_of
 from codewitness.graph.facts import NAMING_OPS, Op
@@ -60,12 +60,17 @@ class Sequelize(Orm):
             if (value := classes.flag(options.get(option))) is not None:
                 yield Option(self.name, f"{key} {option}", str(value).lower())
 
-    def _many_to_many(self, call: Term) -> Iterator[Relation]:
+    def _many_to_many(self, call: Term) -> Iterator[Finding]:
         options = classes.entries(call.argument(1))
         owner, target, through = self.subject(call.receiver), self.subject(call.argument(0)), options.get("through")
-        if owner and through and through.origin().op == Op.STRING:
-            name = text_of(options.get("as")) or through.text()
-            yield Relation(owner.key, name, target.key if target else "", has_table=True, table=through.text())
+        if through is None or through.origin().op != Op.STRING:
+            return
+        table = through.text()
+        if owner is None:
+            yield Change(self.file.path, call.expr.line, new=table)
+        else:
+            name = text_of(options.get("as")) or table
+            yield Relation(owner.key, name, target.key if target else "", has_table=True, table=table)
 
     def own_subject(self, term: Term) -> Subject | None:
         """Models are mostly gathered at run time in an object, as in `db.User`, so there they go by their names."""

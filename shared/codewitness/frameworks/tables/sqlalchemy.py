@@ -150,8 +150,9 @@ def _made_up_name(symbol: Symbol) -> str:
         return _computed(computed, symbol)
     if "flask_sqlalchemy.Model" in classes.outside_bases(symbol):
         return _FLASK_WORD.sub(r"_\1", symbol.name).lower().lstrip("_")
-    # With a key it is mapped, so something that was not seen names its table.
-    return HOLE if _has_key(symbol) else ""
+    # With a key it is mapped, so something that was not seen names its table. The declarative base itself never is.
+    is_base = not bases and "sqlalchemy.DeclarativeBase" in classes.outside_bases(symbol)
+    return HOLE if _has_key(symbol) and not is_base else ""
 
 
 def _has_key(symbol: Symbol) -> bool:

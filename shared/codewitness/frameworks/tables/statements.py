@@ -10,7 +10,8 @@ from msgspec.structs import replace
 
 from codewitness.frameworks import classes
 from codewitness.frameworks.tables import schemas, sql
-from codewitness.frameworks.tables.findings import TABLE, Access, Change, Finding, key_of
+from codewitness.frameworks.tables.findings import TABLE, Access, Finding, key_of
+from codewitness.frameworks.tables.migrations import changes_at
 from codewitness.frameworks.tables.orm import chain, words
 from codewitness.frameworks.terms import HOLE, Term, calls_in, terms_in
 from codewitness.graph.facts import Op
@@ -46,13 +47,14 @@ _FORMATTERS = words("format Sprintf")
 _LITERALS = frozenset({Op.STRING, Op.TEMPLATE, Op.BINARY, Op.CALL})
 _TEXTS = _LITERALS | {Op.NAME, Op.ATTRIBUTE}
 _MAX_DISTANCE = 300
-_UNDOING = words("down downgrade Down")
+_CREATION = re.compile(r"(?i)\s*create\s+table\s")
 
 
 def read_statements(graph: GraphBuilder, file: File) -> Iterator[Finding]:
     has_sql = any(_KEYWORD.search(file.exprs[at].text) for at in file.facts.by_op[Op.STRING])
+    kept = [*_kept_in_variables(file), *_listed_creations(file)] if has_sql else []
     seen: set[tuple[str, str]] = set()
-    for place, given, is_run in [*_handed_over(file, has_sql), *(_kept_in_variables(file) if has_sql else ())]:
+    for place, given, is_run in [*_handed_over(file, has_sql), *kept]:
         text = _ESCAPES.sub("\n", given.text()).replace('\\"', '"').replace("\\'", "'").replace("\\`", "`")
         if not (is_run or _PLAINLY_SQL.search(text)) or ((holder := _holder(place)), text) in seen:
             continue
@@ -60,8 +62,9 @@ def read_statements(graph: GraphBuilder, file: File) -> Iterator[Finding]:
         if sql.is_statement(text):
             orm = "jpa" if _may_be_jpql(place) else TABLE
             yield from accesses(graph, text, Access(orm, "", holder, file.path, place.expr.line, ""))
-        elif not is_undoing(place) and not file.policy.is_test_file(file):
-            yield from (Change(file.path, place.expr.line, old, new) for _, old, new in schemas.changes_in(text))
+        else:
+            for _, old, new in schemas.changes_in(text):
+                yield from changes_at(place, given, old, new)
         if text.lstrip().startswith(HOLE) and is_run and _runs_unknown_sql(place, given):
             reason = "only a run would tell the SQL that this runs"
             graph.gap(Gap("runtime_value", file.path, place.expr.line, reason, ANY_ACCESS, holder=holder))
@@ -86,12 +89,6 @@ def accesses(graph: GraphBuilder, text: str, place: Access) -> Iterator[Access]:
         graph.gap(Gap("syntax_error", place.path, place.line, reason, hides, names_in, holder=place.holder))
 
 
-def is_undoing(place: Term) -> bool:
-    """Whether it stands in the part of a migration that takes the migration back."""
-    holder = place.file.scope_of(place.at).holder
-    return holder is not None and holder.name in _UNDOING
-
-
 def _handed_over(file: File, has_sql: bool) -> Iterator[tuple[Term, Term, bool]]:
     """A call, an argument that may be SQL, and whether the call is known to run SQL."""
     places = terms_in(file, Op.CALL, Op.NEW, Op.SPECIAL) if has_sql else calls_in(file, _RUNNERS)
@@ -113,6 +110,14 @@ def _kept_in_variables(file: File) -> Iterator[tuple[Term, Term, bool]]:
             use = next((at for at in later if file.exprs[at].text == binding.name and file.exprs[at].line), 0)
             if use and file.caller_id(use) == function.id:
                 yield Term(file, use), Term(file, binding.value), False
+
+
+def _listed_creations(file: File) -> Iterator[tuple[Term, Term, bool]]:
+    """A schema may be kept as a list or mapping of statements, which a loop runs."""
+    items = [part for each in terms_in(file, Op.COLLECTION, Op.MAPPING, Op.CAST) for part in each.expr.parts]
+    for at in [*items, *(value for _, value in file.facts.assignments)]:
+        if file.exprs[at].op == Op.STRING and _CREATION.match(file.exprs[at].text):
+            yield Term(file, at), Term(file, at), True
 
 
 def _texts(value: Term) -> list[Term]:
