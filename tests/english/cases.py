@@ -54,7 +54,7 @@ CASES = {
     "which files call late_fee": "desk daily test_fees",
     "files that import library.fees but not library.items": "daily",
     "modules importing both desk.py and fees.py": "daily",
-    "what does library/desk.py import": "fees items",
+    "what does library/desk.py import": "fees items json",
     "internal imports of library.desk": "fees items",
     "which files import the functools library": "fees",
     "do we import math anywhere": "fees",

@@ -12,7 +12,7 @@ package pets;
 import jakarta.persistence.*;
 @Entity @Table(name = "pets")
 public class Pet extends Named {
-    private int age;
+    @Min(0) private int age;
 }
 --- clinic-pets/src/main/java/pets/Named.java
 package pets;
@@ -32,7 +32,7 @@ import java.util.List;
 public class KennelService implements Kennel {
     public List<Pet> occupants() { return List.of(); }
     public void sweepOut() {}
-    public int freeBeds() { return 0; }
+    @Transactional public int freeBeds() { throw new Error("No beds left"); }
 }
 --- clinic-pets/src/main/java/pets/PetController.java
 package pets;
@@ -78,13 +78,29 @@ class Cube(Solid):
     def volume(self): ...
 def grow(cube: Cube): ...
 def mint(size: int) -> Cube: ...
+--- tools/limits.py
+class Limits:
+    MOST_PETS = 9
+def is_full(app):
+    try:
+        app.db.session.commit()
+    except Exception:
+        return app.config["MOST_PETS"]
 --- tools/migrate_pets.py
 --- tools/migrations/__init__.py
 --- tools/migrations/0001_first.py
 --- web/src/board/page.tsx
 export abstract class Widget {}
 --- web/package.json
-{"name": "web"}
+{"name": "web", "dependencies": {"zod": "3.1.0"}}
+--- web/src/services/billing.ts
+import { z } from "zod";
+import { RATES } from "../fee.mapper";
+export class BillSchema { shape = z.number().max(RATES.daily); }
+export class MonthlyInvoiceView {}
+export class DueSchema {} // TODO: late fees
+--- web/dist/fee.mapper.js
+export function userName() { return ""; }
 --- web/src/fee.mapper.ts
 export const RATES = { daily: 2 };
 export function toFee(days: number) { return days * RATES.daily; }

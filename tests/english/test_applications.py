@@ -41,9 +41,29 @@ def ask(indexed):
         ("which pages are there", "page"),
         ("list the hooks", "useFee"),
         ("list the mappers", "fee.mapper"),
-        ("who imports fee.mapper", "fee.mapper.test"),
+        ("who imports fee.mapper", "fee.mapper.test billing"),
         ("which tests call toFee", "fee.mapper.test"),
         ("typescript functions with no tests", "toRefund useFee userName"),
+        ("where does 'No beds left' come from", "freeBeds"),
+        ("who calls db.session.commit", "is_full"),
+        ("where is MOST_PETS used", "is_full"),
+        ("who uses RATES.daily", "toFee BillSchema"),
+        ("functions with a try/except block", "is_full"),
+        ("which files have TODO comments", "billing"),
+        ("fields annotated with @Min", "age"),
+        ("which files import RATES", "billing"),
+        ("what does billing.ts import", "fee.mapper zod"),
+        ("which project files does billing.ts import", "fee.mapper"),
+        ("base classes of Shape", "ABC"),
+        ("methods with a Receipt parameter", "Refund"),
+        ("which methods are transactional", "freeBeds"),
+        ("which endpoints require authentication", "isUp"),
+        ("which routes can be reached without logging in", "listPets admitPet"),
+        ("list the zod schemas", "BillSchema DueSchema"),
+        ("classes in the billing service", "BillSchema DueSchema MonthlyInvoiceView"),
+        ("where is the invoice view defined", "MonthlyInvoiceView"),
+        ("which table is Pet mapped to", "Pet"),
+        ("which version of zod is pinned", "zod"),
         ("functions only called by tests", "toFee"),
         ("functions with no callers in web/src", "useFee userName"),
         ("methods that are never overridden in PetController", "PetController listPets admitPet"),
@@ -101,7 +121,8 @@ def test_a_guess_that_finds_nothing_is_declined_and_can_be_asked_exactly(ask):
     "question",
     [
         "what is the difference between Pet and Named",
-        "find all TODO comments",
+        "Are there hidden costs I should know about? Give me the files.",
+        "which functions talk to the zod API",
         "find empty catch blocks",
         "outgoing http calls",
         "trace listPets down to the database",
@@ -109,13 +130,37 @@ def test_a_guess_that_finds_nothing_is_declined_and_can_be_asked_exactly(ask):
         "search endpoints",
         "how many tests are there",
         "fields of type String",
-        "who uses RATES.daily",
         "who handles Kennel",
         "properties of Hamster",
     ],
 )
 def test_what_the_index_cannot_tell_is_not_answered(ask, question):
     assert ask(question).outcome in ("unanswerable", "not_found")
+
+
+@pytest.mark.parametrize(
+    "question", ["where is `daily` defined", "what goes in app.config", "which routes need session_db"]
+)
+def test_a_name_is_called_missing_only_if_no_file_has_it(ask, question):
+    assert ask(question).outcome == ("not_found" if "session_db" in question else "unanswerable")
+
+
+def test_a_text_is_cited_at_its_line(ask):
+    answer = ask("who calls db.session.commit")
+    assert ("tools/limits.py", 5, 5) in {(each.path, each.start_line, each.end_line) for each in answer.evidence}
+    assert "by_text" in [caveat.code for caveat in answer.caveats]
+
+
+def test_a_list_by_names_is_not_called_complete_but_its_restatement_is(ask):
+    answer = ask("list the controllers")
+    assert (answer.complete, answer.caveats[0].code) == (False, "approximate")
+    assert ask(answer.interpretation).complete
+
+
+def test_source_is_taken_over_its_build_output_and_the_answer_says_so(ask):
+    answer = ask("where is userName defined")
+    assert [row["path"] for row in answer.rows] == ["web/src/fee.mapper.ts"]
+    assert "dist" in next(caveat.message for caveat in answer.caveats if caveat.code == "namesake")
 
 
 def test_a_count_that_leaves_out_a_link_between_projects_is_not_complete(witness, tmp_path):

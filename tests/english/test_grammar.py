@@ -137,7 +137,16 @@ def test_a_question_about_an_application_gives_its_rows(indexed, question, expec
         assert {row["name"] for row in answer_question(session, question).rows} == expected
 
 
-@pytest.mark.parametrize("text", ["find the code that works out the fee", "where is the late fee worked out?"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "find the code that works out the fee",
+        "where is the late fee worked out?",
+        "how does the late fee grow?",
+        "I want to cap the late fee. Which function do I change?",
+        "late fee rounding",
+    ],
+)
 def test_a_description_of_code_is_answered_by_search(ask, text):
     answer = ask(text)
     assert (answer.outcome, answer.route) == ("answered", "search")
@@ -147,7 +156,6 @@ def test_a_description_of_code_is_answered_by_search(ask, text):
     "question",
     [
         "why is a late fee rounded up?",
-        "how does the late fee grow?",
         "callers of late_fee that are slow",
         "find the functions that make a late fee too high",
         "list every late fee that was waived",

@@ -20,6 +20,8 @@ HOW_TO_SET_A_MODEL = (
     "local server or CODEWITNESS_LLM_API_KEY for a hosted one."
 )
 _NEAREST_ROWS = 10
+_LEAST_SCORE = 0.55
+"""Below this, keywords and meaning disagree about the best row, and a search misses too often to pass for an answer."""
 
 
 def answer_request(reader: SnapshotReader, kind: str, request: Mapping[str, Any]) -> Answer:
@@ -43,13 +45,15 @@ def answer_question(reader: SnapshotReader, question: str) -> Answer:
     if reading.call and reading.confidence >= settings.intent_threshold:
         answer = run_analysis(reader, reading.call.name, reading.call.arguments)
         if not (reading.is_loose and answer.outcome == "answered" and answer.rows in ([], [{"count": 0}])):
-            return answer
+            return _not_whole(answer) if reading.is_approximate else answer
         reason = f"Nothing was found for a guess at what it means: {answer.interpretation} If that is right, ask it so."
         reading = replace(reading, reason=reason, suggestions=[answer.interpretation or question])
-    if reading.is_description and not (settings.llm_model and reading.is_question):
-        return _search(reader, question, min(_NEAREST_ROWS, reader.row_limit))
-    if not settings.llm_model:
-        return _declined(reader, question, reading)
+    if not settings.llm_model or (reading.is_description and not reading.is_question):
+        nearest = _search(reader, question, min(_NEAREST_ROWS, reader.row_limit))
+        if reading.is_description and nearest.rows and nearest.rows[0]["score"] >= _LEAST_SCORE:
+            return nearest
+        if not settings.llm_model:
+            return _declined(nearest, reading)
     if reading.is_open or reading.is_description:
         from codewitness.answering.agent import answer_with_agent
 
@@ -59,9 +63,16 @@ def answer_question(reader: SnapshotReader, question: str) -> Answer:
     return answer_with_model(reader, question)
 
 
-def _declined(reader: SnapshotReader, question: str, reading: Reading) -> Answer:
-    """Says why, and points to the code that is nearest to the question's words."""
-    answer = _search(reader, question, min(_NEAREST_ROWS, reader.row_limit))
+def _not_whole(answer: Answer) -> Answer:
+    if answer.complete:
+        message = "The question was read by names, decorators or text, which may miss some of what it asks for."
+        answer.complete, answer.answer = False, f"{answer.answer}\n{message}"
+        answer.caveats = [Notice("approximate", message), *answer.caveats]
+    return answer
+
+
+def _declined(answer: Answer, reading: Reading) -> Answer:
+    """Says why, above the rows of a search for the question's words."""
     sentences = [
         "This question cannot be answered without a model.",
         reading.reason or "No analysis is sure enough of what it means.",

@@ -12,7 +12,7 @@ from codewitness.analyses.walking import step
 from codewitness.answer import AnalysisCall
 from codewitness.english import shortcuts
 from codewitness.english.apply_modifiers import GROUPS, modified
-from codewitness.english.lexicon import IS_A_TEST, IS_PROPERTY, IS_UNUSED, SIDES
+from codewitness.english.lexicon import IS_A_TEST, IS_PROPERTY, IS_UNUSED, SIDES, holding
 from codewitness.english.naming import Misfit, Naming, Unknowable
 from codewitness.english.parts import IS_TEST, USED, USING, Asked, Claim, Noun, Request
 from codewitness.english.properties import require_property
@@ -21,11 +21,13 @@ from codewitness.english.stand_ins import description_in
 from codewitness.english.type_check import Fitting
 from codewitness.english.vetoes import require_satisfiable
 
+_SPELT_MANY_WAYS = ("parameters", "parameter_types", "return_type", "signature", "path", "url")
+
 
 def choose(naming: Naming, asked: Asked, wants_few: bool) -> AnalysisCall:
     """Raises `Misfit` or `InvalidInput` where it makes no sense of the index."""
     if isinstance(asked, Noun):
-        asked = shortcuts.dead_code(asked.form) or shortcuts.across_services(naming, asked.form) or asked
+        asked = shortcuts.dead_code(naming, asked.form) or shortcuts.across_services(naming, asked.form) or asked
     if isinstance(asked, Request):
         return _call(naming, asked, Fitting(naming).things(asked.form))
     form = _claim(naming, asked) if isinstance(asked, Claim) else _question(naming, _with_limit(asked, wants_few))
@@ -38,10 +40,16 @@ def choose(naming: Naming, asked: Asked, wants_few: bool) -> AnalysisCall:
 def is_loose(naming: Naming, asked: Asked) -> bool:
     """Whether a list rests on a guess, as at which classes are `controllers`. A negation may well find nothing."""
     tests = [part for part in parts_of(asked.form) if isinstance(part, Has | Not) and part not in SIDES.values()]
-    is_typed = any(isinstance(each, Has) and each.property == "parameter_types" for each in tests)
-    is_guess = naming.has_guessed or is_typed or IS_PROPERTY in tests or any(map(description_in, tests))
+    is_spelt = any(isinstance(each, Has) and each.property in _SPELT_MANY_WAYS for each in tests)
+    is_guess = (
+        naming.has_guessed
+        or naming.is_approximate
+        or is_spelt
+        or IS_PROPERTY in tests
+        or any(map(description_in, tests))
+    )
     is_negative = IS_UNUSED in tests or any(isinstance(each, Not) for each in tests)
-    return isinstance(asked, Noun) and is_guess and not is_negative
+    return not isinstance(asked, Claim) and is_guess and not is_negative
 
 
 def _call(naming: Naming, request: Request, only: Form) -> AnalysisCall:
@@ -58,6 +66,12 @@ def _call(naming: Naming, request: Request, only: Form) -> AnalysisCall:
 
 def _code_behind(naming: Naming, subject: Form) -> Form:
     """A route is explained by its handler, and a table by its model."""
+    if subject.kind == "constructor" and naming.labels(subject.but(kind="code")) == {"Class"}:
+        members = step(naming.reader, naming.symbols(subject.but(kind="code")), ("DEFINES",))
+        constructors = [hop.reached for hop in members if hop.reached.kind == "constructor"]
+        return (
+            Form(symbol=unique_spelling(naming.reader, constructors[0])) if constructors else subject.but(kind="code")
+        )
     if naming.labels(subject).isdisjoint((*RESOURCES, "Folder", "Service")):
         return subject
     behind = step(naming.reader, naming.symbols(subject), ("HANDLES", "MAPS_TO"), backwards=True)
@@ -79,10 +93,13 @@ def _claim(naming: Naming, claim: Claim) -> Form:
 
 def _question(naming: Naming, form: Form) -> Form:
     if named := form if form.symbol else _sought(naming, form):
+        if " " in (phrase := named.symbol or "") and naming.is_unknown(named) and naming.occurs(phrase):
+            return Form(where=(holding(phrase),))
         return _definition(naming, named)
     if form.kind == "package" and naming.speaks_of_own_packages:
         raise Misfit("Beside a package of the project, `packages` are its others.")
     fitted = Fitting(naming).things(_own_members(naming, _by_package(_by_folder(_by_size(form)))))
+    fitted = _with_libraries(naming, fitted)
     if (fitted.kind == "code" and not fitted.where) or any(
         isinstance(each, Is) and each.form.symbol for each in form.where
     ):
@@ -141,7 +158,7 @@ def _sought(naming: Naming, form: Form) -> Form | None:
 
 
 def _own_members(naming: Naming, form: Form) -> Form:
-    """`the methods that Child overrides` or `implements` are Child's own. A library's base is better than none."""
+    """`the methods that Child overrides` or `implements` are Child's own."""
     match form.where:
         case (Related("overridden_by", to),) if naming.labels(to) == {"Class"}:
             if naming.exists(Form("external", where=(Related("inherited_by", to, "any"),))):
@@ -149,9 +166,16 @@ def _own_members(naming: Naming, form: Form) -> Form:
             return form.but(kind="method", where=(Related("within", to), Related("overrides")))
         case (Related("implemented_by", to),) if form.kind in ("method", "function") and naming.labels(to) <= {"Class"}:
             return form.but(where=(Related("within", to),))
-        case (Related("inherited_by", to),) if form.kind in ("code", "type", "class"):
-            bases = {hop.reached.label for hop in step(naming.reader, naming.symbols(to), MEANINGS["inherits"].types)}
-            return form.but(kind="external") if bases == {"External"} else form
+    return form
+
+
+def _with_libraries(naming: Naming, form: Form) -> Form:
+    """What a class extends or a file imports may be a library's, unless only the project's own were asked for."""
+    match form:
+        case Form("type" | "class", _, (Related("inherited_by" | "implemented_by", Form(symbol=str())),), None) | Form(
+            "module", _, (Related("imported_by", Form(symbol=str()), 1),), None
+        ) if not (naming.wants_only_own or form.per) and naming.exists(Form("external", where=form.where)):
+            return form.but(kind="anything")
     return form
 
 

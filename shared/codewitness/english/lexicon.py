@@ -8,7 +8,7 @@ from codewitness.analyses.query.form import AnyOf, Condition, Form, Has, Kind, N
 from codewitness.english.meanings import related
 from codewitness.english.parser import phrases
 from codewitness.english.parts import ANY_DEPTH, DIRECT, IS_TEST, IS_TOP_LEVEL, Noun, Reach
-from codewitness.english.stand_ins import HOLE, described_as
+from codewitness.english.stand_ins import HOLE, IS_GUARDED, described_as
 from codewitness.graph.vocabulary import LABELS, LANGUAGES, RELATIONSHIPS
 
 Entries = dict[str, Hashable]
@@ -16,6 +16,10 @@ Entries = dict[str, Hashable]
 
 def decorated(name: str) -> Has:
     return Has("decorators", "contains", name)
+
+
+def holding(text: str) -> Has:
+    return Has("text", "contains", text)
 
 
 def _things(kind: Kind, *conditions: Condition) -> Form:
@@ -64,7 +68,10 @@ _KINDS = {
         "|".join(f"{noun}+" for noun in label.nouns if noun != "rpc"): Form("type" if name == "Class" else name.lower())
         for name, label in LABELS.items()
     },
-    **{f"[{FRAMEWORK}] ({role}+|{role} class+)": _things("code", described_as(role)) for role in _ROLES.split()},
+    **{
+        f"[{FRAMEWORK}] [{FRAMEWORK}] [{FRAMEWORK}] ({role}+|{role} class+)": _things("code", described_as(role))
+        for role in _ROLES.split()
+    },
     **{f"{role} class+": _things("code", described_as(role)) for role in ("service", "repository")},
     "(route|request|http|api|endpoint) handler+|(view|handler) function+|controller (action+|method+)": _things(
         "code", described_as("view")
@@ -178,6 +185,7 @@ _RELATIONAL = {
     "consumer+|subscriber+|listener+": _of("code", "consumes"),
     "reader+": _of("code", "reads"),
     "writer+|writes": _of("code", "writes"),
+    "[possible|enum] values|settings|options|enum (constants|cases)": _of("symbol", "defined_by"),
     "contents|outline|table of contents": _of("symbol", "defined_by"),
 }
 _CALL_SITES = "call+|invocation+|call (site+|location+)|callsite+|(function|method) call+"
@@ -203,7 +211,7 @@ _VERBS: dict[Relation, str] = {
     "instantiates": "instantiate|spawn|manufacture|construct|create|build|make|allocate|new up|"
     "spin up|initialize|initialise|set up|whip up|mint",
     "uses": "use|reference|refer to|access|utilize|utilise|employ|lean on|depend (on|upon)|rely (on|upon)|"
-    "require|make use of|touch|(interact|deal) with|(talk|speak|connect) to|communicate with|"
+    "require|make use of|touch|reach into|(interact|deal) with|(talk|speak|connect) to|communicate with|"
     "(contain|make) [a|any] (reference|references|dependency) (to|on)",
     "imports": "import|import in|pull from|import [anything|something|stuff|things|names] from|"
     "pull in|bring in|(take|pull|grab|get|borrow) (anything|something|names|things|stuff) from|"
@@ -275,6 +283,8 @@ _ADJECTIVES: Entries = {
     "underscore|underscored|underscore (prefixed|named)|leading underscore": Has("name", "starts_with", "_"),
     "non public|unexported|non exported": Not(IS_PUBLIC),
     "protected": Has("signature", "starts_with", "protected"),
+    "authenticated|secured|guarded": IS_GUARDED,
+    "unauthenticated|unprotected|unsecured|unguarded": Not(IS_GUARDED),
     "async|asynchronous|async def|coroutine": Has("is_async"),
     "sync|synchronous": Not(Has("is_async")),
     "(top|module|file|package|global) (level|scope)|toplevel|free|standalone|free standing|freestanding|"
@@ -295,6 +305,7 @@ _ADJECTIVES: Entries = {
     "untested|uncovered": Not(IS_TESTED),
     "mutually recursive": Related("calls", scope="mutual"),
     **SIDES,
+    **{word: described_as(word) for word in ("transactional", "deprecated", "scheduled", "cached")},
     "overriding": Related("overrides"),
     "overridden": Related("overridden_by"),
 }
@@ -306,7 +317,7 @@ _OFTEN = "[often|frequently|commonly|widely|heavily]"
 _SUPERLATIVES: Entries = {
     "longest|largest|biggest|lengthiest|most (long|large|big|lengthy)": Order("lines"),
     "shortest|smallest|tiniest": Order("lines", ascending=True),
-    "most (complex|complicated)": Order("complexity"),
+    "most (complex|complicated)|(worst|highest) [cyclomatic] complexity": Order("complexity"),
     "simplest|least (complex|complicated)": Order("complexity", ascending=True),
     f"most {_OFTEN} (called|invoked)": Order("called_by"),
     f"least {_OFTEN} (called|invoked)": Order("called_by", ascending=True),
@@ -387,7 +398,7 @@ LEXICON: dict[str, Entries] = {
     },
     "PATTERN": {
         "(start|starts|starting|begin|begins|beginning|prefixed) (with|by)|[the|a] prefix": "starts_with",
-        "(end|ends|ending|suffixed) (with|in|by)|[the|a] suffix": "ends_with",
+        "(end|ends|ending|finish|finishes|suffixed) (with|in|by)|[the|a] suffix": "ends_with",
         "contain|contains|containing|include|includes|including|mention|mentions|mentioning": "contains",
         "is|equal to|equals|of": "=",
     },

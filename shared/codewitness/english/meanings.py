@@ -49,7 +49,7 @@ def _combined(kind: type[AllOf | AnyOf], given: Iterable[Modifier | None]) -> Co
             return None
         conditions += each.conditions if isinstance(each, kind) else [each]
     distinct = tuple(dict.fromkeys(conditions))
-    return distinct[0] if len(distinct) == 1 else kind(distinct)
+    return kind(distinct) if len(distinct) > 1 else next(iter(distinct), None)
 
 
 def spread(objects: Objects, make: Callable[[Form], Condition | None], *, loosely: bool = False) -> Condition | None:

@@ -8,14 +8,16 @@ from contextlib import suppress
 from itertools import chain
 from typing import TYPE_CHECKING
 
-from codewitness.analyses.lookup import names, resources
-from codewitness.analyses.lookup.linking import ANYTHING, Unlinked, meanings, unique_spelling
+from codewitness.analyses.completeness import GapCheck
+from codewitness.analyses.lookup import names, resources, texts
+from codewitness.analyses.lookup.linking import ANYTHING, SUBJECTS, Unlinked, meanings, unique_spelling
 from codewitness.analyses.query.form import SORTS, AnyOf, Form, Has, Kind, Related, Relation
 from codewitness.analyses.query.planner import LANGUAGES_OWN_DECORATORS, Planner, linkable_labels
 from codewitness.analyses.query.terms import PLACES
 from codewitness.analyses.symbols import Symbol, listed
 from codewitness.analyses.walking import step
 from codewitness.english.costs import LAST_RESORT, PREFERRED, RARE, UNUSUAL
+from codewitness.english.index_words import short_service_names
 
 if TYPE_CHECKING:
     from codewitness.snapshot.reader import SnapshotReader
@@ -26,9 +28,12 @@ _SEEKS = re.compile(r"where|def|declar|locat|find|file|module|go|jump|open|exist
 _MAY_BE_A_NAME = re.compile(r"^(?![A-Z]+/\d|.$|\w+://)")
 """What is not a protocol, a lone letter or a URL."""
 _OUTSIDE = frozenset({"external", "third", "third-party", "npm", "pip", "maven", "cargo"})
+_OWN = {"own", "our", "other", "internal", "local", "first", "project", "repo", "codebase", "file", "files", "package"}
+_OWN |= {*_OUTSIDE, "libraries", "stdlib", "standard"}
+"""A question that speaks of libraries and still asks for modules or types has left the libraries out."""
 _BUILT_IN_TYPES = ("str", "int", "bool", "float", "bytes", "dict", "list", "string", "number", "void", "error")
 _LOOKS_DESCRIPTIVE = re.compile(
-    r"[a-z]+(?:est|ed|ing|ous|ive|ful|able|ible|al|ly|tion|ment|s)|slow|fast|old|new|bad|wrong"
+    r"[a-z]{3,}(?:est|ed|ing|ous|ive|ful|able|ible|al|ly|tion|ment|s)|slow|fast|old|new|bad|wrong"
 )
 
 
@@ -47,6 +52,7 @@ class Naming:
         """`plain_words` were not marked as code. One is not taken for a missing name by a reading that `is_strained`,
         nor, unless it is labelled, in a question that `has_name` elsewhere.
         """
+        lowered = {word.lower() for word in plain_words}
         self._has_name = has_name
         self.reader = reader
         self._is_strained = is_strained
@@ -54,7 +60,10 @@ class Naming:
         self._speaks_of_defining = any(word.startswith(("defin", "declar")) for word in plain_words)
         self.cost = 0.0
         self.has_guessed = False  # An everyday word was taken for a file, a folder or a variable of that name.
+        self.is_approximate = any(word.startswith(("inject", "try")) for word in plain_words)
+        """Whether something that the graph lacks, such as a role, is read from marks that may miss some of it."""
         self.speaks_of_own_packages = {"package", "packages"} <= set(plain_words) and _OUTSIDE.isdisjoint(plain_words)
+        self.wants_only_own = not {*_OWN, *(each.project for each in reader.snapshots)}.isdisjoint(lowered)
         self.is_direct = "directly" in plain_words and "indirectly" not in plain_words
 
     @property
@@ -103,6 +112,16 @@ class Naming:
         with suppress(Unlinked):
             return bool(planner.vertices(planner.plan(form)))
         return False
+
+    def occurs(self, text: str) -> bool:
+        return any(texts.occurrences(self.reader, text))
+
+    def is_unknown(self, form: Form) -> bool:
+        """Whether it is written as code, and names nothing in the index."""
+        name = form.symbol or ""
+        if not name or form.where or (name in self._plain_words and not name.isupper()):
+            return False
+        return not (meanings(self.reader, name, (*SUBJECTS, "Folder")) or names.externals_under(self.reader, name))
 
     def is_package(self, form: Form) -> bool:
         """Whether it names a module or package outside the project, and not something in one."""
@@ -161,8 +180,20 @@ class Naming:
         may_be_table = label == "Table" and not (form.symbol or "").endswith("ed")
         if is_plain and not (may_be_table and resources.of_labels(self.reader, (label,))):
             raise Misfit(f"The index has no {form.kind} named `{form.symbol}`.")
+        if self.meanings(Form(symbol=form.symbol)) and label == "Topic":
+            self.cost += RARE
+            return Form(symbol=form.symbol)
+        if GapCheck(self.reader).all_of((label,)).is_blind:
+            raise Unknowable(f"`{form.symbol}` is not in the index, which could not read every {form.kind}.")
+        if label == "Package":
+            self._require_absent(form.symbol or "")
         self.cost += LAST_RESORT
         return form
+
+    def _require_absent(self, written: str) -> None:
+        """To say that a name does not exist, it must be nowhere in the text."""
+        if place := next(texts.occurrences(self.reader, written), None):
+            raise Misfit(f"`{written}` is no symbol of the index, but it is in the text at {place.path}:{place.line}.")
 
     def _missing(self, form: Form, relation: Relation | None, must_exist: bool) -> Form:
         """A name that does not fit its slot is kept where the answer should report it as missing."""
@@ -175,10 +206,9 @@ class Naming:
             raise Misfit(f"`{written}` is {_article(other[0][0].kind)}, which does not fit the rest of the question.")
         if written.rstrip("/") in self._plain_words and (must_exist or not self._may_be_missing(form, relation)):
             raise Misfit(f"`{written}` is neither a name in the index nor a word that is understood here.")
-        if (owner := written.rpartition(".")[0]) and meanings(self.reader, owner, ("Variable",)):
-            raise Unknowable(f"`{owner}` is a variable, and the index does not hold what is inside one.")
         if not _MAY_BE_A_NAME.search(written) or written in names.all_decorators(self.reader):
             raise Misfit(f"`{written}` is no name in the index.")
+        self._require_absent(written)
         self.cost += LAST_RESORT + RARE if must_exist else UNUSUAL
         return form
 
@@ -278,9 +308,16 @@ class Naming:
         if relation in ("calls", "called_by", "reaches", "uses") and (body := self.sole_implementation(groups)):
             return Form(symbol=body)
         is_whole = relation == "imported_by" or (relation == "imports" and "package" in self._plain_words)
-        if is_whole and first.label == "Folder" and written in self._plain_words and len(groups) == 1:
+        # To depend on a package is to import anything in it.
+        is_used = relation == "imports" and not any(word.startswith("import") for word in self._plain_words)
+        if first.label == "Folder" and len(groups) == 1 and (is_used or (is_whole and written in self._plain_words)):
             return Form(symbol=first.qualified_name)
-        if relation == "within" and form.kind == "code" and _is_package(first, written) and len(groups) == 1:
+        if (
+            (is_used or relation == "within")
+            and form.kind == "code"
+            and _is_package(first, written)
+            and len(groups) == 1
+        ):
             return Form(symbol=_folder_of(first).qualified_name)
         return Form(symbol=written) if self.meanings(Form(symbol=written), relation) == groups else form
 
@@ -322,13 +359,6 @@ class Naming:
         if is_elsewhere:
             raise Misfit(f"There is no `{form.symbol}` in `{_holder(form).symbol}`.")
         return self.settled(form.but(where=()), relation)
-
-
-def short_service_names(reader: SnapshotReader) -> dict[str, Symbol]:
-    """`api-gateway` and `gateway` stand for `shop-api-gateway`, if no other service ends so."""
-    services = resources.of_labels(reader, ("Service",))
-    endings = [(each.name[dash.end() :], each) for each in services for dash in re.finditer("-", each.name)]
-    return {ending: each for ending, each in endings if sum(other == ending for other, _ in endings) == 1}
 
 
 def _holder(form: Form) -> Form:

@@ -19,10 +19,15 @@ _OPEN = re.compile(
     r"what (?:is|are) .* for\b|help me understand)"
 )
 _SEEKING = re.compile(
-    _COURTESY + r"(?:(?:search|wh?ere?)\b(?!.* (?:all|every) )|(?:find|locate|look for) (?:the|an?|code|where)\b|"
-    r"(?:which|what) (?:code|part|function|method|class|file) )"
+    _COURTESY + r"(?:search\b|(?:find|locate|look for) (?:the|an?|code)\b|(?:explain )?how (?!many|much|often)|"
+    r"(?:in )?(?:which|what) (?:code|part|place|function|method|class|file) |what happens (?:on|if) |is there |"
+    r"who (?:is \w+ing|\w+s) |what (?:stops|prevents|decides|makes sure) |"
+    r"(?:i|we) (?:want|need|have|would like) (?!to (?:know|see|find|list)\b).* (?:what|which) )|"
+    r".*\bwh?ere\b(?<!were)(?!.* (?:all|every) )"
 )
-_BARE_DESCRIPTION = re.compile(r"(?!all |list |show )(?:\w+ (?:the|an?) [\w ]+|(?:\w+ )+(?:code|logic) [\w ]*)$")
+_BARE_DESCRIPTION = re.compile(
+    r"(?!all |list |show )(?:\w+ (?:the|an?) [\w ]+|(?:\w+ )*(?:code|logic) [\w ]*|(?:\w+ ){1,4}\w*[^\Ws] )$"
+)
 _QUESTION = re.compile(
     _COURTESY + r"(?:who|whose|what|which|when|where|why|how|is|are|does|do|did|can|could|should|will|would|was|were|"
     r"has|have|if|any)\b|.*\? $"
@@ -30,7 +35,8 @@ _QUESTION = re.compile(
 _STRUCTURAL = re.compile(
     r"\b(?:callers?|callees?|subclass\w*|superclass\w*|inherit\w*|overrid\w*|importers?|instantiat\w*|decorated|"
     r"functions|methods|classes|modules|files|routes|endpoints|tables|topics|services|dependencies|"
-    r"how many|most|never|unused|who|and (?:what|where|which|how)|(?:used|called|imported)(?=\W*$))\b"
+    r"how many|most|never|unused|tests?|who (?:calls|uses|wrote|imports)|"
+    r"and (?:what|where|which|how)|(?:used|called|imported)(?=\W*$))\b"
 )
 _QUESTIONS = {
     "Function": ("Who calls `{}`?", "What does `{}` call?", "What is the blast radius of `{}`?"),
@@ -49,11 +55,11 @@ def is_question(tokens: Sequence[Token]) -> bool:
     return bool(_QUESTION.match(_text(tokens)))
 
 
-def is_description(tokens: Sequence[Token], known: Collection[str]) -> bool:
+def is_description(tokens: Sequence[Token], known: Collection[str], has_unknown_words: bool) -> bool:
     """Whether it seeks one place by what is done there. A ranking is no list, and says nothing about a name."""
     text = _text(tokens)
-    is_other = _STRUCTURAL.search(text) or is_open(tokens) or holds_a_name(tokens[1:], known)
-    is_bare = _BARE_DESCRIPTION.match(text) and not is_question(tokens)
+    is_other = _STRUCTURAL.search(text) or (holds_a_name(tokens[1:], known) and not has_unknown_words)
+    is_bare = _BARE_DESCRIPTION.match(text) and not is_question(tokens) and not is_open(tokens)
     return bool(_SEEKING.match(text) or is_bare) and not is_other
 
 

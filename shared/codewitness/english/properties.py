@@ -6,16 +6,18 @@ from codewitness.analyses.lookup import names, resources
 from codewitness.analyses.query.form import SORTS, AllOf, AnyOf, Condition, Form, Has, Kind, Not, Related, Test
 from codewitness.english.costs import UNUSUAL
 from codewitness.english.lexicon import IS_DUNDER, IS_PRIVATE, IS_PUBLIC
+from codewitness.english.marks import decorator_by_text, guarded
 from codewitness.english.meanings import any_of
 from codewitness.english.naming import Misfit, Naming, Unknowable
 from codewitness.english.parts import HOLDERS
-from codewitness.english.stand_ins import IS_INTERNAL
+from codewitness.english.stand_ins import IS_GUARDED, IS_INTERNAL
 from codewitness.graph.vocabulary import LABELS
 
 _VISIBILITIES = (IS_PUBLIC, IS_PRIVATE, IS_INTERNAL)
 _STORED_AS = {
     **dict.fromkeys(("parameter_count", "parameter_types"), "parameters"),
     **dict.fromkeys(("is_static", "is_abstract", "is_record"), "decorators"),
+    "text": "end_line",
 }
 _OF_ALL = ("name", "project", "is_dunder", "is_component", "is_react_hook")
 _URL_PARAMETERS = ("/:{}", "{{{}}}", "<{}>", ":{}>", "[{}]")
@@ -31,6 +33,13 @@ def fit_property(naming: Naming, test: Has, kind: Kind) -> Condition:
         return _of_route(naming, test)
     if test in _VISIBILITIES:
         return _visibility(naming, test == IS_PUBLIC, kind)
+    if test.property == "parameters" and str(test.value)[0].isupper():
+        is_name = naming.exists(Form("function", where=(test,)))
+        test = test if is_name or not test.value else Has("parameter_types", "contains", test.value)
+    if test.property == "decorators" and test.value and (text := decorator_by_text(naming, str(test.value), kind)):
+        return text
+    if test == IS_GUARDED:
+        return AllOf((Related("handles"), guarded(naming)))
     naming.check_value(test, kind)
     is_of_members = test.property in ("decorators", "is_async") or (test.property == "language" and kind != "module")
     if kind in HOLDERS and is_of_members:
@@ -75,6 +84,9 @@ def _in_any_shape(naming: Naming, test: Has) -> Condition:
 
 def _of_route(naming: Naming, test: Has) -> Condition:
     """What a route lacks, its handler may have. A URL is often given without the prefix that it is mounted at."""
+    if test in (IS_GUARDED, *_VISIBILITIES) or test.property == "signature":
+        is_guarded = Related("handled_by", Form("definition", where=(guarded(naming),)))
+        return Not(is_guarded) if test == IS_PUBLIC else is_guarded
     if test.property in ("name", "path", "url") and test.value:
         url = Has("url", test.test, test.value)
         is_mounted = test.test == "starts_with" and not naming.exists(Form("route", where=(url,)))
@@ -84,10 +96,8 @@ def _of_route(naming: Naming, test: Has) -> Condition:
         return AnyOf((test, Has("method", "=", "ANY"))) if takes_any else test
     if test.property in ("method", "url", "is_test", "project"):
         return test
-    if test.property == "return_type":
+    if test.property in ("return_type", "text"):
         raise Unknowable("The index does not know what a route responds with. Ask which routes use the type.")
-    if test in _VISIBILITIES or test.property == "signature":
-        raise Unknowable("The index does not know who may use a route. Ask which routes reach the code that checks it.")
     if test.property == "parameters" and test.value:
         in_url = [Has("url", "contains", each.format(test.value)) for each in _URL_PARAMETERS]
         of_handler = Related("handled_by", Form("definition", where=(test,)))

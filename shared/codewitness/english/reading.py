@@ -10,18 +10,18 @@ from dataclasses import dataclass, field
 from functools import cache
 from typing import TYPE_CHECKING
 
-from codewitness.analyses.lookup import names, resources
+from codewitness.analyses.lookup import resources
 from codewitness.analyses.lookup.linking import meanings
-from codewitness.analyses.symbols import plural
 from codewitness.answer import AnalysisCall
 from codewitness.english import not_understood
 from codewitness.english.choosing import choose, is_loose
 from codewitness.english.costs import LAST_RESORT, RARE, TIE_BREAK, UNUSUAL
+from codewitness.english.index_words import IndexWords, symbol_names
 from codewitness.english.lexicon import LEXICON
-from codewitness.english.naming import Misfit, Naming, Unknowable, short_service_names
+from codewitness.english.naming import Misfit, Naming, Unknowable
 from codewitness.english.parser import Chart, Grammar, Match, TooTangled
 from codewitness.english.rules import RULES
-from codewitness.english.scanning import Scanning, names_in, split_compounds
+from codewitness.english.scanning import Scanning, split_compounds
 from codewitness.english.small_words import SMALL_WORDS
 from codewitness.english.tokens import Token, holds_a_name, tokenize
 from codewitness.english.vetoes import require_heeded
@@ -47,6 +47,8 @@ class Reading:
     cost: float = 0.0
     is_loose: bool = False
     """Whether it guesses what a word stands for. If it then finds nothing, the guess is the likelier cause."""
+    is_approximate: bool = False
+    """Whether it stands on marks, such as names or texts, that may miss some of what was asked for."""
     is_description: bool = False
     """Whether it describes code to be found, instead of naming it."""
     is_question: bool = False
@@ -81,20 +83,20 @@ def understand(reader: SnapshotReader, question: str) -> Reading:
 
 
 def _read(reader: SnapshotReader, tokens: Sequence[Token]) -> Reading:
-    known = _known_words(reader, tokens)
-    projects = {snapshot.project for snapshot in reader.snapshots}
-    vocabulary = grammar().vocabulary
-    tokens = split_compounds(tokens, vocabulary, known | projects)
-    scanning = Scanning(tokens, vocabulary, known, projects)
+    index_words, vocabulary = IndexWords(reader, tokens), grammar().vocabulary
+    known = index_words.known
+    tokens = split_compounds(tokens, vocabulary, {*known, *index_words.projects.values()})
+    scanning = Scanning(tokens, vocabulary, index_words)
     chart = Chart(grammar(), scanning.wordings, scanning.scanners)
     best, misfit = _best_fit(reader, chart.readings("question"), tokens, known)
     if best:
         return best
+    is_description = not_understood.is_description(tokens, known, bool(scanning.unknown_words()))
     return Reading(
-        is_description=not_understood.is_description(tokens, known),
+        is_description=is_description and not isinstance(misfit, Unknowable),
         is_question=not_understood.is_question(tokens),
         is_open=not_understood.is_open(tokens),
-        reason=not_understood.reason(tokens, scanning.unknown_words(), misfit, chart.furthest),
+        reason=not_understood.reason(tokens, scanning.unknown_words(), str(misfit or ""), chart.furthest),
         suggestions=not_understood.suggestions(reader, tokens, vocabulary),
     )
 
@@ -109,46 +111,34 @@ def _as_indexed(reader: SnapshotReader, token: Token) -> Token:
     if token.text.isascii():
         return token
     others = (token._replace(text=unicodedata.normalize(form, token.text)) for form in ("NFC", "NFD", "NFKC"))
-    return max(token, *others, key=lambda each: len(_symbol_names(reader, [each])))
-
-
-def _symbol_names(reader: SnapshotReader, tokens: Sequence[Token]) -> set[str]:
-    return {name for name in names_in(tokens) if names.named(reader, name)}
-
-
-def _known_words(reader: SnapshotReader, tokens: Sequence[Token]) -> set[str]:
-    found = _symbol_names(reader, tokens)
-    folders = names.folders(reader)
-    found |= {each.name for each in resources.of_labels(reader, ("Table", "Topic", "Service", "Package"))}
-    found |= {plural(each.name.rpartition("_")[2].lower()) for each in resources.of_labels(reader, ("Table",))}
-    return {*found, *short_service_names(reader), *(name for each in folders for name in (each.name, each.path or ""))}
+    return max(token, *others, key=lambda each: len(symbol_names(reader, [each])))
 
 
 def _best_fit(
     reader: SnapshotReader, readings: Sequence[Match], tokens: Sequence[Token], known: Collection[str]
-) -> tuple[Reading | None, str]:
+) -> tuple[Reading | None, Exception | None]:
     """The cheapest call, or else why the cheapest reading does not fit."""
     plain_words = {token.text for token in tokens if token.kind == "word" and "/" not in token.text}
     has_name = holds_a_name(tokens, known)
     wants_few = bool(_ONLY_THE_TOP.search(" ".join(token.text.lower() for token in tokens if token.kind == "word")))
     fits: list[Reading] = []
-    misfit = ""
+    misfit: Exception | None = None
     for _, asked, cost in readings[:_MOST_READINGS_TRIED]:
         if any(cost - fit.cost >= _GREATEST_SAVING for fit in fits):
             break
         naming = Naming(reader, plain_words, is_strained=cost > LAST_RESORT, has_name=has_name)
         try:
-            require_heeded(asked, tokens, known)
+            require_heeded(naming, asked, tokens, known)
             call = choose(naming, asked, wants_few)
         except (Misfit, InvalidInput) as problem:
             if isinstance(problem, Unknowable) and not fits:
-                return None, str(problem)
-            misfit = misfit or str(problem)
+                return None, problem
+            misfit = misfit or problem
             continue
-        fits.append(Reading(call, cost + naming.cost, is_loose(naming, asked)))
+        fits.append(Reading(call, cost + naming.cost, is_loose(naming, asked), naming.is_approximate))
     best = min(fits, key=lambda fit: fit.cost, default=None)
     if best and any(fit.cost - best.cost < TIE_BREAK / 2 and _gist(fit) != _gist(best) for fit in fits):
-        return None, "It can be read in two ways. Ask it in other words."
+        return None, Unknowable("It can be read in two ways. Ask it in other words.")
     return best, misfit
 
 

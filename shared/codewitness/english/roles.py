@@ -30,6 +30,7 @@ _SYNONYMS = {
     "task": ("task", "job"),
     "bean": ("bean", "component", "service", "repository", "controller", "configuration"),
 }
+_DECORATORS = {"cached": ("Cacheable", "cache", "lru_cache", "cache_page"), "transactional": ("atomic",)}
 _SIDES = {
     "frontend": ("frontend", "front-end", "front_end", "client", "ui", "webapp", "web"),
     "backend": ("backend", "back-end", "back_end", "server", "api"),
@@ -88,6 +89,9 @@ def _with_role(naming: Naming, form: Form, word: str) -> Form:
     if word in _SIDES:
         raise Misfit(f"It is not clear which folder is the {word}. Name the folder.")
     meant = _role(naming, singular)
+    if meant.kind == "module" and any(getattr(each, "relation", None) == "handles" for each in form.where):
+        # Where controllers are files, the one that handles a route is its handler.
+        return form
     if form.kind == "code" or not set(SORTS[form.kind].labels).isdisjoint(SORTS[meant.kind].labels):
         return form.but(kind=meant.kind if form.kind == "code" else form.kind).having(*meant.where)
     if form.kind == "module":
@@ -104,6 +108,7 @@ def _under_url(naming: Naming, routes: Form, word: str) -> Form:
         return routes
     if not any(has_word):
         raise Misfit(f"No route has `{word}` in its URL.")
+    naming.is_approximate |= word != "api"
     return routes.having(Has("url", "contains", f"/{word}"))
 
 
@@ -124,6 +129,7 @@ def _role(naming: Naming, word: str) -> Form:
     """Raises `Misfit` if nothing in the index bears the word out."""
     if word in _BY_EDGES and naming.exists(_BY_EDGES[word]):
         return _BY_EDGES[word]
+    naming.is_approximate = True
     marks = [mark for each in _SYNONYMS.get(word, (word,)) for mark in _marks(naming, each)]
     if not marks and word in ("model", "entity") and naming.exists(Form("table")):
         return Form("table")
@@ -175,5 +181,6 @@ def _marks(naming: Naming, word: str) -> Iterator[Condition]:
         if word != "mixin" and naming.exists(Form("class", where=(derived, Not(named)))):
             yield derived
     for decorator in names.all_decorators(naming.reader):
-        if "." not in decorator and (decorator.endswith(ending) or decorator.split("_")[-1] == word):
+        is_of_role = decorator.endswith(ending) or decorator.split("_")[-1] == word
+        if "." not in decorator and (is_of_role or decorator in _DECORATORS.get(word, ())):
             yield Has("decorators", "contains", decorator)

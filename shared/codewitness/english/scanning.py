@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection, Iterator, Sequence
+from itertools import takewhile
 
-from codewitness.analyses.lookup.spelling import read_spelling
 from codewitness.analyses.query.form import AllOf, Form, Has
 from codewitness.english.costs import LAST_RESORT, RARE, SLIGHT, TIE_BREAK, UNUSUAL
+from codewitness.english.index_words import IndexWords
 from codewitness.english.lexicon import FOLDER_ROLES
 from codewitness.english.parser import Match, Scanner, Wordings
 from codewitness.english.preambles import is_motive, is_remark, is_small_talk
@@ -23,7 +24,6 @@ _KINDS_OF_RESOURCE = ("table", "topic", "queue", "service", "endpoint", "route")
 _KINDS_OF_MEMBER = ("field", "attribute", "property", "method", "function")
 _DECORATORS_ALONE = ("staticmethod", "classmethod", "abstractmethod", "dataclass")
 _HTTP_METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS", "ANY", "GRPC")
-_ROLE_ENDING = re.compile("service|server|gateway|controller|repository|serializer|view|model|form|job|task|handler")
 _NEVER_NAMES = frozenset({"the", "a", "an", "that", "which", "who", "what", "are", "does", "in", "by", "it", "this"})
 # Ordinary words that lie one slip away from a word of the grammar, and mean something else.
 _NOT_TYPOS = frozenset(
@@ -43,14 +43,12 @@ _NOT_TYPOS = frozenset(
 
 
 class Scanning:
-    def __init__(
-        self, tokens: Sequence[Token], vocabulary: Collection[str], known: Collection[str], projects: Collection[str]
-    ) -> None:
-        """`known` holds the words of the question that the index has as names."""
+    def __init__(self, tokens: Sequence[Token], vocabulary: Collection[str], index_words: IndexWords) -> None:
         self._tokens = tokens
         self._vocabulary = vocabulary
-        self._known = known
-        self._projects = {name.lower(): name for name in projects}
+        self._index_words = index_words
+        self._known = index_words.known
+        self._projects = index_words.projects
         self.wordings: Wordings = [list(self._readings(index)) for index in range(len(tokens))]
 
     @property
@@ -60,12 +58,16 @@ class Scanning:
             "OWNER_NAME": self._owner_name,
             "KNOWN_NAME": self._known_name,
             "DESCRIPTION": self._description,
+            "URL_WORD": self._url_word,
+            "LIBRARY": self._library,
             "ANY_NAME": self._any_name,
             "AT_NAME": self._at_name,
             "HTTP_METHOD": self._http_method,
             "ROUTE": self._route,
             "PROJECT": self._project,
             "SPACED_NAME": self._spaced_name,
+            "PLAIN_WORDS": self._plain_words,
+            "TEXT": self._literal,
             "GLOB": self._glob,
             "NUMBER": self._number,
             "REVISION": self._revision,
@@ -179,6 +181,14 @@ class Scanning:
         if token.kind == "word" and token.text.islower() and (is_role or token.text not in self._vocabulary):
             yield Match(index + 1, token.text, 0)
 
+    def _url_word(self, index: int) -> Iterator[Match]:
+        if self._text(index).isalpha():
+            yield Match(index + 1, self._text(index).lower(), 0)
+
+    def _library(self, index: int) -> Iterator[Match]:
+        if self._text(index).lower() in self._index_words.libraries and not self.wordings[index]:
+            yield Match(index + 1, self._text(index), 0)
+
     def _http_method(self, index: int) -> Iterator[Match]:
         text = self._text(index)
         if text in _HTTP_METHODS or text in ("post", "put", "patch", "delete"):
@@ -196,10 +206,16 @@ class Scanning:
             yield Match(index + 1, self._projects[self._text(index).lower()], 0)
 
     def _spaced_name(self, index: int) -> Iterator[Match]:
-        """`the user service`, for `UserService`."""
         for end in (index + 2, index + 3):
-            spellings = _joined([self._text(at) for at in range(index, end)])
-            yield from [Match(end, name, 0) for name in spellings if name in self._known][:1]
+            words = [self._text(at) for at in range(index, end)]
+            if words[0].lower() not in _NEVER_NAMES and (name := self._index_words.spelt_together(words)):
+                yield Match(end, name, 0)
+
+    def _plain_words(self, index: int) -> Iterator[Match]:
+        """The rest of a clause, where it holds no name and the rule is sure without it."""
+        rest = takewhile(lambda token: token.kind == "word" and token.text.islower(), self._tokens[index:])
+        if size := len(list(rest)):
+            yield Match(index + size, True, 0)
 
     def _any_name(self, index: int) -> Iterator[Match]:
         token = self._tokens[index]
@@ -208,6 +224,11 @@ class Scanning:
         elif token.kind == "word" and token.text not in _NEVER_NAMES and token.number is None:
             is_ordinary = token.text.lower() in self._vocabulary and token.text not in _DECORATORS_ALONE
             yield Match(index + 1, token.text, RARE if is_ordinary else UNUSUAL)
+
+    def _literal(self, index: int) -> Iterator[Match]:
+        token = self._tokens[index]
+        if token.kind == "code" or token.text in ("TODO", "FIXME", "HACK", "XXX", "TODOs", "FIXMEs"):
+            yield Match(index + 1, token.text if token.kind == "code" else token.text.removesuffix("s"), 0)
 
     def _at_name(self, index: int) -> Iterator[Match]:
         if re.match(r"@[\w.]+(\(|$)|#\[", self._tokens[index].text):
@@ -286,7 +307,8 @@ class Scanning:
         named, words = self._masked(start, end)
         is_apology = (self._text(end), self._text(end + 1)) == (",", "but")
         is_sentence = self._begins_sentence(start) and (is_apology or self._text(end) in (".", "!"))
-        if is_motive(words) or (is_sentence and is_small_talk(words, is_apology)):
+        is_question = self._text(end) == "?" and not self._begins_sentence(start)
+        if (is_motive(words) and not is_question) or (is_sentence and is_small_talk(words, is_apology)):
             plain = [at for at in range(start, end) if self._text(at) in self._known and not self.wordings[at]]
             if not named and plain == [end - 1]:
                 named = plain
@@ -304,26 +326,9 @@ def split_compounds(tokens: Sequence[Token], vocabulary: Collection[str], known:
         is_whole = token.text in known or token.text.lower().replace("-", "") in vocabulary
         is_compound = token.kind == "word" and bool(re.search("[-/]", token.text)) and not is_whole
         is_ordinary = all(word in vocabulary or Token(word, "word").number for word in words)
+        is_ordinary &= not ("/" in token.text and words[0] in known)
         split += [Token(word, "word") for word in words] if is_compound and is_ordinary else [token]
     return split
-
-
-def names_in(tokens: Sequence[Token]) -> set[str]:
-    """Every word that may be the name of a symbol or of its owner."""
-    words = [token.text for token in tokens]
-    spellings = (read_spelling(token.text) for token in tokens if token.kind != "mark")
-    parts = {part for spelling in spellings for part in spelling.parts[-2:]}
-    parts |= {name for at in range(len(words)) for size in (2, 3) for name in _joined(words[at : at + size])}
-    return parts | {part.removesuffix("s") for part in parts if part[0].isupper()}
-
-
-def _joined(words: Sequence[str]) -> list[str]:
-    """How a name that ends in a role, as `user service` does, may be spelt in code."""
-    if len(words) < 2 or not _ROLE_ENDING.fullmatch(words[-1]) or not all(map(str.isalpha, words)):
-        return []
-    stem, ending = "".join(word[0].upper() + word[1:] for word in words[:-1]), words[-1].title()
-    stems = (stem, stem + "s", stem.removesuffix("s"), stem[0].lower() + stem[1:])
-    return [*(joint.join(words).lower() for joint in ("_", "-", ".", "")), *(each + ending for each in stems)]
 
 
 def _without_call(text: str) -> str:

@@ -93,6 +93,8 @@ def _is_rpc(naming: Naming, form: Form) -> bool:
 
 def _sense_by_object(naming: Naming, condition: Related, kind: Kind) -> Relation:
     relation, to = condition.relation, condition.to
+    if (kind, relation) == ("table", "maps_to"):
+        return "mapped_by"
     if MEANINGS[relation].backwards:
         if kind == "code" and relation in ("read_by", "consumed_by"):
             return relation if naming.exists(Form(kind_of(MEANINGS[relation].near))) else "used_by"
@@ -207,4 +209,4 @@ def is_about_itself(condition: Condition) -> bool:
             return is_about_itself(inner)
         case AllOf(parts) | AnyOf(parts):
             return all(map(is_about_itself, parts))
-    return isinstance(condition, Has)
+    return isinstance(condition, Has) and condition.property != "text"

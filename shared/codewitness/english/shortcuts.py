@@ -24,11 +24,13 @@ _TOPICS: dict[frozenset[Condition], tuple[tuple[str, str | bool], ...]] = {
 }
 
 
-def dead_code(form: Form) -> Request | None:
+def dead_code(naming: Naming, form: Form) -> Request | None:
     """Code that nothing uses may still be an entry point, which only that analysis knows."""
     if form.kind not in _MAY_BE_DEAD or IS_UNUSED not in form.where:
         return None
     rest = tuple(each for each in form.where if each != IS_UNUSED)
+    # That analysis spares every public method of a class that a library is given, such as a model.
+    naming.is_approximate |= form.kind == "method" and any(isinstance(each, Related) for each in rest)
     only = form.but(kind="anything" if form.kind in ("code", "symbol") else form.kind, where=rest, count=None)
     return Request("dead_code", (("public", True),) if IS_PUBLIC in rest else (), only)
 

@@ -11,7 +11,7 @@ PROJECT_WORD = "<project>"
 
 _WHOLE = (
     "(repo|repository|codebase|code base|project|source tree|library|lib|crate|"
-    "package|app|application|system|<project>)"
+    "package|app|application|system|solution|<project>)"
 )
 _THE_PROJECT = (
     f"(this|the|our|my) [whole|entire|same] {_WHOLE}|{PROJECT_WORD}|(the|this|our|my) (code|source|source code)"
@@ -54,24 +54,14 @@ _NOISE = (
 # These have a use in the grammar. Where it has no place for one, it still narrows nothing and turns nothing round.
 _LIGHT = (
     "the|any|some|there|do|does|get|gets|got|go|goes|going",
-    "me|us|we|you|our|my|its|their|own|one|ones|stuff|thing|things|code|part|list|out|up|down|back|and|kind of",
-    "left|defined|declared|found|located|made|listed|present|available|given|relevant|"
-    "corresponding|respective|specific",
-    "particular|whole|entire|full|complete|exact|real|proper|plain|regular|normal|such|possibly|potentially|maybe",
+    "me|us|we|you|our|my|its|their|own|one|ones|stuff|thing|things|code|out|up|down|back|and|kind of",
+    "defined|declared|found|located|listed|present|available|specific|particular|whole|entire|full|complete|exact",
     "[in|from|of|through|along|on|per|[further] (up|down)] [the] (hierarchy|class hierarchy|inheritance (tree|chain))",
-    "(in|from|through|along|on|per|up|down|of) [the] [call] graph|(in|at) (any|some) (place|stage)",
-    "[in|from] [the|their|its] (body|bodies)|(in|inside|within) (it|them|themselves)|"
-    "at (some|any) point|in (some|any) (way|form)|in the tree|into (scope|existence|being)|by name|"
-    "by [naming] convention|in general",
-    "incoming|inbound|upward|upwards|downward|downwards|backwards|forward|onwards|straight|right|simple|quick|"
-    "quickly|briefly|little",
-    "as in|i mean|meaning|namely|that is|in other words|basically|essentially|literally|honestly|literal",
-    "i|am|it is|they|them|these|those|everything|anything|something|way|sort of|bit|lot|around",
-    "statement|statements|keyword|clause|of any (kind|sort)|of course|in fact|in (the|a) list|let me (know|see)",
-    "results|result|answer|names|details|info|information|entries|matches|hits|occurrences|set|bunch|spots|anyway",
-    "flattened|deduplicated|deduped|alphabetically|in (any|alphabetical) order|one per line|as a (list|table)|"
-    "if (that|it) matters|i (think|"
-    "guess|mean)",
+    "(in|from|through|along|on|per|up|down|of) [the] [call] graph",
+    "[in|from] [the|their|its] (body|bodies)|(in|inside|within) (it|them|themselves)|at (some|any) point|by name",
+    "as in|i mean|namely|that is|in other words|basically|essentially|literally|honestly|of course|in fact|anyway",
+    "i|am|it is|they|them|these|those|everything|anything|something|sort of|of any (kind|sort)|let me (know|see)",
+    "alphabetically|in (any|alphabetical) order|one per line|as a (list|table)|i (think|guess)|statement|statements",
 )
 _OUTSIDE = (
     "(external|third party|3rd party|stdlib|std|standard library|builtin|built in|library|outside|node_modules|npm)"
@@ -128,7 +118,7 @@ _CLASSES = {
     "NOT": "not|never|no longer|fail to|fails to",
     "HAVE": "have|has|[is|are] having|with|got|(have|has) got|carry|carries|carrying",
     "WE": "we|i|you|one|someone|anyone|they|people|the code|this code|it|" + _THE_PROJECT,
-    "THIS_CODE": f"we|i|{_THE_PROJECT}|(the|this|our|my) (application|server|service|api|site|thing)",
+    "THIS_CODE": f"we|i|{_THE_PROJECT}|(the|this|our|my) (application|server|service|[rest] api|site|thing)|this",
     "IN": "in|inside|inside of|within|under|underneath|from|from (within|inside|in)|across|throughout|"
     "part of|if (i|you) (open|look (in|at|inside))|at|among|amongst",
     "OUTSIDE": "outside|outside of|from outside [of]|out of|elsewhere than [in]|beyond|external to|other than in|"
@@ -188,6 +178,8 @@ _CLASSES = {
     "PER": "per|by|(for|in|of|from|under) (each|every)|(grouped|broken down) (by|per)",
     "FRAMEWORK": FRAMEWORK,
     "TESTS": "[the|any|our] [unit] tests",
+    "LOGIN": "[a|an|any] (auth|authentication|authorization|authorisation|login|[being] (logged|signed) in|"
+    "(logging|signing) in|(logged in|signed in|authenticated) user)",
     "NEED": "need|needs|needing|require|requires|requiring|(depend|depends|depending) on",
     "INSTANCE": "object|objects|instance|instances|value|values|rows|records",
     "PREDEFINED": "external|third party|3rd party|stdlib|standard library|builtin|built in|non project",

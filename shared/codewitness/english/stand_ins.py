@@ -11,12 +11,18 @@ THOSE = Form(symbol="<those>")
 ITSELF, EACH_OTHER = Form(symbol="<itself>"), Form(symbol="<each other>")
 IS_INTERNAL = Has("path")
 """`internal` means private, except of what something calls or imports."""
+IS_GUARDED = Has("path", "=", "<guarded>")
+"""Of a route, that it needs a login."""
 _DESCRIBED = "<described> "
 
 
 def described_as(word: str) -> Has:
     """A noun that the graph has no label for, such as `controllers`. It stands until the index bears it out."""
     return Has("path", "=", _DESCRIBED + word)
+
+
+def is_stand_in(part: Form | Condition) -> bool:
+    return isinstance(part, Has) and str(part.value).startswith(("<unused>", "<guarded>", _DESCRIBED))
 
 
 def description_in(condition: Condition) -> str | None:

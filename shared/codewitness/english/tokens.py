@@ -101,6 +101,7 @@ def tokenize(question: str) -> list[Token]:
     text = "".join(map(_plain, question))
     text = re.sub(r"\*\*(\S[^*]*)\*\*", r"\1", text)
     text = re.sub(rf"(?<![\w/])`?\*?({_EXTENSION})`?(?= )", r"\1", text)
+    text = re.sub(r"(?<!\S)\[([A-Z]\w+)\]", r"@\1", text)  # An attribute of C#.
     text = _SECOND_THOUGHT.split(text)[-1]
     return [token for found in _TOKEN.finditer(text) for token in _tokens(found)]
 

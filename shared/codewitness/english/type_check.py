@@ -7,6 +7,7 @@ from codewitness.analyses.query.terms import MEANINGS, SORTS, Kind, Relation
 from codewitness.english.apply_modifiers import modified
 from codewitness.english.costs import SLIGHT, UNUSUAL
 from codewitness.english.lexicon import IS_EXTENSION, IS_NESTED, IS_PROPERTY, IS_TESTED, IS_UNUSED, TESTS
+from codewitness.english.marks import by_text
 from codewitness.english.naming import Misfit, Naming, Unknowable
 from codewitness.english.nesting import fit_member, fit_override, fit_place
 from codewitness.english.parts import HOLDERS, IS_TEST, IS_TOP_LEVEL, USED, USING, is_of_label
@@ -124,6 +125,8 @@ class Fitting:
             return AnyOf((condition, Related("handled_by", Form(where=(Related("called_by", TESTS),)))))
         if condition.relation in ("within", "defined_by"):
             return fit_place(self, condition, kind)
+        if text := by_text(self.naming, condition, kind):
+            return text
         relation = meant_relation(self.naming, condition, kind)
         condition = condition.but(relation=relation, depth=1 if relation == "handles" else condition.depth)
         if restated := by_way_of_code(self.naming, condition, kind):

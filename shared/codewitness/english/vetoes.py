@@ -10,6 +10,7 @@ from codewitness.analyses.query.form import AllOf, Condition, Form, Has, Is, Not
 from codewitness.english.naming import Misfit, Naming, Unknowable
 from codewitness.english.parts import IS_TEST, IS_TOP_LEVEL, Asked, Claim, Noun
 from codewitness.english.senses import FILES, is_about_itself
+from codewitness.english.stand_ins import is_stand_in
 from codewitness.english.tokens import Token
 
 _ONE_VALUE = ("name", "language", "project", "method", "url", "return_type")
@@ -25,11 +26,12 @@ _TESTS_THAT = re.compile(r"\b(?:except|excluding|ignoring|other than)(?: for)?(?
 _REFLEXIVE = re.compile(rf"\b(?:{_DOES}|calling|{_DONE} by) (?:itself|themselves)\b")
 
 
-def require_heeded(asked: Asked, tokens: Sequence[Token], known: Collection[str]) -> None:
+def require_heeded(naming: Naming, asked: Asked, tokens: Sequence[Token], known: Collection[str]) -> None:
     """Raises `Misfit` if the reading has passed over a word that carries the question."""
     words = [token.text.lower() for token in tokens]
     text = " ".join(words)
     parts = list(parts_of(asked.form))
+    named = [part.but(kind="code") for part in parts if isinstance(part, Form) and part.symbol]
     is_exclusive = _EXCLUSIVE.search(text) or (isinstance(asked, Claim) and not {"only", "else"}.isdisjoint(words))
     if is_exclusive and not any(map(_rules_out_others, parts)):
         raise Misfit("`only` and `else` are not understood here. Ask for the whole list, or say what to leave out.")
@@ -37,8 +39,12 @@ def require_heeded(asked: Asked, tokens: Sequence[Token], known: Collection[str]
         raise Unknowable("The index holds neither the arguments of a call nor the type of a variable.")
     if re.search(r"\b(?:external|third party) (?:api|service|endpoint)s?\b", text):
         raise Unknowable("The index does not tell outside services apart. Ask for the service links.")
+    if "inject" in text and any(each.kind == "function" for form in named for each in naming.symbols(form)):
+        raise Unknowable("Only what is injected into a class is known. Ask what the function uses.")
     if not isinstance(asked, Noun):
         return
+    if "recursive" in words and not any(map(_is_deep, parts)):
+        raise Misfit("It is not clear what `recursive` is said of.")
     acts = [each for each in asked.form.where if each == Not(IS_TEST) or not is_about_itself(each)]
     if _TESTS_THAT.search(text) and Not(IS_TEST) in acts[1:-1]:
         raise Unknowable("It is not clear whether all tests are left out, or only some. Put `outside tests` last.")
@@ -56,6 +62,10 @@ def _rules_out_others(part: Form | Condition) -> bool:
     return False
 
 
+def _is_deep(part: Form | Condition) -> bool:
+    return isinstance(part, Related) and (part.depth == "any" or part.scope != "any")
+
+
 def _points_back(tokens: Sequence[Token], known: Collection[str]) -> bool:
     """Whether two names come before an `else`: the one asked about, and one that the asker has already found."""
     seen: set[str] = set()
@@ -68,6 +78,8 @@ def _points_back(tokens: Sequence[Token], known: Collection[str]) -> bool:
 
 
 def require_satisfiable(naming: Naming, whole: Form) -> None:
+    if any(map(is_stand_in, parts_of(whole))):
+        raise Misfit("A word of the question does not fit what it is said of.")
     for form in parts_of(whole):
         if isinstance(form, Form) and any(_clash(naming, *pair) for pair in combinations(form.where, 2)):
             raise Misfit("As it was read, nothing could meet all of its conditions at once.")

@@ -1,17 +1,20 @@
-"""Links a name, as a user wrote it, to one symbol of the index. It never picks among namesakes."""
+"""Links a name, as a user wrote it, to one symbol of the index. It never picks among namesakes in silence."""
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import TYPE_CHECKING
 
 from codewitness.analyses.lookup import names, resources
 from codewitness.analyses.lookup.matching import matches
 from codewitness.analyses.lookup.spelling import OUTSIDE, Spelling, read_spelling, segments
-from codewitness.analyses.symbols import Symbol, definition_evidence, in_order, listed
+from codewitness.analyses.symbols import Symbol, definition_evidence, in_order, listed, vertices_of
 from codewitness.answer import Evidence, Notice, Outcome, Row
+from codewitness.snapshot.network import network_of
 
 if TYPE_CHECKING:
     from codewitness.snapshot.reader import SnapshotReader
@@ -22,6 +25,7 @@ SUBJECTS = (*ANYTHING, "EnvVar", "Route", "Table", "Topic")
 """What a walk may start from."""
 
 _SAME_IN_EVERY_PROJECT = ("External", "Topic", "Package")
+_BUILD_OUTPUT = re.compile(r"(?:^|/)(?:dist|build|out)/.*\.(?:[cm]?js|d\.ts)$")
 _MOST_NEAR_NAMES = 5
 _MOST_CANDIDATES = 50
 _LEAST_LIKENESS = 65
@@ -111,6 +115,14 @@ def unique_spelling(reader: SnapshotReader, symbol: Symbol) -> str:
 def _link_exactly(reader: SnapshotReader, written: str, labels: Collection[str]) -> Target | None:
     spelling = read_spelling(written)
     groups = meanings(reader, written, labels)
+    if len(groups) > 1 and all(group[0].label == "External" for group in groups):
+        message = f"`{written}` was read as all of {listed(f'`{group[0].qualified_name}`' for group in groups)}."
+        return Target(tuple(chain(*groups)), written, (Notice("namesake", message),))
+    shipped = [group for group in groups if not _is_aside(reader, group[0])]
+    if len(groups) > 1 and len(shipped) == 1:
+        title = unique_spelling(reader, shipped[0][0])
+        others = listed(f"`{unique_spelling(reader, group[0])}`" for group in groups if group not in shipped)
+        return Target(shipped[0], title, (Notice("namesake", f"`{written}` was read as `{title}`, not {others}."),))
     if len(groups) > 1:
         raise _unlinked(reader, "ambiguous", written, f"`{written}` fits {len(groups)} symbols. Which one?", groups)
     if groups:
@@ -120,6 +132,13 @@ def _link_exactly(reader: SnapshotReader, written: str, labels: Collection[str])
     if "External" in labels and (outside := names.externals_under(reader, spelling.text)):
         return Target(tuple(outside), spelling.text)
     return None
+
+
+def _is_aside(reader: SnapshotReader, symbol: Symbol) -> bool:
+    """Whether it is test code or the output of a build."""
+    network = network_of(reader)
+    is_test = any(network.vertices[vertex].is_test for vertex in vertices_of(network, [symbol]))
+    return is_test or bool(_BUILD_OUTPUT.search(symbol.path or ""))
 
 
 def _notes(

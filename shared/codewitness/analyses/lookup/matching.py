@@ -61,6 +61,7 @@ def _code_fits(reader: SnapshotReader, spelling: Spelling, labels: Collection[st
         yield (symbol for symbol in names.named(reader, spelling.text) if symbol.label == "Module")
     yield (symbol for symbol in outside if symbol.qualified_name == spelling.text)
     yield (symbol for symbol in outside if _ends_with(segments(symbol.qualified_name), spelling.parts))
+    yield names.imported_as(reader, spelling.text)
 
 
 def _by_bare_name(

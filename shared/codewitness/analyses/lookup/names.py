@@ -55,6 +55,13 @@ def externals_under(reader: SnapshotReader, prefix: str) -> list[Symbol]:
     return in_order(map(Symbol.from_row, rows))
 
 
+def imported_as(reader: SnapshotReader, name: str) -> list[Symbol]:
+    """The outside modules whose path ends in the name, as `golang.org/x/crypto/bcrypt` does."""
+    network = network_of(reader)
+    outside = reader.cached("externals", lambda: network.labelled("External"))
+    return [Symbol.from_vertex(network, at) for at in outside if network.vertices[at].name.endswith(f"/{name}")]
+
+
 def packages_with(reader: SnapshotReader, word: str) -> list[str]:
     """The outside packages that have a word as a whole part of their name, as `io.grpc` and `@grpc/grpc-js` do."""
     cypher = "MATCH (n:External) WHERE n.package IS NOT NULL RETURN DISTINCT n.package AS package"

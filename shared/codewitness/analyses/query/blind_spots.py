@@ -2,13 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from codewitness.analyses.completeness import GapCheck, Where
 from codewitness.analyses.query.form import Has, Order
-from codewitness.analyses.query.plan import Group, Link, Negation, SameFile, Selection, Test, Within, links_of
+from codewitness.analyses.query.plan import (
+    Group,
+    Holding,
+    Link,
+    Negation,
+    SameFile,
+    Selection,
+    Test,
+    Within,
+    leaves_of,
+    links_of,
+)
 from codewitness.analyses.query.terms import MEANINGS
 from codewitness.analyses.symbols import vertices_of
 from codewitness.graph.gaps import Gap
@@ -53,11 +64,14 @@ class _PlanCheck(GapCheck):
             self.into_named(selection.labels, [str(selection.own_name.value)], where)
         elif not selection.is_narrow:
             self.all_of(selection.labels, where)
-        for test, holds in _leaves(selection):
+        for test, holds in leaves_of(selection):
             if isinstance(test, SameFile):
                 self.selection(test.far, tests)
             elif isinstance(test, Link):
                 self._link(test, selection, where, holds)
+            elif isinstance(test, Holding):
+                for each in test.outside_code:
+                    self._add(each.project, [Gap("unread_file", each.path, each.line, "it holds the text")], where)
 
     def edges_at(self, vertices: Sequence[int], types: Sequence[str], backwards: bool) -> None:
         if backwards:
@@ -94,18 +108,6 @@ class _PlanCheck(GapCheck):
             self.into(link.types, walked)
         else:
             self.into(link.types, walked, where)
-
-
-def _leaves(test: Test, holds: bool = True) -> Iterator[tuple[Test, bool]]:
-    """The tests of a selection's own nodes, each with whether it must hold or must fail."""
-    match test:
-        case Negation(inner):
-            yield from _leaves(inner, not holds)
-        case Selection(tests=tests) | Group(tests):
-            for each in tests:
-                yield from _leaves(each, holds)
-        case _:
-            yield test, holds
 
 
 def _without_links(selection: Selection) -> Selection:

@@ -11,7 +11,7 @@ from codewitness.analyses.query import prose
 from codewitness.analyses.query.blind_spots import check_plan, only_grows
 from codewitness.analyses.query.fetching import fetch
 from codewitness.analyses.query.form import Form, Per
-from codewitness.analyses.query.plan import Link, Selection, links_of, own_links
+from codewitness.analyses.query.plan import Holding, Link, Selection, leaves_of, links_of, own_links
 from codewitness.analyses.query.planner import Planner
 from codewitness.analyses.query.to_cypher import Compiler, Statement, has_sites, site_link
 from codewitness.analyses.query.wording import Wording
@@ -141,6 +141,9 @@ def _evidence(
         for arc in dict.fromkeys(arc for steps in support.values() for arc in arcs_of(steps))
         for line in arc.lines
     ]
+    for test in (test for test, _ in leaves_of(selection) if isinstance(test, Holding)):
+        shown = (each for each, holder in test.holders.items() if holder.identity in support)
+        sites += [reader.evidence(each.project, each.path, each.line) for each in shown]
     definitions = definition_evidence(reader, [*rows, *(symbol.row() for symbol in named)])
     return list(dict.fromkeys([*definitions, *sites[:_MOST_SITES_CITED]]))
 

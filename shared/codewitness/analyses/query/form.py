@@ -172,8 +172,8 @@ def _fault_of_test(has: Has) -> str | None:
     kind = PROPERTIES[has.property]
     if has.test not in _TESTS[kind]:
         return f"`{has.property}` takes the tests {', '.join(_TESTS[kind])}"
-    if (has.property, has.test) == ("parameter_types", "present"):
-        return "`parameter_types` takes the test contains"
+    if has.property in ("parameter_types", "text") and has.test != "contains":
+        return f"`{has.property}` takes the test contains"
     wanted = type(None) if has.test == "present" else int if kind == "integer" else str
     if not isinstance(has.value, wanted):
         needs = {int: "a number", str: "text"}.get(wanted, "nothing")

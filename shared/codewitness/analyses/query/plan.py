@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from codewitness.analyses.lookup.texts import Occurrence
 from codewitness.analyses.query.form import Has, Relation, Times
 from codewitness.analyses.symbols import Symbol
 from codewitness.snapshot.network import Arc
@@ -86,6 +87,15 @@ class Among:
 
 
 @dataclass
+class Holding(Among):
+    """Has a text in its own lines."""
+
+    holders: dict[Occurrence, Symbol]
+    outside_code: list[Occurrence]
+    """Where the text is in a template, a setting or another file that has no symbols."""
+
+
+@dataclass
 class SameFile:
     """Lies in the same file as a node of `far`."""
 
@@ -113,6 +123,18 @@ class Group:
 Test = Link | Among | SameFile | Within | Has | Negation | Group | Selection
 
 
+def leaves_of(test: Test, holds: bool = True) -> Iterator[tuple[Test, bool]]:
+    """The tests of a selection's own nodes, each with whether it must hold or must fail."""
+    match test:
+        case Negation(inner):
+            yield from leaves_of(inner, not holds)
+        case Selection(tests=tests) | Group(tests):
+            for each in tests:
+                yield from leaves_of(each, holds)
+        case _:
+            yield test, holds
+
+
 def own_links(test: Test) -> Iterator[Link]:
     """The links that hold of the selected nodes themselves, or of the code in a selected file."""
     match test:
@@ -127,14 +149,8 @@ def own_links(test: Test) -> Iterator[Link]:
 
 def links_of(test: Test, holds: bool = True) -> Iterator[tuple[Link, bool]]:
     """Every link in a plan, each with whether it must hold or must fail."""
-    match test:
-        case Link(far=far):
-            yield test, holds
-            yield from links_of(far, holds)
-        case SameFile(far):
-            yield from links_of(far, holds)
-        case Negation(inner):
-            yield from links_of(inner, not holds)
-        case Selection(tests=tests) | Group(tests):
-            for each in tests:
-                yield from links_of(each, holds)
+    for leaf, must_hold in leaves_of(test, holds):
+        if isinstance(leaf, Link):
+            yield leaf, must_hold
+        if isinstance(leaf, Link | SameFile):
+            yield from links_of(leaf.far, must_hold)

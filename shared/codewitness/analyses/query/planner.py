@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
-from codewitness.analyses.lookup import names
+from codewitness.analyses.lookup import names, texts
 from codewitness.analyses.lookup.linking import Target, Unlinked, link, meanings, near_words
 from codewitness.analyses.query.following import Follower
 from codewitness.analyses.query.form import AllOf, AnyOf, Condition, Depth, Form, Has, Is, Not, Related, Times
-from codewitness.analyses.query.plan import Among, Group, Link, Negation, SameFile, Selection, Test, Within
+from codewitness.analyses.query.plan import Among, Group, Holding, Link, Negation, SameFile, Selection, Test, Within
 from codewitness.analyses.query.terms import MEANINGS, NESTING, PLACES, REACHING, SORTS, Relation
 from codewitness.analyses.query.to_cypher import Compiler
 from codewitness.analyses.symbols import Symbol, in_order
@@ -109,6 +109,8 @@ class Planner:
 
     def _test(self, condition: Condition, near: Form) -> Test:
         match condition:
+            case Has("text", _, str(text)):
+                return self._holding(text, SORTS[near.kind].labels)
             case Has():
                 return self._has(condition)
             case Is(form):
@@ -181,6 +183,14 @@ class Planner:
         merged = Link(first.relation, first.types, first.backwards, far, origins=named)
         Follower(self.reader, merged).follow(1)
         return merged
+
+    def _holding(self, text: str, labels: Sequence[str]) -> Holding:
+        network, found = network_of(self.reader), sorted(texts.occurrences(self.reader, text))
+        holders = texts.holders(self.reader, found, labels)
+        outside = [each for each in found if network.number(each.project, f"Module:{each.path}") is None]
+        message = f"`{text}` was sought as text, so a comment or a namesake counts, and another spelling does not."
+        self.caveats.append(Notice("by_text", message))
+        return Holding(tuple(in_order(set(holders.values()))), holders, outside)
 
     def _has(self, condition: Has) -> Test:
         """Check that a name or decorator exists, lest a slip in it pass for an empty answer."""

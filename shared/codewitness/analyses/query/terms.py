@@ -93,6 +93,7 @@ REACHING = ("reaches", "reached_by")
 PROPERTIES: dict[Property, PropertyType] = {
     "name": "string",
     "project": "string",
+    "text": "string",
     **{name: kind for label in LABELS.values() for name, kind in label.properties.items()},
     "parameter_count": "integer",
     "parameter_types": "string[]",

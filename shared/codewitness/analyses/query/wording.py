@@ -106,6 +106,8 @@ class Wording:
             noun, is_one = f"`{self._titles.get(form.symbol, form.symbol)}`", True
         else:
             noun = _NOUNS.get(form.kind, form.kind)
+            if _is_of_own_imports(form):
+                noun = "project module"
             noun = noun if is_one else plural(noun)
         return f"{noun} that {self._all(form.where, is_one)}" if form.where else noun
 
@@ -167,6 +169,14 @@ class Wording:
         return f"({text})" if form.where else text
 
 
+def _is_of_own_imports(form: Form) -> bool:
+    """Unless they are called the project's, the modules that a file imports take in those of libraries."""
+    match form:
+        case Form("module", None, (Related("imported_by", Form(symbol=str()), 1),), per=None):
+            return True
+    return False
+
+
 def _reach(condition: Related) -> str:
     if condition.depth == 1:
         return " directly" if condition.relation in DEEP_BY_DEFAULT else ""
@@ -187,6 +197,8 @@ def _has(condition: Has) -> str:
     match name:
         case "decorators":
             return f"be decorated with `{value}`"
+        case "text":
+            return f"contain the text `{value}`"
         case "parameters":
             return f"have a parameter named `{value}`"
         case "parameter_types":

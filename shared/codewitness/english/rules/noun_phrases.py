@@ -52,12 +52,18 @@ def _labelled(name: str, noun: Noun) -> Form | None:
         return None
     if form.kind == "code":
         role = next(filter(None, map(description_in, form.where)), None)
-        return Form(_KIND_OF_ROLE.get(role, "code"), name) if role else None
+        kind = "definition" if name.isalpha() and name.islower() else "code"
+        return Form(_KIND_OF_ROLE.get(role, kind), name) if role else None
     if HOLE in parts_of(form):
         return Form("type", name) if form.kind == "type" else None
     if form.kind in ("folder", "package") or (form.kind == "route" and any(map(description_in, form.where))):
         return None
     return Form("code" if form.kind in ("symbol", "definition", "field", "external") else form.kind, name)
+
+
+def _loosely_labelled(name: str) -> Form:
+    """An everyday word, as in `the app factory`, is not taken for a variable."""
+    return Form("function" if name.isalpha() and name.islower() else "code", name)
 
 
 def _labelled_member(owner: str, name: str, noun: Noun) -> Form | None:
@@ -122,6 +128,18 @@ def _described(word: str, noun: Noun | None) -> Noun | None:
     return None if any(map(description_in, noun.form.where)) else Noun(noun.form.having(described_as(word)))
 
 
+def _of_library(library: str, noun: Noun) -> Noun | None:
+    """`gorm models` are in files that import it."""
+    if noun.form.kind != "code" or not any(map(description_in, noun.form.where)):
+        return None
+    files = Form("module", where=(Related("imports", Form(symbol=library)),))
+    return Noun(noun.form.having(Related("within", files)), noun.is_plural)
+
+
+def _routes_about(word: str) -> Noun:
+    return Noun(Form("route", where=(described_as(word),)))
+
+
 def _both_adjectives(one: Modifier, other: Modifier) -> Modifier | None:
     """No route is both, so `POST and PUT routes` are those of either."""
     if isinstance(one, Has) and isinstance(other, Has) and (one.property, one.test) == (other.property, "="):
@@ -177,6 +195,7 @@ def _but_not(wanted: Objects, unwanted: Objects) -> Joined | None:
     return None if is_apart else Joined("both", (wanted, Joined("not", (unwanted,))))
 
 
+_LOOSE_LABEL = "{operator|utility|util|hook|macro|builtin|callback|factory|setting|flag|page}"
 _HELD = "{of|on|in|from|inside|under|(defined|declared) (in|on)|that (is in|lives in)}"
 _AGAIN = "{from|by|in|of|to|on|with|under}?"
 _TRAIT = "{public|private|abstract|static|async|internal|helper|utility|base|free|top level|exported|unexported|nested}"
@@ -195,12 +214,8 @@ _NAMES = [
     Rule("name", "label PACKAGE NAME", lambda _, name: _name(name)),
     Rule("name", "{the}? NAME FOLDER", _folder),
     Rule("name", "{the}? FOLDER NAME", _folder),
-    Rule(
-        "name",
-        "{the}? NAME {operator|utility|util|hook|macro|builtin|callback|factory|setting|flag|page}",
-        _name,
-        SLIGHT,
-    ),
+    Rule("name", f"{{the}}? NAME {_LOOSE_LABEL}", _loosely_labelled, SLIGHT),
+    Rule("name", f"{{the}} {_LOOSE_LABEL} NAME", _loosely_labelled, SLIGHT),
     Rule("name", "{the}? NAME {exception|error|mixin|protocol|abc|impl|impl block}", partial(Form, "type"), UNUSUAL),
     Rule(
         "name", "{the}? {route|endpoint|url}? ROUTE {route|endpoint|url|request|requests|api}?", partial(Form, "route")
@@ -266,6 +281,8 @@ _HEADS = [
     Rule("noun", "PREDEFINED noun", _outside, SLIGHT),
     Rule("noun", "SIDE", lambda word: Noun(Form(where=(word,)), False)),
     Rule("noun", "FRAMEWORK? DESCRIPTION NOUN?", _described, LAST_RESORT),
+    Rule("noun", "URL_WORD {routes|endpoints|urls|api (routes|endpoints)}", _routes_about, RARE),
+    Rule("noun", "LIBRARY UNBROKEN NOUN", _of_library, RARE),
     Rule("head", "bare_head"),
     Rule("head", "DETERMINER bare_head", _determined),
     Rule("bare_head", "before* noun", _head),

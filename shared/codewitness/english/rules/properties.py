@@ -4,13 +4,27 @@ from __future__ import annotations
 
 from functools import partial
 
-from codewitness.analyses.query.form import AllOf, Condition, Form, Has, Order, Property, Test, Times
+from codewitness.analyses.query.form import (
+    AllOf,
+    AnyOf,
+    Condition,
+    Form,
+    Has,
+    Not,
+    Order,
+    Property,
+    Related,
+    Test,
+    Times,
+)
 from codewitness.english.apply_modifiers import modified
 from codewitness.english.costs import PREFERRED, RARE, SLIGHT, UNUSUAL
-from codewitness.english.lexicon import decorated
+from codewitness.english.lexicon import decorated, holding
 from codewitness.english.meanings import all_of, having, in_role, most, negated, relate, spread
 from codewitness.english.parser import Rule
 from codewitness.english.parts import Joined, Modifier, Noun, Objects, Reach
+from codewitness.english.rules.questions import whatever
+from codewitness.english.stand_ins import IS_GUARDED
 
 
 def _measured(measure: Property, amount: Times) -> Has:
@@ -74,13 +88,14 @@ _GIVE = (
     "specify|specifies|take|takes}"
 )
 _AS = "{as [a|an|their|its|the|one of (their|its)]|for a|(in|among) (their|its|the)}"
-_TAKE = "{take|takes|taking|accept|accepts|accepting|require|requires}"
+_TAKE = "{take|takes|taking|receive|receives|accept|accepts|accepting|require|requires}"
 _ACCEPT = "{take|takes|taking|accept|accepts|accepting}"
 _SPAN = "{span|spans|spanning|(run|runs) [to]|running|(take|takes|taking) up|go|goes|occupy|occupies|cover|covers}"
 _LACK = "((has|have) no|lack|lacks|(do|does) not have)"
 _UNDERSCORE = "{[a] leading (underscore|underscores)|[an] underscore prefix}"
 _OPTIONAL = ("docstring", "return_type")
 _UNDERSCORED = Has("name", "starts_with", "_")
+_TRYING = AllOf((holding("try"), AnyOf((holding("except"), holding("catch")))))
 _PUT = "{applied|used as a decorator|put|attached|placed|added}"
 
 _HAVING = [
@@ -117,6 +132,16 @@ _DECORATORS = [
     Rule("decorators", "DECORATOR_AHEAD decorator_names", lambda _, names: _decorated(names), PREFERRED),
     Rule("action", "{use|uses|apply|applies|wear|wears|bear|bears|sport|get|gets} decorators"),
     Rule("action", "NEED decorators"),
+    Rule("action", "NEED LOGIN", lambda: IS_GUARDED, PREFERRED),
+    Rule("possession", "LOGIN", lambda: IS_GUARDED, PREFERRED),
+    Rule("participle", "{behind} LOGIN", lambda: IS_GUARDED, PREFERRED),
+    Rule(
+        "action",
+        "{[can be] (reached|called|used|accessed)|work|works} {without|with no} LOGIN",
+        partial(Not, IS_GUARDED),
+        PREFERRED,
+    ),
+    Rule("action", "{use|uses} {multiple inheritance}", lambda: Related("inherits", times=Times(">", 1))),
     Rule("action", "NEED dependency", lambda needed: relate("uses", needed.but(kind="code")), PREFERRED),
     Rule("possession", "dependency", lambda needed: relate("uses", needed.but(kind="code")), UNUSUAL),
     Rule("participle", "{(guarded|protected|secured) (by|with)} named", lambda guard: relate("uses", guard), UNUSUAL),
@@ -150,9 +175,21 @@ _TEXTS = [
     Rule(
         "action", "PATTERN text {in (the|their|its)} TEXT_PROPERTY", lambda test, words, name: _text(name, test, words)
     ),
+    Rule("action", "{contain|contains|containing|mention|mentions|mentioning} literal"),
+    Rule("possession", "literal"),
+    Rule("core", "{[grep] [for]}? literal modifier*", whatever, UNUSUAL),
+    Rule("literal", "{the (text|string|word|literal)} ANY_NAME", holding),
+    Rule(
+        "literal",
+        "{a|an|any}? TEXT {comment|comments}?",
+        lambda text: holding(text) if text.isupper() and text.isalpha() else None,
+    ),
+    Rule("literal", "{a|an|any}? {try [or] [except|catch] [block|blocks]}", lambda: _TRYING),
+    Rule("core", "{grep [for]} TEXT modifier*", lambda text, more: whatever(holding(text), more), PREFERRED),
     Rule("action", "{return|returns|returning} {a|an}? ANY_NAME", _returning, UNUSUAL),
     Rule("participle", "{named|called|by the name [of]} words", partial(_text, "name", "="), SLIGHT),
     Rule("participle", "{named|called|matching|like|named like} GLOB"),
+    Rule("whose", "{whose (name|names) (match|matches)} GLOB"),
     Rule("participle", "{written in} LANGUAGE"),
     Rule("possession", "PATTERN text", _name_pattern),
     Rule("possession", "{a|an|any}? TEXT_PROPERTY", lambda name: Has(name) if name in _OPTIONAL else None),

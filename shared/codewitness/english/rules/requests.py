@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 from functools import partial
 
-from codewitness.analyses.query.form import Form, Related, parts_of
+from codewitness.analyses.query.form import Form, Has, Related, parts_of
 from codewitness.english.apply_modifiers import modified
 from codewitness.english.costs import PREFERRED, RARE
 from codewitness.english.lexicon import TESTS
@@ -55,6 +55,10 @@ def _affected(head: Noun, first: Reach | None, second: Reach | None, symbol: For
 
 def _tests_of_routes(routes: Form) -> Noun | None:
     return Noun(TESTS.having(Related("reaches", routes, "any"))) if routes.kind == "route" else None
+
+
+def _routes_at(url: str) -> Noun:
+    return Noun(Form("route", where=(Has("url", "=", url),)))
 
 
 def _path(start: Form, end: Form) -> Request:
@@ -135,6 +139,12 @@ _IMPACT = [
     Rule("change", f"{{[by|from|after|when|before] {_CHANGING}|[by] [a] (change|changes) (to|in|of)}} changed"),
     Rule("change", f"{{if|when}} named {_IS_CHANGED}"),
     Rule("change", "{by|for} named"),
+    Rule(
+        "request",
+        f"{{if}} named PLAIN_WORDS asker {_AFFECTED}",
+        lambda named, _, head: _affected(head, None, None, named),
+        RARE,
+    ),
     Rule("core", "request modifier*", _with_modifiers),
     Rule("request", f"asker {{that}}? DEPTH_ADVERB? {_AFFECTED} DEPTH_ADVERB? change?", _affected),
     Rule("request", f"{{the}}? {_RADIUS} {{of|for}}? change", _blast_radius),
@@ -182,7 +192,8 @@ _LINKS = (
 _CYCLES = (
     "(import|dependency|module) (cycles|cycle|loops)|cycles in the import graph|"
     "(modules|files) [that] import each other|"
-    "[(modules|files) [that] (have|with)] (circular|cyclic|cyclical) (imports|import|dependencies|dependency)"
+    "[(modules|files) [that] (have|with)] (circular|cyclic|cyclical) (imports|import|dependencies|dependency) "
+    "[(between|among) [the] (modules|files)]"
 )
 _PARTS = "[the] (packages|folders|directories|modules|layers)"
 _PACKAGE_MAP = (
@@ -202,11 +213,8 @@ _SYSTEMS = [
     Rule("request", f"{{how (do|are) [the|our] (services|microservices) {_TALK}}}", partial(Request, "service_links")),
     Rule("request", "{[the] publishers and consumers of the topics}", partial(Request, "topics")),
     Rule("request", "{(which|what) topics are unmatched}", partial(Request, "topics", (("unmatched", True),))),
-    Rule(
-        "request",
-        "{(which|what) (version|versions) of} NAME AUXILIARY THIS_CODE? {use|using|used|on|require|depend on}",
-        _dependents,
-    ),
+    Rule("request", "WHICH? {the}? {version of|versions of} NAME PLAIN_WORDS?", lambda name, _: _dependents(name)),
+    Rule("request", "WHICH? NAME {version} PLAIN_WORDS?", lambda name, _: _dependents(name)),
     Rule(
         "request",
         "{(which|what) (projects|repositories|repos|services) (use|depend on|require)} {the}? {package}? NAME "
@@ -240,6 +248,7 @@ _LOOKUPS = [
     Rule("request", "{where is} dependency {used}", _users),
     Rule("dependency", "{the}? {dependency} NAME", partial(Form, "external")),
     Rule("dependency", "{the}? NAME {dependency}", partial(Form, "external")),
+    Rule("core", "WHICH {[http] (methods|verbs) does} ROUTE {accept|support|allow|take|have}", _routes_at, PREFERRED),
     _survey("import_cycles", _CYCLES),
     _survey("package_map", _PACKAGE_MAP),
     _survey(

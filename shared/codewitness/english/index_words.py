@@ -1,0 +1,79 @@
+"""Which words of a question the index has as names, alone or together."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from codewitness.analyses.lookup import names, resources
+from codewitness.analyses.lookup.linking import unique_spelling
+from codewitness.analyses.lookup.spelling import read_spelling
+from codewitness.analyses.symbols import Symbol, plural
+from codewitness.english.lexicon import FOLDER_ROLES
+from codewitness.english.tokens import Token
+
+if TYPE_CHECKING:
+    from codewitness.snapshot.reader import SnapshotReader
+
+_ROLES = {*FOLDER_ROLES, "server", "gateway", "handler", "viewset", "router", "client"}
+
+
+class IndexWords:
+    def __init__(self, reader: SnapshotReader, tokens: Sequence[Token]) -> None:
+        self._reader = reader
+        self.projects = {snapshot.project.lower(): snapshot.project for snapshot in reader.snapshots}
+        self.known = symbol_names(reader, tokens) | _other_names(reader)
+
+    @cached_property
+    def libraries(self) -> set[str]:
+        """The words in the names of the project's dependencies."""
+        packages = resources.of_labels(self._reader, ("Package",))
+        return {word for each in packages for word in re.findall(r"[a-z]+", each.name.lower())}
+
+    def spelt_together(self, words: Sequence[str]) -> str | None:
+        """The name that words ending in a role stand for, as `user service` does for `UserService`."""
+        *described, role = words
+        if role not in _ROLES or not all(map(str.isalpha, described)):
+            return None
+        stem = "".join(word[0].upper() + word[1:] for word in described)
+        stems = (stem, stem + "s", stem.removesuffix("s"), stem[0].lower() + stem[1:])
+        joined = [joint.join(words).lower() for joint in ("_", "-", ".", "")]
+        for name in (*joined, *(each + role.title() for each in stems)):
+            if name in self.known or names.named(self._reader, name):
+                return name
+        fits = self._with_role(stem.lower(), role)
+        return next((unique_spelling(self._reader, found[0]) for found in fits if len(found) == 1), None)
+
+    def _with_role(self, stem: str, role: str) -> Iterator[list[Symbol]]:
+        """The file `services/jwt.py` for `jwt service`, and else the class `ArticleFeedView` for `feed view`."""
+        namesakes = names.named(self._reader, stem)
+        if all(each.label in ("Module", "Variable", "External") for each in namesakes):
+            folders = {role, plural(role)}
+            yield [each for each in namesakes if each.label == "Module" and folders & {*(each.path or "").split("/")}]
+            pattern = re.compile(rf"{stem.title()}(?:[A-Z]\w*)?(?i:{role})$")
+            fitting = filter(pattern.search, names.all_names(self._reader, ("Class",)))
+            yield [symbol for name in fitting for symbol in names.named(self._reader, name) if symbol.label == "Class"]
+
+
+def symbol_names(reader: SnapshotReader, tokens: Sequence[Token]) -> set[str]:
+    """The words that are the name of a symbol or of its owner."""
+    spellings = (read_spelling(token.text) for token in tokens if token.kind != "mark")
+    parts = {part for spelling in spellings for part in spelling.parts[-2:]}
+    parts |= {part.removesuffix("s") for part in parts if part[0].isupper()}
+    return {name for name in parts if names.named(reader, name) or names.imported_as(reader, name)}
+
+
+def short_service_names(reader: SnapshotReader) -> dict[str, Symbol]:
+    """`api-gateway` and `gateway` stand for `shop-api-gateway`, if no other service ends so."""
+    services = resources.of_labels(reader, ("Service",))
+    endings = [(each.name[dash.end() :], each) for each in services for dash in re.finditer("-", each.name)]
+    return {ending: each for ending, each in endings if sum(other == ending for other, _ in endings) == 1}
+
+
+def _other_names(reader: SnapshotReader) -> set[str]:
+    found = {each.name for each in resources.of_labels(reader, ("Table", "Topic", "Service", "Package"))}
+    found |= {plural(each.name.rpartition("_")[2].lower()) for each in resources.of_labels(reader, ("Table",))}
+    folders = {name for each in names.folders(reader) for name in (each.name, each.path or "")}
+    return {*found, *short_service_names(reader), *folders}

@@ -1,0 +1,78 @@
+"""Reads what the graph has no edge for from the marks that it leaves: a text in the code, or a decorator."""
+
+from __future__ import annotations
+
+import re
+
+from codewitness.analyses.lookup import names
+from codewitness.analyses.query.form import AllOf, Condition, Form, Kind, Not, Related
+from codewitness.english.lexicon import decorated, holding
+from codewitness.english.meanings import any_of
+from codewitness.english.naming import Naming, Unknowable
+
+_GUARD = re.compile(
+    r"(?:login|auth|jwt|token|permissions?|roles?)_required|requires?_(?:auth|login)|"
+    r"(?:Pre)?Authorize|Secured|RolesAllowed|UseGuards"
+)
+_OPENS = ("AllowAnonymous", "PermitAll", "Public")
+
+
+def by_text(naming: Naming, condition: Related, kind: Kind) -> Condition | None:
+    """What is done to a name that no edge leads to, such as a member of a library's object."""
+    to = condition.to
+    is_plain = condition == Related(condition.relation, to) and to.kind not in ("route", "table", "topic", "service")
+    if not (is_plain and to.symbol) or kind == "route":
+        return None
+    if condition.relation == "imports":
+        found = _importing(naming, to) if kind in ("code", "module") else None
+    elif condition.relation in ("calls", "uses", "reads", "references"):
+        found = _using(naming, to, is_call=condition.relation == "calls")
+    else:
+        return None
+    naming.is_approximate |= found is not None
+    return found
+
+
+def _using(naming: Naming, to: Form, *, is_call: bool) -> Condition | None:
+    if naming.is_unknown(to):
+        written = f"{to.symbol}(" if is_call else to.symbol or ""
+        return holding(written) if naming.occurs(written) else None
+    found = naming.symbols(to)
+    if is_call or [each.label for each in found] != ["Variable"] or naming.is_target(to, "REFERENCES"):
+        return None
+    # A setting is often looked up by its name in a string.
+    elsewhere = AllOf((holding(found[0].name), Not(Related("defines", naming.settled(to, "defines")))))
+    return elsewhere if not found[0].name.isalpha() and naming.exists(Form(where=(elsewhere,))) else None
+
+
+def _importing(naming: Naming, to: Form) -> Condition | None:
+    """An import leads to a file, so to import a symbol is to name it and to import its file or a re-export."""
+    name = to.symbol or ""
+    if naming.is_unknown(to):
+        is_symbol = name.isidentifier() and naming.occurs(name)
+        return AllOf((Related("imports"), holding(name))) if is_symbol else None
+    found = naming.symbols(to)
+    if naming.meanings(to, "imports") or len({each.identity for each in found}) != 1 or not found[0].path:
+        return None
+    home = Form(symbol=found[0].path)
+    return AllOf((Related("imports", home, 2), holding(found[0].name), Not(Related("within", home))))
+
+
+def decorator_by_text(naming: Naming, name: str, kind: Kind) -> Condition | None:
+    """The graph has the decorators of classes and functions, but not those of fields and parameters."""
+    if kind != "field" and name in names.all_decorators(naming.reader):
+        return None
+    written = [holding(each) for each in (f"@{name}", f"[{name}]", f"[{name}(") if naming.occurs(each)]
+    naming.is_approximate |= bool(written)
+    return any_of(*written)
+
+
+def guarded(naming: Naming) -> Condition:
+    """Of a handler, that it needs a login. Middleware may let anyone through, so only decorators count."""
+    used = names.all_decorators(naming.reader)
+    marked = any_of(*(decorated(each) for each in used if _GUARD.fullmatch(each)))
+    guard = marked and any_of(marked, Related("defined_by", Form("class", where=(marked,))))
+    if not guard or not naming.exists(Form("definition", where=(Related("handles"), guard))):
+        raise Unknowable("The index does not know who may use a route. Ask which routes reach the code that checks it.")
+    naming.is_approximate = True
+    return AllOf((guard, *(Not(decorated(each)) for each in _OPENS if each in used)))
