@@ -77,3 +77,13 @@ def test_a_profile_that_moves_the_routes_is_a_gap():
     moved, same = (build(project.replace("LIVE", prefix)) for prefix in ("/store", "/shop"))
     assert handlers(moved) == handlers(same) == {"GET /shop/cart Cart.show"}
     assert (route_gaps(moved), route_gaps(same)) == ([("src/main/java/Cart.java", 2)], [])
+
+
+def test_an_annotation_of_the_projects_own_takes_the_path():
+    graph = build("""
+        --- A.java
+        import org.springframework.web.bind.annotation.*;
+        @RequestMapping(method = RequestMethod.GET) @interface OpenGet { String[] value() default {}; }
+        @RestController class A { @OpenGet("/code") String code() { return ""; } }
+    """)
+    assert handlers(graph) == {"GET /code A.code"}

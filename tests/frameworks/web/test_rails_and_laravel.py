@@ -100,3 +100,15 @@ def test_laravel():
         POST /api/search Photos.index
     """)
     assert not route_gaps(graph)
+
+
+def test_rails_adds_routes_to_the_form_of_a_new_resource():
+    graph = build("""
+        --- config/routes.rb
+        resources :posts, only: [] do
+          new do
+            post :preview
+          end
+        end
+    """)
+    assert handlers(graph) == {"POST /posts/new/preview"}

@@ -17,8 +17,10 @@ ASPNET = Framework("ASP.NET Core")
 _APPLICATION = "Microsoft.AspNetCore.Builder.WebApplication"
 _ROUTERS = frozenset(f"Microsoft.AspNetCore.Routing.{name}" for name in ("IEndpointRouteBuilder", "IRouteBuilder"))
 _VERBS = {f"Map{verb}": verb.upper() for verb in ("Get", "Post", "Put", "Patch", "Delete")} | {"Map": ANY}
-_WITHOUT_HANDLER = frozenset({"MapHealthChecks", "MapHub"})
-_UNREAD = frozenset({"MapRazorPages", "MapRazorComponents", "MapIdentityApi", "MapDynamicControllerRoute"})
+_WITHOUT_HANDLER = frozenset({"MapHealthChecks", "MapHub", "MapForwarder"})
+_UNREAD = frozenset(
+    {"MapRazorPages", "MapRazorComponents", "MapIdentityApi", "MapDynamicControllerRoute", "MapFallback"}
+)
 _CONVENTIONS = {"MapControllerRoute": 1, "MapRoute": 1, "MapAreaControllerRoute": 2, "MapAreaRoute": 2}
 """The place of the pattern among the arguments."""
 _DEFAULT_CONVENTIONS = frozenset({"MapDefaultControllerRoute", "UseMvcWithDefaultRoute"})

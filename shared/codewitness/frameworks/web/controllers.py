@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import product
 from typing import Any
 
-from codewitness.frameworks.terms import Term, decorators_of, imports, lineage
+from codewitness.frameworks.terms import Term, calls_in, decorators_of, imports, lineage
 from codewitness.frameworks.web.findings import ANY, Framework
 from codewitness.frameworks.web.reader import RouteReader, RouterPart, methods_in
 from codewitness.resolve.model import Symbol
@@ -34,11 +34,18 @@ class Controllers:
     paths: tuple[str, ...] = ()
     """Those that give a method its path, where the verb does not."""
     path_options: tuple[str, ...] = ("value", "path")
+    unread: tuple[str, ...] = ()
+    """The functions that add or move routes when code calls them, and does not use them as annotations."""
 
     def read(self, reader: RouteReader) -> None:
         for symbol in reader.file.symbols:
             if symbol.label == "Class" and symbol.is_node and self.is_controller(symbol):
                 self.read_controller(reader, symbol)
+        calls = calls_in(reader.file, self.unread) if self.unread else []
+        if calls and imports(reader.file, *self.packages):
+            annotations = {at for symbol in reader.file.symbols for at in symbol.definition.decorators}
+            for call in (each for each in calls if each.at not in annotations and each.part(0).function() is None):
+                reader.unread(call, reader.declare(reader.file.id, self.framework))
 
     def is_controller(self, symbol: Symbol) -> bool:
         definition = symbol.definition
@@ -68,6 +75,8 @@ class Controllers:
                     else declared
                 )
                 paths = self.paths_of(self.inherited(versions, self.paths) if self.paths else verb)
+                if annotated and paths == [""] and not self.paths:
+                    paths = self.paths_of(_standing_for(verb, annotated))
                 for path, details in product(paths, self.details(controller, handler)):
                     reader.endpoint(where, on, self.methods(verb, outer), path, handler, **details)
 
@@ -92,7 +101,7 @@ class Controllers:
         """With those on the project's own annotations, which stand for them."""
         found = []
         for annotation in decorators_of(symbol):
-            own = class_of((annotation.part(0) if annotation.is_call else annotation).value)
+            own = _own_class(annotation)
             candidates = decorators_of(own) if own else [annotation]
             found += [each for each in candidates if name_of(each) in names and imports(each.file, *self.packages)]
         return found
@@ -100,6 +109,17 @@ class Controllers:
     def inherited(self, symbols: list[Symbol], names: Collection[str]) -> Term | None:
         """The first such annotation on any of these."""
         return next((found for symbol in symbols for found in self.annotations(symbol, names)), None)
+
+
+def _own_class(annotation: Term) -> Symbol | None:
+    return class_of((annotation.part(0) if annotation.is_call else annotation).value)
+
+
+def _standing_for(verb: Term, method: Symbol) -> Term | None:
+    """The method's annotation of the project's own that carries a verb. It takes the path in the verb's place."""
+    return next(
+        (each for each in decorators_of(method) if (own := _own_class(each)) and verb in decorators_of(own)), None
+    )
 
 
 def methods_of(controller: Symbol) -> Iterator[list[Symbol]]:

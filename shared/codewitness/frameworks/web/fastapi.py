@@ -27,6 +27,8 @@ class _Include(Rule):
         given = call.argument(0, "router")
         if given is not None and (child := reader.router(given)) is not None:
             reader.mount(call, on, child.key, url_of(call.argument(None, "prefix")), uses=listed_dependencies(call))
+        else:
+            reader.unread(call, on)
 
 
 class _FastApi(Routing):

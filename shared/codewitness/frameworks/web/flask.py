@@ -42,6 +42,8 @@ class _Register(Rule):
         given, prefix = call.argument(0, "blueprint", "ns"), call.argument(1, self.option)
         if given is not None and (child := reader.router(given)) is not None:
             reader.mount(call, on, child.key, url_of(prefix), replaces=bool(prefix and prefix.at))
+        else:
+            reader.unread(call, on)
 
 
 class _Resource(Rule):

@@ -35,9 +35,12 @@ _RESOURCES = {
     "singleton": ("show", "edit", "update"),
     "apiSingleton": ("show", "update"),
 }
-_CALLEES = frozenset(
-    {*_METHODS, *_RESOURCES, "resources", "apiResources", "match", "fallback", "group", "routes", "auth"}
+_CALLEES = frozenset({*_METHODS, *_RESOURCES, "resources", "apiResources", "match", "fallback", "group"})
+_ADDS_NO_ROUTES = re.compile(
+    r"(current|get|has|is|where|without|alias|push|prepend|resource|singular|substitute)\w*|middleware(Group)?|as|name"
+    r"|prefix|namespace|domain|controller|can|missing|scopeBindings|model|bind|patterns?|macro|mixin|input|uses|matched"
 )
+"""Any other method of the facade is taken for a package's macro, which adds routes."""
 _CONTROLLERS = "App.Http.Controllers"
 
 
@@ -142,7 +145,7 @@ class _Routes:
         elif name in ("resources", "apiResources"):
             for key, controller in call.part(1).pairs():
                 self._read_resource(call, group, name[:-1], key.text(), controller)
-        elif name in ("routes", "auth"):
+        elif name not in _CALLEES:
             self._reader.unread(call, self._on)
         elif name == "fallback":
             handler = self._handler(call.part(1), group)
@@ -251,7 +254,10 @@ def _loads_routes(file: File) -> bool:
 
 
 def read(reader: RouteReader) -> None:
-    calls = [call for call in calls_in(reader.file, _CALLEES) if _is_routing(call) or _is_auth_routes(call)]
+    if reader.file.facts.words.isdisjoint(("Route", "Volt", "$router", "Auth")):
+        calls = []
+    else:
+        calls = [call for call in calls_in(reader.file) if _declares_routes(call)]
     if calls or _loads_routes(reader.file):
         routes = _Routes(reader)
         for call in calls:
@@ -259,5 +265,9 @@ def read(reader: RouteReader) -> None:
         routes.read_loaded_files()
 
 
-def _is_auth_routes(call: Term) -> bool:
-    return call.method == "routes" and call.receiver.expr.text == "Auth"
+def _declares_routes(call: Term) -> bool:
+    name, receiver = call.method, call.receiver
+    if name in _CALLEES:
+        return _is_routing(call)
+    is_macro = call.op == Op.CALL and receiver.expr.text == "Route" and not _ADDS_NO_ROUTES.fullmatch(name)
+    return (is_macro and receiver.symbol is None) or (receiver.expr.text, name) == ("Auth", "routes")

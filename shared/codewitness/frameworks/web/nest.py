@@ -133,4 +133,5 @@ NEST = _Nest(
     marks=("Controller",),
     prefixes=("Controller",),
     verbs={**{verb.title(): verb.upper() for verb in VERBS}, "All": ANY, "Sse": "GET"},
+    unread=("Controller", "All", *map(str.title, VERBS)),
 )

@@ -12,7 +12,7 @@ from inflection import camelize, pluralize, singularize
 from codewitness.frameworks.terms import HOLE, Term, lineage, text_of
 from codewitness.frameworks.web.findings import ANY, VERBS, Framework
 from codewitness.frameworks.web.reader import MAX_DEPTH, RouteReader, method_of, methods_in
-from codewitness.graph.facts import Op
+from codewitness.graph.facts import CALLING_OPS, Op
 from codewitness.graph.url_patterns import joined
 from codewitness.resolve.model import File, Scope, Symbol
 from codewitness.resolve.values import Instance, class_of
@@ -88,7 +88,7 @@ class _Mapper:
             inner.update(each.value for each in file.facts.bindings)
             self._statements[file] = defaultdict(list)
             for at, expr in enumerate(file.exprs):
-                if expr.op == Op.CALL and at not in inner:
+                if expr.op in CALLING_OPS and at not in inner:
                     self._statements[file][file.scope_of(at)].append(Term(file, at))
         return self._statements[file][scope]
 
@@ -113,7 +113,12 @@ class _Mapper:
         """A block that wraps routes, as `constraints` does, or a helper that adds some, as `devise_for` does."""
         if call.method in _NO_ROUTES:
             return
-        if call.part(-1).op == Op.DEFINITION:
+        if call.op == Op.NEW:
+            self._block(call, replace(context, path=joined(context.collection, "new")))
+        elif call.receiver.receiver.expr.text == "Engine":
+            # Its routes lie wherever it is mounted.
+            self._block(call, replace(context, path=HOLE, shallow_path=HOLE))
+        elif call.part(-1).op == Op.DEFINITION:
             self._block(call, replace(context, is_constrained=context.is_constrained or call.method != "draw"))
         elif call.part(0).op == Op.NAME:
             self._reader.unread(self._drawn or call, self._on)

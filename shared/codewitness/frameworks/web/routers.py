@@ -114,6 +114,7 @@ class RouterReader(RouteReader):
     def read(self) -> None:
         for call in calls_in(self.file, self._routings.callees):
             self.read_call(call)
+        self._admit_computed_methods()
         exprs = self.file.exprs
         for index, site in self.file.sites.items():
             if len(site.functions) == 1 and any(map(self._may_be_router, exprs[index].parts[1:])):
@@ -128,6 +129,15 @@ class RouterReader(RouteReader):
             if (found := self._rule_for(turn)) is not None:
                 rule, on = found
                 rule.read(self, turn, on)
+
+    def _admit_computed_methods(self) -> None:
+        """As in `app[route.method](...)` and `getattr(app, method)(...)`."""
+        for call in calls_in(self.file, ("",)):
+            callee = call.part(0)
+            if callee.op == Op.SUBSCRIPT or callee.method == "getattr":
+                holder = callee.part(1 if callee.is_call else 0)
+                if self._may_be_router(holder.at) and (on := self.router(holder)) is not None:
+                    self.unread(call, on)
 
     def _rule_for(self, call: Term) -> tuple[Rule, RouterPart] | None:
         name = call.method

@@ -27,7 +27,8 @@ class Serve(Rule):
 
     def read(self, reader: RouterReader, call: Term, on: RouterPart) -> None:
         methods, urls, rest = self._split(call, on)
-        if not rest or not urls:
+        # jQuery's `$.get(url, callback)` looks just like a route.
+        if not rest or not urls or call.receiver.expr.text == "$":
             return
         last = rest[self.handler_at].items()[-1:] or rest
         handler = last[0].method_entry("handler") or handler_of(last[0].entry("handler") or last[0])
@@ -74,6 +75,8 @@ class Decorates(Rule):
         if function is not None and function.label == "Function":
             methods = [self.method] if self.method else methods_in(call.argument(None, "methods")) or ["GET"]
             reader.endpoint(call, on, methods, url_of(call.argument(0, "rule", "path")), function)
+        elif on.framework:
+            reader.unread(call, on)
 
 
 @dataclass(frozen=True)

@@ -46,6 +46,7 @@ SPRING = _Spring(
         "RequestMapping": ANY,
         "HttpExchange": ANY,
     },
+    unread=("addPathPrefix", "addViewController", "addRedirectViewController", "registerMapping"),
 )
 MICRONAUT = Controllers(
     Framework("Micronaut", serves_head=True),
