@@ -19,6 +19,7 @@ _SUMMARIES: dict[Cause, tuple[str, str]] = {
     "syntax_error": ("file", "that may matter could be parsed only in part"),
     "runtime_value": ("place", "could be understood only by running the code"),
     "ambiguous_link": ("link", "could lead to several providers"),
+    "unread_link": ("place", "may reach another service in a way that was not followed"),
 }
 """What is counted, and what is said of it. Each other cause speaks through its own reason."""
 _BY_NAME = ("unresolved_calls", "unresolved_uses", "callback")
@@ -60,7 +61,7 @@ def _places(gaps: Sequence[Gap]) -> Iterator[str]:
         place = f"{gap.path}:{gap.line}" if gap.line else gap.path
         if gap.cause == "unresolved_calls":
             yield f"`{gap.names[0]}()` at {place}"
-        elif gap.cause in ("skipped_files", "runtime_value", "ambiguous_link"):
+        elif gap.cause in ("skipped_files", "runtime_value", "ambiguous_link", "unread_link"):
             yield f"{place} ({gap.reason})"
         elif len(gap.names) == 1 and gap.names[0] != "*":
             yield f"`{gap.names[0]}` at {place}"

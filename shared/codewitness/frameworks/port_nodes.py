@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import re
 
+from codewitness.graph.links.address import Address
 from codewitness.graph.links.directory import internal_name
-from codewitness.graph.links.http import Address
 from codewitness.graph.links.system import System
 from codewitness.graph.ports import GRPC, Place
 from codewitness.graph.url_patterns import HOLE, Pattern, segments

@@ -23,12 +23,12 @@ from codewitness.frameworks.port_nodes import add_nodes
 from codewitness.frameworks.web.findings import Finding as RouteFinding
 from codewitness.frameworks.web.table import RouteTable, add_routes
 from codewitness.graph.links.directory import Directory
-from codewitness.graph.ports import Binding, Endpoint, Message, Place, Request
+from codewitness.graph.ports import Binding, Endpoint, Mention, Message, Place, Request
 from codewitness.resolve.builder import GraphBuilder
 from codewitness.resolve.extension import Extension
 from codewitness.resolve.model import File
 
-Own: TypeAlias = LocalRequest | Sent | Passed | Message | Binding | grpc.Serves | grpc.Calls | packages.Setup
+Own: TypeAlias = LocalRequest | Sent | Passed | Mention | Message | Binding | grpc.Serves | grpc.Calls | packages.Setup
 
 
 def find(graph: GraphBuilder, file: File) -> Iterator[RouteFinding | Own]:
@@ -47,6 +47,7 @@ def join(graph: GraphBuilder, findings: list[RouteFinding | Own]) -> None:
     for each in findings:
         found[type(each)].append(each)
     ports = graph.ports
+    ports.mentions += found[Mention]
     packages.add_packages(ports, graph.project, graph.manifests, found[packages.Setup])
     add_services(ports, graph.project, graph.manifests, graph.folders)
     directory = Directory({graph.project: ports})
@@ -90,7 +91,9 @@ def _add_requests(graph: GraphBuilder, findings: list[Sent], passed: Passing) ->
         for place, (url, verb), is_test in passed.expand(each.place, (each.url, each.method), each.is_test):
             method = literal(verb).lower()
             if url and not re.match(r"(data|blob|file):", literal(url)):
-                requests[Request(place, method.upper() if method in VERBS else "", url, is_test)] = None
+                requests[Request(place, method.upper() if method in VERBS or method == "ws" else "", url, is_test)] = (
+                    None
+                )
     graph.ports.requests += requests
 
 

@@ -22,6 +22,7 @@ class Hidden(NamedTuple):
 ROUTES = Hidden("routes", ("Route", "HANDLES", "REQUESTS"))
 SOCKETS = Hidden("WebSocket routes", ROUTES.facts)
 TABLES = Hidden("tables", ("Table", "MAPS_TO", "READS", "WRITES"))
+REQUESTS = Hidden("requests", ("REQUESTS",))
 MESSAGES = Hidden("messages", ("Topic", "PUBLISHES", "CONSUMES"))
 
 _UNSUPPORTED: dict[Hidden, dict[str, str]] = {
@@ -95,14 +96,35 @@ _UNSUPPORTED: dict[Hidden, dict[str, str]] = {
         "pub": "drift floor isar",
         "swift": "CoreData Fluent GRDB SwiftData",
     },
+    REQUESTS: {
+        "pypi": "gql grpclib pycurl thrift thriftpy2 tornado.httpclient treq uplink zeep",
+        "npm": """
+            @apollo/client @apollo/gateway @connectrpc/connect @fastify/http-proxy @reduxjs/toolkit/query @trpc/client
+            apollo-angular express-http-proxy graphql-request http-proxy http-proxy-middleware nice-grpc urql wretch
+        """,
+        "go": """
+            github.com/apache/thrift github.com/cloudwego/kitex github.com/go-kit/kit/transport github.com/imroc/req
+            github.com/micro/go-micro github.com/twitchtv/twirp github.com/valyala/fasthttp go-micro.dev net/rpc
+        """,
+        "maven": """
+            io.ktor.client io.vertx.ext.web.client jakarta.ws.rs.client javax.ws.rs.client kong.unirest
+            org.apache.dubbo org.apache.thrift org.springframework.cloud.gateway.route.builder sttp
+            org.springframework.graphql.client org.springframework.ws.client
+        """,
+        "nuget": "Flurl GraphQL.Client Microsoft.Kiota RestEase RestSharp System.ServiceModel",
+        "cargo": "surf ureq",
+        "pub": "chopper dio http",
+        "swift": "Alamofire Moya",
+    },
     MESSAGES: {
         "pypi": """
             azure-servicebus=azure.servicebus dapr dramatiq faststream faust google-cloud-pubsub=google.cloud.pubsub_v1
-            nameko pulsar-client=pulsar
+            arq azure-eventhub=azure.eventhub huey kombu nameko pulsar-client=pulsar pyzmq=zmq rq stomp.py=stomp
         """,
         "npm": """
             @aws-sdk/client-sns @azure/service-bus @dapr/dapr @golevelup/nestjs-rabbitmq @google-cloud/pubsub bull
             bullmq kafka-node moleculer node-nats-streaming node-rdkafka pulsar-client rhea sqs-consumer
+            @aws-sdk/client-eventbridge @aws-sdk/client-kinesis @azure/event-hubs bee-queue rascal zeromq
         """,
         "go": """
             cloud.google.com/go/pubsub github.com/ThreeDotsLabs/watermill github.com/apache/pulsar-client-go
@@ -111,6 +133,8 @@ _UNSUPPORTED: dict[Hidden, dict[str, str]] = {
         "maven": """
             com.google.cloud.pubsub io.eventuate org.apache.pulsar org.apache.rocketmq org.axonframework
             org.eclipse.microprofile.reactive.messaging org.springframework.cloud.stream
+            com.azure.messaging com.google.cloud.spring.pubsub io.micronaut.configuration.kafka io.micronaut.rabbitmq
+            jakarta.jms.JMSContext jakarta.jms.Session javax.jms.Session org.apache.camel reactor.kafka reactor.rabbitmq
             software.amazon.awssdk.services.sns software.amazon.awssdk.services.sqs
         """,
         "cargo": "async-nats lapin rdkafka",

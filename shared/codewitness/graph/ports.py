@@ -113,6 +113,13 @@ class Binding(Struct, array_like=True, frozen=True, tag=True):
     pattern: Text
 
 
+class Mention(Struct, array_like=True, frozen=True, tag=True):
+    """An address that the code spells out, whether or not a request to it was recognised."""
+
+    place: Place
+    host: str
+
+
 class Service(Struct, array_like=True, frozen=True):
     name: str
     folder: str
@@ -134,12 +141,15 @@ class Workload(Struct, array_like=True, frozen=True):
     published: tuple[int, ...] = ()
     """The ports by which this machine reaches it."""
     settings: dict[str, str] = {}
+    path: str = ""
+    """Of the file that declares it."""
 
 
 class Settings(Struct, array_like=True, frozen=True):
     folder: str | None
     """They hold for the service that has this folder. With none, for any service."""
     values: dict[str, str]
+    path: str = ""
 
 
 class Proxy(Struct, array_like=True, frozen=True):
@@ -172,6 +182,7 @@ class Ports(Struct, array_like=True):
     rpc_calls: list[RpcCall] = []
     messages: list[Message] = []
     bindings: list[Binding] = []
+    mentions: list[Mention] = []
     provided: list[Package] = []
     required: list[Package] = []
     unread_gateways: list[str] = []

@@ -92,7 +92,7 @@ def joined_gaps(reader: SnapshotReader, project: str, stored: list[Gap]) -> list
 
     def is_judged_anew(gap: Gap) -> bool:
         is_of_a_link = gap.cause in _LINK_CAUSES and not _LINK_FACTS.isdisjoint(gap.hides)
-        return is_of_a_link and (project, gap.path, gap.line) in joined
+        return gap.cause == "unread_link" or (is_of_a_link and (project, gap.path, gap.line) in joined)
 
     doubts, joined = reader.cached("joined gaps", by_project)
     return list(dict.fromkeys([*(gap for gap in stored if not is_judged_anew(gap)), *doubts.get(project, ())]))

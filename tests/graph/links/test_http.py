@@ -272,7 +272,12 @@ def test_a_base_that_is_not_known_links_only_where_its_name_agrees():
     system = joined(client=client, stock=STOCK)
     assert links(system) == {("named", "GET /shelves/<id>", "show")}
     assert system.links[0].is_inferred
-    assert doubts(system) == {("runtime_value", "elsewhere"), ("runtime_value", "anything")}
+    assert doubts(system) == {
+        ("runtime_value", "elsewhere"),
+        ("runtime_value", "anything"),
+        ("unread_link", "public"),
+        ("unread_link", "other_service"),
+    }
 
 
 def test_a_published_port_picks_a_service_on_this_machine():

@@ -34,8 +34,9 @@ def read(file: File) -> Iterator[Sent | Passed]:
         name = call.method
         if name in _SENDERS and call.arguments and _is_client(call.receiver):
             yield sent(call, _SENDERS[name], _under_base(call.receiver, spelled(call.arguments[0])))
-        elif name == "HttpRequestMessage" and len(call.arguments) == 2:
-            yield sent(call, method_of(call.arguments[0]), _under_base(call, spelled(call.arguments[1])))
+        elif name == "HttpRequestMessage" or (call.op == Op.NEW and not name and _is_method(call.argument(0))):
+            url = spelled(call.argument(1, "RequestUri", "requestUri")) or (Blank(),)
+            yield sent(call, method_of(call.argument(0, "Method", "method")), _under_base(call, url))
     yield from _base_addresses(file)
     for method in file.symbols:
         owner = method.owner
@@ -43,6 +44,11 @@ def read(file: File) -> Iterator[Sent | Passed]:
             base = (Blank("base", (Blank(owner.name),), owner=owner.id),)
             found = sent(verb, verb.method, under(base, spelled(verb.argument(0) if verb.is_call else None)))
             yield Sent(Place(method.id, file.path, verb.expr.line), found.url, found.method, found.is_test)
+
+
+def _is_method(term: Term | None) -> bool:
+    """It tells a message that is made by a bare `new(...)`."""
+    return term is not None and term.file.dotted(term.at).startswith("HttpMethod.")
 
 
 def _is_client(term: Term) -> bool:

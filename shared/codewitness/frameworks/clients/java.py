@@ -18,7 +18,7 @@ from codewitness.frameworks.clients.reader import (
 from codewitness.frameworks.outside.passing import Passed
 from codewitness.frameworks.outside.provenance import annotation, chain, class_around, described, elements, site_of
 from codewitness.frameworks.outside.spelling import literal, spelled, under, with_settings
-from codewitness.frameworks.terms import Term, calls_in
+from codewitness.frameworks.terms import Term, calls_in, lineage, qualified
 from codewitness.graph.facts import Op
 from codewitness.graph.ports import Blank, Place, Text, concatenated
 from codewitness.resolve.model import File, Symbol
@@ -31,16 +31,16 @@ _APACHE = {f"Http{verb.title()}": verb for verb in VERBS}
 _BASES = frozenset({"baseUrl", "rootUri", "create"})
 _CALLEES = frozenset({*_TEMPLATE_METHODS, *_APACHE, *_BASES, "uri", "build"})
 _MAPPINGS = {f"{verb.title()}{kind}": verb for verb in VERBS for kind in ("Mapping", "Exchange")}
-_MAPPINGS |= {verb.upper(): verb for verb in VERBS}
+_MAPPINGS |= {name: verb for verb in VERBS for name in (verb.upper(), verb.title())}
 
 
 def read(file: File) -> Iterator[Sent | Passed]:
     for call in calls_in(file, _CALLEES):
         if not site_of(call).functions:
             yield from _read_call(call)
-    for method in file.symbols:
-        if method.definition.decorators and method.owner and method.owner.definition.kind == "interface":
-            yield from _read_declared(method, method.owner)
+    for symbol in file.symbols:
+        if symbol.definition.kind == "interface":
+            yield from _read_interface(symbol)
 
 
 def _read_call(call: Term) -> Iterator[Sent | Passed]:
@@ -53,6 +53,8 @@ def _read_call(call: Term) -> Iterator[Sent | Passed]:
         yield sent(call, _APACHE[name], spelled(first))
     elif name in _TEMPLATE_METHODS and _TEMPLATE.search(described(call.receiver)):
         method = _TEMPLATE_METHODS[name] or method_of(call.argument(1))
+        if entity := next((each for each in chain(first) if each.receiver.expr.text == "RequestEntity"), None):
+            method, first = entity.method, entity.part(1)
         yield sent(call, method, _under_base(call.receiver, spelled(first)))
     elif name == "uri" and _FLUENT.search(_client_type(call.receiver)):
         verb = call.receiver.origin()
@@ -98,23 +100,60 @@ def _read_builder(call: Term) -> Iterator[Sent]:
         yield sent(call, method, spelled(url.arguments[0]))
 
 
-def _read_declared(method: Symbol, interface: Symbol) -> Iterator[Sent]:
-    """A method of a Feign, Retrofit or `@HttpExchange` interface is the sender."""
-    mapping = annotation(method, *_MAPPINGS, "RequestMapping")
-    if mapping is None:
-        return
-    file, name = method.file, method.file.dotted(mapping.at).rpartition(".")[2]
-    if feign := annotation(interface, "FeignClient"):
-        base = under(_feign_address(feign), _given(feign, None, "path"))
-    elif name.endswith("Exchange") or (name.isupper() and mapping.arguments):
-        base = (Blank("base", (Blank(interface.name),), owner=ANY_CLIENT),)
-    else:
-        return
-    base = under(base, _given(annotation(interface, "RequestMapping", "HttpExchange"), 0, "value", "path", "url"))
+def _read_interface(interface: Symbol) -> Iterator[Sent]:
+    """A method of a declared client is the sender. For an inherited one, which a server may share, the client is."""
+    base, file = _address_of(interface), interface.file
+    for owner in lineage(interface) if base else [interface]:
+        prefix = _given(annotation(owner, "RequestMapping", "HttpExchange", "Path"), 0, "value", "path", "url")
+        for method in (each for each in owner.file.symbols if each.owner is owner and each.definition.decorators):
+            mapping = annotation(method, *_MAPPINGS, "RequestMapping", "RequestLine")
+            if mapping is not None and (base or _is_only_for_clients(mapping)):
+                verb, path = _declared(method, mapping)
+                anywhere = (Blank("base", (Blank(interface.name),), owner=ANY_CLIENT),)
+                found = sent(mapping, verb, under(under(base or anywhere, prefix), path))
+                place = Place(method.id, file.path, mapping.expr.line)
+                if owner is not interface:
+                    place = Place(interface.id, file.path, interface.definition.start_line)
+                yield Sent(place, found.url, found.method, file.policy.is_test_file(file))
+    if base and interface.definition.bases and len(lineage(interface)) == 1:
+        place = Place(interface.id, file.path, interface.definition.start_line)
+        yield Sent(place, under(base, (Blank(),)), (), file.policy.is_test_file(file))
+
+
+def _is_only_for_clients(mapping: Term) -> bool:
+    """Retrofit's verbs take a path, and those of JAX-RS do not."""
+    name = _name_of(mapping)
+    return name.endswith(("Exchange", "Line")) or (name.isupper() and bool(mapping.arguments))
+
+
+def _name_of(marker: Term) -> str:
+    return marker.file.dotted(marker.at).rpartition(".")[2]
+
+
+def _declared(method: Symbol, mapping: Term) -> tuple[Text, Text]:
+    """The verb and the path."""
+    name = _name_of(mapping)
+    path = _given(mapping, 0, "value", "path", "url", "uri") or _given(annotation(method, "Path"), 0, "value")
+    if name == "RequestLine":
+        verb, _, rest = literal(path).partition(" ")
+        return (verb,), (rest,)
     listed = mapping.argument(None, "method") if mapping.is_call else None
-    verb = (_MAPPINGS[name],) if name in _MAPPINGS else method_of(elements(listed)[0] if listed else None)
-    found = sent(mapping, verb, under(base, _given(mapping, 0, "value", "path", "url")))
-    yield Sent(Place(method.id, file.path, mapping.expr.line), found.url, found.method, found.is_test)
+    return (_MAPPINGS[name],) if name in _MAPPINGS else method_of(elements(listed)[0] if listed else None), path
+
+
+def _address_of(interface: Symbol) -> Text:
+    """That of a client of Spring Cloud's Feign, Micronaut or MicroProfile. Empty for any other interface."""
+    if feign := annotation(interface, "FeignClient"):
+        return under(_feign_address(feign), _given(feign, None, "path"))
+    if client := annotation(interface, "Client"):
+        given = _given(client, 0, "value", "id")
+        address = concatenated(["http://"], given) if re.fullmatch(r"[\w-]+", literal(given)) else given
+        return under(address, _given(client, None, "path"))
+    if client := annotation(interface, "RegisterRestClient"):
+        key = literal(_given(client, None, "configKey")) or qualified(interface)
+        standard = Blank(f"{key}/mp-rest/url", _given(client, None, "baseUri"), is_setting=True)
+        return (Blank(f"quarkus.rest-client.{key}.url", (standard,), is_setting=True),)
+    return ()
 
 
 def _feign_address(feign: Term) -> Text:

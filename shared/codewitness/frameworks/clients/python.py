@@ -9,11 +9,14 @@ from codewitness.frameworks.clients.reader import VERBS, Sent, method_of, sent
 from codewitness.frameworks.outside.provenance import chain, described, site_of
 from codewitness.frameworks.outside.spelling import spelled, under
 from codewitness.frameworks.terms import Term, calls_in
-from codewitness.graph.ports import Blank, Text
+from codewitness.graph.ports import Blank, Text, concatenated
 from codewitness.resolve.model import File
 
-_CALLEES = VERBS | {"request", "stream", "urlopen", "Request", "param_serialize"}
-_CLIENT = re.compile(r"(requests|httpx|aiohttp|urllib3)(\.[a-z_]+)*(\.(\w*Session|\w*Client|PoolManager))?(\(\))?")
+_CALLEES = VERBS | {"request", "build_request", "stream", "urlopen", "Request", "param_serialize"}
+_CLIENT = re.compile(
+    r"(requests|httpx|aiohttp|urllib3|http\.client)(\.[a-z_]+)*"
+    r"(\.(\w*Session|\w*Client|PoolManager|HTTPS?Connection))?(\(\))?"
+)
 
 
 def read(file: File) -> Iterator[Sent]:
@@ -45,4 +48,6 @@ def _base(client: Term) -> Text | None:
             return None
         if base := made.argument(0 if made.method == "ClientSession" else None, "base_url"):
             return spelled(base)
+        if made.method in ("HTTPConnection", "HTTPSConnection"):
+            return concatenated(["http://"], spelled(made.argument(0, "host")))
     return ()

@@ -7,6 +7,8 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping
 from posixpath import basename, dirname
 
+from msgspec.structs import replace
+
 from codewitness.frameworks.deployment.files import addresses_in, is_dockerfile
 from codewitness.graph.ports import Package, Ports, Service
 
@@ -24,8 +26,8 @@ def add_services(ports: Ports, project: str, manifests: Mapping[str, str], sourc
     for path, text in manifests.items():
         if not _NOT_DEPLOYED.search(dirname(path)):
             found = addresses_in(text)
-            ports.workloads += found.workloads
-            ports.settings += found.settings
+            ports.workloads += [replace(each, path=path) for each in found.workloads]
+            ports.settings += [replace(each, path=path) for each in found.settings]
             ports.proxies += found.proxies
             if found.is_unread_gateway:
                 ports.unread_gateways.append(path)

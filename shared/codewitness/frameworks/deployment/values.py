@@ -11,6 +11,7 @@ from codewitness.graph.ports import Blank, with_placeholders
 
 _SECRET = frozenset("secret password passwd pass pwd token key apikey credential credentials salt dsn".split())  # noqa: SIM905
 _HOST_WORDS = frozenset("host hostname addr address endpoint url uri service server upstream".split())  # noqa: SIM905
+_LISTS_OF_HOSTS = frozenset({"hosts", "addresses", "endpoints", "urls", "locations"})
 _TOPIC_WORDS = frozenset("topic topics queue queues exchange subject channel routing destination stream".split())  # noqa: SIM905
 _PATH_WORDS = frozenset({"path", "prefix", "url", "base"})
 _URL = re.compile(r"((?:https?|lb|grpc|https\+http)://)(?:[^/]*@)?([\w.\0-]+)(:[\d\0]+)?(/[^?#]*)?([?#].*)?")
@@ -65,7 +66,9 @@ def _kept(said: list[str], shape: str) -> str:
 
 
 def _names_a_host(said: list[str]) -> bool:
-    return said[-1] in _HOST_WORDS or said[-2:] in (["application", "name"], ["service", "name"], ["host", "name"])
+    is_listed = not _LISTS_OF_HOSTS.isdisjoint(said) and said[-1] in ("api", "svc") and _SECRET.isdisjoint(said)
+    is_name = said[-2:] in (["application", "name"], ["service", "name"], ["host", "name"])
+    return said[-1] in _HOST_WORDS or is_name or is_listed
 
 
 def _kept_url(url: re.Match[str], said: list[str], is_topic: bool) -> str:

@@ -11,13 +11,13 @@ from collections.abc import Mapping
 from msgspec.structs import replace
 
 from codewitness.frameworks.outside.provenance import annotation, chain, option
-from codewitness.frameworks.terms import Term
+from codewitness.frameworks.terms import Term, text_of
 from codewitness.graph.facts import NAMING_OPS, Binding, Op, ScopeKind
 from codewitness.graph.links.directory import squashed, words
 from codewitness.graph.ports import Blank, Text, concatenated, with_placeholders
 from codewitness.graph.url_patterns import HOLE
 from codewitness.resolve.model import File, Scope, Symbol
-from codewitness.resolve.values import Functions
+from codewitness.resolve.values import Functions, class_of
 
 SETTINGS = "settings"
 """Owns what code puts among its settings in one place, to read it in another."""
@@ -26,7 +26,8 @@ _MAX_PIECES = 96
 _MAX_CHOICES = 4
 _FIELD = re.compile(r"%(?:\((\w+)\))?[-+0-9.]*[sdvqr]|\{(\w*)(?:[:!][^{}]*)?\}")
 _FORMATTERS = frozenset({"Sprintf", "sprintf", "format", "Format", "formatted"})
-_SETTINGS = re.compile(r"env|config|setting|propert|viper", re.IGNORECASE)
+_SETTINGS = re.compile(r"env|config|setting|propert|viper|Get\w*Section", re.IGNORECASE)
+_OPTIONS = re.compile(r"(\w+?)(Options|Config|Configuration|Settings)")
 _SETTING_NAME = re.compile(r"[A-Za-z_][\w.:-]*")
 _ADDRESS_WORDS = frozenset("url uri host addr address endpoint topic queue exchange subject".split())  # noqa: SIM905
 _SAME_TEXT = frozenset(
@@ -123,6 +124,8 @@ class _Speller:
         for step in term.trail():
             if (setting := self._setting(step)) is not None:
                 return setting
+            if key := _bound_key(step):
+                return (Blank(key, self._built(step), is_setting=True),)
             if values := self._reassigned(step):
                 return self._either(values)
             if step.op in NAMING_OPS:
@@ -232,7 +235,9 @@ class _Speller:
             return None
         fallback = term.argument(1, "default") if term.is_call else None
         default = self.spell(fallback) if fallback else ()
-        return (Blank(key.expr.text, default, is_setting=True, owner="" if "env" in reader.lower() else SETTINGS),)
+        sections = [each.part(1).expr.text for each in chain(term.part(0)) if each.method.endswith("Section")]
+        name = ":".join([*reversed(sections), key.expr.text])
+        return (Blank(name, default, is_setting=True, owner="" if "env" in reader.lower() else SETTINGS),)
 
     def _called(self, call: Term) -> Text:
         given, receiver = call.arguments, call.receiver
@@ -318,6 +323,26 @@ class _Speller:
 
 def _results(function: Symbol) -> list[Term]:
     return [Term(function.file, each) for each in function.file.policy.result_expressions(function)]
+
+
+def _bound_key(member: Term) -> str:
+    """The setting behind a member of an object that Spring or .NET fills in, as `shop.stock.url`. Otherwise empty."""
+    if member.file.language not in ("java", "kotlin", "csharp"):
+        return ""
+    if member.op == Op.ATTRIBUTE:
+        whole, name = member.part(0), member.expr.text
+    elif member.op == Op.CALL and not member.arguments and member.method not in _SAME_TEXT:
+        whole, name = member.receiver, member.method.removeprefix("get")
+    else:
+        return ""
+    made = class_of(whole.value) if whole.at else None
+    if made is not None and (marker := annotation(made, "ConfigurationProperties")) and marker.is_call:
+        return f"{text_of(marker.argument(0, 'prefix', 'value'))}.{name}"
+    # A class of options is most often bound to the section of its own name.
+    if made is not None and member.file.language == "csharp" and (section := _OPTIONS.fullmatch(made.name)):
+        return f"{section[1]}:{name}"
+    outer = _bound_key(whole) if whole.at else ""
+    return outer and f"{outer}.{name}"
 
 
 def _from_struct_tag(field: Symbol) -> Text:

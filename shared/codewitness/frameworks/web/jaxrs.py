@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 
+from codewitness.frameworks.outside.provenance import annotation
 from codewitness.frameworks.terms import lineage
 from codewitness.frameworks.web.controllers import Controllers, methods_of
 from codewitness.frameworks.web.findings import VERBS, Framework, Root
@@ -18,11 +19,13 @@ class _JaxRs(Controllers):
     def read(self, reader: RouteReader) -> None:
         super().read(reader)
         for symbol in reader.file.symbols:
-            for annotation in self.annotations(symbol, ("ApplicationPath",)) if symbol.label == "Class" else ():
+            for marker in self.annotations(symbol, ("ApplicationPath",)) if symbol.label == "Class" else ():
                 module = re.sub(r"(^|/)src/.*", "", reader.file.path) if "src/" in reader.file.path else ""
-                reader.add(Root(self.framework.name, module, self.paths_of(annotation)[0].removesuffix("*")))
+                reader.add(Root(self.framework.name, module, self.paths_of(marker)[0].removesuffix("*")))
 
     def read_controller(self, reader: RouteReader, controller: Symbol) -> None:
+        if annotation(controller, "RegisterRestClient"):
+            return
         on = reader.declare(controller.id, self.framework)
         [prefix, *_] = self.paths_of(self.inherited(lineage(controller), self.prefixes))
         self._read_resource(reader, [controller], on.under(prefix))

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping
 from posixpath import dirname
 
 from codewitness.graph.links.link import Unit
-from codewitness.graph.ports import Blank, Ports, Proxy, Text, Workload, with_placeholders
+from codewitness.graph.ports import Blank, Ports, Proxy, Settings, Text, Workload, with_placeholders
 from codewitness.graph.url_patterns import HOLE
 
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
@@ -48,16 +48,19 @@ class Directory:
         self._published: dict[int, list[Unit]] = defaultdict(list)
         self._settings: dict[Unit | str | None, dict[str, list[str]]] = defaultdict(dict)
         self.proxies: dict[Unit, list[Proxy]] = defaultdict(list)
+        self.configured: list[tuple[Unit, str, Workload | Settings]] = []
+        """Each service with what sets it up, and the project whose file that is."""
         for project, own in ports.items():
             for service in own.services:
                 unit = self._units[project, service.folder] = Unit(project, service.name, service.folder)
                 self._units |= {(project, folder): unit for folder in service.also_in}
                 self._name(unit, service.name, *service.aliases)
         # All are found before any is named, so that the order of the projects does not matter.
-        running = [(self._source_of(name, each), each) for name, own in ports.items() for each in own.workloads]
-        for runs, workload in running:
+        running = [(self._source_of(name, each), name, each) for name, own in ports.items() for each in own.workloads]
+        for runs, project, workload in running:
             if runs is not None:
                 self._deploy(runs, workload)
+                self.configured.append((runs, project, workload))
         for project, own in ports.items():
             self._read_settings(project, own)
 
@@ -92,6 +95,7 @@ class Directory:
                 continue
             unit = self.unit_of(project, f"{settings.folder}/")
             self._set(unit if unit.folder else project, settings.values)
+            self.configured.append((unit, project, settings))
             if (port := settings.values.get("server.port", "")).isdecimal():
                 self._published[int(port)].append(unit)
         for proxy in own.proxies:

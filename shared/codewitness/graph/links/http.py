@@ -8,14 +8,12 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from codewitness.graph.gaps import Gap
+from codewitness.graph.links.address import Address
 from codewitness.graph.links.directory import Directory, gist, internal_name, words
-from codewitness.graph.links.link import Doubt, Link, Unit
+from codewitness.graph.links.link import Doubt, Link, Unit, unread_link
 from codewitness.graph.ports import GRPC, Blank, Endpoint, Place, Ports, Proxy, Request, Text, with_placeholders
 from codewitness.graph.url_patterns import HOLE, Candidate, Pattern, joined, picked, segments
 
-_ABSOLUTE = re.compile(r"(?:[a-z+\0]+:)?//(?:[^/@]*@)?(\[[^\]/]*\]|[^/:]*)(?::([^/]*))?(.*)", re.DOTALL | re.I)
-_HOST_AND_PORT = re.compile(r"[\w.-]+:\d+(/|$)")
-_LOOPBACK = re.compile(r"(.+\.)?localhost|127\.\d+\.\d+\.\d+|0\.0\.0\.0|\[::1\]|host\.docker\.internal")
 _UNTELLING = frozenset(
     """
     addr address api app axios back backend base bff client config default domain end endpoint env expo full gateway get
@@ -27,31 +25,6 @@ _EVERYWHERE = frozenset({"api", "health", "healthz", "healthcheck", "ready", "re
 """Segments that so many services have that they point to none."""
 _MAX_PROXIES = 3
 _MAX_HIDDEN_SEGMENTS = 3
-
-
-class Address(NamedTuple):
-    host: str
-    """Empty for a relative URL, and HOLE where only a run would tell."""
-    port: int
-    path: str
-
-    @classmethod
-    def parse(cls, url: str) -> Address:
-        url = re.split(r"[?#]", re.sub(f"{HOLE}+", HOLE, url.strip()), maxsplit=1)[0]
-        if match := _ABSOLUTE.fullmatch(f"//{url}" if _HOST_AND_PORT.match(url) else url):
-            port = int(match[2]) if (match[2] or "").isdecimal() else 0
-            host = match[1].lower()
-            if HOLE in host:
-                # What is written of a domain on the internet shows that it is not one of the services.
-                return cls(host if re.search(r"\.[a-z]+\.[a-z]+$", host) else HOLE, port, match[3] or "/")
-            return cls(host, port, match[3] or "/")
-        if url.startswith(HOLE):
-            return cls(HOLE, 0, re.sub(f"^{HOLE}(:[^/]*)?", "", url))
-        return cls("", 0, url.removeprefix("./"))
-
-    @property
-    def is_local(self) -> bool:
-        return not self.host or bool(_LOOPBACK.fullmatch(self.host))
 
 
 class _Served(NamedTuple):
@@ -105,8 +78,23 @@ class Requests:
             found = [each._replace(endpoint=None) for each in found]
         if len(found) == 1:
             yield _link(request, sender, found[0])
-        if not request.is_test and (gap := _gap_of(request, addresses[0], found, self._unread_gateway)):
+        if request.is_test:
+            return
+        gap = _gap_of(request, addresses[0], found, self._unread_gateway)
+        if gap := gap or (None if found else self._near_miss(request, sender, addresses[0])):
             yield Doubt(sender.project, gap)
+
+    def _near_miss(self, request: Request, sender: Unit, address: Address) -> Gap | None:
+        """A service may have a name, or stand behind a prefix, that none of the files gives."""
+        parts = segments(address.path)
+        paths = ["/" + "/".join(parts[hidden:]) for hidden in range(_MAX_HIDDEN_SEGMENTS + 1)]
+        found = [each for path in paths for each in _dispatch(self._near(path), request.method, path)]
+        found += self._under_prefix(request.method, address.path)
+        found = [each for each in found if _is_telling(each.url) and (each.unit != sender or not address.host)]
+        if not found:
+            return None
+        reason = f"{found[0].unit.name} serves {found[0].url}, but nothing says that this request goes there"
+        return unread_link(request.place, reason, [each.endpoint for each in found if each.endpoint])
 
     def _reach(self, request: Request, sender: Unit, address: Address) -> list[_Reached]:
         if address.host == HOLE:
@@ -118,7 +106,7 @@ class Requests:
     def _at_host(self, method: str, project: str, address: Address, hops: int) -> list[_Reached]:
         name, path = internal_name(address.host), address.path
         if name is None:
-            return self._through_gateways(method, path, address.host)
+            return self._through_gateways(method, path, address.host) or self._by_first_label(method, project, address)
         if units := self._directory.named(name, project):
             reached = [each for unit in units for each in self._deliver(method, unit, path, hops)]
             return _with_routes(reached) or reached
@@ -127,6 +115,13 @@ class Requests:
         return _dispatch(in_folder, method, path) or _with_routes(
             each for unit in alike for each in self._deliver(method, unit, path, hops)
         )
+
+    def _by_first_label(self, method: str, project: str, address: Address) -> list[_Reached]:
+        """As in `stock.production` and `stock.internal.example.com`."""
+        label = address.host.partition(".")[0]
+        units = [] if label in _UNTELLING else self._directory.named(label, project)
+        found = _dispatch([each for each in self._near(address.path) if each.unit in units], method, address.path)
+        return [each._replace(is_inferred=True) for each in found if _is_telling(each.url)]
 
     def _deliver(self, method: str, unit: Unit, path: str, hops: int = 0) -> list[_Reached]:
         """Where a request ends up that arrives at a service, which may be a gateway."""

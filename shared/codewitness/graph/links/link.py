@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
 from codewitness.graph.gaps import Gap
-from codewitness.graph.ports import Place
+from codewitness.graph.ports import Endpoint, Place
+from codewitness.text.names import NAME
 
 Via = Literal["http", "grpc", "queue", "library"]
 
@@ -49,3 +51,9 @@ class Doubt(NamedTuple):
 
     project: str
     gap: Gap
+
+
+def unread_link(place: Place, reason: str, endpoints: Iterable[Endpoint]) -> Gap:
+    """A gap that can hide requests to these alone. A gap names a route by its last word."""
+    names = sorted({NAME.findall(f"{each.method} {each.url}")[-1] for each in endpoints})
+    return Gap("unread_link", place.path, place.line, reason, ("REQUESTS",), tuple(names), holder=place.holder)

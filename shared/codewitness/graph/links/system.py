@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
-from codewitness.graph.links import libraries, rpc
+from codewitness.graph.links import libraries, mentions, rpc
 from codewitness.graph.links.directory import Directory
 from codewitness.graph.links.http import Requests
 from codewitness.graph.links.libraries import Dependency
@@ -32,3 +32,4 @@ class System:
         self.links = [each for each in found if isinstance(each, Link)]
         self.dependencies = [each for each in found if isinstance(each, Dependency)]
         self.doubts = [each for each in found if isinstance(each, Doubt)]
+        self.doubts += dict.fromkeys(mentions.unexplained(self.ports, self.directory, self.links))

@@ -13,7 +13,7 @@ from codewitness.frameworks.clients.testing.reader import LocalRequest
 from codewitness.frameworks.terms import HOLE
 from codewitness.frameworks.web.table import Route, Routers, RouteTable, dispatch
 from codewitness.graph.gaps import Gap
-from codewitness.graph.links.http import Address
+from codewitness.graph.links.address import Address
 from codewitness.graph.url_patterns import segments
 from codewitness.resolve.builder import GraphBuilder
 from codewitness.text.names import NAME
