@@ -1,3 +1,5 @@
+import os
+
 import pytest
 
 from codewitness.errors import SourceError
@@ -23,6 +25,16 @@ def test_the_working_tree_is_compared_without_running_a_filter(tmp_path):
     git(tmp_path, "config", "filter.mark.clean", "touch marked; cat")
     assert changes(tmp_path) == {"edited.txt": "altered", "gone.txt": "removed", "new é.txt": "added"}
     assert not (tmp_path / "marked").exists()
+
+
+def test_an_edit_that_keeps_a_files_size_and_date_is_seen(tmp_path):
+    commit(tmp_path, "--- same.txt\na\n--- edited.txt\na\n")
+    for file in tmp_path.glob("*.txt"):
+        os.utime(file, (1, 1))
+    git(tmp_path, "update-index", "--refresh")
+    (tmp_path / "edited.txt").write_text("b\n")
+    os.utime(tmp_path / "edited.txt", (1, 1))
+    assert changes(tmp_path) == {"edited.txt": "altered"}
 
 
 def test_a_shallow_clone_that_has_the_base_but_not_the_merge_base_says_how_to_fetch_it(tmp_path):

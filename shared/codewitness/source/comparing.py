@@ -1,12 +1,13 @@
 """Which commits a comparison is between, and every file that differs, whether or not it is indexed.
 
-Files on disk are hashed here, because `git diff` and `git status` would run the repository's filters.
+Files on disk that were touched are hashed here, because `git diff` and `git status` would run the repository's filters.
 """
 
 from __future__ import annotations
 
 import hashlib
 import os
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -25,6 +26,11 @@ _DEFAULT_BRANCHES = ("origin/HEAD", "origin/main", "origin/master", "main", "mas
 _MAX_HASHED_BYTES = 200_000_000
 _LFS_POINTER = b"version https://git-lfs.github.com/spec/v1\noid sha256:%b\nsize %d\n"
 _SHA256_LENGTH = 64
+_INDEX_ENTRY = re.compile(
+    rb"(?P<tag>\S) (?P<mode>\d+) (?P<blob>\w+) \d\t(?P<path>[^\0]+)\0"
+    rb"(?:  ctime: (?P<ctime>\S+)\n  mtime: (?P<mtime>\S+)\n.*\n.*\n  size: (?P<size>\d+).*\n)?"
+)
+"""Git does not promise the form of the second part. Where it is missing, the file is hashed."""
 _SHALLOW = (
     "This is a shallow clone. Fetch its history with "
     "`git fetch --unshallow origin '+refs/heads/*:refs/remotes/origin/*'`, "
@@ -155,20 +161,35 @@ def _blobs_on_disk(git: Git, base: dict[str, str]) -> dict[str, str]:
     untracked = git.run("ls-files", "-z", "--others", "--exclude-standard").split(b"\0")[:-1]
     # An empty one is most likely where the shell is about to put this command's output.
     blobs = {path.removesuffix("/"): "" for path in map(from_bytes, untracked) if not _is_empty(git.folder / path)}
-    for line in git.run("ls-files", "-z", "--stage", "-t").split(b"\0")[:-1]:
-        details, _, name = line.partition(b"\t")
-        (tag, mode, staged, _), path = details.split(), from_bytes(name)
-        is_left_out_by_sparse_checkout = tag == b"S" and not os.path.lexists(git.folder / path)
+    index = _status(git.folder, from_bytes(git.run("rev-parse", "--git-path", "index")[:-1]))
+    for entry in _INDEX_ENTRY.finditer(git.run("ls-files", "-z", "--stage", "-t", "--debug")):
+        path, staged = from_bytes(entry["path"]), entry["blob"].decode()
+        status = _status(git.folder, path)
+        is_left_out_by_sparse_checkout = entry["tag"] == b"S" and status is None
         if is_left_out_by_sparse_checkout:
-            blobs[path] = staged.decode()
-        elif GIT_MODES.get(mode) is Kind.SUBMODULE:
-            blobs[path] = _submodule_commit(git, path) or staged.decode()
-        elif os.path.lexists(git.folder / path):
-            blobs[path] = ""
+            blobs[path] = staged
+        elif GIT_MODES.get(entry["mode"]) is Kind.SUBMODULE:
+            blobs[path] = _submodule_commit(git, path) or staged
+        elif status:
+            blobs[path] = staged if index and _is_as_staged(entry, status, index) else ""
     for path in blobs.keys() & base.keys():
         if not blobs[path] and base[path] in _possible_ids(git.folder, path, len(base[path])):
             blobs[path] = base[path]
     return blobs
+
+
+def _status(folder: Path, path: str) -> os.stat_result | None:
+    try:
+        return os.lstat(os.path.join(folder, path))
+    except OSError:
+        return None
+
+
+def _is_as_staged(entry: re.Match[bytes], file: os.stat_result, index: os.stat_result) -> bool:
+    """By git's own test. A file as new as the index may have been written twice in one tick of the clock."""
+    times = (b"%d:%d" % divmod(each, 10**9) for each in (file.st_ctime_ns, file.st_mtime_ns))
+    is_untouched = entry.group("ctime", "mtime", "size") == (*times, b"%d" % file.st_size)
+    return is_untouched and file.st_mtime_ns < index.st_mtime_ns
 
 
 def _is_empty(file: Path) -> bool:
