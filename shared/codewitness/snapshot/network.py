@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from codewitness.graph.adjacency import Adjacency, Edges
 from codewitness.graph.vertices import Vertices
-from codewitness.snapshot.column_index import ColumnIndex
+from codewitness.snapshot.column_index import ColumnIndex, SortedColumn
 
 if TYPE_CHECKING:
     from codewitness.snapshot.reader import SnapshotReader
@@ -58,7 +58,7 @@ class Network:
         self._starts = [span.start for span in self._spans.values()]
         self._joined: dict[tuple[str, bool], dict[int, list[Arc]]] = {}
         self._by_name = ColumnIndex(self.names)
-        self._by_source = {name: ColumnIndex(edges.sources) for name, edges in self._edges.items()}
+        self._by_source = {name: SortedColumn(edges.sources) for name, edges in self._edges.items()}
         self._by_target = {name: ColumnIndex(edges.targets) for name, edges in self._edges.items()}
         self._ends: dict[tuple[tuple[str, ...], bool], Mapping[int, Sequence[int]]] = {}
 
