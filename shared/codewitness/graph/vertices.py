@@ -97,6 +97,16 @@ class Vertices:
                     self._unpack(self._places[project, path])
         return numbers.get(node_id)
 
+    def in_file(self, project: str, path: str) -> range:
+        """Its module, if it has one, and then its symbols."""
+        place = self._places.get((project, path)) if path else None
+        return range(0) if place is None else range(self._starts[place], self._starts[place + 1])
+
+    def modules(self, project: str) -> dict[str, int]:
+        """By path."""
+        parts = zip(self._parts, self._starts, strict=False)
+        return {part.path: at for (of, part), at in parts if of == project and part.first_id == f"Module:{part.path}"}
+
     def labelled(self, labels: Collection[str]) -> list[int]:
         if any(label in FILE_LABELS for label in labels):
             return [number for number, vertex in enumerate(self) if vertex.label in labels]

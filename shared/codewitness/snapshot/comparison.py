@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -40,24 +39,13 @@ class Revision:
         return network_of(self.reader)
 
     @cached_property
-    def numbers(self) -> dict[str, int]:
-        """The project's own vertices, by id."""
-        return {self.network.vertices[number].id: number for number in self.network.span(self.project)}
-
-    @cached_property
     def modules(self) -> dict[str, int]:
         """By path."""
-        vertices = ((number, self.vertex(number)) for number in self.numbers.values())
-        return {vertex.path: number for number, vertex in vertices if vertex.label == "Module" and vertex.path}
+        return self.network.vertices.modules(self.project)
 
     @cached_property
-    def by_path(self) -> dict[str | None, list[int]]:
-        """Each file's module and symbols."""
-        found = defaultdict(list)
-        for number in self.numbers.values():
-            if (vertex := self.vertex(number)).label in CODE:
-                found[vertex.path].append(number)
-        return found
+    def resources(self) -> list[int]:
+        return list(filter(self.is_own, self.network.labelled(*RESOURCES)))
 
     @cached_property
     def templates(self) -> set[str]:
@@ -70,6 +58,18 @@ class Revision:
 
     def vertex(self, number: int) -> Vertex:
         return self.network.vertices[number]
+
+    def number(self, node_id: str) -> int | None:
+        return self.network.number(self.project, node_id)
+
+    def in_file(self, path: str) -> range:
+        return self.network.vertices.in_file(self.project, path)
+
+    def differing_from(self, other: Revision) -> list[int]:
+        """The code of its files that the other lacks, has with another text, or could not parse."""
+        paths = {path for path, _ in self.sources.files.items() - other.sources.files.items()}
+        paths |= self.modules.keys() - other.modules.keys()
+        return [number for path in sorted(paths) for number in self.in_file(path)]
 
     def is_own(self, number: int) -> bool:
         return number in self.network.span(self.project)
@@ -94,7 +94,7 @@ class Revision:
         vertex = self.vertex(number)
         own = set(self.span(vertex))
         # A Go method lies in its file, though its type defines it.
-        inside = self.by_path[vertex.path] if vertex.label == "Module" else self.members(number)
+        inside = self.in_file(vertex.path or "") if vertex.label == "Module" else self.members(number)
         for inner in (self.vertex(each) for each in inside if each != number):
             if inner.path == vertex.path and (inner.start_line != vertex.start_line or vertex.label == "Module"):
                 own.difference_update(self.span(inner))

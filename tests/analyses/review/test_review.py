@@ -1,6 +1,7 @@
 import pytest
 
 from codewitness import NotFound
+from codewitness.analyses.review import consequences
 from tests.analyses.review.conftest import ALL_TESTS, caveats, named
 from tests.support import commit, git, write_tree
 
@@ -206,3 +207,37 @@ def test_a_decorator_belongs_to_the_function_below_it(branch):
         ("altered", "front"),
         ("altered", "GET /sacks/front"),
     }
+
+
+def test_the_tests_widen_through_the_gaps_that_may_use_what_is_gone(branch):
+    git(branch.folder, "checkout", "-q", "main")
+    hidden = """
+        --- tests/test_any.py
+        def test_any(thing):
+            thing.shake(2)
+        --- tests/test_somewhere.py
+        def test_somewhere(client, address):
+            client.get(address)
+    """
+    commit(branch.folder, hidden)
+    branch.replace(STONES, "    def shake(self, flour):\n        return flour - 1\n", "")
+    branch.replace(STONES, "class Sieve:\n", "class Sieve:\n    pass\n")
+    assert branch.test_files() == ["tests/test_any.py"]
+    branch.replace("mill/web/api.py", '@router.get("/count")\ndef count():\n    return 1\n', "")
+    assert branch.test_files() == ["tests/test_any.py", "tests/test_api.py", "tests/test_somewhere.py"]
+
+
+def test_a_limit_keeps_the_edits_before_what_they_affect(branch):
+    branch.replace(STONES, "0.8", "0.7")
+    branch.replace(STONES, "return stone", "return [stone]")
+    record = branch.review(limit=2)
+    assert ([row["name"] for row in record.rows], record.total) == (["grind", "dress"], 4)
+
+
+def test_a_change_that_reaches_too_far_to_list_says_so_and_still_has_all_its_test_files(branch, monkeypatch):
+    monkeypatch.setattr(consequences, "MOST_SYMBOLS", 0)
+    monkeypatch.setattr(consequences, "DEFAULT_DEPTH", 1)
+    branch.replace(STONES, "0.8", "0.7")
+    record = branch.review()
+    assert (named(record, "test"), record.complete, "far_reaching" in caveats(record)) == (set(), False, True)
+    assert branch.test_files() == ["tests/test_fill.py"]

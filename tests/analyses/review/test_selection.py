@@ -185,7 +185,7 @@ def revision(tmp_path_factory):
     ],
 )
 def test_the_tests_widen_only_by_what_may_run_the_code(revision, changed, chosen):
-    number = revision.numbers[changed]
+    number = revision.number(changed)
     selection = Selection(revision, [number], [number], [])
     names = " ".join(path.rpartition("/")[2].rpartition(".")[0] for path in selection.files)
     assert (ALL if selection.reasons else names) == chosen

@@ -15,6 +15,9 @@ from codewitness.snapshot.dependents import blast
 from codewitness.snapshot.network import Network
 from codewitness.snapshot.traversal import Step, Walk, step_back, with_contents
 
+MOST_SYMBOLS = 5000
+"""Nobody reads a longer list of routes and tests. The test files to run are chosen without this limit."""
+
 
 class Consequences:
     """What used a symbol that is gone shows only in the old graph, so both are searched."""
@@ -26,15 +29,20 @@ class Consequences:
         self.findings: list[Finding] = []
         self.reached: list[int] = []
         """All in the new revision that was changed, or may run what was, the nearest first."""
+        self.is_cut = False
+        """Whether routes and tests may lie beyond the symbols that were followed."""
         displaced = with_contents(self._old.network, matching.displaced)
+        self.gone = {*matching.removed, *displaced} | account.externals[self._old]
+        """In the old revision."""
         self._follow(self._new, self._rows.keys() | account.externals[self._new])
-        self._follow(self._old, {*matching.removed, *displaced} | account.externals[self._old])
+        self._follow(self._old, self.gone)
         self._mark_leftovers()
         self._mark_untested(edits)
 
     def _follow(self, revision: Revision, origins: Collection[int]) -> None:
         network = revision.network
         far, near = _walk_to_tests(network, origins), blast(network, sorted(origins), DEFAULT_DEPTH)
+        self.is_cut |= far.is_cut
         for number in far.depths:
             if is_test_case(network, number):
                 self._add("test", revision, far, number)
@@ -76,11 +84,14 @@ class Consequences:
 
 def _walk_to_tests(network: Network, origins: Collection[int]) -> Walk:
     """To name a class runs none of it, but it is enough to depend on one that changed."""
-    onward = towards_tests(network)
+    onward, walk = towards_tests(network), Walk(network, sorted(origins))
 
     def rule(number: int) -> Iterator[Step]:
+        if len(walk.steps) > MOST_SYMBOLS and number not in origins:
+            walk.is_cut = True
+            return
         yield from onward(number)
         if number in origins:
             yield from map(step_back, network.incoming(number, "REFERENCES", "RAISES", "CATCHES"))
 
-    return Walk(network, sorted(origins)).spread(rule)
+    return walk.spread(rule)

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from codewitness.analyses.review.findings import Finding
 from codewitness.analyses.review.matching import Matching
 from codewitness.graph.vocabulary import USES
-from codewitness.snapshot.comparison import CODE, RESOURCES, Revision
+from codewitness.snapshot.comparison import Revision
 
 _PROVIDING = ("HANDLES", "MAPS_TO", "PUBLISHES", "CONSUMES")
 
@@ -15,10 +15,8 @@ _PROVIDING = ("HANDLES", "MAPS_TO", "PUBLISHES", "CONSUMES")
 def edits(old: Revision, new: Revision, matching: Matching) -> list[Finding]:
     found = [Finding.of("removed", old, number) for number in sorted(matching.removed)]
     found += [Finding.of("added", new, number) for number in sorted(matching.added)]
-    paths = {path for path, _ in old.sources.files.items() ^ new.sources.files.items()}
-    for earlier in old.numbers.values():
-        vertex = old.vertex(earlier)
-        if vertex.label in CODE and vertex.path in paths and (later := matching.in_new(earlier)) is not None:
+    for earlier in old.differing_from(new):
+        if (later := matching.in_new(earlier)) is not None:
             found += _code_edit(old, new, matching, earlier, later)
     reshaped = _reshaped_classes(old, new, matching, found)
     found = [each for each in found if each.change != "affected" or each.vertex not in reshaped]
@@ -74,9 +72,8 @@ def _uses(revision: Revision, number: int, matching: Matching | None = None) -> 
 
 def _altered_resources(old: Revision, new: Revision, matching: Matching, changed: set[int | None]) -> Iterator[Finding]:
     """One is altered with its handler, its model, or its publishers and consumers."""
-    for earlier in old.numbers.values():
-        is_kept = old.vertex(earlier).label in RESOURCES and earlier not in matching.removed
-        if is_kept and (later := matching.in_new(earlier)) is not None:
+    for earlier in old.resources:
+        if earlier not in matching.removed and (later := matching.in_new(earlier)) is not None:
             before = {(kind, matching.in_new(source)) for kind, source in _providers(old, earlier)}
             after = _providers(new, later)
             if before != after or any(source in changed for _, source in after):

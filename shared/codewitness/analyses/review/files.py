@@ -90,7 +90,8 @@ class Account:
         for revision in (self._old, self._new):
             found[revision] = defaultdict(list)
             for node_id, package in packages_of(revision.reader, revision.project).items():
-                found[revision][normal(package)].append(revision.numbers[node_id])
+                if (number := revision.number(node_id)) is not None:
+                    found[revision][normal(package)].append(number)
         return found
 
     def _is_named_by_a_test(self, path: str) -> bool:

@@ -50,6 +50,10 @@ class Finding:
         is_local = owner is not None and self.revision.vertex(owner).label == "Function"
         return not (vertex.is_test or is_local) and (vertex.is_public or vertex.label in RESOURCES)
 
+    @property
+    def is_central(self) -> bool:
+        return self.change in ("violation", *EDITS) or bool(self.still_uses)
+
     def is_in(self, revision: Revision) -> bool:
         """Whether that revision's graph holds it and its whole chain."""
         has_chain_there = self.way is None or self.way[0].network is revision.network

@@ -172,7 +172,7 @@ class HiddenUsers:
         return re.compile("serializ|schema|pydantic" if has_pydantic else "serializ|schema", re.IGNORECASE)
 
     def _handles_a_route(self, vertex: Vertex) -> bool:
-        return self._revision.numbers[vertex.id] in self._revision.network.ends("HANDLES")
+        return self._revision.number(vertex.id) in self._revision.network.ends("HANDLES")
 
     def _members_in(self, template: str) -> set[str]:
         if template not in self._members:
@@ -195,7 +195,7 @@ class HiddenUsers:
     def _holders_in(self, path: str) -> dict[int, int]:
         """The innermost symbol of each line."""
         if path not in self._holders:
-            vertices = {number: self._revision.vertex(number) for number in self._revision.by_path.get(path, ())}
+            vertices = {number: self._revision.vertex(number) for number in self._revision.in_file(path)}
             spans = {number: self._revision.span(each) for number, each in vertices.items() if each.label != "Module"}
             longest_first = sorted(spans, key=lambda number: -len(spans[number]))
             self._holders[path] = {line: number for number in longest_first for line in spans[number]}

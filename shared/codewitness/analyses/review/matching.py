@@ -97,8 +97,8 @@ class Matching:
 
 
 def _only_in(one: Revision, other: Revision) -> set[int]:
-    numbers = (one.numbers[node_id] for node_id in one.numbers.keys() - other.numbers.keys())
-    return {number for number in numbers if one.vertex(number).label in (*CODE, *RESOURCES)}
+    candidates = (*one.differing_from(other), *one.resources)
+    return {number for number in candidates if other.number(one.vertex(number).id) is None}
 
 
 def _is_only_queried(revision: Revision, table: int) -> bool:

@@ -10,7 +10,7 @@ from codewitness.analyses.cutting import cut
 from codewitness.analyses.filtering import Filter
 from codewitness.analyses.hits import answer_with, with_route_columns
 from codewitness.analyses.review import prose
-from codewitness.analyses.review.consequences import Consequences
+from codewitness.analyses.review.consequences import MOST_SYMBOLS, Consequences
 from codewitness.analyses.review.edits import edits
 from codewitness.analyses.review.files import Account
 from codewitness.analyses.review.findings import Finding
@@ -28,7 +28,7 @@ from codewitness.snapshot.network import network_of
 if TYPE_CHECKING:
     from codewitness.snapshot.reader import SnapshotReader
 
-_CHECKED_AT_ONCE = 200
+_CHECKED_AT_ONCE = 50
 _UNLISTED = "files that are not indexed could not be compared without git's history"
 
 
@@ -46,6 +46,8 @@ class Report:
             doubts.append(_UNLISTED)
         numbers = [each.vertex for each in edited if each.revision is pair.new and each.vertex is not None]
         self._selection = Selection(pair.new, numbers, self._consequences.reached, doubts)
+        if (gone := self._consequences.gone) and not self._selection.reasons:
+            self._selection.include(Selection(pair.old, matching.removed | matching.displaced, gone, ()))
         self._verdicts: list[Verdict] = []
 
     def judge(self, project_file: str, ask: Ask | None) -> None:
@@ -82,7 +84,7 @@ class Report:
 
     def _with_rows(self, findings: Sequence[Finding], text: str, caveats: list[Notice]) -> Answer:
         """Only what the published graph holds can be read from it. The rest comes from the two revisions' source."""
-        shown = cut(findings, self._reader.row_limit, Finding.standing)
+        shown = _first(findings, self._reader.row_limit)
         hits = with_route_columns([each.hit() for each in shown])
         published = [side for side in (self._pair.old, self._pair.new) if side.reader is self._reader]
         is_stored = [any(map(each.is_in, published)) for each in shown]
@@ -108,6 +110,9 @@ class Report:
             yield clause, [Notice("unfollowed_files", f"{clause}: {places}.")]
         if self._pair.files is None:
             yield _UNLISTED, [Notice("no_history", f"{_UNLISTED.capitalize()}.")]
+        if self._consequences.is_cut:
+            clause = f"routes and tests were sought among only the nearest {MOST_SYMBOLS:,} symbols"
+            yield clause, [Notice("far_reaching", f"{clause.capitalize()}. The list of test files to run is whole.")]
         if unsure := [each for each in self._verdicts if not each.is_complete]:
             caveats = [caveat for each in unsure for caveat in each.caveats()]
             yield f"{counted(len(unsure), 'rule')} could not be judged in full", caveats
@@ -137,6 +142,13 @@ class Report:
             if check.into_walk(reached[start : start + _CHECKED_AT_ONCE]).is_blind:
                 break
         return check.into_named(("CALLS", "REFERENCES"), gone, is_no_row)
+
+
+def _first(findings: Sequence[Finding], most: int) -> list[Finding]:
+    """What changed and what it breaks come before all that it may affect."""
+    own = cut([each for each in findings if each.is_central], most, Finding.standing)
+    others = cut([each for each in findings if not each.is_central], most - len(own), Finding.standing)
+    return sorted([*own, *others], key=Finding.rank)
 
 
 def _key(row: Row) -> tuple[object, ...]:

@@ -39,6 +39,7 @@ class Selection:
         """For reached code, the modules that run it when they are loaded."""
         self._loaded: set[int] = set()
         self._named: set[str] = set()
+        self._earlier_files: set[str | None] = set()
         self.hidden = HiddenUsers(revision)
         self.reasons = list(doubts)
         """Why every test is chosen, if it is."""
@@ -51,25 +52,28 @@ class Selection:
 
     @cached_property
     def every_file(self) -> set[str]:
-        revision = self._revision
-        tests = (number for number in revision.numbers.values() if revision.vertex(number).is_test)
-        paths = {revision.vertex(number).path for number in tests if self._is_run_by_a_runner(number)}
-        return {path for path in paths if path and path in revision.modules}
+        return set(filter(self._holds_tests, self._revision.modules))
 
-    @cached_property
+    @property
     def files(self) -> list[str]:
         if self.reasons:
             return sorted(self.every_file)
         reached = map(self._revision.vertex, filter(self._revision.is_own, self._reached))
         paths = {vertex.path for vertex in reached if vertex.is_test}
-        return sorted(self.every_file.intersection(paths))
+        return sorted(self.every_file & (paths | self._earlier_files))
 
-    def _is_run_by_a_runner(self, number: int) -> bool:
+    def include(self, earlier: Selection) -> None:
+        """What the base chose for the code that is gone, of which this revision knows nothing."""
+        self._earlier_files.update(earlier.files)
+        self.reasons += earlier.reasons
+        self.widened_by |= earlier.widened_by
+
+    def _holds_tests(self, path: str) -> bool:
         """A file may inherit all its tests, so its name counts too."""
-        vertex = self._revision.vertex(number)
-        return is_test_case(self._network, number) or (
-            vertex.label == "Module" and bool(_TEST_FILE.search(vertex.name))
-        )
+        module = self._revision.vertex(self._revision.modules[path])
+        if module.is_test and _TEST_FILE.search(module.name):
+            return True
+        return any(is_test_case(self._network, number) for number in self._revision.in_file(path))
 
     def _add(self, numbers: Iterable[int]) -> None:
         fresh = sorted(set(numbers) - self._reached)
@@ -241,7 +245,7 @@ class Selection:
         module = self._revision.modules.get(gap.path)
         if module is None or gap.cause not in _PLACED_CAUSES:
             return None
-        holder = self._revision.numbers.get(gap.holder)
+        holder = self._revision.number(gap.holder)
         if holder is not None:
             return [holder]
         # Only the first line that mentions a name is known.
@@ -292,7 +296,9 @@ class Selection:
     def _running_scripts(self) -> list[int]:
         """A test in another language runs JavaScript only by a request, a browser or a program that it starts."""
         revision = self._revision
-        scripts = [each for each in revision.numbers.values() if revision.vertex(each).language in _IN_BROWSERS]
+        scripts = [
+            each for each in self._network.span(revision.project) if revision.vertex(each).language in _IN_BROWSERS
+        ]
         browsing = [holder for gap in self.hidden.unfollowed_requests for holder in self._holders(gap) or ()]
         tests = [each for each in scripts if revision.vertex(each).path in self.every_file]
         return [*tests, *outside.routes_of(self._network, scripts), *browsing, *self.hidden.starting_programs]
