@@ -146,3 +146,16 @@ def test_head_reaches_a_class_views_get_and_not_a_view_that_requires_get():
         def test_lenient(): Client().head("/lenient/")
     """)
     assert requests(graph) == [("test_lenient", "urls.Lenient.get")]
+
+
+def test_a_long_list_of_routes_is_read_to_its_end():
+    numbers = range(100)
+    patterns = ", ".join(f"path('{each}', show)" for each in numbers)
+    urls = ", ".join(f"'/{each}'" for each in numbers)
+    graph = build(
+        {
+            "urls.py": f"from django.urls import path\ndef show(request): ...\nurlpatterns = [{patterns}]",
+            "app.js": f"const app = require('express')(); function show() {{}} app.post([{urls}], show);",
+        }
+    )
+    assert handlers(graph) == {f"{method} /{each} show" for method in ("ANY", "POST") for each in numbers}

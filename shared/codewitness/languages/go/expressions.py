@@ -11,7 +11,6 @@ from codewitness.languages.go.type_syntax import SLICE, GoTypes, parts_of
 
 KEY_ROLE: Final = 3
 """The role of a name before a colon in a composite literal: a field if its one part is a struct, or else a value."""
-_MAX_ITEMS = 64
 """A longer literal is data: only its first items are kept."""
 _LITERALS = {
     "int_literal": "int",
@@ -120,7 +119,7 @@ class GoExpressions(GoTypes):
 
     def _composite(self, node: Node, made: int, body: Node | None) -> int:
         whole = self.add(Op.CAST, node, "", (made,))
-        items = [self._element(element, whole) for element in parts_of(body)][:_MAX_ITEMS]
+        items = [self._element(element, whole) for element in parts_of(body)]
         expr = self.exprs[made]
         if expr.op == Op.APPLY and self.exprs[expr.parts[0]].text in (SLICE, "map"):
             return self.add(Op.CAST, node, "", (made, *items))

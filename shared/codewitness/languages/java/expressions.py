@@ -14,7 +14,6 @@ METHOD_ROLE: Final = 3
 """The role of the name in `Type::name`: a method that is not called."""
 LABEL_ROLE: Final = 4
 """The role of a `case` label: a constant of its one part's enum, or else a value."""
-_MAX_ITEMS = 64
 _ANNOTATIONS = frozenset({"annotation", "marker_annotation"})
 _LITERALS = {"character_literal": "char", "null_literal": "null"}
 _STATEMENTS = frozenset(
@@ -101,7 +100,7 @@ class JavaExpressions(FactsBuilder):
         )
 
     def on_array_initializer(self, node: Node) -> int:
-        return self.add(Op.COLLECTION, node, ARRAY, tuple(self.visit_children(node)[:_MAX_ITEMS]))
+        return self.add(Op.COLLECTION, node, ARRAY, tuple(self.visit_children(node)))
 
     on_element_value_array_initializer = on_array_initializer
 

@@ -186,7 +186,7 @@ class PythonExpressions(FlowBuilder):
 
     def on_list(self, node: Node) -> int:
         kind = "tuple" if node.type == "expression_list" else node.type
-        return self.add(Op.COLLECTION, node, kind, tuple(self.visit_children(node)[:_MAX_ITEMS]))
+        return self.add(Op.COLLECTION, node, kind, tuple(self.visit_children(node)))
 
     on_set = on_tuple = on_expression_list = on_list
 

@@ -246,8 +246,7 @@ class PythonExtractor(PythonControl):
     def _note_exports(self, value: int) -> None:
         expr, names = self.exprs[value], self.facts.notes.setdefault("__all__", [])
         items = [self.exprs[part] for part in expr.parts]
-        # Only a short literal list is known in full.
-        is_literal = expr.op == Op.COLLECTION and len(items) < 64 and all(each.op == Op.STRING for each in items)
+        is_literal = expr.op == Op.COLLECTION and all(each.op == Op.STRING for each in items)
         names += [item.text for item in items] if is_literal else ["*"]
 
     def assign_name(self, target: Node, value: int, declared: int) -> None:

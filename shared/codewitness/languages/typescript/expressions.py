@@ -206,7 +206,7 @@ class TypeScriptExpressions(TypeScriptTypes):
         return self.constant(Op.LITERAL, "RegExp")
 
     def on_array(self, node: Node) -> int:
-        return self.add(Op.COLLECTION, node, "Array", tuple(self.visit_children(node)[:_MAX_ITEMS]))
+        return self.add(Op.COLLECTION, node, "Array", tuple(self.visit_children(node)))
 
     def on_binary_expression(self, node: Node) -> int:
         operator = self.text(node.child_by_field_name("operator"))
