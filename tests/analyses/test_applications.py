@@ -27,6 +27,25 @@ APPLICATION = """
         def get_user(self): ...
     class Backend(Basic):
         def _dead_helper(self): ...
+    --- shop/formats.py
+    class Reader:
+        def __init_subclass__(cls): ...
+    class CsvReader(Reader): ...
+    class Writer: ...
+    class CsvWriter(Writer): ...
+    WRITERS = Writer.__subclasses__()
+    --- locustfile.py
+    from locust import HttpUser
+    class Visitor(HttpUser): ...
+    --- lib/railtie.rb
+    class Railtie < Rails::Railtie; end
+    --- app/Likeable.php
+    <?php trait Likeable { protected static function bootLikeable() {} protected function scopeLiked($query) {} }
+    class Post { use Likeable; }
+    new Post();
+    --- app/javascript/controllers/menu_controller.js
+    import { Controller } from "@hotwired/stimulus"
+    export default class extends Controller { connect() {} }
     --- shop/models.py
     from django.db import models
     import shop.cli
@@ -122,8 +141,9 @@ def test_entry_points(application):
     ]
 
 
-def test_only_what_can_be_deleted_is_dead(application):
-    found = {row["name"] for row in application.analyse("dead_code").rows}
+@pytest.mark.parametrize("public", [False, True])
+def test_only_what_can_be_deleted_is_dead(application, public):
+    found = {row["name"] for row in application.analyse("dead_code", public=public).rows}
     assert found == {"dead_chime", "dead_polish", "_dead_helper", "deadSlide", "deadHelper", "dead_filter?"}
 
 

@@ -110,7 +110,14 @@ class _Liveness:
         mentions = Mentions(dead, self._reader.texts(project, parsed))
         self._mentioned_by |= mentions.by_unused
         self._revive(mentions.by_live_code)
+        self._spare_listed_heirs(project, mentions)
         self._spare_methods_of_loaded_classes(project, mentions.class_paths)
+
+    def _spare_listed_heirs(self, project: str, mentions: Mentions) -> None:
+        for number in self._dead(project):
+            bases = closure(self._network, number, *INHERITANCE)
+            if any(mentions.knows_its_heirs(self._vertices[each]) for each in bases):
+                self._revive([number])
 
     def _spare_methods_of_loaded_classes(self, project: str, class_paths: set[str]) -> None:
         """A library that is given a class, or the path of one, may call any of its public methods."""

@@ -17,6 +17,7 @@ _NAME_PREFIX = re.compile(r"""["'`]([^\W\d]\w{2,}+)(?<=_)(?:["'`]|[$#]?\{|%)""")
 _NAME_SUFFIX = re.compile(r"""\}(_\w{3,}+)[?!=]?["'`]""")
 _CALL_BY_VARIABLE = re.compile(r"(?:\$this->|(?:self|static)::)(?:\$\w+|\{[^{}\n]*\})\(")
 _CLASS_PATH = re.compile(r"""["'](?:\w++\.)++([A-Z]\w*+)["']""")
+_LISTS_HEIRS = re.compile(r"(\w+)\.(?:__subclasses__|descendants|subclasses|inherited)\b|def __init_subclass__")
 
 
 def word_of(symbol: Vertex) -> str:
@@ -32,6 +33,8 @@ class Mentions:
         self.by_unused: dict[int, set[int]] = defaultdict(set)
         self.class_paths: set[str] = set()
         """The names of the classes that a string such as "shop.auth.Backend" ends in."""
+        self._listed_bases: set[str] = set()
+        self._listing_lines: dict[str, list[int]] = defaultdict(list)
         self._unused = unused
         by_word, by_path = defaultdict(list), defaultdict(list)
         for number, symbol in unused.items():
@@ -42,6 +45,7 @@ class Mentions:
             prefixes.update(_NAME_PREFIX.findall(text))
             suffixes.update(_NAME_SUFFIX.findall(text))
             self.class_paths.update(_CLASS_PATH.findall(text))
+            self._note_lists_of_heirs(path, text)
             if path.endswith(".php") and _CALL_BY_VARIABLE.search(text):
                 self.by_live_code.update(by_path[path])
             for word, holder in self._holders(text, wanted.intersection(_words_in(text)), by_path[path]):
@@ -51,6 +55,21 @@ class Mentions:
         for word, numbers in by_word.items():
             if word.startswith(starts) or word.endswith(ends):
                 self.by_live_code.update(numbers)
+
+    def _note_lists_of_heirs(self, path: str, text: str) -> None:
+        if path.endswith((".py", ".rb")) and any(word in text for word in ("subclass", ".descendants", ".inherited")):
+            for found in _LISTS_HEIRS.finditer(text):
+                if found[1] in (None, "cls", "self"):
+                    self._listing_lines[path].append(text.count("\n", 0, found.start()) + 1)
+                else:
+                    self._listed_bases.add(found[1])
+
+    def knows_its_heirs(self, base: Vertex) -> bool:
+        """Whether code lists a class's subclasses, or is told of each, and so needs none of their names."""
+        lines = self._listing_lines.get(base.path or "", ())
+        return base.name in self._listed_bases or any(
+            (base.start_line or 0) <= each <= (base.end_line or 0) for each in lines
+        )
 
     def _holders(self, text: str, words: set[str], unused: list[int]) -> Iterator[tuple[str, int | None]]:
         """Each mention of the words, with the innermost unused symbol around it. A definition mentions nothing."""

@@ -34,6 +34,7 @@ _WEB = "javascript typescript"
 _FOUND_BY_SCANNING = r"""
     AbstractValidator Profile I\w+Handler IPipelineBehavior IRequestPreProcessor ICarterModule IEntityTypeConfiguration
     IDesignTimeDbContextFactory ModelSnapshot PageModel ViewComponent TagHelper IHostingStartup
+    Module IConsumer Endpoint(WithoutRequest)?
 """
 """The bases of classes that .NET's frameworks find by looking through an assembly."""
 _CONVENTIONS = (
@@ -72,16 +73,19 @@ _CONVENTIONS = (
         name=r"[^_]\w*",
     ),
     Convention(HOOK, "python", name="create_app|make_app|application|load_tests|pytest_\\w+|load_ipython_extension"),
-    Convention(HOOK, "python", name=r"\w+", base=r"django\.AppConfig|scrapy\.\w*Spider"),
+    Convention(HOOK, "python", name=r"\w+", base=r"django\.AppConfig|scrapy\.\w*Spider|(locust|haystack)\.\w+"),
+    Convention(HOOK, "ruby", name=r"([A-Z]\w*\.?)+", base=r"Rails(\.|::).*"),
     Convention(HOOK, "ruby", path=r"(.*/)?config/.*", name=".*"),
     Convention(HOOK, "ruby", path=r"(.*/)?app/(?!models|services|lib)\w+/.*", name=r"([A-Z]\w*\.?)+"),
     Convention(
         HOOK,
         "php",
-        path=r"(.*/)?(database|app/(Providers|Policies|Listeners|Console|View|Livewire))/.*",
+        path=r"(.*/)?(database|app/(Providers|Policies|Listeners|Console|View|Livewire|Filament|Nova))/.*",
         name=r"([A-Z]\w*\.?)+",
     ),
-    Convention(HOOK, _JVM, name=r"\w+", base=r"org\.\w*(Repository|Configurer)"),
+    Convention(HOOK, "php", name=r".*\.((boot|initialize|scope)[A-Z]\w*|[gs]et\w+Attribute)"),
+    Convention(HOOK, _JVM, name=r"\w+", base=r"org\.\w*(Repository|Configurer|Initializer)"),
+    Convention(HOOK, _JVM, name=r"\w+Repository(Custom)?Impl"),
     Convention(HOOK, "csharp", name=r"[\w.]+", base=rf".*\.({'|'.join(_FOUND_BY_SCANNING.split())})"),
     Convention(HOOK, "csharp", name=r"(.*\.)?Startup(\.Configure\w*)?|.*Middleware\.Invoke(Async)?"),
     Convention(HOOK, "csharp", name=r".*\.(Deconstruct|Get(Async)?Enumerator|GetAwaiter|Dispose(Async)?)"),
@@ -89,9 +93,9 @@ _CONVENTIONS = (
 _ROUTE_FILES = re.compile(
     r"(.*/)?(app/(.*/)?(page|layout|route|loading|error|global-error|not-found|template|default|sitemap|robots|manifest"
     r"|[\w-]*(icon|image))|pages/.*|routes/(.*/)?\+[^/]*|app/routes/.*|middleware|proxy|instrumentation|hooks\.\w+"
-    r"|[^/]*\.(config|stories))\.[cm]?[jt]sx?"
+    r"|[^/]*\.(config|stories)|controllers/.*[_-]controller|netlify/functions/.*|gatsby-\w+)\.[cm]?[jt]sx?"
 )
-"""Those of Next.js, Remix, SvelteKit, Storybook and build tools, which take whatever they export."""
+"""Those of Next.js, Remix, SvelteKit, Stimulus, Storybook and build tools, which take whatever they export."""
 
 
 def starts(file: File) -> Iterator[tuple[str, str]]:
