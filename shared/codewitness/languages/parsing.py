@@ -78,11 +78,13 @@ def _parse(grammar: str, source: bytes, deadline: float) -> Node | None:
     if grammar not in parsers:
         parsers[grammar] = Parser(get_language(cast(Any, grammar)))
     parser = parsers[grammar]
+    # Reading the processor time is a system call, and it cannot run out before the wall clock's does.
+    earliest = time.monotonic() + deadline - time.thread_time()
     try:
         # The deadline is only checked when the source comes through a function.
         tree = parser.parse(
             lambda offset, _: source[offset : offset + _CHUNK],
-            progress_callback=lambda *_: time.thread_time() > deadline,
+            progress_callback=lambda *_: time.monotonic() > earliest and time.thread_time() > deadline,
         )
     except ValueError:
         parser.reset()

@@ -44,7 +44,7 @@ class Memo:
         if kept is not _MISSING:
             known: _Result = self.recall(kept) if type(kept) is Unsettled else kept
             return known
-        if self.is_too_deep():
+        if self.depth > MAX_DEPTH and self.is_too_deep():
             return meanwhile
         outer, self.waits_for = self.waits_for, SETTLED
         self.depth += 1
@@ -55,6 +55,15 @@ class Memo:
         else:
             self.unsettle(table, key, outer)
         self.depth -= 1
+        return found
+
+    def keep_if_settled(self, table: dict[_Key, _Result], key: _Key, compute: Callable[[], _Result]) -> _Result:
+        """For a short cut past evaluations that guard against cycles themselves. The caller looks in `table` first."""
+        outer, self.waits_for = self.waits_for, SETTLED
+        found = compute()
+        if self.waits_for == SETTLED:
+            table[key] = found
+        self.waits_for = min(self.waits_for, outer)
         return found
 
     def is_too_deep(self) -> bool:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import partial
 from typing import ClassVar
 
 from codewitness.graph.facts import END, Binding, Op, Role, ScopeKind
@@ -38,30 +39,45 @@ class Names(Expressions):
         self._exported: dict[tuple[Namespace, str, int], Meaning | None] = {}
         self._imported: dict[tuple[File, int, int], Meaning] = {}
         self._symbols: dict[Symbol, Meaning] = {}
+        self._top_level: dict[tuple[Scope, str, int], Meaning | None] = {}
+
+    def start_file(self) -> None:
+        super().start_file()
+        self._top_level.clear()
 
     def lookup(self, scope: Scope, name: str, role: int, position: int) -> Meaning | None:
         """Seeks a name from the inside out. Past a function's edge, the code around it may already have ended."""
-        file, inline = scope.file, True
-        current: Scope | None = scope
-        while current is not None:
-            kind = current.kind
-            bindings = current.names.get(name)
+        inline = True
+        while scope.parent is not None:
+            kind, bindings, found = scope.kind, scope.names.get(name), None
             if bindings and len(bindings) > _MAX_BINDINGS:
                 return UNKNOWN
             if kind == ScopeKind.CLASS:
-                found = self.in_class(current, name, role, position, inline)
+                found = self.in_class(scope, name, role, position, inline)
             elif bindings:
-                found = self.in_scope(current, name, role, position, inline)
-            else:
-                found = None
-            if found is None and current.wildcards and current.parent is not None:
-                found = self.in_wildcards(current, name, role)
+                found = self.in_scope(scope, name, role, position, inline)
+            if found is None and scope.wildcards:
+                found = self.in_wildcards(scope, name, role)
             if found is not None:
                 return found
             if kind == ScopeKind.FUNCTION:
                 inline = False
-            current = current.parent
-        return self.beyond_file(file, name, role)
+            scope = scope.parent
+        bindings = scope.names.get(name)
+        if bindings and (inline or len(bindings) > 1 or bindings[0].narrows):
+            return self._at_top_level(scope, name, role, position, inline)
+        # Wherever else the file uses this name, it means the same.
+        key = scope, name, role
+        return self._top_level.get(key) or self.keep_if_settled(
+            self._top_level, key, partial(self._at_top_level, scope, name, role, position, inline)
+        )
+
+    def _at_top_level(self, scope: Scope, name: str, role: int, position: int, inline: bool) -> Meaning | None:
+        bindings = scope.names.get(name, ())
+        if len(bindings) > _MAX_BINDINGS:
+            return UNKNOWN
+        found = self.in_scope(scope, name, role, position, inline) if bindings else None
+        return found or self.beyond_file(scope.file, name, role)
 
     def in_scope(self, scope: Scope, name: str, role: int, position: int, inline: bool) -> Meaning | None:
         """A name that the scope itself binds. A local variable hides others from its declaration on."""

@@ -6,7 +6,7 @@
 from __future__ import annotations
 
 import re
-from functools import cache
+from functools import cache, lru_cache
 from importlib.resources import files
 
 from codewitness.resolve.library import Library
@@ -75,14 +75,28 @@ class _GoLibrary(Library):
     """Reads a standard package only once something asks about it."""
 
     def declared(self, name: str) -> Value | None:
-        return super().declared(name) or _standard(_package_of(name)).declared(name)
+        return _declared(name)
 
     def member(self, receiver: Instance, name: str) -> Value | None:
-        package = _package_of(receiver.of) if isinstance(receiver.of, str) else ""
-        return super().member(receiver, name) or _standard(package).member(receiver, name)
+        if not isinstance(receiver.of, str):
+            return None
+        return _member(receiver, name) if receiver.arguments else _plain_member(receiver, name)
 
 
 LIBRARY = _GoLibrary(_UNLISTED)
+
+
+@lru_cache(maxsize=1 << 14)
+def _declared(name: str) -> Value | None:
+    return Library.declared(LIBRARY, name) or _standard(_package_of(name)).declared(name)
+
+
+def _member(receiver: Instance, name: str) -> Value | None:
+    return Library.member(LIBRARY, receiver, name) or _standard(_package_of(str(receiver.of))).member(receiver, name)
+
+
+_plain_member = lru_cache(maxsize=1 << 14)(_member)
+"""A type with arguments is not remembered, since they may hold on to a whole project."""
 
 
 def is_interface(outside_type: str) -> bool:

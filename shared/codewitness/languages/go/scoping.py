@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from typing import ClassVar
 
 from codewitness.graph.facts import Binding, Expr, FileFacts, Import, Role, ScopeKind
@@ -15,6 +16,14 @@ from codewitness.resolve.policy import Policy
 from codewitness.resolve.values import External, Functions, Instance, Meaning, Namespace, Type, Value
 
 _TEST_PATH = re.compile(r"_test\.go$|(^|/)(tests?|testdata)/")
+_BUILT_IN = TYPES | FUNCTIONS
+
+
+@lru_cache(maxsize=1 << 12)
+def _qualified_package(folder: str, package: str) -> str:
+    """The folders above the package, then the name that its users know it by. Commands go by their folder."""
+    *above, last = folder.split("/")
+    return ".".join(filter(None, [*above, last if package in ("main", "") and last else package]))
 
 
 class GoScoping(Policy):
@@ -40,11 +49,8 @@ class GoScoping(Policy):
         return [symbol.owner.name] if symbol.definition.receiver and symbol.owner else []
 
     def qualified_name(self, symbol: Symbol) -> str:
-        """The folders above the package, then the name that its users know it by. Commands go by their folder."""
-        file = symbol.file
-        *above, last = file.folder.split("/")
-        package = last if file.facts.package in ("main", "") and last else file.facts.package
-        return ".".join(filter(None, [*above, package, symbol.nested_name]))
+        package, name = _qualified_package(symbol.file.folder, symbol.file.facts.package), symbol.nested_name
+        return f"{package}.{name}" if package and name else package or name
 
     def is_test_file(self, file: File) -> bool:
         return bool(_TEST_PATH.search(file.path))
@@ -117,7 +123,7 @@ class GoScoping(Policy):
                 ranked.append((0, source.name, source))
             elif isinstance(source, External):
                 names = enumerate(likely_names(source.name), 1)
-                ranked += [(rank, name, source) for rank, name in names if name not in TYPES | FUNCTIONS or rank == 1]
+                ranked += [(rank, name, source) for rank, name in names if name not in _BUILT_IN or rank == 1]
         return {name: source for _, name, source in sorted(ranked, key=lambda each: -each[0])}
 
     def _from_dot_import(self, file: File, name: str) -> Meaning | None:
