@@ -148,7 +148,7 @@ def _decorators(symbol: Symbol) -> Iterator[str]:
 def _is_a_program(file: File) -> bool:
     """Whether its top-level code is a main."""
     if file.language == "python":
-        return file.stem == "__main__" or any(each.op == Op.STRING and each.text == "__main__" for each in file.exprs)
+        return file.stem == "__main__" or "__main__" in [file.exprs[at].text for at in file.facts.by_op[Op.STRING]]
     return file.language == "csharp" and any(_is_statement(file, at) for at in file.sites)
 
 

@@ -12,8 +12,9 @@ from msgspec import Struct
 from codewitness.frameworks.messaging.protos import Contracts
 from codewitness.frameworks.outside.passing import place_of
 from codewitness.frameworks.outside.provenance import annotation, chain, described, written_type
+from codewitness.frameworks.outside.uses import is_standard
 from codewitness.frameworks.terms import Term, calls_in, qualified, returned
-from codewitness.graph.facts import NAMING_OPS, Op
+from codewitness.graph.facts import CALLING_OPS, NAMING_OPS, Op
 from codewitness.graph.ports import GRPC, Endpoint, Place, RpcCall
 from codewitness.resolve.builder import GraphBuilder
 from codewitness.resolve.model import File, Symbol
@@ -28,6 +29,7 @@ _STUB = re.compile(r"(?:^|[^\w])(?:New)?(\w+?)(?:(?:Blocking|Future|Coroutine)?S
 _GENERATED = re.compile(r"(?i:grpc)|pb\b|proto|/gen\b|v\d+\.|^(?!System|Microsoft).*\b([A-Z]\w+)\.\1Client")
 _MENTION = re.compile(r"[gG]rpc|[pP]roto\b|pb2|Stub\b")
 _CAPITALISE_RPCS = ("python", "go", "csharp")
+_MAY_BE_STUBS = NAMING_OPS | CALLING_OPS
 _HEALTH = "Health"
 """Every server has it, and no code of a project depends on another's."""
 _NOT_RPCS = frozenset({"close", "Close", "toString", "equals"})
@@ -87,8 +89,9 @@ def _may_name_an_rpc(name: str, language: str) -> bool:
 
 
 def _may_be_on_a_client(call: Term) -> bool:
-    is_named_so = call.receiver.expr.text.lower().endswith(("client", "stub", "service"))
-    return is_named_so or call.file.language in _CAPITALISE_RPCS
+    if call.file.language in _CAPITALISE_RPCS:
+        return True
+    return call.receiver.expr.text.lower().endswith(("client", "stub", "service"))
 
 
 def _serves(handler: Symbol, service: str, method: str, source: str) -> Serves:
@@ -157,13 +160,16 @@ def _added(definition: Term, handlers: Term) -> Iterator[Serves]:
 
 def _stub(receiver: Term) -> tuple[str, str] | None:
     """The service whose client a value is, and the name that shows it."""
-    if receiver.op not in NAMING_OPS and not receiver.is_call:
+    if receiver.op not in _MAY_BE_STUBS:
         return None
     value = concrete(receiver.value)
     if isinstance(value, Instance) and value.of and (service := _service_of(name := qualified(value.of))):
         return service, name
-    is_outside = value is None or (isinstance(value, Instance) and isinstance(value.of, str))
-    return _stub_by_making(receiver) if is_outside else None
+    if isinstance(value, Instance) and isinstance(value.of, str):
+        # Go's types are declared, so a value of a standard one is no generated client.
+        is_standard_go = value.of and receiver.file.language == "go" and is_standard(value.of, "go")
+        return None if is_standard_go else _stub_by_making(receiver)
+    return _stub_by_making(receiver) if value is None else None
 
 
 def _service_of(client: str) -> str:

@@ -42,7 +42,7 @@ _CALLS, _ANNOTATIONS = _table("calls"), _table("annotations")
 def find(file: File) -> Iterator[Message | Binding]:
     yield from _in_calls(file)
     annotations = _ANNOTATIONS.get(file.language, {})
-    for symbol in file.symbols:
+    for symbol in file.symbols if annotations else ():
         for marker in decorators_of(symbol):
             for client, operation in annotations.get(file.dotted(marker.at).rpartition(".")[2], ()):
                 if _is_marker_of(marker, client):

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from codewitness.frameworks.terms import Term, returned
-from codewitness.graph.facts import NAMING_OPS, Op, ScopeKind
+from codewitness.graph.facts import CALLING_OPS, NAMING_OPS, Op, ScopeKind
 from codewitness.graph.ports import CALL
 from codewitness.resolve.model import Scope, Symbol
-from codewitness.resolve.values import UNBOUND, External, Instance, Site, Type, concrete, options
+from codewitness.resolve.values import UNBOUND, External, Instance, Site, Type, Value, concrete, options
 
 _MAX_STEPS = 12
 
@@ -27,23 +27,24 @@ class Provenance(NamedTuple):
 def provenance(term: Term, depth: int = 0) -> Provenance | None:
     if not term.at or depth > _MAX_STEPS:
         return None
-    if known := _known_as(term):
+    if (value := term.value) is not None and (known := _known_as(value)):
         return Provenance(known) if isinstance(known, str) else None
     origin = term.origin()
-    op, is_call = origin.op, origin.is_call
-    if op in (Op.APPLY, Op.EITHER):
-        return provenance(origin.part(0 if op == Op.APPLY else -1), depth + 1)
+    expr = origin.expr
+    if expr.op in (Op.APPLY, Op.EITHER):
+        return provenance(origin.part(0 if expr.op == Op.APPLY else -1), depth + 1)
+    is_call = expr.op in CALLING_OPS
     if is_call and (result := returned(origin)):
         return provenance(result, depth + 1)
-    if is_call or op == Op.ATTRIBUTE:
+    if is_call or expr.op == Op.ATTRIBUTE:
         inner = provenance(origin.part(0), depth + 1)
-        return inner and Provenance(inner.root, (*inner.steps, CALL if is_call else origin.expr.text))
+        return inner and Provenance(inner.root, (*inner.steps, CALL if is_call else expr.text))
     return provenance(origin, depth + 1) if (origin.file, origin.at) != (term.file, term.at) else None
 
 
-def _known_as(term: Term) -> Symbol | str:
+def _known_as(value: Value) -> Symbol | str:
     """The class or outside name that the resolver has for a value, if that says anything."""
-    for each in options(concrete(term.value)):
+    for each in options(concrete(value)):
         named = each.instance if isinstance(each, Type) else each
         if isinstance(named, External) and named.name:
             return named.name

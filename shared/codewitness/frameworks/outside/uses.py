@@ -49,26 +49,30 @@ def _calls(file: File) -> Iterator[Use]:
     for index, site in file.sites.items():
         if not site.functions:
             call = file.exprs[index]
-            for callee in _callees(Term(file, call.parts[0]), site):
-                yield Use("CALLS", file.caller_id(index), call.line, *callee, len(call.parts) - 1)
+            for callee in _callees(file, call.parts[0], site):
+                if not is_standard(callee.root, file.language):
+                    yield Use("CALLS", file.caller_id(index), call.line, *callee, len(call.parts) - 1)
 
 
-def _callees(callee: Term, site: Site) -> list[Provenance]:
-    value, is_python = concrete(callee.value), callee.file.language == "python"
+def _callees(file: File, at: int, site: Site) -> list[Provenance]:
+    is_python = file.language == "python"
     if site.classes:
         return _members(site.classes[0], "__init__") if is_python else []
-    if isinstance(value, Instance) and is_python:
+    expr, meaning = file.exprs[at], file.policy.meaning(file, at)
+    if is_python and isinstance(value := concrete(meaning.value), Instance):
         return _members(value.of, "__call__")
-    receiver = callee.part(0).value if callee.op == Op.ATTRIBUTE and callee.symbol is None else None
-    if heir := receiver.of if isinstance(receiver, Super) else class_of(receiver):
+    is_unknown_member = expr.op == Op.ATTRIBUTE and meaning.symbol is None
+    receiver = file.policy.meaning(file, expr.parts[0]).value if is_unknown_member else None
+    if receiver and (heir := receiver.of if isinstance(receiver, Super) else class_of(receiver)):
         # The resolver cannot tell which of several outside bases has the member.
-        return _members(heir, callee.expr.text)
-    if is_python and (getter := callee.origin()).method == "getattr" and getter.part(2).op == Op.STRING:
+        return _members(heir, expr.text)
+    getter = Term(file, at).origin() if is_python and not is_unknown_member else None
+    if getter and getter.method == "getattr" and getter.part(2).op == Op.STRING:
         heir = class_of(getter.part(1).value)
         return _members(heir, getter.part(2).expr.text) if heir else []
     if site.externals and site.externals[0]:
         return [Provenance(site.externals[0])]
-    found = provenance(callee) if callee.op in (Op.ATTRIBUTE, Op.APPLY) else None
+    found = provenance(Term(file, at)) if expr.op in (Op.ATTRIBUTE, Op.APPLY) else None
     return [found] if found else []
 
 
@@ -99,7 +103,8 @@ def _mentions(file: File) -> Iterator[Use]:
             continue
         value = policy.meaning(file, index).value
         if isinstance(value, External) and value.name:
-            yield Use("REFERENCES", file.caller_id(index), expr.line, value.name)
+            if not is_standard(value.name, file.language):
+                yield Use("REFERENCES", file.caller_id(index), expr.line, value.name)
             continue
         is_unknown = value is None and expr.op == Op.ATTRIBUTE and index not in written
         if is_unknown and (owner := provenance(Term(file, expr.parts[0]))):

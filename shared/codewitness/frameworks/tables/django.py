@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping
 from codewitness.frameworks import classes
 from codewitness.frameworks.tables.findings import TABLE, Access, Alias, Finding, Model, Option, Relation, key_of
 from codewitness.frameworks.tables.orm import Orm, Subject, along, classes_of, words
-from codewitness.frameworks.terms import Term, calls_in, lineage, terms_in, text_of
+from codewitness.frameworks.terms import Term, calls_in, lineage, once_per_symbol, terms_in, text_of
 from codewitness.graph.facts import Op, Role
 from codewitness.resolve.model import Symbol
 from codewitness.resolve.values import External, Instance, Namespace, Type, instance_of
@@ -60,15 +60,14 @@ class Django(Orm):
     _verbs = builds | finds | reads | pairs | loads | writes - {"save", "delete"}
 
     def is_model(self, symbol: Symbol) -> bool:
-        bases = classes.outside_bases(symbol)
-        return bool(bases & _MANAGERS) or _is_model(symbol, bases)
+        return bool(classes.outside_bases(symbol) & _MANAGERS) or _is_model(symbol)
 
     def declarations(self) -> Iterator[Finding]:
         if user := self.file.scope.names.get("AUTH_USER_MODEL"):
             yield Alias(_USER, _named(Term(self.file, user[-1].value).text()))
         for symbol in classes.classes_in(self.file):
             bases = classes.outside_bases(symbol) if symbol.definition.bases else set()
-            if _is_model(symbol, bases):
+            if bases and _is_model(symbol):
                 yield from self._model(symbol, bases)
             elif "django.AppConfig" in bases and (label := classes.attributes(symbol).get("label")):
                 yield Option(self.name, self.file.folder, label.text())
@@ -143,11 +142,12 @@ class Django(Orm):
         return None
 
     def subjects(self, call: Term) -> list[Subject]:
-        if call.method in _SHORTCUTS:
+        method = call.method
+        if method in _SHORTCUTS:
             return self.given(call.argument(0, "klass"))
-        if call.method == "save" and classes.flag(call.argument(None, "commit")) is False:
+        if method == "save" and classes.flag(call.argument(None, "commit")) is False:
             return []
-        saved = self._saved_by(call.receiver) if call.method == "save" else None
+        saved = self._saved_by(call.receiver) if method == "save" else None
         return [saved] if saved else super().subjects(call)
 
     def accesses(self) -> Iterator[Finding]:
@@ -161,12 +161,14 @@ class Django(Orm):
         file = self.file
         # A manager runs none until one of its methods is called.
         left_out = {*(call.receiver.at for call in calls_in(file, self._verbs)), *file.facts.written}
-        for term in terms_in(file, Op.ATTRIBUTE):
-            if term.expr.role == Role.CALLEE or term.at in left_out or not _may_be_a_relation(term):
+        for at in file.facts.by_op[Op.ATTRIBUTE]:
+            expr = file.exprs[at]
+            if expr.role == Role.CALLEE or at in left_out:
                 continue
-            owner = term.part(0)
-            if not isinstance(owner.value, Type | External | Namespace) and (row := self.subject(owner)):
-                yield self.access("READS", term, row.then(term.expr.text))
+            term, owner = Term(file, at), Term(file, expr.parts[0])
+            row = None if isinstance(owner.value, (Type, External, Namespace)) else self.subject(owner)
+            if row and _may_be_a_relation(term):
+                yield self.access("READS", term, row.then(expr.text))
 
     def accesses_of(self, call: Term) -> Iterator[Finding]:
         """On an unknown object, as in `thing.lines.all()`, the join tells whether a relation has that name."""
@@ -175,7 +177,7 @@ class Django(Orm):
         while manager.method in self.builds:
             manager = manager.receiver
         if manager.op == Op.ATTRIBUTE and manager.part(0).value is None and not self.subjects(call):
-            label = "WRITES" if call.method in self.writes | self.pairs else "READS"
+            label = "WRITES" if call.method in self.writes or call.method in self.pairs else "READS"
             yield self.access(label, call, Subject("", (manager.expr.text,)))
 
     def is_doubtful(self, call: Term) -> bool:
@@ -190,16 +192,19 @@ class Django(Orm):
     def own_subject(self, term: Term) -> Subject | None:
         if found := super().own_subject(term):
             return found
-        if term.method in _SHORTCUTS:
+        method = term.method
+        if method in _SHORTCUTS:
             return self.subject(term.argument(0, "klass"))
-        if term.method == "save":
+        if method == "save":
             return self._saved_by(term.receiver)
-        if term.method == "get_model":
+        if method == "get_model":
             return Subject(_named(".".join(each.text() for each in term.arguments)))
-        if term.method == "get_user_model" or (term.expr.text == "user" and term.part(0).expr.text == "request"):
+        if method == "get_user_model" or (term.expr.text == "user" and term.part(0).expr.text == "request"):
             return Subject(_USER)
-        value = instance_of(term.value) or term.value
-        table = _AUTH.get(str(value.of)) if isinstance(value, Instance) else None
+        if (value := term.value) is None:
+            return None
+        value = instance_of(value) or value
+        table = _AUTH.get(value.of) if isinstance(value, Instance) and isinstance(value.of, str) else None
         return Subject(key_of(TABLE, table)) if table else None
 
     def related(self, call: Term, subject: Subject) -> Iterator[Subject]:
@@ -217,8 +222,10 @@ class Django(Orm):
         return f"{tables[0]}_{relation.name}"
 
 
-def _is_model(symbol: Symbol, bases: set[str]) -> bool:
+@once_per_symbol
+def _is_model(symbol: Symbol) -> bool:
     """Many packages supply a base for models. Under one that is not known, the fields tell."""
+    bases = classes.outside_bases(symbol)
     if bases & _MODELS or all(name.startswith(("django.", "object.")) for name in bases):
         return bool(bases & _MODELS)
     values = (value for each in lineage(symbol) for value in classes.attributes(each).values())

@@ -9,7 +9,7 @@ from typing import Any, ClassVar, NamedTuple
 
 from codewitness.frameworks.tables.findings import TABLE, Access, Finding, Model, Relation, key_of
 from codewitness.frameworks.terms import Term, calls_in, lineage, returned
-from codewitness.graph.facts import Op
+from codewitness.graph.facts import CALLING_OPS, Op
 from codewitness.resolve.model import File, Symbol
 from codewitness.resolve.values import External, Instance, Super, Type, Value, class_of, concrete, instance_of, options
 
@@ -198,23 +198,33 @@ class Orm:
         return self._subjects[key]
 
     def _inherited_subject(self, term: Term, links: int) -> Subject | None:
-        if class_of(term.value) is not None:
+        if (value := term.value) is not None and class_of(value) is not None:
             return None
-        name = term.method or (term.expr.text if term.op == Op.ATTRIBUTE else "")
-        owner = self.subject(term.receiver if term.is_call else term.part(0), links - 1) if name else None
+        expr = term.expr
+        is_call = expr.op in CALLING_OPS
+        name = term.method if is_call else expr.text if expr.op == Op.ATTRIBUTE else ""
+        owner = self.subject(term.receiver if is_call else term.part(0), links - 1) if name else None
         if owner is not None:
             return owner if self.passes(name) else owner.then(name)
-        if term.is_call:
+        if is_call:
             return self.subject(returned(term), links // 2)
         return None if name and term.symbol is None else self.subject(before(term), links - 1)
 
     def passes(self, name: str) -> bool:
         """Whether a method or attribute of a model's query or row gives the same model's again."""
-        return any(name in names for names in (self.builds, self.finds, self.writes, self.keeps, self.loads))
+        return name in self._passing
+
+    @cached_property
+    def _passing(self) -> frozenset[str]:
+        return self.builds | self.finds | self.writes | self.keeps | self.loads
 
     def own_subject(self, term: Term) -> Subject | None:
         """The model that a value's type gives, without looking at where the value came from."""
-        return next((Subject(each.id) for each in classes_of(term.value, self.holders) if self._is_model(each)), None)
+        if (value := term.value) is not None:
+            for each in classes_of(value, self.holders):
+                if self._is_model(each):
+                    return Subject(each.id)
+        return None
 
     def _is_model(self, symbol: Symbol) -> bool:
         if symbol not in self._models:

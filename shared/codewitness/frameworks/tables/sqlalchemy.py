@@ -10,7 +10,7 @@ import inflection
 from codewitness.frameworks import classes
 from codewitness.frameworks.tables.findings import TABLE, Finding, Model, Relation, key_of
 from codewitness.frameworks.tables.orm import Orm, Subject, chain, last_name, table_named, words
-from codewitness.frameworks.terms import HOLE, Term, calls_in, lineage, text_of
+from codewitness.frameworks.terms import HOLE, Term, calls_in, lineage, once_per_symbol, text_of
 from codewitness.graph.facts import Op
 from codewitness.resolve.model import Symbol
 
@@ -19,6 +19,7 @@ _BASES = words("sqlalchemy.DeclarativeBase sqlalchemy.DeclarativeBaseNoMeta sqlm
 _STATEMENTS = words("select query insert update delete")
 _TAKING_ROWS = words("add add_all merge delete bulk_save_objects bulk_insert_mappings bulk_update_mappings")
 _TAKING_MODELS = words("get get_one get_or_404 refresh join outerjoin join_from select_from")
+_NAMING_MODELS = _STATEMENTS | _TAKING_ROWS | _TAKING_MODELS
 _FLASK_WORD = re.compile(r"((?<=[a-z0-9])[A-Z]|(?!^)[A-Z](?=[a-z]))")
 
 
@@ -37,11 +38,7 @@ class SqlAlchemy(Orm):
     )
 
     def is_model(self, symbol: Symbol) -> bool:
-        if classes.outside_bases(symbol) & _BASES:
-            return True
-        if any(classes.member(each, "__tablename__") for each in lineage(symbol)):
-            return True
-        return any(base.origin().method == "declarative_base" for base in classes.written_bases(symbol))
+        return _is_model(symbol)
 
     def declarations(self) -> Iterator[Finding]:
         for symbol in classes.classes_in(self.file):
@@ -76,7 +73,7 @@ class SqlAlchemy(Orm):
     def subjects(self, call: Term) -> list[Subject]:
         if call.method in _TAKING_ROWS and (relation := self.subject(call.receiver)):
             return [relation]
-        if (call.method in _STATEMENTS | _TAKING_ROWS | _TAKING_MODELS) and call.arguments and _is_library(call):
+        if call.method in _NAMING_MODELS and call.arguments and _is_library(call):
             count = None if call.method in ("select", "query", "join_from") else 1
             found = [each for argument in call.arguments[:count] for each in self._named_in(argument)]
             if found or call.method in _TAKING_ROWS:
@@ -106,6 +103,15 @@ class SqlAlchemy(Orm):
         if (runs or term.method in _STATEMENTS) and term.arguments and _is_library(term):
             return self.subject(term.arguments[0], links=8)
         return self.subject(term.receiver, links=2) if term.method == "model_validate" else None
+
+
+@once_per_symbol
+def _is_model(symbol: Symbol) -> bool:
+    if classes.outside_bases(symbol) & _BASES:
+        return True
+    if any(classes.member(each, "__tablename__") for each in lineage(symbol)):
+        return True
+    return any(base.origin().method == "declarative_base" for base in classes.written_bases(symbol))
 
 
 def _steps(subjects: list[Subject]) -> set[str]:

@@ -8,7 +8,6 @@ from operator import attrgetter
 
 from msgspec.structs import replace
 
-from codewitness.frameworks import classes
 from codewitness.frameworks.tables import schemas, sql
 from codewitness.frameworks.tables.findings import TABLE, Access, Finding, key_of
 from codewitness.frameworks.tables.migrations import changes_at
@@ -18,6 +17,7 @@ from codewitness.graph.facts import Op
 from codewitness.graph.gaps import Gap
 from codewitness.resolve.builder import GraphBuilder
 from codewitness.resolve.model import File
+from codewitness.resolve.values import Functions, Namespace, Type, TypeVariable
 
 ANY_ACCESS = ("READS", "WRITES")
 _RUNNERS = words(
@@ -37,6 +37,7 @@ _SURE_RUNNERS = re.compile(
 )
 _HANDLE = re.compile(r"(?i)(\w*_)?(db|cur|cursor|conn|connection|pool|tx|pdo|jdbc\w*|em|entityManager|queryRunner)")
 _VERBS = "select|insert|update|delete|replace|merge|truncate|with|create|alter|drop|rename"
+_VERB = re.compile(_VERBS, re.IGNORECASE)
 _KEYWORD = re.compile(rf"(?i)(?:\A|[\n(;]|\\n)[ \t]{{0,80}}({_VERBS})\s")
 _PLAINLY_SQL = re.compile(r"\A\s*[A-Z]{4}|\A\s*[a-z][^*=?]*[*=?]|\A\s*--|(?i:\bvalues\s*\()")
 """Tells a statement from a sentence such as "Select a file from disk"."""
@@ -93,12 +94,34 @@ def _handed_over(file: File, has_sql: bool) -> Iterator[tuple[Term, Term, bool]]
     """A call, an argument that may be SQL, and whether the call is known to run SQL."""
     places = terms_in(file, Op.CALL, Op.NEW, Op.SPECIAL) if has_sql else calls_in(file, _RUNNERS)
     for place in sorted(places, key=attrgetter("at")):
-        if place.op == Op.SPECIAL:
-            yield from ((place, each, True) for each in place.parts if place.expr.text.startswith("query"))
-        elif (method := place.method) not in _FORMATTERS:
+        expr = place.expr
+        if expr.op == Op.SPECIAL:
+            yield from ((place, each, True) for each in place.parts if expr.text.startswith("query"))
+        elif len(expr.parts) > 1 and (method := place.method) not in _FORMATTERS:
             is_run = method in _RUNNERS and method not in _VAGUE_RUNNERS
-            values = [*place.arguments[:3], *classes.entries(place).values()]
-            yield from ((place, each, is_run) for value in values for each in _texts(value))
+            for text in _texts_among(place):
+                if is_run or _may_be_sql(text):
+                    yield place, text, is_run
+
+
+def _texts_among(call: Term) -> Iterator[Term]:
+    """Of its first three arguments and the named ones."""
+    exprs = call.file.exprs
+    given = exprs[call.at].parts[1:]
+    named = [exprs[at].parts[0] for at in given if exprs[at].op == Op.KEYWORD]
+    for at in [at for at in given if exprs[at].op != Op.KEYWORD][:3] + named:
+        if exprs[at].op in _TEXTS:
+            yield call.beside(at)
+        elif exprs[at].op == Op.COLLECTION:
+            yield from call.beside(at).parts[:1]
+
+
+def _may_be_sql(text: Term) -> bool:
+    """A quick look that spares most arguments from being spelled."""
+    expr = text.expr
+    if expr.op == Op.STRING:
+        return bool(_VERB.search(expr.text))
+    return not isinstance(text.value, (Functions, Namespace, Type, TypeVariable))
 
 
 def _kept_in_variables(file: File) -> Iterator[tuple[Term, Term, bool]]:
@@ -106,6 +129,8 @@ def _kept_in_variables(file: File) -> Iterator[tuple[Term, Term, bool]]:
     for binding in file.facts.bindings:
         function = file.scopes[binding.scope].holder
         if function and function.label == "Function" and file.exprs[binding.value].op in _LITERALS:
+            if not _may_be_sql(Term(file, binding.value)):
+                continue
             later = range(binding.position, min(binding.position + _MAX_DISTANCE, len(file.exprs)))
             use = next((at for at in later if file.exprs[at].text == binding.name and file.exprs[at].line), 0)
             if use and file.caller_id(use) == function.id:
@@ -118,10 +143,6 @@ def _listed_creations(file: File) -> Iterator[tuple[Term, Term, bool]]:
     for at in [*items, *(value for _, value in file.facts.assignments)]:
         if file.exprs[at].op == Op.STRING and _CREATION.match(file.exprs[at].text):
             yield Term(file, at), Term(file, at), True
-
-
-def _texts(value: Term) -> list[Term]:
-    return [value] if value.op in _TEXTS else value.items()[:1] if value.op == Op.COLLECTION else []
 
 
 def _holder(place: Term) -> str:

@@ -15,11 +15,11 @@ from codewitness.resolve.values import (
 if TYPE_CHECKING:
     from codewitness.frameworks.terms.term import Term
 
-_MAX_STEPS = 40
+_STEPS = range(40)
 _MAX_PARTS = 64
 _SCRIPTS = ("javascript", "typescript")
 _REFERRING_OPS = frozenset({Op.NAME, Op.ATTRIBUTE, Op.IMPORTED, Op.IMPORT, Op.SPECIAL})
-_MAY_HAVE_A_SOURCE = _REFERRING_OPS | {Op.PARAMETER, Op.ELEMENT, Op.ITEM, Op.AWAIT, Op.CAST}
+MAY_HAVE_A_SOURCE = _REFERRING_OPS | {Op.PARAMETER, Op.ELEMENT, Op.ITEM, Op.AWAIT, Op.CAST}
 _LOOPS = frozenset({"forEach", "map"})
 
 
@@ -51,22 +51,21 @@ def _looped_items(iterable: Term) -> list[Term] | None:
     return None if items is None or any(each.op == Op.SPREAD for each in items) else items
 
 
-def trail(term: Term) -> list[Term]:
-    return _trail(term, iter(range(_MAX_STEPS)))
-
-
-def _trail(term: Term, steps: Iterator[int]) -> list[Term]:
+def trail(term: Term, steps: Iterator[int] | None = None) -> list[Term]:
     """The steps are shared with the trails of the objects on the way, since `a = a.next` leads back to itself."""
-    found = [term]
+    found, steps = [term], steps or iter(_STEPS)
     for _ in steps:
-        expr = term.expr
-        if expr.op not in _MAY_HAVE_A_SOURCE:
+        expr = term.file.exprs[term.at]
+        if expr.op not in MAY_HAVE_A_SOURCE:
             break
-        source = _source(term, expr) or _part_of_literal(term, expr, steps)
+        source = _source(term, expr)
+        if source is None and (term.turn >= 0 or term.file.language in _SCRIPTS):
+            source = _part_of_literal(term, expr, steps)
         if source is None:
             break
-        term = term.elsewhere(source.file, source.at, source.variable or term.variable)
-        found.append(term)
+        if source.turn != term.turn or (term.variable and not source.variable):
+            source = term.elsewhere(source.file, source.at, source.variable or term.variable)
+        found.append(term := source)
     return found
 
 
@@ -75,7 +74,7 @@ def _part_of_literal(term: Term, expr: Expr, steps: Iterator[int]) -> Term | Non
     is_property = expr.op == Op.ATTRIBUTE and term.file.language in _SCRIPTS
     if not is_property and (term.turn < 0 or expr.op not in (Op.ATTRIBUTE, Op.ITEM)):
         return None
-    whole = _trail(term.part(0), steps)[-1]
+    whole = trail(term.part(0), steps)[-1]
     if expr.op == Op.ITEM:
         return whole.part(int(expr.text)) if whole.op == Op.COLLECTION else None
     found = whole.entry(expr.text) if whole.op in (Op.CAST, Op.NEW) and not _source(whole, whole.expr) else None
@@ -122,7 +121,7 @@ def _result(term: Term, function: Symbol) -> Term | None:
 
 def local_bindings(term: Term) -> tuple[Scope, list[Binding]] | None:
     """The bindings of a name that a function or block declares."""
-    expr = term.expr
+    expr = term.file.exprs[term.at]
     name, scope = expr.text, term.file.scopes[expr.scope]
     while scope.parent is not None:
         if name in scope.names and scope.kind != ScopeKind.CLASS:
@@ -173,8 +172,10 @@ def export_bindings(file: File, name: str) -> list[Binding] | None:
 
 
 def _assigned(term: Term, scope: Scope, bindings: list[Binding]) -> Term | None:
-    given = [each for each in bindings if each.value]
-    if not given or (len(given) > 1 and scope.file.exprs[given[-1].value].op in (Op.STRING, Op.TEMPLATE, Op.BINARY)):
+    given = bindings if len(bindings) == 1 else [each for each in bindings if each.value]
+    if not given or not given[-1].value:
+        return None
+    if len(given) > 1 and scope.file.exprs[given[-1].value].op in (Op.STRING, Op.TEMPLATE, Op.BINARY):
         return None
     return term.elsewhere(scope.file, given[-1].value, f"{scope_key(scope)}/{given[-1].name}")
 

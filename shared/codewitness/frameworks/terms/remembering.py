@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from functools import wraps
-from typing import TypeVar, cast
+from functools import partial, wraps
+from typing import TypeVar
 
 from codewitness.resolve.model import Symbol
 
@@ -16,7 +16,8 @@ def once_per_symbol(conclude: Callable[[Symbol], _Result]) -> Callable[[Symbol],
 
     @wraps(conclude)
     def remembered(symbol: Symbol) -> _Result:
-        policy = symbol.file.policy
-        return cast(_Result, policy.once(policy.conclusions, (conclude, symbol), lambda: conclude(symbol), None))
+        policy, key = symbol.file.policy, (conclude, symbol)
+        found: _Result | None = policy.conclusions.get(key)
+        return policy.keep_if_settled(policy.conclusions, key, partial(conclude, symbol)) if found is None else found
 
     return remembered

@@ -6,7 +6,7 @@ from collections.abc import Container
 
 from msgspec import Struct
 
-from codewitness.frameworks.terms.origins import trail
+from codewitness.frameworks.terms.origins import MAY_HAVE_A_SOURCE, trail
 from codewitness.frameworks.terms.spelling import Speller
 from codewitness.graph.facts import CALLING_OPS, Expr, Op, Role
 from codewitness.resolve.model import File, Scope, Symbol
@@ -202,7 +202,7 @@ class Term(Struct, frozen=True):
         return trail(self)
 
     def origin(self) -> Term:
-        return trail(self)[-1]
+        return trail(self)[-1] if self.file.exprs[self.at].op in MAY_HAVE_A_SOURCE else self
 
     def text(self) -> str:
         """The string that this is, with a HOLE for each part that only a run would tell."""
@@ -240,7 +240,7 @@ def terms_in(file: File, *ops: int) -> list[Term]:
 
 def imports(file: File, *prefixes: str) -> bool:
     """Whether the file imports a module whose name starts so."""
-    return any(each.expr.text.startswith(prefixes) for each in terms_in(file, Op.IMPORT))
+    return any(file.exprs[at].text.startswith(prefixes) for at in file.facts.by_op[Op.IMPORT])
 
 
 def decorators_of(symbol: Symbol) -> list[Term]:

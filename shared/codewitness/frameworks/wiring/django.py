@@ -24,8 +24,8 @@ from codewitness.frameworks.wiring.events import Consumes, Event, Publishes
 from codewitness.graph.facts import Op, Role
 from codewitness.graph.gaps import Gap
 from codewitness.resolve.builder import GraphBuilder
-from codewitness.resolve.model import File, Symbol
-from codewitness.resolve.values import Functions, Instance, Site, Type, class_of, concrete
+from codewitness.resolve.model import File, Scope, Symbol
+from codewitness.resolve.values import Functions, Instance, Namespace, Site, Type, TypeVariable, class_of, concrete
 
 _GIVE_ROWS = frozenset(
     """all filter exclude order_by reverse distinct annotate alias select_related prefetch_related select_for_update
@@ -38,6 +38,8 @@ _FOREIGN_KEY_CLASSES = frozenset(f"django.{name}" for name in _FOREIGN_KEYS)
 _SAVING = ("pre_save", "post_save")
 _SIGNALS_OF = dict.fromkeys(("save", "create", *_GIVE_PAIR), _SAVING) | {"delete": ("pre_delete", "post_delete")}
 _SENDERS = frozenset({"send", "send_robust", "asend", "asend_robust"})
+_NEVER_QUERIED = (TypeVariable, Namespace, Type)
+"""The values of `self`, a module and a class, which most calls are made on."""
 _MAX_DEPTH = 16
 
 
@@ -65,10 +67,15 @@ def _is_model(of: Symbol) -> bool:
 
 def _declared(model: Symbol, name: str) -> Term | None:
     """What a model's class, or one of its bases, assigns to a name."""
-    for ancestor in lineage(model):
-        if ancestor.body and name in ancestor.body.names:
-            return Term(ancestor.file, ancestor.body.names[name][0].value).origin()
+    for body in _bodies(model):
+        if name in body.names:
+            return Term(body.file, body.names[name][0].value).origin()
     return None
+
+
+@once_per_symbol
+def _bodies(model: Symbol) -> list[Scope]:
+    return [body for ancestor in lineage(model) if (body := ancestor.body)]
 
 
 def _manager(model: Symbol, name: str) -> _Rows | None:
@@ -93,8 +100,6 @@ def _related(model: Symbol, field: Term) -> Symbol | None:
 
 def _source(term: Term) -> Term:
     """What a variable was set to. A model's field stands for its related row, and not for its declaration."""
-    if term.op != Op.NAME:
-        return term
     for step in term.trail():
         if step.op == Op.ATTRIBUTE and (field := step.symbol) and field.owner:
             break
@@ -102,12 +107,15 @@ def _source(term: Term) -> Term:
 
 
 def _rows(term: Term, depth: int = 0) -> _Rows | None:
-    found = _source(term)
+    found, expr = term, term.expr
+    if expr.op == Op.NAME and not isinstance(term.value, _NEVER_QUERIED):
+        found = _source(term)
+        expr = found.expr
     if depth > _MAX_DEPTH:
         return None
-    if found.op == Op.ATTRIBUTE:
-        return _manager_on(found.part(0), found.expr.text, depth)
-    rows = _rows(found.receiver, depth + 1) if found.op == Op.CALL else None
+    if expr.op == Op.ATTRIBUTE:
+        return _manager_on(found.part(0), expr.text, depth)
+    rows = _rows(found.receiver, depth + 1) if expr.op == Op.CALL else None
     if rows is None or found.method in _GIVE_ROWS:
         return rows
     # A queryset's own methods are written to be chained, unless they declare some other result.
@@ -129,30 +137,27 @@ def _manager_on(owner: Term, name: str, depth: int) -> _Rows | None:
 
 def _row(term: Term, depth: int = 0) -> Symbol | None:
     """The model of which an expression is an instance."""
-    if isinstance(concrete(term.value), Instance) and (own := class_of(term.value)) is not None:
-        return own if _is_model(own) else None
-    found = _source(term)
-    if depth > _MAX_DEPTH:
+    value = term.value
+    if isinstance(instance := concrete(value), Instance) and isinstance(instance.of, Symbol):
+        return instance.of if _is_model(instance.of) else None
+    if depth > _MAX_DEPTH or isinstance(value, Namespace):
         return None
-    if found.method == "get_object_or_404":
+    found = _source(term) if term.op == Op.NAME else term
+    expr, method = found.expr, found.method
+    if method == "get_object_or_404":
         rows = _rows(found.part(1), depth + 1)
         return rows.model if rows else class_of(found.part(1).value)
-    if found.op == Op.ATTRIBUTE:
+    if expr.op == Op.ATTRIBUTE:
         model = _row(found.part(0), depth + 1)
-        field = _declared(model, found.expr.text) if model else None
+        field = _declared(model, expr.text) if model else None
         return _related(model, field) if model and field and field.method in _FOREIGN_KEYS else None
-    source = _query_of(found)
-    rows = _rows(source, depth + 1) if source else None
+    if expr.op == Op.ITEM and expr.text == "0" and found.part(0).method in _GIVE_PAIR:
+        rows = _rows(found.part(0).receiver, depth + 1)
+    elif expr.op == Op.ELEMENT:
+        rows = _rows(found.part(0), depth + 1)
+    else:
+        rows = _rows(found.receiver, depth + 1) if method in _GIVE_ROW else None
     return rows.model if rows else None
-
-
-def _query_of(row: Term) -> Term | None:
-    """What an expression takes one item from, if it may be a queryset."""
-    if row.op == Op.ITEM and row.expr.text == "0" and row.part(0).method in _GIVE_PAIR:
-        return row.part(0).receiver
-    if row.op == Op.ELEMENT:
-        return row.part(0)
-    return row.receiver if row.method in _GIVE_ROW else None
 
 
 def _method(classes: tuple[Symbol, ...], name: str) -> Symbol | None:
@@ -160,13 +165,12 @@ def _method(classes: tuple[Symbol, ...], name: str) -> Symbol | None:
     return next((each.value.symbols[0] for each in members if each and isinstance(each.value, Functions)), None)
 
 
-def _link_call(graph: GraphBuilder, call: Term) -> Iterator[Publishes]:
+def _link_call(graph: GraphBuilder, call: Term, receiver: Term) -> Iterator[Publishes]:
     """Binds what the resolver could not, since it does not know what a query gives."""
-    receiver = call.receiver
     rows = _rows(receiver)
     model = rows.model if rows else _row(receiver)
     if model is None:
-        _admit_unknown_row(graph, call.part(0))
+        _admit_unknown_row(graph, receiver, call.part(0))
         return
     if not call.file.sites[call.at].functions:
         if (method := _method(rows.classes if rows else (model,), call.method)) is not None:
@@ -181,17 +185,18 @@ def _link_fields(graph: GraphBuilder, file: File) -> None:
     for at in file.facts.by_op[Op.ATTRIBUTE]:
         expr = file.exprs[at]
         if expr.role != Role.CALLEE and (term := Term(file, at)).symbol is None:
-            model = _row(term.part(0))
+            owner = Term(file, expr.parts[0])
+            model = _row(owner)
             found = file.policy.class_member(model, expr.text, Role.VALUE) if model else None
             if found and found.symbol and found.symbol.is_node:
                 graph.edge("REFERENCES", file.caller_id(at), found.symbol.id, expr.line)
             elif model is None:
-                _admit_unknown_row(graph, term)
+                _admit_unknown_row(graph, owner, term)
 
 
-def _admit_unknown_row(graph: GraphBuilder, member: Term) -> None:
+def _admit_unknown_row(graph: GraphBuilder, row: Term, member: Term) -> None:
     """The resolver takes a member of a foreign key for Django's own, and so leaves no gap."""
-    owner, file = member.part(0).value, member.file
+    owner, file = row.value, member.file
     if isinstance(owner, Instance) and isinstance(owner.of, str) and short(owner.of) in _FOREIGN_KEY_CLASSES:
         reason, names = "it is not known which model this key leads to", (member.expr.text,)
         place, hides = (file.path, member.expr.line), ("CALLS", "REFERENCES")
@@ -218,7 +223,7 @@ def _event(signal: Term, sender: Term | None) -> Event | None:
 
 
 def _signals(file: File) -> Iterator[Publishes | Consumes]:
-    for function in file.symbols:
+    for function in file.symbols if "receiver" in file.facts.calls_by_name else ():
         for mark in decorators_of(function):
             for signal in mark.part(1).items() if mark.method == "receiver" else ():
                 if (event := _event(signal, mark.argument(None, "sender"))) is not None:
@@ -239,8 +244,8 @@ def find(graph: GraphBuilder, file: File) -> Iterator[Publishes | Consumes | Rea
     if not any("django" in each or "models" in each or "signals" in each for each in chain(imported, called)):
         return
     for call in calls_in(file):
-        if (not file.sites[call.at].functions or call.method in _SIGNALS_OF) and call.receiver.at:
-            yield from _link_call(graph, call)
+        if (not file.sites[call.at].functions or call.method in _SIGNALS_OF) and (receiver := call.receiver).at:
+            yield from _link_call(graph, call, receiver)
     _link_fields(graph, file)
     yield from _signals(file)
     for at in file.facts.by_op[Op.ATTRIBUTE]:
