@@ -5,7 +5,7 @@ import pytest
 from codewitness import languages
 from codewitness.graph import facts
 from codewitness.indexing import linking
-from codewitness.resolve.incremental.updates import Encoded
+from codewitness.indexing.linking import Encoded
 from tests.resolve.helpers import split_files
 
 FILES = split_files("""

@@ -5,7 +5,7 @@ import pytest
 from codewitness import languages
 from codewitness.graph import facts
 from codewitness.indexing import linking
-from codewitness.resolve.incremental.updates import Encoded
+from codewitness.indexing.linking import Encoded
 from tests.frameworks.helpers import routes
 from tests.resolve.helpers import build, split_files
 
@@ -46,7 +46,7 @@ def test_an_edit_elsewhere_moves_the_route(path, old, url):
     assert list(graph.export()) == list(build(edited).export())
 
 
-@pytest.mark.parametrize(("path", "relinked"), [("db/schema.sql", []), ("pyproject.toml", sorted(FILES))])
-def test_a_changed_resource_links_no_source_again(path, relinked):
+@pytest.mark.parametrize("path", ["db/schema.sql", "pyproject.toml"])
+def test_a_changed_resource_links_no_source_again(path):
     first = update(FILES, None, {}, {path: ""})
-    assert update(FILES, first.state, {}, {path: "\n"}).relinked == relinked
+    assert update(FILES, first.state, {}, {path: "\n"}).relinked == []

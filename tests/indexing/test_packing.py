@@ -10,8 +10,8 @@ from codewitness.graph.adjacency import Adjacency, encode_adjacency
 from codewitness.graph.packing import Homes, unpack_ids
 from codewitness.graph.unresolved import UnresolvedCalls, encode_unresolved
 from codewitness.indexing import link_workers, linking
+from codewitness.indexing.linking import Encoded
 from codewitness.indexing.pool import Pool
-from codewitness.resolve.incremental.updates import Encoded
 from codewitness.stores.graph.changes import MAX_INDEXED_LENGTH, Contents
 from tests.indexing.test_extraction import run_in_workers_first
 

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from codewitness import languages
 from codewitness.graph import facts
 from codewitness.indexing import linking
-from codewitness.resolve.incremental.updates import Encoded
+from codewitness.indexing.linking import Encoded
 from tests.resolve.helpers import build, edges, split_files
 
 PROJECT = split_files("""

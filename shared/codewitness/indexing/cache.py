@@ -11,7 +11,7 @@ import sqlite3
 import time
 import zlib
 from collections.abc import Collection, Iterator, Mapping
-from contextlib import closing, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import msgspec
@@ -34,8 +34,17 @@ CREATE TABLE IF NOT EXISTS facts (key TEXT PRIMARY KEY, expires INTEGER, is_fail
 CREATE INDEX IF NOT EXISTS facts_by_expiry ON facts (expires);
 """
 _AMONG = "key IN (SELECT value FROM json_each(?))"
+_decode_extracted = msgspec.msgpack.Decoder(Extracted).decode
 
 logger = logging.getLogger(__name__)
+
+
+class Parsed(msgspec.Struct, array_like=True, gc=False):
+    """All that a run needs of a file whose facts it does not read."""
+
+    key: str
+    """In the fact cache."""
+    is_generated: bool
 
 
 class FactCache:
@@ -43,17 +52,25 @@ class FactCache:
 
     def __init__(self, settings: Settings) -> None:
         self._path = settings.home / "cache" / "facts" / f"{indexer_version()}.db"
+        self._open: sqlite3.Connection | None = None
 
     def get(self, keys: Collection[str]) -> Iterator[tuple[str, Extracted]]:
-        decode = msgspec.msgpack.Decoder(Extracted).decode
-        now, wanted = int(time.time()), json.dumps(list(keys))
         with suppress(_Unusable), self._connection() as connection:
             query = f"SELECT key, crc, data FROM facts WHERE {_AMONG} AND (expires > ? OR NOT is_failure)"
-            for key, crc, data in connection.execute(query, (wanted, now)):
+            for key, crc, data in connection.execute(query, (json.dumps(list(keys)), int(time.time()))):
                 if isinstance(data, bytes) and zlib.crc32(data) == crc:
-                    yield key, decode(data)
-            renewal = f"UPDATE facts SET expires = ? WHERE {_AMONG} AND expires < ? AND NOT is_failure"
-            connection.execute(renewal, (now + KEEP_DAYS * DAY, wanted, now + KEEP_DAYS * DAY // 2))
+                    yield key, _decode_extracted(data)
+
+    def facts_of(self, key: str) -> bytes | None:
+        found = dict(self.get([key]))
+        return found[key].facts if found else None
+
+    def renew(self, keys: Collection[str]) -> None:
+        """Note that a run has used these. The plus makes SQLite go by the expiry, which few rows are near."""
+        now = int(time.time())
+        with suppress(_Unusable), self._connection() as connection:
+            renewal = f"UPDATE facts SET expires = ? WHERE expires < ? AND NOT is_failure AND +{_AMONG}"
+            connection.execute(renewal, (now + KEEP_DAYS * DAY, now + KEEP_DAYS * DAY // 2, json.dumps(list(keys))))
 
     def put(self, results: Mapping[str, Extracted]) -> None:
         now = int(time.time())
@@ -73,16 +90,24 @@ class FactCache:
             connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
         self._remove_other_versions(unused_since=time.time())
 
+    def close(self) -> None:
+        if self._open is not None:
+            self._open.close()
+        self._open = None
+
     @contextmanager
     def _connection(self) -> Iterator[sqlite3.Connection]:
         try:
-            self._path.parent.mkdir(parents=True, exist_ok=True)
-            with closing(sqlite3.connect(self._path, timeout=30)) as connection, connection:
-                if not connection.execute("SELECT count(*) FROM sqlite_master").fetchone()[0]:
-                    self._create(connection)
-                connection.execute("PRAGMA synchronous=NORMAL")
+            if self._open is None:
+                self._path.parent.mkdir(parents=True, exist_ok=True)
+                self._open = sqlite3.connect(self._path, timeout=30)
+                if not self._open.execute("SELECT count(*) FROM sqlite_master").fetchone()[0]:
+                    self._create(self._open)
+                self._open.execute("PRAGMA synchronous=NORMAL")
+            with self._open as connection:
                 yield connection
         except (sqlite3.Error, OSError) as error:
+            self.close()
             logger.info("The fact cache cannot be used: %s", error)
             if type(error) is sqlite3.DatabaseError or getattr(error, "sqlite_errorname", "") == "SQLITE_ERROR":
                 _remove_database(self._path)
@@ -133,8 +158,14 @@ class ProjectCache:
     def resolver_state(self) -> bytes | None:
         return self._load("resolver")
 
-    def keep_resolver_state(self, state: bytes, commit: str) -> None:
+    def parsed(self) -> dict[str, Parsed]:
+        """By path, the files that went into the resolver's state."""
+        data = self._load("parsed")
+        return msgspec.msgpack.decode(data, type=dict[str, Parsed]) if data else {}
+
+    def keep_resolver_state(self, state: bytes, parsed: Mapping[str, Parsed], commit: str) -> None:
         self._save("commit", commit.encode())
+        self._save("parsed", msgspec.msgpack.encode(parsed))
         self._save("resolver", state)
 
     def commit(self) -> str:

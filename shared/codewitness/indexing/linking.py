@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Collection, Mapping
-from functools import partial
-from typing import TYPE_CHECKING
+from functools import cache, partial
+from typing import TYPE_CHECKING, NamedTuple
 
 import msgspec
 
@@ -15,11 +15,24 @@ from codewitness.languages import dialect_named, dialect_of, is_resource, needs_
 
 if TYPE_CHECKING:
     from codewitness.resolve.incremental.shards import Helpers, Shard
-    from codewitness.resolve.incremental.updates import Encoded, Linked
+    from codewitness.resolve.incremental.updates import Linked
     from codewitness.resolve.linker import Linker, Source
 
 _VERSION = re.compile(r"""(?<=["'\s=<>~^:])(v?\d+)\.\d[\w.+-]*(?=["'\s,;<]|$)""")
 """Linking needs only the major number of a version. The rest is hidden, so that a new one links nothing again."""
+
+
+class Encoded(NamedTuple):
+    key: str
+    """Changes whenever the facts do."""
+    facts: bytes | None
+    """None leaves them to be found by the key, if they are needed at all."""
+    dialect: str = ""
+    """Needed where neither the path nor `facts` can tell."""
+
+
+class FactsGone(Exception):
+    """Facts that were left to be found by their key are no longer at hand."""
 
 
 def build_graph(
@@ -46,12 +59,20 @@ def update_graph(
 ) -> Linked:
     """The graph that `build_graph` gives, reusing what it can of the `state` of a previous call.
 
-    `earlier` finds the encoded facts that had some key then, if they are still at hand. `helpers` use `open_share`.
+    `earlier` finds the encoded facts that have or had some key, if they are still at hand. `helpers` use `open_share`.
     """
-    from codewitness.resolve.incremental.updates import Update
+    from codewitness.resolve.incremental.updates import Facts, Update
 
-    sources = {path: _encoded_source(path, each.facts) for path, each in files.items()}
-    return Update(_linker(project, manifests, generated), files, earlier, helpers).run(commit, sources, previous)
+    @cache
+    def encoded(path: str) -> bytes:
+        key, given, _ = files[path]
+        if (data := earlier(key) if given is None else given) is None:
+            raise FactsGone(path)
+        return data
+
+    sources = {path: _encoded_source(path, encoded, each.dialect) for path, each in files.items()}
+    facts = Facts({path: each.key for path, each in files.items()}, encoded, earlier)
+    return Update(_linker(project, manifests, generated), facts, helpers).run(commit, sources, previous)
 
 
 def open_share(encoded: msgspec.Raw) -> Shard:
@@ -60,18 +81,25 @@ def open_share(encoded: msgspec.Raw) -> Shard:
 
     share = msgspec.msgpack.decode(encoded, type=Share)
     linker = _linker(share.project, share.manifests, share.generated)
-    return Shard(linker, linker.open({path: _encoded_source(path, data) for path, data in share.facts.items()}))
+    return Shard(linker, linker.open({path: _encoded_source(path, share.facts.__getitem__) for path in share.facts}))
 
 
-def _encoded_source(path: str, data: bytes) -> Source:
-    dialect = decode(data).dialect if needs_text(path) else dialect_of(path)
-    return _source(dialect or "", partial(decode, data))
+def _encoded_source(path: str, encoded: Callable[[str], bytes], dialect: str = "") -> Source:
+    def read() -> FileFacts:
+        return decode(encoded(path))
+
+    return _source(dialect or (read().dialect if needs_text(path) else dialect_of(path) or ""), read)
 
 
 def _source(dialect: str, read: Callable[[], FileFacts]) -> Source:
+    return _source_maker(dialect)(read)
+
+
+@cache
+def _source_maker(dialect: str) -> Callable[[Callable[[], FileFacts]], Source]:
     from codewitness.resolve.linker import Source
 
-    return Source(read, dialect_named(dialect).language, dialect_named(dialect).policy)
+    return partial(Source, language=dialect_named(dialect).language, policy=dialect_named(dialect).policy)
 
 
 def _linker(project: str, manifests: Mapping[str, str], generated: Collection[str]) -> Linker:

@@ -48,8 +48,8 @@ def index_project(backends: Backends, project: Project, *, fence: int, progress:
     stamp = _source_stamp(backends, project)
     if live is None:
         return _index(backends, _scan(backends, project, origin, None, progress), None, stamp, fence, progress)
-    is_usable, has_same_rules = is_current(backends, live), live.summary.get(_STAMP) == stamp
-    if is_usable and has_same_rules and (commit := origin.peek()) and live.commit.startswith(commit):
+    has_same_rules = live.summary.get(_STAMP) == stamp
+    if has_same_rules and (commit := origin.peek()) and live.commit.startswith(commit) and is_current(backends, live):
         return _unchanged(backends, live, _summary_of(live))
 
     stored = Sources.from_snapshot(backends.db, live)
@@ -57,7 +57,7 @@ def index_project(backends: Backends, project: Project, *, fence: int, progress:
     unparsable = {path: reason for path, reason in stored.skipped.items() if path in stored.files}
     is_same = (stored.commit, stored.files) == (sources.commit, sources.files)
     # Under other rules, such as a longer timeout, a file that could not be parsed gets another chance.
-    if not (is_usable and is_same) or (unparsable and not has_same_rules):
+    if not (is_same and is_current(backends, live)) or (unparsable and not has_same_rules):
         try:
             return _index(backends, sources, live, stamp, fence, progress)
         except DamagedSource:
@@ -132,11 +132,15 @@ def _index(
     projects.count_write(backends.db, sources.project)
     # Neo4j must know the live slot, to leave it alone. The embedded store only uses the live graph to save work.
     base = live.graph if live and not (afresh and backends.graph.dialect == "arcadedb") else None
+    backends.graph.expect_write(live=base, fence=fence)
+    built = build(sources, backends.settings, progress)
     with ThreadPoolExecutor(1, "indexing") as spare:
-        expected = spare.submit(backends.graph.expect_write, live=base, fence=fence)
-        built = build(sources, backends.settings, progress)
-        expected.result()
-        spare.submit(ProjectCache(backends.settings, sources.project).keep_resolver_state, built.state, sources.commit)
+        spare.submit(
+            ProjectCache(backends.settings, sources.project).keep_resolver_state,
+            built.state,
+            built.files,
+            sources.commit,
+        )
         summary = _summarise(sources, built, live.commit if live else None)
         stored = _stored_form(summary, stamp)
         warnings = publishing.publish(backends, sources, built.graph, stored, base, fence=fence, progress=progress)

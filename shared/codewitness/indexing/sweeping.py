@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from contextlib import closing
+
 from codewitness.indexing.cache import FactCache, ProjectCache
 from codewitness.records import blobs, identities, projects
 from codewitness.records.callers import SCHEDULER
@@ -22,4 +24,5 @@ def sweep_caches(db: Database) -> None:
         cache = ProjectCache(settings, project.name)
         if cache.commit() != project.commit:
             cache.delete()
-    FactCache(settings).keep_only(blobs.digests(db))
+    with closing(FactCache(settings)) as facts:
+        facts.keep_only(blobs.digests(db))

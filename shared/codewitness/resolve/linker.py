@@ -16,6 +16,7 @@ from codewitness.resolve.extension import Extension
 from codewitness.resolve.files import link_file
 from codewitness.resolve.flow.summary import Hints
 from codewitness.resolve.incremental.look_ups import LookUps, Questions, look_up
+from codewitness.resolve.incremental.uses import vocabulary_of
 from codewitness.resolve.joining import Join, Step, Steps
 from codewitness.resolve.model import File, Outline, UnreadFile
 from codewitness.resolve.policy import Policy
@@ -37,6 +38,7 @@ class LinkedFile(msgspec.Struct, array_like=True):
     has_errors: bool
     outline: Outline
     look_ups: LookUps
+    vocabulary: bytes
 
 
 class Linker:
@@ -75,9 +77,14 @@ class Linker:
         endings = policy_of(family).manifest_endings
         return {path: text for path, text in self.manifests.items() if path.endswith(endings)}
 
-    def open(self, family: Mapping[str, Source], linked: Mapping[str, LinkedFile] | None = None) -> Policy:
-        """`linked` has the outlines of files that are still as they were."""
-        policy = policy_of(family)(self.manifests_for(family))
+    def open(
+        self,
+        family: Mapping[str, Source],
+        linked: Mapping[str, LinkedFile] | None = None,
+        manifests: Mapping[str, str] | None = None,
+    ) -> Policy:
+        """`linked` has the outlines of files that are still as they were. The `manifests` are today's by default."""
+        policy = policy_of(family)(self.manifests_for(family) if manifests is None else manifests)
         self._policies.append(policy)
         for path, (read, language, _) in family.items():
             policy.files[path] = UnreadFile(path, read, language, policy)
@@ -93,7 +100,7 @@ class Linker:
     def link(self, file: File) -> LinkedFile:
         graph, policy = GraphBuilder(self.project, file.policy.manifests), file.policy
         policy.start_file()
-        policy.sought, policy.watched = set(), set()
+        policy.sought, policy.watched, policy.mentions = set(), set(), set()
         namers = (each.name_functions for each in self.extensions if each.name_functions)
         with file.naming({function: name for namer in namers for function, name in namer(file).items()}):
             link_file(graph, file, file.path in self.generated)
@@ -101,8 +108,12 @@ class Linker:
             findings = {place: msgspec.msgpack.encode(listed) for place, listed in found if listed}
             part = graph.part(file, findings, policy.summarise(file))
         externals = [node.id.partition(":")[2] for node in graph.nodes.values() if node.label == "External"]
-        look_ups = look_up(file, Questions(sorted(policy.sought), externals, sorted(policy.watched)))
-        linked = LinkedFile(part, policy.contribute(file), file.facts.has_errors, file.outline, look_ups)
+        look_ups = look_up(
+            file, Questions(sorted(policy.sought), externals, sorted(policy.watched), sorted(policy.mentions))
+        )
+        linked = LinkedFile(
+            part, policy.contribute(file), file.facts.has_errors, file.outline, look_ups, vocabulary_of(file)
+        )
         if file.path not in policy.reached:
             file.shelve()
         return linked

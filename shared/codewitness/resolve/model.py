@@ -46,6 +46,8 @@ class Outline(NamedTuple):
     """Whatever else decides the file's place in the project."""
     names: tuple[str, ...] = ()
     """Those by which it may mean a file that it does not import."""
+    declared: tuple[str, ...] = ()
+    """Those by which others may come upon it, where its path does not tell."""
 
 
 def specifiers_in(facts: FileFacts) -> tuple[Specifier, ...]:

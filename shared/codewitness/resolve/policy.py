@@ -137,6 +137,12 @@ class Policy(UpdateRules):
         self.watched.add(word)
 
     @final
+    def manifest_mentions(self, path: str, word: str) -> bool:
+        """The current file is linked again if the answer changes."""
+        self.mentions.add((path, word))
+        return word in self.manifests[path]
+
+    @final
     def result_expressions(self, function: Symbol) -> tuple[int, ...]:
         """What a function yields or returns, for a caller that needs more than its value."""
         self.reached.add(function.id)

@@ -40,6 +40,8 @@ class Memory(msgspec.Struct):
 
     sightings: dict[str, Sighting] = {}
     """By path."""
+    unwanted: set[str] = set()
+    """The paths of the files that were passed over for their names."""
     content_names: dict[str, str] = {}
     """Of the files at HEAD, by the commit and the settings that chose them."""
 
@@ -70,7 +72,7 @@ class Scanner:
 
     def scan_commit(self, git: Git, commit: str) -> Scan:
         tree = CommitTree(git, commit)
-        scan = self._scan(Selection(tree, self.is_wanted, self.settings.include_vendored, uses_gitignore=False))
+        scan = self._scan(Selection(tree, self._wants, self.settings.include_vendored, uses_gitignore=False))
         scan.commit = commit
         return scan
 
@@ -81,7 +83,7 @@ class Scanner:
         around = surroundings_of(folder, timeout, is_tracked=checkout is not None)
         selection = Selection(
             DiskTree(folder),
-            self.is_wanted,
+            self._wants,
             self.settings.include_vendored,
             uses_gitignore=True,
             checkout=checkout,
@@ -99,6 +101,10 @@ class Scanner:
             scan.commit = head
         return scan
 
+    def _wants(self, path: str) -> bool:
+        """Telling by a name takes longer than listing the file."""
+        return path in self.known.sightings or (path not in self.known.unwanted and self.is_wanted(path))
+
     def _content_name_at(self, head: str, checkout: Checkout, memory: Memory) -> str | None:
         """Texts are compared here, because `git status` would run the repository's filters."""
         key = f"{head} {checkout.git.folder!r} {self.settings.include_vendored} {self.settings.max_file_bytes}"
@@ -107,7 +113,9 @@ class Scanner:
         else:
             by_blob = {path: msgspec.structs.replace(seen, stamp=seen.blob) for path, seen in memory.sightings.items()}
             digests = {seen.digest for seen in by_blob.values()}
-            scanner = replace(self, known=Memory(by_blob), stored=digests, progress=lambda done, total: None)
+            scanner = replace(
+                self, known=Memory(by_blob, memory.unwanted), stored=digests, progress=lambda done, total: None
+            )
             with suppress(GitFailed):
                 memory.content_names[key] = content_name(scanner.scan_commit(checkout.git, head).files)
         return memory.content_names.get(key)
@@ -115,6 +123,7 @@ class Scanner:
     def _scan(self, selection: Selection) -> Scan:
         selection.run()
         scan = Scan(skipped={printable(path): reason for path, reason in selection.skipped.items()})
+        scan.memory.unwanted = set(filter(str.isascii, selection.unwanted))
         self._sight(selection, scan)
         for path in selection.paths:
             name = printable(path)

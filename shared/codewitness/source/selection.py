@@ -18,6 +18,7 @@ MAX_PATH_BYTES = 1024
 INCLUDE_HINT = "set CODEWITNESS_INCLUDE_VENDORED=true to index it"
 
 _NEVER_SOURCE = frozenset({".git", ".hg", ".svn", ".jj", "__pycache__", "__MACOSX"})
+_SOURCES_OF_RULES = frozenset({".git", ".gitignore", OWN_IGNORE_FILE})
 _TOO_LARGE = f"too large: an ignore file may have {MAX_IGNORE_BYTES:,} bytes; its folder's untracked files are not read"
 _FOLDERS = (Kind.FOLDER, Kind.SUBMODULE)
 _DISGUISES = ((Kind.FOLDER, Kind.SUBMODULE), (Kind.FILE, Kind.LINK))
@@ -40,7 +41,7 @@ class _Folder(NamedTuple):
 
 @dataclass
 class Selection:
-    """One walk. `run` fills `paths` and `skipped`."""
+    """One walk. `run` fills the fields from `paths` on."""
 
     tree: Tree
     is_wanted: Callable[[str], bool]
@@ -56,6 +57,7 @@ class Selection:
     forced: set[str] = field(default_factory=set)
     """Files that a `!` rule of `.codewitnessignore` names."""
     skipped: dict[str, str] = field(default_factory=dict)
+    unwanted: list[str] = field(default_factory=list)
 
     def __post_init__(self) -> None:
         self._prefix = self.surroundings.prefix
@@ -65,7 +67,9 @@ class Selection:
         rules, _, is_ignored = self.surroundings
         pending = [_Folder("", self.tree.children(""), rules, IgnoreRules(), is_ignored)]
         while pending:
-            folder = self._with_ignore_files(pending.pop())
+            folder = pending.pop()
+            if not _SOURCES_OF_RULES.isdisjoint(folder.children):
+                folder = self._with_ignore_files(folder)
             for name, kind in folder.children.items():
                 if name not in _NEVER_SOURCE and (subfolder := self._visit(folder, folder.path + name, kind)):
                     pending.append(subfolder)
@@ -105,7 +109,10 @@ class Selection:
             kind = tracked_as
         is_folder = kind in _FOLDERS
         might_be_folder = kind is Kind.LINK and "." not in path.rpartition("/")[2]
-        if path == self.data_folder or not (is_folder or might_be_folder or self.is_wanted(path)):
+        if path == self.data_folder:
+            return None
+        if not (is_folder or might_be_folder or self.is_wanted(path)):
+            self.unwanted.append(path)
             return None
         raw = to_bytes(path)
         own_verdict = parent.own_rules.ignores(raw, is_folder=is_folder)

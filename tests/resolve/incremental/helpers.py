@@ -3,7 +3,7 @@ from functools import cache
 from codewitness import languages
 from codewitness.graph import facts
 from codewitness.indexing import linking
-from codewitness.resolve.incremental.updates import Encoded
+from codewitness.indexing.linking import Encoded
 
 
 @cache

@@ -47,14 +47,40 @@ def test_a_new_argument_rebinds_the_calls_of_a_file_that_is_not_linked_again():
     assert update(files, linked.state).graph == build(files)
 
 
-def test_without_the_old_facts_a_state_or_the_same_manifests_all_of_a_language_is_linked_again():
+def test_without_the_old_facts_or_a_state_all_of_a_language_is_linked_again():
     edited, state = PROJECT | {"shop/bench.py": "x = 1"}, update(PROJECT).state
     python = sorted(path for path in PROJECT if path.endswith(".py"))
     assert update(edited, state, earlier=lambda key: None).relinked == python
     assert update(edited, b"damaged").relinked == sorted(PROJECT)
-    assert update(edited | {"shop/pyproject.toml": ""}, state).relinked == python
-    web = sorted(PROJECT.keys() - python)
-    assert update(PROJECT | {"package.json": "{}", "requirements.txt": "flask"}, state).relinked == web
+
+
+NEXT = {"app/page/route.ts": "export function GET() {}", "app/page/data.ts": "export const rows = []"}
+CSPROJ = '<Project><ItemGroup><PackageReference Include="NAME" /></ItemGroup></Project>'
+
+
+@pytest.mark.parametrize(
+    ("language", "path", "before", "after", "relinked"),
+    [
+        ("python", "pyproject.toml", "", '[project]\ndependencies = ["flask"]', []),
+        ("python", "web/pyproject.toml", None, "", ...),
+        ("typescript", "package.json", "{}", '{"dependencies": {"express": "4"}}', []),
+        ("typescript", "package.json", "{}", '{"dependencies": {"next": "15"}}', ["app/page/route.ts"]),
+        ("typescript", "package.json", "{}", '{"name": "shop"}', ...),
+        ("go", "go.mod", "module shop", "module shop\nrequire example.com/tools v1.0.0", []),
+        ("go", "go.mod", "module shop", "module store", ...),
+        ("java", "pom.xml", "<project/>", "<project><artifactId>shop</artifactId></project>", []),
+        ("csharp", "Shop/Shop.csproj", CSPROJ, CSPROJ.replace("NAME", "Dapper"), []),
+        ("csharp", "Shop/Shop.csproj", CSPROJ, CSPROJ.replace("NAME", "xunit"), ...),
+        ("rust", "Cargo.toml", '[package]\nname = "shop"', '[package]\nname = "shop"\n[dependencies]\nlog = "1"', []),
+        ("rust", "Cargo.toml", '[package]\nname = "shop"', '[package]\nname = "store"', ...),
+    ],
+)
+def test_a_manifest_links_again_only_the_files_that_it_affects(language, path, before, after, relinked):
+    files = PROJECTS[language].files | NEXT
+    earlier = update(files if before is None else files | {path: before})
+    linked = update(files | {path: after}, earlier.state)
+    assert linked.graph == update(files | {path: after}).graph
+    assert relinked in (..., linked.relinked)
 
 
 @pytest.mark.parametrize(
@@ -111,10 +137,12 @@ def test_a_new_minor_version_of_a_dependency_links_no_file_again(language, path,
         ("typescript", "web/new.ts", "export function added() {}", ["web/main.ts", "web/routes.ts", "web/use.js"]),
         ("go", "parts/new.go", "package parts\nfunc Added() {}", ["main.go"]),
         ("go", "other/new.go", "package other\ntype E int\nfunc (E) Error() string", ["main.go", "parts/turn.go"]),
+        ("java", "shop/parts/Added.java", "package shop.parts;\nclass Added {}", ["shop/Use.java", "shop/Idle.java"]),
+        ("csharp", "Yard/Added.cs", "namespace Yard;\nclass Added {}", ["Yard/Idle.cs"]),
     ],
 )
 def test_an_added_file_does_not_make_the_others_be_read(language, path, text, unreadable):
-    files = PROJECTS[language].files
+    files = {"Yard/Idle.cs": "namespace Yard;\nclass Idle {}"} | PROJECTS[language].files
     added = files | {path: text}
     assert update(added, update(files).state, unreadable=unreadable).graph == update(added).graph
 

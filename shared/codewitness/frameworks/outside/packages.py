@@ -73,17 +73,13 @@ def _version(path: str, text: str) -> str:
     return match[1] if match else ""
 
 
-class _PackageJson(msgspec.Struct):
-    name: str = ""
-    exports: object = None
-
-
 @lru_cache(maxsize=256)
-def _package_json(text: str) -> _PackageJson:
-    try:
-        return msgspec.json.decode(text, type=_PackageJson)
-    except (msgspec.DecodeError, RecursionError):
-        return _PackageJson()
+def _name_and_exports(package_json: str) -> tuple[object, object]:
+    """Read as the language's policy reads them, which links a file again when they change."""
+    from codewitness.languages.typescript.paths import read_json
+
+    data = read_json(package_json)
+    return data.get("name"), data.get("exports")
 
 
 def specifiers(file: File) -> list[str]:
@@ -91,17 +87,17 @@ def specifiers(file: File) -> list[str]:
     known, folder = file.policy.manifests, file.folder
     while folder and f"{folder}/package.json" not in known:
         folder = dirname(folder)
-    package = _package_json(known.get(f"{folder}/package.json".lstrip("/"), "{}"))
-    if not package.name:
+    name, exports = _name_and_exports(known.get(f"{folder}/package.json".lstrip("/"), "{}"))
+    if not (name and isinstance(name, str)):
         return []
     inner = splitext(file.path.removeprefix(folder).lstrip("/"))[0].removesuffix("/index")
-    if package.exports is None:
+    if exports is None:
         built = [inner.replace("src/", f"{each}/", 1) for each in ("dist", "lib") if inner.startswith("src/")]
-        return [*_importing(file, [package.name]), *(f"{package.name}/{each}" for each in (inner, *built))]
-    keys = [key for key in package.exports if key.startswith("./")] if isinstance(package.exports, dict) else []
+        return [*_importing(file, [name]), *(f"{name}/{each}" for each in (inner, *built))]
+    keys = [key for key in exports if key.startswith("./")] if isinstance(exports, dict) else []
     tails = [inner.split("/", cut)[-1] for cut in range(inner.count("/") + 1)]
     wanted = [key[1:].replace("*", tail) for key in keys for tail in (tails if "*" in key else [""])]
-    return _importing(file, [package.name + each for each in ("", *wanted)])
+    return _importing(file, [name + each for each in ("", *wanted)])
 
 
 def _importing(file: File, candidates: list[str]) -> list[str]:

@@ -33,7 +33,7 @@ class FileRoutes:
         if not re.search(rf"(?:^|/){self.files}{_SOURCE}$", file.path) or re.search(r"\.(d|test|spec)$", file.stem):
             return
         home = _package_of(file.path, manifests)
-        if home is None or f'"{self.package}"' not in manifests[join(home, "package.json")]:
+        if home is None or not file.policy.manifest_mentions(join(home, "package.json"), f'"{self.package}"'):
             return
         if match := re.fullmatch(self.files + _SOURCE, file.path.removeprefix(home).lstrip("/")):
             on = reader.declare(f"{self.framework.name} in {home}", self.framework, is_application=True)

@@ -19,7 +19,7 @@ from codewitness.languages.csharp.dotnet import (
     kind_of,
     without_arity,
 )
-from codewitness.languages.csharp.scoping import CSharpScoping
+from codewitness.languages.csharp.scoping import PARTIAL, CSharpScoping
 from codewitness.resolve.catalog import ARRAY, Method
 from codewitness.resolve.model import Scope, Symbol, scopes_around
 from codewitness.resolve.nominal import NULL, OUTSIDE, Fit, is_open
@@ -51,7 +51,7 @@ class CSharpHierarchy(CSharpScoping):
     def attach_members(self) -> None:
         """A partial class has one node: the part in the file of its name, or else the first."""
         groups = defaultdict(list)
-        for file in self.files.values():
+        for file in (each for each in self.files.values() if PARTIAL in each.outline.notes):
             for symbol in file.symbols:
                 if symbol.label == "Class" and symbol.has("partial"):
                     key = self.project_of[file], ".".join(symbol.nesting()), len(symbol.definition.type_parameters)

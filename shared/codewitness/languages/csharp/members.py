@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -63,12 +62,6 @@ class CSharpMembers(CSharpHierarchy):
     def prepare(self) -> None:
         super().prepare()
         self._groups: dict[tuple[Instance, str], list[list[Method]]] = {}
-        self.extensions: dict[str, list[Symbol]] = defaultdict(list)
-        """The project's extension methods and properties, by name."""
-        for file in self.files.values():
-            for symbol in file.symbols:
-                if symbol.has("extension"):
-                    self.extensions[symbol.name].append(symbol)
 
     def own_symbols(self, of: Symbol | str, key: str) -> list[Symbol]:
         found = [(scope, each) for scope in self.member_scopes(of) for each in scope.names.get(key, ())]
@@ -124,7 +117,8 @@ class CSharpMembers(CSharpHierarchy):
             yield from filter(None, (inside, imported))
 
     def _extenders(self, project: Project, name: str) -> list[_Extender]:
-        declared = self.extensions.get(name, [])
+        symbols = (each for file in self.homes_of.get(f".{name}", ()) for each in file.symbols)
+        declared = [each for each in symbols if each.name == name and each.has("extension")]
         own = [each for each in declared if self.reaches(project, each.file)] or declared
         found = [_Extender(namespace_of(each.scope), each.owner, self.declared(each)) for each in own]
         for holder in CATALOG.extenders.get(name, ()):

@@ -20,7 +20,7 @@ from codewitness.languages.csharp.dotnet import (
 from codewitness.languages.csharp.expressions import ATTRIBUTE_ROLE
 from codewitness.languages.csharp.inference import CSharpInference
 from codewitness.languages.csharp.overloads import Choice
-from codewitness.languages.csharp.scoping import namespace_of
+from codewitness.languages.csharp.scoping import GLOBAL_USINGS, namespace_of
 from codewitness.resolve.catalog import ARRAY, CONSTRUCTOR, Method
 from codewitness.resolve.incremental.rules import ROOT, Surroundings
 from codewitness.resolve.model import File, Specifier, Symbol
@@ -167,7 +167,7 @@ class CSharpPolicy(CSharpInference):
     def _may_be_own_extension(self, file: File, index: int) -> bool:
         """Whether one of the project's extensions is in scope for a call whose receiver has no known type."""
         name = file.facts.callee_name(index)
-        if name not in self.extensions:
+        if f".{name}" not in self.homes_of:
             return False
         callee = self.value(file, file.exprs[index].parts[0])
         if isinstance(callee, External) and callee.receiver and not is_opaque(callee.receiver):
@@ -215,14 +215,14 @@ class CSharpPolicy(CSharpInference):
             homes = self.homes(self.value(file, imported.target))
             return [without_arity(home) if isinstance(home, str) else home for home in homes]
         namespace = self.imported_namespace(file, target)
-        declarers = [each for each in self.declarers.get(namespace, ()) if each.facts.package == namespace]
+        declarers = [each for each in self.declarers.get(namespace, ()) if each.outline.package == namespace]
         outside = [namespace] if namespace not in self.declarers or namespace in CATALOG.packages else []
         if imported.exported:
             return [*outside, *(each for each in declarers if self.reaches(self.project_of[file], each))]
         return [*outside, *self._used_files(file).get(namespace, ())]
 
     def surroundings(self, file: File, modules: Sequence[Specifier]) -> Surroundings:
-        usings = (each for each in file.facts.imports if each.exported)
+        usings = [each for each in file.facts.imports if each.exported] if GLOBAL_USINGS in file.outline.notes else []
         return Surroundings([ROOT], [list(map(str, self.import_targets(file, each))) for each in usings])
 
     def prepare(self) -> None:

@@ -6,7 +6,7 @@ import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import astuple, dataclass, field
 from xml.etree import ElementTree
 
 _TEST_PACKAGE = re.compile(
@@ -73,6 +73,10 @@ class Projects:
             if path.endswith(".csproj"):
                 folder = posixpath.dirname(path)
                 self._by_folder.setdefault(folder, Project(folder)).read(folder, text)
+
+    def settings(self) -> object:
+        """All that was taken from the project files."""
+        return [astuple(each) for each in self._by_folder.values()]
 
     def of(self, folder: str) -> Project:
         while folder and folder not in self._by_folder:

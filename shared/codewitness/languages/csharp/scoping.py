@@ -7,19 +7,22 @@ from abc import abstractmethod
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from typing import ClassVar
 
-from codewitness.graph.facts import Binding, Expr, Op, Role, ScopeKind
+from codewitness.graph.facts import Binding, Expr, FileFacts, Op, Role, ScopeKind
 from codewitness.languages.csharp.dotnet import CATALOG, OBJECT, STRING, is_opaque, kind_of, with_arity
 from codewitness.languages.csharp.expressions import ATTRIBUTE_ROLE, GENERIC_ROLE
 from codewitness.languages.csharp.projects import Project, Projects
 from codewitness.resolve.catalog import Catalog
 from codewitness.resolve.incremental.uses import EVERYTHING, Name
-from codewitness.resolve.model import File, Scope, Symbol, scopes_around
+from codewitness.resolve.model import File, Outline, Scope, Symbol, scopes_around
 from codewitness.resolve.nominal import NominalPolicy, holds_own
 from codewitness.resolve.values import UNKNOWN, External, Instance, Meaning, Namespace, Type, Value
 
 _TEST_PATH = re.compile(r"(^|/)([Tt]ests?|[^/]*[.a-z]Tests?)/")
+PARTIAL, GLOBAL_USINGS = "<partial>", "<global usings>"
+"""In an outline's notes, which also list its namespaces."""
 
 
 @dataclass
@@ -58,9 +61,21 @@ def _is_namespace(scope: Scope) -> bool:
     return scope.parent is None or (scope.symbol is not None and scope.symbol.definition.kind == "namespace")
 
 
+def _types_in(file: File) -> dict[str, list[Symbol]]:
+    """The classes that are in no other, by full name with arity."""
+    found: dict[str, list[Symbol]] = defaultdict(list)
+    for scope in filter(_is_namespace, file.scopes):
+        for key, bindings in scope.names.items():
+            for symbol in (file.symbols[each.definition] for each in bindings if each.definition >= 0):
+                if symbol.label == "Class":
+                    found[within(namespace_of(scope), key)].append(symbol)
+    return found
+
+
 class CSharpScoping(NominalPolicy):
     catalog: ClassVar[Catalog] = CATALOG
     root: ClassVar[Instance] = OBJECT
+    has_outlines: ClassVar[bool] = True
     manifest_endings: ClassVar[tuple[str, ...]] = (".csproj",)
     string_type: ClassVar[str] = str(STRING.of)
 
@@ -68,8 +83,9 @@ class CSharpScoping(NominalPolicy):
         super().prepare()
         self._projects = Projects(self.manifests)
         self.project_of = {file: self._projects.of(file.folder) for file in self.files.values()}
-        self.types: dict[str, list[Symbol]] = defaultdict(list)
-        """The classes that are in no other, by full name with arity."""
+        self.homes_of: dict[str, list[File]] = defaultdict(list)
+        """The files that declare each class that is in no other, and after a dot each extension method."""
+        self._types_in = cache(_types_in)
         self.declarers: dict[str, list[File]] = defaultdict(list)
         """The files that put something into each namespace, or into one within it."""
         self._listed_namespaces = {prefix for each in CATALOG.packages for prefix in prefixes(each)}
@@ -81,24 +97,33 @@ class CSharpScoping(NominalPolicy):
         for file in self.files.values():
             self._index(file)
 
+    def outline(self, file: File, facts: FileFacts) -> Outline:
+        flags = {
+            PARTIAL: any("partial" in each.modifiers for each in facts.definitions),
+            GLOBAL_USINGS: any(each.exported for each in facts.imports),
+        }
+        namespaces = dict.fromkeys(namespace_of(scope) for scope in filter(_is_namespace, file.scopes))
+        extensions = dict.fromkeys(f".{each.name}" for each in file.symbols if each.has("extension"))
+        notes = *namespaces, *(flag for flag in flags if flags[flag])
+        return Outline(package=facts.package, notes=notes, declared=(*_types_in(file), *extensions))
+
     def _index(self, file: File) -> None:
-        for scope in filter(_is_namespace, file.scopes):
-            namespace = namespace_of(scope)
+        outline, project = file.outline, self.project_of[file]
+        for namespace in (each for each in outline.notes if each not in (PARTIAL, GLOBAL_USINGS)):
             for prefix in prefixes(namespace):
                 self.declarers[prefix].append(file)
-            for key, bindings in scope.names.items():
-                declared = [file.symbols[each.definition] for each in bindings if each.definition >= 0]
-                self.types[within(namespace, key)] += [each for each in declared if each.label == "Class"]
-        project = self.project_of[file]
+        for name in outline.declared:
+            self.homes_of[name].append(file)
         level = self._global_levels.setdefault(project, Level("", usings=list(project.usings)))
-        self._add_usings(level, file.scope, are_global=True)
+        if GLOBAL_USINGS in outline.notes:
+            self._add_usings(level, file.scope, are_global=True)
 
     def layout(self) -> Mapping[Name, object]:
         found = defaultdict(set)
         for namespace, files in self.declarers.items():
             homes = frozenset(self.project_of[file].folder for file in files)
             found[Name(EVERYTHING, namespace.rpartition(".")[2])].add((namespace, homes))
-        return found
+        return {**found, Name(EVERYTHING, EVERYTHING): self._projects.settings()}
 
     def other_names(self, symbol: Symbol) -> Iterable[str]:
         """Source spells neither a class's arity nor the `Attribute` at its end, nor an extension method's class."""
@@ -186,7 +211,7 @@ class CSharpScoping(NominalPolicy):
 
     def find_type(self, dotted: str, viewer: Project) -> Meaning | None:
         """A reference may be set in a file that is not read, so a type that only one project has always counts."""
-        declared = self.types.get(dotted, [])
+        declared = [each for file in self.homes_of.get(dotted, ()) for each in self._types_in(file)[dotted]]
         for project in self._projects.reached(viewer) if declared else ():
             for symbol in declared:
                 if self.project_of[symbol.file] is project:

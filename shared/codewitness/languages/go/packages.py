@@ -48,7 +48,8 @@ class Packages:
         self._folders: dict[str, list[File]] = defaultdict(list)
         for file in files.values():
             self._folders[file.folder].append(file)
-        self._names = {folder: self._package_name(listed) for folder, listed in self._folders.items()}
+        self.names = {folder: self._package_name(listed) for folder, listed in self._folders.items()}
+        """Of the package that each folder offers."""
         self._declared = cache(_top_level_names)
         self._members: dict[_View, list[File]] = {}
         self._views: dict[_View, Namespace] = {}
@@ -89,7 +90,7 @@ class Packages:
         return max(sorted(votes), key=votes.__getitem__, default="")
 
     def _serves(self, folder: str, reader: File, path: str) -> bool:
-        name = self._names.get(folder)
+        name = self.names.get(folder)
         if not name or name not in likely_names(path) or self._in_module(folder) or self._in_module(reader.folder):
             return False
         if (folder, name) == (reader.folder, reader.outline.package):
@@ -110,12 +111,12 @@ class Packages:
 
     def find(self, reader: File, path: str) -> Namespace | None:
         folder = self._folder(reader, path)
-        return self._view(folder, name, reader) if folder is not None and (name := self._names.get(folder)) else None
+        return self._view(folder, name, reader) if folder is not None and (name := self.names.get(folder)) else None
 
     def imported_files(self, reader: File, path: str) -> list[File]:
         """Those of the package that `find` gives, which stay unread."""
         folder = self._folder(reader, path)
-        name = self._names.get(folder) if folder is not None else None
+        name = self.names.get(folder) if folder is not None else None
         return self._built_with(folder, name, reader) if folder is not None and name else []
 
     def _folder(self, reader: File, path: str) -> str | None:

@@ -45,6 +45,9 @@ class GoScoping(Policy):
         sight = [file.folder, *(files[0].folder for files in packages if files)]
         return Surroundings(sight, [[(each.path, each.outline.package) for each in files] for files in packages])
 
+    def ground(self) -> object:
+        return self.packages.names, self.packages.inferred_root, self._import_paths
+
     def other_names(self, symbol: Symbol) -> Iterable[str]:
         return [symbol.owner.name] if symbol.definition.receiver and symbol.owner else []
 

@@ -8,14 +8,14 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from typing import ClassVar
 
-from codewitness.graph.facts import Binding, Expr, Import, Op, Role, ScopeKind
+from codewitness.graph.facts import Binding, Expr, FileFacts, Import, Op, Role, ScopeKind
 from codewitness.languages.java.expressions import METHOD_ROLE
 from codewitness.languages.java.jdk import JDK, OBJECT
-from codewitness.languages.java.projects import Projects, source_root
+from codewitness.languages.java.projects import Projects, is_top_class, source_root
 from codewitness.resolve.catalog import Catalog
 from codewitness.resolve.incremental.rules import ROOT, Surroundings
 from codewitness.resolve.incremental.uses import EVERYTHING, Name
-from codewitness.resolve.model import File, Scope, Specifier, Symbol
+from codewitness.resolve.model import File, Outline, Scope, Specifier, Symbol
 from codewitness.resolve.nominal import NominalPolicy
 from codewitness.resolve.values import External, Instance, Meaning, Namespace, Type, Value
 
@@ -27,6 +27,7 @@ _TOP_PACKAGES = frozenset({"java", "javax", "jakarta", "jdk", "sun", "org", "com
 class JavaScoping(NominalPolicy):
     catalog: ClassVar[Catalog] = JDK
     root: ClassVar[Instance] = OBJECT
+    has_outlines: ClassVar[bool] = True
     manifest_endings: ClassVar[tuple[str, ...]] = ("pom.xml", ".gradle", ".gradle.kts")
 
     def prepare(self) -> None:
@@ -35,18 +36,30 @@ class JavaScoping(NominalPolicy):
         self._packages: dict[tuple[str, str], Namespace] = {}
         self._roots: dict[Namespace, str] = {}
 
+    def attach_members(self) -> None:
+        """Java has none to attach, and looking would read every file."""
+
+    def outline(self, file: File, facts: FileFacts) -> Outline:
+        return Outline(
+            package=facts.package, declared=tuple(each.name for each in facts.definitions if is_top_class(each))
+        )
+
     def surroundings(self, file: File, modules: Sequence[Specifier]) -> Surroundings:
-        wildcards = (each for each in file.facts.imports if each.wildcard)
-        return Surroundings([ROOT], [list(map(str, self.import_targets(file, each))) for each in wildcards])
+        packages = (self._projects.packages.get(module.text, ()) for module in modules)
+        return Surroundings([ROOT], [[each.path for each in files] for files in packages])
 
     def layout(self) -> Mapping[Name, object]:
-        found = defaultdict(set)
+        found: dict[Name, set[object]] = defaultdict(set)
         for package in self._projects.packages:
             found[Name(EVERYTHING, package.rpartition(".")[2])].add(package)
+        namesakes = [name for name, files in self._projects.classes.items() if len(files) > 1]
+        dependencies = self._projects.dependencies() if namesakes else ()
+        for name in namesakes:
+            found[Name(EVERYTHING, name.rpartition(".")[2])].add(dependencies)
         return found
 
     def module_name(self, file: File) -> str:
-        return f"{file.facts.package}.{file.stem}".removeprefix(".")
+        return f"{file.outline.package}.{file.stem}".removeprefix(".")
 
     def qualified_name(self, symbol: Symbol) -> str:
         return f"{symbol.file.facts.package}.{symbol.nested_name}".removeprefix(".")
@@ -98,6 +111,8 @@ class JavaScoping(NominalPolicy):
             return self.homes(source)
         names = dict.fromkeys(each.text for each in file.exprs if each.op == Op.NAME)
         found = [each.symbol.file for name in names if (each := self._class_in(source, name)) and each.symbol]
+        if not found:
+            self.sought.add(Specifier(source.name))
         return found or self._projects.packages[source.name] or [source.name]
 
     def in_role(self, scope: Scope, bindings: Sequence[Binding], role: int) -> Sequence[Binding]:

@@ -19,11 +19,17 @@ def _upwards(folder: str) -> Iterator[str]:
     yield ""
 
 
-class Modules:
+def key_of(path: str) -> str:
     """A module is keyed by its path without the extension, a package by its folder."""
+    folder, slash, name = path.rpartition("/")
+    stem = name.rpartition(".")[0] or name
+    return folder if stem == "__init__" else folder + slash + stem
 
+
+class Modules:
     def __init__(self, files: Mapping[str, File], manifests: Mapping[str, str], reached: set[str]) -> None:
         self._reached = reached
+        self._folders = {up for folder in {file.folder for file in files.values()} for up in _upwards(folder)}
         self._sources = self._by_key(files.values())
         self._namespaces: dict[str, Namespace] = {}
         self._keys: dict[tuple[str, tuple[str, ...], str], str | None] = {}
@@ -47,11 +53,10 @@ class Modules:
         sources: dict[str, list[File]] = {}
         importable = [file for file in files if file.basename.lower().endswith((".py", ".pyi", ".pyw"))]
         for file in sorted(importable, key=lambda file: (file.stem != "__init__", file.path.endswith(".pyi"))):
-            known = sources.setdefault(self._key(file), [])
+            known = sources.setdefault(key_of(file.path), [])
             if not known or (file.path == known[0].path + "i"):
                 known.append(file)
-        folders = {file.folder for file in files}
-        for folder in sorted({up for each in folders for up in _upwards(each)}):
+        for folder in sorted(self._folders):
             sources.setdefault(folder, [])
         return sources
 
@@ -65,10 +70,6 @@ class Modules:
                     votes[top] += 1 if rest.replace(".", "/") in self._sources else -3
         best = max(sorted(votes), key=lambda name: votes[name], default="")
         return best if best and votes[best] > 0 else ""
-
-    @staticmethod
-    def _key(file: File) -> str:
-        return file.folder if file.stem == "__init__" else join(file.folder, file.stem)
 
     def _in_package(self, folder: str) -> bool:
         for each in _upwards(folder):
@@ -89,8 +90,11 @@ class Modules:
         packages = [folder for folder in folders if folder in self._packages]
         if packages and not root.endswith("src") and "" not in self._packages:
             root = dirname(packages[-1])
-        name = self._key(file).removeprefix(root).strip("/").replace("/", ".")
+        name = key_of(file.path).removeprefix(root).strip("/").replace("/", ".")
         return ".".join(filter(None, (self.root_name, name))) or file.stem
+
+    def ground(self) -> object:
+        return self._folders, self._packages, self._declared, self._offering, self._tops, self.root_name
 
     def paths(self, key: str) -> list[str]:
         return [file.path for file in self._sources[key]]
@@ -106,6 +110,7 @@ class Modules:
 
     def child(self, package: Namespace, name: str) -> Namespace | None:
         key = join(package.name, name)
+        self._reached.add(key)
         is_imported = self._namespaces.get(package.name) is package
         return self.namespace(key) if is_imported and key in self._sources else None
 
@@ -113,7 +118,9 @@ class Modules:
         """The key of the module that an import names."""
         question = file.folder, file.outline.notes, module
         if question not in self._keys:
-            self._keys[question] = next((key for key in self._places(file, module) if key in self._sources), None)
+            places = self._places(file, module)
+            self._reached.update(places)
+            self._keys[question] = next((key for key in places if key in self._sources), None)
         return self._keys[question]
 
     def _places(self, file: File, module: str) -> list[str]:
@@ -125,6 +132,7 @@ class Modules:
         if top == self.root_name:
             return [rest]
         keys = [join(root, path) for root in self._roots(file, top)]
+        self._reached.update(keys)
         real = [key for key in keys if self._sources.get(key)]
         # A folder without `__init__.py` is a package only if nothing else has the name.
         return real if real or top in sys.stdlib_module_names else keys

@@ -11,7 +11,7 @@ from typing import ClassVar
 
 from codewitness.graph.facts import END, Binding, Expr, FileFacts, Import, Op, ScopeKind
 from codewitness.languages.python.library import ALIASES
-from codewitness.languages.python.modules import Modules
+from codewitness.languages.python.modules import Modules, key_of
 from codewitness.resolve.incremental.rules import Surroundings
 from codewitness.resolve.incremental.uses import EVERYTHING, Name
 from codewitness.resolve.model import File, Outline, Scope, Specifier, specifiers_in
@@ -49,7 +49,8 @@ class PythonScoping(Policy):
 
     def prepare(self) -> None:
         self._found = Modules(self.files, self.manifests, self.reached)
-        self.reached.update(path for path, file in self.files.items() if file.stem == "conftest")
+        self._conftest_paths = {path for path, file in self.files.items() if file.stem == "conftest"}
+        self.reached |= self._conftest_paths
         tests = (file.path for file in self.files.values() if _TEST_MODULE.fullmatch(file.stem))
         self._test_folders = {"test"} | {path.partition("/test/")[0] + "/test" for path in tests if "/test/" in path}
         self._names: dict[File, str] = {}
@@ -68,6 +69,12 @@ class PythonScoping(Policy):
         """A module is also an attribute of its package."""
         submodules = {Name(*split(key)): self._found.paths(key) for key in self._found.keys()}  # noqa: SIM118
         return {**submodules, Name(EVERYTHING, EVERYTHING): self._found.root_name}
+
+    def ground(self) -> object:
+        return self._found.ground(), self._conftest_paths, self._test_folders
+
+    def place_of(self, path: str) -> str:
+        return key_of(path)
 
     def shares_names(self, file: File) -> bool:
         return False

@@ -50,7 +50,7 @@ class Module(Namespace):
 class Crates:
     def __init__(self, files: Mapping[str, File], manifests: Mapping[str, str]) -> None:
         self._files = files
-        self._packages = _read_packages(manifests)
+        self.packages = _read_packages(manifests)
         self.modules: dict[Scope, Module] = {}
         self.declared: dict[Symbol, Module] = {}
         self._by_folder: dict[str, Module] = {}
@@ -70,12 +70,12 @@ class Crates:
     def library(self, user: Module, name: str) -> Module | None:
         """The project's crate that code in a module knows by this name."""
         package = user.package
-        found = package if name == package.name else self._packages.get(package.dependencies.get(name, "/"))
+        found = package if name == package.name else self.packages.get(package.dependencies.get(name, "/"))
         file = self._files.get(found.library) if found else None
         return self.modules[file.scope] if file else None
 
     def _package_of(self, file: File) -> Package:
-        return next((self._packages[each] for each in _upward(file.folder) if each in self._packages), Package(""))
+        return next((self.packages[each] for each in _upward(file.folder) if each in self.packages), Package(""))
 
     def _is_root(self, file: File) -> bool:
         package = self._package_of(file)

@@ -61,7 +61,7 @@ class RustUpdates(RustDispatch):
             found[Name(EVERYTHING, name)].append(name)
         packages = {self.crates.modules[file.scope].package.library for file in self.files.values()}
         foreign = [self._header(impl) for impl in self.impl_of.values() if _own_type(impl) is None]
-        found[Name(EVERYTHING, EVERYTHING)] = [packages.intersection(self.files), foreign]
+        found[Name(EVERYTHING, EVERYTHING)] = [self.crates.packages, packages.intersection(self.files), foreign]
         return found
 
     def _header(self, impl: Impl) -> object:

@@ -190,12 +190,13 @@ def _labels(function: Symbol) -> list[str]:
 class DartPolicy(ShallowPolicy):
     has_overloads: ClassVar[bool] = False
     has_namespaces: ClassVar[bool] = False
+    manifest_endings: ClassVar[tuple[str, ...]] = ("pubspec.yaml",)
 
     def prepare(self) -> None:
         self._packages = {
             match[1]: join(dirname(path), "lib")
             for path, text in self.manifests.items()
-            if path.endswith("pubspec.yaml") and (match := re.search(r"^name: *['\"]?(\w+)", text, re.MULTILINE))
+            if (match := re.search(r"^name: *['\"]?(\w+)", text, re.MULTILINE))
         }
         self._libraries: dict[File, File] = {}
         for file in self.files.values():

@@ -109,6 +109,9 @@ class FrontEnds(TypeScriptScoping):
         components = [sorted(self._components.get(tag, ())) for tag in file.outline.names]
         return found._replace(details=(found.details, components))
 
+    def ground(self) -> object:
+        return super().ground(), self._components
+
     @cached_property
     def _components(self) -> dict[str, set[str]]:
         """The stems of the components, by the tags that may name them. Nuxt puts folders' names first."""

@@ -20,10 +20,17 @@ _USUAL_ALIASES = {"@": ("src", "app", "."), "~": ("src", "app", "."), "~~": ("."
 """What bundlers and Nuxt are set to by convention, in code that cannot be read. No package can have these names."""
 
 
+def place_of(path: str) -> str:
+    """A path without its extensions, which is the same for all files that one specifier may mean there."""
+    folder, slash, name = path.rpartition("/")
+    return folder + slash + name.partition(".")[0]
+
+
 class Modules:
-    def __init__(self, files: Mapping[str, File], manifests: Mapping[str, str]) -> None:
+    def __init__(self, files: Mapping[str, File], manifests: Mapping[str, str], reached: set[str]) -> None:
         documents = {path: read_json(text) for path, text in manifests.items() if path.endswith(".json")}
         self._files = files
+        self._reached = reached
         self._packages = Packages(documents)
         self._configs = Configs(documents, self._packages)
         self._configs_of = cache(self._configs.of_file)
@@ -36,6 +43,12 @@ class Modules:
         if key not in self._found:
             self._found[key] = self._by_config(specifier, configs) or self._by_rule(*key)
         return self._found[key]
+
+    def package_around(self, folder: str) -> tuple[str, object, object] | None:
+        """The folder, the name and the exports of the nearest `package.json`."""
+        home = self._packages.around(folder)
+        data = self._packages.by_folder.get(home)
+        return None if data is None else (home, data.get("name"), data.get("exports"))
 
     def _by_config(self, specifier: str, configs: tuple[Config, ...]) -> File | None:
         for config in configs:
@@ -92,6 +105,7 @@ class Modules:
         return found or (self._main(path) if path in self._packages.by_folder else self._file(join(path, "index")))
 
     def _file(self, path: str) -> File | None:
+        self._reached.add(place_of(path))
         stem, extension = splitext(path)
         candidates = [stem + each for each in _SOURCES.get(extension, ())]
         candidates += [path, *(path + each for each in _EXTENSIONS)]

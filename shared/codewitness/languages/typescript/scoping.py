@@ -11,7 +11,7 @@ from codewitness.graph.gaps import Gap
 from codewitness.languages.typescript import barrels
 from codewitness.languages.typescript.expressions import COMPUTED_IMPORT, REQUIRED
 from codewitness.languages.typescript.library import GLOBALS
-from codewitness.languages.typescript.modules import Modules
+from codewitness.languages.typescript.modules import Modules, place_of
 from codewitness.languages.typescript.paths import package_of
 from codewitness.languages.typescript.statements import CERTAIN, WHOLE_MODULE
 from codewitness.resolve.incremental.rules import Surroundings
@@ -43,7 +43,7 @@ class TypeScriptScoping(Policy):
     implied_names: ClassVar[tuple[str, ...]] = ("default",)
 
     def prepare(self) -> None:
-        self._found = Modules(self.files, self.manifests)
+        self._found = Modules(self.files, self.manifests, self.reached)
         self._exports = cache(_exports_of)
         self._barrels: dict[File, barrels.Barrel] = {}
         self._extending: set[str] = set()
@@ -71,11 +71,17 @@ class TypeScriptScoping(Policy):
     def surroundings(self, file: File, modules: Sequence[Specifier]) -> Surroundings:
         paths = [found.path if found else "" for found in (self._find(file, module) for module in modules)]
         is_seen_by_all = self.shares_names(file) or file.path in self._extending
-        return Surroundings(list(filter(None, paths)), paths, is_seen_by_all)
+        return Surroundings(list(filter(None, paths)), (paths, self._found.package_around(file.folder)), is_seen_by_all)
 
     def layout(self) -> Mapping[Name, object]:
         homes = {Name(EVERYTHING, name): [file.path for file in files] for name, files in self._globals.items()}
         return homes | {Name(EVERYTHING, EVERYTHING): sorted(self._extending)}
+
+    def ground(self) -> object:
+        return self._outside, self._extending
+
+    def place_of(self, path: str) -> str:
+        return place_of(path)
 
     def shares_names(self, file: File) -> bool:
         return _GLOBAL in file.outline.notes

@@ -8,16 +8,13 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
-
-import msgspec
+from functools import cached_property
 
 from codewitness.resolve.incremental.look_ups import Viewers
 from codewitness.resolve.incremental.signatures import Face, faces
-from codewitness.resolve.incremental.uses import EVERYTHING, Name, homes_of, words_of
+from codewitness.resolve.incremental.uses import EVERYTHING, Name, fingerprint, homes_of, words_of
+from codewitness.resolve.linker import LinkedFile
 from codewitness.resolve.policy import Policy
-
-_MAX_SEARCHES = 100
-"""Searching a file's encoded facts for more words than this takes longer than decoding them."""
 
 
 def is_few(count: int, total: int) -> bool:
@@ -28,12 +25,10 @@ def is_few(count: int, total: int) -> bool:
 class Invalidation:
     """Compares the files of a language as they were and as they are. `reached` is that of the policy, so far."""
 
-    def __init__(
-        self, old: Policy, new: Policy, encoded: Mapping[str, bytes], viewers: Viewers, reached: Collection[str]
-    ) -> None:
+    def __init__(self, old: Policy, new: Policy, linked: Mapping[str, LinkedFile], reached: Collection[str]) -> None:
+        """`linked` has the files as they were."""
         self._old, self._new = old, new
-        self._encoded = encoded
-        self._viewers = viewers
+        self._linked = linked
         self._reached = reached
         self._faces: dict[Name, Face] = {}
         """Of the affected files, those that are not known to have changed."""
@@ -46,9 +41,9 @@ class Invalidation:
         moved = [name for name in before.keys() | after.keys() if before.get(name) != after.get(name)]
         changed = [self._change(name, is_shared=name.home == EVERYTHING) for name in moved]
         paths, pending = set(), set(edited)
-        while pending:
+        while pending or changed:
             paths |= pending
-            if not is_few(len(paths), len(self._encoded)) or self._old.went_too_deep:
+            if not is_few(len(paths), len(self._new.files)) or self._old.went_too_deep:
                 return None
             for path in sorted(pending.intersection(self._reached)):
                 changed += self._compare(path)
@@ -85,26 +80,28 @@ class Invalidation:
         return homes is not None and (name.home in homes or name.home == EVERYTHING or any(homes.values()))
 
     def _users(self, changed: list[Name], known: set[str]) -> set[str]:
+        others = self._new.files.keys() - known
+        spelled = b"".join([self._linked[path].vocabulary for path in others])
         by_home: dict[str, set[str]] = defaultdict(set)
         for home, text in changed:
-            by_home[home].add(text)
+            if text == EVERYTHING or fingerprint(text) in spelled:
+                by_home[home].add(text)
         found: set[str] = set()
         candidates: dict[str, set[str]] = defaultdict(set)
         for home, texts in by_home.items():
-            for path in self._viewers.of(home).intersection(self._encoded) - known:
+            for path in self._viewers.of(home) & others:
                 candidates[path] |= texts
                 if EVERYTHING in texts:
                     found.add(path)
         for path in sorted(candidates.keys() - found):
-            texts = candidates[path]
-            if is_few(len(found), len(self._encoded)) and self._may_spell(path, texts) and self._uses(path, texts):
+            texts = {text for text in candidates[path] if fingerprint(text) in self._linked[path].vocabulary}
+            if texts and is_few(len(found), len(self._new.files)) and self._uses(path, texts):
                 found.add(path)
         return found
 
-    def _may_spell(self, path: str, texts: set[str]) -> bool:
-        if len(texts) > _MAX_SEARCHES or not texts.isdisjoint(self._new.implied_names):
-            return True
-        return any(spells(self._encoded[path], text) for text in texts)
+    @cached_property
+    def _viewers(self) -> Viewers:
+        return Viewers({path: file.look_ups for path, file in self._linked.items()})
 
     def _uses(self, path: str, texts: set[str]) -> bool:
         file = self._new.files[path]
@@ -117,10 +114,3 @@ class Invalidation:
             for word in texts.intersection(words_of(file, index))
             for home in (path, *homes_of(file, index))
         )
-
-
-def spells(facts: bytes, word: str) -> bool:
-    """Whether encoded facts may have this word, alone or in a dotted name. It spares decoding most files."""
-    plain = word.encode(errors="replace")
-    forms = msgspec.msgpack.encode(word), b"." + plain, plain + b".", b":" + plain
-    return plain in facts and any(form in facts for form in forms)

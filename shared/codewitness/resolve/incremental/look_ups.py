@@ -20,6 +20,8 @@ class Questions(msgspec.Struct, array_like=True, gc=False):
     """The outside names whose packages it has asked for."""
     words: list[str]
     """A change to any file that has one of these concerns it."""
+    mentions: list[tuple[str, str]]
+    """The words that it has sought in manifests, each after the path."""
 
 
 class LookUps(msgspec.Struct, array_like=True, gc=False):
@@ -35,7 +37,8 @@ def look_up(file: File, questions: Questions) -> LookUps:
     policy = file.policy
     found = policy.surroundings(file, [*file.outline.modules, *questions.modules])
     packages = list(map(policy.package_name, questions.externals))
-    answers = msgspec.msgpack.encode((found, packages, policy.module_name(file), policy.is_test_file(file)))
+    mentions = [word in policy.manifests.get(path, "") for path, word in questions.mentions]
+    answers = msgspec.msgpack.encode((found, packages, mentions, policy.module_name(file), policy.is_test_file(file)))
     return LookUps(questions, hashlib.sha256(answers).digest()[:12], sorted(set(found.sight)), found.is_seen_by_all)
 
 

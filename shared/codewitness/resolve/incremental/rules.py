@@ -27,18 +27,19 @@ class UpdateRules(Calls):
     """Whether files reach each other only as these hooks say, and all caching goes through `once`."""
     has_outlines: ClassVar[bool] = False
     """Whether the layout follows from the paths and the outlines alone."""
-    manifest_endings: ClassVar[tuple[str, ...]] = ("",)
-    """Of the manifests that it is given. A change to one of them links all of its files again."""
+    manifest_endings: ClassVar[tuple[str, ...]] = ()
+    """Of the manifests that it is given. All that it takes from them must show in `surroundings` or `layout`."""
     implied_names: ClassVar[tuple[str, ...]] = ()
     """Those that importing a module may take from it, though the source does not spell them."""
 
     def __init__(self) -> None:
         super().__init__()
         self.reached: set[str] = set()
-        """What other files may have looked into: paths, which the language adds, and ids of functions."""
+        """What other files may have looked into: paths and places, which the language adds, and ids of functions."""
         self.sought: set[Specifier] = set()
         self.watched: set[str] = set()
-        """These two are of the file being linked."""
+        self.mentions: set[tuple[str, str]] = set()
+        """These three are of the file being linked."""
 
     # How files find each other.
 
@@ -52,6 +53,18 @@ class UpdateRules(Calls):
     def layout(self) -> Mapping[Name, object]:
         """What `prepare` has concluded from all files, by the name whose users depend on it."""
         return {}
+
+    def ground(self) -> object:
+        """All that decides `surroundings`, `layout` and the files' names and packages, but for two things.
+
+        These are whether there is a file at a place that is in `reached`, and which files a folder in sight has. While
+        it stays the same, adding a file need not make all others look up their imports again. None promises nothing.
+        """
+        return None
+
+    def place_of(self, path: str) -> str | None:
+        """What the language adds to `reached` when it seeks a module that could be this file, if it does so."""
+        return None
 
     # What a file shows to others.
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import hashlib
 from collections.abc import Callable, Iterable, Mapping
 from functools import partial
+from posixpath import dirname
 from typing import NamedTuple
 
 import msgspec
@@ -12,8 +13,8 @@ import msgspec
 from codewitness.graph import facts
 from codewitness.graph.model import Graph
 from codewitness.graph.packing import Packed
-from codewitness.resolve.incremental.invalidation import Invalidation, is_few, spells
-from codewitness.resolve.incremental.look_ups import Viewers, look_up
+from codewitness.resolve.incremental.invalidation import Invalidation, is_few
+from codewitness.resolve.incremental.look_ups import look_up
 from codewitness.resolve.incremental.shards import Helpers, Result, Share
 from codewitness.resolve.joining import Step, Steps
 from codewitness.resolve.linker import LinkedFile, Linker, Source, policy_of
@@ -22,10 +23,14 @@ from codewitness.resolve.policy import Policy
 _encode = msgspec.msgpack.Encoder().encode
 
 
-class Encoded(NamedTuple):
-    key: str
-    """Changes whenever the facts do."""
-    facts: bytes
+class Facts(NamedTuple):
+    """How an update comes by encoded facts. It reads those of few files."""
+
+    keys: Mapping[str, str]
+    """By path. A key changes whenever the facts do."""
+    of_file: Callable[[str], bytes]
+    earlier: Callable[[str], bytes | None]
+    """Those that had some key, if they are still at hand."""
 
 
 class Linked(NamedTuple):
@@ -48,39 +53,34 @@ class _Version(msgspec.Struct, array_like=True, gc=False):
 
 class _Family(msgspec.Struct, array_like=True):
     versions: dict[str, _Version]
+    manifests: dict[str, str]
     files: dict[str, LinkedFile]
     finish: Step
     can_be_patched: bool
     """Whether files can be linked again one by one."""
     reached: list[str]
+    ground: bytes | None
+    """A hash of the policy's."""
 
 
 class _State(msgspec.Struct, array_like=True):
-    families: dict[bytes, _Family] = {}
-    """By a hash of the project's name, the policy and its manifests."""
+    families: dict[str, _Family] = {}
+    """By the names of the project and the policy."""
     steps: Steps = msgspec.field(default_factory=Steps)
 
 
 class Update:
-    def __init__(
-        self,
-        linker: Linker,
-        encoded: Mapping[str, Encoded],
-        earlier: Callable[[str], bytes | None],
-        helpers: Helpers | None,
-    ) -> None:
+    def __init__(self, linker: Linker, facts: Facts, helpers: Helpers | None) -> None:
         self._helpers = helpers
         self._linker = linker
-        self._encoded = encoded
-        self._earlier = earlier
+        self._facts = facts
         self._relinked: set[str] = set()
 
     def run(self, commit: str, sources: Mapping[str, Source], previous: bytes | None) -> Linked:
         before, families = self._state_in(previous), {}
         self._linker.steps = before.steps
         for family in self._linker.families(sources):
-            setting = self._linker.project, policy_of(family).__qualname__, self._linker.manifests_for(family)
-            key = hashlib.sha256(_encode(setting)).digest()
+            key = f"{self._linker.project} {policy_of(family).__qualname__}"
             families[key] = self._update(family, before.families.get(key))
             self._linker.close()
         files = {path: file for family in families.values() for path, file in family.files.items()}
@@ -99,7 +99,7 @@ class Update:
         if before is not None:
             now = self._versions(family)
             changed = {path for path in now.keys() | before.versions if now.get(path) != before.versions.get(path)}
-            if not changed:
+            if not changed and before.manifests == self._linker.manifests_for(family):
                 return before
             if before.can_be_patched and (patched := self._patch(family, before, changed)):
                 return patched
@@ -111,7 +111,7 @@ class Update:
 
     def _versions(self, family: Mapping[str, Source]) -> dict[str, _Version]:
         return {
-            path: _Version(self._encoded[path].key, source.language, path in self._linker.generated)
+            path: _Version(self._facts.keys[path], source.language, path in self._linker.generated)
             for path, source in family.items()
         }
 
@@ -119,7 +119,7 @@ class Update:
         """Has helpers link all of a family, where there are any and the graph is sure to be the same."""
         if self._helpers is None or not policy_of(family).links_files_apart:
             return None
-        linker, encoded = self._linker, {path: self._encoded[path].facts for path in family}
+        linker, encoded = self._linker, {path: self._facts.of_file(path) for path in family}
         replies = self._helpers(Share(linker.project, linker.manifests, linker.generated, encoded))
         results = [msgspec.msgpack.decode(reply, type=Result) for reply in replies]
         if not results or any(result.went_too_deep for result in results):
@@ -136,14 +136,14 @@ class Update:
         kept = {path: file for path, file in before.files.items() if path not in changed}
         policy = self._linker.open(family, kept)
         policy.reached.update(before.reached)
-        earlier = {path: self._earlier(before.versions[path].key) for path in changed.intersection(before.files)}
+        earlier = {path: self._facts.earlier(before.versions[path].key) for path in changed.intersection(before.files)}
         known = {path: data for path, data in earlier.items() if data is not None}
         paths = self._affected(policy, family, before, changed, known) if known == earlier else None
         if paths is None:
             return None
-        touched = [*known.values(), *(self._encoded[path].facts for path in paths if path in family)]
+        touched = [*known.values(), *(self._facts.of_file(path) for path in paths if path in family)]
         for path, file in kept.items():
-            if any(not word or spells(data, word) for word in file.look_ups.questions.words for data in touched):
+            if any(not word or _spells(data, word) for word in file.look_ups.questions.words for data in touched):
                 paths.add(path)
         files = kept | self._link(policy, sorted(paths.intersection(family)))
         patched = self._family(policy, family, files, before.finish)
@@ -152,18 +152,29 @@ class Update:
     def _affected(
         self, new: Policy, family: Mapping[str, Source], before: _Family, changed: set[str], earlier: dict[str, bytes]
     ) -> set[str] | None:
-        edited = set(changed)
-        if not (new.has_outlines and all(self._keeps_outline(new, before, path) for path in changed)):
-            edited.update(path for path in family.keys() - changed if self._is_told_otherwise(new, before, path))
-        elif new.reached.isdisjoint(changed):
+        askers = self._askers_nearby(new, before, changed)
+        asked = family.keys() - changed if askers is None else askers
+        edited = changed | {path for path in asked if self._is_told_otherwise(new, before, path)}
+        if askers is not None and new.reached.isdisjoint(edited):
             return edited
         sources = {path: family[path] for path in before.files if path not in changed}
         for path, data in earlier.items():
             sources[path] = Source(partial(facts.decode, data), before.versions[path].language, type(new))
-        old = self._linker.open({path: sources[path] for path in before.files}, before.files)
-        encoded = {path: self._encoded[path].facts for path in family}
-        viewers = Viewers({path: file.look_ups for path, file in before.files.items()})
-        return Invalidation(old, new, encoded, viewers, new.reached).affected(edited)
+        old = self._linker.open({path: sources[path] for path in before.files}, before.files, before.manifests)
+        return Invalidation(old, new, before.files, new.reached).affected(edited)
+
+    def _askers_nearby(self, policy: Policy, before: _Family, changed: set[str]) -> set[str] | None:
+        """The other files whose look-ups may now be answered otherwise. None if the layout may differ for any."""
+        if not policy.has_outlines or policy.manifests != before.manifests:
+            return None
+        moved = {path for path in changed if not self._keeps_outline(policy, before, path)}
+        if not moved:
+            return set()
+        places = {policy.place_of(path) for path in moved if path not in before.files or path not in policy.files}
+        if before.ground is None or before.ground != _ground_of(policy) or not policy.reached.isdisjoint(places):
+            return None
+        folders = set(map(dirname, moved))
+        return {path for path, file in before.files.items() if not folders.isdisjoint(file.look_ups.sight)} - changed
 
     @staticmethod
     def _keeps_outline(policy: Policy, before: _Family, path: str) -> bool:
@@ -186,4 +197,17 @@ class Update:
         files = {path: linked[path] for path in family}
         finish = self._linker.finish(policy, files, earlier)
         can_be_patched = policy.links_files_apart and not policy.went_too_deep
-        return _Family(self._versions(family), files, finish, can_be_patched, sorted(policy.reached))
+        manifests, reached = dict(policy.manifests), sorted(policy.reached)
+        return _Family(self._versions(family), manifests, files, finish, can_be_patched, reached, _ground_of(policy))
+
+
+def _ground_of(policy: Policy) -> bytes | None:
+    ground = policy.ground()
+    return None if ground is None else hashlib.sha256(msgspec.msgpack.encode(ground, order="deterministic")).digest()
+
+
+def _spells(encoded: bytes, word: str) -> bool:
+    """Whether encoded facts may have this word, alone or in a dotted name."""
+    plain = word.encode(errors="replace")
+    forms = msgspec.msgpack.encode(word), b"." + plain, plain + b".", b":" + plain
+    return plain in encoded and any(form in encoded for form in forms)

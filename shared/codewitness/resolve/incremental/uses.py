@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import zlib
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -27,6 +28,20 @@ def words_of(file: File, index: int) -> list[str]:
     if expr.op == Op.PARAMETER:
         return [file.facts.definitions[expr.parts[0]].parameters[expr.parts[1]].name]
     return [expr.text.lstrip(":")] if expr.text and expr.op != Op.KEYWORD else []
+
+
+def vocabulary_of(file: File) -> bytes:
+    """The fingerprints of all that a file spells or defines. Searching them spares reading most files."""
+    facts = file.facts
+    words = {word.lstrip(":") for word in {expr.text for expr in facts.exprs}}
+    words.update(*(words_of(file, index) for index in facts.by_op[Op.IMPORT]))
+    words.update(each.name for each in facts.definitions)
+    words.update(each.name for definition in facts.definitions for each in definition.parameters)
+    return b"".join(map(fingerprint, sorted(words)))
+
+
+def fingerprint(word: str) -> bytes:
+    return zlib.crc32(word.encode(errors="replace")).to_bytes(4)
 
 
 def homes_of(file: File, index: int) -> set[str]:
