@@ -25,8 +25,18 @@ if TYPE_CHECKING:
     from codewitness.stores.backends import Backends
 
 _POLL_SECONDS = 0.05
+_MANY_SYMBOLS = 15_000
+"""With fewer, the vectors open about as quickly as a process starts."""
 
 logger = logging.getLogger(__name__)
+
+
+def expect_publishing(backends: Backends, live: snapshots.Snapshot | None, base: GraphRef | None, fence: int) -> None:
+    """Have the stores get ready on other cores, while the graph is being built."""
+    backends.graph.expect_write(live=base, fence=fence)
+    if live and base and live.summary.get("symbols", 0) >= _MANY_SYMBOLS:
+        with suppress(CodewitnessError):
+            backends.vectors.expect_write(live.project)
 
 
 def publish(
@@ -54,7 +64,7 @@ def publish(
             stored = spare.submit(blobs.store, backends.db, texts)
             attached = spare.submit(_attachments, backends, graph, live)
             # Loads the vector store's libraries. `update_vectors` reports whatever is wrong with it.
-            spare.submit(lambda: backends.vectors.ping())
+            spare.submit(lambda: backends.vectors)
             # Vectors are changed in place, so those that answers are using must wait for the pointer.
             early = None if live else spare.submit(update_vectors, backends, sources, graph)
             ref = backends.graph.write(graph, live=base, fence=fence)

@@ -132,7 +132,7 @@ def _index(
     projects.count_write(backends.db, sources.project)
     # Neo4j must know the live slot, to leave it alone. The embedded store only uses the live graph to save work.
     base = live.graph if live and not (afresh and backends.graph.dialect == "arcadedb") else None
-    backends.graph.expect_write(live=base, fence=fence)
+    publishing.expect_publishing(backends, live, base, fence)
     built = build(sources, backends.settings, progress)
     with ThreadPoolExecutor(1, "indexing") as spare:
         spare.submit(

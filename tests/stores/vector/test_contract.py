@@ -203,3 +203,17 @@ def test_a_server_that_is_too_old_is_named(tmp_path):
                 store.ping()
         finally:
             server.shutdown()
+
+
+def test_an_expected_write_keeps_the_contract_and_one_that_never_comes_lets_others_in(store, store_settings, namespace):
+    store.expect_write("shop")
+    with store.open("shop") as collection:
+        collection.add([point(3, 7)])
+        collection.remove([1])
+        collection.label(commit="abc")
+    store.expect_write("unknown")
+    with store.open("unknown") as collection:
+        assert collection is None
+    store.expect_write("shop")
+    with closing(open_vector_store(store_settings, namespace)) as other, other.open("shop") as collection:
+        assert (collection.ids(), collection.labels()) == ({2, 3, BIG}, {"commit": "abc"})

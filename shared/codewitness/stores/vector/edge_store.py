@@ -9,15 +9,23 @@ import json
 import logging
 import shutil
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, contextmanager
-from importlib.metadata import version
+from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any, cast
 
 import qdrant_edge as edge
 
 from codewitness.errors import StoreUnavailable
-from codewitness.stores.vector.interface import KEYWORDS, Keywords, Point, Vector, collection_name, locked
+from codewitness.stores.vector.edge_process import ChildCollection
+from codewitness.stores.vector.interface import (
+    KEYWORDS,
+    Keywords,
+    Point,
+    Vector,
+    VectorCollection,
+    collection_name,
+    locked,
+)
 
 logger = logging.getLogger(__name__)
 
@@ -29,9 +37,20 @@ class EdgeStore:
     def __init__(self, root: Path, namespace: str) -> None:
         self._root = root
         self._namespace = namespace
+        self._expected: dict[str, ChildCollection] = {}
+
+    def expect_write(self, project: str) -> None:
+        self.close()
+        with suppress(OSError):
+            self._expected[project] = ChildCollection(self._root, self._namespace, project)
 
     @contextmanager
-    def open(self, project: str) -> Iterator[EdgeCollection | None]:
+    def open(self, project: str) -> Iterator[VectorCollection | None]:
+        if child := self._expected.pop(project, None):
+            with closing(child):
+                if child.claim():
+                    yield cast(VectorCollection, child)
+                    return
         folder = self._folder(project)
         with self._lock(project), self._reporting_failures():
             collection = _load(folder)
@@ -67,11 +86,15 @@ class EdgeStore:
             _remove(self._folder(project))
 
     def ping(self) -> str:
+        from importlib.metadata import version
+
         with locked(self._root / "ping.lock"):
             return f"Qdrant Edge {version('qdrant-edge-py')}"
 
     def close(self) -> None:
-        """Nothing stays open between uses."""
+        with suppress(KeyError):
+            while True:
+                self._expected.popitem()[1].discard()
 
     def _folder(self, project: str) -> Path:
         return self._root / collection_name(self._namespace, project)
