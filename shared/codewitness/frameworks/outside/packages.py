@@ -14,6 +14,7 @@ from codewitness.frameworks.terms import calls_in, text_of
 from codewitness.graph.ports import Package, Ports
 from codewitness.resolve.model import File
 from codewitness.resolve.values import Namespace
+from codewitness.text.lenient_json import read_json
 
 _VERSION = re.compile(r"""(?m)(?:^\s*"?version"?\s*[=:]\s*["']?|<(?:Package)?Version>)(\d[\w.+-]*)""")
 _POM_VERSION = re.compile(r"<version>(\d[\w.+-]*)<")
@@ -76,8 +77,6 @@ def _version(path: str, text: str) -> str:
 @lru_cache(maxsize=256)
 def _name_and_exports(package_json: str) -> tuple[object, object]:
     """Read as the language's policy reads them, which links a file again when they change."""
-    from codewitness.languages.typescript.paths import read_json
-
     data = read_json(package_json)
     return data.get("name"), data.get("exports")
 

@@ -11,7 +11,8 @@ from posixpath import basename, dirname, join
 from typing import Any
 
 from codewitness.languages.typescript.packages import Packages
-from codewitness.languages.typescript.paths import best_match, package_of, read_json, resolved, strings, table, upwards
+from codewitness.languages.typescript.paths import best_match, package_of, resolved, strings, table, upwards
+from codewitness.text.lenient_json import read_json
 
 _NAME = re.compile(r"[tj]sconfig.*\.json")
 _OWN_FOLDER = "${configDir}"

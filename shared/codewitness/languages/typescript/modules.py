@@ -9,8 +9,9 @@ from posixpath import join, normpath, splitext
 
 from codewitness.languages.typescript.configs import Config, Configs
 from codewitness.languages.typescript.packages import Packages
-from codewitness.languages.typescript.paths import package_of, read_json, resolved, strings
+from codewitness.languages.typescript.paths import package_of, resolved, strings
 from codewitness.resolve.model import File
+from codewitness.text.lenient_json import read_json
 
 _EXTENSIONS = (".ts", ".tsx", ".js", ".jsx", ".mts", ".cts", ".mjs", ".cjs", ".d.ts", ".vue", ".svelte")
 _SOURCES = {".js": (".ts", ".tsx"), ".jsx": (".tsx",), ".mjs": (".mts",), ".cjs": (".cts",)}

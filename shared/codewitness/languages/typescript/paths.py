@@ -1,25 +1,10 @@
-"""What tsconfig files and `package.json` have in common: lenient JSON, relative paths and patterns with a star."""
+"""What tsconfig files and `package.json` have in common: settings, relative paths and patterns with a star."""
 
 from __future__ import annotations
 
-import json
-import re
 from collections.abc import Iterator, Mapping
 from posixpath import dirname, join, normpath
 from typing import Any
-
-_STRING = r'"(?:[^"\\\n]|\\.)*+"'
-_COMMENT = re.compile(rf"({_STRING})|//[^\n]*|/\*.*?(?:\*/|\Z)", re.DOTALL)
-_LAST_COMMA = re.compile(rf"({_STRING})|,(?=\s*+[}}\]])")
-
-
-def read_json(text: str) -> dict[str, Any]:
-    """JSON with comments and trailing commas. What cannot be read says nothing."""
-    plain = _LAST_COMMA.sub(lambda match: match[1] or "", _COMMENT.sub(lambda match: match[1] or "", text))
-    try:
-        return table(json.loads(plain, strict=False))
-    except (ValueError, RecursionError):
-        return {}
 
 
 def table(value: Any) -> dict[str, Any]:
