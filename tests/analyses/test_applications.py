@@ -86,6 +86,10 @@ APPLICATION = """
     function define(win) { return class extends win.HTMLElement { connectedCallback() {} } }
     define(window)
     function deadSlide() {}
+    function limiter() { return function limit() {} }
+    watch(limiter(), function tick() {})
+    watch(class Worker { work() {} })
+    const deadFade = function fade() {}
     const helpers = { used() {}, deadHelper() {} }
     watch({ retry: { onSettled() { helpers.used() } } })
     --- templates/base.html
@@ -144,7 +148,7 @@ def test_entry_points(application):
 @pytest.mark.parametrize("public", [False, True])
 def test_only_what_can_be_deleted_is_dead(application, public):
     found = {row["name"] for row in application.analyse("dead_code", public=public).rows}
-    assert found == {"dead_chime", "dead_polish", "_dead_helper", "deadSlide", "deadHelper", "dead_filter?"}
+    assert found == {"dead_chime", "dead_polish", "_dead_helper", "deadSlide", "deadFade", "deadHelper", "dead_filter?"}
 
 
 def test_a_table_has_one_row_with_the_model_that_declares_it(application):

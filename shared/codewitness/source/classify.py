@@ -37,7 +37,7 @@ _GENERATED_NOTICE = re.compile(
     r"^\W*(?:@generated\b|<auto-?generated|code generated\b|(?-i:G)enerated (?:by|from|code|file)\b"
     r"|(?:auto[- ]?|automatically )generated(?: (?:by|from|with|using|code|file)\b| *[^\w\s]|$)"
     r"|(?:\w+: )?this (?:\w+ )?(?:file|code|class|module) (?:is|was|has been) "
-    r"(?:auto-?|automatically |machine.)?generated\b)"
+    r"(?:auto[- ]?|automatically |machine.)?generated\b)"
     r"|^.*\bgenerated\b.*\bdo not (?:edit|modify)\b|^\W*do not (?:edit|modify)\b.*generated\b",
     re.IGNORECASE | re.MULTILINE,
 )

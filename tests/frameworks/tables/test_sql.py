@@ -192,13 +192,17 @@ def test_a_migration_may_call_its_builder_anything_and_a_name_from_configuration
     )
 
 
-def test_a_declarative_base_with_a_key_has_no_table():
+def test_a_declarative_base_or_a_mixin_has_no_table():
     check_tables(
         """
         --- a.py
         from sqlalchemy.orm import DeclarativeBase
         class Base(DeclarativeBase):
             id = Column(primary_key=True)
+        --- b.py
+        from flask_sqlalchemy import Model
+        class CrudMixin(Model):
+            def save(self): ...
         """,
         "",
     )

@@ -34,7 +34,7 @@ _WEB = "javascript typescript"
 _FOUND_BY_SCANNING = r"""
     AbstractValidator Profile I\w+Handler IPipelineBehavior IRequestPreProcessor ICarterModule IEntityTypeConfiguration
     IDesignTimeDbContextFactory ModelSnapshot PageModel ViewComponent TagHelper IHostingStartup
-    Module IConsumer Endpoint(WithoutRequest)?
+    Module IConsumer Endpoint(WithoutRequest)? MonoBehaviour
 """
 """The bases of classes that .NET's frameworks find by looking through an assembly."""
 _CONVENTIONS = (
@@ -88,7 +88,9 @@ _CONVENTIONS = (
     Convention(HOOK, _JVM, name=r"\w+Repository(Custom)?Impl"),
     Convention(HOOK, "csharp", name=r"[\w.]+", base=rf".*\.({'|'.join(_FOUND_BY_SCANNING.split())})"),
     Convention(HOOK, "csharp", name=r"(.*\.)?Startup(\.Configure\w*)?|.*Middleware\.Invoke(Async)?"),
-    Convention(HOOK, "csharp", name=r".*\.(Deconstruct|Get(Async)?Enumerator|GetAwaiter|Dispose(Async)?)"),
+    Convention(
+        HOOK, "csharp", name=r".*\.(Deconstruct|Get(Async)?Enumerator|GetAwaiter|Dispose(Async)?|ShouldSerialize\w+)"
+    ),
 )
 _ROUTE_FILES = re.compile(
     r"(.*/)?(app/(.*/)?(page|layout|route|loading|error|global-error|not-found|template|default|sitemap|robots|manifest"

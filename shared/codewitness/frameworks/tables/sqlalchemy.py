@@ -154,10 +154,13 @@ def _made_up_name(symbol: Symbol) -> str:
     computed = next(filter(None, (classes.member(each, "__tablename__") for each in bases)), None)
     if computed is not None and computed.label == "Function":
         return _computed(computed, symbol)
-    if "flask_sqlalchemy.Model" in classes.outside_bases(symbol):
-        return _FLASK_WORD.sub(r"_\1", symbol.name).lower().lstrip("_")
+    outside = classes.outside_bases(symbol)
+    if "flask_sqlalchemy.Model" in outside:
+        # Unlike `db.Model`, the class that the package exports maps nothing.
+        is_mixin = all(base.origin().op == Op.IMPORTED for base in classes.written_bases(symbol)) and not bases
+        return "" if is_mixin else _FLASK_WORD.sub(r"_\1", symbol.name).lower().lstrip("_")
     # With a key it is mapped, so something that was not seen names its table. The declarative base itself never is.
-    is_base = not bases and "sqlalchemy.DeclarativeBase" in classes.outside_bases(symbol)
+    is_base = not bases and "sqlalchemy.DeclarativeBase" in outside
     return HOLE if _has_key(symbol) and not is_base else ""
 
 

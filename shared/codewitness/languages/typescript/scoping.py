@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from typing import TYPE_CHECKING, ClassVar
 
@@ -16,7 +16,7 @@ from codewitness.languages.typescript.paths import package_of
 from codewitness.languages.typescript.statements import CERTAIN, WHOLE_MODULE
 from codewitness.resolve.incremental.rules import Surroundings
 from codewitness.resolve.incremental.uses import EVERYTHING, Name
-from codewitness.resolve.model import File, Outline, Scope, Specifier, specifiers_in
+from codewitness.resolve.model import File, Outline, Scope, Specifier, Symbol, specifiers_in
 from codewitness.resolve.policy import Policy
 from codewitness.resolve.values import UNKNOWN, External, Functions, Meaning, Namespace, Type, Value
 
@@ -230,7 +230,25 @@ class TypeScriptScoping(Policy):
         return self.meaning_of(scope, real, role)
 
     def link_more(self, graph: GraphBuilder, file: File) -> None:
+        for symbol, expr in _named_values(file):
+            holder = file.scopes[expr.scope].holder
+            graph.edge("REFERENCES", holder.id if holder else file.id, symbol.id, symbol.definition.start_line)
         for expr in file.exprs:
             if expr.op == Op.SPECIAL and expr.text == COMPUTED_IMPORT:
                 names, reason = (file.exprs[expr.parts[0]].text,), "it loads a module whose name is computed"
                 graph.gap(Gap("runtime_value", file.path, expr.line, reason, ("IMPORTS",), names, file.language))
+
+
+def _named_values(file: File) -> Iterator[tuple[Symbol, Expr]]:
+    """Such as `setTimeout(function tick() {})`. Only its own body knows the name, so it is used where it stands."""
+    own: set[int] = set()
+    held: set[int] = set()
+    for binding in (each for each in file.facts.bindings if each.definition >= 0):
+        is_own = file.scopes[binding.scope].symbol is file.symbols[binding.definition]
+        (own if is_own else held).add(binding.definition)
+    assigned = {value for _, value in file.facts.assignments}
+    for at in file.facts.by_op[Op.DEFINITION]:
+        expr = file.exprs[at]
+        index = expr.parts[0]
+        if index in own and index not in held and at not in assigned and file.symbols[index].is_node:
+            yield file.symbols[index], expr
