@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from array import array
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from itertools import groupby
 from operator import attrgetter, itemgetter
+from typing import TYPE_CHECKING
 
 import msgspec
 
@@ -14,33 +16,40 @@ from codewitness.graph.model import Edge, Graph, Node
 from codewitness.graph.packing import Packed
 from codewitness.graph.vertices import Part, Vertices, by_file
 
-_Row = tuple[int, int, tuple[int, ...], tuple[str, ...]]
+if TYPE_CHECKING:
+    Numbers = array[int]
+else:
+    Numbers = array
+
+_Row = tuple[int, int, bytes]
 _GONE = -1
+_encode = msgspec.msgpack.Encoder(enc_hook=array.tobytes).encode
+lines_and_flags = msgspec.msgpack.Decoder(tuple[tuple[int, ...], tuple[str, ...]]).decode
+"""From an edge's details. The flags are the names of its boolean properties that are true."""
 
 
 class Edges(msgspec.Struct, array_like=True):
     """The edges of one type, as columns, in order. An end is a vertex's number."""
 
-    sources: list[int]
-    targets: list[int]
-    lines: list[tuple[int, ...]]
-    flags: list[tuple[str, ...]]
-    """The names of each edge's boolean properties that are true."""
+    sources: Numbers
+    targets: Numbers
+    details: list[bytes]
+    """They stay encoded, since an update passes on nearly all and a question reads few."""
 
     @classmethod
     def empty(cls) -> Edges:
-        return cls([], [], [], [])
+        return cls.of(())
 
     @classmethod
     def of(cls, rows: Sequence[_Row]) -> Edges:
-        return cls(*(list(map(itemgetter(column), rows)) for column in range(4)))
+        sources, targets, details = (list(map(itemgetter(column), rows)) for column in range(3))
+        return cls(array("i", sources), array("i", targets), details)
 
     def extend(self, more: Edges, shift: int = 0) -> None:
         """`shift` is added to the numbers of their ends."""
-        self.sources += [number + shift for number in more.sources] if shift else more.sources
-        self.targets += [number + shift for number in more.targets] if shift else more.targets
-        self.lines += more.lines
-        self.flags += more.flags
+        self.sources.extend([number + shift for number in more.sources] if shift else more.sources)
+        self.targets.extend([number + shift for number in more.targets] if shift else more.targets)
+        self.details += more.details
 
     def renumbered(self, numbers: list[int], dropped: Iterable[range]) -> Edges:
         """Without those that leave the dropped vertices. Both arguments go by the old numbers."""
@@ -49,7 +58,8 @@ class Edges(msgspec.Struct, array_like=True):
             kept.extend(self._part(slice(done, bisect_left(self.sources, span.start))))
             done = bisect_left(self.sources, span.stop)
         kept.extend(self._part(slice(done, None)))
-        return Edges([numbers[at] for at in kept.sources], [numbers[at] for at in kept.targets], kept.lines, kept.flags)
+        sources, targets = (array("i", [numbers[at] for at in ends]) for ends in (kept.sources, kept.targets))
+        return Edges(sources, targets, kept.details)
 
     def merged(self, rows: list[_Row]) -> Edges:
         """With more edges, which leave other vertices than these do."""
@@ -66,7 +76,7 @@ class Edges(msgspec.Struct, array_like=True):
         return merged
 
     def _part(self, part: slice) -> Edges:
-        return Edges(self.sources[part], self.targets[part], self.lines[part], self.flags[part])
+        return Edges(self.sources[part], self.targets[part], self.details[part])
 
 
 class Adjacency(msgspec.Struct, array_like=True):
@@ -84,7 +94,7 @@ class Adjacency(msgspec.Struct, array_like=True):
 
     @classmethod
     def decode(cls, data: bytes) -> Adjacency:
-        return msgspec.msgpack.decode(data, type=_Stored).adjacency
+        return _decode(data).adjacency
 
     def updated(self, unchanged: Container[str], nodes: Iterable[Node], edges: Iterable[Edge]) -> Adjacency:
         """The vertices of the unchanged files and the edges that leave them, together with these nodes and edges."""
@@ -122,12 +132,15 @@ class _Stored(msgspec.Struct, array_like=True):
     """Of the pieces that it was made from."""
 
 
+_decode = msgspec.msgpack.Decoder(_Stored, dec_hook=lambda kind, data: array("i", data)).decode
+
+
 def encode_adjacency(graph: Packed, earlier: bytes | None) -> bytes:
     """For `Adjacency.decode`. Given what this returned for a similar graph, it unpacks only the pieces that differ."""
-    old = msgspec.msgpack.decode(earlier, type=_Stored) if earlier else _Stored(Adjacency(), {})
+    old = _decode(earlier) if earlier else _Stored(Adjacency(), {})
     changed = graph.changed_since(old.keys)
     adjacency = old.adjacency.updated(graph.keys.keys() - changed, graph.nodes(changed), graph.edges(changed))
-    return msgspec.msgpack.encode(_Stored(adjacency, graph.keys))
+    return _encode(_Stored(adjacency, graph.keys))
 
 
 def _spans(parts: Iterable[Part]) -> Iterator[tuple[str, range]]:
@@ -145,9 +158,8 @@ def _rows(edges: Iterable[Edge], fresh: Mapping[str, int], parts: Sequence[Part]
     for edge in edges:
         target = fresh.get(edge.target) or vertices.number("", edge.target)
         assert target is not None, edge
-        lines = tuple(edge.properties.get("lines", ()))
         flags = _flags(edge) if True in edge.properties.values() else ()
-        rows[edge.label].append((fresh[edge.source], target, lines, flags))
+        rows[edge.label].append((fresh[edge.source], target, _encode((edge.properties.get("lines", ()), flags))))
     return rows
 
 

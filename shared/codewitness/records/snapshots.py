@@ -10,7 +10,21 @@ from contextlib import suppress
 from typing import Any
 
 import msgspec
-from sqlalchemy import Connection, Row, Select, bindparam, delete, exc, exists, func, insert, or_, select, update
+from sqlalchemy import (
+    ColumnElement,
+    Connection,
+    Row,
+    Select,
+    bindparam,
+    delete,
+    exc,
+    exists,
+    func,
+    insert,
+    or_,
+    select,
+    update,
+)
 
 from codewitness.errors import LeaseLost, NotFound, UnknownProject
 from codewitness.graph.model import GraphRef
@@ -183,9 +197,11 @@ def publish(
             }
             connection.execute(insert(snapshots), row)
             _store_changes(connection, project_id, number, manifest)
+            connection.execute(update(projects).where(*ours).values(snapshot_id=snapshot_id))
+            # SQLite writes half as much when the new ones take the pages of the old.
+            _drop_attachments(connection, graph.project)
             for name, data in attached.items():
                 connection.execute(insert(attachments), {"snapshot_id": snapshot_id, "name": name, "data": data})
-            connection.execute(update(projects).where(*ours).values(snapshot_id=snapshot_id))
     except exc.IntegrityError:
         return False
     return True
@@ -212,16 +228,25 @@ def prune(db: Database, project: str) -> None:
 
     Attachments stay only with the graphs that can still be read.
     """
-    unpublished = snapshots.c.project == project, ~exists().where(projects.c.snapshot_id == snapshots.c.id)
     unnamed = ~exists().where(job_snapshots.c.snapshot_id == snapshots.c.id)
-    unread = select(snapshots.c.id).where(*unpublished, snapshots.c.id.not_in(_being_read()))
     # A job may take hold of one of them meanwhile. Then the next run prunes the rest.
     with suppress(exc.IntegrityError), db.write() as connection:
-        connection.execute(delete(attachments).where(attachments.c.snapshot_id.in_(unread)))
-        owners = connection.scalars(delete(snapshots).where(*unpublished, unnamed).returning(snapshots.c.project_id))
+        _drop_attachments(connection, project)
+        owners = connection.scalars(
+            delete(snapshots).where(_is_unpublished(project), unnamed).returning(snapshots.c.project_id)
+        )
         if project_ids := set(owners):
             unheld = delete(tables.files).where(_FILES.project_id.in_(project_ids), ~exists().where(*_HOLDS_FILE))
             blobs.delete_unused(connection, set(connection.scalars(unheld.returning(_FILES.digest))))
+
+
+def _drop_attachments(connection: Connection, project: str) -> None:
+    unread = select(snapshots.c.id).where(_is_unpublished(project), snapshots.c.id.not_in(_being_read()))
+    connection.execute(delete(attachments).where(attachments.c.snapshot_id.in_(unread)))
+
+
+def _is_unpublished(project: str) -> ColumnElement[bool]:
+    return (snapshots.c.project == project) & ~exists().where(projects.c.snapshot_id == snapshots.c.id)
 
 
 def _being_read() -> Select[Any]:

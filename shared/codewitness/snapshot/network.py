@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from codewitness.graph.adjacency import Adjacency, Edges
+from codewitness.graph.adjacency import Adjacency, Edges, lines_and_flags
 from codewitness.graph.vertices import Vertices
 from codewitness.snapshot.column_index import ColumnIndex, SortedColumn
 
@@ -104,7 +104,7 @@ class Network:
         for name in types:
             if edges := self._edges.get(name):
                 for at in indexes[name].positions(vertex):
-                    yield Arc(edges.sources[at], name, edges.targets[at], edges.lines[at], edges.flags[at])
+                    yield Arc(edges.sources[at], name, edges.targets[at], *lines_and_flags(edges.details[at]))
             if joined := self._joined.get((name, backwards)):
                 yield from joined.get(vertex, ())
 
