@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import closing
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
@@ -31,103 +31,102 @@ class Built(NamedTuple):
     parsed: int
     unparsable: dict[str, str]
     syntax_errors: list[str]
-    state: bytes
-    """The resolver's. If it is kept in the project's cache, the next run links only what a change can affect."""
-    files: dict[str, Parsed]
-    """To be kept with the state."""
+    keep: Callable[[], None]
+    """Puts the resolver's state in the project's cache, so that the next run links only what a change can affect."""
 
 
 def build(sources: Sources, settings: Settings, progress: Progress) -> Built:
-    with closing(Pool(settings)) as pool, closing(FactCache(settings)) as cache:
-        attempt = partial(_build, pool, cache, sources, settings, progress)
+    with closing(Pool(settings)) as pool, closing(FactCache(settings)) as facts:
+        builder = _Builder(sources, settings, progress, pool, facts)
         try:
-            return attempt(ProjectCache(settings, sources.project).parsed())
+            return builder.build(builder.cache.parsed())
         except linking.FactsGone:
-            return attempt({})
+            return builder.build({})
 
 
-def _build(
-    pool: Pool, cache: FactCache, sources: Sources, settings: Settings, progress: Progress, known: Mapping[str, Parsed]
-) -> Built:
-    """The facts of the `known` files that are still the same are read only if linking needs them."""
-    timeout = f"{settings.parse_timeout:g}"
-    same = (
-        path
-        for path, digest in sources.files.items()
-        if path in known and known[path].key.endswith(f" {digest} {timeout}")
-    )
-    files = {path: known[path] for path in same}
-    keys = _keys_of([path for path in sources.files if path not in files], sources, timeout)
-    extracted, fresh = _gather(pool, cache, keys, sources, settings, progress)
-    unparsable = {path: problem for path, key in keys.items() if (problem := extracted[key].problem)}
-    for path, key in keys.items():
-        if path not in unparsable:
-            files[path] = Parsed(key, extracted[key].is_generated or has_generated_name(path))
-    cache.renew([each.key for each in files.values()])
-    progress("resolve", 0, 1)
-    linked = _link(pool, cache, files, {key: each.facts for key, each in extracted.items()}, sources, settings)
-    progress("resolve", 1, 1)
-    count = sum(key in fresh and path in files for path, key in keys.items())
-    return Built(linked.packed, count, unparsable, linked.syntax_errors, linked.state, files)
+class _Builder:
+    def __init__(self, sources: Sources, settings: Settings, progress: Progress, pool: Pool, facts: FactCache) -> None:
+        self._sources = sources
+        self._settings = settings
+        self._progress = progress
+        self._pool = pool
+        self._facts = facts
+        self.cache = ProjectCache(settings, sources.project)
 
+    def build(self, known: Mapping[str, Parsed]) -> Built:
+        """The facts of the `known` files that are still the same are read only if linking needs them."""
+        digests = self._sources.files
+        files = {
+            path: each
+            for path, each in known.items()
+            if path in digests and each.key == self._key(_dialect_in(each.key), path)
+        }
+        keys = self._keys_of([path for path in digests if path not in files])
+        extracted, fresh = self._gather(keys)
+        unparsable = {path: problem for path, key in keys.items() if (problem := extracted[key].problem)}
+        for path, key in keys.items():
+            if path not in unparsable:
+                files[path] = Parsed(key, extracted[key].is_generated or has_generated_name(path))
+        self._facts.renew([each.key for each in files.values()])
+        self._progress("resolve", 0, 1)
+        linked = self._link(files, {key: each.facts for key, each in extracted.items()})
+        self._progress("resolve", 1, 1)
+        count = sum(key in fresh and path in files for path, key in keys.items())
+        keep = partial(self.cache.keep_resolver_state, linked.state, files, self._sources.commit)
+        return Built(linked.packed, count, unparsable, linked.syntax_errors, keep)
 
-def _keys_of(paths: list[str], sources: Sources, timeout: str) -> dict[str, str]:
-    """Of those that are source, the keys in the fact cache. The timeout is part of one, as failures are cached too."""
-    by_content = {path: sources.files[path] for path in paths if languages.needs_text(path)}
-    sources.fetch(by_content.values())
-    texts = {path: sources.text_of(digest) for path, digest in by_content.items()}
-    dialects = {path: languages.dialect_of(path, texts.get(path, "")) for path in paths}
-    return {path: f"{dialect} {sources.files[path]} {timeout}" for path, dialect in dialects.items() if dialect}
+    def _key(self, dialect: str, path: str) -> str:
+        """In the fact cache. The timeout is part of it, since failures are cached too."""
+        return f"{dialect} {self._sources.files[path]} {self._settings.parse_timeout:g}"
+
+    def _keys_of(self, paths: list[str]) -> dict[str, str]:
+        """Of those that are source."""
+        sources = self._sources
+        by_content = {path: sources.files[path] for path in paths if languages.needs_text(path)}
+        sources.fetch(by_content.values())
+        texts = {path: sources.text_of(digest) for path, digest in by_content.items()}
+        dialects = {path: languages.dialect_of(path, texts.get(path, "")) for path in paths}
+        return {path: self._key(dialect, path) for path, dialect in dialects.items() if dialect}
+
+    def _gather(self, keys: Mapping[str, str]) -> tuple[dict[str, Extracted], set[str]]:
+        """The facts for each key, and the keys that were not in the cache."""
+        sources, found = self._sources, dict(self._facts.get(keys.values()))
+        missing = {key: path for path, key in keys.items() if key not in found}
+        sources.fetch([sources.files[path] for path in missing.values()])
+        tasks = [Task(key, _dialect_in(key), sources.read(path)) for key, path in missing.items()]
+        self._progress("parse", 0, len(tasks))
+        unsaved: dict[str, Extracted] = {}
+        for done, (key, extracted) in enumerate(extract_all(self._pool, tasks, self._settings.parse_timeout), 1):
+            found[key] = unsaved[key] = extracted
+            if len(unsaved) == _RESULTS_PER_WRITE or done == len(tasks):
+                self._facts.put(unsaved)
+                unsaved.clear()
+            self._progress("parse", done, len(tasks))
+        return found, set(missing)
+
+    def _link(self, files: Mapping[str, Parsed], at_hand: Mapping[str, bytes]) -> Linked:
+        """`at_hand` has facts by their keys."""
+        sources = self._sources
+        others = sources.files.keys() - files.keys()
+        manifests = sorted(path for path in others if languages.is_manifest(path) or languages.may_be_base_config(path))
+        sources.fetch([sources.files[path] for path in manifests])
+        link = partial(
+            linking.update_graph,
+            sources.project,
+            sources.commit,
+            {
+                path: linking.Encoded(each.key, at_hand.get(each.key), _dialect_in(each.key))
+                for path, each in files.items()
+            },
+            {path: sources.read(path) for path in manifests},
+            {path for path, each in files.items() if each.is_generated},
+            previous=self.cache.resolver_state(),
+        )
+        try:
+            return link(earlier=self._facts.facts_of, helpers=partial(link_share, self._pool))
+        except RecursionError:
+            return with_deep_stack(self._pool, partial(link, earlier=FactCache(self._settings).facts_of))
 
 
 def _dialect_in(key: str) -> str:
     return key.partition(" ")[0]
-
-
-def _gather(
-    pool: Pool, cache: FactCache, keys: Mapping[str, str], sources: Sources, settings: Settings, progress: Progress
-) -> tuple[dict[str, Extracted], set[str]]:
-    """The facts for each key, and the keys that were not in the cache."""
-    found = dict(cache.get(keys.values()))
-    missing = {key: path for path, key in keys.items() if key not in found}
-    sources.fetch([sources.files[path] for path in missing.values()])
-    tasks = [Task(key, _dialect_in(key), sources.read(path)) for key, path in missing.items()]
-    progress("parse", 0, len(tasks))
-    unsaved: dict[str, Extracted] = {}
-    for done, (key, extracted) in enumerate(extract_all(pool, tasks, settings.parse_timeout), 1):
-        found[key] = unsaved[key] = extracted
-        if len(unsaved) == _RESULTS_PER_WRITE or done == len(tasks):
-            cache.put(unsaved)
-            unsaved.clear()
-        progress("parse", done, len(tasks))
-    return found, set(missing)
-
-
-def _link(
-    pool: Pool,
-    cache: FactCache,
-    files: Mapping[str, Parsed],
-    facts: Mapping[str, bytes],
-    sources: Sources,
-    settings: Settings,
-) -> Linked:
-    """`facts` has those that are at hand, by key."""
-    encoded = {
-        path: linking.Encoded(each.key, facts.get(each.key), _dialect_in(each.key)) for path, each in files.items()
-    }
-    others = sources.files.keys() - files.keys()
-    manifests = sorted(path for path in others if languages.is_manifest(path) or languages.may_be_base_config(path))
-    sources.fetch([sources.files[path] for path in manifests])
-    link = partial(
-        linking.update_graph,
-        sources.project,
-        sources.commit,
-        encoded,
-        {path: sources.read(path) for path in manifests},
-        {path for path, each in files.items() if each.is_generated},
-        previous=ProjectCache(settings, sources.project).resolver_state(),
-    )
-    try:
-        return link(earlier=cache.facts_of, helpers=partial(link_share, pool))
-    except RecursionError:
-        return with_deep_stack(pool, partial(link, earlier=FactCache(settings).facts_of))

@@ -13,6 +13,7 @@ import zlib
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import msgspec
 
@@ -21,6 +22,9 @@ from codewitness.indexing.version import indexer_version
 from codewitness.search.index import Spans
 from codewitness.settings import Settings
 from codewitness.source.scanning import Memory
+
+if TYPE_CHECKING:
+    from codewitness.resolve.incremental.state import EncodedState
 
 DAY = 86400
 KEEP_DAYS = 30
@@ -147,6 +151,8 @@ class ProjectCache:
 
     def __init__(self, settings: Settings, project: str) -> None:
         self._folder = settings.home / "cache" / "projects" / hashlib.sha256(project.encode()).hexdigest()[:20]
+        self._base: bytes | None = None
+        """That of the resolver's state, as it was loaded. It need not be saved again."""
 
     def memory(self) -> Memory:
         data = self._load("scan")
@@ -155,18 +161,33 @@ class ProjectCache:
     def keep_memory(self, memory: Memory) -> None:
         self._save("scan", msgspec.msgpack.encode(memory))
 
-    def resolver_state(self) -> bytes | None:
-        return self._load("resolver")
+    def resolver_state(self) -> EncodedState | None:
+        from codewitness.resolve.incremental.state import EncodedState
+
+        self._base, rest = self._load("resolver-base"), self._load("resolver")
+        return EncodedState(self._base, rest) if self._base and rest else None
 
     def parsed(self) -> dict[str, Parsed]:
         """By path, the files that went into the resolver's state."""
         data = self._load("parsed")
         return msgspec.msgpack.decode(data, type=dict[str, Parsed]) if data else {}
 
-    def keep_resolver_state(self, state: bytes, parsed: Mapping[str, Parsed], commit: str) -> None:
+    def keep_resolver_state(self, state: EncodedState, parsed: Mapping[str, Parsed], commit: str) -> None:
         self._save("commit", commit.encode())
         self._save("parsed", msgspec.msgpack.encode(parsed))
-        self._save("resolver", state)
+        self._save_state(state)
+
+    def compact(self) -> None:
+        """Leave no trace of the commits before the state's own."""
+        from codewitness.resolve.incremental.state import State
+
+        if state := self.resolver_state():
+            self._save_state(State(state).encode(afresh=True))
+
+    def _save_state(self, state: EncodedState) -> None:
+        if state.base is not self._base:
+            self._save("resolver-base", state.base)
+        self._save("resolver", state.rest)
 
     def commit(self) -> str:
         """The one that the resolver's state comes from, or an empty string."""

@@ -15,6 +15,7 @@ from codewitness.languages import dialect_named, dialect_of, is_resource, needs_
 
 if TYPE_CHECKING:
     from codewitness.resolve.incremental.shards import Helpers, Shard
+    from codewitness.resolve.incremental.state import EncodedState
     from codewitness.resolve.incremental.updates import Linked
     from codewitness.resolve.linker import Linker, Source
 
@@ -53,7 +54,7 @@ def update_graph(
     manifests: Mapping[str, str],
     generated: Collection[str],
     *,
-    previous: bytes | None,
+    previous: EncodedState | None,
     earlier: Callable[[str], bytes | None],
     helpers: Helpers | None = None,
 ) -> Linked:

@@ -135,12 +135,7 @@ def _index(
     publishing.expect_publishing(backends, live, base, fence)
     built = build(sources, backends.settings, progress)
     with ThreadPoolExecutor(1, "indexing") as spare:
-        spare.submit(
-            ProjectCache(backends.settings, sources.project).keep_resolver_state,
-            built.state,
-            built.files,
-            sources.commit,
-        )
+        spare.submit(built.keep)
         summary = _summarise(sources, built, live.commit if live else None)
         stored = _stored_form(summary, stamp)
         warnings = publishing.publish(backends, sources, built.graph, stored, base, fence=fence, progress=progress)

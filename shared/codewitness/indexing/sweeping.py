@@ -22,7 +22,9 @@ def sweep_caches(db: Database) -> None:
         forget_embeddings(settings, name)
     for project in living:
         cache = ProjectCache(settings, project.name)
-        if cache.commit() != project.commit:
+        if cache.commit() == project.commit:
+            cache.compact()
+        else:
             cache.delete()
     with closing(FactCache(settings)) as facts:
         facts.keep_only(blobs.digests(db))

@@ -28,7 +28,9 @@ def indexer_version() -> str:
     """A hash of the extractors, the resolver and their libraries' versions. It is the same on every machine."""
     digest = hashlib.sha256(" ".join(map(_version_of, _LIBRARIES)).encode())
     for name in sorted([*_FILES, *(name for folder in _FOLDERS for name in _sources_in(folder))]):
-        digest.update(name.encode() + b"\0" + (_PACKAGE / name).read_bytes().replace(b"\r\n", b"\n"))
+        with open(f"{_PACKAGE}/{name}", "rb", buffering=0) as file:
+            text = file.readall()
+        digest.update(name.encode() + b"\0" + (text.replace(b"\r\n", b"\n") if b"\r" in text else text))
     return digest.hexdigest()[:16]
 
 

@@ -61,8 +61,6 @@ class Linker:
         self.generated = set(generated)
         self.extensions = extensions
         self._hints = hints
-        self.steps = Steps()
-        """Those of the last `join`, which the next one reuses."""
         self._policies: list[Policy] = []
 
     @staticmethod
@@ -129,10 +127,11 @@ class Linker:
         policy.finish(graph, contributions)
         return Step(key, graph.layer())
 
-    def join(self, commit: str, files: Mapping[str, LinkedFile], finishes: Sequence[Step]) -> Packed:
-        join = Join(self.project, self._all_manifests, {path: files[path].part for path in sorted(files)}, self.steps)
-        self.steps = join.steps
-        return join.run(commit, [each.layer for each in finishes], self.extensions, self._hints)
+    def join(
+        self, commit: str, files: Mapping[str, LinkedFile], finishes: Sequence[Step], earlier: Steps
+    ) -> tuple[Packed, Steps]:
+        join = Join(self.project, self._all_manifests, {path: files[path].part for path in sorted(files)}, earlier)
+        return join.run(commit, [each.layer for each in finishes], self.extensions, self._hints), join.steps
 
     def close(self) -> None:
         """Breaks the cycles among the resolver's objects, so that their memory is free at once."""
@@ -151,4 +150,5 @@ class Linker:
             linked |= files
             finishes.append(self.finish(policy, files))
             self.close()
-        return self.join(commit, linked, finishes).unpacked()
+        packed, _ = self.join(commit, linked, finishes, Steps())
+        return packed.unpacked()

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 from codewitness.indexing import linking
 from codewitness.resolve.flow import targets
+from codewitness.resolve.incremental.state import State
 from tests.resolve.helpers import build, edges
 from tests.resolve.incremental.helpers import update
 from tests.resolve.incremental.projects import PROJECTS
@@ -51,7 +52,19 @@ def test_without_the_old_facts_or_a_state_all_of_a_language_is_linked_again():
     edited, state = PROJECT | {"shop/bench.py": "x = 1"}, update(PROJECT).state
     python = sorted(path for path in PROJECT if path.endswith(".py"))
     assert update(edited, state, earlier=lambda key: None).relinked == python
-    assert update(edited, b"damaged").relinked == sorted(PROJECT)
+    assert update(edited, state._replace(rest=b"damaged")).relinked == sorted(PROJECT)
+
+
+def test_the_linked_files_are_encoded_again_only_when_many_have_changed():
+    files = {f"part{number}.py": f"def old{number}(): ..." for number in range(20)}
+    first = update(files).state
+    second = update(edited := files | {"part0.py": ""}, first).state
+    assert second.base is first.base
+    assert update(edited, second).relinked == []
+    assert State(second).encode(afresh=True).base == update(edited).state.base
+    third = update(edited := edited | {"part1.py": "", "part2.py": ""}, second).state
+    assert third.base != first.base
+    assert update(edited, third._replace(base=first.base)).relinked == sorted(files)
 
 
 NEXT = {"app/page/route.ts": "export function GET() {}", "app/page/data.ts": "export const rows = []"}

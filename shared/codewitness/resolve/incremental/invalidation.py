@@ -35,9 +35,9 @@ class Invalidation:
         self._changes: dict[str, dict[str, bool]] = defaultdict(dict)
         """By name, the homes where it has changed, each with whether it is shared."""
 
-    def affected(self, edited: Iterable[str]) -> set[str] | None:
+    def affected(self, edited: Iterable[str], *, has_same_layout: bool) -> set[str] | None:
         """The paths to link again, and those that were removed. None stands for all."""
-        before, after = self._old.layout(), self._new.layout()
+        before, after = ({}, {}) if has_same_layout else (self._old.layout(), self._new.layout())
         moved = [name for name in before.keys() | after.keys() if before.get(name) != after.get(name)]
         changed = [self._change(name, is_shared=name.home == EVERYTHING) for name in moved]
         paths, pending = set(), set(edited)

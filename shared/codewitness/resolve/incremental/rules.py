@@ -57,8 +57,9 @@ class UpdateRules(Calls):
     def ground(self) -> object:
         """All that decides `surroundings`, `layout` and the files' names and packages, but for two things.
 
-        These are whether there is a file at a place that is in `reached`, and which files a folder in sight has. While
-        it stays the same, adding a file need not make all others look up their imports again. None promises nothing.
+        These are whether there is a file at a place that is in `reached` or, in a language without places, which files
+        a folder in sight has. While it stays the same, adding a file makes few others look up their imports again.
+        None promises nothing.
         """
         return None
 

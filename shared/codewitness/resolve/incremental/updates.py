@@ -16,11 +16,10 @@ from codewitness.graph.packing import Packed
 from codewitness.resolve.incremental.invalidation import Invalidation, is_few
 from codewitness.resolve.incremental.look_ups import look_up
 from codewitness.resolve.incremental.shards import Helpers, Result, Share
-from codewitness.resolve.joining import Step, Steps
+from codewitness.resolve.incremental.state import EncodedState, Family, State, Version
+from codewitness.resolve.joining import Step
 from codewitness.resolve.linker import LinkedFile, Linker, Source, policy_of
 from codewitness.resolve.policy import Policy
-
-_encode = msgspec.msgpack.Encoder().encode
 
 
 class Facts(NamedTuple):
@@ -35,7 +34,7 @@ class Facts(NamedTuple):
 
 class Linked(NamedTuple):
     packed: Packed
-    state: bytes
+    state: EncodedState
     """For the next update by this version of the indexer."""
     syntax_errors: list[str]
     relinked: list[str]
@@ -45,30 +44,6 @@ class Linked(NamedTuple):
         return self.packed.unpacked()
 
 
-class _Version(msgspec.Struct, array_like=True, gc=False):
-    key: str
-    language: str
-    is_generated: bool
-
-
-class _Family(msgspec.Struct, array_like=True):
-    versions: dict[str, _Version]
-    manifests: dict[str, str]
-    files: dict[str, LinkedFile]
-    finish: Step
-    can_be_patched: bool
-    """Whether files can be linked again one by one."""
-    reached: list[str]
-    ground: bytes | None
-    """A hash of the policy's."""
-
-
-class _State(msgspec.Struct, array_like=True):
-    families: dict[str, _Family] = {}
-    """By the names of the project and the policy."""
-    steps: Steps = msgspec.field(default_factory=Steps)
-
-
 class Update:
     def __init__(self, linker: Linker, facts: Facts, helpers: Helpers | None) -> None:
         self._helpers = helpers
@@ -76,26 +51,18 @@ class Update:
         self._facts = facts
         self._relinked: set[str] = set()
 
-    def run(self, commit: str, sources: Mapping[str, Source], previous: bytes | None) -> Linked:
-        before, families = self._state_in(previous), {}
-        self._linker.steps = before.steps
+    def run(self, commit: str, sources: Mapping[str, Source], previous: EncodedState | None) -> Linked:
+        state, families = State(previous), {}
         for family in self._linker.families(sources):
             key = f"{self._linker.project} {policy_of(family).__qualname__}"
-            families[key] = self._update(family, before.families.get(key))
+            families[key] = self._update(family, state.families.get(key))
             self._linker.close()
-        files = {path: file for family in families.values() for path, file in family.files.items()}
-        graph = self._linker.join(commit, files, [family.finish for family in families.values()])
-        broken = sorted(path for path, file in files.items() if file.has_errors)
-        return Linked(graph, _encode(_State(families, self._linker.steps)), broken, sorted(self._relinked))
+        state.families, finishes = families, [family.finish for family in families.values()]
+        graph, state.steps = self._linker.join(commit, state.files, finishes, state.steps)
+        broken = sorted(path for path, file in state.files.items() if file.has_errors)
+        return Linked(graph, state.encode(), broken, sorted(self._relinked))
 
-    @staticmethod
-    def _state_in(previous: bytes | None) -> _State:
-        try:
-            return msgspec.msgpack.decode(previous or b"", type=_State)
-        except msgspec.DecodeError:
-            return _State()
-
-    def _update(self, family: Mapping[str, Source], before: _Family | None) -> _Family:
+    def _update(self, family: Mapping[str, Source], before: Family | None) -> Family:
         if before is not None:
             now = self._versions(family)
             changed = {path for path in now.keys() | before.versions if now.get(path) != before.versions.get(path)}
@@ -109,13 +76,13 @@ class Update:
         policy = self._linker.open(family)
         return self._family(policy, family, self._link(policy, family))
 
-    def _versions(self, family: Mapping[str, Source]) -> dict[str, _Version]:
+    def _versions(self, family: Mapping[str, Source]) -> dict[str, Version]:
         return {
-            path: _Version(self._facts.keys[path], source.language, path in self._linker.generated)
+            path: Version(self._facts.keys[path], source.language, path in self._linker.generated)
             for path, source in family.items()
         }
 
-    def _share(self, family: Mapping[str, Source]) -> _Family | None:
+    def _share(self, family: Mapping[str, Source]) -> Family | None:
         """Has helpers link all of a family, where there are any and the graph is sure to be the same."""
         if self._helpers is None or not policy_of(family).links_files_apart:
             return None
@@ -130,7 +97,7 @@ class Update:
         policy.reached.update(*(result.reached for result in results))
         return self._family(policy, family, files)
 
-    def _patch(self, family: Mapping[str, Source], before: _Family, changed: set[str]) -> _Family | None:
+    def _patch(self, family: Mapping[str, Source], before: Family, changed: set[str]) -> Family | None:
         if not is_few(len(changed), len(family)):
             return None
         kept = {path: file for path, file in before.files.items() if path not in changed}
@@ -150,7 +117,7 @@ class Update:
         return patched if patched.can_be_patched else None
 
     def _affected(
-        self, new: Policy, family: Mapping[str, Source], before: _Family, changed: set[str], earlier: dict[str, bytes]
+        self, new: Policy, family: Mapping[str, Source], before: Family, changed: set[str], earlier: dict[str, bytes]
     ) -> set[str] | None:
         askers = self._askers_nearby(new, before, changed)
         asked = family.keys() - changed if askers is None else askers
@@ -161,9 +128,9 @@ class Update:
         for path, data in earlier.items():
             sources[path] = Source(partial(facts.decode, data), before.versions[path].language, type(new))
         old = self._linker.open({path: sources[path] for path in before.files}, before.files, before.manifests)
-        return Invalidation(old, new, before.files, new.reached).affected(edited)
+        return Invalidation(old, new, before.files, new.reached).affected(edited, has_same_layout=askers is not None)
 
-    def _askers_nearby(self, policy: Policy, before: _Family, changed: set[str]) -> set[str] | None:
+    def _askers_nearby(self, policy: Policy, before: Family, changed: set[str]) -> set[str] | None:
         """The other files whose look-ups may now be answered otherwise. None if the layout may differ for any."""
         if not policy.has_outlines or policy.manifests != before.manifests:
             return None
@@ -173,16 +140,16 @@ class Update:
         places = {policy.place_of(path) for path in moved if path not in before.files or path not in policy.files}
         if before.ground is None or before.ground != _ground_of(policy) or not policy.reached.isdisjoint(places):
             return None
-        folders = set(map(dirname, moved))
+        folders = {dirname(path) for path in moved if policy.place_of(path) is None}
         return {path for path, file in before.files.items() if not folders.isdisjoint(file.look_ups.sight)} - changed
 
     @staticmethod
-    def _keeps_outline(policy: Policy, before: _Family, path: str) -> bool:
+    def _keeps_outline(policy: Policy, before: Family, path: str) -> bool:
         is_edited = path in before.files and path in policy.files
         return is_edited and policy.files[path].outline == before.files[path].outline
 
     @staticmethod
-    def _is_told_otherwise(policy: Policy, before: _Family, path: str) -> bool:
+    def _is_told_otherwise(policy: Policy, before: Family, path: str) -> bool:
         look_ups = before.files[path].look_ups
         return look_up(policy.files[path], look_ups.questions) != look_ups
 
@@ -193,12 +160,12 @@ class Update:
 
     def _family(
         self, policy: Policy, family: Mapping[str, Source], linked: dict[str, LinkedFile], earlier: Step | None = None
-    ) -> _Family:
+    ) -> Family:
         files = {path: linked[path] for path in family}
         finish = self._linker.finish(policy, files, earlier)
         can_be_patched = policy.links_files_apart and not policy.went_too_deep
         manifests, reached = dict(policy.manifests), sorted(policy.reached)
-        return _Family(self._versions(family), manifests, files, finish, can_be_patched, reached, _ground_of(policy))
+        return Family(self._versions(family), manifests, files, finish, can_be_patched, reached, _ground_of(policy))
 
 
 def _ground_of(policy: Policy) -> bytes | None:
