@@ -65,6 +65,11 @@ def test_ruby():
           class Cart < Base
             include Taxed
             attr_reader :size
+            class << self
+              private
+              def stock; end
+            end
+            def shown; end
             def self.total
               new         # calls: Shop.Cart Shop.Base.initialize
             end
@@ -106,6 +111,7 @@ def test_ruby():
     """)
     assert edges(graph, "IMPORTS") == {("till", "external:json"), ("till", "lib.shop.cart"), ("till", "decoy")}
     assert edges(graph, "INHERITS_FROM") == {("Shop.Cart", "Shop.Base")}
+    assert node(graph, "Shop.Cart.shown")["is_public"]
     assert not node(graph, "Shop.Cart.hidden")["is_public"]
 
 

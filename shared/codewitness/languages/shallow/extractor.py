@@ -240,7 +240,8 @@ class ShallowExtractor(ShallowValues):
             self.count_branch()
 
     def _open_access(self, mark: Mark) -> None:
-        if holder := self._holder():
+        # A `private` within Ruby's `class << self` says nothing of the methods after that block.
+        if (holder := self._holder()) and mark.node.start_byte >= self._statics_end:
             holder.is_hidden = self.text(mark.node) != "public"
 
     def _open_base(self, mark: Mark) -> None:
