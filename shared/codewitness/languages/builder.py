@@ -87,13 +87,22 @@ class FactsBuilder:
         """The expressions of a node's named children, comments aside."""
         if node is None:
             return []
-        return [self.visit(child) for child in node.named_children if not child.is_extra or child.is_error]
+        # `visit` is written out here and below, since most nodes are reached through these two.
+        found, methods = [], self._methods
+        for child in node.named_children:
+            if not child.is_extra or child.is_error:
+                method = methods.get(child.type)
+                found.append((method(self, child) or 0) if method else self.visit(child))
+        return found
 
     def visit_field(self, node: Node, field: str) -> int:
-        return self.visit(node.child_by_field_name(field))
+        if (child := node.child_by_field_name(field)) is None:
+            return 0
+        method = self._methods.get(child.type)
+        return (method(self, child) or 0) if method else self.visit(child)
 
     def text(self, node: Node | None) -> str:
-        return self.source[node.start_byte : node.end_byte].decode(errors="replace") if node else ""
+        return self.source[node.start_byte : node.end_byte].decode("utf-8", "replace") if node else ""
 
     def one_line(self, start_byte: int, end_byte: int) -> str:
         """A stretch of source with its white space folded, for a signature or a type."""
@@ -137,12 +146,14 @@ class FactsBuilder:
         return len(self.exprs) - 1
 
     def name(self, node: Node, role: int = Role.VALUE) -> int:
-        return self.add(Op.NAME, node, self.text(node), (), role)
+        exprs, text = self.exprs, self.source[node.start_byte : node.end_byte].decode("utf-8", "replace")
+        exprs.append(Expr(Op.NAME, text, (), self.scope, node.start_point[0] + 1, role))
+        return len(exprs) - 1
 
     def attribute(self, receiver: int, name: Node | None, role: int = Role.VALUE) -> int:
         if name is None:
             return 0
-        exprs, text = self.exprs, self.source[name.start_byte : name.end_byte].decode(errors="replace")
+        exprs, text = self.exprs, self.source[name.start_byte : name.end_byte].decode("utf-8", "replace")
         exprs.append(Expr(Op.ATTRIBUTE, text, (receiver,), self.scope, name.start_point[0] + 1, role))
         return len(exprs) - 1
 

@@ -6,7 +6,7 @@ from typing import Final
 
 from tree_sitter import Node
 
-from codewitness.graph.facts import Op, Role, ScopeKind
+from codewitness.graph.facts import Expr, Op, Role, ScopeKind
 from codewitness.languages.go.type_syntax import SLICE, GoTypes, parts_of
 
 KEY_ROLE: Final = 3
@@ -22,8 +22,12 @@ _LITERALS = {
 
 class GoExpressions(GoTypes):
     def on_identifier(self, node: Node) -> int:
-        name = self.text(node)
-        return 0 if name == "_" else self.add(Op.NAME, node, name)
+        # `name` written out, since a third of all expressions are names.
+        exprs, name = self.exprs, self.source[node.start_byte : node.end_byte].decode("utf-8", "replace")
+        if name == "_":
+            return 0
+        exprs.append(Expr(Op.NAME, name, (), self.scope, node.start_point[0] + 1))
+        return len(exprs) - 1
 
     def on_selector_expression(self, node: Node) -> int:
         return self.attribute(self.visit_field(node, "operand"), node.child_by_field_name("field"))
