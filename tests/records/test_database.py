@@ -1,15 +1,16 @@
 import subprocess
 import sys
+from contextlib import closing
 
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
-from sqlalchemy import text
+from sqlalchemy import create_engine, inspect, text
 
 from codewitness.errors import InvalidSettings, StoreUnavailable
 from codewitness.records import tables
-from codewitness.records.database import Database, migrations_folder
+from codewitness.records.database import Database, migrations_folder, run_migrations
 from tests.support import free_port
 
 
@@ -18,6 +19,19 @@ def test_the_migrations_build_exactly_the_declared_tables(db):
         differences = compare_metadata(MigrationContext.configure(connection), tables.metadata)
     # The index of words is PostgreSQL's alone, so the shared tables do not declare it.
     assert [change for change in differences if getattr(change[1], "name", "") != "audit_words"] == []
+
+
+def test_a_new_embedded_database_is_what_the_migrations_would_build(settings):
+    def rows(connection):
+        # The installation's id is random.
+        connection.execute(text("UPDATE installation SET id = length(id)"))
+        names = inspect(connection).get_table_names()
+        return {name: connection.execute(text(f"SELECT * FROM {name}")).all() for name in names}
+
+    with create_engine("sqlite://").begin() as migrated, closing(Database(settings)) as new, new.write() as created:
+        run_migrations(migrated)
+        assert compare_metadata(MigrationContext.configure(migrated), tables.metadata) == []
+        assert rows(created) == rows(migrated)
 
 
 def test_the_known_revision_is_the_newest_migration():

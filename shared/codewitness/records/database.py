@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import logging
 import math
+import os
 import sqlite3
 import time
 from collections.abc import Iterator
@@ -149,9 +150,6 @@ class Database:
             return bool(connection.scalar(select(tables.audit_head.c.seq)))
 
     def _upgrade(self) -> None:
-        from alembic import command
-        from alembic.config import Config
-        from alembic.util import CommandError
         from filelock import FileLock
 
         # Alembic keeps its context in globals, and SQLite does not wait to change its journal mode.
@@ -162,14 +160,10 @@ class Database:
             with self._transaction() as connection:
                 if not self.is_sqlite:
                     connection.execute(text("SELECT pg_advisory_xact_lock(:key)"), {"key": _MIGRATION_LOCK})
-                config = Config(attributes={"connection": connection})
-                config.set_main_option("script_location", str(migrations_folder()).replace("%", "%%"))
-                try:
-                    command.upgrade(config, "head")
-                except CommandError as error:
-                    raise InvalidSettings(
-                        f"The database was written by a newer codewitness ({error}). Upgrade this installation."
-                    ) from None
+                if self.is_sqlite and not inspect(connection).get_table_names():
+                    _create_tables(connection)
+                else:
+                    run_migrations(connection)
 
     @contextmanager
     def _transaction(self) -> Iterator[Connection]:
@@ -190,6 +184,30 @@ class Database:
                 raise
             reason = str(cause).strip().partition("\n")[0]
             raise StoreUnavailable(f"The database at {self.place} cannot be used: {reason}") from None
+
+
+def run_migrations(connection: Connection) -> None:
+    from alembic import command
+    from alembic.config import Config
+    from alembic.util import CommandError
+
+    config = Config(attributes={"connection": connection})
+    config.set_main_option("script_location", str(migrations_folder()).replace("%", "%%"))
+    try:
+        command.upgrade(config, "head")
+    except CommandError as error:
+        raise InvalidSettings(
+            f"The database was written by a newer codewitness ({error}). Upgrade this installation."
+        ) from None
+
+
+def _create_tables(connection: Connection) -> None:
+    """What the migrations make of an empty SQLite file. Importing Alembic would slow everyone's first command."""
+    tables.metadata.create_all(connection, checkfirst=False)
+    connection.execute(tables.installation.insert().values((os.urandom(6).hex(), 0)))
+    connection.execute(tables.audit_head.insert().values((1, 0, "0" * 64)))
+    connection.execute(text("CREATE TABLE alembic_version (version_num VARCHAR(32) NOT NULL PRIMARY KEY)"))
+    connection.execute(text("INSERT INTO alembic_version VALUES (:revision)"), {"revision": tables.REVISION})
 
 
 def make_home(settings: Settings) -> None:
