@@ -105,6 +105,7 @@ class Packed:
         self.project = loose.project
         self.loose = loose
         self.pieces = pieces
+        self.additions = additions
         self.keys = {path: piece.key for path, piece in pieces.items()}
         """A piece's key changes whenever its nodes do, any edge that leaves them, or its unresolved calls."""
         self._nodes: dict[str, list[Node]] = {}

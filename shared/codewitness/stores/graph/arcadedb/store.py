@@ -7,20 +7,19 @@ import os
 import re
 import threading
 import time
-from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any, Literal, NamedTuple, TypeVar
+from typing import Any, Literal, NamedTuple
 
 import msgspec
-from msgspec.json import encode
 
 from codewitness.errors import InvalidSettings, QueryFailed, StoreUnavailable
-from codewitness.graph.model import SCOPE_PROPERTY, Edge, Graph, GraphRef, Node
+from codewitness.graph.model import Graph, GraphRef
 from codewitness.graph.packing import Packed
 from codewitness.settings import Settings
 from codewitness.stores.graph.arcadedb.folders import GraphFolder, folders_in
+from codewitness.stores.graph.arcadedb.loading import encode_graph
 from codewitness.stores.graph.arcadedb.processes import EngineError, EngineProcess, ProcessPool
 from codewitness.stores.graph.changes import Contents, Patch, short_hash
 from codewitness.stores.graph.interface import ASIDE_SECONDS
@@ -30,15 +29,12 @@ MAX_COMBINED_DATABASES = 8
 MAX_BULK_EDGE_BYTES = 2500
 """Of an edge's properties as JSON. The engine's bulk load fails on an edge that does not fit in one page."""
 
-_CHUNK = 2000
 _LARGE_GRAPH = 20_000
 """Nodes. A process that has loaded more keeps hundreds of megabytes, so it is not reused."""
 _PATCH_SHARE = 20
 """Once more than one node in this many has changed, loading afresh is quicker than patching."""
 _MAX_REPLAYED = 400
 """Nodes. Copying a database is quicker than applying a larger patch to its spare."""
-
-Labelled = TypeVar("Labelled", Node, Edge)
 
 
 class _Draft(NamedTuple):
@@ -171,7 +167,7 @@ class ArcadeStore:
         draft = self._draft(self._new_folder(contents.graph.project, prefix))
         with self._writing(draft) as engine:
             engine.send("writer.create", draft.folder.database)
-            _send_graph(engine, contents.graph)
+            engine.send("writer.load", encode_graph(contents.graph), MAX_BULK_EDGE_BYTES)
             engine.send("writer.index")
             _finish(draft, contents)
             if contents.graph.node_count > _LARGE_GRAPH:
@@ -261,7 +257,7 @@ class ArcadeStore:
                 engine.send("reader.close", folder.database)
                 engine.send("writer.open", folder.database)
                 for ref in others:
-                    _send_graph(engine, Packed.of(self.load(ref)))
+                    engine.send("writer.load", encode_graph(Packed.of(self.load(ref))), MAX_BULK_EDGE_BYTES)
                 engine.call("writer.close")
                 self._require(refs)
                 folder.seal(members=refs)
@@ -299,43 +295,6 @@ def _finish(draft: _Draft, contents: Contents) -> None:
     draft.folder.write_digest(contents.digest)
     draft.engine.call("writer.close")
     draft.engine.call("writer.seal", str(draft.folder.path))
-
-
-def _send_graph(engine: EngineProcess, graph: Packed) -> None:
-    """Stream the graph in chunks, which the engine loads while the next ones are made."""
-    engine.send("writer.begin_load")
-    position: dict[str, int] = {}
-    for label, nodes in _chunks(graph.nodes(graph.pieces)):
-        position.update({node.id: n for n, node in enumerate(nodes, len(position))})
-        rows = [{**node.properties, "id": node.id, SCOPE_PROPERTY: graph.project} for node in nodes]
-        engine.send("writer.add_nodes", label, encode(rows))
-    large: list[Edge] = []
-    for label, edges in _chunks(_small_edges(graph, large)):
-        sources, targets = [position[edge.source] for edge in edges], [position[edge.target] for edge in edges]
-        engine.send("writer.add_edges", label, sources, targets, encode([edge.properties for edge in edges]))
-    engine.send("writer.end_load")
-    for edge in large:
-        engine.send("writer.add_large_edge", edge.label, position[edge.source], position[edge.target], edge.properties)
-
-
-def _small_edges(graph: Packed, large: list[Edge]) -> Iterator[Edge]:
-    """The others are put in `large`."""
-    for edge in graph.edges(graph.pieces):
-        if len(encode(edge.properties)) > MAX_BULK_EDGE_BYTES:
-            large.append(edge)
-        else:
-            yield edge
-
-
-def _chunks(items: Iterable[Labelled]) -> Iterator[tuple[str, list[Labelled]]]:
-    """Of one label each."""
-    filling: defaultdict[str, list[Labelled]] = defaultdict(list)
-    for item in items:
-        chunk = filling[item.label]
-        chunk.append(item)
-        if len(chunk) == _CHUNK:
-            yield item.label, filling.pop(item.label)
-    yield from filling.items()
 
 
 def _fence_of(location: str) -> int:

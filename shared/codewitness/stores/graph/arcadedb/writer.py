@@ -8,15 +8,26 @@ from typing import Any
 import arcadedb
 import msgspec
 from arcadedb._native.database import _call as native_call
+from msgspec import Raw
 from msgspec.json import encode
 
-from codewitness.graph.model import SCOPE_PROPERTY, Node
+from codewitness.graph.model import SCOPE_PROPERTY, Edge, Node
 from codewitness.graph.vocabulary import SCHEMA
+from codewitness.stores.graph.arcadedb import loading
 from codewitness.stores.graph.arcadedb.folders import GraphFolder
 from codewitness.stores.graph.changes import OutgoingEdge, Patch
 
 _EDGE_PAGE_BYTES = 14336
 """An insert scans the records of its page, and edges are tiny. The first 8 KB of any page are its header."""
+_BATCH_OPTIONS = {
+    "use_wal": False,
+    "light_edges": False,
+    "edge_list_initial_size": 64,
+    # Small batches die young, which spares the engine's garbage collector, and its threads cost more than they save.
+    "batch_size": 5000,
+    "commit_every": 500,
+    "parallel_flush": False,
+}
 _INDEXED = ("id", "name")
 _SORTED = 'METADATA {"buildMode": "SORTED"}'
 """Sorting the keys first takes half the time of inserting them one by one."""
@@ -25,8 +36,6 @@ _SORTED = 'METADATA {"buildMode": "SORTED"}'
 class Writer:
     def __init__(self) -> None:
         self._database: Any = None
-        self._batch: Any = None
-        self._rids: list[str] = []
 
     def create(self, folder: str) -> None:
         self._database = arcadedb.create_database(folder)
@@ -53,32 +62,22 @@ class Writer:
         """Done here, since a thread of the indexer's would wait for the interpreter after each system call."""
         GraphFolder(Path(path)).seal()
 
-    def begin_load(self) -> None:
-        self._rids = []
-        self._batch = self._database.graph_batch(
-            use_wal=False, light_edges=False, edge_list_initial_size=64, batch_size=20_000
-        )
-
-    def add_nodes(self, label: str, rows: bytes) -> None:
-        """`rows` is a JSON list."""
-        self._rids += self._load("create_vertices", type=label, rows=msgspec.Raw(rows))["rids"]
-
-    def add_edges(self, label: str, sources: list[int], targets: list[int], rows: bytes) -> None:
-        """The ends count nodes in the order in which they were added."""
-        source_rids, target_rids = ([self._rids[n] for n in ends] for ends in (sources, targets))
-        self._load("new_edges", type=label, src=source_rids, dst=target_rids, props=msgspec.Raw(rows))
-
-    def _load(self, operation: str, **arguments: Any) -> Any:
-        # The public methods make this same call, after walking every value in Python: a quarter of a load's time.
-        return native_call(operation, "arcadedb_n_gb", self._batch._gb, operation.encode(), encode(arguments))
-
-    def end_load(self) -> None:
-        self._batch.close()
-
-    def add_large_edge(self, label: str, source: int, target: int, row: dict[str, Any]) -> None:
-        """After `end_load`."""
-        with self._database.transaction():
-            self._create_edge(label, self._rids[source], self._rids[target], row)
+    def load(self, encoded: bytes, max_edge_bytes: int) -> None:
+        """Adds a graph, as `encode_graph` gives it."""
+        graph = loading.decode_graph(encoded)
+        rids: dict[str, str] = {}
+        large: list[Edge] = []
+        batch = self._database.graph_batch(**_BATCH_OPTIONS)
+        for label, ids, rows in loading.one_ahead(loading.node_chunks(graph)):
+            rids.update(zip(ids, _add(batch, "create_vertices", type=label, rows=Raw(rows))["rids"], strict=True))
+        for chunk in loading.one_ahead(loading.edge_chunks(graph, max_edge_bytes)):
+            sources, targets = [rids[each.source] for each in chunk.edges], [rids[each.target] for each in chunk.edges]
+            _add(batch, "new_edges", type=chunk.label, src=sources, dst=targets, props=Raw(chunk.rows))
+            large += chunk.large
+        batch.close()
+        for edge in large:
+            with self._database.transaction():
+                self._create_edge(edge.label, rids[edge.source], rids[edge.target], edge.properties)
 
     def index(self) -> None:
         statements = []
@@ -130,3 +129,8 @@ class Writer:
 
     def _script(self, statements: list[str]) -> None:
         self._database.command("sqlscript", ";".join(statements))
+
+
+def _add(batch: Any, operation: str, **arguments: Any) -> Any:
+    # The public methods make this same call, after walking every value in Python: a quarter of a load's time.
+    return native_call(operation, "arcadedb_n_gb", batch._gb, operation.encode(), encode(arguments))
