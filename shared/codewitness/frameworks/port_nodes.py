@@ -37,7 +37,7 @@ def _add_ports(graph: GraphBuilder, system: System) -> None:
         else:
             port = _port(graph, "http", _http_key(endpoint.method, Pattern.parse(endpoint.url, False).parts))
         graph.edge("PROVIDES", endpoint.route, port)
-    for call in graph.ports.rpc_calls:
+    for call in (each for each in graph.ports.rpc_calls if not each.is_guess):
         _ask(graph, call.place, _port(graph, "grpc", _rpc_key(call.service, call.method)))
     for request in graph.ports.requests:
         sender = system.directory.unit_of(graph.project, request.place.path)

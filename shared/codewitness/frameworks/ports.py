@@ -57,7 +57,7 @@ def join(graph: GraphBuilder, findings: list[RouteFinding | Own]) -> None:
     _add_endpoints(graph, table)
     served = joining.join(graph, found[LocalRequest] + _local_requests(found[Sent]), table)
     _add_requests(graph, [each for each in found[Sent] if (each.place.path, each.place.line) not in served], passed)
-    grpc.join(graph, found[grpc.Serves] + found[grpc.Calls])
+    grpc.join(graph, found[grpc.Serves], found[grpc.Calls])
     _add_messages(graph, found[Message], found[Binding], passed)
     add_nodes(graph)
 

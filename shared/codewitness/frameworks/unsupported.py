@@ -33,6 +33,7 @@ _UNSUPPORTED: dict[Hidden, dict[str, str]] = {
             web.py=web chalice odoo.http starlette.routing.Route
         """,
         "npm": """
+            @connectrpc/connect-node @connectrpc/connect-fastify
             @adonisjs/core @feathersjs/feathers @hapi/hapi hapi @loopback/rest @trpc/server @tsed/common @strapi/strapi
             @remix-run/node @react-router/dev @tanstack/react-start @solidjs/start astro egg elysia h3 nitropack
             inversify-express-utils itty-router polka restify routing-controllers sails tsoa @ts-rest/express koa-route
@@ -99,7 +100,7 @@ _UNSUPPORTED: dict[Hidden, dict[str, str]] = {
     REQUESTS: {
         "pypi": "gql grpclib pycurl thrift thriftpy2 tornado.httpclient treq uplink zeep",
         "npm": """
-            @apollo/client @apollo/gateway @connectrpc/connect @fastify/http-proxy @reduxjs/toolkit/query @trpc/client
+            @apollo/client @apollo/gateway @fastify/http-proxy @reduxjs/toolkit/query @trpc/client
             apollo-angular express-http-proxy graphql-request http-proxy http-proxy-middleware nice-grpc urql wretch
         """,
         "go": """

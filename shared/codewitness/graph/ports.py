@@ -91,6 +91,9 @@ class RpcCall(Struct, array_like=True, frozen=True, tag=True):
     """With its package, if a .proto file of the project gives that."""
     method: str
     is_test: bool = False
+    is_guess: bool = False
+    """Whether only a name suggests it: that of a class, as `service`, or else that of the `receiver`."""
+    receiver: str = ""
 
 
 class Message(Struct, array_like=True, frozen=True, tag=True):

@@ -1,6 +1,7 @@
 import pytest
 
 from tests.graph.links.helpers import doubts, joined, links
+from tests.resolve.helpers import build
 
 PROTO = """
     --- api/doors.proto
@@ -41,6 +42,13 @@ SERVERS = {
     function openDoor(call, done) {}
     server.addService(home.v1.Doors.service, { openDoor });
     """,
+    "python with no base class": """
+    --- a.py
+    import doors_pb2_grpc
+    class Impl:
+        def OpenDoor(self, request, context): ...
+    doors_pb2_grpc.add_DoorsServicer_to_server(Impl(), None)
+    """,
     "nest": """
     --- a.ts
     import { GrpcMethod } from "@nestjs/microservices";
@@ -75,6 +83,35 @@ CLIENTS = {
     const client = new home.v1.Doors("doors:1", grpc.credentials.createInsecure());
     function call() { client.openDoor({}); }
     """,
+    "promisify": """
+    --- c.js
+    const client = new home.v1.Doors("doors:1", grpc.credentials.createInsecure());
+    function call() { return promisify(client.openDoor).bind(client); }
+    """,
+    "Connect": """
+    --- c.ts
+    import { createClient } from "@connectrpc/connect";
+    const client = createClient(Doors, transport);
+    function call() { client.openDoor({}); }
+    """,
+    "nest": """
+    --- c.ts
+    import { ClientGrpc } from "@nestjs/microservices";
+    interface DoorsService { openDoor(a: any): any }
+    class C { private remote: DoorsService; call() { this.remote.openDoor({}); } }
+    """,
+    "tonic": """
+    --- c.rs
+    use home::doors_client::DoorsClient;
+    use tonic::Request;
+    async fn call() { let mut c = DoorsClient::connect("http://doors").await?; c.open_door(Request::new(1)); }
+    """,
+    "go, by the name of a field's type": """
+    --- c.go
+    package main
+    import "example.com/contracts/home"
+    func call(client home.DoorsClient) { client.OpenDoor(nil) }
+    """,
 }
 
 
@@ -88,7 +125,7 @@ def reached(system):
 def test_a_server_needs_no_generated_code(server):
     system = joined(client=PROTO + CLIENTS["go"], server=PROTO + SERVERS[server])
     assert reached(system) == {("call", "/home.v1.Doors/OpenDoor", "opendoor")}
-    assert len(system.ports["server"].endpoints) == 1
+    assert [each.url for each in system.ports["server"].endpoints] == ["/home.v1.Doors/OpenDoor", "/doors/*"]
 
 
 @pytest.mark.parametrize("client", CLIENTS)
@@ -105,3 +142,19 @@ def test_another_package_is_another_service():
 def test_two_servers_of_one_rpc_give_a_gap_and_no_link():
     system = joined(client=PROTO + CLIENTS["go"], one=PROTO + SERVERS["python"], two=PROTO + SERVERS["java"])
     assert (links(system), doubts(system)) == (set(), {("ambiguous_link", "call")})
+
+
+def test_a_stub_of_no_known_type_is_a_gap_if_some_service_has_the_method():
+    client = "--- c.py\ndef call(stub): stub.OpenDoor(None)\ndef other(stub): stub.Paint(None)\n"
+    system = joined(client=client, server=PROTO + SERVERS["python"])
+    assert (links(system), doubts(system)) == (set(), {("unread_link", "call")})
+
+
+def test_handlers_that_cannot_be_found_are_a_gap():
+    graph = build("--- a.js\nserver.addService(home.v1.Doors.service, require('elsewhere').handlers());\n")
+    assert [gap.reason for gap in graph.gaps if "Route" in gap.hides] == ["only a run would tell what serves Doors"]
+
+
+def test_a_request_over_http_reaches_the_rpc_that_the_proto_file_gives_its_url():
+    page = "--- page.js\nfunction call() { fetch('http://server/doors/front'); }\n"
+    assert reached(joined(page=page, server=PROTO + SERVERS["go"])) == {("call", "GET /doors/*", "opendoor")}

@@ -186,3 +186,20 @@ def test_what_is_no_request_is_neither_a_link_nor_a_gap():
     """
     system = joined(client=client, stock=STOCK)
     assert (links(system), doubts(system)) == (set(), set())
+
+
+def test_an_image_with_no_source_among_services_is_not_the_project_around_them():
+    system = joined(
+        shop="""
+        --- package.json
+        {}
+        --- compose.yaml
+        services:
+          proxy: {build: {context: ., dockerfile: src/proxy/Dockerfile}}
+        --- src/page/package.json
+        {}
+        --- src/page/a.js
+        function send() { fetch("http://proxy/jars"); }
+        """
+    )
+    assert not links(system)

@@ -2,7 +2,8 @@
 
 A place among a call's arguments is written as alternatives: `0` is the first argument, `topic` a keyword, `0.topic` a
 field of the first, `*` every argument, and `made.Topic` a field of what the receiver was made with. A keyword may also
-be an earlier call of a builder, and `receiver` is what the method is called on.
+be an earlier call of a builder, `receiver` is what the method is called on, and `after:STREAMS` what follows that word.
+A call with nothing at any of the places is a gap.
 """
 
 from __future__ import annotations
@@ -12,12 +13,14 @@ from typing import Literal, NamedTuple
 PUBLISHES: Literal["publishes"] = "publishes"
 CONSUMES: Literal["consumes"] = "consumes"
 BINDS: Literal["binds"] = "binds"
+PRESETS: Literal["presets"] = "presets"
+"""Gives the topic for the service's calls that name none."""
 
 
 class Operation(NamedTuple):
     names: str
     """Of the methods, constructors or annotations."""
-    role: Literal["publishes", "consumes", "binds"]
+    role: Literal["publishes", "consumes", "binds", "presets"]
     topic: str
     """For AMQP, the routing key of a message or binding, or the queue of a consumer."""
     handler: str = ""
@@ -26,6 +29,8 @@ class Operation(NamedTuple):
     queue: str = ""
     arguments: int = 0
     """How many it must have, where overloads differ."""
+    first: str = ""
+    """A pattern that the type of its first argument must fit."""
 
 
 class Client(NamedTuple):
@@ -35,6 +40,8 @@ class Client(NamedTuple):
     """A pattern for the names that come from it."""
     calls: tuple[Operation, ...] = ()
     annotations: tuple[Operation, ...] = ()
+    receivers: str = ""
+    """A pattern for the names that show a value of no known type to be this client, even with no import."""
 
 
 _JS, _JVM = "javascript typescript", "java kotlin"
@@ -49,12 +56,14 @@ CLIENTS = (
             Operation("KafkaConsumer AIOKafkaConsumer", CONSUMES, "*"),
             Operation("subscribe", CONSUMES, "0 topics"),
         ),
+        receivers="producer|kafka",
     ),
     Client(
         "kafka",
         _JS,
         r"kafkajs|kafka-javascript",
-        (Operation("send", PUBLISHES, "0.topic"), Operation("subscribe", CONSUMES, "0.topic 0.topics")),
+        (Operation("send sendBatch", PUBLISHES, "0.topic"), Operation("subscribe", CONSUMES, "0.topic 0.topics")),
+        receivers="producer|kafka",
     ),
     Client(
         "kafka",
@@ -62,9 +71,11 @@ CLIENTS = (
         r"org\.apache\.kafka|org\.springframework\.kafka|Kafka(Template|Consumer)",
         (
             Operation("ProducerRecord send to", PUBLISHES, "0"),
+            Operation("sendDefault", PUBLISHES, ""),
+            Operation("setDefaultTopic", PRESETS, "0"),
             Operation("subscribe stream table", CONSUMES, "0"),
         ),
-        (Operation("KafkaListener", CONSUMES, "topics"),),
+        (Operation("KafkaListener", CONSUMES, "topics"), Operation("SendTo", PUBLISHES, "0 value")),
     ),
     Client(
         "kafka",
@@ -72,6 +83,7 @@ CLIENTS = (
         r"kafka-go|sarama|confluent-kafka-go|franz-go",
         (
             Operation("WriteMessages", PUBLISHES, "1.Topic made.Topic"),
+            Operation("Writer WriterConfig", PRESETS, "Topic"),
             Operation("ProducerMessage TopicPartition Record", PUBLISHES, "Topic"),
             Operation("ReaderConfig", CONSUMES, "Topic GroupTopics"),
             Operation("ConsumePartition Subscribe SubscribeTopics", CONSUMES, "0"),
@@ -138,6 +150,7 @@ CLIENTS = (
             Operation("basicConsume", CONSUMES, "0"),
             Operation("queueBind", BINDS, "2", exchange="1", queue="0"),
             Operation("with", BINDS, "0", exchange="to", queue="bind"),
+            Operation("to", BINDS, "", exchange="0", queue="bind", first="Fanout"),
         ),
         (
             Operation("RabbitListener", CONSUMES, "bindings.key", exchange="bindings.exchange"),
@@ -156,13 +169,26 @@ CLIENTS = (
     ),
     Client(
         "nats",
+        "go",
+        r"nats\.go/jetstream",
+        (
+            Operation("Publish", PUBLISHES, "1"),
+            Operation("ConsumerConfig", CONSUMES, "FilterSubject FilterSubjects"),
+        ),
+    ),
+    Client(
+        "nats",
         f"python go csharp {_JS} {_JVM}",
         r"\bnats\b|NATS\.",
         (
             Operation("publish request Publish Request PublishAsync", PUBLISHES, "subject 0"),
             Operation("subscribe pull_subscribe Subscribe SubscribeSync", CONSUMES, "subject 0", "cb 1.callback 1"),
             Operation("QueueSubscribe PullSubscribe SubscribeAsync", CONSUMES, "0", "2"),
+            Operation("ChanSubscribe ChanQueueSubscribe QueueSubscribeSync", CONSUMES, "0"),
+            Operation("PublishMsg RequestMsg", PUBLISHES, "0.Subject"),
+            Operation("RequestWithContext", PUBLISHES, "1"),
         ),
+        receivers="nats",
     ),
     Client(
         "redis",
@@ -172,11 +198,12 @@ CLIENTS = (
             Operation("publish convertAndSend xadd xAdd", PUBLISHES, "channel name 0"),
             Operation("subscribe psubscribe pSubscribe", CONSUMES, "*", "1"),
             Operation("ChannelTopic PatternTopic", CONSUMES, "0"),
-            Operation("xread", CONSUMES, "streams 0"),
-            Operation("xreadgroup", CONSUMES, "streams 2"),
+            Operation("xread xRead", CONSUMES, "streams after:STREAMS 0.key 0"),
+            Operation("xreadgroup xReadGroup", CONSUMES, "streams after:STREAMS 2.key 2"),
             Operation("lpush rpush lPush rPush", PUBLISHES, "0"),
-            Operation("blpop brpop blPop brPop lpop rpop lPop rPop", CONSUMES, "0"),
+            Operation("blpop brpop blPop brPop lpop rpop lPop rPop brpoplpush blmove", CONSUMES, "0"),
         ),
+        receivers="redis",
     ),
     Client(
         "redis",
@@ -184,9 +211,10 @@ CLIENTS = (
         r"go-redis",
         (
             Operation("Publish LPush RPush", PUBLISHES, "1"),
-            Operation("Subscribe PSubscribe", CONSUMES, "1"),
+            Operation("Subscribe PSubscribe LPop RPop BRPopLPush BLMove", CONSUMES, "1"),
             Operation("BLPop BRPop", CONSUMES, "2"),
             Operation("XAdd", PUBLISHES, "1.Stream"),
+            Operation("XRead XReadGroup", CONSUMES, "1.Streams"),
         ),
     ),
     Client(
@@ -218,6 +246,8 @@ CLIENTS = (
             Operation("ReceiveMessageCommand receiveMessage ReceiveMessageInput", CONSUMES, "0.QueueUrl QueueUrl"),
         ),
     ),
+    # Only the infrastructure says which queues get what goes to SNS, EventBridge or Kinesis.
+    Client("aws", "python", "boto3", (Operation("publish publish_batch put_events put_record", PUBLISHES, ""),)),
     Client(
         "sqs",
         _JVM,
@@ -243,7 +273,7 @@ CLIENTS = (
         "nest",
         _JS,
         r"@nestjs/microservices",
-        (Operation("emit send", PUBLISHES, "0.cmd 0"),),
-        (Operation("EventPattern MessagePattern", CONSUMES, "0.cmd 0"),),
+        (Operation("emit send", PUBLISHES, "0"),),
+        (Operation("EventPattern MessagePattern", CONSUMES, "0"),),
     ),
 )

@@ -9,7 +9,7 @@ from codewitness.frameworks.messaging.brokers import CONSUMES, PUBLISHES
 from codewitness.frameworks.outside.passing import place_of
 from codewitness.frameworks.outside.provenance import described, site_of, type_arguments, written_type
 from codewitness.frameworks.terms import Term, calls_in, once_per_symbol, qualified
-from codewitness.graph.ports import Message, Place
+from codewitness.graph.ports import Blank, Message, Place
 from codewitness.resolve.model import File, Symbol
 from codewitness.resolve.values import class_of
 
@@ -18,8 +18,12 @@ _HANDLERS = frozenset(
     {"IConsumer", "IHandleMessages", "IAmStartedByMessages", "IIntegrationEventHandler", "IntegrationEventHandler"}
 )
 _HANDLING = re.compile(r"(Consume|[Hh]andle)(Async)?")
-_SENDING = re.compile(r"(Publish|Send)(Async)?")
-_BUS = re.compile(r"Bus\b|I(Publish|Send)Endpoint|ConsumeContext|IMessage(Session|HandlerContext)|IEndpointInstance")
+_SENDING = re.compile(r"(Publish|Send)(Async)?|GetResponse")
+_BUS = re.compile(
+    r"Bus\b|I(Publish|Send)Endpoint|ConsumeContext|IMessage(Session|HandlerContext)|IEndpointInstance|IRequestClient"
+)
+_ANY = re.compile(r"|[oO]bject|var|T([A-Z]\w+)?")
+"""A type that does not say which event it is."""
 
 
 def find(file: File) -> Iterator[Message]:
@@ -39,8 +43,10 @@ def find(file: File) -> Iterator[Message]:
         if site.classes and site.classes[0].definition.bases + site.classes[0].definition.interfaces
     )
     for call in calls_in(file) if file.language == "csharp" else made:
-        if name := _published(call):
-            yield Message(place_of(call), PUBLISHES, _BROKER, (name,), (), is_test)
+        if (event := _published(call)) is not None:
+            yield Message(
+                place_of(call), PUBLISHES, _BROKER, (Blank(),) if _ANY.fullmatch(event) else (event,), (), is_test
+            )
 
 
 def _last_name(term: Term) -> str:
@@ -60,18 +66,18 @@ def _is_integration_event(made: Symbol) -> bool:
     return any(qualified(each.of).endswith("IntegrationEvent") for each in made.file.policy.order(made)[1:])
 
 
-def _published(call: Term) -> str:
+def _published(call: Term) -> str | None:
     """An integration event is made only to be published, though often later, from an outbox."""
     if classes := site_of(call).classes:
-        return classes[0].name if _is_integration_event(classes[0]) else ""
+        return classes[0].name if _is_integration_event(classes[0]) else None
     if not _SENDING.fullmatch(call.method) or not call.arguments:
-        return ""
+        return None
     if not _BUS.search(f"{described(call.receiver)} {written_type(call.receiver)}"):
-        return ""
+        return None
     given, named = call.arguments[0], type_arguments(call)
-    if named:
+    if named and call.method != "GetResponse":
         return _last_name(named[0])
     if (made := class_of(given.value)) is not None:
-        return "" if made.name == "IntegrationEvent" or _is_integration_event(made) else made.name
+        return None if made.name == "IntegrationEvent" or _is_integration_event(made) else made.name
     origin = given.origin()
     return next(map(_last_name, type_arguments(origin)), origin.method) if origin.is_call else written_type(given)

@@ -9,12 +9,13 @@ from itertools import takewhile
 
 from msgspec import Struct
 
-from codewitness.frameworks.messaging.protos import Contracts
+from codewitness.frameworks.messaging.protos import Contract, Contracts
 from codewitness.frameworks.outside.passing import place_of
-from codewitness.frameworks.outside.provenance import annotation, chain, described, written_type
+from codewitness.frameworks.outside.provenance import annotation, chain, described, site_of, written_type
 from codewitness.frameworks.outside.uses import is_standard
 from codewitness.frameworks.terms import Term, calls_in, qualified, returned
 from codewitness.graph.facts import CALLING_OPS, NAMING_OPS, Op
+from codewitness.graph.gaps import Gap
 from codewitness.graph.ports import GRPC, Endpoint, Place, RpcCall
 from codewitness.resolve.builder import GraphBuilder
 from codewitness.resolve.model import File, Symbol
@@ -24,10 +25,11 @@ _SERVER = re.compile(
     r"(?:^|\W)(?:(\w+)Servicer|Unimplemented(\w+)(?:Server|Handler)|(\w+?)(?:Coroutine)?ImplBase"
     r"|(\w+)\.\4Base|(\w+)Grpc\.AsyncService|[a-z_]+_server::(\w+)|(\w+)(?:::|\.)Service)$"
 )
-_REGISTER = re.compile(r"Register(\w+)Server")
+_REGISTER = re.compile(r"Register(\w+)Server|add_(\w+)Servicer_to_server")
+_CLIENT_NAME = re.compile(r"(client|stub|service|svc)$", re.IGNORECASE)
 _STUB = re.compile(r"(?:^|[^\w])(?:New)?(\w+?)(?:(?:Blocking|Future|Coroutine)?Stub|Client|Grpc\.new\w*Stub)(?:\(\))?$")
 _GENERATED = re.compile(r"(?i:grpc)|pb\b|proto|/gen\b|v\d+\.|^(?!System|Microsoft).*\b([A-Z]\w+)\.\1Client")
-_MENTION = re.compile(r"[gG]rpc|[pP]roto\b|pb2|Stub\b")
+_MENTION = re.compile(r"[gG]rpc|[pP]roto\b|pb2|Stub\b|\btonic\b")
 _CAPITALISE_RPCS = ("python", "go", "csharp")
 _MAY_BE_STUBS = NAMING_OPS | CALLING_OPS
 _HEALTH = "Health"
@@ -39,6 +41,7 @@ class Serves(Struct, array_like=True, frozen=True, tag=True):
     place: Place
     service: str
     method: str
+    """Empty if the handlers were not found."""
     source: str
     """The generated code's name, which may tell one version of a package from another."""
     is_test: bool
@@ -50,6 +53,10 @@ class Calls(Struct, array_like=True, frozen=True, tag=True):
     method: str
     source: str
     is_test: bool
+    is_bound: bool = False
+    """Whether the method that it calls is the project's own code."""
+    receiver: str = ""
+    """The name of a value that may be a client, where no service is known."""
 
 
 def find(file: File) -> Iterator[Serves | Calls]:
@@ -76,11 +83,29 @@ def _read_call(call: Term, is_likely: bool) -> Iterable[Serves | Calls]:
     name = call.method
     if name == "addService" and len(call.arguments) == 2:
         return _added(*call.arguments)
-    if name.startswith("Register") and (match := _REGISTER.fullmatch(name)) and len(call.arguments) == 2:
-        return _registered(call, match[1])
-    if (is_likely or _may_be_on_a_client(call)) and (found := _stub(call.receiver)):
-        return [Calls(place_of(call), found[0], name, found[1], call.file.policy.is_test_file(call.file))]
-    return ()
+    if (match := _REGISTER.fullmatch(name)) and len(call.arguments) == 2:
+        return _registered(call, match[1] or match[2], call.arguments[1 if match[1] else 0])
+    receiver = call.receiver
+    if name == "promisify":
+        method = call.part(1).receiver if call.part(1).method == "bind" else call.part(1)
+        name, receiver = method.expr.text, method.part(0)
+    if not is_likely and not _may_be_on_a_client(call):
+        return ()
+    stub = _stub(receiver)
+    named = "" if stub else _name_of_client(receiver, is_likely)
+    if not stub and not named:
+        return ()
+    service, source = stub or ("", "")
+    is_bound = any(each.owner is None or each.owner.definition.kind != "interface" for each in site_of(call).functions)
+    return [Calls(place_of(call), service, name, source, call.file.policy.is_test_file(call.file), is_bound, named)]
+
+
+def _name_of_client(receiver: Term, is_likely: bool) -> str:
+    """Its own name or that of its type, if that is one for a client."""
+    if not is_likely:
+        return receiver.expr.text if receiver.expr.text.lower().endswith("stub") else ""
+    names = receiver.expr.text, written_type(receiver).rpartition(".")[2]
+    return next(filter(_CLIENT_NAME.search, names), "")
 
 
 def _may_name_an_rpc(name: str, language: str) -> bool:
@@ -89,9 +114,7 @@ def _may_name_an_rpc(name: str, language: str) -> bool:
 
 
 def _may_be_on_a_client(call: Term) -> bool:
-    if call.file.language in _CAPITALISE_RPCS:
-        return True
-    return call.receiver.expr.text.lower().endswith(("client", "stub", "service"))
+    return call.file.language in _CAPITALISE_RPCS or bool(_CLIENT_NAME.search(call.receiver.expr.text))
 
 
 def _serves(handler: Symbol, service: str, method: str, source: str) -> Serves:
@@ -130,11 +153,12 @@ def _may_serve(method: Symbol) -> bool:
     return method.definition.is_public or method.file.language == "cpp"
 
 
-def _registered(call: Term, service: str) -> Iterator[Serves]:
-    given = call.arguments[1]
+def _registered(call: Term, service: str, given: Term) -> Iterator[Serves]:
     made = returned(given.origin())
     server = class_of(made.value if made else None) or class_of(given.value)
     source, is_test = described(call.part(0)), call.file.policy.is_test_file(call.file)
+    if server is None:
+        yield Serves(place_of(call), service, "", source, is_test)
     for method in _methods(server) if server else ():
         # The line is the join's to fill in: a finding must not hold that of another file.
         in_test = is_test and method.file.policy.is_test_file(method.file)
@@ -148,6 +172,7 @@ def _added(definition: Term, handlers: Term) -> Iterator[Serves]:
     service = last if written.endswith(".service") else last.removesuffix("Service")
     file, made = handlers.file, class_of(handlers.value)
     if made is None or made.body is None:
+        yield Serves(place_of(handlers), service, "", f"proto {written}", file.policy.is_test_file(file))
         return
     for name, bindings in made.body.names.items():
         given = Term(made.file, bindings[-1].value)
@@ -185,6 +210,14 @@ def _stub_by_making(receiver: Term) -> tuple[str, str] | None:
     made = result.origin() if (result := returned(made)) else made
     if made.method == "getService" and made.arguments:
         return made.arguments[0].text(), "proto"
+    if made.method.startswith("create") and described(made.part(0)).startswith("@connectrpc/"):
+        return made.part(1).expr.text, "proto"
+    if made.file.language == "rust":
+        # As in `CartClient::connect(url).await?`.
+        while made.op == Op.SPECIAL or made.method in ("unwrap", "expect"):
+            made = made.receiver if made.is_call else made.part(0)
+        client = made.receiver.expr.text if made.is_call else written_type(receiver)
+        return (service, "proto") if (service := _service_of(client)) else None
     name = made.file.dotted(made.at) if made.is_call else written_type(receiver)
     if (service := _service_of(name)) and not made.method.startswith("Add"):
         return service, described(made) or name
@@ -195,36 +228,51 @@ def _stub_by_making(receiver: Term) -> tuple[str, str] | None:
     return None
 
 
-def join(graph: GraphBuilder, findings: Iterable[Serves | Calls]) -> None:
+def join(graph: GraphBuilder, servers: list[Serves], clients: list[Calls]) -> None:
     contracts = Contracts(graph.manifests)
-    served: dict[tuple[str, str], Serves] = {}
-    for found in findings:
-        contract = contracts.find(found.service, found.place.path, found.source)
-        method = contract.method(found.method) if contract else _likely_rpc(found)
-        if not method or found.service == _HEALTH:
+    for call in clients:
+        if found := _rpc_call(call, contracts.find(call.service, call.place.path, call.source)):
+            graph.ports.rpc_calls.append(found)
+    with_handlers = {each.service for each in servers if each.method}
+    served: set[tuple[str, str]] = set()
+    for each in servers:
+        if each.service.title() == _HEALTH or not graph.has(each.place.holder) or _is_generated(graph, each):
             continue
-        service = contract.qualified if contract else found.service
-        if isinstance(found, Calls):
-            graph.ports.rpc_calls.append(RpcCall(found.place, service, method, found.is_test))
-        elif graph.has(found.place.holder) and not graph.properties(f"Module:{found.place.path}")["is_generated"]:
-            served.setdefault((found.place.holder, f"/{service}/{method}"), found)
-    for (_, url), found in served.items():
-        _add_route(graph, url, found)
+        contract = contracts.find(each.service, each.place.path, each.source)
+        method = contract.method(each.method) if contract else _likely_rpc(each)
+        url = f"/{contract.qualified if contract else each.service}/{method}"
+        if method and (each.place.holder, url) not in served:
+            served.add((each.place.holder, url))
+            _add_route(graph, url, each, contract.over_http.get(method, []) if contract else [])
+        elif not each.is_test and each.service not in with_handlers:
+            reason = f"only a run would tell what serves {each.service}"
+            graph.gap(Gap("runtime_value", each.place.path, each.place.line, reason, ("Route", "HANDLES", "REQUESTS")))
+
+
+def _is_generated(graph: GraphBuilder, found: Serves) -> bool:
+    return bool(graph.properties(f"Module:{found.place.path}")["is_generated"])
+
+
+def _rpc_call(call: Calls, contract: Contract | None) -> RpcCall | None:
+    method = contract.method(call.method) if contract else _likely_rpc(call)
+    if not method or call.service == _HEALTH:
+        return None
+    if contract:
+        return RpcCall(call.place, contract.qualified, method, call.is_test)
+    # With no .proto file to confirm it, the code must look generated.
+    is_guess = not _GENERATED.search(call.source)
+    if "google" in call.source or (is_guess and call.is_bound):
+        return None
+    return RpcCall(call.place, call.service, method, call.is_test, is_guess, call.receiver)
 
 
 def _likely_rpc(found: Serves | Calls) -> str:
-    """With no .proto file to confirm it, the code must look generated."""
-    is_generated = _GENERATED.search(found.source) and "google" not in found.source
-    if (
-        found.method in _NOT_RPCS
-        or found.source.endswith((".Service", "::Service"))
-        or (isinstance(found, Calls) and not is_generated)
-    ):
+    if found.method in _NOT_RPCS or found.source.endswith((".Service", "::Service")):
         return ""
     return "".join(word[:1].upper() + word[1:] for word in found.method.removesuffix("Async").split("_"))
 
 
-def _add_route(graph: GraphBuilder, url: str, found: Serves) -> None:
+def _add_route(graph: GraphBuilder, url: str, found: Serves, over_http: list[tuple[str, str]]) -> None:
     holder, path = found.place.holder, found.place.path
     line = found.place.line or graph.properties(holder)["start_line"]
     name = f"{GRPC} {url}"
@@ -234,4 +282,5 @@ def _add_route(graph: GraphBuilder, url: str, found: Serves) -> None:
     if holder.startswith("Function:"):
         graph.edge("HANDLES", holder, route, line)
     if not found.is_test:
-        graph.ports.endpoints.append(Endpoint(route, GRPC, url, Place(holder, path, line)))
+        place = Place(holder, path, line)
+        graph.ports.endpoints += [Endpoint(route, verb, each, place) for verb, each in [(GRPC, url), *over_http]]

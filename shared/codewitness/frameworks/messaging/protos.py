@@ -10,8 +10,12 @@ from typing import NamedTuple
 
 from codewitness.graph.links.directory import squashed
 
-_IGNORED = re.compile(r'"(?:[^"\\\n]|\\.)*+"|//[^\n]*|/\*.*?\*/', re.DOTALL)
-_DECLARATION = re.compile(r"\bpackage\s+([\w.]+)\s*;|\bservice\s+(\w+)\s*\{|\brpc\s+(\w+)\s*\(")
+_IGNORED = re.compile(r'("/[^"\n]*")|"(?:[^"\\\n]|\\.)*+"|//[^\n]*|/\*.*?\*/', re.DOTALL)
+"""Comments, and all strings but paths."""
+_DECLARATION = re.compile(
+    r"\bpackage\s+([\w.]+)\s*;|\bservice\s+(\w+)\s*\{|\brpc\s+(\w+)\s*\("
+    r'|\b(get|put|post|patch|delete)\s*[:=]\s*"(/[^"]*)"'
+)
 
 
 class Contract(NamedTuple):
@@ -20,6 +24,8 @@ class Contract(NamedTuple):
     path: str
     methods: dict[str, str]
     """By their squashed names, since each language spells them in its own way."""
+    over_http: dict[str, list[tuple[str, str]]]
+    """The verbs and URLs that `google.api.http` gives each method."""
 
     @property
     def qualified(self) -> str:
@@ -38,15 +44,17 @@ class Contracts:
                 self._read(path, text)
 
     def _read(self, path: str, text: str) -> None:
-        package = ""
-        methods: dict[str, str] = {}
-        for declared, service, rpc in _DECLARATION.findall(_IGNORED.sub(" ", text)):
-            package = declared or package
+        package = method = ""
+        contract = Contract("", "", path, {}, {})
+        for declared, service, rpc, verb, url in _DECLARATION.findall(_IGNORED.sub(r"\1 ", text)):
+            package, method = declared or package, rpc or method
             if service:
-                methods = {}
-                self._by_name[service].append(Contract(package, service, path, methods))
+                contract = Contract(package, service, path, {}, {})
+                self._by_name[service].append(contract)
             elif rpc:
-                methods[squashed(rpc)] = rpc
+                contract.methods[squashed(rpc)] = rpc
+            elif verb:
+                contract.over_http.setdefault(method, []).append((verb.upper(), url))
 
     def find(self, service: str, path: str, source: str) -> Contract | None:
         """The one whose package the generated code's name ends in, as `v2` does, and then the nearest."""

@@ -191,12 +191,21 @@ class Passing:
         """The distinct ways in which a client is given its address."""
         name = squashed(blank.name)
         is_node = blank.owner.startswith(("Function:", "Class:", "Variable:"))
-        if not is_node:
-            calls = [each for each in calls if self._service_of(each.place.path) == self._service_of(place.path)]
+        service = self._service_of(place.path)
+        own = [each for each in calls if self._is_given_by(service, each, name)]
+        # Each service sets up a shared class in its own way.
+        is_shared = is_node and self._service_of(blank.owner.split(":")[1]) != service
+        if not is_node or (is_shared and own):
+            calls = own
         distinct = {each.arguments[name]: each for each in calls if not each.is_test}
         useful = [each for text, each in distinct.items() if _says_more(text, blank)]
         # A client that is known only by a name could be any of several.
         return useful if len(distinct) <= (_MAX_VALUES if is_node or blank.owner == SETTINGS else 1) else []
+
+    def _is_given_by(self, service: object, call: Passed, name: str) -> bool:
+        """In its own code, or through a setter of the class that it calls."""
+        setters = (each for blank in _parameters(call.arguments[name]) for each in self._passed.get(blank.owner, ()))
+        return any(self._service_of(each.place.path) == service for each in (call, *setters))
 
 
 def _branches(texts: Texts) -> list[Texts]:

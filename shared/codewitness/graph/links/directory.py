@@ -76,7 +76,14 @@ class Directory:
             inside = f"{workload.folder}/".lstrip("/")
             named = [unit for host in workload.hosts[:1] for unit in self.named(host, project)]
             named = [unit for unit in named if unit.project == project and unit.folder.startswith(inside)]
-            return named[0] if named else self.unit_of(project, inside)
+            if named:
+                return named[0]
+            # An image with no source, in a row of services, is not the code of the folder around them.
+            beside = {dirname(folder) for owner, folder in self._units if owner == project and folder}
+            is_one_of_a_row = (project, workload.folder) not in self._units and dirname(workload.folder) in beside - {
+                ""
+            }
+            return None if is_one_of_a_row else self.unit_of(project, inside)
         for name in (*workload.sources, *workload.hosts):
             if len(found := self.named(name, project)) == 1:
                 return found[0]

@@ -36,9 +36,9 @@ def unexplained(ports: Mapping[str, Ports], directory: Directory, links: Iterabl
         for named in directory.named(mention.host, holder.project)[:1]:
             # A link through a gateway ends at the service behind it.
             is_explained = named in reached[holder] or (named in directory.proxies and reached[holder])
-            if named != holder and not is_explained:
+            if named != holder and not is_explained and (served := _served_by(named, ports, directory)):
                 reason = f"{holder.name} has the address of {named.name}, but no request to it was recognised"
-                yield Doubt(project, unread_link(mention.place, reason, _served_by(named, ports, directory)))
+                yield Doubt(project, unread_link(mention.place, reason, served))
 
 
 def _mentions(ports: Mapping[str, Ports], directory: Directory) -> Iterator[tuple[Unit, str, Mention]]:
@@ -59,5 +59,5 @@ def _host_of_setting(name: str, value: str) -> str:
     return host_in(value) or (host_in(f"http://{value}") if said[-1] in _HOST_WORDS else "")
 
 
-def _served_by(unit: Unit, ports: Mapping[str, Ports], directory: Directory) -> Iterator[Endpoint]:
-    return (each for each in ports[unit.project].endpoints if directory.unit_of(unit.project, each.place.path) == unit)
+def _served_by(unit: Unit, ports: Mapping[str, Ports], directory: Directory) -> list[Endpoint]:
+    return [each for each in ports[unit.project].endpoints if directory.unit_of(unit.project, each.place.path) == unit]

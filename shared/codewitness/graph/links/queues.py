@@ -14,6 +14,9 @@ from codewitness.graph.ports import Message, Ports, Text
 from codewitness.graph.url_patterns import HOLE
 
 AMQP = "amqp"
+_NEST = "nest"
+_UNDER_NEST = ("kafka", "nats", "redis", "mqtt")
+"""Nest sends through one of these with the pattern as the topic, and its set-up says which."""
 
 
 class Topic(NamedTuple):
@@ -110,8 +113,22 @@ class Queues:
             if party.message.role == "publishes" and topic.is_known:
                 takers = [each for each in patterns if each.topic.takes(topic)]
                 if HOLE not in topic.key:
-                    takers += exact.get(topic, [])
+                    takers += [each for alike in _spellings(topic) for each in exact.get(alike, [])]
                 yield from (_link(party, each) for each in takers)
+        yield from self._unbound()
+
+    def _unbound(self) -> Iterator[Doubt]:
+        """A queue may be bound to an exchange by hand, or in the broker's own settings."""
+        parties = [each for each in self.parties if each.topic.broker == AMQP and not each.message.is_test]
+        published = {each.topic for each in parties if each.message.role == "publishes" and each.topic.is_known}
+        consumers = [each for each in parties if each.message.role == "consumes"]
+        exchanges = {each.exchange for each in published} - {"", *(each.topic.exchange for each in consumers)}
+        for unit, message, topic in consumers if exchanges else ():
+            if topic.is_known and not topic.exchange and topic not in published:
+                reason = f"no binding of the queue {topic.name} was found, nor any of the exchange {min(exchanges)}"
+                place = message.place
+                gap = Gap("unread_link", place.path, place.line, reason, ("CONSUMES", "Topic"), holder=place.holder)
+                yield Doubt(unit.project, gap)
 
     def _subscriptions(self) -> tuple[dict[Topic, list[Party]], list[Party]]:
         """The consumers of each topic, and those with a wildcard."""
@@ -126,6 +143,11 @@ class Queues:
         return exact, patterns
 
 
+def _spellings(topic: Topic) -> list[Topic]:
+    others = _UNDER_NEST if topic.broker == _NEST else [_NEST] if topic.broker in _UNDER_NEST else []
+    return [topic, *(topic._replace(broker=each) for each in others)]
+
+
 def _queue(name: str, project: str, path: str) -> tuple[str, ...]:
     """A queue that the broker names is taken for the one that the same file binds."""
     return (name,) if name and HOLE not in name else (project, path)
@@ -135,7 +157,8 @@ def _link(sender: Party, receiver: Party) -> Link:
     topic, sent, received = sender.topic, sender.message, receiver.message
     ends = sender.unit, sent.place, receiver.unit, received.place
     is_test, own = sent.is_test or received.is_test, f"Topic:{receiver.topic.node_key}"
-    return Link("queue", topic.name, *ends, "CONSUMES", f"Topic:{topic.node_key}", is_test, stand_in=own)
+    is_inferred = sent.broker != received.broker
+    return Link("queue", topic.name, *ends, "CONSUMES", f"Topic:{topic.node_key}", is_test, is_inferred, own)
 
 
 def _doubt(party: Party) -> Doubt:
