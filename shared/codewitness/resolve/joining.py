@@ -31,6 +31,8 @@ class Step(msgspec.Struct, array_like=True, gc=False):
 class Steps(msgspec.Struct, array_like=True):
     """What one join hands on to the next."""
 
+    crossings: Step | None = None
+    """The edges that one file gives to another's node, as when a Go type has a method there."""
     extensions: dict[int, Step] = {}
     """By the extension's place."""
     solution: Solution = msgspec.field(default_factory=Solution)
@@ -68,7 +70,9 @@ class Join:
             graph.edge("CONTAINS", add_folder(graph, path.rpartition("/")[0]), f"Module:{path}")
         graph.folders = {"", *(node.properties["path"] for node in graph.nodes.values() if node.label == "Folder")}
         shared = dict.fromkeys(chain.from_iterable(part.nodes for part in self._parts.values()))
-        graph.include(map(_decode_node, shared), chain.from_iterable(part.edges for part in self._parts.values()))
+        graph.include(map(_decode_node, shared), ())
+        edges = [edge for part in self._parts.values() for edge in part.edges]
+        self.steps.crossings = self._step(edges, lambda step: step.include((), edges), self._earlier.crossings)
 
     def _include(self, layer: Layer) -> None:
         self._layers.append(layer)

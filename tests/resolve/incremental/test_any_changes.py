@@ -73,6 +73,8 @@ def check_changes(project, seed):
             editor.change()
         linked = update(editor.files, state)
         assert linked.graph == update(editor.files).graph, f"seed {seed}"
+        loose = linked.packed.loose
+        assert {edge.source for edge in loose.edges} <= {node.id for node in loose.nodes}
         state = linked.state
 
 
