@@ -14,8 +14,8 @@ from codewitness.graph.model import CallCounts, Graph, Node
 from codewitness.graph.packing import Homes, Packed
 from codewitness.resolve.builder import GraphBuilder, Layer, Part
 from codewitness.resolve.extension import Extension
-from codewitness.resolve.flow.binding import Solution, answers_by_path, bind_calls, sections_of, solution_of
-from codewitness.resolve.flow.summary import Hints
+from codewitness.resolve.flow.binding import bind_calls, solution_of
+from codewitness.resolve.flow.summary import Hints, Solution
 from codewitness.resolve.nodes import add_folder
 
 _encode = msgspec.msgpack.Encoder().encode
@@ -94,11 +94,12 @@ class Join:
         self.steps.extensions[place] = self._step(inputs, join, self._earlier.extensions.get(place))
 
     def _bind_flows(self, hints: Hints) -> None:
-        sections = sections_of({path: part.summary for path, part in self._parts.items() if part.summary})
-        solution = self.steps.solution = solution_of(sections, hints, self._earlier.solution)
-        for path, answers in answers_by_path(sections, solution).items():
-            bind = partial(bind_calls, path=path, answers=answers)
-            self.steps.bindings[path] = self._step(answers, bind, self._earlier.bindings.get(path))
+        summaries = {path: part.summary for path, part in self._parts.items() if part.summary}
+        self.steps.solution = solution_of(summaries, hints, self._earlier.solution)
+        for path, answers in sorted(self.steps.solution.targets.items()):
+            sites = summaries[path].sites
+            bind = partial(bind_calls, path=path, sites=sites, answers=answers)
+            self.steps.bindings[path] = self._step((sites, answers), bind, self._earlier.bindings.get(path))
 
     def _step(self, inputs: object, add: Callable[[GraphBuilder], None], step: Step | None) -> Step:
         key = _hash(inputs)

@@ -1,7 +1,6 @@
 """An update equals a fresh index, and links no more files than it must."""
 
 import re
-from unittest.mock import Mock
 
 import msgspec
 import pytest
@@ -9,7 +8,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from codewitness.indexing import linking
-from codewitness.resolve.flow import targets
 from codewitness.resolve.incremental.state import State
 from tests.resolve.helpers import build, edges
 from tests.resolve.incremental.helpers import update
@@ -158,25 +156,6 @@ def test_an_added_file_does_not_make_the_others_be_read(language, path, text, un
     files = {"Yard/Idle.cs": "namespace Yard;\nclass Idle {}"} | PROJECTS[language].files
     added = files | {path: text}
     assert update(added, update(files).state, unreadable=unreadable).graph == update(added).graph
-
-
-@pytest.mark.parametrize(
-    ("added", "solutions"),
-    [
-        ("def added(part): return spare(part).turn", 0),
-        ("def added(part): part.turn()", 0),
-        ("def added(): return spare(Bolt())", 1),
-        ("def added(part): part.turn()\nadded(Nut())", 1),
-    ],
-)
-def test_the_flow_is_solved_again_only_if_an_object_may_move(monkeypatch, added, solutions):
-    files = PROJECTS["python"].files
-    edited, state = files | {"shop/maker.py": files["shop/maker.py"] + added}, update(files).state
-    fresh, solve = update(edited), Mock(wraps=targets.solve)
-    monkeypatch.setattr(targets, "solve", solve)
-    assert update(edited, state).graph == fresh.graph
-    assert solve.call_count == solutions
-    assert (("shop.maker.added", "shop.parts.Nut.turn") in edges(fresh.graph, "CALLS")) == ("added(Nut())" in added)
 
 
 @settings(derandomize=True, max_examples=120, deadline=None)

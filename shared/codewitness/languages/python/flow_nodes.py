@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from codewitness.graph.facts import Binding, Expr, Op, ScopeKind
 from codewitness.languages.python.literals import written_start
 from codewitness.languages.python.scoping import declared_type
-from codewitness.resolve.flow.summary import DICT, KEYS, LIST, SOME_KEY, Flows, Node, Reach, Step
+from codewitness.resolve.flow.summary import KEYS, SOME_KEY, Declarations, Flows, Node, Reach, Step
 from codewitness.resolve.memo import MAX_DEPTH
 from codewitness.resolve.model import File, Scope, Symbol
 from codewitness.resolve.names import reaching
@@ -46,17 +47,29 @@ _SAME_ELEMENTS = frozenset(
 _DICTS = frozenset({"dict", "collections.OrderedDict", "collections.defaultdict", "weakref.WeakValueDictionary"})
 
 
-def function_id(function: Symbol) -> str:
-    return function.id or f"{function.file.path}:{function.definition.body}"
-
-
 class Nodes:
     def __init__(self, file: File) -> None:
         self.file, self.policy, self.exprs = file, file.policy, file.exprs
         self.flows = Flows([Node(Step.NOTHING)])
+        self.declarations = Declarations()
         self._numbers: dict[Node, int] = {}
         self._of_expr: dict[int, int] = {}
-        self._depth = 0
+        self._open: list[int] = []
+        """The expressions that are being turned into nodes."""
+        self._places = Counter[str]()
+        self._unnamed = {
+            each: self._place_in(each.scope.holder) for each in file.symbols if each.label == "Function" and not each.id
+        }
+        self.own_functions = {self.function_id(each) for each in file.symbols if each.label == "Function"}
+
+    def _place_in(self, holder: Symbol | None) -> str:
+        """A new id, which edits outside the holder leave as it is."""
+        holder_id = holder.id if holder else self.file.id
+        self._places[holder_id] += 1
+        return f"{holder_id}:{self._places[holder_id]}"
+
+    def function_id(self, function: Symbol) -> str:
+        return function.id or self._unnamed[function]
 
     def add(self, step: int, text: str = "", parts: tuple[int, ...] = (), labels: tuple[str, ...] = ()) -> int:
         """Equal nodes are one. A step from nothing gives nothing."""
@@ -74,12 +87,11 @@ class Nodes:
             return self.add(Step.EITHER, "", found)
         return found[0] if found else 0
 
-    def box(self, kind: str, entries: Iterable[tuple[str, int]]) -> int:
+    def box(self, step: int, entries: Iterable[tuple[str, int]], holder: Symbol | None = None) -> int:
         """A new container."""
         held = [entry for entry in entries if entry[1]]
-        self.flows.nodes.append(
-            Node(Step.BOX, kind, tuple([node for _, node in held]), tuple([key for key, _ in held]))
-        )
+        place = self._place_in(self.file.scope_of(self._open[-1]).holder if self._open else holder)
+        self.flows.nodes.append(Node(step, place, tuple([node for _, node in held]), tuple([key for key, _ in held])))
         return len(self.flows.nodes) - 1
 
     def element(self, iterable: int) -> int:
@@ -89,10 +101,13 @@ class Nodes:
         return self.add(Step.CALL, "", (callee, *arguments), ("",) * len(arguments))
 
     def function(self, function: Symbol) -> int:
-        return self.add(Step.FUNCTION, function_id(function))
+        return self.add(Step.FUNCTION, self.function_id(function))
 
     def parameter(self, function: Symbol, name: str) -> int:
-        return self.add(Step.PARAMETER, function_id(function), (), (name,))
+        return self.add(Step.PARAMETER, self.function_id(function), (), (name,))
+
+    def self_of(self, of: Symbol) -> int:
+        return self.add(Step.INSTANCE, of.id, (), (Reach.SELF,))
 
     def classes_made_by(self, of: Symbol) -> int:
         """Those that name this class as their metaclass, if it is one."""
@@ -125,14 +140,14 @@ class Nodes:
         found = self._of_expr.get(index)
         if found is None:
             expr = self.exprs[index]
-            if expr.op in _PLAIN or self._depth > MAX_DEPTH:
+            if expr.op in _PLAIN or len(self._open) > MAX_DEPTH:
                 return 0
             # A loop may define a name by itself.
             self._of_expr[index] = 0
             meaning = self.policy.meaning(self.file, index)
-            self._depth += 1
+            self._open.append(index)
             found = self._of_expr[index] = self._followed(expr, index, meaning) or self.constant(meaning.value)
-            self._depth -= 1
+            self._open.pop()
         return found
 
     def _followed(self, expr: Expr, index: int, meaning: Meaning) -> int:
@@ -177,22 +192,22 @@ class Nodes:
 
     def _list_of(self, iterables: Sequence[int]) -> int:
         elements = self.either([self.element(self.of(each)) for each in iterables])
-        return elements and self.box(LIST, [(SOME_KEY, elements)])
+        return elements and self.box(Step.LIST, [(SOME_KEY, elements)])
 
     def _literal(self, expr: Expr) -> int:
         parts = expr.parts
         if expr.op == Op.MAPPING:
             values = [(self.key(key), self.of(value)) for key, value in zip(parts[::2], parts[1::2], strict=False)]
-            return self.box(DICT, [*values, (KEYS, self.either(map(self.of, parts[::2])))])
+            return self.box(Step.DICT, [*values, (KEYS, self.either(map(self.of, parts[::2])))])
         is_spread = [self.exprs[part].op == Op.SPREAD for part in parts]
         items = [self.element(self.of(part)) if is_spread[at] else self.of(part) for at, part in enumerate(parts)]
         if expr.text == "tuple" and not any(is_spread):
             return self._tuple(items)
         # Only a list that starts empty is likely to be given objects later.
-        return self.box(LIST, [(SOME_KEY, self.either(items))]) if any(items) or not items else 0
+        return self.box(Step.LIST, [(SOME_KEY, self.either(items))]) if any(items) or not items else 0
 
     def _tuple(self, items: Sequence[int]) -> int:
-        return self.box(LIST, [(str(place), item) for place, item in enumerate(items)]) if any(items) else 0
+        return self.box(Step.TUPLE, [(str(place), item) for place, item in enumerate(items)]) if any(items) else 0
 
     def _name(self, expr: Expr, index: int, meaning: Meaning) -> int:
         scope: Scope | None = self.file.scopes[expr.scope]
@@ -242,7 +257,7 @@ class Nodes:
     def _attribute(self, expr: Expr, meaning: Meaning) -> int:
         receiver = self.policy.meaning(self.file, expr.parts[0]).value
         if isinstance(receiver, Super):
-            return self.add(Step.SUPER, expr.text, (), (receiver.of.id,))
+            return self.add(Step.SUPER, expr.text, (self.self_of(receiver.of),))
         if expr.text == "__class__":
             return self.add(Step.CLASS_OF, "", (self.of(expr.parts[0]),))
         return self.add(Step.MEMBER, expr.text, (self.of(expr.parts[0]),))
@@ -296,7 +311,7 @@ class Nodes:
         if name in _DICTS:
             return self._dict(name, arguments)
         if name in _SAME_ELEMENTS:
-            return self._list_of(arguments) if arguments else self.box(LIST, ())
+            return self._list_of(arguments) if arguments else self.box(Step.LIST, ())
         if not arguments:
             return 0
         if name in _SAME_VALUE:
@@ -325,7 +340,7 @@ class Nodes:
             item = self._tuple(elements)
         else:
             item = self._tuple([0, elements[0]]) if name == "enumerate" else self.element(elements[0])
-        return item and self.box(LIST, [(SOME_KEY, item)])
+        return item and self.box(Step.LIST, [(SOME_KEY, item)])
 
     def _dict(self, name: str, arguments: Sequence[int]) -> int:
         entries = []
@@ -336,7 +351,7 @@ class Nodes:
             elif name.endswith("defaultdict"):
                 is_container = expr.text in ("list", "set", "dict")
                 entries.append((SOME_KEY, self._standard(expr.text, ()) if is_container else self.call(given)))
-        made = self.box(DICT, entries)
+        made = self.box(Step.DICT, entries)
         for source in (each for each in arguments if self.exprs[each].op != Op.KEYWORD):
             self.call(self.add(Step.MEMBER, "update", (made,)), self.of(source))
         return made

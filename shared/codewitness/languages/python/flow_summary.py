@@ -2,82 +2,62 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Iterator
-from typing import NamedTuple
-
 from codewitness.graph.facts import Op
-from codewitness.languages.python.flow_nodes import Nodes, function_id
-from codewitness.resolve.flow.idle import is_idle
+from codewitness.languages.python.flow_nodes import Nodes
 from codewitness.resolve.flow.summary import (
-    DICT,
-    LIST,
+    DELEGATE,
+    RESULT,
+    SELF_RESULT,
     SOME_KEY,
-    ClassFlow,
-    Flows,
-    FunctionFlow,
+    VALUE,
+    Class,
+    Input,
     OpenSite,
     Question,
     Reach,
-    Section,
+    Signature,
     Step,
     Store,
     Summary,
+    attribute_of,
 )
 from codewitness.resolve.model import File, Scope, Symbol
 from codewitness.resolve.names import reaching
 from codewitness.resolve.values import External, Functions, Super, TypeVariable
 
-_CONTAINERS = {"list": LIST, "set": LIST, "collections.UserList": LIST, "collections.deque": LIST} | dict.fromkeys(
-    ("dict", "collections.OrderedDict", "collections.UserDict", "collections.defaultdict"), DICT
-)
-
-
-class _Followed(NamedTuple):
-    flows: Flows
-    sites: list[OpenSite]
+_CONTAINERS = {
+    "list": Step.LIST,
+    "set": Step.LIST,
+    "collections.UserList": Step.LIST,
+    "collections.deque": Step.LIST,
+} | dict.fromkeys(("dict", "collections.OrderedDict", "collections.UserDict", "collections.defaultdict"), Step.DICT)
+_KEEP_SELF = (Step.EITHER, Step.CLASS_OF, Step.INSTANCE_OF, Step.SUBCLASS_OF)
 
 
 def summarise(file: File) -> Summary:
-    idle = dict(_idle_functions(file))
-    rest = _all_but(idle, file)
-    nodes = (node for each in (rest, *idle.values()) for node in each.flows.nodes)
-    mentioned = {node.text for node in nodes if node.step == Step.FUNCTION and "." not in node.text.rpartition(":")[2]}
-    main = None if rest.flows == Nodes(file).flows else Section.of(*rest)
-    return Summary(main, {function.id: Section.of(*each) for function, each in idle.items()}, sorted(mentioned))
-
-
-def _all_but(functions: Collection[Symbol], file: File) -> _Followed:
     nodes = Nodes(file)
     for symbol in file.symbols:
-        if symbol not in functions:
-            _add_symbol(nodes, symbol)
+        _add_symbol(nodes, symbol)
     for target, value in file.facts.assignments:
         _add_assignment(nodes, target, value)
-    calls = (index for index in file.sites if not functions or file.scope_of(index).holder not in functions)
-    return _Followed(nodes.flows, _open_sites(nodes, calls))
+    sites = _open_sites(nodes)
+    nodes.declarations.attributes = sorted({store.name for store in nodes.flows.attributes})
+    _leave_to_callers(nodes)
+    return Summary.of(nodes.declarations, nodes.flows, sites)
 
 
-def _idle_functions(file: File) -> Iterator[tuple[Symbol, _Followed]]:
-    for function, calls in _plain_functions(file).items():
-        nodes = Nodes(file)
-        _add_function(nodes, function)
-        sites = _open_sites(nodes, calls)
-        if is_idle(nodes.flows):
-            yield function, _Followed(nodes.flows, sites)
-
-
-def _plain_functions(file: File) -> dict[Symbol, list[int]]:
-    """The top-level ones that define, store and construct nothing, each with its calls."""
-    top = (each for each in file.symbols if each.label == "Function" and each.id and each.scope is file.scope)
-    calls: dict[Symbol, list[int]] = {each: [] for each in top if not each.definition.decorators}
-    busy = {each.scope.holder for each in file.symbols} | {file.scope_of(at).holder for at, _ in file.facts.assignments}
-    for index, site in file.sites.items() if calls else ():
-        holder = file.scope_of(index).holder
-        if site.classes or site.inferred:
-            busy.add(holder)
-        elif holder in calls:
-            calls[holder].append(index)
-    return {function: own for function, own in calls.items() if function not in busy}
+def _leave_to_callers(nodes: Nodes) -> None:
+    """Moves the assignments to attributes of parameters into the signatures."""
+    functions = {each.id: each for each in nodes.declarations.functions}
+    stores, nodes.flows.attributes = nodes.flows.attributes, []
+    for store in stores:
+        target = nodes.flows.nodes[store.target]
+        if target.step == Step.PARAMETER:
+            function, parameter = functions[target.text], target.labels[0]
+            function.assigned = tuple(sorted({*function.assigned, (parameter, store.name)}))
+            _add_input(nodes, *attribute_of(function.id, parameter, store.name), store.value)
+        else:
+            nodes.flows.attributes.append(store)
 
 
 def _add_symbol(nodes: Nodes, symbol: Symbol) -> None:
@@ -86,34 +66,63 @@ def _add_symbol(nodes: Nodes, symbol: Symbol) -> None:
     elif symbol.label == "Class" and symbol.id and symbol.body:
         _add_class(nodes, symbol, symbol.body)
     elif symbol.label == "Variable" and symbol.owner is None:
-        values = nodes.bound(symbol.scope.names.get(symbol.name, ()))
-        _add_input(nodes, values and nodes.add(Step.SHARED, symbol.id), values)
+        _add_input(nodes, symbol.id, "", nodes.bound(symbol.scope.names.get(symbol.name, ())))
     if symbol.definition.decorators:
         _apply_decorators(nodes, symbol)
 
 
-def _add_input(nodes: Nodes, target: int, value: int) -> None:
-    if target and value:
-        nodes.flows.inputs.append((target, value))
+def _add_input(nodes: Nodes, owner: str, name: str, value: int) -> None:
+    if value:
+        nodes.flows.inputs.append(Input(owner, name, value))
 
 
 def _add_function(nodes: Nodes, function: Symbol) -> None:
-    own, all_nodes = function.definition, nodes.flows.nodes
-    for parameter in own.parameters:
-        default = nodes.of(parameter.default)
-        _add_input(nodes, default and nodes.parameter(function, parameter.name), default)
-    results, returned = [], []
+    function_id, parameters = nodes.function_id(function), function.definition.parameters
+    for parameter in parameters:
+        _add_input(nodes, function_id, parameter.name, nodes.of(parameter.default))
+    results, returned = [], set()
     for result in _results(nodes, function):
-        node = all_nodes[result]
-        if node.step == Step.PARAMETER and node.text == function_id(function) and node.labels[0].isidentifier():
-            returned.append(node.labels[0])
+        node = nodes.flows.nodes[result]
+        if node.step == Step.PARAMETER and node.text == function_id and node.labels[0].isidentifier():
+            returned.add(node.labels[0])
         else:
             results.append(result)
-    names = tuple([each.variadic + each.name for each in own.parameters])
     result = nodes.either(results)
-    nodes.flows.functions.append(
-        FunctionFlow(function_id(function), function.is_node, names, own.modifiers, result, tuple(returned))
+    slot = SELF_RESULT if _may_be_self(nodes, result) else RESULT
+    _add_input(nodes, function_id, slot, result)
+    named = tuple([each.name for each in parameters if not each.variadic])
+    variadic = {each.variadic: each.variadic + each.name for each in parameters}
+    positional = next((place for place, each in enumerate(parameters) if each.variadic), len(named))
+    nodes.declarations.functions.append(
+        Signature(
+            function_id,
+            named,
+            function.definition.modifiers,
+            slot,
+            function.is_node,
+            keyword_only=len(named) - positional,
+            more_places=variadic.get("*", ""),
+            more_keywords=variadic.get("**", ""),
+            returned=tuple(sorted(returned)),
+        )
     )
+
+
+def _may_be_self(nodes: Nodes, result: int) -> bool:
+    """Whether it is the receiver or its class, or comes from these through calls."""
+    waiting, seen = [result], set[int]()
+    while waiting:
+        node = nodes.flows.nodes[waiting.pop()]
+        if node.step == Step.CALL:
+            callee = nodes.flows.nodes[node.parts[0]]
+            parts = callee.parts if callee.step in (Step.MEMBER, Step.SUPER) else node.parts
+        elif node.step in (Step.INSTANCE, Step.CLASS) and node.labels[0] == Reach.SELF:
+            return True
+        else:
+            parts = node.parts if node.step in _KEEP_SELF else ()
+        waiting += set(parts) - seen
+        seen.update(parts)
+    return False
 
 
 def _results(nodes: Nodes, function: Symbol) -> list[int]:
@@ -121,7 +130,11 @@ def _results(nodes: Nodes, function: Symbol) -> list[int]:
     if declared := nodes.constant(nodes.policy.type_at(function.file, own.type)):
         return [declared]
     if own.yields:
-        return [nodes.box(LIST, [(SOME_KEY, nodes.of(each)) for each in own.yields])]
+        return [
+            nodes.box(
+                Step.LIST, [(SOME_KEY, nodes.of(each)) for each in own.yields], function.file.scopes[own.body].holder
+            )
+        ]
     return [nodes.of(each) for each in own.returns]
 
 
@@ -142,21 +155,30 @@ def _add_class(nodes: Nodes, symbol: Symbol, body: Scope) -> None:
     delegates = [nodes.add(Step.INSTANCE_OF, "", (nodes.of(base),)) for base in computed]
     delegate = nodes.either(delegates + _forwarded_to(nodes, body))
     order = [each.of for each in policy.order(symbol)]
-    container = next((_CONTAINERS[each] for each in order if isinstance(each, str) and each in _CONTAINERS), "")
-    ids = tuple([each.id for each in order if isinstance(each, Symbol)])
+    container = next((_CONTAINERS[each] for each in order if isinstance(each, str) and each in _CONTAINERS), 0)
+    ids = tuple([each.id for each in order[1:] if isinstance(each, Symbol)])
     name = policy.qualified_name(symbol)
-    nodes.flows.classes.append(ClassFlow(symbol.id, name, ids, _members(nodes, body), delegate, container))
+    _add_input(nodes, symbol.id, DELEGATE, delegate)
+    nodes.declarations.classes.append(
+        Class(symbol.id, name, ids, _members(nodes, symbol, body), bool(delegate), container)
+    )
     metaclass = policy.meaning(file, symbol.definition.context).symbol
     if metaclass is not None:
-        _add_input(nodes, nodes.add(Step.SHARED, metaclass.id), nodes.add(Step.CLASS, symbol.id, (), (Reach.BELOW,)))
+        _add_input(nodes, metaclass.id, "", nodes.add(Step.CLASS, symbol.id, (), (Reach.BELOW,)))
 
 
-def _members(nodes: Nodes, body: Scope) -> dict[str, int]:
+def _members(nodes: Nodes, symbol: Symbol, body: Scope) -> dict[str, str]:
     found = {}
     for name, bindings in body.names.items():
         if in_body := reaching([each for each in bindings if each.until and not each.narrows]):
             is_setter = in_body[-1].definition >= 0 and nodes.file.symbols[in_body[-1].definition].has("setter")
-            found[name] = nodes.bound(bindings[:1] if is_setter else in_body)
+            value = nodes.bound(bindings[:1] if is_setter else in_body)
+            node = nodes.flows.nodes[value]
+            if node.step == Step.FUNCTION and node.text in nodes.own_functions:
+                found[name] = node.text
+            else:
+                found[name] = VALUE if value else ""
+                _add_input(nodes, symbol.id, name, value)
     return found
 
 
@@ -164,7 +186,7 @@ def _add_fields(nodes: Nodes, symbol: Symbol, body: Scope) -> None:
     """What a class's methods assign to their receiver."""
     for name, bindings in body.names.items():
         if assigned := nodes.bound([each for each in bindings if not each.until]):
-            receivers = nodes.add(Step.INSTANCE, symbol.id, (), (Reach.SELF,)), nodes.classes_made_by(symbol)
+            receivers = nodes.self_of(symbol), nodes.classes_made_by(symbol)
             nodes.flows.attributes.append(Store(nodes.either(receivers), name, assigned))
 
 
@@ -197,12 +219,12 @@ def _add_assignment(nodes: Nodes, index: int, given: int) -> None:
             (nodes.flows.attributes if is_attribute else nodes.flows.entries).append(Store(owner, key, value))
 
 
-def _open_sites(nodes: Nodes, calls: Iterable[int]) -> list[OpenSite]:
+def _open_sites(nodes: Nodes) -> list[OpenSite]:
     """Also adds the calls that are bound, where they pass something on."""
     file, found = nodes.file, []
     asked: dict[Question, int] = {}
-    for index in calls:
-        call, site = nodes.exprs[index], file.sites[index]
+    for index, site in file.sites.items():
+        call = nodes.exprs[index]
         is_unbound = not (site.functions or site.classes or site.externals)
         is_open = is_unbound or site.inferred or _may_be_mixed_in(file, call.parts[0])
         if (is_open or not site.externals) and any(map(nodes.argument, call.parts[1:])):

@@ -2,77 +2,81 @@
 
 from __future__ import annotations
 
+from abc import abstractmethod
 from collections.abc import Sequence
+from functools import partial
 
-from codewitness.resolve.flow.cells import Box, BoxMethod, Cell, Cells, Key, Value
-from codewitness.resolve.flow.summary import DICT, KEYS, LIST, SOME_KEY
+from codewitness.resolve.flow.cells import Cell, Constant
+from codewitness.resolve.flow.files import FileCells, Source
+from codewitness.resolve.flow.members import ADDERS, TAKERS
+from codewitness.resolve.flow.summary import KEYS, SOME_KEY, Step
+from codewitness.resolve.flow.values import Box, BoxMethod, Values
 
-_ADDERS = {"append": 0, "appendleft": 0, "add": 0, "insert": 1, "setdefault": 1}
-"""With the place of the argument that each adds."""
-_TAKERS = ("get", "pop", "popleft", "setdefault")
-BOX_METHODS = frozenset({*_ADDERS, *_TAKERS, "extend", "update", "copy", "keys", "values", "items", "__enter__"})
 _EVERY_KEY = "<all>"
 
 
-class Containers(Cells):
-    def put(self, box: Box, key: str, source: Key) -> None:
-        self.feed((self.stored, box, key), source)
+class Containers(FileCells):
+    @abstractmethod
+    def elements(self, cell: Cell, iterables: Values) -> None: ...
+
+    def put(self, box: Box, key: str, source: Source) -> None:
+        if box.kind != Step.LIST:
+            self.feed((box.place, key), source)
         if key != KEYS:
-            self.feed((self.stored, box, _EVERY_KEY), source)
+            self.feed((box.place, _EVERY_KEY), source)
 
     def entry(self, cell: Cell, box: Box, key: str) -> None:
-        for each in (_EVERY_KEY,) if key == SOME_KEY else (key, SOME_KEY):
-            self.include(cell, (self.stored, box, each))
+        for each in (_EVERY_KEY,) if key == SOME_KEY or box.kind == Step.LIST else (key, SOME_KEY):
+            cell.include(self.read((box.place, each)))
 
-    def element(self, cell: Cell, iterable: Value) -> None:
-        if type(iterable) is Box:
-            self.include(cell, (self.stored, iterable, KEYS if iterable.kind == DICT else _EVERY_KEY))
+    def element(self, cell: Cell, box: Box) -> None:
+        cell.include(self.read((box.place, KEYS if box.kind == Step.DICT else _EVERY_KEY)))
 
-    def elements(self, cell: Cell, iterables: Key) -> None:
-        self.watch(iterables, lambda each: self.element(cell, each))
-
-    def change(self, method: BoxMethod, arguments: Sequence[Key]) -> None:
+    def change(self, method: BoxMethod, arguments: Sequence[Source]) -> None:
         """What calling a container's method adds to it."""
-        box, place = method.box, _ADDERS.get(method.name)
+        box, place = method.box, ADDERS.get(method.name)
         if place is not None and place < len(arguments):
             self.put(box, SOME_KEY, arguments[place])
         elif arguments and method.name in ("extend", "update"):
-            self.put(box, SOME_KEY, (self._values if box.kind == DICT else self.elements, arguments[0]))
+            self.put(
+                box,
+                SOME_KEY,
+                lambda: self.derived(self._values if box.kind == Step.DICT else self.elements, self.cell(arguments[0])),
+            )
 
-    def _values(self, cell: Cell, sources: Key) -> None:
-        """Those of a dict, or of a list of pairs."""
+    def _values(self, cell: Cell, sources: Values) -> None:
+        """Those of dicts, or of lists of pairs."""
+        for source in sources:
+            if type(source) is Box and source.kind == Step.DICT:
+                self.entry(cell, source, SOME_KEY)
+            else:
+                cell.include(self.derived(self._seconds, self.derived(self.elements, Constant(source))))
 
-        def take_second(pair: Value) -> None:
+    def _seconds(self, cell: Cell, pairs: Values) -> None:
+        for pair in pairs:
             if type(pair) is Box:
                 self.entry(cell, pair, "1")
 
-        def take(source: Value) -> None:
-            if type(source) is Box and source.kind == DICT:
-                self.entry(cell, source, SOME_KEY)
-            else:
-                self.watch((self.element, source), take_second)
-
-        self.watch(sources, take)
-
-    def take(self, cell: Cell, method: BoxMethod, key: str, arguments: Sequence[Key]) -> None:
+    def take(self, cell: Cell, method: BoxMethod, key: str, arguments: Sequence[Source]) -> None:
         """What calling a container's method gives. `@contextmanager` makes a context of what a function yields."""
         box, name = method.box, method.name
-        if name in _TAKERS or name == "__enter__":
+        if name in TAKERS or name == "__enter__":
             self.entry(cell, box, key)
             for default in arguments[1:]:
-                self.include(cell, default)
+                cell.include(self.cell(default))
         elif name == "copy":
-            self.just(cell, box)
+            cell.include(Constant(box))
         elif name in ("keys", "values", "items"):
-            self.include(cell, (self._view, box, name))
+            cell.include(Constant(self._view(box, name)))
 
-    def _view(self, cell: Cell, box: Box, name: str) -> None:
-        view, keys, values = Box((box.place, name), LIST), (self.stored, box, KEYS), (self.stored, box, _EVERY_KEY)
+    def _view(self, box: Box, name: str) -> Box:
+        view = Box(f"{box.place}.{name}()", Step.LIST)
+        keys, values = partial(self.read, (box.place, KEYS)), partial(self.read, (box.place, _EVERY_KEY))
         if name == "items":
-            pair = Box((box.place, "pair"), LIST)
+            pair = Box(f"{view.place}[]", Step.TUPLE)
             self.put(pair, "0", keys)
             self.put(pair, "1", values)
-            self.put(view, SOME_KEY, (self.just, pair))
+            self.put(view, SOME_KEY, partial(Constant, pair))
         else:
             self.put(view, SOME_KEY, keys if name == "keys" else values)
-        self.just(cell, view)
+        return view

@@ -1,226 +1,222 @@
-"""Follows values through the calls of all files: from arguments to parameters, and from results back."""
+"""Follows values through the calls of one file: from arguments to parameters, and from results back."""
 
 from __future__ import annotations
 
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import partial
 
-from codewitness.resolve.flow.cells import UNSEEN, Box, BoxMethod, Cell, Function, Key, Object, Value
+from codewitness.resolve.flow.cells import Cell, Constant
+from codewitness.resolve.flow.files import Source
+from codewitness.resolve.flow.members import BOX_METHODS
 from codewitness.resolve.flow.objects import Objects
-from codewitness.resolve.flow.summary import DICT, LIST, SOME_KEY, Flows, FunctionFlow, Hints, Node, Reach, Step
+from codewitness.resolve.flow.program import Program
+from codewitness.resolve.flow.slots import Slots
+from codewitness.resolve.flow.summary import SELF_RESULT, SOME_KEY, Flows, Node, Reach, Signature, Step, attribute_of
+from codewitness.resolve.flow.values import UNSEEN, Box, BoxMethod, Function, Object, Values
+
+_ONLY_UNSEEN: Values = frozenset({UNSEEN})
 
 
 class Solver(Objects):
-    def __init__(self, files: Sequence[Flows], hints: Hints) -> None:
-        super().__init__(files)
-        self._set_on: dict[Key, list[tuple[str, Key]]] = defaultdict(list)
-        """The attributes that a function sets on a parameter. Each caller's argument gets them, however many call."""
-        self._signatures: dict[str, tuple[list[str], int]] = {}
-        self.take_hints(hints)
-        for file, flows in enumerate(files):
-            self._add_stores(file, flows)
-        for file, flows in enumerate(files):
-            for node in flows.nodes:
-                if node.step == Step.CALL and any(node.parts[1:]) and self.may_be_known(file, node.parts[0]):
-                    self.watch(self.key(file, node.parts[0]), partial(self._pass_arguments, file, node, set()))
-
-    def may_be_known(self, file: int, callee: int) -> bool:
-        node = self.files[file].nodes[callee]
-        return node.step != Step.MEMBER or self.may_be_member(node.text)
-
-    def key(self, file: int, number: int) -> Key:
-        node = self.files[file].nodes[number]
-        if node.step == Step.PARAMETER:
-            return self._parameter, node.text, node.labels[0]
-        return (self.stored, node.text) if node.step == Step.SHARED else (self.node, file, number)
-
-    def _add_stores(self, file: int, flows: Flows) -> None:
-        for target, value in flows.inputs:
-            self.feed(self.key(file, target), self.key(file, value))
+    def __init__(self, number: int, slots: Slots, program: Program, flows: Flows) -> None:
+        super().__init__(number, slots, program)
+        self.flows = flows
+        self.names: dict[str, bool] = {}
+        """For those that it calls, whether any object has such a member."""
+        self._cells: list[Cell | None] = [None] * len(flows.nodes)
+        for each in flows.inputs:
+            self.feed((each.owner, each.name), each.value)
         for store in flows.attributes:
-            targets, source = self.key(file, store.target), self.key(file, store.value)
-            if flows.nodes[store.target].step == Step.PARAMETER:
-                self._set_on[targets].append((store.name, source))
-            else:
-                self.store(targets, store.name, source)
+            self.assign(store.target, store.name, store.value)
         for store in flows.entries:
-            self.watch(self.key(file, store.target), partial(self._set_entry, store.name, self.key(file, store.value)))
+            self.watch(self.node(store.target), partial(self._set_entry, store.name, store.value))
+        for node in flows.nodes:
+            if node.step == Step.CALL and any(node.parts[1:]) and self._may_be_known(node.parts[0]):
+                self.watch(self.node(node.parts[0]), partial(self._pass_arguments, node, set()))
+        self.questions = {
+            number: (self.node(question.callee), question.known)
+            for number, question in enumerate(flows.questions)
+            if self._may_be_known(question.callee)
+        }
+        self.watched += [callee for callee, _ in self.questions.values()]
 
-    def _set_entry(self, key: str, source: Key, container: Value) -> None:
-        box = self.box_of(container) if type(container) is Object else container
-        if type(box) is Box:
-            self.put(box, key, source)
+    def _may_be_known(self, callee: int) -> bool:
+        node = self.flows.nodes[callee]
+        if node.step != Step.MEMBER or node.text in BOX_METHODS:
+            return True
+        return self.names.setdefault(node.text, node.text in self.program.member_names)
 
-    def _parameter(self, cell: Cell, function: str, name: str) -> None:
-        cell.is_stored = True
-        if name.startswith("*"):
-            rest = _rest(function, name)
-            self.put(rest, SOME_KEY, (self.just, UNSEEN))
-            self.just(cell, rest)
-        else:
-            self.just(cell, UNSEEN)
+    def node(self, number: int) -> Cell:
+        cell = self._cells[number]
+        if cell is None:
+            cell = self._cells[number] = self._cell_for(self.flows.nodes[number])
+        return cell
 
-    def node(self, cell: Cell, file: int, number: int) -> None:
-        node = self.files[file].nodes[number]
+    def _cell_for(self, node: Node) -> Cell:
+        match node.step:
+            case Step.CALL:
+                cell = Cell()
+                self.watch(self.node(node.parts[0]), partial(self._take_results, cell, node))
+                return cell
+            case Step.MEMBER | Step.ENTRY | Step.ELEMENT | Step.SUPER | Step.METHODS:
+                return self._derived_from(self.node(node.parts[0]), node)
+            case Step.INSTANCE | Step.CLASS:
+                return Constant(Object(node.text, node.labels[0], node.step == Step.CLASS))
+            case Step.FUNCTION:
+                return Constant(Function(node.text))
+            case Step.LIST | Step.TUPLE | Step.DICT:
+                return self._box(node)
+            case Step.PARAMETER:
+                return self._parameter(node.text, node.labels[0])
+            case Step.SHARED:
+                return self.read((node.text, ""))
+            case Step.CLASS_OF | Step.INSTANCE_OF | Step.SUBCLASS_OF:
+                return self.derived(self._convert, self.node(node.parts[0]), node.step)
+        either = Cell()
+        for part in node.parts:
+            either.include(self.node(part))
+        return either
+
+    def _derived_from(self, source: Cell, node: Node) -> Cell:
         match node.step:
             case Step.MEMBER:
-                self.watch(self.key(file, node.parts[0]), partial(self.read, cell, node.text))
-            case Step.METHODS:
-                self.watch(self.key(file, node.parts[0]), partial(self.methods, cell, node.text))
-            case Step.CALL:
-                self.watch(self.key(file, node.parts[0]), partial(self._take_result, cell, file, node))
-            case Step.INSTANCE | Step.CLASS:
-                self.just(cell, Object(node.text, node.labels[0], node.step == Step.CLASS))
-            case Step.FUNCTION:
-                self.just(cell, Function(node.text))
-            case Step.EITHER:
-                for part in node.parts:
-                    self.include(cell, self.key(file, part))
+                return self.derived(self.members, source, node.text)
+            case Step.ENTRY:
+                return self.derived(self._entries, source, node.text)
             case Step.SUPER:
-                self.super_member(cell, node.labels[0], node.text)
-            case Step.BOX:
-                self._fill_box(cell, file, number)
-            case Step.PARAMETER | Step.SHARED:
-                self.include(cell, self.key(file, number))
-            case _ if node.parts:
-                self.watch(self.key(file, node.parts[0]), partial(self._derive, cell, node))
+                return self.derived(self.super_members, source, node.text)
+            case Step.METHODS:
+                return self.derived(self.methods, source, node.text)
+        return self.derived(self.elements, source)
 
-    def _fill_box(self, cell: Cell, file: int, number: int) -> None:
-        node = self.files[file].nodes[number]
-        box = Box((file, number), node.text)
-        for label, part in zip(node.labels, node.parts, strict=True):
-            self.put(box, label, self.key(file, part))
-        self.just(cell, box)
+    def _box(self, node: Node) -> Cell:
+        box = Box(node.text, node.step)
+        for key, part in zip(node.labels, node.parts, strict=True):
+            self.put(box, key, part)
+        return Constant(box)
 
-    def _derive(self, cell: Cell, node: Node, value: Value) -> None:
-        if node.step == Step.ELEMENT or value is UNSEEN:
-            self.element(cell, value)
-        elif node.step == Step.ENTRY:
-            box = self.box_of(value) if type(value) is Object else value
-            if type(box) is Box:
-                self.entry(cell, box, node.text)
-            if type(value) is Object:
-                self._call_special(cell, value, "__getitem__")
-        elif type(value) is Object and value.is_class != (node.step == Step.CLASS_OF):
-            is_new = node.step == Step.SUBCLASS_OF and value.reach == Reach.EXACT
-            self.just(cell, Object(value.of, Reach.BELOW if is_new else value.reach, node.step != Step.INSTANCE_OF))
+    def _parameter(self, function: str, name: str) -> Cell:
+        if name.startswith("*"):
+            rest = _rest(function, name)
+            self.put(rest, SOME_KEY, partial(Constant, UNSEEN))
+            return Constant(rest)
+        self.feed((function, name), partial(Constant, UNSEEN))
+        return self.read((function, name))
 
-    def element(self, cell: Cell, iterable: Value) -> None:
-        if iterable is UNSEEN:
-            self.just(cell, iterable)
-        elif type(iterable) is not Object:
-            super().element(cell, iterable)
-        elif method := self._special(iterable, "__next__"):
-            self.include(cell, (self.result, method))
-        elif method := self._special(iterable, "__iter__"):
-            self.include(cell, (self.elements, (self.result, method)))
-        elif box := self.box_of(iterable):
-            super().element(cell, box)
+    def _convert(self, cell: Cell, step: int, values: Values) -> None:
+        found = set(values & _ONLY_UNSEEN)
+        for value in values:
+            if type(value) is Object and value.is_class != (step == Step.CLASS_OF):
+                is_new = step == Step.SUBCLASS_OF and value.reach == Reach.EXACT
+                found.add(Object(value.of, Reach.BELOW if is_new else value.reach, step != Step.INSTANCE_OF))
+        cell.add(frozenset(found))
 
-    def _special(self, value: Object, name: str) -> Function | None:
-        method = None if value.is_class else self.inherited_method(value.of, name)
-        return Function(method.id, value, "" if value.reach == Reach.EXACT else name) if method else None
+    def _set_entry(self, key: str, source: Source, containers: Values) -> None:
+        for box in filter(None, map(self.program.box_of, containers)):
+            self.put(box, key, source)
 
-    def _call_special(self, cell: Cell, value: Object, name: str) -> None:
-        if method := self._special(value, name):
-            self.include(cell, (self.result, method))
+    def _entries(self, cell: Cell, key: str, containers: Values) -> None:
+        cell.add(containers & _ONLY_UNSEEN)
+        for container in containers:
+            if box := self.program.box_of(container):
+                self.entry(cell, box, key)
+            if type(container) is Object and (method := self.program.special(container, "__getitem__")):
+                self.add_result(cell, method)
 
-    def called(self, callee: Value) -> Function | None:
-        """The function that takes the arguments when a value is called."""
-        if type(callee) is Object:
-            instance = Object(callee.of, callee.reach)
-            return self._special(instance, "__init__" if callee.is_class else "__call__")
-        return callee if type(callee) is Function and callee.id in self.functions else None
+    def elements(self, cell: Cell, iterables: Values) -> None:
+        cell.add(iterables & _ONLY_UNSEEN)
+        for iterable in iterables:
+            if type(iterable) is Object and (method := self.program.special(iterable, "__next__")):
+                self.add_result(cell, method)
+            elif type(iterable) is Object and (method := self.program.special(iterable, "__iter__")):
+                iterators = self.derived(self._results, Constant(method))
+                cell.include(self.derived(self.elements, iterators))
+            elif box := self.program.box_of(iterable):
+                self.element(cell, box)
 
-    def result(self, cell: Cell, callee: Value) -> None:
-        if type(callee) is Object and callee.is_class:
-            instance = Object(callee.of, callee.reach)
-            self.just(cell, instance)
-            self._call_special(cell, instance, "__new__")
-        elif function := self.called(callee):
-            for body in self.bodies(function):
-                file, flow = self.functions[body]
-                if body in self.hinted_results:
-                    self.just(cell, self.hinted_results[body])
-                elif flow.result:
-                    self.watch(self.key(file, flow.result), partial(self._return, cell, function.receiver))
+    def _results(self, cell: Cell, callees: Values) -> None:
+        for callee in callees:
+            if type(callee) is Object and callee.is_class:
+                instance = Object(callee.of, callee.reach)
+                cell.add(frozenset((instance,)))
+                function = self.program.special(instance, "__new__")
+            else:
+                function = self.program.called(callee)
+            if function:
+                self.add_result(cell, function)
 
-    def _return(self, cell: Cell, receiver: Object | None, value: Value) -> None:
-        if type(value) is Object and value.reach == Reach.SELF and receiver is not None:
-            is_receiver = value.of in self.hierarchy.order(receiver.of)
-            of, reach = (receiver.of, receiver.reach) if is_receiver else (value.of, Reach.BELOW)
-            value = Object(of, reach, value.is_class)
-        self.just(cell, value)
+    def add_result(self, cell: Cell, callee: Function) -> None:
+        for body in self.program.bodies(callee):
+            results = self.read((body.id, body.result))
+            if body.result == SELF_RESULT and callee.receiver:
+                results.watch(partial(self._return, cell, callee.receiver))
+            else:
+                cell.include(results)
 
-    def _take_result(self, cell: Cell, file: int, call: Node, callee: Value) -> None:
-        if callee is UNSEEN:
-            self.just(cell, callee)
-        elif type(callee) is BoxMethod:
-            self.take(cell, callee, call.text, [self.key(file, part) for part in call.parts[1:]])
-        else:
-            self.include(cell, (self.result, callee))
-            if type(callee) is Function and callee.id in self.functions:
-                flow = self.functions[callee.id][1]
-                for name, argument in self._paired(file, call, callee, flow) if flow.returned_parameters else ():
-                    if name in flow.returned_parameters:
-                        self.include(cell, argument)
+    def _return(self, cell: Cell, receiver: Object, values: Values) -> None:
+        selves = [each for each in values if type(each) is Object and each.reach == Reach.SELF]
+        order = self.program.relatives(receiver.of, True)
+        seen = (
+            Object(receiver.of, receiver.reach, each.is_class)
+            if each.of in order
+            else Object(each.of, Reach.BELOW, each.is_class)
+            for each in selves
+        )
+        cell.add(values.difference(selves).union(seen) if selves else values)
 
-    def _pass_arguments(self, file: int, call: Node, done: set[str], callee: Value) -> None:
-        if type(callee) is BoxMethod:
-            self.change(callee, [self.key(file, part) for part in call.parts[1:]])
-        elif function := self.called(callee):
-            for body in self.bodies(function):
-                if body not in done:
-                    done.add(body)
-                    self._pass_to(self.functions[body][1], file, call, function)
+    def _take_results(self, cell: Cell, call: Node, callees: Values) -> None:
+        cell.add(callees & _ONLY_UNSEEN)
+        self._results(cell, callees)
+        for callee in callees:
+            if type(callee) is BoxMethod:
+                self.take(cell, callee, call.text, call.parts[1:])
+            elif type(callee) is Function and (body := self.program.function(callee.id)) and body.returned:
+                for name, argument in self._paired(call, body, callee.receiver is not None):
+                    if name in body.returned:
+                        cell.include(self.cell(argument))
 
-    def _pass_to(self, flow: FunctionFlow, file: int, call: Node, callee: Function) -> None:
-        for name, argument in self._paired(file, call, callee, flow):
-            if name in flow.parameters:
-                parameter = (self._parameter, flow.id, name)
-                self.feed(parameter, argument)
-                for attribute, source in self._set_on.get(parameter, ()):
-                    self.store(argument, attribute, source)
-                continue
-            stars = "*" if name.isdecimal() else "**"
-            if rest := next((each for each in flow.parameters if _stars(each) == stars), ""):
-                self.put(_rest(flow.id, rest), name, argument)
+    def _pass_arguments(self, call: Node, done: set[tuple[str, bool]], callees: Values) -> None:
+        for callee in callees:
+            if type(callee) is BoxMethod:
+                self.change(callee, call.parts[1:])
+            elif function := self.program.called(callee):
+                is_bound = function.receiver is not None
+                for body in self.program.bodies(function):
+                    if (body.id, is_bound) not in done:
+                        done.add((body.id, is_bound))
+                        self._pass_to(call, body, is_bound)
 
-    def _paired(self, file: int, call: Node, callee: Function, flow: FunctionFlow) -> Iterator[tuple[str, Key]]:
+    def _pass_to(self, call: Node, body: Signature, is_bound: bool) -> None:
+        for name, argument in self._paired(call, body, is_bound):
+            if name in body.named:
+                self.feed((body.id, name), argument)
+                for parameter, attribute in body.assigned:
+                    if parameter == name:
+                        self.assign(argument, attribute, partial(self.read, attribute_of(body.id, name, attribute)))
+            elif rest := body.more_places if name.isdecimal() else body.more_keywords:
+                self.put(_rest(body.id, rest), name, argument)
+
+    def _paired(self, call: Node, body: Signature, is_bound: bool) -> Iterator[tuple[str, Source]]:
         """Each argument with its parameter's name, or else with its keyword or its place in `*args`."""
-        named, positional = self._signature(flow)
-        place = 0 if callee.receiver is None else 1
+        named, positional, place = body.named, len(body.named) - body.keyword_only, int(is_bound)
         for label, part in zip(call.labels, call.parts[1:], strict=True):
             if not label:
                 if part:
-                    yield named[place] if place < positional else str(place - positional), self.key(file, part)
+                    yield named[place] if place < positional else str(place - positional), part
                 place += 1
             elif not part:
                 continue
             elif label == "*":
                 for offset, name in enumerate(named[place:positional]):
-                    yield name, (self._entries, self.key(file, part), str(offset))
+                    yield name, partial(self._entry_of, part, str(offset))
             elif label == "**":
-                yield from ((name, (self._entries, self.key(file, part), name)) for name in named[place:])
+                yield from ((name, partial(self._entry_of, part, name)) for name in named[place:])
             else:
-                yield label, self.key(file, part)
+                yield label, part
 
-    def _signature(self, flow: FunctionFlow) -> tuple[list[str], int]:
-        """The parameters that take one argument each, and how many of them can be filled by place."""
-        if flow.id not in self._signatures:
-            named = [name for name in flow.parameters if not _stars(name)]
-            starred = (place for place, name in enumerate(flow.parameters) if _stars(name))
-            self._signatures[flow.id] = named, next(starred, len(named))
-        return self._signatures[flow.id]
-
-    def _entries(self, cell: Cell, containers: Key, key: str) -> None:
-        self.watch(containers, partial(self._derive, cell, Node(Step.ENTRY, key)))
-
-
-def _stars(parameter: str) -> str:
-    return "*" * parameter.count("*")
+    def _entry_of(self, containers: int, key: str) -> Cell:
+        return self.derived(self._entries, self.node(containers), key)
 
 
 def _rest(function: str, parameter: str) -> Box:
-    return Box((function, parameter), DICT if _stars(parameter) == "**" else LIST)
+    return Box(f"{function}({parameter})", Step.DICT if parameter.startswith("**") else Step.TUPLE)

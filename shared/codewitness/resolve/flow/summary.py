@@ -5,9 +5,10 @@ Nodes refer to each other by index, and node 0 holds nothing. Other files are kn
 
 from __future__ import annotations
 
+import hashlib
 import zlib
 from collections.abc import Mapping
-from typing import Final, NamedTuple
+from typing import Final, NamedTuple, TypeAlias, TypeVar
 
 from msgspec import Struct, msgpack
 
@@ -23,11 +24,13 @@ class Step:
     SHARED: Final = 5  # id of a module's variable, or of a metaclass, which stands for the classes that it makes
     EITHER: Final = 6  # *alternatives
     MEMBER: Final = 7  # name; receiver
-    SUPER: Final = 8  # name. The label is the id of the class after which it is sought
+    SUPER: Final = 8  # name; the `self` of the class after which it is sought
     CALL: Final = (
         9  # the key in `get("key")`; callee, *arguments. Each argument's label is "", its keyword, "*" or "**"
     )
-    BOX: Final = 10  # LIST or DICT; *entries, whose labels are their keys
+    LIST: Final = 10  # where it is made; *entries, whose labels are their keys. Any container but these two:
+    TUPLE: Final = 17  # the same. It keeps its places apart
+    DICT: Final = 18  # the same
     ENTRY: Final = 11  # key; container
     ELEMENT: Final = 12  # iterable
     CLASS_OF: Final = 13  # instance
@@ -46,44 +49,86 @@ class Reach:
     """That of the current method's receiver, which a caller knows better."""
 
 
-LIST: Final = "list"
-"""Any container whose loop yields its entries."""
-DICT: Final = "dict"
 SOME_KEY: Final = ""
 """A key or place that the source does not spell."""
 KEYS: Final = "<keys>"
 """The key under which a dict holds its keys."""
 
+Name: TypeAlias = tuple[str, str]
+"""A slot's owner and its name there, such as a function's id and a parameter, or a container and a key."""
+RESULT: Final = "<result>"
+SELF_RESULT: Final = "<self or result>"
+"""A function has one of these slots. Only the second may hold its own receiver."""
+DELEGATE: Final = "<delegate>"
+"""A class's slot for what `__getattr__` forwards to, or an instance of a computed base."""
+HOLDERS: Final = "<holders>"
+"""For each attribute, it owns a slot with the classes whose objects are assigned that attribute."""
+VALUE: Final = "<value>"
+"""A member that is no plain function, and so has a slot."""
+ANY_MEMBER: Final = "<any member>"
+"""What a computed name looks up."""
 
-class Node(Struct, array_like=True, frozen=True, gc=False):
+
+def attribute_of(function: str, parameter: str, attribute: str) -> Name:
+    """The slot for what a function assigns to an attribute of its parameter."""
+    return function, f"{parameter}.{attribute}"
+
+
+class Node(Struct, array_like=True, omit_defaults=True, frozen=True, gc=False):
     step: int
     text: str = ""
     parts: tuple[int, ...] = ()
     labels: tuple[str, ...] = ()
 
 
-class FunctionFlow(Struct, array_like=True, gc=False):
+class Signature(Struct, array_like=True, omit_defaults=True, gc=False):
     id: str
-    is_node: bool
-    parameters: tuple[str, ...]
-    """With the stars of the variadic ones."""
-    modifiers: tuple[str, ...]
-    result: int
-    returned_parameters: tuple[str, ...]
-    """Those that it gives back as they came. `result` leaves them out, so that no caller gets another's."""
+    named: tuple[str, ...]
+    """The parameters that take one argument each."""
+    modifiers: tuple[str, ...] = ()
+    result: str = RESULT
+    is_node: bool = True
+    keyword_only: int = 0
+    """How many of the named ones cannot be filled by place."""
+    more_places: str = ""
+    more_keywords: str = ""
+    """`*args` and `**kwargs` with their stars, if it has them."""
+    returned: tuple[str, ...] = ()
+    """The parameters that it gives back as they came. Its result leaves them out, so that no caller gets another's."""
+    assigned: tuple[tuple[str, str], ...] = ()
+    """The attributes that it sets on parameters. Each caller's argument gets them, however many call."""
 
 
-class ClassFlow(Struct, array_like=True, gc=False):
+class Class(Struct, array_like=True, gc=False):
     id: str
     qualified_name: str
-    order: tuple[str, ...]
-    """Itself and its ancestors in the project."""
-    members: dict[str, int]
-    """What its body binds."""
-    delegate: int
-    """Where missing members are sought: what `__getattr__` forwards to, or an instance of a computed base."""
-    container: str
-    """LIST or DICT, if it inherits from one."""
+    bases: tuple[str, ...]
+    """All its ancestors in the project, in the order in which members are sought."""
+    members: dict[str, str]
+    """What its body binds: the id of a function of the same file, VALUE, or "" for plain data."""
+    has_delegate: bool
+    container: int
+    """Step.LIST or Step.DICT, if it inherits from one."""
+
+
+class Declarations(Struct, array_like=True, gc=False):
+    """All that other files know of this one, apart from what it puts into slots."""
+
+    functions: list[Signature] = []
+    classes: list[Class] = []
+    attributes: list[str] = []
+    """The names of those that it assigns."""
+
+    def member_names(self) -> set[str]:
+        return set(self.attributes).union(*[each.members for each in self.classes])
+
+
+class Input(Struct, array_like=True, frozen=True, gc=False):
+    """A value for a slot."""
+
+    owner: str
+    name: str
+    value: int
 
 
 class Store(Struct, array_like=True, frozen=True, gc=False):
@@ -105,12 +150,9 @@ class Flows(Struct, array_like=True):
     """It holds no line, so an edit that moves no object leaves it as it was."""
 
     nodes: list[Node] = []
-    functions: list[FunctionFlow] = []
-    classes: list[ClassFlow] = []
     attributes: list[Store] = []
     entries: list[Store] = []
-    inputs: list[tuple[int, int]] = []
-    """A PARAMETER or SHARED node, and a value that it takes."""
+    inputs: list[Input] = []
     questions: list[Question] = []
 
 
@@ -124,27 +166,43 @@ class OpenSite(Struct, array_like=True, gc=False):
     is_unbound: bool
 
 
-class Section(Struct, array_like=True, gc=False):
-    """A file, or one function of it."""
+class Summary(Struct, array_like=True, gc=False):
+    """Its parts are encoded and compressed, since an update reads few of them."""
 
+    key: bytes
+    """A hash of all but the sites."""
+    declarations: bytes
     flows: bytes
     sites: bytes
-    """Both are encoded and compressed, since an update that changes none of them need not read any."""
+    bases: list[str]
+    """Those of all its classes."""
+    member_names: str
+    """With spaces between them."""
 
     @classmethod
-    def of(cls, flows: Flows, sites: list[OpenSite]) -> Section:
-        return cls(zlib.compress(msgpack.encode(flows), 1), zlib.compress(msgpack.encode(sites), 1))
+    def of(cls, declarations: Declarations, flows: Flows, sites: list[OpenSite]) -> Summary:
+        declared, flowing, open_sites = (
+            zlib.compress(msgpack.encode(each), 1) for each in (declarations, flows, sites)
+        )
+        bases = sorted({base for each in declarations.classes for base in each.bases})
+        names = " ".join(sorted(declarations.member_names()))
+        return cls(hashlib.sha256(declared + flowing).digest()[:16], declared, flowing, open_sites, bases, names)
 
-    def unpacked(self) -> Flows:
-        return msgpack.decode(zlib.decompress(self.flows), type=Flows)
+
+Part = TypeVar("Part")
 
 
-class Summary(Struct, array_like=True, gc=False):
-    main: Section | None
-    idle: dict[str, Section]
-    """The functions that matter only if something mentions them, by id."""
-    mentioned: list[str]
-    """The ids of the top-level functions that any of these sections mentions."""
+def unpacked(data: bytes, of: type[Part]) -> Part:
+    return msgpack.decode(zlib.decompress(data), type=of)
+
+
+class Solution(Struct, array_like=True):
+    keys: dict[str, bytes] = {}
+    """Those of the summaries that it solves, by path."""
+    targets: dict[str, bytes] = {}
+    """For each file that has any, encoded, by the number of the question."""
+    memory: bytes = b""
+    """What lets the next solution skip most files."""
 
 
 class Targets(Struct, array_like=True, gc=False):

@@ -1,0 +1,58 @@
+"""What the declarations alone say about a value. The answers are shared by all files."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from functools import cache
+
+from codewitness.resolve.flow.hierarchy import Hierarchy, first
+from codewitness.resolve.flow.members import LookUp, Members
+from codewitness.resolve.flow.summary import Reach, Signature, Summary
+from codewitness.resolve.flow.values import Function, Object, Value, Values
+
+SPECIAL_METHODS = frozenset({"__new__", "__init__", "__call__", "__get__", "__getitem__", "__iter__", "__next__"})
+"""All that are looked up where the source does not name them."""
+
+
+class Program(Hierarchy):
+    def __init__(self, summaries: Mapping[str, Summary]) -> None:
+        super().__init__(summaries)
+        self.members = cache(self._members)
+        self.called = cache(self._called)
+        self.bodies = cache(self._bodies)
+
+    def _members(self, receivers: Values, name: str) -> Members:
+        look_up = LookUp(self, name)
+        for receiver in receivers:
+            look_up.of(receiver)
+        return look_up.found()
+
+    def methods(self, receiver: Object, start: str) -> Iterator[Function]:
+        for of in self.relatives(receiver.of, receiver.reach == Reach.EXACT):
+            for each in self.order(of)[:1]:
+                for name in each.members:
+                    if name.startswith(start) and (method := self.method(each, name)):
+                        yield Function(method.id, receiver, is_reflected=True)
+
+    def special(self, value: Object, name: str) -> Function | None:
+        method = None if value.is_class else self.inherited_method(value.of, name)
+        return Function(method.id, value, "" if value.reach == Reach.EXACT else name) if method else None
+
+    def _called(self, callee: Value) -> Function | None:
+        """The function that takes the arguments when a value is called."""
+        if type(callee) is Object:
+            return self.special(Object(callee.of, callee.reach), "__init__" if callee.is_class else "__call__")
+        return callee if type(callee) is Function and self.function(callee.id) else None
+
+    def _bodies(self, callee: Function) -> list[Signature]:
+        """A function and the overrides that may run in its place."""
+        below = self.below(callee.receiver.of, callee.name) if callee.receiver and callee.name else []
+        return list(filter(None, [self.function(callee.id), *[self.method(each, callee.name) for each in below]]))
+
+    def mixed_in(self, callee: Function) -> Iterator[Signature]:
+        """What runs in place of a method without overriding it, since a subclass lists another base first."""
+        if callee.receiver is not None and callee.name:
+            definer = first(self.order(callee.receiver.of), callee.name)
+            for each in self.below(callee.receiver.of, callee.name):
+                if not (definer and definer.id in each.bases) and (method := self.method(each, callee.name)):
+                    yield method
