@@ -78,7 +78,7 @@ class TypeScriptScoping(Policy):
         return homes | {Name(EVERYTHING, EVERYTHING): sorted(self._extending)}
 
     def ground(self) -> object:
-        return self._outside, self._extending
+        return self._outside, sorted(self.layout().items())
 
     def place_of(self, path: str) -> str:
         return place_of(path)

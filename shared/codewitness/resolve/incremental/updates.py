@@ -128,7 +128,8 @@ class Update:
         for path, data in earlier.items():
             sources[path] = Source(partial(facts.decode, data), before.versions[path].language, type(new))
         old = self._linker.open({path: sources[path] for path in before.files}, before.files, before.manifests)
-        return Invalidation(old, new, before.files, new.reached).affected(edited, has_same_layout=askers is not None)
+        has_same_layout = askers is not None and _keeps_ground(new, before)
+        return Invalidation(old, new, before.files, new.reached).affected(edited, has_same_layout=has_same_layout)
 
     def _askers_nearby(self, policy: Policy, before: Family, changed: set[str]) -> set[str] | None:
         """The other files whose look-ups may now be answered otherwise. None if the layout may differ for any."""
@@ -138,7 +139,7 @@ class Update:
         if not moved:
             return set()
         places = {policy.place_of(path) for path in moved if path not in before.files or path not in policy.files}
-        if before.ground is None or before.ground != _ground_of(policy) or not policy.reached.isdisjoint(places):
+        if not _keeps_ground(policy, before) or not policy.reached.isdisjoint(places):
             return None
         folders = {dirname(path) for path in moved if policy.place_of(path) is None}
         return {path for path, file in before.files.items() if not folders.isdisjoint(file.look_ups.sight)} - changed
@@ -171,6 +172,10 @@ class Update:
 def _ground_of(policy: Policy) -> bytes | None:
     ground = policy.ground()
     return None if ground is None else hashlib.sha256(msgspec.msgpack.encode(ground, order="deterministic")).digest()
+
+
+def _keeps_ground(policy: Policy, before: Family) -> bool:
+    return before.ground is not None and before.ground == _ground_of(policy)
 
 
 def _spells(encoded: bytes, word: str) -> bool:
