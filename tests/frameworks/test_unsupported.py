@@ -30,6 +30,14 @@ def test_a_namesake_in_the_project_or_a_use_in_tests_is_no_gap():
     """)
 
 
+def test_a_servlet_is_a_gap_and_its_request_is_not():
+    assert gaps("""
+        --- Shop.java
+        import javax.servlet.http.HttpServlet;
+        import javax.servlet.http.HttpServletRequest;
+    """) == [("Shop.java", 1, "the routes of javax.servlet.http.HttpServlet are not read")]
+
+
 def test_a_server_of_websockets_is_a_gap_and_a_client_is_not():
     assert gaps("""
         --- server.js

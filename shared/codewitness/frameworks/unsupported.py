@@ -30,21 +30,24 @@ _UNSUPPORTED: dict[Hidden, dict[str, str]] = {
         "pypi": """
             aiohttp.web blacksheep bottle cherrypy connexion django-tastypie=tastypie falcon flask-appbuilder
             flask-classful flask-smorest litestar pyramid robyn sanic tornado.web twisted.web.resource
-            web.py=web chalice odoo.http starlette.routing.Route
+            web.py=web chalice odoo.http starlette.routing.Route azure.functions flask-openapi3 flask_admin.expose
+            http.server.BaseHTTPRequestHandler rest_framework_extensions.routers wagtail.contrib.routable_page
         """,
         "npm": """
             @connectrpc/connect-node @connectrpc/connect-fastify
             @adonisjs/core @feathersjs/feathers @hapi/hapi hapi @loopback/rest @trpc/server @tsed/common @strapi/strapi
             @remix-run/node @react-router/dev @tanstack/react-start @solidjs/start astro egg elysia h3 nitropack
             inversify-express-utils itty-router polka restify routing-controllers sails tsoa @ts-rest/express koa-route
-            express-openapi
+            express-openapi @azure/functions @dataui/crud @nestjsx/crud @vercel/node consign express-load
+            firebase-functions
         """,
         "go": """
             github.com/astaxie/beego github.com/beego/beego github.com/cloudwego/hertz github.com/danielgtaylor/huma
             github.com/emicklei/go-restful github.com/fasthttp/router github.com/go-martini/martini
             github.com/gobuffalo/buffalo github.com/gogf/gf github.com/grpc-ecosystem/grpc-gateway
             github.com/revel/revel github.com/uptrace/bunrouter github.com/zeromicro/go-zero/rest goa.design/goa goji.io
-            gopkg.in/macaron.v1 github.com/kataras/iris
+            gopkg.in/macaron.v1 github.com/kataras/iris github.com/alexedwards/flow github.com/bmizerany/pat
+            github.com/dimfeld/httptreemux github.com/go-zoo/bone
         """,
         "maven": """
             io.javalin io.jooby io.ktor.server io.vertx.ext.web io.helidon.webserver
@@ -52,12 +55,14 @@ _UNSUPPORTED: dict[Hidden, dict[str, str]] = {
             akka.http.scaladsl.server org.apache.pekko.http.scaladsl.server play.api.mvc play.mvc ratpack.handling
             org.springframework.web.reactive.function.server org.springframework.web.servlet.function
             org.springframework.data.rest jakarta.servlet.annotation.WebServlet javax.servlet.annotation.WebServlet
+            jakarta.servlet.http.HttpServlet javax.servlet.http.HttpServlet com.sun.net.httpserver.HttpServer
         """,
-        "cargo": "gotham ntex poem rocket salvo tide warp",
+        "cargo": "gotham loco-rs ntex poem rocket rouille salvo tide tiny_http warp",
         "rubygems": "cuba grape hanami padrino roda sinatra",
         "composer": """
             api-platform/core cakephp/cakephp codeigniter4/framework laminas/laminas-mvc laravel/lumen-framework
-            mezzio/mezzio slim/slim symfony/framework-bundle yiisoft/yii2
+            mezzio/mezzio slim/slim symfony/framework-bundle yiisoft/yii2 dingo/api laravel/folio
+            spatie/laravel-route-attributes
         """,
         "nuget": "FastEndpoints Microsoft.AspNetCore.OData Nancy ServiceStack System.Web.Http System.Web.Mvc",
         "pub": "dart_frog serverpod shelf_router",
@@ -79,7 +84,7 @@ _UNSUPPORTED: dict[Hidden, dict[str, str]] = {
         """,
         "npm": """
             @adonisjs/lucid @mikro-orm/core @supabase/supabase-js bookshelf dynamoose kysely mongodb mongoose objection
-            waterline
+            waterline @aws-sdk/client-dynamodb redbean-node
         """,
         "go": """
             entgo.io/ent github.com/Masterminds/squirrel github.com/doug-martin/goqu github.com/go-jet/jet
@@ -89,11 +94,12 @@ _UNSUPPORTED: dict[Hidden, dict[str, str]] = {
         "maven": """
             com.mongodb com.querydsl io.ebean io.getquill org.jetbrains.exposed org.jooq org.ktorm org.liquibase
             org.springframework.data.mongodb com.typesafe.slick=slick app.cash.sqldelight
+            org.springframework.data.jdbc.repository org.springframework.data.r2dbc.repository
         """,
         "cargo": "diesel mongodb rbatis sea-orm sea-query",
         "rubygems": "mongoid rom sequel",
-        "composer": "doctrine/orm propel/propel cycle/orm",
-        "nuget": "linq2db Marten MongoDB.Driver NHibernate NPoco ServiceStack.OrmLite SqlKata SqlSugar",
+        "composer": "doctrine/orm propel/propel cycle/orm robmorgan/phinx",
+        "nuget": "FluentMigrator linq2db Marten MongoDB.Driver NHibernate NPoco ServiceStack.OrmLite SqlKata SqlSugar",
         "pub": "drift floor isar",
         "swift": "CoreData Fluent GRDB SwiftData",
     },
