@@ -3,53 +3,42 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from functools import partial
 
-from codewitness.frameworks.tables import joining
-from codewitness.frameworks.tables.active_record import ActiveRecord
-from codewitness.frameworks.tables.django import Django
-from codewitness.frameworks.tables.drizzle import Drizzle
-from codewitness.frameworks.tables.eloquent import Eloquent
-from codewitness.frameworks.tables.entity_framework import EntityFramework
+from codewitness.frameworks.by_language import ByLanguage
 from codewitness.frameworks.tables.findings import Finding
-from codewitness.frameworks.tables.go import Bun, Gorm
-from codewitness.frameworks.tables.jpa import Jpa
-from codewitness.frameworks.tables.knex import Knex
 from codewitness.frameworks.tables.migrations import read_migration
 from codewitness.frameworks.tables.orm import Orm
-from codewitness.frameworks.tables.prisma import Prisma
-from codewitness.frameworks.tables.sequelize import Sequelize
-from codewitness.frameworks.tables.sqlalchemy import SqlAlchemy
 from codewitness.frameworks.tables.statements import read_statements
-from codewitness.frameworks.tables.typeorm import TypeOrm
 from codewitness.resolve.builder import GraphBuilder
 from codewitness.resolve.extension import Extension
 from codewitness.resolve.model import File
 
-ORMS: tuple[type[Orm], ...] = (
-    Django,
-    SqlAlchemy,
-    Prisma,
-    TypeOrm,
-    Sequelize,
-    Drizzle,
-    Knex,
-    Gorm,
-    Bun,
-    Jpa,
-    ActiveRecord,
-    Eloquent,
-    EntityFramework,
+_ORMS = ByLanguage[type[Orm]](
+    __name__,
+    {
+        "python": "django.Django sqlalchemy.SqlAlchemy",
+        "javascript typescript": "prisma.Prisma typeorm.TypeOrm sequelize.Sequelize drizzle.Drizzle knex.Knex",
+        "go": "go.Gorm go.Bun",
+        "java kotlin": "jpa.Jpa",
+        "ruby": "active_record.ActiveRecord",
+        "php": "eloquent.Eloquent",
+        "csharp": "entity_framework.EntityFramework",
+    },
 )
 
 
 def _find(graph: GraphBuilder, file: File) -> Iterator[Finding]:
-    for orm in ORMS:
-        if file.language in orm.languages:
-            reader = orm(file)
-            yield from dict.fromkeys([*reader.declarations(), *reader.accesses()])
+    for orm in _ORMS[file.language]:
+        reader = orm(file)
+        yield from dict.fromkeys([*reader.declarations(), *reader.accesses()])
     yield from read_statements(graph, file)
     yield from read_migration(file)
 
 
-EXTENSION = Extension(Finding, _find, partial(joining.join, orms={orm.name: orm for orm in ORMS}))
+def _join(graph: GraphBuilder, findings: list[Finding]) -> None:
+    from codewitness.frameworks.tables import joining
+
+    joining.join(graph, findings, {orm.name: orm for orm in _ORMS})
+
+
+EXTENSION = Extension(Finding, _find, _join)

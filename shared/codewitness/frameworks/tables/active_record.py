@@ -25,7 +25,6 @@ def _with_bangs(names: str) -> frozenset[str]:
 
 class ActiveRecord(Orm):
     name = "active_record"
-    languages = ("ruby",)
     is_lazy = True
     builds = words(
         """all where not or and order reorder limit offset select distinct group having unscoped unscope rewhere merge

@@ -41,7 +41,6 @@ def _with_async(names: str) -> frozenset[str]:
 
 class Django(Orm):
     name = "django"
-    languages = ("python",)
     is_lazy = True
     builds = words(
         """all filter exclude order_by annotate alias distinct only defer using select_for_update reverse union

@@ -16,7 +16,6 @@ _QUERIES = words("findMany findFirst")
 
 class Drizzle(Orm):
     name = "drizzle"
-    languages = ("typescript", "javascript")
     reads = _QUERIES | words("from leftJoin rightJoin innerJoin fullJoin crossJoin $count")
     writes = words("insert update delete")
 

@@ -22,7 +22,6 @@ _JOINS = words("join leftJoin rightJoin crossJoin")
 
 class Eloquent(Orm):
     name = "eloquent"
-    languages = ("php",)
     is_lazy = True
     builds = words(
         """query newQuery where whereIn whereNotIn whereNull whereNotNull orWhere orderBy orderByDesc latest oldest

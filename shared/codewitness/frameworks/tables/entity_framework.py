@@ -24,7 +24,6 @@ def _with_async(names: str) -> frozenset[str]:
 
 class EntityFramework(Orm):
     name = "entity_framework"
-    languages = ("csharp",)
     writes = _with_async("Add AddRange Update UpdateRange Remove RemoveRange ExecuteUpdate ExecuteDelete")
     loads = words("Include ThenInclude")
 

@@ -16,7 +16,6 @@ from codewitness.resolve.model import Symbol
 
 
 class _StructOrm(Orm):
-    languages = ("go",)
     package: ClassVar[str]
 
     def is_library(self, call: Term) -> bool:

@@ -26,7 +26,6 @@ _QUERIES = ("Query", "NativeQuery", "Select", "Insert", "Update", "Delete")
 
 class Jpa(Orm):
     name = "jpa"
-    languages = ("java", "kotlin")
     is_lazy = True
     holders = words(
         """Repository CrudRepository ListCrudRepository PagingAndSortingRepository ListPagingAndSortingRepository

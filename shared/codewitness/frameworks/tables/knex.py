@@ -14,7 +14,6 @@ _TAKING_A_TABLE = words("from into table join innerJoin leftJoin rightJoin leftO
 
 class Knex(Orm):
     name = TABLE
-    languages = ("typescript", "javascript")
     writes = words("insert update upsert del delete truncate increment decrement")
 
     def accesses(self) -> Iterator[Finding]:

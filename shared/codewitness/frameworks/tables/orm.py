@@ -88,7 +88,6 @@ class Orm:
     """One object reads one file."""
 
     name: ClassVar[str]
-    languages: ClassVar[tuple[str, ...]]
     is_lazy: ClassVar[bool] = False
     """Whether it loads a related row as soon as code, or a template, names the relation."""
     builds: ClassVar[frozenset[str]] = frozenset()

@@ -22,7 +22,6 @@ _MAX_DEPTH = 6
 
 class Prisma(Orm):
     name = "prisma"
-    languages = ("typescript", "javascript")
     reads = words("findUnique findUniqueOrThrow findFirst findFirstOrThrow findMany count aggregate groupBy")
     writes = words(
         "create createMany createManyAndReturn update updateMany updateManyAndReturn upsert delete deleteMany"

@@ -20,7 +20,6 @@ _MAX_DEPTH = 5
 
 class Sequelize(Orm):
     name = "sequelize"
-    languages = ("typescript", "javascript")
     finds = words("findAll findOne findByPk findById findOrCreate findOrBuild findCreateFind reload")
     reads = words("findAndCountAll count max min sum")
     writes = words(

@@ -25,7 +25,6 @@ _FLASK_WORD = re.compile(r"((?<=[a-z0-9])[A-Z]|(?!^)[A-Z](?=[a-z]))")
 
 class SqlAlchemy(Orm):
     name = "sqlalchemy"
-    languages = ("python",)
     is_lazy = True
     builds = words("select query")
     finds = _TAKING_MODELS | words("all first one one_or_none first_or_404 paginate")

@@ -19,7 +19,6 @@ _GETTERS = words("getRepository getTreeRepository getMongoRepository from into c
 
 class TypeOrm(Orm):
     name = "typeorm"
-    languages = ("typescript", "javascript")
     finds = words(
         """find findBy findOne findOneBy findOneOrFail findOneByOrFail findByIds findAndCount findAndCountBy preload
         getOne getOneOrFail getMany getManyAndCount"""

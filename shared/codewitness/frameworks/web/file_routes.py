@@ -28,11 +28,11 @@ class FileRoutes:
     exports_verbs: bool
     """Whether a file exports a function for each HTTP method. Otherwise its default export serves."""
 
-    def read(self, reader: RouteReader, manifests: Mapping[str, str]) -> None:
+    def read(self, reader: RouteReader) -> None:
         file = reader.file
         if not re.search(rf"(?:^|/){self.files}{_SOURCE}$", file.path) or re.search(r"\.(d|test|spec)$", file.stem):
             return
-        home = _package_of(file.path, manifests)
+        home = _package_of(file.path, file.policy.manifests)
         if home is None or not file.policy.manifest_mentions(join(home, "package.json"), f'"{self.package}"'):
             return
         if match := re.fullmatch(self.files + _SOURCE, file.path.removeprefix(home).lstrip("/")):
@@ -72,7 +72,13 @@ def _exported(file: File, name: str) -> tuple[bool, Symbol | None]:
     return bindings is not None, handler_of(Term(file, bindings[-1].value)) if bindings else None
 
 
-def read_next_config(reader: RouteReader) -> None:
+def read(reader: RouteReader) -> None:
+    for routes in _FILE_ROUTES:
+        routes.read(reader)
+    _read_next_config(reader)
+
+
+def _read_next_config(reader: RouteReader) -> None:
     file = reader.file
     if file.stem == "next.config":
         given = [
@@ -83,7 +89,7 @@ def read_next_config(reader: RouteReader) -> None:
 
 _NEXT = Framework("Next.js", serves_head=True)
 _NUXT_METHOD = rf"(?:\.(?P<method>{'|'.join(sorted(VERBS))}))?"
-FILE_ROUTES = (
+_FILE_ROUTES = (
     FileRoutes(_NEXT, "next", r"(?:src/)?app/(?P<url>(?:[^_/][^/]*/)*)route", exports_verbs=True),
     FileRoutes(_NEXT, "next", r"(?:src/)?pages/(?P<url>api/.+)", exports_verbs=False),
     FileRoutes(

@@ -1,24 +1,21 @@
 """The test clients of web frameworks, which hand a request straight to an application."""
 
-from codewitness.frameworks.clients.testing.go import GoClients
-from codewitness.frameworks.clients.testing.java import JavaClients
-from codewitness.frameworks.clients.testing.javascript import JavaScriptClients
-from codewitness.frameworks.clients.testing.python import PythonClients
-from codewitness.frameworks.clients.testing.rails_and_laravel import LaravelClient, RailsClient
+from codewitness.frameworks.by_language import ByLanguage
 from codewitness.frameworks.clients.testing.reader import ClientReader, LocalRequest
 from codewitness.resolve.model import File
 
-_READERS: dict[str, type[ClientReader]] = {
-    "python": PythonClients,
-    "typescript": JavaScriptClients,
-    "javascript": JavaScriptClients,
-    "go": GoClients,
-    "java": JavaClients,
-    "kotlin": JavaClients,
-    "php": LaravelClient,
-    "ruby": RailsClient,
-}
+_READERS = ByLanguage[type[ClientReader]](
+    __name__,
+    {
+        "python": "python.PythonClients",
+        "javascript typescript": "javascript.JavaScriptClients",
+        "go": "go.GoClients",
+        "java kotlin": "java.JavaClients",
+        "php": "rails_and_laravel.LaravelClient",
+        "ruby": "rails_and_laravel.RailsClient",
+    },
+)
 
 
 def find(file: File) -> list[LocalRequest]:
-    return _READERS[file.language](file).read() if file.language in _READERS else []
+    return [request for reader in _READERS[file.language] for request in reader(file).read()]

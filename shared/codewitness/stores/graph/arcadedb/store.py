@@ -75,9 +75,9 @@ class ArcadeStore:
 
     def expect_write(self, *, live: GraphRef | None, fence: int) -> None:
         """Start an engine, and have it open the copy that a patch needs."""
-        self._discard_expected()
         with suppress(OSError, StoreUnavailable):
             if live and self._folder(live).path.exists():
+                self._discard_expected()
                 self._expected[live, fence] = self._copy_of(live, fence)
             else:
                 self._pool.warm()
