@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+
 from codewitness import languages
 from codewitness.errors import InvalidInput
 from codewitness.indexing.sources import Sources
@@ -10,10 +12,11 @@ from codewitness.source import project_file
 _MAX_WARNINGS = 5
 
 
-def manifest_warnings(sources: Sources) -> list[str]:
+def manifest_warnings(sources: Sources, paths: Iterable[str]) -> list[str]:
+    """For the manifests among these paths."""
     warnings = [
         f"{path} is malformed, so its dependencies and module paths may be missing: {fault}."
-        for path in sorted(filter(languages.is_manifest, sources.files))
+        for path in sorted(filter(languages.is_manifest, paths))
         if not languages.is_resource(path) and (fault := _fault_in(path, sources.read(path)))
     ]
     if project_file.PROJECT_FILE in sources.files:

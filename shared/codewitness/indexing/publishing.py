@@ -25,8 +25,8 @@ if TYPE_CHECKING:
     from codewitness.stores.backends import Backends
 
 _POLL_SECONDS = 0.05
-_MANY_SYMBOLS = 15_000
-"""With fewer, the vectors open about as quickly as a process starts."""
+_MANY_SYMBOLS = 2000
+"""With fewer, a process to open the vectors is not worth starting."""
 
 logger = logging.getLogger(__name__)
 
@@ -90,13 +90,14 @@ def publish(
         with suppress(StoreUnavailable):
             blobs.discard(backends.db, texts)
         raise
-    warnings = early.result() if early else update_vectors(backends, sources, graph)
-    if live and base is None and (published := snapshots.live(backends.db, graph.project)):
-        _wait_for_readers(backends, published, progress)
-    _prune(backends, graph.project)
+    with ThreadPoolExecutor(1, "indexing") as spare:
+        updated = early or spare.submit(update_vectors, backends, sources, graph)
+        if live and base is None and (published := snapshots.live(backends.db, graph.project)):
+            _wait_for_readers(backends, published, progress)
+        _prune(backends, graph.project)
     with suppress(StoreUnavailable, LeaseLost):
         backends.graph.prepare_update(graph, live=ref, fence=fence)
-    return warnings
+    return updated.result()
 
 
 def update_vectors(backends: Backends, sources: Sources, graph: Graph | Packed) -> list[str]:

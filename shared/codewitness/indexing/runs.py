@@ -163,6 +163,7 @@ def _summarise(sources: Sources, built: Built, previous_commit: str | None) -> I
     pieces = built.graph.pieces.values()
     languages = Counter(piece.language for piece in pieces)
     skipped = _listed(sources.skipped | built.unparsable)
+    others = [path for path in sources.files if path not in built.graph.pieces]
     return IndexSummary(
         project=sources.project,
         commit=sources.commit,
@@ -171,11 +172,11 @@ def _summarise(sources: Sources, built: Built, previous_commit: str | None) -> I
         parsed=built.parsed,
         symbols=sum(piece.count - 1 for piece in pieces),
         languages=dict(languages.most_common()),
-        unread=count_unread(sources.files),
+        unread=count_unread(others),
         calls=built.graph.loose.calls,
         skipped=skipped,
         syntax_errors=built.syntax_errors,
-        warnings=manifest_warnings(sources) if languages else [_empty_warning(sources.project)],
+        warnings=manifest_warnings(sources, others) if languages else [_empty_warning(sources.project)],
     )
 
 

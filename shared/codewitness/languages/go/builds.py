@@ -9,7 +9,7 @@ from __future__ import annotations
 import re
 from collections import deque
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
 from itertools import product
 
 _UNIX = ("linux", "darwin", "freebsd", "openbsd", "netbsd", "dragonfly", "solaris", "illumos", "aix", "android", "ios")
@@ -32,9 +32,14 @@ def builds_of(stem: str, constraints: Sequence[str]) -> int:
         if suffixes and suffixes[-1] in names:
             found &= _with_tag(suffixes.pop())
     for constraint in constraints:
-        found &= _any(deque(_TOKEN.findall(constraint)[:_MAX_TOKENS]))
+        found &= _allowed_by(constraint)
     # Own tags are all on or all off here, so `a && !b` seems to hold nowhere.
     return found or _TAGGED
+
+
+@lru_cache(maxsize=4096)
+def _allowed_by(constraint: str) -> int:
+    return _any(deque(_TOKEN.findall(constraint)[:_MAX_TOKENS]))
 
 
 @cache

@@ -83,9 +83,11 @@ class Packages:
     def _root_path(self, files: Mapping[str, File]) -> str:
         """With no `go.mod` at the root: the path that most imports put before a folder that has what they use."""
         votes: Counter[str] = Counter()
+        imported = {module.text for file in files.values() for module in file.outline.modules}
+        others = {path for path in imported if not is_standard(path)}
         for file in files.values():
             for path in (module.text for module in file.outline.modules):
-                if not is_standard(path) and self._folder(file, path) is None:
+                if path in others and self._folder(file, path) is None:
                     votes.update(prefix for prefix, folder in _splits(path) if self._serves(folder, file, path))
         return max(sorted(votes), key=votes.__getitem__, default="")
 

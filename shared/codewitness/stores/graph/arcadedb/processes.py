@@ -57,6 +57,7 @@ class EngineProcess:
         self._requests = cast(IO[bytes], self._process.stdin)
         self._replies = cast(IO[bytes], self._process.stdout)
         self._unanswered = 0
+        self.is_new = True
 
     @property
     def is_ready(self) -> bool:
@@ -66,6 +67,7 @@ class EngineProcess:
         """Queue a request. The next `call` reports its failure."""
         message = pack([operation, *arguments])
         self._unanswered += 1
+        self.is_new = False
         # A broken pipe shows as a missing reply.
         with suppress(OSError):
             self._requests.write(message)
@@ -133,7 +135,9 @@ class ProcessPool:
         """A process that the caller must stop or give back."""
         while process := self._pop():
             with suppress(EngineDied):
-                process.call("reader.version")
+                # One that is still starting would keep the caller waiting.
+                if not (process.is_new and process.is_ready):
+                    process.call("reader.version")
                 return process
             process.stop()
         return self._start()
