@@ -32,6 +32,7 @@ _UNSUPPORTED: dict[Hidden, dict[str, str]] = {
             flask-classful flask-smorest litestar pyramid robyn sanic tornado.web twisted.web.resource
             web.py=web chalice odoo.http starlette.routing.Route azure.functions flask-openapi3 flask_admin.expose
             http.server.BaseHTTPRequestHandler rest_framework_extensions.routers wagtail.contrib.routable_page
+            fastapi-versioning
         """,
         "npm": """
             @connectrpc/connect-node @connectrpc/connect-fastify
@@ -39,7 +40,7 @@ _UNSUPPORTED: dict[Hidden, dict[str, str]] = {
             @remix-run/node @react-router/dev @tanstack/react-start @solidjs/start astro egg elysia h3 nitropack
             inversify-express-utils itty-router polka restify routing-controllers sails tsoa @ts-rest/express koa-route
             express-openapi @azure/functions @dataui/crud @nestjsx/crud @vercel/node consign express-load
-            firebase-functions
+            firebase-functions koa-swagger-decorator
         """,
         "go": """
             github.com/astaxie/beego github.com/beego/beego github.com/cloudwego/hertz github.com/danielgtaylor/huma
@@ -64,7 +65,10 @@ _UNSUPPORTED: dict[Hidden, dict[str, str]] = {
             mezzio/mezzio slim/slim symfony/framework-bundle yiisoft/yii2 dingo/api laravel/folio
             spatie/laravel-route-attributes
         """,
-        "nuget": "FastEndpoints Microsoft.AspNetCore.OData Nancy ServiceStack System.Web.Http System.Web.Mvc",
+        "nuget": """
+            FastEndpoints Microsoft.AspNetCore.OData Nancy ServiceStack System.Web.Http System.Web.Mvc
+            Volo.Abp.Application.Services
+        """,
         "pub": "dart_frog serverpod shelf_router",
         "swift": "Hummingbird Vapor",
     },

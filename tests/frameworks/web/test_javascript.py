@@ -223,3 +223,12 @@ def test_routes_by_the_paths_of_files():
         DELETE /api/items/[id] <default>
     """)
     assert [caller for caller, _ in requests(graph)] == ["load"]
+
+
+def test_a_route_on_a_parameter_needs_no_known_handler():
+    graph = build("""
+        --- a.js
+        function addRoutes(app, users) { app.get("/users", users.list); }
+        addRoutes(require("express")(), container.get("users"));
+    """)
+    assert handlers(graph) == {"GET /users"}

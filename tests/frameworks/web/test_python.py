@@ -159,3 +159,21 @@ def test_a_long_list_of_routes_is_read_to_its_end():
         }
     )
     assert handlers(graph) == {f"{method} /{each} show" for method in ("ANY", "POST") for each in numbers}
+
+
+def test_a_subclass_of_a_router_may_give_it_its_prefix():
+    graph = build("""
+        --- a.py
+        from fastapi import APIRouter, FastAPI
+        class Fixed(APIRouter):
+            def __init__(self): super().__init__(prefix="/v1")
+        class Guarded(APIRouter):
+            def __init__(self, prefix): super().__init__(prefix=prefix)
+        fixed, guarded, app = Fixed(), Guarded(prefix="/admin"), FastAPI()
+        @fixed.get("/a")
+        @guarded.get("/a")
+        def show(): ...
+        app.include_router(fixed)
+        app.include_router(guarded)
+    """)
+    assert handlers(graph) == {"GET /v1/a show", "GET /admin/a show"}

@@ -24,6 +24,24 @@ PROJECTS = {
         --- page.js
         (function ($) { $.get("/timers", function (data) {}); })(jQuery);
     """,
+    "untraced": """
+        --- a.js
+        module.exports = ({ express, users }) => {
+          const routes = express.Router();
+          routes.get("/users", users.list);  // gap
+        };
+        --- server.js
+        require("express")().use(require("cors")());
+        --- b.js
+        module.exports = (app) => app.post("/users", app.api.users.save);  // gap
+        --- page.js
+        import { router } from "@inertiajs/react";
+        const save = (api, user) => [router.post("/users", user), api.put("/users", user)];
+        --- c.py
+        from flask import current_app
+        @current_app.route("/ping")  # gap
+        def ping(): ...
+    """,
     "nest": """
         --- a.ts
         import { applyDecorators, Controller, Get } from "@nestjs/common";

@@ -48,6 +48,14 @@ FILES = split_files("""
     class Base(BaseModel):
         title: str
     class Note(Base): ...
+    --- base.py
+    from fastapi import APIRouter
+    class Versioned(APIRouter):
+        def __init__(self): super().__init__(prefix="/first")
+    --- tags.py
+    from base import Versioned
+    @Versioned().get("/tags")
+    def tags(): ...
     --- api.py
     from fastapi import FastAPI
     from deps import Note, User
@@ -64,6 +72,7 @@ EDITS = [
     ("views.py", "class Notes", "\n\nclass Notes"),
     ("deps.py", "Depends(one)", "Depends(two)"),
     ("deps.py", "title", "name"),
+    ("base.py", "/first", "/second"),
 ]
 
 

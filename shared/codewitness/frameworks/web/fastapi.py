@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from codewitness.frameworks.terms import Term
 from codewitness.frameworks.web.findings import VERBS, WEBSOCKET, Framework
 from codewitness.frameworks.web.reader import RouterPart, handler_of, methods_in, url_of
-from codewitness.frameworks.web.routers import RouterReader, Routing, Rule
+from codewitness.frameworks.web.routers import RouterReader, Routing, Rule, prefix_given
 from codewitness.frameworks.web.rules import Decorates, Mounts
 from codewitness.frameworks.wiring.fastapi import listed_dependencies
 
@@ -33,7 +33,7 @@ class _Include(Rule):
 
 class _FastApi(Routing):
     def made(self, reader: RouterReader, call: Term, key: str, *, is_application: bool) -> RouterPart:
-        prefix, uses = url_of(call.argument(None, "prefix")), listed_dependencies(call)
+        prefix, uses = url_of(prefix_given(call, "prefix")), listed_dependencies(call)
         return reader.declare(
             key, self.framework, prefix, is_application=is_application, needs_parent=not is_application, uses=uses
         )

@@ -10,7 +10,15 @@ from functools import cached_property
 from codewitness.frameworks.terms import Term, calls_in, export_bindings, in_each_turn, qualified, terms_in
 from codewitness.frameworks.web.findings import Framework
 from codewitness.frameworks.web.keys import Keys
-from codewitness.frameworks.web.reader import MAX_DEPTH, RouteReader, RouterPart, function_of, handler_of, url_of
+from codewitness.frameworks.web.reader import (
+    MAX_DEPTH,
+    RouteReader,
+    RouterPart,
+    function_of,
+    handler_of,
+    method_of,
+    url_of,
+)
 from codewitness.graph.facts import CALLING_OPS, NAMING_OPS, Op, Role
 from codewitness.resolve.model import File, Symbol
 from codewitness.resolve.values import Functions, Instance, options
@@ -19,6 +27,7 @@ _MAJOR_VERSION = re.compile(r"/v\d+(?=\.)")
 _MAY_BE_ROUTERS = NAMING_OPS | CALLING_OPS
 _UNTYPED = ("javascript", "typescript")
 _ROUTER_NAME = re.compile(r"app|rout|server|api|fastify|instance|express|hono|^[a-z]$|^v\d$", re.IGNORECASE)
+_PLAINLY_A_ROUTER = re.compile(r"app|fastify|\w*[rR]outer")
 _LONGEST_CHAIN = 400
 
 
@@ -54,7 +63,7 @@ class Routing:
 
     def made(self, reader: RouterReader, call: Term, key: str, *, is_application: bool) -> RouterPart:
         given = self.prefix_option
-        prefix = call.argument(given) if isinstance(given, int) else option(call, given) if given else None
+        prefix = call.argument(given) if isinstance(given, int) else prefix_given(call, given) if given else None
         return reader.declare(
             key, self.framework, url_of(prefix), is_application=is_application, needs_parent=not is_application
         )
@@ -77,6 +86,34 @@ def option(call: Term, name: str) -> Term | None:
     """A named argument, or a property of an object of options."""
     named = call.argument(None, name)
     return named or next(filter(None, (each.entry(name) for each in call.arguments)), None)
+
+
+def looks_like_route(call: Term) -> bool:
+    """A path is given to a decorator or to something that is named like a router, and is no library's client."""
+    url, receiver = call.part(1).expr, call.receiver
+    if url.op != Op.STRING or not url.text.startswith("/"):
+        return False
+    if call.file.language == "python":
+        return any(call.at in each.definition.decorators for each in call.file.symbols)
+    made = receiver.origin()
+    is_named = _PLAINLY_A_ROUTER.fullmatch(receiver.expr.text) or "Router" in (
+        made.method,
+        made.part(1).method if made.is_call else "",
+    )
+    return bool(is_named) and made.op not in (Op.IMPORT, Op.IMPORTED)
+
+
+def prefix_given(call: Term, name: str) -> Term | None:
+    """The option of a new router, unless the constructor of its Python subclass passes on a value of its own."""
+    constructor = method_of(call.value, "__init__", call.file)
+    if constructor is None or constructor.owner is None:
+        return option(call, name)
+    call.file.policy.watch(constructor.owner.name)
+    for inner in calls_in(constructor.file, ("__init__",)):
+        passed = inner.argument(None, name) if inner.file.scope_of(inner.at).holder is constructor else None
+        if passed is not None and passed.origin().op != Op.PARAMETER:
+            return passed
+    return option(call, name)
 
 
 class Routings:
@@ -145,11 +182,17 @@ class RouterReader(RouteReader):
             if name in routing.functions and any(f"{each}.{name}" in call.callee_names() for each in routing.packages):
                 default = self.declare(routing.framework.name, routing.framework, is_application=True)
                 return routing.functions[name], default
-        on = self.router(call.receiver)
+        on = self.router(call.receiver) or self._untraced(call)
         rule = on and self._routings.rule(call, on)
         if on is None or rule is None or (not on.framework and call.part(0).function()):
             return None
         return rule, on
+
+    def _untraced(self, call: Term) -> RouterPart | None:
+        """What a call that looks like a route is made on. It will prove to be no router, which makes a gap."""
+        if call.receiver.at and looks_like_route(call) and self.file.language in ("python", *_UNTYPED):
+            return RouterPart(self.keys.of_unseen(call.receiver.origin()))
+        return None
 
     @cached_property
     def decorated(self) -> dict[int, Symbol]:

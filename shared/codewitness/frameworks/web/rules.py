@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from codewitness.frameworks.terms import HOLE, Term, returned
 from codewitness.frameworks.web.findings import VERBS, Middleware
 from codewitness.frameworks.web.reader import RouterPart, handler_of, methods_in, url_of
-from codewitness.frameworks.web.routers import RouterReader, Rule
+from codewitness.frameworks.web.routers import RouterReader, Rule, looks_like_route
 from codewitness.graph.facts import Op
 
 SAME = Rule()
@@ -32,7 +32,8 @@ class Serve(Rule):
             return
         last = rest[self.handler_at].items()[-1:] or rest
         handler = last[0].method_entry("handler") or handler_of(last[0].entry("handler") or last[0])
-        if not on.framework and (handler is None or not all("/" in each or each == "*" for each in urls)):
+        has_route_parts = handler is not None and all("/" in each or each == "*" for each in urls)
+        if not (on.framework or has_route_parts or looks_like_route(call)):
             return
         uses = _middleware(rest[1:] if self.handler_at == 0 else rest[:-1])
         for url in urls:

@@ -207,7 +207,9 @@ class _RouteMaker:
 
     def _admit_mounts(self, endpoint: Endpoint, mountings: list[Mounting]) -> None:
         routers = self._routers
-        if not mountings and endpoint.handler and routers.declared:
+        # Except in Python, a client's request may look just like a route.
+        may_be_route = bool(routers.declared) or endpoint.path.endswith(".py")
+        if not mountings and may_be_route and (endpoint.handler or endpoint.url.startswith("/")):
             self._admit(endpoint, "routes may be added here, to a router that was not traced to its application")
         elif mountings and all(self._lacks_parent(each.routers[0], endpoint.path) for each in mountings):
             name = routers.framework(mountings[0]).name
