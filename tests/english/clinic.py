@@ -65,6 +65,8 @@ public static class Money { public static int Doubled(this int cents) => cents *
 public record Receipt(int Cents);
 public class Till {
     public int Ring(int cents) => cents.Doubled();
+    public int Float { get; set; }
+    public int Takings => Float + 1;
     public Receipt Print() => new Receipt(1);
     public void Refund(Receipt receipt) {}
 }

@@ -62,6 +62,11 @@ def ask(indexed):
         ("list the zod schemas", "BillSchema DueSchema"),
         ("classes in the billing service", "BillSchema DueSchema MonthlyInvoiceView"),
         ("where is the invoice view defined", "MonthlyInvoiceView"),
+        ("properties of Till", "Float Takings"),
+        ("methods of Till", "Ring Print Refund"),
+        ("what is in Limits", "MOST_PETS"),
+        ("fields of Pet, including inherited ones", "age title"),
+        ("which controllers are there for pets", "PetController"),
         ("which table is Pet mapped to", "Pet"),
         ("which version of zod is pinned", "zod"),
         ("functions only called by tests", "toFee"),
@@ -90,7 +95,7 @@ def test_routes_are_counted_by_what_holds_them(ask, question, column, expected):
 
 def test_a_folder_is_as_large_as_its_files(ask):
     lines = {row["path"]: row["count"] for row in ask("lines of code per folder").rows}
-    assert (lines["web/src/"], lines["tills/"]) == (7, 7)
+    assert (lines["web/src/"], lines["tills/"]) == (7, 9)
 
 
 def test_a_group_that_ties_with_the_first_is_admitted(ask):
@@ -110,8 +115,11 @@ def test_all_that_is_asked_about_one_symbol_is_explained(ask, question, expected
     assert expected <= {(row["role"], row["name"]) for row in ask(question).rows}
 
 
-def test_a_guess_that_finds_nothing_is_declined_and_can_be_asked_exactly(ask):
-    answer = ask("which controllers call sweepOut")
+@pytest.mark.parametrize(
+    "question", ["which controllers call sweepOut", "what constants are in shapes.py", "who creates Solid"]
+)
+def test_a_doubtful_reading_that_finds_nothing_is_declined_and_can_be_asked_exactly(ask, question):
+    answer = ask(question)
     assert answer.outcome == "unanswerable"
     exact = ask(answer.suggestions[0])
     assert (exact.outcome, exact.rows) == ("answered", [])
@@ -128,6 +136,8 @@ def test_a_guess_that_finds_nothing_is_declined_and_can_be_asked_exactly(ask):
         "trace listPets down to the database",
         "where is bcrypt used",
         "search endpoints",
+        "which functions ignore errors",
+        "what database do we use",
         "how many tests are there",
         "fields of type String",
         "who handles Kennel",

@@ -44,9 +44,10 @@ def answer_question(reader: SnapshotReader, question: str) -> Answer:
         step.update(confidence=reading.confidence, threshold=settings.intent_threshold, reason=reading.reason)
     if reading.call and reading.confidence >= settings.intent_threshold:
         answer = run_analysis(reader, reading.call.name, reading.call.arguments)
-        if not (reading.is_loose and answer.outcome == "answered" and answer.rows in ([], [{"count": 0}])):
+        is_empty = answer.outcome == "answered" and answer.rows in ([], [{"count": 0}])
+        if not (is_empty and reading.is_loose and question.strip() != answer.interpretation):
             return _not_whole(answer) if reading.is_approximate else answer
-        reason = f"Nothing was found for a guess at what it means: {answer.interpretation} If that is right, ask it so."
+        reason = f"Nothing was found, perhaps for a misreading: {answer.interpretation} If that is right, ask it so."
         reading = replace(reading, reason=reason, suggestions=[answer.interpretation or question])
     if not settings.llm_model or (reading.is_description and not reading.is_question):
         nearest = _search(reader, question, min(_NEAREST_ROWS, reader.row_limit))

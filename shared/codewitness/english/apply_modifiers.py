@@ -197,7 +197,9 @@ def _with_inherited(form: Form, only: bool) -> Form | None:
             own = Related("defined_by", condition.to.but(kind="type"))
             of_ancestor = Related("defined_by", Form("type", where=(related("inherited_by", own.to),)))
             nearer = Form("method", where=(AnyOf((own, of_ancestor)),))
-            inherited = AllOf((of_ancestor, Not(Related("overridden_by", nearer))))
+            inherited = (
+                of_ancestor if form.kind == "field" else AllOf((of_ancestor, Not(Related("overridden_by", nearer))))
+            )
             rest = form.but(where=tuple(each for each in form.where if each is not condition))
             return modified(rest, inherited if only else AnyOf((own, inherited)))
     return None

@@ -6,22 +6,35 @@ from dataclasses import replace
 
 from codewitness.analyses.lookup.linking import unique_spelling
 from codewitness.analyses.query.basic import DEFAULT_LIMIT, call_for
-from codewitness.analyses.query.form import ANYTHING, Form, Has, Is, Not, Order, Related, from_json, parts_of, to_json
+from codewitness.analyses.query.form import (
+    ANYTHING,
+    AllOf,
+    AnyOf,
+    Condition,
+    Form,
+    Has,
+    Is,
+    Kind,
+    Not,
+    Order,
+    Related,
+    from_json,
+    to_json,
+)
 from codewitness.analyses.query.terms import MEANINGS
 from codewitness.analyses.walking import step
 from codewitness.answer import AnalysisCall
 from codewitness.english import shortcuts
 from codewitness.english.apply_modifiers import GROUPS, modified
-from codewitness.english.lexicon import IS_A_TEST, IS_PROPERTY, IS_UNUSED, SIDES, holding
+from codewitness.english.lexicon import IS_A_TEST, IS_PROPERTY, IS_UNUSED, holding
 from codewitness.english.naming import Misfit, Naming, Unknowable
-from codewitness.english.parts import IS_TEST, USED, USING, Asked, Claim, Noun, Request
+from codewitness.english.parts import IS_TEST, KINSHIP, USED, USING, Asked, Claim, Noun, Request
 from codewitness.english.properties import require_property
 from codewitness.english.senses import RESOURCES, is_about_itself, kind_of
-from codewitness.english.stand_ins import description_in
 from codewitness.english.type_check import Fitting
 from codewitness.english.vetoes import require_satisfiable
 
-_SPELT_MANY_WAYS = ("parameters", "parameter_types", "return_type", "signature", "path", "url")
+_SURE_RELATIONS = {*KINSHIP, "calls", "called_by", "imports", "imported_by", "uses", "used_by", "defines"}
 
 
 def choose(naming: Naming, asked: Asked, wants_few: bool) -> AnalysisCall:
@@ -38,18 +51,27 @@ def choose(naming: Naming, asked: Asked, wants_few: bool) -> AnalysisCall:
 
 
 def is_loose(naming: Naming, asked: Asked) -> bool:
-    """Whether a list rests on a guess, as at which classes are `controllers`. A negation may well find nothing."""
-    tests = [part for part in parts_of(asked.form) if isinstance(part, Has | Not) and part not in SIDES.values()]
-    is_spelt = any(isinstance(each, Has) and each.property in _SPELT_MANY_WAYS for each in tests)
-    is_guess = (
-        naming.has_guessed
-        or naming.is_approximate
-        or is_spelt
-        or IS_PROPERTY in tests
-        or any(map(description_in, tests))
-    )
-    is_negative = IS_UNUSED in tests or any(isinstance(each, Not) for each in tests)
-    return not isinstance(asked, Claim) and is_guess and not is_negative
+    """Whether an empty answer would sooner come from a misreading, or from a fact that the index lacks."""
+    where = asked.form.where
+    if isinstance(asked, Claim) or any(isinstance(each, Not) or each == IS_UNUSED for each in where):
+        return False
+    if naming.has_guessed or naming.is_approximate or IS_PROPERTY in where:
+        return True
+    if isinstance(asked, Request) or naming.asks_whether:
+        return False
+    others = [each for each in where if not (isinstance(each, Related) and each.relation in ("within", "defined_by"))]
+    return not all(_is_sure(each, asked.form.kind) for each in others) if others else bool(where)
+
+
+def _is_sure(condition: Condition, kind: Kind) -> bool:
+    match condition:
+        case Has(name, _, value):
+            return not isinstance(value, str) or name in ("name", "decorators", "method", "language", "text")
+        case Related(relation, to):
+            return kind != "route" and relation in _SURE_RELATIONS and (to.symbol is not None or not to.where)
+        case AllOf(parts) | AnyOf(parts):
+            return all(_is_sure(part, kind) for part in parts)
+    return True
 
 
 def _call(naming: Naming, request: Request, only: Form) -> AnalysisCall:
@@ -94,7 +116,7 @@ def _claim(naming: Naming, claim: Claim) -> Form:
 def _question(naming: Naming, form: Form) -> Form:
     if named := form if form.symbol else _sought(naming, form):
         if " " in (phrase := named.symbol or "") and naming.is_unknown(named) and naming.occurs(phrase):
-            return Form(where=(holding(phrase),))
+            return Form("module" if form.kind == "module" else "code", where=(holding(phrase),))
         return _definition(naming, named)
     if form.kind == "package" and naming.speaks_of_own_packages:
         raise Misfit("Beside a package of the project, `packages` are its others.")
@@ -108,12 +130,29 @@ def _question(naming: Naming, form: Form) -> Form:
         raise Misfit("Only the direct calls, constructions and imports of something named can be counted by site.")
     if IS_PROPERTY in form.where and tuple(map(type, form.where)) == (Has, Related) and not naming.exists(fitted):
         # Even in Python, the properties of a class are often its fields.
-        return fitted.but(kind="field", where=tuple(each for each in fitted.where if each != IS_PROPERTY))
+        fitted = fitted.but(kind="field", where=tuple(each for each in fitted.where if each != IS_PROPERTY))
+    if fitted.kind == "method" or (fitted.kind == "field" and IS_PROPERTY in form.where):
+        fitted = _with_csharp_properties(naming, fitted)
     if fitted.kind == "function" and IS_TEST in form.where:
         return _tests(naming, fitted)
     if not all(map(is_about_itself, fitted.where)) or fitted.per == "package" or Has("is_component") in fitted.where:
         return fitted
-    return fitted.but(kind="definition") if fitted.kind == "code" else fitted
+    if fitted.kind != "code":
+        return fitted
+    # What is in a class includes its fields, and a file may hold nothing but variables.
+    is_of_class = any(isinstance(each, Related) and naming.labels(each.to) == {"Class"} for each in fitted.where)
+    is_mixed = is_of_class or not naming.exists(fitted.but(kind="definition"))
+    return fitted.but(kind="symbol" if is_mixed and naming.exists(fitted.but(kind="variable")) else "definition")
+
+
+def _with_csharp_properties(naming: Naming, members: Form) -> Form:
+    """A property with code is stored as a method, but people count it among the fields."""
+    computed = Form("method", where=(Has("language", "=", "csharp"), Not(Has("signature", "contains", "("))))
+    if not (naming.has_files(".cs") and naming.exists(computed.having(*members.where))):
+        return members
+    if members.kind == "method":
+        return members.having(Not(Is(computed)))
+    return members.but(kind="symbol").having(AnyOf((Is(Form("field")), Is(computed))))
 
 
 def _tests(naming: Naming, tests: Form) -> Form:

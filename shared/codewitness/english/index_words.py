@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
 from codewitness.analyses.lookup import names, resources
@@ -32,18 +32,27 @@ class IndexWords:
         packages = resources.of_labels(self._reader, ("Package",))
         return {word for each in packages for word in re.findall(r"[a-z]+", each.name.lower())}
 
+    def has_word(self, word: str) -> bool:
+        """Whether it is a part of some name, and so no slip."""
+        everything = self._reader.cached("words of names", partial(_words_of_names, self._reader))
+        return word in everything or word.removesuffix("s") in everything
+
     def spelt_together(self, words: Sequence[str]) -> str | None:
         """The name that words ending in a role stand for, as `user service` does for `UserService`."""
         *described, role = words
         if role not in _ROLES or not all(map(str.isalpha, described)):
             return None
         stem = "".join(word[0].upper() + word[1:] for word in described)
-        stems = (stem, stem + "s", stem.removesuffix("s"), stem[0].lower() + stem[1:])
+        stems = (stem, stem + "s", stem.removesuffix("s"), stem.title(), stem[0].lower() + stem[1:])
         joined = [joint.join(words).lower() for joint in ("_", "-", ".", "")]
         for name in (*joined, *(each + role.title() for each in stems)):
             if name in self.known or names.named(self._reader, name):
                 return name
-        fits = self._with_role(stem.lower(), role)
+        fits = (
+            ()
+            if "".join(described) in self.known and described[0][0].isupper()
+            else self._with_role(stem.lower(), role)
+        )
         return next((unique_spelling(self._reader, found[0]) for found in fits if len(found) == 1), None)
 
     def _with_role(self, stem: str, role: str) -> Iterator[list[Symbol]]:
@@ -70,6 +79,11 @@ def short_service_names(reader: SnapshotReader) -> dict[str, Symbol]:
     services = resources.of_labels(reader, ("Service",))
     endings = [(each.name[dash.end() :], each) for each in services for dash in re.finditer("-", each.name)]
     return {ending: each for ending, each in endings if sum(other == ending for other, _ in endings) == 1}
+
+
+def _words_of_names(reader: SnapshotReader) -> set[str]:
+    text = " ".join(names.all_names(reader, ("Module", "Class", "Function")))
+    return set(map(str.lower, re.findall("[A-Z]?[a-z]+", text)))
 
 
 def _other_names(reader: SnapshotReader) -> set[str]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Hashable
 
-from codewitness.analyses.query.form import AnyOf, Condition, Form, Has, Kind, Not, Order, Related, Relation
+from codewitness.analyses.query.form import AllOf, AnyOf, Condition, Form, Has, Kind, Not, Order, Related, Relation
 from codewitness.english.meanings import related
 from codewitness.english.parser import phrases
 from codewitness.english.parts import ANY_DEPTH, DIRECT, IS_TEST, IS_TOP_LEVEL, Noun, Reach
@@ -20,6 +20,10 @@ def decorated(name: str) -> Has:
 
 def holding(text: str) -> Has:
     return Has("text", "contains", text)
+
+
+def holding_any(texts: str) -> AnyOf:
+    return AnyOf(tuple(map(holding, texts.split("|"))))
 
 
 def _things(kind: Kind, *conditions: Condition) -> Form:
@@ -59,9 +63,9 @@ FRAMEWORK = (
 )
 _ROLES = (
     "model entity controller view component command task job serializer middleware migration exception error "
-    "form schema dto"
+    "form schema dto validator"
 )
-FOLDER_ROLES = (*_ROLES.split(), "service", "repository", "page", "mapper", "validator")
+FOLDER_ROLES = (*_ROLES.split(), "service", "repository", "page", "mapper")
 """Where no class has one of these roles, the files that are named for it do."""
 _KINDS = {
     **{
@@ -77,6 +81,7 @@ _KINDS = {
         "code", described_as("view")
     ),
     "handler+": _things("code", described_as("handler")),
+    **{f"{role} handler+": _things("code", described_as(f"{role}-handler")) for role in ("signal", "exception")},
     "handler class+": _things("class", Has("name", "ends_with", "Handler")),
     "(http|web|url) (route+|endpoint+)|url+|url pattern+": Form("route"),
     "[http|api] (route+|endpoint+) (and|with) [their] handlers": Form("route"),
@@ -88,7 +93,7 @@ _KINDS = {
     "envvar+|(environment|env) setting+": Form("envvar"),
     "dir+|subfolder+|subdirectory+|package+": Form("folder"),
     "[external|third party|npm|python|pip|nuget|maven|cargo] (package+|dependency+|library+)": Form("package"),
-    "(external|third party) dep+": Form("package"),
+    "(external|third party) dep+|go module+": Form("package"),
     "function (body+|implementation+)|helper+|(helper|utility) function+|func+|fn+|def+|"
     "routine+|procedure+|subroutine+|callable+|function definition+": Form("function"),
     "method+|member function+|associated (function+|fn+)|meth+|method definition+|receiver (method+|function+)": Form(
@@ -125,6 +130,7 @@ _KINDS = {
     "[pytest] fixture+": _things("function", decorated("fixture")),
     "coroutine+": _things("function", Has("is_async")),
     "dunder+": _things("method", IS_DUNDER),
+    "generator+|generator function+": _things("function", holding_any("yield")),
     "closure+|inner function+": _things("function", Related("defined_by", Form("function"))),
     "[unit] test+|test case+": TESTS,
     "test suite+|testing code": _things("code", IS_TEST),
@@ -210,7 +216,7 @@ _VERBS: dict[Relation, str] = {
     "reach out to|place [a|any] (call|calls) to",
     "instantiates": "instantiate|spawn|manufacture|construct|create|build|make|allocate|new up|"
     "spin up|initialize|initialise|set up|whip up|mint",
-    "uses": "use|reference|refer to|access|utilize|utilise|employ|lean on|depend (on|upon)|rely (on|upon)|"
+    "uses": "use|reference|refer to|access|utilize|utilise|employ|lean on|depend (on|upon|of)|rely (on|upon)|"
     "require|make use of|touch|reach into|(interact|deal) with|(talk|speak|connect) to|communicate with|"
     "(contain|make) [a|any] (reference|references|dependency) (to|on)",
     "imports": "import|import in|pull from|import [anything|something|stuff|things|names] from|"
@@ -369,6 +375,20 @@ LEXICON: dict[str, Entries] = {
         "library": "library",
     },
     "SIDE": SIDES,
+    "CONSTRUCT": {
+        "try [or] [except|catch] [block|blocks]": AllOf((holding("try"), holding_any("except|catch"))),
+        "bare (except|excepts)": holding_any("except:"),
+        "goroutine|goroutines": holding_any("go func"),
+        **{f"{word} [statement|statements]": holding_any(word) for word in ("defer", "yield", "await", "goto")},
+    },
+    "WRITING": {
+        "(delete|deletes|remove|removes) [rows|records|data] from": holding_any(
+            "delete|Delete|DELETE|deleteMany|deleteById|remove|Remove|destroy"
+        ),
+        "(insert|inserts) [rows|records|data] into": holding_any(
+            "insert|Insert|INSERT|create|Create|createMany|bulk_create|add|Add|AddAsync|save|Save"
+        ),
+    },
     "JOINT": {"or": "or", "and|but": "and"},
     "LANGUAGE": {words: Has("language", "=", name) for words, name in _LANGUAGES.items()},
     "SUPERLATIVE": _SUPERLATIVES,

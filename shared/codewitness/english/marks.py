@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
+from http import HTTPStatus
 
 from codewitness.analyses.lookup import names
 from codewitness.analyses.query.form import AllOf, Condition, Form, Kind, Not, Related
@@ -35,7 +37,7 @@ def by_text(naming: Naming, condition: Related, kind: Kind) -> Condition | None:
 
 def _using(naming: Naming, to: Form, *, is_call: bool) -> Condition | None:
     if naming.is_unknown(to):
-        written = f"{to.symbol}(" if is_call else to.symbol or ""
+        written = f"{to.symbol}(" if is_call and "/" not in (to.symbol or "") else to.symbol or ""
         return holding(written) if naming.occurs(written) else None
     found = naming.symbols(to)
     if is_call or [each.label for each in found] != ["Variable"] or naming.is_target(to, "REFERENCES"):
@@ -54,6 +56,8 @@ def _importing(naming: Naming, to: Form) -> Condition | None:
     found = naming.symbols(to)
     if naming.meanings(to, "imports") or len({each.identity for each in found}) != 1 or not found[0].path:
         return None
+    if name.islower():
+        naming.require_code(name)
     home = Form(symbol=found[0].path)
     return AllOf((Related("imports", home, 2), holding(found[0].name), Not(Related("within", home))))
 
@@ -62,9 +66,25 @@ def decorator_by_text(naming: Naming, name: str, kind: Kind) -> Condition | None
     """The graph has the decorators of classes and functions, but not those of fields and parameters."""
     if kind != "field" and name in names.all_decorators(naming.reader):
         return None
-    written = [holding(each) for each in (f"@{name}", f"[{name}]", f"[{name}(") if naming.occurs(each)]
-    naming.is_approximate |= bool(written)
-    return any_of(*written)
+    written = [each for each in (f"@{name}", f"[{name}]", f"[{name}(") if naming.occurs(each)]
+    return any_spelling(naming, map(holding, written)) if written else None
+
+
+def any_spelling(naming: Naming, texts: Iterable[Condition]) -> Condition:
+    """Of the texts that may show something, those that the project has."""
+    naming.is_approximate = True
+    given = list(texts)
+    return any_of(*(each for each in given if naming.exists(Form(where=(each,))))) or given[0]
+
+
+def status(number: int) -> Condition | None:
+    """The ways in which frameworks spell an HTTP status."""
+    name = next((each.name for each in HTTPStatus if each == number), None)
+    if name is None:
+        return None
+    camel = name.title().replace("_", "")
+    spellings = (str(number), f"HTTP_{number}_{name}", f"Status{camel}", f"Status{number}{camel}")
+    return any_of(*map(holding, (*spellings, f"httpStatus.{name}", f"HttpStatus.{name}", f"StatusCode.{camel}")))
 
 
 def guarded(naming: Naming) -> Condition:

@@ -107,7 +107,8 @@ def having(form: Form) -> Condition | None:
         # To have a call of something is to call it.
         return all_of(*form.where) if form.count else Related("defines", form)
     rest = form.but(count=None, where=tuple(each for each in form.where if each is not holes[0]))
-    return Related(inverse(holes[0].relation), ANYTHING if rest == Form() else rest, holes[0].depth)
+    is_any = rest == Form() or (rest, holes[0].relation) == (Form("module"), "imported_by")
+    return Related(inverse(holes[0].relation), ANYTHING if is_any else rest, holes[0].depth)
 
 
 def in_role(role: Form, holders: Objects) -> Condition | None:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from codewitness.analyses.completeness import GapCheck
 from codewitness.analyses.lookup import names, resources, texts
-from codewitness.analyses.lookup.linking import ANYTHING, SUBJECTS, Unlinked, meanings, unique_spelling
+from codewitness.analyses.lookup.linking import ANYTHING, SUBJECTS, Unlinked, meanings, shipped, unique_spelling
 from codewitness.analyses.query.form import SORTS, AnyOf, Form, Has, Kind, Related, Relation
 from codewitness.analyses.query.planner import LANGUAGES_OWN_DECORATORS, Planner, linkable_labels
 from codewitness.analyses.query.terms import PLACES
@@ -59,17 +59,17 @@ class Naming:
         self._plain_words = plain_words
         self._speaks_of_defining = any(word.startswith(("defin", "declar")) for word in plain_words)
         self.cost = 0.0
-        self.has_guessed = False  # An everyday word was taken for a file, a folder or a variable of that name.
-        self.is_approximate = any(word.startswith(("inject", "try")) for word in plain_words)
+        self.has_guessed = False
+        """Whether an everyday word was taken for a file, a folder or a variable."""
+        self.is_approximate = any(word.startswith("inject") for word in plain_words)
         """Whether something that the graph lacks, such as a role, is read from marks that may miss some of it."""
         self.speaks_of_own_packages = {"package", "packages"} <= set(plain_words) and _OUTSIDE.isdisjoint(plain_words)
         self.wants_only_own = not {*_OWN, *(each.project for each in reader.snapshots)}.isdisjoint(lowered)
+        self.asks_whether = bool(lowered & {"any", "anything", "anyone", "anywhere", "ever"})
         self.is_direct = "directly" in plain_words and "indirectly" not in plain_words
 
-    @property
-    def has_python(self) -> bool:
-        paths = (path for each in self.reader.snapshots for path in self.reader.paths(each.project))
-        return self.reader.cached("has Python", lambda: any(path.endswith(".py") for path in paths))
+    def has_files(self, ending: str) -> bool:
+        return any(path.endswith(ending) for each in self.reader.snapshots for path in self.reader.paths(each.project))
 
     @property
     def has_unnamed_tests(self) -> bool:
@@ -227,6 +227,7 @@ class Naming:
 
     def sole_implementation(self, groups: list[tuple[Symbol, ...]]) -> str | None:
         """Of an interface's method and its one implementation, the second also stands for what is done to the first."""
+        groups = shipped(self.reader, groups)
         hops = step(self.reader, [group[0] for group in groups], ("OVERRIDES",)) if len(groups) == 2 else []
         owners = step(self.reader, [hop.reached for hop in hops], ("DEFINES",), backwards=True)
         is_pair = [hop.reached.kind for hop in owners] == ["interface"] and hops[0].reached in chain(*groups)
@@ -236,6 +237,8 @@ class Naming:
         """A plain word is taken for a decorator, a name or a type only if the index has it."""
         word = str(condition.value)
         is_unlisted = condition.property == "decorators" and word not in names.all_decorators(self.reader)
+        if is_unlisted and self.labels(Form(symbol=word), "within") & {"Module", "Folder"}:
+            raise Misfit(f"`{word}` is a place, and no decorator.")
         if is_unlisted and word[0].isupper() and self.meanings(Form(symbol=word)):
             raise Unknowable(f"`{word}` decorates no class or function, and the index knows no other decorators.")
         if word not in self._plain_words:
@@ -266,6 +269,8 @@ class Naming:
         if labels and is_name and labels.isdisjoint(SORTS[kind].labels):
             raise Misfit(f"No {kind} is named `{word}`.")
         is_missing = not names.exists(self.reader, word) and self._may_be_missing(Form(symbol=word), "defines")
+        if is_name and is_missing:
+            self._require_absent(word)
         may_be_name = is_name and (labels or is_missing)
         if not (may_be_name or "Class" in labels or word in _BUILT_IN_TYPES or word[0].isupper()):
             raise Misfit(f"`{word}` is neither a name in the index nor a word that is understood here.")

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 def fit_place(fitting: Fitting, condition: Related, kind: Kind) -> Condition:
     naming = fitting.naming
     is_nowhere = condition.to == ANYTHING or (
-        condition.relation == "within" and condition.to in (Form(), Form("module"))
+        condition.relation == "within" and condition.to in (Form(), Form("module"), Form("symbol"))
     )
     if condition.times or is_nowhere:
         raise Misfit("The question does not say where to look.")

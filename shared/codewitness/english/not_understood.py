@@ -18,16 +18,20 @@ _OPEN = re.compile(
     r"what (?:is|are) the (?:purpose|point|role|difference|reason|idea)|what (?:does|do) .* (?:do|mean)\b|"
     r"what (?:is|are) .* for\b|help me understand)"
 )
-_SEEKING = re.compile(
-    _COURTESY + r"(?:search\b|(?:find|locate|look for) (?:the|an?|code)\b|(?:explain )?how (?!many|much|often)|"
-    r"(?:in )?(?:which|what) (?:code|part|place|function|method|class|file) |what happens (?:on|if) |is there |"
-    r"who (?:is \w+ing|\w+s) |what (?:stops|prevents|decides|makes sure) |"
-    r"(?:i|we) (?:want|need|have|would like) (?!to (?:know|see|find|list)\b).* (?:what|which) )|"
-    r".*\bwh?ere\b(?<!were)(?!.* (?:all|every) )"
+_WAYS_OF_SEEKING = (
+    r"search\b|(?:find|locate|look for) (?:the|an?|code)\b",
+    r"were? (?:is|are|do|does) |.*\bwhere\b(?!.* (?:all|every) )",
+    r"(?:in )?(?:which|what) (?:code|part|place|function|method|class|file) ",
+    r"(?:explain )?how (?!many|much|often|to |(?:do|can|should|would) (?:i|you) )|what happens on ",
+    r"who (?:is \w+ing|\w+s) |what (?:stops|prevents|decides|makes sure) ",
+    r"(?:i|we) (?:want|need|have|would like) (?!to (?:know|see|find|list)\b).* (?:what|which) ",
 )
+_SEEKING = re.compile(f"{_COURTESY}(?:{'|'.join(_WAYS_OF_SEEKING)})")
 _BARE_DESCRIPTION = re.compile(
-    r"(?!all |list |show )(?:\w+ (?:the|an?) [\w ]+|(?:\w+ )*(?:code|logic) [\w ]*|(?:\w+ ){1,4}\w*[^\Ws] )$"
+    r"(?!all |list |show |find |count |\w+s )"
+    r"(?:\w+ (?:the|an?) [\w ]+|(?:\w+ )*(?:code|logic) [\w ]*|(?:\w+ ){1,4}\w*[^\Ws] )$"
 )
+"""`sign the cookie`, `retry logic` or `slug generation`. A plural asks for a list."""
 _QUESTION = re.compile(
     _COURTESY + r"(?:who|whose|what|which|when|where|why|how|is|are|does|do|did|can|could|should|will|would|was|were|"
     r"has|have|if|any)\b|.*\? $"
@@ -35,8 +39,8 @@ _QUESTION = re.compile(
 _STRUCTURAL = re.compile(
     r"\b(?:callers?|callees?|subclass\w*|superclass\w*|inherit\w*|overrid\w*|importers?|instantiat\w*|decorated|"
     r"functions|methods|classes|modules|files|routes|endpoints|tables|topics|services|dependencies|"
-    r"how many|most|never|unused|tests?|who (?:calls|uses|wrote|imports)|"
-    r"and (?:what|where|which|how)|(?:used|called|imported)(?=\W*$))\b"
+    r"how many|lines|total|number of|most|never|unused|tests?|"
+    r"who (?:calls|uses|imports)|and (?:what|where|which|how|who)|(?:used|called|imported)(?=\W*$))\b"
 )
 _QUESTIONS = {
     "Function": ("Who calls `{}`?", "What does `{}` call?", "What is the blast radius of `{}`?"),

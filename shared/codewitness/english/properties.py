@@ -65,7 +65,7 @@ def _visibility(naming: Naming, is_public: bool, kind: Kind) -> Condition:
     require_property("is_public", kind)
     if not is_public:
         return IS_PRIVATE
-    has_dunders = "Function" in SORTS[kind].labels and naming.has_python
+    has_dunders = "Function" in SORTS[kind].labels and naming.has_files(".py")
     return AllOf((IS_PUBLIC, Not(IS_DUNDER))) if has_dunders else IS_PUBLIC
 
 

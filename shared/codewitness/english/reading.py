@@ -46,7 +46,7 @@ class Reading:
     call: AnalysisCall | None = None
     cost: float = 0.0
     is_loose: bool = False
-    """Whether it guesses what a word stands for. If it then finds nothing, the guess is the likelier cause."""
+    """Whether, if it finds nothing, a misreading is the likelier cause."""
     is_approximate: bool = False
     """Whether it stands on marks, such as names or texts, that may miss some of what was asked for."""
     is_description: bool = False
@@ -91,10 +91,11 @@ def _read(reader: SnapshotReader, tokens: Sequence[Token]) -> Reading:
     best, misfit = _best_fit(reader, chart.readings("question"), tokens, known)
     if best:
         return best
+    is_question = not_understood.is_question(tokens)
     is_description = not_understood.is_description(tokens, known, bool(scanning.unknown_words()))
     return Reading(
-        is_description=is_description and not isinstance(misfit, Unknowable),
-        is_question=not_understood.is_question(tokens),
+        is_description=is_description and (is_question or not isinstance(misfit, Unknowable)),
+        is_question=is_question,
         is_open=not_understood.is_open(tokens),
         reason=not_understood.reason(tokens, scanning.unknown_words(), str(misfit or ""), chart.furthest),
         suggestions=not_understood.suggestions(reader, tokens, vocabulary),

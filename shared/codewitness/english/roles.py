@@ -9,7 +9,9 @@ from codewitness.analyses.lookup import names, resources
 from codewitness.analyses.query.form import SORTS, AnyOf, Condition, Form, Has, Kind, Not, Related
 from codewitness.analyses.symbols import plural
 from codewitness.english.lexicon import FOLDER_ROLES
+from codewitness.english.meanings import any_of
 from codewitness.english.naming import Misfit, Naming, Unknowable
+from codewitness.english.parts import IS_TOP_LEVEL
 from codewitness.english.stand_ins import described_as, description_in
 
 _MIGRATION_FOLDERS = ("migrations/", "Migrations/", "migration/", "migrate/", "alembic/versions/")
@@ -20,7 +22,10 @@ _BY_EDGES = {
     "model": Form("class", where=(Related("maps_to"),)),
     "entity": Form("class", where=(Related("maps_to"),)),
     "migration": Form("module", where=(_MIGRATES, Not(Has("name", "=", "__init__")))),
-    "page": Form("module", where=(AnyOf(tuple(Has("path", "ends_with", f"/page.{x}") for x in ("tsx", "jsx"))),)),
+    **{
+        word: Form("module", where=(AnyOf(tuple(Has("path", "ends_with", f"/{word}.{x}") for x in ("tsx", "jsx"))),))
+        for word in ("page", "layout")
+    },
     "component": Form(where=(Has("is_component"),)),
     "hook": Form(where=(Has("is_react_hook"),)),
 }
@@ -30,7 +35,13 @@ _SYNONYMS = {
     "task": ("task", "job"),
     "bean": ("bean", "component", "service", "repository", "controller", "configuration"),
 }
-_DECORATORS = {"cached": ("Cacheable", "cache", "lru_cache", "cache_page"), "transactional": ("atomic",)}
+_DECORATORS = {
+    "cached": ("Cacheable", "cache", "lru_cache", "cache_page"),
+    "transactional": ("atomic",),
+    "signal-handler": ("receiver",),
+    "exception-handler": ("ExceptionHandler", "exception_handler", "errorhandler", "app_errorhandler", "Catch"),
+}
+_ROLES_OF_VALUES = ("schema", "provider", "context", "icon", "reducer", "slice", "store", "selector", "guard")
 _SIDES = {
     "frontend": ("frontend", "front-end", "front_end", "client", "ui", "webapp", "web"),
     "backend": ("backend", "back-end", "back_end", "server", "api"),
@@ -45,6 +56,8 @@ def with_roles(naming: Naming, form: Form) -> Form:
         form = form.but(kind="code").having(described_as("service"))
     if form.kind == "project" and len(naming.reader.snapshots) == 1 and any(_marks(naming, "repository")):
         form = form.but(kind="code").having(described_as("repository"))
+    if form == Form("project") and len(naming.reader.snapshots) == 1 and naming.exists(Form("service")):
+        return Form("service")
     for condition in form.where:
         if word := description_in(condition):
             form = _with_role(naming, form.but(where=tuple(each for each in form.where if each != condition)), word)
@@ -74,6 +87,9 @@ def _singular(word: str) -> str:
 
 
 def _with_role(naming: Naming, form: Form, word: str) -> Form:
+    if " " in word:
+        first, role = word.split(" ", 1)
+        return (_of_library if names.packages_with(naming.reader, first) else _on_topic)(naming, form, first, role)
     singular = _singular(word) if word.islower() else word
     if _is_borne_out(singular, form):
         return form
@@ -83,6 +99,7 @@ def _with_role(naming: Naming, form: Form, word: str) -> Form:
     if form.kind == "route" and word not in _SIDES:
         return _under_url(naming, form, singular)
     if (word in _SIDES or form.kind not in ("code", "anything")) and (place := _side(naming, word)):
+        naming.is_approximate |= word not in _SIDES
         return form.having(Related("within", place))
     if word in _SIDES and (project := _side_project(naming, word)):
         return form.having(Has("project", "=", project))
@@ -99,6 +116,29 @@ def _with_role(naming: Naming, form: Form, word: str) -> Form:
     if meant.kind in ("function", "table"):
         raise Misfit(f"`{word}` is not a kind of {form.kind} that the index knows.")
     return form.having(Related("within", meant))
+
+
+def _of_library(naming: Naming, form: Form, library: str, role: str) -> Form:
+    """`pydantic models` extend a class of it. Failing that, `gorm models` are in files that import it."""
+    naming.is_approximate = True
+    base = Form("external", where=(Has("qualified_name", "starts_with", f"{library.lower()}."),))
+    heirs = Form("class", where=(Related("inherits", base, "any"),))
+    if role in ("model", "schema") and naming.exists(heirs):
+        stored = heirs.having(*_BY_EDGES["model"].where)
+        return form.but(kind="class").having(*(stored if role == "model" and naming.exists(stored) else heirs).where)
+    files = Form("module", where=(Related("imports", Form(symbol=library)),))
+    return _with_role(naming, form.having(Related("within", files)), "Handler" if role == "handler" else role)
+
+
+def _on_topic(naming: Naming, form: Form, word: str, role: str) -> Form:
+    """`article validators` have that word in their name or path."""
+    meant, topic = _with_role(naming, form, role), _singular(word.lower())
+    tests = (Has(name, "contains", each) for name in ("name", "path") for each in (topic, topic.title()))
+    found = any_of(*(each for each in tests if naming.exists(Form(meant.kind, where=(each,)))))
+    if found is None:
+        raise Misfit(f"No {role} has `{word}` in its name or path.")
+    naming.is_approximate = True
+    return meant.having(found)
 
 
 def _under_url(naming: Naming, routes: Form, word: str) -> Form:
@@ -128,7 +168,8 @@ def _is_borne_out(word: str, form: Form) -> bool:
 def _role(naming: Naming, word: str) -> Form:
     """Raises `Misfit` if nothing in the index bears the word out."""
     if word in _BY_EDGES and naming.exists(_BY_EDGES[word]):
-        return _BY_EDGES[word]
+        is_function = word == "component" and not (naming.has_files(".vue") or naming.has_files(".svelte"))
+        return _BY_EDGES[word].but(kind="definition") if is_function else _BY_EDGES[word]
     naming.is_approximate = True
     marks = [mark for each in _SYNONYMS.get(word, (word,)) for mark in _marks(naming, each)]
     if not marks and word in ("model", "entity") and naming.exists(Form("table")):
@@ -143,12 +184,15 @@ def _role(naming: Naming, word: str) -> Form:
 
 
 def _files_for(naming: Naming, word: str) -> Form:
-    """`tag.service.ts`, or what lies in `services/`."""
+    """`tag.service.ts`, what lies in `services/`, or else a value such as `userSchema`."""
     in_folders = (Has("path", "contains", f"/{each}/") for each in (word, plural(word)))
     tests = [Has("name", "ends_with", f".{word}"), *in_folders]
     found = (Form("module", where=(test,)) for test in tests if word in FOLDER_ROLES)
     if files := next(filter(naming.exists, found), None):
         return files
+    values = Form("symbol", where=(Has("name", "ends_with", word.title()), IS_TOP_LEVEL))
+    if word in _ROLES_OF_VALUES and naming.exists(values):
+        return values
     raise Misfit(f"`{word}` is not a kind of thing that the index knows.")
 
 
@@ -157,7 +201,7 @@ def _side(naming: Naming, word: str) -> Form | None:
     known = resources.of_labels(naming.reader, ("Service",))
     for name in _SIDES.get(word, (word,)):
         services = [each for each in known if each.name == name and each.path]
-        folders = [each for each in names.folders(naming.reader) if each.name == name]
+        folders = [each for each in names.folders(naming.reader) if each.name.lower() == name]
         if places := services or [each for each in folders if each.path == name] or folders:
             return Form(symbol=f"{places[0].path}/") if len(places) == 1 else None
     return None

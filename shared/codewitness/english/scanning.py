@@ -58,7 +58,7 @@ class Scanning:
             "OWNER_NAME": self._owner_name,
             "KNOWN_NAME": self._known_name,
             "DESCRIPTION": self._description,
-            "URL_WORD": self._url_word,
+            "ANY_WORD": self._any_word,
             "LIBRARY": self._library,
             "ANY_NAME": self._any_name,
             "AT_NAME": self._at_name,
@@ -113,7 +113,9 @@ class Scanning:
         elif word.replace("-", "") in self._vocabulary:
             yield word.replace("-", ""), 0
         elif word not in _NOT_TYPOS and (text.islower() or self._begins_sentence(index)):
-            yield from ((meant, RARE) for meant in _respellings(word, self._vocabulary))
+            respellings = _respellings(word, self._vocabulary)
+            if respellings and not self._index_words.has_word(word):
+                yield from ((meant, RARE) for meant in respellings)
 
     def _text(self, index: int) -> str:
         return self._tokens[index].text if 0 <= index < len(self._tokens) else ""
@@ -181,7 +183,7 @@ class Scanning:
         if token.kind == "word" and token.text.islower() and (is_role or token.text not in self._vocabulary):
             yield Match(index + 1, token.text, 0)
 
-    def _url_word(self, index: int) -> Iterator[Match]:
+    def _any_word(self, index: int) -> Iterator[Match]:
         if self._text(index).isalpha():
             yield Match(index + 1, self._text(index).lower(), 0)
 

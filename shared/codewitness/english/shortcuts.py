@@ -8,7 +8,7 @@ from codewitness.analyses.query.form import ANYTHING, MEANINGS, Condition, Form,
 from codewitness.english.lexicon import IS_PUBLIC, IS_UNUSED
 from codewitness.english.naming import Naming, Unknowable
 from codewitness.english.parts import USED, USING, Request
-from codewitness.english.stand_ins import description_in
+from codewitness.english.stand_ins import described_as, description_in
 
 _MAY_BE_DEAD = ("code", "symbol", "definition", "function", "method", "class", "type")
 _PUBLISHED, _CONSUMED = Related("published_by"), Related("consumed_by")
@@ -31,8 +31,9 @@ def dead_code(naming: Naming, form: Form) -> Request | None:
     rest = tuple(each for each in form.where if each != IS_UNUSED)
     # That analysis spares every public method of a class that a library is given, such as a model.
     naming.is_approximate |= form.kind == "method" and any(isinstance(each, Related) for each in rest)
+    is_exported = IS_PUBLIC in rest or described_as("component") in rest
     only = form.but(kind="anything" if form.kind in ("code", "symbol") else form.kind, where=rest, count=None)
-    return Request("dead_code", (("public", True),) if IS_PUBLIC in rest else (), only)
+    return Request("dead_code", (("public", True),) if is_exported else (), only)
 
 
 def across_services(naming: Naming, form: Form) -> Request | None:

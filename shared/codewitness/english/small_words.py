@@ -11,7 +11,7 @@ PROJECT_WORD = "<project>"
 
 _WHOLE = (
     "(repo|repository|codebase|code base|project|source tree|library|lib|crate|"
-    "package|app|application|system|solution|<project>)"
+    "package|app|application|system|<project>)"
 )
 _THE_PROJECT = (
     f"(this|the|our|my) [whole|entire|same] {_WHOLE}|{PROJECT_WORD}|(the|this|our|my) (code|source|source code)"
@@ -163,7 +163,7 @@ _CLASSES = {
     "[the ones|anything|those|methods] from (its|the|their) (parent|parents|base|bases|base (class|classes)|"
     "superclass)",
     "EXISTING": "[that] (is|are) there|[that] (exist|exists)|there (are|is)|[that] (do|does) (we|i) have|we have|"
-    f"does ({_THE_PROJECT}|this|the (api|server)) have|((is|are) in|make up) ({_THE_PROJECT})|"
+    f"does ({_THE_PROJECT}|this|the (api|server)) have|((is|are) in|make up|has) ({_THE_PROJECT})|"
     "[that] (are|is) (defined|declared|available|present|made|listed|registered|exposed)|defined|made|"
     "(can|do|will|would) (you|i|we) (find|see|get)|you can find|"
     "[that] you (meet|encounter|come across|run into|find|see|get)|"
@@ -171,7 +171,7 @@ _CLASSES = {
     "DECORATOR": "decorator|decorators|annotation|annotations|attribute|marker|attribute macro",
     "DECORATED": "(decorated|annotated|marked|tagged|wrapped|flagged|adorned|registered|labelled|labeled) "
     "[with|by|as|in|using|via]",
-    "FOLDER": "folder|directory|dir|subfolder|subdirectory|subdir|tree|subtree|path|feature|app",
+    "FOLDER": "folder|directory|dir|subfolder|subdirectory|subdir|tree|subtree|path|feature|app|layer",
     "PACKAGE": "package|pkg|subpackage|sub package|namespace|library|lib|crate|"
     "(stdlib|standard [library]|builtin|built in|third party|external) (module|"
     "package)",

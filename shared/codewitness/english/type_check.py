@@ -7,7 +7,7 @@ from codewitness.analyses.query.terms import MEANINGS, SORTS, Kind, Relation
 from codewitness.english.apply_modifiers import modified
 from codewitness.english.costs import SLIGHT, UNUSUAL
 from codewitness.english.lexicon import IS_EXTENSION, IS_NESTED, IS_PROPERTY, IS_TESTED, IS_UNUSED, TESTS
-from codewitness.english.marks import by_text
+from codewitness.english.marks import any_spelling, by_text
 from codewitness.english.naming import Misfit, Naming, Unknowable
 from codewitness.english.nesting import fit_member, fit_override, fit_place
 from codewitness.english.parts import HOLDERS, IS_TEST, IS_TOP_LEVEL, USED, USING, is_of_label
@@ -36,7 +36,7 @@ class Fitting:
 
     def things(self, form: Form) -> Form:
         form = with_roles(self.naming, form)
-        if IS_PROPERTY in form.where and not self.naming.has_python:
+        if IS_PROPERTY in form.where and not self.naming.has_files(".py"):
             form = form.but(kind="field", where=tuple(each for each in form.where if each != IS_PROPERTY))
         kind = narrowed_kind(self.naming, form)
         relations = {each.relation for each in form.where if isinstance(each, Related)}
@@ -57,7 +57,8 @@ class Fitting:
         if order.by not in MEANINGS:
             require_property(order.by, kind)
             return order
-        relation = meant_relation(self.naming, Related(order.by), kind)
+        by = "used_by" if order.by == "imported_by" and kind not in (*HOLDERS, "code", "external") else order.by
+        relation = meant_relation(self.naming, Related(by), kind)
         if (kind == "module" and relation in _DOINGS) or set(MEANINGS[relation].near).isdisjoint(SORTS[kind].labels):
             raise Misfit(f"No {kind} can be ranked by `{relation}`.")
         return Order(relation, order.ascending)
@@ -67,6 +68,9 @@ class Fitting:
             case Not(inner):
                 is_untested = kind == "module" and condition in _UNTESTED
                 return self._negation(self.condition(IS_TESTED if is_untested else inner, kind, is_subclass), kind)
+            case AnyOf((Has("text"), *_) as texts):
+                found = any_spelling(self.naming, texts)
+                return Related("handled_by", Form("definition", where=(found,))) if kind == "route" else found
             case AllOf(parts) | AnyOf(parts):
                 return type(condition)(tuple(self.condition(part, kind, is_subclass) for part in parts))
             case Is(form):
@@ -167,7 +171,7 @@ class Fitting:
         if relation not in ("implements", "implemented_by"):
             return condition.but(to=self.far_end(condition))
         inheritance = self._edge(condition.but(relation=relation.replace("implement", "inherit")), kind)
-        if kind not in ("type", "class") or self.naming.has_python:
+        if kind not in ("type", "class") or self.naming.has_files(".py"):
             return inheritance
         # In Python any base can be implemented. Elsewhere only an interface can, and not by another one.
         is_interface = Is(Form("interface"))

@@ -23,6 +23,7 @@ _EXCLUSIVE = re.compile(
 _ARGUMENTS = re.compile(r"\bcall\w* (?:to )?\S+ (?:with|without) (?:\S+ ){0,4}(?:arg|argument|param|parameter)s?\b")
 _DECLARED_TYPE = re.compile(r"\b(?:fields|variables|properties|parameters) of type\b")
 _TESTS_THAT = re.compile(r"\b(?:except|excluding|ignoring|other than)(?: for)?(?: the| any)? tests (?:that|which)\b")
+_EXCEPT_AS_VERB = re.compile(r"\b(?:which|what) \w+ (?:ignore|skip|omit|drop|exclude)\b")
 _REFLEXIVE = re.compile(rf"\b(?:{_DOES}|calling|{_DONE} by) (?:itself|themselves)\b")
 
 
@@ -43,6 +44,12 @@ def require_heeded(naming: Naming, asked: Asked, tokens: Sequence[Token], known:
         raise Unknowable("Only what is injected into a class is known. Ask what the function uses.")
     if not isinstance(asked, Noun):
         return
+    if re.search(r"\b(?:what|which) (?:database|db) (?:do|does|is|are)\b", text):
+        raise Unknowable("The index knows the tables, but not the database server. Ask for the dependencies.")
+    if _EXCEPT_AS_VERB.search(text) and any(
+        isinstance(each, Not) and isinstance(each.condition, Is | Has) for each in asked.form.where
+    ):
+        raise Misfit("The index does not know what code ignores or skips.")
     if "recursive" in words and not any(map(_is_deep, parts)):
         raise Misfit("It is not clear what `recursive` is said of.")
     acts = [each for each in asked.form.where if each == Not(IS_TEST) or not is_about_itself(each)]

@@ -25,7 +25,7 @@ SUBJECTS = (*ANYTHING, "EnvVar", "Route", "Table", "Topic")
 """What a walk may start from."""
 
 _SAME_IN_EVERY_PROJECT = ("External", "Topic", "Package")
-_BUILD_OUTPUT = re.compile(r"(?:^|/)(?:dist|build|out)/.*\.(?:[cm]?js|d\.ts)$")
+_BUILD_OUTPUT = re.compile(r"(?:^|/)(?:dist|build|out)/.*\.(?:[cm]?js|d\.ts)$|\.(?:gen|generated|pb)\.\w+$")
 _MOST_NEAR_NAMES = 5
 _MOST_CANDIDATES = 50
 _LEAST_LIKENESS = 65
@@ -90,6 +90,17 @@ def meanings(reader: SnapshotReader, written: str, labels: Collection[str] = ANY
     return _grouped(matches(reader, read_spelling(written), labels))
 
 
+def shipped(reader: SnapshotReader, groups: Sequence[tuple[Symbol, ...]]) -> list[tuple[Symbol, ...]]:
+    """Those that are neither test code nor the output of a build."""
+    network = network_of(reader)
+    return [
+        group
+        for group in groups
+        if not _BUILD_OUTPUT.search(group[0].path or "")
+        and not any(network.vertices[vertex].is_test for vertex in vertices_of(network, group))
+    ]
+
+
 def unique_spelling(reader: SnapshotReader, symbol: Symbol) -> str:
     """A spelling that fits this symbol and its overloads, and nothing else."""
     if symbol.label == "Folder":
@@ -118,11 +129,10 @@ def _link_exactly(reader: SnapshotReader, written: str, labels: Collection[str])
     if len(groups) > 1 and all(group[0].label == "External" for group in groups):
         message = f"`{written}` was read as all of {listed(f'`{group[0].qualified_name}`' for group in groups)}."
         return Target(tuple(chain(*groups)), written, (Notice("namesake", message),))
-    shipped = [group for group in groups if not _is_aside(reader, group[0])]
-    if len(groups) > 1 and len(shipped) == 1:
-        title = unique_spelling(reader, shipped[0][0])
-        others = listed(f"`{unique_spelling(reader, group[0])}`" for group in groups if group not in shipped)
-        return Target(shipped[0], title, (Notice("namesake", f"`{written}` was read as `{title}`, not {others}."),))
+    if len(groups) > 1 and len(kept := shipped(reader, groups)) == 1:
+        title = unique_spelling(reader, kept[0][0])
+        others = listed(f"`{unique_spelling(reader, group[0])}`" for group in groups if group not in kept)
+        return Target(kept[0], title, (Notice("namesake", f"`{written}` was read as `{title}`, not {others}."),))
     if len(groups) > 1:
         raise _unlinked(reader, "ambiguous", written, f"`{written}` fits {len(groups)} symbols. Which one?", groups)
     if groups:
@@ -132,13 +142,6 @@ def _link_exactly(reader: SnapshotReader, written: str, labels: Collection[str])
     if "External" in labels and (outside := names.externals_under(reader, spelling.text)):
         return Target(tuple(outside), spelling.text)
     return None
-
-
-def _is_aside(reader: SnapshotReader, symbol: Symbol) -> bool:
-    """Whether it is test code or the output of a build."""
-    network = network_of(reader)
-    is_test = any(network.vertices[vertex].is_test for vertex in vertices_of(network, [symbol]))
-    return is_test or bool(_BUILD_OUTPUT.search(symbol.path or ""))
 
 
 def _notes(

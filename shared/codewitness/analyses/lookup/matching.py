@@ -199,8 +199,15 @@ def _without_shadows(found: list[Symbol]) -> list[Symbol]:
     if "Class" in labels:
         found = [symbol for symbol in found if symbol.kind != "constructor"]
     if labels & {"Class", "Function"}:
-        found = [symbol for symbol in found if symbol.label not in ("Module", "Variable")]
+        files = {symbol.path for symbol in found if symbol.label in ("Class", "Function")}
+        found = [each for each in found if each.label not in ("Module", "Variable") or _is_wrapped(each, files)]
     return found
+
+
+def _is_wrapped(symbol: Symbol, others: Collection[str | None]) -> bool:
+    """`const Menu = memo(PlainMenu)` is as much a component as a function `Menu` in another file."""
+    is_in_jsx = (symbol.path or "").endswith((".jsx", ".tsx")) and symbol.path not in others
+    return is_in_jsx and symbol.kind in ("constant", "variable") and symbol.name[0].isupper()
 
 
 def _file_segments(symbol: Symbol) -> tuple[str, ...]:

@@ -196,7 +196,8 @@ _THEM = (
 )
 _COLUMNS = (
     "{(file|files|paths|path) and (line|lines|line numbers|line number)|line numbers|line number|locations|file paths|"
-    "file names|paths|line counts|lengths|where (they|each) (are|is|live|lives) [defined]}"
+    "file names|paths|line counts|lengths|[http] (verb|verbs)|http (method|methods)|"
+    "where (they|each) (are|is|live|lives) [defined]}"
 )
 _OF_THEM = (
     "{(which|what) (of (them|those|these)|ones)|of (them|those|these) which [ones]|(do|are) any of (them|those|these)}"

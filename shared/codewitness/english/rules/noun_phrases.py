@@ -125,19 +125,27 @@ def _outside(noun: Noun) -> Noun | None:
 def _described(word: str, noun: Noun | None) -> Noun | None:
     if noun is None:
         return Noun(Form(where=(described_as(word),))) if word.endswith("s") else None
-    return None if any(map(description_in, noun.form.where)) else Noun(noun.form.having(described_as(word)))
+    return (
+        _of_role(word, noun)
+        if any(map(description_in, noun.form.where))
+        else Noun(noun.form.having(described_as(word)))
+    )
 
 
-def _of_library(library: str, noun: Noun) -> Noun | None:
-    """`gorm models` are in files that import it."""
-    if noun.form.kind != "code" or not any(map(description_in, noun.form.where)):
-        return None
-    files = Form("module", where=(Related("imports", Form(symbol=library)),))
-    return Noun(noun.form.having(Related("within", files)), noun.is_plural)
+def _of_role(word: str, noun: Noun) -> Noun | None:
+    """A library or a topic before a role, as in `gorm models` or `article validators`."""
+    role = description_in(noun.form.where[0]) if noun.form.kind == "code" and noun.form.where else None
+    return Noun(Form(where=(described_as(f"{word} {role}"),))) if role and noun.is_plural else None
 
 
-def _routes_about(word: str) -> Noun:
-    return Noun(Form("route", where=(described_as(word),)))
+def _described_by_any_word(word: str, noun: Noun) -> Noun | None:
+    """A URL or the name of a type can bear out even a word of the grammar, as in `comment routes`."""
+    is_checked = noun.form.kind in ("route", "class", "struct", "interface", "type") and not noun.form.where
+    return _described(word, noun) if noun.is_plural and is_checked else None
+
+
+def _on_topic(noun: Noun, word: str) -> Noun | None:
+    return _described(word, noun) if noun == Noun(Form("route")) else _of_role(word, noun)
 
 
 def _both_adjectives(one: Modifier, other: Modifier) -> Modifier | None:
@@ -281,8 +289,9 @@ _HEADS = [
     Rule("noun", "PREDEFINED noun", _outside, SLIGHT),
     Rule("noun", "SIDE", lambda word: Noun(Form(where=(word,)), False)),
     Rule("noun", "FRAMEWORK? DESCRIPTION NOUN?", _described, LAST_RESORT),
-    Rule("noun", "URL_WORD {routes|endpoints|urls|api (routes|endpoints)}", _routes_about, RARE),
-    Rule("noun", "LIBRARY UNBROKEN NOUN", _of_library, RARE),
+    Rule("noun", "ANY_WORD UNBROKEN NOUN", _described_by_any_word, LAST_RESORT + SLIGHT),
+    Rule("noun", "LIBRARY UNBROKEN NOUN", _of_role, RARE),
+    Rule("noun", "NOUN {[are there|exist|are|do we have] (for|about|related to)} ANY_WORD", _on_topic, LAST_RESORT),
     Rule("head", "bare_head"),
     Rule("head", "DETERMINER bare_head", _determined),
     Rule("bare_head", "before* noun", _head),

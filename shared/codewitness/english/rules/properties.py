@@ -6,7 +6,6 @@ from functools import partial
 
 from codewitness.analyses.query.form import (
     AllOf,
-    AnyOf,
     Condition,
     Form,
     Has,
@@ -20,6 +19,7 @@ from codewitness.analyses.query.form import (
 from codewitness.english.apply_modifiers import modified
 from codewitness.english.costs import PREFERRED, RARE, SLIGHT, UNUSUAL
 from codewitness.english.lexicon import decorated, holding
+from codewitness.english.marks import status
 from codewitness.english.meanings import all_of, having, in_role, most, negated, relate, spread
 from codewitness.english.parser import Rule
 from codewitness.english.parts import Joined, Modifier, Noun, Objects, Reach
@@ -95,7 +95,6 @@ _LACK = "((has|have) no|lack|lacks|(do|does) not have)"
 _UNDERSCORE = "{[a] leading (underscore|underscores)|[an] underscore prefix}"
 _OPTIONAL = ("docstring", "return_type")
 _UNDERSCORED = Has("name", "starts_with", "_")
-_TRYING = AllOf((holding("try"), AnyOf((holding("except"), holding("catch")))))
 _PUT = "{applied|used as a decorator|put|attached|placed|added}"
 
 _HAVING = [
@@ -175,7 +174,7 @@ _TEXTS = [
     Rule(
         "action", "PATTERN text {in (the|their|its)} TEXT_PROPERTY", lambda test, words, name: _text(name, test, words)
     ),
-    Rule("action", "{contain|contains|containing|mention|mentions|mentioning} literal"),
+    Rule("action", "{contain|contains|containing|mention|mentions|mentioning|use|uses} literal"),
     Rule("possession", "literal"),
     Rule("core", "{[grep] [for]}? literal modifier*", whatever, UNUSUAL),
     Rule("literal", "{the (text|string|word|literal)} ANY_NAME", holding),
@@ -184,7 +183,13 @@ _TEXTS = [
         "{a|an|any}? TEXT {comment|comments}?",
         lambda text: holding(text) if text.isupper() and text.isalpha() else None,
     ),
-    Rule("literal", "{a|an|any}? {try [or] [except|catch] [block|blocks]}", lambda: _TRYING),
+    Rule("literal", "{a|an|any}? CONSTRUCT"),
+    Rule(
+        "action",
+        "{return|returns|raise|raises|throw|throws|(respond|responds) with} {a|an}? NUMBER {status|error}?",
+        status,
+    ),
+    Rule("action", "WRITING objects", lambda texts, tables: all_of(relate("writes", tables), texts)),
     Rule("core", "{grep [for]} TEXT modifier*", lambda text, more: whatever(holding(text), more), PREFERRED),
     Rule("action", "{return|returns|returning} {a|an}? ANY_NAME", _returning, UNUSUAL),
     Rule("participle", "{named|called|by the name [of]} words", partial(_text, "name", "="), SLIGHT),

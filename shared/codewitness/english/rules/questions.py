@@ -182,7 +182,7 @@ _ANYWHERE = (
     "{where|where all|whereabouts|(from|by|in) (where|whom|what|who)|wherever|everywhere|anywhere|[all] the ones}"
 )
 _HOW_MANY = (
-    "{how many|how (big|large) is the (set|list|number) of|[the|a] (number|count|amount|headcount|tally|total) of|"
+    "{how (many|much)|[the|a] (number|count|amount|headcount|tally|total) of|"
     "count [up|the number of]|total|tally|tally up|# of|#|num|num of|count how many|what number of}"
 )
 _MADE = "{[that] [are] (made|issued|performed) [directly]|(happen|occur|are there)}? {by|from|in|inside|within|out of}"
@@ -235,7 +235,7 @@ _LISTS = [
     Rule("core", "WHICH head {are on} named", lambda head, owner: group(head, Owner(owner)), UNUSUAL),
     Rule(
         "core",
-        "{[the|a] call (graph|tree) (of|for)|trace|what runs when (i|we) (call|hit)} named modifier*",
+        "{[the|a] call (graph (of|for)|tree (of|for|from))|trace|what runs when (i|we) (call|hit)} named modifier*",
         _downstream,
     ),
     Rule("core", "WHICH group {skip|omit|avoid|bypass} named", _doing_without, PREFERRED),

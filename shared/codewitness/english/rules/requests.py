@@ -183,7 +183,7 @@ _IMPACT = [
     Rule("revision", "{commit|tag|branch|version|revision}? REVISION"),
 ]
 
-_DETAIL = "(signature|docstring|documentation|docs|parameters|params|arguments|return type|purpose|description|details)"
+_DETAIL = "(signature|docstring|documentation|docs|parameters|params|arguments|props|return type|purpose|details)"
 _ON_USE = "what happens (on|in|when [i|we|you|someone] [call|calls|hit|hits])"
 _LINKS = (
     "{[the|all [the]] (service|inter service|cross service) (links|dependencies|calls|map|graph|dependency graph)|"

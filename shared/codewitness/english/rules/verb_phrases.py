@@ -240,6 +240,7 @@ _STATES = [
     Rule("state", "family", lambda family: spread(family, being)),
     Rule("state", "named", Is, LAST_RESORT),
     Rule("state", "{a|an|a kind of|kinds of|a type of} named", partial(relate, "inherits"), RARE),
+    Rule("state", "PLURAL_NAME", lambda name: relate("inherits", Form(symbol=name)), SLIGHT),
     Rule("either_state", "state"),
     Rule("either_state", "{either}? state {or|nor} either_state", any_of),
     Rule("states", "either_state"),
@@ -296,6 +297,7 @@ _GAPS = [
     Rule("gap", "AUXILIARY? THIS_CODE DO? VERB", _done_by_us),
     Rule("gap", "AUXILIARY? THIS_CODE VERB {[the] most [often]}", lambda verb: Order(inverse(verb))),
     Rule("gap", "AUXILIARY? THIS_CODE {need|needs|(need|have) to (set|configure)}", partial(_done_by_us, "uses")),
+    Rule("gap", "{does it} {need|use|read}", partial(_done_by_us, "uses"), LAST_RESORT),
     Rule(
         "gap",
         "AUXILIARY? objects {belong to|belongs to|live in|in|a (member|method|part) of}",
