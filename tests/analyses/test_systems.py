@@ -89,6 +89,7 @@ def test_a_blast_radius_crosses_requests_and_messages_with_no_combined_database(
         ("who calls tare?", [("secret", "spy")]),
         ("who calls price_of?", [("kitchen", "save_order")]),
         ("who calls Scale.weigh?", []),
+        ("who calls show_menu?", [("secret", "spy"), ("shop-web", "loadMenu")]),
         ("what subclasses scales.core.Scale?", [("secret", "Precise")]),
         ("where is tare defined?", [("scales", "tare")]),
     ],
@@ -97,6 +98,13 @@ def test_callers_and_subclasses_need_no_combined_database(api, question, found):
     combined = api.folder / "home" / "graphs" / "combined"
     shutil.rmtree(combined, ignore_errors=True)
     assert (names(api.witness.ask(question, projects="*")), combined.exists()) == (found, False)
+
+
+def test_what_nothing_uses_counts_the_uses_of_other_projects(api):
+    assert ("kitchen", "POST /orders") in names(api.witness.ask("which routes does nobody call?", projects="kitchen"))
+    assert not {"POST /orders", "GET /menu"} & {
+        name for _, name in names(api.witness.ask("which routes does nobody call?", projects="*"))
+    }
 
 
 def test_rows_in_many_projects_are_the_same_and_say_that_their_cypher_was_not_run(api, monkeypatch):

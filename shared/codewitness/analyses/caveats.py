@@ -19,7 +19,7 @@ _SUMMARIES: dict[Cause, tuple[str, str]] = {
     "syntax_error": ("file", "that may matter could be parsed only in part"),
     "runtime_value": ("place", "could be understood only by running the code"),
     "ambiguous_link": ("link", "could lead to several providers"),
-    "unread_link": ("place", "may reach another service in a way that was not followed"),
+    "unread_link": ("place", "may hold a link that was not followed"),
 }
 """What is counted, and what is said of it. Each other cause speaks through its own reason."""
 _BY_NAME = ("unresolved_calls", "unresolved_uses", "callback")

@@ -81,9 +81,9 @@ class GapCheck:
                 )
                 self._add(user, reaching, where)
             if "CALLS" in facts and "REFERENCES" not in facts:
-                self._add(project, (gap for vertex in members for gap in self._unnamed_calls(vertex)))
+                self._found.update(gap for vertex in members for gap in self._unnamed_calls(vertex))
             if "RAISES" in facts and "REFERENCES" not in facts:
-                self._add(project, (gap for vertex in members for gap in self._raised_by_others(vertex)), where)
+                self._found.update(gap for vertex in members for gap in self._raised_by_others(vertex) if where(*gap))
             self._add(project, self._shallow(facts, members))
         return self
 
@@ -211,21 +211,21 @@ class GapCheck:
             self._receivers[owner] = {*related, *fronts}
         return self._receivers[owner]
 
-    def _unnamed_calls(self, number: int) -> Iterator[Gap]:
+    def _unnamed_calls(self, number: int) -> Iterator[tuple[str, Gap]]:
         """A function that is used as a value may be called under another name, and an operator's under none."""
         network, vertex = self._network, self._network.vertices[number]
         if vertex.label != "Function" or any("property" in name for name in vertex.decorators):
             return
         if vertex.kind == "method" and vertex.name.startswith("__") and vertex.name.endswith("__"):
             reason = f"the language calls `{vertex.name}` without naming it"
-            yield Gap("implicit_calls", vertex.path or "", vertex.start_line or 0, reason)
+            yield network.project(number), Gap("implicit_calls", vertex.path or "", vertex.start_line or 0, reason)
         calls = {(arc.source, line) for arc in network.incoming(number, "CALLS") for line in arc.lines}
         for arc in network.incoming(number, "REFERENCES"):
-            path = network.vertices[arc.source].path or ""
-            lines = (line for line in arc.lines if (arc.source, line) not in calls)
-            yield from (Gap("callback", path, line, "it is used as a value", names=(vertex.name,)) for line in lines)
+            project, path = network.project(arc.source), network.vertices[arc.source].path or ""
+            for line in (line for line in arc.lines if (arc.source, line) not in calls):
+                yield project, Gap("callback", path, line, "it is used as a value", names=(vertex.name,))
 
-    def _raised_by_others(self, number: int) -> Iterator[Gap]:
+    def _raised_by_others(self, number: int) -> Iterator[tuple[str, Gap]]:
         """An exception that a function only makes or names may be thrown for it, as by `orElseThrow(Gone::new)`."""
         network, name = self._network, self._network.vertices[number].name
         known = {arc.source for arc in network.incoming(number, "RAISES", "CATCHES")}
@@ -233,7 +233,8 @@ class GapCheck:
             user = network.vertices[arc.source]
             is_expected_by_a_test = user.is_test and arc.type == "REFERENCES"
             if user.label == "Function" and arc.source not in known and arc.lines and not is_expected_by_a_test:
-                yield Gap("runtime_value", user.path or "", arc.lines[0], f"`{name}` is handed on, and may be raised")
+                reason = f"`{name}` is handed on, and may be raised"
+                yield network.project(arc.source), Gap("runtime_value", user.path or "", arc.lines[0], reason)
 
     def _shallow(self, facts: Collection[str], members: Iterable[int]) -> Iterator[Gap]:
         if _hides(("REFERENCES", "OVERRIDES", "RAISES", "CATCHES"), facts):

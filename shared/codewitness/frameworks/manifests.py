@@ -18,7 +18,7 @@ _ARCHIVES = (".whl", ".zip", ".tar.gz", ".txt")
 _CARGO_TABLES = ("dependencies", "dev-dependencies", "build-dependencies")
 _NPM_TABLES = ("dependencies", "devDependencies", "peerDependencies", "optionalDependencies")
 _GRADLE = re.compile(
-    r"""^[ \t]*(?:\w*(?:[iI]mplementation|[aA]pi|Only|Processor)|compile|testCompile|kapt|ksp)[ \t(]+"""
+    r"""(?:^|\{)[ \t]*(?:\w*(?:[iI]mplementation|[aA]pi|Only|Processor)|compile|testCompile|kapt|ksp)[ \t(]+"""
     r"""(?:platform[ (]+)?["']([\w.-]+:[\w.-]+)(?::([^"':@\n]+))?""",
     re.MULTILINE,
 )

@@ -190,6 +190,10 @@ class Ports(Struct, array_like=True):
     required: list[Package] = []
     unread_gateways: list[str] = []
     """The files that route requests in a form that is not read, such as Helm's templates."""
+    modules: list[str] = []
+    """The names under which its code can be imported: Python's top-level ones, and whole namespaces."""
+    imported: dict[str, str] = {}
+    """The outside names that it imports, each with the first file that does."""
     symbols: dict[str, bytes] = {}
     """Each file's `FileSymbols`, by path. They stay encoded until a library is found among the projects."""
 
@@ -221,6 +225,10 @@ class FileSymbols(Struct, array_like=True):
     """The id of the class that a function returns or a variable holds."""
     arities: dict[str, int] = {}
     """How many parameters each of several overloads has."""
+    extensions: dict[str, str] = {}
+    """For each extension method of C#, the name of the type that it extends."""
+    interfaces: list[str] = []
+    """Those of Go, which a type implements without saying so."""
     uses: list[Use] = []
     opened: list[str] = []
     """The outside namespaces whose names it uses unqualified."""

@@ -32,12 +32,13 @@ def system_of(reader: SnapshotReader) -> System:
     return reader.cached("system", load)
 
 
-def library_edges(reader: SnapshotReader) -> list[LibraryEdge]:
-    def load() -> list[LibraryEdge]:
-        system = system_of(reader)
-        return list(Libraries(system.ports, system.dependencies, partial(_symbols, reader)).edges())
+def _libraries(reader: SnapshotReader) -> Libraries:
+    system = system_of(reader)
+    return reader.cached("libraries", lambda: Libraries(system.ports, system.dependencies, partial(_symbols, reader)))
 
-    return reader.cached("library edges", load)
+
+def library_edges(reader: SnapshotReader) -> list[LibraryEdge]:
+    return reader.cached("library edges", lambda: list(_libraries(reader).edges()))
 
 
 def _symbols(reader: SnapshotReader, project: str) -> dict[str, bytes]:
@@ -84,7 +85,7 @@ def joined_gaps(reader: SnapshotReader, project: str, stored: list[Gap]) -> list
     def by_project() -> tuple[dict[str, list[Gap]], set[tuple[str, str, int]]]:
         system = system_of(reader)
         doubts = defaultdict(list)
-        for doubt in system.doubts:
+        for doubt in (*system.doubts, *_libraries(reader).doubts()):
             doubts[doubt.project].append(doubt.gap)
         places = [(link.sender, link.sent_at) for link in system.links]
         places += [(party.unit, party.message.place) for party in system.parties]

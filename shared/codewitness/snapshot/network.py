@@ -76,6 +76,10 @@ class Network:
         is_within = edge.source[0] == edge.target[0]
         return is_within and any(arc.target == target for arc in self.outgoing(source, edge.type))
 
+    def joined(self, *types: str) -> list[Arc]:
+        """The edges of these types that are in no store."""
+        return [arc for name in types for arcs in self._joined.get((name, False), {}).values() for arc in arcs]
+
     def span(self, project: str) -> range:
         """The vertices of one project."""
         return self._spans.get(project, range(0))

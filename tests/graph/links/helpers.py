@@ -24,6 +24,10 @@ def doubts(system):
     return {(each.gap.cause, short(each.gap.holder)) for each in system.doubts}
 
 
+def libraries(system):
+    return Libraries(system.ports, system.dependencies, lambda project: system.ports[project].symbols)
+
+
 def library_edges(system):
-    found = Libraries(system.ports, system.dependencies, lambda project: system.ports[project].symbols).edges()
+    found = libraries(system).edges()
     return {(short(each.source[1]), each.relationship, short(each.target[1])) for each in found}

@@ -2,7 +2,7 @@ import pytest
 
 from codewitness.graph.links.versions import rules_out
 from codewitness.graph.ports import Package
-from tests.graph.links.helpers import joined, library_edges
+from tests.graph.links.helpers import joined, libraries, library_edges
 from tests.resolve.helpers import check_calls
 
 METERS = """
@@ -57,7 +57,11 @@ def test_a_module_of_the_same_name_from_another_package_is_not_joined():
 def test_two_providers_of_a_package_give_a_gap_and_no_link():
     system = joined(meters=METERS, fork=METERS, billing=BILLING)
     assert not library_edges(system)
-    assert [(each.project, each.gap.cause) for each in system.doubts] == [("billing", "ambiguous_link")]
+    assert [(each.project, each.gap.cause) for each in system.doubts] == [
+        ("billing", "ambiguous_link"),
+        ("fork", "unread_link"),
+        ("meters", "unread_link"),
+    ]
 
 
 OTHERS = {
@@ -137,6 +141,7 @@ OTHERS = {
         [dependencies]
         acme-kit = "1"
         --- src/main.rs
+        use acme_kit::Saw;
         fn work() { acme_kit::borrow().cut(); }
         """,
     ),
@@ -220,3 +225,50 @@ def test_an_inherited_method_is_called_through_getattr():
             shut()
     """
     assert ("leave", "CALLS", "Door.close") in library_edges(joined(library=library, user=user))
+
+
+@pytest.mark.parametrize("ecosystem", OTHERS)
+def test_an_import_with_no_requirement_is_a_gap_of_the_provider(ecosystem):
+    kit, shop = OTHERS[ecosystem]
+    assert not joined(kit=kit, shop=shop).doubts
+    system = joined(kit=kit, shop="\n        ---" + shop.split("---")[2])
+    assert [(each.project, each.gap.cause) for each in system.doubts] == [("kit", "unread_link")]
+
+
+def test_a_name_that_is_only_a_type_is_exported_too():
+    kit = OTHERS["npm"][0] + "export interface Blade {}\n"
+    shop = OTHERS["npm"][1] + 'import { Blade } from "@acme/kit/tools/all"; class Steel implements Blade {}\n'
+    assert ("Steel", "IMPLEMENTS", "Blade") in library_edges(joined(kit=kit, shop=shop))
+
+
+def test_a_result_is_followed_through_a_question_mark():
+    kit = OTHERS["cargo"][0].replace("-> Saw { Saw }", "-> Result<Saw, ()> { Ok(Saw) }")
+    shop = OTHERS["cargo"][1].replace("borrow()", "borrow()?")
+    assert ("work", "CALLS", "cut") in library_edges(joined(kit=kit, shop=shop))
+
+
+def test_an_extension_method_is_linked_or_else_is_a_gap():
+    kit = (
+        OTHERS["nuget"][0]
+        + "static class E { static void AddSaw(this IServices s) {} static void Saw(this string s) {} }"
+    )
+    shop = (
+        OTHERS["nuget"][1]
+        + """class B {
+          void Named(WebApplicationBuilder builder) { builder.Services.AddSaw(); }
+          void Typed(string plank) { plank.Saw(); }
+          void Unsure(Plank plank) { plank.Saw(); }
+        }
+    """
+    )
+    system = joined(kit=kit, shop=shop)
+    calls = {(source, target) for source, _, target in library_edges(system) if ".E." in target}
+    assert calls == {("B.Named", "Acme.Tools.E.AddSaw"), ("B.Typed", "Acme.Tools.E.Saw")}
+    assert [each.gap.holder for each in libraries(system).doubts()] == ["Function:A.cs:B.Unsure"]
+
+
+def test_a_type_of_go_with_the_methods_of_a_librarys_interface_is_a_gap():
+    kit = OTHERS["go"][0] + "type Blade interface { Sharpen() }\n"
+    shop = OTHERS["go"][1] + "type steel struct{}; type wood struct{}; func (s steel) Sharpen() {}\n"
+    [doubt] = libraries(joined(kit=kit, shop=shop)).doubts()
+    assert (doubt.gap.reason, doubt.gap.names) == ("`steel` has the methods of `Blade`", ("Blade", "Sharpen"))

@@ -91,6 +91,8 @@ class _PlanCheck(GapCheck):
         if link.far.tests or link.origins:
             self.selection(link.far, ())
         walked = vertices_of(self._network, link.walked)
+        if link.relation == "calls" and link.far.named:
+            self.into(("REQUESTS",), (arc.target for each in walked for arc in self._network.outgoing(each, "HANDLES")))
         if link.relation == "reached_by" and not holds:
             # A request reaches nothing if the route that it asks for was not read.
             self.all_of(("Route", "HANDLES"))

@@ -90,12 +90,22 @@ class Follower:
                 yield step
             elif "skips_overrides" not in step.arcs[-1].flags:
                 yield step._replace(arcs=(*overrides, *step.arcs))
+        if self._link.relation == "calls" and self._link.far.named:
+            yield from self._clients_of(vertex)
+
+    def _clients_of(self, handler: int) -> Iterator[Step]:
+        """Whatever requests a route or an rpc calls its handler, over the network."""
+        network = self._network
+        for handled in network.outgoing(handler, "HANDLES"):
+            for request in network.incoming(handled.target, "REQUESTS"):
+                if not network.vertices[request.source].is_test:
+                    yield Step(handler, request.source, (handled, request), "sends a request to")
 
     def _fits_a_pattern(self, origins: list[int]) -> bool:
         """A pattern of variable length meets every path, and the gate bounds its depth if a user pastes it."""
         link = self._link
         last_arcs = (way[-1].arcs[-1] for ways in link.ways.values() for way in ways)
-        if link.relation in REACHING or any(arc.joined for arc in last_arcs):
+        if link.relation in REACHING or any(arc.joined or arc.type not in link.types for arc in last_arcs):
             return False
         if link.depth == 1:
             return True

@@ -139,7 +139,19 @@ class Planner:
         if relation in NESTING and (to if relation == "contains" else near).kind == "code":
             found.least = 0
         self._follow(found, depth)
-        return found
+        is_open = not (found.origins or far.tests or far.kinds or found.times) and found.scope == "any"
+        return self._with_joined_edges(found) if is_open else found
+
+    def _with_joined_edges(self, found: Link) -> Test:
+        """A link that was not walked is left to the engine, which lacks the edges between projects."""
+        network = network_of(self.reader)
+        ends = [
+            (arc.target, arc.source) if found.backwards else (arc.source, arc.target)
+            for arc in network.joined(*found.types)
+        ]
+        near = {near for near, far in ends if network.vertices[far].label in found.far.labels}
+        symbols = tuple(in_order(Symbol.from_vertex(network, each) for each in near))
+        return Group([found, Among(symbols)], needs_all=False) if symbols else found
 
     def _follow(self, found: Link, depth: Depth) -> None:
         far = found.far

@@ -34,12 +34,21 @@ def provenance(term: Term, depth: int = 0) -> Provenance | None:
     if expr.op in (Op.APPLY, Op.EITHER):
         return provenance(origin.part(0 if expr.op == Op.APPLY else -1), depth + 1)
     is_call = expr.op in CALLING_OPS
+    if origin.file.language == "rust" and (inner := _unwrapped(origin)):
+        return provenance(inner, depth + 1)
     if is_call and (result := returned(origin)):
         return provenance(result, depth + 1)
     if is_call or expr.op == Op.ATTRIBUTE:
-        inner = provenance(origin.part(0), depth + 1)
-        return inner and Provenance(inner.root, (*inner.steps, CALL if is_call else expr.text))
+        whole = provenance(origin.part(0), depth + 1)
+        return whole and Provenance(whole.root, (*whole.steps, CALL if is_call else expr.text))
     return provenance(origin, depth + 1) if (origin.file, origin.at) != (term.file, term.at) else None
+
+
+def _unwrapped(term: Term) -> Term | None:
+    """In Rust, what `?`, `.await` or `.unwrap()` is applied to."""
+    if term.op == Op.SPECIAL and term.expr.text in ("?", "await"):
+        return term.part(0)
+    return term.receiver if term.method in ("unwrap", "expect") else None
 
 
 def _known_as(value: Value) -> Symbol | str:

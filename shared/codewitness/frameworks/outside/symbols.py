@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from codewitness.frameworks.outside.packages import specifiers
@@ -29,15 +30,33 @@ from codewitness.resolve.values import (
 
 _WRAPPERS = re.compile(r"Promise|.*(Result|Task`1|Coroutine|Awaitable|Box|Arc)")
 """Types whose first argument is what the caller goes on with."""
+_EXTENDED = re.compile(r"\(\s*this\s+(?:\w+\.)*(\w+)")
 
 
-def find(graph: GraphBuilder, file: File) -> Iterator[tuple[str, bytes]]:
+class Finding(Struct, array_like=True):
+    path: str
+    encoded: bytes
+    modules: list[str]
+    imported: list[str]
+
+
+def find(graph: GraphBuilder, file: File) -> Iterator[Finding]:
     if file.language in libraries.ECOSYSTEMS:
-        yield file.path, libraries.encode(_symbols_of(file))
+        found = _symbols_of(file)
+        modules = found.modules if libraries.ECOSYSTEMS[file.language] in ("pypi", "maven", "nuget") else []
+        if file.language == "python":
+            modules = [name.partition(".")[0] for name in modules]
+        imported = {use.root for use in found.uses if use.relationship == "IMPORTS"}
+        yield Finding(file.path, libraries.encode(found), modules, sorted(imported))
 
 
-def join(graph: GraphBuilder, findings: list[tuple[str, bytes]]) -> None:
-    graph.ports = replace(graph.ports, symbols=dict(findings))
+def join(graph: GraphBuilder, findings: list[Finding]) -> None:
+    graph.ports = replace(
+        graph.ports,
+        modules=sorted({name for each in findings for name in each.modules}),
+        imported={name: each.path for each in reversed(findings) for name in each.imported},
+        symbols={each.path: each.encoded for each in findings},
+    )
 
 
 def _symbols_of(file: File) -> FileSymbols:
@@ -64,8 +83,12 @@ def _offer(file: File, found: FileSymbols) -> None:
         if symbol.label == "Class":
             ancestors = file.policy.order(symbol)[1:]
             found.bases[symbol.id] = [node for each in ancestors for node in _ids(Meaning(Type(each)))]
+            if file.language == "go" and symbol.definition.kind == "interface":
+                found.interfaces.append(symbol.id)
         elif result := _result(symbol):
             found.results[symbol.id] = result
+        if file.language == "csharp" and (extended := _EXTENDED.search(symbol.definition.signature)):
+            found.extensions[symbol.id] = extended[1]
         if symbol.owner is not None and symbol.owner.is_node:
             name = CALL if symbol.definition.kind == "constructor" else symbol.name
             for each in {name, symbol.name}:
@@ -98,8 +121,8 @@ def _top_level(file: File) -> dict[str, list[str]]:
         return {each.name: [each.id] for each in tops}
     module, found = policy.module(file.scope), {}
     for name in dict.fromkeys([*file.scope.names, *policy.export_names(file)]):
-        meaning = policy.namespace_member(module, name, Role.VALUE) if name else None
-        if meaning and (ids := _ids(meaning)):
+        meanings = (policy.namespace_member(module, name, role) for role in (Role.VALUE, Role.TYPE) if name)
+        if ids := next(filter(None, map(_ids, filter(None, meanings))), None):
             found["default" if name == "=" else name] = ids
     return found
 
@@ -144,4 +167,4 @@ def _class_within(value: Value | None, language: str) -> Symbol | str:
     return instance.of
 
 
-EXTENSION = Extension(tuple[str, bytes], find, join, joins_in_place=True)
+EXTENSION = Extension(Finding, find, join, joins_in_place=True)

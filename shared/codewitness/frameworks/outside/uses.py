@@ -31,11 +31,12 @@ def is_standard(name: str, language: str) -> bool:
 
 def uses_in(file: File) -> list[Use]:
     found = {
-        *_calls(file),
         *_mentions(file),
         *(use for each in file.symbols if each.is_node for use in _inherited(each)),
     }
-    return sorted({use for use in found if not is_standard(use.root, file.language)}.union(_imports(file)))
+    return sorted(
+        {use for use in found if not is_standard(use.root, file.language)}.union(_calls(file), _imports(file))
+    )
 
 
 def _imports(file: File) -> Iterator[Use]:
@@ -50,7 +51,8 @@ def _calls(file: File) -> Iterator[Use]:
         if not site.functions:
             call = file.exprs[index]
             for callee in _callees(file, call.parts[0], site):
-                if not is_standard(callee.root, file.language):
+                # In C#, a library can add methods to a standard type.
+                if file.language == "csharp" or not is_standard(callee.root, file.language):
                     yield Use("CALLS", file.caller_id(index), call.line, *callee, len(call.parts) - 1)
 
 

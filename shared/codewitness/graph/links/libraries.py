@@ -10,11 +10,14 @@ from posixpath import dirname
 from typing import NamedTuple
 
 import msgspec
+from msgspec.structs import replace
 
 from codewitness.graph.gaps import Gap
+from codewitness.graph.links.directory import words
 from codewitness.graph.links.link import Doubt
+from codewitness.graph.links.packages import Dependency, identity
 from codewitness.graph.ports import CALL, FileSymbols, Package, Ports, Use
-from codewitness.graph.vocabulary import RELATIONSHIPS, USES
+from codewitness.graph.vocabulary import RELATIONSHIPS
 
 ECOSYSTEMS = {
     "python": "pypi", "javascript": "npm", "typescript": "npm", "go": "go", "java": "maven", "kotlin": "maven",
@@ -26,13 +29,6 @@ _TO_EXTERNALS = ("CALLS", "IMPORTS", "INHERITS_FROM", "IMPLEMENTS")
 
 Ref = tuple[str, str]
 """A project and the id of one of its nodes."""
-
-
-class Dependency(NamedTuple):
-    consumer: str
-    required: Package
-    provider: str
-    provided: Package
 
 
 class LibraryEdge(NamedTuple):
@@ -47,30 +43,6 @@ class LibraryEdge(NamedTuple):
         """The External to which the consumer's own graph has an edge of this type, if it has."""
         is_stored = self.relationship == self.use.relationship and self.relationship in _TO_EXTERNALS
         return f"External:{self.use.root}" if is_stored and not self.use.steps else ""
-
-
-def identity(package: Package) -> tuple[str, str]:
-    """PyPI takes `-`, `_`, `.` and case alike, crates.io the first two, and NuGet case."""
-    if package.ecosystem in ("pypi", "cargo"):
-        return package.ecosystem, re.sub(r"[-_.]+", "-", package.name).lower()
-    return package.ecosystem, package.name.lower() if package.ecosystem == "nuget" else package.name
-
-
-def dependencies(ports: Mapping[str, Ports]) -> Iterator[Dependency | Doubt]:
-    providers: dict[tuple[str, str], dict[str, Package]] = defaultdict(dict)
-    for project, own in ports.items():
-        for package in own.provided:
-            providers[identity(package)].setdefault(project, package)
-    for project, own in ports.items():
-        for required in own.required:
-            found = providers.get(identity(required), {})
-            if project in found:
-                continue
-            if len(found) == 1:
-                yield from (Dependency(project, required, *provider) for provider in found.items())
-            elif found:
-                reason = f"{' and '.join(list(found)[:5])} all provide {required.name}, so ask about only one of them"
-                yield Doubt(project, Gap("ambiguous_link", required.path, 0, reason, hides=(*USES, "IMPORTS")))
 
 
 def encode(symbols: FileSymbols) -> bytes:
@@ -88,6 +60,8 @@ class _Project:
         self.arities: dict[str, int] = {}
         self.modules: dict[tuple[str, str], dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
         """The ids of the modules that have each name, for each package."""
+        self.extensions: dict[str, dict[str, str]] = defaultdict(dict)
+        """By their names."""
         packages = {(each.ecosystem, dirname(each.path)): each for each in reversed(ports.provided)}
         for path, file in self.files.items():
             for owner, members in file.members.items():
@@ -95,9 +69,16 @@ class _Project:
             self.bases |= file.bases
             self.results |= file.results
             self.arities |= file.arities
+            for method, extended in file.extensions.items():
+                self.extensions[_name(method)][method] = extended
             if package := _package_of(path, ECOSYSTEMS[file.language], packages):
                 for name in _module_names(path, file, package):
                     self.modules[identity(package)][name].append(f"Module:{path}")
+
+
+def _name(node: str) -> str:
+    """The last one in an id, without the number of an overload."""
+    return re.split("[.:]", node)[-1].partition("#")[0]
 
 
 def _package_of(path: str, ecosystem: str, packages: Mapping[tuple[str, str], Package]) -> Package | None:
@@ -150,11 +131,53 @@ class Libraries:
                     for relationship, target in self._targets(project, ECOSYSTEMS[file.language], opened, use):
                         yield LibraryEdge(relationship, (project, use.holder), target, path, use)
 
+    def doubts(self) -> Iterator[Doubt]:
+        """The uses that only a compiler could confirm."""
+        for project in sorted(self._direct):
+            yield from self._unsure_extensions(project)
+            yield from self._implicit_implementations(project)
+
+    def _providers(self, project: str, ecosystem: str) -> list[str]:
+        return sorted({each.provider for each in self._direct[project] if each.provided.ecosystem == ecosystem})
+
+    def _extensions(self, project: str, use: Use) -> dict[Ref, bool]:
+        """The extension methods that a call may mean, each with whether it is sure enough."""
+        *owners, name = [step.partition("`")[0] for step in (*use.root.split("."), *use.steps)]
+        # A name of several words is the library's own, unless the receiver is of a standard type.
+        is_distinctive = len(words(name)) > 1 and not use.root.startswith("System.")
+        return {
+            (provider, method): is_distinctive or extended.lower() in map(str.lower, owners[-1:])
+            for provider in (self._providers(project, "nuget") if owners and use.relationship == "CALLS" else ())
+            for method, extended in self._projects[provider].extensions.get(name, {}).items()
+        }
+
+    def _unsure_extensions(self, project: str) -> Iterator[Doubt]:
+        for path, file in self._projects[project].files.items():
+            for use in file.uses if file.language == "csharp" else ():
+                if (found := self._extensions(project, use)) and not any(found.values()):
+                    names, reason = (_name(min(found)[1]),), "it may be a library's extension method"
+                    gap = Gap("unresolved_calls", path, use.line, reason, ("CALLS",), names, "csharp", use.holder)
+                    yield Doubt(project, gap)
+
+    def _implicit_implementations(self, project: str) -> Iterator[Doubt]:
+        """A type of Go that has all the methods of a library's interface may implement it."""
+        types = [each for each in self._projects[project].members.items() if each[0].startswith("Class:")]
+        for provider in map(self._projects.__getitem__, self._providers(project, "go")):
+            for interface in (each for file in provider.files.values() for each in file.interfaces):
+                methods = provider.members.get(interface, {}).keys()
+                for node in (node for node, members in types if methods and methods <= members.keys()):
+                    reason = f"`{_name(node)}` has the methods of `{_name(interface)}`"
+                    names, hides = (_name(interface), *methods), ("IMPLEMENTS", "OVERRIDES")
+                    yield Doubt(project, Gap("unread_link", node.split(":")[1], 0, reason, hides, names, "go"))
+
     def _targets(self, project: str, ecosystem: str, opened: list[str], use: Use) -> Iterator[tuple[str, Ref]]:
         spellings = (use.root, *(f"{name}.{use.root}" for name in opened))
         found = next(filter(None, (self._named(project, ecosystem, each, 0) for each in spellings)), [])
         for step in use.steps:
             found = [each for ref in found for each in self._step(ref, ecosystem, step, 0)]
+        if not found and ecosystem == "nuget":
+            found = [method for method, is_sure in self._extensions(project, use).items() if is_sure]
+            use = replace(use, arguments=use.arguments + 1)
         if use.relationship == "IMPORTS":
             homes = {(owner, f"Module:{node.split(':')[1]}") for owner, node in found}
             yield from (("IMPORTS", home) for home in sorted(homes))
