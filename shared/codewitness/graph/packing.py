@@ -5,7 +5,7 @@ from __future__ import annotations
 import hashlib
 import zlib
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import accumulate
 
 import msgspec
@@ -45,6 +45,10 @@ class Piece(msgspec.Struct, array_like=True, gc=False):
         longest = max(map(len, ids + [node.properties["qualified_name"] for node in nodes]))
         encoded = [_encode(each) for each in (ids, nodes, edges, unresolved)]
         return cls(_hash(b"".join(encoded)), language, len(ids), longest, *(zlib.compress(each, 1) for each in encoded))
+
+
+OnPieces = Callable[[Mapping[str, Piece]], None]
+"""Is given a graph's pieces, by path, before the rest of it is known."""
 
 
 class Addition(msgspec.Struct, array_like=True, gc=False):
@@ -135,12 +139,22 @@ class Packed:
         return self._nodes[path]
 
     def edges_of(self, path: str) -> list[Edge]:
-        edges = _decode_edges(zlib.decompress(self.pieces[path].edges))
+        own = _decode_edges(zlib.decompress(self.pieces[path].edges))
+        return own + self._added_to(path, own)
+
+    def added_edges(self) -> Iterator[Edge]:
+        """Those that leave the pieces' nodes, and that the pieces do not hold themselves."""
+        for path in self._additions:
+            yield from self._added_to(path, _decode_edges(zlib.decompress(self.pieces[path].edges)))
+
+    def _added_to(self, path: str, own: list[Edge]) -> list[Edge]:
+        added: dict[tuple[str, str, str], Edge] = {}
         for addition in self._additions.get(path, ()):
-            known = {(edge.label, edge.source, edge.target) for edge in edges}
-            added = _decode_edges(zlib.decompress(addition.edges))
-            edges += [edge for edge in added if (edge.label, edge.source, edge.target) not in known]
-        return edges
+            for edge in _decode_edges(zlib.decompress(addition.edges)):
+                added.setdefault((edge.label, edge.source, edge.target), edge)
+        for edge in own if added else ():
+            added.pop((edge.label, edge.source, edge.target), None)
+        return list(added.values())
 
     def nodes(self, paths: Iterable[str]) -> Iterator[Node]:
         """The loose ones, and those of these pieces."""

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from contextlib import closing
-from functools import partial
+from dataclasses import dataclass
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from codewitness import languages
-from codewitness.graph.packing import Packed
+from codewitness.graph.packing import OnPieces, Packed
 from codewitness.indexing import linking
 from codewitness.indexing.cache import FactCache, Parsed, ProjectCache
 from codewitness.indexing.extraction import Extracted
@@ -35,23 +36,35 @@ class Built(NamedTuple):
     """Puts the resolver's state in the project's cache, so that the next run links only what a change can affect."""
 
 
-def build(sources: Sources, settings: Settings, progress: Progress) -> Built:
-    with closing(Pool(settings)) as pool, closing(FactCache(settings)) as facts:
-        builder = _Builder(sources, settings, progress, pool, facts)
+def build(
+    sources: Sources,
+    settings: Settings,
+    progress: Progress,
+    *,
+    pool: Pool | None = None,
+    on_pieces: OnPieces | None = None,
+) -> Built:
+    """A `pool` that is given is used up."""
+    with closing(pool or Pool(settings)) as workers, closing(FactCache(settings)) as facts:
+        builder = _Builder(sources, settings, progress, workers, facts, on_pieces)
         try:
             return builder.build(builder.cache.parsed())
         except linking.FactsGone:
             return builder.build({})
 
 
+@dataclass
 class _Builder:
-    def __init__(self, sources: Sources, settings: Settings, progress: Progress, pool: Pool, facts: FactCache) -> None:
-        self._sources = sources
-        self._settings = settings
-        self._progress = progress
-        self._pool = pool
-        self._facts = facts
-        self.cache = ProjectCache(settings, sources.project)
+    _sources: Sources
+    _settings: Settings
+    _progress: Progress
+    _pool: Pool
+    _facts: FactCache
+    _on_pieces: OnPieces | None
+
+    @cached_property
+    def cache(self) -> ProjectCache:
+        return ProjectCache(self._settings, self._sources.project)
 
     def build(self, known: Mapping[str, Parsed]) -> Built:
         """The facts of the `known` files that are still the same are read only if linking needs them."""
@@ -123,7 +136,8 @@ class _Builder:
             previous=self.cache.resolver_state(),
         )
         try:
-            return link(earlier=self._facts.facts_of, helpers=partial(link_share, self._pool))
+            helpers = partial(link_share, self._pool)
+            return link(earlier=self._facts.facts_of, helpers=helpers, on_pieces=self._on_pieces)
         except RecursionError:
             return with_deep_stack(self._pool, partial(link, earlier=FactCache(self._settings).facts_of))
 

@@ -11,6 +11,7 @@ import msgspec
 
 from codewitness.graph.facts import FileFacts, decode
 from codewitness.graph.model import Graph
+from codewitness.graph.packing import OnPieces
 from codewitness.languages import dialect_named, dialect_of, is_resource, needs_text
 
 if TYPE_CHECKING:
@@ -57,6 +58,7 @@ def update_graph(
     previous: EncodedState | None,
     earlier: Callable[[str], bytes | None],
     helpers: Helpers | None = None,
+    on_pieces: OnPieces | None = None,
 ) -> Linked:
     """The graph that `build_graph` gives, reusing what it can of the `state` of a previous call.
 
@@ -73,7 +75,7 @@ def update_graph(
 
     sources = {path: _encoded_source(path, encoded, each.dialect) for path, each in files.items()}
     facts = Facts({path: each.key for path, each in files.items()}, encoded, earlier)
-    return Update(_linker(project, manifests, generated), facts, helpers).run(commit, sources, previous)
+    return Update(_linker(project, manifests, generated), facts, helpers).run(commit, sources, previous, on_pieces)
 
 
 def open_share(encoded: msgspec.Raw) -> Shard:

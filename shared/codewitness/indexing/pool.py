@@ -14,6 +14,7 @@ from codewitness.runtime.processes import receive, send, start_python
 from codewitness.settings import Settings
 
 MAX_DEFAULT_PROCESSES = 16
+_FILES_PER_PROCESS = 100
 
 
 class Worker:
@@ -48,6 +49,12 @@ class Pool:
         self._lock = threading.Lock()
         self._started: list[Worker] = []
         self._idle: list[Worker] = []
+
+    def expect(self, *, files: int) -> None:
+        """Start the processes that so many files are likely to need."""
+        with suppress(OSError):
+            while len(self._started) < min(self.size, files // _FILES_PER_PROCESS):
+                self._idle.append(self._start())
 
     def take(self) -> Worker:
         """Raises `OSError` if no process can be started."""

@@ -6,6 +6,7 @@ import time
 from collections import Counter
 from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
@@ -20,6 +21,7 @@ from codewitness.indexing.by_content import scanner_for
 from codewitness.indexing.cache import ProjectCache
 from codewitness.indexing.history import graph_of
 from codewitness.indexing.manifests import manifest_warnings
+from codewitness.indexing.pool import Pool
 from codewitness.indexing.sources import Sources, origin_of
 from codewitness.indexing.summary import IndexSummary, Progress, SkippedFile
 from codewitness.indexing.version import indexer_version, is_current
@@ -47,7 +49,7 @@ def index_project(backends: Backends, project: Project, *, fence: int, progress:
     live = snapshots.live(backends.db, project.name)
     stamp = _source_stamp(backends, project)
     if live is None:
-        return _index(backends, _scan(backends, project, origin, None, progress), None, stamp, fence, progress)
+        return _index_anew(backends, project, origin, stamp, fence, progress)
     has_same_rules = live.summary.get(_STAMP) == stamp
     if has_same_rules and (commit := origin.peek()) and live.commit.startswith(commit) and is_current(backends, live):
         return _unchanged(backends, live, _summary_of(live))
@@ -121,6 +123,19 @@ def _scan(backends: Backends, project: Project, origin: Origin, stored: Sources 
     return Sources.from_scan(backends.db, project.name, scan)
 
 
+def _index_anew(
+    backends: Backends, project: Project, origin: Origin, stamp: str, fence: int, progress: Progress
+) -> IndexSummary:
+    """All files will have to be parsed, so the processes for that start while they are read."""
+    with closing(Pool(backends.settings)) as pool:
+
+        def report(stage: str, done: int, total: int) -> None:
+            pool.expect(files=total)
+            progress(stage, done, total)
+
+        return _index(backends, _scan(backends, project, origin, None, report), None, stamp, fence, progress, pool=pool)
+
+
 def _index(
     backends: Backends,
     sources: Sources,
@@ -130,12 +145,14 @@ def _index(
     progress: Progress,
     *,
     afresh: bool = False,
+    pool: Pool | None = None,
 ) -> IndexSummary:
     projects.count_write(backends.db, sources.project)
     # Neo4j must know the live slot, to leave it alone. The embedded store only uses the live graph to save work.
     base = live.graph if live and not (afresh and backends.graph.dialect == "arcadedb") else None
     publishing.expect_publishing(backends, live, base, fence)
-    built = build(sources, backends.settings, progress)
+    on_pieces = None if base else partial(backends.graph.expect_pieces, sources.project, fence=fence)
+    built = build(sources, backends.settings, progress, pool=pool, on_pieces=on_pieces)
     with ThreadPoolExecutor(1, "indexing") as spare:
         spare.submit(built.keep)
         summary = _summarise(sources, built, live.commit if live else None)

@@ -12,7 +12,7 @@ import msgspec
 
 from codewitness.graph import facts
 from codewitness.graph.model import Graph
-from codewitness.graph.packing import Packed
+from codewitness.graph.packing import OnPieces, Packed
 from codewitness.resolve.incremental.invalidation import Invalidation, is_few
 from codewitness.resolve.incremental.look_ups import look_up
 from codewitness.resolve.incremental.shards import Helpers, Result, Share
@@ -51,13 +51,17 @@ class Update:
         self._facts = facts
         self._relinked: set[str] = set()
 
-    def run(self, commit: str, sources: Mapping[str, Source], previous: EncodedState | None) -> Linked:
+    def run(
+        self, commit: str, sources: Mapping[str, Source], previous: EncodedState | None, on_pieces: OnPieces | None
+    ) -> Linked:
         state, families = State(previous), {}
         for family in self._linker.families(sources):
             key = f"{self._linker.project} {policy_of(family).__qualname__}"
             families[key] = self._update(family, state.families.get(key))
             self._linker.close()
         state.families, finishes = families, [family.finish for family in families.values()]
+        if on_pieces:
+            on_pieces({path: file.part.piece for path, file in state.files.items()})
         graph, state.steps = self._linker.join(commit, state.files, finishes, state.steps)
         broken = sorted(path for path, file in state.files.items() if file.has_errors)
         return Linked(graph, state.encode(), broken, sorted(self._relinked))

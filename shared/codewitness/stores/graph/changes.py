@@ -5,6 +5,7 @@ from __future__ import annotations
 import hashlib
 import re
 from collections import defaultdict
+from collections.abc import Mapping
 from functools import cached_property
 from itertools import groupby
 from operator import attrgetter
@@ -13,7 +14,7 @@ from typing import Any
 import msgspec
 
 from codewitness.graph.model import Edge, Graph, Node
-from codewitness.graph.packing import Packed, unpack_ids
+from codewitness.graph.packing import Packed, Piece, unpack_ids
 
 INDEXED_PROPERTIES = ("id", "name", "qualified_name", "path")
 MAX_INDEXED_LENGTH = 1500
@@ -138,8 +139,12 @@ def _prefix(id: str) -> str:
     return id.partition(":")[0]
 
 
+def are_storable(pieces: Mapping[str, Piece]) -> bool:
+    return all(piece.longest_name <= MAX_INDEXED_LENGTH for piece in pieces.values())
+
+
 def _is_storable(graph: Packed) -> bool:
-    if any(piece.longest_name > MAX_INDEXED_LENGTH for piece in graph.pieces.values()):
+    if not are_storable(graph.pieces):
         return False
     encode = msgspec.msgpack.Encoder().encode
     try:

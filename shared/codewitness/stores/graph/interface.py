@@ -6,7 +6,7 @@ from collections.abc import Collection, Mapping, Sequence
 from typing import Any, Literal, Protocol
 
 from codewitness.graph.model import Graph, GraphRef
-from codewitness.graph.packing import Packed
+from codewitness.graph.packing import Packed, Piece
 from codewitness.settings import Settings
 
 ASIDE_SECONDS = 86400
@@ -27,6 +27,9 @@ class GraphStore(Protocol):
 
     def expect_write(self, *, live: GraphRef | None, fence: int) -> None:
         """While a graph is still being built, do the work of its `write` that does not depend on it."""
+
+    def expect_pieces(self, project: str, pieces: Mapping[str, Piece], *, fence: int) -> None:
+        """While the pieces are still being joined, begin a `write` of them that has no `live`."""
 
     def prepare_update(self, graph: Graph | Packed, *, live: GraphRef, fence: int) -> None:
         """Once `graph` is published as `live`, do any slow work that the next `write` would otherwise wait for."""

@@ -1,14 +1,14 @@
-"""A whole graph on its way to an engine process. It travels packed, so the indexer is free at once for other work."""
+"""The bulk load of a graph, inside an engine process. It arrives packed, so the indexer is at once free again."""
 
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from itertools import chain
-from typing import NamedTuple, TypeVar
+from typing import Any, TypeVar
 
-import msgspec
+from arcadedb._native.database import _call as native_call
+from msgspec import Raw
 from msgspec.json import encode
 
 from codewitness.graph.model import SCOPE_PROPERTY, Edge, Graph, Node
@@ -18,52 +18,76 @@ _CHUNK = 2000
 
 _Item = TypeVar("_Item")
 _Labelled = TypeVar("_Labelled", Node, Edge)
-_Sent = tuple[Graph, dict[str, Piece], list[dict[str, Addition]]]
 
 
-class NodeChunk(NamedTuple):
-    label: str
-    ids: list[str]
-    rows: bytes
-    """A JSON list."""
+class Load:
+    """The pieces come first, since they are known while the rest of the graph is still being worked out."""
+
+    def __init__(self, database: Any, project: str, max_edge_bytes: int) -> None:
+        # Small batches die young, which spares the engine's garbage collector. Its threads cost more than they save.
+        self._batch = database.graph_batch(
+            use_wal=False,
+            light_edges=False,
+            edge_list_initial_size=64,
+            batch_size=5000,
+            commit_every=500,
+            parallel_flush=False,
+        )
+        self._project = project
+        self._max_edge_bytes = max_edge_bytes
+        self._pieces: Mapping[str, Piece] = {}
+        self._waiting: list[Edge] = []
+        """For their targets."""
+        self.rids: dict[str, str] = {}
+        """By the ids of the nodes."""
+        self.large: list[Edge] = []
+        """The edges that are left out for their size."""
+
+    def add_pieces(self, pieces: Mapping[str, Piece]) -> None:
+        self._pieces = pieces
+        self._add_nodes(node for piece in pieces.values() for node in unpack_nodes(piece.nodes))
+        self._add_edges(Packed(Graph(self._project, [], []), pieces).edges(pieces))
+
+    def finish(self, loose: Graph, additions: Sequence[Mapping[str, Addition]]) -> None:
+        self._add_nodes(loose.nodes)
+        waiting, self._waiting = self._waiting, []
+        self._add_edges([*waiting, *loose.edges, *Packed(loose, self._pieces, additions).added_edges()])
+        if self._waiting:
+            raise ValueError(f"an edge leads to {self._waiting[0].target}, which is no node")
+        self._batch.close()
+
+    def _add_nodes(self, nodes: Iterable[Node]) -> None:
+        chunks = ((label, chunk, self._rows_of(chunk)) for label, chunk in _by_label(nodes))
+        for label, chunk, rows in _one_ahead(chunks):
+            created = self._call("create_vertices", type=label, rows=rows)["rids"]
+            self.rids.update(zip([node.id for node in chunk], created, strict=True))
+
+    def _rows_of(self, nodes: list[Node]) -> Raw:
+        return Raw(encode([{**node.properties, "id": node.id, SCOPE_PROPERTY: self._project} for node in nodes]))
+
+    def _add_edges(self, edges: Iterable[Edge]) -> None:
+        for arguments in _one_ahead(self._edge_arguments(label, chunk) for label, chunk in _by_label(edges)):
+            self._call("new_edges", **arguments)
+
+    def _edge_arguments(self, label: str, edges: list[Edge]) -> dict[str, Any]:
+        rids, sources, targets, rows = self.rids, [], [], []
+        for edge in edges:
+            if edge.target not in rids:
+                self._waiting.append(edge)
+            elif len(row := encode(edge.properties)) > self._max_edge_bytes:
+                self.large.append(edge)
+            else:
+                sources.append(rids[edge.source])
+                targets.append(rids[edge.target])
+                rows.append(row)
+        return {"type": label, "src": sources, "dst": targets, "props": Raw(b"[%b]" % b",".join(rows))}
+
+    def _call(self, operation: str, **arguments: Any) -> Any:
+        # The public methods make this same call, after walking every value in Python: a quarter of a load's time.
+        return native_call(operation, "arcadedb_n_gb", self._batch._gb, operation.encode(), encode(arguments))
 
 
-class EdgeChunk(NamedTuple):
-    label: str
-    edges: list[Edge]
-    rows: bytes
-    large: list[Edge]
-    """Those that are left out for their size."""
-
-
-def encode_graph(graph: Packed) -> bytes:
-    loose = Graph(graph.project, graph.loose.nodes, graph.loose.edges)
-    return msgspec.msgpack.encode((loose, graph.pieces, graph.additions))
-
-
-def decode_graph(encoded: bytes) -> Packed:
-    return Packed(*msgspec.msgpack.decode(encoded, type=_Sent))
-
-
-def node_chunks(graph: Packed) -> Iterator[NodeChunk]:
-    listed = (node for piece in graph.pieces.values() for node in unpack_nodes(piece.nodes))
-    for label, nodes in _by_label(chain(graph.loose.nodes, listed)):
-        rows = [{**node.properties, "id": node.id, SCOPE_PROPERTY: graph.project} for node in nodes]
-        yield NodeChunk(label, [node.id for node in nodes], encode(rows))
-
-
-def edge_chunks(graph: Packed, max_bytes: int) -> Iterator[EdgeChunk]:
-    for label, edges in _by_label(graph.edges(graph.pieces)):
-        rows = [encode(edge.properties) for edge in edges]
-        large = []
-        if max(map(len, rows)) > max_bytes:
-            large = [edge for edge, row in zip(edges, rows, strict=True) if len(row) > max_bytes]
-            edges = [edge for edge, row in zip(edges, rows, strict=True) if len(row) <= max_bytes]
-            rows = [row for row in rows if len(row) <= max_bytes]
-        yield EdgeChunk(label, edges, b"[%b]" % b",".join(rows), large)
-
-
-def one_ahead(items: Iterator[_Item]) -> Iterator[_Item]:
+def _one_ahead(items: Iterator[_Item]) -> Iterator[_Item]:
     """Makes each item while the engine, which does not hold the interpreter's lock, loads the one before."""
     with ThreadPoolExecutor(1) as thread:
         coming = thread.submit(next, items, None)

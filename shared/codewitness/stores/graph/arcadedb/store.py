@@ -7,7 +7,7 @@ import os
 import re
 import threading
 import time
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Hashable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
@@ -16,12 +16,11 @@ import msgspec
 
 from codewitness.errors import InvalidSettings, QueryFailed, StoreUnavailable
 from codewitness.graph.model import Graph, GraphRef
-from codewitness.graph.packing import Packed
+from codewitness.graph.packing import Packed, Piece
 from codewitness.settings import Settings
 from codewitness.stores.graph.arcadedb.folders import GraphFolder, folders_in
-from codewitness.stores.graph.arcadedb.loading import encode_graph
 from codewitness.stores.graph.arcadedb.processes import EngineError, EngineProcess, ProcessPool
-from codewitness.stores.graph.changes import Contents, Patch, short_hash
+from codewitness.stores.graph.changes import Contents, Patch, are_storable, short_hash
 from codewitness.stores.graph.interface import ASIDE_SECONDS
 from codewitness.stores.graph.results import gone, graph_from, timed_out
 
@@ -61,8 +60,8 @@ class ArcadeStore:
             )
         self._root = settings.home / "graphs"
         self._pool = ProcessPool(settings.home / "logs", settings.graph_memory_mb)
-        self._expected: dict[tuple[GraphRef, int], _Draft] = {}
-        """By the live graph and the fence. Only the latest is kept, since a run that fails never takes its own."""
+        self._expected: dict[tuple[Hashable, int], _Draft] = {}
+        """By what it holds and the fence. Only the latest is kept, since a run that fails never takes its own."""
 
     def write(self, graph: Graph | Packed, *, live: GraphRef | None, fence: int) -> GraphRef:
         contents = Contents(graph)
@@ -71,7 +70,8 @@ class ArcadeStore:
             with suppress(StoreUnavailable):
                 if ref := self._patch(contents, live, fence):
                     return ref
-        return self._load(contents, str(fence))
+        draft = self._expected.pop((_identity(graph.project, contents.graph.pieces), fence), None)
+        return self._load(contents, draft or self._begin(graph.project, contents.graph.pieces, str(fence)))
 
     def expect_write(self, *, live: GraphRef | None, fence: int) -> None:
         """Start an engine, and have it open the copy that a patch needs."""
@@ -82,11 +82,19 @@ class ArcadeStore:
             else:
                 self._pool.warm()
 
+    def expect_pieces(self, project: str, pieces: Mapping[str, Piece], *, fence: int) -> None:
+        """Have the engine load them."""
+        if are_storable(pieces):
+            with suppress(StoreUnavailable):
+                self._discard_expected()
+                self._expected[_identity(project, pieces), fence] = self._begin(project, pieces, str(fence))
+
     def prepare_update(self, graph: Graph | Packed, *, live: GraphRef, fence: int) -> None:
         """There is nothing to prepare: an update patches a copy of the live folder."""
 
     def write_aside(self, graph: Graph) -> GraphRef:
-        return self._load(Contents(graph), "aside")
+        contents = Contents(graph)
+        return self._load(contents, self._begin(graph.project, contents.graph.pieces, "aside"))
 
     def has(self, ref: GraphRef) -> bool:
         return self._folder(ref).stamp() is not None
@@ -163,11 +171,15 @@ class ArcadeStore:
             _finish(draft, contents)
         return GraphRef(live.project, draft.folder.path.name)
 
-    def _load(self, contents: Contents, prefix: str) -> GraphRef:
-        draft = self._draft(self._new_folder(contents.graph.project, prefix))
+    def _begin(self, project: str, pieces: Mapping[str, Piece], prefix: str) -> _Draft:
+        draft = self._draft(self._new_folder(project, prefix))
+        draft.engine.send("writer.create", draft.folder.database)
+        _begin_load(draft.engine, project, pieces)
+        return draft
+
+    def _load(self, contents: Contents, draft: _Draft) -> GraphRef:
         with self._writing(draft) as engine:
-            engine.send("writer.create", draft.folder.database)
-            engine.send("writer.load", encode_graph(contents.graph), MAX_BULK_EDGE_BYTES)
+            _finish_load(engine, contents.graph)
             engine.send("writer.index")
             _finish(draft, contents)
             if contents.graph.node_count > _LARGE_GRAPH:
@@ -257,7 +269,8 @@ class ArcadeStore:
                 engine.send("reader.close", folder.database)
                 engine.send("writer.open", folder.database)
                 for ref in others:
-                    engine.send("writer.load", encode_graph(Packed.of(self.load(ref))), MAX_BULK_EDGE_BYTES)
+                    _begin_load(engine, ref.project, {})
+                    _finish_load(engine, Packed.of(self.load(ref)))
                 engine.call("writer.close")
                 self._require(refs)
                 folder.seal(members=refs)
@@ -289,6 +302,19 @@ def _small_patch(contents: Contents, base: GraphFolder) -> Patch | None:
         return None
     patch = contents.patch_from(old)
     return patch if patch.node_count <= limit else None
+
+
+def _identity(project: str, pieces: Mapping[str, Piece]) -> Hashable:
+    return project, frozenset(piece.key for piece in pieces.values())
+
+
+def _begin_load(engine: EngineProcess, project: str, pieces: Mapping[str, Piece]) -> None:
+    engine.send("writer.begin_load", project, msgspec.msgpack.encode(pieces), MAX_BULK_EDGE_BYTES)
+
+
+def _finish_load(engine: EngineProcess, graph: Packed) -> None:
+    loose = Graph(graph.project, graph.loose.nodes, graph.loose.edges)
+    engine.send("writer.finish_load", msgspec.msgpack.encode((loose, graph.additions)))
 
 
 def _finish(draft: _Draft, contents: Contents) -> None:

@@ -7,33 +7,25 @@ from typing import Any
 
 import arcadedb
 import msgspec
-from arcadedb._native.database import _call as native_call
-from msgspec import Raw
-from msgspec.json import encode
 
-from codewitness.graph.model import SCOPE_PROPERTY, Edge, Node
+from codewitness.graph.model import SCOPE_PROPERTY, Graph, Node
+from codewitness.graph.packing import Addition, Piece
 from codewitness.graph.vocabulary import SCHEMA
-from codewitness.stores.graph.arcadedb import loading
 from codewitness.stores.graph.arcadedb.folders import GraphFolder
+from codewitness.stores.graph.arcadedb.loading import Load
 from codewitness.stores.graph.changes import OutgoingEdge, Patch
 
 _EDGE_PAGE_BYTES = 14336
 """An insert scans the records of its page, and edges are tiny. The first 8 KB of any page are its header."""
-_BATCH_OPTIONS = {
-    "use_wal": False,
-    "light_edges": False,
-    "edge_list_initial_size": 64,
-    # Small batches die young, which spares the engine's garbage collector, and its threads cost more than they save.
-    "batch_size": 5000,
-    "commit_every": 500,
-    "parallel_flush": False,
-}
 _INDEXED = ("id", "name")
 _SORTED = 'METADATA {"buildMode": "SORTED"}'
 """Sorting the keys first takes half the time of inserting them one by one."""
 
 
 class Writer:
+    _load: Load
+    """Between `begin_load` and `finish_load`."""
+
     def __init__(self) -> None:
         self._database: Any = None
 
@@ -62,22 +54,17 @@ class Writer:
         """Done here, since a thread of the indexer's would wait for the interpreter after each system call."""
         GraphFolder(Path(path)).seal()
 
-    def load(self, encoded: bytes, max_edge_bytes: int) -> None:
-        """Adds a graph, as `encode_graph` gives it."""
-        graph = loading.decode_graph(encoded)
-        rids: dict[str, str] = {}
-        large: list[Edge] = []
-        batch = self._database.graph_batch(**_BATCH_OPTIONS)
-        for label, ids, rows in loading.one_ahead(loading.node_chunks(graph)):
-            rids.update(zip(ids, _add(batch, "create_vertices", type=label, rows=Raw(rows))["rids"], strict=True))
-        for chunk in loading.one_ahead(loading.edge_chunks(graph, max_edge_bytes)):
-            sources, targets = [rids[each.source] for each in chunk.edges], [rids[each.target] for each in chunk.edges]
-            _add(batch, "new_edges", type=chunk.label, src=sources, dst=targets, props=Raw(chunk.rows))
-            large += chunk.large
-        batch.close()
-        for edge in large:
+    def begin_load(self, project: str, pieces: bytes, max_edge_bytes: int) -> None:
+        self._load = Load(self._database, project, max_edge_bytes)
+        self._load.add_pieces(msgspec.msgpack.decode(pieces, type=dict[str, Piece]))
+
+    def finish_load(self, rest: bytes) -> None:
+        load = self._load
+        del self._load
+        load.finish(*msgspec.msgpack.decode(rest, type=tuple[Graph, list[dict[str, Addition]]]))
+        for edge in load.large:
             with self._database.transaction():
-                self._create_edge(edge.label, rids[edge.source], rids[edge.target], edge.properties)
+                self._create_edge(edge.label, load.rids[edge.source], load.rids[edge.target], edge.properties)
 
     def index(self) -> None:
         statements = []
@@ -129,8 +116,3 @@ class Writer:
 
     def _script(self, statements: list[str]) -> None:
         self._database.command("sqlscript", ";".join(statements))
-
-
-def _add(batch: Any, operation: str, **arguments: Any) -> Any:
-    # The public methods make this same call, after walking every value in Python: a quarter of a load's time.
-    return native_call(operation, "arcadedb_n_gb", batch._gb, operation.encode(), encode(arguments))

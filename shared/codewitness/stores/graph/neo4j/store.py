@@ -12,7 +12,7 @@ from typing import Any, Literal
 
 from codewitness.errors import QueryFailed, QueryTimeout
 from codewitness.graph.model import SCOPE_PROPERTY, Graph, GraphRef
-from codewitness.graph.packing import Packed
+from codewitness.graph.packing import Packed, Piece
 from codewitness.graph.vocabulary import SCHEMA
 from codewitness.settings import Settings
 from codewitness.stores.graph.changes import Contents, short_hash
@@ -40,6 +40,9 @@ class Neo4jStore:
 
     def expect_write(self, *, live: GraphRef | None, fence: int) -> None:
         """There is nothing to do: the idle slot is waiting."""
+
+    def expect_pieces(self, project: str, pieces: Mapping[str, Piece], *, fence: int) -> None:
+        """The server is given nothing until the graph is whole."""
 
     def prepare_update(self, graph: Graph | Packed, *, live: GraphRef, fence: int) -> None:
         """Fill the idle slot if it holds no graph, so that even the first update is only a patch."""
