@@ -9,28 +9,27 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from codewitness.answer import Record, Row
+from codewitness.answer import Notice, Record, Row
 from codewitness.text.formatting import one_line
 
 _EDITS = ("removed", "renamed", "moved", "altered", "added")
 _MOST_ITEMS, _MOST_CHARACTERS = 10, 400
 _OF_THE_RECORD = ("other_commit", "not_repeatable")
+_OF_TESTS = ("all_tests", "wider_tests")
 
 
 def comment(record: Record) -> str:
     edits = [row for row in record.rows if row.get("change") in _EDITS]
-    notes = [_code(each.message) for each in record.caveats if each.code not in _OF_THE_RECORD]
-    sections = {**_problems(record.rows), **_changes(edits), **_tests(record.rows), "Notes": notes}
+    sections = {**_problems(record.rows), **_changes(edits), **_tests(record.rows), **_notes(record.caveats)}
     lists = (line for title, items in sections.items() if items for line in _section(title, items))
     return "\n".join(["### codewitness", "", _summary(record, edits), *lists])
 
 
 def _problems(rows: Sequence[Row]) -> dict[str, list[str]]:
+    users = sorted((row for row in rows if row.get("still_uses")), key=lambda row: row["change"] == "test")
     return {
         "Rules broken": [f"{_code(row['rule'])}: {_item(row)}" for row in rows if row["rule"]],
-        "Gone, but still used": [
-            f"{_code(row['still_uses'])} by {_item(row)}" for row in rows if row.get("still_uses")
-        ],
+        "Gone, but still used": [f"{_code(row['still_uses'])} by {_item(row)}" for row in users],
     }
 
 
@@ -49,6 +48,13 @@ def _tests(rows: Sequence[Row]) -> dict[str, list[str]]:
     return {
         "Changed, and no test is seen to reach it": [_item(row) for row in rows if row.get("untested")],
         "Tests that reach the changes": [f"{_code(path)} ({count})" for path, count in files.items()],
+    }
+
+
+def _notes(caveats: Sequence[Notice]) -> dict[str, list[str]]:
+    return {
+        "More tests to run": [_code(each.message) for each in caveats if each.code in _OF_TESTS],
+        "Notes": [_code(each.message) for each in caveats if each.code not in _OF_TESTS + _OF_THE_RECORD],
     }
 
 

@@ -51,6 +51,10 @@ class Finding:
         return not (vertex.is_test or is_local) and (vertex.is_public or vertex.label in RESOURCES)
 
     @property
+    def place(self) -> str:
+        return f"{self.symbol.path}:{self.at_lines[0]}" if self.at_lines else self.symbol.place
+
+    @property
     def is_central(self) -> bool:
         return self.change in ("violation", *EDITS) or bool(self.still_uses)
 

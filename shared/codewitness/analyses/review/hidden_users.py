@@ -9,7 +9,13 @@ from fnmatch import fnmatchcase
 from functools import cached_property
 from posixpath import basename, dirname, splitext
 
-from codewitness.analyses.impact.outside_callers import DOTTED_STRING, is_for_templates
+from codewitness.analyses.impact.outside_callers import DOTTED_STRING
+from codewitness.analyses.review.from_outside import (
+    DRIVES_A_BROWSER,
+    FOLLOWS_A_REDIRECT,
+    STARTS_A_PROGRAM,
+    count_requests,
+)
 from codewitness.graph.gaps import Gap
 from codewitness.graph.vertices import Vertex
 from codewitness.snapshot.comparison import Revision
@@ -17,39 +23,12 @@ from codewitness.snapshot.gaps import ProjectGaps
 from codewitness.snapshot.traversal import closure, with_contents
 from codewitness.text.names import NAME
 
-_VERBS = "get|post|put|patch|delete|head|options|open|request|generic|perform|goto|visit"
-_VERB_CALL = re.compile(rf"\.\s*(?i:(?:{_VERBS})(?:async)?)\((?!\)\s*\.uri\()")
-_CLIENT = re.compile(
-    r"(?i:client\w*(?:\(\))?|driver|mvc|\b(?:request\([\w.()]*\)|agent|browser|page|selenium|cy))\s*\Z"
-)
-_LONGEST_CLIENT = 100
-_OTHER_REQUESTS = (
-    re.compile(r"\.(?:ServeHTTP|inject|uri)\("),
-    re.compile(r"assertRedirects\((?![^\n]*fetch_redirect_response=False)"),
-    re.compile(r"this->(?:get|post|put|patch|delete)(?:Json)?\("),
-    re.compile(r"\n[ \t]*+(?:get|post|put|patch|delete|visit) "),
-)
-"""Each pattern starts with fixed text, which makes it several times quicker than one for all."""
-_BY_REST_ASSURED = re.compile(rf"""\b(?:given|when|with)\(\w*\)[^;]*?\.(?:{_VERBS})\(|\b(?:{_VERBS})\("/""")
-_FOLLOWS_A_REDIRECT = re.compile(
-    r"\bfollow=True|(?i:follow(?:ing)?_?redirect)|\.redirects\(|\bTestClient\(|\.CreateClient\(|io\.restassured"
-)
-"""The last three clients follow them unasked."""
-_STARTS_A_PROGRAM = re.compile(
-    r"\b(?:subprocess\.|runpy\.|pexpect\.|os\.system\(|Popen\(|check_output\(|(?:spawn|exec|execFile)Sync\(|spawn\("
-    r"|execa\(|execFile\(|exec\.Command|ProcessBuilder\(|Process\.Start\(|Command::|Open3\.|proc_open\()"
-)
 _STRING = re.compile(r"""(["'])([^\s"']{2,200})\1""")
-_MEMBER = re.compile(r"""(?:\.\s*|["'](?=\w+["'.])|\bby )(\w+)""")
-"""As in `order.total`, `sort(attribute="total")` and `regroup orders by total`."""
+_NO_VARIABLE = re.compile(r"""(?:[.|%]\s*|["'](?=\w+["'.])|\bby |\b(?=\w+\())(\w+)""")
+"""As in `order.total`, `order|total`, `{% total %}`, `sort(attribute="total")`, `regroup by total` and `total()`."""
 _PYTHON_ATTRIBUTE, _PYTHON_IMPORT = re.compile(r"\.\s*(\w+)"), re.compile(r"^(?:from|import) .*", re.MULTILINE)
 _RENDERS_DATA = r"""(?i:render|template).*\.(?:json|xml|md|js|css|csv|ya?ml)["']"""
 _SERVED_AS_IT_IS = re.compile(r"(?:^|/)(?:static|public|wwwroot)/")
-_BROWSER = re.compile(
-    r"selenium|playwright|webdriver|puppeteer|pyppeteer|splinter|capybara|htmlunit|jsdom|dusk|panther|chromedp"
-    r"|live_?server|SystemTestCase|\b(?:cy|page|browser)\.",
-    re.IGNORECASE,
-)
 _PLACEHOLDER = re.compile(r"%(?:\(\w+\))?[sdv]|[$#]?\{[^{}]*\}")
 
 
@@ -59,7 +38,7 @@ class HiddenUsers:
     def __init__(self, revision: Revision) -> None:
         self._revision = revision
         self._holders: dict[str, dict[int, int]] = {}
-        self._members: dict[str, set[str]] = {}
+        self._run_by_templates: dict[str, set[str]] = {}
 
     def naming(self, path: str) -> list[int]:
         """Those with a string that may name a module, as in `call_command("purge")` or `FLASK_APP="demo.app"`."""
@@ -88,11 +67,11 @@ class HiddenUsers:
         """Of a template that has its name. A bare name there is a variable, which the code that gives it refers to."""
         if _SERVED_AS_IT_IS.search(vertex.path or "") and vertex.language == "javascript":
             return self._has_browser_tests
-        if vertex.language != "python" or template.endswith(".mustache") or is_for_templates(vertex):
+        if vertex.language != "python" or template.endswith(".mustache"):
             return True
-        if vertex.kind == "function" and vertex.decorators and not self._handles_a_route(vertex):
-            return True
-        return vertex.name in self._members_in(template)
+        if template not in self._run_by_templates:
+            self._run_by_templates[template] = set(_NO_VARIABLE.findall(self._revision.code_in(template)))
+        return vertex.name in self._run_by_templates[template]
 
     def reading(self, name: str, module: int) -> Iterator[int]:
         """The symbols of a file that may read a member of that name."""
@@ -124,7 +103,7 @@ class HiddenUsers:
 
     @cached_property
     def starting_programs(self) -> list[int]:
-        return list(self._matching(_STARTS_A_PROGRAM, self._tests()))
+        return list(self._matching(STARTS_A_PROGRAM, self._tests()))
 
     @cached_property
     def visiting_admin(self) -> list[int]:
@@ -150,7 +129,7 @@ class HiddenUsers:
             for arc in network.incoming(route, "REQUESTS"):
                 matched[network.vertices[arc.source].path] += len(arc.lines)
         reason = "a test's request could not be matched to a route"
-        unmatched = (path for path, text in self._tests() if _count_requests(text) > matched[path])
+        unmatched = (path for path, text in self._tests() if count_requests(text) > matched[path])
         return [Gap("runtime_value", path, 0, reason, ("REQUESTS",)) for path in unmatched]
 
     @cached_property
@@ -158,26 +137,18 @@ class HiddenUsers:
         """The test files whose requests may go on to other routes than those that they name."""
         if not any("redirect" in text.lower() for path, text in self._code.items() if not self.is_test(path)):
             return []
-        paths = (path for path, text in self._tests() if _FOLLOWS_A_REDIRECT.search(text))
+        paths = (path for path, text in self._tests() if FOLLOWS_A_REDIRECT.search(text))
         return [Gap("runtime_value", path, 0, "a test follows a redirect", ("REQUESTS",)) for path in paths]
 
     @cached_property
     def _has_browser_tests(self) -> bool:
-        return any(_BROWSER.search(text) for _, text in self._tests())
+        return any(DRIVES_A_BROWSER.search(text) for _, text in self._tests())
 
     @cached_property
     def _serializers(self) -> re.Pattern[str]:
         """Their bases. Pydantic reads attributes only when it is told to."""
         has_pydantic = any("from_attributes" in text or "orm_mode" in text for text in self._code.values())
         return re.compile("serializ|schema|pydantic" if has_pydantic else "serializ|schema", re.IGNORECASE)
-
-    def _handles_a_route(self, vertex: Vertex) -> bool:
-        return self._revision.number(vertex.id) in self._revision.network.ends("HANDLES")
-
-    def _members_in(self, template: str) -> set[str]:
-        if template not in self._members:
-            self._members[template] = set(_MEMBER.findall(self._revision.code_in(template)))
-        return self._members[template]
 
     def _matching(self, pattern: re.Pattern[str], texts: Iterable[tuple[str, str]]) -> Iterator[int]:
         for path, text in texts:
@@ -222,13 +193,6 @@ class HiddenUsers:
 
     def is_test(self, path: str) -> bool:
         return path in self._revision.modules and self._revision.vertex(self._revision.modules[path]).is_test
-
-
-def _count_requests(text: str) -> int:
-    starts = (call.start() for call in _VERB_CALL.finditer(text))
-    on_clients = sum(bool(_CLIENT.search(text, start - _LONGEST_CLIENT, start)) for start in starts)
-    patterns = (*_OTHER_REQUESTS, _BY_REST_ASSURED) if "io.restassured" in text else _OTHER_REQUESTS
-    return on_clients + sum(len(pattern.findall(text)) for pattern in patterns)
 
 
 def _fits(written: str, path: str) -> bool:

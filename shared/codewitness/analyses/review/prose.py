@@ -37,12 +37,14 @@ def _counts(findings: Sequence[Finding]) -> str:
 
 
 def _lists(findings: Sequence[Finding]) -> Iterator[str]:
+    users = sorted((each for each in findings if each.still_uses), key=lambda each: each.change == "test")
+    routes = [(each.change, f"`{each.symbol.name}`") for each in findings if each.symbol.label == "Route"]
     groups = {
-        "Rules broken": [f"{each.rule} ({each.symbol.place})" for each in findings if each.rule],
-        "Still in use though gone": [
-            f"`{each.still_uses}` ({each.symbol.place})" for each in findings if each.still_uses
-        ],
-        "Routes touched": [f"`{each.symbol.name}`" for each in findings if each.symbol.label == "Route"],
+        "Rules broken": [f"{each.rule} ({each.place})" for each in findings if each.rule],
+        "Still in use though gone": [f"`{each.still_uses}` ({each.place})" for each in users],
+        "Routes removed": [name for change, name in routes if change == "removed"],
+        "Routes added": [name for change, name in routes if change == "added"],
+        "Routes touched": [name for change, name in routes if change not in ("removed", "added")],
         "Changed, and no test is seen to reach it": [f"`{each.symbol.name}`" for each in findings if each.untested],
     }
     return (f"{title}: {listed(dict.fromkeys(items), 20)}." for title, items in groups.items() if items)
@@ -57,5 +59,5 @@ def wider_tests(findings: Sequence[Finding], selection: Selection) -> Iterator[N
     elif more:
         places = listed((f"{path}:{line}" if line else path for path, line in selection.widened_by), 5)
         gaps = f", or reach it through code that could not be followed ({places})" if places else ""
-        message = f"Run {counted(len(more), 'more test file')}, which may load changed code{gaps}: {listed(more, 20)}."
-        yield Notice("wider_tests", message)
+        files = f"{counted(len(more), 'more test file')} ({listed(more, 5)})"
+        yield Notice("wider_tests", f"Run {files}, which may load changed code{gaps}.")

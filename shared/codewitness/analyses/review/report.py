@@ -117,7 +117,7 @@ class Report:
             caveats = [caveat for each in unsure for caveat in each.caveats()]
             yield f"{counted(len(unsure), 'rule')} could not be judged in full", caveats
         if paths := self._unfollowed_requests():
-            clause = f"{counted(len(paths), 'test file')} may request a changed route in ways that were not matched"
+            clause = f"{counted(len(paths), 'test file')} may request an affected route in ways that were not matched"
             yield clause, [Notice("unmatched_requests", f"{clause}: {listed(paths)}.")]
 
     def _unfollowed_requests(self) -> list[str]:

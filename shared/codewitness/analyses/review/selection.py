@@ -70,10 +70,14 @@ class Selection:
 
     def _holds_tests(self, path: str) -> bool:
         """A file may inherit all its tests, so its name counts too."""
-        module = self._revision.vertex(self._revision.modules[path])
+        number = self._revision.modules[path]
+        module = self._revision.vertex(number)
         if module.is_test and _TEST_FILE.search(module.name):
             return True
-        return any(is_test_case(self._network, number) for number in self._revision.in_file(path))
+        if module.language in _IN_BROWSERS and any(self._network.incoming(number, "IMPORTS")):
+            # A helper. Any tests that it declares run with those that import it.
+            return False
+        return any(is_test_case(self._network, each) for each in self._revision.in_file(path))
 
     def _add(self, numbers: Iterable[int]) -> None:
         fresh = sorted(set(numbers) - self._reached)
@@ -145,9 +149,6 @@ class Selection:
             yield from (arc.source for arc in network.incoming(number, "IMPORTS", "RAISES", "CATCHES"))
         elif owner is not None and outside.goes_with_its_owner(network, number, owner):
             yield owner
-        if vertex.label == "Class":
-            # A framework makes an instance for a request.
-            yield from outside.routes_of(network, self._revision.members(number))
 
     def _only_wraps(self, number: int) -> bool:
         """Whether a decorator was reached only for the wrapper that it defines, which runs later."""
@@ -202,6 +203,9 @@ class Selection:
             self._widen(vertex.path or "", self.hidden.visiting_admin)
         elif vertex.kind == "method" and not vertex.is_test:
             self._add(self.hidden.listing(vertex.name))
+        elif vertex.label == "Class":
+            # A framework makes an instance for a request.
+            self._add(outside.routes_of(network, self._revision.members(number)))
 
     def _gaps_into(self, numbers: list[int]) -> set[Gap]:
         vertices = {number: self._revision.vertex(number) for number in numbers}
@@ -296,9 +300,8 @@ class Selection:
     def _running_scripts(self) -> list[int]:
         """A test in another language runs JavaScript only by a request, a browser or a program that it starts."""
         revision = self._revision
-        scripts = [
-            each for each in self._network.span(revision.project) if revision.vertex(each).language in _IN_BROWSERS
-        ]
+        paths = [path for path, module in revision.modules.items() if revision.vertex(module).language in _IN_BROWSERS]
+        scripts = [each for path in paths for each in revision.in_file(path)]
         browsing = [holder for gap in self.hidden.unfollowed_requests for holder in self._holders(gap) or ()]
         tests = [each for each in scripts if revision.vertex(each).path in self.every_file]
         return [*tests, *outside.routes_of(self._network, scripts), *browsing, *self.hidden.starting_programs]
