@@ -50,6 +50,7 @@ SHOP = """
     --- shop/views.py
     from django.shortcuts import redirect, render
     from django.views.decorators.http import require_POST
+    from shop.forms import Order
     from shop.guards import cors
     from shop.settings import TIME_ZONE
 
@@ -98,6 +99,45 @@ SHOP = """
 
     class Migration(migrations.Migration):
         operations = [migrations.RunPython(weigh)]
+    --- shop/forms.py
+    import requests
+    from django import forms
+    from huey.contrib.djhuey import task
+
+    class Picker(forms.TextInput):
+        def __init__(self): ...
+
+    class Order(forms.Form):
+        item = forms.CharField(widget=Picker)
+
+        def count(self): ...
+
+    def tell(address):
+        requests.post(address)
+
+    def tally(things):
+        return things.count()
+
+    def prune(): ...
+    def purge(): ...
+
+    @task()
+    def later(): ...
+    def soon(): later()
+    --- shop/apps.py
+    import django
+    def prepare(): ...
+    prepare()
+    --- deploy.yml
+    router: proxy.rules.prune.enabled
+    job: shop.forms:purge
+    --- tests/test_order.py
+    import shop.apps
+    from shop.forms import Order
+    def test_order(): Order()
+    --- tests/test_tell.py
+    from shop.forms import tally, tell
+    def test_tell(): tell(tally([]))
     --- shop/admin.py
     from django.contrib import admin
 
@@ -180,6 +220,12 @@ def revision(tmp_path_factory):
         pytest.param("Function:shop/models.py:Item.volume", "test_item test_mail", id="an email's text"),
         pytest.param("Function:shop/templatetags/words.py:shout", "test_shout", id="a filter of no template"),
         pytest.param("Function:shop/templatetags/words.py:in_euros", "test_inline test_mail", id="its other name"),
+        pytest.param("Function:shop/forms.py:Picker.__init__", ALL, id="a widget, made as the URLs are loaded"),
+        pytest.param("Function:shop/forms.py:Order.count", "test_order", id="a namesake where no instance can be"),
+        pytest.param("Function:shop/forms.py:prune", "", id="a word in configuration"),
+        pytest.param("Function:shop/forms.py:purge", ALL, id="its dotted name there"),
+        pytest.param("Function:shop/forms.py:later", ALL, id="a task of a queue that is not read"),
+        pytest.param("Function:shop/apps.py:prepare", ALL, id="Django loads it, though a test imports it too"),
         pytest.param("Function:static/cart.js:refresh", "cart.test", id="a page's script"),
         pytest.param("Function:examples/demo.py:greet", "", id="a sample"),
     ],

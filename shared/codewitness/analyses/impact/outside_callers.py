@@ -25,6 +25,8 @@ _PASSIVE = frozenset(
     | {"abstractmethod", "dataclass", "contextmanager", "asynccontextmanager", "cache", "lru_cache"}
 )
 """The decorators that register nothing."""
+_ONLY_NAMES = re.compile(r"\w+(?::| = )[^({]*$")
+"""An annotation or a plain assignment."""
 _OF_TEMPLATES = re.compile(r"filter|(simple_|simple_block_|inclusion_)?tag|(app_)?template_(filter|global|test)")
 
 
@@ -38,7 +40,7 @@ def unseen_callers(reader: SnapshotReader, number: int) -> Iterator[Gap]:
     vertex, project = network.vertices[number], network.project(number)
     if vertex.is_test or vertex.label not in ("Class", "Function"):
         return
-    if not _registers(vertex.decorators):
+    if not registers(vertex.decorators):
         if vertex.qualified_name not in reader.cached(("settings", project), partial(_in_settings, reader, project)):
             return
     elif any(network.incoming(number, "STARTS")) or any(runners(network, number)):
@@ -51,7 +53,7 @@ def _in_settings(reader: SnapshotReader, project: str) -> set[str]:
     return {name for _, text in reader.texts(project, paths) for name in DOTTED_STRING.findall(text)}
 
 
-def _registers(decorators: Iterable[str]) -> bool:
+def registers(decorators: Iterable[str]) -> bool:
     return any(name.rpartition(".")[2] not in _PASSIVE for name in decorators)
 
 
@@ -61,7 +63,9 @@ def may_be_registered(network: Network, number: int, onward: set[int]) -> bool:
     users = [network.vertices[each] for each in onward.difference(contents)]
     if any(not user.is_test and user.label not in ("Module", "Variable") for user in users):
         return False
-    if vertex.is_hook or _registers(vertex.decorators):
+    if any(name.endswith("TestCase") for name in _ancestors(network, number)):
+        return False
+    if vertex.is_hook or registers(vertex.decorators):
         return True
     if any(user.is_test for user in users) or routes_of(network, contents):
         return False
@@ -87,8 +91,12 @@ def is_a_program(network: Network, number: int) -> bool:
 
 
 def is_of_the_admin_site(network: Network, number: int) -> bool:
+    return any(name.startswith(_ADMIN) for name in _ancestors(network, number))
+
+
+def _ancestors(network: Network, number: int) -> list[str]:
     bases = closure(network, number, "INHERITS_FROM") if network.vertices[number].label == "Class" else ()
-    return any(network.vertices[base].qualified_name.startswith(_ADMIN) for base in bases)
+    return [network.vertices[base].qualified_name for base in bases]
 
 
 def is_a_closed_migration(revision: Revision, path: str) -> bool:
@@ -118,6 +126,17 @@ def runs_on_loading(network: Network, step: Step) -> bool:
     if user.label in ("Module", "Class") and step.arcs[-1].type in ("CALLS", "INSTANTIATES"):
         return True
     return network.vertices[step.origin].name in user.decorators
+
+
+def handing_over_on_loading(revision: Revision, constructor: int) -> Iterator[int]:
+    """What gives its class to a library that may make an instance at once, as `CharField(widget=Picker)` does."""
+    network, owner = revision.network, revision.network.owner(constructor)
+    for each in () if owner is None else (owner, *closure(network, owner, "INHERITS_FROM", backwards=True)):
+        for arc in network.incoming(each, "REFERENCES"):
+            user = network.vertices[arc.source]
+            is_at_the_top = user.language == "python" and user.label in ("Module", "Class")
+            if is_at_the_top and not all(_ONLY_NAMES.match(revision.line(user.path or "", at)) for at in arc.lines):
+                yield arc.source
 
 
 def loaders(revision: Revision, module: int) -> Iterator[int]:

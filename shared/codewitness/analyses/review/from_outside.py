@@ -33,6 +33,13 @@ DRIVES_A_BROWSER = re.compile(
 )
 
 
+LISTENS = re.compile(
+    r"(?i:live_?server|uvicorn|gunicorn|localhost|supertest|testcontainers)|127\.0\.0\.1|\.listen\(|make_server\("
+    r"|run_simple\(|httptest\.New\w*Server|(?:RANDOM|DEFINED)_PORT|[AW]SGI(?:Transport|Adapter)"
+)
+"""A server that code other than the test itself can send requests to."""
+
+
 def count_requests(text: str) -> int:
     starts = (call.start() for call in _VERB_CALL.finditer(text))
     on_clients = sum(bool(_CLIENT.search(text, start - _LONGEST_CLIENT, start)) for start in starts)

@@ -13,6 +13,7 @@ from codewitness.analyses.impact.outside_callers import DOTTED_STRING
 from codewitness.analyses.review.from_outside import (
     DRIVES_A_BROWSER,
     FOLLOWS_A_REDIRECT,
+    LISTENS,
     STARTS_A_PROGRAM,
     count_requests,
 )
@@ -27,7 +28,10 @@ _STRING = re.compile(r"""(["'])([^\s"']{2,200})\1""")
 _NO_VARIABLE = re.compile(r"""(?:[.|%]\s*|["'](?=\w+["'.])|\bby |\b(?=\w+\())(\w+)""")
 """As in `order.total`, `order|total`, `{% total %}`, `sort(attribute="total")`, `regroup by total` and `total()`."""
 _PYTHON_ATTRIBUTE, _PYTHON_IMPORT = re.compile(r"\.\s*(\w+)"), re.compile(r"^(?:from|import) .*", re.MULTILINE)
-_RENDERS_DATA = r"""(?i:render|template).*\.(?:json|xml|md|js|css|csv|ya?ml)["']"""
+_RENDERS = re.compile(r"(?i:render|templ|tmpl|tpl|view\()")
+_RENDERS_DATA = rf"""{_RENDERS.pattern}.*["'][^:\s"']+\.(?:json|xml|md|js|css|csv|ya?ml)["']"""
+_CONFIGURATION = (".yml", ".yaml", ".toml", ".ini", ".cfg", ".conf")
+_FOUND_BY_DJANGO = re.compile(r"/(?:admin|apps|models|settings|urls|migrations|templatetags)(?:/|\.py$)")
 _SERVED_AS_IT_IS = re.compile(r"(?:^|/)(?:static|public|wwwroot)/")
 _PLACEHOLDER = re.compile(r"%(?:\(\w+\))?[sdv]|[$#]?\{[^{}]*\}")
 
@@ -49,6 +53,14 @@ class HiddenUsers:
             places = [place for place in places if place[0].endswith(name)]
         return [holder for _, at, line in places if at in self._revision.modules for holder in self._around(at, line)]
 
+    def may_be_loaded(self, module: int) -> bool:
+        """By a framework, whether or not any file imports it."""
+        vertex, network = self._revision.vertex(module), self._revision.network
+        imported = (network.vertices[arc.target].qualified_name for arc in network.outgoing(module, "IMPORTS"))
+        if _FOUND_BY_DJANGO.search(vertex.path or "") and any(name.startswith("django") for name in imported):
+            return not vertex.is_test
+        return vertex.qualified_name in self.dotted_strings
+
     def listing(self, method: str) -> Iterator[int]:
         """The classes that have a method's name as a string or as a field, as a serializer has."""
         network = self._revision.network
@@ -63,10 +75,22 @@ class HiddenUsers:
             if any(self._serializers.search(network.vertices[base].qualified_name) for base in bases):
                 yield from owners
 
-    def may_use(self, template: str, vertex: Vertex) -> bool:
-        """Of a template that has its name. A bare name there is a variable, which the code that gives it refers to."""
+    def may_use(self, path: str, vertex: Vertex) -> bool:
+        """Of a file that is not parsed, and has its name."""
+        if path in self._revision.templates:
+            return self._may_run_in(path, vertex)
+        if vertex.language not in ("python", "javascript", "typescript") or not path.endswith(_CONFIGURATION):
+            return True
+        # Configuration names their code from its module down, as in `shop.tasks:clean`.
+        holders = "|".join(map(re.escape, vertex.qualified_name.split(".")))
+        name = re.escape(vertex.name)
+        dotted = rf"\b(?:{holders})[.:]+{name}\b|(?<![\w.:]){name}[.:]\w"
+        return bool(re.search(dotted, self._revision.sources.read(path)))
+
+    def _may_run_in(self, template: str, vertex: Vertex) -> bool:
+        """A bare name in a template is a variable, and the code that gives it its value refers to that."""
         if _SERVED_AS_IT_IS.search(vertex.path or "") and vertex.language == "javascript":
-            return self._has_browser_tests
+            return bool(self.driving_browsers)
         if vertex.language != "python" or template.endswith(".mustache"):
             return True
         if template not in self._run_by_templates:
@@ -92,11 +116,13 @@ class HiddenUsers:
         for path in templates:
             with_suffix = self._strings_by_word.get(path.rpartition(".")[2], ())
             places = [place for place in with_suffix if _fits(place[0], path)]
+            # A string such as `%s.html` may name it, but does not show that anything does.
+            vague = {place for place in places if _fits(place[0], f"-{splitext(path)[1]}")}
             if "/templates/admin/" in f"/{path}":
                 found += self.visiting_admin
-            # A string such as `%s.html` may name it, but does not show that anything does.
-            elif all(self.is_test(at) or _fits(text, f"-{splitext(path)[1]}") for text, at, _ in places):
+            elif all(place in vague or self.is_test(place[1]) for place in places):
                 return None
+            places = [place for place in places if place not in vague or self._is_near_rendering(*place[1:])]
             templates += sorted({at for _, at, _ in places if at not in self._revision.modules} - set(templates))
             found += [holder for _, at, line in places for holder in self._around(at, line)]
         return found
@@ -106,11 +132,23 @@ class HiddenUsers:
         return list(self._matching(STARTS_A_PROGRAM, self._tests()))
 
     @cached_property
+    def driving_browsers(self) -> list[int]:
+        return list(self._matching(DRIVES_A_BROWSER, self._tests()))
+
+    @cached_property
+    def with_a_server(self) -> list[int]:
+        return [*self._matching(LISTENS, self._tests()), *self.driving_browsers, *self.starting_programs]
+
+    @cached_property
     def visiting_admin(self) -> list[int]:
         """Django's admin site has routes of its own, which are not indexed."""
-        unmatched = (self._revision.modules[gap.path] for gap in self.unfollowed_requests)
-        mentioning = self._matching(re.compile("admin", re.IGNORECASE), self._tests())
-        return [*mentioning, *with_contents(self._revision.network, unmatched)]
+        return [*self._matching(re.compile("admin", re.IGNORECASE), self._tests()), *self.requesting_anything]
+
+    @cached_property
+    def requesting_anything(self) -> list[int]:
+        """The test code with a request that was not matched, which alone can reach a route that is not known."""
+        files = (number for gap in self.unfollowed_requests for number in self._revision.in_file(gap.path))
+        return [*files, *(number for gap in self._request_gaps for number in self._around(gap.path, gap.line))]
 
     @cached_property
     def dotted_strings(self) -> set[str]:
@@ -121,10 +159,7 @@ class HiddenUsers:
     @cached_property
     def unfollowed_requests(self) -> list[Gap]:
         """The test files that seem to send more requests than the graph has as edges or gaps."""
-        network, gaps = self._revision.network, ProjectGaps(self._revision.reader, self._revision.project)
-        matched = Counter[str | None]()
-        for path, _ in self._tests():
-            matched[path] = sum(gap.hides == ("REQUESTS",) for gap in gaps.in_file(path))
+        network, matched = self._revision.network, Counter[str | None](gap.path for gap in self._request_gaps)
         for route in network.labelled("Route"):
             for arc in network.incoming(route, "REQUESTS"):
                 matched[network.vertices[arc.source].path] += len(arc.lines)
@@ -141,14 +176,22 @@ class HiddenUsers:
         return [Gap("runtime_value", path, 0, "a test follows a redirect", ("REQUESTS",)) for path in paths]
 
     @cached_property
-    def _has_browser_tests(self) -> bool:
-        return any(DRIVES_A_BROWSER.search(text) for _, text in self._tests())
+    def _request_gaps(self) -> list[Gap]:
+        gaps = ProjectGaps(self._revision.reader, self._revision.project)
+        return [gap for path, _ in self._tests() for gap in gaps.in_file(path) if gap.hides == ("REQUESTS",)]
 
     @cached_property
     def _serializers(self) -> re.Pattern[str]:
         """Their bases. Pydantic reads attributes only when it is told to."""
         has_pydantic = any("from_attributes" in text or "orm_mode" in text for text in self._code.values())
         return re.compile("serializ|schema|pydantic" if has_pydantic else "serializ|schema", re.IGNORECASE)
+
+    def _is_near_rendering(self, path: str, line: int) -> bool:
+        """Whether the code at a place, or what uses it, speaks of templates. A line of a template always does."""
+        holders, network = self._around(path, line), self._revision.network
+        users = (arc.source for holder in holders for arc in network.incoming(holder, "CALLS", "REFERENCES"))
+        near = filter(self._revision.is_own, (*holders, *users))
+        return not holders or any(_RENDERS.search(self._revision.text(number)) for number in near)
 
     def _matching(self, pattern: re.Pattern[str], texts: Iterable[tuple[str, str]]) -> Iterator[int]:
         for path, text in texts:

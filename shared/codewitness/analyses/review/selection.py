@@ -4,26 +4,24 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property
 from itertools import filterfalse
 from posixpath import dirname
 
-from codewitness.analyses.completeness import GapCheck
 from codewitness.analyses.impact import outside_callers as outside
 from codewitness.analyses.impact.finding_tests import is_test_case, towards_tests
 from codewitness.analyses.review.hidden_users import HiddenUsers
+from codewitness.analyses.review.relevant_gaps import SAMPLES, RelevantGaps
 from codewitness.graph.gaps import Gap
 from codewitness.graph.vertices import Vertex
 from codewitness.snapshot.comparison import Revision
-from codewitness.snapshot.traversal import with_contents
+from codewitness.snapshot.dependents import INHERITANCE
+from codewitness.snapshot.traversal import closure, with_contents
 
 _TEST_FILE = re.compile(r"^tests?($|_)|[._-](test|spec)$|(Tests?|Spec)$")
-_SAMPLES = re.compile(r"(docs?|examples?|samples?|demos?|benchmarks?)/")
 _QUOTED_NAME = re.compile(r"""["'](\w+)["']""")
 _IN_BROWSERS = ("javascript", "typescript")
-_PLACED_CAUSES = ("unresolved_calls", "unresolved_uses", "reflection", "runtime_value", "syntax_error", "callback")
-"""Gaps that hide only what the code at their own place does."""
 
 
 class Selection:
@@ -41,6 +39,7 @@ class Selection:
         self._named: set[str] = set()
         self._earlier_files: set[str | None] = set()
         self.hidden = HiddenUsers(revision)
+        self._gaps = RelevantGaps(revision, self.hidden)
         self.reasons = list(doubts)
         """Why every test is chosen, if it is."""
         self.widened_by: dict[tuple[str, int], None] = {}
@@ -103,9 +102,13 @@ class Selection:
                 return
             for number in fresh:
                 self._follow_mentions(number)
-            for gap in sorted(self._gaps_into(fresh) - seen):
-                seen.add(gap)
-                self._follow_gap(gap)
+            routes = [each for each in map(self._revision.vertex, fresh) if each.label == "Route"]
+            for gap in sorted(self._gaps.into(fresh, self._follow_instances(fresh)) - seen):
+                if self._is_sent_by_their_server(gap, routes):
+                    self._widen(gap.path, self.hidden.with_a_server, gap.line)
+                else:
+                    seen.add(gap)
+                    self._follow_gap(gap)
             for number in list(filterfalse(self._only_wraps, self._run_on_loading)):
                 self._load(sorted(self._run_on_loading.pop(number)))
 
@@ -139,16 +142,22 @@ class Selection:
         network = self._network
         for step in self._towards_tests(number):
             yield step.reached
-            if outside.runs_on_loading(network, step) and self._revision.is_own(step.reached):
-                module = self._revision.modules[network.vertices[step.reached].path or ""]
-                self._run_on_loading.setdefault(number, set()).add(module)
+            if outside.runs_on_loading(network, step):
+                self._note_loading(number, step.reached)
         vertex, owner = network.vertices[number], network.owner(number)
+        for user in outside.handing_over_on_loading(self._revision, number) if vertex.kind == "constructor" else ():
+            self._note_loading(number, user)
         if vertex.label == "Module":
             yield from outside.loaders(self._revision, number)
         elif vertex.label == "External":
             yield from (arc.source for arc in network.incoming(number, "IMPORTS", "RAISES", "CATCHES"))
         elif owner is not None and outside.goes_with_its_owner(network, number, owner):
             yield owner
+
+    def _note_loading(self, number: int, user: int) -> None:
+        if self._revision.is_own(user):
+            module = self._revision.modules[self._revision.vertex(user).path or ""]
+            self._run_on_loading.setdefault(number, set()).add(module)
 
     def _only_wraps(self, number: int) -> bool:
         """Whether a decorator was reached only for the wrapper that it defines, which runs later."""
@@ -168,8 +177,9 @@ class Selection:
                 self._loaded.add(number)
                 self._add([number])
                 pending += (loaders := set(outside.loaders(self._revision, number)) - {number})
-                if not loaders and not outside.is_a_program(self._network, number):
-                    self._doubt(number, "runs it when it is loaded, and is not seen to be imported")
+                is_unexplained = not loaders and not outside.is_a_program(self._network, number)
+                if is_unexplained or self.hidden.may_be_loaded(number):
+                    self._doubt(number, "runs it when it is loaded, and a framework may load it")
 
     def _check_for_outside_callers(self, number: int, onward: set[int]) -> None:
         network, vertex = self._network, self._revision.vertex(number)
@@ -190,9 +200,8 @@ class Selection:
         above = range(self._revision.span(tag).start, tag.start_line or 0)
         names = {tag.name, *_QUOTED_NAME.findall("".join(self._revision.line(tag.path or "", at) for at in above))}
         self._widen(tag.path or "", list(self.hidden.using_tag(names)))
-        for project, gap in sorted(GapCheck(self._revision.reader).into_named(["CALLS"], names).found):
-            if project == self._revision.project and gap.path in self._revision.templates:
-                self._follow_gap(gap)
+        for gap in self._gaps.in_templates(names):
+            self._follow_gap(gap)
 
     def _follow_mentions(self, number: int) -> None:
         network, vertex = self._network, self._revision.vertex(number)
@@ -207,55 +216,42 @@ class Selection:
             # A framework makes an instance for a request.
             self._add(outside.routes_of(network, self._revision.members(number)))
 
-    def _gaps_into(self, numbers: list[int]) -> set[Gap]:
-        vertices = {number: self._revision.vertex(number) for number in numbers}
-        routes = {number for number, vertex in vertices.items() if vertex.label == "Route"}
-        handlers = self._network.ends("HANDLES")
-        views = {number for number, vertex in vertices.items() if vertex.kind == "function" and number in handlers}
-        aside = {number for number, vertex in vertices.items() if self._is_aside(vertex.path)} - routes
-        by_name = defaultdict(list)
-        for vertex in vertices.values():
-            by_name[vertex.name].append(vertex)
-        gaps = {gap for gap in self._gaps_of(vertices.keys() - routes - views - aside) if self._may_run(gap, by_name)}
-        # Other code runs a test's helper only once a test has handed it over, and a view only by its route.
-        gaps.update(gap for gap in self._gaps_of(aside | views) if self._is_aside(gap.path))
-        # A template that names a route only links to it.
-        gaps.update(gap for gap in self._gaps_of(routes) if gap.path not in self._revision.templates)
-        if any(vertices[number].name.startswith(("GET ", "ANY ")) for number in routes):
-            gaps.update(self.hidden.followed_redirects)
-        return gaps.union(self.hidden.unfollowed_requests if routes else ())
+    def _follow_instances(self, numbers: list[int]) -> set[int]:
+        """A method needs an instance, so all that names its class may be followed instead of all that has its name.
 
-    def _may_run(self, gap: Gap, by_name: Mapping[str, list[Vertex]]) -> bool:
-        if gap.path in self._revision.templates and gap.names[0] in by_name:
-            return any(self.hidden.may_use(gap.path, each) for each in by_name[gap.names[0]])
-        return not outside.is_a_closed_migration(self._revision, gap.path)
-
-    def _is_aside(self, path: str | None) -> bool:
-        return bool(path and (self.hidden.is_test(path) or _SAMPLES.match(path)))
-
-    def _gaps_of(self, numbers: Collection[int]) -> Iterator[Gap]:
-        found = GapCheck(self._revision.reader).into_walk(numbers).found
-        # What a framework may run is followed by `_check_for_outside_callers`.
-        return (gap for project, gap in found if project == self._revision.project and gap.cause != "implicit_calls")
+        Gives those methods. A model's are not among them, since a query can give an instance without naming it.
+        """
+        network, methods = self._network, defaultdict(set)
+        for number in numbers:
+            if network.vertices[number].kind == "method" and (owner := network.owner(number)) in self._reached:
+                methods[owner].add(number)
+        followed = set()
+        for owner, own in methods.items():
+            classes = [owner, *closure(network, owner, *INHERITANCE, backwards=True)]
+            users = [arc.source for each in classes for arc in network.incoming(each, "REFERENCES", "INSTANTIATES")]
+            if (
+                users
+                and network.vertices[owner].label == "Class"
+                and network.ends("MAPS_TO").keys().isdisjoint(classes)
+            ):
+                self._add(users)
+                followed |= own
+        return followed
 
     def _follow_gap(self, gap: Gap) -> None:
-        holders = self.hidden.rendering(gap.path) if gap.path in self._revision.templates else self._holders(gap)
+        holders = self._gaps.holders(gap)
         if holders is None:
             self._fall_back(gap, f"{gap.path}: {gap.reason}")
         else:
             self._widen(gap.path, holders, gap.line)
 
-    def _holders(self, gap: Gap) -> list[int] | None:
+    def _is_sent_by_their_server(self, gap: Gap, routes: list[Vertex]) -> bool:
+        """A server's request to itself arrives only in a test that has it listen on a port."""
         module = self._revision.modules.get(gap.path)
-        if module is None or gap.cause not in _PLACED_CAUSES:
-            return None
-        holder = self._revision.number(gap.holder)
-        if holder is not None:
-            return [holder]
-        # Only the first line that mentions a name is known.
-        if gap.cause == "unresolved_uses":
-            return list(self.hidden.reading(gap.names[0], module))
-        return with_contents(self._network, [module])
+        if gap.hides != ("REQUESTS",) or module is None or self.hidden.is_test(gap.path):
+            return False
+        importers = (module, *closure(self._network, module, "IMPORTS", backwards=True))
+        return {route.path for route in routes} <= {self._revision.vertex(each).path for each in importers}
 
     def _doubt(self, number: int, clause: str) -> None:
         vertex = self._revision.vertex(number)
@@ -274,7 +270,7 @@ class Selection:
     def _fall_back(self, place: Vertex | Gap, reason: str) -> None:
         """To all the tests that could run a file in a way that is not seen."""
         path = place.path or ""
-        if samples := _SAMPLES.match(path):
+        if samples := SAMPLES.match(path):
             self._widen(path, self._tests_under(samples[1]))
             self._follow_name(samples[1])
         elif place.language in _IN_BROWSERS:
@@ -302,9 +298,10 @@ class Selection:
         revision = self._revision
         paths = [path for path, module in revision.modules.items() if revision.vertex(module).language in _IN_BROWSERS]
         scripts = [each for path in paths for each in revision.in_file(path)]
-        browsing = [holder for gap in self.hidden.unfollowed_requests for holder in self._holders(gap) or ()]
+        from_outside = [*self.hidden.driving_browsers, *self.hidden.starting_programs]
+        from_outside += (each for gap in self.hidden.unfollowed_requests for each in revision.in_file(gap.path))
         tests = [each for each in scripts if revision.vertex(each).path in self.every_file]
-        return [*tests, *outside.routes_of(self._network, scripts), *browsing, *self.hidden.starting_programs]
+        return [*tests, *outside.routes_of(self._network, scripts), *from_outside]
 
     def _widen(self, path: str, users: Collection[int], line: int = 0) -> None:
         self.widened_by[path, line] = None
