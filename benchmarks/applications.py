@@ -10,13 +10,13 @@ from __future__ import annotations
 import re
 import shutil
 import tempfile
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from benchmarks.common import report
-from benchmarks.corpora import DATA, Row, chosen, indexed, read_rows, source_of, title
+from benchmarks.corpora import CORPORA, DATA, Row, chosen, indexed, read_rows, source_of, title
 from codewitness import Codewitness
 
 _PARAMETER = re.compile(
@@ -24,7 +24,7 @@ _PARAMETER = re.compile(
     | <[^>]*> | \{[^/]*?\}+ | \[+[^\]]*\]+ | :\w+\?? | (?<=/)\*\w*""",
     re.VERBOSE,
 )
-_FIGURES = "{found} of {expected} found, {wrong} wrong"
+_FIGURES = "{found} of {expected} found, {wrong} wrong, {silent} missed in an answer called complete"
 
 
 class Score(NamedTuple):
@@ -56,9 +56,9 @@ def routes(case: Row, rows: list[Row]) -> Score:
 
 
 def tables(case: Row, rows: list[Row]) -> Score:
-    """Some lists leave out join tables and those of libraries, so no table is judged wrong."""
-    expected = set(case["tables"])
-    return Score(expected, expected - {row["table"].lower() for row in rows}, set())
+    """Some lists leave out join tables and those of libraries, and there no table is judged wrong."""
+    given, expected = {row["table"].lower() for row in rows}, set(case["tables"])
+    return Score(expected, expected - given, given - expected if case.get("lists_every_table") else set())
 
 
 def dead_code(case: Row, rows: list[Row]) -> Score:
@@ -80,10 +80,11 @@ def service_links(case: Row, rows: list[Row]) -> Score:
     return Score(expected, expected - given, given - expected)
 
 
-def scores(case: Row, witness: Codewitness) -> Iterator[tuple[str, Score]]:
-    """Each scorer has the name of the analysis that it judges."""
+def scores(case: Row, witness: Codewitness) -> Iterator[tuple[str, Score, bool]]:
+    """Each scorer has the name of the analysis that it judges. The flag is whether the answer was called complete."""
     for scorer in (service_links,) if "links" in case else (routes, tables, dead_code):
-        yield scorer.__name__, scorer(case, witness.analyse(scorer.__name__, limit="all").rows)
+        answer = witness.analyse(scorer.__name__, limit="all")
+        yield scorer.__name__, scorer(case, answer.rows), bool(answer.complete)
 
 
 def plant(case: Row, root: Path) -> None:
@@ -95,21 +96,23 @@ def plant(case: Row, root: Path) -> None:
 def main() -> None:
     cases = read_rows(DATA / "applications.jsonl") + read_rows(DATA / "links.jsonl")
     names, list_misses = chosen(__doc__, {case["corpus"] for case in cases})
-    totals: dict[str, Counter[str]] = {}
+    totals: dict[str, Counter[str]] = defaultdict(Counter)
     for case in (case for case in cases if case["corpus"] in names):
         with tempfile.TemporaryDirectory() as scratch:
             root = Path(shutil.copytree(source_of(case["corpus"]), Path(scratch) / "source", symlinks=True))
             plant(case, root)
             with indexed(root) as witness:
                 results = list(scores(case, witness))
-        for analysis, (expected, missing, wrong) in results:
+        group = "Held out" if CORPORA[case["corpus"]].get("held_out") else "Used in development"
+        for analysis, (expected, missing, wrong), is_complete in results:
             counts = Counter(expected=len(expected), found=len(expected - missing), wrong=len(wrong))
-            totals[analysis] = totals.get(analysis, Counter()) + counts
+            counts["silent"] = len(missing) if is_complete else 0
+            totals[f"{group}: {analysis}"] += counts
             report(f"{title(case['corpus'])}: {analysis}", _FIGURES.format_map(counts))
             if list_misses and (missing or wrong):
                 print(f"  missing: {sorted(missing)}\n  wrong: {sorted(wrong)}")
-    for analysis, counts in totals.items():
-        report(f"In all: {analysis}", _FIGURES.format_map(counts))
+    for name, counts in sorted(totals.items()):
+        report(name, _FIGURES.format_map(counts))
 
 
 if __name__ == "__main__":
