@@ -95,7 +95,7 @@ def _print_test_files(record: Record) -> None:
     for caveat in record.caveats:
         if caveat.code in ("all_tests", "wider_tests", "update_failed", "other_projects"):
             click.echo(f"Note: {one_line(caveat.message)}", err=True)
-    if not record.complete:
+    if not (record.complete and record.rows):
         click.echo(f"Note: {one_line((record.answer or '').splitlines()[0])}", err=True)
     # A runner would take a name that starts with a dash for an option, and pytest one with `@` for a list of them.
     paths = (f"./{row['path']}" if row["path"].startswith(("-", "@")) else row["path"] for row in record.rows)

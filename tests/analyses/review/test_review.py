@@ -102,6 +102,12 @@ def test_only_new_violations_count_and_the_branch_cannot_switch_the_rules_off(br
     assert found == [("grain knows no web", "mill/grain/new.py", [2])]
 
 
+def test_a_branch_that_spoils_the_file_of_rules_fails(branch):
+    branch.write("--- .codewitness.toml\n[[rules\n")
+    (violation,) = (row for row in branch.review().rows if row["change"] == "violation")
+    assert "malformed" in violation["detail"]
+
+
 def test_a_rule_that_is_not_understood_or_names_nothing_fails(branch):
     rules = {
         "sound": "modules in mill/web/ that import modules in mill/grain/",

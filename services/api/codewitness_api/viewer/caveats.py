@@ -15,7 +15,7 @@ from codewitness_api.viewer.addresses import analysis_url, source_url
 from codewitness_api.viewer.presenting import PLACE_LINK, ticks
 from codewitness_api.viewer.site import pages
 
-_GAPS = (*get_args(Cause), "unfollowed_files", "no_history", "unmatched_requests", "update_failed")
+_GAPS = (*get_args(Cause), "unfollowed_files", "no_history", "unmatched_requests", "far_reaching", "update_failed")
 _SITE = re.compile(r"(?<![^ ])([^\s`,]+):([0-9]{1,9})")
 _SUMMARY_AND_PLACES = re.compile(r"((?:Rule “.*?”: )?.*?): (.*)", re.DOTALL)
 _ADVICE = re.compile(r" (Pass public=true|Ask for more levels|(Ask|Review) with --all-projects).*")

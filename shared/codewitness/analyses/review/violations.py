@@ -16,11 +16,14 @@ from codewitness.source.project_file import PROJECT_FILE, Rule, parse
 
 
 def verdicts_at_head(pair: Pair, project_file: str, ask: Ask | None) -> list[Verdict]:
+    """The branch's own rules are not run, but must be readable, or merging it would break every later review."""
+    verdicts = []
     try:
-        rules = parse(project_file).rules
+        verdicts += judge(pair.new.reader, pair.new.project, parse(project_file).rules, ask, None)
+        parse("\n".join(pair.new.lines(PROJECT_FILE)))
     except InvalidInput as error:
-        return [Verdict(Rule(PROJECT_FILE, ""), str(error))]
-    return judge(pair.new.reader, pair.new.project, rules, ask, None)
+        verdicts.append(Verdict(Rule(PROJECT_FILE, ""), str(error)))
+    return verdicts
 
 
 def added_violations(pair: Pair, matching: Matching, verdicts: Sequence[Verdict], ask: Ask | None) -> Iterator[Finding]:
