@@ -179,13 +179,18 @@ def test_the_variables_of_a_git_hook_do_not_redirect_git(settings, root, tmp_pat
 
 
 def test_only_settled_and_untouched_files_are_taken_from_an_earlier_scan(settings, root):
-    def rescan(earlier):
-        return Scanner(settings, is_wanted, earlier.memory, set(earlier.files.values())).scan_folder(root)
+    def rescan(earlier, progress=lambda done, total: None):
+        return Scanner(settings, is_wanted, earlier.memory, set(earlier.files.values()), progress).scan_folder(root)
+
+    def is_read_again():
+        read = []
+        assert not rescan(scan(settings, root), lambda done, total: read.append(done)).texts
+        return bool(read)
 
     os.utime(root / "a.py", (time.time() + 60,) * 2)
-    assert rescan(scan(settings, root)).texts
+    assert is_read_again()
     os.utime(root / "a.py", (0, 0))
-    eventually(lambda: not rescan(scan(settings, root)).texts)
+    eventually(lambda: not is_read_again())
     settled = scan(settings, root)
     (root / "a.py").write_text("x = 2\n")
     os.utime(root / "a.py", (0, 0))

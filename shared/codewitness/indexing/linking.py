@@ -60,7 +60,7 @@ def update_graph(
     helpers: Helpers | None = None,
     on_pieces: OnPieces | None = None,
 ) -> Linked:
-    """The graph that `build_graph` gives, reusing what it can of the `state` of a previous call.
+    """The graph that `build_graph` gives, reusing what it can of the `state` of a previous call for the project.
 
     `earlier` finds the encoded facts that have or had some key, if they are still at hand. `helpers` use `open_share`.
     """
@@ -73,9 +73,11 @@ def update_graph(
             raise FactsGone(path)
         return data
 
-    sources = {path: _encoded_source(path, encoded, each.dialect) for path, each in files.items()}
+    def source_of(path: str) -> Source:
+        return _encoded_source(path, encoded, files[path].dialect)
+
     facts = Facts({path: each.key for path, each in files.items()}, encoded, earlier)
-    return Update(_linker(project, manifests, generated), facts, helpers).run(commit, sources, previous, on_pieces)
+    return Update(_linker(project, manifests, generated), facts, helpers).run(commit, source_of, previous, on_pieces)
 
 
 def open_share(encoded: msgspec.Raw) -> Shard:
@@ -95,14 +97,10 @@ def _encoded_source(path: str, encoded: Callable[[str], bytes], dialect: str = "
 
 
 def _source(dialect: str, read: Callable[[], FileFacts]) -> Source:
-    return _source_maker(dialect)(read)
-
-
-@cache
-def _source_maker(dialect: str) -> Callable[[Callable[[], FileFacts]], Source]:
     from codewitness.resolve.linker import Source
 
-    return partial(Source, language=dialect_named(dialect).language, policy=dialect_named(dialect).policy)
+    found = dialect_named(dialect)
+    return Source(read, found.language, found.policy)
 
 
 def _linker(project: str, manifests: Mapping[str, str], generated: Collection[str]) -> Linker:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 from collections.abc import Callable, Collection, Mapping, Sequence
+from operator import attrgetter
 from typing import NamedTuple
 
 import msgspec
@@ -69,10 +70,9 @@ class Linker:
         found: dict[type[Policy], dict[str, Source]] = {}
         for path in sorted(sources):
             found.setdefault(sources[path].policy, {})[path] = sources[path]
-        return list(found.values())
+        return [found[policy] for policy in sorted(found, key=attrgetter("__qualname__"))]
 
-    def manifests_for(self, family: Mapping[str, Source]) -> dict[str, str]:
-        endings = policy_of(family).manifest_endings
+    def manifests_with(self, endings: tuple[str, ...]) -> dict[str, str]:
         return {path: text for path, text in self.manifests.items() if path.endswith(endings)}
 
     def open(
@@ -82,7 +82,8 @@ class Linker:
         manifests: Mapping[str, str] | None = None,
     ) -> Policy:
         """`linked` has the outlines of files that are still as they were. The `manifests` are today's by default."""
-        policy = policy_of(family)(self.manifests_for(family) if manifests is None else manifests)
+        kind = policy_of(family)
+        policy = kind(self.manifests_with(kind.manifest_endings) if manifests is None else manifests)
         self._policies.append(policy)
         for path, (read, language, _) in family.items():
             policy.files[path] = UnreadFile(path, read, language, policy)

@@ -165,6 +165,9 @@ class Scanner:
         if not self.wants_content(path, content):
             return Sighting(stamp, problem=_UNWANTED)
         blob = hashlib.sha1(b"blob %d\0%b" % (len(content), content), usedforsecurity=False).hexdigest()
+        seen = self.known.sightings.get(printable(path))
+        if seen and seen.blob == blob and seen.digest in self.stored:
+            return msgspec.structs.replace(seen, stamp=stamp)
         text = decode(content)
         if text is None:
             return Sighting(stamp, blob, problem="binary: not a text file")

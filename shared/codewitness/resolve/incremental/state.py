@@ -23,6 +23,7 @@ class Version(msgspec.Struct, array_like=True, gc=False):
 
 class Family(msgspec.Struct, array_like=True):
     versions: dict[str, Version]
+    manifest_endings: tuple[str, ...]
     manifests: dict[str, str]
     files: dict[str, LinkedFile]
     finish: Step
@@ -50,7 +51,7 @@ class State:
     def __init__(self, encoded: EncodedState | None) -> None:
         """It is empty if what it is given is damaged, or its two halves are of different runs."""
         self.families: dict[str, Family] = {}
-        """By the names of the project and the policy."""
+        """By the name of the policy."""
         self.steps = Steps()
         self._base, self._base_files = b"", dict[str, LinkedFile]()
         if encoded is None:

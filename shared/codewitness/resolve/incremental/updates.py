@@ -52,27 +52,44 @@ class Update:
         self._relinked: set[str] = set()
 
     def run(
-        self, commit: str, sources: Mapping[str, Source], previous: EncodedState | None, on_pieces: OnPieces | None
+        self, commit: str, source_of: Callable[[str], Source], previous: EncodedState | None, on_pieces: OnPieces | None
     ) -> Linked:
-        state, families = State(previous), {}
-        for family in self._linker.families(sources):
-            key = f"{self._linker.project} {policy_of(family).__qualname__}"
-            families[key] = self._update(family, state.families.get(key))
+        state = State(previous)
+        families = self._untouched(state.families, source_of)
+        others = self._facts.keys.keys() - {path for family in families.values() for path in family.versions}
+        for family in self._linker.families({path: source_of(path) for path in others}):
+            name = policy_of(family).__qualname__
+            families[name] = self._update(family, state.families.get(name))
             self._linker.close()
-        state.families, finishes = families, [family.finish for family in families.values()]
+        state.families = dict(sorted(families.items()))
         if on_pieces:
             on_pieces({path: file.part.piece for path, file in state.files.items()})
+        finishes = [family.finish for family in state.families.values()]
         graph, state.steps = self._linker.join(commit, state.files, finishes, state.steps)
         broken = sorted(path for path, file in state.files.items() if file.has_errors)
         return Linked(graph, state.encode(), broken, sorted(self._relinked))
 
+    def _untouched(self, before: Mapping[str, Family], source_of: Callable[[str], Source]) -> dict[str, Family]:
+        """The families that are as they were. Their languages need not even be imported."""
+        same = {path for family in before.values() for path in family.versions if self._is_as_before(path, family)}
+        touched = {source_of(path).policy.__qualname__ for path in self._facts.keys.keys() - same}
+        return {
+            name: family
+            for name, family in before.items()
+            if name not in touched
+            and same.issuperset(family.versions)
+            and family.manifests == self._linker.manifests_with(family.manifest_endings)
+        }
+
+    def _is_as_before(self, path: str, before: Family) -> bool:
+        version = before.versions.get(path)
+        now = self._facts.keys.get(path), path in self._linker.generated
+        return version is not None and (version.key, version.is_generated) == now
+
     def _update(self, family: Mapping[str, Source], before: Family | None) -> Family:
-        if before is not None:
-            now = self._versions(family)
-            changed = {path for path in now.keys() | before.versions if now.get(path) != before.versions.get(path)}
-            if not changed and before.manifests == self._linker.manifests_for(family):
-                return before
-            if before.can_be_patched and (patched := self._patch(family, before, changed)):
+        if before is not None and before.can_be_patched:
+            changed = {path for path in family.keys() | before.versions if not self._is_as_before(path, before)}
+            if patched := self._patch(family, before, changed):
                 return patched
             self._linker.close()
         if shared := self._share(family):
@@ -167,10 +184,16 @@ class Update:
         self, policy: Policy, family: Mapping[str, Source], linked: dict[str, LinkedFile], earlier: Step | None = None
     ) -> Family:
         files = {path: linked[path] for path in family}
-        finish = self._linker.finish(policy, files, earlier)
-        can_be_patched = policy.links_files_apart and not policy.went_too_deep
-        manifests, reached = dict(policy.manifests), sorted(policy.reached)
-        return Family(self._versions(family), manifests, files, finish, can_be_patched, reached, _ground_of(policy))
+        return Family(
+            versions=self._versions(family),
+            manifest_endings=policy.manifest_endings,
+            manifests=dict(policy.manifests),
+            files=files,
+            finish=self._linker.finish(policy, files, earlier),
+            can_be_patched=policy.links_files_apart and not policy.went_too_deep,
+            reached=sorted(policy.reached),
+            ground=_ground_of(policy),
+        )
 
 
 def _ground_of(policy: Policy) -> bytes | None:
