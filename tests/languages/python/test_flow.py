@@ -238,6 +238,16 @@ def test_a_call_with_very_many_targets_is_left_unbound():
     assert not [target for source, target in edges(graph, "CALLS") if source == "a.run"]
 
 
+def test_a_chain_too_long_to_follow_leaves_its_last_calls_unbound():
+    steps = "".join(f"    part{number + 1} = part{number}.turn()\n" for number in range(3000))
+    text = (
+        f"class Nut:\n    def turn(self): return self\ndef run(part0):\n{steps}    return part3000\nrun(Nut()).turn()"
+    )
+    graph = build({"a.py": text})
+    assert ("a.run", "a.Nut.turn") in edges(graph, "CALLS")
+    assert 3003 in {call.line for call in graph.unresolved}
+
+
 def test_raising_a_class_makes_an_instance():
     check_calls("""
         --- a.py

@@ -53,6 +53,8 @@ class Nodes:
         self.flows = Flows([Node(Step.NOTHING)])
         self.declarations = Declarations()
         self._numbers: dict[Node, int] = {}
+        self._heights = [0]
+        """Of the nodes. The solver follows their parts by recursion."""
         self._of_expr: dict[int, int] = {}
         self._open: list[int] = []
         """The expressions that are being turned into nodes."""
@@ -75,11 +77,19 @@ class Nodes:
         """Equal nodes are one. A step from nothing gives nothing."""
         if parts and not parts[0]:
             return 0
-        node, nodes = Node(step, text, parts, labels), self.flows.nodes
-        number = self._numbers.setdefault(node, len(nodes))
-        if number == len(nodes):
-            nodes.append(node)
+        node = Node(step, text, parts, labels)
+        number = self._numbers.get(node)
+        if number is None:
+            number = self._numbers[node] = self._append(node)
         return number
+
+    def _append(self, node: Node) -> int:
+        height = max(map(self._heights.__getitem__, node.parts)) + 1 if node.parts else 0
+        if height > MAX_DEPTH:
+            return 0
+        self._heights.append(height)
+        self.flows.nodes.append(node)
+        return len(self._heights) - 1
 
     def either(self, nodes: Iterable[int]) -> int:
         found = tuple(dict.fromkeys(filter(None, nodes)))
@@ -91,8 +101,7 @@ class Nodes:
         """A new container."""
         held = [entry for entry in entries if entry[1]]
         place = self._place_in(self.file.scope_of(self._open[-1]).holder if self._open else holder)
-        self.flows.nodes.append(Node(step, place, tuple([node for _, node in held]), tuple([key for key, _ in held])))
-        return len(self.flows.nodes) - 1
+        return self._append(Node(step, place, tuple([node for _, node in held]), tuple([key for key, _ in held])))
 
     def element(self, iterable: int) -> int:
         return self.add(Step.ELEMENT, "", (iterable,))

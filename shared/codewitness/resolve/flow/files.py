@@ -64,11 +64,3 @@ class FileCells(ABC):
 
     def _connect(self, slot: Slot, keeps_self: bool, source: Source) -> None:
         self.cell(source).watch(partial(self._slots.offer, slot, self.number, keeps_self))
-
-    def when_wanted(self, name: Name, action: Callable[[], None]) -> None:
-        slot = self._slots[name]
-        self.slot_ids.add(slot.id)
-        if slot.taken:
-            action()
-        else:
-            slot.waiting.append(action)

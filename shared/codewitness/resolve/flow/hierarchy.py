@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 from functools import cache
 
 from codewitness.graph.packing import paths_in
-from codewitness.resolve.flow.summary import Class, Declarations, Signature, Summary, unpacked
+from codewitness.resolve.flow.summary import VALUE, Class, Declarations, Signature, Summary, unpacked
 from codewitness.resolve.flow.values import Box, Object, Value
 
 
@@ -73,7 +73,8 @@ class Hierarchy:
 
     def method(self, of: Class | None, name: str) -> Signature | None:
         """The function that a class's own body defines under a name."""
-        return self._functions.get(of.members[name]) if of else None
+        member = of.members[name] if of else ""
+        return self.function(member) if member and member != VALUE else None
 
     def inherited_method(self, of: str, name: str) -> Signature | None:
         return self.method(first(self.order(of), name), name)

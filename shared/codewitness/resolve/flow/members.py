@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from codewitness.resolve.flow.hierarchy import Hierarchy, first
 from codewitness.resolve.flow.summary import DELEGATE, SELF_RESULT, VALUE, Class, Name, Reach, Signature
-from codewitness.resolve.flow.values import UNSEEN, Box, BoxMethod, Function, Object, Value, Values
+from codewitness.resolve.flow.values import NOTHING, UNSEEN, Box, BoxMethod, Function, Object, Value, Values
 
 ADDERS = {"append": 0, "appendleft": 0, "add": 0, "insert": 1, "setdefault": 1}
 """With the place of the argument that each adds."""
@@ -18,7 +18,7 @@ class Members(Struct, gc=False):
     """Those of one name, of any number of receivers."""
 
     values: Values
-    getters: tuple[Function, ...]
+    getters: Values
     """Properties and descriptors, whose results count."""
     bound: tuple[tuple[Name, list[Object]], ...]
     """Slots that hold what class bodies bind, each with the receivers through which it is seen."""
@@ -33,14 +33,14 @@ class LookUp:
         self._hierarchy = hierarchy
         self._name = name
         self._values: set[Value] = set()
-        self._getters: set[Function] = set()
+        self._getters: set[Value] = set()
         self._bound: dict[Name, list[Object]] = {}
         self._holders: list[frozenset[str]] = []
         self._delegates: set[Name] = set()
 
     def found(self) -> Members:
-        getters, bound, delegates = tuple(self._getters), tuple(self._bound.items()), tuple(self._delegates)
-        return Members(frozenset(self._values), getters, bound, tuple(self._holders), delegates)
+        values, getters = frozenset(self._values), frozenset(self._getters) if self._getters else NOTHING
+        return Members(values, getters, tuple(self._bound.items()), tuple(self._holders), tuple(self._delegates))
 
     def of(self, receiver: Value) -> None:
         hierarchy, name = self._hierarchy, self._name

@@ -13,7 +13,7 @@ from codewitness.resolve.flow.members import LookUp, Members
 from codewitness.resolve.flow.program import Program
 from codewitness.resolve.flow.slots import Slots
 from codewitness.resolve.flow.summary import ANY_MEMBER, HOLDERS, SOME_KEY, Reach, Step
-from codewitness.resolve.flow.values import Box, Function, Object, Values
+from codewitness.resolve.flow.values import Box, Object, Values
 
 
 class Objects(Containers):
@@ -24,17 +24,16 @@ class Objects(Containers):
         """Receivers, and the name of a member."""
 
     @abstractmethod
-    def add_result(self, cell: Cell, callee: Function) -> None: ...
+    def results(self, cell: Cell, callees: Values) -> None: ...
 
     def assign(self, targets: Source, name: str, source: Source) -> None:
-        self.when_wanted(
-            (HOLDERS, name), lambda: self.watch(self.cell(targets), partial(self._assign_to, name, source))
-        )
+        self.feed((HOLDERS, name), lambda: self.derived(self._assign_to, self.cell(targets), name, source))
 
-    def _assign_to(self, name: str, source: Source, targets: Values) -> None:
-        for of in {target.of for target in targets if type(target) is Object}:
-            self.feed((HOLDERS, name), partial(Constant, of))
+    def _assign_to(self, holders: Cell, name: str, source: Source, targets: Values) -> None:
+        classes = frozenset([target.of for target in targets if type(target) is Object])
+        for of in classes - holders.values:
             self.feed((of, f".{name}"), source)
+        holders.add(classes)
 
     def members(self, cell: Cell, name: str, receivers: Values) -> None:
         self.looked_up.append((receivers, name))
@@ -60,8 +59,8 @@ class Objects(Containers):
             cell.add(members.values)
         if members.holders:
             self.read((HOLDERS, name)).watch(partial(self._add_assigned, cell, name, members.holders))
-        for getter in members.getters:
-            self.add_result(cell, getter)
+        if members.getters:
+            self.results(cell, members.getters)
         for slot, receivers in members.bound:
             self.watch(self.read(slot), partial(self._bind, cell, receivers))
         for slot in members.delegates:

@@ -5,13 +5,27 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from functools import cache
 
+from msgspec import Struct
+
 from codewitness.resolve.flow.hierarchy import Hierarchy, first
 from codewitness.resolve.flow.members import LookUp, Members
-from codewitness.resolve.flow.summary import Reach, Signature, Summary
-from codewitness.resolve.flow.values import Function, Object, Value, Values
+from codewitness.resolve.flow.summary import SELF_RESULT, Name, Reach, Signature, Summary
+from codewitness.resolve.flow.values import NOTHING, ONLY_UNSEEN, BoxMethod, Function, Object, Value, Values
 
 SPECIAL_METHODS = frozenset({"__new__", "__init__", "__call__", "__get__", "__getitem__", "__iter__", "__next__"})
 """All that are looked up where the source does not name them."""
+
+
+class Calls(Struct, gc=False):
+    """What happens when any of some values is called."""
+
+    values: Values
+    """The results that need no function."""
+    results: tuple[tuple[Name, Object | None], ...]
+    """Slots, each with the receiver that its `self` stands for, if it may hold one."""
+    bodies: tuple[tuple[Signature, bool], ...]
+    """The functions that take the arguments, each with whether the receiver fills its first parameter."""
+    box_methods: tuple[BoxMethod, ...]
 
 
 class Program(Hierarchy):
@@ -19,7 +33,7 @@ class Program(Hierarchy):
         super().__init__(summaries)
         self.members = cache(self._members)
         self.called = cache(self._called)
-        self.bodies = cache(self._bodies)
+        self.calls = cache(self._calls)
 
     def _members(self, receivers: Values, name: str) -> Members:
         look_up = LookUp(self, name)
@@ -43,6 +57,25 @@ class Program(Hierarchy):
         if type(callee) is Object:
             return self.special(Object(callee.of, callee.reach), "__init__" if callee.is_class else "__call__")
         return callee if type(callee) is Function and self.function(callee.id) else None
+
+    def _calls(self, callees: Values) -> Calls:
+        values, results, bodies = set(callees & ONLY_UNSEEN), set(), {}
+        for callee in callees:
+            giver = taker = self.called(callee)
+            if type(callee) is Object and callee.is_class:
+                values.add(instance := Object(callee.of, callee.reach))
+                giver = self.special(instance, "__new__")
+            if taker:
+                bodies |= {(body.id, taker.receiver is not None): body for body in self._bodies(taker)}
+            if giver:
+                for body in self._bodies(giver):
+                    results.add(((body.id, body.result), giver.receiver if body.result == SELF_RESULT else None))
+        return Calls(
+            frozenset(values) if values else NOTHING,
+            tuple(results),
+            tuple([(body, is_bound) for (_, is_bound), body in bodies.items()]),
+            tuple([each for each in callees if type(each) is BoxMethod]),
+        )
 
     def _bodies(self, callee: Function) -> list[Signature]:
         """A function and the overrides that may run in its place."""

@@ -11,10 +11,8 @@ from codewitness.resolve.flow.members import BOX_METHODS
 from codewitness.resolve.flow.objects import Objects
 from codewitness.resolve.flow.program import Program
 from codewitness.resolve.flow.slots import Slots
-from codewitness.resolve.flow.summary import SELF_RESULT, SOME_KEY, Flows, Node, Reach, Signature, Step, attribute_of
-from codewitness.resolve.flow.values import UNSEEN, Box, BoxMethod, Function, Object, Values
-
-_ONLY_UNSEEN: Values = frozenset({UNSEEN})
+from codewitness.resolve.flow.summary import SOME_KEY, Flows, Node, Reach, Signature, Step, attribute_of
+from codewitness.resolve.flow.values import ONLY_UNSEEN, UNSEEN, Box, Function, Object, Values
 
 
 class Solver(Objects):
@@ -32,7 +30,7 @@ class Solver(Objects):
             self.watch(self.node(store.target), partial(self._set_entry, store.name, store.value))
         for node in flows.nodes:
             if node.step == Step.CALL and any(node.parts[1:]) and self._may_be_known(node.parts[0]):
-                self.watch(self.node(node.parts[0]), partial(self._pass_arguments, node, set()))
+                self.watch(self.node(node.parts[0]), partial(self._pass_arguments, node))
         self.questions = {
             number: (self.node(question.callee), question.known)
             for number, question in enumerate(flows.questions)
@@ -104,7 +102,7 @@ class Solver(Objects):
         return self.read((function, name))
 
     def _convert(self, cell: Cell, step: int, values: Values) -> None:
-        found = set(values & _ONLY_UNSEEN)
+        found = set(values & ONLY_UNSEEN)
         for value in values:
             if type(value) is Object and value.is_class != (step == Step.CLASS_OF):
                 is_new = step == Step.SUBCLASS_OF and value.reach == Reach.EXACT
@@ -116,42 +114,30 @@ class Solver(Objects):
             self.put(box, key, source)
 
     def _entries(self, cell: Cell, key: str, containers: Values) -> None:
-        cell.add(containers & _ONLY_UNSEEN)
+        cell.add(containers & ONLY_UNSEEN)
         for container in containers:
             if box := self.program.box_of(container):
                 self.entry(cell, box, key)
             if type(container) is Object and (method := self.program.special(container, "__getitem__")):
-                self.add_result(cell, method)
+                self.results(cell, frozenset((method,)))
 
     def elements(self, cell: Cell, iterables: Values) -> None:
-        cell.add(iterables & _ONLY_UNSEEN)
+        cell.add(iterables & ONLY_UNSEEN)
         for iterable in iterables:
             if type(iterable) is Object and (method := self.program.special(iterable, "__next__")):
-                self.add_result(cell, method)
+                self.results(cell, frozenset((method,)))
             elif type(iterable) is Object and (method := self.program.special(iterable, "__iter__")):
-                iterators = self.derived(self._results, Constant(method))
+                iterators = self.derived(self.results, Constant(method))
                 cell.include(self.derived(self.elements, iterators))
             elif box := self.program.box_of(iterable):
                 self.element(cell, box)
 
-    def _results(self, cell: Cell, callees: Values) -> None:
-        for callee in callees:
-            if type(callee) is Object and callee.is_class:
-                instance = Object(callee.of, callee.reach)
-                cell.add(frozenset((instance,)))
-                function = self.program.special(instance, "__new__")
-            else:
-                function = self.program.called(callee)
-            if function:
-                self.add_result(cell, function)
-
-    def add_result(self, cell: Cell, callee: Function) -> None:
-        for body in self.program.bodies(callee):
-            results = self.read((body.id, body.result))
-            if body.result == SELF_RESULT and callee.receiver:
-                results.watch(partial(self._return, cell, callee.receiver))
-            else:
-                cell.include(results)
+    def results(self, cell: Cell, callees: Values) -> None:
+        calls = self.program.calls(callees)
+        if calls.values:
+            cell.add(calls.values)
+        for slot, receiver in calls.results:
+            self.read(slot).watch(partial(self._return, cell, receiver) if receiver else cell.add)
 
     def _return(self, cell: Cell, receiver: Object, values: Values) -> None:
         selves = [each for each in values if type(each) is Object and each.reach == Reach.SELF]
@@ -165,26 +151,22 @@ class Solver(Objects):
         cell.add(values.difference(selves).union(seen) if selves else values)
 
     def _take_results(self, cell: Cell, call: Node, callees: Values) -> None:
-        cell.add(callees & _ONLY_UNSEEN)
-        self._results(cell, callees)
-        for callee in callees:
-            if type(callee) is BoxMethod:
-                self.take(cell, callee, call.text, call.parts[1:])
-            elif type(callee) is Function and (body := self.program.function(callee.id)) and body.returned:
-                for name, argument in self._paired(call, body, callee.receiver is not None):
+        self.results(cell, callees)
+        calls = self.program.calls(callees)
+        for method in calls.box_methods:
+            self.take(cell, method, call.text, call.parts[1:])
+        for body, is_bound in calls.bodies:
+            if body.returned:
+                for name, argument in self._paired(call, body, is_bound):
                     if name in body.returned:
                         cell.include(self.cell(argument))
 
-    def _pass_arguments(self, call: Node, done: set[tuple[str, bool]], callees: Values) -> None:
-        for callee in callees:
-            if type(callee) is BoxMethod:
-                self.change(callee, call.parts[1:])
-            elif function := self.program.called(callee):
-                is_bound = function.receiver is not None
-                for body in self.program.bodies(function):
-                    if (body.id, is_bound) not in done:
-                        done.add((body.id, is_bound))
-                        self._pass_to(call, body, is_bound)
+    def _pass_arguments(self, call: Node, callees: Values) -> None:
+        calls = self.program.calls(callees)
+        for method in calls.box_methods:
+            self.change(method, call.parts[1:])
+        for body, is_bound in calls.bodies:
+            self._pass_to(call, body, is_bound)
 
     def _pass_to(self, call: Node, body: Signature, is_bound: bool) -> None:
         for name, argument in self._paired(call, body, is_bound):

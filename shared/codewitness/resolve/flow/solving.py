@@ -56,6 +56,7 @@ class _Run:
         self._program = Program(summaries)
         self._program.unpack([_HINTS_PATH])
         self._slots = Slots(memory.history)
+        self._uses = cache(lambda packed: frozenset(array("Q", packed)))
         self._solvers: dict[str, Solver] = {}
         self._new_numbers = count(max((file.number for file in memory.files.values()), default=0) + 1)
 
@@ -86,7 +87,7 @@ class _Run:
     def _wake_users(self, changed: set[int]) -> bool:
         if not changed:
             return False
-        paths = [path for path, file in self._asleep.items() if not changed.isdisjoint(array("Q", file.uses))]
+        paths = [path for path, file in self._asleep.items() if not changed.isdisjoint(self._uses(file.uses))]
         self._wake(paths)
         return bool(paths)
 

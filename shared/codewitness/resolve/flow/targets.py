@@ -15,7 +15,7 @@ _MAX_TARGETS = 12
 
 def targets_of(program: Program, callees: Values, known: Sequence[str]) -> Targets | None:
     called = filter(None, map(program.called, callees))
-    named = [each for each in called if program.bodies(each)[0].is_node and not each.is_reflected]
+    named = [each for each in called if (body := program.function(each.id)) and body.is_node and not each.is_reflected]
     functions = {each.id for each in named}
     if len(functions) > _MAX_TARGETS:
         functions = {_first_declared(program, each) for each in named}

@@ -54,6 +54,7 @@ Value: TypeAlias = Object | Function | Box | BoxMethod | Mark | str
 """A string is the id of a class, in the slot that lists the classes with some attribute."""
 Values: TypeAlias = frozenset[Value]
 NOTHING: Final[Values] = frozenset()
+ONLY_UNSEEN: Final[Values] = frozenset({UNSEEN})
 
 
 def rank(value: Value) -> tuple[object, ...]:
