@@ -64,7 +64,7 @@ class Objects(Containers):
         for slot, receivers in members.bound:
             self.watch(self.read(slot), partial(self._bind, cell, receivers))
         for slot in members.delegates:
-            cell.include(self.derived(self.members, self.read(slot), name))
+            cell.include(self.derived_once(self.members, slot, name))
 
     def _add_assigned(self, cell: Cell, name: str, relatives: Sequence[frozenset[str]], holders: Values) -> None:
         for of in set[str]().union(*[each & holders for each in relatives]):

@@ -18,8 +18,8 @@ from typing import Final, TypeAlias
 from msgspec import Raw, Struct, msgpack
 
 from codewitness.resolve.flow.cells import Cell
-from codewitness.resolve.flow.summary import HOLDERS, Name, Reach
-from codewitness.resolve.flow.values import NOTHING, UNSEEN, Mark, Object, Value, Values, rank
+from codewitness.resolve.flow.summary import HOLDERS, Name
+from codewitness.resolve.flow.values import NOTHING, UNSEEN, Mark, Value, rank
 
 MAX_VALUES = 64
 """A slot keeps the first ones, and UNSEEN for the rest."""
@@ -90,7 +90,7 @@ class Slots(dict[Name, Slot]):
         self._recalled: dict[int, Slot] = {}
         self._values: dict[int, Value] = {}
         """Those of the history that are decoded."""
-        self._offered: dict[Slot, None] = {}
+        self.offered: dict[Slot, None] = {}
         self._expected: dict[int, dict[Slot, Offers]] = defaultdict(dict)
         """What the slots took last time, in this round and in those to come."""
 
@@ -104,16 +104,7 @@ class Slots(dict[Name, Slot]):
 
     def want(self, slot: Slot, file: int) -> None:
         slot.offers[_WANTED] = file
-        self._offered[slot] = None
-
-    def offer(self, slot: Slot, file: int, keeps_self: bool, values: Values) -> None:
-        if len(slot.values) < slot.limit:
-            for value in values - slot.values:
-                if type(value) is Object and value.reach == Reach.SELF and not keeps_self:
-                    # It outlives the call that it came from, and so is no longer anyone's `self`.
-                    value = Object(value.of, Reach.BELOW, value.is_class)
-                slot.offers[value] = file
-                self._offered[slot] = None
+        self.offered[slot] = None
 
     def wake(self, file: int, slot_ids: Iterable[int]) -> None:
         """The slots that the file used last time are watched from now on, in case it no longer supplies them."""
@@ -142,13 +133,13 @@ class Slots(dict[Name, Slot]):
         expected = self._expected[self._round]
         for slot, offers in expected.items():
             slot.offers.update({value: file for value, file in offers.items() if file not in self.awake})
-            self._offered[slot] = None
-        return {slot.id for slot in self._offered if slot.chosen().keys() != expected.get(slot, {}).keys()}
+            self.offered[slot] = None
+        return {slot.id for slot in self.offered if slot.chosen().keys() != expected.get(slot, {}).keys()}
 
     def end_round(self) -> bool:
         """Whether another is needed."""
-        ended, offered = self._round, self._offered
-        self._round, self._offered = ended + 1, {}
+        ended, offered = self._round, self.offered
+        self._round, self.offered = ended + 1, {}
         self._expected.pop(ended, None)
         for slot in offered:
             if chosen := slot.chosen():
@@ -157,7 +148,7 @@ class Slots(dict[Name, Slot]):
         for slot in offered:
             if ended in slot.taken:
                 slot.publish(slot.taken[ended])
-        return bool(self._offered or self._expected)
+        return bool(self.offered or self._expected)
 
     def remember(self) -> None:
         """Brings the history up to date."""

@@ -21,6 +21,7 @@ class Solver(Objects):
         self.flows = flows
         self.names: dict[str, bool] = {}
         """For those that it calls, whether any object has such a member."""
+        self._iterations: dict[Function, Cell] = {}
         self._cells: list[Cell | None] = [None] * len(flows.nodes)
         for each in flows.inputs:
             self.feed((each.owner, each.name), each.value)
@@ -127,10 +128,16 @@ class Solver(Objects):
             if type(iterable) is Object and (method := self.program.special(iterable, "__next__")):
                 self.results(cell, frozenset((method,)))
             elif type(iterable) is Object and (method := self.program.special(iterable, "__iter__")):
-                iterators = self.derived(self.results, Constant(method))
-                cell.include(self.derived(self.elements, iterators))
+                cell.include(self._iterated(method))
             elif box := self.program.box_of(iterable):
                 self.element(cell, box)
+
+    def _iterated(self, method: Function) -> Cell:
+        """What the iterators that a method gives yield. They may be iterated by the same method."""
+        if method not in self._iterations:
+            cell = self._iterations[method] = Cell()
+            self.watch(self.derived(self.results, Constant(method)), partial(self.elements, cell))
+        return self._iterations[method]
 
     def results(self, cell: Cell, callees: Values) -> None:
         calls = self.program.calls(callees)
