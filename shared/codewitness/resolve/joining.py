@@ -14,8 +14,8 @@ from codewitness.graph.model import CallCounts, Graph, Node
 from codewitness.graph.packing import Homes, Packed
 from codewitness.resolve.builder import GraphBuilder, Layer, Part
 from codewitness.resolve.extension import Extension
-from codewitness.resolve.flow.binding import bind_calls, solution_of
-from codewitness.resolve.flow.summary import Hints, Solution
+from codewitness.resolve.flow.binding import Solution, bind_calls, solution_of
+from codewitness.resolve.flow.summary import Hints
 from codewitness.resolve.nodes import add_folder
 
 _encode = msgspec.msgpack.Encoder().encode

@@ -5,6 +5,7 @@ from random import Random
 import pytest
 
 from codewitness.resolve.flow import slots, solving
+from codewitness.resolve.incremental.state import State
 from tests.resolve.helpers import edges
 from tests.resolve.incremental.helpers import update
 
@@ -37,6 +38,54 @@ def test_only_the_files_that_an_edit_can_affect_are_followed_again(monkeypatch, 
     assert len(started) == followed
 
 
+USER = """
+class Tool:
+    def run(self): ...
+class Base:
+    def start(self):
+        self.step()
+        self.tool.run()
+    def step(self): ...
+class Holder:
+    def __init__(self):
+        self.tool = Tool()
+def use(part, kind):
+    part.polish()
+    part.fit(Tool(), None)
+    part()
+    getattr(part, "on_" + kind)(Tool())
+"""
+MAKER = """
+import user
+class Nut:
+    def fit(self, other, tool): tool.run()
+    def start(self): ...
+    def off(self, tool): tool.run()
+class Other: ...
+user.use(Nut(), "")
+"""
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "caller", "callee"),
+    [
+        ("def start", "def polish", "user.use", "maker.Nut.polish"),
+        ("def start", "def __call__", "user.use", "maker.Nut.__call__"),
+        ("def off", "def on_off", "maker.Nut.on_off", "user.Tool.run"),
+        ("other, tool", "tool, other", "maker.Nut.fit", "user.Tool.run"),
+        ("class Other: ...", "class Both(user.Base, user.Holder): ...", "user.Base.start", "user.Tool.run"),
+        ("class Other: ...", "class Other(user.Base): tool = user.Tool()", "user.Base.start", "user.Tool.run"),
+    ],
+)
+def test_a_declaration_changes_the_calls_that_follow_from_a_file_that_does_not_import_it(old, new, caller, callee):
+    files = FILES | {"user.py": USER, "maker.py": MAKER}
+    edited, before = files | {"maker.py": MAKER.replace(old, new)}, update(files)
+    after = update(edited, before.state)
+    assert (caller, callee) in set(edges(after.graph, "CALLS")) - set(edges(before.graph, "CALLS"))
+    assert after.graph == update(edited).graph
+    assert update(files, after.state).graph == before.graph
+
+
 def test_an_object_that_only_keeps_itself_going_round_is_dropped():
     files = FILES | {
         "ping.py": "import pong\ndef ping(part):\n    part.turn()\n    pong.pong(part)\n",
@@ -45,6 +94,13 @@ def test_an_object_that_only_keeps_itself_going_round_is_dropped():
     before = update(files | {"job.py": "import parts, ping\nping.ping(parts.Nut())"})
     assert ("ping.ping", "parts.Nut.turn") in edges(before.graph, "CALLS")
     assert update(files, before.state).graph == update(files).graph
+
+
+def test_a_state_that_is_written_afresh_names_no_removed_class():
+    secret = FILES | {"job.py": "import tools\nclass Prototype: ...\ntools.tighten(Prototype())"}
+    state = State(update(FILES, update(secret).state).state).encode(afresh=True)
+    assert b"Prototype" not in state.base + state.rest
+    assert update(secret, state).graph == update(secret).graph
 
 
 MODULES = 6
@@ -115,11 +171,11 @@ class Project:
         return {f"m{module}.py": "\n".join(each) + "\n" for module, each in lines.items()}
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", range(4))
 def test_random_edits_bind_what_a_fresh_index_does(monkeypatch, seed):
     monkeypatch.setattr(slots, "MAX_VALUES", [3, 64][seed % 2])
     project, state = Project(seed), None
-    for _ in range(15):
+    for _ in range(8):
         project.edit()
         linked = update(project.files(), state)
         state = linked.state

@@ -98,7 +98,7 @@ class Nodes:
         return found[0] if found else 0
 
     def box(self, step: int, entries: Iterable[tuple[str, int]], holder: Symbol | None = None) -> int:
-        """A new container."""
+        """A new container. One that no expression makes belongs to the given holder."""
         held = [entry for entry in entries if entry[1]]
         place = self._place_in(self.file.scope_of(self._open[-1]).holder if self._open else holder)
         return self._append(Node(step, place, tuple([node for _, node in held]), tuple([key for key, _ in held])))

@@ -12,6 +12,7 @@ from codewitness.resolve.flow.summary import (
     VALUE,
     Class,
     Input,
+    Name,
     OpenSite,
     Question,
     Reach,
@@ -26,11 +27,9 @@ from codewitness.resolve.names import reaching
 from codewitness.resolve.values import External, Functions, Super, TypeVariable
 
 _CONTAINERS = {
-    "list": Step.LIST,
-    "set": Step.LIST,
-    "collections.UserList": Step.LIST,
-    "collections.deque": Step.LIST,
-} | dict.fromkeys(("dict", "collections.OrderedDict", "collections.UserDict", "collections.defaultdict"), Step.DICT)
+    **dict.fromkeys(("list", "set", "collections.UserList", "collections.deque"), Step.LIST),
+    **dict.fromkeys(("dict", "collections.OrderedDict", "collections.UserDict", "collections.defaultdict"), Step.DICT),
+}
 _KEEP_SELF = (Step.EITHER, Step.CLASS_OF, Step.INSTANCE_OF, Step.SUBCLASS_OF)
 
 
@@ -55,7 +54,7 @@ def _leave_to_callers(nodes: Nodes) -> None:
         if target.step == Step.PARAMETER:
             function, parameter = functions[target.text], target.labels[0]
             function.assigned = tuple(sorted({*function.assigned, (parameter, store.name)}))
-            _add_input(nodes, *attribute_of(function.id, parameter, store.name), store.value)
+            _add_input(nodes, attribute_of(function.id, parameter, store.name), store.value)
         else:
             nodes.flows.attributes.append(store)
 
@@ -66,20 +65,20 @@ def _add_symbol(nodes: Nodes, symbol: Symbol) -> None:
     elif symbol.label == "Class" and symbol.id and symbol.body:
         _add_class(nodes, symbol, symbol.body)
     elif symbol.label == "Variable" and symbol.owner is None:
-        _add_input(nodes, symbol.id, "", nodes.bound(symbol.scope.names.get(symbol.name, ())))
+        _add_input(nodes, (symbol.id, ""), nodes.bound(symbol.scope.names.get(symbol.name, ())))
     if symbol.definition.decorators:
         _apply_decorators(nodes, symbol)
 
 
-def _add_input(nodes: Nodes, owner: str, name: str, value: int) -> None:
+def _add_input(nodes: Nodes, slot: Name, value: int) -> None:
     if value:
-        nodes.flows.inputs.append(Input(owner, name, value))
+        nodes.flows.inputs.append(Input(slot, value))
 
 
 def _add_function(nodes: Nodes, function: Symbol) -> None:
     function_id, parameters = nodes.function_id(function), function.definition.parameters
     for parameter in parameters:
-        _add_input(nodes, function_id, parameter.name, nodes.of(parameter.default))
+        _add_input(nodes, (function_id, parameter.name), nodes.of(parameter.default))
     results, returned = [], set()
     for result in _results(nodes, function):
         node = nodes.flows.nodes[result]
@@ -89,7 +88,7 @@ def _add_function(nodes: Nodes, function: Symbol) -> None:
             results.append(result)
     result = nodes.either(results)
     slot = SELF_RESULT if _may_be_self(nodes, result) else RESULT
-    _add_input(nodes, function_id, slot, result)
+    _add_input(nodes, (function_id, slot), result)
     named = tuple([each.name for each in parameters if not each.variadic])
     variadic = {each.variadic: each.variadic + each.name for each in parameters}
     positional = next((place for place, each in enumerate(parameters) if each.variadic), len(named))
@@ -130,11 +129,8 @@ def _results(nodes: Nodes, function: Symbol) -> list[int]:
     if declared := nodes.constant(nodes.policy.type_at(function.file, own.type)):
         return [declared]
     if own.yields:
-        return [
-            nodes.box(
-                Step.LIST, [(SOME_KEY, nodes.of(each)) for each in own.yields], function.file.scopes[own.body].holder
-            )
-        ]
+        holder = function.file.scopes[own.body].holder
+        return [nodes.box(Step.LIST, [(SOME_KEY, nodes.of(each)) for each in own.yields], holder)]
     return [nodes.of(each) for each in own.returns]
 
 
@@ -157,14 +153,12 @@ def _add_class(nodes: Nodes, symbol: Symbol, body: Scope) -> None:
     order = [each.of for each in policy.order(symbol)]
     container = next((_CONTAINERS[each] for each in order if isinstance(each, str) and each in _CONTAINERS), 0)
     ids = tuple([each.id for each in order[1:] if isinstance(each, Symbol)])
-    name = policy.qualified_name(symbol)
-    _add_input(nodes, symbol.id, DELEGATE, delegate)
-    nodes.declarations.classes.append(
-        Class(symbol.id, name, ids, _members(nodes, symbol, body), bool(delegate), container)
-    )
+    name, members = policy.qualified_name(symbol), _members(nodes, symbol, body)
+    nodes.declarations.classes.append(Class(symbol.id, name, ids, members, bool(delegate), container))
+    _add_input(nodes, (symbol.id, DELEGATE), delegate)
     metaclass = policy.meaning(file, symbol.definition.context).symbol
     if metaclass is not None:
-        _add_input(nodes, metaclass.id, "", nodes.add(Step.CLASS, symbol.id, (), (Reach.BELOW,)))
+        _add_input(nodes, (metaclass.id, ""), nodes.add(Step.CLASS, symbol.id, (), (Reach.BELOW,)))
 
 
 def _members(nodes: Nodes, symbol: Symbol, body: Scope) -> dict[str, str]:
@@ -178,7 +172,7 @@ def _members(nodes: Nodes, symbol: Symbol, body: Scope) -> dict[str, str]:
                 found[name] = node.text
             else:
                 found[name] = VALUE if value else ""
-                _add_input(nodes, symbol.id, name, value)
+                _add_input(nodes, (symbol.id, name), value)
     return found
 
 

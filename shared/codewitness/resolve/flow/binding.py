@@ -4,11 +4,27 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
-from msgspec import msgpack
+from msgspec import Struct, msgpack
 
 from codewitness.graph.model import UnresolvedCall
 from codewitness.resolve.builder import GraphBuilder
-from codewitness.resolve.flow.summary import Hints, OpenSite, Solution, Summary, Targets, unpacked
+from codewitness.resolve.flow.summary import Hints, OpenSite, Summary, unpacked
+
+
+class Targets(Struct, array_like=True, gc=False):
+    functions: list[str]
+    classes: list[str]
+    is_open: bool
+    """Whether callers that are not known may add to them."""
+
+
+class Solution(Struct, array_like=True):
+    keys: dict[str, bytes] = {}
+    """Those of the summaries that it solves, by path."""
+    targets: dict[str, bytes] = {}
+    """For each file that has any, encoded, by the number of the question."""
+    memory: bytes = b""
+    """It lets the next solution skip most files. It may name symbols of earlier commits."""
 
 
 def solution_of(summaries: Mapping[str, Summary], hints: Hints, earlier: Solution) -> Solution:

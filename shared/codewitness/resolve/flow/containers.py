@@ -38,11 +38,8 @@ class Containers(FileCells):
         if place is not None and place < len(arguments):
             self.put(box, SOME_KEY, arguments[place])
         elif arguments and method.name in ("extend", "update"):
-            self.put(
-                box,
-                SOME_KEY,
-                lambda: self.derived(self._values if box.kind == Step.DICT else self.elements, self.cell(arguments[0])),
-            )
+            rule = self._values if box.kind == Step.DICT else self.elements
+            self.put(box, SOME_KEY, lambda: self.derived(rule, self.cell(arguments[0])))
 
     def _values(self, cell: Cell, sources: Values) -> None:
         """Those of dicts, or of lists of pairs."""

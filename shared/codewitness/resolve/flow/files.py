@@ -18,7 +18,9 @@ Source: TypeAlias = int | Callable[[], Cell]
 """A cell that is made only if something wants its values: the number of a node, or what makes it."""
 
 
-class _Feed(Struct, gc=False):
+class _Feed(Struct):
+    """Offers a source's values to a slot."""
+
     file: FileCells
     slot: Slot
     source: Source

@@ -59,7 +59,8 @@ class Program(Hierarchy):
         return callee if type(callee) is Function and self.function(callee.id) else None
 
     def _calls(self, callees: Values) -> Calls:
-        values, results, bodies = set(callees & ONLY_UNSEEN), set(), {}
+        values, results = set(callees & ONLY_UNSEEN), set()
+        bodies: dict[tuple[str, bool], Signature] = {}
         for callee in callees:
             giver = taker = self.called(callee)
             if type(callee) is Object and callee.is_class:

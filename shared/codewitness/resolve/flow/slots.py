@@ -21,7 +21,7 @@ from codewitness.resolve.flow.cells import Cell
 from codewitness.resolve.flow.summary import HOLDERS, Name
 from codewitness.resolve.flow.values import NOTHING, UNSEEN, Mark, Value, rank
 
-MAX_VALUES = 64
+MAX_VALUES: Final = 64
 """A slot keeps the first ones, and UNSEEN for the rest."""
 
 _WANTED: Final = Mark("wanted")
@@ -36,9 +36,12 @@ def fingerprint(text: str) -> int:
 
 
 class History(Struct, array_like=True):
+    """An update decodes little of it."""
+
     values: list[Raw] = []
+    """They include those that no slot holds any more."""
     slots: dict[int, Raw] = {}
-    """A `_Past` for the fingerprint of each slot's name. An update decodes few of either."""
+    """A `_Past` for the fingerprint of each slot's name."""
 
 
 class _Past(Struct, array_like=True, gc=False):
@@ -82,15 +85,18 @@ class Slot(Cell):
 
 
 class Slots(dict[Name, Slot]):
+    """A slot is made, or recalled from the history, when it is first named."""
+
     def __init__(self, history: History) -> None:
         self.awake: set[int] = set()
         """The numbers of the files whose offers are not to be replayed."""
+        self.offered: dict[Slot, None] = {}
+        """Those with offers in this round."""
         self._history = history
         self._round = 0
         self._recalled: dict[int, Slot] = {}
         self._values: dict[int, Value] = {}
         """Those of the history that are decoded."""
-        self.offered: dict[Slot, None] = {}
         self._expected: dict[int, dict[Slot, Offers]] = defaultdict(dict)
         """What the slots took last time, in this round and in those to come."""
 
@@ -150,8 +156,8 @@ class Slots(dict[Name, Slot]):
                 slot.publish(slot.taken[ended])
         return bool(self.offered or self._expected)
 
-    def remember(self) -> None:
-        """Brings the history up to date."""
+    def history(self) -> History:
+        """The one that it was given, brought up to date."""
         history = self._history
         places = defaultdict(count(len(history.values)).__next__, {value: at for at, value in self._values.items()})
         known = len(places)
@@ -163,3 +169,4 @@ class Slots(dict[Name, Slot]):
                 ]
                 history.slots[slot.id] = Raw(_encode(_Past(slot.limit, taken)))
         history.values += [Raw(_encode(value)) for value in list(places)[known:]]
+        return history

@@ -12,19 +12,19 @@ from codewitness.resolve.flow.objects import Objects
 from codewitness.resolve.flow.program import Program
 from codewitness.resolve.flow.slots import Slots
 from codewitness.resolve.flow.summary import SOME_KEY, Flows, Node, Reach, Signature, Step, attribute_of
-from codewitness.resolve.flow.values import ONLY_UNSEEN, UNSEEN, Box, Function, Object, Values
+from codewitness.resolve.flow.values import ONLY_UNSEEN, UNSEEN, Box, Function, Object, Value, Values
 
 
 class Solver(Objects):
     def __init__(self, number: int, slots: Slots, program: Program, flows: Flows) -> None:
         super().__init__(number, slots, program)
-        self.flows = flows
+        self._nodes = flows.nodes
         self.names: dict[str, bool] = {}
         """For those that it calls, whether any object has such a member."""
         self._iterations: dict[Function, Cell] = {}
         self._cells: list[Cell | None] = [None] * len(flows.nodes)
         for each in flows.inputs:
-            self.feed((each.owner, each.name), each.value)
+            self.feed(each.slot, each.value)
         for store in flows.attributes:
             self.assign(store.target, store.name, store.value)
         for store in flows.entries:
@@ -37,10 +37,11 @@ class Solver(Objects):
             for number, question in enumerate(flows.questions)
             if self._may_be_known(question.callee)
         }
+        """By its number, each one's callees and the targets that are known already."""
         self.watched += [callee for callee, _ in self.questions.values()]
 
     def _may_be_known(self, callee: int) -> bool:
-        node = self.flows.nodes[callee]
+        node = self._nodes[callee]
         if node.step != Step.MEMBER or node.text in BOX_METHODS:
             return True
         return self.names.setdefault(node.text, node.text in self.program.member_names)
@@ -48,7 +49,7 @@ class Solver(Objects):
     def node(self, number: int) -> Cell:
         cell = self._cells[number]
         if cell is None:
-            cell = self._cells[number] = self._cell_for(self.flows.nodes[number])
+            cell = self._cells[number] = self._cell_for(self._nodes[number])
         return cell
 
     def _cell_for(self, node: Node) -> Cell:
@@ -147,15 +148,15 @@ class Solver(Objects):
             self.read(slot).watch(partial(self._return, cell, receiver) if receiver else cell.add)
 
     def _return(self, cell: Cell, receiver: Object, values: Values) -> None:
-        selves = [each for each in values if type(each) is Object and each.reach == Reach.SELF]
-        order = self.program.relatives(receiver.of, True)
-        seen = (
-            Object(receiver.of, receiver.reach, each.is_class)
-            if each.of in order
-            else Object(each.of, Reach.BELOW, each.is_class)
-            for each in selves
-        )
-        cell.add(values.difference(selves).union(seen) if selves else values)
+        cell.add(frozenset([self._seen_from(receiver, value) for value in values]))
+
+    def _seen_from(self, receiver: Object, result: Value) -> Value:
+        """A method's `self` is the receiver that it was called on."""
+        if type(result) is not Object or result.reach != Reach.SELF:
+            return result
+        if result.of in self.program.relatives(receiver.of, True):
+            return Object(receiver.of, receiver.reach, result.is_class)
+        return Object(result.of, Reach.BELOW, result.is_class)
 
     def _take_results(self, cell: Cell, call: Node, callees: Values) -> None:
         self.results(cell, callees)

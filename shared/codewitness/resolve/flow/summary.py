@@ -25,18 +25,16 @@ class Step:
     EITHER: Final = 6  # *alternatives
     MEMBER: Final = 7  # name; receiver
     SUPER: Final = 8  # name; the `self` of the class after which it is sought
-    CALL: Final = (
-        9  # the key in `get("key")`; callee, *arguments. Each argument's label is "", its keyword, "*" or "**"
-    )
-    LIST: Final = 10  # where it is made; *entries, whose labels are their keys. Any container but these two:
-    TUPLE: Final = 17  # the same. It keeps its places apart
-    DICT: Final = 18  # the same
-    ENTRY: Final = 11  # key; container
-    ELEMENT: Final = 12  # iterable
-    CLASS_OF: Final = 13  # instance
-    INSTANCE_OF: Final = 14  # class
-    SUBCLASS_OF: Final = 15  # class
-    METHODS: Final = 16  # how their names start; receiver: those among which a computed name picks
+    CALL: Final = 9  # the key in `get("key")`; callee, *arguments, whose labels are "", a keyword, "*" or "**"
+    LIST: Final = 10  # where it is made; *entries, whose labels are their keys. Any container but the next two
+    TUPLE: Final = 11  # the same. It keeps its places apart
+    DICT: Final = 12  # the same
+    ENTRY: Final = 13  # key; container
+    ELEMENT: Final = 14  # iterable
+    CLASS_OF: Final = 15  # instance
+    INSTANCE_OF: Final = 16  # class
+    SUBCLASS_OF: Final = 17  # class
+    METHODS: Final = 18  # how their names start; receiver: those among which a computed name picks
 
 
 class Reach:
@@ -58,7 +56,7 @@ Name: TypeAlias = tuple[str, str]
 """A slot's owner and its name there, such as a function's id and a parameter, or a container and a key."""
 RESULT: Final = "<result>"
 SELF_RESULT: Final = "<self or result>"
-"""A function has one of these slots. Only the second may hold its own receiver."""
+"""A function has one of these two slots. Only the second may hold its own receiver."""
 DELEGATE: Final = "<delegate>"
 """A class's slot for what `__getattr__` forwards to, or an instance of a computed base."""
 HOLDERS: Final = "<holders>"
@@ -124,10 +122,7 @@ class Declarations(Struct, array_like=True, gc=False):
 
 
 class Input(Struct, array_like=True, frozen=True, gc=False):
-    """A value for a slot."""
-
-    owner: str
-    name: str
+    slot: Name
     value: int
 
 
@@ -181,12 +176,14 @@ class Summary(Struct, array_like=True, gc=False):
 
     @classmethod
     def of(cls, declarations: Declarations, flows: Flows, sites: list[OpenSite]) -> Summary:
-        declared, flowing, open_sites = (
-            zlib.compress(msgpack.encode(each), 1) for each in (declarations, flows, sites)
-        )
+        declared, flowing = _packed(declarations), _packed(flows)
         bases = sorted({base for each in declarations.classes for base in each.bases})
         names = " ".join(sorted(declarations.member_names()))
-        return cls(hashlib.sha256(declared + flowing).digest()[:16], declared, flowing, open_sites, bases, names)
+        return cls(hashlib.sha256(declared + flowing).digest()[:16], declared, flowing, _packed(sites), bases, names)
+
+
+def _packed(part: object) -> bytes:
+    return zlib.compress(msgpack.encode(part), 1)
 
 
 Part = TypeVar("Part")
@@ -194,22 +191,6 @@ Part = TypeVar("Part")
 
 def unpacked(data: bytes, of: type[Part]) -> Part:
     return msgpack.decode(zlib.decompress(data), type=of)
-
-
-class Solution(Struct, array_like=True):
-    keys: dict[str, bytes] = {}
-    """Those of the summaries that it solves, by path."""
-    targets: dict[str, bytes] = {}
-    """For each file that has any, encoded, by the number of the question."""
-    memory: bytes = b""
-    """What lets the next solution skip most files."""
-
-
-class Targets(Struct, array_like=True, gc=False):
-    functions: list[str]
-    classes: list[str]
-    is_open: bool
-    """Whether callers that are not known may add to them."""
 
 
 class Hints(NamedTuple):

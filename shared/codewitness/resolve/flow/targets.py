@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from codewitness.resolve.flow.binding import Targets
 from codewitness.resolve.flow.hierarchy import first
 from codewitness.resolve.flow.program import Program
-from codewitness.resolve.flow.summary import Targets
 from codewitness.resolve.flow.values import UNSEEN, Function, Object, Values
 
 _MAX_TARGETS = 12
@@ -14,8 +14,9 @@ _MAX_TARGETS = 12
 
 
 def targets_of(program: Program, callees: Values, known: Sequence[str]) -> Targets | None:
-    called = filter(None, map(program.called, callees))
-    named = [each for each in called if (body := program.function(each.id)) and body.is_node and not each.is_reflected]
+    """None if there is nothing to add to the known ones."""
+    called = [each for each in map(program.called, callees) if each and not each.is_reflected]
+    named = [each for each in called if (signature := program.function(each.id)) and signature.is_node]
     functions = {each.id for each in named}
     if len(functions) > _MAX_TARGETS:
         functions = {_first_declared(program, each) for each in named}

@@ -71,7 +71,9 @@ class State:
         return {path: file for family in self.families.values() for path, file in family.files.items()}
 
     def encode(self, *, afresh: bool = False) -> EncodedState:
-        """Unless `afresh`, the base may still hold files that have since been changed or removed."""
+        """Unless `afresh`, it may still hold traces of files that have since been changed or removed."""
+        if afresh:
+            self.steps.solution.memory = b""
         base, known, files = self._base, self._base_files, self.files
         recent = sum(file is not known.get(path) for path, file in files.items())
         if afresh or not base or recent > len(files) // _RECENT_SHARE:
