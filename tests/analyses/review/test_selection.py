@@ -118,6 +118,17 @@ SHOP = """
     def tally(things):
         return things.count()
 
+    class Coupon(forms.Form):
+        def discount(self): ...
+
+    KINDS = {"coupon": Coupon}
+
+    def sample():
+        return Coupon()
+
+    def apply(kind):
+        return KINDS[kind]().discount()
+
     def prune(): ...
     def purge(): ...
 
@@ -135,6 +146,9 @@ SHOP = """
     import shop.apps
     from shop.forms import Order
     def test_order(): Order()
+    --- tests/test_apply.py
+    from shop.forms import apply
+    def test_apply(): apply("coupon")
     --- tests/test_tell.py
     from shop.forms import tally, tell
     def test_tell(): tell(tally([]))
@@ -222,6 +236,7 @@ def revision(tmp_path_factory):
         pytest.param("Function:shop/templatetags/words.py:in_euros", "test_inline test_mail", id="its other name"),
         pytest.param("Function:shop/forms.py:Picker.__init__", ALL, id="a widget, made as the URLs are loaded"),
         pytest.param("Function:shop/forms.py:Order.count", "test_order", id="a namesake where no instance can be"),
+        pytest.param("Function:shop/forms.py:Coupon.discount", "test_apply", id="a class in a table"),
         pytest.param("Function:shop/forms.py:prune", "", id="a word in configuration"),
         pytest.param("Function:shop/forms.py:purge", ALL, id="its dotted name there"),
         pytest.param("Function:shop/forms.py:later", ALL, id="a task of a queue that is not read"),

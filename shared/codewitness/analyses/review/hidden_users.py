@@ -20,6 +20,7 @@ from codewitness.analyses.review.from_outside import (
 from codewitness.graph.gaps import Gap
 from codewitness.graph.vertices import Vertex
 from codewitness.snapshot.comparison import Revision
+from codewitness.snapshot.dependents import INHERITANCE
 from codewitness.snapshot.gaps import ProjectGaps
 from codewitness.snapshot.traversal import closure, with_contents
 from codewitness.text.names import NAME
@@ -51,7 +52,7 @@ class HiddenUsers:
         places = [place for word in NAME.findall(name)[-1:] for place in self._strings_by_word.get(word, ())]
         if "/management/commands/" in f"/{path}":
             places = [place for place in places if place[0].endswith(name)]
-        return [holder for _, at, line in places if at in self._revision.modules for holder in self._around(at, line)]
+        return [holder for _, at, line in places if at in self._revision.modules for holder in self.around(at, line)]
 
     def may_be_loaded(self, module: int) -> bool:
         """By a framework, whether or not any file imports it."""
@@ -65,7 +66,7 @@ class HiddenUsers:
         """The classes that have a method's name as a string or as a field, as a serializer has."""
         network = self._revision.network
         places = (place for place in self._strings_by_word.get(method, ()) if place[0].rpartition(".")[2] == method)
-        for holder in (holder for _, path, line in places for holder in self._around(path, line)):
+        for holder in (holder for _, path, line in places for holder in self.around(path, line)):
             # A migration names every field.
             if network.vertices[holder].label == "Class" and not any(network.incoming(holder, "STARTS")):
                 yield holder
@@ -74,6 +75,22 @@ class HiddenUsers:
             bases = (base for owner in owners for base in closure(network, owner, "INHERITS_FROM"))
             if any(self._serializers.search(network.vertices[base].qualified_name) for base in bases):
                 yield from owners
+
+    def making_instances(self, owner: int) -> list[int]:
+        """All that names a class or a subclass. Empty if other code could have an instance too.
+
+        A query gives models unnamed, and a statement at the top of a file may put a class in a registry.
+        """
+        network, found = self._revision.network, []
+        classes = [owner, *closure(network, owner, *INHERITANCE, backwards=True)]
+        if network.vertices[owner].label != "Class" or not network.ends("MAPS_TO").keys().isdisjoint(classes):
+            return []
+        for arc in (arc for each in classes for arc in network.incoming(each, "REFERENCES", "INSTANTIATES")):
+            user = network.vertices[arc.source]
+            is_outside_functions = user.label in ("Module", "Class") and self._revision.is_own(arc.source)
+            lines = arc.lines if is_outside_functions else ()
+            found += [holder for line in lines for holder in self.around(user.path or "", line)] or [arc.source]
+        return [] if any(network.vertices[each].label == "Module" for each in found) else found
 
     def may_use(self, path: str, vertex: Vertex) -> bool:
         """Of a file that is not parsed, and has its name."""
@@ -124,7 +141,7 @@ class HiddenUsers:
                 return None
             places = [place for place in places if place not in vague or self._is_near_rendering(*place[1:])]
             templates += sorted({at for _, at, _ in places if at not in self._revision.modules} - set(templates))
-            found += [holder for _, at, line in places for holder in self._around(at, line)]
+            found += [holder for _, at, line in places for holder in self.around(at, line)]
         return found
 
     @cached_property
@@ -148,7 +165,7 @@ class HiddenUsers:
     def requesting_anything(self) -> list[int]:
         """The test code with a request that was not matched, which alone can reach a route that is not known."""
         files = (number for gap in self.unfollowed_requests for number in self._revision.in_file(gap.path))
-        return [*files, *(number for gap in self._request_gaps for number in self._around(gap.path, gap.line))]
+        return [*files, *(number for gap in self._request_gaps for number in self.around(gap.path, gap.line))]
 
     @cached_property
     def dotted_strings(self) -> set[str]:
@@ -188,7 +205,7 @@ class HiddenUsers:
 
     def _is_near_rendering(self, path: str, line: int) -> bool:
         """Whether the code at a place, or what uses it, speaks of templates. A line of a template always does."""
-        holders, network = self._around(path, line), self._revision.network
+        holders, network = self.around(path, line), self._revision.network
         users = (arc.source for holder in holders for arc in network.incoming(holder, "CALLS", "REFERENCES"))
         near = filter(self._revision.is_own, (*holders, *users))
         return not holders or any(_RENDERS.search(self._revision.text(number)) for number in near)
@@ -196,9 +213,9 @@ class HiddenUsers:
     def _matching(self, pattern: re.Pattern[str], texts: Iterable[tuple[str, str]]) -> Iterator[int]:
         for path, text in texts:
             for match in pattern.finditer(text):
-                yield from self._around(path, text.count("\n", 0, match.start()) + 1)
+                yield from self.around(path, text.count("\n", 0, match.start()) + 1)
 
-    def _around(self, path: str, line: int) -> list[int]:
+    def around(self, path: str, line: int) -> list[int]:
         """A field, such as a view's `template_name`, comes with its class."""
         number = self._holders_in(path).get(line, self._revision.modules.get(path))
         if number is None:

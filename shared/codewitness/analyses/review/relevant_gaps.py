@@ -10,8 +10,9 @@ from codewitness.analyses.completeness import GapCheck
 from codewitness.analyses.impact import outside_callers as outside
 from codewitness.analyses.review.hidden_users import HiddenUsers
 from codewitness.graph.gaps import Gap
+from codewitness.graph.vertices import Vertex
 from codewitness.snapshot.comparison import Revision
-from codewitness.snapshot.traversal import with_contents
+from codewitness.snapshot.traversal import closure, with_contents
 
 SAMPLES = re.compile(r"(docs?|examples?|samples?|demos?|benchmarks?)/")
 _PLACED_CAUSES = frozenset(
@@ -65,6 +66,14 @@ class RelevantGaps:
         if gap.cause == "unresolved_uses":
             return list(self._hidden.reading(gap.names[0], module))
         return with_contents(revision.network, [module])
+
+    def is_sent_by_their_server(self, gap: Gap, routes: list[Vertex]) -> bool:
+        """A server's request to itself arrives only in a test that has it listen on a port."""
+        revision, module = self._revision, self._revision.modules.get(gap.path)
+        if gap.hides != ("REQUESTS",) or module is None or self._hidden.is_test(gap.path):
+            return False
+        importers = (module, *closure(revision.network, module, "IMPORTS", backwards=True))
+        return {route.path for route in routes} <= {revision.vertex(each).path for each in importers}
 
     def _able_to_run(self, numbers: Collection[int]) -> Iterator[Gap]:
         by_name, revision = defaultdict(list), self._revision

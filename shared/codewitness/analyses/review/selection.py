@@ -16,8 +16,7 @@ from codewitness.analyses.review.relevant_gaps import SAMPLES, RelevantGaps
 from codewitness.graph.gaps import Gap
 from codewitness.graph.vertices import Vertex
 from codewitness.snapshot.comparison import Revision
-from codewitness.snapshot.dependents import INHERITANCE
-from codewitness.snapshot.traversal import closure, with_contents
+from codewitness.snapshot.traversal import with_contents
 
 _TEST_FILE = re.compile(r"^tests?($|_)|[._-](test|spec)$|(Tests?|Spec)$")
 _QUOTED_NAME = re.compile(r"""["'](\w+)["']""")
@@ -104,7 +103,7 @@ class Selection:
                 self._follow_mentions(number)
             routes = [each for each in map(self._revision.vertex, fresh) if each.label == "Route"]
             for gap in sorted(self._gaps.into(fresh, self._follow_instances(fresh)) - seen):
-                if self._is_sent_by_their_server(gap, routes):
+                if self._gaps.is_sent_by_their_server(gap, routes):
                     self._widen(gap.path, self.hidden.with_a_server, gap.line)
                 else:
                     seen.add(gap)
@@ -217,23 +216,15 @@ class Selection:
             self._add(outside.routes_of(network, self._revision.members(number)))
 
     def _follow_instances(self, numbers: list[int]) -> set[int]:
-        """A method needs an instance, so all that names its class may be followed instead of all that has its name.
-
-        Gives those methods. A model's are not among them, since a query can give an instance without naming it.
-        """
-        network, methods = self._network, defaultdict(set)
+        """A method needs an instance, so its class's users may be followed in place of its name. Gives such methods."""
+        methods = defaultdict(set)
         for number in numbers:
-            if network.vertices[number].kind == "method" and (owner := network.owner(number)) in self._reached:
+            owner = self._network.owner(number)
+            if self._revision.vertex(number).kind == "method" and owner is not None and owner in self._reached:
                 methods[owner].add(number)
         followed = set()
         for owner, own in methods.items():
-            classes = [owner, *closure(network, owner, *INHERITANCE, backwards=True)]
-            users = [arc.source for each in classes for arc in network.incoming(each, "REFERENCES", "INSTANTIATES")]
-            if (
-                users
-                and network.vertices[owner].label == "Class"
-                and network.ends("MAPS_TO").keys().isdisjoint(classes)
-            ):
+            if users := self.hidden.making_instances(owner):
                 self._add(users)
                 followed |= own
         return followed
@@ -244,14 +235,6 @@ class Selection:
             self._fall_back(gap, f"{gap.path}: {gap.reason}")
         else:
             self._widen(gap.path, holders, gap.line)
-
-    def _is_sent_by_their_server(self, gap: Gap, routes: list[Vertex]) -> bool:
-        """A server's request to itself arrives only in a test that has it listen on a port."""
-        module = self._revision.modules.get(gap.path)
-        if gap.hides != ("REQUESTS",) or module is None or self.hidden.is_test(gap.path):
-            return False
-        importers = (module, *closure(self._network, module, "IMPORTS", backwards=True))
-        return {route.path for route in routes} <= {self._revision.vertex(each).path for each in importers}
 
     def _doubt(self, number: int, clause: str) -> None:
         vertex = self._revision.vertex(number)
