@@ -187,3 +187,20 @@ def test_the_joins_that_a_model_is_shown_find_the_links(api):
         {("spy", "tare")},
     ]
     assert all(join in describe_projects(BAKERY) for join in JOINS.values())
+
+
+def test_a_request_in_a_template_is_a_gap_of_the_links_and_one_in_a_test_is_not(api, tmp_path):
+    pages = """
+        --- index.html
+        <h1>Menu</h1>
+        <script>fetch("/menu")</script>
+        --- tests/test_pages.py
+        import bottle, requests
+        def test_page(url): open("a" b)
+    """
+    api.witness.index(write_tree(tmp_path, pages), project="pages")
+    try:
+        [caveat] = api.witness.analyse("service_links", projects="pages").caveats
+    finally:
+        api.witness.delete("pages")
+    assert caveat.code == "unread_link" and "index.html:2" in caveat.message

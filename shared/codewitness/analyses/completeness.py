@@ -58,6 +58,8 @@ class GapCheck:
             gaps = known.everywhere()
             if _hides(CALLS, facts):
                 gaps += map(as_gap, known.calls())
+            if "REQUESTS" in facts:
+                gaps += known.in_templates()
             self._add(snapshot.project, (gap for gap in gaps if _hides(gap.hides, facts)), where)
         return self
 

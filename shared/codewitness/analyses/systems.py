@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from typing import TYPE_CHECKING, Annotated
 
 from msgspec import Meta
@@ -16,6 +17,7 @@ from codewitness.analyses.lookup.linking import Unlinked, near_words
 from codewitness.analyses.query.form import Text
 from codewitness.analyses.symbols import Symbol, counted, listed
 from codewitness.answer import Answer, Notice
+from codewitness.graph.gaps import Gap
 from codewitness.graph.links.link import Link, Unit, Via
 from codewitness.graph.ports import Place
 from codewitness.graph.url_patterns import Pattern
@@ -58,7 +60,12 @@ def service_links(reader: SnapshotReader, asked: Links) -> Answer:
     caveats = [*only.caveats, *inference_caveats(found)]
     answer = answer_within_limit(reader, list(found.values()), _links_prose(list(found)), caveats)
     facts = [fact for via, own in _FACTS.items() if asked.via in (None, via) for fact in own]
-    return GapCheck(reader).all_of(facts).qualify(answer)
+    return GapCheck(reader).all_of(facts, partial(_is_outside_tests, network)).qualify(answer)
+
+
+def _is_outside_tests(network: Network, project: str, gap: Gap) -> bool:
+    module = network.number(project, f"Module:{gap.path}")
+    return module is None or not network.vertices[module].is_test
 
 
 def inference_caveats(links: Iterable[Link]) -> Iterator[Notice]:

@@ -146,6 +146,8 @@ class Workload(Struct, array_like=True, frozen=True):
     settings: dict[str, str] = {}
     path: str = ""
     """Of the file that declares it."""
+    mounted: tuple[str, ...] = ()
+    """For nginx's own image, the project's folders that its configuration comes from."""
 
 
 class Settings(Struct, array_like=True, frozen=True):

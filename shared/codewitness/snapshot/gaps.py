@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping
 from fnmatch import fnmatchcase
@@ -28,6 +29,7 @@ _HIDDEN_BY: dict[unread.Kind, tuple[str, ...]] = {
     "template": _USES,
     "configuration": _USES,
 }
+_REQUEST = re.compile(r"\bfetch\(|\baxios[.(]|\$\.(ajax|get|post)|XMLHttpRequest")
 _NOT_THE_PROJECTS = ("vendored", "submodule", "another git repository", "not source")
 """Reasons to skip a file that hide none of the project's own code."""
 _HIDE_A_FOLDER = ("unreadable", "too deep")
@@ -58,6 +60,17 @@ class ProjectGaps:
             for gap, line in exact.get(name, ()):
                 yield name, gap.but(names=(name,), line=line, lines=())
             yield from ((name, gap) for pattern, gap in patterns if fnmatchcase(name, pattern))
+
+    @_kept
+    def in_templates(self) -> list[Gap]:
+        """The requests that the scripts of unread pages send."""
+        pages = [path for path, gap in self._unread().items() if gap.reason.startswith("template")]
+        reason = "a template sends a request"
+        return [
+            Gap("unread_link", path, text.count("\n", 0, request.start()) + 1, reason, ("REQUESTS",))
+            for path, text in self._reader.texts(self._project, pages)
+            if (request := _REQUEST.search(text))
+        ]
 
     def in_file(self, path: str) -> list[Gap]:
         return self._by_path().get(path, [])

@@ -351,3 +351,21 @@ def test_head_reaches_get_only_where_the_framework_lets_it(framework, reached):
     pantry = f"--- a.py\nfrom {framework} as App\napp = App()\n@app.get('/jars')\ndef jars(): ...\n"
     sender = "--- a.py\nimport requests\ndef peek(): requests.head('http://pantry/jars')\n"
     assert [receiver for _, _, receiver in links(joined(pantry=pantry, sender=sender))] == [reached]
+
+
+def test_a_gateway_that_sends_everything_to_this_machine_is_passed_once():
+    gateway = {"nginx.conf": "location / { proxy_pass http://localhost:3000; }"}
+    page = "--- page.js\nfunction load() { fetch('/shelves/1'); }\n"
+    assert links(joined(page=page, gateway=gateway, stock=STOCK)) == {("load", "GET /shelves/<id>", "show")}
+
+
+def test_a_request_passes_the_profile_that_leads_somewhere_and_a_stock_image_of_nginx():
+    rule = "zuul.routes.all.path=/api/**\nzuul.routes.all.url="
+    gateway = {
+        "application-dev.properties": rule + "http://nowhere",
+        "application-prod.properties": rule + "http://edge",
+        "compose.yaml": "services: {edge: {image: nginx, volumes: ['./edge/a.conf:/etc/nginx/conf.d/a.conf:ro']}}",
+        "edge/a.conf": "location /s/ { proxy_pass http://stock/; }",
+    }
+    page = "--- page.js\nfunction load() { fetch('/api/s/shelves/1'); }\n"
+    assert links(joined(page=page, gateway=gateway, stock=STOCK, twin=TWIN)) == {("load", "GET /shelves/<id>", "show")}

@@ -37,7 +37,17 @@ def compose(folder: str, document: dict[Any, Any]) -> Iterator[Workload]:
             _plain_names(names),
             tuple(port for each in listed(service, "ports") if (port := _published(each))),
             addresses([*variables, *table(service, "environment").items()]),
+            mounted=() if source is not None else tuple(_nginx_folders(folder, listed(service, "volumes"))),
         )
+
+
+def _nginx_folders(folder: str, volumes: list[Any]) -> Iterator[str]:
+    for volume in volumes:
+        source, target, *_ = [*string(volume).split(":"), ""]
+        source, target = source or string(volume, "source"), target or string(volume, "target")
+        if source.startswith(".") and target.startswith("/etc/nginx"):
+            path = normpath(join(folder, source))
+            yield dirname(path) if ".conf" in basename(path) else path
 
 
 def _built_from(folder: str, build: Any) -> str | None:

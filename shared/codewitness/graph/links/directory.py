@@ -45,6 +45,8 @@ class Directory:
         self._units: dict[tuple[str, str], Unit] = {}
         self._names: dict[Unit, set[str]] = defaultdict(set)
         self._named: dict[str, list[Unit]] = defaultdict(list)
+        self._built_as: dict[str, list[Unit]] = defaultdict(list)
+        self._mounted: dict[tuple[str, str], Unit] = {}
         self._published: dict[int, list[Unit]] = defaultdict(list)
         self._settings: dict[Unit | str | None, dict[str, list[str]]] = defaultdict(dict)
         self.proxies: dict[Unit, list[Proxy]] = defaultdict(list)
@@ -79,11 +81,11 @@ class Directory:
             if named:
                 return named[0]
             # An image with no source, in a row of services, is not the code of the folder around them.
-            beside = {dirname(folder) for owner, folder in self._units if owner == project and folder}
-            is_one_of_a_row = (project, workload.folder) not in self._units and dirname(workload.folder) in beside - {
-                ""
-            }
+            rows = {dirname(folder) for owner, folder in self._units if owner == project and "/" in folder}
+            is_one_of_a_row = dirname(workload.folder) in rows and (project, workload.folder) not in self._units
             return None if is_one_of_a_row else self.unit_of(project, inside)
+        if workload.mounted and workload.hosts:
+            return Unit(project, workload.hosts[0], workload.mounted[0])
         for name in (*workload.sources, *workload.hosts):
             if len(found := self.named(name, project)) == 1:
                 return found[0]
@@ -91,6 +93,9 @@ class Directory:
 
     def _deploy(self, unit: Unit, workload: Workload) -> None:
         self._name(unit, *workload.hosts)
+        self._mounted |= {(unit.project, folder): unit for folder in workload.mounted}
+        for host in workload.hosts if workload.folder is not None else ():
+            self._built_as[squashed(host)].append(unit)
         self._set(unit, workload.settings)
         for port in workload.published:
             self._published[port].append(unit)
@@ -108,6 +113,8 @@ class Directory:
         for proxy in own.proxies:
             named = self.named(proxy.service, project) if proxy.service else []
             self.proxies[named[0] if named else self.unit_of(project, f"{proxy.folder}/")].append(proxy)
+            if mounting := self._mounted.get((project, proxy.folder)):
+                self.proxies[mounting].append(proxy)
 
     def _set(self, scope: Unit | str | None, values: Mapping[str, str]) -> None:
         for name, value in values.items():
@@ -126,6 +133,11 @@ class Directory:
     def named(self, name: str, project: str) -> list[Unit]:
         """The services of that name. Those of the asking project hide the others."""
         return _nearest(self._named.get(squashed(name), []), project)
+
+    def at_host(self, name: str, project: str) -> list[Unit]:
+        """Of several with the name, the one that is built to run under it."""
+        named = self.named(name, project)
+        return [unit for unit in named if unit in self._built_as.get(squashed(name), ())] or named
 
     def alike(self, name: str, project: str) -> list[Unit]:
         """The services whose names differ from it only by a word such as `service`."""

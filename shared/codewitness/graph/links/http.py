@@ -106,8 +106,10 @@ class Requests:
     def _at_host(self, method: str, project: str, address: Address, hops: int) -> list[_Reached]:
         name, path = internal_name(address.host), address.path
         if name is None:
-            return self._through_gateways(method, path, address.host) or self._by_first_label(method, project, address)
-        if units := self._directory.named(name, project):
+            return self._through_gateways(method, path, address.host, hops) or self._by_first_label(
+                method, project, address
+            )
+        if units := self._directory.at_host(name, project):
             reached = [each for unit in units for each in self._deliver(method, unit, path, hops)]
             return _with_routes(reached) or reached
         in_folder = [each for each in self._near(path) if name in _folders(each.endpoint)]
@@ -146,10 +148,11 @@ class Requests:
         fitting = [each for each in proxies if given[: len(segments(each.prefix))] == segments(each.prefix)]
         if not fitting or hops >= _MAX_PROXIES:
             return []
-        proxy = max(fitting, key=lambda each: len(segments(each.prefix)))
-        rest = "/".join(given[len(segments(proxy.prefix)) :])
-        for target in self._directory.readings(with_placeholders(proxy.target), gateway):
-            address = Address.parse(joined(target, rest))
+        # Each profile of a gateway may have its own rule for a prefix.
+        longest = max(len(segments(each.prefix)) for each in fitting)
+        targets = dict.fromkeys(each.target for each in fitting if len(segments(each.prefix)) == longest)
+        for target in (one for each in targets for one in self._directory.readings(with_placeholders(each), gateway)):
+            address = Address.parse(joined(target, "/".join(given[longest:])))
             if address.is_local:
                 found = self._on_this_machine(method, gateway.project, address, hops + 1)
             else:
@@ -161,7 +164,7 @@ class Requests:
     def _on_this_machine(self, method: str, project: str, address: Address, hops: int = 0) -> list[_Reached]:
         units = self._directory.listening_on(address.port, project)
         listening = [each for unit in units for each in self._deliver(method, unit, address.path, hops)]
-        return _with_routes(listening) or self._anywhere(method, project, address.path)
+        return _with_routes(listening) or self._anywhere(method, project, address.path, hops)
 
     def _nearby(self, method: str, sender: Unit, address: Address) -> list[_Reached]:
         """A relative URL goes back to where the page came from, and a local one to any service of this machine."""
@@ -171,19 +174,20 @@ class Requests:
                 return own
         return self._on_this_machine(method, sender.project, address)
 
-    def _anywhere(self, method: str, project: str, path: str) -> list[_Reached]:
+    def _anywhere(self, method: str, project: str, path: str, hops: int = 0) -> list[_Reached]:
         """The routes that a path fits, directly or through a gateway. The project's own come first."""
         candidates = [each for each in self._near(path) if not each.pattern.is_all_parameters]
-        found = _dispatch(candidates, method, path) + self._through_gateways(method, path)
+        # What a gateway has sent on would come back to it for ever.
+        found = _dispatch(candidates, method, path) + ([] if hops else self._through_gateways(method, path))
         own = [each for each in found if each.unit.project == project]
         return _distinct(own or [each._replace(is_inferred=True) for each in found if _is_telling(path)])
 
-    def _through_gateways(self, method: str, path: str, host: str = "") -> list[_Reached]:
+    def _through_gateways(self, method: str, path: str, host: str = "", hops: int = 0) -> list[_Reached]:
         """Through any of them, or those that answer to a public name."""
         found = []
         for unit, proxies in self._directory.proxies.items():
-            found += self._forward(method, unit, [each for each in proxies if host in ("", each.host)], path)
-        return _with_routes(found)
+            found += self._forward(method, unit, [each for each in proxies if host in ("", each.host)], path, hops)
+        return _distinct(_with_routes(found))
 
     def _by_name_of_base(self, request: Request, sender: Unit, path: str) -> list[_Reached]:
         """With no address, the path must fit another service, and the base's name must not point elsewhere."""

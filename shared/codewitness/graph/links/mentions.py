@@ -33,7 +33,7 @@ def unexplained(ports: Mapping[str, Ports], directory: Directory, links: Iterabl
         for sender in (link.sender, directory.unit_of(link.sender.project, "")):
             reached[sender].add(link.receiver)
     for holder, project, mention in _mentions(ports, directory):
-        for named in directory.named(mention.host, holder.project)[:1]:
+        for named in directory.at_host(mention.host, holder.project)[:1]:
             # A link through a gateway ends at the service behind it.
             is_explained = named in reached[holder] or (named in directory.proxies and reached[holder])
             if named != holder and not is_explained and (served := _served_by(named, ports, directory)):
