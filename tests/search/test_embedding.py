@@ -76,7 +76,7 @@ def test_a_stopped_run_serves_what_it_has_and_goes_on_with_the_tests(library, se
     seen = []
     embed(library, lambda *report: seen.append(report))
     assert seen == [("embed", 0, 33), ("embed", 33, 33)]
-    assert [text for text in server.take_texts() if not text.startswith("test ")] == []
+    assert [text for text in server.take_texts() if not text.startswith(("test ", "tests "))] == []
     assert library.search("fee").caveats == []
 
 

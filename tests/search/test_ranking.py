@@ -26,9 +26,9 @@ def test_only_the_words_that_ask_are_dropped(text, sought):
 def test_of_two_equal_symbols_the_one_whose_caller_matches_comes_first(is_test):
     def candidate(name, keywords, callers=(), is_minor=False):
         return Candidate(
-            "shop", Document(name, "Function", name, "", "a.py", "", "", is_minor), keywords, None, callers
+            "shop", Document(name, "Function", name, "", "a.py", "", "", is_minor), keywords, 0, None, callers
         )
 
-    candidates = [candidate("a", 1, ["a"]), candidate("b", 1, ["user"]), candidate("user", 2, is_minor=is_test)]
+    candidates = [candidate("a", 0.5, ["a"]), candidate("b", 0.5, ["user"]), candidate("user", 1, is_minor=is_test)]
     names = [each.symbol.name for each, _ in rank(candidates, "some words")]
     assert names.index("b") < names.index("a")

@@ -128,10 +128,9 @@ def test_stored_terms_keep_their_numbers():
 @settings(derandomize=True, max_examples=150, deadline=None)
 @given(st.text(), st.text())
 def test_any_text_gives_a_sparse_vector_that_the_stores_accept(name, code):
-    keywords = Vocabulary().of_document(Document("id", "Function", name, "", "a.py", code, code, is_minor=False))
-    assert len(set(keywords.terms)) == len(keywords.weights)
-    assert all(0 <= term < 2**32 for term in keywords.terms)
-    assert all(0 < weight < 1 for weight in keywords.weights)
+    weights = Vocabulary().weights(Document("id", "Function", name, "", "a.py", code, code, is_minor=False))
+    assert all(0 <= term < 2**32 for term in weights)
+    assert all(0 < weight <= 1 for weight in weights.values())
 
 
 def test_odd_files_are_indexed_and_embedded(library, folder):

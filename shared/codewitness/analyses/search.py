@@ -40,7 +40,7 @@ def search(reader: SnapshotReader, text: str, limit: int) -> Answer:
         retrieval = Retrieval(reader.backends.vectors, reader.settings, text, max(DEPTH, 2 * allowed))
         for snapshot in reader.snapshots:
             retrieval.add(snapshot)
-        ranked = rank(with_callers(reader, retrieval.candidates), text)
+        ranked = rank(_with_callers(reader, retrieval.candidates), text)
         step.update(mode="hybrid" if retrieval.used_meaning else "keywords", candidates=len(ranked))
     hits = [
         {"id": hit.symbol.node, "project": hit.project, "score": round(score, 4)} for hit, score in ranked[:allowed]
@@ -63,7 +63,7 @@ def search(reader: SnapshotReader, text: str, limit: int) -> Answer:
     )
 
 
-def with_callers(reader: SnapshotReader, candidates: Sequence[Candidate]) -> list[Candidate]:
+def _with_callers(reader: SnapshotReader, candidates: Sequence[Candidate]) -> list[Candidate]:
     network = network_of(reader)
 
     def callers(candidate: Candidate) -> list[str]:

@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-import os
-import sys
 import threading
 from contextlib import suppress
 from typing import IO, Any, cast
 
 from codewitness.indexing import worker
 from codewitness.indexing.version import indexer_version
-from codewitness.runtime.processes import receive, send, start_python
+from codewitness.runtime.processes import receive, send, start_python, usable_cores
 from codewitness.settings import Settings
 
 MAX_DEFAULT_PROCESSES = 16
@@ -43,8 +41,7 @@ class Pool:
     """Its processes end when it is closed, and with them the threads that wait on them."""
 
     def __init__(self, settings: Settings) -> None:
-        cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
-        self.size = settings.index_processes or min(cores, MAX_DEFAULT_PROCESSES)
+        self.size = settings.index_processes or min(usable_cores(), MAX_DEFAULT_PROCESSES)
         self.is_closed = False
         self._lock = threading.Lock()
         self._started: list[Worker] = []

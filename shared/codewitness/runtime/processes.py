@@ -19,6 +19,10 @@ RECURSION_LIMIT = 12_000
 _LENGTH_BYTES = 8
 
 
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+
+
 def start_python(
     module: str,
     *arguments: str,

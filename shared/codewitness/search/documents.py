@@ -34,6 +34,10 @@ class Document(msgspec.Struct, array_like=True, gc=False):
     """Its own lines, without its docstring and the symbols inside it."""
     is_minor: bool
     """A test or generated code: found less readily, and embedded last."""
+    is_nested: bool = False
+    """Whether it is inside a function, whose code includes its own."""
+    lines: int = 1
+    complexity: int = 1
 
     def encode(self) -> str:
         return msgspec.json.encode(self).decode()
@@ -62,20 +66,28 @@ def documents_of(nodes: Sequence[Node], text: str) -> Iterator[Document]:
     nodes = sorted(nodes, key=_outermost_first)
     lines = list(map(str.strip, text.split("\n")))
     is_generated = any(node.properties.get("is_generated") for node in nodes)
-    for node, inner in zip(nodes, _inner_nodes(nodes), strict=True):
-        properties = node.properties
+    around = _enclosing(nodes)
+    inner: dict[str, list[Node]] = defaultdict(list)
+    for node in nodes:
+        if outer := around.get(node.id):
+            inner[outer.id].append(node)
+    for node in nodes:
+        properties, outer = node.properties, around.get(node.id)
         is_minor = is_generated or bool(properties.get("is_test"))
         docstring = properties.get("docstring") or ""
-        code = _without(docstring, _own_text(node, inner, lines))[: _MAX_MINOR_CODE if is_minor else _MAX_CODE]
+        code = _without(docstring, _own_text(node, inner[node.id], lines))[: _MAX_MINOR_CODE if is_minor else _MAX_CODE]
         yield Document(
             node.id,
             node.label,
             properties["name"],
-            _owner(node, nodes[0]),
+            _owner(node, outer),
             properties["path"],
             docstring[:_MAX_DOCSTRING],
             code,
             is_minor,
+            is_nested=outer is not None and outer.label == "Function",
+            lines=properties["end_line"] - properties["start_line"] + 1,
+            complexity=properties.get("complexity") or 1,
         )
 
 
@@ -83,17 +95,17 @@ def _outermost_first(node: Node) -> tuple[bool, int, int, str]:
     return node.label != "Module", node.properties["start_line"], -node.properties["end_line"], node.id
 
 
-def _inner_nodes(nodes: Sequence[Node]) -> list[list[Node]]:
-    """For each node, those that lie directly within its lines."""
-    inner: list[list[Node]] = [[] for _ in nodes]
-    around: list[int] = []
-    for position, node in enumerate(nodes):
-        while around and nodes[around[-1]].properties["end_line"] < node.properties["end_line"]:
+def _enclosing(nodes: Sequence[Node]) -> dict[str, Node]:
+    """By a node's id, the innermost other that holds its lines."""
+    enclosing: dict[str, Node] = {}
+    around: list[Node] = []
+    for node in nodes:
+        while around and around[-1].properties["end_line"] < node.properties["end_line"]:
             around.pop()
         if around:
-            inner[around[-1]].append(node)
-        around.append(position)
-    return inner
+            enclosing[node.id] = around[-1]
+        around.append(node)
+    return enclosing
 
 
 def _own_text(node: Node, inner: Sequence[Node], lines: Sequence[str]) -> str:
@@ -123,8 +135,10 @@ def _without(docstring: str, code: str) -> str:
     return code.replace("\n".join(filter(None, map(str.strip, docstring.split("\n")))), "", 1)
 
 
-def _owner(node: Node, module: Node) -> str:
+def _owner(node: Node, outer: Node | None) -> str:
+    # In some languages a method stands apart from its type.
+    is_member = node.properties.get("kind") in ("method", "constructor")
+    if not is_member and (outer is None or outer.label == "Module"):
+        return ""
     qualified: str = node.properties["qualified_name"].replace("::", ".")
-    prefix: str = module.properties["qualified_name"].replace("::", ".")
-    parts = qualified.removeprefix(prefix).split(".")
-    return parts[-2] if len(parts) > 1 else ""
+    return qualified.removesuffix(node.properties["name"]).removesuffix(".").rpartition(".")[2]

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import functools
 import importlib.util
-import os
+import re
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from itertools import islice
 from pathlib import Path
 from typing import Protocol
 
@@ -15,6 +16,7 @@ from numpy.typing import NDArray
 
 from codewitness.errors import ModelError
 from codewitness.runtime.openai_client import Endpoint
+from codewitness.runtime.processes import usable_cores
 from codewitness.settings import Settings
 
 Vectors = NDArray[np.float32]
@@ -29,6 +31,9 @@ _CONNECT_SECONDS = 5
 class Embedder(Protocol):
     def embed(self, texts: Sequence[str]) -> Vectors:
         """A unit vector for each text. Raises `ModelError`."""
+
+    def embed_words(self, text: str) -> tuple[list[str], Vectors]:
+        """The text's words, and what each adds to its vector. A model that cannot tell gives the text as one word."""
 
 
 def open_embedder(settings: Settings, *, for_query: bool) -> Embedder:
@@ -62,16 +67,28 @@ class OnnxEmbedder:
         self._session = onnxruntime.InferenceSession(str(weights), options, providers=["CPUExecutionProvider"])
 
     def embed(self, texts: Sequence[str]) -> Vectors:
-        with ThreadPoolExecutor(os.cpu_count()) as pool:
-            return _unit(np.stack(list(pool.map(self._embed_one, texts))))
+        with ThreadPoolExecutor(usable_cores()) as pool:
+            return _unit(np.stack([tokens.mean(axis=0) for tokens in pool.map(self._token_vectors, texts)]))
 
-    def _embed_one(self, text: str) -> Vectors:
+    def embed_words(self, text: str) -> tuple[list[str], Vectors]:
+        tokens = self._token_vectors(text)
+        words = list(islice(re.finditer(r"\w+", text), _MAX_TOKENS))
+        if len(tokens) == 1 or not words:
+            return [text], self.embed([text])
+        sums = [tokens[self._tokens_in(text[: word.start()]) : self._tokens_in(text[: word.end()])] for word in words]
+        return [word[0] for word in words], np.stack([each.sum(axis=0) for each in sums])
+
+    def _tokens_in(self, beginning: str) -> int:
+        """With the mark that opens a text, but not the one that closes it. The tokenizer gives no offsets."""
+        return len(self._tokenizer.encode(beginning.rstrip()).ids) - 1
+
+    def _token_vectors(self, text: str) -> Vectors:
+        """Just one, from a model that averages them itself."""
         # A quantised model scales a whole batch together, so only a text on its own always gets the same vector.
         ids = np.array([self._tokenizer.encode(text).ids], dtype=np.int64)
         inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
         output = self._session.run(None, {wanted.name: inputs[wanted.name] for wanted in self._session.get_inputs()})
-        vectors: Vectors = output[0][0]
-        return vectors.mean(axis=0) if vectors.ndim == 2 else vectors
+        return np.atleast_2d(output[0][0])
 
 
 class EndpointEmbedder:
@@ -102,6 +119,9 @@ class EndpointEmbedder:
         raise ModelError(
             "The embedding server did not give a vector for each text. Check CODEWITNESS_EMBEDDING_BASE_URL."
         )
+
+    def embed_words(self, text: str) -> tuple[list[str], Vectors]:
+        return [text], self.embed([text])
 
     def _request(self, texts: Sequence[str]) -> list[list[float]]:
         settings = self._settings

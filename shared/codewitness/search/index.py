@@ -18,12 +18,12 @@ from codewitness.errors import StoreUnavailable
 from codewitness.graph.model import Graph, Node
 from codewitness.graph.packing import Packed
 from codewitness.search.documents import documents_of, symbols_by_path
-from codewitness.stores.vector.interface import Point, VectorCollection, VectorStore
+from codewitness.stores.vector.interface import Keywords, Point, VectorCollection, VectorStore
 
 if TYPE_CHECKING:
     from codewitness.stores.backends import Backends
 
-RECIPE = "3"
+RECIPE = "4"
 """Raise this when documents or keyword vectors are made differently: every collection is then built again."""
 
 _POINTS_PER_WRITE = 25_000
@@ -162,4 +162,4 @@ def _points(files: Iterator[tuple[range, Sequence[Node], str]]) -> Iterator[Poin
     for ids, nodes, text in files:
         for id, document in zip(ids, documents_of(nodes, text), strict=True):
             point_id = id | _MINOR_BIT if document.is_minor else id
-            yield Point(point_id, vocabulary.of_document(document), document.encode())
+            yield Point(point_id, Keywords.of(vocabulary.weights(document)), document.encode())

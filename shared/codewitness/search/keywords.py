@@ -1,17 +1,18 @@
-"""Keyword vectors: BM25 over the stemmed words of identifiers and prose, weighted by where they stand."""
+"""Keywords: the stemmed words of identifiers and prose. That a symbol has a word counts, and not how often."""
 
 from __future__ import annotations
 
+import math
 import string
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from importlib.resources import files
 from itertools import chain
 
 import qdrant_edge as edge
 
 from codewitness.search.documents import Document, split_words
-from codewitness.stores.vector.interface import Keywords
+from codewitness.stores.vector.interface import Keywords, VectorCollection
 
 _PUNCTUATION = string.punctuation.replace("_", "").encode()
 _TO_SPACES = bytes.maketrans(_PUNCTUATION, b" " * len(_PUNCTUATION))
@@ -21,10 +22,9 @@ _FILLER = frozenset(
     who will with you""".split()  # noqa: SIM905
 )
 
-_SATURATION = 1.2
-_SYNONYM = 0.5
-_NAME, _OWNER, _PATH, _DOCSTRING, _CODE = 3.0, 1.0, 0.7, 1.3, 0.6
-_USUAL_DOCSTRING, _USUAL_CODE = 25, 100
+_SYNONYM = 0.9
+_LONG_TEXT = 200
+"""Among this many terms, each counts half."""
 
 
 class Vocabulary(dict[bytes, tuple[int, ...]]):
@@ -32,8 +32,8 @@ class Vocabulary(dict[bytes, tuple[int, ...]]):
 
     def __init__(self) -> None:
         self._stemmer = edge.Bm25(edge.Bm25Config(stopwords=edge.StopwordsSet(), ascii_folding=True))
-        self._repeated: dict[str, tuple[int, ...]] = {}
-        """The terms of paths and owners, each of which many symbols share."""
+        self._places: dict[tuple[str, str], dict[int, float]] = {}
+        """The terms of each path and owner, which many symbols share."""
 
     def __missing__(self, identifier: bytes) -> tuple[int, ...]:
         text = identifier.decode()
@@ -42,7 +42,7 @@ class Vocabulary(dict[bytes, tuple[int, ...]]):
             is_noise = text in _FILLER or len(identifier) == 1
             terms = () if is_noise else tuple(self._stemmer.embed_query(text).indices)
         else:
-            terms = tuple(chain.from_iterable(map(self.__getitem__, map(str.encode, words))))
+            terms = sum(map(self.__getitem__, map(str.encode, words)), ())
             if len(words) > 1:
                 terms += (zlib.crc32("".join(words).encode()),)
         self[identifier] = terms
@@ -52,38 +52,60 @@ class Vocabulary(dict[bytes, tuple[int, ...]]):
         # Bytes are translated and split several times faster than text.
         return chain.from_iterable(map(self.__getitem__, text.encode().translate(_TO_SPACES).split()))
 
-    def of_query(self, text: str) -> Keywords:
-        """The text's terms and, for less, the other words that programmers use for them."""
-        asked = set(self.terms(text))
-        weights = dict.fromkeys(asked, 1.0)
-        for line in files(__package__).joinpath("synonyms.txt").read_text(encoding="utf-8").splitlines():
-            if not asked.isdisjoint(synonyms := list(self.terms(line))):
-                weights = dict.fromkeys(synonyms, _SYNONYM) | weights
-        return Keywords(list(weights), list(weights.values()))
-
-    def of_document(self, document: Document) -> Keywords:
-        frequencies = self._damped(document.code, _CODE, _USUAL_CODE)
-        known = frequencies.get
+    def weights(self, document: Document) -> dict[int, float]:
+        """Of each of a symbol's terms, up to 1."""
+        weights = self._damped(document.code)
         if document.docstring:
-            for term, frequency in self._damped(document.docstring, _DOCSTRING, _USUAL_DOCSTRING).items():
-                frequencies[term] = known(term, 0) + frequency
-        place = document.path.rpartition(".")[0]
-        name, owner = self.terms(document.name), self._repeated_terms(document.owner)
-        for terms, weight in ((name, _NAME), (owner, _OWNER), (self._repeated_terms(place), _PATH)):
-            for term in terms:
-                frequencies[term] = known(term, 0) + weight
-        return Keywords(list(frequencies), [count / (count + _SATURATION) for count in frequencies.values()])
+            weights |= self._damped(document.docstring)
+        place = document.path, document.owner
+        if place not in self._places:
+            self._places[place] = dict.fromkeys(self.terms(f"{document.path.rpartition('.')[0]} {document.owner}"), 1.0)
+        weights |= self._places[place]
+        weights |= dict.fromkeys(self.terms(document.name), 1.0)
+        return weights
 
-    def _repeated_terms(self, text: str) -> tuple[int, ...]:
-        if text not in self._repeated:
-            self._repeated[text] = tuple(self.terms(text))
-        return self._repeated[text]
+    def _damped(self, text: str) -> dict[int, float]:
+        terms = set(self.terms(text))
+        return dict.fromkeys(terms, _LONG_TEXT / (_LONG_TEXT + len(terms)))
 
-    def _damped(self, text: str, weight: float, usual_length: int) -> dict[int, float]:
-        """Each term's count, worth less in a long text."""
-        terms = list(self.terms(text))
-        each = weight / (0.4 + 0.6 * len(terms) / usual_length)
-        frequencies = dict.fromkeys(terms, 0.0)
-        for term in terms:
-            frequencies[term] += each
-        return frequencies
+
+class KeywordQuery:
+    """The terms of a search, each with the other words that programmers use for it."""
+
+    def __init__(self, text: str) -> None:
+        self._vocabulary = vocabulary = Vocabulary()
+        lines = files(__package__).joinpath("synonyms.txt").read_text(encoding="utf-8").splitlines()
+        groups = [set(vocabulary.terms(line)) for line in lines]
+        self._alternatives = {
+            term: {synonym: _SYNONYM for group in groups if term in group for synonym in group} | {term: 1.0}
+            for term in vocabulary.terms(text)
+        }
+
+    def vector(self) -> Keywords:
+        synonyms = chain.from_iterable(self._alternatives.values())
+        return Keywords.of(dict.fromkeys(synonyms, _SYNONYM / 2) | dict.fromkeys(self._alternatives, 1.0))
+
+    def rarities(self, collection: VectorCollection) -> dict[int, float]:
+        """The store tells a term's rarity only through the score of the symbol that has it most."""
+        unheard_of = math.log(2 * collection.count() + 2)
+        return {
+            term: max(collection.by_keywords(Keywords([term], [1]), 1).values(), default=unheard_of)
+            for term in self._alternatives
+        }
+
+    def rarity_of(self, word: str, rarities: Mapping[int, float]) -> float:
+        return max((rarities[term] for term in self._vocabulary.terms(word) if term in rarities), default=0)
+
+    def coverage(self, document: Document, rarities: Mapping[int, float]) -> float:
+        """The share of the search's terms that a symbol has. A term counts once, however many synonyms match."""
+        weights = self._vocabulary.weights(document)
+        found = sum(
+            rarities[term] * max(worth * weights.get(each, 0) for each, worth in alternatives.items())
+            for term, alternatives in self._alternatives.items()
+        )
+        return found and found / sum(rarities.values())
+
+    def overlap(self, name: str) -> float:
+        """The share of the terms of the search and of a name that are in both."""
+        terms = set(self._vocabulary.terms(" ".join(split_words(name))))
+        return len(terms.intersection(self._alternatives)) / (len(terms.union(self._alternatives)) or 1)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from codewitness.answer import Notice
@@ -16,6 +18,7 @@ from codewitness.stores.vector.interface import Vector, VectorCollection
 
 if TYPE_CHECKING:
     from codewitness.records.snapshots import Snapshot
+    from codewitness.search.embedders import Vectors
     from codewitness.stores.vector.interface import VectorStore
 
 
@@ -23,7 +26,7 @@ class Retrieval:
     """The candidates of one search, and what kept it from being complete."""
 
     def __init__(self, store: VectorStore, settings: Settings, text: str, depth: int) -> None:
-        from codewitness.search.keywords import Vocabulary
+        from codewitness.search.keywords import KeywordQuery
 
         self.candidates: list[Candidate] = []
         self.caveats: list[Notice] = []
@@ -32,68 +35,67 @@ class Retrieval:
         self._settings = settings
         self._text = without_asking(text)
         self._depth = depth
-        self._keywords = Vocabulary().of_query(self._text)
+        self._keywords = KeywordQuery(self._text)
         self._space = space_of(settings)
-        self._embedded: Vector | ModelError | None = None
+        self._embedded: tuple[list[str], Vectors] | ModelError | None = None
 
     def add(self, snapshot: Snapshot) -> None:
         """Search one project."""
         project = snapshot.project
         # The model can take a while, and must not run while the collection is held.
-        vector = self._vector() if self._store.labels(project).get("space") == self._space else None
+        if self._embedded is None and self._store.labels(project).get("space") == self._space:
+            self._embedded = self._embed()
         with self._store.open(project) as collection:
             if collection is None or (labels := collection.labels()).get("recipe") != RECIPE:
                 raise SnapshotGone(f"The search index of {project} is missing. Index the project again.")
             if labels.get("commit") != snapshot.commit:
                 self._note("stale_search_index", f"The search index of {project} is not at the commit that was read.")
-            usable = self._check_meaning(collection, project, vector)
-            self.candidates += self._candidates(collection, project, usable)
+            rarities = self._keywords.rarities(collection)
+            ids = set(collection.by_keywords(self._keywords.vector(), self._depth) if rarities else ())
+            meanings: dict[int, float] = {}
+            if words := self._comparable_words(collection, project):
+                vector = self._vector(*words, rarities)
+                meanings = collection.by_meaning(self._space, vector, self._depth)
+                if rest := list(ids.difference(meanings)):
+                    meanings |= collection.by_meaning(self._space, vector, len(rest), among=rest)
+            texts = collection.texts(sorted(ids.union(meanings)))
+        for id, text in texts.items():
+            symbol = Document.decode(text)
+            keywords, name = self._keywords.coverage(symbol, rarities), self._keywords.overlap(symbol.name)
+            self.candidates.append(Candidate(project, symbol, keywords, name, meanings.get(id)))
 
-    def _vector(self) -> Vector | ModelError:
+    def _embed(self) -> tuple[list[str], Vectors] | ModelError:
         from codewitness.search.embedders import open_embedder
 
-        if self._embedded is None:
-            try:
-                embedder = open_embedder(self._settings, for_query=True)
-                self._embedded = embedder.embed([self._text])[0].tolist()
-            except ModelError as error:
-                self._embedded = error
-        return self._embedded
+        try:
+            return open_embedder(self._settings, for_query=True).embed_words(self._text)
+        except ModelError as error:
+            return error
 
-    def _check_meaning(
-        self, collection: VectorCollection, project: str, vector: Vector | ModelError | None
-    ) -> Vector | None:
-        """The query's vector if the collection has any to compare with it. Notes what is lacking."""
-        labels = collection.labels()
-        if vector is None or labels.get("space") != self._space:
+    def _vector(self, words: Sequence[str], vectors: Vectors, rarities: Mapping[int, float]) -> Vector:
+        """A word that the whole project uses tells no symbol from another, and one that it lacks needs the model."""
+        weights = [self._keywords.rarity_of(word, rarities) for word in words]
+        total = weights @ vectors if any(weights) else vectors.sum(axis=0)
+        vector: Vector = (total / (math.hypot(*total) or 1)).tolist()
+        return vector
+
+    def _comparable_words(self, collection: VectorCollection, project: str) -> tuple[list[str], Vectors] | None:
+        """The embedded words, if the collection has vectors to compare with theirs. Notes what is lacking."""
+        labels, embedded = collection.labels(), self._embedded
+        if embedded is None or labels.get("space") != self._space:
             reason = "It has no embeddings yet: they are made by indexing it without --no-vectors."
-        elif isinstance(vector, ModelError):
-            reason = str(vector)
-        elif str(len(vector)) != labels["dimensions"]:
+        elif isinstance(embedded, ModelError):
+            reason = str(embedded)
+        elif str(embedded[1].shape[1]) != labels["dimensions"]:
             reason = "Its embeddings come from another model of the same name."
         else:
             if lacking := collection.count(lacking=self._space):
                 share = f"{lacking} of the {collection.count()} symbols of {project}"
                 self._note("partly_embedded", f"{share} are not embedded yet, and were searched by keywords only.")
             self.used_meaning = True
-            return vector
+            return embedded
         self._note("keywords_only", f"{project} was searched by keywords only. {reason}")
         return None
-
-    def _candidates(self, collection: VectorCollection, project: str, vector: Vector | None) -> list[Candidate]:
-        has_words = bool(self._keywords.terms)
-        by_keywords = collection.by_keywords(self._keywords, self._depth) if has_words else {}
-        by_meaning: dict[int, float] = {}
-        if vector is not None:
-            by_meaning = collection.by_meaning(self._space, vector, self._depth)
-            if rest := list(by_keywords.keys() - by_meaning):
-                by_meaning |= collection.by_meaning(self._space, vector, len(rest), among=rest)
-            if has_words and (rest := list(by_meaning.keys() - by_keywords)):
-                by_keywords |= collection.by_keywords(self._keywords, len(rest), among=rest)
-        return [
-            Candidate(project, Document.decode(text), by_keywords.get(id, 0), by_meaning.get(id))
-            for id, text in collection.texts(sorted(by_keywords.keys() | by_meaning)).items()
-        ]
 
     def _note(self, code: str, message: str) -> None:
         self.caveats.append(Notice(code, message))

@@ -1,12 +1,14 @@
 """The texts of a symbol that are embedded, and how their vectors are joined.
 
 A model reads little at a time and averages what it reads, so a long symbol is also embedded piece by piece.
+Code is given as its words alone, which rank as well as its full text and take half the time.
 """
 
 from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from codewitness.search.documents import Document, split_words
@@ -14,38 +16,46 @@ from codewitness.search.documents import Document, split_words
 if TYPE_CHECKING:
     from codewitness.search.embedders import Vectors
 
-VIEWS = "3"
+VIEWS = "4"
 """Raise this when the texts or their blend change: every symbol is then embedded again."""
 
-_SHARE_OF_OVERVIEW = 0.6
-_SUMMARY_WORDS, _PROSE_WORDS, _CODE_CHARACTERS, _PIECES = 40, 45, 450, 4
+_SHARE_OF_PLACE, _SHARE_OF_OVERVIEW, _SHARE_OF_PIECE = 0.12, 0.38, 0.5
+_SUMMARY_WORDS, _PROSE_WORDS, _CODE_WORDS, _PIECES = 40, 45, 50, 4
 _MAX_CHARACTERS = 900
 
 _COMMENT = re.compile(r"(?:#|//) ?(.*)")
 _END_OF_SUMMARY = re.compile(r"\n[ \t]*(?:[:@]\w|Args:|\.\. |>>>)")
+_SYNTAX = frozenset(
+    """an and any as async await bool boolean catch class cls const def elif else err except export false final finally
+    for from func function get if import in int interface is let namespace new nil none not null of or override package
+    private protected public raise readonly return self static str string the this throw to true try type using var
+    void while with""".split()  # noqa: SIM905
+)
 
 
 def views_of(document: Document) -> list[str]:
-    """An overview of the symbol, then pieces of its prose and of the rest of its code."""
-    summary = _END_OF_SUMMARY.split(document.docstring, maxsplit=1)[0].split()[:_SUMMARY_WORDS]
+    """Where the symbol is, an overview of it, and then pieces of its prose and of the rest of its code."""
+    place = " ".join(split_words(" ".join(document.path.rpartition(".")[0].split("/")[-2:]))) or document.path
     title = " ".join(split_words(f"{document.owner} {document.name}")) or document.name
+    summary = _END_OF_SUMMARY.split(document.docstring, maxsplit=1)[0].split()[:_SUMMARY_WORDS]
     if document.is_minor:
         # A test's name says what it is about. Its code would be most of a project's time to embed.
-        return [" ".join([title, *summary])[:_MAX_CHARACTERS]]
-    overview = f"{document.owner} {' '.join(summary)} {document.code[:500]}".strip() or document.name
-    pieces = _prose_pieces(document) + _code_pieces(document.code)
-    return [text[:_MAX_CHARACTERS] for text in (overview, *(f"{title}: {piece}" for piece in pieces))]
+        return [place, " ".join([title, *summary])[:_MAX_CHARACTERS]]
+    code = _code_words(document.code)
+    prose = " ".join([document.docstring, *_COMMENT.findall(document.code)]).split()
+    pieces = [summary + code[:_CODE_WORDS]]
+    pieces += [prose[start : start + _PROSE_WORDS] for start in range(0, len(prose), _PROSE_WORDS - 5)[:_PIECES]]
+    pieces += [code[start : start + _CODE_WORDS] for start in range(0, len(code), _CODE_WORDS)[1:_PIECES]]
+    return [place, *(f"{title}: {' '.join(piece)}"[:_MAX_CHARACTERS] for piece in pieces)]
 
 
 def blend(views: Sequence[Vectors]) -> list[list[float]]:
-    """Mix the overview into each vector, so that the store's best match weighs the whole and its nearest piece."""
-    return [(_SHARE_OF_OVERVIEW * views[0] + (1 - _SHARE_OF_OVERVIEW) * view).tolist() for view in views]
+    """Mix place and overview into each vector, so that the store's best match weighs them and the nearest piece."""
+    whole = _SHARE_OF_PLACE * views[0] + _SHARE_OF_OVERVIEW * views[1]
+    return [(whole + _SHARE_OF_PIECE * view).tolist() for view in views[1:]]
 
 
-def _prose_pieces(document: Document) -> list[str]:
-    words = " ".join([document.docstring, *_COMMENT.findall(document.code)]).split()
-    return [" ".join(words[start : start + _PROSE_WORDS]) for start in range(0, len(words), _PROSE_WORDS - 5)[:_PIECES]]
-
-
-def _code_pieces(code: str) -> list[str]:
-    return [code[start : start + _CODE_CHARACTERS] for start in range(0, len(code), _CODE_CHARACTERS)[1:_PIECES]]
+def _code_words(code: str) -> list[str]:
+    """Without the language's own words, and with each pair of neighbours only once."""
+    words = [word for word in split_words(code) if len(word) > 1 and word not in _SYNTAX and not word.isdigit()]
+    return [word for _, word in dict.fromkeys(pairwise(["", *words]))]

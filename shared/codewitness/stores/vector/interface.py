@@ -28,6 +28,10 @@ class Keywords(NamedTuple):
     terms: list[int]
     weights: list[float]
 
+    @classmethod
+    def of(cls, weights: Mapping[int, float]) -> Keywords:
+        return cls(list(weights), list(weights.values()))
+
 
 class Point(NamedTuple):
     id: int
