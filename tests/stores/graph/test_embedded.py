@@ -10,6 +10,7 @@ import pytest
 
 from codewitness.errors import QueryFailed, QueryTimeout, SnapshotGone, StoreUnavailable
 from codewitness.stores.graph.arcadedb.store import MAX_COMBINED_DATABASES, ArcadeStore
+from tests.indexing.test_packing import FILES, link
 from tests.stores.graph.helpers import chain, names_in, read
 from tests.support import ROOT, eventually
 
@@ -40,6 +41,16 @@ def test_an_expected_write_uses_its_copy_and_an_unused_copy_is_pruned(store, set
     third = store.write(chain("shop", *map(str, range(100))), live=second, fence=3)
     store.prune("shop", [third])
     assert folders() == {third.location}
+
+
+def test_a_load_goes_on_from_the_expected_pieces_only_if_they_are_its_own(store, settings):
+    graph, other = link(FILES).packed, link({"other.py": "def other(): ...\n"}).packed
+    for fence, expected in enumerate((graph, other), 1):
+        store.expect_pieces("shop", expected.pieces, fence=fence)
+        [begun] = settings.home.glob(f"graphs/shop-*/{fence}-*")
+        written = store.write(graph, live=None, fence=fence)
+        assert (written.location == begun.name) == (expected is graph)
+        assert list(store.load(written).export()) == list(graph.unpacked().export())
 
 
 @pytest.mark.parametrize("damaged", [None, "spare/database/Function_0.*", "spare/stamp.json", "patch-from-*"])
