@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
+from functools import cached_property
 from posixpath import basename, dirname, join
 from typing import Any
 
@@ -55,11 +56,13 @@ class Config:
         return [self._place(target.replace("*", middle), base) for target in strings(targets)]
 
     def holds(self, path: str) -> bool:
-        if path in self.places("files"):
-            return True
+        files, included, excluded = self._lists
+        return path in files or (_any_match(included, path) and not _any_match(excluded, path))
+
+    @cached_property
+    def _lists(self) -> tuple[list[str], list[str], list[str]]:
         is_listed = "files" in self.settings or "include" in self.settings
-        included = self.places("include") if is_listed else [self.folder]
-        return _any_match(included, path) and not _any_match(self.places("exclude"), path)
+        return self.places("files"), self.places("include") if is_listed else [self.folder], self.places("exclude")
 
 
 def _any_match(patterns: list[str], path: str) -> bool:
@@ -70,6 +73,8 @@ def _matches(pattern: list[str], names: list[str]) -> bool:
     """Whether a pattern matches a path, or a folder that holds it."""
     reached = {0}
     for part in pattern:
+        if not reached:
+            break
         if part == "**":
             reached = set(range(min(reached, default=len(names)), len(names)))
         else:

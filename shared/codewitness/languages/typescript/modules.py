@@ -35,6 +35,7 @@ class Modules:
         self._packages = Packages(documents)
         self._configs = Configs(documents, self._packages)
         self._configs_of = cache(self._configs.of_file)
+        self._mapped = cache(self._by_config)
         self._found: dict[tuple[str, str, str, tuple[Config, ...]], File | None] = {}
 
     def find(self, importer: File, specifier: str, condition: str) -> File | None:
@@ -42,7 +43,7 @@ class Modules:
         configs = () if specifier.startswith(".") else self._configs_of(importer.path)
         key = importer.folder, specifier, condition, configs
         if key not in self._found:
-            self._found[key] = self._by_config(specifier, configs) or self._by_rule(*key)
+            self._found[key] = self._mapped(specifier, configs) or self._by_rule(*key)
         return self._found[key]
 
     def package_around(self, folder: str) -> tuple[str, object, object] | None:

@@ -20,6 +20,8 @@ _EDGE_PAGE_BYTES = 14336
 _INDEXED = ("id", "name")
 _SORTED = 'METADATA {"buildMode": "SORTED"}'
 """Sorting the keys first takes half the time of inserting them one by one."""
+_WORTH_SORTING = 1000
+"""Nodes of one label. A sorted index starts with half a megabyte in two more files."""
 
 
 class Writer:
@@ -69,9 +71,10 @@ class Writer:
     def index(self) -> None:
         statements = []
         for label in SCHEMA.nodes:
+            mode = _SORTED if self._database.count_type(label) >= _WORTH_SORTING else ""
             for name in _INDEXED:
                 statements.append(f"CREATE PROPERTY `{label}`.`{name}` STRING")
-                statements.append(f"CREATE INDEX ON `{label}` (`{name}`) NOTUNIQUE {_SORTED}")
+                statements.append(f"CREATE INDEX ON `{label}` (`{name}`) NOTUNIQUE {mode}")
         self._script(statements)
 
     def patch(self, encoded: bytes) -> None:
