@@ -173,16 +173,25 @@ class Damage(msgspec.Struct, array_like=True):
     """The words that no fact accounts for, each with its first line."""
 
 
-class FileFacts(msgspec.Struct, array_like=True, dict=True):
-    """The cached properties spare each reader its own pass over the expressions. An extractor must not use them."""
+class Head(msgspec.Struct, array_like=True):
+    """The start of a file's facts, which can be decoded without the rest."""
 
     dialect: str = ""
+    package: str = ""
+    """The package or namespace that the file declares."""
+    notes: dict[str, list[str]] = {}
+    """Anything else that the language's policy needs."""
+    modules: tuple[tuple[str, int], ...] = ()
+    """The distinct texts and roles of the IMPORT expressions. An extractor need not fill it in."""
+
+
+class FileFacts(Head, dict=True):
+    """The cached properties spare each reader its own pass over the expressions. An extractor must not use them."""
+
     lines: int = 0
     has_errors: bool = False
     damage: Damage | None = None
     docstring: str = ""
-    package: str = ""
-    """The package or namespace that the file declares."""
     exprs: list[Expr] = []
     scopes: list[Scope] = []
     definitions: list[Definition] = []
@@ -196,8 +205,6 @@ class FileFacts(msgspec.Struct, array_like=True, dict=True):
     """What is thrown, or returned as an error."""
     caught: list[int] = []
     """The types of exception or error that are handled."""
-    notes: dict[str, list[str]] = {}
-    """Anything else that the language's policy needs."""
 
     @cached_property
     def by_op(self) -> list[list[int]]:
@@ -240,6 +247,7 @@ class FileFacts(msgspec.Struct, array_like=True, dict=True):
 
 _ENCODER = msgspec.msgpack.Encoder()
 _DECODER = msgspec.msgpack.Decoder(FileFacts)
+_HEAD_DECODER = msgspec.msgpack.Decoder(Head)
 
 
 def encode(facts: FileFacts) -> bytes:
@@ -248,3 +256,7 @@ def encode(facts: FileFacts) -> bytes:
 
 def decode(data: bytes) -> FileFacts:
     return _DECODER.decode(data)
+
+
+def decode_head(data: bytes) -> Head:
+    return _HEAD_DECODER.decode(data)

@@ -9,10 +9,11 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import msgspec
 
-from codewitness.graph.facts import FileFacts, decode
+from codewitness.graph.facts import FileFacts
 from codewitness.graph.model import Graph
 from codewitness.graph.packing import OnPieces
 from codewitness.languages import dialect_named, dialect_of, is_resource, needs_text
+from codewitness.resolve.model import Reader
 
 if TYPE_CHECKING:
     from codewitness.resolve.incremental.shards import Helpers, Shard
@@ -44,7 +45,8 @@ def build_graph(
     manifests: Mapping[str, str],
     generated: Collection[str],
 ) -> Graph:
-    sources = {path: _source(facts.dialect, partial(files.__getitem__, path)) for path, facts in files.items()}
+    readers = {path: partial(files.__getitem__, path) for path in files}
+    sources = {path: _source(files[path].dialect, Reader(read, read)) for path, read in readers.items()}
     return _linker(project, manifests, generated).link_all(commit, sources)
 
 
@@ -90,17 +92,15 @@ def open_share(encoded: msgspec.Raw) -> Shard:
 
 
 def _encoded_source(path: str, encoded: Callable[[str], bytes], dialect: str = "") -> Source:
-    def read() -> FileFacts:
-        return decode(encoded(path))
-
-    return _source(dialect or (read().dialect if needs_text(path) else dialect_of(path) or ""), read)
+    reader = Reader.of(partial(encoded, path))
+    return _source(dialect or (reader.head().dialect if needs_text(path) else dialect_of(path) or ""), reader)
 
 
-def _source(dialect: str, read: Callable[[], FileFacts]) -> Source:
+def _source(dialect: str, reader: Reader) -> Source:
     from codewitness.resolve.linker import Source
 
     found = dialect_named(dialect)
-    return Source(read, found.language, found.policy)
+    return Source(reader, found.language, found.policy)
 
 
 def _linker(project: str, manifests: Mapping[str, str], generated: Collection[str]) -> Linker:

@@ -126,7 +126,8 @@ def _scan(backends: Backends, project: Project, origin: Origin, stored: Sources 
 def _index_anew(
     backends: Backends, project: Project, origin: Origin, stamp: str, fence: int, progress: Progress
 ) -> IndexSummary:
-    """All files will have to be parsed, so the processes for that start while they are read."""
+    """All files will have to be parsed, so the engine and the parsers start while they are read."""
+    backends.graph.expect_write(live=None, fence=fence)
     with closing(Pool(backends.settings)) as pool:
 
         def report(stage: str, done: int, total: int) -> None:

@@ -7,7 +7,7 @@ from functools import cache, lru_cache
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from codewitness.graph.facts import Damage, FileFacts
+from codewitness.graph.facts import Damage, FileFacts, Op
 from codewitness.text.names import NAME
 
 if TYPE_CHECKING:
@@ -147,6 +147,7 @@ def extract(dialect: str, text: str, *, timeout: float) -> FileFacts:
     facts = language.extract(parsed.root, parsed.source)
     facts.dialect = dialect
     facts.lines = text.count("\n") + (bool(text) and not text.endswith("\n"))
+    facts.modules = tuple(dict.fromkeys([(each.text, each.role) for each in facts.exprs if each.op == Op.IMPORT]))
     facts.has_errors = parsed.has_errors
     if parsed.first_loss:
         facts.damage = Damage(parsed.first_loss, _unaccounted_names(text, facts))

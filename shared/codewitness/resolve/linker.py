@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from operator import attrgetter
 from typing import NamedTuple
 
 import msgspec
 
-from codewitness.graph.facts import FileFacts
 from codewitness.graph.model import Graph
 from codewitness.graph.packing import Homes, Packed
 from codewitness.resolve.builder import GraphBuilder, Part
@@ -19,12 +18,12 @@ from codewitness.resolve.flow.summary import Hints
 from codewitness.resolve.incremental.look_ups import LookUps, Questions, look_up
 from codewitness.resolve.incremental.uses import vocabulary_of
 from codewitness.resolve.joining import Join, Step, Steps
-from codewitness.resolve.model import File, Outline, UnreadFile
+from codewitness.resolve.model import File, Outline, Reader, UnreadFile
 from codewitness.resolve.policy import Policy
 
 
 class Source(NamedTuple):
-    read: Callable[[], FileFacts]
+    reader: Reader
     language: str
     policy: type[Policy]
 
@@ -85,8 +84,8 @@ class Linker:
         kind = policy_of(family)
         policy = kind(self.manifests_with(kind.manifest_endings) if manifests is None else manifests)
         self._policies.append(policy)
-        for path, (read, language, _) in family.items():
-            policy.files[path] = UnreadFile(path, read, language, policy)
+        for path, (reader, language, _) in family.items():
+            policy.files[path] = UnreadFile(path, reader, language, policy)
             if linked and path in linked:
                 policy.files[path].outline = linked[path].outline
         policy.prepare()

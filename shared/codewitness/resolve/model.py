@@ -14,8 +14,11 @@ from codewitness.graph.facts import (
     Binding,
     Definition,
     FileFacts,
+    Head,
     Op,
     ScopeKind,
+    decode,
+    decode_head,
 )
 
 if TYPE_CHECKING:
@@ -50,8 +53,19 @@ class Outline(NamedTuple):
     """Those by which others may come upon it, where its path does not tell."""
 
 
-def specifiers_in(facts: FileFacts) -> tuple[Specifier, ...]:
-    return tuple(dict.fromkeys(Specifier(each.text, each.role) for each in facts.exprs if each.op == Op.IMPORT))
+def specifiers_in(head: Head) -> tuple[Specifier, ...]:
+    return tuple(map(Specifier._make, head.modules))
+
+
+class Reader(NamedTuple):
+    """Each call decodes a file's facts anew."""
+
+    whole: Callable[[], FileFacts]
+    head: Callable[[], Head]
+
+    @classmethod
+    def of(cls, encoded: Callable[[], bytes]) -> Reader:
+        return cls(lambda: decode(encoded()), lambda: decode_head(encoded()))
 
 
 class Scope:
@@ -134,9 +148,8 @@ class Symbol:
 
 
 class File:
-    def __init__(self, path: str, read: Callable[[], FileFacts], language: str, policy: Policy) -> None:
-        self.peek = read
-        """Gives the facts without keeping them, or reading anything else."""
+    def __init__(self, path: str, reader: Reader, language: str, policy: Policy) -> None:
+        self._reader = reader
         self.path = path
         self.folder, _, self.basename = path.rpartition("/")
         self.stem = self.basename.rpartition(".")[0] or self.basename
@@ -146,7 +159,14 @@ class File:
 
     @cached_property
     def outline(self) -> Outline:
-        return self.policy.outline(self, self.peek() if isinstance(self, UnreadFile) else self.facts)
+        return self.policy.outline(self)
+
+    def peek(self) -> FileFacts:
+        """Gives the facts without keeping them, or reading anything else."""
+        return self.facts if type(self) is File else self._reader.whole()
+
+    def peek_at_head(self) -> Head:
+        return self.facts if type(self) is File else self._reader.head()
 
     def _read(self, facts: FileFacts) -> None:
         self._read_expressions(facts)
@@ -244,7 +264,7 @@ class UnreadFile(File):
     def __getattr__(self, name: str) -> Any:
         # Keeping this method would slow every other attribute down.
         self.__class__ = File  # type: ignore[assignment]
-        self._read(self.peek())
+        self._read(self._reader.whole())
         self.policy.admit(self)
         return getattr(self, name)
 
@@ -254,5 +274,5 @@ class _ShelvedFile(File):
 
     def __getattr__(self, name: str) -> Any:
         self.__class__ = File  # type: ignore[assignment]
-        self._read_expressions(self.peek())
+        self._read_expressions(self._reader.whole())
         return getattr(self, name)

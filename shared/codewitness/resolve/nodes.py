@@ -28,10 +28,12 @@ def add_file(graph: GraphBuilder, file: File, is_generated: bool) -> None:
     if facts.docstring:
         properties["docstring"] = facts.docstring
     graph.nodes[file.id] = Node(file.id, "Module", properties)
+    tests = set() if common["is_test"] else set(filter(policy.is_test, file.symbols))
     for symbol in file.symbols:
         if symbol.is_node:
             properties = common | _properties(symbol)
-            properties["is_test"] = common["is_test"] or _within_test(symbol)
+            if tests:
+                properties["is_test"] = _is_within(symbol, tests)
             graph.nodes[symbol.id] = Node(symbol.id, symbol.label, properties)
             parent = symbol.owner if symbol.owner and symbol.owner.is_node else symbol.scope.holder
             graph.edge("DEFINES", parent.id if parent else file.id, symbol.id)
@@ -46,9 +48,9 @@ def add_folder(graph: GraphBuilder, path: str) -> str:
     return f"Folder:{path}"
 
 
-def _within_test(symbol: Symbol) -> bool:
+def _is_within(symbol: Symbol, tests: set[Symbol]) -> bool:
     current: Symbol | None = symbol
-    while current is not None and not symbol.file.policy.is_test(current):
+    while current is not None and current not in tests:
         current = current.enclosing()
     return current is not None
 

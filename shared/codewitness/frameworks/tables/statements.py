@@ -17,7 +17,7 @@ from codewitness.graph.facts import Op
 from codewitness.graph.gaps import Gap
 from codewitness.resolve.builder import GraphBuilder
 from codewitness.resolve.model import File
-from codewitness.resolve.values import Functions, Namespace, Type, TypeVariable
+from codewitness.resolve.values import UNBOUND, Functions, Namespace, Type, TypeVariable
 
 ANY_ACCESS = ("READS", "WRITES")
 _RUNNERS = words(
@@ -121,6 +121,8 @@ def _may_be_sql(text: Term) -> bool:
     expr = text.expr
     if expr.op == Op.STRING:
         return bool(_VERB.search(expr.text))
+    if expr.op == Op.CALL:
+        return not text.file.sites.get(text.at, UNBOUND).classes
     return not isinstance(text.value, (Functions, Namespace, Type, TypeVariable))
 
 

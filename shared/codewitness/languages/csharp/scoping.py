@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from functools import cache
 from typing import ClassVar
 
-from codewitness.graph.facts import Binding, Expr, FileFacts, Op, Role, ScopeKind
+from codewitness.graph.facts import Binding, Expr, Op, Role, ScopeKind
 from codewitness.languages.csharp.dotnet import CATALOG, OBJECT, STRING, is_opaque, kind_of, with_arity
 from codewitness.languages.csharp.expressions import ATTRIBUTE_ROLE, GENERIC_ROLE
 from codewitness.languages.csharp.projects import Project, Projects
@@ -97,7 +97,8 @@ class CSharpScoping(NominalPolicy):
         for file in self.files.values():
             self._index(file)
 
-    def outline(self, file: File, facts: FileFacts) -> Outline:
+    def outline(self, file: File) -> Outline:
+        facts = file.facts
         flags = {
             PARTIAL: any("partial" in each.modifiers for each in facts.definitions),
             GLOBAL_USINGS: any(each.exported for each in facts.imports),

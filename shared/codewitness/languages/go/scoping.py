@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import ClassVar
 
-from codewitness.graph.facts import Binding, Expr, FileFacts, Import, Role, ScopeKind
+from codewitness.graph.facts import Binding, Expr, Import, Role, ScopeKind
 from codewitness.languages.go.library import ALIASES, FUNCTIONS, TYPES
 from codewitness.languages.go.packages import Packages, likely_names
 from codewitness.resolve.incremental.rules import Surroundings
@@ -37,8 +37,9 @@ class GoScoping(Policy):
         self._import_names: dict[File, dict[str, Value]] = {}
         self._import_paths = {module.text for file in self.files.values() for module in file.outline.modules}
 
-    def outline(self, file: File, facts: FileFacts) -> Outline:
-        return Outline(specifiers_in(facts), facts.package, tuple(facts.notes.get("build", ())))
+    def outline(self, file: File) -> Outline:
+        head = file.peek_at_head()
+        return Outline(specifiers_in(head), head.package, tuple(head.notes.get("build", ())))
 
     def surroundings(self, file: File, modules: Sequence[Specifier]) -> Surroundings:
         packages = [self.packages.imported_files(file, module.text) for module in modules]

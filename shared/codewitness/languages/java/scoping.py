@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from typing import ClassVar
 
-from codewitness.graph.facts import Binding, Expr, FileFacts, Import, Op, Role, ScopeKind
+from codewitness.graph.facts import Binding, Expr, Import, Op, Role, ScopeKind
 from codewitness.languages.java.expressions import METHOD_ROLE
 from codewitness.languages.java.jdk import JDK, OBJECT
 from codewitness.languages.java.projects import Projects, is_top_class, source_root
@@ -39,7 +39,8 @@ class JavaScoping(NominalPolicy):
     def attach_members(self) -> None:
         """Java has none to attach, and looking would read every file."""
 
-    def outline(self, file: File, facts: FileFacts) -> Outline:
+    def outline(self, file: File) -> Outline:
+        facts = file.peek()
         return Outline(
             package=facts.package, declared=tuple(each.name for each in facts.definitions if is_top_class(each))
         )

@@ -9,7 +9,7 @@ from itertools import takewhile
 from posixpath import split
 from typing import ClassVar
 
-from codewitness.graph.facts import END, Binding, Expr, FileFacts, Import, Op, ScopeKind
+from codewitness.graph.facts import END, Binding, Expr, Import, Op, ScopeKind
 from codewitness.languages.python.library import ALIASES
 from codewitness.languages.python.modules import Modules, key_of
 from codewitness.resolve.incremental.rules import Surroundings
@@ -58,8 +58,9 @@ class PythonScoping(Policy):
     def attach_members(self) -> None:
         """Python has none to attach, and looking would read every file."""
 
-    def outline(self, file: File, facts: FileFacts) -> Outline:
-        return Outline(specifiers_in(facts), notes=tuple(facts.notes.get("sys.path", ())))
+    def outline(self, file: File) -> Outline:
+        head = file.peek_at_head()
+        return Outline(specifiers_in(head), notes=tuple(head.notes.get("sys.path", ())))
 
     def surroundings(self, file: File, modules: Sequence[Specifier]) -> Surroundings:
         keys = [self._found.find(file, module.text) for module in modules]

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from codewitness.graph.facts import END, Expr, FileFacts, Op, Role
+from codewitness.graph.facts import END, Expr, Op, Role
 from codewitness.graph.gaps import Gap
 from codewitness.languages.typescript.scoping import TypeScriptScoping
 from codewitness.resolve.incremental.rules import Surroundings
@@ -100,9 +100,9 @@ class FrontEnds(TypeScriptScoping):
             for gap in self._components_not_imported(file):
                 graph.gap(gap)
 
-    def outline(self, file: File, facts: FileFacts) -> Outline:
-        tags = map(_tag_of, facts.exprs) if file.path.endswith(".vue") else ()
-        return super().outline(file, facts)._replace(names=tuple(dict.fromkeys(filter(None, tags))))
+    def outline(self, file: File) -> Outline:
+        tags = map(_tag_of, file.peek().exprs) if file.path.endswith(".vue") else ()
+        return super().outline(file)._replace(names=tuple(dict.fromkeys(filter(None, tags))))
 
     def surroundings(self, file: File, modules: Sequence[Specifier]) -> Surroundings:
         found = super().surroundings(file, modules)

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from typing import TYPE_CHECKING, ClassVar
 
-from codewitness.graph.facts import END, Binding, Expr, FileFacts, Import, Op, Role, ScopeKind
+from codewitness.graph.facts import END, Binding, Expr, Import, Op, Role, ScopeKind
 from codewitness.graph.gaps import Gap
 from codewitness.languages.typescript import barrels
 from codewitness.languages.typescript.expressions import COMPUTED_IMPORT, REQUIRED
@@ -62,7 +62,8 @@ class TypeScriptScoping(Policy):
                 if symbol.definition.receiver:
                     self.attach(symbol)
 
-    def outline(self, file: File, facts: FileFacts) -> Outline:
+    def outline(self, file: File) -> Outline:
+        facts = file.peek()
         # To the compiler, what a file with no import or export declares is global.
         is_global = file.language == "typescript" and not facts.notes.get("exports") and not facts.imports
         notes = {_GLOBAL: is_global, _ATTACHING: any(each.receiver for each in facts.definitions)}

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sequence
 from typing import ClassVar, NamedTuple
 
-from codewitness.graph.facts import FileFacts
 from codewitness.resolve.calls import Calls
 from codewitness.resolve.incremental.uses import EVERYTHING, Name
 from codewitness.resolve.model import File, Outline, Scope, Specifier, Symbol
@@ -43,7 +42,8 @@ class UpdateRules(Calls):
 
     # How files find each other.
 
-    def outline(self, file: File, facts: FileFacts) -> Outline:
+    def outline(self, file: File) -> Outline:
+        """It should `peek` at the file, which may never have to be read."""
         return Outline()
 
     def surroundings(self, file: File, modules: Sequence[Specifier]) -> Surroundings:

@@ -10,7 +10,6 @@ from typing import NamedTuple
 
 import msgspec
 
-from codewitness.graph import facts
 from codewitness.graph.model import Graph
 from codewitness.graph.packing import OnPieces, Packed
 from codewitness.resolve.incremental.invalidation import Invalidation, is_few
@@ -19,6 +18,7 @@ from codewitness.resolve.incremental.shards import Helpers, Result, Share
 from codewitness.resolve.incremental.state import EncodedState, Family, State, Version
 from codewitness.resolve.joining import Step
 from codewitness.resolve.linker import LinkedFile, Linker, Source, policy_of
+from codewitness.resolve.model import Reader
 from codewitness.resolve.policy import Policy
 
 
@@ -146,8 +146,10 @@ class Update:
         if askers is not None and new.reached.isdisjoint(edited):
             return edited
         sources = {path: family[path] for path in before.files if path not in changed}
-        for path, data in earlier.items():
-            sources[path] = Source(partial(facts.decode, data), before.versions[path].language, type(new))
+        for path in earlier:
+            sources[path] = Source(
+                Reader.of(partial(earlier.__getitem__, path)), before.versions[path].language, type(new)
+            )
         old = self._linker.open({path: sources[path] for path in before.files}, before.files, before.manifests)
         has_same_layout = askers is not None and _keeps_ground(new, before)
         return Invalidation(old, new, before.files, new.reached).affected(edited, has_same_layout=has_same_layout)
