@@ -22,10 +22,19 @@ else:
     Numbers = array
 
 _Row = tuple[int, int, bytes]
-_GONE = -1
+"""An edge's source, target and encoded details."""
+_GONE = 2**32 - 1
 _encode = msgspec.msgpack.Encoder(enc_hook=array.tobytes).encode
-lines_and_flags = msgspec.msgpack.Decoder(tuple[tuple[int, ...], tuple[str, ...]]).decode
-"""From an edge's details. The flags are the names of its boolean properties that are true."""
+_encode_json = msgspec.json.Encoder().encode
+
+
+class Details(msgspec.Struct, array_like=True, gc=False):
+    lines: tuple[int, ...]
+    flags: tuple[str, ...]
+    """The names of the edge's boolean properties that are true."""
+
+
+decode_details = msgspec.json.Decoder(Details).decode
 
 
 class Edges(msgspec.Struct, array_like=True):
@@ -33,58 +42,49 @@ class Edges(msgspec.Struct, array_like=True):
 
     sources: Numbers
     targets: Numbers
-    details: list[bytes]
-    """They stay encoded, since an update passes on nearly all and a question reads few."""
 
     @classmethod
     def empty(cls) -> Edges:
-        return cls.of(())
-
-    @classmethod
-    def of(cls, rows: Sequence[_Row]) -> Edges:
-        sources, targets, details = (list(map(itemgetter(column), rows)) for column in range(3))
-        return cls(array("i", sources), array("i", targets), details)
+        return cls(array("I"), array("I"))
 
     def extend(self, more: Edges, shift: int = 0) -> None:
         """`shift` is added to the numbers of their ends."""
         self.sources.extend([number + shift for number in more.sources] if shift else more.sources)
         self.targets.extend([number + shift for number in more.targets] if shift else more.targets)
-        self.details += more.details
 
-    def renumbered(self, numbers: list[int], dropped: Iterable[range]) -> Edges:
-        """Without those that leave the dropped vertices. Both arguments go by the old numbers."""
+    def without(self, dropped: Iterable[range]) -> Edges:
+        """Those that leave other vertices than these."""
         kept, done = Edges.empty(), 0
         for span in dropped:
             kept.extend(self._part(slice(done, bisect_left(self.sources, span.start))))
             done = bisect_left(self.sources, span.stop)
         kept.extend(self._part(slice(done, None)))
-        sources, targets = (array("i", [numbers[at] for at in ends]) for ends in (kept.sources, kept.targets))
-        return Edges(sources, targets, kept.details)
+        return kept
 
-    def merged(self, rows: list[_Row]) -> Edges:
-        """With more edges, which leave other vertices than these do."""
-        rows.sort()
-        if not self.sources:
-            return Edges.of(rows)
+    def renumbered(self, numbers: list[int]) -> Edges:
+        return Edges(*(array("I", [numbers[at] for at in ends]) for ends in (self.sources, self.targets)))
+
+    def merged(self, runs: Iterable[Sequence[_Row]]) -> Edges:
+        """With the edges of further files, in order."""
         merged, done = Edges.empty(), 0
-        for source, run in groupby(rows, itemgetter(0)):
-            end = bisect_left(self.sources, source, done)
+        for rows in runs:
+            end = bisect_left(self.sources, rows[0][0], done)
             merged.extend(self._part(slice(done, end)))
-            merged.extend(Edges.of(list(run)))
+            merged.extend(Edges(*(array("I", map(itemgetter(column), rows)) for column in (0, 1))))
             done = end
         merged.extend(self._part(slice(done, None)))
         return merged
 
     def _part(self, part: slice) -> Edges:
-        return Edges(self.sources[part], self.targets[part], self.details[part])
+        return Edges(self.sources[part], self.targets[part])
 
 
 class Adjacency(msgspec.Struct, array_like=True):
     parts: list[Part] = []
     """In the order of their paths, which numbers the vertices."""
-    names: list[str] = []
-    """Each vertex's, so that looking one up unpacks no part."""
     edges: dict[str, Edges] = {}
+    details: dict[str, dict[str, bytes]] = {}
+    """By type and then by the path of the source's part, each edge's `Details` as a line of JSON."""
 
     @classmethod
     def of(cls, graph: Graph | Packed) -> Adjacency:
@@ -102,15 +102,7 @@ class Adjacency(msgspec.Struct, array_like=True):
         parts = [part for part in self.parts if part.path in unchanged]
         parts = sorted([*parts, *(Part.of(path, own) for path, own in fresh.items())], key=attrgetter("path"))
         old_spans, spans = dict(_spans(self.parts)), dict(_spans(parts))
-        names: list[str] = []
-        fresh_numbers: dict[str, int] = {}
-        for path, span in spans.items():
-            if path in fresh:
-                names += [vertex.name for vertex in fresh[path]]
-                fresh_numbers.update(zip([vertex.id for vertex in fresh[path]], span, strict=True))
-            else:
-                names += self.names[old_spans[path].start : old_spans[path].stop]
-
+        fresh_numbers = {vertex.id: at for path in fresh for vertex, at in zip(fresh[path], spans[path], strict=True)}
         new_numbers: list[int] = []
         for part in self.parts:
             if part.path in unchanged:
@@ -118,12 +110,18 @@ class Adjacency(msgspec.Struct, array_like=True):
             else:
                 new_numbers += [fresh_numbers.get(vertex.id, _GONE) for vertex in part.unpack()]
         dropped = [span for path, span in old_spans.items() if path not in unchanged]
-        rows = _rows(edges, fresh_numbers, parts)
-        columns = {
-            label: self.edges.get(label, Edges.empty()).renumbered(new_numbers, dropped).merged(rows[label])
-            for label in sorted(self.edges.keys() | rows.keys())
-        }
-        return Adjacency(parts, names, {label: each for label, each in columns.items() if each.sources})
+        is_moved = new_numbers != list(range(len(new_numbers)))
+        rows, paths = _rows(edges, fresh_numbers, parts), {at: path for path in fresh for at in spans[path]}
+        updated = Adjacency(parts)
+        for label in sorted(self.edges.keys() | rows.keys()):
+            runs = {path: list(run) for path, run in groupby(sorted(rows[label]), lambda row: paths[row[0]])}
+            details = {path: each for path, each in self.details.get(label, {}).items() if path in unchanged}
+            details |= {path: b"\n".join(map(itemgetter(2), run)) for path, run in runs.items()}
+            if details:
+                kept = self.edges.get(label, Edges.empty()).without(dropped)
+                updated.edges[label] = (kept.renumbered(new_numbers) if is_moved else kept).merged(runs.values())
+                updated.details[label] = dict(sorted(details.items()))
+        return updated
 
 
 class _Stored(msgspec.Struct, array_like=True):
@@ -132,7 +130,7 @@ class _Stored(msgspec.Struct, array_like=True):
     """Of the pieces that it was made from."""
 
 
-_decode = msgspec.msgpack.Decoder(_Stored, dec_hook=lambda kind, data: array("i", data)).decode
+_decode = msgspec.msgpack.Decoder(_Stored, dec_hook=lambda kind, data: array("I", data)).decode
 
 
 def encode_adjacency(graph: Packed, earlier: bytes | None) -> bytes:
@@ -159,7 +157,8 @@ def _rows(edges: Iterable[Edge], fresh: Mapping[str, int], parts: Sequence[Part]
         target = fresh.get(edge.target) or vertices.number("", edge.target)
         assert target is not None, edge
         flags = _flags(edge) if True in edge.properties.values() else ()
-        rows[edge.label].append((fresh[edge.source], target, _encode((edge.properties.get("lines", ()), flags))))
+        details = Details(tuple(edge.properties.get("lines", ())), flags)
+        rows[edge.label].append((fresh[edge.source], target, _encode_json(details)))
     return rows
 
 

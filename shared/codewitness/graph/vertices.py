@@ -33,6 +33,7 @@ class Vertex(msgspec.Struct, array_like=True, frozen=True, gc=False):
 
 
 _decode_vertices = msgspec.msgpack.Decoder(list[Vertex]).decode
+_decode_names = msgspec.msgpack.Decoder(list[str]).decode
 
 
 class Part(msgspec.Struct, array_like=True, gc=False):
@@ -42,11 +43,17 @@ class Part(msgspec.Struct, array_like=True, gc=False):
     count: int
     first_id: str
     """That of a file's module, which every update looks up for the edge from its folder."""
+    packed_names: bytes
+    """Apart from the rest, so that looking a name up unpacks no vertex."""
     packed: bytes
 
     @classmethod
     def of(cls, path: str, vertices: Sequence[Vertex]) -> Part:
-        return cls(path, len(vertices), vertices[0].id, zlib.compress(msgspec.msgpack.encode(vertices), 1))
+        names = msgspec.msgpack.encode([vertex.name for vertex in vertices])
+        return cls(path, len(vertices), vertices[0].id, names, zlib.compress(msgspec.msgpack.encode(vertices), 1))
+
+    def names(self) -> list[str]:
+        return _decode_names(self.packed_names)
 
     def unpack(self) -> list[Vertex]:
         return _decode_vertices(zlib.decompress(self.packed))

@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from codewitness.graph.adjacency import Adjacency, Edges, lines_and_flags
+from codewitness.graph.adjacency import Adjacency, Edges, decode_details
 from codewitness.graph.vertices import Vertices
 from codewitness.snapshot.column_index import ColumnIndex, SortedColumn
 
@@ -47,12 +47,16 @@ class Network:
         self.names: list[str] = []
         self._spans: dict[str, range] = {}
         self._edges: dict[str, Edges] = defaultdict(Edges.empty)
+        self._packed_details: dict[str, list[bytes]] = defaultdict(list)
+        self._details: dict[str, list[bytes]] = {}
         for project, adjacency in adjacencies.items():
             start = len(self.names)
-            self.names += adjacency.names
+            for part in adjacency.parts:
+                self.names += part.names()
             self._spans[project] = range(start, len(self.names))
             for name, edges in adjacency.edges.items():
                 self._edges[name].extend(edges, shift=start)
+                self._packed_details[name] += adjacency.details[name].values()
         self._edges = dict(self._edges)
         self._projects = list(self._spans)
         self._starts = [span.start for span in self._spans.values()]
@@ -108,9 +112,15 @@ class Network:
         for name in types:
             if edges := self._edges.get(name):
                 for at in indexes[name].positions(vertex):
-                    yield Arc(edges.sources[at], name, edges.targets[at], *lines_and_flags(edges.details[at]))
+                    details = decode_details(self._details_of(name)[at])
+                    yield Arc(edges.sources[at], name, edges.targets[at], details.lines, details.flags)
             if joined := self._joined.get((name, backwards)):
                 yield from joined.get(vertex, ())
+
+    def _details_of(self, name: str) -> list[bytes]:
+        if name not in self._details:
+            self._details[name] = b"\n".join(self._packed_details[name]).split(b"\n")
+        return self._details[name]
 
     def ends(self, *types: str, backwards: bool = False) -> Mapping[int, Sequence[int]]:
         """Where edges of these types lead from each vertex that has any. Quicker than arcs, over a whole graph."""

@@ -8,7 +8,6 @@ from __future__ import annotations
 
 import re
 from collections import deque
-from collections.abc import Sequence
 from functools import cache, lru_cache
 from itertools import product
 
@@ -25,21 +24,20 @@ _TOKEN = re.compile(r"&&|\|\||[!()]|[\w.]+")
 _MAX_TOKENS = 500
 
 
-def builds_of(stem: str, constraints: Sequence[str]) -> int:
-    found = _ALL
-    _, *suffixes = stem.removesuffix("_test").split("_")
+def builds_of(stem: str, constraints: tuple[str, ...]) -> int:
+    return _builds_of(stem.removesuffix("_test").partition("_")[2], constraints)
+
+
+@lru_cache(maxsize=4096)
+def _builds_of(ending: str, constraints: tuple[str, ...]) -> int:
+    found, suffixes = _ALL, ending.split("_")
     for names in (_PROCESSORS, _SYSTEMS):
         if suffixes and suffixes[-1] in names:
             found &= _with_tag(suffixes.pop())
     for constraint in constraints:
-        found &= _allowed_by(constraint)
+        found &= _any(deque(_TOKEN.findall(constraint)[:_MAX_TOKENS]))
     # Own tags are all on or all off here, so `a && !b` seems to hold nowhere.
     return found or _TAGGED
-
-
-@lru_cache(maxsize=4096)
-def _allowed_by(constraint: str) -> int:
-    return _any(deque(_TOKEN.findall(constraint)[:_MAX_TOKENS]))
 
 
 @cache

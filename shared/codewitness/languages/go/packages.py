@@ -84,7 +84,8 @@ class Packages:
         """With no `go.mod` at the root: the path that most imports put before a folder that has what they use."""
         votes: Counter[str] = Counter()
         imported = {module.text for file in files.values() for module in file.outline.modules}
-        others = {path for path in imported if not is_standard(path)}
+        likely = {path for path in imported if any(self.names.get(folder) for _, folder in _splits(path))}
+        others = {path for path in likely if not is_standard(path)}
         for file in files.values():
             for path in (module.text for module in file.outline.modules):
                 if path in others and self._folder(file, path) is None:
