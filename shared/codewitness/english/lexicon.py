@@ -158,9 +158,9 @@ _RELATIONAL = {
         "function", "called_by"
     ),
     "subclass+|sub class+|subtype+|sub type+|descendant+|descendent+|(child|derived|descendant|inheriting) "
-    "(class+|type+)|inheritor+|specialization+|specialisation+|extender+|children|child|"
-    "(subclass|descendant) (tree|hierarchy)|(subclass|descendant) (chain|list)|kids|offspring|progeny|heirs|kinds|"
-    "variants|flavours|flavors": _of("type", "inherits"),
+    "(class+|type+)|inheritor+|children|child|"
+    "(subclass|descendant) (tree|hierarchy)|(subclass|descendant) (chain|list)|kinds|"
+    "variants": _of("type", "inherits"),
     "subinterface+|sub interface+|subtrait+": _of("interface", "inherits"),
     "ancestor+|ancestor (class+|type+)|ancestry|(inheritance|superclass|ancestor|parent|base class) chain|lineage|"
     "mro": _of("type", "inherited_by"),
@@ -208,27 +208,20 @@ _NOUNS = _nouns(_KINDS | _RELATIONAL | {_CALL_SITES: CALL_SITES}) | {
 
 # Each verb's plain form, with what follows it, beside those of the vocabulary. The other forms are made from these.
 _VERBS: dict[Relation, str] = {
-    "calls": "render|call into|call out to|call to|invoke|execute|trigger|hit|dispatch to|delegate to|"
-    "(make|contain|include|issue|perform) [a|an|any] [direct] (call|calls|invocation) (to|into|of)|"
-    "(rely|depend) on (calls|a call) to|call on|call upon|call through to|fire|kick off|"
-    "forward to|hand off to|defer to|"
-    "(hand|farm) [work] (off|out) [work] to|pass control to|reach for|(rely|depend) on calling|jump into|"
-    "reach out to|place [a|any] (call|calls) to",
-    "instantiates": "instantiate|spawn|manufacture|construct|create|build|make|allocate|new up|"
-    "spin up|initialize|initialise|set up|whip up|mint",
-    "uses": "use|reference|refer to|access|utilize|utilise|employ|lean on|depend (on|upon|of)|rely (on|upon)|"
+    "calls": "render|call (into|to|out to)|invoke|execute|trigger|hit|dispatch to|delegate to|fire|"
+    "(make|contain|include|issue|perform) [a|an|any] [direct] (call|calls|invocation) (to|into|of)",
+    "instantiates": "instantiate|construct|create|build|make|allocate|new up|initialize|initialise|set up",
+    "uses": "use|reference|refer to|access|depend (on|upon|of)|rely (on|upon)|"
     "require|make use of|touch|reach into|(interact|deal) with|(talk|speak|connect) to|communicate with|"
     "(contain|make) [a|any] (reference|references|dependency) (to|on)",
     "imports": "import|import in|pull from|import [anything|something|stuff|things|names] from|"
-    "pull in|bring in|(take|pull|grab|get|borrow) (anything|something|names|things|stuff) from|"
+    "pull in|bring in|"
     "contain [an|any] (import|imports|import statement) [of|for|from]",
     "inherits": "inherit from|inherit|extend|extend from|subclass|subclass from|derive from|descend from|"
-    "specialize|specialise|mix in|subtype|build (on|upon)|build on top of|inherit off|stem from",
-    "implements": "implement|satisfy|conform to|realize|realise|adhere to|fulfil|fulfill|impl|"
-    "provide an implementation (of|for)",
+    "specialize|specialise|mix in|subtype|build (on|upon)|build on top of",
+    "implements": "implement|satisfy|conform to|adhere to|fulfil|fulfill|impl|provide an implementation (of|for)",
     "embeds": "embed",
-    "overrides": "(provide|define|supply) an override (of|for)|replace|override|overwrite|redefine|reimplement|"
-    "take the place of|shadow|supersede|redeclare|customize|customise",
+    "overrides": "(provide|define|supply) an override (of|for)|replace|override|overwrite|redefine|reimplement|shadow",
     "defines": "provide|offer",
     "contains": "contain|hold|host|own",
     "handles": "respond to|process|expose",
@@ -240,16 +233,13 @@ _VERBS: dict[Relation, str] = {
     "consumes": "consume [messages|events] from|listen (for|on)|receive|react to|subscribe|listen",
     "catches": "rescue",
 }
-_DOUBLING = ("spin", "hit", "refer", "embed", "defer", "set", "get", "grab", "whip", "stem", "map", "emit", "run")
+_DOUBLING = ("hit", "refer", "embed", "set", "map", "emit", "run")
 _PARTICIPLES = {
     **{verb: verb for verb in ("hit", "read", "set", "run")},
-    "spin": "spun",
     "make": "made",
     "build": "built",
     "hold": "held",
     "bring": "brought",
-    "take": "taken",
-    "get": "got",
     "send": "sent",
     "throw": "thrown",
     "catch": "caught",

@@ -78,10 +78,8 @@ _CLASSES = {
     "help [me]|"
     "(tell|show|give|get|find|fetch|gimme|list|remind|bring|send|pull|grab) [me|us]|(list|print|find|work|figure|point|"
     "map|spell|lay|dig) out|(look|pull|bring|dig|round) up|(search|look|grep|check|hunt) for|(track|hunt) down|"
-    "draw|outline|display|enumerate|print|name|identify|locate|return|output|dump|see|check|trace|collect|gather|"
+    "draw|outline|display|enumerate|print|name|identify|locate|dump|see|check|trace|"
     "grep|(task|request|search|query|lookup) :|question|q|"
-    "read off|rattle off|reel off|jot down|write (down|out)|put together|"
-    "(i|we) would (appreciate|be grateful for)|(i|we) (require|am trying to (list|locate|identify|work out))|"
     "could do with|let us (see|find|list|have|get)|(can|could) (i|we) (list|find|know)|point to|pinpoint|itemize|"
     "xrefs|xref|sanity check|(dumb|silly|stupid|simple|another|next|last|one more) (question|one|thing)|"
     "good (morning|afternoon|evening)|excuse me|i (forget|forgot)|(i|we) (do not|can not) (know|remember|recall|"
@@ -89,9 +87,9 @@ _CLASSES = {
     "(can|could|may) (i|we) ask|would it be possible to|pin down|not sure|"
     "(would|do) you mind (listing|showing|telling|finding|checking) [me]|mind (listing|showing|checking|telling) [me]|"
     "(i|we) (would be|am|are) (interested|curious) [in|to (know|see)]|is it possible to|any chance you (can|could)|"
-    "how (do|can) i (find|see|list|get)|catalog|catalogue|inventory|compile|produce|provide|generate|extract|surface|"
-    "discover|spot|detect|scan for|run through|go through|walk (me through|up|down|through)|follow|climb|explore|"
-    "expand|keep|take|pick|select|determine|retrieve|rank|sort|walk|let (me|us) (see|know)|do you know|(does anyone|"
+    "how (do|can) i (find|see|list|get)|provide|"
+    "detect|scan for|walk (me through|up|down|through)|"
+    "keep|take|determine|retrieve|rank|sort|let (me|us) (see|know)|do you know|(does anyone|"
     "anyone) know|any idea|know|"
     "(i|we) [would|will] (need|want|like|love|have) [to (know|see|find|find out|get|list|understand|check)]|"
     "(need|want|wanna) [to] [know|see|find]|[i am|we are|i was] ((looking|searching|hunting|asking|fishing|"
@@ -146,12 +144,7 @@ _CLASSES = {
     "STEPS": _STEPS + "|[call|inheritance|import] " + _STEPS,
     "CALL_STEPS": f"call|calls|callers|frames|function calls|caller {_STEPS}",
     "AND": "and|+|as well as|along with|together with|plus",
-    "GLOSS": "i mean|as in|namely|meaning|that is|in other words|by which i mean|in the sense of|or rather|i am after",
-    "ENOUGH": "(is|are|would be|will be) (enough|fine|sufficient|ok|okay|good|great|plenty|all i (need|want))|"
-    "[will|would] (suffice|suffices)|(will|would) do",
-    "PROVIDED": "(provided|providing|assuming|given) [that]|(as|so) long as|if|when|where|on condition that|such that",
     "EITHER": "either|any of|one of|either of|at least one of",
-    "TOGETHER": "both|together|at once|at the same time|in the same (function|method|body|file|module|place)",
     "OWN": "[their|its] own|[a] custom|their|its",
     "SUPPLY": "define|defines|defining|provide|provides|providing|implement|implements|implementing|supply|supplies|"
     "give|gives|bring|brings|write|writes|declare|declares|declaring|add|adds|roll|ship|ships|get|gets|carry|carries",

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -10,7 +9,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from codewitness.analyses.query.form import Has, Order, Per
 from codewitness.analyses.query.plan import TREE_TYPES, Among, Group, Link, Negation, SameFile, Selection, Test, Within
-from codewitness.analyses.query.terms import MEANINGS, PROPERTIES
+from codewitness.analyses.query.property_tests import never_null, parameter_count, property_test
+from codewitness.analyses.query.terms import MEANINGS
 from codewitness.analyses.symbols import Symbol, column_values
 from codewitness.graph.vocabulary import RELATIONSHIPS, SCHEMA
 from codewitness.snapshot.network import network_of
@@ -54,26 +54,6 @@ _GROUP_MATCHES = {
     "WITH n, around ORDER BY size(around.path) DESC\nWITH n, head(collect(around)) AS service",
 }
 _CLASS_OF_ROUTE = "MATCH (owner:Class)-[:DEFINES*0..1]->()-[:HANDLES]->(n)"
-_OPTIONAL = ("docstring", "signature", "return_type", "package", "version")
-_OPERATORS = {"starts_with": "STARTS WITH", "ends_with": "ENDS WITH", "contains": "CONTAINS"}
-_DERIVED = {
-    "is_dunder": "{n}.name STARTS WITH '__' AND {n}.name ENDS WITH '__'",
-    "is_component": "CASE WHEN {n}:Module THEN {n}.path ENDS WITH '.vue' OR {n}.path ENDS WITH '.svelte' "
-    "ELSE ({n}.path ENDS WITH '.tsx' OR {n}.path ENDS WITH '.jsx') AND {n}.kind IN ['function', 'class'] "
-    "AND left({n}.name, 1) <> toLower(left({n}.name, 1)) END",
-    "is_react_hook": "{n}:Function AND {n}.language IN ['typescript', 'javascript'] AND {n}.name =~ 'use[A-Z].*'",
-    "is_private": "NOT {n}.is_public AND CASE {n}.language WHEN 'python' THEN {n}.name STARTS WITH '_' "
-    "WHEN 'java' THEN coalesce({n}.signature STARTS WITH 'private ', true) ELSE true END",
-}
-_MODIFIED = {
-    "Class": "'{word}' IN {n}.modifiers",
-    "Function": "'{word}method' IN {n}.decorators OR {n}.signature CONTAINS '{word} '",
-}
-# What follows the name in a signature, without a return type at its end.
-_PARAMETER_LIST = (
-    "last(split(CASE WHEN {n}.signature ENDS WITH {n}.return_type "
-    "THEN left({n}.signature, size({n}.signature) - size({n}.return_type)) ELSE {n}.signature END, {n}.name + '('))"
-)
 _BY_PLACE = "project, path, start_line, qualified_name"
 
 
@@ -181,7 +161,7 @@ class Compiler:
 
     def _measure(self, order: Order, clauses: list[str]) -> str:
         if order.by == "parameter_count":
-            return f"max({_parameter_count('n')})"
+            return f"max({parameter_count('n')})"
         if order.by == "lines" or order.by == "complexity":
             return f"max(n.{order.by})"
         meaning = MEANINGS[order.by]
@@ -299,7 +279,7 @@ class Compiler:
         """An expression that is true or false, and never null."""
         match test:
             case Has():
-                return self._has(test, node, _possible_labels(owner))
+                return property_test(test, node, _possible_labels(owner), self._parameter)
             case Within(place):
                 return self._place(place, node, _possible_labels(owner))
             case Among(symbols):
@@ -351,47 +331,10 @@ class Compiler:
         elif place.path:
             conditions.append(f"{node}.path STARTS WITH {self._parameter('folder', f'{place.path}/')}")
         if conditions:
-            conditions = [_never_null(conditions[0], "path", labels)]
+            conditions = [never_null(conditions[0], "path", labels)]
         if self._several_projects:
             conditions.append(f"{node}.project = {self._parameter('in_project', place.project)}")
         return _joined(conditions, "AND")
-
-    def _has(self, test: Has, node: str, labels: Sequence[str]) -> str:
-        if test.property in _DERIVED:
-            return f"coalesce({_DERIVED[test.property].format(n=node)}, false)"
-        if test.property in ("is_static", "is_abstract", "is_record"):
-            word = test.property.removeprefix("is_")
-            holders = ("Class",) if word == "record" else _MODIFIED
-            tests = [_MODIFIED[label].format(n=node, word=word) for label in labels if label in holders]
-            return f"coalesce({' OR '.join(tests)}, false)" if tests else "false"
-        if test.property == "parameter_types" and "Function" in labels:
-            pattern = self._parameter("pattern", rf".*\b{re.escape(str(test.value))}\b.*\).*")
-            return f"coalesce({_PARAMETER_LIST.format(n=node)} =~ {pattern}, false)"
-        name = "parameters" if test.property == "parameter_count" else test.property
-        value = f"{node}.{name}"
-        if not _holders(name, labels):
-            return "false"
-        if test.test == "present":
-            text = value if PROPERTIES[name] == "boolean" else f"size({value}) > 0"
-        elif PROPERTIES[test.property] == "string[]":
-            text = f"{self._parameter(name.removesuffix('s'), test.value)} IN {value}"
-        else:
-            value = _parameter_count(node) if test.property == "parameter_count" else value
-            text = f"{value} {_OPERATORS.get(test.test, test.test)} {self._parameter(test.property, test.value)}"
-        return _never_null(text, name, labels)
-
-
-def _holders(name: str, labels: Sequence[str]) -> list[str]:
-    return [label for label in labels if name in (SCHEMA.nodes[label].properties or {})]
-
-
-def _never_null(test: str, name: str, labels: Sequence[str]) -> str:
-    """A test of a property, on a node that may lack it."""
-    holders = _holders(name, labels)
-    if not holders:
-        return "false"
-    is_always_there = len(holders) == len(labels) and name not in _OPTIONAL and "Route" not in labels
-    return test if is_always_there else f"coalesce({test}, false)"
 
 
 def _labels_at(link: Link, is_far: bool) -> list[str]:
@@ -420,10 +363,6 @@ def _possible_labels(selection: Selection) -> Sequence[str]:
         if isinstance(test, Link) and not test.times:
             labels = [label for label in labels if label in MEANINGS[test.relation].near] or labels
     return labels
-
-
-def _parameter_count(node: str) -> str:
-    return f"size([each IN {node}.parameters WHERE NOT each IN ['self', 'cls']])"
 
 
 def _node(name: str, wanted: Sequence[str], reachable: Sequence[str]) -> str:

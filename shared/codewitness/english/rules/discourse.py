@@ -133,11 +133,6 @@ def _of_kind(first: Noun, kind: Form) -> Noun | None:
     return group(first, Is(kind))
 
 
-def _meaning(condition: Modifier) -> Noun | None:
-    """`as in calls it`."""
-    return Noun(Form(where=(condition,))) if isinstance(condition, Related) and condition.to in _UNSAID else None
-
-
 def _is_same_relation(first: Related, second: Related) -> bool:
     """`Is X used? Who calls it?` narrows the first verb."""
     return second.relation in (first.relation, *_SENSES.get(first.relation, ()))
@@ -205,7 +200,6 @@ _OF_THEM = (
 _COUNT_THEM = (
     "{how many [are there|of them]|count [them]|(give me|i (need|want)) [a|the] (count|number)|(a|the) (count|number)}"
 )
-_LAYOUT = "{names|[plain|flat|simple] list|(file|path) and name}"
 
 RULES = [
     Rule("question", "opening* core sequel*", _question),
@@ -214,11 +208,9 @@ RULES = [
     Rule("opening", "REMARK", Context, LAST_RESORT),
     Rule("opening", f"{_REGARDING} named", _topic, RARE),
     Rule("opening", "named {:|-|,|?|.|->|<}", _topic, LAST_RESORT),
-    Rule("opening", "{when|whenever|once|as} named {runs|executes|(is|gets) (called|run|invoked|imported)}", _topic),
     Rule("opening", "PER GROUP place?", lambda per, place: (Grouping(per), place or "nothing")),
     Rule("opening", "place", cost=UNUSUAL),
     Rule("opening", "exclusion", cost=UNUSUAL),
-    Rule("opening", "restriction", cost=UNUSUAL),
     Rule("opening", "reach", cost=UNUSUAL),
     Rule("opening", "ranking", cost=UNUSUAL),
     Rule("opening", "{if|when|suppose|say} named {changes|changed|breaks|broke|goes away|went away}", _topic, UNUSUAL),
@@ -233,14 +225,9 @@ RULES = [
         UNUSUAL,
     ),
     Rule("sequel", "WHICH NOUN {make|makes|contain|contains|hold|holds} {them|those|(those|these|the) calls}"),
-    Rule("sequel", "GLOSS core", _no_claim, SLIGHT),
-    Rule("sequel", f"{BREAK} GLOSS? {{that|which|who}}? action GLOSS?", _meaning, UNUSUAL),
-    Rule("sequel", f"{BREAK} LEAD? {{a|the}}? {_LAYOUT} ENOUGH?", Context, UNUSUAL),
-    Rule("sequel", "reach ENOUGH", cost=SLIGHT),
     Rule("sequel", "{in turn|or is it (dead|unused|dead code)}", Context),
     Rule("sequel", f"{_IF_SO} {_COUNT_THEM}", lambda: "count", UNUSUAL),
     Rule("sequel", f"{_THEN} {_IF_SO} LEAD* core", _no_claim, UNUSUAL),
-    Rule("sequel", "{plus|as well as|along with|together with|including|followed by} core", _no_claim, UNUSUAL),
     Rule("sequel", f"{_IF_SO} LEAD* {_OF_THEM} modifier modifier*", lambda *modifiers: modifiers, SLIGHT),
     Rule(
         "sequel", "{and}? {how many of (them|those|these)} modifier modifier*", lambda *more: (*more, "count"), SLIGHT

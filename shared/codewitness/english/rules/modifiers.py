@@ -96,14 +96,6 @@ _ANY_DEPTH = (
     "[directly] or (through|via) (other|another|intermediate|an intermediate|a|its|their) "
     "(class|classes|subclass|subclasses|function|functions|calls|parent|base)}"
 )
-_DIRECTLY = (
-    "{(with|without) (nothing|anything|no class|no classes|any class) in between|"
-    "[with] (no|without [a|an|any]) (intermediates|"
-    "intermediaries|intermediary|middleman|indirection|(intermediate|intervening) (class|classes|calls|functions))|"
-    "[right] (in|on) (their|its|the) [own] class (statement|definition|declaration|header|line|signature)|"
-    "at one remove|(not|without going|rather than|instead of|as opposed to) "
-    "(through|via) (another|other|a|an intermediate) (class|classes|function|functions|subclass|helper)}"
-)
 _ONE_BETWEEN = (
     "{[[either] directly] [or] (through|via|with) [at most|up to] (one|1|a single) [other|intermediate] "
     "(function|call|caller|helper|wrapper|intermediary|intermediate) [in between]}"
@@ -127,7 +119,6 @@ _DEPTH = [
         "{back|up|down|out|after}? reach",
         cost=SLIGHT,
     ),
-    Rule("reach", "{[either] directly or}? {via|through|by|in|with|along}? {a chain of|chains of|a path of} reach"),
     Rule(
         "reach",
         "{do not|no need to} {(go|follow|chase) [any] (deeper|further|transitive|transitively)|recurse}",
@@ -135,7 +126,6 @@ _DEPTH = [
         PREFERRED,
     ),
     Rule("reach", _ANY_DEPTH, lambda: ANY_DEPTH),
-    Rule("reach", _DIRECTLY, lambda: DIRECT),
     Rule("reach", _ONE_BETWEEN, lambda: Reach(2)),
     Rule("reach", f"{_UP_TO} STEPS {_FAR}", steps),
     Rule("reach", f"{_UP_TO} CALL_STEPS {_FAR}", partial(steps, in_calls=True), PREFERRED),
@@ -178,7 +168,6 @@ _EXCLUSIONS = [
     ),
     Rule("exclusion", "{leave|leaving|keep|keeping|set|setting|put|putting} objects {out|aside} {of it}?", _excluded),
     Rule("exclusion", "OMITTING absent_anyway", lambda _: "own", PREFERRED),
-    Rule("exclusion", "absent_anyway {excluded|aside|do not count|do not matter}", lambda _: "own", PREFERRED),
     Rule("absent_anyway", "INHERITED", lambda: True),
     Rule("absent_anyway", "{the|any|anything|from|calls (to|into)|anything (from|in) [the]}? OUTSIDERS", lambda: True),
     Rule("absent_anyway", "{the|any}? OUTSIDERS {and|or|,|nor} absent_anyway"),
@@ -190,14 +179,6 @@ _EXCLUSIONS = [
     Rule("exclusion", "objects {included|count}", _included, SLIGHT),
     Rule("exclusion", "{including|include|counting|plus} named {itself}", lambda _: "itself too", PREFERRED),
     Rule("restriction", "RESTRICT {it|this|that|the search|results|down|yourself}* {to} objects", _restricted),
-    Rule("restriction", "{(i|we) (care about|(am|are) (interested in|concerned with))} named", _restricted, UNUSUAL),
-    Rule("restriction", "{(looking|look|searching|search|considering|staying|stay) [at]} place"),
-    Rule(
-        "restriction",
-        "{(looking|look) at|considering|consider|counting|(focus|focusing) on} objects",
-        _restricted,
-        UNUSUAL,
-    ),
     Rule("only", "{only|just} objects", _restricted, UNUSUAL),
     Rule("only", "objects {only|alone}", _restricted, UNUSUAL),
 ]
@@ -236,10 +217,8 @@ _ATTACHMENT = [
     Rule("said", "{that|which|where|(in|from|by|on|to|upon) which|whom}? gap"),
     Rule("said", "whose"),
     Rule("said", "{unless|except (if|when|where)} {they|it} clause", negated, SLIGHT),
-    Rule("said", "PROVIDED {they|it} clause", cost=SLIGHT),
     Rule("said", "adjective", cost=RARE),
     Rule("said", "restriction"),
-    Rule("said", "{[the] ones|those|i (want|need|care about|mean) [the ones|those]} said", cost=UNUSUAL),
     Rule("said", "{the}? adjective {ones}"),
 ]
 

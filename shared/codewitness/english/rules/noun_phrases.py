@@ -217,7 +217,6 @@ _NAMES = [
     Rule("name", "label NAME", _labelled_by, RARE),
     Rule("name", "label NAME NOUN", _labelled_by),
     Rule("name", "label NOUN {named|called}? NAME", lambda out, noun, name: _labelled_by(out, name, noun), SLIGHT),
-    Rule("name", "{this|the following} NOUN {:} NAME", lambda noun, name: _labelled(name, noun)),
     Rule("name", "label NAME PACKAGE", lambda _, name: _name(name)),
     Rule("name", "label PACKAGE NAME", lambda _, name: _name(name)),
     Rule("name", "{the}? NAME FOLDER", _folder),
@@ -267,7 +266,6 @@ _HEADS = [
     Rule("before", "{non} NOUN", lambda noun: negated(Is(noun.form)), SLIGHT),
     Rule("before", "DEPTH_ADJECTIVE"),
     Rule("before", "{up to|first}? NUMBER STEPS {deep|'s worth|worth}? {of}?", steps),
-    Rule("before", "{depth|level} NUMBER", steps),
     Rule("before", "SUPERLATIVE"),
     Rule("before", "{top|first}? NUMBER", Limit, SLIGHT),
     Rule(
@@ -280,9 +278,6 @@ _HEADS = [
     Rule("before", "{project|repo|<project>|non library|non third party|non builtin}", lambda: "own"),
     Rule("before", "{production|prod}", lambda: negated(IS_TEST)),
     Rule("noun", "NOUN"),
-    Rule(
-        "noun", "NOUN {list|listing|names|inventory|roster|catalog|index|lineup|rundown}", lambda noun: Noun(noun.form)
-    ),
     Rule("noun", "NOUN {and|or|and or|plus} UNBROKEN noun", either_kind, SLIGHT),
     Rule("noun", "NOUN {,} NOUN {and|or} noun", lambda a, b, c: either_kind(a, either_kind(b, c)), SLIGHT),
     Rule("noun", "{test methods}", lambda: Noun(TESTS), PREFERRED),
@@ -339,9 +334,7 @@ _OBJECTS = [
     Rule("neither", f"{{neither}} list {{nor|or}} {_AGAIN} object", lambda a, b: _none_of(_listed("or", a, b))),
     Rule("several", f"list SAME_SENTENCE AND {_AGAIN} object", partial(_listed, "and")),
     Rule("several", f"{{both|all of|each of}} list AND {_AGAIN} object", partial(_listed, "both")),
-    Rule("several", "{not (only|just)} object {but [also]} object", lambda one, other: _listed("both", (one,), other)),
     Rule("several", "EITHER? object JOINT several", _chained),
-    Rule("several", "list AND object TOGETHER", partial(_listed, "both")),
     Rule("several", f"EITHER? list {{or|nor}} {_AGAIN} object {{or both}}?", partial(_listed, "or")),
     Rule("several", "EITHER list {and|,} object", partial(_listed, "or")),
     Rule("amount", "COMPARED NUMBER", Times),

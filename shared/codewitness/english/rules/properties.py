@@ -83,10 +83,6 @@ def _word(text: str) -> Form:
 
 
 _ARGUMENTS = "(parameters|parameter|params|param|arguments|argument|args|arg)"
-_GIVE = (
-    "{count|counts|list|lists|listing|name|names|naming|declare|declares|declaring|use|uses|using|"
-    "specify|specifies|take|takes}"
-)
 _AS = "{as [a|an|their|its|the|one of (their|its)]|for a|(in|among) (their|its|the)}"
 _TAKE = "{take|takes|taking|receive|receives|accept|accepts|accepting|require|requires}"
 _ACCEPT = "{take|takes|taking|accept|accepts|accepting}"
@@ -95,7 +91,6 @@ _LACK = "((has|have) no|lack|lacks|(do|does) not have)"
 _UNDERSCORE = "{[a] leading (underscore|underscores)|[an] underscore prefix}"
 _OPTIONAL = ("docstring", "return_type")
 _UNDERSCORED = Has("name", "starts_with", "_")
-_PUT = "{applied|used as a decorator|put|attached|placed|added}"
 
 _HAVING = [
     Rule("action", "HAVE possessions"),
@@ -103,7 +98,6 @@ _HAVING = [
     Rule("possessions", "{both}? possession SAME_SENTENCE {and|as well as} possession", all_of, RARE),
     Rule("possessions", "possession {(and|but) no} possession", lambda had, lacked: all_of(had, negated(lacked))),
     Rule("action", "{lack|lacks|lacking|missing|without|omit|omits|(are|is) missing} possession", negated),
-    Rule("action", f"{_GIVE} role"),
     Rule(
         "possession",
         "OWN? {a|an}? {explicit|dedicated}? {(version|implementation|override|definition) (of|for)}? objects",
@@ -151,7 +145,6 @@ _DECORATORS = [
     ),
     Rule("possession", "{dataclass}", lambda: decorated("dataclass"), PREFERRED),
     Rule("possession", "{a|an|any}? DECORATOR", lambda: Has("decorators")),
-    Rule("role", "decorator_names {as [a|their|its] decorator}", _decorated),
     Rule("participle", "DECORATED decorator_names", _decorated, PREFERRED),
     Rule(
         "participle",
@@ -159,7 +152,6 @@ _DECORATORS = [
         "(sitting|sit|sits) (under|below|beneath)} decorators",
     ),
     Rule("participle", "{marked|declared|defined} {as}? ADJECTIVE"),
-    Rule("gap", f"AUXILIARY? decorator_names BE? {_PUT} {{to|on}}? {{as a decorator}}?", _decorated),
     Rule("gap", "AUXILIARY? decorators BE? {used|used on|on|decorate|decorates|wrap|wraps|appear|appears}"),
 ]
 

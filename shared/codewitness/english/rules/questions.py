@@ -9,7 +9,7 @@ from functools import partial
 from codewitness.analyses.lookup.spelling import read_spelling
 from codewitness.analyses.query.form import ANYTHING, AnyOf, Form, Has, Is, Not, Order, Per, Related, Relation
 from codewitness.english.apply_modifiers import modified
-from codewitness.english.costs import LAST_RESORT, PREFERRED, RARE, SLIGHT, UNUSUAL
+from codewitness.english.costs import PREFERRED, RARE, SLIGHT, UNUSUAL
 from codewitness.english.lexicon import decorated
 from codewitness.english.meanings import all_of, having, inverse, negated, relate, related
 from codewitness.english.parser import Rule
@@ -110,13 +110,6 @@ def _done_in(place: Form, reach: Reach | None, verb: Relation, target: Form, mod
     return whatever(related(verb, target), reach or "nothing", related("within", place), modifiers)
 
 
-def _telegram(head: Noun, owner: Form, modifiers: Modifiers) -> Noun | None:
-    """`callers: save`. `imports X` and `calls X` could be read either way round, so they are not read."""
-    first = head.form.where[0] if head.form.where else None
-    is_unclear = head.form.count or (isinstance(first, Related) and first.relation == "imported_by")
-    return group(head, Owner(owner), modifiers) if head.is_plural and not is_unclear else None
-
-
 def _written_as(relation: Relation, target: Form, modifiers: Modifiers) -> Noun | None:
     """`uses of new X`."""
     return whatever(related(relation, target), modifiers)
@@ -203,7 +196,6 @@ _LISTS = [
     Rule("asker", "{the}? {top}? NUMBER? SUPERLATIVE {of|among} head", _ranked),
     Rule("asker", "WHICH? {the}? {top}? NUMBER {of} head", lambda number, head: group(head, Limit(number)), UNUSUAL),
     Rule("core", "group", _listing),
-    Rule("core", "asker DO? VERB", lambda head, verb: group(head, related(verb, IT)), LAST_RESORT),
     Rule("core", "AUXILIARY group", _listing, SLIGHT),
     Rule("core", "{is|are} group states", lambda some, state: group(_listing(some), state), RARE),
     Rule("core", "{where} BE group", _listing, SLIGHT),
@@ -228,7 +220,6 @@ _LISTS = [
         "DETERMINER? {common|shared|mutual} head {of|for|between|to} several modifier*",
         lambda head, some, more: group(head, Owner(Joined("both", some.items)), more),
     ),
-    Rule("core", "head named modifier*", _telegram, RARE),
     Rule("core", "{[the] union of}? group {and|or|plus|as well as} group", _union, UNUSUAL),
     Rule("core", "DETERMINER? {inherited} group", lambda some: group(some, "only inherited"), SLIGHT),
     Rule("core", "calls_made"),
@@ -261,7 +252,6 @@ _COUNTS = [
     ),
     Rule("core", f"{_AMONG} group {{how many}} modifier*", _counting),
     Rule("core", "{how many times|how often|[the] number of times} gap modifier*", _times),
-    Rule("core", "subject_named BE? VERBED {how many times|how often}", lambda form, verb: _times(related(verb, form))),
 ]
 
 _NAMED_SUBJECTS = [
@@ -291,8 +281,6 @@ _NAMED_SUBJECTS = [
     Rule("core", "DETERMINER? instances modifier*", partial(_written_as, "instantiates"), UNUSUAL),
     Rule("instances", "{instances of} named"),
     Rule("instances", "named UNBROKEN {instances}"),
-    # The whole list settles whether one is alone in it.
-    Rule("core", "{is} named {the (only|sole)} group", lambda _, some: _listing(some)),
     Rule("core", "{is it true that} named clauses", _claim),
 ]
 

@@ -305,7 +305,6 @@ _GAPS = [
         SLIGHT,
     ),
     Rule("gap", "{does} {each|every} grouping {have|define|contain|expose|serve}"),
-    Rule("gap", "AUXILIARY? WE BE? participle", cost=SLIGHT),
     Rule("subject", "objects"),
     Rule("subject", "instance"),
 ]
