@@ -88,6 +88,13 @@ def is_full(app):
         app.db.session.commit()
     except Exception:
         return app.config["MOST_PETS"]
+PLUGINS = ["sizes.Plugin"]
+--- tools/sizes.py
+from enum import Enum
+class Size(Enum): ...
+class Plugin: ...
+def measure_up(): ...
+def fit(size=measure_up()): ...
 --- tools/migrate_pets.py
 --- tools/migrations/__init__.py
 --- tools/migrations/0001_first.py
@@ -109,6 +116,7 @@ export function toFee(days: number) { return days * RATES.daily; }
 export function toRefund() { return 0; }
 export function useFee() { return toRefund(); }
 export function userName() { return ""; }
+--- web/__tests__/helpers.ts
 --- web/src/fee.mapper.test.ts
 import { toFee } from "./fee.mapper";
 test("a fee", () => { toFee(1); });

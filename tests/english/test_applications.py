@@ -67,6 +67,12 @@ def ask(indexed):
         ("what is in Limits", "MOST_PETS"),
         ("fields of Pet, including inherited ones", "age title"),
         ("which controllers are there for pets", "PetController"),
+        ("list the enums", "Size"),
+        ("which functions use measure_up", "fit"),
+        ("where is Plugin used", "limits"),
+        ("list the test files", "fee.mapper.test"),
+        ("what does BillSchema import", "fee.mapper zod"),
+        ("where is volume defined", "volume"),
         ("which table is Pet mapped to", "Pet"),
         ("which version of zod is pinned", "zod"),
         ("functions only called by tests", "toFee"),
@@ -165,6 +171,10 @@ def test_a_list_by_names_is_not_called_complete_but_its_restatement_is(ask):
     answer = ask("list the controllers")
     assert (answer.complete, answer.caveats[0].code) == (False, "approximate")
     assert ask(answer.interpretation).complete
+
+
+def test_a_list_of_fields_admits_that_it_leaves_out_inherited_ones(ask):
+    assert (ask("fields of Pet").complete, ask("fields of Named").complete) == (False, True)
 
 
 def test_source_is_taken_over_its_build_output_and_the_answer_says_so(ask):

@@ -46,7 +46,7 @@ def answer_question(reader: SnapshotReader, question: str) -> Answer:
         answer = run_analysis(reader, reading.call.name, reading.call.arguments)
         is_empty = answer.outcome == "answered" and answer.rows in ([], [{"count": 0}])
         if not (is_empty and reading.is_loose and question.strip() != answer.interpretation):
-            return _not_whole(answer) if reading.is_approximate else answer
+            return _in_doubt(answer, reading.doubt) if reading.doubt and answer.complete else answer
         reason = f"Nothing was found, perhaps for a misreading: {answer.interpretation} If that is right, ask it so."
         reading = replace(reading, reason=reason, suggestions=[answer.interpretation or question])
     if not settings.llm_model or (reading.is_description and not reading.is_question):
@@ -64,11 +64,9 @@ def answer_question(reader: SnapshotReader, question: str) -> Answer:
     return answer_with_model(reader, question)
 
 
-def _not_whole(answer: Answer) -> Answer:
-    if answer.complete:
-        message = "The question was read by names, decorators or text, which may miss some of what it asks for."
-        answer.complete, answer.answer = False, f"{answer.answer}\n{message}"
-        answer.caveats = [Notice("approximate", message), *answer.caveats]
+def _in_doubt(answer: Answer, doubt: str) -> Answer:
+    answer.complete, answer.answer = False, f"{answer.answer}\n{doubt}"
+    answer.caveats = [Notice("approximate", doubt), *answer.caveats]
     return answer
 
 

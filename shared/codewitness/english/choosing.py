@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from codewitness.analyses.lookup.linking import unique_spelling
+from codewitness.analyses.lookup.linking import shipped, unique_spelling
 from codewitness.analyses.query.basic import DEFAULT_LIMIT, call_for
 from codewitness.analyses.query.form import (
     ANYTHING,
@@ -26,11 +26,12 @@ from codewitness.analyses.walking import step
 from codewitness.answer import AnalysisCall
 from codewitness.english import shortcuts
 from codewitness.english.apply_modifiers import GROUPS, modified
-from codewitness.english.lexicon import IS_A_TEST, IS_PROPERTY, IS_UNUSED, holding
+from codewitness.english.conventions import as_commonly_meant
+from codewitness.english.lexicon import IS_PROPERTY, IS_UNUSED, holding
 from codewitness.english.naming import Misfit, Naming, Unknowable
-from codewitness.english.parts import IS_TEST, KINSHIP, USED, USING, Asked, Claim, Noun, Request
+from codewitness.english.parts import KINSHIP, USED, USING, Asked, Claim, Noun, Request
 from codewitness.english.properties import require_property
-from codewitness.english.senses import RESOURCES, is_about_itself, kind_of
+from codewitness.english.senses import RESOURCES, kind_of
 from codewitness.english.type_check import Fitting
 from codewitness.english.vetoes import require_satisfiable
 
@@ -55,7 +56,7 @@ def is_loose(naming: Naming, asked: Asked) -> bool:
     where = asked.form.where
     if isinstance(asked, Claim) or any(isinstance(each, Not) or each == IS_UNUSED for each in where):
         return False
-    if naming.has_guessed or naming.is_approximate or IS_PROPERTY in where:
+    if naming.has_guessed or naming.doubt or IS_PROPERTY in where:
         return True
     if isinstance(asked, Request) or naming.asks_whether:
         return False
@@ -121,49 +122,13 @@ def _question(naming: Naming, form: Form) -> Form:
     if form.kind == "package" and naming.speaks_of_own_packages:
         raise Misfit("Beside a package of the project, `packages` are its others.")
     fitted = Fitting(naming).things(_own_members(naming, _by_package(_by_folder(_by_size(form)))))
-    fitted = _with_libraries(naming, fitted)
     if (fitted.kind == "code" and not fitted.where) or any(
         isinstance(each, Is) and each.form.symbol for each in form.where
     ):
         raise Misfit("The question does not say what to look for.")
     if fitted.count == "sites" and not any(map(_has_sites, fitted.where)):
         raise Misfit("Only the direct calls, constructions and imports of something named can be counted by site.")
-    if IS_PROPERTY in form.where and tuple(map(type, form.where)) == (Has, Related) and not naming.exists(fitted):
-        # Even in Python, the properties of a class are often its fields.
-        fitted = fitted.but(kind="field", where=tuple(each for each in fitted.where if each != IS_PROPERTY))
-    if fitted.kind == "method" or (fitted.kind == "field" and IS_PROPERTY in form.where):
-        fitted = _with_csharp_properties(naming, fitted)
-    if fitted.kind == "function" and IS_TEST in form.where:
-        return _tests(naming, fitted)
-    if not all(map(is_about_itself, fitted.where)) or fitted.per == "package" or Has("is_component") in fitted.where:
-        return fitted
-    if fitted.kind != "code":
-        return fitted
-    # What is in a class includes its fields, and a file may hold nothing but variables.
-    is_of_class = any(isinstance(each, Related) and naming.labels(each.to) == {"Class"} for each in fitted.where)
-    is_mixed = is_of_class or not naming.exists(fitted.but(kind="definition"))
-    return fitted.but(kind="symbol" if is_mixed and naming.exists(fitted.but(kind="variable")) else "definition")
-
-
-def _with_csharp_properties(naming: Naming, members: Form) -> Form:
-    """A property with code is stored as a method, but people count it among the fields."""
-    computed = Form("method", where=(Has("language", "=", "csharp"), Not(Has("signature", "contains", "("))))
-    if not (naming.has_files(".cs") and naming.exists(computed.having(*members.where))):
-        return members
-    if members.kind == "method":
-        return members.having(Not(Is(computed)))
-    return members.but(kind="symbol").having(AnyOf((Is(Form("field")), Is(computed))))
-
-
-def _tests(naming: Naming, tests: Form) -> Form:
-    """Not every function of a test file is a test, and what tests do may be done by their class or file."""
-    acts = [each for each in tests.where if not is_about_itself(each)]
-    if not naming.has_unnamed_tests:
-        is_using = any(isinstance(each, Related) and each.relation == "uses" for each in acts)
-        return tests.but(kind="code") if is_using else tests if acts else tests.having(IS_A_TEST)
-    if tests.count or tests.order:
-        raise Unknowable("The index does not hold each test of a JavaScript or TypeScript file. Ask about test files.")
-    return tests.but(kind="code" if acts else "module")
+    return as_commonly_meant(naming, form, fitted)
 
 
 def _has_sites(condition: object) -> bool:
@@ -182,6 +147,9 @@ def _definition(naming: Naming, form: Form) -> Form:
     if form.order:
         require_property(form.order.by, kind_of(labels))
     naming.require_sought(form)
+    is_shared = len(shipped(naming.reader, naming.meanings(form))) > 1 and labels <= {"Class", "Function"}
+    if is_shared and form == Form(form.kind, form.symbol) and (form.symbol or "").isidentifier():
+        return Form("definition" if form.kind == "code" else form.kind, where=(Has("name", "=", form.symbol),))
     return naming.settled(form.but(order=None), None).but(order=form.order)
 
 
@@ -205,16 +173,6 @@ def _own_members(naming: Naming, form: Form) -> Form:
             return form.but(kind="method", where=(Related("within", to), Related("overrides")))
         case (Related("implemented_by", to),) if form.kind in ("method", "function") and naming.labels(to) <= {"Class"}:
             return form.but(where=(Related("within", to),))
-    return form
-
-
-def _with_libraries(naming: Naming, form: Form) -> Form:
-    """What a class extends or a file imports may be a library's, unless only the project's own were asked for."""
-    match form:
-        case Form("type" | "class", _, (Related("inherited_by" | "implemented_by", Form(symbol=str())),), None) | Form(
-            "module", _, (Related("imported_by", Form(symbol=str()), 1),), None
-        ) if not (naming.wants_only_own or form.per) and naming.exists(Form("external", where=form.where)):
-            return form.but(kind="anything")
     return form
 
 

@@ -44,23 +44,20 @@ class IndexWords:
             return None
         stem = "".join(word[0].upper() + word[1:] for word in described)
         stems = (stem, stem + "s", stem.removesuffix("s"), stem.title(), stem[0].lower() + stem[1:])
-        joined = [joint.join(words).lower() for joint in ("_", "-", ".", "")]
+        is_a_name = stem in self.known and described[0][0].isupper()
+        joined = [] if is_a_name else [joint.join(words).lower() for joint in ("_", "-", ".", "")]
         for name in (*joined, *(each + role.title() for each in stems)):
             if name in self.known or names.named(self._reader, name):
                 return name
-        fits = (
-            ()
-            if "".join(described) in self.known and described[0][0].isupper()
-            else self._with_role(stem.lower(), role)
-        )
+        fits = () if is_a_name else self._with_role(stem.lower(), role)
         return next((unique_spelling(self._reader, found[0]) for found in fits if len(found) == 1), None)
 
     def _with_role(self, stem: str, role: str) -> Iterator[list[Symbol]]:
-        """The file `services/jwt.py` for `jwt service`, and else the class `ArticleFeedView` for `feed view`."""
+        """For `jwt service`: a function or else a file `jwt` in `services/`, or a class such as `JwtTokenService`."""
         namesakes = names.named(self._reader, stem)
-        if all(each.label in ("Module", "Variable", "External") for each in namesakes):
-            folders = {role, plural(role)}
-            yield [each for each in namesakes if each.label == "Module" and folders & {*(each.path or "").split("/")}]
+        placed = [each for each in namesakes if {role, plural(role)} & {*(each.path or "").split("/")}]
+        yield from ([each for each in placed if each.label == label] for label in ("Function", "Module"))
+        if not any(each.label in ("Function", "Class") for each in namesakes):
             pattern = re.compile(rf"{stem.title()}(?:[A-Z]\w*)?(?i:{role})$")
             fitting = filter(pattern.search, names.all_names(self._reader, ("Class",)))
             yield [symbol for name in fitting for symbol in names.named(self._reader, name) if symbol.label == "Class"]

@@ -76,15 +76,19 @@ _KINDS = {
         f"[{FRAMEWORK}] [{FRAMEWORK}] [{FRAMEWORK}] ({role}+|{role} class+)": _things("code", described_as(role))
         for role in _ROLES.split()
     },
-    **{f"{role} class+": _things("code", described_as(role)) for role in ("service", "repository")},
+    **{
+        f"{role} class+|(jpa|spring|spring data) {role}+": _things("code", described_as(role))
+        for role in ("service", "repository")
+    },
     "(route|request|http|api|endpoint) handler+|(view|handler) function+|controller (action+|method+)": _things(
         "code", described_as("view")
     ),
     "handler+": _things("code", described_as("handler")),
-    **{f"{role} handler+": _things("code", described_as(f"{role}-handler")) for role in ("signal", "exception")},
+    "signal handler+": _things("code", described_as("signal-handler")),
+    "(error|exception) handler+": _things("code", described_as("exception-handler")),
     "handler class+": _things("class", Has("name", "ends_with", "Handler")),
     "(http|web|url) (route+|endpoint+)|url+|url pattern+": Form("route"),
-    "[http|api] (route+|endpoint+) (and|with) [their] handlers": Form("route"),
+    "[http|api] (route+|endpoint+) (and|with) [their] (handlers|methods)": Form("route"),
     "(api|rest|rest api) (route+|endpoint+|url+)|api+": _things("route", described_as("api")),
     "export+": _things("symbol", IS_PUBLIC, IS_TOP_LEVEL),
     "rpc+|grpc (method+|endpoint+|route+|call+)": _things("route", Has("method", "=", "GRPC")),
@@ -132,7 +136,9 @@ _KINDS = {
     "dunder+": _things("method", IS_DUNDER),
     "generator+|generator function+": _things("function", holding_any("yield")),
     "closure+|inner function+": _things("function", Related("defined_by", Form("function"))),
-    "[unit] test+|test case+": TESTS,
+    "test+|test case+": TESTS,
+    "unit test+": TESTS.having(described_as("unit")),
+    **{f"{verb}ter+": _things("method", Has("name", "starts_with", verb)) for verb in ("get", "set")},
     "test suite+|testing code": _things("code", IS_TEST),
     "(production|prod|library|application|shipped) code": _things("code", Not(IS_TEST)),
 }
@@ -191,7 +197,8 @@ _RELATIONAL = {
     "consumer+|subscriber+|listener+": _of("code", "consumes"),
     "reader+": _of("code", "reads"),
     "writer+|writes": _of("code", "writes"),
-    "[possible|enum] values|settings|options|enum (constants|cases)": _of("symbol", "defined_by"),
+    "[possible|enum] values|enum (constants|cases)": _of("symbol", "defined_by"),
+    "settings": _of("field", "defined_by"),
     "contents|outline|table of contents": _of("symbol", "defined_by"),
 }
 _CALL_SITES = "call+|invocation+|call (site+|location+)|callsite+|(function|method) call+"

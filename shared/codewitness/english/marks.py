@@ -6,11 +6,14 @@ import re
 from collections.abc import Iterable
 from http import HTTPStatus
 
-from codewitness.analyses.lookup import names
-from codewitness.analyses.query.form import AllOf, Condition, Form, Kind, Not, Related
+from codewitness.analyses.lookup import names, texts
+from codewitness.analyses.query.form import AllOf, Condition, Form, Has, Kind, Not, Related
+from codewitness.analyses.symbols import Symbol, vertices_of
 from codewitness.english.lexicon import decorated, holding
 from codewitness.english.meanings import any_of
-from codewitness.english.naming import Naming, Unknowable
+from codewitness.english.naming import BY_MARKS, Naming, Unknowable
+from codewitness.graph.vocabulary import USES
+from codewitness.snapshot.network import network_of
 
 _GUARD = re.compile(
     r"(?:login|auth|jwt|token|permissions?|roles?)_required|requires?_(?:auth|login)|"
@@ -28,23 +31,44 @@ def by_text(naming: Naming, condition: Related, kind: Kind) -> Condition | None:
     if condition.relation == "imports":
         found = _importing(naming, to) if kind in ("code", "module") else None
     elif condition.relation in ("calls", "uses", "reads", "references"):
-        found = _using(naming, to, is_call=condition.relation == "calls")
+        found = _using(naming, to, kind, is_call=condition.relation == "calls")
     else:
         return None
-    naming.is_approximate |= found is not None
+    if found:
+        naming.doubt = BY_MARKS
     return found
 
 
-def _using(naming: Naming, to: Form, *, is_call: bool) -> Condition | None:
+def _using(naming: Naming, to: Form, kind: Kind, *, is_call: bool) -> Condition | None:
     if naming.is_unknown(to):
         written = f"{to.symbol}(" if is_call and "/" not in (to.symbol or "") else to.symbol or ""
         return holding(written) if naming.occurs(written) else None
-    found = naming.symbols(to)
-    if is_call or [each.label for each in found] != ["Variable"] or naming.is_target(to, "REFERENCES"):
+    found = naming.symbols(to, "uses")
+    if len({each.identity for each in found}) != 1 or (found[0].name.isalpha() and found[0].name.islower()):
         return None
-    # A setting is often looked up by its name in a string.
-    elsewhere = AllOf((holding(found[0].name), Not(Related("defines", naming.settled(to, "defines")))))
-    return elsewhere if not found[0].name.isalpha() and naming.exists(Form(where=(elsewhere,))) else None
+    text = holding(found[0].name)
+    if kind == "function" and _is_in_a_signature(naming, found):
+        return AllOf((text, Not(Has("name", "=", found[0].name))))
+    if is_call or not found[0].path or naming.is_target(to, *USES):
+        return None
+    # A setting or a plug-in is often named only in a string.
+    symbol = naming.settled(to, "uses")
+    itself = Related("defines" if found[0].label == "Variable" else "within", symbol)
+    elsewhere = AllOf((text, Not(itself)))
+    return elsewhere if found[0].label != "Module" and naming.exists(Form(where=(elsewhere,))) else None
+
+
+def _is_in_a_signature(naming: Naming, symbols: list[Symbol]) -> bool:
+    """A default such as `db=Depends(get_db)` runs outside its function, and the graph has it so."""
+    network = network_of(naming.reader)
+    arcs = [arc for vertex in vertices_of(network, symbols) for arc in network.incoming(vertex, "CALLS")]
+    outside = [
+        texts.Occurrence(network.project(arc.source), network.vertices[arc.source].path or "", line, line)
+        for arc in arcs
+        if network.vertices[arc.source].label != "Function" and network.vertices[arc.source].language == "python"
+        for line in arc.lines
+    ]
+    return bool(outside and texts.holders(naming.reader, outside, ("Function",)))
 
 
 def _importing(naming: Naming, to: Form) -> Condition | None:
@@ -70,10 +94,10 @@ def decorator_by_text(naming: Naming, name: str, kind: Kind) -> Condition | None
     return any_spelling(naming, map(holding, written)) if written else None
 
 
-def any_spelling(naming: Naming, texts: Iterable[Condition]) -> Condition:
+def any_spelling(naming: Naming, spellings: Iterable[Condition]) -> Condition:
     """Of the texts that may show something, those that the project has."""
-    naming.is_approximate = True
-    given = list(texts)
+    naming.doubt = BY_MARKS
+    given = list(spellings)
     return any_of(*(each for each in given if naming.exists(Form(where=(each,))))) or given[0]
 
 
@@ -94,5 +118,5 @@ def guarded(naming: Naming) -> Condition:
     guard = marked and any_of(marked, Related("defined_by", Form("class", where=(marked,))))
     if not guard or not naming.exists(Form("definition", where=(Related("handles"), guard))):
         raise Unknowable("The index does not know who may use a route. Ask which routes reach the code that checks it.")
-    naming.is_approximate = True
+    naming.doubt = BY_MARKS
     return AllOf((guard, *(Not(decorated(each)) for each in _OPENS if each in used)))

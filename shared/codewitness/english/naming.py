@@ -32,6 +32,8 @@ _OWN = {"own", "our", "other", "internal", "local", "first", "project", "repo", 
 _OWN |= {*_OUTSIDE, "libraries", "stdlib", "standard"}
 """A question that speaks of libraries and still asks for modules or types has left the libraries out."""
 _BUILT_IN_TYPES = ("str", "int", "bool", "float", "bytes", "dict", "list", "string", "number", "void", "error")
+BY_MARKS = "The rows were found by names, decorators or text, which may miss some."
+_BY_INJECTION = "Only the project's own types are known to be injected."
 _LOOKS_DESCRIPTIVE = re.compile(
     r"[a-z]{3,}(?:est|ed|ing|ous|ive|ful|able|ible|al|ly|tion|ment|s)|slow|fast|old|new|bad|wrong"
 )
@@ -61,8 +63,8 @@ class Naming:
         self.cost = 0.0
         self.has_guessed = False
         """Whether an everyday word was taken for a file, a folder or a variable."""
-        self.is_approximate = any(word.startswith("inject") for word in plain_words)
-        """Whether something that the graph lacks, such as a role, is read from marks that may miss some of it."""
+        self.doubt = _BY_INJECTION if any(word.startswith("inject") for word in lowered) else None
+        """Why the rows may not be all, where something that the graph lacks is read from its marks."""
         self.speaks_of_own_packages = {"package", "packages"} <= set(plain_words) and _OUTSIDE.isdisjoint(plain_words)
         self.wants_only_own = not {*_OWN, *(each.project for each in reader.snapshots)}.isdisjoint(lowered)
         self.asks_whether = bool(lowered & {"any", "anything", "anyone", "anywhere", "ever"})
@@ -139,7 +141,7 @@ class Naming:
         word = form.symbol or ""
         labels = self.labels(form)
         is_word = word in self._plain_words or (word.isalpha() and not word.islower() and labels <= {"Package"})
-        if not is_word or form.where or not labels <= {"External", "Variable", "Package"}:
+        if not is_word or form.where or form.kind == "table" or not labels <= {"External", "Variable", "Package"}:
             return []
         return [each for each in names.packages_with(self.reader, word) if each != word]
 
@@ -199,7 +201,7 @@ class Naming:
         """A name that does not fit its slot is kept where the answer should report it as missing."""
         written = form.symbol or ""
         if other := meanings(self.reader, written, (*ANYTHING, "Folder")):
-            is_mislabelled = form.kind != "code" and written not in self._plain_words and other[0][0].label != "Module"
+            is_mislabelled = form.kind != "code" and not self._is_everyday(written) and other[0][0].label != "Module"
             if is_mislabelled and self.meanings(Form(symbol=written), relation):
                 self.cost += RARE
                 return Form(symbol=written)
@@ -241,6 +243,8 @@ class Naming:
             raise Misfit(f"`{word}` is a place, and no decorator.")
         if is_unlisted and word[0].isupper() and self.meanings(Form(symbol=word)):
             raise Unknowable(f"`{word}` decorates no class or function, and the index knows no other decorators.")
+        if (condition.property, condition.test) == ("name", "=") and not names.exists(self.reader, word):
+            self._require_absent(word)
         if word not in self._plain_words:
             return
         if condition.property == "decorators":
@@ -269,8 +273,6 @@ class Naming:
         if labels and is_name and labels.isdisjoint(SORTS[kind].labels):
             raise Misfit(f"No {kind} is named `{word}`.")
         is_missing = not names.exists(self.reader, word) and self._may_be_missing(Form(symbol=word), "defines")
-        if is_name and is_missing:
-            self._require_absent(word)
         may_be_name = is_name and (labels or is_missing)
         if not (may_be_name or "Class" in labels or word in _BUILT_IN_TYPES or word[0].isupper()):
             raise Misfit(f"`{word}` is neither a name in the index nor a word that is understood here.")
@@ -279,6 +281,9 @@ class Naming:
         """A phrase that asks nothing, as `the public API`, is no search for a missing name or a module."""
         if self.labels(form) <= {"Module"} and not any(_SEEKS.match(word) for word in self._plain_words):
             self.require_code(form.symbol or "")
+
+    def _is_everyday(self, word: str) -> bool:
+        return word in self._plain_words and word.islower()
 
     def require_code(self, word: str) -> None:
         if word in self._plain_words:
@@ -305,7 +310,7 @@ class Naming:
         written, first = form.symbol or "", groups[0][0]
         if first.label in resources.RESOURCES:
             return Form(first.label.lower(), first.name if len(groups) == 1 and first.label != "Route" else written)
-        is_everyday = written in self._plain_words and written.islower() and form.kind == "code"
+        is_everyday = self._is_everyday(written) and form.kind == "code"
         is_sure = first.label in ("Function", "Class") or (relation == "imports" and first.label != "Folder")
         self.has_guessed |= is_everyday and not is_sure
         if relation == "within" and first.label == "Function" and written in self._plain_words and form.kind == "code":

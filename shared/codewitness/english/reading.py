@@ -47,8 +47,8 @@ class Reading:
     cost: float = 0.0
     is_loose: bool = False
     """Whether, if it finds nothing, a misreading is the likelier cause."""
-    is_approximate: bool = False
-    """Whether it stands on marks, such as names or texts, that may miss some of what was asked for."""
+    doubt: str | None = None
+    """Why the rows of its call may not be all that was asked for."""
     is_description: bool = False
     """Whether it describes code to be found, instead of naming it."""
     is_question: bool = False
@@ -136,7 +136,7 @@ def _best_fit(
                 return None, problem
             misfit = misfit or problem
             continue
-        fits.append(Reading(call, cost + naming.cost, is_loose(naming, asked), naming.is_approximate))
+        fits.append(Reading(call, cost + naming.cost, is_loose(naming, asked), naming.doubt))
     best = min(fits, key=lambda fit: fit.cost, default=None)
     if best and any(fit.cost - best.cost < TIE_BREAK / 2 and _gist(fit) != _gist(best) for fit in fits):
         return None, Unknowable("It can be read in two ways. Ask it in other words.")

@@ -6,11 +6,11 @@ import re
 from collections.abc import Iterator
 
 from codewitness.analyses.lookup import names, resources
-from codewitness.analyses.query.form import SORTS, AnyOf, Condition, Form, Has, Kind, Not, Related
+from codewitness.analyses.query.form import SORTS, AnyOf, Condition, Form, Has, Is, Kind, Not, Related
 from codewitness.analyses.symbols import plural
 from codewitness.english.lexicon import FOLDER_ROLES
 from codewitness.english.meanings import any_of
-from codewitness.english.naming import Misfit, Naming, Unknowable
+from codewitness.english.naming import BY_MARKS, Misfit, Naming, Unknowable
 from codewitness.english.parts import IS_TOP_LEVEL
 from codewitness.english.stand_ins import described_as, description_in
 
@@ -29,6 +29,8 @@ _BY_EDGES = {
     "component": Form(where=(Has("is_component"),)),
     "hook": Form(where=(Has("is_react_hook"),)),
 }
+_IS_A_VIEW = AnyOf(tuple(Has("name", "ends_with", each) for each in ("View", "ViewSet")))
+_VIEW_CLASSES = Form("class", where=(_IS_A_VIEW, Related("contains", Form(where=(Related("handles"),)))))
 _SYNONYMS = {
     "exception": ("exception", "error"),
     "error": ("exception", "error"),
@@ -96,16 +98,26 @@ def _with_role(naming: Naming, form: Form, word: str) -> Form:
     is_bare = word == "handler" and not any(getattr(each, "to", form).kind == "route" for each in form.where)
     if is_bare and sum(name.endswith("Handler") for name in names.all_names(naming.reader, ("Class",))) > 1:
         raise Unknowable("Here `handlers` may be `route handlers` or `handler classes`. Say which.")
-    if form.kind == "route" and word not in _SIDES:
-        return _under_url(naming, form, singular)
-    if (word in _SIDES or form.kind not in ("code", "anything")) and (place := _side(naming, word)):
-        naming.is_approximate |= word not in _SIDES
-        return form.having(Related("within", place))
-    if word in _SIDES and (project := _side_project(naming, word)):
-        return form.having(Has("project", "=", project))
     if word in _SIDES:
-        raise Misfit(f"It is not clear which folder is the {word}. Name the folder.")
-    meant = _role(naming, singular)
+        return _on_side(naming, form, word)
+    if form.kind == "route":
+        return _under_url(naming, form, singular)
+    if form.kind not in ("code", "anything") and (place := _side(naming, word)):
+        naming.doubt = BY_MARKS
+        return form.having(Related("within", place))
+    return form if word == "unit" else _in_role(naming, form, singular)
+
+
+def _on_side(naming: Naming, form: Form, word: str) -> Form:
+    if place := _side(naming, word):
+        return form.having(Related("within", place))
+    if project := _side_project(naming, word):
+        return form.having(Has("project", "=", project))
+    raise Misfit(f"It is not clear which folder is the {word}. Name the folder.")
+
+
+def _in_role(naming: Naming, form: Form, word: str) -> Form:
+    meant = _role(naming, word)
     if meant.kind == "module" and any(getattr(each, "relation", None) == "handles" for each in form.where):
         # Where controllers are files, the one that handles a route is its handler.
         return form
@@ -120,7 +132,7 @@ def _with_role(naming: Naming, form: Form, word: str) -> Form:
 
 def _of_library(naming: Naming, form: Form, library: str, role: str) -> Form:
     """`pydantic models` extend a class of it. Failing that, `gorm models` are in files that import it."""
-    naming.is_approximate = True
+    naming.doubt = BY_MARKS
     base = Form("external", where=(Has("qualified_name", "starts_with", f"{library.lower()}."),))
     heirs = Form("class", where=(Related("inherits", base, "any"),))
     if role in ("model", "schema") and naming.exists(heirs):
@@ -137,7 +149,7 @@ def _on_topic(naming: Naming, form: Form, word: str, role: str) -> Form:
     found = any_of(*(each for each in tests if naming.exists(Form(meant.kind, where=(each,)))))
     if found is None:
         raise Misfit(f"No {role} has `{word}` in its name or path.")
-    naming.is_approximate = True
+    naming.doubt = BY_MARKS
     return meant.having(found)
 
 
@@ -148,7 +160,8 @@ def _under_url(naming: Naming, routes: Form, word: str) -> Form:
         return routes
     if not any(has_word):
         raise Misfit(f"No route has `{word}` in its URL.")
-    naming.is_approximate |= word != "api"
+    if word != "api":
+        naming.doubt = BY_MARKS
     return routes.having(Has("url", "contains", f"/{word}"))
 
 
@@ -167,10 +180,14 @@ def _is_borne_out(word: str, form: Form) -> bool:
 
 def _role(naming: Naming, word: str) -> Form:
     """Raises `Misfit` if nothing in the index bears the word out."""
+    if word == "view" and naming.exists(_VIEW_CLASSES):
+        naming.doubt = BY_MARKS
+        if not naming.exists(_BY_EDGES["view"].having(IS_TOP_LEVEL, Is(Form("function")))):
+            return _VIEW_CLASSES
     if word in _BY_EDGES and naming.exists(_BY_EDGES[word]):
         is_function = word == "component" and not (naming.has_files(".vue") or naming.has_files(".svelte"))
         return _BY_EDGES[word].but(kind="definition") if is_function else _BY_EDGES[word]
-    naming.is_approximate = True
+    naming.doubt = BY_MARKS
     marks = [mark for each in _SYNONYMS.get(word, (word,)) for mark in _marks(naming, each)]
     if not marks and word in ("model", "entity") and naming.exists(Form("table")):
         return Form("table")

@@ -105,7 +105,7 @@ def _sense_by_object(naming: Naming, condition: Related, kind: Kind) -> Relation
         return relation
     senses = (relation, *_OTHER_SENSES.get(relation, ()))
     unlikely = {
-        "requests": naming.labels(to) == {"Variable"},
+        "requests": naming.labels(to) in ({"Variable"}, {"Module"}),
         "catches": not (to.symbol.endswith(("Error", "Exception")) or naming.is_target(to, "RAISES")),
         "depends_on": kind == "code",
     }
@@ -137,8 +137,11 @@ def by_way_of_code(naming: Naming, condition: Related, kind: Kind) -> Condition 
         return Related("reached_by", to, "any")
     if relation in ("reads", "writes") and (table := naming.table_for(to)):
         return condition.but(to=table)
-    if relation == "imports" and is_of_label(kind, "Class"):
+    if relation == "imports" and (is_of_label(kind, "Class") or kind == "definition"):
         return Related("within", Form("module", where=(condition,)))
+    if relation == "imported_by" and far <= {"Class", "Function"} and not naming.meanings(to, relation):
+        files = {each.path for each in naming.symbols(to)}
+        return condition.but(to=Form(symbol=files.pop())) if len(files) == 1 else None
     is_class = far == {"Class"} and to.kind in ("code", "project")
     if relation == "calls" and is_class and not naming.is_target(to, "INSTANTIATES"):
         # A framework makes the services, so to call one is to call its methods.

@@ -29,8 +29,8 @@ def dead_code(naming: Naming, form: Form) -> Request | None:
     if form.kind not in _MAY_BE_DEAD or IS_UNUSED not in form.where:
         return None
     rest = tuple(each for each in form.where if each != IS_UNUSED)
-    # That analysis spares every public method of a class that a library is given, such as a model.
-    naming.is_approximate |= form.kind == "method" and any(isinstance(each, Related) for each in rest)
+    if form.kind == "method" and any(isinstance(each, Related) for each in rest):
+        naming.doubt = "The public methods of a class that a library is given, such as a model, count as used."
     is_exported = IS_PUBLIC in rest or described_as("component") in rest
     only = form.but(kind="anything" if form.kind in ("code", "symbol") else form.kind, where=rest, count=None)
     return Request("dead_code", (("public", True),) if is_exported else (), only)

@@ -164,7 +164,7 @@ _CLASSES = {
     "DECORATOR": "decorator|decorators|annotation|annotations|attribute|marker|attribute macro",
     "DECORATED": "(decorated|annotated|marked|tagged|wrapped|flagged|adorned|registered|labelled|labeled) "
     "[with|by|as|in|using|via]",
-    "FOLDER": "folder|directory|dir|subfolder|subdirectory|subdir|tree|subtree|path|feature|app|layer",
+    "FOLDER": "folder|directory|dir|subfolder|subdirectory|subdir|tree|subtree|path|feature|app|layer|blueprint",
     "PACKAGE": "package|pkg|subpackage|sub package|namespace|library|lib|crate|"
     "(stdlib|standard [library]|builtin|built in|third party|external) (module|"
     "package)",

@@ -47,7 +47,7 @@ _PLAIN_MARKS = {
     "≤": "<=",
     "\ufe0f": "",
 }
-_BRANDS = ("TypeScript", "JavaScript", "gRPC", "FastAPI", "RabbitMQ", "NuGet", "NestJS", "TypeORM")
+_BRANDS = ("TypeScript", "JavaScript", "gRPC", "FastAPI", "RabbitMQ", "NuGet", "JSDoc", "NestJS", "TypeORM")
 _ENDINGS = {"m": "am", "re": "are", "ve": "have", "d": "would", "ll": "will", "s": "is"}
 _SHORT_FORMS = {
     "can't": "can not",

@@ -91,14 +91,17 @@ def meanings(reader: SnapshotReader, written: str, labels: Collection[str] = ANY
 
 
 def shipped(reader: SnapshotReader, groups: Sequence[tuple[Symbol, ...]]) -> list[tuple[Symbol, ...]]:
-    """Those that are neither test code nor the output of a build."""
+    """Those that are neither test code nor the output of a build. A folder must hold some such code."""
     network = network_of(reader)
-    return [
-        group
-        for group in groups
-        if not _BUILD_OUTPUT.search(group[0].path or "")
-        and not any(network.vertices[vertex].is_test for vertex in vertices_of(network, group))
-    ]
+
+    def is_shipped(symbol: Symbol) -> bool:
+        if symbol.label == "Folder":
+            vertices = [each for each in network.vertices if (each.path or "").startswith(symbol.qualified_name)]
+        else:
+            vertices = [network.vertices[number] for number in vertices_of(network, [symbol])]
+        return any(not (each.is_test or _BUILD_OUTPUT.search(each.path or "")) for each in vertices)
+
+    return [group for group in groups if is_shipped(group[0])]
 
 
 def unique_spelling(reader: SnapshotReader, symbol: Symbol) -> str:

@@ -15,7 +15,7 @@ _DERIVED = {
     "is_dunder": "{n}.name STARTS WITH '__' AND {n}.name ENDS WITH '__'",
     "is_component": "CASE WHEN {n}:Module THEN {n}.path ENDS WITH '.vue' OR {n}.path ENDS WITH '.svelte' "
     "ELSE ({n}.path ENDS WITH '.tsx' OR {n}.path ENDS WITH '.jsx') AND {n}.kind IN ['function', 'class'] "
-    "AND left({n}.name, 1) <> toLower(left({n}.name, 1)) END",
+    "AND left({n}.name, 1) <> toLower(left({n}.name, 1)) AND {n}.name <> toUpper({n}.name) END",
     "is_react_hook": "{n}:Function AND {n}.language IN ['typescript', 'javascript'] AND {n}.name =~ 'use[A-Z].*'",
     "is_private": "NOT {n}.is_public AND CASE {n}.language WHEN 'python' THEN {n}.name STARTS WITH '_' "
     "WHEN 'java' THEN coalesce({n}.signature STARTS WITH 'private ', true) ELSE true END",

@@ -281,6 +281,7 @@ _HEADS = [
     Rule("noun", "NOUN {and|or|and or|plus} UNBROKEN noun", either_kind, SLIGHT),
     Rule("noun", "NOUN {,} NOUN {and|or} noun", lambda a, b, c: either_kind(a, either_kind(b, c)), SLIGHT),
     Rule("noun", "{test methods}", lambda: Noun(TESTS), PREFERRED),
+    Rule("noun", "HTTP_METHOD {requests}", lambda verb: Noun(Form("route", where=(Has("method", "=", verb),)))),
     Rule("noun", "PREDEFINED noun", _outside, SLIGHT),
     Rule("noun", "SIDE", lambda word: Noun(Form(where=(word,)), False)),
     Rule("noun", "FRAMEWORK? DESCRIPTION NOUN?", _described, LAST_RESORT),

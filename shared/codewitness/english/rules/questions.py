@@ -110,6 +110,13 @@ def _done_in(place: Form, reach: Reach | None, verb: Relation, target: Form, mod
     return whatever(related(verb, target), reach or "nothing", related("within", place), modifiers)
 
 
+def _telegram(head: Noun, owner: Form, modifiers: Modifiers) -> Noun | None:
+    """`callers: save`. `imports X` and `calls X` could be read either way round, so they are not read."""
+    first = head.form.where[0] if head.form.where else None
+    is_unclear = head.form.count or (isinstance(first, Related) and first.relation == "imported_by")
+    return group(head, Owner(owner), modifiers) if head.is_plural and not is_unclear else None
+
+
 def _written_as(relation: Relation, target: Form, modifiers: Modifiers) -> Noun | None:
     """`uses of new X`."""
     return whatever(related(relation, target), modifiers)
@@ -220,6 +227,7 @@ _LISTS = [
         "DETERMINER? {common|shared|mutual} head {of|for|between|to} several modifier*",
         lambda head, some, more: group(head, Owner(Joined("both", some.items)), more),
     ),
+    Rule("core", "head named modifier*", _telegram, RARE),
     Rule("core", "{[the] union of}? group {and|or|plus|as well as} group", _union, UNUSUAL),
     Rule("core", "DETERMINER? {inherited} group", lambda some: group(some, "only inherited"), SLIGHT),
     Rule("core", "calls_made"),

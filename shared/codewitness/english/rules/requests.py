@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 from functools import partial
 
-from codewitness.analyses.query.form import Form, Has, Related, parts_of
+from codewitness.analyses.query.form import AnyOf, Form, Has, Related, parts_of
 from codewitness.english.apply_modifiers import modified
 from codewitness.english.costs import PREFERRED, RARE
 from codewitness.english.lexicon import TESTS
@@ -195,6 +195,8 @@ _CYCLES = (
     "[(modules|files) [that] (have|with)] (circular|cyclic|cyclical) (imports|import|dependencies|dependency) "
     "[(between|among) [the] (modules|files)]"
 )
+_IS_OF_AN_APP = AnyOf((Has("path", "ends_with", "/apps.py"), Has("path", "ends_with", "/models.py")))
+_DJANGO_APPS = Form("folder", where=(Related("holds", Form("module", where=(_IS_OF_AN_APP,))),))
 _PARTS = "[the] (packages|folders|directories|modules|layers)"
 _PACKAGE_MAP = (
     f"(dependencies|imports) (between|among) {_PARTS}|(package|folder|module) (map|dependency graph)|"
@@ -249,6 +251,7 @@ _LOOKUPS = [
     Rule("dependency", "{the}? {dependency} NAME", partial(Form, "external")),
     Rule("dependency", "{the}? NAME {dependency}", partial(Form, "external")),
     Rule("core", "WHICH {[http] (methods|verbs) does} ROUTE {accept|support|allow|take|have}", _routes_at, PREFERRED),
+    Rule("core", "WHICH? DETERMINER? {[django] apps} EXISTING?", lambda: Noun(_DJANGO_APPS), PREFERRED),
     _survey("import_cycles", _CYCLES),
     _survey("package_map", _PACKAGE_MAP),
     _survey(

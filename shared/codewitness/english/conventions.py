@@ -1,0 +1,99 @@
+"""What people mean by a list of tests, fields or imports, where the graph draws the line elsewhere."""
+
+from __future__ import annotations
+
+from codewitness.analyses.query.form import AnyOf, Form, Has, Is, Not, Related
+from codewitness.english.lexicon import IS_A_TEST, IS_PROPERTY
+from codewitness.english.naming import Naming, Unknowable
+from codewitness.english.parts import IS_TEST
+from codewitness.english.senses import is_about_itself
+
+
+def _named_with(*endings: str) -> tuple[Has, ...]:
+    return tuple(Has("name", "ends_with", each) for each in endings)
+
+
+_NAMED_AS_TESTS = AnyOf(
+    (Has("name", "starts_with", "test"), *_named_with(".test", ".spec", "_test", "_spec", "-spec", "Test", "Tests"))
+)
+_EXTENDS_AN_ENUM = Related("inherits", Form("external", where=(AnyOf(_named_with("Enum", "Choices")),)), "any")
+_COMPUTED_PROPERTIES = Form("method", where=(Has("language", "=", "csharp"), Not(Has("signature", "contains", "("))))
+
+
+def as_commonly_meant(naming: Naming, asked: Form, fitted: Form) -> Form:
+    """`asked` is the form as it was parsed."""
+    is_plain = all(map(is_about_itself, fitted.where))
+    match fitted.kind:
+        case "method" | "field":
+            return _members(naming, asked, fitted)
+        case "function" if IS_TEST in asked.where:
+            return _tests(naming, fitted)
+        case "module" if is_plain and IS_TEST in fitted.where:
+            return _test_files(naming, fitted)
+        case "module" | "type" | "class" | "interface":
+            return _with_libraries(naming, fitted)
+        case "enum" if naming.exists(Form("class", where=(_EXTENDS_AN_ENUM,))):
+            return fitted.but(kind="type").having(AnyOf((Is(Form("enum")), _EXTENDS_AN_ENUM)))
+        case "code" if is_plain and fitted.per != "package" and Has("is_component") not in fitted.where:
+            return _contents(naming, fitted)
+    return fitted
+
+
+def _members(naming: Naming, asked: Form, members: Form) -> Form:
+    if IS_PROPERTY in asked.where and tuple(map(type, asked.where)) == (Has, Related) and not naming.exists(members):
+        # Even in Python, the properties of a class are often its fields.
+        members = members.but(kind="field", where=tuple(each for each in members.where if each != IS_PROPERTY))
+    if members.kind == "field" and _has_inherited_fields(naming, members):
+        naming.doubt = "Inherited fields are left out. Add `including inherited ones` to see them."
+    if not (naming.has_files(".cs") and naming.exists(_COMPUTED_PROPERTIES.having(*members.where))):
+        return members
+    # In C#, a property with code is stored as a method.
+    if members.kind == "method":
+        return members.having(Not(Is(_COMPUTED_PROPERTIES)))
+    properties = members.but(kind="symbol").having(AnyOf((Is(Form("field")), Is(_COMPUTED_PROPERTIES))))
+    return properties if IS_PROPERTY in asked.where else members
+
+
+def _has_inherited_fields(naming: Naming, fields: Form) -> bool:
+    owners = [each.to for each in fields.where if isinstance(each, Related) and each.relation == "defined_by"]
+    bases = (Form("type", where=(Related("inherited_by", owner, "any"),)) for owner in owners if owner.symbol)
+    return any(naming.exists(Form("field", where=(Related("defined_by", each),))) for each in bases)
+
+
+def _tests(naming: Naming, tests: Form) -> Form:
+    """Not every function of a test file is a test, and what tests do may be done by their class or file."""
+    acts = [each for each in tests.where if not is_about_itself(each)]
+    if not naming.has_unnamed_tests:
+        is_using = any(isinstance(each, Related) and each.relation == "uses" for each in acts)
+        return tests.but(kind="code") if is_using else tests if acts else tests.having(IS_A_TEST)
+    if tests.count or tests.order:
+        raise Unknowable("The index does not hold each test of a JavaScript or TypeScript file. Ask about test files.")
+    return tests.but(kind="code") if acts else _test_files(naming, tests.but(kind="module"))
+
+
+def _test_files(naming: Naming, files: Form) -> Form:
+    """Fixtures and helpers are test code, but hold no tests."""
+    is_mixed = naming.exists(files.having(Not(_NAMED_AS_TESTS))) and naming.exists(files.having(_NAMED_AS_TESTS))
+    return files.having(_NAMED_AS_TESTS) if is_mixed else files
+
+
+def _with_libraries(naming: Naming, form: Form) -> Form:
+    """What a class extends or a file imports may be a library's, unless only the project's own were asked for."""
+    match form.where:
+        case (Related("inherited_by", Form(symbol=str())) | Related("imported_by", Form(symbol=str()), 1),):
+            if naming.wants_only_own or form.order or form.per or not naming.exists(Form("external", where=form.where)):
+                return form
+            return form.but(kind="anything") if form.kind != "interface" else _with_outside_interfaces(naming, form)
+    return form
+
+
+def _with_outside_interfaces(naming: Naming, interfaces: Form) -> Form:
+    naming.doubt = "The index does not know which of a library's types are interfaces."
+    return interfaces.but(kind="anything").having(AnyOf((Is(Form("interface")), Is(Form("external")))))
+
+
+def _contents(naming: Naming, things: Form) -> Form:
+    """What is in a class includes its fields, and a file may hold nothing but variables."""
+    is_of_class = any(isinstance(each, Related) and naming.labels(each.to) == {"Class"} for each in things.where)
+    is_mixed = is_of_class or not naming.exists(things.but(kind="definition"))
+    return things.but(kind="symbol" if is_mixed and naming.exists(things.but(kind="variable")) else "definition")
