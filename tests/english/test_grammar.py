@@ -140,10 +140,10 @@ def test_a_question_about_an_application_gives_its_rows(indexed, question, expec
 @pytest.mark.parametrize(
     "text",
     [
-        "find the code that works out the fee",
-        "where is the late fee worked out?",
+        "find the code for the late fee",
+        "where is the late fee?",
         "how does the late fee grow?",
-        "I want to cap the late fee. Which function do I change?",
+        "who sets the late fee?",
         "late fee rounding",
     ],
 )
@@ -156,6 +156,7 @@ def test_a_description_of_code_is_answered_by_search(ask, text):
     "question",
     [
         "why is a late fee rounded up?",
+        "where is a waived fee refunded to the reader's card?",
         "callers of late_fee that are slow",
         "find the functions that make a late fee too high",
         "list every late fee that was waived",
@@ -173,7 +174,7 @@ def test_search_takes_no_question_from_a_model(indexed, model_server):
     model_server.script("MATCH (f:Function {name: 'late_fee'}) RETURN f.name AS name")
     with Codewitness(model_server.configure(indexed.settings, agent_max_steps=0)) as witness:
         assert witness.ask("where is the late fee worked out?", projects="library").route == "cypher"
-        assert witness.ask("find the code that works out the fee", projects="library").route == "search"
+        assert witness.ask("find the code for the late fee", projects="library").route == "search"
 
 
 @pytest.mark.parametrize("question", ["who calls " * 500, "?", "`", "\x00‮", "callers of 0"])

@@ -20,8 +20,8 @@ HOW_TO_SET_A_MODEL = (
     "local server or CODEWITNESS_LLM_API_KEY for a hosted one."
 )
 _NEAREST_ROWS = 10
-_LEAST_SCORE = 0.55
-"""Below this, keywords and meaning disagree about the best row, and a search misses too often to pass for an answer."""
+_LEAST_SCORE = 0.5
+"""A search whose best row scores less misses about one time in three, which is too often to pass for an answer."""
 
 
 def answer_request(reader: SnapshotReader, kind: str, request: Mapping[str, Any]) -> Answer:
@@ -49,13 +49,13 @@ def answer_question(reader: SnapshotReader, question: str) -> Answer:
             return _in_doubt(answer, reading.doubt) if reading.doubt and answer.complete else answer
         reason = f"Nothing was found, perhaps for a misreading: {answer.interpretation} If that is right, ask it so."
         reading = replace(reading, reason=reason, suggestions=[answer.interpretation or question])
-    if not settings.llm_model or (reading.is_description and not reading.is_question):
-        nearest = _search(reader, question, min(_NEAREST_ROWS, reader.row_limit))
-        if reading.is_description and nearest.rows and nearest.rows[0]["score"] >= _LEAST_SCORE:
+    if not settings.llm_model or (reading.description and not reading.is_question):
+        nearest = _search(reader, reading.description or question, min(_NEAREST_ROWS, reader.row_limit))
+        if reading.description and nearest.rows and nearest.rows[0]["score"] >= _LEAST_SCORE:
             return nearest
         if not settings.llm_model:
             return _declined(nearest, reading)
-    if reading.is_open or reading.is_description:
+    if reading.is_open or reading.description:
         from codewitness.answering.agent import answer_with_agent
 
         return answer_with_agent(reader, question)

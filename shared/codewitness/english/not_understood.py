@@ -42,6 +42,12 @@ _STRUCTURAL = re.compile(
     r"how many|lines|total|number of|most|never|unused|tests?|"
     r"who (?:calls|uses|imports)|and (?:what|where|which|how|who)|(?:used|called|imported)(?=\W*$))\b"
 )
+_FRAME = re.compile(
+    r"\b(?:(?:i|we)(?:'m|'re| am| are|'d| would)? )?(?:want|need|have|going|like) to (?:change|add|make|fix|move)\b|"
+    r"\b(?:(?:where|what|which)(?: function| file| class)? (?:do|should|must) (?:i|we)) (?:look|edit|change|go)\b|"
+    r"\b(?:explain|happens?|works?|comes? from|gets?|lives?|done|kept|put|here|now|today|someone|so|instead)\b",
+    re.IGNORECASE,
+)
 _QUESTIONS = {
     "Function": ("Who calls `{}`?", "What does `{}` call?", "What is the blast radius of `{}`?"),
     "Class": ("What methods does `{}` have?", "Which classes inherit from `{}`?", "Where is `{}` instantiated?"),
@@ -87,3 +93,8 @@ def suggestions(reader: SnapshotReader, tokens: Sequence[Token], vocabulary: Col
 
 def _text(tokens: Sequence[Token]) -> str:
     return " ".join("<name>" if token.kind == "code" else token.text.lower() for token in tokens) + " "
+
+
+def subject_of(question: str) -> str:
+    """A description without the words that only frame it, since a search counts each word that code lacks."""
+    return " ".join(_FRAME.sub(" ", question).split()) or question

@@ -49,8 +49,8 @@ class Reading:
     """Whether, if it finds nothing, a misreading is the likelier cause."""
     doubt: str | None = None
     """Why the rows of its call may not be all that was asked for."""
-    is_description: bool = False
-    """Whether it describes code to be found, instead of naming it."""
+    description: str | None = None
+    """What to search for, if it describes code to be found instead of naming it."""
     is_question: bool = False
     is_open: bool = False
     """Whether it asks how or why."""
@@ -76,13 +76,13 @@ def understand(reader: SnapshotReader, question: str) -> Reading:
     tokens = tokenize(question)
     if len(tokens) <= MAX_TOKENS:
         with suppress(TooTangled, RecursionError):
-            return _read(reader, [_as_indexed(reader, token) for token in tokens])
+            return _read(reader, question, [_as_indexed(reader, token) for token in tokens])
     return Reading(
         is_open=not_understood.is_open(tokens), reason="It is too long or too involved. Ask it in shorter parts."
     )
 
 
-def _read(reader: SnapshotReader, tokens: Sequence[Token]) -> Reading:
+def _read(reader: SnapshotReader, question: str, tokens: Sequence[Token]) -> Reading:
     index_words, vocabulary = IndexWords(reader, tokens), grammar().vocabulary
     known = index_words.known
     tokens = split_compounds(tokens, vocabulary, {*known, *index_words.projects.values()})
@@ -93,8 +93,9 @@ def _read(reader: SnapshotReader, tokens: Sequence[Token]) -> Reading:
         return best
     is_question = not_understood.is_question(tokens)
     is_description = not_understood.is_description(tokens, known, bool(scanning.unknown_words()))
+    is_description &= is_question or not isinstance(misfit, Unknowable)
     return Reading(
-        is_description=is_description and (is_question or not isinstance(misfit, Unknowable)),
+        description=not_understood.subject_of(question) if is_description else None,
         is_question=is_question,
         is_open=not_understood.is_open(tokens),
         reason=not_understood.reason(tokens, scanning.unknown_words(), str(misfit or ""), chart.furthest),
