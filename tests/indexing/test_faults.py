@@ -10,7 +10,7 @@ from codewitness.errors import LeaseLost, SourceError
 from codewitness.jobs.submit import Submitter
 from codewitness.records import jobs, projects, snapshots, tables
 from codewitness.records.callers import local_caller
-from tests.indexing.helpers import CAKE, count, exported, ignore, live, nodes
+from tests.indexing.helpers import CAKE, count, exported, fresh_export, ignore, live, nodes
 from tests.support import commit, write_tree
 
 
@@ -119,6 +119,13 @@ def test_a_corrupt_cache_is_made_again(witness, root):
     assert witness.index(root).parsed == 2
     assert set(nodes(witness, "Function")) == {"bake", "heat"}
     assert witness.index(root, project="twin").parsed == 0
+
+
+def test_an_update_that_needs_facts_which_are_lost_parses_their_files_again(witness, root, tmp_path):
+    witness.index(root)
+    shutil.rmtree(witness.settings.home / "cache" / "facts")
+    witness.index(write_tree(root, "--- pie.py\nfrom oven import heat\nheat()\n"))
+    assert exported(witness) == fresh_export(witness.settings, root, tmp_path / "fresh")
 
 
 def test_a_vector_failure_keeps_the_graph_and_is_mended_by_the_next_run(settings, root):

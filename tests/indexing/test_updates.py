@@ -85,6 +85,13 @@ def test_an_update_equals_a_fresh_index(stack, tmp_path, seed):
         assert kept_adjacency(stack) == Adjacency.of(stack.backends.graph.load(live(stack).graph)), step
 
 
+def test_a_method_that_moves_between_files_is_patched_into_its_type(witness, tmp_path):
+    root = write_tree(tmp_path / "bakery", "--- oven.go\npackage oven\ntype Oven struct{}\n")
+    for path, name in [("a.go", "Heat"), ("b.go", "Cool"), ("a.go", "Bake")]:
+        witness.index(write_tree(root, f"--- {path}\npackage oven\nfunc (o Oven) {name}() {{}}\n"))
+    assert exported(witness) == fresh_export(witness.settings, root, tmp_path / "fresh")
+
+
 def test_a_run_does_only_what_changed(witness, root):
     first = witness.index(root)
     assert (first.files, first.parsed, first.symbols, first.calls.bound) == (2, 2, 2, 1)

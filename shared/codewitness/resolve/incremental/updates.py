@@ -151,18 +151,18 @@ class Update:
                 Reader.of(partial(earlier.__getitem__, path)), before.versions[path].language, type(new)
             )
         old = self._linker.open({path: sources[path] for path in before.files}, before.files, before.manifests)
-        has_same_layout = askers is not None and _keeps_ground(new, before)
+        has_same_layout = askers is not None and before.ground is not None
         return Invalidation(old, new, before.files, new.reached).affected(edited, has_same_layout=has_same_layout)
 
     def _askers_nearby(self, policy: Policy, before: Family, changed: set[str]) -> set[str] | None:
         """The other files whose look-ups may now be answered otherwise. None if the layout may differ for any."""
-        if not policy.has_outlines or policy.manifests != before.manifests:
+        if not policy.has_outlines or policy.manifests != before.manifests or _ground_of(policy) != before.ground:
             return None
         moved = {path for path in changed if not self._keeps_outline(policy, before, path)}
         if not moved:
             return set()
         places = {policy.place_of(path) for path in moved if path not in before.files or path not in policy.files}
-        if not _keeps_ground(policy, before) or not policy.reached.isdisjoint(places):
+        if before.ground is None or not policy.reached.isdisjoint(places):
             return None
         folders = {dirname(path) for path in moved if policy.place_of(path) is None}
         return {path for path, file in before.files.items() if not folders.isdisjoint(file.look_ups.sight)} - changed
@@ -201,10 +201,6 @@ class Update:
 def _ground_of(policy: Policy) -> bytes | None:
     ground = policy.ground()
     return None if ground is None else hashlib.sha256(msgspec.msgpack.encode(ground, order="deterministic")).digest()
-
-
-def _keeps_ground(policy: Policy, before: Family) -> bool:
-    return before.ground is not None and before.ground == _ground_of(policy)
 
 
 def _spells(encoded: bytes, word: str) -> bool:
