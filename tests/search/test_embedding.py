@@ -171,6 +171,19 @@ def test_the_real_model_by_name_and_from_a_folder(witness, folder):
         assert from_folder.search("penalty charged when overtime").rows == by_name.rows
 
 
+@pytest.mark.slow
+def test_the_real_model_leans_on_the_words_that_have_weight(settings):
+    embedder = open_embedder(settings, for_query=False)
+    embedded = embedder.embed_words("Unhyphenated, the invoice's tiger?")
+    assert embedded.words == ["Unhyphenated", "the", "invoice", "s", "tiger"]
+    topics = ["unhyphenated", "invoice", "tiger"]
+    for topic in topics:
+        vector = embedded.weighted(lambda word, topic=topic: word.lower() == topic)
+        assert topics[(embedder.embed(topics) @ vector).argmax()] == topic
+    for text in ("?!", "the", "word " * 500, "x" * 100_000):
+        assert len(embedder.embed_words(text).weighted(lambda word: 0)) == 384
+
+
 def test_code_for_a_local_server_passes_no_proxy_and_carries_no_ambient_header(settings, server, monkeypatch):
     with closing(EmbeddingServer()) as proxy:
         monkeypatch.setenv("HTTP_PROXY", proxy.url.removesuffix("/v1"))

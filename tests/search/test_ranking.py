@@ -22,13 +22,28 @@ def test_only_the_words_that_ask_are_dropped(text, sought):
     assert without_asking(text) == sought
 
 
+def candidate(name, keywords=0.5, meaning=None, callers=(), is_minor=False, path="a.py"):
+    return Candidate(
+        "shop", Document(name, "Function", name, "", path, "", "", is_minor), keywords, 0, meaning, callers
+    )
+
+
+def ranked(*candidates):
+    return [each.symbol.name for each, _ in rank(candidates, "some words")]
+
+
 @pytest.mark.parametrize("is_test", [False, True])
 def test_of_two_equal_symbols_the_one_whose_caller_matches_comes_first(is_test):
-    def candidate(name, keywords, callers=(), is_minor=False):
-        return Candidate(
-            "shop", Document(name, "Function", name, "", "a.py", "", "", is_minor), keywords, 0, None, callers
-        )
-
-    candidates = [candidate("a", 0.5, ["a"]), candidate("b", 0.5, ["user"]), candidate("user", 1, is_minor=is_test)]
-    names = [each.symbol.name for each, _ in rank(candidates, "some words")]
+    user = candidate("user", keywords=1, is_minor=is_test)
+    names = ranked(candidate("a", callers=["a"]), candidate("b", callers=["user"]), user)
     assert names.index("b") < names.index("a")
+
+
+def test_namesakes_do_not_crowd_out_an_equal_symbol():
+    assert ranked(candidate("run"), candidate("run", path="b.py"), candidate("sweep")) == ["sweep", "run", "run"]
+
+
+@pytest.mark.parametrize(("nearest", "farthest"), [(0.4, 0.1), (0.9, 0.85)])
+def test_meaning_weighs_the_same_whatever_the_range_of_a_models_cosines(nearest, farthest):
+    assert ranked(candidate("a", 0.6, farthest), candidate("b", 0, nearest)) == ["b", "a"]
+    assert ranked(candidate("a", 0.7, farthest), candidate("b", 0, nearest)) == ["a", "b"]

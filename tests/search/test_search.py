@@ -22,6 +22,15 @@ MORE = """
         def shelve(book): ...
 
     def größe_berechnen(): ...
+    --- library/stacks.py
+    def tidy(): return remove, erase, discard, drop
+    def weed(): return remove, pamphlet
+    def audit_shelf():
+        def tally(): return barcode
+    --- Kiosk.java
+    package front;
+    class Kiosk { void greet() {} }
+    class Porter { void greet() { if (kiosk) { kiosk.greet(); } } }
     --- script.py
     print("inventory finished")
 """
@@ -43,6 +52,9 @@ def indexed(tmp_path_factory):
         pytest.param("reserved titles", "renewLoan", id="comment"),
         pytest.param("inbox", "send_reminder", id="code"),
         pytest.param("remove a directory", "delete_folder", id="synonyms"),
+        pytest.param("remove a pamphlet", "weed", id="a word counts once among its synonyms"),
+        pytest.param("barcode", "audit_shelf", id="a function beats one inside it"),
+        pytest.param("grace days", "GRACE_DAYS", id="a name in words beats its users"),
         pytest.param("catalogue", "first", id="decorator"),
         pytest.param("turnstile", "WAIT", id="comment above"),
         pytest.param("inventory", "script", id="top-level code"),
@@ -56,6 +68,10 @@ def indexed(tmp_path_factory):
 )
 def test_the_best_row(indexed, text, name):
     assert names(indexed.search(text))[0] == name
+
+
+def test_a_method_is_named_by_its_class_where_the_file_has_the_same_name(indexed):
+    assert indexed.search("Kiosk.greet").rows[0]["qualified_name"] == "front.Kiosk.greet"
 
 
 def test_the_record_cites_each_row_and_its_query_gives_them_again(indexed):

@@ -122,7 +122,7 @@ def test_a_qdrant_url_gives_the_same_rows(library, folder, tmp_path):
 
 def test_stored_terms_keep_their_numbers():
     """If an upgrade of the stemmer breaks this, raise `RECIPE`."""
-    assert list(Vocabulary().terms("Signing signed")) == [1622730881, 1622730881]
+    assert Vocabulary().terms("Signing signed") == {1622730881}
 
 
 @settings(derandomize=True, max_examples=150, deadline=None)

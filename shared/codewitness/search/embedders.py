@@ -5,11 +5,10 @@ from __future__ import annotations
 import functools
 import importlib.util
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from itertools import islice
 from pathlib import Path
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,18 +21,33 @@ from codewitness.settings import Settings
 Vectors = NDArray[np.float32]
 
 _MAX_TOKENS = 128
+_MAX_CHARACTERS = 8 * _MAX_TOKENS
 _TEXTS_PER_REQUEST = 32
 _TOKENIZER = "tokenizer.json"
 _WEIGHTS = ("onnx/model_quantized.onnx", "model_quantized.onnx", "onnx/model.onnx", "model.onnx")
 _CONNECT_SECONDS = 5
 
 
+class EmbeddedWords(NamedTuple):
+    """A text's words, and what each adds to the text's vector."""
+
+    words: list[str]
+    vectors: Vectors
+
+    def weighted(self, weight_of: Callable[[str], float]) -> list[float]:
+        """The text's unit vector. If no word has a weight, all count the same."""
+        weights = list(map(weight_of, self.words))
+        mean = np.average(self.vectors, axis=0, weights=weights if any(weights) else None, keepdims=True)
+        vector: list[float] = _unit(mean)[0].tolist()
+        return vector
+
+
 class Embedder(Protocol):
     def embed(self, texts: Sequence[str]) -> Vectors:
         """A unit vector for each text. Raises `ModelError`."""
 
-    def embed_words(self, text: str) -> tuple[list[str], Vectors]:
-        """The text's words, and what each adds to its vector. A model that cannot tell gives the text as one word."""
+    def embed_words(self, text: str) -> EmbeddedWords:
+        """A model that cannot tell the words apart gives the whole text as one. Raises `ModelError`."""
 
 
 def open_embedder(settings: Settings, *, for_query: bool) -> Embedder:
@@ -70,13 +84,13 @@ class OnnxEmbedder:
         with ThreadPoolExecutor(usable_cores()) as pool:
             return _unit(np.stack([tokens.mean(axis=0) for tokens in pool.map(self._token_vectors, texts)]))
 
-    def embed_words(self, text: str) -> tuple[list[str], Vectors]:
+    def embed_words(self, text: str) -> EmbeddedWords:
         tokens = self._token_vectors(text)
-        words = list(islice(re.finditer(r"\w+", text), _MAX_TOKENS))
+        words = list(re.finditer(r"\w+", text[:_MAX_CHARACTERS]))
         if len(tokens) == 1 or not words:
-            return [text], self.embed([text])
-        sums = [tokens[self._tokens_in(text[: word.start()]) : self._tokens_in(text[: word.end()])] for word in words]
-        return [word[0] for word in words], np.stack([each.sum(axis=0) for each in sums])
+            return EmbeddedWords([text], self.embed([text]))
+        spans = [slice(self._tokens_in(text[: word.start()]), self._tokens_in(text[: word.end()])) for word in words]
+        return EmbeddedWords([word[0] for word in words], np.stack([tokens[span].sum(axis=0) for span in spans]))
 
     def _tokens_in(self, beginning: str) -> int:
         """With the mark that opens a text, but not the one that closes it. The tokenizer gives no offsets."""
@@ -120,8 +134,8 @@ class EndpointEmbedder:
             "The embedding server did not give a vector for each text. Check CODEWITNESS_EMBEDDING_BASE_URL."
         )
 
-    def embed_words(self, text: str) -> tuple[list[str], Vectors]:
-        return [text], self.embed([text])
+    def embed_words(self, text: str) -> EmbeddedWords:
+        return EmbeddedWords([text], self.embed([text]))
 
     def _request(self, texts: Sequence[str]) -> list[list[float]]:
         settings = self._settings

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import string
 import zlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from importlib.resources import files
 from itertools import chain
 
@@ -42,15 +42,15 @@ class Vocabulary(dict[bytes, tuple[int, ...]]):
             is_noise = text in _FILLER or len(identifier) == 1
             terms = () if is_noise else tuple(self._stemmer.embed_query(text).indices)
         else:
-            terms = sum(map(self.__getitem__, map(str.encode, words)), ())
+            terms = tuple(chain.from_iterable(map(self.__getitem__, map(str.encode, words))))
             if len(words) > 1:
                 terms += (zlib.crc32("".join(words).encode()),)
         self[identifier] = terms
         return terms
 
-    def terms(self, text: str) -> Iterator[int]:
+    def terms(self, text: str) -> set[int]:
         # Bytes are translated and split several times faster than text.
-        return chain.from_iterable(map(self.__getitem__, text.encode().translate(_TO_SPACES).split()))
+        return set().union(*map(self.__getitem__, text.encode().translate(_TO_SPACES).split()))
 
     def weights(self, document: Document) -> dict[int, float]:
         """Of each of a symbol's terms, up to 1."""
@@ -65,7 +65,7 @@ class Vocabulary(dict[bytes, tuple[int, ...]]):
         return weights
 
     def _damped(self, text: str) -> dict[int, float]:
-        terms = set(self.terms(text))
+        terms = self.terms(text)
         return dict.fromkeys(terms, _LONG_TEXT / (_LONG_TEXT + len(terms)))
 
 
@@ -75,13 +75,14 @@ class KeywordQuery:
     def __init__(self, text: str) -> None:
         self._vocabulary = vocabulary = Vocabulary()
         lines = files(__package__).joinpath("synonyms.txt").read_text(encoding="utf-8").splitlines()
-        groups = [set(vocabulary.terms(line)) for line in lines]
+        groups = list(map(vocabulary.terms, lines))
         self._alternatives = {
             term: {synonym: _SYNONYM for group in groups if term in group for synonym in group} | {term: 1.0}
             for term in vocabulary.terms(text)
         }
 
     def vector(self) -> Keywords:
+        """For the store to put candidates forward. It adds synonyms up, so they count for less here."""
         synonyms = chain.from_iterable(self._alternatives.values())
         return Keywords.of(dict.fromkeys(synonyms, _SYNONYM / 2) | dict.fromkeys(self._alternatives, 1.0))
 
@@ -103,9 +104,9 @@ class KeywordQuery:
             rarities[term] * max(worth * weights.get(each, 0) for each, worth in alternatives.items())
             for term, alternatives in self._alternatives.items()
         )
-        return found and found / sum(rarities.values())
+        return found / (sum(rarities.values()) or 1)
 
     def overlap(self, name: str) -> float:
         """The share of the terms of the search and of a name that are in both."""
-        terms = set(self._vocabulary.terms(" ".join(split_words(name))))
+        terms = self._vocabulary.terms(" ".join(split_words(name)))
         return len(terms.intersection(self._alternatives)) / (len(terms.union(self._alternatives)) or 1)

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import math
-from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from codewitness.answer import Notice
@@ -14,11 +12,11 @@ from codewitness.search.documents import Document
 from codewitness.search.index import RECIPE
 from codewitness.search.ranking import Candidate
 from codewitness.settings import Settings
-from codewitness.stores.vector.interface import Vector, VectorCollection
+from codewitness.stores.vector.interface import VectorCollection
 
 if TYPE_CHECKING:
     from codewitness.records.snapshots import Snapshot
-    from codewitness.search.embedders import Vectors
+    from codewitness.search.embedders import EmbeddedWords
     from codewitness.stores.vector.interface import VectorStore
 
 
@@ -37,7 +35,7 @@ class Retrieval:
         self._depth = depth
         self._keywords = KeywordQuery(self._text)
         self._space = space_of(settings)
-        self._embedded: tuple[list[str], Vectors] | ModelError | None = None
+        self._embedded: EmbeddedWords | ModelError | None = None
 
     def add(self, snapshot: Snapshot) -> None:
         """Search one project."""
@@ -54,7 +52,8 @@ class Retrieval:
             ids = set(collection.by_keywords(self._keywords.vector(), self._depth) if rarities else ())
             meanings: dict[int, float] = {}
             if words := self._comparable_words(collection, project):
-                vector = self._vector(*words, rarities)
+                # A word that the whole project uses tells no symbol from another. One that it lacks needs the model.
+                vector = words.weighted(lambda word: self._keywords.rarity_of(word, rarities))
                 meanings = collection.by_meaning(self._space, vector, self._depth)
                 if rest := list(ids.difference(meanings)):
                     meanings |= collection.by_meaning(self._space, vector, len(rest), among=rest)
@@ -64,7 +63,7 @@ class Retrieval:
             keywords, name = self._keywords.coverage(symbol, rarities), self._keywords.overlap(symbol.name)
             self.candidates.append(Candidate(project, symbol, keywords, name, meanings.get(id)))
 
-    def _embed(self) -> tuple[list[str], Vectors] | ModelError:
+    def _embed(self) -> EmbeddedWords | ModelError:
         from codewitness.search.embedders import open_embedder
 
         try:
@@ -72,21 +71,14 @@ class Retrieval:
         except ModelError as error:
             return error
 
-    def _vector(self, words: Sequence[str], vectors: Vectors, rarities: Mapping[int, float]) -> Vector:
-        """A word that the whole project uses tells no symbol from another, and one that it lacks needs the model."""
-        weights = [self._keywords.rarity_of(word, rarities) for word in words]
-        total = weights @ vectors if any(weights) else vectors.sum(axis=0)
-        vector: Vector = (total / (math.hypot(*total) or 1)).tolist()
-        return vector
-
-    def _comparable_words(self, collection: VectorCollection, project: str) -> tuple[list[str], Vectors] | None:
+    def _comparable_words(self, collection: VectorCollection, project: str) -> EmbeddedWords | None:
         """The embedded words, if the collection has vectors to compare with theirs. Notes what is lacking."""
         labels, embedded = collection.labels(), self._embedded
         if embedded is None or labels.get("space") != self._space:
             reason = "It has no embeddings yet: they are made by indexing it without --no-vectors."
         elif isinstance(embedded, ModelError):
             reason = str(embedded)
-        elif str(embedded[1].shape[1]) != labels["dimensions"]:
+        elif str(embedded.vectors.shape[1]) != labels["dimensions"]:
             reason = "Its embeddings come from another model of the same name."
         else:
             if lacking := collection.count(lacking=self._space):
