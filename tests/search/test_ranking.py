@@ -46,4 +46,4 @@ def test_namesakes_do_not_crowd_out_an_equal_symbol():
 @pytest.mark.parametrize(("nearest", "farthest"), [(0.4, 0.1), (0.9, 0.85)])
 def test_meaning_weighs_the_same_whatever_the_range_of_a_models_cosines(nearest, farthest):
     assert ranked(candidate("a", 0.6, farthest), candidate("b", 0, nearest)) == ["b", "a"]
-    assert ranked(candidate("a", 0.7, farthest), candidate("b", 0, nearest)) == ["a", "b"]
+    assert ranked(candidate("a", 0.8, farthest), candidate("b", 0, nearest)) == ["a", "b"]

@@ -17,10 +17,10 @@ DEPTH = 100
 """How many symbols each of the two methods puts forward at least."""
 
 # The weights are rounded from a logistic regression on the searches of the benchmark that are not held out.
-_MEANING, _KEYWORDS_FOR_MEANING, _NAME, _CALLER = 2, 0.7, 1, 0.25
-_BY_LABEL = {"Variable": -0.2, "Module": -0.5}
-_MINOR, _NESTED, _EXAMPLE = -0.8, -0.4, -0.3
-_PER_LOG_OF_NAMESAKES, _PER_LOG_OF_LINES, _PER_LOG_OF_COMPLEXITY = -0.14, 0.1, 0.05
+_MEANING, _KEYWORDS_FOR_MEANING, _NAME, _CALLER = 2.3, 1, 1, 0.27
+_BY_LABEL = {"Variable": -0.25, "Module": -0.6}
+_MINOR, _NESTED, _EXAMPLE = -1, -0.6, -0.45
+_PER_LOG_OF_NAMESAKES, _PER_LOG_OF_LINES, _PER_LOG_OF_COMPLEXITY = -0.15, 0.12, 0.05
 _MAX_LINES, _MAX_COMPLEXITY = 30, 20
 
 _SHARE_OF_EXACT_NAME = 0.6
