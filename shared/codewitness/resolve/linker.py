@@ -88,6 +88,7 @@ class Linker:
             policy.files[path] = UnreadFile(path, reader, language, policy)
             if linked and path in linked:
                 policy.files[path].outline = linked[path].outline
+                policy.vocabularies[path] = linked[path].vocabulary
         policy.prepare()
         policy.attach_members()
         for file in policy.files.values():

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, final
 from codewitness.graph.facts import Expr, Import, Op, Role
 from codewitness.resolve.flow.summary import Summary
 from codewitness.resolve.incremental.rules import UpdateRules
+from codewitness.resolve.incremental.uses import fingerprint
 from codewitness.resolve.model import File, Specifier, Symbol
 from codewitness.resolve.values import External, Functions, Instance, Namespace, Type, Value, options
 
@@ -33,6 +34,8 @@ class Policy(UpdateRules):
         self.manifests = manifests
         self.files: dict[str, File] = {}
         """By path, in sorted order. Each is read when more than its path and outline is asked for."""
+        self.vocabularies: dict[str, bytes] = {}
+        """Of the files that an earlier run has linked, by path."""
 
     # The hook that every language must supply.
 
@@ -135,6 +138,13 @@ class Policy(UpdateRules):
     def watch(self, word: str) -> None:
         """Has the current file linked again with any that spells this word. An empty one stands for every file."""
         self.watched.add(word)
+
+    @final
+    def files_that_may_spell(self, file: File, word: str) -> list[File]:
+        """Of those that are built with this one, which is linked again with any that does. The rest stay unread."""
+        self.watch(word)
+        mark = fingerprint(word)
+        return [each for each in self.files_built_with(file) if mark in self.vocabularies.get(each.path, mark)]
 
     @final
     def manifest_mentions(self, path: str, word: str) -> bool:

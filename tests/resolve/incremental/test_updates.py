@@ -150,6 +150,12 @@ def test_a_new_minor_version_of_a_dependency_links_no_file_again(language, path,
         ("go", "other/new.go", "package other\ntype E int\nfunc (E) Error() string", ["main.go", "parts/turn.go"]),
         ("java", "shop/parts/Added.java", "package shop.parts;\nclass Added {}", ["shop/Use.java", "shop/Idle.java"]),
         ("csharp", "Yard/Added.cs", "namespace Yard;\nclass Added {}", ["Yard/Idle.cs"]),
+        (
+            "csharp",
+            "Yard/A.cs",
+            '[Route("[controller]")] class AController { [HttpGet] public void B() {} }',
+            ["Yard/Idle.cs"],
+        ),
     ],
 )
 def test_an_added_file_does_not_make_the_others_be_read(language, path, text, unreadable):

@@ -19,8 +19,7 @@ _SLUG_STRINGS = frozenset({"([a-z])([A-Z])", "$1-$2"})
 
 def parameter_spelling(file: File) -> Spelling | None:
     """That of the application's transformer, if it has one. Only a run would tell what any but the usual one gives."""
-    file.policy.watch(_TRANSFORMER)
-    homes = [each for each in file.policy.files_built_with(file) if _declares_transformer(each)]
+    homes = [each for each in file.policy.files_that_may_spell(file, _TRANSFORMER) if _declares_transformer(each)]
     if not homes:
         return None
     strings = {expr.text for expr in homes[0].exprs if expr.op == Op.STRING}
@@ -30,8 +29,7 @@ def parameter_spelling(file: File) -> Spelling | None:
 def token_spelling(file: File) -> Spelling | None:
     """Tokens such as `[action]` are respelled only if a convention says so."""
     spelling = parameter_spelling(file)
-    file.policy.watch(_CONVENTION)
-    files = file.policy.files_built_with(file) if spelling else ()
+    files = file.policy.files_that_may_spell(file, _CONVENTION) if spelling else ()
     return spelling if any(expr.text == _CONVENTION for each in files for expr in each.exprs) else None
 
 
