@@ -82,6 +82,20 @@ def open_local() -> Codewitness:
     return click.get_current_context().with_resource(Codewitness(local_settings()))
 
 
+def open_local_for_update() -> Codewitness:
+    """As `open_local`. The embedded engine starts on another core meanwhile, since the imports take as long."""
+    from codewitness.stores.graph.interface import open_graph_store
+
+    settings = local_settings()
+    if settings.graph_url or not (settings.home / "graphs").is_dir():
+        return open_local()
+    graph = open_graph_store(settings)
+    graph.expect_write(live=None, fence=0)
+    witness = open_local()
+    witness.backends.graph = graph
+    return witness
+
+
 def run_once() -> None:
     """Declare that this process does one job and exits, so that collecting its garbage would be wasted time."""
     gc.disable()

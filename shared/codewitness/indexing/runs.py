@@ -54,8 +54,6 @@ def index_project(backends: Backends, project: Project, *, fence: int, progress:
     if has_same_rules and (commit := origin.peek()) and live.commit.startswith(commit) and is_current(backends, live):
         return _unchanged(backends, live, _summary_of(live))
 
-    # The engine starts meanwhile, in case something has changed.
-    backends.graph.expect_write(live=None, fence=fence)
     stored = Sources.from_snapshot(backends.db, live)
     sources = _scan(backends, project, origin, stored, progress)
     unparsable = {path: reason for path, reason in stored.skipped.items() if path in stored.files}

@@ -32,6 +32,11 @@ class Backends:
                 self._graph = open_graph_store(self.settings, self.db.installation)
             return self._graph
 
+    @graph.setter
+    def graph(self, store: GraphStore) -> None:
+        """For one that was opened ahead, before any other is."""
+        self._graph = store
+
     @property
     def vectors(self) -> VectorStore:
         from codewitness.stores.vector.interface import open_vector_store
