@@ -61,6 +61,19 @@ def test_the_work_is_done_here_if_it_is_small_or_no_process_starts(settings, tmp
     assert "could not be started" in caplog.text
 
 
+def test_the_processes_are_kept_for_more_work_and_end_with_the_pool(settings):
+    with closing(Pool(settings.replace(index_processes=2))) as pool:
+        pool.expect(files=10_000)
+        ahead = [pool.take(), pool.take()]
+        for each in ahead:
+            pool.give_back(each)
+        assert dict(extract_all(pool, TASKS, 10)) == in_process(TASKS)
+        assert {pool.take(), pool.take()} == set(ahead)
+    assert all(each.process.poll() is not None for each in ahead)
+    with pytest.raises(OSError, match="ended"):
+        pool.take()
+
+
 def test_a_script_with_no_main_guard_runs_once_and_imports_nothing_from_the_repository(settings, tmp_path):
     root = write_tree(tmp_path / "code", "".join(f"--- {task.key}.py\n{task.text}" for task in TASKS))
     (root / "msgspec.py").write_text("open('imported', 'w')\n")

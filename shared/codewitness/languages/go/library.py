@@ -84,15 +84,16 @@ class _GoLibrary(Library):
 
 
 LIBRARY = _GoLibrary(_UNLISTED)
+_UNLISTED_LIBRARY = Library(_UNLISTED)
 
 
 @lru_cache(maxsize=1 << 14)
 def _declared(name: str) -> Value | None:
-    return Library.declared(LIBRARY, name) or _standard(_package_of(name)).declared(name)
+    return _UNLISTED_LIBRARY.declared(name) or _standard(_package_of(name)).declared(name)
 
 
 def _member(receiver: Instance, name: str) -> Value | None:
-    return Library.member(LIBRARY, receiver, name) or _standard(_package_of(str(receiver.of))).member(receiver, name)
+    return _UNLISTED_LIBRARY.member(receiver, name) or _standard(_package_of(str(receiver.of))).member(receiver, name)
 
 
 _plain_member = lru_cache(maxsize=1 << 14)(_member)
