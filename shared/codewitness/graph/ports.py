@@ -177,6 +177,16 @@ class Package(Struct, array_like=True, frozen=True):
     """Of the manifest that names it."""
 
 
+class InheritedCall(Struct, array_like=True, frozen=True, gc=False):
+    """A call on an untyped value that proved to be of the class `heir`, which has such a method only from a library."""
+
+    holder: str
+    path: str
+    line: int
+    heir: str
+    name: str
+
+
 class Ports(Struct, array_like=True):
     services: list[Service] = []
     workloads: list[Workload] = []
@@ -188,6 +198,7 @@ class Ports(Struct, array_like=True):
     messages: list[Message] = []
     bindings: list[Binding] = []
     mentions: list[Mention] = []
+    inherited_calls: list[InheritedCall] = []
     provided: list[Package] = []
     required: list[Package] = []
     unread_gateways: list[str] = []

@@ -13,7 +13,7 @@ from codewitness.graph.facts import CALLING_OPS
 from codewitness.graph.gaps import Gap
 from codewitness.graph.model import CallCounts, Edge, Node, UnresolvedCall
 from codewitness.graph.packing import FILE_LABELS, Addition, Homes, Piece, unpack_ids, unpack_nodes
-from codewitness.graph.ports import Ports, Service
+from codewitness.graph.ports import InheritedCall, Ports, Service
 from codewitness.resolve.dispatch import skips_overrides
 from codewitness.resolve.flow.summary import Summary
 from codewitness.resolve.gaps import unresolved_call
@@ -48,6 +48,7 @@ class Layer(msgspec.Struct, array_like=True, gc=False):
     calls: CallCounts
     gaps: list[Gap]
     ports: Ports | None
+    inherited_calls: list[InheritedCall]
     asked: dict[str, bool] | None
     """What `has` told the step. None if it has learnt more of the files than that."""
 
@@ -61,6 +62,7 @@ class GraphBuilder:
         self.edges: dict[tuple[str, str, str], Edge] = {}
         self.gaps: set[Gap] = set()
         self.ports = Ports()
+        self.inherited_calls: list[InheritedCall] = []
         """Only one step of the join adds to them."""
         self.services: Sequence[Service] = ()
         """For a step of the join, those that an earlier one has found."""
@@ -203,7 +205,8 @@ class GraphBuilder:
         paths = [path for path in dict.fromkeys([*edges, *unresolved]) if path is not None]
         additions = {path: Addition.of(edges[path], unresolved[path]) for path in paths}
         ports = None if self.ports == Ports() else self.ports
-        return Layer([*self.nodes.values()], edges[None], additions, self._calls, sorted(self.gaps), ports, self._asked)
+        nodes, gaps = [*self.nodes.values()], sorted(self.gaps)
+        return Layer(nodes, edges[None], additions, self._calls, gaps, ports, self.inherited_calls, self._asked)
 
     def _count_sites(self, file: File) -> None:
         unresolved = set()

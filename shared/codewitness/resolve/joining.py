@@ -9,6 +9,7 @@ from itertools import chain
 from typing import Any
 
 import msgspec
+from msgspec.structs import replace
 
 from codewitness.graph.model import CallCounts, Graph, Node
 from codewitness.graph.packing import Homes, Packed
@@ -119,7 +120,8 @@ class Join:
             unknown=sum(each.calls.unknown for each in sources),
         )
         gaps = sorted(graph.gaps.union(*(each.gaps for each in sources)))
-        loose = Graph(graph.project, [*graph.nodes.values()], [*graph.edges.values()], [], calls, gaps, graph.ports)
+        ports = replace(graph.ports, inherited_calls=[call for layer in layers for call in layer.inherited_calls])
+        loose = Graph(graph.project, [*graph.nodes.values()], [*graph.edges.values()], [], calls, gaps, ports)
         return Packed(loose, self._pieces, [layer.additions for layer in layers])
 
 

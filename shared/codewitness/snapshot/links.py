@@ -67,7 +67,7 @@ def library_calls(reader: SnapshotReader, project: str) -> Container[Site]:
     def by_project() -> dict[str, set[Site]]:
         sites = defaultdict(set)
         for edge in library_edges(reader):
-            if edge.use.steps:
+            if edge.use.steps and not edge.is_inferred:
                 sites[edge.source[0]].add((edge.path, edge.use.line, edge.use.steps[-1]))
         return sites
 

@@ -212,6 +212,23 @@ def test_a_go_import_of_another_module_with_the_same_ending_is_not_ours():
     assert ("main", "CALLS", "Info") in library_edges(joined(ours=ours, theirs=library.format("theirs")))
 
 
+def test_an_inherited_method_is_called_on_an_untyped_parameter():
+    library = '--- pyproject.toml\n[project]\nname = "doors"\n--- doors.py\nclass Door:\n    def close(self): ...\n'
+    user = """
+        --- requirements.txt
+        doors
+        --- a.py
+        from doors import Door
+        class Gate(Door): ...
+        class Lid: ...
+        def leave(gate): gate.close()
+        def cover(lid): lid.close()
+        leave(Gate()), cover(Lid())
+    """
+    edges = library_edges(joined(library=library, user=user))
+    assert {source for source, _, target in edges if target == "Door.close"} == {"leave"}
+
+
 def test_an_inherited_method_is_called_through_getattr():
     library = '--- pyproject.toml\n[project]\nname = "doors"\n--- doors.py\nclass Door:\n    def close(self): ...\n'
     user = """

@@ -37,6 +37,8 @@ class LibraryEdge(NamedTuple):
     target: Ref
     path: str
     use: Use
+    is_inferred: bool = False
+    """Whether the call may have further targets."""
 
     @property
     def stand_in(self) -> str:
@@ -54,6 +56,7 @@ class _Project:
         self.files = {
             path: msgspec.msgpack.decode(zlib.decompress(data), type=FileSymbols) for path, data in encoded.items()
         }
+        self.inherited_calls = ports.inherited_calls
         self.members: dict[str, dict[str, list[str]]] = defaultdict(dict)
         self.bases: dict[str, list[str]] = {}
         self.results: dict[str, str] = {}
@@ -130,6 +133,11 @@ class Libraries:
                 for use in file.uses:
                     for relationship, target in self._targets(project, ECOSYSTEMS[file.language], opened, use):
                         yield LibraryEdge(relationship, (project, use.holder), target, path, use)
+            for call in self._projects[project].inherited_calls:
+                use = Use("CALLS", call.holder, call.line, call.heir, (call.name,))
+                for method in self._member((project, call.heir), "pypi", call.name, 0):
+                    if method[1].startswith("Function:"):
+                        yield LibraryEdge("CALLS", (project, call.holder), method, call.path, use, is_inferred=True)
 
     def doubts(self) -> Iterator[Doubt]:
         """The uses that only a compiler could confirm."""

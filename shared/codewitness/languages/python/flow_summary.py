@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import sys
+
 from codewitness.graph.facts import Op
 from codewitness.languages.python.flow_nodes import Nodes
 from codewitness.resolve.flow.summary import (
@@ -154,7 +156,9 @@ def _add_class(nodes: Nodes, symbol: Symbol, body: Scope) -> None:
     container = next((_CONTAINERS[each] for each in order if isinstance(each, str) and each in _CONTAINERS), 0)
     ids = tuple([each.id for each in order[1:] if isinstance(each, Symbol)])
     name, members = policy.qualified_name(symbol), _members(nodes, symbol, body)
-    nodes.declarations.classes.append(Class(symbol.id, name, ids, members, bool(delegate), container))
+    packages = {each.partition(".")[0] for each in order if isinstance(each, str) and "." in each}
+    has_library_base = not packages <= sys.stdlib_module_names
+    nodes.declarations.classes.append(Class(symbol.id, name, ids, members, bool(delegate), container, has_library_base))
     _add_input(nodes, (symbol.id, DELEGATE), delegate)
     metaclass = policy.meaning(file, symbol.definition.context).symbol
     if metaclass is not None:

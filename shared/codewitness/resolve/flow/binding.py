@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from msgspec import Struct, msgpack
 
 from codewitness.graph.model import UnresolvedCall
+from codewitness.graph.ports import InheritedCall
 from codewitness.resolve.builder import GraphBuilder
 from codewitness.resolve.flow.summary import Hints, OpenSite, Summary, unpacked
 
@@ -16,6 +17,8 @@ class Targets(Struct, array_like=True, gc=False):
     classes: list[str]
     is_open: bool
     """Whether callers that are not known may add to them."""
+    heirs: list[str] = []
+    """The classes of its receivers that inherit the method from a library."""
 
 
 class Solution(Struct, array_like=True):
@@ -45,6 +48,8 @@ def bind_calls(graph: GraphBuilder, path: str, sites: bytes, answers: bytes) -> 
         for label, ids in (("CALLS", targets.functions), ("INSTANTIATES", targets.classes)):
             for target in ids:
                 graph.edge(label, site.caller, target, site.line, "inferred")
+        for heir in targets.heirs if site.is_unbound else ():
+            graph.inherited_calls.append(InheritedCall(site.caller, path, site.line, heir, site.name))
         if site.is_unbound and (targets.functions or targets.classes):
             graph.count_as_bound()
         elif targets.is_open and site.name and not site.is_unbound:

@@ -9,6 +9,8 @@ from __future__ import annotations
 from collections.abc import Collection, Iterator
 from functools import cache
 
+from msgspec.structs import replace
+
 from codewitness.resolve.flow.hierarchy import Hierarchy
 from codewitness.resolve.flow.program import SPECIAL_METHODS
 from codewitness.resolve.flow.slots import fingerprint
@@ -83,7 +85,7 @@ def _objects_affected(of: str, old_bases: tuple[str, ...], hierarchy: Hierarchy)
 def _keeps_shape(before: Class | None, now: Class | None, hierarchy: Hierarchy) -> bool:
     """Whether other classes can tell the change by its members alone."""
     if before and now:
-        return (before.bases, before.has_delegate, before.container) == (now.bases, now.has_delegate, now.container)
+        return replace(before, members=now.members) == now
     bases = next(each.bases for each in (before, now) if each)
     # A class with several parents makes these relatives of each other.
     return not bases or bases == tuple(each.id for each in hierarchy.order(bases[0]))

@@ -38,7 +38,12 @@ class Solver(Objects):
             if self._may_be_known(question.callee)
         }
         """By its number, each one's callees and the targets that are known already."""
-        self.watched += [callee for callee, _ in self.questions.values()]
+        unbound = ((number, flows.nodes[each.callee]) for number, each in enumerate(flows.questions) if not each.known)
+        self.receivers = {
+            number: (self.node(node.parts[0]), node.text) for number, node in unbound if node.step == Step.MEMBER
+        }
+        """Of each unbound call of a method, with the method's name."""
+        self.watched += [cell for cell, _ in (*self.questions.values(), *self.receivers.values())]
 
     def _may_be_known(self, callee: int) -> bool:
         node = self._nodes[callee]

@@ -8,15 +8,16 @@ from functools import cache, partial
 from itertools import count, starmap
 
 from msgspec import Struct, field, msgpack
+from msgspec.structs import replace
 
-from codewitness.resolve.flow.binding import Solution
+from codewitness.resolve.flow.binding import Solution, Targets
 from codewitness.resolve.flow.dependence import Topics, changed_topics
 from codewitness.resolve.flow.hints import summary_of
 from codewitness.resolve.flow.program import Program
 from codewitness.resolve.flow.slots import History, Slots
 from codewitness.resolve.flow.solver import Solver
 from codewitness.resolve.flow.summary import Declarations, Flows, Hints, Summary, unpacked
-from codewitness.resolve.flow.targets import targets_of
+from codewitness.resolve.flow.targets import heirs_lacking, targets_of
 from codewitness.resolve.flow.values import Value
 
 _HINTS_PATH = ""
@@ -97,7 +98,11 @@ class _Run:
         answer = cache(partial(targets_of, self._program))
         for path, solver in self._solvers.items():
             answers = ((number, answer(callee.values, known)) for number, (callee, known) in solver.questions.items())
-            if useful := {number: targets for number, targets in answers if targets}:
+            useful = {number: targets for number, targets in answers if targets}
+            for number, (receivers, name) in solver.receivers.items():
+                if heirs := heirs_lacking(self._program, receivers.values, name):
+                    useful[number] = replace(useful.get(number, Targets([], [], is_open=False)), heirs=heirs)
+            if useful:
                 found[path] = msgpack.encode(useful)
         return found
 

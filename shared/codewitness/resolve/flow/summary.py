@@ -107,6 +107,8 @@ class Class(Struct, array_like=True, gc=False):
     has_delegate: bool
     container: int
     """Step.LIST or Step.DICT, if it inherits from one."""
+    has_library_base: bool
+    """Such a library may be another project, whose methods it then has."""
 
 
 class Declarations(Struct, array_like=True, gc=False):

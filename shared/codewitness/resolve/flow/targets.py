@@ -28,6 +28,13 @@ def targets_of(program: Program, callees: Values, known: Sequence[str]) -> Targe
     return found if found.functions or found.classes or found.is_open else None
 
 
+def heirs_lacking(program: Program, receivers: Values, name: str) -> list[str]:
+    """The classes of these objects that can have such a method only from a library."""
+    orders = (program.order(each.of) for each in receivers if type(each) is Object)
+    heirs = {order[0].id for order in orders if order and order[0].has_library_base and not first(order, name)}
+    return sorted(heirs) if len(heirs) <= _MAX_TARGETS else []
+
+
 def _first_declared(program: Program, callee: Function) -> str:
     """The method that this one overrides, through any number of classes."""
     name = callee.id.rpartition(".")[2]
