@@ -1,7 +1,7 @@
 """Which declarations a file's solving relied on, and which of them an edit has changed.
 
-Both are sets of topics: the fingerprint of a function, of a class, or of one member of a class. A class has a second
-set of topics for the objects that may be of any subclass.
+Both are sets of topics: the fingerprint of a function, of a class, of one member of a class, or of whether any object
+has a member. A class has a second set of topics for the objects that may be of any subclass.
 """
 
 from __future__ import annotations
@@ -21,6 +21,8 @@ _SUBCLASSES = fingerprint("and its subclasses")
 
 
 class Topics:
+    """Those of what a file has looked at."""
+
     def __init__(self) -> None:
         self._topic = cache(fingerprint)
         self.of_value = cache(self._of_value)
@@ -37,7 +39,7 @@ class Topics:
         if value.receiver is None:
             return (self._topic(value.id),)
         receiver = self._of_object(value.receiver)
-        return self._topic(value.id), receiver, receiver ^ self._topic(value.name or value.id.rpartition(".")[2])
+        return self._topic(value.id), receiver, receiver ^ self._topic(value.member_name)
 
     def _of_members(self, receivers: Values, name: str) -> list[int]:
         member = self._topic(name)
@@ -50,10 +52,10 @@ def _of_name(name: str, is_known: bool) -> int:
 
 def changed_topics(old: Collection[Declarations], new: Collection[Declarations], hierarchy: Hierarchy) -> set[int]:
     """`old` and `new` are those of the edited files, and the hierarchy is today's."""
-    old_functions, new_functions = (
-        {each.id: each for file in files for each in file.functions} for files in (old, new)
-    )
-    old_classes, new_classes = ({each.id: each for file in files for each in file.classes} for files in (old, new))
+    old_functions = {each.id: each for file in old for each in file.functions}
+    new_functions = {each.id: each for file in new for each in file.functions}
+    old_classes = {each.id: each for file in old for each in file.classes}
+    new_classes = {each.id: each for file in new for each in file.classes}
     functions = {key for key in old_functions | new_functions if old_functions.get(key) != new_functions.get(key)}
     topics = set(map(fingerprint, functions))
     topics.update(_of_name(name, False) for file in new for name in file.member_names())
@@ -77,6 +79,7 @@ def _members(of: Class | None, functions: dict[str, Signature]) -> dict[str, Sig
 
 
 def _objects_affected(of: str, old_bases: tuple[str, ...], hierarchy: Hierarchy) -> Iterator[int]:
+    """The topics of the objects that may get a member from a class."""
     yield fingerprint(of)
     yield from (fingerprint(each.id) for each in hierarchy.subclasses(of))
     yield from (fingerprint(each) ^ _SUBCLASSES for each in {of, *old_bases, *hierarchy.relatives(of, False)})

@@ -37,7 +37,7 @@ def heirs_lacking(program: Program, receivers: Values, name: str) -> list[str]:
 
 def _first_declared(program: Program, callee: Function) -> str:
     """The method that this one overrides, through any number of classes."""
-    name = callee.id.rpartition(".")[2]
+    name = callee.member_name
     order = program.order(callee.receiver.of) if callee.receiver else []
     method = program.method(first(reversed(order), name), name)
     return method.id if method and method.is_node else callee.id

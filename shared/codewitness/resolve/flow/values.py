@@ -29,6 +29,10 @@ class Function(_Value, frozen=True):
     is_reflected: bool = False
     """It is one of those that a computed name may pick. It takes the call's arguments, but gets no edge."""
 
+    @property
+    def member_name(self) -> str:
+        return self.name or self.id.rpartition(".")[2]
+
 
 class Box(_Value, frozen=True):
     """The containers made at one place."""
