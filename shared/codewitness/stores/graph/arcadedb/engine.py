@@ -5,6 +5,7 @@ It runs one request at a time, `[operation, *arguments]`, and replies `[failure,
 
 from __future__ import annotations
 
+import gc
 import os
 import queue
 import signal
@@ -20,6 +21,8 @@ from codewitness.runtime.processes import pack, receive, take_reply_stream
 def main() -> None:
     # Ctrl-C reaches the whole process group, and the parent decides what it means.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    # A load makes millions of objects, and no cycles.
+    gc.set_threshold(100_000)
     replies = take_reply_stream()
     requests: queue.SimpleQueue[msgspec.Raw] = queue.SimpleQueue()
     threading.Thread(target=_receive, args=(sys.stdin.buffer, requests), daemon=True).start()
