@@ -159,6 +159,7 @@ def test_one_file_may_hold_all_migrations():
         def first(db): db.execute("CREATE TABLE kept (id int); CREATE TABLE gone (id int)")
         def second(db): db.execute("UPDATE gone SET id = 1")
         def third(db): db.execute("DROP TABLE gone")
+        def rollback(db): db.execute("DROP TABLE kept")
         """,
         "kept",
     )

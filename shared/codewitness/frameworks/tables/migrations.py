@@ -29,7 +29,7 @@ _BY_LANGUAGE: dict[str, tuple[str, _Verbs]] = {
     "csharp": ("migrationBuilder", {"CreateTable": "create", "DropTable": "drop", "RenameTable": "rename"}),
 }
 """The customary names of what the calls are made on, which has no declared type in most of them, and the calls."""
-_UNDOING = frozenset({"down", "downgrade", "Down"})
+_UNDOING = frozenset({"down", "downgrade", "Down", "rollback", "Rollback", "revert", "undo"})
 _WHOLE_SERIES = re.compile(r"(?i)(db_?)?migrat(e|ions?)")
 """The name of a file that holds all migrations, one after the other."""
 

@@ -89,18 +89,16 @@ def option(call: Term, name: str) -> Term | None:
 
 
 def looks_like_route(call: Term) -> bool:
-    """A path is given to a decorator or to something that is named like a router, and is no library's client."""
+    """A path is given to a decorator, or to what is made or named like a router and is no library's client."""
     url, receiver = call.part(1).expr, call.receiver
     if url.op != Op.STRING or not url.text.startswith("/"):
         return False
     if call.file.language == "python":
         return any(call.at in each.definition.decorators for each in call.file.symbols)
     made = receiver.origin()
-    is_named = _PLAINLY_A_ROUTER.fullmatch(receiver.expr.text) or "Router" in (
-        made.method,
-        made.part(1).method if made.is_call else "",
-    )
-    return bool(is_named) and made.op not in (Op.IMPORT, Op.IMPORTED)
+    if made.is_call and "Router" in (made.method, made.part(1).method):
+        return True
+    return bool(_PLAINLY_A_ROUTER.fullmatch(receiver.expr.text)) and made.op not in (Op.IMPORT, Op.IMPORTED)
 
 
 def prefix_given(call: Term, name: str) -> Term | None:
