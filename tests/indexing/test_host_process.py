@@ -1,5 +1,6 @@
 import json
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -49,6 +50,18 @@ def test_indexing_leaves_its_host_alone_and_still_reads_deep_code(tmp_path):
         file.writelines(f"f{n + 1} = f{n}\n" for n in range(100))
     output = subprocess.check_output([sys.executable, "-c", HOST, tmp_path / "home", root])
     assert json.loads(output) == [1, [], 0, [["nest", "wrap"], ["outer", "inner"], ["use", "f0"], ["use", "open"]]]
+
+
+def test_deep_code_is_added_although_the_other_files_facts_are_lost(tmp_path):
+    root = write_tree(tmp_path / "code", "--- oven.py\ndef heat(): ...\n")
+    write_tree(root, "".join(f"--- tray{number}.py\n" for number in range(20)))
+    command = [sys.executable, "-c", HOST, tmp_path / "home", root]
+    subprocess.check_output(command)
+    shutil.rmtree(tmp_path / "home" / "cache" / "facts")
+    (root / "nested.py").write_text(f"def wrap(x): ...\ndef nest(): return {'wrap(' * 600}{')' * 600}\n")
+    # It is linked after the deep file, and so only in the process with the deeper stack.
+    (root / "pie.py").write_text("import oven\ndef bake(): oven.heat()\n")
+    assert json.loads(subprocess.check_output(command))[-1] == [["bake", "heat"], ["nest", "wrap"]]
 
 
 PAUSED = """

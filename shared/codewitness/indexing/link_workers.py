@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, TypeVar, cast
 import msgspec
 
 from codewitness.errors import StoreUnavailable
+from codewitness.indexing.linking import FactsGone
 from codewitness.indexing.pool import Pool
 from codewitness.indexing.worker import Call, Link, Open
 
@@ -54,6 +55,7 @@ def _link_runs(pool: Pool, request: Open, runs: Iterator[list[str]]) -> list[msg
     for paths in runs:
         worker.send(Link(paths))
         results.append(worker.receive(msgspec.Raw))
+    # It holds most of the project in memory, and is of no use for another language.
     worker.process.kill()
     return results
 
@@ -83,7 +85,10 @@ def with_deep_stack(pool: Pool, work: Callable[[], Result]) -> Result:
     try:
         worker = pool.take()
         worker.send(Call(pickle.dumps(work)))
-        return cast(Result, pickle.loads(worker.receive(bytes)))
+        outcome = pickle.loads(worker.receive(bytes))
     except (OSError, EOFError) as error:
         message = "The process that resolves deeply nested code could not be started, or was ended."
         raise StoreUnavailable(message) from error
+    if isinstance(outcome, FactsGone):
+        raise outcome
+    return cast(Result, outcome)

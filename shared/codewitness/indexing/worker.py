@@ -31,18 +31,20 @@ class Parse(msgspec.Struct, array_like=True, tag=True):
 
 
 class Link(msgspec.Struct, array_like=True, tag=True):
-    """Of the files of the last Open."""
+    """Links some of the files that the last `Open` gave."""
 
     paths: list[str]
 
 
 class Open(msgspec.Struct, array_like=True, tag=True):
-    """It gets no reply."""
+    """Gives the process an encoded `Share` to link files of. It gets no reply."""
 
     share: msgspec.Raw
 
 
 class Call(msgspec.Struct, array_like=True, tag=True):
+    """The reply is the function's result, or the `FactsGone` that it raised."""
+
     pickled: bytes
 
 
@@ -74,7 +76,11 @@ def _replies_to(requests: IO[bytes]) -> Iterator[object]:
                 yield shard.link(paths)
             case Call(pickled):
                 gc.disable()
-                yield pickle.dumps(pickle.loads(pickled)())
+                try:
+                    outcome = pickle.loads(pickled)()
+                except linking.FactsGone as gone:
+                    outcome = gone
+                yield pickle.dumps(outcome)
 
 
 def _parsed(files: list[tuple[str, str]], timeout: float) -> Iterator[Extracted]:
