@@ -11,7 +11,7 @@ T = TypeVar("T")
 
 class ByLanguage(Generic[T]):
     def __init__(self, package: str, names: Mapping[str, str]) -> None:
-        """For some languages, the names of what they have. Both are parted by spaces, and a name is `module.NAME`."""
+        """`names` lists attributes of the package's modules, as in `{"java kotlin": "spring.SPRING jaxrs.JAX_RS"}`."""
         self._package = package
         self._names = {
             language: listed.split() for languages, listed in names.items() for language in languages.split()

@@ -20,8 +20,9 @@ class Extension:
     """Runs when a file has been linked. It may add that file's nodes and edges, and follow names into other files,
     but it keeps no state. A finding refers to another file by ids and names, never by lines or indices."""
     join: Callable[[GraphBuilder, list[Any]], None]
-    """Runs with all findings in the order of the paths. Of other nodes than its own it can only ask `graph.has`.
-    An update repeats it only if the findings, the manifests, the folders or those answers have changed."""
+    """Runs with all findings in the order of the paths. `graph.nodes` holds only its own; of the rest it asks
+    `graph.has`. An update repeats it only if the findings, manifests, folders, services or those answers have changed,
+    or if it has called `graph.properties` or `graph.ids_by_path`."""
     name_functions: Callable[[File], Mapping[Symbol, str]] | None = None
     """Runs before a file is linked, and names the unnamed functions that should be nodes, such as inline handlers."""
     joins_in_place: bool = False

@@ -31,8 +31,6 @@ DRIVES_A_BROWSER = re.compile(
     r"|live_?server|SystemTestCase|\b(?:cy|page|browser)\.",
     re.IGNORECASE,
 )
-
-
 LISTENS = re.compile(
     r"(?i:live_?server|uvicorn|gunicorn|localhost|supertest|testcontainers)|127\.0\.0\.1|\.listen\(|make_server\("
     r"|run_simple\(|httptest\.New\w*Server|(?:RANDOM|DEFINED)_PORT|[AW]SGI(?:Transport|Adapter)"
