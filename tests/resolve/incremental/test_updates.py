@@ -65,6 +65,17 @@ def test_the_linked_files_are_encoded_again_only_when_many_have_changed():
     assert update(edited, third._replace(base=first.base)).relinked == sorted(files)
 
 
+def test_a_state_that_is_written_afresh_names_no_removed_file():
+    files = {f"part{number}.py": f"def run{number}(): ..." for number in range(20)}
+    secret = files | {"part0.py": "import prototype\nprototype.run()", "prototype.py": "def run(): ..."}
+    state = State(update(files, update(secret).state).state).encode(afresh=True)
+    assert b"prototype" not in state.base + state.rest
+    assert update(secret, state).graph == update(secret).graph
+    edited = secret | {"prototype.py": "def walk(): ..."}
+    patched = State(update(secret | {"part1.py": ""}, update(secret).state).state).encode(afresh=True)
+    assert update(edited, patched).graph == update(edited).graph
+
+
 NEXT = {"app/page/route.ts": "export function GET() {}", "app/page/data.ts": "export const rows = []"}
 CSPROJ = '<Project><ItemGroup><PackageReference Include="NAME" /></ItemGroup></Project>'
 

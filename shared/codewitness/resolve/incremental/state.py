@@ -30,6 +30,8 @@ class Family(msgspec.Struct, array_like=True):
     can_be_patched: bool
     """Whether files can be linked again one by one."""
     reached: list[str]
+    was_patched: bool
+    """If so, `reached` also names the files and functions that earlier commits reached."""
     ground: bytes | None
     """A hash of the policy's."""
 
@@ -73,7 +75,7 @@ class State:
     def encode(self, *, afresh: bool = False) -> EncodedState:
         """Unless `afresh`, it may still hold traces of files that have since been changed or removed."""
         if afresh:
-            self.steps.solution.memory = b""
+            self._forget_earlier_commits()
         base, known, files = self._base, self._base_files, self.files
         recent = sum(file is not known.get(path) for path, file in files.items())
         if afresh or not base or recent > len(files) // _RECENT_SHARE:
@@ -86,3 +88,10 @@ class State:
             for name, family in self.families.items()
         }
         return EncodedState(base, msgspec.msgpack.encode(_Rest(base[-_STAMP_BYTES:], families, self.steps)))
+
+    def _forget_earlier_commits(self) -> None:
+        """The next update that needs what is dropped here works it out from all files again."""
+        self.steps.solution.memory = b""
+        for family in self.families.values():
+            if family.was_patched:
+                family.reached, family.can_be_patched = [], False

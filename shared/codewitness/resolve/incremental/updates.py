@@ -194,6 +194,7 @@ class Update:
             finish=self._linker.finish(policy, files, earlier),
             can_be_patched=policy.links_files_apart and not policy.went_too_deep,
             reached=sorted(policy.reached),
+            was_patched=earlier is not None,
             ground=_ground_of(policy),
         )
 
