@@ -178,7 +178,7 @@ class ProjectCache:
         self._save_state(state)
 
     def compact(self) -> None:
-        """Leave no trace of the commits before the state's own."""
+        """Drop the files of earlier commits, which the resolver's state may still hold."""
         from codewitness.resolve.incremental.state import State
 
         if state := self.resolver_state():
