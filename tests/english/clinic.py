@@ -70,6 +70,9 @@ public class Till {
     public Receipt Print() => new Receipt(1);
     public void Refund(Receipt receipt) {}
 }
+--- tills/Tests/TillTests.cs
+using Xunit;
+public class TillTests { [Fact] public void Balances() {} void Arrange() {} }
 --- tools/shapes.py
 from abc import ABC, abstractmethod
 class Shape(ABC): ...

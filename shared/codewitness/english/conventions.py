@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from codewitness.analyses.lookup import names
 from codewitness.analyses.query.form import AnyOf, Form, Has, Is, Not, Related
-from codewitness.english.lexicon import IS_A_TEST, IS_PROPERTY
+from codewitness.english.lexicon import IS_A_TEST, IS_PROPERTY, decorated
 from codewitness.english.naming import Naming, Unknowable
 from codewitness.english.parts import IS_TEST
 from codewitness.english.senses import is_about_itself
@@ -16,6 +17,7 @@ def _named_with(*endings: str) -> tuple[Has, ...]:
 _NAMED_AS_TESTS = AnyOf(
     (Has("name", "starts_with", "test"), *_named_with(".test", ".spec", "_test", "_spec", "-spec", "Test", "Tests"))
 )
+_TEST_DECORATORS = ("Fact", "Theory", "TestCase", "TestMethod", "ParameterizedTest")
 _EXTENDS_AN_ENUM = Related("inherits", Form("external", where=(AnyOf(_named_with("Enum", "Choices")),)), "any")
 _COMPUTED_PROPERTIES = Form("method", where=(Has("language", "=", "csharp"), Not(Has("signature", "contains", "("))))
 
@@ -63,9 +65,13 @@ def _has_inherited_fields(naming: Naming, fields: Form) -> bool:
 def _tests(naming: Naming, tests: Form) -> Form:
     """Not every function of a test file is a test, and what tests do may be done by their class or file."""
     acts = [each for each in tests.where if not is_about_itself(each)]
-    if not naming.has_unnamed_tests:
-        is_using = any(isinstance(each, Related) and each.relation == "uses" for each in acts)
-        return tests.but(kind="code") if is_using else tests if acts else tests.having(IS_A_TEST)
+    places = [each for each in tests.where if isinstance(each, Related) and each.relation == "within"]
+    if not naming.has_unnamed_tests(*places):
+        if any(isinstance(each, Related) and each.relation == "uses" for each in acts):
+            return tests.but(kind="code")
+        marks = [decorated(each) for each in _TEST_DECORATORS if each in names.all_decorators(naming.reader)]
+        is_chosen = acts or Not(IS_A_TEST) in tests.where
+        return tests if is_chosen else tests.having(AnyOf((*IS_A_TEST.conditions, *marks)))
     if tests.count or tests.order:
         raise Unknowable("The index does not hold each test of a JavaScript or TypeScript file. Ask about test files.")
     return tests.but(kind="code") if acts else _test_files(naming, tests.but(kind="module"))

@@ -63,7 +63,7 @@ FRAMEWORK = (
 )
 _ROLES = (
     "model entity controller view component command task job serializer middleware migration exception error "
-    "form schema dto validator"
+    "form schema dto validator query"
 )
 FOLDER_ROLES = (*_ROLES.split(), "service", "repository", "page", "mapper")
 """Where no class has one of these roles, the files that are named for it do."""
@@ -139,6 +139,7 @@ _KINDS = {
     "test+|test case+": TESTS,
     "unit test+": TESTS.having(described_as("unit")),
     **{f"{verb}ter+": _things("method", Has("name", "starts_with", verb)) for verb in ("get", "set")},
+    "test (helper+|utility+|util+)": TESTS.having(Not(IS_A_TEST)),
     "test suite+|testing code": _things("code", IS_TEST),
     "(production|prod|library|application|shipped) code": _things("code", Not(IS_TEST)),
 }
@@ -219,7 +220,8 @@ _VERBS: dict[Relation, str] = {
     "(make|contain|include|issue|perform) [a|an|any] [direct] (call|calls|invocation) (to|into|of)",
     "instantiates": "instantiate|construct|create|build|make|allocate|new up|initialize|initialise|set up",
     "uses": "use|reference|refer to|access|depend (on|upon|of)|rely (on|upon)|"
-    "require|make use of|touch|reach into|(interact|deal) with|(talk|speak|connect) to|communicate with|"
+    "require|make use of|touch|reach into|go through|pass through|"
+    "(interact|deal) with|(talk|speak|connect) to|communicate with|"
     "(contain|make) [a|any] (reference|references|dependency) (to|on)",
     "imports": "import|import in|pull from|import [anything|something|stuff|things|names] from|"
     "pull in|bring in|"
@@ -261,7 +263,7 @@ def _inflected(verb: str) -> tuple[str, str, str, str]:
     if verb.endswith("y") and verb[-2] not in "aeo":
         return verb, verb[:-1] + "ies", verb + "ing", verb[:-1] + "ied"
     stem = verb + verb[-1] if verb in _DOUBLING else verb.removesuffix("e")
-    ending = "es" if verb.endswith(("s", "sh", "ch", "x")) else "s"
+    ending = "es" if verb.endswith(("s", "sh", "ch", "x", "o")) else "s"
     return verb, verb + ending, stem + "ing", _PARTICIPLES.get(verb, stem + "ed")
 
 

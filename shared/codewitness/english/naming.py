@@ -73,11 +73,10 @@ class Naming:
     def has_files(self, ending: str) -> bool:
         return any(path.endswith(ending) for each in self.reader.snapshots for path in self.reader.paths(each.project))
 
-    @property
-    def has_unnamed_tests(self) -> bool:
+    def has_unnamed_tests(self, *places: Related) -> bool:
         """A test of Jest or the like is a callback, and the graph gives what it does to its file."""
         languages = AnyOf(tuple(Has("language", "=", each) for each in ("javascript", "typescript")))
-        return self.exists(Form("module", where=(Has("is_test"), languages)))
+        return self.exists(Form("module", where=(Has("is_test"), languages, *places)))
 
     def meanings(self, form: Form, relation: Relation | None = None) -> list[tuple[Symbol, ...]]:
         """What a named form may stand for, in the place that the question gives for it."""

@@ -23,7 +23,7 @@ _WAYS_OF_SEEKING = (
     r"were? (?:is|are|do|does) |.*\bwhere\b(?!.* (?:all|every) )",
     r"(?:in )?(?:which|what) (?:code|part|place|function|method|class|file) ",
     r"(?:explain )?how (?!many|much|often|to |(?:do|can|should|would) (?:i|you) )|what happens on ",
-    r"who (?:is \w+ing|\w+s) |what (?:stops|prevents|decides|makes sure) ",
+    r"who (?:is \w+ing|\w+s) |what (?:handles|stops|prevents|decides|makes sure) ",
     r"(?:i|we) (?:want|need|have|would like) (?!to (?:know|see|find|list)\b).* (?:what|which) ",
 )
 _SEEKING = re.compile(f"{_COURTESY}(?:{'|'.join(_WAYS_OF_SEEKING)})")

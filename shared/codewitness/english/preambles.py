@@ -50,7 +50,7 @@ def is_motive(words: Sequence[str]) -> bool:
     if _CONDITION.search(text):
         return False
     if _PURPOSE.search(text):
-        return bool(_SPEAKER.match(text)) or not _CIRCUMSTANCE.match(text)
+        return bool(_SPEAKER.match(text)) or not (_CIRCUMSTANCE.match(text) or _STRUCTURE.search(text))
     return bool(re.match(r"(?:i|we) (?:am|are|have|was|were|keep)\b|(?:if|when|before) (?:i|we) \w+ <name>$", text))
 
 

@@ -43,7 +43,7 @@ _DECORATORS = {
     "signal-handler": ("receiver",),
     "exception-handler": ("ExceptionHandler", "exception_handler", "errorhandler", "app_errorhandler", "Catch"),
 }
-_ROLES_OF_VALUES = ("schema", "provider", "context", "icon", "reducer", "slice", "store", "selector", "guard")
+_ROLES_OF_VALUES = ("schema", "provider", "context", "icon", "reducer", "slice", "store", "guard", "middleware")
 _SIDES = {
     "frontend": ("frontend", "front-end", "front_end", "client", "ui", "webapp", "web"),
     "backend": ("backend", "back-end", "back_end", "server", "api"),
@@ -91,7 +91,9 @@ def _singular(word: str) -> str:
 def _with_role(naming: Naming, form: Form, word: str) -> Form:
     if " " in word:
         first, role = word.split(" ", 1)
-        return (_of_library if names.packages_with(naming.reader, first) else _on_topic)(naming, form, first, role)
+        is_folder = any(each.name == first for each in names.folders(naming.reader))
+        is_library = names.packages_with(naming.reader, first) and not is_folder
+        return (_of_library if is_library else _on_topic)(naming, form, first, role)
     singular = _singular(word) if word.islower() else word
     if _is_borne_out(singular, form):
         return form

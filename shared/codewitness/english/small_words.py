@@ -53,7 +53,7 @@ _NOISE = (
 )
 # These have a use in the grammar. Where it has no place for one, it still narrows nothing and turns nothing round.
 _LIGHT = (
-    "the|any|some|there|do|does|get|gets|got|go|goes|going",
+    "the|any|some|there|do|does|get|gets|got|goes|going",
     "me|us|we|you|our|my|its|their|own|one|ones|stuff|thing|things|code|out|up|down|back|and|kind of",
     "defined|declared|found|located|listed|present|available|specific|particular|whole|entire|full|complete|exact",
     "[in|from|of|through|along|on|per|[further] (up|down)] [the] (hierarchy|class hierarchy|inheritance (tree|chain))",

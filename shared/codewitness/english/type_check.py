@@ -234,7 +234,7 @@ class Fitting:
         allowed = {*MEANINGS[relation].far, "Class"} if relation == "calls" else set(MEANINGS[relation].far)
         if relation in ("imports", "imported_by") and (to.kind == "code" or to.where == (IS_TEST,)):
             to = Form("module", where=to.where)
-        if to == TESTS and self.naming.has_unnamed_tests:
+        if to == TESTS and self.naming.has_unnamed_tests():
             to = to.but(kind="code")
         if to.kind == "code" and "Function" not in allowed and all(isinstance(each, Has) for each in to.where):
             to = to.but(kind="anything")
