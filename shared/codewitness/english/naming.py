@@ -192,8 +192,9 @@ class Naming:
         return form
 
     def _require_absent(self, written: str) -> None:
-        """To say that a name does not exist, it must be nowhere in the text."""
-        if place := next(texts.occurrences(self.reader, written), None):
+        """To say that a name does not exist, it must be nowhere in the text. A word such as `HTTP` has no set case."""
+        spellings = (written, written.lower()) if written in self._plain_words else (written,)
+        if place := next((found for each in spellings for found in texts.occurrences(self.reader, each)), None):
             raise Misfit(f"`{written}` is no symbol of the index, but it is in the text at {place.path}:{place.line}.")
 
     def _missing(self, form: Form, relation: Relation | None, must_exist: bool) -> Form:
