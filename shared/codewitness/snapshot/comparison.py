@@ -21,7 +21,6 @@ from codewitness.source.project_file import PROJECT_FILE
 if TYPE_CHECKING:
     from codewitness.snapshot.reader import SnapshotReader
 
-CODE = ("Module", "Class", "Function", "Variable")
 RESOURCES = ("Route", "Topic", "Table")
 
 

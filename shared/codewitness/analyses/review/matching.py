@@ -10,7 +10,8 @@ from functools import cache
 from itertools import product
 from posixpath import dirname
 
-from codewitness.snapshot.comparison import CODE, RESOURCES, Revision
+from codewitness.graph.packing import FILE_LABELS
+from codewitness.snapshot.comparison import RESOURCES, Revision
 
 _TOKEN = re.compile(r"\w+|[^\w\s]")
 _FEWEST_WORDS = 3
@@ -31,7 +32,7 @@ class Matching:
         """The old vertices that were renamed or moved themselves, and not only with what defines them."""
         self.removed = _only_in(old, new)
         self.added = _only_in(new, old)
-        for label in CODE:
+        for label in FILE_LABELS:
             self._pair_alike(label, self._tokens, 1.0)
             self._pair_alike(label, _name, _LIKENESS_IF_MOVED)
             self._pair_alike(label, _surroundings, _LIKENESS_IF_RENAMED)
