@@ -138,6 +138,22 @@ def test_descriptors_cached_properties_and_forwarding():
     """)
 
 
+def test_descriptors_that_are_each_others_getters_bind_nothing():
+    check_calls("""
+        --- a.py
+        import b
+        class Ping:
+            __get__ = b.Pong()
+        class Frame:
+            held = Ping()
+        Frame.held.draw()  # calls: unknown
+        --- b.py
+        import a
+        class Pong:
+            __get__ = a.Ping()
+    """)
+
+
 def test_classes_as_values():
     check("""
         def make(kind):

@@ -290,7 +290,8 @@ class PythonPolicy(PytestFixtures):
             return found
         if isinstance(receiver, Type) and not name.startswith("_") and self._is_enum(receiver):
             return Meaning(receiver.instance, found.symbol)
-        descriptor = class_of(found.value) if isinstance(found.value, Instance) else None
+        # Python looks `__get__` itself up without asking a descriptor.
+        descriptor = class_of(found.value) if isinstance(found.value, Instance) and name != "__get__" else None
         if descriptor and found.value and self.class_member(descriptor, "__get__", Role.CALLEE):
             in_body = found.symbol.scope.names[name][0].until
             return Meaning(self._protocol(found.value, "__get__"), found.symbol, True) if in_body else found
