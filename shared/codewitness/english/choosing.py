@@ -36,6 +36,8 @@ from codewitness.english.type_check import Fitting
 from codewitness.english.vetoes import require_satisfiable
 
 _SURE_RELATIONS = {*KINSHIP, "calls", "called_by", "imports", "imported_by", "uses", "used_by", "defines"}
+_SURE_IF_NAMED = {"reads", "writes", "publishes", "consumes", "raises", "catches", "reads_env", "reaches", "reached_by"}
+"""What they lead to was found in the index, so its gaps tell whether `nothing` can be trusted."""
 
 
 def choose(naming: Naming, asked: Asked, wants_few: bool) -> AnalysisCall:
@@ -68,6 +70,8 @@ def _is_sure(condition: Condition, kind: Kind) -> bool:
     match condition:
         case Has(name, _, value):
             return not isinstance(value, str) or name in ("name", "decorators", "method", "language", "text")
+        case Related(relation, to) if relation in _SURE_IF_NAMED:
+            return to.symbol is not None and kind != "route"
         case Related(relation, to):
             return kind != "route" and relation in _SURE_RELATIONS and (to.symbol is not None or not to.where)
         case AllOf(parts) | AnyOf(parts):
