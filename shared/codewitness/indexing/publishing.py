@@ -60,13 +60,11 @@ def publish(
     texts = {digest: sources.texts[digest] for digest in sources.files.values() if digest in sources.texts}
     try:
         # The engine loads in another process, so this one has time to spare meanwhile.
-        # A second thread pays where all vectors are written, since their store does not hold the interpreter's lock.
-        with ThreadPoolExecutor(1 if live else 2, "indexing") as spare:
+        with ThreadPoolExecutor(1, "indexing") as spare:
             stored = spare.submit(blobs.store, backends.db, texts)
             attached = spare.submit(_attachments, backends, graph, live)
-            if live:
-                # Loads the vector store's libraries. `update_vectors` reports whatever is wrong with it.
-                spare.submit(lambda: backends.vectors)
+            # Loads the vector store's libraries. `update_vectors` reports whatever is wrong with it.
+            spare.submit(lambda: backends.vectors)
             # Vectors are changed in place, so those that answers are using must wait for the pointer.
             early = None if live else spare.submit(update_vectors, backends, sources, graph)
             ref = backends.graph.write(graph, live=base, fence=fence)
