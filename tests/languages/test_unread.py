@@ -16,3 +16,8 @@ def test_configuration_keeps_dotted_names_on_their_lines_and_no_secret():
 def test_unread_files_are_counted_by_suffix():
     paths = ["a.zig", "b.zig", "t/page.html", "c.py", "notes.txt", "logging.ini", "pom.xml", "templates/mail.txt"]
     assert count_unread(paths) == {".zig": 2, ".html": 1, ".txt": 1}
+
+
+def test_a_call_in_a_templates_block_is_code():
+    found = mentions("page.html", '{% block js %}\n  confirm_action("#delete")\n{% endblock %}\n<p>Please confirm.</p>')
+    assert found["confirm_action"] == 2 and "confirm" not in found

@@ -52,6 +52,8 @@ _MARKUP = (".html", ".htm", ".xhtml", ".j2", ".jinja", ".jinja2", ".tmpl", ".tpl
 _CODE_IN_MARKUP = re.compile(
     r"""\{\{[^}]*+|\{%[^%]*+|<%(?:[^%]|%(?!>))*+|[$*\#]\{[^}]*+|<script\b(?:[^<]|<(?!/script))*+"""
     r"""|\s(?:on\w+|[(\[*@:][\w.:-]+[)\]]?|(?:x|v|ng|data)-[\w.:-]+)=(?:"[^"]*+|'[^']*+)"""
+    # A template's block may be part of a script whose tags are in another file.
+    r"|\b\w++(?=\()"
 )
 _DOTTED_NAME = re.compile(r"(?<![\w./+@-])[A-Za-z_]\w{0,59}(?:(?:\.|::?|\\{1,2})[A-Za-z_]\w{0,59})+(?![\w/+=@-])")
 _ABOUT_A_SECRET = re.compile(r"passw|pwd|secret|token|key|credential|://", re.IGNORECASE)
