@@ -63,7 +63,10 @@ def is_loose(naming: Naming, asked: Asked) -> bool:
     if isinstance(asked, Request) or naming.asks_whether:
         return False
     others = [each for each in where if not (isinstance(each, Related) and each.relation in ("within", "defined_by"))]
-    return not all(_is_sure(each, asked.form.kind) for each in others) if others else bool(where)
+    if others:
+        return not all(_is_sure(each, asked.form.kind) for each in others)
+    # Languages differ on what a constant or a field is, but hardly on these.
+    return bool(where) and asked.form.kind not in ("method", "function", "class")
 
 
 def _is_sure(condition: Condition, kind: Kind) -> bool:
