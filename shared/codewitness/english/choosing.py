@@ -74,7 +74,7 @@ def _is_sure(condition: Condition, kind: Kind) -> bool:
         case Has(name, _, value):
             return not isinstance(value, str) or name in ("name", "decorators", "method", "language", "text")
         case Related(relation, to) if relation in _SURE_IF_NAMED:
-            return to.symbol is not None and kind != "route"
+            return to.symbol is not None and (kind != "route" or to.kind == "table")
         case Related(relation, to):
             return kind != "route" and relation in _SURE_RELATIONS and (to.symbol is not None or not to.where)
         case AllOf(parts) | AnyOf(parts):
