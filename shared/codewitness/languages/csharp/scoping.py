@@ -105,7 +105,7 @@ class CSharpScoping(NominalPolicy):
         }
         namespaces = dict.fromkeys(namespace_of(scope) for scope in filter(_is_namespace, file.scopes))
         extensions = dict.fromkeys(f".{each.name}" for each in file.symbols if each.has("extension"))
-        notes = *namespaces, *(flag for flag in flags if flags[flag])
+        notes = (*namespaces, *(flag for flag in flags if flags[flag]))
         return Outline(package=facts.package, notes=notes, declared=(*_types_in(file), *extensions))
 
     def _index(self, file: File) -> None:
