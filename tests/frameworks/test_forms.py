@@ -73,3 +73,21 @@ def test_a_request_reaches_its_route(form):
     [(caller, handler)] = requests(graph)
     assert (caller, handler.rpartition(".")[2]) == ("send", "view")
     assert routes(graph) == [f"PUT /v1/x {handler}"]
+
+
+@pytest.mark.parametrize(("use", "expected"), [("view(c)", []), ("e.ServeHTTP(nil, r)", [("send", "a.view")])])
+def test_a_request_that_only_fills_a_context_reaches_no_route(use, expected):
+    graph = build(f"""
+        --- a.go
+        package a
+        import ("net/http/httptest"; "github.com/labstack/echo/v4")
+        func view(c echo.Context) error {{ return nil }}
+        func send() {{
+          e := echo.New()
+          e.GET("/", view)
+          r := httptest.NewRequest("GET", "/", nil)
+          c := e.NewContext(r, nil)
+          {use}
+        }}
+    """)
+    assert list(requests(graph)) == expected

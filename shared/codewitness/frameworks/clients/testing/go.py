@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from codewitness.frameworks.clients.testing.reader import ClientReader
-from codewitness.frameworks.terms import HOLE, Term, short
+from codewitness.frameworks.clients.testing.reader import ClientReader, functions_around
+from codewitness.frameworks.terms import HOLE, Term, calls_in, imports, short
 from codewitness.graph.facts import Op
 
 _SENDERS = {"Get": "GET", "Head": "HEAD", "Post": "POST", "PostForm": "POST"}
+_DISPATCHERS = ("ServeHTTP", "HandleContext", "Router", "Do")
 
 
 class GoClients(ClientReader):
@@ -16,11 +17,18 @@ class GoClients(ClientReader):
         name, given = call.method, call.arguments
         if name in _SENDERS and given and ({f"http.{name}"} & _callees(call) or _is_client(call.receiver)):
             self._send(call, _SENDERS[name], given[0])
-        elif name in ("NewRequest", "NewRequestWithContext") and len(given) > 2:
+        elif name in ("NewRequest", "NewRequestWithContext") and len(given) > 2 and not self._skips_the_router(call):
             if f"httptest.{name}" in _callees(call):
                 self.request(call, _method(given[-3]), given[-2].text())
             elif f"http.{name}" in _callees(call):
                 self._send(call, _method(given[-3]), given[-2])
+
+    def _skips_the_router(self, request: Term) -> bool:
+        """A test that makes its own context of Echo or Gin calls the handler itself, so the URL leads nowhere."""
+        if not imports(self.file, "github.com/labstack/echo", "github.com/gin-gonic/gin"):
+            return False
+        makers = map(functions_around, calls_in(self.file, ("NewContext", "CreateTestContext")))
+        return functions_around(request) in makers and not calls_in(self.file, _DISPATCHERS)
 
     def _send(self, call: Term, method: str, url: Term) -> None:
         text, first = url.text(), url.origin()
