@@ -156,6 +156,7 @@ def test_a_description_of_code_is_answered_by_search(ask, text):
     "question",
     [
         "why is a late fee rounded up?",
+        "how long does the late fee grow?",
         "where is a waived fee refunded to the reader's card?",
         "callers of late_fee that are slow",
         "find the functions that make a late fee too high",

@@ -44,6 +44,8 @@ def choose(naming: Naming, asked: Asked, wants_few: bool) -> AnalysisCall:
     """Raises `Misfit` or `InvalidInput` where it makes no sense of the index."""
     if isinstance(asked, Noun):
         asked = shortcuts.dead_code(naming, asked.form) or shortcuts.across_services(naming, asked.form) or asked
+    elif isinstance(asked, Request):
+        asked = shortcuts.own_tests(naming, asked) or asked
     if isinstance(asked, Request):
         return _call(naming, asked, Fitting(naming).things(asked.form))
     form = _claim(naming, asked) if isinstance(asked, Claim) else _question(naming, _with_limit(asked, wants_few))

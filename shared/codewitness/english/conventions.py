@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from codewitness.analyses.lookup import names
-from codewitness.analyses.query.form import AnyOf, Form, Has, Is, Not, Related
-from codewitness.english.lexicon import IS_A_TEST, IS_PROPERTY, decorated
+from codewitness.analyses.query.form import AllOf, AnyOf, Condition, Form, Has, Is, Not, Related
+from codewitness.english.lexicon import IS_A_TEST, IS_PRIVATE, IS_PROPERTY, IS_PUBLIC, decorated
 from codewitness.english.naming import Naming, Unknowable
 from codewitness.english.parts import IS_TEST
 from codewitness.english.senses import is_about_itself
@@ -14,9 +14,11 @@ def _named_with(*endings: str) -> tuple[Has, ...]:
     return tuple(Has("name", "ends_with", each) for each in endings)
 
 
-_NAMED_AS_TESTS = AnyOf(
-    (Has("name", "starts_with", "test"), *_named_with(".test", ".spec", "_test", "_spec", "-spec", "Test", "Tests"))
-)
+_TEST_ENDINGS = _named_with(".test", ".spec", "_test", "_spec", "-spec", "Test", "Tests")
+_NAMED_AS_TESTS = AnyOf((AllOf((Has("name", "starts_with", "test"), Not(Has("language", "=", "go")))), *_TEST_ENDINGS))
+_SETS_UP = AllOf((Has("name", "=", "TestMain"), Has("language", "=", "go")))
+_IS_LOCAL = Related("defined_by", Form("function"))
+_IS_OF_A_HANDLER = Related("defined_by", Form("class", where=(Related("handles"),)))
 _TEST_DECORATORS = ("Fact", "Theory", "TestCase", "TestMethod", "ParameterizedTest")
 _EXTENDS_AN_ENUM = Related("inherits", Form("external", where=(AnyOf(_named_with("Enum", "Choices")),)), "any")
 _COMPUTED_PROPERTIES = Form("method", where=(Has("language", "=", "csharp"), Not(Has("signature", "contains", "("))))
@@ -30,6 +32,12 @@ def as_commonly_meant(naming: Naming, asked: Form, fitted: Form) -> Form:
             return _members(naming, asked, fitted)
         case "function" if IS_TEST in asked.where:
             return _tests(naming, fitted)
+        case "function" if {IS_PRIVATE, Not(IS_PUBLIC)} & {*asked.where} and _IS_LOCAL not in fitted.where:
+            # A function inside another is neither public nor private.
+            return _without(naming, fitted, _IS_LOCAL)
+        case "definition" if [each for each in fitted.where if not is_about_itself(each)] == [Related("handles")]:
+            # A view class stands for its methods.
+            return _without(naming, fitted, _IS_OF_A_HANDLER)
         case "module" if is_plain and IS_TEST in fitted.where:
             return _test_files(naming, fitted)
         case "module" | "type" | "class" | "interface":
@@ -39,6 +47,10 @@ def as_commonly_meant(naming: Naming, asked: Form, fitted: Form) -> Form:
         case "code" if is_plain and fitted.per != "package" and Has("is_component") not in fitted.where:
             return _contents(naming, fitted)
     return fitted
+
+
+def _without(naming: Naming, things: Form, unmeant: Condition) -> Form:
+    return things.having(Not(unmeant)) if naming.exists(things.having(unmeant)) else things
 
 
 def _members(naming: Naming, asked: Form, members: Form) -> Form:
@@ -71,7 +83,7 @@ def _tests(naming: Naming, tests: Form) -> Form:
             return tests.but(kind="code")
         marks = [decorated(each) for each in _TEST_DECORATORS if each in names.all_decorators(naming.reader)]
         is_chosen = acts or Not(IS_A_TEST) in tests.where
-        return tests if is_chosen else tests.having(AnyOf((*IS_A_TEST.conditions, *marks)))
+        return tests if is_chosen else _without(naming, tests.having(AnyOf((*IS_A_TEST.conditions, *marks))), _SETS_UP)
     if tests.count or tests.order:
         raise Unknowable("The index does not hold each test of a JavaScript or TypeScript file. Ask about test files.")
     return tests.but(kind="code") if acts else _test_files(naming, tests.but(kind="module"))

@@ -30,7 +30,7 @@ def by_text(naming: Naming, condition: Related, kind: Kind) -> Condition | None:
         return None
     if condition.relation == "imports":
         found = _importing(naming, to) if kind in ("code", "module") else None
-    elif condition.relation in ("calls", "uses", "reads", "references"):
+    elif condition.relation in ("calls", "uses", "reads", "references") and naming.labels(to) != {"Module"}:
         found = _using(naming, to, kind, is_call=condition.relation == "calls")
     else:
         return None
@@ -41,8 +41,10 @@ def by_text(naming: Naming, condition: Related, kind: Kind) -> Condition | None:
 
 def _using(naming: Naming, to: Form, kind: Kind, *, is_call: bool) -> Condition | None:
     if naming.is_unknown(to):
-        written = f"{to.symbol}(" if is_call and "/" not in (to.symbol or "") else to.symbol or ""
-        return holding(written) if naming.occurs(written) else None
+        name = to.symbol or ""
+        # A template is rendered by its name in quotes. Without them, a URL that ends alike would count.
+        calls = (f'"{name}"', f"'{name}'") if "/" in name else (f"{name}(",)
+        return any_of(*map(holding, filter(naming.occurs, calls if is_call else (name,))))
     found = naming.symbols(to, "uses")
     if len({each.identity for each in found}) != 1 or (found[0].name.isalpha() and found[0].name.islower()):
         return None

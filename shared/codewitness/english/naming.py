@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 # After these, a word can hardly be anything but a name, so one that the index lacks is reported as missing.
 _TAKE_ONLY_NAMES = ("calls", "called_by", "inherits", "inherited_by", "imports", "imported_by", "overrides", "defines")
 _SEEKS = re.compile(r"where|def|declar|locat|find|file|module|go|jump|open|exist|there", re.IGNORECASE)
+_OF_RUNNING = re.compile(r"cover|reach|exercis|(?:re)?run|chang")
 _MAY_BE_A_NAME = re.compile(r"^(?![A-Z]+/\d|.$|\w+://)")
 """What is not a protocol, a lone letter or a URL."""
 _OUTSIDE = frozenset({"external", "third", "third-party", "npm", "pip", "maven", "cargo"})
@@ -68,6 +69,7 @@ class Naming:
         self.speaks_of_own_packages = {"package", "packages"} <= set(plain_words) and _OUTSIDE.isdisjoint(plain_words)
         self.wants_only_own = not {*_OWN, *(each.project for each in reader.snapshots)}.isdisjoint(lowered)
         self.asks_whether = bool(lowered & {"any", "anything", "anyone", "anywhere", "ever"})
+        self.asks_for_own_tests = bool(lowered & {"for", "of"}) and not any(map(_OF_RUNNING.match, lowered))
         self.is_direct = "directly" in plain_words and "indirectly" not in plain_words
 
     def has_files(self, ending: str) -> bool:
@@ -113,6 +115,9 @@ class Naming:
         with suppress(Unlinked):
             return bool(planner.vertices(planner.plan(form)))
         return False
+
+    def is_blind_to(self, label: str) -> bool:
+        return GapCheck(self.reader).all_of((label,)).is_blind
 
     def occurs(self, text: str) -> bool:
         return any(texts.occurrences(self.reader, text))
@@ -184,7 +189,7 @@ class Naming:
         if self.meanings(Form(symbol=form.symbol)) and label == "Topic":
             self.cost += RARE
             return Form(symbol=form.symbol)
-        if GapCheck(self.reader).all_of((label,)).is_blind:
+        if self.is_blind_to(label):
             raise Unknowable(f"`{form.symbol}` is not in the index, which could not read every {form.kind}.")
         if label == "Package":
             self._require_absent(form.symbol or "")

@@ -22,7 +22,8 @@ _WAYS_OF_SEEKING = (
     r"search\b|(?:find|locate|look for) (?:the|an?|code)\b",
     r"were? (?:is|are|do|does) |.*\bwhere\b(?!.* (?:all|every) )",
     r"(?:in )?(?:which|what) (?:code|part|place|function|method|class|file) ",
-    r"(?:explain )?how (?!many|much|often|to |(?:do|can|should|would) (?:i|you) )|what happens on ",
+    r"(?:explain )?how (?!(?:many|much|often|long|big|large|old|soon|to) |(?:do|can|should|would) (?:i|you) )",
+    r"what happens on ",
     r"who (?:is \w+ing|\w+s) |what (?:handles|stops|prevents|decides|makes sure) ",
     r"(?:i|we) (?:want|need|have|would like) (?!to (?:know|see|find|list)\b).* (?:what|which) ",
 )

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 
 from codewitness.analyses.lookup import names, resources
-from codewitness.analyses.query.form import SORTS, AnyOf, Condition, Form, Has, Is, Kind, Not, Related
+from codewitness.analyses.query.form import SORTS, AllOf, AnyOf, Condition, Form, Has, Is, Kind, Not, Related
 from codewitness.analyses.symbols import plural
 from codewitness.english.lexicon import FOLDER_ROLES
 from codewitness.english.meanings import any_of
@@ -35,8 +35,11 @@ _SYNONYMS = {
     "exception": ("exception", "error"),
     "error": ("exception", "error"),
     "task": ("task", "job"),
+    "job": ("job", "task"),
     "bean": ("bean", "component", "service", "repository", "controller", "configuration"),
 }
+_RUNS = (Related("defines", Form("method")), Not(Related("maps_to")))
+"""A class that has no code, is stored or is called just `Job` only describes one."""
 _DECORATORS = {
     "cached": ("Cacheable", "cache", "lru_cache", "cache_page"),
     "transactional": ("atomic",),
@@ -192,6 +195,8 @@ def _role(naming: Naming, word: str) -> Form:
     naming.doubt = BY_MARKS
     marks = [mark for each in _SYNONYMS.get(word, (word,)) for mark in _marks(naming, each)]
     if not marks and word in ("model", "entity") and naming.exists(Form("table")):
+        if naming.is_blind_to("Table"):
+            raise Unknowable("The index could not read the models of this project.")
         return Form("table")
     if not marks:
         return _files_for(naming, word)
@@ -239,8 +244,9 @@ def _marks(naming: Naming, word: str) -> Iterator[Condition]:
     for spelling in {"Viewset": ("ViewSet",), "Dto": ("Dto", "DTO")}.get(ending, (ending,)):
         named = Has("name", "ends_with", spelling)
         derived = Related("inherits", Form("anything", where=(named,)), "any")
-        if naming.exists(Form("class", where=(named,))):
-            yield named
+        bearer = AllOf((named, Not(Has("name", "=", spelling)), *_RUNS)) if word in ("task", "job") else named
+        if naming.exists(Form("class", where=(bearer,))):
+            yield bearer
         if word != "mixin" and naming.exists(Form("class", where=(derived, Not(named)))):
             yield derived
     for decorator in names.all_decorators(naming.reader):

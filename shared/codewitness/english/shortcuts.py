@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from dataclasses import replace
 
+from codewitness.analyses.lookup.linking import shipped
 from codewitness.analyses.query.form import ANYTHING, MEANINGS, Condition, Form, Has, Not, Related, parts_of
-from codewitness.english.lexicon import IS_PUBLIC, IS_UNUSED
+from codewitness.english.lexicon import IS_PUBLIC, IS_UNUSED, TESTS
 from codewitness.english.naming import Naming, Unknowable
-from codewitness.english.parts import USED, USING, Request
+from codewitness.english.parts import USED, USING, Noun, Request
+from codewitness.english.senses import FILES
 from codewitness.english.stand_ins import described_as, description_in
 
 _MAY_BE_DEAD = ("code", "symbol", "definition", "function", "method", "class", "type")
@@ -34,6 +36,18 @@ def dead_code(naming: Naming, form: Form) -> Request | None:
     is_exported = IS_PUBLIC in rest or described_as("component") in rest
     only = form.but(kind="anything" if form.kind in ("code", "symbol") else form.kind, where=rest, count=None)
     return Request("dead_code", (("public", True),) if is_exported else (), only)
+
+
+def own_tests(naming: Naming, request: Request) -> Noun | None:
+    """`the tests for` a folder that holds tests are those, and not all that may run its code."""
+    if request.analysis != "tests" or not naming.asks_for_own_tests or naming.labels(request.names[0]) - FILES:
+        return None
+    places = shipped(naming.reader, naming.meanings(request.names[0], "within"))
+    folders = [Form(symbol=place.qualified_name) for place, *_ in places if place.label == "Folder"]
+    if len(folders) != 1 or not naming.exists(tests := TESTS.having(Related("within", folders[0]))):
+        return None
+    naming.doubt = f"Tests outside `{folders[0].symbol}` are left out. To see them, ask which tests reach it."
+    return Noun(tests.having(*request.form.where))
 
 
 def across_services(naming: Naming, form: Form) -> Request | None:

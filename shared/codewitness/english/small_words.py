@@ -157,7 +157,7 @@ _CLASSES = {
     "superclass)",
     "EXISTING": "[that] (is|are) there|[that] (exist|exists)|there (are|is)|[that] (do|does) (we|i) have|we have|"
     f"does ({_THE_PROJECT}|this|the (api|server)) have|((is|are) in|make up|has) ({_THE_PROJECT})|"
-    "[that] (are|is) (defined|declared|available|present|made|listed|registered|exposed)|defined|made|"
+    "[that] (are|is) (defined|declared|available|present|made|listed|registered|exposed|left)|defined|made|left|"
     "(can|do|will|would) (you|i|we) (find|see|get)|you can find|"
     "[that] you (meet|encounter|come across|run into|find|see|get)|"
     "[defined|declared] in (their|its) own [class] (body|bodies)",

@@ -10,7 +10,7 @@ from codewitness.analyses.query.form import AllOf, Condition, Form, Has, Is, Not
 from codewitness.english.naming import Misfit, Naming, Unknowable
 from codewitness.english.parts import IS_TEST, IS_TOP_LEVEL, Asked, Claim, Noun
 from codewitness.english.senses import FILES, is_about_itself
-from codewitness.english.stand_ins import is_stand_in
+from codewitness.english.stand_ins import description_in, is_stand_in
 from codewitness.english.tokens import Token
 
 _ONE_VALUE = ("name", "language", "project", "method", "url", "return_type")
@@ -20,6 +20,7 @@ _EXCLUSIVE = re.compile(
     rf"\b(?:only (?:ever )?{_DONE}|{_DONE} only) (?:to )?(?:by|from|in)\b|"
     rf"\b(?:that|which|who|[a-z]+s) (?:only {_DOES}|{_DOES} only) (?!direct|indirect)|\bwhose only\b"
 )
+_RESERVED = re.compile(r"\b(?:(?:only|just) for|for \w+ only)\b")
 _ARGUMENTS = re.compile(r"\bcall\w* (?:to )?\S+ (?:with|without) (?:\S+ ){0,4}(?:arg|argument|param|parameter)s?\b")
 _DECLARED_TYPE = re.compile(r"\b(?:fields|variables|properties|parameters) of type\b")
 _TESTS_THAT = re.compile(r"\b(?:except|excluding|ignoring|other than)(?: for)?(?: the| any)? tests (?:that|which)\b")
@@ -32,16 +33,10 @@ def require_heeded(naming: Naming, asked: Asked, tokens: Sequence[Token], known:
     words = [token.text.lower() for token in tokens]
     text = " ".join(words)
     parts = list(parts_of(asked.form))
-    named = [part.but(kind="code") for part in parts if isinstance(part, Form) and part.symbol]
     is_exclusive = _EXCLUSIVE.search(text) or (isinstance(asked, Claim) and not {"only", "else"}.isdisjoint(words))
     if is_exclusive and not any(map(_rules_out_others, parts)):
         raise Misfit("`only` and `else` are not understood here. Ask for the whole list, or say what to leave out.")
-    if _ARGUMENTS.search(text) or _DECLARED_TYPE.search(text):
-        raise Unknowable("The index holds neither the arguments of a call nor the type of a variable.")
-    if re.search(r"\b(?:external|third party) (?:api|service|endpoint)s?\b", text):
-        raise Unknowable("The index does not tell outside services apart. Ask for the service links.")
-    if "inject" in text and any(each.kind == "function" for form in named for each in naming.symbols(form)):
-        raise Unknowable("Only what is injected into a class is known. Ask what the function uses.")
+    _require_knowable(naming, parts, text)
     if not isinstance(asked, Noun):
         return
     if re.search(r"\b(?:what|which) (?:database|db) (?:do|does|is|are)\b", text):
@@ -60,6 +55,18 @@ def require_heeded(naming: Naming, asked: Asked, tokens: Sequence[Token], known:
         raise Misfit("It is not clear what `itself` or `themselves` stands for.")
     if _points_back(tokens, known) and not any(isinstance(part, Not) for part in parts):
         raise Misfit("It is not clear what `else` leaves out. Name it after `except`.")
+
+
+def _require_knowable(naming: Naming, parts: Sequence[Form | Condition], text: str) -> None:
+    named = [part.but(kind="code") for part in parts if isinstance(part, Form) and part.symbol]
+    if _RESERVED.search(text) and any(description_in(part) for part in parts if isinstance(part, Has)):
+        raise Unknowable("The index does not know whom code is reserved for. Ask what uses the check for that.")
+    if _ARGUMENTS.search(text) or _DECLARED_TYPE.search(text):
+        raise Unknowable("The index holds neither the arguments of a call nor the type of a variable.")
+    if re.search(r"\b(?:external|third party) (?:api|service|endpoint)s?\b", text):
+        raise Unknowable("The index does not tell outside services apart. Ask for the service links.")
+    if "inject" in text and any(each.kind == "function" for form in named for each in naming.symbols(form)):
+        raise Unknowable("Only what is injected into a class is known. Ask what the function uses.")
 
 
 def _rules_out_others(part: Form | Condition) -> bool:

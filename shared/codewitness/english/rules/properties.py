@@ -78,10 +78,7 @@ def _whose_things(form: Form, clause: Modifier) -> Condition | None:
     return having(form.having(clause)) if isinstance(clause, Condition) else None
 
 
-def _word(text: str) -> Form:
-    return Form(symbol=text)
-
-
+_word = partial(Form, "code")
 _ARGUMENTS = "(parameters|parameter|params|param|arguments|argument|args|arg)"
 _AS = "{as [a|an|their|its|the|one of (their|its)]|for a|(in|among) (their|its|the)}"
 _TAKE = "{take|takes|taking|receive|receives|accept|accepts|accepting|require|requires}"
@@ -128,6 +125,7 @@ _DECORATORS = [
     Rule("action", "NEED LOGIN", lambda: IS_GUARDED, PREFERRED),
     Rule("possession", "LOGIN", lambda: IS_GUARDED, PREFERRED),
     Rule("participle", "{behind} LOGIN", lambda: IS_GUARDED, PREFERRED),
+    Rule("participle", "{behind} ROUTE", lambda url: relate("handles", Form("route", url))),
     Rule(
         "action",
         "{[can be] (reached|called|used|accessed)|work|works} {without|with no} LOGIN",

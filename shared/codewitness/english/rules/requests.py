@@ -242,6 +242,7 @@ _LOOKUPS = [
     Rule("request", "{the}? {source|source code|code|body|full source|text} {of|for} named", _source, PREFERRED),
     Rule("request", "named {'s}? {source|source code|body}", _source),
     Rule("request", "{what does} named {look like}", _source),
+    Rule("request", "{what is in} NAME", lambda name: _source(Form("variable", name)), RARE),
     Rule(
         "request",
         "{(who|what|what code) (uses|needs|depends on)|(users|usages|uses) of|where do we use} dependency",
