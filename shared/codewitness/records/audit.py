@@ -16,10 +16,9 @@ from codewitness.errors import DamagedSource, InvalidInput
 from codewitness.records import blobs, identities
 from codewitness.records.database import Database
 from codewitness.records.encoding import from_json, storable, to_json
+from codewitness.records.tables import GENESIS, audit_head, audit_projects
 from codewitness.records.tables import audit_events as events
-from codewitness.records.tables import audit_head, audit_projects
 
-GENESIS = "0" * 64
 ERASURE = "erasure"
 SHARE = "share"
 _CHAINED = ("seq", "at", "kind", "caller", "subject", "projects", "route", "outcome", "duration_ms", "tokens", "digest")

@@ -204,8 +204,8 @@ def run_migrations(connection: Connection) -> None:
 def _create_tables(connection: Connection) -> None:
     """What the migrations make of an empty SQLite file. Importing Alembic would slow everyone's first command."""
     tables.metadata.create_all(connection, checkfirst=False)
-    connection.execute(tables.installation.insert().values((os.urandom(6).hex(), 0)))
-    connection.execute(tables.audit_head.insert().values((1, 0, "0" * 64)))
+    connection.execute(tables.installation.insert().values(id=os.urandom(6).hex(), last_fence=0))
+    connection.execute(tables.audit_head.insert().values(id=1, seq=0, hash=tables.GENESIS))
     connection.execute(text("CREATE TABLE alembic_version (version_num VARCHAR(32) NOT NULL PRIMARY KEY)"))
     connection.execute(text("INSERT INTO alembic_version VALUES (:revision)"), {"revision": tables.REVISION})
 

@@ -18,6 +18,8 @@ from sqlalchemy import (
 
 REVISION = "0002"
 """The newest migration. Knowing it here spares a start the import of Alembic."""
+GENESIS = "0" * 64
+"""The hash that the audit chain starts from."""
 
 metadata = MetaData(
     naming_convention={
