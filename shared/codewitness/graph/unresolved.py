@@ -14,7 +14,7 @@ from codewitness.graph.packing import Packed
 
 _decode_calls = msgspec.msgpack.Decoder(list[UnresolvedCall]).decode
 
-Site = tuple[str, int, str]
+CallPlace = tuple[str, int, str]
 """A call's path, line and name."""
 
 
@@ -47,7 +47,7 @@ def encode_unresolved(graph: Packed, earlier: bytes | None) -> bytes:
 
 
 class UnresolvedCalls:
-    def __init__(self, encoded: bytes, bound: Container[Site] = ()) -> None:
+    def __init__(self, encoded: bytes, bound: Container[CallPlace] = ()) -> None:
         """`bound` are left out: they proved to be calls into another project."""
         self._files = msgspec.msgpack.decode(encoded, type=_Stored).files
         self._bound = bound

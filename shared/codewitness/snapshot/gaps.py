@@ -64,7 +64,7 @@ class ProjectGaps:
     @_kept
     def in_templates(self) -> list[Gap]:
         """The requests that the scripts of unread pages send."""
-        pages = [path for path, gap in self._unread().items() if gap.reason.startswith("template")]
+        pages = [path for path in self._unread() if (found := unread.unread_type(path)) and found.kind == "template"]
         reason = "a template sends a request"
         return [
             Gap("unread_link", path, text.count("\n", 0, request.start()) + 1, reason, ("REQUESTS",))

@@ -14,7 +14,7 @@ from codewitness.graph.gaps import Gap
 from codewitness.graph.links.libraries import Libraries, LibraryEdge
 from codewitness.graph.links.system import System
 from codewitness.graph.ports import Ports
-from codewitness.graph.unresolved import Site
+from codewitness.graph.unresolved import CallPlace
 from codewitness.snapshot.network import JoinedEdge
 
 if TYPE_CHECKING:
@@ -61,10 +61,10 @@ def joined_edges(reader: SnapshotReader) -> Iterator[JoinedEdge]:
         yield joined._replace(lines=tuple(sorted(numbers)), stand_in=stand_ins.get(joined, joined.stand_in))
 
 
-def library_calls(reader: SnapshotReader, project: str) -> Container[Site]:
+def library_calls(reader: SnapshotReader, project: str) -> Container[CallPlace]:
     """The calls that a project leaves unresolved, and that prove to be of a library's methods."""
 
-    def by_project() -> dict[str, set[Site]]:
+    def by_project() -> dict[str, set[CallPlace]]:
         sites = defaultdict(set)
         for edge in library_edges(reader):
             if edge.use.steps and not edge.is_inferred:
