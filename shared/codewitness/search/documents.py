@@ -15,6 +15,7 @@ _MAX_CODE = 6000
 _MAX_MINOR_CODE = 300
 _MAX_DOCSTRING = 2000
 _MAX_LINES_ABOVE = 200
+_MAX_GENERATED_VARIABLES = 200
 _DECORATORS = ("@", "#[")
 _COMMENTS = ("#", "//", "/*", "*")
 _WORD = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+|[^\W\d_A-Za-z]+")
@@ -58,7 +59,14 @@ def symbols_by_path(nodes: Iterable[Node]) -> dict[str, list[Node]]:
     for node in nodes:
         if node.label in _LABELS and node.properties.get("kind") != "field":
             files[node.properties["path"]].append(node)
-    return files
+    return {path: _without_table_of_constants(own) for path, own in files.items()}
+
+
+def _without_table_of_constants(nodes: list[Node]) -> list[Node]:
+    """Generated files of error numbers and the like can hold more symbols than all the rest of a project."""
+    others = [node for node in nodes if node.label != "Variable"]
+    is_generated = any(node.properties.get("is_generated") for node in others)
+    return others if is_generated and len(nodes) - len(others) > _MAX_GENERATED_VARIABLES else nodes
 
 
 def documents_of(nodes: Sequence[Node], text: str) -> Iterator[Document]:
