@@ -21,6 +21,8 @@ from codewitness.resolve.flow.targets import heirs_lacking, targets_of
 from codewitness.resolve.flow.values import Value
 
 _HINTS_PATH = ""
+_FEW_CHANGES = 4
+"""Searching every file's packed uses for so many is quicker than unpacking them."""
 
 
 class _File(Struct, array_like=True, gc=False):
@@ -90,6 +92,9 @@ class _Run:
 
     def _users_of(self, changed: set[int]) -> list[str]:
         files = self.asleep.items() if changed else ()
+        if len(changed) <= _FEW_CHANGES:
+            packed = [array("Q", [each]).tobytes() for each in changed]
+            return [path for path, file in files if any(each in file.uses for each in packed)]
         return [path for path, file in files if not changed.isdisjoint(self._uses(file.uses))]
 
     def targets(self) -> dict[str, bytes]:
