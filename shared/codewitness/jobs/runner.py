@@ -28,7 +28,6 @@ from codewitness.records.jobs import Ending, Job
 from codewitness.records.projects import Project
 from codewitness.records.waiting import Waiting
 from codewitness.source.project_file import PROJECT_FILE, parse
-from codewitness.source.scanning import CONTENT_PREFIX
 from codewitness.stores.backends import Backends
 
 log = logging.getLogger(__name__)
@@ -149,6 +148,8 @@ class Runner:
             search.embed_pending(self.backends, project.name, progress=progress)
 
     def _follow_up(self, job: Job, project: Project, summary: indexing.IndexSummary) -> None:
+        from codewitness.source.scanning import CONTENT_PREFIX
+
         is_idle_poll = summary.unchanged and job.request["trigger"] == "schedule"
         if job.request["vectors"] and not (is_idle_poll and self._was_embedded(project.name)):
             self._embed_later(job, project.name)

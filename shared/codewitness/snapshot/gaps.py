@@ -6,6 +6,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping
 from fnmatch import fnmatchcase
+from functools import partial
 from typing import TYPE_CHECKING, TypeVar
 
 from codewitness import languages
@@ -33,6 +34,8 @@ _REQUEST = re.compile(r"\bfetch\(|\baxios[.(]|\$\.(ajax|get|post)|XMLHttpRequest
 _NOT_THE_PROJECTS = ("vendored", "submodule", "another git repository", "not source")
 """Reasons to skip a file that hide none of the project's own code."""
 _HIDE_A_FOLDER = ("unreadable", "too deep")
+_FEW_NAMES = 50
+"""Searching a file's text for so many names is quicker than listing all that it mentions."""
 
 
 T = TypeVar("T")
@@ -60,6 +63,14 @@ class ProjectGaps:
             for gap, line in exact.get(name, ()):
                 yield name, gap.but(names=(name,), line=line, lines=())
             yield from ((name, gap) for pattern, gap in patterns if fnmatchcase(name, pattern))
+        yield from self._unread_naming(names)
+
+    def _unread_naming(self, names: Collection[str]) -> Iterator[tuple[str, Gap]]:
+        for path, text in self._unread_texts().items():
+            if len(names) > _FEW_NAMES or any(name in text for name in names):
+                lines = self._reader.cached(("mentions", self._project, path), partial(unread.mentions, path, text))
+                for name in lines.keys() & names:
+                    yield name, self._unread()[path].but(names=(name,), line=lines[name])
 
     @_kept
     def in_templates(self) -> list[Gap]:
@@ -109,11 +120,11 @@ class ProjectGaps:
                     patterns.append((name, gap))
                 else:
                     exact[name].append((gap, line))
-        unread_files = self._unread()
-        for path, text in self._reader.texts(self._project, unread_files):
-            for name, line in unread.mentions(path, text).items():
-                exact[name].append((unread_files[path], line))
         return dict(exact), patterns
+
+    @_kept
+    def _unread_texts(self) -> Mapping[str, str]:
+        return dict(self._reader.texts(self._project, self._unread()))
 
     @_kept
     def _unread(self) -> Mapping[str, Gap]:
