@@ -18,6 +18,7 @@ _SUMMARIES: dict[Cause, tuple[str, str]] = {
     "skipped_files": ("file", "that may matter had to be skipped"),
     "syntax_error": ("file", "that may matter could be parsed only in part"),
     "runtime_value": ("place", "could be understood only by running the code"),
+    "lazy_load": ("relation", "may be loaded by code that is not seen"),
     "ambiguous_link": ("link", "could lead to several providers"),
     "unread_link": ("place", "may hold a link that was not followed"),
 }
@@ -61,7 +62,7 @@ def _places(gaps: Sequence[Gap]) -> Iterator[str]:
         place = f"{gap.path}:{gap.line}" if gap.line else gap.path
         if gap.cause == "unresolved_calls":
             yield f"`{gap.names[0]}()` at {place}"
-        elif gap.cause in ("skipped_files", "runtime_value", "ambiguous_link", "unread_link"):
+        elif gap.cause in ("skipped_files", "runtime_value", "lazy_load", "ambiguous_link", "unread_link"):
             yield f"{place} ({gap.reason})"
         elif len(gap.names) == 1 and gap.names[0] != "*":
             yield f"`{gap.names[0]}` at {place}"

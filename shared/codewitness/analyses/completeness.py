@@ -107,6 +107,9 @@ class GapCheck:
     def out_of(self, facts: Collection[str], vertices: Iterable[int], *, with_externals: bool = False) -> GapCheck:
         """It rests on every such edge that leaves one of these vertices, for the project's symbols or any."""
         for project, members in self._by_project(vertices).items():
+            if "RELATES_TO" in facts:
+                # Either end may declare a relation.
+                self.into(("RELATES_TO",), members)
             known = ProjectGaps(self._reader, project)
             holders = [self._network.vertices[vertex] for vertex in members]
             if _hides(CALLS, facts):

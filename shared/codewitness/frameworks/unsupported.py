@@ -21,7 +21,7 @@ class Hidden(NamedTuple):
 
 ROUTES = Hidden("routes", ("Route", "HANDLES", "REQUESTS"))
 SOCKETS = Hidden("WebSocket routes", ROUTES.facts)
-TABLES = Hidden("tables", ("Table", "MAPS_TO", "READS", "WRITES"))
+TABLES = Hidden("tables", ("Table", "MAPS_TO", "RELATES_TO", "READS", "WRITES"))
 REQUESTS = Hidden("requests", ("REQUESTS",))
 MESSAGES = Hidden("messages", ("Topic", "PUBLISHES", "CONSUMES"))
 

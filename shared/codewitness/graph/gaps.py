@@ -18,6 +18,7 @@ Cause = Literal[
     "partial_language",
     "unknown_framework",
     "runtime_value",
+    "lazy_load",
     "ambiguous_link",
     "unread_link",
     "uncounted_link",

@@ -146,7 +146,7 @@ _LABELS = (
         "Table",
         "A database table, by the name that the database knows.",
         ("table", "database table"),
-        {"path": "string", "start_line": "integer"},
+        {"path": "string", "start_line": "integer", "columns": "string[]", "migration": "string"},
     ),
     Label("Topic", "A queue, topic, subject, named task or in-process event.", ("topic", "queue", "event"), {}),
     Label(
@@ -395,6 +395,17 @@ _RELATIONSHIPS = (
         passive="mapped by",
         change=Change.SOURCE_IF_DIRECT,
         is_use=True,
+    ),
+    Relationship(
+        name="RELATES_TO",
+        description="A relation of models or tables. The source holds the key, or else declares it as many-to-many.",
+        sources=("Class", "Table"),
+        targets=("Class", "External", "Table"),
+        properties={**_SITES, "holds_key": "boolean"},
+        relation="points_at",
+        inverse="pointed_at_by",
+        verbs=("point at", "point to"),
+        passive="pointed at by",
     ),
     Relationship(
         name="PUBLISHES",

@@ -1,6 +1,6 @@
 import pytest
 
-from codewitness.frameworks.tables import schemas, sql
+from codewitness.frameworks.tables import ddl, sql
 from codewitness.source.classify import as_shown
 from tests.frameworks.tables.helpers import check_tables
 from tests.resolve.helpers import build
@@ -117,7 +117,7 @@ def test_an_sql_file_is_stored_without_its_values():
     kept = as_shown("db/dump.sql", text)
     assert as_shown("db/dump.sql", kept) == kept
     assert "sec" not in kept
-    assert list(schemas.changes_in(kept)) == [(9, "", "last")]
+    assert [(each.line, each.new) for each in ddl.changes_in("db/dump.sql", kept)] == [(9, "last"), (9, "id")]
 
 
 def test_a_drop_that_takes_a_migration_back_leaves_the_table():

@@ -18,11 +18,16 @@ FILES = split_files("""
             abstract = False
             db_table = "py_old"
     class Note(models.Model): ...
+    class Owned(models.Model):
+        about = models.ForeignKey(Note)
+        class Meta:
+            abstract = True
     SQL = "SELECT * FROM sql_old"
     def newest():
         return Order.objects.first()
     --- shop/work.py
-    from shop.models import SQL, Order, newest
+    from shop.models import SQL, Order, Owned, newest
+    class Line(Owned): ...
     def work(cursor):
         newest().save()
         cursor.execute(SQL)
@@ -39,6 +44,12 @@ FILES = split_files("""
         Pals []User `gorm:"many2many:tag_old"`
     }
     func (User) TableName() string { return "go_old" }
+    --- Blog.cs
+    class Blog { public int Id { get; set; } public Post Pinned { get; set; } }
+    class Post { public int Id { get; set; } }
+    --- Store.cs
+    using Microsoft.EntityFrameworkCore;
+    class Store : DbContext { public DbSet<Blog> Blogs { get; set; } }
     --- work.go
     package shop
     import "gorm.io/gorm"
@@ -61,6 +72,11 @@ def update(files, previous, known):
         *((f"{kind}_old", f"{kind}_new") for kind in ("py", "sql", "ts", "go", "tag")),
         ("abstract = False", "abstract = True"),
         ("return Order", "return Note"),
+        ("ForeignKey(Note)", "ForeignKey(Order)"),
+        ("class Owned", "\n\nclass Owned"),
+        ("Post Pinned", "System.Collections.Generic.List<Post> Pinned"),
+        ("public Post Pinned", "[NotMapped] public Post Pinned"),
+        ("class Blog", "\n\nclass Blog"),
         ("type User", "\n\ntype User"),
     ],
 )

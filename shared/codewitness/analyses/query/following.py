@@ -81,7 +81,8 @@ class Follower:
         if link.relation == "reached_by":
             steps = self._reader.cached("what each runs", partial(_reversed_runners, network))
             return lambda vertex: steps.get(vertex, ())
-        return along(network, *link.types, backwards=not link.backwards)
+        rule, flag = along(network, *link.types, backwards=not link.backwards), MEANINGS[link.relation].flag
+        return (lambda vertex: (step for step in rule(vertex) if flag in step.arcs[0].flags)) if flag else rule
 
     def _steps_from(self, vertex: int) -> Iterator[Step]:
         overrides = self._link.overrides.get(vertex)

@@ -50,6 +50,8 @@ class RelationEdges(NamedTuple):
     verb: str
     """In the infinitive, with the near end as subject."""
     backwards: bool = False
+    flag: str = ""
+    """A property that its edges must have."""
 
 
 def _both_ways(
@@ -58,14 +60,15 @@ def _both_ways(
     types: Sequence[str],
     more_sources: Sequence[str] = (),
     more_targets: Sequence[str] = (),
+    flag: str = "",
 ) -> dict[Relation, RelationEdges]:
     (relation, inverse), (verb, passive) = names, words
     edges = [RELATIONSHIPS[name] for name in types]
     sources = tuple(dict.fromkeys([*(label for edge in edges for label in edge.sources), *more_sources]))
     targets = tuple(dict.fromkeys([*(label for edge in edges for label in edge.targets), *more_targets]))
     return {
-        relation: RelationEdges(tuple(types), sources, targets, inverse, verb),
-        inverse: RelationEdges(tuple(types), targets, sources, relation, f"be {passive}", backwards=True),
+        relation: RelationEdges(tuple(types), sources, targets, inverse, verb, flag=flag),
+        inverse: RelationEdges(tuple(types), targets, sources, relation, f"be {passive}", backwards=True, flag=flag),
     }
 
 
@@ -78,6 +81,7 @@ def _meanings() -> dict[Relation, RelationEdges]:
     return {
         **meanings,
         **_both_ways(("embeds", "embedded_by"), ("embed", "embedded by"), ("INHERITS_FROM",)),
+        **_both_ways(("has_key_to", "keyed_by"), _KEY_WORDS, ("RELATES_TO",), flag="holds_key"),
         **_both_ways(("uses", "used_by"), ("use", "used by"), USES),
         **_both_ways(("contains", "within"), ("contain", "in"), ("DEFINES",), PLACES, ("Module", "Route")),
         **_both_ways(("reaches", "reached_by"), ("reach", "reached by"), USES, ("Variable", "Route"), ("Module",)),
@@ -85,6 +89,7 @@ def _meanings() -> dict[Relation, RelationEdges]:
 
 
 _INHERITANCE = ("INHERITS_FROM", "IMPLEMENTS")
+_KEY_WORDS = ("have a foreign key to", "pointed at by a foreign key of")
 MEANINGS = _meanings()
 NESTING = ("contains", "within")
 REACHING = ("reaches", "reached_by")

@@ -166,7 +166,7 @@ class Compiler:
             return f"max(n.{order.by})"
         meaning = MEANINGS[order.by]
         label = ":Function" if order.by in ("defines", "calls") else ""
-        match = f"MATCH (n){_arrow(meaning.types, meaning.backwards)}(related{label})"
+        match = f"MATCH (n){_arrow(order.by, meaning.backwards)}(related{label})"
         clauses.append(f"OPTIONAL {match}" if order.ascending else match)
         return "count(DISTINCT related)"
 
@@ -224,7 +224,7 @@ class Compiler:
         else:
             clauses, origin, conditions = [*self._match(link.far, far), f"WITH DISTINCT {far}"], f"({far})", []
         edge = edge or self._edge_name(link)
-        arrow = _arrow(link.types, not link.backwards, link.least, link.depth, edge)
+        arrow = _arrow(link.relation, not link.backwards, link.least, link.depth, edge)
         end = _node(node, selection.labels, _labels_at(link, is_far=False))
         return [*clauses, f"MATCH {origin}{arrow}{end}"], conditions + self._may_dispatch(link, edge, far)
 
@@ -308,14 +308,14 @@ class Compiler:
         if not link.fits_a_pattern or (link.depth > 1 and not TREE_TYPES.issuperset(link.types)):
             return _joined(self._among(self._reached(link), node, "reached"), "AND")
         edge = self._edge_name(link)
-        arrow = _arrow(link.types, link.backwards, link.least, link.depth, edge)
+        arrow = _arrow(link.relation, link.backwards, link.least, link.depth, edge)
         other = self._fresh("other")
         end = _node(other, link.far.labels, _labels_at(link, is_far=True))
         conditions = self._conditions(link.far, other) + self._may_dispatch(link, edge, other)
         if link.scope == "itself":
             conditions.append(f"{other}.id = {node}.id")
         elif link.scope == "mutual":
-            back = f"({other}){_arrow(link.types, link.backwards)}({node})"
+            back = f"({other}){_arrow(link.relation, link.backwards)}({node})"
             conditions += [f"{other}.id <> {node}.id", f"EXISTS {{ MATCH {back} }}"]
         body = f"MATCH ({node}){arrow}{end}" + (f" WHERE {' AND '.join(conditions)}" if conditions else "")
         if link.times is None:
@@ -371,8 +371,10 @@ def _node(name: str, wanted: Sequence[str], reachable: Sequence[str]) -> str:
     return f"({name})" if len(labels) == len(reachable) > 1 else f"({name}:{'|'.join(labels)})"
 
 
-def _arrow(types: Sequence[str], backwards: bool, least: int = 1, most: int = 1, name: str = "") -> str:
-    edge = f"[{name}:{'|'.join(types)}{'' if least == most == 1 else f'*{least}..{most}'}]"
+def _arrow(relation: str, backwards: bool, least: int = 1, most: int = 1, name: str = "") -> str:
+    types, flag = MEANINGS[relation].types, MEANINGS[relation].flag
+    length = "" if least == most == 1 else f"*{least}..{most}"
+    edge = f"[{name}:{'|'.join(types)}{length}{f' {{{flag}: true}}' if flag else ''}]"
     return f"<-{edge}-" if backwards else f"-{edge}->"
 
 

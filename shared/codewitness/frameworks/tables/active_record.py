@@ -3,24 +3,31 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
-from functools import cached_property
+from functools import cached_property, partial
+from typing import ClassVar
 
 import inflection
 
 from codewitness.frameworks import classes
-from codewitness.frameworks.tables.findings import Alias, Finding, Model, Option, Relation, key_of
-from codewitness.frameworks.tables.orm import Orm, Subject, words
+from codewitness.frameworks.tables.findings import (
+    ANY_MODEL,
+    Alias,
+    Finding,
+    Model,
+    Option,
+    Relation,
+    Scope,
+    Side,
+    key_of,
+)
+from codewitness.frameworks.tables.orm import Orm, Subject, binding_scope, with_variants, words
 from codewitness.frameworks.terms import Term, calls_in, lineage, terms_in, text_of
 from codewitness.graph.facts import Op
-from codewitness.resolve.model import Scope, Symbol
+from codewitness.resolve.model import Symbol
 
 _BASES = words("ActiveRecord.Base ApplicationRecord.ApplicationRecord")
-_ASSOCIATIONS = words("belongs_to has_one has_many has_and_belongs_to_many")
 _LOOPS = words("each find_each each_with_index map flat_map tap in_batches find_in_batches")
-
-
-def _with_bangs(names: str) -> frozenset[str]:
-    return words(names) | {f"{name}!" for name in words(names)}
+_with_bangs = partial(with_variants, pattern="{}!")
 
 
 class ActiveRecord(Orm):
@@ -45,6 +52,13 @@ class ActiveRecord(Orm):
     sure = _with_bangs("save destroy") | words(
         "create! update! update_all delete_all destroy_all update_column update_columns update_attribute pluck find_by"
     )
+    sides: ClassVar[Mapping[str, Side]] = {
+        "belongs_to": "key",
+        "delegated_type": "key",
+        "has_one": "reverse",
+        "has_many": "reverse",
+        "has_and_belongs_to_many": "pairs",
+    }
 
     def is_model(self, symbol: Symbol) -> bool:
         return bool(classes.outside_bases(symbol) & _BASES)
@@ -58,13 +72,17 @@ class ActiveRecord(Orm):
                 )
             if self.is_model(symbol):
                 yield from self._model(symbol)
+        for macro in calls_in(self.file, (*self.sides, "scope")):
+            # It may stand in a block, as in the `included` of a concern.
+            holder, name = self.file.scope_of(macro.at).holder, text_of(macro.argument(0))
+            if holder and holder.label == "Class" and name:
+                yield Scope(holder.id, name) if macro.method == "scope" else self._association(holder, macro, name)
         for call in calls_in(self.file, ("isolate_namespace",)):
             engine = self.file.dotted(call.part(1).at)
             yield Option(self.name, engine, inflection.underscore(engine).replace(".", "_") + "_")
 
     def _model(self, symbol: Symbol) -> Iterator[Finding]:
-        macros = _macros(symbol)
-        table = next((text_of(each.argument(0)) for each in macros if each.method == "table_name="), "")
+        table = next((text_of(each.argument(0)) for each in _macros(symbol) if each.method == "table_name="), "")
         parents = [each for each in lineage(symbol)[1:] if each.definition.kind == "class" and not _is_abstract(each)]
         mapping = "none" if _is_abstract(symbol) else "inherited" if parents and not table else "own"
         yield self.model(symbol, name=".".join(symbol.nesting()), table=table, mapping=mapping)
@@ -72,19 +90,17 @@ class ActiveRecord(Orm):
         outer = symbol.enclosing()
         if outer and outer.label == "Class" and self.is_model(outer):
             yield Option(self.name, ".".join(outer.nesting()), inflection.underscore(outer.name) + "_")
-        for macro in macros:
-            name = text_of(macro.argument(0))
-            if macro.method == "scope":
-                yield Relation(symbol.id, name, symbol.id)
-            elif macro.method in _ASSOCIATIONS and not macro.argument(None, "polymorphic"):
-                yield self._association(symbol, macro, name)
 
     def _association(self, model: Symbol, macro: Term, name: str) -> Relation:
         noun = text_of(macro.argument(None, "source")) or name
         guessed = inflection.camelize(inflection.singularize(noun) if macro.method.endswith("many") else noun)
-        target = (text_of(macro.argument(None, "class_name")) or guessed).strip(":").replace("::", ".")
+        named = (text_of(macro.argument(None, "class_name", "source_type")) or guessed).strip(":").replace("::", ".")
+        target = ANY_MODEL if macro.argument(None, "polymorphic", "types") else key_of(self.name, named)
+        if through := text_of(macro.argument(None, "through")):
+            path = through, noun, inflection.singularize(noun)
+            return self.relation(model.id, name, target, macro, "derived", through=path)
         has_table, table = macro.method == "has_and_belongs_to_many", text_of(macro.argument(None, "join_table"))
-        return Relation(model.id, name, key_of(self.name, target), has_table=has_table, table=table)
+        return self.relation(model.id, name, target, macro, has_table=has_table, table=table)
 
     def passes(self, name: str) -> bool:
         return super().passes(name) or name.startswith("find_by_")
@@ -102,7 +118,7 @@ class ActiveRecord(Orm):
             return None
         if term.expr.text.startswith("@"):
             return self._instance_variables.get(term.expr.text)
-        scope = _scope_binding(term)
+        scope = binding_scope(term)
         if scope is None:
             return self._on_self(term, term.expr.text) if term.expr.text.islower() else None
         loop = term.beside(scope.symbol.definition.context if scope.symbol else 0)
@@ -151,10 +167,3 @@ def _is_abstract(symbol: Symbol) -> bool:
     if symbol.name.endswith("ApplicationRecord"):
         return True
     return any(each.method == "abstract_class=" and classes.flag(each.argument(0)) for each in _macros(symbol))
-
-
-def _scope_binding(name: Term) -> Scope | None:
-    scope: Scope | None = name.file.scope_of(name.at)
-    while scope is not None and name.expr.text not in scope.names:
-        scope = scope.parent
-    return scope

@@ -1,13 +1,25 @@
-"""Gives each model its table, and follows an access to the tables that it touches."""
+"""Gives each model its table and each relation its ends, and follows an access to the tables that it touches."""
 
 from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from codewitness.frameworks.tables.findings import TABLE, Access, Alias, Finding, Model, Option, Relation, key_of
+from codewitness.frameworks.tables.findings import (
+    ANY_MODEL,
+    TABLE,
+    Access,
+    Alias,
+    Finding,
+    Model,
+    Option,
+    Relation,
+    Scope,
+    key_of,
+)
 from codewitness.frameworks.tables.orm import Orm
 
 _PREFERENCE = ("own", "inherited", "none", "own_unless_base", "own_unless_derived")
@@ -16,13 +28,24 @@ _NAMES_OF_PAIRS = ("through", "pivot")
 _MAX_ALIASES = 4
 
 
+class Link(NamedTuple):
+    """A relation, with the keys of the models at its ends. One that is not known is empty."""
+
+    relation: Relation
+    owner: str
+    target: str
+    pairs: str
+    """The table between them."""
+
+
 class Catalog:
     def __init__(self, findings: Iterable[Finding], orms: Mapping[str, type[Orm]]) -> None:
         self.models: dict[str, Model] = {}
-        self._orms = orms
+        self.orms = orms
         self._aliases: dict[str, set[str]] = defaultdict(set)
         self._settings: dict[str, dict[str, str]] = defaultdict(dict)
-        relations: list[Relation] = []
+        self._scopes: set[tuple[str, str]] = set()
+        relations: dict[Relation, None] = {}
         defaults: dict[str, set[str]] = defaultdict(set)
         for each in findings:
             if isinstance(each, Model):
@@ -34,17 +57,22 @@ class Catalog:
                 (defaults if each.is_default else self._aliases)[each.key].add(each.model)
             elif isinstance(each, Option):
                 self._settings[each.orm][each.name] = each.value
+            elif isinstance(each, Scope):
+                self._scopes.add((each.model, each.name))
             elif isinstance(each, Relation):
-                relations.append(each)
+                relations[each] = None
         self._aliases = defaults | self._aliases
-        self._bases = {base for model in self.models.values() for base in model.bases}
-        self.pairs: list[tuple[str, Model]] = []
-        """The tables of many-to-many relations, each with the model that declares it."""
-        self._steps: dict[tuple[str, str], tuple[str, str]] = {}
-        """By a model and a name, the model that it leads to and the table of pairs on the way."""
-        for relation in dict.fromkeys(relations):
+        self.in_use = {TABLE, *(model.orm for model in self.models.values())}
+        self.heirs: dict[str, list[str]] = defaultdict(list)
+        for model in self.models.values():
+            for base in model.bases:
+                self.heirs[base].append(model.key)
+        self.links: list[Link] = []
+        self._steps: dict[tuple[str, str], Link] = {}
+        """By the key of a model and a name."""
+        for relation in sorted(relations, key=lambda each: bool(each.through)):
             self._relate(relation)
-        self._relation_names = {name for _, name in self._steps}
+        self._relation_names = {name for _, name in (*self._steps, *self._scopes)}
 
     def table(self, key: str) -> str:
         """Empty for what has none."""
@@ -54,9 +82,9 @@ class Catalog:
         owners = [base for base in model.bases if base in self.models and self.models[base].mapping.startswith("own")]
         if model.mapping == "inherited" or (model.mapping == "own_unless_derived" and owners):
             return self.table(owners[0]) if owners and key not in self.models[owners[0]].bases else ""
-        if model.mapping == "none" or (model.mapping == "own_unless_base" and key in self._bases):
+        if model.mapping == "none" or (model.mapping == "own_unless_base" and key in self.heirs):
             return ""
-        return self._orms[model.orm].table_of(model, self._settings[model.orm])
+        return self.orms[model.orm].table_of(model, self._settings[model.orm])
 
     def touched(self, access: Access) -> list[str] | None:
         """None if the model, or a relation on the way, is not known."""
@@ -65,33 +93,33 @@ class Catalog:
             return [access.subject.partition(":")[2]]
         pairs = ""
         for name in access.steps:
-            if (step := self._step(key, pairs, name)) is None:
+            if pairs and name in _NAMES_OF_PAIRS:
+                key, pairs = key_of(TABLE, pairs), ""
+            elif link := self._step(key, name):
+                key, pairs = link.target, link.pairs
+            elif not any((owner, name) in self._scopes for owner in self._lineage(key)):
                 return None
-            key, pairs = step
         if access.only_pairs and access.label == "WRITES" and (pairs or not access.steps or access.orm == "prisma"):
             return [pairs]
         table = self.table(key)
         return [table, pairs] if table else None
 
-    def lazy_loads(self) -> Iterator[tuple[Model, str, str]]:
-        """Each model and name of a relation whose mere use reads a table, with that table."""
-        for (key, name), (target, pairs) in self._steps.items():
-            model, is_scope = self.models.get(key), (target, pairs) == (key, "")
-            if model and self._orms[model.orm].is_lazy and not is_scope:
-                yield from ((model, name, table) for table in (self.table(target), pairs) if table)
+    def lazy_loads(self) -> Iterator[tuple[Relation, str, str]]:
+        """Each relation whose mere use reads a table, with one of its names and that table, which may be `*`."""
+        for (_, name), (relation, _, target, pairs) in self._steps.items():
+            if self.orms[relation.orm].is_lazy:
+                is_open = not (target or pairs) and relation.target in ("", ANY_MODEL)
+                yield from ((relation, name, each) for each in (self.table(target), pairs, "*" * is_open) if each)
 
     def may_follow(self, access: Access) -> bool:
         """Whether an access on an unknown object goes by the name of some model's relation."""
         return not access.subject and not self._relation_names.isdisjoint(access.steps)
 
-    def _step(self, key: str, pairs: str, name: str) -> tuple[str, str] | None:
-        if pairs and name in _NAMES_OF_PAIRS:
-            return key_of(TABLE, pairs), ""
-        for owner in (key, *self.models[key].bases) if key in self.models else (key,):
-            if step := self._steps.get((owner, name)):
-                is_scope = step == (owner, "")
-                return (key, pairs) if is_scope else step
-        return None
+    def _lineage(self, key: str) -> tuple[str, ...]:
+        return (key, *self.models[key].bases) if key in self.models else (key,)
+
+    def _step(self, key: str, name: str) -> Link | None:
+        return next(filter(None, (self._steps.get((owner, name)) for owner in self._lineage(key))), None)
 
     def _model(self, key: str, path: str) -> str:
         """Of namesakes, a name means the one in the same folder."""
@@ -112,14 +140,31 @@ class Catalog:
         return ""
 
     def _relate(self, relation: Relation) -> None:
-        owner = self.models.get(self._model(relation.model, ""))
-        if owner is None:
-            return
-        target, table = self._model(relation.target, owner.path), ""
-        if relation.has_table and self.table(owner.key):
-            ends = self.table(owner.key), self.table(target)
-            table = relation.table or self._orms[owner.orm].table_of_pairs(relation, ends)
-            self.pairs.append((table, owner))
-        self._steps[owner.key, relation.name] = target, table
-        if relation.inverse:
-            self._steps.setdefault((target, relation.inverse), (owner.key, table))
+        declarer = self._model(relation.model, relation.path)
+        if self.table(declarer):
+            owners = [declarer]
+        elif declarer or relation.model in self.heirs:
+            having = [each for each in self.heirs.get(relation.model, ()) if self.table(each)]
+            owners = [each for each in having if set(self.models[each].bases).isdisjoint(having)]
+        else:
+            is_unknown = not relation.model or relation.model.startswith(key_of(relation.orm, ""))
+            owners = [""] if is_unknown and (relation.orm in self.in_use or relation.table) else []
+        for owner in owners:
+            link = self._link(relation, owner)
+            self.links.append(link)
+            if owner and relation.name:
+                self._steps[owner, relation.name] = link
+            if link.target and relation.inverse:
+                self._steps.setdefault((link.target, relation.inverse), link._replace(owner=link.target, target=owner))
+
+    def _link(self, relation: Relation, owner: str) -> Link:
+        target, pairs = self._model(relation.target, relation.path), ""
+        if relation.through and (first := self._step(owner, relation.through[0])):
+            second = next(filter(None, (self._step(first.target, name) for name in relation.through[1:])), None)
+            target = (second and second.target) or target
+            if second and (first.relation.side, second.relation.side) == ("reverse", "key"):
+                relation = replace(relation, side="pairs")
+        if relation.has_table and (relation.table or owner):
+            ends = self.table(owner), self.table(target)
+            pairs = relation.table or self.orms[relation.orm].table_of_pairs(relation, ends)
+        return Link(relation, owner, target, pairs)

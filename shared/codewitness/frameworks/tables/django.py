@@ -4,10 +4,24 @@ from __future__ import annotations
 
 import posixpath
 from collections.abc import Iterator, Mapping
+from functools import partial
+from typing import ClassVar
 
 from codewitness.frameworks import classes
-from codewitness.frameworks.tables.findings import TABLE, Access, Alias, Finding, Model, Option, Relation, key_of
-from codewitness.frameworks.tables.orm import Orm, Subject, along, classes_of, words
+from codewitness.frameworks.tables.findings import (
+    ANY_MODEL,
+    TABLE,
+    Access,
+    Alias,
+    Finding,
+    Model,
+    Option,
+    Relation,
+    Scope,
+    Side,
+    key_of,
+)
+from codewitness.frameworks.tables.orm import Orm, Subject, along, classes_of, with_variants, words
 from codewitness.frameworks.terms import Term, calls_in, lineage, once_per_symbol, terms_in, text_of
 from codewitness.graph.facts import Op, Role
 from codewitness.resolve.model import Symbol
@@ -30,17 +44,16 @@ _WRITING_VIEWS = words(
 )
 _READING_VIEWS = words("django.ListView django.DetailView django.UpdateView django.DeleteView django.ModelAdmin")
 _SHORTCUTS = words("get_object_or_404 get_list_or_404 aget_object_or_404 aget_list_or_404")
-_RELATIONS = words("ForeignKey OneToOneField ManyToManyField")
 _AUTH = {f"django.contrib.auth.models.{name}": f"auth_{name.lower()}" for name in ("User", "Group", "Permission")}
 _USER = key_of("django", "settings.AUTH_USER_MODEL")
 
 
-def _with_async(names: str) -> frozenset[str]:
-    return words(names) | {f"a{name}" for name in words(names)}
+_with_async = partial(with_variants, pattern="a{}")
 
 
 class Django(Orm):
     name = "django"
+    declares_columns = True
     is_lazy = True
     builds = words(
         """all filter exclude order_by annotate alias distinct only defer using select_for_update reverse union
@@ -56,6 +69,12 @@ class Django(Orm):
     loads = words("select_related prefetch_related")
     sure = _with_async("save delete bulk_create bulk_update get_or_create update_or_create") | _SHORTCUTS
     holders = words("QuerySet Manager RelatedManager")
+    sides: ClassVar[Mapping[str, Side]] = {
+        **dict.fromkeys(("ForeignKey", "OneToOneField", "ParentalKey"), "key"),
+        **dict.fromkeys(("ManyToManyField", "TaggableManager"), "pairs"),
+        "GenericRelation": "reverse",
+    }
+    built_in: ClassVar[Mapping[str, str]] = {table: name for name, table in _AUTH.items()}
     _verbs = builds | finds | reads | pairs | loads | writes - {"save", "delete"}
 
     def is_model(self, symbol: Symbol) -> bool:
@@ -85,43 +104,54 @@ class Django(Orm):
         table = text_of(meta.get("db_table")) or (label and f"{label}_{symbol.name.lower()}")
         yield self.model(symbol, table=table)
         yield Alias(_USER, "table:auth_user", is_default=True)
+        yield from (Alias(_named(each.replace("_", ".")), f"table:{each}", is_default=True) for each in self.built_in)
         yield Alias(_named(f"{label or posixpath.basename(_app_of(self.file.path))}.{symbol.name}"), symbol.id)
+        base = Term(self.file, symbol.definition.bases[0])
         for each in lineage(symbol):
             if each is symbol or classes.flag(_meta(each).get("abstract")):
                 for name, value in classes.attributes(each).items():
                     yield from self._field(symbol, name, value)
+            elif each.definition.bases and _is_model(each) and not classes.flag(_meta(each).get("proxy")):
+                # A model that derives from one with a table has a hidden one-to-one field.
+                yield self.relation(symbol.id, "", each.id, base, "key", inverse=symbol.name.lower())
+                return
         if bases & {"django.AbstractUser", "django.PermissionsMixin"}:
-            yield Relation(symbol.id, "groups", "table:auth_group", has_table=True)
-            yield Relation(symbol.id, "user_permissions", "table:auth_permission", has_table=True)
+            for name, table in (("groups", "auth_group"), ("user_permissions", "auth_permission")):
+                yield self.relation(symbol.id, name, key_of(TABLE, table), base, "pairs", has_table=True)
 
     def _field(self, model: Symbol, name: str, value: Term) -> Iterator[Finding]:
-        if value.method in _RELATIONS:
-            is_many = value.method == "ManyToManyField"
-            default = model.name.lower() + ("" if value.method == "OneToOneField" else "_set")
-            yield Relation(
+        if not value.is_call:
+            return
+        made = [each for term in (value, value.receiver) for each in classes_of(term.value)]
+        # Libraries and projects derive their own fields, as in `TreeForeignKey`.
+        spellings = [value.method, *(base for each in made for base in classes.outside_bases(each))]
+        if kind := next((each for spelling in spellings for each in self.sides if spelling.endswith(each)), None):
+            default = model.name.lower() + ("" if kind == "OneToOneField" else "_set")
+            yield self.relation(
                 model.id,
                 name,
-                self._target(model, value.argument(0, "to")),
+                self._target(model, value),
+                value,
+                self.sides[kind],
                 inverse=text_of(value.argument(None, "related_name")) or default,
-                has_table=is_many and value.argument(None, "through") is None,
+                has_table=kind == "ManyToManyField" and value.argument(None, "through") is None,
                 table=text_of(value.argument(None, "db_table")),
             )
-        elif value.is_call:
-            made = (each for term in (value, value.receiver) for each in classes_of(term.value))
-            managers = [each for each in made if classes.outside_bases(each) & _MANAGERS]
-            yield from (Alias(each.id, model.id) for each in managers)
-            if managers or value.method.endswith(("Manager", "as_manager")):
-                yield Relation(model.id, name, model.id)
+            return
+        managers = [each for each in made if classes.outside_bases(each) & _MANAGERS]
+        yield from (Alias(each.id, model.id) for each in managers)
+        if managers or value.method.endswith(("Manager", "as_manager")):
+            yield Scope(model.id, name)
 
-    def _target(self, model: Symbol, given: Term | None) -> str:
-        if given is None:
-            return ""
-        if given.expr.text == "AUTH_USER_MODEL":
+    def _target(self, model: Symbol, field: Term) -> str:
+        given = field.argument(0, "to")
+        if given is None or field.method == "GenericForeignKey":
+            return {"GenericForeignKey": ANY_MODEL, "TaggableManager": _named("taggit.Tag")}.get(field.method, "")
+        if "AUTH_USER_MODEL" in (given.expr.text, given.origin().expr.text):
             return _USER
-        if given.op == Op.STRING:
-            return model.id if given.expr.text == "self" else _named(given.expr.text)
-        found = self.subject(given)
-        return found.key if found else ""
+        if given.origin().op == Op.STRING:
+            return model.id if given.text() == "self" else _named(given.text())
+        return self.target(given) or next(map(_named, given.names()), "")
 
     def _view(self, symbol: Symbol, bases: set[str]) -> Iterator[Access]:
         """A generic view reads and writes through code that is Django's."""
@@ -236,7 +266,7 @@ def _may_be_a_relation(attribute: Term) -> bool:
     """A foreign key, or a name that the model does not declare, as the reverse of a one-to-one field is."""
     if attribute.symbol is None:
         return attribute.expr.text not in ("id", "pk") and not attribute.expr.text.endswith(("_id", "_set"))
-    return attribute.origin().method in ("ForeignKey", "OneToOneField")
+    return attribute.origin().method.endswith(("ForeignKey", "OneToOneField"))
 
 
 def _joins_in(lookup: str) -> int:

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from codewitness.frameworks import classes
-from codewitness.frameworks.tables.findings import TABLE, Alias, Finding, Model, Relation, key_of
-from codewitness.frameworks.tables.orm import Orm, Subject, words
+from codewitness.frameworks.tables.findings import TABLE, Alias, Finding, Relation, Side, key_of
+from codewitness.frameworks.tables.orm import Orm, Subject, chain, words
 from codewitness.frameworks.terms import HOLE, Term, text_of
 from codewitness.graph.facts import Op
 
@@ -16,6 +16,7 @@ _QUERIES = words("findMany findFirst")
 
 class Drizzle(Orm):
     name = "drizzle"
+    declares_columns = True
     reads = _QUERIES | words("from leftJoin rightJoin innerJoin fullJoin crossJoin $count")
     writes = words("insert update delete")
 
@@ -23,10 +24,31 @@ class Drizzle(Orm):
         for name, bindings in self.file.scope.names.items():
             call = Term(self.file, bindings[0].value)
             if table := declared_table(call):
-                yield Model(self.name, key_of(TABLE, table), table, self.file.path, call.expr.line, table)
+                yield self.table(table, call, _columns(call))
                 yield Alias(key_of(self.name, name), key_of(TABLE, table))
+                yield from self._keys(key_of(TABLE, table), call)
             elif call.method == "relations" and len(call.arguments) == 2:
-                yield from _relations(*call.arguments)
+                yield from self._relations(*call.arguments)
+
+    def _keys(self, owner: str, table: Term) -> Iterator[Relation]:
+        columns, extras = (classes.lambda_result(each) or each for each in (table.argument(1), table.argument(2)))
+        given = [
+            *classes.entries(columns).values(),
+            *classes.entries(extras).values(),
+            *(extras.items() if extras else ()),
+        ]
+        for call in (link for each in given for link in chain(each) if link.method in ("references", "foreignKey")):
+            listed = classes.entries(call.argument(0)).get("foreignColumns")
+            far = listed.part(0) if listed else classes.lambda_result(call.argument(0)) or call
+            is_own = far.part(0).origin().op == Op.PARAMETER
+            yield self.relation(owner, "", owner if is_own else _key(far.part(0)), call, "key")
+
+    def _relations(self, table: Term, listing: Term) -> Iterator[Relation]:
+        for name, call in classes.entries(classes.lambda_result(listing)).items():
+            if target := classes.option(call, 0):
+                fields = classes.entries(call.argument(1)).get("fields")
+                side: Side = "key" if fields and fields.part(0).expr.text != "id" else "either"
+                yield self.relation(_key(table), name, _key(target), call, side)
 
     def subjects(self, call: Term) -> list[Subject]:
         if call.method in _QUERIES:
@@ -60,8 +82,13 @@ def _created_name(creator: Term, name: str) -> str:
     return result.text().replace(HOLE, name, 1) if result else HOLE
 
 
-def _relations(table: Term, listing: Term) -> Iterator[Relation]:
-    owner = key_of(TABLE, declared_table(table.origin()))
-    for name, relation in classes.entries(classes.lambda_result(listing)).items():
-        if target := classes.option(relation, 0):
-            yield Relation(owner, name, key_of(TABLE, declared_table(target.origin())))
+def _columns(table: Term) -> Iterator[str]:
+    """A column has the name of its property, unless it is given one."""
+    for name, column in classes.entries(classes.lambda_result(table.argument(1)) or table.argument(1)).items():
+        given = next((each for each in reversed(chain(column)) if each.is_call), column).part(1)
+        yield given.text() if given.op == Op.STRING else name
+
+
+def _key(table: Term) -> str:
+    name = declared_table(table.origin())
+    return name and key_of(TABLE, name)

@@ -3,20 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
+from typing import ClassVar
 
 import inflection
 
 from codewitness.frameworks import classes
-from codewitness.frameworks.tables.findings import Finding, Model, Relation
-from codewitness.frameworks.tables.orm import Orm, Subject, classes_of, table_named, words
+from codewitness.frameworks.tables.findings import ANY_MODEL, Finding, Model, Scope, Side, key_of
+from codewitness.frameworks.tables.orm import Orm, Subject, classes_of, last_name, table_named, words
 from codewitness.frameworks.terms import Term, calls_in, text_of
+from codewitness.graph.facts import Op
 from codewitness.resolve.model import Symbol
 
 _PIVOTS = words("Illuminate.Pivot Illuminate.MorphPivot")
 _BASES = _PIVOTS | words("Illuminate.Model Illuminate.User")
-_RELATIONS = words(
-    "hasOne hasMany belongsTo belongsToMany hasOneThrough hasManyThrough morphOne morphMany morphToMany morphedByMany"
-)
 _JOINS = words("join leftJoin rightJoin crossJoin")
 
 
@@ -41,6 +40,12 @@ class Eloquent(Orm):
     keeps = words("fill forceFill make newInstance replicate factory getQuery toBase having addSelect scopes clone")
     loads = _JOINS | words("with load loadMissing withCount has whereHas doesntHave whereDoesntHave")
     sure = words("save saveMany forceDelete updateOrCreate firstOrCreate firstOrFail findOrFail paginate delete update")
+    sides: ClassVar[Mapping[str, Side]] = {
+        **dict.fromkeys(("belongsTo", "morphTo"), "key"),
+        **dict.fromkeys(("hasOne", "hasMany", "morphOne", "morphMany"), "reverse"),
+        **dict.fromkeys(("belongsToMany", "morphToMany", "morphedByMany"), "pairs"),
+        **dict.fromkeys(("hasOneThrough", "hasManyThrough"), "derived"),
+    }
 
     def is_model(self, symbol: Symbol) -> bool:
         return bool(classes.outside_bases(symbol) & _BASES)
@@ -56,12 +61,24 @@ class Eloquent(Orm):
             )
             for scope in classes.members(symbol):
                 if scope.name.startswith("scope") and (name := scope.name.removeprefix("scope")):
-                    yield Relation(symbol.id, name[0].lower() + name[1:], symbol.id)
-        for call in calls_in(self.file, _RELATIONS):
-            method, targets = self.file.scope_of(call.at).holder, list(classes_of(call.part(1).value))
-            if method and method.owner and targets and self.is_model(method.owner):
-                table = _pivot(call, method.owner, targets[0])
-                yield Relation(method.owner.id, method.name, targets[0].id, has_table=bool(table), table=table)
+                    yield Scope(symbol.id, name[0].lower() + name[1:])
+        for call in calls_in(self.file, self.sides):
+            if (method := self.file.scope_of(call.at).holder) and method.owner:
+                target, name = self._related_class(call, method.owner)
+                table = _pivot(call, method.owner.name, name)
+                yield self.relation(method.owner.id, method.name, target, call, has_table=bool(table), table=table)
+
+    def _related_class(self, relation: Term, owner: Symbol) -> tuple[str, str]:
+        """Its key and its name. Older code gives it as a string."""
+        given = relation.part(1)
+        if relation.method == "morphTo":
+            return ANY_MODEL, ""
+        is_own = {given.expr.text, given.part(0).expr.text} & {"self", "static", "__CLASS__"}
+        if found := owner if is_own else next(classes_of(given.value), None):
+            return found.id, found.name
+        name = (given.expr.text if given.op == Op.STRING else given.file.dotted(given.at)).replace("\\", ".")
+        name = last_name(name.removesuffix(".class"))
+        return name and key_of(self.name, name), name
 
     def passes(self, name: str) -> bool:
         return super().passes(name) or name.startswith(("where", "orWhere", "orderBy", "select", "with", "having"))
@@ -69,13 +86,13 @@ class Eloquent(Orm):
     def own_subject(self, term: Term) -> Subject | None:
         if term.method == "table" and term.file.dotted(term.at).startswith("DB."):
             return table_named(term.argument(0))
-        if term.method in _RELATIONS and term.arguments:
+        if term.method in self.sides and term.arguments:
             return super().own_subject(term.arguments[0])
         return super().own_subject(term)
 
     def subjects(self, call: Term) -> list[Subject]:
         """To declare a relation, with its conditions, reads nothing yet."""
-        return [] if call.receiver.method in _RELATIONS and call.method in self.builds else super().subjects(call)
+        return [] if call.receiver.method in self.sides and call.method in self.builds else super().subjects(call)
 
     def related(self, call: Term, subject: Subject) -> Iterator[Subject]:
         if call.method in _JOINS:
@@ -88,7 +105,7 @@ class Eloquent(Orm):
         return model.table or inflection.tableize(model.name)
 
 
-def _pivot(relation: Term, owner: Symbol, target: Symbol) -> str:
+def _pivot(relation: Term, owner: str, target: str) -> str:
     if relation.method in ("morphToMany", "morphedByMany"):
         return text_of(relation.argument(2, "table")) or inflection.pluralize(text_of(relation.argument(1, "name")))
     if relation.method != "belongsToMany":
@@ -96,4 +113,4 @@ def _pivot(relation: Term, owner: Symbol, target: Symbol) -> str:
     given = relation.argument(1, "table")
     if given is not None and any(classes_of(given.value)):
         return ""
-    return text_of(given) or "_".join(sorted(inflection.underscore(each.name) for each in (owner, target)))
+    return text_of(given) or "_".join(sorted(map(inflection.underscore, (owner, target))))

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
+from typing import ClassVar
 
 import inflection
 
 from codewitness.frameworks import classes
-from codewitness.frameworks.tables.findings import Finding, Model, Option, Relation
-from codewitness.frameworks.tables.orm import Orm, Subject, chain, classes_of, last_name, words
+from codewitness.frameworks.tables.findings import Finding, Model, Option, Relation, Side
+from codewitness.frameworks.tables.orm import Orm, Subject, chain, classes_of, last_name, with_variants, words
 from codewitness.frameworks.terms import Term, calls_in, lineage, text_of
 from codewitness.graph.facts import NAMING_OPS, Op, Role
 from codewitness.resolve.model import Symbol
@@ -16,16 +17,19 @@ from codewitness.resolve.values import Instance, instance_of
 
 _SETS = words("DbSet")
 _BUILDERS = words("EntityTypeBuilder")
-
-
-def _with_async(names: str) -> frozenset[str]:
-    return words(names) | {f"{name}Async" for name in words(names)}
+_LISTS = words("List IList ICollection Collection IEnumerable HashSet ISet IReadOnlyCollection IReadOnlyList")
 
 
 class EntityFramework(Orm):
     name = "entity_framework"
-    writes = _with_async("Add AddRange Update UpdateRange Remove RemoveRange ExecuteUpdate ExecuteDelete")
+    declares_columns = True
+    writes = with_variants("Add AddRange Update UpdateRange Remove RemoveRange ExecuteUpdate ExecuteDelete", "{}Async")
     loads = words("Include ThenInclude")
+    sides: ClassVar[Mapping[str, Side]] = {
+        "HasOne WithMany": "key",
+        "HasMany WithOne": "reverse",
+        "HasMany WithMany": "pairs",
+    }
 
     def is_model(self, symbol: Symbol) -> bool:
         """Any class may be. The join step keeps those that a context has."""
@@ -39,26 +43,48 @@ class EntityFramework(Orm):
                 else []
             )
             if entities and symbol.owner and _is_context(symbol.owner):
-                yield from self._entity(entities[0])
+                yield from self._entity(entities[0], set())
                 yield Option(self.name, f"{entities[0].id} set", symbol.name)
         for call in calls_in(self.file, ("Entity", "ToTable", "UseSnakeCaseNamingConvention")):
             yield from self._configured(call)
+        for call in calls_in(self.file, ("WithOne", "WithMany")):
+            yield from self._configured_relation(call.receiver, call)
 
     def _configured(self, call: Term) -> Iterator[Finding]:
         if call.method == "UseSnakeCaseNamingConvention":
             yield Option(self.name, "snake case", "")
         is_naming = call.method == "ToTable"
         for entity in _held(call.receiver if is_naming else call, _BUILDERS):
-            yield from self._entity(entity)
+            yield from self._entity(entity, set())
             if is_naming and call.arguments and call.arguments[0].op != Op.DEFINITION:
                 yield Option(self.name, f"{entity.id} table", call.arguments[0].text())
 
-    def _entity(self, symbol: Symbol) -> Iterator[Finding]:
+    def _configured_relation(self, has: Term, back: Term) -> Iterator[Relation]:
+        """Of `HasOne(...).WithOne(...)`, a later `HasForeignKey<T>` says which side holds the key."""
+        named, inverse = (classes.lambda_result(each.argument(0)) or Term(self.file, 0) for each in (has, back))
+        owner = next((each.id for each in _held(has.receiver, _BUILDERS)), "")
+        target = next((each.key for each in _rows(named) or _rows(has.part(0).part(1))), "")
+        side = self.sides.get(f"{has.method} {back.method}", "either")
+        for later in calls_in(self.file, ("HasForeignKey",)) if side == "either" else ():
+            if back in chain(later) and (holders := _rows(later.part(0).part(1))):
+                side = "key" if holders[0].key == owner else "reverse"
+        yield self.relation(owner, named.expr.text, target, has, side)
+        if inverse.at:
+            yield self.relation(target, inverse.expr.text, owner, has, "derived")
+
+    def _entity(self, symbol: Symbol, seen: set[Symbol]) -> Iterator[Finding]:
+        """What an entity leads to is one too, if it has a key. With none it can only be a value."""
+        seen.add(symbol)
         table = text_of(classes.option(classes.decorator(symbol, "Table", "TableAttribute"), 0))
         yield self.model(symbol, table=table, mapping="own" if table else "own_unless_derived")
-        for name, target in _collections(symbol):
-            if symbol.name < target.name and any(each is symbol for _, each in _collections(target)):
-                yield Relation(symbol.id, name, target.id, has_table=True, table=symbol.name + target.name)
+        for field, target, is_many in _navigations(symbol):
+            side, pairs = _side(symbol, field, target, is_many), "".join(sorted((symbol.name, target.name)))
+            at, has_table = classes.declared_type(field), side == "pairs"
+            yield self.relation(
+                symbol.id, field.name, target.id, at, side, has_table=has_table, table=pairs, is_default=True
+            )
+            if target not in seen and _has_key(target):
+                yield from self._entity(target, seen)
 
     def accesses(self) -> Iterator[Finding]:
         """Whatever is done with a set reads it, unless it is one of the writes."""
@@ -72,7 +98,7 @@ class EntityFramework(Orm):
                 yield from (self.access("READS", term, Subject(each.id)) for each in _held(term, _SETS))
         for call in calls_in(self.file, self.loads):
             yield from (self.access("READS", call, each) for each in _rows(classes.lambda_result(call.argument(0))))
-        yield from self.changed_rows(_with_async("SaveChanges"))
+        yield from self.changed_rows(words("SaveChanges SaveChangesAsync"))
 
     def _written(self, call: Term, links: list[Term]) -> list[Subject]:
         if any(name.endswith("DbContext") for name in call.receiver.type_names()):
@@ -111,7 +137,32 @@ def _held(term: Term, holders: frozenset[str]) -> list[Symbol]:
     return list(classes_of(value)) if is_holder else []
 
 
-def _collections(symbol: Symbol) -> Iterator[tuple[str, Symbol]]:
-    for field in (each for ancestor in lineage(symbol) for each in classes.members(ancestor)):
-        for held in _held(classes.declared_type(field), words("List IList ICollection IEnumerable HashSet ISet")):
-            yield field.name, held
+def _properties(symbol: Symbol) -> list[Symbol]:
+    found = (each for ancestor in lineage(symbol) for each in classes.members(ancestor))
+    kept = (each for each in found if (each.label == "Variable" or each.has("property")) and not each.has("static"))
+    return [each for each in kept if each.definition.is_public and not classes.decorator(each, "NotMapped")]
+
+
+def _navigations(symbol: Symbol) -> Iterator[tuple[Symbol, Symbol, bool]]:
+    """Each property that may lead to an entity, its class, and whether to many. Only a collection may be computed."""
+    for field in _properties(symbol):
+        declared = classes.declared_type(field)
+        many = _held(declared, _LISTS)
+        for target in many or (classes_of(declared.value, frozenset()) if field.label == "Variable" else ()):
+            if target.definition.kind == "class":
+                yield field, target, bool(many)
+
+
+def _has_key(symbol: Symbol) -> bool:
+    keys = ("id", f"{symbol.name}id".lower())
+    return any(each.name.lower() in keys or classes.decorator(each, "Key") for each in _properties(symbol))
+
+
+def _side(entity: Symbol, field: Symbol, target: Symbol, is_many: bool) -> Side:
+    """By convention. Of two references to each other, the one with a property for the key holds it."""
+    back = {many for other, each, many in _navigations(target) if each is entity and other is not field}
+    if is_many:
+        return "pairs" if back == {True} else "reverse"
+    keys = {f"{field.name}id".lower(), f"{target.name}id".lower()}
+    has_key = classes.decorator(field, "ForeignKey") or any(each.name.lower() in keys for each in _properties(entity))
+    return "key" if back != {False} or has_key else "either"

@@ -8,6 +8,8 @@ import msgspec
 
 TABLE = "table"
 """Takes the place of a library's name in the key of a table that is named outright."""
+ANY_MODEL = "*"
+"""The target of a polymorphic relation."""
 
 
 def key_of(orm: str, name: str) -> str:
@@ -32,6 +34,8 @@ class Model(_Finding, frozen=True):
     mapping: Literal["own", "none", "inherited", "own_unless_base", "own_unless_derived"] = "own"
     """Whether it has a table of its own, is abstract, or shares the table of a base. With the last two it is abstract
     if another model derives from it, or shares a table if it derives from another model."""
+    columns: tuple[str, ...] = ()
+    """Of one that is no class, and so has no fields."""
 
 
 class Alias(_Finding, frozen=True):
@@ -43,17 +47,39 @@ class Alias(_Finding, frozen=True):
     """Any other alias with that key replaces it."""
 
 
-class Relation(_Finding, frozen=True):
-    """A name through which a model's rows lead to those of another."""
+Side: TypeAlias = Literal["key", "reverse", "pairs", "either", "derived"]
+"""With `key` the model holds a key of the target, and with `reverse` the target holds one of the model. `pairs` is
+many-to-many. With `either`, some other declaration should tell which. A `derived` relation only follows others."""
 
+
+class Relation(_Finding, frozen=True):
+    """A way from a model's rows to those of another."""
+
+    orm: str
     model: str
+    """The key of a model, or of a base or mixin whose heirs have it. Empty if that is not known, as is `target`."""
     name: str
+    """Empty for a bare key."""
     target: str
+    side: Side
+    path: str
+    line: int
     inverse: str = ""
     """The name that leads back."""
     has_table: bool = False
     """Whether the library keeps the pairs in a table that has no model."""
     table: str = ""
+    through: tuple[str, ...] = ()
+    """The model's relation that it follows, and then the names that the next one may have."""
+    is_default: bool = False
+    """It is a guess by convention: none if its target is no model, or if the model has another of that name."""
+
+
+class Scope(_Finding, frozen=True):
+    """A name that narrows a model's rows, and leads to no others."""
+
+    model: str
+    name: str
 
 
 class Option(_Finding, frozen=True):
@@ -96,6 +122,20 @@ class Change(_Finding, frozen=True):
     """Names the part of its file that runs as one. What one part creates, another drops only to take it back."""
 
 
+class Column(_Finding, frozen=True):
+    """Like a `Change`, for a column of a table. A HOLE in `new` stands for whatever was not understood."""
+
+    path: str
+    line: int
+    table: str
+    new: str = ""
+    old: str = ""
+    target: str = ""
+    """The table that it is a key to."""
+    constraint: str = ""
+    """The name of that key. With no `target`, the key is dropped."""
+
+
 class Statement(_Finding, frozen=True):
     """A method whose SQL a MyBatis file may hold."""
 
@@ -106,4 +146,4 @@ class Statement(_Finding, frozen=True):
     line: int
 
 
-Finding: TypeAlias = Model | Alias | Relation | Option | Access | Change | Statement
+Finding: TypeAlias = Model | Alias | Relation | Scope | Option | Access | Change | Column | Statement

@@ -9,7 +9,7 @@ from typing import ClassVar
 import inflection
 
 from codewitness.frameworks import classes
-from codewitness.frameworks.tables.findings import TABLE, Finding, Model, Option, Relation, key_of
+from codewitness.frameworks.tables.findings import TABLE, Finding, Model, Option, Side, key_of
 from codewitness.frameworks.tables.orm import Orm, Subject, along, chain, classes_of, table_named, words
 from codewitness.frameworks.terms import HOLE, Term, calls_in, lineage, short, text_of
 from codewitness.resolve.model import Symbol
@@ -59,11 +59,15 @@ class Gorm(_StructOrm):
         results = named.file.policy.result_expressions(named) if named else ()
         table = Term(named.file, results[0]).text() if named and len(results) == 1 else HOLE if named else ""
         yield self.model(symbol, table=table, mapping="own" if is_used else "own_unless_base")
-        pairs = {field.name: found[1] for field, found in self.tagged(symbol, r"many2many:(\w+)")}
-        for field in classes.members(symbol):
-            for target in classes_of(classes.declared_type(field).value):
-                table = inflection.underscore(pairs.get(field.name, ""))
-                yield Relation(symbol.id, field.name, target.id, has_table=bool(table), table=table)
+        for field in (each for ancestor in lineage(symbol) for each in classes.members(ancestor)):
+            tag, declared = classes.struct_tag(field, self.package) or "", classes.declared_type(field)
+            pairs = re.search(r"many2many:(\w+)", tag)
+            table = inflection.underscore(pairs[1]) if pairs else ""
+            for target in self.structs(declared) if not re.search(r"(?i)^-|embedded|serializer", tag) else ():
+                side = "pairs" if table else _side(symbol, field, target, tag)
+                yield self.relation(
+                    symbol.id, field.name, target.id, declared, side, has_table=bool(table), table=table
+                )
 
     def accesses_of(self, call: Term) -> Iterator[Finding]:
         links = [link for link in chain(call) if link.is_call]
@@ -93,6 +97,7 @@ class Bun(_StructOrm):
     name = package = "bun"
     reads = words("NewSelect")
     writes = words("NewInsert NewUpdate NewDelete NewTruncateTable NewMerge")
+    sides: ClassVar[Mapping[str, Side]] = {"belongs-to": "key", "has-one": "reverse", "has-many": "reverse"}
 
     def declarations(self) -> Iterator[Finding]:
         for symbol in classes.classes_in(self.file):
@@ -104,9 +109,10 @@ class Bun(_StructOrm):
         tag = next((classes.struct_tag(each, self.package) or "" for each in bases), "")
         table = re.search(r"(?:^|,)table:([^,]+)|^([^:,]+)(?:,|$)", tag)
         yield self.model(symbol, table=(table[1] or table[2]) if table else "")
-        for field, relation in self.tagged(symbol, r"rel:|m2m:([\w.]+)"):
-            for target in classes_of(classes.declared_type(field).value):
-                yield Relation(symbol.id, field.name, target.id, has_table=bool(relation[1]), table=relation[1] or "")
+        for field, found in self.tagged(symbol, r"rel:([\w-]+)|m2m:([\w.]+)"):
+            side, declared = self.sides.get(found[1], "pairs"), classes.declared_type(field)
+            target, pairs = next((each.id for each in self.structs(declared)), ""), found[2] or ""
+            yield self.relation(symbol.id, field.name, target, declared, side, has_table=bool(pairs), table=pairs)
 
     def accesses(self) -> Iterator[Finding]:
         for call in calls_in(self.file, ("Model", "Table", "TableExpr", "Relation", "Join")):
@@ -130,6 +136,22 @@ class Bun(_StructOrm):
     @staticmethod
     def table_of(model: Model, settings: Mapping[str, str]) -> str:
         return model.table or inflection.pluralize(inflection.underscore(model.name))
+
+
+def _side(model: Symbol, field: Symbol, target: Symbol, tag: str) -> Side:
+    """GORM looks for the field that holds the key. With none, the struct is a value and no relation."""
+    named = re.search(r"(?i)(?:^|;)\s*(?:foreignkey:(\w+)|polymorphic:(\w+))", tag)
+    key = named and (named[1] or f"{named[2]}ID")
+    is_one = any(classes_of(classes.declared_type(field).value, frozenset()))
+    if is_one and key not in ("ID", "id") and _has_field(model, key or f"{field.name}ID"):
+        return "key"
+    return "reverse" if _has_field(target, key or f"{model.name}ID") else "either" if named else "derived"
+
+
+def _has_field(struct: Symbol, name: str) -> bool:
+    """A tag may give its column instead."""
+    fields = (each for ancestor in lineage(struct) for each in classes.members(ancestor))
+    return any(each.name.lower() == name.replace("_", "").lower() for each in fields)
 
 
 def _joined(call: Term, subject: Subject) -> Iterator[Subject]:

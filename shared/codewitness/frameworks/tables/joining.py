@@ -6,12 +6,14 @@ import re
 from collections.abc import Iterator, Mapping
 from xml.etree import ElementTree
 
-from codewitness.frameworks.tables import jpa, prisma, schemas, sql
+from codewitness.frameworks.tables import ddl, jpa, prisma, schemas, sql
 from codewitness.frameworks.tables.catalog import Catalog
-from codewitness.frameworks.tables.findings import TABLE, Access, Change, Finding, Option, Statement
+from codewitness.frameworks.tables.findings import TABLE, Access, Change, Column, Finding, Option, Statement
 from codewitness.frameworks.tables.mybatis import Mappers
 from codewitness.frameworks.tables.orm import Orm
+from codewitness.frameworks.tables.relating import RELATES_TO, Relating
 from codewitness.frameworks.tables.statements import ANY_ACCESS, accesses
+from codewitness.frameworks.terms import HOLE
 from codewitness.graph.gaps import Gap
 from codewitness.graph.links.directory import Directory
 from codewitness.graph.ports import Ports
@@ -25,14 +27,20 @@ _QUERY = re.compile(r"(?im)^\s*(select|update|delete)\s")
 def join(graph: GraphBuilder, findings: list[Finding], orms: Mapping[str, type[Orm]]) -> None:
     findings = [*findings, *_from_resources(graph, findings)]
     changes = [each for each in findings if isinstance(each, Change)]
-    created = schemas.surviving(changes)
-    tables = _Tables(graph, Catalog(findings, orms), [each.new for each in created], changes)
+    schema = schemas.surviving(each for each in findings if isinstance(each, Change | Column))
+    created, catalog = [each.origin for each in schema], Catalog(findings, orms)
+    tables = _Tables(graph, catalog, [each.new for each in created], changes)
     tables.add_models()
     for change in created:
         tables.declare(change.new, change.path, change.line)
+    relating = Relating(graph, catalog, tables.declare)
+    relating.add_schema(tables.left_to(schema))
+    relating.add_links()
     tables.admit_namesakes(created)
     tables.admit_lazy_loads()
     tables.add_accesses([each for each in findings if isinstance(each, Access)])
+    tables.describe(schema, changes)
+    relating.finish()
 
 
 class _Tables:
@@ -50,8 +58,35 @@ class _Tables:
                 table = self.declare(self._catalog.table(model.key), model.path, model.line)
                 if table and self._graph.has(model.key):
                     self._graph.edge("MAPS_TO", model.key, table)
-        for name, model in self._catalog.pairs:
-            self.declare(name, model.path, model.line)
+        for link in self._catalog.links:
+            self.declare(link.pairs, link.relation.path, link.relation.line)
+
+    def left_to(self, schema: list[schemas.Table]) -> list[schemas.Table]:
+        """Those of a schema that no model says all of."""
+        catalog = self._catalog
+        declaring = (each for each in catalog.models.values() if catalog.orms[each.orm].declares_columns)
+        declared = {self._id(catalog.table(each.key)) for each in declaring if not schemas.is_migration(each.path)}
+        declared.update(
+            self._id(each.pairs) for each in catalog.links if catalog.orms[each.relation.orm].declares_columns
+        )
+        return [each for each in schema if self._id(each.origin.new) not in declared]
+
+    def describe(self, schema: list[schemas.Table], changes: list[Change]) -> None:
+        """Gives each table its columns if all are known, and the first migration that has it."""
+        catalog = self._catalog
+        for table in self.left_to(schema):
+            self._set(table.origin.new, "columns", list(table.columns.values()) if table.is_known else None)
+        for model in catalog.models.values():
+            self._set(catalog.table(model.key), "columns", None if HOLE in model.columns else list(model.columns))
+        for change in sorted(changes, key=schemas.in_order):
+            self._set(change.new, "migration", change.path if schemas.is_migration(change.path) else None)
+
+    def _set(self, table: str, name: str, value: object) -> None:
+        if value and (node := self._graph.nodes.get(self._id(table))):
+            node.properties.setdefault(name, value)
+
+    def _id(self, name: str) -> str:
+        return f"Table:{self._spelled(name).lower()}"
 
     def admit_namesakes(self, created: list[Change]) -> None:
         """Two services that each declare a table of one name may well have a database each."""
@@ -67,18 +102,18 @@ class _Tables:
                     graph.gap(Gap("runtime_value", path, line, reason, (*ANY_ACCESS, "Table"), (table,)))
 
     def admit_lazy_loads(self) -> None:
-        for model, name, table in self._catalog.lazy_loads():
-            reason = f"any use of `{model.name}.{name}` reads `{table}`, and not every use is seen"
-            self._graph.gap(Gap("runtime_value", model.path, model.line, reason, ("READS",), (self._spelled(table),)))
+        for relation, name, table in self._catalog.lazy_loads():
+            reason = f"any use of `{name}` reads {'some table' if table == '*' else f'`{table}`'}"
+            self._graph.gap(Gap("lazy_load", relation.path, relation.line, reason, ("READS",), (self._spelled(table),)))
 
     def add_accesses(self, listed: list[Access]) -> None:
-        in_use = {TABLE, *(model.orm for model in self._catalog.models.values())}
+        catalog = self._catalog
         # Those that may show a table to exist come first.
         for access in sorted(listed, key=lambda each: (schemas.is_migration(each.path), not each.is_sure)):
-            touched = self._catalog.touched(access)
+            touched = catalog.touched(access)
             for name in filter(None, touched or ()):
                 self.link(access, name)
-            if touched is None and access.orm in in_use and (access.is_sure or self._catalog.may_follow(access)):
+            if touched is None and access.orm in catalog.in_use and (access.is_sure or catalog.may_follow(access)):
                 self.doubt(access)
 
     def declare(self, name: str, path: str, line: int) -> str:
@@ -86,18 +121,18 @@ class _Tables:
         name = self._spelled(name)
         if not _PLAIN_NAME.fullmatch(name):
             reason = "only a run would tell this table's name"
-            self._graph.gap(Gap("runtime_value", path, line, reason, (*ANY_ACCESS, "Table", "MAPS_TO")))
+            self._graph.gap(Gap("runtime_value", path, line, reason, (*ANY_ACCESS, "Table", "MAPS_TO", RELATES_TO)))
             return ""
         return name and self._graph.node("Table", name.lower(), name, path=path, start_line=line or 1)
 
     def _spelled(self, name: str) -> str:
         """A project's own acronyms or naming strategy may part the words otherwise, and its schema shows how."""
-        name = schemas.bare(name)
+        name = ddl.bare(name)
         return name if name.lower() in self._created else self._spellings.get(_squeezed(name), name)
 
     def link(self, access: Access, name: str) -> None:
-        is_known = f"Table:{self._spelled(name).lower()}" in self._graph.nodes
-        if not _PLAIN_NAME.fullmatch(schemas.bare(name)):
+        is_known = self._id(name) in self._graph.nodes
+        if not _PLAIN_NAME.fullmatch(ddl.bare(name)):
             self.doubt(access)
         elif is_known or self._proves(access, name):
             self._graph.edge(access.label, access.holder, self.declare(name, access.path, access.line), access.line)
@@ -123,7 +158,7 @@ def _from_resources(graph: GraphBuilder, findings: list[Finding]) -> Iterator[Fi
 
     yield from prisma.read_schemas(files(".prisma"))
     for path, text in files(".sql").items():
-        yield from schemas.read_file(path, text)
+        yield from ddl.read_file(path, text)
         # sqlc copies each named query into the code that it generates.
         if not schemas.is_migration(path) and _QUERY.search(text) and "-- name:" not in text:
             _unread(graph, path, "it is not known which code runs this SQL", text)
@@ -148,6 +183,6 @@ def _from_mappers(graph: GraphBuilder, files: Mapping[str, str], findings: list[
 
 
 def _unread(graph: GraphBuilder, path: str, reason: str, text: str) -> None:
-    names = {schemas.bare(name) for name, _ in sql.likely_tables(text)}
+    names = {ddl.bare(name) for name, _ in sql.likely_tables(text)}
     if names:
         graph.gap(Gap("unread_file", path, 0, reason, ANY_ACCESS, tuple(sorted(names))))

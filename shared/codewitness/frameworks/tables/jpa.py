@@ -4,20 +4,19 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Mapping
+from typing import ClassVar
 
 import inflection
 
 from codewitness.frameworks import classes
-from codewitness.frameworks.tables.findings import Access, Finding, Model, Option, Relation, Statement
+from codewitness.frameworks.tables.findings import Access, Finding, Model, Option, Relation, Side, Statement
 from codewitness.frameworks.tables.orm import Orm, Subject, classes_of, last_name, words
 from codewitness.frameworks.terms import Term, lineage, text_of
-from codewitness.graph.facts import Op
 from codewitness.resolve.model import Symbol
 
 SPRING_BOOT = "spring boot"
 """The option that is set if the project builds on Spring Boot, which spells all names in snake case."""
 _ENTITIES = ("Entity", "Table", "TableName")
-_RELATIONS = ("ManyToMany", "OneToMany", "ManyToOne", "OneToOne", "ElementCollection")
 _MANAGERS = re.compile(r"(.*\.)?EntityManager|org\.hibernate\.(Stateless)?Session")
 _READS = re.compile(r"(find|read|get|query|search|stream|count|exists|select|list|page)([A-Z].*)?")
 _WRITES = re.compile(r"(save|delete|remove|insert|update|persist|merge)([A-Z].*)?")
@@ -32,6 +31,13 @@ class Jpa(Orm):
         JpaRepository JpaSpecificationExecutor ReactiveCrudRepository R2dbcRepository CoroutineCrudRepository
         PanacheRepository PanacheRepositoryBase BaseMapper"""
     )
+    sides: ClassVar[Mapping[str, Side]] = {
+        "ManyToOne": "key",
+        "OneToOne": "key",
+        "OneToMany": "reverse",
+        "ManyToMany": "either",
+        "ElementCollection": "derived",
+    }
 
     def is_model(self, symbol: Symbol) -> bool:
         return classes.decorator(symbol, *_ENTITIES) is not None
@@ -44,6 +50,8 @@ class Jpa(Orm):
                 yield from self._model(symbol)
             elif symbol.definition.kind == "interface":
                 yield from self._interface(symbol)
+            if symbol.definition.decorators:
+                yield from self._relations(symbol)
 
     def _model(self, symbol: Symbol) -> Iterator[Finding]:
         entity, named = classes.decorator(symbol, "Entity"), classes.decorator(symbol, "Table", "TableName")
@@ -54,19 +62,29 @@ class Jpa(Orm):
             yield self.model(symbol, mapping="inherited")
         else:
             yield self.model(symbol, table=table)
-        fields = (each for ancestor in lineage(symbol) if ancestor not in parents for each in classes.members(ancestor))
-        yield from (self._relation(symbol, field) for field in fields if classes.decorator(field, *_RELATIONS))
+        if entity and parents and strategy and strategy.expr.text == "JOINED":
+            yield self.relation(symbol.id, "", parents[0].id, entity, "key")
+        if keys := classes.option(entity, None, "foreignKeys"):
+            # Room's are not read.
+            yield self.relation(symbol.id, "", "", keys, "key")
 
-    def _relation(self, model: Symbol, field: Symbol) -> Relation:
-        many = classes.decorator(field, "ManyToMany", "OneToMany", "ElementCollection")
-        pairs = classes.decorator(field, "JoinTable", "CollectionTable")
-        has_column = classes.option(many, None, "mappedBy") or classes.decorator(field, "JoinColumn", "JoinColumns")
-        declared = classes.declared_type(field)
-        # Kotlin's collections are not resolved, so their type arguments are read as they are written.
-        types = [declared, *(declared.parts[1:] if declared.op == Op.APPLY else ())]
-        targets = (each.id for written in types for each in classes_of(written.value) if self.is_model(each))
-        has_table, table = bool(pairs or (many and not has_column)), text_of(classes.option(pairs, None, "name"))
-        return Relation(model.id, field.name, next(targets, ""), has_table=has_table, table=table)
+    def _relations(self, symbol: Symbol) -> Iterator[Relation]:
+        owner = "" if classes.decorator(symbol, "Embeddable") else symbol.id
+        for field in classes.members(symbol):
+            if found := classes.decorator(field, *self.sides):
+                side, is_mapped = self.sides[found.method or found.expr.text], classes.option(found, None, "mappedBy")
+                pairs = classes.decorator(field, "JoinTable", "CollectionTable")
+                has_column = side == "key" or is_mapped or classes.decorator(field, "JoinColumn", "JoinColumns")
+                has_table, table = bool(pairs or not has_column), text_of(classes.option(pairs, None, "name"))
+                if side != "derived" and (is_mapped or has_table):
+                    side = "either" if is_mapped else "pairs"
+                target = self._target(classes.option(found, None, "targetEntity") or classes.declared_type(field))
+                yield self.relation(owner, field.name, target, found, side, has_table=has_table, table=table)
+
+    def _target(self, declared: Term) -> str:
+        """Kotlin's collections are not resolved, so their type arguments are read as they are written."""
+        types = [declared, *reversed(declared.parts)]
+        return next((each.id for written in types for each in classes_of(written.value) if self.is_model(each)), "")
 
     def _interface(self, symbol: Symbol) -> Iterator[Finding]:
         """A repository's methods have no bodies. Their names say what they do, unless they carry a query."""

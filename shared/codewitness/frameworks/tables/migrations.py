@@ -3,27 +3,40 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from functools import cache, partial
 from typing import Literal
 
-from codewitness.frameworks.tables import schemas
-from codewitness.frameworks.tables.findings import Change
+from msgspec.structs import replace
+
+from codewitness.frameworks import classes
+from codewitness.frameworks.tables import columns, schemas
+from codewitness.frameworks.tables.findings import Change, Column
+from codewitness.frameworks.tables.orm import words
 from codewitness.frameworks.terms import HOLE, Term, calls_in, scope_key, text_of
 from codewitness.resolve.model import File, scopes_around
 
-_Verbs = dict[str, Literal["create", "drop", "rename"]]
+_Verbs = dict[str, Literal["create", "drop", "rename", "alter"]]
 _SNAKE: _Verbs = {"create_table": "create", "drop_table": "drop", "rename_table": "rename"}
+_ALEMBIC: _Verbs = dict.fromkeys(words("batch_alter_table add_column drop_column alter_column"), "alter")
+_RAILS: _Verbs = dict.fromkeys(
+    words(
+        """change_table add_column remove_column remove_columns rename_column add_reference remove_reference
+        add_foreign_key remove_foreign_key add_timestamps"""
+    ),
+    "alter",
+)
+_LARAVEL: _Verbs = {"create": "create", "drop": "drop", "dropIfExists": "drop", "rename": "rename", "table": "alter"}
 _CAMEL: _Verbs = {
-    "createTable": "create",
-    "createTableIfNotExists": "create",
-    "dropTable": "drop",
-    "dropTableIfExists": "drop",
+    **dict.fromkeys(("createTable", "createTableIfNotExists"), "create"),
+    **dict.fromkeys(("dropTable", "dropTableIfExists"), "drop"),
+    **dict.fromkeys(("alterTable", "table"), "alter"),
     "renameTable": "rename",
 }
 _BY_LANGUAGE: dict[str, tuple[str, _Verbs]] = {
-    "python": ("op", _SNAKE),
-    "ruby": ("", _SNAKE | {"create_virtual_table": "create"}),
-    "php": (r"Schema|\$schema", {"create": "create", "drop": "drop", "dropIfExists": "drop", "rename": "rename"}),
+    "python": ("op", _SNAKE | _ALEMBIC | {"create_foreign_key": "alter"}),
+    "ruby": ("", _SNAKE | _RAILS | {"create_virtual_table": "create"}),
+    "php": (r"Schema|\$schema", _LARAVEL),
     "javascript": ("schema|queryInterface|queryRunner|pgm", _CAMEL),
     "typescript": ("schema|queryInterface|queryRunner|pgm", _CAMEL),
     "csharp": ("migrationBuilder", {"CreateTable": "create", "DropTable": "drop", "RenameTable": "rename"}),
@@ -34,31 +47,46 @@ _WHOLE_SERIES = re.compile(r"(?i)(db_?)?migrat(e|ions?)")
 """The name of a file that holds all migrations, one after the other."""
 
 
-def changes_at(place: Term, given: Term, old: str, new: str, *, is_conditional: bool = True) -> Iterator[Change]:
-    """The change that code makes, unless it stands in a test or in the part of a migration that takes it back."""
+def placed(changes: Iterable[Change | Column], place: Term, given: Term) -> Iterator[Change | Column]:
+    """The changes that a call makes, unless it stands in a test or in the part of a migration that takes it back."""
     file, scope = place.file, place.file.scope_of(place.at)
     if file.policy.is_test_file(file) or (scope.holder is not None and scope.holder.name in _UNDOING):
         return
     # Outside a function, each text is a step, as are the two of Django's `RunSQL`.
     is_in_function = any(each.symbol and each.symbol.label == "Function" for each in scopes_around(scope))
     step = "" if _WHOLE_SERIES.fullmatch(file.stem) else scope_key(scope) if is_in_function else str(given.at)
-    yield Change(file.path, place.expr.line, old, new, is_conditional, step)
+    yield from (replace(each, step=step) if isinstance(each, Change) else each for each in changes)
 
 
-def read_migration(file: File) -> Iterator[Change]:
+def read_migration(file: File) -> Iterator[Change | Column]:
     receivers, verbs = _BY_LANGUAGE.get(file.language, ("", {}))
+    blocks = cache(partial(columns.calls_by_block, file))
     for call in calls_in(file, verbs) if verbs else ():
-        receiver, verb = call.receiver, verbs[call.method]
-        while receiver.is_call:
-            receiver = receiver.receiver
-        given = call.argument(0, "name", "table_name", "old_table_name")
+        receiver = columns.start_of(call).receiver
+        given = call.argument(int(call.method == "create_foreign_key"), "name", "table_name", "old_table_name")
         is_customary = re.fullmatch(receivers, receiver.expr.text)
         if given is None or not (is_customary or (verbs is _CAMEL and schemas.is_migration(file.path))):
             continue
         # TypeORM takes `new Table({name: "orders"})`.
         name = text_of(given.origin().part(1).entry("name") if given.origin().method == "Table" else given) or HOLE
-        if verb == "create":
-            yield from changes_at(call, given, "", name)
+        verb, place = verbs[call.method], (file.path, call.expr.line)
+        if verb in ("create", "alter"):
+            created = [Change(*place, new=name)] if verb == "create" else []
+            yield from placed([*created, *_columns(call, name, verb, blocks().get(call.at, []))], call, given)
         elif name != HOLE:
             new = text_of(call.argument(1, "newName", "new_table_name")) if verb == "rename" else ""
-            yield from changes_at(call, given, name, new, is_conditional=file.language != "python")
+            yield from placed([Change(*place, name, new, is_conditional=file.language != "python")], call, given)
+
+
+def _columns(call: Term, table: str, verb: str, block: list[Term]) -> Iterator[Column]:
+    place, language = (call.file.path, call.expr.line, table), call.file.language
+    if language == "python":
+        # Alembic's changes come in no order, so they cannot be applied.
+        yield from columns.of_alembic(table, call) if verb == "create" else [Column(*place, HOLE)]
+    elif call.method in _RAILS and call.method != "change_table":
+        yield from columns.of_builder(table, call, call.arguments[1 : 2 if call.method == "remove_column" else None])
+    elif (language, verb) == ("ruby", "create") and classes.flag(call.argument(None, "id")) is not False:
+        key = call.argument(None, "primary_key")
+        yield from (Column(*place, name) for name in (map(text_of, key.items()) if key else ["id"]))
+    for last in block:
+        yield from columns.of_builder(table, last, columns.start_of(last).arguments)

@@ -7,10 +7,11 @@ from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 from typing import Any, ClassVar, NamedTuple
 
-from codewitness.frameworks.tables.findings import TABLE, Access, Finding, Model, Relation, key_of
-from codewitness.frameworks.terms import Term, calls_in, lineage, returned
+from codewitness.frameworks import classes
+from codewitness.frameworks.tables.findings import TABLE, Access, Finding, Model, Relation, Side, key_of
+from codewitness.frameworks.terms import HOLE, Term, calls_in, lineage, returned
 from codewitness.graph.facts import CALLING_OPS, Op
-from codewitness.resolve.model import File, Symbol
+from codewitness.resolve.model import File, Scope, Symbol, scopes_around
 from codewitness.resolve.values import External, Instance, Super, Type, Value, class_of, concrete, instance_of, options
 
 _MAX_LINKS = 32
@@ -55,6 +56,10 @@ def chain(term: Term) -> list[Term]:
     return found
 
 
+def binding_scope(name: Term) -> Scope | None:
+    return next((each for each in scopes_around(name.file.scope_of(name.at)) if name.expr.text in each.names), None)
+
+
 def classes_of(value: Value | None, holders: frozenset[str] | None = None) -> Iterator[Symbol]:
     """The project's classes that a value is, is an instance of, or holds. `holders` limits the generic types."""
     for each in options(concrete(value)):
@@ -79,6 +84,11 @@ def _classes_in(instance: Instance, holders: frozenset[str] | None) -> Iterator[
             yield from classes_of(argument, holders)
 
 
+def with_variants(names: str, pattern: str) -> frozenset[str]:
+    """Each name as it is, and as the pattern spells it: `{}Async`."""
+    return words(names) | set(map(pattern.format, words(names)))
+
+
 def last_name(name: str) -> str:
     """Without the number of type parameters that C# appends."""
     return name.partition("`")[0].rpartition(".")[2]
@@ -90,6 +100,8 @@ class Orm:
     name: ClassVar[str]
     is_lazy: ClassVar[bool] = False
     """Whether it loads a related row as soon as code, or a template, names the relation."""
+    declares_columns: ClassVar[bool] = False
+    """Whether migrations are made from its models, which then say all that there is to say of a table."""
     builds: ClassVar[frozenset[str]] = frozenset()
     """Methods that narrow a query. They read, unless the query ends in a write."""
     finds: ClassVar[frozenset[str]] = frozenset()
@@ -107,6 +119,10 @@ class Orm:
     """The verbs that hardly anything else has. On an unknown receiver they leave a gap."""
     holders: ClassVar[frozenset[str]] = frozenset()
     """Generic types that stand for the table of their first type argument."""
+    sides: ClassVar[Mapping[str, Side]] = {}
+    """The calls and decorators that declare a relation."""
+    built_in: ClassVar[Mapping[str, str]] = {}
+    """The qualified names of the library's own models, by their tables."""
 
     def __init__(self, file: File) -> None:
         self.file = file
@@ -135,6 +151,27 @@ class Orm:
         # An edit that moves a class does not make the files that use it be read again.
         line = symbol.definition.start_line if symbol.file is self.file else 0
         return Model(self.name, symbol.id, name or symbol.name, symbol.file.path, line, bases=bases, **fields)
+
+    def table(self, name: str, at: Term, columns: Iterable[str]) -> Model:
+        """A model that is just a table."""
+        key, columns = key_of(TABLE, name), tuple(dict.fromkeys(columns))
+        return Model(self.name, key, name, self.file.path, at.expr.line, name, columns=columns)
+
+    def relation(self, model: str, name: str, target: str, at: Term, side: Side | None = None, **more: Any) -> Relation:
+        """`at` declares it, and is one of `sides` if no side is given. It has a line in its own file only."""
+        side = side or self.sides[at.method or at.expr.text]
+        line = at.expr.line if at.file is self.file else 0
+        return Relation(self.name, model, name, target, side, at.file.path, line, **more)
+
+    def target(self, given: Term | None) -> str:
+        """The key of the model that a relation names, be it as a string or by a function that gives it."""
+        given = classes.lambda_result(given) or given
+        if given is None or not given.at:
+            return ""
+        if found := self.given(given):
+            return found[0].key
+        name = given.text()
+        return "" if HOLE in name else key_of(self.name, name)
 
     def accesses(self) -> Iterator[Finding]:
         verbs = self.builds | self.finds | self.reads | self.writes | self.pairs | self.loads

@@ -3,17 +3,22 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+
+from msgspec.structs import replace
 
 from codewitness.frameworks import classes
-from codewitness.frameworks.tables.findings import Alias, Finding, Model, Relation, key_of
+from codewitness.frameworks.tables.findings import Alias, Finding, Model, Relation, Side, key_of
 from codewitness.frameworks.tables.orm import Orm, Subject, words
 from codewitness.frameworks.terms import Term
 from codewitness.graph.facts import Op
 
 _MODEL = re.compile(r"^[ \t]*model\s+(\w+)\s*\{((?:(?!^[ \t]*model\s+\w+\s*\{).)*?)^[ \t]*\}", re.MULTILINE | re.DOTALL)
-_FIELD = re.compile(r"^[ \t]*(\w+)[ \t]+(\w+)(\[\])?(.*)", re.MULTILINE)
-_MAP = re.compile(r'@@map\(\s*(?:name:\s*)?"([^"]+)"')
+_FIELD = re.compile(r"[ \t]*(\w+)[ \t]+(\w+)(\[\])?(.*)")
+_TABLE = re.compile(r'@@map\(\s*(?:name:\s*)?"([^"]+)"')
+_COLUMN = re.compile(r'@map\(\s*(?:name:\s*)?"([^"]+)"')
 _RELATION = re.compile(r'@relation\(\s*(?:name:\s*)?"([^"]+)"')
 _NESTED_WRITES = words("create createMany connectOrCreate update updateMany upsert delete deleteMany")
 _NESTED_PAIRS = words("connect disconnect set connectOrCreate create")
@@ -22,6 +27,7 @@ _MAX_DEPTH = 6
 
 class Prisma(Orm):
     name = "prisma"
+    declares_columns = True
     reads = words("findUnique findUniqueOrThrow findFirst findFirstOrThrow findMany count aggregate groupBy")
     writes = words(
         "create createMany createManyAndReturn update updateMany updateManyAndReturn upsert delete deleteMany"
@@ -55,24 +61,47 @@ class Prisma(Orm):
                     yield self.access("WRITES", call, related, only_pairs=True)
 
 
+class _Field(NamedTuple):
+    model: str
+    path: str
+    line: int
+    name: str
+    type: str
+    brackets: str
+    attributes: str
+
+    @property
+    def column(self) -> str:
+        return found[1] if (found := _COLUMN.search(self.attributes)) else self.name
+
+    @property
+    def label(self) -> str:
+        """Tells two relations between the same models apart."""
+        return found[1] if (found := _RELATION.search(self.attributes)) else ""
+
+
 def read_schemas(files: Mapping[str, str]) -> Iterator[Finding]:
     """A schema may be spread over several files."""
-    lists: dict[tuple[str, str, str], list[str]] = {}
+    models: list[Model] = []
+    fields: list[_Field] = []
     for path, source in files.items():
-        text = re.sub(r"(?m)^[ \t]*//.*", "", source)
+        text = re.sub(r"(?m)(?:^|[ \t])//.*", "", source)
         for model in _MODEL.finditer(text):
-            name, mapped = model[1], _MAP.search(model[2])
+            name, mapped = model[1], _TABLE.search(model[2])
             key, line = key_of(Prisma.name, name), text.count("\n", 0, model.start()) + 1
-            yield Model(Prisma.name, key, name, path, line, mapped[1] if mapped else "")
+            models.append(Model(Prisma.name, key, name, path, line, mapped[1] if mapped else ""))
             yield Alias(key_of(Prisma.name, name[0].lower() + name[1:]), key)
-            for field, target, is_list, rest in _FIELD.findall(model[2]):
-                if is_list:
-                    named = _RELATION.search(rest)
-                    lists.setdefault((name, target, named[1] if named else ""), []).append(field)
-                else:
-                    yield Relation(key, field, key_of(Prisma.name, target))
-    for (name, target, label), fields in lists.items():
-        is_many_to_many = len(fields) > 1 if name == target else (target, name, label) in lists
-        table = "_" + (label or "To".join(sorted((name, target)))) if is_many_to_many else ""
-        for field in fields:
-            yield Relation(key_of(Prisma.name, name), field, key_of(Prisma.name, target), "", is_many_to_many, table)
+            rows = enumerate(map(_FIELD.match, model[2].split("\n")), line)
+            fields += (_Field(name, path, at, *found.groups("")) for at, found in rows if found)
+    names = {each.name for each in models}
+    for each in models:
+        columns = (field.column for field in fields if field.model == each.name and field.type not in names)
+        yield replace(each, columns=tuple(dict.fromkeys(columns)))
+    lists = Counter((each.model, each.type, each.label) for each in fields if each.brackets)
+    for field in (each for each in fields if each.type in names):
+        # Two lists that lead to each other make a table of pairs.
+        is_paired = bool(field.brackets) and lists[field.type, field.model, field.label] > (field.type == field.model)
+        side: Side = "pairs" if is_paired else "key" if "fields:" in field.attributes else "either"
+        table = "_" + (field.label or "To".join(sorted((field.model, field.type))))
+        owner, target = key_of(Prisma.name, field.model), key_of(Prisma.name, field.type)
+        yield Relation(Prisma.name, owner, field.name, target, side, field.path, field.line, "", is_paired, table)

@@ -1,67 +1,64 @@
-"""The tables that schema files and migrations create, rename and drop."""
+"""Applies the changes of schema files and migrations in their order, to find the tables that are left."""
 
 from __future__ import annotations
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
+from dataclasses import dataclass, field
 
-from codewitness.frameworks.tables.findings import Change
-from codewitness.text.sql import without_comments
+from msgspec.structs import replace
 
-_PART = r"""(?:"[^"\n]+"|`[^`\n]+`|'[^'\n]+'|\[[^\]\n]+\]|[\w$\0{}]+)"""
-_NAME = rf"{_PART}(?:\.{_PART})*"
-# Dialects differ most in how they define columns, and a dump can be huge, so only the heads of statements are read.
-_CHANGE = re.compile(
-    rf"""\bcreate\s+(?:or\s+replace\s+)?(?:(?:unlogged|virtual|foreign|cached|memory)\s+)?table\s+
-        (?:if\s+not\s+exists\s+)?(?P<created>{_NAME})\s*(?:\(|as\b|using\b|like\b|of\b)
-    | \bdrop\s+table\s+(?:if\s+exists\s+)?(?P<dropped>{_NAME}(?:\s*,\s*{_NAME})*)
-    | \b(?:alter\s+table\s+(?:if\s+exists\s+)?(?:only\s+)?(?P<altered>{_NAME})\s+rename
-        | rename\s+table\s+(?P<old>{_NAME})) \s+to\s+(?P<new>{_NAME})""",
-    re.IGNORECASE | re.VERBOSE,
-)
-_UNDO_PART = re.compile(
-    r"^(?:--|\#)[ \t-]*(?:\+goose down|\+migrate down|migrate:down|!downs|//@undo|create above|down\s*$)",
-    re.IGNORECASE | re.MULTILINE,
-)
-_UNDO_FILE = re.compile(
-    r"(?:^|[/._-])(?:down|undo|rollback)\.sql$|\d\.undo\.|/revert/|(?:^|/)U\d[^/]*__", re.IGNORECASE
-)
+from codewitness.frameworks.tables.findings import Change, Column
+from codewitness.frameworks.terms import HOLE
+
 _VERSIONED = re.compile(r"(?:^|/)(?:V?\d[^/]*(?:/|$)|(?<=versions/))")
 _MIGRATIONS = re.compile(r"(?i)(?:^|/)(?:migrate|\w*migrations?|alembic)/|(?:^|/)versions/[^/]+\.py$")
 _RAILS_SCHEMAS = ("db/schema.rb", "db/structure.sql")
 
 
-def bare(name: str) -> str:
-    """Without quotes, and without the schema that holds the table."""
-    return name.rpartition(".")[2].strip("\\\"`'[]")
+@dataclass
+class Table:
+    origin: Change
+    """What gave it its name."""
+    columns: dict[str, str] = field(default_factory=dict)
+    """The name of each, by that in lower case."""
+    keys: list[Column] = field(default_factory=list)
 
+    @property
+    def is_known(self) -> bool:
+        """Whether all its columns and keys were read."""
+        return bool(self.columns) and HOLE not in "".join(self.columns)
 
-def changes_in(text: str) -> Iterator[tuple[int, str, str]]:
-    """The line of each change, with the table's name before and after it."""
-    text = without_comments(text)
-    line, position = 1, 0
-    for found in _CHANGE.finditer(text):
-        line, position = line + text.count("\n", position, found.start()), found.start()
-        if found["dropped"]:
-            yield from ((line, bare(name), "") for name in re.findall(_NAME, found["dropped"]))
-        else:
-            yield line, bare(found["altered"] or found["old"] or ""), bare(found["created"] or found["new"])
+    def alter(self, change: Column) -> None:
+        old = change.old.lower()
+        if change.constraint and not change.target:
+            self._drop_key(change.constraint.lower())
+        if old:
+            self.columns.pop(old, None)
+            renamed = (replace(key, new=change.new) if key.new.lower() == old else key for key in self.keys)
+            self.keys = [key for key in renamed if key.new]
+        if change.new:
+            self.columns.setdefault(change.new.lower(), change.new)
+        if change.target:
+            self.keys.append(change)
 
-
-def read_file(path: str, text: str) -> list[Change]:
-    if _UNDO_FILE.search(path):
-        return []
-    return [Change(path, line, old, new) for line, old, new in changes_in(_UNDO_PART.split(text, maxsplit=1)[0])]
+    def _drop_key(self, name: str) -> None:
+        """A key that was given no name has one that is made of its column's, as in `posts_user_id_fkey`."""
+        named = [key for key in self.keys if key.constraint.lower() == name]
+        is_key = re.search(r"fk|foreign", name)
+        dropped = named or [key for key in self.keys if is_key and f"_{key.new.lower()}_" in f"_{name}_"]
+        self.keys = [key for key in self.keys if key not in dropped]
+        if is_key and not dropped and any(not key.constraint for key in self.keys):
+            self.columns[HOLE] = HOLE
 
 
 def is_migration(path: str) -> bool:
     return bool(_MIGRATIONS.search(path) or (path.endswith(".sql") and _VERSIONED.search(path)))
 
 
-def surviving(changes: Iterable[Change]) -> list[Change]:
-    """The change that gave each table its name, for the tables that are left in the end."""
-    series: dict[str, list[Change]] = defaultdict(list)
+def surviving(changes: Iterable[Change | Column]) -> list[Table]:
+    series: dict[str, list[Change | Column]] = defaultdict(list)
     for change in changes:
         version = _VERSIONED.search(change.path)
         series[change.path[: version.start()] if version else change.path].append(change)
@@ -69,27 +66,46 @@ def surviving(changes: Iterable[Change]) -> list[Change]:
         # Rails keeps the outcome of its migrations, and the old ones may have been deleted.
         if path.endswith(_RAILS_SCHEMAS):
             series.pop(path.rpartition("/")[0] + "/migrate", None)
-    return [change for _, listed in sorted(series.items()) for change in _applied(sorted(listed, key=_in_order))]
+    strays: dict[str, list[Column]] = defaultdict(list)
+    tables = [each for _, listed in sorted(series.items()) for each in _applied(sorted(listed, key=in_order), strays)]
+    for table in tables:
+        for change in strays.get(table.origin.new.lower(), ()):
+            table.alter(change)
+    return tables
 
 
-def _in_order(change: Change) -> tuple[list[str], int]:
-    return [
-        part.zfill(20) if part.isdigit() else part for part in re.findall(r"\d+|[a-zA-Z]+", change.path)
-    ], change.line
+def in_order(change: Change | Column) -> tuple[list[str], int]:
+    parts = re.findall(r"\d+|[a-zA-Z]+", change.path)
+    return [part.zfill(20) if part.isdigit() else part for part in parts], change.line
 
 
-def _applied(changes: list[Change]) -> Iterable[Change]:
-    """Alembic's file names are in no order. A plain drop of a table that is not there yet has come too early."""
-    tables: dict[str, Change] = {}
+def _applied(changes: list[Change | Column], strays: dict[str, list[Column]]) -> Iterable[Table]:
+    """Alembic's file names are in no order. A plain drop of a table that is not there yet has come too early.
+
+    `strays` gets the changes to tables that something else creates.
+    """
+    tables: dict[str, Table] = {}
+    later_names: dict[str, str] = {}
     early: Counter[str] = Counter()
     for change in changes:
+        if isinstance(change, Column):
+            name = change.table.lower()
+            (tables[name].alter if name in tables else strays[name].append)(change)
+            continue
         old, new = change.old.lower(), change.new.lower()
-        if (made := tables.get(old)) and made.path == change.path and made.step != change.step:
+        if (made := tables.get(old)) and made.origin.path == change.path and made.origin.step != change.step:
             continue
         if old and tables.pop(old, None) is None and not change.is_conditional:
             early[old] += 1
+        later_names[old] = change.new
         if early[new]:
             early[new] -= 1
         elif new:
-            tables.setdefault(new, change)
+            tables.setdefault(new, Table(change, made.columns, made.keys) if made else Table(change))
+    for table in tables.values():
+        targets = (
+            key.target if key.target.lower() in tables else later_names.get(key.target.lower(), key.target)
+            for key in table.keys
+        )
+        table.keys = [replace(key, target=target) for key, target in zip(table.keys, targets, strict=True) if target]
     return tables.values()

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
+from typing import ClassVar
 
 import inflection
 
 from codewitness.frameworks import classes
-from codewitness.frameworks.tables.findings import Alias, Change, Finding, Model, Option, Relation, key_of
+from codewitness.frameworks.tables.findings import TABLE, Alias, Finding, Model, Option, Relation, Side, key_of
 from codewitness.frameworks.tables.orm import Orm, Subject, classes_of, words
 from codewitness.frameworks.terms import Term, calls_in, text_of
 from codewitness.graph.facts import NAMING_OPS, Op
@@ -27,6 +28,11 @@ class Sequelize(Orm):
     )
     keeps = words("build scope unscoped schema")
     sure = words("findByPk findAndCountAll bulkCreate findOrCreate")
+    sides: ClassVar[Mapping[str, Side]] = {
+        **dict.fromkeys(("belongsTo", "BelongsTo", "ForeignKey"), "key"),
+        **dict.fromkeys(("hasOne", "HasOne", "hasMany", "HasMany"), "reverse"),
+        **dict.fromkeys(("belongsToMany", "BelongsToMany"), "pairs"),
+    }
 
     def is_model(self, symbol: Symbol) -> bool:
         return bool(classes.outside_bases(symbol) & _BASES)
@@ -35,14 +41,23 @@ class Sequelize(Orm):
         for symbol in filter(self.is_model, classes.classes_in(self.file)):
             if table := classes.decorator(symbol, "Table"):
                 yield from self._model(symbol.id, symbol.name, classes.option(table, 0), symbol.definition.start_line)
-        for call in calls_in(self.file, ("define", "init", "belongsToMany", "Sequelize")):
+            for field in classes.members(symbol):
+                if found := classes.decorator(field, *self.sides):
+                    yield from self._association(symbol.id, field.name, found, classes.option(found, 1))
+        for call in calls_in(
+            self.file, ("define", "init", "Sequelize", "belongsTo", "hasOne", "hasMany", "belongsToMany")
+        ):
             if name := _defined_name(call):
                 yield from self._model(key_of(self.name, name), name, call.argument(2), call.expr.line)
+                yield from self._keys(key_of(self.name, name), call.argument(1))
             elif call.method == "init":
                 for symbol in filter(self.is_model, classes_of(call.receiver.value)):
                     yield from self._model(symbol.id, symbol.name, call.argument(1), call.expr.line)
-            elif call.method == "belongsToMany":
-                yield from self._many_to_many(call)
+                    yield from self._keys(symbol.id, call.argument(0))
+            elif call.method in self.sides and call.receiver.at:
+                options = classes.entries(call.argument(1))
+                name = text_of(options.get("as"))
+                yield from self._association(self.target(call.receiver), name, call, options.get("through"))
             elif call.method == "Sequelize":
                 defaults = classes.entries(classes.entries((call.arguments or [call])[-1]).get("define"))
                 yield from (
@@ -55,21 +70,31 @@ class Sequelize(Orm):
         yield Model(self.name, key, name, self.file.path, line, text_of(options.get("tableName")))
         # Applications register a model under its name, and often capitalise the variable that holds it.
         yield Alias(key_of(self.name, name[0].upper() + name[1:]), key)
+        yield Alias(key_of(self.name, inflection.singularize(name).lower()), key, is_default=True)
         for option in _NAMING_OPTIONS:
             if (value := classes.flag(options.get(option))) is not None:
                 yield Option(self.name, f"{key} {option}", str(value).lower())
 
-    def _many_to_many(self, call: Term) -> Iterator[Finding]:
-        options = classes.entries(call.argument(1))
-        owner, target, through = self.subject(call.receiver), self.subject(call.argument(0)), options.get("through")
-        if through is None or through.origin().op != Op.STRING:
-            return
-        table = through.text()
-        if owner is None:
-            yield Change(self.file.path, call.expr.line, new=table)
-        else:
-            name = text_of(options.get("as")) or table
-            yield Relation(owner.key, name, target.key if target else "", has_table=True, table=table)
+    def _keys(self, owner: str, attributes: Term | None) -> Iterator[Relation]:
+        for attribute in classes.entries(attributes).values():
+            if given := classes.entries(attribute).get("references"):
+                far = classes.entries(given).get("model") or given
+                target = key_of(TABLE, far.text()) if far.origin().op == Op.STRING else self.target(far)
+                yield self.relation(owner, "", target, far, "key")
+
+    def _association(self, owner: str, name: str, call: Term, through: Term | None) -> Iterator[Relation]:
+        """The model that pairs go through gets a key to each end."""
+        target, is_paired = self.target(classes.option(call, 0)), call.method.endswith("ToMany")
+        through = (classes.entries(through).get("model") or through) if is_paired else None
+        table = through.text() if through and through.origin().op == Op.STRING else ""
+        yield self.relation(owner, name, target, call, has_table=bool(table), table=table)
+        for end in (owner, target) if through and not table else ():
+            yield self.relation(self.target(through), "", end, call, "key")
+
+    def target(self, given: Term | None) -> str:
+        """Where a model is certain, as in `db.user.hasMany(db.post)`, a name in lower case will do."""
+        is_named = given and given.op in NAMING_OPS
+        return super().target(given) or (key_of(self.name, given.expr.text) if given and is_named else "")
 
     def own_subject(self, term: Term) -> Subject | None:
         """Models are mostly gathered at run time in an object, as in `db.User`, so there they go by their names."""

@@ -8,7 +8,8 @@ from collections.abc import Iterator
 import inflection
 
 from codewitness.frameworks import classes
-from codewitness.frameworks.tables.findings import TABLE, Finding, Model, Relation, key_of
+from codewitness.frameworks.tables import columns
+from codewitness.frameworks.tables.findings import TABLE, Finding, Model, Relation, Side, key_of
 from codewitness.frameworks.tables.orm import Orm, Subject, chain, last_name, table_named, words
 from codewitness.frameworks.terms import HOLE, Term, calls_in, lineage, once_per_symbol, text_of
 from codewitness.graph.facts import Op
@@ -20,11 +21,13 @@ _STATEMENTS = words("select query insert update delete")
 _TAKING_ROWS = words("add add_all merge delete bulk_save_objects bulk_insert_mappings bulk_update_mappings")
 _TAKING_MODELS = words("get get_one get_or_404 refresh join outerjoin join_from select_from")
 _NAMING_MODELS = _STATEMENTS | _TAKING_ROWS | _TAKING_MODELS
+_KEYS = words("ForeignKey ForeignKeyConstraint Field")
 _FLASK_WORD = re.compile(r"((?<=[a-z0-9])[A-Z]|(?!^)[A-Z](?=[a-z]))")
 
 
 class SqlAlchemy(Orm):
     name = "sqlalchemy"
+    declares_columns = True
     is_lazy = True
     builds = words("select query")
     finds = _TAKING_MODELS | words("all first one one_or_none first_or_404 paginate")
@@ -43,10 +46,22 @@ class SqlAlchemy(Orm):
         for symbol in classes.classes_in(self.file):
             if (symbol.definition.bases or symbol.definition.decorators) and self.is_model(symbol):
                 yield self._model(symbol)
-                yield from self._relations(symbol)
+            yield from self._relations(symbol)
+        owners: dict[int, str] = {}
         for call in calls_in(self.file, ("Table",)):
             if table := _core_table(call):
-                yield Model(self.name, key_of(TABLE, table), table, self.file.path, call.expr.line, table)
+                yield self.table(table, call, (each.new for each in columns.of_alembic(table, call, first=2)))
+                owners |= {each.at: key_of(TABLE, table) for column in call.parts for each in (column, *column.parts)}
+        for call in calls_in(self.file, _KEYS):
+            if target := referred(call):
+                holder = self.file.scope_of(call.at).holder
+                around = holder and (holder if holder.label == "Class" else holder.owner)
+                owner = owners.get(call.at) or (around.id if around else "")
+                yield self.relation(owner, "", self._referred_key(target), call, "key")
+
+    def _referred_key(self, column: Term) -> str:
+        table = column.text().rpartition(".")[0]
+        return key_of(TABLE, table) if table and HOLE not in table else self.target(column)
 
     def _model(self, symbol: Symbol) -> Model:
         if table := _table(symbol):
@@ -54,16 +69,20 @@ class SqlAlchemy(Orm):
         return self.model(symbol, mapping="inherited")
 
     def _relations(self, symbol: Symbol) -> Iterator[Relation]:
-        for field in classes.members(symbol):
-            value = classes.attributes(symbol).get(field.name)
-            if value and value.method in ("relationship", "Relationship"):
-                named = value.argument(0) or classes.declared_type(field)
-                found = self.given(named)
-                target = found[0].key if found else key_of(self.name, named.text())
-                pairs = value.argument(None, "secondary")
-                table = (_core_table(pairs.origin()) or pairs.text()) if pairs else ""
-                inverse = text_of(value.argument(None, "backref"))
-                yield Relation(symbol.id, field.name, target, inverse, has_table=bool(table), table=table)
+        """A relationship follows the keys that columns declare."""
+        for name, value in classes.attributes(symbol).items():
+            if value.method in ("relationship", "Relationship") and (field := classes.member(symbol, name)):
+                target = self.target(value.argument(0, "argument") or classes.declared_type(field))
+                pairs, back = value.argument(None, "secondary"), value.argument(None, "backref")
+                pairs = classes.lambda_result(pairs) or pairs
+                named = self.subject(pairs)
+                table = named.key.partition(":")[2] if named and named.key.startswith(TABLE) else text_of(pairs)
+                table = "" if HOLE in table else table
+                side: Side = "pairs" if pairs or value.argument(None, "link_model") else "either"
+                inverse = text_of(classes.option(back, 0, "name") or back)
+                yield self.relation(
+                    symbol.id, name, target, value, side, inverse=inverse, has_table=bool(table), table=table
+                )
 
     def accesses(self) -> Iterator[Finding]:
         yield from super().accesses()
@@ -111,6 +130,15 @@ def _is_model(symbol: Symbol) -> bool:
     if any(classes.member(each, "__tablename__") for each in lineage(symbol)):
         return True
     return any(base.origin().method == "declarative_base" for base in classes.written_bases(symbol))
+
+
+def referred(call: Term) -> Term | None:
+    """The column that a foreign key refers to."""
+    if call.method == "Field":
+        return call.argument(None, "foreign_key")
+    is_library = any(name.startswith(_PACKAGES) for name in call.callee_names()) or call.receiver.expr.text == "db"
+    given = call.argument(0, "column") if call.method == "ForeignKey" else call.argument(1, "refcolumns")
+    return next(iter(given.items()), None) if given and is_library and call.method in _KEYS else None
 
 
 def _steps(subjects: list[Subject]) -> set[str]:

@@ -8,9 +8,9 @@ from operator import attrgetter
 
 from msgspec.structs import replace
 
-from codewitness.frameworks.tables import schemas, sql
+from codewitness.frameworks.tables import ddl, sql
 from codewitness.frameworks.tables.findings import TABLE, Access, Finding, key_of
-from codewitness.frameworks.tables.migrations import changes_at
+from codewitness.frameworks.tables.migrations import placed
 from codewitness.frameworks.tables.orm import chain, words
 from codewitness.frameworks.terms import HOLE, Term, calls_in, terms_in
 from codewitness.graph.facts import Op
@@ -48,7 +48,7 @@ _FORMATTERS = words("format Sprintf")
 _LITERALS = frozenset({Op.STRING, Op.TEMPLATE, Op.BINARY, Op.CALL})
 _TEXTS = _LITERALS | {Op.NAME, Op.ATTRIBUTE}
 _MAX_DISTANCE = 300
-_CREATION = re.compile(r"(?i)\s*create\s+table\s")
+_CREATION = re.compile(r"(?i)\s*(create|alter)\s+table\s")
 
 
 def read_statements(graph: GraphBuilder, file: File) -> Iterator[Finding]:
@@ -64,8 +64,8 @@ def read_statements(graph: GraphBuilder, file: File) -> Iterator[Finding]:
             orm = "jpa" if _may_be_jpql(place) else TABLE
             yield from accesses(graph, text, Access(orm, "", holder, file.path, place.expr.line, ""))
         else:
-            for _, old, new in schemas.changes_in(text):
-                yield from changes_at(place, given, old, new)
+            changes = (replace(each, line=place.expr.line) for each in ddl.changes_in(file.path, text))
+            yield from placed(changes, place, given)
         if text.lstrip().startswith(HOLE) and is_run and _runs_unknown_sql(place, given):
             reason = "only a run would tell the SQL that this runs"
             graph.gap(Gap("runtime_value", file.path, place.expr.line, reason, ANY_ACCESS, holder=holder))

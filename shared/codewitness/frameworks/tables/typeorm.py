@@ -3,22 +3,23 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
+from typing import ClassVar
 
 import inflection
 
 from codewitness.frameworks import classes
-from codewitness.frameworks.tables.findings import Finding, Model, Option, Relation, key_of
+from codewitness.frameworks.tables.findings import Finding, Model, Option, Relation, Side, key_of
 from codewitness.frameworks.tables.orm import Orm, Subject, along, chain, words
-from codewitness.frameworks.terms import Term, calls_in, lineage, text_of
+from codewitness.frameworks.terms import Term, calls_in, imports, text_of
 from codewitness.resolve.model import Symbol
 
 _ENTITIES = ("Entity", "ChildEntity", "ViewEntity")
-_RELATIONS = ("ManyToMany", "ManyToOne", "OneToMany", "OneToOne")
 _GETTERS = words("getRepository getTreeRepository getMongoRepository from into createQueryBuilder")
 
 
 class TypeOrm(Orm):
     name = "typeorm"
+    declares_columns = True
     finds = words(
         """find findBy findOne findOneBy findOneOrFail findOneByOrFail findByIds findAndCount findAndCountBy preload
         getOne getOneOrFail getMany getManyAndCount"""
@@ -35,6 +36,13 @@ class TypeOrm(Orm):
         offset skip take set values setParameter setParameters withDeleted cache extend"""
     )
     holders = words("Repository TreeRepository MongoRepository SelectQueryBuilder")
+    sides: ClassVar[Mapping[str, Side]] = {
+        "ManyToOne": "key",
+        "TreeParent": "key",
+        "OneToMany": "reverse",
+        "OneToOne": "reverse",
+        "ManyToMany": "either",
+    }
 
     def is_model(self, symbol: Symbol) -> bool:
         found = classes.decorator(symbol, *_ENTITIES)
@@ -46,23 +54,35 @@ class TypeOrm(Orm):
         ):
             yield Option(self.name, "prefix", Term(self.file, prefix[0].value).text())
         for schema in calls_in(self.file, ("EntitySchema",)):
-            options = classes.entries(schema.argument(0))
-            name, table = text_of(options.get("name")), text_of(options.get("tableName"))
-            yield Model(self.name, key_of(self.name, name), name, self.file.path, schema.expr.line, table)
-        for symbol in filter(self.is_model, classes.classes_in(self.file)):
+            yield from self._schema(schema)
+        for symbol in classes.classes_in(self.file):
             if classes.decorator(symbol, "ChildEntity"):
                 yield self.model(symbol, mapping="inherited")
-            else:
+            elif self.is_model(symbol):
                 yield self.model(symbol, table=_name_in(classes.decorator(symbol, *_ENTITIES)))
-            for field in (each for ancestor in lineage(symbol) for each in classes.members(ancestor)):
-                if relation := classes.decorator(field, *_RELATIONS):
-                    pairs = classes.decorator(field, "JoinTable")
-                    yield Relation(symbol.id, field.name, self._target(relation), "", bool(pairs), _name_in(pairs))
+            for field in classes.members(symbol) if imports(self.file, "typeorm") else ():
+                if found := classes.decorator(field, *self.sides):
+                    target = symbol.id if found.method == "TreeParent" else self.target(classes.option(found, 0))
+                    column, pairs = classes.decorator(field, "JoinColumn"), classes.decorator(field, "JoinTable")
+                    side = self._side(found.method, column, pairs)
+                    yield self.relation(
+                        symbol.id, field.name, target, found, side, has_table=bool(pairs), table=_name_in(pairs)
+                    )
 
-    def _target(self, relation: Term) -> str:
-        given = classes.option(relation, 0)
-        found = self.subject(classes.lambda_result(given))
-        return found.key if found else key_of(self.name, text_of(given))
+    def _schema(self, schema: Term) -> Iterator[Finding]:
+        options = classes.entries(schema.argument(0))
+        name, table = text_of(options.get("name")), text_of(options.get("tableName"))
+        yield Model(self.name, key_of(self.name, name), name, self.file.path, schema.expr.line, table)
+        for field, given in classes.entries(options.get("relations")).items():
+            said = classes.entries(given)
+            kind, pairs = inflection.camelize(text_of(said.get("type")).replace("-", "_")), said.get("joinTable")
+            side, target = self._side(kind, said.get("joinColumn"), pairs), self.target(said.get("target"))
+            table = text_of(classes.entries(pairs).get("name"))
+            yield self.relation(key_of(self.name, name), field, target, given, side, has_table=bool(pairs), table=table)
+
+    def _side(self, kind: str, column: Term | None, pairs: Term | None) -> Side:
+        """Where both ends look alike, the one that owns the relation has a join column or a join table."""
+        return "pairs" if pairs else "key" if column and kind == "OneToOne" else self.sides.get(kind, "either")
 
     def subjects(self, call: Term) -> list[Subject]:
         """The entity manager and the query builder take the entity as an argument."""

@@ -1,0 +1,106 @@
+"""The columns and keys that migrations declare by calls: those of Rails, Laravel, Knex and Alembic."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+
+import inflection
+
+from codewitness.frameworks import classes
+from codewitness.frameworks.tables.findings import Column
+from codewitness.frameworks.tables.orm import binding_scope, chain, last_name, words
+from codewitness.frameworks.terms import HOLE, Term, calls_in, returned, text_of
+from codewitness.graph.facts import Op
+from codewitness.resolve.model import File
+
+_OTHERS = re.compile(
+    r"(drop_|remove_)?(index|unique|primary|full_text|spatial_index|\w+_constraint)|engine|charset|collat\w+|comment"
+)
+"""Calls that declare no column. These and the following names are in snake case."""
+_IMPLIED = {
+    **dict.fromkeys(("id", "increments", "big_increments"), "id"),
+    **dict.fromkeys(("timestamps", "timestamps_tz", "nullable_timestamps"), "created_at updated_at"),
+    **dict.fromkeys(("soft_deletes", "soft_deletes_tz"), "deleted_at"),
+    "remember_token": "remember_token",
+    "uuid": "uuid",
+}
+"""The columns of a call that names none."""
+_DROPS = words("drop_column drop_columns remove remove_column remove_columns drop_constrained_foreign_id")
+_REFERENCES = words("references belongs_to add_reference")
+
+
+def start_of(call: Term) -> Term:
+    """The first call of a chain."""
+    while call.receiver.is_call:
+        call = call.receiver
+    return call
+
+
+def calls_by_block(file: File) -> dict[int, list[Term]]:
+    """For each call that takes a function, the last call of each chain that uses that function's parameter."""
+    found, calls = defaultdict(list), calls_in(file)
+    followed = {each.receiver.at for each in calls}
+    for last in (each for each in calls if each.at not in followed):
+        first = start_of(last)
+        builder = first.receiver if first.receiver.op == Op.NAME else first.part(1)
+        scope = binding_scope(builder) if builder.op == Op.NAME else None
+        if scope and scope.symbol and next(iter(scope.names)) == builder.expr.text:
+            found[scope.symbol.definition.context].append(last)
+    return found
+
+
+def of_builder(table: str, call: Term, given: list[Term]) -> Iterator[Column]:
+    """`call` ends a chain such as `t.integer("user_id").references("users.id")`. `given` are its first arguments."""
+    links = {inflection.underscore(each.method): each for each in chain(call) if each.is_call}
+    verb, first = list(links.items())[-1]
+    names = [text_of(item) for each in given for item in each.items()]
+    place = call.file.path, first.expr.line, table
+    if _OTHERS.fullmatch(verb):
+        return
+    if verb in _IMPLIED and (not names or HOLE in names[0]):
+        yield from (Column(*place, name) for name in _IMPLIED[verb].split())
+    elif verb in _DROPS and names:
+        yield from (Column(*place, old=name) for name in names)
+    elif verb in ("rename", "rename_column") and len(names) == 2:
+        yield Column(*place, names[1], names[0])
+    elif verb == "drop_foreign" and names:
+        yield Column(*place, constraint=f"{names[0]}_foreign")
+    elif not names or verb.startswith(("drop", "remove")):
+        yield Column(*place, HOLE)
+    elif verb.endswith("morphs") or first.argument(None, "polymorphic"):
+        yield from (Column(*place, f"{names[0]}_{ending}") for ending in ("type", "id"))
+    elif verb.endswith("foreign_key"):
+        name = text_of(first.argument(None, "column")) or f"{inflection.singularize(names[0])}_id"
+        yield Column(*place, name, target=names[0])
+    else:
+        stem = inflection.underscore(last_name(call.file.dotted(given[0].at).removesuffix(".class")))
+        name = f"{names[0]}_id" if verb in _REFERENCES else names[0]
+        name = (names[1:] or [f"{stem}_id"])[0] if verb == "foreign_id_for" else name
+        yield Column(*place, name, target=_referred(name, first, links))
+
+
+def _referred(column: str, first: Term, links: dict[str, Term]) -> str:
+    guessed = inflection.pluralize(column.rpartition("_")[0])
+    if (option := first.argument(None, "foreign_key")) and option.flag() is not False:
+        return text_of(classes.entries(option).get("to_table")) or guessed
+    if named := links.get("on") or links.get("in_table") or links.get("constrained"):
+        return text_of(named.argument(0, "table")) or guessed
+    qualified = links.get("references", first)
+    return "" if qualified == first else text_of(qualified.argument(0)).rpartition(".")[0] or HOLE
+
+
+def of_alembic(table: str, creation: Term, first: int = 1) -> Iterator[Column]:
+    """A function may give several columns, as in `*timestamps()`."""
+    spread = (returned(each.part(0)) or each if each.op == Op.SPREAD else each for each in creation.arguments[first:])
+    for item in (item.origin() for each in spread for item in each.items()):
+        place = creation.file.path, item.expr.line if item.file is creation.file else creation.expr.line, table
+        given = [[text_of(each) for each in argument.items()] for argument in item.arguments]
+        if item.method == "Column" and given:
+            key = next((each for each in item.arguments if each.method == "ForeignKey"), None)
+            yield Column(*place, given[0][0], target=text_of(classes.option(key, 0)).rpartition(".")[0])
+        elif item.method == "ForeignKeyConstraint" and len(given) > 1 and all(given):
+            yield Column(*place, given[0][0], target=given[1][0].rpartition(".")[0] or HOLE)
+        elif not item.method.endswith(("Constraint", "Index")):
+            yield Column(*place, HOLE)
