@@ -155,6 +155,31 @@ def test_handlers_that_cannot_be_found_are_a_gap():
     assert [gap.reason for gap in graph.gaps if "Route" in gap.hides] == ["only a run would tell what serves Doors"]
 
 
+SERVES_TWO = """
+    --- a.go
+    package main
+    import pb "example.com/gen/homev1"
+    type impl struct {
+        pb.UnimplementedDoorsServer
+        pb.UnimplementedLampsServer
+    }
+    func (s *impl) OpenDoor() {}
+    func (s *impl) Dim() {}
+"""
+
+
+def test_one_class_may_serve_several_services():
+    graph = build(PROTO + "    service Lamps { rpc Dim(A) returns (B); }\n" + SERVES_TWO)
+    urls = {node.properties["url"] for node in graph.nodes if node.label == "Route"}
+    assert urls == {"/home.v1.Doors/OpenDoor", "/home.v1.Lamps/Dim"}
+
+
+def test_without_the_proto_file_their_methods_cannot_be_told_apart():
+    graph = build(SERVES_TWO)
+    assert not [node for node in graph.nodes if node.label == "Route"]
+    assert {gap.reason.split()[-1] for gap in graph.gaps if "Route" in gap.hides} == {"Doors", "Lamps"}
+
+
 def test_a_request_over_http_reaches_the_rpc_that_the_proto_file_gives_its_url():
     page = "--- page.js\nfunction call() { fetch('http://server/doors/front'); }\n"
     assert reached(joined(page=page, server=PROTO + SERVERS["go"])) == {("call", "GET /doors/*", "opendoor")}

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from itertools import takewhile
@@ -130,10 +131,12 @@ def _subclass(symbol: Symbol) -> Iterator[Serves]:
     written = [file.dotted(each) for each in (*symbol.definition.bases, *symbol.definition.interfaces)]
     written = [name.replace(".", file.policy.separator) for name in written]
     inherited = [qualified(each.of) for each in file.policy.order(symbol)[1:]] if symbol.label == "Class" else []
+    bases: dict[str, str] = {}
     for base in (*inherited, *written):
         if service := _service_served_by(base):
-            yield from (_serves(each, service, each.name, base) for each in _methods(symbol))
-            return
+            bases.setdefault(service, base)
+    for service, base in bases.items():
+        yield from (_serves(each, service, each.name, base) for each in _methods(symbol))
 
 
 @lru_cache(maxsize=1 << 12)
@@ -233,20 +236,28 @@ def join(graph: GraphBuilder, servers: list[Serves], clients: list[Calls]) -> No
     for call in clients:
         if found := _rpc_call(call, contracts.find(call.service, call.place.path, call.source)):
             graph.ports.rpc_calls.append(found)
+    servers = [each for each in servers if each.service.title() != _HEALTH]
     with_handlers = {each.service for each in servers if each.method}
+    services_of = Counter(holder for holder, _ in {(each.place.holder, each.service) for each in servers})
     served: set[tuple[str, str]] = set()
     for each in servers:
-        if each.service.title() == _HEALTH or not graph.has(each.place.holder) or _is_generated(graph, each):
+        if not graph.has(each.place.holder) or _is_generated(graph, each):
             continue
         contract = contracts.find(each.service, each.place.path, each.source)
         method = contract.method(each.method) if contract else _likely_rpc(each)
         url = f"/{contract.qualified if contract else each.service}/{method}"
-        if method and (each.place.holder, url) not in served:
+        if method and not contract and services_of[each.place.holder] > 1:
+            _leave_gap(graph, each, f"only its .proto file would tell which methods are those of {each.service}")
+        elif method and (each.place.holder, url) not in served:
             served.add((each.place.holder, url))
             _add_route(graph, url, each, contract.over_http.get(method, []) if contract else [])
-        elif not each.is_test and each.service not in with_handlers:
-            reason = f"only a run would tell what serves {each.service}"
-            graph.gap(Gap("runtime_value", each.place.path, each.place.line, reason, ("Route", "HANDLES", "REQUESTS")))
+        elif each.service not in with_handlers:
+            _leave_gap(graph, each, f"only a run would tell what serves {each.service}")
+
+
+def _leave_gap(graph: GraphBuilder, found: Serves, reason: str) -> None:
+    if not found.is_test:
+        graph.gap(Gap("runtime_value", found.place.path, found.place.line, reason, ("Route", "HANDLES", "REQUESTS")))
 
 
 def _is_generated(graph: GraphBuilder, found: Serves) -> bool:
