@@ -66,6 +66,11 @@ def test_valid_typescript_that_the_grammar_lacks_loses_nothing():
     """)
 
 
+def test_an_ampersand_in_the_text_of_jsx_loses_nothing():
+    source = 'const Help = () => <p>Join with <b className="mono">&&</b> or {pipes()}</p>\n'
+    assert languages.extract("tsx", source, timeout=5).damage is None
+
+
 @pytest.mark.parametrize("dialect", ["python", "typescript"])
 def test_nesting_is_followed_up_to_the_limit_and_refused_beyond(dialect):
     assert languages.extract(dialect, "f(" * 700 + ")" * 700, timeout=30).exprs

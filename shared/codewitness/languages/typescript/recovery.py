@@ -27,9 +27,12 @@ _GAPS = (
     (re.compile(rb"""\bimport\(["'][^"'\n]*["']\)\.(?=[A-Z]\w*[<\[])"""), rb"$."),
     (re.compile(rb"""(?<=<)typeof import\(["'][^"'\n]*["']\)(?=>)"""), rb"any"),
 )
+_JSX_TEXT = re.compile(rb"""(?<=[\w"'}]>)[^<>{}]++(?=</)""")
+"""The grammar takes an ampersand in it for the start of an entity."""
 
 
 def mend(source: bytes, parse: Callable[[bytes], Node]) -> bytes:
+    source = _JSX_TEXT.sub(lambda text: text[0].replace(b"&", b" "), source)
     for gap, replacement in _GAPS:
         source = gap.sub(replacement, source)
     return isolate_errors(source, parse, _OPAQUE) if loses_lines(parse(source)) else source
