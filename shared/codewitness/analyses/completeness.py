@@ -60,8 +60,17 @@ class GapCheck:
                 gaps += map(as_gap, known.calls())
             if "REQUESTS" in facts:
                 gaps += known.in_templates()
+            if "Middleware" in facts:
+                gaps += self._unseen_middleware(snapshot.project)
             self._add(snapshot.project, (gap for gap in gaps if _hides(gap.hides, facts)), where)
         return self
+
+    def _unseen_middleware(self, project: str) -> list[Gap]:
+        """No reader knows all the ways to add some, so any project with a route may have more."""
+        reason = "middleware that a library or a helper adds is not seen"
+        routes = (each for each in self._network.labelled("Route") if self._network.project(each) == project)
+        first = next((self._network.vertices[each] for each in routes), None)
+        return [Gap("implicit_calls", first.path or "", 0, reason, ("Middleware",))] if first else []
 
     def into_named(self, facts: Collection[str], names: Collection[str], where: Where = _anywhere) -> GapCheck:
         """It rests on every such fact about anything that has one of these names."""

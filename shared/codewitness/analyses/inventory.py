@@ -24,7 +24,7 @@ _ROUTES = """{match}RETURN r.method AS method, r.url AS url, coalesce(n.name, r.
   coalesce(n.qualified_name, r.name) AS qualified_name, coalesce(n.kind, 'route') AS kind,
   coalesce(n.path, r.path) AS path, coalesce(n.start_line, r.start_line) AS start_line,
   coalesce(n.end_line, r.start_line) AS end_line, r.project AS project,
-  coalesce(r.is_test, n.is_test, false) AS is_test
+  coalesce(r.is_test, n.is_test, false) AS is_test, coalesce(r.middleware, []) AS middleware
 ORDER BY is_test, url, method, project, path, start_line"""
 _ENV_VARS = """MATCH (e:EnvVar)<-[:READS_ENV]-(n)
 {where}RETURN e.name AS variable, {symbol}
@@ -112,7 +112,9 @@ def _matching(written: str, names: list[str]) -> list[str]:
     return sorted(whole or (name for name in names if plain(re.split("[/:]", name)[-1]) == plain(written)))
 
 
-ROUTES = Analysis("routes", "The HTTP routes and their handlers.", Arguments, routes, lambda _: "List the routes.")
+ROUTES = Analysis(
+    "routes", "The HTTP routes, with their handlers and middleware.", Arguments, routes, lambda _: "List the routes."
+)
 ENV_VARS = Analysis(
     "env_vars",
     "The environment variables, and the code that reads each.",

@@ -125,6 +125,8 @@ def counted(number: int, noun: str) -> str:
 
 
 def plural(noun: str) -> str:
+    if noun.endswith("middleware"):
+        return noun
     if noun.endswith("y") and noun[-2] not in "aeou":
         return noun.removesuffix("y") + "ies"
     return noun + ("es" if noun.endswith(("s", "sh", "ch")) else "s")

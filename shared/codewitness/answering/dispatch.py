@@ -46,7 +46,7 @@ def answer_question(reader: SnapshotReader, question: str) -> Answer:
         answer = run_analysis(reader, reading.call.name, reading.call.arguments)
         is_empty = answer.outcome == "answered" and answer.rows in ([], [{"count": 0}])
         if not (is_empty and reading.is_loose and question.strip() != answer.interpretation):
-            return _in_doubt(answer, reading.doubt) if reading.doubt and answer.complete else answer
+            return _in_doubt(answer, reading.doubt) if reading.doubt and answer.complete is not None else answer
         reason = f"Nothing was found, perhaps for a misreading: {answer.interpretation} If that is right, ask it so."
         reading = replace(reading, reason=reason, suggestions=[answer.interpretation or question])
     if not settings.llm_model or (reading.description and not reading.is_question):

@@ -71,6 +71,7 @@ _KINDS = {
     **{
         "|".join(f"{noun}+" for noun in label.nouns if noun != "rpc"): Form("type" if name == "Class" else name.lower())
         for name, label in LABELS.items()
+        if name != "Middleware"
     },
     **{
         f"[{FRAMEWORK}] [{FRAMEWORK}] [{FRAMEWORK}] ({role}+|{role} class+)": _things("code", described_as(role))

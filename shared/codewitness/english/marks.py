@@ -2,24 +2,17 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable
 from http import HTTPStatus
 
 from codewitness.analyses.lookup import names, texts
 from codewitness.analyses.query.form import AllOf, Condition, Form, Has, Kind, Not, Related
 from codewitness.analyses.symbols import Symbol, vertices_of
-from codewitness.english.lexicon import decorated, holding
+from codewitness.english.lexicon import holding
 from codewitness.english.meanings import any_of
-from codewitness.english.naming import BY_MARKS, Naming, Unknowable
+from codewitness.english.naming import BY_MARKS, Naming
 from codewitness.graph.vocabulary import USES
 from codewitness.snapshot.network import network_of
-
-_GUARD = re.compile(
-    r"(?:login|auth|jwt|token|permissions?|roles?)_required|requires?_(?:auth|login)|"
-    r"(?:Pre)?Authorize|Secured|RolesAllowed|UseGuards"
-)
-_OPENS = ("AllowAnonymous", "PermitAll", "Public")
 
 
 def by_text(naming: Naming, condition: Related, kind: Kind) -> Condition | None:
@@ -111,14 +104,3 @@ def status(number: int) -> Condition | None:
     camel = name.title().replace("_", "")
     spellings = (str(number), f"HTTP_{number}_{name}", f"Status{camel}", f"Status{number}{camel}")
     return any_of(*map(holding, (*spellings, f"httpStatus.{name}", f"HttpStatus.{name}", f"StatusCode.{camel}")))
-
-
-def guarded(naming: Naming) -> Condition:
-    """Of a handler, that it needs a login. Middleware may let anyone through, so only decorators count."""
-    used = names.all_decorators(naming.reader)
-    marked = any_of(*(decorated(each) for each in used if _GUARD.fullmatch(each)))
-    guard = marked and any_of(marked, Related("defined_by", Form("class", where=(marked,))))
-    if not guard or not naming.exists(Form("definition", where=(Related("handles"), guard))):
-        raise Unknowable("The index does not know who may use a route. Ask which routes reach the code that checks it.")
-    naming.doubt = BY_MARKS
-    return AllOf((guard, *(Not(decorated(each)) for each in _OPENS if each in used)))

@@ -110,6 +110,10 @@ class Naming:
             return set(SORTS[form.kind].labels)
         return {group[0].label for group in self.meanings(form, relation)}
 
+    def members(self, form: Form) -> tuple[Symbol, ...]:
+        planner = Planner(self.reader)
+        return planner.members(planner.plan(form))
+
     def exists(self, form: Form) -> bool:
         planner = Planner(self.reader)
         with suppress(Unlinked):

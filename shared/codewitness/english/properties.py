@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from codewitness.analyses.lookup import names, resources
 from codewitness.analyses.query.form import SORTS, AllOf, AnyOf, Condition, Form, Has, Kind, Not, Related, Test
+from codewitness.english.access import meeting
 from codewitness.english.costs import UNUSUAL
 from codewitness.english.lexicon import IS_DUNDER, IS_PRIVATE, IS_PUBLIC
-from codewitness.english.marks import decorator_by_text, guarded
+from codewitness.english.marks import decorator_by_text
 from codewitness.english.meanings import any_of
 from codewitness.english.naming import Misfit, Naming, Unknowable
 from codewitness.english.parts import HOLDERS
-from codewitness.english.stand_ins import IS_GUARDED, IS_INTERNAL
+from codewitness.english.stand_ins import IS_INTERNAL
 from codewitness.graph.vocabulary import LABELS
 
 _VISIBILITIES = (IS_PUBLIC, IS_PRIVATE, IS_INTERNAL)
@@ -38,8 +39,6 @@ def fit_property(naming: Naming, test: Has, kind: Kind) -> Condition:
         test = test if is_name or not test.value else Has("parameter_types", "contains", test.value)
     if test.property == "decorators" and test.value and (text := decorator_by_text(naming, str(test.value), kind)):
         return text
-    if test == IS_GUARDED:
-        return AllOf((Related("handles"), guarded(naming)))
     naming.check_value(test, kind)
     is_of_members = test.property in ("decorators", "is_async") or (test.property == "language" and kind != "module")
     if kind in HOLDERS and is_of_members:
@@ -84,9 +83,8 @@ def _in_any_shape(naming: Naming, test: Has) -> Condition:
 
 def _of_route(naming: Naming, test: Has) -> Condition:
     """What a route lacks, its handler may have. A URL is often given without the prefix that it is mounted at."""
-    if test in (IS_GUARDED, *_VISIBILITIES) or test.property == "signature":
-        is_guarded = Related("handled_by", Form("definition", where=(guarded(naming),)))
-        return Not(is_guarded) if test == IS_PUBLIC else is_guarded
+    if test in _VISIBILITIES or test.property == "signature":
+        return meeting(naming, "login", "route", holds=test != IS_PUBLIC)
     if test.property in ("name", "path", "url") and test.value:
         url = Has("url", test.test, test.value)
         is_mounted = test.test == "starts_with" and not naming.exists(Form("route", where=(url,)))

@@ -94,11 +94,12 @@ def _read(reader: SnapshotReader, question: str, tokens: Sequence[Token]) -> Rea
     is_question = not_understood.is_question(tokens)
     is_description = not_understood.is_description(tokens, known, bool(scanning.unknown_words()))
     is_description &= is_question or not isinstance(misfit, Unknowable)
+    unknown_words = [] if isinstance(misfit, Unknowable) else scanning.unknown_words()
     return Reading(
         description=not_understood.subject_of(question) if is_description else None,
         is_question=is_question,
         is_open=not_understood.is_open(tokens),
-        reason=not_understood.reason(tokens, scanning.unknown_words(), str(misfit or ""), chart.furthest),
+        reason=not_understood.reason(tokens, unknown_words, str(misfit or ""), chart.furthest),
         suggestions=not_understood.suggestions(reader, tokens, vocabulary),
     )
 

@@ -12,7 +12,7 @@ from codewitness.english.lexicon import FOLDER_ROLES
 from codewitness.english.meanings import any_of
 from codewitness.english.naming import BY_MARKS, Misfit, Naming, Unknowable
 from codewitness.english.parts import IS_TOP_LEVEL
-from codewitness.english.stand_ins import described_as, description_in
+from codewitness.english.stand_ins import check_in, described_as, description_in
 
 _MIGRATION_FOLDERS = ("migrations/", "Migrations/", "migration/", "migrate/", "alembic/versions/")
 _MIGRATES = AnyOf(tuple(Has("path", "contains", each) for each in _MIGRATION_FOLDERS))
@@ -98,8 +98,14 @@ def _with_role(naming: Naming, form: Form, word: str) -> Form:
         is_library = names.packages_with(naming.reader, first) and not is_folder
         return (_of_library if is_library else _on_topic)(naming, form, first, role)
     singular = _singular(word) if word.islower() else word
+    if word == "middleware" and any(getattr(each, "relation", None) == "runs_before" for each in form.where):
+        return form.but(kind="middleware")
     if _is_borne_out(singular, form):
         return form
+    if singular in ("page", "handler", "action") and any(
+        check_in(getattr(each, "condition", each)) for each in form.where
+    ):
+        return form.but(kind="route")
     is_bare = word == "handler" and not any(getattr(each, "to", form).kind == "route" for each in form.where)
     if is_bare and sum(name.endswith("Handler") for name in names.all_names(naming.reader, ("Class",))) > 1:
         raise Unknowable("Here `handlers` may be `route handlers` or `handler classes`. Say which.")

@@ -328,6 +328,7 @@ def split_compounds(tokens: Sequence[Token], vocabulary: Collection[str], known:
         is_whole = token.text in known or token.text.lower().replace("-", "") in vocabulary
         is_compound = token.kind == "word" and bool(re.search("[-/]", token.text)) and not is_whole
         is_ordinary = all(word in vocabulary or Token(word, "word").number for word in words)
+        is_ordinary |= words[1:] in (["only"], ["exempt"], ["limited"])
         is_ordinary &= not ("/" in token.text and words[0] in known)
         split += [Token(word, "word") for word in words] if is_compound and is_ordinary else [token]
     return split

@@ -15,7 +15,7 @@ FILES = {"Module", "Folder", "Service", "Project"}
 RESOURCES = {"Route", "Table", "Topic", "EnvVar"}
 
 _KIND_OF_LABELS: dict[frozenset[str], Kind] = {
-    **{frozenset({label}): label.lower() for label in (*RESOURCES, *FILES, "Function", "Package")},
+    **{frozenset({label}): label.lower() for label in (*RESOURCES, *FILES, "Function", "Package", "Middleware")},
     frozenset({"Class"}): "type",
     frozenset({"Class", "Function", "Variable"}): "symbol",
 }

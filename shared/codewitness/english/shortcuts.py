@@ -110,7 +110,7 @@ def inventory(form: Form) -> Request | None:
     relations = {part.relation for part in parts_of(form) if isinstance(part, Related)}
     only = form if form.where else ANYTHING
     match form.kind, form.where:
-        case "route", _ if relations <= {"within", "defined_by", "handled_by"}:
+        case "route", _ if relations <= {"within", "defined_by", "handled_by"} or "behind" in relations:
             return Request("routes", form=only)
         case "table", _ if relations <= {"within", "mapped_by"}:
             return Request("tables", form=only)

@@ -11,7 +11,8 @@ THOSE = Form(symbol="<those>")
 ITSELF, EACH_OTHER = Form(symbol="<itself>"), Form(symbol="<each other>")
 IS_INTERNAL = Has("path")
 """`internal` means private, except of what something calls or imports."""
-IS_GUARDED = Has("path", "=", "<guarded>")
+_GUARDED = "<guarded> "
+IS_GUARDED = Has("path", "=", _GUARDED + "login")
 """Of a route, that it needs a login."""
 _DESCRIBED = "<described> "
 
@@ -21,8 +22,20 @@ def described_as(word: str) -> Has:
     return Has("path", "=", _DESCRIBED + word)
 
 
+def guarded_by(check: str) -> Has:
+    """What a route's middleware asks for, in the words of `access.meeting`."""
+    return Has("path", "=", _GUARDED + check)
+
+
+def check_in(condition: Condition) -> str | None:
+    match condition:
+        case Has("path", "=", str(text)) if text.startswith(_GUARDED):
+            return text.removeprefix(_GUARDED)
+    return None
+
+
 def is_stand_in(part: Form | Condition) -> bool:
-    return isinstance(part, Has) and str(part.value).startswith(("<unused>", "<guarded>", _DESCRIBED))
+    return isinstance(part, Has) and str(part.value).startswith(("<unused>", _GUARDED, _DESCRIBED))
 
 
 def description_in(condition: Condition) -> str | None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from codewitness.analyses.query.form import ANYTHING, AllOf, AnyOf, Condition, Form, Has, Is, Not, Order, Related
 from codewitness.analyses.query.terms import MEANINGS, SORTS, Kind, Relation
+from codewitness.english.access import fit_middleware, meeting
 from codewitness.english.apply_modifiers import modified
 from codewitness.english.costs import SLIGHT, UNUSUAL
 from codewitness.english.lexicon import IS_EXTENSION, IS_NESTED, IS_PROPERTY, IS_TESTED, IS_UNUSED, TESTS
@@ -14,7 +15,7 @@ from codewitness.english.parts import HOLDERS, IS_TEST, IS_TOP_LEVEL, USED, USIN
 from codewitness.english.properties import fit_property, require_property
 from codewitness.english.roles import as_object, with_roles
 from codewitness.english.senses import FILES, by_way_of_code, is_about_itself, kind_of, meant_relation, narrowed_kind
-from codewitness.english.stand_ins import IS_INTERNAL, described_as, description_in
+from codewitness.english.stand_ins import IS_INTERNAL, check_in, described_as, description_in
 
 _ACTS = {name for name, each in MEANINGS.items() if "Function" in each.near and not each.backwards}
 _ACTS -= {"overrides", "defines", "contains"}
@@ -64,6 +65,8 @@ class Fitting:
         return Order(relation, order.ascending)
 
     def condition(self, condition: Condition, kind: Kind, is_subclass: bool = False) -> Condition:
+        if check := check_in(condition.condition if isinstance(condition, Not) else condition):
+            return meeting(self.naming, check, kind, holds=not isinstance(condition, Not))
         match condition:
             case Not(inner):
                 is_untested = kind == "module" and condition in _UNTESTED
@@ -129,8 +132,8 @@ class Fitting:
             return AnyOf((condition, Related("handled_by", Form(where=(Related("called_by", TESTS),)))))
         if condition.relation in ("within", "defined_by"):
             return fit_place(self, condition, kind)
-        if text := by_text(self.naming, condition, kind):
-            return text
+        if marked := fit_middleware(self.naming, condition, kind) or by_text(self.naming, condition, kind):
+            return marked
         relation = meant_relation(self.naming, condition, kind)
         condition = condition.but(relation=relation, depth=1 if relation == "handles" else condition.depth)
         if restated := by_way_of_code(self.naming, condition, kind):

@@ -42,7 +42,8 @@ def require_heeded(naming: Naming, asked: Asked, tokens: Sequence[Token], known:
     if re.search(r"\b(?:what|which) (?:database|db) (?:do|does|is|are)\b", text):
         raise Unknowable("The index knows the tables, but not the database server. Ask for the dependencies.")
     if _EXCEPT_AS_VERB.search(text) and any(
-        isinstance(each, Not) and isinstance(each.condition, Is | Has) for each in asked.form.where
+        isinstance(each, Not) and isinstance(each.condition, Is | Has) and not is_stand_in(each.condition)
+        for each in asked.form.where
     ):
         raise Misfit("The index does not know what code ignores or skips.")
     if "recursive" in words and not any(map(_is_deep, parts)):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
+from functools import partial
 from typing import Any
 
 from msgspec.structs import replace
@@ -19,6 +20,7 @@ from codewitness.frameworks.outside.spelling import literal
 from codewitness.frameworks.port_nodes import add_nodes
 from codewitness.frameworks.ports import Own
 from codewitness.frameworks.web.findings import Finding as RouteFinding
+from codewitness.frameworks.web.stacks import add_middleware
 from codewitness.frameworks.web.table import RouteTable, add_routes
 from codewitness.graph.links.directory import Directory
 from codewitness.graph.ports import Binding, Endpoint, Mention, Message, Place, Request
@@ -33,10 +35,12 @@ def join(graph: GraphBuilder, findings: list[RouteFinding | Own]) -> None:
     ports.mentions += found[Mention]
     packages.add_packages(ports, graph.project, graph.manifests, found[packages.Setup])
     add_services(ports, graph.project, graph.manifests, graph.folders)
-    directory = Directory({graph.project: ports})
-    passed = Passing(found[Passed], lambda path: directory.unit_of(graph.project, path))
+    unit_of = partial(Directory({graph.project: ports}).unit_of, graph.project)
+    passed = Passing(found[Passed], unit_of)
 
-    table = add_routes(graph, [each for each in findings if not isinstance(each, Own)])
+    about_routes = [each for each in findings if not isinstance(each, Own)]
+    table = add_routes(graph, about_routes)
+    add_middleware(graph, about_routes, table, unit_of)
     _add_endpoints(graph, table)
     served = joining.join(graph, found[LocalRequest] + _local_requests(found[Sent]), table)
     _add_requests(graph, [each for each in found[Sent] if (each.place.path, each.place.line) not in served], passed)

@@ -84,6 +84,7 @@ _DEFINITION: dict[str, PropertyType] = {
     "is_hook": "boolean",
     "lines": "integer",
 }
+_PLACE: dict[str, PropertyType] = {"path": "string", "start_line": "integer"}
 _SITES: dict[str, PropertyType] = {"lines": "integer[]"}
 
 _LABELS = (
@@ -139,7 +140,13 @@ _LABELS = (
         "Route",
         "An HTTP route or rpc that the project serves.",
         ("route", "endpoint", "rpc"),
-        {"method": "string", "url": "string", "path": "string", "start_line": "integer", "is_test": "boolean"},
+        {"method": "string", "url": "string", **_PLACE, "is_test": "boolean", "middleware": "string[]"},
+    ),
+    Label(
+        "Middleware",
+        "Middleware, or a guard, decorator or dependency, where it is applied. qualified_name has its arguments.",
+        ("middleware",),
+        {**_PLACE, "qualified_name": "string", "is_global": "boolean"},
     ),
     Label("EnvVar", "An environment variable.", ("environment variable", "env var", "env variable"), {}),
     Label(
@@ -286,6 +293,17 @@ _RELATIONSHIPS = (
         verbs=("handle", "serve"),
         passive="handled by",
         change=Change.TARGET,
+    ),
+    Relationship(
+        name="RUNS_BEFORE",
+        description="Runs before the route's handler.",
+        sources=("Middleware",),
+        targets=("Route",),
+        properties=_SITES,
+        relation="runs_before",
+        inverse="behind",
+        verbs=("run before",),
+        passive="behind",
     ),
     Relationship(
         name="REQUESTS",

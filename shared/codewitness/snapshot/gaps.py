@@ -22,7 +22,18 @@ if TYPE_CHECKING:
 
 CALLS = ("CALLS", "INSTANTIATES")
 _USES = (*CALLS, "REFERENCES")
-_SERVED = ("Route", "HANDLES", "Table", "MAPS_TO", "RELATES_TO", "Package", "DEPENDS_ON", "Service")
+_SERVED = (
+    "Route",
+    "HANDLES",
+    "Middleware",
+    "RUNS_BEFORE",
+    "Table",
+    "MAPS_TO",
+    "RELATES_TO",
+    "Package",
+    "DEPENDS_ON",
+    "Service",
+)
 _HIDDEN_BY: dict[unread.Kind, tuple[str, ...]] = {
     "code": (),
     "component": tuple(fact for fact in (*LABELS, *RELATIONSHIPS) if fact not in _SERVED),

@@ -28,6 +28,7 @@ FILES = split_files("""
     --- views.py
     from rest_framework import decorators, viewsets
     class Notes(viewsets.ViewSet):
+        permission_classes = [IsOwner]
         @decorators.action(detail=False)
         def pin(self, request): ...
     --- urls.py
@@ -42,8 +43,8 @@ FILES = split_files("""
     from typing import Annotated
     from fastapi import Depends
     from pydantic import BaseModel
-    def one(): ...
     def two(): ...
+    def one(inner=Depends(two)): ...
     User = Annotated[str, Depends(one)]
     class Base(BaseModel):
         title: str
@@ -71,6 +72,8 @@ EDITS = [
     ("views.py", "detail=False", "detail=True"),
     ("views.py", "class Notes", "\n\nclass Notes"),
     ("deps.py", "Depends(one)", "Depends(two)"),
+    ("views.py", "IsOwner", "IsAdmin"),
+    ("deps.py", "inner=Depends(two)", "inner=None"),
     ("deps.py", "title", "name"),
     ("base.py", "/first", "/second"),
 ]

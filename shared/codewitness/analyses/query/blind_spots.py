@@ -90,6 +90,8 @@ class _PlanCheck(GapCheck):
     def _link(self, link: Link, near: Selection, where: Where, holds: bool) -> None:
         if link.far.tests or link.origins:
             self.selection(link.far, ())
+        if "RUNS_BEFORE" in link.types:
+            self.all_of(("Middleware",))
         walked = vertices_of(self._network, link.walked)
         if link.relation == "calls" and link.far.named:
             self.into(("REQUESTS",), (arc.target for each in walked for arc in self._network.outgoing(each, "HANDLES")))

@@ -36,7 +36,7 @@ SORTS: dict[Kind, Sort] = {
     "definition": Sort(("Class", "Function")),
     "symbol": Sort(("Class", "Function", "Variable")),
     "code": Sort(CODE),
-    "anything": Sort(tuple(name for name in LABELS if name not in (*PLACES, "Package"))),
+    "anything": Sort(tuple(name for name in LABELS if name not in (*PLACES, "Package", "Middleware"))),
 }
 
 
@@ -83,7 +83,9 @@ def _meanings() -> dict[Relation, RelationEdges]:
         **_both_ways(("embeds", "embedded_by"), ("embed", "embedded by"), ("INHERITS_FROM",)),
         **_both_ways(("has_key_to", "keyed_by"), _KEY_WORDS, ("RELATES_TO",), flag="holds_key"),
         **_both_ways(("uses", "used_by"), ("use", "used by"), USES),
-        **_both_ways(("contains", "within"), ("contain", "in"), ("DEFINES",), PLACES, ("Module", "Route")),
+        **_both_ways(
+            ("contains", "within"), ("contain", "in"), ("DEFINES",), PLACES, ("Module", "Route", "Middleware")
+        ),
         **_both_ways(("reaches", "reached_by"), ("reach", "reached by"), USES, ("Variable", "Route"), ("Module",)),
     }
 

@@ -3,7 +3,16 @@
 Each rule must be needed by a question in `tests/english/questions/`. Before adding one, try to widen another.
 """
 
-from codewitness.english.rules import discourse, modifiers, noun_phrases, properties, questions, requests, verb_phrases
+from codewitness.english.rules import (
+    discourse,
+    modifiers,
+    noun_phrases,
+    properties,
+    questions,
+    requests,
+    verb_phrases,
+    web,
+)
 
 RULES = [
     *noun_phrases.RULES,
@@ -13,4 +22,5 @@ RULES = [
     *questions.RULES,
     *discourse.RULES,
     *requests.RULES,
+    *web.RULES,
 ]

@@ -9,7 +9,6 @@ from codewitness.analyses.query.form import (
     Condition,
     Form,
     Has,
-    Not,
     Order,
     Property,
     Related,
@@ -24,7 +23,6 @@ from codewitness.english.meanings import all_of, having, in_role, most, negated,
 from codewitness.english.parser import Rule
 from codewitness.english.parts import Joined, Modifier, Noun, Objects, Reach
 from codewitness.english.rules.questions import whatever
-from codewitness.english.stand_ins import IS_GUARDED
 
 
 def _measured(measure: Property, amount: Times) -> Has:
@@ -122,20 +120,9 @@ _DECORATORS = [
     Rule("decorators", "DECORATOR_AHEAD decorator_names", lambda _, names: _decorated(names), PREFERRED),
     Rule("action", "{use|uses|apply|applies|wear|wears|bear|bears|sport|get|gets} decorators"),
     Rule("action", "NEED decorators"),
-    Rule("action", "NEED LOGIN", lambda: IS_GUARDED, PREFERRED),
-    Rule("possession", "LOGIN", lambda: IS_GUARDED, PREFERRED),
-    Rule("participle", "{behind} LOGIN", lambda: IS_GUARDED, PREFERRED),
-    Rule("participle", "{behind} ROUTE", lambda url: relate("handles", Form("route", url))),
-    Rule(
-        "action",
-        "{[can be] (reached|called|used|accessed)|work|works} {without|with no} LOGIN",
-        partial(Not, IS_GUARDED),
-        PREFERRED,
-    ),
     Rule("action", "{use|uses} {multiple inheritance}", lambda: Related("inherits", times=Times(">", 1))),
     Rule("action", "NEED dependency", lambda needed: relate("uses", needed.but(kind="code")), PREFERRED),
     Rule("possession", "dependency", lambda needed: relate("uses", needed.but(kind="code")), UNUSUAL),
-    Rule("participle", "{(guarded|protected|secured) (by|with)} named", lambda guard: relate("uses", guard), UNUSUAL),
     Rule(
         "possession",
         "decorators {(on|above|over) (it|them|top [of (it|them)]|(its|their|the) (def|definition|signature))|"

@@ -15,6 +15,7 @@ from codewitness.frameworks.terms.term import (
     terms_in,
     text_of,
 )
+from codewitness.frameworks.terms.writing import written
 from codewitness.graph.url_patterns import HOLE
 
 __all__ = [
@@ -35,4 +36,5 @@ __all__ = [
     "short",
     "terms_in",
     "text_of",
+    "written",
 ]

@@ -33,7 +33,13 @@ _CONTROLLERS: ByLanguage[Controllers] = ByLanguage(
     __name__, {"java kotlin": "spring.SPRING jaxrs.JAX_RS spring.MICRONAUT", "javascript typescript": "nest.NEST"}
 )
 _READERS = ByLanguage[Callable[[RouterReader], None]](
-    __name__, {"ruby": "rails.read", "php": "laravel.read", "javascript typescript": "file_routes.read"}
+    __name__,
+    {
+        "ruby": "rails.read",
+        "php": "laravel.read",
+        "javascript typescript": "file_routes.read",
+        "java kotlin": "spring_filters.read",
+    },
 )
 
 

@@ -6,7 +6,7 @@ from codewitness.frameworks.terms import Term, decorators_of, imports
 from codewitness.frameworks.web.findings import ANY, VERBS, Framework
 from codewitness.frameworks.web.reader import RouterPart, handler_of, methods_in, url_of
 from codewitness.frameworks.web.routers import RouterReader, Routing, Rule
-from codewitness.frameworks.web.rules import SAME, Group, Serve, verbs
+from codewitness.frameworks.web.rules import SAME, Group, Serve, Use, verbs
 
 _ACTIX = Framework("Actix Web", is_ordered=True)
 
@@ -68,6 +68,7 @@ ACTIX = _Actix(
         "route": _Route(),
         "service": _Service(),
         "configure": Group(prefix_at=None, callback_at=0),
-        **dict.fromkeys(("wrap", "wrap_fn", "app_data", "data", "guard", "name", "default_service"), SAME),
+        **dict.fromkeys(("wrap", "wrap_fn"), Use(is_ordered=False)),
+        **dict.fromkeys(("app_data", "data", "guard", "name", "default_service"), SAME),
     },
 )

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import re
 from functools import cached_property
 
-from codewitness.frameworks.terms import HOLE, Term, scope_key, text_of
-from codewitness.frameworks.web.aspnet_actions import actions_of
+from codewitness.frameworks.terms import HOLE, Term, lineage, scope_key, text_of, written
+from codewitness.frameworks.web.aspnet_actions import Action, actions_of
 from codewitness.frameworks.web.aspnet_transformers import Spelling, parameter_spelling, token_spelling
-from codewitness.frameworks.web.findings import ANY, Framework
+from codewitness.frameworks.web.findings import ANY, Filter, Framework, Selector
+from codewitness.frameworks.web.middleware import annotating, middleware_at
 from codewitness.frameworks.web.reader import MAX_DEPTH, RouteReader, RouterPart, function_of, methods_in
 from codewitness.graph.facts import CALLING_OPS, Op
 from codewitness.resolve.model import Symbol
@@ -27,6 +29,11 @@ _DEFAULT_CONVENTIONS = frozenset({"MapDefaultControllerRoute", "UseMvcWithDefaul
 _DEFAULT_PATTERN = "{controller=Home}/{action=Index}/{id?}"
 _HANDS_OVER_APPLICATION = frozenset({"UseEndpoints", "UseMvc"})
 _REWRITES_TEMPLATES = frozenset({"AttributeRouteModel", "RouteTokenTransformerConvention"})
+_PIPELINES = frozenset({_APPLICATION, "Microsoft.AspNetCore.Builder.IApplicationBuilder"})
+_ADDS_MIDDLEWARE = re.compile(
+    r"Use[A-Z]\w*|Require(Authorization|RateLimiting|Cors)|AllowAnonymous|AddEndpointFilter|DisableAntiforgery"
+)
+_ACTIONS = "actions"
 
 
 class AspNetReader(RouteReader):
@@ -44,6 +51,14 @@ class AspNetReader(RouteReader):
             elif call.method in _DEFAULT_CONVENTIONS:
                 on = self.router(call.receiver) or self._application(call)
                 self._serve_by_convention(call, on, _DEFAULT_PATTERN, {})
+            elif _ADDS_MIDDLEWARE.fullmatch(call.method):
+                self._read_middleware(call)
+            elif call.op == Op.NEW and call.method == "AuthorizeFilter":
+                self.add(
+                    Filter(
+                        ASPNET.name, (middleware_at(self.file, call),), self.place(call), (Selector(target=_ACTIONS),)
+                    )
+                )
         self.read_mappings()
 
     def read_mappings(self) -> None:
@@ -67,13 +82,35 @@ class AspNetReader(RouteReader):
             if action.template is not None:
                 on = self.declare(controller.id, ASPNET, "/")
                 where = action.handler if action.handler.file is self.file else controller
-                self.endpoint(
-                    where,
-                    on,
-                    action.methods,
-                    _plain(action.url(self._token_spelling if "[" in action.template else None)),
-                    action.handler,
-                )
+                url = action.url(self._token_spelling if "[" in action.template else None)
+                self._serve_action(where, on, url, action)
+
+    def _serve_action(self, where: Term | Symbol, on: RouterPart, url: str, action: Action) -> None:
+        middleware = annotating(self.file, [*lineage(action.controller), action.handler])
+        self.endpoint(where, on, action.methods, _plain(url), action.handler, middleware=middleware, target=_ACTIONS)
+
+    def _read_middleware(self, call: Term) -> None:
+        """From `app.UseCors()`, or `RequireAuthorization()` after what maps a route, a group or the controllers."""
+        arguments = ", ".join(written(each) for each in call.arguments if each.op != Op.DEFINITION)
+        named = call.part(0).parts[1:] if call.part(0).op == Op.APPLY else []
+        middleware = (middleware_at(self.file, call, written(named[0]) if named else f"{call.method}({arguments})"),)
+        mapping = call.receiver.origin()
+        for _ in range(MAX_DEPTH):
+            if mapping.op == Op.CALL and not mapping.method.startswith("Map") and not _site(mapping).functions:
+                mapping = mapping.receiver.origin()
+        if call.method.startswith("Use"):
+            if _PIPELINES & call.receiver.type_names():
+                self.add(Filter(ASPNET.name, middleware, self.place(call)))
+        elif "Controller" in mapping.method:
+            self.add(Filter(ASPNET.name, middleware, self.place(call), (Selector(target=_ACTIONS),)))
+        elif mapping.method in _VERBS or mapping.method == "MapMethods":
+            if (on := self.router(mapping.receiver)) is not None:
+                self.attach(call, self._group(on, mapping), middleware, is_ordered=False)
+        elif (on := self.router(mapping)) is not None:
+            self.attach(call, on, middleware, is_ordered=False)
+
+    def _group(self, on: RouterPart, mapping: Term) -> RouterPart:
+        return on._replace(groups=(*on.groups, mapping.at)) if mapping.file is self.file else on
 
     def _read_mapping(self, call: Term, on: RouterPart) -> None:
         name, url = call.method, _plain(text_of(call.argument(0, "pattern")))
@@ -81,7 +118,9 @@ class AspNetReader(RouteReader):
             methods = [_VERBS[name]] if name in _VERBS else methods_in(call.argument(1, "httpMethods"))
             given = call.argument(len(call.arguments) - 1, "handler", "requestDelegate")
             is_branch = any(each.endswith(".MapExtensions.Map") for each in _site(call).externals)
-            self.endpoint(call, on, methods, url, None if is_branch or not given else function_of(given))
+            handler = None if is_branch or not given else function_of(given)
+            middleware = annotating(self.file, filter(None, [handler]))
+            self.endpoint(call, self._group(on, call), methods, url, handler, middleware=middleware)
         elif name in _WITHOUT_HANDLER:
             self.endpoint(call, on, [ANY], url, None)
         elif name in _CONVENTIONS:
@@ -108,7 +147,7 @@ class AspNetReader(RouteReader):
                     action.template is None
                     and (url := action.conventional_url(pattern, defaults, spelling)) is not None
                 ):
-                    self.endpoint(call, on, action.methods, _plain(url), action.handler)
+                    self._serve_action(call, on, url, action)
 
     def router(self, term: Term, depth: int = 0) -> RouterPart | None:
         """The application or group that an expression is."""
@@ -143,7 +182,7 @@ class AspNetReader(RouteReader):
             # It may be one of the project's extension methods, which may add a prefix.
             self.unread(call, on)
         if on is not None and call.method == "MapGroup":
-            return on.under(_plain(text_of(call.argument(0, "prefix"))))
+            return self._group(on, call).under(_plain(text_of(call.argument(0, "prefix"))))
         return on
 
     def _own_result(self, call: Term, function: Symbol, depth: int) -> RouterPart | None:
@@ -161,7 +200,7 @@ class AspNetReader(RouteReader):
         for place in _router_parameters(function):
             argument = dict(_arguments(call, function)).get(place)
             if argument is not None and (given := self.router(argument)) is not None:
-                self.mount(call, given, _parameter_key(function, place))
+                self.mount(call, given, _parameter_key(function, place), is_alias=True)
 
     def _read_implementation(self, method: Symbol) -> None:
         """What is passed to an interface's method reaches this one. Carter passes its modules the application."""

@@ -25,6 +25,7 @@ _NO_ACTIONS = frozenset({"Dispose", "OnActionExecuting", "OnActionExecuted", "On
 class Action(NamedTuple):
     """One way to reach a method of a controller."""
 
+    controller: Symbol
     handler: Symbol
     methods: list[str]
     template: str | None
@@ -74,7 +75,7 @@ def actions_of(controller: Symbol) -> Iterator[Action]:
         }
         for template, methods in _selectors(attributes):
             for whole in _combined(prefixes, template):
-                yield Action(method, methods, whole, values)
+                yield Action(controller, method, methods, whole, values)
 
 
 def _attributes(symbol: Symbol) -> dict[str, list[Term]]:

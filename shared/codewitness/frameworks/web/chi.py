@@ -6,7 +6,7 @@ from codewitness.frameworks.terms import Term
 from codewitness.frameworks.web.findings import ANY, Framework
 from codewitness.frameworks.web.reader import RouterPart, handler_of, url_of
 from codewitness.frameworks.web.routers import RouterReader, Routing, Rule
-from codewitness.frameworks.web.rules import SAME, Group, Serve, Use, router_within, verbs
+from codewitness.frameworks.web.rules import Group, Serve, Use, router_within, verbs
 
 
 class _ChiMount(Rule):
@@ -30,7 +30,7 @@ CHI = Routing(
         "Route": Group(callback_at=1),
         "Group": Group(prefix_at=None, callback_at=0),
         "Mount": _ChiMount(),
-        "With": SAME,
+        "With": Group(prefix_at=None),
         "Use": Use(),
     },
 )

@@ -2,16 +2,20 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import product
 from typing import Any
 
 from codewitness.frameworks.terms import Term, calls_in, decorators_of, imports, lineage
-from codewitness.frameworks.web.findings import ANY, Framework
+from codewitness.frameworks.web.findings import ANY, Framework, Middleware
+from codewitness.frameworks.web.middleware import annotating
 from codewitness.frameworks.web.reader import RouteReader, RouterPart, methods_in
-from codewitness.resolve.model import Symbol
+from codewitness.resolve.model import File, Symbol
 from codewitness.resolve.values import class_of
+
+_ACCESS_RULE = re.compile("PreAuthorize|Secured|RolesAllowed|PermitAll|DenyAll")
 
 
 def name_of(annotation: Term) -> str:
@@ -77,8 +81,16 @@ class Controllers:
                 paths = self.paths_of(self.inherited(versions, self.paths) if self.paths else verb)
                 if annotated and paths == [""] and not self.paths:
                     paths = self.paths_of(_standing_for(verb, annotated))
+                middleware = self.middleware(reader.file, controller, versions)
                 for path, details in product(paths, self.details(controller, handler)):
-                    reader.endpoint(where, on, self.methods(verb, outer), path, handler, **details)
+                    methods = self.methods(verb, outer)
+                    reader.endpoint(where, on, methods, path, handler, middleware=middleware, **details)
+
+    def middleware(self, file: File, controller: Symbol, versions: list[Symbol]) -> tuple[Middleware, ...]:
+        """`versions` are a handler and what it overrides. Its rule of access takes the place of its class's."""
+        own, shared = annotating(file, versions), annotating(file, lineage(controller))
+        has_rule = any(map(_ACCESS_RULE.match, (each.text for each in own)))
+        return (*(each for each in shared if not (has_rule and _ACCESS_RULE.match(each.text))), *own)
 
     def details(self, controller: Symbol, handler: Symbol) -> list[dict[str, Any]]:
         """Further fields of `Endpoint`. A method gives a route for each set of them."""

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from codewitness.frameworks.terms import HOLE, Term, calls_in, decorators_of, in_each_turn, scope_key, short, text_of
-from codewitness.frameworks.web.class_views import ClassView, Served, as_view_call
-from codewitness.frameworks.web.findings import ANY, Framework
+from codewitness.frameworks.web.class_views import DEFAULT_PERMISSIONS, ClassView, Served, as_view_call
+from codewitness.frameworks.web.findings import ANY, Filter, Framework, Selector
+from codewitness.frameworks.web.middleware import middleware_at, wrapping
 from codewitness.frameworks.web.reader import RouterPart, handler_of, methods_in, url_of
 from codewitness.frameworks.web.routers import RouterReader, Routing
 from codewitness.graph.facts import NAMING_OPS, Binding, Op, Role
@@ -145,9 +146,11 @@ class _Configuration:
         else:
             name = text_of(call.argument(None, "name"))
             # Only a class view answers HEAD with its `get`.
-            rules = {"is_subtree": is_open and url.endswith("/"), "refuses_head": as_view_call(view) is None}
-            for method, handler, uses in _served(view):
-                self._reader.endpoint(call, on, [method], url, handler, uses=uses, name=name, **rules)
+            made = as_view_call(view)
+            rules = {"is_subtree": is_open and url.endswith("/"), "refuses_head": made is None, "name": name}
+            for served in _served(view):
+                details = served.details(self._file, wrapping(self._file, view, made or served.handler))
+                self._reader.endpoint(call, on, [served.method], url, served.handler, **rules, **details)
 
     def _include(self, call: Term, given: Term, on: RouterPart) -> None:
         if given.op == Op.COLLECTION and given.expr.text == "tuple" and given.part(1).op == Op.STRING:
@@ -166,7 +169,7 @@ class _Configuration:
 def _served(view: Term) -> list[Served]:
     if (made := as_view_call(view)) is None:
         function = handler_of(view) if class_of(view.value) is None else class_of(view.value)
-        return [Served(method, function, ()) for method in _allowed(function)]
+        return [Served(method, function) for method in _allowed(function)]
     actions = made.argument(0, "actions")
     found = ClassView.of(made.receiver)
     if actions is None:
@@ -185,11 +188,28 @@ def _allowed(view: Symbol | None) -> list[str]:
     return [ANY]
 
 
+def _read_settings(reader: RouterReader) -> None:
+    file = reader.file
+
+    def values(name: str) -> list[Term]:
+        added = [value for target, value in file.facts.assignments if file.exprs[target].text == name]
+        return [Term(file, at) for at in (*(each.value for each in file.scope.names.get(name, ())), *added)]
+
+    permissions = [each.entry(DEFAULT_PERMISSIONS) for each in values("REST_FRAMEWORK")]
+    for lists, target in ((values("MIDDLEWARE"), ""), (permissions, DEFAULT_PERMISSIONS)):
+        for listed in filter(None, lists):
+            names = (each.text() for each in listed.listed() or ())
+            middleware = tuple(middleware_at(file, listed, name) for name in names if HOLE not in name)
+            reader.add(Filter(FRAMEWORK.name, middleware, reader.place(listed), (Selector(target=target),)))
+
+
 class _Django(Routing):
     def read_file(self, reader: RouterReader) -> None:
         patterns = [call for call in calls_in(reader.file, _CALLEES) if _is(call, _PATTERNS)]
         if patterns or "urlpatterns" in reader.file.scope.names:
             _Configuration(reader, patterns).read()
+        if "MIDDLEWARE" in reader.file.scope.names or "REST_FRAMEWORK" in reader.file.scope.names:
+            _read_settings(reader)
 
 
 DJANGO = _Django(FRAMEWORK, packages=(), applications=(), routers=(), methods={})

@@ -8,9 +8,10 @@ from posixpath import basename, join, normpath
 
 from codewitness.frameworks.terms import HOLE, Term
 from codewitness.frameworks.web.findings import ANY, Framework
+from codewitness.frameworks.web.middleware import passed
 from codewitness.frameworks.web.reader import RouterPart, handler_of, methods_in, url_of
 from codewitness.frameworks.web.routers import RouterReader, Routing, Rule, exported_callback
-from codewitness.frameworks.web.rules import SAME, Serve, verbs
+from codewitness.frameworks.web.rules import HOOK_OPTIONS, SAME, Serve, verbs
 from codewitness.graph.facts import Op
 
 _FASTIFY = Framework("Fastify", serves_head=True)
@@ -25,10 +26,17 @@ class _Route(Rule):
         handler = given.method_entry("handler") or handler_of(given.entry("handler") or given.beside(0))
         url = given.entry("url") or given.entry("path")
         if url or on.framework:
-            reader.endpoint(call, on, methods_in(given.entry("method")), url_of(url) if url else HOLE, handler)
+            methods, middleware = methods_in(given.entry("method")), passed(reader.file, map(given.entry, HOOK_OPTIONS))
+            reader.endpoint(call, on, methods, url_of(url) if url else HOLE, handler, middleware=middleware)
 
     def fits(self, call: Term) -> bool:
         return len(call.arguments) == 1
+
+
+class _AddHook(Rule):
+    def read(self, reader: RouterReader, call: Term, on: RouterPart) -> None:
+        if call.part(1).text() in HOOK_OPTIONS:
+            reader.attach(call, on, passed(reader.file, call.arguments[1:]), is_ordered=False)
 
 
 class _Register(Rule):
@@ -79,6 +87,7 @@ FASTIFY = _Fastify(
         "all": Serve(ANY),
         "route": _Route(),
         "register": _Register(),
-        **dict.fromkeys(("withTypeProvider", "addHook", "decorate", "setErrorHandler", "setNotFoundHandler"), SAME),
+        "addHook": _AddHook(),
+        **dict.fromkeys(("withTypeProvider", "decorate", "setErrorHandler", "setNotFoundHandler"), SAME),
     },
 )

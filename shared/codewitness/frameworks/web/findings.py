@@ -31,6 +31,18 @@ class Place(Struct, array_like=True, frozen=True):
     in_test: bool
 
 
+class Middleware(Struct, array_like=True, frozen=True):
+    """What runs before a handler: middleware, or a guard, decorator, annotation or dependency."""
+
+    text: str
+    """As it is written, with its arguments."""
+    path: str
+    line: int
+    """0 in another file than the finding's."""
+    runs: tuple[str, ...] = ()
+    """The ids of the project's functions behind it, if no other edge leads from the handler to them."""
+
+
 class Router(Struct, array_like=True, tag=True, frozen=True):
     """Says that a key is an application, blueprint, router, controller or URL configuration."""
 
@@ -40,8 +52,6 @@ class Router(Struct, array_like=True, tag=True, frozen=True):
     is_application: bool = False
     needs_parent: bool = False
     """Whether it serves nothing until it is mounted, so that a mount which was not found may add a prefix."""
-    uses: tuple[str, ...] = ()
-    """The ids of the functions that run for each of its routes."""
 
 
 class Mount(Struct, array_like=True, tag=True, frozen=True):
@@ -51,9 +61,12 @@ class Mount(Struct, array_like=True, tag=True, frozen=True):
     place: Place
     replaces: bool = False
     """Whether the prefix takes the place of the child's own."""
-    uses: tuple[str, ...] = ()
+    middleware: tuple[Middleware, ...] = ()
     is_guess: bool = False
     """Such a mount counts only if it is the one way to reach the child."""
+    is_alias: bool = False
+    """Whether the child is just another name for the parent, as a parameter is."""
+    groups: tuple[int, ...] = ()
 
 
 class Endpoint(Struct, array_like=True, tag=True, frozen=True):
@@ -76,6 +89,11 @@ class Endpoint(Struct, array_like=True, tag=True, frozen=True):
     version: str | None = None
     """None stands for the application's default, and "" for no version."""
     uses: tuple[str, ...] = ()
+    """The ids of the methods that the framework calls on the handler's class."""
+    middleware: tuple[Middleware, ...] = ()
+    groups: tuple[int, ...] = ()
+    target: str = ""
+    """A name by which a `Filter` may ask for it."""
     name: str = ""
     """By which code asks for its URL, as with Django's `reverse`."""
     refuses_head: bool = False
@@ -86,13 +104,39 @@ class Endpoint(Struct, array_like=True, tag=True, frozen=True):
         return Place(self.path, self.line, self.position, self.within, self.in_test)
 
 
-class Middleware(Struct, array_like=True, tag=True, frozen=True):
-    """Functions that run for what the same file adds to a router later, under a prefix."""
+class Attached(Struct, array_like=True, tag=True, frozen=True):
+    """Middleware for the routes of a router, or for those under a prefix or in a group."""
 
     router: str
-    prefix: str
-    uses: tuple[str, ...]
+    middleware: tuple[Middleware, ...]
     place: Place
+    prefix: str = ""
+    groups: tuple[int, ...] = ()
+    is_ordered: bool = True
+    """Whether it runs only for what is added later."""
+
+
+class Selector(Struct, array_like=True, frozen=True):
+    """Some routes of an application. What is left out holds for all."""
+
+    method: str = ANY
+    url: str = "/**"
+    """Without the application's own prefix."""
+    target: str = ""
+    """The key of a router, or an endpoint's `target`."""
+
+
+class Filter(Struct, array_like=True, tag=True, frozen=True):
+    """Middleware that is set up apart from the routers, for the routes of the same service."""
+
+    framework: str
+    """The start of its name."""
+    middleware: tuple[Middleware, ...]
+    place: Place
+    only: tuple[Selector, ...] = (Selector(),)
+    excluded: tuple[Selector, ...] = ()
+    rank: int = 0
+    """Of the filters that have one, only the first of the lowest rank runs for a route."""
 
 
 class Root(Struct, array_like=True, tag=True, frozen=True):
@@ -122,4 +166,4 @@ class Unread(Struct, array_like=True, tag=True, frozen=True):
     place: Place
 
 
-Finding: TypeAlias = Router | Mount | Endpoint | Middleware | Root | Configured | Unread | Setting
+Finding: TypeAlias = Router | Mount | Endpoint | Attached | Filter | Root | Configured | Unread | Setting

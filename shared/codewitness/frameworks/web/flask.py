@@ -5,8 +5,9 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from codewitness.frameworks.terms import Term, calls_in
-from codewitness.frameworks.web.class_views import ClassView, as_view_call
-from codewitness.frameworks.web.findings import ANY, VERBS, WEBSOCKET, Framework
+from codewitness.frameworks.web.class_views import ClassView, Served, as_view_call
+from codewitness.frameworks.web.findings import ANY, VERBS, WEBSOCKET, Filter, Framework, Middleware
+from codewitness.frameworks.web.middleware import below, decorating, wrapping
 from codewitness.frameworks.web.reader import RouterPart, handler_of, methods_in, url_of
 from codewitness.frameworks.web.routers import RouterReader, Routing, Rule
 from codewitness.frameworks.web.rules import Decorates
@@ -14,22 +15,28 @@ from codewitness.resolve.model import Symbol
 from codewitness.resolve.values import class_of
 
 
-def _serve_class(reader: RouterReader, call: Term, on: RouterPart, url: str, view: ClassView) -> None:
+def _serve_class(
+    reader: RouterReader, call: Term, on: RouterPart, url: str, view: ClassView, around: tuple[Middleware, ...] = ()
+) -> None:
     served = {each.method: each for each in view.served()}
     for method in methods_in(call.argument(None, "methods") or view.attribute("methods")) or served:
         if (found := served.get(method) or served.get(ANY)) is not None:
             is_plain = method == ANY and not view.has_unknown_base
-            reader.endpoint(call, on, ["GET" if is_plain else method], url, found.handler, uses=found.uses)
+            reader.endpoint(
+                call, on, ["GET" if is_plain else method], url, found.handler, **found.details(reader.file, around)
+            )
 
 
 class _AddRule(Rule):
     def read(self, reader: RouterReader, call: Term, on: RouterPart) -> None:
         url, view = url_of(call.argument(0, "rule")), call.argument(2, "view_func")
         if view is not None and (made := as_view_call(view)) is not None:
-            _serve_class(reader, call, on, url, ClassView.of(made.receiver))
+            _serve_class(reader, call, on, url, ClassView.of(made.receiver), wrapping(reader.file, view, made))
         else:
             methods = methods_in(call.argument(None, "methods")) or ["GET"]
-            reader.endpoint(call, on, methods, url, handler_of(view) if view else None)
+            served = Served(ANY, handler_of(view) if view else None)
+            around = wrapping(reader.file, view, served.handler)
+            reader.endpoint(call, on, methods, url, served.handler, **served.details(reader.file, around))
 
 
 @dataclass(frozen=True)
@@ -86,7 +93,22 @@ class _Namespace(Rule):
         return on.under(url_of(call.argument(None, "path") or call.argument(0, "name")))
 
 
-FLASK = Routing(
+class _Flask(Routing):
+    def read_file(self, reader: RouterReader) -> None:
+        """A function that runs before each request may be empty, and only there for its other decorators."""
+        file = reader.file
+        for at, function in reader.decorated.items():
+            mark = Term(file, at)
+            if mark.expr.text in ("before_request", "before_app_request") and (on := reader.router(mark.part(0))):
+                own = Middleware(function.name, file.path, function.definition.start_line)
+                middleware = (*decorating(file, below(mark, function)), own)
+                if mark.expr.text == "before_request":
+                    reader.attach(mark, on, middleware, is_ordered=False)
+                else:
+                    reader.add(Filter(self.framework.name, middleware, reader.place(mark)))
+
+
+FLASK = _Flask(
     Framework("Flask", serves_head=True),
     packages=("flask", "quart", "apiflask"),
     applications=("Flask", "Quart", "APIFlask"),

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from codewitness.frameworks.terms import Term
 from codewitness.frameworks.web.findings import ANY, Framework
+from codewitness.frameworks.web.middleware import wrapping
 from codewitness.frameworks.web.net_http import mount_handler
 from codewitness.frameworks.web.reader import RouterPart, handler_of, methods_in, url_of
 from codewitness.frameworks.web.routers import RouterReader, Routing, Rule
@@ -31,13 +32,15 @@ class _GorillaHandler(Rule):
         for later in after:
             if later.method in ("Methods", "Path", "PathPrefix"):
                 on = GORILLA.methods[later.method].result(later, on) or on
+        function = handler_of(handler)
         names = {*reader.file.dotted(call.at).split("."), *(each.method for each in after)}
         reader.endpoint(
             call,
             on,
             on.methods or [ANY],
             url_of(call.argument(0)) if self.takes_url else "",
-            handler_of(handler),
+            function,
+            middleware=wrapping(reader.file, handler, function),
             is_subtree="PathPrefix" in names and "Subrouter" not in names,
             is_constrained=not names.isdisjoint(("Queries", "Headers", "Host", "MatcherFunc")),
         )
@@ -53,7 +56,7 @@ GORILLA = Routing(
         **dict.fromkeys(("Handler", "HandlerFunc"), _GorillaHandler(takes_url=False)),
         **dict.fromkeys(("Path", "PathPrefix"), Group()),
         "Methods": _Methods(),
-        "Use": Use(),
+        "Use": Use(is_ordered=False),
         **dict.fromkeys(("Subrouter", "NewRoute", "StrictSlash", "SkipClean", "UseEncodedPath", "Name"), SAME),
         **dict.fromkeys(("Host", "Schemes", "Headers", "Queries", "MatcherFunc"), SAME),
     },

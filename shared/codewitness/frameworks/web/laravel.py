@@ -9,7 +9,9 @@ from posixpath import dirname, join, normpath
 from inflection import singularize
 
 from codewitness.frameworks.terms import HOLE, Term, calls_in, text_of
-from codewitness.frameworks.web.findings import ANY, VERBS, Framework
+from codewitness.frameworks.web import laravel_middleware
+from codewitness.frameworks.web.findings import ANY, VERBS, Framework, Middleware
+from codewitness.frameworks.web.middleware import middleware_at
 from codewitness.frameworks.web.reader import RouteReader, function_of, method_of, methods_in
 from codewitness.graph.facts import Expr, Op
 from codewitness.graph.url_patterns import joined
@@ -50,6 +52,7 @@ class _Group:
     namespace: str = ""
     controller: Term | None = None
     name: str = ""
+    middleware: tuple[Middleware, ...] = ()
 
     def with_attribute(self, name: str, value: Term | None) -> _Group:
         if value is not None and name == "prefix":
@@ -117,10 +120,19 @@ class _Routes:
         group = self._group_of(self._file.scope_of(call.at))
         for step in _chain_before(call)[:-1]:
             group = group.with_attribute(step.method, step.argument(0))
+            group = replace(group, middleware=laravel_middleware.after(self._file, group.middleware, step))
         for name in ("prefix", "namespace", "controller", "as") if call.method == "group" else ():
             if (value := call.part(1).entry(name)) is not None:
                 group = group.with_attribute(name, value)
-        return group
+        listed = call.part(1).entry("middleware") if call.method == "group" else None
+        return replace(group, middleware=group.middleware + laravel_middleware.named(self._file, call, [listed]))
+
+    def _middleware(self, call: Term, group: _Group, handler: Symbol | None) -> tuple[Middleware, ...]:
+        stack = group.middleware + laravel_middleware.named(self._file, call, [call.part(-1).entry("middleware")])
+        stack += laravel_middleware.of_action(self._file, handler)
+        while (later := self._followers.get(call.at)) is not None:
+            stack, call = laravel_middleware.after(self._file, stack, later), later
+        return stack
 
     def _group_of(self, scope: Scope | None) -> _Group:
         while scope is not None:
@@ -139,7 +151,7 @@ class _Routes:
     def read(self, call: Term) -> None:
         name, group = call.method, self._group_at(call)
         if name == "group":
-            self._load(call, group.prefix, call.part(-1))
+            self._load(call, group, call.part(-1))
         elif name in _RESOURCES:
             self._read_resource(call, group, name, call.part(1).text(), call.part(2))
         elif name in ("resources", "apiResources"):
@@ -165,7 +177,10 @@ class _Routes:
         is_constrained = any(name.startswith("where") for name in after)
         name = group.name + after["name"].part(1).text() if "name" in after else ""
         url = given[0].text().strip("/")
-        self._reader.endpoint(call, on, methods, url, handler, is_constrained=is_constrained, name=name)
+        middleware = self._middleware(call, group, handler)
+        self._reader.endpoint(
+            call, on, methods, url, handler, is_constrained=is_constrained, name=name, middleware=middleware
+        )
 
     def _handler(self, action: Term, group: _Group) -> Symbol | None:
         action = action.entry("uses") or action
@@ -196,37 +211,41 @@ class _Routes:
             methods, is_member, suffix = _ACTIONS[action]
             url = joined(member if is_member and not kind.endswith("ingleton") else collection, suffix)
             handler = self._method(controller, action, group)
-            self._reader.endpoint(call, on, methods, url, handler, name=f"{group.name}{nested}.{action}")
+            name, middleware = f"{group.name}{nested}.{action}", self._middleware(call, group, handler)
+            self._reader.endpoint(call, on, methods, url, handler, name=name, middleware=middleware)
 
-    def _load(self, call: Term, prefix: str, given: Term) -> None:
+    def _load(self, call: Term, group: _Group, given: Term) -> None:
         if given.op == Op.DEFINITION:
             return
         for each in given.items():
             if (loaded := _file_named(each)) is None:
                 self._reader.unread(call, self._on)
             else:
-                self._reader.mount(call, self._on, loaded, prefix)
+                self._mount(call, group, loaded)
+
+    def _mount(self, where: Term, group: _Group, loaded: str) -> None:
+        self._reader.mount(where, self._on, loaded, group.prefix, middleware=group.middleware)
 
     def read_loaded_files(self) -> None:
         file = self._file
         for imported in file.facts.imports:
             target = Term(file, imported.target)
             if target.expr.text.endswith(".php"):
-                prefix = self._group_of(file.scope_of(target.at)).prefix
-                self._reader.mount(target, self._on, f"Module:{normpath(join(file.folder, target.expr.text))}", prefix)
+                group = self._group_of(file.scope_of(target.at))
+                self._mount(target, group, f"Module:{normpath(join(file.folder, target.expr.text))}")
         for call in calls_in(file, ("withRouting", "loadRoutesFrom", "base_path")):
             if call.method == "withRouting":
                 self._read_bootstrap(call)
             elif call.method == "loadRoutesFrom":
-                self._load(call, self._group_at(call).prefix, call.part(1))
+                self._load(call, self._group_at(call), call.part(1))
             elif not _is_argument(call) and (loaded := _file_named(call)) is not None:
-                self._reader.mount(call, self._on, loaded, self._group_at(call).prefix)
+                self._mount(call, self._group_at(call), loaded)
 
     def _read_bootstrap(self, call: Term) -> None:
         prefix = call.argument(None, "apiPrefix")
         for name, under in (("web", ""), ("api", prefix.text() if prefix else "api")):
             if (given := call.argument(None, name)) is not None:
-                self._load(call, under, given)
+                self._load(call, _Group(under, middleware=(middleware_at(self._file, call, name),)), given)
         if (health := call.argument(None, "health")) is not None:
             self._reader.endpoint(call, self._on, ["GET"], health.text(), None)
 
@@ -254,6 +273,7 @@ def _loads_routes(file: File) -> bool:
 
 
 def read(reader: RouteReader) -> None:
+    laravel_middleware.read_global(reader)
     if reader.file.facts.words.isdisjoint(("Route", "Volt", "$router", "Auth")):
         calls = []
     else:

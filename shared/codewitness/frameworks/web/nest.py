@@ -3,18 +3,21 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 from typing import Any
 
-from codewitness.frameworks.terms import HOLE, Term, calls_in, imports, lineage, text_of
+from codewitness.frameworks.terms import HOLE, Term, calls_in, decorators_of, imports, lineage, text_of
 from codewitness.frameworks.web.controllers import Controllers
-from codewitness.frameworks.web.findings import ANY, VERBS, Configured, Framework, Root
+from codewitness.frameworks.web.findings import ANY, VERBS, Configured, Filter, Framework, Middleware, Root, Selector
+from codewitness.frameworks.web.middleware import acts, items_of, middleware_at
 from codewitness.frameworks.web.reader import MAX_DEPTH, RouteReader, RouterPart, function_of, method_of, methods_in
 from codewitness.graph.facts import Op
 from codewitness.graph.url_patterns import joined
-from codewitness.resolve.model import Symbol
+from codewitness.resolve.model import File, Symbol
 from codewitness.resolve.values import Instance, class_of
 
 _HOOKS = {"UseGuards": "canActivate", "UseInterceptors": "intercept", "UsePipes": "transform", "UseFilters": "catch"}
+_GLOBAL_HOOKS = ("use", "useGlobalGuards", "useGlobalInterceptors", "useGlobalPipes", "useGlobalFilters")
 
 
 def _versions(given: Term) -> tuple[str, ...]:
@@ -40,6 +43,7 @@ class _Nest(Controllers):
                 self._read_modules(reader, call.part(1), "", 0)
         if not reader.file.policy.is_test_file(reader.file):
             self._read_application(reader)
+            self._read_filters(reader)
             _read_configuration(reader)
 
     def _read_modules(self, reader: RouteReader, routes: Term, prefix: str, depth: int) -> None:
@@ -81,16 +85,49 @@ class _Nest(Controllers):
     def details(self, controller: Symbol, handler: Symbol) -> list[dict[str, Any]]:
         own, outer = self.inherited([handler], ("Version",)), self.inherited(lineage(controller), self.prefixes)
         given = own.part(1) if own else outer.part(1).entry("version") if outer else None
-        uses = self._hooks(controller, handler)
-        return [{"version": version, "uses": uses} for version in (_versions(given) if given else (None,))]
+        return [{"version": version} for version in (_versions(given) if given else (None,))]
 
-    def _hooks(self, controller: Symbol, handler: Symbol) -> tuple[str, ...]:
-        """The methods of the guards, interceptors, pipes and filters that run for a route."""
+    def middleware(self, file: File, controller: Symbol, versions: list[Symbol]) -> tuple[Middleware, ...]:
+        """Each guard, interceptor, pipe and filter stands for itself."""
         found = []
-        for annotation in self.annotations(controller, _HOOKS) + self.annotations(handler, _HOOKS):
-            for of in filter(None, (class_of(each.value) for each in annotation.arguments)):
-                found.append(method_of(Instance(of), _HOOKS[annotation.method], of.file))
-        return tuple(each.id for each in found if each)
+        for annotation in (each for symbol in (*lineage(controller), versions[0]) for each in decorators_of(symbol)):
+            if (hook := _HOOKS.get(annotation.method)) is None:
+                found += [middleware_at(file, annotation)] if acts(annotation) else []
+                continue
+            for given in items_of(annotation.arguments):
+                of = class_of(given.value)
+                found.append(middleware_at(file, given, runs=[of and method_of(Instance(of), hook, of.file)]))
+        return tuple(found)
+
+    def _read_filters(self, reader: RouteReader) -> None:
+        """What is set up for the whole application, and the middleware that modules apply to some routes."""
+
+        def add(where: Term, given: Iterable[Term | None], *selectors: Any) -> None:
+            middleware = tuple(middleware_at(reader.file, each) for each in items_of(given))
+            reader.add(Filter(self.framework.name, middleware, reader.place(where), *selectors))
+
+        for call in calls_in(reader.file, (*_GLOBAL_HOOKS, "Module", "forRoutes")):
+            if call.method == "Module":
+                for provider in items_of([call.part(1).entry("providers")]):
+                    if (provider.entry("provide") or call).expr.text.startswith("APP_"):
+                        add(call, map(provider.entry, ("useClass", "useExisting", "useValue")))
+            elif call.method == "forRoutes":
+                applied, excluded = call.receiver, list[Term]()
+                while applied.method == "exclude":
+                    applied, excluded = applied.receiver, excluded + applied.arguments
+                if applied.method == "apply":
+                    only = tuple(_selector(each, "/**") for each in items_of(call.arguments))
+                    add(call, applied.arguments, only, tuple(_selector(each, "") for each in items_of(excluded)))
+            elif call.method != "use" or (call.receiver.expr.text == "app" and len(call.arguments) == 1):
+                add(call, call.arguments)
+
+
+def _selector(given: Term, below: str) -> Selector:
+    """From a controller, `{path, method}`, or a path with what lies `below` it."""
+    if (controller := class_of(given.value)) is not None and controller.id and given.entry("path") is None:
+        return Selector(target=controller.id)
+    [method] = methods_in(given.entry("method")) or [ANY]
+    return Selector(method, text_of(given.entry("path")) or given.text().rstrip("*") + below)
 
 
 def _configured_text(term: Term) -> str:

@@ -5,10 +5,12 @@ from __future__ import annotations
 import re
 
 from codewitness.frameworks.terms import Term
-from codewitness.frameworks.web.findings import ANY, Framework
+from codewitness.frameworks.web.findings import ANY, Framework, Middleware
+from codewitness.frameworks.web.middleware import wrapping
 from codewitness.frameworks.web.reader import RouterPart, handler_of, url_of
 from codewitness.frameworks.web.routers import RouterReader, Routing, Rule
 from codewitness.frameworks.web.rules import router_within
+from codewitness.graph.facts import Op
 
 _PATTERN = re.compile(r"(?:([A-Z]+)[ \t]+)?(?:[^/\0]*(?=/))?(.*)", re.DOTALL)
 
@@ -20,8 +22,15 @@ def mount_handler(reader: RouterReader, call: Term, on: RouterPart, handler: Ter
         handler, stripped = inner.part(2), url_of(inner.part(1))
     child = router_within(reader, handler)
     if child is not None and child.framework:
-        reader.mount(call, RouterPart(on.key), child.key, stripped)
+        reader.mount(call, RouterPart(on.key), child.key, stripped, middleware=_around(reader, handler))
     return child is not None and bool(child.framework)
+
+
+def _around(reader: RouterReader, handler: Term) -> tuple[Middleware, ...]:
+    inner = handler.origin()
+    while inner.op == Op.CALL and len(inner.arguments) == 1 and reader.router(inner) is None:
+        inner = inner.part(1)
+    return wrapping(reader.file, handler, inner.origin())
 
 
 class _Handle(Rule):
@@ -31,7 +40,8 @@ class _Handle(Rule):
         match = _PATTERN.fullmatch(url_of(call.argument(0)))
         if match and match[2] and not mount_handler(reader, call, on, call.part(2)):
             url, handler = match[2].removesuffix("{$}"), handler_of(call.part(2))
-            reader.endpoint(call, on, [match[1] or ANY], url, handler, is_subtree=match[2].endswith("/"))
+            middleware, is_subtree = wrapping(reader.file, call.part(2), handler), match[2].endswith("/")
+            reader.endpoint(call, on, [match[1] or ANY], url, handler, is_subtree=is_subtree, middleware=middleware)
 
 
 NET_HTTP = Routing(

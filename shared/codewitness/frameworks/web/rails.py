@@ -9,8 +9,9 @@ from dataclasses import dataclass, replace
 
 from inflection import camelize, pluralize, singularize
 
-from codewitness.frameworks.terms import HOLE, Term, lineage, text_of
-from codewitness.frameworks.web.findings import ANY, VERBS, Framework
+from codewitness.frameworks.terms import HOLE, Term, lineage, once_per_symbol, terms_in, text_of, written
+from codewitness.frameworks.web.findings import ANY, VERBS, Framework, Middleware
+from codewitness.frameworks.web.middleware import middleware_at
 from codewitness.frameworks.web.reader import MAX_DEPTH, RouteReader, method_of, methods_in
 from codewitness.graph.facts import CALLING_OPS, Op
 from codewitness.graph.url_patterns import joined
@@ -33,6 +34,7 @@ _OPTIONAL = re.compile(r"\(([^()]*)\)")
 _MAX_SPELLINGS = 16
 _NO_ROUTES = frozenset({"mount", "direct", "resolve", "default_url_options", "redirect", "require", "raise", "extend"})
 _FILTERS = frozenset({"before_action", "after_action", "around_action", "prepend_before_action"})
+_CHECKS = re.compile("authenticat|authoriz|forgery|rate_limit")
 
 
 @dataclass(frozen=True)
@@ -48,6 +50,7 @@ class _Context:
     is_shallow: bool = False
     is_constrained: bool = False
     actions: tuple[str, ...] | None = None
+    middleware: tuple[Middleware, ...] = ()
     depth: int = 0
 
 
@@ -118,8 +121,16 @@ class _Mapper:
         elif call.receiver.receiver.expr.text == "Engine":
             # Its routes lie wherever it is mounted.
             self._block(call, replace(context, path=HOLE, shallow_path=HOLE))
+        elif call.method == "draw":
+            self._block(call, context)
         elif call.part(-1).op == Op.DEFINITION:
-            self._block(call, replace(context, is_constrained=context.is_constrained or call.method != "draw"))
+            check = middleware_at(self._reader.file, call, written(call, without=call.part(-1)))
+            middleware = (
+                (*context.middleware, check)
+                if call.part(0).op == Op.NAME and call.method != "defaults"
+                else context.middleware
+            )
+            self._block(call, replace(context, is_constrained=True, middleware=middleware))
         elif call.part(0).op == Op.NAME:
             self._reader.unread(self._drawn or call, self._on)
 
@@ -220,7 +231,7 @@ class _Mapper:
         handler = method_of(Instance(of), action, call.file) if of else None
         details = {
             "is_constrained": context.is_constrained or _option(call, "constraints") is not None,
-            "uses": tuple(_filters(of, action)) if of and handler else (),
+            "middleware": context.middleware + (_filters(self._reader.file, of, action) if of else ()),
         }
         for spelling in [url] if url == HOLE else _spellings(url):
             self._reader.endpoint(self._drawn or call, self._on, methods, spelling, handler, **details)
@@ -279,27 +290,36 @@ def _controller(file: File, name: str) -> Symbol | None:
     return class_of(file.policy.symbol_meaning(symbol).value) if symbol else None
 
 
-def _filters(controller: Symbol, action: str) -> Iterator[str]:
-    """The ids of the methods that `before_action` and its like run for an action."""
-    skipped: set[str] = set()
-    for ancestor in lineage(controller):
-        file = ancestor.file
-        calls = [
-            Term(file, at)
-            for at, each in enumerate(file.exprs)
-            if each.op == Op.CALL and file.scope_of(at) is ancestor.body
-        ]
-        for call in calls:
-            only = _option(call, "only")
-            if call.method.removeprefix("skip_") not in _FILTERS or action in _names(_option(call, "except")):
-                continue
-            if only is None or action in _names(only):
-                names = {each.text() for each in call.arguments} - skipped
-                if call.method.startswith("skip_"):
-                    skipped |= names
-                else:
-                    found = (method_of(Instance(controller), name, file) for name in sorted(names))
-                    yield from (each.id for each in found if each)
+def _filters(file: File, controller: Symbol, action: str) -> tuple[Middleware, ...]:
+    """What `before_action` and its like run for an action, and the macros that lift a check."""
+    found: dict[str, Middleware] = {}
+    for call in (each for ancestor in reversed(lineage(controller)) for each in _macros(ancestor)):
+        only = _option(call, "only")
+        if action in _names(_option(call, "except")) or (only is not None and action not in _names(only)):
+            continue
+        condition = next((f"({written(each)})" for each in call.parts if each.expr.text in ("if", "unless")), "")
+        for name in [each.text() for each in call.arguments if each.op == Op.STRING]:
+            if call.method in _FILTERS:
+                method = method_of(Instance(controller), name, call.file)
+                found[name] = middleware_at(file, call, name + condition, [method])
+            elif call.method.removeprefix("skip_") in _FILTERS and not condition:
+                found.pop(name, None)
+        if call.method not in _FILTERS and (_CHECKS.search(call.method) or "authenticity" in call.part(1).expr.text):
+            text = f"skip_{call.part(1).text()}" if call.method.endswith("_action") else call.method
+            found[text] = middleware_at(file, call, text)
+    return tuple(found.values())
+
+
+@once_per_symbol
+def _macros(controller: Symbol) -> list[Term]:
+    """The calls in a class's body, or in a concern's `included` block."""
+    file = controller.file
+    calls = [each for each in terms_in(file, Op.CALL) if each.part(0).op == Op.NAME]
+    blocks = [
+        each.part(-1) for each in calls if each.method == "included" and file.scope_of(each.at) is controller.body
+    ]
+    bodies = [controller.body, *(file.symbols[each.expr.parts[0]].body for each in blocks if each.op == Op.DEFINITION)]
+    return [each for each in calls if file.scope_of(each.at) in bodies]
 
 
 def read(reader: RouteReader) -> None:

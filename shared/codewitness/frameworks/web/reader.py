@@ -6,7 +6,18 @@ from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from codewitness.frameworks.terms import HOLE, Term, scope_key
-from codewitness.frameworks.web.findings import ANY, Endpoint, Finding, Framework, Mount, Place, Router, Unread
+from codewitness.frameworks.web.findings import (
+    ANY,
+    Attached,
+    Endpoint,
+    Finding,
+    Framework,
+    Middleware,
+    Mount,
+    Place,
+    Router,
+    Unread,
+)
 from codewitness.graph.facts import NAMING_OPS, Op, Role, ScopeKind
 from codewitness.graph.url_patterns import joined
 from codewitness.resolve.model import File, Symbol
@@ -27,6 +38,8 @@ class RouterPart(NamedTuple):
     path: str | None = None
     """The URL of the routes that are added without one, as after Express's `route("/a")`."""
     methods: tuple[str, ...] = ()
+    groups: tuple[int, ...] = ()
+    """The positions of the calls in this file that made it. Two groups with one prefix may differ in middleware."""
 
     def under(self, prefix: str) -> RouterPart:
         return self._replace(prefix=joined(self.prefix, prefix), path=None)
@@ -72,7 +85,14 @@ class RouteReader:
         self, where: Term | Symbol | None, parent: RouterPart, child: str, prefix: str = "", **details: Any
     ) -> None:
         if child != parent.key:
-            self.add(Mount(parent.key, child, joined(parent.prefix, prefix), self.place(where), **details))
+            prefix = joined(parent.prefix, prefix)
+            self.add(Mount(parent.key, child, prefix, self.place(where), groups=parent.groups, **details))
+
+    def attach(
+        self, where: Term | Symbol, on: RouterPart, middleware: tuple[Middleware, ...], *, is_ordered: bool = True
+    ) -> None:
+        if middleware:
+            self.add(Attached(on.key, middleware, self.place(where), on.prefix, on.groups, is_ordered))
 
     def unread(self, where: Term | Symbol, on: RouterPart) -> None:
         self.add(Unread(on.key, self.place(where)))
@@ -95,7 +115,7 @@ class RouteReader:
         for method in methods:
             if handler is not None and not handler.is_node and handler.file is self.file and not place.in_test:
                 self.inline.setdefault(handler, f"<{method} /{url.lstrip('/').replace(HOLE, '{?}')}>")
-            self.add(Endpoint(on.key, method, url, handler.id if handler else "", *facts, **details))
+            self.add(Endpoint(on.key, method, url, handler.id if handler else "", *facts, groups=on.groups, **details))
 
 
 def _is_in_test(symbol: Symbol | None) -> bool:

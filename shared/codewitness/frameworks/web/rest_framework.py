@@ -89,7 +89,7 @@ class _Register(Rule):
         for action in _actions(view):
             if (served := view.serving(action.method, action.name)) is not None:
                 url = joined(joined(base, f"<{lookup}>" if action.is_detail else ""), action.path)
-                details = {"uses": served.uses, "name": f"{_basename(call, view)}-{action.url_name}"}
+                details = served.details(reader.file) | {"name": f"{_basename(call, view)}-{action.url_name}"}
                 reader.endpoint(call, on, [action.method], url and url + ending, served.handler, **details)
 
 

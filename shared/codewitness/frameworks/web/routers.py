@@ -34,6 +34,9 @@ _LONGEST_CHAIN = 400
 class Rule:
     """What a method of a router does. This one does nothing, and gives the router back."""
 
+    makes_group = False
+    """Whether its result can have middleware of its own."""
+
     def read(self, reader: RouterReader, call: Term, on: RouterPart) -> None:
         """Records the routes and mounts that the call declares."""
 
@@ -236,6 +239,8 @@ class RouterReader(RouteReader):
         for call in reversed(chain):
             rule = found and self._routings.rule(call, found)
             found = rule.result(call, found) if rule and found else None
+            if found and rule and rule.makes_group and call.file is self.file:
+                found = found._replace(groups=(*found.groups, call.at))
         return found or (self._typed(term, term.origin()) if chain else None)
 
     def _gives_router(self, call: Term) -> bool:
@@ -300,18 +305,15 @@ class RouterReader(RouteReader):
             if self._may_be_router(index) and (given := self.router(call.beside(index))) is not None:
                 place = function.definition.parameters.index(parameter)
                 is_abstract = function.owner is not None and function.owner.definition.kind == "interface"
-                self.mount(
-                    call,
-                    given,
-                    _method_key(function, place) if is_abstract else self.keys.of_parameter(function, place),
-                )
+                key = _method_key(function, place) if is_abstract else self.keys.of_parameter(function, place)
+                self.mount(call, given, key, is_alias=True)
 
     def _read_assignments(self) -> None:
         """In Go a field or variable stands for the routers that are put in it, and a method for its interface's."""
         file = self.file
         for target, value in file.facts.assignments:
             if self._kind_of_value(Term(file, target)) and (given := self.router(Term(file, value))):
-                self.mount(Term(file, target), given, self.keys.of_unseen(Term(file, target).origin()))
+                self.mount(Term(file, target), given, self.keys.of_unseen(Term(file, target).origin()), is_alias=True)
         for literal in terms_in(file, Op.NEW):
             self._read_struct(literal)
         for parameter in terms_in(file, Op.PARAMETER):
@@ -327,7 +329,7 @@ class RouterReader(RouteReader):
             if keyword.op == Op.KEYWORD and (given := self.router(keyword.part(0))):
                 found = literal.value and self.file.policy.member(literal.value, keyword.expr.text, Role.VALUE)
                 if found and found.symbol and found.symbol.id:
-                    self.mount(literal, given, found.symbol.id)
+                    self.mount(literal, given, found.symbol.id, is_alias=True)
 
 
 def _callback(term: Term, depth: int = 0) -> Symbol | None:

@@ -8,12 +8,16 @@ from dataclasses import dataclass
 
 from codewitness.frameworks.terms import HOLE, Term, returned
 from codewitness.frameworks.web.findings import VERBS, Middleware
+from codewitness.frameworks.web.middleware import below, decorating, items_of, passed, wrapping
 from codewitness.frameworks.web.reader import RouterPart, handler_of, methods_in, url_of
 from codewitness.frameworks.web.routers import RouterReader, Rule, looks_like_route
 from codewitness.graph.facts import Op
+from codewitness.resolve.model import Symbol
 
 SAME = Rule()
 _MAX_WRAPPERS = 5
+HOOK_OPTIONS = ("onRequest", "preParsing", "preValidation", "preHandler")
+"""Fastify takes a route's middleware among its options."""
 _METHOD_FIRST = re.compile(r"([A-Z]+)[ \t]+(.*)", re.DOTALL)
 
 
@@ -35,10 +39,13 @@ class Serve(Rule):
         has_route_parts = handler is not None and all("/" in each or each == "*" for each in urls)
         if not (on.framework or has_route_parts or looks_like_route(call)):
             return
-        uses = _middleware(rest[1:] if self.handler_at == 0 else rest[:-1])
+        others = rest[1:] if self.handler_at == 0 else [*rest[:-1], *rest[-1].items()[:-1]]
+        middleware = passed(reader.file, [*others, *map(rest[0].entry, HOOK_OPTIONS)])
+        middleware += wrapping(reader.file, last[0], handler)
         for url in urls:
             named = _METHOD_FIRST.fullmatch(url)
-            reader.endpoint(call, on, [named[1]] if named else methods, named[2] if named else url, handler, uses=uses)
+            verbs, path = ([named[1]], named[2]) if named else (methods, url)
+            reader.endpoint(call, on, verbs, path, handler, middleware=middleware)
 
     def _split(self, call: Term, on: RouterPart) -> tuple[list[str], list[str], list[Term]]:
         given = call.arguments
@@ -75,9 +82,13 @@ class Decorates(Rule):
         function = reader.decorated.get(call.at) or reader.applied_to(call)
         if function is not None and function.label == "Function":
             methods = [self.method] if self.method else methods_in(call.argument(None, "methods")) or ["GET"]
-            reader.endpoint(call, on, methods, url_of(call.argument(0, "rule", "path")), function)
+            url, middleware = url_of(call.argument(0, "rule", "path")), self.middleware(reader, call, function)
+            reader.endpoint(call, on, methods, url, function, middleware=middleware)
         elif on.framework:
             reader.unread(call, on)
+
+    def middleware(self, reader: RouterReader, call: Term, function: Symbol) -> tuple[Middleware, ...]:
+        return decorating(reader.file, (each for each in below(call, function) if not reader.router(each.receiver)))
 
 
 @dataclass(frozen=True)
@@ -86,10 +97,14 @@ class Group(Rule):
 
     prefix_at: int | None = 0
     callback_at: int | None = None
+    """With none, the arguments after the prefix are middleware."""
+    makes_group = True
 
     def read(self, reader: RouterReader, call: Term, on: RouterPart) -> None:
-        callback = call.argument(self.callback_at)
-        if callback is not None and callback.at and not reader.hand_over(call, self.result(call, on), callback):
+        callback, group = call.argument(self.callback_at), reader.router(call) or self.result(call, on)
+        if self.callback_at is None:
+            reader.attach(call, group, passed(reader.file, call.arguments[0 if self.prefix_at is None else 1 :]))
+        elif callback is not None and callback.at and not reader.hand_over(call, group, callback):
             reader.unread(call, on)
 
     def result(self, call: Term, on: RouterPart) -> RouterPart:
@@ -106,25 +121,22 @@ class Path(Rule):
         return len(call.arguments) == 1 and is_url(call.part(1))
 
 
-def _middleware(given: list[Term]) -> tuple[str, ...]:
-    """The ids of the project's functions among some arguments. A factory stands for the middleware that it makes."""
-    items = (item for each in given for item in each.items())
-    found = (item.function() or (item.part(0).function() if item.op == Op.CALL else None) for item in items)
-    return tuple(each.id for each in found if each)
+def _middleware(reader: RouterReader, given: list[Term]) -> tuple[Middleware, ...]:
+    return passed(reader.file, (each for each in items_of(given) if not _is_known(router_within(reader, each))))
 
 
-def _add_middleware(reader: RouterReader, call: Term, on: RouterPart, given: list[Term]) -> None:
-    if uses := _middleware([each for each in given if not _is_known(router_within(reader, each))]):
-        reader.add(Middleware(on.key, on.prefix, uses, reader.place(call)))
-
-
+@dataclass(frozen=True)
 class Use(Rule):
     """Adds middleware."""
 
+    is_ordered: bool = True
+    """Whether it runs only for the routes that are added later."""
+
     def read(self, reader: RouterReader, call: Term, on: RouterPart) -> None:
         given = call.arguments
-        has_prefix = len(given) > 1 and is_url(given[0])
-        _add_middleware(reader, call, on.under(url_of(given[0]).rstrip("*")) if has_prefix else on, given)
+        if len(given) > 1 and is_url(given[0]):
+            on, given = on.under(url_of(given[0])), given[1:]
+        reader.attach(call, on, _middleware(reader, given), is_ordered=self.is_ordered)
 
 
 @dataclass(frozen=True)
@@ -135,9 +147,10 @@ class Mounts(Rule):
         given = call.arguments
         has_prefix = len(given) > 1 and is_url(given[0]) and not _is_known(reader.router(given[0]))
         prefixes = [url_of(each) for each in given[0].items()] if has_prefix else [""]
+        given = given[1:] if has_prefix else given
         for prefix in prefixes:
-            _add_middleware(reader, call, on.under(prefix), given)
-        for argument in given[1:] if has_prefix else given:
+            reader.attach(call, on.under(prefix), _middleware(reader, given))
+        for argument in given:
             for child in filter(None, (router_within(reader, each) for each in argument.items())):
                 for prefix in prefixes:
                     reader.mount(call, on, child.key, prefix)

@@ -12,7 +12,6 @@ from codewitness.frameworks.web.findings import (
     Endpoint,
     Finding,
     Framework,
-    Middleware,
     Mount,
     Place,
     Router,
@@ -21,7 +20,7 @@ from codewitness.frameworks.web.findings import (
 from codewitness.frameworks.web.reader import MAX_DEPTH
 from codewitness.frameworks.web.roots import Roots
 from codewitness.graph.gaps import Cause, Gap
-from codewitness.graph.url_patterns import HOLE, Candidate, Pattern, joined, picked, segments
+from codewitness.graph.url_patterns import HOLE, Candidate, Pattern, joined, picked
 from codewitness.resolve.builder import GraphBuilder
 
 _MAX_PREFIXES = 16
@@ -37,6 +36,12 @@ class Mounting(NamedTuple):
     routers: tuple[str, ...]
     """From the outermost to itself."""
     mounts: tuple[Mount, ...] = ()
+    outer_prefixes: tuple[str, ...] = ()
+    """Those of all but the last of the routers."""
+
+    @property
+    def is_a_tests(self) -> bool:
+        return any(each.place.in_test for each in self.mounts)
 
     @property
     def within(self) -> frozenset[str]:
@@ -86,7 +91,6 @@ class Routers:
         self.crowded: set[str] = set()
         """Those with more mountings than are kept."""
         self._mounts: dict[str, list[Mount]] = defaultdict(list)
-        self._middleware: dict[str, list[Middleware]] = defaultdict(list)
         self._known: dict[str, list[Mounting]] = {}
         for each in findings:
             if isinstance(each, Router):
@@ -95,26 +99,12 @@ class Routers:
                     self.declared[each.key] = each
             elif isinstance(each, Mount):
                 self._mounts[each.child].append(each)
-            elif isinstance(each, Middleware):
-                self._middleware[each.router].append(each)
 
     def is_application(self, key: str) -> bool:
         return key in self.declared and self.declared[key].is_application
 
     def framework(self, mounting: Mounting) -> Framework:
         return next(self.declared[key].framework for key in reversed(mounting.routers) if key in self.declared)
-
-    def used_for(self, endpoint: Endpoint, mounting: Mounting) -> Iterator[str]:
-        """The ids of the functions that the framework runs for a route, besides its handler."""
-        steps: list[Mount | Endpoint] = [*mounting.mounts, endpoint]
-        for key, step in zip(mounting.routers, steps, strict=True):
-            yield from step.uses
-            yield from self.declared[key].uses if key in self.declared else ()
-            below, place = segments(step.prefix if isinstance(step, Mount) else step.url), step.place
-            for each in self._middleware.get(key, ()):
-                is_before = each.place.path == place.path and each.place.position <= place.position
-                if is_before and below[: len(segments(each.prefix))] == segments(each.prefix):
-                    yield from each.uses
 
     def mountings(self, key: str, depth: int = 0) -> list[Mounting]:
         """Empty for a key that never proved to be a router."""
@@ -127,6 +117,7 @@ class Routers:
                 joined(joined(outer.prefix, mount.prefix), "" if mount.replaces else own),
                 (*outer.routers, key),
                 (*outer.mounts, mount),
+                (*outer.outer_prefixes, outer.prefix),
             )
             for mount in self._mounts.get(key, ())
             for outer in self.mountings(mount.parent, depth + 1)
@@ -135,12 +126,12 @@ class Routers:
         if key in self.declared and not found:
             found = [Mounting(own, (key,))]
         # What tests mount must not crowd out what the application does.
-        found.sort(key=_is_a_tests)
+        found.sort(key=lambda each: each.is_a_tests)
         if len(found) > _MAX_PREFIXES and len({each.prefix for each in found[:_MAX_PREFIXES]}) < len(
             {each.prefix for each in found}
         ):
             self.crowded.add(key)
-        if key in self.declared and all(map(_is_a_tests, found)) and not self.declared[key].needs_parent:
+        if key in self.declared and all(each.is_a_tests for each in found) and not self.declared[key].needs_parent:
             found.insert(0, Mounting(own, (key,)))
         self._known[key] = found[:_MAX_PREFIXES]
         return self._known[key]
@@ -148,13 +139,9 @@ class Routers:
 
 def _trusted(found: list[Mounting]) -> list[Mounting]:
     sure = [each for each in found if not each.mounts[-1].is_guess]
-    if any(not _is_a_tests(each) for each in sure) or len({each.prefix for each in found}) > 1:
+    if any(not each.is_a_tests for each in sure) or len({each.prefix for each in found}) > 1:
         return sure
     return found
-
-
-def _is_a_tests(mounting: Mounting) -> bool:
-    return any(each.place.in_test for each in mounting.mounts)
 
 
 class RouteTable(NamedTuple):
@@ -192,9 +179,10 @@ class _RouteMaker:
                 self._admit(endpoint, f"a profile in {settings} gives these {framework.name} routes other addresses")
             for url in self._roots.urls(framework.name, endpoint, joined(mounting.prefix, endpoint.url)):
                 if url not in ids:
-                    is_test = endpoint.in_test or (_is_a_tests(mounting) and not all(map(_is_a_tests, mountings)))
+                    is_test = endpoint.in_test or (
+                        mounting.is_a_tests and not all(each.is_a_tests for each in mountings)
+                    )
                     ids[url] = self._add_route(endpoint, framework, url, is_test=is_test)
-                self._add_uses(endpoint, mounting)
                 pattern = Pattern.parse(url, endpoint.is_subtree)
                 serves_head = framework.serves_head and not endpoint.refuses_head
                 yield Route(ids[url], url, endpoint, pattern, mounting, serves_head)
@@ -234,18 +222,11 @@ class _RouteMaker:
         place = {"path": endpoint.path, "start_line": endpoint.line, "is_test": is_test}
         route = graph.node("Route", key, name, method=endpoint.method, url=url, **place)
         if endpoint.handler and graph.has(endpoint.handler):
-            graph.edge("HANDLES", endpoint.handler, route, _line_in_handler(endpoint))
+            graph.edge("HANDLES", endpoint.handler, route, line_in_handler(endpoint))
         return route
 
-    def _add_uses(self, endpoint: Endpoint, mounting: Mounting) -> None:
-        """What the framework runs for a route counts as called by its handler."""
-        graph, line = self._graph, _line_in_handler(endpoint)
-        for used in self._routers.used_for(endpoint, mounting) if not _is_a_tests(mounting) else ():
-            if graph.has(endpoint.handler) and graph.has(used) and ("CALLS", endpoint.handler, used) not in graph.edges:
-                graph.edge("CALLS", endpoint.handler, used, line, "inferred")
 
-
-def _line_in_handler(endpoint: Endpoint) -> int:
+def line_in_handler(endpoint: Endpoint) -> int:
     """An edge's lines are those of its source's file."""
     return endpoint.line if endpoint.handler.startswith(f"Function:{endpoint.path}:") else 0
 

@@ -21,7 +21,7 @@ def _is_depends(term: Term) -> bool:
     return term.is_call and not _DEPENDS.isdisjoint(map(short, term.callee_names()))
 
 
-def _run_by(given: Term) -> list[Symbol]:
+def run_by(given: Term) -> list[Symbol]:
     """The functions that calling a dependency runs. For `require("admin")`, the one that the factory returns."""
     if (function := given.function()) is not None:
         return [function]
@@ -31,12 +31,11 @@ def _run_by(given: Term) -> list[Symbol]:
     return [found.symbol] if found and found.symbol and found.symbol.label == "Function" else []
 
 
-def listed_dependencies(call: Term) -> tuple[str, ...]:
-    """The ids of the functions in `dependencies=[Depends(f)]`."""
-    listed = call.argument(None, "dependencies")
+def listed_dependencies(call: Term) -> list[Term]:
+    """What is given to `Depends` in `dependencies=[Depends(f)]`."""
+    listed = call.argument(None, "dependencies") if call.is_call else None
     marks = [each.origin() for each in listed.items()] if listed else []
-    given = (mark.argument(0, "dependency") for mark in marks if _is_depends(mark))
-    return tuple(function.id for each in given if each for function in _run_by(each))
+    return [given for mark in marks if _is_depends(mark) and (given := mark.argument(0, "dependency"))]
 
 
 def _parts_of(annotation: Term) -> list[Term]:
@@ -51,16 +50,15 @@ def _parts_of(annotation: Term) -> list[Term]:
     return found
 
 
-def _dependencies(function: Symbol) -> Iterator[str]:
+def dependencies_of(function: Symbol) -> Iterator[tuple[str, Term]]:
+    """What is given to `Depends` for each parameter, with that one's name."""
     file = function.file
     for parameter in function.definition.parameters:
         parts = _parts_of(Term(file, parameter.type)) + _parts_of(Term(file, parameter.default))
         for mark in filter(_is_depends, parts):
             # With no argument, it makes an object of the parameter's class.
             given = mark.argument(0, "dependency")
-            yield from (each.id for part in ([given] if given else parts) for each in _run_by(part))
-    for decorator in decorators_of(function):
-        yield from listed_dependencies(decorator) if decorator.is_call else ()
+            yield from ((parameter.name, each) for each in ([given] if given else filter(run_by, parts)))
 
 
 def _is_model(of: Symbol) -> bool:
@@ -106,8 +104,10 @@ def link(graph: GraphBuilder, file: File) -> None:
         if function.label != "Function" or not function.is_node:
             continue
         line = function.definition.start_line
-        for dependency in _dependencies(function):
-            graph.edge("CALLS", function.id, dependency, line, "inferred")
+        listed = [each for decorator in decorators_of(function) for each in listed_dependencies(decorator)]
+        for given in [*(each for _, each in dependencies_of(function)), *listed]:
+            for dependency in run_by(given):
+                graph.edge("CALLS", function.id, dependency.id, line, "inferred")
         for route in decorators_of(function):
             for member in _model_members(function, route) if route.method in _ROUTES else ():
                 if member.label == "Function":

@@ -33,6 +33,8 @@
 (assignment left: (call method: (_) @ignored) @ignored)
 (assignment left: (call receiver: (self) method: (_) @method)) @setter
 (call method: [(identifier) (constant)] @method arguments: (_)? @arguments block: (_)? @block_argument) @call
+; In a class, a bare name is mostly an access modifier. These are the checks of a Rails controller.
+(class body: (body_statement (identifier) @method @call (#match? @method "authenticat|authoriz|forgery")))
 (element_reference object: (constant)) @value
 (singleton_method body: (body_statement . (string) @result .))
 (identifier) @word

@@ -1,0 +1,209 @@
+"""Reads who may use a route from the names of its middleware. Each reading states the names that it went by."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+
+from codewitness.analyses.lookup import names, resources
+from codewitness.analyses.query.form import AllOf, AnyOf, Condition, Form, Has, Kind, Not, Related
+from codewitness.analyses.symbols import Symbol
+from codewitness.english.meanings import any_of
+from codewitness.english.naming import Misfit, Naming, Unknowable
+
+_BY_NAMES = "Middleware was judged by its name. A check inside a handler may be missed."
+
+# These match the words of a name, in lower case and with spaces between.
+_NEEDS_LOGIN = re.compile(
+    r"(requires?|ensure|check|verify|must|needs?|is|with|assert)( \w+)? (auth\w*|login|logged|signed|sign in|jwt)\b.*"
+    r"|(requires?|ensure|authenticate|verify|check)( access| api)? (user|token|session|key)( \w+)?"
+    r"|(\w+ )*(login|auth\w*|jwt|token|key) (required|guard|only)( \w+)?"
+    r"|(basic |user |api |jwt |key |token |fully )?(auth|authenticat(ed?|or)|authorized?|protect(ed)?|jwt|expressjwt)"
+    r"( (middleware|handler|request|user|jwt|token|with config))?"
+    r"|(get )?(current|authenticated) (\w+ )?user\b.*"
+)
+_NEEDS_RIGHTS = re.compile(
+    r".*\b(admin|superuser|staff|roles?|permissions?|authority|pre authorize|secured|passes test|owner)\b.*|can"
+)
+_ONLY_LOOKS = re.compile(r"\b(optional|maybe|no|not|non|guest|skip|without|load|set|if|limit\w*|throttle|repository)\b")
+_LIFTS_LOGIN = re.compile(
+    r"allow (anonymous|unauthenticated access)|(is )?public( \w+)?|(skip|no) (jwt )?auth|login (not required|exempt)"
+)
+_CHECKS_IN_HANDLER = re.compile("_?(require|ensure|assert|must)", re.IGNORECASE)
+_LETS_ANYONE_READ = re.compile("read only$")
+_TRAITS = {
+    "csrf exempt": re.compile(r"csrf exempt|(ignore|disable) antiforgery|(skip|without).* (csrf|forgery|authenticity)"),
+    "rate limit": re.compile(r"^(?!skip|disable|without).*(rate ?limit|limiter|throttl)"),
+}
+_ADMINS = r"admins?|administrators?|super ?users?|staff"
+
+# These match the text as it is written.
+_IS_OPTIONAL = re.compile(r"\(false\)|(?i:required|auto_error)=false|(?i:optional|public)=true|permitAll")
+_SIGNS_IN = re.compile(r"(passport\.authenticate|AuthGuard)\('(?!.*(jwt|bearer|basic|token|key))", re.IGNORECASE)
+_ALTERNATIVES = re.compile(r" or |\|\||, ?(?!\w+=)")
+_LOGIN_URL = re.compile(r"(POST|ANY) .*/(log_?in|sign[-_]?in)/?\??$")
+_NOT_JUDGED = (Has("method", "=", "GRPC"), Has("is_test"))
+_WRITES = Not(AnyOf(tuple(Has("method", "=", each) for each in ("GET", "HEAD", "OPTIONS"))))
+
+
+def meeting(naming: Naming, wanted: str, kind: Kind, *, holds: bool = True) -> Condition:
+    """Of routes or their handlers, that they need a `login` or a `role X`, are for `only X`, or have a trait."""
+    naming.doubt = _BY_NAMES
+    if kind == "middleware":
+        return _among(naming, [each for each in _applied(naming) if _is_about_access(each)], "a check of access")
+    if wanted == "login":
+        condition = _login(naming, holds=holds)
+    elif wanted in _TRAITS:
+        found = [each for each in _applied(naming) if _TRAITS[wanted].search(_words(each.qualified_name))]
+        condition = _behind(_among(naming, found, f"`{wanted}`"))
+    else:
+        condition = _role(naming, *wanted.split(" ", 1))
+    if not holds:
+        if naming.is_blind_to("RUNS_BEFORE"):
+            raise Unknowable("Some middleware of this project could not be read, so any route may be guarded.")
+        others = [Not(each) for each in _NOT_JUDGED if naming.exists(Form("route", where=(each,)))]
+        condition = AllOf((Not(condition), *others)) if others else Not(condition)
+    if kind == "route":
+        return condition
+    handles = Related("handles", Form("route", where=(condition,)))
+    holds_handler = Related("contains", Form("definition", where=(handles,)))
+    if kind == "class":
+        return AnyOf((handles, holds_handler))
+    return holds_handler if kind == "module" else handles
+
+
+def fit_middleware(naming: Naming, condition: Related, kind: Kind) -> Condition | None:
+    """What runs before a handler, a controller or a file, and the routes that use some middleware by name."""
+    to = condition.to
+    if kind == "middleware" and condition.relation == "runs_before" and to.symbol:
+        return _before(naming, to)
+    if kind != "route" or condition != Related("uses", to) or not to.symbol or to.where:
+        return None
+    named = [each for each in _applied(naming) if to.symbol in (each.name, each.qualified_name.partition("(")[0])]
+    if not named:
+        return None
+    behind = _behind(_among(naming, named, to.symbol))
+    # Other middleware or the handler may call it too.
+    is_function = naming.labels(to) == {"Function"} and len(naming.meanings(to)) == 1
+    return AnyOf((behind, Related("reaches", naming.settled(to, "reaches"), "any"))) if is_function else behind
+
+
+def _before(naming: Naming, subject: Form) -> Condition | None:
+    labels = naming.labels(subject)
+    if not labels or labels == {"Route"}:
+        return None
+    place = naming.settled(subject, "within")
+    if labels == {"Module"}:
+        inside = Related("within", place)
+        served = Related("handled_by", Form("definition", where=(inside,)))
+        return AnyOf((inside, Related("runs_before", Form("route", where=(AnyOf((inside, served)),)))))
+    handlers: Condition = Related("handled_by", place)
+    if labels == {"Class"}:
+        handlers = AnyOf((handlers, Related("handled_by", Form("function", where=(Related("within", place),)))))
+    if not naming.exists(routes := Form("route", where=(handlers,))):
+        raise Misfit(f"`{subject.symbol}` handles no route that the index knows.")
+    return Related("runs_before", routes)
+
+
+def _login(naming: Naming, *, holds: bool) -> Condition:
+    applied = _applied(naming)
+    lifting = [each for each in applied if _LIFTS_LOGIN.fullmatch(_words(each.name))]
+    lifted = [Not(_behind(_among(naming, lifting, "")))] if lifting else []
+    guards = list(filter(_is_guard, applied))
+    # What also stands before the way to log in must let some requests through, and only its code tells which.
+    entrances = [route for route in resources.of_labels(naming.reader, ("Route",)) if _LOGIN_URL.match(route.name)]
+    if entrance := any_of(*(Has("name", "=", route.name) for route in entrances[:3])):
+        lenient = naming.members(
+            Form("middleware", where=(Related("runs_before", Form("route", where=(entrance, *lifted))),))
+        )
+        if not holds and (unsure := [each for each in guards if each in lenient]):
+            raise Unknowable(f"`{unsure[0].qualified_name}` decides in its own code which routes need a login.")
+        guards = [each for each in guards if each not in lenient]
+    partly = [each for each in guards if _LETS_ANYONE_READ.search(_words(each.name))]
+    wholly = [each for each in guards if each not in partly]
+    found = any_of(
+        *([_behind(_among(naming, wholly, ""))] if wholly else []),
+        *([AllOf((_behind(_among(naming, partly, "")), _WRITES))] if partly else []),
+        *_checked_in_handler(naming, ".*"),
+    )
+    if found is None or not naming.exists(Form("route", where=(found,))):
+        raise Unknowable("No middleware is named like a check of the login. Ask which routes reach the code for it.")
+    return AllOf((found, *lifted)) if lifted else found
+
+
+def _role(naming: Naming, how: str, role: str) -> Condition:
+    """A role is sooner an argument, as in `hasRole('USER')`, than a word of a name, as in `current_user`."""
+    word = _words(role).removeprefix("role ")
+    pattern = rf"\b({_ADMINS if re.fullmatch(_ADMINS, word) else re.escape(word.removesuffix('s')) + 's?'})\b"
+    checks = [each for each in _applied(naming) if _is_about_access(each) and not _ONLY_LOOKS.search(_words(each.name))]
+    test = all if how == "only" else any
+    found = [
+        each
+        for each in checks
+        if test(re.search(pattern, _words(part)) for part in _ALTERNATIVES.split(_arguments(each)))
+    ]
+    if word != "user":
+        found += [each for each in checks if re.search(pattern, _words(each.name)) and " or " not in _words(each.name)]
+    behind = [_behind(_among(naming, found, ""))] if found else []
+    if (condition := any_of(*behind, *_checked_in_handler(naming, pattern))) is None:
+        raise Unknowable(f"No middleware names `{role}`. Ask which routes reach the code that checks it.")
+    return condition
+
+
+def _checked_in_handler(naming: Naming, pattern: str) -> list[Condition]:
+    """A handler may begin by calling a function such as `requireAdmin`."""
+    functions = filter(_CHECKS_IN_HANDLER.match, names.all_names(naming.reader, ("Function",)))
+    checks = [name for name in functions if _guards_by_name(name) and re.search(pattern, _words(name))]
+    # A handler also counts as calling its middleware.
+    checks = [name for name in checks if all(each.name != name for each in _applied(naming))]
+    if (named := any_of(*(Has("name", "=", name) for name in checks))) is None:
+        return []
+    checked = Related("handled_by", Form("function", where=(Related("calls", Form("function", where=(named,))),)))
+    return [checked] if naming.exists(Form("route", where=(checked,))) else []
+
+
+def _applied(naming: Naming) -> list[Symbol]:
+    return resources.of_labels(naming.reader, ("Middleware",))
+
+
+def _words(text: str) -> str:
+    return " ".join(re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", text)).lower()
+
+
+def _arguments(middleware: Symbol) -> str:
+    return middleware.qualified_name.partition(middleware.name)[2]
+
+
+def _guards_by_name(name: str) -> bool:
+    words = _words(name)
+    return bool(_NEEDS_LOGIN.fullmatch(words) or _NEEDS_RIGHTS.fullmatch(words)) and not _ONLY_LOOKS.search(words)
+
+
+def _is_guard(middleware: Symbol) -> bool:
+    text = middleware.qualified_name
+    name = text if middleware.name == "required" else middleware.name
+    return _guards_by_name(name) and not (_IS_OPTIONAL.search(text) or _SIGNS_IN.search(text))
+
+
+def _is_about_access(middleware: Symbol) -> bool:
+    words = _words(middleware.name)
+    if _SIGNS_IN.search(middleware.qualified_name):
+        return False
+    is_named_so = re.search(r"\b(guard|required|only|allow|permit|deny|policy)\b", words) or words.startswith("is ")
+    return bool(is_named_so or _guards_by_name(middleware.name) or _LIFTS_LOGIN.fullmatch(words))
+
+
+def _among(naming: Naming, chosen: Iterable[Symbol], what: str) -> Condition:
+    """By their names, and by their arguments too where a namesake is left out."""
+    texts = {each.qualified_name: each.name for each in chosen}
+    shared = {each.name for each in _applied(naming) if each.qualified_name not in texts}
+    tests = (
+        Has("qualified_name", "=", text) if name in shared else Has("name", "=", name) for text, name in texts.items()
+    )
+    if (found := any_of(*sorted(tests, key=repr))) is None:
+        raise Unknowable(f"No middleware is named like {what}.")
+    return found
+
+
+def _behind(middleware: Condition) -> Related:
+    return Related("behind", Form("middleware", where=(middleware,)))

@@ -1,0 +1,127 @@
+"""The web layer: who may use a route, and what runs before it."""
+
+from __future__ import annotations
+
+from functools import partial
+
+from codewitness.analyses.query.form import Condition, Form, Has, Not, Related
+from codewitness.english.costs import PREFERRED, SLIGHT, UNUSUAL
+from codewitness.english.meanings import relate
+from codewitness.english.parser import Rule
+from codewitness.english.parts import Noun
+from codewitness.english.stand_ins import IS_GUARDED, guarded_by
+
+_IDIOM = 2 * PREFERRED
+_USE = "(access|call|use|see|view|hit|reach|open)"
+_USED = "(reached|called|used|accessed|hit|viewed|seen)"
+_OPEN = "(accessible|available|reachable|open|callable|visible)"
+_SOMEONE = "(you|i|we|one|users|[a|the] user|someone)"
+_MIDDLEWARE = "(middleware|middlewares|before actions)"
+_APPLIED = "[that] [is|are|gets|get] (applied|attached|installed|registered|mounted|configured|used|enabled|set up|run)"
+_BEFORE = (
+    f"{{[is|are] (on|for|of|in front of)|{_APPLIED} (to|on|for|by|in|before)|protect|protects|wrap|wraps|"
+    f"(runs|run|apply|applies) (before|for|on|to|in)|[is|are] (required|needed) (for|by|on|to {_USE})|"
+    f"(do|does) {_SOMEONE} need (for|to {_USE})}}"
+)
+_ON_ALL = "(on|to|for|before) (every|each|all) [incoming|http|page] (request|requests|route|routes|endpoint|endpoints)"
+_GLOBAL = Noun(Form("middleware", where=(Has("is_global"),)))
+_IS_OPEN = Not(IS_GUARDED)
+
+
+def _words(symbol: str, words: str) -> Rule:
+    """For words that are often names too. In the grammar's vocabulary they would be dearer as names everywhere."""
+    known = words.split()
+    return Rule(symbol, "ANY_WORD", lambda word: word in known or word.removesuffix("s") in known or None)
+
+
+def _before(checks: tuple[Condition, ...], subject: Form) -> Noun:
+    return Noun(Form("middleware", where=(*checks, Related("runs_before", subject))))
+
+
+def _using(middleware: Form, _: object) -> Condition | None:
+    return relate("uses", middleware)
+
+
+def _role(name: str) -> Has:
+    return guarded_by(f"role {name}")
+
+
+def _only(role: str) -> Has:
+    return guarded_by(f"only {role}")
+
+
+_WORDS = [
+    _words("admin", "admin administrator superuser staff"),
+    _words("rights", "role permission right privilege access authority scope"),
+    _words("credential", "jwt token session"),
+    _words("stranger", "guest anyone everyone anybody"),
+    _words("person", "user visitor client access request"),
+    _words("rate", "rate"),
+    _words("log", "log sign"),
+    _words("csrf", "csrf xsrf antiforgery"),
+    _words("guard", "middleware guard interceptor filter"),
+    _words("check", "guard auth authentication authorization"),
+    _words("whole", "app application server router api project"),
+    _words("pipeline", "stack pipeline chain order"),
+    Rule("stranger", "{anonymous|unauthenticated|logged out} person"),
+    Rule("csrf_check", "csrf ANY_WORD?", lambda *_: True),
+    Rule("whole", "ANY_WORD whole", lambda *_: True, SLIGHT),
+]
+
+_ACCESS = [
+    Rule("need", "LOGIN", lambda: IS_GUARDED),
+    Rule("need", f"{{{_SOMEONE} to be (logged in|signed in|authenticated)}}", lambda: IS_GUARDED),
+    Rule("need", f"{{{_SOMEONE} to}} log {{in}}", lambda _: IS_GUARDED),
+    Rule("need", "{a|an} ANY_WORD? credential", lambda *_: IS_GUARDED),
+    Rule("need", f"{{{_SOMEONE} to be}}? {{a|an}}? admin person?", lambda *_: _role("admin")),
+    Rule("need", "{the|a|an}? ANY_NAME rights", lambda name, _: _role(name)),
+    Rule("action", "NEED need", cost=_IDIOM),
+    Rule("possession", "LOGIN", lambda: IS_GUARDED, PREFERRED),
+    Rule("participle", "{behind|(guarded|protected|secured) (by|with)} need", cost=_IDIOM),
+    Rule("participle", "{behind} ROUTE", lambda url: relate("handles", Form("route", url))),
+    Rule("participle", "{behind|(guarded|protected|secured) (by|with)} named guard?", _using, SLIGHT),
+    Rule("action", "{use|uses|have|has|(go|goes) through} named guard", _using, UNUSUAL),
+    Rule("action", "open", cost=PREFERRED),
+    Rule("open", f"{{([can] be {_USED}|work|works|can {_SOMEONE} {_USE}) (without|with no)}} LOGIN", lambda: _IS_OPEN),
+    Rule("open", "{skip|skips|bypass|bypasses} LOGIN", lambda: _IS_OPEN),
+    Rule("open", f"{{allow|allows|can}} stranger {{{_USE}}}?", lambda _: _IS_OPEN),
+    Rule("participle", f"{{{_OPEN} without}} LOGIN", lambda: _IS_OPEN, PREFERRED),
+    Rule("participle", f"{{{_OPEN} to}} stranger", lambda _: _IS_OPEN, PREFERRED),
+    Rule(
+        "participle", f"{{(restricted|limited) to|reserved for|only for|only {_OPEN} (to|by)}} privileged", cost=_IDIOM
+    ),
+    Rule("privileged", "admin person?", lambda *_: _only("admin")),
+    Rule("privileged", "{(logged in|signed in|authenticated) users}", lambda: IS_GUARDED),
+    Rule("privileged", "{the}? ANY_NAME rights", lambda name, _: _only(name)),
+    Rule("adjective", "admin {only}", lambda _: _only("admin"), _IDIOM),
+    Rule("adjective", "rate {limited}", lambda _: guarded_by("rate limit")),
+    Rule("adjective", "csrf {exempt}", lambda _: guarded_by("csrf exempt")),
+    Rule("participle", "{(exempt|exempted) from} csrf_check", lambda _: guarded_by("csrf exempt")),
+    Rule("action", "{skip|skips|disable|disables|bypass} csrf_check", lambda _: guarded_by("csrf exempt"), PREFERRED),
+]
+
+_BEFORE_ROUTES = [
+    Rule("checks", f"{{{_MIDDLEWARE}}}", tuple),
+    Rule("checks", "check", lambda _: (IS_GUARDED,)),
+    Rule("checks", "rights {classes}?", lambda _: (IS_GUARDED,)),
+    Rule("checks", "NAME", lambda name: () if name.startswith("before_action") else None),
+    Rule("core", f"WHICH? DETERMINER? checks {_BEFORE} named", _before, _IDIOM),
+    Rule("core", "WHICH checks {does|do} named {use|have|need|require|(go|pass|run) through}", _before, _IDIOM),
+    Rule(
+        "core",
+        f"{{who (can|may|is allowed to) {_USE}|what protects}} named",
+        partial(_before, (IS_GUARDED,)),
+        PREFERRED,
+    ),
+    Rule("core", "{how is} named {protected|secured|guarded}", partial(_before, (IS_GUARDED,)), PREFERRED),
+    Rule("core", "WHICH? DETERMINER? everywhere EXISTING?", lambda _: _GLOBAL, _IDIOM),
+    Rule("everywhere", f"{{{_MIDDLEWARE}}} {{{_APPLIED}|is|are|runs|run}}? {{globally|{_ON_ALL}}}", lambda: True),
+    Rule("everywhere", f"{{{_MIDDLEWARE}}} {{{_APPLIED}|is|are}}? {{(on|to|for|in|by) (the|this|our)}} whole"),
+    Rule("everywhere", f"{{{_MIDDLEWARE}}} {{{_APPLIED}|do we (use|run)}}", lambda: True),
+    Rule("everywhere", f"{{{_MIDDLEWARE} does (the|this|our)}} whole {{use|have|run}}"),
+    Rule("everywhere", f"{{global {_MIDDLEWARE}}}", lambda: True),
+    Rule("everywhere", "{middleware} pipeline"),
+    Rule("everywhere", "{in what order (does|do|is|are) [the] (middleware|middlewares) (run|applied)}", lambda: True),
+]
+
+RULES = [*_WORDS, *_ACCESS, *_BEFORE_ROUTES]

@@ -1,0 +1,85 @@
+"""Makes `Middleware` of the expressions that name it: arguments, decorators, annotations and wrappers."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator
+
+from codewitness.frameworks.terms import Term, decorators_of, written
+from codewitness.frameworks.web.findings import Middleware
+from codewitness.graph.facts import Op
+from codewitness.resolve.model import File, Symbol
+from codewitness.resolve.values import class_of
+
+_ACTS_ON_REQUESTS = re.compile(
+    r"(?!Api[A-Z]|Security(Requirement|Scheme)).*(Auth|Secur|Role|Permi|Allow|Deny|Requir(e|es)[A-Z]|Guard|Intercept|Pipe"
+    r"|Filter|Valid|[fF]orgery|Cors|Origin|Throttl|Limit|Cache|Public|Transaction)"
+)
+"""Most annotations from libraries only describe a route, or generate code."""
+_HOLDS_DECORATORS = frozenset({"method_decorator", "permission_classes", "authentication_classes", "throttle_classes"})
+_MAX_WRAPPERS = 12
+
+
+def middleware_at(file: File, where: Term, text: str = "", runs: Iterable[Symbol | None] = ()) -> Middleware:
+    """For a finding of `file`."""
+    line = where.expr.line if where.file is file else 0
+    return Middleware(text or written(where), where.file.path, line, tuple(each.id for each in runs if each))
+
+
+def items_of(given: Iterable[Term | None]) -> Iterator[Term]:
+    """With the contents of each list in its place."""
+    for each in filter(None, given):
+        for item in (each.part(0) if each.op == Op.SPREAD else each).items():
+            yield from item.part(0).items() if item.op == Op.SPREAD else [item]
+
+
+def passed(file: File, given: Iterable[Term | None]) -> tuple[Middleware, ...]:
+    """From the functions among some arguments. A factory stands for the middleware that it makes."""
+    return tuple(
+        middleware_at(file, item, runs=[item.function() or (item.part(0).function() if item.op == Op.CALL else None)])
+        for item in items_of(given)
+        if item.at and item.origin().op not in (Op.STRING, Op.TEMPLATE, Op.LITERAL) and not item.entry_names()
+    )
+
+
+def decorating(file: File, decorators: Iterable[Term]) -> tuple[Middleware, ...]:
+    """From Python's decorators, or a list of classes."""
+    terms = (items_of(each.arguments[:1]) if each.method in _HOLDS_DECORATORS else [each] for each in decorators)
+    return tuple(middleware_at(file, each) for some in terms for each in some)
+
+
+def below(mark: Term, function: Symbol) -> list[Term]:
+    """The decorators that have wrapped a function by the time that `mark` registers it. Those above come too late."""
+    marks = function.definition.decorators
+    is_among = mark.file is function.file and mark.at in marks
+    return decorators_of(function)[marks.index(mark.at) + 1 if is_among else 0 :]
+
+
+def annotating(file: File, symbols: Iterable[Symbol]) -> tuple[Middleware, ...]:
+    """From the annotations of these that are the project's own, or are named like those that act on a request."""
+    return tuple(middleware_at(file, each) for symbol in symbols for each in decorators_of(symbol) if acts(each))
+
+
+def acts(annotation: Term) -> bool:
+    name, named = annotation.method or annotation.expr.text, annotation.part(0) if annotation.is_call else annotation
+    is_own = class_of(named.value) or named.symbol
+    return bool(_ACTS_ON_REQUESTS.match(name) or (is_own and not re.match("Api[A-Z]", name)))
+
+
+def wrapping(file: File, view: Term | None, inner: Symbol | Term | None) -> tuple[Middleware, ...]:
+    """From the calls around a handler, as in `login_required(view)`. `inner` is the handler, or what makes it."""
+    found: list[Middleware] = []
+    while view is not None and view != inner and len(found) < _MAX_WRAPPERS:
+        call = view.origin()
+        view = next((each for each in call.arguments if _holds(each, inner)), None) if call.op == Op.CALL else None
+        if view is not None and call.method != "HandlerFunc":
+            found.append(middleware_at(file, call, written(call, without=view)))
+    return tuple(found)
+
+
+def _holds(term: Term, inner: Symbol | Term | None, depth: int = 0) -> bool:
+    origin = term.origin()
+    is_literal = origin.op == Op.DEFINITION and origin.file.symbols[origin.expr.parts[0]] is inner
+    if inner is not None and (is_literal or inner in (origin, term.function())):
+        return True
+    return origin.is_call and depth < _MAX_WRAPPERS and any(_holds(each, inner, depth + 1) for each in origin.arguments)
