@@ -2,7 +2,7 @@ import pytest
 
 from codewitness import Codewitness
 from codewitness.answering.dispatch import answer_question
-from tests.english import clinic, forum, school, shop
+from tests.english import blog, clinic, forum, school, shop
 from tests.english.library import OTHER_LANGUAGES, TREE
 from tests.support import write_tree
 
@@ -21,6 +21,8 @@ def indexed(tmp_path_factory, library_root):
         witness.index(write_tree(tmp_path_factory.mktemp("clinic"), clinic.TREE), project="clinic")
         witness.index(write_tree(tmp_path_factory.mktemp("school"), school.TREE), project="school")
         witness.index(write_tree(tmp_path_factory.mktemp("forum"), forum.TREE), project="forum")
+        witness.index(write_tree(tmp_path_factory.mktemp("blog"), blog.CLASSES), project="blog")
+        witness.index(write_tree(tmp_path_factory.mktemp("seats"), blog.SCHEMA), project="seats")
         yield witness
 
 

@@ -1,12 +1,17 @@
-"""The database tables."""
+"""The database tables, with their models, columns or migrations."""
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from functools import partial
+from itertools import groupby
+from typing import TYPE_CHECKING, Annotated, Literal
+
+from msgspec import Meta
 
 from codewitness.analyses.analysis import Analysis, Arguments
 from codewitness.analyses.filtering import Filter
 from codewitness.analyses.listing import answer_from_query
+from codewitness.analyses.query.form import Form, Is, Text
 from codewitness.analyses.symbols import counted, listed
 from codewitness.answer import Answer, Row
 
@@ -22,22 +27,62 @@ RETURN t.name AS table, coalesce(n.name, t.name) AS name, coalesce(n.qualified_n
   t.project AS project
 ORDER BY table, project"""
 """Of the models that share a table, the row has the one that declares it."""
+_COLUMNS = """{match}UNWIND t.columns AS column
+RETURN t.name AS table, column AS name, t.name + '.' + column AS qualified_name, 'column' AS kind, t.path AS path,
+  t.start_line AS start_line, t.start_line AS end_line, t.project AS project"""
+_MIGRATIONS = """{match}WITH t WHERE t.migration IS NOT NULL
+RETURN t.name AS table, last(split(t.migration, '/')) AS name, t.migration AS qualified_name, 'migration' AS kind,
+  t.migration AS path, 1 AS start_line, 1 AS end_line, t.project AS project
+ORDER BY path, table, project"""
 
 
-def tables(reader: SnapshotReader, arguments: Arguments) -> Answer:
-    def prose(rows: list[Row]) -> str:
-        each = (f"`{row['table']}` ({row['path']}:{row['start_line']})" for row in rows)
-        return f"{counted(len(rows), 'table')}: {listed(each, 50)}." if rows else "No database table was found."
+class Tables(Arguments, frozen=True):
+    table: Annotated[Text | None, Meta(description="A table's name.")] = None
+    show: Annotated[
+        Literal["columns", "migrations"] | None,
+        Meta(description="`columns`, or the `migrations` that create the tables, instead of their models."),
+    ] = None
 
-    only = Filter(reader, arguments.only)
+
+def tables(reader: SnapshotReader, asked: Tables) -> Answer:
+    form = Form("table", asked.table, (Is(asked.only),) if asked.only else ()) if asked.table else asked.only
+    only = Filter(reader, form)
     if only.allows("Table"):
         where = only.where("t", ("Table",))
-        match = f"MATCH (t:Table)\n{where.cypher}OPTIONAL MATCH (t)<-[:MAPS_TO]-(n:Class)\n"
+        match = f"MATCH (t:Table)\n{where.cypher}" + (
+            "" if asked.show else "OPTIONAL MATCH (t)<-[:MAPS_TO]-(n:Class)\n"
+        )
     else:
         where = only.where("n", ("Class",))
-        match = f"MATCH (t:Table)<-[:MAPS_TO]-(n:Class)\n{where.cypher}"
-    answer = answer_from_query(reader, _TABLES.format(match=match), where.parameters, prose, only.caveats)
-    return only.gap_check().all_of(("Table", "MAPS_TO")).qualify(answer)
+        match = f"MATCH (t:Table)<-[:MAPS_TO]-(n:Class)\n{where.cypher}" + ("WITH DISTINCT t\n" if asked.show else "")
+    cypher = {None: _TABLES, "columns": _COLUMNS, "migrations": _MIGRATIONS}[asked.show].format(match=match)
+    answer = answer_from_query(reader, cypher, where.parameters, partial(_prose, asked), only.caveats)
+    facts = ("Table", asked.show or "MAPS_TO")
+    if asked.table:
+        return only.gap_check().into_named(facts, {asked.table, *(row["table"] for row in answer.rows)}).qualify(answer)
+    return only.gap_check().all_of(facts).qualify(answer)
 
 
-TABLES = Analysis("tables", "The database tables and their models.", Arguments, tables, lambda _: "List the tables.")
+def _prose(asked: Tables, rows: list[Row]) -> str:
+    if not rows:
+        return f"The index knows no such {asked.show}." if asked.show else "No database table was found."
+    if asked.show == "migrations":
+        return listed((f"`{row['table']}` is created by {row['path']}" for row in rows), 50) + "."
+    if asked.show == "columns":
+        places = groupby(rows, lambda row: f"`{row['table']}` ({row['path']}:{row['start_line']})")
+        names = {place: [f"`{row['name']}`" for row in own] for place, own in places}
+        return "\n".join(
+            f"{place} has {counted(len(own), 'column')}: {listed(own, 50)}." for place, own in names.items()
+        )
+    each = (f"`{row['table']}` ({row['path']}:{row['start_line']})" for row in rows)
+    return f"{counted(len(rows), 'table')}: {listed(each, 50)}."
+
+
+def _question(asked: Tables) -> str:
+    table = f"the table `{asked.table}`" if asked.table else "the tables"
+    if asked.show == "migrations":
+        return f"Which migration creates {table}?" if asked.table else "Which tables do the migrations create?"
+    return f"List the columns of {table}." if asked.show else f"List {table}."
+
+
+TABLES = Analysis("tables", "The database tables and their models.", Tables, tables, _question)

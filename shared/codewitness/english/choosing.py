@@ -24,7 +24,7 @@ from codewitness.analyses.query.form import (
 from codewitness.analyses.query.terms import MEANINGS
 from codewitness.analyses.walking import step
 from codewitness.answer import AnalysisCall
-from codewitness.english import shortcuts
+from codewitness.english import data_model, shortcuts
 from codewitness.english.apply_modifiers import GROUPS, modified
 from codewitness.english.conventions import as_commonly_meant
 from codewitness.english.lexicon import IS_PROPERTY, IS_UNUSED, holding
@@ -42,6 +42,7 @@ _SURE_IF_NAMED = {"reads", "writes", "publishes", "consumes", "raises", "catches
 
 def choose(naming: Naming, asked: Asked, wants_few: bool) -> AnalysisCall:
     """Raises `Misfit` or `InvalidInput` where it makes no sense of the index."""
+    asked = data_model.restated(naming, asked) or asked
     if isinstance(asked, Noun):
         asked = shortcuts.dead_code(naming, asked.form) or shortcuts.across_services(naming, asked.form) or asked
     elif isinstance(asked, Request):
@@ -62,7 +63,7 @@ def is_loose(naming: Naming, asked: Asked) -> bool:
         return False
     if naming.has_guessed or naming.doubt or IS_PROPERTY in where:
         return True
-    if isinstance(asked, Request) or naming.asks_whether:
+    if isinstance(asked, Request) or naming.asks_whether or any(map(data_model.relations_in, where)):
         return False
     others = [each for each in where if not (isinstance(each, Related) and each.relation in ("within", "defined_by"))]
     if others:

@@ -145,10 +145,13 @@ _KINDS = {
     "(production|prod|library|application|shipped) code": _things("code", Not(IS_TEST)),
 }
 _ITS_MODEL = _of("class", "maps_to")
+COLUMNS = _things(
+    "field", Related("defined_by", _things("class", AnyOf((*_ITS_MODEL.where, related("inherited_by", _ITS_MODEL)))))
+)
 _RELATIONAL = {
-    "column+": _things(
-        "field",
-        Related("defined_by", _things("class", AnyOf((*_ITS_MODEL.where, related("inherited_by", _ITS_MODEL))))),
+    "column+": COLUMNS,
+    "relation+|relationship+|association+|related (model+|entity+)": _things(
+        "code", AnyOf((Related("points_at", HOLE), Related("pointed_at_by", HOLE)))
     ),
     "caller+|invoker+|(calling|caller) (function+|method+|code)|(incoming|inbound) (call+|[call] edge+)|fan in": _of(
         "code", "calls"

@@ -115,10 +115,13 @@ class Naming:
         return planner.members(planner.plan(form))
 
     def exists(self, form: Form) -> bool:
+        return self.count(form) > 0
+
+    def count(self, form: Form) -> int:
         planner = Planner(self.reader)
         with suppress(Unlinked):
-            return bool(planner.vertices(planner.plan(form)))
-        return False
+            return len(planner.vertices(planner.plan(form)))
+        return 0
 
     def is_blind_to(self, label: str) -> bool:
         return GapCheck(self.reader).all_of((label,)).is_blind

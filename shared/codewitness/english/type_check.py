@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from codewitness.analyses.query.form import ANYTHING, AllOf, AnyOf, Condition, Form, Has, Is, Not, Order, Related
 from codewitness.analyses.query.terms import MEANINGS, SORTS, Kind, Relation
+from codewitness.english import data_model
 from codewitness.english.access import fit_middleware, meeting
 from codewitness.english.apply_modifiers import modified
 from codewitness.english.costs import SLIGHT, UNUSUAL
@@ -36,7 +37,7 @@ class Fitting:
         self.naming = naming
 
     def things(self, form: Form) -> Form:
-        form = with_roles(self.naming, form)
+        form = with_roles(self.naming, data_model.with_subject(self.naming, form))
         if IS_PROPERTY in form.where and not self.naming.has_files(".py"):
             form = form.but(kind="field", where=tuple(each for each in form.where if each != IS_PROPERTY))
         kind = narrowed_kind(self.naming, form)
@@ -84,8 +85,16 @@ class Fitting:
                 return self.condition(Not(Related("imported_by" if kind == "module" else "used_by")), kind)
             case Has():
                 return fit_property(self.naming, condition, kind)
+            case Related(relation) if relation in data_model.RELATIONS:
+                return self._between_models(condition, kind)
             case Related():
                 return self._related(_as_meant(condition, kind), kind, is_subclass)
+
+    def _between_models(self, condition: Related, kind: Kind) -> Condition:
+        if set(SORTS[kind].labels).isdisjoint(MEANINGS[condition.relation].near) or kind == "code":
+            raise Misfit(f"Only models and tables have relations, and no {kind} does.")
+        far = data_model.end(self.naming, condition.to, kind)
+        return condition.but(to=far if far.symbol or far == ANYTHING else self.things(far))
 
     def _negation(self, fitted: Condition, kind: Kind) -> Condition:
         """A method that is called through its interface is called."""

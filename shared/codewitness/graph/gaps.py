@@ -19,6 +19,7 @@ Cause = Literal[
     "unknown_framework",
     "runtime_value",
     "lazy_load",
+    "unread_schema",
     "ambiguous_link",
     "unread_link",
     "uncounted_link",

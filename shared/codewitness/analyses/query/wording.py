@@ -199,8 +199,8 @@ def _has(condition: Has) -> str:
             return f"be decorated with `{value}`"
         case "text":
             return f"contain the text `{value}`"
-        case "parameters":
-            return f"have a parameter named `{value}`"
+        case "parameters" | "columns":
+            return f"have a {name.removesuffix('s')} named `{value}`"
         case "parameter_types":
             return f"have a parameter of type `{value}`"
         case "complexity":

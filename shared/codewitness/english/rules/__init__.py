@@ -4,6 +4,7 @@ Each rule must be needed by a question in `tests/english/questions/`. Before add
 """
 
 from codewitness.english.rules import (
+    data_model,
     discourse,
     modifiers,
     noun_phrases,
@@ -23,4 +24,5 @@ RULES = [
     *discourse.RULES,
     *requests.RULES,
     *web.RULES,
+    *data_model.RULES,
 ]

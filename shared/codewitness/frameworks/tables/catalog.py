@@ -88,7 +88,7 @@ class Catalog:
 
     def touched(self, access: Access) -> list[str] | None:
         """None if the model, or a relation on the way, is not known."""
-        key = self._model(access.subject, access.path)
+        key = self.resolve(access.subject, access.path)
         if not key and access.is_sql and not access.steps:
             return [access.subject.partition(":")[2]]
         pairs = ""
@@ -121,8 +121,8 @@ class Catalog:
     def _step(self, key: str, name: str) -> Link | None:
         return next(filter(None, (self._steps.get((owner, name)) for owner in self._lineage(key))), None)
 
-    def _model(self, key: str, path: str) -> str:
-        """Of namesakes, a name means the one in the same folder."""
+    def resolve(self, key: str, path: str) -> str:
+        """The key of the model that some name stands for. Of namesakes, a name means the one in the same folder."""
         for _ in range(_MAX_ALIASES):
             if key in self.models or key.startswith(key_of(TABLE, "")):
                 return key
@@ -140,7 +140,7 @@ class Catalog:
         return ""
 
     def _relate(self, relation: Relation) -> None:
-        declarer = self._model(relation.model, relation.path)
+        declarer = self.resolve(relation.model, relation.path)
         if self.table(declarer):
             owners = [declarer]
         elif declarer or relation.model in self.heirs:
@@ -158,7 +158,7 @@ class Catalog:
                 self._steps.setdefault((link.target, relation.inverse), link._replace(owner=link.target, target=owner))
 
     def _link(self, relation: Relation, owner: str) -> Link:
-        target, pairs = self._model(relation.target, relation.path), ""
+        target, pairs = self.resolve(relation.target, relation.path), ""
         if relation.through and (first := self._step(owner, relation.through[0])):
             second = next(filter(None, (self._step(first.target, name) for name in relation.through[1:])), None)
             target = (second and second.target) or target

@@ -13,6 +13,7 @@ from codewitness.frameworks.tables.findings import (
     TABLE,
     Access,
     Alias,
+    Creation,
     Finding,
     Model,
     Option,
@@ -83,6 +84,9 @@ class Django(Orm):
     def declarations(self) -> Iterator[Finding]:
         if user := self.file.scope.names.get("AUTH_USER_MODEL"):
             yield Alias(_USER, _named(Term(self.file, user[-1].value).text()))
+        for call in calls_in(self.file, ("CreateModel",)):
+            app = posixpath.basename(posixpath.dirname(self.file.folder))
+            yield Creation(_named(f"{app}.{text_of(call.argument(0, 'name'))}"), self.file.path)
         for symbol in classes.classes_in(self.file):
             bases = classes.outside_bases(symbol) if symbol.definition.bases else set()
             if bases and _is_model(symbol):

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from codewitness.frameworks import classes
 from codewitness.frameworks.tables.findings import TABLE, Alias, Finding, Relation, Side, key_of
-from codewitness.frameworks.tables.orm import Orm, Subject, chain, words
+from codewitness.frameworks.tables.orm import Orm, Subject, chain, properties, words
 from codewitness.frameworks.terms import HOLE, Term, text_of
 from codewitness.graph.facts import Op
 
@@ -31,12 +31,8 @@ class Drizzle(Orm):
                 yield from self._relations(*call.arguments)
 
     def _keys(self, owner: str, table: Term) -> Iterator[Relation]:
-        columns, extras = (classes.lambda_result(each) or each for each in (table.argument(1), table.argument(2)))
-        given = [
-            *classes.entries(columns).values(),
-            *classes.entries(extras).values(),
-            *(extras.items() if extras else ()),
-        ]
+        extras = classes.lambda_result(table.argument(2)) or Term(self.file, 0)
+        given = [*properties(table.part(2)).values(), *classes.entries(extras).values(), *extras.items()]
         for call in (link for each in given for link in chain(each) if link.method in ("references", "foreignKey")):
             listed = classes.entries(call.argument(0)).get("foreignColumns")
             far = listed.part(0) if listed else classes.lambda_result(call.argument(0)) or call
@@ -84,7 +80,7 @@ def _created_name(creator: Term, name: str) -> str:
 
 def _columns(table: Term) -> Iterator[str]:
     """A column has the name of its property, unless it is given one."""
-    for name, column in classes.entries(classes.lambda_result(table.argument(1)) or table.argument(1)).items():
+    for name, column in properties(table.part(2)).items():
         given = next((each for each in reversed(chain(column)) if each.is_call), column).part(1)
         yield given.text() if given.op == Op.STRING else name
 

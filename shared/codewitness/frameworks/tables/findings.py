@@ -35,7 +35,7 @@ class Model(_Finding, frozen=True):
     """Whether it has a table of its own, is abstract, or shares the table of a base. With the last two it is abstract
     if another model derives from it, or shares a table if it derives from another model."""
     columns: tuple[str, ...] = ()
-    """Of one that is no class, and so has no fields."""
+    """Of one that has no fields to show them. A HOLE stands for those that are not known."""
 
 
 class Alias(_Finding, frozen=True):
@@ -136,6 +136,13 @@ class Column(_Finding, frozen=True):
     """The name of that key. With no `target`, the key is dropped."""
 
 
+class Creation(_Finding, frozen=True):
+    """A migration that creates whatever table a model has."""
+
+    model: str
+    path: str
+
+
 class Statement(_Finding, frozen=True):
     """A method whose SQL a MyBatis file may hold."""
 
@@ -146,4 +153,4 @@ class Statement(_Finding, frozen=True):
     line: int
 
 
-Finding: TypeAlias = Model | Alias | Relation | Scope | Option | Access | Change | Column | Statement
+Finding: TypeAlias = Model | Alias | Relation | Scope | Option | Access | Change | Column | Creation | Statement

@@ -8,7 +8,7 @@ from xml.etree import ElementTree
 
 from codewitness.frameworks.tables import ddl, jpa, prisma, schemas, sql
 from codewitness.frameworks.tables.catalog import Catalog
-from codewitness.frameworks.tables.findings import TABLE, Access, Change, Column, Finding, Option, Statement
+from codewitness.frameworks.tables.findings import TABLE, Access, Change, Column, Creation, Finding, Option, Statement
 from codewitness.frameworks.tables.mybatis import Mappers
 from codewitness.frameworks.tables.orm import Orm
 from codewitness.frameworks.tables.relating import RELATES_TO, Relating
@@ -39,7 +39,8 @@ def join(graph: GraphBuilder, findings: list[Finding], orms: Mapping[str, type[O
     tables.admit_namesakes(created)
     tables.admit_lazy_loads()
     tables.add_accesses([each for each in findings if isinstance(each, Access)])
-    tables.describe(schema, changes)
+    tables.add_columns(schema)
+    tables.add_migrations(findings)
     relating.finish()
 
 
@@ -71,19 +72,32 @@ class _Tables:
         )
         return [each for each in schema if self._id(each.origin.new) not in declared]
 
-    def describe(self, schema: list[schemas.Table], changes: list[Change]) -> None:
-        """Gives each table its columns if all are known, and the first migration that has it."""
-        catalog = self._catalog
-        for table in self.left_to(schema):
-            self._set(table.origin.new, "columns", list(table.columns.values()) if table.is_known else None)
-        for model in catalog.models.values():
-            self._set(catalog.table(model.key), "columns", None if HOLE in model.columns else list(model.columns))
-        for change in sorted(changes, key=schemas.in_order):
-            self._set(change.new, "migration", change.path if schemas.is_migration(change.path) else None)
+    def add_columns(self, schema: list[schemas.Table]) -> None:
+        """A schema says them best. Where several do, as for several dialects, the first stands."""
+        nodes, catalog = self._graph.nodes, self._catalog
+        listed = [(each.origin.new, list(each.columns.values())) for each in self.left_to(schema)]
+        listed += [(catalog.table(each.key), list(each.columns)) for each in catalog.models.values()]
+        said: dict[str, list[str]] = {}
+        for name, columns in listed:
+            if any(HOLE not in each for each in columns):
+                said.setdefault(self._id(name), columns)
+        for node in (each for each in nodes.values() if each.label == "Table"):
+            columns, table = said.get(node.id, [HOLE]), node.properties
+            if known := [each for each in columns if HOLE not in each]:
+                table["columns"] = known
+            if known != columns:
+                reason, place = f"`{table['name']}` may have more columns", (table["path"], table["start_line"])
+                self._graph.gap(Gap("unread_schema", *place, reason, ("columns",), (table["name"],)))
 
-    def _set(self, table: str, name: str, value: object) -> None:
-        if value and (node := self._graph.nodes.get(self._id(table))):
-            node.properties.setdefault(name, value)
+    def add_migrations(self, findings: list[Finding]) -> None:
+        """Gives each table the first that has it."""
+        catalog = self._catalog
+        made = [each for each in findings if isinstance(each, Change) and schemas.is_migration(each.path)]
+        for each in (each for each in findings if isinstance(each, Creation)):
+            made.append(Change(each.path, 0, new=catalog.table(catalog.resolve(each.model, each.path))))
+        for change in sorted(made, key=schemas.in_order):
+            if table := self._graph.nodes.get(self._id(change.new)):
+                table.properties.setdefault("migration", change.path)
 
     def _id(self, name: str) -> str:
         return f"Table:{self._spelled(name).lower()}"

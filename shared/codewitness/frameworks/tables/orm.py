@@ -89,6 +89,18 @@ def with_variants(names: str, pattern: str) -> frozenset[str]:
     return words(names) | set(map(pattern.format, words(names)))
 
 
+def properties(given: Term, depth: int = 3) -> dict[str, Term]:
+    """What an object literal holds, with what is spread into it. The name HOLE stands for all that is not known."""
+    literal = (classes.lambda_result(given) or returned(given) or given).origin()
+    inner = literal.part(0) if literal.op == Op.CAST else literal
+    if inner.op != Op.DEFINITION or not depth:
+        return {HOLE: Term(given.file, 0)}
+    spread = [inner.beside(each).part(0) for each in inner.file.symbols[inner.expr.parts[0]].definition.bases]
+    return {name: value for each in spread for name, value in properties(each, depth - 1).items()} | classes.entries(
+        literal
+    )
+
+
 def last_name(name: str) -> str:
     """Without the number of type parameters that C# appends."""
     return name.partition("`")[0].rpartition(".")[2]

@@ -88,14 +88,21 @@ class Relating:
         for base in related.intersection(catalog.heirs):
             for heir in (catalog.models[each] for each in catalog.heirs[base]):
                 reason = f"`{heir.name}` also has the relations of `{catalog.models[base].name}`"
-                graph.gap(Gap("unread_link", heir.path, heir.line, reason, (RELATES_TO,), (), holder=heir.key))
+                graph.gap(Gap("unread_schema", heir.path, heir.line, reason, (RELATES_TO,), (), holder=heir.key))
         built_in = {name for orm in catalog.in_use for name in catalog.orms[orm].built_in}
         for node in graph.nodes.values():
             name, path, line = (node.properties.get(each, "") for each in ("name", "path", "start_line"))
             if node.label == "Table" and node.id not in self._described and name not in built_in:
                 # No class is in this language, so the gap bears on tables alone.
                 graph.gap(
-                    Gap("unread_link", path, line, f"the keys of `{name}` are not known", (RELATES_TO,), language="sql")
+                    Gap(
+                        "unread_schema",
+                        path,
+                        line,
+                        f"the keys of `{name}` are not known",
+                        (RELATES_TO,),
+                        language="sql",
+                    )
                 )
 
     def _table(self, key: str, path: str, line: int) -> str:
@@ -139,4 +146,4 @@ class Relating:
         models = self._catalog.models
         names = {models[each].name.rpartition(".")[2] if each in models else each for each in ends}
         names.update(filter(None, map(self._catalog.table, ends)))
-        self._graph.gap(Gap("unread_link", path, line, reason, (RELATES_TO,), tuple(sorted(names))))
+        self._graph.gap(Gap("unread_schema", path, line, reason, (RELATES_TO,), tuple(sorted(names))))

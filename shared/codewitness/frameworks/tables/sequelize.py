@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import ClassVar
 
 import inflection
 
 from codewitness.frameworks import classes
 from codewitness.frameworks.tables.findings import TABLE, Alias, Finding, Model, Option, Relation, Side, key_of
-from codewitness.frameworks.tables.orm import Orm, Subject, classes_of, words
-from codewitness.frameworks.terms import Term, calls_in, text_of
+from codewitness.frameworks.tables.orm import Orm, Subject, classes_of, properties, words
+from codewitness.frameworks.terms import HOLE, Term, calls_in, text_of
 from codewitness.graph.facts import NAMING_OPS, Op
 from codewitness.resolve.model import Symbol
 
@@ -48,12 +48,10 @@ class Sequelize(Orm):
             self.file, ("define", "init", "Sequelize", "belongsTo", "hasOne", "hasMany", "belongsToMany")
         ):
             if name := _defined_name(call):
-                yield from self._model(key_of(self.name, name), name, call.argument(2), call.expr.line)
-                yield from self._keys(key_of(self.name, name), call.argument(1))
+                yield from self._model(key_of(self.name, name), name, call.argument(2), call.expr.line, call.part(2))
             elif call.method == "init":
                 for symbol in filter(self.is_model, classes_of(call.receiver.value)):
-                    yield from self._model(symbol.id, symbol.name, call.argument(1), call.expr.line)
-                    yield from self._keys(symbol.id, call.argument(0))
+                    yield from self._model(symbol.id, symbol.name, call.argument(1), call.expr.line, call.part(1))
             elif call.method in self.sides and call.receiver.at:
                 options = classes.entries(call.argument(1))
                 name = text_of(options.get("as"))
@@ -64,10 +62,16 @@ class Sequelize(Orm):
                     Option(self.name, name, "true") for name in _NAMING_OPTIONS if classes.flag(defaults.get(name))
                 )
 
-    def _model(self, key: str, name: str, given: Term | None, line: int) -> Iterator[Finding]:
+    def _model(
+        self, key: str, name: str, given: Term | None, line: int, attributes: Term | None = None
+    ) -> Iterator[Finding]:
         options = classes.entries(given)
         name = text_of(options.get("modelName")) or name
-        yield Model(self.name, key, name, self.file.path, line, text_of(options.get("tableName")))
+        declared = properties(attributes) if attributes else {}
+        # The library adds columns of its own, for keys and times.
+        columns = (*(text_of(classes.entries(each).get("field")) or name for name, each in declared.items()), HOLE)
+        yield Model(self.name, key, name, self.file.path, line, text_of(options.get("tableName")), columns=columns)
+        yield from self._keys(key, declared.values())
         # Applications register a model under its name, and often capitalise the variable that holds it.
         yield Alias(key_of(self.name, name[0].upper() + name[1:]), key)
         yield Alias(key_of(self.name, inflection.singularize(name).lower()), key, is_default=True)
@@ -75,8 +79,8 @@ class Sequelize(Orm):
             if (value := classes.flag(options.get(option))) is not None:
                 yield Option(self.name, f"{key} {option}", str(value).lower())
 
-    def _keys(self, owner: str, attributes: Term | None) -> Iterator[Relation]:
-        for attribute in classes.entries(attributes).values():
+    def _keys(self, owner: str, attributes: Iterable[Term]) -> Iterator[Relation]:
+        for attribute in attributes:
             if given := classes.entries(attribute).get("references"):
                 far = classes.entries(given).get("model") or given
                 target = key_of(TABLE, far.text()) if far.origin().op == Op.STRING else self.target(far)

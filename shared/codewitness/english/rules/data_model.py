@@ -1,0 +1,82 @@
+"""What is asked of models and tables: their relations, keys, columns and migrations."""
+
+from __future__ import annotations
+
+from functools import partial
+
+from codewitness.analyses.query.form import Condition, Form, Has, Related
+from codewitness.english.costs import PREFERRED
+from codewitness.english.data_model import ADDING, ANY_MODEL, BETWEEN, either_way
+from codewitness.english.meanings import relate, spread
+from codewitness.english.parser import Rule
+from codewitness.english.parts import Noun, Objects, Owner, Request
+from codewitness.english.rules.questions import group, whatever
+
+_KEY = "{[a|an|any|the|all [the]] (foreign (key|keys) [constraint|constraints]|fk|fks)}"
+_TO = "{to|into|[that|which] ((point|points|pointing|refer|refers) (at|to)|reference|references|referencing)}"
+_RELATIONS = "{[a|an|any|the|all [the]] (relation|relations|relationship|relationships|association|associations)}"
+_RELATED = "{(related|linked|connected|associated) (to|with)}"
+_MODELS = "{[the|our|all [the]] [database|db|data] (models|entities|tables)}"
+_MIGRATION = "{(which|what) migration [file]}"
+_ADDS = "{create|creates|created|add|adds|added|introduces|introduced|made|sets up}"
+
+
+def _related(objects: Objects) -> Condition | None:
+    return spread(objects, either_way)
+
+
+def _keyed(written: str, objects: Objects) -> Condition | None:
+    return relate("has_key_to", objects) if written in ("ForeignKey", "ForeignKeys", "FK", "FKs") else None
+
+
+def _all_relations() -> Noun | None:
+    return whatever(either_way(ANY_MODEL))
+
+
+def _request(analysis: str, *names: Form) -> Request:
+    return Request(analysis, tuple(("symbol", each) for each in names))
+
+
+def _columns(model: str) -> Noun | None:
+    return group(Noun(Form("field")), Owner(Form("table", model)))
+
+
+def _adding(column: str) -> Request:
+    return _request(ADDING, Form(symbol=column))
+
+
+RULES = [
+    Rule("possession", f"{_KEY} {_TO} objects", partial(relate, "has_key_to"), PREFERRED),
+    Rule("possession", f"{{a|an}}? TEXT {_TO} objects", _keyed, PREFERRED),
+    Rule("possession", _KEY, lambda: Related("has_key_to")),
+    Rule("core", f"WHICH? {_KEY} {_TO} object", lambda to: whatever(Related("has_key_to", to)), PREFERRED),
+    Rule("core", f"{_KEY} {{of|on|in|from}} named", lambda holder: whatever(Related("keyed_by", holder)), PREFERRED),
+    Rule("core", f"WHICH {_KEY} {{does}} named {{have}}", lambda holder: whatever(Related("keyed_by", holder))),
+    Rule("gap", f"{{does}} named {{have}} {_KEY} {{to}}", partial(relate, "keyed_by")),
+    Rule("gap", "{does} named {belong to}", partial(relate, "keyed_by"), PREFERRED),
+    Rule("participle", "{pointed at by a foreign key of} objects", partial(relate, "keyed_by")),
+    Rule("participle", f"{_RELATED} objects", _related),
+    Rule("action", "{(relate|relates|link|links) to} objects", _related),
+    Rule("possession", f"{_RELATIONS} {{to|with}} objects", _related, PREFERRED),
+    Rule("gap", f"AUXILIARY? named BE? {_RELATED}", _related),
+    Rule("gap", "AUXILIARY named {(relate|link) to|have (relations|relationships|associations) (to|with)}", _related),
+    Rule("core", f"{{how (are|do)}} {_MODELS} {{related|relate|connected|linked}} {{to each other}}?", _all_relations),
+    Rule("core", f"WHICH? {_RELATIONS} {{[exist|are there] (between|among)}} {_MODELS}", _all_relations, PREFERRED),
+    Rule("core", f"WHICH? {_KEY} EXISTING?", lambda: whatever(Related("has_key_to", ANY_MODEL))),
+    Rule("core", "{how (is|does)} named {(related|relate|linked) (to|with)} named", partial(_request, BETWEEN)),
+    Rule("core", "{how (are|do)} named {and} named {related|relate|linked}", partial(_request, BETWEEN)),
+    Rule("core", f"{_RELATIONS} {{between}} named {{and}} named", partial(_request, BETWEEN), PREFERRED),
+    Rule("core", "{what does [the]} ANY_NAME {schema|model|table|entity} {look like|store}", _columns),
+    Rule("gap", "{does} named {store|hold}", Owner),
+    Rule("possession", "{a|an} ANY_NAME {column}", partial(Has, "columns", "contains"), PREFERRED),
+    Rule("possession", "{a column [named|called]} ANY_NAME", partial(Has, "columns", "contains"), PREFERRED),
+    Rule("gap", "AUXILIARY named {(stored|saved|persisted|kept) (in|to)}", partial(relate, "mapped_by")),
+    Rule("core", f"{_MIGRATION} {_ADDS} named", partial(_request, ADDING), 2 * PREFERRED),
+    Rule("core", f"{_MIGRATION} {_ADDS} {{the}}? ANY_NAME {{column|field}}?", _adding, PREFERRED),
+    Rule(
+        "core",
+        "WHICH {tables (do|does) [the] (migration|migrations) (create|add)}",
+        lambda: Request("tables", (("show", "migrations"),)),
+        PREFERRED,
+    ),
+]
