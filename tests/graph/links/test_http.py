@@ -359,6 +359,17 @@ def test_a_gateway_that_sends_everything_to_this_machine_is_passed_once():
     assert links(joined(page=page, gateway=gateway, stock=STOCK)) == {("load", "GET /shelves/<id>", "show")}
 
 
+@pytest.mark.parametrize("route", ["/*", "/api/:name", "/:shelf/:id"])
+def test_a_route_that_fits_any_words_draws_no_request_from_another_project(route):
+    player = {
+        "server.js": f"const app = require('express')();\napp.get('{route}', function serve() {{}});\n",
+        "nginx.conf": "location / { proxy_pass http://player:3000; }",
+    }
+    page = "--- page.js\nfunction load() { fetch('/api/shelves'); }\n"
+    assert not links(joined(page=page, player=player))
+    assert links(joined(player=player | {"page.js": page.partition("\n")[2]})) == {("load", f"GET {route}", "serve")}
+
+
 def test_a_request_passes_the_profile_that_leads_somewhere_and_a_stock_image_of_nginx():
     rule = "zuul.routes.all.path=/api/**\nzuul.routes.all.url="
     gateway = {

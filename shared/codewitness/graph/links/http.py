@@ -180,7 +180,7 @@ class Requests:
         # What a gateway has sent on would come back to it for ever.
         found = _dispatch(candidates, method, path) + ([] if hops else self._through_gateways(method, path))
         own = [each for each in found if each.unit.project == project]
-        return _distinct(own or [each._replace(is_inferred=True) for each in found if _is_telling(path)])
+        return _distinct(own or [each._replace(is_inferred=True) for each in found if _is_spelt_out(path, each)])
 
     def _through_gateways(self, method: str, path: str, host: str = "", hops: int = 0) -> list[_Reached]:
         """Through any of them, or those that answer to a public name."""
@@ -278,6 +278,13 @@ def _telling_segments(path: str) -> list[str]:
 
 def _is_telling(path: str) -> bool:
     return bool(_telling_segments(path))
+
+
+def _is_spelt_out(path: str, reached: _Reached) -> bool:
+    """Whether the route, or a prefix that a gateway took off, has a telling segment. Any path fits a `/*`."""
+    return _is_telling(path) and (
+        _is_telling(reached.url) or _telling_segments(reached.path) != _telling_segments(path)
+    )
 
 
 def _is_script(request: Request, reached: _Reached) -> bool:
