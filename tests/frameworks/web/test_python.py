@@ -1,5 +1,20 @@
+import pytest
+
 from tests.frameworks.helpers import handlers, lines, requests, route_gaps
 from tests.resolve.helpers import build, edges
+
+
+@pytest.mark.parametrize("arguments", ['"/v1", api', '"/v1", app=api', 'app=api, name="api", path="/v1"'])
+def test_fastapi_mounts_an_application_however_it_is_passed(arguments):
+    graph = build(f"""
+        --- a.py
+        from fastapi import FastAPI
+        app, api = FastAPI(), FastAPI()
+        @api.get("/notes")
+        def notes(): ...
+        app.mount({arguments})
+    """)
+    assert handlers(graph) == {"GET /v1/notes notes"}
 
 
 def test_rest_framework_routers_actions_and_maps():

@@ -88,6 +88,6 @@ FASTAPI = _FastApi(
         **dict.fromkeys(("add_api_websocket_route", "add_websocket_route"), _Add(WEBSOCKET)),
         "include_router": _Include(),
         **dict.fromkeys(("add_middleware", "middleware"), _AddMiddleware()),
-        "mount": Mounts(),
+        "mount": Mounts(keywords=("path", "app")),
     },
 )

@@ -143,8 +143,11 @@ class Use(Rule):
 class Mounts(Rule):
     """Mounts the routers among its arguments, under the prefix that may come first. The others are middleware."""
 
+    keywords: tuple[str, ...] = ()
+    """Those by which the arguments may be passed, in order."""
+
     def read(self, reader: RouterReader, call: Term, on: RouterPart) -> None:
-        given = call.arguments
+        given = [*call.arguments, *filter(None, (call.argument(None, each) for each in self.keywords))]
         has_prefix = len(given) > 1 and is_url(given[0]) and not _is_known(reader.router(given[0]))
         prefixes = [url_of(each) for each in given[0].items()] if has_prefix else [""]
         given = given[1:] if has_prefix else given
