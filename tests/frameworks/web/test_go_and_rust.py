@@ -27,6 +27,17 @@ def test_chi():
     assert not route_gaps(graph)
 
 
+def test_of_two_functions_given_to_a_wrapper_the_handler_takes_the_request():
+    graph = go(
+        "github.com/go-chi/chi/v5",
+        """
+        func home(r *http.Request) error { return nil }
+        func page(view func(*http.Request) error, level func()) http.HandlerFunc { return nil }
+        func main() { chi.NewRouter().Get("/", page(home, guard)) }""",
+    )
+    assert handlers(graph) == {"GET / home"}
+
+
 def test_echo_groups_in_fields_and_behind_an_interface():
     graph = go(
         "github.com/labstack/echo/v4",

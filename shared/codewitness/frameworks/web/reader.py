@@ -26,6 +26,7 @@ from codewitness.resolve.values import Functions, Instance, Value
 MAX_DEPTH = 12
 """How many wrappers, factories and mounts are followed."""
 _METHODS = frozenset({"GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS", "TRACE", "CONNECT"})
+_REQUEST_TYPES = (".Request", ".ResponseWriter", ".Context", ".Ctx")
 
 
 class RouterPart(NamedTuple):
@@ -176,10 +177,15 @@ def _made_by(call: Term, depth: int) -> Symbol | None:
     # A wrapper that takes any number of middleware takes the handler first.
     wrapper = call.part(0).function()
     is_first = wrapper is not None and [each.variadic for each in wrapper.definition.parameters] == ["", "*"]
-    for argument in given[:1] if is_first else reversed(given[-3:]):
-        if inner := function_of(argument) or (argument.is_call and _wrapped(argument, depth + 1)):
-            return inner
-    return _serves_http(call) or wrapper
+    likely = given[:1] if is_first else reversed(given[-3:])
+    passed = (function_of(each) or (_wrapped(each, depth + 1) if each.is_call else None) for each in likely)
+    return max(filter(None, passed), key=_takes_a_request, default=None) or _serves_http(call) or wrapper
+
+
+def _takes_a_request(function: Symbol) -> bool:
+    """In Go, that tells a handler from another function that is passed beside it."""
+    types = (function.file.dotted(each.type) for each in function.definition.parameters)
+    return function.file.language == "go" and any(each.endswith(_REQUEST_TYPES) for each in types)
 
 
 def _serves_http(term: Term) -> Symbol | None:
