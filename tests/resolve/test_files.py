@@ -66,9 +66,18 @@ def test_valid_typescript_that_the_grammar_lacks_loses_nothing():
     """)
 
 
-def test_an_ampersand_in_the_text_of_jsx_loses_nothing():
-    source = 'const Help = () => <p>Join with <b className="mono">&&</b> or {pipes()}</p>\n'
-    assert languages.extract("tsx", source, timeout=5).damage is None
+@pytest.mark.parametrize(
+    ("dialect", "source"),
+    [
+        ("tsx", 'const Help = () => <p>Join with <b className="mono">&&</b> or {pipes()}</p>\n'),
+        ("javascript", 'const Menu = () => <Collapse height={1} in={isOpen()} timeout="auto" />\n'),
+        ("typescript", "interface Counts {\n  failed: number\n  in_progress: number\n}\n"),
+        ("typescript", "const rows = await sql<{\n  total: number;\n}>`SELECT 1`.execute(db);\n"),
+        ("tsx", "const Wide = styled(Box)<{ size: Array<number> }>`width: 1px`;\n"),
+    ],
+)
+def test_valid_code_that_misleads_the_grammar_leaves_no_gap(dialect, source):
+    assert languages.extract(dialect, source, timeout=5).damage is None
 
 
 @pytest.mark.parametrize("dialect", ["python", "typescript"])

@@ -26,13 +26,19 @@ _GAPS = (
     (re.compile(rb"\b(export|import) +(?:type|defer) +\*"), rb"\1 *"),
     (re.compile(rb"""\bimport\(["'][^"'\n]*["']\)\.(?=[A-Z]\w*[<\[])"""), rb"$."),
     (re.compile(rb"""(?<=<)typeof import\(["'][^"'\n]*["']\)(?=>)"""), rb"any"),
+    # A JSX attribute named `in`, and a line that starts with a name such as `in_use`: both are taken for the operator.
+    (re.compile(rb"""(?<=\s)in(?==[{"'])"""), rb"_in"),
+    (re.compile(rb"""(?<=[\w>\])}"'])(?=\n\s*+in[_\d$])"""), rb";"),
 )
+_TYPES_OF_A_TAG = re.compile(rb"(?<=[\w)])<(?:[^<>`]|<[^<>`]*+>)*+>(?=`)")
+"""As in sql<{ total: number }>`...`."""
 _JSX_TEXT = re.compile(rb"""(?<=[\w"'}]>)[^<>{}]++(?=</)""")
 """The grammar takes an ampersand in it for the start of an entity."""
 
 
 def mend(source: bytes, parse: Callable[[bytes], Node]) -> bytes:
     source = _JSX_TEXT.sub(lambda text: text[0].replace(b"&", b" "), source)
+    source = _TYPES_OF_A_TAG.sub(lambda types: b"/**/" + b"\n/**/" * types[0].count(b"\n"), source)
     for gap, replacement in _GAPS:
         source = gap.sub(replacement, source)
     return isolate_errors(source, parse, _OPAQUE) if loses_lines(parse(source)) else source
