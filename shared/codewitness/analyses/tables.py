@@ -21,10 +21,10 @@ if TYPE_CHECKING:
 _TABLES = """{match}WITH t, n ORDER BY abs(n.start_line - t.start_line), n.path, n.start_line
 WITH t, collect(n) AS models
 WITH t, head([each IN models WHERE each.path = t.path] + models) AS n
-RETURN t.name AS table, coalesce(n.name, t.name) AS name, coalesce(n.qualified_name, t.name) AS qualified_name,
-  coalesce(n.kind, 'table') AS kind, coalesce(n.path, t.path) AS path,
-  coalesce(n.start_line, t.start_line) AS start_line, coalesce(n.end_line, t.start_line) AS end_line,
-  t.project AS project
+RETURN t.name AS table, coalesce(n.name, t.model, t.name) AS name,
+  coalesce(n.qualified_name, t.name) AS qualified_name, coalesce(n.kind, 'table') AS kind,
+  coalesce(n.path, t.path) AS path, coalesce(n.start_line, t.start_line) AS start_line,
+  coalesce(n.end_line, t.start_line) AS end_line, t.project AS project
 ORDER BY table, project"""
 """Of the models that share a table, the row has the one that declares it."""
 _COLUMNS = """{match}UNWIND t.columns AS column

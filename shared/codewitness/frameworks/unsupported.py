@@ -87,7 +87,7 @@ _UNSUPPORTED: dict[Hidden, dict[str, str]] = {
             supabase tortoise-orm=tortoise
         """,
         "npm": """
-            @adonisjs/lucid @mikro-orm/core @supabase/supabase-js bookshelf dynamoose kysely mongodb mongoose objection
+            @adonisjs/lucid @mikro-orm/core @supabase/supabase-js bookshelf dynamoose kysely mongodb objection
             waterline @aws-sdk/client-dynamodb redbean-node
         """,
         "go": """

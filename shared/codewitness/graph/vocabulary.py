@@ -153,7 +153,7 @@ _LABELS = (
         "Table",
         "A database table, by the name that the database knows.",
         ("table", "database table"),
-        {"path": "string", "start_line": "integer", "columns": "string[]", "migration": "string"},
+        {"path": "string", "start_line": "integer", "columns": "string[]", "model": "string", "migration": "string"},
     ),
     Label("Topic", "A queue, topic, subject, named task or in-process event.", ("topic", "queue", "event"), {}),
     Label(

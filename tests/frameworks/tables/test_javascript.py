@@ -1,4 +1,5 @@
-from tests.frameworks.tables.helpers import check_tables
+from tests.frameworks.tables.helpers import check_relations, check_tables
+from tests.resolve.helpers import node
 
 
 def test_prisma():
@@ -93,6 +94,38 @@ def test_drizzle():
         """,
         "people app_post",
     )
+
+
+def test_mongoose():
+    text = """
+        --- models.js
+        const mongoose = require("mongoose")
+        const line = new mongoose.Schema({ item: { type: mongoose.Schema.Types.ObjectId, ref: "StockItem" } })
+        const order = new mongoose.Schema({ lines: [line], buyer: { ref: "Person" } }, { timestamps: true })
+        exports.Order = mongoose.models.Order || mongoose.model("Order", order)
+        exports.Person = mongoose.model("Person", mongoose.Schema({}, { collection: "buyers" }))
+        mongoose.model("StockItem", new mongoose.Schema({}))
+        --- work.js
+        const { Order, Person } = require("./models")
+        async function work(anything, list) {
+          const order = await Order.findOne({}).populate("buyer")  // tables: reads orders, reads buyers
+          order.save()  // tables: writes orders
+          new Person({}).save()  // tables: writes buyers
+          require("mongoose").model("StockItem").deleteMany({})  // tables: writes stockitems
+          anything.save()  // tables: gap
+          list.find(() => true)
+        }
+        --- nest.ts
+        import { MongooseModule, Prop, Schema, SchemaFactory } from "@nestjs/mongoose"
+        import { Model } from "mongoose"
+        @Schema() class Collar {}
+        @Schema() class Cat { @Prop({ ref: "Person" }) owner: string; @Prop([{ ref: Cat.name }]) kittens: Cat[] }
+        MongooseModule.forFeature([{ name: Cat.name, schema: SchemaFactory.createForClass(Cat) }])
+        function feed(cats: Model<Cat>) { cats.updateMany({}) }  // tables: writes cats
+        """
+    graph = check_tables(text, "orders buyers stockitems cats")
+    assert node(graph, "orders")["columns"] == ["_id", "lines", "buyer", "createdAt", "updatedAt"]
+    check_relations(text, tables="orders>stockitems orders>buyers cats>buyers cats>cats")
 
 
 def test_knex():

@@ -17,7 +17,8 @@ _ORMS = ByLanguage[type[Orm]](
     __name__,
     {
         "python": "django.Django sqlalchemy.SqlAlchemy",
-        "javascript typescript": "prisma.Prisma typeorm.TypeOrm sequelize.Sequelize drizzle.Drizzle knex.Knex",
+        "javascript typescript": """prisma.Prisma typeorm.TypeOrm sequelize.Sequelize drizzle.Drizzle knex.Knex
+            mongoose.Mongoose""",
         "go": "go.Gorm go.Bun",
         "java kotlin": "jpa.Jpa",
         "ruby": "active_record.ActiveRecord",

@@ -21,6 +21,7 @@ from codewitness.frameworks.tables.findings import (
     key_of,
 )
 from codewitness.frameworks.tables.orm import Orm
+from codewitness.frameworks.tables.schemas import is_migration
 
 _PREFERENCE = ("own", "inherited", "none", "own_unless_base", "own_unless_derived")
 _NAMES_OF_PAIRS = ("through", "pivot")
@@ -52,7 +53,7 @@ class Catalog:
                 known = self.models.setdefault(each.key, each)
                 best = min(known, each, key=lambda model: _PREFERENCE.index(model.mapping))
                 self.models[each.key] = replace(best, line=known.line or each.line)
-                self._aliases[key_of(each.orm, each.name)].add(each.key)
+                (defaults if is_migration(each.path) else self._aliases)[key_of(each.orm, each.name)].add(each.key)
             elif isinstance(each, Alias):
                 (defaults if each.is_default else self._aliases)[each.key].add(each.model)
             elif isinstance(each, Option):

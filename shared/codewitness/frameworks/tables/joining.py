@@ -59,6 +59,8 @@ class _Tables:
                 table = self.declare(self._catalog.table(model.key), model.path, model.line)
                 if table and self._graph.has(model.key):
                     self._graph.edge("MAPS_TO", model.key, table)
+                elif table:
+                    self._graph.nodes[table].properties.setdefault("model", model.name)
         for link in self._catalog.links:
             self.declare(link.pairs, link.relation.path, link.relation.line)
 
