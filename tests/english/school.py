@@ -21,10 +21,10 @@ class Job:
 class ScheduledTask:
     due: int
 --- web/package.json
-{"name": "web", "dependencies": {"mongoose": "8.0.0"}}
+{"name": "web", "dependencies": {"dynamoose": "8.0.0"}}
 --- web/models/Pupil.js
-const mongoose = require("mongoose");
-const Pupil = mongoose.model("Pupil", new mongoose.Schema({}));
+const dynamoose = require("dynamoose");
+const Pupil = dynamoose.model("Pupil", new dynamoose.Schema({}));
 module.exports = Pupil;
 --- web/account.js
 const Pupil = require("./models/Pupil");

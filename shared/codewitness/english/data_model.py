@@ -4,36 +4,31 @@ from __future__ import annotations
 
 from codewitness.analyses.lookup.linking import shipped, unique_spelling
 from codewitness.analyses.query.form import ANYTHING, AllOf, AnyOf, Condition, Form, Has, Is, Kind, Not, Related
+from codewitness.analyses.query.terms import Relation
 from codewitness.analyses.symbols import Symbol
 from codewitness.analyses.walking import step
-from codewitness.english.lexicon import COLUMNS, holding
-from codewitness.english.meanings import any_of, replaced
+from codewitness.english.lexicon import COLUMNS, IS_DUNDER, holding
+from codewitness.english.meanings import any_of, inverse, replaced
 from codewitness.english.naming import BY_MARKS, Misfit, Naming, Unknowable
 from codewitness.english.parts import Asked, Noun, Request
 from codewitness.english.roles import with_roles
 from codewitness.english.stand_ins import HOLE, described_as
 
-RELATIONS = ("points_at", "pointed_at_by", "has_key_to", "keyed_by")
+RELATIONS = ("points_at", "pointed_at_by", "has_key_to", "keyed_by", "pairs_with", "paired_by")
 ANY_MODEL = Form(where=(described_as("model"),))
 BETWEEN, ADDING = "<between>", "<adding>"
 """They take the place of an analysis in a request, until the index says what answers it."""
 
 _ROLES = (described_as("model"), described_as("entity"))
 _MODELS = Form("class", where=(Related("maps_to"),))
-_BETWEEN_MODELS = {
-    **dict.fromkeys(("uses", "references"), "points_at"),
-    **dict.fromkeys(("used_by", "referenced_by"), "pointed_at_by"),
-    "within": "has_key_to",
-}
-"""What a model does that references another, or belongs to it."""
 _BY_FIELDS = "A model's fields stand for its table's columns, which may be fewer or have other names."
 _NO_CLASSES = ("external", "table")
 _WITHOUT_FIELDS = (".rb", ".php")
 """Where a model's columns are in its schema alone."""
 
 
-def either_way(other: Form) -> Condition:
-    return AnyOf((Related("points_at", other), Related("pointed_at_by", other)))
+def either_way(other: Form, relation: Relation = "points_at") -> Condition:
+    return AnyOf((Related(relation, other), Related(inverse(relation), other)))
 
 
 def restated(naming: Naming, asked: Asked) -> Asked | None:
@@ -124,16 +119,25 @@ def relations_in(condition: Condition) -> list[Related]:
 
 
 def _among_models(naming: Naming, condition: Condition, kind: Kind) -> Condition:
-    if not (isinstance(condition, Related) and condition.relation in _BETWEEN_MODELS and condition.to.symbol):
-        return condition
-    to = condition.to
-    if condition.relation == "within" and (context := _context(naming, to)):
-        listed = Related("referenced_by", context)
-        return Related("mapped_by", Form("class", where=(listed,))) if kind == "table" else listed
-    is_its_table = kind == "table" and to.kind != "table" and condition.relation in ("within", "used_by")
-    is_model = to.kind == "table" or _models(naming, to) or (naming.labels(to) <= {"Table"} and _tables(naming, to))
-    is_meant = is_model and not is_its_table and not (condition.relation == "within" and to.kind == "table")
-    return condition.but(relation=_BETWEEN_MODELS[condition.relation]) if is_meant else condition
+    """One model references or uses another by pointing at it."""
+    match condition:
+        case Related("within", Form(symbol=str()) as place) if context := _context(naming, place):
+            listed = Related("referenced_by", context)
+            return Related("mapped_by", Form("class", where=(listed,))) if kind == "table" else listed
+        case Related("uses" | "references", to) if _is_plainly_a_model(naming, to):
+            return condition.but(relation="points_at")
+        case Related("used_by" | "referenced_by", to) if _is_plainly_a_model(naming, to):
+            # The tables that a class uses are those that its code queries.
+            return condition if kind == "table" != to.kind else condition.but(relation="pointed_at_by")
+    return condition
+
+
+def _is_plainly_a_model(naming: Naming, to: Form) -> bool:
+    return bool(
+        to.symbol
+        and (to.kind != "code" or to.symbol[0].isupper() or naming.labels(to) <= {"Table"})
+        and _tables(naming, to)
+    )
 
 
 def _context(naming: Naming, place: Form) -> Form | None:
@@ -190,7 +194,8 @@ def _columns(naming: Naming, form: Form) -> Request | Noun | None:
     if not is_asked_for:
         return None
     naming.doubt = _BY_FIELDS
-    return Noun(replaced(COLUMNS, HOLE, table))
+    fields = replaced(COLUMNS, HOLE, table)
+    return Noun(fields.having(Not(IS_DUNDER)) if naming.exists(fields.having(IS_DUNDER)) else fields)
 
 
 def _between(naming: Naming, one: Form, other: Form) -> Form:

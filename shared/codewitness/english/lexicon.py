@@ -59,7 +59,7 @@ IS_TESTED = Related("reached_by", TESTS, "any")
 
 FRAMEWORK = (
     "django|flask|fastapi|rails|laravel|spring|nest|react|vue|celery|orm|database|db|data|cli|management|background|"
-    "api|rest|custom|nestjs|prisma|jpa|typeorm|ef|ef core|entity framework"
+    "api|rest|custom|nestjs|prisma|jpa|ef|ef core|entity framework"
 )
 _ROLES = (
     "model entity controller view component command task job serializer middleware migration exception error "
@@ -93,7 +93,8 @@ _KINDS = {
     "(api|rest|rest api) (route+|endpoint+|url+)|api+": _things("route", described_as("api")),
     "export+": _things("symbol", IS_PUBLIC, IS_TOP_LEVEL),
     "rpc+|grpc (method+|endpoint+|route+|call+)": _things("route", Has("method", "=", "GRPC")),
-    "(db|sql) table+": Form("table"),
+    "(db|sql) table+|[mongo|mongodb] collections": Form("table"),
+    "[many to many] (join|junction|pivot|association) table+": _things("table", Has("is_join")),
     "[kafka|rabbitmq|message] (topic+|queue+)|message+": Form("topic"),
     "envvar+|(environment|env) setting+": Form("envvar"),
     "dir+|subfolder+|subdirectory+|package+": Form("folder"),

@@ -29,6 +29,7 @@ _BY_EDGES = {
     "component": Form(where=(Has("is_component"),)),
     "hook": Form(where=(Has("is_react_hook"),)),
 }
+_MODELS_WITHOUT_CLASSES = Form("table", where=(Has("model"),))
 _IS_A_VIEW = AnyOf(tuple(Has("name", "ends_with", each) for each in ("View", "ViewSet")))
 _VIEW_CLASSES = Form("class", where=(_IS_A_VIEW, Related("contains", Form(where=(Related("handles"),)))))
 _SYNONYMS = {
@@ -143,6 +144,11 @@ def _in_role(naming: Naming, form: Form, word: str) -> Form:
 
 def _of_library(naming: Naming, form: Form, library: str, role: str) -> Form:
     """`pydantic models` extend a class of it. Failing that, `gorm models` are in files that import it."""
+    tables = Form("table", where=(Has("orm", "=", library.lower()),))
+    if role in ("model", "entity") and naming.exists(tables):
+        models = Form("class", where=(Related("maps_to", tables),))
+        meant = models if naming.exists(models) else tables
+        return form.but(kind=meant.kind).having(*meant.where)
     naming.doubt = BY_MARKS
     base = Form("external", where=(Has("qualified_name", "starts_with", f"{library.lower()}."),))
     heirs = Form("class", where=(Related("inherits", base, "any"),))
@@ -198,6 +204,8 @@ def _role(naming: Naming, word: str) -> Form:
     if word in _BY_EDGES and naming.exists(_BY_EDGES[word]):
         is_function = word == "component" and not (naming.has_files(".vue") or naming.has_files(".svelte"))
         return _BY_EDGES[word].but(kind="definition") if is_function else _BY_EDGES[word]
+    if word in ("model", "entity") and naming.exists(_MODELS_WITHOUT_CLASSES):
+        return _MODELS_WITHOUT_CLASSES
     naming.doubt = BY_MARKS
     marks = [mark for each in _SYNONYMS.get(word, (word,)) for mark in _marks(naming, each)]
     if not marks and word in ("model", "entity") and naming.exists(Form("table")):

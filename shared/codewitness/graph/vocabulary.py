@@ -151,9 +151,17 @@ _LABELS = (
     Label("EnvVar", "An environment variable.", ("environment variable", "env var", "env variable"), {}),
     Label(
         "Table",
-        "A database table, by the name that the database knows.",
+        "A database table, by the name that the database knows. model names one that is no class.",
         ("table", "database table"),
-        {"path": "string", "start_line": "integer", "columns": "string[]", "model": "string", "migration": "string"},
+        {
+            "path": "string",
+            "start_line": "integer",
+            "columns": "string[]",
+            "orm": "string",
+            "model": "string",
+            "migration": "string",
+            "is_join": "boolean",
+        },
     ),
     Label("Topic", "A queue, topic, subject, named task or in-process event.", ("topic", "queue", "event"), {}),
     Label(
@@ -419,7 +427,7 @@ _RELATIONSHIPS = (
         description="A relation of models or tables. The source holds the key, or else declares it as many-to-many.",
         sources=("Class", "Table"),
         targets=("Class", "External", "Table"),
-        properties={**_SITES, "holds_key": "boolean"},
+        properties={**_SITES, "holds_key": "boolean", "is_many_to_many": "boolean"},
         relation="points_at",
         inverse="pointed_at_by",
         verbs=("point at", "point to"),

@@ -107,7 +107,11 @@ def test_mongoose():
         mongoose.model("StockItem", new mongoose.Schema({}))
         --- work.js
         const { Order, Person } = require("./models")
+        /** @returns {Promise<Person>} */
+        const first = async () => Person.findOne({})  // tables: reads buyers
         async function work(anything, list) {
+          const person = await first()
+          person.remove()  // tables: writes buyers
           const order = await Order.findOne({}).populate("buyer")  // tables: reads orders, reads buyers
           order.save()  // tables: writes orders
           new Person({}).save()  // tables: writes buyers

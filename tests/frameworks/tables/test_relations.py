@@ -54,10 +54,14 @@ def test_sqlalchemy_has_its_keys_from_the_columns():
         class Hero(SQLModel, table=True):
             post_id: int = Field(foreign_key="posts.id")
         def key_to(table):
-            return sa.Column(sa.ForeignKey(f"{table}.id"))  # relations: gap
+            return sa.Column(sa.ForeignKey(f"{table}.id"))
+        class Note(Base):
+            __tablename__ = "notes"
+            post_id = key_to("posts")
+            other_id = key_to(chosen())  # relations: gap
         """,
-        classes="Post>User User~Post Hero>Post",
-        tables="posts>users likes>users likes>posts hero>posts",
+        classes="Post>User User~Post Hero>Post Note>Post",
+        tables="posts>users likes>users likes>posts hero>posts notes>posts",
     )
 
 

@@ -82,6 +82,7 @@ def _meanings() -> dict[Relation, RelationEdges]:
         **meanings,
         **_both_ways(("embeds", "embedded_by"), ("embed", "embedded by"), ("INHERITS_FROM",)),
         **_both_ways(("has_key_to", "keyed_by"), _KEY_WORDS, ("RELATES_TO",), flag="holds_key"),
+        **_both_ways(("pairs_with", "paired_by"), _PAIR_WORDS, ("RELATES_TO",), flag="is_many_to_many"),
         **_both_ways(("uses", "used_by"), ("use", "used by"), USES),
         **_both_ways(
             ("contains", "within"), ("contain", "in"), ("DEFINES",), PLACES, ("Module", "Route", "Middleware")
@@ -92,6 +93,7 @@ def _meanings() -> dict[Relation, RelationEdges]:
 
 _INHERITANCE = ("INHERITS_FROM", "IMPLEMENTS")
 _KEY_WORDS = ("have a foreign key to", "pointed at by a foreign key of")
+_PAIR_WORDS = ("have a many-to-many relation to", "the target of a many-to-many relation of")
 MEANINGS = _meanings()
 NESTING = ("contains", "within")
 REACHING = ("reaches", "reached_by")

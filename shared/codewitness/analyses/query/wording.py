@@ -43,6 +43,7 @@ _PRESENT = {
     "is_test": "be test code",
     "is_component": "be a component",
     "is_record": "be a record",
+    "is_join": "be a join table",
     "is_react_hook": "be a React hook",
     "decorators": "have a decorator",
     "parameters": "have parameters",
@@ -215,7 +216,7 @@ def _has(condition: Has) -> str:
             return f"be in the project `{value}`"
         case _ if isinstance(value, int):
             return f"have a {name.replace('_', ' ')} of {_amount(test, value)}"
-    return f"have a {name.replace('_', ' ')} {_TEXT_TESTS[test]} `{value}`"
+    return f"have {'an' if name[0] in 'aeio' else 'a'} {name.replace('_', ' ')} {_TEXT_TESTS[test]} `{value}`"
 
 
 def _ordered(order: Order, is_one: bool) -> str:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import partial
 
 from codewitness.analyses.query.form import Condition, Form, Has, Related
-from codewitness.english.costs import PREFERRED
+from codewitness.english.costs import PREFERRED, SLIGHT
 from codewitness.english.data_model import ADDING, ANY_MODEL, BETWEEN, either_way
 from codewitness.english.meanings import relate, spread
 from codewitness.english.parser import Rule
@@ -15,9 +15,11 @@ from codewitness.english.rules.questions import group, whatever
 _KEY = "{[a|an|any|the|all [the]] (foreign (key|keys) [constraint|constraints]|fk|fks)}"
 _TO = "{to|into|[that|which] ((point|points|pointing|refer|refers) (at|to)|reference|references|referencing)}"
 _RELATIONS = "{[a|an|any|the|all [the]] (relation|relations|relationship|relationships|association|associations)}"
+_MANY = "{[a|any|the|all [the]] many to many [relation|relations|relationship|relationships]}"
 _RELATED = "{(related|linked|connected|associated) (to|with)}"
 _MODELS = "{[the|our|all [the]] [database|db|data] (models|entities|tables)}"
 _MIGRATION = "{(which|what) migration [file]}"
+_PAIRED = either_way(ANY_MODEL, "pairs_with")
 _ADDS = "{create|creates|created|add|adds|added|introduces|introduced|made|sets up}"
 
 
@@ -27,6 +29,11 @@ def _related(objects: Objects) -> Condition | None:
 
 def _keyed(written: str, objects: Objects) -> Condition | None:
     return relate("has_key_to", objects) if written in ("ForeignKey", "ForeignKeys", "FK", "FKs") else None
+
+
+def _belonging(head: Noun, owner: Form) -> Noun | None:
+    """A name in lower case is sooner a folder's."""
+    return group(head, Related("has_key_to", owner)) if (owner.symbol or "")[:1].isupper() else None
 
 
 def _all_relations() -> Noun | None:
@@ -53,11 +60,16 @@ RULES = [
     Rule("core", f"{_KEY} {{of|on|in|from}} named", lambda holder: whatever(Related("keyed_by", holder)), PREFERRED),
     Rule("core", f"WHICH {_KEY} {{does}} named {{have}}", lambda holder: whatever(Related("keyed_by", holder))),
     Rule("gap", f"{{does}} named {{have}} {_KEY} {{to}}", partial(relate, "keyed_by")),
+    Rule("core", "WHICH head {belong to|belongs to} named", _belonging, PREFERRED),
     Rule("gap", "{does} named {belong to}", partial(relate, "keyed_by"), PREFERRED),
     Rule("participle", "{pointed at by a foreign key of} objects", partial(relate, "keyed_by")),
     Rule("participle", f"{_RELATED} objects", _related),
     Rule("action", "{(relate|relates|link|links) to} objects", _related),
     Rule("possession", f"{_RELATIONS} {{to|with}} objects", _related, PREFERRED),
+    Rule("possession", f"{_MANY} {{to|with}} named", partial(either_way, relation="pairs_with")),
+    Rule("possession", _MANY, lambda: _PAIRED),
+    Rule("core", f"WHICH? {_MANY} EXISTING?", lambda: whatever(_PAIRED)),
+    Rule("name", "{a|an|the}? NAME {document|collection}", partial(Form, "table"), SLIGHT),
     Rule("gap", f"AUXILIARY? named BE? {_RELATED}", _related),
     Rule("gap", "AUXILIARY named {(relate|link) to|have (relations|relationships|associations) (to|with)}", _related),
     Rule("core", f"{{how (are|do)}} {_MODELS} {{related|relate|connected|linked}} {{to each other}}?", _all_relations),
@@ -66,7 +78,7 @@ RULES = [
     Rule("core", "{how (is|does)} named {(related|relate|linked) (to|with)} named", partial(_request, BETWEEN)),
     Rule("core", "{how (are|do)} named {and} named {related|relate|linked}", partial(_request, BETWEEN)),
     Rule("core", f"{_RELATIONS} {{between}} named {{and}} named", partial(_request, BETWEEN), PREFERRED),
-    Rule("core", "{what does [the]} ANY_NAME {schema|model|table|entity} {look like|store}", _columns),
+    Rule("core", "{what does [the]} NAME {schema|model|table|entity} {look like|store}", _columns, 2 * PREFERRED),
     Rule("gap", "{does} named {store|hold}", Owner),
     Rule("possession", "{a|an} ANY_NAME {column}", partial(Has, "columns", "contains"), PREFERRED),
     Rule("possession", "{a column [named|called]} ANY_NAME", partial(Has, "columns", "contains"), PREFERRED),

@@ -20,7 +20,7 @@ from codewitness.frameworks.tables.findings import (
     Side,
     key_of,
 )
-from codewitness.frameworks.tables.orm import Orm, Subject, binding_scope, with_variants, words
+from codewitness.frameworks.tables.orm import Orm, Subject, binding_scope, class_around, with_variants, words
 from codewitness.frameworks.terms import Term, calls_in, lineage, terms_in, text_of
 from codewitness.graph.facts import Op
 from codewitness.resolve.model import Symbol
@@ -129,8 +129,7 @@ class ActiveRecord(Orm):
         return own if own is None or self.passes(name) else own.then(name)
 
     def _self_at(self, term: Term) -> Subject | None:
-        holder = term.file.scope_of(term.at).holder
-        owner = holder and (holder if holder.label == "Class" else holder.owner)
+        owner = class_around(term)
         return Subject(owner.id) if owner and self.is_model(owner) else None
 
     @cached_property

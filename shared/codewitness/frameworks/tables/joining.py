@@ -55,14 +55,22 @@ class _Tables:
     def add_models(self) -> None:
         """A migration's own model may be of a table that is long gone."""
         for model in self._catalog.models.values():
-            if not schemas.is_migration(model.path):
-                table = self.declare(self._catalog.table(model.key), model.path, model.line)
-                if table and self._graph.has(model.key):
+            name = "" if schemas.is_migration(model.path) else self._catalog.table(model.key)
+            if table := self.declare(name, model.path, model.line):
+                self._set(name, "orm", model.orm)
+                if self._graph.has(model.key):
                     self._graph.edge("MAPS_TO", model.key, table)
-                elif table:
-                    self._graph.nodes[table].properties.setdefault("model", model.name)
-        for link in self._catalog.links:
+                else:
+                    self._set(name, "model", model.name)
+        for link in (each for each in self._catalog.links if each.pairs):
             self.declare(link.pairs, link.relation.path, link.relation.line)
+            if link.target:
+                self._set(link.pairs, "is_join", True)
+
+    def _set(self, table: str, name: str, value: object) -> None:
+        """The first value stands."""
+        if node := self._graph.nodes.get(self._id(table)):
+            node.properties.setdefault(name, value)
 
     def left_to(self, schema: list[schemas.Table]) -> list[schemas.Table]:
         """Those of a schema that no model says all of."""
@@ -79,6 +87,8 @@ class _Tables:
         nodes, catalog = self._graph.nodes, self._catalog
         listed = [(each.origin.new, list(each.columns.values())) for each in self.left_to(schema)]
         listed += [(catalog.table(each.key), list(each.columns)) for each in catalog.models.values()]
+        for each in (each for each in schema if each.is_join):
+            self._set(each.origin.new, "is_join", True)
         said: dict[str, list[str]] = {}
         for name, columns in listed:
             if any(HOLE not in each for each in columns):
@@ -98,8 +108,7 @@ class _Tables:
         for each in (each for each in findings if isinstance(each, Creation)):
             made.append(Change(each.path, 0, new=catalog.table(catalog.resolve(each.model, each.path))))
         for change in sorted(made, key=schemas.in_order):
-            if table := self._graph.nodes.get(self._id(change.new)):
-                table.properties.setdefault("migration", change.path)
+            self._set(change.new, "migration", change.path)
 
     def _id(self, name: str) -> str:
         return f"Table:{self._spelled(name).lower()}"

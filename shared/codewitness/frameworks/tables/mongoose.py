@@ -39,6 +39,8 @@ class Mongoose(Orm):
 
     def declarations(self) -> Iterator[Finding]:
         for call in calls_in(self.file, ("model", "forFeature", "forFeatureAsync")):
+            if self.file.policy.is_test_file(self.file):
+                return
             if call.method == "model" and len(call.arguments) > 1 and _is_library(call):
                 yield from self._model(call.part(1).text(), call, call.part(2).origin())
             elif call.method != "model" and _is_library(call):
@@ -96,6 +98,11 @@ class Mongoose(Orm):
         if term.op == Op.ATTRIBUTE and any(name.startswith("mongoose.models") for name in term.part(0).names()):
             return Subject(key_of(self.name, term.expr.text))
         return super().own_subject(term) or (self.subject(term.part(0), links=8) if term.op == Op.NEW else None)
+
+    def is_doubtful(self, call: Term) -> bool:
+        """In a schema's own functions, `this` is its model or a document."""
+        is_likely = call.receiver.expr.text == "this" or (call.method == "remove" and not call.arguments)
+        return super().is_doubtful(call) or (is_likely and call.receiver.value is None)
 
     def related(self, call: Term, subject: Subject) -> Iterator[Subject]:
         for item in call.part(1).items() if call.method in self.loads else ():

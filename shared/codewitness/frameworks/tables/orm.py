@@ -15,7 +15,7 @@ from codewitness.resolve.model import File, Scope, Symbol, scopes_around
 from codewitness.resolve.values import External, Instance, Super, Type, Value, class_of, concrete, instance_of, options
 
 _MAX_LINKS = 32
-_BUILT_IN = frozenset({"dict", "list", "set", "str", "os", "Array", "Map", "Set", "Object", "Promise"})
+_BUILT_IN = frozenset({"dict", "list", "set", "str", "os", "Array", "Map", "Set", "Object"})
 _WRAPPERS = frozenset({Op.ATTRIBUTE, Op.ELEMENT, Op.SUBSCRIPT, Op.ITEM, Op.AWAIT, Op.EITHER, Op.COLLECTION, Op.SPREAD})
 
 
@@ -58,6 +58,12 @@ def chain(term: Term) -> list[Term]:
 
 def binding_scope(name: Term) -> Scope | None:
     return next((each for each in scopes_around(name.file.scope_of(name.at)) if name.expr.text in each.names), None)
+
+
+def class_around(term: Term) -> Symbol | None:
+    """That whose body or method holds it."""
+    holder = term.file.scope_of(term.at).holder
+    return holder and (holder if holder.label == "Class" else holder.owner)
 
 
 def classes_of(value: Value | None, holders: frozenset[str] | None = None) -> Iterator[Symbol]:
@@ -222,7 +228,9 @@ class Orm:
     def is_doubtful(self, call: Term) -> bool:
         """Whether a call whose model was not found may well be the library's."""
         site = self.file.sites[call.at]
-        return call.method in self.sure and not (site.functions or any(site.externals))
+        # What is awaited stays a promise if a comment gives its type, and that type is not found.
+        is_known = site.functions or any(name and not name.startswith("Promise.") for name in site.externals)
+        return call.method in self.sure and not is_known
 
     def subjects(self, call: Term) -> list[Subject]:
         """What a call of one of the verbs is about."""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable
+from itertools import product
 
 from codewitness.frameworks.tables import schemas
 from codewitness.frameworks.tables.catalog import Catalog, Link
@@ -20,7 +21,7 @@ class Relating:
         """`declare` gives the id of a table that is named at some place."""
         self._graph, self._catalog, self._declare = graph, catalog, declare
         self._lines: dict[tuple[str, str], set[int]] = defaultdict(set)
-        self._keys: set[tuple[str, str]] = set()
+        self._flags: set[tuple[str, str, str]] = set()
         self._classes: dict[str, list[str]] = defaultdict(list)
         """By a table's id, the classes that do not merely inherit it."""
         self._described: set[str] = set()
@@ -67,23 +68,23 @@ class Relating:
         elif relation.side == "reverse":
             self._add_key(target, owner, *place)
         elif relation.side == "pairs":
-            self._join(self._nodes(owner, *place)[-1:], self._nodes(target, *place)[-1:], *place)
+            self._join("is_many_to_many", self._nodes(owner, *place)[-1:], self._nodes(target, *place)[-1:], *place)
         elif not self._are_joined(self._nodes(owner, *place), self._nodes(target, *place)):
             self._admit(*place, f"it is not known which side of `{relation.name}` holds the key", owner, target)
 
     def _add_key(self, holder: str, target: str, path: str, line: int) -> None:
         """Between the tables of two models, and between their classes."""
         sources, targets = self._nodes(holder, path, line), self._nodes(target, path, line)
-        self._keys |= self._join(sources[:1], targets[:1], path, line)
-        self._keys |= self._join(sources[1:], targets[1:] or targets, path, line)
+        self._join("holds_key", sources[:1], targets[:1], path, line)
+        self._join("holds_key", sources[1:], targets[1:] or targets, path, line)
 
     def finish(self) -> None:
         graph, catalog = self._graph, self._catalog
         for (source, target), lines in self._lines.items():
             for line in sorted(lines) or [0]:
                 graph.edge(RELATES_TO, source, target, line)
-        for source, target in self._keys:
-            graph.edges[RELATES_TO, source, target].properties["holds_key"] = True
+        for source, target, flag in sorted(self._flags):
+            graph.edges[RELATES_TO, source, target].properties[flag] = True
         related = {end for ends in self._lines for end in ends}
         for base in related.intersection(catalog.heirs):
             for heir in (catalog.models[each] for each in catalog.heirs[base]):
@@ -120,14 +121,13 @@ class Relating:
                 return [table, self._graph.node("External", name, short, qualified_name=name, package=package)]
         return [table, *self._classes.get(table, ())]
 
-    def _join(self, sources: list[str], targets: list[str], path: str, line: int) -> set[tuple[str, str]]:
+    def _join(self, flag: str, sources: list[str], targets: list[str], path: str, line: int) -> None:
         """An edge has only the lines that lie in the file of its source."""
-        pairs = {(source, target) for source in sources for target in targets if not source.startswith("External:")}
-        for source, target in sorted(pairs):
+        for source, target in product((each for each in sources if not each.startswith("External:")), targets):
             model = self._catalog.models.get(source)
             home = model.path if model else self._graph.nodes[source].properties["path"]
             self._lines[source, target].update([line] if line and home == path else [])
-        return pairs
+            self._flags.add((source, target, flag))
 
     def _are_joined(self, ones: list[str], others: list[str]) -> bool:
         return any((one, other) in self._lines or (other, one) in self._lines for one in ones for other in others)

@@ -14,6 +14,7 @@ from codewitness.frameworks.terms import HOLE
 
 _VERSIONED = re.compile(r"(?:^|/)(?:V?\d[^/]*(?:/|$)|(?<=versions/))")
 _MIGRATIONS = re.compile(r"(?i)(?:^|/)(?:migrate|\w*migrations?|alembic)/|(?:^|/)versions/[^/]+\.py$")
+_BOOKKEEPING = re.compile(r"id|(creat|updat)ed(_?at)?")
 _RAILS_SCHEMAS = ("db/schema.rb", "db/structure.sql")
 
 
@@ -29,6 +30,12 @@ class Table:
     def is_known(self) -> bool:
         """Whether all its columns and keys were read."""
         return bool(self.columns) and HOLE not in "".join(self.columns)
+
+    @property
+    def is_join(self) -> bool:
+        """Whether it holds two keys and next to nothing else."""
+        keys = {key.new.lower() for key in self.keys}
+        return len(keys) == 2 and all(name in keys or _BOOKKEEPING.fullmatch(name) for name in self.columns)
 
     def alter(self, change: Column) -> None:
         old = change.old.lower()

@@ -10,8 +10,8 @@ import inflection
 from codewitness.frameworks import classes
 from codewitness.frameworks.tables import columns
 from codewitness.frameworks.tables.findings import TABLE, Finding, Model, Relation, Side, key_of
-from codewitness.frameworks.tables.orm import Orm, Subject, chain, last_name, table_named, words
-from codewitness.frameworks.terms import HOLE, Term, calls_in, lineage, once_per_symbol, text_of
+from codewitness.frameworks.tables.orm import Orm, Subject, chain, class_around, last_name, table_named, words
+from codewitness.frameworks.terms import HOLE, Term, calls_in, lineage, once_per_symbol, returned, text_of
 from codewitness.graph.facts import Op
 from codewitness.resolve.model import Symbol
 
@@ -21,6 +21,7 @@ _STATEMENTS = words("select query insert update delete")
 _TAKING_ROWS = words("add add_all merge delete bulk_save_objects bulk_insert_mappings bulk_update_mappings")
 _TAKING_MODELS = words("get get_one get_or_404 refresh join outerjoin join_from select_from")
 _NAMING_MODELS = _STATEMENTS | _TAKING_ROWS | _TAKING_MODELS
+_RELATIONSHIPS = words("relationship Relationship")
 _KEYS = words("ForeignKey ForeignKeyConstraint Field")
 _FLASK_WORD = re.compile(r"((?<=[a-z0-9])[A-Z]|(?!^)[A-Z](?=[a-z]))")
 
@@ -46,17 +47,19 @@ class SqlAlchemy(Orm):
         for symbol in classes.classes_in(self.file):
             if (symbol.definition.bases or symbol.definition.decorators) and self.is_model(symbol):
                 yield self._model(symbol)
-            yield from self._relations(symbol)
+                yield from self._keys_by_helpers(symbol)
+            if not self.file.facts.calls_by_name.keys().isdisjoint(_RELATIONSHIPS):
+                yield from self._relations(symbol)
         owners: dict[int, str] = {}
         for call in calls_in(self.file, ("Table",)):
             if table := _core_table(call):
                 yield self.table(table, call, (each.new for each in columns.of_alembic(table, call, first=2)))
                 owners |= {each.at: key_of(TABLE, table) for column in call.parts for each in (column, *column.parts)}
         for call in calls_in(self.file, _KEYS):
-            if target := referred(call):
-                holder = self.file.scope_of(call.at).holder
-                around = holder and (holder if holder.label == "Class" else holder.owner)
-                owner = owners.get(call.at) or (around.id if around else "")
+            holder, around = self.file.scope_of(call.at).holder, class_around(call)
+            owner = owners.get(call.at) or (around.id if around else "")
+            # The key of a helper that gives a column is found where the helper is called.
+            if (target := _referred(call)) and (owner or not (holder and holder.definition.returns)):
                 yield self.relation(owner, "", self._referred_key(target), call, "key")
 
     def _referred_key(self, column: Term) -> str:
@@ -71,7 +74,7 @@ class SqlAlchemy(Orm):
     def _relations(self, symbol: Symbol) -> Iterator[Relation]:
         """A relationship follows the keys that columns declare."""
         for name, value in classes.attributes(symbol).items():
-            if value.method in ("relationship", "Relationship") and (field := classes.member(symbol, name)):
+            if value.method in _RELATIONSHIPS and (field := classes.member(symbol, name)):
                 target = self.target(value.argument(0, "argument") or classes.declared_type(field))
                 pairs, back = value.argument(None, "secondary"), value.argument(None, "backref")
                 pairs = classes.lambda_result(pairs) or pairs
@@ -83,6 +86,15 @@ class SqlAlchemy(Orm):
                 yield self.relation(
                     symbol.id, name, target, value, side, inverse=inverse, has_table=bool(table), table=table
                 )
+
+    def _keys_by_helpers(self, symbol: Symbol) -> Iterator[Relation]:
+        """As in `user_id = reference_col("users")`."""
+        for value in classes.attributes(symbol).values():
+            column = returned(value)
+            for target in filter(None, map(_referred, [column, *column.parts] if column else ())):
+                table = text_of(value.argument(0)) if target.text().startswith(HOLE) else HOLE
+                key = self._referred_key(target) if HOLE in table else table and key_of(TABLE, table)
+                yield self.relation(symbol.id, "", key, value, "key")
 
     def accesses(self) -> Iterator[Finding]:
         yield from super().accesses()
@@ -132,13 +144,15 @@ def _is_model(symbol: Symbol) -> bool:
     return any(base.origin().method == "declarative_base" for base in classes.written_bases(symbol))
 
 
-def referred(call: Term) -> Term | None:
+def _referred(call: Term) -> Term | None:
     """The column that a foreign key refers to."""
+    if call.method not in _KEYS:
+        return None
     if call.method == "Field":
         return call.argument(None, "foreign_key")
     is_library = any(name.startswith(_PACKAGES) for name in call.callee_names()) or call.receiver.expr.text == "db"
     given = call.argument(0, "column") if call.method == "ForeignKey" else call.argument(1, "refcolumns")
-    return next(iter(given.items()), None) if given and is_library and call.method in _KEYS else None
+    return next(iter(given.items()), None) if given and is_library else None
 
 
 def _steps(subjects: list[Subject]) -> set[str]:
