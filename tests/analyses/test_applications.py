@@ -135,13 +135,13 @@ def application(tmp_path_factory):
 
 def test_entry_points(application):
     assert [(row["role"], row["name"], row["trigger"]) for row in application.analyse("entry_points").rows] == [
-        ("command", "Command", None),
-        ("declared", "on_ring", None),
         ("main", "Main", None),
         ("main", "main", None),
-        ("migration", "Migration", None),
-        ("route", "orders", "GET /orders"),
         ("script", "sweep", None),
+        ("command", "Command", None),
+        ("declared", "on_ring", None),
+        ("route", "orders", "GET /orders"),
+        ("migration", "Migration", None),
     ]
 
 

@@ -46,6 +46,8 @@ class Shelf:
 
     def close(self):
         pass
+--- requirements.txt
+pytz==2024.1
 --- library/fees.py
 import math
 import os

@@ -2,7 +2,13 @@
 
 TREE = """
 --- site/settings.py
+import os
 INSTALLED_APPS = ["quizzes"]
+MAX_PAGE_SIZE = 50
+DATABASES = {"default": {"ENGINE": "django.db.backends.sqlite3"}}
+MAIL_HOST, SMTP_PORT, DEBUG = os.getenv("MAIL_HOST"), os.getenv("SMTP_PORT"), os.getenv("DEBUG")
+--- site/templates/quiz.html
+{% include "_header.html" %}
 --- site/urls.py
 from django.urls import path
 from teachers import QuizDeleteView, grade
@@ -21,7 +27,24 @@ class Job:
 class ScheduledTask:
     due: int
 --- web/package.json
-{"name": "web", "dependencies": {"dynamoose": "8.0.0"}}
+{"name": "web", "dependencies": {"dynamoose": "8.0.0", "nodemailer": "6.0.0", "@aws-sdk/client-s3": "3.0.0",
+ "passport-local": "1.0.0", "sharp": "1.0.0"}}
+--- web/thumbnail.js
+const sharp = require("sharp");
+const { S3 } = require("@aws-sdk/client-s3");
+const photoSchema = { title: String };
+class LocalStrategy {}
+function listen(app) { app.listen(process.env.PORT || 3000); }
+function refuse(res) { res.status(409).send("photoTooLarge"); }
+--- web/thumbnail.test.js
+require("./thumbnail");
+--- web/site.test.js
+require("./thumbnail");
+--- db/Enrol.cs
+namespace School.Enrolment;
+public class Enrol {}
+public class EnrolHandler { public void Handle(Enrol request) {} }
+public class DiskHealthCheck {}
 --- web/models/Pupil.js
 const dynamoose = require("dynamoose");
 const Pupil = dynamoose.model("Pupil", new dynamoose.Schema({}));
@@ -35,6 +58,7 @@ function goBack(req, res) { res.redirect("/account/profile"); } // TODO: keep th
 function countPaid(db) { return db.query("SELECT id FROM payments"); }
 --- go.mod
 module example.com/school
+go 1.22
 --- pager/pager.go
 package pager
 func Next() int { return step() }

@@ -197,3 +197,33 @@ def test_a_count_that_leaves_out_a_link_between_projects_is_not_complete(witness
         for question in ("functions with more than 1 caller", "the most called functions"):
             answer = answer_question(session, question)
             assert (answer.complete, [caveat.code for caveat in answer.caveats[:1]]) == (False, ["uncounted_link"])
+
+
+@pytest.mark.parametrize(
+    ("question", "column", "expected"),
+    [
+        ("which env vars configure email", "variable", ["MAIL_HOST", "SMTP_PORT"]),
+        ("which templates include _header.html", "path", ["site/templates/quiz.html"]),
+        ("what database do we use", "text", ['DATABASES = {"default": {"ENGINE": "django.db.backends.sqlite3"}}']),
+        ("what is MAX_PAGE_SIZE set to", "source", ["MAX_PAGE_SIZE = 50"]),
+        ("which library do we use for thumbnails", "name", ["@aws-sdk/client-s3", "sharp"]),
+        (
+            "what's in package.json",
+            "name",
+            ["@aws-sdk/client-s3", "dynamoose", "nodemailer", "passport-local", "sharp"],
+        ),
+    ],
+)
+def test_the_rows_hold_what_only_the_files_say(indexed, question, column, expected):
+    with indexed.session("school") as session:
+        assert sorted(row[column] for row in answer_question(session, question).rows) == expected
+
+
+def test_a_text_is_not_shown_from_a_file_of_secrets(witness, tmp_path):
+    witness.index(write_tree(tmp_path / "tree", "--- a.py\nb = 'hunter2'\n--- secrets.html\nhunter2\n"))
+    assert [row["path"] for row in witness.analyse("occurrences", text="hunter2").rows] == ["a.py"]
+
+
+def test_a_program_starts_at_its_main_and_not_at_its_routes(indexed):
+    with indexed.session("shop") as session:
+        assert {row["path"] for row in answer_question(session, "where does the app start").rows} == {"mail/worker.py"}

@@ -97,7 +97,7 @@ def test_a_name_in_any_script_is_one_word_however_it_is_encoded(witness, tmp_pat
 def test_each_analysis_is_reached_by_the_question_that_it_gives_for_itself(session, analysis):
     symbol = {"members": "Item", "subclasses": "Item", "importers": "library.fees", "dependency_users": "json"}
     values = {"symbol": symbol.get(analysis.name, "late_fee"), "target": "rate", "base": "v1.0", "depth": 2, "limit": 3}
-    values["package"] = "axios"
+    values |= {"package": "axios", "text": "late_fee", "path": "requirements.txt"}
     arguments = {each.name: values[each.name] for each in analysis.parameters if each.name in values}
     assert understand(session, analysis.question(**arguments)).call == AnalysisCall(analysis.name, arguments)
 

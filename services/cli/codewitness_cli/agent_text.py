@@ -18,8 +18,8 @@ _NOTE_LENGTH = 500
 _ROW_LENGTH = 1000
 _CANDIDATES = 10
 _PLACE_COLUMNS = ("name", "qualified_name", "kind", "path", "start_line", "end_line", "project")
-_SAID_ELSEWHERE = ("chain", "docstring", "signature")
-"""Of an analysis's rows: `via` has the chain, and the source has the other two."""
+_SAID_ELSEWHERE = ("chain", "docstring", "signature", "decorators", "source")
+"""Of an analysis's rows: `via` has the chain, and the prose has the source with the others."""
 _IN_A_MODULE = {kind for label in LABELS.values() for kind in label.kinds}
 _COMPLETENESS = {True: "complete", False: "NOT complete", None: "completeness unknown"}
 

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated
+
+from msgspec import Meta
 
 from codewitness.analyses.analysis import Analysis, Arguments
 from codewitness.analyses.filtering import Filter
@@ -20,18 +22,24 @@ _WAYS_IN = (
     ("(e:Route)<-[:HANDLES]-(n) WHERE NOT coalesce(e.is_test, n.is_test)", "'route'", "e.name"),
     ("(e:Topic)<-[:CONSUMES]-(n) WHERE NOT n.is_test", "'consumer'", "e.name"),
 )
+_MAINS = ("(:Project)-[e:STARTS]->(n) WHERE NOT n.is_test AND e.role IN ['main', 'script']", "e.role", "null")
 _BRANCH = "MATCH {}\n{where}RETURN {} AS role, {} AS trigger, {symbol}"
 _WHOLE = """CALL {{
 {}
 }}
 RETURN role, trigger, name, qualified_name, kind, path, start_line, end_line, project
-ORDER BY role, project, path, start_line, trigger"""
+ORDER BY NOT role IN ['main', 'script'], role = 'migration', role, project, path, start_line, trigger"""
 
 
-def entry_points(reader: SnapshotReader, arguments: Arguments) -> Answer:
+class WaysIn(Arguments, frozen=True):
+    mains: Annotated[bool, Meta(description="Only the mains and scripts.")] = False
+
+
+def entry_points(reader: SnapshotReader, arguments: WaysIn) -> Answer:
     only = Filter(reader, arguments.only)
     where = only.where("n", CODE)
-    branches = (_BRANCH.format(*way, where=where.cypher, symbol=SYMBOL_ITEMS) for way in _WAYS_IN)
+    ways = (_MAINS,) if arguments.mains else _WAYS_IN
+    branches = (_BRANCH.format(*way, where=where.cypher, symbol=SYMBOL_ITEMS) for way in ways)
     cypher = _WHOLE.format("\nUNION ALL\n".join(branches))
     answer = answer_from_query(reader, cypher, where.parameters, _prose, only.caveats)
     return only.gap_check().all_of(("STARTS", "HANDLES", "CONSUMES"), only.covers).qualify(answer)
@@ -48,7 +56,7 @@ def _prose(rows: list[Row]) -> str:
 ENTRY_POINTS = Analysis(
     "entry_points",
     "Mains, scripts, commands, routes, tasks, consumers and migrations.",
-    Arguments,
+    WaysIn,
     entry_points,
-    lambda _: "List the entry points.",
+    lambda asked: "Where does the app start?" if asked.mains else "List the entry points.",
 )

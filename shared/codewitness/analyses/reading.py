@@ -13,7 +13,7 @@ from codewitness.analyses.hits import Hit, answer_with
 from codewitness.analyses.lookup.linking import DEFINITIONS, link
 from codewitness.analyses.query.form import Positive, Text
 from codewitness.analyses.symbols import Symbol
-from codewitness.answer import Answer, Notice
+from codewitness.answer import Answer, Notice, Row
 from codewitness.errors import InvalidInput, NotFound
 from codewitness.snapshot.network import network_of
 
@@ -36,10 +36,17 @@ def source(reader: SnapshotReader, arguments: AboutSymbol) -> Answer:
     symbols = list(filter(only.keeps_symbol, target.symbols))
     shown = symbols[: reader.row_limit]
     prose, cuts = source_of(reader, shown)
-    hits = [Hit(symbol, {}) for symbol in shown]
+    hits = [Hit(symbol, _value_of(reader, symbol)) for symbol in shown]
     answer = answer_with(reader, hits, len(symbols), prose or _FILTERED_OUT, [*target.caveats, *only.caveats, *cuts])
     answer.complete = True
     return answer
+
+
+def _value_of(reader: SnapshotReader, symbol: Symbol) -> Row:
+    """A variable has nothing to show but its source, so its row holds that."""
+    if symbol.label != "Variable":
+        return {}
+    return {"source": _excerpt(reader, symbol.project, symbol.path or "", symbol.start_line or 1, symbol.end_line)[0]}
 
 
 def source_of(reader: SnapshotReader, symbols: list[Symbol]) -> tuple[str, list[Notice]]:

@@ -16,7 +16,7 @@ from codewitness.snapshot.reader import SnapshotReader
 _WITHIN_PROJECT = frozenset(
     """
     callees check definition dependency_users dependents entry_points env_vars import_cycles landmarks longest
-    members most_complex outline overview package_map read_file routes source tables
+    members most_complex occurrences outline overview package_map read_file requirements routes source tables
     """.split()  # noqa: SIM905
 )
 """The analyses to whose rows no user of a project can add."""

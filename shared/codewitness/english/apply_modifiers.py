@@ -24,6 +24,7 @@ from codewitness.analyses.query.terms import MEANINGS, SORTS, Kind, Relation
 from codewitness.english.meanings import reaching, relate, related, replaced, spread
 from codewitness.english.parts import (
     ANY_DEPTH,
+    IS_TEST,
     IS_TOP_LEVEL,
     KINSHIP,
     PLACEMENTS,
@@ -38,7 +39,7 @@ from codewitness.english.parts import (
     Reach,
     Remark,
 )
-from codewitness.english.stand_ins import HOLE, IT, THOSE, description_in
+from codewitness.english.stand_ins import HOLE, IT, THOSE, description_in, topic_in
 
 _WIDENING: tuple[Kind, ...] = (
     "function",
@@ -100,9 +101,17 @@ def _apply(form: Form, modifier: Modifier) -> Form | None:
             return _with_owner(form, objects) if may_be_place or HOLE in parts_of(form) else None
         case AllOf(conditions):
             return form.having(*conditions)
+        case Has() if topic_in(modifier) and not _has_a_topic(form):
+            return None
         case Is(other) if other.symbol is None and (other.kind == form.kind or _is_narrower(other, form)):
             return form.but(kind=other.kind).having(*other.where)
     return form.having(modifier) if isinstance(modifier, Condition) else None
+
+
+def _has_a_topic(form: Form) -> bool:
+    """Functions are not named for their topic surely enough to be listed by it."""
+    is_role = any(map(description_in, form.where)) or IS_TEST in form.where
+    return is_role or form.kind in ("envvar", "package", "route", "table", "topic", "class", "struct", "interface")
 
 
 def _remarked(form: Form, remark: Remark) -> Form | None:

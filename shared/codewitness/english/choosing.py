@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from itertools import product
 
 from codewitness.analyses.lookup.linking import shipped, unique_spelling
 from codewitness.analyses.query.basic import DEFAULT_LIMIT, call_for
@@ -27,14 +28,17 @@ from codewitness.answer import AnalysisCall
 from codewitness.english import data_model, shortcuts
 from codewitness.english.apply_modifiers import GROUPS, modified
 from codewitness.english.conventions import as_commonly_meant
-from codewitness.english.lexicon import IS_PROPERTY, IS_UNUSED, holding
+from codewitness.english.lexicon import IS_PROPERTY, holding
 from codewitness.english.naming import Misfit, Naming, Unknowable
 from codewitness.english.parts import KINSHIP, USED, USING, Asked, Claim, Noun, Request
 from codewitness.english.properties import require_property
 from codewitness.english.senses import RESOURCES, kind_of
+from codewitness.english.stand_ins import IS_UNUSED
 from codewitness.english.type_check import Fitting
 from codewitness.english.vetoes import require_satisfiable
 
+_MOST_PAIRS = 12
+_BY_ANYTHING = {Related(each) for each in (*USED, "read_by")}
 _SURE_RELATIONS = {*KINSHIP, "calls", "called_by", "imports", "imported_by", "uses", "used_by", "defines"}
 _SURE_IF_NAMED = {"reads", "writes", "publishes", "consumes", "raises", "catches", "reads_env", "reaches", "reached_by"}
 """What they lead to was found in the index, so its gaps tell whether `nothing` can be trusted."""
@@ -44,13 +48,14 @@ def choose(naming: Naming, asked: Asked, wants_few: bool) -> AnalysisCall:
     """Raises `Misfit` or `InvalidInput` where it makes no sense of the index."""
     asked = data_model.restated(naming, asked) or asked
     if isinstance(asked, Noun):
-        asked = shortcuts.dead_code(naming, asked.form) or shortcuts.across_services(naming, asked.form) or asked
+        form, ways = asked.form, (shortcuts.dead_code, shortcuts.across_services, shortcuts.from_files, _insides)
+        asked = next(filter(None, (way(naming, form) for way in ways)), asked)
     elif isinstance(asked, Request):
-        asked = shortcuts.own_tests(naming, asked) or asked
+        asked = shortcuts.own_tests(naming, asked) or _fitted_request(naming, asked)
     if isinstance(asked, Request):
         return _call(naming, asked, Fitting(naming).things(asked.form))
     form = _claim(naming, asked) if isinstance(asked, Claim) else _question(naming, _with_limit(asked, wants_few))
-    if request := shortcuts.inventory(form):
+    if request := shortcuts.inventory(naming, form):
         return _call(naming, request, request.form)
     require_satisfiable(naming, form)
     return call_for(from_json(to_json(form)))
@@ -63,7 +68,7 @@ def is_loose(naming: Naming, asked: Asked) -> bool:
         return False
     if naming.has_guessed or naming.doubt or IS_PROPERTY in where:
         return True
-    if isinstance(asked, Request) or naming.asks_whether or any(map(data_model.relations_in, where)):
+    if isinstance(asked, Request) or naming.says("any|ever$") or any(map(data_model.relations_in, where)):
         return False
     others = [each for each in where if not (isinstance(each, Related) and each.relation in ("within", "defined_by"))]
     if others:
@@ -97,6 +102,44 @@ def _call(naming: Naming, request: Request, only: Form) -> AnalysisCall:
     return AnalysisCall(request.analysis, given if only == ANYTHING else {**given, "only": to_json(only)})
 
 
+def _insides(naming: Naming, form: Form) -> Request | None:
+    """The fields of a value, such as a schema of mongoose or zod, are in its source alone."""
+    owners = [each.to for each in form.where if isinstance(each, Related) and each.relation == "within"]
+    is_of_members = (form.kind in ("field", "symbol") or IS_PROPERTY in form.where) and not form.count
+    if (
+        is_of_members
+        and len(owners) == 1 == len(set(form.where) - {IS_PROPERTY})
+        and naming.labels(owners[0]) == {"Variable"}
+    ):
+        return Request("source", (("symbol", owners[0]),))
+    return None
+
+
+def _fitted_request(naming: Naming, request: Request) -> Request | Noun:
+    """What a class looks like is its members, and a setting's default is on the lines that read it."""
+    if request.analysis == "source" and naming.says("look$") and naming.labels(request.names[0]) == {"Class"}:
+        return Noun(Form("symbol", where=(Related("defined_by", request.names[0]),)))
+    if request.analysis == "source" and naming.says("value|default|set$|port"):
+        [setting] = request.names
+        is_one = len(naming.meanings(setting.but(kind="variable"))) == 1
+        if not is_one and naming.labels(setting) <= {"EnvVar", "Variable"} and naming.occurs(setting.symbol or ""):
+            return Request("occurrences", (("text", setting.symbol or ""),))
+    return _connected(naming, request) if request.analysis == "call_path" else request
+
+
+def _connected(naming: Naming, path: Request) -> Request:
+    """Of the namesakes at the ends of a path, the one pair that has a path."""
+    ends = [
+        [Form(symbol=unique_spelling(naming.reader, each[0])) for each in naming.meanings(end)] for end in path.names
+    ]
+    pairs = list(product(*ends))
+    if 1 < len(pairs) <= _MOST_PAIRS:
+        pairs = [(start, end) for start, end in pairs if naming.exists(start.having(Related("reaches", end, "any")))]
+        if len(pairs) == 1:
+            return replace(path, arguments=tuple(zip(("symbol", "target"), pairs[0], strict=True)))
+    return path
+
+
 def _code_behind(naming: Naming, subject: Form) -> Form:
     """A route is explained by its handler, and a table by its model."""
     if subject.kind == "constructor" and naming.labels(subject.but(kind="code")) == {"Class"}:
@@ -128,8 +171,13 @@ def _question(naming: Naming, form: Form) -> Form:
     if named := form if form.symbol else _sought(naming, form):
         if " " in (phrase := named.symbol or "") and naming.is_unknown(named) and naming.occurs(phrase):
             return Form("module" if form.kind == "module" else "code", where=(holding(phrase),))
-        return _definition(naming, named)
-    if form.kind == "package" and naming.speaks_of_own_packages:
+        return naming.routes_at(named) or _definition(naming, named)
+    if (
+        form.kind == "package"
+        and naming.says("package$")
+        and naming.says("packages")
+        and not naming.says("external|third|npm|pip")
+    ):
         raise Misfit("Beside a package of the project, `packages` are its others.")
     fitted = Fitting(naming).things(_own_members(naming, _by_package(_by_folder(_by_size(form)))))
     if (fitted.kind == "code" and not fitted.where) or any(
@@ -228,11 +276,12 @@ def _by_folder(form: Form) -> Form:
 
 def _by_package(form: Form) -> Form:
     """No edge leads from code to a dependency, so its users are counted by the package that they import."""
+    if form.kind in ("package", "envvar") and len(form.where) > (form.kind == "envvar"):
+        # Each is used, or it would not be known.
+        form = form.but(where=tuple(each for each in form.where if each not in _BY_ANYTHING))
     match form:
         case Form("package", _, (), Order("imported_by" | "used_by", False)):
             return Form("module", count="symbols", per="package", limit=form.limit)
-        case Form("package", _, (Related(relation, to),), None) if relation in USED and to == ANYTHING:
-            return form.but(where=())
         case Form("package", _, (Related("imported_by" | "used_by" | "within", to),), None, count=None):
             return (
                 form if to.kind == "project" else Form(where=(Related("within", to),), count="symbols", per="package")

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from codewitness.analyses.lookup import names
 from codewitness.analyses.query.form import AllOf, AnyOf, Condition, Form, Has, Is, Not, Related
 from codewitness.english.lexicon import IS_A_TEST, IS_PRIVATE, IS_PROPERTY, IS_PUBLIC, decorated
@@ -21,6 +23,10 @@ _IS_LOCAL = Related("defined_by", Form("function"))
 _IS_OF_A_HANDLER = Related("defined_by", Form("class", where=(Related("handles"),)))
 _TEST_DECORATORS = ("Fact", "Theory", "TestCase", "TestMethod", "ParameterizedTest")
 _EXTENDS_AN_ENUM = Related("inherits", Form("external", where=(AnyOf(_named_with("Enum", "Choices")),)), "any")
+_OWN = (
+    "own|our|other|internal|local|first|project|repo|codebase|file|package$|external|third|npm|librar|stdlib|standard"
+)
+"""A question that speaks of libraries and still asks for modules or types has left the libraries out."""
 _COMPUTED_PROPERTIES = Form("method", where=(Has("language", "=", "csharp"), Not(Has("signature", "contains", "("))))
 
 
@@ -40,6 +46,8 @@ def as_commonly_meant(naming: Naming, asked: Form, fitted: Form) -> Form:
             return _without(naming, fitted, _IS_OF_A_HANDLER)
         case "module" if is_plain and IS_TEST in fitted.where:
             return _test_files(naming, fitted)
+        case "module" if naming.says("renam") and not naming.says("import"):
+            return _with_own_file(naming, asked, fitted)
         case "module" | "type" | "class" | "interface":
             return _with_libraries(naming, fitted)
         case "enum" if naming.exists(Form("class", where=(_EXTENDS_AN_ENUM,))):
@@ -95,11 +103,21 @@ def _test_files(naming: Naming, files: Form) -> Form:
     return files.having(_NAMED_AS_TESTS) if is_mixed else files
 
 
+def _with_own_file(naming: Naming, asked: Form, files: Form) -> Form:
+    """To rename a symbol is also to edit the file that defines it."""
+    match asked.where:
+        case (Related("uses", renamed),) if naming.labels(renamed) & {"Class", "Function"}:
+            own = Related("contains", naming.settled(renamed, None))
+            return files.but(where=(AnyOf((*files.where, own)),))
+    return files
+
+
 def _with_libraries(naming: Naming, form: Form) -> Form:
     """What a class extends or a file imports may be a library's, unless only the project's own were asked for."""
     match form.where:
         case (Related("inherited_by", Form(symbol=str())) | Related("imported_by", Form(symbol=str()), 1),):
-            if naming.wants_only_own or form.order or form.per or not naming.exists(Form("external", where=form.where)):
+            is_own = naming.says("|".join([_OWN, *(re.escape(each.project) for each in naming.reader.snapshots)]))
+            if is_own or form.order or form.per or not naming.exists(Form("external", where=form.where)):
                 return form
             return form.but(kind="anything") if form.kind != "interface" else _with_outside_interfaces(naming, form)
     return form

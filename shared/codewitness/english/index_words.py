@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
-from functools import cached_property, partial
+from functools import partial
 from typing import TYPE_CHECKING
 
 from codewitness.analyses.lookup import names, resources
@@ -17,7 +17,7 @@ from codewitness.english.tokens import Token
 if TYPE_CHECKING:
     from codewitness.snapshot.reader import SnapshotReader
 
-_ROLES = {*FOLDER_ROLES, "server", "gateway", "handler", "viewset", "router", "client"}
+ROLES = {*FOLDER_ROLES, "server", "gateway", "handler", "viewset", "router", "client"}
 
 
 class IndexWords:
@@ -26,22 +26,19 @@ class IndexWords:
         self.projects = {snapshot.project.lower(): snapshot.project for snapshot in reader.snapshots}
         self.known = symbol_names(reader, tokens) | _other_names(reader)
 
-    @cached_property
-    def libraries(self) -> set[str]:
-        """The words in the names of the project's dependencies."""
-        packages = resources.of_labels(self._reader, ("Package",))
-        return {word for each in packages for word in re.findall(r"[a-z]+", each.name.lower())}
-
     def has_word(self, word: str) -> bool:
         """Whether it is a part of some name, and so no slip."""
         everything = self._reader.cached("words of names", partial(_words_of_names, self._reader))
         return word in everything or word.removesuffix("s") in everything
 
     def spelt_together(self, words: Sequence[str]) -> str | None:
-        """The name that words ending in a role stand for, as `user service` does for `UserService`."""
+        """The name that words stand for, as `user service` does for `UserService`, and `page size` for `PAGE_SIZE`."""
         *described, role = words
-        if role not in _ROLES or not all(map(str.isalpha, described)):
+        if not all(map(str.isalpha, words)):
             return None
+        if role not in ROLES:
+            constant = "_".join(words).upper()
+            return constant if names.named(self._reader, constant) else None
         stem = "".join(word[0].upper() + word[1:] for word in described)
         stems = (stem, stem + "s", stem.removesuffix("s"), stem.title(), stem[0].lower() + stem[1:])
         is_a_name = stem in self.known and described[0][0].isupper()

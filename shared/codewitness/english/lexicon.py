@@ -8,7 +8,7 @@ from codewitness.analyses.query.form import AllOf, AnyOf, Condition, Form, Has, 
 from codewitness.english.meanings import related
 from codewitness.english.parser import phrases
 from codewitness.english.parts import ANY_DEPTH, DIRECT, IS_TEST, IS_TOP_LEVEL, Noun, Reach
-from codewitness.english.stand_ins import HOLE, IS_GUARDED, described_as
+from codewitness.english.stand_ins import HOLE, IS_GUARDED, IS_UNUSED, described_as
 from codewitness.graph.vocabulary import LABELS, LANGUAGES, RELATIONSHIPS
 
 Entries = dict[str, Hashable]
@@ -51,8 +51,6 @@ IS_STATIC = Has("is_static")
 IS_ABSTRACT = Has("is_abstract")
 IS_PROPERTY = decorated("property")
 IS_EXTENSION = Has("signature", "contains", "(this ")
-IS_UNUSED = Has("path", "=", "<unused>")
-"""Of functions and classes, what `dead_code` lists. Of anything else, what nothing uses."""
 TESTS = _things("function", IS_TEST)
 IS_A_TEST = AnyOf((*(Has("name", "starts_with", word) for word in ("test", "Test")), *map(decorated, ("test", "Test"))))
 IS_TESTED = Related("reached_by", TESTS, "any")
@@ -99,7 +97,8 @@ _KINDS = {
     "envvar+|(environment|env) setting+": Form("envvar"),
     "dir+|subfolder+|subdirectory+|package+": Form("folder"),
     "[external|third party|npm|python|pip|nuget|maven|cargo] (package+|dependency+|library+)": Form("package"),
-    "(external|third party) dep+|go module+": Form("package"),
+    "(nest|nestjs|angular) module+": _things("code", described_as("module")),
+    "(external|third party) dep+|go module+|(gradle|maven|go|node|npm) dependency+": Form("package"),
     "function (body+|implementation+)|helper+|(helper|utility) function+|func+|fn+|def+|"
     "routine+|procedure+|subroutine+|callable+|function definition+": Form("function"),
     "method+|member function+|associated (function+|fn+)|meth+|method definition+|receiver (method+|function+)": Form(
@@ -204,7 +203,8 @@ _RELATIONAL = {
     "reader+": _of("code", "reads"),
     "writer+|writes": _of("code", "writes"),
     "[possible|enum] values|enum (constants|cases)": _of("symbol", "defined_by"),
-    "settings": _of("field", "defined_by"),
+    "settings|shape|data": _of("field", "defined_by"),
+    "action+": _of("method", "defined_by").having(Related("handles")),
     "contents|outline|table of contents": _of("symbol", "defined_by"),
 }
 _CALL_SITES = "call+|invocation+|call (site+|location+)|callsite+|(function|method) call+"
@@ -355,7 +355,7 @@ LEXICON: dict[str, Entries] = {
     "CODE_VERB": {"extends": "inherits", "implements": "implements", "import": "imports", "new": "instantiates"},
     "ACT": {
         "(call|calls|invocation|invocations) (to|into|of)|call (site|sites) (of|for)": "calls",
-        "(import|imports|import statement|import statements|import line|import lines) (of|for|from|on)": "imports",
+        "(import|imports|using|usings) [statement|statements|line|lines|directive] (of|for|from|on)": "imports",
         "(reference|references) to|(dependency|dependence) on|(use|uses|usage) of": "uses",
         "(instantiation|instantiations|construction|constructions) of|constructor (call|calls) (to|"
         "of|for)": "instantiates",
@@ -386,13 +386,20 @@ LEXICON: dict[str, Entries] = {
         **{f"{word} [statement|statements]": holding_any(word) for word in ("defer", "yield", "await", "goto")},
     },
     "WRITING": {
-        "(delete|deletes|remove|removes) [rows|records|data] from": holding_any(
+        "(delete|deletes|remove|removes|deleted|removed) [[rows|records|data] from]": holding_any(
             "delete|Delete|DELETE|deleteMany|deleteById|remove|Remove|destroy"
         ),
-        "(insert|inserts) [rows|records|data] into": holding_any(
+        "(insert|inserts|inserted) [[rows|records|data] into]": holding_any(
             "insert|Insert|INSERT|create|Create|createMany|bulk_create|add|Add|AddAsync|save|Save"
         ),
     },
+    "STACK": {
+        "(database|databases|db) [engine|engines|server|backend|backends|driver]|dbms": "database",
+        "orm": "orm",
+        "[web] (framework|frameworks)": "framework",
+        "(test|testing) (framework|frameworks|runner)": "test",
+    },
+    "RUNTIME": {"go|golang": "go", "java|jdk": "java", "python": "python", "node": "node", "dotnet": "net"},
     "JOINT": {"or": "or", "and|but": "and"},
     "LANGUAGE": {words: Has("language", "=", name) for words, name in _LANGUAGES.items()},
     "SUPERLATIVE": _SUPERLATIVES,

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from http import HTTPStatus
 
 from codewitness.analyses.lookup import names, texts
-from codewitness.analyses.query.form import AllOf, Condition, Form, Has, Kind, Not, Related
+from codewitness.analyses.query.form import AllOf, Condition, Form, Has, Is, Kind, Not, Related
 from codewitness.analyses.symbols import Symbol, vertices_of
 from codewitness.english.lexicon import holding
 from codewitness.english.meanings import any_of
@@ -23,6 +23,8 @@ def by_text(naming: Naming, condition: Related, kind: Kind) -> Condition | None:
         return None
     if condition.relation == "imports":
         found = _importing(naming, to) if kind in ("code", "module") else None
+    elif condition.relation == "handles" and naming.labels(to) == {"Class"}:
+        found = _handling(naming, to.symbol, kind)
     elif condition.relation in ("calls", "uses", "reads", "references") and naming.labels(to) != {"Module"}:
         found = _using(naming, to, kind, is_call=condition.relation == "calls")
     else:
@@ -39,6 +41,9 @@ def _using(naming: Naming, to: Form, kind: Kind, *, is_call: bool) -> Condition 
         calls = (f'"{name}"', f"'{name}'") if "/" in name else (f"{name}(",)
         return any_of(*map(holding, filter(naming.occurs, calls if is_call else (name,))))
     found = naming.symbols(to, "uses")
+    if len({each.identity for each in found}) > 1 and found[0].name.isupper() and not is_call:
+        # One setting, as a variable of the environment and of each file that keeps it.
+        return holding(found[0].name) if {"EnvVar"} < {each.label for each in found} else None
     if len({each.identity for each in found}) != 1 or (found[0].name.isalpha() and found[0].name.islower()):
         return None
     text = holding(found[0].name)
@@ -51,6 +56,14 @@ def _using(naming: Naming, to: Form, kind: Kind, *, is_call: bool) -> Condition 
     itself = Related("defines" if found[0].label == "Variable" else "within", symbol)
     elsewhere = AllOf((text, Not(itself)))
     return elsewhere if found[0].label != "Module" and naming.exists(Form(where=(elsewhere,))) else None
+
+
+def _handling(naming: Naming, message: str, kind: Kind) -> Condition | None:
+    """A mediator gives each request to the `Handle` that takes it."""
+    handles = Form("method", where=(Has("name", "starts_with", "Handle"), Has("parameter_types", "contains", message)))
+    if not naming.exists(handles):
+        return None
+    return Related("defines", handles) if kind == "class" else Is(handles)
 
 
 def _is_in_a_signature(naming: Naming, symbols: list[Symbol]) -> bool:
@@ -70,7 +83,7 @@ def _importing(naming: Naming, to: Form) -> Condition | None:
     """An import leads to a file, so to import a symbol is to name it and to import its file or a re-export."""
     name = to.symbol or ""
     if naming.is_unknown(to):
-        is_symbol = name.isidentifier() and naming.occurs(name)
+        is_symbol = name.replace(".", "_").isidentifier() and naming.occurs(name)
         return AllOf((Related("imports"), holding(name))) if is_symbol else None
     found = naming.symbols(to)
     if naming.meanings(to, "imports") or len({each.identity for each in found}) != 1 or not found[0].path:
@@ -103,4 +116,5 @@ def status(number: int) -> Condition | None:
         return None
     camel = name.title().replace("_", "")
     spellings = (str(number), f"HTTP_{number}_{name}", f"Status{camel}", f"Status{number}{camel}")
-    return any_of(*map(holding, (*spellings, f"httpStatus.{name}", f"HttpStatus.{name}", f"StatusCode.{camel}")))
+    members = (f"httpStatus.{name}", f"HttpStatus.{name}", f"StatusCode.{camel}", f"{camel}(")
+    return any_of(*map(holding, (*spellings, *members)))

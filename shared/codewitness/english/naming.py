@@ -24,20 +24,17 @@ if TYPE_CHECKING:
 
 # After these, a word can hardly be anything but a name, so one that the index lacks is reported as missing.
 _TAKE_ONLY_NAMES = ("calls", "called_by", "inherits", "inherited_by", "imports", "imported_by", "overrides", "defines")
-_SEEKS = re.compile(r"where|def|declar|locat|find|file|module|go|jump|open|exist|there", re.IGNORECASE)
-_OF_RUNNING = re.compile(r"cover|reach|exercis|(?:re)?run|chang")
 _MAY_BE_A_NAME = re.compile(r"^(?![A-Z]+/\d|.$|\w+://)")
 """What is not a protocol, a lone letter or a URL."""
-_OUTSIDE = frozenset({"external", "third", "third-party", "npm", "pip", "maven", "cargo"})
-_OWN = {"own", "our", "other", "internal", "local", "first", "project", "repo", "codebase", "file", "files", "package"}
-_OWN |= {*_OUTSIDE, "libraries", "stdlib", "standard"}
-"""A question that speaks of libraries and still asks for modules or types has left the libraries out."""
 _BUILT_IN_TYPES = ("str", "int", "bool", "float", "bytes", "dict", "list", "string", "number", "void", "error")
 BY_MARKS = "The rows were found by names, decorators or text, which may miss some."
 _BY_INJECTION = "Only the project's own types are known to be injected."
 _LOOKS_DESCRIPTIVE = re.compile(
     r"[a-z]{3,}(?:est|ed|ing|ous|ive|ful|able|ible|al|ly|tion|ment|s)|slow|fast|old|new|bad|wrong"
 )
+
+Groups = list[tuple[Symbol, ...]]
+"""What a name may stand for, the overloads of each together."""
 
 
 class Misfit(Exception):
@@ -55,32 +52,35 @@ class Naming:
         """`plain_words` were not marked as code. One is not taken for a missing name by a reading that `is_strained`,
         nor, unless it is labelled, in a question that `has_name` elsewhere.
         """
-        lowered = {word.lower() for word in plain_words}
-        self._has_name = has_name
         self.reader = reader
+        self._has_name = has_name
         self._is_strained = is_strained
         self._plain_words = plain_words
-        self._speaks_of_defining = any(word.startswith(("defin", "declar")) for word in plain_words)
         self.cost = 0.0
         self.has_guessed = False
         """Whether an everyday word was taken for a file, a folder or a variable."""
-        self.doubt = _BY_INJECTION if any(word.startswith("inject") for word in lowered) else None
+        self.doubt = _BY_INJECTION if self.says("inject") else None
         """Why the rows may not be all, where something that the graph lacks is read from its marks."""
-        self.speaks_of_own_packages = {"package", "packages"} <= set(plain_words) and _OUTSIDE.isdisjoint(plain_words)
-        self.wants_only_own = not {*_OWN, *(each.project for each in reader.snapshots)}.isdisjoint(lowered)
-        self.asks_whether = bool(lowered & {"any", "anything", "anyone", "anywhere", "ever"})
-        self.asks_for_own_tests = bool(lowered & {"for", "of"}) and not any(map(_OF_RUNNING.match, lowered))
-        self.is_direct = "directly" in plain_words and "indirectly" not in plain_words
+        self.is_direct = self.says("directly") and not self.says("indirectly")
+
+    def says(self, pattern: str) -> bool:
+        """Whether a plain word of the question begins as the regular expression does."""
+        return any(re.match(pattern, word.lower()) for word in self._plain_words)
 
     def has_files(self, ending: str) -> bool:
         return any(path.endswith(ending) for each in self.reader.snapshots for path in self.reader.paths(each.project))
+
+    def files_named(self, name: str) -> list[str]:
+        """Also those that have no symbols. One at that very path hides the others."""
+        paths = [path for each in self.reader.snapshots for path in self.reader.stored_paths(each.project)]
+        return [name] if name in paths else [path for path in paths if path.endswith(f"/{name}")]
 
     def has_unnamed_tests(self, *places: Related) -> bool:
         """A test of Jest or the like is a callback, and the graph gives what it does to its file."""
         languages = AnyOf(tuple(Has("language", "=", each) for each in ("javascript", "typescript")))
         return self.exists(Form("module", where=(Has("is_test"), languages, *places)))
 
-    def meanings(self, form: Form, relation: Relation | None = None) -> list[tuple[Symbol, ...]]:
+    def meanings(self, form: Form, relation: Relation | None = None) -> Groups:
         """What a named form may stand for, in the place that the question gives for it."""
         labels, is_resource = linkable_labels(form, relation), SORTS[form.kind].labels[0] in resources.RESOURCES
         if is_resource:
@@ -95,9 +95,18 @@ class Naming:
             groups = meanings(self.reader, written, ("Folder",))
             if not groups and (service := short_service_names(self.reader).get(written)):
                 groups = [(service,)]
+        if len(groups) > 1:
+            groups = self._likeliest(groups, form) or groups
         return self._held(groups, _holder(form)) if form.where and written == form.symbol else groups
 
-    def _held(self, groups: list[tuple[Symbol, ...]], holder: Form) -> list[tuple[Symbol, ...]]:
+    def _likeliest(self, groups: Groups, form: Form) -> Groups:
+        """Of namesakes, the interface if one is asked for, and the folder that is a service."""
+        kinds = SORTS[form.kind].kinds if form.kind != "class" else ()
+        services = {each.path for each in resources.of_labels(self.reader, ("Service",))}
+        is_of_folders = all(group[0].label == "Folder" for group in groups)
+        return [each for each in groups if each[0].kind in kinds or (is_of_folders and each[0].path in services)]
+
+    def _held(self, groups: Groups, holder: Form) -> Groups:
         found = self.symbols(holder, "within")
         places = [_folder_of(each) if _is_package(each, holder.symbol or "") else each for each in found]
         return [group for group in groups if any(_holds(place, group[0]) for place in places)]
@@ -161,6 +170,12 @@ class Naming:
         is_plural = form.kind == "code" and form.symbol in self._plain_words and (form.symbol or "").endswith("s")
         return form.but(kind="table") if is_plural and len(self.meanings(form.but(kind="table"))) == 1 else None
 
+    def routes_at(self, form: Form) -> Form | None:
+        """With no method, a URL stands for all of its routes."""
+        routes = self.symbols(form) if (form.symbol or "").startswith("/") else []
+        urls = {route.name.partition(" ")[2] for route in routes}
+        return Form("route", where=(Has("url", "=", urls.pop()),)) if len(routes) > len(urls) == 1 else None
+
     def is_target(self, form: Form, *relationships: str) -> bool:
         return bool(step(self.reader, self.symbols(form), relationships, backwards=True))
 
@@ -205,6 +220,8 @@ class Naming:
 
     def _require_absent(self, written: str) -> None:
         """To say that a name does not exist, it must be nowhere in the text. A word such as `HTTP` has no set case."""
+        if self.files_named(written):
+            raise Misfit(f"`{written}` is no code, so the index has no symbols of it.")
         spellings = (written, written.lower()) if written in self._plain_words else (written,)
         if place := next((found for each in spellings for found in texts.occurrences(self.reader, each)), None):
             raise Misfit(f"`{written}` is no symbol of the index, but it is in the text at {place.path}:{place.line}.")
@@ -239,7 +256,7 @@ class Naming:
         is_narrowed = settled.kind != "code" and len(groups) == 1
         return unique_spelling(self.reader, groups[0][0]) if is_narrowed else settled.symbol or ""
 
-    def sole_implementation(self, groups: list[tuple[Symbol, ...]]) -> str | None:
+    def sole_implementation(self, groups: Groups) -> str | None:
         """Of an interface's method and its one implementation, the second also stands for what is done to the first."""
         groups = shipped(self.reader, groups)
         hops = step(self.reader, [group[0] for group in groups], ("OVERRIDES",)) if len(groups) == 2 else []
@@ -269,10 +286,8 @@ class Naming:
         """Whether, in `with lru_cache`, the name decorates something and no such holder has a member of that name."""
         if form.kind != "code" or form.where or form.symbol not in names.all_decorators(self.reader):
             return False
-        if self._speaks_of_defining:
-            return False
         hops = step(self.reader, names.named(self.reader, form.symbol or ""), ("DEFINES",), backwards=True)
-        return not any(hop.reached.label in SORTS[holder].labels for hop in hops)
+        return not (self.says("defin|declar") or any(hop.reached.label in SORTS[holder].labels for hop in hops))
 
     def is_never_local(self, form: Form) -> bool:
         """Whether it names only classes and functions, none of them inside a function."""
@@ -291,7 +306,9 @@ class Naming:
 
     def require_sought(self, form: Form) -> None:
         """A phrase that asks nothing, as `the public API`, is no search for a missing name or a module."""
-        if self.labels(form) <= {"Module"} and not any(_SEEKS.match(word) for word in self._plain_words):
+        if self.labels(form) <= {"Module"} and not self.says(
+            "where|def|declar|locat|find|file|module|go|jump|open|exist|there"
+        ):
             self.require_code(form.symbol or "")
 
     def _is_everyday(self, word: str) -> bool:
@@ -314,10 +331,10 @@ class Naming:
         if "-" in written or (self._has_name and not is_labelled) or _LOOKS_DESCRIPTIVE.fullmatch(written):
             return False
         if relation is None:
-            return self._speaks_of_defining
+            return self.says("defin|declar")
         return relation in _TAKE_ONLY_NAMES or (relation == "within" and is_labelled and form.kind != "function")
 
-    def _plainest(self, form: Form, relation: Relation | None, groups: list[tuple[Symbol, ...]]) -> Form:
+    def _plainest(self, form: Form, relation: Relation | None, groups: Groups) -> Form:
         """Without the kind, where the name alone says as much. As a place, a package is its whole folder."""
         written, first = form.symbol or "", groups[0][0]
         if first.label in resources.RESOURCES:
@@ -331,7 +348,7 @@ class Naming:
             return Form(symbol=body)
         is_whole = relation == "imported_by" or (relation == "imports" and "package" in self._plain_words)
         # To depend on a package is to import anything in it.
-        is_used = relation == "imports" and not any(word.startswith("import") for word in self._plain_words)
+        is_used = relation == "imports" and not self.says("import")
         if first.label == "Folder" and len(groups) == 1 and (is_used or (is_whole and written in self._plain_words)):
             return Form(symbol=first.qualified_name)
         if (
@@ -341,6 +358,8 @@ class Naming:
             and len(groups) == 1
         ):
             return Form(symbol=_folder_of(first).qualified_name)
+        if len(groups) == 1 < len(meanings(self.reader, written, (first.label,))):
+            return Form(symbol=unique_spelling(self.reader, first))
         return Form(symbol=written) if self.meanings(Form(symbol=written), relation) == groups else form
 
     def _qualified(self, form: Form) -> str | None:
@@ -358,7 +377,7 @@ class Naming:
         owner = unique_spelling(self.reader, owners[0][0]) if holder.where and len(owners) == 1 else holder.symbol
         return f"{owner}.{form.symbol}"
 
-    def _placed(self, form: Form, relation: Relation | None, groups: list[tuple[Symbol, ...]]) -> Form:
+    def _placed(self, form: Form, relation: Relation | None, groups: Groups) -> Form:
         """`save in cart.py` says which `save`, if there are several. Otherwise the place sooner narrows the answer."""
         namesakes = self.meanings(form.but(where=()), relation)
         qualified = self._qualified(form)

@@ -44,6 +44,9 @@ def _special_place(naming: Naming, place: Form, kind: Kind) -> Condition | None:
         is_class_name = not far and re.fullmatch(r"[A-Z]\w*", place.symbol or "")
         if is_class_name or (not far <= FILES and naming.meanings(place.but(kind="type"))):
             return Related("defined_by", naming.settled(place.but(kind="type"), "defines"))
+    in_namespace = Has("qualified_name", "starts_with", f"{place.symbol}.")
+    if not far and "." in (place.symbol or "") and naming.exists(Form("type", where=(in_namespace,))):
+        return in_namespace
     if far == {"Project"}:
         return Has("project", "=", found[0].name)
     # A Java package has a folder under each source root.

@@ -6,7 +6,12 @@ import re
 from collections.abc import Collection, Sequence
 from typing import TYPE_CHECKING
 
-from codewitness.analyses.lookup.linking import DEFINITIONS, meanings
+from codewitness.analyses.lookup import texts
+from codewitness.analyses.lookup.linking import DEFINITIONS, SUBJECTS, meanings
+from codewitness.analyses.query.form import Form
+from codewitness.english.lexicon import holding
+from codewitness.english.marks import status
+from codewitness.english.naming import Unknowable
 from codewitness.english.tokens import Token, holds_a_name
 
 if TYPE_CHECKING:
@@ -49,6 +54,11 @@ _FRAME = re.compile(
     r"\b(?:explain|happens?|works?|comes? from|gets?|lives?|done|kept|put|here|now|today|someone|so|instead)\b",
     re.IGNORECASE,
 )
+_ASKS_FOR_A_PLACE = re.compile(
+    r"\b(?:where|who|(?:which|what) (?:code|line|(?:file|template|function)s?|\w+s (?:it|this|that)))\b"
+)
+_NARROWS = re.compile(r"\b(?:not|no|never|without|except|outside|only|missing|lacks?|how many|why|tests?|defined)\b")
+_MOST_LINES = 25
 _QUESTIONS = {
     "Function": ("Who calls `{}`?", "What does `{}` call?", "What is the blast radius of `{}`?"),
     "Class": ("What methods does `{}` have?", "Which classes inherit from `{}`?", "Where is `{}` instantiated?"),
@@ -74,11 +84,26 @@ def is_description(tokens: Sequence[Token], known: Collection[str], has_unknown_
     return bool(_SEEKING.match(text) or is_bare) and not is_other
 
 
-def reason(tokens: Sequence[Token], unknown_words: Sequence[str], misfit: str, furthest: int) -> str:
-    if unknown_words:
+def sought_text(reader: SnapshotReader, tokens: Sequence[Token]) -> Form | None:
+    """Whoever quotes a message, a key or a status and asks where it is wants the few places that hold it."""
+    quoted = [each for each in tokens if each.kind == "code" or (each.number or 0) in range(400, 600)]
+    text = _text(tokens)
+    if len(quoted) != 1 or not _ASKS_FOR_A_PLACE.search(text) or _NARROWS.search(text):
+        return None
+    [token] = quoted
+    lines = len(list(texts.occurrences(reader, token.text)))
+    if lines > _MOST_LINES or meanings(reader, token.text, (*SUBJECTS, "Folder")) or not (lines or token.number):
+        return None
+    held = status(token.number) if token.number else holding(token.text)
+    kind = "module" if re.search(r"\b(?:file|template)s?\b", text) else "code"
+    return Form(kind, where=(held,)) if held else None
+
+
+def reason(tokens: Sequence[Token], unknown_words: Sequence[str], misfit: Exception | None, furthest: int) -> str:
+    if unknown_words and not isinstance(misfit, Unknowable):
         return f"These words were not understood: {', '.join(dict.fromkeys(unknown_words))}."
     if misfit:
-        return misfit
+        return str(misfit)
     rest = " ".join(token.text for token in tokens[furthest:]).strip(" ?.!")
     return f"The question was not understood from `{rest}` on." if rest else "The words make no question that is known."
 

@@ -6,11 +6,10 @@ import re
 import unicodedata
 from collections.abc import Collection, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import TYPE_CHECKING
 
-from codewitness.analyses.lookup import resources
 from codewitness.analyses.lookup.linking import meanings
 from codewitness.answer import AnalysisCall
 from codewitness.english import not_understood
@@ -18,8 +17,9 @@ from codewitness.english.choosing import choose, is_loose
 from codewitness.english.costs import LAST_RESORT, RARE, TIE_BREAK, UNUSUAL
 from codewitness.english.index_words import IndexWords, symbol_names
 from codewitness.english.lexicon import LEXICON
-from codewitness.english.naming import Misfit, Naming, Unknowable
+from codewitness.english.naming import BY_MARKS, Misfit, Naming, Unknowable
 from codewitness.english.parser import Chart, Grammar, Match, TooTangled
+from codewitness.english.parts import Noun
 from codewitness.english.rules import RULES
 from codewitness.english.scanning import Scanning, split_compounds
 from codewitness.english.small_words import SMALL_WORDS
@@ -76,7 +76,7 @@ def understand(reader: SnapshotReader, question: str) -> Reading:
     tokens = tokenize(question)
     if len(tokens) <= MAX_TOKENS:
         with suppress(TooTangled, RecursionError):
-            return _read(reader, question, [_as_indexed(reader, token) for token in tokens])
+            return _read(reader, question, [_as_indexed(reader, token, question) for token in tokens])
     return Reading(
         is_open=not_understood.is_open(tokens), reason="It is too long or too involved. Ask it in shorter parts."
     )
@@ -89,28 +89,29 @@ def _read(reader: SnapshotReader, question: str, tokens: Sequence[Token]) -> Rea
     scanning = Scanning(tokens, vocabulary, index_words)
     chart = Chart(grammar(), scanning.wordings, scanning.scanners)
     best, misfit = _best_fit(reader, chart.readings("question"), tokens, known)
-    if best:
-        return best
-    is_question = not_understood.is_question(tokens)
-    is_description = not_understood.is_description(tokens, known, bool(scanning.unknown_words()))
+    if not best and not isinstance(misfit, Unknowable) and (sought := not_understood.sought_text(reader, tokens)):
+        best, _ = _best_fit(reader, [Match(len(tokens), Noun(sought), LAST_RESORT)], [], known)
+        best = best and replace(best, doubt=BY_MARKS, is_loose=True)
+    is_question, unknown = not_understood.is_question(tokens), scanning.unknown_words()
+    is_description = not_understood.is_description(tokens, known, bool(unknown))
     is_description &= is_question or not isinstance(misfit, Unknowable)
-    unknown_words = [] if isinstance(misfit, Unknowable) else scanning.unknown_words()
+    description = not_understood.subject_of(question) if is_description else None
+    if best:
+        return replace(best, description=description, is_question=is_question)
     return Reading(
-        description=not_understood.subject_of(question) if is_description else None,
+        description=description,
         is_question=is_question,
         is_open=not_understood.is_open(tokens),
-        reason=not_understood.reason(tokens, unknown_words, str(misfit or ""), chart.furthest),
+        reason=not_understood.reason(tokens, unknown, misfit, chart.furthest),
         suggestions=not_understood.suggestions(reader, tokens, vocabulary),
     )
 
 
-def _as_indexed(reader: SnapshotReader, token: Token) -> Token:
-    """A URL may lack the prefix that it is mounted at, and Unicode has several encodings of one name."""
-    if token.text.startswith("/") and len(token.text) > 1:
-        urls = {route.name.partition(" ")[2] for route in resources.of_labels(reader, ("Route",))}
-        prefixes = sorted({found[0] for url in urls if (found := re.match(r"/api(?:/v\d+)?(?=/)", url))})
-        whole = (prefix + token.text for prefix in ("", *prefixes))
-        return token._replace(text=next((url for url in whole if meanings(reader, url, ("Route",))), token.text))
+def _as_indexed(reader: SnapshotReader, token: Token, question: str) -> Token:
+    """A URL may lack its first slash, and Unicode has several encodings of one name."""
+    if re.match(r"[\w-]+/[^.]*$", token.text) and meanings(reader, f"/{token.text}", ("Route",)):
+        is_other = "render" in question or meanings(reader, token.text, ("Module", "Folder", "External"))
+        return token if is_other else Token(f"/{token.text}", "code")
     if token.text.isascii():
         return token
     others = (token._replace(text=unicodedata.normalize(form, token.text)) for form in ("NFC", "NFD", "NFKC"))

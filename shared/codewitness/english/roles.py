@@ -12,7 +12,8 @@ from codewitness.english.lexicon import FOLDER_ROLES
 from codewitness.english.meanings import any_of
 from codewitness.english.naming import BY_MARKS, Misfit, Naming, Unknowable
 from codewitness.english.parts import IS_TOP_LEVEL
-from codewitness.english.stand_ins import check_in, described_as, description_in
+from codewitness.english.stand_ins import check_in, described_as, description_in, topic_in
+from codewitness.english.topics import on_topic
 
 _MIGRATION_FOLDERS = ("migrations/", "Migrations/", "migration/", "migrate/", "alembic/versions/")
 _MIGRATES = AnyOf(tuple(Has("path", "contains", each) for each in _MIGRATION_FOLDERS))
@@ -31,7 +32,8 @@ _BY_EDGES = {
 }
 _MODELS_WITHOUT_CLASSES = Form("table", where=(Has("model"),))
 _IS_A_VIEW = AnyOf(tuple(Has("name", "ends_with", each) for each in ("View", "ViewSet")))
-_VIEW_CLASSES = Form("class", where=(_IS_A_VIEW, Related("contains", Form(where=(Related("handles"),)))))
+_HAS_A_ROUTE = Related("contains", Form(where=(Related("handles"),)))
+_VIEW_CLASSES = Form("class", where=(_HAS_A_ROUTE,))
 _SYNONYMS = {
     "exception": ("exception", "error"),
     "error": ("exception", "error"),
@@ -60,18 +62,24 @@ def with_roles(naming: Naming, form: Form) -> Form:
         if any(map(description_in, form.where)):
             raise Misfit("The index has no such service.")
         form = form.but(kind="code").having(described_as("service"))
-    if form.kind == "project" and len(naming.reader.snapshots) == 1 and any(_marks(naming, "repository")):
+    if form.kind == "project" and len(naming.reader.snapshots) == 1 and naming.says("repo"):
         form = form.but(kind="code").having(described_as("repository"))
     if form == Form("project") and len(naming.reader.snapshots) == 1 and naming.exists(Form("service")):
         return Form("service")
-    for condition in form.where:
-        if word := description_in(condition):
-            form = _with_role(naming, form.but(where=tuple(each for each in form.where if each != condition)), word)
-    return form
+    roles = list(filter(None, map(description_in, form.where)))
+    topic = [word for each in form.where for word in topic_in(each).split()]
+    form = form.but(where=tuple(each for each in form.where if not (description_in(each) or topic_in(each))))
+    if roles and topic and form.kind == "code" and (meant := _of_library(naming, topic[-1], _singular(roles[0]))):
+        form, roles, topic = meant.having(*form.where), roles[1:], topic[:-1]
+    for word in roles:
+        form = _with_role(naming, form, word)
+    return on_topic(naming, form, topic) if topic else form
 
 
 def as_object(naming: Naming, form: Form) -> Form:
-    """`the backend` is its folder, and `orders` are of the model `Order`."""
+    """`the backend` is its folder, `orders` are of the model `Order`, and in .NET a `project` is a service."""
+    if form.kind == "project" and form.symbol and not naming.meanings(form):
+        return form.but(kind="service")
     word = description_in(form.where[0]) if form.kind == "code" and len(form.where) == 1 else None
     if word and naming.is_model(model := Form(symbol=_singular(word).capitalize())):
         return model
@@ -93,11 +101,6 @@ def _singular(word: str) -> str:
 
 
 def _with_role(naming: Naming, form: Form, word: str) -> Form:
-    if " " in word:
-        first, role = word.split(" ", 1)
-        is_folder = any(each.name == first for each in names.folders(naming.reader))
-        is_library = names.packages_with(naming.reader, first) and not is_folder
-        return (_of_library if is_library else _on_topic)(naming, form, first, role)
     singular = _singular(word) if word.islower() else word
     if word == "middleware" and any(getattr(each, "relation", None) == "runs_before" for each in form.where):
         return form.but(kind="middleware")
@@ -109,11 +112,13 @@ def _with_role(naming: Naming, form: Form, word: str) -> Form:
         return form.but(kind="route")
     is_bare = word == "handler" and not any(getattr(each, "to", form).kind == "route" for each in form.where)
     if is_bare and sum(name.endswith("Handler") for name in names.all_names(naming.reader, ("Class",))) > 1:
-        raise Unknowable("Here `handlers` may be `route handlers` or `handler classes`. Say which.")
+        if not any(getattr(each, "to", form).symbol for each in form.where):
+            raise Unknowable("Here `handlers` may be `route handlers` or `handler classes`. Say which.")
+        return form
     if word in _SIDES:
         return _on_side(naming, form, word)
     if form.kind == "route":
-        return _under_url(naming, form, singular)
+        return _under_api(naming, form) if word == "api" else on_topic(naming, form, [word])
     if form.kind not in ("code", "anything") and (place := _side(naming, word)):
         naming.doubt = BY_MARKS
         return form.having(Related("within", place))
@@ -142,44 +147,27 @@ def _in_role(naming: Naming, form: Form, word: str) -> Form:
     return form.having(Related("within", meant))
 
 
-def _of_library(naming: Naming, form: Form, library: str, role: str) -> Form:
-    """`pydantic models` extend a class of it. Failing that, `gorm models` are in files that import it."""
+def _of_library(naming: Naming, library: str, role: str) -> Form | None:
+    """`pydantic models` extend a class of it, and `health checks` are named so."""
     tables = Form("table", where=(Has("orm", "=", library.lower()),))
     if role in ("model", "entity") and naming.exists(tables):
         models = Form("class", where=(Related("maps_to", tables),))
-        meant = models if naming.exists(models) else tables
-        return form.but(kind=meant.kind).having(*meant.where)
+        return models if naming.exists(models) else tables
     naming.doubt = BY_MARKS
     base = Form("external", where=(Has("qualified_name", "starts_with", f"{library.lower()}."),))
     heirs = Form("class", where=(Related("inherits", base, "any"),))
     if role in ("model", "schema") and naming.exists(heirs):
         stored = heirs.having(*_BY_EDGES["model"].where)
-        return form.but(kind="class").having(*(stored if role == "model" and naming.exists(stored) else heirs).where)
-    files = Form("module", where=(Related("imports", Form(symbol=library)),))
-    return _with_role(naming, form.having(Related("within", files)), "Handler" if role == "handler" else role)
+        return stored if role == "model" and naming.exists(stored) else heirs
+    is_library = role == "handler" and names.packages_with(naming.reader, library)
+    marked = any_of(*_marks(naming, role if is_library else library + role.title()))
+    return Form("class", where=(marked,)) if marked else None
 
 
-def _on_topic(naming: Naming, form: Form, word: str, role: str) -> Form:
-    """`article validators` have that word in their name or path."""
-    meant, topic = _with_role(naming, form, role), _singular(word.lower())
-    tests = (Has(name, "contains", each) for name in ("name", "path") for each in (topic, topic.title()))
-    found = any_of(*(each for each in tests if naming.exists(Form(meant.kind, where=(each,)))))
-    if found is None:
-        raise Misfit(f"No {role} has `{word}` in its name or path.")
-    naming.doubt = BY_MARKS
-    return meant.having(found)
-
-
-def _under_url(naming: Naming, routes: Form, word: str) -> Form:
-    """`admin routes` have that word in their URL. Where none has `api`, all are the API."""
-    has_word = [f"/{word}" in route.name for route in resources.of_labels(naming.reader, ("Route",))]
-    if word == "api" and (all(has_word) or not any(has_word)):
-        return routes
-    if not any(has_word):
-        raise Misfit(f"No route has `{word}` in its URL.")
-    if word != "api":
-        naming.doubt = BY_MARKS
-    return routes.having(Has("url", "contains", f"/{word}"))
+def _under_api(naming: Naming, routes: Form) -> Form:
+    """Where no URL has `api`, all routes are the API."""
+    has_word = {"/api" in route.name for route in resources.of_labels(naming.reader, ("Route",))}
+    return routes.having(Has("url", "contains", "/api")) if len(has_word) == 2 else routes
 
 
 def _is_borne_out(word: str, form: Form) -> bool:
@@ -197,7 +185,7 @@ def _is_borne_out(word: str, form: Form) -> bool:
 
 def _role(naming: Naming, word: str) -> Form:
     """Raises `Misfit` if nothing in the index bears the word out."""
-    if word == "view" and naming.exists(_VIEW_CLASSES):
+    if word == "view" and naming.exists(_VIEW_CLASSES.having(_IS_A_VIEW)):
         naming.doubt = BY_MARKS
         if not naming.exists(_BY_EDGES["view"].having(IS_TOP_LEVEL, Is(Form("function")))):
             return _VIEW_CLASSES
@@ -223,7 +211,7 @@ def _role(naming: Naming, word: str) -> Form:
 
 def _files_for(naming: Naming, word: str) -> Form:
     """`tag.service.ts`, what lies in `services/`, or else a value such as `userSchema`."""
-    in_folders = (Has("path", "contains", f"/{each}/") for each in (word, plural(word)))
+    in_folders = (Has("path", "contains", f"/{each}/") for each in (word, plural(word), plural(word).title()))
     tests = [Has("name", "ends_with", f".{word}"), *in_folders]
     found = (Form("module", where=(test,)) for test in tests if word in FOLDER_ROLES)
     if files := next(filter(naming.exists, found), None):
@@ -259,6 +247,8 @@ def _marks(naming: Naming, word: str) -> Iterator[Condition]:
         named = Has("name", "ends_with", spelling)
         derived = Related("inherits", Form("anything", where=(named,)), "any")
         bearer = AllOf((named, Not(Has("name", "=", spelling)), *_RUNS)) if word in ("task", "job") else named
+        if word == "error" and naming.exists(Form("class", where=(named, Has("is_component")))):
+            bearer = AllOf((named, Not(Has("is_component"))))
         if naming.exists(Form("class", where=(bearer,))):
             yield bearer
         if word != "mixin" and naming.exists(Form("class", where=(derived, Not(named)))):

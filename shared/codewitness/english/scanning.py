@@ -8,11 +8,12 @@ from itertools import takewhile
 
 from codewitness.analyses.query.form import AllOf, Form, Has
 from codewitness.english.costs import LAST_RESORT, RARE, SLIGHT, TIE_BREAK, UNUSUAL
-from codewitness.english.index_words import IndexWords
+from codewitness.english.index_words import ROLES, IndexWords
 from codewitness.english.lexicon import FOLDER_ROLES
 from codewitness.english.parser import Match, Scanner, Wordings
-from codewitness.english.preambles import is_motive, is_remark, is_small_talk
+from codewitness.english.preambles import is_aside
 from codewitness.english.small_words import PROJECT_WORD, SMALL_WORDS
+from codewitness.english.stand_ins import about
 from codewitness.english.tokens import Token
 
 _BREAKS = frozenset(",;:.?!-()") | {"..."}
@@ -25,6 +26,12 @@ _KINDS_OF_MEMBER = ("field", "attribute", "property", "method", "function")
 _DECORATORS_ALONE = ("staticmethod", "classmethod", "abstractmethod", "dataclass")
 _HTTP_METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS", "ANY", "GRPC")
 _NEVER_NAMES = frozenset({"the", "a", "an", "that", "which", "who", "what", "are", "does", "in", "by", "it", "this"})
+_LONGEST_TOPIC = 5
+_SAYS_NO_TOPIC = {"the", "a", "an", "our", "to", "support", "feature", "flow", "logic", "related", "stuff", "custom"}
+_ENDS_A_TOPIC = re.compile(
+    "and|or|but|not?|non|without|except|only|all|any|each|every|other|is|are|do|does|of|for|in|by|with|from|it|"
+    "this|that|wh(?:o|at|ich|ere)|how|many|can|show|list|code"
+)
 # Ordinary words that lie one slip away from a word of the grammar, and mean something else.
 _NOT_TYPOS = frozenset(
     """
@@ -53,33 +60,8 @@ class Scanning:
 
     @property
     def scanners(self) -> dict[str, Scanner]:
-        return {
-            "NAME": self._name,
-            "OWNER_NAME": self._owner_name,
-            "KNOWN_NAME": self._known_name,
-            "DESCRIPTION": self._description,
-            "ANY_WORD": self._any_word,
-            "LIBRARY": self._library,
-            "ANY_NAME": self._any_name,
-            "AT_NAME": self._at_name,
-            "HTTP_METHOD": self._http_method,
-            "ROUTE": self._route,
-            "PROJECT": self._project,
-            "SPACED_NAME": self._spaced_name,
-            "PLAIN_WORDS": self._plain_words,
-            "TEXT": self._literal,
-            "GLOB": self._glob,
-            "NUMBER": self._number,
-            "REVISION": self._revision,
-            "RANGE": self._range,
-            "DECORATOR_AHEAD": self._decorator_ahead,
-            "PLURAL_NAME": self._plural_name,
-            "MOTIVE": self._motive,
-            "REASON": self._reason,
-            "REMARK": self._remark,
-            "WRITTEN_CALL": self._written_call,
-            "FILE_ENDING": self._file_ending,
-        }
+        """The item `AT_NAME` of a rule is read by `scan_at_name`."""
+        return {name.removeprefix("scan_").upper(): getattr(self, name) for name in dir(Scanning) if "scan_" in name}
 
     def unknown_words(self) -> list[str]:
         """The words that are neither the grammar's nor the index's."""
@@ -133,9 +115,9 @@ class Scanning:
         follows_article = self._text(index - 1).lower() in ("the", "a", "an", "any")
         return follows_article and self._text(index).islower() and self._text(index + 1) not in _KINDS_OF_NAME
 
-    def _name(self, index: int) -> Iterator[Match]:
+    def scan_name(self, index: int) -> Iterator[Match]:
         token = self._tokens[index]
-        if token.text.startswith("/") and (any(self._route(index)) or self._text(index - 1).isupper()):
+        if token.text.startswith("/") and (any(self.scan_route(index)) or self._text(index - 1).isupper()):
             return
         if token.kind == "code" and not re.search(r"^@\w+$|^\*[^A-Z]|\w\*$|^#\[", token.text):
             yield Match(index + 1, _without_call(token.text), 0)
@@ -163,63 +145,70 @@ class Scanning:
         is_capitalised = text[0].isupper() and not self._begins_sentence(index) and text != "I"
         return LAST_RESORT + RARE if is_capitalised else None
 
-    def _owner_name(self, index: int) -> Iterator[Match]:
+    def scan_owner_name(self, index: int) -> Iterator[Match]:
         """Before a noun, an ordinary word (`error classes`) describes, even where something has that name."""
         token = self._tokens[index]
-        return self._name(index) if token.kind == "code" or not token.text.islower() else iter(())
+        return self.scan_name(index) if token.kind == "code" or not token.text.islower() else iter(())
 
-    def _known_name(self, index: int) -> Iterator[Match]:
-        return (match for match in self._name(index) if match.value in self._known)
+    def scan_known_name(self, index: int) -> Iterator[Match]:
+        return (match for match in self.scan_name(index) if match.value in self._known)
 
-    def _plural_name(self, index: int) -> Iterator[Match]:
+    def scan_plural_name(self, index: int) -> Iterator[Match]:
         """`who builds Carts`."""
         text = self._tokens[index].text
         if text[0].isupper() and text not in self._known and text.removesuffix("s") in self._known:
             yield Match(index + 1, text.removesuffix("s"), 0)
 
-    def _description(self, index: int) -> Iterator[Match]:
+    def scan_description(self, index: int) -> Iterator[Match]:
         token = self._tokens[index]
         is_role = token.text in FOLDER_ROLES and self._text(index + 1) in ("methods", "functions", "fields", "files")
         if token.kind == "word" and token.text.islower() and (is_role or token.text not in self._vocabulary):
             yield Match(index + 1, token.text, 0)
 
-    def _any_word(self, index: int) -> Iterator[Match]:
+    def scan_any_word(self, index: int) -> Iterator[Match]:
         if self._text(index).isalpha():
             yield Match(index + 1, self._text(index).lower(), 0)
 
-    def _library(self, index: int) -> Iterator[Match]:
-        if self._text(index).lower() in self._index_words.libraries and not self.wordings[index]:
-            yield Match(index + 1, self._text(index), 0)
+    def scan_topic(self, start: int) -> Iterator[Match]:
+        """A few words that say what things are about."""
+        words: list[str] = []
+        for index, token in enumerate(self._tokens[start : start + _LONGEST_TOPIC], start):
+            if not token.text.isalnum() or token.number is not None or _ENDS_A_TOPIC.fullmatch(token.text.lower()):
+                return
+            if token.text.lower() not in _SAYS_NO_TOPIC:
+                words.append(token.text)
+            if words and token.text not in ("the", "a", "an", "to"):
+                yield Match(index + 1, about(" ".join(words)), SLIGHT * len(words))
 
-    def _http_method(self, index: int) -> Iterator[Match]:
+    def scan_http_method(self, index: int) -> Iterator[Match]:
         text = self._text(index)
         if text in _HTTP_METHODS or text in ("post", "put", "patch", "delete"):
             yield Match(index + 1, text.upper(), 0)
 
-    def _route(self, index: int) -> Iterator[Match]:
+    def scan_route(self, index: int) -> Iterator[Match]:
         text, url = self._text(index), index + (2 if self._text(index + 1) == "to" else 1)
         if text.upper() in _HTTP_METHODS and self._text(url).startswith("/"):
             yield Match(url + 1, f"{text.upper()} {self._text(url)}", 0)
         elif re.fullmatch(r"(?:[A-Z]+ )?/(?!.*\.\w+(?::\w+)?$).*", text) and not self._text(index - 1).isupper():
             yield Match(index + 1, text, 0)
 
-    def _project(self, index: int) -> Iterator[Match]:
+    def scan_project(self, index: int) -> Iterator[Match]:
         if len(self._projects) > 1 and self._text(index).lower() in self._projects:
             yield Match(index + 1, self._projects[self._text(index).lower()], 0)
 
-    def _spaced_name(self, index: int) -> Iterator[Match]:
-        for end in (index + 2, index + 3):
+    def scan_spaced_name(self, index: int) -> Iterator[Match]:
+        for end in range(index + 2, index + 5):
             words = [self._text(at) for at in range(index, end)]
             if words[0].lower() not in _NEVER_NAMES and (name := self._index_words.spelt_together(words)):
-                yield Match(end, name, 0)
+                yield Match(end, name, 0 if words[-1] in ROLES else LAST_RESORT)
 
-    def _plain_words(self, index: int) -> Iterator[Match]:
+    def scan_plain_words(self, index: int) -> Iterator[Match]:
         """The rest of a clause, where it holds no name and the rule is sure without it."""
         rest = takewhile(lambda token: token.kind == "word" and token.text.islower(), self._tokens[index:])
         if size := len(list(rest)):
             yield Match(index + size, True, 0)
 
-    def _any_name(self, index: int) -> Iterator[Match]:
+    def scan_any_name(self, index: int) -> Iterator[Match]:
         token = self._tokens[index]
         if token.kind == "code":
             yield Match(index + 1, _decorator(token.text) if token.text[0] in "@#" else _without_call(token.text), 0)
@@ -227,97 +216,79 @@ class Scanning:
             is_ordinary = token.text.lower() in self._vocabulary and token.text not in _DECORATORS_ALONE
             yield Match(index + 1, token.text, RARE if is_ordinary else UNUSUAL)
 
-    def _literal(self, index: int) -> Iterator[Match]:
+    def scan_text(self, index: int) -> Iterator[Match]:
         token = self._tokens[index]
         if token.kind == "code" or token.text in ("TODO", "FIXME", "HACK", "XXX", "TODOs", "FIXMEs"):
             yield Match(index + 1, token.text if token.kind == "code" else token.text.removesuffix("s"), 0)
 
-    def _at_name(self, index: int) -> Iterator[Match]:
+    def scan_at_name(self, index: int) -> Iterator[Match]:
         if re.match(r"@[\w.]+(\(|$)|#\[", self._tokens[index].text):
             yield Match(index + 1, _decorator(self._tokens[index].text), 0)
 
-    def _decorator_ahead(self, index: int) -> Iterator[Match]:
+    def scan_decorator_ahead(self, index: int) -> Iterator[Match]:
         """Takes no words: it only sees that the next few are marked as a decorator."""
         for position in range(index, min(index + 6, len(self._tokens))):
             words = {word for word, _ in self.wordings[position]}
-            if words & {"decorator", "decorators", "annotation", "annotations"} or any(self._at_name(position)):
+            if words & {"decorator", "decorators", "annotation", "annotations"} or any(self.scan_at_name(position)):
                 yield Match(index, True, 0)
                 return
             if words & {"that", "which", "with", "in", "have", "has", "is", "are", "use", "uses"}:
                 return
 
-    def _glob(self, index: int) -> Iterator[Match]:
+    def scan_glob(self, index: int) -> Iterator[Match]:
         if found := re.fullmatch(r"(\w*)\*(\w*)|\*(\w+)\*", self._tokens[index].text):
             start, end, middle = found.groups()
             tests = [Has("name", "starts_with", start), Has("name", "ends_with", end), Has("name", "contains", middle)]
             if wanted := tuple(test for test in tests if test.value):
                 yield Match(index + 1, wanted[0] if len(wanted) == 1 else AllOf(wanted), 0)
 
-    def _file_ending(self, index: int) -> Iterator[Match]:
+    def scan_file_ending(self, index: int) -> Iterator[Match]:
         if found := re.fullmatch(r"\*(\w*(?:\.\w+)+)|(_test\.go|\.(?:spec|test)\.\w+)", self._tokens[index].text):
             yield Match(index + 1, Has("path", "ends_with", found[1] or found[2]), 0)
 
-    def _written_call(self, index: int) -> Iterator[Match]:
-        return self._name(index) if self._tokens[index].text.endswith(")") else iter(())
+    def scan_written_call(self, index: int) -> Iterator[Match]:
+        return self.scan_name(index) if self._tokens[index].text.endswith(")") else iter(())
 
-    def _number(self, index: int) -> Iterator[Match]:
+    def scan_number(self, index: int) -> Iterator[Match]:
         if (number := self._tokens[index].number) is not None:
             yield Match(index + 1, number, 0)
 
-    def _revision(self, index: int) -> Iterator[Match]:
+    def scan_revision(self, index: int) -> Iterator[Match]:
         token = self._tokens[index]
         is_code = token.kind == "code" and not (token.text.isidentifier() and token.text in self._known)
         if is_code or token.text.isdigit() or token.text in ("HEAD", "main", "master", "develop", "trunk"):
             yield Match(index + 1, token.text, 0)
 
-    def _range(self, index: int) -> Iterator[Match]:
-        return (match for match in self._revision(index) if ".." in match.value)
+    def scan_range(self, index: int) -> Iterator[Match]:
+        return (match for match in self.scan_revision(index) if ".." in match.value)
 
-    def _motive(self, start: int) -> Iterator[Match]:
+    def scan_motive(self, start: int) -> Iterator[Match]:
         """A preamble ends at a mark, or where the question begins."""
-        for end in range(start + 1, len(self._tokens)):
+        for end in range(start + 1, len(self._tokens)) if start == 0 or self._text(start - 1) in _BREAKS else ():
             following = self._tokens[end].text.lower()
             is_request = following in ("i", "we") and self._text(end + 1) in _WISHES
             if following in _BREAKS or following in _QUESTION_STARTS or is_request:
                 yield from self._aside(start, end)
 
-    def _remark(self, start: int) -> Iterator[Match]:
-        """A statement before the question, with the names that it brings into view."""
-        if not self._begins_sentence(start):
-            return
-        for end in range(start + 2, len(self._tokens) - 1):
-            if self._tokens[end].text in ".!;:-,":
-                named, words = self._masked(start, end)
-                if is_remark(words):
-                    yield Match(end, self._forms(named), 0)
-
-    def _masked(self, start: int, end: int) -> tuple[list[int], list[str]]:
-        """Where the names are in a stretch of tokens, and its words with `<name>` for each."""
-        indexes = range(start, end)
-        named = [index for index in indexes if self._tokens[index].kind == "code" or self._is_proper_name(index)]
-        return named, ["<name>" if index in named else self._tokens[index].text.lower() for index in indexes]
-
-    def _reason(self, start: int) -> Iterator[Match]:
+    def scan_reason(self, start: int) -> Iterator[Match]:
         """A reason after the question begins at a mark, or with `because` or the like."""
-        is_apart = start > 0 and self._tokens[start - 1].text in _BREAKS
-        if is_apart or self._tokens[start].text.lower() in ("because", "since", "so", "before", "as"):
+        if self._text(start - 1) in _BREAKS or self._text(start).lower() in ("because", "since", "so", "before", "as"):
             for end in range(start + 2, len(self._tokens) + 1):
                 if end == len(self._tokens) or self._tokens[end].text in _BREAKS:
                     yield from self._aside(start, end)
 
     def _aside(self, start: int, end: int) -> Iterator[Match]:
-        named, words = self._masked(start, end)
-        is_apology = (self._text(end), self._text(end + 1)) == (",", "but")
-        is_sentence = self._begins_sentence(start) and (is_apology or self._text(end) in (".", "!"))
+        """Its value is the names that it brings into view."""
+        stretch = range(start, end)
+        named = [at for at in stretch if self._tokens[at].kind == "code" or self._is_proper_name(at)]
+        words = ["<name>" if at in named else self._text(at).lower() for at in stretch]
+        is_sentence = self._text(end) in (".", "!", ":") or (self._text(end), self._text(end + 1)) == (",", "but")
         is_question = self._text(end) == "?" and not self._begins_sentence(start)
-        if (is_motive(words) and not is_question) or (is_sentence and is_small_talk(words, is_apology)):
-            plain = [at for at in range(start, end) if self._text(at) in self._known and not self.wordings[at]]
-            if not named and plain == [end - 1]:
-                named = plain
-            yield Match(end, self._forms(named), TIE_BREAK * (end - start))
-
-    def _forms(self, indexes: Sequence[int]) -> tuple[Form, ...]:
-        return tuple(Form(symbol=_without_call(self._text(index))) for index in indexes)
+        if not is_question and is_aside(words, is_sentence and self._begins_sentence(start) and not named):
+            plain = [at for at in stretch if self._text(at) in self._known and not self.wordings[at]]
+            is_last = len(plain) == 1 and (plain[0] == end - 1 or self._text(plain[0] + 1) in _KINDS_OF_NAME)
+            names = (_without_call(self._text(at)) for at in named or (plain if is_last else ()))
+            yield Match(end, tuple(Form(symbol=name) for name in names), TIE_BREAK * (end - start))
 
 
 def split_compounds(tokens: Sequence[Token], vocabulary: Collection[str], known: Collection[str]) -> list[Token]:

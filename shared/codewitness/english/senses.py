@@ -24,6 +24,7 @@ _OTHER_SENSES: dict[Relation, tuple[Relation, ...]] = {
     "requests": ("reads",),
     "reads": ("reads_env", "consumes", "uses"),
     "writes": ("publishes",),
+    "maps_to": ("handles",),
     "consumes": ("uses",),
     "handles": ("consumes", "catches"),
     "raises": ("publishes",),

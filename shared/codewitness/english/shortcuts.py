@@ -4,15 +4,29 @@ from __future__ import annotations
 
 from dataclasses import replace
 
+from codewitness.analyses.dependents import required_under
+from codewitness.analyses.lookup import texts
 from codewitness.analyses.lookup.linking import shipped
 from codewitness.analyses.query.form import ANYTHING, MEANINGS, Condition, Form, Has, Not, Related, parts_of
-from codewitness.english.lexicon import IS_PUBLIC, IS_UNUSED, TESTS
+from codewitness.english.costs import PREFERRED
+from codewitness.english.lexicon import IS_PUBLIC, TESTS
 from codewitness.english.naming import Naming, Unknowable
-from codewitness.english.parts import USED, USING, Noun, Request
+from codewitness.english.parts import IS_TEST, USED, USING, Noun, Request
+from codewitness.english.roles import as_object
 from codewitness.english.senses import FILES
-from codewitness.english.stand_ins import described_as, description_in
+from codewitness.english.stand_ins import IS_UNUSED, described_as, description_in, topic_in
 
 _MAY_BE_DEAD = ("code", "symbol", "definition", "function", "method", "class", "type")
+_OF_RUNNING = "cover|reach|exercis|run|rerun|chang"
+_CLUES = {
+    "database": ("django.db.backends", "jdbc:"),
+    "go": ("go 1.",),
+    "java": ("java.version", "sourceCompatibility", "JavaLanguageVersion", "maven.compiler.source"),
+    "python": ("requires-python", "python_requires", "python = ", "python_version"),
+    "node": ('"node":',),
+    "net": ("TargetFramework",),
+}
+"""The texts with which projects state what they are built on."""
 _PUBLISHED, _CONSUMED = Related("published_by"), Related("consumed_by")
 _TOPICS: dict[frozenset[Condition], tuple[tuple[str, str | bool], ...]] = {
     frozenset(): (),
@@ -39,15 +53,45 @@ def dead_code(naming: Naming, form: Form) -> Request | None:
 
 
 def own_tests(naming: Naming, request: Request) -> Noun | None:
-    """`the tests for` a folder that holds tests are those, and not all that may run its code."""
-    if request.analysis != "tests" or not naming.asks_for_own_tests or naming.labels(request.names[0]) - FILES:
+    """`the tests for` a folder lie in it, and a file's `test file` is named for it. More may run their code."""
+    if request.analysis != "tests" or naming.labels(request.names[0]) - FILES:
         return None
-    places = shipped(naming.reader, naming.meanings(request.names[0], "within"))
-    folders = [Form(symbol=place.qualified_name) for place, *_ in places if place.label == "Folder"]
-    if len(folders) != 1 or not naming.exists(tests := TESTS.having(Related("within", folders[0]))):
+    places = [place for place, *_ in shipped(naming.reader, naming.meanings(request.names[0], "within"))]
+    match [each for each in places if each.label == "Folder"] or places:
+        case [place] if place.label == "Module" and naming.says("file$"):
+            tests = Form("module", where=(IS_TEST, Has("name", "contains", place.name)))
+        case [place] if place.label == "Folder" and naming.says("for$|of$") and not naming.says(_OF_RUNNING):
+            tests = TESTS.having(Related("within", Form(symbol=place.qualified_name)))
+        case _:
+            return None
+    if not naming.exists(tests):
         return None
-    naming.doubt = f"Tests outside `{folders[0].symbol}` are left out. To see them, ask which tests reach it."
+    naming.doubt = f"Other tests of `{place.qualified_name}` are left out. To see them, ask which tests reach it."
     return Noun(tests.having(*request.form.where))
+
+
+def from_files(naming: Naming, form: Form) -> Request | None:
+    """What the graph has no nodes for is shown by the lines or the manifests that state it."""
+    clues = (clue for each in form.where for clue in _CLUES.get(topic_in(each).lower(), ()))
+    if form.kind == "package" and (clue := next(filter(naming.occurs, clues), None)):
+        return Request("occurrences", (("text", clue),))
+    match form:
+        case Form("code" | "module" | "package", None, (Related(relation, to),), count=None) if to.symbol:
+            is_asked = relation == "within" or (form.kind == "package" and relation in USED)
+            path = is_asked and _manifests(naming, as_object(naming, to), form.kind == "package")
+            return Request("requirements", (("path", path),)) if path else None
+    return None
+
+
+def _manifests(naming: Naming, place: Form, may_be_folder: bool) -> str | None:
+    """The path of the manifest or folder that a name stands for, if that requires packages."""
+    found = naming.symbols(place, "within")
+    folders = [each.path or "" for each in found if may_be_folder and each.label in ("Folder", "Service")]
+    paths = folders if found else naming.files_named(place.symbol or "")
+    if len(paths) != 1 or not required_under(naming.reader, paths[0]):
+        return None
+    naming.cost += PREFERRED
+    return paths[0]
 
 
 def across_services(naming: Naming, form: Form) -> Request | None:
@@ -103,7 +147,7 @@ def _dependents(naming: Naming, kind: str, link: Related) -> Request | None:
     return Request("dependents", (("package", link.to.but(kind="package")),)) if is_package else None
 
 
-def inventory(form: Form) -> Request | None:
+def inventory(naming: Naming, form: Form) -> Request | None:
     """A plain list of routes or the like has an analysis that also gives the code behind each."""
     if form != Form(form.kind, where=form.where):
         return None
@@ -120,6 +164,15 @@ def inventory(form: Form) -> Request | None:
             return Request("env_vars", form=readers)
         case "envvar", _ if not relations:
             return Request("env_vars", form=only)
+        case "code" | "module", (Has("text", _, str(text)),) if _is_outside_code(naming, text, form.kind):
+            return Request("occurrences", (("text", text),))
         case "port", _ if not relations:
             raise Unknowable("The index does not know which network ports are used.")
     return None
+
+
+def _is_outside_code(naming: Naming, text: str, kind: str) -> bool:
+    """Whether a list of code would miss the text. A list of files must miss none of them."""
+    found = list(texts.occurrences(naming.reader, text))
+    in_code = texts.holders(naming.reader, found, ("Module",))
+    return len(in_code) < len(found) and (kind == "module" or not in_code)

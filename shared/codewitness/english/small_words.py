@@ -11,7 +11,7 @@ PROJECT_WORD = "<project>"
 
 _WHOLE = (
     "(repo|repository|codebase|code base|project|source tree|library|lib|crate|"
-    "package|app|application|system|<project>)"
+    "package|app|application|system|solution|<project>)"
 )
 _THE_PROJECT = (
     f"(this|the|our|my) [whole|entire|same] {_WHOLE}|{PROJECT_WORD}|(the|this|our|my) (code|source|source code)"
@@ -157,7 +157,8 @@ _CLASSES = {
     "superclass)",
     "EXISTING": "[that] (is|are) there|[that] (exist|exists)|there (are|is)|[that] (do|does) (we|i) have|we have|"
     f"does ({_THE_PROJECT}|this|the (api|server)) have|((is|are) in|make up|has) ({_THE_PROJECT})|"
-    "[that] (are|is) (defined|declared|available|present|made|listed|registered|exposed|left)|defined|made|left|"
+    "[that] (are|is) (defined|declared|available|present|made|listed|registered|exposed|left|supported|installed)|"
+    "defined|made|left|"
     "(can|do|will|would) (you|i|we) (find|see|get)|you can find|"
     "[that] you (meet|encounter|come across|run into|find|see|get)|"
     "[defined|declared] in (their|its) own [class] (body|bodies)",
@@ -165,10 +166,13 @@ _CLASSES = {
     "DECORATED": "(decorated|annotated|marked|tagged|wrapped|flagged|adorned|registered|labelled|labeled) "
     "[with|by|as|in|using|via]",
     "FOLDER": "folder|directory|dir|subfolder|subdirectory|subdir|tree|subtree|path|feature|app|layer|blueprint",
-    "PACKAGE": "package|pkg|subpackage|sub package|namespace|library|lib|crate|"
+    "PACKAGE": "sdk|package|pkg|subpackage|sub package|namespace|library|lib|crate|"
     "(stdlib|standard [library]|builtin|built in|third party|external) (module|"
     "package)",
     "PER": "per|by|(for|in|of|from|under) (each|every)|(grouped|broken down) (by|per)",
+    "ABOUT": "for|about|related to|to do with|concerning|to|configure|configures|control|controls",
+    "HOLD": "own|owns|support|supports|list|lists|specify|specifies|expose|exposes|hold|holds|carry|carries|"
+    "register|registers|add|adds|store|stores|keep|keeps|(stored|kept|saved|persisted|live|lives) in",
     "FRAMEWORK": FRAMEWORK,
     "TESTS": "[the|any|our] [unit] tests",
     "LOGIN": "[a|an|any] (auth|authentication|authorization|authorisation|login|[being] (logged|signed) in|"

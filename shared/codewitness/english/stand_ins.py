@@ -1,5 +1,7 @@
 """What holds a place in a logical form until the rest of the question, or the index, says what belongs there."""
 
+from typing import NamedTuple
+
 from codewitness.analyses.query.form import Condition, Form, Has
 
 HOLE = Form(symbol="<whose>")
@@ -11,35 +13,33 @@ THOSE = Form(symbol="<those>")
 ITSELF, EACH_OTHER = Form(symbol="<itself>"), Form(symbol="<each other>")
 IS_INTERNAL = Has("path")
 """`internal` means private, except of what something calls or imports."""
-_GUARDED = "<guarded> "
-IS_GUARDED = Has("path", "=", _GUARDED + "login")
-"""Of a route, that it needs a login."""
-_DESCRIBED = "<described> "
 
 
-def described_as(word: str) -> Has:
-    """A noun that the graph has no label for, such as `controllers`. It stands until the index bears it out."""
-    return Has("path", "=", _DESCRIBED + word)
+class Pending(NamedTuple):
+    """A condition that only the index can spell out. Until then it is a test of a path that no file has."""
+
+    mark: str
+
+    def __call__(self, words: str) -> Has:
+        return Has("path", "=", f"<{self.mark}> {words}")
+
+    def words_in(self, condition: Form | Condition) -> str:
+        prefix = f"<{self.mark}> "
+        value = str(condition.value) if isinstance(condition, Has) else ""
+        return value.removeprefix(prefix) if value.startswith(prefix) else ""
 
 
-def guarded_by(check: str) -> Has:
-    """What a route's middleware asks for, in the words of `access.meeting`."""
-    return Has("path", "=", _GUARDED + check)
-
-
-def check_in(condition: Condition) -> str | None:
-    match condition:
-        case Has("path", "=", str(text)) if text.startswith(_GUARDED):
-            return text.removeprefix(_GUARDED)
-    return None
+described_as = Pending("described")
+"""A noun that the graph has no label for, such as `controllers`."""
+about = Pending("about")
+"""What things are said to be about, as in `env vars for mail`."""
+guarded_by = Pending("guarded")
+"""What a route's middleware asks for, in the words of `access.meeting`."""
+description_in, topic_in, check_in = described_as.words_in, about.words_in, guarded_by.words_in
+IS_GUARDED = guarded_by("login")
+IS_UNUSED = Has("path", "=", "<unused>")
+"""Of functions and classes, what `dead_code` lists. Of anything else, what nothing uses."""
 
 
 def is_stand_in(part: Form | Condition) -> bool:
-    return isinstance(part, Has) and str(part.value).startswith(("<unused>", _GUARDED, _DESCRIBED))
-
-
-def description_in(condition: Condition) -> str | None:
-    match condition:
-        case Has("path", "=", str(text)) if text.startswith(_DESCRIBED):
-            return text.removeprefix(_DESCRIBED)
-    return None
+    return part == IS_UNUSED or any(words_in(part) for words_in in (description_in, topic_in, check_in))

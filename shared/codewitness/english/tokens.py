@@ -24,7 +24,7 @@ _TOKEN = re.compile(
     | (?P<run>
         (?:{_RECEIVER}|\#\[|[@#*]|\.{{1,2}}/|\.(?<!\S\.))?{_LETTER}+
         (?:<[\w,?\ ]+>|{_JOINT}{_LETTER}+)*
-        (?:/\*{{0,2}}|\*|\]|\((?:[^()]|\(\))*\))?)
+        (?:/\*{{0,2}}|\*\w*|\]|\((?:[^()]|\(\))*\))?)
     | (?P<mark>[<>]=|-+>|--+|\.\.\.|\S)
     """,
     re.VERBOSE,
@@ -73,6 +73,7 @@ _SHORT_FORMS = {
     "no.": "number",
     "i.e.": "namely",
     "&": "and",
+    ".net": "dotnet",
 }
 _NUMBER_WORDS = "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen"
 _NUMBERS = {word: value for value, word in enumerate(_NUMBER_WORDS.split())} | {

@@ -8,7 +8,7 @@ from codewitness.english import data_model
 from codewitness.english.access import fit_middleware, meeting
 from codewitness.english.apply_modifiers import modified
 from codewitness.english.costs import SLIGHT, UNUSUAL
-from codewitness.english.lexicon import IS_EXTENSION, IS_NESTED, IS_PROPERTY, IS_TESTED, IS_UNUSED, TESTS
+from codewitness.english.lexicon import IS_EXTENSION, IS_NESTED, IS_PROPERTY, IS_TESTED, TESTS
 from codewitness.english.marks import any_spelling, by_text
 from codewitness.english.naming import Misfit, Naming, Unknowable
 from codewitness.english.nesting import fit_member, fit_override, fit_place
@@ -16,7 +16,7 @@ from codewitness.english.parts import HOLDERS, IS_TEST, IS_TOP_LEVEL, USED, USIN
 from codewitness.english.properties import fit_property, require_property
 from codewitness.english.roles import as_object, with_roles
 from codewitness.english.senses import FILES, by_way_of_code, is_about_itself, kind_of, meant_relation, narrowed_kind
-from codewitness.english.stand_ins import IS_INTERNAL, check_in, described_as, description_in
+from codewitness.english.stand_ins import IS_INTERNAL, IS_UNUSED, check_in, described_as, description_in
 
 _ACTS = {name for name, each in MEANINGS.items() if "Function" in each.near and not each.backwards}
 _ACTS -= {"overrides", "defines", "contains"}
@@ -236,11 +236,7 @@ class Fitting:
             extensions = Form("method", where=(Related("defined_by", to), IS_EXTENSION))
             if self.naming.exists(extensions):
                 return Form("definition", where=(AnyOf((Is(self.naming.settled(to, relation)), Is(extensions))),))
-        # With no method, a URL stands for all of its routes.
-        routes = [route.name for route in self.naming.symbols(to)] if name.startswith("/") else []
-        if len(routes) > 1 and len(urls := {route.partition(" ")[2] for route in routes}) == 1:
-            return Form("route", where=(Has("url", "=", urls.pop()),))
-        return self.naming.settled(to, relation)
+        return self.naming.routes_at(to) or self.naming.settled(to, relation)
 
     def _unnamed_end(self, relation: Relation, to: Form) -> Form:
         allowed = {*MEANINGS[relation].far, "Class"} if relation == "calls" else set(MEANINGS[relation].far)

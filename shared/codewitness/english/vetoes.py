@@ -10,7 +10,7 @@ from codewitness.analyses.query.form import AllOf, Condition, Form, Has, Is, Not
 from codewitness.english.naming import Misfit, Naming, Unknowable
 from codewitness.english.parts import IS_TEST, IS_TOP_LEVEL, Asked, Claim, Noun
 from codewitness.english.senses import FILES, is_about_itself
-from codewitness.english.stand_ins import description_in, is_stand_in
+from codewitness.english.stand_ins import description_in, is_stand_in, topic_in
 from codewitness.english.tokens import Token
 
 _ONE_VALUE = ("name", "language", "project", "method", "url", "return_type")
@@ -39,8 +39,6 @@ def require_heeded(naming: Naming, asked: Asked, tokens: Sequence[Token], known:
     _require_knowable(naming, parts, text)
     if not isinstance(asked, Noun):
         return
-    if re.search(r"\b(?:what|which) (?:database|db) (?:do|does|is|are)\b", text):
-        raise Unknowable("The index knows the tables, but not the database server. Ask for the dependencies.")
     if _EXCEPT_AS_VERB.search(text) and any(
         isinstance(each, Not) and isinstance(each.condition, Is | Has) and not is_stand_in(each.condition)
         for each in asked.form.where
@@ -60,7 +58,9 @@ def require_heeded(naming: Naming, asked: Asked, tokens: Sequence[Token], known:
 
 def _require_knowable(naming: Naming, parts: Sequence[Form | Condition], text: str) -> None:
     named = [part.but(kind="code") for part in parts if isinstance(part, Form) and part.symbol]
-    if _RESERVED.search(text) and any(description_in(part) for part in parts if isinstance(part, Has)):
+    if _RESERVED.search(text) and any(
+        description_in(part) or topic_in(part) for part in parts if isinstance(part, Has)
+    ):
         raise Unknowable("The index does not know whom code is reserved for. Ask what uses the check for that.")
     if _ARGUMENTS.search(text) or _DECLARED_TYPE.search(text):
         raise Unknowable("The index holds neither the arguments of a call nor the type of a variable.")

@@ -26,6 +26,7 @@ _CALLS = ("CALLS", "INSTANTIATES")
 _TABLE_USES = ("READS", "WRITES", "MAPS_TO")
 _OTHER_USES = ("REFERENCES", "INHERITS_FROM", "IMPLEMENTS")
 _ROLES = ("caller", "user", "callee", "route", "table", "test")
+_OF_THE_SUBJECT = dict.fromkeys(("signature", "docstring", "decorators"))
 
 
 class _Neighbour(NamedTuple):
@@ -47,7 +48,7 @@ def explain(reader: SnapshotReader, arguments: AboutSymbol) -> Answer:
     subjects = target.symbols[: reader.row_limit]
     hits = [_subject(reader, symbol) for symbol in subjects]
     for each in cut(found, reader.row_limit - len(hits), standing):
-        hits.append(hit_of(network, each.vertex, each.way, role=each.role, signature=None, docstring=None))
+        hits.append(hit_of(network, each.vertex, each.way, role=each.role, **_OF_THE_SUBJECT))
     source, cuts = source_of(reader, [symbol for symbol in subjects if symbol.path])
     what = f"the {target.first.kind} at {target.first.place}" if target.first.path else "outside the project"
     prose = "\n".join(
@@ -60,7 +61,7 @@ def explain(reader: SnapshotReader, arguments: AboutSymbol) -> Answer:
 def _subject(reader: SnapshotReader, symbol: Symbol) -> Hit:
     cypher = (
         f"MATCH (n:{symbol.label} {{id: $id}}) WHERE n.project = $project "
-        "RETURN n.signature AS signature, n.docstring AS docstring"
+        "RETURN n.signature AS signature, n.docstring AS docstring, n.decorators AS decorators"
     )
     texts: Row = reader.query(cypher, {"id": symbol.id, "project": symbol.project})[0]
     return Hit(symbol, {"role": "subject", **texts, "depth": 0, "via": ""}, [])

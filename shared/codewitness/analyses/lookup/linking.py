@@ -25,7 +25,9 @@ SUBJECTS = (*ANYTHING, "EnvVar", "Route", "Table", "Topic")
 """What a walk may start from."""
 
 _SAME_IN_EVERY_PROJECT = ("External", "Topic", "Package")
-_BUILD_OUTPUT = re.compile(r"(?:^|/)(?:dist|build|out)/.*\.(?:[cm]?js|d\.ts)$|\.(?:gen|generated|pb)\.\w+$")
+_STAND_IN = re.compile(
+    r"(?:^|/)(?:dist|build|out)/.*\.(?:[cm]?js|d\.ts)$|\.(?:gen|generated|pb)\.\w+$|(?:^|[/_.])mocks?[/_.]"
+)
 _MOST_NEAR_NAMES = 5
 _MOST_CANDIDATES = 50
 _LEAST_LIKENESS = 65
@@ -91,7 +93,7 @@ def meanings(reader: SnapshotReader, written: str, labels: Collection[str] = ANY
 
 
 def shipped(reader: SnapshotReader, groups: Sequence[tuple[Symbol, ...]]) -> list[tuple[Symbol, ...]]:
-    """Those that are neither test code nor the output of a build. A folder must hold some such code."""
+    """Those that are no test, mock or output of a build. A folder must hold some other code."""
     network = network_of(reader)
 
     def is_shipped(symbol: Symbol) -> bool:
@@ -99,7 +101,7 @@ def shipped(reader: SnapshotReader, groups: Sequence[tuple[Symbol, ...]]) -> lis
             vertices = [each for each in network.vertices if (each.path or "").startswith(symbol.qualified_name)]
         else:
             vertices = [network.vertices[number] for number in vertices_of(network, [symbol])]
-        return any(not (each.is_test or _BUILD_OUTPUT.search(each.path or "")) for each in vertices)
+        return any(not (each.is_test or _STAND_IN.search(each.path or "")) for each in vertices)
 
     return [group for group in groups if is_shipped(group[0])]
 

@@ -66,7 +66,8 @@ def packages_with(reader: SnapshotReader, word: str) -> list[str]:
     """The outside packages that have a word as a whole part of their name, as `io.grpc` and `@grpc/grpc-js` do."""
     cypher = "MATCH (n:External) WHERE n.package IS NOT NULL RETURN DISTINCT n.package AS package"
     packages = reader.cached("packages", lambda: sorted(row["package"] for row in reader.query(cypher)))
-    return [each for each in packages if word.lower() in re.split("[./@:]", each.lower())]
+    whole = [each for each in packages if word.lower() in re.split("[./@:]", each.lower())]
+    return whole or [each for each in packages if word.lower() in re.split(r"[./@:]|-sdk|\.?js$", each.lower())]
 
 
 def folder(project: str, path: str) -> Symbol:

@@ -69,6 +69,11 @@ def _routes(routes: list[Symbol], method: str | None, path: str) -> Iterator[lis
     yield [route for route, url in urls.items() if url == path]
     yield [route for route, url in urls.items() if _shape(url) == _shape(path)]
     yield [route for route, url in urls.items() if Pattern.parse(url, False).fit(path) is not None]
+    # People leave out the prefix that a router is mounted at. The shortest one is the likeliest.
+    prefixes = {_shape(url).removesuffix(_shape(path)) for url in urls.values() if _shape(url).endswith(_shape(path))}
+    for prefix in sorted(prefixes, key=len) if _shape(path) else ():
+        if "{}" not in prefix and sum(each.count("/") == prefix.count("/") for each in prefixes) == 1:
+            yield [route for route, url in urls.items() if _shape(url) == prefix + _shape(path)]
 
 
 def _shape(url: str) -> str:

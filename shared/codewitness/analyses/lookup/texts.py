@@ -22,6 +22,7 @@ class Occurrence(NamedTuple):
     line: int
     holder_line: int
     """The line itself, or for a decorator that of the definition under it."""
+    text: str = ""
 
 
 def occurrences(reader: SnapshotReader, text: str) -> Iterator[Occurrence]:
@@ -32,7 +33,7 @@ def occurrences(reader: SnapshotReader, text: str) -> Iterator[Occurrence]:
             lines = content.split("\n") if text in content else []
             for index in (index for index, line in enumerate(lines) if pattern.search(line)):
                 below = (at for at in range(index, len(lines)) if not _DECORATOR.fullmatch(lines[at]))
-                yield Occurrence(project, path, index + 1, next(below, index) + 1)
+                yield Occurrence(project, path, index + 1, next(below, index) + 1, lines[index])
 
 
 def holders(reader: SnapshotReader, found: Iterable[Occurrence], labels: Collection[str]) -> dict[Occurrence, Symbol]:

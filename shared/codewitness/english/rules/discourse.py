@@ -205,7 +205,6 @@ RULES = [
     Rule("question", "opening* core sequel*", _question),
     Rule("opening", "LEAD", Context),
     Rule("opening", "MOTIVE", Context, LAST_RESORT),
-    Rule("opening", "REMARK", Context, LAST_RESORT),
     Rule("opening", f"{_REGARDING} named", _topic, RARE),
     Rule("opening", "named {:|-|,|?|.|->|<}", _topic, LAST_RESORT),
     Rule("opening", "PER GROUP place?", lambda per, place: (Grouping(per), place or "nothing")),

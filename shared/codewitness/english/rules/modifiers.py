@@ -198,6 +198,8 @@ _ATTACHMENT = [
     Rule("modifier", "{but|yet|while|though|and then|plus}? said", cost=SLIGHT),
     Rule("modifier", "{and} SAME_QUESTION said", cost=SLIGHT),
     Rule("modifier", "{of|for|to|on|into} objects", Owner),
+    Rule("modifier", "THAT? BE {on|for} subject_named", Owner, UNUSUAL),
+    Rule("modifier", "THAT? BE? {needed|used|required}? ABOUT TOPIC", cost=SLIGHT),
     Rule("modifier", "{from|starting (from|at|with)} named", Owner, RARE),
     Rule("modifier", "{common to|shared by|shared between} several", lambda some: Owner(Joined("both", some.items))),
     Rule("modifier", "{and|but}? reach"),

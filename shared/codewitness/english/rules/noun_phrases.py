@@ -67,7 +67,7 @@ def _loosely_labelled(name: str) -> Form:
 
 
 def _labelled_member(owner: str, name: str, noun: Noun) -> Form | None:
-    return _labelled(f"{owner}.{name}", noun) if owner[0].isupper() else None
+    return _labelled(f"{owner}.{name}", noun) if owner[0].isupper() or name[0].isupper() else None
 
 
 def _inside(member: Form, holder: Form) -> Form | None:
@@ -122,30 +122,20 @@ def _outside(noun: Noun) -> Noun | None:
     )
 
 
-def _described(word: str, noun: Noun | None) -> Noun | None:
+def _described(word: str, noun: Noun | None = None) -> Noun | None:
     if noun is None:
         return Noun(Form(where=(described_as(word),))) if word.endswith("s") else None
+    is_code = noun.form.kind in (*_MAY_BE_OUTSIDE, "field", "variable", "constant", "definition")
     return (
-        _of_role(word, noun)
-        if any(map(description_in, noun.form.where))
-        else Noun(noun.form.having(described_as(word)))
+        Noun(noun.form.having(described_as(word)))
+        if is_code and not any(map(description_in, noun.form.where))
+        else None
     )
 
 
-def _of_role(word: str, noun: Noun) -> Noun | None:
-    """A library or a topic before a role, as in `gorm models` or `article validators`."""
-    role = description_in(noun.form.where[0]) if noun.form.kind == "code" and noun.form.where else None
-    return Noun(Form(where=(described_as(f"{word} {role}"),))) if role and noun.is_plural else None
-
-
-def _described_by_any_word(word: str, noun: Noun) -> Noun | None:
-    """A URL or the name of a type can bear out even a word of the grammar, as in `comment routes`."""
-    is_checked = noun.form.kind in ("route", "class", "struct", "interface", "type") and not noun.form.where
-    return _described(word, noun) if noun.is_plural and is_checked else None
-
-
-def _on_topic(noun: Noun, word: str) -> Noun | None:
-    return _described(word, noun) if noun == Noun(Form("route")) else _of_role(word, noun)
+def _on_topic(topic: Has, noun: Noun) -> Noun | None:
+    """`mail env vars`, `gorm models` or `article validators`."""
+    return _head((topic,), noun) if noun.is_plural or noun.form.kind == "package" else None
 
 
 def _both_adjectives(one: Modifier, other: Modifier) -> Modifier | None:
@@ -203,7 +193,7 @@ def _but_not(wanted: Objects, unwanted: Objects) -> Joined | None:
     return None if is_apart else Joined("both", (wanted, Joined("not", (unwanted,))))
 
 
-_LOOSE_LABEL = "{operator|utility|util|hook|macro|builtin|callback|factory|setting|flag|page}"
+_LOOSE_LABEL = "{document|operator|utility|util|hook|macro|builtin|callback|factory|setting|flag|page}"
 _HELD = "{of|on|in|from|inside|under|(defined|declared) (in|on)|that (is in|lives in)}"
 _AGAIN = "{from|by|in|of|to|on|with|under}?"
 _TRAIT = "{public|private|abstract|static|async|internal|helper|utility|base|free|top level|exported|unexported|nested}"
@@ -224,11 +214,10 @@ _NAMES = [
     Rule("name", f"{{the}}? NAME {_LOOSE_LABEL}", _loosely_labelled, SLIGHT),
     Rule("name", f"{{the}} {_LOOSE_LABEL} NAME", _loosely_labelled, SLIGHT),
     Rule("name", "{the}? NAME {exception|error|mixin|protocol|abc|impl|impl block}", partial(Form, "type"), UNUSUAL),
-    Rule(
-        "name", "{the}? {route|endpoint|url}? ROUTE {route|endpoint|url|request|requests|api}?", partial(Form, "route")
-    ),
+    Rule("name", "{the}? {route|endpoint|url}? route {route|endpoint|url|request|requests|api|page|path}?"),
+    Rule("route", "ROUTE", partial(Form, "route")),
     Rule("name", "{the}? PROJECT {project|repo|repository}?", partial(Form, "project")),
-    Rule("name", "{the}? SPACED_NAME", _name, SLIGHT),
+    Rule("name", "{the}? SPACED_NAME", _name, PREFERRED),
     Rule("label", f"{{the|our}}? {_TRAIT}* LANGUAGE?", lambda _: False),
     Rule("label", "{the}? LANGUAGE? {'s}? PREDEFINED {'s}?", lambda _: True, PREFERRED),
     Rule("named", "name"),
@@ -285,9 +274,14 @@ _HEADS = [
     Rule("noun", "PREDEFINED noun", _outside, SLIGHT),
     Rule("noun", "SIDE", lambda word: Noun(Form(where=(word,)), False)),
     Rule("noun", "FRAMEWORK? DESCRIPTION NOUN?", _described, LAST_RESORT),
-    Rule("noun", "ANY_WORD UNBROKEN NOUN", _described_by_any_word, LAST_RESORT + SLIGHT),
-    Rule("noun", "LIBRARY UNBROKEN NOUN", _of_role, RARE),
-    Rule("noun", "NOUN {[are there|exist|are|do we have] (for|about|related to)} ANY_WORD", _on_topic, LAST_RESORT),
+    Rule("noun", "TOPIC UNBROKEN NOUN", _on_topic, LAST_RESORT),
+    Rule(
+        "noun",
+        "TOPIC DESCRIPTION",
+        lambda topic, word: (role := _described(word)) and _on_topic(topic, role),
+        LAST_RESORT,
+    ),
+    Rule("noun", "TOPIC {extensions|plugins|starters}", lambda topic: Noun(Form("package", where=(topic,))), RARE),
     Rule("head", "bare_head"),
     Rule("head", "DETERMINER bare_head", _determined),
     Rule("bare_head", "before* noun", _head),

@@ -17,7 +17,7 @@ from codewitness.analyses.query.form import (
 )
 from codewitness.english.apply_modifiers import modified
 from codewitness.english.costs import PREFERRED, RARE, SLIGHT, UNUSUAL
-from codewitness.english.lexicon import decorated, holding
+from codewitness.english.lexicon import decorated, holding, holding_any
 from codewitness.english.marks import status
 from codewitness.english.meanings import all_of, having, in_role, most, negated, relate, spread
 from codewitness.english.parser import Rule
@@ -43,6 +43,10 @@ def _parameter(name: str) -> Has | None:
 
 def _parameter_type(name: str) -> Has:
     return Has("parameter_types", "contains", name.lstrip("*"))
+
+
+def _accepting(name: str) -> Has | None:
+    return None if name.islower() else _parameter_type(name)
 
 
 def _returning(name: str) -> Has | None:
@@ -151,7 +155,7 @@ _TEXTS = [
     Rule(
         "action", "PATTERN text {in (the|their|its)} TEXT_PROPERTY", lambda test, words, name: _text(name, test, words)
     ),
-    Rule("action", "{contain|contains|containing|mention|mentions|mentioning|use|uses} literal"),
+    Rule("action", "{contain|contains|containing|mention|mentions|mentioning|use|uses|start|starts|spawn} literal"),
     Rule("possession", "literal"),
     Rule("core", "{[grep] [for]}? literal modifier*", whatever, UNUSUAL),
     Rule("literal", "{the (text|string|word|literal)} ANY_NAME", holding),
@@ -162,11 +166,17 @@ _TEXTS = [
     ),
     Rule("literal", "{a|an|any}? CONSTRUCT"),
     Rule(
+        "literal",
+        "TEXT {and|or} TEXT {comments}?",
+        lambda *marks: holding_any("|".join(marks)) if "".join(marks).isupper() else None,
+        RARE,
+    ),
+    Rule(
         "action",
-        "{return|returns|raise|raises|throw|throws|(respond|responds) with} {a|an}? NUMBER {status|error}?",
+        "{return|returns|raise|raises|throw|throws|(respond|responds|abort) with} {a|an}? NUMBER {status|error}?",
         status,
     ),
-    Rule("action", "WRITING objects", lambda texts, tables: all_of(relate("writes", tables), texts)),
+    Rule("action", "WRITING subject", lambda texts, tables: all_of(relate("writes", tables), texts)),
     Rule("core", "{grep [for]} TEXT modifier*", lambda text, more: whatever(holding(text), more), PREFERRED),
     Rule("action", "{return|returns|returning} {a|an}? ANY_NAME", _returning, UNUSUAL),
     Rule("participle", "{named|called|by the name [of]} words", partial(_text, "name", "="), SLIGHT),
@@ -207,7 +217,7 @@ _SIZES = [
     Rule("parameters", "{a|an|the}? ANY_NAME {parameter|param}", _parameter, SLIGHT),
     Rule("parameters", "{a|an|the}? {parameter|param} {named|called}? ANY_NAME", _parameter, SLIGHT),
     Rule("parameters", f"{{a|an|any}}? {{{_ARGUMENTS} of type}} ANY_NAME", _parameter_type),
-    Rule("action", f"{_ACCEPT} {{a|an}}? ANY_NAME", lambda name: None if name.islower() else _parameter_type(name)),
+    Rule("action", f"{_ACCEPT} {{a|an}}? ANY_NAME {{as [a|an] {_ARGUMENTS}}}?", _accepting),
     Rule("possession", "MOST {code}", partial(Order, "lines"), PREFERRED),
     Rule("parameters", f"amount {{{_ARGUMENTS}}}", partial(_measured, "parameter_count")),
     Rule("parameters", "{[any] (parameters|params|arguments|args)}", lambda: Has("parameter_count", ">", 0)),

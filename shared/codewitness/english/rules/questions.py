@@ -14,7 +14,7 @@ from codewitness.english.lexicon import decorated
 from codewitness.english.meanings import all_of, having, inverse, negated, relate, related
 from codewitness.english.parser import Rule
 from codewitness.english.parts import Claim, Joined, Limit, Modifier, Noun, Objects, Owner, Reach
-from codewitness.english.stand_ins import HOLE, IT, THIS, THOSE
+from codewitness.english.stand_ins import HOLE, IT, THIS, THOSE, about
 
 Modifiers = tuple[Modifier, ...]
 
@@ -146,6 +146,10 @@ def _claim(subject: Form, clauses: Modifiers) -> Claim | None:
     return Claim(subject, (whole,)) if whole else None
 
 
+def _built_on(word: str, _: bool | None) -> Noun:
+    return Noun(Form("package", where=(about(word),)))
+
+
 def _ranked(number: int | None, order: Order, head: Noun) -> Noun | None:
     return group(head, order, Limit(number or 1))
 
@@ -165,7 +169,7 @@ def _every_definition(form: Form) -> Noun:
 
 
 _DEFINED = (
-    "{[is|gets|get|be] (defined|declared|located|found|introduced|kept|hiding|housed|coded) [at|in]|at|is|"
+    "{[is|gets|get|be] (defined|declared|located|found|introduced|kept|hiding|housed|coded|configured) [at|in]|at|is|"
     "live|lives|reside|resides|sit|sits|(come|comes|coming) from|exist|exists|originate|originates|start|starts}"
 )
 _DEFINITION = (
@@ -198,6 +202,9 @@ _LISTS = [
     Rule("asker", "WHICH? head"),
     Rule("asker", "{each [of]} head"),
     Rule("asker", "{in|from|by|at|on|to|for} WHICH head", cost=SLIGHT),
+    Rule("core", "WHICH {kind of}? STACK AUXILIARY PLAIN_WORDS", _built_on, PREFERRED),
+    Rule("core", "WHICH? {version of} RUNTIME PLAIN_WORDS?", _built_on, PREFERRED),
+    Rule("core", "WHICH? RUNTIME {version} PLAIN_WORDS?", _built_on, PREFERRED),
     Rule("asker", "WHO", whatever, SLIGHT),
     Rule("asker", _ANYWHERE, whatever, SLIGHT),
     Rule("asker", "{the}? {top}? NUMBER? SUPERLATIVE {of|among} head", _ranked),
@@ -231,7 +238,7 @@ _LISTS = [
     Rule("core", "{[the] union of}? group {and|or|plus|as well as} group", _union, UNUSUAL),
     Rule("core", "DETERMINER? {inherited} group", lambda some: group(some, "only inherited"), SLIGHT),
     Rule("core", "calls_made"),
-    Rule("core", "WHICH head {are on} named", lambda head, owner: group(head, Owner(owner)), UNUSUAL),
+    Rule("core", "{where (are|do)} {rows|records|data} BE? VERBED {to|into|from} named modifier*", _written_as),
     Rule(
         "core",
         "{[the|a] call (graph (of|for)|tree (of|for|from))|trace|what runs when (i|we) (call|hit)} named modifier*",

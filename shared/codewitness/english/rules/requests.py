@@ -57,10 +57,6 @@ def _tests_of_routes(routes: Form) -> Noun | None:
     return Noun(TESTS.having(Related("reaches", routes, "any"))) if routes.kind == "route" else None
 
 
-def _routes_at(url: str) -> Noun:
-    return Noun(Form("route", where=(Has("url", "=", url),)))
-
-
 def _path(start: Form, end: Form) -> Request:
     return Request("call_path", (("symbol", start), ("target", end)))
 
@@ -98,6 +94,7 @@ _tests = partial(about, "tests")
 _explain = partial(about, "explain")
 _source = partial(about, "source")
 _review_tests = partial(Request, "review", (("tests", True),))
+_mains = partial(Request, "entry_points", (("mains", True),))
 _users = partial(about, "dependency_users")
 
 _CHANGE = (
@@ -115,15 +112,16 @@ _AFFECTED = (
     "(do|would|will|might|could) (i|we) (break|affect|(need|have) to check)}"
 )
 _TO_UPDATE = (
-    "{[will|would] (need|needs|have|has) (updating|changing|to change|to be (updated|changed|touched|fixed))|"
+    "{[will|would] (need|needs|have|has) (updating|changing|editing|[their] imports updated|to change|"
+    "to be (updated|changed|touched|fixed))|"
     "must (change|be (updated|changed))|(do|would|will) (i|we) (need|"
     "have) to (update|change|fix|touch)}"
 )
 _RADIUS = "{blast radius|[change] impact [analysis]|ripple effect|ripple effects|fallout}"
-_TESTS = "{[unit] (tests|test|test files|test cases|test functions|specs)}"
+_TESTS = "{[unit] (tests|test|test file|test files|test cases|test functions|specs)}"
 _COVER = "{cover|covers|covering|exercise|exercises|exercising|reach|reaches|reaching|test|tests|touch|hit|run|for|of}"
 _RUN = "{(should|do|must) (i|we) [need to|have to] (run|rerun)|to (run|rerun)}"
-_PATH = "{[the|a] [shortest] [call] (path|paths|chain|chains|route|stack|trace|sequence) [of calls]}"
+_PATH = "{[the|a] [shortest] [call] (path|paths|chain|chains|route|stack|trace|sequence) [of calls]|trace}"
 _CHANGES = (
     "{what [has] changed|what (is|was) (new|changed|different)|[the] (changes|diff|differences)|(what|"
     "which) (symbols|code) changed}"
@@ -156,7 +154,7 @@ _IMPACT = [
     Rule("modifier", f"THAT? {_TO_UPDATE} change?", lambda symbol: Related("uses", symbol or IT), RARE),
     Rule("modifier", f"THAT? {_TO_UPDATE} change?", lambda symbol: Owner(symbol or IT, False), RARE),
     Rule("modifier", f"THAT? {_AFFECTED} change?", lambda symbol: Owner(symbol or THIS, False), RARE),
-    Rule("request", f"WHICH? AUXILIARY? DETERMINER? {_TESTS} THAT? {_COVER} named", _tests, PREFERRED),
+    Rule("request", f"WHICH? AUXILIARY? DETERMINER? {_TESTS} EXISTING? THAT? {_COVER} named", _tests, PREFERRED),
     Rule("core", f"WHICH? DETERMINER? {_TESTS} EXISTING? THAT? {_COVER} things", _tests_of_routes, PREFERRED),
     Rule("request", f"WHICH? DETERMINER? {_TESTS} THAT? {_AFFECTED} change?", _tests, PREFERRED),
     Rule("request", f"WHICH? {_TESTS} {_RUN} {{for}}? change?", _tests),
@@ -165,10 +163,14 @@ _IMPACT = [
     Rule("request", "{does} named {have [any] (tests|a test)}", _tests, PREFERRED),
     Rule(
         "request",
-        f"{{what}}? {_PATH} {{that}}? {{leads|goes}}? {{from|between}}? named {{to|and|->|down to}} named",
+        f"{{what}}? {_PATH} {{that|the calls}}? {{leads|goes}}? {{from|between}}? named {{to|and|->|down to}} named",
         _path,
     ),
-    Rule("request", "{how} AUXILIARY named {reach|get to|call|end up (calling|in|at)|lead to|invoke} named", _path),
+    Rule(
+        "request",
+        "{how} AUXILIARY? named {reach|reaches|(get|gets|lead) to|call|calls|end up (calling|in|at)} named",
+        _path,
+    ),
     Rule("request", "{how (do|does|can) (we|i|you|control|execution) (get|go|flow) from} named {to} named", _path),
     Rule("request", "{how is} named {reached from|called from} named", lambda end, start: _path(start, end)),
     Rule("request", f"{_CHANGES} {{since|after|from}} revision", _changes),
@@ -183,7 +185,10 @@ _IMPACT = [
     Rule("revision", "{commit|tag|branch|version|revision}? REVISION"),
 ]
 
-_DETAIL = "(signature|docstring|documentation|docs|parameters|params|arguments|props|return type|purpose|details)"
+_DETAIL = (
+    "(signature|docstring|documentation|docs|parameters|params|arguments|props|return type|purpose|details|"
+    "decorators|annotations)"
+)
 _ON_USE = "what happens (on|in|when [i|we|you|someone] [call|calls|hit|hits])"
 _LINKS = (
     "{[the|all [the]] (service|inter service|cross service) (links|dependencies|calls|map|graph|dependency graph)|"
@@ -230,10 +235,11 @@ _LOOKUPS = [
     Rule("request", "{(what|how) (does|do)} named {do|return|mean|take|accept|work}", _explain),
     Rule("request", "{what is} named {for|used for|responsible for}", _explain),
     Rule("request", "{how (is|do (i|we|you) use)} named {used}?", _explain),
-    Rule("request", f"{{[the] {_DETAIL} (of|for)}} named", _explain, PREFERRED),
-    Rule("request", f"{{what {_DETAIL} does}} named {{have|take|accept|expect}}", _explain, PREFERRED),
-    _survey("entry_points", "[main] (entry (point|points)|entrypoint|entrypoints)"),
-    Rule("request", "{where does} THIS_CODE {start [running]|begin}", partial(Request, "entry_points")),
+    Rule("request", f"WHICH? {{[the] {_DETAIL} [are] [applied|used] (of|for|on|to)}} named", _explain, PREFERRED),
+    Rule("request", f"WHICH {{{_DETAIL} does}} named {{have|take|accept|expect|carry|use}}", _explain, PREFERRED),
+    _survey("entry_points", "[main] (entry points|entrypoints)"),
+    Rule("request", "{where does} THIS_CODE {start [running]|begin}", _mains),
+    Rule("request", "{[the] [main] (entry point|entrypoint)}", _mains, 2 * PREFERRED),
     Rule(
         "request",
         f"{{{_CYCLES}}} {{(counting|including) (deferred|lazy) (imports|ones)}}",
@@ -242,6 +248,10 @@ _LOOKUPS = [
     Rule("request", "{the}? {source|source code|code|body|full source|text} {of|for} named", _source, PREFERRED),
     Rule("request", "named {'s}? {source|source code|body}", _source),
     Rule("request", "{what does} named {look like}", _source),
+    Rule("request", "{[the] ([default|current] value|default) (of|for)} named", _source),
+    Rule("request", "{what is} named {set to}", _source),
+    Rule("request", "WHICH {port} AUXILIARY PLAIN_WORDS", lambda _: _source(Form(symbol="PORT")), PREFERRED),
+    Rule("request", "{(which|what) lines hold the text} TEXT", lambda text: Request("occurrences", (("text", text),))),
     Rule("request", "{what is in} NAME", lambda name: _source(Form("variable", name)), RARE),
     Rule(
         "request",
@@ -251,7 +261,7 @@ _LOOKUPS = [
     Rule("request", "{where is} dependency {used}", _users),
     Rule("dependency", "{the}? {dependency} NAME", partial(Form, "external")),
     Rule("dependency", "{the}? NAME {dependency}", partial(Form, "external")),
-    Rule("core", "WHICH {[http] (methods|verbs) does} ROUTE {accept|support|allow|take|have}", _routes_at, PREFERRED),
+    Rule("core", "WHICH {[http] (methods|verbs) does} route {accept|support|allow|take|have}", Noun, PREFERRED),
     Rule("core", "WHICH? DETERMINER? {[django] apps} EXISTING?", lambda: Noun(_DJANGO_APPS), PREFERRED),
     _survey("import_cycles", _CYCLES),
     _survey("package_map", _PACKAGE_MAP),

@@ -37,7 +37,7 @@ def past(reach: Reach | None, relation: Relation, objects: Objects) -> Condition
 
 
 def _constructs(reach: Reach | None, relation: Relation, objects: Objects) -> Condition | None:
-    return relate(relation, objects, reach) if relation in ("instantiates", "uses") else None
+    return relate(relation, objects, reach) if relation in ("instantiates", "uses", "reads", "writes") else None
 
 
 def _passive(reach: Reach | None, relation: Relation, later: Reach | None, agents: Objects) -> Condition | None:
@@ -147,7 +147,6 @@ _PERFORM = (
     "containing|include|includes|involve|involves|feature|features|(depend|depends|rely|relies) on}"
 )
 _RUN_WHEN = "{(called|invoked|executed) (when|while) [(i|we) (call|hit)]}"
-_OWNS = "{own|owns|support|supports|list|lists|specify|specifies|expose|exposes}"
 _LEVEL = "(top|module|file|package|global) (level|scope)"
 _DERIVED = "{(derived|descended|subclassed|extended) from|(based|built) (on|upon|on top of)}"
 _REACH = (
@@ -216,6 +215,7 @@ _STATES = [
     Rule("participle", "{(reachable|reached) (from|by)} objects", lambda to: relate("called_by", to, ANY_DEPTH)),
     Rule("participle", "{reaching|leading to} objects", lambda to: relate("calls", to, ANY_DEPTH)),
     Rule("participle", "{dependent on} objects", partial(relate, "uses")),
+    Rule("participle", "{(mapped|bound|routed) to} objects", partial(relate, "maps_to"), PREFERRED),
     Rule("participle", "VERBED {the}? {most|most often|most frequently}", lambda verb: Order(inverse(verb))),
     Rule("participle", "VERBED BY MOST things", lambda verb, least, form: most(relate(inverse(verb), form), least)),
     Rule(
@@ -290,13 +290,15 @@ _GAPS = [
     Rule("gap", "AUXILIARY? named {injected}", _injecting),
     Rule("gap", "AUXILIARY? named {inject|injects}", _injected_into),
     Rule("gap", "AUXILIARY? named {inherit|inherits}", lambda heir: (Owner(heir), "only inherited"), UNUSUAL),
-    Rule("gap", f"AUXILIARY? named {_OWNS}", Owner, UNUSUAL),
+    Rule("gap", "AUXILIARY? subject_named BE? HOLD", Owner, UNUSUAL),
     Rule("gap", "AUXILIARY? named {export|exports}", _exported_by),
     Rule("participle", "{exported (by|from)} named", _exported_by, PREFERRED),
     Rule("gap", "AUXILIARY? WE DO? action", cost=SLIGHT),
     Rule("gap", "AUXILIARY? THIS_CODE DO? VERB", _done_by_us),
     Rule("gap", "AUXILIARY? THIS_CODE VERB {[the] most [often]}", lambda verb: Order(inverse(verb))),
-    Rule("gap", "AUXILIARY? THIS_CODE {need|needs|(need|have) to (set|configure)}", partial(_done_by_us, "uses")),
+    Rule(
+        "gap", "AUXILIARY? THIS_CODE {need|needs|(need|have) to (set|configure|install)}", partial(_done_by_us, "uses")
+    ),
     Rule("gap", "{does it} {need|use|read}", partial(_done_by_us, "uses"), LAST_RESORT),
     Rule(
         "gap",
