@@ -357,6 +357,17 @@ def test_the_keys_of_sql_follow_its_migrations():
         exports.down = (knex) => knex.schema.alterTable("posts", (table) => table.string("old"))
         """,
         """
+        --- migrations/1_posts.js
+        module.exports = { async up(queryInterface) {
+          const times = { created_at: {}, updated_at: {} }
+          await queryInterface.createTable("posts", {
+            id: {}, name: {}, user_id: { references: { model: "users" } }, ...times
+          })
+          await queryInterface.addColumn("posts", "blog_id", { references: { model: { tableName: "blogs" } } })
+          await queryInterface.renameColumn("posts", "name", "title")
+        } }
+        """,
+        """
         --- alembic/versions/a1_posts.py
         def times():
             return sa.Column("created_at"), sa.Column("updated_at")
@@ -376,7 +387,7 @@ def test_the_keys_of_sql_follow_its_migrations():
         ALTER TABLE posts CHANGE old updated_at date, ADD COLUMN blog_id int REFERENCES blogs, ADD INDEX (blog_id);
         """,
     ],
-    ids=["rails", "laravel", "knex", "alembic", "sql"],
+    ids=["rails", "laravel", "knex", "sequelize", "alembic", "sql"],
 )
 def test_the_columns_and_keys_of_a_schema(text):
     graph = build(text)
@@ -424,3 +435,45 @@ def test_the_columns_and_keys_of_a_schema(text):
 )
 def test_each_relation_that_is_loaded_lazily_is_a_gap_and_no_scope_is(text, tables):
     assert {name for gap in build(text).gaps if gap.cause == "lazy_load" for name in gap.names} == tables
+
+
+def test_declarations_that_lack_their_arguments_make_no_relation():
+    graph = build(
+        """
+        --- migrations/a.py
+        import sqlalchemy as sa
+        op.create_table("t", sa.Column(), sa.Column([]), sa.ForeignKeyConstraint([], []), *more)
+        op.create_foreign_key()
+        --- shop/models.py
+        from django.db import migrations, models
+        import sqlalchemy as sa
+        class A(models.Model):
+            b, c = 1, 2
+            d = models.ForeignKey()
+            e = models.ManyToManyField("")
+        class B(sa.orm.DeclarativeBase):
+            __tablename__ = "b"
+            c = sa.orm.relationship(secondary=None, backref=backref())
+            d = sa.Column(sa.ForeignKey(), sa.ForeignKeyConstraint([], []))
+        migrations.CreateModel()
+        --- migrations/a.js
+        import mongoose from "mongoose"
+        import { foreignKey, pgTable } from "drizzle-orm/pg-core"
+        export const t = pgTable("u", { a: text().references() }, () => [foreignKey()])
+        mongoose.model("", mongoose.Schema()), mongoose.model("M", null), sequelize.define("s", null).hasMany()
+        queryInterface.addColumn("t"), queryInterface.renameColumn("t"), queryInterface.createTable("v", null)
+        knex.schema.table("t", (t) => { t.foreign().references(); t.dropForeign([]); t.renameColumn("a") })
+        --- a.rb
+        class C < ApplicationRecord
+          has_many
+          has_many :loops, through: :loops
+        end
+        add_foreign_key "t"
+        --- a.php
+        <?php class D extends Illuminate\\Database\\Eloquent\\Model { function e() { return $this->belongsToMany(); } }
+        --- a.sql
+        CREATE TABLE w (, FOREIGN KEY (), a int REFERENCES); ALTER TABLE w; ALTER TABLE w ADD; CREATE TABLE x (a (
+        """
+    )
+    assert not [edge for edge in graph.edges if edge.properties.get("is_many_to_many")]
+    assert not [edge for edge in graph.edges if edge.label == "RELATES_TO" and edge.source.startswith("Class")]

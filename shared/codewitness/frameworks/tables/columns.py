@@ -1,10 +1,12 @@
-"""The columns and keys that migrations declare by calls: those of Rails, Laravel, Knex and Alembic."""
+"""The columns and keys that migrations declare by calls: those of Rails, Laravel, Knex, Sequelize and Alembic."""
 
 from __future__ import annotations
 
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import takewhile
+from operator import attrgetter
 
 import inflection
 
@@ -53,7 +55,7 @@ def calls_by_block(file: File) -> dict[int, list[Term]]:
 
 def of_builder(table: str, call: Term, given: list[Term]) -> Iterator[Column]:
     """`call` ends a chain such as `t.integer("user_id").references("users.id")`. `given` are its first arguments."""
-    links = {inflection.underscore(each.method): each for each in chain(call) if each.is_call}
+    links = {inflection.underscore(each.method): each for each in takewhile(attrgetter("is_call"), chain(call))}
     verb, first = list(links.items())[-1]
     names = [text_of(item) for each in given for item in each.items()]
     place = call.file.path, first.expr.line, table
@@ -75,10 +77,15 @@ def of_builder(table: str, call: Term, given: list[Term]) -> Iterator[Column]:
         name = text_of(first.argument(None, "column")) or f"{inflection.singularize(names[0])}_id"
         yield Column(*place, name, target=names[0])
     else:
-        stem = inflection.underscore(last_name(call.file.dotted(given[0].at).removesuffix(".class")))
-        name = f"{names[0]}_id" if verb in _REFERENCES else names[0]
-        name = (names[1:] or [f"{stem}_id"])[0] if verb == "foreign_id_for" else name
+        name = _column_name(verb, given[0], names)
         yield Column(*place, name, target=_referred(name, first, links))
+
+
+def _column_name(verb: str, given: Term, names: list[str]) -> str:
+    if verb == "foreign_id_for":
+        model = last_name(given.file.dotted(given.at).removesuffix(".class"))
+        return names[1] if len(names) > 1 else f"{inflection.underscore(model)}_id"
+    return f"{names[0]}_id" if verb in _REFERENCES else names[0]
 
 
 def _referred(column: str, first: Term, links: dict[str, Term]) -> str:
@@ -91,16 +98,25 @@ def _referred(column: str, first: Term, links: dict[str, Term]) -> str:
     return "" if qualified == first else text_of(qualified.argument(0)).rpartition(".")[0] or HOLE
 
 
+def of_attributes(table: str, call: Term, attributes: dict[str, Term]) -> Iterator[Column]:
+    """As in `{userId: {references: {model: "Users"}}}`."""
+    for name, attribute in attributes.items():
+        target = classes.entries(attribute).get("references")
+        for part in ("model", "tableName"):
+            target = classes.entries(target).get(part) or target
+        yield Column(call.file.path, call.expr.line, table, name, target=text_of(target).partition("(")[0])
+
+
 def of_alembic(table: str, creation: Term, first: int = 1) -> Iterator[Column]:
     """A function may give several columns, as in `*timestamps()`."""
     spread = (returned(each.part(0)) or each if each.op == Op.SPREAD else each for each in creation.arguments[first:])
     for item in (item.origin() for each in spread for item in each.items()):
         place = creation.file.path, item.expr.line if item.file is creation.file else creation.expr.line, table
-        given = [[text_of(each) for each in argument.items()] for argument in item.arguments]
+        given = [text_of(next(iter(each.items()), None)) for each in item.arguments]
         if item.method == "Column" and given:
             key = next((each for each in item.arguments if each.method == "ForeignKey"), None)
-            yield Column(*place, given[0][0], target=text_of(classes.option(key, 0)).rpartition(".")[0])
-        elif item.method == "ForeignKeyConstraint" and len(given) > 1 and all(given):
-            yield Column(*place, given[0][0], target=given[1][0].rpartition(".")[0] or HOLE)
+            yield Column(*place, given[0], target=text_of(classes.option(key, 0)).rpartition(".")[0])
+        elif item.method == "ForeignKeyConstraint" and len(given) > 1:
+            yield Column(*place, given[0], target=given[1].rpartition(".")[0] or HOLE)
         elif not item.method.endswith(("Constraint", "Index")):
             yield Column(*place, HOLE)

@@ -8,6 +8,8 @@ import msgspec
 
 TABLE = "table"
 """Takes the place of a library's name in the key of a table that is named outright."""
+ANY_ACCESS = ("READS", "WRITES")
+RELATES_TO = "RELATES_TO"
 ANY_MODEL = "*"
 """The target of a polymorphic relation."""
 

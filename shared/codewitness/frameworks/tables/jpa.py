@@ -50,7 +50,7 @@ class Jpa(Orm):
                 yield from self._model(symbol)
             elif symbol.definition.kind == "interface":
                 yield from self._interface(symbol)
-            if symbol.definition.decorators:
+            if symbol.definition.decorators and any(each in self.file.facts.words for each in self.sides):
                 yield from self._relations(symbol)
 
     def _model(self, symbol: Symbol) -> Iterator[Finding]:

@@ -12,13 +12,15 @@ from msgspec.structs import replace
 from codewitness.frameworks import classes
 from codewitness.frameworks.tables import columns, schemas
 from codewitness.frameworks.tables.findings import Change, Column
-from codewitness.frameworks.tables.orm import words
+from codewitness.frameworks.tables.orm import properties, words
 from codewitness.frameworks.terms import HOLE, Term, calls_in, scope_key, text_of
 from codewitness.resolve.model import File, scopes_around
 
 _Verbs = dict[str, Literal["create", "drop", "rename", "alter"]]
 _SNAKE: _Verbs = {"create_table": "create", "drop_table": "drop", "rename_table": "rename"}
-_ALEMBIC: _Verbs = dict.fromkeys(words("batch_alter_table add_column drop_column alter_column"), "alter")
+_ALEMBIC: _Verbs = dict.fromkeys(
+    words("batch_alter_table add_column drop_column alter_column create_foreign_key"), "alter"
+)
 _RAILS: _Verbs = dict.fromkeys(
     words(
         """change_table add_column remove_column remove_columns rename_column add_reference remove_reference
@@ -27,14 +29,15 @@ _RAILS: _Verbs = dict.fromkeys(
     "alter",
 )
 _LARAVEL: _Verbs = {"create": "create", "drop": "drop", "dropIfExists": "drop", "rename": "rename", "table": "alter"}
+_OF_ONE_COLUMN = ("addColumn", "changeColumn", "removeColumn", "renameColumn")
 _CAMEL: _Verbs = {
     **dict.fromkeys(("createTable", "createTableIfNotExists"), "create"),
     **dict.fromkeys(("dropTable", "dropTableIfExists"), "drop"),
-    **dict.fromkeys(("alterTable", "table"), "alter"),
+    **dict.fromkeys(("alterTable", "table", *_OF_ONE_COLUMN, "addConstraint"), "alter"),
     "renameTable": "rename",
 }
 _BY_LANGUAGE: dict[str, tuple[str, _Verbs]] = {
-    "python": ("op", _SNAKE | _ALEMBIC | {"create_foreign_key": "alter"}),
+    "python": ("op", _SNAKE | _ALEMBIC),
     "ruby": ("", _SNAKE | _RAILS | {"create_virtual_table": "create"}),
     "php": (r"Schema|\$schema", _LARAVEL),
     "javascript": ("schema|queryInterface|queryRunner|pgm", _CAMEL),
@@ -63,7 +66,8 @@ def read_migration(file: File) -> Iterator[Change | Column]:
     blocks = cache(partial(columns.calls_by_block, file))
     for call in calls_in(file, verbs) if verbs else ():
         receiver = columns.start_of(call).receiver
-        given = call.argument(int(call.method == "create_foreign_key"), "name", "table_name", "old_table_name")
+        # That call starts with the name of the key.
+        given = call.argument(1 if call.method == "create_foreign_key" else 0, "name", "table_name", "old_table_name")
         is_customary = re.fullmatch(receivers, receiver.expr.text)
         if given is None or not (is_customary or (verbs is _CAMEL and schemas.is_migration(file.path))):
             continue
@@ -83,8 +87,14 @@ def _columns(call: Term, table: str, verb: str, block: list[Term]) -> Iterator[C
     if language == "python":
         # Alembic's changes come in no order, so they cannot be applied.
         yield from columns.of_alembic(table, call) if verb == "create" else [Column(*place, HOLE)]
-    elif call.method in _RAILS and call.method != "change_table":
+    elif call.method in ("addColumn", "changeColumn"):
+        yield from columns.of_attributes(table, call, {call.part(2).text(): call.part(3)})
+    elif call.method in (*_RAILS, *_OF_ONE_COLUMN) and call.method != "change_table":
         yield from columns.of_builder(table, call, call.arguments[1 : 2 if call.method == "remove_column" else None])
+    elif call.method == "addConstraint" and "references" in classes.entries(call.part(-1)):
+        yield Column(*place, HOLE)
+    elif call.method == "createTable" and len(call.arguments) > 1 and not block:
+        yield from columns.of_attributes(table, call, properties(call.part(2)))
     elif (language, verb) == ("ruby", "create") and classes.flag(call.argument(None, "id")) is not False:
         key = call.argument(None, "primary_key")
         yield from (Column(*place, name) for name in (map(text_of, key.items()) if key else ["id"]))

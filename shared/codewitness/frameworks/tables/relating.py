@@ -3,61 +3,81 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable
 from itertools import product
 
 from codewitness.frameworks.tables import schemas
 from codewitness.frameworks.tables.catalog import Catalog, Link
-from codewitness.frameworks.tables.findings import ANY_MODEL, TABLE, key_of
+from codewitness.frameworks.tables.declaring import Tables
+from codewitness.frameworks.tables.findings import ANY_MODEL, RELATES_TO, TABLE, key_of
 from codewitness.frameworks.terms import HOLE
 from codewitness.graph.gaps import Gap
 from codewitness.resolve.builder import GraphBuilder
 
-RELATES_TO = "RELATES_TO"
+_TABLES_ONLY = "sql"
+"""As the language of a gap, it keeps the gap from bearing on any class."""
 
 
 class Relating:
-    def __init__(self, graph: GraphBuilder, catalog: Catalog, declare: Callable[[str, str, int], str]) -> None:
-        """`declare` gives the id of a table that is named at some place."""
-        self._graph, self._catalog, self._declare = graph, catalog, declare
+    def __init__(self, graph: GraphBuilder, catalog: Catalog, tables: Tables) -> None:
+        self._graph, self._catalog, self._tables = graph, catalog, tables
         self._lines: dict[tuple[str, str], set[int]] = defaultdict(set)
         self._flags: set[tuple[str, str, str]] = set()
+        self._built_in = {table: name for orm in catalog.in_use for table, name in catalog.orms[orm].built_in.items()}
         self._classes: dict[str, list[str]] = defaultdict(list)
         """By a table's id, the classes that do not merely inherit it."""
-        self._described: set[str] = set()
-        """The ids of the tables whose keys were read."""
-        for model in catalog.models.values():
-            if not schemas.is_migration(model.path) and (table := self._table(model.key, model.path, model.line)):
-                self._described.add(table)
-                is_heir = any(catalog.table(base) == catalog.table(model.key) for base in model.bases)
-                if graph.has(model.key) and not is_heir:
-                    self._classes[table].append(model.key)
+        for model in tables.models:
+            table = catalog.table(model.key)
+            if graph.has(model.key) and table not in map(catalog.table, model.bases):
+                self._classes[tables.id(table)].append(model.key)
 
-    def add_schema(self, schema: list[schemas.Table]) -> None:
-        for table in schema:
-            own = key_of(TABLE, table.origin.new)
-            if table.is_known:
-                self._described.add(self._table(own, table.origin.path, table.origin.line))
-            for key in table.keys:
-                if HOLE in key.target:
-                    self._admit(key.path, key.line, f"it is not known where `{key.new}` leads", own, "*")
-                else:
-                    self._add_key(own, key_of(TABLE, key.target), key.path, key.line)
-
-    def add_links(self) -> None:
+    def add_edges(self) -> None:
+        for table in self._tables.schema:
+            self._add_keys(table)
         links = [each for each in self._catalog.links if not schemas.is_migration(each.relation.path)]
         explicit = {(each.owner, each.relation.name) for each in links if not each.relation.is_default}
         # Those that leave the key to another declaration come last.
         for link in sorted(links, key=lambda each: each.relation.side == "either"):
             if not link.relation.is_default or (link.target and (link.owner, link.relation.name) not in explicit):
                 self._add(link)
+        for (source, target), lines in self._lines.items():
+            for line in sorted(lines) or [0]:
+                self._graph.edge(RELATES_TO, source, target, line)
+        for source, target, flag in sorted(self._flags):
+            self._graph.edges[RELATES_TO, source, target].properties[flag] = True
+
+    def admit_unknown_keys(self) -> None:
+        graph, catalog, tables = self._graph, self._catalog, self._tables
+        for base in catalog.heirs.keys() & {end for ends in self._lines for end in ends}:
+            for heir in (catalog.models[each] for each in catalog.heirs[base]):
+                reason = f"`{heir.name}` also has the relations of its base"
+                graph.gap(Gap("unread_schema", heir.path, heir.line, reason, (RELATES_TO,), (), holder=heir.key))
+        names = [*self._built_in, *(catalog.table(each.key) for each in tables.models)]
+        names += [*(each.pairs for each in catalog.links), *(each.origin.new for each in tables.schema if each.columns)]
+        described = set(map(tables.id, names))
+        for table in (
+            each.properties for each in graph.nodes.values() if each.label == "Table" and each.id not in described
+        ):
+            reason, place = f"the keys of `{table['name']}` are not known", (table["path"], table["start_line"])
+            graph.gap(Gap("unread_schema", *place, reason, (RELATES_TO,), language=_TABLES_ONLY))
+
+    def _add_keys(self, table: schemas.Table) -> None:
+        name, own = table.origin.new, key_of(TABLE, table.origin.new)
+        for key in (each for each in table.keys if HOLE not in each.target):
+            self._add_key(own, key_of(TABLE, key.target), key.path, key.line)
+        if HOLE in "".join((*table.columns, *(each.target for each in table.keys))):
+            reason, language = (
+                f"`{name}` may have other keys",
+                "" if self._tables.id(name) in self._classes else _TABLES_ONLY,
+            )
+            self._graph.gap(
+                Gap("unread_schema", table.origin.path, table.origin.line, reason, (RELATES_TO,), language=language)
+            )
 
     def _add(self, link: Link) -> None:
         relation, owner, target, pairs = link
         place = relation.path, relation.line
         ends = [each for each in (owner, target) if self._catalog.table(each)]
         for end in ends if pairs else ():
-            self._described.add(self._table(key_of(TABLE, pairs), *place))
             self._add_key(key_of(TABLE, pairs), end, *place)
         if relation.side == "derived":
             return
@@ -78,47 +98,16 @@ class Relating:
         self._join("holds_key", sources[:1], targets[:1], path, line)
         self._join("holds_key", sources[1:], targets[1:] or targets, path, line)
 
-    def finish(self) -> None:
-        graph, catalog = self._graph, self._catalog
-        for (source, target), lines in self._lines.items():
-            for line in sorted(lines) or [0]:
-                graph.edge(RELATES_TO, source, target, line)
-        for source, target, flag in sorted(self._flags):
-            graph.edges[RELATES_TO, source, target].properties[flag] = True
-        related = {end for ends in self._lines for end in ends}
-        for base in related.intersection(catalog.heirs):
-            for heir in (catalog.models[each] for each in catalog.heirs[base]):
-                reason = f"`{heir.name}` also has the relations of `{catalog.models[base].name}`"
-                graph.gap(Gap("unread_schema", heir.path, heir.line, reason, (RELATES_TO,), (), holder=heir.key))
-        built_in = {name for orm in catalog.in_use for name in catalog.orms[orm].built_in}
-        for node in graph.nodes.values():
-            name, path, line = (node.properties.get(each, "") for each in ("name", "path", "start_line"))
-            if node.label == "Table" and node.id not in self._described and name not in built_in:
-                # No class is in this language, so the gap bears on tables alone.
-                graph.gap(
-                    Gap(
-                        "unread_schema",
-                        path,
-                        line,
-                        f"the keys of `{name}` are not known",
-                        (RELATES_TO,),
-                        language="sql",
-                    )
-                )
-
-    def _table(self, key: str, path: str, line: int) -> str:
-        return self._declare(self._catalog.table(key), path, line)
-
     def _nodes(self, key: str, path: str, line: int) -> list[str]:
         """The id of a model's table, and then that of its class if it has one."""
-        if not (table := self._table(key, path, line)):
+        name = self._catalog.table(key)
+        if not (table := self._tables.declare(name, path, line)):
             return []
         if self._graph.has(key):
             return [table, key]
-        for orm in self._catalog.in_use:
-            if table not in self._classes and (name := self._catalog.orms[orm].built_in.get(self._catalog.table(key))):
-                short, package = name.rpartition(".")[2], name.partition(".")[0]
-                return [table, self._graph.node("External", name, short, qualified_name=name, package=package)]
+        if table not in self._classes and (outside := self._built_in.get(name)):
+            short, package = outside.rpartition(".")[2], outside.partition(".")[0]
+            return [table, self._graph.node("External", outside, short, qualified_name=outside, package=package)]
         return [table, *self._classes.get(table, ())]
 
     def _join(self, flag: str, sources: list[str], targets: list[str], path: str, line: int) -> None:

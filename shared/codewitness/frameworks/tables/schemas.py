@@ -23,13 +23,8 @@ class Table:
     origin: Change
     """What gave it its name."""
     columns: dict[str, str] = field(default_factory=dict)
-    """The name of each, by that in lower case."""
+    """The name of each, by that in lower case. With none they were not read, and with a HOLE not all were."""
     keys: list[Column] = field(default_factory=list)
-
-    @property
-    def is_known(self) -> bool:
-        """Whether all its columns and keys were read."""
-        return bool(self.columns) and HOLE not in "".join(self.columns)
 
     @property
     def is_join(self) -> bool:
@@ -110,9 +105,9 @@ def _applied(changes: list[Change | Column], strays: dict[str, list[Column]]) ->
         elif new:
             tables.setdefault(new, Table(change, made.columns, made.keys) if made else Table(change))
     for table in tables.values():
-        targets = (
-            key.target if key.target.lower() in tables else later_names.get(key.target.lower(), key.target)
-            for key in table.keys
-        )
-        table.keys = [replace(key, target=target) for key, target in zip(table.keys, targets, strict=True) if target]
+        # A key follows its target to a new name, unless another table has taken the old one.
+        moved = {
+            key: later_names.get(name, key.target) for key in table.keys if (name := key.target.lower()) not in tables
+        }
+        table.keys = [replace(key, target=moved.get(key, key.target)) for key in table.keys if moved.get(key) != ""]
     return tables.values()

@@ -44,9 +44,7 @@ class Sequelize(Orm):
             for field in classes.members(symbol):
                 if found := classes.decorator(field, *self.sides):
                     yield from self._association(symbol.id, field.name, found, classes.option(found, 1))
-        for call in calls_in(
-            self.file, ("define", "init", "Sequelize", "belongsTo", "hasOne", "hasMany", "belongsToMany")
-        ):
+        for call in calls_in(self.file, ("define", "init", "Sequelize", *self.sides)):
             if name := _defined_name(call):
                 yield from self._model(key_of(self.name, name), name, call.argument(2), call.expr.line, call.part(2))
             elif call.method == "init":

@@ -9,7 +9,7 @@ from operator import attrgetter
 from msgspec.structs import replace
 
 from codewitness.frameworks.tables import ddl, sql
-from codewitness.frameworks.tables.findings import TABLE, Access, Finding, key_of
+from codewitness.frameworks.tables.findings import ANY_ACCESS, TABLE, Access, Finding, key_of
 from codewitness.frameworks.tables.migrations import placed
 from codewitness.frameworks.tables.orm import chain, words
 from codewitness.frameworks.terms import HOLE, Term, calls_in, terms_in
@@ -19,7 +19,6 @@ from codewitness.resolve.builder import GraphBuilder
 from codewitness.resolve.model import File
 from codewitness.resolve.values import UNBOUND, Functions, Namespace, Type, TypeVariable
 
-ANY_ACCESS = ("READS", "WRITES")
 _RUNNERS = words(
     """execute executemany executescript exec_driver_sql text raw fetch fetchrow fetchval fetch_all fetch_one read_sql
     read_sql_query query query_as query_scalar query_row prepare exec one many any none sql $queryRaw

@@ -55,12 +55,13 @@ class TypeOrm(Orm):
             yield Option(self.name, "prefix", Term(self.file, prefix[0].value).text())
         for schema in calls_in(self.file, ("EntitySchema",)):
             yield from self._schema(schema)
+        is_imported = imports(self.file, "typeorm")
         for symbol in classes.classes_in(self.file):
             if classes.decorator(symbol, "ChildEntity"):
                 yield self.model(symbol, mapping="inherited")
             elif self.is_model(symbol):
                 yield self.model(symbol, table=_name_in(classes.decorator(symbol, *_ENTITIES)))
-            for field in classes.members(symbol) if imports(self.file, "typeorm") else ():
+            for field in classes.members(symbol) if is_imported else ():
                 if found := classes.decorator(field, *self.sides):
                     target = symbol.id if found.method == "TreeParent" else self.target(classes.option(found, 0))
                     column, pairs = classes.decorator(field, "JoinColumn"), classes.decorator(field, "JoinTable")
