@@ -114,7 +114,7 @@ def caveats(record):
         ("who calls prime?", "unread_file", "native/main.zig:2"),
         ("who calls stack?", "syntax_error", "yard/half.py:4"),
         ("which functions raise Jam?", "runtime_value", "yard/faults.py:4"),
-        ("who reads the crate table?", "runtime_value", "yard/models.py:3 (any use of `Pallet.crates`"),
+        ("who reads the crate table?", "lazy_load", "yard/models.py:3 (any use of `Pallet.crates`"),
         ("who calls go?", "skipped_files", "web/lib.min.js"),
         ("what does work call?", "unresolved_calls", "yard/crane.py:31"),
         ("what is the blast radius of Crane.lift?", "unresolved_calls", "yard/crane.py:31"),
@@ -146,6 +146,32 @@ def test_a_gap_that_could_change_the_answer_is_named(yard, question, code, place
 def test_a_gap_that_could_not_is_left_out(yard, question):
     record = yard.ask(question)
     assert (record.outcome, record.complete, caveats(record)) == ("answered", True, {})
+
+
+HATCH = """
+    --- hatch.js
+    import { Store } from 'vuex'
+    export const store = new Store({ actions: { seal() {} } })
+    export function hatch() {
+      function creak() {}
+      creak()
+      return { bolt() {} }
+    }
+    --- use.js
+    export function shut(editor, store) {
+      editor.commands.bolt()
+      editor.creak()
+      store.dispatch('seal')
+    }
+"""
+
+
+def test_the_members_of_an_object_that_escapes_may_have_callers_elsewhere(tmp_path):
+    with Codewitness(home=tmp_path / "home") as witness:
+        witness.index(write_tree(tmp_path / "hatch", HATCH))
+        assert "use.js:2" in caveats(witness.ask("who calls bolt?"))["unresolved_calls"]
+        assert list(caveats(witness.ask("who calls seal?"))) == ["implicit_calls"]
+        assert witness.ask("who calls creak?").complete is True
 
 
 ARGUMENTS = {"symbol": "Crane.park", "target": "weigh", "path": "yard/crane.py", "form": {"kind": "class"}}

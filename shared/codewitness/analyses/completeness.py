@@ -193,8 +193,7 @@ class GapCheck:
             # The call may have further targets, but this one is known.
             return False
         owner = self._network.owner(number)
-        if owner is not None and self._network.vertices[owner].label == "Function":
-            # No other file can name what a function defines.
+        if owner is not None and self._network.vertices[owner].label == "Function" and self._is_local(number):
             return gap.path == vertex.path and gap.cause != "reflection"
         receiver = self._network.number(self._network.project(number), gap.receiver) if gap.receiver else None
         if receiver is not None:
@@ -203,6 +202,11 @@ class GapCheck:
             # Any member of any object: a public method, then, and no module's function or helper.
             return vertex.is_public and vertex.kind in ("method", "constructor", "field", "class")
         return True
+
+    def _is_local(self, number: int) -> bool:
+        """Whether no other file can name what a function defines. It can name the member of an object that escapes."""
+        is_used_by_name = any(self._network.incoming(number, *USES))
+        return is_used_by_name and not self._network.vertices[number].is_hook
 
     def _calls_of(self, number: int) -> set[tuple[str, int]]:
         """The id of the caller and the line of each call of a function, or instantiation of a class."""
@@ -234,6 +238,9 @@ class GapCheck:
             reason = f"the language calls `{vertex.name}` without naming it"
             yield network.project(number), Gap("implicit_calls", vertex.path or "", vertex.start_line or 0, reason)
         calls = {(arc.source, line) for arc in network.incoming(number, "CALLS") for line in arc.lines}
+        if vertex.kind == "function" and vertex.is_hook and not calls:
+            reason = f"`{vertex.name}` is in an object that is handed on"
+            yield network.project(number), Gap("implicit_calls", vertex.path or "", vertex.start_line or 0, reason)
         for arc in network.incoming(number, "REFERENCES"):
             project, path = network.project(arc.source), network.vertices[arc.source].path or ""
             for line in (line for line in arc.lines if (arc.source, line) not in calls):
