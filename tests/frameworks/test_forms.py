@@ -91,3 +91,19 @@ def test_a_request_that_only_fills_a_context_reaches_no_route(use, expected):
         }}
     """)
     assert list(requests(graph)) == expected
+
+
+def test_a_request_may_be_a_literal_in_go():
+    graph = build("""
+        --- a.go
+        package a
+        import ("net/http"; "net/url")
+        func view(w http.ResponseWriter, r *http.Request) {}
+        func serve() { http.HandleFunc("PUT /v1/x", view) }
+        func send() {
+          address, _ := url.Parse("http://localhost:8080/v1/x")
+          http.DefaultClient.Do(&http.Request{Method: http.MethodPut, URL: address})
+        }
+        func cookies(header http.Header) { (&http.Request{Header: header}).Cookies() }
+    """)
+    assert requests(graph) == [("send", "a.view")]

@@ -337,3 +337,20 @@ def test_laravel_has_groups_routes_and_controllers():
         "GET /c": ["guest"],
         "global": ["TrimStrings"],
     }
+
+
+def test_guards_for_the_whole_application_that_are_not_read_are_a_gap():
+    graph = build("""
+        --- Security.kt
+        import org.springframework.security.config.annotation.web.invoke
+        fun chain(http: HttpSecurity) { http { authorizeHttpRequests { authorize(anyRequest, authenticated) } } }
+        --- Setup.cs
+        class Setup { void Add(Options options) { options.FallbackPolicy = options.DefaultPolicy; } }
+        --- middleware.ts
+        export { default } from "next-auth/middleware";
+    """)
+    assert {gap.path for gap in graph.gaps if "RUNS_BEFORE" in gap.hides} == {
+        "Security.kt",
+        "Setup.cs",
+        "middleware.ts",
+    }

@@ -112,3 +112,15 @@ def test_rails_adds_routes_to_the_form_of_a_new_resource():
         end
     """)
     assert handlers(graph) == {"POST /posts/new/preview"}
+
+
+def test_laravels_router_may_come_from_the_container():
+    graph = build("""
+        --- app/Providers/Feeds.php
+        <?php
+        app('router')->get('/a', fn () => 1);
+        $routes = $this->app['router'];
+        $routes->prefix('v1')->post('/b', fn () => 1);
+        app('cache')->get('/c', fn () => 1);
+    """)
+    assert [each.properties["name"] for each in graph.nodes if each.label == "Route"] == ["GET /a", "POST /v1/b"]

@@ -24,6 +24,33 @@ PROJECTS = {
         --- page.js
         (function ($) { $.get("/timers", function (data) {}); })(jQuery);
     """,
+    "aliases": """
+        --- a.js
+        const app = require("express")();
+        const get = app.get.bind(app);  // gap
+        const { post } = app;  // gap
+        app.getAsync("/users", list);  // gap
+        app.get("/known", () => app.get("env"));
+        --- b.py
+        import flask, functools
+        site = flask.Flask("b")
+        route = site.route  # gap
+        posted = functools.partial(site.route, methods=["POST"])  # gap
+        @site.route("/a", **OPTIONS)  # gap
+        def a(): return site.test_request_context("/a")
+        pages = flask.Blueprint("pages", __name__, **OPTIONS)  # gap
+        site.register_blueprint(pages)
+        --- go.mod
+        module c
+        --- c.go
+        package c
+        import "github.com/go-chi/chi/v5"
+        func serve() {
+            r := chi.NewRouter()
+            r.Trace("/a", nil)  // gap
+            put := r.Put  // gap
+        }
+    """,
     "untraced": """
         --- a.js
         module.exports = ({ express, users }) => {

@@ -115,8 +115,10 @@ class _Liveness:
 
     def _spare_listed_heirs(self, project: str, mentions: Mentions) -> None:
         for number in self._dead(project):
-            bases = closure(self._network, number, *INHERITANCE)
-            if any(mentions.knows_its_heirs(self._vertices[each]) for each in bases):
+            bases = [self._vertices[each] for each in closure(self._network, number, *INHERITANCE)]
+            if any(map(mentions.knows_its_heirs, bases)) or any(
+                map(mentions.has_metaclass, (self._vertices[number], *bases))
+            ):
                 self._revive([number])
 
     def _spare_methods_of_loaded_classes(self, project: str, class_paths: set[str]) -> None:

@@ -18,6 +18,7 @@ _NAME_SUFFIX = re.compile(r"""\}(_\w{3,}+)[?!=]?["'`]""")
 _CALL_BY_VARIABLE = re.compile(r"(?:\$this->|(?:self|static)::)(?:\$\w+|\{[^{}\n]*\})\(")
 _CLASS_PATH = re.compile(r"""["'](?:\w++\.)++([A-Z]\w*+)["']""")
 _LISTS_HEIRS = re.compile(r"(\w+)\.(?:__subclasses__|descendants|subclasses|inherited)\b|def __init_subclass__")
+_HAS_METACLASS = re.compile(r"^\s*class (\w+)\([^:]*\bmetaclass=(?!(?:abc\.)?ABCMeta\b)", re.MULTILINE)
 
 
 def word_of(symbol: Vertex) -> str:
@@ -33,6 +34,7 @@ class Mentions:
         self.by_unused: dict[int, set[int]] = defaultdict(set)
         self.class_paths: set[str] = set()
         """The names of the classes that a string such as "shop.auth.Backend" ends in."""
+        self._with_metaclass: set[tuple[str, str]] = set()
         self._listed_bases: set[str] = set()
         self._listing_lines: dict[str, list[int]] = defaultdict(list)
         self._unused = unused
@@ -57,12 +59,18 @@ class Mentions:
                 self.by_live_code.update(numbers)
 
     def _note_lists_of_heirs(self, path: str, text: str) -> None:
+        if "metaclass=" in text:
+            self._with_metaclass.update((path, name) for name in _HAS_METACLASS.findall(text))
         if path.endswith((".py", ".rb")) and any(word in text for word in ("subclass", ".descendants", ".inherited")):
             for found in _LISTS_HEIRS.finditer(text):
                 if found[1] in (None, "cls", "self"):
                     self._listing_lines[path].append(text.count("\n", 0, found.start()) + 1)
                 else:
                     self._listed_bases.add(found[1])
+
+    def has_metaclass(self, symbol: Vertex) -> bool:
+        """A metaclass is handed the class and each subclass as they are defined, and may register them."""
+        return (symbol.path, symbol.name) in self._with_metaclass
 
     def knows_its_heirs(self, base: Vertex) -> bool:
         """Whether code lists a class's subclasses, or is told of each, and so needs none of their names."""

@@ -9,7 +9,8 @@ from codewitness.frameworks.clients.reader import Sent, base_set_elsewhere, meth
 from codewitness.frameworks.outside.provenance import chain, described
 from codewitness.frameworks.outside.spelling import literal, spelled, under
 from codewitness.frameworks.terms import Term, calls_in
-from codewitness.graph.ports import Text
+from codewitness.graph.facts import Op
+from codewitness.graph.ports import Blank, Text
 from codewitness.resolve.model import File
 
 _SENDERS = {name: name for name in ("Get", "Head", "Post", "Put", "Patch", "Delete")} | {"PostForm": "POST"}
@@ -27,6 +28,17 @@ def read(file: File) -> Iterator[Sent]:
             yield sent(call, _SENDERS[call.method], spelled(given[int("otelhttp" in source and len(given) > 1)]))
         elif given and "/resty" in source and re.search(r"\.(R|NewRequest|Request)\b", source):
             yield sent(call, _SENDERS[call.method], _under_resty(call.receiver, spelled(given[0])))
+    yield from _literals(file)
+
+
+def _literals(file: File) -> Iterator[Sent]:
+    """`http.Request{Method: ..., URL: ...}`. One with neither only carries headers or a context."""
+    for made in (Term(file, at) for at in file.facts.calls_by_name.get("Request", ())):
+        method, url = made.argument(None, "Method"), made.argument(None, "URL")
+        if (method or url) and made.op == Op.NEW and "net/http.Request" in made.callee_names():
+            source = url.origin() if url else made
+            given = source.part(1) if source.method in ("Parse", "ParseRequestURI") else source.entry("Path") or url
+            yield sent(made, method_of(method), spelled(given) if given else (Blank(),))
 
 
 def _under_resty(client: Term, url: Text) -> Text:

@@ -59,6 +59,8 @@ class AspNetReader(RouteReader):
                         ASPNET.name, (middleware_at(self.file, call),), self.place(call), (Selector(target=_ACTIONS),)
                     )
                 )
+        if not self.file.facts.words.isdisjoint(("FallbackPolicy", "SetFallbackPolicy")):
+            self.unread_filter(None)
         self.read_mappings()
 
     def read_mappings(self) -> None:

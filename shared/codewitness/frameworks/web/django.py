@@ -133,7 +133,8 @@ class _Configuration:
 
     def _read_pattern(self, call: Term, on: RouterPart) -> None:
         url, view = url_of(call.argument(0, "route", "regex")), call.argument(1, "view")
-        if view is None:
+        if view is None or view.op == Op.SPREAD:
+            self._reader.unread(call, on)
             return
         is_open = call.method != "path" and not url.endswith(("$", r"\Z"))
         if call.method != "path":

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from posixpath import dirname, join
 
-from codewitness.frameworks.terms import Term, export_bindings
+from codewitness.frameworks.terms import Term, export_bindings, imports
 from codewitness.frameworks.web.findings import ANY, VERBS, Framework, Root
 from codewitness.frameworks.web.reader import RouteReader, handler_of
 from codewitness.graph.facts import Role
@@ -76,6 +76,9 @@ def read(reader: RouteReader) -> None:
     for routes in _FILE_ROUTES:
         routes.read(reader)
     _read_next_config(reader)
+    file = reader.file
+    if file.stem in ("middleware", "proxy") and imports(file, "next"):
+        reader.unread_filter(None)
 
 
 def _read_next_config(reader: RouteReader) -> None:

@@ -8,7 +8,7 @@ from posixpath import dirname, join, normpath
 
 from inflection import singularize
 
-from codewitness.frameworks.terms import HOLE, Term, calls_in, text_of
+from codewitness.frameworks.terms import HOLE, Term, calls_in, terms_in, text_of
 from codewitness.frameworks.web import laravel_middleware
 from codewitness.frameworks.web.findings import ANY, VERBS, Framework, Middleware
 from codewitness.frameworks.web.middleware import middleware_at
@@ -101,10 +101,19 @@ def _chain_before(call: Term) -> list[Term]:
     return chain
 
 
+def _is_from_container(term: Term) -> bool:
+    """As in `app('router')`, `$app->make('router')` and `$app['router']`."""
+    is_lookup = term.op == Op.SUBSCRIPT or term.method in ("app", "resolve", "make")
+    return is_lookup and term.part(1).expr.text in ("router", "Router")
+
+
 def _is_routing(call: Term) -> bool:
-    start = _chain_before(call)[0].receiver
+    chain = _chain_before(call)
+    start = chain[0].receiver
+    if any(map(_is_from_container, (start.origin(), *chain[:-1]))) or "Illuminate.Router" in start.types():
+        return True
     if start.expr.text == "$router":
-        return "routes/" in call.file.path or "Illuminate.Router" in start.types()
+        return "routes/" in call.file.path
     return start.expr.text in ("Route", "Volt") and start.symbol is None
 
 
@@ -274,7 +283,8 @@ def _loads_routes(file: File) -> bool:
 
 def read(reader: RouteReader) -> None:
     laravel_middleware.read_global(reader)
-    if reader.file.facts.words.isdisjoint(("Route", "Volt", "$router", "Auth")):
+    is_asked_for = any(each.expr.text == "router" for each in terms_in(reader.file, Op.STRING))
+    if not is_asked_for and reader.file.facts.words.isdisjoint(("Route", "Router", "Volt", "$router", "Auth")):
         calls = []
     else:
         calls = [call for call in calls_in(reader.file) if _declares_routes(call)]

@@ -10,12 +10,14 @@ from codewitness.frameworks.web.findings import (
     ANY,
     Attached,
     Endpoint,
+    Filter,
     Finding,
     Framework,
     Middleware,
     Mount,
     Place,
     Router,
+    Selector,
     Unread,
 )
 from codewitness.graph.facts import NAMING_OPS, Op, Role, ScopeKind
@@ -94,6 +96,10 @@ class RouteReader:
     ) -> None:
         if middleware:
             self.add(Attached(on.key, middleware, self.place(where), on.prefix, on.groups, is_ordered))
+
+    def unread_filter(self, where: Term | None) -> None:
+        """Something guards routes that cannot be told."""
+        self.add(Filter("", (), self.place(where), (Selector(url=HOLE),)))
 
     def unread(self, where: Term | Symbol, on: RouterPart) -> None:
         self.add(Unread(on.key, self.place(where)))

@@ -80,7 +80,8 @@ class _Register(Rule):
         if given is None or not (on.framework or call.part(1).op == Op.STRING):
             return
         view, router = ClassView.of(given), call.receiver.origin()
-        if view.has_unknown_base:
+        marks = (mark for each in view.members.values() if isinstance(each, Symbol) for mark in decorators_of(each))
+        if view.has_unknown_base or any(mark.method == "action" and mark.part(-1).op == Op.SPREAD for mark in marks):
             reader.unread(call, on)
         slash = router.argument(None, "trailing_slash") if router.is_call else None
         ending = "" if slash and slash.flag() is False else "/"

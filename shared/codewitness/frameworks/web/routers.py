@@ -28,6 +28,10 @@ _MAY_BE_ROUTERS = NAMING_OPS | CALLING_OPS
 _UNTYPED = ("javascript", "typescript")
 _ROUTER_NAME = re.compile(r"app|rout|server|api|fastify|instance|express|hono|^[a-z]$|^v\d$", re.IGNORECASE)
 _PLAINLY_A_ROUTER = re.compile(r"app|fastify|\w*[rR]outer")
+_LIKE_A_VERB = re.compile(
+    r"(?i:get|post|put|patch|del|head|options|trace|connect|all|any|ws|websocket|sse|route|handle|match|method|resource"
+    r"|add|api_route|register|include|mount|use)"
+)
 _LONGEST_CHAIN = 400
 
 
@@ -123,6 +127,7 @@ class Routings:
     def __init__(self, *routings: Routing) -> None:
         self.by_name = {each.framework.name: each for each in routings}
         self.callees = frozenset(name for each in routings for name in (*each.methods, *each.functions))
+        self.adders = frozenset(name for name in self.callees if _LIKE_A_VERB.match(name))
         self._packages = tuple(package for each in routings for package in each.packages)
 
     def kind_of(self, names: set[str]) -> tuple[Routing, bool] | None:
@@ -153,10 +158,14 @@ class RouterReader(RouteReader):
         for call in calls_in(self.file, self._routings.callees):
             self.read_call(call)
         self._admit_computed_methods()
+        self._admit_aliases()
         exprs = self.file.exprs
         for index, site in self.file.sites.items():
-            if len(site.functions) == 1 and any(map(self._may_be_router, exprs[index].parts[1:])):
+            given = exprs[index].parts[1:]
+            if len(site.functions) == 1 and any(map(self._may_be_router, given)):
                 self._pass_routers(Term(self.file, index), site.functions[0])
+            elif given and not site.functions and exprs[given[0]].text.startswith("/"):
+                self._admit_unknown_method(Term(self.file, index))
         if self.file.language == "go":
             self._read_assignments()
         for routing in self._routings.by_name.values():
@@ -167,6 +176,30 @@ class RouterReader(RouteReader):
             if (found := self._rule_for(turn)) is not None:
                 rule, on = found
                 rule.read(self, turn, on)
+                self.admit_spread(turn, on)
+
+    def admit_spread(self, call: Term, on: RouterPart) -> None:
+        """Python's `**options` may hold the methods or the prefix."""
+        if (
+            self.file.language == "python"
+            and call.file is self.file
+            and any(each.op == Op.SPREAD for each in call.parts)
+        ):
+            self.unread(call, on)
+
+    def _admit_aliases(self) -> None:
+        """As in `get = app.get`, `app.get.bind(app)` and `partial(app.route, ...)`."""
+        exprs, adders = self.file.exprs, self._routings.adders
+        for at in self.file.facts.by_op[Op.ATTRIBUTE]:
+            expr = exprs[at]
+            may_be_alias = expr.text in adders and expr.role != Role.CALLEE and self._may_be_router(expr.parts[0])
+            if may_be_alias and (on := self.router(Term(self.file, expr.parts[0]))) is not None:
+                self.unread(Term(self.file, at), on)
+
+    def _admit_unknown_method(self, call: Term) -> None:
+        """One that a plugin adds, such as `getAsync` or `ws`, or that the framework's table lacks."""
+        if _LIKE_A_VERB.match(call.method) and (on := self.router(call.receiver)) and not self._routings.rule(call, on):
+            self.unread(call, on)
 
     def _admit_computed_methods(self) -> None:
         """As in `app[route.method](...)` and `getattr(app, method)(...)`."""
@@ -253,7 +286,10 @@ class RouterReader(RouteReader):
             found = (self.router(Term(function.file, each), depth + 1) for each in reversed(results))
             return next(filter(None, found), None) or self._typed(term, origin)
         if origin.is_call and (kind := self._routings.kind_of(origin.callee_names()) or self._kind_of_value(origin)):
-            return kind[0].made(self, origin, self.keys.of_new(origin), is_application=kind[1])
+            made = kind[0].made(self, origin, self.keys.of_new(origin), is_application=kind[1])
+            if not kind[1]:
+                self.admit_spread(origin, made)
+            return made
         if origin.op == Op.EITHER or (origin.op == Op.SPECIAL and origin.expr.text in ("&", "?", "*")):
             return next(filter(None, (self.router(each, depth + 1) for each in origin.parts)), None)
         if (typed := self._typed(term, origin)) is None and origin.op == Op.PARAMETER:

@@ -25,9 +25,11 @@ def read(reader: RouteReader) -> None:
     file = reader.file
     if not imports(file, "org.springframework.security.config", "org.springframework.web.servlet.config"):
         return
-    for call in calls_in(file, _RULES):
-        if _MATCHERS.fullmatch(call.receiver.method):
-            _read_rule(reader, call)
+    rules = [call for call in calls_in(file, _RULES) if _MATCHERS.fullmatch(call.receiver.method)]
+    for call in rules:
+        _read_rule(reader, call)
+    for call in () if rules else calls_in(file, ("authorizeHttpRequests", "authorizeRequests", "authorizeExchange")):
+        reader.unread_filter(call)
     for call in calls_in(file, ("addFilterBefore", "addFilterAfter", "addFilterAt", "addFilter")):
         reader.add(Filter(_FRAMEWORK, (middleware_at(file, call.part(1)),), reader.place(call)))
     followers = {call.receiver.at: call for call in terms_in(file, Op.CALL)}
