@@ -53,6 +53,8 @@ module.exports = Pupil;
 const Pupil = require("./models/Pupil");
 function showProfile(req, res) { res.render("account/profile"); }
 function goBack(req, res) { res.redirect("/account/profile"); } // TODO: keep the query
+--- web/views/account/profile.pug
+h1 Profile
 --- web/notes.js
 // A Pupil is not needed here.
 function countPaid(db) { return db.query("SELECT id FROM payments"); }

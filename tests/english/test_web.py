@@ -25,9 +25,21 @@ def ask(indexed):
         ("what middleware is on DELETE /members/posts", "helmet requireLogin hasRole"),
         ("who can call editPost", "requireLogin hasRole"),
         ("what middleware is applied globally", "helmet"),
+        ("which template does GET /posts render", "index.pug"),
+        ("which template does Pages.home render", "base.html"),
+        ("which template does NotesController.show render", "show.html.erb"),
+        ("which templates does posts/index.pug use", "layout.pug _row.pug"),
+        ("who renders posts/index", "listPosts"),
+        ("which view renders blog/nav.html", "Archive"),
+        ("which templates extend base.html", "nav.html"),
+        ("which templates include nav.html", "base.html"),
+        ("who uses base.html", "nav.html home"),
+        ("what gets injected into Mailer", "Outbox"),
+        ("which classes have Outbox injected", "Mailer"),
+        ("are there any background jobs", "purge"),
     ],
 )
-def test_an_answer_from_middleware_has_its_rows_and_is_never_called_complete(ask, question, expected):
+def test_an_answer_has_its_rows_and_is_never_called_complete(ask, question, expected):
     answer = ask(question)
     assert {row["name"] for row in answer.rows} == set(expected.split())
     assert answer.complete is False

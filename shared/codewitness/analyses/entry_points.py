@@ -23,6 +23,7 @@ _WAYS_IN = (
     ("(e:Topic)<-[:CONSUMES]-(n) WHERE NOT n.is_test", "'consumer'", "e.name"),
 )
 _MAINS = ("(:Project)-[e:STARTS]->(n) WHERE NOT n.is_test AND e.role IN ['main', 'script']", "e.role", "null")
+_TASKS = ("(:Project)-[e:STARTS]->(n) WHERE NOT n.is_test AND e.role = 'task'", "e.role", "null")
 _BRANCH = "MATCH {}\n{where}RETURN {} AS role, {} AS trigger, {symbol}"
 _WHOLE = """CALL {{
 {}
@@ -33,12 +34,13 @@ ORDER BY NOT role IN ['main', 'script'], role = 'migration', role, project, path
 
 class WaysIn(Arguments, frozen=True):
     mains: Annotated[bool, Meta(description="Only the mains and scripts.")] = False
+    tasks: Annotated[bool, Meta(description="Only the background jobs.")] = False
 
 
 def entry_points(reader: SnapshotReader, arguments: WaysIn) -> Answer:
     only = Filter(reader, arguments.only)
     where = only.where("n", CODE)
-    ways = (_MAINS,) if arguments.mains else _WAYS_IN
+    ways = [way for way, is_wanted in ((_MAINS, arguments.mains), (_TASKS, arguments.tasks)) if is_wanted] or _WAYS_IN
     branches = (_BRANCH.format(*way, where=where.cypher, symbol=SYMBOL_ITEMS) for way in ways)
     cypher = _WHOLE.format("\nUNION ALL\n".join(branches))
     answer = answer_from_query(reader, cypher, where.parameters, _prose, only.caveats)
@@ -58,5 +60,9 @@ ENTRY_POINTS = Analysis(
     "Mains, scripts, commands, routes, tasks, consumers and migrations.",
     WaysIn,
     entry_points,
-    lambda asked: "Where does the app start?" if asked.mains else "List the entry points.",
+    lambda asked: (
+        "Where does the app start?"
+        if asked.mains
+        else f"List the {'background jobs' if asked.tasks else 'entry points'}."
+    ),
 )

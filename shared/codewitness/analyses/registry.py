@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from codewitness.analyses import (
     dependents,
     entry_points,
+    injections,
     inventory,
     landmarks,
     occurrences,
@@ -19,6 +20,7 @@ from codewitness.analyses import (
     system_map,
     systems,
     tables,
+    templates,
     topics,
 )
 from codewitness.analyses.analysis import Analysis
@@ -48,6 +50,9 @@ def catalog(ask: rules.Ask | None = None) -> list[Analysis]:
         overview.OVERVIEW,
         inventory.ROUTES,
         entry_points.ENTRY_POINTS,
+        injections.INJECTIONS,
+        templates.TEMPLATES,
+        templates.TEMPLATE_USERS,
         tables.TABLES,
         inventory.ENV_VARS,
         inventory.DEPENDENCY_USERS,

@@ -11,10 +11,11 @@ from codewitness.analyses.symbols import Symbol
 from codewitness.english.meanings import any_of
 from codewitness.english.naming import Misfit, Naming, Unknowable
 
-_BY_NAMES = "Middleware was judged by its name. A check inside a handler may be missed."
+_BY_NAMES = "Middleware was judged by its name. A route may also be guarded by its handler or by other means."
 
+# The patterns are not compiled, since most questions need none.
 # These match the words of a name, in lower case and with spaces between.
-_NEEDS_LOGIN = re.compile(
+_NEEDS_LOGIN = (
     r"(requires?|ensure|check|verify|must|needs?|is|with|assert)( \w+)? (auth\w*|login|logged|signed|sign in|jwt)\b.*"
     r"|(requires?|ensure|authenticate|verify|check)( access| api)? (user|token|session|key)( \w+)?"
     r"|(\w+ )*(login|auth\w*|jwt|token|key) (required|guard|only)( \w+)?"
@@ -22,26 +23,26 @@ _NEEDS_LOGIN = re.compile(
     r"( (middleware|handler|request|user|jwt|token|with config))?"
     r"|(get )?(current|authenticated) (\w+ )?user\b.*"
 )
-_NEEDS_RIGHTS = re.compile(
+_NEEDS_RIGHTS = (
     r".*\b(admin|superuser|staff|roles?|permissions?|authority|pre authorize|secured|passes test|owner)\b.*|can"
 )
-_ONLY_LOOKS = re.compile(r"\b(optional|maybe|no|not|non|guest|skip|without|load|set|if|limit\w*|throttle|repository)\b")
-_LIFTS_LOGIN = re.compile(
+_ONLY_LOOKS = r"\b(optional|maybe|no|not|non|guest|skip|without|load|set|if|limit\w*|throttle|repository)\b"
+_LIFTS_LOGIN = (
     r"allow (anonymous|unauthenticated access)|(is )?public( \w+)?|(skip|no) (jwt )?auth|login (not required|exempt)"
 )
-_CHECKS_IN_HANDLER = re.compile("_?(require|ensure|assert|must)", re.IGNORECASE)
-_LETS_ANYONE_READ = re.compile("read only$")
+_CHECKS_IN_HANDLER = "(?i)_?(require|ensure|assert|must)"
+_LETS_ANYONE_READ = "read only$"
 _TRAITS = {
-    "csrf exempt": re.compile(r"csrf exempt|(ignore|disable) antiforgery|(skip|without).* (csrf|forgery|authenticity)"),
-    "rate limit": re.compile(r"^(?!skip|disable|without).*(rate ?limit|limiter|throttl)"),
+    "csrf exempt": r"csrf exempt|(ignore|disable) antiforgery|(skip|without).* (csrf|forgery|authenticity)",
+    "rate limit": r"^(?!skip|disable|without).*(rate ?limit|limiter|throttl)",
 }
 _ADMINS = r"admins?|administrators?|super ?users?|staff"
 
 # These match the text as it is written.
-_IS_OPTIONAL = re.compile(r"\(false\)|(?i:required|auto_error)=false|(?i:optional|public)=true|permitAll")
-_SIGNS_IN = re.compile(r"(passport\.authenticate|AuthGuard)\('(?!.*(jwt|bearer|basic|token|key))", re.IGNORECASE)
-_ALTERNATIVES = re.compile(r" or |\|\||, ?(?!\w+=)")
-_LOGIN_URL = re.compile(r"(POST|ANY) .*/(log_?in|sign[-_]?in)/?\??$")
+_IS_OPTIONAL = r"\(false\)|(?i:required|auto_error)=false|(?i:optional|public)=true|permitAll|isAnonymous"
+_SIGNS_IN = r"(?i)(passport\.authenticate|AuthGuard)\('(?!.*(jwt|bearer|basic|token|key))"
+_ALTERNATIVES = r" or |\|\||, ?(?!\w+=)"
+_LOGIN_URL = r"(POST|ANY) .*/(log_?in|sign[-_]?in)/?\??$"
 _NOT_JUDGED = (Has("method", "=", "GRPC"), Has("is_test"))
 _WRITES = Not(AnyOf(tuple(Has("method", "=", each) for each in ("GET", "HEAD", "OPTIONS"))))
 
@@ -54,7 +55,7 @@ def meeting(naming: Naming, wanted: str, kind: Kind, *, holds: bool = True) -> C
     if wanted == "login":
         condition = _login(naming, holds=holds)
     elif wanted in _TRAITS:
-        found = [each for each in _applied(naming) if _TRAITS[wanted].search(_words(each.qualified_name))]
+        found = [each for each in _applied(naming) if re.search(_TRAITS[wanted], _words(each.qualified_name))]
         condition = _behind(_among(naming, found, f"`{wanted}`"))
     else:
         condition = _role(naming, *wanted.split(" ", 1))
@@ -107,11 +108,11 @@ def _before(naming: Naming, subject: Form) -> Condition | None:
 
 def _login(naming: Naming, *, holds: bool) -> Condition:
     applied = _applied(naming)
-    lifting = [each for each in applied if _LIFTS_LOGIN.fullmatch(_words(each.name))]
+    lifting = [each for each in applied if re.fullmatch(_LIFTS_LOGIN, _words(each.name))]
     lifted = [Not(_behind(_among(naming, lifting, "")))] if lifting else []
     guards = list(filter(_is_guard, applied))
     # What also stands before the way to log in must let some requests through, and only its code tells which.
-    entrances = [route for route in resources.of_labels(naming.reader, ("Route",)) if _LOGIN_URL.match(route.name)]
+    entrances = [route for route in resources.of_labels(naming.reader, ("Route",)) if re.match(_LOGIN_URL, route.name)]
     if entrance := any_of(*(Has("name", "=", route.name) for route in entrances[:3])):
         lenient = naming.members(
             Form("middleware", where=(Related("runs_before", Form("route", where=(entrance, *lifted))),))
@@ -119,7 +120,7 @@ def _login(naming: Naming, *, holds: bool) -> Condition:
         if not holds and (unsure := [each for each in guards if each in lenient]):
             raise Unknowable(f"`{unsure[0].qualified_name}` decides in its own code which routes need a login.")
         guards = [each for each in guards if each not in lenient]
-    partly = [each for each in guards if _LETS_ANYONE_READ.search(_words(each.name))]
+    partly = [each for each in guards if re.search(_LETS_ANYONE_READ, _words(each.name))]
     wholly = [each for each in guards if each not in partly]
     found = any_of(
         *([_behind(_among(naming, wholly, ""))] if wholly else []),
@@ -135,12 +136,14 @@ def _role(naming: Naming, how: str, role: str) -> Condition:
     """A role is sooner an argument, as in `hasRole('USER')`, than a word of a name, as in `current_user`."""
     word = _words(role).removeprefix("role ")
     pattern = rf"\b({_ADMINS if re.fullmatch(_ADMINS, word) else re.escape(word.removesuffix('s')) + 's?'})\b"
-    checks = [each for each in _applied(naming) if _is_about_access(each) and not _ONLY_LOOKS.search(_words(each.name))]
+    checks = [
+        each for each in _applied(naming) if _is_about_access(each) and not re.search(_ONLY_LOOKS, _words(each.name))
+    ]
     test = all if how == "only" else any
     found = [
         each
         for each in checks
-        if test(re.search(pattern, _words(part)) for part in _ALTERNATIVES.split(_arguments(each)))
+        if test(re.search(pattern, _words(part)) for part in re.split(_ALTERNATIVES, _arguments(each)))
     ]
     if word != "user":
         found += [each for each in checks if re.search(pattern, _words(each.name)) and " or " not in _words(each.name)]
@@ -152,7 +155,7 @@ def _role(naming: Naming, how: str, role: str) -> Condition:
 
 def _checked_in_handler(naming: Naming, pattern: str) -> list[Condition]:
     """A handler may begin by calling a function such as `requireAdmin`."""
-    functions = filter(_CHECKS_IN_HANDLER.match, names.all_names(naming.reader, ("Function",)))
+    functions = (name for name in names.all_names(naming.reader, ("Function",)) if re.match(_CHECKS_IN_HANDLER, name))
     checks = [name for name in functions if _guards_by_name(name) and re.search(pattern, _words(name))]
     # A handler also counts as calling its middleware.
     checks = [name for name in checks if all(each.name != name for each in _applied(naming))]
@@ -176,21 +179,21 @@ def _arguments(middleware: Symbol) -> str:
 
 def _guards_by_name(name: str) -> bool:
     words = _words(name)
-    return bool(_NEEDS_LOGIN.fullmatch(words) or _NEEDS_RIGHTS.fullmatch(words)) and not _ONLY_LOOKS.search(words)
+    return bool(re.fullmatch(f"{_NEEDS_LOGIN}|{_NEEDS_RIGHTS}", words)) and not re.search(_ONLY_LOOKS, words)
 
 
 def _is_guard(middleware: Symbol) -> bool:
     text = middleware.qualified_name
     name = text if middleware.name == "required" else middleware.name
-    return _guards_by_name(name) and not (_IS_OPTIONAL.search(text) or _SIGNS_IN.search(text))
+    return _guards_by_name(name) and not (re.search(_IS_OPTIONAL, text) or re.search(_SIGNS_IN, text))
 
 
 def _is_about_access(middleware: Symbol) -> bool:
     words = _words(middleware.name)
-    if _SIGNS_IN.search(middleware.qualified_name):
+    if re.search(_SIGNS_IN, middleware.qualified_name):
         return False
     is_named_so = re.search(r"\b(guard|required|only|allow|permit|deny|policy)\b", words) or words.startswith("is ")
-    return bool(is_named_so or _guards_by_name(middleware.name) or _LIFTS_LOGIN.fullmatch(words))
+    return bool(is_named_so or _guards_by_name(middleware.name) or re.fullmatch(_LIFTS_LOGIN, words))
 
 
 def _among(naming: Naming, chosen: Iterable[Symbol], what: str) -> Condition:

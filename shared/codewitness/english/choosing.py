@@ -48,8 +48,9 @@ def choose(naming: Naming, asked: Asked, wants_few: bool) -> AnalysisCall:
     """Raises `Misfit` or `InvalidInput` where it makes no sense of the index."""
     asked = data_model.restated(naming, asked) or asked
     if isinstance(asked, Noun):
-        form, ways = asked.form, (shortcuts.dead_code, shortcuts.across_services, shortcuts.from_files, _insides)
-        asked = next(filter(None, (way(naming, form) for way in ways)), asked)
+        form = asked.form
+        ways = (shortcuts.dead_code, shortcuts.across_services, shortcuts.of_a_template, shortcuts.background_jobs)
+        asked = next(filter(None, (way(naming, form) for way in (*ways, shortcuts.from_files, _insides))), asked)
     elif isinstance(asked, Request):
         asked = shortcuts.own_tests(naming, asked) or _fitted_request(naming, asked)
     if isinstance(asked, Request):

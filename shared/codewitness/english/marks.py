@@ -37,9 +37,8 @@ def by_text(naming: Naming, condition: Related, kind: Kind) -> Condition | None:
 def _using(naming: Naming, to: Form, kind: Kind, *, is_call: bool) -> Condition | None:
     if naming.is_unknown(to):
         name = to.symbol or ""
-        # A template is rendered by its name in quotes. Without them, a URL that ends alike would count.
-        calls = (f'"{name}"', f"'{name}'") if "/" in name else (f"{name}(",)
-        return any_of(*map(holding, filter(naming.occurs, calls if is_call else (name,))))
+        written = f"{name}(" if is_call else name
+        return holding(written) if naming.occurs(written) else None
     found = naming.symbols(to, "uses")
     if len({each.identity for each in found}) > 1 and found[0].name.isupper() and not is_call:
         # One setting, as a variable of the environment and of each file that keeps it.

@@ -28,7 +28,7 @@ _MAY_BE_A_NAME = re.compile(r"^(?![A-Z]+/\d|.$|\w+://)")
 """What is not a protocol, a lone letter or a URL."""
 _BUILT_IN_TYPES = ("str", "int", "bool", "float", "bytes", "dict", "list", "string", "number", "void", "error")
 BY_MARKS = "The rows were found by names, decorators or text, which may miss some."
-_BY_INJECTION = "Only the project's own types are known to be injected."
+_BY_INJECTION = "Injection was read from constructors and annotations. What is fetched from a container is missed."
 _LOOKS_DESCRIPTIVE = re.compile(
     r"[a-z]{3,}(?:est|ed|ing|ous|ive|ful|able|ible|al|ly|tion|ment|s)|slow|fast|old|new|bad|wrong"
 )
@@ -59,7 +59,7 @@ class Naming:
         self.cost = 0.0
         self.has_guessed = False
         """Whether an everyday word was taken for a file, a folder or a variable."""
-        self.doubt = _BY_INJECTION if self.says("inject") else None
+        self.doubt = _BY_INJECTION if self.says("inject|autowir") else None
         """Why the rows may not be all, where something that the graph lacks is read from its marks."""
         self.is_direct = self.says("directly") and not self.says("indirectly")
 

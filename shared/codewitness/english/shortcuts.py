@@ -7,7 +7,7 @@ from dataclasses import replace
 from codewitness.analyses.dependents import required_under
 from codewitness.analyses.lookup import texts
 from codewitness.analyses.lookup.linking import shipped
-from codewitness.analyses.query.form import ANYTHING, MEANINGS, Condition, Form, Has, Not, Related, parts_of
+from codewitness.analyses.query.form import ANYTHING, MEANINGS, AnyOf, Condition, Form, Has, Not, Related, parts_of
 from codewitness.english.costs import PREFERRED
 from codewitness.english.lexicon import IS_PUBLIC, TESTS
 from codewitness.english.naming import Naming, Unknowable
@@ -27,6 +27,8 @@ _CLUES = {
     "net": ("TargetFramework",),
 }
 """The texts with which projects state what they are built on."""
+_TASKS = "MATCH (:Project)-[e:STARTS]->(n) WHERE e.role = 'task' RETURN DISTINCT n.name AS name"
+_METHODS_OF_JOBS = {"perform", "handle", "process", "execute", "executeInternal", "ExecuteAsync", "StartAsync"}
 _PUBLISHED, _CONSUMED = Related("published_by"), Related("consumed_by")
 _TOPICS: dict[frozenset[Condition], tuple[tuple[str, str | bool], ...]] = {
     frozenset(): (),
@@ -145,6 +147,36 @@ def _dependents(naming: Naming, kind: str, link: Related) -> Request | None:
         return None
     is_package = naming.meanings(link.to.but(kind="package")) or not naming.meanings(link.to)
     return Request("dependents", (("package", link.to.but(kind="package")),)) if is_package else None
+
+
+def of_a_template(naming: Naming, form: Form) -> Request | None:
+    """A template is no node, so what uses one has an analysis."""
+    match [each for each in form.where if each != described_as("view")]:
+        case [Related("calls" | "uses" | "imports" as relation, Form(symbol=str(name), where=()))] if not (
+            form.count or form.order
+        ):
+            if naming.labels(Form(symbol=name)) and not name.endswith(".blade.php"):
+                return None
+            from codewitness.analyses.lookup.templates import templates_of
+
+            if any(each.named(name) for each in templates_of(naming.reader).values()):
+                is_of_code = relation == "calls" or len(form.where) > 1 or form.kind not in ("code", "module")
+                return Request("template_users", (("symbol", name), *([("how", "renders")] if is_of_code else [])))
+    return None
+
+
+def background_jobs(naming: Naming, form: Form) -> Request | Noun | None:
+    """They are entry points. Where each is a class's one method, such as `perform`, the class is the job."""
+    if form not in (Form(where=(described_as("job"),)), Form(where=(described_as("task"),))):
+        return None
+    tasks = {row["name"] for row in naming.reader.query(_TASKS)}
+    if not tasks:
+        return None
+    naming.doubt = "A job that is named only in a string or a setting, or has no name, is missed."
+    if tasks <= _METHODS_OF_JOBS:
+        named = AnyOf(tuple(Has("name", "=", each) for each in sorted(tasks)))
+        return Noun(Form("class", where=(Related("defines", Form("method", where=(Related("started_by"), named))),)))
+    return Request("entry_points", (("tasks", True),))
 
 
 def inventory(naming: Naming, form: Form) -> Request | None:

@@ -36,7 +36,7 @@ def require_heeded(naming: Naming, asked: Asked, tokens: Sequence[Token], known:
     is_exclusive = _EXCLUSIVE.search(text) or (isinstance(asked, Claim) and not {"only", "else"}.isdisjoint(words))
     if is_exclusive and not any(map(_rules_out_others, parts)):
         raise Misfit("`only` and `else` are not understood here. Ask for the whole list, or say what to leave out.")
-    _require_knowable(naming, parts, text)
+    _require_knowable(parts, text)
     if not isinstance(asked, Noun):
         return
     if _EXCEPT_AS_VERB.search(text) and any(
@@ -56,8 +56,7 @@ def require_heeded(naming: Naming, asked: Asked, tokens: Sequence[Token], known:
         raise Misfit("It is not clear what `else` leaves out. Name it after `except`.")
 
 
-def _require_knowable(naming: Naming, parts: Sequence[Form | Condition], text: str) -> None:
-    named = [part.but(kind="code") for part in parts if isinstance(part, Form) and part.symbol]
+def _require_knowable(parts: Sequence[Form | Condition], text: str) -> None:
     if _RESERVED.search(text) and any(
         description_in(part) or topic_in(part) for part in parts if isinstance(part, Has)
     ):
@@ -66,8 +65,6 @@ def _require_knowable(naming: Naming, parts: Sequence[Form | Condition], text: s
         raise Unknowable("The index holds neither the arguments of a call nor the type of a variable.")
     if re.search(r"\b(?:external|third party) (?:api|service|endpoint)s?\b", text):
         raise Unknowable("The index does not tell outside services apart. Ask for the service links.")
-    if "inject" in text and any(each.kind == "function" for form in named for each in naming.symbols(form)):
-        raise Unknowable("Only what is injected into a class is known. Ask what the function uses.")
 
 
 def _rules_out_others(part: Form | Condition) -> bool:

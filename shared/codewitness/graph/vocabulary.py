@@ -314,6 +314,17 @@ _RELATIONSHIPS = (
         passive="behind",
     ),
     Relationship(
+        name="INJECTS",
+        description="To what is injected. slots has the parameters or fields, with their types.",
+        sources=("Class", "Function"),
+        targets=("Class", "Function", "Variable", "External"),
+        properties={**_SITES, "slots": "string[]"},
+        relation="injects",
+        inverse="injected_into",
+        verbs=("inject", "autowire"),
+        passive="injected into",
+    ),
+    Relationship(
         name="REQUESTS",
         description="A client's call to one of the project's routes.",
         sources=CODE,

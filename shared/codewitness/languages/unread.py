@@ -67,6 +67,12 @@ def unread_type(path: str) -> UnreadType | None:
     return None if is_manifest(path) and not is_deployment_file(path) else found
 
 
+def is_template(path: str) -> bool:
+    """Razor's and Blade's count too, though they are also code."""
+    found = unread_type(path)
+    return path.endswith((".cshtml", ".blade.php")) or (found is not None and found.kind == "template")
+
+
 def count_unread(paths: Iterable[str]) -> dict[str, int]:
     """The files of code and the templates, by suffix, the most frequent first."""
     types = {path: found for path in paths if (found := unread_type(path))}

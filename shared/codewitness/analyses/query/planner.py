@@ -50,6 +50,8 @@ class Planner:
         tests = [self._test(condition, form) for condition in form.where]
         if form.symbol is None:
             sort = SORTS[form.kind]
+            if relation and form.kind == "anything" and set(sort.labels).isdisjoint(MEANINGS[relation].far):
+                return Selection(MEANINGS[relation].far, tests=tests)
             return Selection(sort.labels, sort.kinds, tests=tests)
         named = self._symbols(self._link(form, relation), relation)
         return Selection(tuple(sorted({symbol.label for symbol in named})), named=named, tests=tests)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from functools import partial
 
-from codewitness.analyses.query.form import AnyOf, Condition, Form, Is, Order, Relation
+from codewitness.analyses.query.form import Condition, Form, Is, Order, Relation
 from codewitness.english.costs import LAST_RESORT, PREFERRED, RARE, SLIGHT, UNUSUAL
 from codewitness.english.lexicon import IS_PUBLIC
 from codewitness.english.meanings import (
@@ -24,7 +24,6 @@ from codewitness.english.parser import Rule
 from codewitness.english.parts import ANY_DEPTH, IS_TEST, IS_TOP_LEVEL, Limit, Modifier, Noun, Objects, Owner, Reach
 
 _HOLDING: tuple[Relation, ...] = ("defines", "contains")
-_TAKES_INJECTIONS = AnyOf((Is(Form("constructor")), Is(Form("class"))))
 
 
 def _active(reach: Reach | None, relation: Relation, objects: Objects) -> Condition | None:
@@ -54,15 +53,6 @@ def _passive_only(relation: Relation, agents: Objects) -> Condition | None:
     others = negated(spread(agents, being, loosely=True))
     by_others = others and _passive(None, relation, None, Form(where=(others,)))
     return all_of(_passive(None, relation, None, agents), negated(by_others))
-
-
-def _injected_into(holder: Form) -> Condition | None:
-    takers = Form(where=(related("within", holder.but(kind="type")), _TAKES_INJECTIONS))
-    return all_of(Is(Form("type")), related("referenced_by", takers), negated(related("inherited_by", holder)))
-
-
-def _injecting(given: Form) -> Condition | None:
-    return all_of(related("references", given), _TAKES_INJECTIONS)
 
 
 def _passive_alone(relation: Relation) -> Condition | None:
@@ -183,7 +173,6 @@ _ACTIONS = [
     Rule("act", "{a|an|any} named UNBROKEN {call|invocation}", partial(relate, "calls"), SLIGHT),
     Rule("act", "{a|an|any} named UNBROKEN {import}", partial(relate, "imports"), SLIGHT),
     Rule("action", "{has|have} DEPTH_ADVERB? VERBED objects", past, UNUSUAL),
-    Rule("action", "{inject|injects} named", _injecting),
     Rule("action", "LIVE place"),
     Rule("action", "LIVE vertical"),
     Rule("action", "BE states"),
@@ -207,7 +196,6 @@ _STATES = [
     Rule("participle", "DEPTH_ADVERB? VERBED OUTSIDE objects", _passive_outside),
     Rule("participle", "{only [ever]} VERBED BY objects", _passive_only, PREFERRED),
     Rule("participle", "VERBED {only} BY objects", _passive_only, PREFERRED),
-    Rule("participle", "{injected (into|in)} named", _injected_into),
     Rule("participle", "DEPTH_ADVERB? VERBING objects", _active),
     Rule("participle", "DEPTH_ADVERB? VERBING instance", _constructs),
     Rule("participle", "BARE_VERBING DEPTH_ADVERB {from|on} objects", lambda verb, reach, to: relate(verb, to, reach)),
@@ -287,8 +275,6 @@ _GAPS = [
     ),
     Rule("gap", "AUXILIARY? subject BE? DEPTH_ADVERB? VERBED DEPTH_ADVERB? BY?", _agent_first, SLIGHT),
     Rule("gap", "AUXILIARY? subject BE? DEPTH_ADVERB? {reachable|reached} DEPTH_ADVERB? {from|by}?", _reached),
-    Rule("gap", "AUXILIARY? named {injected}", _injecting),
-    Rule("gap", "AUXILIARY? named {inject|injects}", _injected_into),
     Rule("gap", "AUXILIARY? named {inherit|inherits}", lambda heir: (Owner(heir), "only inherited"), UNUSUAL),
     Rule("gap", "AUXILIARY? subject_named BE? HOLD", Owner, UNUSUAL),
     Rule("gap", "AUXILIARY? named {export|exports}", _exported_by),

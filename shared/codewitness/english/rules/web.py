@@ -1,4 +1,4 @@
-"""The web layer: who may use a route, and what runs before it."""
+"""The web layer: who may use a route, what runs before it, templates, injection and jobs."""
 
 from __future__ import annotations
 
@@ -8,8 +8,9 @@ from codewitness.analyses.query.form import Condition, Form, Has, Not, Related
 from codewitness.english.costs import PREFERRED, SLIGHT, UNUSUAL
 from codewitness.english.meanings import relate
 from codewitness.english.parser import Rule
-from codewitness.english.parts import Noun
-from codewitness.english.stand_ins import IS_GUARDED, guarded_by
+from codewitness.english.parts import Noun, Request
+from codewitness.english.stand_ins import IS_GUARDED, described_as, guarded_by
+from codewitness.languages.unread import is_template
 
 _IDIOM = 2 * PREFERRED
 _USE = "(access|call|use|see|view|hit|reach|open)"
@@ -25,6 +26,8 @@ _BEFORE = (
 )
 _ON_ALL = "(on|to|for|before) (every|each|all) [incoming|http|page] (request|requests|route|routes|endpoint|endpoints)"
 _GLOBAL = Noun(Form("middleware", where=(Has("is_global"),)))
+_JOBS = Noun(Form(where=(described_as("job"),)))
+_INJECTED = "(injected|autowired)"
 _IS_OPEN = Not(IS_GUARDED)
 
 
@@ -40,6 +43,24 @@ def _before(checks: tuple[Condition, ...], subject: Form) -> Noun:
 
 def _using(middleware: Form, _: object) -> Condition | None:
     return relate("uses", middleware)
+
+
+def _templates(how: str, user: Form) -> Request:
+    """A template is no symbol of the index, so its name is passed on as it is."""
+    subject = user.symbol if user.symbol and is_template(user.symbol) else user
+    return Request("templates", (("symbol", subject), *_how(how)))
+
+
+def _template_users(how: str, template: str) -> Request:
+    return Request("template_users", (("symbol", template), *_how(how)))
+
+
+def _how(how: str) -> list[tuple[str, str]]:
+    return [] if how == "uses" else [("how", how)]
+
+
+def _injected(_: Noun | None, receiver: Form) -> Request:
+    return Request("injections", (("symbol", receiver),))
 
 
 def _role(name: str) -> Has:
@@ -124,4 +145,33 @@ _BEFORE_ROUTES = [
     Rule("everywhere", "{in what order (does|do|is|are) [the] (middleware|middlewares) (run|applied)}", lambda: True),
 ]
 
-RULES = [*_WORDS, *_ACCESS, *_BEFORE_ROUTES]
+_TEMPLATES = [
+    _words("template", "template partial"),
+    Rule("how", "{render|renders|rendered|return|returns|show|shows|display|displays}", lambda: "renders"),
+    Rule("how", "{include|includes|included}", lambda: "includes"),
+    Rule("how", "{extend|extends|extended|inherit from}", lambda: "extends"),
+    Rule("how", "{use|uses|used}", lambda: "uses"),
+    Rule("rendered", "template"),
+    Rule("rendered", "{[html] (view|views) [file]|html file}", lambda: True, SLIGHT),
+    Rule("request", "WHICH rendered {does|do} named how", lambda _, user, how: _templates(how, user), _IDIOM),
+    Rule("request", "WHICH rendered {is|are|gets} how {by|for|in|at} named", lambda _, *use: _templates(*use), _IDIOM),
+    Rule("request", "WHICH? {the}? template {for|of} named", lambda _, user: _templates("uses", user), _IDIOM),
+    Rule("request", "WHICH? {the}? template THAT? how template_name", lambda _, *use: _template_users(*use), _IDIOM),
+    Rule("request", "{who|what} how {the} template NAME", lambda how, _, name: _template_users(how, name), _IDIOM),
+    Rule("name", "{the}? NAME template", lambda name, _: Form(symbol=name), SLIGHT),
+    Rule("template_name", "{the}? NAME template?", lambda name, _: name),
+]
+
+_INJECTION = [
+    Rule(
+        "request",
+        f"{{what|which}} head? {{is|are|gets|get}} {{{_INJECTED} (into|in|to) [the constructor of]}} named",
+        _injected,
+        _IDIOM,
+    ),
+    Rule("request", "{what|which} head? {does|do} named {inject|(get|have) injected}", _injected, _IDIOM),
+    Rule("gap", f"AUXILIARY? named {{{_INJECTED}}}", partial(relate, "injects"), PREFERRED),
+    Rule("core", "{what (runs|happens) (in the background|as a background (job|task))}", lambda: _JOBS),
+]
+
+RULES = [*_WORDS, *_ACCESS, *_BEFORE_ROUTES, *_TEMPLATES, *_INJECTION]

@@ -25,6 +25,7 @@ def _find(graph: GraphBuilder, file: File) -> Iterator[Start]:
             graph.nodes[node].properties["is_hook"] = True
         else:
             yield Start(node, role)
+    yield from (Start(node, "task") for node in conventions.scheduled(file))
 
 
 def _join(graph: GraphBuilder, found: list[Start]) -> None:

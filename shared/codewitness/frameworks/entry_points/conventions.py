@@ -8,7 +8,7 @@ from functools import cache
 from typing import NamedTuple
 
 from codewitness.frameworks import classes
-from codewitness.frameworks.terms import decorators_of, short
+from codewitness.frameworks.terms import calls_in, decorators_of, imports, short
 from codewitness.graph.facts import Op, Role
 from codewitness.resolve.model import File, Symbol
 
@@ -53,8 +53,10 @@ _CONVENTIONS = (
     Convention(
         "task", "python", decorator=r"(celery|huey|dramatiq|django_rq|rq)\.(\w*task|actor|job)|.*\.scheduled_job"
     ),
-    Convention("task", _JVM, decorator="Scheduled"),
-    Convention("task", _WEB, decorator="Cron|Interval|Timeout"),
+    Convention("task", _JVM, decorator="Scheduled|Async"),
+    Convention("task", _JVM, name=r".*\.execute(Internal)?", base=r"org\.(Job|QuartzJobBean)"),
+    Convention("task", _WEB, decorator="Cron|Interval|Timeout|Process"),
+    Convention("task", _WEB, name=r".*\.process", base=r"\w+\.WorkerHost"),
     Convention("task", "ruby", path=r"(.*/)?app/(jobs|workers|sidekiq)/.*", name=r".*\.perform"),
     Convention("task", "php", name=r".*\.handle", base=r"Illuminate\.ShouldQueue"),
     Convention("task", "csharp", name=r".*\.(Execute|Start)Async", base=r".*\.(BackgroundService|IHostedService)"),
@@ -92,6 +94,24 @@ _CONVENTIONS = (
         HOOK, "csharp", name=r".*\.(Deconstruct|Get(Async)?Enumerator|GetAwaiter|Dispose(Async)?|ShouldSerialize\w+)"
     ),
 )
+_OF_NODE = {
+    "schedule": "node-cron",
+    "scheduleJob": "node-schedule",
+    "CronJob": "cron",
+    "Worker": "bullmq",
+    "process": "bull",
+}
+_SCHEDULERS = {
+    "python": dict.fromkeys(("add_task", "add_job", "enqueue", "enqueue_in", "enqueue_at", "async_task", "cron"), ""),
+    "go": {
+        "AddFunc": "github.com/robfig/cron",
+        "HandleFunc": "github.com/hibiken/asynq",
+        "NewTask": "github.com/go-co-op",
+    },
+    "javascript": _OF_NODE,
+    "typescript": _OF_NODE,
+}
+"""The calls that are given a function to run later, each with what its file must import if the name is a common one."""
 _ROUTE_FILES = re.compile(
     r"(.*/)?(app/(.*/)?(page|layout|route|loading|error|global-error|not-found|template|default|sitemap|robots|manifest"
     r"|[\w-]*(icon|image))|pages/.*|routes/(.*/)?\+[^/]*|app/routes/.*|middleware|proxy|instrumentation|hooks\.\w+"
@@ -114,6 +134,16 @@ def starts(file: File) -> Iterator[tuple[str, str]]:
             yield symbol.id, rule.role
         elif exports_are_used and symbol.definition.is_public and symbol.owner is None:
             yield symbol.id, HOOK
+
+
+def scheduled(file: File) -> Iterator[str]:
+    """The ids of the functions that the file hands to a scheduler or lists for a worker of arq."""
+    schedulers = _SCHEDULERS.get(file.language, {})
+    calls = [each for each in calls_in(file, schedulers) if imports(file, schedulers[each.method])]
+    given = [argument for call in calls if not call.part(0).function() for argument in call.arguments]
+    for settings in (each for each in classes.classes_in(file) if each.name == "WorkerSettings"):
+        given += listed.items() if (listed := classes.attributes(settings).get("functions")) else []
+    yield from (function.id for each in given if (function := each.function()))
 
 
 def _is_code(symbol: Symbol) -> bool:

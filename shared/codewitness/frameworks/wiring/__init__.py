@@ -5,7 +5,18 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from codewitness.frameworks.django_settings import Setting, settings_in
-from codewitness.frameworks.wiring import django, dotnet, events, fastapi, inherited, laravel, mediator, nest, spring
+from codewitness.frameworks.wiring import (
+    django,
+    dotnet,
+    events,
+    fastapi,
+    inherited,
+    injection,
+    laravel,
+    mediator,
+    nest,
+    spring,
+)
 from codewitness.resolve.builder import GraphBuilder
 from codewitness.resolve.extension import Extension
 from codewitness.resolve.model import File
@@ -36,6 +47,7 @@ def _find(graph: GraphBuilder, file: File) -> Iterator[Finding]:
         dotnet.link(graph, file)
         yield from mediator.find(graph, file)
     inherited.link(graph, file)
+    injection.link(graph, file)
 
 
 def _join(graph: GraphBuilder, findings: list[object]) -> None:

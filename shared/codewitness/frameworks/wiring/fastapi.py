@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from codewitness.frameworks.terms import Term, decorators_of, lineage, short
+from codewitness.frameworks.wiring import injection
 from codewitness.graph.facts import NAMING_OPS, Op, Role
 from codewitness.resolve.builder import GraphBuilder
 from codewitness.resolve.model import File, Symbol
@@ -61,6 +62,12 @@ def dependencies_of(function: Symbol) -> Iterator[tuple[str, Term]]:
             yield from ((parameter.name, each) for each in ([given] if given else filter(run_by, parts)))
 
 
+def _provider(given: Term) -> Symbol | str | None:
+    """The function or class that is named, or for `require("admin")` the factory."""
+    named = given.part(0) if given.is_call else given
+    return named.symbol or min(named.names(), default=None)
+
+
 def _is_model(of: Symbol) -> bool:
     ancestors = of.file.policy.ancestors(Instance(of))
     return any(isinstance(each.of, str) and each.of.startswith(_MODELS) for each in ancestors)
@@ -104,8 +111,11 @@ def link(graph: GraphBuilder, file: File) -> None:
         if function.label != "Function" or not function.is_node:
             continue
         line = function.definition.start_line
+        slots = list(dependencies_of(function))
+        for slot in slots:
+            injection.add_edge(graph, function, _provider(slot[1]), slot, line)
         listed = [each for decorator in decorators_of(function) for each in listed_dependencies(decorator)]
-        for given in [*(each for _, each in dependencies_of(function)), *listed]:
+        for given in [*(each for _, each in slots), *listed]:
             for dependency in run_by(given):
                 graph.edge("CALLS", function.id, dependency.id, line, "inferred")
         for route in decorators_of(function):

@@ -1,0 +1,142 @@
+"""Which templates some code or a template uses, and what uses a template."""
+
+from __future__ import annotations
+
+from posixpath import basename
+from typing import TYPE_CHECKING, Annotated, Literal
+
+from msgspec import Meta
+
+from codewitness.analyses.analysis import Analysis, Arguments
+from codewitness.analyses.filtering import Filter
+from codewitness.analyses.listing import first_rows
+from codewitness.analyses.lookup import texts
+from codewitness.analyses.lookup.linking import DEFINITIONS, Unlinked, link
+from codewitness.analyses.query.form import Text
+from codewitness.analyses.symbols import Symbol, listed
+from codewitness.analyses.walking import step
+from codewitness.answer import Answer, Notice
+
+if TYPE_CHECKING:
+    from codewitness.analyses.lookup.templates import Mention, Templates
+    from codewitness.snapshot.reader import SnapshotReader
+
+_BY_TEXT = "Templates were found by their names in the text. One whose name is computed, or a library's, is missed."
+
+
+class AboutUse(Arguments, frozen=True):
+    symbol: Annotated[Text, Meta(description="A function, class, route or template.")]
+    how: Annotated[Literal["renders", "includes", "extends"] | None, Meta(description="Only such uses.")] = None
+
+
+def templates(reader: SnapshotReader, asked: AboutUse) -> Answer:
+    known = _templates_of(reader)
+    if found := _one_template(known, asked.symbol):
+        project, paths = found
+        mentions = known[project].mentions_in(paths)
+    else:
+        target = link(reader, asked.symbol, (*DEFINITIONS, "Route"))
+        project, code = target.first.project, _with_its_names(reader, list(target.symbols))
+        mentions = [
+            each
+            for each in known[project].mentions_in(symbol.path or "" for symbol in code)
+            if any(one.path == each.path and (one.start_line or 0) <= each.line <= (one.end_line or 0) for one in code)
+        ]
+    return _answer(reader, asked, [(_file(project, each.template), each) for each in mentions])
+
+
+def template_users(reader: SnapshotReader, asked: AboutUse) -> Answer:
+    known = _templates_of(reader)
+    if (found := _one_template(known, asked.symbol)) is None:
+        raise Unlinked("unanswerable", asked.symbol, f"No template of the project is named `{asked.symbol}`.")
+    project, paths = found
+    places = {
+        texts.Occurrence(project, each.path, each.line, each.line): each for each in known[project].mentions_of(paths)
+    }
+    holders = texts.holders(reader, (each for each in places if each.path not in known[project].paths), DEFINITIONS)
+    uses = [
+        (user, mention)
+        for place, mention in places.items()
+        if place in holders or place.path in known[project].paths
+        for user in (_users(reader, holders[place]) if place in holders else [_file(project, place.path)])
+    ]
+    return _answer(reader, asked, uses)
+
+
+def _templates_of(reader: SnapshotReader) -> dict[str, Templates]:
+    from codewitness.analyses.lookup.templates import templates_of
+
+    return templates_of(reader)
+
+
+def _one_template(known: dict[str, Templates], name: str) -> tuple[str, list[str]] | None:
+    """Its project and its files, of which Rails has one for each format. Raises `Unlinked` for namesakes."""
+    found = [(project, path) for project, own in known.items() for path in own.named(name)]
+    if not found or not ("/" in name or "." in name or name.startswith("_")):
+        return None
+    exact = [each for each in found if each[1].endswith((f"templates/{name}", f"views/{name}"))] or found
+    if len({(project, path.partition(".")[0]) for project, path in exact}) > 1:
+        candidates = [{"name": basename(path), "symbol": path} for _, path in exact]
+        raise Unlinked("ambiguous", name, f"`{name}` fits {listed(f'`{path}`' for _, path in exact)}.", candidates)
+    return exact[0][0], [path for _, path in exact]
+
+
+def _with_its_names(reader: SnapshotReader, subjects: list[Symbol]) -> list[Symbol]:
+    """The code that may hold a template's name: a route's handler, the constants that it uses, a view's own field."""
+    code = [*subjects, *(hop.reached for hop in step(reader, subjects, ("HANDLES",), backwards=True))]
+    owners = [hop.reached for hop in step(reader, code, ("DEFINES",), backwards=True) if hop.reached.label == "Class"]
+    fields = [hop.reached for hop in step(reader, owners, ("DEFINES",)) if hop.reached.name == "template_name"]
+    members = [hop.reached for hop in step(reader, code, ("DEFINES",))]
+    used = [hop.reached for hop in step(reader, [*code, *members], ("REFERENCES",)) if hop.reached.label == "Variable"]
+    return [each for each in (*code, *fields, *used) if each.label != "Route"]
+
+
+def _users(reader: SnapshotReader, holder: Symbol) -> list[Symbol]:
+    """A constant stands for the code that uses it, and a field such as `template_name` for its class."""
+    if holder.label != "Variable":
+        return [holder]
+    users = step(reader, [holder], ("REFERENCES",), backwards=True) if holder.name.isupper() else []
+    return [hop.reached for hop in users or step(reader, [holder], ("DEFINES",), backwards=True)]
+
+
+def _file(project: str, path: str) -> Symbol:
+    return Symbol(f"Module:{path}", project, "Module", basename(path), path, "template", path, 1, 1)
+
+
+def _answer(reader: SnapshotReader, asked: AboutUse, uses: list[tuple[Symbol, Mention]]) -> Answer:
+    """A row for each symbol, with the first place that puts it there."""
+    only = Filter(reader, asked.only)
+    kept = [(symbol, each) for symbol, each in uses if asked.how in (None, each.how) and only.keeps_symbol(symbol)]
+    first = dict(reversed(kept))
+    rows = [
+        {**symbol.row(), "how": first[symbol].how, "at_path": first[symbol].path, "at_lines": [first[symbol].line]}
+        for symbol in dict(kept)
+    ]
+    shown = first_rows(reader, rows)
+    found = listed((f"`{row['qualified_name']}` ({row['at_path']}:{row['at_lines'][0]})" for row in rows), 20)
+    return Answer(
+        outcome="answered",
+        answer=f"Found {found or 'none'}. {_BY_TEXT}",
+        rows=shown,
+        total=len(rows),
+        truncated=len(shown) < len(rows),
+        complete=False,
+        evidence=[reader.evidence(row["project"], row["at_path"], row["at_lines"][0]) for row in shown],
+        caveats=[Notice("by_text", _BY_TEXT), *only.caveats],
+    )
+
+
+TEMPLATES = Analysis(
+    "templates",
+    "The templates that code renders, or that a template includes or extends.",
+    AboutUse,
+    templates,
+    lambda asked: f"Which templates does `{asked.symbol}` {(asked.how or 'uses')[:-1]}?",
+)
+TEMPLATE_USERS = Analysis(
+    "template_users",
+    "What renders, includes or extends a template.",
+    AboutUse,
+    template_users,
+    lambda asked: f"What {asked.how or 'uses'} the template `{asked.symbol}`?",
+)
