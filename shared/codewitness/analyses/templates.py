@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from posixpath import basename
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -21,7 +22,7 @@ if TYPE_CHECKING:
     from codewitness.analyses.lookup.templates import Mention, Templates
     from codewitness.snapshot.reader import SnapshotReader
 
-_BY_TEXT = "Templates were found by their names in the text. One whose name is computed, or a library's, is missed."
+_BY_TEXT = "Templates were found by their names in the text. One whose name is computed is missed."
 
 
 class AboutUse(Arguments, frozen=True):
@@ -42,25 +43,27 @@ def templates(reader: SnapshotReader, asked: AboutUse) -> Answer:
             for each in known[project].mentions_in(symbol.path or "" for symbol in code)
             if any(one.path == each.path and (one.start_line or 0) <= each.line <= (one.end_line or 0) for one in code)
         ]
-    return _answer(reader, asked, [(_file(project, each.template), each) for each in mentions])
+    return _answer(reader, asked, [(_file(project, each.template, known[project]), each) for each in mentions])
 
 
 def template_users(reader: SnapshotReader, asked: AboutUse) -> Answer:
     known = _templates_of(reader)
-    if (found := _one_template(known, asked.symbol)) is None:
+    found = _one_template(known, asked.symbol)
+    sought = [found] if found else [(project, [asked.symbol]) for project in known]
+    uses = [use for project, paths in sought for use in _uses(reader, project, known[project], paths)]
+    if not (found or uses):
         raise Unlinked("unanswerable", asked.symbol, f"No template of the project is named `{asked.symbol}`.")
-    project, paths = found
-    places = {
-        texts.Occurrence(project, each.path, each.line, each.line): each for each in known[project].mentions_of(paths)
-    }
-    holders = texts.holders(reader, (each for each in places if each.path not in known[project].paths), DEFINITIONS)
-    uses = [
-        (user, mention)
-        for place, mention in places.items()
-        if place in holders or place.path in known[project].paths
-        for user in (_users(reader, holders[place]) if place in holders else [_file(project, place.path)])
-    ]
     return _answer(reader, asked, uses)
+
+
+def _uses(reader: SnapshotReader, project: str, known: Templates, paths: list[str]) -> Iterator[tuple[Symbol, Mention]]:
+    places = {texts.Occurrence(project, each.path, each.line, each.line): each for each in known.mentions_of(paths)}
+    holders = texts.holders(reader, places, DEFINITIONS)
+    for place, mention in places.items():
+        if place.path in known.paths:
+            yield _file(project, place.path, known), mention
+        elif place in holders:
+            yield from ((user, mention) for user in _users(reader, holders[place]))
 
 
 def _templates_of(reader: SnapshotReader) -> dict[str, Templates]:
@@ -99,8 +102,10 @@ def _users(reader: SnapshotReader, holder: Symbol) -> list[Symbol]:
     return [hop.reached for hop in users or step(reader, [holder], ("DEFINES",), backwards=True)]
 
 
-def _file(project: str, path: str) -> Symbol:
-    return Symbol(f"Module:{path}", project, "Module", basename(path), path, "template", path, 1, 1)
+def _file(project: str, path: str, known: Templates) -> Symbol:
+    """A library's template has no place."""
+    place = (path, 1, 1) if path in known.paths else (None, None, None)
+    return Symbol(f"Module:{path}", project, "Module", basename(path), path, "template", *place)
 
 
 def _answer(reader: SnapshotReader, asked: AboutUse, uses: list[tuple[Symbol, Mention]]) -> Answer:

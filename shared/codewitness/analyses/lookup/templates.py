@@ -73,7 +73,9 @@ class Templates:
 
     def _meant(self, name: str, path: str) -> list[str]:
         """Of namesakes: that beside the file or in its controller's folder, then under a root, then the nearest."""
-        found = self.named(name)
+        if not (found := self.named(name)):
+            # It may be a library's.
+            return [name] if is_template(name) and not name.startswith(("/", ".")) and _stem(name) else []
         homes = [normpath(join(dirname(path), dirname(name)))] if path in self.paths else [_views_of(path)]
         beside = [each for each in found if any(home and f"/{dirname(each)}".endswith(f"/{home}") for home in homes)]
         rooted = [each for each in found if _ROOT.search(each.rsplit("/", name.lstrip("~./").count("/") + 1)[0] + "/")]
