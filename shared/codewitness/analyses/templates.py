@@ -19,8 +19,8 @@ from codewitness.analyses.walking import step
 from codewitness.answer import Answer, Notice
 
 if TYPE_CHECKING:
-    from codewitness.analyses.lookup.templates import Mention, Templates
     from codewitness.snapshot.reader import SnapshotReader
+    from codewitness.snapshot.templates import Mention, Templates
 
 _BY_TEXT = "Templates were found by their names in the text. One whose name is computed is missed."
 
@@ -67,7 +67,7 @@ def _uses(reader: SnapshotReader, project: str, known: Templates, paths: list[st
 
 
 def _templates_of(reader: SnapshotReader) -> dict[str, Templates]:
-    from codewitness.analyses.lookup.templates import templates_of
+    from codewitness.snapshot.templates import templates_of
 
     return templates_of(reader)
 

@@ -157,7 +157,7 @@ def of_a_template(naming: Naming, form: Form) -> Request | None:
         ):
             if naming.labels(Form(symbol=name)) and not name.endswith(".blade.php"):
                 return None
-            from codewitness.analyses.lookup.templates import templates_of
+            from codewitness.snapshot.templates import templates_of
 
             if any(each.named(name) for each in templates_of(naming.reader).values()):
                 is_of_code = relation == "calls" or len(form.where) > 1 or form.kind not in ("code", "module")
