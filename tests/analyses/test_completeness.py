@@ -114,7 +114,7 @@ def caveats(record):
         ("who calls prime?", "unread_file", "native/main.zig:2"),
         ("who calls stack?", "syntax_error", "yard/half.py:4"),
         ("which functions raise Jam?", "runtime_value", "yard/faults.py:4"),
-        ("who reads the crate table?", "lazy_load", "yard/models.py:3 (any use of `Pallet.crates`"),
+        ("who reads the crate table?", "lazy_load", "yard/models.py:4 (any use of `crates`"),
         ("who calls go?", "skipped_files", "web/lib.min.js"),
         ("what does work call?", "unresolved_calls", "yard/crane.py:31"),
         ("what is the blast radius of Crane.lift?", "unresolved_calls", "yard/crane.py:31"),

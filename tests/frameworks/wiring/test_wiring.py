@@ -205,3 +205,17 @@ def test_a_foreign_key_leads_to_its_models_members_or_to_a_gap():
     assert ("shop.models.Order.limit", "shop.models.Buyer.credit") in edges(graph, "REFERENCES")
     assert ("thanks.thank", "shop.models.Buyer.greet") in edges(graph, "CALLS")
     assert {gap.names for gap in graph.gaps if "which model" in gap.reason} == {("rating",), ("pay",)}
+
+
+def test_a_router_of_files_uses_the_default_export_of_each_screen():
+    graph = build("""
+        --- app/(tabs)/feed.tsx
+        export default function Feed() {}
+        export function spare() {}
+        --- app/profile.tsx
+        const Profile = () => null
+        export default Profile
+        --- components/Card.tsx
+        export default function Card() {}
+    """)
+    assert {each.properties["name"] for each in graph.nodes if each.properties.get("is_hook")} == {"Feed", "Profile"}

@@ -8,7 +8,7 @@ from functools import cache
 from typing import NamedTuple
 
 from codewitness.frameworks import classes
-from codewitness.frameworks.terms import calls_in, decorators_of, imports, short
+from codewitness.frameworks.terms import calls_in, decorators_of, export_bindings, imports, short
 from codewitness.graph.facts import Op, Role
 from codewitness.resolve.model import File, Symbol
 
@@ -114,10 +114,13 @@ _SCHEDULERS = {
 """The calls that are given a function to run later, each with what its file must import if the name is a common one."""
 _ROUTE_FILES = re.compile(
     r"(.*/)?(app/(.*/)?(page|layout|route|loading|error|global-error|not-found|template|default|sitemap|robots|manifest"
-    r"|[\w-]*(icon|image))|pages/.*|routes/(.*/)?\+[^/]*|app/routes/.*|middleware|proxy|instrumentation|hooks\.\w+"
-    r"|[^/]*\.(config|stories)|controllers/.*[_-]controller|netlify/functions/.*|gatsby-\w+)\.[cm]?[jt]sx?"
+    r"|[\w-]*(icon|image))|pages/.*|routes/(.*/)?\+[^/]*|app/(routes/.*|root|entry\.\w+|.*\+api)|middleware|proxy"
+    r"|instrumentation|hooks\.\w+|[^/]*\.(config|stories)|controllers/.*[_-]controller|netlify/functions/.*|gatsby-\w+)"
+    r"\.[cm]?[jt]sx?"
 )
 """Those of Next.js, Remix, SvelteKit, Stimulus, Storybook and build tools, which take whatever they export."""
+_SCREENS = re.compile(r"(.*/)?app/.*\.[jt]sx")
+"""Expo Router takes the default export of each."""
 
 
 def starts(file: File) -> Iterator[tuple[str, str]]:
@@ -127,6 +130,8 @@ def starts(file: File) -> Iterator[tuple[str, str]]:
     rules = [each for each in _rules_of(file.language) if not each.path or re.fullmatch(each.path, file.path)]
     any_name = re.compile("|".join(each.name for each in rules))
     exports_are_used = _ROUTE_FILES.fullmatch(file.path)
+    if _SCREENS.fullmatch(file.path):
+        yield from ((each.id, HOOK) for each in _default_exports(file))
     for symbol in filter(_is_code, file.symbols):
         name = symbol.nested_name.replace(file.policy.separator, ".")
         likely = rules if symbol.definition.decorators or any_name.fullmatch(name) else ()
@@ -144,6 +149,12 @@ def scheduled(file: File) -> Iterator[str]:
     for settings in (each for each in classes.classes_in(file) if each.name == "WorkerSettings"):
         given += listed.items() if (listed := classes.attributes(settings).get("functions")) else []
     yield from (function.id for each in given if (function := each.function()))
+
+
+def _default_exports(file: File) -> Iterator[Symbol]:
+    for binding in export_bindings(file, "default") or ():
+        if binding.definition >= 0 and _is_code(symbol := file.symbols[binding.definition]):
+            yield symbol
 
 
 def _is_code(symbol: Symbol) -> bool:
