@@ -145,6 +145,9 @@ def test_a_question_about_an_application_gives_its_rows(indexed, question, expec
         "how does the late fee grow?",
         "who sets the late fee?",
         "late fee rounding",
+        "what happens when a late fee grows?",
+        "is there a limit for the late fee?",
+        "I am new here. Show me the code for the late fee",
     ],
 )
 def test_a_description_of_code_is_answered_by_search(ask, text):

@@ -115,5 +115,11 @@ def status(number: int) -> Condition | None:
         return None
     camel = name.title().replace("_", "")
     spellings = (str(number), f"HTTP_{number}_{name}", f"Status{camel}", f"Status{number}{camel}")
-    members = (f"httpStatus.{name}", f"HttpStatus.{name}", f"StatusCode.{camel}", f"{camel}(")
+    members = (
+        f"httpStatus.{name}",
+        f"HttpStatus.{name}",
+        f"StatusCode.{camel}",
+        f"HttpStatusCode.{camel}",
+        f"{camel}(",
+    )
     return any_of(*map(holding, (*spellings, *members)))

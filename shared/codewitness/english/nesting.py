@@ -6,6 +6,7 @@ import re
 from typing import TYPE_CHECKING
 
 from codewitness.analyses.lookup import names
+from codewitness.analyses.lookup.linking import shipped, unique_spelling
 from codewitness.analyses.query.form import ANYTHING, SORTS, AllOf, AnyOf, Condition, Form, Has, Kind, Related
 from codewitness.analyses.walking import step
 from codewitness.english.costs import RARE
@@ -47,12 +48,32 @@ def _special_place(naming: Naming, place: Form, kind: Kind) -> Condition | None:
     in_namespace = Has("qualified_name", "starts_with", f"{place.symbol}.")
     if not far and "." in (place.symbol or "") and naming.exists(Form("type", where=(in_namespace,))):
         return in_namespace
+    if holder := _the_one_with(naming, place, kind):
+        return _placed(naming, Related("within", holder), kind)
     if far == {"Project"}:
         return Has("project", "=", found[0].name)
     # A Java package has a folder under each source root.
     packages = {re.sub(r".*/(java|kotlin)/", "", each.qualified_name) for each in found}
     if len(found) > 1 and len(packages) == 1 and far == {"Folder"}:
         return AnyOf(tuple(Related("within", Form(symbol=each.qualified_name)) for each in found))
+    return None
+
+
+def _the_one_with(naming: Naming, place: Form, kind: Kind) -> Form | None:
+    """Of the files and folders that `the auth module` may be, the one that holds such things."""
+    word = (place.symbol or "").rstrip("/")
+    if not (naming.says(f"{re.escape(word)}$") and naming.says("module$|blueprint|router|app$")) or place.where:
+        return None
+    folders = [each for each in names.folders(naming.reader) if each.name == word]
+    files = [each for each in names.named(naming.reader, word) if each.label == "Module" and each.path]
+    for found in (folders, files):
+        places = [
+            Form(symbol=unique_spelling(naming.reader, each))
+            for (each,) in shipped(naming.reader, [(each,) for each in found])
+        ]
+        holders = [each for each in places if naming.exists(Form(kind, where=(Related("within", each),)))]
+        if len(holders) == 1 and (len(folders) + len(files) > 1 or not naming.meanings(place, "within")):
+            return holders[0]
     return None
 
 

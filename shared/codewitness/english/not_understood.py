@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection, Sequence
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from codewitness.analyses.lookup import texts
@@ -24,15 +25,16 @@ _OPEN = re.compile(
     r"what (?:is|are) .* for\b|help me understand)"
 )
 _WAYS_OF_SEEKING = (
-    r"search\b|(?:find|locate|look for) (?:the|an?|code)\b",
+    r"search\b|(?:(?:i need to )?(?:find|locate|look for)|show me) (?:the|an?|code)\b",
     r"were? (?:is|are|do|does) |.*\bwhere\b(?!.* (?:all|every) )",
-    r"(?:in )?(?:which|what) (?:code|part|place|function|method|class|file) ",
+    r"(?:in )?(?:which|what) (?:code|part|place|function|method|class|handler|component|script) ",
     r"(?:explain )?how (?!(?:many|much|often|long|big|large|old|soon|to) |(?:do|can|should|would) (?:i|you) )",
-    r"what happens on ",
-    r"who (?:is \w+ing|\w+s) |what (?:handles|stops|prevents|decides|makes sure) ",
-    r"(?:i|we) (?:want|need|have|would like) (?!to (?:know|see|find|list)\b).* (?:what|which) ",
+    r"(?:walk me through )?what happens (?:on|to|when|if|after) ",
+    r"(?:what|which) (?:\w+ )?(?:do |should )?(?:i|we) (?:\w+ )*?(?:edit|change)",
+    r"who (?:is \w+ing|\w+s) |what (?!is |was |has |does )\w+s (?:an?|the|them|sure|someone|one|two|users|us|as) ",
+    r"(?:is there|do we have) (?:an?|any)? ?(?:\w+ ){0,2}?\w*[^\Ws] (?:for|against|to|that|\?|$)|is \w+ \w+ed .*anywhere",
 )
-_SEEKING = re.compile(f"{_COURTESY}(?:{'|'.join(_WAYS_OF_SEEKING)})")
+_SEEKING = re.compile(f"(?:.* [.,:;-] )?{_COURTESY}(?:{'|'.join(_WAYS_OF_SEEKING)})")
 _BARE_DESCRIPTION = re.compile(
     r"(?!all |list |show |find |count |\w+s )"
     r"(?:\w+ (?:the|an?) [\w ]+|(?:\w+ )*(?:code|logic) [\w ]*|(?:\w+ ){1,4}\w*[^\Ws] )$"
@@ -44,8 +46,8 @@ _QUESTION = re.compile(
 )
 _STRUCTURAL = re.compile(
     r"\b(?:callers?|callees?|subclass\w*|superclass\w*|inherit\w*|overrid\w*|importers?|instantiat\w*|decorated|"
-    r"functions|methods|classes|modules|files|routes|endpoints|tables|topics|services|dependencies|"
-    r"how many|lines|total|number of|most|never|unused|tests?|"
+    r"functions|methods|classes|modules|files|endpoints|how many|lines|number of|most|never|unused|tests?|"
+    r"(?:the|all|which|what) (?:routes|tables|topics|services|dependencies)|"
     r"who (?:calls|uses|imports)|and (?:what|where|which|how|who)|(?:used|called|imported)(?=\W*$))\b"
 )
 _FRAME = re.compile(
@@ -79,7 +81,9 @@ def is_question(tokens: Sequence[Token]) -> bool:
 def is_description(tokens: Sequence[Token], known: Collection[str], has_unknown_words: bool) -> bool:
     """Whether it seeks one place by what is done there. A ranking is no list, and says nothing about a name."""
     text = _text(tokens)
-    is_other = _STRUCTURAL.search(text) or (holds_a_name(tokens[1:], known) and not has_unknown_words)
+    has_a_place = any(token.kind == "code" and "/" in token.text[1:] for token in tokens)
+    names = [token for token, after in pairwise([*tokens[1:], *tokens[:1]]) if after.text != "app"]
+    is_other = _STRUCTURAL.search(text) or has_a_place or (holds_a_name(names, known) and not has_unknown_words)
     is_bare = _BARE_DESCRIPTION.match(text) and not is_question(tokens) and not is_open(tokens)
     return bool(_SEEKING.match(text) or is_bare) and not is_other
 

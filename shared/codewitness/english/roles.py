@@ -34,6 +34,7 @@ _MODELS_WITHOUT_CLASSES = Form("table", where=(Has("model"),))
 _IS_A_VIEW = AnyOf(tuple(Has("name", "ends_with", each) for each in ("View", "ViewSet")))
 _HAS_A_ROUTE = Related("contains", Form(where=(Related("handles"),)))
 _VIEW_CLASSES = Form("class", where=(_HAS_A_ROUTE,))
+_IS_A_WIDGET = Related("inherits", Form("external", where=(Has("name", "ends_with", "Component"),)))
 _SYNONYMS = {
     "exception": ("exception", "error"),
     "error": ("exception", "error"),
@@ -130,7 +131,11 @@ def _on_side(naming: Naming, form: Form, word: str) -> Form:
         return form.having(Related("within", place))
     if project := _side_project(naming, word):
         return form.having(Has("project", "=", project))
-    raise Misfit(f"It is not clear which folder is the {word}. Name the folder.")
+    scripts = AnyOf(tuple(Has("language", "=", each) for each in ("javascript", "typescript")))
+    if not all(naming.exists(Form("module", where=(each,))) for each in (scripts, Not(scripts))):
+        raise Misfit(f"It is not clear which folder is the {word}. Name the folder.")
+    naming.doubt = "JavaScript and TypeScript were taken for the frontend."
+    return form.having(scripts if word == "frontend" else Not(scripts))
 
 
 def _in_role(naming: Naming, form: Form, word: str) -> Form:
@@ -177,6 +182,8 @@ def _is_borne_out(word: str, form: Form) -> bool:
             case Related("raised_by" | "caught_by" | "inherits") if word in ("exception", "error"):
                 return True
             case Related("inherits" | "implements", Form(symbol=str(base))) if word in base.lower():
+                return True
+            case Related("reads" | "writes" | "uses") if word == "query":
                 return True
             case Has("decorators", "contains") if word in ("handler", "hook", "view", "callback", "task", "command"):
                 return True
@@ -247,8 +254,8 @@ def _marks(naming: Naming, word: str) -> Iterator[Condition]:
         named = Has("name", "ends_with", spelling)
         derived = Related("inherits", Form("anything", where=(named,)), "any")
         bearer = AllOf((named, Not(Has("name", "=", spelling)), *_RUNS)) if word in ("task", "job") else named
-        if word == "error" and naming.exists(Form("class", where=(named, Has("is_component")))):
-            bearer = AllOf((named, Not(Has("is_component"))))
+        if word == "error" and naming.exists(Form("class", where=(named, _IS_A_WIDGET))):
+            bearer = AllOf((named, Not(_IS_A_WIDGET)))
         if naming.exists(Form("class", where=(bearer,))):
             yield bearer
         if word != "mixin" and naming.exists(Form("class", where=(derived, Not(named)))):

@@ -154,6 +154,9 @@ def _package_json(text: str) -> Manifest:
     commands = [_string(data, "bin"), *map(_string, _table(data, "bin").values())]
     run = [found for script in _table(data, "scripts").values() for found in _NODE_PROGRAM.findall(_string(script))]
     entry_points = [(path, "script") for path in commands + run if path]
+    if "@nestjs/core" in _table(data, "dependencies"):
+        # `nest start` builds and runs this file.
+        entry_points.append(("src/main.ts", "main"))
     return Manifest("npm", _string(data, "name"), _versioned(_table(data, key) for key in _NPM_TABLES), entry_points)
 
 

@@ -79,7 +79,7 @@ RULES = [
     Rule("core", "{how (are|do)} named {and} named {related|relate|linked}", partial(_request, BETWEEN)),
     Rule("core", f"{_RELATIONS} {{between}} named {{and}} named", partial(_request, BETWEEN), PREFERRED),
     Rule("core", "{what does [the]} NAME {schema|model|table|entity} {look like|store}", _columns, 2 * PREFERRED),
-    Rule("gap", "{does} named {store|hold}", Owner),
+    Rule("core", "WHICH? {columns [are] in|[the] schema (of|for)} {the}? ANY_NAME {table|model}", _columns, SLIGHT),
     Rule("possession", "{a|an} ANY_NAME {column}", partial(Has, "columns", "contains"), PREFERRED),
     Rule("possession", "{a column [named|called]} ANY_NAME", partial(Has, "columns", "contains"), PREFERRED),
     Rule("gap", "AUXILIARY named {(stored|saved|persisted|kept) (in|to)}", partial(relate, "mapped_by")),

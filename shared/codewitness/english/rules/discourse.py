@@ -206,7 +206,6 @@ RULES = [
     Rule("opening", "LEAD", Context),
     Rule("opening", "MOTIVE", Context, LAST_RESORT),
     Rule("opening", f"{_REGARDING} named", _topic, RARE),
-    Rule("opening", "named {:|-|,|?|.|->|<}", _topic, LAST_RESORT),
     Rule("opening", "PER GROUP place?", lambda per, place: (Grouping(per), place or "nothing")),
     Rule("opening", "place", cost=UNUSUAL),
     Rule("opening", "exclusion", cost=UNUSUAL),

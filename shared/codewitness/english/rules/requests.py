@@ -249,7 +249,11 @@ _LOOKUPS = [
     Rule("request", "named {'s}? {source|source code|body}", _source),
     Rule("request", "{what does} named {look like}", _source),
     Rule("request", "{[the] ([default|current] value|default) (of|for)} named", _source),
-    Rule("request", "{what is} named {set to}", _source),
+    Rule(
+        "request",
+        "{what is|where is} TEXT {set [to]}",
+        lambda name: _source(Form(symbol=name)) if name.isupper() else None,
+    ),
     Rule("request", "WHICH {port} AUXILIARY PLAIN_WORDS", lambda _: _source(Form(symbol="PORT")), PREFERRED),
     Rule("request", "{(which|what) lines hold the text} TEXT", lambda text: Request("occurrences", (("text", text),))),
     Rule("request", "{what is in} NAME", lambda name: _source(Form("variable", name)), RARE),

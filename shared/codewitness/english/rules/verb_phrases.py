@@ -285,7 +285,7 @@ _GAPS = [
     Rule(
         "gap", "AUXILIARY? THIS_CODE {need|needs|(need|have) to (set|configure|install)}", partial(_done_by_us, "uses")
     ),
-    Rule("gap", "{does it} {need|use|read}", partial(_done_by_us, "uses"), LAST_RESORT),
+    Rule("gap", "{does it (need|use|read)|are we using}", partial(_done_by_us, "uses"), LAST_RESORT),
     Rule(
         "gap",
         "AUXILIARY? objects {belong to|belongs to|live in|in|a (member|method|part) of}",
