@@ -209,7 +209,7 @@ def _with_inherited(form: Form, only: bool) -> Form | None:
             inherited = (
                 of_ancestor if form.kind == "field" else AllOf((of_ancestor, Not(Related("overridden_by", nearer))))
             )
-            rest = form.but(where=tuple(each for each in form.where if each is not condition))
+            rest = form.without(condition)
             return modified(rest, inherited if only else AnyOf((own, inherited)))
     return None
 
@@ -223,7 +223,7 @@ def _with_itself(form: Form) -> Form | None:
 
 def without_echoes(form: Form) -> Form:
     """`which parent does X extend` names its relation twice, and `in a subclass` adds nothing to `overrides`."""
-    links = [each for each in form.where if isinstance(each, Related)]
+    links = form.links()
     stated = {link.relation: link for link in links if HOLE not in parts_of(link)}
     is_overriding = bool(stated.keys() & {"overrides", "implements"})
     changes: dict[Condition, Condition | None] = {}
@@ -239,7 +239,7 @@ def without_echoes(form: Form) -> Form:
 
 def with_agent(form: Form) -> Form:
     """In `inside f, which functions are called`, the place says who calls, and not where the functions are."""
-    links = [each for each in form.where if isinstance(each, Related)]
+    links = form.links()
     for act, place in pairwise(links):
         is_open = act.to in (ANYTHING, HOLE) and MEANINGS[act.relation].backwards and act.relation not in KINSHIP
         if is_open and place.relation == "within":

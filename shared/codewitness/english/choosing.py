@@ -105,7 +105,7 @@ def _call(naming: Naming, request: Request, only: Form) -> AnalysisCall:
 
 def _insides(naming: Naming, form: Form) -> Request | None:
     """The fields of a value, such as a schema of mongoose or zod, are in its source alone."""
-    owners = [each.to for each in form.where if isinstance(each, Related) and each.relation == "within"]
+    owners = [each.to for each in form.links("within")]
     is_of_members = (form.kind in ("field", "symbol") or IS_PROPERTY in form.where) and not form.count
     if (
         is_of_members
@@ -268,7 +268,7 @@ def _by_folder(form: Form) -> Form:
     if form.per in ("file", "folder", "class", "service", "project"):
         # Rows come in the order of their places anyway.
         return form.but(per=None)
-    links = [each for each in form.where if isinstance(each, Related) and each.relation in (*USING, *USED)]
+    links = form.links(*USING, *USED)
     if form.kind != "folder" or not links:
         return form
     elsewhere = [Not(Related("within", each.to)) for each in links if (each.to.symbol or "").endswith("/")]
@@ -279,7 +279,7 @@ def _by_package(form: Form) -> Form:
     """No edge leads from code to a dependency, so its users are counted by the package that they import."""
     if form.kind in ("package", "envvar") and len(form.where) > (form.kind == "envvar"):
         # Each is used, or it would not be known.
-        form = form.but(where=tuple(each for each in form.where if each not in _BY_ANYTHING))
+        form = form.without(*_BY_ANYTHING)
     match form:
         case Form("package", _, (), Order("imported_by" | "used_by", False)):
             return Form("module", count="symbols", per="package", limit=form.limit)

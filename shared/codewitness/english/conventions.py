@@ -64,7 +64,7 @@ def _without(naming: Naming, things: Form, unmeant: Condition) -> Form:
 def _members(naming: Naming, asked: Form, members: Form) -> Form:
     if IS_PROPERTY in asked.where and tuple(map(type, asked.where)) == (Has, Related) and not naming.exists(members):
         # Even in Python, the properties of a class are often its fields.
-        members = members.but(kind="field", where=tuple(each for each in members.where if each != IS_PROPERTY))
+        members = members.but(kind="field").without(IS_PROPERTY)
     if members.kind == "field" and _has_inherited_fields(naming, members):
         naming.doubt = "Inherited fields are left out. Add `including inherited ones` to see them."
     if not (naming.has_files(".cs") and naming.exists(_COMPUTED_PROPERTIES.having(*members.where))):
@@ -77,7 +77,7 @@ def _members(naming: Naming, asked: Form, members: Form) -> Form:
 
 
 def _has_inherited_fields(naming: Naming, fields: Form) -> bool:
-    owners = [each.to for each in fields.where if isinstance(each, Related) and each.relation == "defined_by"]
+    owners = [each.to for each in fields.links("defined_by")]
     bases = (Form("type", where=(Related("inherited_by", owner, "any"),)) for owner in owners if owner.symbol)
     return any(naming.exists(Form("field", where=(Related("defined_by", each),))) for each in bases)
 
@@ -85,7 +85,7 @@ def _has_inherited_fields(naming: Naming, fields: Form) -> bool:
 def _tests(naming: Naming, tests: Form) -> Form:
     """Not every function of a test file is a test, and what tests do may be done by their class or file."""
     acts = [each for each in tests.where if not is_about_itself(each)]
-    places = [each for each in tests.where if isinstance(each, Related) and each.relation == "within"]
+    places = tests.links("within")
     if not naming.has_unnamed_tests(*places):
         if any(isinstance(each, Related) and each.relation == "uses" for each in acts):
             return tests.but(kind="code")
@@ -130,6 +130,6 @@ def _with_outside_interfaces(naming: Naming, interfaces: Form) -> Form:
 
 def _contents(naming: Naming, things: Form) -> Form:
     """What is in a class includes its fields, and a file may hold nothing but variables."""
-    is_of_class = any(isinstance(each, Related) and naming.labels(each.to) == {"Class"} for each in things.where)
+    is_of_class = any(naming.labels(each.to) == {"Class"} for each in things.links())
     is_mixed = is_of_class or not naming.exists(things.but(kind="definition"))
     return things.but(kind="symbol" if is_mixed and naming.exists(things.but(kind="variable")) else "definition")

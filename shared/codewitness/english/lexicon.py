@@ -417,7 +417,7 @@ LEXICON: dict[str, Entries] = {
         "ascending|asc|(least|fewest|lowest|smallest|shortest) first": True,
     },
     "COMPARED": {
-        "(more|greater|higher|longer|bigger|larger) than|over|above|exceeding|in excess of|>": ">",
+        "(more|greater|higher|longer|bigger|larger) than|over|above|exceeding|exceed|exceeds|in excess of|>": ">",
         "at least|(no|not) (less|fewer|shorter) than|[a] minimum [of]|>=": ">=",
         "(less|fewer|lower|shorter|smaller) than|under|below|<": "<",
         "at most|(no|not) (more|longer) than|up to|[a] maximum [of]|<=": "<=",

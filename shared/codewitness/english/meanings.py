@@ -100,13 +100,13 @@ def being(form: Form) -> Condition | None:
 
 def having(form: Form) -> Condition | None:
     """`has callers` turns the noun's relation round. `has methods` defines them."""
-    holes = [each for each in form.where if isinstance(each, Related) and each.to == HOLE]
+    holes = [each for each in form.links() if each.to == HOLE]
     if form.order or form.limit:
         return None
     if not holes:
         # To have a call of something is to call it.
         return all_of(*form.where) if form.count else Related("defines", form)
-    rest = form.but(count=None, where=tuple(each for each in form.where if each is not holes[0]))
+    rest = form.but(count=None).without(holes[0])
     is_any = rest == Form() or (rest, holes[0].relation) == (Form("module"), "imported_by")
     return Related(inverse(holes[0].relation), ANYTHING if is_any else rest, holes[0].depth)
 

@@ -123,14 +123,14 @@ class Naming:
         planner = Planner(self.reader)
         return planner.members(planner.plan(form))
 
-    def exists(self, form: Form) -> bool:
-        return self.count(form) > 0
-
     def count(self, form: Form) -> int:
         planner = Planner(self.reader)
         with suppress(Unlinked):
             return len(planner.vertices(planner.plan(form)))
         return 0
+
+    def exists(self, form: Form) -> bool:
+        return self.count(form) > 0
 
     def is_blind_to(self, label: str) -> bool:
         return GapCheck(self.reader).all_of((label,)).is_blind

@@ -32,7 +32,8 @@ _WAYS_OF_SEEKING = (
     r"(?:walk me through )?what happens (?:on|to|when|if|after) ",
     r"(?:what|which) (?:\w+ )?(?:do |should )?(?:i|we) (?:\w+ )*?(?:edit|change)",
     r"who (?:is \w+ing|\w+s) |what (?!is |was |has |does )\w+s (?:an?|the|them|sure|someone|one|two|users|us|as) ",
-    r"(?:is there|do we have) (?:an?|any)? ?(?:\w+ ){0,2}?\w*[^\Ws] (?:for|against|to|that|\?|$)|is \w+ \w+ed .*anywhere",
+    r"(?:is there|do we have) (?:an?|any)? ?(?:\w+ ){0,2}?\w*[^\Ws] (?:for|against|to|that|\?|$)",
+    r"is \w+ \w+ed .*anywhere",
 )
 _SEEKING = re.compile(f"(?:.* [.,:;-] )?{_COURTESY}(?:{'|'.join(_WAYS_OF_SEEKING)})")
 _BARE_DESCRIPTION = re.compile(

@@ -103,7 +103,7 @@ def _singular(word: str) -> str:
 
 def _with_role(naming: Naming, form: Form, word: str) -> Form:
     singular = _singular(word) if word.islower() else word
-    if word == "middleware" and any(getattr(each, "relation", None) == "runs_before" for each in form.where):
+    if word == "middleware" and form.links("runs_before"):
         return form.but(kind="middleware")
     if _is_borne_out(singular, form):
         return form
@@ -111,9 +111,9 @@ def _with_role(naming: Naming, form: Form, word: str) -> Form:
         check_in(getattr(each, "condition", each)) for each in form.where
     ):
         return form.but(kind="route")
-    is_bare = word == "handler" and not any(getattr(each, "to", form).kind == "route" for each in form.where)
+    is_bare = word == "handler" and not any(each.to.kind == "route" for each in form.links())
     if is_bare and sum(name.endswith("Handler") for name in names.all_names(naming.reader, ("Class",))) > 1:
-        if not any(getattr(each, "to", form).symbol for each in form.where):
+        if not any(each.to.symbol for each in form.links()):
             raise Unknowable("Here `handlers` may be `route handlers` or `handler classes`. Say which.")
         return form
     if word in _SIDES:
@@ -140,7 +140,7 @@ def _on_side(naming: Naming, form: Form, word: str) -> Form:
 
 def _in_role(naming: Naming, form: Form, word: str) -> Form:
     meant = _role(naming, word)
-    if meant.kind == "module" and any(getattr(each, "relation", None) == "handles" for each in form.where):
+    if meant.kind == "module" and form.links("handles"):
         # Where controllers are files, the one that handles a route is its handler.
         return form
     if form.kind == "code" or not set(SORTS[form.kind].labels).isdisjoint(SORTS[meant.kind].labels):

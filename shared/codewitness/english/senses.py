@@ -43,7 +43,7 @@ def narrowed_kind(naming: Naming, form: Form) -> Kind:
     """What `who` and `what` stand for, going by what is said of them."""
     if form.kind != "code":
         return form.kind
-    links = [each for each in form.where if isinstance(each, Related) and each.relation != "within"]
+    links = [each for each in form.links() if each.relation != "within"]
     relations = [meant_relation(naming, link, "code") for link in links]
     if form.order and form.order.by in MEANINGS:
         relations.append(form.order.by)

@@ -100,7 +100,7 @@ def across_services(naming: Naming, form: Form) -> Request | None:
     """What joins services and projects is no stored edge."""
     if form.kind not in ("code", "function", "service", "project") or form != Form(form.kind, where=form.where):
         return None
-    links = [each for each in form.where if isinstance(each, Related) and each.relation in (*USING, *USED, "consumes")]
+    links = form.links(*USING, *USED, "consumes")
     match links:
         case [Related(depth=1, times=None, scope="any" | "mutual") as link]:
             return _narrowed_links(naming, form.kind, link, [each for each in form.where if each != link])

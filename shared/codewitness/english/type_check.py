@@ -39,9 +39,9 @@ class Fitting:
     def things(self, form: Form) -> Form:
         form = with_roles(self.naming, data_model.with_subject(self.naming, form))
         if IS_PROPERTY in form.where and not self.naming.has_files(".py"):
-            form = form.but(kind="field", where=tuple(each for each in form.where if each != IS_PROPERTY))
+            form = form.but(kind="field").without(IS_PROPERTY)
         kind = narrowed_kind(self.naming, form)
-        relations = {each.relation for each in form.where if isinstance(each, Related)}
+        relations = {each.relation for each in form.links()}
         is_internal_anyway = kind == "module" or not relations.isdisjoint(("called_by", "imported_by", "used_by"))
         conditions = [
             self.condition(_among(each, kind, relations), kind, is_subclass="inherits" in relations)
@@ -283,5 +283,5 @@ def _as_meant(condition: Related, kind: Kind) -> Related:
 
 def _tidied(form: Form) -> Form:
     """What handles one route need not be said to handle any."""
-    implied = {Related(each.relation) for each in form.where if isinstance(each, Related) and each.to.symbol}
-    return form.but(where=tuple(each for each in form.where if each not in implied))
+    implied = {Related(each.relation) for each in form.links() if each.to.symbol}
+    return form.without(*implied)

@@ -59,6 +59,14 @@ class Form(_Part, frozen=True):
     def having(self, *conditions: Condition) -> Form:
         return self.but(where=tuple(dict.fromkeys((*self.where, *conditions))))
 
+    def without(self, *conditions: Condition) -> Form:
+        return self.but(where=tuple(each for each in self.where if each not in conditions))
+
+    def links(self, *relations: Relation) -> list[Related]:
+        """Its own conditions on these relations, or on any if none is given."""
+        links = [each for each in self.where if isinstance(each, Related)]
+        return [each for each in links if each.relation in relations] if relations else links
+
 
 ANYTHING = Form("anything")
 

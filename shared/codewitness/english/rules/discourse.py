@@ -48,7 +48,7 @@ def _question(openings: tuple[Aside, ...], core: Asked, sequels: tuple[Aside, ..
         form = with_agent(without_echoes(asked.form))
         if form.per:
             # `For each class, its longest method`.
-            form = form.but(where=tuple(each for each in form.where if each != Related("within", IT)))
+            form = form.without(Related("within", IT))
         asked = replace(asked, form=form)
     contexts = [aside for aside in (*openings, *sequels) if isinstance(aside, Context)]
     mentioned = list(dict.fromkeys(name for context in contexts for name in context.names))
@@ -95,7 +95,7 @@ def _second_question(first: Noun, second: Form) -> Noun | None:
     again, *more = without_echoes(second).where or (None,)
     if not isinstance(again, Related):
         return None
-    links = [each for each in first.form.where if isinstance(each, Related) and _is_same_relation(each, again)]
+    links = [each for each in first.form.links() if _is_same_relation(each, again)]
     if not links:
         return None
     link = links[0]
@@ -126,9 +126,7 @@ def _of_kind(first: Noun, kind: Form) -> Noun | None:
         return group(first, "count") if kind.kind in ("code", first.form.kind) else None
     if kind.kind in ("code", "symbol", "definition") or (kind.kind, first.form.kind) == ("function", "method"):
         return first
-    if kind.kind == "method" and any(
-        isinstance(each, Related) and each.relation == "overrides" for each in first.form.where
-    ):
+    if kind.kind == "method" and first.form.links("overrides"):
         return Noun(first.form.but(kind="method"))
     return group(first, Is(kind))
 

@@ -182,7 +182,7 @@ def _chained(first: Objects, by: Literal["and", "or"], rest: Joined) -> Joined |
 
 def _with_family(root: Form, before: Before, noun: Noun) -> Joined | None:
     """`Item and its subclasses`. With other nouns, as in `and its callers`, a second question begins."""
-    is_below = any(isinstance(each, Related) and each.relation in ("inherits", "overrides") for each in noun.form.where)
+    is_below = noun.form.links("inherits", "overrides")
     family = _head(before, noun, root) if is_below else None
     return Joined("or", (root, family.form)) if family else None
 

@@ -29,10 +29,6 @@ def _measured(measure: Property, amount: Times) -> Has:
     return Has(measure, amount.test, amount.value)
 
 
-def _amount_of(amount: Times, measure: Property) -> Has:
-    return _measured(measure, amount)
-
-
 def _between(low: int, high: int, measure: Property) -> AllOf:
     return AllOf((Has(measure, ">=", low), Has(measure, "<=", high)))
 
@@ -196,24 +192,22 @@ _TEXTS = [
 ]
 
 _SIZES = [
-    Rule("participle", "amount {lines|line|loc|lines of code} {long}?", partial(_measured, "lines")),
-    Rule("participle", "amount {(lines|loc) in length}", partial(_measured, "lines"), PREFERRED),
-    Rule("participle", "{of|with}? NUMBER MEASURE {long}? OR_MORE", lambda number, name, test: Has(name, test, number)),
-    Rule("participle", "{of} amount MEASURE", _amount_of),
-    Rule("participle", "{between} NUMBER {and} NUMBER MEASURE {long}?", _between),
-    Rule("action", f"{_SPAN} amount MEASURE", _amount_of),
-    Rule("action", "{exceed|exceeds|(go|goes|run|runs) past|top} NUMBER MEASURE", lambda n, name: Has(name, ">", n)),
+    Rule("size", "amount MEASURE", lambda amount, measure: _measured(measure, amount)),
+    Rule("size", "amount {line}", partial(_measured, "lines")),
+    Rule("size", "NUMBER MEASURE {long}? OR_MORE", lambda number, name, test: Has(name, test, number)),
+    Rule("size", "{between} NUMBER {and} NUMBER MEASURE", _between),
+    Rule("participle", "{of}? size {long}?"),
+    Rule("participle", "size {in length}", cost=PREFERRED),
+    Rule("action", f"{_SPAN}? size"),
+    Rule("possession", "size"),
     Rule("action", f"{_TAKE} parameters"),
     # After `with`, an argument is one that a call passes, which the graph does not hold.
     Rule("action", f"{_TAKE} {{a|an|the}}? ANY_NAME {{argument|arg|kwarg}}", _parameter, SLIGHT),
     Rule("possession", "parameters"),
     Rule("possession", "MOST {fan in}", partial(Order, "used_by"), PREFERRED),
     Rule("possession", "MOST MEASURE", lambda ascending, measure: Order(measure, ascending)),
-    Rule("possession", "amount MEASURE", _amount_of),
     Rule("possession", "{a|an}? MEASURE {of}? amount {lines}?", _measured),
-    Rule("possession", "{between} NUMBER {and} NUMBER MEASURE", _between),
     Rule("whose", "{whose} MEASURE {is}? amount {lines}?", _measured),
-    Rule("whose", "{whose} MEASURE {exceeds} NUMBER {lines}?", lambda measure, number: Has(measure, ">", number)),
     Rule("parameters", "{a|an|the}? ANY_NAME {parameter|param}", _parameter, SLIGHT),
     Rule("parameters", "{a|an|the}? {parameter|param} {named|called}? ANY_NAME", _parameter, SLIGHT),
     Rule("parameters", f"{{a|an|any}}? {{{_ARGUMENTS} of type}} ANY_NAME", _parameter_type),
