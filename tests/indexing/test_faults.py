@@ -111,6 +111,21 @@ def test_another_indexers_graph_is_rebuilt_from_stored_source(stack, root):
     assert [each["path"] for each in live(stack).summary["skipped"]] == ["link.py"]
 
 
+def test_another_indexers_database_is_not_patched_since_it_may_lack_a_type(witness, root):
+    def patches():
+        return list(witness.settings.home.glob("graphs/*/*/patch-from-*"))
+
+    witness.index(root)
+    commit(root, "# one\n")
+    witness.index(root)
+    assert patches()
+    with witness.backends.db.write() as connection:
+        connection.execute(update(tables.snapshots).values(indexer="older"))
+    commit(root, "# two\n")
+    witness.index(root)
+    assert not patches()
+
+
 def test_a_corrupt_cache_is_made_again(witness, root):
     witness.index(root)
     for file in filter(Path.is_file, witness.settings.home.glob("cache/**/*")):

@@ -147,6 +147,8 @@ def _index(
     pool: Pool | None = None,
 ) -> IndexSummary:
     projects.count_write(backends.db, sources.project)
+    # Another indexer's database may lack some of today's types.
+    afresh = afresh or (live is not None and live.indexer != indexer_version())
     # Neo4j must know the live slot, to leave it alone. The embedded store only uses the live graph to save work.
     base = live.graph if live and not (afresh and backends.graph.dialect == "arcadedb") else None
     publishing.expect_publishing(backends, live, base, fence)
