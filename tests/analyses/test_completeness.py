@@ -74,6 +74,11 @@ YARD = """
     {{ crane.paint }}
     --- web/app.js
     function go(thing) { thing.park() }
+    --- web/helpers.php
+    <?php function tally() {}
+    --- web/card.blade.php
+    <p>Total</p>
+    @if(tally() > 1) many @endif
     --- native/pump.c
     void prime(void) {}
     void drain(void) {}
@@ -111,6 +116,7 @@ def caveats(record):
         ("who calls Crane.__len__?", "implicit_calls", "yard/crane.py:9"),
         ("who calls Gate.lock?", "reflection", "yard/crane.py:18"),
         ("who calls Crane.paint?", "unread_file", "web/page.html:2"),
+        ("who calls tally?", "unread_file", "web/card.blade.php:2"),
         ("who calls prime?", "unread_file", "native/main.zig:2"),
         ("who calls stack?", "syntax_error", "yard/half.py:4"),
         ("which functions raise Jam?", "runtime_value", "yard/faults.py:4"),
@@ -197,5 +203,5 @@ def test_cypher_rests_on_what_it_matches(yard):
 
 
 def test_the_summary_and_the_overview_count_unread_files(yard):
-    assert yard.summary.unread == {".zig": 1, ".html": 1}
-    assert "Not parsed: 1 .zig, 1 .html." in yard.analyse("overview").answer
+    assert yard.summary.unread == {".zig": 1, ".html": 1, ".blade.php": 1}
+    assert "Not parsed: 1 .zig, 1 .blade.php, 1 .html." in yard.analyse("overview").answer

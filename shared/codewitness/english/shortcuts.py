@@ -155,7 +155,7 @@ def of_a_template(naming: Naming, form: Form) -> Request | None:
         case [Related("calls" | "uses" | "imports" as relation, Form(symbol=str(name), where=()))] if not (
             form.count or form.order
         ):
-            if naming.labels(Form(symbol=name)) and not name.endswith(".blade.php"):
+            if naming.labels(Form(symbol=name)):
                 return None
             from codewitness.snapshot.templates import templates_of
 

@@ -89,7 +89,7 @@ def _dialect_by_name(path: str) -> str | None:
     stem, _, extension = path.rpartition("/")[2].rpartition(".")
     # To compilers, a capital C is C++.
     dialect = "cpp" if extension == "C" else _DIALECTS.get(extension.lower())
-    return dialect if stem and not is_manifest(path) else None
+    return dialect if stem and not is_manifest(path) and not path.endswith(".blade.php") else None
 
 
 def needs_text(path: str) -> bool:

@@ -37,7 +37,7 @@ _SUFFIXES = {
     "sh bash zsh fish ps1 bat cmd": UnreadType("script", ()),
     "html htm xhtml j2 jinja jinja2 tmpl tpl mustache liquid": UnreadType("template", None),
     "erb haml slim jbuilder builder": UnreadType("template", ("ruby", *_WEB)),
-    "twig": UnreadType("template", ("php", *_WEB)),
+    "twig blade.php": UnreadType("template", ("php", *_WEB)),
     "mako": UnreadType("template", ("python",)),
     "gohtml gotmpl templ": UnreadType("template", ("go",)),
     "ejs hbs pug njk": UnreadType("template", _WEB),
@@ -68,9 +68,9 @@ def unread_type(path: str) -> UnreadType | None:
 
 
 def is_template(path: str) -> bool:
-    """Razor's and Blade's count too, though they are also code."""
+    """Razor's count too, though they are also code."""
     found = unread_type(path)
-    return path.endswith((".cshtml", ".blade.php")) or (found is not None and found.kind == "template")
+    return path.endswith(".cshtml") or (found is not None and found.kind == "template")
 
 
 def count_unread(paths: Iterable[str]) -> dict[str, int]:
@@ -81,6 +81,8 @@ def count_unread(paths: Iterable[str]) -> dict[str, int]:
 
 
 def suffix_of(path: str) -> str:
+    if path.endswith(".blade.php"):
+        return "blade.php"
     stem, _, suffix = path.rpartition("/")[2].rpartition(".")
     return suffix.lower() if stem else ""
 
