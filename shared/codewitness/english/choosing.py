@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 from itertools import product
 
+from codewitness.analyses.lookup import names
 from codewitness.analyses.lookup.linking import shipped, unique_spelling
 from codewitness.analyses.query.basic import DEFAULT_LIMIT, call_for
 from codewitness.analyses.query.form import (
@@ -28,6 +29,7 @@ from codewitness.answer import AnalysisCall
 from codewitness.english import data_model, shortcuts
 from codewitness.english.apply_modifiers import GROUPS, modified
 from codewitness.english.conventions import as_commonly_meant
+from codewitness.english.costs import SLIGHT
 from codewitness.english.lexicon import IS_PROPERTY, holding
 from codewitness.english.naming import Misfit, Naming, Unknowable
 from codewitness.english.parts import KINSHIP, USED, USING, Asked, Claim, Noun, Request
@@ -120,7 +122,9 @@ def _fitted_request(naming: Naming, request: Request) -> Request | Noun:
     """What a class looks like is its members, and a setting's default is on the lines that read it."""
     if request.analysis == "source" and naming.says("look$") and naming.labels(request.names[0]) == {"Class"}:
         return Noun(Form("symbol", where=(Related("defined_by", request.names[0]),)))
-    if request.analysis == "source" and naming.says("value|default|set$|port"):
+    if request.analysis == "tests" and names.named(naming.reader, "TestMain"):
+        return replace(request, form=request.form.having(Not(Has("name", "=", "TestMain"))))
+    if request.analysis == "source" and naming.says("value|default|set$"):
         [setting] = request.names
         is_one = len(naming.meanings(setting.but(kind="variable"))) == 1
         if not is_one and naming.labels(setting) <= {"EnvVar", "Variable"} and naming.occurs(setting.symbol or ""):
@@ -180,6 +184,9 @@ def _question(naming: Naming, form: Form) -> Form:
         and not naming.says("external|third|npm|pip")
     ):
         raise Misfit("Beside a package of the project, `packages` are its others.")
+    if form.kind == "package" and form.links("within"):
+        # The `packages in` a folder are sooner its folders.
+        naming.cost += SLIGHT
     fitted = Fitting(naming).things(_own_members(naming, _by_package(_by_folder(_by_size(form)))))
     if (fitted.kind == "code" and not fitted.where) or any(
         isinstance(each, Is) and each.form.symbol for each in form.where

@@ -8,7 +8,7 @@ from codewitness.analyses.query.form import AllOf, AnyOf, Condition, Form, Has, 
 from codewitness.english.meanings import related
 from codewitness.english.parser import phrases
 from codewitness.english.parts import ANY_DEPTH, DIRECT, IS_TEST, IS_TOP_LEVEL, Noun, Reach
-from codewitness.english.stand_ins import HOLE, IS_GUARDED, IS_UNUSED, described_as
+from codewitness.english.stand_ins import HOLE, IS_GUARDED, IS_UNUSED, about, described_as
 from codewitness.graph.vocabulary import LABELS, LANGUAGES, RELATIONSHIPS
 
 Entries = dict[str, Hashable]
@@ -95,6 +95,7 @@ _KINDS = {
     "[many to many] (join|junction|pivot|association) table+": _things("table", Has("is_join")),
     "[kafka|rabbitmq|message] (topic+|queue+)|message+": Form("topic"),
     "envvar+|(environment|env) setting+": Form("envvar"),
+    "secrets|api keys": _things("envvar", about("secret")),
     "dir+|subfolder+|subdirectory+|package+": Form("folder"),
     "[external|third party|npm|python|pip|nuget|maven|cargo] (package+|dependency+|library+)": Form("package"),
     "(nest|nestjs|angular) module+": _things("code", described_as("module")),
@@ -386,16 +387,17 @@ LEXICON: dict[str, Entries] = {
         **{f"{word} [statement|statements]": holding_any(word) for word in ("defer", "yield", "await", "goto")},
     },
     "WRITING": {
-        "(delete|deletes|remove|removes|deleted|removed) [[rows|records|data] from]": holding_any(
+        "(delete|deletes|remove|removes) [rows|records|data] from": holding_any(
             "delete|Delete|DELETE|deleteMany|deleteById|remove|Remove|destroy"
         ),
-        "(insert|inserts|inserted) [[rows|records|data] into]": holding_any(
+        "(insert|inserts) [rows|records|data] into": holding_any(
             "insert|Insert|INSERT|create|Create|createMany|bulk_create|add|Add|AddAsync|save|Save"
         ),
     },
     "STACK": {
         "(database|databases|db) [engine|engines|server|backend|backends|driver]|dbms": "database",
         "orm": "orm",
+        "port": "port",
         "[web] (framework|frameworks)": "framework",
         "(test|testing) (framework|frameworks|runner)": "test",
     },

@@ -6,13 +6,15 @@ from collections.abc import Iterable
 from http import HTTPStatus
 
 from codewitness.analyses.lookup import names, texts
-from codewitness.analyses.query.form import AllOf, Condition, Form, Has, Is, Kind, Not, Related
+from codewitness.analyses.query.form import AllOf, AnyOf, Condition, Form, Has, Is, Kind, Not, Related
 from codewitness.analyses.symbols import Symbol, vertices_of
 from codewitness.english.lexicon import holding
 from codewitness.english.meanings import any_of
 from codewitness.english.naming import BY_MARKS, Naming
 from codewitness.graph.vocabulary import USES
 from codewitness.snapshot.network import network_of
+
+_CREATING = ("create", "get_or_create", "update_or_create", "bulk_create", "insert")
 
 
 def by_text(naming: Naming, condition: Related, kind: Kind) -> Condition | None:
@@ -23,6 +25,8 @@ def by_text(naming: Naming, condition: Related, kind: Kind) -> Condition | None:
         return None
     if condition.relation == "imports":
         found = _importing(naming, to) if kind in ("code", "module") else None
+    elif condition.relation == "instantiates" and naming.says("rows|records") and naming.is_model(to):
+        found = _creating(naming, naming.settled(to, "instantiates"))
     elif condition.relation == "handles" and naming.labels(to) == {"Class"}:
         found = _handling(naming, to.symbol, kind)
     elif condition.relation in ("calls", "uses", "reads", "references") and naming.labels(to) != {"Module"}:
@@ -55,6 +59,12 @@ def _using(naming: Naming, to: Form, kind: Kind, *, is_call: bool) -> Condition 
     itself = Related("defines" if found[0].label == "Variable" else "within", symbol)
     elsewhere = AllOf((text, Not(itself)))
     return elsewhere if found[0].label != "Module" and naming.exists(Form(where=(elsewhere,))) else None
+
+
+def _creating(naming: Naming, model: Form) -> Condition:
+    """Rows are also made with no constructor, as by `objects.create`."""
+    writes = Related("writes", Form("table", where=(Related("mapped_by", model),)))
+    return AnyOf((Related("instantiates", model), AllOf((writes, any_spelling(naming, map(holding, _CREATING))))))
 
 
 def _handling(naming: Naming, message: str, kind: Kind) -> Condition | None:

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 
 # After these, a word can hardly be anything but a name, so one that the index lacks is reported as missing.
 _TAKE_ONLY_NAMES = ("calls", "called_by", "inherits", "inherited_by", "imports", "imported_by", "overrides", "defines")
+_SEEKING = "where|def|declar|locat|find|file|module|go|jump|open|exist|there"
 _MAY_BE_A_NAME = re.compile(r"^(?![A-Z]+/\d|.$|\w+://)")
 """What is not a protocol, a lone letter or a URL."""
 _BUILT_IN_TYPES = ("str", "int", "bool", "float", "bytes", "dict", "list", "string", "number", "void", "error")
@@ -85,7 +86,7 @@ class Naming:
         labels, is_resource = linkable_labels(form, relation), SORTS[form.kind].labels[0] in resources.RESOURCES
         if is_resource:
             labels = SORTS[form.kind].labels
-        elif re.fullmatch(r"[^/].*/", form.symbol or ""):
+        elif re.fullmatch(r"[^/].*/", form.symbol or "") or self._is_go_package(form.symbol or ""):
             labels = ("Folder",)
         elif relation is None:
             labels += ("External",)
@@ -98,6 +99,10 @@ class Naming:
         if len(groups) > 1:
             groups = self._likeliest(groups, form) or groups
         return self._held(groups, _holder(form)) if form.where and written == form.symbol else groups
+
+    def _is_go_package(self, path: str) -> bool:
+        """The file `pkg/ui/ui.go` also goes by `pkg/ui`."""
+        return "/" in path and bool(self.files_named(f"{path}/{path.rpartition('/')[2]}.go"))
 
     def _likeliest(self, groups: Groups, form: Form) -> Groups:
         """Of namesakes, the interface if one is asked for, and the folder that is a service."""
@@ -305,11 +310,11 @@ class Naming:
             raise Misfit(f"`{word}` is neither a name in the index nor a word that is understood here.")
 
     def require_sought(self, form: Form) -> None:
-        """A phrase that asks nothing, as `the public API`, is no search for a missing name or a module."""
-        if self.labels(form) <= {"Module"} and not self.says(
-            "where|def|declar|locat|find|file|module|go|jump|open|exist|there"
-        ):
-            self.require_code(form.symbol or "")
+        """A phrase that asks nothing, as `the public API`, seeks no module. Nor is `the error handler` a test's."""
+        word, groups = form.symbol or "", self.meanings(form)
+        is_idle = self.labels(form) <= {"Module"} and not self.says(_SEEKING)
+        if is_idle or (self._is_everyday(word) and groups and not shipped(self.reader, groups)):
+            self.require_code(word)
 
     def _is_everyday(self, word: str) -> bool:
         return word in self._plain_words and word.islower()

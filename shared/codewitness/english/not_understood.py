@@ -27,7 +27,7 @@ _OPEN = re.compile(
 _WAYS_OF_SEEKING = (
     r"search\b|(?:(?:i need to )?(?:find|locate|look for)|show me) (?:the|an?|code)\b",
     r"were? (?:is|are|do|does) |.*\bwhere\b(?!.* (?:all|every) )",
-    r"(?:in )?(?:which|what) (?:code|part|place|function|method|class|handler|component|script) ",
+    r"(?:in )?(?:which|what) (?:code|part|place|(?:\w+ )?(?:function|method)|class|handler|component|script) ",
     r"(?:explain )?how (?!(?:many|much|often|long|big|large|old|soon|to) |(?:do|can|should|would) (?:i|you) )",
     r"(?:walk me through )?what happens (?:on|to|when|if|after) ",
     r"(?:what|which) (?:\w+ )?(?:do |should )?(?:i|we) (?:\w+ )*?(?:edit|change)",
@@ -47,7 +47,7 @@ _QUESTION = re.compile(
 )
 _STRUCTURAL = re.compile(
     r"\b(?:callers?|callees?|subclass\w*|superclass\w*|inherit\w*|overrid\w*|importers?|instantiat\w*|decorated|"
-    r"functions|methods|classes|modules|files|endpoints|how many|lines|number of|most|never|unused|tests?|"
+    r"functions|methods|classes|modules|files|endpoints|how many|average|lines|number of|most|never|unused|tests?|"
     r"(?:the|all|which|what) (?:routes|tables|topics|services|dependencies)|"
     r"who (?:calls|uses|imports)|and (?:what|where|which|how|who)|(?:used|called|imported)(?=\W*$))\b"
 )

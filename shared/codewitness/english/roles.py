@@ -59,7 +59,7 @@ _SIDES = {
 
 def with_roles(naming: Naming, form: Form) -> Form:
     """The form with what each word such as `controllers` or `backend` stands for in this index."""
-    if form.kind == "service" and len(resources.of_labels(naming.reader, ("Service",))) < 2:
+    if form.kind == "service" and _are_classes(naming, form):
         if any(map(description_in, form.where)):
             raise Misfit("The index has no such service.")
         form = form.but(kind="code").having(described_as("service"))
@@ -75,6 +75,13 @@ def with_roles(naming: Naming, form: Form) -> Form:
     for word in roles:
         form = _with_role(naming, form, word)
     return on_topic(naming, form, topic) if topic else form
+
+
+def _are_classes(naming: Naming, services: Form) -> bool:
+    """Whether `services` are a layer of the code: there is but one to deploy, or they use one of its classes."""
+    is_of_code = any(each.to.symbol and naming.labels(each.to) == {"Class"} for each in services.links("uses", "calls"))
+    is_layer = is_of_code and any(_marks(naming, "service"))
+    return is_layer or len(resources.of_labels(naming.reader, ("Service",))) < 2
 
 
 def as_object(naming: Naming, form: Form) -> Form:
@@ -207,13 +214,19 @@ def _role(naming: Naming, word: str) -> Form:
         if naming.is_blind_to("Table"):
             raise Unknowable("The index could not read the models of this project.")
         return Form("table")
-    if not marks:
+    marked = any_of(*marks)
+    if not marked or (marks == [Has("name", "ends_with", word.title())] and _is_a_namesake(naming, word)):
         return _files_for(naming, word)
-    marked = marks[0] if len(marks) == 1 else AnyOf(tuple(marks))
     decorators = tuple(mark for mark in marks if isinstance(mark, Has) and mark.property == "decorators")
     if not decorators or not naming.exists(Form("function", where=(AnyOf(decorators),))):
         return Form("class", where=(marked,))
     return Form("definition" if len(decorators) < len(marks) else "function", where=(marked,))
+
+
+def _is_a_namesake(naming: Naming, word: str) -> bool:
+    """Beside a class `Role`, `roles` are its rows or its values, and no kind of class."""
+    itself = Form("type", where=(Has("name", "=", word.title()), Not(Related("inherited_by"))))
+    return word not in FOLDER_ROLES and naming.exists(itself)
 
 
 def _files_for(naming: Naming, word: str) -> Form:

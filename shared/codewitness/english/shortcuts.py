@@ -20,6 +20,7 @@ _MAY_BE_DEAD = ("code", "symbol", "definition", "function", "method", "class", "
 _OF_RUNNING = "cover|reach|exercis|run|rerun|chang"
 _CLUES = {
     "database": ("django.db.backends", "jdbc:"),
+    "port": ("PORT",),
     "go": ("go 1.",),
     "java": ("java.version", "sourceCompatibility", "JavaLanguageVersion", "maven.compiler.source"),
     "python": ("requires-python", "python_requires", "python = ", "python_version"),

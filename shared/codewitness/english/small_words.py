@@ -170,7 +170,7 @@ _CLASSES = {
     "(stdlib|standard [library]|builtin|built in|third party|external) (module|"
     "package)",
     "PER": "per|by|(for|in|of|from|under) (each|every)|(grouped|broken down) (by|per)",
-    "ABOUT": "for|about|related to|to do with|concerning|to|configure|configures|control|controls",
+    "ABOUT": "for|about|related to|to do with|concerning|to|configure|configures|control|deal with|cover|covers",
     "HOLD": "own|owns|support|supports|list|lists|specify|specifies|expose|exposes|hold|holds|carry|carries|"
     "register|registers|add|adds|store|stores|keep|keeps|(stored|kept|saved|persisted|live|lives) in",
     "FRAMEWORK": FRAMEWORK,

@@ -52,7 +52,7 @@ def _settings_or_packages(naming: Naming, things: Form, words: Sequence[str]) ->
 def _marks(naming: Naming, kind: Kind, word: str) -> Iterator[Condition | None]:
     """The ways in which a word may single things out, likeliest first."""
     is_folder = any(each.name == word for each in names.folders(naming.reader))
-    if kind != "route" and not is_folder and names.packages_with(naming.reader, word):
+    if kind not in ("route", "function") and not is_folder and names.packages_with(naming.reader, word):
         imports = Related("imports", Form(symbol=word.lower()))
         yield imports if kind == "module" else Related("within", Form("module", where=(imports,)))
     if kind == "route":

@@ -147,6 +147,7 @@ _ORDER = [
     Rule("ranking", "{the}? {top}? NUMBER SUPERLATIVE", lambda number, order: (Limit(number), order), SLIGHT),
     Rule("criterion", "MEASURE", Order),
     Rule("criterion", "{number of|count of|how many} things", _most_of),
+    Rule("ranking", "RANKED_BY {[the] number of} NOUN", lambda noun: most(having(noun.form), False), SLIGHT),
     Rule("criterion", "things {count}", _most_of),
     Rule("criterion", "things", lambda form: _most_of(form) if form.where else None, RARE),
 ]

@@ -254,7 +254,6 @@ _LOOKUPS = [
         "{what is|where is} TEXT {set [to]}",
         lambda name: _source(Form(symbol=name)) if name.isupper() else None,
     ),
-    Rule("request", "WHICH {port} AUXILIARY PLAIN_WORDS", lambda _: _source(Form(symbol="PORT")), PREFERRED),
     Rule("request", "{(which|what) lines hold the text} TEXT", lambda text: Request("occurrences", (("text", text),))),
     Rule("request", "{what is in} NAME", lambda name: _source(Form("variable", name)), RARE),
     Rule(

@@ -204,6 +204,7 @@ _STATES = [
     Rule("participle", "{reaching|leading to} objects", lambda to: relate("calls", to, ANY_DEPTH)),
     Rule("participle", "{dependent on} objects", partial(relate, "uses")),
     Rule("participle", "{(mapped|bound|routed) to} objects", partial(relate, "maps_to"), PREFERRED),
+    Rule("participle", "{(called|run|executed|used) for} route", partial(relate, "handles"), PREFERRED),
     Rule("participle", "VERBED {the}? {most|most often|most frequently}", lambda verb: Order(inverse(verb))),
     Rule("participle", "VERBED BY MOST things", lambda verb, least, form: most(relate(inverse(verb), form), least)),
     Rule(
