@@ -3,11 +3,22 @@
 from __future__ import annotations
 
 from codewitness.analyses.lookup.linking import shipped, unique_spelling
-from codewitness.analyses.query.form import ANYTHING, AllOf, AnyOf, Condition, Form, Has, Is, Kind, Not, Related
+from codewitness.analyses.query.form import (
+    AllOf,
+    AnyOf,
+    Condition,
+    Form,
+    Has,
+    Is,
+    Kind,
+    Not,
+    Related,
+    parts_of,
+)
 from codewitness.analyses.query.terms import Relation
 from codewitness.analyses.symbols import Symbol
 from codewitness.analyses.walking import step
-from codewitness.english.lexicon import COLUMNS, IS_DUNDER, holding
+from codewitness.english.lexicon import COLUMNS, IS_DUNDER, IS_PROPERTY, holding
 from codewitness.english.meanings import any_of, inverse, replaced
 from codewitness.english.naming import BY_MARKS, Misfit, Naming, Unknowable
 from codewitness.english.parts import Asked, Noun, Request
@@ -21,10 +32,17 @@ BETWEEN, ADDING = "<between>", "<adding>"
 
 _ROLES = (described_as("model"), described_as("entity"))
 _MODELS = Form("class", where=(Related("maps_to"),))
+_BY_REFERRING = {
+    "uses": "points_at",
+    "references": "points_at",
+    "used_by": "pointed_at_by",
+    "referenced_by": "pointed_at_by",
+}
+_CONTEXTS = Form(
+    "class", where=(Related("inherits", Form("external", where=(Has("name", "contains", "DbContext"),)), "any"),)
+)
 _BY_FIELDS = "A model's fields stand for its table's columns, which may be fewer or have other names."
 _NO_CLASSES = ("external", "table")
-_WITHOUT_FIELDS = (".rb", ".php")
-"""Where a model's columns are in its schema alone."""
 
 
 def either_way(other: Form, relation: Relation = "points_at") -> Condition:
@@ -38,11 +56,9 @@ def restated(naming: Naming, asked: Asked) -> Asked | None:
             return Noun(_between(naming, *asked.names))
         case Request(analysis) if analysis == ADDING:
             return _adding(naming, *asked.names)
-        case Noun(Form("table", None, (Related("mapped_by", Form(symbol=str()) as model),))) if _is_classless(
-            naming, model
-        ):
-            return Request("tables", (("table", _tables(naming, model)[0].name),))
-        case Noun(form) if not (form.order or form.count or form.per):
+        case Noun(Form("table", None, (Related("mapped_by" | "used_by", Form(symbol=str()) as model),)), is_plural):
+            return None if is_plural else _table_of(naming, model)
+        case Noun(form) if not (form.order or form.per):
             return _columns(naming, form)
     return None
 
@@ -55,9 +71,14 @@ def with_subject(naming: Naming, form: Form) -> Form:
     if any(getattr(each, "property", "") == "columns" for each in form.where):
         return _with_columns(naming, form, is_of_models)
     links = [link for each in form.where for link in relations_in(each)]
+    if Related("has_key_to") in form.where and naming.says("to$"):
+        raise Misfit("It is not clear what the key leads to.")
     if not links or form.kind not in ("code", "class"):
         return form
     is_vague, named = form.kind == "code" and not is_of_models, [each for each in links if each.to.symbol]
+    is_topic = any((each.to.symbol or "").islower() for each in named) and not naming.says("table|key|fk")
+    if is_vague and (is_topic or naming.says("code|where|every|any")):
+        raise Misfit("Say whether models or tables are meant.")
     ends = [Related(each.relation, end(naming, each.to, "class")) for each in named]
     is_of_tables = any(each.to.kind == "table" for each in (*ends, *(links if is_vague else ())))
     where = tuple(each for each in form.where if each not in _ROLES)
@@ -73,25 +94,23 @@ def with_subject(naming: Naming, form: Form) -> Form:
 def end(naming: Naming, to: Form, kind: Kind) -> Form:
     """The far end of a relation. That of a table is a table, and that of a class is a class if there is one."""
     if to.symbol is None:
-        where = tuple(each for each in to.where if each not in _ROLES)
-        is_any = to == ANYTHING or (where and not set(_ROLES) & set(to.where)) or to.kind not in ("code", "table")
-        return to if is_any else Form("table" if kind == "table" else "class", where=where)
-    models, tables = _models(naming, to), _tables(naming, to)
-    if kind == "table" or not (models or (models := _mapped_to(naming, tables))):
-        outside = [each for each in naming.symbols(to.but(kind="external")) if each.label == "External"]
-        pointed_at = (hop.origin for hop in step(naming.reader, outside, ("RELATES_TO",), backwards=True))
-        if kind != "table" and (found := next(pointed_at, None)):
-            return Form("external", found.qualified_name)
-        if not tables:
-            raise Misfit(f"`{to.symbol}` is no model or table that the index knows.")
-        return Form("table", tables[0].name if len(tables) == 1 else to.symbol)
-    if len(models) == 1:
-        return Form(symbol=unique_spelling(naming.reader, models[0]))
-    return (
-        Form("class", to.symbol)
-        if len(tables) != 1
-        else Form("class", where=(Related("maps_to", Form("table", tables[0].name)),))
-    )
+        is_any_model = to == Form("table") or (to.kind == "code" and not set(to.where) - set(_ROLES))
+        return Form("table" if kind == "table" else "class") if is_any_model else to
+    tables = _tables(naming, to)
+    table = Form("table", tables[0].name if len(tables) == 1 else to.symbol)
+    if kind != "table":
+        models = _models(naming, to) or [
+            hop.reached for hop in step(naming.reader, tables, ("MAPS_TO",), backwards=True)
+        ]
+        if len(models) == 1:
+            return Form(symbol=unique_spelling(naming.reader, models[0]))
+        if models:
+            return Form("class", where=(Related("maps_to", table),)) if len(tables) == 1 else to.but(kind="class")
+        if outside := step(naming.reader, naming.symbols(to.but(kind="external")), ("RELATES_TO",), backwards=True):
+            return Form("external", outside[0].origin.qualified_name)
+    if not tables:
+        raise Misfit(f"`{to.symbol}` is no model or table that the index knows.")
+    return table
 
 
 def _with_columns(naming: Naming, form: Form, is_of_models: bool) -> Form:
@@ -119,35 +138,27 @@ def relations_in(condition: Condition) -> list[Related]:
 
 
 def _among_models(naming: Naming, condition: Condition, kind: Kind) -> Condition:
-    """One model references or uses another by pointing at it."""
-    match condition:
-        case Related("within", Form(symbol=str()) as place) if context := _context(naming, place):
-            listed = Related("referenced_by", context)
-            return Related("mapped_by", Form("class", where=(listed,))) if kind == "table" else listed
-        case Related("uses" | "references", to) if _is_plainly_a_model(naming, to):
-            return condition.but(relation="points_at")
-        case Related("used_by" | "referenced_by", to) if _is_plainly_a_model(naming, to):
-            # The tables that a class uses are those that its code queries.
-            return condition if kind == "table" != to.kind else condition.but(relation="pointed_at_by")
-    return condition
-
-
-def _is_plainly_a_model(naming: Naming, to: Form) -> bool:
-    return bool(
-        to.symbol
-        and (to.kind != "code" or to.symbol[0].isupper() or naming.labels(to) <= {"Table"})
-        and _tables(naming, to)
+    """One model references another by pointing at it, and uses a table by mapping to it."""
+    if not isinstance(condition, Related):
+        return condition
+    relation, to = condition.relation, condition.to
+    if relation == "within" and to.symbol and (context := _context(naming, to)):
+        listed = Related("referenced_by", context)
+        return Related("mapped_by", Form("class", where=(listed,))) if kind == "table" else listed
+    if relation in _BY_REFERRING and naming.says("refer|depend"):
+        is_model = to.symbol and (to.kind != "code" or not to.symbol.islower() or naming.labels(to) <= {"Table"})
+        if condition.scope == "itself" or (is_model and _tables(naming, to)):
+            return condition.but(relation=_BY_REFERRING[relation])
+    return (
+        condition.but(relation="maps_to") if (relation, to.kind) == ("uses", "table") != (relation, kind) else condition
     )
 
 
 def _context(naming: Naming, place: Form) -> Form | None:
     """The entities in a `DbContext` are those that it names."""
-    contexts = Form(
-        "class", where=(Related("inherits", Form("external", where=(Has("name", "contains", "DbContext"),)), "any"),)
-    )
     if place.symbol == "DbContext":
-        return contexts if naming.exists(contexts) else None
-    return place if naming.labels(place) == {"Class"} and naming.exists(place.having(*contexts.where)) else None
+        return _CONTEXTS if naming.exists(_CONTEXTS) else None
+    return place if naming.labels(place) == {"Class"} and naming.exists(place.having(*_CONTEXTS.where)) else None
 
 
 def _models(naming: Naming, named: Form) -> list[Symbol]:
@@ -160,42 +171,43 @@ def _tables(naming: Naming, named: Form) -> list[Symbol]:
     return list(mapped) or naming.symbols(named.but(kind="table"))
 
 
-def _mapped_to(naming: Naming, tables: list[Symbol]) -> list[Symbol]:
-    return [hop.reached for hop in step(naming.reader, tables, ("MAPS_TO",), backwards=True)]
-
-
-def _is_classless(naming: Naming, model: Form) -> bool:
-    return not naming.exists(_MODELS) and len(_tables(naming, model)) == 1 and naming.labels(model) != {"Class"}
+def _table_of(naming: Naming, model: Form) -> Request | Noun | None:
+    """A model that is no class may have a namesake that is one, such as a component."""
+    if _models(naming, model):
+        return Noun(Form("table", where=(Related("mapped_by", model),)), is_plural=False)
+    tables = [] if naming.exists(_MODELS) else _tables(naming, model)
+    return Request("tables", (("table", tables[0].name),)) if len(tables) == 1 else None
 
 
 def _columns(naming: Naming, form: Form) -> Request | Noun | None:
     """A table's own list is exact. With none, the fields of its model stand for its columns."""
-    match form:
-        case Form(
-            "field" | "code" | "method",
-            None,
-            (Related("within", owner),) | (Has("decorators"), Related("within", owner)),
-        ):
-            is_asked_for = owner.kind == "table"
-        case Form("field", None, (Related("defined_by", Form(where=(AnyOf((Related("maps_to", owner), _)),))),)):
-            is_asked_for = True
-        case _:
-            return None
-    if not owner.symbol or (form.kind, len(form.where)) == ("method", 1) or (form.kind == "code" and not is_asked_for):
+    owner = next((each for each in parts_of(form) if isinstance(each, Form) and each.symbol and each is not form), None)
+    if owner is None:
         return None
-    models, tables = _models(naming, owner), _tables(naming, owner)
-    is_other = not models and naming.labels(owner.but(kind="type")) == {"Class"}
-    has_fields = any(not (each.path or "").endswith(_WITHOUT_FIELDS) for each in models)
-    if len(tables) != 1 or (not is_asked_for and (is_other or has_fields)):
+    inside, asked = Related("within", owner), form.but(count=None)
+    is_of_fields = asked in (Form("field", where=(inside,)), Form("method", where=(IS_PROPERTY, inside)))
+    is_of_table = owner.kind == "table" and (is_of_fields or asked == Form(where=(inside,)))
+    is_of_columns = is_of_table or asked == replaced(COLUMNS, HOLE, owner)
+    if (
+        not (is_of_columns or (is_of_fields and not _has_fields(naming, owner)))
+        or len(tables := _tables(naming, owner)) != 1
+    ):
         return None
     table = Form("table", tables[0].name)
     if naming.exists(table.having(Has("columns"))):
         return Request("tables", (("show", "columns"), ("table", tables[0].name)))
-    if not is_asked_for:
+    if not is_of_columns:
         return None
     naming.doubt = _BY_FIELDS
-    fields = replaced(COLUMNS, HOLE, table)
-    return Noun(fields.having(Not(IS_DUNDER)) if naming.exists(fields.having(IS_DUNDER)) else fields)
+    fields = replaced(COLUMNS, HOLE, table).but(count=form.count)
+    return Noun(fields.having(Not(IS_DUNDER)) if naming.exists(fields.but(count=None).having(IS_DUNDER)) else fields)
+
+
+def _has_fields(naming: Naming, owner: Form) -> bool:
+    """A model of Rails or Laravel has its columns in the schema alone."""
+    if models := _models(naming, owner):
+        return not (models[0].path or "").endswith((".rb", ".php"))
+    return naming.labels(owner.but(kind="type")) == {"Class"}
 
 
 def _between(naming: Naming, one: Form, other: Form) -> Form:

@@ -38,6 +38,10 @@ FILES = split_files("""
     --- work.ts
     import { users } from "./schema"
     export function work(db) { db.delete(users) }
+    --- cat.js
+    exports.schema = new (require("mongoose").Schema)({ mother: { ref: "Cat" } })
+    --- cats.js
+    require("mongoose").model("Cat", require("./cat").schema)
     --- model.go
     package shop
     type User struct {
@@ -76,6 +80,7 @@ def update(files, previous, known):
         ("class Owned", "\n\nclass Owned"),
         ("Post Pinned", "System.Collections.Generic.List<Post> Pinned"),
         ("public Post Pinned", "[NotMapped] public Post Pinned"),
+        ("mother: { ref", "father: { of"),
         ("class Blog", "\n\nclass Blog"),
         ("type User", "\n\ntype User"),
     ],

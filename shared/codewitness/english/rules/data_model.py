@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import partial
 
 from codewitness.analyses.query.form import Condition, Form, Has, Related
-from codewitness.english.costs import PREFERRED, SLIGHT
+from codewitness.english.costs import PREFERRED, SLIGHT, UNUSUAL
 from codewitness.english.data_model import ADDING, ANY_MODEL, BETWEEN, either_way
 from codewitness.english.meanings import relate, spread
 from codewitness.english.parser import Rule
@@ -48,24 +48,30 @@ def _columns(model: str) -> Noun | None:
     return group(Noun(Form("field")), Owner(Form("table", model)))
 
 
+def _table_of(model: Form) -> Noun:
+    return Noun(Form("table", where=(Related("mapped_by", model),)), is_plural=False)
+
+
 def _adding(column: str) -> Request:
     return _request(ADDING, Form(symbol=column))
 
 
 RULES = [
-    Rule("possession", f"{_KEY} {_TO} objects", partial(relate, "has_key_to"), PREFERRED),
+    Rule("models", "objects"),
+    Rule("models", "{the|a|an}? ANY_WORD", partial(Form, "table"), UNUSUAL),
+    Rule("possession", f"{_KEY} {_TO} models", partial(relate, "has_key_to"), PREFERRED),
     Rule("possession", f"{{a|an}}? TEXT {_TO} objects", _keyed, PREFERRED),
     Rule("possession", _KEY, lambda: Related("has_key_to")),
     Rule("core", f"WHICH? {_KEY} {_TO} object", lambda to: whatever(Related("has_key_to", to)), PREFERRED),
     Rule("core", f"{_KEY} {{of|on|in|from}} named", lambda holder: whatever(Related("keyed_by", holder)), PREFERRED),
     Rule("core", f"WHICH {_KEY} {{does}} named {{have}}", lambda holder: whatever(Related("keyed_by", holder))),
     Rule("gap", f"{{does}} named {{have}} {_KEY} {{to}}", partial(relate, "keyed_by")),
-    Rule("core", "WHICH head {belong to|belongs to} named", _belonging, PREFERRED),
+    Rule("core", "WHICH head {belong to|belongs to} {a|an}? named", _belonging, PREFERRED),
     Rule("gap", "{does} named {belong to}", partial(relate, "keyed_by"), PREFERRED),
     Rule("participle", "{pointed at by a foreign key of} objects", partial(relate, "keyed_by")),
-    Rule("participle", f"{_RELATED} objects", _related),
+    Rule("participle", f"{_RELATED} models", _related, PREFERRED),
     Rule("action", "{(relate|relates|link|links) to} objects", _related),
-    Rule("possession", f"{_RELATIONS} {{to|with}} objects", _related, PREFERRED),
+    Rule("possession", f"{_RELATIONS} {{to|with}} models", _related, PREFERRED),
     Rule("possession", f"{_MANY} {{to|with}} named", partial(either_way, relation="pairs_with")),
     Rule("possession", _MANY, lambda: _PAIRED),
     Rule("core", f"WHICH? {_MANY} EXISTING?", lambda: whatever(_PAIRED)),
@@ -75,11 +81,19 @@ RULES = [
     Rule("core", f"{{how (are|do)}} {_MODELS} {{related|relate|connected|linked}} {{to each other}}?", _all_relations),
     Rule("core", f"WHICH? {_RELATIONS} {{[exist|are there] (between|among)}} {_MODELS}", _all_relations, PREFERRED),
     Rule("core", f"WHICH? {_KEY} EXISTING?", lambda: whatever(Related("has_key_to", ANY_MODEL))),
-    Rule("core", "{how (is|does)} named {(related|relate|linked) (to|with)} named", partial(_request, BETWEEN)),
+    Rule(
+        "core",
+        "{how (is|does)} named {(related|relate|linked) (to|with)} named",
+        partial(_request, BETWEEN),
+        3 * PREFERRED,
+    ),
     Rule("core", "{how (are|do)} named {and} named {related|relate|linked}", partial(_request, BETWEEN)),
     Rule("core", f"{_RELATIONS} {{between}} named {{and}} named", partial(_request, BETWEEN), PREFERRED),
     Rule("core", "{what does [the]} NAME {schema|model|table|entity} {look like|store}", _columns, 2 * PREFERRED),
     Rule("core", "WHICH? {columns [are] in|[the] schema (of|for)} {the}? ANY_NAME {table|model}", _columns, SLIGHT),
+    Rule("core", "{[what is] [the] (database|db) schema}", lambda: Request("tables"), PREFERRED),
+    Rule("core", "{[what is] [the] table name (of|for)} named", _table_of, PREFERRED),
+    Rule("core", "{where is [the]} NAME {table (created|added)}", lambda name: _request(ADDING, Form("table", name))),
     Rule("possession", "{a|an} ANY_NAME {column}", partial(Has, "columns", "contains"), PREFERRED),
     Rule("possession", "{a column [named|called]} ANY_NAME", partial(Has, "columns", "contains"), PREFERRED),
     Rule("gap", "AUXILIARY named {(stored|saved|persisted|kept) (in|to)}", partial(relate, "mapped_by")),

@@ -39,12 +39,12 @@ class Mongoose(Orm):
 
     def declarations(self) -> Iterator[Finding]:
         for call in calls_in(self.file, ("model", "forFeature", "forFeatureAsync")):
-            if self.file.policy.is_test_file(self.file):
-                return
-            if call.method == "model" and len(call.arguments) > 1 and _is_library(call):
+            if not _is_library(call) or self.file.policy.is_test_file(self.file):
+                continue
+            if call.method != "model":
+                yield from (each for listed in call.part(1).items() for each in self._feature(call, listed))
+            elif len(call.arguments) > 1:
                 yield from self._model(call.part(1).text(), call, call.part(2).origin())
-            elif call.method != "model" and _is_library(call):
-                yield from (each for listed in call.part(1).items() for each in self._feature(listed))
         for symbol in filter(self.is_model, classes.classes_in(self.file)):
             # Until a module registers it, it may be a part of other documents.
             yield self.model(symbol, mapping="none")
@@ -57,7 +57,7 @@ class Mongoose(Orm):
         fields = properties(schema.part(1) if schema.method == "Schema" else schema)
         is_extended = any(each.receiver.origin() == schema for each in calls_in(schema.file, ("plugin", "add")))
         times = ("createdAt", "updatedAt") if classes.flag(options.get("timestamps")) else ()
-        columns = tuple(dict.fromkeys(("_id", *fields, *times, *HOLE * is_extended)))
+        columns = tuple(dict.fromkeys(("_id", *fields, *times, *([HOLE] if is_extended else []))))
         table = text_of(call.argument(2) or options.get("collection"))
         yield Model(self.name, key, name, self.file.path, call.expr.line, table, columns=columns)
         for field, given in fields.items():
@@ -65,7 +65,7 @@ class Mongoose(Orm):
         if HOLE in fields:
             yield self.relation(key, "", "", call, "key")
 
-    def _feature(self, listed: Term) -> Iterator[Finding]:
+    def _feature(self, call: Term, listed: Term) -> Iterator[Finding]:
         """`{name: Cat.name, schema: CatSchema}`."""
         entry = classes.entries(listed)
         if not (named := entry.get("name")):
@@ -78,7 +78,7 @@ class Mongoose(Orm):
             yield self.model(symbol, name, table=text_of(entry.get("collection") or options.get("collection")))
             yield Alias(key_of(self.name, name), symbol.id)
         else:
-            yield from self._model(named.text(), named if named.expr.line else schema, schema)
+            yield from self._model(named.text(), call, schema)
 
     def _references(self, owner: str, name: str, given: Term, depth: int = _MAX_DEPTH) -> Iterator[Relation]:
         """A `ref` may lie deep in a field, within lists, objects and other schemas."""

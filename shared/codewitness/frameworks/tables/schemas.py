@@ -64,10 +64,11 @@ def surviving(changes: Iterable[Change | Column]) -> list[Table]:
     for change in changes:
         version = _VERSIONED.search(change.path)
         series[change.path[: version.start()] if version else change.path].append(change)
-    for path in list(series):
-        # Rails keeps the outcome of its migrations, and the old ones may have been deleted.
-        if path.endswith(_RAILS_SCHEMAS):
-            series.pop(path.rpartition("/")[0] + "/migrate", None)
+    # Rails keeps the outcome of its migrations, and the old ones may have been deleted.
+    settled = tuple(path.rpartition("/")[0] + "/" for path in series if path.endswith(_RAILS_SCHEMAS))
+    series = {
+        path: each for path, each in series.items() if not (path.startswith(settled) and is_migration(f"{path}/"))
+    }
     strays: dict[str, list[Column]] = defaultdict(list)
     tables = [each for _, listed in sorted(series.items()) for each in _applied(sorted(listed, key=in_order), strays)]
     for table in tables:
