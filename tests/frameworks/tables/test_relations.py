@@ -1,7 +1,7 @@
 import pytest
 
 from tests.frameworks.tables.helpers import check_relations
-from tests.resolve.helpers import build
+from tests.resolve.helpers import build, node, split_files
 
 
 def test_django():
@@ -217,7 +217,8 @@ def test_entity_framework():
             public Address Address { get; set; }
         }
         class Header { public int Id { get; set; } public int BlogId { get; set; } public Blog Blog { get; set; } }
-        class Logo { public int Id { get; set; } }
+        class Logo { public int Id { get; set; } public Artist By { get; set; } }
+        class Artist : Microsoft.AspNetCore.Identity.IdentityUser {}
         class Post { public int Id { get; set; } public List<Tag> Tags { get; set; } }
         class Tag { public int Id { get; set; } public List<Post> Posts { get; set; } }
         class Store : DbContext {
@@ -228,7 +229,7 @@ def test_entity_framework():
             }
         }
         """,
-        classes="Post>Blog Header>Blog Logo>Blog Tag>Blog Post~Tag Tag~Post",
+        classes="Post>Blog Header>Blog Logo>Blog Logo>Artist Tag>Blog Post~Tag Tag~Post",
     )
 
 
@@ -301,6 +302,7 @@ def test_the_keys_of_sql_follow_its_migrations():
           CONSTRAINT to_tag FOREIGN KEY (tag) REFERENCES tags (id)
         );
         CREATE TABLE tags (post int REFERENCES posts, owner int REFERENCES people);
+        CREATE TABLE notes (by int REFERENCES auth.accounts);  # relations: gap
         CREATE TABLE copy (LIKE posts);  # relations: gap
         --- migrations/2.sql
         ALTER TABLE people RENAME TO users;
@@ -335,12 +337,16 @@ def test_the_keys_of_sql_follow_its_migrations():
         Schema::create('posts', function (Blueprint $table) {
             $table->id();
             $table->string('name')->unique();
-            $table->foreignId('user_id')->constrained();
-            $table->integer('blog_id');
+            $table->foreignIdFor(User::class, 'by')->constrained();
+            $table->foreignId('blog_id')->constrained();
+            $table->dropForeign(['blog_id']);
             $table->foreign('blog_id')->references('id')->on('blogs');
             $table->timestamps();
         });
-        Schema::table('posts', function (Blueprint $table) { $table->renameColumn('name', 'title'); });
+        Schema::table('posts', function (Blueprint $table) {
+            $table->renameColumn('name', 'title');
+            $table->renameColumn('by', 'user_id');
+        });
         """,
         """
         --- migrations/1_posts.js
@@ -390,8 +396,8 @@ def test_the_keys_of_sql_follow_its_migrations():
     ids=["rails", "laravel", "knex", "sequelize", "alembic", "sql"],
 )
 def test_the_columns_and_keys_of_a_schema(text):
-    graph = build(text)
-    [posts] = [node.properties for node in graph.nodes if node.id == "Table:posts"]
+    graph = build(split_files(text) | {"init.sql": "CREATE TABLE users (id int); CREATE TABLE blogs (id int);"})
+    [posts] = [each.properties for each in graph.nodes if each.id == "Table:posts"]
     assert sorted(posts["columns"]) == ["blog_id", "created_at", "id", "title", "updated_at", "user_id"]
     assert {edge.target for edge in graph.edges if edge.label == "RELATES_TO"} == {"Table:users", "Table:blogs"}
 
@@ -428,10 +434,22 @@ def test_the_columns_and_keys_of_a_schema(text):
             """,
             {"nodes", "*"},
         ),
+        (
+            """
+            --- models.py
+            from sqlalchemy.orm import DeclarativeBase, relationship
+            class Nested:
+                @declared_attr
+                def parent(cls): return relationship("Node")
+            class Node(Nested, DeclarativeBase):
+                __tablename__ = "nodes"
+            """,
+            {"nodes"},
+        ),
         ("--- Node.java\n@Entity class Node { @ManyToOne Node parent; }", {"Node"}),
         ("--- node.rb\nclass Node < ApplicationRecord\n  scope :old, -> { all }\nend", set()),
     ],
-    ids=["to itself", "from a library's model", "polymorphic", "jpa", "scope"],
+    ids=["to itself", "from a library's model", "polymorphic", "of a mixin", "jpa", "scope"],
 )
 def test_each_relation_that_is_loaded_lazily_is_a_gap_and_no_scope_is(text, tables):
     assert {name for gap in build(text).gaps if gap.cause == "lazy_load" for name in gap.names} == tables
@@ -477,3 +495,15 @@ def test_declarations_that_lack_their_arguments_make_no_relation():
     )
     assert not [edge for edge in graph.edges if edge.properties.get("is_many_to_many")]
     assert not [edge for edge in graph.edges if edge.label == "RELATES_TO" and edge.source.startswith("Class")]
+
+
+def test_a_migration_of_entity_framework_gives_no_columns():
+    graph = build(
+        """
+        --- Migrations/1_First.cs
+        class First { void Up(MigrationBuilder migrationBuilder) {
+            migrationBuilder.CreateTable(name: "Users", constraints: table => table.PrimaryKey("PK_Users"));
+        } }
+        """
+    )
+    assert "columns" not in node(graph, "Users")

@@ -77,19 +77,15 @@ def of_builder(table: str, call: Term, given: list[Term]) -> Iterator[Column]:
         name = text_of(first.argument(None, "column")) or f"{inflection.singularize(names[0])}_id"
         yield Column(*place, name, target=names[0])
     else:
-        name = _column_name(verb, given[0], names)
-        yield Column(*place, name, target=_referred(name, first, links))
+        noun = names[0] if verb in _REFERENCES else names[0].rpartition("_")[0]
+        if verb == "foreign_id_for":
+            noun = inflection.underscore(last_name(call.file.dotted(given[0].at).removesuffix(".class")))
+            names = names[1:] or [f"{noun}_id"]
+        name = f"{noun}_id" if verb in _REFERENCES else names[0]
+        yield Column(*place, name, target=_referred(inflection.pluralize(noun), first, links))
 
 
-def _column_name(verb: str, given: Term, names: list[str]) -> str:
-    if verb == "foreign_id_for":
-        model = last_name(given.file.dotted(given.at).removesuffix(".class"))
-        return names[1] if len(names) > 1 else f"{inflection.underscore(model)}_id"
-    return f"{names[0]}_id" if verb in _REFERENCES else names[0]
-
-
-def _referred(column: str, first: Term, links: dict[str, Term]) -> str:
-    guessed = inflection.pluralize(column.rpartition("_")[0])
+def _referred(guessed: str, first: Term, links: dict[str, Term]) -> str:
     if (option := first.argument(None, "foreign_key")) and option.flag() is not False:
         return text_of(classes.entries(option).get("to_table")) or guessed
     if named := links.get("on") or links.get("in_table") or links.get("constrained"):

@@ -16,6 +16,7 @@ from codewitness.resolve.model import Symbol
 from codewitness.resolve.values import Instance, instance_of
 
 _SETS = words("DbSet")
+_IDENTITY = {"IdentityUser": "AspNetUsers", "IdentityRole": "AspNetRoles"}
 _BUILDERS = words("EntityTypeBuilder")
 _LISTS = words("List IList ICollection Collection IEnumerable HashSet ISet IReadOnlyCollection IReadOnlyList")
 
@@ -76,6 +77,7 @@ class EntityFramework(Orm):
         """What an entity leads to is one too, if it has a key. With none it can only be a value."""
         seen.add(symbol)
         table = text_of(classes.option(classes.decorator(symbol, "Table", "TableAttribute"), 0))
+        table = table or next((_IDENTITY[each] for each in _library_bases(symbol) if each in _IDENTITY), "")
         yield self.model(symbol, table=table, mapping="own" if table else "own_unless_derived")
         for field, target, is_many in _navigations(symbol):
             side, pairs = _side(symbol, field, target, is_many), "".join(sorted((symbol.name, target.name)))
@@ -153,7 +155,13 @@ def _navigations(symbol: Symbol) -> Iterator[tuple[Symbol, Symbol, bool]]:
                 yield field, target, bool(many)
 
 
+def _library_bases(symbol: Symbol) -> list[str]:
+    return sorted(map(last_name, classes.outside_bases(symbol)))
+
+
 def _has_key(symbol: Symbol) -> bool:
+    if any(each in _IDENTITY or "Entity" in each for each in _library_bases(symbol)):
+        return True
     keys = ("id", f"{symbol.name}id".lower())
     return any(each.name.lower() in keys or classes.decorator(each, "Key") for each in _properties(symbol))
 

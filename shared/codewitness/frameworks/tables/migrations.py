@@ -98,5 +98,6 @@ def _columns(call: Term, table: str, verb: str, block: list[Term]) -> Iterator[C
     elif (language, verb) == ("ruby", "create") and classes.flag(call.argument(None, "id")) is not False:
         key = call.argument(None, "primary_key")
         yield from (Column(*place, name) for name in (map(text_of, key.items()) if key else ["id"]))
-    for last in block:
+    # Entity Framework's functions have another shape, and its models say the same.
+    for last in block if language != "csharp" else ():
         yield from columns.of_builder(table, last, columns.start_of(last).arguments)

@@ -62,9 +62,11 @@ class Relating:
 
     def _add_keys(self, table: schemas.Table) -> None:
         name, own = table.origin.new, key_of(TABLE, table.origin.new)
-        for key in (each for each in table.keys if HOLE not in each.target):
+        # The table that a migration's key leads to may be long gone, or its name may be a guess.
+        known = [each for each in table.keys if self._tables.id(each.target) in self._graph.nodes]
+        for key in known:
             self._add_key(own, key_of(TABLE, key.target), key.path, key.line)
-        if HOLE in "".join((*table.columns, *(each.target for each in table.keys))):
+        if known != table.keys or HOLE in "".join(table.columns):
             reason, language = (
                 f"`{name}` may have other keys",
                 "" if self._tables.id(name) in self._classes else _TABLES_ONLY,

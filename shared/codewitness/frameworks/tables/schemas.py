@@ -49,7 +49,8 @@ class Table:
         """A key that was given no name has one that is made of its column's, as in `posts_user_id_fkey`."""
         named = [key for key in self.keys if key.constraint.lower() == name]
         is_key = re.search(r"fk|foreign", name)
-        dropped = named or [key for key in self.keys if is_key and f"_{key.new.lower()}_" in f"_{name}_"]
+        fitting = [key for key in self.keys if is_key and f"_{key.new.lower()}_" in f"_{name}_"]
+        dropped = named or [key for key in fitting if len(key.new) == max(len(each.new) for each in fitting)]
         self.keys = [key for key in self.keys if key not in dropped]
         if is_key and not dropped and any(not key.constraint for key in self.keys):
             self.columns[HOLE] = HOLE

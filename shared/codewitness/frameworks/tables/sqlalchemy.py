@@ -73,8 +73,15 @@ class SqlAlchemy(Orm):
 
     def _relations(self, symbol: Symbol) -> Iterator[Relation]:
         """A relationship follows the keys that columns declare."""
-        for name, value in classes.attributes(symbol).items():
-            if value.method in _RELATIONSHIPS and (field := classes.member(symbol, name)):
+        attributes = classes.attributes(symbol)
+        for field in classes.members(symbol):
+            # A mixin gives it from a `declared_attr`.
+            value = (
+                attributes.get(field.name)
+                if field.label != "Function"
+                else Term(self.file, [0, *field.definition.returns][-1])
+            )
+            if value and value.method in _RELATIONSHIPS:
                 target = self.target(value.argument(0, "argument") or classes.declared_type(field))
                 pairs, back = value.argument(None, "secondary"), value.argument(None, "backref")
                 pairs = classes.lambda_result(pairs) or pairs
@@ -84,7 +91,7 @@ class SqlAlchemy(Orm):
                 side: Side = "pairs" if pairs or value.argument(None, "link_model") else "either"
                 inverse = text_of(classes.option(back, 0, "name") or back)
                 yield self.relation(
-                    symbol.id, name, target, value, side, inverse=inverse, has_table=bool(table), table=table
+                    symbol.id, field.name, target, value, side, inverse=inverse, has_table=bool(table), table=table
                 )
 
     def _keys_by_helpers(self, symbol: Symbol) -> Iterator[Relation]:
