@@ -3,9 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from itertools import product
 
-from codewitness.analyses.lookup import names
 from codewitness.analyses.lookup.linking import shipped, unique_spelling
 from codewitness.analyses.query.basic import DEFAULT_LIMIT, call_for
 from codewitness.analyses.query.form import (
@@ -30,6 +28,7 @@ from codewitness.english import data_model, shortcuts
 from codewitness.english.apply_modifiers import GROUPS, modified
 from codewitness.english.conventions import as_commonly_meant
 from codewitness.english.costs import SLIGHT
+from codewitness.english.from_files import outside_code
 from codewitness.english.lexicon import IS_PROPERTY, holding
 from codewitness.english.naming import Misfit, Naming, Unknowable
 from codewitness.english.parts import KINSHIP, USED, USING, Asked, Claim, Noun, Request
@@ -39,7 +38,6 @@ from codewitness.english.stand_ins import IS_UNUSED
 from codewitness.english.type_check import Fitting
 from codewitness.english.vetoes import require_satisfiable
 
-_MOST_PAIRS = 12
 _BY_ANYTHING = {Related(each) for each in (*USED, "read_by")}
 _SURE_RELATIONS = {*KINSHIP, "calls", "called_by", "imports", "imported_by", "uses", "used_by", "defines"}
 _SURE_IF_NAMED = {"reads", "writes", "publishes", "consumes", "raises", "catches", "reads_env", "reaches", "reached_by"}
@@ -48,17 +46,11 @@ _SURE_IF_NAMED = {"reads", "writes", "publishes", "consumes", "raises", "catches
 
 def choose(naming: Naming, asked: Asked, wants_few: bool) -> AnalysisCall:
     """Raises `Misfit` or `InvalidInput` where it makes no sense of the index."""
-    asked = data_model.restated(naming, asked) or asked
-    if isinstance(asked, Noun):
-        form = asked.form
-        ways = (shortcuts.dead_code, shortcuts.across_services, shortcuts.of_a_template, shortcuts.background_jobs)
-        asked = next(filter(None, (way(naming, form) for way in (*ways, shortcuts.from_files, _insides))), asked)
-    elif isinstance(asked, Request):
-        asked = shortcuts.own_tests(naming, asked) or _fitted_request(naming, asked)
+    asked = shortcuts.shortcut(naming, data_model.restated(naming, asked) or asked)
     if isinstance(asked, Request):
         return _call(naming, asked, Fitting(naming).things(asked.form))
     form = _claim(naming, asked) if isinstance(asked, Claim) else _question(naming, _with_limit(asked, wants_few))
-    if request := shortcuts.inventory(naming, form):
+    if request := shortcuts.inventory(form) or outside_code(naming, form):
         return _call(naming, request, request.form)
     require_satisfiable(naming, form)
     return call_for(from_json(to_json(form)))
@@ -105,46 +97,6 @@ def _call(naming: Naming, request: Request, only: Form) -> AnalysisCall:
     return AnalysisCall(request.analysis, given if only == ANYTHING else {**given, "only": to_json(only)})
 
 
-def _insides(naming: Naming, form: Form) -> Request | None:
-    """The fields of a value, such as a schema of mongoose or zod, are in its source alone."""
-    owners = [each.to for each in form.links("within")]
-    is_of_members = (form.kind in ("field", "symbol") or IS_PROPERTY in form.where) and not form.count
-    if (
-        is_of_members
-        and len(owners) == 1 == len(set(form.where) - {IS_PROPERTY})
-        and naming.labels(owners[0]) == {"Variable"}
-    ):
-        return Request("source", (("symbol", owners[0]),))
-    return None
-
-
-def _fitted_request(naming: Naming, request: Request) -> Request | Noun:
-    """What a class looks like is its members, and a setting's default is on the lines that read it."""
-    if request.analysis == "source" and naming.says("look$") and naming.labels(request.names[0]) == {"Class"}:
-        return Noun(Form("symbol", where=(Related("defined_by", request.names[0]),)))
-    if request.analysis == "tests" and names.named(naming.reader, "TestMain"):
-        return replace(request, form=request.form.having(Not(Has("name", "=", "TestMain"))))
-    if request.analysis == "source" and naming.says("value|default|set$"):
-        [setting] = request.names
-        is_one = len(naming.meanings(setting.but(kind="variable"))) == 1
-        if not is_one and naming.labels(setting) <= {"EnvVar", "Variable"} and naming.occurs(setting.symbol or ""):
-            return Request("occurrences", (("text", setting.symbol or ""),))
-    return _connected(naming, request) if request.analysis == "call_path" else request
-
-
-def _connected(naming: Naming, path: Request) -> Request:
-    """Of the namesakes at the ends of a path, the one pair that has a path."""
-    ends = [
-        [Form(symbol=unique_spelling(naming.reader, each[0])) for each in naming.meanings(end)] for end in path.names
-    ]
-    pairs = list(product(*ends))
-    if 1 < len(pairs) <= _MOST_PAIRS:
-        pairs = [(start, end) for start, end in pairs if naming.exists(start.having(Related("reaches", end, "any")))]
-        if len(pairs) == 1:
-            return replace(path, arguments=tuple(zip(("symbol", "target"), pairs[0], strict=True)))
-    return path
-
-
 def _code_behind(naming: Naming, subject: Form) -> Form:
     """A route is explained by its handler, and a table by its model."""
     if subject.kind == "constructor" and naming.labels(subject.but(kind="code")) == {"Class"}:
@@ -177,16 +129,8 @@ def _question(naming: Naming, form: Form) -> Form:
         if " " in (phrase := named.symbol or "") and naming.is_unknown(named) and naming.occurs(phrase):
             return Form("module" if form.kind == "module" else "code", where=(holding(phrase),))
         return naming.routes_at(named) or _definition(naming, named)
-    if (
-        form.kind == "package"
-        and naming.says("package$")
-        and naming.says("packages")
-        and not naming.says("external|third|npm|pip")
-    ):
-        raise Misfit("Beside a package of the project, `packages` are its others.")
-    if form.kind == "package" and form.links("within"):
-        # The `packages in` a folder are sooner its folders.
-        naming.cost += SLIGHT
+    if form.kind == "package":
+        _doubt_dependencies(naming, form)
     fitted = Fitting(naming).things(_own_members(naming, _by_package(_by_folder(_by_size(form)))))
     if (fitted.kind == "code" and not fitted.where) or any(
         isinstance(each, Is) and each.form.symbol for each in form.where
@@ -195,6 +139,14 @@ def _question(naming: Naming, form: Form) -> Form:
     if fitted.count == "sites" and not any(map(_has_sites, fitted.where)):
         raise Misfit("Only the direct calls, constructions and imports of something named can be counted by site.")
     return as_commonly_meant(naming, form, fitted)
+
+
+def _doubt_dependencies(naming: Naming, packages: Form) -> None:
+    """`packages` may also be the project's folders."""
+    if naming.says("package$") and naming.says("packages") and not naming.says("external|third|npm|pip"):
+        raise Misfit("Beside a package of the project, `packages` are its others.")
+    if packages.links("within"):
+        naming.cost += SLIGHT
 
 
 def _has_sites(condition: object) -> bool:

@@ -7,13 +7,9 @@ from collections.abc import Collection, Sequence
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
-from codewitness.analyses.lookup import texts
-from codewitness.analyses.lookup.linking import DEFINITIONS, SUBJECTS, meanings
-from codewitness.analyses.query.form import Form
-from codewitness.english.lexicon import holding
-from codewitness.english.marks import status
+from codewitness.analyses.lookup.linking import DEFINITIONS, meanings
 from codewitness.english.naming import Unknowable
-from codewitness.english.tokens import Token, holds_a_name
+from codewitness.english.tokens import Token, holds_a_name, masked
 
 if TYPE_CHECKING:
     from codewitness.snapshot.reader import SnapshotReader
@@ -57,11 +53,6 @@ _FRAME = re.compile(
     r"\b(?:explain|happens?|works?|comes? from|gets?|lives?|done|kept|put|here|now|today|someone|so|instead)\b",
     re.IGNORECASE,
 )
-_ASKS_FOR_A_PLACE = re.compile(
-    r"\b(?:where|who|(?:which|what) (?:code|line|(?:file|template|function)s?|\w+s (?:it|this|that)))\b"
-)
-_NARROWS = re.compile(r"\b(?:not|no|never|without|except|outside|only|missing|lacks?|how many|why|tests?|defined)\b")
-_MOST_LINES = 25
 _QUESTIONS = {
     "Function": ("Who calls `{}`?", "What does `{}` call?", "What is the blast radius of `{}`?"),
     "Class": ("What methods does `{}` have?", "Which classes inherit from `{}`?", "Where is `{}` instantiated?"),
@@ -72,36 +63,21 @@ _GENERAL = ("Give me an overview.", "What are the most called functions?", "What
 
 
 def is_open(tokens: Sequence[Token]) -> bool:
-    return bool(_OPEN.match(_text(tokens)))
+    return bool(_OPEN.match(masked(tokens)))
 
 
 def is_question(tokens: Sequence[Token]) -> bool:
-    return bool(_QUESTION.match(_text(tokens)))
+    return bool(_QUESTION.match(masked(tokens)))
 
 
 def is_description(tokens: Sequence[Token], known: Collection[str], has_unknown_words: bool) -> bool:
     """Whether it seeks one place by what is done there. A ranking is no list, and says nothing about a name."""
-    text = _text(tokens)
+    text = masked(tokens)
     has_a_place = any(token.kind == "code" and "/" in token.text[1:] for token in tokens)
     names = [token for token, after in pairwise([*tokens[1:], *tokens[:1]]) if after.text != "app"]
     is_other = _STRUCTURAL.search(text) or has_a_place or (holds_a_name(names, known) and not has_unknown_words)
     is_bare = _BARE_DESCRIPTION.match(text) and not is_question(tokens) and not is_open(tokens)
     return bool(_SEEKING.match(text) or is_bare) and not is_other
-
-
-def sought_text(reader: SnapshotReader, tokens: Sequence[Token]) -> Form | None:
-    """Whoever quotes a message, a key or a status and asks where it is wants the few places that hold it."""
-    quoted = [each for each in tokens if each.kind == "code" or (each.number or 0) in range(400, 600)]
-    text = _text(tokens)
-    if len(quoted) != 1 or not _ASKS_FOR_A_PLACE.search(text) or _NARROWS.search(text):
-        return None
-    [token] = quoted
-    lines = len(list(texts.occurrences(reader, token.text)))
-    if lines > _MOST_LINES or meanings(reader, token.text, (*SUBJECTS, "Folder")) or not (lines or token.number):
-        return None
-    held = status(token.number) if token.number else holding(token.text)
-    kind = "module" if re.search(r"\b(?:file|template)s?\b", text) else "code"
-    return Form(kind, where=(held,)) if held else None
 
 
 def reason(tokens: Sequence[Token], unknown_words: Sequence[str], misfit: Exception | None, furthest: int) -> str:
@@ -120,10 +96,6 @@ def suggestions(reader: SnapshotReader, tokens: Sequence[Token], vocabulary: Col
         if token.kind != "mark" and len(groups := meanings(reader, token.text, DEFINITIONS)) == 1:
             return [question.format(token.text) for question in _QUESTIONS[groups[0][0].label]]
     return list(_GENERAL)
-
-
-def _text(tokens: Sequence[Token]) -> str:
-    return " ".join("<name>" if token.kind == "code" else token.text.lower() for token in tokens) + " "
 
 
 def subject_of(question: str) -> str:

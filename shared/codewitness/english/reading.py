@@ -15,6 +15,7 @@ from codewitness.answer import AnalysisCall
 from codewitness.english import not_understood
 from codewitness.english.choosing import choose, is_loose
 from codewitness.english.costs import LAST_RESORT, RARE, TIE_BREAK, UNUSUAL
+from codewitness.english.from_files import sought_text
 from codewitness.english.index_words import IndexWords, symbol_names
 from codewitness.english.lexicon import LEXICON
 from codewitness.english.naming import BY_MARKS, Misfit, Naming, Unknowable
@@ -89,7 +90,7 @@ def _read(reader: SnapshotReader, question: str, tokens: Sequence[Token]) -> Rea
     scanning = Scanning(tokens, vocabulary, index_words)
     chart = Chart(grammar(), scanning.wordings, scanning.scanners)
     best, misfit = _best_fit(reader, chart.readings("question"), tokens, known)
-    if not best and not isinstance(misfit, Unknowable) and (sought := not_understood.sought_text(reader, tokens)):
+    if not best and not isinstance(misfit, Unknowable) and (sought := sought_text(reader, tokens)):
         best, _ = _best_fit(reader, [Match(len(tokens), Noun(sought), LAST_RESORT)], [], known)
         best = best and replace(best, doubt=BY_MARKS, is_loose=True)
     is_question, unknown = not_understood.is_question(tokens), scanning.unknown_words()

@@ -3,31 +3,21 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from itertools import product
 
-from codewitness.analyses.dependents import required_under
-from codewitness.analyses.lookup import texts
-from codewitness.analyses.lookup.linking import shipped
+from codewitness.analyses.lookup import names
+from codewitness.analyses.lookup.linking import shipped, unique_spelling
 from codewitness.analyses.query.form import ANYTHING, MEANINGS, AnyOf, Condition, Form, Has, Not, Related, parts_of
-from codewitness.english.costs import PREFERRED
+from codewitness.english import from_files
 from codewitness.english.lexicon import IS_PUBLIC, TESTS
 from codewitness.english.naming import Naming, Unknowable
-from codewitness.english.parts import IS_TEST, USED, USING, Noun, Request
-from codewitness.english.roles import as_object
+from codewitness.english.parts import IS_TEST, USED, USING, Asked, Noun, Request
 from codewitness.english.senses import FILES
-from codewitness.english.stand_ins import IS_UNUSED, described_as, description_in, topic_in
+from codewitness.english.stand_ins import IS_UNUSED, described_as, description_in
 
 _MAY_BE_DEAD = ("code", "symbol", "definition", "function", "method", "class", "type")
+_MOST_PAIRS = 12
 _OF_RUNNING = "cover|reach|exercis|run|rerun|chang"
-_CLUES = {
-    "database": ("django.db.backends", "jdbc:"),
-    "port": ("PORT",),
-    "go": ("go 1.",),
-    "java": ("java.version", "sourceCompatibility", "JavaLanguageVersion", "maven.compiler.source"),
-    "python": ("requires-python", "python_requires", "python = ", "python_version"),
-    "node": ('"node":',),
-    "net": ("TargetFramework",),
-}
-"""The texts with which projects state what they are built on."""
 _TASKS = "MATCH (:Project)-[e:STARTS]->(n) WHERE e.role = 'task' RETURN DISTINCT n.name AS name"
 _METHODS_OF_JOBS = {"perform", "handle", "process", "execute", "executeInternal", "ExecuteAsync", "StartAsync"}
 _PUBLISHED, _CONSUMED = Related("published_by"), Related("consumed_by")
@@ -43,7 +33,40 @@ _TOPICS: dict[frozenset[Condition], tuple[tuple[str, str | bool], ...]] = {
 }
 
 
-def dead_code(naming: Naming, form: Form) -> Request | None:
+def shortcut(naming: Naming, asked: Asked) -> Asked:
+    """What was asked, as the analysis or the plainer form that answers it best."""
+    if isinstance(asked, Noun):
+        of_files = (from_files.built_on, from_files.requirements, from_files.fields_of_a_value)
+        ways = (_dead_code, _across_services, _of_a_template, _background_jobs, *of_files)
+        return next(filter(None, (way(naming, asked.form) for way in ways)), asked)
+    if isinstance(asked, Request):
+        return _own_tests(naming, asked) or from_files.default_of(naming, asked) or _as_meant(naming, asked)
+    return asked
+
+
+def _as_meant(naming: Naming, request: Request) -> Request | Noun:
+    """What a class looks like is its members, and Go's `TestMain` tests nothing."""
+    match request.analysis:
+        case "source" if naming.says("look$") and naming.labels(request.names[0]) == {"Class"}:
+            return Noun(Form("symbol", where=(Related("defined_by", request.names[0]),)))
+        case "tests" if names.named(naming.reader, "TestMain"):
+            return replace(request, form=request.form.having(Not(Has("name", "=", "TestMain"))))
+        case "call_path":
+            return _connected(naming, request)
+    return request
+
+
+def _connected(naming: Naming, path: Request) -> Request:
+    """Of the namesakes at the ends of a path, the one pair that has a path."""
+    pairs = list(product(*map(naming.meanings, path.names)))
+    if not 1 < len(pairs) <= _MOST_PAIRS:
+        return path
+    ends = [[Form(symbol=unique_spelling(naming.reader, group[0])) for group in pair] for pair in pairs]
+    joined = [(start, end) for start, end in ends if naming.exists(start.having(Related("reaches", end, "any")))]
+    return replace(path, arguments=(("symbol", joined[0][0]), ("target", joined[0][1]))) if len(joined) == 1 else path
+
+
+def _dead_code(naming: Naming, form: Form) -> Request | None:
     """Code that nothing uses may still be an entry point, which only that analysis knows."""
     if form.kind not in _MAY_BE_DEAD or IS_UNUSED not in form.where:
         return None
@@ -55,7 +78,7 @@ def dead_code(naming: Naming, form: Form) -> Request | None:
     return Request("dead_code", (("public", True),) if is_exported else (), only)
 
 
-def own_tests(naming: Naming, request: Request) -> Noun | None:
+def _own_tests(naming: Naming, request: Request) -> Noun | None:
     """`the tests for` a folder lie in it, and a file's `test file` is named for it. More may run their code."""
     if request.analysis != "tests" or naming.labels(request.names[0]) - FILES:
         return None
@@ -73,31 +96,7 @@ def own_tests(naming: Naming, request: Request) -> Noun | None:
     return Noun(tests.having(*request.form.where))
 
 
-def from_files(naming: Naming, form: Form) -> Request | None:
-    """What the graph has no nodes for is shown by the lines or the manifests that state it."""
-    clues = (clue for each in form.where for clue in _CLUES.get(topic_in(each).lower(), ()))
-    if form.kind == "package" and (clue := next(filter(naming.occurs, clues), None)):
-        return Request("occurrences", (("text", clue),))
-    match form:
-        case Form("code" | "module" | "package", None, (Related(relation, to),), count=None) if to.symbol:
-            is_asked = relation == "within" or (form.kind == "package" and relation in USED)
-            path = is_asked and _manifests(naming, as_object(naming, to), form.kind == "package")
-            return Request("requirements", (("path", path),)) if path else None
-    return None
-
-
-def _manifests(naming: Naming, place: Form, may_be_folder: bool) -> str | None:
-    """The path of the manifest or folder that a name stands for, if that requires packages."""
-    found = naming.symbols(place, "within")
-    folders = [each.path or "" for each in found if may_be_folder and each.label in ("Folder", "Service")]
-    paths = folders if found else naming.files_named(place.symbol or "")
-    if len(paths) != 1 or not required_under(naming.reader, paths[0]):
-        return None
-    naming.cost += PREFERRED
-    return paths[0]
-
-
-def across_services(naming: Naming, form: Form) -> Request | None:
+def _across_services(naming: Naming, form: Form) -> Request | None:
     """What joins services and projects is no stored edge."""
     if form.kind not in ("code", "function", "service", "project") or form != Form(form.kind, where=form.where):
         return None
@@ -150,7 +149,7 @@ def _dependents(naming: Naming, kind: str, link: Related) -> Request | None:
     return Request("dependents", (("package", link.to.but(kind="package")),)) if is_package else None
 
 
-def of_a_template(naming: Naming, form: Form) -> Request | None:
+def _of_a_template(naming: Naming, form: Form) -> Request | None:
     """A template is no node, so what uses one has an analysis."""
     match [each for each in form.where if each != described_as("view")]:
         case [Related("calls" | "uses" | "imports" as relation, Form(symbol=str(name), where=()))] if not (
@@ -166,7 +165,7 @@ def of_a_template(naming: Naming, form: Form) -> Request | None:
     return None
 
 
-def background_jobs(naming: Naming, form: Form) -> Request | Noun | None:
+def _background_jobs(naming: Naming, form: Form) -> Request | Noun | None:
     """They are entry points. Where each is a class's one method, such as `perform`, the class is the job."""
     if form not in (Form(where=(described_as("job"),)), Form(where=(described_as("task"),))):
         return None
@@ -180,7 +179,7 @@ def background_jobs(naming: Naming, form: Form) -> Request | Noun | None:
     return Request("entry_points", (("tasks", True),))
 
 
-def inventory(naming: Naming, form: Form) -> Request | None:
+def inventory(form: Form) -> Request | None:
     """A plain list of routes or the like has an analysis that also gives the code behind each."""
     if form != Form(form.kind, where=form.where):
         return None
@@ -197,15 +196,6 @@ def inventory(naming: Naming, form: Form) -> Request | None:
             return Request("env_vars", form=readers)
         case "envvar", _ if not relations:
             return Request("env_vars", form=only)
-        case "code" | "module", (Has("text", _, str(text)),) if _is_outside_code(naming, text, form.kind):
-            return Request("occurrences", (("text", text),))
         case "port", _ if not relations:
             raise Unknowable("The index does not know which network ports are used.")
     return None
-
-
-def _is_outside_code(naming: Naming, text: str, kind: str) -> bool:
-    """Whether a list of code would miss the text. A list of files must miss none of them."""
-    found = list(texts.occurrences(naming.reader, text))
-    in_code = texts.holders(naming.reader, found, ("Module",))
-    return len(in_code) < len(found) and (kind == "module" or not in_code)

@@ -147,6 +147,11 @@ def holds_a_name(tokens: Iterable[Token], known: Collection[str]) -> bool:
     return any(token.kind == "code" or (token.text in known and token.text[0].isupper()) for token in tokens)
 
 
+def masked(tokens: Iterable[Token]) -> str:
+    """In lower case, with `<name>` for each piece of code and a space after each token."""
+    return "".join("<name> " if token.kind == "code" else f"{token.text.lower()} " for token in tokens)
+
+
 def _code(text: str) -> list[Token]:
     """A quoted statement says what is done as well as to what."""
     if found := re.fullmatch(
