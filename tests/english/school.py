@@ -44,7 +44,7 @@ require("./thumbnail");
 namespace School.Enrolment;
 public class Enrol {}
 public class EnrolHandler { public void Handle(Enrol request) {} }
-public class DiskHealthCheck {}
+public class DiskHealthCheck { public class Enrol {} }
 --- web/models/Pupil.js
 const dynamoose = require("dynamoose");
 const Pupil = dynamoose.model("Pupil", new dynamoose.Schema({}));
@@ -65,6 +65,16 @@ go 1.22
 package pager
 func Next() int { return step() }
 func step() int { one := func() int { return 1 }; return one() }
+--- store/disk/disk.go
+package disk
+import ("errors"; "example.com/school/pager")
+var ErrFull = errors.New("full")
+type Store interface { Put() error }
+type File struct{}
+func (File) Put() error { pager.Next(); return ErrFull }
+type Memory struct{}
+func (Memory) Put() error { return nil }
+func Keep(store Store) bool { return errors.Is(store.Put(), ErrFull) }
 --- pager/pager_test.go
 package pager
 import "testing"

@@ -227,3 +227,18 @@ def test_a_text_is_not_shown_from_a_file_of_secrets(witness, tmp_path):
 def test_a_program_starts_at_its_main_and_not_at_its_routes(indexed):
     with indexed.session("shop") as session:
         assert {row["path"] for row in answer_question(session, "where does the app start").rows} == {"mail/worker.py"}
+
+
+@pytest.mark.parametrize(
+    ("question", "expected"),
+    [
+        ("where is ErrFull returned", {"Put"}),
+        ("who calls Put", {"Keep"}),
+        ("do we have health checks", {"DiskHealthCheck"}),
+        ("I keep getting photoTooLarge, where is that thrown?", {"refuse"}),
+        ("which test file covers thumbnail.js", {"thumbnail.test"}),
+    ],
+)
+def test_a_question_in_an_idiom_gives_its_rows(indexed, question, expected):
+    with indexed.session("school") as session:
+        assert {row["name"] for row in answer_question(session, question).rows} == expected

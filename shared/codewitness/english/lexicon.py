@@ -57,7 +57,7 @@ IS_TESTED = Related("reached_by", TESTS, "any")
 
 FRAMEWORK = (
     "django|flask|fastapi|rails|laravel|spring|nest|react|vue|celery|orm|database|db|data|cli|management|background|"
-    "api|rest|custom|nestjs|prisma|jpa|ef|ef core|entity framework"
+    "api|rest|razor|custom|nestjs|prisma|jpa|ef|ef core|entity framework"
 )
 _ROLES = (
     "model entity controller view component command task job serializer middleware migration exception error "

@@ -111,6 +111,15 @@ def decorator_by_text(naming: Naming, name: str, kind: Kind) -> Condition | None
     return any_spelling(naming, map(holding, written)) if written else None
 
 
+def returning_value(naming: Naming, name: str) -> Condition | None:
+    """An error of Go is a variable, and is returned where other languages throw."""
+    if naming.labels(Form(symbol=name)) != {"Variable"}:
+        return None
+    lines = (each.text.strip() for each in texts.occurrences(naming.reader, name))
+    returns = sorted({line for line in lines if line.startswith("return ") and ".Is(" not in line})
+    return any_spelling(naming, map(holding, returns)) if returns else None
+
+
 def any_spelling(naming: Naming, spellings: Iterable[Condition]) -> Condition:
     """Of the texts that may show something, those that the project has."""
     naming.doubt = BY_MARKS

@@ -101,8 +101,9 @@ class Naming:
         return self._held(groups, _holder(form)) if form.where and written == form.symbol else groups
 
     def _is_go_package(self, path: str) -> bool:
-        """The file `pkg/ui/ui.go` also goes by `pkg/ui`."""
-        return "/" in path and bool(self.files_named(f"{path}/{path.rpartition('/')[2]}.go"))
+        """Its path also fits a file such as `pkg/ui/ui.go`, but means the whole folder."""
+        files = (file for each in self.reader.snapshots for file in self.reader.paths(each.project))
+        return "/" in path and any(file.endswith(".go") and file.rpartition("/")[0] == path for file in files)
 
     def _likeliest(self, groups: Groups, form: Form) -> Groups:
         """Of namesakes, the interface if one is asked for, and the folder that is a service."""
@@ -268,6 +269,13 @@ class Naming:
         owners = step(self.reader, [hop.reached for hop in hops], ("DEFINES",), backwards=True)
         is_pair = [hop.reached.kind for hop in owners] == ["interface"] and hops[0].reached in chain(*groups)
         return unique_spelling(self.reader, hops[0].origin) if is_pair else None
+
+    def family(self, form: Form) -> Form | None:
+        """Namesakes that all implement one method are, to whoever calls it, that one method."""
+        methods = [group[0] for group in shipped(self.reader, self.meanings(form))]
+        hops = step(self.reader, methods, ("OVERRIDES",)) if len(methods) > 2 else []
+        is_one = len({*methods} - {hop.origin for hop in hops if hop.reached in methods}) == 1
+        return Form("method", where=(Has("name", "=", form.symbol),)) if hops and is_one and not form.where else None
 
     def check_value(self, condition: Has, kind: Kind) -> None:
         """A plain word is taken for a decorator, a name or a type only if the index has it."""

@@ -7,7 +7,7 @@ from codewitness.analyses.query.form import SORTS, AllOf, AnyOf, Condition, Form
 from codewitness.english.access import meeting
 from codewitness.english.costs import UNUSUAL
 from codewitness.english.lexicon import IS_DUNDER, IS_PRIVATE, IS_PUBLIC
-from codewitness.english.marks import decorator_by_text
+from codewitness.english.marks import decorator_by_text, returning_value
 from codewitness.english.meanings import any_of
 from codewitness.english.naming import Misfit, Naming, Unknowable
 from codewitness.english.parts import HOLDERS
@@ -39,6 +39,8 @@ def fit_property(naming: Naming, test: Has, kind: Kind) -> Condition:
         test = test if is_name or not test.value else Has("parameter_types", "contains", test.value)
     if test.property == "decorators" and test.value and (text := decorator_by_text(naming, str(test.value), kind)):
         return text
+    if (test.property, test.test) == ("return_type", "=") and (returning := returning_value(naming, str(test.value))):
+        return returning
     naming.check_value(test, kind)
     is_of_members = test.property in ("decorators", "is_async") or (test.property == "language" and kind != "module")
     if kind in HOLDERS and is_of_members:

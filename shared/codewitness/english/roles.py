@@ -40,6 +40,7 @@ _SYNONYMS = {
     "error": ("exception", "error"),
     "task": ("task", "job"),
     "job": ("job", "task"),
+    "page": ("page", "pageModel"),
     "bean": ("bean", "component", "service", "repository", "controller", "configuration"),
 }
 _RUNS = (Related("defines", Form("method")), Not(Related("maps_to")))
@@ -70,8 +71,10 @@ def with_roles(naming: Naming, form: Form) -> Form:
     roles = list(filter(None, map(description_in, form.where)))
     topic = [word for each in form.where for word in topic_in(each).split()]
     form = form.but(where=tuple(each for each in form.where if not (description_in(each) or topic_in(each))))
-    if roles and topic and form.kind == "code" and (meant := _of_library(naming, topic[-1], _singular(roles[0]))):
-        form, roles, topic = meant.having(*form.where), roles[1:], topic[:-1]
+    for word in topic if roles and form.kind == "code" else ():
+        if meant := _of_library(naming, word, _singular(roles[0])):
+            form, roles, topic = meant.having(*form.where), roles[1:], [each for each in topic if each != word]
+            break
     for word in roles:
         form = _with_role(naming, form, word)
     return on_topic(naming, form, topic) if topic else form

@@ -44,7 +44,7 @@ _NOT_TYPOS = frozenset(
     explode flat handles handling interval learning leaking lifting loading locale locking log looping marking masking
     modifier multiply partly plan pod polling prevent printer producer product properly protect provider quiet relaying
     replies router routing scanning scripts settling simpler skipped slowing stacking staging starving stepping storing
-    subtract supplier thin thorough throughput timers writer writers
+    secret subtract supplier thin thorough throughput timers writer writers
     """.split()  # noqa: SIM905
 )
 

@@ -9,6 +9,7 @@ from codewitness.analyses.lookup import names
 from codewitness.analyses.lookup.linking import shipped, unique_spelling
 from codewitness.analyses.query.form import ANYTHING, MEANINGS, AnyOf, Condition, Form, Has, Not, Related, parts_of
 from codewitness.english import from_files
+from codewitness.english.costs import PREFERRED
 from codewitness.english.lexicon import IS_PUBLIC, TESTS
 from codewitness.english.naming import Naming, Unknowable
 from codewitness.english.parts import IS_TEST, USED, USING, Asked, Noun, Request
@@ -37,7 +38,7 @@ def shortcut(naming: Naming, asked: Asked) -> Asked:
     """What was asked, as the analysis or the plainer form that answers it best."""
     if isinstance(asked, Noun):
         of_files = (from_files.built_on, from_files.requirements, from_files.fields_of_a_value)
-        ways = (_dead_code, _across_services, _of_a_template, _background_jobs, *of_files)
+        ways = (_dead_code, _across_services, _of_a_template, _background_jobs, _packages_imported, *of_files)
         return next(filter(None, (way(naming, asked.form) for way in ways)), asked)
     if isinstance(asked, Request):
         return _own_tests(naming, asked) or from_files.default_of(naming, asked) or _as_meant(naming, asked)
@@ -94,6 +95,15 @@ def _own_tests(naming: Naming, request: Request) -> Noun | None:
         return None
     naming.doubt = f"Other tests of `{place.qualified_name}` are left out. To see them, ask which tests reach it."
     return Noun(tests.having(*request.form.where))
+
+
+def _packages_imported(naming: Naming, form: Form) -> Noun | None:
+    """The `packages` that Go code imports are the project's and those of libraries alike."""
+    is_asked = form.kind == "folder" and form.links("imported_by") and not (form.count or form.order)
+    if is_asked and naming.says("packages") and len(form.where) == 1 and not naming.says("internal|own|our|other"):
+        naming.cost += PREFERRED
+        return Noun(form.but(kind="module"))
+    return None
 
 
 def _across_services(naming: Naming, form: Form) -> Request | None:

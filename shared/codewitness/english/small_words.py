@@ -156,7 +156,7 @@ _CLASSES = {
     "[the ones|anything|those|methods] from (its|the|their) (parent|parents|base|bases|base (class|classes)|"
     "superclass)",
     "EXISTING": "[that] (is|are) there|[that] (exist|exists)|there (are|is)|[that] (do|does) (we|i) have|we have|"
-    f"does ({_THE_PROJECT}|this|the (api|server)) have|((is|are) in|make up|has) ({_THE_PROJECT})|"
+    f"does ({_THE_PROJECT}|this|the (api|server|site)) have|((is|are) in|make up|has) ({_THE_PROJECT})|"
     "[that] (are|is) (defined|declared|available|present|made|listed|registered|exposed|left|supported|installed)|"
     "defined|made|left|"
     "(can|do|will|would) (you|i|we) (find|see|get)|you can find|"
@@ -170,7 +170,7 @@ _CLASSES = {
     "(stdlib|standard [library]|builtin|built in|third party|external) (module|"
     "package)",
     "PER": "per|by|(for|in|of|from|under) (each|every)|(grouped|broken down) (by|per)",
-    "ABOUT": "for|about|related to|to do with|concerning|to|configure|configures|control|deal with|cover|covers",
+    "ABOUT": "for|about|related to|concerning|to|configure|configures|controls|holds|sets|deal with|cover|covers",
     "HOLD": "own|owns|support|supports|list|lists|specify|specifies|expose|exposes|hold|holds|carry|carries|"
     "register|registers|add|adds|store|stores|keep|keeps|(stored|kept|saved|persisted|live|lives) in",
     "FRAMEWORK": FRAMEWORK,

@@ -103,6 +103,8 @@ def tokenize(question: str) -> list[Token]:
     text = re.sub(r"\*\*(\S[^*]*)\*\*", r"\1", text)
     text = re.sub(rf"(?<![\w/])`?\*?({_EXTENSION})`?(?= )", r"\1", text)
     text = re.sub(r"(?<!\S)\[([A-Z]\w+)\]", r"@\1", text)  # An attribute of C#.
+    text = re.sub(r"(?<!\S)<([A-Z][\w.]*) ?/?>", r"`\1`", text)  # An element of JSX.
+    text = re.sub(r"(?<!\S)[@~]/(?=\w)", "", text)  # A bundler's alias of the root.
     text = _SECOND_THOUGHT.split(text)[-1]
     return [token for found in _TOKEN.finditer(text) for token in _tokens(found)]
 

@@ -52,12 +52,13 @@ def _settings_or_packages(naming: Naming, things: Form, words: Sequence[str]) ->
 def _marks(naming: Naming, kind: Kind, word: str) -> Iterator[Condition | None]:
     """The ways in which a word may single things out, likeliest first."""
     is_folder = any(each.name == word for each in names.folders(naming.reader))
-    if kind not in ("route", "function") and not is_folder and names.packages_with(naming.reader, word):
-        imports = Related("imports", Form(symbol=word.lower()))
+    library = any_of(*(Has("package", "=", each) for each in names.packages_with(naming.reader, word)))
+    if library and kind not in ("route", "function") and not is_folder:
+        imports = Related("imports", Form("external", where=(library,)))
         yield imports if kind == "module" else Related("within", Form("module", where=(imports,)))
     if kind == "route":
         yield _with_any(naming, kind, "url", [word])
-        in_files = None if names.packages_with(naming.reader, word) else _with_any(naming, "definition", "path", [word])
+        in_files = None if library else _with_any(naming, "definition", "path", [word])
         yield in_files and Related("handled_by", Form("definition", where=(in_files,)))
     else:
         yield any_of(*filter(None, (_with_any(naming, "code", each, [word]) for each in ("name", "path"))))

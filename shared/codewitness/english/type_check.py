@@ -139,6 +139,8 @@ class Fitting:
         if (condition, kind) == (IS_TESTED, "route"):
             # A test may call a handler with no request.
             return AnyOf((condition, Related("handled_by", Form(where=(Related("called_by", TESTS),)))))
+        if (kind, condition.relation) == ("field", "used_by") and self.naming.says("need|require"):
+            condition = condition.but(relation="within")
         if condition.relation in ("within", "defined_by"):
             return fit_place(self, condition, kind)
         if marked := fit_middleware(self.naming, condition, kind) or by_text(self.naming, condition, kind):
@@ -236,6 +238,8 @@ class Fitting:
             extensions = Form("method", where=(Related("defined_by", to), IS_EXTENSION))
             if self.naming.exists(extensions):
                 return Form("definition", where=(AnyOf((Is(self.naming.settled(to, relation)), Is(extensions))),))
+        if relation in ("calls", "uses", "reaches") and (family := self.naming.family(to)):
+            return family
         return self.naming.routes_at(to) or self.naming.settled(to, relation)
 
     def _unnamed_end(self, relation: Relation, to: Form) -> Form:

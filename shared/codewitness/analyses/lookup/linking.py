@@ -13,6 +13,7 @@ from codewitness.analyses.lookup import names, resources
 from codewitness.analyses.lookup.matching import matches
 from codewitness.analyses.lookup.spelling import OUTSIDE, Spelling, read_spelling, segments
 from codewitness.analyses.symbols import Symbol, definition_evidence, in_order, listed, vertices_of
+from codewitness.analyses.walking import step
 from codewitness.answer import Evidence, Notice, Outcome, Row
 from codewitness.snapshot.network import network_of
 
@@ -134,7 +135,7 @@ def _link_exactly(reader: SnapshotReader, written: str, labels: Collection[str])
     if len(groups) > 1 and all(group[0].label == "External" for group in groups):
         message = f"`{written}` was read as all of {listed(f'`{group[0].qualified_name}`' for group in groups)}."
         return Target(tuple(chain(*groups)), written, (Notice("namesake", message),))
-    if len(groups) > 1 and len(kept := shipped(reader, groups)) == 1:
+    if len(groups) > 1 and len(kept := _outermost(reader, shipped(reader, groups))) == 1:
         title = unique_spelling(reader, kept[0][0])
         others = listed(f"`{unique_spelling(reader, group[0])}`" for group in groups if group not in kept)
         return Target(kept[0], title, (Notice("namesake", f"`{written}` was read as `{title}`, not {others}."),))
@@ -147,6 +148,15 @@ def _link_exactly(reader: SnapshotReader, written: str, labels: Collection[str])
     if "External" in labels and (outside := names.externals_under(reader, spelling.text)):
         return Target(tuple(outside), spelling.text)
     return None
+
+
+def _outermost(reader: SnapshotReader, groups: list[tuple[Symbol, ...]]) -> list[tuple[Symbol, ...]]:
+    """Of classes that share a name, a nested one goes by `Outer.Name`."""
+    if any(group[0].label != "Class" for group in groups):
+        return groups
+    owned = step(reader, [group[0] for group in groups], ("DEFINES",), backwards=True)
+    nested = {hop.origin for hop in owned if hop.reached.label != "Module"}
+    return [group for group in groups if group[0] not in nested]
 
 
 def _notes(

@@ -23,6 +23,7 @@ from codewitness.english.stand_ins import (
     THOSE,
     described_as,
     description_in,
+    topic_in,
 )
 
 Before = tuple[Modifier, ...]
@@ -135,7 +136,8 @@ def _described(word: str, noun: Noun | None = None) -> Noun | None:
 
 def _on_topic(topic: Has, noun: Noun) -> Noun | None:
     """`mail env vars`, `gorm models` or `article validators`."""
-    return _head((topic,), noun) if noun.is_plural or noun.form.kind == "package" else None
+    is_listed = noun.is_plural or noun.form.kind == "package"
+    return _head((topic,), noun) if is_listed and len(topic_in(topic).split()) <= 2 else None
 
 
 def _both_adjectives(one: Modifier, other: Modifier) -> Modifier | None:
@@ -282,6 +284,7 @@ _HEADS = [
         LAST_RESORT,
     ),
     Rule("noun", "TOPIC {extensions|plugins|starters}", lambda topic: Noun(Form("package", where=(topic,))), RARE),
+    Rule("noun", "TOPIC {settings}", lambda topic: _on_topic(topic, Noun(Form("envvar"))), LAST_RESORT),
     Rule("head", "bare_head"),
     Rule("head", "DETERMINER bare_head", _determined),
     Rule("bare_head", "before* noun", _head),

@@ -175,6 +175,7 @@ _TEXTS = [
     Rule("action", "WRITING subject", lambda texts, tables: all_of(relate("writes", tables), texts)),
     Rule("core", "{grep [for]} TEXT modifier*", lambda text, more: whatever(holding(text), more), PREFERRED),
     Rule("action", "{return|returns|returning} {a|an}? ANY_NAME", _returning, UNUSUAL),
+    Rule("gap", "{is|gets} NAME {returned} {from}?", _returning),
     Rule("participle", "{named|called|by the name [of]} words", partial(_text, "name", "="), SLIGHT),
     Rule("participle", "{named|called|matching|like|named like} GLOB"),
     Rule("whose", "{whose (name|names) (match|matches)} GLOB"),

@@ -75,7 +75,8 @@ def _links(via: str | None, source: str | None, to: str | None, key: str | None)
 
 
 def _dependents(package: str) -> Request:
-    return Request("dependents", (("package", Form("package", package)),))
+    name = package.removesuffix(".js") if package[0].isupper() else package
+    return Request("dependents", (("package", Form("package", name)),))
 
 
 def _between(source: Form, to: Form) -> Request:
