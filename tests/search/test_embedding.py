@@ -11,7 +11,7 @@ from codewitness import Codewitness, search
 from codewitness.errors import LeaseLost, ModelError
 from codewitness.search.backfill import space_of
 from codewitness.search.embedders import open_embedder
-from tests.search.helpers import EmbeddingServer, caveats, names, quiet, topic_vector
+from tests.search.helpers import LIBRARY, EmbeddingServer, caveats, names, quiet, topic_vector
 from tests.support import write_tree
 
 
@@ -59,9 +59,9 @@ def test_a_text_is_embedded_once_across_edits_and_projects(library, server, fold
     assert library.search("fee", projects="library").caveats == []
 
 
-def test_a_stopped_run_serves_what_it_has_and_goes_on_with_the_tests(library, server, folder):
-    tests = "".join(f"def test_{number}(): ...\n" for number in range(150))
-    library.index(write_tree(folder, f"--- tests/test_many.py\n{tests}"), project="library")
+def test_a_stopped_run_serves_what_it_has_and_then_goes_on(library, server, folder):
+    steps = "".join(f"def step_{number}(): ...\n" for number in range(150))
+    library.index(write_tree(folder, f"--- library/steps.py\n{steps}"), project="library")
 
     def stop_after_one_batch(stage, done, total):
         if done:
@@ -69,15 +69,37 @@ def test_a_stopped_run_serves_what_it_has_and_goes_on_with_the_tests(library, se
 
     with pytest.raises(LeaseLost):
         embed(library, stop_after_one_batch)
-    record = library.search("penalty")
+    record = library.search("overdue fee")
     assert names(record)[0] == "overdue_fee"
-    assert "33 of the 161 symbols" in caveats(record)["partly_embedded"]
-    server.take_texts()
+    assert "31 of the 161 symbols" in caveats(record)["partly_embedded"]
     seen = []
     embed(library, lambda *report: seen.append(report))
-    assert seen == [("embed", 0, 33), ("embed", 33, 33)]
-    assert [text for text in server.take_texts() if not text.startswith(("test ", "tests "))] == []
+    assert seen == [("embed", 0, 31), ("embed", 31, 31)]
     assert library.search("fee").caveats == []
+
+
+def test_an_edit_that_is_undone_is_embedded_again(library, folder):
+    embed(library)
+    for edit in ("--- library/post.py\ndef other(): ...\n", LIBRARY):
+        library.index(write_tree(folder, edit), project="library")
+    assert "2 of the 10 symbols" in caveats(library.search("fee"))["partly_embedded"]
+    embed(library)
+    assert library.search("fee").caveats == []
+
+
+def test_tests_and_copied_libraries_are_found_by_their_words_alone(library, server, folder):
+    copied = "function sizzle() {}\n" + "// The rest of a library.\n" * 1000
+    write_tree(folder, f"--- static/query.js\n{copied}--- static/own.js\nfunction greet() {{}}\n")
+    library.index(folder, project="library", vectors=True)
+    embedded = " ".join(server.take_texts())
+    assert [word for word in ("greet", "sizzle", "test") if word in embedded] == ["greet"]
+    assert names(library.search("sizzle"))[0] == "sizzle"
+    assert names(library.search("tests for the overdue fee"))[0] == "test_overdue_fee"
+
+
+def test_a_project_of_tests_alone_is_not_said_to_await_embedding(library, tmp_path):
+    library.index(write_tree(tmp_path / "suite", "--- test_fees.py\ndef test_fee(): ...\n"), vectors=True)
+    assert "only tests" in caveats(library.search("fee", projects="suite"))["keywords_only"]
 
 
 def test_another_model_replaces_the_vectors(library, server):

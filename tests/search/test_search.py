@@ -27,6 +27,16 @@ MORE = """
     def weed(): return remove, pamphlet
     def audit_shelf():
         def tally(): return barcode
+    --- library/door.py
+    class Booking:
+        receipt: str
+        total: int
+    def desk():
+        return booking, receipt
+    def signOut(): ...
+    def log(): ...
+    def admit(): return "Card has expired"
+    def expire_card(): ...
     --- Kiosk.java
     package front;
     class Kiosk { void greet() {} }
@@ -55,6 +65,9 @@ def indexed(tmp_path_factory):
         pytest.param("remove a pamphlet", "weed", id="a word counts once among its synonyms"),
         pytest.param("barcode", "audit_shelf", id="a function beats one inside it"),
         pytest.param("grace days", "GRACE_DAYS", id="a name in words beats its users"),
+        pytest.param("when a reader logs out", "signOut", id="two words for one"),
+        pytest.param("who says 'Card has expired'?", "admit", id="a quotation"),
+        pytest.param("the receipt of a booking made today", "desk", id="work beats a type named after it"),
         pytest.param("catalogue", "first", id="decorator"),
         pytest.param("turnstile", "WAIT", id="comment above"),
         pytest.param("inventory", "script", id="top-level code"),
@@ -106,6 +119,16 @@ def test_namesakes_in_one_place_take_one_row(indexed):
 def test_no_match_is_an_empty_answer(indexed, text):
     record = indexed.search(text)
     assert (record.outcome, record.rows, record.answer) == ("answered", [], "No symbol resembles the text.")
+
+
+@pytest.mark.parametrize(
+    ("question", "outcome"),
+    [("where are loans renewed?", "answered"), ("where are loans exported as spreadsheets?", "unanswerable")],
+)
+def test_a_search_answers_a_question_only_with_a_clear_match(indexed, question, outcome):
+    record = indexed.ask(question)
+    assert (record.route, record.outcome, bool(record.rows)) == ("search", outcome, True)
+    assert ("no_clear_match" in caveats(record)) == (outcome == "unanswerable")
 
 
 def test_the_row_limit_of_the_settings_holds(indexed):

@@ -106,7 +106,7 @@ def test_a_search_rebuilds_vectors_that_it_cannot_use(library, spoil):
 
 
 def test_dropping_a_project_leaves_none_of_its_text(library):
-    search.drop_project(library.backends, "library")
+    library.backends.vectors.drop("library")
     assert not search.is_indexed(library.backends, "library", live(library).commit)
     assert [path for path in (library.settings.home / "vectors").iterdir() if path.suffix != ".lock"] == []
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from codewitness.answer import Answer, Notice, Row
 from codewitness.errors import InvalidInput
-from codewitness.search.ranking import DEPTH, Candidate, rank
+from codewitness.search.ranking import DEPTH, Candidate, is_clear_match, rank, score_of
 from codewitness.search.retrieval import Retrieval
 from codewitness.snapshot.network import network_of
 
@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 _NAMED_IN_PROSE = 3
 _NO_SHARED_WORDS = Notice("no_shared_words", "No symbol has a word of the text, so the rows may be unrelated to it.")
+_NO_CLEAR_MATCH = Notice("no_clear_match", "No symbol stands out as a match, so the code may be elsewhere or absent.")
 
 # A look-up for each label can use its index, where one pattern for all of them scans the graph for every hit.
 _LOOK_UP = "  UNWIND $hits AS hit MATCH (n:{label} {{id: hit.id}}) WHERE n.project = hit.project RETURN n, hit"
@@ -40,14 +41,14 @@ def search(reader: SnapshotReader, text: str, limit: int) -> Answer:
         retrieval = Retrieval(reader.backends.vectors, reader.settings, text, max(DEPTH, 2 * allowed))
         for snapshot in reader.snapshots:
             retrieval.add(snapshot)
-        ranked = rank(_with_callers(reader, retrieval.candidates), text)
+        ranked = rank(_with_neighbours(reader, retrieval.candidates), text)
         step.update(mode="hybrid" if retrieval.used_meaning else "keywords", candidates=len(ranked))
     hits = [
-        {"id": hit.symbol.node, "project": hit.project, "score": round(score, 4)} for hit, score in ranked[:allowed]
+        {"id": hit.symbol.node, "project": hit.project, "score": round(score_of(points), 4)}
+        for hit, points in ranked[:allowed]
     ]
     cypher = _rows_query({hit.symbol.label for hit, _ in ranked[:allowed]} or {"Function"})
     rows = reader.query(cypher, {"hits": hits})
-    shares_words = any(candidate.keywords for candidate, _ in ranked)
     return Answer(
         outcome="answered",
         route="search",
@@ -59,19 +60,36 @@ def search(reader: SnapshotReader, text: str, limit: int) -> Answer:
         total=min(limit, len(ranked)),
         truncated=allowed < min(limit, len(ranked)),
         evidence=[reader.evidence(row["project"], row["path"], row["start_line"], row["end_line"]) for row in rows],
-        caveats=retrieval.caveats + ([] if shares_words or not rows else [_NO_SHARED_WORDS]),
+        caveats=retrieval.caveats + (_doubts(ranked) if rows else []),
     )
 
 
-def _with_callers(reader: SnapshotReader, candidates: Sequence[Candidate]) -> list[Candidate]:
+def is_answer(found: Answer) -> bool:
+    """Whether a search's rows may pass for the answer to a question."""
+    return bool(found.rows) and _NO_SHARED_WORDS not in found.caveats and _NO_CLEAR_MATCH not in found.caveats
+
+
+def _doubts(ranked: Sequence[tuple[Candidate, float]]) -> list[Notice]:
+    if not any(candidate.keywords for candidate, _ in ranked):
+        return [_NO_SHARED_WORDS]
+    return [] if is_clear_match(ranked) else [_NO_CLEAR_MATCH]
+
+
+def _with_neighbours(reader: SnapshotReader, candidates: Sequence[Candidate]) -> list[Candidate]:
     network = network_of(reader)
 
-    def callers(candidate: Candidate) -> list[str]:
+    def with_neighbours(candidate: Candidate) -> Candidate:
         vertex = network.number(candidate.project, candidate.symbol.node)
-        arcs = () if vertex is None else network.incoming(vertex, "CALLS", "INSTANTIATES")
-        return [network.vertices[arc.source].id for arc in arcs if not arc.joined]
+        if vertex is None:
+            return candidate
+        callers = [arc.source for arc in network.incoming(vertex, "CALLS", "INSTANTIATES") if not arc.joined]
+        parts = [arc.target for arc in network.outgoing(vertex, "DEFINES", "REFERENCES", "OVERRIDES") if not arc.joined]
+        return candidate._replace(callers=ids(callers), parts=ids(parts))
 
-    return [each._replace(callers=callers(each)) for each in candidates]
+    def ids(vertices: Sequence[int]) -> list[str]:
+        return [network.vertices[vertex].id for vertex in vertices]
+
+    return list(map(with_neighbours, candidates))
 
 
 def _rows_query(labels: Collection[str]) -> str:

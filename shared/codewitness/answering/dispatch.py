@@ -20,8 +20,6 @@ HOW_TO_SET_A_MODEL = (
     "local server or CODEWITNESS_LLM_API_KEY for a hosted one."
 )
 _NEAREST_ROWS = 10
-_LEAST_SCORE = 0.5
-"""A search whose best row scores less misses about one time in three, which is too often to pass for an answer."""
 
 
 def answer_request(reader: SnapshotReader, kind: str, request: Mapping[str, Any]) -> Answer:
@@ -50,8 +48,10 @@ def answer_question(reader: SnapshotReader, question: str) -> Answer:
         reason = f"Nothing was found, perhaps for a misreading: {answer.interpretation} If that is right, ask it so."
         reading = replace(reading, reason=reason, suggestions=[answer.interpretation or question])
     if not settings.llm_model or (reading.description and not reading.is_question):
+        from codewitness.analyses.search import is_answer
+
         nearest = _search(reader, reading.description or question, min(_NEAREST_ROWS, reader.row_limit))
-        if reading.description and nearest.rows and nearest.rows[0]["score"] >= _LEAST_SCORE:
+        if reading.description and is_answer(nearest):
             return nearest
         if not settings.llm_model:
             return _declined(nearest, reading)

@@ -89,7 +89,7 @@ def scrub(backends: Backends, project: Project, *, fence: int, progress: Progres
         ProjectCache(backends.settings, project.name).delete()
         # It keeps the commits that a force push removed.
         delete_mirror(backends.settings, project.name)
-        search.drop_project(backends, project.name)
+        backends.vectors.drop(project.name)
         sources, stamp = _stored_sources(backends, live), live.summary.get(_STAMP)
         _index(backends, sources, live, stamp, fence, _throttled(progress), afresh=True)
     else:
@@ -103,7 +103,7 @@ def delete_project_data(backends: Backends, project_name: str) -> None:
     delete_mirror(backends.settings, project_name)
     forget_embeddings(backends.settings, project_name)
     backends.graph.prune(project_name, ())
-    search.drop_project(backends, project_name)
+    backends.vectors.drop(project_name)
 
 
 def _stored_sources(backends: Backends, snapshot: snapshots.Snapshot) -> Sources:

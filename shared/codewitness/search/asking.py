@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 _CODE = r"(?:code|logic|functions?|methods?|class(?:es)?|modules?|places?|implementation)\b"
-_COURTESY = r"(?:please |(?:can|could) you |help me |i (?:want|need|would like) to )*"
+_COURTESY = r"(?:please |(?:can|could) you |help me |i(?: am|'m) new\b[^.,]*[.,] |i (?:want|need|would like) to )*"
 _REQUEST = r"(?:find|show|tell|give) me |(?:point|take) me to |(?:i am|i'm) looking for |where (?:can|do) i find "
 # "Find the longest path" may describe what code does. "Find the routing code" cannot.
 _ORDER = rf"(?:find|locate|show|list|search for|look for) (?=(?:[\w-]+ ){{0,4}}{_CODE}|where |how )"

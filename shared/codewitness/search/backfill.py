@@ -14,7 +14,7 @@ from codewitness.errors import ModelError
 from codewitness.runtime.checksums import checksum_of
 from codewitness.search.cache import EmbeddingCache, forget_embeddings
 from codewitness.search.documents import Document
-from codewitness.search.index import RECIPE, opened
+from codewitness.search.index import opened, unembedded
 from codewitness.search.views import VIEWS, blend, views_of
 from codewitness.settings import Settings
 from codewitness.stores.vector.interface import Vector, VectorCollection
@@ -22,7 +22,7 @@ from codewitness.stores.vector.interface import Vector, VectorCollection
 if TYPE_CHECKING:
     from codewitness.stores.backends import Backends
 
-_SMALLEST_BATCH, _LARGEST_BATCH = 128, 2000
+_SMALLEST_BATCH, _LARGEST_BATCH = 128, 1000
 _MODEL_CHANGED = (
     "The embedding model gives vectors of another size than it did under the same name. "
     "Set CODEWITNESS_EMBEDDING_MODEL to the new model's name, and everything is embedded again."
@@ -35,17 +35,19 @@ def space_of(settings: Settings) -> str:
 
 
 def embed_pending(backends: Backends, project_name: str, *, progress: Callable[[str, int, int], None]) -> None:
-    """Embed what is not yet embedded, tests last.
+    """Embed what is not yet embedded. Tests are left out: they are often most of a project, and their names say enough.
 
     What is written stays if this is stopped. Raises `ModelError` when there is no model to be had.
     """
     store, space = backends.vectors, space_of(backends.settings)
     with store.open(project_name) as collection:
-        pending = _pending(collection, space) if collection else []
-        is_everything = collection is not None and len(pending) == collection.count()
+        if collection is None:
+            return
+        pending = unembedded(collection, space)
+        is_new = collection.labels().get("space") != space or collection.count(lacking=space) == collection.count()
     start = time.time()
     # A larger collection takes longer to open, so it is written in larger batches.
-    batch = min(max(_SMALLEST_BATCH, len(pending) // 100), _LARGEST_BATCH)
+    batch = min(max(_SMALLEST_BATCH, len(pending) // 20), _LARGEST_BATCH)
     for done in range(0, len(pending), batch):
         progress("embed", done, len(pending))
         with opened(store, project_name) as collection:
@@ -54,7 +56,11 @@ def embed_pending(backends: Backends, project_name: str, *, progress: Callable[[
             with opened(store, project_name) as collection:
                 _adopt(collection, space, dimensions=len(next(iter(vectors.values()))[0]))
                 collection.set_vectors(space, vectors)
-    if is_everything:
+    with opened(store, project_name) as collection:
+        # An update may have added points meanwhile.
+        if not collection.labels().get("embedded") and not unembedded(collection, space):
+            collection.label(embedded="all")
+    if is_new:
         forget_embeddings(backends.settings, project_name, unused_since=start)
     progress("embed", len(pending), len(pending))
 
@@ -78,13 +84,6 @@ def _model_stamp(settings: Settings) -> str:
         with suppress(OSError):
             identity += str([checksum_of(path) for path in files_in(folder) or ()])
     return hashlib.sha256(identity.encode()).hexdigest()[:16]
-
-
-def _pending(collection: VectorCollection, space: str) -> list[int]:
-    labels = collection.labels()
-    if labels.get("recipe") != RECIPE:
-        return []
-    return sorted(collection.ids(lacking=space if labels.get("space") == space else None))
 
 
 def _embed(settings: Settings, project: str, documents: Mapping[int, str]) -> dict[int, list[Vector]]:
@@ -111,6 +110,6 @@ def _adopt(collection: VectorCollection, space: str, dimensions: int) -> None:
             collection.label(space="")
             collection.remove_space(previous)
         collection.add_space(space, dimensions)
-        collection.label(space=space, dimensions=str(dimensions))
+        collection.label(space=space, dimensions=str(dimensions), embedded="")
     elif collection.labels()["dimensions"] != str(dimensions):
         raise ModelError(_MODEL_CHANGED)

@@ -18,6 +18,8 @@ _MAX_LINES_ABOVE = 200
 _MAX_GENERATED_VARIABLES = 200
 _DECORATORS = ("@", "#[")
 _COMMENTS = ("#", "//", "/*", "*")
+_LINES_OF_WORK, _LINES_OF_A_LIBRARY = 5, 1000
+_SERVED_SCRIPT = re.compile(r"(?:^|/)(?:static|public|wwwroot|assets)/.*\.js$")
 _WORD = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+|[^\W\d_A-Za-z]+")
 
 
@@ -34,9 +36,11 @@ class Document(msgspec.Struct, array_like=True, gc=False):
     code: str
     """Its own lines, without its docstring and the symbols inside it."""
     is_minor: bool
-    """A test or generated code: found less readily, and embedded last."""
+    """A test, generated code or a copied library: found less readily, and not embedded."""
     is_nested: bool = False
     """Whether it is inside a function, whose code includes its own."""
+    only_declares: bool = False
+    """A constructor, or a type that holds no method but the shortest: it is named after work that is done elsewhere."""
     lines: int = 1
     complexity: int = 1
 
@@ -74,6 +78,7 @@ def documents_of(nodes: Sequence[Node], text: str) -> Iterator[Document]:
     nodes = sorted(nodes, key=_outermost_first)
     lines = list(map(str.strip, text.split("\n")))
     is_generated = any(node.properties.get("is_generated") for node in nodes)
+    is_copied = len(lines) > _LINES_OF_A_LIBRARY and bool(_SERVED_SCRIPT.search(nodes[0].properties["path"]))
     around = _enclosing(nodes)
     inner: dict[str, list[Node]] = defaultdict(list)
     for node in nodes:
@@ -81,7 +86,7 @@ def documents_of(nodes: Sequence[Node], text: str) -> Iterator[Document]:
             inner[outer.id].append(node)
     for node in nodes:
         properties, outer = node.properties, around.get(node.id)
-        is_minor = is_generated or bool(properties.get("is_test"))
+        is_minor = is_generated or is_copied or bool(properties.get("is_test"))
         docstring = properties.get("docstring") or ""
         code = _without(docstring, _own_text(node, inner[node.id], lines))[: _MAX_MINOR_CODE if is_minor else _MAX_CODE]
         yield Document(
@@ -94,9 +99,20 @@ def documents_of(nodes: Sequence[Node], text: str) -> Iterator[Document]:
             code,
             is_minor,
             is_nested=outer is not None and outer.label == "Function",
-            lines=properties["end_line"] - properties["start_line"] + 1,
+            only_declares=_only_declares(node, inner[node.id]),
+            lines=_length(node),
             complexity=properties.get("complexity") or 1,
         )
+
+
+def _length(node: Node) -> int:
+    return int(node.properties["end_line"] - node.properties["start_line"] + 1)
+
+
+def _only_declares(node: Node, inner: Sequence[Node]) -> bool:
+    if node.label != "Class":
+        return node.properties.get("kind") == "constructor"
+    return not any(each.properties.get("kind") == "method" and _length(each) >= _LINES_OF_WORK for each in inner)
 
 
 def _outermost_first(node: Node) -> tuple[bool, int, int, str]:
@@ -138,9 +154,7 @@ def _top(node: Node, lines: Sequence[str], openings: tuple[str, ...]) -> int:
 
 
 def _without(docstring: str, code: str) -> str:
-    if not docstring:
-        return code
-    return code.replace("\n".join(filter(None, map(str.strip, docstring.split("\n")))), "", 1)
+    return code.replace("\n".join(filter(None, map(str.strip, docstring.split("\n")))), "", 1) if docstring else code
 
 
 def _owner(node: Node, outer: Node | None) -> str:

@@ -1,4 +1,4 @@
-"""Text to dense vectors, by a local ONNX model or an OpenAI-compatible endpoint."""
+"""Text to unit vectors, by a local ONNX model or an OpenAI-compatible endpoint. Failures are `ModelError`s."""
 
 from __future__ import annotations
 
@@ -7,8 +7,9 @@ import importlib.util
 import re
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -38,19 +39,10 @@ class EmbeddedWords(NamedTuple):
         """The text's unit vector. If no word has a weight, all count the same."""
         weights = list(map(weight_of, self.words))
         mean = np.average(self.vectors, axis=0, weights=weights if any(weights) else None, keepdims=True)
-        vector: list[float] = _unit(mean)[0].tolist()
-        return vector
+        return list(map(float, _unit(mean)[0]))
 
 
-class Embedder(Protocol):
-    def embed(self, texts: Sequence[str]) -> Vectors:
-        """A unit vector for each text. Raises `ModelError`."""
-
-    def embed_words(self, text: str) -> EmbeddedWords:
-        """A model that cannot tell the words apart gives the whole text as one. Raises `ModelError`."""
-
-
-def open_embedder(settings: Settings, *, for_query: bool) -> Embedder:
+def open_embedder(settings: Settings, *, for_query: bool) -> OnnxEmbedder | EndpointEmbedder:
     """For a query someone is waiting, so nothing is downloaded and nothing is tried twice."""
     if settings.embedding_base_url:
         return EndpointEmbedder(settings, for_query=for_query)
@@ -107,7 +99,7 @@ class OnnxEmbedder:
 
 class EndpointEmbedder:
     def __init__(self, settings: Settings, *, for_query: bool) -> None:
-        self._settings = settings
+        self._model = settings.embedding_model
         url = settings.embedding_base_url or ""
         self._endpoint = Endpoint(url, settings.embedding_api_key, "CODEWITNESS_EMBEDDING")
         self._timeout = settings.query_timeout if for_query else settings.llm_timeout
@@ -123,7 +115,7 @@ class EndpointEmbedder:
                 return _unit(vectors)
         except openai.APIStatusError as error:
             raise ModelError(
-                f"The embedding server answered {error.status_code} for the model {self._settings.embedding_model}. "
+                f"The embedding server answered {error.status_code} for the model {self._model}. "
                 "Check CODEWITNESS_EMBEDDING_MODEL and CODEWITNESS_EMBEDDING_API_KEY."
             ) from None
         except openai.APIConnectionError:
@@ -135,15 +127,15 @@ class EndpointEmbedder:
         )
 
     def embed_words(self, text: str) -> EmbeddedWords:
+        """A server cannot tell the words apart, so the whole text is one."""
         return EmbeddedWords([text], self.embed([text]))
 
     def _request(self, texts: Sequence[str]) -> list[list[float]]:
-        settings = self._settings
         rows: list[list[float]] = []
         with self._endpoint.client(timeout=self._timeout, retries=self._retries) as client:
             for start in range(0, len(texts), _TEXTS_PER_REQUEST):
                 part = list(texts[start : start + _TEXTS_PER_REQUEST])
-                reply = client.embeddings.create(model=settings.embedding_model, input=part, encoding_format="float")
+                reply = client.embeddings.create(model=self._model, input=part, encoding_format="float")
                 rows += [item.embedding for item in sorted(reply.data, key=lambda item: item.index or 0)]
         return rows
 
@@ -164,7 +156,7 @@ def _local_files(model: str) -> tuple[Path, Path] | None:
     folder = Path(model).expanduser()
     # A relative name is never a folder, or an indexed repository could supply the model.
     if not folder.is_absolute():
-        return files_in(cached) if (cached := _cached_folder(model)) else None
+        return _cached_files(model)
     if files := files_in(folder):
         return files
     raise ModelError(f"CODEWITNESS_EMBEDDING_MODEL names {folder}, which must hold {_TOKENIZER} and model.onnx.")
@@ -176,7 +168,7 @@ def files_in(folder: Path) -> tuple[Path, Path] | None:
     return (folder / _TOKENIZER, weights) if weights and (folder / _TOKENIZER).is_file() else None
 
 
-def _cached_folder(model: str) -> Path | None:
+def _cached_files(model: str) -> tuple[Path, Path] | None:
     from huggingface_hub import try_to_load_from_cache
 
     try:
@@ -185,7 +177,7 @@ def _cached_folder(model: str) -> Path | None:
         raise ModelError(
             f"CODEWITNESS_EMBEDDING_MODEL cannot be {model!r}: give a Hugging Face name or a folder's absolute path."
         ) from None
-    return Path(tokenizer).parent if isinstance(tokenizer, str) else None
+    return files_in(Path(tokenizer).parent) if isinstance(tokenizer, str) else None
 
 
 def _download(model: str) -> tuple[Path, Path]:
@@ -197,10 +189,8 @@ def _download(model: str) -> tuple[Path, Path]:
         get_hf_file_metadata(hf_hub_url(model, _TOKENIZER), timeout=_CONNECT_SECONDS)
         tokenizer = Path(hf_hub_download(model, _TOKENIZER))
         for name in _WEIGHTS:
-            try:
+            with suppress(RemoteEntryNotFoundError):
                 return tokenizer, Path(hf_hub_download(model, name))
-            except RemoteEntryNotFoundError:
-                continue
         reason = "it has no ONNX file"
     except Exception as error:
         # The hub's errors, its HTTP library's and the disk's share no base class.
@@ -212,5 +202,4 @@ def _download(model: str) -> tuple[Path, Path]:
 
 
 def _unit(vectors: Vectors) -> Vectors:
-    unit: Vectors = vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-12)
-    return unit
+    return np.asarray(vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-12))

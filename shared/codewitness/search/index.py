@@ -1,7 +1,7 @@
 """Keep a project's keyword vectors in step with its graph.
 
 A point's id is a hash of all that it was made from, so an update is a difference of two sets of ids,
-and one that was interrupted is finished by the next. Its top bit puts tests and generated code last in order.
+and one that was interrupted is finished by the next. Its top bit marks the symbols that are not embedded.
 """
 
 from __future__ import annotations
@@ -23,7 +23,7 @@ from codewitness.stores.vector.interface import Keywords, Point, VectorCollectio
 if TYPE_CHECKING:
     from codewitness.stores.backends import Backends
 
-RECIPE = "5"
+RECIPE = "6"
 """Raise this when documents or keyword vectors are made differently: every collection is then built again."""
 
 _POINTS_PER_WRITE = 25_000
@@ -49,7 +49,7 @@ def update_index(
     spans = {} if spans is None else spans
     earlier = {range(*span) for span in spans.values()}
     ids = files.ids(hashes.__getitem__ if hashes else read_text, spans)
-    labels = {"commit": files.commit, "points": _stamp(ids.values())}
+    labels = {"commit": files.commit, "points": _stamp(ids.values()), "embedded": ""}
     with _opened_or_made(store, project) as collection:
         changed, stale = _difference(collection, ids, earlier)
         collection.label(recipe=RECIPE, commit="", points="")
@@ -73,9 +73,14 @@ def is_indexed(backends: Backends, project_name: str, commit: str) -> bool:
     return {"recipe": RECIPE, "commit": commit}.items() <= backends.vectors.labels(project_name).items()
 
 
-def drop_project(backends: Backends, project_name: str) -> None:
-    """Remove a project's vectors."""
-    backends.vectors.drop(project_name)
+def unembedded(collection: VectorCollection, space: str) -> list[int]:
+    """The points that should have a vector in this space, and have none."""
+    labels = collection.labels()
+    has_space = labels.get("space") == space
+    # Listing a large project's tests is slow, so a label tells when nothing else is left.
+    if labels.get("recipe") != RECIPE or (has_space and labels["embedded"]):
+        return []
+    return sorted(id for id in collection.ids(lacking=space if has_space else None) if not id & _MINOR_BIT)
 
 
 @contextmanager

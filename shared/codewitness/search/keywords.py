@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import math
+import re
 import string
 import zlib
 from collections.abc import Mapping
 from importlib.resources import files
-from itertools import chain
+from itertools import chain, pairwise
 
 import qdrant_edge as edge
 
@@ -17,10 +18,13 @@ from codewitness.stores.vector.interface import Keywords, VectorCollection
 _PUNCTUATION = string.punctuation.replace("_", "").encode()
 _TO_SPACES = bytes.maketrans(_PUNCTUATION, b" " * len(_PUNCTUATION))
 _FILLER = frozenset(
-    """a an and are as at be been being by can code def do does for from func has have how i if in into is it its me
-    my of on or our self so that the their them then there these they this to was we were what when where which
-    who will with you""".split()  # noqa: SIM905
+    """a actually an and anything are as at be been being by can code could def did do does doesn don exactly for
+    from func has have how i if in into is isn it its logic me my of on or our really self should so something that the
+    their them then there these they this to was we were what when where whether which who why will with would
+    you""".split()  # noqa: SIM905
 )
+_PARTICLES = frozenset({"in", "out", "up", "down", "back", "off"})
+_ENDING = re.compile(r"(?:s|g?ed|g?ing)$")
 
 _SYNONYM = 0.9
 _LONG_TEXT = 200
@@ -52,6 +56,10 @@ class Vocabulary(dict[bytes, tuple[int, ...]]):
         # Bytes are translated and split several times faster than text.
         return set().union(*map(self.__getitem__, text.encode().translate(_TO_SPACES).split()))
 
+    def spellings(self, words: str) -> set[int]:
+        """With the terms of the identifiers that spell a word in parts, as `signOut` does."""
+        return self.terms(words).union(map(zlib.crc32, words.encode().split()))
+
     def weights(self, document: Document) -> dict[int, float]:
         """Of each of a symbol's terms, up to 1."""
         weights = self._damped(document.code)
@@ -75,11 +83,16 @@ class KeywordQuery:
     def __init__(self, text: str) -> None:
         self._vocabulary = vocabulary = Vocabulary()
         lines = files(__package__).joinpath("synonyms.txt").read_text(encoding="utf-8").splitlines()
-        groups = list(map(vocabulary.terms, lines))
-        self._alternatives = {
-            term: {synonym: _SYNONYM for group in groups if term in group for synonym in group} | {term: 1.0}
-            for term in vocabulary.terms(text)
-        }
+        groups = list(map(vocabulary.spellings, lines))
+        self._alternatives: dict[int, dict[int, float]] = {term: {term: 1.0} for term in vocabulary.terms(text)}
+        words = split_words(text)
+        # "Logs out" may be spelled `logout`.
+        joined = [(pair, _ENDING.sub("", pair[0]) + pair[1]) for pair in pairwise(words) if pair[1] in _PARTICLES]
+        for parts, word in [((word,), word) for word in words] + joined:
+            spellings = vocabulary.spellings(word)
+            synonyms = {term: _SYNONYM for group in groups if group & spellings for term in group}
+            for term in vocabulary.terms(" ".join(parts)) & self._alternatives.keys():
+                self._alternatives[term] = synonyms | self._alternatives[term] | dict.fromkeys(spellings, 1.0)
 
     def vector(self) -> Keywords:
         """For the store to put candidates forward. It adds synonyms up, so they count for less here."""

@@ -1,7 +1,4 @@
-"""One score, from 0 to 1, out of a symbol's keyword and dense scores, those of its callers, and its kind.
-
-The score is a sum of points, in which having every word of the search is worth 1.
-"""
+"""Ranks symbols by points for their words, meaning, neighbours and kind. Having every word of the search is worth 1."""
 
 from __future__ import annotations
 
@@ -16,17 +13,19 @@ from codewitness.search.documents import Document
 DEPTH = 100
 """How many symbols each of the two methods puts forward at least."""
 
-# The weights are rounded from a logistic regression on the searches of the benchmark that are not held out.
-_MEANING, _KEYWORDS_FOR_MEANING, _NAME, _CALLER = 2.3, 1, 1, 0.27
-_BY_LABEL = {"Variable": -0.25, "Module": -0.6}
-_MINOR, _NESTED, _EXAMPLE = -1, -0.6, -0.45
-_PER_LOG_OF_NAMESAKES, _PER_LOG_OF_LINES, _PER_LOG_OF_COMPLEXITY = -0.15, 0.12, 0.05
+# The weights are rounded from a logistic regression on the benchmarks' searches that are not held out.
+_MEANING, _KEYWORDS_FOR_MEANING, _NAME, _QUOTATION, _EXACT_NAME = 2, 1, 1, 1, 4
+_CALLER, _PART = 0.22, 0.14
+_BY_LABEL = {"Variable": -0.1, "Module": -0.7}
+_MINOR, _WANTED_TEST, _NESTED, _ONLY_DECLARES = -0.8, 0.3, -0.3, -0.25
+_PER_LOG_OF_NAMESAKES, _PER_LOG_OF_LINES, _PER_LOG_OF_COMPLEXITY = -0.1, 0.08, 0.07
 _MAX_LINES, _MAX_COMPLEXITY = 30, 20
 
-_SHARE_OF_EXACT_NAME = 0.6
+_LEAST_POINTS, _LEAST_LEAD, _RIVAL = 1, 0.5, 10
+"""Of the searches of applications that reach these, about one in thirty misses. Of the rest, about one in three."""
 
-_EXAMPLE_FOLDER = re.compile(r"(?:^|/)_?(?:examples?|samples?|demos?|docs|benchmarks?)/")
-_ASKS_FOR_TESTS = re.compile(r"\btests? (?:for|of|that|which)\b|\b(?:which|what) tests?\b|\btested\b", re.IGNORECASE)
+_QUOTED = re.compile(r"""(?<!\w)(["'`])(?P<text>.{4,}?)\1(?!\w)""")
+_ASKS_FOR_TESTS = re.compile(r"(?i)\b(?:tests? (?:for|of|that|which|class|case)|(?:which|what) tests?|tested)\b")
 
 
 class Candidate(NamedTuple):
@@ -40,18 +39,28 @@ class Candidate(NamedTuple):
     """None if the symbol is not embedded."""
     callers: Collection[str] = ()
     """The ids of the nodes of its project that call or construct it."""
+    parts: Collection[str] = ()
+    """Those that it defines, refers to or overrides."""
 
 
 def rank(candidates: Sequence[Candidate], text: str) -> list[tuple[Candidate, float]]:
-    """The candidates with their scores, best first. Of a symbol's overloads only the best stays."""
-    scores = [1 / (1 + math.exp(-2 * (points - 1))) for points in _points(candidates, text)]
-    if any(named := [_is_named(candidate.symbol, text) for candidate in candidates]):
-        bonuses = [_SHARE_OF_EXACT_NAME if is_it else 0 for is_it in named]
-        scores = [bonus + (1 - _SHARE_OF_EXACT_NAME) * score for bonus, score in zip(bonuses, scores, strict=True)]
+    """The candidates with their points, best first. Of a symbol's overloads only the best stays."""
+    scored = zip(candidates, _points(candidates, text), strict=True)
     best: dict[tuple[str, ...], tuple[Candidate, float]] = {}
-    for candidate, score in sorted(zip(candidates, scores, strict=True), key=_best_first):
-        best.setdefault(_row(candidate), (candidate, score))
+    for candidate, points in sorted(scored, key=lambda pair: (-pair[1], pair[0].project, pair[0].symbol.node)):
+        best.setdefault(_row(candidate), (candidate, points))
     return list(best.values())
+
+
+def score_of(points: float) -> float:
+    """From 0 to 1."""
+    return 1 / (1 + math.exp(1 - points))
+
+
+def is_clear_match(ranked: Sequence[tuple[Candidate, float]]) -> bool:
+    """Whether the best is good, and well ahead of the eleventh. Where many are about as good, their order is chance."""
+    best = ranked[0][1]
+    return best >= _LEAST_POINTS and (len(ranked) <= _RIVAL or best - ranked[_RIVAL][1] >= _LEAST_LEAD)
 
 
 def _points(candidates: Sequence[Candidate], text: str) -> list[float]:
@@ -60,15 +69,22 @@ def _points(candidates: Sequence[Candidate], text: str) -> list[float]:
     # A name that many share, such as `run` or a constructor's, says little, and would fill the rows.
     namesakes = Counter({_row(each): each.symbol.name for each in candidates}.values())
     wants_tests = bool(_ASKS_FOR_TESTS.search(text))
+    quotations = [found["text"] for found in _QUOTED.finditer(text)]
+
+    def best_of(nodes: Collection[str], candidate: Candidate) -> float:
+        others = (likeness.get((candidate.project, node), 0) for node in nodes if node != candidate.symbol.node)
+        return max([0, *others]) / highest
 
     def points(candidate: Candidate) -> float:
-        project, symbol = candidate.project, candidate.symbol
-        # A caller or a test often says what a function is for in words that it lacks.
-        callers = [likeness.get((project, node), 0) for node in candidate.callers if node != symbol.node]
+        symbol = candidate.symbol
         return (
-            likeness[project, symbol.node]
+            likeness[candidate.project, symbol.node]
             + _NAME * candidate.name**2
-            + _CALLER * max([0, *callers]) / highest
+            + _EXACT_NAME * _is_named(symbol, text)
+            + _QUOTATION * any(quotation in symbol.code for quotation in quotations)
+            # A caller or a test often says what a function is for in words that it lacks.
+            + _CALLER * best_of(candidate.callers, candidate)
+            + _PART * best_of(candidate.parts, candidate)
             + _PER_LOG_OF_NAMESAKES * math.log(namesakes[symbol.name])
             + _prior(symbol, wants_tests)
         )
@@ -89,16 +105,16 @@ def _likeness(candidates: Sequence[Candidate]) -> dict[tuple[str, str], float]:
 
 
 def _prior(symbol: Document, wants_tests: bool) -> float:
-    """People mostly look for the code that does a thing, not for what names, declares, shows or tests it."""
+    """People mostly look for the code that does a thing, not for what names, declares or tests it."""
     points = _BY_LABEL.get(symbol.label, 0)
     points += _PER_LOG_OF_LINES * math.log(min(symbol.lines, _MAX_LINES) / _MAX_LINES)
     points += _PER_LOG_OF_COMPLEXITY * math.log(min(symbol.complexity, _MAX_COMPLEXITY))
-    if symbol.is_minor != wants_tests:
-        points += _MINOR
+    if symbol.is_minor:
+        points += _WANTED_TEST if wants_tests else _MINOR
     if symbol.is_nested:
         points += _NESTED
-    if _EXAMPLE_FOLDER.search(symbol.path):
-        points += _EXAMPLE
+    if symbol.only_declares:
+        points += _ONLY_DECLARES
     return points
 
 
@@ -111,8 +127,3 @@ def _row(candidate: Candidate) -> tuple[str, ...]:
     """The same for a symbol's overloads."""
     symbol = candidate.symbol
     return candidate.project, symbol.path, symbol.label, symbol.owner, symbol.name
-
-
-def _best_first(scored: tuple[Candidate, float]) -> tuple[float, str, str]:
-    candidate, score = scored
-    return -score, candidate.project, candidate.symbol.node

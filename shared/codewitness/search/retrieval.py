@@ -9,15 +9,14 @@ from codewitness.errors import ModelError, SnapshotGone
 from codewitness.search.asking import without_asking
 from codewitness.search.backfill import space_of
 from codewitness.search.documents import Document
-from codewitness.search.index import RECIPE
+from codewitness.search.index import RECIPE, unembedded
 from codewitness.search.ranking import Candidate
 from codewitness.settings import Settings
-from codewitness.stores.vector.interface import VectorCollection
+from codewitness.stores.vector.interface import VectorCollection, VectorStore
 
 if TYPE_CHECKING:
     from codewitness.records.snapshots import Snapshot
     from codewitness.search.embedders import EmbeddedWords
-    from codewitness.stores.vector.interface import VectorStore
 
 
 class Retrieval:
@@ -74,14 +73,16 @@ class Retrieval:
     def _comparable_words(self, collection: VectorCollection, project: str) -> EmbeddedWords | None:
         """The embedded words, if the collection has vectors to compare with theirs. Notes what is lacking."""
         labels, embedded = collection.labels(), self._embedded
-        if embedded is None or labels.get("space") != self._space:
+        if labels.get("embedded") and not labels.get("space"):
+            reason = "It has only tests and generated code, which are not embedded."
+        elif embedded is None or labels.get("space") != self._space:
             reason = "It has no embeddings yet: they are made by indexing it without --no-vectors."
         elif isinstance(embedded, ModelError):
             reason = str(embedded)
         elif str(embedded.vectors.shape[1]) != labels["dimensions"]:
             reason = "Its embeddings come from another model of the same name."
         else:
-            if lacking := collection.count(lacking=self._space):
+            if lacking := len(unembedded(collection, self._space)):
                 share = f"{lacking} of the {collection.count()} symbols of {project}"
                 self._note("partly_embedded", f"{share} are not embedded yet, and were searched by keywords only.")
             self.used_meaning = True

@@ -38,9 +38,6 @@ def views_of(document: Document) -> list[str]:
     place = " ".join(split_words(" ".join(document.path.rpartition(".")[0].split("/")[-2:]))) or document.path
     title = " ".join(split_words(f"{document.owner} {document.name}")) or document.name
     summary = _END_OF_SUMMARY.split(document.docstring, maxsplit=1)[0].split()[:_SUMMARY_WORDS]
-    if document.is_minor:
-        # A test's name says what it is about. Its code would be most of a project's time to embed.
-        return [place, " ".join([title, *summary])[:_MAX_CHARACTERS]]
     code = _code_words(document.code)
     prose = " ".join([document.docstring, *_COMMENT.findall(document.code)]).split()
     pieces = [summary + code[:_CODE_WORDS]]
