@@ -116,7 +116,7 @@ def returning_value(naming: Naming, name: str) -> Condition | None:
     if naming.labels(Form(symbol=name)) != {"Variable"}:
         return None
     lines = (each.text.strip() for each in texts.occurrences(naming.reader, name))
-    returns = sorted({line for line in lines if line.startswith("return ") and ".Is(" not in line})
+    returns = sorted({line for line in lines if "return " in line.partition(name)[0] and ".Is(" not in line})
     return any_spelling(naming, map(holding, returns)) if returns else None
 
 
