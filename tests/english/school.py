@@ -36,6 +36,17 @@ const photoSchema = { title: String };
 class LocalStrategy {}
 function listen(app) { app.listen(process.env.PORT || 3000); }
 function refuse(res) { res.status(409).send("photoTooLarge"); }
+--- web/Album.tsx
+"use client";
+const LINK_EXPIRY_HOURS = 2;
+class Album { constructor() {} private sort() {} protected show() {} }
+// Todo: paging
+export const Routes = () => <Route path="/albums" />;
+--- web/actions.ts
+"use server";
+export function rename() { check(); }
+function check() {}
+queue(() => check());
 --- web/thumbnail.test.js
 require("./thumbnail");
 --- web/site.test.js

@@ -219,6 +219,11 @@ def test_the_rows_hold_what_only_the_files_say(indexed, question, column, expect
         assert sorted(row[column] for row in answer_question(session, question).rows) == expected
 
 
+def test_a_list_of_functions_admits_a_callback_that_has_no_name(indexed):
+    with indexed.session("school") as session:
+        assert answer_question(session, "which functions call check").complete is False
+
+
 def test_a_text_is_not_shown_from_a_file_of_secrets(witness, tmp_path):
     witness.index(write_tree(tmp_path / "tree", "--- a.py\nb = 'hunter2'\n--- secrets.html\nhunter2\n"))
     assert [row["path"] for row in witness.analyse("occurrences", text="hunter2").rows] == ["a.py"]
@@ -226,7 +231,7 @@ def test_a_text_is_not_shown_from_a_file_of_secrets(witness, tmp_path):
 
 def test_a_program_starts_at_its_main_and_not_at_its_routes(indexed):
     with indexed.session("shop") as session:
-        assert {row["path"] for row in answer_question(session, "where does the app start").rows} == {"mail/worker.py"}
+        assert {row["name"] for row in answer_question(session, "where does the app start").rows} == {"worker", "main"}
 
 
 @pytest.mark.parametrize(
@@ -234,6 +239,12 @@ def test_a_program_starts_at_its_main_and_not_at_its_routes(indexed):
     [
         ("where is ErrFull returned", {"Put"}),
         ("who calls Put", {"Keep"}),
+        ("private methods of Album", {"sort"}),
+        ("which methods of Album are never called", {"sort", "show"}),
+        ("any TODOs?", {"goBack", "Album"}),
+        ("which server actions are there", {"rename"}),
+        ("which files are client components", {"Album"}),
+        ("how long is a link valid", {"LINK_EXPIRY_HOURS"}),
         ("do we have health checks", {"DiskHealthCheck"}),
         ("I keep getting photoTooLarge, where is that thrown?", {"refuse"}),
         ("which test file covers thumbnail.js", {"thumbnail.test"}),

@@ -22,7 +22,13 @@ _WAYS_IN = (
     ("(e:Route)<-[:HANDLES]-(n) WHERE NOT coalesce(e.is_test, n.is_test)", "'route'", "e.name"),
     ("(e:Topic)<-[:CONSUMES]-(n) WHERE NOT n.is_test", "'consumer'", "e.name"),
 )
-_MAINS = ("(:Project)-[e:STARTS]->(n) WHERE NOT n.is_test AND e.role IN ['main', 'script']", "e.role", "null")
+_MAINS = (
+    # A script also starts at the functions of its own that it calls.
+    "(:Project)-[e:STARTS]->(start)-[:CALLS*0..1]->(n) WHERE NOT n.is_test AND e.role IN ['main', 'script'] "
+    "AND (n.id = start.id OR start:Module AND n.path = start.path)",
+    "e.role",
+    "null",
+)
 _TASKS = ("(:Project)-[e:STARTS]->(n) WHERE NOT n.is_test AND e.role = 'task'", "e.role", "null")
 _BRANCH = "MATCH {}\n{where}RETURN {} AS role, {} AS trigger, {symbol}"
 _WHOLE = """CALL {{

@@ -33,7 +33,7 @@ from codewitness.english.lexicon import IS_PROPERTY, holding
 from codewitness.english.naming import Misfit, Naming, Unknowable
 from codewitness.english.parts import KINSHIP, USED, USING, Asked, Claim, Noun, Request
 from codewitness.english.properties import require_property
-from codewitness.english.senses import RESOURCES, kind_of
+from codewitness.english.senses import RESOURCES, is_about_itself, kind_of
 from codewitness.english.stand_ins import IS_UNUSED
 from codewitness.english.type_check import Fitting
 from codewitness.english.vetoes import require_satisfiable
@@ -89,6 +89,8 @@ def _call(naming: Naming, request: Request, only: Form) -> AnalysisCall:
     if only != Form(only.kind, only.symbol, only.where):
         raise Misfit("Those rows can be neither ranked nor counted.")
     require_satisfiable(naming, only)
+    if request.analysis == "overview" and any(not is_about_itself(each) for each in only.where):
+        raise Misfit("An overview is of a project or a folder.")
     if request.analysis == "call_path" and any(map(naming.is_package, request.names)):
         raise Unknowable("A chain of calls leads to a function, and not to a whole package. Name the function.")
     if request.analysis in ("explain", "source"):

@@ -8,7 +8,7 @@ from codewitness.analyses.lookup import names
 from codewitness.analyses.query.form import AllOf, AnyOf, Condition, Form, Has, Is, Not, Related
 from codewitness.english.lexicon import IS_A_TEST, IS_PRIVATE, IS_PROPERTY, IS_PUBLIC, decorated
 from codewitness.english.naming import Naming, Unknowable
-from codewitness.english.parts import IS_TEST
+from codewitness.english.parts import IS_SCRIPT, IS_TEST
 from codewitness.english.senses import is_about_itself
 
 
@@ -41,6 +41,8 @@ def as_commonly_meant(naming: Naming, asked: Form, fitted: Form) -> Form:
         case "function" if {IS_PRIVATE, Not(IS_PUBLIC)} & {*asked.where} and _IS_LOCAL not in fitted.where:
             # A function inside another is neither public nor private.
             return _without(naming, fitted, _IS_LOCAL)
+        case "function" if fitted.links("calls", "uses", "reads", "writes") and _is_done_namelessly(naming, fitted):
+            naming.doubt = "Code outside any named function does so too. Ask with `who` to see it."
         case "definition" if [each for each in fitted.where if not is_about_itself(each)] == [Related("handles")]:
             # A view class stands for its methods.
             return _without(naming, fitted, _IS_OF_A_HANDLER)
@@ -61,7 +63,16 @@ def _without(naming: Naming, things: Form, unmeant: Condition) -> Form:
     return things.having(Not(unmeant)) if naming.exists(things.having(unmeant)) else things
 
 
+def _is_done_namelessly(naming: Naming, functions: Form) -> bool:
+    """In JavaScript, what a callback at the top of a file does is given to the file."""
+    is_plain = functions.where == tuple(functions.links("calls", "uses", "reads", "writes"))
+    return is_plain and naming.exists(Form("module", where=(*functions.where, IS_SCRIPT, Not(IS_TEST))))
+
+
 def _members(naming: Naming, asked: Form, members: Form) -> Form:
+    if Not(Related("called_by")) in asked.where:
+        # A constructor runs with no call of its own.
+        members = _without(naming, members, Is(Form("constructor")))
     if IS_PROPERTY in asked.where and tuple(map(type, asked.where)) == (Has, Related) and not naming.exists(members):
         # Even in Python, the properties of a class are often its fields.
         members = members.but(kind="field").without(IS_PROPERTY)

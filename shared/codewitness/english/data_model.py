@@ -58,6 +58,9 @@ def restated(naming: Naming, asked: Asked) -> Asked | None:
             return _adding(naming, *asked.names)
         case Noun(Form("table", None, (Related("mapped_by" | "used_by", Form(symbol=str()) as model),)), is_plural):
             return None if is_plural else _table_of(naming, model)
+        case Noun(Form("table", None, (role,)) as tables) if role in _ROLES:
+            # `Which models are tables?`
+            return Noun(tables.but(kind="code"))
         case Noun(form) if not (form.order or form.per):
             return _columns(naming, form)
     return None

@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 _CLUES = {
     "database": ("django.db.backends", "jdbc:"),
     "port": ("PORT",),
+    "pages": ("createFileRoute(", 'path="/', "path: '/", 'path: "/'),
     "go": ("go 1.",),
     "java": ("java.version", "sourceCompatibility", "JavaLanguageVersion", "maven.compiler.source"),
     "python": ("requires-python", "python_requires", "python = ", "python_version"),

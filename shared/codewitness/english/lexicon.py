@@ -89,6 +89,8 @@ _KINDS = {
     "(http|web|url) (route+|endpoint+)|url+|url pattern+": Form("route"),
     "[http|api] (route+|endpoint+) (and|with) [their] (handlers|methods)": Form("route"),
     "(api|rest|rest api) (route+|endpoint+|url+)|api+": _things("route", described_as("api")),
+    "client component+": _things("module", holding_any("use client")),
+    "server action+": _things("function", IS_PUBLIC, Related("within", _things("module", holding_any("use server")))),
     "export+": _things("symbol", IS_PUBLIC, IS_TOP_LEVEL),
     "rpc+|grpc (method+|endpoint+|route+|call+)": _things("route", Has("method", "=", "GRPC")),
     "(db|sql) table+|[mongo|mongodb] collections": Form("table"),

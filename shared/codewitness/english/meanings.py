@@ -82,7 +82,8 @@ def _relate_one(relation: Relation, form: Form) -> Condition | None:
     if form in (ITSELF, EACH_OTHER):
         return related(relation).but(scope="itself" if form == ITSELF else "mutual")
     is_bare = form.symbol is None and form.kind in ("code", "module", "function")
-    if relation == "within" and is_bare and form.where in ((IS_TEST,), (Not(IS_TEST),)):
+    is_language = form.kind == "code" and [getattr(each, "property", "") for each in form.where] == ["language"]
+    if relation == "within" and is_bare and (form.where in ((IS_TEST,), (Not(IS_TEST),)) or is_language):
         return form.where[0]
     return related(relation, ANYTHING if form == Form() else form)
 

@@ -11,13 +11,14 @@ from typing import TYPE_CHECKING
 from codewitness.analyses.completeness import GapCheck
 from codewitness.analyses.lookup import names, resources, texts
 from codewitness.analyses.lookup.linking import ANYTHING, SUBJECTS, Unlinked, meanings, shipped, unique_spelling
-from codewitness.analyses.query.form import SORTS, AnyOf, Form, Has, Kind, Related, Relation
+from codewitness.analyses.query.form import SORTS, Form, Has, Kind, Related, Relation
 from codewitness.analyses.query.planner import LANGUAGES_OWN_DECORATORS, Planner, linkable_labels
 from codewitness.analyses.query.terms import PLACES
 from codewitness.analyses.symbols import Symbol, listed
 from codewitness.analyses.walking import step
 from codewitness.english.costs import LAST_RESORT, PREFERRED, RARE, UNUSUAL
 from codewitness.english.index_words import short_service_names
+from codewitness.english.parts import IS_SCRIPT, IS_TEST
 
 if TYPE_CHECKING:
     from codewitness.snapshot.reader import SnapshotReader
@@ -78,8 +79,7 @@ class Naming:
 
     def has_unnamed_tests(self, *places: Related) -> bool:
         """A test of Jest or the like is a callback, and the graph gives what it does to its file."""
-        languages = AnyOf(tuple(Has("language", "=", each) for each in ("javascript", "typescript")))
-        return self.exists(Form("module", where=(Has("is_test"), languages, *places)))
+        return self.exists(Form("module", where=(IS_TEST, IS_SCRIPT, *places)))
 
     def meanings(self, form: Form, relation: Relation | None = None) -> Groups:
         """What a named form may stand for, in the place that the question gives for it."""
@@ -211,7 +211,7 @@ class Naming:
     def _missing_resource(self, form: Form, label: str) -> Form:
         """`the main table` describes, and `the user service` may be a class."""
         is_plain = form.symbol in self._plain_words
-        may_be_table = label == "Table" and not (form.symbol or "").endswith("ed")
+        may_be_table = label == "Table" and self.says("table") and not (form.symbol or "").endswith("ed")
         if is_plain and not (may_be_table and resources.of_labels(self.reader, (label,))):
             raise Misfit(f"The index has no {form.kind} named `{form.symbol}`.")
         if self.meanings(Form(symbol=form.symbol)) and label == "Topic":

@@ -27,7 +27,8 @@ _WAYS_OF_SEEKING = (
     r"(?:explain )?how (?!(?:many|much|often|long|big|large|old|soon|to) |(?:do|can|should|would) (?:i|you) )",
     r"(?:walk me through )?what happens (?:on|to|when|if|after) ",
     r"(?:what|which) (?:\w+ )?(?:do |should )?(?:i|we) (?:\w+ )*?(?:edit|change)",
-    r"who (?:is \w+ing|\w+s) |what (?!is |was |has |does )\w+s (?:an?|the|them|sure|someone|one|two|users|us|as) ",
+    r"who (?:is \w+ing|\w+s) |what (?!.*\b(?:is|are|was|has|have|do|does|can|exist)\b)\w+s ",
+    r"(?:i|we) (?:want|need) to (?!know|see|find|list|get|check)[^?]*$",
     r"(?:is there|do we have) (?:an?|any)? ?(?:\w+ ){0,2}?\w*[^\Ws] (?:for|against|to|that|\?|$)",
     r"is \w+ \w+ed .*anywhere",
 )

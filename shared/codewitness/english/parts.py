@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Literal
 
-from codewitness.analyses.query.form import ANYTHING, Condition, Depth, Form, Has, Is, Order, Per, Related, Times
+from codewitness.analyses.query.form import ANYTHING, AnyOf, Condition, Depth, Form, Has, Is, Order, Per, Related, Times
 from codewitness.analyses.query.terms import SORTS
 
 KINSHIP = ("inherits", "inherited_by", "implements", "implemented_by", "overrides", "overridden_by")
@@ -14,6 +14,7 @@ USING = ("imports", "uses", "calls", "requests")
 USED = ("imported_by", "used_by", "called_by", "requested_by", "required_by")
 HOLDERS = ("module", "folder", "service", "project")
 IS_TEST = Has("is_test")
+IS_SCRIPT = AnyOf((Has("language", "=", "javascript"), Has("language", "=", "typescript")))
 IS_TOP_LEVEL = Related("defined_by", Form("module"))
 
 

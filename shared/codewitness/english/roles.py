@@ -8,10 +8,10 @@ from collections.abc import Iterator
 from codewitness.analyses.lookup import names, resources
 from codewitness.analyses.query.form import SORTS, AllOf, AnyOf, Condition, Form, Has, Is, Kind, Not, Related
 from codewitness.analyses.symbols import plural
-from codewitness.english.lexicon import FOLDER_ROLES
+from codewitness.english.lexicon import FOLDER_ROLES, holding
 from codewitness.english.meanings import any_of
 from codewitness.english.naming import BY_MARKS, Misfit, Naming, Unknowable
-from codewitness.english.parts import IS_TOP_LEVEL
+from codewitness.english.parts import IS_SCRIPT, IS_TOP_LEVEL
 from codewitness.english.stand_ins import check_in, described_as, description_in, topic_in
 from codewitness.english.topics import on_topic
 
@@ -28,6 +28,7 @@ _BY_EDGES = {
         for word in ("page", "layout")
     },
     "component": Form(where=(Has("is_component"),)),
+    "blueprint": Form("module", where=(holding("Blueprint("),)),
     "hook": Form(where=(Has("is_react_hook"),)),
 }
 _MODELS_WITHOUT_CLASSES = Form("table", where=(Has("model"),))
@@ -141,11 +142,10 @@ def _on_side(naming: Naming, form: Form, word: str) -> Form:
         return form.having(Related("within", place))
     if project := _side_project(naming, word):
         return form.having(Has("project", "=", project))
-    scripts = AnyOf(tuple(Has("language", "=", each) for each in ("javascript", "typescript")))
-    if not all(naming.exists(Form("module", where=(each,))) for each in (scripts, Not(scripts))):
+    if not all(naming.exists(Form("module", where=(each,))) for each in (IS_SCRIPT, Not(IS_SCRIPT))):
         raise Misfit(f"It is not clear which folder is the {word}. Name the folder.")
     naming.doubt = "JavaScript and TypeScript were taken for the frontend."
-    return form.having(scripts if word == "frontend" else Not(scripts))
+    return form.having(IS_SCRIPT if word == "frontend" else Not(IS_SCRIPT))
 
 
 def _in_role(naming: Naming, form: Form, word: str) -> Form:
@@ -239,8 +239,10 @@ def _files_for(naming: Naming, word: str) -> Form:
     found = (Form("module", where=(test,)) for test in tests if word in FOLDER_ROLES)
     if files := next(filter(naming.exists, found), None):
         return files
-    values = Form("symbol", where=(Has("name", "ends_with", word.title()), IS_TOP_LEVEL))
-    if word in _ROLES_OF_VALUES and naming.exists(values):
+    values = Form(
+        "symbol", where=(Has("name", "ends_with", "Cmd" if word == "command" else word.title()), IS_TOP_LEVEL)
+    )
+    if word in (*_ROLES_OF_VALUES, "command") and naming.exists(values):
         return values
     raise Misfit(f"`{word}` is not a kind of thing that the index knows.")
 

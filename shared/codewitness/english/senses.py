@@ -94,6 +94,8 @@ def _is_rpc(naming: Naming, form: Form) -> bool:
 
 def _sense_by_object(naming: Naming, condition: Related, kind: Kind) -> Relation:
     relation, to = condition.relation, condition.to
+    if (relation, to.kind) == ("calls", "route") and naming.says("render"):
+        return "handles"
     if (kind, relation) == ("table", "maps_to"):
         return "mapped_by"
     if MEANINGS[relation].backwards:

@@ -18,6 +18,7 @@ from codewitness.english.stand_ins import IS_UNUSED, described_as, description_i
 
 _MAY_BE_DEAD = ("code", "symbol", "definition", "function", "method", "class", "type")
 _MOST_PAIRS = 12
+_MIGRATED = Form("table", where=(Has("migration"),))
 _OF_RUNNING = "cover|reach|exercis|run|rerun|chang"
 _TASKS = "MATCH (:Project)-[e:STARTS]->(n) WHERE e.role = 'task' RETURN DISTINCT n.name AS name"
 _METHODS_OF_JOBS = {"perform", "handle", "process", "execute", "executeInternal", "ExecuteAsync", "StartAsync"}
@@ -52,6 +53,8 @@ def _as_meant(naming: Naming, request: Request) -> Request | Noun:
             return Noun(Form("symbol", where=(Related("defined_by", request.names[0]),)))
         case "tests" if names.named(naming.reader, "TestMain"):
             return replace(request, form=request.form.having(Not(Has("name", "=", "TestMain"))))
+        case "tables" if ("show", "migrations") in request.arguments and not naming.exists(_MIGRATED):
+            naming.doubt = "A migration that builds its SQL when it runs is missed."
         case "call_path":
             return _connected(naming, request)
     return request

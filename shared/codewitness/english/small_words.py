@@ -32,7 +32,8 @@ _NOISE = (
     "these days|nowadays|at present|presently",
     "itself|themselves|(by|for) (itself|themselves)|(on|of) (its|their) own|distinct|different|unique|separate|various",
     "in addition|additionally|likewise|moreover|furthermore|on top of that|besides that|simultaneously",
-    "under the (hood|covers)|behind the scenes|(along|on) the way|in (its|their) implementation|enclosing|ourselves",
+    "from the (environment|env)|under the (hood|covers)|behind the scenes",
+    "(along|on) the way|in (its|their) implementation|enclosing|ourselves",
     f"(things|stuff|ones|those|what is) (defined|declared) in ({_THE_PROJECT})|(in|from) (our|my) own (code|codebase)",
     "individual|existing|known|actual|possible|the heck|the hell|on earth|all of them|nothing else|nothing more",
     f"(in|inside|within|across|throughout|from|of|inside of|from (within|inside)) ({_THE_PROJECT})",
@@ -159,7 +160,7 @@ _CLASSES = {
     f"does ({_THE_PROJECT}|this|the (api|server|site)) have|((is|are) in|make up|has) ({_THE_PROJECT})|"
     "[that] (are|is) (defined|declared|available|present|made|listed|registered|exposed|left|supported|installed)|"
     "defined|made|left|"
-    "(can|do|will|would) (you|i|we) (find|see|get)|you can find|"
+    "(can|do|will|would) (you|i|we) (find|see|get|run)|you can find|"
     "[that] you (meet|encounter|come across|run into|find|see|get)|"
     "[defined|declared] in (their|its) own [class] (body|bodies)",
     "DECORATOR": "decorator|decorators|annotation|annotations|attribute|marker|attribute macro",

@@ -105,6 +105,7 @@ def tokenize(question: str) -> list[Token]:
     text = re.sub(r"(?<!\S)\[([A-Z]\w+)\]", r"@\1", text)  # An attribute of C#.
     text = re.sub(r"(?<!\S)<([A-Z][\w.]*) ?/?>", r"`\1`", text)  # An element of JSX.
     text = re.sub(r"(?<!\S)[@~]/(?=\w)", "", text)  # A bundler's alias of the root.
+    text = re.sub(r"`?\*{1,2}(kwargs|args)\b`?", r"a `\1` parameter", text)
     text = _SECOND_THOUGHT.split(text)[-1]
     return [token for found in _TOKEN.finditer(text) for token in _tokens(found)]
 

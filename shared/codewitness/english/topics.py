@@ -6,10 +6,11 @@ import re
 from collections.abc import Iterator, Sequence
 
 from codewitness.analyses.lookup import names
-from codewitness.analyses.query.form import Condition, Form, Has, Kind, Related
+from codewitness.analyses.query.form import Condition, Form, Has, Kind, Not, Related
 from codewitness.english.meanings import any_of
 from codewitness.english.naming import BY_MARKS, Misfit, Naming, Unknowable
 
+_IS_A_COLUMN = Related("defined_by", Form("class", where=(Related("maps_to"),)))
 _ENGINES = "postgres postgresql psycopg pg pgx pq npgsql asyncpg mysql sqlite sqlserver mongo mongodb mongoose h2"
 _ALSO = {
     "database": f"db {_ENGINES}",
@@ -20,6 +21,7 @@ _ALSO = {
     "jwt": "jjwt pyjwt jsonwebtoken jose jwtauth",
     "orm": "sqlalchemy sqlmodel django typeorm prisma sequelize mongoose drizzle gorm ent bun jpa mybatis entity",
     "framework": "django flask fastapi express nestjs next react vue gin echo chi fiber spring aspnetcore rails",
+    "lifetime": "expire expiry expiration ttl duration max_age",
     "test": "pytest jest mocha vitest playwright testify junit xunit nunit",
 }
 """Other words by which the names of settings and packages tell the same."""
@@ -30,6 +32,8 @@ def on_topic(naming: Naming, things: Form, words: Sequence[str]) -> Form:
     naming.doubt = BY_MARKS
     if things.kind in ("envvar", "package"):
         return _settings_or_packages(naming, things, words)
+    if things.kind == "variable":
+        return _constants(naming, things, words)
     for word in words:
         mark = next(filter(None, _marks(naming, things.kind, word)), None)
         if mark is None and not (things.kind == "route" and names.packages_with(naming.reader, word)):
@@ -47,6 +51,15 @@ def _settings_or_packages(naming: Naming, things: Form, words: Sequence[str]) ->
         return Form("module", where=(users,), count="symbols", per="package")
     problem = Unknowable if words[-1] in _ALSO else Misfit
     raise problem(f"No name tells which are about `{' '.join(words)}`.")
+
+
+def _constants(naming: Naming, things: Form, words: Sequence[str]) -> Form:
+    """The first word says what is measured. Each other one narrows them if it can."""
+    things = _settings_or_packages(naming, things.having(Not(_IS_A_COLUMN)), words[:1])
+    for word in words[1:]:
+        if (named := _with_any(naming, "variable", "name", [word])) and naming.exists(things.having(named)):
+            things = things.having(named)
+    return things
 
 
 def _marks(naming: Naming, kind: Kind, word: str) -> Iterator[Condition | None]:

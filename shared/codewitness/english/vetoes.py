@@ -46,6 +46,9 @@ def require_heeded(naming: Naming, asked: Asked, tokens: Sequence[Token], known:
         raise Misfit("The index does not know what code ignores or skips.")
     if asked.form.kind == "field" and "required" in words:
         raise Unknowable("The index does not know which fields are required. Ask for the source of their class.")
+    is_vague = re.search(r"^(?:where|code)\b.* (?:talk|speak|connect)s? to (?:the )?[a-z]+ ?\??$", text)
+    if is_vague and asked.form.links("uses"):
+        raise Misfit("To import something is not yet to talk to it.")
     if "recursive" in words and not any(map(_is_deep, parts)):
         raise Misfit("It is not clear what `recursive` is said of.")
     acts = [each for each in asked.form.where if each == Not(IS_TEST) or not is_about_itself(each)]

@@ -10,6 +10,7 @@ def test_a_function_keeps_its_name_within_wrappers_that_run_it():
         const Field = memo(React.forwardRef<Input, Props>((props, ref) => save()))
         const later = debounce(function () { save() }, 5)
         const soon = debounce(save, 5)
+        const submit = validatedAction(schema, async (data, formData) => save())
         function Form() {
           const keep = useCallback(() => save(), [])
           const kept = useMemo(() => save(), [])
@@ -19,7 +20,7 @@ def test_a_function_keeps_its_name_within_wrappers_that_run_it():
         }
     """)
     callers = {caller for caller, callee in edges(graph, "CALLS") if callee == "ui.save"}
-    assert callers == {"ui.Field", "ui.later", "ui.Form.keep", "ui.Form"}
+    assert callers == {"ui.Field", "ui.later", "ui.submit", "ui.Form.keep", "ui.Form"}
 
 
 def test_the_actions_of_a_zustand_store_are_reached_by_selector_and_state():

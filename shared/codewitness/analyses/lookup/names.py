@@ -67,7 +67,7 @@ def packages_with(reader: SnapshotReader, word: str) -> list[str]:
     cypher = "MATCH (n:External) WHERE n.package IS NOT NULL RETURN DISTINCT n.package AS package"
     packages = reader.cached("packages", lambda: sorted(row["package"] for row in reader.query(cypher)))
     whole = [each for each in packages if word.lower() in re.split("[./@:]", each.lower())]
-    return whole or [each for each in packages if word.lower() in re.split(r"[./@:]|-sdk|\.?js$", each.lower())]
+    return whole or [each for each in packages if word.lower() in re.split(r"[./@:]|[-_]sdk|\.?js$", each.lower())]
 
 
 def folder(project: str, path: str) -> Symbol:

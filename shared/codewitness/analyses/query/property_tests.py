@@ -18,7 +18,8 @@ _DERIVED = {
     "AND left({n}.name, 1) <> toLower(left({n}.name, 1)) AND {n}.name <> toUpper({n}.name) END",
     "is_react_hook": "{n}:Function AND {n}.language IN ['typescript', 'javascript'] AND {n}.name =~ 'use[A-Z].*'",
     "is_private": "NOT {n}.is_public AND CASE {n}.language WHEN 'python' THEN {n}.name STARTS WITH '_' "
-    "WHEN 'java' THEN coalesce({n}.signature STARTS WITH 'private ', true) ELSE true END",
+    "WHEN 'java' THEN coalesce({n}.signature STARTS WITH 'private ', true) "
+    "ELSE NOT coalesce({n}.signature STARTS WITH 'protected ', false) END",
 }
 _MODIFIED = {
     "Class": "'{word}' IN {n}.modifiers",

@@ -94,6 +94,7 @@ RULES = [
     Rule("core", "{[what is] [the] (database|db) schema}", lambda: Request("tables"), PREFERRED),
     Rule("core", "{[what is] [the] table name (of|for)} named", _table_of, PREFERRED),
     Rule("core", "{where is [the]} NAME {table (created|added)}", lambda name: _request(ADDING, Form("table", name))),
+    Rule("core", "{what do we (store|keep) (for|about)} {a|an|each}? ANY_NAME", _columns),
     Rule("possession", "{a|an} ANY_NAME {column}", partial(Has, "columns", "contains"), PREFERRED),
     Rule("possession", "{a column [named|called]} ANY_NAME", partial(Has, "columns", "contains"), PREFERRED),
     Rule("gap", "AUXILIARY named {(stored|saved|persisted|kept) (in|to)}", partial(relate, "mapped_by")),

@@ -18,6 +18,7 @@ from codewitness.english.parts import (
     Joined,
     Limit,
     Modifier,
+    MostOf,
     Noun,
     Objects,
     Owner,
@@ -40,9 +41,14 @@ def _restricted(objects: Objects) -> Condition | None:
     return spread(objects, one, loosely=True)
 
 
-def _most_of(form: Form) -> Order | None:
-    order = most(having(form), ascending=False)
-    return order if isinstance(order, Order) else None
+def _most_of(form: Form) -> Order | MostOf | None:
+    return most(having(form), ascending=False)
+
+
+def _ranked(criterion: Order | MostOf, is_ascending: bool | None) -> Order | MostOf | None:
+    if isinstance(criterion, Order):
+        return Order(criterion.by, bool(is_ascending))
+    return None if is_ascending else criterion
 
 
 def _per_role(noun: Noun) -> Modifier | None:
@@ -140,14 +146,13 @@ _DEPTH = [
 ]
 
 _ORDER = [
-    Rule("ranking", "RANKED_BY {the|their}? criterion DIRECTION?", lambda order, least: Order(order.by, bool(least))),
+    Rule("ranking", "RANKED_BY {the|their}? criterion DIRECTION?", _ranked),
     Rule("ranking", "{in|counting} MEASURE", Order),
     Rule("ranking", "SUPERLATIVE {first}"),
     Rule("ranking", "{top|limit|limit to|first|the top|the first} NUMBER {results|rows}?", Limit),
     Rule("ranking", "{the}? {top}? NUMBER SUPERLATIVE", lambda number, order: (Limit(number), order), SLIGHT),
     Rule("criterion", "MEASURE", Order),
     Rule("criterion", "{number of|count of|how many} things", _most_of),
-    Rule("ranking", "RANKED_BY {[the] number of} NOUN", lambda noun: most(having(noun.form), False), SLIGHT),
     Rule("criterion", "things {count}", _most_of),
     Rule("criterion", "things", lambda form: _most_of(form) if form.where else None, RARE),
 ]

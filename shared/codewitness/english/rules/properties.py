@@ -19,7 +19,7 @@ from codewitness.english.apply_modifiers import modified
 from codewitness.english.costs import PREFERRED, RARE, SLIGHT, UNUSUAL
 from codewitness.english.lexicon import decorated, holding, holding_any
 from codewitness.english.marks import status
-from codewitness.english.meanings import all_of, having, in_role, most, negated, relate, spread
+from codewitness.english.meanings import all_of, any_of, having, in_role, most, negated, relate, spread
 from codewitness.english.parser import Rule
 from codewitness.english.parts import Joined, Modifier, Noun, Objects, Reach
 from codewitness.english.rules.questions import whatever
@@ -39,6 +39,12 @@ def _parameter(name: str) -> Has | None:
 
 def _parameter_type(name: str) -> Has:
     return Has("parameter_types", "contains", name.lstrip("*"))
+
+
+def _comment(mark: str) -> Condition | None:
+    """`TODO` is also written `Todo:`."""
+    others = (f"{each}:" for each in (mark.title(), mark.lower()))
+    return holding_any("|".join((mark, *others))) if mark.isupper() and mark.isalpha() else None
 
 
 def _accepting(name: str) -> Has | None:
@@ -158,13 +164,13 @@ _TEXTS = [
     Rule(
         "literal",
         "{a|an|any}? TEXT {comment|comments}?",
-        lambda text: holding(text) if text.isupper() and text.isalpha() else None,
+        _comment,
     ),
     Rule("literal", "{a|an|any}? CONSTRUCT"),
     Rule(
         "literal",
         "TEXT {and|or} TEXT {comments}?",
-        lambda *marks: holding_any("|".join(marks)) if "".join(marks).isupper() else None,
+        lambda *marks: any_of(*map(_comment, marks)),
         RARE,
     ),
     Rule(
@@ -194,7 +200,6 @@ _TEXTS = [
 
 _SIZES = [
     Rule("size", "amount MEASURE", lambda amount, measure: _measured(measure, amount)),
-    Rule("size", "amount {line}", partial(_measured, "lines")),
     Rule("size", "NUMBER MEASURE {long}? OR_MORE", lambda number, name, test: Has(name, test, number)),
     Rule("size", "{between} NUMBER {and} NUMBER MEASURE", _between),
     Rule("participle", "{of}? size {long}?"),

@@ -146,7 +146,15 @@ def _claim(subject: Form, clauses: Modifiers) -> Claim | None:
     return Claim(subject, (whole,)) if whole else None
 
 
-def _built_on(word: str, _: bool | None) -> Noun:
+def _pages(word: str) -> Noun | None:
+    return _built_on(word) if word == "pages" else None
+
+
+def _lifetime(topic: Has) -> Noun:
+    return Noun(Form("variable", where=(about("lifetime"), topic)))
+
+
+def _built_on(word: str, _: bool | None = None) -> Noun:
     return Noun(Form("package", where=(about(word),)))
 
 
@@ -203,6 +211,9 @@ _LISTS = [
     Rule("asker", "{each [of]} head"),
     Rule("asker", "{in|from|by|at|on|to|for} WHICH head", cost=SLIGHT),
     Rule("core", "WHICH {kind of}? STACK AUXILIARY PLAIN_WORDS", _built_on, PREFERRED),
+    Rule("core", "WHICH ANY_WORD {does the (react|vue|angular|frontend) [app|router] have}", _pages, RARE),
+    Rule("core", "{how long (is|are|does|do)|when (does|do)} TOPIC {[stay] valid [for]|last|expire}", _lifetime),
+    Rule("core", "{what can} named {do}", lambda owner: group(Noun(Form("method")), Owner(owner))),
     Rule("core", "WHICH? {version of} RUNTIME PLAIN_WORDS?", _built_on, PREFERRED),
     Rule("core", "WHICH? RUNTIME {version} PLAIN_WORDS?", _built_on, PREFERRED),
     Rule("asker", "WHO", whatever, SLIGHT),

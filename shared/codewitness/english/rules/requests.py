@@ -240,7 +240,7 @@ _LOOKUPS = [
     Rule("request", f"WHICH {{{_DETAIL} does}} named {{have|take|accept|expect|carry|use}}", _explain, PREFERRED),
     _survey("entry_points", "[main] (entry points|entrypoints)"),
     Rule("request", "{where does} THIS_CODE {start [running]|begin}", _mains),
-    Rule("request", "{[the] [main] (entry point|entrypoint)}", _mains, 2 * PREFERRED),
+    Rule("request", "{where is}? {[the] [main] (entry point|entrypoint)|the main class}", _mains, 2 * PREFERRED),
     Rule(
         "request",
         f"{{{_CYCLES}}} {{(counting|including) (deferred|lazy) (imports|ones)}}",

@@ -14,8 +14,10 @@ _RUNS_FIRST_ARGUMENT = re.compile(
     rb"((React|_|lodash)\.)?(forwardRef|memo|observer|cache|debounce|throttle|memoize|memoizeOne|once|useCallback"
     rb"|use(Effect)?Event(Callback)?|useMemoizedFn|use(Debounce|Throttle)(Fn|d?Callback))"
 )
-_HANDLER_WRAPPER = re.compile(rb"(\w+\.)?(with[A-Z]\w*|auth|(?!create)\w*([aA]sync|[cC]atch|[wW]rap|[hH]andler)\w*)")
-_TAKES_REQUEST = re.compile(rb"\(?\s*_?(req|request|ctx|c|event)\b")
+_HANDLER_WRAPPER = re.compile(
+    rb"(\w+\.)?(with[A-Z]\w*|auth|(?!create)\w*([aA]sync|[cC]atch|[wW]rap|[hH]andler|Action)\w*)"
+)
+_TAKES_REQUEST = re.compile(rb"\(?\s*_?(req|request|ctx|c|event)\b|.*\bformData\b|\((data, )?_,")
 _MAX_CALLEE = 100
 
 
