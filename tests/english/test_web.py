@@ -45,21 +45,29 @@ def test_an_answer_has_its_rows_and_is_never_called_complete(ask, question, expe
     assert answer.complete is False
 
 
+def test_the_templates_can_be_listed(ask):
+    assert (ask("list the templates").total, ask("how many templates are there").total) == (7, 7)
+
+
 def test_the_list_of_routes_shows_their_middleware(ask):
     found = {row["name"]: row["middleware"] for row in ask("list the routes").rows}
     assert (found["dropPost"], found["showStats"]) == (["requireLogin", "hasRole('admin')"], [])
 
 
-def test_what_guards_even_the_login_leaves_open_which_routes_are_public(witness, tmp_path):
-    source = """
+@pytest.mark.parametrize(
+    ("added", "unclear"),
+    [("app.use(authenticate);", "authenticate"), ('app.get("/page", auth.page, () => {});', "auth.page")],
+)
+def test_middleware_that_may_or_may_not_guard_leaves_open_which_routes_are_public(witness, tmp_path, added, unclear):
+    source = f"""
         --- app.js
         const app = require("express")();
-        app.use(authenticate);
-        app.post("/login", () => {});
-        app.get("/me", requireAdmin, () => {});
-        app.get("/news", () => {});
+        {added}
+        app.post("/login", () => {{}});
+        app.get("/me", requireAdmin, () => {{}});
+        app.get("/news", adminTable, () => {{}});
     """
     witness.index(write_tree(tmp_path / "app", source))
     record = witness.ask("which routes have no authentication")
-    assert record.outcome == "unanswerable"
-    assert "`authenticate` decides in its own code" in record.answer
+    assert (record.outcome, f"Only the code of `{unclear}` tells" in record.answer) == ("unanswerable", True)
+    assert [row["url"] for row in witness.ask("which routes need a login").rows] == ["/me"]

@@ -14,9 +14,10 @@ from codewitness.analyses.listing import first_rows
 from codewitness.analyses.lookup import texts
 from codewitness.analyses.lookup.linking import DEFINITIONS, Unlinked, link
 from codewitness.analyses.query.form import Text
-from codewitness.analyses.symbols import Symbol, listed
+from codewitness.analyses.symbols import Symbol, counted, definition_evidence, listed, vertices_of
 from codewitness.analyses.walking import step
 from codewitness.answer import Answer, Notice
+from codewitness.snapshot.network import network_of
 
 if TYPE_CHECKING:
     from codewitness.snapshot.reader import SnapshotReader
@@ -25,14 +26,26 @@ if TYPE_CHECKING:
 _BY_TEXT = "Templates were found by their names in the text. One whose name is computed is missed."
 
 
-class AboutUse(Arguments, frozen=True):
-    symbol: Annotated[Text, Meta(description="A function, class, route or template.")]
-    how: Annotated[Literal["renders", "includes", "extends"] | None, Meta(description="Only such uses.")] = None
+How = Annotated[Literal["renders", "includes", "extends"] | None, Meta(description="Only such uses.")]
 
 
-def templates(reader: SnapshotReader, asked: AboutUse) -> Answer:
+class Rendered(Arguments, frozen=True):
+    symbol: Annotated[Text, Meta(description="A template's name or path.")]
+    how: How = None
+
+
+class Renderer(Arguments, frozen=True):
+    symbol: Annotated[
+        Text | None, Meta(description="A function, class, route or template. With none, all are listed.")
+    ] = None
+    how: How = None
+
+
+def templates(reader: SnapshotReader, asked: Renderer) -> Answer:
     known = _templates_of(reader)
-    if found := _one_template(known, asked.symbol):
+    if asked.symbol is None:
+        return _all(reader, known, Filter(reader, asked.only))
+    if not asked.symbol.isidentifier() and (found := _one_template(known, asked.symbol)):
         project, paths = found
         mentions = known[project].mentions_in(paths)
     else:
@@ -46,7 +59,7 @@ def templates(reader: SnapshotReader, asked: AboutUse) -> Answer:
     return _answer(reader, asked, [(_file(project, each.template, known[project]), each) for each in mentions])
 
 
-def template_users(reader: SnapshotReader, asked: AboutUse) -> Answer:
+def template_users(reader: SnapshotReader, asked: Rendered) -> Answer:
     known = _templates_of(reader)
     found = _one_template(known, asked.symbol)
     sought = [found] if found else [(project, [asked.symbol]) for project in known]
@@ -56,13 +69,22 @@ def template_users(reader: SnapshotReader, asked: AboutUse) -> Answer:
     return _answer(reader, asked, uses)
 
 
+def _all(reader: SnapshotReader, known: dict[str, Templates], only: Filter) -> Answer:
+    files = (_file(project, path, own) for project, own in known.items() for path in sorted(own.paths))
+    rows = [each.row() for each in files if only.keeps_symbol(each)]
+    shown, prose = first_rows(reader, rows), f"{counted(len(rows), 'template')}: {listed(row['path'] for row in rows)}."
+    answer = Answer(outcome="answered", answer=prose, rows=shown, total=len(rows), truncated=len(shown) < len(rows))
+    answer.complete, answer.evidence = True, definition_evidence(reader, shown)
+    return answer
+
+
 def _uses(reader: SnapshotReader, project: str, known: Templates, paths: list[str]) -> Iterator[tuple[Symbol, Mention]]:
     places = {texts.Occurrence(project, each.path, each.line, each.line): each for each in known.mentions_of(paths)}
     holders = texts.holders(reader, places, DEFINITIONS)
     for place, mention in places.items():
         if place.path in known.paths:
             yield _file(project, place.path, known), mention
-        elif place in holders:
+        elif place in holders and not _is_test(reader, holders[place]):
             yield from ((user, mention) for user in _users(reader, holders[place]))
 
 
@@ -75,13 +97,19 @@ def _templates_of(reader: SnapshotReader) -> dict[str, Templates]:
 def _one_template(known: dict[str, Templates], name: str) -> tuple[str, list[str]] | None:
     """Its project and its files, of which Rails has one for each format. Raises `Unlinked` for namesakes."""
     found = [(project, path) for project, own in known.items() for path in own.named(name)]
-    if not found or not ("/" in name or "." in name or name.startswith("_")):
+    if not found:
         return None
     exact = [each for each in found if each[1].endswith((f"templates/{name}", f"views/{name}"))] or found
     if len({(project, path.partition(".")[0]) for project, path in exact}) > 1:
         candidates = [{"name": basename(path), "symbol": path} for _, path in exact]
         raise Unlinked("ambiguous", name, f"`{name}` fits {listed(f'`{path}`' for _, path in exact)}.", candidates)
     return exact[0][0], [path for _, path in exact]
+
+
+def _is_test(reader: SnapshotReader, symbol: Symbol) -> bool:
+    """A test names a template to check that it was used."""
+    network = network_of(reader)
+    return any(network.vertices[each].is_test for each in vertices_of(network, [symbol]))
 
 
 def _with_its_names(reader: SnapshotReader, subjects: list[Symbol]) -> list[Symbol]:
@@ -108,7 +136,7 @@ def _file(project: str, path: str, known: Templates) -> Symbol:
     return Symbol(f"Module:{path}", project, "Module", basename(path), path, "template", *place)
 
 
-def _answer(reader: SnapshotReader, asked: AboutUse, uses: list[tuple[Symbol, Mention]]) -> Answer:
+def _answer(reader: SnapshotReader, asked: Rendered | Renderer, uses: list[tuple[Symbol, Mention]]) -> Answer:
     """A row for each symbol, with the first place that puts it there."""
     only = Filter(reader, asked.only)
     kept = [(symbol, each) for symbol, each in uses if asked.how in (None, each.how) and only.keeps_symbol(symbol)]
@@ -134,14 +162,18 @@ def _answer(reader: SnapshotReader, asked: AboutUse, uses: list[tuple[Symbol, Me
 TEMPLATES = Analysis(
     "templates",
     "The templates that code renders, or that a template includes or extends.",
-    AboutUse,
+    Renderer,
     templates,
-    lambda asked: f"Which templates does `{asked.symbol}` {(asked.how or 'uses')[:-1]}?",
+    lambda asked: (
+        f"Which templates does `{asked.symbol}` {(asked.how or 'uses')[:-1]}?"
+        if asked.symbol
+        else "List the templates."
+    ),
 )
 TEMPLATE_USERS = Analysis(
     "template_users",
     "What renders, includes or extends a template.",
-    AboutUse,
+    Rendered,
     template_users,
     lambda asked: f"What {asked.how or 'uses'} the template `{asked.symbol}`?",
 )

@@ -8,8 +8,9 @@ from collections.abc import Iterable
 from codewitness.analyses.lookup import names, resources
 from codewitness.analyses.query.form import AllOf, AnyOf, Condition, Form, Has, Kind, Not, Related
 from codewitness.analyses.symbols import Symbol
-from codewitness.english.meanings import any_of
+from codewitness.english.meanings import all_of, any_of
 from codewitness.english.naming import Misfit, Naming, Unknowable
+from codewitness.english.web_requests import bearer
 
 _BY_NAMES = "Middleware was judged by its name. A route may also be guarded by its handler or by other means."
 
@@ -19,19 +20,23 @@ _NEEDS_LOGIN = (
     r"(requires?|ensure|check|verify|must|needs?|is|with|assert)( \w+)? (auth\w*|login|logged|signed|sign in|jwt)\b.*"
     r"|(requires?|ensure|authenticate|verify|check)( access| api)? (user|token|session|key)( \w+)?"
     r"|(\w+ )*(login|auth\w*|jwt|token|key) (required|guard|only)( \w+)?"
-    r"|(basic |user |api |jwt |key |token |fully )?(auth|authenticat(ed?|or)|authorized?|protect(ed)?|jwt|expressjwt)"
+    r"|(basic |user |api |jwt |key |token |fully )?(auth|authenticat(ed?|or)|authorized?|protect|jwt|expressjwt)"
     r"( (middleware|handler|request|user|jwt|token|with config))?"
-    r"|(get )?(current|authenticated) (\w+ )?user\b.*"
+    r"|(get )?(current|authenticated) (\w+ )?user\b.*|((middleware|auth) )?protected"
 )
+_RIGHTS = r"(admin\w*|superuser|staff|roles?|permissions?|authority|owner)"
 _NEEDS_RIGHTS = (
-    r".*\b(admin|superuser|staff|roles?|permissions?|authority|pre authorize|secured|passes test|owner)\b.*|can"
+    rf"(is|has|requires?|ensure|check|verify|must|needs?|assert|only|authorize|with|get|current) .*\b{_RIGHTS}\b.*"
+    rf"|.*\b{_RIGHTS} (.* )?(required|only|guard|middleware|mixin|allowed|check|auth|view)|{_RIGHTS}|.* permissions?"
+    r"|can|pre authorize|secured|user passes test.*"
 )
-_ONLY_LOOKS = r"\b(optional|maybe|no|not|non|guest|skip|without|load|set|if|limit\w*|throttle|repository)\b"
+_ONLY_LOOKS = r"\b(optional|loose|maybe|no|not|non|guest|skip|without|load|set|if|limit\w*|throttl\w*|repository)\b"
+_MAY_GUARD = r"\b(auth|jwt|guard|access|authoriz\w+)\b"
 _LIFTS_LOGIN = (
     r"allow (anonymous|unauthenticated access)|(is )?public( \w+)?|(skip|no) (jwt )?auth|login (not required|exempt)"
 )
 _CHECKS_IN_HANDLER = "(?i)_?(require|ensure|assert|must)"
-_LETS_ANYONE_READ = "read only$"
+_LETS_ANYONE_READ = ".*read only"
 _TRAITS = {
     "csrf exempt": r"csrf exempt|(ignore|disable) antiforgery|(skip|without).* (csrf|forgery|authenticity)",
     "rate limit": r"^(?!skip|disable|without).*(rate ?limit|limiter|throttl)",
@@ -40,7 +45,8 @@ _ADMINS = r"admins?|administrators?|super ?users?|staff"
 
 # These match the text as it is written.
 _IS_OPTIONAL = r"\(false\)|(?i:required|auto_error)=false|(?i:optional|public)=true|permitAll|isAnonymous"
-_SIGNS_IN = r"(?i)(passport\.authenticate|AuthGuard)\('(?!.*(jwt|bearer|basic|token|key))"
+_SIGNS_IN = r"(?i:(passport\.authenticate|AuthGuard)\('(?!.*(jwt|bearer|basic|token|key)))"
+_EXEMPTS_SOME = r"(?i:(jwt|auth).*(skipper=|\.unless\())|^get_permissions$"
 _ALTERNATIVES = r" or |\|\||, ?(?!\w+=)"
 _LOGIN_URL = r"(POST|ANY) .*/(log_?in|sign[-_]?in)/?\??$"
 _NOT_JUDGED = (Has("method", "=", "GRPC"), Has("is_test"))
@@ -48,22 +54,23 @@ _WRITES = Not(AnyOf(tuple(Has("method", "=", each) for each in ("GET", "HEAD", "
 
 
 def meeting(naming: Naming, wanted: str, kind: Kind, *, holds: bool = True) -> Condition:
-    """Of routes or their handlers, that they need a `login` or a `role X`, are for `only X`, or have a trait."""
+    """Of routes or their handlers. `wanted` is `login`, `role X`, `only X`, a trait, or a word of some middleware."""
     naming.doubt = _BY_NAMES
+    unjudged = [] if holds else [each for each in _NOT_JUDGED if naming.exists(Form("route", where=(each,)))]
     if kind == "middleware":
         return _among(naming, [each for each in _applied(naming) if _is_about_access(each)], "a check of access")
     if wanted == "login":
         condition = _login(naming, holds=holds)
-    elif wanted in _TRAITS:
-        found = [each for each in _applied(naming) if re.search(_TRAITS[wanted], _words(each.qualified_name))]
+        unjudged += _deciding_itself(naming)
+    elif wanted in _TRAITS or " " not in wanted:
+        pattern = _TRAITS.get(wanted, rf"\b{re.escape(wanted)}\b")
+        found = [each for each in _applied(naming) if re.search(pattern, _words(each.qualified_name))]
         condition = _behind(_among(naming, found, f"`{wanted}`"))
     else:
         condition = _role(naming, *wanted.split(" ", 1))
-    if not holds:
-        if naming.is_blind_to("RUNS_BEFORE"):
-            raise Unknowable("Some middleware of this project could not be read, so any route may be guarded.")
-        others = [Not(each) for each in _NOT_JUDGED if naming.exists(Form("route", where=(each,)))]
-        condition = AllOf((Not(condition), *others)) if others else Not(condition)
+    if not holds and naming.is_blind_to("RUNS_BEFORE"):
+        raise Unknowable("Some middleware of this project could not be read, so any route may be guarded.")
+    condition = all_of(condition if holds else Not(condition), *map(Not, unjudged)) or condition
     if kind == "route":
         return condition
     handles = Related("handles", Form("route", where=(condition,)))
@@ -81,15 +88,11 @@ def fit_middleware(naming: Naming, condition: Related, kind: Kind) -> Condition 
     if kind != "route" or condition != Related("uses", to) or not to.symbol or to.where:
         return None
     named = [each for each in _applied(naming) if to.symbol in (each.name, each.qualified_name.partition("(")[0])]
-    if not named:
-        return None
-    behind = _behind(_among(naming, named, to.symbol))
-    # Other middleware or the handler may call it too.
-    is_function = naming.labels(to) == {"Function"} and len(naming.meanings(to)) == 1
-    return AnyOf((behind, Related("reaches", naming.settled(to, "reaches"), "any"))) if is_function else behind
+    return _behind(_among(naming, named, to.symbol)) if named else None
 
 
 def _before(naming: Naming, subject: Form) -> Condition | None:
+    subject = bearer(naming, subject, "HANDLES")
     labels = naming.labels(subject)
     if not labels or labels == {"Route"}:
         return None
@@ -108,28 +111,32 @@ def _before(naming: Naming, subject: Form) -> Condition | None:
 
 def _login(naming: Naming, *, holds: bool) -> Condition:
     applied = _applied(naming)
-    lifting = [each for each in applied if re.fullmatch(_LIFTS_LOGIN, _words(each.name))]
-    lifted = [Not(_behind(_among(naming, lifting, "")))] if lifting else []
-    guards = list(filter(_is_guard, applied))
+    lifted = list(map(Not, _behind_any(naming, (each for each in applied if _is_named(_LIFTS_LOGIN, each)))))
     # What also stands before the way to log in must let some requests through, and only its code tells which.
     entrances = [route for route in resources.of_labels(naming.reader, ("Route",)) if re.match(_LOGIN_URL, route.name)]
-    if entrance := any_of(*(Has("name", "=", route.name) for route in entrances[:3])):
-        lenient = naming.members(
-            Form("middleware", where=(Related("runs_before", Form("route", where=(entrance, *lifted))),))
-        )
-        if not holds and (unsure := [each for each in guards if each in lenient]):
-            raise Unknowable(f"`{unsure[0].qualified_name}` decides in its own code which routes need a login.")
-        guards = [each for each in guards if each not in lenient]
-    partly = [each for each in guards if re.search(_LETS_ANYONE_READ, _words(each.name))]
-    wholly = [each for each in guards if each not in partly]
+    entrance = any_of(*(Has("name", "=", route.name) for route in entrances[:3]))
+    lenient = _before_routes(naming, entrance, *lifted) if entrance else ()
+    guards = [each for each in applied if _is_guard(each) and each not in lenient]
+    partly = [each for each in guards if _is_named(_LETS_ANYONE_READ, each)]
     found = any_of(
-        *([_behind(_among(naming, wholly, ""))] if wholly else []),
-        *([AllOf((_behind(_among(naming, partly, "")), _WRITES))] if partly else []),
+        *_behind_any(naming, (each for each in guards if each not in partly)),
+        *(AllOf((each, _WRITES)) for each in _behind_any(naming, partly)),
         *_checked_in_handler(naming, ".*"),
     )
     if found is None or not naming.exists(Form("route", where=(found,))):
         raise Unknowable("No middleware is named like a check of the login. Ask which routes reach the code for it.")
+    for each in () if holds else _before_routes(naming, Not(found), *lifted):
+        if each not in partly and (_is_guard(each) if each in lenient else _may_guard(naming, each)):
+            raise Unknowable(f"Only the code of `{each.qualified_name}` tells whether its routes need a login.")
     return AllOf((found, *lifted)) if lifted else found
+
+
+def _deciding_itself(naming: Naming) -> list[Condition]:
+    """The routes behind a guard that exempts some of them are called neither guarded nor open."""
+    picky = [each for each in _applied(naming) if re.search(_EXEMPTS_SOME, each.qualified_name)]
+    if picky:
+        naming.doubt = f"{_BY_NAMES} The routes behind `{picky[0].name}` are left out, since its code decides."
+    return _behind_any(naming, picky)
 
 
 def _role(naming: Naming, how: str, role: str) -> Condition:
@@ -147,8 +154,7 @@ def _role(naming: Naming, how: str, role: str) -> Condition:
     ]
     if word != "user":
         found += [each for each in checks if re.search(pattern, _words(each.name)) and " or " not in _words(each.name)]
-    behind = [_behind(_among(naming, found, ""))] if found else []
-    if (condition := any_of(*behind, *_checked_in_handler(naming, pattern))) is None:
+    if (condition := any_of(*_behind_any(naming, found), *_checked_in_handler(naming, pattern))) is None:
         raise Unknowable(f"No middleware names `{role}`. Ask which routes reach the code that checks it.")
     return condition
 
@@ -184,8 +190,22 @@ def _guards_by_name(name: str) -> bool:
 
 def _is_guard(middleware: Symbol) -> bool:
     text = middleware.qualified_name
-    name = text if middleware.name == "required" else middleware.name
+    name = text if middleware.name.lower() in ("required", "protected") else middleware.name
     return _guards_by_name(name) and not (re.search(_IS_OPTIONAL, text) or re.search(_SIGNS_IN, text))
+
+
+def _may_guard(naming: Naming, middleware: Symbol) -> bool:
+    """Whether it is about access, and its name does not say if it refuses a stranger."""
+    text = middleware.qualified_name
+    words = _words(text.partition("(")[0])
+    is_told = re.search(_ONLY_LOOKS, words) or re.search(f"{_IS_OPTIONAL}|{_SIGNS_IN}|{_EXEMPTS_SOME}", text)
+    if is_told or not re.search(_MAY_GUARD, words):
+        return False
+    return not naming.exists(Form("middleware", where=(Has("qualified_name", "=", text), Has("is_global"))))
+
+
+def _is_named(pattern: str, middleware: Symbol) -> bool:
+    return re.fullmatch(pattern, _words(middleware.name)) is not None
 
 
 def _is_about_access(middleware: Symbol) -> bool:
@@ -193,7 +213,7 @@ def _is_about_access(middleware: Symbol) -> bool:
     if re.search(_SIGNS_IN, middleware.qualified_name):
         return False
     is_named_so = re.search(r"\b(guard|required|only|allow|permit|deny|policy)\b", words) or words.startswith("is ")
-    return bool(is_named_so or _guards_by_name(middleware.name) or re.fullmatch(_LIFTS_LOGIN, words))
+    return bool(is_named_so or _guards_by_name(middleware.name) or _is_named(_LIFTS_LOGIN, middleware))
 
 
 def _among(naming: Naming, chosen: Iterable[Symbol], what: str) -> Condition:
@@ -210,3 +230,13 @@ def _among(naming: Naming, chosen: Iterable[Symbol], what: str) -> Condition:
 
 def _behind(middleware: Condition) -> Related:
     return Related("behind", Form("middleware", where=(middleware,)))
+
+
+def _behind_any(naming: Naming, middleware: Iterable[Symbol]) -> list[Condition]:
+    """One condition, or none if there is no such middleware."""
+    chosen = list(middleware)
+    return [_behind(_among(naming, chosen, ""))] if chosen else []
+
+
+def _before_routes(naming: Naming, *conditions: Condition) -> tuple[Symbol, ...]:
+    return naming.members(Form("middleware", where=(Related("runs_before", Form("route", where=conditions)),)))

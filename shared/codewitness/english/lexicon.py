@@ -45,6 +45,7 @@ def _nouns(table: dict[str, Form]) -> Entries:
 
 IS_PUBLIC = Has("is_public")
 IS_PRIVATE = Has("is_private")
+IS_PROTECTED = Has("signature", "starts_with", "protected")
 IS_DUNDER = Has("is_dunder")
 IS_NESTED = Related("defined_by", Form("definition"))
 IS_STATIC = Has("is_static")
@@ -295,7 +296,7 @@ _ADJECTIVES: Entries = {
     "private": IS_PRIVATE,
     "underscore|underscored|underscore (prefixed|named)|leading underscore": Has("name", "starts_with", "_"),
     "non public|unexported|non exported": Not(IS_PUBLIC),
-    "protected": Has("signature", "starts_with", "protected"),
+    "protected": IS_PROTECTED,
     "authenticated|secured|guarded": IS_GUARDED,
     "unauthenticated|unprotected|unsecured|unguarded": Not(IS_GUARDED),
     "async|asynchronous|async def|coroutine": Has("is_async"),

@@ -6,7 +6,7 @@ from codewitness.analyses.lookup import names, resources
 from codewitness.analyses.query.form import SORTS, AllOf, AnyOf, Condition, Form, Has, Kind, Not, Related, Test
 from codewitness.english.access import meeting
 from codewitness.english.costs import UNUSUAL
-from codewitness.english.lexicon import IS_DUNDER, IS_PRIVATE, IS_PUBLIC
+from codewitness.english.lexicon import IS_DUNDER, IS_PRIVATE, IS_PROTECTED, IS_PUBLIC
 from codewitness.english.marks import decorator_by_text, returning_value
 from codewitness.english.meanings import any_of
 from codewitness.english.naming import Misfit, Naming, Unknowable
@@ -32,6 +32,8 @@ _SHAPES: dict[Test, tuple[str, ...]] = {
 def fit_property(naming: Naming, test: Has, kind: Kind) -> Condition:
     if kind == "route":
         return _of_route(naming, test)
+    if test == IS_PROTECTED and naming.exists(Form("route")) and not naming.exists(Form("function", where=(test,))):
+        return meeting(naming, "login", kind)
     if test in _VISIBILITIES:
         return _visibility(naming, test == IS_PUBLIC, kind)
     if test.property == "parameters" and str(test.value)[0].isupper():

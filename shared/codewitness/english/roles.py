@@ -8,11 +8,11 @@ from collections.abc import Iterator
 from codewitness.analyses.lookup import names, resources
 from codewitness.analyses.query.form import SORTS, AllOf, AnyOf, Condition, Form, Has, Is, Kind, Not, Related
 from codewitness.analyses.symbols import plural
-from codewitness.english.lexicon import FOLDER_ROLES, holding
+from codewitness.english.lexicon import FOLDER_ROLES, IS_PROTECTED, IS_PUBLIC, holding
 from codewitness.english.meanings import any_of
 from codewitness.english.naming import BY_MARKS, Misfit, Naming, Unknowable
 from codewitness.english.parts import IS_SCRIPT, IS_TOP_LEVEL
-from codewitness.english.stand_ins import check_in, described_as, description_in, topic_in
+from codewitness.english.stand_ins import IS_GUARDED, check_in, described_as, description_in, topic_in
 from codewitness.english.topics import on_topic
 
 _MIGRATION_FOLDERS = ("migrations/", "Migrations/", "migration/", "migrate/", "alembic/versions/")
@@ -53,6 +53,8 @@ _DECORATORS = {
     "exception-handler": ("ExceptionHandler", "exception_handler", "errorhandler", "app_errorhandler", "Catch"),
 }
 _ROLES_OF_VALUES = ("schema", "provider", "context", "icon", "reducer", "slice", "store", "guard", "middleware")
+_OF_ACCESS: dict[Condition, Condition] = {IS_PUBLIC: Not(IS_GUARDED), IS_PROTECTED: IS_GUARDED}
+"""Of a view, these words are not about who may import it."""
 _SIDES = {
     "frontend": ("frontend", "front-end", "front_end", "client", "ui", "webapp", "web"),
     "backend": ("backend", "back-end", "back_end", "server", "api"),
@@ -118,9 +120,10 @@ def _with_role(naming: Naming, form: Form, word: str) -> Form:
         return form.but(kind="middleware")
     if _is_borne_out(singular, form):
         return form
-    if singular in ("page", "handler", "action") and any(
-        check_in(getattr(each, "condition", each)) for each in form.where
-    ):
+    if singular in ("view", "page"):
+        form = form.but(where=tuple(_OF_ACCESS.get(each, each) for each in form.where))
+    checks = (check_in(getattr(each, "condition", each)) for each in form.where)
+    if singular in ("page", "handler", "action") and any(checks):
         return form.but(kind="route")
     is_bare = word == "handler" and not any(each.to.kind == "route" for each in form.links())
     if is_bare and sum(name.endswith("Handler") for name in names.all_names(naming.reader, ("Class",))) > 1:
@@ -244,6 +247,8 @@ def _files_for(naming: Naming, word: str) -> Form:
     )
     if word in (*_ROLES_OF_VALUES, "command") and naming.exists(values):
         return values
+    if word == "middleware" and not naming.says("custom|own|our") and naming.exists(Form(word)):
+        return Form(word)
     raise Misfit(f"`{word}` is not a kind of thing that the index knows.")
 
 

@@ -7,7 +7,7 @@ from itertools import product
 
 from codewitness.analyses.lookup import names
 from codewitness.analyses.lookup.linking import shipped, unique_spelling
-from codewitness.analyses.query.form import ANYTHING, MEANINGS, AnyOf, Condition, Form, Has, Not, Related, parts_of
+from codewitness.analyses.query.form import ANYTHING, MEANINGS, Condition, Form, Has, Not, Related, parts_of
 from codewitness.english import from_files
 from codewitness.english.costs import PREFERRED
 from codewitness.english.lexicon import IS_PUBLIC, TESTS
@@ -15,13 +15,12 @@ from codewitness.english.naming import Naming, Unknowable
 from codewitness.english.parts import IS_TEST, USED, USING, Asked, Noun, Request
 from codewitness.english.senses import FILES
 from codewitness.english.stand_ins import IS_UNUSED, described_as, description_in
+from codewitness.english.web_requests import background_jobs, of_a_template, of_one_namesake
 
 _MAY_BE_DEAD = ("code", "symbol", "definition", "function", "method", "class", "type")
 _MOST_PAIRS = 12
 _MIGRATED = Form("table", where=(Has("migration"),))
 _OF_RUNNING = "cover|reach|exercis|run|rerun|chang"
-_TASKS = "MATCH (:Project)-[e:STARTS]->(n) WHERE e.role = 'task' RETURN DISTINCT n.name AS name"
-_METHODS_OF_JOBS = {"perform", "handle", "process", "execute", "executeInternal", "ExecuteAsync", "StartAsync"}
 _PUBLISHED, _CONSUMED = Related("published_by"), Related("consumed_by")
 _TOPICS: dict[frozenset[Condition], tuple[tuple[str, str | bool], ...]] = {
     frozenset(): (),
@@ -39,9 +38,10 @@ def shortcut(naming: Naming, asked: Asked) -> Asked:
     """What was asked, as the analysis or the plainer form that answers it best."""
     if isinstance(asked, Noun):
         of_files = (from_files.built_on, from_files.requirements, from_files.fields_of_a_value)
-        ways = (_dead_code, _across_services, _of_a_template, _background_jobs, _packages_imported, *of_files)
+        ways = (_dead_code, _across_services, of_a_template, background_jobs, _packages_imported, *of_files)
         return next(filter(None, (way(naming, asked.form) for way in ways)), asked)
     if isinstance(asked, Request):
+        asked = of_one_namesake(naming, asked)
         return _own_tests(naming, asked) or from_files.default_of(naming, asked) or _as_meant(naming, asked)
     return asked
 
@@ -160,36 +160,6 @@ def _dependents(naming: Naming, kind: str, link: Related) -> Request | None:
         return None
     is_package = naming.meanings(link.to.but(kind="package")) or not naming.meanings(link.to)
     return Request("dependents", (("package", link.to.but(kind="package")),)) if is_package else None
-
-
-def _of_a_template(naming: Naming, form: Form) -> Request | None:
-    """A template is no node, so what uses one has an analysis."""
-    match [each for each in form.where if each != described_as("view")]:
-        case [Related("calls" | "uses" | "imports" as relation, Form(symbol=str(name), where=()))] if not (
-            form.count or form.order
-        ):
-            if naming.labels(Form(symbol=name)):
-                return None
-            from codewitness.snapshot.templates import templates_of
-
-            if any(each.named(name) for each in templates_of(naming.reader).values()):
-                is_of_code = relation == "calls" or len(form.where) > 1 or form.kind not in ("code", "module")
-                return Request("template_users", (("symbol", name), *([("how", "renders")] if is_of_code else [])))
-    return None
-
-
-def _background_jobs(naming: Naming, form: Form) -> Request | Noun | None:
-    """They are entry points. Where each is a class's one method, such as `perform`, the class is the job."""
-    if form not in (Form(where=(described_as("job"),)), Form(where=(described_as("task"),))):
-        return None
-    tasks = {row["name"] for row in naming.reader.query(_TASKS)}
-    if not tasks:
-        return None
-    naming.doubt = "A job that is named only in a string or a setting, or has no name, is missed."
-    if tasks <= _METHODS_OF_JOBS:
-        named = AnyOf(tuple(Has("name", "=", each) for each in sorted(tasks)))
-        return Noun(Form("class", where=(Related("defines", Form("method", where=(Related("started_by"), named))),)))
-    return Request("entry_points", (("tasks", True),))
 
 
 def inventory(form: Form) -> Request | None:

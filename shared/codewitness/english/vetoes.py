@@ -10,7 +10,7 @@ from codewitness.analyses.query.form import AllOf, Condition, Form, Has, Is, Not
 from codewitness.english.naming import Misfit, Naming, Unknowable
 from codewitness.english.parts import IS_TEST, IS_TOP_LEVEL, Asked, Claim, Noun
 from codewitness.english.senses import FILES, is_about_itself
-from codewitness.english.stand_ins import description_in, is_stand_in, topic_in
+from codewitness.english.stand_ins import check_in, description_in, is_stand_in, topic_in
 from codewitness.english.tokens import Token
 
 _ONE_VALUE = ("name", "language", "project", "method", "url", "return_type")
@@ -62,9 +62,9 @@ def require_heeded(naming: Naming, asked: Asked, tokens: Sequence[Token], known:
 
 
 def _require_knowable(parts: Sequence[Form | Condition], text: str) -> None:
-    if _RESERVED.search(text) and any(
-        description_in(part) or topic_in(part) for part in parts if isinstance(part, Has)
-    ):
+    tests = [part for part in parts if isinstance(part, Has)]
+    is_described = any(description_in(each) or topic_in(each) for each in tests)
+    if _RESERVED.search(text) and is_described and not any(map(check_in, tests)):
         raise Unknowable("The index does not know whom code is reserved for. Ask what uses the check for that.")
     if _ARGUMENTS.search(text) or _DECLARED_TYPE.search(text):
         raise Unknowable("The index holds neither the arguments of a call nor the type of a variable.")

@@ -18,9 +18,10 @@ def test_express_runs_what_was_added_earlier_and_under_the_same_prefix():
         --- users.js
         const router = require("express").Router();
         const checks = [auth("admin"), audit];
+        const rules = [body("name").trim()];
         router.get("/open", list);
         router.use(loadUser);
-        router.post("/:id", ...checks, catchAsync(save));
+        router.post("/:id", ...checks, catchAsync(isOwner), rules, logged(catchAsync(save)));
         function list() {}
         function save() {}
         module.exports = router;
@@ -34,7 +35,7 @@ def test_express_runs_what_was_added_earlier_and_under_the_same_prefix():
     """) == {
         "GET /ping": [],
         "GET /v1/users/open": ["limiter"],
-        "POST /v1/users/:id": ["loadUser", "auth('admin')", "audit", "catchAsync"],
+        "POST /v1/users/:id": ["loadUser", "auth('admin')", "audit", "isOwner", "rules", "logged"],
         "global": ["cors()", "onError", "session({secret=…, resave=false})"],
     }
 
@@ -74,6 +75,8 @@ def test_go_groups_with_one_prefix_keep_their_own_middleware():
             r.Group(func(r chi.Router) { r.Use(Login); r.With(Admin).Get("/admin", page); r.Get("/me", page) })
             r.Get("/home", page)
             http.Handle("/wrapped", Login(http.HandlerFunc(page)))
+            base := alice.New(Session)
+            http.Handle("/chained", base.Append(Login).ThenFunc(page))
         }
         --- echo.go
         package shop
@@ -95,6 +98,7 @@ def test_go_groups_with_one_prefix_keep_their_own_middleware():
         "GET /me": ["Login"],
         "GET /home": [],
         "ANY /wrapped": ["Login"],
+        "ANY /chained": ["Session", "Login"],
         "GET /g/before": ["Own"],
         "GET /g/after": ["Token"],
         "global": ["Late", "Recover"],

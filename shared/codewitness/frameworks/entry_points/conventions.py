@@ -51,7 +51,7 @@ _CONVENTIONS = (
     Convention("command", _JVM, name=r".*\.run", base=r".*\.(CommandLineRunner|ApplicationRunner)"),
     Convention("command", _JVM, decorator="ShellMethod"),
     Convention(
-        "task", "python", decorator=r"(celery|huey|dramatiq|django_rq|rq)\.(\w*task|actor|job)|.*\.scheduled_job"
+        "task", "python", decorator=r"(celery|huey|dramatiq|django_rq|rq)\.(\w*task|actor|job)|.*\.scheduled_job|task"
     ),
     Convention("task", _JVM, decorator="Scheduled|Async"),
     Convention("task", _JVM, name=r".*\.execute(Internal)?", base=r"org\.(Job|QuartzJobBean)"),

@@ -134,6 +134,8 @@ class ClassView:
             if _GUARDING_BASE.fullmatch(name := base.expr.text):
                 text = f"{name}({written(needed)})" if needed and "Permission" in name else name
                 found += (middleware_at(file, base, text),)
+        if (own := self._method("get_permissions")) is not None:
+            found += (Middleware(own.name, own.file.path, 0),)
         lists = ((action and action.argument(None, name)) or self.attribute(name) for name in _LISTS)
         return found + decorating(file, items_of(lists))
 

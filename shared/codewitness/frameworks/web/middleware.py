@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 
 from codewitness.frameworks.terms import Term, decorators_of, written
 from codewitness.frameworks.web.findings import Middleware
-from codewitness.graph.facts import Op
+from codewitness.graph.facts import NAMING_OPS, Op
 from codewitness.resolve.model import File, Symbol
 from codewitness.resolve.values import class_of
 
@@ -17,6 +17,8 @@ _ACTS_ON_REQUESTS = re.compile(
 )
 """Most annotations from libraries only describe a route, or generate code."""
 _HOLDS_DECORATORS = frozenset({"method_decorator", "permission_classes", "authentication_classes", "throttle_classes"})
+_ADAPTER = re.compile(r"(?i)async\w*|catch\w*|wrap(Async|[HF])?|HandlerFunc")
+"""These only pass errors on, or change a function's type."""
 _MAX_WRAPPERS = 12
 
 
@@ -27,19 +29,24 @@ def middleware_at(file: File, where: Term, text: str = "", runs: Iterable[Symbol
 
 
 def items_of(given: Iterable[Term | None]) -> Iterator[Term]:
-    """With the contents of each list in its place."""
+    """With the contents of each list in its place. A list of validators' chains is better known by its own name."""
     for each in filter(None, given):
-        for item in (each.part(0) if each.op == Op.SPREAD else each).items():
+        items = (each.part(0) if each.op == Op.SPREAD else each).items()
+        for item in [each] if each.op in NAMING_OPS and any(one.receiver.is_call for one in items) else items:
             yield from item.part(0).items() if item.op == Op.SPREAD else [item]
 
 
 def passed(file: File, given: Iterable[Term | None]) -> tuple[Middleware, ...]:
     """From the functions among some arguments. A factory stands for the middleware that it makes."""
-    return tuple(
-        middleware_at(file, item, runs=[item.function() or (item.part(0).function() if item.op == Op.CALL else None)])
-        for item in items_of(given)
-        if item.at and item.origin().op not in (Op.STRING, Op.TEMPLATE, Op.LITERAL) and not item.entry_names()
-    )
+    found = []
+    for item in items_of(given):
+        if item.at and item.origin().op not in (Op.STRING, Op.TEMPLATE, Op.LITERAL) and not item.entry_names():
+            inner = item.part(1) if _ADAPTER.fullmatch(item.method) and len(item.arguments) == 1 else item
+            runs = (
+                each.function() or (each.part(0).function() if each.op == Op.CALL else None) for each in (item, inner)
+            )
+            found.append(middleware_at(file, inner, runs=dict.fromkeys(runs)))
+    return tuple(found)
 
 
 def decorating(file: File, decorators: Iterable[Term]) -> tuple[Middleware, ...]:
@@ -72,9 +79,19 @@ def wrapping(file: File, view: Term | None, inner: Symbol | Term | None) -> tupl
     while view is not None and view != inner and len(found) < _MAX_WRAPPERS:
         call = view.origin()
         view = next((each for each in call.arguments if _holds(each, inner)), None) if call.op == Op.CALL else None
-        if view is not None and call.method != "HandlerFunc":
+        if view is not None and call.method in ("Then", "ThenFunc"):
+            found += passed(file, _chained(call.receiver))
+        elif view is not None and not _ADAPTER.fullmatch(call.method):
             found.append(middleware_at(file, call, written(call, without=view)))
     return tuple(found)
+
+
+def _chained(chain: Term) -> list[Term]:
+    """The middleware in `alice.New(a, b).Append(c)`."""
+    found: list[Term] = []
+    while (chain := chain.origin()).method in ("New", "Append") and len(found) < _MAX_WRAPPERS:
+        found, chain = (chain.arguments or [chain.beside(0)]) + found, chain.receiver
+    return found
 
 
 def _holds(term: Term, inner: Symbol | Term | None, depth: int = 0) -> bool:
