@@ -49,7 +49,7 @@ _SIGNS_IN = r"(?i:(passport\.authenticate|AuthGuard)\('(?!.*(jwt|bearer|basic|to
 _EXEMPTS_SOME = r"(?i:(jwt|auth).*(skipper=|\.unless\())|^get_permissions$"
 _ALTERNATIVES = r" or |\|\||, ?(?!\w+=)"
 _LOGIN_URL = r"(POST|ANY) .*/(log_?in|sign[-_]?in)/?\??$"
-_NOT_JUDGED = (Has("method", "=", "GRPC"), Has("is_test"))
+_NOT_JUDGED: tuple[Condition, ...] = (Has("method", "=", "GRPC"), Has("is_test"))
 _WRITES = Not(AnyOf(tuple(Has("method", "=", each) for each in ("GET", "HEAD", "OPTIONS"))))
 
 

@@ -8,7 +8,7 @@ from functools import cached_property
 from codewitness.frameworks.terms import HOLE, Term, lineage, scope_key, text_of, written
 from codewitness.frameworks.web.aspnet_actions import Action, actions_of
 from codewitness.frameworks.web.aspnet_transformers import Spelling, parameter_spelling, token_spelling
-from codewitness.frameworks.web.findings import ANY, Filter, Framework, Selector
+from codewitness.frameworks.web.findings import ANY, Filter, Framework, Middleware, Selector
 from codewitness.frameworks.web.middleware import annotating, middleware_at
 from codewitness.frameworks.web.reader import MAX_DEPTH, RouteReader, RouterPart, function_of, methods_in
 from codewitness.graph.facts import CALLING_OPS, Op
@@ -54,11 +54,7 @@ class AspNetReader(RouteReader):
             elif _ADDS_MIDDLEWARE.fullmatch(call.method):
                 self._read_middleware(call)
             elif call.op == Op.NEW and call.method == "AuthorizeFilter":
-                self.add(
-                    Filter(
-                        ASPNET.name, (middleware_at(self.file, call),), self.place(call), (Selector(target=_ACTIONS),)
-                    )
-                )
+                self._add_for_actions(call, (middleware_at(self.file, call),))
         if not self.file.facts.words.isdisjoint(("FallbackPolicy", "SetFallbackPolicy")):
             self.unread_filter(None)
         self.read_mappings()
@@ -104,12 +100,15 @@ class AspNetReader(RouteReader):
             if _PIPELINES & call.receiver.type_names():
                 self.add(Filter(ASPNET.name, middleware, self.place(call)))
         elif "Controller" in mapping.method:
-            self.add(Filter(ASPNET.name, middleware, self.place(call), (Selector(target=_ACTIONS),)))
+            self._add_for_actions(call, middleware)
         elif mapping.method in _VERBS or mapping.method == "MapMethods":
             if (on := self.router(mapping.receiver)) is not None:
                 self.attach(call, self._group(on, mapping), middleware, is_ordered=False)
         elif (on := self.router(mapping)) is not None:
             self.attach(call, on, middleware, is_ordered=False)
+
+    def _add_for_actions(self, call: Term, middleware: tuple[Middleware, ...]) -> None:
+        self.add(Filter(ASPNET.name, middleware, self.place(call), (Selector(target=_ACTIONS),)))
 
     def _group(self, on: RouterPart, mapping: Term) -> RouterPart:
         return on._replace(groups=(*on.groups, mapping.at)) if mapping.file is self.file else on

@@ -120,7 +120,6 @@ def _is_routing(call: Term) -> bool:
 class _Routes:
     def __init__(self, reader: RouteReader) -> None:
         self._reader, self._file = reader, reader.file
-        self._followers = {call.receiver.at: call for call in calls_in(reader.file)}
         is_routes_file = "routes/" in reader.file.path.lower()
         self._on = reader.declare(reader.file.id, _LARAVEL, needs_parent=is_routes_file and reader.file.stem != "web")
 
@@ -139,8 +138,8 @@ class _Routes:
     def _middleware(self, call: Term, group: _Group, handler: Symbol | None) -> tuple[Middleware, ...]:
         stack = group.middleware + laravel_middleware.named(self._file, call, [call.part(-1).entry("middleware")])
         stack += laravel_middleware.of_action(self._file, handler)
-        while (later := self._followers.get(call.at)) is not None:
-            stack, call = laravel_middleware.after(self._file, stack, later), later
+        for later in self._reader.chain_after(call):
+            stack = laravel_middleware.after(self._file, stack, later)
         return stack
 
     def _group_of(self, scope: Scope | None) -> _Group:
@@ -152,10 +151,7 @@ class _Routes:
         return _Group()
 
     def _after(self, call: Term) -> dict[str, Term]:
-        found = {}
-        while (later := self._followers.get(call.at)) is not None:
-            found[later.method] = call = later
-        return found
+        return {later.method: later for later in self._reader.chain_after(call)}
 
     def read(self, call: Term) -> None:
         name, group = call.method, self._group_at(call)

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from functools import cached_property
 from typing import Any, NamedTuple
 
-from codewitness.frameworks.terms import HOLE, Term, scope_key
+from codewitness.frameworks.terms import HOLE, Term, scope_key, terms_in
 from codewitness.frameworks.web.findings import (
     ANY,
     Attached,
@@ -79,6 +80,16 @@ class RouteReader:
             position = line
         in_test = file.policy.is_test_file(file) or _is_in_test(scope.holder)
         return Place(file.path, line, position, scope_key(scope), in_test)
+
+    def chain_after(self, call: Term) -> Iterator[Term]:
+        """The calls that are chained to a call of this file."""
+        while (follower := self._followers.get(call.at)) is not None:
+            call = follower.in_turn(call.turn)
+            yield call
+
+    @cached_property
+    def _followers(self) -> dict[int, Term]:
+        return {call.receiver.at: call for call in terms_in(self.file, Op.CALL)}
 
     def declare(self, key: str, framework: Framework, prefix: str = "", **details: Any) -> RouterPart:
         self.add(Router(key, framework, prefix, **details))

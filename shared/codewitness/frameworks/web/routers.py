@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -232,10 +232,6 @@ class RouterReader(RouteReader):
     def decorated(self) -> dict[int, Symbol]:
         return {index: each for each in self.file.symbols for index in each.definition.decorators}
 
-    @cached_property
-    def _followers(self) -> dict[int, Term]:
-        return {call.receiver.at: call for call in terms_in(self.file, Op.CALL)}
-
     def applied_to(self, decorator: Term) -> Symbol | None:
         """The function in `decorator(...)(function)`."""
         outer = self._applications.get(decorator.at)
@@ -244,12 +240,6 @@ class RouterReader(RouteReader):
     @cached_property
     def _applications(self) -> dict[int, Term]:
         return {call.part(0).at: call for call in terms_in(self.file, Op.CALL)}
-
-    def chain_after(self, call: Term) -> Iterator[Term]:
-        """The calls that are chained to a call of this file."""
-        while (follower := self._followers.get(call.at)) is not None:
-            call = follower.in_turn(call.turn)
-            yield call
 
     def router(self, term: Term, depth: int = 0) -> RouterPart | None:
         if depth > MAX_DEPTH or not term.at:

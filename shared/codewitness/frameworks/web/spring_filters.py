@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 
-from codewitness.frameworks.terms import HOLE, Term, calls_in, imports, terms_in, written
+from codewitness.frameworks.terms import HOLE, Term, calls_in, imports, written
 from codewitness.frameworks.web.findings import ANY, VERBS, Filter, Selector
 from codewitness.frameworks.web.middleware import items_of, middleware_at
 from codewitness.frameworks.web.reader import RouteReader
-from codewitness.graph.facts import Op
 
 _FRAMEWORK = "Spring"
 _RULES = frozenset(
@@ -32,12 +32,10 @@ def read(reader: RouteReader) -> None:
         reader.unread_filter(call)
     for call in calls_in(file, ("addFilterBefore", "addFilterAfter", "addFilterAt", "addFilter")):
         reader.add(Filter(_FRAMEWORK, (middleware_at(file, call.part(1)),), reader.place(call)))
-    followers = {call.receiver.at: call for call in terms_in(file, Op.CALL)}
     for call in calls_in(file, ("addInterceptor",)):
-        listed: dict[str, tuple[Selector, ...]] = {"addPathPatterns": (), "excludePathPatterns": ()}
-        later: Term | None = call
-        while later and (later := followers.get(later.at)):
-            listed[later.method] = (*listed.get(later.method, ()), *_selectors(later))
+        listed: dict[str, tuple[Selector, ...]] = defaultdict(tuple)
+        for later in reader.chain_after(call):
+            listed[later.method] += tuple(_selectors(later))
         only, excluded = listed["addPathPatterns"] or (Selector(),), listed["excludePathPatterns"]
         reader.add(Filter(_FRAMEWORK, (middleware_at(file, call.part(1)),), reader.place(call), only, excluded))
 
