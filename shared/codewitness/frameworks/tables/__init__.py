@@ -1,4 +1,8 @@
-"""Database tables: the models and schemas that declare them, and the code that reads and writes each."""
+"""Database tables: the models and schemas that declare them, and the code that reads and writes each.
+
+First each file is read by itself into `findings`: its models and queries by the readers in `orms/`, its SQL by
+`statements`, and its changes to the schema by `migrations`. Then `joining` makes nodes and edges of all of them.
+"""
 
 from __future__ import annotations
 
@@ -14,7 +18,7 @@ from codewitness.resolve.extension import Extension
 from codewitness.resolve.model import File
 
 _ORMS = ByLanguage[type[Orm]](
-    __name__,
+    f"{__name__}.orms",
     {
         "python": "django.Django sqlalchemy.SqlAlchemy",
         "javascript typescript": """prisma.Prisma typeorm.TypeOrm sequelize.Sequelize drizzle.Drizzle knex.Knex

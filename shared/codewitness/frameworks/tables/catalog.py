@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -12,21 +12,23 @@ from codewitness.frameworks.tables.findings import (
     ANY_MODEL,
     TABLE,
     Access,
-    Alias,
     Finding,
     Model,
     Option,
     Relation,
     Scope,
+    all_of,
     key_of,
+    table_in,
+    table_key,
 )
+from codewitness.frameworks.tables.names import Names
 from codewitness.frameworks.tables.orm import Orm
-from codewitness.frameworks.tables.schemas import is_migration
 
 _PREFERENCE = ("own", "inherited", "none", "own_unless_base", "own_unless_derived")
-_NAMES_OF_PAIRS = ("through", "pivot")
+"""Several files may tell of one model. The mapping that comes first here stands."""
+_NAMES_OF_JOIN_ROWS = ("through", "pivot")
 """What Django and Laravel call the rows that make up a many-to-many relation."""
-_MAX_ALIASES = 4
 
 
 class Link(NamedTuple):
@@ -35,51 +37,37 @@ class Link(NamedTuple):
     relation: Relation
     owner: str
     target: str
-    pairs: str
-    """The table between them."""
+    join_table: str
 
 
 class Catalog:
-    def __init__(self, findings: Iterable[Finding], orms: Mapping[str, type[Orm]]) -> None:
-        self.models: dict[str, Model] = {}
+    def __init__(self, findings: list[Finding], orms: Mapping[str, type[Orm]]) -> None:
         self.orms = orms
-        self._aliases: dict[str, set[str]] = defaultdict(set)
-        self._settings: dict[str, dict[str, str]] = defaultdict(dict)
-        self._scopes: set[tuple[str, str]] = set()
-        relations: dict[Relation, None] = {}
-        defaults: dict[str, set[str]] = defaultdict(set)
-        for each in findings:
-            if isinstance(each, Model):
-                known = self.models.setdefault(each.key, each)
-                best = min(known, each, key=lambda model: _PREFERENCE.index(model.mapping))
-                self.models[each.key] = replace(best, line=known.line or each.line)
-                (defaults if is_migration(each.path) else self._aliases)[key_of(each.orm, each.name)].add(each.key)
-            elif isinstance(each, Alias):
-                (defaults if each.is_default else self._aliases)[each.key].add(each.model)
-            elif isinstance(each, Option):
-                self._settings[each.orm][each.name] = each.value
-            elif isinstance(each, Scope):
-                self._scopes.add((each.model, each.name))
-            elif isinstance(each, Relation):
-                relations[each] = None
-        self._aliases = defaults | self._aliases
+        self.models = _merged(all_of(Model, findings))
         self.in_use = {TABLE, *(model.orm for model in self.models.values())}
+        self.resolve = Names(findings, self.models).resolve
         self.heirs: dict[str, list[str]] = defaultdict(list)
         for model in self.models.values():
             for base in model.bases:
                 self.heirs[base].append(model.key)
+        self._settings: dict[str, dict[str, str]] = defaultdict(dict)
+        for option in all_of(Option, findings):
+            self._settings[option.orm][option.name] = option.value
+        self._scopes = {(scope.model, scope.name) for scope in all_of(Scope, findings)}
         self.links: list[Link] = []
         self._steps: dict[tuple[str, str], Link] = {}
         """By the key of a model and a name."""
-        for relation in sorted(relations, key=lambda each: bool(each.through)):
-            self._relate(relation)
+        # One that goes through others needs those to be there.
+        for relation in sorted(dict.fromkeys(all_of(Relation, findings)), key=lambda each: bool(each.through)):
+            for owner in self._owners(relation):
+                self._add(self._link(relation, owner))
         self._relation_names = {name for _, name in (*self._steps, *self._scopes)}
 
     def table(self, key: str) -> str:
         """Empty for what has none."""
         model = self.models.get(key)
         if model is None:
-            return key.partition(":")[2] if key.startswith(key_of(TABLE, "")) else ""
+            return table_in(key)
         owners = [base for base in model.bases if base in self.models and self.models[base].mapping.startswith("own")]
         if model.mapping == "inherited" or (model.mapping == "own_unless_derived" and owners):
             return self.table(owners[0]) if owners and key not in self.models[owners[0]].bases else ""
@@ -92,25 +80,30 @@ class Catalog:
         key = self.resolve(access.subject, access.path)
         if not key and access.is_sql and not access.steps:
             return [access.subject.partition(":")[2]]
-        pairs = ""
+        join_table = ""
         for name in access.steps:
-            if pairs and name in _NAMES_OF_PAIRS:
-                key, pairs = key_of(TABLE, pairs), ""
+            if join_table and name in _NAMES_OF_JOIN_ROWS:
+                key, join_table = table_key(join_table), ""
             elif link := self._step(key, name):
-                key, pairs = link.target, link.pairs
+                key, join_table = link.target, link.join_table
             elif not any((owner, name) in self._scopes for owner in self._lineage(key)):
                 return None
-        if access.only_pairs and access.label == "WRITES" and (pairs or not access.steps or access.orm == "prisma"):
-            return [pairs]
+        # With no join table, to link a row is to write its key. Prisma's reader reports such writes apart.
+        writes_no_row = join_table or not access.steps or access.orm == "prisma"
+        if access.only_links and access.label == "WRITES" and writes_no_row:
+            return [join_table]
         table = self.table(key)
-        return [table, pairs] if table else None
+        return [table, join_table] if table else None
 
     def lazy_loads(self) -> Iterator[tuple[Relation, str, str]]:
         """Each relation whose mere use reads a table, with one of its names and that table, which may be `*`."""
-        for (_, name), (relation, _, target, pairs) in self._steps.items():
-            if self.orms[relation.orm].is_lazy:
-                is_open = not (target or pairs) and relation.target in ("", ANY_MODEL)
-                yield from ((relation, name, each) for each in (self.table(target), pairs, "*" * is_open) if each)
+        for (_, name), (relation, _, target, join_table) in self._steps.items():
+            if not self.orms[relation.orm].is_lazy:
+                continue
+            if target or join_table:
+                yield from ((relation, name, table) for table in (self.table(target), join_table) if table)
+            elif relation.target in ("", ANY_MODEL):
+                yield relation, name, "*"
 
     def may_follow(self, access: Access) -> bool:
         """Whether an access on an unknown object goes by the name of some model's relation."""
@@ -122,50 +115,45 @@ class Catalog:
     def _step(self, key: str, name: str) -> Link | None:
         return next(filter(None, (self._steps.get((owner, name)) for owner in self._lineage(key))), None)
 
-    def resolve(self, key: str, path: str) -> str:
-        """The key of the model that some name stands for. Of namesakes, a name means the one in the same folder."""
-        for _ in range(_MAX_ALIASES):
-            if key in self.models or key.startswith(key_of(TABLE, "")):
-                return key
-            found = self._aliases.get(key, set())
-            if len(found) > 1:
-                folder = path.rpartition("/")[0]
-                found = {
-                    each
-                    for each in found
-                    if each in self.models and self.models[each].path.rpartition("/")[0] == folder
-                }
-            if len(found) != 1:
-                break
-            [key] = found
-        return ""
-
-    def _relate(self, relation: Relation) -> None:
+    def _owners(self, relation: Relation) -> list[str]:
+        """The models that have a relation. An empty key stands for one that is not known."""
         declarer = self.resolve(relation.model, relation.path)
         if self.table(declarer):
-            owners = [declarer]
-        elif declarer or relation.model in self.heirs:
-            having = [each for each in self.heirs.get(relation.model, ()) if self.table(each)]
-            owners = [each for each in having if set(self.models[each].bases).isdisjoint(having)]
-        else:
-            is_unknown = not relation.model or relation.model.startswith(key_of(relation.orm, ""))
-            owners = [""] if is_unknown and (relation.orm in self.in_use or relation.table) else []
-        for owner in owners:
-            link = self._link(relation, owner)
-            self.links.append(link)
-            if owner and relation.name:
-                self._steps[owner, relation.name] = link
-            if link.target and relation.inverse:
-                self._steps.setdefault((link.target, relation.inverse), link._replace(owner=link.target, target=owner))
+            return [declarer]
+        if declarer or relation.model in self.heirs:
+            # That of an abstract class or a mixin goes to the topmost heirs with a table.
+            heirs = [each for each in self.heirs.get(relation.model, ()) if self.table(each)]
+            return [each for each in heirs if set(self.models[each].bases).isdisjoint(heirs)]
+        # A class that is no model may use the same words, as a serializer does with `has_many`.
+        is_unknown = not relation.model or relation.model.startswith(key_of(relation.orm, ""))
+        return [""] if is_unknown and (relation.orm in self.in_use or relation.join_table) else []
 
     def _link(self, relation: Relation, owner: str) -> Link:
-        target, pairs = self.resolve(relation.target, relation.path), ""
+        target = self.resolve(relation.target, relation.path)
         if relation.through and (first := self._step(owner, relation.through[0])):
             second = next(filter(None, (self._step(first.target, name) for name in relation.through[1:])), None)
-            target = (second and second.target) or target
-            if second and (first.relation.side, second.relation.side) == ("reverse", "key"):
-                relation = replace(relation, side="pairs")
-        if relation.has_table and (relation.table or owner):
-            ends = self.table(owner), self.table(target)
-            pairs = relation.table or self.orms[relation.orm].table_of_pairs(relation, ends)
-        return Link(relation, owner, target, pairs)
+            if second:
+                target = second.target or target
+                if (first.relation.side, second.relation.side) == ("reverse", "key"):
+                    relation = replace(relation, side="many_to_many")
+        join_table = relation.join_table
+        if join_table == "" and owner:
+            join_table = self.orms[relation.orm].join_table_of(relation, (self.table(owner), self.table(target)))
+        return Link(relation, owner, target, join_table or "")
+
+    def _add(self, link: Link) -> None:
+        relation, owner, target, join_table = link
+        self.links.append(link)
+        if owner and relation.name:
+            self._steps[owner, relation.name] = link
+        if target and relation.inverse:
+            self._steps.setdefault((target, relation.inverse), Link(relation, target, owner, join_table))
+
+
+def _merged(models: list[Model]) -> dict[str, Model]:
+    found: dict[str, Model] = {}
+    for model in models:
+        known = found.get(model.key, model)
+        best = min(known, model, key=lambda each: _PREFERENCE.index(each.mapping))
+        found[model.key] = replace(best, line=known.line or model.line)
+    return found

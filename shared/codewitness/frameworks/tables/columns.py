@@ -11,13 +11,14 @@ from operator import attrgetter
 import inflection
 
 from codewitness.frameworks import classes
+from codewitness.frameworks.tables.expressions import binding_scope, chain, last_name
 from codewitness.frameworks.tables.findings import Column
-from codewitness.frameworks.tables.orm import binding_scope, chain, last_name, words
+from codewitness.frameworks.tables.orm import words
 from codewitness.frameworks.terms import HOLE, Term, calls_in, returned, text_of
 from codewitness.graph.facts import Op
 from codewitness.resolve.model import File
 
-_OTHERS = re.compile(
+_NO_COLUMN = re.compile(
     r"(drop_|remove_)?(index|unique|primary|full_text|spatial_index|\w+_constraint)|engine|charset|collat\w+|comment"
 )
 """Calls that declare no column. These and the following names are in snake case."""
@@ -44,7 +45,9 @@ def calls_by_block(file: File) -> dict[int, list[Term]]:
     """For each call that takes a function, the last call of each chain that uses that function's parameter."""
     found, calls = defaultdict(list), calls_in(file)
     followed = {each.receiver.at for each in calls}
-    for last in (each for each in calls if each.at not in followed):
+    for last in calls:
+        if last.at in followed:
+            continue
         first = start_of(last)
         builder = first.receiver if first.receiver.op == Op.NAME else first.part(1)
         scope = binding_scope(builder) if builder.op == Op.NAME else None
@@ -59,14 +62,14 @@ def of_builder(table: str, call: Term, given: list[Term]) -> Iterator[Column]:
     verb, first = list(links.items())[-1]
     names = [text_of(item) for each in given for item in each.items()]
     place = call.file.path, first.expr.line, table
-    if _OTHERS.fullmatch(verb):
+    if _NO_COLUMN.fullmatch(verb):
         return
     if verb in _IMPLIED and (not names or HOLE in names[0]):
         yield from (Column(*place, name) for name in _IMPLIED[verb].split())
     elif verb in _DROPS and names:
         yield from (Column(*place, old=name) for name in names)
     elif verb in ("rename", "rename_column") and len(names) == 2:
-        yield Column(*place, names[1], names[0])
+        yield Column(*place, old=names[0], new=names[1])
     elif verb == "drop_foreign" and names:
         yield Column(*place, constraint=f"{names[0]}_foreign")
     elif not names or verb.startswith(("drop", "remove")):
@@ -77,21 +80,29 @@ def of_builder(table: str, call: Term, given: list[Term]) -> Iterator[Column]:
         name = text_of(first.argument(None, "column")) or f"{inflection.singularize(names[0])}_id"
         yield Column(*place, name, target=names[0])
     else:
-        noun = names[0] if verb in _REFERENCES else names[0].rpartition("_")[0]
-        if verb == "foreign_id_for":
-            noun = inflection.underscore(last_name(call.file.dotted(given[0].at).removesuffix(".class")))
-            names = names[1:] or [f"{noun}_id"]
-        name = f"{noun}_id" if verb in _REFERENCES else names[0]
+        name, noun = _column_and_noun(verb, names, given[0])
         yield Column(*place, name, target=_referred(inflection.pluralize(noun), first, links))
 
 
+def _column_and_noun(verb: str, names: list[str], given: Term) -> tuple[str, str]:
+    """The name of a column, and of what it would refer to as a key: `user_id` and `user`."""
+    if verb in _REFERENCES:
+        return f"{names[0]}_id", names[0]
+    if verb == "foreign_id_for":
+        noun = inflection.underscore(last_name(given.file.dotted(given.at).removesuffix(".class")))
+        return names[1] if len(names) > 1 else f"{noun}_id", noun
+    return names[0], names[0].rpartition("_")[0]
+
+
 def _referred(guessed: str, first: Term, links: dict[str, Term]) -> str:
+    """The table that a column is a key to. Empty if it is no key."""
     if (option := first.argument(None, "foreign_key")) and option.flag() is not False:
         return text_of(classes.entries(option).get("to_table")) or guessed
     if named := links.get("on") or links.get("in_table") or links.get("constrained"):
         return text_of(named.argument(0, "table")) or guessed
-    qualified = links.get("references", first)
-    return "" if qualified == first else text_of(qualified.argument(0)).rpartition(".")[0] or HOLE
+    if (reference := links.get("references")) and reference != first:
+        return text_of(reference.argument(0)).rpartition(".")[0] or HOLE
+    return ""
 
 
 def of_attributes(table: str, call: Term, attributes: dict[str, Term]) -> Iterator[Column]:
@@ -104,10 +115,10 @@ def of_attributes(table: str, call: Term, attributes: dict[str, Term]) -> Iterat
 
 
 def of_alembic(table: str, creation: Term, first: int = 1) -> Iterator[Column]:
-    """A function may give several columns, as in `*timestamps()`."""
-    spread = (returned(each.part(0)) or each if each.op == Op.SPREAD else each for each in creation.arguments[first:])
-    for item in (item.origin() for each in spread for item in each.items()):
-        place = creation.file.path, item.expr.line if item.file is creation.file else creation.expr.line, table
+    """Of `create_table` or `Table`, whose columns start at the argument `first`."""
+    for item in _spread_out(creation.arguments[first:]):
+        line = item.expr.line if item.file is creation.file else creation.expr.line
+        place = creation.file.path, line, table
         given = [text_of(next(iter(each.items()), None)) for each in item.arguments]
         if item.method == "Column" and given:
             key = next((each for each in item.arguments if each.method == "ForeignKey"), None)
@@ -116,3 +127,10 @@ def of_alembic(table: str, creation: Term, first: int = 1) -> Iterator[Column]:
             yield Column(*place, given[0], target=given[1].rpartition(".")[0] or HOLE)
         elif not item.method.endswith(("Constraint", "Index")):
             yield Column(*place, HOLE)
+
+
+def _spread_out(arguments: list[Term]) -> Iterator[Term]:
+    """A function may give several columns, as in `*timestamps()`."""
+    for argument in arguments:
+        given = returned(argument.part(0)) if argument.op == Op.SPREAD else None
+        yield from (item.origin() for item in (given or argument).items())

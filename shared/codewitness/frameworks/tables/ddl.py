@@ -55,7 +55,9 @@ def bare(name: str | None) -> str:
 
 
 def read_file(path: str, text: str) -> Iterator[Change | Column]:
-    return changes_in(path, "" if _UNDO_FILE.search(path) else _UNDO_PART.split(text, maxsplit=1)[0])
+    """Without what takes a migration back."""
+    if not _UNDO_FILE.search(path):
+        yield from changes_in(path, _UNDO_PART.split(text, maxsplit=1)[0])
 
 
 def changes_in(path: str, text: str) -> Iterator[Change | Column]:
@@ -64,19 +66,16 @@ def changes_in(path: str, text: str) -> Iterator[Change | Column]:
     for found in _STATEMENT.finditer(text):
         line, position = line + text.count("\n", position, found.start()), found.start()
         table = bare(found["created"] or found["altered"] or found["renamed"])
-        yield from (Change(path, line, old=bare(name)) for name in re.findall(_NAME, found["dropped"] or ""))
+        for name in re.findall(_NAME, found["dropped"] or ""):
+            yield Change(path, line, old=bare(name))
         if new := bare(found["as"] or found["to"]):
-            yield Change(path, line, table, new)
+            yield Change(path, line, old=table, new=new)
         elif found["created"]:
             yield Change(path, line, new=table)
-        for start, item in _items(text, found.end()) if found["listed"] or (found["altered"] and not new) else ():
-            at = line + text.count("\n", position, start)
-            added = _ADDITION.match(item)
-            if found["listed"] or added:
-                yield from _defined(path, at, table, item[added.end() :] if added and not found["listed"] else item)
-            elif altered := _ALTERATION.match(item):
-                old, renamed, constraint = map(bare, altered.group("old", "new", "constraint"))
-                yield Column(path, at, table, renamed, old, constraint=constraint)
+        if found["listed"] or (found["altered"] and not new):
+            read = _defined if found["listed"] else _altered
+            for start, item in _items(text, found.end()):
+                yield from read(path, line + text.count("\n", position, start), table, item)
 
 
 def _items(text: str, start: int) -> Iterator[tuple[int, str]]:
@@ -91,6 +90,14 @@ def _items(text: str, start: int) -> Iterator[tuple[int, str]]:
             start = mark.end()
         if is_last:
             return
+
+
+def _altered(path: str, line: int, table: str, item: str) -> Iterator[Column]:
+    if added := _ADDITION.match(item):
+        yield from _defined(path, line, table, item[added.end() :])
+    elif altered := _ALTERATION.match(item):
+        old, new, constraint = map(bare, altered.group("old", "new", "constraint"))
+        yield Column(path, line, table, new=new, old=old, constraint=constraint)
 
 
 def _defined(path: str, line: int, table: str, item: str) -> Iterator[Column]:

@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 
 from codewitness.frameworks.tables import ddl, schemas
 from codewitness.frameworks.tables.catalog import Catalog
-from codewitness.frameworks.tables.findings import ANY_ACCESS, RELATES_TO, Change, Column, Creation, Finding
+from codewitness.frameworks.tables.findings import ANY_ACCESS, RELATES_TO, Change, Column, Creation, Finding, all_of
 from codewitness.frameworks.terms import HOLE
 from codewitness.graph.gaps import Gap
 from codewitness.graph.links.directory import Directory
+from codewitness.graph.model import Node
 from codewitness.graph.ports import Ports
 from codewitness.resolve.builder import GraphBuilder
 
@@ -18,17 +20,20 @@ PLAIN_NAME = re.compile(r"[\w$ -]*")
 
 class Tables:
     def __init__(self, graph: GraphBuilder, catalog: Catalog, findings: list[Finding]) -> None:
-        self._graph, self._catalog, self._findings = graph, catalog, findings
+        self._graph, self._catalog = graph, catalog
         self._created = schemas.surviving(each for each in findings if isinstance(each, Change | Column))
-        self._names = {each.origin.new.lower() for each in self._created}
-        self._spellings = {_squeezed(each.origin.new): each.origin.new for each in self._created}
+        self._names = {each.name.lower() for each in self._created}
+        self._spellings = {_squeezed(each.name): each.name for each in self._created}
         # A migration's own model may be of a table that is long gone.
         self.models = [each for each in catalog.models.values() if not schemas.is_migration(each.path)]
-        made = [(each.orm, catalog.table(each.key)) for each in self.models]
-        made += [(each.relation.orm, each.pairs) for each in catalog.links]
-        settled = {self.id(name) for orm, name in made if catalog.orms[orm].declares_columns}
-        self.schema = [each for each in self._created if self.id(each.origin.new) not in settled]
-        """The tables of schemas and migrations, but for those that a model says all of."""
+        mapped = [(each.orm, catalog.table(each.key)) for each in self.models]
+        mapped += [(each.relation.orm, each.join_table) for each in catalog.links]
+        settled = {self.id(name) for orm, name in mapped if catalog.orms[orm].declares_columns}
+        self.schema = [each for each in self._created if self.id(each.name) not in settled]
+        """The tables of schemas and migrations, except those that a model describes in full."""
+
+    def nodes(self) -> list[Node]:
+        return [each for each in self._graph.nodes.values() if each.label == "Table"]
 
     def declare_all(self) -> None:
         graph, catalog = self._graph, self._catalog
@@ -39,14 +44,16 @@ class Tables:
                     graph.edge("MAPS_TO", model.key, table)
                 else:
                     graph.nodes[table].properties.setdefault("model", model.name)
-        for relation, _, target, pairs in catalog.links:
-            if (table := self.declare(pairs, relation.path, relation.line)) and target:
+        for link in catalog.links:
+            table = self.declare(link.join_table, link.relation.path, link.relation.line)
+            if table and link.target:
                 graph.nodes[table].properties["is_join"] = True
-        for each in self._created:
-            if (table := self.declare(each.origin.new, each.origin.path, each.origin.line)) and each.is_join:
+        for created in self._created:
+            table = self.declare(created.name, *created.place)
+            if table and created.is_join:
                 graph.nodes[table].properties["is_join"] = True
         self._admit_namesakes([(catalog.table(each.key), each.path, each.line) for each in self.models])
-        self._admit_namesakes([(each.origin.new, each.origin.path, each.origin.line) for each in self._created])
+        self._admit_namesakes([(each.name, *each.place) for each in self._created])
 
     def declare(self, name: str, path: str, line: int) -> str:
         """Gives the table's id. Databases mostly ignore the case of a name, so the first spelling stands."""
@@ -69,21 +76,24 @@ class Tables:
         """A schema says them best. Schemas for several dialects may differ, and then none is known to be all."""
         declared = {self.id(self._catalog.table(each.key)): [each.columns] for each in self.models if each.columns}
         created: dict[str, list[tuple[str, ...]]] = {}
-        for each in (each for each in self.schema if each.columns):
-            created.setdefault(self.id(each.origin.new), []).append(tuple(each.columns.values()))
-        for node in (each for each in self._graph.nodes.values() if each.label == "Table"):
-            table, (first, *others) = node.properties, created.get(node.id) or declared.get(node.id) or [(HOLE,)]
-            if known := [each for each in first if HOLE not in each]:
-                table["columns"] = known
-            if any({*map(str.lower, each)} != {*map(str.lower, known)} for each in (first, *others)):
-                reason, place = f"`{table['name']}` may have other columns", (table["path"], table["start_line"])
-                self._graph.gap(Gap("unread_schema", *place, reason, ("columns",), (table["name"],)))
+        for table in self.schema:
+            if table.columns:
+                created.setdefault(self.id(table.name), []).append(tuple(table.columns.values()))
+        for node in self.nodes():
+            versions = created.get(node.id) or declared.get(node.id) or [(HOLE,)]
+            known = [each for each in versions[0] if HOLE not in each]
+            if known:
+                node.properties["columns"] = known
+            if any(_lowered(each) != _lowered(known) for each in versions):
+                name = node.properties["name"]
+                reason = f"`{name}` may have other columns"
+                self._graph.gap(Gap("unread_schema", *place_of(node), reason, ("columns",), (name,)))
 
-    def add_migrations(self) -> None:
-        """Gives each table the first that has it."""
+    def add_migrations(self, findings: list[Finding]) -> None:
+        """Gives each table the first migration that creates it."""
         catalog = self._catalog
-        made = [each for each in self._findings if isinstance(each, Change) and schemas.is_migration(each.path)]
-        for each in (each for each in self._findings if isinstance(each, Creation)):
+        made = [each for each in all_of(Change, findings) if schemas.is_migration(each.path)]
+        for each in all_of(Creation, findings):
             made.append(Change(each.path, 0, new=catalog.table(catalog.resolve(each.model, each.path))))
         for change in sorted(made, key=schemas.in_order):
             if node := self._graph.nodes.get(self.id(change.new)):
@@ -99,6 +109,14 @@ class Tables:
             if table and (other := first.setdefault(table, service)) != service:
                 reason = f"{other} and {service} each declare `{table}`, which is taken for one table"
                 graph.gap(Gap("runtime_value", path, line, reason, (*ANY_ACCESS, "Table", RELATES_TO), (table,)))
+
+
+def place_of(table: Node) -> tuple[str, int]:
+    return table.properties["path"], table.properties["start_line"]
+
+
+def _lowered(names: Iterable[str]) -> set[str]:
+    return {each.lower() for each in names}
 
 
 def _squeezed(name: str) -> str:

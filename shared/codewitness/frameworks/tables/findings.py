@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from typing import Literal, TypeAlias
+from collections.abc import Iterable
+from typing import Literal, TypeAlias, TypeVar
 
 import msgspec
 
@@ -13,10 +14,26 @@ RELATES_TO = "RELATES_TO"
 ANY_MODEL = "*"
 """The target of a polymorphic relation."""
 
+_T = TypeVar("_T")
+
 
 def key_of(orm: str, name: str) -> str:
     """The key of a model that code refers to by name. Otherwise a model's key is the id of its class."""
     return f"{orm}:{name}"
+
+
+def table_key(name: str) -> str:
+    return key_of(TABLE, name)
+
+
+def table_in(key: str) -> str:
+    """The name in the key of a table. Empty for any other key."""
+    orm, _, name = key.partition(":")
+    return name if orm == TABLE else ""
+
+
+def all_of(kind: type[_T], findings: Iterable[Finding]) -> list[_T]:
+    return [each for each in findings if isinstance(each, kind)]
 
 
 class _Finding(msgspec.Struct, array_like=True, tag=True, frozen=True):
@@ -24,6 +41,8 @@ class _Finding(msgspec.Struct, array_like=True, tag=True, frozen=True):
 
 
 class Model(_Finding, frozen=True):
+    """A class, or a call, that describes the rows of a table."""
+
     orm: str
     key: str
     name: str
@@ -34,8 +53,13 @@ class Model(_Finding, frozen=True):
     bases: tuple[str, ...] = ()
     """The keys of its ancestors, whose relations it has too."""
     mapping: Literal["own", "none", "inherited", "own_unless_base", "own_unless_derived"] = "own"
-    """Whether it has a table of its own, is abstract, or shares the table of a base. With the last two it is abstract
-    if another model derives from it, or shares a table if it derives from another model."""
+    """
+    own                 It has a table of its own.
+    none                It is abstract.
+    inherited           It shares the table of a base.
+    own_unless_base     It is abstract if another model derives from it.
+    own_unless_derived  It shares a table if it derives from another model.
+    """
     columns: tuple[str, ...] = ()
     """Of one that has no fields to show them. A HOLE stands for those that are not known."""
 
@@ -49,9 +73,14 @@ class Alias(_Finding, frozen=True):
     """Any other alias with that key replaces it."""
 
 
-Side: TypeAlias = Literal["key", "reverse", "pairs", "either", "derived"]
-"""With `key` the model holds a key of the target, and with `reverse` the target holds one of the model. `pairs` is
-many-to-many. With `either`, some other declaration should tell which. A `derived` relation only follows others."""
+Side: TypeAlias = Literal["key", "reverse", "many_to_many", "either", "derived"]
+"""
+key           The model holds a key of the target.
+reverse       The target holds a key of the model.
+many_to_many  A third table holds a key of each.
+either        Some other declaration should tell which holds the key.
+derived       It leads to rows, but adds no key between the two, as when it only follows other relations.
+"""
 
 
 class Relation(_Finding, frozen=True):
@@ -68,9 +97,8 @@ class Relation(_Finding, frozen=True):
     line: int
     inverse: str = ""
     """The name that leads back."""
-    has_table: bool = False
-    """Whether the library keeps the pairs in a table that has no model."""
-    table: str = ""
+    join_table: str | None = None
+    """The table in between, if the library keeps one that has no model. If it is empty, the library's rule names it."""
     through: tuple[str, ...] = ()
     """The model's relation that it follows, and then the names that the next one may have."""
     is_default: bool = False
@@ -93,10 +121,13 @@ class Option(_Finding, frozen=True):
 
 
 class Access(_Finding, frozen=True):
+    """A place where code reads or writes rows."""
+
     orm: str
     label: str
     """READS or WRITES."""
     holder: str
+    """The id of the node whose code does it."""
     path: str
     line: int
     subject: str
@@ -105,8 +136,8 @@ class Access(_Finding, frozen=True):
     """The relations that lead from the subject to what is touched."""
     is_sure: bool = False
     """Whether it touches some table, so that there is a gap if that table is not found."""
-    only_pairs: bool = False
-    """As with `post.tags.add(tag)`: of a many-to-many relation it writes the table of pairs, and no other."""
+    only_links: bool = False
+    """As with `post.tags.add(tag)`: of a many-to-many relation it writes the join table, and no other."""
     is_sql: bool = False
     """The subject is a name in SQL. Unless a model has that name, it is a table's."""
 

@@ -11,8 +11,9 @@ from msgspec.structs import replace
 
 from codewitness.frameworks import classes
 from codewitness.frameworks.tables import columns, schemas
+from codewitness.frameworks.tables.expressions import properties
 from codewitness.frameworks.tables.findings import Change, Column
-from codewitness.frameworks.tables.orm import properties, words
+from codewitness.frameworks.tables.orm import words
 from codewitness.frameworks.terms import HOLE, Term, calls_in, scope_key, text_of
 from codewitness.resolve.model import File, scopes_around
 
@@ -57,18 +58,21 @@ def placed(changes: Iterable[Change | Column], place: Term, given: Term) -> Iter
         return
     # Outside a function, each text is a step, as are the two of Django's `RunSQL`.
     is_in_function = any(each.symbol and each.symbol.label == "Function" for each in scopes_around(scope))
-    step = "" if _WHOLE_SERIES.fullmatch(file.stem) else scope_key(scope) if is_in_function else str(given.at)
+    step = scope_key(scope) if is_in_function else str(given.at)
+    if _WHOLE_SERIES.fullmatch(file.stem):
+        step = ""
     yield from (replace(each, step=step) if isinstance(each, Change) else each for each in changes)
 
 
 def read_migration(file: File) -> Iterator[Change | Column]:
-    receivers, verbs = _BY_LANGUAGE.get(file.language, ("", {}))
+    if file.language not in _BY_LANGUAGE:
+        return
+    receivers, verbs = _BY_LANGUAGE[file.language]
     blocks = cache(partial(columns.calls_by_block, file))
-    for call in calls_in(file, verbs) if verbs else ():
-        receiver = columns.start_of(call).receiver
+    for call in calls_in(file, verbs):
         # That call starts with the name of the key.
         given = call.argument(1 if call.method == "create_foreign_key" else 0, "name", "table_name", "old_table_name")
-        is_customary = re.fullmatch(receivers, receiver.expr.text)
+        is_customary = re.fullmatch(receivers, columns.start_of(call).receiver.expr.text)
         if given is None or not (is_customary or (verbs is _CAMEL and schemas.is_migration(file.path))):
             continue
         # TypeORM takes `new Table({name: "orders"})`.
@@ -79,7 +83,8 @@ def read_migration(file: File) -> Iterator[Change | Column]:
             yield from placed([*created, *_columns(call, name, verb, blocks().get(call.at, []))], call, given)
         elif name != HOLE:
             new = text_of(call.argument(1, "newName", "new_table_name")) if verb == "rename" else ""
-            yield from placed([Change(*place, name, new, is_conditional=file.language != "python")], call, given)
+            change = Change(*place, old=name, new=new, is_conditional=file.language != "python")
+            yield from placed([change], call, given)
 
 
 def _columns(call: Term, table: str, verb: str, block: list[Term]) -> Iterator[Column]:
@@ -90,7 +95,9 @@ def _columns(call: Term, table: str, verb: str, block: list[Term]) -> Iterator[C
     elif call.method in ("addColumn", "changeColumn"):
         yield from columns.of_attributes(table, call, {call.part(2).text(): call.part(3)})
     elif call.method in (*_RAILS, *_OF_ONE_COLUMN) and call.method != "change_table":
-        yield from columns.of_builder(table, call, call.arguments[1 : 2 if call.method == "remove_column" else None])
+        # After the name, `remove_column` takes the type that would bring the column back.
+        given = call.arguments[1:2] if call.method == "remove_column" else call.arguments[1:]
+        yield from columns.of_builder(table, call, given)
     elif call.method == "addConstraint" and "references" in classes.entries(call.part(-1)):
         yield Column(*place, HOLE)
     elif call.method == "createTable" and len(call.arguments) > 1 and not block:
@@ -99,5 +106,6 @@ def _columns(call: Term, table: str, verb: str, block: list[Term]) -> Iterator[C
         key = call.argument(None, "primary_key")
         yield from (Column(*place, name) for name in (map(text_of, key.items()) if key else ["id"]))
     # Entity Framework's functions have another shape, and its models say the same.
-    for last in block if language != "csharp" else ():
-        yield from columns.of_builder(table, last, columns.start_of(last).arguments)
+    if language != "csharp":
+        for last in block:
+            yield from columns.of_builder(table, last, columns.start_of(last).arguments)

@@ -5,18 +5,18 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple, get_args
 
 from codewitness.frameworks import classes
-from codewitness.frameworks.tables.findings import TABLE, Access, Finding, Model, Relation, Side, key_of
+from codewitness.frameworks.tables.expressions import before, classes_of
+from codewitness.frameworks.tables.findings import Access, Finding, Model, Relation, Side, key_of, table_key
 from codewitness.frameworks.terms import HOLE, Term, calls_in, lineage, returned
-from codewitness.graph.facts import CALLING_OPS, Op
-from codewitness.resolve.model import File, Scope, Symbol, scopes_around
-from codewitness.resolve.values import External, Instance, Super, Type, Value, class_of, concrete, instance_of, options
+from codewitness.graph.facts import Op
+from codewitness.resolve.model import File, Symbol
+from codewitness.resolve.values import class_of
 
-_MAX_LINKS = 32
+_MAX_DEPTH = 32
 _BUILT_IN = frozenset({"dict", "list", "set", "str", "os", "Array", "Map", "Set", "Object"})
-_WRAPPERS = frozenset({Op.ATTRIBUTE, Op.ELEMENT, Op.SUBSCRIPT, Op.ITEM, Op.AWAIT, Op.EITHER, Op.COLLECTION, Op.SPREAD})
 
 
 def words(text: str) -> frozenset[str]:
@@ -24,70 +24,26 @@ def words(text: str) -> frozenset[str]:
 
 
 class Subject(NamedTuple):
+    """The rows that a value stands for: the key of a model, and the relations that lead on from it."""
+
     key: str
     steps: tuple[str, ...] = ()
 
     def then(self, *steps: str) -> Subject:
         return Subject(self.key, (*self.steps, *steps))
 
+    def along(self, path: list[str]) -> list[Subject]:
+        """Each stop on a path of relations."""
+        return [self.then(*path[:count]) for count in range(1, len(path) + 1)]
+
+
+UNKNOWN = Subject("")
+
 
 def table_named(term: Term | None) -> Subject | None:
     """From a string such as `orders` or `orders AS o`."""
     written = term.text().split() if term else ()
-    return Subject(key_of(TABLE, written[0])) if written else None
-
-
-def before(term: Term) -> Term | None:
-    """What a call is made on, what a variable was set to, or what a value is taken out of."""
-    if term.is_call:
-        found = term.receiver
-    elif len(trail := term.trail()) > 1:
-        found = trail[1]
-    else:
-        found = term.part(0) if term.op in _WRAPPERS else Term(term.file, 0)
-    return found if found.at else None
-
-
-def chain(term: Term) -> list[Term]:
-    """A term and all that comes before it."""
-    found = [term]
-    while len(found) < _MAX_LINKS and (earlier := before(found[-1])):
-        found.append(earlier)
-    return found
-
-
-def binding_scope(name: Term) -> Scope | None:
-    return next((each for each in scopes_around(name.file.scope_of(name.at)) if name.expr.text in each.names), None)
-
-
-def class_around(term: Term) -> Symbol | None:
-    """That whose body or method holds it."""
-    holder = term.file.scope_of(term.at).holder
-    return holder and (holder if holder.label == "Class" else holder.owner)
-
-
-def classes_of(value: Value | None, holders: frozenset[str] | None = None) -> Iterator[Symbol]:
-    """The project's classes that a value is, is an instance of, or holds. `holders` limits the generic types."""
-    for each in options(concrete(value)):
-        if isinstance(each, Type):
-            yield from classes_of(each.instance, holders)
-        elif isinstance(each, External) and each.arguments:
-            yield from classes_of(instance_of(each), holders)
-        elif isinstance(each, Super):
-            yield each.of
-        elif isinstance(each, Instance):
-            yield from _classes_in(each, holders)
-
-
-def _classes_in(instance: Instance, holders: frozenset[str] | None) -> Iterator[Symbol]:
-    if isinstance(instance.of, Symbol):
-        yield instance.of
-        for base in instance.of.file.policy.ancestors(instance) if holders else ():
-            if isinstance(base.of, str):
-                yield from _classes_in(base, holders)
-    elif holders is None or last_name(instance.of) in holders:
-        for argument in instance.arguments if holders is None else instance.arguments[:1]:
-            yield from classes_of(argument, holders)
+    return Subject(table_key(written[0])) if written else None
 
 
 def with_variants(names: str, pattern: str) -> frozenset[str]:
@@ -95,21 +51,9 @@ def with_variants(names: str, pattern: str) -> frozenset[str]:
     return words(names) | set(map(pattern.format, words(names)))
 
 
-def properties(given: Term, depth: int = 3) -> dict[str, Term]:
-    """What an object literal holds, with what is spread into it. The name HOLE stands for all that is not known."""
-    literal = (classes.lambda_result(given) or returned(given) or given).origin()
-    inner = literal.part(0) if literal.op == Op.CAST else literal
-    if inner.op != Op.DEFINITION or not depth:
-        return {HOLE: Term(given.file, 0)}
-    spread = [inner.beside(each).part(0) for each in inner.file.symbols[inner.expr.parts[0]].definition.bases]
-    return {name: value for each in spread for name, value in properties(each, depth - 1).items()} | classes.entries(
-        literal
-    )
-
-
-def last_name(name: str) -> str:
-    """Without the number of type parameters that C# appends."""
-    return name.partition("`")[0].rpartition(".")[2]
+def by_side(**names: str) -> dict[str, Side]:
+    """From `key="belongs_to", reverse="has_one has_many"`, the side of each name."""
+    return {name: side for side in get_args(Side) for name in names.get(side, "").split()}
 
 
 class Orm:
@@ -127,7 +71,7 @@ class Orm:
     reads: ClassVar[frozenset[str]] = frozenset()
     """They read, and give something else."""
     writes: ClassVar[frozenset[str]] = frozenset()
-    pairs: ClassVar[frozenset[str]] = frozenset()
+    links: ClassVar[frozenset[str]] = frozenset()
     """They add to a relation or take from it."""
     keeps: ClassVar[frozenset[str]] = frozenset()
     """Names that touch no table and lead to the same model, such as that of its manager."""
@@ -160,9 +104,13 @@ class Orm:
         return model.table or model.name
 
     @staticmethod
-    def table_of_pairs(relation: Relation, tables: tuple[str, str]) -> str:
-        """The rule for a many-to-many relation that names no table. `tables` are those of its two ends."""
+    def join_table_of(relation: Relation, tables: tuple[str, str]) -> str:
+        """The rule for a many-to-many relation that names no join table. `tables` are those of its two ends."""
         return "_".join(tables)
+
+    @classmethod
+    def key(cls, name: str) -> str:
+        return key_of(cls.name, name)
 
     def model(self, symbol: Symbol, name: str = "", **fields: Any) -> Model:
         bases = tuple(each.id for each in lineage(symbol)[1:])
@@ -172,8 +120,8 @@ class Orm:
 
     def table(self, name: str, at: Term, columns: Iterable[str]) -> Model:
         """A model that is just a table."""
-        key, columns = key_of(TABLE, name), tuple(dict.fromkeys(columns))
-        return Model(self.name, key, name, self.file.path, at.expr.line, name, columns=columns)
+        columns = tuple(dict.fromkeys(columns))
+        return Model(self.name, table_key(name), name, self.file.path, at.expr.line, table=name, columns=columns)
 
     def relation(self, model: str, name: str, target: str, at: Term, side: Side | None = None, **more: Any) -> Relation:
         """`at` declares it, and is one of `sides` if no side is given. It has a line in its own file only."""
@@ -189,10 +137,10 @@ class Orm:
         if found := self.given(given):
             return found[0].key
         name = given.text()
-        return "" if HOLE in name else key_of(self.name, name)
+        return "" if HOLE in name else self.key(name)
 
     def accesses(self) -> Iterator[Finding]:
-        verbs = self.builds | self.finds | self.reads | self.writes | self.pairs | self.loads
+        verbs = self.builds | self.finds | self.reads | self.writes | self.links | self.loads
         for call in calls_in(self.file, verbs):
             if call.op == Op.CALL and self._may_be_the_librarys(call):
                 yield from self.accesses_of(call)
@@ -207,23 +155,24 @@ class Orm:
     def accesses_of(self, call: Term) -> Iterator[Finding]:
         method, subjects = call.method, self.subjects(call)
         labels = ["READS"] if method in self.finds or method in self.reads else []
-        if method in self.writes or method in self.pairs:
+        if method in self.writes or method in self.links:
             labels.append("WRITES")
         elif not labels and call.at not in self._ending_in_writes:
             labels.append("READS")
         for subject in subjects:
-            only_pairs = method in self.pairs and (method not in self.writes or bool(subject.steps))
+            # `add` may be both: on a session it writes the row, and on a relation it links two.
+            only_links = method in self.links and (method not in self.writes or bool(subject.steps))
             for label in labels:
-                yield self.access(label, call, subject, is_sure=method in self.sure, only_pairs=only_pairs)
+                yield self.access(label, call, subject, is_sure=method in self.sure, only_links=only_links)
             yield from (self.access("READS", call, each) for each in self.related(call, subject))
         if not subjects and self.is_doubtful(call):
-            yield from (self.access(label, call, Subject(""), is_sure=True) for label in labels)
+            yield from (self.access(label, call, UNKNOWN, is_sure=True) for label in labels)
 
     def access(
-        self, label: str, term: Term, subject: Subject, *, is_sure: bool = False, only_pairs: bool = False
+        self, label: str, term: Term, subject: Subject, *, is_sure: bool = False, only_links: bool = False
     ) -> Access:
-        holder, line = self.file.caller_id(term.at), term.expr.line
-        return Access(self.name, label, holder, self.file.path, line, *subject, is_sure, only_pairs)
+        place = self.file.caller_id(term.at), self.file.path, term.expr.line
+        return Access(self.name, label, *place, subject.key, subject.steps, is_sure=is_sure, only_links=only_links)
 
     def is_doubtful(self, call: Term) -> bool:
         """Whether a call whose model was not found may well be the library's."""
@@ -241,30 +190,35 @@ class Orm:
         """The further rows that a query joins or loads."""
         for argument in call.arguments if call.method in self.loads else ():
             for item in argument.items():
-                yield from along(subject, re.split(r"\.|__", item.text().partition(":")[0]))
+                yield from subject.along(re.split(r"\.|__", item.text().partition(":")[0]))
 
-    def subject(self, term: Term | None, links: int = _MAX_LINKS) -> Subject | None:
+    def subject(self, term: Term | None, depth: int = _MAX_DEPTH) -> Subject | None:
         """The model whose class, rows, query or repository a value is."""
-        if term is None or not term.at or not links:
+        if term is None or not term.at or not depth:
             return None
         key = term.file, term.at
         if key not in self._subjects:
+            # A value may lead back to itself, as in `query = query.filter()`.
             self._subjects[key] = None
-            self._subjects[key] = self.own_subject(term) or self._inherited_subject(term, links)
+            self._subjects[key] = self.own_subject(term) or self._subject_by_origin(term, depth)
         return self._subjects[key]
 
-    def _inherited_subject(self, term: Term, links: int) -> Subject | None:
+    def _subject_by_origin(self, term: Term, depth: int) -> Subject | None:
         if (value := term.value) is not None and class_of(value) is not None:
             return None
-        expr = term.expr
-        is_call = expr.op in CALLING_OPS
-        name = term.method if is_call else expr.text if expr.op == Op.ATTRIBUTE else ""
-        owner = self.subject(term.receiver if is_call else term.part(0), links - 1) if name else None
-        if owner is not None:
-            return owner if self.passes(name) else owner.then(name)
-        if is_call:
-            return self.subject(returned(term), links // 2)
-        return None if name and term.symbol is None else self.subject(before(term), links - 1)
+        if term.is_call:
+            owner = self.subject(term.receiver, depth - 1) if term.method else None
+            return self.follow(owner, term.method) if owner else self.subject(returned(term), depth // 2)
+        if term.op == Op.ATTRIBUTE:
+            if owner := self.subject(term.part(0), depth - 1):
+                return self.follow(owner, term.expr.text)
+            if term.symbol is None:
+                return None
+        return self.subject(before(term), depth - 1)
+
+    def follow(self, owner: Subject, name: str) -> Subject:
+        """What a method or attribute gives. Unless the library has it, it may be a relation."""
+        return owner if self.passes(name) else owner.then(name)
 
     def passes(self, name: str) -> bool:
         """Whether a method or attribute of a model's query or row gives the same model's again."""
@@ -318,9 +272,3 @@ class Orm:
                 found.add(earlier.at)
                 earlier = earlier.receiver
         return found
-
-
-def along(subject: Subject, names: list[str]) -> Iterator[Subject]:
-    """Each stop on a path of relations."""
-    for count in range(1, len(names) + 1):
-        yield subject.then(*names[:count])

@@ -7,8 +7,8 @@ from itertools import product
 
 from codewitness.frameworks.tables import schemas
 from codewitness.frameworks.tables.catalog import Catalog, Link
-from codewitness.frameworks.tables.declaring import Tables
-from codewitness.frameworks.tables.findings import ANY_MODEL, RELATES_TO, TABLE, key_of
+from codewitness.frameworks.tables.declaring import Tables, place_of
+from codewitness.frameworks.tables.findings import ANY_MODEL, RELATES_TO, table_key
 from codewitness.frameworks.terms import HOLE
 from codewitness.graph.gaps import Gap
 from codewitness.resolve.builder import GraphBuilder
@@ -21,6 +21,7 @@ class Relating:
     def __init__(self, graph: GraphBuilder, catalog: Catalog, tables: Tables) -> None:
         self._graph, self._catalog, self._tables = graph, catalog, tables
         self._lines: dict[tuple[str, str], set[int]] = defaultdict(set)
+        """By the source and target of each edge."""
         self._flags: set[tuple[str, str, str]] = set()
         self._built_in = {table: name for orm in catalog.in_use for table, name in catalog.orms[orm].built_in.items()}
         self._classes: dict[str, list[str]] = defaultdict(list)
@@ -37,7 +38,8 @@ class Relating:
         explicit = {(each.owner, each.relation.name) for each in links if not each.relation.is_default}
         # Those that leave the key to another declaration come last.
         for link in sorted(links, key=lambda each: each.relation.side == "either"):
-            if not link.relation.is_default or (link.target and (link.owner, link.relation.name) not in explicit):
+            is_overruled = not link.target or (link.owner, link.relation.name) in explicit
+            if not (link.relation.is_default and is_overruled):
                 self._add(link)
         for (source, target), lines in self._lines.items():
             for line in sorted(lines) or [0]:
@@ -45,42 +47,45 @@ class Relating:
         for source, target, flag in sorted(self._flags):
             self._graph.edges[RELATES_TO, source, target].properties[flag] = True
 
-    def admit_unknown_keys(self) -> None:
-        graph, catalog, tables = self._graph, self._catalog, self._tables
+    def admit_inherited_relations(self) -> None:
+        """An edge leads to or from the base alone."""
+        catalog = self._catalog
         for base in catalog.heirs.keys() & {end for ends in self._lines for end in ends}:
             for heir in (catalog.models[each] for each in catalog.heirs[base]):
                 reason = f"`{heir.name}` also has the relations of its base"
-                graph.gap(Gap("unread_schema", heir.path, heir.line, reason, (RELATES_TO,), (), holder=heir.key))
-        names = [*self._built_in, *(catalog.table(each.key) for each in tables.models)]
-        names += [*(each.pairs for each in catalog.links), *(each.origin.new for each in tables.schema if each.columns)]
+                self._graph.gap(Gap("unread_schema", heir.path, heir.line, reason, (RELATES_TO,), (), holder=heir.key))
+
+    def admit_undescribed_tables(self) -> None:
+        catalog, tables = self._catalog, self._tables
+        names = [
+            *self._built_in,
+            *(catalog.table(each.key) for each in tables.models),
+            *(each.join_table for each in catalog.links),
+            *(each.name for each in tables.schema if each.columns),
+        ]
         described = set(map(tables.id, names))
-        for table in (
-            each.properties for each in graph.nodes.values() if each.label == "Table" and each.id not in described
-        ):
-            reason, place = f"the keys of `{table['name']}` are not known", (table["path"], table["start_line"])
-            graph.gap(Gap("unread_schema", *place, reason, (RELATES_TO,), language=_TABLES_ONLY))
+        for node in tables.nodes():
+            if node.id not in described:
+                reason = f"the keys of `{node.properties['name']}` are not known"
+                self._graph.gap(Gap("unread_schema", *place_of(node), reason, (RELATES_TO,), language=_TABLES_ONLY))
 
     def _add_keys(self, table: schemas.Table) -> None:
-        name, own = table.origin.new, key_of(TABLE, table.origin.new)
         # The table that a migration's key leads to may be long gone, or its name may be a guess.
         known = [each for each in table.keys if self._tables.id(each.target) in self._graph.nodes]
         for key in known:
-            self._add_key(own, key_of(TABLE, key.target), key.path, key.line)
+            self._add_key(table_key(table.name), table_key(key.target), key.path, key.line)
         if known != table.keys or HOLE in "".join(table.columns):
-            reason, language = (
-                f"`{name}` may have other keys",
-                "" if self._tables.id(name) in self._classes else _TABLES_ONLY,
-            )
-            self._graph.gap(
-                Gap("unread_schema", table.origin.path, table.origin.line, reason, (RELATES_TO,), language=language)
-            )
+            reason = f"`{table.name}` may have other keys"
+            language = "" if self._tables.id(table.name) in self._classes else _TABLES_ONLY
+            self._graph.gap(Gap("unread_schema", *table.place, reason, (RELATES_TO,), language=language))
 
     def _add(self, link: Link) -> None:
-        relation, owner, target, pairs = link
+        relation, owner, target, join_table = link
         place = relation.path, relation.line
         ends = [each for each in (owner, target) if self._catalog.table(each)]
-        for end in ends if pairs else ():
-            self._add_key(key_of(TABLE, pairs), end, *place)
+        if join_table:
+            for end in ends:
+                self._add_key(table_key(join_table), end, *place)
         if relation.side == "derived":
             return
         if len(ends) < 2:
@@ -89,7 +94,8 @@ class Relating:
             self._add_key(owner, target, *place)
         elif relation.side == "reverse":
             self._add_key(target, owner, *place)
-        elif relation.side == "pairs":
+        elif relation.side == "many_to_many":
+            # Between the classes, or the tables where there are none.
             self._join("is_many_to_many", self._nodes(owner, *place)[-1:], self._nodes(target, *place)[-1:], *place)
         elif not self._are_joined(self._nodes(owner, *place), self._nodes(target, *place)):
             self._admit(*place, f"it is not known which side of `{relation.name}` holds the key", owner, target)
@@ -98,6 +104,7 @@ class Relating:
         """Between the tables of two models, and between their classes."""
         sources, targets = self._nodes(holder, path, line), self._nodes(target, path, line)
         self._join("holds_key", sources[:1], targets[:1], path, line)
+        # A class's key leads to the table itself where that has no class.
         self._join("holds_key", sources[1:], targets[1:] or targets, path, line)
 
     def _nodes(self, key: str, path: str, line: int) -> list[str]:
@@ -114,7 +121,9 @@ class Relating:
 
     def _join(self, flag: str, sources: list[str], targets: list[str], path: str, line: int) -> None:
         """An edge has only the lines that lie in the file of its source."""
-        for source, target in product((each for each in sources if not each.startswith("External:")), targets):
+        for source, target in product(sources, targets):
+            if source.startswith("External:"):
+                continue
             model = self._catalog.models.get(source)
             home = model.path if model else self._graph.nodes[source].properties["path"]
             self._lines[source, target].update([line] if line and home == path else [])
@@ -130,7 +139,7 @@ class Relating:
         far = () if relation.target == ANY_MODEL else (target or written or "*",)
         what = f"`{relation.name}`" if relation.name else "this key"
         reason = f"it is not known where {what} leads" if owner else f"it is not known which model has {what}"
-        self._admit(relation.path, relation.line, reason, *([owner] if owner else ["*"]), *far)
+        self._admit(relation.path, relation.line, reason, owner or "*", *far)
 
     def _admit(self, path: str, line: int, reason: str, *ends: str) -> None:
         """An end is the key of a model, or else a name."""

@@ -27,6 +27,14 @@ class Table:
     keys: list[Column] = field(default_factory=list)
 
     @property
+    def name(self) -> str:
+        return self.origin.new
+
+    @property
+    def place(self) -> tuple[str, int]:
+        return self.origin.path, self.origin.line
+
+    @property
     def is_join(self) -> bool:
         """Whether it holds two keys and next to nothing else."""
         keys = {key.new.lower() for key in self.keys}
@@ -47,13 +55,15 @@ class Table:
 
     def _drop_key(self, name: str) -> None:
         """A key that was given no name has one that is made of its column's, as in `posts_user_id_fkey`."""
-        named = [key for key in self.keys if key.constraint.lower() == name]
-        is_key = re.search(r"fk|foreign", name)
-        fitting = [key for key in self.keys if is_key and f"_{key.new.lower()}_" in f"_{name}_"]
-        dropped = named or [key for key in fitting if len(key.new) == max(len(each.new) for each in fitting)]
+        dropped = [key for key in self.keys if key.constraint.lower() == name]
+        if not dropped and re.search(r"fk|foreign", name):
+            fitting = [key for key in self.keys if f"_{key.new.lower()}_" in f"_{name}_"]
+            longest = max((len(key.new) for key in fitting), default=0)
+            dropped = [key for key in fitting if len(key.new) == longest]
+            if not dropped and any(not key.constraint for key in self.keys):
+                # It may have been any of those.
+                self.columns[HOLE] = HOLE
         self.keys = [key for key in self.keys if key not in dropped]
-        if is_key and not dropped and any(not key.constraint for key in self.keys):
-            self.columns[HOLE] = HOLE
 
 
 def is_migration(path: str) -> bool:
@@ -61,19 +71,20 @@ def is_migration(path: str) -> bool:
 
 
 def surviving(changes: Iterable[Change | Column]) -> list[Table]:
+    """The migrations of one folder are a series, and any other file is one by itself."""
     series: dict[str, list[Change | Column]] = defaultdict(list)
     for change in changes:
         version = _VERSIONED.search(change.path)
         series[change.path[: version.start()] if version else change.path].append(change)
     # Rails keeps the outcome of its migrations, and the old ones may have been deleted.
     settled = tuple(path.rpartition("/")[0] + "/" for path in series if path.endswith(_RAILS_SCHEMAS))
-    series = {
-        path: each for path, each in series.items() if not (path.startswith(settled) and is_migration(f"{path}/"))
-    }
     strays: dict[str, list[Column]] = defaultdict(list)
-    tables = [each for _, listed in sorted(series.items()) for each in _applied(sorted(listed, key=in_order), strays)]
+    tables: list[Table] = []
+    for path in sorted(series):
+        if not (path.startswith(settled) and is_migration(f"{path}/")):
+            tables += _applied(sorted(series[path], key=in_order), strays)
     for table in tables:
-        for change in strays.get(table.origin.new.lower(), ()):
+        for change in strays.get(table.name.lower(), ()):
             table.alter(change)
     return tables
 
@@ -84,32 +95,39 @@ def in_order(change: Change | Column) -> tuple[list[str], int]:
 
 
 def _applied(changes: list[Change | Column], strays: dict[str, list[Column]]) -> Iterable[Table]:
-    """Alembic's file names are in no order. A plain drop of a table that is not there yet has come too early.
-
-    `strays` gets the changes to tables that something else creates.
-    """
+    """The tables that one series leaves. `strays` gets its changes to tables that something else creates."""
     tables: dict[str, Table] = {}
     later_names: dict[str, str] = {}
-    early: Counter[str] = Counter()
+    # Alembic's file names are in no order, so a table may be dropped before it is created.
+    dropped_early: Counter[str] = Counter()
     for change in changes:
         if isinstance(change, Column):
-            name = change.table.lower()
-            (tables[name].alter if name in tables else strays[name].append)(change)
+            if table := tables.get(change.table.lower()):
+                table.alter(change)
+            else:
+                strays[change.table.lower()].append(change)
             continue
         old, new = change.old.lower(), change.new.lower()
         if (made := tables.get(old)) and made.origin.path == change.path and made.origin.step != change.step:
+            # This is the part of a migration that takes the other back.
             continue
         if old and tables.pop(old, None) is None and not change.is_conditional:
-            early[old] += 1
+            dropped_early[old] += 1
         later_names[old] = change.new
-        if early[new]:
-            early[new] -= 1
+        if dropped_early[new]:
+            dropped_early[new] -= 1
         elif new:
             tables.setdefault(new, Table(change, made.columns, made.keys) if made else Table(change))
     for table in tables.values():
-        # A key follows its target to a new name, unless another table has taken the old one.
-        moved = {
-            key: later_names.get(name, key.target) for key in table.keys if (name := key.target.lower()) not in tables
-        }
-        table.keys = [replace(key, target=moved.get(key, key.target)) for key in table.keys if moved.get(key) != ""]
+        table.keys = _following_targets(table.keys, tables, later_names)
     return tables.values()
+
+
+def _following_targets(keys: list[Column], tables: dict[str, Table], later_names: dict[str, str]) -> list[Column]:
+    """A key is renamed or dropped with its target, unless another table has taken the old name."""
+    kept = []
+    for key in keys:
+        name = key.target.lower()
+        if target := key.target if name in tables else later_names.get(name, key.target):
+            kept.append(replace(key, target=target))
+    return kept

@@ -9,9 +9,10 @@ from operator import attrgetter
 from msgspec.structs import replace
 
 from codewitness.frameworks.tables import ddl, sql
+from codewitness.frameworks.tables.expressions import chain
 from codewitness.frameworks.tables.findings import ANY_ACCESS, TABLE, Access, Finding, key_of
 from codewitness.frameworks.tables.migrations import placed
-from codewitness.frameworks.tables.orm import chain, words
+from codewitness.frameworks.tables.orm import words
 from codewitness.frameworks.terms import HOLE, Term, calls_in, terms_in
 from codewitness.graph.facts import Op
 from codewitness.graph.gaps import Gap
@@ -56,7 +57,10 @@ def read_statements(graph: GraphBuilder, file: File) -> Iterator[Finding]:
     seen: set[tuple[str, str]] = set()
     for place, given, is_run in [*_handed_over(file, has_sql), *kept]:
         text = _ESCAPES.sub("\n", given.text()).replace('\\"', '"').replace("\\'", "'").replace("\\`", "`")
-        if not (is_run or _PLAINLY_SQL.search(text)) or ((holder := _holder(place)), text) in seen:
+        if not (is_run or _PLAINLY_SQL.search(text)):
+            continue
+        holder = _holder(place)
+        if (holder, text) in seen:
             continue
         seen.add((holder, text))
         if sql.is_statement(text):
@@ -71,6 +75,7 @@ def read_statements(graph: GraphBuilder, file: File) -> Iterator[Finding]:
 
 
 def accesses(graph: GraphBuilder, text: str, place: Access) -> Iterator[Access]:
+    """Those of one statement. Each is a copy of `place`, with its label and subject filled in."""
     use = sql.tables_in(text)
     entities = sorted(filter(_ENTITY.fullmatch, use.reads | use.writes)) if place.orm != TABLE else []
     for label, names in (("READS", use.reads), ("WRITES", use.writes)):

@@ -4,23 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from functools import cached_property, partial
-from typing import ClassVar
 
 import inflection
 
 from codewitness.frameworks import classes
-from codewitness.frameworks.tables.findings import (
-    ANY_MODEL,
-    Alias,
-    Finding,
-    Model,
-    Option,
-    Relation,
-    Scope,
-    Side,
-    key_of,
-)
-from codewitness.frameworks.tables.orm import Orm, Subject, binding_scope, class_around, with_variants, words
+from codewitness.frameworks.tables.expressions import binding_scope, class_around, holder_of
+from codewitness.frameworks.tables.findings import ANY_MODEL, Alias, Finding, Model, Option, Relation, Scope
+from codewitness.frameworks.tables.orm import Orm, Subject, by_side, with_variants, words
 from codewitness.frameworks.terms import Term, calls_in, lineage, terms_in, text_of
 from codewitness.graph.facts import Op
 from codewitness.resolve.model import Symbol
@@ -52,13 +42,7 @@ class ActiveRecord(Orm):
     sure = _with_bangs("save destroy") | words(
         "create! update! update_all delete_all destroy_all update_column update_columns update_attribute pluck find_by"
     )
-    sides: ClassVar[Mapping[str, Side]] = {
-        "belongs_to": "key",
-        "delegated_type": "key",
-        "has_one": "reverse",
-        "has_many": "reverse",
-        "has_and_belongs_to_many": "pairs",
-    }
+    sides = by_side(key="belongs_to delegated_type", reverse="has_one has_many", many_to_many="has_and_belongs_to_many")
 
     def is_model(self, symbol: Symbol) -> bool:
         return bool(classes.outside_bases(symbol) & _BASES)
@@ -67,14 +51,12 @@ class ActiveRecord(Orm):
         for symbol in classes.classes_in(self.file):
             prefix = classes.member(symbol, "self.table_name_prefix")
             if prefix and prefix.file is self.file and prefix.definition.returns:
-                yield Option(
-                    self.name, ".".join(symbol.nesting()), Term(self.file, prefix.definition.returns[0]).text()
-                )
+                yield Option(self.name, _full_name(symbol), Term(self.file, prefix.definition.returns[0]).text())
             if self.is_model(symbol):
                 yield from self._model(symbol)
         for macro in calls_in(self.file, (*self.sides, "scope")):
             # It may stand in a block, as in the `included` of a concern.
-            holder, name = self.file.scope_of(macro.at).holder, text_of(macro.argument(0))
+            holder, name = holder_of(macro), text_of(macro.argument(0))
             if holder and holder.label == "Class" and name:
                 yield Scope(holder.id, name) if macro.method == "scope" else self._association(holder, macro, name)
         for call in calls_in(self.file, ("isolate_namespace",)):
@@ -85,22 +67,22 @@ class ActiveRecord(Orm):
         table = next((text_of(each.argument(0)) for each in _macros(symbol) if each.method == "table_name="), "")
         parents = [each for each in lineage(symbol)[1:] if each.definition.kind == "class" and not _is_abstract(each)]
         mapping = "none" if _is_abstract(symbol) else "inherited" if parents and not table else "own"
-        yield self.model(symbol, name=".".join(symbol.nesting()), table=table, mapping=mapping)
-        yield Alias(key_of(self.name, symbol.name), symbol.id, is_default=True)
+        yield self.model(symbol, name=_full_name(symbol), table=table, mapping=mapping)
+        yield Alias(self.key(symbol.name), symbol.id, is_default=True)
         outer = symbol.enclosing()
         if outer and outer.label == "Class" and self.is_model(outer):
-            yield Option(self.name, ".".join(outer.nesting()), inflection.underscore(outer.name) + "_")
+            yield Option(self.name, _full_name(outer), inflection.underscore(outer.name) + "_")
 
     def _association(self, model: Symbol, macro: Term, name: str) -> Relation:
         noun = text_of(macro.argument(None, "source")) or name
         guessed = inflection.camelize(inflection.singularize(noun) if macro.method.endswith("many") else noun)
         named = (text_of(macro.argument(None, "class_name", "source_type")) or guessed).strip(":").replace("::", ".")
-        target = ANY_MODEL if macro.argument(None, "polymorphic", "types") else key_of(self.name, named)
+        target = ANY_MODEL if macro.argument(None, "polymorphic", "types") else self.key(named)
         if through := text_of(macro.argument(None, "through")):
             path = through, noun, inflection.singularize(noun)
             return self.relation(model.id, name, target, macro, "derived", through=path)
-        has_table, table = macro.method == "has_and_belongs_to_many", text_of(macro.argument(None, "join_table"))
-        return self.relation(model.id, name, target, macro, has_table=has_table, table=table)
+        join_table = text_of(macro.argument(None, "join_table")) if macro.method == "has_and_belongs_to_many" else None
+        return self.relation(model.id, name, target, macro, join_table=join_table)
 
     def passes(self, name: str) -> bool:
         return super().passes(name) or name.startswith("find_by_")
@@ -122,11 +104,11 @@ class ActiveRecord(Orm):
         if scope is None:
             return self._on_self(term, term.expr.text) if term.expr.text.islower() else None
         loop = term.beside(scope.symbol.definition.context if scope.symbol else 0)
-        return self.subject(loop.receiver, links=8) if loop.method in _LOOPS else None
+        return self.subject(loop.receiver, depth=8) if loop.method in _LOOPS else None
 
     def _on_self(self, term: Term, name: str) -> Subject | None:
         own = self._self_at(term)
-        return own if own is None or self.passes(name) else own.then(name)
+        return own and self.follow(own, name)
 
     def _self_at(self, term: Term) -> Subject | None:
         owner = class_around(term)
@@ -135,6 +117,7 @@ class ActiveRecord(Orm):
     @cached_property
     def _instance_variables(self) -> dict[str, Subject | None]:
         """One method often sets what another uses. It counts if all assignments that say anything agree."""
+        # An assignment may use another of these variables, which must not start this again.
         self.__dict__["_instance_variables"] = {}
         found: dict[str, set[Subject]] = {}
         for binding in self.file.facts.bindings:
@@ -144,16 +127,21 @@ class ActiveRecord(Orm):
 
     @staticmethod
     def table_of(model: Model, settings: Mapping[str, str]) -> str:
+        """A setting is the prefix of a module's tables. The innermost module that has one gives it."""
         *outer, name = model.name.split(".")
         prefixes = (settings.get(".".join(outer[:count])) for count in range(len(outer), 0, -1))
         return model.table or next(filter(None, prefixes), "") + inflection.tableize(name)
 
     @staticmethod
-    def table_of_pairs(relation: Relation, tables: tuple[str, str]) -> str:
+    def join_table_of(relation: Relation, tables: tuple[str, str]) -> str:
         """In the order of the alphabet, with a prefix that both share written once."""
         first, second = sorted(tables)
         prefix = first[: first.rfind("_") + 1]
         return f"{first}_{second.removeprefix(prefix)}"
+
+
+def _full_name(symbol: Symbol) -> str:
+    return ".".join(symbol.nesting())
 
 
 def _macros(symbol: Symbol) -> list[Term]:

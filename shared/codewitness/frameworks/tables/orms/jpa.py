@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Mapping
-from typing import ClassVar
 
 import inflection
 
 from codewitness.frameworks import classes
-from codewitness.frameworks.tables.findings import Access, Finding, Model, Option, Relation, Side, Statement
-from codewitness.frameworks.tables.orm import Orm, Subject, classes_of, last_name, words
+from codewitness.frameworks.tables.expressions import classes_of, holder_of, last_name, own_classes
+from codewitness.frameworks.tables.findings import Access, Finding, Model, Option, Relation, Statement
+from codewitness.frameworks.tables.orm import UNKNOWN, Orm, Subject, by_side, words
 from codewitness.frameworks.terms import Term, lineage, text_of
 from codewitness.resolve.model import Symbol
 
@@ -31,13 +31,7 @@ class Jpa(Orm):
         JpaRepository JpaSpecificationExecutor ReactiveCrudRepository R2dbcRepository CoroutineCrudRepository
         PanacheRepository PanacheRepositoryBase BaseMapper"""
     )
-    sides: ClassVar[Mapping[str, Side]] = {
-        "ManyToOne": "key",
-        "OneToOne": "key",
-        "OneToMany": "reverse",
-        "ManyToMany": "either",
-        "ElementCollection": "derived",
-    }
+    sides = by_side(key="ManyToOne OneToOne", reverse="OneToMany", either="ManyToMany", derived="ElementCollection")
 
     def is_model(self, symbol: Symbol) -> bool:
         return classes.decorator(symbol, *_ENTITIES) is not None
@@ -72,14 +66,19 @@ class Jpa(Orm):
         owner = "" if classes.decorator(symbol, "Embeddable") else symbol.id
         for field in classes.members(symbol):
             if found := classes.decorator(field, *self.sides):
-                side, is_mapped = self.sides[found.method or found.expr.text], classes.option(found, None, "mappedBy")
-                pairs = classes.decorator(field, "JoinTable", "CollectionTable")
-                has_column = side == "key" or is_mapped or classes.decorator(field, "JoinColumn", "JoinColumns")
-                has_table, table = bool(pairs or not has_column), text_of(classes.option(pairs, None, "name"))
-                if side != "derived" and (is_mapped or has_table):
-                    side = "either" if is_mapped else "pairs"
-                target = self._target(classes.option(found, None, "targetEntity") or classes.declared_type(field))
-                yield self.relation(owner, field.name, target, found, side, has_table=has_table, table=table)
+                yield self._relation(owner, field, found)
+
+    def _relation(self, owner: str, field: Symbol, annotation: Term) -> Relation:
+        side = self.sides[annotation.method or annotation.expr.text]
+        is_mapped = classes.option(annotation, None, "mappedBy")
+        # A collection has a join table, unless it names a column or leaves the matter to the other side.
+        has_column = side == "key" or is_mapped or classes.decorator(field, "JoinColumn", "JoinColumns")
+        named = classes.decorator(field, "JoinTable", "CollectionTable")
+        join_table = text_of(classes.option(named, None, "name")) if named or not has_column else None
+        if side != "derived" and (is_mapped or join_table is not None):
+            side = "either" if is_mapped else "many_to_many"
+        target = self._target(classes.option(annotation, None, "targetEntity") or classes.declared_type(field))
+        return self.relation(owner, field.name, target, annotation, side, join_table=join_table)
 
     def _target(self, declared: Term) -> str:
         """Kotlin's collections are not resolved, so their type arguments are read as they are written."""
@@ -116,15 +115,14 @@ class Jpa(Orm):
         receiver = call.receiver
         if any(map(_MANAGERS.fullmatch, receiver.type_names())):
             is_verb = call.method in ("find", "get", "persist", "merge", "remove", "save", "update", "delete")
-            return (self.given(call.argument(0)) or [Subject("")]) if is_verb else []
-        own = list(classes_of(receiver.value, frozenset()))
-        if own:
+            return (self.given(call.argument(0)) or [UNKNOWN]) if is_verb else []
+        if own := own_classes(receiver.value):
             return list(filter(None, map(self._repository_of, own)))
         return [Subject(each.id) for each in classes_of(receiver.value, self.holders) if self.is_model(each)]
 
     def _is_transactional(self, call: Term) -> bool:
         """At the end of a transaction, the entities that have changed are written."""
-        holder = self.file.scope_of(call.at).holder
+        holder = holder_of(call)
         around = (each for each in (holder, holder and holder.owner) if each)
         found = next(filter(None, (classes.decorator(each, "Transactional") for each in around)), None)
         return found is not None and not classes.flag(classes.option(found, None, "readOnly"))
@@ -136,7 +134,7 @@ class Jpa(Orm):
         return _spring_case(name) if SPRING_BOOT in settings and not is_quoted else name
 
     @staticmethod
-    def table_of_pairs(relation: Relation, tables: tuple[str, str]) -> str:
+    def join_table_of(relation: Relation, tables: tuple[str, str]) -> str:
         """Spring Boot, whose names are in lower case, ends it with the field. JPA ends it with the other table."""
         if tables[0].islower():
             return f"{tables[0]}_{inflection.underscore(relation.name)}"

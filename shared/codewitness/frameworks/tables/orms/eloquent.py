@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
-from typing import ClassVar
 
 import inflection
 
 from codewitness.frameworks import classes
-from codewitness.frameworks.tables.findings import ANY_MODEL, Finding, Model, Scope, Side, key_of
-from codewitness.frameworks.tables.orm import Orm, Subject, classes_of, last_name, table_named, words
+from codewitness.frameworks.tables.expressions import classes_of, holder_of, last_name
+from codewitness.frameworks.tables.findings import ANY_MODEL, Finding, Model, Scope
+from codewitness.frameworks.tables.orm import Orm, Subject, by_side, table_named, words
 from codewitness.frameworks.terms import Term, calls_in, text_of
 from codewitness.graph.facts import Op
 from codewitness.resolve.model import Symbol
@@ -36,37 +36,39 @@ class Eloquent(Orm):
         updateOrCreate updateOrInsert firstOrCreate delete forceDelete destroy restore truncate
         increment decrement touch"""
     )
-    pairs = words("attach detach sync syncWithoutDetaching toggle updateExistingPivot")
+    links = words("attach detach sync syncWithoutDetaching toggle updateExistingPivot")
     keeps = words("fill forceFill make newInstance replicate factory getQuery toBase having addSelect scopes clone")
     loads = _JOINS | words("with load loadMissing withCount has whereHas doesntHave whereDoesntHave")
     sure = words("save saveMany forceDelete updateOrCreate firstOrCreate firstOrFail findOrFail paginate delete update")
-    sides: ClassVar[Mapping[str, Side]] = {
-        **dict.fromkeys(("belongsTo", "morphTo"), "key"),
-        **dict.fromkeys(("hasOne", "hasMany", "morphOne", "morphMany"), "reverse"),
-        **dict.fromkeys(("belongsToMany", "morphToMany", "morphedByMany"), "pairs"),
-        **dict.fromkeys(("hasOneThrough", "hasManyThrough"), "derived"),
-    }
+    sides = by_side(
+        key="belongsTo morphTo",
+        reverse="hasOne hasMany morphOne morphMany",
+        many_to_many="belongsToMany morphToMany morphedByMany",
+        derived="hasOneThrough hasManyThrough",
+    )
 
     def is_model(self, symbol: Symbol) -> bool:
         return bool(classes.outside_bases(symbol) & _BASES)
 
     def declarations(self) -> Iterator[Finding]:
         for symbol in filter(self.is_model, classes.classes_in(self.file)):
-            table = text_of(classes.inherited_attribute(symbol, "table"))
-            if not table and classes.outside_bases(symbol) & _PIVOTS:
-                table = inflection.underscore(inflection.singularize(symbol.name))
-            is_abstract = symbol.has("abstract")
-            yield self.model(
-                symbol, table=table, mapping="none" if is_abstract else "own" if table else "own_unless_base"
-            )
+            yield self._model(symbol)
             for scope in classes.members(symbol):
                 if scope.name.startswith("scope") and (name := scope.name.removeprefix("scope")):
                     yield Scope(symbol.id, name[0].lower() + name[1:])
         for call in calls_in(self.file, self.sides):
-            if (method := self.file.scope_of(call.at).holder) and method.owner:
+            if (method := holder_of(call)) and method.owner:
                 target, name = self._related_class(call, method.owner)
                 table = _pivot(call, method.owner.name, name)
-                yield self.relation(method.owner.id, method.name, target, call, has_table=bool(table), table=table)
+                yield self.relation(method.owner.id, method.name, target, call, join_table=table or None)
+
+    def _model(self, symbol: Symbol) -> Model:
+        table = text_of(classes.inherited_attribute(symbol, "table"))
+        if not table and classes.outside_bases(symbol) & _PIVOTS:
+            table = inflection.underscore(inflection.singularize(symbol.name))
+        if symbol.has("abstract"):
+            return self.model(symbol, table=table, mapping="none")
+        return self.model(symbol, table=table, mapping="own" if table else "own_unless_base")
 
     def _related_class(self, relation: Term, owner: Symbol) -> tuple[str, str]:
         """Its key and its name. Older code gives it as a string."""
@@ -78,7 +80,7 @@ class Eloquent(Orm):
             return found.id, found.name
         name = (given.expr.text if given.op == Op.STRING else given.file.dotted(given.at)).replace("\\", ".")
         name = last_name(name.removesuffix(".class"))
-        return name and key_of(self.name, name), name
+        return name and self.key(name), name
 
     def passes(self, name: str) -> bool:
         return super().passes(name) or name.startswith(("where", "orWhere", "orderBy", "select", "with", "having"))

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping
-from typing import ClassVar
 
 import inflection
 
 from codewitness.frameworks import classes
-from codewitness.frameworks.tables.findings import TABLE, Alias, Finding, Model, Option, Relation, Side, key_of
-from codewitness.frameworks.tables.orm import Orm, Subject, classes_of, properties, words
+from codewitness.frameworks.tables.expressions import classes_of, properties
+from codewitness.frameworks.tables.findings import Alias, Finding, Model, Option, Relation, table_key
+from codewitness.frameworks.tables.orm import Orm, Subject, by_side, words
 from codewitness.frameworks.terms import HOLE, Term, calls_in, text_of
 from codewitness.graph.facts import NAMING_OPS, Op
 from codewitness.resolve.model import Symbol
@@ -28,11 +28,11 @@ class Sequelize(Orm):
     )
     keeps = words("build scope unscoped schema")
     sure = words("findByPk findAndCountAll bulkCreate findOrCreate")
-    sides: ClassVar[Mapping[str, Side]] = {
-        **dict.fromkeys(("belongsTo", "BelongsTo", "ForeignKey"), "key"),
-        **dict.fromkeys(("hasOne", "HasOne", "hasMany", "HasMany"), "reverse"),
-        **dict.fromkeys(("belongsToMany", "BelongsToMany"), "pairs"),
-    }
+    sides = by_side(
+        key="belongsTo BelongsTo ForeignKey",
+        reverse="hasOne HasOne hasMany HasMany",
+        many_to_many="belongsToMany BelongsToMany",
+    )
 
     def is_model(self, symbol: Symbol) -> bool:
         return bool(classes.outside_bases(symbol) & _BASES)
@@ -46,7 +46,7 @@ class Sequelize(Orm):
                     yield from self._association(symbol.id, field.name, found, classes.option(found, 1))
         for call in calls_in(self.file, ("define", "init", "Sequelize", *self.sides)):
             if name := _defined_name(call):
-                yield from self._model(key_of(self.name, name), name, call.argument(2), call.expr.line, call.part(2))
+                yield from self._model(self.key(name), name, call.argument(2), call.expr.line, call.part(2))
             elif call.method == "init":
                 for symbol in filter(self.is_model, classes_of(call.receiver.value)):
                     yield from self._model(symbol.id, symbol.name, call.argument(1), call.expr.line, call.part(1))
@@ -55,10 +55,12 @@ class Sequelize(Orm):
                 name = text_of(options.get("as"))
                 yield from self._association(self.target(call.receiver), name, call, options.get("through"))
             elif call.method == "Sequelize":
-                defaults = classes.entries(classes.entries((call.arguments or [call])[-1]).get("define"))
-                yield from (
-                    Option(self.name, name, "true") for name in _NAMING_OPTIONS if classes.flag(defaults.get(name))
-                )
+                yield from self._defaults(call)
+
+    def _defaults(self, connection: Term) -> Iterator[Option]:
+        options = classes.entries(connection.arguments[-1] if connection.arguments else connection)
+        defaults = classes.entries(options.get("define"))
+        yield from (Option(self.name, name, "true") for name in _NAMING_OPTIONS if classes.flag(defaults.get(name)))
 
     def _model(
         self, key: str, name: str, given: Term | None, line: int, attributes: Term | None = None
@@ -67,12 +69,12 @@ class Sequelize(Orm):
         name = text_of(options.get("modelName")) or name
         declared = properties(attributes) if attributes else {}
         # The library adds columns of its own, for keys and times.
-        columns = (*(text_of(classes.entries(each).get("field")) or name for name, each in declared.items()), HOLE)
+        columns = (*(text_of(classes.entries(each).get("field")) or field for field, each in declared.items()), HOLE)
         yield Model(self.name, key, name, self.file.path, line, text_of(options.get("tableName")), columns=columns)
         yield from self._keys(key, declared.values())
         # Applications register a model under its name, and often capitalise the variable that holds it.
-        yield Alias(key_of(self.name, name[0].upper() + name[1:]), key)
-        yield Alias(key_of(self.name, inflection.singularize(name).lower()), key, is_default=True)
+        yield Alias(self.key(name[0].upper() + name[1:]), key)
+        yield Alias(self.key(inflection.singularize(name).lower()), key, is_default=True)
         for option in _NAMING_OPTIONS:
             if (value := classes.flag(options.get(option))) is not None:
                 yield Option(self.name, f"{key} {option}", str(value).lower())
@@ -81,7 +83,7 @@ class Sequelize(Orm):
         for attribute in attributes:
             if given := classes.entries(attribute).get("references"):
                 far = classes.entries(given).get("model") or given
-                target = key_of(TABLE, far.text()) if far.origin().op == Op.STRING else self.target(far)
+                target = table_key(far.text()) if far.origin().op == Op.STRING else self.target(far)
                 yield self.relation(owner, "", target, far, "key")
 
     def _association(self, owner: str, name: str, call: Term, through: Term | None) -> Iterator[Relation]:
@@ -89,23 +91,23 @@ class Sequelize(Orm):
         target, is_paired = self.target(classes.option(call, 0)), call.method.endswith("ToMany")
         through = (classes.entries(through).get("model") or through) if is_paired else None
         table = through.text() if through and through.origin().op == Op.STRING else ""
-        yield self.relation(owner, name, target, call, has_table=bool(table), table=table)
+        yield self.relation(owner, name, target, call, join_table=table or None)
         for end in (owner, target) if through and not table else ():
             yield self.relation(self.target(through), "", end, call, "key")
 
     def target(self, given: Term | None) -> str:
         """Where a model is certain, as in `db.user.hasMany(db.post)`, a name in lower case will do."""
         is_named = given and given.op in NAMING_OPS
-        return super().target(given) or (key_of(self.name, given.expr.text) if given and is_named else "")
+        return super().target(given) or (self.key(given.expr.text) if given and is_named else "")
 
     def own_subject(self, term: Term) -> Subject | None:
         """Models are mostly gathered at run time in an object, as in `db.User`, so there they go by their names."""
         if found := super().own_subject(term):
             return found
         if name := _defined_name(term):
-            return Subject(key_of(self.name, name))
+            return Subject(self.key(name))
         is_unknown = term.op in (*NAMING_OPS, Op.IMPORTED) and term.value is None and term.origin().op != Op.CALL
-        return Subject(key_of(self.name, term.expr.text)) if is_unknown and term.expr.text[:1].isupper() else None
+        return Subject(self.key(term.expr.text)) if is_unknown and term.expr.text[:1].isupper() else None
 
     def related(self, call: Term, subject: Subject) -> Iterator[Subject]:
         for argument in call.arguments:

@@ -8,9 +8,10 @@ from typing import ClassVar
 import inflection
 
 from codewitness.frameworks import classes
+from codewitness.frameworks.tables.expressions import all_members, chain, classes_of, last_name, own_classes
 from codewitness.frameworks.tables.findings import Finding, Model, Option, Relation, Side
-from codewitness.frameworks.tables.orm import Orm, Subject, chain, classes_of, last_name, with_variants, words
-from codewitness.frameworks.terms import Term, calls_in, lineage, text_of
+from codewitness.frameworks.tables.orm import UNKNOWN, Orm, Subject, with_variants, words
+from codewitness.frameworks.terms import Term, calls_in, text_of
 from codewitness.graph.facts import NAMING_OPS, Op, Role
 from codewitness.resolve.model import Symbol
 from codewitness.resolve.values import Instance, instance_of
@@ -29,7 +30,7 @@ class EntityFramework(Orm):
     sides: ClassVar[Mapping[str, Side]] = {
         "HasOne WithMany": "key",
         "HasMany WithOne": "reverse",
-        "HasMany WithMany": "pairs",
+        "HasMany WithMany": "many_to_many",
     }
 
     def is_model(self, symbol: Symbol) -> bool:
@@ -38,11 +39,7 @@ class EntityFramework(Orm):
 
     def declarations(self) -> Iterator[Finding]:
         for symbol in self.file.symbols:
-            entities = (
-                _held(classes.declared_type(symbol), _SETS)
-                if symbol.label == "Variable" or symbol.has("property")
-                else []
-            )
+            entities = _held(classes.declared_type(symbol), _SETS) if _is_property(symbol) else []
             if entities and symbol.owner and _is_context(symbol.owner):
                 yield from self._entity(entities[0], set())
                 yield Option(self.name, f"{entities[0].id} set", symbol.name)
@@ -64,10 +61,10 @@ class EntityFramework(Orm):
         """Of `HasOne(...).WithOne(...)`, a later `HasForeignKey<T>` says which side holds the key."""
         named, inverse = (classes.lambda_result(each.argument(0)) or Term(self.file, 0) for each in (has, back))
         owner = next((each.id for each in _held(has.receiver, _BUILDERS)), "")
-        target = next((each.key for each in _rows(named) or _rows(has.part(0).part(1))), "")
+        target = next((each.key for each in _rows(named) or _rows(_type_argument(has))), "")
         side = self.sides.get(f"{has.method} {back.method}", "either")
         for later in calls_in(self.file, ("HasForeignKey",)) if side == "either" else ():
-            if back in chain(later) and (holders := _rows(later.part(0).part(1))):
+            if back in chain(later) and (holders := _rows(_type_argument(later))):
                 side = "key" if holders[0].key == owner else "reverse"
         yield self.relation(owner, named.expr.text, target, has, side)
         if inverse.at:
@@ -80,11 +77,9 @@ class EntityFramework(Orm):
         table = table or next((_IDENTITY[each] for each in _library_bases(symbol) if each in _IDENTITY), "")
         yield self.model(symbol, table=table, mapping="own" if table else "own_unless_derived")
         for field, target, is_many in _navigations(symbol):
-            side, pairs = _side(symbol, field, target, is_many), "".join(sorted((symbol.name, target.name)))
-            at, has_table = classes.declared_type(field), side == "pairs"
-            yield self.relation(
-                symbol.id, field.name, target.id, at, side, has_table=has_table, table=pairs, is_default=True
-            )
+            side, at = _side(symbol, field, target, is_many), classes.declared_type(field)
+            join_table = "".join(sorted((symbol.name, target.name))) if side == "many_to_many" else None
+            yield self.relation(symbol.id, field.name, target.id, at, side, join_table=join_table, is_default=True)
             if target not in seen and _has_key(target):
                 yield from self._entity(target, seen)
 
@@ -104,7 +99,7 @@ class EntityFramework(Orm):
 
     def _written(self, call: Term, links: list[Term]) -> list[Subject]:
         if any(name.endswith("DbContext") for name in call.receiver.type_names()):
-            return _rows(call.argument(0)) or [Subject("")]
+            return _rows(call.argument(0)) or [UNKNOWN]
         return [Subject(each.id) for link in links for each in _held(link, _SETS)]
 
     def _values(self) -> Iterator[Term]:
@@ -127,6 +122,10 @@ def _rows(given: Term | None) -> list[Subject]:
     return [Subject(each.id) for each in classes_of(given.value)] if given else []
 
 
+def _type_argument(call: Term) -> Term:
+    return call.part(0).part(1)
+
+
 def _is_context(symbol: Symbol) -> bool:
     """An interface may list the sets too, but only the class gives them their tables."""
     return any(name.endswith("DbContext") for name in classes.outside_bases(symbol))
@@ -139,9 +138,13 @@ def _held(term: Term, holders: frozenset[str]) -> list[Symbol]:
     return list(classes_of(value)) if is_holder else []
 
 
+def _is_property(symbol: Symbol) -> bool:
+    return symbol.label == "Variable" or symbol.has("property")
+
+
 def _properties(symbol: Symbol) -> list[Symbol]:
-    found = (each for ancestor in lineage(symbol) for each in classes.members(ancestor))
-    kept = (each for each in found if (each.label == "Variable" or each.has("property")) and not each.has("static"))
+    """Those that are mapped."""
+    kept = (each for each in all_members(symbol) if _is_property(each) and not each.has("static"))
     return [each for each in kept if each.definition.is_public and not classes.decorator(each, "NotMapped")]
 
 
@@ -150,7 +153,7 @@ def _navigations(symbol: Symbol) -> Iterator[tuple[Symbol, Symbol, bool]]:
     for field in _properties(symbol):
         declared = classes.declared_type(field)
         many = _held(declared, _LISTS)
-        for target in many or (classes_of(declared.value, frozenset()) if field.label == "Variable" else ()):
+        for target in many or (own_classes(declared.value) if field.label == "Variable" else ()):
             if target.definition.kind == "class":
                 yield field, target, bool(many)
 
@@ -168,9 +171,11 @@ def _has_key(symbol: Symbol) -> bool:
 
 def _side(entity: Symbol, field: Symbol, target: Symbol, is_many: bool) -> Side:
     """By convention. Of two references to each other, the one with a property for the key holds it."""
-    back = {many for other, each, many in _navigations(target) if each is entity and other is not field}
+    ways_back = {many for other, each, many in _navigations(target) if each is entity and other is not field}
     if is_many:
-        return "pairs" if back == {True} else "reverse"
+        has_only_lists_back = ways_back == {True}
+        return "many_to_many" if has_only_lists_back else "reverse"
+    is_one_to_one = ways_back == {False}
     keys = {f"{field.name}id".lower(), f"{target.name}id".lower()}
     has_key = classes.decorator(field, "ForeignKey") or any(each.name.lower() in keys for each in _properties(entity))
-    return "key" if back != {False} or has_key else "either"
+    return "either" if is_one_to_one and not has_key else "key"

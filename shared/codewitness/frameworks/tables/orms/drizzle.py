@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from codewitness.frameworks import classes
-from codewitness.frameworks.tables.findings import TABLE, Alias, Finding, Relation, Side, key_of
-from codewitness.frameworks.tables.orm import Orm, Subject, chain, properties, words
+from codewitness.frameworks.tables.expressions import chain, properties
+from codewitness.frameworks.tables.findings import Alias, Finding, Relation, Side, table_key
+from codewitness.frameworks.tables.orm import Orm, Subject, words
 from codewitness.frameworks.terms import HOLE, Term, text_of
 from codewitness.graph.facts import Op
 
@@ -23,14 +24,15 @@ class Drizzle(Orm):
     def declarations(self) -> Iterator[Finding]:
         for name, bindings in self.file.scope.names.items():
             call = Term(self.file, bindings[0].value)
-            if table := declared_table(call):
+            if table := _declared_table(call):
                 yield self.table(table, call, _columns(call))
-                yield Alias(key_of(self.name, name), key_of(TABLE, table))
-                yield from self._keys(key_of(TABLE, table), call)
+                yield Alias(self.key(name), table_key(table))
+                yield from self._keys(table_key(table), call)
             elif call.method == "relations" and len(call.arguments) == 2:
                 yield from self._relations(*call.arguments)
 
     def _keys(self, owner: str, table: Term) -> Iterator[Relation]:
+        """A column has `.references(() => users.id)`, or the third argument has `foreignKey({foreignColumns})`."""
         extras = classes.lambda_result(table.argument(2)) or Term(self.file, 0)
         given = [*properties(table.part(2)).values(), *classes.entries(extras).values(), *extras.items()]
         for call in (link for each in given for link in chain(each) if link.method in ("references", "foreignKey")):
@@ -49,19 +51,19 @@ class Drizzle(Orm):
     def subjects(self, call: Term) -> list[Subject]:
         if call.method in _QUERIES:
             is_query = call.receiver.op == Op.ATTRIBUTE and call.receiver.part(0).expr.text == "query"
-            return [Subject(key_of(self.name, call.receiver.expr.text))] if is_query else []
+            return [Subject(self.key(call.receiver.expr.text))] if is_query else []
         given = call.arguments[0].origin() if call.arguments else call
         if given.method in ("alias", "aliasedTable") and given.arguments:
             given = given.arguments[0].origin()
-        table = declared_table(given)
-        return [Subject(key_of(TABLE, table))] if table else []
+        table = _declared_table(given)
+        return [Subject(table_key(table))] if table else []
 
     def related(self, call: Term, subject: Subject) -> Iterator[Subject]:
         loaded = classes.entries(call.argument(0)).get("with") if call.method in _QUERIES else None
         return (subject.then(name) for name in classes.entries(loaded))
 
 
-def declared_table(call: Term) -> str:
+def _declared_table(call: Term) -> str:
     if call.op != Op.CALL or len(call.arguments) < 2:
         return ""
     maker, name = call.part(0).origin(), text_of(call.argument(0))
@@ -86,5 +88,5 @@ def _columns(table: Term) -> Iterator[str]:
 
 
 def _key(table: Term) -> str:
-    name = declared_table(table.origin())
-    return name and key_of(TABLE, name)
+    name = _declared_table(table.origin())
+    return name and table_key(name)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from codewitness.frameworks import classes
-from codewitness.frameworks.tables.findings import Alias, Finding, Model, Relation, Side, key_of
+from codewitness.frameworks.tables.findings import Alias, Finding, Model, Relation, Side
 from codewitness.frameworks.tables.orm import Orm, Subject, words
 from codewitness.frameworks.terms import Term
 from codewitness.graph.facts import Op
@@ -21,7 +21,7 @@ _TABLE = re.compile(r'@@map\(\s*(?:name:\s*)?"([^"]+)"')
 _COLUMN = re.compile(r'@map\(\s*(?:name:\s*)?"([^"]+)"')
 _RELATION = re.compile(r'@relation\(\s*(?:name:\s*)?"([^"]+)"')
 _NESTED_WRITES = words("create createMany connectOrCreate update updateMany upsert delete deleteMany")
-_NESTED_PAIRS = words("connect disconnect set connectOrCreate create")
+_NESTED_LINKS = words("connect disconnect set connectOrCreate create")
 _MAX_DEPTH = 6
 
 
@@ -40,7 +40,7 @@ class Prisma(Orm):
         if delegate.op != Op.ATTRIBUTE or delegate.symbol or self.file.sites[call.at].functions:
             return []
         is_drizzle = delegate.part(0).expr.text == "query"
-        return [] if is_drizzle else [Subject(key_of(self.name, delegate.expr.text))]
+        return [] if is_drizzle else [Subject(self.key(delegate.expr.text))]
 
     def accesses_of(self, call: Term) -> Iterator[Finding]:
         yield from super().accesses_of(call)
@@ -57,8 +57,8 @@ class Prisma(Orm):
                     yield from self._nested(call, value, related, depth - 1)
                 if clause in ("data", "create", "update") and verbs & _NESTED_WRITES:
                     yield self.access("WRITES", call, related)
-                if clause in ("data", "create", "update") and verbs & _NESTED_PAIRS:
-                    yield self.access("WRITES", call, related, only_pairs=True)
+                if clause in ("data", "create", "update") and verbs & _NESTED_LINKS:
+                    yield self.access("WRITES", call, related, only_links=True)
 
 
 class _Field(NamedTuple):
@@ -88,20 +88,26 @@ def read_schemas(files: Mapping[str, str]) -> Iterator[Finding]:
         text = re.sub(r"(?m)(?:^|[ \t])//.*", "", source)
         for model in _MODEL.finditer(text):
             name, mapped = model[1], _TABLE.search(model[2])
-            key, line = key_of(Prisma.name, name), text.count("\n", 0, model.start()) + 1
+            key, line = Prisma.key(name), text.count("\n", 0, model.start()) + 1
             models.append(Model(Prisma.name, key, name, path, line, mapped[1] if mapped else ""))
-            yield Alias(key_of(Prisma.name, name[0].lower() + name[1:]), key)
+            yield Alias(Prisma.key(name[0].lower() + name[1:]), key)
             rows = enumerate(map(_FIELD.match, model[2].split("\n")), line)
             fields += (_Field(name, path, at, *found.groups("")) for at, found in rows if found)
     names = {each.name for each in models}
     for each in models:
         columns = (field.column for field in fields if field.model == each.name and field.type not in names)
         yield replace(each, columns=tuple(dict.fromkeys(columns)))
+    yield from _relations([each for each in fields if each.type in names])
+
+
+def _relations(fields: list[_Field]) -> Iterator[Relation]:
     lists = Counter((each.model, each.type, each.label) for each in fields if each.brackets)
-    for field in (each for each in fields if each.type in names):
-        # Two lists that lead to each other make a table of pairs.
-        is_paired = bool(field.brackets) and lists[field.type, field.model, field.label] > (field.type == field.model)
-        side: Side = "pairs" if is_paired else "key" if "fields:" in field.attributes else "either"
-        table = "_" + (field.label or "To".join(sorted((field.model, field.type))))
-        owner, target = key_of(Prisma.name, field.model), key_of(Prisma.name, field.type)
-        yield Relation(Prisma.name, owner, field.name, target, side, field.path, field.line, "", is_paired, table)
+    for field in fields:
+        side: Side = "key" if "fields:" in field.attributes else "either"
+        join_table = None
+        # Two lists that lead to each other make a join table. Within one model, the field itself is one of them.
+        lists_needed = 2 if field.type == field.model else 1
+        if field.brackets and lists[field.type, field.model, field.label] >= lists_needed:
+            side, join_table = "many_to_many", "_" + (field.label or "To".join(sorted((field.model, field.type))))
+        owner, target = Prisma.key(field.model), Prisma.key(field.type)
+        yield Relation(Prisma.name, owner, field.name, target, side, field.path, field.line, join_table=join_table)

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
-from typing import ClassVar
 
 import inflection
 
 from codewitness.frameworks import classes
-from codewitness.frameworks.tables.findings import Finding, Model, Option, Relation, Side, key_of
-from codewitness.frameworks.tables.orm import Orm, Subject, along, chain, words
+from codewitness.frameworks.tables.expressions import is_call_of, is_made_by
+from codewitness.frameworks.tables.findings import Finding, Model, Option, Relation, Side
+from codewitness.frameworks.tables.orm import Orm, Subject, by_side, words
 from codewitness.frameworks.terms import Term, calls_in, imports, text_of
 from codewitness.resolve.model import Symbol
 
@@ -36,23 +36,17 @@ class TypeOrm(Orm):
         offset skip take set values setParameter setParameters withDeleted cache extend"""
     )
     holders = words("Repository TreeRepository MongoRepository SelectQueryBuilder")
-    sides: ClassVar[Mapping[str, Side]] = {
-        "ManyToOne": "key",
-        "TreeParent": "key",
-        "OneToMany": "reverse",
-        "OneToOne": "reverse",
-        "ManyToMany": "either",
-    }
+    sides = by_side(key="ManyToOne TreeParent", reverse="OneToMany OneToOne", either="ManyToMany")
 
     def is_model(self, symbol: Symbol) -> bool:
         found = classes.decorator(symbol, *_ENTITIES)
-        return found is not None and any(name.startswith("typeorm") for name in found.callee_names())
+        return found is not None and is_call_of(found, "typeorm")
 
     def declarations(self) -> Iterator[Finding]:
-        if prefix := next(
-            (scope.names["entityPrefix"] for scope in self.file.scopes if "entityPrefix" in scope.names), None
-        ):
-            yield Option(self.name, "prefix", Term(self.file, prefix[0].value).text())
+        for scope in self.file.scopes:
+            if prefix := scope.names.get("entityPrefix"):
+                yield Option(self.name, "prefix", Term(self.file, prefix[0].value).text())
+                break
         for schema in calls_in(self.file, ("EntitySchema",)):
             yield from self._schema(schema)
         is_imported = imports(self.file, "typeorm")
@@ -61,29 +55,35 @@ class TypeOrm(Orm):
                 yield self.model(symbol, mapping="inherited")
             elif self.is_model(symbol):
                 yield self.model(symbol, table=_name_in(classes.decorator(symbol, *_ENTITIES)))
-            for field in classes.members(symbol) if is_imported else ():
-                if found := classes.decorator(field, *self.sides):
-                    target = symbol.id if found.method == "TreeParent" else self.target(classes.option(found, 0))
-                    column, pairs = classes.decorator(field, "JoinColumn"), classes.decorator(field, "JoinTable")
-                    side = self._side(found.method, column, pairs)
-                    yield self.relation(
-                        symbol.id, field.name, target, found, side, has_table=bool(pairs), table=_name_in(pairs)
-                    )
+            if is_imported:
+                yield from self._relations(symbol)
+
+    def _relations(self, symbol: Symbol) -> Iterator[Relation]:
+        for field in classes.members(symbol):
+            if found := classes.decorator(field, *self.sides):
+                target = symbol.id if found.method == "TreeParent" else self.target(classes.option(found, 0))
+                column, table = classes.decorator(field, "JoinColumn"), classes.decorator(field, "JoinTable")
+                side, join_table = self._side(found.method, column, table), _name_in(table) if table else None
+                yield self.relation(symbol.id, field.name, target, found, side, join_table=join_table)
 
     def _schema(self, schema: Term) -> Iterator[Finding]:
         options = classes.entries(schema.argument(0))
-        name, table = text_of(options.get("name")), text_of(options.get("tableName"))
-        yield Model(self.name, key_of(self.name, name), name, self.file.path, schema.expr.line, table)
+        name = text_of(options.get("name"))
+        yield Model(
+            self.name, self.key(name), name, self.file.path, schema.expr.line, text_of(options.get("tableName"))
+        )
         for field, given in classes.entries(options.get("relations")).items():
             said = classes.entries(given)
-            kind, pairs = inflection.camelize(text_of(said.get("type")).replace("-", "_")), said.get("joinTable")
-            side, target = self._side(kind, said.get("joinColumn"), pairs), self.target(said.get("target"))
-            table = text_of(classes.entries(pairs).get("name"))
-            yield self.relation(key_of(self.name, name), field, target, given, side, has_table=bool(pairs), table=table)
+            kind, table = inflection.camelize(text_of(said.get("type")).replace("-", "_")), said.get("joinTable")
+            side, target = self._side(kind, said.get("joinColumn"), table), self.target(said.get("target"))
+            join_table = text_of(classes.entries(table).get("name")) if table else None
+            yield self.relation(self.key(name), field, target, given, side, join_table=join_table)
 
-    def _side(self, kind: str, column: Term | None, pairs: Term | None) -> Side:
+    def _side(self, kind: str, join_column: Term | None, join_table: Term | None) -> Side:
         """Where both ends look alike, the one that owns the relation has a join column or a join table."""
-        return "pairs" if pairs else "key" if column and kind == "OneToOne" else self.sides.get(kind, "either")
+        if join_table:
+            return "many_to_many"
+        return "key" if join_column and kind == "OneToOne" else self.sides.get(kind, "either")
 
     def subjects(self, call: Term) -> list[Subject]:
         """The entity manager and the query builder take the entity as an argument."""
@@ -102,12 +102,12 @@ class TypeOrm(Orm):
 
     def own_subject(self, term: Term) -> Subject | None:
         if term.method == "EntitySchema":
-            return Subject(key_of(self.name, text_of(classes.entries(term.argument(0)).get("name"))))
+            return Subject(self.key(text_of(classes.entries(term.argument(0)).get("name"))))
+        if found := super().own_subject(term):
+            return found
         takes_entity = term.method in _GETTERS or term.method in self.finds or term.method == "create"
-        given = self.subject(term.arguments[0]) if takes_entity and term.arguments else None
-        return super().own_subject(term) or (
-            given if given and (term.method in _GETTERS or _is_library(term)) else None
-        )
+        given = self.subject(term.argument(0)) if takes_entity else None
+        return given if given and (term.method in _GETTERS or _is_library(term)) else None
 
     def related(self, call: Term, subject: Subject) -> Iterator[Subject]:
         first = call.argument(0)
@@ -116,14 +116,14 @@ class TypeOrm(Orm):
         for argument in call.arguments if call.method in self.finds else ():
             if relations := classes.entries(argument).get("relations"):
                 for path in list(classes.entries(relations)) or map(Term.text, relations.items()):
-                    yield from along(subject, path.split("."))
+                    yield from subject.along(path.split("."))
 
     @staticmethod
     def table_of(model: Model, settings: Mapping[str, str]) -> str:
         return settings.get("prefix", "") + (model.table or inflection.underscore(model.name))
 
     @staticmethod
-    def table_of_pairs(relation: Relation, tables: tuple[str, str]) -> str:
+    def join_table_of(relation: Relation, tables: tuple[str, str]) -> str:
         return inflection.underscore(f"{tables[0]}_{relation.name}_{tables[1]}")
 
 
@@ -135,6 +135,8 @@ def _name_in(decorator: Term | None) -> str:
 
 
 def _is_library(call: Term) -> bool:
-    links = chain(call.receiver)
-    is_typed = any(name.startswith("typeorm") for link in links for name in link.types() | link.callee_names())
-    return is_typed or (call.receiver.value is None and call.receiver.expr.text.lower().endswith("manager"))
+    """An entity manager that is handed in often has no declared type."""
+    receiver = call.receiver
+    return is_made_by(receiver, "typeorm") or (
+        receiver.value is None and receiver.expr.text.lower().endswith("manager")
+    )

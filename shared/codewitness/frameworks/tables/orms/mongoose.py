@@ -7,8 +7,9 @@ from collections.abc import Iterator, Mapping
 import inflection
 
 from codewitness.frameworks import classes
-from codewitness.frameworks.tables.findings import ANY_MODEL, Alias, Finding, Model, Relation, key_of
-from codewitness.frameworks.tables.orm import Orm, Subject, along, classes_of, properties, words
+from codewitness.frameworks.tables.expressions import classes_of, is_call_of, properties
+from codewitness.frameworks.tables.findings import ANY_MODEL, Alias, Finding, Model, Relation
+from codewitness.frameworks.tables.orm import Orm, Subject, words
 from codewitness.frameworks.terms import HOLE, Term, calls_in, text_of
 from codewitness.graph.facts import Op
 from codewitness.resolve.model import Symbol
@@ -53,13 +54,15 @@ class Mongoose(Orm):
                     yield from self._references(symbol.id, field.name, given)
 
     def _model(self, name: str, call: Term, schema: Term) -> Iterator[Finding]:
-        key, options = key_of(self.name, name), classes.entries(schema.argument(1) if schema.is_call else None)
+        key, options = self.key(name), classes.entries(schema.argument(1) if schema.is_call else None)
         fields = properties(schema.part(1) if schema.method == "Schema" else schema)
-        is_extended = any(each.receiver.origin() == schema for each in calls_in(schema.file, ("plugin", "add")))
-        times = ("createdAt", "updatedAt") if classes.flag(options.get("timestamps")) else ()
-        columns = tuple(dict.fromkeys(("_id", *fields, *times, *([HOLE] if is_extended else []))))
+        columns = ["_id", *fields]
+        if classes.flag(options.get("timestamps")):
+            columns += ["createdAt", "updatedAt"]
+        if any(each.receiver.origin() == schema for each in calls_in(schema.file, ("plugin", "add"))):
+            columns.append(HOLE)
         table = text_of(call.argument(2) or options.get("collection"))
-        yield Model(self.name, key, name, self.file.path, call.expr.line, table, columns=columns)
+        yield Model(self.name, key, name, self.file.path, call.expr.line, table, columns=tuple(dict.fromkeys(columns)))
         for field, given in fields.items():
             yield from self._references(key, field, given)
         if HOLE in fields:
@@ -76,14 +79,18 @@ class Mongoose(Orm):
             name = symbol.name if named.expr.text == "name" else named.text()
             options = classes.entries(classes.option(classes.decorator(symbol, "Schema"), 0))
             yield self.model(symbol, name, table=text_of(entry.get("collection") or options.get("collection")))
-            yield Alias(key_of(self.name, name), symbol.id)
+            yield Alias(self.key(name), symbol.id)
         else:
             yield from self._model(named.text(), call, schema)
 
     def _references(self, owner: str, name: str, given: Term, depth: int = _MAX_DEPTH) -> Iterator[Relation]:
         """A `ref` may lie deep in a field, within lists, objects and other schemas."""
-        for item in (each.origin() for each in given.items() if depth):
-            inner = classes.entries(item.part(1) if item.method == "Schema" else None if item.is_call else item)
+        if not depth:
+            return
+        for item in map(Term.origin, given.items()):
+            if item.is_call and item.method != "Schema":
+                continue
+            inner = classes.entries(item.part(1) if item.is_call else item)
             if named := inner.get("ref"):
                 target = self.target(named.part(0) if named.op == Op.ATTRIBUTE and named.expr.text == "name" else named)
                 yield self.relation(owner, name, target, item, "key")
@@ -94,10 +101,10 @@ class Mongoose(Orm):
 
     def own_subject(self, term: Term) -> Subject | None:
         if term.method == "model" and term.arguments and _is_library(term):
-            return Subject(key_of(self.name, term.part(1).text()))
+            return Subject(self.key(term.part(1).text()))
         if term.op == Op.ATTRIBUTE and any(name.startswith("mongoose.models") for name in term.part(0).names()):
-            return Subject(key_of(self.name, term.expr.text))
-        return super().own_subject(term) or (self.subject(term.part(0), links=8) if term.op == Op.NEW else None)
+            return Subject(self.key(term.expr.text))
+        return super().own_subject(term) or (self.subject(term.part(0), depth=8) if term.op == Op.NEW else None)
 
     def is_doubtful(self, call: Term) -> bool:
         """In a schema's own functions, `this` is its model or a document."""
@@ -106,8 +113,8 @@ class Mongoose(Orm):
 
     def related(self, call: Term, subject: Subject) -> Iterator[Subject]:
         for item in call.part(1).items() if call.method in self.loads else ():
-            for path in (classes.entries(item).get("path") or item).text().split():
-                yield from along(subject, [path])
+            paths = classes.entries(item).get("path") or item
+            yield from map(subject.then, paths.text().split())
 
     @staticmethod
     def table_of(model: Model, settings: Mapping[str, str]) -> str:
@@ -117,4 +124,4 @@ class Mongoose(Orm):
 def _is_library(call: Term | None) -> bool:
     """A connection is often handed in with no type, so a schema among the arguments counts too."""
     given = [call, *(each.origin() for each in call.arguments[1:2])] if call and call.is_call else []
-    return any(name.startswith(_PACKAGES) for each in given for name in each.callee_names())
+    return any(is_call_of(each, *_PACKAGES) for each in given)

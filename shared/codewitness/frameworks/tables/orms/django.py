@@ -8,9 +8,9 @@ from functools import partial
 from typing import ClassVar
 
 from codewitness.frameworks import classes
+from codewitness.frameworks.tables.expressions import classes_of, own_classes
 from codewitness.frameworks.tables.findings import (
     ANY_MODEL,
-    TABLE,
     Access,
     Alias,
     Creation,
@@ -19,10 +19,10 @@ from codewitness.frameworks.tables.findings import (
     Option,
     Relation,
     Scope,
-    Side,
     key_of,
+    table_key,
 )
-from codewitness.frameworks.tables.orm import Orm, Subject, along, classes_of, with_variants, words
+from codewitness.frameworks.tables.orm import Orm, Subject, by_side, with_variants, words
 from codewitness.frameworks.terms import Term, calls_in, lineage, once_per_symbol, terms_in, text_of
 from codewitness.graph.facts import Op, Role
 from codewitness.resolve.model import Symbol
@@ -65,18 +65,18 @@ class Django(Orm):
     writes = _with_async(
         "save delete create update bulk_create bulk_update get_or_create update_or_create create_user create_superuser"
     )
-    pairs = _with_async("add remove set clear")
+    links = _with_async("add remove set clear")
     keeps = words("objects _default_manager _base_manager db_manager none")
     loads = words("select_related prefetch_related")
     sure = _with_async("save delete bulk_create bulk_update get_or_create update_or_create") | _SHORTCUTS
     holders = words("QuerySet Manager RelatedManager")
-    sides: ClassVar[Mapping[str, Side]] = {
-        **dict.fromkeys(("ForeignKey", "OneToOneField", "ParentalKey"), "key"),
-        **dict.fromkeys(("ManyToManyField", "TaggableManager"), "pairs"),
-        "GenericRelation": "reverse",
-    }
+    sides = by_side(
+        key="ForeignKey OneToOneField ParentalKey",
+        many_to_many="ManyToManyField TaggableManager",
+        reverse="GenericRelation",
+    )
     built_in: ClassVar[Mapping[str, str]] = {table: name for name, table in _AUTH.items()}
-    _verbs = builds | finds | reads | pairs | loads | writes - {"save", "delete"}
+    _verbs = builds | finds | reads | links | loads | writes - {"save", "delete"}
 
     def is_model(self, symbol: Symbol) -> bool:
         return bool(classes.outside_bases(symbol) & _MANAGERS) or _is_model(symbol)
@@ -107,9 +107,13 @@ class Django(Orm):
         label = text_of(meta.get("app_label"))
         table = text_of(meta.get("db_table")) or (label and f"{label}_{symbol.name.lower()}")
         yield self.model(symbol, table=table)
-        yield Alias(_USER, "table:auth_user", is_default=True)
-        yield from (Alias(_named(each.replace("_", ".")), f"table:{each}", is_default=True) for each in self.built_in)
+        yield Alias(_USER, table_key("auth_user"), is_default=True)
+        for each in self.built_in:
+            yield Alias(_named(each.replace("_", ".")), table_key(each), is_default=True)
         yield Alias(_named(f"{label or posixpath.basename(_app_of(self.file.path))}.{symbol.name}"), symbol.id)
+        yield from self._relations(symbol, bases)
+
+    def _relations(self, symbol: Symbol, bases: set[str]) -> Iterator[Finding]:
         base = Term(self.file, symbol.definition.bases[0])
         for each in lineage(symbol):
             if each is symbol or classes.flag(_meta(each).get("abstract")):
@@ -121,7 +125,7 @@ class Django(Orm):
                 return
         if bases & {"django.AbstractUser", "django.PermissionsMixin"}:
             for name, table in (("groups", "auth_group"), ("user_permissions", "auth_permission")):
-                yield self.relation(symbol.id, name, key_of(TABLE, table), base, "pairs", has_table=True)
+                yield self.relation(symbol.id, name, table_key(table), base, "many_to_many", join_table="")
 
     def _field(self, model: Symbol, name: str, value: Term) -> Iterator[Finding]:
         if not value.is_call:
@@ -130,22 +134,20 @@ class Django(Orm):
         # Libraries and projects derive their own fields, as in `TreeForeignKey`.
         spellings = [value.method, *(base for each in made for base in classes.outside_bases(each))]
         if kind := next((each for spelling in spellings for each in self.sides if spelling.endswith(each)), None):
-            default = model.name.lower() + ("" if kind == "OneToOneField" else "_set")
-            yield self.relation(
-                model.id,
-                name,
-                self._target(model, value),
-                value,
-                self.sides[kind],
-                inverse=text_of(value.argument(None, "related_name")) or default,
-                has_table=kind == "ManyToManyField" and value.argument(None, "through") is None,
-                table=text_of(value.argument(None, "db_table")),
-            )
+            yield self._relation(model, name, value, kind)
             return
         managers = [each for each in made if classes.outside_bases(each) & _MANAGERS]
         yield from (Alias(each.id, model.id) for each in managers)
         if managers or value.method.endswith(("Manager", "as_manager")):
             yield Scope(model.id, name)
+
+    def _relation(self, model: Symbol, name: str, field: Term, kind: str) -> Relation:
+        default_inverse = model.name.lower() + ("" if kind == "OneToOneField" else "_set")
+        inverse = text_of(field.argument(None, "related_name")) or default_inverse
+        has_join_table = kind == "ManyToManyField" and field.argument(None, "through") is None
+        join_table = text_of(field.argument(None, "db_table")) if has_join_table else None
+        target, side = self._target(model, field), self.sides[kind]
+        return self.relation(model.id, name, target, field, side, inverse=inverse, join_table=join_table)
 
     def _target(self, model: Symbol, field: Term) -> str:
         given = field.argument(0, "to")
@@ -168,7 +170,7 @@ class Django(Orm):
                     yield Access(self.name, label, symbol.id, self.file.path, symbol.definition.start_line, *subject)
 
     def _saved_by(self, form: Term) -> Subject | None:
-        for made in classes_of(form.value, frozenset()):
+        for made in own_classes(form.value):
             if classes.outside_bases(made) & _SAVERS:
                 model = next(filter(None, (_meta(each).get("model") for each in lineage(made))), None)
                 return self.subject(model)
@@ -210,7 +212,7 @@ class Django(Orm):
         while manager.method in self.builds:
             manager = manager.receiver
         if manager.op == Op.ATTRIBUTE and manager.part(0).value is None and not self.subjects(call):
-            label = "WRITES" if call.method in self.writes or call.method in self.pairs else "READS"
+            label = "WRITES" if call.method in self.writes or call.method in self.links else "READS"
             yield self.access(label, call, Subject("", (manager.expr.text,)))
 
     def is_doubtful(self, call: Term) -> bool:
@@ -238,12 +240,12 @@ class Django(Orm):
             return None
         value = instance_of(value) or value
         table = _AUTH.get(value.of) if isinstance(value, Instance) and isinstance(value.of, str) else None
-        return Subject(key_of(TABLE, table)) if table else None
+        return Subject(table_key(table)) if table else None
 
     def related(self, call: Term, subject: Subject) -> Iterator[Subject]:
         yield from super().related(call, subject)
         for lookup in classes.entries(call):
-            yield from along(subject, lookup.split("__")[: _joins_in(lookup)])
+            yield from subject.along(lookup.split("__")[: _joins_in(lookup)])
 
     @staticmethod
     def table_of(model: Model, settings: Mapping[str, str]) -> str:
@@ -251,7 +253,7 @@ class Django(Orm):
         return model.table or f"{settings.get(app) or posixpath.basename(app)}_{model.name.lower()}".lstrip("_")
 
     @staticmethod
-    def table_of_pairs(relation: Relation, tables: tuple[str, str]) -> str:
+    def join_table_of(relation: Relation, tables: tuple[str, str]) -> str:
         return f"{tables[0]}_{relation.name}"
 
 

@@ -9,8 +9,16 @@ import inflection
 
 from codewitness.frameworks import classes
 from codewitness.frameworks.tables import columns
-from codewitness.frameworks.tables.findings import TABLE, Finding, Model, Relation, Side, key_of
-from codewitness.frameworks.tables.orm import Orm, Subject, chain, class_around, last_name, table_named, words
+from codewitness.frameworks.tables.expressions import (
+    class_around,
+    holder_of,
+    inherited_member,
+    is_call_of,
+    is_made_by,
+    last_name,
+)
+from codewitness.frameworks.tables.findings import Finding, Model, Relation, Side, table_in, table_key
+from codewitness.frameworks.tables.orm import Orm, Subject, table_named, words
 from codewitness.frameworks.terms import HOLE, Term, calls_in, lineage, once_per_symbol, returned, text_of
 from codewitness.graph.facts import Op
 from codewitness.resolve.model import Symbol
@@ -21,6 +29,8 @@ _STATEMENTS = words("select query insert update delete")
 _TAKING_ROWS = words("add add_all merge delete bulk_save_objects bulk_insert_mappings bulk_update_mappings")
 _TAKING_MODELS = words("get get_one get_or_404 refresh join outerjoin join_from select_from")
 _NAMING_MODELS = _STATEMENTS | _TAKING_ROWS | _TAKING_MODELS
+_GIVING_FIRST_ARGUMENT = _STATEMENTS | words("exec execute scalars scalar get get_one get_or_404 first_or_404")
+"""What these give is about the same model as their first argument."""
 _RELATIONSHIPS = words("relationship Relationship")
 _KEYS = words("ForeignKey ForeignKeyConstraint Field")
 _FLASK_WORD = re.compile(r"((?<=[a-z0-9])[A-Z]|(?!^)[A-Z](?=[a-z]))")
@@ -34,7 +44,7 @@ class SqlAlchemy(Orm):
     finds = _TAKING_MODELS | words("all first one one_or_none first_or_404 paginate")
     reads = words("count")
     writes = _TAKING_ROWS | words("insert update")
-    pairs = words("add append extend remove")
+    links = words("add append extend remove")
     keeps = words(
         """query __table__ filter filter_by where order_by limit offset options distinct unique scalars scalar
         scalar_one scalar_one_or_none values returning"""
@@ -50,21 +60,26 @@ class SqlAlchemy(Orm):
                 yield from self._keys_by_helpers(symbol)
             if not self.file.facts.calls_by_name.keys().isdisjoint(_RELATIONSHIPS):
                 yield from self._relations(symbol)
-        owners: dict[int, str] = {}
+        yield from self._tables_and_keys()
+
+    def _tables_and_keys(self) -> Iterator[Finding]:
+        tables_around: dict[int, str] = {}
         for call in calls_in(self.file, ("Table",)):
             if table := _core_table(call):
                 yield self.table(table, call, (each.new for each in columns.of_alembic(table, call, first=2)))
-                owners |= {each.at: key_of(TABLE, table) for column in call.parts for each in (column, *column.parts)}
+                for column in call.parts:
+                    tables_around |= {each.at: table_key(table) for each in (column, *column.parts)}
         for call in calls_in(self.file, _KEYS):
-            holder, around = self.file.scope_of(call.at).holder, class_around(call)
-            owner = owners.get(call.at) or (around.id if around else "")
+            holder, around = holder_of(call), class_around(call)
+            owner = tables_around.get(call.at) or (around.id if around else "")
             # The key of a helper that gives a column is found where the helper is called.
-            if (target := _referred(call)) and (owner or not (holder and holder.definition.returns)):
+            is_in_helper = not owner and holder and holder.definition.returns
+            if (target := _referred(call)) and not is_in_helper:
                 yield self.relation(owner, "", self._referred_key(target), call, "key")
 
     def _referred_key(self, column: Term) -> str:
         table = column.text().rpartition(".")[0]
-        return key_of(TABLE, table) if table and HOLE not in table else self.target(column)
+        return table_key(table) if table and HOLE not in table else self.target(column)
 
     def _model(self, symbol: Symbol) -> Model:
         if table := _table(symbol):
@@ -75,33 +90,35 @@ class SqlAlchemy(Orm):
         """A relationship follows the keys that columns declare."""
         attributes = classes.attributes(symbol)
         for field in classes.members(symbol):
-            # A mixin gives it from a `declared_attr`.
-            value = (
-                attributes.get(field.name)
-                if field.label != "Function"
-                else Term(self.file, [0, *field.definition.returns][-1])
-            )
+            value = attributes.get(field.name)
+            if field.label == "Function":
+                # A mixin gives it from a `declared_attr`.
+                value = Term(self.file, field.definition.returns[-1]) if field.definition.returns else None
             if value and value.method in _RELATIONSHIPS:
-                target = self.target(value.argument(0, "argument") or classes.declared_type(field))
-                pairs, back = value.argument(None, "secondary"), value.argument(None, "backref")
-                pairs = classes.lambda_result(pairs) or pairs
-                named = self.subject(pairs)
-                table = named.key.partition(":")[2] if named and named.key.startswith(TABLE) else text_of(pairs)
-                table = "" if HOLE in table else table
-                side: Side = "pairs" if pairs or value.argument(None, "link_model") else "either"
-                inverse = text_of(classes.option(back, 0, "name") or back)
-                yield self.relation(
-                    symbol.id, field.name, target, value, side, inverse=inverse, has_table=bool(table), table=table
-                )
+                yield self._relationship(symbol, field, value)
+
+    def _relationship(self, model: Symbol, field: Symbol, call: Term) -> Relation:
+        target = self.target(call.argument(0, "argument") or classes.declared_type(field))
+        secondary, back = call.argument(None, "secondary"), call.argument(None, "backref")
+        side: Side = "many_to_many" if secondary or call.argument(None, "link_model") else "either"
+        inverse = text_of(classes.option(back, 0, "name") or back)
+        join_table = self._join_table(classes.lambda_result(secondary) or secondary)
+        return self.relation(model.id, field.name, target, call, side, inverse=inverse, join_table=join_table)
+
+    def _join_table(self, secondary: Term | None) -> str | None:
+        subject = self.subject(secondary)
+        name = (subject and table_in(subject.key)) or text_of(secondary)
+        return name if name and HOLE not in name else None
 
     def _keys_by_helpers(self, symbol: Symbol) -> Iterator[Relation]:
         """As in `user_id = reference_col("users")`."""
         for value in classes.attributes(symbol).values():
             column = returned(value)
             for target in filter(None, map(_referred, [column, *column.parts] if column else ())):
+                # Where the helper leaves the table open, its first argument is taken to name it.
                 table = text_of(value.argument(0)) if target.text().startswith(HOLE) else HOLE
-                key = self._referred_key(target) if HOLE in table else table and key_of(TABLE, table)
-                yield self.relation(symbol.id, "", key, value, "key")
+                key = self._referred_key(target) if HOLE in table else table_key(table)
+                yield self.relation(symbol.id, "", key if table else "", value, "key")
 
     def accesses(self) -> Iterator[Finding]:
         yield from super().accesses()
@@ -123,7 +140,10 @@ class SqlAlchemy(Orm):
             argument = argument.arguments[0]
         found = self.given(argument)
         is_column = argument.op == Op.ATTRIBUTE and argument.part(0).expr.text[:1].isupper()
-        return [Subject(each.key) for each in found] if is_column or "c" in _steps(found) else found
+        # That of a `Table` is reached as in `orders.c.id`.
+        if is_column or any("c" in each.steps for each in found):
+            return [Subject(each.key) for each in found]
+        return found
 
     def is_doubtful(self, call: Term) -> bool:
         is_write = call.method in _TAKING_ROWS or call.method in ("insert", "update")
@@ -136,17 +156,16 @@ class SqlAlchemy(Orm):
             return None
         if _core_table(term):
             return table_named(term.argument(0, "name"))
-        runs = term.method in ("exec", "execute", "scalars", "scalar", "get", "get_one", "get_or_404", "first_or_404")
-        if (runs or term.method in _STATEMENTS) and term.arguments and _is_library(term):
-            return self.subject(term.arguments[0], links=8)
-        return self.subject(term.receiver, links=2) if term.method == "model_validate" else None
+        if term.method in _GIVING_FIRST_ARGUMENT and term.arguments and _is_library(term):
+            return self.subject(term.arguments[0], depth=8)
+        return self.subject(term.receiver, depth=2) if term.method == "model_validate" else None
 
 
 @once_per_symbol
 def _is_model(symbol: Symbol) -> bool:
     if classes.outside_bases(symbol) & _BASES:
         return True
-    if any(classes.member(each, "__tablename__") for each in lineage(symbol)):
+    if inherited_member(symbol, "__tablename__"):
         return True
     return any(base.origin().method == "declarative_base" for base in classes.written_bases(symbol))
 
@@ -157,23 +176,16 @@ def _referred(call: Term) -> Term | None:
         return None
     if call.method == "Field":
         return call.argument(None, "foreign_key")
-    is_library = any(name.startswith(_PACKAGES) for name in call.callee_names()) or call.receiver.expr.text == "db"
+    is_library = is_call_of(call, *_PACKAGES) or call.receiver.expr.text == "db"
     given = call.argument(0, "column") if call.method == "ForeignKey" else call.argument(1, "refcolumns")
     return next(iter(given.items()), None) if given and is_library else None
 
 
-def _steps(subjects: list[Subject]) -> set[str]:
-    return {step for each in subjects for step in each.steps}
-
-
 def _is_library(call: Term) -> bool:
     """A session that is handed in often has no declared type, so its customary names count too."""
-    if any(name.startswith(_PACKAGES) for name in call.callee_names()):
-        return True
     receiver = call.receiver
-    if receiver.value is None and re.fullmatch(r"(\w*_)?(session|db|sess)", receiver.expr.text):
-        return True
-    return any(name.startswith(_PACKAGES) for link in chain(receiver) for name in link.types() | link.callee_names())
+    is_customary = receiver.value is None and re.fullmatch(r"(\w*_)?(session|db|sess)", receiver.expr.text)
+    return bool(is_customary) or is_call_of(call, *_PACKAGES) or is_made_by(receiver, *_PACKAGES)
 
 
 def _core_table(call: Term) -> str:

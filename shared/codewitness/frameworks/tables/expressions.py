@@ -1,0 +1,114 @@
+"""What the readers ask of an expression: where its value comes from, and which classes it stands for."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from codewitness.frameworks import classes
+from codewitness.frameworks.terms import HOLE, Term, lineage, returned
+from codewitness.graph.facts import Op
+from codewitness.resolve.model import Scope, Symbol, scopes_around
+from codewitness.resolve.values import External, Instance, Super, Type, Value, concrete, instance_of, options
+
+_MAX_LINKS = 32
+_WRAPPERS = frozenset({Op.ATTRIBUTE, Op.ELEMENT, Op.SUBSCRIPT, Op.ITEM, Op.AWAIT, Op.EITHER, Op.COLLECTION, Op.SPREAD})
+
+
+def before(term: Term) -> Term | None:
+    """What a call is made on, what a variable was set to, or what a value is taken out of."""
+    if term.is_call:
+        found = term.receiver
+    elif len(trail := term.trail()) > 1:
+        found = trail[1]
+    else:
+        found = term.part(0) if term.op in _WRAPPERS else Term(term.file, 0)
+    return found if found.at else None
+
+
+def chain(term: Term) -> list[Term]:
+    """A term and all that comes before it."""
+    found = [term]
+    while len(found) < _MAX_LINKS and (earlier := before(found[-1])):
+        found.append(earlier)
+    return found
+
+
+def is_call_of(call: Term, *packages: str) -> bool:
+    """Whether what is called comes from one of these packages."""
+    return any(name.startswith(packages) for name in call.callee_names())
+
+
+def is_made_by(value: Term, *packages: str) -> bool:
+    """Whether a value, or any that comes before it, has a type or a maker from one of these packages."""
+    return any(name.startswith(packages) for link in chain(value) for name in link.types() | link.callee_names())
+
+
+def binding_scope(name: Term) -> Scope | None:
+    return next((each for each in scopes_around(name.file.scope_of(name.at)) if name.expr.text in each.names), None)
+
+
+def holder_of(term: Term) -> Symbol | None:
+    """The function or class in whose body it stands."""
+    return term.file.scope_of(term.at).holder
+
+
+def class_around(term: Term) -> Symbol | None:
+    """The class in whose body or method it stands."""
+    holder = holder_of(term)
+    return holder and (holder if holder.label == "Class" else holder.owner)
+
+
+def classes_of(value: Value | None, holders: frozenset[str] | None = None) -> Iterator[Symbol]:
+    """The project's classes that a value is, is an instance of, or holds. `holders` limits the generic types."""
+    for each in options(concrete(value)):
+        if isinstance(each, Type):
+            yield from classes_of(each.instance, holders)
+        elif isinstance(each, External) and each.arguments:
+            yield from classes_of(instance_of(each), holders)
+        elif isinstance(each, Super):
+            yield each.of
+        elif isinstance(each, Instance):
+            yield from _classes_in(each, holders)
+
+
+def own_classes(value: Value | None) -> list[Symbol]:
+    """The project's classes that a value is or is an instance of, without those that it holds."""
+    return list(classes_of(value, frozenset()))
+
+
+def _classes_in(instance: Instance, holders: frozenset[str] | None) -> Iterator[Symbol]:
+    if isinstance(instance.of, Symbol):
+        yield instance.of
+        for base in instance.of.file.policy.ancestors(instance) if holders else ():
+            if isinstance(base.of, str):
+                yield from _classes_in(base, holders)
+    elif holders is None or last_name(instance.of) in holders:
+        for argument in instance.arguments if holders is None else instance.arguments[:1]:
+            yield from classes_of(argument, holders)
+
+
+def properties(given: Term, depth: int = 3) -> dict[str, Term]:
+    """What an object literal holds, with what is spread into it. The name HOLE stands for all that is not known."""
+    literal = (classes.lambda_result(given) or returned(given) or given).origin()
+    inner = literal.part(0) if literal.op == Op.CAST else literal
+    if inner.op != Op.DEFINITION or not depth:
+        return {HOLE: Term(given.file, 0)}
+    found: dict[str, Term] = {}
+    for spread in inner.file.symbols[inner.expr.parts[0]].definition.bases:
+        found |= properties(inner.beside(spread).part(0), depth - 1)
+    return found | classes.entries(literal)
+
+
+def all_members(symbol: Symbol) -> list[Symbol]:
+    """Of a class and of its ancestors."""
+    return [member for each in lineage(symbol) for member in classes.members(each)]
+
+
+def inherited_member(symbol: Symbol, name: str) -> Symbol | None:
+    """That of the class itself, or else of the nearest ancestor that has one."""
+    return next((found for each in lineage(symbol) if (found := classes.member(each, name))), None)
+
+
+def last_name(name: str) -> str:
+    """Without the number of type parameters that C# appends."""
+    return name.partition("`")[0].rpartition(".")[2]
