@@ -138,3 +138,22 @@ def test_a_table_that_two_services_declare_is_a_gap():
     [gap] = [each for each in graph.gaps if "Table" in each.hides]
     assert (gap.path, gap.names) == ("orders/models.py", ("users",))
     assert "billing and orders" in gap.reason
+
+
+def test_to_link_rows_writes_the_table_of_the_model_in_between():
+    check_tables(
+        """
+        --- club/models.py
+        from django.db import models
+        class Person(models.Model): ...
+        class Team(models.Model):
+            members = models.ManyToManyField(Person, through="Membership")
+            fans = models.ManyToManyField(Person, through="elsewhere.Fan")
+        class Membership(models.Model): ...
+        def join(team: Team, person):
+            team.members.add(person)  # tables: writes club_membership
+            team.members.count()  # tables: reads club_person, reads club_membership
+            team.fans.add(person)  # tables: gap
+        """,
+        "club_person club_team club_membership",
+    )

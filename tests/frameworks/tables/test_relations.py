@@ -507,3 +507,144 @@ def test_a_migration_of_entity_framework_gives_no_columns():
         """
     )
     assert "columns" not in node(graph, "Users")
+
+
+def _open_ends(graph):
+    return [gap.names for gap in graph.gaps if "RELATES_TO" in gap.hides]
+
+
+@pytest.mark.parametrize(
+    "target",
+    [
+        "conf.OWNER",
+        "OWNER",
+        "LOCAL",
+        "settings.TEAM_MODEL",
+        'getattr(settings, "TEAM_MODEL", "shop.Team")',
+        "Team if settings.TEAMS else Club",
+        "either()",
+        "configured()",
+        "apps.get_model(settings.TEAM_MODEL)",
+    ],
+)
+def test_a_key_whose_target_a_run_chooses_may_lead_to_any_model(target):
+    graph = check_relations(
+        f"""
+        --- shop/conf.py
+        from django.conf import settings
+        if settings.TEAMS:
+            OWNER = "shop.Team"
+        else:
+            OWNER = settings.AUTH_USER_MODEL
+        --- shop/models.py
+        from django.apps import apps
+        from django.conf import settings
+        from django.db import models
+        from shop import conf
+        from shop.conf import OWNER
+        class Team(models.Model): ...
+        class Club(models.Model): ...
+        LOCAL = Team
+        if settings.CLUBS:
+            LOCAL = Club
+        def either():
+            if settings.TEAMS:
+                return Team
+            return Club
+        def configured():
+            return settings.TEAM_MODEL
+        class Order(models.Model):
+            owner = models.ForeignKey({target})  # relations: gap
+        """,
+        classes="",
+    )
+    assert _open_ends(graph) == [("*", "Order", "shop_order")]
+
+
+def test_a_key_whose_target_is_certain_is_followed_through_constants_and_functions():
+    check_relations(
+        """
+        --- shop/models.py
+        from django.conf import settings
+        from django.db import models
+        AUTH_USER_MODEL = getattr(settings, "AUTH_USER_MODEL", "auth.User")
+        USER = getattr(settings, "AUTH_USER_MODEL", "auth.User")
+        TEAM = "shop.Team"
+        class Team(models.Model):
+            owner = models.ForeignKey(AUTH_USER_MODEL)
+        def team_model():
+            return "shop.Team"
+        def team_key():
+            return models.ForeignKey(Team)
+        def key_to(model):
+            return models.ForeignKey(model)  # relations: gap
+        class Order(models.Model):
+            owner = models.ForeignKey(USER)
+            team = models.ForeignKey(TEAM)
+        class Bill(models.Model):
+            team = models.ForeignKey(team_model())
+        class Note(models.Model):
+            team = team_key()
+            bill = key_to(Bill)
+        """,
+        classes="Team>User Order>User Order>Team Bill>Team Note>Team",
+    )
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        """
+        --- Post.php
+        <?php
+        class User extends Illuminate\\Database\\Eloquent\\Model {}
+        class Post extends Illuminate\\Database\\Eloquent\\Model {
+            public static $owner = User::class;
+            function a() { return $this->belongsTo(config('auth.model')); }  // relations: gap
+            function b() { return $this->belongsTo(Teams::userModel()); }  // relations: gap
+            function c() { return $this->belongsTo(static::$owner); }  // relations: gap
+        }
+        """,
+        """
+        --- post.rb
+        class Post < ApplicationRecord
+          belongs_to :owner, class_name: Blog.owner_class  # relations: gap
+        end
+        """,
+        """
+        --- all.js
+        module.exports = (sequelize, hasTeams) => {
+          const User = sequelize.define("user", {}), Team = sequelize.define("team", {})
+          const Post = sequelize.define("post", {})
+          const Owner = hasTeams ? Team : User
+          Post.belongsTo(Owner)  // relations: gap
+        }
+        """,
+    ],
+)
+def test_other_libraries_leave_a_chosen_target_open_too(text):
+    assert all("*" in names for names in _open_ends(check_relations(text, tables="")))
+
+
+def test_an_eloquent_pivot_class_holds_a_key_to_each_end():
+    graph = check_relations(
+        r"""
+        --- app/All.php
+        <?php
+        use Illuminate\Database\Eloquent\Model;
+        use Illuminate\Database\Eloquent\Relations\Pivot;
+        trait Liked { public function likers() { return $this->belongsToMany(User::class, Like::class); } }
+        class Like extends Model {}
+        class Membership extends Pivot {}
+        class User extends Model {}
+        class Post extends Model { use Liked; }
+        class Team extends Model {
+            public function users() {
+                return $this->belongsToMany(User::class, null)->withTimestamps()->using(Membership::class);
+            }
+        }
+        """,
+        classes="Post~User Like>Post Like>User Team~User Membership>Team Membership>User",
+        tables="likes>posts likes>users team_user>teams team_user>users",
+    )
+    assert "Table:membership" not in {each.id for each in graph.nodes}

@@ -24,6 +24,7 @@ from codewitness.frameworks.tables.findings import (
 )
 from codewitness.frameworks.tables.names import Names
 from codewitness.frameworks.tables.orm import Orm
+from codewitness.frameworks.terms import HOLE
 
 _PREFERENCE = ("own", "inherited", "none", "own_unless_base", "own_unless_derived")
 """Several files may tell of one model. The mapping that comes first here stands."""
@@ -76,21 +77,24 @@ class Catalog:
         return self.orms[model.orm].table_of(model, self._settings[model.orm])
 
     def touched(self, access: Access) -> list[str] | None:
-        """None if the model, or a relation on the way, is not known."""
+        """None if the model, or a relation on the way, is not known. A HOLE stands for a table that is not."""
         key = self.resolve(access.subject, access.path)
         if not key and access.is_sql and not access.steps:
             return [access.subject.partition(":")[2]]
+        is_linking = access.only_links and access.label == "WRITES"
         join_table = ""
         for name in access.steps:
             if join_table and name in _NAMES_OF_JOIN_ROWS:
                 key, join_table = table_key(join_table), ""
             elif link := self._step(key, name):
                 key, join_table = link.target, link.join_table
+                if is_linking and link.relation.side == "many_to_many" and not join_table:
+                    return [HOLE]
             elif not any((owner, name) in self._scopes for owner in self._lineage(key)):
                 return None
         # With no join table, to link a row is to write its key. Prisma's reader reports such writes apart.
         writes_no_row = join_table or not access.steps or access.orm == "prisma"
-        if access.only_links and access.label == "WRITES" and writes_no_row:
+        if is_linking and writes_no_row:
             return [join_table]
         table = self.table(key)
         return [table, join_table] if table else None
@@ -137,7 +141,9 @@ class Catalog:
                 if (first.relation.side, second.relation.side) == ("reverse", "key"):
                     relation = replace(relation, side="many_to_many")
         join_table = relation.join_table
-        if join_table == "" and owner:
+        if relation.join_model is not None:
+            join_table = self.table(self.resolve(relation.join_model, relation.path))
+        elif join_table == "" and owner:
             join_table = self.orms[relation.orm].join_table_of(relation, (self.table(owner), self.table(target)))
         return Link(relation, owner, target, join_table or "")
 

@@ -11,7 +11,7 @@ from operator import attrgetter
 import inflection
 
 from codewitness.frameworks import classes
-from codewitness.frameworks.tables.expressions import binding_scope, chain, last_name
+from codewitness.frameworks.tables.expressions import binding_scope, chain, last_name, start_of
 from codewitness.frameworks.tables.findings import Column
 from codewitness.frameworks.tables.orm import words
 from codewitness.frameworks.terms import HOLE, Term, calls_in, returned, text_of
@@ -32,13 +32,6 @@ _IMPLIED = {
 """The columns of a call that names none."""
 _DROPS = words("drop_column drop_columns remove remove_column remove_columns drop_constrained_foreign_id")
 _REFERENCES = words("references belongs_to add_reference")
-
-
-def start_of(call: Term) -> Term:
-    """The first call of a chain."""
-    while call.receiver.is_call:
-        call = call.receiver
-    return call
 
 
 def calls_by_block(file: File) -> dict[int, list[Term]]:

@@ -46,7 +46,7 @@ class Tables:
                     graph.nodes[table].properties.setdefault("model", model.name)
         for link in catalog.links:
             table = self.declare(link.join_table, link.relation.path, link.relation.line)
-            if table and link.target:
+            if table and link.target and link.relation.join_model is None:
                 graph.nodes[table].properties["is_join"] = True
         for created in self._created:
             table = self.declare(created.name, *created.place)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from codewitness.frameworks import classes
-from codewitness.frameworks.terms import HOLE, Term, lineage, returned
+from codewitness.frameworks.terms import HOLE, Term, django_setting, lineage, returned
 from codewitness.graph.facts import Op
 from codewitness.resolve.model import Scope, Symbol, scopes_around
 from codewitness.resolve.values import External, Instance, Super, Type, Value, concrete, instance_of, options
@@ -31,6 +31,37 @@ def chain(term: Term) -> list[Term]:
     while len(found) < _MAX_LINKS and (earlier := before(found[-1])):
         found.append(earlier)
     return found
+
+
+def start_of(call: Term) -> Term:
+    """The first call of a chain."""
+    while call.receiver.is_call:
+        call = call.receiver
+    return call
+
+
+def is_chosen(term: Term, depth: int = 4) -> bool:
+    """Whether a run picks the value: by a condition, a setting, or one of several assignments or `return`s."""
+    trail = term.trail()
+    origin = trail[-1]
+    if origin.op == Op.EITHER or django_setting(origin) or not depth or any(map(is_assigned_twice, trail)):
+        return True
+    function = origin.part(0).function() if origin.op == Op.CALL else None
+    if function is None:
+        # Text that a library's function gives is only a default, as in `getattr(settings, "MODEL", "shop.Order")`.
+        return origin.is_call and HOLE not in origin.text()
+    results = function.file.policy.result_expressions(function)
+    return len(results) != 1 or is_chosen(Term(function.file, results[0]), depth - 1)
+
+
+def is_assigned_twice(name: Term) -> bool:
+    if (symbol := name.symbol) and symbol.label == "Variable":
+        bindings = symbol.scope.names.get(symbol.name, [])
+    elif name.op == Op.NAME and (scope := binding_scope(name)):
+        bindings = scope.names[name.expr.text]
+    else:
+        return False
+    return sum(1 for each in bindings if each.value and not each.narrows) > 1
 
 
 def is_call_of(call: Term, *packages: str) -> bool:

@@ -99,6 +99,8 @@ class Relation(_Finding, frozen=True):
     """The name that leads back."""
     join_table: str | None = None
     """The table in between, if the library keeps one that has no model. If it is empty, the library's rule names it."""
+    join_model: str | None = None
+    """The key of the model in between, if there is one. Empty if it is not known which that is."""
     through: tuple[str, ...] = ()
     """The model's relation that it follows, and then the names that the next one may have."""
     is_default: bool = False

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from codewitness.frameworks import classes
 from codewitness.frameworks.tables import columns, schemas
-from codewitness.frameworks.tables.expressions import properties
+from codewitness.frameworks.tables.expressions import properties, start_of
 from codewitness.frameworks.tables.findings import Change, Column
 from codewitness.frameworks.tables.orm import words
 from codewitness.frameworks.terms import HOLE, Term, calls_in, scope_key, text_of
@@ -72,7 +72,7 @@ def read_migration(file: File) -> Iterator[Change | Column]:
     for call in calls_in(file, verbs):
         # That call starts with the name of the key.
         given = call.argument(1 if call.method == "create_foreign_key" else 0, "name", "table_name", "old_table_name")
-        is_customary = re.fullmatch(receivers, columns.start_of(call).receiver.expr.text)
+        is_customary = re.fullmatch(receivers, start_of(call).receiver.expr.text)
         if given is None or not (is_customary or (verbs is _CAMEL and schemas.is_migration(file.path))):
             continue
         # TypeORM takes `new Table({name: "orders"})`.
@@ -108,4 +108,4 @@ def _columns(call: Term, table: str, verb: str, block: list[Term]) -> Iterator[C
     # Entity Framework's functions have another shape, and its models say the same.
     if language != "csharp":
         for last in block:
-            yield from columns.of_builder(table, last, columns.start_of(last).arguments)
+            yield from columns.of_builder(table, last, start_of(last).arguments)

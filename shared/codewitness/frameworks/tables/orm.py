@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import Any, ClassVar, NamedTuple, get_args
 
 from codewitness.frameworks import classes
-from codewitness.frameworks.tables.expressions import before, classes_of
+from codewitness.frameworks.tables.expressions import before, classes_of, is_chosen
 from codewitness.frameworks.tables.findings import Access, Finding, Model, Relation, Side, key_of, table_key
 from codewitness.frameworks.terms import HOLE, Term, calls_in, lineage, returned
 from codewitness.graph.facts import Op
@@ -132,8 +132,10 @@ class Orm:
     def target(self, given: Term | None) -> str:
         """The key of the model that a relation names, be it as a string or by a function that gives it."""
         given = classes.lambda_result(given) or given
-        if given is None or not given.at:
-            return ""
+        return "" if given is None or not given.at or is_chosen(given) else self.model_in(given)
+
+    def model_in(self, given: Term) -> str:
+        """The key of the model that a value, a type or a string stands for."""
         if found := self.given(given):
             return found[0].key
         name = given.text()

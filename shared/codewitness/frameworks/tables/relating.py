@@ -8,7 +8,7 @@ from itertools import product
 from codewitness.frameworks.tables import schemas
 from codewitness.frameworks.tables.catalog import Catalog, Link
 from codewitness.frameworks.tables.declaring import Tables, place_of
-from codewitness.frameworks.tables.findings import ANY_MODEL, RELATES_TO, table_key
+from codewitness.frameworks.tables.findings import ANY_MODEL, RELATES_TO, Relation, table_key
 from codewitness.frameworks.terms import HOLE
 from codewitness.graph.gaps import Gap
 from codewitness.resolve.builder import GraphBuilder
@@ -83,9 +83,13 @@ class Relating:
         relation, owner, target, join_table = link
         place = relation.path, relation.line
         ends = [each for each in (owner, target) if self._catalog.table(each)]
-        if join_table:
+        # Where models describe their tables in full, the one in between declares its own keys.
+        has_own_keys = relation.join_model is not None and self._catalog.orms[relation.orm].declares_columns
+        if join_table and not has_own_keys:
             for end in ends:
                 self._add_key(table_key(join_table), end, *place)
+        elif relation.join_model is not None and not join_table:
+            self._admit(*place, f"it is not known which model lies within {_called(relation)}", "*")
         if relation.side == "derived":
             return
         if len(ends) < 2:
@@ -136,8 +140,9 @@ class Relating:
         """A polymorphic key is joined to those models that declare its other side."""
         relation, owner, target, _ = link
         written = relation.target.rpartition(":")[2].rpartition(".")[2]
-        far = () if relation.target == ANY_MODEL else (target or written or "*",)
-        what = f"`{relation.name}`" if relation.name else "this key"
+        is_model_name = written.isidentifier() and not written.isupper()
+        far = [] if relation.target == ANY_MODEL else [target or (written if is_model_name else "*")]
+        what = _called(relation)
         reason = f"it is not known where {what} leads" if owner else f"it is not known which model has {what}"
         self._admit(relation.path, relation.line, reason, owner or "*", *far)
 
@@ -147,3 +152,7 @@ class Relating:
         names = {models[each].name.rpartition(".")[2] if each in models else each for each in ends}
         names.update(filter(None, map(self._catalog.table, ends)))
         self._graph.gap(Gap("unread_schema", path, line, reason, (RELATES_TO,), tuple(sorted(names))))
+
+
+def _called(relation: Relation) -> str:
+    return f"`{relation.name}`" if relation.name else "this key"

@@ -7,8 +7,10 @@ from collections.abc import Iterator, Mapping
 from functools import partial
 from typing import ClassVar
 
+from msgspec.structs import replace
+
 from codewitness.frameworks import classes
-from codewitness.frameworks.tables.expressions import classes_of, own_classes
+from codewitness.frameworks.tables.expressions import classes_of, is_assigned_twice, is_chosen, own_classes
 from codewitness.frameworks.tables.findings import (
     ANY_MODEL,
     Access,
@@ -23,7 +25,16 @@ from codewitness.frameworks.tables.findings import (
     table_key,
 )
 from codewitness.frameworks.tables.orm import Orm, Subject, by_side, with_variants, words
-from codewitness.frameworks.terms import Term, calls_in, lineage, once_per_symbol, terms_in, text_of
+from codewitness.frameworks.terms import (
+    HOLE,
+    Term,
+    calls_in,
+    lineage,
+    once_per_symbol,
+    returned,
+    terms_in,
+    text_of,
+)
 from codewitness.graph.facts import Op, Role
 from codewitness.resolve.model import Symbol
 from codewitness.resolve.values import External, Instance, Namespace, Type, instance_of
@@ -46,7 +57,7 @@ _WRITING_VIEWS = words(
 _READING_VIEWS = words("django.ListView django.DetailView django.UpdateView django.DeleteView django.ModelAdmin")
 _SHORTCUTS = words("get_object_or_404 get_list_or_404 aget_object_or_404 aget_list_or_404")
 _AUTH = {f"django.contrib.auth.models.{name}": f"auth_{name.lower()}" for name in ("User", "Group", "Permission")}
-_USER = key_of("django", "settings.AUTH_USER_MODEL")
+_USER = key_of("django", "<the user model>")
 
 
 _with_async = partial(with_variants, pattern="a{}")
@@ -82,8 +93,10 @@ class Django(Orm):
         return bool(classes.outside_bases(symbol) & _MANAGERS) or _is_model(symbol)
 
     def declarations(self) -> Iterator[Finding]:
-        if user := self.file.scope.names.get("AUTH_USER_MODEL"):
-            yield Alias(_USER, _named(Term(self.file, user[-1].value).text()))
+        for binding in self.file.scope.names.get("AUTH_USER_MODEL", ()):
+            # An app may keep a copy of the setting under the same name.
+            if not _is_user_setting(value := Term(self.file, binding.value)):
+                yield Alias(_USER, _named(value.text()))
         for call in calls_in(self.file, ("CreateModel",)):
             app = posixpath.basename(posixpath.dirname(self.file.folder))
             yield Creation(_named(f"{app}.{text_of(call.argument(0, 'name'))}"), self.file.path)
@@ -130,6 +143,9 @@ class Django(Orm):
     def _field(self, model: Symbol, name: str, value: Term) -> Iterator[Finding]:
         if not value.is_call:
             return
+        # A function of the project may make the field.
+        if (result := returned(value)) and result.origin().method.endswith(tuple(self.sides)):
+            value = result.origin()
         made = [each for term in (value, value.receiver) for each in classes_of(term.value)]
         # Libraries and projects derive their own fields, as in `TreeForeignKey`.
         spellings = [value.method, *(base for each in made for base in classes.outside_bases(each))]
@@ -144,20 +160,27 @@ class Django(Orm):
     def _relation(self, model: Symbol, name: str, field: Term, kind: str) -> Relation:
         default_inverse = model.name.lower() + ("" if kind == "OneToOneField" else "_set")
         inverse = text_of(field.argument(None, "related_name")) or default_inverse
-        has_join_table = kind == "ManyToManyField" and field.argument(None, "through") is None
-        join_table = text_of(field.argument(None, "db_table")) if has_join_table else None
-        target, side = self._target(model, field), self.sides[kind]
-        return self.relation(model.id, name, target, field, side, inverse=inverse, join_table=join_table)
+        relation = self.relation(model.id, name, self._target(model, field), field, self.sides[kind], inverse=inverse)
+        if through := field.argument(None, "through"):
+            return replace(relation, join_model=self._referred(through))
+        if kind == "ManyToManyField":
+            return replace(relation, join_table=text_of(field.argument(None, "db_table")))
+        return relation
 
     def _target(self, model: Symbol, field: Term) -> str:
         given = field.argument(0, "to")
         if given is None or field.method == "GenericForeignKey":
             return {"GenericForeignKey": ANY_MODEL, "TaggableManager": _named("taggit.Tag")}.get(field.method, "")
-        if "AUTH_USER_MODEL" in (given.expr.text, given.origin().expr.text):
+        return model.id if given.op == Op.STRING and given.text() == "self" else self._referred(given)
+
+    def _referred(self, given: Term) -> str:
+        if given.expr.text == "AUTH_USER_MODEL" or _is_user_setting(given):
             return _USER
-        if given.origin().op == Op.STRING:
-            return model.id if given.text() == "self" else _named(given.text())
-        return self.target(given) or next(map(_named, given.names()), "")
+        if is_chosen(given):
+            return ""
+        if HOLE not in given.text():
+            return _named(given.text())
+        return self.model_in(given) or next(map(_named, given.names()), "")
 
     def _view(self, symbol: Symbol, bases: set[str]) -> Iterator[Access]:
         """A generic view reads and writes through code that is Django's."""
@@ -266,6 +289,13 @@ def _is_model(symbol: Symbol) -> bool:
     values = (value for each in lineage(symbol) for value in classes.attributes(each).values())
     fields = (value for value in values if value.method.endswith(("Field", "ForeignKey")))
     return any(name.startswith("django.db.models.") for field in fields for name in field.callee_names())
+
+
+def _is_user_setting(given: Term) -> bool:
+    """As in `settings.AUTH_USER_MODEL` or `getattr(settings, "AUTH_USER_MODEL", "auth.User")`."""
+    origin = given.origin()
+    name = origin.part(2) if origin.method == "getattr" else origin
+    return name.expr.text == "AUTH_USER_MODEL" and not any(map(is_assigned_twice, given.trail()))
 
 
 def _may_be_a_relation(attribute: Term) -> bool:

@@ -7,10 +7,17 @@ from collections.abc import Iterator, Mapping
 import inflection
 
 from codewitness.frameworks import classes
-from codewitness.frameworks.tables.expressions import classes_of, holder_of, last_name
-from codewitness.frameworks.tables.findings import ANY_MODEL, Finding, Model, Scope
+from codewitness.frameworks.tables.expressions import (
+    class_around,
+    classes_of,
+    holder_of,
+    is_chosen,
+    last_name,
+    start_of,
+)
+from codewitness.frameworks.tables.findings import ANY_MODEL, Finding, Model, Option, Relation, Scope
 from codewitness.frameworks.tables.orm import Orm, Subject, by_side, table_named, words
-from codewitness.frameworks.terms import Term, calls_in, text_of
+from codewitness.frameworks.terms import HOLE, Term, calls_in, text_of
 from codewitness.graph.facts import Op
 from codewitness.resolve.model import Symbol
 
@@ -58,9 +65,9 @@ class Eloquent(Orm):
                     yield Scope(symbol.id, name[0].lower() + name[1:])
         for call in calls_in(self.file, self.sides):
             if (method := holder_of(call)) and method.owner:
-                target, name = self._related_class(call, method.owner)
-                table = _pivot(call, method.owner.name, name)
-                yield self.relation(method.owner.id, method.name, target, call, join_table=table or None)
+                yield self._relation(method.owner, method.name, call)
+        for call in calls_in(self.file, ("using",)):
+            yield from self._pivot_table(call)
 
     def _model(self, symbol: Symbol) -> Model:
         table = text_of(classes.inherited_attribute(symbol, "table"))
@@ -70,16 +77,41 @@ class Eloquent(Orm):
             return self.model(symbol, table=table, mapping="none")
         return self.model(symbol, table=table, mapping="own" if table else "own_unless_base")
 
-    def _related_class(self, relation: Term, owner: Symbol) -> tuple[str, str]:
-        """Its key and its name. Older code gives it as a string."""
-        given = relation.part(1)
-        if relation.method == "morphTo":
-            return ANY_MODEL, ""
-        is_own = {given.expr.text, given.part(0).expr.text} & {"self", "static", "__CLASS__"}
-        if found := owner if is_own else next(classes_of(given.value), None):
+    def _relation(self, owner: Symbol, name: str, call: Term) -> Relation:
+        if call.method == "morphTo":
+            return self.relation(owner.id, name, ANY_MODEL, call)
+        target, target_name = self._class_in(call.part(1), owner)
+        join_table = join_model = None
+        if call.method in ("morphToMany", "morphedByMany"):
+            join_table = text_of(call.argument(2, "table")) or inflection.pluralize(text_of(call.argument(1, "name")))
+        elif call.method == "belongsToMany":
+            given = call.argument(1, "table")
+            if given is None or given.op == Op.LITERAL or not given.at:
+                join_table = "_".join(sorted(map(inflection.underscore, (owner.name, target_name or HOLE))))
+            elif any(classes_of(given.value)) or "\\" in given.text():
+                join_model, _ = self._class_in(given, owner)
+            else:
+                join_table = given.text()
+        return self.relation(owner.id, name, target, call, join_table=join_table or None, join_model=join_model)
+
+    def _pivot_table(self, using: Term) -> Iterator[Option]:
+        """In `belongsToMany(...)->using(Pivot::class)`, the pivot class gets the relation's table."""
+        call, owner = start_of(using), class_around(using)
+        if owner and call.method in self.sides and (table := self._relation(owner, "", call).join_table):
+            yield from (Option(self.name, pivot.id, table) for pivot in classes_of(using.part(1).value))
+
+    def _class_in(self, given: Term, owner: Symbol) -> tuple[str, str]:
+        """Its key and its name, or else empty. Older code gives it as a string."""
+        is_property = given.op == Op.ATTRIBUTE and given.expr.text.startswith("$")
+        if is_property or is_chosen(given):
+            return "", ""
+        if found := owner if given.expr.text == "__CLASS__" else next(classes_of(given.value), None):
             return found.id, found.name
-        name = (given.expr.text if given.op == Op.STRING else given.file.dotted(given.at)).replace("\\", ".")
-        name = last_name(name.removesuffix(".class"))
+        origin = given.origin()
+        if origin.is_call:
+            return "", ""
+        written = origin.expr.text if origin.op == Op.STRING else origin.file.dotted(origin.at)
+        name = last_name(written.replace("\\", "."))
         return name and self.key(name), name
 
     def passes(self, name: str) -> bool:
@@ -104,15 +136,4 @@ class Eloquent(Orm):
 
     @staticmethod
     def table_of(model: Model, settings: Mapping[str, str]) -> str:
-        return model.table or inflection.tableize(model.name)
-
-
-def _pivot(relation: Term, owner: str, target: str) -> str:
-    if relation.method in ("morphToMany", "morphedByMany"):
-        return text_of(relation.argument(2, "table")) or inflection.pluralize(text_of(relation.argument(1, "name")))
-    if relation.method != "belongsToMany":
-        return ""
-    given = relation.argument(1, "table")
-    if given is not None and any(classes_of(given.value)):
-        return ""
-    return text_of(given) or "_".join(sorted(map(inflection.underscore, (owner, target))))
+        return settings.get(model.key) or model.table or inflection.tableize(model.name)

@@ -43,7 +43,7 @@ class Sequelize(Orm):
                 yield from self._model(symbol.id, symbol.name, classes.option(table, 0), symbol.definition.start_line)
             for field in classes.members(symbol):
                 if found := classes.decorator(field, *self.sides):
-                    yield from self._association(symbol.id, field.name, found, classes.option(found, 1))
+                    yield self._association(symbol.id, field.name, found, classes.option(found, 1))
         for call in calls_in(self.file, ("define", "init", "Sequelize", *self.sides)):
             if name := _defined_name(call):
                 yield from self._model(self.key(name), name, call.argument(2), call.expr.line, call.part(2))
@@ -53,7 +53,7 @@ class Sequelize(Orm):
             elif call.method in self.sides and call.receiver.at:
                 options = classes.entries(call.argument(1))
                 name = text_of(options.get("as"))
-                yield from self._association(self.target(call.receiver), name, call, options.get("through"))
+                yield self._association(self.target(call.receiver), name, call, options.get("through"))
             elif call.method == "Sequelize":
                 yield from self._defaults(call)
 
@@ -86,19 +86,18 @@ class Sequelize(Orm):
                 target = table_key(far.text()) if far.origin().op == Op.STRING else self.target(far)
                 yield self.relation(owner, "", target, far, "key")
 
-    def _association(self, owner: str, name: str, call: Term, through: Term | None) -> Iterator[Relation]:
-        """The model that pairs go through gets a key to each end."""
-        target, is_paired = self.target(classes.option(call, 0)), call.method.endswith("ToMany")
-        through = (classes.entries(through).get("model") or through) if is_paired else None
-        table = through.text() if through and through.origin().op == Op.STRING else ""
-        yield self.relation(owner, name, target, call, join_table=table or None)
-        for end in (owner, target) if through and not table else ():
-            yield self.relation(self.target(through), "", end, call, "key")
+    def _association(self, owner: str, name: str, call: Term, through: Term | None) -> Relation:
+        target = self.target(classes.option(call, 0))
+        if through is None or not call.method.endswith("ToMany"):
+            return self.relation(owner, name, target, call)
+        through = classes.entries(through).get("model") or through
+        if through.origin().op == Op.STRING:
+            return self.relation(owner, name, target, call, join_table=through.text())
+        return self.relation(owner, name, target, call, join_model=self.target(through))
 
-    def target(self, given: Term | None) -> str:
+    def model_in(self, given: Term) -> str:
         """Where a model is certain, as in `db.user.hasMany(db.post)`, a name in lower case will do."""
-        is_named = given and given.op in NAMING_OPS
-        return super().target(given) or (self.key(given.expr.text) if given and is_named else "")
+        return super().model_in(given) or (self.key(given.expr.text) if given.op in NAMING_OPS else "")
 
     def own_subject(self, term: Term) -> Subject | None:
         """Models are mostly gathered at run time in an object, as in `db.User`, so there they go by their names."""

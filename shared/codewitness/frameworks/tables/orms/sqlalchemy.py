@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 
 import inflection
+from msgspec.structs import replace
 
 from codewitness.frameworks import classes
 from codewitness.frameworks.tables import columns
@@ -14,10 +15,11 @@ from codewitness.frameworks.tables.expressions import (
     holder_of,
     inherited_member,
     is_call_of,
+    is_chosen,
     is_made_by,
     last_name,
 )
-from codewitness.frameworks.tables.findings import Finding, Model, Relation, Side, table_in, table_key
+from codewitness.frameworks.tables.findings import Finding, Model, Relation, table_in, table_key
 from codewitness.frameworks.tables.orm import Orm, Subject, table_named, words
 from codewitness.frameworks.terms import HOLE, Term, calls_in, lineage, once_per_symbol, returned, text_of
 from codewitness.graph.facts import Op
@@ -78,7 +80,7 @@ class SqlAlchemy(Orm):
                 yield self.relation(owner, "", self._referred_key(target), call, "key")
 
     def _referred_key(self, column: Term) -> str:
-        table = column.text().rpartition(".")[0]
+        table = "" if is_chosen(column) else column.text().rpartition(".")[0]
         return table_key(table) if table and HOLE not in table else self.target(column)
 
     def _model(self, symbol: Symbol) -> Model:
@@ -98,17 +100,19 @@ class SqlAlchemy(Orm):
                 yield self._relationship(symbol, field, value)
 
     def _relationship(self, model: Symbol, field: Symbol, call: Term) -> Relation:
-        target = self.target(call.argument(0, "argument") or classes.declared_type(field))
-        secondary, back = call.argument(None, "secondary"), call.argument(None, "backref")
-        side: Side = "many_to_many" if secondary or call.argument(None, "link_model") else "either"
+        named, back = call.argument(0, "argument"), call.argument(None, "backref")
+        target = self.target(named) if named else self.model_in(classes.declared_type(field))
         inverse = text_of(classes.option(back, 0, "name") or back)
-        join_table = self._join_table(classes.lambda_result(secondary) or secondary)
-        return self.relation(model.id, field.name, target, call, side, inverse=inverse, join_table=join_table)
-
-    def _join_table(self, secondary: Term | None) -> str | None:
-        subject = self.subject(secondary)
-        name = (subject and table_in(subject.key)) or text_of(secondary)
-        return name if name and HOLE not in name else None
+        relation = self.relation(model.id, field.name, target, call, "either", inverse=inverse)
+        between = call.argument(None, "secondary", "link_model")
+        if between is None:
+            return relation
+        between = classes.lambda_result(between) or between
+        subject = self.subject(between)
+        if subject and not subject.steps and not table_in(subject.key):
+            return replace(relation, side="many_to_many", join_model=subject.key)
+        name = (subject and table_in(subject.key)) or between.text()
+        return replace(relation, side="many_to_many", join_table=name if name and HOLE not in name else None)
 
     def _keys_by_helpers(self, symbol: Symbol) -> Iterator[Relation]:
         """As in `user_id = reference_col("users")`."""
