@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from codewitness.graph.facts import Binding, Expr, Op, ScopeKind
-from codewitness.languages.python.literals import written_start
+from codewitness.languages.python.flow_library import result_of
 from codewitness.languages.python.scoping import declared_type
 from codewitness.resolve.flow.summary import KEYS, SOME_KEY, Declarations, Flows, Node, Reach, Step
 from codewitness.resolve.memo import MAX_DEPTH
@@ -29,25 +29,11 @@ from codewitness.resolve.values import (
 _PLAIN = frozenset({Op.UNKNOWN, Op.STRING, Op.TEMPLATE, Op.LITERAL, Op.IMPORT})
 _MAX_BINDINGS = 40
 _METACLASSES = frozenset({"type", "ABCMeta"})
-_SAME_VALUE = frozenset({"copy.copy", "copy.deepcopy", "staticmethod", "weakref.proxy"})
-_SAME_ELEMENTS = frozenset(
-    {
-        "list",
-        "tuple",
-        "set",
-        "frozenset",
-        "sorted",
-        "reversed",
-        "iter",
-        "filter",
-        "itertools.chain",
-        "collections.deque",
-    }
-)
-_DICTS = frozenset({"dict", "collections.OrderedDict", "collections.defaultdict", "weakref.WeakValueDictionary"})
 
 
 class Nodes:
+    """Its methods give the number of a node. 0 is the node that holds nothing worth following."""
+
     def __init__(self, file: File) -> None:
         self.file, self.policy, self.exprs = file, file.policy, file.exprs
         self.flows = Flows([Node(Step.NOTHING)])
@@ -59,6 +45,7 @@ class Nodes:
         self._open: list[int] = []
         """The expressions that are being turned into nodes."""
         self._places = Counter[str]()
+        """How many ids each holder has given out."""
         self._unnamed = {
             each: self._place_in(each.scope.holder) for each in file.symbols if each.label == "Function" and not each.id
         }
@@ -174,7 +161,8 @@ class Nodes:
             return self._parameter(self.file.symbols[expr.parts[0]], expr.parts[1], meaning)
         if op in (Op.COLLECTION, Op.MAPPING):
             return self._literal(expr)
-        return self.either([self._derived(expr), self.constant(meaning.value) if is_exact and op != Op.EITHER else 0])
+        derived = self._derived(expr)
+        return self.either([derived, self.constant(meaning.value)]) if is_exact and op != Op.EITHER else derived
 
     def _derived(self, expr: Expr) -> int:
         match expr.op:
@@ -189,7 +177,7 @@ class Nodes:
             case Op.SUBSCRIPT if len(expr.parts) == 2:
                 return self._entry(expr.parts[0], expr.text or self.key(expr.parts[1]))
             case Op.BINARY if expr.text == "+":
-                return self._list_of(expr.parts)
+                return self.list_of(expr.parts)
             case Op.NARROWED if self.policy.value(self.file, expr.parts[1]) is None:
                 return self.of(expr.parts[0])
             case Op.SPECIAL if expr.text == "with":
@@ -199,7 +187,7 @@ class Nodes:
     def _entry(self, container: int, key: str) -> int:
         return self.add(Step.ENTRY, SOME_KEY if key.startswith("-") else key, (self.of(container),))
 
-    def _list_of(self, iterables: Sequence[int]) -> int:
+    def list_of(self, iterables: Sequence[int]) -> int:
         elements = self.either([self.element(self.of(each)) for each in iterables])
         return elements and self.box(Step.LIST, [(SOME_KEY, elements)])
 
@@ -211,28 +199,29 @@ class Nodes:
         is_spread = [self.exprs[part].op == Op.SPREAD for part in parts]
         items = [self.element(self.of(part)) if is_spread[at] else self.of(part) for at, part in enumerate(parts)]
         if expr.text == "tuple" and not any(is_spread):
-            return self._tuple(items)
+            return self.tuple_of(items)
         # Only a list that starts empty is likely to be given objects later.
         return self.box(Step.LIST, [(SOME_KEY, self.either(items))]) if any(items) or not items else 0
 
-    def _tuple(self, items: Sequence[int]) -> int:
+    def tuple_of(self, items: Sequence[int]) -> int:
         return self.box(Step.TUPLE, [(str(place), item) for place, item in enumerate(items)]) if any(items) else 0
 
     def _name(self, expr: Expr, index: int, meaning: Meaning) -> int:
         scope: Scope | None = self.file.scopes[expr.scope]
-        inline = True
+        # Code within a function runs later, so the order of the bindings around that function tells nothing.
+        runs_in_place = True
         while scope is not None:
             bindings = scope.names.get(expr.text, ())
             if len(bindings) > _MAX_BINDINGS:
                 return 0
-            if bindings and (inline or scope.kind != ScopeKind.CLASS):
+            if bindings and (runs_in_place or scope.kind != ScopeKind.CLASS):
                 real = [each for each in bindings if not each.narrows]
-                is_tested = inline and len(real) < len(bindings) and self._has_passed_test(bindings, index)
+                is_tested = runs_in_place and len(real) < len(bindings) and self._has_passed_test(bindings, index)
                 if is_tested or self._is_declared(real, meaning):
                     return self.constant(meaning.value)
                 if real:
-                    return self.bound(self._in_force(real, index) if inline and len(real) > 1 else real)
-            inline = inline and scope.kind != ScopeKind.FUNCTION
+                    return self.bound(self._in_force(real, index) if runs_in_place and len(real) > 1 else real)
+            runs_in_place = runs_in_place and scope.kind != ScopeKind.FUNCTION
             scope = scope.parent
         return 0
 
@@ -273,6 +262,7 @@ class Nodes:
 
     def _parameter(self, function: Symbol, place: int, meaning: Meaning) -> int:
         if meaning.symbol is not None:
+            # The parameter names a pytest fixture.
             result = self.call(self.constant(Functions((meaning.symbol,))))
             return self.either([self.constant(meaning.value), result])
         owner, parameter = function.owner, function.definition.parameters[place]
@@ -288,7 +278,7 @@ class Nodes:
             if callee.value.name.endswith(".__new__") and len(call.parts) > 1:
                 return self.add(Step.INSTANCE_OF, "", (self.of(call.parts[1]),))
             if callee.value.receiver is None:
-                return self._standard(callee.value.name, call.parts[1:])
+                return result_of(self, callee.value.name, call.parts[1:])
         made = self.plain_call(call)
         is_declared = class_of(meaning.value) and not meaning.inferred and not isinstance(callee.value, Type)
         return 0 if is_declared else made
@@ -299,7 +289,7 @@ class Nodes:
             return 0
         arguments = call.parts[1:]
         labels = tuple([self._label(self.exprs[each]) for each in arguments])
-        key = self.key(arguments[0]) if arguments and self.file.exprs[call.parts[0]].text in ("get", "pop") else ""
+        key = self.key(arguments[0]) if arguments and self.exprs[call.parts[0]].text in ("get", "pop") else ""
         return self.add(Step.CALL, key, (callee, *map(self.argument, arguments)), labels)
 
     def argument(self, index: int) -> int:
@@ -314,53 +304,3 @@ class Nodes:
     @staticmethod
     def _label(argument: Expr) -> str:
         return argument.text if argument.op in (Op.KEYWORD, Op.SPREAD) else ""
-
-    def _standard(self, name: str, arguments: Sequence[int]) -> int:
-        """What a function of the standard library gives."""
-        if name in _DICTS:
-            return self._dict(name, arguments)
-        if name in _SAME_ELEMENTS:
-            return self._list_of(arguments) if arguments else self.box(Step.LIST, ())
-        if not arguments:
-            return 0
-        if name in _SAME_VALUE:
-            return self.of(arguments[0])
-        if name == "getattr" and len(arguments) > 1:
-            return self.either([self._reflected(arguments[0], arguments[1]), *map(self.of, arguments[2:])])
-        if name == "type" and len(arguments) == 3:
-            return self.add(Step.SUBCLASS_OF, "", (self.element(self.of(arguments[1])),))
-        if name == "type":
-            return self.add(Step.CLASS_OF, "", (self.of(arguments[0]),))
-        return self._iterated(name, arguments)
-
-    def _reflected(self, owner: int, name: int) -> int:
-        if spelled := self.key(name):
-            return self.add(Step.MEMBER, spelled, (self.of(owner),))
-        start = written_start(self.file, name)
-        return self.add(Step.METHODS, start, (self.of(owner),)) if start.strip("_") else 0
-
-    def _iterated(self, name: str, arguments: Sequence[int]) -> int:
-        if name not in ("next", "zip", "enumerate", "itertools.chain.from_iterable"):
-            return 0
-        elements = [self.element(self.of(each)) for each in arguments]
-        if name == "next":
-            return elements[0]
-        if name == "zip":
-            item = self._tuple(elements)
-        else:
-            item = self._tuple([0, elements[0]]) if name == "enumerate" else self.element(elements[0])
-        return item and self.box(Step.LIST, [(SOME_KEY, item)])
-
-    def _dict(self, name: str, arguments: Sequence[int]) -> int:
-        entries = []
-        for argument in arguments:
-            given, expr = self.of(argument), self.exprs[argument]
-            if expr.op == Op.KEYWORD:
-                entries.append((expr.text, given))
-            elif name.endswith("defaultdict"):
-                is_container = expr.text in ("list", "set", "dict")
-                entries.append((SOME_KEY, self._standard(expr.text, ()) if is_container else self.call(given)))
-        made = self.box(Step.DICT, entries)
-        for source in (each for each in arguments if self.exprs[each].op != Op.KEYWORD):
-            self.call(self.add(Step.MEMBER, "update", (made,)), self.of(source))
-        return made

@@ -153,12 +153,19 @@ def _add_class(nodes: Nodes, symbol: Symbol, body: Scope) -> None:
     delegates = [nodes.add(Step.INSTANCE_OF, "", (nodes.of(base),)) for base in computed]
     delegate = nodes.either(delegates + _forwarded_to(nodes, body))
     order = [each.of for each in policy.order(symbol)]
-    container = next((_CONTAINERS[each] for each in order if isinstance(each, str) and each in _CONTAINERS), 0)
-    ids = tuple([each.id for each in order[1:] if isinstance(each, Symbol)])
-    name, members = policy.qualified_name(symbol), _members(nodes, symbol, body)
-    packages = {each.partition(".")[0] for each in order if isinstance(each, str) and "." in each}
-    has_library_base = not packages <= sys.stdlib_module_names
-    nodes.declarations.classes.append(Class(symbol.id, name, ids, members, bool(delegate), container, has_library_base))
+    outside = [each for each in order if isinstance(each, str)]
+    packages = {each.partition(".")[0] for each in outside if "." in each}
+    nodes.declarations.classes.append(
+        Class(
+            symbol.id,
+            policy.qualified_name(symbol),
+            bases=tuple([each.id for each in order[1:] if isinstance(each, Symbol)]),
+            members=_members(nodes, symbol, body),
+            has_delegate=bool(delegate),
+            container=next((_CONTAINERS[each] for each in outside if each in _CONTAINERS), 0),
+            has_library_base=not packages <= sys.stdlib_module_names,
+        )
+    )
     _add_input(nodes, (symbol.id, DELEGATE), delegate)
     metaclass = policy.meaning(file, symbol.definition.context).symbol
     if metaclass is not None:
@@ -169,6 +176,7 @@ def _members(nodes: Nodes, symbol: Symbol, body: Scope) -> dict[str, str]:
     found = {}
     for name, bindings in body.names.items():
         if in_body := reaching([each for each in bindings if each.until and not each.narrows]):
+            # A property's setter binds the name again, but the getter is what a use runs.
             is_setter = in_body[-1].definition >= 0 and nodes.file.symbols[in_body[-1].definition].has("setter")
             value = nodes.bound(bindings[:1] if is_setter else in_body)
             node = nodes.flows.nodes[value]
@@ -181,7 +189,7 @@ def _members(nodes: Nodes, symbol: Symbol, body: Scope) -> dict[str, str]:
 
 
 def _add_fields(nodes: Nodes, symbol: Symbol, body: Scope) -> None:
-    """What a class's methods assign to their receiver."""
+    """What a class's methods assign to their receiver. Those bindings have no `until`."""
     for name, bindings in body.names.items():
         if assigned := nodes.bound([each for each in bindings if not each.until]):
             receivers = nodes.self_of(symbol), nodes.classes_made_by(symbol)
@@ -207,14 +215,18 @@ def _add_assignment(nodes: Nodes, index: int, given: int) -> None:
     if not value:
         return
     if target.op == Op.NAME or nodes.is_slice(target):
+        # As in `items += more` and `items[:0] = more`.
         nodes.call(nodes.add(Step.MEMBER, "extend", (nodes.of(index),)), value)
     elif target.op == Op.ATTRIBUTE and (owner := nodes.of(target.parts[0])):
         nodes.flows.attributes.append(Store(owner, target.text, value))
     elif target.op == Op.SUBSCRIPT:
         container, key = nodes.exprs[target.parts[0]], nodes.key(target.parts[-1])
-        is_attribute = container.op == Op.ATTRIBUTE and container.text == "__dict__"
-        if owner := nodes.of(container.parts[0] if is_attribute else target.parts[0]):
-            (nodes.flows.attributes if is_attribute else nodes.flows.entries).append(Store(owner, key, value))
+        if container.op == Op.ATTRIBUTE and container.text == "__dict__":
+            owner, stores = nodes.of(container.parts[0]), nodes.flows.attributes
+        else:
+            owner, stores = nodes.of(target.parts[0]), nodes.flows.entries
+        if owner:
+            stores.append(Store(owner, key, value))
 
 
 def _open_sites(nodes: Nodes) -> list[OpenSite]:

@@ -1,7 +1,8 @@
 """Which declarations a file's solving relied on, and which of them an edit has changed.
 
 Both are sets of topics: the fingerprint of a function, of a class, of one member of a class, or of whether any object
-has a member. A class has a second set of topics for the objects that may be of any subclass.
+has a member. A class has a second set of topics for the objects that may be of any subclass. The topic of a pair, such
+as an object and a member's name, is the `^` of their fingerprints.
 """
 
 from __future__ import annotations
@@ -58,14 +59,16 @@ def changed_topics(old: Collection[Declarations], new: Collection[Declarations],
     new_classes = {each.id: each for file in new for each in file.classes}
     functions = {key for key in old_functions | new_functions if old_functions.get(key) != new_functions.get(key)}
     topics = set(map(fingerprint, functions))
-    topics.update(_of_name(name, False) for file in new for name in file.member_names())
-    topics.update(_of_name(name, True) for file in old for name in file.member_names() - hierarchy.member_names)
+    topics.update(_of_name(name, is_known=False) for file in new for name in file.member_names())
+    topics.update(
+        _of_name(name, is_known=True) for file in old for name in file.member_names() - hierarchy.member_names
+    )
     for of in old_classes | new_classes:
         before, now = old_classes.get(of), new_classes.get(of)
         old_members, new_members = _members(before, old_functions), _members(now, new_functions)
         names = {name for name in old_members | new_members if old_members.get(name) != new_members.get(name)}
         objects = set(_objects_affected(of, before.bases if before else (), hierarchy))
-        if not (names.isdisjoint(SPECIAL_METHODS) and _keeps_shape(before, now, hierarchy)):
+        if names & SPECIAL_METHODS or not _keeps_shape(before, now, hierarchy):
             topics |= objects
         elif names:
             topics.update(each ^ member for member in map(fingerprint, (*names, ANY_MEMBER)) for each in objects)

@@ -79,6 +79,7 @@ class FileCells(ABC):
         return cell
 
     def read(self, name: Name) -> Cell:
+        """A slot is filled only once some file reads it."""
         slot = self.slots[name]
         self.slot_ids.add(slot.id)
         if not slot.taken:
@@ -88,7 +89,7 @@ class FileCells(ABC):
     def feed(self, name: Name, source: Source) -> None:
         slot = self.slots[name]
         self.slot_ids.add(slot.id)
-        feed = _Feed(self, slot, source, name[1] == SELF_RESULT)
+        feed = _Feed(self, slot, source, keeps_self=name[1] == SELF_RESULT)
         if slot.taken:
             feed.start()
         else:

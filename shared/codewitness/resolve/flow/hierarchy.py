@@ -26,8 +26,8 @@ class Hierarchy:
                 self._paths_of_heirs[base].append(path)
         self.order = cache(self._order)
         self.relatives = cache(self._relatives)
-        self.below = cache(self._below)
-        self._binders_below = cache(self._find_binders_below)
+        self.binders_below = cache(self._binders_below)
+        self._members_below = cache(self._find_members_below)
 
     def unpack(self, paths: Iterable[str]) -> None:
         """Of two declarations with one id, the first stands."""
@@ -77,14 +77,14 @@ class Hierarchy:
         return self.function(member) if member and member != VALUE else None
 
     def inherited_method(self, of: str, name: str) -> Signature | None:
-        return self.method(first(self.order(of), name), name)
+        return self.method(first_binder(self.order(of), name), name)
 
-    def _below(self, of: str, name: str) -> list[Class]:
+    def _binders_below(self, of: str, name: str) -> list[Class]:
         """Where the subclasses of a class get a member, if not where it does."""
-        binders = self._binders_below(of).get(name, ())
+        binders = self._members_below(of).get(name, ())
         return [each for each in binders if self._supplies(each, name, of)]
 
-    def _find_binders_below(self, of: str) -> dict[str, list[Class]]:
+    def _find_members_below(self, of: str) -> dict[str, list[Class]]:
         found = defaultdict(list)
         for each in filter(None, map(self._class, self.relatives(of, False) - self.relatives(of, True))):
             for name in each.members:
@@ -96,18 +96,20 @@ class Hierarchy:
         if of in binder.bases:
             return True
         return any(
-            of in each.bases and first(self.order(each.id), name) is binder for each in self.subclasses(binder.id)
+            of in each.bases and first_binder(self.order(each.id), name) is binder
+            for each in self.subclasses(binder.id)
         )
 
-    def after(self, of: str, name: str) -> list[Class]:
+    def binders_after(self, of: str, name: str) -> list[Class]:
         """Where `super()` in a class finds a member: in its own ancestors, or else in those of its subclasses."""
-        if own := first(self.order(of)[1:], name):
+        if own := first_binder(self.order(of)[1:], name):
             return [own]
-        later = (each.bases[each.bases.index(of) + 1 :] for each in self.subclasses(of))
-        return [each for ids in set(later) if (each := first(filter(None, map(self._class, ids)), name))]
+        later_bases = {each.bases[each.bases.index(of) + 1 :] for each in self.subclasses(of)}
+        binders = (first_binder(filter(None, map(self._class, ids)), name) for ids in later_bases)
+        return [each for each in binders if each]
 
 
-def first(classes: Iterable[Class], name: str) -> Class | None:
+def first_binder(classes: Iterable[Class], name: str) -> Class | None:
     """The first of these classes that binds a name."""
     for each in classes:
         if name in each.members:

@@ -46,8 +46,8 @@ def summary_of(hints: Hints, summaries: Mapping[str, Summary]) -> Summary:
             flows.inputs.append(Input((classes[owner].id, DELEGATE), value))
             declared.classes.append(replace(classes[owner], has_delegate=True))
     results = {classes[of].members.get(name): text for (of, name), text in hints.results.items() if of in classes}
-    for method in [each for file in files for each in file.functions if each.id in results]:
-        if value := node(results[method.id]):
+    for method in (each for file in files for each in file.functions):
+        if method.id in results and (value := node(results[method.id])):
             flows.inputs.append(Input((method.id, _HINTED_RESULT), value))
             declared.functions.append(replace(method, result=_HINTED_RESULT))
     return Summary.of(declared, flows, [])

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from msgspec import Struct
 
-from codewitness.resolve.flow.hierarchy import Hierarchy, first
+from codewitness.resolve.flow.hierarchy import Hierarchy, first_binder
 from codewitness.resolve.flow.summary import DELEGATE, SELF_RESULT, VALUE, Class, Name, Reach, Signature
 from codewitness.resolve.flow.values import NOTHING, UNSEEN, Box, BoxMethod, Function, Object, Value, Values
 
@@ -29,6 +29,8 @@ class Members(Struct, gc=False):
 
 
 class LookUp:
+    """Gathers the `Members` of one name, receiver by receiver."""
+
     def __init__(self, hierarchy: Hierarchy, name: str) -> None:
         self._hierarchy = hierarchy
         self._name = name
@@ -50,37 +52,38 @@ class LookUp:
             elif receiver == UNSEEN:
                 self._values.add(UNSEEN)
             return
-        definer, is_exact = first(hierarchy.order(receiver.of), name), receiver.reach == Reach.EXACT
-        below = () if is_exact else hierarchy.below(receiver.of, name)
-        if definer and (method := hierarchy.method(definer, name)):
+        binder = first_binder(hierarchy.order(receiver.of), name)
+        is_exact = receiver.reach == Reach.EXACT
+        below = () if is_exact else hierarchy.binders_below(receiver.of, name)
+        if binder and (method := hierarchy.method(binder, name)):
             if below:
-                self._add_method(method, receiver, name)
+                self._add_method(method, receiver, overridable_as=name)
             else:
-                self._add_defined(receiver, definer)
+                self._add_defined(receiver, binder)
             return
         self._holders.append(hierarchy.relatives(receiver.of, is_exact))
         for each in below:
             self._add_defined(receiver, each)
-        if definer:
-            self._add_defined(receiver, definer)
+        if binder:
+            self._add_defined(receiver, binder)
         else:
             self._add_missing(receiver)
 
     def of_super(self, receiver: Object) -> None:
-        definers = self._hierarchy.after(receiver.of, self._name)
-        for each in definers:
+        binders = self._hierarchy.binders_after(receiver.of, self._name)
+        for each in binders:
             self._add_defined(receiver, each)
-        if not definers:
+        if not binders:
             self._add_missing(receiver)
 
-    def _add_defined(self, receiver: Object, definer: Class) -> None:
-        if method := self._hierarchy.method(definer, self._name):
+    def _add_defined(self, receiver: Object, binder: Class) -> None:
+        if method := self._hierarchy.method(binder, self._name):
             if method.result != SELF_RESULT:
                 # Where the receiver makes no difference, a method is one value for all of them.
-                receiver = Object(definer.id, Reach.EXACT, receiver.is_class)
+                receiver = Object(binder.id, Reach.EXACT, receiver.is_class)
             self._add_method(method, receiver)
-        elif definer.members[self._name] == VALUE:
-            self._bound.setdefault((definer.id, self._name), []).append(receiver)
+        elif binder.members[self._name] == VALUE:
+            self._bound.setdefault((binder.id, self._name), []).append(receiver)
 
     def _add_missing(self, receiver: Object) -> None:
         if box := self._hierarchy.box_of(receiver):

@@ -24,9 +24,11 @@ class Objects(Containers):
         """Receivers, and the name of a member."""
 
     @abstractmethod
-    def results(self, cell: Cell, callees: Values) -> None: ...
+    def results(self, cell: Cell, callees: Values) -> None:
+        """Adds what a call of any of these gives."""
 
     def assign(self, targets: Source, name: str, source: Source) -> None:
+        """`target.name = source`. The targets are worked out only once some file reads an attribute of that name."""
         self.feed((HOLDERS, name), lambda: self.derived(self._assign_to, self.cell(targets), name, source))
 
     def _assign_to(self, holders: Cell, name: str, source: Source, targets: Values) -> None:
@@ -38,10 +40,10 @@ class Objects(Containers):
     def members(self, cell: Cell, name: str, receivers: Values) -> None:
         self.looked_up.append((receivers, name))
         if name == "__mro__":
-            cell.add(frozenset(self._ancestors(each) for each in receivers if type(each) is Object))
+            cell.add(frozenset(self._mro(each) for each in receivers if type(each) is Object))
         self._add_members(cell, name, self.program.members(receivers, name))
 
-    def _ancestors(self, receiver: Object) -> Box:
+    def _mro(self, receiver: Object) -> Box:
         box = Box(f"{receiver.of}.__mro__", Step.LIST)
         self.put(box, SOME_KEY, partial(Constant, Object(receiver.of, Reach.EXACT, is_class=True)))
         return box
@@ -77,6 +79,7 @@ class Objects(Containers):
         self._add_members(cell, "", look_up.found())
 
     def methods(self, cell: Cell, start: str, receivers: Values) -> None:
+        """Those among which a computed name picks, as in `getattr(self, "visit_" + kind)`."""
         self.looked_up.append((receivers, ANY_MEMBER))
         for receiver in receivers:
             if type(receiver) is Object and not receiver.is_class:

@@ -7,7 +7,7 @@ from functools import cache
 
 from msgspec import Struct
 
-from codewitness.resolve.flow.hierarchy import Hierarchy, first
+from codewitness.resolve.flow.hierarchy import Hierarchy, first_binder
 from codewitness.resolve.flow.members import LookUp, Members
 from codewitness.resolve.flow.summary import SELF_RESULT, Name, Reach, Signature, Summary
 from codewitness.resolve.flow.values import NOTHING, ONLY_UNSEEN, BoxMethod, Function, Object, Value, Values
@@ -49,8 +49,11 @@ class Program(Hierarchy):
                         yield Function(method.id, receiver, is_reflected=True)
 
     def special(self, value: Object, name: str) -> Function | None:
+        """One of an instance's SPECIAL_METHODS."""
         method = None if value.is_class else self.inherited_method(value.of, name)
-        return Function(method.id, value, "" if value.reach == Reach.EXACT else name) if method else None
+        if method is None:
+            return None
+        return Function(method.id, value, name="" if value.reach == Reach.EXACT else name)
 
     def _called(self, callee: Value) -> Function | None:
         """The function that takes the arguments when a value is called."""
@@ -62,15 +65,18 @@ class Program(Hierarchy):
         values, results = set(callees & ONLY_UNSEEN), set()
         bodies: dict[tuple[str, bool], Signature] = {}
         for callee in callees:
+            # They differ for a class: `__init__` takes the arguments, and `__new__` may give the result.
             giver = taker = self.called(callee)
             if type(callee) is Object and callee.is_class:
-                values.add(instance := Object(callee.of, callee.reach))
+                instance = Object(callee.of, callee.reach)
+                values.add(instance)
                 giver = self.special(instance, "__new__")
             if taker:
                 bodies |= {(body.id, taker.receiver is not None): body for body in self._bodies(taker)}
             if giver:
                 for body in self._bodies(giver):
-                    results.add(((body.id, body.result), giver.receiver if body.result == SELF_RESULT else None))
+                    slot = body.id, body.result
+                    results.add((slot, giver.receiver if body.result == SELF_RESULT else None))
         return Calls(
             frozenset(values) if values else NOTHING,
             tuple(results),
@@ -80,13 +86,13 @@ class Program(Hierarchy):
 
     def _bodies(self, callee: Function) -> list[Signature]:
         """A function and the overrides that may run in its place."""
-        below = self.below(callee.receiver.of, callee.name) if callee.receiver and callee.name else []
+        below = self.binders_below(callee.receiver.of, callee.name) if callee.receiver and callee.name else []
         return list(filter(None, [self.function(callee.id), *[self.method(each, callee.name) for each in below]]))
 
     def mixed_in(self, callee: Function) -> Iterator[Signature]:
         """What runs in place of a method without overriding it, since a subclass lists another base first."""
         if callee.receiver is not None and callee.name:
-            definer = first(self.order(callee.receiver.of), callee.name)
-            for each in self.below(callee.receiver.of, callee.name):
-                if not (definer and definer.id in each.bases) and (method := self.method(each, callee.name)):
+            binder = first_binder(self.order(callee.receiver.of), callee.name)
+            for each in self.binders_below(callee.receiver.of, callee.name):
+                if not (binder and binder.id in each.bases) and (method := self.method(each, callee.name)):
                     yield method

@@ -23,6 +23,14 @@ class Solver(Objects):
         """For those that it calls, whether any object has such a member."""
         self._iterations: dict[Function, Cell] = {}
         self._cells: list[Cell | None] = [None] * len(flows.nodes)
+        self.questions: dict[int, tuple[Cell, tuple[str, ...]]] = {}
+        """By its number, each one's callees and the targets that are known already."""
+        self.receivers: dict[int, tuple[Cell, str]] = {}
+        """Of each unbound call of a method, with the method's name."""
+        self._pass_values_on(flows)
+        self._watch_questions(flows)
+
+    def _pass_values_on(self, flows: Flows) -> None:
         for each in flows.inputs:
             self.feed(each.slot, each.value)
         for store in flows.attributes:
@@ -32,20 +40,18 @@ class Solver(Objects):
         for node in flows.nodes:
             if node.step == Step.CALL and any(node.parts[1:]) and self._may_be_known(node.parts[0]):
                 self.watch(self.node(node.parts[0]), partial(self._pass_arguments, node))
-        self.questions = {
-            number: (self.node(question.callee), question.known)
-            for number, question in enumerate(flows.questions)
-            if self._may_be_known(question.callee)
-        }
-        """By its number, each one's callees and the targets that are known already."""
-        unbound = ((number, flows.nodes[each.callee]) for number, each in enumerate(flows.questions) if not each.known)
-        self.receivers = {
-            number: (self.node(node.parts[0]), node.text) for number, node in unbound if node.step == Step.MEMBER
-        }
-        """Of each unbound call of a method, with the method's name."""
+
+    def _watch_questions(self, flows: Flows) -> None:
+        for number, question in enumerate(flows.questions):
+            if self._may_be_known(question.callee):
+                self.questions[number] = self.node(question.callee), question.known
+            callee = flows.nodes[question.callee]
+            if not question.known and callee.step == Step.MEMBER:
+                self.receivers[number] = self.node(callee.parts[0]), callee.text
         self.watched += [cell for cell, _ in (*self.questions.values(), *self.receivers.values())]
 
     def _may_be_known(self, callee: int) -> bool:
+        """A call of a method that no object of the project has is not worth following."""
         node = self._nodes[callee]
         if node.step != Step.MEMBER or node.text in BOX_METHODS:
             return True
@@ -109,11 +115,13 @@ class Solver(Objects):
         return self.read((function, name))
 
     def _convert(self, cell: Cell, step: int, values: Values) -> None:
+        """Goes from instances to their classes, or from classes to their instances or new subclasses."""
+        takes_class, gives_class = step != Step.CLASS_OF, step != Step.INSTANCE_OF
         found = set(values & ONLY_UNSEEN)
         for value in values:
-            if type(value) is Object and value.is_class != (step == Step.CLASS_OF):
+            if type(value) is Object and value.is_class == takes_class:
                 is_new = step == Step.SUBCLASS_OF and value.reach == Reach.EXACT
-                found.add(Object(value.of, Reach.BELOW if is_new else value.reach, step != Step.INSTANCE_OF))
+                found.add(Object(value.of, Reach.BELOW if is_new else value.reach, gives_class))
         cell.add(frozenset(found))
 
     def _set_entry(self, key: str, source: Source, containers: Values) -> None:
@@ -124,7 +132,7 @@ class Solver(Objects):
         cell.add(containers & ONLY_UNSEEN)
         for container in containers:
             if box := self.program.box_of(container):
-                self.entry(cell, box, key)
+                self.add_entry(cell, box, key)
             if type(container) is Object and (method := self.program.special(container, "__getitem__")):
                 self.results(cell, frozenset((method,)))
 
@@ -136,7 +144,7 @@ class Solver(Objects):
             elif type(iterable) is Object and (method := self.program.special(iterable, "__iter__")):
                 cell.include(self._iterated(method))
             elif box := self.program.box_of(iterable):
-                self.element(cell, box)
+                self.add_element(cell, box)
 
     def _iterated(self, method: Function) -> Cell:
         """What the iterators that a method gives yield. They may be iterated by the same method."""
@@ -167,7 +175,7 @@ class Solver(Objects):
         self.results(cell, callees)
         calls = self.program.calls(callees)
         for method in calls.box_methods:
-            self.take(cell, method, call.text, call.parts[1:])
+            self.add_box_result(cell, method, call.text, call.parts[1:])
         for body, is_bound in calls.bodies:
             if body.returned:
                 for name, argument in self._paired(call, body, is_bound):
@@ -177,7 +185,7 @@ class Solver(Objects):
     def _pass_arguments(self, call: Node, callees: Values) -> None:
         calls = self.program.calls(callees)
         for method in calls.box_methods:
-            self.change(method, call.parts[1:])
+            self.apply_box_method(method, call.parts[1:])
         for body, is_bound in calls.bodies:
             self._pass_to(call, body, is_bound)
 
@@ -193,7 +201,9 @@ class Solver(Objects):
 
     def _paired(self, call: Node, body: Signature, is_bound: bool) -> Iterator[tuple[str, Source]]:
         """Each argument with its parameter's name, or else with its keyword or its place in `*args`."""
-        named, positional, place = body.named, len(body.named) - body.keyword_only, int(is_bound)
+        named = body.named
+        positional = len(named) - body.keyword_only
+        place = 1 if is_bound else 0
         for label, part in zip(call.labels, call.parts[1:], strict=True):
             if not label:
                 if part:
@@ -214,4 +224,5 @@ class Solver(Objects):
 
 
 def _rest(function: str, parameter: str) -> Box:
+    """What `*args` or `**kwargs` holds."""
     return Box(f"{function}({parameter})", Step.DICT if parameter.startswith("**") else Step.TUPLE)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from codewitness.resolve.flow.binding import Targets
-from codewitness.resolve.flow.hierarchy import first
+from codewitness.resolve.flow.hierarchy import first_binder
 from codewitness.resolve.flow.program import Program
 from codewitness.resolve.flow.values import UNSEEN, Function, Object, Values
 
@@ -31,7 +31,7 @@ def targets_of(program: Program, callees: Values, known: Sequence[str]) -> Targe
 def heirs_lacking(program: Program, receivers: Values, name: str) -> list[str]:
     """The classes of these objects that can have such a method only from a library."""
     orders = (program.order(each.of) for each in receivers if type(each) is Object)
-    heirs = {order[0].id for order in orders if order and order[0].has_library_base and not first(order, name)}
+    heirs = {order[0].id for order in orders if order and order[0].has_library_base and not first_binder(order, name)}
     return sorted(heirs) if len(heirs) <= _MAX_TARGETS else []
 
 
@@ -39,5 +39,5 @@ def _first_declared(program: Program, callee: Function) -> str:
     """The method that this one overrides, through any number of classes."""
     name = callee.member_name
     order = program.order(callee.receiver.of) if callee.receiver else []
-    method = program.method(first(reversed(order), name), name)
+    method = program.method(first_binder(reversed(order), name), name)
     return method.id if method and method.is_node else callee.id

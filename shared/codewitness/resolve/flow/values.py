@@ -65,4 +65,5 @@ def rank(value: Value) -> tuple[object, ...]:
     """Decides which values a slot takes if too many come at once."""
     if type(value) is Object:
         return 0, value.reach == Reach.EXACT, value.of, value.reach, value.is_class
-    return 1 if type(value) is Function else 2, msgpack.encode(value)
+    kind = 1 if type(value) is Function else 2
+    return kind, msgpack.encode(value)
