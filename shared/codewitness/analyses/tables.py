@@ -49,12 +49,14 @@ def tables(reader: SnapshotReader, asked: Tables) -> Answer:
     only = Filter(reader, form)
     if only.allows("Table"):
         where = only.where("t", ("Table",))
-        match = f"MATCH (t:Table)\n{where.cypher}" + (
-            "" if asked.show else "OPTIONAL MATCH (t)<-[:MAPS_TO]-(n:Class)\n"
-        )
+        match = f"MATCH (t:Table)\n{where.cypher}"
+        if not asked.show:
+            match += "OPTIONAL MATCH (t)<-[:MAPS_TO]-(n:Class)\n"
     else:
         where = only.where("n", ("Class",))
-        match = f"MATCH (t:Table)<-[:MAPS_TO]-(n:Class)\n{where.cypher}" + ("WITH DISTINCT t\n" if asked.show else "")
+        match = f"MATCH (t:Table)<-[:MAPS_TO]-(n:Class)\n{where.cypher}"
+        if asked.show:
+            match += "WITH DISTINCT t\n"
     cypher = {None: _TABLES, "columns": _COLUMNS, "migrations": _MIGRATIONS}[asked.show].format(match=match)
     answer = answer_from_query(reader, cypher, where.parameters, partial(_prose, asked), only.caveats)
     facts = ("Table", asked.show or "MAPS_TO")
@@ -69,13 +71,16 @@ def _prose(asked: Tables, rows: list[Row]) -> str:
     if asked.show == "migrations":
         return listed((f"`{row['table']}` is created by {row['path']}" for row in rows), 50) + "."
     if asked.show == "columns":
-        places = groupby(rows, lambda row: f"`{row['table']}` ({row['path']}:{row['start_line']})")
-        names = {place: [f"`{row['name']}`" for row in own] for place, own in places}
-        return "\n".join(
-            f"{place} has {counted(len(own), 'column')}: {listed(own, 50)}." for place, own in names.items()
-        )
-    each = (f"`{row['table']}` ({row['path']}:{row['start_line']})" for row in rows)
-    return f"{counted(len(rows), 'table')}: {listed(each, 50)}."
+        lines = []
+        for table, columns in groupby(rows, _table_with_place):
+            names = [f"`{row['name']}`" for row in columns]
+            lines.append(f"{table} has {counted(len(names), 'column')}: {listed(names, 50)}.")
+        return "\n".join(lines)
+    return f"{counted(len(rows), 'table')}: {listed(map(_table_with_place, rows), 50)}."
+
+
+def _table_with_place(row: Row) -> str:
+    return f"`{row['table']}` ({row['path']}:{row['start_line']})"
 
 
 def _question(asked: Tables) -> str:

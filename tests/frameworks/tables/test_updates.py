@@ -23,11 +23,15 @@ FILES = split_files("""
         class Meta:
             abstract = True
     SQL = "SELECT * FROM sql_old"
+    PARENT = "shop.Note"
+    SPARE = "shop.Order"
     def newest():
         return Order.objects.first()
     --- shop/work.py
-    from shop.models import SQL, Order, Owned, newest
-    class Line(Owned): ...
+    from shop.models import PARENT, SQL, Order, Owned, newest
+    from django.db import models
+    class Line(Owned):
+        parent = models.ForeignKey(PARENT)
     def work(cursor):
         newest().save()
         cursor.execute(SQL)
@@ -77,6 +81,7 @@ def update(files, previous, known):
         ("abstract = False", "abstract = True"),
         ("return Order", "return Note"),
         ("ForeignKey(Note)", "ForeignKey(Order)"),
+        ('SPARE = "shop.Order"', 'if DEBUG: PARENT = "shop.Order"'),
         ("class Owned", "\n\nclass Owned"),
         ("Post Pinned", "System.Collections.Generic.List<Post> Pinned"),
         ("public Post Pinned", "[NotMapped] public Post Pinned"),

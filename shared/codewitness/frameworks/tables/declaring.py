@@ -28,7 +28,7 @@ class Tables:
         self.models = [each for each in catalog.models.values() if not schemas.is_migration(each.path)]
         mapped = [(each.orm, catalog.table(each.key)) for each in self.models]
         mapped += [(each.relation.orm, each.join_table) for each in catalog.links]
-        settled = {self.id(name) for orm, name in mapped if catalog.orms[orm].declares_columns}
+        settled = {self.id(name) for orm, name in mapped if catalog.orms[orm].describes_tables}
         self.schema = [each for each in self._created if self.id(each.name) not in settled]
         """The tables of schemas and migrations, except those that a model describes in full."""
 

@@ -62,7 +62,7 @@ class Orm:
     name: ClassVar[str]
     is_lazy: ClassVar[bool] = False
     """Whether it loads a related row as soon as code, or a template, names the relation."""
-    declares_columns: ClassVar[bool] = False
+    describes_tables: ClassVar[bool] = False
     """Whether migrations are made from its models, which then say all that there is to say of a table."""
     builds: ClassVar[frozenset[str]] = frozenset()
     """Methods that narrow a query. They read, unless the query ends in a write."""
@@ -77,9 +77,9 @@ class Orm:
     """Names that touch no table and lead to the same model, such as that of its manager."""
     loads: ClassVar[frozenset[str]] = frozenset()
     """Methods whose strings name relations to read as well."""
-    sure: ClassVar[frozenset[str]] = frozenset()
+    distinctive: ClassVar[frozenset[str]] = frozenset()
     """The verbs that hardly anything else has. On an unknown receiver they leave a gap."""
-    holders: ClassVar[frozenset[str]] = frozenset()
+    repository_types: ClassVar[frozenset[str]] = frozenset()
     """Generic types that stand for the table of their first type argument."""
     sides: ClassVar[Mapping[str, Side]] = {}
     """The calls and decorators that declare a relation."""
@@ -136,7 +136,7 @@ class Orm:
 
     def model_in(self, given: Term) -> str:
         """The key of the model that a value, a type or a string stands for."""
-        if found := self.given(given):
+        if found := self.subjects_in(given):
             return found[0].key
         name = given.text()
         return "" if HOLE in name else self.key(name)
@@ -165,7 +165,7 @@ class Orm:
             # `add` may be both: on a session it writes the row, and on a relation it links two.
             only_links = method in self.links and (method not in self.writes or bool(subject.steps))
             for label in labels:
-                yield self.access(label, call, subject, is_sure=method in self.sure, only_links=only_links)
+                yield self.access(label, call, subject, is_sure=method in self.distinctive, only_links=only_links)
             yield from (self.access("READS", call, each) for each in self.related(call, subject))
         if not subjects and self.is_doubtful(call):
             yield from (self.access(label, call, UNKNOWN, is_sure=True) for label in labels)
@@ -181,7 +181,7 @@ class Orm:
         site = self.file.sites[call.at]
         # What is awaited stays a promise if a comment gives its type, and that type is not found.
         is_known = site.functions or any(name and not name.startswith("Promise.") for name in site.externals)
-        return call.method in self.sure and not is_known
+        return call.method in self.distinctive and not is_known
 
     def subjects(self, call: Term) -> list[Subject]:
         """What a call of one of the verbs is about."""
@@ -233,7 +233,7 @@ class Orm:
     def own_subject(self, term: Term) -> Subject | None:
         """The model that a value's type gives, without looking at where the value came from."""
         if (value := term.value) is not None:
-            for each in classes_of(value, self.holders):
+            for each in classes_of(value, self.repository_types):
                 if self._is_model(each):
                     return Subject(each.id)
         return None
@@ -243,7 +243,7 @@ class Orm:
             self._models[symbol] = self.is_model(symbol)
         return self._models[symbol]
 
-    def given(self, argument: Term | None) -> list[Subject]:
+    def subjects_in(self, argument: Term | None) -> list[Subject]:
         """The models of an argument, which may be a collection of rows."""
         found: list[Subject] = []
         for item in argument.items() if argument else ():

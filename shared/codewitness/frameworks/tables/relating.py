@@ -84,7 +84,7 @@ class Relating:
         place = relation.path, relation.line
         ends = [each for each in (owner, target) if self._catalog.table(each)]
         # Where models describe their tables in full, the one in between declares its own keys.
-        has_own_keys = relation.join_model is not None and self._catalog.orms[relation.orm].declares_columns
+        has_own_keys = relation.join_model is not None and self._catalog.orms[relation.orm].describes_tables
         if join_table and not has_own_keys:
             for end in ends:
                 self._add_key(table_key(join_table), end, *place)

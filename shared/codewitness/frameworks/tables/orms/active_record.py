@@ -39,7 +39,7 @@ class ActiveRecord(Orm):
     )
     keeps = words("new build dup class tap presence")
     loads = words("includes joins left_joins left_outer_joins preload eager_load")
-    sure = _with_bangs("save destroy") | words(
+    distinctive = _with_bangs("save destroy") | words(
         "create! update! update_all delete_all destroy_all update_column update_columns update_attribute pluck find_by"
     )
     sides = by_side(key="belongs_to delegated_type", reverse="has_one has_many", many_to_many="has_and_belongs_to_many")

@@ -65,7 +65,7 @@ _with_async = partial(with_variants, pattern="a{}")
 
 class Django(Orm):
     name = "django"
-    declares_columns = True
+    describes_tables = True
     is_lazy = True
     builds = words(
         """all filter exclude order_by annotate alias distinct only defer using select_for_update reverse union
@@ -79,8 +79,8 @@ class Django(Orm):
     links = _with_async("add remove set clear")
     keeps = words("objects _default_manager _base_manager db_manager none")
     loads = words("select_related prefetch_related")
-    sure = _with_async("save delete bulk_create bulk_update get_or_create update_or_create") | _SHORTCUTS
-    holders = words("QuerySet Manager RelatedManager")
+    distinctive = _with_async("save delete bulk_create bulk_update get_or_create update_or_create") | _SHORTCUTS
+    repository_types = words("QuerySet Manager RelatedManager")
     sides = by_side(
         key="ForeignKey OneToOneField ParentalKey",
         many_to_many="ManyToManyField TaggableManager",
@@ -202,7 +202,7 @@ class Django(Orm):
     def subjects(self, call: Term) -> list[Subject]:
         method = call.method
         if method in _SHORTCUTS:
-            return self.given(call.argument(0, "klass"))
+            return self.subjects_in(call.argument(0, "klass"))
         if method == "save" and classes.flag(call.argument(None, "commit")) is False:
             return []
         saved = self._saved_by(call.receiver) if method == "save" else None

@@ -17,7 +17,7 @@ _QUERIES = words("findMany findFirst")
 
 class Drizzle(Orm):
     name = "drizzle"
-    declares_columns = True
+    describes_tables = True
     reads = _QUERIES | words("from leftJoin rightJoin innerJoin fullJoin crossJoin $count")
     writes = words("insert update delete")
 

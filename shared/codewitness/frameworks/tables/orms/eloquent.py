@@ -46,7 +46,9 @@ class Eloquent(Orm):
     links = words("attach detach sync syncWithoutDetaching toggle updateExistingPivot")
     keeps = words("fill forceFill make newInstance replicate factory getQuery toBase having addSelect scopes clone")
     loads = _JOINS | words("with load loadMissing withCount has whereHas doesntHave whereDoesntHave")
-    sure = words("save saveMany forceDelete updateOrCreate firstOrCreate firstOrFail findOrFail paginate delete update")
+    distinctive = words(
+        "save saveMany forceDelete updateOrCreate firstOrCreate firstOrFail findOrFail paginate delete update"
+    )
     sides = by_side(
         key="belongsTo morphTo",
         reverse="hasOne hasMany morphOne morphMany",
@@ -86,7 +88,7 @@ class Eloquent(Orm):
             join_table = text_of(call.argument(2, "table")) or inflection.pluralize(text_of(call.argument(1, "name")))
         elif call.method == "belongsToMany":
             given = call.argument(1, "table")
-            if given is None or given.op == Op.LITERAL or not given.at:
+            if given is None or given.op == Op.LITERAL:
                 join_table = "_".join(sorted(map(inflection.underscore, (owner.name, target_name or HOLE))))
             elif any(classes_of(given.value)) or "\\" in given.text():
                 join_model, _ = self._class_in(given, owner)

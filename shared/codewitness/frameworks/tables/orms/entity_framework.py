@@ -24,7 +24,7 @@ _LISTS = words("List IList ICollection Collection IEnumerable HashSet ISet IRead
 
 class EntityFramework(Orm):
     name = "entity_framework"
-    declares_columns = True
+    describes_tables = True
     writes = with_variants("Add AddRange Update UpdateRange Remove RemoveRange ExecuteUpdate ExecuteDelete", "{}Async")
     loads = words("Include ThenInclude")
     sides: ClassVar[Mapping[str, Side]] = {

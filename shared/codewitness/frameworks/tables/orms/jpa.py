@@ -26,7 +26,7 @@ _QUERIES = ("Query", "NativeQuery", "Select", "Insert", "Update", "Delete")
 class Jpa(Orm):
     name = "jpa"
     is_lazy = True
-    holders = words(
+    repository_types = words(
         """Repository CrudRepository ListCrudRepository PagingAndSortingRepository ListPagingAndSortingRepository
         JpaRepository JpaSpecificationExecutor ReactiveCrudRepository R2dbcRepository CoroutineCrudRepository
         PanacheRepository PanacheRepositoryBase BaseMapper"""
@@ -97,7 +97,11 @@ class Jpa(Orm):
                 yield Access(self.name, label, *place, subject.key)
 
     def _repository_of(self, symbol: Symbol) -> Subject | None:
-        bases = (base for base in classes.written_bases(symbol) if last_name(base.file.dotted(base.at)) in self.holders)
+        bases = (
+            base
+            for base in classes.written_bases(symbol)
+            if last_name(base.file.dotted(base.at)) in self.repository_types
+        )
         held = (each for base in bases for each in classes_of(base.part(1).value))
         return next((Subject(each.id) for each in held if self.is_model(each)), None)
 
@@ -105,20 +109,20 @@ class Jpa(Orm):
         for at, site in self.file.sites.items():
             call = Term(self.file, at)
             if call.method.startswith("set") and self._is_transactional(call):
-                yield from (self.access("WRITES", call, each) for each in self.given(call.receiver))
+                yield from (self.access("WRITES", call, each) for each in self.subjects_in(call.receiver))
             elif (label := _label(call.method)) and not site.functions:
                 yield from (self.access(label, call, each, is_sure=True) for each in self.subjects(call))
             elif call.method == "from" and call.arguments:
-                yield from (self.access("READS", call, each) for each in self.given(call.arguments[0]))
+                yield from (self.access("READS", call, each) for each in self.subjects_in(call.arguments[0]))
 
     def subjects(self, call: Term) -> list[Subject]:
         receiver = call.receiver
         if any(map(_MANAGERS.fullmatch, receiver.type_names())):
             is_verb = call.method in ("find", "get", "persist", "merge", "remove", "save", "update", "delete")
-            return (self.given(call.argument(0)) or [UNKNOWN]) if is_verb else []
+            return (self.subjects_in(call.argument(0)) or [UNKNOWN]) if is_verb else []
         if own := own_classes(receiver.value):
             return list(filter(None, map(self._repository_of, own)))
-        return [Subject(each.id) for each in classes_of(receiver.value, self.holders) if self.is_model(each)]
+        return [Subject(each.id) for each in classes_of(receiver.value, self.repository_types) if self.is_model(each)]
 
     def _is_transactional(self, call: Term) -> bool:
         """At the end of a transaction, the entities that have changed are written."""

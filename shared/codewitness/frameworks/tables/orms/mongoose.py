@@ -20,7 +20,7 @@ _MAX_DEPTH = 6
 
 class Mongoose(Orm):
     name = "mongoose"
-    declares_columns = True
+    describes_tables = True
     _changes = words(
         """findOneAndUpdate findByIdAndUpdate findOneAndDelete findByIdAndDelete findOneAndRemove findByIdAndRemove
         findOneAndReplace"""
@@ -32,8 +32,8 @@ class Mongoose(Orm):
     )
     keeps = words("where select sort limit skip lean exec orFail session then")
     loads = words("populate")
-    sure = _changes | words("save findOne findById countDocuments insertMany updateOne deleteOne")
-    holders = words("Model HydratedDocument")
+    distinctive = _changes | words("save findOne findById countDocuments insertMany updateOne deleteOne")
+    repository_types = words("Model HydratedDocument")
 
     def is_model(self, symbol: Symbol) -> bool:
         return _is_library(classes.decorator(symbol, "Schema"))

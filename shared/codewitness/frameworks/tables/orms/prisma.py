@@ -27,12 +27,12 @@ _MAX_DEPTH = 6
 
 class Prisma(Orm):
     name = "prisma"
-    declares_columns = True
+    describes_tables = True
     reads = words("findUnique findUniqueOrThrow findFirst findFirstOrThrow findMany count aggregate groupBy")
     writes = words(
         "create createMany createManyAndReturn update updateMany updateManyAndReturn upsert delete deleteMany"
     )
-    sure = words("findUnique findUniqueOrThrow findFirstOrThrow createMany")
+    distinctive = words("findUnique findUniqueOrThrow findFirstOrThrow createMany")
 
     def subjects(self, call: Term) -> list[Subject]:
         """The client is generated, so nothing is known of its properties: one for each model."""

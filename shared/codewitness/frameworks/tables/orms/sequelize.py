@@ -27,7 +27,7 @@ class Sequelize(Orm):
         "create bulkCreate update upsert destroy save restore truncate increment decrement findOrCreate findCreateFind"
     )
     keeps = words("build scope unscoped schema")
-    sure = words("findByPk findAndCountAll bulkCreate findOrCreate")
+    distinctive = words("findByPk findAndCountAll bulkCreate findOrCreate")
     sides = by_side(
         key="belongsTo BelongsTo ForeignKey",
         reverse="hasOne HasOne hasMany HasMany",
@@ -115,7 +115,7 @@ class Sequelize(Orm):
     def _included(self, options: Term, depth: int) -> Iterator[Subject]:
         included = classes.entries(options).get("include") if depth else None
         for item in included.items() if included else ():
-            yield from self.given(classes.entries(item).get("model") or item)
+            yield from self.subjects_in(classes.entries(item).get("model") or item)
             yield from self._included(item, depth - 1)
 
     @staticmethod

@@ -40,7 +40,7 @@ _FLASK_WORD = re.compile(r"((?<=[a-z0-9])[A-Z]|(?!^)[A-Z](?=[a-z]))")
 
 class SqlAlchemy(Orm):
     name = "sqlalchemy"
-    declares_columns = True
+    describes_tables = True
     is_lazy = True
     builds = words("select query")
     finds = _TAKING_MODELS | words("all first one one_or_none first_or_404 paginate")
@@ -142,7 +142,7 @@ class SqlAlchemy(Orm):
         """A column stands for its model, within a function such as `count` too."""
         while argument.is_call and argument.arguments and argument.receiver.expr.text == "func":
             argument = argument.arguments[0]
-        found = self.given(argument)
+        found = self.subjects_in(argument)
         is_column = argument.op == Op.ATTRIBUTE and argument.part(0).expr.text[:1].isupper()
         # That of a `Table` is reached as in `orders.c.id`.
         if is_column or any("c" in each.steps for each in found):

@@ -19,7 +19,7 @@ _GETTERS = words("getRepository getTreeRepository getMongoRepository from into c
 
 class TypeOrm(Orm):
     name = "typeorm"
-    declares_columns = True
+    describes_tables = True
     finds = words(
         """find findBy findOne findOneBy findOneOrFail findOneByOrFail findByIds findAndCount findAndCountBy preload
         getOne getOneOrFail getMany getManyAndCount"""
@@ -35,7 +35,7 @@ class TypeOrm(Orm):
         """create merge where andWhere orWhere whereInIds select addSelect orderBy addOrderBy groupBy having limit
         offset skip take set values setParameter setParameters withDeleted cache extend"""
     )
-    holders = words("Repository TreeRepository MongoRepository SelectQueryBuilder")
+    repository_types = words("Repository TreeRepository MongoRepository SelectQueryBuilder")
     sides = by_side(key="ManyToOne TreeParent", reverse="OneToMany OneToOne", either="ManyToMany")
 
     def is_model(self, symbol: Symbol) -> bool:
@@ -88,8 +88,8 @@ class TypeOrm(Orm):
     def subjects(self, call: Term) -> list[Subject]:
         """The entity manager and the query builder take the entity as an argument."""
         if call.method == "delete" and not call.arguments and (source := self._followed_by_from(call)):
-            return self.given(source.argument(0))
-        if _is_library(call) and call.method not in self.loads and (given := self.given(call.argument(0))):
+            return self.subjects_in(source.argument(0))
+        if _is_library(call) and call.method not in self.loads and (given := self.subjects_in(call.argument(0))):
             return given
         return super().subjects(call)
 
@@ -112,7 +112,7 @@ class TypeOrm(Orm):
     def related(self, call: Term, subject: Subject) -> Iterator[Subject]:
         first = call.argument(0)
         if first and call.method in self.loads:
-            yield from self.given(first) or [subject.then(first.text().rpartition(".")[2])]
+            yield from self.subjects_in(first) or [subject.then(first.text().rpartition(".")[2])]
         for argument in call.arguments if call.method in self.finds else ():
             if relations := classes.entries(argument).get("relations"):
                 for path in list(classes.entries(relations)) or map(Term.text, relations.items()):
