@@ -60,6 +60,8 @@ class Orm:
     """One object reads one file."""
 
     name: ClassVar[str]
+    bases: ClassVar[frozenset[str]] = frozenset()
+    """The library's classes that its models derive from."""
     is_lazy: ClassVar[bool] = False
     """Whether it loads a related row as soon as code, or a template, names the relation."""
     describes_tables: ClassVar[bool] = False
@@ -96,7 +98,7 @@ class Orm:
         return ()
 
     def is_model(self, symbol: Symbol) -> bool:
-        return False
+        return bool(self.bases and self.bases & classes.outside_bases(symbol))
 
     @staticmethod
     def table_of(model: Model, settings: Mapping[str, str]) -> str:

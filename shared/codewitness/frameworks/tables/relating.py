@@ -33,7 +33,7 @@ class Relating:
 
     def add_edges(self) -> None:
         for table in self._tables.schema:
-            self._add_keys(table)
+            self._add_schema_keys(table)
         links = [each for each in self._catalog.links if not schemas.is_migration(each.relation.path)]
         explicit = {(each.owner, each.relation.name) for each in links if not each.relation.is_default}
         # Those that leave the key to another declaration come last.
@@ -69,7 +69,7 @@ class Relating:
                 reason = f"the keys of `{node.properties['name']}` are not known"
                 self._graph.gap(Gap("unread_schema", *place_of(node), reason, (RELATES_TO,), language=_TABLES_ONLY))
 
-    def _add_keys(self, table: schemas.Table) -> None:
+    def _add_schema_keys(self, table: schemas.Table) -> None:
         # The table that a migration's key leads to may be long gone, or its name may be a guess.
         known = [each for each in table.keys if self._tables.id(each.target) in self._graph.nodes]
         for key in known:
@@ -89,7 +89,7 @@ class Relating:
             for end in ends:
                 self._add_key(table_key(join_table), end, *place)
         elif relation.join_model is not None and not join_table:
-            self._admit(*place, f"it is not known which model lies within {_called(relation)}", "*")
+            self._admit(*place, f"it is not known which model {_called(relation)} goes through", "*")
         if relation.side == "derived":
             return
         if len(ends) < 2:
@@ -140,6 +140,7 @@ class Relating:
         """A polymorphic key is joined to those models that declare its other side."""
         relation, owner, target, _ = link
         written = relation.target.rpartition(":")[2].rpartition(".")[2]
+        # What names a constant, or is no name at all, may stand for any model.
         is_model_name = written.isidentifier() and not written.isupper()
         far = [] if relation.target == ANY_MODEL else [target or (written if is_model_name else "*")]
         what = _called(relation)

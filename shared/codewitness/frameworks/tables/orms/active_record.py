@@ -15,13 +15,13 @@ from codewitness.frameworks.terms import Term, calls_in, lineage, terms_in, text
 from codewitness.graph.facts import Op
 from codewitness.resolve.model import Symbol
 
-_BASES = words("ActiveRecord.Base ApplicationRecord.ApplicationRecord")
 _LOOPS = words("each find_each each_with_index map flat_map tap in_batches find_in_batches")
 _with_bangs = partial(with_variants, pattern="{}!")
 
 
 class ActiveRecord(Orm):
     name = "active_record"
+    bases = words("ActiveRecord.Base ApplicationRecord.ApplicationRecord")
     is_lazy = True
     builds = words(
         """all where not or and order reorder limit offset select distinct group having unscoped unscope rewhere merge
@@ -43,9 +43,6 @@ class ActiveRecord(Orm):
         "create! update! update_all delete_all destroy_all update_column update_columns update_attribute pluck find_by"
     )
     sides = by_side(key="belongs_to delegated_type", reverse="has_one has_many", many_to_many="has_and_belongs_to_many")
-
-    def is_model(self, symbol: Symbol) -> bool:
-        return bool(classes.outside_bases(symbol) & _BASES)
 
     def declarations(self) -> Iterator[Finding]:
         for symbol in classes.classes_in(self.file):

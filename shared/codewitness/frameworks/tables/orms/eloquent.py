@@ -22,12 +22,12 @@ from codewitness.graph.facts import Op
 from codewitness.resolve.model import Symbol
 
 _PIVOTS = words("Illuminate.Pivot Illuminate.MorphPivot")
-_BASES = _PIVOTS | words("Illuminate.Model Illuminate.User")
 _JOINS = words("join leftJoin rightJoin crossJoin")
 
 
 class Eloquent(Orm):
     name = "eloquent"
+    bases = _PIVOTS | words("Illuminate.Model Illuminate.User")
     is_lazy = True
     builds = words(
         """query newQuery where whereIn whereNotIn whereNull whereNotNull orWhere orderBy orderByDesc latest oldest
@@ -55,9 +55,6 @@ class Eloquent(Orm):
         many_to_many="belongsToMany morphToMany morphedByMany",
         derived="hasOneThrough hasManyThrough",
     )
-
-    def is_model(self, symbol: Symbol) -> bool:
-        return bool(classes.outside_bases(symbol) & _BASES)
 
     def declarations(self) -> Iterator[Finding]:
         for symbol in filter(self.is_model, classes.classes_in(self.file)):

@@ -12,15 +12,14 @@ from codewitness.frameworks.tables.findings import Alias, Finding, Model, Option
 from codewitness.frameworks.tables.orm import Orm, Subject, by_side, words
 from codewitness.frameworks.terms import HOLE, Term, calls_in, text_of
 from codewitness.graph.facts import NAMING_OPS, Op
-from codewitness.resolve.model import Symbol
 
-_BASES = words("sequelize.Model sequelize-typescript.Model core.Model")
 _NAMING_OPTIONS = ("freezeTableName", "underscored")
 _MAX_DEPTH = 5
 
 
 class Sequelize(Orm):
     name = "sequelize"
+    bases = words("sequelize.Model sequelize-typescript.Model core.Model")
     finds = words("findAll findOne findByPk findById findOrCreate findOrBuild findCreateFind reload")
     reads = words("findAndCountAll count max min sum")
     writes = words(
@@ -33,9 +32,6 @@ class Sequelize(Orm):
         reverse="hasOne HasOne hasMany HasMany",
         many_to_many="belongsToMany BelongsToMany",
     )
-
-    def is_model(self, symbol: Symbol) -> bool:
-        return bool(classes.outside_bases(symbol) & _BASES)
 
     def declarations(self) -> Iterator[Finding]:
         for symbol in filter(self.is_model, classes.classes_in(self.file)):
