@@ -561,6 +561,22 @@ def test_a_key_whose_target_a_run_chooses_may_lead_to_any_model(target):
     assert _open_ends(graph) == [("*", "Order", "shop_order")]
 
 
+def test_a_field_that_each_branch_declares_leaves_a_gap():
+    check_relations(
+        """
+        --- shop/models.py
+        from django.db import models
+        class Team(models.Model): ...
+        class Order(models.Model):
+            if TEAMS:
+                owner = models.ForeignKey(Team)
+            else:
+                owner = models.ForeignKey("auth.User")  # relations: gap
+        """,
+        classes="Order>Team",
+    )
+
+
 def test_a_key_whose_target_is_certain_is_followed_through_constants_and_functions():
     check_relations(
         """

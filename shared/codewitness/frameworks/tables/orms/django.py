@@ -132,6 +132,10 @@ class Django(Orm):
             if each is symbol or classes.flag(_meta(each).get("abstract")):
                 for name, value in classes.attributes(each).items():
                     yield from self._field(symbol, name, value)
+                # Of a field that each branch of an `if` declares, only the first is read.
+                for value in _later_values(each):
+                    if value.method.endswith(tuple(self.sides)):
+                        yield self.relation(symbol.id, "", "", value, "key")
             elif each.definition.bases and _is_model(each) and not classes.flag(_meta(each).get("proxy")):
                 # A model that derives from one with a table has a hidden one-to-one field.
                 yield self.relation(symbol.id, "", each.id, base, "key", inverse=symbol.name.lower())
@@ -289,6 +293,12 @@ def _is_model(symbol: Symbol) -> bool:
     values = (value for each in lineage(symbol) for value in classes.attributes(each).values())
     fields = (value for value in values if value.method.endswith(("Field", "ForeignKey")))
     return any(name.startswith("django.db.models.") for field in fields for name in field.callee_names())
+
+
+def _later_values(symbol: Symbol) -> list[Term]:
+    """What a class gives to names that it has bound already."""
+    names = symbol.body.names if symbol.body else {}
+    return [Term(symbol.file, each.value) for bindings in names.values() for each in bindings[1:]]
 
 
 def _is_user_setting(given: Term) -> bool:
