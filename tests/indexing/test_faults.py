@@ -126,6 +126,20 @@ def test_another_indexers_database_is_not_patched_since_it_may_lack_a_type(witne
     assert not patches()
 
 
+def test_a_question_that_rebuilds_another_indexers_graph_does_not_wait_for_itself(witness, root, monkeypatch):
+    witness.index(root)
+    with witness.backends.db.write() as connection:
+        connection.execute(update(tables.snapshots).values(indexer="older"))
+    readers = []
+
+    def note_readers(backends, live, _progress):
+        readers.append(snapshots.in_use(backends.db, live.project))
+
+    monkeypatch.setattr("codewitness.indexing.publishing._wait_for_readers", note_readers)
+    assert witness.analyse("overview").outcome == "answered"
+    assert readers == [[]]
+
+
 def test_a_corrupt_cache_is_made_again(witness, root):
     witness.index(root)
     for file in filter(Path.is_file, witness.settings.home.glob("cache/**/*")):

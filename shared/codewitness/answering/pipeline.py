@@ -87,6 +87,8 @@ def _answer_now(
                     answer.caveats += stale
                     answer.complete = None if answer.route in ("search", "agent") else False
                 return answer, held
+        # A rebuild waits for the readers of the old graph, and this job is one.
+        snapshots.release(backends.db, job.id)
         for name in job.projects:
             if (live := snapshots.live(backends.db, name)) and not _is_whole(backends, live):
                 with steps.step("rebuild", project=name):

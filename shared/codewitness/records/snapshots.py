@@ -128,6 +128,11 @@ def hold(db: Database, job_id: str, held: Sequence[Snapshot]) -> None:
         _hold(connection, job_id, held)
 
 
+def release(db: Database, job_id: str) -> None:
+    with db.write() as connection:
+        connection.execute(_RELEASE, {"job": job_id})
+
+
 def _hold(connection: Connection, job_id: str, held: Sequence[Snapshot]) -> None:
     connection.execute(_RELEASE, {"job": job_id})
     connection.execute(insert(job_snapshots), [{"job_id": job_id, "snapshot_id": each.id} for each in held])
