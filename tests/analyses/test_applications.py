@@ -105,6 +105,10 @@ APPLICATION = """
     type Shape interface{ seal() }
     type Circle struct{}
     func (Circle) seal() {}
+    // deadTrace prints a shape.
+    func deadTrace() {}
+    //export fromC
+    func fromC() {}
     func main() { var _ Shape = Circle{} }
     --- Tricks.cs
     static class Tricks { public static string Shout(this string s) => s; }
@@ -152,7 +156,8 @@ def test_entry_points(application):
 @pytest.mark.parametrize("public", [False, True])
 def test_only_what_can_be_deleted_is_dead(application, public):
     found = {row["name"] for row in application.analyse("dead_code", public=public).rows}
-    assert found == {"dead_chime", "dead_polish", "_dead_helper", "deadSlide", "deadFade", "deadHelper", "dead_filter?"}
+    of_python, of_scripts = {"dead_chime", "dead_polish", "_dead_helper"}, {"deadSlide", "deadFade", "deadHelper"}
+    assert found == {*of_python, *of_scripts, "dead_filter?", "deadTrace"}
 
 
 def test_a_table_has_one_row_with_the_model_that_declares_it(application):

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 import string
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import repeat
 
 from codewitness.graph.vertices import Vertex
@@ -18,6 +18,8 @@ _NAME_SUFFIX = re.compile(r"""\}(_\w{3,}+)[?!=]?["'`]""")
 _CALL_BY_VARIABLE = re.compile(r"(?:\$this->|(?:self|static)::)(?:\$\w+|\{[^{}\n]*\})\(")
 _CLASS_PATH = re.compile(r"""["'](?:\w++\.)++([A-Z]\w*+)["']""")
 _LISTS_HEIRS = re.compile(r"(\w+)\.(?:__subclasses__|descendants|subclasses|inherited)\b|def __init_subclass__")
+_COMMENT = re.compile(r"\s*(?:#(?: |$)|//(?!export |go:)|/\*\*|\*(?: |/|$))")
+"""Go's `//export` and `//go:` are no comments: they hand the function to other code."""
 _HAS_METACLASS = re.compile(r"^\s*class (\w+)\([^:]*\bmetaclass=(?!(?:abc\.)?ABCMeta\b)", re.MULTILINE)
 
 
@@ -84,10 +86,11 @@ class Mentions:
         if not (words and unused):
             yield from ((word, None) for word in words)
             return
+        lines = text.split("\n")
         around: dict[int, int] = {}
         for start, _, end, number in sorted(map(self._span, unused)):
-            around |= dict.fromkeys(range(start, end + 1), number)
-        for line_number, line in enumerate(text.split("\n"), 1):
+            around |= dict.fromkeys(range(_with_comment_above(start, lines), end + 1), number)
+        for line_number, line in enumerate(lines, 1):
             holder = around.get(line_number)
             for word in words.intersection(NAME.findall(line)):
                 if holder is None or word_of(self._unused[holder]) != word:
@@ -100,6 +103,13 @@ class Mentions:
         """In this order, a symbol comes before those inside it."""
         start, end = self._unused[number].start_line or 0, self._unused[number].end_line or 0
         return start, -end, end, number
+
+
+def _with_comment_above(start: int, lines: Sequence[str]) -> int:
+    """The first line of a definition's own comment, which in Go begins with its name."""
+    while 1 < start <= len(lines) and _COMMENT.match(lines[start - 2]):
+        start -= 1
+    return start
 
 
 def _words_in(text: str) -> Iterable[str]:
