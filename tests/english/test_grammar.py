@@ -145,6 +145,7 @@ def test_a_question_about_an_application_gives_its_rows(indexed, question, expec
         "how does the late fee grow?",
         "who sets the late fee?",
         "late fee rounding",
+        "when do we round the late fee?",
         "what happens when a late fee grows?",
         "is there a limit for the late fee?",
         "I am new here. Show me the code for the late fee",
@@ -156,6 +157,21 @@ def test_a_description_of_code_is_answered_by_search(ask, text):
 
 
 @pytest.mark.parametrize(
+    ("text", "is_description"),
+    [
+        ("what decides whether a late fee is due?", True),
+        ("code that turns days/weeks into a fee", True),
+        ("cors config", True),
+        ("code that is slow in library/loans", False),
+        ("limits on loans", False),
+    ],
+)
+def test_only_a_description_of_one_place_is_left_to_search(indexed, text, is_description):
+    with indexed.session("library") as session:
+        assert (understand(session, text).description is not None) == is_description
+
+
+@pytest.mark.parametrize(
     "question",
     [
         "why is a late fee rounded up?",
@@ -164,6 +180,8 @@ def test_a_description_of_code_is_answered_by_search(ask, text):
         "callers of late_fee that are slow",
         "find the functions that make a late fee too high",
         "list every late fee that was waived",
+        "what runs before every late fee?",
+        "show me the steps of the late fee",
         "what makes a late fee " + "very " * 80 + "high?",
     ],
 )

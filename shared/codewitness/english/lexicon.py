@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable
+from functools import cache
 
 from codewitness.analyses.query.form import AllOf, AnyOf, Condition, Form, Has, Kind, Not, Order, Related, Relation
 from codewitness.english.meanings import related
@@ -267,6 +268,7 @@ _PARTICIPLES = {
 }
 
 
+@cache
 def _inflected(verb: str) -> tuple[str, str, str, str]:
     """The plain form, and those in -s, -ing and -ed."""
     if verb.endswith("y") and verb[-2] not in "aeo":

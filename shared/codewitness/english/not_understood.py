@@ -22,11 +22,12 @@ _OPEN = re.compile(
 )
 _WAYS_OF_SEEKING = (
     r"search\b|(?:(?:i need to )?(?:find|locate|look for)|show me) (?:the|an?|code)\b",
-    r"were? (?:is|are|do|does) |.*\bwhere\b(?!.* (?:all|every) )",
+    r"(?:were?|when) (?:is|are|do|does) |.*\bwhere\b(?!.* (?:all|every) )",
     r"(?:in )?(?:which|what) (?:code|part|place|(?:\w+ )?(?:function|method)|class|handler|component|script) ",
     r"(?:explain )?how (?!(?:many|much|often|long|big|large|old|soon|to) |(?:do|can|should|would) (?:i|you) )",
     r"(?:walk me through )?what happens (?:on|to|when|if|after) ",
     r"(?:what|which) (?:\w+ )?(?:do |should )?(?:i|we) (?:\w+ )*?(?:edit|change)",
+    r"what \w+s (?:whether|if|when|how|who) ",
     r"who (?:is \w+ing|\w+s) |what (?!.*\b(?:is|are|was|has|have|do|does|can|exist)\b)\w+s ",
     r"(?:i|we) (?:want|need) to (?!know|see|find|list|get|check)[^?]*$",
     r"(?:is there|do we have) (?:an?|any)? ?(?:\w+ ){0,2}?\w*[^\Ws] (?:for|against|to|that|\?|$)",
@@ -34,7 +35,7 @@ _WAYS_OF_SEEKING = (
 )
 _SEEKING = re.compile(f"(?:.* [.,:;-] )?{_COURTESY}(?:{'|'.join(_WAYS_OF_SEEKING)})")
 _BARE_DESCRIPTION = re.compile(
-    r"(?!all |list |show |find |count |\w+s )"
+    r"(?!all |list |show |find |count |\w+s (?!\w+ $))"
     r"(?:\w+ (?:the|an?) [\w ]+|(?:\w+ )*(?:code|logic) [\w ]*|(?:\w+ ){1,4}\w*[^\Ws] )$"
 )
 """`sign the cookie`, `retry logic` or `slug generation`. A plural asks for a list."""
@@ -45,6 +46,7 @@ _QUESTION = re.compile(
 _STRUCTURAL = re.compile(
     r"\b(?:callers?|callees?|subclass\w*|superclass\w*|inherit\w*|overrid\w*|importers?|instantiat\w*|decorated|"
     r"functions|methods|classes|modules|files|endpoints|how many|average|lines|number of|most|never|unused|tests?|"
+    r"(?:before|after|on) (?:every|each)|show me the \w+[^\Ws]s (?:of|in|for)|what goes in|"
     r"(?:the|all|which|what) (?:routes|tables|topics|services|dependencies)|"
     r"who (?:calls|uses|imports)|and (?:what|where|which|how|who)|(?:used|called|imported)(?=\W*$))\b"
 )
@@ -74,11 +76,17 @@ def is_question(tokens: Sequence[Token]) -> bool:
 def is_description(tokens: Sequence[Token], known: Collection[str], has_unknown_words: bool) -> bool:
     """Whether it seeks one place by what is done there. A ranking is no list, and says nothing about a name."""
     text = masked(tokens)
-    has_a_place = any(token.kind == "code" and "/" in token.text[1:] for token in tokens)
+    has_a_place = any(_is_path(token.text, known) for token in tokens if token.kind == "code")
     names = [token for token, after in pairwise([*tokens[1:], *tokens[:1]]) if after.text != "app"]
     is_other = _STRUCTURAL.search(text) or has_a_place or (holds_a_name(names, known) and not has_unknown_words)
     is_bare = _BARE_DESCRIPTION.match(text) and not is_question(tokens) and not is_open(tokens)
     return bool(_SEEKING.match(text) or is_bare) and not is_other
+
+
+def _is_path(text: str, known: Collection[str]) -> bool:
+    """Unlike `lat/long` or `and/or`."""
+    first, slash, rest = text[1:].partition("/")
+    return bool(slash) and (text[0] + first in known or not f"{text[0]}{first}{rest}".isalpha())
 
 
 def reason(tokens: Sequence[Token], unknown_words: Sequence[str], misfit: Exception | None, furthest: int) -> str:

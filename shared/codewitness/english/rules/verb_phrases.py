@@ -274,6 +274,7 @@ _GAPS = [
         "AUXILIARY? objects DEPTH_ADVERB? {have|has|got|has got|consist of|consists of|come with|[is] made [up] of}",
         _owned,
     ),
+    Rule("gap", "{does (a|an)} named {have}", Owner, UNUSUAL),
     Rule("gap", "AUXILIARY? subject BE? DEPTH_ADVERB? VERBED DEPTH_ADVERB? BY?", _agent_first, SLIGHT),
     Rule("gap", "AUXILIARY? subject BE? DEPTH_ADVERB? {reachable|reached} DEPTH_ADVERB? {from|by}?", _reached),
     Rule("gap", "AUXILIARY? named {inherit|inherits}", lambda heir: (Owner(heir), "only inherited"), UNUSUAL),
