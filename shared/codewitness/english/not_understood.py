@@ -75,18 +75,19 @@ def is_question(tokens: Sequence[Token]) -> bool:
 
 def is_description(tokens: Sequence[Token], known: Collection[str], has_unknown_words: bool) -> bool:
     """Whether it seeks one place by what is done there. A ranking is no list, and says nothing about a name."""
+    tokens = [_as_words(token, known) for token in tokens]
     text = masked(tokens)
-    has_a_place = any(_is_path(token.text, known) for token in tokens if token.kind == "code")
+    has_a_place = any(token.kind == "code" and "/" in token.text[1:] for token in tokens)
     names = [token for token, after in pairwise([*tokens[1:], *tokens[:1]]) if after.text != "app"]
     is_other = _STRUCTURAL.search(text) or has_a_place or (holds_a_name(names, known) and not has_unknown_words)
     is_bare = _BARE_DESCRIPTION.match(text) and not is_question(tokens) and not is_open(tokens)
     return bool(_SEEKING.match(text) or is_bare) and not is_other
 
 
-def _is_path(text: str, known: Collection[str]) -> bool:
-    """Unlike `lat/long` or `and/or`."""
-    first, slash, rest = text[1:].partition("/")
-    return bool(slash) and (text[0] + first in known or not f"{text[0]}{first}{rest}".isalpha())
+def _as_words(token: Token, known: Collection[str]) -> Token:
+    """`lat/long` is no path, unless the project has a folder `lat`."""
+    pair = re.fullmatch(r"([a-z]+)/([a-z]+)", token.text)
+    return Token(f"{pair[1]} {pair[2]}", "word") if pair and pair[1] not in known else token
 
 
 def reason(tokens: Sequence[Token], unknown_words: Sequence[str], misfit: Exception | None, furthest: int) -> str:
