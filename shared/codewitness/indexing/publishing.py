@@ -25,18 +25,8 @@ if TYPE_CHECKING:
     from codewitness.stores.backends import Backends
 
 _POLL_SECONDS = 0.05
-_MANY_SYMBOLS = 2000
-"""With fewer, a process to open the vectors is not worth starting."""
 
 logger = logging.getLogger(__name__)
-
-
-def expect_publishing(backends: Backends, live: snapshots.Snapshot | None, base: GraphRef | None, fence: int) -> None:
-    """Have the stores get ready on other cores, while the graph is being built."""
-    backends.graph.expect_write(live=base, fence=fence)
-    if live and base and live.summary.get("symbols", 0) >= _MANY_SYMBOLS:
-        with suppress(CodewitnessError):
-            backends.vectors.expect_write(live.project)
 
 
 def publish(

@@ -151,7 +151,7 @@ def _index(
     afresh = afresh or (live is not None and live.indexer != indexer_version())
     # Neo4j must know the live slot, to leave it alone. The embedded store only uses the live graph to save work.
     base = live.graph if live and not (afresh and backends.graph.dialect == "arcadedb") else None
-    publishing.expect_publishing(backends, live, base, fence)
+    backends.graph.expect_write(live=base, fence=fence)
     on_pieces = None if base else partial(backends.graph.expect_pieces, sources.project, fence=fence)
     built = build(sources, backends.settings, progress, pool=pool, on_pieces=on_pieces)
     with ThreadPoolExecutor(1, "indexing") as spare:

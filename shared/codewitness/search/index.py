@@ -23,7 +23,7 @@ from codewitness.stores.vector.interface import Keywords, Point, VectorCollectio
 if TYPE_CHECKING:
     from codewitness.stores.backends import Backends
 
-RECIPE = "6"
+RECIPE = "7"
 """Raise this when documents or keyword vectors are made differently: every collection is then built again."""
 
 _POINTS_PER_WRITE = 25_000

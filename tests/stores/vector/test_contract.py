@@ -205,15 +205,25 @@ def test_a_server_that_is_too_old_is_named(tmp_path):
             server.shutdown()
 
 
-def test_an_expected_write_keeps_the_contract_and_one_that_never_comes_lets_others_in(store, store_settings, namespace):
-    store.expect_write("shop")
+def test_a_large_collection_keeps_the_contract_once_it_is_indexed(tmp_path):
+    store = open_vector_store(Settings(home=tmp_path))
+    store.create("shop")
     with store.open("shop") as collection:
-        collection.add([point(3, 7)])
-        collection.remove([1])
-        collection.label(commit="abc")
-    store.expect_write("unknown")
-    with store.open("unknown") as collection:
-        assert collection is None
-    store.expect_write("shop")
-    with closing(open_vector_store(store_settings, namespace)) as other, other.open("shop") as collection:
-        assert (collection.ids(), collection.labels()) == ({2, 3, BIG}, {"commit": "abc"})
+        collection.add([point(id, 1000 + id, *range(100)) for id in range(4000)])
+        collection.label(commit="a")
+    assert len(list(tmp_path.glob("vectors/*/shard/segments/*"))) > 1
+    with store.open("shop") as collection:
+        collection.add([point(BIG, 1001)])
+        collection.remove([1, 2])
+        collection.add_space("dense", 2)
+        collection.set_vectors("dense", {id: [RIGHT] for id in range(3900)} | {7: [UP], BIG: [BETWEEN]})
+        collection.label(commit="b")
+    with store.open("shop") as collection:
+        assert (collection.count(), collection.ids(lacking="dense")) == (3999, set(range(3900, 4000)))
+        scores = collection.by_keywords(words(1001, 1002, 1003), 10)
+        assert scores == {BIG: scores[3], 3: scores[3]}
+        assert list(collection.by_meaning("dense", UP, 2)) == [7, BIG]
+        assert collection.texts([2, 3]) == {3: "é\x003"}
+        collection.remove_space("dense")
+        collection.add_space("other", 3)
+        assert collection.count(lacking="other") == 3999

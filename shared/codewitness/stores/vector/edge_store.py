@@ -9,14 +9,13 @@ import json
 import logging
 import shutil
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, closing, contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import Any, cast
 
 import qdrant_edge as edge
 
 from codewitness.errors import StoreUnavailable
-from codewitness.stores.vector.edge_process import ChildCollection
 from codewitness.stores.vector.interface import (
     KEYWORDS,
     Keywords,
@@ -31,26 +30,19 @@ logger = logging.getLogger(__name__)
 
 _LABELS = "labels.json"
 _SHARD = "shard"
+_UNINDEXED_KB = 1000
+"""Beyond this, keywords get an index on disk. That of the rest is built again each time the shard is opened."""
+_AMONG_LIVE_POINTS = edge.SearchParams(idf=edge.IdfParams(corpus=edge.Filter()))
+"""Without a corpus, removed points would still count against a term's rarity."""
 
 
 class EdgeStore:
     def __init__(self, root: Path, namespace: str) -> None:
         self._root = root
         self._namespace = namespace
-        self._expected: dict[str, ChildCollection] = {}
-
-    def expect_write(self, project: str) -> None:
-        self.close()
-        with suppress(OSError):
-            self._expected[project] = ChildCollection(self._root, self._namespace, project)
 
     @contextmanager
     def open(self, project: str) -> Iterator[VectorCollection | None]:
-        if child := self._expected.pop(project, None):
-            with closing(child):
-                if child.claim():
-                    yield cast(VectorCollection, child)
-                    return
         folder = self._folder(project)
         with self._lock(project), self._reporting_failures():
             collection = _load(folder)
@@ -70,9 +62,10 @@ class EdgeStore:
     def create(self, project: str) -> None:
         folder = self._folder(project)
         config = edge.EdgeConfig(
-            sparse_vectors={KEYWORDS: edge.EdgeSparseVectorParams(modifier=edge.Modifier.Idf)},
-            # A scan is exact and quick at this size, while building an index would hold the lock for long.
-            optimizers=edge.EdgeOptimizersConfig(indexing_threshold=0),
+            sparse_vectors={KEYWORDS: edge.EdgeSparseVectorParams(modifier=edge.Modifier.Idf, memory=edge.Memory.Cold)},
+            optimizers=edge.EdgeOptimizersConfig(indexing_threshold=_UNINDEXED_KB),
+            # Dense vectors get no index: a scan is exact and quick, while building one would hold the lock for long.
+            hnsw_config=edge.HnswIndexConfig(m=0, payload_m=0, ef_construct=4, full_scan_threshold=10_000),
             max_search_threads=1,
         )
         with self._lock(project), self._reporting_failures():
@@ -92,9 +85,7 @@ class EdgeStore:
             return f"Qdrant Edge {version('qdrant-edge-py')}"
 
     def close(self) -> None:
-        with suppress(KeyError):
-            while True:
-                self._expected.popitem()[1].discard()
+        """No shard stays open."""
 
     def _folder(self, project: str) -> Path:
         return self._root / collection_name(self._namespace, project)
@@ -123,6 +114,8 @@ class EdgeCollection:
         return dict(self._labels)
 
     def label(self, **labels: str) -> None:
+        # Only when asked does the engine index new points, or free the room of removed ones.
+        self._shard.optimize()
         # A label speaks for the points, so it must not reach the disk before them.
         self._shard.flush()
         self._labels |= labels
@@ -145,8 +138,6 @@ class EdgeCollection:
 
     def remove(self, ids: Sequence[int]) -> None:
         self._shard.update(edge.UpdateOperation.delete_points(list(ids)))
-        # This frees the room of removed points once they are many; the engine never does so unasked.
-        self._shard.optimize()
 
     def add_space(self, space: str, dimensions: int) -> None:
         nearest = edge.MultiVectorConfig(edge.MultiVectorComparator.MaxSim)
@@ -163,19 +154,21 @@ class EdgeCollection:
             self._shard.update(edge.UpdateOperation.update_vectors(updates))
 
     def by_keywords(self, keywords: Keywords, limit: int, *, among: Sequence[int] | None = None) -> dict[int, float]:
-        return self._nearest(KEYWORDS, edge.SparseVector(*keywords), limit, among)
+        return self._nearest(KEYWORDS, edge.SparseVector(*keywords), _AMONG_LIVE_POINTS, limit, among)
 
     def by_meaning(
         self, space: str, vector: Vector, limit: int, *, among: Sequence[int] | None = None
     ) -> dict[int, float]:
-        return self._nearest(space, [vector], limit, among)
+        return self._nearest(space, [vector], edge.SearchParams(exact=True), limit, among)
 
     def close(self) -> None:
         self._shard.close()
 
-    def _nearest(self, using: str, vector: Any, limit: int, among: Sequence[int] | None) -> dict[int, float]:
+    def _nearest(
+        self, using: str, vector: Any, how: edge.SearchParams, limit: int, among: Sequence[int] | None
+    ) -> dict[int, float]:
         only = None if among is None else edge.Filter(must=[edge.HasIdCondition(set(among))])
-        request = edge.QueryRequest(limit, query=edge.Query.Nearest(vector, using=using), filter=only)
+        request = edge.QueryRequest(limit, query=edge.Query.Nearest(vector, using=using), filter=only, params=how)
         return {cast(int, hit.id): hit.score for hit in self._shard.query(request)}
 
 

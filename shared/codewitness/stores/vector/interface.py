@@ -86,9 +86,6 @@ class VectorStore(Protocol):
     def open(self, project: str) -> AbstractContextManager[VectorCollection | None]:
         """The project's collection, or None. Others may have to wait until the block ends, so keep it short."""
 
-    def expect_write(self, project: str) -> None:
-        """While a large project's graph is still being built, start the work that the next `open` would wait for."""
-
     def labels(self, project: str) -> dict[str, str]:
         """The labels of the project's collection, if it has one, at less cost than opening it."""
 

@@ -41,9 +41,6 @@ class QdrantStore:
         with self._client() as client:
             yield QdrantCollection(client, name) if client.collection_exists(name) else None
 
-    def expect_write(self, project: str) -> None:
-        """The server has the collection open."""
-
     def labels(self, project: str) -> dict[str, str]:
         with self.open(project) as collection:
             return collection.labels() if collection else {}
