@@ -6,9 +6,7 @@ import pytest
 
 from codewitness import languages
 from codewitness.graph import facts
-from codewitness.graph.adjacency import Adjacency, encode_adjacency
 from codewitness.graph.packing import Homes, unpack_ids
-from codewitness.graph.unresolved import UnresolvedCalls, encode_unresolved
 from codewitness.indexing import link_workers, linking
 from codewitness.indexing.linking import Encoded
 from codewitness.indexing.pool import Pool
@@ -41,18 +39,6 @@ def test_a_file_changes_when_another_gives_its_node_an_edge():
     old, new = link(FILES | {"total.go": "package shop\n"}).packed, link(FILES).packed
     assert old.pieces["cart.go"] == new.pieces["cart.go"]
     assert new.changed_since(old.keys) == ["cart.go", "total.go"]
-    earlier = encode_adjacency(old, None)
-    assert Adjacency.decode(encode_adjacency(new, earlier)) == Adjacency.of(new.unpacked())
-    assert Adjacency.decode(encode_adjacency(old, encode_adjacency(new, earlier))) == Adjacency.of(old.unpacked())
-
-
-def test_unresolved_calls_are_patched_by_file():
-    untyped = {"a.py": "def a(x): x.stir()\n", "b.py": "def b(x): x.stir()\n", "c.py": "def c(x): x.pour()\n"}
-    earlier = encode_unresolved(link(untyped).packed, None)
-    new = link({"b.py": untyped["b.py"], "c.py": "def c(x):\n    x.stir()\n"}).packed
-    calls = UnresolvedCalls(encode_unresolved(new, earlier))
-    assert [(call.path, call.line) for call in sorted(calls.named("stir"))] == [("b.py", 1), ("c.py", 2)]
-    assert sorted(calls) == new.unpacked().unresolved
 
 
 def test_an_overlong_id_in_a_piece_is_mended():

@@ -5,7 +5,8 @@ import pytest
 
 from codewitness import Codewitness
 from codewitness.errors import NotFound
-from codewitness.graph.adjacency import Adjacency
+from codewitness.graph.adjacency import encode_adjacency
+from codewitness.graph.packing import Packed
 from codewitness.indexing import history
 from codewitness.records import projects, snapshots, tables
 from tests.indexing.helpers import CAKE, count, exported, fresh_export, live, nodes
@@ -21,8 +22,11 @@ def graph_at(backends, project, revision):
     return sources.commit, history.graph_from(backends, sources).unpacked(), sources.read
 
 
-def kept_adjacency(witness):
-    return Adjacency.decode(snapshots.attachment(witness.backends.db, live(witness).id, "adjacency"))
+def has_adjacency_of_its_graph(witness):
+    graph = witness.backends.graph.load(live(witness).graph)
+    return snapshots.attachment(witness.backends.db, live(witness), "adjacency") == encode_adjacency(
+        Packed.of(graph), ()
+    )
 
 
 def random_module(rng):
@@ -82,7 +86,7 @@ def test_an_update_equals_a_fresh_index(stack, tmp_path, seed):
         history.append(after)
         stack.index(root)
         assert exported(stack) == fresh_export(stack.settings, root, tmp_path / f"fresh{step}"), step
-        assert kept_adjacency(stack) == Adjacency.of(stack.backends.graph.load(live(stack).graph)), step
+        assert has_adjacency_of_its_graph(stack), step
 
 
 def test_a_method_that_moves_between_files_is_patched_into_its_type(witness, tmp_path):
@@ -97,7 +101,7 @@ def test_a_run_does_only_what_changed(witness, root):
     assert (first.files, first.parsed, first.symbols, first.calls.bound) == (2, 2, 2, 1)
     assert (first.commit, first.previous_commit) == (git(root, "rev-parse", "HEAD"), None)
     snapshot, again = live(witness), witness.index(root)
-    assert kept_adjacency(witness) == Adjacency.of(witness.backends.graph.load(snapshot.graph))
+    assert has_adjacency_of_its_graph(witness)
     assert (again.unchanged, again.files, again.parsed, live(witness)) == (True, 2, 0, snapshot)
 
     edited = witness.index(write_tree(root, CAKE))

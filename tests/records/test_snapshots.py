@@ -14,10 +14,11 @@ from tests.support import write_tree
 APP = "--- a.py\ndef f(): pass\ndef g(): f()\n"
 
 
-def publish(db, texts, *, is_asked_about):
+def publish(db, texts, *, is_asked_about, attached=None, kept=frozenset()):
     manifest = {path: digest_of(text) for path, text in texts.items()}
     blobs.store(db, {manifest[path]: text for path, text in texts.items()})
-    fields = {"fence": 0, "commit": "c", "indexer": "1", "summary": {}, "attached": {"big": random.randbytes(100_000)}}
+    fields = {"fence": 0, "commit": "c", "indexer": "1", "summary": {}, "kept": kept}
+    fields["attached"] = {"keys": {"": random.randbytes(100_000)}, "calls": attached or {}}
     assert snapshots.publish(db, GraphRef("p", "here"), manifest=manifest, **fields)
     if is_asked_about:
         with db.write() as connection:
@@ -62,6 +63,26 @@ def test_an_edit_of_a_large_project_costs_a_few_rows(witness):
     assert (sizes[-1] - sizes[0]) / 3 < 20_000
     with db.read() as connection:
         assert connection.scalar(select(func.count()).select_from(tables.attachments)) == 1
+
+
+def test_a_snapshot_has_all_its_attachments_while_it_is_read_and_then_none(db):
+    projects.create(db, Caller("admin"), "p", "/p")
+    publish(db, {}, is_asked_about=False, attached={"a": b"1", "b": b"1", "c": b"1"})
+    first = snapshots.live(db, "p")
+    with db.write() as connection:
+        reader = jobs.add(connection, db, "ann", "question", ["p"], {})
+    jobs.claim(db, reader.id)
+    snapshots.hold_live(db, reader.id, ["p"])
+    publish(db, {}, is_asked_about=False, attached={"b": b"2"}, kept={"a"})
+    second = snapshots.live(db, "p")
+    assert snapshots.attachment(db, first, "calls") == {"a": b"1", "b": b"1", "c": b"1"}
+    assert snapshots.attachment(db, second, "calls") == {"a": b"1", "b": b"2"}
+
+    with db.write() as connection:
+        connection.execute(update(tables.jobs).values(lease_until=0))
+    snapshots.prune(db, "p")
+    assert snapshots.attachment(db, first, "calls") is None
+    assert snapshots.attachment(db, second, "calls") == {"a": b"1", "b": b"2"}
 
 
 def test_altered_source_is_never_served_and_a_new_index_mends_it(witness, tmp_path):

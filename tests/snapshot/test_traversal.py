@@ -5,19 +5,21 @@ from functools import partial
 
 import pytest
 
-from codewitness.graph.adjacency import Adjacency
+from codewitness.graph.adjacency import decode_adjacency, encode_adjacency
 from codewitness.graph.model import Edge, Graph, Node
+from codewitness.graph.packing import Packed
 from codewitness.snapshot.dependents import blast, runners
 from codewitness.snapshot.network import JoinedEdge, Network
 from codewitness.snapshot.traversal import Walk, along, closure, describe, loops, shortest_loop
 
 
-def adjacency(*edges):
+def adjacency(*edges, project="any"):
     """Each edge is `Label:name TYPE Label:name`."""
     triples = [edge.split() for edge in edges]
     ids = {end for source, _, target in triples for end in (source, target)}
     nodes = [Node(each, each.partition(":")[0], {"name": each.partition(":")[2]}) for each in ids]
-    return Adjacency.of(Graph("any", nodes, [Edge(label, source, target) for source, label, target in triples]))
+    graph = Graph(project, nodes, [Edge(label, source, target) for source, label, target in triples])
+    return decode_adjacency(encode_adjacency(Packed.of(graph), ()))
 
 
 def affected(network, project, node_id):
@@ -54,7 +56,7 @@ def test_a_publisher_reaches_what_its_consumer_writes():
 
 
 def test_projects_with_the_same_ids_are_walked_together_only_across_joined_edges():
-    library = adjacency("Function:total CALLS Function:rate")
+    library = adjacency("Function:total CALLS Function:rate", project="lib")
     app = adjacency("Function:main CALLS Function:total", "Function:total CALLS External:lib.total")
     network = Network({"app": app, "lib": library})
     assert affected(network, "lib", "Function:rate") == {"total calls rate"}

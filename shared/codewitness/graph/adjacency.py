@@ -1,31 +1,29 @@
-"""What whole-graph analyses need of a graph, small enough to keep with its snapshot and to load in a moment."""
+"""What walks need of a graph, file by file. No file's lists depend on another's, so an update writes few of them."""
 
 from __future__ import annotations
 
+import zlib
 from array import array
-from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
-from itertools import groupby
-from operator import attrgetter, itemgetter
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Mapping, Sequence
+from functools import cache, partial
+from hashlib import blake2b
+from operator import attrgetter
 
 import msgspec
 
-from codewitness.graph.model import Edge, Graph, Node
+from codewitness.graph.model import Edge
 from codewitness.graph.packing import Packed
-from codewitness.graph.vertices import Part, Vertices, by_file
+from codewitness.graph.vertices import Part, Vertex, by_file
 
-if TYPE_CHECKING:
-    Numbers = array[int]
-else:
-    Numbers = array
 
-_Row = tuple[int, int, bytes]
-"""An edge's source, target and encoded details."""
-_GONE = 2**32 - 1
-_encode = msgspec.msgpack.Encoder(enc_hook=array.tobytes).encode
-_encode_json = msgspec.json.Encoder().encode
+class Edges(msgspec.Struct, array_like=True, gc=False):
+    """Those of one type that leave a file's vertices, as two arrays in the order of their sources."""
+
+    sources: bytes = b""
+    """Places among the file's vertices."""
+    targets: bytes = b""
+    """Marks, since a number would change whenever another file does."""
 
 
 class Details(msgspec.Struct, array_like=True, gc=False):
@@ -34,133 +32,60 @@ class Details(msgspec.Struct, array_like=True, gc=False):
     """The names of the edge's boolean properties that are true."""
 
 
-decode_details = msgspec.json.Decoder(Details).decode
+class Adjacency(msgspec.Struct, array_like=True, gc=False):
+    part: Part
+    marks: bytes
+    """An array with a 64-bit hash of each vertex's project and id."""
+    edges: dict[str, Edges]
+    packed_details: bytes
+
+    def details(self) -> dict[str, list[Details]]:
+        """By type, in the order of the edges."""
+        return _decode_details(zlib.decompress(self.packed_details))
 
 
-class Edges(msgspec.Struct, array_like=True):
-    """The edges of one type, as columns, in order. An end is a vertex's number."""
-
-    sources: Numbers
-    targets: Numbers
-
-    @classmethod
-    def empty(cls) -> Edges:
-        return cls(array("I"), array("I"))
-
-    def extend(self, more: Edges, shift: int = 0) -> None:
-        """`shift` is added to the numbers of their ends."""
-        self.sources.extend([number + shift for number in more.sources] if shift else more.sources)
-        self.targets.extend([number + shift for number in more.targets] if shift else more.targets)
-
-    def without(self, dropped: Iterable[range]) -> Edges:
-        """Those that leave other vertices than these."""
-        kept, done = Edges.empty(), 0
-        for span in dropped:
-            kept.extend(self._part(slice(done, bisect_left(self.sources, span.start))))
-            done = bisect_left(self.sources, span.stop)
-        kept.extend(self._part(slice(done, None)))
-        return kept
-
-    def renumbered(self, numbers: list[int]) -> Edges:
-        return Edges(*(array("I", [numbers[at] for at in ends]) for ends in (self.sources, self.targets)))
-
-    def merged(self, runs: Iterable[Sequence[_Row]]) -> Edges:
-        """With the edges of further files, in order."""
-        merged, done = Edges.empty(), 0
-        for rows in runs:
-            end = bisect_left(self.sources, rows[0][0], done)
-            merged.extend(self._part(slice(done, end)))
-            merged.extend(Edges(*(array("I", map(itemgetter(column), rows)) for column in (0, 1))))
-            done = end
-        merged.extend(self._part(slice(done, None)))
-        return merged
-
-    def _part(self, part: slice) -> Edges:
-        return Edges(self.sources[part], self.targets[part])
+_TARGET = attrgetter("target")
+_encode = msgspec.msgpack.Encoder().encode
+_decode = msgspec.msgpack.Decoder(Adjacency).decode
+_decode_details = msgspec.msgpack.Decoder(dict[str, list[Details]]).decode
 
 
-class Adjacency(msgspec.Struct, array_like=True):
-    parts: list[Part] = []
-    """In the order of their paths, which numbers the vertices."""
-    edges: dict[str, Edges] = {}
-    details: dict[str, dict[str, bytes]] = {}
-    """By type and then by the path of the source's part, each edge's `Details` as a line of JSON."""
-
-    @classmethod
-    def of(cls, graph: Graph | Packed) -> Adjacency:
-        """The same lists, whatever the order of the graph's nodes and edges."""
-        packed = Packed.of(graph)
-        return cls().updated((), packed.nodes(packed.pieces), packed.edges(packed.pieces))
-
-    @classmethod
-    def decode(cls, data: bytes) -> Adjacency:
-        return _decode(data).adjacency
-
-    def updated(self, unchanged: Container[str], nodes: Iterable[Node], edges: Iterable[Edge]) -> Adjacency:
-        """The vertices of the unchanged files and the edges that leave them, together with these nodes and edges."""
-        fresh = by_file(nodes)
-        parts = [part for part in self.parts if part.path in unchanged]
-        parts = sorted([*parts, *(Part.of(path, own) for path, own in fresh.items())], key=attrgetter("path"))
-        old_spans, spans = dict(_spans(self.parts)), dict(_spans(parts))
-        fresh_numbers = {vertex.id: at for path in fresh for vertex, at in zip(fresh[path], spans[path], strict=True)}
-        new_numbers: list[int] = []
-        for part in self.parts:
-            if part.path in unchanged:
-                new_numbers += spans[part.path]
-            else:
-                new_numbers += [fresh_numbers.get(vertex.id, _GONE) for vertex in part.unpack()]
-        dropped = [span for path, span in old_spans.items() if path not in unchanged]
-        is_moved = new_numbers != list(range(len(new_numbers)))
-        rows, paths = _rows(edges, fresh_numbers, parts), {at: path for path in fresh for at in spans[path]}
-        updated = Adjacency(parts)
-        for label in sorted(self.edges.keys() | rows.keys()):
-            runs = {path: list(run) for path, run in groupby(sorted(rows[label]), lambda row: paths[row[0]])}
-            details = {path: each for path, each in self.details.get(label, {}).items() if path in unchanged}
-            details |= {path: b"\n".join(map(itemgetter(2), run)) for path, run in runs.items()}
-            if details:
-                kept = self.edges.get(label, Edges.empty()).without(dropped)
-                updated.edges[label] = (kept.renumbered(new_numbers) if is_moved else kept).merged(runs.values())
-                updated.details[label] = dict(sorted(details.items()))
-        return updated
+def encode_adjacency(graph: Packed, paths: Sequence[str]) -> dict[str, bytes]:
+    """By path, for the loose part of a graph and these pieces. The order of its nodes and edges plays no part."""
+    leaving = defaultdict(list)
+    for edge in graph.edges(paths):
+        leaving[edge.source].append(edge)
+    mark = cache(partial(_mark, graph.project))
+    return {path: _encode(_adjacency(path, own, leaving, mark)) for path, own in by_file(graph.nodes(paths)).items()}
 
 
-class _Stored(msgspec.Struct, array_like=True):
-    adjacency: Adjacency
-    keys: dict[str, bytes]
-    """Of the pieces that it was made from."""
+def decode_adjacency(encoded: Mapping[str, bytes]) -> list[Adjacency]:
+    """In the order of the paths."""
+    return [_decode(encoded[path]) for path in sorted(encoded)]
 
 
-_decode = msgspec.msgpack.Decoder(_Stored, dec_hook=lambda kind, data: array("I", data)).decode
+def _adjacency(
+    path: str, vertices: Sequence[Vertex], leaving: Mapping[str, list[Edge]], mark: Callable[[str], bytes]
+) -> Adjacency:
+    sources: dict[str, list[int]] = defaultdict(list)
+    by_type: dict[str, list[Edge]] = defaultdict(list)
+    for place, vertex in enumerate(vertices):
+        for edge in sorted(leaving.get(vertex.id, ()), key=_TARGET):
+            sources[edge.label].append(place)
+            by_type[edge.label].append(edge)
+    edges, details = {}, {}
+    for name, own in sorted(by_type.items()):
+        edges[name] = Edges(array("I", sources[name]).tobytes(), b"".join([mark(edge.target) for edge in own]))
+        details[name] = [_details(edge) for edge in own]
+    marks = b"".join([mark(vertex.id) for vertex in vertices])
+    return Adjacency(Part.of(path, vertices), marks, edges, zlib.compress(_encode(details), 1))
 
 
-def encode_adjacency(graph: Packed, earlier: bytes | None) -> bytes:
-    """For `Adjacency.decode`. Given what this returned for a similar graph, it unpacks only the pieces that differ."""
-    old = _decode(earlier) if earlier else _Stored(Adjacency(), {})
-    changed = graph.changed_since(old.keys)
-    adjacency = old.adjacency.updated(graph.keys.keys() - changed, graph.nodes(changed), graph.edges(changed))
-    return _encode(_Stored(adjacency, graph.keys))
+def _mark(project: str, node_id: str) -> bytes:
+    return blake2b(f"{project}\0{node_id}".encode(), digest_size=8).digest()
 
 
-def _spans(parts: Iterable[Part]) -> Iterator[tuple[str, range]]:
-    """Each part's path, and the numbers of its vertices."""
-    start = 0
-    for part in parts:
-        yield part.path, range(start, start + part.count)
-        start += part.count
-
-
-def _rows(edges: Iterable[Edge], fresh: Mapping[str, int], parts: Sequence[Part]) -> dict[str, list[_Row]]:
-    """Every edge leaves a fresh vertex. Only one that leads to an unchanged file has that file's part unpacked."""
-    rows: dict[str, list[_Row]] = defaultdict(list)
-    vertices = Vertices({"": parts})
-    for edge in edges:
-        target = fresh.get(edge.target) or vertices.number("", edge.target)
-        assert target is not None, edge
-        flags = _flags(edge) if True in edge.properties.values() else ()
-        details = Details(tuple(edge.properties.get("lines", ())), flags)
-        rows[edge.label].append((fresh[edge.source], target, _encode_json(details)))
-    return rows
-
-
-def _flags(edge: Edge) -> tuple[str, ...]:
-    return tuple(sorted(name for name, value in edge.properties.items() if value is True))
+def _details(edge: Edge) -> Details:
+    properties = edge.properties
+    flags = sorted(name for name, value in properties.items() if value is True) if True in properties.values() else ()
+    return Details(tuple(properties.get("lines", ())), tuple(flags))

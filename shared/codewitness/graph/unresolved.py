@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import zlib
 from collections import defaultdict
-from collections.abc import Container, Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping, Sequence
 from functools import cached_property
 
 import msgspec
@@ -27,29 +27,21 @@ class _File(msgspec.Struct, array_like=True, gc=False):
         return cls(sorted({call.name for call in calls}), zlib.compress(msgspec.msgpack.encode(calls), 1))
 
 
-class _Stored(msgspec.Struct, array_like=True):
-    files: dict[str, _File] = {}
-    keys: dict[str, bytes] = {}
-    """Of the pieces that it was made from."""
+_decode_file = msgspec.msgpack.Decoder(_File).decode
 
 
-def encode_unresolved(graph: Packed, earlier: bytes | None) -> bytes:
-    """For `UnresolvedCalls`. Given what this returned for a similar graph, it unpacks only the pieces that differ."""
-    old = msgspec.msgpack.decode(earlier, type=_Stored) if earlier else _Stored()
-    changed = graph.changed_since(old.keys)
-    unchanged = graph.keys.keys() - changed
+def encode_unresolved(graph: Packed, paths: Sequence[str]) -> dict[str, bytes]:
+    """By path, for the loose part of a graph and these pieces."""
     by_path = defaultdict(list)
-    for call in graph.unresolved(changed):
+    for call in graph.unresolved(paths):
         by_path[call.path].append(call)
-    files = {path: file for path, file in old.files.items() if path in unchanged}
-    files |= {path: _File.of(calls) for path, calls in by_path.items()}
-    return msgspec.msgpack.encode(_Stored(files, graph.keys))
+    return {path: msgspec.msgpack.encode(_File.of(calls)) for path, calls in by_path.items()}
 
 
 class UnresolvedCalls:
-    def __init__(self, encoded: bytes, bound: Container[CallPlace] = ()) -> None:
+    def __init__(self, encoded: Mapping[str, bytes], bound: Container[CallPlace] = ()) -> None:
         """`bound` are left out: they proved to be calls into another project."""
-        self._files = msgspec.msgpack.decode(encoded, type=_Stored).files
+        self._files = {path: _decode_file(encoded[path]) for path in sorted(encoded)}
         self._bound = bound
         self._unpacked: dict[str, Mapping[str, list[UnresolvedCall]]] = {}
 

@@ -13,7 +13,7 @@ import msgspec
 from codewitness.graph.model import Node
 from codewitness.graph.packing import FILE_LABELS, paths_in
 
-_NO_FILE = ""
+NO_FILE = ""
 
 
 class Vertex(msgspec.Struct, array_like=True, frozen=True, gc=False):
@@ -41,8 +41,7 @@ class Part(msgspec.Struct, array_like=True, gc=False):
 
     path: str
     count: int
-    first_id: str
-    """That of a file's module, which every update looks up for the edge from its folder."""
+    has_module: bool
     packed_names: bytes
     """Apart from the rest, so that looking a name up unpacks no vertex."""
     packed: bytes
@@ -50,7 +49,8 @@ class Part(msgspec.Struct, array_like=True, gc=False):
     @classmethod
     def of(cls, path: str, vertices: Sequence[Vertex]) -> Part:
         names = msgspec.msgpack.encode([vertex.name for vertex in vertices])
-        return cls(path, len(vertices), vertices[0].id, names, zlib.compress(msgspec.msgpack.encode(vertices), 1))
+        has_module = vertices[0].id == f"Module:{path}"
+        return cls(path, len(vertices), has_module, names, zlib.compress(msgspec.msgpack.encode(vertices), 1))
 
     def names(self) -> list[str]:
         return _decode_names(self.packed_names)
@@ -64,7 +64,7 @@ def by_file(nodes: Iterable[Node]) -> dict[str, list[Vertex]]:
     grouped = defaultdict(list)
     for vertex in map(_vertex, nodes):
         is_in_file = vertex.label in FILE_LABELS and f"{vertex.id}:".startswith(f"{vertex.label}:{vertex.path}:")
-        grouped[vertex.path if is_in_file and vertex.path else _NO_FILE].append(vertex)
+        grouped[vertex.path if is_in_file and vertex.path else NO_FILE].append(vertex)
     for vertices in grouped.values():
         vertices.sort(key=lambda vertex: (vertex.label != "Module", vertex.id))
     return grouped
@@ -75,12 +75,11 @@ class Vertices:
 
     def __init__(self, parts: Mapping[str, Sequence[Part]]) -> None:
         self._parts = [(project, part) for project, own in parts.items() for part in own]
-        self._starts = list(accumulate((part.count for _, part in self._parts), initial=0))
+        self.starts = list(accumulate((part.count for _, part in self._parts), initial=0))
+        """The number of each part's first vertex."""
         self._places = {(project, part.path): place for place, (project, part) in enumerate(self._parts)}
-        self._unpacked: list[Vertex | None] = [None] * self._starts[-1]
+        self._unpacked: list[Vertex | None] = [None] * self.starts[-1]
         self._numbers: dict[str, dict[str, int]] = {project: {} for project in parts}
-        for (project, part), start in zip(self._parts, self._starts, strict=False):
-            self._numbers[project][part.first_id] = start
 
     def __len__(self) -> int:
         return len(self._unpacked)
@@ -88,7 +87,7 @@ class Vertices:
     def __getitem__(self, number: int) -> Vertex:
         if vertex := self._unpacked[number]:
             return vertex
-        self._unpack(bisect_right(self._starts, number) - 1)
+        self._unpack(self.place_of(number))
         return self[number]
 
     def __iter__(self) -> Iterator[Vertex]:
@@ -96,10 +95,14 @@ class Vertices:
             self._unpack(place)
         return filter(None, self._unpacked)
 
+    def place_of(self, number: int) -> int:
+        """Which of the parts holds a vertex."""
+        return bisect_right(self.starts, number) - 1
+
     def number(self, project: str, node_id: str) -> int | None:
         numbers = self._numbers.get(project, {})
         if node_id not in numbers:
-            for path in (*paths_in(node_id), _NO_FILE):
+            for path in (*paths_in(node_id), NO_FILE):
                 if (project, path) in self._places:
                     self._unpack(self._places[project, path])
         return numbers.get(node_id)
@@ -107,22 +110,22 @@ class Vertices:
     def in_file(self, project: str, path: str) -> range:
         """Its module, if it has one, and then its symbols."""
         place = self._places.get((project, path)) if path else None
-        return range(0) if place is None else range(self._starts[place], self._starts[place + 1])
+        return range(0) if place is None else range(self.starts[place], self.starts[place + 1])
 
     def modules(self, project: str) -> dict[str, int]:
         """By path."""
-        parts = zip(self._parts, self._starts, strict=False)
-        return {part.path: at for (of, part), at in parts if of == project and part.first_id == f"Module:{part.path}"}
+        parts = zip(self._parts, self.starts, strict=False)
+        return {part.path: at for (of, part), at in parts if of == project and part.has_module}
 
     def labelled(self, labels: Collection[str]) -> list[int]:
         if any(label in FILE_LABELS for label in labels):
             return [number for number, vertex in enumerate(self) if vertex.label in labels]
-        places = (place for (_, path), place in self._places.items() if path == _NO_FILE)
-        numbers = (number for place in places for number in range(self._starts[place], self._starts[place + 1]))
+        places = (place for (_, path), place in self._places.items() if path == NO_FILE)
+        numbers = (number for place in places for number in range(self.starts[place], self.starts[place + 1]))
         return [number for number in numbers if self[number].label in labels]
 
     def _unpack(self, place: int) -> None:
-        (project, part), start = self._parts[place], self._starts[place]
+        (project, part), start = self._parts[place], self.starts[place]
         if self._unpacked[start] is None:
             vertices = part.unpack()
             self._numbers[project].update({vertex.id: number for number, vertex in enumerate(vertices, start)})

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 from codewitness import search
 from codewitness.errors import CodewitnessError, LeaseLost, StoreUnavailable
-from codewitness.graph.attachments import ENCODERS
+from codewitness.graph.attachments import ENCODERS, ByPath, Difference
 from codewitness.graph.model import Graph, GraphRef
 from codewitness.graph.packing import Packed
 from codewitness.indexing.cache import ProjectCache
@@ -52,7 +52,7 @@ def publish(
         # The engine loads in another process, so this one has time to spare meanwhile.
         with ThreadPoolExecutor(1, "indexing") as spare:
             stored = spare.submit(blobs.store, backends.db, texts)
-            attached = spare.submit(_attachments, backends, graph, live)
+            encoded = spare.submit(_attachments, backends, graph, live)
             # Loads the vector store's libraries. `update_vectors` reports whatever is wrong with it.
             spare.submit(lambda: backends.vectors)
             # Vectors are changed in place, so those that answers are using must wait for the pointer.
@@ -60,6 +60,7 @@ def publish(
             ref = backends.graph.write(graph, live=base, fence=fence)
             stored.result()
         progress("write", 1, 1)
+        attached, kept = encoded.result()
         move_pointer = partial(
             snapshots.publish,
             backends.db,
@@ -69,7 +70,8 @@ def publish(
             indexer=indexer_version(),
             summary=summary,
             manifest=sources.files,
-            attached=attached.result(),
+            attached=attached,
+            kept=kept,
         )
         if not move_pointer():
             # An erasure took the new texts for the remains of a run that died.
@@ -106,11 +108,13 @@ def vector_warning(error: Exception) -> str:
     return f"Search was not brought up to date; the next index run tries again. {error}"
 
 
-def _attachments(backends: Backends, graph: Packed, live: snapshots.Snapshot | None) -> dict[str, bytes]:
-    def earlier(name: str) -> bytes | None:
-        return snapshots.attachment(backends.db, live.id, name) if live and live.indexer == indexer_version() else None
-
-    return {name: encode(graph, earlier(name)) for name, encode in ENCODERS.items()}
+def _attachments(
+    backends: Backends, graph: Packed, live: snapshots.Snapshot | None
+) -> tuple[dict[str, ByPath], set[str]]:
+    """The new ones, and the paths at which those of the live snapshot still hold."""
+    keys = snapshots.attachment(backends.db, live, "keys") if live and live.indexer == indexer_version() else None
+    changed, kept = Difference.of(graph, keys)
+    return {name: encode(graph, changed) for name, encode in ENCODERS.items()}, kept
 
 
 def _prune(backends: Backends, project: str) -> None:

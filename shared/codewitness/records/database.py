@@ -156,7 +156,7 @@ class Database:
         with FileLock(self.settings.home / "migration.lock"):
             if self.is_sqlite:
                 with self._outages(), self.engine.connect() as connection:
-                    # Each update replaces megabytes of attachments, which takes half as long with large pages.
+                    # Source and attachments are written in half the time with large pages.
                     connection.exec_driver_sql("PRAGMA page_size=16384")
                     connection.exec_driver_sql("PRAGMA journal_mode=WAL")
             with self._transaction() as connection:

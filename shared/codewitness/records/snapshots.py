@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 import time
 import uuid
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence, Set
 from contextlib import suppress
 from typing import Any
 
@@ -15,7 +15,9 @@ from sqlalchemy import (
     Connection,
     Row,
     Select,
+    Table,
     bindparam,
+    case,
     delete,
     exc,
     exists,
@@ -59,11 +61,14 @@ _CHOSEN_LIVE = _ALL_LIVE.where(_IS_CHOSEN)
 _LOCK_CHOSEN = select(projects.c.name).where(_IS_CHOSEN).order_by(projects.c.name).with_for_update(read=True)
 _RELEASE = delete(job_snapshots).where(job_snapshots.c.job_id == bindparam("job"))
 _FILES = tables.files.c
-_HOLDS_FILE = (
-    snapshots.c.project_id == _FILES.project_id,
-    snapshots.c.number >= _FILES.since,
-    or_(_FILES.until.is_(None), snapshots.c.number < _FILES.until),
-)
+_ATTACHED = attachments.c
+
+
+def _holds(table: Table) -> ColumnElement[bool]:
+    """Whether a snapshot has a row of a table that snapshots share."""
+    number, row = snapshots.c.number, table.c
+    is_in_range = (number >= row.since) & or_(row.until.is_(None), number < row.until)
+    return (snapshots.c.project_id == row.project_id) & is_in_range
 
 
 def _snapshot(row: Row[Any]) -> Snapshot:
@@ -140,13 +145,15 @@ def _hold(connection: Connection, job_id: str, held: Sequence[Snapshot]) -> None
 
 def files(db: Database, snapshot_id: str) -> dict[str, str]:
     """The manifest: each path with the digest of its text."""
-    query = select(_FILES.path, _FILES.digest).where(snapshots.c.id == snapshot_id, *_HOLDS_FILE)
+    query = select(_FILES.path, _FILES.digest).where(snapshots.c.id == snapshot_id, _holds(tables.files))
     with db.read() as connection:
         return dict(connection.execute(query).all())
 
 
 def read_file(db: Database, snapshot: Snapshot, path: str) -> str:
-    query = select(_FILES.digest).where(snapshots.c.id == snapshot.id, _FILES.path == storable(path), *_HOLDS_FILE)
+    query = select(_FILES.digest).where(
+        snapshots.c.id == snapshot.id, _FILES.path == storable(path), _holds(tables.files)
+    )
     with db.read() as connection:
         digests = connection.scalars(query).all()
     for _, text in blobs.read(db, digests):
@@ -160,12 +167,14 @@ def texts(db: Database, digests: Collection[str]) -> Iterator[tuple[str, str]]:
     return blobs.read(db, digests)
 
 
-def attachment(db: Database, snapshot_id: str, name: str) -> bytes | None:
-    """One of those that `graph.attachments` lists. None once the snapshot's graph can no longer be read."""
-    query = select(attachments.c.data).where(attachments.c.snapshot_id == snapshot_id, attachments.c.name == name)
+def attachment(db: Database, snapshot: Snapshot, name: str) -> dict[str, bytes] | None:
+    """One of those that `graph.attachments` lists, by path. None once the snapshot's graph can no longer be read."""
+    ours = select(_ATTACHED.path, _ATTACHED.data).where(snapshots.c.id == snapshot.id, _holds(attachments))
     with db.read() as connection:
-        data: bytes | None = connection.scalar(query)
-    return data
+        found = dict(connection.execute(ours.where(_ATTACHED.name == name)).all())
+        # No other snapshot shares the keys, so they are among the first rows that this one loses.
+        is_whole = connection.scalar(select(ours.where(_ATTACHED.name == "keys").exists()))
+    return found if is_whole else None
 
 
 def publish(
@@ -177,9 +186,13 @@ def publish(
     indexer: str,
     summary: Any,
     manifest: Mapping[str, str],
-    attached: Mapping[str, bytes],
+    attached: Mapping[str, Mapping[str, bytes]],
+    kept: Set[str] = frozenset(),
 ) -> bool:
-    """Make a new snapshot the one that answers come from. False, with nothing done, if a text is not stored."""
+    """Make a new snapshot the one that answers come from. False, with nothing done, if a text is not stored.
+
+    It has the attachments of the last snapshot at the `kept` paths, and those that are `attached`, by name and path.
+    """
     ours = projects.c.name == graph.project, projects.c.fence == fence, ~projects.c.deleting
     snapshot_id = uuid.uuid4().hex
     try:
@@ -203,10 +216,7 @@ def publish(
             connection.execute(insert(snapshots), row)
             _store_changes(connection, project_id, number, manifest)
             connection.execute(update(projects).where(*ours).values(snapshot_id=snapshot_id))
-            # SQLite writes half as much when the new ones take the pages of the old.
-            _drop_attachments(connection, graph.project)
-            for name, data in attached.items():
-                connection.execute(insert(attachments), {"snapshot_id": snapshot_id, "name": name, "data": data})
+            _attach(connection, project_id, number, attached, kept)
     except exc.IntegrityError:
         return False
     return True
@@ -220,6 +230,20 @@ def _store_changes(connection: Connection, project_id: str, number: int, manifes
         connection.execute(close, gone)
     if new := [{"path": path, "digest": digest} for path, digest in manifest.items() if before.get(path) != digest]:
         connection.execute(insert(tables.files).values(project_id=project_id, since=number), new)
+
+
+def _attach(
+    connection: Connection, project_id: str, number: int, attached: Mapping[str, Mapping[str, bytes]], kept: Set[str]
+) -> None:
+    is_open = _ATTACHED.project_id == project_id, _ATTACHED.until.is_(None)
+    before = connection.execute(select(_ATTACHED.name, _ATTACHED.path).where(*is_open)).all()
+    if gone := [{"kind": name, "gone": path} for name, path in before if path not in kept]:
+        is_gone = _ATTACHED.name == bindparam("kind"), _ATTACHED.path == bindparam("gone")
+        connection.execute(update(attachments).where(*is_open, *is_gone).values(until=number), gone)
+    if new := [
+        {"name": name, "path": path, "data": data} for name in attached for path, data in attached[name].items()
+    ]:
+        connection.execute(insert(attachments).values(project_id=project_id, since=number), new)
 
 
 def set_summary(db: Database, snapshot_id: str, summary: Any) -> None:
@@ -241,13 +265,20 @@ def prune(db: Database, project: str) -> None:
             delete(snapshots).where(_is_unpublished(project), unnamed).returning(snapshots.c.project_id)
         )
         if project_ids := set(owners):
-            unheld = delete(tables.files).where(_FILES.project_id.in_(project_ids), ~exists().where(*_HOLDS_FILE))
+            unheld = delete(tables.files).where(
+                _FILES.project_id.in_(project_ids), ~exists().where(_holds(tables.files))
+            )
             blobs.delete_unused(connection, set(connection.scalars(unheld.returning(_FILES.digest))))
 
 
 def _drop_attachments(connection: Connection, project: str) -> None:
-    unread = select(snapshots.c.id).where(_is_unpublished(project), snapshots.c.id.not_in(_being_read()))
-    connection.execute(delete(attachments).where(attachments.c.snapshot_id.in_(unread)))
+    """Those that are older than any snapshot which can still be read."""
+    is_readable = ~_is_unpublished(project) | snapshots.c.id.in_(_being_read())
+    oldest = func.min(case((is_readable, snapshots.c.number)))
+    query = select(snapshots.c.project_id, oldest).where(snapshots.c.project == project)
+    for project_id, number in connection.execute(query.group_by(snapshots.c.project_id)).all():
+        ours = delete(attachments).where(_ATTACHED.project_id == project_id)
+        connection.execute(ours if number is None else ours.where(_ATTACHED.until <= number))
 
 
 def _is_unpublished(project: str) -> ColumnElement[bool]:

@@ -16,7 +16,7 @@ from sqlalchemy import (
     Text,
 )
 
-REVISION = "0002"
+REVISION = "0003"
 """The newest migration. Knowing it here spares a start the import of Alembic."""
 GENESIS = "0" * 64
 """The hash that the audit chain starts from."""
@@ -83,14 +83,6 @@ snapshots = Table(
     Index(None, "project_id", "number"),
 )
 
-attachments = Table(
-    "attachments",
-    metadata,
-    Column("snapshot_id", Text, ForeignKey("snapshots.id", ondelete="CASCADE"), primary_key=True),
-    Column("name", Text, primary_key=True),
-    Column("data", LargeBinary, nullable=False),
-)
-
 blobs = Table(
     "blobs",
     metadata,
@@ -107,6 +99,18 @@ files = Table(
     Column("since", BigInteger, primary_key=True, autoincrement=False),
     Column("until", BigInteger),
     Column("digest", Text, ForeignKey("blobs.digest"), nullable=False, index=True),
+)
+
+# Shared between snapshots as files are. They are kept only for the snapshots whose graphs can still be read.
+attachments = Table(
+    "attachments",
+    metadata,
+    Column("project_id", Text, primary_key=True),
+    Column("name", Text, primary_key=True),
+    Column("path", Text, primary_key=True),
+    Column("since", BigInteger, primary_key=True, autoincrement=False),
+    Column("until", BigInteger),
+    Column("data", LargeBinary, nullable=False),
 )
 
 jobs = Table(

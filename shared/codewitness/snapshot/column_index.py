@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Hashable, Mapping, Sequence
 from contextlib import suppress
@@ -10,14 +9,6 @@ from functools import cached_property
 
 _SCANS = 12
 """Grouping a column costs about as much as scanning it this often, and most questions look up fewer values."""
-
-
-class SortedColumn:
-    def __init__(self, column: Sequence[int]) -> None:
-        self._column = column
-
-    def positions(self, value: int) -> Sequence[int]:
-        return range(bisect_left(self._column, value), bisect_right(self._column, value))
 
 
 class ColumnIndex:

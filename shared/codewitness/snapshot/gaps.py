@@ -10,7 +10,7 @@ from functools import partial
 from typing import TYPE_CHECKING, TypeVar
 
 from codewitness import languages
-from codewitness.graph.attachments import unpack
+from codewitness.graph.attachments import decode_whole
 from codewitness.graph.gaps import Gap
 from codewitness.graph.model import UnresolvedCall
 from codewitness.graph.unresolved import UnresolvedCalls
@@ -108,7 +108,7 @@ class ProjectGaps:
 
     @_kept
     def _found(self) -> list[Gap]:
-        stored = unpack(self._reader.attachment(self._project, "gaps"), list[Gap])
+        stored = decode_whole(self._reader.attachment(self._project, "gaps"), list[Gap])
         if len(self._reader.snapshots) == 1:
             return stored
         from codewitness.snapshot.links import joined_gaps

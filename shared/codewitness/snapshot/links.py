@@ -7,9 +7,7 @@ from collections.abc import Container, Iterator
 from functools import partial
 from typing import TYPE_CHECKING
 
-import msgspec
-
-from codewitness.graph.attachments import unpack
+from codewitness.graph.attachments import decode_whole
 from codewitness.graph.gaps import Gap
 from codewitness.graph.links.libraries import Libraries, LibraryEdge
 from codewitness.graph.links.system import System
@@ -27,7 +25,7 @@ _LINK_FACTS = frozenset({"REQUESTS", "PUBLISHES", "CONSUMES"})
 def system_of(reader: SnapshotReader) -> System:
     def load() -> System:
         projects = (snapshot.project for snapshot in reader.snapshots)
-        return System({project: unpack(reader.attachment(project, "ports"), Ports) for project in projects})
+        return System({project: decode_whole(reader.attachment(project, "ports"), Ports) for project in projects})
 
     return reader.cached("system", load)
 
@@ -42,7 +40,7 @@ def library_edges(reader: SnapshotReader) -> list[LibraryEdge]:
 
 
 def _symbols(reader: SnapshotReader, project: str) -> dict[str, bytes]:
-    return msgspec.msgpack.decode(reader.attachment(project, "symbols"), type=dict[str, bytes])
+    return decode_whole(reader.attachment(project, "symbols"), dict[str, bytes])
 
 
 def joined_edges(reader: SnapshotReader) -> Iterator[JoinedEdge]:

@@ -2,17 +2,22 @@
 
 from __future__ import annotations
 
-from bisect import bisect_right
+from array import array
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cache, cached_property, partial
+from itertools import accumulate, count
 from typing import TYPE_CHECKING, NamedTuple
 
-from codewitness.graph.adjacency import Adjacency, Edges, decode_details
+from codewitness.graph.adjacency import Adjacency, Edges
 from codewitness.graph.vertices import Vertices
-from codewitness.snapshot.column_index import ColumnIndex, SortedColumn
+from codewitness.snapshot.column_index import ColumnIndex
 
 if TYPE_CHECKING:
     from codewitness.snapshot.reader import SnapshotReader
+
+_NO_EDGES = Edges()
 
 
 class JoinedEdge(NamedTuple):
@@ -39,32 +44,54 @@ class Arc(NamedTuple):
     joined: JoinedEdge | None = None
 
 
+class _Columns:
+    """The edges of one type, in the order of the parts."""
+
+    def __init__(self, files: Sequence[Adjacency], name: str) -> None:
+        edges = [file.edges.get(name, _NO_EDGES) for file in files]
+        self.sources = array("I", b"".join([each.sources for each in edges]))
+        self.targets = array("Q", b"".join([each.targets for each in edges]))
+        self.starts = list(accumulate([len(each.targets) // self.targets.itemsize for each in edges], initial=0))
+        """Where the edges of each part begin."""
+        self._by_target = ColumnIndex(self.targets)
+
+    def leaving(self, place: int, source: int) -> list[tuple[int, int]]:
+        """For each edge, the place of its part and its own place in the columns."""
+        within = self.starts[place], self.starts[place + 1]
+        found = range(bisect_left(self.sources, source, *within), bisect_right(self.sources, source, *within))
+        return [(place, at) for at in found]
+
+    def reaching(self, mark: int) -> list[tuple[int, int]]:
+        """As `leaving`."""
+        return [(bisect_right(self.starts, at) - 1, at) for at in self._by_target.positions(mark)]
+
+
 class Network:
     """A vertex is known by its number in `vertices`."""
 
-    def __init__(self, adjacencies: Mapping[str, Adjacency]) -> None:
-        self.vertices = Vertices({project: adjacency.parts for project, adjacency in adjacencies.items()})
+    def __init__(self, adjacencies: Mapping[str, Sequence[Adjacency]]) -> None:
+        self.vertices = Vertices({project: [file.part for file in own] for project, own in adjacencies.items()})
         self.names: list[str] = []
         self._spans: dict[str, range] = {}
-        self._edges: dict[str, Edges] = defaultdict(Edges.empty)
-        self._packed_details: dict[str, list[bytes]] = defaultdict(list)
-        self._details: dict[str, list[bytes]] = {}
-        for project, adjacency in adjacencies.items():
+        for project, own in adjacencies.items():
             start = len(self.names)
-            for part in adjacency.parts:
-                self.names += part.names()
+            for file in own:
+                self.names += file.part.names()
             self._spans[project] = range(start, len(self.names))
-            for name, edges in adjacency.edges.items():
-                self._edges[name].extend(edges, shift=start)
-                self._packed_details[name] += adjacency.details[name].values()
-        self._edges = dict(self._edges)
+        files = [file for own in adjacencies.values() for file in own]
+        self._marks = array("Q", b"".join([file.marks for file in files]))
+        self._columns = cache(partial(_Columns, files))
+        self._details = cache(lambda place: files[place].details())
         self._projects = list(self._spans)
         self._starts = [span.start for span in self._spans.values()]
         self._joined: dict[tuple[str, bool], dict[int, list[Arc]]] = {}
         self._by_name = ColumnIndex(self.names)
-        self._by_source = {name: SortedColumn(edges.sources) for name, edges in self._edges.items()}
-        self._by_target = {name: ColumnIndex(edges.targets) for name, edges in self._edges.items()}
         self._ends: dict[tuple[tuple[str, ...], bool], Mapping[int, Sequence[int]]] = {}
+
+    @cached_property
+    def _numbers(self) -> Mapping[int, int]:
+        """By mark."""
+        return dict(zip(self._marks, count()))
 
     def join(self, edges: Iterable[JoinedEdge]) -> None:
         """Add edges, before the network is shared. One that is stored already, or lacks an end, is skipped."""
@@ -108,39 +135,45 @@ class Network:
 
     def arcs(self, vertex: int, types: Iterable[str], backwards: bool) -> Iterator[Arc]:
         """The edges of these types that leave a vertex, or reach it if `backwards`."""
-        indexes = self._by_target if backwards else self._by_source
+        starts, home = self.vertices.starts, self.vertices.place_of(vertex)
         for name in types:
-            if edges := self._edges.get(name):
-                for at in indexes[name].positions(vertex):
-                    details = decode_details(self._details_of(name)[at])
-                    yield Arc(edges.sources[at], name, edges.targets[at], details.lines, details.flags)
+            edges = self._columns(name)
+            found = edges.reaching(self._marks[vertex]) if backwards else edges.leaving(home, vertex - starts[home])
+            for place, at in found:
+                details = self._details(place)[name][at - edges.starts[place]]
+                target = vertex if backwards else self._numbers[edges.targets[at]]
+                yield Arc(starts[place] + edges.sources[at], name, target, details.lines, details.flags)
             if joined := self._joined.get((name, backwards)):
                 yield from joined.get(vertex, ())
-
-    def _details_of(self, name: str) -> list[bytes]:
-        if name not in self._details:
-            self._details[name] = b"\n".join(self._packed_details[name]).split(b"\n")
-        return self._details[name]
 
     def ends(self, *types: str, backwards: bool = False) -> Mapping[int, Sequence[int]]:
         """Where edges of these types lead from each vertex that has any. Quicker than arcs, over a whole graph."""
         if (types, backwards) not in self._ends:
             grouped: dict[int, list[int]] = defaultdict(list)
             for name in types:
-                if edges := self._edges.get(name):
-                    starts, ends = (edges.targets, edges.sources) if backwards else (edges.sources, edges.targets)
-                    for start, end in zip(starts, ends, strict=True):
-                        grouped[start].append(end)
+                sources, targets = self._stored_ends(name)
+                for start, end in (
+                    zip(targets, sources, strict=True) if backwards else zip(sources, targets, strict=True)
+                ):
+                    grouped[start].append(end)
                 for start, arcs in self._joined.get((name, backwards), {}).items():
                     grouped[start] += [arc.source if backwards else arc.target for arc in arcs]
             self._ends[types, backwards] = dict(grouped)
         return self._ends[types, backwards]
 
+    def _stored_ends(self, name: str) -> tuple[list[int], list[int]]:
+        """The source and the target of every edge of a type."""
+        edges, numbers = self._columns(name), self._numbers
+        parts = zip(self.vertices.starts, edges.starts, edges.starts[1:], strict=False)
+        sources = [first + source for first, start, stop in parts for source in edges.sources[start:stop]]
+        return sources, [numbers[mark] for mark in edges.targets]
+
     def owner(self, vertex: int) -> int | None:
         """What defines a symbol."""
-        index = self._by_target.get("DEFINES")
-        positions = index.positions(vertex) if index else ()
-        return self._edges["DEFINES"].sources[positions[0]] if positions else None
+        edges = self._columns("DEFINES")
+        for place, at in edges.reaching(self._marks[vertex]):
+            return self.vertices.starts[place] + edges.sources[at]
+        return None
 
     def short_name(self, number: int) -> str:
         """Such as `Cart.total`, or a module's path."""

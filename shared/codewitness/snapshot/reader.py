@@ -14,7 +14,7 @@ from codewitness import cypher as gate
 from codewitness.answer import Evidence, Row, Steps
 from codewitness.errors import SnapshotGone, UnknownProject
 from codewitness.graph import attachments
-from codewitness.graph.adjacency import Adjacency
+from codewitness.graph.adjacency import Adjacency, decode_adjacency
 from codewitness.graph.model import Graph
 from codewitness.graph.packing import Packed
 from codewitness.records import snapshots as stored
@@ -108,12 +108,12 @@ class SnapshotReader:
     def evidence(self, project: str, path: str, start_line: int, end_line: int | None = None) -> Evidence:
         return Evidence(project, self.snapshot(project).commit, path, start_line, end_line or start_line)
 
-    def attachment(self, project: str, name: str) -> bytes:
+    def attachment(self, project: str, name: str) -> attachments.ByPath:
         """One of those that `graph.attachments` lists."""
         snapshot = self.snapshot(project)
         if project in self._rebuilt:
-            return attachments.ENCODERS[name](Packed.of(self._rebuilt[project]), None)
-        data = stored.attachment(self.backends.db, snapshot.id, name)
+            return attachments.ENCODERS[name](Packed.of(self._rebuilt[project]), ())
+        data = stored.attachment(self.backends.db, snapshot, name)
         if data is None:
             raise SnapshotGone(f"A newer snapshot of {project} was published while this one was being read.")
         return data
@@ -141,9 +141,9 @@ class SnapshotReader:
     def _files(self, project: str) -> Mapping[str, str]:
         return self.cached(("files", project), lambda: stored.files(self.backends.db, self.snapshot(project).id))
 
-    def adjacency(self, project: str) -> Adjacency:
+    def adjacency(self, project: str) -> list[Adjacency]:
         with self.steps.step("adjacency", project=project):
-            return Adjacency.decode(self.attachment(project, "adjacency"))
+            return decode_adjacency(self.attachment(project, "adjacency"))
 
     def cached(self, key: Hashable, make: Callable[[], T]) -> T:
         """A value derived from these snapshots, kept for later jobs. Use a fixed set of keys, and never change it."""

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, TypeVar, cast
 import msgspec
 
 from codewitness.errors import UnknownProject
-from codewitness.graph.attachments import ENCODERS
+from codewitness.graph.attachments import ENCODERS, ByPath, Difference
 from codewitness.graph.model import GraphRef
 from codewitness.graph.packing import Packed
 from codewitness.records import projects
@@ -40,9 +40,14 @@ class RevisionReader(SnapshotReader):
         self.published, self.sources, self.graph = published, sources, graph
         self._values: dict[Hashable, Any] = {}
 
-    def attachment(self, project: str, name: str) -> bytes:
+    def attachment(self, project: str, name: str) -> ByPath:
         published = self.published.attachment(project, name)
-        return ENCODERS[name](self.graph, published) if project == self.sources.project else published
+        if project != self.sources.project:
+            return published
+        changed, kept = Difference.of(self.graph, self.published.attachment(project, "keys"))
+        return {path: published[path] for path in kept.intersection(published)} | {
+            **ENCODERS[name](self.graph, changed)
+        }
 
     def read_file(self, project: str, path: str) -> str:
         return self.sources.read(path) if project == self.sources.project else super().read_file(project, path)
