@@ -210,7 +210,7 @@ def test_every_question_of_the_guide_is_answered_without_a_model(site, member):
 
 def test_a_drawing_has_depth_and_source_first_and_counts_all_that_it_leaves_out(member):
     callers = member.ask("Who calls hub?", "crowd")
-    assert "It shows 17 of the 240 rows, and leaves out 223." in text_of(callers)
+    assert "The graph shows 17 of the 240 rows." in text_of(callers)
     assert all(arrow.startswith("user_") for arrow in arrows(callers))
     radius = member.follow("/explore/blast_radius?project=crowd&symbol=hub&limit=all")
     assert {"farther calls far", "far calls user_119", "user_119 calls hub"} <= arrows(radius)

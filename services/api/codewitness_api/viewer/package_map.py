@@ -66,7 +66,7 @@ def package_graph(presenter: Presenter) -> Graph:
         edge = Edge(row["package"], row["imports"], "imports", url=_importers_url(presenter, row))
         graph.take([(edge, node(row["package"]), node(row["imports"]))])
     if len(rows) > len(graph.edges):
-        graph.left_out = f"It shows {len(graph.edges)} of {len(rows):,} dependencies, the heaviest of each first."
+        graph.left_out = f"The graph shows {len(graph.edges)} of {len(rows):,} dependencies, favouring the heaviest."
     return graph
 
 

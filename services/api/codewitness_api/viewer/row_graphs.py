@@ -35,9 +35,9 @@ def graph_of(presenter: Presenter) -> Graph:
         relations = list(_named_relations(record.analysis))
         drawn = sum(graph.take(_star(presenter, row, relations)) for row in sorted(rows, key=is_test))
     if record.truncated and record.total is None:
-        graph.left_out = f"It shows {drawn:,} of more than {len(rows):,} rows."
+        graph.left_out = f"The graph shows {drawn:,} of more than {len(rows):,} rows."
     elif (total := record.total or len(rows)) > drawn:
-        graph.left_out = f"It shows {drawn:,} of the {total:,} rows, and leaves out {total - drawn:,}."
+        graph.left_out = f"The graph shows {drawn:,} of the {total:,} rows."
     return graph
 
 
@@ -58,7 +58,7 @@ def _add_relationships(graph: Graph, presenter: Presenter) -> None:
         drawn += graph.take([(edge, source, target)])
     if drawn < len(edges) or presenter.record.truncated:
         cut = "the first rows" if presenter.record.truncated else "the rows"
-        graph.left_out = f"It shows {drawn:,} of the {len(edges):,} relationships in {cut}."
+        graph.left_out = f"The graph shows {drawn:,} of the {len(edges):,} relationships in {cut}."
 
 
 def _from_id(identifier: str) -> Row:

@@ -79,7 +79,7 @@ def system_graph(presenter: Presenter) -> Graph:
         if edge.verb != "has" or (edge.source, edge.target) not in graph.edges:
             graph.take([(edge, source, target)])
     if (pairs := len({(edge.source, edge.target) for edge, _, _ in links})) > len(graph.edges):
-        graph.left_out = f"It shows {len(graph.edges):,} of {pairs:,} arrows. All are listed below."
+        graph.left_out = f"The graph shows {len(graph.edges):,} of {pairs:,} arrows. All are listed below."
     return graph
 
 
