@@ -88,7 +88,8 @@ def test_the_readmes_questions_are_answered_as_typed(settings):
         assert re.search(r"\.(py|js):\d+|intact", done.stdout), done.stdout
 
 
-def test_the_tutorial_prints_what_it_shows(settings, tmp_path):
+def test_the_tutorial_prints_what_it_shows_to_one_who_tried_the_readme(witness, settings, tmp_path):
+    witness.index(ROOT / "examples" / "bakery")
     blocks = "".join(re.findall(r"```console\n(.*?)```", page("tutorial.md"), re.S))
     commands, shown = zip(*(step.split("\n", 1) for step in re.split(r"^\$ ", blocks, flags=re.M)[1:]), strict=True)
     clone = tmp_path / "clone"
