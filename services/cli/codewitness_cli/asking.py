@@ -18,6 +18,7 @@ from codewitness_cli.common import (
     load_settings,
     open_asker,
     open_local,
+    open_local_with_graph,
     print_bytes,
     print_json,
     print_table,
@@ -186,7 +187,7 @@ def prepare(repo: str | None, projects: Sequence[str]) -> tuple[Codewitness | Re
     """Whom to ask, and about which projects."""
     if repo is None:
         return open_asker(), projects
-    witness = open_local()
+    witness = open_local_with_graph()
     return witness, refresh(witness, repo, projects)
 
 

@@ -82,7 +82,7 @@ def open_local() -> Codewitness:
     return click.get_current_context().with_resource(Codewitness(local_settings()))
 
 
-def open_local_for_update() -> Codewitness:
+def open_local_with_graph() -> Codewitness:
     """As `open_local`. The embedded engine starts on another core meanwhile, since the imports take as long."""
     from codewitness.stores.graph.interface import open_graph_store
 
@@ -99,7 +99,6 @@ def open_local_for_update() -> Codewitness:
 def run_once() -> None:
     """Declare that this process does one job and exits, so that collecting its garbage would be wasted time."""
     gc.disable()
-    click.get_current_context().call_on_close(gc.freeze)
 
 
 def open_database() -> Database:
@@ -110,7 +109,7 @@ def open_asker() -> Codewitness | Remote:
     """The team's server if one is set, or else this machine's own index."""
     settings = load_settings()
     if not settings.server_url:
-        return open_local()
+        return open_local_with_graph()
     from codewitness_cli.remote import Remote
 
     return Remote(settings.server_url, settings.api_key)

@@ -14,7 +14,7 @@ from codewitness.errors import ModelError
 from codewitness_cli.common import (
     guarded,
     open_local,
-    open_local_for_update,
+    open_local_with_graph,
     print_bytes,
     print_error,
     print_json,
@@ -40,7 +40,7 @@ _SKIPS_SHOWN = 10
 def index(source: str, project: str | None, ref: str | None, no_vectors: bool, repoint: bool, as_json: bool) -> None:
     """Index a folder or a git URL. A second run does only what changed."""
     run_once()
-    witness = open_local_for_update()
+    witness = open_local_with_graph()
     if witness.settings.graph_url:
         _import_driver_alone()
     with progress_bar() as progress:

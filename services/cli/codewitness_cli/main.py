@@ -37,13 +37,26 @@ for module in (asking, reviewing, indexing, serving, admin, database):
 
 
 def main() -> None:
-    # Searching the imported modules for cycles, at the start and again at exit, is a fifth of a short command's time.
+    # Searching the imported modules for cycles is a tenth of a short command's time.
     gc.set_threshold(50_000)
-    atexit.register(gc.freeze)
     sys.setrecursionlimit(RECURSION_LIMIT)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
     # Unwinding, as at Ctrl-C, ends the job in hand with its audit event.
     signal.signal(signal.SIGTERM, lambda number, _frame: sys.exit(128 + number))
-    cli(prog_name="codewitness")
+    status: int | str | None = None
+
+    @atexit.register
+    def leave() -> None:
+        """Runs after the exit handlers of the command, and spares the interpreter from freeing every object."""
+        if isinstance(status, int):
+            for stream in filter(None, (sys.stdout, sys.stderr)):
+                stream.flush()
+            os._exit(status)
+
+    try:
+        cli(prog_name="codewitness")
+    except SystemExit as ending:
+        status = ending.code
+        raise

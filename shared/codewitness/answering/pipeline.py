@@ -71,8 +71,8 @@ def _answer_now(
     for _ in range(_TRIES):
         with steps.step("snapshots", **replay.limits_of(settings)):
             held = snapshots.hold_live(backends.db, job.id, job.project_ids)
-        backends.graph.expect_read([snapshot.graph for snapshot in held])
         if all(snapshot.indexer == indexing.indexer_version() for snapshot in held):
+            backends.graph.expect_read([snapshot.graph for snapshot in held])
             try:
                 reader = SnapshotReader(
                     backends, held, steps, settings, limited=job.request["limited"], row_limit=request.get("limit")

@@ -50,6 +50,9 @@ class GraphFolder:
         except (OSError, msgspec.DecodeError):
             return None
 
+    def is_stamped(self) -> bool:
+        return (self.path / "stamp.json").exists()
+
     def seal(self, members: Sequence[GraphRef] = ()) -> None:
         stamp = Stamp(FORMAT, self._checksums(sorted(self.sizes().keys() - {REWRITTEN_BY_READERS})), list(members))
         (self.path / "stamp.json").write_bytes(msgspec.json.encode(stamp))

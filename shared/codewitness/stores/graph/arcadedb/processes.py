@@ -129,7 +129,6 @@ class ProcessPool:
         self._idle: list[EngineProcess] = []
         self._lock = threading.Lock()
         self._owner = os.getpid()
-        self.has_started = False
 
     def take(self) -> EngineProcess:
         """A process that the caller must stop or give back."""
@@ -142,9 +141,16 @@ class ProcessPool:
             process.stop()
         return self._start()
 
-    def warm(self) -> None:
-        """Have a process start now, unless one is idle, so that the next `take` need not wait for it."""
-        self.give_back(self._pop() or self._start())
+    def warm(self, *request: Any) -> None:
+        """Have a process start now, unless one is idle, so that the next `take` need not wait for it.
+
+        It can be given a request to run meanwhile, which must not fail.
+        """
+        process = self._pop() or self._start()
+        if request:
+            process.send(*request)
+        with self._lock:
+            self._idle.append(process)
 
     def give_back(self, process: EngineProcess) -> None:
         with self._lock:
@@ -166,7 +172,6 @@ class ProcessPool:
             process.stop()
 
     def _start(self) -> EngineProcess:
-        self.has_started = True
         return EngineProcess(*self._options)
 
     def _pop(self) -> EngineProcess | None:

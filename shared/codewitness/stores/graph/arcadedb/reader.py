@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import re
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import arcadedb
 
 from codewitness.graph.vocabulary import SCHEMA
+from codewitness.stores.graph.arcadedb.folders import GraphFolder
 from codewitness.stores.graph.results import plain
 
 MAX_OPEN_DATABASES = 4
@@ -19,7 +21,7 @@ _NAMES_A_PATH = re.compile(r"=\s*(?:\w*shortest\w*\s*)?\(", re.IGNORECASE)
 
 
 class Unreadable(Exception):
-    """The database's files are missing or damaged."""
+    """The database has the right checksums, and yet the engine cannot use it."""
 
 
 class EmbeddedReader:
@@ -29,8 +31,15 @@ class EmbeddedReader:
     def version(self) -> str:
         return str(arcadedb.__version__)
 
+    def expect(self, folder: str) -> None:
+        """Nobody waits for the reply, and the `open` before the query will report any failure."""
+        with suppress(Exception):
+            self.open(folder)
+
     def open(self, folder: str) -> None:
         """Make the database ready, and let go of those that were deleted or not used lately."""
+        if GraphFolder(Path(folder).parent).stamp() is None:
+            raise FileNotFoundError(f"{folder} is missing or damaged.")
         database = self._open.pop(folder, None)
         for other in list(self._open):
             if len(self._open) >= MAX_OPEN_DATABASES or not Path(other).is_dir():

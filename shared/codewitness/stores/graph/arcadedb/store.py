@@ -5,7 +5,6 @@ from __future__ import annotations
 import importlib.util
 import os
 import re
-import threading
 import time
 from collections.abc import Collection, Hashable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
@@ -62,6 +61,7 @@ class ArcadeStore:
         self._pool = ProcessPool(settings.home / "logs", settings.graph_memory_mb)
         self._expected: dict[tuple[Hashable, int], _Draft] = {}
         """By what it holds and the fence. Only the latest is kept, since a run that fails never takes its own."""
+        self._was_asked = False
 
     def write(self, graph: Graph | Packed, *, live: GraphRef | None, fence: int) -> GraphRef:
         contents = Contents(graph)
@@ -103,11 +103,11 @@ class ArcadeStore:
         return [ref.project for ref in refs]
 
     def expect_read(self, refs: Sequence[GraphRef]) -> None:
-        """Start the first engine, and meanwhile take the checksums, which are then remembered."""
-        if len(refs) == 1 and not self._pool.has_started:
+        """Have an engine check and open the first graph that is asked about."""
+        if len(refs) == 1 and not self._was_asked:
+            self._was_asked = True
             with suppress(OSError):
-                self._pool.warm()
-            threading.Thread(target=self.has, args=refs, name="checksums", daemon=True).start()
+                self._pool.warm("reader.expect", self._folder(refs[0]).database)
 
     def read(
         self, refs: Sequence[GraphRef], cypher: str, parameters: Mapping[str, Any], *, timeout: float
@@ -223,7 +223,6 @@ class ArcadeStore:
         return StoreUnavailable(f"The graph cannot be written under {self._root}: {_advised(error)}")
 
     def _ask(self, refs: Sequence[GraphRef], operation: str, *arguments: Any, timeout: float | None = None) -> Any:
-        self._require(refs)
         folder = self._folder(refs[0]) if len(refs) == 1 else self._combined(sorted(refs))
         try:
             with self._pool.borrow() as engine:
@@ -238,7 +237,8 @@ class ArcadeStore:
             raise QueryFailed(f"The graph engine could not run the query: {_advised(error)}") from None
         except (UnicodeEncodeError, OverflowError, TypeError) as error:
             raise QueryFailed(f"The query or a parameter holds a value that cannot be sent: {error}.") from None
-        self._require(refs)
+        # The engine checked the files before the query. Since then they can only have been taken away.
+        self._require([ref for ref in refs if not self._folder(ref).is_stamped()])
         return value
 
     def _require(self, refs: Sequence[GraphRef]) -> None:
@@ -250,6 +250,7 @@ class ArcadeStore:
         """One database that holds all these graphs: a copy of the largest, with the others loaded into it."""
         from filelock import FileLock
 
+        self._require(refs)
         folder = GraphFolder(self._root / "combined" / short_hash(repr(refs)))
         if not folder.stamp():
             with FileLock(self._root / "combined.lock"):
