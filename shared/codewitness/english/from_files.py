@@ -33,19 +33,17 @@ _CLUES = {
     "net": ("TargetFramework",),
 }
 """The texts with which projects state what they are built on."""
-_ASKS_FOR_A_PLACE = re.compile(
+_ASKS_FOR_A_PLACE = (
     r"\b(?:where|who|(?:which|what) (?:code|line|(?:file|template|function)s?|\w+s (?:it|this|that)))\b([^?.]*)"
 )
-_ONLY_ASKS_WHERE = re.compile(
-    r"""(?:[ ](?: <name> | \d+ | does | do | is | are | gets? | we | it | that | this | the | an? | in | from
+_ONLY_ASKS_WHERE = r"""(?x)
+    (?:[ ](?: <name> | \d+ | does | do | is | are | gets? | we | it | that | this | the | an? | in | from
         | code | error | exception | message | key | string | text | status | setting | header | cookie
         | comes? | coming | raise[sd]? | throw[sn]? | return(?:s|ed)? | show[sn]? | print(?:s|ed)? | sends? | sent
         | use[sd]? | sets? | reads? | contains? | mentions? | appears? | lives? | has | have
-    ))*[ ]""",
-    re.VERBOSE,
-)
+    ))*[ ]"""
 """What may follow. Any other word would be a condition, and would be dropped."""
-_NARROWS = re.compile(r"\b(?:not|no|never|without|except|outside|only|missing|lacks?|how many|why|tests?|defined)\b")
+_NARROWS = r"\b(?:not|no|never|without|except|outside|only|missing|lacks?|how many|why|tests?|defined)\b"
 _MOST_LINES = 25
 
 
@@ -53,8 +51,8 @@ def sought_text(reader: SnapshotReader, tokens: Sequence[Token]) -> Form | None:
     """Whoever quotes a message, a key or a status and asks where it is wants the few places that hold it."""
     quoted = [each for each in tokens if each.kind == "code" or (each.number or 0) in range(400, 600)]
     text = masked(tokens)
-    asking = _ASKS_FOR_A_PLACE.search(text)
-    if len(quoted) != 1 or not (asking and _ONLY_ASKS_WHERE.fullmatch(asking[1])) or _NARROWS.search(text):
+    asking = re.search(_ASKS_FOR_A_PLACE, text)
+    if len(quoted) != 1 or not (asking and re.fullmatch(_ONLY_ASKS_WHERE, asking[1])) or re.search(_NARROWS, text):
         return None
     [token] = quoted
     lines = len(list(texts.occurrences(reader, token.text)))

@@ -24,7 +24,8 @@ class IndexWords:
     def __init__(self, reader: SnapshotReader, tokens: Sequence[Token]) -> None:
         self._reader = reader
         self.projects = {snapshot.project.lower(): snapshot.project for snapshot in reader.snapshots}
-        self.known = symbol_names(reader, tokens) | _other_names(reader)
+        others = reader.cached("names of resources and folders", partial(_other_names, reader))
+        self.known = symbol_names(reader, tokens) | others
 
     def has_word(self, word: str) -> bool:
         """Whether it is a part of some name, and so no slip."""

@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Hashable
-from functools import cache
 
 from codewitness.analyses.query.form import AllOf, AnyOf, Condition, Form, Has, Kind, Not, Order, Related, Relation
+from codewitness.english import verbs
 from codewitness.english.meanings import related
-from codewitness.english.parser import phrases
 from codewitness.english.parts import ANY_DEPTH, DIRECT, IS_TEST, IS_TOP_LEVEL, Noun, Reach
 from codewitness.english.stand_ins import HOLE, IS_GUARDED, IS_UNUSED, about, described_as
-from codewitness.graph.vocabulary import LABELS, LANGUAGES, RELATIONSHIPS
+from codewitness.graph.vocabulary import LABELS, LANGUAGES
 
 Entries = dict[str, Hashable]
 
@@ -224,71 +223,6 @@ _NOUNS = _nouns(_KINDS | _RELATIONAL | {_CALL_SITES: CALL_SITES}) | {
     ),
 }
 
-# Each verb's plain form, with what follows it, beside those of the vocabulary. The other forms are made from these.
-_VERBS: dict[Relation, str] = {
-    "calls": "render|call (into|to|out to)|invoke|execute|trigger|hit|dispatch to|delegate to|fire|"
-    "(make|contain|include|issue|perform) [a|an|any] [direct] (call|calls|invocation) (to|into|of)",
-    "instantiates": "instantiate|construct|create|build|make|allocate|new up|initialize|initialise|set up",
-    "uses": "use|reference|refer to|access|depend (on|upon|of)|rely (on|upon)|"
-    "require|make use of|touch|reach into|go through|pass through|"
-    "(interact|deal) with|(talk|speak|connect) to|communicate with|"
-    "(contain|make) [a|any] (reference|references|dependency) (to|on)",
-    "imports": "import|import in|pull from|import [anything|something|stuff|things|names] from|"
-    "pull in|bring in|"
-    "contain [an|any] (import|imports|import statement) [of|for|from]",
-    "inherits": "inherit from|inherit|extend|extend from|subclass|subclass from|derive from|descend from|"
-    "specialize|specialise|mix in|subtype|build (on|upon)|build on top of",
-    "implements": "implement|satisfy|conform to|adhere to|fulfil|fulfill|impl|provide an implementation (of|for)",
-    "embeds": "embed",
-    "overrides": "(provide|define|supply) an override (of|for)|replace|override|overwrite|redefine|reimplement|shadow",
-    "defines": "provide|offer",
-    "contains": "contain|hold|host|own",
-    "handles": "respond to|process|expose",
-    "requests": "(make|send) [a|an|any] [http] (request|requests) to",
-    "reads": "read [data|rows] from|look up|run queries (on|against)",
-    "writes": "write [data|rows] (to|into)|update|save to|mutate",
-    "maps_to": "map|map onto|represent|back|correspond to",
-    "publishes": "(publish|send|emit) [a|an] (message|messages|event|events) (to|on)|publish on|produce to|enqueue",
-    "consumes": "consume [messages|events] from|listen (for|on)|receive|react to|subscribe|listen",
-    "catches": "rescue",
-}
-_DOUBLING = ("hit", "refer", "embed", "set", "map", "emit", "run")
-_PARTICIPLES = {
-    **{verb: verb for verb in ("hit", "read", "set", "run")},
-    "make": "made",
-    "build": "built",
-    "hold": "held",
-    "bring": "brought",
-    "send": "sent",
-    "throw": "thrown",
-    "catch": "caught",
-    "write": "written",
-    "override": "overridden",
-    "overwrite": "overwritten",
-}
-
-
-@cache
-def _inflected(verb: str) -> tuple[str, str, str, str]:
-    """The plain form, and those in -s, -ing and -ed."""
-    if verb.endswith("y") and verb[-2] not in "aeo":
-        return verb, verb[:-1] + "ies", verb + "ing", verb[:-1] + "ied"
-    stem = verb + verb[-1] if verb in _DOUBLING else verb.removesuffix("e")
-    ending = "es" if verb.endswith(("s", "sh", "ch", "x", "o")) else "s"
-    return verb, verb + ending, stem + "ing", _PARTICIPLES.get(verb, stem + "ed")
-
-
-def _verbs(*forms: int) -> Entries:
-    """The verbs in these of their four forms. Where two relations share a verb, `senses` tells them apart."""
-    declared = [(each.relation, "|".join(each.verbs)) for each in RELATIONSHIPS.values()]
-    return {
-        " ".join((_inflected(verb)[form], *rest)): relation
-        for relation, pattern in (*declared, *_VERBS.items())
-        for verb, *rest in phrases(pattern)
-        for form in forms
-    }
-
-
 SIDES: Entries = {
     "frontend|front end|client side": described_as("frontend"),
     "backend|back end|server side": described_as("backend"),
@@ -346,9 +280,9 @@ _SUPERLATIVES: Entries = {
 
 LEXICON: dict[str, Entries] = {
     "NOUN": _NOUNS,
-    "VERB": _verbs(0, 1),
-    "VERBING": _verbs(2),
-    "VERBED": _verbs(3),
+    "VERB": verbs.inflected(verbs.present),
+    "VERBING": verbs.inflected(verbs.gerund),
+    "VERBED": verbs.inflected(verbs.participle),
     "BARE_VERB": {"inherit|inherits|derive|derives|descend|descends": "inherits", "depend|depends|rely|relies": "uses"},
     "BARE_VERBING": {"inheriting|deriving|derived|descending|descended": "inherits", "depending|relying": "uses"},
     "LOOSE_VERB": {

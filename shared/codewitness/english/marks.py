@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from http import HTTPStatus
 
 from codewitness.analyses.lookup import names, texts
 from codewitness.analyses.query.form import AllOf, AnyOf, Condition, Form, Has, Is, Kind, Not, Related
@@ -129,6 +128,8 @@ def any_spelling(naming: Naming, spellings: Iterable[Condition]) -> Condition:
 
 def status(number: int) -> Condition | None:
     """The ways in which frameworks spell an HTTP status."""
+    from http import HTTPStatus
+
     name = next((each.name for each in HTTPStatus if each == number), None)
     if name is None:
         return None

@@ -26,14 +26,12 @@ if TYPE_CHECKING:
 # After these, a word can hardly be anything but a name, so one that the index lacks is reported as missing.
 _TAKE_ONLY_NAMES = ("calls", "called_by", "inherits", "inherited_by", "imports", "imported_by", "overrides", "defines")
 _SEEKING = "where|def|declar|locat|find|file|module|go|jump|open|exist|there"
-_MAY_BE_A_NAME = re.compile(r"^(?![A-Z]+/\d|.$|\w+://)")
+_MAY_BE_A_NAME = r"^(?![A-Z]+/\d|.$|\w+://)"
 """What is not a protocol, a lone letter or a URL."""
 _BUILT_IN_TYPES = ("str", "int", "bool", "float", "bytes", "dict", "list", "string", "number", "void", "error")
 BY_MARKS = "The rows were found by names, decorators or text, which may miss some."
 _BY_INJECTION = "Injection was read from constructors and annotations. What is fetched from a container is missed."
-_LOOKS_DESCRIPTIVE = re.compile(
-    r"[a-z]{3,}(?:est|ed|ing|ous|ive|ful|able|ible|al|ly|tion|ment|s)|slow|fast|old|new|bad|wrong"
-)
+_LOOKS_DESCRIPTIVE = r"[a-z]{3,}(?:est|ed|ing|ous|ive|ful|able|ible|al|ly|tion|ment|s)|slow|fast|old|new|bad|wrong"
 
 Groups = list[tuple[Symbol, ...]]
 """What a name may stand for, the overloads of each together."""
@@ -243,7 +241,7 @@ class Naming:
             raise Misfit(f"`{written}` is {_article(other[0][0].kind)}, which does not fit the rest of the question.")
         if written.rstrip("/") in self._plain_words and (must_exist or not self._may_be_missing(form, relation)):
             raise Misfit(f"`{written}` is neither a name in the index nor a word that is understood here.")
-        if not _MAY_BE_A_NAME.search(written) or written in names.all_decorators(self.reader):
+        if not re.search(_MAY_BE_A_NAME, written) or written in names.all_decorators(self.reader):
             raise Misfit(f"`{written}` is no name in the index.")
         self._require_absent(written)
         self.cost += LAST_RESORT + RARE if must_exist else UNUSUAL
@@ -341,7 +339,7 @@ class Naming:
             return False
         if relation == "imports" or (relation == "within" and written.endswith("/")):
             return True
-        if "-" in written or (self._has_name and not is_labelled) or _LOOKS_DESCRIPTIVE.fullmatch(written):
+        if "-" in written or (self._has_name and not is_labelled) or re.fullmatch(_LOOKS_DESCRIPTIVE, written):
             return False
         if relation is None:
             return self.says("defin|declar")

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection, Sequence
-from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from codewitness.analyses.lookup.linking import DEFINITIONS, meanings
@@ -14,8 +13,9 @@ from codewitness.english.tokens import Token, holds_a_name, masked
 if TYPE_CHECKING:
     from codewitness.snapshot.reader import SnapshotReader
 
+# The patterns are not compiled here, since most questions need few of them.
 _COURTESY = r"(?:(?:hey|hi|please|so|ok|,|(?:can|could|would) you|tell me|show me|i (?:want|need) to know) )*"
-_OPEN = re.compile(
+_OPEN = (
     _COURTESY + r"(?:why|how (?!many|much|often|long)|explain|describe|summari[sz]e|walk me|should|what happens|"
     r"what (?:is|are) the (?:purpose|point|role|difference|reason|idea)|what (?:does|do) .* (?:do|mean)\b|"
     r"what (?:is|are) .* for\b|help me understand)"
@@ -33,28 +33,28 @@ _WAYS_OF_SEEKING = (
     r"(?:is there|do we have) (?:an?|any)? ?(?:\w+ ){0,2}?\w*[^\Ws] (?:for|against|to|that|\?|$)",
     r"is \w+ \w+ed .*anywhere",
 )
-_SEEKING = re.compile(f"(?:.* [.,:;-] )?{_COURTESY}(?:{'|'.join(_WAYS_OF_SEEKING)})")
-_BARE_DESCRIPTION = re.compile(
+_SEEKING = f"(?:.* [.,:;-] )?{_COURTESY}(?:{'|'.join(_WAYS_OF_SEEKING)})"
+_BARE_DESCRIPTION = (
     r"(?!all |list |show |find |count |\w+s (?!\w+ $))"
     r"(?:\w+ (?:the|an?) [\w ]+|(?:\w+ )*(?:code|logic) [\w ]*|(?:\w+ ){1,4}\w*[^\Ws] )$"
 )
 """`sign the cookie`, `retry logic` or `slug generation`. A plural asks for a list."""
-_QUESTION = re.compile(
+_QUESTION = (
     _COURTESY + r"(?:who|whose|what|which|when|where|why|how|is|are|does|do|did|can|could|should|will|would|was|were|"
     r"has|have|if|any)\b|.*\? $"
 )
-_STRUCTURAL = re.compile(
+_STRUCTURAL = (
     r"\b(?:callers?|callees?|subclass\w*|superclass\w*|inherit\w*|overrid\w*|importers?|instantiat\w*|decorated|"
     r"functions|methods|classes|modules|files|endpoints|how many|average|lines|number of|most|never|unused|tests?|"
     r"(?:before|after|on) (?:every|each)|show me the \w+[^\Ws]s (?:of|in|for)|what goes in|"
     r"(?:the|all|which|what) (?:routes|tables|topics|services|dependencies)|"
     r"who (?:calls|uses|imports)|and (?:what|where|which|how|who)|(?:used|called|imported)(?=\W*$))\b"
 )
-_FRAME = re.compile(
-    r"\b(?:(?:i|we)(?:'m|'re| am| are|'d| would)? )?(?:want|need|have|going|like) to (?:change|add|make|fix|move)\b|"
+_FRAME = (
+    r"(?i)\b(?:(?:i|we)(?:'m|'re| am| are|'d| would)? )?(?:want|need|have|going|like) "
+    r"to (?:change|add|make|fix|move)\b|"
     r"\b(?:(?:where|what|which)(?: function| file| class)? (?:do|should|must) (?:i|we)) (?:look|edit|change|go)\b|"
-    r"\b(?:explain|happens?|works?|comes? from|gets?|lives?|done|kept|put|here|now|today|someone|so|instead)\b",
-    re.IGNORECASE,
+    r"\b(?:explain|happens?|works?|comes? from|gets?|lives?|done|kept|put|here|now|today|someone|so|instead)\b"
 )
 _QUESTIONS = {
     "Function": ("Who calls `{}`?", "What does `{}` call?", "What is the blast radius of `{}`?"),
@@ -66,22 +66,31 @@ _GENERAL = ("Give me an overview.", "What are the most called functions?", "What
 
 
 def is_open(tokens: Sequence[Token]) -> bool:
-    return bool(_OPEN.match(masked(tokens)))
+    return bool(re.match(_OPEN, masked(tokens)))
 
 
 def is_question(tokens: Sequence[Token]) -> bool:
-    return bool(_QUESTION.match(masked(tokens)))
+    return bool(re.match(_QUESTION, masked(tokens)))
 
 
 def is_description(tokens: Sequence[Token], known: Collection[str], has_unknown_words: bool) -> bool:
     """Whether it seeks one place by what is done there. A ranking is no list, and says nothing about a name."""
     tokens = [_as_words(token, known) for token in tokens]
+    if any(token.kind == "code" and "/" in token.text[1:] for token in tokens):
+        return False
+    if not has_unknown_words and holds_a_name(_possible_names(tokens), known):
+        return False
     text = masked(tokens)
-    has_a_place = any(token.kind == "code" and "/" in token.text[1:] for token in tokens)
-    names = [token for token, after in pairwise([*tokens[1:], *tokens[:1]]) if after.text != "app"]
-    is_other = _STRUCTURAL.search(text) or has_a_place or (holds_a_name(names, known) and not has_unknown_words)
-    is_bare = _BARE_DESCRIPTION.match(text) and not is_question(tokens) and not is_open(tokens)
-    return bool(_SEEKING.match(text) or is_bare) and not is_other
+    if re.search(_STRUCTURAL, text):
+        return False
+    is_bare = re.match(_BARE_DESCRIPTION, text) and not is_question(tokens) and not is_open(tokens)
+    return bool(is_bare or re.match(_SEEKING, text))
+
+
+def _possible_names(tokens: Sequence[Token]) -> list[Token]:
+    """The first word has a capital anyway. `The Flask app` is the whole project, and not the class `Flask`."""
+    says_which_app = {at - 1 for at, token in enumerate(tokens) if token.text == "app"}
+    return [token for at, token in enumerate(tokens) if at > 0 and at not in says_which_app]
 
 
 def _as_words(token: Token, known: Collection[str]) -> Token:
@@ -110,4 +119,4 @@ def suggestions(reader: SnapshotReader, tokens: Sequence[Token], vocabulary: Col
 
 def subject_of(question: str) -> str:
     """A description without the words that only frame it, since a search counts each word that code lacks."""
-    return " ".join(_FRAME.sub(" ", question).split()) or question
+    return " ".join(re.sub(_FRAME, " ", question).split()) or question

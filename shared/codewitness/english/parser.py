@@ -1,8 +1,8 @@
 """A small parser for ambiguous grammars. It finds the cheapest readings of the whole input, or none.
 
 A rule is a line of items. `name` is another rule, and `NAME` is a class of the lexicon or a scanner; each gives the
-rule's action one argument. `{the (a|b) [c]}` is a choice of words, and gives none, nor does a class of small words.
-`?` and `*` follow an item. A backslash makes a bracket an ordinary mark.
+rule's action one argument. `{the (a|b) [c]}` is a pattern of words, and gives none, nor does a class of small words.
+An item that `?` follows may be left out, and one that `*` follows may also be repeated.
 """
 
 from __future__ import annotations
@@ -10,12 +10,12 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
-from functools import cache, cached_property
 from itertools import accumulate
 from operator import itemgetter
 from typing import Any, NamedTuple
 
 from codewitness.english.costs import RARE, TIE_BREAK, UNUSUAL
+from codewitness.english.patterns import Branch, WordClass
 
 NOISE = "NOISE"
 """The class of words that may stand anywhere and mean nothing. The value of each is the cost of passing over it."""
@@ -34,7 +34,6 @@ _PARTS = {"opening", "core", "sequel", "modifier", "reach"}
 
 _KEPT_FOR_A_SPAN = 6
 _MOST_ATTEMPTS = 30_000
-_PIECE = re.compile(r"\\.|[][()|]|[^][()|\s]+")
 _ITEM = re.compile(r"(\{[^}]*\}|\w+)([?*]?)")
 
 
@@ -59,73 +58,6 @@ Wordings = Sequence[Sequence[tuple[str, float]]]
 """For each token, the words that it may be read as, each with a cost."""
 
 
-_Run = tuple["str | list[_Run]", ...]
-"""Words, and choices between further runs."""
-
-
-class _Branch:
-    """A node of a tree of phrases. It is unfolded on first use, since a question meets few of a pattern's phrases."""
-
-    def __init__(self) -> None:
-        self.pending: list[tuple[_Run, Hashable]] = []
-
-    @cached_property
-    def unfolded(self) -> tuple[list[Hashable], dict[str, _Branch]]:
-        """The values of the phrases that end here, and the branch for each next word."""
-        values: dict[Hashable, None] = {}
-        following: dict[str, _Branch] = defaultdict(_Branch)
-        runs = list(self.pending)
-        for run, value in runs:
-            if not run:
-                values[value] = None
-            elif isinstance(run[0], str):
-                following[run[0]].pending.append((run[1:], value))
-            else:
-                runs.extend((choice + run[1:], value) for choice in run[0])
-        return list(values), dict(following)
-
-    def may_be_among(self, words: set[str]) -> bool:
-        """Whether some phrase begins with two of these words, or is only one of them."""
-        values, following = self.unfolded
-        rests = (following[word].unfolded for word in following.keys() & words)
-        return bool(values) or any(ends or not words.isdisjoint(further) for ends, further in rests)
-
-    def phrases(self) -> Iterator[tuple[str, ...]]:
-        values, following = self.unfolded
-        if values:
-            yield ()
-        for word, branch in following.items():
-            yield from ((word, *rest) for rest in branch.phrases())
-
-
-@cache
-def phrases(pattern: str) -> Sequence[tuple[str, ...]]:
-    """Every run of words that a pattern allows."""
-    return list(_tree({pattern: True}).phrases())
-
-
-def _tree(entries: Mapping[str, Hashable]) -> _Branch:
-    root = _Branch()
-    for pattern, value in entries.items():
-        root.pending += [(run, value) for run in _choices(iter(_PIECE.findall(pattern)))]
-    return root
-
-
-def _choices(pieces: Iterator[str]) -> list[_Run]:
-    choices: list[_Run] = [()]
-    for piece in pieces:
-        if piece in ")]":
-            break
-        if piece == "|":
-            choices.append(())
-        elif piece in "([":
-            inner = _choices(pieces)
-            choices[-1] += ([*inner, ()] if piece == "[" else inner,)
-        else:
-            choices[-1] += (piece.removeprefix("\\"),)
-    return choices
-
-
 class TooTangled(Exception):
     """The input has too many readings to weigh."""
 
@@ -137,16 +69,16 @@ _Parts = tuple[Rule, list[tuple[str, str]]]
 class Grammar:
     def __init__(self, rules: Iterable[Rule], lexicon: Lexicon, small_words: Lexicon) -> None:
         self.rules: dict[str, list[_Parts]] = defaultdict(list)
-        self._entries = {**lexicon, **small_words}
-        self.silent = {*small_words, *_BARRED}
+        choices: dict[str, Mapping[str, Hashable]] = {}
         for rule in rules:
             items = _ITEM.findall(rule.items)
             self.rules[rule.symbol].append((rule, items))
-            self._entries |= {item: {item[1:-1]: True} for item, _ in items if item[0] == "{"}
-        self.silent |= {name for name in self._entries if name[0] == "{"}
-        patterns = " ".join(pattern for entries in self._entries.values() for pattern in entries)
-        self.vocabulary = frozenset(re.findall(r"[a-z]+[#+]*", patterns))
-        self.words = cache(lambda word_class: _tree(self._entries[word_class]))
+            choices |= {item: {item[1:-1]: True} for item, _ in items if item[0] == "{"}
+        self.classes = {name: WordClass(entries) for name, entries in {**lexicon, **small_words, **choices}.items()}
+        self.silent = {*small_words, *choices, *_BARRED}
+        """The items that give an action no argument."""
+        words = set().union(*(each.words for each in self.classes.values()))
+        self.vocabulary = frozenset(re.findall(r"[a-z]+[#+]*", " ".join(words)))
 
 
 class Chart:
@@ -195,7 +127,7 @@ class Chart:
                 if position < len(self._wordings):
                     yield from (each._replace(cost=each.cost + skipped) for each in self._scanners[symbol](position))
         else:
-            words, is_solid = self._grammar.words(symbol), symbol in _SOLID
+            words, is_solid = self._grammar.classes[symbol], symbol in _SOLID
             for position, skipped in (self._starts(start) if is_solid else {start: 0.0}).items():
                 for match in self._phrases(words, position, skipped, through_noise=not is_solid):
                     self.furthest = max(self.furthest, match.end)
@@ -208,6 +140,9 @@ class Chart:
 
     def _by_rules(self, symbol: str, start: int) -> Iterator[Match]:
         starts = self._after_pauses(start) if symbol in _PARTS else {start: 0.0}
+        if symbol == "core":
+            # All before it was understood, even if that ends in a name.
+            self.furthest = max(self.furthest, *starts)
         for rule, items in self._possible_rules(symbol):
             for end, values, cost in self._sequence(items, starts):
                 self._attempts += 1
@@ -233,7 +168,7 @@ class Chart:
             if item in self._grammar.rules:
                 self._possible[item] = bool(self._possible_rules(item))
             elif item not in _BARRED and item not in self._scanners:
-                self._possible[item] = self._grammar.words(item).may_be_among(self._present)
+                self._possible[item] = self._grammar.classes[item].may_be_among(self._present)
         return self._possible[item]
 
     def _sequence(self, items: Sequence[tuple[str, str]], starts: Mapping[int, float]) -> list[Match]:
@@ -266,15 +201,14 @@ class Chart:
             found = self._found[symbol + "*", start] = _cheapest([Match(start, (), 0), *runs])
         return found
 
-    def _phrases(self, branch: _Branch, start: int, cost: float, *, through_noise: bool) -> Iterator[Match]:
-        values, following = branch.unfolded
-        yield from (Match(start, value, cost) for value in values)
-        if not following:
-            return
+    def _phrases(self, words: WordClass | Branch, start: int, cost: float, *, through_noise: bool) -> Iterator[Match]:
         for position, skipped in (self._starts(start) if through_noise else {start: 0.0}).items():
             for word, price in self._wordings[position] if position < len(self._wordings) else ():
-                if reached := following.get(word):
-                    yield from self._phrases(reached, position + 1, cost + skipped + price, through_noise=through_noise)
+                if reached := words.after(word):
+                    so_far = cost + skipped + price
+                    yield from (Match(position + 1, value, so_far) for value in reached.values)
+                    if reached.next_words:
+                        yield from self._phrases(reached, position + 1, so_far, through_noise=through_noise)
 
     def _after_pauses(self, position: int) -> dict[int, float]:
         """As `_starts`, but only those at the end or just after a pause, and with the pauses free."""
@@ -289,7 +223,7 @@ class Chart:
         """The position itself, and those that only noise lies before."""
         if position not in self._after_noise:
             reachable = {position: 0.0}
-            for noise in self._phrases(self._grammar.words(NOISE), position, 0, through_noise=False):
+            for noise in self._phrases(self._grammar.classes[NOISE], position, 0, through_noise=False):
                 for end, further in self._starts(noise.end).items():
                     cost = noise.value + noise.cost + self._paused[noise.end] - self._paused[position] + further
                     reachable[end] = min(reachable.get(end, cost), cost)

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from typing import Literal
+
+from msgspec import Struct
 
 from codewitness.analyses.query.form import ANYTHING, AnyOf, Condition, Depth, Form, Has, Is, Order, Per, Related, Times
 from codewitness.analyses.query.terms import SORTS
@@ -22,8 +23,7 @@ def is_of_label(kind: str, label: str) -> bool:
     return SORTS[kind].labels == (label,)
 
 
-@dataclass(frozen=True)
-class Reach:
+class Reach(Struct, frozen=True):
     """How far to follow a relation. `beyond` leaves out what lies within that many steps."""
 
     depth: Depth
@@ -35,43 +35,37 @@ class Reach:
     """`and their subclasses` deepens inheritance, and nothing else."""
 
 
-@dataclass(frozen=True)
-class Limit:
+class Limit(Struct, frozen=True):
     number: int
 
 
-@dataclass(frozen=True)
-class Joined:
+class Joined(Struct, frozen=True):
     """Coordinated objects. A bare `and` means all of them after a verb, and any of them after `of` or `in`."""
 
     by: Literal["and", "both", "or", "not"]
     items: tuple[Objects, ...]
 
 
-@dataclass(frozen=True)
-class Counted:
+class Counted(Struct, frozen=True):
     """An object with a number, as in `more than 3 functions`."""
 
     times: Times
     form: Form
 
 
-@dataclass(frozen=True)
-class Every:
+class Every(Struct, frozen=True):
     """`all the methods of X`: each one of them after a verb, and any of them after `of` or `in`."""
 
     form: Form
 
 
-@dataclass(frozen=True)
-class Grouping:
+class Grouping(Struct, frozen=True):
     """`per file`."""
 
     per: Per
 
 
-@dataclass(frozen=True)
-class MostOf:
+class MostOf(Struct, frozen=True):
     """`(which folder has) the most tests`."""
 
     form: Form
@@ -80,23 +74,20 @@ class MostOf:
 Objects = Form | Joined | Counted | Every
 
 
-@dataclass(frozen=True)
-class Owner:
+class Owner(Struct, frozen=True):
     """`of X`: whose callers, or whose methods."""
 
     objects: Objects
     may_be_place: bool = True
 
 
-@dataclass(frozen=True)
-class Noun:
+class Noun(Struct, frozen=True):
     form: Form
     is_plural: bool = True
     has_determiner: bool = False
 
 
-@dataclass(frozen=True)
-class Claim:
+class Claim(Struct, frozen=True):
     """A question whose answer is yes or no."""
 
     subject: Form
@@ -107,8 +98,7 @@ class Claim:
         return Form(where=(Is(self.subject), *self.conditions))
 
 
-@dataclass(frozen=True)
-class Request:
+class Request(Struct, frozen=True):
     """A call of an analysis that is no logical form. A name among its arguments is still a `Form`."""
 
     analysis: str

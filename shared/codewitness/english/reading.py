@@ -133,7 +133,7 @@ def _best_fit(
             break
         naming = Naming(reader, plain_words, is_strained=cost > LAST_RESORT, has_name=has_name)
         try:
-            require_heeded(naming, asked, tokens, known)
+            require_heeded(asked, tokens, known)
             call = choose(naming, asked, wants_few)
         except (Misfit, InvalidInput) as problem:
             if isinstance(problem, Unknowable) and not fits:

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from itertools import product
+
+from msgspec.structs import replace
 
 from codewitness.analyses.lookup import names
 from codewitness.analyses.lookup.linking import shipped, unique_spelling

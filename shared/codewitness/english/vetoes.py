@@ -14,48 +14,48 @@ from codewitness.english.stand_ins import check_in, description_in, is_stand_in,
 from codewitness.english.tokens import Token
 
 _ONE_VALUE = ("name", "language", "project", "method", "url", "return_type")
+# The patterns are not compiled here, and most are tried last, since few questions need them.
 _DONE = "(?:called|invoked|used|imported|instantiated|referenced|read|written)"
 _DOES = "(?:call|invoke|use|import|instantiate|reference|read|write)s?"
-_EXCLUSIVE = re.compile(
+_EXCLUSIVE = (
     rf"\b(?:only (?:ever )?{_DONE}|{_DONE} only) (?:to )?(?:by|from|in)\b|"
     rf"\b(?:that|which|who|[a-z]+s) (?:only {_DOES}|{_DOES} only) (?!direct|indirect)|\bwhose only\b"
 )
-_RESERVED = re.compile(r"\b(?:(?:only|just) for|for \w+ only)\b")
-_ARGUMENTS = re.compile(r"\bcall\w* (?:to )?\S+ (?:with|without) (?:\S+ ){0,4}(?:arg|argument|param|parameter)s?\b")
-_DECLARED_TYPE = re.compile(r"\b(?:fields|variables|properties|parameters) of type\b")
-_TESTS_THAT = re.compile(r"\b(?:except|excluding|ignoring|other than)(?: for)?(?: the| any)? tests (?:that|which)\b")
-_EXCEPT_AS_VERB = re.compile(r"\b(?:which|what) \w+ (?:ignore|skip|omit|drop|exclude)\b")
-_REFLEXIVE = re.compile(rf"\b(?:{_DOES}|calling|{_DONE} by) (?:itself|themselves)\b")
+_RESERVED = r"\b(?:(?:only|just) for|for \w+ only)\b"
+_ARGUMENTS = r"\bcall\w* (?:to )?\S+ (?:with|without) (?:\S+ ){0,4}(?:arg|argument|param|parameter)s?\b"
+_DECLARED_TYPE = r"\b(?:fields|variables|properties|parameters) of type\b"
+_TESTS_THAT = r"\b(?:except|excluding|ignoring|other than)(?: for)?(?: the| any)? tests (?:that|which)\b"
+_EXCEPT_AS_VERB = r"\b(?:which|what) \w+ (?:ignore|skip|omit|drop|exclude)\b"
+_TALKS_TO_SOMETHING = r"^(?:where|code)\b.* (?:talk|speak|connect)s? to (?:the )?[a-z]+ ?\??$"
+_REFLEXIVE = rf"\b(?:{_DOES}|calling|{_DONE} by) (?:itself|themselves)\b"
 
 
-def require_heeded(naming: Naming, asked: Asked, tokens: Sequence[Token], known: Collection[str]) -> None:
+def require_heeded(asked: Asked, tokens: Sequence[Token], known: Collection[str]) -> None:
     """Raises `Misfit` if the reading has passed over a word that carries the question."""
     words = [token.text.lower() for token in tokens]
     text = " ".join(words)
     parts = list(parts_of(asked.form))
-    is_exclusive = _EXCLUSIVE.search(text) or (isinstance(asked, Claim) and not {"only", "else"}.isdisjoint(words))
+    claims_no_others = isinstance(asked, Claim) and not {"only", "else"}.isdisjoint(words)
+    is_exclusive = claims_no_others or ("only" in text and re.search(_EXCLUSIVE, text))
     if is_exclusive and not any(map(_rules_out_others, parts)):
         raise Misfit("`only` and `else` are not understood here. Ask for the whole list, or say what to leave out.")
     _require_knowable(parts, text)
     if not isinstance(asked, Noun):
         return
-    if _EXCEPT_AS_VERB.search(text) and any(
-        isinstance(each, Not) and isinstance(each.condition, Is | Has) and not is_stand_in(each.condition)
-        for each in asked.form.where
-    ):
+    if any(map(_leaves_some_out, asked.form.where)) and re.search(_EXCEPT_AS_VERB, text):
         raise Misfit("The index does not know what code ignores or skips.")
     if asked.form.kind == "field" and "required" in words:
         raise Unknowable("The index does not know which fields are required. Ask for the source of their class.")
-    is_vague = re.search(r"^(?:where|code)\b.* (?:talk|speak|connect)s? to (?:the )?[a-z]+ ?\??$", text)
-    if is_vague and asked.form.links("uses"):
+    if asked.form.links("uses") and re.search(_TALKS_TO_SOMETHING, text):
         raise Misfit("To import something is not yet to talk to it.")
     if "recursive" in words and not any(map(_is_deep, parts)):
         raise Misfit("It is not clear what `recursive` is said of.")
     acts = [each for each in asked.form.where if each == Not(IS_TEST) or not is_about_itself(each)]
-    if _TESTS_THAT.search(text) and Not(IS_TEST) in acts[1:-1]:
+    if Not(IS_TEST) in acts[1:-1] and re.search(_TESTS_THAT, text):
         raise Unknowable("It is not clear whether all tests are left out, or only some. Put `outside tests` last.")
+    says_itself = not {"itself", "themselves"}.isdisjoint(words) and re.search(_REFLEXIVE, text)
     is_reflexive = any(isinstance(part, Related) and part.scope == "itself" for part in parts)
-    if _REFLEXIVE.search(text) and not (is_reflexive or re.search(r"\b(?:does|do)\b", text)):
+    if says_itself and not (is_reflexive or re.search(r"\b(?:does|do)\b", text)):
         raise Misfit("It is not clear what `itself` or `themselves` stands for.")
     if _points_back(tokens, known) and not any(isinstance(part, Not) for part in parts):
         raise Misfit("It is not clear what `else` leaves out. Name it after `except`.")
@@ -64,12 +64,19 @@ def require_heeded(naming: Naming, asked: Asked, tokens: Sequence[Token], known:
 def _require_knowable(parts: Sequence[Form | Condition], text: str) -> None:
     tests = [part for part in parts if isinstance(part, Has)]
     is_described = any(description_in(each) or topic_in(each) for each in tests)
-    if _RESERVED.search(text) and is_described and not any(map(check_in, tests)):
+    if is_described and not any(map(check_in, tests)) and re.search(_RESERVED, text):
         raise Unknowable("The index does not know whom code is reserved for. Ask what uses the check for that.")
-    if _ARGUMENTS.search(text) or _DECLARED_TYPE.search(text):
+    if re.search(_ARGUMENTS, text) or re.search(_DECLARED_TYPE, text):
         raise Unknowable("The index holds neither the arguments of a call nor the type of a variable.")
     if re.search(r"\b(?:external|third party) (?:api|service|endpoint)s?\b", text):
         raise Unknowable("The index does not tell outside services apart. Ask for the service links.")
+
+
+def _leaves_some_out(condition: Condition) -> bool:
+    match condition:
+        case Not(Is() | Has() as left_out):
+            return not is_stand_in(left_out)
+    return False
 
 
 def _rules_out_others(part: Form | Condition) -> bool:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
+from msgspec.structs import replace
 
 from codewitness.analyses.lookup.linking import unique_spelling
 from codewitness.analyses.query.form import AnyOf, Form, Has, Related

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from msgspec import Struct
+from msgspec.structs import replace
 
 from codewitness.analyses.query.form import Condition, Form, Is, Related, Relation, parts_of
 from codewitness.english.apply_modifiers import with_agent, without_echoes
@@ -24,8 +25,7 @@ _SENSES: dict[Relation, tuple[Relation, ...]] = {
 }
 
 
-@dataclass(frozen=True)
-class Context:
+class Context(Struct, frozen=True):
     """Words that ask nothing, with the names that a pronoun may stand for."""
 
     names: tuple[Form, ...] = ()

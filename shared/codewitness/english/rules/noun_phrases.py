@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from functools import partial
 from typing import Literal
+
+from msgspec.structs import replace
 
 from codewitness.analyses.query.form import SORTS, Form, Has, Is, Related, Times, parts_of
 from codewitness.english.apply_modifiers import either_kind, modified

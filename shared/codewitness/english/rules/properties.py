@@ -159,7 +159,7 @@ _TEXTS = [
     ),
     Rule("action", "{contain|contains|containing|mention|mentions|mentioning|use|uses|start|starts|spawn} literal"),
     Rule("possession", "literal"),
-    Rule("core", "{[grep] [for]}? literal modifier*", whatever, UNUSUAL),
+    Rule("core", "{grep [for]|for}? literal modifier*", whatever, UNUSUAL),
     Rule("literal", "{the (text|string|word|literal)} ANY_NAME", holding),
     Rule(
         "literal",

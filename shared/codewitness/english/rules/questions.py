@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import re
-from dataclasses import replace
 from functools import partial
+
+from msgspec.structs import replace
 
 from codewitness.analyses.lookup.spelling import read_spelling
 from codewitness.analyses.query.form import ANYTHING, AnyOf, Form, Has, Is, Not, Order, Per, Related, Relation

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from functools import partial
+
+from msgspec.structs import replace
 
 from codewitness.analyses.query.form import AnyOf, Form, Has, Related, parts_of
 from codewitness.english.apply_modifiers import modified
