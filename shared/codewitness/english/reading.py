@@ -36,7 +36,11 @@ MAX_TOKENS = 70
 _MOST_READINGS_TRIED = 16
 _GREATEST_SAVING = RARE
 """The most that fitting can take off a reading's cost."""
-_ONLY_THE_TOP = re.compile(r"\b(?:top|most|least|(?!test|rest)[a-z]{2,}est)\b(?! first| level)")
+_ONLY_THE_TOP = re.compile(
+    r"\b(?:top|(?<!\bat )(?:most|least)|(?:long|lengthi|larg|bigg|great|high|short|small|tini|simpl|few|low)est)\b"
+    r"(?! first| level)"
+)
+"""`the longest` asks for a few rows. `longest first` only sorts them, and `at least` compares."""
 _CONFIDENCE_PER_COST = 0.04
 
 
