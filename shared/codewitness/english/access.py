@@ -8,9 +8,11 @@ from collections.abc import Iterable
 from codewitness.analyses.lookup import names, resources
 from codewitness.analyses.query.form import AllOf, AnyOf, Condition, Form, Has, Kind, Not, Related
 from codewitness.analyses.symbols import Symbol
-from codewitness.english.meanings import all_of, any_of
+from codewitness.english.combining import all_of, any_of
+from codewitness.english.conditions import handled_by
 from codewitness.english.naming import Misfit, Naming, Unknowable
-from codewitness.english.web_requests import bearer
+from codewitness.english.settling import settled
+from codewitness.english.web import bearer
 
 _BY_NAMES = "Middleware was judged by its name. A route may also be guarded by its handler or by other means."
 
@@ -53,7 +55,7 @@ _NOT_JUDGED: tuple[Condition, ...] = (Has("method", "=", "GRPC"), Has("is_test")
 _WRITES = Not(AnyOf(tuple(Has("method", "=", each) for each in ("GET", "HEAD", "OPTIONS"))))
 
 
-def meeting(naming: Naming, wanted: str, kind: Kind, *, holds: bool = True) -> Condition:
+def access_condition(naming: Naming, wanted: str, kind: Kind, *, holds: bool = True) -> Condition:
     """Of routes or their handlers. `wanted` is `login`, `role X`, `only X`, a trait, or a word of some middleware."""
     naming.doubt = _BY_NAMES
     unjudged = [] if holds else [each for each in _NOT_JUDGED if naming.exists(Form("route", where=(each,)))]
@@ -61,7 +63,7 @@ def meeting(naming: Naming, wanted: str, kind: Kind, *, holds: bool = True) -> C
         return _among(naming, [each for each in _applied(naming) if _is_about_access(each)], "a check of access")
     if wanted == "login":
         condition = _login(naming, holds=holds)
-        unjudged += _deciding_itself(naming)
+        unjudged += _with_exemptions(naming)
     elif wanted in _TRAITS or " " not in wanted:
         pattern = _TRAITS.get(wanted, rf"\b{re.escape(wanted)}\b")
         found = [each for each in _applied(naming) if re.search(pattern, _words(each.qualified_name))]
@@ -96,10 +98,10 @@ def _before(naming: Naming, subject: Form) -> Condition | None:
     labels = naming.labels(subject)
     if not labels or labels == {"Route"}:
         return None
-    place = naming.settled(subject, "within")
+    place = settled(naming, subject, "within")
     if labels == {"Module"}:
         inside = Related("within", place)
-        served = Related("handled_by", Form("definition", where=(inside,)))
+        served = handled_by(inside)
         return AnyOf((inside, Related("runs_before", Form("route", where=(AnyOf((inside, served)),)))))
     handlers: Condition = Related("handled_by", place)
     if labels == {"Class"}:
@@ -131,27 +133,22 @@ def _login(naming: Naming, *, holds: bool) -> Condition:
     return AllOf((found, *lifted)) if lifted else found
 
 
-def _deciding_itself(naming: Naming) -> list[Condition]:
-    """The routes behind a guard that exempts some of them are called neither guarded nor open."""
-    picky = [each for each in _applied(naming) if re.search(_EXEMPTS_SOME, each.qualified_name)]
-    if picky:
-        naming.doubt = f"{_BY_NAMES} The routes behind `{picky[0].name}` are left out, since its code decides."
-    return _behind_any(naming, picky)
+def _with_exemptions(naming: Naming) -> list[Condition]:
+    """The routes behind a guard that exempts some of them count as neither guarded nor open."""
+    exempting = [each for each in _applied(naming) if re.search(_EXEMPTS_SOME, each.qualified_name)]
+    if exempting:
+        naming.doubt = f"{_BY_NAMES} The routes behind `{exempting[0].name}` are left out, since its code decides."
+    return _behind_any(naming, exempting)
 
 
 def _role(naming: Naming, how: str, role: str) -> Condition:
-    """A role is sooner an argument, as in `hasRole('USER')`, than a word of a name, as in `current_user`."""
+    """A role is an argument, as in `hasRole('USER')`, or a word of a name, though not `user` in `current_user`."""
     word = _words(role).removeprefix("role ")
     pattern = rf"\b({_ADMINS if re.fullmatch(_ADMINS, word) else re.escape(word.removesuffix('s')) + 's?'})\b"
-    checks = [
-        each for each in _applied(naming) if _is_about_access(each) and not re.search(_ONLY_LOOKS, _words(each.name))
-    ]
+    about_access = filter(_is_about_access, _applied(naming))
+    checks = [each for each in about_access if not re.search(_ONLY_LOOKS, _words(each.name))]
     test = all if how == "only" else any
-    found = [
-        each
-        for each in checks
-        if test(re.search(pattern, _words(part)) for part in re.split(_ALTERNATIVES, _arguments(each)))
-    ]
+    found = [each for each in checks if test(re.search(pattern, part) for part in _alternatives(each))]
     if word != "user":
         found += [each for each in checks if re.search(pattern, _words(each.name)) and " or " not in _words(each.name)]
     if (condition := any_of(*_behind_any(naming, found), *_checked_in_handler(naming, pattern))) is None:
@@ -179,8 +176,10 @@ def _words(text: str) -> str:
     return " ".join(re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", text)).lower()
 
 
-def _arguments(middleware: Symbol) -> str:
-    return middleware.qualified_name.partition(middleware.name)[2]
+def _alternatives(middleware: Symbol) -> list[str]:
+    """The words of each thing that its arguments allow, as in `hasAnyRole('A', 'B')`."""
+    arguments = middleware.qualified_name.partition(middleware.name)[2]
+    return [_words(each) for each in re.split(_ALTERNATIVES, arguments)]
 
 
 def _guards_by_name(name: str) -> bool:

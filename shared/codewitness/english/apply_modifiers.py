@@ -4,64 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from functools import partial
-from itertools import pairwise
 
-from codewitness.analyses.query.form import (
-    ANYTHING,
-    AllOf,
-    AnyOf,
-    Condition,
-    Form,
-    Has,
-    Is,
-    Not,
-    Order,
-    Per,
-    Related,
-    parts_of,
-)
-from codewitness.analyses.query.terms import MEANINGS, SORTS, Kind, Relation
-from codewitness.english.meanings import reaching, relate, related, replaced, spread
-from codewitness.english.parts import (
-    ANY_DEPTH,
-    IS_TEST,
-    IS_TOP_LEVEL,
-    KINSHIP,
-    PLACEMENTS,
-    Grouping,
-    Joined,
-    Limit,
-    Modifier,
-    MostOf,
-    Noun,
-    Objects,
-    Owner,
-    Reach,
-    Remark,
-)
-from codewitness.english.stand_ins import HOLE, IT, THOSE, description_in, topic_in
+from codewitness.analyses.query.form import AllOf, AnyOf, Condition, Form, Has, Is, Not, Order, Per, Related, parts_of
+from codewitness.analyses.query.terms import SORTS, Kind, Relation
+from codewitness.english.combining import reaching, relate, related, replaced, spread
+from codewitness.english.conditions import IS_TEST, IS_TOP_LEVEL
+from codewitness.english.kinds import PLACEMENTS
+from codewitness.english.parts import ANY_DEPTH, Grouping, Joined, Limit, Modifier, MostOf, Noun, Objects, Owner, Reach
+from codewitness.english.stand_ins import HOLE, IT, THOSE, roles_of, topic_in
 
-_WIDENING: tuple[Kind, ...] = (
-    "function",
-    "type",
-    "class",
-    "variable",
-    "module",
-    "definition",
-    "symbol",
-    "code",
-    "anything",
-)
+_WIDENING = ("function", "type", "class", "variable", "module", "definition", "symbol", "code", "anything")
 GROUPS: dict[Kind, Per] = {"module": "file", **{kind: kind for kind in ("folder", "class", "service", "project")}}
-_A_SUBCLASS = Form("type", where=(Related("inherits", HOLE, "any"),))
-_SAME_IN_EFFECT: dict[Relation, Relation] = {
-    "implements": "overrides",
-    "inherits": "implements",
-    "inherited_by": "implemented_by",
-    "used_by": "imported_by",
-    "imported_by": "used_by",
-    "uses": "calls",
-}
 
 
 def modified(form: Form | None, *modifiers: Modifier | None) -> Form | None:
@@ -91,8 +44,14 @@ def _flattened(modifiers: Iterable[Modifier | None]) -> Iterable[Modifier]:
 
 def _apply(form: Form, modifier: Modifier) -> Form | None:
     match modifier:
-        case str():
-            return _remarked(form, modifier)
+        case "nothing":
+            return form
+        case "count":
+            return form.but(count=form.count or "symbols")
+        case "with inherited" | "only inherited":
+            return _with_inherited(form, modifier == "only inherited")
+        case "itself too":
+            return _with_itself(form)
         case Reach():
             return _with_reach(form, modifier)
         case Order() | Limit() | Grouping() | MostOf():
@@ -110,19 +69,8 @@ def _apply(form: Form, modifier: Modifier) -> Form | None:
 
 def _has_a_topic(form: Form) -> bool:
     """Functions are not named for their topic surely enough to be listed by it."""
-    is_role = any(map(description_in, form.where)) or IS_TEST in form.where
+    is_role = bool(roles_of(form)) or IS_TEST in form.where
     return is_role or form.kind in ("envvar", "package", "route", "table", "topic", "class", "struct", "interface")
-
-
-def _remarked(form: Form, remark: Remark) -> Form | None:
-    match remark:
-        case "count":
-            return form.but(count=form.count or "symbols")
-        case "with inherited" | "only inherited":
-            return _with_inherited(form, remark == "only inherited")
-        case "itself too":
-            return _with_itself(form)
-    return form
 
 
 def _arranged(form: Form, modifier: Order | Limit | Grouping | MostOf) -> Form | None:
@@ -135,7 +83,7 @@ def _arranged(form: Form, modifier: Order | Limit | Grouping | MostOf) -> Form |
             return form.but(per=per)
         case MostOf(members) if form.kind in GROUPS and not form.order and all(map(_holds_of_members, form.where)):
             return members.having(*form.where).but(count="symbols", per=GROUPS[form.kind], limit=form.limit)
-        case MostOf(members) if form.kind == "code" and len(form.where) == 1 and description_in(form.where[0]):
+        case MostOf(members) if form.kind == "code" and len(form.where) == 1 and roles_of(form):
             holders = Related("within", Form("class", where=form.where))
             return members.having(holders).but(count="symbols", per="class", limit=form.limit)
     return None
@@ -178,7 +126,7 @@ def _relation_of(condition: Condition) -> Relation | None:
 def _with_owner(form: Form, objects: Objects) -> Form | None:
     if HOLE not in parts_of(form):
         place = relate("within", objects)
-        is_vague = form.kind == "code" and not any(map(description_in, form.where))
+        is_vague = form.kind == "code" and not roles_of(form)
         return None if place is None or is_vague else modified(form, place)
     if objects == Form() or _repeats_the_noun(form, objects):
         return None
@@ -206,11 +154,9 @@ def _with_inherited(form: Form, only: bool) -> Form | None:
             own = Related("defined_by", condition.to.but(kind="type"))
             of_ancestor = Related("defined_by", Form("type", where=(related("inherited_by", own.to),)))
             nearer = Form("method", where=(AnyOf((own, of_ancestor)),))
-            inherited = (
-                of_ancestor if form.kind == "field" else AllOf((of_ancestor, Not(Related("overridden_by", nearer))))
-            )
-            rest = form.without(condition)
-            return modified(rest, inherited if only else AnyOf((own, inherited)))
+            is_hidden = Related("overridden_by", nearer)
+            inherited = of_ancestor if form.kind == "field" else AllOf((of_ancestor, Not(is_hidden)))
+            return modified(form.without(condition), inherited if only else AnyOf((own, inherited)))
     return None
 
 
@@ -219,33 +165,6 @@ def _with_itself(form: Form) -> Form | None:
     if not isinstance(first, Related) or first.to.symbol is None or first.to == HOLE:
         return None
     return form.but(where=(AnyOf((first, Is(first.to))), *form.where[1:]))
-
-
-def without_echoes(form: Form) -> Form:
-    """`which parent does X extend` names its relation twice, and `in a subclass` adds nothing to `overrides`."""
-    links = form.links()
-    stated = {link.relation: link for link in links if HOLE not in parts_of(link)}
-    is_overriding = bool(stated.keys() & {"overrides", "implements"})
-    changes: dict[Condition, Condition | None] = {}
-    for link in links:
-        echoed = stated.get(link.relation) or stated.get(_SAME_IN_EFFECT.get(link.relation, link.relation))
-        if link.to == HOLE and echoed:
-            is_stated = link.depth != "any" and (link.depth != 1 or echoed.depth == "any")
-            changes |= {link: None, echoed: echoed.but(depth=link.depth) if is_stated else echoed}
-        elif is_overriding and _A_SUBCLASS.where[0] in (link, *link.to.where):
-            changes[link] = None
-    return form.but(where=tuple(filter(None, (changes.get(each, each) for each in form.where))))
-
-
-def with_agent(form: Form) -> Form:
-    """In `inside f, which functions are called`, the place says who calls, and not where the functions are."""
-    links = form.links()
-    for act, place in pairwise(links):
-        is_open = act.to in (ANYTHING, HOLE) and MEANINGS[act.relation].backwards and act.relation not in KINSHIP
-        if is_open and place.relation == "within":
-            where = (act.but(to=place.to) if each is act else each for each in form.where if each is not place)
-            return form.but(where=tuple(where))
-    return form
 
 
 def either_kind(first: Noun, second: Noun | None) -> Noun | None:

@@ -4,44 +4,27 @@ from __future__ import annotations
 
 from msgspec.structs import replace
 
-from codewitness.analyses.lookup.linking import shipped, unique_spelling
+from codewitness.analyses.lookup.linking import shipped
 from codewitness.analyses.query.basic import DEFAULT_LIMIT, call_for
-from codewitness.analyses.query.form import (
-    ANYTHING,
-    AllOf,
-    AnyOf,
-    Condition,
-    Form,
-    Has,
-    Is,
-    Kind,
-    Not,
-    Order,
-    Related,
-    from_json,
-    to_json,
-)
+from codewitness.analyses.query.form import ANYTHING, Form, Has, Is, Not, Order, Related, from_json, to_json
 from codewitness.analyses.query.terms import MEANINGS
 from codewitness.analyses.walking import step
 from codewitness.answer import AnalysisCall
 from codewitness.english import data_model, shortcuts
 from codewitness.english.apply_modifiers import GROUPS, modified
+from codewitness.english.conditions import holding, is_about_itself
 from codewitness.english.conventions import as_commonly_meant
 from codewitness.english.costs import SLIGHT
+from codewitness.english.fitting import Fitting
 from codewitness.english.from_files import outside_code
-from codewitness.english.lexicon import IS_PROPERTY, holding
+from codewitness.english.kinds import RESOURCES, USED, USING, kind_of
 from codewitness.english.naming import Misfit, Naming, Unknowable
-from codewitness.english.parts import KINSHIP, USED, USING, Asked, Claim, Noun, Request
+from codewitness.english.parts import Asked, Claim, Noun, Request
 from codewitness.english.properties import require_property
-from codewitness.english.senses import RESOURCES, is_about_itself, kind_of
-from codewitness.english.stand_ins import IS_UNUSED
-from codewitness.english.type_check import Fitting
+from codewitness.english.settling import require_sought, settled, spelling
 from codewitness.english.vetoes import require_satisfiable
 
 _BY_ANYTHING = {Related(each) for each in (*USED, "read_by")}
-_SURE_RELATIONS = {*KINSHIP, "calls", "called_by", "imports", "imported_by", "uses", "used_by", "defines"}
-_SURE_IF_NAMED = {"reads", "writes", "publishes", "consumes", "raises", "catches", "reads_env", "reaches", "reached_by"}
-"""What they lead to was found in the index, so its gaps tell whether `nothing` can be trusted."""
 
 
 def choose(naming: Naming, asked: Asked, wants_few: bool) -> AnalysisCall:
@@ -56,36 +39,8 @@ def choose(naming: Naming, asked: Asked, wants_few: bool) -> AnalysisCall:
     return call_for(from_json(to_json(form)))
 
 
-def is_loose(naming: Naming, asked: Asked) -> bool:
-    """Whether an empty answer would sooner come from a misreading, or from a fact that the index lacks."""
-    where = asked.form.where
-    if isinstance(asked, Claim) or any(isinstance(each, Not) or each == IS_UNUSED for each in where):
-        return False
-    if naming.has_guessed or naming.doubt or IS_PROPERTY in where:
-        return True
-    if isinstance(asked, Request) or naming.says("any|ever$") or any(map(data_model.relations_in, where)):
-        return False
-    others = [each for each in where if not (isinstance(each, Related) and each.relation in ("within", "defined_by"))]
-    if others:
-        return not all(_is_sure(each, asked.form.kind) for each in others)
-    # Languages differ on what a constant or a field is, but hardly on these.
-    return bool(where) and asked.form.kind not in ("method", "function", "class")
-
-
-def _is_sure(condition: Condition, kind: Kind) -> bool:
-    match condition:
-        case Has(name, _, value):
-            return not isinstance(value, str) or name in ("name", "decorators", "method", "language", "text")
-        case Related(relation, to) if relation in _SURE_IF_NAMED:
-            return to.symbol is not None and (kind != "route" or to.kind == "table")
-        case Related(relation, to):
-            return kind != "route" and relation in _SURE_RELATIONS and (to.symbol is not None or not to.where)
-        case AllOf(parts) | AnyOf(parts):
-            return all(_is_sure(part, kind) for part in parts)
-    return True
-
-
 def _call(naming: Naming, request: Request, only: Form) -> AnalysisCall:
+    """`only` is what the rows must meet."""
     if only != Form(only.kind, only.symbol, only.where):
         raise Misfit("Those rows can be neither ranked nor counted.")
     require_satisfiable(naming, only)
@@ -95,24 +50,22 @@ def _call(naming: Naming, request: Request, only: Form) -> AnalysisCall:
         raise Unknowable("A chain of calls leads to a function, and not to a whole package. Name the function.")
     if request.analysis in ("explain", "source"):
         request = replace(request, arguments=(("symbol", _code_behind(naming, *request.names)),))
-    given = {name: naming.spelling(value) if isinstance(value, Form) else value for name, value in request.arguments}
+    given = {name: spelling(naming, value) if isinstance(value, Form) else value for name, value in request.arguments}
     return AnalysisCall(request.analysis, given if only == ANYTHING else {**given, "only": to_json(only)})
 
 
 def _code_behind(naming: Naming, subject: Form) -> Form:
     """A route is explained by its handler, and a table by its model."""
-    if subject.kind == "constructor" and naming.labels(subject.but(kind="code")) == {"Class"}:
-        members = step(naming.reader, naming.symbols(subject.but(kind="code")), ("DEFINES",))
+    if subject.kind == "constructor" and naming.labels(owner := subject.but(kind="code")) == {"Class"}:
+        members = step(naming.reader, naming.symbols(owner), ("DEFINES",))
         constructors = [hop.reached for hop in members if hop.reached.kind == "constructor"]
-        return (
-            Form(symbol=unique_spelling(naming.reader, constructors[0])) if constructors else subject.but(kind="code")
-        )
+        return naming.form_of(constructors[0]) if constructors else owner
     if naming.labels(subject).isdisjoint((*RESOURCES, "Folder", "Service")):
         return subject
     behind = step(naming.reader, naming.symbols(subject), ("HANDLES", "MAPS_TO"), backwards=True)
     if len(behind) != 1:
         raise Misfit(f"`{subject.symbol}` is not one function, class or file.")
-    return Form(symbol=unique_spelling(naming.reader, behind[0].reached))
+    return naming.form_of(behind[0].reached)
 
 
 def _claim(naming: Naming, claim: Claim) -> Form:
@@ -120,7 +73,7 @@ def _claim(naming: Naming, claim: Claim) -> Form:
     if (subject.symbol or "").endswith("/") or naming.labels(subject) in ({"Folder"}, {"Service"}):
         # Whether a folder does something is best shown by the files in it that do.
         return fitting.things(Form("module", where=(Related("within", subject), *claim.conditions)))
-    named = naming.settled(subject, None)
+    named = settled(naming, subject, None)
     kind = kind_of(naming.labels(named))
     fitted = modified(Form(), *(fitting.condition(each, kind) for each in claim.conditions)) or Form()
     return named.but(where=fitted.where if fitted.kind == "code" else (Is(fitted),))
@@ -134,11 +87,11 @@ def _question(naming: Naming, form: Form) -> Form:
     if form.kind == "package":
         _doubt_dependencies(naming, form)
     fitted = Fitting(naming).things(_own_members(naming, _by_package(_by_folder(_by_size(form)))))
-    if (fitted.kind == "code" and not fitted.where) or any(
-        isinstance(each, Is) and each.form.symbol for each in form.where
-    ):
+    is_a_name = any(isinstance(each, Is) and each.form.symbol for each in form.where)
+    if is_a_name or (fitted.kind == "code" and not fitted.where):
         raise Misfit("The question does not say what to look for.")
-    if fitted.count == "sites" and not any(map(_has_sites, fitted.where)):
+    has_sites = any(each.to.symbol and each.depth == 1 for each in fitted.links("calls", "instantiates", "imports"))
+    if fitted.count == "sites" and not has_sites:
         raise Misfit("Only the direct calls, constructions and imports of something named can be counted by site.")
     return as_commonly_meant(naming, form, fitted)
 
@@ -151,13 +104,6 @@ def _doubt_dependencies(naming: Naming, packages: Form) -> None:
         naming.cost += SLIGHT
 
 
-def _has_sites(condition: object) -> bool:
-    match condition:
-        case Related("calls" | "instantiates" | "imports", Form(symbol=str()), 1):
-            return True
-    return False
-
-
 def _definition(naming: Naming, form: Form) -> Form:
     labels = naming.labels(form)
     if labels & {"Folder", "External"}:
@@ -166,11 +112,11 @@ def _definition(naming: Naming, form: Form) -> Form:
         naming.require_code(form.symbol or "")
     if form.order:
         require_property(form.order.by, kind_of(labels))
-    naming.require_sought(form)
+    require_sought(naming, form)
     is_shared = len(shipped(naming.reader, naming.meanings(form))) > 1 and labels <= {"Class", "Function"}
     if is_shared and form == Form(form.kind, form.symbol) and (form.symbol or "").isidentifier():
         return Form("definition" if form.kind == "code" else form.kind, where=(Has("name", "=", form.symbol),))
-    return naming.settled(form.but(order=None), None).but(order=form.order)
+    return settled(naming, form.but(order=None), None).but(order=form.order)
 
 
 def _sought(naming: Naming, form: Form) -> Form | None:
@@ -238,14 +184,13 @@ def _by_folder(form: Form) -> Form:
 
 def _by_package(form: Form) -> Form:
     """No edge leads from code to a dependency, so its users are counted by the package that they import."""
-    if form.kind in ("package", "envvar") and len(form.where) > (form.kind == "envvar"):
+    if form.kind == "package" or (form.kind == "envvar" and len(form.where) > 1):
         # Each is used, or it would not be known.
         form = form.without(*_BY_ANYTHING)
     match form:
         case Form("package", _, (), Order("imported_by" | "used_by", False)):
             return Form("module", count="symbols", per="package", limit=form.limit)
         case Form("package", _, (Related("imported_by" | "used_by" | "within", to),), None, count=None):
-            return (
-                form if to.kind == "project" else Form(where=(Related("within", to),), count="symbols", per="package")
-            )
+            if to.kind != "project":
+                return Form(where=(Related("within", to),), count="symbols", per="package")
     return form

@@ -6,10 +6,19 @@ import re
 
 from codewitness.analyses.lookup import names
 from codewitness.analyses.query.form import AllOf, AnyOf, Condition, Form, Has, Is, Not, Related
-from codewitness.english.lexicon import IS_A_TEST, IS_PRIVATE, IS_PROPERTY, IS_PUBLIC, decorated
+from codewitness.english.conditions import (
+    IS_A_TEST,
+    IS_LOCAL,
+    IS_PRIVATE,
+    IS_PROPERTY,
+    IS_PUBLIC,
+    IS_SCRIPT,
+    IS_TEST,
+    decorated,
+    is_about_itself,
+)
 from codewitness.english.naming import Naming, Unknowable
-from codewitness.english.parts import IS_SCRIPT, IS_TEST
-from codewitness.english.senses import is_about_itself
+from codewitness.english.settling import settled
 
 
 def _named_with(*endings: str) -> tuple[Has, ...]:
@@ -19,13 +28,11 @@ def _named_with(*endings: str) -> tuple[Has, ...]:
 _TEST_ENDINGS = _named_with(".test", ".spec", "_test", "_spec", "-spec", "Test", "Tests")
 _NAMED_AS_TESTS = AnyOf((AllOf((Has("name", "starts_with", "test"), Not(Has("language", "=", "go")))), *_TEST_ENDINGS))
 _SETS_UP = AllOf((Has("name", "=", "TestMain"), Has("language", "=", "go")))
-_IS_LOCAL = Related("defined_by", Form("function"))
 _IS_OF_A_HANDLER = Related("defined_by", Form("class", where=(Related("handles"),)))
 _TEST_DECORATORS = ("Fact", "Theory", "TestCase", "TestMethod", "ParameterizedTest")
 _EXTENDS_AN_ENUM = Related("inherits", Form("external", where=(AnyOf(_named_with("Enum", "Choices")),)), "any")
-_OWN = (
-    "own|our|other|internal|local|first|project|repo|codebase|file|package$|external|third|npm|librar|stdlib|standard"
-)
+_OWN = "own|our|other|internal|local|first|project|repo|codebase|file|package$"
+_LIBRARIES = "external|third|npm|librar|stdlib|standard"
 """A question that speaks of libraries and still asks for modules or types has left the libraries out."""
 _COMPUTED_PROPERTIES = Form("method", where=(Has("language", "=", "csharp"), Not(Has("signature", "contains", "("))))
 
@@ -38,10 +45,10 @@ def as_commonly_meant(naming: Naming, asked: Form, fitted: Form) -> Form:
             return _members(naming, asked, fitted)
         case "function" if IS_TEST in asked.where:
             return _tests(naming, fitted)
-        case "function" if {IS_PRIVATE, Not(IS_PUBLIC)} & {*asked.where} and _IS_LOCAL not in fitted.where:
+        case "function" if {IS_PRIVATE, Not(IS_PUBLIC)} & {*asked.where} and IS_LOCAL not in fitted.where:
             # A function inside another is neither public nor private.
-            return _without(naming, fitted, _IS_LOCAL)
-        case "function" if fitted.links("calls", "uses", "reads", "writes") and _is_done_namelessly(naming, fitted):
+            return _without(naming, fitted, IS_LOCAL)
+        case "function" if fitted.links("calls", "uses", "reads", "writes") and _is_done_by_files(naming, fitted):
             naming.doubt = "Code outside any named function does so too. Ask with `who` to see it."
         case "definition" if [each for each in fitted.where if not is_about_itself(each)] == [Related("handles")]:
             # A view class stands for its methods.
@@ -63,7 +70,7 @@ def _without(naming: Naming, things: Form, unmeant: Condition) -> Form:
     return things.having(Not(unmeant)) if naming.exists(things.having(unmeant)) else things
 
 
-def _is_done_namelessly(naming: Naming, functions: Form) -> bool:
+def _is_done_by_files(naming: Naming, functions: Form) -> bool:
     """In JavaScript, what a callback at the top of a file does is given to the file."""
     is_plain = functions.where == tuple(functions.links("calls", "uses", "reads", "writes"))
     return is_plain and naming.exists(Form("module", where=(*functions.where, IS_SCRIPT, Not(IS_TEST))))
@@ -118,7 +125,7 @@ def _with_own_file(naming: Naming, asked: Form, files: Form) -> Form:
     """To rename a symbol is also to edit the file that defines it."""
     match asked.where:
         case (Related("uses", renamed),) if naming.labels(renamed) & {"Class", "Function"}:
-            own = Related("contains", naming.settled(renamed, None))
+            own = Related("contains", settled(naming, renamed, None))
             return files.but(where=(AnyOf((*files.where, own)),))
     return files
 
@@ -127,7 +134,8 @@ def _with_libraries(naming: Naming, form: Form) -> Form:
     """What a class extends or a file imports may be a library's, unless only the project's own were asked for."""
     match form.where:
         case (Related("inherited_by", Form(symbol=str())) | Related("imported_by", Form(symbol=str()), 1),):
-            is_own = naming.says("|".join([_OWN, *(re.escape(each.project) for each in naming.reader.snapshots)]))
+            projects = (re.escape(each.project) for each in naming.reader.snapshots)
+            is_own = naming.says("|".join([_OWN, _LIBRARIES, *projects]))
             if is_own or form.order or form.per or not naming.exists(Form("external", where=form.where)):
                 return form
             return form.but(kind="anything") if form.kind != "interface" else _with_outside_interfaces(naming, form)

@@ -2,51 +2,30 @@
 
 from __future__ import annotations
 
-from codewitness.analyses.lookup.linking import shipped, unique_spelling
-from codewitness.analyses.query.form import (
-    AllOf,
-    AnyOf,
-    Condition,
-    Form,
-    Has,
-    Is,
-    Kind,
-    Not,
-    Related,
-    parts_of,
-)
-from codewitness.analyses.query.terms import Relation
+from codewitness.analyses.lookup.linking import shipped
+from codewitness.analyses.query.form import AllOf, AnyOf, Condition, Form, Has, Is, Not, Related, parts_of
+from codewitness.analyses.query.terms import MEANINGS, Kind
 from codewitness.analyses.symbols import Symbol
 from codewitness.analyses.walking import step
-from codewitness.english.lexicon import COLUMNS, IS_DUNDER, IS_PROPERTY, holding
-from codewitness.english.meanings import any_of, inverse, replaced
+from codewitness.english.combining import any_of, replaced
+from codewitness.english.conditions import IS_DUNDER, IS_PROPERTY, MODELS, holding, table_of
+from codewitness.english.lexicon import COLUMNS
 from codewitness.english.naming import BY_MARKS, Misfit, Naming, Unknowable
 from codewitness.english.parts import Asked, Noun, Request
 from codewitness.english.roles import with_roles
-from codewitness.english.stand_ins import HOLE, described_as
+from codewitness.english.stand_ins import HOLE, described_as, in_the_role
 
 RELATIONS = ("points_at", "pointed_at_by", "has_key_to", "keyed_by", "pairs_with", "paired_by")
-ANY_MODEL = Form(where=(described_as("model"),))
+ANY_MODEL = in_the_role("model")
 BETWEEN, ADDING = "<between>", "<adding>"
 """They take the place of an analysis in a request, until the index says what answers it."""
 
 _ROLES = (described_as("model"), described_as("entity"))
-_MODELS = Form("class", where=(Related("maps_to"),))
-_BY_REFERRING = {
-    "uses": "points_at",
-    "references": "points_at",
-    "used_by": "pointed_at_by",
-    "referenced_by": "pointed_at_by",
-}
-_CONTEXTS = Form(
-    "class", where=(Related("inherits", Form("external", where=(Has("name", "contains", "DbContext"),)), "any"),)
-)
+_REFERRING = ("uses", "references", "used_by", "referenced_by")
+_IS_A_CONTEXT = Related("inherits", Form("external", where=(Has("name", "contains", "DbContext"),)), "any")
+_CONTEXTS = Form("class", where=(_IS_A_CONTEXT,))
 _BY_FIELDS = "A model's fields stand for its table's columns, which may be fewer or have other names."
 _NO_CLASSES = ("external", "table")
-
-
-def either_way(other: Form, relation: Relation = "points_at") -> Condition:
-    return AnyOf((Related(relation, other), Related(inverse(relation), other)))
 
 
 def restated(naming: Naming, asked: Asked) -> Asked | None:
@@ -57,7 +36,7 @@ def restated(naming: Naming, asked: Asked) -> Asked | None:
         case Request(analysis) if analysis == ADDING:
             return _adding(naming, *asked.names)
         case Noun(Form("table", None, (Related("mapped_by" | "used_by", Form(symbol=str()) as model),)), is_plural):
-            return None if is_plural else _table_of(naming, model)
+            return None if is_plural else _its_table(naming, model)
         case Noun(Form("table", None, (role,)) as tables) if role in _ROLES:
             # `Which models are tables?`
             return Noun(tables.but(kind="code"))
@@ -82,19 +61,19 @@ def with_subject(naming: Naming, form: Form) -> Form:
     is_topic = any((each.to.symbol or "").islower() for each in named) and not naming.says("table|key|fk")
     if is_vague and (is_topic or naming.says("code|where|every|any")):
         raise Misfit("Say whether models or tables are meant.")
-    ends = [Related(each.relation, end(naming, each.to, "class")) for each in named]
+    ends = [Related(each.relation, relation_end(naming, each.to, "class")) for each in named]
     is_of_tables = any(each.to.kind == "table" for each in (*ends, *(links if is_vague else ())))
     where = tuple(each for each in form.where if each not in _ROLES)
-    if is_of_tables or not naming.exists(_MODELS):
+    if is_of_tables or not naming.exists(MODELS):
         return form.but(kind="table", where=where)
     if any(isinstance(each, Not) or getattr(each, "times", None) for each in where):
         # Other classes have no relations either.
-        return form.but(kind="class", where=(*_MODELS.where, *where))
+        return form.but(kind="class", where=(*MODELS.where, *where))
     is_outside = is_vague and any(naming.exists(Form(kind, where=(each,))) for each in ends for kind in _NO_CLASSES)
     return form.but(kind="anything" if is_outside else "class", where=where)
 
 
-def end(naming: Naming, to: Form, kind: Kind) -> Form:
+def relation_end(naming: Naming, to: Form, kind: Kind) -> Form:
     """The far end of a relation. That of a table is a table, and that of a class is a class if there is one."""
     if to.symbol is None:
         is_any_model = to == Form("table") or (to.kind == "code" and not set(to.where) - set(_ROLES))
@@ -102,11 +81,10 @@ def end(naming: Naming, to: Form, kind: Kind) -> Form:
     tables = _tables(naming, to)
     table = Form("table", tables[0].name if len(tables) == 1 else to.symbol)
     if kind != "table":
-        models = _models(naming, to) or [
-            hop.reached for hop in step(naming.reader, tables, ("MAPS_TO",), backwards=True)
-        ]
+        mapping = step(naming.reader, tables, ("MAPS_TO",), backwards=True)
+        models = _models(naming, to) or [hop.reached for hop in mapping]
         if len(models) == 1:
-            return Form(symbol=unique_spelling(naming.reader, models[0]))
+            return naming.form_of(models[0])
         if models:
             return Form("class", where=(Related("maps_to", table),)) if len(tables) == 1 else to.but(kind="class")
         if outside := step(naming.reader, naming.symbols(to.but(kind="external")), ("RELATES_TO",), backwards=True):
@@ -148,20 +126,19 @@ def _among_models(naming: Naming, condition: Condition, kind: Kind) -> Condition
     if relation == "within" and to.symbol and (context := _context(naming, to)):
         listed = Related("referenced_by", context)
         return Related("mapped_by", Form("class", where=(listed,))) if kind == "table" else listed
-    if relation in _BY_REFERRING and naming.says("refer|depend"):
+    if relation in _REFERRING and naming.says("refer|depend"):
         is_model = to.symbol and (to.kind != "code" or not to.symbol.islower() or naming.labels(to) <= {"Table"})
         if condition.scope == "itself" or (is_model and _tables(naming, to)):
-            return condition.but(relation=_BY_REFERRING[relation])
-    return (
-        condition.but(relation="maps_to") if (relation, to.kind) == ("uses", "table") != (relation, kind) else condition
-    )
+            return condition.but(relation="pointed_at_by" if MEANINGS[relation].backwards else "points_at")
+    is_mapping = relation == "uses" and to.kind == "table" and kind != "table"
+    return condition.but(relation="maps_to") if is_mapping else condition
 
 
 def _context(naming: Naming, place: Form) -> Form | None:
     """The entities in a `DbContext` are those that it names."""
     if place.symbol == "DbContext":
         return _CONTEXTS if naming.exists(_CONTEXTS) else None
-    return place if naming.labels(place) == {"Class"} and naming.exists(place.having(*_CONTEXTS.where)) else None
+    return place if naming.labels(place) == {"Class"} and naming.exists(place.having(_IS_A_CONTEXT)) else None
 
 
 def _models(naming: Naming, named: Form) -> list[Symbol]:
@@ -174,11 +151,11 @@ def _tables(naming: Naming, named: Form) -> list[Symbol]:
     return list(mapped) or naming.symbols(named.but(kind="table"))
 
 
-def _table_of(naming: Naming, model: Form) -> Request | Noun | None:
+def _its_table(naming: Naming, model: Form) -> Request | Noun | None:
     """A model that is no class may have a namesake that is one, such as a component."""
     if _models(naming, model):
-        return Noun(Form("table", where=(Related("mapped_by", model),)), is_plural=False)
-    tables = [] if naming.exists(_MODELS) else _tables(naming, model)
+        return Noun(table_of(model), is_plural=False)
+    tables = [] if naming.exists(MODELS) else _tables(naming, model)
     return Request("tables", (("table", tables[0].name),)) if len(tables) == 1 else None
 
 
@@ -191,10 +168,8 @@ def _columns(naming: Naming, form: Form) -> Request | Noun | None:
     is_of_fields = asked in (Form("field", where=(inside,)), Form("method", where=(IS_PROPERTY, inside)))
     is_of_table = owner.kind == "table" and (is_of_fields or asked == Form(where=(inside,)))
     is_of_columns = is_of_table or asked == replaced(COLUMNS, HOLE, owner)
-    if (
-        not (is_of_columns or (is_of_fields and not _has_fields(naming, owner)))
-        or len(tables := _tables(naming, owner)) != 1
-    ):
+    is_of_schema = is_of_columns or (is_of_fields and not _has_fields(naming, owner))
+    if not is_of_schema or len(tables := _tables(naming, owner)) != 1:
         return None
     table = Form("table", tables[0].name)
     if naming.exists(table.having(Has("columns"))):
@@ -216,7 +191,7 @@ def _has_fields(naming: Naming, owner: Form) -> bool:
 def _between(naming: Naming, one: Form, other: Form) -> Form:
     """The fields by which two models lead to each other, or else whichever of the two points at the other."""
     kind = "class" if _models(naming, one) and _models(naming, other) else "table"
-    first, second = end(naming, one, kind), end(naming, other, kind)
+    first, second = relation_end(naming, one, kind), relation_end(naming, other, kind)
     ways = ((first, second), (second, first))
     holders = Form(kind, where=(AnyOf(tuple(AllOf((Is(near), Related("points_at", far))) for near, far in ways)),))
     if not naming.exists(holders):
@@ -233,7 +208,7 @@ def _adding(naming: Naming, added: Form) -> Request | Noun:
     name, tables = added.symbol or "", _tables(naming, added)
     if len(tables) == 1 and naming.exists(Form("table", tables[0].name, (Has("migration"),))):
         return Request("tables", (("show", "migrations"), ("table", tables[0].name)))
-    migrations = with_roles(naming, Form(where=(described_as("migration"),)))
+    migrations = with_roles(naming, in_the_role("migration"))
     spellings = filter(naming.occurs, (f'"{name}"', f"'{name}'", f":{name}"))
     if (named := any_of(*map(holding, spellings))) and naming.count(found := migrations.having(named)) == 1:
         naming.doubt = BY_MARKS

@@ -4,23 +4,21 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from codewitness.analyses.dependents import required_under
 from codewitness.analyses.lookup import texts
 from codewitness.analyses.lookup.linking import SUBJECTS, meanings
 from codewitness.analyses.query.form import Form, Has, Related
+from codewitness.english.conditions import IS_PROPERTY, holding
 from codewitness.english.costs import PREFERRED
-from codewitness.english.lexicon import IS_PROPERTY, holding
+from codewitness.english.kinds import USED
 from codewitness.english.marks import status
 from codewitness.english.naming import Naming
-from codewitness.english.parts import USED, Request
+from codewitness.english.parts import Request
 from codewitness.english.roles import as_object
 from codewitness.english.stand_ins import topic_in
 from codewitness.english.tokens import Token, masked
-
-if TYPE_CHECKING:
-    from codewitness.snapshot.reader import SnapshotReader
+from codewitness.snapshot.reader import SnapshotReader
 
 _CLUES = {
     "database": ("django.db.backends", "jdbc:"),

@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 from functools import partial
-from typing import TYPE_CHECKING
 
 from codewitness.analyses.lookup import names, resources
 from codewitness.analyses.lookup.linking import unique_spelling
@@ -13,9 +12,7 @@ from codewitness.analyses.lookup.spelling import read_spelling
 from codewitness.analyses.symbols import Symbol, plural
 from codewitness.english.lexicon import FOLDER_ROLES
 from codewitness.english.tokens import Token
-
-if TYPE_CHECKING:
-    from codewitness.snapshot.reader import SnapshotReader
+from codewitness.snapshot.reader import SnapshotReader
 
 ROLES = {*FOLDER_ROLES, "server", "gateway", "handler", "viewset", "router", "client"}
 
@@ -28,7 +25,7 @@ class IndexWords:
         self.known = symbol_names(reader, tokens) | others
 
     def has_word(self, word: str) -> bool:
-        """Whether it is a part of some name, and so no slip."""
+        """Whether it is a part of some name, and so is no typo."""
         everything = self._reader.cached("words of names", partial(_words_of_names, self._reader))
         return word in everything or word.removesuffix("s") in everything
 

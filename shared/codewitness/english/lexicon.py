@@ -1,37 +1,46 @@
-"""The words that carry meaning, by class. A key is a pattern: `a|b` is a choice and `[a]` may be left out."""
+"""The words that carry meaning, by class. Each key is a pattern, as `patterns` describes."""
 
 from __future__ import annotations
 
 from collections.abc import Hashable
 
-from codewitness.analyses.query.form import AllOf, AnyOf, Condition, Form, Has, Kind, Not, Order, Related, Relation
+from codewitness.analyses.query.form import AllOf, AnyOf, Condition, Depth, Form, Has, Kind, Not, Order, Related
+from codewitness.analyses.query.terms import Relation
 from codewitness.english import verbs
-from codewitness.english.meanings import related
-from codewitness.english.parts import ANY_DEPTH, DIRECT, IS_TEST, IS_TOP_LEVEL, Noun, Reach
-from codewitness.english.stand_ins import HOLE, IS_GUARDED, IS_UNUSED, about, described_as
+from codewitness.english.combining import either_way, related
+from codewitness.english.conditions import (
+    IS_A_TEST,
+    IS_DUNDER,
+    IS_EXTENSION,
+    IS_LOCAL,
+    IS_NESTED,
+    IS_PRIVATE,
+    IS_PROPERTY,
+    IS_PROTECTED,
+    IS_PUBLIC,
+    IS_TEST,
+    IS_TESTED,
+    IS_TOP_LEVEL,
+    IS_UNDERSCORED,
+    TESTS,
+    decorated,
+    holding,
+    holding_any,
+)
+from codewitness.english.parts import ANY_DEPTH, DIRECT, Noun, Reach
+from codewitness.english.stand_ins import HOLE, IS_GUARDED, IS_UNUSED, about, described_as, in_the_role
 from codewitness.graph.vocabulary import LABELS, LANGUAGES
 
 Entries = dict[str, Hashable]
-
-
-def decorated(name: str) -> Has:
-    return Has("decorators", "contains", name)
-
-
-def holding(text: str) -> Has:
-    return Has("text", "contains", text)
-
-
-def holding_any(texts: str) -> AnyOf:
-    return AnyOf(tuple(map(holding, texts.split("|"))))
 
 
 def _things(kind: Kind, *conditions: Condition) -> Form:
     return Form(kind, where=conditions)
 
 
-def _of(kind: Kind, relation: Relation, *, direct: bool = False) -> Form:
-    return _things(kind, Related(relation, HOLE) if direct else related(relation, HOLE))
+def _of(kind: Kind, relation: Relation, depth: Depth | None = None) -> Form:
+    """A noun such as `callers`, which is of something. With no depth, it has the relation's usual one."""
+    return _things(kind, Related(relation, HOLE, depth) if depth else related(relation, HOLE))
 
 
 def _nouns(table: dict[str, Form]) -> Entries:
@@ -43,19 +52,8 @@ def _nouns(table: dict[str, Form]) -> Entries:
     return entries
 
 
-IS_PUBLIC = Has("is_public")
-IS_PRIVATE = Has("is_private")
-IS_PROTECTED = Has("signature", "starts_with", "protected")
-IS_DUNDER = Has("is_dunder")
-IS_NESTED = Related("defined_by", Form("definition"))
-IS_STATIC = Has("is_static")
-IS_ABSTRACT = Has("is_abstract")
-IS_PROPERTY = decorated("property")
-IS_EXTENSION = Has("signature", "contains", "(this ")
-TESTS = _things("function", IS_TEST)
-IS_A_TEST = AnyOf((*(Has("name", "starts_with", word) for word in ("test", "Test")), *map(decorated, ("test", "Test"))))
-IS_TESTED = Related("reached_by", TESTS, "any")
-
+_IS_STATIC = Has("is_static")
+_IS_ABSTRACT = Has("is_abstract")
 FRAMEWORK = (
     "django|flask|fastapi|rails|laravel|spring|nest|react|vue|celery|orm|database|db|data|cli|management|background|"
     "api|rest|razor|custom|nestjs|prisma|jpa|ef|ef core|entity framework"
@@ -73,19 +71,16 @@ _KINDS = {
         if name != "Middleware"
     },
     **{
-        f"[{FRAMEWORK}] [{FRAMEWORK}] [{FRAMEWORK}] ({role}+|{role} class+)": _things("code", described_as(role))
+        f"[{FRAMEWORK}] [{FRAMEWORK}] [{FRAMEWORK}] ({role}+|{role} class+)": in_the_role(role)
         for role in _ROLES.split()
     },
-    **{
-        f"{role} class+|(jpa|spring|spring data) {role}+": _things("code", described_as(role))
-        for role in ("service", "repository")
-    },
-    "(route|request|http|api|endpoint) handler+|(view|handler) function+|controller (action+|method+)": _things(
-        "code", described_as("view")
+    **{f"{role} class+|(jpa|spring|spring data) {role}+": in_the_role(role) for role in ("service", "repository")},
+    "(route|request|http|api|endpoint) handler+|(view|handler) function+|controller (action+|method+)": in_the_role(
+        "view"
     ),
-    "handler+": _things("code", described_as("handler")),
-    "signal handler+": _things("code", described_as("signal-handler")),
-    "(error|exception) handler+": _things("code", described_as("exception-handler")),
+    "handler+": in_the_role("handler"),
+    "signal handler+": in_the_role("signal-handler"),
+    "(error|exception) handler+": in_the_role("exception-handler"),
     "handler class+": _things("class", Has("name", "ends_with", "Handler")),
     "(http|web|url) (route+|endpoint+)|url+|url pattern+": Form("route"),
     "[http|api] (route+|endpoint+) (and|with) [their] (handlers|methods)": Form("route"),
@@ -101,7 +96,7 @@ _KINDS = {
     "secrets|api keys": _things("envvar", about("secret")),
     "dir+|subfolder+|subdirectory+|package+": Form("folder"),
     "[external|third party|npm|python|pip|nuget|maven|cargo] (package+|dependency+|library+)": Form("package"),
-    "(nest|nestjs|angular) module+": _things("code", described_as("module")),
+    "(nest|nestjs|angular) module+": in_the_role("module"),
     "(external|third party) dep+|go module+|(gradle|maven|go|node|npm) dependency+": Form("package"),
     "function (body+|implementation+)|helper+|(helper|utility) function+|func+|fn+|def+|"
     "routine+|procedure+|subroutine+|callable+|function definition+": Form("function"),
@@ -130,9 +125,9 @@ _KINDS = {
     "external+|(external|third party|outside) (symbol+|name+)": Form("external"),
     "classmethod+|class method+": _things("method", decorated("classmethod")),
     "extension method+": _things("method", IS_EXTENSION),
-    "staticmethod+": _things("method", IS_STATIC),
-    "abstractmethod+": _things("method", IS_ABSTRACT),
-    "instance method+": _things("method", Not(IS_STATIC), Not(decorated("classmethod"))),
+    "staticmethod+": _things("method", _IS_STATIC),
+    "abstractmethod+": _things("method", _IS_ABSTRACT),
+    "instance method+": _things("method", Not(_IS_STATIC), Not(decorated("classmethod"))),
     "property+|property (method+|getter+)": _things("method", IS_PROPERTY),
     "cached property+": _things("method", decorated("cached_property")),
     "dataclass+|data class+": _things("class", decorated("dataclass")),
@@ -140,7 +135,7 @@ _KINDS = {
     "coroutine+": _things("function", Has("is_async")),
     "dunder+": _things("method", IS_DUNDER),
     "generator+|generator function+": _things("function", holding_any("yield")),
-    "closure+|inner function+": _things("function", Related("defined_by", Form("function"))),
+    "closure+|inner function+": _things("function", IS_LOCAL),
     "test+|test case+": TESTS,
     "unit test+": TESTS.having(described_as("unit")),
     **{f"{verb}ter+": _things("method", Has("name", "starts_with", verb)) for verb in ("get", "set")},
@@ -149,45 +144,40 @@ _KINDS = {
     "(production|prod|library|application|shipped) code": _things("code", Not(IS_TEST)),
 }
 _ITS_MODEL = _of("class", "maps_to")
-COLUMNS = _things(
-    "field", Related("defined_by", _things("class", AnyOf((*_ITS_MODEL.where, related("inherited_by", _ITS_MODEL)))))
-)
+_ITS_MODEL_AND_BASES = _things("class", AnyOf((*_ITS_MODEL.where, related("inherited_by", _ITS_MODEL))))
+COLUMNS = _things("field", Related("defined_by", _ITS_MODEL_AND_BASES))
 _RELATIONAL = {
     "column+": COLUMNS,
-    "relation+|relationship+|association+|related (model+|entity+)": _things(
-        "code", AnyOf((Related("points_at", HOLE), Related("pointed_at_by", HOLE)))
-    ),
+    "relation+|relationship+|association+|related (model+|entity+)": _things("code", either_way(HOLE)),
     "caller+|invoker+|(calling|caller) (function+|method+|code)|(incoming|inbound) (call+|[call] edge+)|fan in": _of(
         "code", "calls"
     ),
-    "[incoming|reverse|inbound] call hierarchy|(incoming|reverse|inbound) call (tree|graph|chain+)|caller (tree|"
-    "hierarchy|graph|chain+)": _things("code", Related("calls", HOLE, "any")),
-    "(outgoing|forward) call (tree|graph|hierarchy)|callee (tree|hierarchy|graph)": _things(
-        "function", Related("called_by", HOLE, "any")
+    "[incoming|reverse|inbound] call hierarchy|(incoming|reverse|inbound) call (tree|graph|chain+)|"
+    "caller (tree|hierarchy|graph|chain+)": _of("code", "calls", depth="any"),
+    "(outgoing|forward) call (tree|graph|hierarchy)|callee (tree|hierarchy|graph)": _of(
+        "function", "called_by", depth="any"
     ),
-    "callers [,] (and|plus) ([the] callers of [the|those] callers|grandcallers|grand callers|their callers)": _things(
-        "code", Related("calls", HOLE, 2)
+    "callers [,] (and|plus) ([the] callers of [the|those] callers|grandcallers|grand callers|their callers)": _of(
+        "code", "calls", depth=2
     ),
-    "(children|subclasses) [,] (and|plus) grandchildren": _things("type", Related("inherits", HOLE, 2)),
+    "(children|subclasses) [,] (and|plus) grandchildren": _of("type", "inherits", depth=2),
     "callee+|(called|invoked) (function+|method+)|(outgoing|outbound) (call+|[call] edge+)|fan out": _of(
         "function", "called_by"
     ),
-    "subclass+|sub class+|subtype+|sub type+|descendant+|descendent+|(child|derived|descendant|inheriting) "
-    "(class+|type+)|inheritor+|children|child|"
-    "(subclass|descendant) (tree|hierarchy)|(subclass|descendant) (chain|list)|kinds|"
-    "variants": _of("type", "inherits"),
+    "subclass+|sub class+|subtype+|sub type+|descendant+|descendent+|inheritor+|children|child|kinds|variants|"
+    "(child|derived|descendant|inheriting) (class+|type+)|"
+    "(subclass|descendant) (tree|hierarchy|chain|list)": _of("type", "inherits"),
     "subinterface+|sub interface+|subtrait+": _of("interface", "inherits"),
     "ancestor+|ancestor (class+|type+)|ancestry|(inheritance|superclass|ancestor|parent|base class) chain|lineage|"
     "mro": _of("type", "inherited_by"),
     "superclasses|super classes|supertypes|super types|base (classes|types)|baseclasses": _of("type", "inherited_by"),
-    "parent+|parent (class+|type+)|base+": _of("type", "inherited_by", direct=True),
+    "parent+|parent (class+|type+)|base+": _of("type", "inherited_by", depth=1),
     "superinterface+|super interface+|supertrait+": _of("interface", "inherited_by"),
     "implementation+|implementer+|implementor+|impl+|implementing (class+|type+|struct+)": _of("code", "implements"),
     "override+|overrider+|overriding (method+|function+|implementation+|version+|definition+)|redefinition+|"
-    "reimplementation+|"
-    "subclass (override+|implementation+|version+)|overridden version+": _of("function", "overrides"),
-    "(base|parent|super|superclass|baseclass|base class|parent class|inherited|original|overridden) (method|"
-    "implementation|version|definition)": _of("function", "overridden_by", direct=True),
+    "reimplementation+|subclass (override+|implementation+|version+)|overridden version+": _of("function", "overrides"),
+    "(base|parent|super|superclass|baseclass|base class|parent class|inherited|original|overridden) "
+    "(method|implementation|version|definition)": _of("function", "overridden_by", depth=1),
     "importer+|importing (module+|file+)|(reverse|incoming|inbound) [internal] import+": _of("module", "imports"),
     "import+|(imported|import) (module+|file+)|import (list|dependency+)": _of("module", "imported_by"),
     "(outgoing|outbound) [internal] import+": _of("module", "imported_by"),
@@ -196,12 +186,9 @@ _RELATIONAL = {
     ),
     "dependency+|dep+": _of("code", "used_by"),
     "instantiation+|construction+|creator+|instantiator+|(instantiation|construction|creation) (site+|point+)|"
-    "constructor (call+|invocation+|call site+|caller+|usage+|use+)|allocation+|allocation site+": _of(
-        "code", "instantiates"
-    ),
-    "[class|type|inheritance] hierarchy|inheritance tree": _things(
-        "type", AnyOf((related("inherits", HOLE), related("inherited_by", HOLE)))
-    ),
+    "constructor (call+|invocation+|call site+|caller+|usage+|use+)|"
+    "allocation+|allocation site+": _of("code", "instantiates"),
+    "[class|type|inheritance] hierarchy|inheritance tree": _things("type", either_way(HOLE, "inherits")),
     "publisher+|producer+|emitter+|sender+": _of("code", "publishes"),
     "consumer+|subscriber+|listener+": _of("code", "consumes"),
     "reader+": _of("code", "reads"),
@@ -218,19 +205,17 @@ _NOUNS = _nouns(_KINDS | _RELATIONAL | {_CALL_SITES: CALL_SITES}) | {
     "[django] apps": Noun(Form("folder")),
     "script": Noun(Form("module"), False),
     "database|db": Noun(Form("table"), False),
-    "superclass|super class|supertype|base (class|type)|baseclass": Noun(
-        _of("type", "inherited_by", direct=True), False
-    ),
+    "superclass|super class|supertype|base (class|type)|baseclass": Noun(_of("type", "inherited_by", depth=1), False),
 }
 
-SIDES: Entries = {
+_SIDES: Entries = {
     "frontend|front end|client side": described_as("frontend"),
     "backend|back end|server side": described_as("backend"),
 }
 _ADJECTIVES: Entries = {
     "public|exported|pub|publicly (visible|accessible)": IS_PUBLIC,
     "private": IS_PRIVATE,
-    "underscore|underscored|underscore (prefixed|named)|leading underscore": Has("name", "starts_with", "_"),
+    "underscore|underscored|underscore (prefixed|named)|leading underscore": IS_UNDERSCORED,
     "non public|unexported|non exported": Not(IS_PUBLIC),
     "protected": IS_PROTECTED,
     "authenticated|secured|guarded": IS_GUARDED,
@@ -240,8 +225,8 @@ _ADJECTIVES: Entries = {
     "(top|module|file|package|global) (level|scope)|toplevel|free|standalone|free standing|freestanding|"
     "stand alone|global|plain|outermost": IS_TOP_LEVEL,
     "nested|inner": IS_NESTED,
-    "static": IS_STATIC,
-    "abstract": IS_ABSTRACT,
+    "static": _IS_STATIC,
+    "abstract": _IS_ABSTRACT,
     "dunder|magic|special|double underscore": IS_DUNDER,
     "test": IS_TEST,
     "generated|auto generated": Has("is_generated"),
@@ -254,14 +239,15 @@ _ADJECTIVES: Entries = {
     "tested|covered by [any|a] (test|tests)": IS_TESTED,
     "untested|uncovered": Not(IS_TESTED),
     "mutually recursive": Related("calls", scope="mutual"),
-    **SIDES,
+    **_SIDES,
     **{word: described_as(word) for word in ("transactional", "deprecated", "scheduled", "cached")},
     "overriding": Related("overrides"),
     "overridden": Related("overridden_by"),
 }
 _EXTENSIONS = {".py": "python", ".ts": "typescript", ".js": "javascript", ".go": "go", ".java": "java", ".rs": "rust"}
 _LANGUAGES = {"|".join(each.names).lower(): name for name, each in LANGUAGES.items()} | _EXTENSIONS
-
+_DELETES = holding_any("delete|Delete|DELETE|deleteMany|deleteById|remove|Remove|destroy")
+_INSERTS = holding_any("insert|Insert|INSERT|create|Create|createMany|bulk_create|add|Add|AddAsync|save|Save")
 
 _OFTEN = "[often|frequently|commonly|widely|heavily]"
 _SUPERLATIVES: Entries = {
@@ -297,8 +283,8 @@ LEXICON: dict[str, Entries] = {
         "(call|calls|invocation|invocations) (to|into|of)|call (site|sites) (of|for)": "calls",
         "(import|imports|using|usings) [statement|statements|line|lines|directive] (of|for|from|on)": "imports",
         "(reference|references) to|(dependency|dependence) on|(use|uses|usage) of": "uses",
-        "(instantiation|instantiations|construction|constructions) of|constructor (call|calls) (to|"
-        "of|for)": "instantiates",
+        "(instantiation|instantiations|construction|constructions) of|"
+        "constructor (call|calls) (to|of|for)": "instantiates",
         "(override|overrides|redefinition|reimplementation) (of|for)": "overrides",
     },
     "GROUP": {
@@ -318,7 +304,7 @@ LEXICON: dict[str, Entries] = {
         "[a] [message] (queue|queues)|messaging": "queue",
         "library": "library",
     },
-    "SIDE": SIDES,
+    "SIDE": _SIDES,
     "CONSTRUCT": {
         "try [or] [except|catch] [block|blocks]": AllOf((holding("try"), holding_any("except|catch"))),
         "bare (except|excepts)": holding_any("except:"),
@@ -326,12 +312,8 @@ LEXICON: dict[str, Entries] = {
         **{f"{word} [statement|statements]": holding_any(word) for word in ("defer", "yield", "await", "goto")},
     },
     "WRITING": {
-        "(delete|deletes|remove|removes) [rows|records|data] from": holding_any(
-            "delete|Delete|DELETE|deleteMany|deleteById|remove|Remove|destroy"
-        ),
-        "(insert|inserts) [rows|records|data] into": holding_any(
-            "insert|Insert|INSERT|create|Create|createMany|bulk_create|add|Add|AddAsync|save|Save"
-        ),
+        "(delete|deletes|remove|removes) [rows|records|data] from": _DELETES,
+        "(insert|inserts) [rows|records|data] into": _INSERTS,
     },
     "STACK": {
         "(database|databases|db) [engine|engines|server|backend|backends|driver]|dbms": "database",
@@ -394,8 +376,8 @@ LEXICON: dict[str, Entries] = {
     "DEPTH_ADVERB": {
         "directly|immediately|explicitly|straight|first hand|firsthand|non (transitively|recursively)": DIRECT,
         "transitively|recursively|indirectly|eventually|ultimately|[either|whether|both] directly (and|or) "
-        "(indirectly|transitively|not|otherwise)|even indirectly|(indirectly|transitively) (and|"
-        "or) directly": ANY_DEPTH,
+        "(indirectly|transitively|not|otherwise)|even indirectly|"
+        "(indirectly|transitively) (and|or) directly": ANY_DEPTH,
         "only indirectly|indirectly only|indirectly but not directly": Reach("any", beyond=1),
     },
 }

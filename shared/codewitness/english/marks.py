@@ -7,9 +7,10 @@ from collections.abc import Iterable
 from codewitness.analyses.lookup import names, texts
 from codewitness.analyses.query.form import AllOf, AnyOf, Condition, Form, Has, Is, Kind, Not, Related
 from codewitness.analyses.symbols import Symbol, vertices_of
-from codewitness.english.lexicon import holding
-from codewitness.english.meanings import any_of
+from codewitness.english.combining import any_of
+from codewitness.english.conditions import holding, table_of
 from codewitness.english.naming import BY_MARKS, Naming
+from codewitness.english.settling import settled
 from codewitness.graph.vocabulary import USES
 from codewitness.snapshot.network import network_of
 
@@ -25,7 +26,7 @@ def by_text(naming: Naming, condition: Related, kind: Kind) -> Condition | None:
     if condition.relation == "imports":
         found = _importing(naming, to) if kind in ("code", "module") else None
     elif condition.relation == "instantiates" and naming.says("rows|records") and naming.is_model(to):
-        found = _creating(naming, naming.settled(to, "instantiates"))
+        found = _creating(naming, settled(naming, to, "instantiates"))
     elif condition.relation == "handles" and naming.labels(to) == {"Class"}:
         found = _handling(naming, to.symbol, kind)
     elif condition.relation in ("calls", "uses", "reads", "references") and naming.labels(to) != {"Module"}:
@@ -54,7 +55,7 @@ def _using(naming: Naming, to: Form, kind: Kind, *, is_call: bool) -> Condition 
     if is_call or not found[0].path or naming.is_target(to, *USES):
         return None
     # A setting or a plug-in is often named only in a string.
-    symbol = naming.settled(to, "uses")
+    symbol = settled(naming, to, "uses")
     itself = Related("defines" if found[0].label == "Variable" else "within", symbol)
     elsewhere = AllOf((text, Not(itself)))
     return elsewhere if found[0].label != "Module" and naming.exists(Form(where=(elsewhere,))) else None
@@ -62,7 +63,7 @@ def _using(naming: Naming, to: Form, kind: Kind, *, is_call: bool) -> Condition 
 
 def _creating(naming: Naming, model: Form) -> Condition:
     """Rows are also made with no constructor, as by `objects.create`."""
-    writes = Related("writes", Form("table", where=(Related("mapped_by", model),)))
+    writes = Related("writes", table_of(model))
     return AnyOf((Related("instantiates", model), AllOf((writes, any_spelling(naming, map(holding, _CREATING))))))
 
 
@@ -135,11 +136,5 @@ def status(number: int) -> Condition | None:
         return None
     camel = name.title().replace("_", "")
     spellings = (str(number), f"HTTP_{number}_{name}", f"Status{camel}", f"Status{number}{camel}")
-    members = (
-        f"httpStatus.{name}",
-        f"HttpStatus.{name}",
-        f"StatusCode.{camel}",
-        f"HttpStatusCode.{camel}",
-        f"{camel}(",
-    )
-    return any_of(*map(holding, (*spellings, *members)))
+    members = (f"httpStatus.{name}", f"HttpStatus.{name}", f"StatusCode.{camel}", f"HttpStatusCode.{camel}")
+    return any_of(*map(holding, (*spellings, *members, f"{camel}(")))

@@ -4,14 +4,11 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection, Sequence
-from typing import TYPE_CHECKING
 
 from codewitness.analyses.lookup.linking import DEFINITIONS, meanings
 from codewitness.english.naming import Unknowable
 from codewitness.english.tokens import Token, holds_a_name, masked
-
-if TYPE_CHECKING:
-    from codewitness.snapshot.reader import SnapshotReader
+from codewitness.snapshot.reader import SnapshotReader
 
 # The patterns are not compiled here, since most questions need few of them.
 _COURTESY = r"(?:(?:hey|hi|please|so|ok|,|(?:can|could|would) you|tell me|show me|i (?:want|need) to know) )*"
@@ -74,7 +71,7 @@ def is_question(tokens: Sequence[Token]) -> bool:
 
 
 def is_description(tokens: Sequence[Token], known: Collection[str], has_unknown_words: bool) -> bool:
-    """Whether it seeks one place by what is done there. A ranking is no list, and says nothing about a name."""
+    """Whether it seeks one place by what is done there. A search cannot give a list, or facts about a name."""
     tokens = [_as_words(token, known) for token in tokens]
     if any(token.kind == "code" and "/" in token.text[1:] for token in tokens):
         return False

@@ -29,10 +29,11 @@ _BARRED = {
 _SOLID = {"NOUN"}
 """No noise stands inside a phrase of these classes: `the class, all methods` holds no `class methods`."""
 _PAUSES = {",": UNUSUAL} | dict.fromkeys(";:.?!-()", RARE)
-"""What these marks cost as noise inside a phrase. They cost nothing at the end, or before one of `_PARTS`."""
-_PARTS = {"opening", "core", "sequel", "modifier", "reach"}
+"""What these marks cost as noise inside a phrase."""
+_AFTER_A_PAUSE = {"opening", "core", "sequel", "modifier", "reach"}
+"""A pause costs nothing before one of these, or at the end."""
 
-_KEPT_FOR_A_SPAN = 6
+_MOST_KEPT_PER_SPAN = 6
 _MOST_ATTEMPTS = 30_000
 _ITEM = re.compile(r"(\{[^}]*\}|\w+)([?*]?)")
 
@@ -62,13 +63,13 @@ class TooTangled(Exception):
     """The input has too many readings to weigh."""
 
 
-_Parts = tuple[Rule, list[tuple[str, str]]]
+_RuleItems = tuple[Rule, list[tuple[str, str]]]
 """A rule and its items, each with the `?` or `*` that follows it."""
 
 
 class Grammar:
     def __init__(self, rules: Iterable[Rule], lexicon: Lexicon, small_words: Lexicon) -> None:
-        self.rules: dict[str, list[_Parts]] = defaultdict(list)
+        self.rules: dict[str, list[_RuleItems]] = defaultdict(list)
         choices: dict[str, Mapping[str, Hashable]] = {}
         for rule in rules:
             items = _ITEM.findall(rule.items)
@@ -94,7 +95,7 @@ class Chart:
         self._paused = [0.0, *accumulate(map(_pause, words, [*words[1:], ""]))]
         """The cost of all the pauses before each position."""
         self._present = {word for readings in wordings for word, _ in readings}
-        self._rules: dict[str, list[_Parts]] = {}
+        self._rules: dict[str, list[_RuleItems]] = {}
         self._possible: dict[str, bool] = {}
         self._attempts = 0
         self.furthest = 0
@@ -139,7 +140,7 @@ class Chart:
         return bool(ahead) and _BARRED[bar].isdisjoint(word for at in ahead for word, _ in self._wordings[at])
 
     def _by_rules(self, symbol: str, start: int) -> Iterator[Match]:
-        starts = self._after_pauses(start) if symbol in _PARTS else {start: 0.0}
+        starts = self._after_pauses(start) if symbol in _AFTER_A_PAUSE else {start: 0.0}
         if symbol == "core":
             # All before it was understood, even if that ends in a name.
             self.furthest = max(self.furthest, *starts)
@@ -151,7 +152,7 @@ class Chart:
                 if (value := rule.action(*values)) is not None:
                     yield Match(end, value, cost + rule.cost)
 
-    def _possible_rules(self, symbol: str) -> list[_Parts]:
+    def _possible_rules(self, symbol: str) -> list[_RuleItems]:
         """Most rules need a word that the input lacks, and are not worth trying at each position."""
         if symbol not in self._rules:
             self._rules[symbol] = [
@@ -175,7 +176,7 @@ class Chart:
         partial = [Match(start, (), cost) for start, cost in starts.items()]
         for symbol, repeat in items:
             # Nothing is dropped after the last item, since the rule's action may yet refuse the cheapest.
-            partial = _cheapest(partial) if len(partial) > _KEPT_FOR_A_SPAN else partial
+            partial = _cheapest(partial) if len(partial) > _MOST_KEPT_PER_SPAN else partial
             is_silent = symbol in self._grammar.silent
             grown = []
             for end, values, cost in partial:
@@ -244,6 +245,6 @@ def _cheapest(matches: Iterable[Match]) -> list[Match]:
     by_end: dict[int, dict[Hashable, Match]] = defaultdict(dict)
     for match in ordered:
         kept = by_end[match.end]
-        if len(kept) < _KEPT_FOR_A_SPAN:
+        if len(kept) < _MOST_KEPT_PER_SPAN:
             kept.setdefault(match.value, match)
     return [match for kept in by_end.values() for match in kept.values()]

@@ -6,21 +6,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from codewitness.analyses.query.form import ANYTHING, AnyOf, Condition, Depth, Form, Has, Is, Order, Per, Related, Times
-from codewitness.analyses.query.terms import SORTS
-
-KINSHIP = ("inherits", "inherited_by", "implements", "implemented_by", "overrides", "overridden_by")
-PLACEMENTS = ("within", "defined_by", "contains", "defines")
-USING = ("imports", "uses", "calls", "requests")
-USED = ("imported_by", "used_by", "called_by", "requested_by", "required_by")
-HOLDERS = ("module", "folder", "service", "project")
-IS_TEST = Has("is_test")
-IS_SCRIPT = AnyOf((Has("language", "=", "javascript"), Has("language", "=", "typescript")))
-IS_TOP_LEVEL = Related("defined_by", Form("module"))
-
-
-def is_of_label(kind: str, label: str) -> bool:
-    return SORTS[kind].labels == (label,)
+from codewitness.analyses.query.form import ANYTHING, Condition, Depth, Form, Is, Order, Per, Times
 
 
 class Reach(Struct, frozen=True):
@@ -29,6 +15,7 @@ class Reach(Struct, frozen=True):
     depth: Depth
     beyond: int = 0
     in_calls: bool = False
+    """Whether the steps were counted as calls, as in `within 2 calls`."""
     is_implied: bool = False
     """`upstream` means at any depth only if no depth is given."""
     is_of_kin: bool = False
@@ -113,5 +100,6 @@ class Request(Struct, frozen=True):
 
 Asked = Noun | Claim | Request
 DIRECT, ANY_DEPTH = Reach(1), Reach("any")
-Remark = Literal["nothing", "with inherited", "only inherited", "own", "itself too", "count"]
+Remark = Literal["nothing", "with inherited", "only inherited", "itself too", "count"]
+"""What changes the result and is no condition. `nothing` is for words that change nothing."""
 Modifier = Condition | Reach | Order | Limit | Grouping | MostOf | Owner | Remark | tuple["Modifier", ...]

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from codewitness.analyses.lookup import names, resources
 from codewitness.analyses.query.form import SORTS, AllOf, AnyOf, Condition, Form, Has, Kind, Not, Related, Test
-from codewitness.english.access import meeting
+from codewitness.english.access import access_condition
+from codewitness.english.combining import any_of
+from codewitness.english.conditions import IS_DUNDER, IS_PRIVATE, IS_PROTECTED, IS_PUBLIC, IS_UNDERSCORED, handled_by
 from codewitness.english.costs import UNUSUAL
-from codewitness.english.lexicon import IS_DUNDER, IS_PRIVATE, IS_PROTECTED, IS_PUBLIC
+from codewitness.english.kinds import FILE_KINDS
 from codewitness.english.marks import decorator_by_text, returning_value
-from codewitness.english.meanings import any_of
 from codewitness.english.naming import Misfit, Naming, Unknowable
-from codewitness.english.parts import HOLDERS
+from codewitness.english.settling import check_value
 from codewitness.english.stand_ins import IS_INTERNAL
 from codewitness.graph.vocabulary import LABELS
 
@@ -33,7 +34,7 @@ def fit_property(naming: Naming, test: Has, kind: Kind) -> Condition:
     if kind == "route":
         return _of_route(naming, test)
     if test == IS_PROTECTED and naming.exists(Form("route")) and not naming.exists(Form("function", where=(test,))):
-        return meeting(naming, "login", kind)
+        return access_condition(naming, "login", kind)
     if test in _VISIBILITIES:
         return _visibility(naming, test == IS_PUBLIC, kind)
     if test.property == "parameters" and str(test.value)[0].isupper():
@@ -43,9 +44,9 @@ def fit_property(naming: Naming, test: Has, kind: Kind) -> Condition:
         return text
     if (test.property, test.test) == ("return_type", "=") and (returning := returning_value(naming, str(test.value))):
         return returning
-    naming.check_value(test, kind)
+    check_value(naming, test, kind)
     is_of_members = test.property in ("decorators", "is_async") or (test.property == "language" and kind != "module")
-    if kind in HOLDERS and is_of_members:
+    if kind in FILE_KINDS and is_of_members:
         naming.cost += UNUSUAL
         return Related("contains", Form("definition", where=(test,)))
     require_property(test.property, kind)
@@ -63,8 +64,7 @@ def require_property(name: str, kind: Kind) -> None:
 def _visibility(naming: Naming, is_public: bool, kind: Kind) -> Condition:
     """A module is private by its name. Python's special methods are neither public nor private."""
     if kind == "module":
-        hidden = Has("name", "starts_with", "_")
-        return Not(hidden) if is_public else hidden
+        return Not(IS_UNDERSCORED) if is_public else IS_UNDERSCORED
     require_property("is_public", kind)
     if not is_public:
         return IS_PRIVATE
@@ -88,7 +88,7 @@ def _in_any_shape(naming: Naming, test: Has) -> Condition:
 def _of_route(naming: Naming, test: Has) -> Condition:
     """What a route lacks, its handler may have. A URL is often given without the prefix that it is mounted at."""
     if test in _VISIBILITIES or test.property == "signature":
-        return meeting(naming, "login", "route", holds=test != IS_PUBLIC)
+        return access_condition(naming, "login", "route", holds=test != IS_PUBLIC)
     if test.property in ("name", "path", "url") and test.value:
         url = Has("url", test.test, test.value)
         is_mounted = test.test == "starts_with" and not naming.exists(Form("route", where=(url,)))
@@ -102,10 +102,10 @@ def _of_route(naming: Naming, test: Has) -> Condition:
         raise Unknowable("The index does not know what a route responds with. Ask which routes use the type.")
     if test.property == "parameters" and test.value:
         in_url = [Has("url", "contains", each.format(test.value)) for each in _URL_PARAMETERS]
-        of_handler = Related("handled_by", Form("definition", where=(test,)))
+        of_handler = handled_by(test)
         return any_of(of_handler, *(each for each in in_url if naming.exists(Form("route", where=(each,))))) or test
     fitted = fit_property(naming, test, "definition")
     if test.property == "decorators" and naming.exists(controllers := Form("class", where=(fitted,))):
         # What decorates a controller holds for each of its routes.
         fitted = AnyOf((fitted, Related("defined_by", controllers)))
-    return Related("handled_by", Form("definition", where=(fitted,)))
+    return handled_by(fitted)

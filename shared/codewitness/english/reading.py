@@ -8,16 +8,16 @@ from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cache
-from typing import TYPE_CHECKING
 
 from codewitness.analyses.lookup.linking import meanings
 from codewitness.answer import AnalysisCall
 from codewitness.english import not_understood
-from codewitness.english.choosing import choose, is_loose
+from codewitness.english.choosing import choose
 from codewitness.english.costs import LAST_RESORT, RARE, TIE_BREAK, UNUSUAL
 from codewitness.english.from_files import sought_text
 from codewitness.english.index_words import IndexWords, symbol_names
 from codewitness.english.lexicon import LEXICON
+from codewitness.english.looseness import is_loose
 from codewitness.english.naming import BY_MARKS, Misfit, Naming, Unknowable
 from codewitness.english.parser import Chart, Grammar, Match, TooTangled
 from codewitness.english.parts import Noun
@@ -27,9 +27,7 @@ from codewitness.english.small_words import SMALL_WORDS
 from codewitness.english.tokens import Token, holds_a_name, tokenize
 from codewitness.english.vetoes import require_heeded
 from codewitness.errors import InvalidInput
-
-if TYPE_CHECKING:
-    from codewitness.snapshot.reader import SnapshotReader
+from codewitness.snapshot.reader import SnapshotReader
 
 MAX_TOKENS = 70
 
@@ -98,8 +96,8 @@ def _read(reader: SnapshotReader, question: str, tokens: Sequence[Token]) -> Rea
         best, _ = _best_fit(reader, [Match(len(tokens), Noun(sought), LAST_RESORT)], [], known)
         best = best and replace(best, doubt=BY_MARKS, is_loose=True)
     is_question, unknown = not_understood.is_question(tokens), scanning.unknown_words()
-    is_description = not_understood.is_description(tokens, known, bool(unknown))
-    is_description &= is_question or not isinstance(misfit, Unknowable)
+    may_search = is_question or not isinstance(misfit, Unknowable)
+    is_description = may_search and not_understood.is_description(tokens, known, bool(unknown))
     description = not_understood.subject_of(question) if is_description else None
     if best:
         return replace(best, description=description, is_question=is_question)

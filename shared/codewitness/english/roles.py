@@ -8,11 +8,12 @@ from collections.abc import Iterator
 from codewitness.analyses.lookup import names, resources
 from codewitness.analyses.query.form import SORTS, AllOf, AnyOf, Condition, Form, Has, Is, Kind, Not, Related
 from codewitness.analyses.symbols import plural
-from codewitness.english.lexicon import FOLDER_ROLES, IS_PROTECTED, IS_PUBLIC, holding
-from codewitness.english.meanings import any_of
+from codewitness.english.combining import any_of
+from codewitness.english.conditions import IS_PROTECTED, IS_PUBLIC, IS_SCRIPT, IS_TOP_LEVEL, MODELS, holding
+from codewitness.english.kinds import may_be
+from codewitness.english.lexicon import FOLDER_ROLES
 from codewitness.english.naming import BY_MARKS, Misfit, Naming, Unknowable
-from codewitness.english.parts import IS_SCRIPT, IS_TOP_LEVEL
-from codewitness.english.stand_ins import IS_GUARDED, check_in, described_as, description_in, topic_in
+from codewitness.english.stand_ins import IS_GUARDED, described_as, description_in, guard_in, roles_of, topic_in
 from codewitness.english.topics import on_topic
 
 _MIGRATION_FOLDERS = ("migrations/", "Migrations/", "migration/", "migrate/", "alembic/versions/")
@@ -20,8 +21,8 @@ _MIGRATES = AnyOf(tuple(Has("path", "contains", each) for each in _MIGRATION_FOL
 _BY_EDGES = {
     "handler": Form("definition", where=(Related("handles"),)),
     "view": Form("definition", where=(Related("handles"),)),
-    "model": Form("class", where=(Related("maps_to"),)),
-    "entity": Form("class", where=(Related("maps_to"),)),
+    "model": MODELS,
+    "entity": MODELS,
     "migration": Form("module", where=(_MIGRATES, Not(Has("name", "=", "__init__")))),
     **{
         word: Form("module", where=(AnyOf(tuple(Has("path", "ends_with", f"/{word}.{x}") for x in ("tsx", "jsx"))),))
@@ -44,8 +45,8 @@ _SYNONYMS = {
     "page": ("page", "pageModel"),
     "bean": ("bean", "component", "service", "repository", "controller", "configuration"),
 }
-_RUNS = (Related("defines", Form("method")), Not(Related("maps_to")))
-"""A class that has no code, is stored or is called just `Job` only describes one."""
+_DOES_WORK = (Related("defines", Form("method")), Not(Related("maps_to")))
+"""A class that has no methods, or that maps to a table, only describes a job."""
 _DECORATORS = {
     "cached": ("Cacheable", "cache", "lru_cache", "cache_page"),
     "transactional": ("atomic",),
@@ -64,14 +65,14 @@ _SIDES = {
 def with_roles(naming: Naming, form: Form) -> Form:
     """The form with what each word such as `controllers` or `backend` stands for in this index."""
     if form.kind == "service" and _are_classes(naming, form):
-        if any(map(description_in, form.where)):
+        if roles_of(form):
             raise Misfit("The index has no such service.")
         form = form.but(kind="code").having(described_as("service"))
     if form.kind == "project" and len(naming.reader.snapshots) == 1 and naming.says("repo"):
         form = form.but(kind="code").having(described_as("repository"))
     if form == Form("project") and len(naming.reader.snapshots) == 1 and naming.exists(Form("service")):
         return Form("service")
-    roles = list(filter(None, map(description_in, form.where)))
+    roles = roles_of(form)
     topic = [word for each in form.where for word in topic_in(each).split()]
     form = form.but(where=tuple(each for each in form.where if not (description_in(each) or topic_in(each))))
     for word in topic if roles and form.kind == "code" else ():
@@ -105,9 +106,9 @@ def as_object(naming: Naming, form: Form) -> Form:
 
 
 def as_place(naming: Naming, form: Form, kind: Kind) -> Form:
-    """Components hold few definitions, so `functions in components` are sooner in the folder of that name."""
+    """Components hold few definitions, so `functions in components` are those in the folder of that name."""
     is_of_definitions = kind != "code" and form == Form(where=(described_as("component"),))
-    return (_side(naming, "components") if is_of_definitions else None) or as_object(naming, form)
+    return (_place_named(naming, "components") if is_of_definitions else None) or as_object(naming, form)
 
 
 def _singular(word: str) -> str:
@@ -122,7 +123,7 @@ def _with_role(naming: Naming, form: Form, word: str) -> Form:
         return form
     if singular in ("view", "page"):
         form = form.but(where=tuple(_OF_ACCESS.get(each, each) for each in form.where))
-    checks = (check_in(getattr(each, "condition", each)) for each in form.where)
+    checks = (guard_in(getattr(each, "condition", each)) for each in form.where)
     if singular in ("page", "handler", "action") and any(checks):
         return form.but(kind="route")
     is_bare = word == "handler" and not any(each.to.kind == "route" for each in form.links())
@@ -134,14 +135,14 @@ def _with_role(naming: Naming, form: Form, word: str) -> Form:
         return _on_side(naming, form, word)
     if form.kind == "route":
         return _under_api(naming, form) if word == "api" else on_topic(naming, form, [word])
-    if form.kind not in ("code", "anything") and (place := _side(naming, word)):
+    if form.kind not in ("code", "anything") and (place := _place_named(naming, word)):
         naming.doubt = BY_MARKS
         return form.having(Related("within", place))
     return form if word == "unit" else _in_role(naming, form, singular)
 
 
 def _on_side(naming: Naming, form: Form, word: str) -> Form:
-    if place := _side(naming, word):
+    if place := _place_named(naming, word):
         return form.having(Related("within", place))
     if project := _side_project(naming, word):
         return form.having(Has("project", "=", project))
@@ -156,7 +157,7 @@ def _in_role(naming: Naming, form: Form, word: str) -> Form:
     if meant.kind == "module" and form.links("handles"):
         # Where controllers are files, the one that handles a route is its handler.
         return form
-    if form.kind == "code" or not set(SORTS[form.kind].labels).isdisjoint(SORTS[meant.kind].labels):
+    if form.kind == "code" or may_be(form.kind, SORTS[meant.kind].labels):
         return form.but(kind=meant.kind if form.kind == "code" else form.kind).having(*meant.where)
     if form.kind == "module":
         return form.having(Related("contains", meant))
@@ -175,7 +176,7 @@ def _of_library(naming: Naming, library: str, role: str) -> Form | None:
     base = Form("external", where=(Has("qualified_name", "starts_with", f"{library.lower()}."),))
     heirs = Form("class", where=(Related("inherits", base, "any"),))
     if role in ("model", "schema") and naming.exists(heirs):
-        stored = heirs.having(*_BY_EDGES["model"].where)
+        stored = heirs.having(*MODELS.where)
         return stored if role == "model" and naming.exists(stored) else heirs
     is_library = role == "handler" and names.packages_with(naming.reader, library)
     marked = any_of(*_marks(naming, role if is_library else library + role.title()))
@@ -242,9 +243,8 @@ def _files_for(naming: Naming, word: str) -> Form:
     found = (Form("module", where=(test,)) for test in tests if word in FOLDER_ROLES)
     if files := next(filter(naming.exists, found), None):
         return files
-    values = Form(
-        "symbol", where=(Has("name", "ends_with", "Cmd" if word == "command" else word.title()), IS_TOP_LEVEL)
-    )
+    ending = "Cmd" if word == "command" else word.title()
+    values = Form("symbol", where=(Has("name", "ends_with", ending), IS_TOP_LEVEL))
     if word in (*_ROLES_OF_VALUES, "command") and naming.exists(values):
         return values
     if word == "middleware" and not naming.says("custom|own|our") and naming.exists(Form(word)):
@@ -252,7 +252,7 @@ def _files_for(naming: Naming, word: str) -> Form:
     raise Misfit(f"`{word}` is not a kind of thing that the index knows.")
 
 
-def _side(naming: Naming, word: str) -> Form | None:
+def _place_named(naming: Naming, word: str) -> Form | None:
     """The one service or folder that a word names, as in `the backend` or `billing code`."""
     known = resources.of_labels(naming.reader, ("Service",))
     for name in _SIDES.get(word, (word,)):
@@ -276,7 +276,7 @@ def _marks(naming: Naming, word: str) -> Iterator[Condition]:
     for spelling in {"Viewset": ("ViewSet",), "Dto": ("Dto", "DTO")}.get(ending, (ending,)):
         named = Has("name", "ends_with", spelling)
         derived = Related("inherits", Form("anything", where=(named,)), "any")
-        bearer = AllOf((named, Not(Has("name", "=", spelling)), *_RUNS)) if word in ("task", "job") else named
+        bearer = AllOf((named, Not(Has("name", "=", spelling)), *_DOES_WORK)) if word in ("task", "job") else named
         if word == "error" and naming.exists(Form("class", where=(named, _IS_A_WIDGET))):
             bearer = AllOf((named, Not(_IS_A_WIDGET)))
         if naming.exists(Form("class", where=(bearer,))):

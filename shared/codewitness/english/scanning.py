@@ -15,10 +15,10 @@ from codewitness.english.preambles import is_aside
 from codewitness.english.small_words import PROJECT_WORD, SMALL_WORDS
 from codewitness.english.stand_ins import about
 from codewitness.english.tokens import Token
+from codewitness.english.typos import respellings
 
 _BREAKS = frozenset(",;:.?!-()") | {"..."}
 _QUESTION_STARTS = frozenset({"who", "what", "which", "where", "how", "can", "could", "show", "list", "so", "and"})
-_SMALL = frozenset(re.findall(r"\w+", " ".join(pattern for entries in SMALL_WORDS.values() for pattern in entries)))
 _WISHES = ("need", "want", "would")
 _KINDS_OF_NAME = ("function", "method", "module", "package", "library", "folder", "directory", "table", "service")
 _KINDS_OF_RESOURCE = ("table", "topic", "queue", "service", "endpoint", "route")
@@ -31,21 +31,6 @@ _SAYS_NO_TOPIC = {"the", "a", "an", "our", "to", "support", "feature", "flow", "
 _ENDS_A_TOPIC = re.compile(
     "and|or|but|not?|non|without|except|only|all|any|each|every|other|is|are|do|does|of|for|in|by|with|from|it|"
     "this|that|wh(?:o|at|ich|ere)|how|many|can|show|list|code"
-)
-# Ordinary words that lie one slip away from a word of the grammar, and mean something else.
-_NOT_TYPOS = frozenset(
-    """
-    slow fast last lost tested nearly rarely fail fails failed filed fill time times line lines test rest best worst
-    wrote write writes cold old new mode model models cause caused causes clause safe unsafe lock locks leak leaks
-    throw throws thrown though thread threads state states stale star sort sorted short late later never ever over
-    important export exports exported report reports uses user users fix fixed fixes bad bug bugs hot cost costs
-    month most must host post posts parse parses parsed pass passes passed patch cache cached caller cell cells
-    aliased changing checker classed closes compiler confirm container contexts director drives exit exits exiting
-    explode flat handles handling interval learning leaking lifting loading locale locking log looping marking masking
-    modifier multiply partly plan pod polling prevent printer producer product properly protect provider quiet relaying
-    replies router routing scanning scripts settling simpler skipped slowing stacking staging starving stepping storing
-    secret subtract supplier thin thorough throughput timers writer writers
-    """.split()  # noqa: SIM905
 )
 
 
@@ -74,7 +59,7 @@ class Scanning:
     def _readings(self, index: int) -> Iterator[tuple[str, float]]:
         token = self._tokens[index]
         word = token.text.lower()
-        if [word] == list(self._projects):
+        if len(self._projects) == 1 and word in self._projects:
             yield PROJECT_WORD, RARE if self._is_proper_name(index) else SLIGHT
         if word == "were" and self._text(index + 1) in ("is", "are", "do", "does"):
             yield "where", RARE
@@ -94,10 +79,10 @@ class Scanning:
                 yield word, RARE
         elif word.replace("-", "") in self._vocabulary:
             yield word.replace("-", ""), 0
-        elif word not in _NOT_TYPOS and (text.islower() or self._begins_sentence(index)):
-            respellings = _respellings(word, self._vocabulary)
-            if respellings and not self._index_words.has_word(word):
-                yield from ((meant, RARE) for meant in respellings)
+        elif text.islower() or self._begins_sentence(index):
+            meant = respellings(word, self._vocabulary)
+            if meant and not self._index_words.has_word(word):
+                yield from ((each, RARE) for each in meant)
 
     def _text(self, index: int) -> str:
         return self._tokens[index].text if 0 <= index < len(self._tokens) else ""
@@ -107,8 +92,8 @@ class Scanning:
 
     def _is_proper_name(self, index: int) -> bool:
         text = self._tokens[index].text
-        is_capital_anyway = self._begins_sentence(index) and text.lower() in _SMALL
-        return text[0].isupper() and text in self._known and not is_capital_anyway
+        is_name = text[0].isupper() and text in self._known
+        return is_name and not (self._begins_sentence(index) and _is_small_word(text.lower()))
 
     def _is_common_noun(self, index: int) -> bool:
         """`the database` describes, where `the database module` names."""
@@ -120,7 +105,7 @@ class Scanning:
         if token.text.startswith("/") and (any(self.scan_route(index)) or self._text(index - 1).isupper()):
             return
         if token.kind == "code" and not re.search(r"^@\w+$|^\*[^A-Z]|\w\*$|^#\[", token.text):
-            yield Match(index + 1, _without_call(token.text), 0)
+            yield Match(index + 1, _bare_name(token.text), 0)
         elif token.kind == "word" and (cost := self._cost_as_name(index)) is not None:
             yield Match(index + 1, token.text, cost)
 
@@ -139,7 +124,7 @@ class Scanning:
 
     def _cost_as_missing_name(self, index: int) -> float | None:
         text, after = self._text(index), self._text(index + 1)
-        is_imported = self._text(index - 1) in ("import", "imports") and after in ("", "?") and text not in _SMALL
+        is_imported = self._text(index - 1) in ("import", "imports") and after in ("", "?") and not _is_small_word(text)
         if text.lower() not in self._vocabulary or after in _KINDS_OF_RESOURCE or is_imported:
             return LAST_RESORT if self._is_common_noun(index) else RARE
         is_capitalised = text[0].isupper() and not self._begins_sentence(index) and text != "I"
@@ -211,7 +196,7 @@ class Scanning:
     def scan_any_name(self, index: int) -> Iterator[Match]:
         token = self._tokens[index]
         if token.kind == "code":
-            yield Match(index + 1, _decorator(token.text) if token.text[0] in "@#" else _without_call(token.text), 0)
+            yield Match(index + 1, _decorator(token.text) if token.text[0] in "@#" else _bare_name(token.text), 0)
         elif token.kind == "word" and token.text not in _NEVER_NAMES and token.number is None:
             is_ordinary = token.text.lower() in self._vocabulary and token.text not in _DECORATORS_ALONE
             yield Match(index + 1, token.text, RARE if is_ordinary else UNUSUAL)
@@ -278,7 +263,7 @@ class Scanning:
                     yield from self._aside(start, end)
 
     def _aside(self, start: int, end: int) -> Iterator[Match]:
-        """Its value is the names that it brings into view."""
+        """Its value is the names in it, which a pronoun of the question may stand for."""
         stretch = range(start, end)
         named = [at for at in stretch if self._tokens[at].kind == "code" or self._is_proper_name(at)]
         words = ["<name>" if at in named else self._text(at).lower() for at in stretch]
@@ -287,7 +272,7 @@ class Scanning:
         if not is_question and is_aside(words, is_sentence and self._begins_sentence(start) and not named):
             plain = [at for at in stretch if self._text(at) in self._known and not self.wordings[at]]
             is_last = len(plain) == 1 and (plain[0] == end - 1 or self._text(plain[0] + 1) in _KINDS_OF_NAME)
-            names = (_without_call(self._text(at)) for at in named or (plain if is_last else ()))
+            names = (_bare_name(self._text(at)) for at in named or (plain if is_last else ()))
             yield Match(end, tuple(Form(symbol=name) for name in names), TIE_BREAK * (end - start))
 
 
@@ -305,7 +290,8 @@ def split_compounds(tokens: Sequence[Token], vocabulary: Collection[str], known:
     return split
 
 
-def _without_call(text: str) -> str:
+def _bare_name(text: str) -> str:
+    """Without the code around it, as in `def save`, `save(x)` or `process.env.PORT`."""
     text = re.sub(r"^(?:def|class|func|fn|function|impl|struct|type|trait|interface|enum) +", "", text)
     text = re.sub(r"/\*+$", "/", re.sub(r"^(?:process|import\.meta)\.env\.", "", text))
     text = re.sub(r"^(?:Depends|Security)\(([\w.]+)\)$", r"\1", text)
@@ -314,18 +300,10 @@ def _without_call(text: str) -> str:
     return re.sub(r"(?<=[\w>])\(.*\)$", "", text)
 
 
+def _is_small_word(word: str) -> bool:
+    patterns = (pattern for entries in SMALL_WORDS.values() for pattern in entries if word in pattern)
+    return any(word in re.findall(r"\w+", pattern) for pattern in patterns)
+
+
 def _decorator(text: str) -> str:
     return re.sub(r"^@|^#\[|\(.*|\]$", "", text)
-
-
-def _respellings(word: str, vocabulary: Collection[str]) -> list[str]:
-    """The words from which this one is a single slip. In a short word, a wrong letter sooner makes another word."""
-    cuts = [(word[:index], word[index:]) for index in range(len(word) + 1)]
-    letters = "abcdefghijklmnopqrstuvwxyz"
-    slips = {start + rest[1] + rest[0] + rest[2:] for start, rest in cuts[:-2]}
-    slips |= {start + rest[1:] for start, rest in cuts[1:-1] if len(word) > 5 or rest[0] == start[-1]}
-    if len(word) >= 3:
-        slips |= {start + letter + rest for start, rest in cuts[1:] for letter in letters}
-    if len(word) >= 7 and slips.isdisjoint(vocabulary):
-        slips |= {start + letter + rest[1:] for start, rest in cuts[1:-1] for letter in letters}
-    return sorted(slip for slip in slips if slip in vocabulary and len(slip) >= 3)

@@ -2,23 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-
-from codewitness.analyses.query.form import ANYTHING, AllOf, AnyOf, Condition, Form, Has, Not, Related
-from codewitness.analyses.query.terms import MEANINGS, SORTS, Kind, Relation
-from codewitness.english.meanings import inverse
+from codewitness.analyses.query.form import MEANINGS, SORTS, Form, Kind, Related, Relation
+from codewitness.english.combining import inverse
+from codewitness.english.kinds import FILES, RESOURCES, is_of_label, kind_of
 from codewitness.english.naming import Naming
-from codewitness.english.parts import IS_TEST, PLACEMENTS, is_of_label
-from codewitness.english.roles import as_object
 
-FILES = {"Module", "Folder", "Service", "Project"}
-RESOURCES = {"Route", "Table", "Topic", "EnvVar"}
-
-_KIND_OF_LABELS: dict[frozenset[str], Kind] = {
-    **{frozenset({label}): label.lower() for label in (*RESOURCES, *FILES, "Function", "Package", "Middleware")},
-    frozenset({"Class"}): "type",
-    frozenset({"Class", "Function", "Variable"}): "symbol",
-}
 _OTHER_SENSES: dict[Relation, tuple[Relation, ...]] = {
     "calls": ("requests", "uses"),
     "requests": ("reads",),
@@ -33,10 +21,6 @@ _OTHER_SENSES: dict[Relation, tuple[Relation, ...]] = {
     "defines": ("provides",),
 }
 """What else a verb may mean, where its object does not fit the first relation: to call a route is to request it."""
-
-
-def kind_of(labels: Iterable[str]) -> Kind:
-    return _KIND_OF_LABELS.get(frozenset(labels), "code")
 
 
 def narrowed_kind(naming: Naming, form: Form) -> Kind:
@@ -78,7 +62,8 @@ def meant_relation(naming: Naming, condition: Related, kind: Kind) -> Relation:
 def _kinship(naming: Naming, relation: Relation, to: Form, kind: Kind) -> Relation:
     """To implement a method is to override it, and to implement a route is to handle it."""
     far = naming.labels(to, "uses")
-    if relation == "implements" and (far == {"Route"} or (far != {"Class"} and _is_rpc(naming, to))):
+    routes = naming.symbols(to.but(kind="route")) if relation == "implements" and far != {"Class"} else []
+    if (relation, far) == ("implements", {"Route"}) or any(route.name.startswith("GRPC ") for route in routes):
         return "handles"
     if far != {"Function"}:
         return relation
@@ -86,10 +71,6 @@ def _kinship(naming: Naming, relation: Relation, to: Form, kind: Kind) -> Relati
         return "overridden_by"
     is_member = relation == "implements" and is_of_label(kind, "Class") and (to.symbol or "").isidentifier()
     return "defines" if is_member else "overrides"
-
-
-def _is_rpc(naming: Naming, form: Form) -> bool:
-    return any(route.name.startswith("GRPC ") for route in naming.symbols(form.but(kind="route")))
 
 
 def _sense_by_object(naming: Naming, condition: Related, kind: Kind) -> Relation:
@@ -117,102 +98,8 @@ def _sense_by_object(naming: Naming, condition: Related, kind: Kind) -> Relation
 
 
 def _sense_for(relation: Relation, objects: set[str]) -> Relation:
-    """Code is never the reason for another sense: `functions that read files` does not ask what uses a module."""
+    """A verb keeps its sense before a kind of code: `functions that read files` does not ask what uses a module."""
     if objects.isdisjoint((*RESOURCES, "Package", "Port", "Variable")) and relation != "handles":
         return relation
     senses = (relation, *_OTHER_SENSES.get(relation, ()))
     return next((sense for sense in senses if not objects.isdisjoint(MEANINGS[sense].far)), relation)
-
-
-def by_way_of_code(naming: Naming, condition: Related, kind: Kind) -> Condition | None:
-    """What no one edge says, restated: a route does what the code that it reaches does."""
-    relation, to, far = condition.relation, condition.to, naming.labels(as_object(naming, condition.to))
-    meaning = MEANINGS[relation]
-    if relation in (*PLACEMENTS, "reaches", "reached_by"):
-        return None
-    if relation == "uses" and not far and naming.is_only_a_decorator(to, kind):
-        return Has("decorators", "contains", to.symbol)
-    if kind == "route" and "Route" not in meaning.near:
-        return _done_by_route(naming, condition)
-    if far == {"Route"} and "Route" not in meaning.far and meaning.backwards:
-        return _done_to_by_route(naming, condition)
-    if (kind, relation) == ("table", "used_by") and to.symbol and far <= {"Class", "Function"} and not naming.is_direct:
-        return Related("reached_by", to, "any")
-    if relation in ("reads", "writes") and (table := naming.table_for(to)):
-        return condition.but(to=table)
-    if relation == "imports" and (is_of_label(kind, "Class") or kind == "definition"):
-        return Related("within", Form("module", where=(condition,)))
-    if relation == "imported_by" and far <= {"Class", "Function"} and not naming.meanings(to, relation):
-        files = {each.path for each in naming.symbols(to)}
-        return condition.but(to=Form(symbol=files.pop())) if len(files) == 1 else None
-    is_class = far == {"Class"} and to.kind in ("code", "project")
-    if relation == "calls" and is_class and not naming.is_target(to, "INSTANTIATES"):
-        # A framework makes the services, so to call one is to call its methods.
-        methods = Form("function", where=(Related("within", to),))
-        return condition.but(to=methods) if to.symbol else condition.but(relation="uses")
-    if relation == "calls" and naming.is_package(to):
-        return condition.but(to=Form("external", where=(Has("qualified_name", "starts_with", f"{to.symbol}."),)))
-    if relation in ("reads", "writes", "maps_to") and naming.is_model(to):
-        return condition.but(to=Form("table", where=(Related("mapped_by", to),)))
-    return None if condition.depth == 1 else _at_a_remove(condition, kind, far)
-
-
-def _done_to_by_route(naming: Naming, condition: Related) -> Condition:
-    if condition.relation == "called_by" and condition.depth != 1:
-        return condition.but(relation="reached_by")
-    is_direct = naming.is_direct or condition.relation in ("called_by", "instantiated_by")
-    way = Related("handles", condition.to) if is_direct else Related("reached_by", condition.to, "any")
-    return condition.but(to=Form(where=(way,)), depth=1)
-
-
-def _done_by_route(naming: Naming, condition: Related) -> Condition | None:
-    if naming.is_direct or condition.times:
-        return Related("handled_by", Form(where=(condition,)))
-    depth = "any" if condition.depth == 1 else condition.depth
-    if condition.relation in ("calls", "uses", "requests") and condition.to != ANYTHING:
-        return condition.but(relation="reaches", depth=depth)
-    return Related("reaches", Form(where=(condition.but(depth=1),)), depth)
-
-
-def _at_a_remove(condition: Related, kind: Kind, far: set[str]) -> Condition | None:
-    """One table does not write to another, so to write to it indirectly is to call something that does."""
-    meaning, direct = MEANINGS[condition.relation], condition.but(depth=1)
-    if far and far <= RESOURCES and condition.relation in ("uses", "requests"):
-        return condition.but(relation="reaches")
-    is_of_tests = condition.relation in ("called_by", "requested_by") and condition.to.where == (IS_TEST,)
-    if is_of_tests or (kind in ("table", "topic", "envvar") and condition.relation == "used_by"):
-        return condition.but(relation="reached_by")
-    if not set(meaning.near).isdisjoint(meaning.far):
-        return None
-    calls = condition.depth if condition.depth == "any" else condition.depth - 1
-    if meaning.backwards:
-        return AnyOf((direct, direct.but(to=Form("function", where=(Related("called_by", condition.to, calls),)))))
-    return AnyOf((direct, Related("calls", Form("function", where=(direct,)), calls)))
-
-
-def belonging(naming: Naming, owner: Form, kind: Kind) -> Condition | None:
-    """`of` and `in` between things that do not nest, as in `the handler of a route` or `the tables of a service`."""
-    near, far = set(SORTS[kind].labels), naming.labels(owner, "within") or naming.labels(owner)
-    if far == {"Project"} and owner.symbol and near & {*RESOURCES, "Package"}:
-        return Has("project", "=", owner.symbol)
-    if kind == "route" and (owner.symbol or "").startswith("/"):
-        return Has("url", "starts_with", owner.symbol)
-    if kind == "route" and far & {"Class", "Function"}:
-        return Related("handled_by", owner)
-    if kind in ("table", "topic", "envvar"):
-        return Related("mapped_by" if (kind, far) == ("table", {"Class"}) else "used_by", owner)
-    if far == {"Route"} and ("Function" in near or ("Class" in near and owner.symbol)):
-        return Related("handles", owner)
-    return Related("maps_to", owner) if (far, near) == ({"Table"}, {"Class"}) else None
-
-
-def is_about_itself(condition: Condition) -> bool:
-    """Whether it says where or what a thing is, rather than what it does."""
-    match condition:
-        case Related(relation):
-            return relation in ("within", "defined_by")
-        case Not(inner):
-            return is_about_itself(inner)
-        case AllOf(parts) | AnyOf(parts):
-            return all(map(is_about_itself, parts))
-    return isinstance(condition, Has) and condition.property != "text"

@@ -7,16 +7,16 @@ from itertools import product
 from msgspec.structs import replace
 
 from codewitness.analyses.lookup import names
-from codewitness.analyses.lookup.linking import shipped, unique_spelling
+from codewitness.analyses.lookup.linking import shipped
 from codewitness.analyses.query.form import ANYTHING, MEANINGS, Condition, Form, Has, Not, Related, parts_of
 from codewitness.english import from_files
+from codewitness.english.conditions import IS_PUBLIC, IS_TEST, TESTS
 from codewitness.english.costs import PREFERRED
-from codewitness.english.lexicon import IS_PUBLIC, TESTS
+from codewitness.english.kinds import FILES, USED, USING
 from codewitness.english.naming import Naming, Unknowable
-from codewitness.english.parts import IS_TEST, USED, USING, Asked, Noun, Request
-from codewitness.english.senses import FILES
+from codewitness.english.parts import Asked, Noun, Request
 from codewitness.english.stand_ins import IS_UNUSED, described_as, description_in
-from codewitness.english.web_requests import background_jobs, of_a_template, of_one_namesake
+from codewitness.english.web import background_jobs, of_a_template, of_one_namesake
 
 _MAY_BE_DEAD = ("code", "symbol", "definition", "function", "method", "class", "type")
 _MOST_PAIRS = 12
@@ -66,7 +66,7 @@ def _connected(naming: Naming, path: Request) -> Request:
     pairs = list(product(*map(naming.meanings, path.names)))
     if not 1 < len(pairs) <= _MOST_PAIRS:
         return path
-    ends = [[Form(symbol=unique_spelling(naming.reader, group[0])) for group in pair] for pair in pairs]
+    ends = [[naming.form_of(group[0]) for group in pair] for pair in pairs]
     joined = [(start, end) for start, end in ends if naming.exists(start.having(Related("reaches", end, "any")))]
     return replace(path, arguments=(("symbol", joined[0][0]), ("target", joined[0][1]))) if len(joined) == 1 else path
 

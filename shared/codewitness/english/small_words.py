@@ -14,9 +14,9 @@ _WHOLE = (
     "package|app|application|system|solution|<project>)"
 )
 _THE_PROJECT = (
-    f"(this|the|our|my) [whole|entire|same] {_WHOLE}|{PROJECT_WORD}|(the|this|our|my) (code|source|source code)"
+    f"(this|the|our|my) [whole|entire|same] {_WHOLE}|{PROJECT_WORD}|(the|this|our|my) (code|source|source code)|"
+    f"the {PROJECT_WORD} (repo|codebase|project|package|library|crate|source|code)|repo|project|codebase"
 )
-_THE_PROJECT += f"|the {PROJECT_WORD} (repo|codebase|project|package|library|crate|source|code)|repo|project|codebase"
 
 # Rows are the project's own symbols unless a question says otherwise, so to ask for those changes nothing.
 _NOISE = (
@@ -49,10 +49,10 @@ _NOISE = (
     "files] only",
     f"(only|just) (project|repo|our|own|our own|first party|internal|local|in repo|{PROJECT_WORD}) (code|ones|stuff)",
     f"(our own|first party|in repo) ones|(staying|stay|keep it|keeping) (in|inside|within|to) ({_THE_PROJECT})",
-    f"(the|those) ones (in|from|defined in) ({_THE_PROJECT})|that we (wrote|own|define|defined)|of ours|of its own",
+    f"(the|those) ones (in|from|defined in) ({_THE_PROJECT})|that we (wrote|own|define|defined)|of ours",
     f"(that|which) ({_THE_PROJECT}) [itself] (defines|declares|owns|provides|contains|ships)",
 )
-# These have a use in the grammar. Where it has no place for one, it still narrows nothing and turns nothing round.
+# The grammar has a use for these. Elsewhere they may be passed over, since they neither narrow nor negate.
 _LIGHT = (
     "the|any|some|there|do|does|get|gets|got|goes|going",
     "me|us|we|you|our|my|its|their|own|one|ones|stuff|thing|things|code|out|up|down|back|and|kind of",
@@ -73,36 +73,33 @@ _DEEPER = (
     "recursively)"
 )
 _STEPS = "(level|levels|hop|hops|step|steps|layer|layers|degree|degrees|generation|generations|jump|jumps|edge|edges)"
+# What may come before a question and leave it as it is: requests, commands, wishes and remarks.
+_LEADS = (
+    "(can|could|would|will) (you|u|someone|anyone|somebody|anybody)|(can|could|may) (i|we) (see|get|have|ask)",
+    "(can|could) (i|we) (list|find|know)|(would it be|is it) possible to|any chance you (can|could)|could do with",
+    "(would|do) you mind (listing|showing|telling|finding|checking) [me]|mind (listing|showing|checking|telling) [me]",
+    "help [me]|(tell|show|give|get|find|fetch|gimme|list|remind|bring|send|pull|grab) [me|us]|let (me|us) (see|know)",
+    "(list|print|find|work|figure|point|map|spell|lay|dig) out|(look|pull|bring|dig|round) up|(track|hunt|pin) down",
+    "(search|look|grep|check|hunt|scan) for|walk (me through|up|down|through)|let us (see|find|list|have|get)",
+    "draw|outline|display|enumerate|print|name|identify|locate|dump|see|check|trace|grep|pinpoint|itemize|xrefs|xref",
+    "provide|detect|keep|take|determine|retrieve|rank|sort|open|(task|request|search|query|lookup) :",
+    "(go|jump|navigate|point) to|goto|(take|point|direct) me (to|at)",
+    "(i|we) [would|will] (need|want|like|love|have) [to (know|see|find|find out|get|list|understand|check)]",
+    "(need|want|wanna) [to] [know|see|find]|(i|we) (would be|am|are) (interested|curious) [in|to (know|see)]",
+    "[i am|we are|i was] ((looking|searching|hunting|asking|fishing|checking) for|wondering|curious [about]|after)",
+    "[i am|we are|i was] (trying to (find|see|figure out|find out)|interested in)|i wonder|out of curiosity",
+    "i (forget|forgot)|(i|we) (do not|can not) (know|remember|recall|tell|find)|not sure|any idea",
+    "[do you|does anyone|anyone] know|how (do|can) i (find|see|list|get)|where can i (find|see|read)",
+    "[a|one] [quick] (question|q|one)|(dumb|silly|stupid|simple|another|next|last|one more) (question|one|thing)",
+    "sanity check|good (morning|afternoon|evening)|excuse me|if|whether|and|but|(what|how) about",
+    "[a|an|the] [full|complete|whole|entire] (list|set|listing|rundown|inventory|overview|names) of",
+    "(what|which|who) (is|are|were|would be)|(is|are) there|there (is|are)|(do|does) (we|it|there) (have|exist)",
+)
 
 _CLASSES = {
-    "LEAD": "(can|could|would|will) (you|u|someone|anyone|somebody|anybody)|(can|could|may) (i|we) (see|get|have)|"
-    "help [me]|"
-    "(tell|show|give|get|find|fetch|gimme|list|remind|bring|send|pull|grab) [me|us]|(list|print|find|work|figure|point|"
-    "map|spell|lay|dig) out|(look|pull|bring|dig|round) up|(search|look|grep|check|hunt) for|(track|hunt) down|"
-    "draw|outline|display|enumerate|print|name|identify|locate|dump|see|check|trace|"
-    "grep|(task|request|search|query|lookup) :|question|q|"
-    "could do with|let us (see|find|list|have|get)|(can|could) (i|we) (list|find|know)|point to|pinpoint|itemize|"
-    "xrefs|xref|sanity check|(dumb|silly|stupid|simple|another|next|last|one more) (question|one|thing)|"
-    "good (morning|afternoon|evening)|excuse me|i (forget|forgot)|(i|we) (do not|can not) (know|remember|recall|"
-    "tell|find)|"
-    "(can|could|may) (i|we) ask|would it be possible to|pin down|not sure|"
-    "(would|do) you mind (listing|showing|telling|finding|checking) [me]|mind (listing|showing|checking|telling) [me]|"
-    "(i|we) (would be|am|are) (interested|curious) [in|to (know|see)]|is it possible to|any chance you (can|could)|"
-    "how (do|can) i (find|see|list|get)|provide|"
-    "detect|scan for|walk (me through|up|down|through)|"
-    "keep|take|determine|retrieve|rank|sort|let (me|us) (see|know)|do you know|(does anyone|"
-    "anyone) know|any idea|know|"
-    "(i|we) [would|will] (need|want|like|love|have) [to (know|see|find|find out|get|list|understand|check)]|"
-    "(need|want|wanna) [to] [know|see|find]|[i am|we are|i was] ((looking|searching|hunting|asking|fishing|"
-    "checking) for|trying to (find|see|figure "
-    "out|find out)|wondering|curious [about]|interested in|after)|i wonder|[a|one] [quick] (question|q|one)|"
-    "out of curiosity|[a|an|the] [full|complete|whole|entire] (list|set|listing|rundown|inventory|overview|names) of|"
-    "(what|which|who) (is|are|were|would be)|(what|how) about|(is|are) there|(do|does) (we|it|there) (have|exist)|"
-    "if|whether|and|but|(go|jump|navigate) to|goto|(take|point|direct) me (to|at)|open|there (is|are)|"
-    "where can i (find|see|read)",
-    "DETERMINER": "the|all|all [of] the|all of|every|every single|any|any of the|some|a|an|"
-    "those|one of the|any of|all the various|other|"
-    "(any|all|the|some|every) other|another|the (full|complete|whole|entire)|full|complete",
+    "LEAD": "|".join(_LEADS),
+    "DETERMINER": "the|all|all [of] the|all of|every|every single|any|any of the|some|a|an|those|one of the|any of|"
+    "all the various|other|(any|all|the|some|every) other|another|the (full|complete|whole|entire)|full|complete",
     "WHICH": "which|what|(which|what) other|whichever|whatever|(which|what) (of|among)|which (one|ones) of|what all",
     "WHO": "who|what|whom|who all|what all|everything|anything|something|anyone|anybody|everyone|everybody|someone|"
     "somebody|whatever|whoever|all|stuff",
@@ -116,7 +113,7 @@ _CLASSES = {
     "[is|are] able to",
     "NOT": "not|never|no longer|fail to|fails to",
     "HAVE": "have|has|[is|are] having|with|got|(have|has) got|carry|carries|carrying",
-    "WE": "we|i|you|one|someone|anyone|they|people|the code|this code|it|" + _THE_PROJECT,
+    "WE": "we|i|you|one|someone|anyone|they|people|it|" + _THE_PROJECT,
     "THIS_CODE": f"we|i|{_THE_PROJECT}|(the|this|our|my) (application|server|service|[rest] api|site|thing)|this",
     "IN": "in|inside|inside of|within|under|underneath|from|from (within|inside|in)|across|throughout|"
     "part of|if (i|you) (open|look (in|at|inside))|at|among|amongst",
@@ -126,8 +123,7 @@ _CLASSES = {
     "(in|from) (other|another|[a] different) (file|files|module|modules|places) than",
     "BY": "by|from|in|inside|inside of|within|from (within|inside)|into|as part of",
     "LOCATED": "registered|coming|originating|defined|declared|located|living|found|contained|implemented|written|"
-    "residing|sitting|kept|"
-    "to be found|placed|present|housed|situated|stored|sat",
+    "residing|sitting|kept|to be found|placed|present|housed|situated|stored|sat",
     "LIVE": "live|lives|reside|resides|sit|sits|(show|shows|turn|turns) up|exist|exists|appear|appears|occur|occurs|"
     "come|comes|happen|happens",
     "EXCEPT": "except [for]|excluding|exclude|ignoring|ignore|omitting|omit|skipping|skip|(leaving|leave) out|minus|"
@@ -142,7 +138,7 @@ _CLASSES = {
     "[the] (whole|full|entire) (tree|chain|hierarchy|mro)|transitivity|recursion",
     "KIN": "[their|its] (descendants|subclasses|children|ancestors|parents)|subclasses of subclasses|sub subclasses|"
     "(bases|parents) ('s|of [the]) (bases|parents)",
-    "STEPS": _STEPS + "|[call|inheritance|import] " + _STEPS,
+    "STEPS": f"[call|inheritance|import] {_STEPS}",
     "CALL_STEPS": f"call|calls|callers|frames|function calls|caller {_STEPS}",
     "AND": "and|+|as well as|along with|together with|plus",
     "EITHER": "either|any of|one of|either of|at least one of",
@@ -159,8 +155,7 @@ _CLASSES = {
     "EXISTING": "[that] (is|are) there|[that] (exist|exists)|there (are|is)|[that] (do|does) (we|i) have|we have|"
     f"does ({_THE_PROJECT}|this|the (api|server|site)) have|((is|are) in|make up|has) ({_THE_PROJECT})|"
     "[that] (are|is) (defined|declared|available|present|made|listed|registered|exposed|left|supported|installed)|"
-    "defined|made|left|"
-    "(can|do|will|would) (you|i|we) (find|see|get|run)|you can find|"
+    "defined|made|left|(can|do|will|would) (you|i|we) (find|see|get|run)|you can find|"
     "[that] you (meet|encounter|come across|run into|find|see|get)|"
     "[defined|declared] in (their|its) own [class] (body|bodies)",
     "DECORATOR": "decorator|decorators|annotation|annotations|attribute|marker|attribute macro",
@@ -168,8 +163,7 @@ _CLASSES = {
     "[with|by|as|in|using|via]",
     "FOLDER": "folder|directory|dir|subfolder|subdirectory|subdir|tree|subtree|path|feature|app|layer|blueprint",
     "PACKAGE": "sdk|package|pkg|subpackage|sub package|namespace|library|lib|crate|"
-    "(stdlib|standard [library]|builtin|built in|third party|external) (module|"
-    "package)",
+    "(stdlib|standard [library]|builtin|built in|third party|external) (module|package)",
     "PER": "per|by|(for|in|of|from|under) (each|every)|(grouped|broken down) (by|per)",
     "ABOUT": "for|about|related to|concerning|to|configure|configures|controls|holds|sets|deal with|cover|covers",
     "HOLD": "own|owns|support|supports|list|lists|specify|specifies|expose|exposes|hold|holds|carry|carries|"

@@ -7,7 +7,7 @@ import unicodedata
 from collections.abc import Collection, Iterable
 from typing import Literal, NamedTuple
 
-# `\w` leaves out the vowel signs of many scripts. By the time that this is used, all that is not ASCII is of a word.
+# `\w` leaves out the vowel signs of many scripts. `_plain` has already removed all other non-ASCII marks.
 _LETTER = r"(?:[A-Za-z0-9_$]|[^\x00-\x7f])"
 _RECEIVER = r"\(\*?\w+\)\."
 _JOINT = rf"(?:::?|->|\.\.\.?(?=v?\d|HEAD)|[-./\\#@$~^]|/@|/\.|\.\#|\.?{_RECEIVER})"
@@ -55,15 +55,8 @@ _SHORT_FORMS = {
     "let's": "let us",
     "cannot": "can not",
     "cant": "can not",
-    "dont": "do not",
-    "doesnt": "does not",
-    "isnt": "is not",
-    "arent": "are not",
-    "havent": "have not",
-    "whats": "what is",
-    "whos": "who is",
-    "wheres": "where is",
-    "thats": "that is",
+    **{f"{verb}nt": f"{verb} not" for verb in ("do", "does", "is", "are", "have")},
+    **{f"{word}s": f"{word} is" for word in ("what", "who", "where", "that")},
     "im": "i am",
     "ie": "namely",
     "w/": "with",
@@ -76,14 +69,8 @@ _SHORT_FORMS = {
     ".net": "dotnet",
 }
 _NUMBER_WORDS = "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen"
-_NUMBERS = {word: value for value, word in enumerate(_NUMBER_WORDS.split())} | {
-    "twenty": 20,
-    "thirty": 30,
-    "forty": 40,
-    "fifty": 50,
-    "hundred": 100,
-    "dozen": 12,
-}
+_NUMBERS = {word: value for value, word in enumerate(_NUMBER_WORDS.split())}
+_NUMBERS |= {"twenty": 20, "thirty": 30, "forty": 40, "fifty": 50, "hundred": 100, "dozen": 12}
 
 
 class Token(NamedTuple):

@@ -7,12 +7,13 @@ from collections.abc import Iterator, Sequence
 
 from codewitness.analyses.lookup import names
 from codewitness.analyses.query.form import Condition, Form, Has, Kind, Not, Related
-from codewitness.english.meanings import any_of
+from codewitness.english.combining import any_of
+from codewitness.english.conditions import MODELS, handled_by
 from codewitness.english.naming import BY_MARKS, Misfit, Naming, Unknowable
 
-_IS_A_COLUMN = Related("defined_by", Form("class", where=(Related("maps_to"),)))
+_IS_A_COLUMN = Related("defined_by", MODELS)
 _ENGINES = "postgres postgresql psycopg pg pgx pq npgsql asyncpg mysql sqlite sqlserver mongo mongodb mongoose h2"
-_ALSO = {
+_SYNONYMS = {
     "database": f"db {_ENGINES}",
     "db": f"database {_ENGINES}",
     "email": "mail smtp mailer nodemailer",
@@ -44,12 +45,12 @@ def on_topic(naming: Naming, things: Form, words: Sequence[str]) -> Form:
 
 def _settings_or_packages(naming: Naming, things: Form, words: Sequence[str]) -> Form:
     """Their names are terse, so one of the words is enough. A package is also known by the files that use it."""
-    related = [each for word in words for each in (word, *_ALSO.get(word.lower().removesuffix("s"), "").split())]
+    related = [each for word in words for each in (word, *_SYNONYMS.get(word.lower().removesuffix("s"), "").split())]
     if named := _with_any(naming, things.kind, "name", related):
         return things.having(named)
     if things.kind == "package" and (users := _with_any(naming, "module", "path", words[-1:])):
         return Form("module", where=(users,), count="symbols", per="package")
-    problem = Unknowable if words[-1] in _ALSO else Misfit
+    problem = Unknowable if words[-1] in _SYNONYMS else Misfit
     raise problem(f"No name tells which are about `{' '.join(words)}`.")
 
 
@@ -72,7 +73,7 @@ def _marks(naming: Naming, kind: Kind, word: str) -> Iterator[Condition | None]:
     if kind == "route":
         yield _with_any(naming, kind, "url", [word])
         in_files = None if library else _with_any(naming, "definition", "path", [word])
-        yield in_files and Related("handled_by", Form("definition", where=(in_files,)))
+        yield in_files and handled_by(in_files)
     else:
         yield any_of(*filter(None, (_with_any(naming, "code", each, [word]) for each in ("name", "path"))))
 

@@ -7,10 +7,11 @@ from collections.abc import Collection, Sequence
 from itertools import combinations
 
 from codewitness.analyses.query.form import AllOf, Condition, Form, Has, Is, Not, Related, parts_of
+from codewitness.english.conditions import IS_TEST, IS_TOP_LEVEL, is_about_itself
+from codewitness.english.kinds import FILES
 from codewitness.english.naming import Misfit, Naming, Unknowable
-from codewitness.english.parts import IS_TEST, IS_TOP_LEVEL, Asked, Claim, Noun
-from codewitness.english.senses import FILES, is_about_itself
-from codewitness.english.stand_ins import check_in, description_in, is_stand_in, topic_in
+from codewitness.english.parts import Asked, Claim, Noun
+from codewitness.english.stand_ins import description_in, guard_in, is_stand_in, topic_in
 from codewitness.english.tokens import Token
 
 _ONE_VALUE = ("name", "language", "project", "method", "url", "return_type")
@@ -64,7 +65,7 @@ def require_heeded(asked: Asked, tokens: Sequence[Token], known: Collection[str]
 def _require_knowable(parts: Sequence[Form | Condition], text: str) -> None:
     tests = [part for part in parts if isinstance(part, Has)]
     is_described = any(description_in(each) or topic_in(each) for each in tests)
-    if is_described and not any(map(check_in, tests)) and re.search(_RESERVED, text):
+    if is_described and not any(map(guard_in, tests)) and re.search(_RESERVED, text):
         raise Unknowable("The index does not know whom code is reserved for. Ask what uses the check for that.")
     if re.search(_ARGUMENTS, text) or re.search(_DECLARED_TYPE, text):
         raise Unknowable("The index holds neither the arguments of a call nor the type of a variable.")

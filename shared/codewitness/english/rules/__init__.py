@@ -15,14 +15,5 @@ from codewitness.english.rules import (
     web,
 )
 
-RULES = [
-    *noun_phrases.RULES,
-    *verb_phrases.RULES,
-    *properties.RULES,
-    *modifiers.RULES,
-    *questions.RULES,
-    *discourse.RULES,
-    *requests.RULES,
-    *web.RULES,
-    *data_model.RULES,
-]
+_MODULES = (noun_phrases, verb_phrases, properties, modifiers, questions, discourse, requests, web, data_model)
+RULES = [rule for module in _MODULES for rule in module.RULES]

@@ -4,13 +4,15 @@ from __future__ import annotations
 
 from functools import partial
 
-from codewitness.analyses.query.form import Condition, Form, Has, Related
+from codewitness.analyses.query.form import Condition, Form, Has, Kind, Related
+from codewitness.english.combining import either_way, relate, spread
+from codewitness.english.conditions import table_of
 from codewitness.english.costs import PREFERRED, SLIGHT, UNUSUAL
-from codewitness.english.data_model import ADDING, ANY_MODEL, BETWEEN, either_way
-from codewitness.english.meanings import relate, spread
+from codewitness.english.data_model import ADDING, ANY_MODEL, BETWEEN
 from codewitness.english.parser import Rule
 from codewitness.english.parts import Noun, Objects, Owner, Request
 from codewitness.english.rules.questions import group, whatever
+from codewitness.english.rules.requests import request_for
 
 _KEY = "{[a|an|any|the|all [the]] (foreign (key|keys) [constraint|constraints]|fk|fks)}"
 _TO = "{to|into|[that|which] ((point|points|pointing|refer|refers) (at|to)|reference|references|referencing)}"
@@ -32,7 +34,7 @@ def _keyed(written: str, objects: Objects) -> Condition | None:
 
 
 def _belonging(head: Noun, owner: Form) -> Noun | None:
-    """A name in lower case is sooner a folder's."""
+    """A name in lower case is more likely a folder's."""
     return group(head, Related("has_key_to", owner)) if (owner.symbol or "")[:1].isupper() else None
 
 
@@ -40,20 +42,12 @@ def _all_relations() -> Noun | None:
     return whatever(either_way(ANY_MODEL))
 
 
-def _request(analysis: str, *names: Form) -> Request:
-    return Request(analysis, tuple(("symbol", each) for each in names))
-
-
 def _columns(model: str) -> Noun | None:
     return group(Noun(Form("field")), Owner(Form("table", model)))
 
 
-def _table_of(model: Form) -> Noun:
-    return Noun(Form("table", where=(Related("mapped_by", model),)), is_plural=False)
-
-
-def _adding(column: str) -> Request:
-    return _request(ADDING, Form(symbol=column))
+def _adding(kind: Kind, name: str) -> Request:
+    return request_for(ADDING, Form(kind, name))
 
 
 RULES = [
@@ -84,22 +78,22 @@ RULES = [
     Rule(
         "core",
         "{how (is|does)} named {(related|relate|linked) (to|with)} named",
-        partial(_request, BETWEEN),
+        partial(request_for, BETWEEN),
         3 * PREFERRED,
     ),
-    Rule("core", "{how (are|do)} named {and} named {related|relate|linked}", partial(_request, BETWEEN)),
-    Rule("core", f"{_RELATIONS} {{between}} named {{and}} named", partial(_request, BETWEEN), PREFERRED),
+    Rule("core", "{how (are|do)} named {and} named {related|relate|linked}", partial(request_for, BETWEEN)),
+    Rule("core", f"{_RELATIONS} {{between}} named {{and}} named", partial(request_for, BETWEEN), PREFERRED),
     Rule("core", "{what does [the]} NAME {schema|model|table|entity} {look like|store}", _columns, 2 * PREFERRED),
     Rule("core", "WHICH? {columns [are] in|[the] schema (of|for)} {the}? ANY_NAME {table|model}", _columns, SLIGHT),
     Rule("core", "{[what is] [the] (database|db) schema}", lambda: Request("tables"), PREFERRED),
-    Rule("core", "{[what is] [the] table name (of|for)} named", _table_of, PREFERRED),
-    Rule("core", "{where is [the]} NAME {table (created|added)}", lambda name: _request(ADDING, Form("table", name))),
+    Rule("core", "{[what is] [the] table name (of|for)} named", lambda model: Noun(table_of(model), False), PREFERRED),
+    Rule("core", "{where is [the]} NAME {table (created|added)}", partial(_adding, "table")),
     Rule("core", "{what do we (store|keep) (for|about)} {a|an|each}? ANY_NAME", _columns),
     Rule("possession", "{a|an} ANY_NAME {column}", partial(Has, "columns", "contains"), PREFERRED),
     Rule("possession", "{a column [named|called]} ANY_NAME", partial(Has, "columns", "contains"), PREFERRED),
     Rule("gap", "AUXILIARY named {(stored|saved|persisted|kept) (in|to)}", partial(relate, "mapped_by")),
-    Rule("core", f"{_MIGRATION} {_ADDS} named", partial(_request, ADDING), 2 * PREFERRED),
-    Rule("core", f"{_MIGRATION} {_ADDS} {{the}}? ANY_NAME {{column|field}}?", _adding, PREFERRED),
+    Rule("core", f"{_MIGRATION} {_ADDS} named", partial(request_for, ADDING), 2 * PREFERRED),
+    Rule("core", f"{_MIGRATION} {_ADDS} {{the}}? ANY_NAME {{column|field}}?", partial(_adding, "code"), PREFERRED),
     Rule(
         "core",
         "WHICH {tables (do|does) [the] (migration|migrations) (create|add)}",

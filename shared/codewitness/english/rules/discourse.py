@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
+from itertools import pairwise
+
 from msgspec import Struct
 from msgspec.structs import replace
 
-from codewitness.analyses.query.form import Condition, Form, Is, Related, Relation, parts_of
-from codewitness.english.apply_modifiers import with_agent, without_echoes
+from codewitness.analyses.query.form import ANYTHING, MEANINGS, Condition, Form, Is, Related, Relation, parts_of
+from codewitness.english.combining import related, replaced
 from codewitness.english.costs import LAST_RESORT, RARE, SLIGHT, UNUSUAL
-from codewitness.english.meanings import related, replaced
+from codewitness.english.kinds import KINSHIP
 from codewitness.english.parser import Rule
 from codewitness.english.parts import Asked, Claim, Grouping, Modifier, Noun, Owner, Reach, Request
 from codewitness.english.rules.questions import group
-from codewitness.english.rules.requests import about, narrowed
+from codewitness.english.rules.requests import narrowed, request_for
 from codewitness.english.stand_ins import HOLE, IT, THIS, THOSE
 
 _UNSAID = (HOLE, IT, THIS)
@@ -22,6 +24,15 @@ _SENSES: dict[Relation, tuple[Relation, ...]] = {
     "calls": ("instantiates",),
     "inherits": ("implements",),
     "implements": ("inherits", "overrides"),
+}
+_IS_A_SUBCLASS = Related("inherits", HOLE, "any")
+_SAME_IN_EFFECT: dict[Relation, Relation] = {
+    "implements": "overrides",
+    "inherits": "implements",
+    "inherited_by": "implemented_by",
+    "used_by": "imported_by",
+    "imported_by": "used_by",
+    "uses": "calls",
 }
 
 
@@ -45,7 +56,7 @@ def _question(openings: tuple[Aside, ...], core: Asked, sequels: tuple[Aside, ..
     for aside in (*sequels, *openings):
         asked = asked and _followed_by(asked, aside)
     if isinstance(asked, Noun):
-        form = with_agent(without_echoes(asked.form))
+        form = _with_agent(_without_echoes(asked.form))
         if form.per:
             # `For each class, its longest method`.
             form = form.without(Related("within", IT))
@@ -54,6 +65,33 @@ def _question(openings: tuple[Aside, ...], core: Asked, sequels: tuple[Aside, ..
     mentioned = list(dict.fromkeys(name for context in contexts for name in context.names))
     whole = asked and _with_antecedent(asked, mentioned)
     return None if whole == asked and any(context.is_topic for context in contexts) else whole
+
+
+def _without_echoes(form: Form) -> Form:
+    """`which parent does X extend` names its relation twice, and `in a subclass` adds nothing to `overrides`."""
+    links = form.links()
+    stated = {link.relation: link for link in links if HOLE not in parts_of(link)}
+    is_overriding = bool(stated.keys() & {"overrides", "implements"})
+    changes: dict[Condition, Condition | None] = {}
+    for link in links:
+        echoed = stated.get(link.relation) or stated.get(_SAME_IN_EFFECT.get(link.relation, link.relation))
+        if link.to == HOLE and echoed:
+            keeps_its_depth = link.depth != "any" and (link.depth != 1 or echoed.depth == "any")
+            changes |= {link: None, echoed: echoed.but(depth=link.depth) if keeps_its_depth else echoed}
+        elif is_overriding and _IS_A_SUBCLASS in (link, *link.to.where):
+            changes[link] = None
+    return form.but(where=tuple(filter(None, (changes.get(each, each) for each in form.where))))
+
+
+def _with_agent(form: Form) -> Form:
+    """In `inside f, which functions are called`, the place says who calls, and not where the functions are."""
+    links = form.links()
+    for act, place in pairwise(links):
+        is_open = act.to in (ANYTHING, HOLE) and MEANINGS[act.relation].backwards and act.relation not in KINSHIP
+        if is_open and place.relation == "within":
+            where = (act.but(to=place.to) if each is act else each for each in form.where if each is not place)
+            return form.but(where=tuple(where))
+    return form
 
 
 def _followed_by(asked: Asked, aside: Aside) -> Asked | None:
@@ -73,7 +111,7 @@ def _followed_by(asked: Asked, aside: Aside) -> Asked | None:
             return _with_antecedent(aside, [asked.form])
     subject = _explained(asked)
     is_same = subject and _explained(aside) in (subject, *_UNSAID)
-    return about("explain", subject) if is_same else None
+    return request_for("explain", subject) if is_same else None
 
 
 def _explained(asked: Noun | Request) -> Form | None:
@@ -92,7 +130,7 @@ def _second_question(first: Noun, second: Form) -> Noun | None:
     """It may go a step further (`and who calls those?`), or say the same again (`show the callers`)."""
     if not second.where and second.symbol is None:
         return _of_kind(first, second)
-    again, *more = without_echoes(second).where or (None,)
+    again, *more = _without_echoes(second).where or (None,)
     if not isinstance(again, Related):
         return None
     links = [each for each in first.form.links() if _is_same_relation(each, again)]
@@ -180,7 +218,7 @@ def _no_claim(core: Asked) -> Noun | Request | None:
     return None if isinstance(core, Claim) else core
 
 
-BREAK = "{.|?|,|-|;|:|!|\\(}"
+_BREAK = "{.|?|,|-|;|:|!|\\(}"
 _IF_SO = "{and|or}? {if (so|yes|it is|it does|there are|they do|any)}?"
 _THEN = "{.|?|,|-|;|:|!|\\(|and|if (so|yes)}"
 _REGARDING = "{for|regarding|about|re|given|take|consider|concerning|as for|looking at|starting (from|at|with)|with|on}"
@@ -212,7 +250,7 @@ RULES = [
     Rule("opening", "{if|when|suppose|say} named {changes|changed|breaks|broke|goes away|went away}", _topic, UNUSUAL),
     Rule("sequel", "REASON", Context, LAST_RESORT),
     Rule("sequel", f"{_IF_SO} LEAD {_THEM} {{out}}?", Context, UNUSUAL),
-    Rule("sequel", f"{BREAK} {_IF_SO} LEAD", Context, UNUSUAL),
+    Rule("sequel", f"{_BREAK} {_IF_SO} LEAD", Context, UNUSUAL),
     Rule("sequel", f"{{with|and|including|plus|along with}} {{their|the|its}}? {_COLUMNS}", Context, UNUSUAL),
     Rule(
         "sequel",
@@ -230,6 +268,6 @@ RULES = [
     ),
     Rule("sequel", "{and|but}? exclusion", cost=UNUSUAL),
     Rule("sequel", "{and}? LEAD ranking", cost=UNUSUAL),
-    Rule("sequel", f"{BREAK} LEAD said", cost=RARE),
-    Rule("sequel", f"{BREAK} {{but|and}}? LEAD? only", cost=SLIGHT),
+    Rule("sequel", f"{_BREAK} LEAD said", cost=RARE),
+    Rule("sequel", f"{_BREAK} {{but|and}}? LEAD? only", cost=SLIGHT),
 ]

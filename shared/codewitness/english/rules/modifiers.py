@@ -5,29 +5,15 @@ from __future__ import annotations
 from functools import partial
 
 from codewitness.analyses.query.form import Condition, Form, Has, Order
+from codewitness.english.combining import any_of, being, having, most, negated, relate, spread, steps, without_holes
+from codewitness.english.conditions import IS_DUNDER, IS_NESTED, IS_PRIVATE, IS_PUBLIC, IS_TEST, IS_TOP_LEVEL
 from codewitness.english.costs import LAST_RESORT, PREFERRED, RARE, SLIGHT, UNUSUAL
-from codewitness.english.lexicon import IS_DUNDER, IS_NESTED, IS_PRIVATE, IS_PUBLIC
-from codewitness.english.meanings import any_of, being, having, most, negated, relate, spread, steps, without_holes
 from codewitness.english.parser import Rule
-from codewitness.english.parts import (
-    ANY_DEPTH,
-    DIRECT,
-    IS_TEST,
-    IS_TOP_LEVEL,
-    Grouping,
-    Joined,
-    Limit,
-    Modifier,
-    MostOf,
-    Noun,
-    Objects,
-    Owner,
-    Reach,
-)
+from codewitness.english.parts import ANY_DEPTH, DIRECT, Grouping, Joined, Limit, Modifier, Noun, Objects, Owner, Reach
 from codewitness.english.rules.verb_phrases import past
-from codewitness.english.stand_ins import description_in
+from codewitness.english.stand_ins import roles_of
 
-_IN_ANYWAY = (IS_TEST, IS_NESTED, IS_PRIVATE, IS_PUBLIC, IS_DUNDER, IS_TOP_LEVEL, Has("is_async"), Has("decorators"))
+_INCLUDED = (IS_TEST, IS_NESTED, IS_PRIVATE, IS_PUBLIC, IS_DUNDER, IS_TOP_LEVEL, Has("is_async"), Has("decorators"))
 
 
 def _excluded(objects: Objects) -> Condition | None:
@@ -41,11 +27,11 @@ def _restricted(objects: Objects) -> Condition | None:
     return spread(objects, one, loosely=True)
 
 
-def _most_of(form: Form) -> Order | MostOf | None:
+def _most_of(form: Form) -> Modifier | None:
     return most(having(form), ascending=False)
 
 
-def _ranked(criterion: Order | MostOf, is_ascending: bool | None) -> Order | MostOf | None:
+def _ranked(criterion: Modifier, is_ascending: bool | None) -> Modifier | None:
     if isinstance(criterion, Order):
         return Order(criterion.by, bool(is_ascending))
     return None if is_ascending else criterion
@@ -53,7 +39,7 @@ def _ranked(criterion: Order | MostOf, is_ascending: bool | None) -> Order | Mos
 
 def _per_role(noun: Noun) -> Modifier | None:
     """`per controller`, or `per test class`."""
-    is_role = noun.form.kind == "code" and any(map(description_in, noun.form.where))
+    is_role = noun.form.kind == "code" and roles_of(noun.form)
     is_class = is_role or (noun.form.kind == "class" and noun.form.where)
     return (Grouping("class"), Owner(noun.form.but(kind="class"))) if is_class else None
 
@@ -71,8 +57,8 @@ def _included(objects: Objects | Condition) -> Modifier | None:
         return "nothing" if form.symbol.endswith("/") or form.symbol in ("examples", "docs") else None
     is_placed = [getattr(each, "relation", None) for each in form.where] == ["within"]
     is_mere_kind = form.kind in ("method", "constructor", "function") or bool(form.where)
-    is_in_anyway = all(each in _IN_ANYWAY or getattr(each, "property", "") == "decorators" for each in form.where)
-    return "nothing" if is_placed or (is_mere_kind and is_in_anyway) else None
+    is_included = all(each in _INCLUDED or getattr(each, "property", "") == "decorators" for each in form.where)
+    return "nothing" if is_placed or (is_mere_kind and is_included) else None
 
 
 _ONES = "{[the] ones|those|any|anything|everything|stuff|[the] (results|hits|matches)}"
@@ -82,7 +68,7 @@ _FAR = (
     "at most|tops}?"
 )
 _AT_MOST = (
-    "{up to|[in|within|through|via|at] (at most|up to|no more than|[a] (max|maximum) [of])|within|to|out to|down to|"
+    "{[in|within|through|via|at] (at most|up to|no more than|[a] (max|maximum) [of])|within|to|out to|down to|"
     "with a (limit|cap|maximum|max|depth|radius|bound) of|in|through|via|for|limited to|limit [it] to|limit|<=|up|"
     "down|back|at|over|across|no (further|farther|deeper) than|as (far|deep) as}?"
 )
@@ -173,7 +159,7 @@ _EXCLUSIONS = [
         _excluded,
     ),
     Rule("exclusion", "{leave|leaving|keep|keeping|set|setting|put|putting} objects {out|aside} {of it}?", _excluded),
-    Rule("exclusion", "OMITTING absent_anyway", lambda _: "own", PREFERRED),
+    Rule("exclusion", "OMITTING absent_anyway", lambda _: "nothing", PREFERRED),
     Rule("absent_anyway", "INHERITED", lambda: True),
     Rule("absent_anyway", "{the|any|anything|from|calls (to|into)|anything (from|in) [the]}? OUTSIDERS", lambda: True),
     Rule("absent_anyway", "{the|any}? OUTSIDERS {and|or|,|nor} absent_anyway"),
@@ -189,7 +175,7 @@ _EXCLUSIONS = [
     Rule("only", "objects {only|alone}", _restricted, UNUSUAL),
 ]
 
-# A phrase inside another takes its first modifier. A later one sooner belongs to the thing asked for.
+# A phrase inside another takes its first modifier. A later one more likely belongs to the thing asked for.
 _ATTACHMENT = [
     Rule("inner_modifier", "{of|for|to} objects", Owner),
     Rule("inner_modifier", "participle"),

@@ -9,11 +9,12 @@ from msgspec.structs import replace
 
 from codewitness.analyses.query.form import SORTS, Form, Has, Is, Related, Times, parts_of
 from codewitness.english.apply_modifiers import either_kind, modified
+from codewitness.english.combining import any_of, negated, steps
+from codewitness.english.conditions import IS_TEST, TESTS, decorated
 from codewitness.english.costs import LAST_RESORT, PREFERRED, RARE, SLIGHT, UNUSUAL
-from codewitness.english.lexicon import CALL_SITES, TESTS, decorated
-from codewitness.english.meanings import any_of, negated, steps
+from codewitness.english.lexicon import CALL_SITES
 from codewitness.english.parser import Rule
-from codewitness.english.parts import IS_TEST, Counted, Every, Joined, Limit, Modifier, Noun, Objects, Owner
+from codewitness.english.parts import Counted, Every, Joined, Limit, Modifier, Noun, Objects, Owner
 from codewitness.english.stand_ins import (
     EACH_OTHER,
     HOLE,
@@ -23,12 +24,13 @@ from codewitness.english.stand_ins import (
     THIS,
     THOSE,
     described_as,
-    description_in,
+    in_the_role,
+    roles_of,
     topic_in,
 )
 
 Before = tuple[Modifier, ...]
-
+"""What stands before a noun."""
 
 _KIND_OF_ROLE = {"model": "class", "entity": "class", "component": "function"}
 _MAY_BE_OUTSIDE = ("code", "symbol", "function", "method", "class", "type", "module")
@@ -53,12 +55,12 @@ def _labelled(name: str, noun: Noun) -> Form | None:
     if noun.is_plural or form.count:
         return None
     if form.kind == "code":
-        role = next(filter(None, map(description_in, form.where)), None)
+        roles = roles_of(form)
         kind = "definition" if name.isalpha() and name.islower() else "code"
-        return Form(_KIND_OF_ROLE.get(role, kind), name) if role else None
+        return Form(_KIND_OF_ROLE.get(roles[0], kind), name) if roles else None
     if HOLE in parts_of(form):
         return Form("type", name) if form.kind == "type" else None
-    if form.kind in ("folder", "package") or (form.kind == "route" and any(map(description_in, form.where))):
+    if form.kind in ("folder", "package") or (form.kind == "route" and roles_of(form)):
         return None
     return Form("code" if form.kind in ("symbol", "definition", "field", "external") else form.kind, name)
 
@@ -87,7 +89,7 @@ def _possessed(owner: Form, before: Before, noun: Noun) -> Noun | None:
 
 
 def _compound(before: Before, owner: Form, between: Before, noun: Noun) -> Noun | None:
-    """`Cart methods` and `save callers`. `Cart method` sooner names a method."""
+    """`Cart methods` and `save callers`. `Cart method` more likely names a method."""
     is_plain = noun.is_plural or between or (HOLE in parts_of(noun.form) and not noun.form.count)
     return _head(before + between, noun, owner) if is_plain else None
 
@@ -119,20 +121,15 @@ def _all_named(before: Before, name: str, noun: Noun) -> Noun | None:
 
 def _outside(noun: Noun) -> Noun | None:
     """`external functions` are not the project's functions, but externals."""
-    return (
-        Noun(noun.form.but(kind="external", count=None), noun.is_plural) if noun.form.kind in _MAY_BE_OUTSIDE else None
-    )
+    externals = Noun(noun.form.but(kind="external", count=None), noun.is_plural)
+    return externals if noun.form.kind in _MAY_BE_OUTSIDE else None
 
 
 def _described(word: str, noun: Noun | None = None) -> Noun | None:
     if noun is None:
-        return Noun(Form(where=(described_as(word),))) if word.endswith("s") else None
+        return Noun(in_the_role(word)) if word.endswith("s") else None
     is_code = noun.form.kind in (*_MAY_BE_OUTSIDE, "field", "variable", "constant", "definition")
-    return (
-        Noun(noun.form.having(described_as(word)))
-        if is_code and not any(map(description_in, noun.form.where))
-        else None
-    )
+    return Noun(noun.form.having(described_as(word))) if is_code and not roles_of(noun.form) else None
 
 
 def _on_topic(topic: Has, noun: Noun) -> Noun | None:
@@ -152,15 +149,15 @@ def _determined(head: Noun | None) -> Noun | None:
     return head and replace(head, has_determiner=True)
 
 
-def _counted(head: Noun, modifiers: Before | None = None) -> Form | None:
+def _form_of(head: Noun, modifiers: Before | None = None) -> Form | None:
     return modified(head.form, modifiers)
 
 
 def _things(head: Noun, modifiers: Before | None = None) -> Form | None:
     """With no article, a noun in the singular is a name, as in `who calls route`."""
     is_phrase = head.is_plural or head.has_determiner or head.form == Form(where=head.form.where)
-    is_bare_role = not (head.is_plural or head.has_determiner) and any(map(description_in, head.form.where))
-    return _counted(head, modifiers) if is_phrase and not is_bare_role else None
+    is_bare_role = roles_of(head.form) and not (head.is_plural or head.has_determiner)
+    return _form_of(head, modifiers) if is_phrase and not is_bare_role else None
 
 
 def _none_of(form: Objects | None) -> Joined | None:
@@ -264,10 +261,10 @@ _HEADS = [
         "before",
         "{own|our|my|local|declared|defined|non inherited|single|helper|sibling|remaining|current|"
         "named|explicit|dedicated}",
-        lambda: "own",
+        lambda: "nothing",
         SLIGHT,
     ),
-    Rule("before", "{project|repo|<project>|non library|non third party|non builtin}", lambda: "own"),
+    Rule("before", "{project|repo|<project>|non library|non third party|non builtin}", lambda: "nothing"),
     Rule("before", "{production|prod}", lambda: negated(IS_TEST)),
     Rule("noun", "NOUN"),
     Rule("noun", "NOUN {and|or|and or|plus} UNBROKEN noun", either_kind, SLIGHT),
@@ -303,18 +300,18 @@ _HEADS = [
 _OBJECTS = [
     Rule("things", "head inner_modifiers", _things),
     Rule("things", "head", _things, SLIGHT),
-    Rule("counted_things", "head inner_modifiers", _counted),
-    Rule("counted_things", "head", _counted, SLIGHT),
+    Rule("counted_things", "head inner_modifiers", _form_of),
+    Rule("counted_things", "head", _form_of, SLIGHT),
     Rule("things", "{the}? adjective {ones}", partial(modified, Form())),
     Rule("things", "WHO", Form, SLIGHT),
     Rule("things", "SOMETHING inner_modifiers", partial(modified, Form()), SLIGHT),
-    Rule("things", "{\\(} group {\\)}", _counted, PREFERRED),
+    Rule("things", "{\\(} group {\\)}", _form_of, PREFERRED),
     Rule("object", "named"),
     Rule("object", "NOT_ALL things"),
     Rule("object", "{all [of]|every} counted_things", Every),
     Rule("object", "{itself|themselves}", lambda: ITSELF),
     Rule("object", "{each other|one another}", lambda: EACH_OTHER),
-    Rule("objects", "WHICH head inner_modifiers?", _counted),
+    Rule("objects", "WHICH head inner_modifiers?", _form_of),
     Rule("object", f"{_OTHERS} noun?", lambda _: THOSE),
     Rule("next_object", "{,} object"),
     Rule("list", "object next_object*", lambda first, middle: (first, *middle)),

@@ -4,22 +4,12 @@ from __future__ import annotations
 
 from functools import partial
 
-from codewitness.analyses.query.form import (
-    AllOf,
-    Condition,
-    Form,
-    Has,
-    Order,
-    Property,
-    Related,
-    Test,
-    Times,
-)
+from codewitness.analyses.query.form import AllOf, Condition, Form, Has, Order, Property, Related, Test, Times
 from codewitness.english.apply_modifiers import modified
+from codewitness.english.combining import all_of, any_of, having, in_role, most, negated, relate, spread
+from codewitness.english.conditions import IS_UNDERSCORED, decorated, holding, holding_any
 from codewitness.english.costs import PREFERRED, RARE, SLIGHT, UNUSUAL
-from codewitness.english.lexicon import decorated, holding, holding_any
 from codewitness.english.marks import status
-from codewitness.english.meanings import all_of, any_of, having, in_role, most, negated, relate, spread
 from codewitness.english.parser import Rule
 from codewitness.english.parts import Joined, Modifier, Noun, Objects, Reach
 from codewitness.english.rules.questions import whatever
@@ -91,7 +81,6 @@ _SPAN = "{span|spans|spanning|(run|runs) [to]|running|(take|takes|taking) up|go|
 _LACK = "((has|have) no|lack|lacks|(do|does) not have)"
 _UNDERSCORE = "{[a] leading (underscore|underscores)|[an] underscore prefix}"
 _OPTIONAL = ("docstring", "return_type")
-_UNDERSCORED = Has("name", "starts_with", "_")
 
 _HAVING = [
     Rule("action", "HAVE possessions"),
@@ -161,18 +150,9 @@ _TEXTS = [
     Rule("possession", "literal"),
     Rule("core", "{grep [for]|for}? literal modifier*", whatever, UNUSUAL),
     Rule("literal", "{the (text|string|word|literal)} ANY_NAME", holding),
-    Rule(
-        "literal",
-        "{a|an|any}? TEXT {comment|comments}?",
-        _comment,
-    ),
+    Rule("literal", "{a|an|any}? TEXT {comment|comments}?", _comment),
     Rule("literal", "{a|an|any}? CONSTRUCT"),
-    Rule(
-        "literal",
-        "TEXT {and|or} TEXT {comments}?",
-        lambda *marks: any_of(*map(_comment, marks)),
-        RARE,
-    ),
+    Rule("literal", "TEXT {and|or} TEXT {comments}?", lambda *marks: any_of(*map(_comment, marks)), RARE),
     Rule(
         "action",
         "{return|returns|raise|raises|throw|throws|(respond|responds|abort) with} {a|an}? NUMBER {status|error}?",
@@ -192,9 +172,9 @@ _TEXTS = [
     Rule("possession", "{the}? {name} words", partial(_text, "name", "=")),
     Rule("possession", "{the}? {return type} ANY_NAME", partial(Has, "return_type", "=")),
     Rule("possession", "text {in (the|their|its)} TEXT_PROPERTY", lambda words, name: _text(name, "contains", words)),
-    Rule("possession", _UNDERSCORE, lambda: _UNDERSCORED),
+    Rule("possession", _UNDERSCORE, lambda: IS_UNDERSCORED),
     Rule("whose", "{whose|where the} TEXT_PROPERTY PATTERN text", _text),
-    Rule("whose", f"{{whose (name|names) {_LACK}}} {_UNDERSCORE}", lambda: negated(_UNDERSCORED), PREFERRED),
+    Rule("whose", f"{{whose (name|names) {_LACK}}} {_UNDERSCORE}", lambda: negated(IS_UNDERSCORED), PREFERRED),
     Rule("whose", "{whose} TEXT_PROPERTY {do not|does not} PATTERN text", lambda *parts: negated(_text(*parts))),
 ]
 

@@ -10,37 +10,40 @@ from msgspec.structs import replace
 from codewitness.analyses.lookup.spelling import read_spelling
 from codewitness.analyses.query.form import ANYTHING, AnyOf, Form, Has, Is, Not, Order, Per, Related, Relation
 from codewitness.english.apply_modifiers import modified
+from codewitness.english.combining import all_of, having, inverse, negated, relate, related
+from codewitness.english.conditions import decorated
 from codewitness.english.costs import PREFERRED, RARE, SLIGHT, UNUSUAL
-from codewitness.english.lexicon import decorated
-from codewitness.english.meanings import all_of, having, inverse, negated, relate, related
 from codewitness.english.parser import Rule
 from codewitness.english.parts import Claim, Joined, Limit, Modifier, Noun, Objects, Owner, Reach
 from codewitness.english.stand_ins import HOLE, IT, THIS, THOSE, about
 
 Modifiers = tuple[Modifier, ...]
 
+_ANY_CODE = Noun(Form())
 _OF_TESTS = re.compile(r"(?:(?<![a-z])(?:conf)?test|Test)s?(?![a-z])|\.spec\.")
 
 
 def group(head: Noun, *modifiers: Modifier) -> Noun | None:
+    """The things that a noun and its modifiers pick out."""
     changed = modified(head.form, *modifiers)
     return Noun(changed, head.is_plural) if changed else None
 
 
 def whatever(*modifiers: Modifier) -> Noun | None:
-    return group(Noun(Form()), *modifiers)
+    """A group with no noun, as after `who` or `what`."""
+    return group(_ANY_CODE, *modifiers)
 
 
 def _calls_made(head: Noun, caller: Objects, modifiers: Modifiers) -> Noun | None:
     """`the calls made by X` are its callees."""
     form = head.form
-    first = form.where[0] if form.where else None
-    is_of_calls = isinstance(first, Related) and (first.relation, first.to) == ("calls", HOLE)
-    if not isinstance(first, Related) or not is_of_calls or (form.count != "sites" and form.kind != "external"):
-        return None
-    kind = "external" if form.kind == "external" else "function"
-    callees = form.but(kind=kind, count=None, where=(first.but(relation="called_by"), *form.where[1:]))
-    return group(Noun(callees), Owner(caller), modifiers)
+    is_of_calls = form.count == "sites" or form.kind == "external"
+    match form.where:
+        case (Related("calls", to) as calls, *rest) if to == HOLE and is_of_calls:
+            kind = "external" if form.kind == "external" else "function"
+            callees = form.but(kind=kind, count=None, where=(calls.but(relation="called_by"), *rest))
+            return group(Noun(callees), Owner(caller), modifiers)
+    return None
 
 
 def _lacking_in_file(head: Noun, lacked: Noun, place: Form) -> Noun | None:
@@ -69,7 +72,7 @@ def _lines_per(per: Per) -> Noun:
     return Noun(Form("module", count="lines", per=per))
 
 
-def _about(subject: Form, said: Modifier, modifiers: Modifiers) -> Noun | Claim | None:
+def _said_of(subject: Form, said: Modifier, modifiers: Modifiers) -> Noun | Claim | None:
     """`X is called by what` and `is X ever called` ask for the other end, but `does X call Y` for yes or no."""
     if isinstance(said, Related) and said.to.symbol is None and not said.times and said.scope == "any":
         other = Form() if said.to == ANYTHING else said.to
@@ -84,13 +87,13 @@ def _about(subject: Form, said: Modifier, modifiers: Modifiers) -> Noun | Claim 
 
 def _done_to(subject: Form, reach: Reach | None, verb: Relation, modifiers: Modifiers) -> Noun | Claim | None:
     """`is X ever called`."""
-    return None if verb == "defines" else _about(subject, related(inverse(verb)), (reach or "nothing", *modifiers))
+    return None if verb == "defines" else _said_of(subject, related(inverse(verb)), (reach or "nothing", *modifiers))
 
 
 def _headline(subject: Form, said: Modifier, modifiers: Modifiers) -> Noun | Claim | None:
     """`X calls what`. With no auxiliary, it is not a yes-or-no question."""
     is_open = isinstance(said, Related) and said.to.symbol is None and said.relation != "within"
-    return _about(subject, said, modifiers) if is_open else None
+    return _said_of(subject, said, modifiers) if is_open else None
 
 
 def _union(one: Noun, other: Noun) -> Noun | None:
@@ -111,25 +114,20 @@ def _done_in(place: Form, reach: Reach | None, verb: Relation, target: Form, mod
     return whatever(related(verb, target), reach or "nothing", related("within", place), modifiers)
 
 
-def _telegram(head: Noun, owner: Form, modifiers: Modifiers) -> Noun | None:
+def _without_of(head: Noun, owner: Form, modifiers: Modifiers) -> Noun | None:
     """`callers: save`. `imports X` and `calls X` could be read either way round, so they are not read."""
     first = head.form.where[0] if head.form.where else None
     is_unclear = head.form.count or (isinstance(first, Related) and first.relation == "imported_by")
     return group(head, Owner(owner), modifiers) if head.is_plural and not is_unclear else None
 
 
-def _written_as(relation: Relation, target: Form, modifiers: Modifiers) -> Noun | None:
-    """`uses of new X`."""
-    return whatever(related(relation, target), modifiers)
-
-
-def _done_by(head: Noun, relation: Relation, target: Form, modifiers: Modifiers) -> Noun | None:
+def _doing(head: Noun, relation: Relation, target: Form, modifiers: Modifiers) -> Noun | None:
     """`from which functions is called X`."""
     return group(head, related(relation, target), modifiers)
 
 
 def _done_by_it(subject: Form, reach: Reach | None, verb: Relation, modifiers: Modifiers) -> Noun | None:
-    """`(show) what X calls`, which holds no `X calls` in the sense of calls of X."""
+    """In `(show) what X calls`, `calls` is a verb, and not the calls of X."""
     return whatever(related(inverse(verb), subject), reach or "nothing", modifiers) if verb == "calls" else None
 
 
@@ -176,6 +174,8 @@ def _every_definition(form: Form) -> Noun:
         return Noun(form)
     return Noun(Form("symbol" if form.kind == "code" else form.kind, where=(Has("name", "=", form.symbol),)))
 
+
+_any_doing = partial(_doing, _ANY_CODE)
 
 _DEFINED = (
     "{[is|gets|get|be] (defined|declared|located|found|introduced|kept|hiding|housed|coded|configured) [at|in]|at|is|"
@@ -246,11 +246,11 @@ _LISTS = [
         "DETERMINER? {common|shared|mutual} head {of|for|between|to} several modifier*",
         lambda head, some, more: group(head, Owner(Joined("both", some.items)), more),
     ),
-    Rule("core", "head named modifier*", _telegram, RARE),
+    Rule("core", "head named modifier*", _without_of, RARE),
     Rule("core", "{[the] union of}? group {and|or|plus|as well as} group", _union, UNUSUAL),
     Rule("core", "DETERMINER? {inherited} group", lambda some: group(some, "only inherited"), SLIGHT),
     Rule("core", "calls_made"),
-    Rule("core", "{where (are|do)} {rows|records|data} BE? VERBED {to|into|from} named modifier*", _written_as),
+    Rule("core", "{where (are|do)} {rows|records|data} BE? VERBED {to|into|from} named modifier*", _any_doing),
     Rule(
         "core",
         "{[the|a] call (graph (of|for)|tree (of|for|from))|trace|what runs when (i|we) (call|hit)} named modifier*",
@@ -258,7 +258,7 @@ _LISTS = [
     ),
     Rule("core", "WHICH group {skip|omit|avoid|bypass} named", _doing_without, PREFERRED),
     Rule("core", "{what} named DEPTH_ADVERB? VERB modifier*", _done_by_it, PREFERRED),
-    Rule("core", "{(what|which) calls (does|do)} named {have} modifier*", partial(_written_as, "called_by"), PREFERRED),
+    Rule("core", "{(what|which) calls (does|do)} named {have} modifier*", partial(_any_doing, "called_by"), PREFERRED),
     Rule("calls_made", f"WHICH? head {_MADE} object modifier*", _calls_made),
     Rule(
         "calls_made",
@@ -290,22 +290,22 @@ _NAMED_SUBJECTS = [
         _done_to,
         SLIGHT,
     ),
-    Rule("core", "AUXILIARY subject_named verb_phrase modifier*", _about, UNUSUAL),
+    Rule("core", "AUXILIARY subject_named verb_phrase modifier*", _said_of, UNUSUAL),
     Rule("core", "subject_named verb_phrase modifier*", _headline, UNUSUAL),
-    Rule("core", "{if|whether} subject_named verb_phrase modifier*", _about, UNUSUAL),
-    Rule("core", "{is|was} subject_named states modifier*", _about, UNUSUAL),
+    Rule("core", "{if|whether} subject_named verb_phrase modifier*", _said_of, UNUSUAL),
+    Rule("core", "{is|was} subject_named states modifier*", _said_of, UNUSUAL),
     Rule(
         "core",
         "gap SAME_SENTENCE {in|from|by|at|inside|within}? WHICH head modifier*",
         lambda gap, head, more: group(head, gap, more),
         RARE,
     ),
-    Rule("core", "{from|by|in} WHICH head BE VERBED named modifier*", _done_by, PREFERRED),
-    Rule("core", "{who|what} {called} named modifier*", partial(_written_as, "calls"), PREFERRED),
-    Rule("core", "WHICH head {called} named", lambda head, to: _done_by(head, "calls", to, ()), PREFERRED),
+    Rule("core", "{from|by|in} WHICH head BE VERBED named modifier*", _doing, PREFERRED),
+    Rule("core", "{who|what} {called} named modifier*", partial(_any_doing, "calls"), PREFERRED),
+    Rule("core", "WHICH head {called} named", lambda head, to: _doing(head, "calls", to, ()), PREFERRED),
     Rule("core", "gap SAME_SENTENCE {how many} group", lambda gap, some: _counting(some, gap), RARE),
     Rule("core", "gap {from|by|in}? {where|what|who|whom} modifier*", whatever, RARE),
-    Rule("core", "DETERMINER? instances modifier*", partial(_written_as, "instantiates"), UNUSUAL),
+    Rule("core", "DETERMINER? instances modifier*", partial(_any_doing, "instantiates"), UNUSUAL),
     Rule("instances", "{instances of} named"),
     Rule("instances", "named UNBROKEN {instances}"),
     Rule("core", "{is it true that} named clauses", _claim),

@@ -8,16 +8,18 @@ from msgspec.structs import replace
 
 from codewitness.analyses.query.form import AnyOf, Form, Has, Related, parts_of
 from codewitness.english.apply_modifiers import modified
+from codewitness.english.conditions import IS_TEST, TESTS
 from codewitness.english.costs import PREFERRED, RARE
-from codewitness.english.lexicon import TESTS
+from codewitness.english.kinds import FILE_KINDS
 from codewitness.english.parser import Rule
-from codewitness.english.parts import HOLDERS, IS_TEST, Modifier, Noun, Owner, Reach, Request
+from codewitness.english.parts import Modifier, Noun, Owner, Reach, Request
 from codewitness.english.rules.questions import group
 from codewitness.english.stand_ins import HOLE, IT, THIS
 
 
-def about(analysis: str, symbol: Form | None) -> Request:
-    return Request(analysis, (("symbol", symbol or IT),))
+def request_for(analysis: str, *symbols: Form | None) -> Request:
+    """A symbol that is not given is `it`."""
+    return Request(analysis, tuple(("symbol", symbol or IT) for symbol in symbols))
 
 
 def narrowed(request: Request, modifier: Modifier) -> Request | Noun | None:
@@ -49,7 +51,7 @@ def _affected(head: Noun, first: Reach | None, second: Reach | None, symbol: For
     if HOLE in parts_of(head.form) or head.form.where == (IS_TEST,):
         return None
     # A file or a service is affected where anything in it is.
-    is_wide = head.form.kind in ("code", "symbol", "class", *HOLDERS)
+    is_wide = head.form.kind in ("code", "symbol", "class", *FILE_KINDS)
     only = head.form.but(kind="anything") if is_wide else head.form
     return _with_modifiers(replace(_blast_radius(symbol), form=only), (first, second))
 
@@ -84,20 +86,18 @@ def _between(source: Form, to: Form) -> Request:
     return Request("service_links", (("source", source), ("to", to)))
 
 
-def _survey(analysis: str, pattern: str) -> Rule:
-    ending = "{[are|is] used}"
-    return Rule(
-        "request", f"WHICH? DETERMINER? {{{pattern}}} EXISTING? {ending}?", partial(Request, analysis), PREFERRED
-    )
+def _listing_rule(analysis: str, pattern: str) -> Rule:
+    items = f"WHICH? DETERMINER? {{{pattern}}} EXISTING? {{[are|is] used}}?"
+    return Rule("request", items, partial(Request, analysis), PREFERRED)
 
 
-_blast_radius = partial(about, "blast_radius")
-_tests = partial(about, "tests")
-_explain = partial(about, "explain")
-_source = partial(about, "source")
+_blast_radius = partial(request_for, "blast_radius")
+_tests = partial(request_for, "tests")
+_explain = partial(request_for, "explain")
+_source = partial(request_for, "source")
 _review_tests = partial(Request, "review", (("tests", True),))
 _mains = partial(Request, "entry_points", (("mains", True),))
-_users = partial(about, "dependency_users")
+_users = partial(request_for, "dependency_users")
 
 _CHANGE = (
     "(change|modify|edit|touch|rename|remove|delete|refactor|break|alter|rewrite|drop|update|move|"
@@ -115,18 +115,17 @@ _AFFECTED = (
 )
 _TO_UPDATE = (
     "{[will|would] (need|needs|have|has) (updating|changing|editing|[their] imports updated|to change|"
-    "to be (updated|changed|touched|fixed))|"
-    "must (change|be (updated|changed))|(do|would|will) (i|we) (need|"
-    "have) to (update|change|fix|touch)}"
+    "to be (updated|changed|touched|fixed))|must (change|be (updated|changed))|"
+    "(do|would|will) (i|we) (need|have) to (update|change|fix|touch)}"
 )
 _RADIUS = "{blast radius|[change] impact [analysis]|ripple effect|ripple effects|fallout}"
 _TESTS = "{[unit] (tests|test|test file|test files|test cases|test functions|specs)}"
 _COVER = "{cover|covers|covering|exercise|exercises|exercising|reach|reaches|reaching|test|tests|touch|hit|run|for|of}"
 _RUN = "{(should|do|must) (i|we) [need to|have to] (run|rerun)|to (run|rerun)}"
-_PATH = "{[the|a] [shortest] [call] (path|paths|chain|chains|route|stack|trace|sequence) [of calls]|trace}"
+_PATH = "{[the|a] [shortest] [call] (path|paths|chain|chains|route|stack|trace|sequence) [of calls]}"
 _CHANGES = (
-    "{what [has] changed|what (is|was) (new|changed|different)|[the] (changes|diff|differences)|(what|"
-    "which) (symbols|code) changed}"
+    "{what [has] changed|what (is|was) (new|changed|different)|[the] (changes|diff|differences)|"
+    "(what|which) (symbols|code) changed}"
 )
 _RULES_KEPT = "are (the|our|any) rules (kept|broken)|[the] rule violations|check the rules"
 _MY_WORK = "(my|this|the current|these|our) [uncommitted|local] (changes|change|branch|edits|pr|pull request|diff)"
@@ -239,7 +238,7 @@ _LOOKUPS = [
     Rule("request", "{how (is|do (i|we|you) use)} named {used}?", _explain),
     Rule("request", f"WHICH? {{[the] {_DETAIL} [are] [applied|used] (of|for|on|to)}} named", _explain, PREFERRED),
     Rule("request", f"WHICH {{{_DETAIL} does}} named {{have|take|accept|expect|carry|use}}", _explain, PREFERRED),
-    _survey("entry_points", "[main] (entry points|entrypoints)"),
+    _listing_rule("entry_points", "[main] (entry points|entrypoints)"),
     Rule("request", "{where does} THIS_CODE {start [running]|begin}", _mains),
     Rule("request", "{where is}? {[the] [main] (entry point|entrypoint)|the main class}", _mains, 2 * PREFERRED),
     Rule(
@@ -268,9 +267,9 @@ _LOOKUPS = [
     Rule("dependency", "{the}? NAME {dependency}", partial(Form, "external")),
     Rule("core", "WHICH {[http] (methods|verbs) does} route {accept|support|allow|take|have}", Noun, PREFERRED),
     Rule("core", "WHICH? DETERMINER? {[django] apps} EXISTING?", lambda: Noun(_DJANGO_APPS), PREFERRED),
-    _survey("import_cycles", _CYCLES),
-    _survey("package_map", _PACKAGE_MAP),
-    _survey(
+    _listing_rule("import_cycles", _CYCLES),
+    _listing_rule("package_map", _PACKAGE_MAP),
+    _listing_rule(
         "overview",
         "[project|repo|architecture|high level] (overview|summary)|structure|architecture|layout|(summarize|"
         "summarise|describe) (this|the) (project|repo|codebase)|[programming] languages [(is|are) (it|this) written in|"

@@ -5,9 +5,7 @@ from __future__ import annotations
 from functools import partial
 
 from codewitness.analyses.query.form import Condition, Form, Is, Order, Relation
-from codewitness.english.costs import LAST_RESORT, PREFERRED, RARE, SLIGHT, UNUSUAL
-from codewitness.english.lexicon import IS_PUBLIC
-from codewitness.english.meanings import (
+from codewitness.english.combining import (
     all_of,
     any_of,
     being,
@@ -20,8 +18,10 @@ from codewitness.english.meanings import (
     related,
     spread,
 )
+from codewitness.english.conditions import IS_PUBLIC, IS_TEST, IS_TOP_LEVEL
+from codewitness.english.costs import LAST_RESORT, PREFERRED, RARE, SLIGHT, UNUSUAL
 from codewitness.english.parser import Rule
-from codewitness.english.parts import ANY_DEPTH, IS_TEST, IS_TOP_LEVEL, Limit, Modifier, Noun, Objects, Owner, Reach
+from codewitness.english.parts import ANY_DEPTH, Limit, Modifier, Objects, Owner, Reach
 
 _HOLDING: tuple[Relation, ...] = ("defines", "contains")
 
@@ -59,7 +59,7 @@ def _passive_alone(relation: Relation) -> Condition | None:
     return None if relation in _HOLDING else related(inverse(relation))
 
 
-imported_by = partial(relate, "imported_by")
+_imported_by = partial(relate, "imported_by")
 
 
 def _both_verbs(first: Relation, joint: str, second: Relation, objects: Objects) -> Condition | None:
@@ -114,11 +114,6 @@ def _exported_by(module: Form) -> Condition | None:
     return all_of(IS_PUBLIC, IS_TOP_LEVEL, relate("within", module))
 
 
-def _role_first(subject: Objects, head: Noun) -> Condition | None:
-    """`(which class) is X a direct subclass of`."""
-    return in_role(head.form, subject)
-
-
 def _own_version(method: Form) -> Condition | None:
     """To have one's own `Base.save` is to override it."""
     return relate("overrides", method) if "." in (method.symbol or "") else None
@@ -168,7 +163,7 @@ _ACTIONS = [
     Rule("action", "SUPPLY OWN {(version|implementation|copy) of}? objects", partial(relate, "defines")),
     Rule("action", "DEPTH_ADVERB? LOOSE_VERB named", _active, RARE),
     Rule("action", f"{_PERFORM} act", cost=PREFERRED),
-    Rule("act", "{a|an|any|the|some}? DEPTH_ADJECTIVE? ACT objects", lambda reach, act, to: relate(act, to, reach)),
+    Rule("act", "{a|an|any|the|some}? DEPTH_ADJECTIVE? ACT objects", _active),
     Rule("act", "named UNBROKEN {calls|invocations}", partial(relate, "calls"), UNUSUAL),
     Rule("act", "{a|an|any} named UNBROKEN {call|invocation}", partial(relate, "calls"), SLIGHT),
     Rule("act", "{a|an|any} named UNBROKEN {import}", partial(relate, "imports"), SLIGHT),
@@ -246,7 +241,7 @@ _PLACES = [
     Rule("place", "LOCATED? IN TESTS", lambda: IS_TEST, PREFERRED),
     Rule("place", "LOCATED? OUTSIDE TESTS", lambda: negated(IS_TEST), 2 * PREFERRED),
     Rule("place", f"LOCATED? {{(at|on|in) [the] {_LEVEL}}}", lambda: IS_TOP_LEVEL),
-    Rule("place", f"{{[named|listed|mentioned] (in|among) {_IMPORTS} (of|in)}} named", imported_by, PREFERRED),
+    Rule("place", f"{{[named|listed|mentioned] (in|among) {_IMPORTS} (of|in)}} named", _imported_by, PREFERRED),
     Rule("place", "{nested (in|inside|within)} named", partial(relate, "within")),
     Rule("place", "{nested (in|inside|within)} things", partial(relate, "defined_by")),
     Rule("place", "{among|amongst|out of|from among} things", being, PREFERRED),
@@ -267,7 +262,7 @@ _GAPS = [
         partial(_object_first, relation="inherits"),
         PREFERRED,
     ),
-    Rule("gap", "AUXILIARY? objects BE? head {of}", _role_first, SLIGHT),
+    Rule("gap", "AUXILIARY? objects BE? head {of}", lambda subject, head: in_role(head.form, subject), SLIGHT),
     Rule("gap", f"AUXILIARY? objects DO? {_REACH}", lambda subject: _object_first(subject, ANY_DEPTH, "calls")),
     Rule(
         "gap",

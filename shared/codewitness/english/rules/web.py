@@ -5,11 +5,11 @@ from __future__ import annotations
 from functools import partial
 
 from codewitness.analyses.query.form import ANYTHING, Condition, Form, Has, Not, Related, parts_of
+from codewitness.english.combining import negated, relate
 from codewitness.english.costs import PREFERRED, RARE, SLIGHT, UNUSUAL
-from codewitness.english.meanings import negated, relate
 from codewitness.english.parser import Rule
 from codewitness.english.parts import Claim, Noun, Request
-from codewitness.english.stand_ins import HOLE, IS_GUARDED, described_as, guarded_by
+from codewitness.english.stand_ins import HOLE, IS_GUARDED, guarded_by, in_the_role
 from codewitness.languages.unread import is_template
 
 _IDIOM = 2 * PREFERRED
@@ -29,27 +29,19 @@ _WHAT = "WHICH? {(is|'s) in}? DETERMINER?"
 _HAS = "(use|have|run|register|apply|(go|pass|run) through)"
 _LOGGED_IN = "(logged in|signed in|authenticated)"
 _GLOBAL = Noun(Form("middleware", where=(Has("is_global"),)))
-_JOBS = Noun(Form(where=(described_as("job"),)))
+_JOBS = Noun(in_the_role("job"))
 _INJECTED = "(injected|autowired)"
 _IS_OPEN = Not(IS_GUARDED)
 
 
-def _words(symbol: str, words: str) -> Rule:
-    """For words that are often names too. In the grammar's vocabulary they would be dearer as names everywhere."""
+def _one_of(symbol: str, words: str) -> Rule:
+    """For words that are often names too. In the grammar's vocabulary they would cost more as names."""
     known = words.split()
     return Rule(symbol, "ANY_WORD", lambda word: word in known or word.removesuffix("s") in known or None)
 
 
 def _before(checks: tuple[Condition, ...], subject: Form) -> Noun:
     return Noun(Form("middleware", where=(*checks, Related("runs_before", subject))))
-
-
-def _guarding(subject: Form) -> Noun:
-    return _before((IS_GUARDED,), subject)
-
-
-def _needs_login(subject: Form) -> Claim:
-    return Claim(subject, (IS_GUARDED,))
 
 
 def _having(word: str, _: object) -> Has:
@@ -61,18 +53,12 @@ def _using(middleware: Form, _: object) -> Condition | None:
     return relate("uses", middleware)
 
 
-def _templates(how: str, user: Form) -> Request:
+def _about_templates(analysis: str, how: str, subject: Form | str) -> Request:
     """A template is no symbol of the index, so its name is passed on as it is."""
-    subject = user.symbol if user.symbol and is_template(user.symbol) else user
-    return Request("templates", (("symbol", subject), *_how(how)))
-
-
-def _template_users(how: str, template: str) -> Request:
-    return Request("template_users", (("symbol", template), *_how(how)))
-
-
-def _how(how: str) -> list[tuple[str, str]]:
-    return [] if how == "uses" else [("how", how)]
+    if isinstance(subject, Form) and subject.symbol and is_template(subject.symbol):
+        subject = subject.symbol
+    symbol = ("symbol", subject)
+    return Request(analysis, (symbol,) if how == "uses" else (symbol, ("how", how)))
 
 
 def _injected(head: Noun | None, receiver: Form) -> Request:
@@ -89,26 +75,31 @@ def _only(role: str) -> Has:
     return guarded_by(f"only {role}")
 
 
+_templates = partial(_about_templates, "templates")
+_template_users = partial(_about_templates, "template_users")
+_guarding = partial(_before, (IS_GUARDED,))
+_needs_login = partial(Claim, conditions=(IS_GUARDED,))
+
 _WORDS = [
-    _words("admin", "admin administrator superuser staff"),
-    _words("rights", "role permission right privilege access authority scope"),
-    _words("credential", "jwt token session"),
-    _words("stranger", "guest anyone everyone anybody"),
-    _words("person", "user visitor client access request"),
-    _words("rate", "rate"),
-    _words("limiting", "limiting limit limiter"),
-    _words(
+    _one_of("admin", "admin administrator superuser staff"),
+    _one_of("rights", "role permission right privilege access authority scope"),
+    _one_of("credential", "jwt token session"),
+    _one_of("stranger", "guest anyone everyone anybody"),
+    _one_of("person", "user visitor client access request"),
+    _one_of("rate", "rate"),
+    _one_of("limiting", "limiting limit limiter"),
+    _one_of(
         "framework",
         "express koa hono fastify gin echo chi django flask fastapi nest nestjs laravel spring security servlet http",
     ),
-    _words("engine", "html jinja thymeleaf blade razor pug ejs erb handlebars django"),
-    _words("log", "log sign"),
-    _words("csrf", "csrf xsrf antiforgery"),
-    _words("guard", "middleware guard interceptor filter"),
-    _words("interceptor", "interceptor filter"),
-    _words("check", "guard auth authentication authorization"),
-    _words("whole", "app application server router api project"),
-    _words("pipeline", "stack pipeline chain order"),
+    _one_of("engine", "html jinja thymeleaf blade razor pug ejs erb handlebars django"),
+    _one_of("log", "log sign"),
+    _one_of("csrf", "csrf xsrf antiforgery"),
+    _one_of("guard", "middleware guard interceptor filter"),
+    _one_of("interceptor", "interceptor filter"),
+    _one_of("check", "guard auth authentication authorization"),
+    _one_of("whole", "app application server router api project"),
+    _one_of("pipeline", "stack pipeline chain order"),
     Rule("stranger", "{anonymous|unauthenticated|logged out} person"),
     Rule("csrf_check", "csrf ANY_WORD?", lambda *_: True),
     Rule("whole", "ANY_WORD whole", lambda *_: True, SLIGHT),
@@ -186,7 +177,7 @@ _BEFORE_ROUTES = [
 ]
 
 _TEMPLATES = [
-    _words("template", "template partial"),
+    _one_of("template", "template partial"),
     Rule("how", "{render|renders|rendered|return|returns|show|shows|display|displays}", lambda: "renders"),
     Rule("how", "{include|includes|included}", lambda: "includes"),
     Rule("how", "{extend|extends|extended|inherit from}", lambda: "extends"),

@@ -4,12 +4,11 @@ from __future__ import annotations
 
 from msgspec.structs import replace
 
-from codewitness.analyses.lookup.linking import unique_spelling
 from codewitness.analyses.query.form import AnyOf, Form, Has, Related
 from codewitness.analyses.walking import step
 from codewitness.english.naming import Naming
 from codewitness.english.parts import Noun, Request
-from codewitness.english.stand_ins import described_as
+from codewitness.english.stand_ins import described_as, in_the_role
 
 _TASKS = "MATCH (:Project)-[e:STARTS]->(n) WHERE e.role = 'task' RETURN DISTINCT n.name AS name"
 _METHODS_OF_JOBS = {"perform", "handle", "process", "execute", "executeInternal", "ExecuteAsync", "StartAsync"}
@@ -19,9 +18,11 @@ _TELLING_EDGE = {"injections": "INJECTS", "templates": "HANDLES"}
 
 def of_a_template(naming: Naming, form: Form) -> Request | None:
     """A template is no node. To render one is not to call it, as it is with a component."""
-    if form.but(count=None) == Form(where=(described_as("templates"),)):
+    if form.but(count=None) == in_the_role("templates"):
         return Request("templates") if _templates_named(naming, "") else None
-    match [each for each in form.where if each != described_as("view")] if not (form.count or form.order) else []:
+    if form.count or form.order:
+        return None
+    match form.without(described_as("view")).where:
         case [Related("calls" | "uses" | "imports" as relation, Form(symbol=str(name), where=()))]:
             is_symbol = naming.labels(Form(symbol=name)) and not name.endswith(".blade.php")
             if not is_symbol and _templates_named(naming, name):
@@ -43,7 +44,7 @@ def _templates_named(naming: Naming, name: str) -> bool:
 
 def background_jobs(naming: Naming, form: Form) -> Request | Noun | None:
     """They are entry points. Where each is a class's one method, such as `perform`, the class is the job."""
-    if form not in (Form(where=(described_as("job"),)), Form(where=(described_as("task"),))):
+    if form not in (in_the_role("job"), in_the_role("task")):
         return None
     tasks = {row["name"] for row in naming.reader.query(_TASKS)}
     if not tasks:
@@ -56,7 +57,7 @@ def background_jobs(naming: Naming, form: Form) -> Request | Noun | None:
 
 
 def of_one_namesake(naming: Naming, request: Request) -> Request:
-    """Only a handler is asked for its template, and only what is given something for that."""
+    """Of namesakes, a question about templates means the handler, and one about injection the one that injects."""
     if request.analysis not in _TELLING_EDGE or not request.names:
         return request
     subject = bearer(naming, request.names[0], _TELLING_EDGE[request.analysis])
@@ -67,4 +68,5 @@ def bearer(naming: Naming, named: Form, relationship: str) -> Form:
     """Of several namesakes, the only one that such an edge leaves."""
     groups = naming.meanings(named)
     bearers = [group[0] for group in groups if step(naming.reader, group, (relationship,))]
-    return Form(symbol=unique_spelling(naming.reader, bearers[0])) if len(groups) > len(bearers) == 1 else named
+    is_told_apart = len(groups) > 1 and len(bearers) == 1
+    return naming.form_of(bearers[0]) if is_told_apart else named

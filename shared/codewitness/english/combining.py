@@ -10,7 +10,9 @@ import msgspec
 from codewitness.analyses.query.form import ANYTHING, AllOf, AnyOf, Condition, Form, Is, Not, Order, Related
 from codewitness.analyses.query.terms import MEANINGS, Relation
 from codewitness.analyses.query.wording import DEEP_BY_DEFAULT
-from codewitness.english.parts import IS_TEST, KINSHIP, Counted, Every, Modifier, MostOf, Objects, Reach
+from codewitness.english.conditions import IS_TEST
+from codewitness.english.kinds import KINSHIP
+from codewitness.english.parts import Counted, Every, Modifier, MostOf, Objects, Reach
 from codewitness.english.stand_ins import EACH_OTHER, HOLE, ITSELF
 
 Part = TypeVar("Part", bound=Form | Condition)
@@ -26,6 +28,10 @@ def related(relation: Relation, to: Form = ANYTHING) -> Related:
 
 def inverse(relation: Relation) -> Relation:
     return MEANINGS[relation].inverse
+
+
+def either_way(other: Form, relation: Relation = "points_at") -> Condition:
+    return AnyOf((related(relation, other), related(inverse(relation), other)))
 
 
 def negated(condition: Modifier | None) -> Condition | None:
@@ -100,7 +106,7 @@ def being(form: Form) -> Condition | None:
 
 
 def having(form: Form) -> Condition | None:
-    """`has callers` turns the noun's relation round. `has methods` defines them."""
+    """To have callers is to be called, and to have methods is to define them."""
     holes = [each for each in form.links() if each.to == HOLE]
     if form.order or form.limit:
         return None

@@ -5,33 +5,47 @@ from __future__ import annotations
 from codewitness.analyses.query.form import ANYTHING, AllOf, AnyOf, Condition, Form, Has, Is, Not, Order, Related
 from codewitness.analyses.query.terms import MEANINGS, SORTS, Kind, Relation
 from codewitness.english import data_model
-from codewitness.english.access import fit_middleware, meeting
+from codewitness.english.access import access_condition, fit_middleware
 from codewitness.english.apply_modifiers import modified
+from codewitness.english.conditions import (
+    IS_EXTENSION,
+    IS_LOCAL,
+    IS_NESTED,
+    IS_PROPERTY,
+    IS_TEST,
+    IS_TESTED,
+    IS_TOP_LEVEL,
+    TESTS,
+    handled_by,
+    is_about_itself,
+)
 from codewitness.english.costs import SLIGHT, UNUSUAL
-from codewitness.english.lexicon import IS_EXTENSION, IS_NESTED, IS_PROPERTY, IS_TESTED, TESTS
+from codewitness.english.kinds import FILE_KINDS, FILES, FOLDER_KINDS, USED, USING, is_of_label, kind_of, may_be
 from codewitness.english.marks import any_spelling, by_text
 from codewitness.english.naming import Misfit, Naming, Unknowable
 from codewitness.english.nesting import fit_member, fit_override, fit_place
-from codewitness.english.parts import HOLDERS, IS_TEST, IS_TOP_LEVEL, USED, USING, is_of_label
 from codewitness.english.properties import fit_property, require_property
+from codewitness.english.restating import by_way_of_code
 from codewitness.english.roles import as_object, with_roles
-from codewitness.english.senses import FILES, by_way_of_code, is_about_itself, kind_of, meant_relation, narrowed_kind
-from codewitness.english.stand_ins import IS_INTERNAL, IS_UNUSED, check_in, described_as, description_in
+from codewitness.english.senses import meant_relation, narrowed_kind
+from codewitness.english.settling import as_one_method, settled
+from codewitness.english.stand_ins import IS_INTERNAL, IS_UNUSED, description_in, guard_in, in_the_role
 
 _ACTS = {name for name, each in MEANINGS.items() if "Function" in each.near and not each.backwards}
 _ACTS -= {"overrides", "defines", "contains"}
 """What the code in a function does."""
 _ACTED = {MEANINGS[name].inverse for name in _ACTS}
+"""The same, said of what it is done to."""
 _DOINGS = {*_ACTS, *_ACTED, "overrides"}
 _UNTESTED = {Not(IS_TESTED), Not(Related("defines", TESTS))}
-_ANY_ERROR = [Form(where=(described_as(word),)) for word in ("error", "exception")]
+_ANY_ERROR = [in_the_role(word) for word in ("error", "exception")]
 _OF_AN_INTERFACE = Related("defined_by", Form("interface"))
 _OF_A_LIBRARY = Form("type", where=(Related("inherits", Form("external")),))
 _IN_THE_DATABASE = Related("within", Form("table"))
 
 
 class Fitting:
-    """Fits one reading, or raises `Misfit`. Each stretch of meaning adds to the cost, so that a plainer one can win."""
+    """Fits one reading, or raises `Misfit`. Each liberty that it takes adds to the cost, so that plainer ones win."""
 
     def __init__(self, naming: Naming) -> None:
         self.naming = naming
@@ -44,14 +58,16 @@ class Fitting:
         relations = {each.relation for each in form.links()}
         is_internal_anyway = kind == "module" or not relations.isdisjoint(("called_by", "imported_by", "used_by"))
         conditions = [
-            self.condition(_among(each, kind, relations), kind, is_subclass="inherits" in relations)
+            self.condition(_as_subject(each, kind, relations), kind, is_subclass="inherits" in relations)
             for each in form.where
             if not (each == IS_INTERNAL and is_internal_anyway) and (kind, each) != ("table", _IN_THE_DATABASE)
         ]
-        if kind not in HOLDERS[1:] and not _UNTESTED.isdisjoint(form.where):
+        if kind not in FOLDER_KINDS and not _UNTESTED.isdisjoint(form.where):
             # No one asks which tests have no tests.
             conditions.append(Not(IS_TEST))
-        fitted = _tidied(modified(form.but(kind=kind, where=()), *conditions) or form)
+        fitted = modified(form.but(kind=kind, where=()), *conditions) or form
+        # What handles one route need not be said to handle any.
+        fitted = fitted.without(*(Related(each.relation) for each in fitted.links() if each.to.symbol))
         order = fitted.order and self._order(fitted.order, fitted.kind)
         return fitted.but(kind=narrowed_kind(self.naming, fitted), order=order)
 
@@ -59,22 +75,22 @@ class Fitting:
         if order.by not in MEANINGS:
             require_property(order.by, kind)
             return order
-        by = "used_by" if order.by == "imported_by" and kind not in (*HOLDERS, "code", "external") else order.by
+        by = "used_by" if order.by == "imported_by" and kind not in (*FILE_KINDS, "code", "external") else order.by
         relation = meant_relation(self.naming, Related(by), kind)
-        if (kind == "module" and relation in _DOINGS) or set(MEANINGS[relation].near).isdisjoint(SORTS[kind].labels):
+        if (kind == "module" and relation in _DOINGS) or not may_be(kind, MEANINGS[relation].near):
             raise Misfit(f"No {kind} can be ranked by `{relation}`.")
         return Order(relation, order.ascending)
 
     def condition(self, condition: Condition, kind: Kind, is_subclass: bool = False) -> Condition:
-        if check := check_in(condition.condition if isinstance(condition, Not) else condition):
-            return meeting(self.naming, check, kind, holds=not isinstance(condition, Not))
+        if check := guard_in(condition.condition if isinstance(condition, Not) else condition):
+            return access_condition(self.naming, check, kind, holds=not isinstance(condition, Not))
         match condition:
             case Not(inner):
                 is_untested = kind == "module" and condition in _UNTESTED
                 return self._negation(self.condition(IS_TESTED if is_untested else inner, kind, is_subclass), kind)
             case AnyOf((Has("text"), *_) as texts):
                 found = any_spelling(self.naming, texts)
-                return Related("handled_by", Form("definition", where=(found,))) if kind == "route" else found
+                return handled_by(found) if kind == "route" else found
             case AllOf(parts) | AnyOf(parts):
                 return type(condition)(tuple(self.condition(part, kind, is_subclass) for part in parts))
             case Is(form):
@@ -91,9 +107,9 @@ class Fitting:
                 return self._related(_as_meant(condition, kind), kind, is_subclass)
 
     def _between_models(self, condition: Related, kind: Kind) -> Condition:
-        if set(SORTS[kind].labels).isdisjoint(MEANINGS[condition.relation].near) or kind == "code":
+        if not may_be(kind, MEANINGS[condition.relation].near) or kind == "code":
             raise Misfit(f"Only models and tables have relations, and no {kind} does.")
-        far = data_model.end(self.naming, condition.to, kind)
+        far = data_model.relation_end(self.naming, condition.to, kind)
         return condition.but(to=far if far.symbol or far == ANYTHING else self.things(far))
 
     def _negation(self, fitted: Condition, kind: Kind) -> Condition:
@@ -112,9 +128,9 @@ class Fitting:
         return Not(fitted)
 
     def _being(self, form: Form, kind: Kind) -> Condition:
-        if form.kind == "route" != kind:
+        if form.kind == "route" and kind != "route":
             return Related("handles", self.things(form) if form.where else ANYTHING)
-        if form.kind == "module" != kind and form.where:
+        if form.kind == "module" and kind != "module" and form.where:
             return fit_place(self, Related("within", form), kind)
         return Is(self.things(form))
 
@@ -126,16 +142,16 @@ class Fitting:
             return Has("name", "=", name)
         labels = self.naming.labels(form, "within")
         if labels and (labels <= FILES or (labels == {"Class"} and not is_of_label(kind, "Class"))):
-            return Related("within", self.naming.settled(form, "within"))
+            return Related("within", settled(self.naming, form, "within"))
         if name.islower():
             self.naming.require_code(name)
-        return Is(self.naming.settled(form, None, must_exist=True))
+        return Is(settled(self.naming, form, None, must_exist=True))
 
     def _related(self, condition: Related, kind: Kind, is_subclass: bool) -> Condition:
         if condition == IS_TOP_LEVEL and kind != "module":
             return condition
         if (condition, kind) == (IS_NESTED, "function"):
-            return Related("defined_by", Form("function"))
+            return IS_LOCAL
         if (condition, kind) == (IS_TESTED, "route"):
             # A test may call a handler with no request.
             return AnyOf((condition, Related("handled_by", Form(where=(Related("called_by", TESTS),)))))
@@ -151,11 +167,11 @@ class Fitting:
             return self.condition(restated, kind)
         if condition.relation in ("defines", "contains"):
             return fit_member(self, condition, kind, is_subclass)
-        if condition.relation == "overrides" and condition.to.symbol and kind not in HOLDERS[1:]:
+        if condition.relation == "overrides" and condition.to.symbol and kind not in FOLDER_KINDS:
             return fit_override(self, condition, kind, is_subclass)
-        return self._lifted(condition, kind) or self._edge(condition, kind)
+        return self._by_contents(condition, kind) or self._edge(condition, kind)
 
-    def _lifted(self, condition: Related, kind: Kind) -> Condition | None:
+    def _by_contents(self, condition: Related, kind: Kind) -> Condition | None:
         """A file or a class calls what the code in it calls."""
         relation = condition.relation
         if kind == "module":
@@ -163,7 +179,7 @@ class Fitting:
         elif is_of_label(kind, "Class"):
             is_holder = relation in (*_ACTS, "overrides", "reached_by") and condition != Related("uses")
         else:
-            is_holder = kind in HOLDERS and SORTS[kind].labels[0] not in MEANINGS[relation].near
+            is_holder = kind in FILE_KINDS and SORTS[kind].labels[0] not in MEANINGS[relation].near
         if not is_holder:
             return None
         if relation == "depends_on":
@@ -178,7 +194,7 @@ class Fitting:
 
     def _edge(self, condition: Related, kind: Kind) -> Condition:
         relation, far = condition.relation, self.naming.labels(condition.to)
-        if set(SORTS[kind].labels).isdisjoint(MEANINGS[relation].near):
+        if not may_be(kind, MEANINGS[relation].near):
             raise Misfit(f"The relation `{relation}` does not apply to any {kind}.")
         if relation == "overridden_by" and condition.to.symbol and far == {"Function"}:
             condition = condition.but(depth=1)
@@ -207,7 +223,7 @@ class Fitting:
         return self.named_end(relation, to) if to.symbol else self._unnamed_end(relation, to)
 
     def _stands_for_contents(self, relation: Relation, to: Form) -> bool:
-        """Likewise, what is called by a file or class is called by the code in it."""
+        """What is called by a file or class is called by the code in it."""
         far = self.naming.labels(to) or self.naming.labels(to, "within") & FILES
         if far in ({"Project"}, {"Service"}) and relation in USING:
             raise Misfit(f"Say what in `{to.symbol}` is meant.")
@@ -237,10 +253,10 @@ class Fitting:
             # A call of an extension method does not name its class.
             extensions = Form("method", where=(Related("defined_by", to), IS_EXTENSION))
             if self.naming.exists(extensions):
-                return Form("definition", where=(AnyOf((Is(self.naming.settled(to, relation)), Is(extensions))),))
-        if relation in ("calls", "uses", "reaches") and (family := self.naming.family(to)):
+                return Form("definition", where=(AnyOf((Is(settled(self.naming, to, relation)), Is(extensions))),))
+        if relation in ("calls", "uses", "reaches") and (family := as_one_method(self.naming, to)):
             return family
-        return self.naming.routes_at(to) or self.naming.settled(to, relation)
+        return self.naming.routes_at(to) or settled(self.naming, to, relation)
 
     def _unnamed_end(self, relation: Relation, to: Form) -> Form:
         allowed = {*MEANINGS[relation].far, "Class"} if relation == "calls" else set(MEANINGS[relation].far)
@@ -254,19 +270,19 @@ class Fitting:
             raise Unknowable("The index does not know which of a library's types are interfaces. Name the interface.")
         fitted = self.things(to)
         is_vague = fitted.kind == "code" and "Function" not in allowed and not all(map(is_about_itself, fitted.where))
-        if is_vague or allowed.isdisjoint(SORTS[fitted.kind].labels):
+        if is_vague or not may_be(fitted.kind, allowed):
             raise Misfit(f"The relation `{relation}` does not lead to a {fitted.kind}.")
         return fitted
 
 
-def _among(condition: Condition, kind: Kind, relations: set[Relation]) -> Condition:
+def _as_subject(condition: Condition, kind: Kind, relations: set[Relation]) -> Condition:
     """`the calls in async functions` are made by those functions, and not by others nested in them."""
     is_acting = kind == "code" or (is_of_label(kind, "Function") and not relations.isdisjoint(_DOINGS))
     match condition:
         case Related("within", Form(inner, None) as place, times=None) if is_acting and is_of_label(inner, "Function"):
             return Is(place)
         case Is(Form(other, None)) if "code" not in (kind, other) and (kind, other) != ("function", "route"):
-            if set(SORTS[kind].labels).isdisjoint(SORTS[other].labels):
+            if not may_be(kind, SORTS[other].labels):
                 raise Misfit(f"No {kind} is a {other}.")
     return condition
 
@@ -283,9 +299,3 @@ def _as_meant(condition: Related, kind: Kind) -> Related:
                 raise Misfit("It is not clear whether tests are to be left out, or what has none.")
             return IS_TESTED
     return condition
-
-
-def _tidied(form: Form) -> Form:
-    """What handles one route need not be said to handle any."""
-    implied = {Related(each.relation) for each in form.links() if each.to.symbol}
-    return form.without(*implied)
