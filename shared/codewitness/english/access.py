@@ -13,6 +13,7 @@ from codewitness.english.conditions import handled_by
 from codewitness.english.naming import Misfit, Naming, Unknowable
 from codewitness.english.settling import settled
 from codewitness.english.web import bearer
+from codewitness.graph.links.directory import words
 
 _BY_NAMES = "Middleware was judged by its name. A route may also be guarded by its handler or by other means."
 
@@ -173,7 +174,7 @@ def _applied(naming: Naming) -> list[Symbol]:
 
 
 def _words(text: str) -> str:
-    return " ".join(re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", text)).lower()
+    return " ".join(filter(str.isalpha, words(text)))
 
 
 def _alternatives(middleware: Symbol) -> list[str]:
@@ -183,8 +184,8 @@ def _alternatives(middleware: Symbol) -> list[str]:
 
 
 def _guards_by_name(name: str) -> bool:
-    words = _words(name)
-    return bool(re.fullmatch(f"{_NEEDS_LOGIN}|{_NEEDS_RIGHTS}", words)) and not re.search(_ONLY_LOOKS, words)
+    spaced = _words(name)
+    return bool(re.fullmatch(f"{_NEEDS_LOGIN}|{_NEEDS_RIGHTS}", spaced)) and not re.search(_ONLY_LOOKS, spaced)
 
 
 def _is_guard(middleware: Symbol) -> bool:
@@ -196,9 +197,9 @@ def _is_guard(middleware: Symbol) -> bool:
 def _may_guard(naming: Naming, middleware: Symbol) -> bool:
     """Whether it is about access, and its name does not say if it refuses a stranger."""
     text = middleware.qualified_name
-    words = _words(text.partition("(")[0])
-    is_told = re.search(_ONLY_LOOKS, words) or re.search(f"{_IS_OPTIONAL}|{_SIGNS_IN}|{_EXEMPTS_SOME}", text)
-    if is_told or not re.search(_MAY_GUARD, words):
+    spaced = _words(text.partition("(")[0])
+    is_told = re.search(_ONLY_LOOKS, spaced) or re.search(f"{_IS_OPTIONAL}|{_SIGNS_IN}|{_EXEMPTS_SOME}", text)
+    if is_told or not re.search(_MAY_GUARD, spaced):
         return False
     return not naming.exists(Form("middleware", where=(Has("qualified_name", "=", text), Has("is_global"))))
 
@@ -208,10 +209,10 @@ def _is_named(pattern: str, middleware: Symbol) -> bool:
 
 
 def _is_about_access(middleware: Symbol) -> bool:
-    words = _words(middleware.name)
+    spaced = _words(middleware.name)
     if re.search(_SIGNS_IN, middleware.qualified_name):
         return False
-    is_named_so = re.search(r"\b(guard|required|only|allow|permit|deny|policy)\b", words) or words.startswith("is ")
+    is_named_so = re.search(r"\b(guard|required|only|allow|permit|deny|policy)\b", spaced) or spaced.startswith("is ")
     return bool(is_named_so or _guards_by_name(middleware.name) or _is_named(_LIFTS_LOGIN, middleware))
 
 
