@@ -97,3 +97,8 @@ def test_landmarks_have_short_names(indexed):
 def test_the_overview_counts_as_a_question_does(indexed, things):
     [row] = indexed.ask(f"how many {things} are there?", projects=["layers"]).rows
     assert f" {row['count']} {things}," in indexed.analyse("overview", projects=["layers"]).answer
+
+
+def test_the_overview_says_one_line_in_the_singular(witness, tmp_path):
+    witness.index(write_tree(tmp_path / "tree", "--- a.py\nlimit = 1\n"))
+    assert "1 file of python (1 line)" in witness.analyse("overview").answer

@@ -61,7 +61,8 @@ def _languages(modules: Sequence[Vertex]) -> list[str]:
     files, lines = Counter(module.language for module in modules), Counter[str | None]()
     for module in modules:
         lines[module.language] += module.end_line or 0
-    return [f"{counted(files[name], 'file')} of {name} ({size:,} lines)" for name, size in lines.most_common()]
+    sizes = {name: "1 line" if size == 1 else f"{size:,} lines" for name, size in lines.most_common()}
+    return [f"{counted(files[name], 'file')} of {name} ({size})" for name, size in sizes.items()]
 
 
 def _top_folders(modules: Sequence[Vertex]) -> list[str]:
