@@ -15,13 +15,13 @@ from codewitness.english.apply_modifiers import GROUPS, modified
 from codewitness.english.conditions import holding, is_about_itself
 from codewitness.english.conventions import as_commonly_meant
 from codewitness.english.costs import SLIGHT
-from codewitness.english.fitting import Fitting
 from codewitness.english.from_files import outside_code
 from codewitness.english.kinds import RESOURCES, USED, USING, kind_of
 from codewitness.english.naming import Misfit, Naming, Unknowable
 from codewitness.english.parts import Asked, Claim, Noun, Request
 from codewitness.english.properties import require_property
 from codewitness.english.settling import require_sought, settled, spelling
+from codewitness.english.type_check import Fitting
 from codewitness.english.vetoes import require_satisfiable
 
 _BY_ANYTHING = {Related(each) for each in (*USED, "read_by")}

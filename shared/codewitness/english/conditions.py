@@ -1,4 +1,4 @@
-"""The conditions and forms that both the grammar and the fitting refer to."""
+"""The conditions and forms that both the grammar and the type check refer to."""
 
 from __future__ import annotations
 

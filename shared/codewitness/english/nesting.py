@@ -19,7 +19,7 @@ from codewitness.english.roles import as_place
 from codewitness.english.settling import check_value, settled
 
 if TYPE_CHECKING:
-    from codewitness.english.fitting import Fitting
+    from codewitness.english.type_check import Fitting
 
 
 def fit_place(fitting: Fitting, condition: Related, kind: Kind) -> Condition:
