@@ -91,7 +91,7 @@ def _offer(file: File, found: FileSymbols) -> None:
             found.extensions[symbol.id] = extended[1]
         if symbol.owner is not None and symbol.owner.is_node:
             name = CALL if symbol.definition.kind == "constructor" else symbol.name
-            for each in {name, symbol.name}:
+            for each in dict.fromkeys((name, symbol.name)):
                 _add_member(found, found.members.setdefault(symbol.owner.id, {}).setdefault(each, []), symbol)
 
 
