@@ -30,6 +30,9 @@ class Unsettled(Struct):
 
 
 class Memo:
+    # Every evaluation reads and writes these.
+    __slots__ = ("_for_this_file", "_in_cycle", "depth", "waits_for", "went_too_deep")
+
     def __init__(self) -> None:
         self.depth = 0
         self.waits_for = SETTLED
