@@ -258,11 +258,11 @@ class PythonExtractor(PythonControl):
         elif self.scope_kind in (ScopeKind.MODULE, ScopeKind.CLASS):
             if name == "__all__":
                 self._note_exports(value)
-            self.bind(name, value, declared, self._variable(scope, name, target))
+            self.bind(name, value, declared, self._variable(scope, name))
         else:
             self.bind(name, value, declared)
 
-    def _variable(self, scope: int, name: str, target: Node) -> int:
+    def _variable(self, scope: int, name: str) -> int:
         """The first assignment defines a variable. The target of a loop or a `with` is no definition."""
         if (scope, name) not in self._variables and self._statement is not None:
             kind = "field" if scope else "constant" if name.isupper() else "variable"
@@ -278,7 +278,7 @@ class PythonExtractor(PythonControl):
             name = self.text(target.child_by_field_name("attribute"))
             is_lambda = self.exprs[value].op == Op.DEFINITION and self._statement is None
             # An `until` of 0 marks an assignment that is not part of the scope's own flow.
-            self.bind(name, value, declared, -1 if is_lambda else self._variable(scope, name, target), scope).until = 0
+            self.bind(name, value, declared, -1 if is_lambda else self._variable(scope, name), scope).until = 0
         elif value:
             self.facts.assignments.append((written, value))
 
