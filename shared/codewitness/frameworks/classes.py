@@ -36,7 +36,7 @@ def written_bases(symbol: Symbol) -> Iterator[Term]:
 def members(symbol: Symbol) -> list[Symbol]:
     """What a class's own body defines."""
     body = symbol.body
-    return list(dict.fromkeys(symbol.file.policy.declared_in(body))) if body else []
+    return symbol.file.policy.declared_in(body) if body else []
 
 
 def member(symbol: Symbol, name: str) -> Symbol | None:

@@ -63,6 +63,12 @@ class Expressions(Memo, ABC):
             Op.SPECIAL: self.special,
         }
         self._handlers = [handlers.get(op, self._plain) for op in range(Op.SPECIAL + 1)]
+        self._attributes: dict[tuple[Value, str, int], Meaning] = {}
+        """What `member` has given for the current file, which asks for the same few again and again."""
+
+    def start_file(self) -> None:
+        super().start_file()
+        self._attributes.clear()
 
     def meaning(self, file: File, index: int) -> Meaning:
         """Evaluates an expression. This is `once` written out, since it runs millions of times."""
@@ -98,7 +104,10 @@ class Expressions(Memo, ABC):
         receiver = self.meaning(file, expr.parts[0])
         if receiver.value is None:
             return UNKNOWN
-        found = self.member(receiver.value, expr.text, expr.role) or UNKNOWN
+        key = receiver.value, expr.text, expr.role
+        found = self._attributes.get(key) or self.keep_if_settled(
+            self._attributes, key, lambda: self.member(*key) or UNKNOWN
+        )
         return Meaning(found.value, found.symbol, True) if receiver.inferred and not found.inferred else found
 
     def _derived(self, derive: Callable[[Value], Value | None]) -> _Handler:

@@ -54,6 +54,7 @@ class Members(Names):
             self.attach_to(target.of, symbol)
 
     def attach_to(self, target: Symbol | str, symbol: Symbol) -> None:
+        self._attributes.clear()
         scope = symbol.body if symbol.definition.kind == "extension" else None
         if scope is None:
             scope = Scope(symbol.file, ScopeKind.CLASS, symbol.scope, None)
@@ -68,10 +69,9 @@ class Members(Names):
             member.owner = target
 
     @staticmethod
-    def declared_in(scope: Scope) -> Iterator[Symbol]:
-        for bindings in scope.names.values():
-            for index in dict.fromkeys(binding.definition for binding in bindings if binding.definition >= 0):
-                yield scope.file.symbols[index]
+    def declared_in(scope: Scope) -> list[Symbol]:
+        indices = [binding.definition for bindings in scope.names.values() for binding in bindings]
+        return [scope.file.symbols[index] for index in dict.fromkeys(indices) if index >= 0]
 
     def member_scopes(self, of: Symbol | str) -> Sequence[Scope]:
         """The scopes that hold a type's own members."""

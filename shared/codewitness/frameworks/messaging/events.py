@@ -31,7 +31,8 @@ def find(file: File) -> Iterator[Message]:
         return
     is_test = file.policy.is_test_file(file)
     for symbol in file.symbols:
-        for base in (Term(file, each) for each in (*symbol.definition.bases, *symbol.definition.interfaces)):
+        for at in symbol.definition.bases + symbol.definition.interfaces:
+            base = Term(file, at)
             if _last_name(base) in _HANDLERS and len(events := type_arguments(base)) == 1:
                 name = _last_name(events[0])
                 if name not in symbol.definition.type_parameters:

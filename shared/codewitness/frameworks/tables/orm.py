@@ -13,7 +13,7 @@ from codewitness.frameworks.tables.findings import Access, Finding, Model, Relat
 from codewitness.frameworks.terms import HOLE, Term, calls_in, lineage, returned
 from codewitness.graph.facts import Op
 from codewitness.resolve.model import File, Symbol
-from codewitness.resolve.values import class_of
+from codewitness.resolve.values import Value, class_of
 
 _MAX_DEPTH = 32
 _BUILT_IN = frozenset({"dict", "list", "set", "str", "os", "Array", "Map", "Set", "Object"})
@@ -91,7 +91,7 @@ class Orm:
     def __init__(self, file: File) -> None:
         self.file = file
         self._subjects: dict[tuple[File, int], Subject | None] = {}
-        self._models: dict[Symbol, bool] = {}
+        self._by_value: dict[Value, Subject | None] = {}
 
     def declarations(self) -> Iterable[Finding]:
         """The file's models, relations and options."""
@@ -234,16 +234,12 @@ class Orm:
 
     def own_subject(self, term: Term) -> Subject | None:
         """The model that a value's type gives, without looking at where the value came from."""
-        if (value := term.value) is not None:
-            for each in classes_of(value, self.repository_types):
-                if self._is_model(each):
-                    return Subject(each.id)
-        return None
-
-    def _is_model(self, symbol: Symbol) -> bool:
-        if symbol not in self._models:
-            self._models[symbol] = self.is_model(symbol)
-        return self._models[symbol]
+        if (value := term.value) is None:
+            return None
+        if value not in self._by_value:
+            models = filter(self.is_model, classes_of(value, self.repository_types))
+            self._by_value[value] = next((Subject(each.id) for each in models), None)
+        return self._by_value[value]
 
     def subjects_in(self, argument: Term | None) -> list[Subject]:
         """The models of an argument, which may be a collection of rows."""

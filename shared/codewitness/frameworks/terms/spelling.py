@@ -76,10 +76,10 @@ class Speller:
         return first.text() if first.op == Op.STRING and all(HOLE in self.spell(each) for each in others) else None
 
     def _called(self, call: Term) -> str:
-        names, given = call.callee_names(), call.arguments
+        names, method, given = call.callee_names(), call.method, call.arguments
         if given and names & _FORMATTERS:
             return self._formatted(given[0], given[1:])
-        if call.method in ("format", "formatted"):
+        if method in ("format", "formatted"):
             return self._formatted(call.receiver, given)
         if any(map(_JOINERS.fullmatch, names)):
             return re.sub("/+", "/", "/".join(filter(None, map(self.spell, given))))
@@ -87,9 +87,9 @@ class Speller:
             return self.spell(default)
         if len(given) == 1 and names & _SAME_TEXT:
             return self.spell(given[0])
-        if call.method in ("strip", "lstrip", "rstrip") and len(given) == 1:
-            return str(getattr(self.spell(call.receiver), call.method)(self.spell(given[0])))
-        if call.method in _KEEP_TEXT and not given:
+        if method in ("strip", "lstrip", "rstrip") and len(given) == 1:
+            return str(getattr(self.spell(call.receiver), method)(self.spell(given[0])))
+        if method in _KEEP_TEXT and not given:
             return self.spell(call.receiver)
         return self._only_result(call)
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Container
+from collections.abc import Iterable
 
 from msgspec import Struct
 
@@ -99,8 +99,7 @@ class Term(Struct, frozen=True):
             expr = self.file.exprs[index]
             if expr.op == Op.KEYWORD and expr.text in keywords:
                 return self.beside(expr.parts[0])
-        given = self.arguments
-        return given[place] if place is not None and place < len(given) else None
+        return given[place] if place is not None and place < len(given := self.arguments) else None
 
     def entry(self, name: str) -> Term | None:
         """A property of an object literal, the value for a string key of a mapping, or a field of a Go struct."""
@@ -223,10 +222,11 @@ def short(name: str) -> str:
     return f"{parts[0]}.{parts[-1]}"
 
 
-def calls_in(file: File, names: Container[str] | None = None) -> list[Term]:
+def calls_in(file: File, names: Iterable[str] | None = None) -> list[Term]:
     """All calls, or those of a function or method with one of these names."""
     by_name = file.facts.calls_by_name
-    named = sorted([at for name in by_name if names is None or name in names for at in by_name[name]])
+    called = by_name.keys() if names is None else by_name.keys() & names
+    named = sorted([at for name in called for at in by_name[name]])
     # An annotation with arguments, or a conversion, only looks like a call. Before a file is linked it has no sites.
     if file.sites:
         return [Term(file, at) for at in named if at in file.sites]

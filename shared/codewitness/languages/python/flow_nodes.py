@@ -27,6 +27,7 @@ from codewitness.resolve.values import (
 )
 
 _PLAIN = frozenset({Op.UNKNOWN, Op.STRING, Op.TEMPLATE, Op.LITERAL, Op.IMPORT})
+_HOLDERS = frozenset({Op.MAPPING, Op.COLLECTION, Op.KEYWORD})
 _MAX_BINDINGS = 40
 _METACLASSES = frozenset({"type", "ABCMeta"})
 
@@ -154,7 +155,7 @@ class Nodes:
         if op == Op.NAME:
             return 0 if is_exact and symbol is not None else self._name(expr, index, meaning)
         if op == Op.ATTRIBUTE:
-            return self._attribute(expr, meaning)
+            return self._attribute(expr)
         if op == Op.CALL:
             return self._call(expr, meaning)
         if op == Op.PARAMETER:
@@ -252,7 +253,7 @@ class Nodes:
                 found.append(declared or self.of(binding.value))
         return found[0] if len(found) == 1 else self.either(found)
 
-    def _attribute(self, expr: Expr, meaning: Meaning) -> int:
+    def _attribute(self, expr: Expr) -> int:
         receiver = self.policy.meaning(self.file, expr.parts[0]).value
         if isinstance(receiver, Super):
             return self.add(Step.SUPER, expr.text, (self.self_of(receiver.of),))
@@ -294,11 +295,12 @@ class Nodes:
 
     def argument(self, index: int) -> int:
         """A literal of plain data gets no node. Tests pass thousands."""
-        return 0 if self._is_data(self.exprs[index]) else self.of(index)
+        return 0 if self._is_data(index) else self.of(index)
 
-    def _is_data(self, expr: Expr) -> bool:
-        if expr.op in (Op.MAPPING, Op.COLLECTION, Op.KEYWORD) and expr.parts:
-            return all(self._is_data(self.exprs[part]) for part in expr.parts)
+    def _is_data(self, index: int) -> bool:
+        expr = self.exprs[index]
+        if expr.op in _HOLDERS and expr.parts:
+            return all(map(self._is_data, expr.parts))
         return expr.op in _PLAIN
 
     @staticmethod

@@ -249,10 +249,10 @@ def _open_sites(nodes: Nodes) -> list[OpenSite]:
 
 def _may_be_mixed_in(file: File, callee: int) -> bool:
     """Whether a subclass may put another base's method before the one that `self.name` or `super().name` means."""
-    expr, value = file.exprs[callee], file.policy.value(file, callee)
+    expr = file.exprs[callee]
     if expr.op != Op.ATTRIBUTE:
         return False
-    receiver = file.policy.value(file, expr.parts[0])
+    value, receiver = file.policy.value(file, callee), file.policy.value(file, expr.parts[0])
     if isinstance(receiver, Super):
         return isinstance(value, External) and value.name.startswith("object.")
     return isinstance(receiver, TypeVariable) and isinstance(value, Functions)
