@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
+from functools import cache
 from typing import NamedTuple
 
 from codewitness.frameworks import manifests
@@ -168,16 +170,15 @@ def _steps(name: str) -> tuple[str, ...]:
     return tuple(_SEPARATORS.split(name.lower().replace("-", "_")))
 
 
-_ROWS = [
-    (ecosystem, row, hidden)
-    for hidden, ecosystems in _UNSUPPORTED.items()
-    for ecosystem, rows in ecosystems.items()
-    for row in rows.split()
-]
-_BY_NAME: dict[tuple[str, tuple[str, ...]], list[tuple[str, Hidden]]] = {}
-for _ecosystem, _row, _hidden in _ROWS:
-    for _name in _row.split("="):
-        _BY_NAME.setdefault((_ecosystem, _steps(_name)), []).append((_row.partition("=")[0], _hidden))
+@cache
+def _rows_by_steps(ecosystem: str) -> dict[tuple[str, ...], list[tuple[str, Hidden]]]:
+    """The declared name of each framework with what it hides, under each of its names."""
+    found = defaultdict(list)
+    for hidden, ecosystems in _UNSUPPORTED.items():
+        for row in ecosystems.get(ecosystem, "").split():
+            for name in row.split("="):
+                found[_steps(name)].append((row.partition("=")[0], hidden))
+    return found
 
 
 class Use(NamedTuple):
@@ -188,9 +189,9 @@ class Use(NamedTuple):
 
 
 def _rows_for(ecosystem: str, name: str) -> Iterator[tuple[str, Hidden]]:
-    steps = _steps(name)
+    rows, steps = _rows_by_steps(ecosystem), _steps(name)
     for length in range(1, len(steps) + 1):
-        yield from _BY_NAME.get((ecosystem, steps[:length]), ())
+        yield from rows.get(steps[:length], ())
 
 
 def find(graph: GraphBuilder, file: File) -> Iterator[Use]:

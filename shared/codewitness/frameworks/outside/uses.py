@@ -14,8 +14,8 @@ from codewitness.graph.ports import Use
 from codewitness.resolve.model import File, Symbol
 from codewitness.resolve.values import External, Instance, Site, Super, class_of, concrete
 
+_OF_PYTHON = sys.stdlib_module_names | {"str", "list", "dict", "set", "bytes", "int"}
 _STANDARD = {
-    "python": re.compile(rf"({'|'.join(sorted(sys.stdlib_module_names))}|str|list|dict|set|bytes|int)\.|\w+$"),
     "go": re.compile(r"[^./]*(/|\.[A-Z]|$)"),
     "rust": re.compile(r"(std|core|alloc)::|[A-Z]|\w+$"),
     "javascript": re.compile(r"[A-Z]|node:|(console|window|document|process|Math)\b"),
@@ -26,6 +26,8 @@ _PLATFORM = re.compile(r"(java|javax|kotlin|scala|System)\.|[a-z]+$")
 
 @lru_cache(maxsize=1 << 14)
 def is_standard(name: str, language: str) -> bool:
+    if language == "python":
+        return name.isidentifier() or name.partition(".")[0] in _OF_PYTHON
     return bool(_STANDARD.get(language, _PLATFORM).match(name))
 
 

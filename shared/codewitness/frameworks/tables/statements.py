@@ -8,9 +8,9 @@ from operator import attrgetter
 
 from msgspec.structs import replace
 
-from codewitness.frameworks.tables import ddl, sql
+from codewitness.frameworks.tables import sql
 from codewitness.frameworks.tables.expressions import chain
-from codewitness.frameworks.tables.findings import ANY_ACCESS, TABLE, Access, Finding, key_of
+from codewitness.frameworks.tables.findings import ANY_ACCESS, TABLE, Access, Change, Column, Finding, key_of
 from codewitness.frameworks.tables.migrations import placed
 from codewitness.frameworks.tables.orm import words
 from codewitness.frameworks.terms import HOLE, Term, calls_in, terms_in
@@ -67,11 +67,17 @@ def read_statements(graph: GraphBuilder, file: File) -> Iterator[Finding]:
             orm = "jpa" if _may_be_jpql(place) else TABLE
             yield from accesses(graph, text, Access(orm, "", holder, file.path, place.expr.line, ""))
         else:
-            changes = (replace(each, line=place.expr.line) for each in ddl.changes_in(file.path, text))
-            yield from placed(changes, place, given)
+            yield from placed(_schema_changes(place, text), place, given)
         if text.lstrip().startswith(HOLE) and is_run and _runs_unknown_sql(place, given):
             reason = "only a run would tell the SQL that this runs"
             graph.gap(Gap("runtime_value", file.path, place.expr.line, reason, ANY_ACCESS, holder=holder))
+
+
+def _schema_changes(place: Term, text: str) -> Iterator[Change | Column]:
+    # Its patterns are slow to compile, and most updates have no use for them.
+    from codewitness.frameworks.tables import ddl
+
+    return (replace(each, line=place.expr.line) for each in ddl.changes_in(place.file.path, text))
 
 
 def accesses(graph: GraphBuilder, text: str, place: Access) -> Iterator[Access]:
