@@ -21,7 +21,7 @@ def outside_bases(symbol: Symbol) -> set[str]:
     found = set()
     for base in written_bases(symbol):
         value = base.file.policy.type_at(base.file, base.at)
-        name = value.of if isinstance(value, Instance) else base.file.dotted(base.at).strip(":.")
+        name = value.of if isinstance(value, Instance) else base.dotted.strip(":.")
         if isinstance(name, str):
             found.add(short(name.partition("`")[0]))
     return found
@@ -65,7 +65,7 @@ def entries(literal: Term | None) -> dict[str, Term]:
         return {}
     inner = found.part(0) if found.op == Op.CAST else found
     if inner.op == Op.DEFINITION:
-        return attributes(inner.file.symbols[inner.expr.parts[0]])
+        return attributes(inner.defined)
     if found.is_call:
         return {part.expr.text: part.part(0) for part in found.parts if part.op == Op.KEYWORD}
     return {key.text(): value for key, value in found.pairs()}
@@ -75,7 +75,7 @@ def lambda_result(given: Term | None) -> Term | None:
     """What a function that is written in place returns."""
     if given is None or given.op != Op.DEFINITION:
         return None
-    results = given.file.policy.result_expressions(given.file.symbols[given.expr.parts[0]])
+    results = given.file.policy.result_expressions(given.defined)
     return Term(given.file, results[0]) if results else None
 
 
@@ -86,7 +86,7 @@ def declared_type(field: Symbol) -> Term:
 
 def decorator(symbol: Symbol, *names: str) -> Term | None:
     """The decorator or annotation with one of these last names."""
-    return next((each for each in decorators_of(symbol) if (each.method or each.expr.text) in names), None)
+    return next((each for each in decorators_of(symbol) if each.last_name in names), None)
 
 
 def option(call: Term | None, place: int | None, *keywords: str) -> Term | None:

@@ -57,13 +57,13 @@ def find(graph: GraphBuilder, file: File) -> Iterable[None]:
 
 def _by_call(file: File, callees: list[Term]) -> Iterator[Gap]:
     reflectors = _REFLECTORS.get(file.language, {})
-    calls = [call for call in calls_in(file, reflectors) if not file.sites[call.at].functions]
+    calls = [call for call in calls_in(file, reflectors) if not call.site.functions]
     if not calls:
         return
     called = {origin.at for callee in callees if (origin := callee.origin()).file is file}
     for call in calls:
-        reflector = reflectors.get(call.method)
-        if reflector is None or reflector.on not in ("", call.receiver.expr.text):
+        reflector = reflectors[call.method]
+        if reflector.on not in ("", call.receiver.expr.text):
             continue
         if name := call.argument(reflector.name):
             owner = call.receiver if reflector.owner == _RECEIVER else call.argument(reflector.owner)
@@ -109,8 +109,8 @@ def _patterns(name: Term) -> tuple[str, ...]:
 
 def _gap(place: Term, names: tuple[str, ...], receiver: str) -> Gap:
     file, reason = place.file, "a member is looked up by its name"
-    holder = file.caller_id(place.at)
-    return Gap("reflection", file.path, place.expr.line, reason, _HIDES, names, file.language, holder, receiver)
+    line, holder = place.expr.line, place.caller_id
+    return Gap("reflection", file.path, line, reason, _HIDES, names, file.language, holder, receiver)
 
 
 EXTENSION = Extension(None, find, lambda graph, findings: None)

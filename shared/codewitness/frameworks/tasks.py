@@ -37,7 +37,7 @@ def _task(sent: Term) -> Symbol | None:
 
 
 def _makes_task(decorator: Term) -> bool:
-    named = decorator.part(0) if decorator.is_call else decorator
+    named = decorator.head
     if {"celery.shared_task", "celery.task"} & set(map(short, named.names())):
         return True
     return named.op == Op.ATTRIBUTE and named.expr.text == "task" and "celery.Celery" in named.part(0).types()

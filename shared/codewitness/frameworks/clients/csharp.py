@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
+from codewitness.frameworks.classes import decorator
 from codewitness.frameworks.clients.reader import (
     ANY_CLIENT,
     VERBS,
@@ -16,7 +17,7 @@ from codewitness.frameworks.clients.reader import (
     sent,
 )
 from codewitness.frameworks.outside.passing import Passed, assignments
-from codewitness.frameworks.outside.provenance import annotation, chain, class_around, described, type_arguments
+from codewitness.frameworks.outside.provenance import chain, class_around, described, type_arguments
 from codewitness.frameworks.outside.spelling import literal, spelled, under
 from codewitness.frameworks.terms import Term, calls_in
 from codewitness.graph.facts import Op
@@ -40,7 +41,7 @@ def read(file: File) -> Iterator[Sent | Passed]:
     yield from _base_addresses(file)
     for method in file.symbols:
         owner = method.owner
-        if owner and owner.definition.kind == "interface" and (verb := annotation(method, *map(str.title, VERBS))):
+        if owner and owner.definition.kind == "interface" and (verb := decorator(method, *map(str.title, VERBS))):
             base = (Blank("base", (Blank(owner.name),), owner=owner.id),)
             found = sent(verb, verb.method, under(base, spelled(verb.argument(0) if verb.is_call else None)))
             yield Sent(Place(method.id, file.path, verb.expr.line), found.url, found.method, found.is_test)
@@ -48,7 +49,7 @@ def read(file: File) -> Iterator[Sent | Passed]:
 
 def _is_method(term: Term | None) -> bool:
     """It tells a message that is made by a bare `new(...)`."""
-    return term is not None and term.file.dotted(term.at).startswith("HttpMethod.")
+    return term is not None and term.dotted.startswith("HttpMethod.")
 
 
 def _is_client(term: Term) -> bool:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
+from codewitness.frameworks.classes import decorator
 from codewitness.frameworks.clients.reader import (
     ANY_CLIENT,
     VERBS,
@@ -16,7 +17,7 @@ from codewitness.frameworks.clients.reader import (
     sent,
 )
 from codewitness.frameworks.outside.passing import Passed
-from codewitness.frameworks.outside.provenance import annotation, chain, class_around, described, elements, site_of
+from codewitness.frameworks.outside.provenance import chain, class_around, described, elements
 from codewitness.frameworks.outside.spelling import literal, spelled, under, with_settings
 from codewitness.frameworks.terms import Term, calls_in, lineage, qualified
 from codewitness.graph.facts import Op
@@ -36,7 +37,7 @@ _MAPPINGS |= {name: verb for verb in VERBS for name in (verb.upper(), verb.title
 
 def read(file: File) -> Iterator[Sent | Passed]:
     for call in calls_in(file, _CALLEES):
-        if not site_of(call).functions:
+        if not call.site.functions:
             yield from _read_call(call)
     for symbol in file.symbols:
         if symbol.definition.kind == "interface":
@@ -58,7 +59,7 @@ def _read_call(call: Term) -> Iterator[Sent | Passed]:
         yield sent(call, method, _under_base(call.receiver, spelled(first)))
     elif name == "uri" and _FLUENT.search(_client_type(call.receiver)):
         verb = call.receiver.origin()
-        function = first.file.symbols[first.expr.parts[0]] if first.op == Op.DEFINITION else None
+        function = first.defined if first.op == Op.DEFINITION else None
         url = Term(first.file, function.definition.returns[-1]) if function and function.definition.returns else first
         method = verb.method if verb.method in VERBS else method_of(verb.argument(0))
         yield sent(call, method, _under_base(verb.receiver, spelled(url)))
@@ -82,8 +83,8 @@ def _under_base(client: Term, url: Text) -> Text:
 
 
 def _read_base(call: Term, url: Text) -> Iterator[Passed]:
-    holder, owner = call.file.scope_of(call.at).holder, class_around(call)
-    if holder is not None and annotation(holder, "Bean"):
+    holder, owner = call.scope.holder, class_around(call)
+    if holder is not None and decorator(holder, "Bean"):
         yield base_setting(call, named_client(holder.name), url)
         yield base_setting(call, ANY_CLIENT, url)
     elif owner is not None:
@@ -104,9 +105,9 @@ def _read_interface(interface: Symbol) -> Iterator[Sent]:
     """A method of a declared client is the sender. For an inherited one, which a server may share, the client is."""
     base, file = _address_of(interface), interface.file
     for owner in lineage(interface) if base else [interface]:
-        prefix = _given(annotation(owner, "RequestMapping", "HttpExchange", "Path"), 0, "value", "path", "url")
+        prefix = _given(decorator(owner, "RequestMapping", "HttpExchange", "Path"), 0, "value", "path", "url")
         for method in (each for each in owner.file.symbols if each.owner is owner and each.definition.decorators):
-            mapping = annotation(method, *_MAPPINGS, "RequestMapping", "RequestLine")
+            mapping = decorator(method, *_MAPPINGS, "RequestMapping", "RequestLine")
             if mapping is not None and (base or _is_only_for_clients(mapping)):
                 verb, path = _declared(method, mapping)
                 anywhere = (Blank("base", (Blank(interface.name),), owner=ANY_CLIENT),)
@@ -122,18 +123,14 @@ def _read_interface(interface: Symbol) -> Iterator[Sent]:
 
 def _is_only_for_clients(mapping: Term) -> bool:
     """Retrofit's verbs take a path, and those of JAX-RS do not."""
-    name = _name_of(mapping)
+    name = mapping.last_name
     return name.endswith(("Exchange", "Line")) or (name.isupper() and bool(mapping.arguments))
-
-
-def _name_of(marker: Term) -> str:
-    return marker.file.dotted(marker.at).rpartition(".")[2]
 
 
 def _declared(method: Symbol, mapping: Term) -> tuple[Text, Text]:
     """The verb and the path."""
-    name = _name_of(mapping)
-    path = _given(mapping, 0, "value", "path", "url", "uri") or _given(annotation(method, "Path"), 0, "value")
+    name = mapping.last_name
+    path = _given(mapping, 0, "value", "path", "url", "uri") or _given(decorator(method, "Path"), 0, "value")
     if name == "RequestLine":
         verb, _, rest = literal(path).partition(" ")
         return (verb,), (rest,)
@@ -143,13 +140,13 @@ def _declared(method: Symbol, mapping: Term) -> tuple[Text, Text]:
 
 def _address_of(interface: Symbol) -> Text:
     """That of a client of Spring Cloud's Feign, Micronaut or MicroProfile. Empty for any other interface."""
-    if feign := annotation(interface, "FeignClient"):
+    if feign := decorator(interface, "FeignClient"):
         return under(_feign_address(feign), _given(feign, None, "path"))
-    if client := annotation(interface, "Client"):
+    if client := decorator(interface, "Client"):
         given = _given(client, 0, "value", "id")
         address = concatenated(["http://"], given) if re.fullmatch(r"[\w-]+", literal(given)) else given
         return under(address, _given(client, None, "path"))
-    if client := annotation(interface, "RegisterRestClient"):
+    if client := decorator(interface, "RegisterRestClient"):
         key = literal(_given(client, None, "configKey")) or qualified(interface)
         standard = Blank(f"{key}/mp-rest/url", _given(client, None, "baseUri"), is_setting=True)
         return (Blank(f"quarkus.rest-client.{key}.url", (standard,), is_setting=True),)

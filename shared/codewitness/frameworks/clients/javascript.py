@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from codewitness.frameworks.clients.reader import ANY_CLIENT, VERBS, Sent, base_setting, sent
 from codewitness.frameworks.outside.passing import Passed, assignments
-from codewitness.frameworks.outside.provenance import chain, described, site_of
+from codewitness.frameworks.outside.provenance import chain, described
 from codewitness.frameworks.outside.spelling import literal, spelled, under
 from codewitness.frameworks.terms import Term, calls_in
 from codewitness.graph.facts import Op
@@ -35,12 +35,12 @@ def read(file: File) -> Iterator[Sent | Passed]:
     for call in calls_in(file):
         if not call.arguments:
             continue
-        is_bound = bool(site_of(call).functions)
+        is_bound = bool(call.site.functions)
         if found := (None if is_bound else _by_library(call)) or _by_options(call):
             yield found
     yield from _typescript_axios(file)
     for target, value in assignments(file):
-        if file.dotted(target.at).endswith((".defaults.baseURL", "OpenAPI.BASE")):
+        if target.dotted.endswith((".defaults.baseURL", "OpenAPI.BASE")):
             yield base_setting(target, ANY_CLIENT, spelled(value))
 
 
@@ -103,9 +103,9 @@ def _method(options: Term | None) -> Text:
     origin = options.origin()
     written = origin.part(0) if origin.op == Op.CAST else origin
     # What an object spreads counts among its bases.
-    if written.op == Op.DEFINITION and not written.file.symbols[written.expr.parts[0]].definition.bases:
+    if written.op == Op.DEFINITION and not written.defined.definition.bases:
         return ("GET",)
-    return (Blank("method", owner=options.file.caller_id(options.at)),)
+    return (Blank("method", owner=options.caller_id),)
 
 
 def _base(client: Term, source: str) -> Text:

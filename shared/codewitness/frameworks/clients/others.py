@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 
 from codewitness.frameworks.clients.reader import VERBS, Sent, method_of, sent
-from codewitness.frameworks.outside.provenance import chain, described, option, site_of
+from codewitness.frameworks.outside.provenance import chain, described, option
 from codewitness.frameworks.outside.spelling import spelled, under
 from codewitness.frameworks.terms import Term, calls_in
 from codewitness.graph.ports import Text
@@ -21,7 +21,7 @@ _CLIENT = re.compile(
 def read(file: File) -> Iterator[Sent]:
     for call in calls_in(file, _CALLEES):
         name, given = call.method, call.arguments
-        if not given or site_of(call).functions:
+        if not given or call.site.functions:
             continue
         if name == "curl_init" or (name == "curl_setopt" and given[1:2] and given[1].expr.text == "CURLOPT_URL"):
             yield sent(call, _curl_method(call), spelled(given[-1]))
@@ -34,7 +34,7 @@ def read(file: File) -> Iterator[Sent]:
 
 def _curl_method(call: Term) -> str:
     """By the options that the function around it names. A custom method is not followed."""
-    file, holder = call.file, call.file.caller_id(call.at)
+    file, holder = call.file, call.caller_id
     named = {expr.text for at, expr in enumerate(file.exprs) if "CURLOPT" in expr.text and file.caller_id(at) == holder}
     if "CURLOPT_CUSTOMREQUEST" in named:
         return ""

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 
 from codewitness.frameworks.clients.reader import VERBS, Sent, method_of, sent
-from codewitness.frameworks.outside.provenance import chain, described, site_of
+from codewitness.frameworks.outside.provenance import chain, described
 from codewitness.frameworks.outside.spelling import spelled, under
 from codewitness.frameworks.terms import Term, calls_in
 from codewitness.graph.ports import Blank, Text, concatenated
@@ -26,7 +26,7 @@ def read(file: File) -> Iterator[Sent]:
             yield sent(call, method_of(call.argument(None, "method")), under((Blank(),), spelled(path)))
         elif name in ("urlopen", "Request"):
             yield from _urllib(call)
-        elif not site_of(call).functions and _CLIENT.fullmatch(described(call.part(0)).rpartition(".")[0]):
+        elif not call.site.functions and _CLIENT.fullmatch(described(call.part(0)).rpartition(".")[0]):
             url = call.argument(0 if name in VERBS else 1, "url")
             if url is not None and (base := _base(call.receiver)) is not None:
                 method = name if name in VERBS else method_of(call.argument(0, "method"))

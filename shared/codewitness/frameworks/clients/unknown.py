@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from codewitness.frameworks.clients.reader import VERBS, Sent, base_set_elsewhere, method_of, sent
 from codewitness.frameworks.outside.passing import place_of
-from codewitness.frameworks.outside.provenance import described, site_of
+from codewitness.frameworks.outside.provenance import described
 from codewitness.frameworks.outside.spelling import literal, spelled, under
 from codewitness.frameworks.terms import Term, calls_in
 from codewitness.graph.facts import Op
@@ -62,7 +62,7 @@ def read(file: File, lines_read: Container[int]) -> Iterator[Sent | Mention]:
     has_urls = any(exprs[at].text.startswith(("http://", "https://")) for at in addresses)
     openers = _OPENERS.get(file.language, {})
     for call in calls_in(file, _METHODS.keys() | openers.keys()):
-        if call.expr.line not in lines_read and not site_of(call).functions and not site_of(call).classes:
+        if call.expr.line not in lines_read and not call.site.functions and not call.site.classes:
             found = _opened(call, openers[call.method]) if call.method in openers else None
             if found := found or _guessed(call, has_urls):
                 yield found

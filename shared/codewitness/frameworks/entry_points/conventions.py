@@ -184,7 +184,7 @@ def _matches(rule: Convention, symbol: Symbol, name: str) -> bool:
 
 def _decorators(symbol: Symbol) -> Iterator[str]:
     for decorator in decorators_of(symbol):
-        yield symbol.file.dotted(decorator.at)
+        yield decorator.dotted
         yield from map(short, decorator.callee_names() or decorator.names())
 
 

@@ -131,7 +131,7 @@ def _parameter_in(key: Term, text: str) -> str:
     source = key.origin()
     for part in source.parts if source.op in (Op.TEMPLATE, Op.BINARY) else [source]:
         if (found := part.origin()).op == Op.PARAMETER and found.file is key.file:
-            function = key.file.symbols[found.expr.parts[0]]
+            function = found.defined
             return f"{function.id} {function.definition.parameters[found.expr.parts[1]].name}" if function.id else ""
     return ""
 
@@ -168,7 +168,7 @@ def _handed(call: Term, parameter: str, argument: Term, is_helper: bool) -> Iter
     if own := _parameter_in(argument, text):
         yield Helper(own, text, parameter)
     elif is_helper or readers.is_conventional(text):
-        yield Passed(parameter, text[:200], call.file.caller_id(call.at), call.file.path, call.expr.line)
+        yield Passed(parameter, text[:200], call.caller_id, call.file.path, call.expr.line)
 
 
 EXTENSION = Extension(Finding, find, join)

@@ -125,7 +125,7 @@ def _called(file: File) -> Iterator[tuple[Term, Term | str | None]]:
 def _of_viper(file: File) -> Iterator[Read]:
     """Unless it is named, a variable is a key in capitals after a prefix that any file may set."""
     for call in calls_in(file, ("AutomaticEnv", "BindEnv", "MustBindEnv")):
-        if not file.sites[call.at].functions:
+        if not call.site.functions:
             named = [each.text() for each in call.arguments[1:]]
             yield from ((call, name) for name in named or [HOLE])
 
@@ -134,7 +134,7 @@ def _on_env_objects(file: File) -> Iterator[tuple[Term, Term | str | None]]:
     """As in `env("DEBUG")` and `env.bool("DEBUG")`."""
     likely = set(filter(_SUGGESTS_AN_ENV_OBJECT.search, file.facts.words))
     for call in calls_in(file) if likely else ():
-        if "dj_database_url.config" in file.sites[call.at].externals:
+        if "dj_database_url.config" in call.site.externals:
             yield call, call.argument(0, "env") or "DATABASE_URL"
             continue
         receiver = call.receiver

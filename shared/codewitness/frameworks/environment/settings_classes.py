@@ -47,11 +47,7 @@ def _settings(symbol: Symbol) -> Iterator[tuple[Symbol, str]]:
 
 def _is_setting(field: Symbol) -> bool:
     declared = classes.declared_type(field)
-    is_own = (
-        field.name.startswith("_")
-        or field.name == "model_config"
-        or declared.file.dotted(declared.at).endswith("ClassVar")
-    )
+    is_own = field.name.startswith("_") or field.name == "model_config" or declared.dotted.endswith("ClassVar")
     return field.label == "Variable" and declared.op != Op.UNKNOWN and not is_own
 
 

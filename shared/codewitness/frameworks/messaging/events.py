@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from codewitness.frameworks.messaging.brokers import CONSUMES, PUBLISHES
 from codewitness.frameworks.outside.passing import place_of
-from codewitness.frameworks.outside.provenance import described, site_of, type_arguments, written_type
+from codewitness.frameworks.outside.provenance import described, type_arguments, written_type
 from codewitness.frameworks.terms import Term, calls_in, once_per_symbol, qualified
 from codewitness.graph.ports import Blank, Message, Place
 from codewitness.resolve.model import File, Symbol
@@ -51,7 +51,7 @@ def find(file: File) -> Iterator[Message]:
 
 
 def _last_name(term: Term) -> str:
-    return term.file.dotted(term.at).rpartition(".")[2]
+    return term.dotted.rpartition(".")[2]
 
 
 def _handler(consumer: Symbol, event: str) -> Place:
@@ -69,7 +69,7 @@ def _is_integration_event(made: Symbol) -> bool:
 
 def _published(call: Term) -> str | None:
     """An integration event is made only to be published, though often later, from an outbox."""
-    if classes := site_of(call).classes:
+    if classes := call.site.classes:
         return classes[0].name if _is_integration_event(classes[0]) else None
     if not _SENDING.fullmatch(call.method) or not call.arguments:
         return None

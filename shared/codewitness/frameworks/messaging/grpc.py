@@ -10,9 +10,10 @@ from itertools import takewhile
 
 from msgspec import Struct
 
+from codewitness.frameworks.classes import decorator
 from codewitness.frameworks.messaging.protos import Contract, Contracts
 from codewitness.frameworks.outside.passing import place_of
-from codewitness.frameworks.outside.provenance import annotation, chain, described, site_of, written_type
+from codewitness.frameworks.outside.provenance import chain, described, written_type
 from codewitness.frameworks.outside.uses import is_standard
 from codewitness.frameworks.terms import Term, calls_in, qualified, returned
 from codewitness.graph.facts import CALLING_OPS, NAMING_OPS, Op
@@ -64,7 +65,7 @@ def find(file: File) -> Iterator[Serves | Calls]:
     for symbol in file.symbols:
         if symbol.label == "Class" or symbol.definition.kind == "extension":
             yield from _subclass(symbol)
-        elif symbol.definition.decorators and (marker := annotation(symbol, "GrpcMethod", "GrpcStreamMethod")):
+        elif symbol.definition.decorators and (marker := decorator(symbol, "GrpcMethod", "GrpcStreamMethod")):
             yield _nest_method(symbol, marker)
     is_likely = bool(_MENTION.search(" ".join(file.facts.words)))
     names = {name for name in file.facts.calls_by_name if is_likely or _may_name_an_rpc(name, file.language)}
@@ -97,7 +98,7 @@ def _read_call(call: Term, is_likely: bool) -> Iterable[Serves | Calls]:
     if not stub and not named:
         return ()
     service, source = stub or ("", "")
-    is_bound = any(each.owner is None or each.owner.definition.kind != "interface" for each in site_of(call).functions)
+    is_bound = any(each.owner is None or each.owner.definition.kind != "interface" for each in call.site.functions)
     return [Calls(place_of(call), service, name, source, call.file.policy.is_test_file(call.file), is_bound, named)]
 
 
@@ -170,7 +171,7 @@ def _registered(call: Term, service: str, given: Term) -> Iterator[Serves]:
 
 def _added(definition: Term, handlers: Term) -> Iterator[Serves]:
     """`server.addService(shop.Cart.service, { getCart })`, or with `CartService` from generated code."""
-    written = definition.file.dotted(definition.origin().at) or definition.file.dotted(definition.at)
+    written = definition.file.dotted(definition.origin().at) or definition.dotted
     *_, last = written.removesuffix(".service").split(".")
     service = last if written.endswith(".service") else last.removesuffix("Service")
     file, made = handlers.file, class_of(handlers.value)
@@ -221,12 +222,12 @@ def _stub_by_making(receiver: Term) -> tuple[str, str] | None:
             made = made.receiver if made.is_call else made.part(0)
         client = made.receiver.expr.text if made.is_call else written_type(receiver)
         return (service, "proto") if (service := _service_of(client)) else None
-    name = made.file.dotted(made.at) if made.is_call else written_type(receiver)
+    name = made.dotted if made.is_call else written_type(receiver)
     if (service := _service_of(name)) and not made.method.startswith("Add"):
         return service, described(made) or name
     # A client that proto-loader makes at run time has the service's own name.
     second = made.part(2).origin() if made.op == Op.NEW else None
-    if second and "credentials" in second.file.dotted(second.at).lower():
+    if second and "credentials" in second.dotted.lower():
         return name.rpartition(".")[2], f"proto {name}"
     return None
 

@@ -9,7 +9,7 @@ from itertools import pairwise
 
 from codewitness.frameworks.messaging.brokers import BINDS, CLIENTS, CONSUMES, PRESETS, Client, Operation
 from codewitness.frameworks.outside.passing import Passed, place_of
-from codewitness.frameworks.outside.provenance import chain, described, elements, option, site_of
+from codewitness.frameworks.outside.provenance import chain, described, elements, option
 from codewitness.frameworks.outside.spelling import literal, spelled, with_settings
 from codewitness.frameworks.terms import Term, calls_in, decorators_of, qualified, terms_in
 from codewitness.graph.facts import Op
@@ -47,7 +47,7 @@ def find(file: File) -> Iterator[_Finding]:
     annotations = _ANNOTATIONS.get(file.language, {})
     for symbol in file.symbols if annotations else ():
         for marker in decorators_of(symbol):
-            rows = annotations.get(file.dotted(marker.at).rpartition(".")[2], ())
+            rows = annotations.get(marker.dotted.rpartition(".")[2], ())
             if rows := [(client, operation) for client, operation in rows if _is_marker_of(marker, client)]:
                 yield from _read_marked(symbol, marker, rows)
 
@@ -74,7 +74,7 @@ def _made_as(term: Term) -> list[str]:
 
 
 def _is_own(call: Term) -> bool:
-    return bool(site_of(call).functions or site_of(call).classes)
+    return bool(call.site.functions or call.site.classes)
 
 
 def _is_from(call: Term, client: Client) -> bool:
@@ -91,7 +91,7 @@ def _is_from(call: Term, client: Client) -> bool:
 
 
 def _is_marker_of(marker: Term, client: Client) -> bool:
-    named = marker.part(0) if marker.is_call else marker
+    named = marker.head
     return bool(re.search(client.library, described(named))) or _imports(marker.file, client)
 
 
@@ -196,7 +196,7 @@ def _declared(term: Term) -> Text:
 
 def _bean(parameter: Term) -> Term | None:
     """Spring fills a parameter with the bean of its name, or with the only one of its type."""
-    function = parameter.file.symbols[parameter.expr.parts[0]]
+    function = parameter.defined
     if parameter.file.language != "java" or function.owner is None:
         return None
     wanted = function.definition.parameters[parameter.expr.parts[1]]

@@ -52,7 +52,7 @@ def _takes_an_address(function: Symbol) -> bool:
 
 
 def place_of(term: Term) -> Place:
-    return Place(term.file.caller_id(term.at), term.file.path, term.expr.line)
+    return Place(term.caller_id, term.file.path, term.expr.line)
 
 
 def find(file: File) -> Iterator[Passed]:
@@ -115,7 +115,7 @@ def assignments(file: File) -> Iterator[tuple[Term, Term]]:
 
 def _owner(target: Term) -> str:
     if target.op == Op.SUBSCRIPT:
-        return SETTINGS if _SETTINGS_FILE.search(target.file.dotted(target.at)) else ""
+        return SETTINGS if _SETTINGS_FILE.search(target.dotted) else ""
     symbol = target.symbol
     if symbol is None or symbol.label != "Variable":
         return ""

@@ -9,7 +9,7 @@ from codewitness.frameworks.terms import Term, returned
 from codewitness.graph.facts import CALLING_OPS, NAMING_OPS, Op, ScopeKind
 from codewitness.graph.ports import CALL
 from codewitness.resolve.model import Scope, Symbol
-from codewitness.resolve.values import UNBOUND, External, Instance, Site, Type, Value, concrete, options
+from codewitness.resolve.values import External, Instance, Type, Value, concrete, options
 
 _MAX_STEPS = 12
 
@@ -73,7 +73,7 @@ def written_type(term: Term) -> str:
     if term.op not in NAMING_OPS:
         return ""
     symbol = term.symbol
-    scope: Scope | None = symbol.scope if symbol else term.file.scope_of(term.at) if term.op == Op.NAME else None
+    scope: Scope | None = symbol.scope if symbol else term.scope if term.op == Op.NAME else None
     while scope is not None and term.expr.text not in scope.names:
         scope = scope.parent
     if scope is None:
@@ -113,7 +113,7 @@ def elements(term: Term) -> list[Term]:
 
 
 def class_around(term: Term) -> Symbol | None:
-    scope: Scope | None = term.file.scope_of(term.at)
+    scope: Scope | None = term.scope
     while scope is not None:
         if scope.symbol is not None and scope.kind == ScopeKind.CLASS and scope.symbol.is_node:
             return scope.symbol
@@ -123,18 +123,7 @@ def class_around(term: Term) -> Symbol | None:
     return None
 
 
-def annotation(symbol: Symbol, *names: str) -> Term | None:
-    for index in symbol.definition.decorators:
-        if symbol.file.dotted(index).rpartition(".")[2] in names:
-            return Term(symbol.file, index)
-    return None
-
-
 def type_arguments(term: Term) -> list[Term]:
     """Those of a generic type, or of a call."""
-    generic = term.part(0) if term.is_call else term
-    return [Term(term.file, each) for each in generic.expr.parts[1:]] if generic.op == Op.APPLY else []
-
-
-def site_of(call: Term) -> Site:
-    return call.file.sites.get(call.at, UNBOUND)
+    generic = term.head
+    return generic.parts[1:] if generic.op == Op.APPLY else []

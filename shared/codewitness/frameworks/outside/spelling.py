@@ -10,7 +10,8 @@ from collections.abc import Mapping
 
 from msgspec.structs import replace
 
-from codewitness.frameworks.outside.provenance import annotation, chain, option
+from codewitness.frameworks.classes import decorator
+from codewitness.frameworks.outside.provenance import chain, option
 from codewitness.frameworks.terms import Term, text_of
 from codewitness.graph.facts import NAMING_OPS, Binding, Op, ScopeKind
 from codewitness.graph.links.directory import squashed, words
@@ -221,7 +222,7 @@ class _Speller:
         return (Blank(symbol.name, is_setting=_is_address(symbol.name), owner=symbol.owner.id),)
 
     def _setting(self, term: Term) -> Text | None:
-        if term.op in NAMING_OPS and (symbol := term.symbol) and (injected := annotation(symbol, "Value")):
+        if term.op in NAMING_OPS and (symbol := term.symbol) and (injected := decorator(symbol, "Value")):
             return with_placeholders(injected.part(1).text()) if injected.is_call else None
         if term.op == Op.ATTRIBUTE and term.part(0).expr.text == "env":
             return (Blank(term.expr.text, is_setting=True),)
@@ -336,7 +337,7 @@ def _bound_key(member: Term) -> str:
     else:
         return ""
     made = class_of(whole.value) if whole.at else None
-    if made is not None and (marker := annotation(made, "ConfigurationProperties")) and marker.is_call:
+    if made is not None and (marker := decorator(made, "ConfigurationProperties")) and marker.is_call:
         return f"{text_of(marker.argument(0, 'prefix', 'value'))}.{name}"
     # A class of options is most often bound to the section of its own name.
     if made is not None and member.file.language == "csharp" and (section := _OPTIONS.fullmatch(made.name)):
@@ -362,7 +363,7 @@ def _is_address(name: str) -> bool:
 def _bindings(term: Term) -> tuple[Scope | None, list[Binding]]:
     if (symbol := term.symbol) is not None and symbol.label == "Variable":
         return symbol.scope, symbol.scope.names.get(symbol.name, [])
-    scope: Scope | None = term.file.scope_of(term.at) if term.op == Op.NAME else None
+    scope: Scope | None = term.scope if term.op == Op.NAME else None
     while scope is not None and (scope.kind == ScopeKind.CLASS or term.expr.text not in scope.names):
         scope = scope.parent
     if scope is None:

@@ -82,7 +82,7 @@ def _column_and_noun(verb: str, names: list[str], given: Term) -> tuple[str, str
     if verb in _REFERENCES:
         return f"{names[0]}_id", names[0]
     if verb == "foreign_id_for":
-        noun = inflection.underscore(last_name(given.file.dotted(given.at).removesuffix(".class")))
+        noun = inflection.underscore(last_name(given.dotted.removesuffix(".class")))
         return names[1] if len(names) > 1 else f"{noun}_id", noun
     return names[0], names[0].rpartition("_")[0]
 

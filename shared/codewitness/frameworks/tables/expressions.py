@@ -75,12 +75,12 @@ def is_made_by(value: Term, *packages: str) -> bool:
 
 
 def binding_scope(name: Term) -> Scope | None:
-    return next((each for each in scopes_around(name.file.scope_of(name.at)) if name.expr.text in each.names), None)
+    return next((each for each in scopes_around(name.scope) if name.expr.text in each.names), None)
 
 
 def holder_of(term: Term) -> Symbol | None:
     """The function or class in whose body it stands."""
-    return term.file.scope_of(term.at).holder
+    return term.scope.holder
 
 
 def class_around(term: Term) -> Symbol | None:
@@ -125,7 +125,7 @@ def properties(given: Term, depth: int = 3) -> dict[str, Term]:
     if inner.op != Op.DEFINITION or not depth:
         return {HOLE: Term(given.file, 0)}
     found: dict[str, Term] = {}
-    for spread in inner.file.symbols[inner.expr.parts[0]].definition.bases:
+    for spread in inner.defined.definition.bases:
         found |= properties(inner.beside(spread).part(0), depth - 1)
     return found | classes.entries(literal)
 

@@ -53,7 +53,7 @@ _WHOLE_SERIES = re.compile(r"(?i)(db_?)?migrat(e|ions?)")
 
 def placed(changes: Iterable[Change | Column], place: Term, given: Term) -> Iterator[Change | Column]:
     """The changes that a call makes, unless it stands in a test or in the part of a migration that takes it back."""
-    file, scope = place.file, place.file.scope_of(place.at)
+    file, scope = place.file, place.scope
     if file.policy.is_test_file(file) or (scope.holder is not None and scope.holder.name in _UNDOING):
         return
     # Outside a function, each text is a step, as are the two of Django's `RunSQL`.

@@ -127,7 +127,7 @@ class Orm:
 
     def relation(self, model: str, name: str, target: str, at: Term, side: Side | None = None, **more: Any) -> Relation:
         """`at` declares it, and is one of `sides` if no side is given. It has a line in its own file only."""
-        side = side or self.sides[at.method or at.expr.text]
+        side = side or self.sides[at.last_name]
         line = at.expr.line if at.file is self.file else 0
         return Relation(self.name, model, name, target, side, at.file.path, line, **more)
 
@@ -151,7 +151,7 @@ class Orm:
 
     def _may_be_the_librarys(self, call: Term) -> bool:
         """Not if it is a method of a built-in type, or of a class of the project that is no model."""
-        site = self.file.sites[call.at]
+        site = call.site
         if site.functions:
             return self.own_subject(call.receiver) is not None or any(each.name == "save" for each in site.functions)
         return not any(name.partition(".")[0] in _BUILT_IN for name in site.externals)
@@ -180,7 +180,7 @@ class Orm:
 
     def is_doubtful(self, call: Term) -> bool:
         """Whether a call whose model was not found may well be the library's."""
-        site = self.file.sites[call.at]
+        site = call.site
         # What is awaited stays a promise if a comment gives its type, and that type is not found.
         is_known = site.functions or any(name and not name.startswith("Promise.") for name in site.externals)
         return call.method in self.distinctive and not is_known
@@ -254,7 +254,7 @@ class Orm:
     def changed_rows(self, flushes: frozenset[str]) -> Iterator[Access]:
         """For a library that tracks its rows: assignments to their fields, in a function that flushes them."""
         file = self.file
-        flushing = {file.caller_id(call.at) for call in calls_in(file, flushes)}
+        flushing = {call.caller_id for call in calls_in(file, flushes)}
         for at in file.facts.written if flushing else ():
             field = Term(file, at)
             is_assigned = field.op == Op.ATTRIBUTE and field.part(0).op != Op.NEW

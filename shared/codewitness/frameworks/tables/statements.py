@@ -18,7 +18,7 @@ from codewitness.graph.facts import Op
 from codewitness.graph.gaps import Gap
 from codewitness.resolve.builder import GraphBuilder
 from codewitness.resolve.model import File
-from codewitness.resolve.values import UNBOUND, Functions, Namespace, Type, TypeVariable
+from codewitness.resolve.values import Functions, Namespace, Type, TypeVariable
 
 _RUNNERS = words(
     """execute executemany executescript exec_driver_sql text raw fetch fetchrow fetchval fetch_all fetch_one read_sql
@@ -132,7 +132,7 @@ def _may_be_sql(text: Term) -> bool:
     if expr.op == Op.STRING:
         return bool(_VERB.search(expr.text))
     if expr.op == Op.CALL:
-        return not text.file.sites.get(text.at, UNBOUND).classes
+        return not text.site.classes
     return not isinstance(text.value, (Functions, Namespace, Type, TypeVariable))
 
 
@@ -180,6 +180,4 @@ def _runs_unknown_sql(call: Term, given: Term) -> bool:
     is_built = source.is_call and source.method not in ("join", "read", "String", "toString", "format", "Sprintf")
     if call.argument(position) != given or source.op == Op.PARAMETER or is_built or source.symbol:
         return False
-    return not call.file.sites[call.at].functions and any(
-        _HANDLE.fullmatch(each.expr.text) for each in chain(call.receiver)
-    )
+    return not call.site.functions and any(_HANDLE.fullmatch(each.expr.text) for each in chain(call.receiver))

@@ -42,7 +42,7 @@ def _iterated(term: Term) -> Term | None:
         return term.part(0)
     if term.op != Op.PARAMETER or term.expr.parts[1]:
         return None
-    call = term.beside(term.file.symbols[term.expr.parts[0]].definition.context)
+    call = term.beside(term.defined.definition.context)
     return call.receiver if call.method in _LOOPS else None
 
 

@@ -30,9 +30,7 @@ def django_setting(term: Term) -> str:
 
 
 def _reads_environment(term: Term) -> bool:
-    return bool(_READS_SETTING.search(term.file.dotted(term.at))) or any(
-        "process.env." in each for each in term.names()
-    )
+    return bool(_READS_SETTING.search(term.dotted)) or any("process.env." in each for each in term.names())
 
 
 class Speller:
@@ -127,5 +125,5 @@ def _default_of_setting(call: Term) -> Term | None:
     name = call.argument(0) if default else None
     if default is None or name is None or name.origin().op != Op.STRING or "/" in name.text():
         return None
-    is_reader = _READS_SETTING.search(call.file.dotted(call.at)) or "os.getenv" in call.callee_names()
+    is_reader = _READS_SETTING.search(call.dotted) or "os.getenv" in call.callee_names()
     return default if is_reader and not default.entry_names() else None

@@ -11,10 +11,12 @@ from codewitness.frameworks.terms.spelling import Speller
 from codewitness.graph.facts import CALLING_OPS, Expr, Op, Role
 from codewitness.resolve.model import File, Scope, Symbol
 from codewitness.resolve.values import (
+    UNBOUND,
     External,
     Functions,
     Instance,
     Namespace,
+    Site,
     Type,
     Value,
     class_of,
@@ -67,6 +69,40 @@ class Term(Struct, frozen=True):
     @property
     def symbol(self) -> Symbol | None:
         return self.file.policy.meaning(self.file, self.at).symbol
+
+    @property
+    def scope(self) -> Scope:
+        return self.file.scope_of(self.at)
+
+    @property
+    def caller_id(self) -> str:
+        """The id of the node that holds it."""
+        return self.file.caller_id(self.at)
+
+    @property
+    def site(self) -> Site:
+        """What a call of the file being linked is bound to."""
+        return self.file.sites.get(self.at, UNBOUND)
+
+    @property
+    def defined(self) -> Symbol:
+        """The function or class that a DEFINITION writes in place, or the function whose PARAMETER this is."""
+        return self.file.symbols[self.expr.parts[0]]
+
+    @property
+    def dotted(self) -> str:
+        """As it is written, without arguments: `app.task` for `app.task(bind=True)`."""
+        return self.file.dotted(self.at)
+
+    @property
+    def head(self) -> Term:
+        """What a call calls, or else this itself. A decorator may come with or without parentheses."""
+        return self.part(0) if self.is_call else self
+
+    @property
+    def last_name(self) -> str:
+        """`task` for both `app.task` and `app.task()`."""
+        return self.method or self.expr.text
 
     def part(self, place: int) -> Term:
         """The unknown expression if there is no such part."""
@@ -128,7 +164,7 @@ class Term(Struct, frozen=True):
 
     def _object_body(self) -> Scope | None:
         inner = self.part(0) if self.op == Op.CAST else self
-        symbol = inner.file.symbols[inner.expr.parts[0]] if inner.op == Op.DEFINITION else None
+        symbol = inner.defined if inner.op == Op.DEFINITION else None
         return symbol.body if symbol and symbol.label != "Function" else None
 
     def pairs(self) -> list[tuple[Term, Term]]:

@@ -58,7 +58,7 @@ def _literal(term: Term, depth: int) -> str:
         return "{" + ", ".join(_option(name, term.entry(name) or term.beside(0), depth + 1) for name in names) + "}"
     if term.op != Op.DEFINITION:
         return _written(term.part(-1), depth + 1)
-    function = term.file.symbols[term.expr.parts[0]]
+    function = term.defined
     results = function.definition.returns if depth else ()
     return _written(term.beside(results[0]), depth + 1) if len(results) == 1 else function.name or "<function>"
 

@@ -69,7 +69,7 @@ class AspNetReader(RouteReader):
         return [Term(self.file, at) for at, expr in enumerate(self.file.exprs) if expr.op in CALLING_OPS]
 
     def _application(self, where: Term) -> RouterPart:
-        return self.declare(scope_key(where.file.scope_of(where.at)), ASPNET, "/", is_application=True)
+        return self.declare(scope_key(where.scope), ASPNET, "/", is_application=True)
 
     @cached_property
     def _token_spelling(self) -> Spelling | None:
@@ -166,7 +166,7 @@ class AspNetReader(RouteReader):
         return self.declare(origin.variable or f"{origin.file.id}@{origin.at}", ASPNET, needs_parent=True)
 
     def _parameter(self, parameter: Term) -> RouterPart | None:
-        function, place = parameter.file.symbols[parameter.expr.parts[0]], parameter.expr.parts[1]
+        function, place = parameter.defined, parameter.expr.parts[1]
         if not _is_router(parameter):
             return None
         is_handed_over = parameter.beside(function.definition.context).method in _HANDS_OVER_APPLICATION

@@ -83,7 +83,7 @@ def _attributes(symbol: Symbol) -> dict[str, list[Term]]:
     parts = [symbol, *(scope.symbol for scope in symbol.attached if scope.symbol)]
     found: dict[str, list[Term]] = {}
     for attribute in (each for part in parts for each in decorators_of(part)):
-        named = instance_of((attribute.part(0) if attribute.is_call else attribute).value)
+        named = instance_of(attribute.head.value)
         line = attribute.file.policy.ancestors(named) if isinstance(named, Instance) else []
         name = next((each.of for each in line if isinstance(each.of, str) and each.of.startswith(_MVC)), None)
         if name is not None:
@@ -153,7 +153,7 @@ def _may_be_action(method: Symbol) -> bool:
 
 
 def _template(attribute: Term) -> str | None:
-    if class_of((attribute.part(0) if attribute.is_call else attribute).value) is not None:
+    if class_of(attribute.head.value) is not None:
         # The project's own attribute hands its base whatever it likes.
         return HOLE
     given = attribute.argument(0, "template") if attribute.is_call else None

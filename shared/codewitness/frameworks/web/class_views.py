@@ -79,7 +79,7 @@ class Served(NamedTuple):
             or (action and action.argument(None, "permission_classes"))
             or any(each.method == "permission_classes" for each in own)
         )
-        acting = (each for each in own if not _ONLY_DESCRIBES.fullmatch(each.method or each.expr.text))
+        acting = (each for each in own if not _ONLY_DESCRIBES.fullmatch(each.last_name))
         return {
             "uses": self.uses,
             "middleware": (*around, *shared, *decorating(file, acting)),

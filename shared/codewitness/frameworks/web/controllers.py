@@ -18,10 +18,6 @@ from codewitness.resolve.values import class_of
 _ACCESS_RULE = re.compile("PreAuthorize|Secured|RolesAllowed|PermitAll|DenyAll")
 
 
-def name_of(annotation: Term) -> str:
-    return annotation.method or annotation.expr.text
-
-
 @dataclass(frozen=True)
 class Controllers:
     """Annotations are given by their last names. A framework overrides the methods where it differs."""
@@ -69,15 +65,10 @@ class Controllers:
         outer = self.inherited(lineage(controller), self.prefixes)
         for versions in methods_of(controller):
             handler = versions[0]
+            nearest = handler if handler.file is reader.file else declared
             annotated = next((each for each in versions if self.annotations(each, self.verbs)), None)
             for verb in self.annotations(annotated, self.verbs) if annotated else ():
-                where = (
-                    verb
-                    if verb.file is reader.file and verb.expr.line
-                    else handler
-                    if handler.file is reader.file
-                    else declared
-                )
+                where = verb if verb.file is reader.file and verb.expr.line else nearest
                 paths = self.paths_of(self.inherited(versions, self.paths) if self.paths else verb)
                 if annotated and paths == [""] and not self.paths:
                     paths = self.paths_of(_standing_for(verb, annotated))
@@ -97,7 +88,7 @@ class Controllers:
         return [{}]
 
     def methods(self, verb: Term, outer: Term | None) -> list[str]:
-        if (own := self.verbs[name_of(verb)]) != ANY:
+        if (own := self.verbs[verb.last_name]) != ANY:
             return [own]
         listed = (methods_in(each.argument(None, "method")) for each in (verb, outer) if each and each.is_call)
         return next(filter(None, listed), [ANY])
@@ -115,7 +106,7 @@ class Controllers:
         for annotation in decorators_of(symbol):
             own = _own_class(annotation)
             candidates = decorators_of(own) if own else [annotation]
-            found += [each for each in candidates if name_of(each) in names and imports(each.file, *self.packages)]
+            found += [each for each in candidates if each.last_name in names and imports(each.file, *self.packages)]
         return found
 
     def inherited(self, symbols: list[Symbol], names: Collection[str]) -> Term | None:
@@ -124,7 +115,7 @@ class Controllers:
 
 
 def _own_class(annotation: Term) -> Symbol | None:
-    return class_of((annotation.part(0) if annotation.is_call else annotation).value)
+    return class_of(annotation.head.value)
 
 
 def _standing_for(verb: Term, method: Symbol) -> Term | None:

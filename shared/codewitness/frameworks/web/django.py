@@ -57,7 +57,7 @@ class _Configuration:
             for result in function.definition.returns if function.id else ():
                 self._collect(Term(file, result), self._declare_unplaced(function.id))
         for call in list(self._waiting.values()):
-            self._collect(call, self._declare_unplaced(file.caller_id(call.at)))
+            self._collect(call, self._declare_unplaced(call.caller_id))
 
     def _may_hold_patterns(self, binding: Binding) -> bool:
         op = self._file.exprs[binding.value].op
@@ -80,7 +80,7 @@ class _Configuration:
 
     def _current(self, name: Term) -> Binding | None:
         """The binding that a name of this file has at its place."""
-        scope: Scope | None = name.file.scope_of(name.at) if name.op == Op.NAME else None
+        scope: Scope | None = name.scope if name.op == Op.NAME else None
         while scope is not None and name.expr.text not in scope.names:
             scope = scope.parent
         bindings = scope.names[name.expr.text] if scope else []

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from codewitness.frameworks.outside.provenance import annotation
+from codewitness.frameworks.classes import decorator
 from codewitness.frameworks.terms import lineage
 from codewitness.frameworks.web.controllers import Controllers, methods_of
 from codewitness.frameworks.web.findings import VERBS, Framework, Root
@@ -24,7 +24,7 @@ class _JaxRs(Controllers):
                 reader.add(Root(self.framework.name, module, self.paths_of(marker)[0].removesuffix("*")))
 
     def read_controller(self, reader: RouteReader, controller: Symbol) -> None:
-        if annotation(controller, "RegisterRestClient"):
+        if decorator(controller, "RegisterRestClient"):
             return
         on = reader.declare(controller.id, self.framework)
         [prefix, *_] = self.paths_of(self.inherited(lineage(controller), self.prefixes))

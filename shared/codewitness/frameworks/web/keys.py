@@ -24,16 +24,16 @@ class Keys:
 
     def of_unseen(self, origin: Term) -> str:
         """Of a router that is known by its type alone."""
-        scope = origin.file.scope_of(origin.at)
+        scope = origin.scope
         if origin.op == Op.PARAMETER:
-            return self.of_parameter(origin.file.symbols[origin.expr.parts[0]], origin.expr.parts[1])
+            return self.of_parameter(origin.defined, origin.expr.parts[1])
         if (symbol := origin.symbol) is not None and symbol.label == "Variable" and symbol.id:
             return symbol.id
         if origin.is_call and (function := origin.part(0).function()) is not None:
             return f"{function.id}/result"
         if origin.op == Op.SELF and scope.holder and scope.holder.owner:
             return scope.holder.owner.id
-        return origin.variable or f"{scope_key(scope)}/{origin.file.dotted(origin.at)}"
+        return origin.variable or f"{scope_key(scope)}/{origin.dotted}"
 
     def _holders(self, file: File) -> dict[int | Symbol, str]:
         """The variable or result that each call and unnamed function ends up in. Other files have no other way in."""
@@ -62,7 +62,7 @@ def _held_by(value: Term) -> Iterator[int | Symbol]:
     """The function that a value is or wraps, and the call with which its chain of calls starts."""
     value = value.part(0) if value.op == Op.AWAIT else value
     if value.op == Op.DEFINITION:
-        yield value.file.symbols[value.expr.parts[0]]
+        yield value.defined
     elif value.is_call and value.part(1).op == Op.DEFINITION:
         yield value.file.symbols[value.part(1).expr.parts[0]]
     while value.is_call and value.receiver.is_call:

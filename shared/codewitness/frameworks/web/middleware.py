@@ -68,7 +68,7 @@ def annotating(file: File, symbols: Iterable[Symbol]) -> tuple[Middleware, ...]:
 
 
 def acts(annotation: Term) -> bool:
-    name, named = annotation.method or annotation.expr.text, annotation.part(0) if annotation.is_call else annotation
+    name, named = annotation.last_name, annotation.head
     is_own = class_of(named.value) or named.symbol
     return bool(_ACTS_ON_REQUESTS.match(name) or (is_own and not re.match("Api[A-Z]", name)))
 
@@ -96,7 +96,7 @@ def _chained(chain: Term) -> list[Term]:
 
 def _holds(term: Term, inner: Symbol | Term | None, depth: int = 0) -> bool:
     origin = term.origin()
-    is_literal = origin.op == Op.DEFINITION and origin.file.symbols[origin.expr.parts[0]] is inner
+    is_literal = origin.op == Op.DEFINITION and origin.defined is inner
     if inner is not None and (is_literal or inner in (origin, term.function())):
         return True
     return origin.is_call and depth < _MAX_WRAPPERS and any(_holds(each, inner, depth + 1) for each in origin.arguments)

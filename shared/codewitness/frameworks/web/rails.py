@@ -110,7 +110,7 @@ class _Mapper:
     def _block(self, call: Term, context: _Context) -> None:
         block = call.part(-1)
         if block.op == Op.DEFINITION:
-            self.read(call.file.symbols[block.expr.parts[0]].body, context)
+            self.read(block.defined.body, context)
 
     def _other(self, call: Term, context: _Context) -> None:
         """A block that wraps routes, as `constraints` does, or a helper that adds some, as `devise_for` does."""
@@ -219,10 +219,9 @@ class _Mapper:
         level = text_of(_option(call, "on"))
         bases = {"member": context.member, "collection": context.collection, "new": joined(context.collection, "new")}
         for given, target in _paths(call):
-            written = given.text()
             path = text_of(_option(call, "path") or given)
             url = HOLE if path == HOLE else joined(bases.get(level, context.path), path)
-            self._serve(call, context, methods, url, _target(call, context, written, target))
+            self._serve(call, context, methods, url, _target(call, context, given.text(), target))
 
     def _serve(self, call: Term, context: _Context, methods: list[str], url: str, target: str) -> None:
         controller, _, action = target.partition("#")
@@ -318,7 +317,7 @@ def _macros(controller: Symbol) -> list[Term]:
     blocks = [
         each.part(-1) for each in calls if each.method == "included" and file.scope_of(each.at) is controller.body
     ]
-    bodies = [controller.body, *(file.symbols[each.expr.parts[0]].body for each in blocks if each.op == Op.DEFINITION)]
+    bodies = [controller.body, *(each.defined.body for each in blocks if each.op == Op.DEFINITION)]
     return [each for each in calls if file.scope_of(each.at) in bodies]
 
 

@@ -170,7 +170,7 @@ def method_of(value: Value | None, name: str, file: File) -> Symbol | None:
 def function_of(term: Term) -> Symbol | None:
     """The project's function that an expression is, even one with no name."""
     origin = term.origin()
-    if origin.op == Op.DEFINITION and (symbol := origin.file.symbols[origin.expr.parts[0]]).label == "Function":
+    if origin.op == Op.DEFINITION and (symbol := origin.defined).label == "Function":
         return symbol
     return term.function() or origin.function()
 

@@ -45,7 +45,7 @@ def _actions(view: ClassView) -> Iterator[_Action]:
             for method in methods_in(mark.argument(0, "methods")) or ["GET"]:
                 yield action._replace(method=method)
             for other, mapping in marks:
-                if mapping.file.dotted(mapping.at).startswith(f"{name}.mapping."):
+                if mapping.dotted.startswith(f"{name}.mapping."):
                     yield action._replace(method=mapping.expr.text.upper(), name=other)
 
 
@@ -58,7 +58,7 @@ def _described(name: str, mark: Term) -> _Action:
 def _basename(register: Term, view: ClassView) -> str:
     """By default, the name of the queryset's model."""
     queryset = view.attribute("queryset")
-    model = queryset.file.dotted(queryset.at).partition(".objects")[0].rpartition(".")[2] if queryset else ""
+    model = queryset.dotted.partition(".objects")[0].rpartition(".")[2] if queryset else ""
     return text_of(register.argument(2, "basename", "base_name")) or model.lower()
 
 

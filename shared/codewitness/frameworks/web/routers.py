@@ -115,7 +115,7 @@ def prefix_given(call: Term, name: str) -> Term | None:
         return option(call, name)
     call.file.policy.watch(constructor.owner.name)
     for inner in calls_in(constructor.file, ("__init__",)):
-        passed = inner.argument(None, name) if inner.file.scope_of(inner.at).holder is constructor else None
+        passed = inner.argument(None, name) if inner.scope.holder is constructor else None
         if passed is not None and passed.origin().op != Op.PARAMETER:
             return passed
     return option(call, name)

@@ -182,4 +182,4 @@ def is_url(term: Term) -> bool:
         return True
     if found.is_call or found.op in (Op.DEFINITION, Op.SPREAD) or first.function() is not None:
         return False
-    return bool(re.search(r"path|url|prefix|base|route$|root|api|version", first.file.dotted(first.at), re.IGNORECASE))
+    return bool(re.search(r"path|url|prefix|base|route$|root|api|version", first.dotted, re.IGNORECASE))

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from codewitness.frameworks.terms import decorators_of
-from codewitness.frameworks.web.controllers import Controllers, methods_of, name_of
+from codewitness.frameworks.classes import decorator
+from codewitness.frameworks.web.controllers import Controllers, methods_of
 from codewitness.frameworks.web.findings import ANY, VERBS, Framework
 from codewitness.frameworks.web.reader import RouteReader
 from codewitness.resolve.model import Symbol
@@ -33,7 +33,7 @@ class _Spring(Controllers):
 
 
 def _is_override(method: Symbol) -> bool:
-    return method.has("override") or "Override" in map(name_of, decorators_of(method))
+    return method.has("override") or decorator(method, "Override") is not None
 
 
 SPRING = _Spring(

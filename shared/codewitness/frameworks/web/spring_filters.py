@@ -43,8 +43,8 @@ def read(reader: RouteReader) -> None:
 def _read_rule(reader: RouteReader, rule: Term) -> None:
     """The first rule that fits a request decides. A chain for some URLs comes before the one for all others."""
     file = rule.file
-    chain = file.caller_id(rule.at)
-    limits = [each for each in calls_in(file, _LIMITS_A_CHAIN) if file.caller_id(each.at) == chain and _is_a_step(each)]
+    chain = rule.caller_id
+    limits = [each for each in calls_in(file, _LIMITS_A_CHAIN) if each.caller_id == chain and _is_a_step(each)]
     only = tuple(_selectors(rule.receiver))
     if not rule.receiver.arguments:
         only = tuple(_selectors(limits[0])) if limits else (Selector(),)

@@ -86,7 +86,7 @@ def _manager(model: Symbol, name: str) -> _Rows | None:
     callee = made.part(0).origin()
     named = [callee.receiver, callee.part(1)] if callee.method == "from_queryset" else [made.receiver, callee]
     classes = tuple(filter(None, (class_of(each.value) for each in named)))
-    is_manager = made.is_call and ("manager" in made.file.dotted(made.at).lower() or callee.method == "from_queryset")
+    is_manager = made.is_call and ("manager" in made.dotted.lower() or callee.method == "from_queryset")
     return _Rows(model, classes) if is_manager else None
 
 
@@ -172,7 +172,7 @@ def _link_call(graph: GraphBuilder, call: Term, receiver: Term) -> Iterator[Publ
     if model is None:
         _admit_unknown_row(graph, receiver, call.part(0))
         return
-    if not call.file.sites[call.at].functions:
+    if not call.site.functions:
         if (method := _method(rows.classes if rows else (model,), call.method)) is not None:
             graph.bind(call.file, call.at, Site((method,), inferred=True))
         elif rows is None:
@@ -200,7 +200,7 @@ def _admit_unknown_row(graph: GraphBuilder, row: Term, member: Term) -> None:
     if isinstance(owner, Instance) and isinstance(owner.of, str) and short(owner.of) in _FOREIGN_KEY_CLASSES:
         reason, names = "it is not known which model this key leads to", (member.expr.text,)
         place, hides = (file.path, member.expr.line), ("CALLS", "REFERENCES")
-        graph.gap(Gap("runtime_value", *place, reason, hides, names, file.language, file.caller_id(member.at)))
+        graph.gap(Gap("runtime_value", *place, reason, hides, names, file.language, member.caller_id))
 
 
 def _model_event(signal: str, model: Symbol | None) -> Event:
@@ -244,7 +244,7 @@ def find(graph: GraphBuilder, file: File) -> Iterator[Publishes | Consumes | Rea
     if not any("django" in each or "models" in each or "signals" in each for each in chain(imported, called)):
         return
     for call in calls_in(file):
-        if (not file.sites[call.at].functions or call.method in _SIGNALS_OF) and (receiver := call.receiver).at:
+        if (not call.site.functions or call.method in _SIGNALS_OF) and (receiver := call.receiver).at:
             yield from _link_call(graph, call, receiver)
     _link_fields(graph, file)
     yield from _signals(file)
@@ -254,7 +254,7 @@ def find(graph: GraphBuilder, file: File) -> Iterator[Publishes | Consumes | Rea
             yield ReadsSetting(file.caller_id(at), file.path, expr.line, name)
     for call in calls_in(file, ("getattr", "hasattr")):
         if "django.conf.settings" in call.part(1).names():
-            yield ReadsSetting(file.caller_id(call.at), file.path, call.expr.line, call.part(2).text())
+            yield ReadsSetting(call.caller_id, file.path, call.expr.line, call.part(2).text())
 
 
 def join(graph: GraphBuilder, findings: list[object]) -> None:

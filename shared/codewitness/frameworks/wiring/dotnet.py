@@ -8,7 +8,7 @@ from codewitness.frameworks.terms import Term, calls_in
 from codewitness.graph.facts import Op, Role
 from codewitness.resolve.builder import GraphBuilder
 from codewitness.resolve.model import File, Symbol
-from codewitness.resolve.values import UNBOUND, Functions, Instance, class_of
+from codewitness.resolve.values import Functions, Instance, class_of
 
 _SERVICE = re.compile(r"(Try)?Add(Keyed)?(Scoped|Singleton|Transient)|AddHostedService")
 """These take a factory or an instance in place of a class to construct."""
@@ -23,9 +23,9 @@ _RUN_BY_NAME = {"UseMiddleware": ("Invoke", "InvokeAsync"), "UseStartup": ("Conf
 
 def link(graph: GraphBuilder, file: File) -> None:
     for call in calls_in(file):
-        made = None if file.sites.get(call.at, UNBOUND).functions else _registered(call)
+        made = None if call.site.functions else _registered(call)
         if made is not None and made.is_node and made.definition.kind != "interface":
-            caller, line = file.caller_id(call.at), call.expr.line
+            caller, line = call.caller_id, call.expr.line
             graph.edge("INSTANTIATES", caller, made.id, line, "inferred")
             for function in _entered(made, _RUN_BY_NAME.get(call.method, ())):
                 graph.edge("CALLS", caller, function.id, line, "inferred")

@@ -31,7 +31,7 @@ class Publishes(Struct, array_like=True, tag=True, frozen=True):
 
     @classmethod
     def at(cls, call: Term, *events: Event, is_implied: bool = False) -> Publishes:
-        return cls(call.file.caller_id(call.at), call.expr.line, events, is_implied)
+        return cls(call.caller_id, call.expr.line, events, is_implied)
 
     @classmethod
     def of_class(cls, call: Term, event: Symbol) -> Publishes:

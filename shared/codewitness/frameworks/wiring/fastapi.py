@@ -64,7 +64,7 @@ def dependencies_of(function: Symbol) -> Iterator[tuple[str, Term]]:
 
 def _provider(given: Term) -> Symbol | str | None:
     """The function or class that is named, or for `require("admin")` the factory."""
-    named = given.part(0) if given.is_call else given
+    named = given.head
     return named.symbol or min(named.names(), default=None)
 
 

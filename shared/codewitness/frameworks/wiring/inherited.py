@@ -33,7 +33,7 @@ def link_call(graph: GraphBuilder, call: Term, of: Symbol) -> None:
     for heir, package in _heirs_of_libraries(of):
         name = f"{heir}{of.file.policy.separator}{call.method}"
         method = graph.node("External", name, call.method, qualified_name=name, package=package)
-        graph.edge("CALLS", call.file.caller_id(call.at), method, call.expr.line, "inferred")
+        graph.edge("CALLS", call.caller_id, method, call.expr.line, "inferred")
 
 
 def link(graph: GraphBuilder, file: File) -> None:

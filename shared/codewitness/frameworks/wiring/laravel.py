@@ -41,13 +41,13 @@ def _behind(facade: Symbol) -> Symbol | None:
 def _through_facade(graph: GraphBuilder, call: Term) -> bool:
     """Whether a call is on a facade of the project's, or a real-time one. If its target is unknown, that is a gap."""
     file, facade = call.file, class_of(call.receiver.value)
-    is_real_time = any(name.startswith("Facades.") for name in file.sites[call.at].externals)
+    is_real_time = any(name.startswith("Facades.") for name in call.site.externals)
     if not (is_real_time or _method(facade, "getFacadeAccessor")):
         return False
     if (method := _method(facade and _behind(facade), call.method)) is not None:
         graph.bind(file, call.at, Site((method,), inferred=True))
     else:
-        reason, holder = "it is not known what stands behind this facade", file.caller_id(call.at)
+        reason, holder = "it is not known what stands behind this facade", call.caller_id
         graph.gap(Gap("runtime_value", file.path, call.expr.line, reason, ("CALLS",), (call.method,), "php", holder))
     return True
 
@@ -83,7 +83,7 @@ def _listeners(file: File) -> Iterator[Consumes]:
 def find(graph: GraphBuilder, file: File) -> Iterator[Publishes | Consumes]:
     yield from _listeners(file)
     for call in calls_in(file):
-        if file.sites[call.at].functions or _through_facade(graph, call):
+        if call.site.functions or _through_facade(graph, call):
             continue
         if (made := _made_by(call)) is not None:
             constructor = file.policy.constructors(Instance(made))

@@ -13,7 +13,7 @@ from codewitness.graph.facts import Op
 from codewitness.graph.gaps import Gap
 from codewitness.resolve.builder import GraphBuilder
 from codewitness.resolve.model import File, Symbol
-from codewitness.resolve.values import UNBOUND, Instance, Value, concrete, is_generic, options, substitute
+from codewitness.resolve.values import Instance, Value, concrete, is_generic, options, substitute
 
 # The source generator Mediator has the same names, and those for commands and queries.
 _MEDIATORS = frozenset({"IMediator", "ISender", "IPublisher"})
@@ -40,7 +40,7 @@ def find(graph: GraphBuilder, file: File) -> Iterator[Handler | Sent | Consumes 
         if symbol.label == "Class" and symbol.is_node and _is_concrete(symbol):
             yield from _handlers(symbol)
     for call in calls_in(file):
-        site = file.sites.get(call.at, UNBOUND)
+        site = call.site
         if call.method in _SENDING and not site.functions and _is_outside(file, call.receiver.value, _MEDIATORS):
             yield from _sent_directly(graph, call)
         elif site.functions and call.op == Op.CALL and call.method != _HANDLE:
@@ -109,7 +109,7 @@ def _sent(call: Term, message: Term) -> Sent | Publishes | None:
         if isinstance(value, Instance) and isinstance(value.of, Symbol) and _is_concrete(value.of):
             if _is_outside(call.file, value, frozenset({"INotification"})):
                 return Publishes.of_class(call, value.of)
-            return Sent((_key(value), value.of.id), call.file.caller_id(call.at), call.expr.line)
+            return Sent((_key(value), value.of.id), call.caller_id, call.expr.line)
     return None
 
 
@@ -118,7 +118,7 @@ def _sent_directly(graph: GraphBuilder, call: Term) -> Iterator[Sent | Publishes
     if message is not None and (sent := _sent(call, message)) is not None:
         yield sent
     else:
-        reason, holder = "only a run would tell which handler this message reaches", file.caller_id(call.at)
+        reason, holder = "only a run would tell which handler this message reaches", call.caller_id
         hides, names = (("PUBLISHES",), ("*",)) if call.method == "Publish" else (("CALLS",), (_HANDLE,))
         graph.gap(Gap("runtime_value", file.path, call.expr.line, reason, hides, names, file.language, holder))
 

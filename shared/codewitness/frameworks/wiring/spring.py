@@ -16,7 +16,7 @@ _PUBLISHERS = frozenset({"publishEvent", "registerEvent", "multicastEvent"})
 
 def _heard_by(method: Symbol) -> list[Symbol | None]:
     file = method.file
-    marks = [each for each in decorators_of(method) if (each.method or each.expr.text) in _LISTENERS]
+    marks = [each for each in decorators_of(method) if each.last_name in _LISTENERS]
     if not marks and method.name != "onApplicationEvent":
         return []
     listed = marks[0].argument(0, "classes", "value") if marks and marks[0].is_call else None
@@ -33,5 +33,5 @@ def find(file: File) -> Iterator[Publishes | Consumes]:
         for event in filter(None, _heard_by(method)):
             yield Consumes.by(method, Event.of_class(event), method)
     for call in calls_in(file, _PUBLISHERS):
-        if not file.sites[call.at].functions and (published := class_of(call.part(1).value)) is not None:
+        if not call.site.functions and (published := class_of(call.part(1).value)) is not None:
             yield Publishes.of_class(call, published)

@@ -53,7 +53,7 @@ class ClientReader(ABC):
         self._add(call, method, HOLE, "", name)
 
     def _add(self, call: Term, method: str, url: str, application: str, name: str) -> None:
-        caller, place = self.file.caller_id(call.at), (self.file.path, call.expr.line, functions_around(call))
+        caller, place = call.caller_id, (self.file.path, call.expr.line, functions_around(call))
         self._found[LocalRequest(caller, method.upper(), url, *place, True, application, name)] = None
 
 
@@ -68,7 +68,7 @@ def route_name(url: Term, helpers: Container[str]) -> str:
 
 def functions_around(term: Term) -> tuple[str, ...]:
     around = []
-    scope: Scope | None = term.file.scope_of(term.at)
+    scope: Scope | None = term.scope
     while scope is not None:
         if scope.kind == ScopeKind.FUNCTION:
             around.append(scope_key(scope))

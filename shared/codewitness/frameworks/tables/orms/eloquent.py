@@ -109,7 +109,7 @@ class Eloquent(Orm):
         origin = given.origin()
         if origin.is_call:
             return "", ""
-        written = origin.expr.text if origin.op == Op.STRING else origin.file.dotted(origin.at)
+        written = origin.expr.text if origin.op == Op.STRING else origin.dotted
         name = last_name(written.replace("\\", "."))
         return name and self.key(name), name
 
@@ -117,7 +117,7 @@ class Eloquent(Orm):
         return super().passes(name) or name.startswith(("where", "orWhere", "orderBy", "select", "with", "having"))
 
     def own_subject(self, term: Term) -> Subject | None:
-        if term.method == "table" and term.file.dotted(term.at).startswith("DB."):
+        if term.method == "table" and term.dotted.startswith("DB."):
             return table_named(term.argument(0))
         if term.method in self.sides and term.arguments:
             return super().own_subject(term.arguments[0])

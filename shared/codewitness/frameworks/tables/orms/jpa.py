@@ -69,7 +69,7 @@ class Jpa(Orm):
                 yield self._relation(owner, field, found)
 
     def _relation(self, owner: str, field: Symbol, annotation: Term) -> Relation:
-        side = self.sides[annotation.method or annotation.expr.text]
+        side = self.sides[annotation.last_name]
         is_mapped = classes.option(annotation, None, "mappedBy")
         # A collection has a join table, unless it names a column or leaves the matter to the other side.
         has_column = side == "key" or is_mapped or classes.decorator(field, "JoinColumn", "JoinColumns")
@@ -97,11 +97,7 @@ class Jpa(Orm):
                 yield Access(self.name, label, *place, subject.key)
 
     def _repository_of(self, symbol: Symbol) -> Subject | None:
-        bases = (
-            base
-            for base in classes.written_bases(symbol)
-            if last_name(base.file.dotted(base.at)) in self.repository_types
-        )
+        bases = (base for base in classes.written_bases(symbol) if last_name(base.dotted) in self.repository_types)
         held = (each for base in bases for each in classes_of(base.part(1).value))
         return next((Subject(each.id) for each in held if self.is_model(each)), None)
 

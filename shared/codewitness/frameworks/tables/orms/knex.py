@@ -35,7 +35,7 @@ def _names_a_table(call: Term) -> bool:
         links = chain(call.receiver)
         if any(link.expr.text == "schema" for link in links):
             return False
-        return any(_is_instance(link.part(0) if link.is_call else link) for link in links)
+        return any(_is_instance(link.head) for link in links)
     return call.method in _INSTANCES and _is_instance(call.part(0))
 
 

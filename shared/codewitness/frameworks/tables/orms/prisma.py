@@ -37,7 +37,7 @@ class Prisma(Orm):
     def subjects(self, call: Term) -> list[Subject]:
         """The client is generated, so nothing is known of its properties: one for each model."""
         delegate = call.receiver.origin()
-        if delegate.op != Op.ATTRIBUTE or delegate.symbol or self.file.sites[call.at].functions:
+        if delegate.op != Op.ATTRIBUTE or delegate.symbol or call.site.functions:
             return []
         is_drizzle = delegate.part(0).expr.text == "query"
         return [] if is_drizzle else [Subject(self.key(delegate.expr.text))]
