@@ -10,6 +10,8 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 from xml.etree import ElementTree
 
+from codewitness.frameworks.deployment.documents import at
+
 _REQUIREMENT = re.compile(
     r"([A-Za-z0-9][\w.-]*+)\s*+(?:\[[^\]]*\])?\s*+(?:\(?((?:[<>]|[=!~]=)[^;#\\)]*)\)?|@.*)?(?:[;#\\].*)?"
 )
@@ -61,18 +63,12 @@ def read(path: str, text: str) -> Manifest | None:
         return None
 
 
-def _at(data: Any, *keys: str) -> Any:
-    for key in keys:
-        data = data.get(key) if isinstance(data, dict) else None
-    return data
-
-
 def _table(data: Any, *keys: str) -> dict[str, Any]:
-    return found if isinstance(found := _at(data, *keys), dict) else {}
+    return found if isinstance(found := at(data, *keys), dict) else {}
 
 
 def _string(data: Any, *keys: str) -> str:
-    return found if isinstance(found := _at(data, *keys), str) else ""
+    return found if isinstance(found := at(data, *keys), str) else ""
 
 
 def _versioned(tables: Iterable[dict[str, Any]]) -> list[Dependency]:
@@ -100,11 +96,11 @@ def _requirements_file(text: str) -> Manifest:
 def _pyproject(text: str) -> Manifest:
     data = tomllib.loads(text)
     lists = [
-        _at(data, "project", "dependencies"),
+        at(data, "project", "dependencies"),
         *_table(data, "project", "optional-dependencies").values(),
         *_table(data, "dependency-groups").values(),
         *_table(data, "tool", "pdm", "dev-dependencies").values(),
-        _at(data, "tool", "uv", "dev-dependencies"),
+        at(data, "tool", "uv", "dev-dependencies"),
     ]
     poetry = _table(data, "tool", "poetry")
     tables = [_table(poetry, "dependencies"), _table(poetry, "dev-dependencies")]

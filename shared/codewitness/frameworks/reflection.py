@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from codewitness.frameworks.terms import HOLE, Term, calls_in
+from codewitness.frameworks.terms import HOLE, SCRIPTS, Term, calls_in
 from codewitness.graph.facts import Op
 from codewitness.graph.gaps import Gap
 from codewitness.resolve.builder import GraphBuilder
@@ -44,7 +44,6 @@ _REFLECTORS: dict[str, dict[str, _Reflector]] = {
     "csharp": {"GetMethod": _Reflector(), "InvokeMember": _Reflector(), "GetProperty": _Reflector(calls=False)},
     **dict.fromkeys(("java", "kotlin", "scala"), _JVM),
 }
-_SUBSCRIPTS_REACH_MEMBERS = ("javascript", "typescript")
 
 
 def find(graph: GraphBuilder, file: File) -> Iterable[None]:
@@ -75,7 +74,7 @@ def _by_subscript(file: File, callees: list[Term]) -> Iterator[Gap]:
         if callee.op != Op.SUBSCRIPT:
             continue
         owner, name = callee.part(0), callee.part(1)
-        if file.language in _SUBSCRIPTS_REACH_MEMBERS:
+        if file.language in SCRIPTS:
             yield from _gaps(callee, name, owner, is_called=False)
         elif file.language == "python" and owner.method in ("globals", "locals"):
             yield _gap(callee, _patterns(name), file.id)

@@ -22,7 +22,7 @@ from codewitness.frameworks.outside.spelling import literal, spelled, under
 from codewitness.frameworks.terms import Term, calls_in
 from codewitness.graph.facts import Op
 from codewitness.graph.ports import Blank, Place, Text
-from codewitness.resolve.model import File
+from codewitness.resolve.model import File, scopes_around
 
 _FORMS = ("", "String", "Stream", "ByteArray", "FromJson", "AsJson")
 _SENDERS = {f"{verb.title()}{form}Async": verb for verb in VERBS for form in _FORMS}
@@ -71,10 +71,8 @@ def _base_addresses(file: File) -> Iterator[Passed]:
     """One that is set in the lambda of a registration is for what that registers, and any other for its own class."""
     for target, value in assignments(file):
         if target.expr.text == "BaseAddress":
-            scope = file.scope_of(target.at)
-            while scope.symbol is None and scope.parent is not None:
-                scope = scope.parent
-            call, around = Term(file, scope.symbol.definition.context if scope.symbol else 0), class_around(target)
+            function = next((each.symbol for each in scopes_around(target.scope) if each.symbol), None)
+            call, around = Term(file, function.definition.context if function else 0), class_around(target)
             owners = _registered(call) if call.method in _REGISTRATIONS else [around.id if around else ANY_CLIENT]
             yield from (base_setting(target, owner, spelled(value)) for owner in owners)
 

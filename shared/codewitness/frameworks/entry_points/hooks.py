@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 
 from codewitness.frameworks import classes
+from codewitness.frameworks.terms import SCRIPTS
 from codewitness.graph.facts import Op, ScopeKind
 from codewitness.resolve.model import File, Symbol
 
@@ -16,7 +17,7 @@ _ACCESSOR = re.compile(r"(?:get|set|is)([A-Z])(.*)")
 
 
 def hooks_in(file: File) -> Iterator[Symbol]:
-    if file.language in ("javascript", "typescript"):
+    if file.language in SCRIPTS:
         yield from _in_objects_handed_over(file)
     for symbol in file.symbols:
         if symbol.is_node and symbol.label != "Variable" and _is_hook(symbol):
@@ -56,7 +57,7 @@ def _is_used_class(symbol: Symbol) -> bool:
 
 def _has_unknown_base(owner: Symbol) -> bool:
     """As in `extends mixin(Base)`. In the other languages every base has an edge, which tells as much."""
-    if owner.file.language not in ("python", "javascript", "typescript") or owner.label != "Class":
+    if owner.file.language not in ("python", *SCRIPTS) or owner.label != "Class":
         return False
     bases = (base for base in owner.definition.bases if owner.file.dotted(base) != "object")
     return any(owner.file.policy.type_at(owner.file, base) is None for base in bases)

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 
 from codewitness.frameworks import classes
-from codewitness.frameworks.terms import HOLE, Term, calls_in, imports, terms_in
+from codewitness.frameworks.terms import HOLE, SCRIPTS, Term, calls_in, imports, terms_in
 from codewitness.graph.facts import Op, Role
 from codewitness.resolve.model import File
 
@@ -60,7 +60,6 @@ _CONFIGURATION = re.compile(
 _LOOKUPS = frozenset({"get", "getOrThrow", "getProperty", "getRequiredProperty", "GetValue", "GetRequiredValue"})
 _MAP_LOOKUPS = frozenset({"get", "getOrDefault", "containsKey"})
 _PARSERS = frozenset({"parse", "safeParse", "validate", "cleanEnv", "plainToInstance", "plainToClass", "createEnv"})
-_SCRIPTS = ("typescript", "javascript")
 _CONVENTIONAL_NAME = re.compile(r"[A-Z][A-Z0-9_]+")
 
 
@@ -113,7 +112,7 @@ def _called(file: File) -> Iterator[tuple[Term, Term | str | None]]:
             yield call, call.argument(0)
     for call in calls_in(file, _LOOKUPS):
         yield call, _configuration_key(call.receiver, call.argument(0))
-    for call in calls_in(file, _PARSERS) if file.language in _SCRIPTS else ():
+    for call in calls_in(file, _PARSERS) if file.language in SCRIPTS else ():
         yield from ((call, name) for name in _parsed_names(call))
     if file.language == "go":
         yield from _of_viper(file)
@@ -183,7 +182,7 @@ def _key_in(term: Term) -> Term | str | None:
         return term.part(1) if _is_table(term.part(0)) else _configuration_key(term.part(0), term.part(1))
     if expr.op == Op.BINARY and expr.text == "in":
         return term.part(0) if _is_table(term.part(1)) else None
-    if expr.op == Op.ATTRIBUTE and expr.role != Role.CALLEE and term.file.language in _SCRIPTS:
+    if expr.op == Op.ATTRIBUTE and expr.role != Role.CALLEE and term.file.language in SCRIPTS:
         return expr.text if _is_table(term.part(0)) else None
     return term.part(0) if expr.op == Op.SPECIAL and expr.text in ("env!", "option_env!") else None
 

@@ -91,8 +91,7 @@ def _is_from(call: Term, client: Client) -> bool:
 
 
 def _is_marker_of(marker: Term, client: Client) -> bool:
-    named = marker.head
-    return bool(re.search(client.library, described(named))) or _imports(marker.file, client)
+    return bool(re.search(client.library, described(marker.head))) or _imports(marker.file, client)
 
 
 def _imports(file: File, client: Client) -> bool:

@@ -13,7 +13,7 @@ from functools import lru_cache
 from msgspec import Struct
 
 from codewitness.frameworks.outside.spelling import SETTINGS, arguments_of, filled, literal, owner_of, spelled
-from codewitness.frameworks.terms import Term, calls_in, once_per_symbol
+from codewitness.frameworks.terms import SCRIPTS, Term, calls_in, once_per_symbol
 from codewitness.graph.facts import Op
 from codewitness.graph.links.directory import squashed
 from codewitness.graph.ports import Blank, Place, Text, concatenated, with_placeholders
@@ -124,7 +124,7 @@ def _owner(target: Term) -> str:
 
 def _method_among(call: Term) -> dict[str, Text]:
     """A wrapper of `fetch` hands its options on."""
-    if call.file.language not in ("javascript", "typescript"):
+    if call.file.language not in SCRIPTS:
         return {}
     given = next(filter(None, (each.entry("method") for each in call.arguments)), None)
     return {"method": spelled(given) or ("GET",)}

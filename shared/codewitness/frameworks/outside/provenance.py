@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from codewitness.frameworks.terms import Term, returned
+from codewitness.frameworks.terms import Term, binding_scope, returned
 from codewitness.graph.facts import CALLING_OPS, NAMING_OPS, Op, ScopeKind
 from codewitness.graph.ports import CALL
-from codewitness.resolve.model import Scope, Symbol
+from codewitness.resolve.model import Symbol, scopes_around
 from codewitness.resolve.values import External, Instance, Type, Value, concrete, options
 
 _MAX_STEPS = 12
@@ -72,13 +72,11 @@ def written_type(term: Term) -> str:
     """It serves where a wildcard import hides which library a type is from."""
     if term.op not in NAMING_OPS:
         return ""
-    symbol = term.symbol
-    scope: Scope | None = symbol.scope if symbol else term.scope if term.op == Op.NAME else None
-    while scope is not None and term.expr.text not in scope.names:
-        scope = scope.parent
-    if scope is None:
-        return ""
-    return next((scope.file.dotted(each.type) for each in scope.names[term.expr.text] if each.type), "")
+    name, symbol = term.expr.text, term.symbol
+    for scope in scopes_around(symbol.scope if symbol else binding_scope(term)):
+        if name in scope.names:
+            return next((scope.file.dotted(each.type) for each in scope.names[name] if each.type), "")
+    return ""
 
 
 def chain(term: Term) -> Iterator[Term]:
@@ -113,17 +111,14 @@ def elements(term: Term) -> list[Term]:
 
 
 def class_around(term: Term) -> Symbol | None:
-    scope: Scope | None = term.scope
-    while scope is not None:
+    for scope in scopes_around(term.scope):
         if scope.symbol is not None and scope.kind == ScopeKind.CLASS and scope.symbol.is_node:
             return scope.symbol
         if scope.symbol is not None and scope.symbol.owner is not None and scope.symbol.owner.is_node:
             return scope.symbol.owner
-        scope = scope.parent
     return None
 
 
 def type_arguments(term: Term) -> list[Term]:
     """Those of a generic type, or of a call."""
-    generic = term.head
-    return generic.parts[1:] if generic.op == Op.APPLY else []
+    return term.head.parts[1:] if term.head.op == Op.APPLY else []

@@ -12,12 +12,12 @@ from msgspec.structs import replace
 
 from codewitness.frameworks.classes import decorator
 from codewitness.frameworks.outside.provenance import chain, option
-from codewitness.frameworks.terms import Term, text_of
+from codewitness.frameworks.terms import Term, binding_scope, text_of
 from codewitness.graph.facts import NAMING_OPS, Binding, Op, ScopeKind
 from codewitness.graph.links.directory import squashed, words
 from codewitness.graph.ports import Blank, Text, concatenated, with_placeholders
 from codewitness.graph.url_patterns import HOLE
-from codewitness.resolve.model import File, Scope, Symbol
+from codewitness.resolve.model import File, Scope, Symbol, scopes_around
 from codewitness.resolve.values import Functions, class_of
 
 SETTINGS = "settings"
@@ -176,7 +176,7 @@ class _Speller:
             case (Op.EITHER, _) | (Op.SPECIAL, "common"):
                 return self._either(parts)
             case Op.PARAMETER, _:
-                return self._parameter(term.file.symbols[expr.parts[0]], expr.parts[1])
+                return self._parameter(term.defined, expr.parts[1])
             case (Op.NAME, _) | (Op.ATTRIBUTE, _):
                 return self._variable(term)
         return self._called(term) if term.is_call else (Blank(),)
@@ -267,8 +267,8 @@ class _Speller:
         if name == "join" and len(given) == 1 and "/" in (given[0].expr.text, receiver.expr.text):
             return self._joined((receiver if given[0].op == Op.STRING else given[0]).items())
         if name in _FALLBACKS and given:
-            function = given[0].file.symbols[given[0].expr.parts[0]] if given[0].op == Op.DEFINITION else None
-            return self._either([receiver, *(_results(function) if function else given[:1])])
+            fallbacks = _results(given[0].defined) if given[0].op == Op.DEFINITION else given[:1]
+            return self._either([receiver, *fallbacks])
         if name in _APPENDERS and given:
             # A builder that a lambda is handed holds the client's base.
             return self._joined(given if receiver.origin().op == Op.PARAMETER else [receiver, *given])
@@ -363,9 +363,7 @@ def _is_address(name: str) -> bool:
 def _bindings(term: Term) -> tuple[Scope | None, list[Binding]]:
     if (symbol := term.symbol) is not None and symbol.label == "Variable":
         return symbol.scope, symbol.scope.names.get(symbol.name, [])
-    scope: Scope | None = term.scope if term.op == Op.NAME else None
-    while scope is not None and (scope.kind == ScopeKind.CLASS or term.expr.text not in scope.names):
-        scope = scope.parent
-    if scope is None:
-        return None, []
-    return scope, [each for each in scope.names[term.expr.text] if each.position <= term.at and not each.narrows]
+    for scope in scopes_around(binding_scope(term)):
+        if scope.kind != ScopeKind.CLASS and (bindings := scope.names.get(term.expr.text)):
+            return scope, [each for each in bindings if each.position <= term.at and not each.narrows]
+    return None, []

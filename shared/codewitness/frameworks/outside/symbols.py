@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from codewitness.frameworks.outside.packages import specifiers
 from codewitness.frameworks.outside.uses import is_standard, uses_in
+from codewitness.frameworks.terms import SCRIPTS
 from codewitness.graph.facts import Role
 from codewitness.graph.links import libraries
 from codewitness.graph.ports import CALL, FileSymbols
@@ -106,7 +107,7 @@ def _add_member(found: FileSymbols, namesakes: list[str], symbol: Symbol) -> Non
 
 def _module_names(file: File) -> list[str]:
     policy = file.policy
-    if file.language in ("javascript", "typescript"):
+    if file.language in SCRIPTS:
         return specifiers(file)
     if file.language in ("python", "rust"):
         return [policy.module_name(file)]
@@ -116,7 +117,7 @@ def _module_names(file: File) -> list[str]:
 
 def _top_level(file: File) -> dict[str, list[str]]:
     policy = file.policy
-    if file.language not in ("javascript", "typescript", "python", "rust"):
+    if file.language not in (*SCRIPTS, "python", "rust"):
         tops = (each for each in file.symbols if each.is_node and each.scope.holder is None and each.owner is None)
         return {each.name: [each.id] for each in tops}
     module, found = policy.module(file.scope), {}

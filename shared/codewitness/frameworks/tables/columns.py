@@ -11,10 +11,10 @@ from operator import attrgetter
 import inflection
 
 from codewitness.frameworks import classes
-from codewitness.frameworks.tables.expressions import binding_scope, chain, last_name, start_of
+from codewitness.frameworks.tables.expressions import chain, last_name, start_of
 from codewitness.frameworks.tables.findings import Column
 from codewitness.frameworks.tables.orm import words
-from codewitness.frameworks.terms import HOLE, Term, calls_in, returned, text_of
+from codewitness.frameworks.terms import HOLE, Term, binding_scope, calls_in, returned, text_of
 from codewitness.graph.facts import Op
 from codewitness.resolve.model import File
 
@@ -43,7 +43,7 @@ def calls_by_block(file: File) -> dict[int, list[Term]]:
             continue
         first = start_of(last)
         builder = first.receiver if first.receiver.op == Op.NAME else first.part(1)
-        scope = binding_scope(builder) if builder.op == Op.NAME else None
+        scope = binding_scope(builder)
         if scope and scope.symbol and next(iter(scope.names)) == builder.expr.text:
             found[scope.symbol.definition.context].append(last)
     return found

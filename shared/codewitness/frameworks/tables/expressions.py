@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from codewitness.frameworks import classes
-from codewitness.frameworks.terms import HOLE, Term, django_setting, lineage, returned
+from codewitness.frameworks.terms import HOLE, Term, binding_scope, django_setting, lineage, returned
 from codewitness.graph.facts import Op
-from codewitness.resolve.model import Scope, Symbol, scopes_around
+from codewitness.resolve.model import Symbol
 from codewitness.resolve.values import External, Instance, Super, Type, Value, concrete, instance_of, options
 
 _MAX_LINKS = 32
@@ -57,7 +57,7 @@ def is_chosen(term: Term, depth: int = 4) -> bool:
 def is_assigned_twice(name: Term) -> bool:
     if (symbol := name.symbol) and symbol.label == "Variable":
         bindings = symbol.scope.names.get(symbol.name, [])
-    elif name.op == Op.NAME and (scope := binding_scope(name)):
+    elif scope := binding_scope(name):
         bindings = scope.names[name.expr.text]
     else:
         return False
@@ -72,10 +72,6 @@ def is_call_of(call: Term, *packages: str) -> bool:
 def is_made_by(value: Term, *packages: str) -> bool:
     """Whether a value, or any that comes before it, has a type or a maker from one of these packages."""
     return any(name.startswith(packages) for link in chain(value) for name in link.types() | link.callee_names())
-
-
-def binding_scope(name: Term) -> Scope | None:
-    return next((each for each in scopes_around(name.scope) if name.expr.text in each.names), None)
 
 
 def holder_of(term: Term) -> Symbol | None:

@@ -7,17 +7,15 @@ from typing import TYPE_CHECKING
 
 from codewitness.graph.facts import Binding, Expr, Op, Role, ScopeKind
 from codewitness.resolve.incremental.uses import EVERYTHING
-from codewitness.resolve.model import File, Scope, Symbol
-from codewitness.resolve.values import (
-    Namespace,
-)
+from codewitness.resolve.model import File, Scope, Symbol, scopes_around
+from codewitness.resolve.values import Namespace
 
 if TYPE_CHECKING:
     from codewitness.frameworks.terms.term import Term
 
+SCRIPTS = ("javascript", "typescript")
 _STEPS = range(40)
 _MAX_PARTS = 64
-_SCRIPTS = ("javascript", "typescript")
 _REFERRING_OPS = frozenset({Op.NAME, Op.ATTRIBUTE, Op.IMPORTED, Op.IMPORT, Op.SPECIAL})
 MAY_HAVE_A_SOURCE = _REFERRING_OPS | {Op.PARAMETER, Op.ELEMENT, Op.ITEM, Op.AWAIT, Op.CAST}
 _LOOPS = frozenset({"forEach", "map"})
@@ -59,7 +57,7 @@ def trail(term: Term, steps: Iterator[int] | None = None) -> list[Term]:
         if expr.op not in MAY_HAVE_A_SOURCE:
             break
         source = _source(term, expr)
-        if source is None and (term.turn >= 0 or term.file.language in _SCRIPTS):
+        if source is None and (term.turn >= 0 or term.file.language in SCRIPTS):
             source = _part_of_literal(term, expr, steps)
         if source is None:
             break
@@ -71,7 +69,7 @@ def trail(term: Term, steps: Iterator[int] | None = None) -> list[Term]:
 
 def _part_of_literal(term: Term, expr: Expr, steps: Iterator[int]) -> Term | None:
     """A property of a JavaScript object, or a part of the item that a loop has come to."""
-    is_property = expr.op == Op.ATTRIBUTE and term.file.language in _SCRIPTS
+    is_property = expr.op == Op.ATTRIBUTE and term.file.language in SCRIPTS
     if not is_property and (term.turn < 0 or expr.op not in (Op.ATTRIBUTE, Op.ITEM)):
         return None
     whole = trail(term.part(0), steps)[-1]
@@ -119,6 +117,12 @@ def _result(term: Term, function: Symbol) -> Term | None:
     return term.elsewhere(function.file, results[-1]) if results else None
 
 
+def binding_scope(name: Term) -> Scope | None:
+    """The innermost scope that binds a bare name. None for any other expression."""
+    around = scopes_around(name.scope) if name.op == Op.NAME else ()
+    return next((each for each in around if name.expr.text in each.names), None)
+
+
 def local_bindings(term: Term) -> tuple[Scope, list[Binding]] | None:
     """The bindings of a name that a function or block declares."""
     expr = term.file.exprs[term.at]
@@ -140,7 +144,7 @@ def local_bindings(term: Term) -> tuple[Scope, list[Binding]] | None:
 def _variable(term: Term, expr: Expr) -> Term | None:
     file = term.file
     meaning = file.policy.meaning(file, term.at)
-    symbol, is_script = meaning.symbol, file.language in _SCRIPTS
+    symbol, is_script = meaning.symbol, file.language in SCRIPTS
     if symbol is None and is_script and isinstance(meaning.value, Namespace):
         # What a CommonJS module puts in place of its exports.
         whole = file.policy.namespace_member(meaning.value, "=", Role.VALUE)

@@ -2,14 +2,24 @@
 
 from __future__ import annotations
 
-from codewitness.frameworks.terms import HOLE, Term, calls_in, decorators_of, in_each_turn, scope_key, short, text_of
+from codewitness.frameworks.terms import (
+    HOLE,
+    Term,
+    binding_scope,
+    calls_in,
+    decorators_of,
+    in_each_turn,
+    scope_key,
+    short,
+    text_of,
+)
 from codewitness.frameworks.web.class_views import DEFAULT_PERMISSIONS, ClassView, Served, as_view_call
 from codewitness.frameworks.web.findings import ANY, Filter, Framework, Selector
 from codewitness.frameworks.web.middleware import middleware_at, wrapping
 from codewitness.frameworks.web.reader import RouterPart, handler_of, methods_in, url_of
 from codewitness.frameworks.web.routers import RouterReader, Routing
 from codewitness.graph.facts import NAMING_OPS, Binding, Op, Role
-from codewitness.resolve.model import File, Scope, Symbol
+from codewitness.resolve.model import File, Symbol
 from codewitness.resolve.values import External, Namespace, class_of
 
 FRAMEWORK = Framework("Django", is_ordered=True, serves_head=True)
@@ -80,10 +90,7 @@ class _Configuration:
 
     def _current(self, name: Term) -> Binding | None:
         """The binding that a name of this file has at its place."""
-        scope: Scope | None = name.scope if name.op == Op.NAME else None
-        while scope is not None and name.expr.text not in scope.names:
-            scope = scope.parent
-        bindings = scope.names[name.expr.text] if scope else []
+        bindings = scope.names[name.expr.text] if (scope := binding_scope(name)) else []
         earlier = [each for each in bindings if each.position <= name.at and not each.narrows] or bindings
         return earlier[-1] if earlier and self._may_hold_patterns(earlier[-1]) else None
 

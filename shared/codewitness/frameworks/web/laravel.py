@@ -15,7 +15,7 @@ from codewitness.frameworks.web.middleware import middleware_at
 from codewitness.frameworks.web.reader import RouteReader, function_of, method_of, methods_in
 from codewitness.graph.facts import Expr, Op
 from codewitness.graph.url_patterns import joined
-from codewitness.resolve.model import File, Scope, Symbol
+from codewitness.resolve.model import File, Scope, Symbol, scopes_around
 from codewitness.resolve.values import Instance, class_of
 
 _LARAVEL = Framework("Laravel", is_ordered=True, serves_head=True)
@@ -85,9 +85,8 @@ class _ResourceOptions:
             found += ["create", "store", "destroy"]
         elif "destroyable" in self.after:
             found.append("destroy")
-        return [
-            each for each in found if each in (self._listed("only") or found) and each not in self._listed("except")
-        ]
+        wanted = set(self._listed("only") or found) - set(self._listed("except"))
+        return [each for each in found if each in wanted]
 
 
 def _dotted(name: str) -> str:
@@ -125,7 +124,7 @@ class _Routes:
 
     def _group_at(self, call: Term) -> _Group:
         """What the groups around a call, and the calls that it is chained to, have set."""
-        group = self._group_of(self._file.scope_of(call.at))
+        group = self._group_of(call.scope)
         for step in _chain_before(call)[:-1]:
             group = group.with_attribute(step.method, step.argument(0))
             group = replace(group, middleware=laravel_middleware.after(self._file, group.middleware, step))
@@ -142,12 +141,11 @@ class _Routes:
             stack = laravel_middleware.after(self._file, stack, later)
         return stack
 
-    def _group_of(self, scope: Scope | None) -> _Group:
-        while scope is not None:
-            around = Term(self._file, scope.symbol.definition.context if scope.symbol else 0)
+    def _group_of(self, scope: Scope) -> _Group:
+        for each in scopes_around(scope):
+            around = Term(self._file, each.symbol.definition.context if each.symbol else 0)
             if around.method == "group":
                 return self._group_at(around)
-            scope = scope.parent
         return _Group()
 
     def _after(self, call: Term) -> dict[str, Term]:
@@ -214,7 +212,7 @@ class _Routes:
         on = self._on.under(group.prefix).under(folder)
         for action in options.actions(kind):
             methods, is_member, suffix = _ACTIONS[action]
-            url = joined(member if is_member and not kind.endswith("ingleton") else collection, suffix)
+            url = joined(member if is_member and "singleton" not in kind.lower() else collection, suffix)
             handler = self._method(controller, action, group)
             name, middleware = f"{group.name}{nested}.{action}", self._middleware(call, group, handler)
             self._reader.endpoint(call, on, methods, url, handler, name=name, middleware=middleware)
@@ -236,7 +234,7 @@ class _Routes:
         for imported in file.facts.imports:
             target = Term(file, imported.target)
             if target.expr.text.endswith(".php"):
-                group = self._group_of(file.scope_of(target.at))
+                group = self._group_of(target.scope)
                 self._mount(target, group, f"Module:{normpath(join(file.folder, target.expr.text))}")
         for call in calls_in(file, ("withRouting", "loadRoutesFrom", "base_path")):
             if call.method == "withRouting":
@@ -277,13 +275,14 @@ def _loads_routes(file: File) -> bool:
     return file.folder.endswith("routes") or bool(calls_in(file, ("withRouting", "loadRoutesFrom")))
 
 
+def _names_router(file: File) -> bool:
+    is_asked_for = any(each.expr.text == "router" for each in terms_in(file, Op.STRING))
+    return is_asked_for or not file.facts.words.isdisjoint(("Route", "Router", "Volt", "$router", "Auth"))
+
+
 def read(reader: RouteReader) -> None:
     laravel_middleware.read_global(reader)
-    is_asked_for = any(each.expr.text == "router" for each in terms_in(reader.file, Op.STRING))
-    if not is_asked_for and reader.file.facts.words.isdisjoint(("Route", "Router", "Volt", "$router", "Auth")):
-        calls = []
-    else:
-        calls = [call for call in calls_in(reader.file) if _declares_routes(call)]
+    calls = [call for call in calls_in(reader.file) if _declares_routes(call)] if _names_router(reader.file) else []
     if calls or _loads_routes(reader.file):
         routes = _Routes(reader)
         for call in calls:

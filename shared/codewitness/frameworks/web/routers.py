@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from codewitness.frameworks.terms import Term, calls_in, export_bindings, in_each_turn, qualified, terms_in
+from codewitness.frameworks.terms import SCRIPTS, Term, calls_in, export_bindings, in_each_turn, qualified, terms_in
 from codewitness.frameworks.web.findings import Framework
 from codewitness.frameworks.web.keys import Keys
 from codewitness.frameworks.web.reader import (
@@ -25,7 +25,6 @@ from codewitness.resolve.values import Functions, Instance, options
 
 _MAJOR_VERSION = re.compile(r"/v\d+(?=\.)")
 _MAY_BE_ROUTERS = NAMING_OPS | CALLING_OPS
-_UNTYPED = ("javascript", "typescript")
 _ROUTER_NAME = re.compile(r"app|rout|server|api|fastify|instance|express|hono|^[a-z]$|^v\d$", re.IGNORECASE)
 _PLAINLY_A_ROUTER = re.compile(r"app|fastify|\w*[rR]outer")
 _LIKE_A_VERB = re.compile(
@@ -224,7 +223,7 @@ class RouterReader(RouteReader):
 
     def _untraced(self, call: Term) -> RouterPart | None:
         """What a call that looks like a route is made on. It will prove to be no router, which makes a gap."""
-        if call.receiver.at and looks_like_route(call) and self.file.language in ("python", *_UNTYPED):
+        if call.receiver.at and looks_like_route(call) and self.file.language in ("python", *SCRIPTS):
             return RouterPart(self.keys.of_unseen(call.receiver.origin()))
         return None
 
@@ -321,7 +320,7 @@ class RouterReader(RouteReader):
             return self._kind_of_instance(value) is not None
         if file.language == "python":
             return False
-        return Term(file, at).origin().is_call or (file.language in _UNTYPED and bool(_ROUTER_NAME.search(expr.text)))
+        return Term(file, at).origin().is_call or (file.language in SCRIPTS and bool(_ROUTER_NAME.search(expr.text)))
 
     def _pass_routers(self, call: Term, function: Symbol) -> None:
         """A router that is handed to one of the project's functions is what that function's parameter stands for."""

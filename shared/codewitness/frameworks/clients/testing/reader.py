@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from codewitness.frameworks.terms import HOLE, Term, calls_in, scope_key, text_of
 from codewitness.graph.facts import Op, ScopeKind
-from codewitness.resolve.model import File, Scope
+from codewitness.resolve.model import File, scopes_around
 
 
 class LocalRequest(Struct, array_like=True, tag=True, frozen=True):
@@ -67,10 +67,4 @@ def route_name(url: Term, helpers: Container[str]) -> str:
 
 
 def functions_around(term: Term) -> tuple[str, ...]:
-    around = []
-    scope: Scope | None = term.scope
-    while scope is not None:
-        if scope.kind == ScopeKind.FUNCTION:
-            around.append(scope_key(scope))
-        scope = scope.parent
-    return tuple(around)
+    return tuple(scope_key(scope) for scope in scopes_around(term.scope) if scope.kind == ScopeKind.FUNCTION)

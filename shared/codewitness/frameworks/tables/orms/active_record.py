@@ -8,10 +8,10 @@ from functools import cached_property, partial
 import inflection
 
 from codewitness.frameworks import classes
-from codewitness.frameworks.tables.expressions import binding_scope, class_around, holder_of
+from codewitness.frameworks.tables.expressions import class_around, holder_of
 from codewitness.frameworks.tables.findings import ANY_MODEL, Alias, Finding, Model, Option, Relation, Scope
 from codewitness.frameworks.tables.orm import Orm, Subject, by_side, with_variants, words
-from codewitness.frameworks.terms import Term, calls_in, lineage, terms_in, text_of
+from codewitness.frameworks.terms import Term, binding_scope, calls_in, lineage, terms_in, text_of
 from codewitness.graph.facts import Op
 from codewitness.resolve.model import Symbol
 
