@@ -77,10 +77,9 @@ def _add_requests(graph: GraphBuilder, findings: list[Sent], passed: Passing) ->
     for each in findings:
         for place, (url, verb), is_test in passed.expand(each.place, (each.url, each.method), each.is_test):
             method = literal(verb).lower()
+            known_method = method.upper() if method in VERBS or method == "ws" else ""
             if url and not re.match(r"(data|blob|file):", literal(url)):
-                requests[Request(place, method.upper() if method in VERBS or method == "ws" else "", url, is_test)] = (
-                    None
-                )
+                requests[Request(place, known_method, url, is_test)] = None
     graph.ports.requests += requests
 
 

@@ -17,7 +17,7 @@ from codewitness.frameworks.clients.reader import (
     sent,
 )
 from codewitness.frameworks.outside.passing import Passed, assignments
-from codewitness.frameworks.outside.provenance import chain, class_around, described, type_arguments
+from codewitness.frameworks.outside.provenance import calls_behind, class_around, described, type_arguments
 from codewitness.frameworks.outside.spelling import literal, spelled, under
 from codewitness.frameworks.terms import Term, calls_in
 from codewitness.graph.facts import Op
@@ -48,7 +48,7 @@ def read(file: File) -> Iterator[Sent | Passed]:
 
 
 def _is_method(term: Term | None) -> bool:
-    """It tells a message that is made by a bare `new(...)`."""
+    """An `HttpMethod` as its first argument shows that a bare `new(...)` makes a request."""
     return term is not None and term.dotted.startswith("HttpMethod.")
 
 
@@ -60,7 +60,7 @@ def _under_base(client: Term, url: Text) -> Text:
     first = url[0] if url else ""
     if "://" in literal(url) or isinstance(first, Blank):
         return url
-    for made in chain(client):
+    for made in calls_behind(client):
         if made.method == "CreateClient" and made.arguments:
             name = literal(spelled(made.arguments[0]))
             return under((Blank("base", (Blank(name),), owner=named_client(name)),), url)
@@ -79,7 +79,7 @@ def _base_addresses(file: File) -> Iterator[Passed]:
 
 def _registered(call: Term) -> list[str]:
     """The classes, or the name, that a client is registered for."""
-    first = next((each for each in chain(call) if each.method.startswith("Add")), call)
+    first = next((each for each in calls_behind(call) if each.method.startswith("Add")), call)
     classes = [symbol.id for each in type_arguments(first) if (symbol := each.symbol)]
     names = [named_client(literal(spelled(each))) for each in first.arguments[:1] if each.op != Op.DEFINITION]
     return classes + names or [ANY_CLIENT]

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 
 from codewitness.frameworks.clients.reader import Sent, base_set_elsewhere, method_of, sent
-from codewitness.frameworks.outside.provenance import chain, described
+from codewitness.frameworks.outside.provenance import calls_behind, described
 from codewitness.frameworks.outside.spelling import literal, spelled, under
 from codewitness.frameworks.terms import Term, calls_in
 from codewitness.graph.facts import Op
@@ -42,7 +42,7 @@ def _literals(file: File) -> Iterator[Sent]:
 
 
 def _under_resty(client: Term, url: Text) -> Text:
-    for made in chain(client):
+    for made in calls_behind(client):
         if made.method in ("SetBaseURL", "SetHostURL"):
             return under(spelled(made.argument(0)), url)
     return under(base_set_elsewhere(client), url) if literal(url).startswith("/") else url

@@ -17,7 +17,7 @@ from codewitness.frameworks.clients.reader import (
     sent,
 )
 from codewitness.frameworks.outside.passing import Passed
-from codewitness.frameworks.outside.provenance import chain, class_around, described, elements
+from codewitness.frameworks.outside.provenance import calls_behind, class_around, described, elements
 from codewitness.frameworks.outside.spelling import literal, spelled, under, with_settings
 from codewitness.frameworks.terms import Term, calls_in, lineage, qualified
 from codewitness.graph.facts import Op
@@ -54,7 +54,7 @@ def _read_call(call: Term) -> Iterator[Sent | Passed]:
         yield sent(call, _APACHE[name], spelled(first))
     elif name in _TEMPLATE_METHODS and _TEMPLATE.search(described(call.receiver)):
         method = _TEMPLATE_METHODS[name] or method_of(call.argument(1))
-        if entity := next((each for each in chain(first) if each.receiver.expr.text == "RequestEntity"), None):
+        if entity := next((each for each in calls_behind(first) if each.receiver.expr.text == "RequestEntity"), None):
             method, first = entity.method, entity.part(1)
         yield sent(call, method, _under_base(call.receiver, spelled(first)))
     elif name == "uri" and _FLUENT.search(_client_type(call.receiver)):
@@ -69,12 +69,12 @@ def _read_call(call: Term) -> Iterator[Sent | Passed]:
 
 def _client_type(term: Term) -> str:
     return " ".join(
-        [described(term), *(f"{described(each.receiver)} {each.receiver.expr.text}" for each in chain(term))]
+        [described(term), *(f"{described(each.receiver)} {each.receiver.expr.text}" for each in calls_behind(term))]
     )
 
 
 def _under_base(client: Term, url: Text) -> Text:
-    for made in chain(client):
+    for made in calls_behind(client):
         if made.method in _BASES and made.arguments:
             return under(spelled(made.arguments[0]), url)
     first = url[0] if url else ""
@@ -93,7 +93,7 @@ def _read_base(call: Term, url: Text) -> Iterator[Passed]:
 
 def _read_builder(call: Term) -> Iterator[Sent]:
     """`HttpRequest.newBuilder().uri(...).POST(...).build()`, and OkHttp's like."""
-    steps = list(chain(call.receiver))
+    steps = list(calls_behind(call.receiver))
     url = next((each for each in steps if each.method in ("uri", "url", "newBuilder") and each.arguments), None)
     if url and re.search(r"\b(HttpRequest|okhttp3\.Request)\b", _client_type(call.receiver)):
         verb = next((each for each in steps if each.method.lower() in VERBS | {"method"}), None)

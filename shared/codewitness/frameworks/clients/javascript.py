@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from codewitness.frameworks.clients.reader import ANY_CLIENT, VERBS, Sent, base_setting, sent
 from codewitness.frameworks.outside.passing import Passed, assignments
-from codewitness.frameworks.outside.provenance import chain, described
+from codewitness.frameworks.outside.provenance import calls_behind, described
 from codewitness.frameworks.outside.spelling import literal, spelled, under
 from codewitness.frameworks.terms import Term, calls_in
 from codewitness.graph.facts import Op
@@ -109,7 +109,7 @@ def _method(options: Term | None) -> Text:
 
 
 def _base(client: Term, source: str) -> Text:
-    for made in chain(client):
+    for made in calls_behind(client):
         for settings in made.arguments[:1]:
             if base := next(filter(None, map(settings.entry, _BASES)), None):
                 return spelled(base)

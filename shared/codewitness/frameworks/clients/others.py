@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 
 from codewitness.frameworks.clients.reader import VERBS, Sent, method_of, sent
-from codewitness.frameworks.outside.provenance import chain, described, option
+from codewitness.frameworks.outside.provenance import calls_behind, described, named_part
 from codewitness.frameworks.outside.spelling import spelled, under
 from codewitness.frameworks.terms import Term, calls_in
 from codewitness.graph.ports import Text
@@ -42,8 +42,8 @@ def _curl_method(call: Term) -> str:
 
 
 def _base(client: Term) -> Text:
-    for made in chain(client):
-        if base := made.argument(None, "url") or option(made.argument(0), "base_uri"):
+    for made in calls_behind(client):
+        if base := made.argument(None, "url") or named_part(made.argument(0), "base_uri"):
             return spelled(base)
         if made.method == "baseUrl":
             return spelled(made.argument(0))

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 
 from codewitness.frameworks.clients.reader import VERBS, Sent, method_of, sent
-from codewitness.frameworks.outside.provenance import chain, described
+from codewitness.frameworks.outside.provenance import calls_behind, described
 from codewitness.frameworks.outside.spelling import spelled, under
 from codewitness.frameworks.terms import Term, calls_in
 from codewitness.graph.ports import Blank, Text, concatenated
@@ -43,7 +43,7 @@ def _urllib(call: Term) -> Iterator[Sent]:
 
 def _base(client: Term) -> Text | None:
     """None for a client that calls an application in its own process."""
-    for made in chain(client):
+    for made in calls_behind(client):
         if made.argument(None, "app", "transport") and made.file.policy.is_test_file(made.file):
             return None
         if base := made.argument(0 if made.method == "ClientSession" else None, "base_url"):

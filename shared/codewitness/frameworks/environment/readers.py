@@ -88,11 +88,10 @@ def _as_written(file: File) -> Iterator[Read]:
     for at, expr in enumerate(file.exprs):
         if expr.op == Op.SUBSCRIPT:
             is_read = bool(tables.fullmatch(file.dotted(at)))
+        elif at in file.sites and not file.sites[at].functions and file.exprs[expr.parts[0]].op != Op.CALL:
+            is_read = bool(calls.fullmatch(file.dotted(at).strip(":.")))
         else:
-            is_read = (
-                at in file.sites and not file.sites[at].functions and bool(calls.fullmatch(file.dotted(at).strip(":.")))
-            )
-            is_read = is_read and file.exprs[expr.parts[0]].op != Op.CALL
+            continue
         if is_read and len(expr.parts) > 1:
             key = Term(file, expr.parts[1])
             yield Term(file, at), key.part(0) if key.op == Op.KEYWORD else key

@@ -35,11 +35,7 @@ def _settings(symbol: Symbol) -> Iterator[tuple[Symbol, str]]:
         found |= {field.name: field for field in classes.members(each) if _is_setting(field)}
     for name, field in found.items():
         value = classes.attributes(field.owner).get(name) if field.owner else None
-        alias = (
-            classes.option(value, None, "validation_alias", "alias", "env")
-            if value and value.method == "Field"
-            else None
-        )
+        alias = value.argument(None, "validation_alias", "alias", "env") if value and value.method == "Field" else None
         aliases = (alias.arguments if alias.is_call else alias.items()) if alias else []
         for spelling in [each.text() for each in aliases] or [text_of(options.get("env_prefix")) + name]:
             yield field, spelling if classes.flag(options.get("case_sensitive")) else spelling.upper()

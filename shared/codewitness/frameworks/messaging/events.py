@@ -45,9 +45,8 @@ def find(file: File) -> Iterator[Message]:
     )
     for call in calls_in(file) if file.language == "csharp" else made:
         if (event := _published(call)) is not None:
-            yield Message(
-                place_of(call), PUBLISHES, _BROKER, (Blank(),) if _ANY.fullmatch(event) else (event,), (), is_test
-            )
+            topic = Blank() if _ANY.fullmatch(event) else event
+            yield Message(place_of(call), PUBLISHES, _BROKER, (topic,), (), is_test)
 
 
 def _last_name(term: Term) -> str:

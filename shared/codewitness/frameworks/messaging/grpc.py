@@ -13,7 +13,7 @@ from msgspec import Struct
 from codewitness.frameworks.classes import decorator
 from codewitness.frameworks.messaging.protos import Contract, Contracts
 from codewitness.frameworks.outside.passing import place_of
-from codewitness.frameworks.outside.provenance import chain, described, written_type
+from codewitness.frameworks.outside.provenance import calls_behind, described, written_type
 from codewitness.frameworks.outside.uses import is_standard
 from codewitness.frameworks.terms import Term, calls_in, qualified, returned
 from codewitness.graph.facts import CALLING_OPS, NAMING_OPS, Op
@@ -111,7 +111,7 @@ def _name_of_client(receiver: Term, is_likely: bool) -> str:
 
 
 def _may_name_an_rpc(name: str, language: str) -> bool:
-    """This and the next are a quick look, in a file that says nothing of gRPC but may have been handed a client."""
+    """A quick test of a call's name, in a file that says nothing of gRPC but may have been handed a client."""
     return language not in _CAPITALISE_RPCS or name[:1].isupper()
 
 
@@ -208,7 +208,7 @@ def _service_of(client: str) -> str:
 
 def _stub_by_making(receiver: Term) -> tuple[str, str] | None:
     # As in `stub.withDeadline(d)`, which gives the same client.
-    for step in takewhile(lambda call: call.method.startswith("with"), chain(receiver)):
+    for step in takewhile(lambda call: call.method.startswith("with"), calls_behind(receiver)):
         receiver = step.receiver
     made = receiver.origin()
     made = result.origin() if (result := returned(made)) else made

@@ -9,7 +9,7 @@ from itertools import pairwise
 
 from codewitness.frameworks.messaging.brokers import BINDS, CLIENTS, CONSUMES, PRESETS, Client, Operation
 from codewitness.frameworks.outside.passing import Passed, place_of
-from codewitness.frameworks.outside.provenance import chain, described, elements, option
+from codewitness.frameworks.outside.provenance import calls_behind, described, elements, named_part
 from codewitness.frameworks.outside.spelling import literal, spelled, with_settings
 from codewitness.frameworks.terms import Term, calls_in, decorators_of, qualified, terms_in
 from codewitness.graph.facts import Op
@@ -70,7 +70,7 @@ def _fits(call: Term, operation: Operation) -> bool:
 
 
 def _made_as(term: Term) -> list[str]:
-    return [described(term), *(each.method for each in chain(term))]
+    return [described(term), *(each.method for each in calls_behind(term))]
 
 
 def _is_own(call: Term) -> bool:
@@ -143,7 +143,7 @@ def _given(call: Term, places: str) -> list[Term]:
         first, _, field = place.partition(".")
         found = _at(call, first)
         if field:
-            found = list(filter(None, (option(each, field) for holder in found for each in elements(holder))))
+            found = list(filter(None, (named_part(each, field) for holder in found for each in elements(holder))))
         if found:
             return found[:1] if first == "made" else found
     return []
@@ -155,13 +155,13 @@ def _at(call: Term, place: str) -> list[Term]:
     if place == "receiver":
         return [call.receiver]
     if place == "made":
-        return [each for made in chain(call.receiver) for each in (made, *made.arguments[:1])]
+        return [each for made in calls_behind(call.receiver) for each in (made, *made.arguments[:1])]
     if place.isdecimal():
         return call.arguments[int(place) : int(place) + 1]
     if place.startswith("after:"):
         given = call.arguments
         return [each for word, each in pairwise(given) if word.expr.text.upper() == place.removeprefix("after:")]
-    earlier = [each.argument(0) for each in chain(call.receiver) if each.method == place]
+    earlier = [each.argument(0) for each in calls_behind(call.receiver) if each.method == place]
     return list(filter(None, (call.argument(None, place), *earlier)))
 
 
@@ -187,7 +187,7 @@ def _declared(term: Term) -> Text:
         return ()
     if origin.op == Op.PARAMETER:
         origin = _bean(origin) or origin
-    for made in chain(origin.part(0) if origin.op == Op.SUBSCRIPT else origin):
+    for made in calls_behind(origin.part(0) if origin.op == Op.SUBSCRIPT else origin):
         if _DECLARATIONS.search(made.method) and not made.part(0).function():
             return spelled(made.argument(0, "queue", "name", "value", "QueueName"))
     return spelled(term)

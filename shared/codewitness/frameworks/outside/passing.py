@@ -219,7 +219,7 @@ def _branches(texts: Texts) -> list[Texts]:
 
 
 def _says_more(given: Text, parameter: Blank) -> bool:
-    """It does not if it is nameless, or is the same parameter again, as in `this.url = url`."""
+    """Whether a value is more than a nameless blank or the same parameter again, as in `this.url = url`."""
     own = parameter.owner, squashed(parameter.name)
     return given != (Blank(),) and all((each.owner, squashed(each.name)) != own for each in _parameters(given))
 

@@ -79,7 +79,7 @@ def written_type(term: Term) -> str:
     return ""
 
 
-def chain(term: Term) -> Iterator[Term]:
+def calls_behind(term: Term) -> Iterator[Term]:
     """The calls that made a value, from the last to the first: `c()`, `b()`, `a()` for `a().b().c()`."""
     for _ in range(_MAX_STEPS):
         origin = term.origin()
@@ -92,7 +92,7 @@ def chain(term: Term) -> Iterator[Term]:
             return
 
 
-def option(term: Term | None, *names: str) -> Term | None:
+def named_part(term: Term | None, *names: str) -> Term | None:
     """A named part of a literal: an object, a struct or a dictionary."""
     if term is None:
         return None

@@ -11,7 +11,7 @@ from collections.abc import Mapping
 from msgspec.structs import replace
 
 from codewitness.frameworks.classes import decorator
-from codewitness.frameworks.outside.provenance import chain, option
+from codewitness.frameworks.outside.provenance import calls_behind, named_part
 from codewitness.frameworks.terms import Term, binding_scope, text_of
 from codewitness.graph.facts import NAMING_OPS, Binding, Op, ScopeKind
 from codewitness.graph.links.directory import squashed, words
@@ -201,10 +201,10 @@ class _Speller:
         return (Blank(parameter.name, default if literal(default) != HOLE else (), owner=owner_of(function)),)
 
     def _variable(self, term: Term) -> Text:
-        """One that has no single value."""
+        """A variable or field whose trail ends in no single value."""
         scope, bindings = _bindings(term)
         if scope is None:
-            given = option(term.part(0), term.expr.text) if term.op == Op.ATTRIBUTE else None
+            given = named_part(term.part(0), term.expr.text) if term.op == Op.ATTRIBUTE else None
             return self.spell(given) if given else (Blank(),)
         if values := [Term(scope.file, each.value) for each in bindings if each.value]:
             return self._either(values)
@@ -236,7 +236,7 @@ class _Speller:
             return None
         fallback = term.argument(1, "default") if term.is_call else None
         default = self.spell(fallback) if fallback else ()
-        sections = [each.part(1).expr.text for each in chain(term.part(0)) if each.method.endswith("Section")]
+        sections = [each.part(1).expr.text for each in calls_behind(term.part(0)) if each.method.endswith("Section")]
         name = ":".join([*reversed(sections), key.expr.text])
         return (Blank(name, default, is_setting=True, owner="" if "env" in reader.lower() else SETTINGS),)
 
@@ -248,7 +248,7 @@ class _Speller:
             return self._formatted(template, values, call)
         if (function := call.part(0).function()) and (text := self._inlined(call, function)):
             return text
-        if discovered := next((each for each in chain(call) if each.method in _DISCOVERY), None):
+        if discovered := next((each for each in calls_behind(call) if each.method in _DISCOVERY), None):
             return concatenated(["http://"], self.spell(discovered.part(1)))
         return self._by_name(call)
 
@@ -315,7 +315,7 @@ class _Speller:
                 if key and key.isdecimal():
                     value = values[int(key)] if int(key) < len(values) else None
                 else:
-                    value = option(named, key) if key else next(remaining, None)
+                    value = named_part(named, key) if key else next(remaining, None)
                 pieces += [(piece[done : field.start()],), self.spell(value) if value else (Blank(key or ""),)]
                 done = field.end()
             pieces.append((piece[done:],))

@@ -64,7 +64,7 @@ class Speller:
         return self._called(found) if found.is_call else HOLE
 
     def _unless_configured(self, term: Term) -> str | None:
-        """The first value of a variable that only a branch replaces, with something that a run would tell."""
+        """The default of a variable that branches may replace, if only a run would tell with what."""
         bindings = (
             term.file.scope.names.get(term.expr.text, []) if term.op == Op.NAME and not local_bindings(term) else []
         )

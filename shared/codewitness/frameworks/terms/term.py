@@ -299,7 +299,7 @@ def text_of(term: Term | None) -> str:
 
 
 def comes_from(term: Term, holder: str) -> bool:
-    """Among several outside wildcards, the resolver cannot tell which one brought a name in."""
+    """Whether a name is imported from `holder`. If that is by a wildcard, any name that is otherwise unknown counts."""
     name = term.expr.text
     if f"{holder}.{name}" in term.names():
         return True

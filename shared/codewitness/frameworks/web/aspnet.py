@@ -144,10 +144,8 @@ class AspNetReader(RouteReader):
         spelling = parameter_spelling(self.file)
         for file in self.file.policy.files_built_with(self.file):
             for action in (each for symbol in file.symbols for each in actions_of(symbol)):
-                if (
-                    action.template is None
-                    and (url := action.conventional_url(pattern, defaults, spelling)) is not None
-                ):
+                url = action.conventional_url(pattern, defaults, spelling) if action.template is None else None
+                if url is not None:
                     self._serve_action(call, on, url, action)
 
     def router(self, term: Term, depth: int = 0) -> RouterPart | None:

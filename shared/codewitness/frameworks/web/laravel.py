@@ -254,7 +254,7 @@ class _Routes:
 
 
 def _is_argument(call: Term) -> bool:
-    """Otherwise it is what `require` takes."""
+    """A path that is not passed to any call is taken for the operand of `require`."""
     return any(call.at in each.parts for each in call.file.exprs if each.op != Op.DEFINITION)
 
 

@@ -125,11 +125,8 @@ class _Mapper:
             self._block(call, context)
         elif call.part(-1).op == Op.DEFINITION:
             check = middleware_at(self._reader.file, call, written(call, without=call.part(-1)))
-            middleware = (
-                (*context.middleware, check)
-                if call.part(0).op == Op.NAME and call.method != "defaults"
-                else context.middleware
-            )
+            is_check = call.part(0).op == Op.NAME and call.method != "defaults"
+            middleware = (*context.middleware, check) if is_check else context.middleware
             self._block(call, replace(context, is_constrained=True, middleware=middleware))
         elif call.part(0).op == Op.NAME:
             self._reader.unread(self._drawn or call, self._on)
@@ -260,10 +257,8 @@ def _target(call: Term, context: _Context, path: str, given: Term | None) -> str
 
 def _within_resource(call: Term, context: _Context, name: str) -> _Context:
     is_one = call.method == "resource"
-    path, parameter = (
-        text_of(_option(call, "path")) if _option(call, "path") else name,
-        text_of(_option(call, "param")) or "id",
-    )
+    path = text_of(given) if (given := _option(call, "path")) else name
+    parameter = text_of(_option(call, "param")) or "id"
     shallow = _option(call, "shallow")
     is_shallow = bool(shallow.flag()) if shallow else context.is_shallow
     collection = joined(context.path, path)

@@ -85,12 +85,11 @@ class Roots:
 
     def _filled(self, url: str, framework: str, path: str) -> str:
         def fill(placeholder: re.Match[str]) -> str:
+            name, default = placeholder.groups()
             if framework in _PREFIX_PROPERTIES:
-                value = self._properties_for(path).get(_relaxed(placeholder[1]), placeholder[2])
+                value = self._properties_for(path).get(_relaxed(name), default)
                 return HOLE if value is None else value
-            texts = {each.text for each in self._settings.named(placeholder[1], path)} | self._configured[
-                placeholder[1]
-            ]
+            texts = {each.text for each in self._settings.named(name, path)} | self._configured[name]
             return texts.pop() if len(texts) == 1 else HOLE
 
         for _ in range(_MAX_NESTING):

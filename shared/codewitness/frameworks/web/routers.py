@@ -179,11 +179,8 @@ class RouterReader(RouteReader):
 
     def admit_spread(self, call: Term, on: RouterPart) -> None:
         """Python's `**options` may hold the methods or the prefix."""
-        if (
-            self.file.language == "python"
-            and call.file is self.file
-            and any(each.op == Op.SPREAD for each in call.parts)
-        ):
+        has_spread = self.file.language == "python" and any(each.op == Op.SPREAD for each in call.parts)
+        if has_spread and call.file is self.file:
             self.unread(call, on)
 
     def _admit_aliases(self) -> None:

@@ -57,11 +57,8 @@ class Serve(Rule):
         if len(given) > 2 and given[1].op == Op.STRING and given[1].text().startswith("/"):
             # Koa takes the route's name first.
             given = given[1:]
-        return (
-            methods,
-            [url_of(each) or ("" if each.at else HOLE) for each in given[0].items()] if given else [],
-            given[1:],
-        )
+        urls = [url_of(each) if each.at else HOLE for each in given[0].items()] if given else []
+        return methods, urls, given[1:]
 
     def result(self, call: Term, on: RouterPart) -> RouterPart:
         urls = self._split(call, on)[1]

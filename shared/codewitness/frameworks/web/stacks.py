@@ -33,7 +33,7 @@ def add_middleware(
     stacks = _Stacks(findings, table, service_of)
     by_application: dict[Hashable, list[tuple[Route, list[_Layer]]]] = defaultdict(list)
     for route in table.routes:
-        if not route.mounting.is_a_tests:
+        if not route.mounting.is_by_a_test:
             by_application[stacks.application(route)].append((route, stacks.before(route)))
     for middleware in stacks.global_middleware():
         _add_node(graph, middleware, is_global=True)

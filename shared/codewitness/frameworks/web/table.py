@@ -40,7 +40,7 @@ class Mounting(NamedTuple):
     """Those of all but the last of the routers."""
 
     @property
-    def is_a_tests(self) -> bool:
+    def is_by_a_test(self) -> bool:
         return any(each.place.in_test for each in self.mounts)
 
     @property
@@ -126,12 +126,11 @@ class Routers:
         if key in self.declared and not found:
             found = [Mounting(own, (key,))]
         # What tests mount must not crowd out what the application does.
-        found.sort(key=lambda each: each.is_a_tests)
-        if len(found) > _MAX_PREFIXES and len({each.prefix for each in found[:_MAX_PREFIXES]}) < len(
-            {each.prefix for each in found}
-        ):
+        found.sort(key=lambda each: each.is_by_a_test)
+        kept_prefixes = {each.prefix for each in found[:_MAX_PREFIXES]}
+        if any(each.prefix not in kept_prefixes for each in found):
             self.crowded.add(key)
-        if key in self.declared and all(each.is_a_tests for each in found) and not self.declared[key].needs_parent:
+        if key in self.declared and all(each.is_by_a_test for each in found) and not self.declared[key].needs_parent:
             found.insert(0, Mounting(own, (key,)))
         self._known[key] = found[:_MAX_PREFIXES]
         return self._known[key]
@@ -139,7 +138,7 @@ class Routers:
 
 def _trusted(found: list[Mounting]) -> list[Mounting]:
     sure = [each for each in found if not each.mounts[-1].is_guess]
-    if any(not each.is_a_tests for each in sure) or len({each.prefix for each in found}) > 1:
+    if any(not each.is_by_a_test for each in sure) or len({each.prefix for each in found}) > 1:
         return sure
     return found
 
@@ -172,6 +171,7 @@ class _RouteMaker:
     def routes(self, endpoint: Endpoint) -> Iterator[Route]:
         mountings = self._routers.mountings(endpoint.router)
         self._admit_mounts(endpoint, mountings)
+        is_mounted_outside_tests = not all(each.is_by_a_test for each in mountings)
         ids: dict[str, str] = {}
         for mounting in mountings:
             framework = self._routers.framework(mounting)
@@ -179,9 +179,7 @@ class _RouteMaker:
                 self._admit(endpoint, f"a profile in {settings} gives these {framework.name} routes other addresses")
             for url in self._roots.urls(framework.name, endpoint, joined(mounting.prefix, endpoint.url)):
                 if url not in ids:
-                    is_test = endpoint.in_test or (
-                        mounting.is_a_tests and not all(each.is_a_tests for each in mountings)
-                    )
+                    is_test = endpoint.in_test or (mounting.is_by_a_test and is_mounted_outside_tests)
                     ids[url] = self._add_route(endpoint, framework, url, is_test=is_test)
                 pattern = Pattern.parse(url, endpoint.is_subtree)
                 serves_head = framework.serves_head and not endpoint.refuses_head

@@ -6,7 +6,7 @@ import re
 from functools import cached_property
 
 from codewitness.frameworks.clients.testing.reader import ClientReader, LocalRequest
-from codewitness.frameworks.outside.provenance import chain, described
+from codewitness.frameworks.outside.provenance import calls_behind, described
 from codewitness.frameworks.terms import HOLE, Term, comes_from, imports
 from codewitness.frameworks.web.findings import VERBS
 
@@ -50,7 +50,7 @@ def _url(given: Term) -> str:
 
 def _is_sent_by_rest_assured(call: Term) -> bool:
     """As in `given().when().get(url)`. A second `get` in such a chain reads the response."""
-    earlier = [each.method for each in chain(call.receiver)]
+    earlier = [each.method for each in calls_behind(call.receiver)]
     if not VERBS.isdisjoint(earlier):
         return False
     if {"given", "when", "with"}.intersection(earlier) or "RequestSpecification" in described(call.receiver):
