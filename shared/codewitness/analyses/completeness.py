@@ -75,7 +75,7 @@ class GapCheck:
     def into_named(self, facts: Collection[str], names: Collection[str], where: Where = _anywhere) -> GapCheck:
         """It rests on every such fact about anything that has one of these names."""
         for snapshot in self._reader.snapshots:
-            gaps = (gap for _, gap in ProjectGaps(self._reader, snapshot.project).naming(names))
+            gaps = (gap for gap, _ in ProjectGaps(self._reader, snapshot.project).naming(names))
             self._add(snapshot.project, (gap for gap in gaps if _hides(gap.hides, facts)), where)
         return self
 
@@ -86,17 +86,19 @@ class GapCheck:
             for vertex in members:
                 by_name[self._mentioned_as(vertex)].append(vertex)
             for user, names in self._within_reach(project, by_name):
-                named = ProjectGaps(self._reader, user).naming(names)
-                reaching = (
-                    gap for name, gap in named if any(self._may_reach(gap, each, facts) for each in names[name])
-                )
-                self._add(user, reaching, where)
+                self._add(user, self._reaching(ProjectGaps(self._reader, user), names, facts), where)
             if "CALLS" in facts and "REFERENCES" not in facts:
                 self._found.update(gap for vertex in members for gap in self._unnamed_calls(vertex))
             if "RAISES" in facts and "REFERENCES" not in facts:
                 self._found.update(gap for vertex in members for gap in self._raised_by_others(vertex) if where(*gap))
             self._add(project, self._shallow(facts, members))
         return self
+
+    def _reaching(self, known: ProjectGaps, by_name: _ByName, facts: Collection[str]) -> Iterator[Gap]:
+        for gap, names in known.naming(by_name):
+            meant = (vertex for name in names for vertex in by_name[name])
+            if _hides(gap.hides, facts) and any(self._may_reach(gap, vertex, facts) for vertex in meant):
+                yield gap
 
     def _within_reach(self, project: str, by_name: _ByName) -> Iterator[tuple[str, _ByName]]:
         """What each project can use of one: all by depending on its package, and else its routes and topics."""

@@ -92,7 +92,7 @@ class Scanning:
 
     def _is_proper_name(self, index: int) -> bool:
         text = self._tokens[index].text
-        is_name = text[0].isupper() and text in self._known
+        is_name = text[0].isupper() and text != "I" and text in self._known
         return is_name and not (self._begins_sentence(index) and _is_small_word(text.lower()))
 
     def _is_common_noun(self, index: int) -> bool:

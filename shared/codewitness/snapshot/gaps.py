@@ -65,23 +65,23 @@ class ProjectGaps:
         """All but the unresolved calls, with no look at the names in unread files."""
         return [*self._found(), *self._skipped(), *self._unread().values()]
 
-    def naming(self, names: Collection[str]) -> Iterator[tuple[str, Gap]]:
-        """Each gap that may touch one of these names, narrowed to that name and the line that mentions it."""
+    def naming(self, names: Collection[str]) -> Iterator[tuple[Gap, Collection[str]]]:
+        """Each gap that may touch some of these names, with them. One that spells a name is narrowed to its line."""
         calls, (exact, patterns) = self.calls(), self._by_name()
         for name in names:
-            for call in calls.named(name):
-                yield name, as_gap(call)
-            for gap, line in exact.get(name, ()):
-                yield name, gap.but(names=(name,), line=line, lines=())
-            yield from ((name, gap) for pattern, gap in patterns if fnmatchcase(name, pattern))
+            yield from ((as_gap(call), [name]) for call in calls.named(name))
+            yield from ((gap.but(names=(name,), line=line, lines=()), [name]) for gap, line in exact.get(name, ()))
+        for pattern, gaps in patterns.items():
+            if fitting := [name for name in names if fnmatchcase(name, pattern)]:
+                yield from ((gap, fitting) for gap in gaps)
         yield from self._unread_naming(names)
 
-    def _unread_naming(self, names: Collection[str]) -> Iterator[tuple[str, Gap]]:
+    def _unread_naming(self, names: Collection[str]) -> Iterator[tuple[Gap, Collection[str]]]:
         for path, text in self._unread_texts().items():
             if len(names) > _FEW_NAMES or any(name in text for name in names):
                 lines = self._reader.cached(("mentions", self._project, path), partial(unread.mentions, path, text))
                 for name in lines.keys() & names:
-                    yield name, self._unread()[path].but(names=(name,), line=lines[name])
+                    yield self._unread()[path].but(names=(name,), line=lines[name]), [name]
 
     @_kept
     def in_templates(self) -> list[Gap]:
@@ -123,15 +123,15 @@ class ProjectGaps:
         return dict(grouped)
 
     @_kept
-    def _by_name(self) -> tuple[Mapping[str, list[tuple[Gap, int]]], list[tuple[str, Gap]]]:
-        exact, patterns = defaultdict(list), []
+    def _by_name(self) -> tuple[Mapping[str, list[tuple[Gap, int]]], Mapping[str, list[Gap]]]:
+        exact, patterns = defaultdict(list), defaultdict(list)
         for gap in (*self._found(), *self._skipped()):
             for name, line in zip(gap.names, gap.lines or [gap.line] * len(gap.names), strict=True):
                 if "*" in name:
-                    patterns.append((name, gap))
+                    patterns[name].append(gap)
                 else:
                     exact[name].append((gap, line))
-        return dict(exact), patterns
+        return dict(exact), dict(patterns)
 
     @_kept
     def _unread_texts(self) -> Mapping[str, str]:

@@ -53,17 +53,16 @@ class _Columns:
         self.targets = array("Q", b"".join([each.targets for each in edges]))
         self.starts = list(accumulate([len(each.targets) // self.targets.itemsize for each in edges], initial=0))
         """Where the edges of each part begin."""
-        self._by_target = ColumnIndex(self.targets)
+        self.by_target = ColumnIndex(self.targets)
 
-    def leaving(self, place: int, source: int) -> list[tuple[int, int]]:
-        """For each edge, the place of its part and its own place in the columns."""
-        within = self.starts[place], self.starts[place + 1]
-        found = range(bisect_left(self.sources, source, *within), bisect_right(self.sources, source, *within))
-        return [(place, at) for at in found]
+    def leaving(self, place: int, source: int) -> range:
+        """The edges of a vertex, which is given by its part and its place there."""
+        start, stop = self.starts[place], self.starts[place + 1]
+        return range(bisect_left(self.sources, source, start, stop), bisect_right(self.sources, source, start, stop))
 
-    def reaching(self, mark: int) -> list[tuple[int, int]]:
-        """As `leaving`."""
-        return [(bisect_right(self.starts, at) - 1, at) for at in self._by_target.positions(mark)]
+    def place_of(self, edge: int) -> int:
+        """That of its source's part."""
+        return bisect_right(self.starts, edge) - 1
 
 
 class Network:
@@ -135,11 +134,12 @@ class Network:
 
     def arcs(self, vertex: int, types: Iterable[str], backwards: bool) -> Iterator[Arc]:
         """The edges of these types that leave a vertex, or reach it if `backwards`."""
-        starts, home = self.vertices.starts, self.vertices.place_of(vertex)
+        starts, mark = self.vertices.starts, self._marks[vertex]
+        home = 0 if backwards else self.vertices.place_of(vertex)
         for name in types:
             edges = self._columns(name)
-            found = edges.reaching(self._marks[vertex]) if backwards else edges.leaving(home, vertex - starts[home])
-            for place, at in found:
+            for at in edges.by_target.positions(mark) if backwards else edges.leaving(home, vertex - starts[home]):
+                place = edges.place_of(at)
                 details = self._details(place)[name][at - edges.starts[place]]
                 target = vertex if backwards else self._numbers[edges.targets[at]]
                 yield Arc(starts[place] + edges.sources[at], name, target, details.lines, details.flags)
@@ -171,8 +171,8 @@ class Network:
     def owner(self, vertex: int) -> int | None:
         """What defines a symbol."""
         edges = self._columns("DEFINES")
-        for place, at in edges.reaching(self._marks[vertex]):
-            return self.vertices.starts[place] + edges.sources[at]
+        for at in edges.by_target.positions(self._marks[vertex]):
+            return self.vertices.starts[edges.place_of(at)] + edges.sources[at]
         return None
 
     def short_name(self, number: int) -> str:

@@ -9,7 +9,6 @@ from itertools import chain
 from typing import TYPE_CHECKING, NamedTuple
 
 from codewitness.analyses.impact.mentions import Mentions, word_of
-from codewitness.graph.gaps import Gap
 from codewitness.graph.vertices import Vertex
 from codewitness.graph.vocabulary import FULLY_READ, USES
 from codewitness.snapshot.dependents import INHERITANCE, is_called_by_outsiders
@@ -90,18 +89,16 @@ class _Liveness:
         for number in self._dead(project):
             for name in {self._vertices[number].name, word_of(self._vertices[number])}:
                 by_name[name].append(number)
-        named = ProjectGaps(self._reader, project).naming(by_name)
-        self._revive([each for name, gap in named for each in by_name[name] if self._is_meant(gap, each)])
-
-    def _is_meant(self, gap: Gap, number: int) -> bool:
-        """A gap that may touch any name at all makes the answer incomplete instead, unless it says whose name."""
-        if "*" not in gap.names:
-            return True
-        network, owner = self._network, self._network.owner(number)
-        receiver = network.number(network.project(number), gap.receiver) if gap.receiver else None
-        return (
-            receiver is not None and owner is not None and receiver in (owner, *closure(network, owner, *INHERITANCE))
-        )
+        spared: list[int] = []
+        for gap, names in ProjectGaps(self._reader, project).naming(by_name):
+            named = (each for name in names for each in by_name[name])
+            # A gap that may touch any name at all makes the answer incomplete instead, unless it says whose name.
+            if "*" not in gap.names:
+                spared += named
+            elif gap.receiver and (receiver := self._network.number(project, gap.receiver)) is not None:
+                heirs = {receiver, *closure(self._network, receiver, *INHERITANCE, backwards=True)}
+                spared += (each for each in named if self._network.owner(each) in heirs)
+        self._revive(spared)
 
     def spare_what_text_names(self, project: str) -> None:
         unread = {gap.path for gap in ProjectGaps(self._reader, project).everywhere() if gap.cause == "unread_file"}
