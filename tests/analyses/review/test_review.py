@@ -127,6 +127,13 @@ def test_a_rule_that_is_not_understood_or_names_nothing_fails(branch):
         ("mill/grain/old.py", [1])
     ]
     assert record.complete is False
+    assert "no such folder: cannot be judged. The indexed code has no folder `barn/`." in record.answer
+
+
+def test_a_rule_is_not_broken_by_its_own_text(branch):
+    branch.write('--- .codewitness.toml\n[[rules]]\nname = "tidy"\nnever = "which lines hold the text `FIXME`?"\n')
+    branch.witness.index(branch.folder)
+    assert branch.witness.analyse("check", projects="mill").rows == []
 
 
 def test_a_shallow_clone_is_told_how_to_fetch_its_base(branch, tmp_path):

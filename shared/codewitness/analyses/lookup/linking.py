@@ -84,8 +84,15 @@ def link(reader: SnapshotReader, written: str, labels: Collection[str] = ANYTHIN
     if len(recased) == 1:
         title = unique_spelling(reader, recased[0][0])
         return Target(recased[0], title, (Notice("name_case", f"`{written}` was read as `{title}`."),))
-    message = f"Nothing named `{written}` is defined, imported or called in the indexed code."
-    raise _unlinked(reader, "not_found", written, message + (" Near names:" if near else ""), near)
+    raise _unlinked(reader, "not_found", written, _missing(written, labels) + (" Near names:" if near else ""), near)
+
+
+def _missing(written: str, labels: Collection[str]) -> str:
+    if written.endswith("/") and "Folder" in labels:
+        return f"The indexed code has no folder `{written}`."
+    if set(labels) <= {"Route", "Table", "Topic"}:
+        return f"The index has no {' or '.join(sorted(labels)).lower()} named `{written}`."
+    return f"Nothing named `{written}` is defined, imported or called in the indexed code."
 
 
 def meanings(reader: SnapshotReader, written: str, labels: Collection[str] = ANYTHING) -> list[tuple[Symbol, ...]]:

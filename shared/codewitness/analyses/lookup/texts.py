@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from codewitness.analyses.symbols import Symbol
 from codewitness.snapshot.network import network_of
+from codewitness.source.project_file import PROJECT_FILE
 
 if TYPE_CHECKING:
     from codewitness.snapshot.reader import SnapshotReader
@@ -26,10 +27,10 @@ class Occurrence(NamedTuple):
 
 
 def occurrences(reader: SnapshotReader, text: str) -> Iterator[Occurrence]:
-    """The lines that hold the text, but not as a part of a longer word."""
+    """The lines that hold the text, but not as a part of a longer word. A rule would find itself, so none is read."""
     pattern = re.compile(rf"(?:(?<!\w)|(?!\w)){re.escape(text)}(?:(?!\w)|(?<!\w))")
     for project in (each.project for each in reader.snapshots):
-        for path, content in reader.texts(project, reader.paths(project)):
+        for path, content in reader.texts(project, [each for each in reader.paths(project) if each != PROJECT_FILE]):
             lines = content.split("\n") if text in content else []
             for index in (index for index, line in enumerate(lines) if pattern.search(line)):
                 below = (at for at in range(index, len(lines)) if not _DECORATOR.fullmatch(lines[at]))
