@@ -9,7 +9,7 @@ import pytest
 from codewitness.answer import AnalysisCall, Notice, Record, SnapshotName
 from codewitness_cli.comment import comment
 from codewitness_cli.sarif import sarif
-from tests.support import commit, write_tree
+from tests.support import ROOT, commit, write_tree
 
 KILN = """
     --- .codewitness.toml
@@ -43,6 +43,19 @@ def test_a_broken_rule_fails_both_commands_and_the_tests_go_to_a_runner(cli, tmp
     write_tree(folder, "--- glazes.csv\nash\n")
     wider = cli("review", "--repo", folder, "--tests")
     assert (wider.stdout.split(), "glazes.csv" in wider.stderr) == (["test_fire.py", "test_other.py"], True)
+
+
+def test_a_comment_counts_as_the_review_does_and_other_projects_are_noted_once(witness, tmp_path):
+    folder = shutil.copytree(ROOT / "examples" / "bakery", tmp_path / "copy")
+    commit(folder, "--- README.md\nA bakery.\n")
+    orders = folder / "kitchen" / "orders.py"
+    orders.write_text(orders.read_text().replace("def price_of", "def cost_of"))
+    witness.index(ROOT / "examples" / "bakery")
+    witness.index(folder)
+    record = witness.analyse("review", projects="copy")
+    assert "6 more may be affected" in record.answer and record.answer.endswith("The index has no test files.")
+    assert "6 more may be affected" in comment(record) and "`POST /checkout`" in comment(record)
+    assert [each.code for each in record.caveats if "--all-projects" in each.message] == ["other_users"]
 
 
 @pytest.fixture

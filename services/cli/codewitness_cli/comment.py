@@ -20,7 +20,7 @@ _OF_TESTS = ("all_tests", "wider_tests")
 
 def comment(record: Record) -> str:
     edits = [row for row in record.rows if row.get("change") in _EDITS]
-    sections = {**_problems(record.rows), **_changes(edits), **_tests(record.rows), **_notes(record.caveats)}
+    sections = {**_problems(record.rows), **_changes(edits), **_reach(record.rows), **_notes(record.caveats)}
     lists = (line for title, items in sections.items() if items for line in _section(title, items))
     return "\n".join(["### codewitness", "", _summary(record, edits), *lists])
 
@@ -43,9 +43,10 @@ def _changes(edits: Sequence[Row]) -> dict[str, list[str]]:
     }
 
 
-def _tests(rows: Sequence[Row]) -> dict[str, list[str]]:
+def _reach(rows: Sequence[Row]) -> dict[str, list[str]]:
     files = Counter(row["path"] for row in rows if row.get("change") == "test")
     return {
+        "Routes that reach the changes": [_item(row) for row in rows if row.get("change") == "route"],
         "Changed, and no test is seen to reach it": [_item(row) for row in rows if row.get("untested")],
         "Tests that reach the changes": [f"{_code(path)} ({count})" for path, count in files.items()],
     }
@@ -64,8 +65,9 @@ def _summary(record: Record, edits: Sequence[Row]) -> str:
     else:
         changes = Counter(row["change"] for row in edits)
         counts = ", ".join(f"{changes[change]} {change}" for change in _EDITS if changes[change])
-        affected = sum(row["change"] in ("affected", "route") for row in record.rows)
-        summary = f"{counts}; {affected} more may be affected." if edits else "Nothing changed."
+        if affected := sum(row["change"] == "affected" for row in record.rows):
+            counts += f"; {affected} more may be affected"
+        summary = f"{counts}." if edits else "Nothing changed."
     if record.truncated:
         summary += f" Only {len(record.rows)} of {record.total} rows are counted."
     return summary if record.complete else f"{summary} **This is not complete:** see the notes."

@@ -93,7 +93,7 @@ def _print_test_files(record: Record) -> None:
     from codewitness.text.formatting import one_line
 
     for caveat in record.caveats:
-        if caveat.code in ("all_tests", "wider_tests", "update_failed", "other_projects"):
+        if caveat.code in ("all_tests", "wider_tests", "update_failed", "other_projects", "other_users"):
             click.echo(f"Note: {one_line(caveat.message)}", err=True)
     if not (record.complete and record.rows):
         click.echo(f"Note: {one_line((record.answer or '').splitlines()[0])}", err=True)

@@ -37,6 +37,8 @@ def caveats(reader: SnapshotReader, job: Job, answer: Answer) -> Iterator[Notice
         return
     if len(reader.snapshots) > 1:
         yield from _other_versions(reader)
+    if any(each.code == "other_users" for each in answer.caveats):
+        return  # A review has already said that other projects were left out.
     # A project that is published anew meanwhile is not worth answering again for.
     with suppress(SnapshotGone):
         if _is_used_by_others(reader, job):

@@ -18,9 +18,16 @@ def prose(pair: Pair, findings: Sequence[Finding], selection: Selection, doubts:
     opening = f"From {pair.old.commit[:12]} to {head}, {_counts(findings)}."
     if doubts:
         opening += f" This is not complete: {'; '.join(doubts)}."
-    tests = f"Test files to run, {len(selection.files)} of {len(selection.every_file)}: "
-    tests += "all." if selection.reasons and selection.files else f"{listed(selection.files, 200) or 'none'}."
-    return "\n".join([opening, *_lists(findings), tests] if findings else [opening])
+    return "\n".join([opening, *_lists(findings), _tests(selection)] if findings else [opening])
+
+
+def _tests(selection: Selection) -> str:
+    chosen, known = len(selection.files), len(selection.every_file)
+    if not known:
+        return "The index has no test files."
+    if not chosen:
+        return f"Test files to run: none of {known}."
+    return f"Test files to run, {chosen} of {known}: {'all' if selection.reasons else listed(selection.files, 200)}."
 
 
 def _counts(findings: Sequence[Finding]) -> str:

@@ -99,7 +99,8 @@ class Report:
             message = "The Cypher gives only the rows that the published graph holds. The others come from the source."
             answer.caveats.append(Notice("other_commit", message))
         if self._pair.is_of_working_tree and (self._account.findings or self._pair.new.commit.startswith("content-")):
-            answer.caveats.append(Notice("not_repeatable", "A replay cannot see uncommitted edits to unindexed files."))
+            message = "A replay of this review will miss any uncommitted edits to files that are not indexed."
+            answer.caveats.append(Notice("not_repeatable", message))
         return answer
 
     def _doubts(self) -> Iterator[tuple[str, list[Notice]]]:
