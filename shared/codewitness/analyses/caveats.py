@@ -14,7 +14,7 @@ _SUMMARIES: dict[Cause, tuple[str, str]] = {
     "unresolved_uses": ("use", "could not be resolved"),
     "callback": ("use", "as a value may lead to further calls"),
     "reflection": ("look-up", "by name could not be followed"),
-    "unread_file": ("file", "that may matter could not be parsed"),
+    "unread_file": ("file", "that may matter could not be read as code"),
     "skipped_files": ("file", "that may matter had to be skipped"),
     "syntax_error": ("file", "that may matter could be parsed only in part"),
     "runtime_value": ("place", "could be understood only by running the code"),

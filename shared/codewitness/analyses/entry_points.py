@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from functools import partial
 from typing import TYPE_CHECKING, Annotated
 
 from msgspec import Meta
@@ -49,16 +50,19 @@ def entry_points(reader: SnapshotReader, arguments: WaysIn) -> Answer:
     ways = [way for way, is_wanted in ((_MAINS, arguments.mains), (_TASKS, arguments.tasks)) if is_wanted] or _WAYS_IN
     branches = (_BRANCH.format(*way, where=where.cypher, symbol=SYMBOL_ITEMS) for way in ways)
     cypher = _WHOLE.format("\nUNION ALL\n".join(branches))
-    answer = answer_from_query(reader, cypher, where.parameters, _prose, only.caveats)
+    answer = answer_from_query(reader, cypher, where.parameters, partial(_prose, arguments), only.caveats)
     return only.gap_check().all_of(("STARTS", "HANDLES", "CONSUMES"), only.covers).qualify(answer)
 
 
-def _prose(rows: list[Row]) -> str:
+def _prose(asked: WaysIn, rows: list[Row]) -> str:
+    if not rows:
+        kinds = (("main or script", asked.mains), ("background job", asked.tasks))
+        return f"No {' or '.join(kind for kind, is_wanted in kinds if is_wanted) or 'entry point'} was found."
     by_role = defaultdict(list)
     for row in rows:
         by_role[row["role"]].append(f"`{row['trigger'] or row['name']}` ({row['path']}:{row['start_line']})")
     lines = [f"- {role}: {listed(each)}" for role, each in by_role.items()]
-    return "\n".join([f"{counted(len(rows), 'entry point')}.", *lines]) if rows else "No entry point was found."
+    return "\n".join([f"{counted(len(rows), 'entry point')}.", *lines])
 
 
 ENTRY_POINTS = Analysis(

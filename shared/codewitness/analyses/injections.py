@@ -28,9 +28,7 @@ def injections(reader: SnapshotReader, arguments: AboutSymbol) -> Answer:
 
     def prose(rows: list[Row]) -> str:
         slots = listed((f"`{row['slot']}` ({row['at_path']}:{row['at_lines'][0]})" for row in rows), 30)
-        return (
-            f"`{target.title}` is given {slots}." if rows else f"Nothing is seen to be injected into `{target.title}`."
-        )
+        return f"`{target.title}` is given {slots}." if rows else f"No injection into `{target.title}` was found."
 
     # FastAPI fills the constructor of a class.
     members = (hop.reached for hop in step(reader, target.symbols, ("DEFINES",)))

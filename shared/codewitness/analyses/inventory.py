@@ -85,7 +85,7 @@ def dependency_users(reader: SnapshotReader, arguments: AboutDependency) -> Answ
         if not packages:
             return f"`{symbol}` is declared, but nothing imports it under that name."
         if not rows:
-            return f"Nothing that the filter keeps uses `{symbol}`."
+            return f"Nothing uses `{symbol}`."
         first = {row["path"]: row["line"] or row["start_line"] for row in reversed(rows)}
         places = listed(f"{path}:{line}" for path, line in sorted(first.items()))
         return f"`{symbol}` is used in {counted(len(first), 'file')}: {places}."

@@ -45,7 +45,7 @@ def landmarks(reader: SnapshotReader, arguments: Arguments) -> Answer:
             spelling = _shortest_spelling(reader, symbol, basename(short_name) if label == "Module" else short_name)
             hits.append(Hit(symbol, {"role": role, "symbol": spelling, "count": count}))
     names = listed(f"the {hit.columns['role']} `{hit.columns['symbol']}`" for hit in hits)
-    prose = f"The most used of their kinds are {names}." if hits else "Nothing in the code uses anything else in it."
+    prose = f"The most used of each kind: {names}." if hits else "Nothing in the code uses anything else in it."
     answer = answer_with(reader, hits[: reader.row_limit], len(hits), prose, only.caveats)
     return only.gap_check().all_of([name for _, types in _ROLES.values() for name in types]).qualify(answer)
 

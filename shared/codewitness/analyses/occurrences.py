@@ -43,9 +43,10 @@ def occurrences(reader: SnapshotReader, asked: AboutText) -> Answer:
     ]
     shown = first_rows(reader, rows)
     places = listed(f"{each.path}:{each.line}" for each in found)
+    prose = f"`{asked.text}` is on {counted(len(rows), 'line')}: {places}."
     return Answer(
         outcome="answered",
-        answer=f"`{asked.text}` is on {counted(len(rows), 'line')}: {places}." if rows else "No line holds it.",
+        answer=prose if rows else f"No line holds `{asked.text}`.",
         rows=shown,
         total=len(rows),
         truncated=len(shown) < len(rows),

@@ -49,7 +49,7 @@ def outline(reader: SnapshotReader, arguments: OfFile) -> Answer:
         columns = {"role": "used", "at_lines": sorted(lines)}
         hits.append(Hit(Symbol.from_vertex(network, target), columns, [ChainEdge.of(network, arcs[0])]))
     hits.sort(key=lambda hit: (hit.columns["role"], hit.columns["at_lines"], hit.symbol.id))
-    prose = f"{arguments.path} defines {counted(len(defined), 'symbol')} and uses {len(uses)} of the project's."
+    prose = f"`{arguments.path}` defines {counted(len(defined), 'symbol')} and uses {len(uses)} from this project."
     answer = answer_with(reader, hits[: reader.row_limit], len(hits), prose, only.caveats)
     return only.gap_check().out_of(_MENTIONS, inside).qualify(answer)
 

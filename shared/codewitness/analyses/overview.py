@@ -37,8 +37,8 @@ def overview(reader: SnapshotReader, arguments: Arguments) -> Answer:
         parts = {
             "Source": listed(_languages(modules)),
             "Not parsed": listed(f"{count:,} {suffix}" for suffix, count in unread.most_common()),
-            "It holds": listed([*contents, counted(sum(module.is_test for module in modules), "test file")]),
-            "Top folders": listed(_top_folders(modules)),
+            "Contents": listed([*contents, counted(sum(module.is_test for module in modules), "test file")]),
+            "Files in each top folder": listed(_top_folders(modules)),
             "Declared dependencies": listed(sorted(packages), 20),
             "Most imported": listed(f"{row['path']} ({row['importers']})" for row in rows),
         }

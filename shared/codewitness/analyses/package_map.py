@@ -56,7 +56,7 @@ def package_map(reader: SnapshotReader, arguments: InFolder) -> Answer:
     hits.sort(key=lambda each: (-each.columns["count"], each.columns["package"], each.columns["imports"] or ""))
     prose = (
         f"Outside tests, {f'`{folder}`' if folder else 'the project'} has {counted(len(parts), 'source file')}. "
-        f"The folders and files directly in it have {counted(len(imports), 'dependency')} on one another."
+        f"Imports make {counted(len(imports), 'dependency')} between the folders and files at its top level."
     )
     answer = answer_with(reader, hits[: reader.row_limit], len(hits), prose, only.caveats)
     return only.gap_check().all_of(("IMPORTS",), lambda _, gap: gap.path.startswith(folder)).qualify(answer)

@@ -28,6 +28,7 @@ from codewitness.analyses.cells import with_cells
 from codewitness.analyses.impact import cycles, dead, explain, radius
 from codewitness.analyses.lookup.linking import Unlinked
 from codewitness.analyses.query import basic
+from codewitness.analyses.query.wording import Wording
 from codewitness.analyses.review import changes, rules
 from codewitness.answer import AnalysisCall, Answer
 from codewitness.errors import NotFound
@@ -84,10 +85,14 @@ def run(reader: SnapshotReader, name: str, arguments: Mapping[str, Any], ask: ru
     """Run an analysis. A name that fits several symbols, or none, gives an answer that says so."""
     analysis = _named(name, ask)
     checked = analysis.check(arguments)
+    asked = analysis.read(checked)
     try:
-        answer = analysis.answer(reader, analysis.read(checked))
+        answer = analysis.answer(reader, asked)
     except Unlinked as problem:
         answer = _ask_again(analysis, checked, problem)
+    # An analysis that words its own question has the filter in its prose too.
+    if asked.only and answer.outcome == "answered" and not (answer.rows or answer.interpretation):
+        answer.answer = f"This answer is limited to {Wording().things(asked.only)}. {answer.answer}"
     answer.route = "analysis"
     answer.interpretation = answer.interpretation or analysis.question(**checked)
     answer.analysis = answer.analysis or AnalysisCall(name, checked)

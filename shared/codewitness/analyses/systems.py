@@ -58,7 +58,7 @@ def service_links(reader: SnapshotReader, asked: Links) -> Answer:
         if is_wanted and vertex is not None and only.keeps(vertex) and _has_key(each, asked.key):
             found[each] = Hit(Symbol.from_vertex(network, vertex), link_columns(each), link_chain(network, each))
     caveats = [*only.caveats, *inference_caveats(found)]
-    answer = answer_within_limit(reader, list(found.values()), _links_prose(list(found)), caveats)
+    answer = answer_within_limit(reader, list(found.values()), _links_prose(list(found), asked), caveats)
     facts = [fact for via, own in _FACTS.items() if asked.via in (None, via) for fact in own]
     return GapCheck(reader).all_of(facts, partial(_is_outside_tests, network)).qualify(answer)
 
@@ -70,7 +70,7 @@ def _is_outside_tests(network: Network, project: str, gap: Gap) -> bool:
 
 def inference_caveats(links: Iterable[Link]) -> Iterator[Notice]:
     if inferred := sum(each.is_inferred for each in links):
-        message = f"For {counted(inferred, 'link')} no address names the receiver: it is the one service that fits."
+        message = f"The receiver of {counted(inferred, 'link')} is inferred: no address names it, but only one fits."
         yield Notice("inferred_links", message)
 
 
@@ -171,16 +171,14 @@ def link_chain(network: Network, each: Link) -> list[ChainEdge]:
     return chain
 
 
-def _links_prose(links: Sequence[Link]) -> str:
+def _links_prose(links: Sequence[Link], asked: Links) -> str:
     if not links:
-        return "No link between services was found."
-    pairs: dict[tuple[str, str, str], Link] = {}
+        return f"No {_sought(asked)} were found."
+    places: dict[str, list[str]] = {}
     for each in links:
-        pairs.setdefault((each.sender.name, each.receiver.name, each.via), each)
-    lines = (
-        f"{sender} to {receiver} by {via} ({first.sent_at.path}:{first.sent_at.line})"
-        for (sender, receiver, via), first in pairs.items()
-    )
+        pair = f"{each.sender.name} to {each.receiver.name} by {each.via}"
+        places.setdefault(pair, []).append(f"{each.sent_at.path}:{each.sent_at.line}")
+    lines = (f"{pair} ({listed(own, 1)})" for pair, own in places.items())
     return f"{counted(len(links), 'link')}: {listed(lines, 50)}."
 
 
@@ -190,10 +188,10 @@ def answer_within_limit(reader: SnapshotReader, hits: list[Hit], prose: str, cav
     return answer_with(reader, shown, len(hits), prose, caveats)
 
 
-def _links_question(asked: Links) -> str:
+def _sought(asked: Links) -> str:
     parts = (("from", asked.source), ("to", asked.to), ("for", asked.key))
     narrowed = "".join(f" {word} `{name}`" for word, name in parts if name)
-    return f"List the {f'{asked.via} ' if asked.via else ''}service links{narrowed}."
+    return f"{f'{asked.via} ' if asked.via else ''}service links{narrowed}"
 
 
 SERVICE_LINKS = Analysis(
@@ -201,5 +199,5 @@ SERVICE_LINKS = Analysis(
     "Which service calls, publishes to or uses which, with the lines at both ends.",
     Links,
     service_links,
-    _links_question,
+    lambda asked: f"List the {_sought(asked)}.",
 )

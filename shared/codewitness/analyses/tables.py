@@ -67,7 +67,7 @@ def tables(reader: SnapshotReader, asked: Tables) -> Answer:
 
 def _prose(asked: Tables, rows: list[Row]) -> str:
     if not rows:
-        return f"The index knows no such {asked.show}." if asked.show else "No database table was found."
+        return _nothing(asked)
     if asked.show == "migrations":
         return listed((f"`{row['table']}` is created by {row['path']}" for row in rows), 50) + "."
     if asked.show == "columns":
@@ -77,6 +77,14 @@ def _prose(asked: Tables, rows: list[Row]) -> str:
             lines.append(f"{table} has {counted(len(names), 'column')}: {listed(names, 50)}.")
         return "\n".join(lines)
     return f"{counted(len(rows), 'table')}: {listed(map(_table_with_place, rows), 50)}."
+
+
+def _nothing(asked: Tables) -> str:
+    table = f"`{asked.table}`" if asked.table else "a table"
+    if asked.show == "columns":
+        question = f"columns of {asked.table or 'TABLE'}"
+        return f"No schema was found that lists the columns of {table}. For a model's fields, ask “{question}”."
+    return f"No migration was found that creates {table}." if asked.show else "No database table was found."
 
 
 def _table_with_place(row: Row) -> str:

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from codewitness.snapshot.reader import SnapshotReader
     from codewitness.snapshot.templates import Mention, Templates
 
-_BY_TEXT = "Templates were found by their names in the text. One whose name is computed is missed."
+_BY_TEXT = "Templates are found by their names in the text, so one whose name is computed is missed."
 
 
 How = Annotated[Literal["renders", "includes", "extends"] | None, Meta(description="Only such uses.")]
@@ -72,7 +72,8 @@ def template_users(reader: SnapshotReader, asked: Rendered) -> Answer:
 def _all(reader: SnapshotReader, known: dict[str, Templates], only: Filter) -> Answer:
     files = (_file(project, path, own) for project, own in known.items() for path in sorted(own.paths))
     rows = [each.row() for each in files if only.keeps_symbol(each)]
-    shown, prose = first_rows(reader, rows), f"{counted(len(rows), 'template')}: {listed(row['path'] for row in rows)}."
+    shown, paths = first_rows(reader, rows), listed(row["path"] for row in rows)
+    prose = f"{counted(len(rows), 'template')}: {paths}." if rows else "No template was found."
     answer = Answer(outcome="answered", answer=prose, rows=shown, total=len(rows), truncated=len(shown) < len(rows))
     answer.complete, answer.evidence = True, definition_evidence(reader, shown)
     return answer
@@ -147,9 +148,13 @@ def _answer(reader: SnapshotReader, asked: Rendered | Renderer, uses: list[tuple
     ]
     shown = first_rows(reader, rows)
     found = listed((f"`{row['qualified_name']}` ({row['at_path']}:{row['at_lines'][0]})" for row in rows), 20)
+    verb = asked.how or "uses"
+    sought = f"nothing that {verb} `{asked.symbol}`"
+    if isinstance(asked, Renderer):
+        sought = f"no template that `{asked.symbol}` {verb}"
     return Answer(
         outcome="answered",
-        answer=f"Found {found or 'none'}. {_BY_TEXT}",
+        answer=f"Found {found or sought}.\n{_BY_TEXT}",
         rows=shown,
         total=len(rows),
         truncated=len(shown) < len(rows),

@@ -66,11 +66,22 @@ def _is_same_subscription(network: Network, own: Arc, other: Arc) -> bool:
 
 def _prose(hits: Sequence[Hit], asked: Topics) -> str:
     if not hits:
-        return "No such topic was found." if asked.unmatched else "No code was found that publishes or consumes it."
+        return _nothing(asked)
     names = {hit.columns["topic"] for hit in hits}
     lines = (f"`{hit.symbol.name}` {hit.columns['role']} `{hit.columns['topic']}` ({hit.symbol.place})" for hit in hits)
     state = " with nothing on the other side" if asked.unmatched else ""
     return f"{counted(len(names), 'topic')}{state}: {listed(lines, 50)}."
+
+
+def _nothing(asked: Topics) -> str:
+    which = f"`{asked.topic}`" if asked.topic else "a topic"
+    if not asked.unmatched:
+        return f"No code was found that {asked.role or 'publishes or consumes'} {which}."
+    sides = {
+        "publishes": f"publishes {which} with no consumer",
+        "consumes": f"consumes {which} with no publisher",
+    }
+    return f"No code was found that {sides[asked.role] if asked.role else ', or '.join(sides.values())}."
 
 
 def _question(asked: Topics) -> str:

@@ -30,11 +30,12 @@ def dead_code(reader: SnapshotReader, arguments: Publicity) -> Answer:
     unused, without_exports = (set(filter(only.keeps, each)) for each in both)
     dead = in_order(Symbol.from_vertex(network, node) for node in (unused if arguments.public else without_exports))
     names = listed(f"`{symbol.name}` ({symbol.place})" for symbol in dead)
-    prose = f"No entry point leads to {counted(len(dead), 'symbol')}: {names}." if dead else "No dead code was found."
+    found = f"Found {counted(len(dead), 'symbol')} that no entry point leads to: {names}."
+    prose = found if dead else "No dead code was found."
     caveats = list(only.caveats)
     if not arguments.public and (exported := len(unused - without_exports)):
-        message = f"{counted(exported, 'more symbol')} would be dead if nothing were exported. Pass public=true to see."
-        caveats.append(Notice("exports_spared", message))
+        message = f"{counted(exported, 'more symbol')} would be dead if nothing were exported."
+        caveats.append(Notice("exports_spared", f"{message} Pass public=true to include exports."))
     shown = first_vertices(reader, network, vertices_of(network, dead))
     hits = [Hit(Symbol.from_vertex(network, node), {}) for node in shown]
     check = only.gap_check().all_of(("Function", "Class"), only.covers).into(USES, vertices_of(network, dead))

@@ -91,7 +91,8 @@ def _lists(network: Network, found: list[_Neighbour]) -> Iterator[str]:
     for role in _ROLES:
         symbols = [Symbol.from_vertex(network, each.vertex) for each in found if each.role == role]
         names = listed(f"`{each.name}` ({each.place})" if each.path else f"`{each.name}`" for each in symbols)
-        yield f"- {role.capitalize()}s: {names or 'none found'}."
+        heading = "Other users" if role == "user" else f"{role.capitalize()}s"
+        yield f"- {heading}: {names or 'none found'}."
 
 
 EXPLAIN = Analysis(

@@ -43,7 +43,8 @@ def blast_radius(reader: SnapshotReader, arguments: Radius) -> Answer:
     found = nearest_first(walk, filter(only.keeps, walk.steps))
     caveats = [*target.caveats, *only.caveats]
     if walk.is_cut:
-        caveats.append(Notice("depth_limit", f"More is affected beyond {counted(depth, 'step')}. Ask for more levels."))
+        advice = f"Ask for more levels: add “up to {2 * depth} levels” to the question."
+        caveats.append(Notice("depth_limit", f"More is affected beyond {counted(depth, 'step')}. {advice}"))
     hits = [hit_of(network, vertex, walk.way_to(vertex)) for vertex in first_vertices(reader, network, found)]
     answer = answer_with(reader, hits, len(found), _radius_prose(target, walk, found, arguments), caveats)
     return only.gap_check().into_walk(vertex for vertex, far in walk.depths.items() if far < depth).qualify(answer)
@@ -51,15 +52,17 @@ def blast_radius(reader: SnapshotReader, arguments: Radius) -> Answer:
 
 def _radius_prose(target: Target, walk: Walk, found: Sequence[int], arguments: Radius) -> str:
     if not found:
-        among = "that the filter keeps" if arguments.only else "in the indexed code"
-        return f"Nothing {among} depends on `{target.title}` ({target.first.place})."
+        return f"Nothing in the indexed code depends on `{target.title}` ({target.first.place})."
     vertices = [walk.network.vertices[each] for each in found]
     files = {(walk.network.project(each), walk.network.vertices[each].path) for each in found}
-    routes = sum(vertex.label == "Route" for vertex in vertices)
+    routes, in_tests = sum(each.label == "Route" for each in vertices), sum(each.is_test for each in vertices)
+    shares = [counted(routes, "route")] if routes else []
+    if in_tests:
+        shares.append(f"{counted(in_tests, 'symbol')} of test code")
+    among = f", including {' and '.join(shares)}" if shares else ""
     prose = (
         f"A change to `{target.title}` may affect {counted(len(found), 'symbol')} in {counted(len(files), 'file')} "
-        f"within {counted(arguments.depth or DEFAULT_DEPTH, 'step')}, among them {counted(routes, 'route')} and "
-        f"{sum(vertex.is_test for vertex in vertices)} in tests."
+        f"within {counted(arguments.depth or DEFAULT_DEPTH, 'step')}{among}."
     )
     direct = [Symbol.from_vertex(walk.network, each) for each in found if walk.depths[each] == 1]
     return f"{prose} Directly: {listed(f'`{each.name}` ({each.place})' for each in direct)}." if direct else prose
@@ -74,7 +77,7 @@ def tests(reader: SnapshotReader, arguments: AboutSymbol) -> Answer:
     if found:
         shares = listed((f"{path} ({count})" for path, count in files.items()), 200)
         prose = f"{counted(len(found), 'test')} in {counted(len(files), 'file')} may run `{target.title}`: {shares}."
-        caveats.append(Notice("static_reach", "Each test has a way to the code. A run may not take that branch."))
+        caveats.append(Notice("static_reach", "Each test can reach the code, but a run may take another branch."))
     else:
         prose = f"No test was found that reaches `{target.title}` ({target.first.place})."
     shown = first_vertices(reader, network, found, lambda each: network.vertices[each].path)
@@ -94,13 +97,13 @@ def call_path(reader: SnapshotReader, arguments: Ends) -> Answer:
     caveats = [*start.caveats, *end.caveats, *only.caveats]
     if way := _shortest_way(walk, starts):
         hits = _hits_along(network, way)
-        heading = f"A shortest way from `{start.title}` to `{end.title}` has {counted(len(way), 'step')}:"
+        heading = f"The shortest path from `{start.title}` to `{end.title}` has {counted(len(way), 'step')}:"
         prose = "\n".join([heading, *(_sentence(network, step) for step in reversed(way))])
         # The way is proven, whatever else may be hidden.
         return GapCheck(reader).qualify(answer_with(reader, hits[: reader.row_limit], len(hits), prose, caveats))
     # With no chain of calls, a callback or a decorator may still lead there.
     if way := _shortest_way(Walk(network, ends).spread(partial(passable, partial(runners, network))), starts):
-        caveats.append(Notice("indirect_way", f"It may still run it: {describe(network, way)}."))
+        caveats.append(Notice("indirect_way", f"One may still run the other: {describe(network, way)}."))
     prose = f"No chain of calls leads from `{start.title}` to `{end.title}`."
     return only.gap_check().into_walk(walk.depths).qualify(answer_with(reader, [], 0, prose, caveats))
 
@@ -125,7 +128,7 @@ def _hits_along(network: Network, way: Sequence[Step]) -> list[Hit]:
 def _sentence(network: Network, step: Step) -> str:
     edge = chain_of(network, [step])[-1]
     names = network.short_name(step.reached), network.short_name(step.origin)
-    return f"- `{names[0]}` {step.phrase} {names[1]} ({edge.path}:{edge.line})"
+    return f"- `{names[0]}` {step.phrase} `{names[1]}` ({edge.path}:{edge.line})"
 
 
 def origins_of(network: Network, target: Target) -> list[int]:
