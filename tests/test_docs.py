@@ -12,6 +12,7 @@ import codewitness
 from codewitness import SCHEMA, Record, Settings
 from codewitness_api.app import create_app
 from codewitness_cli.main import cli
+from tests.cli.terminal import on_terminal
 from tests.service.harness import COMMAND
 from tests.support import ROOT
 
@@ -88,6 +89,13 @@ def test_the_readmes_questions_are_answered_as_typed(settings):
         assert re.search(r"\.(py|js):\d+|intact", done.stdout), done.stdout
 
 
+def test_the_readmes_sample_is_what_its_first_command_shows(settings):
+    command = re.search(r"^uv run codewitness (.+)", PAGES[0].read_text(), re.M)[1]
+    sample = re.search(r"```text\n(.*?)```", PAGES[0].read_text(), re.S)[1]
+    environment = os.environ | {"CODEWITNESS_HOME": str(settings.home)}
+    assert sample in on_terminal([*COMMAND, *shlex.split(command)], 80, environment, ROOT)
+
+
 def test_the_tutorial_prints_what_it_shows_to_one_who_tried_the_readme(witness, settings, tmp_path):
     witness.index(ROOT / "examples" / "bakery")
     blocks = "".join(re.findall(r"```console\n(.*?)```", page("tutorial.md"), re.S))
@@ -96,11 +104,10 @@ def test_the_tutorial_prints_what_it_shows_to_one_who_tried_the_readme(witness, 
     shutil.copytree(ROOT / "examples", clone / "examples")
     (tmp_path / "gitconfig").write_text("[user]\nname = Test\nemail = test@example.invalid\n")
     variables = {"CODEWITNESS_HOME": str(settings.home), "GIT_CONFIG_GLOBAL": str(tmp_path / "gitconfig")}
-    start = f'set -e; exec 2>&1; codewitness() {{ {shlex.join(COMMAND)} "$@"; }}\n'
+    start = f'set -e; codewitness() {{ {shlex.join(COMMAND)} "$@"; }}\n'
     script = start + "\necho NEXT STEP\n".join(commands)
-    done = subprocess.run(["sh", "-c", script], cwd=clone, env=os.environ | variables, capture_output=True, text=True)
-    assert done.returncode == 0, done.stdout
-    for printed, expected in zip(done.stdout.split("NEXT STEP"), shown, strict=True):
+    screen = on_terminal(["sh", "-c", script], 80, os.environ | variables, clone)
+    for printed, expected in zip(screen.split("NEXT STEP"), shown, strict=True):
         lines = [" ".join(line.split()) for line in printed.splitlines()]
         for line in expected.splitlines():
             pattern = ".*".join(map(re.escape, " ".join(line.split()).split("...")))

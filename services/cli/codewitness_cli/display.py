@@ -3,14 +3,12 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
-from rich import box
+from rich.cells import cell_len
 from rich.console import Console
-from rich.padding import Padding
 from rich.style import Style
-from rich.table import Table
 from rich.text import Text
 
 from codewitness.answer import Record, Row
@@ -18,8 +16,17 @@ from codewitness.text.formatting import one_line
 
 _PLACE = ("path", "start_line", "end_line")
 _HIDDEN_FOR_SYMBOLS = ("id", "name", "label", "question", "symbol", "chain")
+_UNLABELLED = {"qualified_name": "bold", "kind": "dim", "path": ""}
+"""The columns that start an entry of a list, with their styles."""
+_PROSE = ("detail", "via", "evidence", "next", "text", "signature", "docstring")
+_GAP = "   "
+_MOST_CYPHER_LINES = 10
+_MOST_OF_PARAMETERS = 400
+_WORD = re.compile(r"[^ ]+ *")
 _CITATION = re.compile(r"\S+:\d+")
 _MORE_ROWS = re.compile(r"- and \d+ more in the rows")
+
+Cells = dict[str, Text]
 
 
 def print_record(record: Record, sources: Mapping[str, str]) -> None:
@@ -31,25 +38,22 @@ def print_record(record: Record, sources: Mapping[str, str]) -> None:
     for line in before:
         _line(console, line, "bold" if record.outcome == "answered" else "yellow")
     if rows := rows or record.candidates:
-        console.print(Padding(_table(record, rows, sources), (1, 0), expand=False))
+        _rows(console, record, rows, sources)
     for line in after:
         _line(console, line)
     for suggestion in record.suggestions:
         _line(console, f"  Try: {suggestion}")
     _notes(console, record)
-    if record.cypher:
-        _line(console, "Cypher:", "dim")
-        for line in record.cypher.splitlines():
-            _line(console, f"  {line}", "cyan")
-    if record.parameters:
-        _line(console, f"  with {one_line(record.parameters)[:400]}", "cyan")
+    _cypher(console, record)
     read = ", ".join(f"{snapshot.project} at {snapshot.commit[:20]}" for snapshot in record.snapshots)
     _line(console, f"Record {record.id}" + (f", from {read}" if read else ""), "dim")
 
 
 def _without_repeats(record: Record) -> tuple[list[str], list[Row], list[str]]:
     """The prose before and after its list of the rows, and the rows with the places that only that list gave."""
-    lines, rows = (record.answer or "").splitlines(), [dict(row) for row in record.rows]
+    notes = {caveat.message for caveat in record.caveats}
+    lines = [line for line in (record.answer or "").splitlines() if line not in notes]
+    rows = [dict(row) for row in record.rows]
     if record.route != "analysis":
         return lines, rows, []
     count = len(lines)
@@ -75,15 +79,50 @@ def print_notes(record: Record) -> None:
 
 
 def _console(stderr: bool = False) -> Console:
-    console = Console(stderr=stderr, highlight=False, markup=False, emoji=False)
-    if not console.is_terminal:
-        console.width = 10_000
-    return console
+    return Console(stderr=stderr, highlight=False, markup=False, emoji=False, soft_wrap=True)
 
 
 def _line(console: Console, text: str, style: str = "") -> None:
-    indent = text[: len(text) - len(text.lstrip(" "))]
-    console.print(Text(indent + one_line(text.lstrip(" ")), style), soft_wrap=True)
+    """An indented line is code or a question, and stays whole for copying."""
+    line = Text(one_line(text.expandtabs(4)), style)
+    if console.is_terminal and not text[:1].isspace():
+        _print(console, _wrapped(line, console.width, hanging="  " if text.startswith("- ") else ""))
+    else:
+        _print(console, [line])
+
+
+def _print(console: Console, lines: Iterable[Text]) -> None:
+    for line in lines:
+        line.rstrip()
+        console.print(line)
+
+
+def _wrapped(text: Text, width: int, indent: str = "", hanging: str = "") -> list[Text]:
+    """Breaks only at spaces, so that a name or a path can be copied. Lines after the first start with `hanging`."""
+    starts, used = [], len(indent)
+    for word in _WORD.finditer(text.plain):
+        if word.start() and used + cell_len(word[0].rstrip()) > width:
+            starts.append(word.start())
+            used = len(hanging)
+        used += cell_len(word[0])
+    first, *rest = text.divide(starts)
+    return [Text(indent) + first, *(Text(hanging) + line for line in rest)]
+
+
+def _cypher(console: Console, record: Record) -> None:
+    """A terminal is spared an analysis's long query. One that a model or the user wrote must be seen."""
+    is_built_in = record.analysis is not None or record.route == "search"
+    query, given = (record.cypher or "").splitlines(), one_line(record.parameters or None)
+    if is_built_in and len(given) > _MOST_OF_PARAMETERS:
+        given = f"{given[:_MOST_OF_PARAMETERS]}…"
+    lines = [f"  {line}" for line in ([*query, f"with {given}"] if given else query)]
+    is_long = len(lines) > _MOST_CYPHER_LINES or any(len(line) > console.width for line in lines)
+    if is_built_in and is_long and console.is_terminal:
+        _line(console, "Cypher: too long to show here. Add `--json`, or pipe the output, to see it.", "dim")
+    elif lines:
+        _line(console, "Cypher:", "dim")
+        for line in lines:
+            _line(console, line, "cyan")
 
 
 def _notes(console: Console, record: Record) -> None:
@@ -109,25 +148,61 @@ def _columns(record: Record, rows: Sequence[Row]) -> list[str]:
         hidden.update(_HIDDEN_FOR_SYMBOLS)
         hidden.update(column for column in columns if all(row.get(column) in (None, "", []) for row in rows))
         if len(record.snapshots) == 1:
-            hidden.add("project")
+            hidden.update(("project", "from_project", "to_project"))
     return [column for column in columns if column not in hidden]
 
 
-def _table(record: Record, rows: Sequence[Row], sources: Mapping[str, str]) -> Table:
+def _rows(console: Console, record: Record, rows: Sequence[Row], sources: Mapping[str, str]) -> None:
+    """As a table, or as a list on a terminal that is too narrow for that."""
     columns = _columns(record, rows)
-    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
-    for column in columns:
-        table.add_column(Text(one_line(column)), overflow="fold")
-    only_project = record.snapshots[0].project if len(record.snapshots) == 1 else None
-    for row in rows:
-        cells = {column: Text(one_line(row.get(column))) for column in columns}
-        if "start_line" in row and "path" in cells and isinstance(row.get("path"), str):
-            source = sources.get(str(row.get("project") or only_project))
-            cells["path"] = _place(row["path"], row.get("start_line"), source)
-            if record.route == "analysis" and row.get("at_lines"):
-                cells["at_lines"] = Text(", ").join(_place(row["path"], line, source) for line in row["at_lines"])
-        table.add_row(*cells.values())
-    return table
+    body = [_cells(record, row, columns, sources) for row in rows]
+    lines = _table(columns, body)
+    if console.is_terminal and any(line.cell_len > console.width for line in lines):
+        shown = map(_telling, body) if record.route in ("analysis", "search") else body
+        lines = [line for cells in shown for line in _entry(cells, console.width)]
+    _print(console, [Text(), *lines, Text()])
+
+
+def _cells(record: Record, row: Row, columns: Sequence[str], sources: Mapping[str, str]) -> Cells:
+    cells = {column: Text(one_line(row.get(column))) for column in columns}
+    if "start_line" in row and "path" in cells and isinstance(row.get("path"), str):
+        only_project = record.snapshots[0].project if len(record.snapshots) == 1 else None
+        source = sources.get(str(row.get("project") or only_project))
+        cells["path"] = _place(row["path"], row.get("start_line"), source)
+        if record.route == "analysis" and row.get("at_lines"):
+            cells["at_lines"] = Text(", ").join(_place(row["path"], line, source) for line in row["at_lines"])
+    return cells
+
+
+def _table(columns: Sequence[str], body: Sequence[Cells]) -> list[Text]:
+    header = {column: Text(one_line(column), "bold") for column in columns}
+    widths = {column: max(cells[column].cell_len for cells in (header, *body)) for column in columns}
+
+    def line(cells: Cells) -> Text:
+        return Text(_GAP).join(cell + " " * (widths[column] - cell.cell_len) for column, cell in cells.items())
+
+    heading = line(header)
+    return [heading, Text("─" * heading.cell_len), *map(line, body)]
+
+
+def _telling(cells: Cells) -> Cells:
+    """Without the values that are empty or false, or that the row says in another way."""
+    said = ["depth"] if "via" in cells else []
+    if "kind" in cells and cells["kind"].plain == "route":
+        said += ["method", "url"]
+    return {name: cell for name, cell in cells.items() if name not in said and cell.plain not in ("", "[]", "false")}
+
+
+def _entry(cells: Cells, width: int) -> Iterator[Text]:
+    """A row's name, place and short values, with its prose beneath."""
+    prose = [column for column, cell in cells.items() if column in _PROSE and " " in cell.plain]
+    values = [Text.assemble(cells[column], style=style) for column, style in _UNLABELLED.items() if column in cells]
+    for column, cell in cells.items():
+        if column not in (*_UNLABELLED, *prose):
+            values.append(Text.assemble((f"{one_line(column)}=", "dim"), cell))
+    yield from _wrapped(Text("  ").join(values), width, hanging="  ")
+    for column in prose:
+        yield from _wrapped(cells[column], width, indent="    ", hanging="    ")
 
 
 def _place(path: str, line: object, source: str | None) -> Text:
