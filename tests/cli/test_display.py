@@ -59,3 +59,13 @@ def test_source_keeps_its_indentation_and_a_note_is_not_said_twice(shop, capsys)
     print_record(record, {})
     text = capsys.readouterr().out
     assert text.count(record.caveats[0].message) == 1 and "\n    return 1\n" in text
+
+
+def test_a_site_is_cited_in_the_file_that_holds_it(shop, capsys):
+    record = shop.analyse("outline", path="shop/checkout.py")
+    print_record(record, {})
+    (line,) = [line for line in capsys.readouterr().out.splitlines() if "validate_token" in line]
+    assert line.split()[2:] == ["shop/auth.py:7", "used", "shop/checkout.py:10"]
+    record.analysis, record.rows = None, [record.rows[0] | {"at_path": "views.py", "at_lines": [3]}]
+    print_record(record, {})
+    assert "views.py:3" in capsys.readouterr().out

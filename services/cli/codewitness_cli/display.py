@@ -170,8 +170,16 @@ def _cells(record: Record, row: Row, columns: Sequence[str], sources: Mapping[st
         source = sources.get(str(row.get("project") or only_project))
         cells["path"] = _place(row["path"], row.get("start_line"), source)
         if record.route == "analysis" and row.get("at_lines"):
-            cells["at_lines"] = Text(", ").join(_place(row["path"], line, source) for line in row["at_lines"])
+            path = _file_of_sites(record, row)
+            cells["at_lines"] = Text(", ").join(_place(path, line, source) for line in row["at_lines"])
     return cells
+
+
+def _file_of_sites(record: Record, row: Row) -> str:
+    """The file that `at_lines` are in, which need not be the symbol's own."""
+    if record.analysis and record.analysis.name == "outline":
+        return str(record.analysis.arguments["path"])
+    return str(row.get("at_path") or row["path"])
 
 
 def _table(columns: Sequence[str], body: Sequence[Cells]) -> list[Text]:

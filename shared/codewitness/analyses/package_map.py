@@ -54,9 +54,10 @@ def package_map(reader: SnapshotReader, arguments: InFolder) -> Answer:
     importing = {part for part, _ in imports}
     hits += [hit(part, module, None, []) for part, module in first_modules.items() if part not in importing]
     hits.sort(key=lambda each: (-each.columns["count"], each.columns["package"], each.columns["imports"] or ""))
+    dependencies = counted(len(imports), "dependency") if imports else "no dependencies"
     prose = (
         f"Outside tests, {f'`{folder}`' if folder else 'the project'} has {counted(len(parts), 'source file')}. "
-        f"Imports make {counted(len(imports), 'dependency')} between the folders and files at its top level."
+        f"It has {dependencies} between the folders and files at its top level."
     )
     answer = answer_with(reader, hits[: reader.row_limit], len(hits), prose, only.caveats)
     return only.gap_check().all_of(("IMPORTS",), lambda _, gap: gap.path.startswith(folder)).qualify(answer)
