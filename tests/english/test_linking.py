@@ -130,3 +130,9 @@ def test_a_fixture_does_not_hide_the_package_of_its_name(witness, tmp_path):
     """
     witness.index(write_tree(tmp_path / "tree", tree))
     assert names(witness.ask("who imports oven")) == {"test_baking"}
+
+
+def test_a_symbol_named_i_does_not_take_the_place_of_the_pronoun(witness, tmp_path):
+    witness.index(write_tree(tmp_path / "tree", "--- dates.py\ndef I(): ...\ndef hour(): I()\ndef show(): hour()\n"))
+    assert names(witness.ask("what breaks if I change hour?")) == {"show"}
+    assert names(witness.ask("who calls I?")) == names(witness.ask("what breaks if I change I?")) - {"show"} == {"hour"}
