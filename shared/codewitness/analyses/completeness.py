@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
-from functools import cached_property, lru_cache
+from functools import cache, cached_property
 from typing import TYPE_CHECKING
 
 from codewitness.analyses import caveats
@@ -95,9 +95,20 @@ class GapCheck:
         return self
 
     def _reaching(self, known: ProjectGaps, by_name: _ByName, facts: Collection[str]) -> Iterator[Gap]:
+        @cache
+        def exposed_to(hidden: tuple[str, ...]) -> _ByName:
+            """The vertices that one of these hidden facts could lead to."""
+            labels = {label for fact in facts if _hides(hidden, (fact,)) for label in _reached_by(fact)}
+            exposed = defaultdict(list)
+            for name, members in by_name.items():
+                for vertex in members:
+                    if not hidden or self._network.vertices[vertex].label in labels:
+                        exposed[name].append(vertex)
+            return exposed
+
         for gap, names in known.naming(by_name):
-            meant = (vertex for name in names for vertex in by_name[name])
-            if _hides(gap.hides, facts) and any(self._may_reach(gap, vertex, facts) for vertex in meant):
+            exposed = exposed_to(gap.hides)
+            if any(self._may_reach(gap, vertex) for name in exposed.keys() & names for vertex in exposed[name]):
                 yield gap
 
     def _within_reach(self, project: str, by_name: _ByName) -> Iterator[tuple[str, _ByName]]:
@@ -185,10 +196,8 @@ class GapCheck:
             return self._network.vertices[owner].name
         return vertex.name if vertex.language else ["", *NAME.findall(vertex.name)][-1]
 
-    def _may_reach(self, gap: Gap, number: int, facts: Collection[str]) -> bool:
+    def _may_reach(self, gap: Gap, number: int) -> bool:
         vertex = self._network.vertices[number]
-        if not _hides(gap.hides, _leading_to(vertex.label, tuple(facts))):
-            return False
         if vertex.language and not can_use(gap, vertex.language):
             return False
         if gap.cause == "unresolved_calls" and (gap.holder, gap.line) in self._calls_of(number):
@@ -283,11 +292,6 @@ class GapCheck:
 
 def _hides(hidden: Collection[str], facts: Collection[str]) -> bool:
     return not hidden or any(fact in hidden for fact in facts)
-
-
-@lru_cache
-def _leading_to(label: str, facts: tuple[str, ...]) -> list[str]:
-    return [fact for fact in facts if label in _reached_by(fact)]
 
 
 def _reached_by(fact: str) -> tuple[str, ...]:

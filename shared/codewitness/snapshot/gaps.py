@@ -72,7 +72,7 @@ class ProjectGaps:
             yield from ((as_gap(call), [name]) for call in calls.named(name))
             yield from ((gap.but(names=(name,), line=line, lines=()), [name]) for gap, line in exact.get(name, ()))
         for pattern, gaps in patterns.items():
-            if fitting := [name for name in names if fnmatchcase(name, pattern)]:
+            if fitting := {name for name in names if fnmatchcase(name, pattern)}:
                 yield from ((gap, fitting) for gap in gaps)
         yield from self._unread_naming(names)
 

@@ -11,7 +11,7 @@ from codewitness.analyses.query.form import Has, Order, Per
 from codewitness.analyses.query.plan import TREE_TYPES, Among, Group, Link, Negation, SameFile, Selection, Test, Within
 from codewitness.analyses.query.property_tests import never_null, parameter_count, property_test
 from codewitness.analyses.query.terms import MEANINGS
-from codewitness.analyses.symbols import Symbol, column_values
+from codewitness.analyses.symbols import Symbol, column_values, vertices_of
 from codewitness.graph.vocabulary import RELATIONSHIPS, SCHEMA
 from codewitness.snapshot.network import network_of
 
@@ -54,6 +54,7 @@ _GROUP_MATCHES = {
     "WITH n, around ORDER BY size(around.path) DESC\nWITH n, head(collect(around)) AS service",
 }
 _CLASS_OF_ROUTE = "MATCH (owner:Class)-[:DEFINES*0..1]->()-[:HANDLES]->(n)"
+_SHORT_LIST = 100
 _BY_PLACE = "project, path, start_line, qualified_name"
 
 
@@ -251,14 +252,20 @@ class Compiler:
         return [f"({edge}.skips_overrides IS NULL OR NOT {callee}.id IN {self._parameter('bases', _ids(link.bases))})"]
 
     def _among(self, symbols: Sequence[Symbol], node: str, name: str = "symbols") -> list[str]:
-        return [f"{node}.id IN {self._parameter(name, _ids(symbols))}", *self._in_projects(symbols, node)]
+        return [self._one_of(f"{node}.id", name, _ids(symbols)), *self._in_projects(symbols, node)]
+
+    def _one_of(self, value: str, name: str, options: list[str]) -> str:
+        """The embedded engine scans a list for every row, but finds a key of a map at once."""
+        if len(options) <= _SHORT_LIST:
+            return f"{value} IN {self._parameter(name, options)}"
+        return f"{self._parameter(name, dict.fromkeys(options, True))}[{value}] IS NOT NULL"
 
     def _in_projects(self, symbols: Iterable[Symbol], node: str) -> list[str]:
         """Two branches of one repository share their ids."""
         if not self._several_projects:
             return []
         keys = sorted({f"{symbol.project} {symbol.id}" for symbol in symbols})
-        return [f"{node}.project + ' ' + {node}.id IN {self._parameter('in_projects', keys)}"]
+        return [self._one_of(f"{node}.project + ' ' + {node}.id", "in_projects", keys)]
 
     def _file(self, node: str) -> str:
         return f"{node}.project + ' ' + {node}.path" if self._several_projects else f"{node}.path"
@@ -297,6 +304,8 @@ class Compiler:
                 other = self._fresh("other")
                 outer = self._match(far, other)
                 return f"{self._file(node)} IN COLLECT {{ {' '.join(outer)} RETURN {self._file(other)} }}"
+            case Link() if not test.fits_a_pattern or (test.depth > 1 and not TREE_TYPES.issuperset(test.types)):
+                return self._is_reached(test, node, owner.labels)
             case Link():
                 return self._linked(test, node)
 
@@ -304,9 +313,18 @@ class Compiler:
         named = self._among(selection.named, node) if selection.named else []
         return named + self._kinds(selection, node) + [self._test(test, node, selection) for test in selection.tests]
 
+    def _is_reached(self, link: Link, node: str, labels: Sequence[str]) -> str:
+        """Where a walk reached most nodes of these labels, the rest are listed, which keeps the record small."""
+        reached = [symbol for symbol in self._reached(link) if symbol.label in labels]
+        if len(reached) > _SHORT_LIST:
+            network = network_of(self._reader)
+            others = set(network.labelled(*labels)).difference(vertices_of(network, reached))
+            if len(others) < len(reached):
+                unreached = [Symbol.from_vertex(network, vertex) for vertex in others]
+                return f"(NOT ({' AND '.join(self._among(unreached, node, 'unreached'))}))"
+        return _joined(self._among(reached, node, "reached"), "AND")
+
     def _linked(self, link: Link, node: str) -> str:
-        if not link.fits_a_pattern or (link.depth > 1 and not TREE_TYPES.issuperset(link.types)):
-            return _joined(self._among(self._reached(link), node, "reached"), "AND")
         edge = self._edge_name(link)
         arrow = _arrow(link.relation, link.backwards, link.least, link.depth, edge)
         other = self._fresh("other")
