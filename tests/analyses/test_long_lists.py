@@ -23,6 +23,8 @@ def tasks(request, tmp_path_factory):
         for project in ("main", "fork"):
             witness.index(root, project=project)
         yield witness
+        for project in ("main", "fork"):
+            witness.delete(project)
 
 
 @pytest.mark.parametrize("projects", [["main"], ["main", "fork"]])
