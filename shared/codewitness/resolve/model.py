@@ -51,6 +51,8 @@ class Outline(NamedTuple):
     """Those by which it may mean a file that it does not import."""
     declared: tuple[str, ...] = ()
     """Those by which others may come upon it, where its path does not tell."""
+    details: bytes = b""
+    """Whatever has a form of the language's own, encoded."""
 
 
 def specifiers_in(head: Head) -> tuple[Specifier, ...]:

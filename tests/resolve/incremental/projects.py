@@ -261,6 +261,58 @@ RUST = """
     fn work(text: String) { text.turn().spare().mate(); }
 """
 
+RUST_IMPLS = """
+    --- Cargo.toml
+    [package]
+    name = "shop"
+    edition = "2021"
+    --- src/lib.rs
+    pub mod parts;
+    pub mod names;
+    #[path = "sys/unix.rs"] pub mod bench;
+    cfg_tools! { pub mod tools; }
+    pub mod maker { pub mod inner; pub use crate::tools::*; }
+    declare!(adopted);
+    --- src/parts.rs
+    pub struct Bolt;
+    pub struct Nut;
+    impl Nut { pub fn build(&self) -> Bolt { Bolt } }
+    pub fn make() -> Bolt { Bolt }
+    --- src/names.rs
+    pub use crate::parts::Bolt as Spare;
+    pub type Part = Spare;
+    pub type Bench = Vec<crate::parts::Nut>;
+    pub use crate::tools::Make as Build;
+    pub use std::ops::Deref as Parts;
+    --- src/tools.rs
+    use crate::parts::{Bolt, Nut};
+    pub trait Make { fn make(&self) -> Nut { Nut } }
+    pub trait Turn { fn turn(&self) -> Bolt { Bolt } }
+    pub trait Tools { fn spare(&self) -> Nut; }
+    --- src/sys/unix.rs
+    use crate::names::{Bench, Build, Part, Parts, Spare};
+    impl Part { pub fn build(&self) -> crate::parts::Nut { todo!() } }
+    impl Build for Spare {}
+    impl crate::tools::Tools for Bench { fn spare(&self) -> crate::parts::Nut { todo!() } }
+    impl Parts for crate::parts::Nut { type Target = Part; fn deref(&self) -> &Part { todo!() } }
+    --- src/adopted.rs
+    impl<T: crate::names::Build> crate::tools::Turn for T {}
+    impl Default for crate::names::Spare { fn default() -> Self { todo!() } }
+    macro_rules! spare { ($e:expr) => { match $e { Ok(v) => v, Err(e) => return } } }
+    --- src/maker/inner.rs
+    use super::*;
+    pub fn spare() -> impl Sized { crate::parts::make().turn() }
+    pub fn turn(part: Result<super::super::parts::Nut, ()>) { spare!(part).build().turn(); }
+    --- tests/globs.rs
+    use shop::maker::*;
+    fn work(all: Vec<shop::parts::Nut>) { all.spare().make().build(); shop::maker::inner::spare().build(); }
+    --- tests/paths.rs
+    fn work() { shop::parts::make().build().turn(); let part: shop::names::Part = Default::default(); }
+    fn other(text: String) { text.make(); std::env::args().spare(); shop::parts::make().turn(); }
+    --- tests/unnamed.rs
+    use shop::tools::Tools as _;
+"""
+
 PROJECTS = {
     "python": Project(
         split_files(PYTHON),
@@ -276,4 +328,5 @@ PROJECTS = {
     "java": Project(split_files(JAVA), ["shop/tools/Maker.java", "shop/bench/Nut.java", "test/shop/parts/Bolt.java"]),
     "csharp": Project(split_files(CSHARP), ["Shop/A.cs", "Shop/Nut.cs", "Yard/Parts.cs", "Loose.cs"]),
     "rust": Project(split_files(RUST), ["src/tools.rs", "src/parts/mod.rs", "src/main.rs", "src/maker/more.rs"]),
+    "rust impls": Project(split_files(RUST_IMPLS), ["src/tools/mod.rs", "src/maker.rs", "src/bench.rs"]),
 }

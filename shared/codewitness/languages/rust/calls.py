@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from codewitness.graph.facts import Expr, Op
 from codewitness.languages.rust.forms import HIDDEN, POINTER
+from codewitness.languages.rust.impls import RustImpls
 from codewitness.languages.rust.library import ANY, STANDARD, full_name, last_name
-from codewitness.languages.rust.methods import RustMethods
 from codewitness.languages.rust.types import (
     OUTSIDE,
     Solution,
@@ -47,7 +47,7 @@ class Declared(NamedTuple):
     solution: Solution | None = None
 
 
-class RustCalls(RustMethods):
+class RustCalls(RustImpls):
     @abstractmethod
     def wanted(self, file: File, index: int) -> Value | None:
         """The type that an expression's surroundings ask of it."""

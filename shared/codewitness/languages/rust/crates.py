@@ -7,9 +7,10 @@ import re
 import tomllib
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
 from typing import Any
 
-from codewitness.graph.facts import Op
+from codewitness.languages.rust.sketches import ModItem, Sketch
 from codewitness.resolve.model import File, Scope, Symbol
 from codewitness.resolve.values import Namespace
 
@@ -32,27 +33,44 @@ class Package:
 
 
 class Module(Namespace):
-    __slots__ = ("folder", "is_test", "package", "parent", "root")
+    """Its file stays unread until its scope is asked for."""
 
-    def __init__(self, name: str, scope: Scope, parent: Module | None, package: Package, folder: str) -> None:
-        super().__init__(f"{parent.name}::{name}" if parent else name, [scope])
+    def __init__(self, name: str, file: File, parent: Module | None, package: Package, folder: str) -> None:
+        self.name = f"{parent.name}::{name}" if parent else name
+        self.file = file
+        self.place: int | None = None
+        """Of an inline module, among its file's `mod` items."""
         self.parent = parent
         self.root: Module = parent.root if parent else self
         self.package = package
         self.folder = folder
         """Where the files of its submodules are."""
-        self.is_test: bool = "test" in scope.file.facts.notes or bool(parent and parent.is_test)
+        self.is_test: bool = bool(parent and parent.is_test)
+
+    @cached_property
+    def scopes(self) -> list[Scope]:  # type: ignore[override]
+        body = None if self.place is None else _mod_items(self.file)[self.place].body
+        return [body or self.file.scope]
+
+    @property
+    def files(self) -> list[File]:
+        return [self.file]
 
     def is_within(self, other: Module) -> bool:
         return self is other or (self.parent is not None and self.parent.is_within(other))
 
 
 class Crates:
-    def __init__(self, files: Mapping[str, File], manifests: Mapping[str, str]) -> None:
-        self._files = files
-        self.packages = _read_packages(manifests)
+    def __init__(self, sketches: Mapping[File, Sketch], manifests: Mapping[str, str]) -> None:
+        self._sketches = sketches
+        self._files = files = {file.path: file for file in sketches}
+        self.packages = _read_packages(tuple(manifests.items()))
+        self.of_file: dict[File, Module] = {}
+        self.submodules: dict[File, list[Module | None]] = {}
+        """One for each `mod` item of a file. None where its file is missing."""
         self.modules: dict[Scope, Module] = {}
         self.declared: dict[Symbol, Module] = {}
+        """These two are of the files that have been read."""
         self._by_folder: dict[str, Module] = {}
         roots = [file for file in files.values() if self._is_root(file)]
         # A file that nothing declares may be declared by a macro, and then belongs where its path says.
@@ -60,7 +78,16 @@ class Crates:
         for file in sorted(roots, key=lambda file: file.path != self._package_of(file).library):
             self._add_file(file, self._crate_name(file), None, file.folder)
         for file in rest:
-            self._adopt(file)
+            if file not in self.of_file:
+                self._adopt(file)
+
+    def admit(self, file: File) -> None:
+        self.modules[file.scope] = self.of_file[file]
+        for symbol, module in zip(_mod_items(file), self.submodules[file], strict=True):
+            if module is not None:
+                self.declared[symbol] = module
+                if (body := symbol.body) is not None:
+                    self.modules[body] = module
 
     def module_of(self, scope: Scope) -> Module:
         while scope not in self.modules and scope.parent is not None:
@@ -72,7 +99,7 @@ class Crates:
         package = user.package
         found = package if name == package.name else self.packages.get(package.dependencies.get(name, "/"))
         file = self._files.get(found.library) if found else None
-        return self.modules[file.scope] if file else None
+        return self.of_file[file] if file else None
 
     def _package_of(self, file: File) -> Package:
         return next((self.packages[each] for each in _upward(file.folder) if each in self.packages), Package(""))
@@ -98,39 +125,36 @@ class Crates:
             self._add_file(file, self._crate_name(file), None, file.folder)
 
     def _add_file(self, file: File, name: str, parent: Module | None, folder: str, is_test: bool = False) -> Module:
-        if file.scope in self.modules:
-            return self.modules[file.scope]
-        module = Module(name, file.scope, parent, parent.package if parent else self._package_of(file), folder)
-        module.is_test |= is_test
-        self.modules[file.scope] = module
+        if file in self.of_file:
+            return self.of_file[file]
+        sketch, package = self._sketches[file], parent.package if parent else self._package_of(file)
+        module = self.of_file[file] = Module(name, file, parent, package, folder)
+        module.is_test |= is_test or sketch.is_test
         if parent is not None or file.stem in ("lib", "main"):
             self._by_folder.setdefault(folder, module)
-        for symbol in file.symbols:
-            if symbol.definition.kind == "namespace":
-                self._declare(symbol)
+        declared = self.submodules[file] = []
+        for item in sketch.mods:
+            holder = None if item.within is None else declared[item.within]
+            declared.append(self._declare(item, holder or module))
         return module
 
-    def _declare(self, symbol: Symbol) -> None:
-        parent, given = self.module_of(symbol.scope), _path_attribute(symbol)
-        base = symbol.file.folder if given and parent.scopes[0].parent is None else parent.folder
-        place = _joined(base, given or symbol.name)
-        if symbol.body is not None:
-            module = Module(symbol.name, symbol.body, parent, parent.package, place)
-            module.is_test |= symbol.has("test")
-            self.modules[symbol.body] = self.declared[symbol] = module
-            return
-        paths = [place] if given else [f"{place}.rs", f"{place}/mod.rs"]
-        if (file := next((self._files[path] for path in paths if path in self._files), None)) is not None:
-            folder = file.folder if given else place
-            self.declared[symbol] = self._add_file(file, symbol.name, parent, folder, symbol.has("test"))
+    def _declare(self, item: ModItem, parent: Module) -> Module | None:
+        base = parent.file.folder if item.path and item.within is None else parent.folder
+        place = _joined(base, item.path or item.name)
+        if item.is_inline:
+            module = Module(item.name, parent.file, parent, parent.package, place)
+            module.place = len(self.submodules[parent.file])
+            module.is_test |= item.is_test
+            return module
+        paths = [place] if item.path else [f"{place}.rs", f"{place}/mod.rs"]
+        file = next((self._files[path] for path in paths if path in self._files), None)
+        if file is None:
+            return None
+        return self._add_file(file, item.name, parent, file.folder if item.path else place, item.is_test)
 
 
-def _path_attribute(symbol: Symbol) -> str:
-    file = symbol.file
-    for index in symbol.definition.decorators:
-        if file.exprs[index].op == Op.CALL and file.dotted(index) == "path":
-            return file.exprs[file.exprs[index].parts[1]].text
-    return ""
+def _mod_items(file: File) -> list[Symbol]:
+    return [symbol for symbol in file.symbols if symbol.definition.kind == "namespace"]
 
 
 def _upward(folder: str) -> Iterator[str]:
@@ -160,9 +184,11 @@ def _default_features(table: Mapping[str, Any]) -> set[str]:
     return found
 
 
-def _read_packages(manifests: Mapping[str, str]) -> dict[str, Package]:
+@lru_cache(maxsize=1)
+def _read_packages(manifests: tuple[tuple[str, str], ...]) -> Mapping[str, Package]:
+    """An update asks twice: for the files as they were, and as they are."""
     tables = {}
-    for path, text in manifests.items():
+    for path, text in manifests:
         folder, name = posixpath.split(path)
         if name == "Cargo.toml":
             try:

@@ -4,10 +4,9 @@ from __future__ import annotations
 
 from codewitness.graph.facts import Expr, Op
 from codewitness.languages.rust.calls import RustCalls
-from codewitness.languages.rust.forms import ANNOTATION, BORROWS, DEREF, DEREF_TWICE
+from codewitness.languages.rust.forms import ANNOTATION, BORROWS, DEREF, DEREF_TWICE, borrow_of
 from codewitness.languages.rust.library import full_name
 from codewitness.languages.rust.methods import takes_self
-from codewitness.languages.rust.traits import borrow_of
 from codewitness.languages.rust.types import Solution, fits, is_trait, revealed
 from codewitness.resolve.model import File, Scope, Symbol
 from codewitness.resolve.values import (
@@ -89,13 +88,13 @@ class RustDispatch(RustCalls):
             trait, method = receiver.instance, callee.symbols[0]
             return (trait, method) if method.scope.symbol is trait.of and is_trait(trait) else None
         if isinstance(receiver, Instance) and receiver.of == "::" and isinstance(receiver.arguments[0], Instance):
-            implemented = self.implemented.get((receiver.arguments[0].of, name))
+            implemented = self.first_method(receiver.arguments[0].of, name)
             return None if implemented is None else (receiver.arguments[0], implemented)
         return None
 
     def _chosen(self, callee: Functions, file: File, call: Expr) -> Value | None:
         """Of several impls of a trait, the one that takes the arguments. Twins under `cfg` are all kept."""
-        first = self.impl_of.get(callee.symbols[0].scope.symbol)
+        first = self.impl_of(callee.symbols[0].scope.symbol)
         if len(callee.symbols) == 1 and not (first and first.trait and first.trait.arguments):
             return callee
         ranks = {each: self._rank(each, callee, file, call) for each in callee.symbols}
@@ -117,7 +116,7 @@ class RustDispatch(RustCalls):
 
     def _variety(self, function: Symbol) -> object:
         """Equal for the twins of a function."""
-        impl = self.impl_of.get(function.scope.symbol)
+        impl = self.impl_of(function.scope.symbol)
         return impl and (impl.target, impl.trait, *self._borrows_taken(function))
 
     def _rank(self, function: Symbol, callee: Functions, file: File, call: Expr) -> int:
@@ -148,8 +147,8 @@ class RustDispatch(RustCalls):
 
     def _borrows_taken(self, function: Symbol) -> list[_Borrows]:
         taken = [self._noted(function.file, each.type) for each in function.definition.parameters]
-        if (block := function.scope.symbol) is not None and takes_self(function) and borrow_of(block):
-            taken[0] += (borrow_of(block),)
+        if (block := function.scope.symbol) is not None and takes_self(function) and borrow_of(block.definition):
+            taken[0] += (borrow_of(block.definition),)
         return taken
 
     def _noted(self, file: File, index: int) -> _Borrows:

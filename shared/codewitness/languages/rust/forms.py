@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import Final
 
+from codewitness.graph.facts import Definition
+
 ANNOTATION: Final = 3
 """The role of an attribute's name, which is never looked up."""
 
@@ -37,3 +39,8 @@ BORROWS: Final = ("&", "&mut")
 
 WHERE: Final = "where "
 """Followed by a type variable, the name to which a scope binds that variable's bounds."""
+
+
+def borrow_of(block: Definition) -> str:
+    """Which kind of reference an impl block is for, if any."""
+    return next((kind for kind in BORROWS if kind in block.modifiers), "")

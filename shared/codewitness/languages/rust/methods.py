@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from functools import cached_property
 
 from codewitness.graph.facts import Expr, Op, Role
 from codewitness.languages.rust.forms import QUALIFIED
@@ -17,6 +16,7 @@ from codewitness.languages.rust.types import (
     is_foreign,
     is_outside,
     is_trait,
+    name_of,
     plain,
 )
 from codewitness.resolve.model import File, Scope, Symbol
@@ -119,7 +119,9 @@ class RustMethods(RustTraits):
             return [each for each in impls if each.trait and each.trait.of == trait.of]
 
         impls = [each for each in of_trait(self.impls_for(value)) if fits(each.trait, trait)]
-        impls = impls or [each for each in of_trait(self.blankets) if self.applies(each, value, scope) is not False]
+        if not impls:
+            blankets = of_trait(self.blankets(name_of(trait.of)))
+            impls = [each for each in blankets if self.applies(each, value, scope) is not False]
         exact = [each for each in impls if trait.arguments and each.trait == trait]
         return exact or impls
 
@@ -179,7 +181,7 @@ class RustMethods(RustTraits):
         last = steps[-1]
         if isinstance(last, Instance) and not self._is_known_to_the_end(last):
             return self._outside(last.of, name, last, is_path) if is_path and isinstance(last.of, str) else None
-        if last == OUTSIDE and (name in self._extension_methods or self._blankets_with(name, scope, is_path)):
+        if last == OUTSIDE and (self.extends_outside_types(name) or self._blankets_with(name, scope, is_path)):
             return None
         for step in reversed(steps):
             blankets = self._blankets_with(name, scope, is_path)
@@ -232,7 +234,7 @@ class RustMethods(RustTraits):
         return [each for each in self.named_in(body, name) if each.label and (is_path or takes_self(each))]
 
     def _blankets_with(self, name: str, scope: Scope, is_path: bool) -> list[Impl]:
-        offering = [each for each in self.blankets if self._offered(each, name, is_path)]
+        offering = [each for each in self.blankets(name) if self._offered(each, name, is_path)]
         return [each for each in offering if each.trait and self._is_visible(each.trait.of, scope)]
 
     def _bound(self, members: list[Symbol], value: Value, scope: Scope, is_path: bool) -> Meaning:
@@ -246,7 +248,7 @@ class RustMethods(RustTraits):
     def solve_member(self, member: Symbol, value: Value | None, scope: Scope) -> Solution:
         """What `Self` and the type parameters around a member stand for, given the type that it was reached through."""
         solution, holder = Solution({SELF: value}, member.body or member.scope, scope), member.scope.symbol
-        if (impl := self.impl_of.get(holder)) is not None:
+        if (impl := self.impl_of(holder)) is not None:
             self.learn(impl.target, value, solution)
         elif holder is not None and (value := plain(value)) is not None and holder.definition.kind == "trait":
             solution.known.update(self.arguments_of(self.as_trait(value, holder, scope) or OUTSIDE))
@@ -255,26 +257,16 @@ class RustMethods(RustTraits):
     def _is_visible(self, trait: Symbol | str, scope: Scope) -> bool:
         """Whether a trait's methods can be called from a place."""
         around = self.impl_around(scope)
-        if trait in PRELUDE_TRAITS or trait in self._renamed or (around and around.trait and around.trait.of == trait):
+        if trait in PRELUDE_TRAITS or (around and around.trait and around.trait.of == trait):
             return True
-        found = self.item_in_sight(scope, last_name(trait) if isinstance(trait, str) else trait.name, Role.TYPE)
-        return found is not None and (found.symbol is trait or found.value == External(str(trait)))
+        found = self.item_in_sight(scope, name_of(trait), Role.TYPE)
+        is_in_sight = found is not None and (found.symbol is trait or found.value == External(str(trait)))
+        return is_in_sight or self.first_renamer(trait) is not None
 
-    @cached_property
-    def _renamed(self) -> set[Symbol | str]:
-        """What is imported under another name anywhere, as in `use Trait as _`."""
-        found: set[Symbol | str] = set()
-        for file in self.files.values():
-            for binding in file.facts.bindings:
-                if self.is_import(file, binding) and file.exprs[binding.value].text != binding.name:
-                    named = self.imported(file, binding.value, Role.TYPE)
-                    found.add(named.value.name if isinstance(named.value, External) else named.symbol or "")
-        return found - {""}
+    def first_renamer(self, named: Symbol | str) -> File | None:
+        """The first file that imports something under another name, as in `use Trait as _`."""
+        return None
 
-    @cached_property
-    def _extension_methods(self) -> set[str]:
-        """The names of the methods that the project's traits give to outside types."""
-        outside = [
-            impl.trait.of for of, impls in self.impls.items() if isinstance(of, str) for impl in impls if impl.trait
-        ]
-        return {name for trait in outside if isinstance(trait, Symbol) and trait.body for name in trait.body.names}
+    def extends_outside_types(self, method: str) -> bool:
+        """Whether one of the project's traits gives outside types a method of this name."""
+        return False

@@ -47,7 +47,7 @@ class RustPolicy(RustUpdates):
     def prepare(self) -> None:
         super().prepare()
         self._surroundings: dict[File, _Surroundings] = {}
-        noted = (file.facts.notes.get(forms.UNWRAPPING, ()) for file in self.files.values())
+        noted = (sketch.unwrapping_macros for sketch in self.sketches.of.values())
         self._unwrapping = {"try!", *(name for names in noted for name in names)}
         self._variables: dict[tuple[File, int], Meaning] = {}
 
@@ -104,7 +104,7 @@ class RustPolicy(RustUpdates):
         if found is None or declared is None or declared.solution is None:
             return None
         self.learn_arguments(declared, file, file.exprs[call], 0)
-        if found.symbol is not None and (impl := self.impl_of.get(found.symbol.scope.symbol)) is not None:
+        if found.symbol is not None and (impl := self.impl_of(found.symbol.scope.symbol)) is not None:
             return self.fill(impl.target, declared.solution)
         through = found.value.receiver if isinstance(found.value, External) else None
         known = tuple([declared.solution.known.get(place) for place in "01"[: len(value.arguments)]])

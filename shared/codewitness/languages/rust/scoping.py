@@ -3,15 +3,18 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import ClassVar
+
+import msgspec
 
 from codewitness.graph.facts import Binding, Expr, Import, Op, Role, ScopeKind
 from codewitness.languages.rust.attributes import holds_usually
 from codewitness.languages.rust.crates import Crates, Module
 from codewitness.languages.rust.forms import ANNOTATION, CONDITIONS
 from codewitness.languages.rust.library import PRELUDE, STANDARD, canonical
-from codewitness.resolve.model import File, Scope, Symbol
+from codewitness.languages.rust.sketches import Sketches, sketch_of
+from codewitness.resolve.model import File, Outline, Scope, Symbol
 from codewitness.resolve.policy import Policy
 from codewitness.resolve.values import (
     SELF,
@@ -34,12 +37,19 @@ _TYPE_KINDS = frozenset({"struct", "enum", "trait", "alias", "namespace", "type_
 class RustScoping(Policy):
     separator: ClassVar[str] = "::"
 
-    def prepare(self) -> None:
-        self.crates = Crates(self.files, self.manifests)
+    def __init__(self, manifests: Mapping[str, str]) -> None:
+        super().__init__(manifests)
         self._globs: dict[Scope, list[Import]] = {}
 
+    def outline(self, file: File) -> Outline:
+        return Outline(details=msgspec.msgpack.encode(sketch_of(file.peek())))
+
+    def prepare(self) -> None:
+        self.sketches = Sketches(self.files.values())
+        self.crates = Crates(self.sketches.of, self.manifests)
+
     def module_name(self, file: File) -> str:
-        return self.crates.modules[file.scope].name
+        return self.crates.of_file[file].name
 
     def qualified_name(self, symbol: Symbol) -> str:
         """A method is named after its type, wherever its impl block stands."""
@@ -51,7 +61,7 @@ class RustScoping(Policy):
         return "::".join([self.module_name(inner.file), *filter(None, reversed(names))])
 
     def is_test_file(self, file: File) -> bool:
-        return self.crates.modules[file.scope].is_test or bool(_TEST_PATH.search(file.path))
+        return self.crates.of_file[file].is_test or bool(_TEST_PATH.search(file.path))
 
     def lookup(self, scope: Scope, name: str, role: int, position: int) -> Meaning | None:
         if role == ANNOTATION:

@@ -5,16 +5,16 @@ A type variable carries no bounds of its own: as in the compiler, they are those
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import ClassVar, NamedTuple
 
-from codewitness.graph.facts import Op, Role
-from codewitness.languages.rust.forms import ALL_OF, BORROWS, EQUALS, HIDDEN, QUALIFIED, WHERE
+from codewitness.graph.facts import Role
+from codewitness.languages.rust.forms import ALL_OF, EQUALS, HIDDEN, QUALIFIED, WHERE
 from codewitness.languages.rust.library import ADAPTORS, ITERATORS, LIBRARY, MARKERS, full_name, last_name
 from codewitness.languages.rust.scoping import RustScoping
 from codewitness.languages.rust.types import OUTSIDE, Solution, arguments_in, fits, is_outside, is_trait, merge, plain
 from codewitness.resolve.library import Library
-from codewitness.resolve.model import File, Scope, Symbol
+from codewitness.resolve.model import Scope, Symbol
 from codewitness.resolve.values import (
     SELF,
     TUPLE,
@@ -42,55 +42,22 @@ class Impl(NamedTuple):
     trait: Instance | None
 
 
-def borrow_of(block: Symbol) -> str:
-    """Which kind of reference an impl block is for, if any."""
-    return next(filter(block.has, BORROWS), "")
-
-
 class RustTraits(RustScoping):
     library: ClassVar[Library] = LIBRARY
+    _nesting = 0
 
-    def prepare(self) -> None:
-        super().prepare()
-        self.impls: dict[Symbol | str, list[Impl]] = {}
-        self.blankets: list[Impl] = []
-        self.impl_of: dict[Symbol | None, Impl] = {}
-        self.implemented: dict[tuple[Symbol | str, str], Symbol] = {}
-        """By trait and name, some method that implements it."""
-        self._nesting = 0
+    # This layer and the next know no impl blocks, until `RustImpls` overrides the methods that find them.
 
-    def attach(self, symbol: Symbol) -> None:
-        file, block = symbol.file, symbol.definition
-        target = self.type_at(file, block.receiver)
-        trait = self._trait_of(symbol)
-        if isinstance(target, Instance) and target.of == ALL_OF and target.arguments:
-            target = target.arguments[0]
-        if symbol.body is None:
-            return
-        impl = Impl(symbol, symbol.body, target or Instance(""), trait)
-        self.impl_of[symbol] = impl
-        for member in self.declared_in(impl.body):
-            if impl.trait and member.label == "Function":
-                self.implemented.setdefault((impl.trait.of, member.name), member)
-        if isinstance(target, Instance):
-            self.impls.setdefault(target.of, []).append(impl)
-        elif isinstance(target, TypeVariable) and not borrow_of(symbol):
-            self.blankets.append(impl)
-        if (owner := self._owner(file, block.receiver, target)) is not None:
-            self.attach_to(owner, symbol)
+    def impl_of(self, block: Symbol | None) -> Impl | None:
+        return None
 
-    def _trait_of(self, block: Symbol) -> Instance | None:
-        if not block.definition.interfaces:
-            return None
-        trait = self.type_at(block.file, block.definition.interfaces[0])
-        return trait if isinstance(trait, Instance) else Instance("")
+    def impls_of(self, of: Symbol | str) -> Sequence[Impl]:
+        """The blocks for a type, whatever its arguments."""
+        return ()
 
-    def _owner(self, file: File, index: int, target: Value | None) -> Symbol | None:
-        """The project's type that a block is for, be it only an alias of an outside one."""
-        if isinstance(target, Instance) and isinstance(target.of, Symbol):
-            return target.of
-        named = self.meaning(file, file.exprs[index].parts[0] if file.exprs[index].op == Op.APPLY else index).symbol
-        return named if named is not None and named.definition.kind == "alias" else None
+    def blankets(self, name: str) -> Sequence[Impl]:
+        """At least those for any type whose trait, or one of whose members, has this name."""
+        return ()
 
     def base_edges(self, symbol: Symbol) -> Iterator[tuple[str, Symbol | str]]:
         for label, part, index in self.declared_bases(symbol):
@@ -102,7 +69,7 @@ class RustTraits(RustScoping):
                     yield label, base.of
 
     def overridden(self, method: Symbol) -> Iterator[Symbol]:
-        impl = self.impl_of.get(method.scope.symbol)
+        impl = self.impl_of(method.scope.symbol)
         if impl is not None and impl.trait is not None and isinstance(impl.trait.of, Symbol):
             declared = self.named_in(impl.trait.of.body, method.name)
             yield from (each for each in declared if each.label == "Function" and each.is_node)
@@ -146,7 +113,7 @@ class RustTraits(RustScoping):
         """The blocks that are written for a type, blanket ones aside."""
         if not isinstance(value, Instance):
             return []
-        return [impl for impl in self.impls.get(value.of, ()) if fits(impl.target, value)]
+        return [impl for impl in self.impls_of(value.of) if fits(impl.target, value)]
 
     def derives(self, value: Value, trait: Symbol | str) -> bool:
         of = value.of if isinstance(value, Instance) else ""
@@ -186,7 +153,7 @@ class RustTraits(RustScoping):
         return self._has_by_blanket(value, bound.of, scope)
 
     def _has_by_blanket(self, value: Value, trait: Symbol, scope: Scope) -> bool | None:
-        blankets = [each for each in self.blankets if each.trait and each.trait.of is trait]
+        blankets = [each for each in self.blankets(trait.name) if each.trait and each.trait.of is trait]
         verdicts = [self.applies(each, value, scope) for each in blankets]
         if True in verdicts:
             return True
@@ -249,7 +216,7 @@ class RustTraits(RustScoping):
     def _of_impls(self, value: Value, name: str, trait: Value | None, scope: Scope) -> Value | None:
         impls = [impl for impl in self.impls_for(value) if name in impl.body.names]
         impls = impls or [
-            each for each in self.blankets if name in each.body.names and self.applies(each, value, scope)
+            each for each in self.blankets(name) if self.named_in(each.body, name) and self.applies(each, value, scope)
         ]
         found = [
             self.fill(self.type_at(symbol.file, symbol.definition.type), self.solve_impl(impl, value, scope))
@@ -386,9 +353,9 @@ class RustTraits(RustScoping):
         return Meaning(Type(self.associated(value, name, scope)))
 
     def impl_around(self, scope: Scope | None) -> Impl | None:
-        while scope is not None and scope.symbol not in self.impl_of:
+        while scope is not None and not (scope.symbol and scope.symbol.definition.receiver):
             scope = scope.parent
-        return self.impl_of[scope.symbol] if scope else None
+        return self.impl_of(scope.symbol) if scope else None
 
 
 def _bound_to(trait: Instance, name: str) -> Value | None:

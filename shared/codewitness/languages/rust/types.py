@@ -32,6 +32,10 @@ def plain(value: Value | None) -> Value | None:
     return OUTSIDE if isinstance(value, External) else value
 
 
+def name_of(named: Symbol | str) -> str:
+    return last_name(named) if isinstance(named, str) else named.name
+
+
 def is_trait(value: Value | None) -> bool:
     """Whether all that is known of a type is which of the project's traits, or which bounds, it has."""
     if isinstance(value, Instance):

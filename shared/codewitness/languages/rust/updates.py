@@ -3,24 +3,19 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
-from functools import cached_property
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import ClassVar
 
 from codewitness.graph.facts import Op, Role, ScopeKind
 from codewitness.languages.rust.dispatch import RustDispatch
-from codewitness.languages.rust.forms import UNWRAPPING
-from codewitness.languages.rust.library import last_name
+from codewitness.languages.rust.sketches import OF_TRAIT
 from codewitness.languages.rust.traits import Impl
+from codewitness.languages.rust.types import name_of
 from codewitness.resolve.incremental.rules import ROOT, Surroundings
 from codewitness.resolve.incremental.signatures import comparable
 from codewitness.resolve.incremental.uses import EVERYTHING, Name, offering
 from codewitness.resolve.model import File, Scope, Specifier, Symbol
 from codewitness.resolve.values import Instance, Value
-
-
-def _name_of(named: Symbol | str) -> str:
-    return last_name(named) if isinstance(named, str) else named.name
 
 
 def _own_type(impl: Impl) -> Symbol | None:
@@ -29,6 +24,7 @@ def _own_type(impl: Impl) -> Symbol | None:
 
 class RustUpdates(RustDispatch):
     links_files_apart: ClassVar[bool] = True
+    has_outlines: ClassVar[bool] = True
     manifest_endings: ClassVar[tuple[str, ...]] = ("Cargo.toml",)
 
     def prepare(self) -> None:
@@ -36,32 +32,41 @@ class RustUpdates(RustDispatch):
         self.reached.update(self.files)
 
     def surroundings(self, file: File, modules: Sequence[Specifier]) -> Surroundings:
-        traits = [self._traits_by_wildcard(scope) for scope in file.scopes if scope.wildcards]
-        module = self.crates.modules[file.scope]
-        above = [each.scopes[0].file.path for each in (module.parent, module.root) if each]
-        return Surroundings([ROOT], (above, self._submodules(file), traits))
+        module, above = self.crates.of_file[file], []
+        while module.parent is not None:
+            module = module.parent
+            above.append(module.file.path)
+        return Surroundings([ROOT], (above, self._submodules(file)))
 
-    def _submodules(self, file: File) -> dict[str, str]:
-        declared = self.crates.declared
-        return {each.name: declared[each].scopes[0].file.path for each in file.symbols if each in declared}
-
-    def _traits_by_wildcard(self, scope: Scope) -> list[object]:
-        """Their methods can be called, though the file need not name them."""
-        names = {name for each in offering(scope) for name in self._trait_names.intersection(each.names)}
-        return [comparable(self.item_in_sight(scope, name, Role.TYPE)) for name in sorted(names)]
-
-    @cached_property
-    def _trait_names(self) -> set[str]:
-        return {_name_of(impl.trait.of) for impl in self.impl_of.values() if impl.trait}
+    def _submodules(self, file: File) -> list[tuple[str, str]]:
+        """The name and the path of each."""
+        pairs = zip(self.sketches.of[file].mods, self.crates.submodules[file], strict=True)
+        return [(item.name, module.file.path) for item, module in pairs if module]
 
     def layout(self) -> Mapping[Name, object]:
-        found: dict[Name, list[object]] = defaultdict(list)
-        macros = (name for file in self.files.values() for name in file.facts.notes.get(UNWRAPPING, ()))
-        for name in (*macros, *map(_name_of, self._renamed), *self._extension_methods):
-            found[Name(EVERYTHING, name)].append(name)
-        packages = {self.crates.modules[file.scope].package.library for file in self.files.values()}
-        foreign = [self._header(impl) for impl in self.impl_of.values() if _own_type(impl) is None]
-        found[Name(EVERYTHING, EVERYTHING)] = [self.crates.packages, packages.intersection(self.files), foreign]
+        macros = (name for sketch in self.sketches.of.values() for name in sketch.unwrapping_macros)
+        libraries = {module.package.library for module in self.crates.of_file.values()}.intersection(self.files)
+        found: dict[Name, object] = {Name(EVERYTHING, name): True for name in macros}
+        return found | {Name(EVERYTHING, EVERYTHING): (self.crates.packages, libraries)}
+
+    def unspelled_users(self, changed: Collection[Name]) -> Iterable[str]:
+        """A glob may bring in a trait, whose methods can then be called."""
+        homes = {name.home for name in changed if self.sketches.find(OF_TRAIT, name.text)}
+        for file, sketch in self.sketches.of.items() if homes else ():
+            if sketch.has_outward_globs:
+                self.start_file()
+                sources = offering(*(scope for scope in file.scopes if scope.wildcards))
+                if any(each.file.path in homes for each in sources):
+                    yield file.path
+
+    def shared_notes(self, file: File) -> Mapping[str, object]:
+        found: dict[str, list[object]] = defaultdict(list)
+        for named in self.renamed_in(file):
+            if self.first_renamer(named) is file:
+                found[name_of(named)].append(comparable(named))
+        for impl in filter(None, map(self.impl_of, file.symbols)):
+            if _own_type(impl) is None:
+                found[EVERYTHING].append(self._header(impl))
         return found
 
     def _header(self, impl: Impl) -> object:
@@ -74,15 +79,18 @@ class RustUpdates(RustDispatch):
         return False
 
     def implied_scopes(self, file: File) -> Sequence[Scope]:
-        return self.crates.modules[file.scope].root.scopes
+        return self.crates.of_file[file].root.scopes
+
+    def extended_class(self, symbol: Symbol) -> Symbol | None:
+        impl = self.impl_of(symbol)
+        return _own_type(impl) if impl else None
 
     def other_names(self, symbol: Symbol) -> Iterable[str]:
-        if (impl := self.impl_of.get(symbol)) is None:
+        if (impl := self.impl_of(symbol)) is None:
             return []
         members, trait = list(self.declared_in(impl.body)), impl.trait.of if impl.trait else ""
-        names = {each.name for each in members if self.implemented.get((trait, each.name)) is each}
-        if (own := _own_type(impl)) is not None:
-            return {own.name, *names}
+        if _own_type(impl) is not None:
+            return [each.name for each in members if impl.trait and self.first_method(trait, each.name) is each]
         if isinstance(trait, Symbol) and trait.body:
             return {trait.name, *impl.body.names, *trait.body.names}
         # An operator or a loop gives a value of an associated type, and spells no name.
@@ -92,7 +100,7 @@ class RustUpdates(RustDispatch):
     def outward_notes(self, file: File) -> Mapping[str, object]:
         """Where each submodule is, and which of a name's bindings the usual build has."""
         found: dict[str, list[object]] = defaultdict(list)
-        for name, path in self._submodules(file).items():
+        for name, path in self._submodules(file):
             found[name].append(path)
         for scope in (each for each in file.scopes if each.kind == ScopeKind.MODULE):
             for name, bindings in scope.names.items():

@@ -30,8 +30,8 @@ class Invalidation:
         self._old, self._new = old, new
         self._linked = linked
         self._reached = reached
-        self._faces: dict[Name, Face] = {}
-        """Of the affected files, those that are not known to have changed."""
+        self._faces: dict[tuple[str, Name], Face] = {}
+        """By the paths of the affected files, those that are not known to have changed."""
         self._changes: dict[str, dict[str, bool]] = defaultdict(dict)
         """By name, the homes where it has changed, each with whether it is shared."""
 
@@ -52,27 +52,28 @@ class Invalidation:
         return None if self._old.went_too_deep else paths
 
     def _change(self, name: Name, *, is_shared: bool) -> Name:
-        self._changes[name.text][name.home] = is_shared
+        homes = self._changes[name.text]
+        homes[name.home] = is_shared or homes.get(name.home, False)
         return name
 
     def _compare(self, path: str) -> list[Name]:
         old, new = self._old.files.get(path), self._new.files.get(path)
         before, after = (faces(file, self._reached) if file else {} for file in (old, new))
         changed = []
-        for text in before.keys() | after.keys():
-            is_shared = any(each[text].is_shared for each in (before, after) if text in each)
-            if before.get(text) == after.get(text):
-                self._faces[Name(path, text)] = after[text]
-            elif (old and new) or is_shared:
+        for name in before.keys() | after.keys():
+            is_shared = any(each[name].is_shared for each in (before, after) if name in each)
+            if before.get(name) == after.get(name):
+                self._faces[path, name] = after[name]
+            elif (old and new) or is_shared or name.home != path:
                 # Whoever goes through an added or removed file has got another answer to a look-up.
-                changed.append(self._change(Name(path, text), is_shared=is_shared))
+                changed.append(self._change(name, is_shared=is_shared))
         return changed
 
     def _spread(self) -> list[Name]:
         """The names whose faces use a changed one."""
         changed = []
-        while found := [name for name, face in self._faces.items() if any(map(self._has_changed, face.uses))]:
-            changed += [self._change(name, is_shared=self._faces.pop(name).is_shared) for name in found]
+        while found := [key for key, face in self._faces.items() if any(map(self._has_changed, face.uses))]:
+            changed += [self._change(name, is_shared=self._faces.pop((path, name)).is_shared) for path, name in found]
         return changed
 
     def _has_changed(self, name: Name) -> bool:
@@ -86,7 +87,7 @@ class Invalidation:
         for home, text in changed:
             if text == EVERYTHING or fingerprint(text) in spelled:
                 by_home[home].add(text)
-        found: set[str] = set()
+        found = others.intersection(self._new.unspelled_users(changed))
         candidates: dict[str, set[str]] = defaultdict(set)
         for home, texts in by_home.items():
             for path in self._viewers.of(home) & others:

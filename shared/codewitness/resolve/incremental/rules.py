@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import ClassVar, NamedTuple
 
 from codewitness.resolve.calls import Calls
@@ -77,6 +77,10 @@ class UpdateRules(Calls):
         """The names through which others come upon a definition, apart from the one that it is bound to."""
         return [EVERYTHING] if symbol.definition.receiver else []
 
+    def extended_class(self, symbol: Symbol) -> Symbol | None:
+        """The class that a definition adds members to, if only the users of that very class can come upon them."""
+        return None
+
     def export_names(self, file: File) -> Mapping[str, str]:
         """Names under which others reach a file's top-level names. EVERYTHING needs no name."""
         return {}
@@ -84,6 +88,14 @@ class UpdateRules(Calls):
     def outward_notes(self, file: File) -> Mapping[str, object]:
         """Whatever else of a file matters to the users of each name."""
         return {}
+
+    def shared_notes(self, file: File) -> Mapping[str, object]:
+        """Whatever of a file matters to the users of each name, wherever they get that name from."""
+        return {}
+
+    def unspelled_users(self, changed: Collection[Name]) -> Iterable[str]:
+        """The paths of the files that one of these names may concern, though they do not spell it."""
+        return ()
 
     def expression_note(self, file: File, index: int) -> object:
         """Whatever the facts' notes say of an expression."""

@@ -31,11 +31,12 @@ class _Nameless(Exception):
     """A value holds something of another file that has no top-level name."""
 
 
-def faces(file: File, reached: Collection[str]) -> dict[str, Face]:
+def faces(file: File, reached: Collection[str]) -> dict[Name, Face]:
     """`reached` has the ids of the functions whose results others have read as expressions."""
     policy = file.policy
     policy.start_file()
     tracers: dict[str, _Tracer] = defaultdict(lambda: _Tracer(file, reached))
+    extensions: dict[Name, _Tracer] = defaultdict(lambda: _Tracer(file, reached))
     shares_names = policy.shares_names(file)
     for scope in filter(_is_top, file.scopes):
         for name, bindings in scope.names.items():
@@ -48,13 +49,20 @@ def faces(file: File, reached: Collection[str]) -> dict[str, Face]:
     for symbol in file.symbols:
         for name in policy.other_names(symbol):
             tracers[name].add(tracers[name].symbol(symbol), is_shared=True)
+        if (extended := policy.extended_class(symbol)) is not None:
+            is_own = extended.file is file
+            tracer = tracers[extended.name] if is_own else extensions[Name(extended.file.path, extended.name)]
+            tracer.add(tracer.symbol(symbol))
     for name, local in policy.export_names(file).items():
         tracers[name].add(local)
         tracers[name].face.uses.add(Name(file.path, local))
     for name, note in policy.outward_notes(file).items():
         tracers[name].add(note)
+    for name, note in policy.shared_notes(file).items():
+        tracers[name].add(note, is_shared=True)
     place = file.facts.package, policy.module_name(file), policy.is_test_file(file), file.outline.notes
-    return {name: tracer.finish(place) for name, tracer in tracers.items()}
+    by_name = extensions | {Name(file.path, name): tracer for name, tracer in tracers.items()}
+    return {name: tracer.finish(place) for name, tracer in by_name.items()}
 
 
 def _is_top(scope: Scope) -> bool:
