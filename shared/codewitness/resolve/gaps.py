@@ -12,7 +12,7 @@ from codewitness.resolve.values import External, class_of
 
 _CALLS = ("CALLS", "INSTANTIATES")
 _BASES = ("INHERITS_FROM", "IMPLEMENTS", "OVERRIDES")
-_FORWARDERS = ("__getattr__", "__call", "method_missing")
+FORWARDERS = ("__getattr__", "__call", "method_missing")
 """A class with one of these may hand an unknown member on to any other object."""
 
 
@@ -45,7 +45,7 @@ def _naming(gap: Gap, names: dict[str, int]) -> Gap:
 def _class_id(file: File, index: int) -> str:
     policy = file.policy
     symbol = class_of(policy.value(file, index))
-    if symbol is None or any(policy.class_member(symbol, name, Role.CALLEE) for name in _FORWARDERS):
+    if symbol is None or any(policy.class_member(symbol, name, Role.CALLEE) for name in FORWARDERS):
         return ""
     return symbol.id
 

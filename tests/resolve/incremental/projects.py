@@ -308,7 +308,7 @@ RUST_IMPLS = """
     fn work(all: Vec<shop::parts::Nut>) { all.spare().make().build(); shop::maker::inner::spare().build(); }
     --- tests/paths.rs
     fn work() { shop::parts::make().build().turn(); let part: shop::names::Part = Default::default(); }
-    fn other(text: String) { text.make(); std::env::args().spare(); shop::parts::make().turn(); }
+    fn other(all: shop::names::Bench) { all.spare(); std::env::args().spare(); shop::parts::make().turn(); }
     --- tests/unnamed.rs
     use shop::tools::Tools as _;
 """

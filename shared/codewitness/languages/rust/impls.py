@@ -2,15 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from codewitness.graph.facts import Binding, Op, Role
-from codewitness.languages.rust import sketches
 from codewitness.languages.rust.forms import ALL_OF
 from codewitness.languages.rust.methods import RustMethods
-from codewitness.languages.rust.sketches import head_of, renaming_imports
+from codewitness.languages.rust.sketches import (
+    BLANKET,
+    FOR_OTHERS,
+    FOR_TYPE,
+    OF_TRAIT,
+    RENAMED,
+    head_of,
+    renaming_imports,
+)
 from codewitness.languages.rust.traits import Impl
 from codewitness.languages.rust.types import OUTSIDE, name_of
+from codewitness.resolve.incremental.uses import fingerprint
 from codewitness.resolve.model import File, Scope, Symbol
 from codewitness.resolve.values import UNKNOWN, External, Instance, Meaning, TypeVariable, Value, class_of
 
@@ -98,7 +106,6 @@ class RustImpls(RustMethods):
 
     def admit(self, file: File) -> None:
         self.crates.admit(file)
-        self._blocks[file] = [symbol for symbol in file.symbols if symbol.definition.receiver]
         self._unnamed.append(file)
         if not self._headers.depth:
             self._name_files()
@@ -107,7 +114,7 @@ class RustImpls(RustMethods):
         """Follows each use of `_headers`, which may have read files but cannot be asked about them meanwhile."""
         # The list grows while it is read.
         for file in self._unnamed:
-            for block in self._blocks[file]:
+            for block in self._blocks_in(file):
                 owner = self._owners[block] = self._headers.owner(block)
                 for member in self.declared_in(block.body) if owner and block.body else ():
                     member.owner = owner
@@ -115,21 +122,19 @@ class RustImpls(RustMethods):
             self._unnamed.pop().name_symbols()
         self.went_too_deep |= self._headers.went_too_deep
 
-    def _blocks_at(self, places: Sequence[tuple[File, int]]) -> Iterator[Symbol]:
-        """Reads no file before its turn."""
-        for file, place in places:
-            yield self._blocks_in(file)[place]
-
     def _blocks_in(self, file: File) -> list[Symbol]:
-        return self._blocks[file] if file.symbols else []
+        if file not in self._blocks:
+            self._blocks[file] = [symbol for symbol in file.symbols if symbol.definition.receiver]
+        return self._blocks[file]
 
-    def _found(self, kind: str, *names: str) -> Iterator[Impl]:
-        return filter(None, map(self.impl_of, self._blocks_at(self.sketches.find(kind, *names))))
+    def _found(self, places: Iterable[tuple[File, int]]) -> Iterator[Impl]:
+        """Reads no file before its turn."""
+        return filter(None, (self.impl_of(self._blocks_in(file)[place]) for file, place in places))
 
     def _blocks_for(self, of: Symbol | str) -> list[Symbol]:
         """At least those that are written for a type."""
-        blocks = set(self._blocks_at(self.sketches.find(sketches.FOR_TYPE, name_of(of))))
-        blocks.update(self._blocks[of.file] if isinstance(of, Symbol) else ())
+        blocks = {self._blocks_in(file)[place] for file, place in self.sketches.find(FOR_TYPE, name_of(of))}
+        blocks.update(self._blocks_in(of.file) if isinstance(of, Symbol) else ())
         return sorted(blocks, key=lambda block: (block.file.path, block.definition.body))
 
     def impl_of(self, block: Symbol | None) -> Impl | None:
@@ -149,7 +154,7 @@ class RustImpls(RustMethods):
 
     def blankets(self, name: str) -> Sequence[Impl]:
         if name not in self._blankets:
-            found = self._found(sketches.BLANKET, name, *self.sketches.traits_with(name))
+            found = self._found(self.sketches.find(BLANKET, name, *self.sketches.traits_with(name)))
             self._blankets[name] = [each for each in found if isinstance(each.target, TypeVariable)]
         return self._blankets[name]
 
@@ -169,7 +174,8 @@ class RustImpls(RustMethods):
     def first_method(self, trait: Symbol | str, name: str) -> Symbol | None:
         """The first in the project that implements a trait's method."""
         if (trait, name) not in self._first_methods:
-            impls = self._found(sketches.OF_TRAIT, name_of(trait))
+            places, mark = self.sketches.find(OF_TRAIT, name_of(trait)), fingerprint(name)
+            impls = self._found((file, at) for file, at in places if mark in self.vocabularies.get(file.path, mark))
             bodies = (each.body for each in impls if each.trait and each.trait.of == trait)
             methods = (each for body in bodies for each in self.named_in(body, name) if each.label == "Function")
             self._first_methods[trait, name] = next(methods, None)
@@ -177,7 +183,7 @@ class RustImpls(RustMethods):
 
     def extends_outside_types(self, method: str) -> bool:
         if method not in self._extensions:
-            impls = self._found(sketches.FOR_OTHERS, *self.sketches.traits_with(method))
+            impls = self._found(self.sketches.find(FOR_OTHERS, *self.sketches.traits_with(method)))
             traits = (class_of(each.trait) for each in impls if _is_for_outside_type(each))
             self._extensions[method] = any(self.named_in(trait.body, method) for trait in traits if trait)
         return self._extensions[method]
@@ -189,6 +195,6 @@ class RustImpls(RustMethods):
 
     def first_renamer(self, named: Symbol | str) -> File | None:
         if named not in self._renamers:
-            files = dict.fromkeys(file for file, _ in self.sketches.find(sketches.RENAMED, name_of(named)))
+            files = dict.fromkeys(file for file, _ in self.sketches.find(RENAMED, name_of(named)))
             self._renamers[named] = next((file for file in files if named in self.renamed_in(file)), None)
         return self._renamers[named]

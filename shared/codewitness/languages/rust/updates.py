@@ -11,6 +11,7 @@ from codewitness.languages.rust.dispatch import RustDispatch
 from codewitness.languages.rust.sketches import OF_TRAIT
 from codewitness.languages.rust.traits import Impl
 from codewitness.languages.rust.types import name_of
+from codewitness.resolve.gaps import FORWARDERS
 from codewitness.resolve.incremental.rules import ROOT, Surroundings
 from codewitness.resolve.incremental.signatures import comparable
 from codewitness.resolve.incremental.uses import EVERYTHING, Name, offering
@@ -82,15 +83,24 @@ class RustUpdates(RustDispatch):
         return self.crates.of_file[file].root.scopes
 
     def extended_class(self, symbol: Symbol) -> Symbol | None:
-        impl = self.impl_of(symbol)
-        return _own_type(impl) if impl else None
+        """A block with a trait counts as a whole, and one without by its members."""
+        if (impl := self.impl_of(symbol)) is not None:
+            return _own_type(impl) if impl.trait else None
+        impl = self.impl_of(symbol.scope.symbol)
+        return _own_type(impl) if impl and not impl.trait and symbol.definition.kind != "type_parameter" else None
+
+    def is_always_spelled(self, member: Symbol) -> bool:
+        """The resolver seeks some names of its own accord, such as `Item`."""
+        is_plain_method = member.definition.kind == "method" and member.name.islower() and member.name not in FORWARDERS
+        return is_plain_method and self.extended_class(member) is not None
 
     def other_names(self, symbol: Symbol) -> Iterable[str]:
         if (impl := self.impl_of(symbol)) is None:
             return []
         members, trait = list(self.declared_in(impl.body)), impl.trait.of if impl.trait else ""
         if _own_type(impl) is not None:
-            return [each.name for each in members if impl.trait and self.first_method(trait, each.name) is each]
+            methods = [each for each in members if impl.trait and each.label == "Function"]
+            return [each.name for each in methods if self.first_method(trait, each.name) is each]
         if isinstance(trait, Symbol) and trait.body:
             return {trait.name, *impl.body.names, *trait.body.names}
         # An operator or a loop gives a value of an associated type, and spells no name.

@@ -22,6 +22,11 @@ def is_few(count: int, total: int) -> bool:
     return count <= max(total // 4, 20)
 
 
+def _is_rare(count: int, total: int) -> bool:
+    """Linking this many files that spell a member is as a rule quicker than following its class to all its users."""
+    return count <= max(total // 20, 20)
+
+
 class Invalidation:
     """Compares the files of a language as they were and as they are. `reached` is that of the policy, so far."""
 
@@ -34,6 +39,8 @@ class Invalidation:
         """By the paths of the affected files, those that are not known to have changed."""
         self._changes: dict[str, dict[str, bool]] = defaultdict(dict)
         """By name, the homes where it has changed, each with whether it is shared."""
+        self._class_files: set[str] = set()
+        """Those of the classes of which only some members count as changed."""
 
     def affected(self, edited: Iterable[str], *, has_same_layout: bool) -> set[str] | None:
         """The paths to link again, and those that were removed. None stands for all."""
@@ -47,7 +54,7 @@ class Invalidation:
                 return None
             for path in sorted(pending.intersection(self._reached)):
                 changed += self._compare(path)
-            pending = self._users(changed + self._spread(), paths)
+            pending = self._users(changed + self._spread(), paths) | (self._class_files - paths)
             changed = []
         return None if self._old.went_too_deep else paths
 
@@ -61,13 +68,23 @@ class Invalidation:
         before, after = (faces(file, self._reached) if file else {} for file in (old, new))
         changed = []
         for name in before.keys() | after.keys():
-            is_shared = any(each[name].is_shared for each in (before, after) if name in each)
-            if before.get(name) == after.get(name):
-                self._faces[path, name] = after[name]
+            was, now = before.get(name, Face()), after.get(name, Face())
+            is_shared = was.is_shared or now.is_shared
+            members = [each for each in was.members | now.members if was.members.get(each) != now.members.get(each)]
+            if was == now and (not members or self._are_rare(members)):
+                self._faces[path, name] = now
+                for member in members:
+                    changed.append(self._change(Name(path, member), is_shared=True))
+                    self._class_files.add(name.home)
             elif (old and new) or is_shared or name.home != path:
                 # Whoever goes through an added or removed file has got another answer to a look-up.
                 changed.append(self._change(name, is_shared=is_shared))
         return changed
+
+    def _are_rare(self, words: list[str]) -> bool:
+        marks = list(map(fingerprint, words))
+        spelling = [file for file in self._linked.values() if any(mark in file.vocabulary for mark in marks)]
+        return _is_rare(len(spelling), len(self._linked))
 
     def _spread(self) -> list[Name]:
         """The names whose faces use a changed one."""

@@ -81,6 +81,10 @@ class UpdateRules(Calls):
         """The class that a definition adds members to, if only the users of that very class can come upon them."""
         return None
 
+    def is_always_spelled(self, member: Symbol) -> bool:
+        """Whether a member of an `extended_class` matters only to that class's file and to those that spell it."""
+        return False
+
     def export_names(self, file: File) -> Mapping[str, str]:
         """Names under which others reach a file's top-level names. EVERYTHING needs no name."""
         return {}

@@ -25,6 +25,8 @@ class Face:
     """The names that it depends on."""
     is_shared: bool = False
     """Whether others may come upon it without going through its file."""
+    members: dict[str, list[Any]] = field(default_factory=dict, compare=False)
+    """Of a class, the shapes of those that are always spelled. `shape` leaves them out."""
 
 
 class _Nameless(Exception):
@@ -52,7 +54,7 @@ def faces(file: File, reached: Collection[str]) -> dict[Name, Face]:
         if (extended := policy.extended_class(symbol)) is not None:
             is_own = extended.file is file
             tracer = tracers[extended.name] if is_own else extensions[Name(extended.file.path, extended.name)]
-            tracer.add(tracer.symbol(symbol))
+            tracer.add_extension(symbol)
     for name, local in policy.export_names(file).items():
         tracers[name].add(local)
         tracers[name].face.uses.add(Name(file.path, local))
@@ -60,9 +62,8 @@ def faces(file: File, reached: Collection[str]) -> dict[Name, Face]:
         tracers[name].add(note)
     for name, note in policy.shared_notes(file).items():
         tracers[name].add(note, is_shared=True)
-    place = file.facts.package, policy.module_name(file), policy.is_test_file(file), file.outline.notes
     by_name = extensions | {Name(file.path, name): tracer for name, tracer in tracers.items()}
-    return {name: tracer.finish(place) for name, tracer in by_name.items()}
+    return {name: tracer.finish() for name, tracer in by_name.items()}
 
 
 def _is_top(scope: Scope) -> bool:
@@ -107,9 +108,21 @@ class _Tracer:
         self.face.shape.append(shape)
         self.face.is_shared |= is_shared
 
-    def finish(self, place: object) -> Face:
-        # The queue grows while it is read.
-        self.face.shape += [place, *(describe(item) for describe, item in self.queue)]
+    def add_extension(self, symbol: Symbol) -> None:
+        if not self.file.policy.is_always_spelled(symbol):
+            self.add(self.symbol(symbol))
+            return
+        apart = _Tracer(self.file, self.reached)
+        apart.add(apart.symbol(symbol))
+        self.face.members.setdefault(symbol.name, []).append(apart.finish().shape)
+        self.face.uses |= apart.face.uses
+
+    def finish(self) -> Face:
+        file, policy = self.file, self.file.policy
+        if self.face.shape:
+            place = file.facts.package, policy.module_name(file), policy.is_test_file(file), file.outline.notes
+            # The queue grows while it is read.
+            self.face.shape += [place, *(describe(item) for describe, item in self.queue)]
         self.queue.clear()
         return self.face
 
@@ -193,8 +206,11 @@ class _Tracer:
     def _describe_scope(self, scope: Scope) -> Any:
         # Of a function's own names, only those that stand for its receiver are read without being mentioned.
         names = [name for name in scope.names if scope.kind == ScopeKind.CLASS or name.partition(" ")[0] == "this"]
-        members = [self.binding(each) for name in names for each in scope.names[name]]
+        members = [self.binding(each) for name in names for each in scope.names[name] if not self._is_apart(each)]
         return scope.kind, self.scope(scope.parent), scope.symbol and self.symbol(scope.symbol), members
+
+    def _is_apart(self, binding: Binding) -> bool:
+        return binding.definition >= 0 and self.file.policy.is_always_spelled(self.file.symbols[binding.definition])
 
     def _describe_symbol(self, symbol: Symbol) -> Any:
         own = symbol.definition
