@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from codewitness.graph.facts import Expr, Op, Role
 from codewitness.languages.rust.forms import QUALIFIED
@@ -40,6 +40,10 @@ def takes_self(function: Symbol) -> bool:
 
 
 class RustMethods(RustTraits):
+    def __init__(self, manifests: Mapping[str, str]) -> None:
+        super().__init__(manifests)
+        self._offering: dict[tuple[Symbol | str, str, bool], list[Impl]] = {}
+
     def _attribute(self, file: File, expr: Expr, index: int) -> Meaning:
         head, scope = file.exprs[expr.parts[0]], file.scopes[expr.scope]
         source = self.meaning(file, expr.parts[0])
@@ -129,7 +133,7 @@ class RustMethods(RustTraits):
         """A member of the type itself, with no dereference."""
         bounds = self.traits_of(value, scope) if is_trait(value) else []
         views: list[Value] = [each for each in bounds if isinstance(each, Instance)] or [value]
-        impls = [impl for view in views for impl in self.impls_for(view) if self._offered(impl, name, is_path)]
+        impls = [impl for view in views for impl in self._impls_with(view, name, is_path)]
         if found := self._inherent(impls, bounds, name, is_path):
             return self._bound(found, value, scope, is_path)
         known = None if is_path else self._in_library(views, value, name, scope)
@@ -140,6 +144,15 @@ class RustMethods(RustTraits):
             or (None if is_path else self._standard_derived(views, value, name))
             or self._of_blanket(value, name, scope, is_path)
         )
+
+    def _impls_with(self, value: Value, name: str, is_path: bool) -> list[Impl]:
+        """A type such as `Vec` may have hundreds of blocks, of which few offer any one name."""
+        if not isinstance(value, Instance):
+            return []
+        key = value.of, name, is_path
+        if key not in self._offering:
+            self._offering[key] = [impl for impl in self.impls_of(value.of) if self._offered(impl, name, is_path)]
+        return [impl for impl in self._offering[key] if fits(impl.target, value)]
 
     def _standard_derived(self, views: list[Value], value: Value, name: str) -> Meaning | None:
         """`clone` and its kin. The guard of a lock has none, and leaves the call to what it points to."""
