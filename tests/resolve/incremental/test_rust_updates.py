@@ -68,6 +68,20 @@ def test_a_new_method_concerns_those_that_spell_it_or_else_the_users_of_its_type
     assert linked.graph == update(edited).graph
 
 
+def test_a_changed_result_reaches_a_file_that_does_not_spell_the_method():
+    additions = {
+        "src/part7.rs": "struct Oil; impl Turn for Oil { fn turn(&self) {} } impl Part { fn oil(&self) -> Part {} }",
+        "src/part8.rs": "pub fn hidden() -> impl Turn { crate::part7::Part.oil() }",
+        "src/part9.rs": "fn user() { crate::part8::hidden().turn(); }",
+    }
+    files = appended(MANY, additions)
+    edited = files | {"src/part7.rs": files["src/part7.rs"].replace("oil(&self) -> Part", "oil(&self) -> Oil")}
+    linked = update(edited, update(files).state)
+    assert linked.relinked == sorted(additions)
+    assert ("shop::part9::user", "shop::part7::Oil::turn") in edges(linked.graph, "CALLS")
+    assert linked.graph == update(edited).graph
+
+
 @pytest.mark.parametrize(
     ("caller", "callee", "path", "cause"),
     [

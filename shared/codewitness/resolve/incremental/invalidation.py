@@ -10,9 +10,10 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from functools import cached_property
 
+from codewitness.graph.facts import Op
 from codewitness.resolve.incremental.look_ups import Viewers
 from codewitness.resolve.incremental.signatures import Face, faces
-from codewitness.resolve.incremental.uses import EVERYTHING, Name, fingerprint, homes_of, words_of
+from codewitness.resolve.incremental.uses import EVERYTHING, Name, fingerprint, homes_of, member_name, words_of
 from codewitness.resolve.linker import LinkedFile
 from codewitness.resolve.policy import Policy
 
@@ -39,8 +40,8 @@ class Invalidation:
         """By the paths of the affected files, those that are not known to have changed."""
         self._changes: dict[str, dict[str, bool]] = defaultdict(dict)
         """By name, the homes where it has changed, each with whether it is shared."""
-        self._class_files: set[str] = set()
-        """Those of the classes of which only some members count as changed."""
+        self._member_users: set[str] = set()
+        """The files that changed members concern, where their classes count as unchanged."""
 
     def affected(self, edited: Iterable[str], *, has_same_layout: bool) -> set[str] | None:
         """The paths to link again, and those that were removed. None stands for all."""
@@ -54,7 +55,7 @@ class Invalidation:
                 return None
             for path in sorted(pending.intersection(self._reached)):
                 changed += self._compare(path)
-            pending = self._users(changed + self._spread(), paths) | (self._class_files - paths)
+            pending = self._users(changed + self._spread(), paths) | (self._member_users - paths)
             changed = []
         return None if self._old.went_too_deep else paths
 
@@ -70,21 +71,29 @@ class Invalidation:
         for name in before.keys() | after.keys():
             was, now = before.get(name, Face()), after.get(name, Face())
             is_shared = was.is_shared or now.is_shared
-            members = [each for each in was.members | now.members if was.members.get(each) != now.members.get(each)]
-            if was == now and (not members or self._are_rare(members)):
+            if was == now and self._follow_members(path, name, was, now):
                 self._faces[path, name] = now
-                for member in members:
-                    changed.append(self._change(Name(path, member), is_shared=True))
-                    self._class_files.add(name.home)
             elif (old and new) or is_shared or name.home != path:
                 # Whoever goes through an added or removed file has got another answer to a look-up.
                 changed.append(self._change(name, is_shared=is_shared))
         return changed
 
-    def _are_rare(self, words: list[str]) -> bool:
-        marks = list(map(fingerprint, words))
-        spelling = [file for file in self._linked.values() if any(mark in file.vocabulary for mark in marks)]
-        return _is_rare(len(spelling), len(self._linked))
+    def _follow_members(self, path: str, name: Name, was: Face, now: Face) -> bool:
+        """Notes which of a class's members have changed, and whom that concerns. False if too many files spell them."""
+        members = {each for each in was.members | now.members if was.members.get(each) != now.members.get(each)}
+        if not members:
+            return True
+        marks = list(map(fingerprint, members))
+        spelling = [each for each, file in self._linked.items() if any(mark in file.vocabulary for mark in marks)]
+        if not _is_rare(len(spelling), len(self._linked)):
+            return False
+        for member in members:
+            self._change(member_name(path, member), is_shared=False)
+        self._member_users.add(name.home)
+        for file in filter(None, map(self._new.files.get, spelling)):
+            if any(expr.text in members and expr.op != Op.NAME for expr in file.peek().exprs):
+                self._member_users.add(file.path)
+        return True
 
     def _spread(self) -> list[Name]:
         """The names whose faces use a changed one."""

@@ -13,9 +13,9 @@ from typing import Any
 import msgspec
 
 from codewitness.graph.facts import END, NAMING_OPS, Binding, Import, Op, ScopeKind
-from codewitness.resolve.incremental.uses import EVERYTHING, Name, homes_of, offering, words_of
+from codewitness.resolve.incremental.uses import EVERYTHING, Name, homes_of, member_name, offering, words_of
 from codewitness.resolve.model import File, Scope, Symbol, scopes_around
-from codewitness.resolve.values import Meaning, Namespace, Type, class_of
+from codewitness.resolve.values import Functions, Meaning, Namespace, Type, class_of
 
 
 @dataclass
@@ -148,6 +148,9 @@ class _Tracer:
         file, expr = self.file, self.file.exprs[index]
         if words := words_of(file, index):
             self.face.uses.update(Name(home, word) for home in {file.path, *homes_of(file, index)} for word in words)
+        if expr.op == Op.ATTRIBUTE and isinstance(named := file.policy.value(file, index), Functions):
+            methods = filter(file.policy.is_always_spelled, named.symbols)
+            self.face.uses.update(member_name(each.file.path, each.name) for each in methods)
         if expr.op in (Op.DEFINITION, Op.PARAMETER):
             parts = [self.symbol(file.symbols[expr.parts[0]]), *expr.parts[1:]]
         else:

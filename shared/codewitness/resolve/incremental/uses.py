@@ -20,6 +20,11 @@ class Name(NamedTuple):
     text: str
 
 
+def member_name(path: str, member: str) -> Name:
+    """For one that is always spelled. It differs from that of any variable or function."""
+    return Name(path, f".{member}")
+
+
 def words_of(file: File, index: int) -> list[str]:
     """The names that an expression spells."""
     expr = file.exprs[index]
