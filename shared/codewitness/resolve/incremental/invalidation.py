@@ -17,10 +17,13 @@ from codewitness.resolve.incremental.uses import EVERYTHING, Name, fingerprint, 
 from codewitness.resolve.linker import LinkedFile
 from codewitness.resolve.policy import Policy
 
+_FILES_PER_ROUND = 30
+"""Comparing a file is slow, and the first few often show that a change spreads too far."""
+
 
 def is_few(count: int, total: int) -> bool:
     """With more, linking everything again is quicker than finding out what they affect."""
-    return count <= max(total // 4, 20)
+    return count <= max(total // 8, 20)
 
 
 def _is_rare(count: int, total: int) -> bool:
@@ -48,15 +51,16 @@ class Invalidation:
         before, after = ({}, {}) if has_same_layout else (self._old.layout(), self._new.layout())
         moved = [name for name in before.keys() | after.keys() if before.get(name) != after.get(name)]
         changed = [self._change(name, is_shared=name.home == EVERYTHING) for name in moved]
-        paths, pending = set(), set(edited)
-        while pending or changed:
-            paths |= pending
+        paths = set(edited)
+        waiting = sorted(paths)
+        while waiting or changed:
             if not is_few(len(paths), len(self._new.files)) or self._old.went_too_deep:
                 return None
-            for path in sorted(pending.intersection(self._reached)):
+            for path in filter(self._reached.__contains__, waiting[:_FILES_PER_ROUND]):
                 changed += self._compare(path)
-            pending = self._users(changed + self._spread(), paths) | (self._member_users - paths)
-            changed = []
+            users = self._users(changed + self._spread(), paths) | (self._member_users - paths)
+            paths |= users
+            waiting, changed = waiting[_FILES_PER_ROUND:] + sorted(users), []
         return None if self._old.went_too_deep else paths
 
     def _change(self, name: Name, *, is_shared: bool) -> Name:
@@ -109,22 +113,20 @@ class Invalidation:
     def _users(self, changed: list[Name], known: set[str]) -> set[str]:
         others = self._new.files.keys() - known
         spelled = b"".join([self._linked[path].vocabulary for path in others])
-        by_home: dict[str, set[str]] = defaultdict(set)
-        for home, text in changed:
-            if text == EVERYTHING or fingerprint(text) in spelled:
-                by_home[home].add(text)
+        used = [name for name in changed if fingerprint(name.text) in spelled]
+        marks = {name.text: fingerprint(name.text) for name in used}
         found = others.intersection(self._new.unspelled_users(changed))
-        candidates: dict[str, set[str]] = defaultdict(set)
-        for home, texts in by_home.items():
-            for path in self._viewers.of(home) & others:
-                candidates[path] |= texts
-                if EVERYTHING in texts:
-                    found.add(path)
-        for path in sorted(candidates.keys() - found):
-            texts = {text for text in candidates[path] if fingerprint(text) in self._linked[path].vocabulary}
-            if texts and is_few(len(found), len(self._new.files)) and self._uses(path, texts):
+        found |= others & self._viewers_of([name for name in changed if name.text == EVERYTHING])
+        for path in sorted((others - found) & self._viewers_of(used)):
+            if not is_few(len(known) + len(found), len(self._new.files)):
+                break
+            vocabulary = self._linked[path].vocabulary
+            if (texts := {text for text, mark in marks.items() if mark in vocabulary}) and self._uses(path, texts):
                 found.add(path)
         return found
+
+    def _viewers_of(self, names: list[Name]) -> set[str]:
+        return self._viewers.of(name.home for name in names) if names else set()
 
     @cached_property
     def _viewers(self) -> Viewers:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from posixpath import dirname
 
 import msgspec
@@ -53,17 +53,17 @@ class Viewers:
             if each.is_seen_by_all:
                 self._direct[path].append(EVERYTHING)
         self._direct[EVERYTHING] = list(look_ups)
-        self._found = dict[str, set[str]]()
 
-    def of(self, home: str) -> set[str]:
-        if home not in self._found:
-            found = self._found[home] = set()
-            pending, seen = [home], {home}
-            while pending:
-                place = pending.pop()
-                direct = self._direct.get(place, ())
-                found.update(direct)
-                further = {dirname(place), *direct} - seen
-                seen |= further
-                pending += further
-        return self._found[home]
+    def of(self, homes: Iterable[str]) -> set[str]:
+        """Those that can see any of these."""
+        found: set[str] = set()
+        seen = set(homes)
+        pending = list(seen)
+        while pending:
+            place = pending.pop()
+            direct = self._direct.get(place, ())
+            found.update(direct)
+            further = {dirname(place), *direct} - seen
+            seen |= further
+            pending += further
+        return found
