@@ -185,6 +185,23 @@ NEEDS = {each.name: {one.name for one in each.parameters if one.required} for ea
 del NEEDS["review"], NEEDS["check"]  # they need a history and rules, which their own tests have
 
 
+def test_a_rust_method_whose_type_is_not_followed_may_have_callers(witness, tmp_path):
+    tree = """
+        --- src/lib.rs
+        pub struct Wheel;
+        pub trait Part { type Made; }
+        impl Part for u8 { type Made = Wheel; }
+        pub trait Turn { fn turn(&self); }
+        impl Turn for <u8 as Part>::Made { fn turn(&self) {} }
+        type Same<T> = T;
+        impl Same<Wheel> { pub fn spin(&self) {} }
+        pub fn run(wheel: Wheel) { wheel.turn(); wheel.spin(); }
+    """
+    witness.index(write_tree(tmp_path / "cart", tree))
+    for method in ("spin", "src/lib.rs:5"):
+        assert "src/lib.rs:8" in caveats(witness.analyse("callers", symbol=method))["unresolved_calls"]
+
+
 @pytest.mark.parametrize("name", [name for name, needed in NEEDS.items() if needed <= ARGUMENTS.keys()])
 def test_every_analysis_says_whether_it_is_complete(yard, name):
     record = yard.analyse(name, **{each: ARGUMENTS[each] for each in NEEDS[name]})

@@ -207,12 +207,17 @@ class GapCheck:
         if owner is not None and self._network.vertices[owner].label == "Function" and self._is_local(number):
             return gap.path == vertex.path and gap.cause != "reflection"
         receiver = self._network.number(self._network.project(number), gap.receiver) if gap.receiver else None
-        if receiver is not None:
+        if receiver is not None and not self._may_be_of_any_type(vertex, owner):
             return owner is not None and receiver in self._receivers_of(owner)
         if gap.cause == "reflection" and gap.names == ("*",):
             # Any member of any object: a public method, then, and no module's function or helper.
             return vertex.is_public and vertex.kind in ("method", "constructor", "field", "class")
         return True
+
+    def _may_be_of_any_type(self, member: Vertex, owner: int | None) -> bool:
+        """A Rust impl block can name its type in a way that is not followed, such as `<A as B>::C`."""
+        is_method = member.language == "rust" and member.kind == "method"
+        return is_method and owner is not None and self._network.vertices[owner].kind in ("alias", "module")
 
     def _is_local(self, number: int) -> bool:
         """Whether no other file can name what a function defines. It can name the member of an object that escapes."""
