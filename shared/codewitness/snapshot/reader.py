@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import threading
 from collections import OrderedDict
-from collections.abc import Callable, Collection, Container, Hashable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 from itertools import filterfalse
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
@@ -130,13 +130,16 @@ class SnapshotReader:
         """An indexed file as it was at the snapshot's commit."""
         return stored.read_file(self.backends.db, self.snapshot(project), path)
 
-    def texts(self, project: str, only: Container[str] | None = None) -> Iterator[tuple[str, str]]:
+    def texts(self, project: str, only: Iterable[str] | None = None) -> Iterator[tuple[str, str]]:
         """The path and text of every indexed file, or of only these, in no order."""
         paths: dict[str, list[str]] = {}
-        for path, digest in self._files(project).items():
-            if only is None or path in only:
-                paths.setdefault(digest, []).append(path)
+        for path, digest in self._chosen_files(project, only).items():
+            paths.setdefault(digest, []).append(path)
         return ((path, text) for digest, text in stored.texts(self.backends.db, paths) for path in paths[digest])
+
+    def _chosen_files(self, project: str, only: Iterable[str] | None) -> Mapping[str, str]:
+        files = self._files(project)
+        return files if only is None else {path: files[path] for path in sorted(files.keys() & only)}
 
     def _files(self, project: str) -> Mapping[str, str]:
         return self.cached(("files", project), lambda: stored.files(self.backends.db, self.snapshot(project).id))

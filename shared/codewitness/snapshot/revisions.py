@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Container, Hashable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
@@ -52,10 +52,10 @@ class RevisionReader(SnapshotReader):
     def read_file(self, project: str, path: str) -> str:
         return self.sources.read(path) if project == self.sources.project else super().read_file(project, path)
 
-    def texts(self, project: str, only: Container[str] | None = None) -> Iterator[tuple[str, str]]:
+    def texts(self, project: str, only: Iterable[str] | None = None) -> Iterator[tuple[str, str]]:
         if project != self.sources.project:
             return super().texts(project, only)
-        files = {path: digest for path, digest in self.sources.files.items() if only is None or path in only}
+        files = self._chosen_files(project, only)
         self.sources.fetch(files.values())
         return ((path, self.sources.read(path)) for path in files)
 
