@@ -29,8 +29,8 @@ Result = TypeVar("Result")
 
 
 def link_share(pool: Pool, share: Share) -> list[msgspec.Raw]:
-    """The encoded results for all of its files. There are none if it is small, or if a process fails."""
-    sizes = {path: len(data) for path, data in share.facts.items()}
+    """The encoded results for all of its paths. There are none if it is small, or if a process fails."""
+    sizes = {path: len(share.facts[path]) for path in share.paths}
     count = min(pool.size, _MAX_PROCESSES, sum(sizes.values()) // BYTES_PER_PROCESS)
     if count < 2:
         return []

@@ -6,6 +6,7 @@ from random import Random
 import pytest
 
 from codewitness import languages
+from codewitness.resolve.incremental import invalidation
 from tests.resolve.incremental.helpers import update
 from tests.resolve.incremental.projects import PROJECTS
 
@@ -81,4 +82,11 @@ def check_changes(project, seed):
 @pytest.mark.parametrize("language", PROJECTS)
 def test_any_changes_give_the_graph_of_a_fresh_index(language):
     for seed in range(25):
+        check_changes(PROJECTS[language], seed)
+
+
+@pytest.mark.parametrize("language", PROJECTS)
+def test_so_do_changes_that_spread_too_far_to_be_followed(language, monkeypatch):
+    monkeypatch.setattr(invalidation, "is_few", lambda count, total: False)
+    for seed in range(25, 35):
         check_changes(PROJECTS[language], seed)

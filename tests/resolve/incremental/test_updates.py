@@ -191,7 +191,7 @@ def test_any_edits_give_the_graph_of_a_fresh_index(edits):
 
 def helpers_of(count):
     def link(share):
-        paths, encoded = list(share.facts), msgspec.msgpack.encode(share)
+        paths, encoded = share.paths, msgspec.msgpack.encode(share)
         runs = filter(None, (paths[first::count] for first in range(count)))
         return [msgspec.msgpack.encode(linking.open_share(encoded).link(run)) for run in runs]
 
@@ -208,3 +208,18 @@ def test_helpers_change_neither_the_graph_nor_the_next_update(count):
 def test_each_file_can_be_linked_by_a_helper_of_its_own(language):
     files = PROJECTS[language].files
     assert update(files, helpers=helpers_of(20)).graph == update(files).graph
+
+
+@pytest.mark.parametrize("helpers", [None, helpers_of(2)])
+def test_a_change_that_spreads_far_spares_the_files_that_cannot_see_it(helpers):
+    files = {}
+    for service in ("shop", "bank"):
+        files[f"{service}/part0.py"] = "class Part0:\n    def turn(self): ...\n"
+        for at in range(1, 30):
+            below = f"from {service}.part{at - 1} import Part{at - 1}\n"
+            files[f"{service}/part{at}.py"] = f"{below}class Part{at}(Part{at - 1}): ...\nPart{at}().spin()\n"
+    edited = files | {"shop/part0.py": files["shop/part0.py"].replace("turn", "spin")}
+    linked = update(edited, update(files).state, helpers=helpers)
+    assert linked.relinked == sorted(path for path in files if path.startswith("shop/"))
+    assert linked.graph == update(edited).graph
+    assert update(files, linked.state).graph == update(files).graph

@@ -22,7 +22,7 @@ _FILES_PER_ROUND = 30
 
 
 def is_few(count: int, total: int) -> bool:
-    """With more, linking everything again is quicker than finding out what they affect."""
+    """With more, linking all that might be affected is quicker than finding out which are."""
     return count <= max(total // 8, 20)
 
 
@@ -47,15 +47,20 @@ class Invalidation:
         """The files that changed members concern, where their classes count as unchanged."""
 
     def affected(self, edited: Iterable[str], *, has_same_layout: bool) -> set[str] | None:
-        """The paths to link again, and those that were removed. None stands for all."""
+        """The paths to link again, and those that were removed. None stands for all.
+
+        If a change spreads too far to be followed, they are those of all files that can see it.
+        """
         before, after = ({}, {}) if has_same_layout else (self._old.layout(), self._new.layout())
         moved = [name for name in before.keys() | after.keys() if before.get(name) != after.get(name)]
         changed = [self._change(name, is_shared=name.home == EVERYTHING) for name in moved]
         paths = set(edited)
         waiting = sorted(paths)
         while waiting or changed:
-            if not is_few(len(paths), len(self._new.files)) or self._old.went_too_deep:
+            if self._old.went_too_deep:
                 return None
+            if not is_few(len(paths), len(self._new.files)):
+                return paths | self._viewers.of([*paths, *(name.home for name in moved)])
             for path in filter(self._reached.__contains__, waiting[:_FILES_PER_ROUND]):
                 changed += self._compare(path)
             users = self._users(changed + self._spread(), paths) | (self._member_users - paths)

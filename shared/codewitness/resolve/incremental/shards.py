@@ -11,12 +11,14 @@ from codewitness.resolve.policy import Policy
 
 
 class Share(msgspec.Struct, array_like=True):
-    """All that another process needs to link the files of a family."""
+    """All that another process needs to link files of a family."""
 
     project: str
     manifests: dict[str, str]
     generated: set[str]
     facts: dict[str, bytes]
+    paths: list[str]
+    """Of those that are to be linked."""
 
 
 class Result(msgspec.Struct, array_like=True):
@@ -26,7 +28,7 @@ class Result(msgspec.Struct, array_like=True):
 
 
 Helpers = Callable[[Share], Sequence[msgspec.Raw]]
-"""Gives encoded Results that hold every file, or none at all."""
+"""Gives encoded Results that hold each of its paths, or none at all."""
 
 
 class Shard:

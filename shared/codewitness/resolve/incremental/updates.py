@@ -92,8 +92,10 @@ class Update:
             if patched := self._patch(family, before, changed):
                 return patched
             self._linker.close()
-        if shared := self._share(family):
-            return shared
+        if shared := self._share(family, list(family)):
+            policy = self._linker.open(family, shared.files)
+            policy.reached |= shared.reached
+            return self._family(policy, family, shared.files)
         policy = self._linker.open(family)
         return self._family(policy, family, self._link(policy, family))
 
@@ -103,20 +105,18 @@ class Update:
             for path, source in family.items()
         }
 
-    def _share(self, family: Mapping[str, Source]) -> Family | None:
-        """Has helpers link all of a family, where there are any and the graph is sure to be the same."""
+    def _share(self, family: Mapping[str, Source], paths: list[str]) -> Result | None:
+        """Has helpers link these files, where there are any and the graph is sure to be the same."""
         if self._helpers is None or not policy_of(family).links_files_apart:
             return None
         linker, encoded = self._linker, {path: self._facts.of_file(path) for path in family}
-        replies = self._helpers(Share(linker.project, linker.manifests, linker.generated, encoded))
+        replies = self._helpers(Share(linker.project, linker.manifests, linker.generated, encoded, paths))
         results = [msgspec.msgpack.decode(reply, type=Result) for reply in replies]
         if not results or any(result.went_too_deep for result in results):
             return None
+        self._relinked.update(paths)
         files = {path: file for result in results for path, file in result.files.items()}
-        self._relinked.update(files)
-        policy = linker.open(family, files)
-        policy.reached.update(*(result.reached for result in results))
-        return self._family(policy, family, files)
+        return Result(files, set().union(*(result.reached for result in results)), went_too_deep=False)
 
     def _patch(self, family: Mapping[str, Source], before: Family, changed: set[str]) -> Family | None:
         if not is_few(len(changed), len(family)):
@@ -130,10 +130,15 @@ class Update:
         if paths is None:
             return None
         touched = [*known.values(), *(self._facts.of_file(path) for path in paths if path in family)]
-        for path, file in kept.items():
-            if any(not word or _spells(data, word) for word in file.look_ups.questions.words for data in touched):
+        for path in kept.keys() - paths:
+            if any(not word or _spells(data, word) for word in kept[path].look_ups.questions.words for data in touched):
                 paths.add(path)
-        files = kept | self._link(policy, sorted(paths.intersection(family)))
+        stale = sorted(paths.intersection(family))
+        if not is_few(len(stale), len(family)) and (shared := self._share(family, stale)):
+            policy.reached |= shared.reached
+            files = kept | shared.files
+        else:
+            files = kept | self._link(policy, stale)
         patched = self._family(policy, family, files, before.finish)
         return patched if patched.can_be_patched else None
 
