@@ -81,7 +81,11 @@ def _claim(naming: Naming, claim: Claim) -> Form:
 
 def _question(naming: Naming, form: Form) -> Form:
     if named := form if form.symbol else _sought(naming, form):
-        if " " in (phrase := named.symbol or "") and naming.is_unknown(named) and naming.occurs(phrase):
+        phrase = named.symbol or ""
+        is_unknown_phrase = " " in phrase and naming.is_unknown(named)
+        # No file defines an environment variable or a topic, but some spell it.
+        is_in_no_file = form.kind == "module" and naming.labels(named) in ({"EnvVar"}, {"Topic"})
+        if (is_unknown_phrase or is_in_no_file) and naming.occurs(phrase):
             return Form("module" if form.kind == "module" else "code", where=(holding(phrase),))
         return naming.routes_at(named) or _definition(naming, named)
     if form.kind == "package":
