@@ -71,6 +71,9 @@ def _holds(table: Table) -> ColumnElement[bool]:
     return (snapshots.c.project_id == row.project_id) & is_in_range
 
 
+_HOLDS_FILE, _HOLDS_ATTACHMENT = _holds(tables.files), _holds(attachments)
+
+
 def _snapshot(row: Row[Any]) -> Snapshot:
     graph = GraphRef(row.project, row.location)
     summary = from_json(row.summary)
@@ -145,15 +148,13 @@ def _hold(connection: Connection, job_id: str, held: Sequence[Snapshot]) -> None
 
 def files(db: Database, snapshot_id: str) -> dict[str, str]:
     """The manifest: each path with the digest of its text."""
-    query = select(_FILES.path, _FILES.digest).where(snapshots.c.id == snapshot_id, _holds(tables.files))
+    query = select(_FILES.path, _FILES.digest).where(snapshots.c.id == snapshot_id, _HOLDS_FILE)
     with db.read() as connection:
         return dict(connection.execute(query).all())
 
 
 def read_file(db: Database, snapshot: Snapshot, path: str) -> str:
-    query = select(_FILES.digest).where(
-        snapshots.c.id == snapshot.id, _FILES.path == storable(path), _holds(tables.files)
-    )
+    query = select(_FILES.digest).where(snapshots.c.id == snapshot.id, _FILES.path == storable(path), _HOLDS_FILE)
     with db.read() as connection:
         digests = connection.scalars(query).all()
     for _, text in blobs.read(db, digests):
@@ -169,7 +170,7 @@ def texts(db: Database, digests: Collection[str]) -> Iterator[tuple[str, str]]:
 
 def attachment(db: Database, snapshot: Snapshot, name: str) -> dict[str, bytes] | None:
     """One of those that `graph.attachments` lists, by path. None once the snapshot's graph can no longer be read."""
-    ours = select(_ATTACHED.path, _ATTACHED.data).where(snapshots.c.id == snapshot.id, _holds(attachments))
+    ours = select(_ATTACHED.path, _ATTACHED.data).where(snapshots.c.id == snapshot.id, _HOLDS_ATTACHMENT)
     with db.read() as connection:
         found = dict(connection.execute(ours.where(_ATTACHED.name == name)).all())
         # No other snapshot shares the keys, so they are among the first rows that this one loses.
@@ -240,9 +241,8 @@ def _attach(
     if gone := [{"kind": name, "gone": path} for name, path in before if path not in kept]:
         is_gone = _ATTACHED.name == bindparam("kind"), _ATTACHED.path == bindparam("gone")
         connection.execute(update(attachments).where(*is_open, *is_gone).values(until=number), gone)
-    if new := [
-        {"name": name, "path": path, "data": data} for name in attached for path, data in attached[name].items()
-    ]:
+    new = [{"name": name, "path": path, "data": data} for name in attached for path, data in attached[name].items()]
+    if new:
         connection.execute(insert(attachments).values(project_id=project_id, since=number), new)
 
 
@@ -265,9 +265,7 @@ def prune(db: Database, project: str) -> None:
             delete(snapshots).where(_is_unpublished(project), unnamed).returning(snapshots.c.project_id)
         )
         if project_ids := set(owners):
-            unheld = delete(tables.files).where(
-                _FILES.project_id.in_(project_ids), ~exists().where(_holds(tables.files))
-            )
+            unheld = delete(tables.files).where(_FILES.project_id.in_(project_ids), ~exists().where(_HOLDS_FILE))
             blobs.delete_unused(connection, set(connection.scalars(unheld.returning(_FILES.digest))))
 
 
