@@ -1,6 +1,10 @@
 """Updates that unpack only some files, and linking in other processes, give what the plain way gives."""
 
+import os
+import subprocess
+import sys
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 
@@ -13,6 +17,7 @@ from codewitness.indexing.pool import Pool
 from codewitness.stores.graph.changes import MAX_INDEXED_LENGTH, Contents
 from tests.indexing.test_extraction import run_in_workers_first
 
+ROOT = Path(__file__).parents[2]
 FILES = {
     "cart.go": "package shop\ntype Cart struct{}\ntype Priced interface { Total() int }\n",
     "total.go": "package shop\nfunc (c Cart) Total() int { return 0 }\n",
@@ -88,3 +93,22 @@ def test_other_processes_link_the_files_or_else_this_one_does(settings, tmp_path
     with closing(Pool(settings.replace(index_processes=2))) as pool:
         assert link(FILES, watched).state == link(FILES).state
     assert [bool(each) for each in replies] == [not fault] * 2
+
+
+CONTROLLER = """
+using Microsoft.AspNetCore.Mvc;
+public class Health : ControllerBase {
+    [HttpGet("ping")] [HttpPost("ping")] [HttpPut("ping")] [HttpHead("ping")] public string Ping() => "";
+}
+"""
+
+
+def test_a_graph_is_packed_alike_under_any_hash_seed():
+    """Else a file that another process links again would be written again."""
+    files = FILES | {"Health.cs": CONTROLLER}
+    script = f"from {__name__} import link; packed = link({files!r}).packed; print(packed.keys, packed.loose)"
+    printed = {
+        subprocess.check_output([sys.executable, "-c", script], env=os.environ | {"PYTHONHASHSEED": seed}, cwd=ROOT)
+        for seed in "123"
+    }
+    assert len(printed) == 1 and b"PUT /ping" in printed.pop()

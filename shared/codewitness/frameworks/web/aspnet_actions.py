@@ -15,7 +15,7 @@ from codewitness.resolve.model import Symbol
 from codewitness.resolve.values import Instance, class_of, instance_of
 
 _MVC = "Microsoft.AspNetCore.Mvc."
-_VERB_ATTRIBUTES = {f"Http{verb.title()}": verb.upper() for verb in VERBS}
+_VERB_ATTRIBUTES = {f"Http{verb.title()}": verb.upper() for verb in sorted(VERBS)}
 _TOKEN = re.compile(r"\[\[|\]\]|\[(controller|action|area)\]", re.IGNORECASE)
 _PARAMETER = re.compile(r"\{(controller|action|area)(?![\w-])[^{}]*\}", re.IGNORECASE)
 _OWN_POLICY = re.compile(r":(?!exists\b)\w+[=}]")
