@@ -152,9 +152,8 @@ class Network:
             grouped: dict[int, list[int]] = defaultdict(list)
             for name in types:
                 sources, targets = self._stored_ends(name)
-                for start, end in (
-                    zip(targets, sources, strict=True) if backwards else zip(sources, targets, strict=True)
-                ):
+                starts, ends = (targets, sources) if backwards else (sources, targets)
+                for start, end in zip(starts, ends, strict=True):
                     grouped[start].append(end)
                 for start, arcs in self._joined.get((name, backwards), {}).items():
                     grouped[start] += [arc.source if backwards else arc.target for arc in arcs]

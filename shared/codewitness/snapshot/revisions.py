@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 import msgspec
@@ -44,10 +45,13 @@ class RevisionReader(SnapshotReader):
         published = self.published.attachment(project, name)
         if project != self.sources.project:
             return published
-        changed, kept = Difference.of(self.graph, self.published.attachment(project, "keys"))
-        return {path: published[path] for path in kept.intersection(published)} | {
-            **ENCODERS[name](self.graph, changed)
-        }
+        changed, kept = self._difference
+        unchanged = {path: data for path, data in published.items() if path in kept}
+        return {**unchanged, **ENCODERS[name](self.graph, changed)}
+
+    @cached_property
+    def _difference(self) -> Difference:
+        return Difference.of(self.graph, self.published.attachment(self.sources.project, "keys"))
 
     def read_file(self, project: str, path: str) -> str:
         return self.sources.read(path) if project == self.sources.project else super().read_file(project, path)
