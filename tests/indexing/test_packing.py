@@ -4,7 +4,6 @@ import os
 import subprocess
 import sys
 from contextlib import closing
-from pathlib import Path
 
 import pytest
 
@@ -16,8 +15,8 @@ from codewitness.indexing.linking import Encoded
 from codewitness.indexing.pool import Pool
 from codewitness.stores.graph.changes import MAX_INDEXED_LENGTH, Contents
 from tests.indexing.test_extraction import run_in_workers_first
+from tests.support import ROOT
 
-ROOT = Path(__file__).parents[2]
 FILES = {
     "cart.go": "package shop\ntype Cart struct{}\ntype Priced interface { Total() int }\n",
     "total.go": "package shop\nfunc (c Cart) Total() int { return 0 }\n",
